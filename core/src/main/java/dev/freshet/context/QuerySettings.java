@@ -1,0 +1,53 @@
+package dev.freshet.context;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The settings of a session or a statement. */
+public final class QuerySettings {
+    public enum ReadMode {
+        AUTO,
+        HYBRID,
+        LIVE,
+        STORED
+    }
+
+    public enum RefreshMode {
+        AUTO,
+        INCREMENTAL,
+        FULL
+    }
+
+    public static final SettingGroup GROUP = new SettingGroup("query");
+
+    public static final Setting<ReadMode> VIEW_READ_MODE =
+            GROUP.add(Setting.choice("view_read_mode", ReadMode.AUTO, "How a lagging managed view is read."));
+    public static final Setting<RefreshMode> VIEW_REFRESH_MODE =
+            GROUP.add(Setting.choice("view_refresh_mode", RefreshMode.AUTO, "How a managed view is refreshed."));
+    public static final Setting<Boolean> JOIN_USE_NULLS = GROUP.add(
+            Setting.flag("join_use_nulls", false, "Outer joins pad with NULL in place of the type's default."));
+    public static final Setting<Duration> MAX_EXECUTION_TIME = GROUP.add(
+            Setting.seconds("max_execution_time", 0, "Seconds after which a statement fails; 0 is no limit."));
+    public static final Setting<String> CSV_DELIMITER =
+            GROUP.add(Setting.text("format_csv_delimiter", ",", "The character between CSV fields."));
+    public static final Setting<Boolean> QUOTE_64_BIT_INTEGERS = GROUP.add(Setting.flag(
+            "output_format_json_quote_64bit_integers", false, "JSON output writes 64-bit integers as strings."));
+
+    /** The settings that change what a query means, which a view therefore keeps from its CREATE. */
+    public static final List<Setting<?>> SEMANTIC = List.of(JOIN_USE_NULLS);
+
+    static {
+        GROUP.addHints("""
+                mutations_sync lightweight_deletes_sync alter_sync max_threads max_insert_threads max_block_size
+                max_insert_block_size min_insert_block_size_rows min_insert_block_size_bytes async_insert
+                wait_for_async_insert join_algorithm use_query_cache use_query_condition_cache use_uncompressed_cache
+                optimize_read_in_order optimize_aggregation_in_order optimize_move_to_prewhere log_queries log_comment
+                allow_experimental_lightweight_update enable_lightweight_update allow_suspicious_low_cardinality_types
+                """);
+    }
+
+    public static final Settings DEFAULTS = GROUP.of(Map.of());
+
+    private QuerySettings() {}
+}

@@ -1,0 +1,84 @@
+package dev.freshet.context;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** The declaration of one setting. */
+public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser, String description) {
+    static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
+        return new Setting<>(
+                name,
+                Boolean.class,
+                defaultValue,
+                text -> switch (text.toLowerCase(Locale.ROOT)) {
+                    case "1", "true" -> true;
+                    case "0", "false" -> false;
+                    default -> throw invalid(name, text, "0 or 1");
+                },
+                description);
+    }
+
+    static Setting<Long> count(String name, long defaultValue, String description) {
+        return new Setting<>(
+                name,
+                Long.class,
+                defaultValue,
+                text -> {
+                    if (!text.matches("\\d{1,18}")) {
+                        throw invalid(name, text, "a whole number from 0");
+                    }
+                    return Long.parseLong(text);
+                },
+                description);
+    }
+
+    static Setting<Duration> seconds(String name, long defaultValue, String description) {
+        return new Setting<>(
+                name,
+                Duration.class,
+                Duration.ofSeconds(defaultValue),
+                text -> {
+                    if (!text.matches("\\d{1,12}(\\.\\d*)?")) {
+                        throw invalid(name, text, "a number of seconds from 0");
+                    }
+                    return Duration.ofMillis(
+                            new BigDecimal(text).movePointRight(3).longValue());
+                },
+                description);
+    }
+
+    static Setting<String> text(String name, String defaultValue, String description) {
+        return new Setting<>(name, String.class, defaultValue, text -> text, description);
+    }
+
+    static <E extends Enum<E>> Setting<E> choice(String name, E defaultValue, String description) {
+        List<E> choices = List.of(defaultValue.getDeclaringClass().getEnumConstants());
+        return new Setting<>(
+                name,
+                defaultValue.getDeclaringClass(),
+                defaultValue,
+                text -> choices.stream()
+                        .filter(choice -> choice.name().equalsIgnoreCase(text))
+                        .findFirst()
+                        .orElseThrow(() -> invalid(
+                                name, text, "one of " + choices.toString().toLowerCase(Locale.ROOT))),
+                description);
+    }
+
+    /** A setting that tunes ClickHouse's execution and cannot change a result: accepted, and ignored. */
+    static Setting<String> hint(String name) {
+        return text(name, "", "Accepted and ignored.");
+    }
+
+    private static QueryException invalid(String name, String text, String expected) {
+        return new QueryException(
+                BAD_ARGUMENTS, "Setting %s must be %s, not %s".formatted(name, expected, Quoting.string(text)));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.freshet.sql;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A statement as written. A setting's value is its literal's text, without quotes. */
+public sealed interface Statement {
+    record Select(Query query) implements Statement {}
+
+    record Insert(Name table, List<Expr.Identifier> columns, Source source) implements Statement {}
+
+    /** Where an INSERT's rows come from. */
+    sealed interface Source {}
+
+    /** {@code VALUES (..), (..)} or {@code FORMAT Values (..)}. With no rows, they follow as data. */
+    record Rows(List<List<Expr>> rows) implements Source {}
+
+    record FromQuery(Query query) implements Source {}
+
+    /** {@code FORMAT name}. The inline text is what followed in the statement, or empty. */
+    record Data(String format, String inline) implements Source {}
+
+    record Infile(String path, @Nullable String format) implements Source {}
+
+    /** ALTER TABLE. {@code UPDATE t SET ..} and {@code DELETE FROM t} are this too, with one command. */
+    record Alter(Name table, List<Alteration> commands) implements Statement {}
+
+    /** What CREATE does when the name is taken. */
+    enum OnExists {
+        FAIL,
+        SKIP,
+        REPLACE
+    }
+
+    record CreateDatabase(String name, boolean ifNotExists) implements Statement {}
+
+    /** {@code like} is the table of {@code AS other}. Skip indexes are hints, and are not kept. */
+    record CreateTable(
+            Name name,
+            OnExists onExists,
+            List<ColumnDeclaration> columns,
+            List<Constraint> constraints,
+            TableLayout layout,
+            @Nullable Name like,
+            @Nullable Query query,
+            @Nullable String comment)
+            implements Statement {}
+
+    record CreateView(
+            Name name,
+            OnExists onExists,
+            List<ColumnDeclaration> columns,
+            Query query,
+            @Nullable String comment) implements Statement {}
+
+    /** Managed when it has neither a target nor an engine: its SETTINGS are then the layout's only content. */
+    record CreateMaterializedView(
+            Name name,
+            OnExists onExists,
+            @Nullable Name target,
+            List<ColumnDeclaration> columns,
+            List<Expr> clusterBy,
+            TableLayout layout,
+            boolean populate,
+            Query query,
+            @Nullable String comment)
+            implements Statement {}
+
+    record DropDatabase(String name, boolean ifExists) implements Statement {}
+
+    /** DROP TABLE drops anything; DROP [MATERIALIZED] VIEW only a view. */
+    record Drop(List<Name> names, boolean viewOnly, boolean ifExists) implements Statement {}
+
+    record Truncate(Name table, boolean ifExists) implements Statement {}
+
+    /** {@code deduplicateBy} is null without DEDUPLICATE, and empty for all columns. COMPACT means the same as FINAL. */
+    record Optimize(
+            Name table,
+            Alteration.@Nullable Partition partition,
+            boolean isFinal,
+            @Nullable List<String> deduplicateBy,
+            boolean cleanup)
+            implements Statement {}
+
+    /** RENAME TABLE a TO b, c TO d; or EXCHANGE TABLES a AND b. */
+    record Rename(List<Name> from, List<Name> to, boolean exchange) implements Statement {}
+
+    /** DETACH TABLE and ATTACH TABLE. */
+    record Attach(Name name, boolean attach) implements Statement {}
+
+    record Refresh(Name view, boolean full) implements Statement {}
+
+    /** SYSTEM START or STOP, of VIEW v or MERGES t; without a name, of all. */
+    record Switch(Background work, @Nullable Name name, boolean start) implements Statement {}
+
+    enum Background {
+        VIEWS,
+        MERGES
+    }
+
+    record Explain(Query query) implements Statement {}
+
+    record ExplainRefresh(Name view) implements Statement {}
+
+    record Use(String database) implements Statement {}
+
+    /** {@code SET name = value}; {@code = DEFAULT} resets. */
+    record Assign(Map<String, String> changed, List<String> reset) implements Statement {}
+
+    /** {@code SHOW .. [FROM database] [[NOT] LIKE | ILIKE pattern]}. The filter is a condition on the identifier {@code name}. */
+    record Show(
+            Listing listing,
+            @Nullable String database,
+            @Nullable Expr filter) implements Statement {}
+
+    enum Listing {
+        DATABASES,
+        TABLES,
+        MATERIALIZED_VIEWS
+    }
+
+    record ShowCreate(Name name) implements Statement {}
+
+    record ShowCreateDatabase(String name) implements Statement {}
+
+    record Describe(From subject) implements Statement {}
+
+    record Exists(Name name) implements Statement {}
+
+    record ExistsDatabase(String name) implements Statement {}
+}

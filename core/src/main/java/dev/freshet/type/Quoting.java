@@ -1,0 +1,46 @@
+package dev.freshet.type;
+
+import java.util.regex.Pattern;
+
+/** Strings and names as ClickHouse's SQL writes them. */
+public final class Quoting {
+    private static final Pattern BARE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+
+    private Quoting() {}
+
+    public static String string(String text) {
+        return quote(text, '\'');
+    }
+
+    /** Back-quotes a name unless it is a plain word. */
+    public static String identifier(String name) {
+        return BARE.matcher(name).matches() ? name : backQuoted(name);
+    }
+
+    public static String backQuoted(String name) {
+        return quote(name, '`');
+    }
+
+    /** Appends the text with backslashes before control characters, backslashes and the quote. */
+    public static void escape(String text, char quote, StringBuilder out) {
+        for (int i = 0; i < text.length(); i++) {
+            char character = text.charAt(i);
+            switch (character) {
+                case '\b' -> out.append("\\b");
+                case '\f' -> out.append("\\f");
+                case '\n' -> out.append("\\n");
+                case '\r' -> out.append("\\r");
+                case '\t' -> out.append("\\t");
+                case '\0' -> out.append("\\0");
+                case '\\' -> out.append("\\\\");
+                default -> (character == quote ? out.append('\\') : out).append(character);
+            }
+        }
+    }
+
+    private static String quote(String text, char quote) {
+        StringBuilder out = new StringBuilder().append(quote);
+        escape(text, quote, out);
+        return out.append(quote).toString();
+    }
+}

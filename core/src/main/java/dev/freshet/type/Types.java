@@ -1,0 +1,127 @@
+package dev.freshet.type;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.freshet.error.QueryException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The common types by name, and tests of a type's family. The tests look through Nullable and LowCardinality. */
+public final class Types {
+    public static final Type.Int INT8 = new Type.Int(8, true);
+    public static final Type.Int INT16 = new Type.Int(16, true);
+    public static final Type.Int INT32 = new Type.Int(32, true);
+    public static final Type.Int INT64 = new Type.Int(64, true);
+    public static final Type.Int INT128 = new Type.Int(128, true);
+    public static final Type.Int UINT8 = new Type.Int(8, false);
+    public static final Type.Int UINT16 = new Type.Int(16, false);
+    public static final Type.Int UINT32 = new Type.Int(32, false);
+    public static final Type.Int UINT64 = new Type.Int(64, false);
+    public static final Type.Int UINT128 = new Type.Int(128, false);
+    public static final Type.Floating FLOAT32 = new Type.Floating(32);
+    public static final Type.Floating FLOAT64 = new Type.Floating(64);
+    public static final Type BOOL = Type.Simple.BOOL;
+    public static final Type STRING = Type.Simple.STRING;
+    public static final Type DATE = Type.Simple.DATE;
+    public static final Type DATE32 = Type.Simple.DATE32;
+    public static final Type.DateTime DATE_TIME = new Type.DateTime(null);
+    public static final Type UUID = Type.Simple.UUID;
+    public static final Type IPV4 = Type.Simple.IPV4;
+    public static final Type NOTHING = Type.Simple.NOTHING;
+    public static final Type NULL = new Type.OrNull(NOTHING);
+
+    private Types() {}
+
+    public static boolean isInteger(Type type) {
+        return type.base() instanceof Type.Int || type.base() == BOOL;
+    }
+
+    public static boolean isFloat(Type type) {
+        return type.base() instanceof Type.Floating;
+    }
+
+    public static boolean isDecimal(Type type) {
+        return type.base() instanceof Type.Decimal;
+    }
+
+    public static boolean isNumber(Type type) {
+        return isInteger(type) || isFloat(type) || isDecimal(type);
+    }
+
+    public static boolean isString(Type type) {
+        return type.base() == STRING || type.base() instanceof Type.FixedString;
+    }
+
+    public static boolean isDate(Type type) {
+        return type.base() == DATE || type.base() == DATE32;
+    }
+
+    public static boolean isMoment(Type type) {
+        return type.base() instanceof Type.Moment;
+    }
+
+    public static boolean isTemporal(Type type) {
+        return isDate(type) || isMoment(type);
+    }
+
+    /** An integer type as a width and a sign: Bool counts as UInt8. */
+    public static Type.Int asInt(Type type) {
+        return type.base() == BOOL ? UINT8 : (Type.Int) type.base();
+    }
+
+    public static ZoneId zone(String name) {
+        if (!ZoneId.getAvailableZoneIds().contains(name)) {
+            throw new QueryException(BAD_ARGUMENTS, "Unknown time zone " + Quoting.string(name));
+        }
+        return ZoneId.of(name);
+    }
+
+    /** What an omitted column, or the missing side of an outer join, holds. */
+    public static @Nullable Object defaultValue(Type type) {
+        Type plain = type.plain();
+        if (plain instanceof Type.Int integer) {
+            return integer.box(BigInteger.ZERO);
+        }
+        if (plain instanceof Type.Floating floating) {
+            return floating.bits() == 32 ? (Object) 0f : (Object) 0d;
+        }
+        if (plain instanceof Type.Decimal decimal) {
+            return BigDecimal.valueOf(0, decimal.scale());
+        }
+        if (plain instanceof Type.FixedString fixed) {
+            return "\0".repeat(fixed.length());
+        }
+        if (plain instanceof Type.Moment) {
+            return Instant.EPOCH;
+        }
+        if (plain instanceof Type.Enumeration enumeration) {
+            return enumeration.members().firstKey();
+        }
+        if (plain instanceof Type.Interval) {
+            return 0L;
+        }
+        if (plain instanceof Type.Array || plain instanceof Type.Mapping) {
+            return List.of();
+        }
+        if (plain instanceof Type.Tuple tuple) {
+            return tuple.fields().stream().map(Types::defaultValue).toList();
+        }
+        if (plain instanceof Type.Simple simple) {
+            return switch (simple) {
+                case BOOL -> false;
+                case STRING -> "";
+                case DATE, DATE32 -> LocalDate.EPOCH;
+                case UUID -> new java.util.UUID(0, 0);
+                case IPV4 -> 0L;
+                case NOTHING -> null;
+            };
+        }
+        return null;
+    }
+}
