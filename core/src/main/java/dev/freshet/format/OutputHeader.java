@@ -1,0 +1,39 @@
+package dev.freshet.format;
+
+import dev.freshet.type.Field;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+
+/** The rows that a format writes above the data. */
+enum OutputHeader {
+    NONE(""),
+    NAMES("WithNames"),
+    NAMES_AND_TYPES("WithNamesAndTypes");
+
+    private final String suffix;
+
+    OutputHeader(String suffix) {
+        this.suffix = suffix;
+    }
+
+    /** What ends the format's name. */
+    String suffix() {
+        return suffix;
+    }
+
+    List<Object[]> rows(List<Field> columns) {
+        return switch (this) {
+            case NONE -> List.of();
+            case NAMES -> Collections.singletonList(row(columns, Field::name));
+            case NAMES_AND_TYPES ->
+                List.of(
+                        row(columns, Field::name),
+                        row(columns, column -> column.type().toString()));
+        };
+    }
+
+    private static Object[] row(List<Field> columns, Function<Field, String> cell) {
+        return columns.stream().map(cell).toArray();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.freshet.format;
+
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter;
+import dev.freshet.type.ValuePrinter.Printer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** TabSeparated and TabSeparatedRaw. */
+final class TabSeparatedWriter extends DelimitedWriter {
+    private final Function<Type, Printer> printers;
+
+    private TabSeparatedWriter(TextOutput output, OutputHeader header, Function<Type, Printer> printers) {
+        super(output, header, new Punctuation("", "\t", "\n", "\\N"));
+        this.printers = printers;
+    }
+
+    static TabSeparatedWriter escaped(TextOutput output, OutputHeader header) {
+        return new TabSeparatedWriter(output, header, TabSeparatedWriter::escapingPrinter);
+    }
+
+    static TabSeparatedWriter raw(TextOutput output, OutputHeader header) {
+        return new TabSeparatedWriter(output, header, ValuePrinter::plainPrinter);
+    }
+
+    @Override
+    Printer printer(Type type) {
+        return printers.apply(type);
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {
+        append('\n');
+        row(values);
+    }
+
+    private static Printer escapingPrinter(Type type) {
+        if (!ValuePrinter.isText(type)) {
+            return ValuePrinter.plainPrinter(type);
+        }
+        Function<Object, String> text = ValuePrinter.text(type);
+        return (value, out) -> Quoting.escape(text.apply(value), '\'', out);
+    }
+}
