@@ -1,0 +1,76 @@
+package dev.freshet.sql;
+
+import java.math.BigDecimal;
+import java.util.List;
+
+/** The names that ClickHouse gives result columns: operators as functions, nothing quoted, aliases in place of what they name. */
+public final class ColumnNames {
+    // The powers of ten that ClickHouse writes without an exponent.
+    private static final int SMALLEST_PLAIN_EXPONENT = -6;
+    private static final int LARGEST_PLAIN_EXPONENT = 20;
+
+    private final SqlWriter out = SqlWriter.oneLine();
+    private int subqueries;
+
+    private ColumnNames() {}
+
+    public static String of(Expr expression) {
+        ColumnNames names = new ColumnNames();
+        names.add(expression);
+        return names.out.toString();
+    }
+
+    private void add(Expr expression) {
+        if (expression instanceof Expr.Call call) {
+            call(call);
+        } else if (expression instanceof Expr.Identifier identifier) {
+            out.add(String.join(".", identifier.parts()));
+        } else if (expression instanceof Expr.Aliased aliased) {
+            out.add(aliased.name());
+        } else if (expression instanceof Expr.Literal literal) {
+            out.add(literal.value() instanceof Double number ? floating(number) : ExpressionPrinter.literal(literal));
+        } else if (expression instanceof Expr.Lambda lambda) {
+            out.add("lambda(tuple(" + String.join(", ", lambda.parameters()) + "), ");
+            add(lambda.body());
+            out.add(")");
+        } else if (expression instanceof Expr.Subquery) {
+            subqueries++;
+            out.add("_subquery_" + subqueries);
+        } else {
+            new ExpressionPrinter(out).print(expression);
+        }
+    }
+
+    private void call(Expr.Call call) {
+        if (call.name().equals("array")) {
+            list("[", call.arguments(), "]");
+            return;
+        }
+        out.addIf(!call.name().equals("tuple"), call.name()).addIf(call.distinct(), "Distinct");
+        if (!call.parameters().isEmpty()) {
+            list("(", call.parameters(), ")");
+        }
+        list("(", call.arguments(), ")");
+        if (call.window() != null) {
+            new WindowPrinter(out, this::add).over(call.window());
+        }
+    }
+
+    private void list(String opening, List<Expr> items, String closing) {
+        out.add(opening).join(items, ", ", this::add).add(closing);
+    }
+
+    /** A whole number ends in a point, which tells it from an integer. */
+    private static String floating(double number) {
+        if (!Double.isFinite(number)) {
+            return Double.isNaN(number) ? "nan" : number > 0 ? "inf" : "-inf";
+        }
+        String sign = Math.copySign(1, number) < 0 ? "-" : "";
+        BigDecimal digits = BigDecimal.valueOf(Math.abs(number)).stripTrailingZeros();
+        int exponent = digits.precision() - digits.scale() - 1;
+        if (exponent < SMALLEST_PLAIN_EXPONENT || exponent > LARGEST_PLAIN_EXPONENT) {
+            return sign + digits.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
+        }
+        return sign + digits.toPlainString() + (digits.scale() > 0 ? "" : ".");
+    }
+}

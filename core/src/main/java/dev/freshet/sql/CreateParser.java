@@ -1,0 +1,145 @@
+package dev.freshet.sql;
+
+import dev.freshet.sql.ColumnParser.Elements;
+import dev.freshet.sql.Statement.OnExists;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What follows CREATE. */
+final class CreateParser {
+    /** What ClickHouse and its kin can create, alter, drop or show, and Freshet cannot. */
+    static final Set<String> OTHER_OBJECTS = Keywords.words("""
+            TEMPORARY DICTIONARY FUNCTION USER ROLE ROW POLICY MASKING QUOTA SETTINGS PROFILE NAMED LIVE WINDOW STREAM
+            TOKEN WORKLOAD RESOURCE INDEX UNIQUE""");
+
+    private CreateParser() {}
+
+    static Statement create(Tokens in) {
+        if (in.accept("DATABASE")) {
+            return database(in);
+        }
+        boolean replace = in.accept("OR", "REPLACE");
+        if (in.accept("TABLE")) {
+            return table(onExists(replace, in), in);
+        }
+        refuseSecurity(in);
+        if (in.accept("VIEW")) {
+            return view(onExists(replace, in), in);
+        }
+        if (in.accept("MATERIALIZED", "VIEW")) {
+            return materializedView(onExists(replace, in), in);
+        }
+        in.refuseAny("CREATE", OTHER_OBJECTS);
+        throw in.expected("TABLE, VIEW, MATERIALIZED VIEW or DATABASE");
+    }
+
+    private static OnExists onExists(boolean replace, Tokens in) {
+        if (replace && in.at("IF", "NOT", "EXISTS")) {
+            throw in.syntaxError("OR REPLACE and IF NOT EXISTS exclude each other");
+        }
+        return replace ? OnExists.REPLACE : in.accept("IF", "NOT", "EXISTS") ? OnExists.SKIP : OnExists.FAIL;
+    }
+
+    private static Statement database(Tokens in) {
+        boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+        String name = in.name();
+        in.refuse("ON", "CLUSTER");
+        // Atomic is ClickHouse's default, and what every database here is.
+        if (in.accept("ENGINE")) {
+            in.accept("=");
+            if (!in.accept("ATOMIC")) {
+                throw in.unsupported("The database engine " + in.name());
+            }
+        }
+        if (in.at("COMMENT")) {
+            throw in.unsupported("COMMENT on a database");
+        }
+        return new Statement.CreateDatabase(name, ifNotExists);
+    }
+
+    private static Statement table(OnExists onExists, Tokens in) {
+        Name name = name(in);
+        Elements elements = ColumnParser.elements(in);
+        Name like = atLike(in) ? like(in) : null;
+        TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
+        String comment = comment(null, in);
+        in.refuse("EMPTY");
+        in.refuse("CLONE");
+        if (like == null && atLike(in)) {
+            like = like(in);
+        }
+        Query query = like == null && in.accept("AS") ? QueryParser.query(in) : null;
+        return new Statement.CreateTable(
+                name, onExists, elements.columns(), elements.constraints(), layout, like, query, comment(comment, in));
+    }
+
+    private static boolean atLike(Tokens in) {
+        return in.at("AS") && in.peek(1).isName() && !QueryParser.atQuery(in, 1);
+    }
+
+    private static Name like(Tokens in) {
+        in.take();
+        Name like = in.tableName();
+        if (in.at("(")) {
+            throw in.unsupported("CREATE TABLE AS a table function");
+        }
+        return like;
+    }
+
+    private static Statement view(OnExists onExists, Tokens in) {
+        Name name = name(in);
+        List<ColumnDeclaration> columns = viewElements(in).columns();
+        refuseSecurity(in);
+        String comment = comment(null, in);
+        in.expect("AS");
+        return new Statement.CreateView(name, onExists, columns, QueryParser.query(in), comment(comment, in));
+    }
+
+    private static Statement materializedView(OnExists onExists, Tokens in) {
+        Name name = name(in);
+        if (in.accept("REFRESH")) {
+            in.refuseAny("REFRESH", Set.of("EVERY", "AFTER", "DEPENDS"));
+            throw in.expected("EVERY, AFTER or DEPENDS ON");
+        }
+        Name target = in.accept("TO") ? in.tableName() : null;
+        Elements elements = viewElements(in);
+        List<Expr> clusterBy = in.accept("CLUSTER", "BY") ? LayoutParser.key(in) : List.of();
+        if (target != null && in.at("ENGINE")) {
+            throw in.syntaxError("a materialized view cannot have both TO and ENGINE");
+        }
+        TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
+        boolean populate = in.accept("POPULATE");
+        in.refuse("EMPTY");
+        refuseSecurity(in);
+        String comment = comment(null, in);
+        in.expect("AS");
+        Query query = QueryParser.query(in);
+        return new Statement.CreateMaterializedView(
+                name, onExists, target, elements.columns(), clusterBy, layout, populate, query, comment(comment, in));
+    }
+
+    private static Elements viewElements(Tokens in) {
+        Elements elements = ColumnParser.elements(in);
+        if (!elements.constraints().isEmpty()) {
+            throw in.unsupported("A CONSTRAINT on a view");
+        }
+        return elements;
+    }
+
+    private static Name name(Tokens in) {
+        Name name = StatementParser.localName(in);
+        in.refuse("UUID");
+        return name;
+    }
+
+    /** The comment may stand before the query or after it. */
+    private static @Nullable String comment(@Nullable String earlier, Tokens in) {
+        return earlier == null && in.accept("COMMENT") ? in.string() : earlier;
+    }
+
+    private static void refuseSecurity(Tokens in) {
+        in.refuse("DEFINER");
+        in.refuse("SQL", "SECURITY");
+    }
+}

@@ -1,0 +1,94 @@
+package dev.freshet.sql;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+
+/** Takes the quotes and escapes off a string or a name. */
+final class QuotedText {
+    private static final String ESCAPES = "abefnrtv0";
+    private static final String ESCAPED = "\007\b\033\f\n\r\t\013\0";
+
+    /** Before any other character the backslash stays, so that {@code '\d'} and {@code '\%'} work in patterns. */
+    private static final String STAND_FOR_THEMSELVES = "\\'\"`/=";
+
+    private QuotedText() {}
+
+    static String decode(String written, Position position) {
+        char first = written.charAt(0);
+        return switch (first) {
+            case '$' -> {
+                int tag = written.indexOf('$', 1) + 1;
+                yield written.substring(tag, written.length() - tag);
+            }
+            case 'x', 'X' -> fromDigits(written.substring(2, written.length() - 1), 16, 2, position);
+            case 'b', 'B' -> fromDigits(written.substring(2, written.length() - 1), 2, 8, position);
+            default -> unescape(written.substring(1, written.length() - 1), first, position);
+        };
+    }
+
+    private static String unescape(String body, char quote, Position position) {
+        if (body.indexOf('\\') < 0 && body.indexOf(quote) < 0) {
+            return body;
+        }
+        StringBuilder out = new StringBuilder(body.length());
+        int at = 0;
+        while (at < body.length()) {
+            char character = body.charAt(at);
+            if (character != '\\') {
+                out.append(character);
+                at += character == quote ? 2 : 1;
+            } else if (body.charAt(at + 1) == 'x') {
+                // Neighbouring bytes are decoded together: several may make one character.
+                StringBuilder digits = new StringBuilder();
+                for (; body.startsWith("\\x", at); at += 4) {
+                    if (at + 4 > body.length()) {
+                        throw new QueryException(SYNTAX_ERROR, position, "Syntax error: \\x needs two hex digits");
+                    }
+                    digits.append(body, at + 2, at + 4);
+                }
+                out.append(fromDigits(digits.toString(), 16, 2, position));
+            } else {
+                appendEscaped(body.charAt(at + 1), out);
+                at += 2;
+            }
+        }
+        return out.toString();
+    }
+
+    private static void appendEscaped(char escape, StringBuilder out) {
+        int known = ESCAPES.indexOf(escape);
+        if (known >= 0) {
+            out.append(ESCAPED.charAt(known));
+        } else if (escape < ' ' || STAND_FOR_THEMSELVES.indexOf(escape) >= 0) {
+            out.append(escape);
+        } else if (escape != 'N') {
+            out.append('\\').append(escape);
+        }
+    }
+
+    private static String fromDigits(String digits, int radix, int digitsPerByte, Position position) {
+        if (!digits.chars().allMatch(digit -> Lexer.isDigit((char) digit, radix))) {
+            throw new QueryException(
+                    SYNTAX_ERROR,
+                    position,
+                    "Syntax error: found %s, expected digits in base %d".formatted(Quoting.string(digits), radix));
+        }
+        byte[] bytes = new byte[(digits.length() + digitsPerByte - 1) / digitsPerByte];
+        for (int i = 0; i < bytes.length; i++) {
+            int end = digits.length() - (bytes.length - 1 - i) * digitsPerByte;
+            bytes[i] = (byte) Integer.parseInt(digits, Math.max(0, end - digitsPerByte), end, radix);
+        }
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException notText) {
+            throw new QueryException(NOT_IMPLEMENTED, position, "A string that is not valid UTF-8 is not supported");
+        }
+    }
+}
