@@ -3,6 +3,7 @@ package dev.freshet.context;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The settings of a session or a statement. */
 public final class QuerySettings {
@@ -35,7 +36,8 @@ public final class QuerySettings {
             "output_format_json_quote_64bit_integers", false, "JSON output writes 64-bit integers as strings."));
 
     /** The settings that change what a query means, which a view therefore keeps from its CREATE. */
-    public static final List<Setting<?>> SEMANTIC = List.of(JOIN_USE_NULLS);
+    public static final List<String> SEMANTIC =
+            Stream.of(JOIN_USE_NULLS).map(Setting::name).toList();
 
     static {
         GROUP.addHints("""

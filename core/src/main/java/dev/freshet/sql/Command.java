@@ -1,5 +1,6 @@
 package dev.freshet.sql;
 
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,5 +10,20 @@ public record Command(
         @Nullable Outfile outfile,
         @Nullable String format,
         Map<String, String> settings) {
+    /** With those of the outermost SELECT, which hold for the whole statement too. */
+    public Map<String, String> allSettings() {
+        Query query = null;
+        if (statement instanceof Statement.Select select) {
+            query = select.query();
+        } else if (statement instanceof Statement.Insert insert
+                && insert.source() instanceof Statement.FromQuery source) {
+            query = source.query();
+        }
+        Map<String, String> all =
+                new LinkedHashMap<>(query == null ? Map.of() : query.last().settings());
+        all.putAll(settings);
+        return all;
+    }
+
     public record Outfile(String path, boolean append, boolean truncate) {}
 }

@@ -9,6 +9,14 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Query {
     Position position();
 
+    default Select first() {
+        return this instanceof SetOperation operation ? operation.left().first() : (Select) this;
+    }
+
+    default Select last() {
+        return this instanceof SetOperation operation ? operation.right().last() : (Select) this;
+    }
+
     /**
      * {@code DISTINCT ON (k)} is {@code LIMIT 1 BY k} and {@code TOP n} is {@code LIMIT n}. {@code ORDER BY ALL} is one
      * item whose expression is a {@link Expr.Star}. An INTERPOLATE item without AS has the column as its expression; a

@@ -1,0 +1,81 @@
+package dev.freshet;
+
+import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
+
+import dev.freshet.error.FileErrors;
+import dev.freshet.error.QueryException;
+import dev.freshet.statement.Instance;
+import dev.freshet.storage.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open database. It is safe for many threads, each with a {@link Session} of its own. Every failure is a {@link
+ * dev.freshet.error.QueryException}.
+ */
+public final class Freshet implements AutoCloseable {
+    private final Instance instance;
+    private final @Nullable Path toDelete;
+
+    private Freshet(Instance instance, @Nullable Path toDelete) {
+        this.instance = instance;
+        this.toDelete = toDelete;
+    }
+
+    /** Opens the database in a folder, or creates one there. Only one process can hold a folder. */
+    public static Freshet open(Path directory) {
+        return open(directory, Map.of());
+    }
+
+    /** @param settings are settings of the database, and defaults for its sessions */
+    public static Freshet open(Path directory, Map<String, String> settings) {
+        return new Freshet(Instance.open(directory, settings, Clock.systemUTC()), null);
+    }
+
+    /** Opens an empty database that is deleted when it is closed. */
+    public static Freshet temporary() {
+        return temporary(Map.of());
+    }
+
+    public static Freshet temporary(Map<String, String> settings) {
+        Path directory;
+        try {
+            directory = Files.createTempDirectory("freshet-");
+        } catch (IOException failure) {
+            throw new QueryException(
+                    CANNOT_OPEN_FILE, "Cannot create a temporary folder: " + FileErrors.describe(failure), failure);
+        }
+        try {
+            return new Freshet(Instance.open(directory, settings, Clock.systemUTC()), directory);
+        } catch (RuntimeException failure) {
+            delete(directory);
+            throw failure;
+        }
+    }
+
+    public Session session() {
+        return new Session(instance);
+    }
+
+    /** Rolls back whatever is still running. What was acknowledged is already on disk. */
+    @Override
+    public synchronized void close() {
+        instance.close();
+        if (toDelete != null) {
+            delete(toDelete);
+        }
+    }
+
+    private static void delete(Path directory) {
+        try {
+            Folders.delete(directory);
+        } catch (IOException failure) {
+            throw new QueryException(
+                    CANNOT_OPEN_FILE, "Cannot delete " + directory + ": " + FileErrors.describe(failure), failure);
+        }
+    }
+}

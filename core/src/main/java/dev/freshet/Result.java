@@ -1,0 +1,123 @@
+package dev.freshet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.OutputFormats;
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement's rows, in memory. A value is null, or by its type: Long (BigInteger for UInt64 and wider), Float, Double,
+ * BigDecimal, Boolean, String (also for Enum and IPv4), LocalDate, Instant, UUID, List (Array and Tuple) or Map.
+ */
+public final class Result {
+    private final List<Field> columns;
+    private final List<@Nullable Object[]> rows;
+
+    private Result(List<Field> columns, List<@Nullable Object[]> rows) {
+        this.columns = columns;
+        this.rows = rows;
+    }
+
+    public List<String> columnNames() {
+        return columns.stream().map(Field::name).toList();
+    }
+
+    /** ClickHouse's names of the columns' types. */
+    public List<String> columnTypes() {
+        return columns.stream().map(column -> column.type().toString()).toList();
+    }
+
+    public int size() {
+        return rows.size();
+    }
+
+    /** Rows and columns count from 0. */
+    public @Nullable Object get(int row, int column) {
+        return export(columns.get(column).type(), rows.get(row)[column]);
+    }
+
+    public List<List<@Nullable Object>> rows() {
+        return IntStream.range(0, size())
+                .mapToObj(row -> IntStream.range(0, columns.size())
+                        .<@Nullable Object>mapToObj(column -> get(row, column))
+                        .toList())
+                .toList();
+    }
+
+    /** The rows as TabSeparated. */
+    @Override
+    public String toString() {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ResultSink writer = OutputFormats.writer("TabSeparated", out, QuerySettings.DEFAULTS);
+        writer.start(columns);
+        rows.forEach(writer::row);
+        writer.finish();
+        return out.toString(UTF_8);
+    }
+
+    private static @Nullable Object export(Type declared, @Nullable Object value) {
+        Type type = declared.base();
+        if (!(value instanceof List<?> list)) {
+            return value != null && (type instanceof Type.Enumeration || type == Types.IPV4)
+                    ? ValuePrinter.plain(type, value)
+                    : value;
+        }
+        if (type instanceof Type.Mapping mapping) {
+            Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+            list.forEach(entry -> map.putIfAbsent(
+                    export(mapping.key(), ((List<?>) entry).get(0)),
+                    export(mapping.value(), ((List<?>) entry).get(1))));
+            return Collections.unmodifiableMap(map);
+        }
+        return type instanceof Type.AggregateState
+                ? value
+                : IntStream.range(0, list.size())
+                        .<@Nullable Object>mapToObj(i -> export(
+                                type instanceof Type.Array array
+                                        ? array.element()
+                                        : ((Type.Tuple) type).fields().get(i),
+                                list.get(i)))
+                        .toList();
+    }
+
+    /** The row of WITH TOTALS comes last. */
+    static final class Collector implements ResultSink {
+        private final List<@Nullable Object[]> rows = new ArrayList<>();
+        private List<Field> columns = List.of();
+
+        @Override
+        public void start(List<Field> fields) {
+            columns = fields;
+        }
+
+        @Override
+        public void row(@Nullable Object[] values) {
+            rows.add(values.clone());
+        }
+
+        @Override
+        public void totals(@Nullable Object[] values) {
+            row(values);
+        }
+
+        @Override
+        public void finish() {}
+
+        Result result() {
+            return new Result(columns, rows);
+        }
+    }
+}

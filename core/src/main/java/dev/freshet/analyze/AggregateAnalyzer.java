@@ -1,0 +1,55 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.Aggregates;
+import dev.freshet.function.Aggregation;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.sql.Expr;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Splits an aggregate call into its accumulators, which are deferred, and the expression that finishes them. */
+final class AggregateAnalyzer {
+    private final ExpressionAnalyzer expressions;
+    private final CallAnalyzer calls;
+    private final Deferred deferred;
+
+    AggregateAnalyzer(ExpressionAnalyzer expressions, CallAnalyzer calls, Deferred deferred) {
+        this.expressions = expressions;
+        this.calls = calls;
+        this.deferred = deferred;
+    }
+
+    Expression analyze(Expr.Call call) {
+        if (call.window() != null) {
+            throw new QueryException(NOT_IMPLEMENTED, "Window functions are not supported");
+        }
+        String name = call.name() + (call.distinct() ? "Distinct" : "");
+        List<Expression> arguments = calls.arguments(call);
+        if (name.equalsIgnoreCase("grouping")) {
+            return grouping(arguments);
+        }
+        Aggregation aggregation = Aggregates.bind(
+                name,
+                calls.invocation(name, arguments, false),
+                calls.invocation(name, expressions.analyze(call.parameters()), false));
+        return AggregateCall.finish(name, aggregation, arguments, part -> deferred.aggregate(name, part));
+    }
+
+    private Expression grouping(List<Expression> keys) {
+        String template =
+                IntStream.rangeClosed(1, keys.size()).mapToObj(i -> "$" + i).collect(joining(", ", "grouping(", ")"));
+        return Expressions.cast(
+                deferred.aggregate(
+                        "grouping",
+                        new AggregateCall(Accumulator.Kind.OTHER, Types.INT64, template, keys, false, null)),
+                Types.UINT64);
+    }
+}

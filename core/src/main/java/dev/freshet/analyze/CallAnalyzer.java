@@ -1,0 +1,172 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
+import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Aggregates;
+import dev.freshet.function.Constant;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.Stability;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Expr;
+import dev.freshet.type.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Analyzes calls: scalar functions, lambdas, and the calls that {@link Deferred} turns into plan nodes. */
+final class CallAnalyzer {
+    private final ExpressionAnalyzer expressions;
+    // Lambdas that read alike share their element, so that GROUP BY recognises a repeated one.
+    private final Map<List<Object>, Column> elements = new HashMap<>();
+    private int lambdaDepth;
+
+    CallAnalyzer(ExpressionAnalyzer expressions) {
+        this.expressions = expressions;
+    }
+
+    Expression analyze(Expr.Call call) {
+        String name = call.name();
+        if (call.window() != null || Aggregates.isAggregate(name) || name.equalsIgnoreCase("grouping")) {
+            return new AggregateAnalyzer(expressions, this, deferred(call, ILLEGAL_AGGREGATION)).analyze(call);
+        }
+        if (name.equals("exists")
+                && call.arguments().size() == 1
+                && call.arguments().get(0) instanceof Expr.Subquery subquery) {
+            return expressions.subqueries().exists(subquery.query());
+        }
+        if ((name.equals("in") || name.equals("notIn")) && call.arguments().size() == 2) {
+            return expressions
+                    .subqueries()
+                    .in(call.arguments().get(0), call.arguments().get(1), name.equals("notIn"));
+        }
+        if (name.equals("arrayJoin")) {
+            return arrayJoin(call);
+        }
+        ScalarFunction function = Functions.scalar(name);
+        if (!call.parameters().isEmpty() || call.distinct()) {
+            throw new QueryException(
+                    FUNCTION_CANNOT_HAVE_PARAMETERS,
+                    "Function " + name + " is not an aggregate: it takes neither parameters nor DISTINCT");
+        }
+        if (!call.arguments().isEmpty() && call.arguments().get(0) instanceof Expr.Lambda lambda) {
+            List<Expression> arrays = expressions.analyze(
+                    call.arguments().subList(1, call.arguments().size()));
+            return bind(function, Plans.concat(List.of(transform(lambda, arrays)), arrays), true);
+        }
+        List<Expression> arguments = arguments(call);
+        Expression result = bind(function, arguments, false);
+        if (function.name().equals("CAST")
+                || function.name().startsWith("toDecimal")
+                || function.name().endsWith("Int128")) {
+            Optional<Expression.Literal> exact =
+                    Literals.exactly(call.arguments().get(0), result.type());
+            if (exact.isPresent()) {
+                return exact.get();
+            }
+        }
+        return result instanceof Expression.Call bound
+                        && bound.stability() == Stability.VOLATILE
+                        && !expressions.inLambda()
+                ? expressions
+                        .deferred()
+                        .<Expression>map(deferred -> deferred.volatileCall(bound))
+                        .orElse(bound)
+                : result;
+    }
+
+    /** The call's arguments, with {@code *} expanded. */
+    List<Expression> arguments(Expr.Call call) {
+        List<Expression> arguments = new ArrayList<>(call.arguments().size());
+        for (Expr argument : call.arguments()) {
+            if (argument instanceof Expr.Star star) {
+                SelectList.expand(star, expressions).forEach(item -> arguments.add(item.value()));
+            } else {
+                arguments.add(expressions.analyze(argument));
+            }
+        }
+        return arguments;
+    }
+
+    Invocation invocation(String name, List<Expression> arguments, boolean lambda) {
+        Analyzer analyzer = expressions.context().analyzer();
+        return new Invocation(
+                name,
+                Expressions.terms(arguments),
+                lambda,
+                analyzer.environment(),
+                index -> analyzer.findConstant(arguments.get(index)).map(literal -> new Constant(literal.value())));
+    }
+
+    private Expression bind(ScalarFunction function, List<Expression> arguments, boolean lambda) {
+        return Expressions.apply(
+                function.name(),
+                arguments,
+                function.bind(invocation(function.name(), arguments, lambda)),
+                function.stability());
+    }
+
+    private Deferred deferred(Expr.Call call, ErrorCode code) {
+        return expressions
+                .deferred()
+                .orElseThrow(() -> new QueryException(code, "Function " + call.name() + " is not allowed here"));
+    }
+
+    private Expression arrayJoin(Expr.Call call) {
+        List<Expression> arguments = expressions.analyze(call.arguments());
+        invocation(call.name(), arguments, false).requireCount(1, 1);
+        return deferred(call, BAD_ARGUMENTS).arrayJoin(arguments.get(0), elementOf(arguments.get(0), "arrayJoin"));
+    }
+
+    /** The element type of an Array, or the entry type of a Map. */
+    static Type elementOf(Expression collection, String user) {
+        Type type = collection.type().plain() instanceof Type.Mapping map
+                ? map.entries()
+                : collection.type().plain();
+        if (type instanceof Type.Array array) {
+            return array.element();
+        }
+        throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, user + " needs an Array or a Map, not " + collection.type());
+    }
+
+    /** A lambda with several parameters runs over its arrays zipped, or over one array of tuples, such as a Map. */
+    private Expression transform(Expr.Lambda lambda, List<Expression> arrays) {
+        if (arrays.isEmpty()) {
+            throw new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "A lambda needs an array to work on");
+        }
+        Expression array = arrays.size() == 1 ? arrays.get(0) : Expressions.call("arrayZip", arrays);
+        Type type = elementOf(array, "A lambda");
+        int count = lambda.parameters().size();
+        boolean whole = count == 1 && arrays.size() == 1;
+        if (!whole && !(type instanceof Type.Tuple tuple && tuple.fields().size() == count)) {
+            throw new QueryException(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "The lambda takes %d arguments, but %d arrays were passed".formatted(count, arrays.size()));
+        }
+        Column element = elements.computeIfAbsent(List.of(lambdaDepth, type), key -> new Column("element", type));
+        Map<String, Expression> parameters = new HashMap<>();
+        for (int i = 0; i < count; i++) {
+            parameters.put(
+                    lambda.parameters().get(i),
+                    whole ? element : Expressions.call("tupleElement", element, Expressions.literal(i + 1L)));
+        }
+        lambdaDepth++;
+        try {
+            return new Expression.Transform(element, array, expressions.with(parameters, lambda.body()));
+        } finally {
+            lambdaDepth--;
+        }
+    }
+}

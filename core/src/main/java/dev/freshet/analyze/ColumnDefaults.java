@@ -1,0 +1,76 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
+
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Casts;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.sql.Expr;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Works out the columns that were not given from their DEFAULT, MATERIALIZED or ALIAS expressions, in any order. */
+public final class ColumnDefaults {
+    private final Analyzer analyzer;
+    private final TableDefinition table;
+    private final Map<String, Expression> values;
+    private final Map<String, Expression> missing;
+    private final Set<String> started = new HashSet<>();
+    private final Set<String> done = new HashSet<>();
+
+    private ColumnDefaults(
+            Analyzer analyzer, TableDefinition table, Map<String, Expression> values, Map<String, Expression> missing) {
+        this.analyzer = analyzer;
+        this.table = table;
+        this.values = values;
+        this.missing = missing;
+    }
+
+    /**
+     * Adds a value for each of the table's columns that has none.
+     *
+     * @param missing holds, for a column that is given in some rows only, the condition under which it is not
+     */
+    public static void complete(
+            Analyzer analyzer, TableDefinition table, Map<String, Expression> values, Map<String, Expression> missing) {
+        ColumnDefaults defaults = new ColumnDefaults(analyzer, table, values, missing);
+        table.columns().forEach(defaults::complete);
+    }
+
+    public static Expression forStorage(Expression value, Type type) {
+        return value.type().equals(type)
+                ? value
+                : Expressions.apply("CAST", value, term -> Casts.forStorage(term, type));
+    }
+
+    private void complete(ColumnDefinition column) {
+        String name = column.name();
+        Expression given = values.get(name);
+        Expression absent = missing.get(name);
+        if (done.contains(name) || (given != null && absent == null)) {
+            return;
+        }
+        if (!started.add(name)) {
+            throw new QueryException(
+                    CYCLIC_ALIASES, "The default of column " + Quoting.backQuoted(name) + " depends on itself");
+        }
+        Expr expression = column.declaration().expression();
+        Expression fallback = Expressions.defaultOf(column.type());
+        if (expression != null) {
+            Identifiers.columns(expression, table).forEach(this::complete);
+            fallback = forStorage(analyzer.scalar(expression, Scope.of(values)), column.type());
+        }
+        values.put(
+                name,
+                given == null || absent == null
+                        ? fallback
+                        : Expressions.cast(Expressions.call("if", absent, fallback, given), column.type()));
+        done.add(name);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.From;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Analyzes FROM: tables, views, table functions, subqueries and ARRAY JOIN. */
+final class FromAnalyzer {
+    private final QueryContext context;
+    private final Aliases aliases;
+    private final List<Expr> laterClauses;
+
+    /** @param laterClauses are the expressions that will use this clause's columns */
+    FromAnalyzer(QueryContext context, Aliases aliases, List<Expr> laterClauses) {
+        this.context = context;
+        this.aliases = aliases;
+        this.laterClauses = laterClauses;
+    }
+
+    /** The table system.one, which a query without FROM reads. */
+    static Relation one() {
+        return new Relation(Plans.SINGLE_ROW, Scope.of(Map.of("dummy", Expressions.FALSE)));
+    }
+
+    /** The columns that {@code SELECT *} gives. */
+    static Plan star(Relation relation) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        relation.scope()
+                .star(List.of())
+                .forEach(entry ->
+                        outputs.put(new Column(entry.name(), entry.value().type()), entry.value()));
+        return Plans.project(relation.plan(), outputs);
+    }
+
+    Relation analyze(From from) {
+        if (from instanceof From.Table table) {
+            try {
+                return table(table);
+            } catch (QueryException failure) {
+                throw failure.at(table.name().position());
+            }
+        }
+        if (from instanceof From.Derived derived) {
+            return named(QueryAnalyzer.analyze(derived.query(), context), derived.alias());
+        }
+        if (from instanceof From.TableFunction function) {
+            try {
+                return named(new TableFunctions(expressions(Scope.EMPTY)).analyze(function.call()), function.alias());
+            } catch (QueryException failure) {
+                throw failure.at(function.call().position());
+            }
+        }
+        if (from instanceof From.ArrayJoin join) {
+            Relation input = before(join.arrays()).analyze(join.input());
+            return ArrayJoinAnalyzer.analyze(join, input, expressions(input.scope()));
+        }
+        From.Join join = (From.Join) from;
+        List<Expr> keys = join.on() != null
+                ? List.of(join.on())
+                : join.using().stream()
+                        .<Expr>map(name -> new Expr.Identifier(List.of(name), join.position()))
+                        .toList();
+        return new JoinAnalyzer(join, this, before(keys).analyze(join.left()), analyze(join.right())).analyze();
+    }
+
+    private FromAnalyzer before(List<Expr> expressions) {
+        return new FromAnalyzer(context, aliases, Plans.concat(laterClauses, expressions));
+    }
+
+    QueryContext context() {
+        return context;
+    }
+
+    List<Expr> laterClauses() {
+        return laterClauses;
+    }
+
+    ExpressionAnalyzer expressions(Scope scope) {
+        return new ExpressionAnalyzer(context, aliases, scope, null);
+    }
+
+    private static Relation named(Plan plan, @Nullable String alias) {
+        return new Relation(plan, Scope.of(plan.columns(), alias == null ? List.of() : List.of(List.of(alias))));
+    }
+
+    private Relation table(From.Table table) {
+        Analyzer analyzer = context.analyzer();
+        QualifiedName name =
+                QualifiedName.of(table.name(), analyzer.environment().database());
+        List<List<String>> qualifiers = TableScopes.qualifiers(name, table.alias());
+        QueryContext.NamedQuery named =
+                table.name().database() == null ? context.queries().get(name.table()) : null;
+        Plan plan;
+        if (named != null) {
+            plan = QueryAnalyzer.analyze(named.query(), named.context());
+        } else if (name.database().equals(Schema.SYSTEM)) {
+            analyzer.note(name);
+            if (name.table().equals("one")) {
+                return one();
+            }
+            plan = analyzer.sources()
+                    .systemTable(name.table())
+                    .orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
+        } else {
+            Definition definition = analyzer.schema().get(name);
+            analyzer.note(name);
+            if (definition instanceof TableDefinition stored) {
+                if (table.isFinal()) {
+                    throw new QueryException(
+                            ILLEGAL_FINAL, "The engine " + stored.engine() + " does not support FINAL");
+                }
+                Plan scan = stored.scan();
+                return new Relation(scan, TableScopes.of(analyzer, stored, scan, table.alias()));
+            }
+            ViewDefinition view = (ViewDefinition) definition;
+            plan = view.kind() == ViewDefinition.Kind.MANAGED
+                    ? Plans.fresh(analyzer.managedView(view))
+                    : analyzer.definition(view);
+        }
+        return new Relation(plan, Scope.of(plan.columns(), qualifiers));
+    }
+}

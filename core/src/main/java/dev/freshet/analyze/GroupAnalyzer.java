@@ -1,0 +1,124 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Query;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Plans GROUP BY in all its forms, and aggregation without it. */
+final class GroupAnalyzer {
+    private static final int MOST_CUBE_KEYS = 12;
+
+    private final Query.Select select;
+    private final Deferred deferred;
+    private final List<List<Expression>> sets;
+
+    GroupAnalyzer(Query.Select select, SelectList list, Deferred deferred) {
+        this.select = select;
+        this.deferred = deferred;
+        Query.GroupBy clause = select.groupBy();
+        if (clause == null) {
+            sets = List.of(List.of());
+            return;
+        }
+        List<List<Expression>> written = clause.sets().stream()
+                .map(set -> set.stream().map(list::key).toList())
+                .toList();
+        sets = switch (clause.kind()) {
+            case PLAIN, SETS -> written;
+            case ALL ->
+                List.of(list.values().stream()
+                        .flatMap(value -> withoutAggregates(value, deferred))
+                        .toList());
+            case ROLLUP ->
+                IntStream.rangeClosed(0, written.get(0).size())
+                        .mapToObj(i -> written.get(0).subList(0, written.get(0).size() - i))
+                        .toList();
+            case CUBE -> subsets(written.get(0));
+        };
+    }
+
+    /** The largest parts that use a column and no aggregate. */
+    private static Stream<Expression> withoutAggregates(Expression expression, Deferred deferred) {
+        if (deferred.hasAggregate(expression)) {
+            return expression.children().stream().flatMap(child -> withoutAggregates(child, deferred));
+        }
+        return Expressions.columns(expression).isEmpty() ? Stream.empty() : Stream.of(expression);
+    }
+
+    private static List<List<Expression>> subsets(List<Expression> keys) {
+        if (keys.size() > MOST_CUBE_KEYS) {
+            throw new QueryException(BAD_ARGUMENTS, "CUBE takes at most " + MOST_CUBE_KEYS + " keys");
+        }
+        return IntStream.range(0, 1 << keys.size())
+                .mapToObj(left -> IntStream.range(0, keys.size())
+                        .filter(i -> (left >> i & 1) == 0)
+                        .mapToObj(keys::get)
+                        .toList())
+                .toList();
+    }
+
+    void plan(PlanBuilder builder) {
+        if (select.groupBy() == null && deferred.aggregates.isEmpty()) {
+            return;
+        }
+        Position position = select.position();
+        Map<Column, Expression> keys = new LinkedHashMap<>();
+        Map<Expression, Expression> names = new LinkedHashMap<>();
+        sets.stream().flatMap(List::stream).distinct().forEach(key -> {
+            Column column = key instanceof Column plain ? plain : new Column("key", key.type());
+            keys.put(column, builder.prepare(key, position, "GROUP BY"));
+            names.put(key, column);
+        });
+        Map<Column, AggregateCall> calls = Plans.mapValues(
+                deferred.aggregates,
+                call -> call.map(part -> builder.prepare(part, position, "another aggregate function")));
+        if (sets.size() == 1) {
+            builder.add(input -> new Plan.Aggregate(input, keys, calls));
+        } else {
+            planSets(builder, keys, calls, names);
+        }
+        // A constant key leaves other uses of that constant alone.
+        names.keySet().removeIf(key -> key instanceof Expression.Literal && sets.size() == 1);
+        builder.grouped(names);
+    }
+
+    /** In a subtotal's row, a key that is left out holds its type's default. */
+    private void planSets(
+            PlanBuilder builder,
+            Map<Column, Expression> keys,
+            Map<Column, AggregateCall> calls,
+            Map<Expression, Expression> names) {
+        List<List<Column>> columns = sets.stream()
+                .map(set -> set.stream()
+                        .map(key -> (Column) requireNonNull(names.get(key)))
+                        .distinct()
+                        .toList())
+                .toList();
+        Map<Column, AggregateCall> onKeys =
+                Plans.mapValues(calls, call -> call.map(part -> Expressions.replace(part, names)));
+        builder.add(
+                input -> new Plan.Aggregate(Plans.extend(input, keys), Plans.identity(keys.keySet()), onKeys, columns));
+        Map<Column, Expression> padded = Plans.identity(calls.keySet());
+        names.replaceAll((key, column) -> {
+            Expression value = JoinAnalyzer.padded(column, false);
+            Column result = new Column(((Column) column).name(), value.type());
+            padded.put(result, value);
+            return result;
+        });
+        builder.add(input -> Plans.project(input, padded));
+    }
+}

@@ -1,0 +1,229 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Supertypes;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.From;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Analyzes one join. A missing side is padded with its types' defaults, or with NULL under join_use_nulls. */
+final class JoinAnalyzer {
+    private final From.Join join;
+    private final FromAnalyzer from;
+    private final Relation left;
+    private final Relation right;
+    private final boolean useNulls;
+
+    JoinAnalyzer(From.Join join, FromAnalyzer from, Relation left, Relation right) {
+        this.join = join;
+        this.from = from;
+        this.left = padsLeft(join) ? asColumns(left) : left;
+        this.right = padsRight(join) ? asColumns(right) : right;
+        this.useNulls = from.context().setting(QuerySettings.JOIN_USE_NULLS);
+    }
+
+    private static boolean padsLeft(From.Join join) {
+        return (join.side() == From.Side.RIGHT || join.side() == From.Side.FULL)
+                && join.strictness() != From.Strictness.SEMI;
+    }
+
+    private static boolean padsRight(From.Join join) {
+        return (join.side() == From.Side.LEFT || join.side() == From.Side.FULL)
+                && join.strictness() != From.Strictness.SEMI;
+    }
+
+    /** A computed column of a side that may be missing is computed before the join, so that it is padded like any other. */
+    private static Relation asColumns(Relation side) {
+        Map<Column, Expression> computed = new LinkedHashMap<>();
+        Scope scope = side.scope()
+                .map(entry -> entry.value() instanceof Column
+                        ? entry
+                        : entry.withValue(name(entry, entry.value(), computed)));
+        return new Relation(Plans.extend(side.plan(), computed), scope);
+    }
+
+    private static Column name(Scope.Entry entry, Expression value, Map<Column, Expression> outputs) {
+        Column column = new Column(entry.name(), value.type());
+        outputs.put(column, value);
+        return column;
+    }
+
+    /** The value for a column that DuckDB may have left NULL. */
+    static Expression padded(Expression column, boolean useNulls) {
+        if (column.type().isNullable()) {
+            return column;
+        }
+        return Expressions.call(useNulls && column.type().canBeNull() ? "toNullable" : "assumeNotNull", column);
+    }
+
+    Relation analyze() {
+        try {
+            Plan plan = rows(condition());
+            Map<Column, Expression> outputs = new LinkedHashMap<>();
+            List<Scope.Entry> entries = new ArrayList<>();
+            for (String name : join.using()) {
+                Scope.Entry key = new Scope.Entry(name, merged(name), List.of(), true);
+                entries.add(key.withValue(name(key, key.value(), outputs)));
+            }
+            expose(left, padsLeft(join), plan, outputs, entries);
+            expose(right, padsRight(join), plan, outputs, entries);
+            return new Relation(Plans.project(plan, outputs), new Scope(entries));
+        } catch (QueryException failure) {
+            throw failure.at(join.position());
+        }
+    }
+
+    private void expose(
+            Relation side, boolean pads, Plan plan, Map<Column, Expression> outputs, List<Scope.Entry> entries) {
+        Set<Column> present = new HashSet<>(plan.columns());
+        for (Scope.Entry entry : side.scope().entries()) {
+            Expression value = entry.value();
+            if (!present.containsAll(Expressions.columns(value))) {
+                // The other side of an anti join never has a row. That of a semi join is here if anything uses it.
+                if (!pads) {
+                    continue;
+                }
+                value = Expressions.defaultOf(value.type().orNullIf(useNulls));
+            } else if (pads) {
+                value = padded(value, useNulls);
+            }
+            Scope.Entry exposed = entry.withValue(name(entry, value, outputs));
+            entries.add(join.using().contains(entry.name()) ? exposed.hidden() : exposed);
+        }
+    }
+
+    private static Expression key(Relation side, String name) {
+        return side.scope()
+                .find(name)
+                .orElseThrow(() -> new QueryException(
+                        UNKNOWN_IDENTIFIER,
+                        "The column " + Quoting.backQuoted(name) + " of USING must be on both sides of the join"))
+                .value();
+    }
+
+    private Expression merged(String name) {
+        Expression leftKey = key(left, name);
+        Expression rightKey = key(right, name);
+        Type type = Supertypes.of(List.of(leftKey.type(), rightKey.type()));
+        if (join.side() != From.Side.FULL) {
+            return Expressions.cast(join.side() == From.Side.RIGHT ? rightKey : leftKey, type);
+        }
+        Expression leftMissing = Expressions.call("isNull", leftKey);
+        return Expressions.call("if", leftMissing, Expressions.cast(rightKey, type), Expressions.cast(leftKey, type));
+    }
+
+    private Expression condition() {
+        if (join.on() != null) {
+            return from.expressions(left.scope().plus(right.scope())).condition(join.on());
+        }
+        List<String> names = join.using();
+        return Expressions.and(IntStream.range(0, names.size())
+                .mapToObj(i -> Expressions.call(
+                        join.strictness() == From.Strictness.ASOF && i == names.size() - 1
+                                ? "greaterOrEquals"
+                                : "equals",
+                        key(left, names.get(i)),
+                        key(right, names.get(i))))
+                .toList());
+    }
+
+    private Plan rows(Expression condition) {
+        boolean mirrored = join.side() == From.Side.RIGHT;
+        Plan kept = mirrored ? right.plan() : left.plan();
+        Plan other = mirrored ? left.plan() : right.plan();
+        Plan.Join.Kind kind = switch (join.side()) {
+            case INNER, CROSS -> Plan.Join.Kind.INNER;
+            case LEFT, RIGHT -> Plan.Join.Kind.LEFT;
+            case FULL -> Plan.Join.Kind.FULL;
+        };
+        return switch (join.strictness()) {
+            case ALL -> new Plan.Join(kind, kept, other, condition);
+            case ANTI -> new Plan.Join(Plan.Join.Kind.ANTI, kept, other, condition);
+            case SEMI ->
+                isUsed(mirrored ? left : right)
+                        ? new Plan.Join(Plan.Join.Kind.INNER, kept, oneForEachKey(other, kept, condition), condition)
+                        : new Plan.Join(Plan.Join.Kind.SEMI, kept, other, condition);
+            case ANY -> {
+                if (kind == Plan.Join.Kind.FULL) {
+                    throw new QueryException(NOT_IMPLEMENTED, "FULL ANY JOIN is not supported");
+                }
+                yield new Plan.Join(
+                        kind,
+                        kind == Plan.Join.Kind.INNER ? oneForEachKey(kept, other, condition) : kept,
+                        oneForEachKey(other, kept, condition),
+                        condition);
+            }
+            case ASOF -> {
+                if (mirrored || kind == Plan.Join.Kind.FULL) {
+                    throw new QueryException(NOT_IMPLEMENTED, "ASOF JOIN must be INNER or LEFT");
+                }
+                yield new Plan.Join(
+                        kind == Plan.Join.Kind.LEFT ? Plan.Join.Kind.ASOF_LEFT : Plan.Join.Kind.ASOF_INNER,
+                        kept,
+                        other,
+                        condition);
+            }
+        };
+    }
+
+    private boolean isUsed(Relation side) {
+        Scope both = left.scope().plus(right.scope());
+        return from.laterClauses().stream()
+                .flatMap(Identifiers::parts)
+                .anyMatch(part -> part instanceof Expr.Star
+                        || (part instanceof Expr.Identifier identifier
+                                && both.resolve(identifier.parts())
+                                        .filter(match -> side.scope().entries().contains(match.entry()))
+                                        .isPresent()));
+    }
+
+    /** Of the rows that could match, the first for each join key. */
+    private Plan oneForEachKey(Plan side, Plan opposite, Expression condition) {
+        List<Expression> keys = new ArrayList<>();
+        List<Expression> filters = new ArrayList<>();
+        for (Expression conjunct : Expressions.conjuncts(condition)) {
+            if (uses(conjunct, side)) {
+                filters.add(conjunct);
+            } else if (!uses(conjunct, opposite)) {
+                List<Expression> sides =
+                        conjunct instanceof Expression.Call call && call.name().equals("equals")
+                                ? call.children()
+                                : List.of();
+                keys.add(sides.stream()
+                        .filter(key -> uses(key, side) && sides.stream().anyMatch(other -> uses(other, opposite)))
+                        .findFirst()
+                        .orElseThrow(() -> new QueryException(
+                                INVALID_JOIN_ON_EXPRESSION,
+                                join.strictness() + " JOIN can compare the two sides only with =")));
+            }
+        }
+        Column arrival = new Column("arrival", Types.INT64);
+        Plan numbered = Plans.numbered(Plans.filter(side, Expressions.and(filters)), arrival, List.of(), List.of());
+        return Plans.firstOfEach(numbered, keys, List.of(SortKey.ascending(arrival)));
+    }
+
+    /** Whether the expression needs no more than this side. */
+    private static boolean uses(Expression expression, Plan side) {
+        return side.columns().containsAll(Expressions.columns(expression));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.freshet.analyze;
+
+import dev.freshet.context.Setting;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Query;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a query inherits from those around it.
+ *
+ * @param aliases are the enclosing queries' {@code WITH expression AS name}
+ * @param outer holds the columns that a subquery in an expression may refer to
+ */
+record QueryContext(Analyzer analyzer, Map<String, NamedQuery> queries, Map<String, Expr> aliases, List<Scope> outer) {
+    /** A WITH query is analyzed anew at each use, in the context where it was written. */
+    record NamedQuery(Query query, QueryContext context) {}
+
+    QueryContext(Analyzer analyzer) {
+        this(analyzer, Map.of(), Map.of(), List.of());
+    }
+
+    QueryContext with(List<Query.With> entries) {
+        QueryContext context = this;
+        Map<String, Expr> moreAliases = new HashMap<>(aliases);
+        entries.stream()
+                .filter(Query.NamedExpr.class::isInstance)
+                .map(entry -> ((Query.NamedExpr) entry).alias())
+                .forEach(alias -> moreAliases.put(alias.name(), alias.expression()));
+        for (Query.With entry : entries) {
+            if (entry instanceof Query.NamedQuery named) {
+                Map<String, NamedQuery> more = new HashMap<>(context.queries);
+                more.put(
+                        named.name(),
+                        new NamedQuery(named.query(), new QueryContext(analyzer, context.queries, moreAliases, outer)));
+                context = new QueryContext(analyzer, more, aliases, outer);
+            }
+        }
+        return new QueryContext(analyzer, context.queries, moreAliases, outer);
+    }
+
+    QueryContext withSettings(Map<String, String> changes) {
+        return new QueryContext(analyzer.withSettings(changes), queries, aliases, outer);
+    }
+
+    QueryContext inside(Scope scope) {
+        return new QueryContext(analyzer, queries, aliases, Plans.concat(List.of(scope), outer));
+    }
+
+    <T> T setting(Setting<T> setting) {
+        return analyzer.environment().settings().get(setting);
+    }
+}

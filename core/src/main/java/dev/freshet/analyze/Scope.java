@@ -1,0 +1,113 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plans;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** The columns that names can refer to. Where several have one name, the leftmost table's wins, as in ClickHouse. */
+public final class Scope {
+    public static final Scope EMPTY = new Scope(List.of());
+
+    /** @param qualifiers are the prefixes under which it is known too: {@code [t]}, {@code [db, t]}, {@code [alias]} */
+    record Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
+        Entry withValue(Expression other) {
+            return new Entry(name, other, qualifiers, inStar);
+        }
+
+        Entry hidden() {
+            return new Entry(name, value, qualifiers, false);
+        }
+    }
+
+    /** An entry, and the parts of the identifier after its name, which pick fields of a tuple. */
+    record Match(Entry entry, List<String> fields) {}
+
+    private final List<Entry> entries;
+    private final Map<String, List<Entry>> byName = new HashMap<>();
+
+    Scope(List<Entry> entries) {
+        this.entries = List.copyOf(entries);
+        entries.forEach(entry ->
+                byName.computeIfAbsent(entry.name(), name -> new ArrayList<>(1)).add(entry));
+    }
+
+    public static Scope of(Map<String, ? extends Expression> values) {
+        return new Scope(values.entrySet().stream()
+                .map(value -> new Entry(value.getKey(), value.getValue(), List.of(), true))
+                .toList());
+    }
+
+    public static Scope of(List<Column> columns) {
+        return of(columns, List.of());
+    }
+
+    static Scope of(List<Column> columns, List<List<String>> qualifiers) {
+        return new Scope(columns.stream()
+                .map(column -> new Entry(column.name(), column, qualifiers, true))
+                .toList());
+    }
+
+    List<Entry> entries() {
+        return entries;
+    }
+
+    Scope plus(Scope other) {
+        return new Scope(Plans.concat(entries, other.entries));
+    }
+
+    Scope map(UnaryOperator<Entry> change) {
+        return new Scope(entries.stream().map(change).toList());
+    }
+
+    Optional<Entry> find(String name) {
+        return find(List.of(), name);
+    }
+
+    private Optional<Entry> find(List<String> qualifier, String name) {
+        return byName.getOrDefault(name, List.of()).stream()
+                .filter(entry -> qualifier.isEmpty() || entry.qualifiers().contains(qualifier))
+                .findFirst();
+    }
+
+    /** Reads {@code a.b.c} as an optional qualifier, then a name that may itself hold dots, then tuple fields. */
+    Optional<Match> resolve(List<String> parts) {
+        for (int end = parts.size(); end > 0; end--) {
+            for (int start = 0; start < Math.min(end, 3); start++) {
+                Optional<Entry> entry = find(parts.subList(0, start), String.join(".", parts.subList(start, end)));
+                if (entry.isPresent()) {
+                    return Optional.of(new Match(entry.get(), parts.subList(end, parts.size())));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    List<Entry> star(List<String> qualifier) {
+        List<Entry> found = entries.stream()
+                .filter(entry -> entry.inStar()
+                        && (qualifier.isEmpty() || entry.qualifiers().contains(qualifier)))
+                .toList();
+        if (found.isEmpty() && !qualifier.isEmpty()) {
+            throw new QueryException(
+                    UNKNOWN_IDENTIFIER, "There is no table " + String.join(".", qualifier) + " in this query");
+        }
+        return found;
+    }
+
+    /** The entry's name in a result: with its table, if the bare name means another column. */
+    String resultName(Entry entry) {
+        boolean shadowed = !find(entry.name()).orElse(entry).value().equals(entry.value());
+        return shadowed && !entry.qualifiers().isEmpty()
+                ? entry.qualifiers().get(0).get(0) + "." + entry.name()
+                : entry.name();
+    }
+}

@@ -1,0 +1,107 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.WindowCall;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Query;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Analyzes one SELECT, clause by clause in the order of evaluation. */
+final class SelectAnalyzer {
+    private final Query.Select select;
+    private final QueryContext context;
+
+    SelectAnalyzer(Query.Select select, QueryContext outer) {
+        this.select = select;
+        this.context = outer.withSettings(select.settings()).with(select.with());
+    }
+
+    Plan analyze() {
+        if (select.totals()) {
+            throw new QueryException(NOT_IMPLEMENTED, select.position(), "WITH TOTALS is not supported");
+        }
+        List<Expr> clauses = clauses();
+        Aliases aliases = Aliases.of(clauses);
+        Relation from = select.from() == null
+                ? FromAnalyzer.one()
+                : new FromAnalyzer(context, aliases, clauses).analyze(select.from());
+        Deferred deferred = new Deferred(select.windows());
+        ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
+
+        // Every clause is analyzed before any is planned, since each may hold aggregates and windows.
+        SelectList list = SelectList.of(select.items(), expressions);
+        Clause prewhere = clause(select.prewhere(), "PREWHERE", expressions);
+        Clause where = clause(select.where(), "WHERE", expressions);
+        Clause having = clause(select.having(), "HAVING", expressions);
+        Clause qualify = clause(select.qualify(), "QUALIFY", expressions);
+        OrderAnalyzer order = new OrderAnalyzer(select, list);
+        GroupAnalyzer groups = new GroupAnalyzer(select, list, deferred);
+
+        PlanBuilder builder = new PlanBuilder(from.plan(), deferred);
+        prewhere.apply(builder);
+        where.apply(builder);
+        groups.plan(builder);
+        having.apply(builder);
+        if (!deferred.windows.isEmpty()) {
+            Map<Column, WindowCall> calls = Plans.mapValues(
+                    deferred.windows, call -> call.map(part -> builder.prepare(part, select.position(), "a window")));
+            builder.add(input -> new Plan.Windowed(input, calls));
+        }
+        qualify.apply(builder);
+        // An arrayJoin in the list multiplies rows before they are sorted and counted.
+        list.items().forEach(item -> builder.prepare(item.value(), item.position(), "SELECT"));
+        order.plan(builder);
+
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        for (SelectList.Item item : list.items()) {
+            Expression value = builder.restate(item.value());
+            outputs.put(new Column(item.name(), value.type()), value);
+        }
+        return Plans.project(builder.plan(), outputs);
+    }
+
+    private record Clause(Expression condition, Position position, String name) {
+        void apply(PlanBuilder builder) {
+            builder.filter(condition, position, name);
+        }
+    }
+
+    private static Clause clause(@Nullable Expr syntax, String name, ExpressionAnalyzer expressions) {
+        return syntax == null
+                ? new Clause(Expressions.TRUE, Position.NONE, name)
+                : new Clause(expressions.condition(syntax), syntax.position(), name);
+    }
+
+    /** The expressions outside FROM. */
+    private List<Expr> clauses() {
+        List<Expr> all = new ArrayList<>(select.items());
+        select.with().stream()
+                .filter(Query.NamedExpr.class::isInstance)
+                .forEach(entry -> all.add(((Query.NamedExpr) entry).alias()));
+        Stream.of(select.prewhere(), select.where(), select.having(), select.qualify())
+                .filter(Objects::nonNull)
+                .forEach(all::add);
+        if (select.groupBy() != null) {
+            select.groupBy().sets().forEach(all::addAll);
+        }
+        select.orderBy().forEach(item -> all.add(item.expression()));
+        if (select.limitBy() != null) {
+            all.addAll(select.limitBy().keys());
+        }
+        return all;
+    }
+}

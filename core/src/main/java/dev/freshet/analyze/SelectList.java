@@ -1,0 +1,80 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
+
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.sql.ColumnNames;
+import dev.freshet.sql.Expr;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A SELECT's result columns, with {@code *} expanded. */
+record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
+    record Item(String name, Expression value, Position position) {}
+
+    static SelectList of(List<Expr> syntax, ExpressionAnalyzer expressions) {
+        List<Item> items = new ArrayList<>();
+        for (Expr expression : syntax) {
+            if (expression instanceof Expr.Star star) {
+                items.addAll(expand(star, expressions));
+            } else {
+                items.add(new Item(
+                        name(expression, expressions.scope()), expressions.analyze(expression), expression.position()));
+            }
+        }
+        if (items.isEmpty()) {
+            throw new QueryException(
+                    EMPTY_LIST_OF_COLUMNS_PASSED, syntax.get(0).position(), "The query selects no column");
+        }
+        return new SelectList(items, expressions);
+    }
+
+    private static String name(Expr expression, Scope scope) {
+        if (expression instanceof Expr.Identifier identifier) {
+            return scope.resolve(identifier.parts())
+                    .filter(match -> match.fields().isEmpty())
+                    .map(match -> scope.resultName(match.entry()))
+                    .orElseGet(() -> String.join(".", identifier.parts()));
+        }
+        return ColumnNames.of(expression);
+    }
+
+    static List<Item> expand(Expr.Star star, ExpressionAnalyzer expressions) {
+        Scope scope = expressions.scope();
+        List<Item> items = new ArrayList<>();
+        for (Scope.Entry entry : scope.star(star.qualifier())) {
+            if (!star.except().contains(entry.name())) {
+                Expression value = star.replace().stream()
+                        .filter(alias -> alias.name().equals(entry.name()))
+                        .findFirst()
+                        .map(alias -> expressions.analyze(alias.expression()))
+                        .orElse(entry.value());
+                items.add(new Item(scope.resultName(entry), value, star.position()));
+            }
+        }
+        return items;
+    }
+
+    List<Expression> values() {
+        return items.stream().map(Item::value).toList();
+    }
+
+    /** A key of GROUP BY, ORDER BY or LIMIT BY, where a whole number is a position in this list. */
+    Expression key(Expr expression) {
+        if (!(expression instanceof Expr.Literal literal && literal.value() instanceof BigInteger position)) {
+            return expressions.analyze(expression);
+        }
+        if (position.signum() == 0 || position.abs().compareTo(BigInteger.valueOf(items.size())) > 0) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    literal.position(),
+                    "Position %s is not between 1 and %d".formatted(position, items.size()));
+        }
+        return items.get(position.signum() > 0 ? position.intValue() - 1 : items.size() + position.intValue())
+                .value();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.freshet.analyze;
+
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Settings;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plan;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the analyzer needs from the layers above it. */
+public interface Sources {
+    /** A plan that gives the view's columns from its storage, or nothing if its query is to be run. */
+    Optional<Plan> managedView(ViewDefinition view, Settings settings);
+
+    Optional<Plan> systemTable(String name);
+
+    /** The table function {@code file}. */
+    Plan file(List<String> arguments);
+
+    /** Runs an expression that uses no column. */
+    @Nullable
+    Object evaluate(Expression expression);
+}

@@ -1,0 +1,47 @@
+package dev.freshet.analyze;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.function.Term;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The names of a table's columns: stored ones, ALIAS ones, and the two that identify a row. */
+final class TableScopes {
+    private TableScopes() {}
+
+    static List<List<String>> qualifiers(QualifiedName name, @Nullable String alias) {
+        List<List<String>> own = List.of(List.of(name.table()), List.of(name.database(), name.table()));
+        return alias == null ? own : Plans.concat(List.of(List.of(alias)), own);
+    }
+
+    static Scope of(Analyzer analyzer, TableDefinition table, Plan rows, @Nullable String alias) {
+        List<List<String>> qualifiers = qualifiers(table.name(), alias);
+        Map<String, Expression> values = new LinkedHashMap<>();
+        Iterator<Column> stored = rows.columns().iterator();
+        table.storedColumns().forEach(column -> values.put(column.name(), stored.next()));
+        ColumnDefaults.complete(analyzer, table, values, Map.of());
+        List<Scope.Entry> entries = new ArrayList<>();
+        table.columns()
+                .forEach(column -> entries.add(new Scope.Entry(
+                        column.name(), requireNonNull(values.get(column.name())), qualifiers, column.isOrdinary())));
+        for (HiddenColumn hidden : List.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET)) {
+            Expression value = Expressions.apply("CAST", hidden.in(rows), term -> Term.cast(Types.UINT64, "%s", term));
+            entries.add(new Scope.Entry(hidden.storedName(), value, qualifiers, false));
+        }
+        return new Scope(entries);
+    }
+}

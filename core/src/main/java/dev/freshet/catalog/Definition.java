@@ -1,0 +1,22 @@
+package dev.freshet.catalog;
+
+import dev.freshet.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** A table or a view. Its id is never used again, so a new object under an old name cannot pass for the old one. */
+public sealed interface Definition permits TableDefinition, ViewDefinition {
+    long id();
+
+    QualifiedName name();
+
+    /** The engine, as system.tables names it. */
+    String engine();
+
+    /** The statement that would create it as it is now. */
+    Statement syntax();
+
+    @Nullable
+    String comment();
+
+    Definition renamed(QualifiedName other);
+}

@@ -1,0 +1,82 @@
+package dev.freshet.catalog;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything but the rows, as of one commit. A snapshot pairs one of these with DuckDB's view of that same commit.
+ *
+ * @param stopped are the ids of the objects whose background work is switched off
+ */
+public record State(
+        long sequence,
+        Schema schema,
+        Map<Long, TableVersion> versions,
+        Map<Long, Checkpoint> checkpoints,
+        Set<Long> stopped) {
+    public static final State EMPTY = new State(0, Schema.EMPTY, Map.of(), Map.of(), Set.of());
+
+    public TableVersion version(long tableId) {
+        return versions.getOrDefault(tableId, TableVersion.NEW);
+    }
+
+    public Optional<Checkpoint> checkpoint(long viewId) {
+        return Optional.ofNullable(checkpoints.get(viewId));
+    }
+
+    public State withSequence(long other) {
+        return new State(other, schema, versions, checkpoints, stopped);
+    }
+
+    public State withSchema(Schema other) {
+        return new State(sequence, other, versions, checkpoints, stopped);
+    }
+
+    public State with(Definition definition) {
+        return withSchema(schema.with(definition));
+    }
+
+    public State withVersion(long tableId, TableVersion version) {
+        return new State(sequence, schema, put(versions, tableId, version), checkpoints, stopped);
+    }
+
+    public State withCheckpoint(long viewId, Checkpoint checkpoint) {
+        return new State(sequence, schema, versions, put(checkpoints, viewId, checkpoint), stopped);
+    }
+
+    public State withStopped(long id, boolean isStopped) {
+        Set<Long> changed = new HashSet<>(stopped);
+        if (isStopped) {
+            changed.add(id);
+        } else {
+            changed.remove(id);
+        }
+        return new State(sequence, schema, versions, checkpoints, Collections.unmodifiableSet(changed));
+    }
+
+    public State without(Definition definition) {
+        long id = definition.id();
+        return new State(
+                        sequence,
+                        schema.without(definition.name()),
+                        put(versions, id, null),
+                        put(checkpoints, id, null),
+                        stopped)
+                .withStopped(id, false);
+    }
+
+    private static <V> Map<Long, V> put(Map<Long, V> map, long id, @Nullable V value) {
+        Map<Long, V> changed = new HashMap<>(map);
+        if (value == null) {
+            changed.remove(id);
+        } else {
+            changed.put(id, value);
+        }
+        return Collections.unmodifiableMap(changed);
+    }
+}

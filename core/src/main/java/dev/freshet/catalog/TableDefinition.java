@@ -1,0 +1,115 @@
+package dev.freshet.catalog;
+
+import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Constraint;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Statement;
+import dev.freshet.sql.TableLayout;
+import dev.freshet.type.Quoting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A versioned table. Its layout always names an engine. */
+public record TableDefinition(
+        long id,
+        QualifiedName name,
+        List<ColumnDefinition> columns,
+        List<Constraint> constraints,
+        TableLayout layout,
+        @Nullable String comment)
+        implements Definition {
+    public TableDefinition {
+        columns = List.copyOf(columns);
+        constraints = List.copyOf(constraints);
+    }
+
+    /** The DuckDB table of the live rows. */
+    public String storedName() {
+        return storedName(id);
+    }
+
+    public static String storedName(long id) {
+        return "t" + id;
+    }
+
+    /** The DuckDB table of the removed rows that a consumer has yet to see. */
+    public static String removedName(long id) {
+        return "t" + id + "_removed";
+    }
+
+    public List<ColumnDefinition> storedColumns() {
+        return columns.stream().filter(ColumnDefinition::isStored).toList();
+    }
+
+    public Optional<ColumnDefinition> find(String column) {
+        return columns.stream().filter(each -> each.name().equals(column)).findFirst();
+    }
+
+    public ColumnDefinition column(String column) {
+        return find(column)
+                .orElseThrow(() -> new QueryException(
+                        NO_SUCH_COLUMN_IN_TABLE,
+                        "There is no column %s in table %s".formatted(Quoting.backQuoted(column), name)));
+    }
+
+    public List<Expr> sortingKey() {
+        return Objects.requireNonNullElse(layout.orderBy(), Objects.requireNonNullElse(layout.primaryKey(), List.of()));
+    }
+
+    /** The expressions of the sorting, primary and partition keys. */
+    public List<Expr> keys() {
+        return Stream.of(
+                        sortingKey().stream(),
+                        Stream.ofNullable(layout.primaryKey()).flatMap(List::stream),
+                        Stream.ofNullable(layout.partitionBy()))
+                .flatMap(keys -> keys)
+                .toList();
+    }
+
+    public Settings settings() {
+        return ObjectSettings.TABLE.of(layout.settings());
+    }
+
+    /** Reads the stored columns, then the hidden ones in their order. */
+    public Plan.Scan scan() {
+        Map<Column, String> stored = new LinkedHashMap<>();
+        storedColumns().forEach(column -> stored.put(new Column(column.name(), column.type()), column.storedName()));
+        HiddenColumn.OF_LIVE_ROWS.forEach(hidden -> stored.put(hidden.column(), hidden.storedName()));
+        return new Plan.Scan(id, storedName(), stored);
+    }
+
+    @Override
+    public String engine() {
+        return requireNonNull(layout.engine()).name();
+    }
+
+    @Override
+    public Statement syntax() {
+        return new Statement.CreateTable(
+                name.syntax(),
+                Statement.OnExists.FAIL,
+                columns.stream().map(ColumnDefinition::declaration).toList(),
+                constraints,
+                layout,
+                null,
+                null,
+                comment);
+    }
+
+    @Override
+    public TableDefinition renamed(QualifiedName other) {
+        return new TableDefinition(id, other, columns, constraints, layout, comment);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.freshet.catalog;
+
+/**
+ * How far a table has come. The counters only grow, so two versions tell without a query how much lies between them.
+ *
+ * @param historyFrom is the oldest version from which all changes are still known
+ * @param changedAt is when this version was written, in milliseconds since 1970
+ * @param oldestRemovalAt is when the oldest of the kept removed rows was removed, or 0 if none is kept
+ */
+public record TableVersion(
+        long version, long rows, long added, long removed, long historyFrom, long changedAt, long oldestRemovalAt) {
+    public static final TableVersion NEW = new TableVersion(0, 0, 0, 0, 0, 0, 0);
+
+    /** The next version. Removed rows that were not logged cut the history. */
+    public TableVersion next(long addedRows, long removedRows, boolean logged, long now) {
+        boolean kept = removedRows > 0 && logged;
+        return new TableVersion(
+                version + 1,
+                rows + addedRows - removedRows,
+                added + addedRows,
+                removed + removedRows,
+                removedRows > 0 && !logged ? version + 1 : historyFrom,
+                now,
+                kept && oldestRemovalAt == 0 ? now : oldestRemovalAt);
+    }
+
+    /** After the rows removed up to a version were forgotten. */
+    public TableVersion forgetting(long upTo, long oldestKeptAt) {
+        return new TableVersion(version, rows, added, removed, Math.max(historyFrom, upTo), changedAt, oldestKeptAt);
+    }
+
+    /** At least the number of rows added or removed since an earlier version. */
+    public long changesSince(TableVersion earlier) {
+        return added - earlier.added + removed - earlier.removed;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.freshet.context;
+
+import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
+
+import dev.freshet.error.QueryException;
+import java.time.Duration;
+
+/** Whether one statement, or one piece of background work, should stop. Any thread may ask it to. */
+public final class Cancellation {
+    private volatile boolean cancelled;
+    private volatile Duration limit = Duration.ZERO;
+    private final long startedAt = System.nanoTime();
+
+    public void cancel() {
+        cancelled = true;
+    }
+
+    /** Counts from the start of the work. Zero is no limit. */
+    public void limitTo(Duration time) {
+        limit = time;
+    }
+
+    public boolean isDue() {
+        return cancelled
+                || (!limit.isZero()
+                        && Duration.ofNanos(System.nanoTime() - startedAt).compareTo(limit) > 0);
+    }
+
+    public void check() {
+        if (isDue()) {
+            throw cancelled
+                    ? new QueryException(QUERY_WAS_CANCELLED, "The query was cancelled")
+                    : new QueryException(
+                            TIMEOUT_EXCEEDED,
+                            "The query took longer than max_execution_time, " + limit.toMillis() / 1000.0 + " seconds");
+        }
+    }
+}

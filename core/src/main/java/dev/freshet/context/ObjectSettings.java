@@ -1,0 +1,33 @@
+package dev.freshet.context;
+
+import java.time.Duration;
+
+/** The settings of a table, of a managed view and of the whole database. */
+public final class ObjectSettings {
+    public static final SettingGroup TABLE = new SettingGroup("table");
+    public static final Setting<Duration> CHANGE_RETENTION = TABLE.add(
+            Setting.seconds("change_retention", 86_400, "Seconds for which removed rows are kept for a lagging view."));
+    public static final Setting<Boolean> ALLOW_NULLABLE_KEY =
+            TABLE.add(Setting.flag("allow_nullable_key", false, "The sorting and partition keys may be Nullable."));
+
+    public static final SettingGroup VIEW = new SettingGroup("view");
+    public static final Setting<Duration> TARGET_LAG = VIEW.add(
+            Setting.seconds("target_lag", 5, "Seconds by which a managed view's storage may trail its tables."));
+
+    public static final SettingGroup DATABASE = new SettingGroup("database");
+    public static final Setting<Long> MAX_MEMORY = DATABASE.add(Setting.count(
+            "max_server_memory_usage", 0, "Bytes that queries and caches may use; 0 is 80% of the machine's memory."));
+    public static final Setting<String> USER_FILES = DATABASE.add(
+            Setting.text("user_files_path", "", "The folder to which file() is confined; empty allows any path."));
+
+    static {
+        TABLE.addHints("""
+                index_granularity index_granularity_bytes min_bytes_for_wide_part min_rows_for_wide_part
+                enable_block_number_column enable_block_offset_column add_minmax_index_for_block_number_column
+                add_minmax_index_for_block_offset_column part_minmax_index_columns parts_to_throw_insert parts_to_delay_insert
+                old_parts_lifetime
+                """);
+    }
+
+    private ObjectSettings() {}
+}

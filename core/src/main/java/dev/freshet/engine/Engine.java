@@ -1,0 +1,126 @@
+package dev.freshet.engine;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Deque;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/** One open DuckDB database and its connections. */
+public final class Engine implements AutoCloseable {
+    private static final int MOST_IDLE_CONNECTIONS = 64;
+    /** DuckDB cannot spill with less memory than about this for each thread. */
+    private static final long BYTES_FOR_A_THREAD = 128L << 20;
+
+    private final org.duckdb.DuckDBConnection root;
+    private final Deque<Link> idle = new ConcurrentLinkedDeque<>();
+    private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
+    private volatile boolean usable = true;
+
+    /** A connection, with the statements that every transaction needs already prepared. */
+    record Link(Connection connection, PreparedStatement begin, PreparedStatement commit, PreparedStatement rollback) {}
+
+    /** @param memoryLimit is in bytes, or 0 for DuckDB's default */
+    public Engine(Path file, Path spillFolder, long memoryLimit) {
+        Properties options = new Properties();
+        options.put("autoinstall_known_extensions", "false");
+        options.put("autoload_known_extensions", "false");
+        options.put("temp_directory", spillFolder.toString());
+        options.put("jdbc_stream_results", "true");
+        // By default a transaction takes its snapshot at its first read, which would be too late to pair it with a
+        // state.
+        options.put("immediate_transaction_mode", "true");
+        options.put("default_null_order", "nulls_last");
+        // It costs small queries a third of their time.
+        options.put("disabled_optimizers", "compressed_materialization");
+        if (memoryLimit > 0) {
+            options.put("memory_limit", memoryLimit + "B");
+            options.put(
+                    "threads",
+                    ""
+                            + Math.max(
+                                    1,
+                                    Math.min(
+                                            Runtime.getRuntime().availableProcessors(),
+                                            memoryLimit / BYTES_FOR_A_THREAD)));
+        }
+        try {
+            root = (org.duckdb.DuckDBConnection) new org.duckdb.DuckDBDriver().connect("jdbc:duckdb:" + file, options);
+            JavaCallbacks.register(root);
+        } catch (SQLException failure) {
+            throw EngineErrors.translate(failure);
+        }
+    }
+
+    /** Starts a transaction, which sees exactly the commits that ended before it. */
+    public Transaction begin(Cancellation cancellation) {
+        try {
+            Link link = idle.pollFirst();
+            if (link == null) {
+                Connection connection = root.duplicate();
+                link = new Link(
+                        connection,
+                        connection.prepareStatement("BEGIN"),
+                        connection.prepareStatement("COMMIT"),
+                        connection.prepareStatement("ROLLBACK"));
+            }
+            Transaction transaction = new Transaction(this, link, cancellation);
+            open.add(transaction);
+            link.begin().execute();
+            return transaction;
+        } catch (SQLException failure) {
+            throw failed(failure);
+        }
+    }
+
+    /** False once a failed checkpoint or the like made DuckDB give up. Opening the file again loses nothing. */
+    public boolean isUsable() {
+        return usable;
+    }
+
+    /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. */
+    public void interruptCancelled() {
+        open.forEach(Transaction::interruptIfCancelled);
+    }
+
+    QueryException failed(SQLException failure) {
+        if (EngineErrors.invalidatesDatabase(failure)) {
+            usable = false;
+        }
+        return EngineErrors.translate(failure);
+    }
+
+    void release(Transaction transaction, Link link, boolean reusable) {
+        open.remove(transaction);
+        if (reusable && usable && idle.size() < MOST_IDLE_CONNECTIONS) {
+            idle.addFirst(link);
+        } else {
+            close(link.connection());
+        }
+    }
+
+    @Override
+    public void close() {
+        usable = false;
+        open.forEach(Transaction::abandon);
+        for (Link link = idle.pollFirst(); link != null; link = idle.pollFirst()) {
+            close(link.connection());
+        }
+        close(root);
+    }
+
+    static void close(Connection connection) {
+        try {
+            connection.close();
+        } catch (SQLException failure) {
+            System.getLogger(Engine.class.getName())
+                    .log(System.Logger.Level.WARNING, "Closing a connection failed", failure);
+        }
+    }
+}

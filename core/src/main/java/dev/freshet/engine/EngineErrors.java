@@ -1,0 +1,103 @@
+package dev.freshet.engine;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import static dev.freshet.error.ErrorCode.DECIMAL_OVERFLOW;
+import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
+import static dev.freshet.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
+import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.EngineFailures;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Words DuckDB's errors for users. They carry no code, so they are told apart by their text. The original stays as the cause. */
+final class EngineErrors {
+    private static final Pattern OUT_OF_RANGE =
+            Pattern.compile("with value (\\S+) can't be cast|Could not cast value (\\S+)|Casting value \"(\\S+)\"");
+
+    private EngineErrors() {}
+
+    static boolean invalidatesDatabase(SQLException failure) {
+        String text = String.valueOf(failure.getMessage());
+        return text.contains("FATAL Error") || text.contains("has been invalidated");
+    }
+
+    static QueryException translate(SQLException failure) {
+        String text = String.valueOf(failure.getMessage());
+        return EngineFailures.unwrap(text).orElseGet(() -> classify(text, failure));
+    }
+
+    private static QueryException classify(String text, SQLException failure) {
+        if (text.contains("No space left") || text.contains("max_temp_directory_size")) {
+            return new QueryException(NOT_ENOUGH_SPACE, "The disk is full", failure);
+        }
+        if (text.contains("Out of Memory Error")) {
+            return new QueryException(
+                    MEMORY_LIMIT_EXCEEDED, "The query needs more memory than max_server_memory_usage allows", failure);
+        }
+        if (text.contains("Division by zero")) {
+            return new QueryException(ILLEGAL_DIVISION, "Division by zero", failure);
+        }
+        if (text.contains("More than one row returned by a subquery")) {
+            return new QueryException(
+                    INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row", failure);
+        }
+        if (text.contains("Out of Range Error") || text.contains("Conversion Error")) {
+            Matcher matcher = OUT_OF_RANGE.matcher(text);
+            String value = matcher.find()
+                    ? "The value "
+                            + IntStream.rangeClosed(1, 3)
+                                    .mapToObj(matcher::group)
+                                    .filter(Objects::nonNull)
+                                    .findFirst()
+                                    .orElseThrow()
+                    : "A value";
+            return text.contains("DECIMAL")
+                    ? new QueryException(
+                            DECIMAL_OVERFLOW, value + " has more digits than its Decimal type holds", failure)
+                    : new QueryException(
+                            VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, value + " is outside the range of its type", failure);
+        }
+        if (text.contains("Max expression depth")) {
+            return new QueryException(TOO_DEEP_RECURSION, "The query is nested too deeply", failure);
+        }
+        if (text.contains("subqueries in lambda")) {
+            return new QueryException(NOT_IMPLEMENTED, "A subquery cannot use a lambda's parameter", failure);
+        }
+        if (text.contains("ASOF")) {
+            return new QueryException(
+                    INVALID_JOIN_ON_EXPRESSION,
+                    "ASOF JOIN needs equalities and exactly one inequality between its sides",
+                    failure);
+        }
+        if (text.contains("Like pattern") || text.contains("Invalid escape")) {
+            return new QueryException(BAD_ARGUMENTS, "A LIKE pattern ends with a lone backslash", failure);
+        }
+        if (text.contains("orrupt")
+                || text.contains("not a valid DuckDB database")
+                || text.contains("Serialization Error")) {
+            return new QueryException(CORRUPTED_DATA, "The database file is damaged: " + detail(text), failure);
+        }
+        if (text.contains("IO Error")) {
+            return new QueryException(
+                    CANNOT_READ_ALL_DATA, "Reading or writing a file failed: " + detail(text), failure);
+        }
+        return new QueryException(LOGICAL_ERROR, "The statement could not be run: " + detail(text), failure);
+    }
+
+    private static String detail(String text) {
+        return text.lines().findFirst().orElse("").replaceFirst("^[A-Za-z ]+ Error: ", "");
+    }
+}

@@ -1,0 +1,178 @@
+package dev.freshet.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.function.SqlLiterals;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Templates;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.SortKey;
+import dev.freshet.plan.WindowCall;
+import dev.freshet.sql.Window;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Prints expressions within one block. */
+final class ExpressionPrinter {
+    /** SQL longer than this is given a name rather than repeated, which keeps a statement's size linear. */
+    static final int LONG_SQL = 250;
+
+    private final SqlPrinter printer;
+    private final Map<Expression, String> values;
+
+    ExpressionPrinter(SqlPrinter printer, Map<Expression, String> values) {
+        this.printer = printer;
+        this.values = values;
+    }
+
+    String value(Expression expression) {
+        if (expression instanceof Column column) {
+            return requireNonNull(values.get(column), column::name);
+        }
+        if (expression instanceof Expression.Literal literal) {
+            return SqlLiterals.of(literal.type(), literal.value());
+        }
+        if (expression instanceof Expression.Call call) {
+            return call(call, call.term().sql());
+        }
+        if (expression instanceof Expression.Transform transform) {
+            Map<Expression, String> inner = new HashMap<>(values);
+            String element = printer.alias();
+            inner.put(transform.element(), element);
+            return "list_transform(%s, lambda %s: %s)"
+                    .formatted(
+                            value(transform.array()),
+                            element,
+                            new ExpressionPrinter(printer, inner).value(transform.body()));
+        }
+        Expression.Subquery subquery = (Expression.Subquery) expression;
+        String computed = values.get(subquery);
+        if (computed != null) {
+            return computed;
+        }
+        return subquery.kind() == Expression.Subquery.Kind.SCALAR
+                ? "(" + printer.select(subquery.query(), values) + ")"
+                : test(subquery) + "::UTINYINT";
+    }
+
+    String test(Expression expression) {
+        if (expression.equals(Expressions.TRUE)) {
+            return "true";
+        }
+        if (expression instanceof Expression.Call call) {
+            return call(call, call.term().test());
+        }
+        if (expression instanceof Expression.Subquery subquery && !values.containsKey(subquery)) {
+            if (subquery.kind() == Expression.Subquery.Kind.EXISTS) {
+                return "(EXISTS (" + printer.select(subquery.query(), List.of(), values) + "))";
+            }
+            if (subquery.kind() == Expression.Subquery.Kind.IN) {
+                return "((%s) IN (%s))".formatted(list(subquery.children()), printer.select(subquery.query(), values));
+            }
+        }
+        return "(" + value(expression) + " <> 0)";
+    }
+
+    private String call(Expression.Call call, String template) {
+        List<Expression> arguments = call.children();
+        int[] uses = Templates.uses(template, arguments.size());
+        @Nullable String[] repeated = new String[arguments.size()];
+        StringBuilder bindings = new StringBuilder();
+        int bound = 0;
+        for (int i = 0; i < uses.length; i++) {
+            if (uses[i] > 1) {
+                String sql = value(arguments.get(i));
+                repeated[i] = sql;
+                boolean once = sql.length() > LONG_SQL || Expressions.has(arguments.get(i), Stability.VOLATILE);
+                if (once && !(arguments.get(i) instanceof Expression.Literal) && !printsSubquery(call)) {
+                    repeated[i] = printer.alias();
+                    bindings.append("list_transform([")
+                            .append(sql)
+                            .append("], lambda ")
+                            .append(repeated[i])
+                            .append(": ");
+                    bound++;
+                }
+            }
+        }
+        return bindings
+                + Templates.expand(template, (index, truth) -> {
+                    String known = repeated[index];
+                    if (known != null) {
+                        return truth ? "(" + known + " <> 0)" : known;
+                    }
+                    return truth ? test(arguments.get(index)) : value(arguments.get(index));
+                })
+                + ")[1]".repeat(bound);
+    }
+
+    private boolean printsSubquery(Expression expression) {
+        return Expressions.contains(
+                expression, part -> part instanceof Expression.Subquery && !values.containsKey(part));
+    }
+
+    /** DuckDB allows no subquery inside a lambda, so those that could end up in one are computed ahead as columns. */
+    static Stream<Expression> subqueriesInLambdas(Expression expression) {
+        boolean hasLambda = expression instanceof Expression.Transform
+                || (expression instanceof Expression.Call call
+                        && call.term().sql().contains("lambda "));
+        return hasLambda
+                ? subqueries(expression)
+                : expression.children().stream().flatMap(ExpressionPrinter::subqueriesInLambdas);
+    }
+
+    private static Stream<Expression> subqueries(Expression expression) {
+        return expression instanceof Expression.Subquery
+                ? Stream.of(expression)
+                : expression.children().stream().flatMap(ExpressionPrinter::subqueries);
+    }
+
+    String list(List<? extends Expression> expressions) {
+        return expressions.stream().map(this::value).collect(joining(", "));
+    }
+
+    String order(List<SortKey> keys) {
+        return keys.stream()
+                .map(key -> value(key.expression())
+                        + (key.descending() ? " DESC" : "")
+                        + (key.nullsFirst() ? " NULLS FIRST" : ""))
+                .collect(joining(", ", " ORDER BY ", ""));
+    }
+
+    String aggregate(AggregateCall call) {
+        String template = call.distinct() ? call.template().replaceFirst("\\(", "(DISTINCT ") : call.template();
+        String sql = Templates.expand(
+                template,
+                (index, truth) -> truth
+                        ? test(call.inputs().get(index))
+                        : value(call.inputs().get(index)));
+        return call.filter() == null ? sql : sql + " FILTER (WHERE " + test(call.filter()) + ")";
+    }
+
+    String window(WindowCall window) {
+        WindowCall.Frame frame = window.frame();
+        return aggregate(window.call()) + " OVER ("
+                + (window.partitionBy().isEmpty() ? "" : "PARTITION BY " + list(window.partitionBy()))
+                + (window.orderBy().isEmpty() ? "" : order(window.orderBy()))
+                + (frame == null
+                        ? ""
+                        : " %s BETWEEN %s AND %s"
+                                .formatted(
+                                        frame.rows() ? "ROWS" : "RANGE",
+                                        bound(frame.start(), frame.startOffset()),
+                                        bound(frame.end(), frame.endOffset())))
+                + ")";
+    }
+
+    private static String bound(Window.Edge edge, long offset) {
+        return (edge == Window.Edge.PRECEDING || edge == Window.Edge.FOLLOWING ? offset + " " : "")
+                + edge.name().replace('_', ' ');
+    }
+}

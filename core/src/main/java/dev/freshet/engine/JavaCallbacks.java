@@ -1,0 +1,67 @@
+package dev.freshet.engine;
+
+import dev.freshet.function.JavaFunction;
+import dev.freshet.function.JavaFunctions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the {@link JavaFunction}s known to DuckDB. */
+final class JavaCallbacks {
+    private JavaCallbacks() {}
+
+    static void register(Connection connection) throws SQLException {
+        for (JavaFunction function : JavaFunctions.ALL) {
+            try (org.duckdb.DuckDBScalarFunctionBuilder builder = org.duckdb.DuckDBFunctions.scalarFunction()) {
+                builder.withName(function.name())
+                        .withParameters(function.parameters().toArray(Class<?>[]::new))
+                        .withReturnType(function.result())
+                        .withVectorizedFunction((input, output) -> apply(function, input, output))
+                        .register(connection);
+            }
+        }
+    }
+
+    private static void apply(
+            JavaFunction function, org.duckdb.DuckDBDataChunkReader input, org.duckdb.DuckDBWritableVector output) {
+        int count = function.parameters().size();
+        List<org.duckdb.DuckDBReadableVector> vectors =
+                IntStream.range(0, count).mapToObj(input::vector).toList();
+        Object[] arguments = new Object[count];
+        for (long row = 0, rows = input.rowCount(); row < rows; row++) {
+            boolean complete = true;
+            for (int i = 0; i < count && complete; i++) {
+                complete = !vectors.get(i).isNull(row);
+                if (complete) {
+                    arguments[i] =
+                            read(vectors.get(i), row, function.parameters().get(i));
+                }
+            }
+            write(output, row, complete ? function.call(arguments) : null);
+        }
+    }
+
+    private static Object read(org.duckdb.DuckDBReadableVector vector, long row, Class<?> type) {
+        if (type == Long.class) {
+            return vector.getLong(row);
+        }
+        if (type == Double.class) {
+            return vector.getDouble(row);
+        }
+        return type == Float.class ? (Object) vector.getFloat(row) : vector.getString(row);
+    }
+
+    private static void write(org.duckdb.DuckDBWritableVector output, long row, @Nullable Object value) {
+        if (value == null) {
+            output.setNull(row);
+        } else if (value instanceof Long number) {
+            output.setLong(row, number);
+        } else if (value instanceof Double number) {
+            output.setDouble(row, number);
+        } else {
+            output.setString(row, (String) value);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.freshet.engine;
+
+import dev.freshet.function.SqlTypes;
+import dev.freshet.function.Term;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Reads DuckDB's values into the Java classes that {@link Type} names. */
+final class RowReader {
+    private interface Getter {
+        @Nullable
+        Object get(ResultSet row, int column) throws SQLException;
+    }
+
+    private final List<Getter> getters;
+    private final @Nullable Object[] row;
+
+    RowReader(List<Column> columns) {
+        getters = columns.stream()
+                .map(column -> getter(SqlTypes.layout(column.type())))
+                .toList();
+        row = new Object[columns.size()];
+    }
+
+    /** The plan with its columns in the form that the reader expects. */
+    static Plan readable(Plan plan) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        for (Column column : plan.columns()) {
+            boolean asIs = column.type().canBeNull()
+                    || SqlTypes.withInstantsAsText(column.type()).equals(SqlTypes.of(column.type()));
+            outputs.put(
+                    asIs ? column : column.copy(),
+                    asIs
+                            ? column
+                            : Expressions.apply(
+                                    "CAST",
+                                    column,
+                                    term -> Term.of(
+                                            term.type(),
+                                            "CAST(%s AS %s)",
+                                            term,
+                                            SqlTypes.withInstantsAsText(term.type()))));
+        }
+        return outputs.keySet().containsAll(plan.columns()) ? plan : new Plan.Project(plan, outputs);
+    }
+
+    @Nullable
+    Object[] read(ResultSet results) throws SQLException {
+        for (int i = 0; i < row.length; i++) {
+            row[i] = getters.get(i).get(results, i + 1);
+        }
+        return row;
+    }
+
+    private static Getter getter(Type type) {
+        if (type instanceof Type.Moment) {
+            return (row, column) -> {
+                LocalDateTime time = row.getObject(column, LocalDateTime.class);
+                return time == null ? null : time.toInstant(ZoneOffset.UTC);
+            };
+        }
+        return (row, column) -> convert(row.getObject(column), type);
+    }
+
+    private static @Nullable Object convert(@Nullable Object value, Type type) throws SQLException {
+        if (value == null || type == Types.NOTHING) {
+            return null;
+        }
+        if (type instanceof Type.Int integer) {
+            if (integer.fitsLong()) {
+                return ((Number) value).longValue();
+            }
+            return value instanceof BigInteger ? value : BigInteger.valueOf(((Number) value).longValue());
+        }
+        if (type == Types.BOOL) {
+            return ((Number) value).intValue() != 0;
+        }
+        if (type instanceof Type.Enumeration || type instanceof Type.Interval || type == Types.IPV4) {
+            return ((Number) value).longValue();
+        }
+        if (type instanceof Type.Moment) {
+            return LocalDateTime.parse(((String) value).replace(' ', 'T')).toInstant(ZoneOffset.UTC);
+        }
+        if (type instanceof Type.Array array) {
+            return convertAll((Object[]) ((java.sql.Array) value).getArray(), index -> array.element());
+        }
+        if (type instanceof Type.Tuple tuple) {
+            return tuple.fields().isEmpty()
+                    ? List.of()
+                    : convertAll(((java.sql.Struct) value).getAttributes(), tuple.fields()::get);
+        }
+        return value;
+    }
+
+    private static List<@Nullable Object> convertAll(Object[] values, IntFunction<Type> types) throws SQLException {
+        List<@Nullable Object> converted = new ArrayList<>(values.length);
+        for (int i = 0; i < values.length; i++) {
+            converted.add(convert(values[i], SqlTypes.layout(types.apply(i))));
+        }
+        return Collections.unmodifiableList(converted);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.freshet.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.function.SqlTypes;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.type.Type;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Prints one DuckDB statement. It makes up every name, so nothing that a user named reaches DuckDB. */
+public final class SqlPrinter {
+    private final Map<Expression, String> names = new HashMap<>();
+    private final IdentityHashMap<Plan.Shared, String> sharedNames = new IdentityHashMap<>();
+    private final List<String> sharedQueries = new ArrayList<>();
+    private int aliases;
+
+    private SqlPrinter() {}
+
+    public static String query(Plan plan) {
+        SqlPrinter printer = new SqlPrinter();
+        return printer.withShared(printer.select(plan, Map.of()));
+    }
+
+    static String createTable(String table, Map<String, Type> columns) {
+        return columns.entrySet().stream()
+                .map(column -> column.getKey() + " " + SqlTypes.of(column.getValue()))
+                .collect(joining(", ", "CREATE OR REPLACE TABLE " + table + " (", ")"));
+    }
+
+    static String createTemporary(Plan.Scan table, Plan rows) {
+        return "CREATE TEMP TABLE %s (%s) AS %s"
+                .formatted(table.table(), String.join(", ", table.stored().values()), query(rows));
+    }
+
+    static String insert(String table, Collection<String> columns, Plan rows) {
+        return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows));
+    }
+
+    static String delete(Plan.Scan table, @Nullable Plan using, Expression condition) {
+        SqlPrinter printer = new SqlPrinter();
+        Set<Column> needed = Expressions.columns(condition);
+        SelectBlock target = printer.block(table, needed, Map.of());
+        String other = "";
+        if (using != null) {
+            SelectBlock rows = printer.wrap(printer.block(using, needed, Map.of()), using, needed, Map.of());
+            target.values.putAll(rows.values);
+            other = " USING " + rows.from;
+        }
+        return printer.withShared("DELETE FROM " + target.from + other + " WHERE "
+                + new ExpressionPrinter(printer, target.values).test(condition));
+    }
+
+    private String withShared(String statement) {
+        return sharedQueries.isEmpty() ? statement : "WITH " + String.join(", ", sharedQueries) + " " + statement;
+    }
+
+    String name(Expression value) {
+        return names.computeIfAbsent(value, key -> "c" + names.size());
+    }
+
+    String alias() {
+        return "s" + aliases++;
+    }
+
+    SelectBlock block(Plan plan, Set<Column> needed, Map<Expression, String> outer) {
+        return plan.accept(new PlanPrinter(this, needed, outer));
+    }
+
+    String select(Plan plan, Map<Expression, String> outer) {
+        return select(plan, plan.columns(), outer);
+    }
+
+    String select(Plan plan, List<Column> columns, Map<Expression, String> outer) {
+        SelectBlock block = block(plan, new HashSet<>(columns), outer);
+        return block.render(
+                columns.stream()
+                        .map(column -> requireNonNull(block.values.get(column), column::name))
+                        .toList(),
+                "");
+    }
+
+    /** The name of a WITH query for the node, whose columns are the plan's under their usual names. */
+    String shared(Plan.Shared plan) {
+        String name = sharedNames.get(plan);
+        if (name == null) {
+            String query = select(plan.input(), Map.of());
+            name = alias();
+            sharedNames.put(plan, name);
+            sharedQueries.add("%s(%s) AS MATERIALIZED (%s)"
+                    .formatted(name, plan.columns().stream().map(this::name).collect(joining(", ")), query));
+        }
+        return name;
+    }
+
+    /** A block that reads from a relation whose columns, in order, are the given values. */
+    SelectBlock over(String relation, List<? extends Expression> columns, Map<Expression, String> outer) {
+        String alias = alias();
+        String list = columns.isEmpty() ? "" : columns.stream().map(this::name).collect(joining(", ", "(", ")"));
+        SelectBlock block = new SelectBlock(relation + " AS " + alias + list, outer);
+        columns.forEach(column -> block.values.put(column, alias + "." + name(column)));
+        return block;
+    }
+
+    /** Closes a block as a subquery with the given items, and opens one on top of it. */
+    SelectBlock close(
+            SelectBlock inner, Map<? extends Expression, String> items, String groupBy, Map<Expression, String> outer) {
+        return over("(" + inner.render(List.copyOf(items.values()), groupBy) + ")", List.copyOf(items.keySet()), outer);
+    }
+
+    SelectBlock wrap(SelectBlock inner, Plan plan, Set<Column> needed, Map<Expression, String> outer) {
+        return close(inner, passedOn(inner, plan, needed), "", outer);
+    }
+
+    static Map<Expression, String> passedOn(SelectBlock block, Plan plan, Set<Column> needed) {
+        Map<Expression, String> items = new LinkedHashMap<>();
+        plan.columns().stream()
+                .filter(needed::contains)
+                .forEach(column -> items.put(column, requireNonNull(block.values.get(column), column::name)));
+        return items;
+    }
+}

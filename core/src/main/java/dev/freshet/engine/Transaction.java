@@ -1,0 +1,260 @@
+package dev.freshet.engine;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.SqlLiterals;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One DuckDB transaction, for one thread at a time. It offers no UPDATE: with readers overlapping, one would stop
+ * checkpoints and let the write-ahead log grow without end.
+ */
+public final class Transaction implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Transaction.class.getName());
+    private static final int ROWS_BETWEEN_CHECKS = 2048;
+
+    private interface Work<T> {
+        T run(java.sql.Statement statement) throws SQLException;
+    }
+
+    private final Engine engine;
+    private final Engine.Link link;
+    private final List<String> temporaries = new ArrayList<>();
+    private volatile Cancellation cancellation;
+    private java.sql.@Nullable Statement running;
+    // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
+    private boolean failed;
+    private boolean ended;
+
+    Transaction(Engine engine, Engine.Link link, Cancellation cancellation) {
+        this.engine = engine;
+        this.link = link;
+        this.cancellation = cancellation;
+    }
+
+    /** Hands an open transaction over to another statement. */
+    public void serve(Cancellation other) {
+        cancellation = other;
+    }
+
+    public boolean isReusable() {
+        return !failed && temporaries.isEmpty() && engine.isUsable();
+    }
+
+    /** Streams the rows. The array is reused, and the consumer must not use this transaction. */
+    public void query(Plan plan, Consumer<@Nullable Object[]> consumer) {
+        RowReader reader = new RowReader(plan.columns());
+        String sql = SqlPrinter.query(RowReader.readable(plan));
+        run(sql, statement -> {
+            try (ResultSet results = statement.executeQuery(sql)) {
+                for (long count = 1; results.next(); count++) {
+                    consumer.accept(reader.read(results));
+                    if (count % ROWS_BETWEEN_CHECKS == 0) {
+                        cancellation.check();
+                    }
+                }
+                return true;
+            }
+        });
+    }
+
+    public List<List<@Nullable Object>> rows(Plan plan) {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        query(plan, row -> rows.add(Arrays.asList(row.clone())));
+        return rows;
+    }
+
+    public @Nullable Object evaluate(Expression expression) {
+        return value(Plans.SINGLE_ROW, expression);
+    }
+
+    /** The expression's value on a plan's first row. */
+    public @Nullable Object value(Plan row, Expression expression) {
+        return rows(new Plan.Project(row, Map.of(new Column("value", expression.type()), expression)))
+                .get(0)
+                .get(0);
+    }
+
+    public @Nullable Object aggregate(Plan rows, AggregateCall call) {
+        return rows(new Plan.Aggregate(rows, Map.of(), Map.of(new Column("value", call.type()), call)))
+                .get(0)
+                .get(0);
+    }
+
+    /** The names and DuckDB types of a file's columns. */
+    public Map<String, String> describe(Plan.FileScan file) {
+        String sql = "DESCRIBE FROM " + FileReaders.call(file);
+        return run(sql, statement -> {
+            Map<String, String> columns = new LinkedHashMap<>();
+            try (ResultSet results = statement.executeQuery(sql)) {
+                while (results.next()) {
+                    columns.put(results.getString(1), results.getString(2));
+                }
+            }
+            return columns;
+        });
+    }
+
+    public boolean hasTable(String table) {
+        String sql = "FROM duckdb_tables() WHERE table_name = " + SqlLiterals.string(table);
+        return run(sql, statement -> {
+            try (ResultSet results = statement.executeQuery(sql)) {
+                return results.next();
+            }
+        });
+    }
+
+    /** Creates the empty table that the scan reads, in place of any of that name. */
+    public void createTable(Plan.Scan table) {
+        Map<String, Type> columns = new LinkedHashMap<>();
+        table.stored().forEach((column, name) -> columns.put(name, column.type()));
+        execute(SqlPrinter.createTable(table.table(), columns));
+    }
+
+    /** Replaces a table by rows that may come from the table itself, and returns their number. */
+    public long rewriteTable(Plan.Scan table, Plan rows) {
+        Plan.Scan next = table.from(table.table() + "_next");
+        createTable(next);
+        long count = insert(next, rows);
+        dropTable(table.table());
+        execute("ALTER TABLE " + next.table() + " RENAME TO " + table.table());
+        return count;
+    }
+
+    public void dropTable(String table) {
+        execute("DROP TABLE IF EXISTS " + table);
+    }
+
+    /** Inserts rows, matched by position to the scan's columns, and returns their number. */
+    public long insert(Plan.Scan table, Plan rows) {
+        return Plans.isEmpty(rows)
+                ? 0
+                : execute(SqlPrinter.insert(table.table(), table.stored().values(), rows));
+    }
+
+    public long delete(Plan.Scan table, Expression condition) {
+        return execute(SqlPrinter.delete(table, null, condition));
+    }
+
+    /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
+    public long deleteMatching(Plan.Scan table, List<Column> keys, Plan other, List<Column> otherKeys) {
+        Plan using = Plans.fresh(Plans.select(other, otherKeys));
+        return Plans.isEmpty(other)
+                ? 0
+                : execute(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns())));
+    }
+
+    /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
+    public Plan.Scan materialize(Plan rows) {
+        Plan.Scan table = new Plan.Scan(
+                Plan.Scan.UNVERSIONED,
+                "scratch" + temporaries.size(),
+                Plans.zip(
+                        rows.columns(),
+                        IntStream.range(0, rows.columns().size())
+                                .mapToObj(i -> "c" + i)
+                                .toList()));
+        execute(SqlPrinter.createTemporary(table, rows));
+        temporaries.add(table.table());
+        return table;
+    }
+
+    /** The last step before {@link #commit}, apart so that it can happen outside a lock. */
+    public void dropTemporaries() {
+        temporaries.forEach(this::dropTable);
+        temporaries.clear();
+    }
+
+    public void commit() {
+        if (failed || !temporaries.isEmpty()) {
+            throw new IllegalStateException("The transaction cannot commit");
+        }
+        try {
+            link.commit().execute();
+            end(true);
+        } catch (SQLException failure) {
+            end(false);
+            throw engine.failed(failure);
+        }
+    }
+
+    /** Rolls back, unless committed. */
+    @Override
+    public void close() {
+        if (ended) {
+            return;
+        }
+        try {
+            link.rollback().execute();
+            end(true);
+        } catch (SQLException failure) {
+            // Closing the connection rolls back too.
+            end(false);
+        }
+    }
+
+    private void end(boolean reusable) {
+        ended = true;
+        engine.release(this, link, reusable);
+    }
+
+    synchronized void interruptIfCancelled() {
+        if (running != null && cancellation.isDue()) {
+            try {
+                running.cancel();
+            } catch (SQLException failure) {
+                LOG.log(System.Logger.Level.DEBUG, "The statement ended as it was cancelled", failure);
+            }
+        }
+    }
+
+    /** Ends the transaction from another thread, as the engine closes. */
+    void abandon() {
+        cancellation.cancel();
+        interruptIfCancelled();
+        Engine.close(link.connection());
+    }
+
+    private synchronized void setRunning(java.sql.@Nullable Statement statement) {
+        running = statement;
+    }
+
+    private long execute(String sql) {
+        return run(sql, statement -> statement.execute(sql) ? 0L : statement.getLargeUpdateCount());
+    }
+
+    private <T> T run(String sql, Work<T> work) {
+        cancellation.check();
+        LOG.log(System.Logger.Level.TRACE, sql);
+        boolean failedBefore = failed;
+        failed = true;
+        try (java.sql.Statement statement = link.connection().createStatement()) {
+            setRunning(statement);
+            T result = work.run(statement);
+            failed = failedBefore;
+            return result;
+        } catch (SQLException failure) {
+            QueryException translated = engine.failed(failure);
+            cancellation.check();
+            throw translated;
+        } finally {
+            setRunning(null);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.freshet.format;
+
+import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ColumnDefaults;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Rows to insert, by the names of the table's columns.
+ *
+ * @param values has an expression on the plan, of the column's type, for each column that the input gives
+ * @param missing has, for a column that some rows leave to its default, the condition under which they do
+ */
+public record InputRows(Plan plan, Map<String, Expression> values, Map<String, Expression> missing) {
+    /** Matches the plan's columns to the wanted ones by position. NULL, where the type cannot hold it, means the default. */
+    public static InputRows byPosition(Plan plan, List<Field> wanted) {
+        if (plan.columns().size() != wanted.size()) {
+            throw new QueryException(
+                    NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "The INSERT needs %d columns, but gets %d"
+                            .formatted(wanted.size(), plan.columns().size()));
+        }
+        Map<String, Expression> values = new LinkedHashMap<>();
+        Map<String, Expression> missing = new HashMap<>();
+        for (int i = 0; i < wanted.size(); i++) {
+            Field field = wanted.get(i);
+            Column column = plan.columns().get(i);
+            // A constant is converted from its literal, which keeps the digits of 19.99.
+            Expression value = plan instanceof Plan.Project project
+                            && project.outputs().get(column) instanceof Expression.Literal literal
+                    ? literal
+                    : column;
+            try {
+                values.put(field.name(), ColumnDefaults.forStorage(value, field.type()));
+            } catch (QueryException failure) {
+                throw failure.within("for column " + Quoting.backQuoted(field.name()));
+            }
+            if (column.type().isNullable() && !field.type().isNullable()) {
+                missing.put(field.name(), Expressions.call("isNull", column));
+            }
+        }
+        return new InputRows(plan, values, missing);
+    }
+
+    /** The rows with all the table's stored columns, in their order. */
+    public Plan complete(TableDefinition table, Analyzer analyzer) {
+        // Defaults refer to the converted values, which are named first so that no conversion is repeated.
+        Map<Column, Expression> named = new LinkedHashMap<>();
+        Map<String, Expression> all = name(values, named);
+        ColumnDefaults.complete(analyzer, table, all, name(missing, named));
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        table.storedColumns()
+                .forEach(column ->
+                        outputs.put(new Column(column.name(), column.type()), requireNonNull(all.get(column.name()))));
+        return Plans.project(Plans.project(plan, named), outputs);
+    }
+
+    private static Map<String, Expression> name(Map<String, Expression> expressions, Map<Column, Expression> named) {
+        Map<String, Expression> columns = new HashMap<>();
+        expressions.forEach((name, value) -> {
+            Column column = new Column(name, value.type());
+            named.put(column, value);
+            columns.put(name, column);
+        });
+        return columns;
+    }
+}

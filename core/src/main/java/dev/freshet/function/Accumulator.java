@@ -1,0 +1,99 @@
+package dev.freshet.function;
+
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One DuckDB aggregate: a part of an aggregate function's state. Over no rows it is NULL, or 0 for a count.
+ *
+ * @param call is a single DuckDB aggregate call on {@code $1, $2..}, the inputs, so that FILTER or OVER can follow it
+ * @param inputs are terms on the aggregate function's arguments
+ * @param filter picks the rows that count
+ * @param merge is a single DuckDB aggregate call that combines several results, {@code $1}
+ * @param tidy turns what the call gives, {@code $1}, into a value of the type
+ * @param tidyMerged does the same for what the merge gives
+ */
+public record Accumulator(
+        Kind kind,
+        Type type,
+        String call,
+        List<Term> inputs,
+        boolean distinct,
+        @Nullable Term filter,
+        String tidy,
+        String merge,
+        String tidyMerged) {
+    /** How a managed view keeps the accumulator up to date. Any kind but OTHER skips NULL and needs no tidying. */
+    public enum Kind {
+        COUNT,
+        /** Of integers or Decimals, so removed rows can be subtracted. */
+        EXACT_SUM,
+        /** Subtracting would not bring back what rounding, inf or nan destroyed. */
+        FLOAT_SUM,
+        MIN,
+        MAX,
+        OTHER
+    }
+
+    /** Counts the rows, or the input's values that are not NULL. */
+    public static Accumulator count(List<Term> input) {
+        return simple(Kind.COUNT, Types.INT64, input.isEmpty() ? "count(*)" : "count($1)", input, "sum($1)");
+    }
+
+    public static Accumulator sum(Term input) {
+        Type type = input.type().base();
+        if (Types.isFloat(type)) {
+            return simple(Kind.FLOAT_SUM, Types.FLOAT64.orNull(), "sum($1)", List.of(input), "sum($1)");
+        }
+        Type total = type instanceof Type.Decimal decimal
+                ? new Type.Decimal(Type.Decimal.MAX_PRECISION, decimal.scale())
+                : Types.INT128;
+        // DuckDB would sum UHUGEINTs as doubles.
+        Term addend = type.equals(Types.UINT128) ? Term.cast(Types.INT128, "%s", input) : input;
+        return simple(Kind.EXACT_SUM, total.orNull(), "sum($1)", List.of(addend), "sum($1)");
+    }
+
+    public static Accumulator min(Term input) {
+        return simple(Kind.MIN, input.type().base().orNull(), "min($1)", List.of(input), "min($1)");
+    }
+
+    public static Accumulator max(Term input) {
+        return simple(Kind.MAX, input.type().base().orNull(), "max($1)", List.of(input), "max($1)");
+    }
+
+    /** A DuckDB aggregate that also combines its own results, such as any_value or bit_or. */
+    public static Accumulator folding(String function, Term input) {
+        return simple(Kind.OTHER, input.type().base().orNull(), function + "($1)", List.of(input), function + "($1)");
+    }
+
+    private static Accumulator simple(Kind kind, Type type, String call, List<Term> inputs, String merge) {
+        return new Accumulator(kind, type, call, inputs, false, null, "$1", merge, "$1");
+    }
+
+    public Accumulator onlyDistinct() {
+        return new Accumulator(kind, type, call, inputs, true, filter, tidy, merge, tidyMerged);
+    }
+
+    Accumulator onlyIf(Term condition) {
+        Term both = filter == null ? condition : Term.condition("%s AND %s", filter.test(), condition.test());
+        return new Accumulator(kind, type, call, inputs, distinct, both, tidy, merge, tidyMerged);
+    }
+
+    /** The accumulator that combines stored results of this one. */
+    Accumulator merging(Term stored) {
+        return kind == Kind.COUNT
+                ? new Accumulator(
+                        Kind.OTHER,
+                        type,
+                        merge,
+                        List.of(stored),
+                        false,
+                        null,
+                        "coalesce($1, 0)::BIGINT",
+                        merge,
+                        "coalesce($1, 0)::BIGINT")
+                : new Accumulator(kind, type, merge, List.of(stored), false, null, tidyMerged, merge, tidyMerged);
+    }
+}

@@ -1,0 +1,115 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The declaration of an aggregate function. Its rule gets arguments without Nullable, and rows with a NULL argument are
+ * skipped. The rule's finish is NULL over no rows, unless the function {@link #isNeverNull}.
+ */
+final class AggregateFunction {
+    /**
+     * @param parameters are those in the first parentheses, as in {@code quantile(0.9)(x)}
+     * @param needsState says that the accumulators will be stored or merged, so none may be distinct
+     */
+    record Call(Invocation arguments, Invocation parameters, boolean needsState) {}
+
+    private final Functions.Registry registry;
+    private final String name;
+    private int least = 1;
+    private int most = 1;
+    private boolean takesParameters;
+    private boolean neverNull;
+    private Function<Type, Term> empty = Term::defaultOf;
+    private Function<Call, Aggregation> rule = call -> {
+        throw new IllegalStateException(call.arguments().name() + " has no rule");
+    };
+
+    AggregateFunction(Functions.Registry registry, String name) {
+        this.registry = registry;
+        this.name = name;
+    }
+
+    AggregateFunction takes(int leastArguments, int mostArguments) {
+        least = leastArguments;
+        most = mostArguments;
+        return this;
+    }
+
+    AggregateFunction anyCase(String... names) {
+        Stream.concat(Stream.of(name), Arrays.stream(names))
+                .forEach(alias -> registry.anyCase.put(alias.toLowerCase(Locale.ROOT), name));
+        return this;
+    }
+
+    AggregateFunction takesParameters() {
+        takesParameters = true;
+        return this;
+    }
+
+    /** Has a value over no rows, also with Nullable arguments, as count has. */
+    AggregateFunction isNeverNull() {
+        neverNull = true;
+        return this;
+    }
+
+    /** Over no rows a float result is nan, not 0. */
+    AggregateFunction isNanWhenEmpty() {
+        empty = type -> Types.isFloat(type) ? Term.cast(type, "'nan'") : Term.defaultOf(type);
+        return this;
+    }
+
+    void is(Function<Call, Aggregation> accumulatorsAndFinish) {
+        rule = accumulatorsAndFinish;
+    }
+
+    String name() {
+        return name;
+    }
+
+    Aggregation bind(Call call) {
+        Invocation given = call.arguments();
+        given.requireCount(least, most);
+        if (call.parameters().size() > 0 && !takesParameters) {
+            throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "Function " + name + " takes no parameters");
+        }
+        List<Term> nullable = given.arguments().stream()
+                .filter(term -> term.type().isNullable())
+                .toList();
+        if (!neverNull && given.types().stream().anyMatch(type -> type.base() == Types.NOTHING)) {
+            return Aggregation.of(Accumulator.count(List.of()), count -> Term.constant(Types.NULL, null));
+        }
+        Invocation plain = given.with(given.arguments().stream()
+                .map(term -> term.as(term.type().base()))
+                .toList());
+        Aggregation result = rule.apply(new Call(plain, call.parameters(), call.needsState()));
+        for (Term argument : nullable) {
+            result = result.map(
+                    part -> skipsNull(part, argument) ? part : part.onlyIf(Term.condition("%s IS NOT NULL", argument)));
+        }
+        if (neverNull) {
+            return result;
+        }
+        Term finish = result.finish();
+        Type type = finish.type().base();
+        return new Aggregation(
+                result.accumulators(),
+                !nullable.isEmpty() && type.canBeNull()
+                        ? finish.as(type.orNull())
+                        : Term.of(type, "coalesce(%s, %s)", finish, empty.apply(type)));
+    }
+
+    private static boolean skipsNull(Accumulator part, Term argument) {
+        return part.kind() != Accumulator.Kind.OTHER
+                && part.inputs().size() == 1
+                && part.inputs().get(0).sql().equals(argument.sql());
+    }
+}

@@ -1,0 +1,65 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.NOT_FOUND_COLUMN_IN_BLOCK;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+
+/** Making arrays and tuples, and taking them apart. */
+final class CompositeFunctions {
+    private CompositeFunctions() {}
+
+    static void declare(Functions.Registry table) {
+        table.scalar("array").seesNulls().is(call -> {
+            Type element = Supertypes.ofTerms(call.arguments()).plain();
+            List<Term> elements = call.arguments().stream()
+                    .map(term -> Casts.to(term, element))
+                    .toList();
+            return compose(
+                    new Type.Array(element),
+                    elements,
+                    elements.stream().map(Term::sql).collect(joining(", ", "[", "]")));
+        });
+        table.scalar("tuple")
+                .seesNulls()
+                .is(call -> compose(
+                        new Type.Tuple(call.types().stream().map(Type::plain).toList()),
+                        call.arguments(),
+                        SqlLiterals.struct(call.arguments())));
+        table.scalar("tupleElement").takes(2).is(CompositeFunctions::tupleElement);
+    }
+
+    private static Term compose(Type type, List<Term> parts, String sql) {
+        return parts.stream().allMatch(part -> part.constant() != null)
+                ? Term.constant(
+                        type,
+                        parts.stream()
+                                .map(part -> requireNonNull(part.constant()).value())
+                                .toList())
+                : Term.of(type, sql);
+    }
+
+    /** A field of a tuple or of an aggregate's state, counted from 0. */
+    static Term field(Term tuple, int index) {
+        Type type = ((Type.Tuple) SqlTypes.layout(tuple.type())).fields().get(index);
+        return tuple.constant() != null && tuple.constant().value() instanceof List<?> values
+                ? Term.constant(type, values.get(index))
+                : Term.of(type, "struct_extract(%s, '%s')", tuple, SqlTypes.field(index));
+    }
+
+    private static Term tupleElement(Invocation call) {
+        if (!(call.type(0) instanceof Type.Tuple tuple)) {
+            throw call.illegal(0, "a Tuple");
+        }
+        long index =
+                Types.isString(call.type(1)) ? tuple.names().indexOf(call.constantString(1)) : call.constantLong(1) - 1;
+        if (index < 0 || index >= tuple.fields().size()) {
+            throw new QueryException(NOT_FOUND_COLUMN_IN_BLOCK, tuple + " has no element " + call.constant(1));
+        }
+        return field(call.get(0), (int) index);
+    }
+}

@@ -1,0 +1,149 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Logic, branches and the functions that look at NULL. */
+final class ConditionalFunctions {
+    private ConditionalFunctions() {}
+
+    static void declare(Functions.Registry table) {
+        table.scalar("and").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " AND "));
+        table.scalar("or").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " OR "));
+        table.scalar("xor")
+                .takes(2, ScalarFunction.MANY)
+                .is(call -> IntStream.range(0, call.size())
+                        .mapToObj(call::truth)
+                        .reduce((left, right) -> Term.condition("%s <> %s", left.test(), right.test()))
+                        .orElseThrow()
+                        .as(logicType(call))
+                        .keepingNull());
+        table.scalar("not")
+                .anyCase()
+                .takes(1)
+                .is(call -> Term.condition("NOT %s", call.truth(0).test())
+                        .as(logicType(call))
+                        .keepingNull());
+        table.scalar("if").anyCase().takes(3).seesNulls().is(ConditionalFunctions::branches);
+        table.scalar("multiIf").takes(3, ScalarFunction.MANY).seesNulls().is(ConditionalFunctions::branches);
+        table.scalar("caseWithExpression")
+                .takes(4, ScalarFunction.MANY)
+                .seesNulls()
+                .is(call -> branches(call.with(IntStream.range(1, call.size())
+                        .mapToObj(i -> i % 2 == 1 && i < call.size() - 1
+                                ? call.call("equals", call.get(0), call.get(i))
+                                : call.get(i))
+                        .toList())));
+
+        table.scalar("isNull").anyCase().takes(1).seesNulls().is(call -> Term.condition("%s IS NULL", call.get(0)));
+        table.scalar("isNotNull").takes(1).seesNulls().is(call -> Term.condition("%s IS NOT NULL", call.get(0)));
+        table.scalar("coalesce")
+                .anyCase()
+                .takes(1, ScalarFunction.MANY)
+                .seesNulls()
+                .is(ConditionalFunctions::coalesce);
+        table.scalar("ifNull").anyCase().takes(2).seesNulls().is(ConditionalFunctions::coalesce);
+        table.scalar("nullIf").anyCase().takes(2).seesNulls().is(call -> {
+            Term value = call.get(0, Type::canBeNull, "a type that can be Nullable");
+            return Term.of(
+                    value.type().plain().orNull(),
+                    "(CASE WHEN %s THEN NULL ELSE %s END)",
+                    call.call("equals", value, call.get(1)).test(),
+                    value);
+        });
+        table.scalar("toNullable")
+                .takes(1)
+                .seesNulls()
+                .is(call -> call.get(0).as(call.type(0).orNull()));
+        // Also replaces the NULL that DuckDB gives for the missing side of a join, whatever the type.
+        table.scalar("assumeNotNull").takes(1).seesNulls().is(call -> {
+            Type type = call.type(0).isNullable() ? call.type(0).base() : call.type(0);
+            return Term.of(type, "coalesce(%s, %s)", call.get(0), Term.defaultOf(type));
+        });
+        table.scalar("greatest")
+                .anyCase()
+                .takes(1, ScalarFunction.MANY)
+                .seesNulls()
+                .is(call -> extreme(call, "greatest"));
+        table.scalar("least")
+                .anyCase()
+                .takes(1, ScalarFunction.MANY)
+                .seesNulls()
+                .is(call -> extreme(call, "least"));
+    }
+
+    private static Type logicType(Invocation call) {
+        return call.types().stream().anyMatch(type -> type.base() == Types.BOOL) ? Types.BOOL : Types.UINT8;
+    }
+
+    private static Term logic(Invocation call, String operator) {
+        String test = IntStream.range(0, call.size())
+                .mapToObj(i -> call.truth(i).test())
+                .collect(joining(operator));
+        return Term.condition("%s", test)
+                .as(logicType(call).orNullIf(call.types().stream().anyMatch(Type::isNullable)));
+    }
+
+    private static Term branches(Invocation call) {
+        int last = call.size() - 1;
+        if (last % 2 == 1) {
+            throw new QueryException(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "Function " + call.name() + " takes pairs of a condition and a value, then a last value");
+        }
+        Type type = Supertypes.ofTerms(IntStream.rangeClosed(0, last)
+                        .filter(i -> i % 2 == 1 || i == last)
+                        .mapToObj(call::get)
+                        .toList())
+                .plain();
+        StringBuilder sql = new StringBuilder("(CASE");
+        for (int i = 0; i < last; i += 2) {
+            sql.append(" WHEN ").append(call.truth(i).test()).append(" THEN ").append(Casts.to(call.get(i + 1), type));
+        }
+        return Term.of(
+                type,
+                sql.append(" ELSE ")
+                        .append(Casts.to(call.get(last), type))
+                        .append(" END)")
+                        .toString());
+    }
+
+    private static Term coalesce(Invocation call) {
+        List<Term> reached = new ArrayList<>();
+        for (Term term : call.arguments()) {
+            reached.add(term);
+            if (!term.type().isNullable()) {
+                break;
+            }
+        }
+        Type common = Supertypes.ofTerms(
+                reached.stream().map(term -> term.as(term.type().base())).toList());
+        String values = reached.stream()
+                .map(term -> Casts.to(term, common.orNullIf(term.type().isNullable()))
+                        .sql())
+                .collect(joining(", "));
+        return Term.of(common.orNullIf(reached.get(reached.size() - 1).type().isNullable()), "coalesce(%s)", values);
+    }
+
+    private static Term extreme(Invocation call, String function) {
+        Type type = Supertypes.find(call.types())
+                .orElseGet(() -> call.types().stream()
+                        .reduce(ComparisonFunctions::commonType)
+                        .orElseThrow())
+                .plain();
+        return Term.of(
+                type,
+                "%s(%s)",
+                function,
+                call.arguments().stream()
+                        .map(term -> Casts.to(term, type).sql())
+                        .collect(joining(", ")));
+    }
+}

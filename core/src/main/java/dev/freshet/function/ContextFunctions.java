@@ -1,0 +1,54 @@
+package dev.freshet.function;
+
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+
+/** Functions of the statement, the clock or chance, and not of the data. */
+final class ContextFunctions {
+    private ContextFunctions() {}
+
+    static void declare(Functions.Registry table) {
+        table.scalar("now")
+                .anyCase("current_timestamp")
+                .takes(0, 1)
+                .changes(Stability.STATEMENT)
+                .is(call -> Term.constant(
+                        new Type.DateTime(call.size() == 0 ? null : Types.zone(call.constantString(0))),
+                        Instant.ofEpochSecond(call.environment().now().getEpochSecond())));
+        table.scalar("today")
+                .anyCase("current_date")
+                .takes(0)
+                .changes(Stability.STATEMENT)
+                .is(call -> Term.constant(Types.DATE, today(call)));
+        table.scalar("yesterday")
+                .takes(0)
+                .changes(Stability.STATEMENT)
+                .is(call -> Term.constant(Types.DATE, today(call).minusDays(1)));
+        table.scalar("currentDatabase")
+                .anyCase("database")
+                .takes(0)
+                .is(call -> Term.constant(Types.STRING, call.environment().database()));
+        table.scalar("toTypeName")
+                .takes(1)
+                .seesNulls()
+                .is(call -> Term.constant(Types.STRING, call.type(0).toString()));
+        table.scalar("materialize")
+                .takes(1)
+                .seesNulls()
+                .is(call -> Term.of(call.type(0), call.get(0).sql()));
+        table.scalar("rand")
+                .anyCase()
+                .alias("rand32")
+                .takes(0, 1)
+                .seesNulls()
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.cast(Types.UINT32, "floor(random() * 4294967296)"));
+    }
+
+    private static LocalDate today(Invocation call) {
+        return LocalDate.ofInstant(call.environment().now(), ZoneOffset.UTC);
+    }
+}

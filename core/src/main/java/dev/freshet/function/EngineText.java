@@ -1,0 +1,45 @@
+package dev.freshet.function;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.type.Type;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A Java value as text that DuckDB casts back exactly: scalars directly, and composites by way of JSON. */
+public final class EngineText {
+    private EngineText() {}
+
+    public static @Nullable String of(Type type, @Nullable Object value) {
+        if (value == null) {
+            return null;
+        }
+        return type.canBeNull() ? SqlLiterals.scalarText(value) : json(type, value);
+    }
+
+    /** Every scalar is a JSON string, since DuckDB reads a JSON number as a double. */
+    public static String json(Type type, @Nullable Object value) {
+        if (value == null) {
+            return "null";
+        }
+        Type layout = SqlTypes.layout(type);
+        if (layout instanceof Type.Array array) {
+            return ((List<?>) value)
+                    .stream().map(element -> json(array.element(), element)).collect(joining(",", "[", "]"));
+        }
+        if (layout instanceof Type.Tuple tuple) {
+            List<?> values = (List<?>) value;
+            return values.isEmpty()
+                    ? "0"
+                    : IntStream.range(0, values.size())
+                            .mapToObj(i -> '"' + SqlTypes.field(i) + "\":"
+                                    + json(tuple.fields().get(i), values.get(i)))
+                            .collect(joining(",", "{", "}"));
+        }
+        return '"'
+                + new String(com.fasterxml.jackson.core.io.JsonStringEncoder.getInstance()
+                        .quoteAsString(SqlLiterals.scalarText(value)))
+                + '"';
+    }
+}

@@ -1,0 +1,85 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** The table of all functions. */
+public final class Functions {
+    /** Where the families declare their functions. */
+    static final class Registry {
+        final Map<String, ScalarFunction> scalars = new HashMap<>();
+        final Map<String, AggregateFunction> aggregates = new HashMap<>();
+        final Map<String, String> anyCase = new HashMap<>();
+
+        ScalarFunction scalar(String name) {
+            ScalarFunction function = new ScalarFunction(this, name);
+            if (scalars.put(name, function) != null) {
+                throw new IllegalStateException(name + " is declared twice");
+            }
+            return function;
+        }
+
+        AggregateFunction aggregate(String name) {
+            AggregateFunction function = new AggregateFunction(this, name);
+            if (aggregates.put(name, function) != null) {
+                throw new IllegalStateException(name + " is declared twice");
+            }
+            return function;
+        }
+    }
+
+    private static final Registry REGISTRY = new Registry();
+
+    static {
+        ArithmeticFunctions.declare(REGISTRY);
+        ComparisonFunctions.declare(REGISTRY);
+        ConditionalFunctions.declare(REGISTRY);
+        ConversionFunctions.declare(REGISTRY);
+        CalendarFunctions.declare(REGISTRY);
+        RoundingFunctions.declare(REGISTRY);
+        StringFunctions.declare(REGISTRY);
+        CompositeFunctions.declare(REGISTRY);
+        ContextFunctions.declare(REGISTRY);
+        BasicAggregates.declare(REGISTRY);
+    }
+
+    private Functions() {}
+
+    public static ScalarFunction scalar(String name) {
+        ScalarFunction function = REGISTRY.scalars.get(name);
+        if (function == null) {
+            function = REGISTRY.scalars.get(canonical(name));
+        }
+        if (function == null) {
+            throw new QueryException(UNKNOWN_FUNCTION, "Function " + Quoting.backQuoted(name) + " does not exist");
+        }
+        return function;
+    }
+
+    static boolean isScalar(String name) {
+        return REGISTRY.scalars.containsKey(name);
+    }
+
+    static Optional<AggregateFunction> aggregate(String name) {
+        return Optional.ofNullable(REGISTRY.aggregates.getOrDefault(name, REGISTRY.aggregates.get(canonical(name))));
+    }
+
+    /** Every function's name, aliases included and combinators left out. */
+    public static SortedSet<String> names() {
+        SortedSet<String> names = new TreeSet<>(REGISTRY.scalars.keySet());
+        names.addAll(REGISTRY.aggregates.keySet());
+        return names;
+    }
+
+    private static String canonical(String name) {
+        return REGISTRY.anyCase.getOrDefault(name.toLowerCase(Locale.ROOT), name);
+    }
+}

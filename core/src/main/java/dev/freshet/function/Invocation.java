@@ -1,0 +1,144 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+
+/**
+ * One call of a function, as its declaration sees it.
+ *
+ * @param lambda says that the call began with a lambda. The first argument is then the array of the lambda's results,
+ *     one for each element of the arrays that follow it.
+ * @param evaluator finds the value of an argument that is constant but not a literal
+ */
+public record Invocation(
+        String name,
+        List<Term> arguments,
+        boolean lambda,
+        Environment environment,
+        IntFunction<Optional<Constant>> evaluator) {
+    public int size() {
+        return arguments.size();
+    }
+
+    public Term get(int index) {
+        return arguments.get(index);
+    }
+
+    public Type type(int index) {
+        return get(index).type();
+    }
+
+    public List<Type> types() {
+        return arguments.stream().map(Term::type).toList();
+    }
+
+    /** The argument, which must be of a type that the test accepts. */
+    public Term get(int index, Predicate<Type> accepts, String expected) {
+        if (!accepts.test(type(index))) {
+            throw illegal(index, expected);
+        }
+        return get(index);
+    }
+
+    public Term string(int index) {
+        return get(index, Types::isString, "a String");
+    }
+
+    public Term number(int index) {
+        return get(index, Types::isNumber, "a number");
+    }
+
+    public Term integer(int index) {
+        return get(index, Types::isInteger, "an integer");
+    }
+
+    public Term temporal(int index) {
+        return get(index, Types::isTemporal, "a Date or DateTime");
+    }
+
+    /** An argument that is used for its truth. */
+    public Term truth(int index) {
+        return get(
+                index,
+                type -> Types.isInteger(type) || Types.isFloat(type) || type.base() == Types.NOTHING,
+                "a number");
+    }
+
+    public Term array(int index) {
+        return get(index, type -> type instanceof Type.Array, "an Array");
+    }
+
+    /** The element type of an argument that must be an array. */
+    public Type element(int index) {
+        return ((Type.Array) array(index).type()).element();
+    }
+
+    public Optional<Constant> findConstant(int index) {
+        Constant known = get(index).constant();
+        return known != null ? Optional.of(known) : evaluator.apply(index);
+    }
+
+    public Object constant(int index) {
+        return findConstant(index)
+                .map(Constant::value)
+                .orElseThrow(() -> new QueryException(
+                        ILLEGAL_COLUMN,
+                        "Argument %d of function %s must be a constant other than NULL".formatted(index + 1, name)));
+    }
+
+    public String constantString(int index) {
+        string(index);
+        return (String) constant(index);
+    }
+
+    public long constantLong(int index) {
+        get(index, type -> Types.isInteger(type) || type instanceof Type.Interval, "an integer");
+        Object value = constant(index);
+        return value instanceof Boolean truth ? (truth ? 1 : 0) : ((Number) value).longValue();
+    }
+
+    public Invocation with(List<Term> others) {
+        return new Invocation(name, others, lambda, environment, evaluator);
+    }
+
+    /** Spells a call of another function, for those that are defined by others. */
+    public Term call(String function, Term... terms) {
+        return Functions.scalar(function)
+                .bind(new Invocation(function, List.of(terms), false, environment, index -> Optional.empty()));
+    }
+
+    public void requireCount(int least, int most) {
+        if (size() < least || size() > most) {
+            String expected = least == most
+                    ? "" + least
+                    : most == Integer.MAX_VALUE ? "at least " + least : least + " to " + most;
+            throw new QueryException(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "Function %s takes %s arguments, but %d were passed".formatted(name, expected, size()));
+        }
+    }
+
+    public QueryException illegal(int index, String expected) {
+        return new QueryException(
+                ILLEGAL_TYPE_OF_ARGUMENT,
+                "Illegal type %s of argument %d of function %s: expected %s"
+                        .formatted(type(index), index + 1, name, expected));
+    }
+
+    public QueryException illegalTypes() {
+        return new QueryException(
+                ILLEGAL_TYPE_OF_ARGUMENT,
+                "Illegal types %s of arguments of function %s"
+                        .formatted(types().stream().map(Type::toString).collect(joining(" and ")), name));
+    }
+}

@@ -1,0 +1,140 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The declaration of a scalar function. Unless it {@link #seesNulls}, its rule gets arguments without Nullable, and a
+ * NULL argument gives NULL.
+ */
+public final class ScalarFunction {
+    static final int MANY = Integer.MAX_VALUE;
+
+    private final Functions.Registry registry;
+    private final String name;
+    private int least;
+    private int most = MANY;
+    private boolean seesNulls;
+    private boolean takesLambda;
+    private Stability stability = Stability.IMMUTABLE;
+    private Function<Invocation, Term> rule = call -> {
+        throw new IllegalStateException(call.name() + " has no rule");
+    };
+
+    ScalarFunction(Functions.Registry registry, String name) {
+        this.registry = registry;
+        this.name = name;
+    }
+
+    ScalarFunction takes(int count) {
+        return takes(count, count);
+    }
+
+    ScalarFunction takes(int leastArguments, int mostArguments) {
+        least = leastArguments;
+        most = mostArguments;
+        return this;
+    }
+
+    ScalarFunction alias(String... names) {
+        Arrays.stream(names).forEach(alias -> registry.scalars.put(alias, this));
+        return this;
+    }
+
+    /** Accepts the name, and these others, in any case, as ClickHouse does for the functions of standard SQL. */
+    ScalarFunction anyCase(String... names) {
+        Stream.concat(Stream.of(name), Arrays.stream(names))
+                .forEach(alias -> registry.anyCase.put(alias.toLowerCase(Locale.ROOT), name));
+        return this;
+    }
+
+    ScalarFunction seesNulls() {
+        seesNulls = true;
+        return this;
+    }
+
+    /** The first argument may be a lambda: see {@link Invocation#lambda}. */
+    ScalarFunction takesLambda() {
+        takesLambda = true;
+        return this;
+    }
+
+    ScalarFunction changes(Stability how) {
+        stability = how;
+        return this;
+    }
+
+    void is(Function<Invocation, Term> typeAndSpelling) {
+        rule = typeAndSpelling;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Stability stability() {
+        return stability;
+    }
+
+    public Term bind(Invocation call) {
+        call.requireCount(least, most);
+        if (call.lambda() && !takesLambda) {
+            throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name + " does not take a lambda");
+        }
+        if (seesNulls) {
+            return rule.apply(call);
+        }
+        if (call.types().stream().anyMatch(type -> type.base() == Types.NOTHING)) {
+            boolean isNull = call.types().stream().anyMatch(type -> type.plain().equals(Types.NULL));
+            return Term.constant(isNull ? Types.NULL : Types.NOTHING, null);
+        }
+        Term result = rule.apply(call.with(
+                call.arguments().stream().map(ScalarFunction::withoutWrappers).toList()));
+        if (call.types().stream().anyMatch(Type::isNullable)) {
+            result = nullIfAnyIsNull(call.arguments(), result);
+        }
+        return keepsLowCardinality(call, result.type()) ? result.as(new Type.LowCardinality(result.type())) : result;
+    }
+
+    /** A rule that looks at a constant must not find NULL there, so a NULL constant is passed as a plain value. */
+    private static Term withoutWrappers(Term term) {
+        boolean isNull = term.constant() != null && term.constant().value() == null;
+        return new Term(term.type().base(), term.sql(), term.test(), isNull ? null : term.constant(), term.keepsNull());
+    }
+
+    private static Term nullIfAnyIsNull(List<Term> arguments, Term result) {
+        Type type = result.type().orNull();
+        if (result.keepsNull() && result.constant() == null && type.isNullable()) {
+            return result.as(type);
+        }
+        String anyIsNull = arguments.stream()
+                .filter(term -> term.type().isNullable())
+                .map(term -> term + " IS NULL")
+                .collect(joining(" OR "));
+        return Term.of(type, "(CASE WHEN %s THEN %s ELSE %s END)", anyIsNull, Term.defaultOf(type), result)
+                .keepingNull();
+    }
+
+    /** ClickHouse works on the dictionary when it is the only argument that is not constant. */
+    private static boolean keepsLowCardinality(Invocation call, Type result) {
+        List<Term> varying = call.arguments().stream()
+                .filter(term -> term.constant() == null)
+                .toList();
+        return varying.size() == 1
+                && varying.get(0).type() instanceof Type.LowCardinality
+                && result.plain().equals(result)
+                && result.canBeNull()
+                && !Types.isDecimal(result)
+                && !(result.base() instanceof Type.DateTime64)
+                && !(result.base() instanceof Type.Enumeration);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.freshet.function;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.ErrorCode;
+import dev.freshet.type.Type;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Constants as DuckDB SQL. All of users' text that reaches DuckDB inside a statement passes through here. */
+public final class SqlLiterals {
+    private SqlLiterals() {}
+
+    public static String string(String text) {
+        String quoted = "'" + text.replace("'", "''") + "'";
+        return text.indexOf('\0') < 0 ? quoted : "(" + quoted.replace("\0", "' || chr(0) || '") + ")";
+    }
+
+    public static String of(Type type, @Nullable Object value) {
+        Type layout = SqlTypes.layout(type);
+        String sql;
+        if (value == null) {
+            sql = "NULL";
+        } else if (layout instanceof Type.Array array) {
+            sql = ((List<?>) value)
+                    .stream().map(element -> of(array.element(), element)).collect(joining(", ", "[", "]"));
+        } else if (layout instanceof Type.Tuple tuple) {
+            List<?> values = (List<?>) value;
+            return struct(IntStream.range(0, values.size())
+                    .mapToObj(i -> of(tuple.fields().get(i), values.get(i)))
+                    .toList());
+        } else {
+            sql = string(scalarText(value));
+        }
+        return sql + "::" + SqlTypes.of(type);
+    }
+
+    /** A tuple of the given pieces of SQL. */
+    public static String struct(List<?> fields) {
+        return fields.isEmpty()
+                ? "0::UTINYINT"
+                : IntStream.range(0, fields.size())
+                        .mapToObj(i -> SqlTypes.field(i) + " := " + fields.get(i))
+                        .collect(joining(", ", "struct_pack(", ")"));
+    }
+
+    /** Text that DuckDB casts to exactly this scalar. */
+    public static String scalarText(Object value) {
+        if (value instanceof Boolean truth) {
+            return truth ? "1" : "0";
+        }
+        if (value instanceof BigDecimal decimal) {
+            return decimal.toPlainString();
+        }
+        return value instanceof Instant instant ? instant.toString().replace("Z", "") : value.toString();
+    }
+
+    /** SQL that fails the statement with a coded error. The detail is SQL that gives text. */
+    public static String failure(ErrorCode code, String message, String detail) {
+        return "error(concat(" + string(EngineFailures.open(code) + message) + ", " + detail + ", "
+                + string(EngineFailures.CLOSE) + "))";
+    }
+
+    public static String failure(ErrorCode code, String message) {
+        return "error(" + string(EngineFailures.open(code) + message + EngineFailures.CLOSE) + ")";
+    }
+}

@@ -1,0 +1,179 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Casts to and from text. */
+public final class TextConversions {
+    private static final String DAY = "(19[7-9]\\d|20\\d\\d)-\\d\\d-\\d\\d";
+    private static final String CLOCK = "[ T]([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d";
+
+    private TextConversions() {}
+
+    /**
+     * DuckDB's casts are more forgiving than ClickHouse's ('3.9' is 4, '01/02/03' is a date), so they get only text of
+     * the usual form. The rest goes to {@link ValueParser}, which is exact and words the errors.
+     */
+    public static Term parse(Term text, Type target, boolean nullIfBad) {
+        Term trimmed = text.type().base() instanceof Type.FixedString
+                ? print(text.as(text.type().base()))
+                : text;
+        return trimmed.let(x -> {
+                    String exact = "freshet_parse%s(%s, %s)"
+                            .formatted(nullIfBad ? "_or_null" : "", x, SqlLiterals.string(target.toString()));
+                    Term slow = Term.cast(target, target.canBeNull() ? "%s" : "%s::JSON", exact);
+                    return usualForm(x, target)
+                            .map(fast -> Term.of(target, "coalesce(%s, %s)", fast, slow))
+                            .orElse(slow);
+                })
+                .as(target.orNullIf(nullIfBad))
+                .keepingNull();
+    }
+
+    /** SQL that gives the value of text in the usual form, and NULL for any other. */
+    private static Optional<String> usualForm(Term text, Type target) {
+        if (target instanceof Type.Enumeration enumeration) {
+            return Optional.of(enumeration.members().entrySet().stream()
+                    .map(member -> " WHEN %s THEN %d::SMALLINT"
+                            .formatted(SqlLiterals.string(member.getValue()), member.getKey()))
+                    .collect(joining("", "CASE " + text, " END")));
+        }
+        String cast = "TRY_CAST(%s AS %s)".formatted(text, SqlTypes.of(target));
+        String value = target instanceof Type.Moment moment && !TimeConversions.isUtc(moment.effectiveZone())
+                ? TimeConversions.fromLocal("TRY_CAST(%s AS TIMESTAMP)".formatted(text), moment)
+                        .sql()
+                : cast;
+        return pattern(target)
+                .map(pattern -> "CASE WHEN regexp_full_match(%s, '%s') THEN %s END".formatted(text, pattern, value));
+    }
+
+    private static Optional<String> pattern(Type target) {
+        if (target instanceof Type.Int integer) {
+            return Optional.of(integer.signed() ? "-?\\d+" : "\\d+");
+        }
+        if (target instanceof Type.Floating) {
+            return Optional.of("-?\\d+(\\.\\d+)?");
+        }
+        if (target instanceof Type.Decimal decimal) {
+            return Optional.of("-?\\d+" + fraction(decimal.scale()));
+        }
+        if (target instanceof Type.Moment moment) {
+            String suffix = TimeConversions.isUtc(moment.effectiveZone()) ? "Z?" : "";
+            return Optional.of(DAY + CLOCK + fraction(Math.min(moment.precision(), 6)) + suffix);
+        }
+        if (target == Types.UUID) {
+            return Optional.of("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+        }
+        return Types.isDate(target) ? Optional.of(DAY) : Optional.empty();
+    }
+
+    private static String fraction(int digits) {
+        return digits == 0 ? "" : "(\\.\\d{1," + digits + "})?";
+    }
+
+    /** What toString gives for a value that is not NULL. */
+    static Term print(Term term) {
+        Type type = term.type().base();
+        if (type == Types.STRING) {
+            return term;
+        }
+        if (!type.canBeNull()) {
+            return printComposite(term);
+        }
+        return term.let(x -> Term.of(Types.STRING, printScalar(x, type))).keepingNull();
+    }
+
+    private static String printScalar(Term x, Type type) {
+        if (type instanceof Type.FixedString) {
+            return "rtrim(%s, chr(0))".formatted(x);
+        }
+        if (type instanceof Type.Floating floating) {
+            return "freshet_float%d_text(%s)".formatted(floating.bits(), x);
+        }
+        if (type == Types.BOOL) {
+            return "CAST(%s <> 0 AS VARCHAR)".formatted(x);
+        }
+        if (type instanceof Type.Decimal decimal && decimal.scale() > 0) {
+            // With no room for a whole digit DuckDB prints .5 for 0.5.
+            return "rtrim(rtrim(CAST(%s::DECIMAL(38,%d) AS VARCHAR), '0'), '.')".formatted(x, decimal.scale());
+        }
+        if (type instanceof Type.Moment moment) {
+            String whole = "strftime(" + TimeConversions.local(x) + ", '%Y-%m-%d %H:%M:%S')";
+            return moment.precision() == 0
+                    ? whole
+                    : "(" + whole + " || '.' || left(strftime(" + x + ", '%n'), " + moment.precision() + "))";
+        }
+        if (type instanceof Type.Enumeration enumeration) {
+            return enumeration.members().entrySet().stream()
+                    .map(member -> " WHEN %d THEN %s".formatted(member.getKey(), SqlLiterals.string(member.getValue())))
+                    .collect(joining("", "(CASE " + x, " END)"));
+        }
+        if (type == Types.IPV4) {
+            return IntStream.of(24, 16, 8, 0)
+                    .mapToObj(shift -> "((%s >> %d) & 255)".formatted(x, shift))
+                    .collect(joining(" || '.' || ", "(", ")"));
+        }
+        return "CAST(%s AS VARCHAR)".formatted(x);
+    }
+
+    private static Term printComposite(Term term) {
+        Type type = term.type().base();
+        if (type instanceof Type.Array array) {
+            return printList(term, printQuoted(Term.of(array.element(), "e")).sql(), "[", "]");
+        }
+        if (type instanceof Type.Mapping map) {
+            Term entry = Term.of(map.entries().element(), "e");
+            return printList(
+                    term,
+                    printQuoted(CompositeFunctions.field(entry, 0)) + " || ':' || "
+                            + printQuoted(CompositeFunctions.field(entry, 1)),
+                    "{",
+                    "}");
+        }
+        if (!(type instanceof Type.Tuple tuple)) {
+            throw Casts.impossible(type, Types.STRING);
+        }
+        return term.let(x -> Term.of(
+                Types.STRING,
+                IntStream.range(0, tuple.fields().size())
+                        .mapToObj(i -> printQuoted(CompositeFunctions.field(x, i)) + ", ")
+                        .collect(joining("',', ", "concat('(', ", "')')"))));
+    }
+
+    private static Term printList(Term list, String element, String open, String close) {
+        return Term.of(
+                Types.STRING,
+                "concat('%s', array_to_string(list_transform(%s, lambda e: %s), ','), '%s')",
+                open,
+                list,
+                element,
+                close);
+    }
+
+    private static Term printQuoted(Term term) {
+        Type type = term.type().base();
+        Term text = type instanceof Type.FixedString ? term : print(term);
+        boolean bare =
+                Types.isNumber(type) || !type.canBeNull() || type == Types.NOTHING || type instanceof Type.Interval;
+        return Term.of(Types.STRING, bare ? "coalesce(%s, 'NULL')" : "coalesce(freshet_quote(%s), 'NULL')", text);
+    }
+
+    static Term pad(Term text, Type.FixedString target) {
+        return text.let(x -> Term.of(
+                        target,
+                        "(CASE WHEN strlen(%s) > %s THEN %s ELSE %s || repeat(chr(0), %s - strlen(%s)) END)",
+                        x,
+                        target.length(),
+                        SqlLiterals.failure(
+                                TOO_LARGE_STRING_SIZE, "The string is too long for " + target + ": ", x.sql()),
+                        x,
+                        target.length(),
+                        x))
+                .keepingNull();
+    }
+}

@@ -1,0 +1,133 @@
+package dev.freshet.function;
+
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/** Casts to and from dates and instants. Instants are stored as UTC timestamps, so only other zones cost anything. */
+final class TimeConversions {
+    private static final long DATE_TIME_MAX = 0xFFFF_FFFFL;
+    private static final int DATE_MAX = 0xFFFF;
+
+    private TimeConversions() {}
+
+    static boolean isUtc(ZoneId zone) {
+        return zone.normalized().equals(ZoneOffset.UTC);
+    }
+
+    static ZoneId zoneOf(Type type) {
+        return type.base() instanceof Type.Moment moment ? moment.effectiveZone() : ZoneOffset.UTC;
+    }
+
+    /** SQL for the wall clock of an instant in its type's zone, as a TIMESTAMP. A date stays a DATE. */
+    static String local(Term term) {
+        ZoneId zone = zoneOf(term.type());
+        if (Types.isDate(term.type())) {
+            return term.sql();
+        }
+        String utc = ((Type.Moment) term.type().base()).precision() > 6
+                ? "make_timestamp(" + floorDivide("epoch_ns(" + term + ")", 1000) + ")"
+                : term.sql();
+        return isUtc(zone) ? utc : "make_timestamp(freshet_to_local(epoch_us(%s), %d))".formatted(utc, Zones.key(zone));
+    }
+
+    /** The instant at which the type's zone shows a wall clock, given as SQL for a TIMESTAMP or a DATE. */
+    static Term fromLocal(String wallClock, Type.Moment type) {
+        ZoneId zone = type.effectiveZone();
+        return isUtc(zone)
+                ? Term.cast(type, "%s", wallClock)
+                : Term.cast(
+                        type,
+                        "make_timestamp(freshet_from_local(epoch_us(%s::TIMESTAMP), %s))",
+                        wallClock,
+                        Zones.key(zone));
+    }
+
+    /** SQL for a BIGINT: the instant in units of 10^-precision seconds since 1970, rounded down. */
+    static String ticks(Term instant, int precision) {
+        Type.Moment type = (Type.Moment) instant.type().base();
+        int stored = type.precision() > 6 ? 9 : 6;
+        String raw = (stored == 9 ? "epoch_ns(" : "epoch_us(") + instant + ")";
+        if (precision >= stored) {
+            return precision == stored ? raw : "(" + raw + " * " + power(precision - stored) + ")";
+        }
+        long divisor = power(stored - precision);
+        return type.precision() <= precision ? "(" + raw + " // " + divisor + ")" : floorDivide(raw, divisor);
+    }
+
+    /** The reverse of {@link #ticks}, at the type's own precision. */
+    static Term fromTicks(String ticks, Type.Moment type) {
+        return type.precision() > 6
+                ? Term.of(type, "make_timestamp_ns(%s * %s::BIGINT)", ticks, power(9 - type.precision()))
+                : Term.of(type, "make_timestamp(%s * %s::BIGINT)", ticks, power(6 - type.precision()));
+    }
+
+    static String floorDivide(String bigint, long divisor) {
+        return Term.of(Types.INT64, bigint)
+                .let(x -> Term.of(
+                        Types.INT64, "((%s - CASE WHEN %s < 0 THEN %s ELSE 0 END) // %s)", x, x, divisor - 1, divisor))
+                .sql();
+    }
+
+    static long power(int digits) {
+        return BigInteger.TEN.pow(digits).longValueExact();
+    }
+
+    /** Days for a date, seconds for an instant. */
+    static Term toNumber(Term term) {
+        if (term.type() instanceof Type.DateTime64 fine && fine.precision() > 0) {
+            return NumberConversions.fromUnscaled(ticks(term, fine.precision()), new Type.Decimal(38, fine.precision()))
+                    .keepingNull();
+        }
+        return (Types.isDate(term.type())
+                        ? Term.of(Types.INT64, "(%s - DATE '1970-01-01')", term)
+                        : Term.of(Types.INT64, ticks(term, 0)))
+                .keepingNull();
+    }
+
+    static Term to(Term term, Type target) {
+        Type from = term.type();
+        if (Types.isNumber(from)) {
+            return fromNumber(term, target);
+        }
+        if (!Types.isTemporal(from)) {
+            throw Casts.impossible(from, target);
+        }
+        if (!(target instanceof Type.Moment moment)) {
+            return Term.cast(target, "%s", local(term)).keepingNull();
+        }
+        if (!(from instanceof Type.Moment source)) {
+            return fromLocal(term.sql(), moment).keepingNull();
+        }
+        return (source.precision() <= moment.precision()
+                        ? Term.cast(target, "%s", term)
+                        : fromTicks(ticks(term, moment.precision()), moment))
+                .keepingNull();
+    }
+
+    /** Out-of-range numbers saturate. A number too large to be a day is a Unix time. */
+    private static Term fromNumber(Term term, Type target) {
+        if (target instanceof Type.DateTime64 fine) {
+            Term exact = NumberConversions.to(term, new Type.Decimal(38, fine.precision()));
+            return fromTicks(NumberConversions.unscaled(exact, fine.precision()) + "::BIGINT", fine)
+                    .keepingNull();
+        }
+        Term whole = Types.isInteger(term.type()) ? term : Term.of(term.type(), "trunc(%s)", term);
+        long least = target == Types.DATE32 ? LocalDate.of(1900, 1, 1).toEpochDay() : 0;
+        Term bounded = Term.cast(Types.INT64, "greatest(least(%s, %s), %s)", whole, DATE_TIME_MAX, least);
+        if (target instanceof Type.Moment moment) {
+            return fromTicks(bounded.sql(), moment);
+        }
+        long lastDay = target == Types.DATE32 ? LocalDate.of(2299, 12, 31).toEpochDay() : DATE_MAX;
+        return bounded.let(x -> Term.of(
+                target,
+                "(DATE '1970-01-01' + CAST(CASE WHEN %s > %s THEN %s // 86400 ELSE %s END AS INTEGER))",
+                x,
+                lastDay,
+                x,
+                x));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.freshet.function;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Time-zone shifts for use inside DuckDB. They use the JDK's rules, so queries, parsing and printing agree. */
+final class Zones {
+    private static final long MICROS = 1_000_000;
+    private static final Map<Long, java.time.zone.ZoneRules> RULES = new ConcurrentHashMap<>();
+
+    private Zones() {}
+
+    /** A number for the zone, which crosses into a Java function ten times as fast as its name would. */
+    static long key(ZoneId zone) {
+        long key = UUID.nameUUIDFromBytes(zone.getId().getBytes(UTF_8)).getMostSignificantBits() >>> 1;
+        RULES.putIfAbsent(key, zone.getRules());
+        return key;
+    }
+
+    static long toLocal(long micros, long zone) {
+        Instant instant = Instant.ofEpochSecond(Math.floorDiv(micros, MICROS));
+        return micros + requireNonNull(RULES.get(zone)).getOffset(instant).getTotalSeconds() * MICROS;
+    }
+
+    /** A wall clock that occurs twice means the earlier instant. One that never occurs takes the offset after the gap. */
+    static long fromLocal(long micros, long zone) {
+        LocalDateTime wallClock = LocalDateTime.ofEpochSecond(Math.floorDiv(micros, MICROS), 0, ZoneOffset.UTC);
+        java.time.zone.ZoneRules rules = requireNonNull(RULES.get(zone));
+        java.time.zone.ZoneOffsetTransition shift = rules.getTransition(wallClock);
+        ZoneOffset offset = shift != null && shift.isGap() ? shift.getOffsetAfter() : rules.getOffset(wallClock);
+        return micros - offset.getTotalSeconds() * MICROS;
+    }
+}

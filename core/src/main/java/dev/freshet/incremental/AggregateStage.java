@@ -1,0 +1,88 @@
+package dev.freshet.incremental;
+
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * One row for each group, with mergeable states and a row count. A group goes when its count reaches zero, except that of
+ * an aggregate without keys.
+ *
+ * @param feeds compute the states. The first reads the source. Any others read stages of distinct values, and give only
+ *     states that subtract.
+ * @param bounds pair source columns that the keys depend on with the states that bound them
+ */
+record AggregateStage(
+        Plan.Scan scan,
+        List<Column> keys,
+        List<GroupState> states,
+        Column rowCount,
+        List<Plan.Aggregate> feeds,
+        List<Bound> bounds,
+        String describe)
+        implements Stage {
+    record Bound(Column source, Column lower, Column upper) {}
+
+    @Override
+    public Plan build() {
+        return feeds.size() == 1 ? Plans.select(feeds.get(0), scan.columns()) : combine(states, List.copyOf(feeds));
+    }
+
+    @Override
+    public List<Column> order() {
+        return keys;
+    }
+
+    @Override
+    public Pending pending(Function<Plan.Scan, Change> scans, long storedRows, Evaluator evaluator) {
+        return new GroupChange(
+                        this,
+                        feeds.stream()
+                                .map(feed -> ChangeRules.of(feed.input(), scans))
+                                .toList(),
+                        evaluator)
+                .pending(storedRows);
+    }
+
+    /** One row for each group, from partial results that have the keys and some of the states. */
+    Plan combine(List<GroupState> wanted, List<Plan> partials) {
+        Plan all = align(wanted, partials);
+        Map<Column, AggregateCall> calls = new LinkedHashMap<>();
+        Map<Column, Expression> outputs = Plans.identity(keys);
+        for (GroupState state : wanted) {
+            AggregateCall call = state.merge(state.column());
+            Column result = new Column(state.column().name(), call.type());
+            calls.put(result, call);
+            outputs.put(state.column(), state.merged(result));
+        }
+        return Plans.project(new Plan.Aggregate(all, Plans.identity(keys), calls), outputs);
+    }
+
+    /** The partial results one after the other, each with all the wanted states. */
+    Plan align(List<GroupState> wanted, List<Plan> partials) {
+        return Plans.union(
+                Plans.concat(keys, wanted.stream().map(GroupState::column).toList()),
+                partials.stream()
+                        .map(partial -> {
+                            Map<Column, Expression> outputs = Plans.identity(keys);
+                            wanted.forEach(state -> outputs.put(
+                                    state.column(),
+                                    partial.columns().contains(state.column()) ? state.column() : state.absent()));
+                            return Plans.project(partial, outputs);
+                        })
+                        .toList());
+    }
+
+    Plan living(Plan groups) {
+        return keys.isEmpty()
+                ? groups
+                : Plans.filter(groups, Expressions.call("greater", rowCount, Expressions.literal(0)));
+    }
+}

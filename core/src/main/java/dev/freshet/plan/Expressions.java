@@ -1,0 +1,180 @@
+package dev.freshet.plan;
+
+import dev.freshet.function.Casts;
+import dev.freshet.function.Constant;
+import dev.freshet.function.Environment;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Builds and walks expressions. */
+public final class Expressions {
+    public static final Expression TRUE = new Expression.Literal(Types.UINT8, 1L);
+    public static final Expression FALSE = new Expression.Literal(Types.UINT8, 0L);
+
+    private Expressions() {}
+
+    public static Expression literal(long value) {
+        return new Expression.Literal(Types.INT64, value);
+    }
+
+    public static Expression literal(String value) {
+        return new Expression.Literal(Types.STRING, value);
+    }
+
+    public static Expression defaultOf(Type type) {
+        return new Expression.Literal(type, Types.defaultValue(type));
+    }
+
+    public static Expression call(String function, Expression... arguments) {
+        return call(function, List.of(arguments));
+    }
+
+    /** Calls a function of the table that needs nothing from the statement. */
+    public static Expression call(String function, List<? extends Expression> arguments) {
+        ScalarFunction declared = Functions.scalar(function);
+        Invocation invocation =
+                new Invocation(function, terms(arguments), false, Environment.INTERNAL, index -> Optional.empty());
+        return apply(declared.name(), arguments, declared.bind(invocation), declared.stability());
+    }
+
+    /** The arguments as a function's declaration sees them. */
+    public static List<Term> terms(List<? extends Expression> arguments) {
+        return IntStream.range(0, arguments.size())
+                .mapToObj(i -> Term.argument(
+                        i + 1,
+                        arguments.get(i).type(),
+                        arguments.get(i) instanceof Expression.Literal literal ? new Constant(literal.value()) : null))
+                .toList();
+    }
+
+    /** The expression for a term on the given arguments. */
+    public static Expression apply(String name, List<? extends Expression> arguments, Term term, Stability stability) {
+        if (term.constant() != null && stability == Stability.IMMUTABLE) {
+            return new Expression.Literal(term.type(), term.constant().value());
+        }
+        for (int i = 0; i < Math.min(arguments.size(), 9); i++) {
+            Expression argument = arguments.get(i);
+            if (term.sql().equals("$" + (i + 1))
+                    && term.type().equals(argument.type())
+                    && !(argument instanceof Expression.Literal)) {
+                return argument;
+            }
+        }
+        return new Expression.Call(name, List.copyOf(arguments), term, stability);
+    }
+
+    public static Expression apply(String name, Expression argument, UnaryOperator<Term> function) {
+        return apply(
+                name, List.of(argument), function.apply(terms(List.of(argument)).get(0)), Stability.IMMUTABLE);
+    }
+
+    public static Expression cast(Expression value, Type type) {
+        return value.type().equals(type) ? value : apply("CAST", value, term -> Casts.to(term, type));
+    }
+
+    public static Expression and(List<Expression> conditions) {
+        List<Expression> real =
+                conditions.stream().filter(condition -> !condition.equals(TRUE)).toList();
+        return real.isEmpty() ? TRUE : real.size() == 1 ? real.get(0) : call("and", real);
+    }
+
+    public static Expression or(List<Expression> conditions) {
+        return conditions.isEmpty() ? FALSE : conditions.size() == 1 ? conditions.get(0) : call("or", conditions);
+    }
+
+    /** True where the condition is false or NULL. */
+    public static Expression isNotTrue(Expression condition) {
+        return call("not", condition.type().isNullable() ? call("ifNull", condition, FALSE) : condition);
+    }
+
+    public static List<Expression> conjuncts(Expression condition) {
+        return condition instanceof Expression.Call call && call.name().equals("and")
+                ? call.children().stream()
+                        .flatMap(child -> conjuncts(child).stream())
+                        .toList()
+                : List.of(condition);
+    }
+
+    /** Whether two values fall in one group. Plain equality is used where it means the same, since DuckDB prunes by it. */
+    public static Expression sameGroup(Expression left, Expression right) {
+        Type type = left.type();
+        return call(
+                type.isNullable() || Types.isFloat(type) || !type.canBeNull() ? "isNotDistinctFrom" : "equals",
+                left,
+                right);
+    }
+
+    public static Expression sameGroup(List<? extends Expression> left, List<? extends Expression> right) {
+        return and(IntStream.range(0, left.size())
+                .mapToObj(i -> sameGroup(left.get(i), right.get(i)))
+                .toList());
+    }
+
+    /** Replaces the largest subexpressions that are keys of the map. */
+    public static Expression replace(
+            Expression expression, Map<? extends Expression, ? extends Expression> replacements) {
+        Expression replacement = replacements.get(expression);
+        if (replacement != null) {
+            return replacement;
+        }
+        return replacements.isEmpty() || expression.children().isEmpty()
+                ? expression
+                : expression.withChildren(expression.children().stream()
+                        .map(child -> replace(child, replacements))
+                        .toList());
+    }
+
+    /** Whether the test holds for the expression or a part of it, outside subqueries' plans. */
+    public static boolean contains(Expression expression, Predicate<Expression> test) {
+        return test.test(expression) || expression.children().stream().anyMatch(child -> contains(child, test));
+    }
+
+    public static boolean hasSubquery(Expression expression) {
+        return contains(expression, Expression.Subquery.class::isInstance);
+    }
+
+    public static boolean has(Expression expression, Stability stability) {
+        return contains(expression, part -> part instanceof Expression.Call call && call.stability() == stability);
+    }
+
+    /** The columns that the expressions take from outside themselves, in the order of first use. */
+    public static Set<Column> columns(Collection<? extends Expression> expressions) {
+        Set<Column> found = new LinkedHashSet<>();
+        expressions.forEach(expression -> collect(expression, found));
+        return found;
+    }
+
+    public static Set<Column> columns(Expression expression) {
+        return columns(List.of(expression));
+    }
+
+    private static void collect(Expression expression, Set<Column> found) {
+        if (expression instanceof Column column) {
+            found.add(column);
+        } else if (expression instanceof Expression.Transform transform) {
+            collect(transform.array(), found);
+            columns(transform.body()).stream()
+                    .filter(column -> !column.equals(transform.element()))
+                    .forEach(found::add);
+        } else {
+            expression.children().forEach(child -> collect(child, found));
+            if (expression instanceof Expression.Subquery subquery) {
+                found.addAll(Plans.outerColumns(subquery.query()));
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package dev.freshet.plan;
+
+import dev.freshet.type.Field;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Builds and walks plans. The builders fold empty relations away, so terms of a change that are empty cost nothing. */
+public final class Plans {
+    /** One row without columns. */
+    public static final Plan SINGLE_ROW = new Plan.Values(List.of(), List.of(List.of()));
+
+    private Plans() {}
+
+    public static Plan empty(List<Column> columns) {
+        return new Plan.Values(columns, List.of());
+    }
+
+    public static boolean isEmpty(Plan plan) {
+        return plan instanceof Plan.Values values && values.rows().isEmpty();
+    }
+
+    /** Rows of Java values. */
+    public static Plan constants(List<Field> fields, List<? extends List<?>> rows) {
+        return new Plan.Values(
+                fields.stream()
+                        .map(field -> new Column(field.name(), field.type()))
+                        .toList(),
+                rows.stream()
+                        .map(row -> IntStream.range(0, fields.size())
+                                .<Expression>mapToObj(i ->
+                                        new Expression.Literal(fields.get(i).type(), row.get(i)))
+                                .toList())
+                        .toList());
+    }
+
+    public static List<Field> fields(Plan plan) {
+        return plan.columns().stream()
+                .map(column -> new Field(column.name(), column.type()))
+                .toList();
+    }
+
+    public static Plan filter(Plan input, Expression predicate) {
+        return isEmpty(input) || predicate.equals(Expressions.TRUE) ? input : new Plan.Filter(input, predicate);
+    }
+
+    public static Plan project(Plan input, Map<Column, Expression> outputs) {
+        return isEmpty(input) ? empty(List.copyOf(outputs.keySet())) : new Plan.Project(input, outputs);
+    }
+
+    /** Just these columns of the input, in this order. */
+    public static Plan select(Plan input, Collection<Column> columns) {
+        return input.columns().equals(List.copyOf(columns)) ? input : project(input, identity(columns));
+    }
+
+    /** The input's columns, and more. */
+    public static Plan extend(Plan input, Map<Column, ? extends Expression> more) {
+        Map<Column, Expression> outputs = identity(input.columns());
+        outputs.putAll(more);
+        return more.isEmpty() ? input : project(input, outputs);
+    }
+
+    /** The input under other columns, matched by position. */
+    public static Plan rename(Plan input, List<Column> columns) {
+        return project(input, zip(columns, input.columns()));
+    }
+
+    /** The input under new columns, so that it can be joined to something that has the old ones. */
+    public static Plan fresh(Plan input) {
+        return rename(input, input.columns().stream().map(Column::copy).toList());
+    }
+
+    /** UNION ALL of inputs that all have the given columns. */
+    public static Plan union(List<Column> columns, List<Plan> inputs) {
+        List<Plan> real = inputs.stream()
+                .filter(input -> !isEmpty(input))
+                .map(input -> select(input, columns))
+                .toList();
+        return real.isEmpty() ? empty(columns) : real.size() == 1 ? real.get(0) : new Plan.Union(columns, real);
+    }
+
+    public static Plan distinct(Plan input) {
+        return new Plan.Aggregate(input, identity(input.columns()), Map.of());
+    }
+
+    /** The rows whose keys occur (SEMI) or do not occur (ANTI) among the other relation's keys. NULL matches NULL. */
+    public static Plan matching(
+            Plan.Join.Kind kind, Plan rows, List<? extends Expression> keys, Plan other, List<Column> otherKeys) {
+        if (isEmpty(rows) || isEmpty(other)) {
+            return kind == Plan.Join.Kind.ANTI ? rows : empty(rows.columns());
+        }
+        Plan right = fresh(select(other, otherKeys));
+        return new Plan.Join(kind, rows, right, Expressions.sameGroup(keys, right.columns()));
+    }
+
+    /** Adds a column that numbers the rows of each partition from 1. */
+    public static Plan numbered(Plan input, Column number, List<Expression> partitionBy, List<SortKey> orderBy) {
+        return new Plan.Windowed(input, Map.of(number, WindowCall.rowNumber(partitionBy, orderBy)));
+    }
+
+    /** The first row of each partition. */
+    public static Plan firstOfEach(Plan input, List<Expression> partitionBy, List<SortKey> orderBy) {
+        Column number = new Column("number", Types.INT64);
+        return select(
+                filter(
+                        numbered(input, number, partitionBy, orderBy),
+                        Expressions.call("equals", number, Expressions.literal(1))),
+                input.columns());
+    }
+
+    public static Plan sort(Plan input, List<? extends Expression> keys) {
+        return keys.isEmpty()
+                ? input
+                : new Plan.Sort(input, keys.stream().map(SortKey::ascending).toList());
+    }
+
+    /** Every node, those of subqueries included. */
+    public static List<Plan> nodes(Plan plan) {
+        List<Plan> nodes = new ArrayList<>();
+        collect(plan, nodes, Collections.newSetFromMap(new IdentityHashMap<>()));
+        return nodes;
+    }
+
+    private static void collect(Plan plan, List<Plan> nodes, Set<Plan> seen) {
+        if (!seen.add(plan)) {
+            return;
+        }
+        nodes.add(plan);
+        plan.inputs().forEach(input -> collect(input, nodes, seen));
+        plan.expressions().forEach(expression -> subqueries(expression).forEach(query -> collect(query, nodes, seen)));
+    }
+
+    public static Stream<Plan> subqueries(Expression expression) {
+        Stream<Plan> inner = expression.children().stream().flatMap(Plans::subqueries);
+        return expression instanceof Expression.Subquery subquery
+                ? Stream.concat(Stream.of(subquery.query()), inner)
+                : inner;
+    }
+
+    /** The columns that a subquery takes from the queries around it. */
+    public static Set<Column> outerColumns(Plan plan) {
+        Set<Column> used = Expressions.columns(plan.expressions());
+        plan.inputs().forEach(input -> input.columns().forEach(used::remove));
+        plan.inputs().forEach(input -> used.addAll(outerColumns(input)));
+        return used;
+    }
+
+    /** Replaces the scans of tables, in subqueries too. */
+    public static Plan replaceScans(Plan plan, Function<Plan.Scan, Plan> replacement) {
+        return plan instanceof Plan.Scan scan
+                ? replacement.apply(scan)
+                : plan.map(
+                        input -> replaceScans(input, replacement), expression -> replaceScans(expression, replacement));
+    }
+
+    private static Expression replaceScans(Expression expression, Function<Plan.Scan, Plan> replacement) {
+        List<Expression> children = expression.children().stream()
+                .map(child -> replaceScans(child, replacement))
+                .toList();
+        return expression instanceof Expression.Subquery subquery
+                ? new Expression.Subquery(
+                        subquery.kind(), children, replaceScans(subquery.query(), replacement), subquery.type())
+                : expression.withChildren(children);
+    }
+
+    public static Map<Column, Expression> identity(Collection<Column> columns) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        columns.forEach(column -> outputs.put(column, column));
+        return outputs;
+    }
+
+    public static <V> Map<Column, V> zip(List<Column> columns, List<? extends V> values) {
+        Map<Column, V> pairs = new LinkedHashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            pairs.put(columns.get(i), values.get(i));
+        }
+        return pairs;
+    }
+
+    public static <V> Map<Column, V> mapValues(Map<Column, V> map, UnaryOperator<V> change) {
+        Map<Column, V> changed = new LinkedHashMap<>(map);
+        changed.replaceAll((column, value) -> change.apply(value));
+        return changed;
+    }
+
+    public static <T> List<T> concat(Collection<? extends T> first, Collection<? extends T> second) {
+        List<T> both = new ArrayList<>(first);
+        both.addAll(second);
+        return Collections.unmodifiableList(both);
+    }
+}

@@ -1,0 +1,42 @@
+package dev.freshet.plan;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An aggregate or a window function over the rows of a frame. Without a frame, it is standard SQL's default one. */
+public record WindowCall(
+        AggregateCall call,
+        List<Expression> partitionBy,
+        List<SortKey> orderBy,
+        @Nullable Frame frame) {
+    /** An offset counts for PRECEDING and FOLLOWING only. */
+    public record Frame(
+            boolean rows,
+            dev.freshet.sql.Window.Edge start,
+            long startOffset,
+            dev.freshet.sql.Window.Edge end,
+            long endOffset) {}
+
+    public static WindowCall rowNumber(List<Expression> partitionBy, List<SortKey> orderBy) {
+        return new WindowCall(AggregateCall.numbering("row_number"), partitionBy, orderBy, null);
+    }
+
+    public List<Expression> expressions() {
+        return Stream.of(
+                        call.expressions(),
+                        partitionBy,
+                        orderBy.stream().map(SortKey::expression).toList())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    public WindowCall map(UnaryOperator<Expression> change) {
+        return new WindowCall(
+                call.map(change),
+                partitionBy.stream().map(change).toList(),
+                orderBy.stream().map(key -> key.map(change)).toList(),
+                frame);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.freshet.schedule;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.storage.Store;
+import dev.freshet.view.ViewCompiler;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The database's own threads: one clock that only looks, and a few workers. */
+public final class Background implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Background.class.getName());
+    private static final long TICK_MILLIS = 50;
+    private static final long JANITOR_MILLIS = 1000;
+    private static final int REFRESH_THREADS = 2;
+    private static final long STACK_BYTES = 16L << 20;
+
+    private final Store store;
+    private final Cancellation closing = new Cancellation();
+    // The watchdog, the scheduler and the janitor each get a thread, as any of them may be held up.
+    private final ScheduledExecutorService timers =
+            Executors.newScheduledThreadPool(3, task -> thread(task, "freshet-timer"));
+    private final ExecutorService workers =
+            Executors.newFixedThreadPool(REFRESH_THREADS, task -> thread(task, "freshet-refresh"));
+    private final RefreshScheduler refreshes;
+    private final List<ScheduledFuture<?>> tasks;
+
+    public Background(Store store, ViewCompiler compiler, Settings defaults) {
+        this.store = store;
+        refreshes = new RefreshScheduler(store, compiler, defaults.get(QuerySettings.VIEW_REFRESH_MODE), workers);
+        tasks = List.of(
+                every(TICK_MILLIS, store::interruptCancelled),
+                every(TICK_MILLIS, refreshes::tick),
+                every(JANITOR_MILLIS, new Janitor(store, closing)::round));
+    }
+
+    public RefreshScheduler refreshes() {
+        return refreshes;
+    }
+
+    private static Thread thread(Runnable task, String name) {
+        Thread thread = new Thread(null, task, name, STACK_BYTES);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    private ScheduledFuture<?> every(long millis, Runnable task) {
+        return timers.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (RuntimeException failure) {
+                        if (!closing.isDue()) {
+                            LOG.log(
+                                    System.Logger.Level.WARNING,
+                                    "Background work failed and will be tried again",
+                                    failure);
+                        }
+                    }
+                },
+                millis,
+                millis,
+                TimeUnit.MILLISECONDS);
+    }
+
+    /** Cancels what is running, which rolls back, and waits for it. */
+    @Override
+    public void close() {
+        closing.cancel();
+        tasks.forEach(task -> task.cancel(false));
+        timers.shutdown();
+        workers.shutdown();
+        try {
+            do {
+                refreshes.interruptAll();
+                store.interruptCancelled();
+            } while (!timers.awaitTermination(TICK_MILLIS, TimeUnit.MILLISECONDS)
+                    || !workers.awaitTermination(TICK_MILLIS, TimeUnit.MILLISECONDS));
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package dev.freshet.schedule;
+
+import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+
+import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Store;
+import dev.freshet.view.CompiledView;
+import dev.freshet.view.Lag;
+import dev.freshet.view.Refresher;
+import dev.freshet.view.ViewCompiler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the refresh of each lagging managed view early enough to end within its target_lag. */
+public final class RefreshScheduler {
+    private static final System.Logger LOG = System.getLogger(RefreshScheduler.class.getName());
+    private static final long FIRST_BACK_OFF_MILLIS = 500;
+    private static final long LONGEST_BACK_OFF_MILLIS = 60_000;
+
+    /** What system.materialized_views shows beyond the stored state. */
+    public record Status(boolean running, long lagMillis, String lastError) {}
+
+    /** Guarded by the scheduler. Times are from the store's clock. */
+    private static final class Tracker {
+        @Nullable
+        Checkpoint checkpoint;
+
+        long laggingSince;
+        long lastDuration;
+        long retryAt;
+        long backOff = FIRST_BACK_OFF_MILLIS;
+        String lastError = "";
+
+        @Nullable
+        Cancellation running;
+    }
+
+    private final Store store;
+    private final ViewCompiler compiler;
+    private final QuerySettings.RefreshMode mode;
+    private final java.util.concurrent.Executor workers;
+    private final Map<Long, Tracker> trackers = new HashMap<>();
+    private Schema schema = Schema.EMPTY;
+    private List<ViewDefinition> views = List.of();
+
+    RefreshScheduler(
+            Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, java.util.concurrent.Executor workers) {
+        this.store = store;
+        this.compiler = compiler;
+        this.mode = mode;
+        this.workers = workers;
+    }
+
+    synchronized void tick() {
+        State state = store.state();
+        if (!state.schema().equals(schema)) {
+            schema = state.schema();
+            views = schema.views(ViewDefinition.Kind.MANAGED);
+            Set<Long> ids = views.stream().map(ViewDefinition::id).collect(Collectors.toSet());
+            trackers.keySet().retainAll(ids);
+            compiler.retain(ids);
+        }
+        long now = store.clock().millis();
+        for (ViewDefinition view : views) {
+            Tracker tracker = observe(view, state, now);
+            // A clock that was set back must not put a retry off for ever.
+            boolean mayRetry = now >= tracker.retryAt || tracker.retryAt - now > LONGEST_BACK_OFF_MILLIS;
+            if (tracker.laggingSince > 0
+                    && tracker.running == null
+                    && mayRetry
+                    && !state.stopped().contains(view.id())
+                    && !store.isBusy(view.id())
+                    && isDue(view, tracker, now)) {
+                Cancellation cancellation = new Cancellation();
+                tracker.running = cancellation;
+                workers.execute(() -> refresh(view, tracker, cancellation));
+            }
+        }
+    }
+
+    /** Half the allowance is for gathering changes, and half for queueing and for a refresh slower than the last. */
+    private static boolean isDue(ViewDefinition view, Tracker tracker, long now) {
+        long allowance = view.settings().get(ObjectSettings.TARGET_LAG).toMillis();
+        return tracker.checkpoint == null
+                || Math.abs(now - tracker.laggingSince) + tracker.lastDuration >= allowance / 2;
+    }
+
+    /** Notes when the view began to lag: at the last change to its tables, the first time that it is seen behind. */
+    private Tracker observe(ViewDefinition view, State state, long now) {
+        Tracker tracker = trackers.computeIfAbsent(view.id(), id -> new Tracker());
+        Checkpoint checkpoint = state.checkpoint(view.id()).orElse(null);
+        if (!Objects.equals(checkpoint, tracker.checkpoint)) {
+            tracker.checkpoint = checkpoint;
+            tracker.laggingSince = 0;
+            tracker.lastError = "";
+            tracker.retryAt = 0;
+            tracker.backOff = FIRST_BACK_OFF_MILLIS;
+        }
+        CompiledView compiled = tracker.lastError.isEmpty()
+                ? compile(view, state.schema())
+                : compiler.find(view, state.schema()).orElse(null);
+        if (compiled != null && !Lag.of(compiled, state).needsRefresh()) {
+            tracker.laggingSince = 0;
+        } else if (tracker.laggingSince == 0) {
+            long changedAt = checkpoint == null
+                    ? 0
+                    : checkpoint.sources().entrySet().stream()
+                            .filter(source -> state.version(source.getKey()).version()
+                                    > source.getValue().version())
+                            .mapToLong(source -> state.version(source.getKey()).changedAt())
+                            .min()
+                            .orElse(0);
+            tracker.laggingSince = changedAt > 0 ? changedAt : now;
+        }
+        return tracker;
+    }
+
+    /** A view that cannot be compiled counts as lagging, so that its refresh fails and logs the cause. */
+    private @Nullable CompiledView compile(ViewDefinition view, Schema current) {
+        return compiler.find(view, current).orElseGet(() -> {
+            try (Snapshot snapshot = store.read(new Cancellation())) {
+                return compiler.compile(view, snapshot);
+            } catch (QueryException failure) {
+                return null;
+            }
+        });
+    }
+
+    private void refresh(ViewDefinition view, Tracker tracker, Cancellation cancellation) {
+        long start = store.clock().millis();
+        String error = "";
+        try {
+            new Refresher(store, compiler).refresh(view.name(), mode, false, true, cancellation);
+        } catch (RuntimeException failure) {
+            if (!(failure instanceof QueryException)) {
+                LOG.log(System.Logger.Level.ERROR, "The refresh of " + view.name() + " broke", failure);
+            }
+            boolean stopped = cancellation.isDue()
+                    || (failure instanceof QueryException coded && coded.code() == QUERY_WAS_CANCELLED);
+            error = stopped ? "" : String.valueOf(failure.getMessage());
+        } finally {
+            finished(tracker, start, error);
+        }
+    }
+
+    private synchronized void finished(Tracker tracker, long start, String error) {
+        long now = store.clock().millis();
+        tracker.running = null;
+        tracker.lastError = error;
+        if (error.isEmpty()) {
+            tracker.lastDuration = now - start;
+        } else {
+            tracker.retryAt = now + tracker.backOff;
+            tracker.backOff = Math.min(tracker.backOff * 2, LONGEST_BACK_OFF_MILLIS);
+        }
+    }
+
+    /** Cancels the view's background refresh, if one is running or queued. */
+    public synchronized void interrupt(long viewId) {
+        Tracker tracker = trackers.get(viewId);
+        if (tracker != null && tracker.running != null) {
+            tracker.running.cancel();
+        }
+    }
+
+    synchronized void interruptAll() {
+        trackers.keySet().forEach(this::interrupt);
+    }
+
+    public synchronized Status status(ViewDefinition view) {
+        long now = store.clock().millis();
+        Tracker tracker = observe(view, store.state(), now);
+        return new Status(
+                tracker.running != null,
+                tracker.laggingSince == 0 ? 0 : Math.max(0, now - tracker.laggingSince),
+                tracker.lastError);
+    }
+}

@@ -1,0 +1,5 @@
+/** Background work: refreshing views in time, and cleaning up. */
+@NullMarked
+package dev.freshet.schedule;
+
+import org.jspecify.annotations.NullMarked;

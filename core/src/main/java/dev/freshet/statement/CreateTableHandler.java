@@ -1,0 +1,84 @@
+package dev.freshet.statement;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.Position;
+import dev.freshet.format.InputRows;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.ColumnDeclaration;
+import dev.freshet.sql.Constraint;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.From;
+import dev.freshet.sql.Statement;
+import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import java.util.List;
+import java.util.Objects;
+
+/** CREATE TABLE, with columns, like another table, or from a query. */
+final class CreateTableHandler {
+    private CreateTableHandler() {}
+
+    static void run(Execution execution, Statement.CreateTable create) {
+        Creation.run(
+                execution, create.name(), create.onExists(), write -> build(execution, write, create), write -> {});
+    }
+
+    static TableDefinition build(Execution execution, Write write, Statement.CreateTable create) {
+        Analyzer analyzer = execution.analyzer(write);
+        Plan rows = create.query() == null ? null : analyzer.query(create.query());
+        List<ColumnDeclaration> columns = create.columns();
+        List<Constraint> constraints = create.constraints();
+        TableLayout layout = create.layout();
+        if (create.like() != null && execution.get(write.schema(), create.like()) instanceof TableDefinition model) {
+            columns =
+                    model.columns().stream().map(ColumnDefinition::declaration).toList();
+            constraints = model.constraints();
+            layout = layout.equals(TableLayout.NONE) ? model.layout() : layout;
+        } else if (create.like() != null) {
+            columns = declarations(execution.describer(write).relation(new From.Table(create.like(), null, false)));
+        } else if (columns.isEmpty() && rows != null) {
+            columns = declarations(rows);
+        }
+        TableDefinition table = new TableDefinition(
+                write.newId(),
+                execution.qualify(create.name()),
+                TableChecks.typed(columns, analyzer).stream()
+                        .map(column -> new ColumnDefinition(write.newId(), column))
+                        .toList(),
+                constraints,
+                withEngine(layout),
+                create.comment());
+        TableChecks.check(table, analyzer);
+        TableWriter.create(write, table);
+        if (rows != null) {
+            InsertHandler.insert(
+                    execution, write, table, InputRows.byPosition(rows, InsertHandler.wanted(table, List.of())));
+        }
+        return table;
+    }
+
+    static List<ColumnDeclaration> declarations(Plan plan) {
+        return plan.columns().stream()
+                .map(column -> new ColumnDeclaration(
+                        column.name(), column.type(), ColumnDeclaration.Kind.PLAIN, null, null, null, Position.NONE))
+                .toList();
+    }
+
+    private static TableLayout withEngine(TableLayout layout) {
+        Expr.Call engine =
+                Objects.requireNonNullElse(layout.engine(), new Expr.Call("MergeTree", List.of(), Position.NONE));
+        boolean unordered = layout.orderBy() == null
+                && layout.primaryKey() == null
+                && engine.name().endsWith("MergeTree");
+        return new TableLayout(
+                engine,
+                unordered ? List.of() : layout.orderBy(),
+                layout.primaryKey(),
+                layout.partitionBy(),
+                layout.ttl(),
+                layout.settings());
+    }
+}

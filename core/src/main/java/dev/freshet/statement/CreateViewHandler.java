@@ -1,0 +1,122 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.sql.ColumnDeclaration;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Query;
+import dev.freshet.sql.Statement;
+import dev.freshet.sql.TableLayout;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** CREATE VIEW and CREATE MATERIALIZED VIEW. A managed view stores nothing at first: it reads Live until it is built. */
+final class CreateViewHandler {
+    private CreateViewHandler() {}
+
+    static void plain(Execution execution, Statement.CreateView create) {
+        create(execution, create, create.name(), create.onExists(), create.query(), create.columns());
+    }
+
+    static void materialized(Execution execution, Statement.CreateMaterializedView create) {
+        TableLayout layout = create.layout();
+        if (create.target() != null || layout.engine() != null) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    create.name().position(),
+                    "Materialized views with TO or ENGINE are not supported");
+        }
+        if (layout.orderBy() != null
+                || layout.primaryKey() != null
+                || layout.partitionBy() != null
+                || !layout.ttl().isEmpty()) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    create.name().position(),
+                    "ORDER BY, PARTITION BY and TTL need an ENGINE. A managed view is ordered with CLUSTER BY");
+        }
+        ObjectSettings.VIEW.of(layout.settings());
+        create(execution, create, create.name(), create.onExists(), create.query(), create.columns());
+    }
+
+    private static void create(
+            Execution execution,
+            Statement create,
+            Name name,
+            Statement.OnExists onExists,
+            Query query,
+            List<ColumnDeclaration> declared) {
+        QualifiedName qualified = execution.qualify(name);
+        Creation.run(
+                execution,
+                name,
+                onExists,
+                write -> {
+                    Analyzer analyzer = execution.describer(write);
+                    List<String> columns = analyzer.query(query).columns().stream()
+                            .map(Column::name)
+                            .toList();
+                    Creation.requireDistinct(columns, query.position());
+                    checkNames(declared, columns.size(), name.position());
+                    ViewDefinition view = ViewDefinition.of(
+                            write.newId(),
+                            create,
+                            execution.environment().database(),
+                            semanticSettings(execution),
+                            columns,
+                            analyzer.named());
+                    if (view.kind() == ViewDefinition.Kind.MANAGED) {
+                        write.change(state -> requireSources(state, view));
+                    }
+                    return view;
+                },
+                write -> {
+                    ViewDefinition view = (ViewDefinition) write.schema().get(qualified);
+                    if (view.kind() == ViewDefinition.Kind.MANAGED) {
+                        execution.instance().views().compile(view, write);
+                    } else {
+                        execution.describer(write).definition(view);
+                    }
+                });
+    }
+
+    static Map<String, String> semanticSettings(Execution execution) {
+        Map<String, String> settings = new TreeMap<>(execution.settings().changed());
+        settings.keySet().retainAll(QuerySettings.SEMANTIC);
+        return settings;
+    }
+
+    /** Sources are not locked, so one may have been dropped by the time of the commit. */
+    private static State requireSources(State state, ViewDefinition view) {
+        view.sources().stream()
+                .filter(source -> !source.database().equals(Schema.SYSTEM))
+                .forEach(state.schema()::get);
+        return state;
+    }
+
+    private static void checkNames(List<ColumnDeclaration> declared, int count, Position position) {
+        if (!declared.isEmpty() && declared.size() != count) {
+            throw new QueryException(
+                    NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    position,
+                    "The view names %d columns, but its query has %d".formatted(declared.size(), count));
+        }
+        Creation.requireDistinct(declared.stream().map(ColumnDeclaration::name).toList(), position);
+        if (declared.stream().anyMatch(column -> column.expression() != null || column.ttl() != null)) {
+            throw new QueryException(BAD_ARGUMENTS, position, "A view's columns take no default and no TTL");
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
+import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Quoting;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** What all CREATE statements of tables and views share: IF NOT EXISTS, OR REPLACE, and races for the name. */
+final class Creation {
+    private Creation() {}
+
+    /**
+     * @param build makes the new object. It sees the one that it replaces, which it may read.
+     * @param check sees the schema with the new object in it, and may throw to refuse it
+     */
+    static void run(
+            Execution execution,
+            Name syntax,
+            Statement.OnExists onExists,
+            Function<Write, Definition> build,
+            Consumer<Write> check) {
+        QualifiedName name = execution.qualify(syntax);
+        Function<Schema, Collection<? extends Definition>> replaced = schema -> onExists == Statement.OnExists.REPLACE
+                ? schema.find(name).stream().toList()
+                : List.of();
+        try (Write write = DropHandler.lock(execution, replaced)) {
+            write.schema().requireDatabase(name.database());
+            if (onExists != Statement.OnExists.REPLACE) {
+                requireFree(write.schema(), name);
+            }
+            Definition created = build.apply(write);
+            replaced.apply(write.schema()).forEach(old -> DropHandler.remove(write, old));
+            write.change(state -> {
+                requireFree(state.schema(), name);
+                return state.with(created);
+            });
+            check.accept(write);
+            // A managed view must stay readable when something under it is replaced.
+            write.schema()
+                    .consumers(name)
+                    .forEach(view -> execution.instance().views().compile(view, write));
+            write.commit();
+        } catch (QueryException failure) {
+            if (failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {
+                throw failure;
+            }
+        }
+    }
+
+    static void requireFree(Schema schema, QualifiedName name) {
+        if (schema.find(name).isPresent()) {
+            throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists");
+        }
+    }
+
+    static void requireDistinct(List<String> columns, Position position) {
+        Set<String> seen = new HashSet<>();
+        for (String column : columns) {
+            if (!seen.add(column)) {
+                throw new QueryException(
+                        DUPLICATE_COLUMN, position, "The column " + Quoting.backQuoted(column) + " occurs twice");
+            }
+        }
+    }
+}

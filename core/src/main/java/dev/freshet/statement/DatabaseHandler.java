@@ -1,0 +1,68 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Schema;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Quoting;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+
+/** CREATE DATABASE, DROP DATABASE and USE. */
+final class DatabaseHandler {
+    private DatabaseHandler() {}
+
+    static void use(Execution execution, Statement.Use use) {
+        execution.instance().store().state().schema().requireDatabase(use.database());
+        execution.session().use(use.database());
+    }
+
+    static void create(Execution execution, Statement.CreateDatabase create) {
+        try (Write write = execution.write(schema -> List.of())) {
+            write.change(state -> {
+                if (!state.schema().hasDatabase(create.name())) {
+                    return state.withSchema(state.schema().withDatabase(create.name()));
+                }
+                if (create.ifNotExists()) {
+                    return state;
+                }
+                throw new QueryException(
+                        DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(create.name()) + " already exists");
+            });
+            write.commit();
+        }
+    }
+
+    static void drop(Execution execution, Statement.DropDatabase drop) {
+        String name = drop.name();
+        if (name.equals(Schema.SYSTEM) || name.equals("default")) {
+            throw new QueryException(BAD_ARGUMENTS, "The database " + name + " cannot be dropped");
+        }
+        Function<Schema, Collection<? extends Definition>> contents = schema -> schema.definitions().stream()
+                .filter(each -> each.name().database().equals(name))
+                .toList();
+        try (Write write = DropHandler.lock(execution, contents)) {
+            if (drop.ifExists() && !write.schema().hasDatabase(name)) {
+                return;
+            }
+            write.schema().requireDatabase(name);
+            DropHandler.drop(write, contents.apply(write.schema()));
+            write.change(state -> {
+                if (!contents.apply(state.schema()).isEmpty()) {
+                    throw new QueryException(
+                            ABORTED,
+                            "A table was created in " + Quoting.identifier(name)
+                                    + " while it was being dropped. Try again");
+                }
+                return state.withSchema(state.schema().withoutDatabase(name));
+            });
+            write.commit();
+        }
+    }
+}

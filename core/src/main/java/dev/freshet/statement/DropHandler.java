@@ -1,0 +1,86 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import dev.freshet.view.StageWriter;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** DROP TABLE and DROP VIEW. */
+final class DropHandler {
+    private DropHandler() {}
+
+    static void run(Execution execution, Statement.Drop drop) {
+        Function<Schema, Collection<? extends Definition>> named = schema -> drop.names().stream()
+                .filter(name ->
+                        !drop.ifExists() || schema.find(execution.qualify(name)).isPresent())
+                .map(name -> execution.get(schema, name))
+                .distinct()
+                .toList();
+        try (Write write = lock(execution, named)) {
+            Collection<? extends Definition> doomed = named.apply(write.schema());
+            for (Definition definition : doomed) {
+                if (drop.viewOnly() && definition instanceof TableDefinition) {
+                    throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view");
+                }
+            }
+            drop(write, doomed);
+            if (!doomed.isEmpty()) {
+                write.commit();
+            }
+        }
+    }
+
+    /** Locks objects that are about to go, without waiting for a background refresh of them to finish. */
+    static Write lock(Execution execution, Function<Schema, Collection<? extends Definition>> objects) {
+        objects.apply(execution.instance().store().state().schema())
+                .forEach(each -> execution.instance().background().refreshes().interrupt(each.id()));
+        return execution.write(objects);
+    }
+
+    static void drop(Write write, Collection<? extends Definition> definitions) {
+        Set<QualifiedName> names = definitions.stream().map(Definition::name).collect(Collectors.toSet());
+        write.change(state -> {
+            definitions.forEach(definition -> requireUnused(state.schema(), definition.name(), names));
+            return state;
+        });
+        definitions.forEach(definition -> remove(write, definition));
+    }
+
+    static void requireUnused(Schema schema, QualifiedName name, Set<QualifiedName> leavingToo) {
+        List<String> users = schema.consumers(name).stream()
+                .map(ViewDefinition::name)
+                .filter(view -> !leavingToo.contains(view))
+                .map(QualifiedName::toString)
+                .toList();
+        if (!users.isEmpty()) {
+            throw new QueryException(
+                    HAVE_DEPENDENT_OBJECTS,
+                    "%s is read by the materialized views %s. Drop them first"
+                            .formatted(name, String.join(", ", users)));
+        }
+    }
+
+    /** Removes the object and what it stores, whatever depends on it. */
+    static void remove(Write write, Definition definition) {
+        if (definition instanceof TableDefinition table) {
+            TableWriter.drop(write, table);
+        } else {
+            StageWriter.drop(write, (ViewDefinition) definition);
+        }
+        write.change(state -> state.without(definition));
+    }
+}

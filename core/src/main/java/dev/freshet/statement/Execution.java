@@ -1,0 +1,100 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.READONLY;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.ResultSink;
+import dev.freshet.context.SessionState;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.Inputs;
+import dev.freshet.function.Environment;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Name;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Write;
+import dev.freshet.system.SystemTables;
+import dev.freshet.view.ViewRead;
+import java.io.InputStream;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * One statement's surroundings.
+ *
+ * @param data is what an INSERT without rows of its own reads
+ */
+public record Execution(
+        Instance instance,
+        SessionState session,
+        Environment environment,
+        Cancellation cancellation,
+        ResultSink sink,
+        InputStream data,
+        Inputs inputs) {
+    Settings settings() {
+        return environment.settings();
+    }
+
+    QualifiedName qualify(Name name) {
+        return QualifiedName.of(name, environment.database());
+    }
+
+    Definition get(Schema schema, Name name) {
+        try {
+            if (qualify(name).database().equals(Schema.SYSTEM) && SystemTables.NAMES.contains(name.table())) {
+                throw new QueryException(READONLY, "System tables can only be read");
+            }
+            return schema.get(qualify(name));
+        } catch (QueryException failure) {
+            throw failure.at(name.position());
+        }
+    }
+
+    /** The table that a statement is to change. */
+    TableDefinition table(Schema schema, Name name) {
+        if (get(schema, name) instanceof TableDefinition table) {
+            return table;
+        }
+        throw new QueryException(
+                NOT_IMPLEMENTED,
+                name.position(),
+                qualify(name) + " is a view, and cannot be written to. Change the tables that it reads");
+    }
+
+    Snapshot read() {
+        return instance.store().read(cancellation);
+    }
+
+    Write write(Function<Schema, Collection<? extends Definition>> objects) {
+        return instance.store().write(objects, cancellation);
+    }
+
+    Analyzer analyzer(Snapshot snapshot) {
+        return analyzer(snapshot, read -> read.plan(snapshot));
+    }
+
+    /** For plans that will not be run, which need only names and types. */
+    Analyzer describer(Snapshot snapshot) {
+        return analyzer(snapshot, read -> Optional.empty());
+    }
+
+    Analyzer analyzer(Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads) {
+        return new Analyzer(snapshot.schema(), environment, new StatementSources(this, snapshot, viewReads));
+    }
+
+    /** Runs the plan as the statement's result. */
+    void emit(Snapshot snapshot, Plan plan) {
+        sink.start(Plans.fields(plan));
+        snapshot.transaction().query(plan, sink::row);
+        sink.finish();
+    }
+}

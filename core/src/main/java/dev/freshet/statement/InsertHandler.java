@@ -1,0 +1,117 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.FileErrors;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.InputRows;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Parser;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiFunction;
+
+/** INSERT. Its data is received in full before any lock is taken, so a slow client holds up nobody. */
+final class InsertHandler {
+    private InsertHandler() {}
+
+    static void run(Execution execution, Statement.Insert insert) {
+        // Fails before a large body is read.
+        wanted(execution.table(execution.instance().store().state().schema(), insert.table()), insert.columns());
+        Statement.Source source = insert.source();
+        if (source instanceof Statement.FromQuery select) {
+            write(
+                    execution,
+                    insert,
+                    (write, wanted) ->
+                            InputRows.byPosition(execution.analyzer(write).query(select.query()), wanted));
+        } else if (source instanceof Statement.Rows given) {
+            List<List<Expr>> rows =
+                    given.rows().isEmpty() ? Parser.rows(Texts.read(execution.data(), new byte[0])) : given.rows();
+            write(execution, insert, (write, wanted) -> new ValuesInput(execution.analyzer(write), wanted).plan(rows));
+        } else if (source instanceof Statement.Data data) {
+            insertData(execution, insert, data);
+        } else {
+            throw new QueryException(NOT_IMPLEMENTED, "INSERT FROM INFILE is not supported");
+        }
+    }
+
+    private static void insertData(Execution execution, Statement.Insert insert, Statement.Data data) {
+        Path file = execution.instance().store().scratchFolder().resolve("input-" + UUID.randomUUID());
+        try {
+            try {
+                Files.copy(
+                        data.inline().isBlank()
+                                ? execution.data()
+                                : new ByteArrayInputStream(data.inline().getBytes(UTF_8)),
+                        file);
+                write(
+                        execution,
+                        insert,
+                        (write, wanted) -> execution.inputs().read(data.format(), file, wanted, write.transaction()));
+            } finally {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException failure) {
+            throw new QueryException(
+                    CANNOT_READ_ALL_DATA, "The data could not be received: " + FileErrors.describe(failure), failure);
+        }
+    }
+
+    private static void write(
+            Execution execution, Statement.Insert insert, BiFunction<Write, List<Field>, InputRows> input) {
+        try (Write write = execution.write(schema -> List.of(execution.table(schema, insert.table())))) {
+            TableDefinition table = execution.table(write.schema(), insert.table());
+            insert(execution, write, table, input.apply(write, wanted(table, insert.columns())));
+            write.commit();
+        }
+    }
+
+    /** The columns that the INSERT names, or else the ordinary ones. */
+    static List<Field> wanted(TableDefinition table, List<Expr.Identifier> names) {
+        List<ColumnDefinition> columns = names.isEmpty()
+                ? table.columns().stream().filter(ColumnDefinition::isOrdinary).toList()
+                : names.stream().map(name -> insertable(table, name)).toList();
+        Creation.requireDistinct(columns.stream().map(ColumnDefinition::name).toList(), Position.NONE);
+        return columns.stream()
+                .map(column -> new Field(column.name(), column.type()))
+                .toList();
+    }
+
+    private static ColumnDefinition insertable(TableDefinition table, Expr.Identifier name) {
+        try {
+            ColumnDefinition column = table.column(String.join(".", name.parts()));
+            if (column.isOrdinary()) {
+                return column;
+            }
+            throw new QueryException(
+                    column.isStored() ? ILLEGAL_COLUMN : NO_SUCH_COLUMN_IN_TABLE,
+                    "Column %s is %s, and cannot be inserted"
+                            .formatted(Quoting.backQuoted(column.name()), column.kind()));
+        } catch (QueryException failure) {
+            throw failure.at(name.position());
+        }
+    }
+
+    static void insert(Execution execution, Write write, TableDefinition table, InputRows input) {
+        Analyzer analyzer = execution.analyzer(write);
+        new TableWriter(write, table, analyzer).append(input.complete(table, analyzer));
+    }
+}

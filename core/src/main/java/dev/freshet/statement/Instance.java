@@ -1,0 +1,43 @@
+package dev.freshet.statement;
+
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.format.FileAccess;
+import dev.freshet.schedule.Background;
+import dev.freshet.storage.Store;
+import dev.freshet.view.RefreshLog;
+import dev.freshet.view.ViewCompiler;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The parts of an open database that statements use. */
+public record Instance(Store store, ViewCompiler views, Background background, FileAccess files, Settings defaults)
+        implements AutoCloseable {
+    /** @param settings are those of the database, mixed with defaults for queries */
+    public static Instance open(Path folder, Map<String, String> settings, Clock clock) {
+        Map<String, String> own = new HashMap<>(settings);
+        Map<String, String> forQueries = new HashMap<>(settings);
+        own.keySet().removeIf(name -> !ObjectSettings.DATABASE.has(name));
+        forQueries.keySet().removeAll(own.keySet());
+        Settings database = ObjectSettings.DATABASE.of(own);
+        Settings defaults = QuerySettings.GROUP.of(forQueries);
+        String userFiles = database.get(ObjectSettings.USER_FILES);
+        FileAccess files = new FileAccess(userFiles.isEmpty() ? null : Path.of(userFiles));
+        Store store = new Store(
+                folder,
+                database.get(ObjectSettings.MAX_MEMORY),
+                clock,
+                transaction -> transaction.createTable(RefreshLog.scan()));
+        ViewCompiler views = new ViewCompiler();
+        return new Instance(store, views, new Background(store, views, defaults), files, defaults);
+    }
+
+    @Override
+    public void close() {
+        background.close();
+        store.close();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ColumnDefaults;
+import dev.freshet.analyze.Identifiers;
+import dev.freshet.analyze.Literals;
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Alteration;
+import dev.freshet.sql.Expr;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Plans UPDATE and DELETE on one table. */
+final class Mutations {
+    private final TableDefinition table;
+    private final Analyzer analyzer;
+    private final TableWriter writer;
+    private final Plan.Scan scan;
+    private final Scope scope;
+
+    Mutations(Execution execution, Write write, TableDefinition table) {
+        this.table = table;
+        this.analyzer = execution.analyzer(write);
+        this.writer = new TableWriter(write, table, analyzer);
+        this.scan = table.scan();
+        this.scope = analyzer.scope(table, scan);
+    }
+
+    void delete(Expr where) {
+        writer.delete(scan, analyzer.condition(where, scope));
+    }
+
+    /** Every new value is computed from the old row. MATERIALIZED columns follow those that they depend on. */
+    void update(Alteration.Update update) {
+        Map<String, Expression> values = new HashMap<>();
+        Set<ColumnDefinition> changed = new HashSet<>();
+        update.assignments().forEach((name, value) -> {
+            try {
+                ColumnDefinition column = table.column(name);
+                if (!column.isOrdinary()) {
+                    throw new QueryException(
+                            CANNOT_UPDATE_COLUMN,
+                            "Cannot update the %s column %s".formatted(column.kind(), Quoting.backQuoted(name)));
+                }
+                changed.add(column);
+                values.put(
+                        name,
+                        Literals.exactly(value, column.type())
+                                .map(Expression.class::cast)
+                                .orElseGet(() -> converted(analyzer.scalar(value, scope), column.type())));
+            } catch (QueryException failure) {
+                throw failure.at(value.position());
+            }
+        });
+        for (boolean grew = true; grew; ) {
+            grew = changed.addAll(table.columns().stream()
+                    .filter(column -> !column.isOrdinary()
+                            && !Collections.disjoint(
+                                    Identifiers.columns(
+                                            requireNonNull(column.declaration().expression()), table),
+                                    changed))
+                    .toList());
+        }
+        for (ColumnDefinition column : table.keys().stream()
+                .flatMap(key -> Identifiers.columns(key, table).stream())
+                .toList()) {
+            if (changed.contains(column)) {
+                throw new QueryException(
+                        CANNOT_UPDATE_COLUMN,
+                        "Cannot update the key column %s. Delete the rows and insert them again"
+                                .formatted(Quoting.backQuoted(column.name())));
+            }
+        }
+        List<ColumnDefinition> stored = table.storedColumns();
+        for (int i = 0; i < stored.size(); i++) {
+            if (!changed.contains(stored.get(i))) {
+                values.put(stored.get(i).name(), scan.columns().get(i));
+            }
+        }
+        ColumnDefaults.complete(analyzer, table, values, Map.of());
+        Map<Column, Expression> assignments = new LinkedHashMap<>();
+        for (int i = 0; i < stored.size(); i++) {
+            if (changed.contains(stored.get(i))) {
+                assignments.put(
+                        scan.columns().get(i),
+                        requireNonNull(values.get(stored.get(i).name())));
+            }
+        }
+        writer.update(scan, analyzer.condition(update.where(), scope), assignments);
+    }
+
+    /** NULL is an error for a column that cannot hold it, and text that does not parse is an error for one that can. */
+    private static Expression converted(Expression value, Type type) {
+        return type.isNullable() ? ColumnDefaults.forStorage(value, type) : Expressions.cast(value, type);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.freshet.statement;
+
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.From;
+import dev.freshet.sql.SqlText;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.system.SystemTables;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** SHOW, DESCRIBE and EXISTS. */
+final class ShowHandler {
+    private ShowHandler() {}
+
+    static void list(Execution execution, Statement.Show show) {
+        try (Snapshot snapshot = execution.read()) {
+            Schema schema = snapshot.schema();
+            String database = Objects.requireNonNullElse(
+                    show.database(), execution.environment().database());
+            schema.requireDatabase(database);
+            Stream<Definition> inDatabase = schema.definitions().stream()
+                    .filter(each -> each.name().database().equals(database));
+            Stream<String> names = switch (show.listing()) {
+                case DATABASES -> Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM));
+                case TABLES ->
+                    database.equals(Schema.SYSTEM)
+                            ? SystemTables.NAMES.stream()
+                            : inDatabase.map(each -> each.name().table());
+                case MATERIALIZED_VIEWS ->
+                    inDatabase
+                            .filter(each ->
+                                    each instanceof ViewDefinition view && view.kind() != ViewDefinition.Kind.PLAIN)
+                            .map(each -> each.name().table());
+            };
+            Plan plan = SystemTables.table("name String", names.map(name -> SystemTables.row(name)));
+            if (show.filter() != null) {
+                plan = Plans.filter(
+                        plan, execution.analyzer(snapshot).condition(show.filter(), Scope.of(plan.columns())));
+            }
+            execution.emit(snapshot, Plans.sort(plan, plan.columns()));
+        }
+    }
+
+    static void create(Execution execution, Statement.ShowCreate show) {
+        single(
+                execution,
+                "statement String",
+                schema -> SqlText.of(execution.get(schema, show.name()).syntax()));
+    }
+
+    static void createDatabase(Execution execution, Statement.ShowCreateDatabase show) {
+        single(execution, "statement String", schema -> {
+            schema.requireDatabase(show.name());
+            return SqlText.of(new Statement.CreateDatabase(show.name(), false));
+        });
+    }
+
+    static void exists(Execution execution, Statement.Exists exists) {
+        QualifiedName name = execution.qualify(exists.name());
+        boolean system = name.database().equals(Schema.SYSTEM) && SystemTables.NAMES.contains(name.table());
+        single(
+                execution,
+                "result UInt8",
+                schema -> SystemTables.flag(system || schema.find(name).isPresent()));
+    }
+
+    static void existsDatabase(Execution execution, Statement.ExistsDatabase exists) {
+        single(execution, "result UInt8", schema -> SystemTables.flag(schema.hasDatabase(exists.name())));
+    }
+
+    private static void single(Execution execution, String structure, Function<Schema, Object> value) {
+        try (Snapshot snapshot = execution.read()) {
+            execution.emit(
+                    snapshot,
+                    SystemTables.table(structure, Stream.of(SystemTables.row(value.apply(snapshot.schema())))));
+        }
+    }
+
+    static void describe(Execution execution, Statement.Describe describe) {
+        try (Snapshot snapshot = execution.read()) {
+            Optional<Definition> named = describe.subject() instanceof From.Table table
+                    ? snapshot.schema().find(execution.qualify(table.name()))
+                    : Optional.empty();
+            Stream<List<String>> rows = named.orElse(null) instanceof TableDefinition table
+                    ? table.columns().stream().map(SystemTables::describe)
+                    : Plans.fields(execution.describer(snapshot).relation(describe.subject())).stream()
+                            .map(SystemTables::describe);
+            execution.emit(
+                    snapshot,
+                    SystemTables.table(
+                            "name String, type String, default_type String, default_expression String, comment String, codec_expression String, ttl_expression String",
+                            rows.map(row -> SystemTables.row(row.toArray()))));
+        }
+    }
+}

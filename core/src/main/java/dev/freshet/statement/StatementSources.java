@@ -1,0 +1,78 @@
+package dev.freshet.statement;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.Sources;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.system.SystemTables;
+import dev.freshet.type.Field;
+import dev.freshet.view.ViewRead;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the analyzer views, system tables and files, as one statement's snapshot sees them. */
+record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads)
+        implements Sources {
+    @Override
+    public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
+        return viewReads.apply(ViewRead.choose(
+                execution.instance().views().compile(view, snapshot),
+                snapshot.state(),
+                settings.get(QuerySettings.VIEW_READ_MODE)));
+    }
+
+    @Override
+    public Optional<Plan> systemTable(String name) {
+        // A plain view over system.columns would otherwise describe itself without end.
+        Sources shallow = new Sources() {
+            @Override
+            public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<Plan> systemTable(String inner) {
+                return tables(view -> List.of()).find(inner);
+            }
+
+            @Override
+            public Plan file(List<String> arguments) {
+                return StatementSources.this.file(arguments);
+            }
+
+            @Override
+            public @Nullable Object evaluate(Expression expression) {
+                return StatementSources.this.evaluate(expression);
+            }
+        };
+        return tables(view -> Plans.fields(new Analyzer(snapshot.schema(), execution.environment(), shallow)
+                        .definition((ViewDefinition) view)))
+                .find(name);
+    }
+
+    private SystemTables tables(Function<Definition, List<Field>> columnsOf) {
+        return new SystemTables(
+                snapshot,
+                execution.instance().views(),
+                execution.instance().background().refreshes(),
+                columnsOf);
+    }
+
+    @Override
+    public Plan file(List<String> arguments) {
+        return execution.inputs().file(arguments, snapshot.transaction());
+    }
+
+    @Override
+    public @Nullable Object evaluate(Expression expression) {
+        return snapshot.transaction().evaluate(expression);
+    }
+}

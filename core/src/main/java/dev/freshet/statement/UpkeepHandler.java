@@ -1,0 +1,102 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import dev.freshet.view.Refresher;
+import dev.freshet.view.StageWriter;
+import java.util.List;
+import java.util.function.Function;
+
+/** TRUNCATE, OPTIMIZE, REFRESH, and SYSTEM START and STOP. */
+final class UpkeepHandler {
+    private UpkeepHandler() {}
+
+    static void truncate(Execution execution, Statement.Truncate truncate) {
+        Function<Schema, List<TableDefinition>> named = schema -> truncate.ifExists()
+                        && schema.find(execution.qualify(truncate.table())).isEmpty()
+                ? List.of()
+                : List.of(execution.table(schema, truncate.table()));
+        try (Write write = execution.write(named::apply)) {
+            named.apply(write.schema())
+                    .forEach(table -> new TableWriter(write, table, execution.analyzer(write)).truncate());
+            write.commit();
+        }
+    }
+
+    static void optimize(Execution execution, Statement.Optimize optimize) {
+        if (optimize.deduplicateBy() != null || optimize.partition() != null || optimize.cleanup()) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "OPTIMIZE with PARTITION, DEDUPLICATE or CLEANUP is not supported");
+        }
+        try (Write write = execution.write(schema -> List.of(execution.get(schema, optimize.table())))) {
+            Definition definition = execution.get(write.schema(), optimize.table());
+            if (definition instanceof TableDefinition table) {
+                new TableWriter(write, table, execution.analyzer(write)).recluster();
+            } else {
+                StageWriter.compact(
+                        write,
+                        execution
+                                .instance()
+                                .views()
+                                .compile(Refresher.managedView(write.schema(), definition.name()), write));
+            }
+            write.commit();
+        }
+    }
+
+    static void refresh(Execution execution, Statement.Refresh refresh) {
+        Instance instance = execution.instance();
+        QualifiedName name =
+                execution.get(instance.store().state().schema(), refresh.view()).name();
+        new Refresher(instance.store(), instance.views())
+                .refresh(
+                        name,
+                        execution.settings().get(QuerySettings.VIEW_REFRESH_MODE),
+                        refresh.full(),
+                        false,
+                        execution.cancellation());
+    }
+
+    /** Takes no lock: a background refresh that is under way finds itself stopped when it commits. */
+    static void startOrStop(Execution execution, Statement.Switch command) {
+        Name name = command.name();
+        boolean views = command.work() == Statement.Background.VIEWS;
+        Function<Schema, List<? extends Definition>> named = schema -> {
+            if (name == null) {
+                return views ? schema.views(ViewDefinition.Kind.MANAGED) : schema.tables();
+            }
+            return List.of(
+                    views
+                            ? Refresher.managedView(
+                                    schema, execution.get(schema, name).name())
+                            : execution.table(schema, name));
+        };
+        try (Write write = execution.write(schema -> List.of())) {
+            write.change(state -> {
+                State changed = state;
+                for (Definition definition : named.apply(state.schema())) {
+                    changed = changed.withStopped(definition.id(), !command.start());
+                }
+                return changed;
+            });
+            write.commit();
+            if (!command.start()) {
+                named.apply(write.schema())
+                        .forEach(each ->
+                                execution.instance().background().refreshes().interrupt(each.id()));
+            }
+        }
+    }
+}

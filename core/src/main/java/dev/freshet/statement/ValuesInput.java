@@ -1,0 +1,97 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ColumnDefaults;
+import dev.freshet.analyze.Literals;
+import dev.freshet.analyze.Scope;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.InputRows;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Expr;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValueConverter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Plans the rows of INSERT .. VALUES. Literals are converted here, so that an error names its row and column. */
+record ValuesInput(Analyzer analyzer, List<Field> wanted) {
+    InputRows plan(List<List<Expr>> rows) {
+        int width = wanted.size();
+        List<List<Expression>> cells = new ArrayList<>();
+        boolean[] everMissing = new boolean[width];
+        for (List<Expr> row : rows) {
+            if (row.size() != width) {
+                throw new QueryException(
+                        NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                        row.isEmpty() ? Position.NONE : row.get(0).position(),
+                        "Row %d has %d values, but the INSERT needs %d".formatted(cells.size() + 1, row.size(), width));
+            }
+            List<Expression> values = new ArrayList<>(width);
+            for (int i = 0; i < width; i++) {
+                everMissing[i] |= isMissing(row.get(i), i);
+                values.add(value(row.get(i), i, cells.size() + 1));
+            }
+            cells.add(values);
+        }
+        List<Column> columns = new ArrayList<>();
+        Map<String, Expression> values = new LinkedHashMap<>();
+        Map<String, Expression> missing = new HashMap<>();
+        for (Field field : wanted) {
+            columns.add(new Column(field.name(), field.type()));
+            values.put(field.name(), columns.get(columns.size() - 1));
+        }
+        for (int i = 0; i < width; i++) {
+            if (everMissing[i]) {
+                columns.add(new Column("missing", Types.UINT8));
+                missing.put(wanted.get(i).name(), columns.get(columns.size() - 1));
+                for (int row = 0; row < rows.size(); row++) {
+                    cells.get(row).add(isMissing(rows.get(row).get(i), i) ? Expressions.TRUE : Expressions.FALSE);
+                }
+            }
+        }
+        return new InputRows(new Plan.Values(columns, cells), values, missing);
+    }
+
+    private boolean isMissing(Expr cell, int column) {
+        return cell instanceof Expr.Default
+                || (cell instanceof Expr.Literal literal
+                        && literal.value() == null
+                        && !wanted.get(column).type().isNullable());
+    }
+
+    private Expression value(Expr cell, int column, int row) {
+        Type type = wanted.get(column).type();
+        if (cell instanceof Expr.Default) {
+            return Expressions.defaultOf(type);
+        }
+        try {
+            Optional<Expression.Literal> exact = Literals.exactly(cell, type);
+            if (exact.isPresent()) {
+                return exact.get();
+            }
+            Expression value =
+                    cell instanceof Expr.Literal literal ? Literals.of(literal) : analyzer.scalar(cell, Scope.EMPTY);
+            return value instanceof Expression.Literal literal && !(type.base() instanceof Type.AggregateState)
+                    ? new Expression.Literal(type, ValueConverter.convert(literal.value(), literal.type(), type))
+                    : ColumnDefaults.forStorage(value, type);
+        } catch (QueryException failure) {
+            throw failure.within("in row %d, column %s"
+                            .formatted(
+                                    row, Quoting.backQuoted(wanted.get(column).name())))
+                    .at(cell.position());
+        }
+    }
+}

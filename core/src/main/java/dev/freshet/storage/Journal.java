@@ -1,0 +1,148 @@
+package dev.freshet.storage;
+
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Accumulator;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored catalog: a DuckDB table to which each commit appends the entries that it changed, in the same transaction as
+ * the rows. The latest entry for a key counts, and a NULL value deletes it. Appending never conflicts.
+ */
+final class Journal {
+    private static final Column SEQUENCE = new Column("sequence", Types.INT64);
+    private static final Column KEY = new Column("key", Types.STRING);
+    private static final Column VALUE = new Column("value", Types.STRING.orNull());
+    private static final Plan.Scan TABLE = new Plan.Scan(
+            Plan.Scan.UNVERSIONED,
+            "journal",
+            Plans.zip(List.of(SEQUENCE, KEY, VALUE), List.of("sequence", "entry", "content")));
+    /** Written by every commit, so each has at least one entry. It holds the last id given out. */
+    private static final String COMMIT = "commit/";
+
+    record Loaded(State state, long lastId) {}
+
+    private Journal() {}
+
+    static boolean exists(Transaction transaction) {
+        return transaction.hasTable(TABLE.table());
+    }
+
+    static void create(Transaction transaction) {
+        transaction.createTable(TABLE);
+    }
+
+    /** The sequence number of the last commit that the transaction sees. */
+    static long sequence(Transaction transaction) {
+        return (Long) requireNonNull(transaction.aggregate(TABLE, AggregateCall.of(Accumulator::max, SEQUENCE)));
+    }
+
+    static void append(Transaction transaction, State before, State after, long lastId) {
+        Map<String, @Nullable String> entries = new TreeMap<>();
+        entries.put(COMMIT, Long.toString(lastId));
+        if (!before.schema().equals(after.schema())) {
+            difference(definitions(before.schema()), definitions(after.schema()), "", entries);
+        }
+        difference(before.versions(), after.versions(), "version/", entries);
+        difference(before.checkpoints(), after.checkpoints(), "checkpoint/", entries);
+        difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
+        transaction.insert(
+                TABLE,
+                Plans.constants(
+                        Plans.fields(TABLE),
+                        entries.entrySet().stream()
+                                .map(entry -> Arrays.<@Nullable Object>asList(
+                                        after.sequence(), entry.getKey(), entry.getValue()))
+                                .toList()));
+    }
+
+    private static Map<String, Object> definitions(Schema schema) {
+        Map<String, Object> entries = new HashMap<>();
+        schema.databases().forEach(name -> entries.put("database/" + name, true));
+        schema.definitions()
+                .forEach(each -> entries.put((each instanceof TableDefinition ? "table/" : "view/") + each.id(), each));
+        return entries;
+    }
+
+    private static Map<Long, Boolean> flags(Set<Long> ids) {
+        return ids.stream().collect(Collectors.toMap(id -> id, id -> true));
+    }
+
+    private static <K> void difference(
+            Map<K, ?> before, Map<K, ?> after, String prefix, Map<String, @Nullable String> entries) {
+        before.keySet().stream().filter(key -> !after.containsKey(key)).forEach(key -> entries.put(prefix + key, null));
+        after.forEach((key, value) -> {
+            if (!value.equals(before.get(key))) {
+                entries.put(prefix + key, value instanceof Boolean ? "true" : StoredForms.write(value));
+            }
+        });
+    }
+
+    private static Plan latest() {
+        return Plans.filter(
+                Plans.firstOfEach(TABLE, List.of(KEY), List.of(new SortKey(SEQUENCE, true, false))),
+                Expressions.call("isNotNull", VALUE));
+    }
+
+    static Loaded load(Transaction transaction) {
+        List<String> databases = new ArrayList<>();
+        List<Definition> definitions = new ArrayList<>();
+        Map<Long, TableVersion> versions = new HashMap<>();
+        Map<Long, Checkpoint> checkpoints = new HashMap<>();
+        Set<Long> stopped = new HashSet<>();
+        long sequence = 0;
+        long lastId = 0;
+        for (List<@Nullable Object> row : transaction.rows(latest())) {
+            String key = (String) requireNonNull(row.get(1));
+            String value = (String) requireNonNull(row.get(2));
+            String subject = key.substring(key.indexOf('/') + 1);
+            switch (key.substring(0, key.indexOf('/'))) {
+                case "database" -> databases.add(subject);
+                case "table" -> definitions.add(StoredForms.table(Long.parseLong(subject), value));
+                case "view" -> definitions.add(StoredForms.view(Long.parseLong(subject), value));
+                case "version" -> versions.put(Long.valueOf(subject), StoredForms.read(value, TableVersion.class));
+                case "checkpoint" -> checkpoints.put(Long.valueOf(subject), StoredForms.read(value, Checkpoint.class));
+                case "stopped" -> stopped.add(Long.valueOf(subject));
+                case "commit" -> {
+                    sequence = (Long) requireNonNull(row.get(0));
+                    lastId = Long.parseLong(value);
+                }
+                default -> throw new QueryException(CORRUPTED_DATA, "The stored catalog has an unknown entry: " + key);
+            }
+        }
+        return new Loaded(
+                new State(sequence, Schema.of(databases, definitions), versions, checkpoints, stopped), lastId);
+    }
+
+    /** Deletes the entries that no longer count. */
+    static void compact(Transaction transaction) {
+        List<Column> identity = List.of(SEQUENCE, KEY);
+        transaction.deleteMatching(
+                TABLE, identity, Plans.matching(Plan.Join.Kind.ANTI, TABLE, identity, latest(), identity), identity);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.freshet.storage;
+
+import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A lock for each table and view. DuckDB does not notice that a swap loses an insert, or that two refreshes add one group. */
+final class Locks {
+    private static final long MILLIS_BETWEEN_CHECKS = 50;
+
+    /** Lives only while someone holds or awaits it. */
+    private static final class Entry {
+        final ReentrantLock lock = new ReentrantLock(true);
+        int users;
+    }
+
+    record Held(Locks owner, SortedSet<Long> ids) {
+        void release() {
+            ids.forEach(id -> owner.leave(id).unlock());
+        }
+    }
+
+    private final Map<Long, Entry> entries = new HashMap<>();
+
+    /** Locks in the order of ids, so that no two writers can wait for each other. */
+    Held acquire(Collection<Long> ids, Cancellation cancellation) {
+        Held held = new Held(this, new TreeSet<>());
+        try {
+            for (long id : new TreeSet<>(ids)) {
+                await(id, cancellation);
+                held.ids().add(id);
+            }
+            return held;
+        } catch (RuntimeException failure) {
+            held.release();
+            throw failure;
+        }
+    }
+
+    synchronized boolean isBusy(long id) {
+        return entries.containsKey(id);
+    }
+
+    private void await(long id, Cancellation cancellation) {
+        Lock lock = enter(id);
+        boolean locked = false;
+        try {
+            while (!locked) {
+                cancellation.check();
+                locked = lock.tryLock(MILLIS_BETWEEN_CHECKS, TimeUnit.MILLISECONDS);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new QueryException(
+                    QUERY_WAS_CANCELLED, "The query was interrupted while it waited for another writer");
+        } finally {
+            if (!locked) {
+                leave(id);
+            }
+        }
+    }
+
+    private synchronized Lock enter(long id) {
+        Entry entry = entries.computeIfAbsent(id, key -> new Entry());
+        entry.users++;
+        return entry.lock;
+    }
+
+    private synchronized Lock leave(long id) {
+        Entry entry = requireNonNull(entries.get(id));
+        if (--entry.users == 0) {
+            entries.remove(id);
+        }
+        return entry.lock;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.freshet.storage;
+
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.engine.Transaction;
+
+/** DuckDB's rows and our state, both as of one commit. */
+public sealed class Snapshot implements AutoCloseable permits Write {
+    private final Store store;
+    private final Transaction transaction;
+    private final State state;
+
+    Snapshot(Store store, Transaction transaction, State state) {
+        this.store = store;
+        this.transaction = transaction;
+        this.state = state;
+    }
+
+    public Transaction transaction() {
+        return transaction;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public Schema schema() {
+        return state().schema();
+    }
+
+    @Override
+    public void close() {
+        store.release(this);
+    }
+}

@@ -1,0 +1,259 @@
+package dev.freshet.storage;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
+import dev.freshet.engine.Engine;
+import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * An open database. It hands out snapshots, in which DuckDB's rows and our {@link State} belong to the same commit, and
+ * it puts commits in order.
+ */
+public final class Store implements AutoCloseable {
+    private static final int RECENT_STATES = 64;
+    private static final int COMMITS_BETWEEN_COMPACTIONS = 2000;
+
+    private final Folder folder;
+    private final long memoryLimit;
+    private final Clock clock;
+    private final Locks locks = new Locks();
+    private final AtomicLong lastId = new AtomicLong();
+    /** Finished readers' transactions. Until the next commit they serve other readers, who save a BEGIN and a ROLLBACK. */
+    private final Deque<Snapshot> idle = new ConcurrentLinkedDeque<>();
+
+    private final Map<Long, State> recent = new ConcurrentHashMap<>();
+    private final AtomicReference<State> current = new AtomicReference<>(State.EMPTY);
+    /** The sequence number of the commit under way, or else of the current state. */
+    private volatile long newest;
+
+    private volatile Engine engine;
+    private volatile boolean closed;
+    private long compactedAt;
+
+    /** @param setUp creates the internal tables of a new database */
+    public Store(Path path, long memoryLimit, Clock clock, Consumer<Transaction> setUp) {
+        this.folder = Folder.open(path);
+        this.memoryLimit = memoryLimit;
+        this.clock = clock;
+        try {
+            engine = open(setUp);
+            folder.markCreated();
+        } catch (RuntimeException failure) {
+            folder.close();
+            throw failure;
+        }
+    }
+
+    private Engine open(Consumer<Transaction> setUp) {
+        Engine opened = new Engine(folder.dataFile(), folder.scratch().resolve("spill"), memoryLimit);
+        try (Transaction transaction = opened.begin(new Cancellation())) {
+            Journal.Loaded loaded;
+            if (Journal.exists(transaction)) {
+                loaded = Journal.load(transaction);
+            } else {
+                loaded = new Journal.Loaded(
+                        State.EMPTY
+                                .withSchema(Schema.EMPTY.withDatabase("default"))
+                                .withSequence(1),
+                        0);
+                Journal.create(transaction);
+                Journal.append(transaction, State.EMPTY, loaded.state(), 0);
+                setUp.accept(transaction);
+                transaction.commit();
+            }
+            lastId.accumulateAndGet(loaded.lastId(), Math::max);
+            recent.put(loaded.state().sequence(), loaded.state());
+            current.set(loaded.state());
+            newest = loaded.state().sequence();
+            return opened;
+        } catch (RuntimeException failure) {
+            opened.close();
+            throw failure;
+        }
+    }
+
+    /** The latest state, for decisions that need no rows. */
+    public State state() {
+        return requireNonNull(current.get());
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    public Path scratchFolder() {
+        return folder.scratch();
+    }
+
+    /** Whether a writer holds or awaits the object's lock, for background work that would rather come back later. */
+    public boolean isBusy(long id) {
+        return locks.isBusy(id);
+    }
+
+    /** A snapshot with every acknowledged commit. It waits for nobody. */
+    public Snapshot read(Cancellation cancellation) {
+        for (Snapshot kept = idle.pollFirst(); kept != null; kept = idle.pollFirst()) {
+            if (isCurrent(kept)) {
+                kept.transaction().serve(cancellation);
+                return kept;
+            }
+            kept.transaction().close();
+        }
+        return begin(cancellation);
+    }
+
+    private boolean isCurrent(Snapshot snapshot) {
+        return snapshot.state().sequence() == newest && snapshot.transaction().isReusable();
+    }
+
+    private Snapshot begin(Cancellation cancellation) {
+        while (true) {
+            Engine usable = usableEngine();
+            State state = state();
+            Transaction transaction = usable.begin(cancellation);
+            if (newest != state.sequence()) {
+                // A commit was under way, so only DuckDB knows which side of it we are on.
+                try {
+                    state = recent.get(Journal.sequence(transaction));
+                } catch (RuntimeException failure) {
+                    transaction.close();
+                    throw failure;
+                }
+            }
+            if (state != null) {
+                publish(state);
+                return new Snapshot(this, transaction, state);
+            }
+            transaction.close();
+        }
+    }
+
+    private void publish(State state) {
+        current.accumulateAndGet(state, (old, other) -> other.sequence() > old.sequence() ? other : old);
+    }
+
+    void release(Snapshot snapshot) {
+        if (isCurrent(snapshot)) {
+            idle.addFirst(snapshot);
+        } else {
+            snapshot.transaction().close();
+        }
+    }
+
+    /** Locks the objects that the function names, and then takes a snapshot in which it still names no others. */
+    public Write write(Function<Schema, Collection<? extends Definition>> objects, Cancellation cancellation) {
+        while (true) {
+            Locks.Held held = locks.acquire(ids(objects.apply(state().schema())), cancellation);
+            Write write = null;
+            boolean covered = false;
+            try {
+                write = new Write(this, read(cancellation), held);
+                covered = held.ids().containsAll(ids(objects.apply(write.schema())));
+                if (covered) {
+                    return write;
+                }
+            } finally {
+                if (write == null) {
+                    held.release();
+                } else if (!covered) {
+                    write.close();
+                }
+            }
+        }
+    }
+
+    private static List<Long> ids(Collection<? extends Definition> definitions) {
+        return definitions.stream().map(Definition::id).toList();
+    }
+
+    long newId() {
+        return lastId.incrementAndGet();
+    }
+
+    void commit(Transaction transaction, UnaryOperator<State> change) {
+        transaction.dropTemporaries();
+        synchronized (this) {
+            State before = state();
+            // A number is never used twice, even if its commit fails: a reader may have seen it.
+            State after = change.apply(before).withSequence(newest + 1);
+            Journal.append(transaction, before, after, lastId.get());
+            recent.put(after.sequence(), after);
+            newest = after.sequence();
+            // An older transaction would keep DuckDB from reclaiming what this one deleted.
+            closeIdle();
+            transaction.commit();
+            publish(after);
+            recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
+        }
+    }
+
+    /** Stops statements that are cancelled or out of time. To be called several times a second. */
+    public void interruptCancelled() {
+        engine.interruptCancelled();
+    }
+
+    /** Drops the journal's outdated entries if many have piled up. For one background thread. */
+    public void compactJournal(Cancellation cancellation) {
+        if (state().sequence() - compactedAt >= COMMITS_BETWEEN_COMPACTIONS) {
+            try (Write write = write(schema -> List.of(), cancellation)) {
+                Journal.compact(write.transaction());
+                write.commit();
+                compactedAt = write.state().sequence();
+            }
+        }
+    }
+
+    private void closeIdle() {
+        for (Snapshot kept = idle.pollFirst(); kept != null; kept = idle.pollFirst()) {
+            kept.transaction().close();
+        }
+    }
+
+    private Engine usableEngine() {
+        if (!engine.isUsable()) {
+            synchronized (this) {
+                if (closed) {
+                    throw new QueryException(ABORTED, "The database is closed");
+                }
+                if (!engine.isUsable()) {
+                    closeIdle();
+                    engine.close();
+                    engine = open(transaction -> {
+                        throw new QueryException(CORRUPTED_DATA, "The data file has vanished");
+                    });
+                }
+            }
+        }
+        return engine;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            closeIdle();
+            engine.close();
+            folder.close();
+        }
+    }
+}

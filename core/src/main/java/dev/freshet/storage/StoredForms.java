@@ -1,0 +1,97 @@
+package dev.freshet.storage;
+
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Parser;
+import dev.freshet.sql.SqlText;
+import dev.freshet.sql.Statement;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** The JSON in which the journal keeps definitions and progress. The records' component names are the stored format. */
+final class StoredForms {
+    /** A definition is its CREATE statement, with what the statement does not say. */
+    private record Table(String sql, List<Long> columnIds) {}
+
+    private record View(
+            String sql,
+            String database,
+            Map<String, String> settings,
+            List<String> queryColumns,
+            List<QualifiedName> sources) {}
+
+    // Loaded on first use: a query that stores nothing need not wait for it.
+    private static final class Json {
+        static final com.fasterxml.jackson.databind.ObjectMapper MAPPER =
+                new com.fasterxml.jackson.databind.ObjectMapper();
+    }
+
+    private StoredForms() {}
+
+    static String write(Object value) {
+        Object form = value;
+        if (value instanceof TableDefinition table) {
+            form = new Table(
+                    SqlText.of(table.syntax()),
+                    table.columns().stream().map(ColumnDefinition::id).toList());
+        } else if (value instanceof ViewDefinition view) {
+            form = new View(
+                    SqlText.of(view.syntax()),
+                    view.query().database(),
+                    view.query().settings(),
+                    view.queryColumns(),
+                    List.copyOf(view.sources()));
+        }
+        try {
+            return Json.MAPPER.writeValueAsString(form);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    static <T> T read(String json, Class<T> type) {
+        try {
+            return Json.MAPPER.readValue(json, type);
+        } catch (IOException failure) {
+            throw new QueryException(CORRUPTED_DATA, "The stored catalog cannot be read", failure);
+        }
+    }
+
+    static TableDefinition table(long id, String json) {
+        Table stored = read(json, Table.class);
+        Statement.CreateTable create =
+                (Statement.CreateTable) Parser.command(stored.sql()).statement();
+        List<ColumnDefinition> columns = IntStream.range(0, create.columns().size())
+                .mapToObj(i -> new ColumnDefinition(
+                        stored.columnIds().get(i), create.columns().get(i)))
+                .toList();
+        return new TableDefinition(
+                id, name(create.name()), columns, create.constraints(), create.layout(), create.comment());
+    }
+
+    static ViewDefinition view(long id, String json) {
+        View stored = read(json, View.class);
+        return ViewDefinition.of(
+                id,
+                Parser.command(stored.sql()).statement(),
+                stored.database(),
+                stored.settings(),
+                stored.queryColumns(),
+                new TreeSet<>(stored.sources()));
+    }
+
+    private static QualifiedName name(Name name) {
+        return new QualifiedName(requireNonNull(name.database()), name.table());
+    }
+}

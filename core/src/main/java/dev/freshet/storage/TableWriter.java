@@ -1,0 +1,155 @@
+package dev.freshet.storage;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.engine.Transaction;
+import dev.freshet.function.Stability;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The one path by which a table's rows change. Each change is a new version. While a managed view reads the table, removed
+ * rows move to its side table; otherwise a removal cuts the history, so a view that registers meanwhile rebuilds.
+ */
+public final class TableWriter {
+    private final Write write;
+    private final Transaction transaction;
+    private final TableDefinition table;
+    private final Analyzer analyzer;
+
+    public TableWriter(Write write, TableDefinition table, Analyzer analyzer) {
+        write.requireLocked(table);
+        this.write = write;
+        this.transaction = write.transaction();
+        this.table = table;
+        this.analyzer = analyzer;
+    }
+
+    public static void create(Write write, TableDefinition table) {
+        write.transaction().createTable(table.scan());
+        write.transaction().createTable(RemovedRows.scan(table));
+    }
+
+    public static void drop(Write write, TableDefinition table) {
+        write.requireLocked(table);
+        write.transaction().dropTable(table.storedName());
+        write.transaction().dropTable(TableDefinition.removedName(table.id()));
+    }
+
+    private TableVersion version() {
+        return write.state().version(table.id());
+    }
+
+    private Expression nextVersion() {
+        return Expressions.literal(version().version() + 1);
+    }
+
+    private boolean isConsumed() {
+        return !write.schema().consumers(table.name()).isEmpty();
+    }
+
+    private void advance(long added, long removed) {
+        if (added + removed > 0) {
+            publish(version().next(added, removed, isConsumed(), write.now()));
+        }
+    }
+
+    private void publish(TableVersion next) {
+        write.change(state -> state.withVersion(table.id(), next));
+    }
+
+    /** Appends rows that have the table's stored columns, and returns their number. */
+    public long append(Plan rows) {
+        Column offset = HiddenColumn.BLOCK_OFFSET.column();
+        Map<Column, Expression> outputs = Plans.identity(rows.columns());
+        outputs.put(HiddenColumn.BLOCK_NUMBER.column(), nextVersion());
+        outputs.put(HiddenColumn.BLOCK_OFFSET.column(), Expressions.call("minus", offset, Expressions.literal(1)));
+        outputs.put(HiddenColumn.WRITTEN.column(), nextVersion());
+        long added = transaction.insert(
+                table.scan(), sorted(Plans.project(Plans.numbered(rows, offset, List.of(), List.of()), outputs)));
+        advance(added, 0);
+        return added;
+    }
+
+    /** Rows in the order of the sorting key, which lets DuckDB skip row groups; equal ones in the order of insertion. */
+    private Plan sorted(Plan rows) {
+        if (table.sortingKey().isEmpty()) {
+            return rows;
+        }
+        Scope scope = analyzer.scope(table, rows);
+        List<Expression> key = table.sortingKey().stream()
+                .map(part -> analyzer.scalar(part, scope))
+                .toList();
+        return Plans.sort(rows, Plans.concat(key, identity(rows)));
+    }
+
+    private static List<Column> identity(Plan rows) {
+        return List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.BLOCK_OFFSET.in(rows));
+    }
+
+    /** Removes the rows of the scan that meet the condition. */
+    public void delete(Plan.Scan scan, Expression condition) {
+        Plan doomed = Plans.filter(scan, condition);
+        advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
+    }
+
+    /** An update removes the rows and adds them again, with their identity and some new values. */
+    public void update(Plan.Scan scan, Expression condition, Map<Column, Expression> assignments) {
+        Map<Column, Expression> newValues = new LinkedHashMap<>();
+        Map<Column, Expression> outputs = Plans.identity(scan.columns());
+        assignments.forEach((column, value) -> {
+            Column computed = column.copy();
+            newValues.put(computed, value);
+            outputs.put(column, computed);
+        });
+        outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
+        Plan rows = transaction.materialize(Plans.extend(Plans.filter(scan, condition), newValues));
+        long count = remove(scan, condition, rows);
+        if (count > 0) {
+            transaction.insert(table.scan(), Plans.project(rows, outputs));
+        }
+        advance(count, count);
+    }
+
+    /** Whether the condition picks the same rows when it is evaluated again. */
+    private static boolean isRepeatable(Expression condition) {
+        return !Expressions.hasSubquery(condition) && !Expressions.has(condition, Stability.VOLATILE);
+    }
+
+    private long remove(Plan.Scan scan, Expression condition, Plan rows) {
+        if (isConsumed()) {
+            transaction.insert(
+                    RemovedRows.scan(table),
+                    RemovedRows.stamp(Plans.select(rows, scan.columns()), nextVersion(), write.now()));
+        }
+        // Finding rows by their identity reads that of every row, whereas the condition often prunes.
+        return isRepeatable(condition)
+                ? transaction.delete(scan, condition)
+                : transaction.deleteMatching(scan, identity(scan), rows, identity(scan));
+    }
+
+    /** Empties the table without logging its rows: a view rebuilds from nothing more quickly than it would subtract them. */
+    public void truncate() {
+        TableVersion before = version();
+        if (before.rows() > 0) {
+            create(write, table);
+            TableVersion next = before.next(0, before.rows(), false, write.now());
+            publish(next.forgetting(next.version(), 0));
+        }
+    }
+
+    /** Stores the rows in key order, without the space of removed ones. Their history stays, so this is no change. */
+    public void recluster() {
+        Plan.Scan scan = table.scan();
+        transaction.rewriteTable(scan, sorted(scan));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.freshet.storage;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** A snapshot that holds its objects' locks and may change them. Nothing is kept unless it commits. */
+public final class Write extends Snapshot {
+    private final Store store;
+    private final Locks.Held locks;
+    private final List<UnaryOperator<State>> changes = new ArrayList<>();
+    private State changed;
+
+    Write(Store store, Snapshot snapshot, Locks.Held locks) {
+        super(store, snapshot.transaction(), snapshot.state());
+        this.store = store;
+        this.locks = locks;
+        this.changed = snapshot.state();
+    }
+
+    /** The snapshot's state with this write's changes. */
+    @Override
+    public State state() {
+        return changed;
+    }
+
+    /**
+     * Changes the state. At commit the function runs again on the then latest state, in which only unlocked objects can
+     * differ. It may throw to refuse, say because its name was taken meanwhile.
+     */
+    public void change(UnaryOperator<State> change) {
+        changed = change.apply(changed);
+        changes.add(change);
+    }
+
+    public long newId() {
+        return store.newId();
+    }
+
+    public long now() {
+        return store.clock().millis();
+    }
+
+    /** Fails unless the object is locked, or is new in this write. */
+    public void requireLocked(Definition definition) {
+        if (!locks.ids().contains(definition.id())
+                && super.state()
+                        .schema()
+                        .find(definition.name())
+                        .filter(old -> old.id() == definition.id())
+                        .isPresent()) {
+            throw new IllegalStateException(definition.name() + " is written without its lock");
+        }
+    }
+
+    public void commit() {
+        store.commit(transaction(), latest -> {
+            State result = latest;
+            for (UnaryOperator<State> change : changes) {
+                result = change.apply(result);
+            }
+            return result;
+        });
+    }
+
+    @Override
+    public void close() {
+        try {
+            transaction().close();
+        } finally {
+            locks.release();
+        }
+    }
+}

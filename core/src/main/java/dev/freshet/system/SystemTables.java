@@ -1,0 +1,177 @@
+package dev.freshet.system;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Aggregates;
+import dev.freshet.function.Functions;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.schedule.RefreshScheduler;
+import dev.freshet.sql.ColumnDeclaration;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Parser;
+import dev.freshet.sql.SqlText;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.view.RefreshLog;
+import dev.freshet.view.ViewCompiler;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The system tables, as of one snapshot. */
+public final class SystemTables {
+    public static final List<String> NAMES = List.of(
+            "columns", "databases", "functions", "materialized_views", "numbers", "one", "tables", "view_refresh_log");
+
+    private final Snapshot snapshot;
+    private final Function<Definition, List<Field>> columnsOf;
+    private final ViewStatusTable views;
+
+    /** @param columnsOf gives a view's columns */
+    public SystemTables(
+            Snapshot snapshot,
+            ViewCompiler compiler,
+            RefreshScheduler scheduler,
+            Function<Definition, List<Field>> columnsOf) {
+        this.snapshot = snapshot;
+        this.columnsOf = columnsOf;
+        this.views = new ViewStatusTable(snapshot, compiler, scheduler);
+    }
+
+    public Optional<Plan> find(String name) {
+        return Optional.ofNullable(
+                switch (name) {
+                    case "databases" -> databases();
+                    case "tables" -> tables();
+                    case "columns" -> columns();
+                    case "functions" ->
+                        table(
+                                "name String, is_aggregate UInt8",
+                                Functions.names().stream().map(each -> row(each, flag(Aggregates.isAggregate(each)))));
+                    case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
+                    case "materialized_views" -> views.plan();
+                    case "view_refresh_log" -> RefreshLog.scan();
+                    default -> null;
+                });
+    }
+
+    /** Rows of Java values under a structure such as {@code name String, rows UInt64}. */
+    public static Plan table(String structure, Stream<List<@Nullable Object>> rows) {
+        Type.Tuple tuple = (Type.Tuple) Parser.type("Tuple(" + structure + ")");
+        return Plans.constants(
+                IntStream.range(0, tuple.names().size())
+                        .mapToObj(i ->
+                                new Field(tuple.names().get(i), tuple.fields().get(i)))
+                        .toList(),
+                rows.toList());
+    }
+
+    public static List<@Nullable Object> row(@Nullable Object... values) {
+        return Arrays.asList(values);
+    }
+
+    public static long flag(boolean value) {
+        return value ? 1 : 0;
+    }
+
+    private Plan databases() {
+        return table(
+                "name String, engine String",
+                Stream.concat(snapshot.schema().databases().stream(), Stream.of(Schema.SYSTEM))
+                        .sorted()
+                        .map(name -> row(name, "Atomic")));
+    }
+
+    private Plan tables() {
+        Stream<List<@Nullable Object>> own =
+                NAMES.stream().map(name -> row(Schema.SYSTEM, name, "System", "", "", "", null, ""));
+        return table(
+                "database String, name String, engine String, create_table_query String, sorting_key String, partition_key String, total_rows Nullable(UInt64), comment String",
+                Stream.concat(snapshot.schema().definitions().stream().map(this::tableRow), own));
+    }
+
+    private List<@Nullable Object> tableRow(Definition definition) {
+        TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
+        Expr partition = table == null ? null : table.layout().partitionBy();
+        return row(
+                definition.name().database(),
+                definition.name().table(),
+                definition.engine(),
+                SqlText.of(definition.syntax()),
+                table == null
+                        ? ""
+                        : table.sortingKey().stream().map(SqlText::of).collect(joining(", ")),
+                partition == null ? "" : SqlText.of(partition),
+                table == null
+                        ? null
+                        : BigInteger.valueOf(
+                                snapshot.state().version(table.id()).rows()),
+                Objects.requireNonNullElse(definition.comment(), ""));
+    }
+
+    private Plan columns() {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        for (Definition definition : snapshot.schema().definitions()) {
+            List<List<String>> columns = definition instanceof TableDefinition table
+                    ? table.columns().stream().map(SystemTables::describe).toList()
+                    : viewColumns(definition);
+            for (int i = 0; i < columns.size(); i++) {
+                List<String> column = columns.get(i);
+                rows.add(row(
+                        definition.name().database(),
+                        definition.name().table(),
+                        column.get(0),
+                        column.get(1),
+                        BigInteger.valueOf(i + 1L),
+                        column.get(2),
+                        column.get(3),
+                        column.get(4)));
+            }
+        }
+        return table(
+                "database String, table String, name String, type String, position UInt64, default_kind String, default_expression String, comment String",
+                rows.stream());
+    }
+
+    /** A view whose query no longer holds has no columns to show, and must not hide those of the rest. */
+    private List<List<String>> viewColumns(Definition view) {
+        try {
+            return columnsOf.apply(view).stream().map(SystemTables::describe).toList();
+        } catch (QueryException broken) {
+            return List.of();
+        }
+    }
+
+    /** The seven fields of DESCRIBE: name, type, kind of default, default, comment, codec and TTL. */
+    public static List<String> describe(ColumnDefinition column) {
+        ColumnDeclaration declared = column.declaration();
+        return List.of(
+                column.name(),
+                column.type().toString(),
+                declared.expression() == null ? "" : declared.kind().name(),
+                declared.expression() == null ? "" : SqlText.of(declared.expression()),
+                Objects.requireNonNullElse(declared.comment(), ""),
+                "",
+                declared.ttl() == null ? "" : SqlText.of(declared.ttl()));
+    }
+
+    public static List<String> describe(Field field) {
+        return List.of(field.name(), field.type().toString(), "", "", "", "", "");
+    }
+}

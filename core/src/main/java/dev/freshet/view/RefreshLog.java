@@ -1,0 +1,116 @@
+package dev.freshet.view;
+
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
+import dev.freshet.incremental.Stage;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
+import dev.freshet.storage.Store;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The stored table behind system.view_refresh_log. */
+public final class RefreshLog {
+    private static final int ROWS_KEPT = 100_000;
+    private static final List<Field> FIELDS = List.of(
+            new Field("database", Types.STRING),
+            new Field("view", Types.STRING),
+            new Field("start_time", new Type.DateTime64(6, null)),
+            new Field("duration_ms", Types.UINT64),
+            new Field("strategy", Types.STRING),
+            new Field("reason", Types.STRING),
+            new Field("read_rows", Types.UINT64),
+            new Field("written_rows", Types.UINT64),
+            new Field("exception", Types.STRING),
+            new Field("source_versions", new Type.Mapping(Types.STRING, Types.UINT64)));
+    private static final int START_TIME = 2;
+
+    /** What is known of a refresh so far. */
+    static final class Attempt {
+        private final QualifiedName view;
+        private final Instant start;
+        private final long startNanos = System.nanoTime();
+        private String strategy = RefreshChoice.Strategy.FULL.toString();
+        private String reason = "the view could not be compiled";
+        private List<List<Object>> versions = List.of();
+
+        Attempt(QualifiedName view, Instant start) {
+            this.view = view;
+            this.start = start.truncatedTo(java.time.temporal.ChronoUnit.MICROS);
+        }
+
+        Instant start() {
+            return start;
+        }
+
+        void chose(RefreshChoice choice, CompiledView compiled, State state) {
+            strategy = choice.strategy().toString();
+            reason = choice.reason();
+            versions = compiled.tables().entrySet().stream()
+                    .map(table -> List.<Object>of(
+                            table.getValue().toString(),
+                            BigInteger.valueOf(state.version(table.getKey()).version())))
+                    .toList();
+        }
+
+        void record(Write write, long readRows, long writtenRows, String exception) {
+            long millis = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
+            write.transaction()
+                    .insert(
+                            scan(),
+                            Plans.constants(
+                                    FIELDS,
+                                    List.of(List.of(
+                                            view.database(),
+                                            view.table(),
+                                            start,
+                                            BigInteger.valueOf(millis),
+                                            strategy,
+                                            reason,
+                                            BigInteger.valueOf(readRows),
+                                            BigInteger.valueOf(writtenRows),
+                                            exception,
+                                            versions))));
+        }
+    }
+
+    private RefreshLog() {}
+
+    public static Plan.Scan scan() {
+        return Stage.scanOf(
+                "refresh_log",
+                FIELDS.stream()
+                        .map(field -> new Column(field.name(), field.type()))
+                        .toList());
+    }
+
+    /** Deletes all but the latest rows. */
+    public static void trim(Store store, Cancellation cancellation) {
+        Plan.Scan log = scan();
+        Column time = log.columns().get(START_TIME);
+        Plan newestToGo = new Plan.Limit(
+                new Plan.Sort(Plans.select(log, List.of(time)), List.of(new SortKey(time, true, false))), 1, ROWS_KEPT);
+        try (Write write = store.write(schema -> List.of(), cancellation)) {
+            for (List<@Nullable Object> row : write.transaction().rows(newestToGo)) {
+                write.transaction()
+                        .delete(
+                                log,
+                                Expressions.call(
+                                        "lessOrEquals", time, new Expression.Literal(time.type(), row.get(0))));
+                write.commit();
+            }
+        }
+    }
+}
