@@ -1,0 +1,83 @@
+package dev.freshet.server;
+
+import dev.freshet.Session;
+import dev.freshet.error.QueryException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jline.reader.EOFError;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.LineReader;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.ParsedLine;
+import org.jline.reader.Parser;
+import org.jline.reader.UserInterruptException;
+import org.jline.reader.impl.DefaultParser;
+import org.jline.terminal.Terminal;
+
+/** The interactive prompt. An error or Ctrl-C ends only the statement. */
+final class Shell {
+    private static final Pattern EXIT = Pattern.compile("(?i)\\s*(exit|quit|\\\\q)\\s*;?\\s*");
+
+    /** Splits words only. SQL's quotes and backslashes are not a Unix shell's. */
+    private static final Parser WORDS =
+            new DefaultParser().quoteChars(new char[0]).escapeChars(new char[0]);
+
+    private final Session session;
+    private final String format;
+    private final Streams streams;
+
+    Shell(Session session, String format, Streams streams) {
+        this.session = session;
+        this.format = format;
+        this.streams = streams;
+    }
+
+    void run(Terminal terminal, Path history) {
+        LineReader reader = LineReaderBuilder.builder()
+                .terminal(terminal)
+                .parser(Shell::parse)
+                .variable(LineReader.HISTORY_FILE, history)
+                .variable(LineReader.SECONDARY_PROMPT_PATTERN, "      -> ")
+                .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
+                .option(LineReader.Option.INSERT_TAB, true)
+                .build();
+        // The reader puts its own handler in place while it edits a line.
+        terminal.handle(Terminal.Signal.INT, signal -> session.cancel());
+        streams.err().println("End a statement with a semicolon. Ctrl-C cancels it; Ctrl-D or exit leaves.");
+        for (String text = read(reader); !EXIT.matcher(text).matches(); text = read(reader)) {
+            execute(text);
+        }
+    }
+
+    private static String read(LineReader reader) {
+        try {
+            return reader.readLine("freshet> ");
+        } catch (UserInterruptException e) {
+            return "";
+        } catch (EndOfFileException e) {
+            return "exit";
+        }
+    }
+
+    private void execute(String text) {
+        try {
+            for (Session.Request request : session.script(text)) {
+                long start = System.nanoTime();
+                request.defaultFormat(format).writeTo(streams.out());
+                streams.err().format(Locale.ROOT, "%nOk. Elapsed: %.3f sec.%n%n", (System.nanoTime() - start) / 1e9);
+            }
+        } catch (QueryException e) {
+            streams.err().format("%n%s%n%n", e.getMessage());
+        }
+    }
+
+    /** Makes Enter start another line until the statement is complete. */
+    private static ParsedLine parse(String text, int cursor, Parser.ParseContext context) {
+        boolean finished = text.isBlank() || EXIT.matcher(text).matches() || Session.isComplete(text);
+        if (context == Parser.ParseContext.ACCEPT_LINE && !finished) {
+            throw new EOFError(-1, -1, "The statement has no semicolon yet");
+        }
+        return WORDS.parse(text, cursor, context);
+    }
+}

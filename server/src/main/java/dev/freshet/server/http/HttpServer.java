@@ -1,0 +1,103 @@
+package dev.freshet.server.http;
+
+import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
+
+import dev.freshet.Freshet;
+import dev.freshet.error.QueryException;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.HostPort;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** Listens from its construction until it is closed. The database stays its owner's to close. */
+public final class HttpServer implements AutoCloseable {
+    private static final int MAX_THREADS = 200;
+    private static final int MIN_THREADS = 4;
+    /** SQL may come in the URL, which ClickHouse allows to be this long. */
+    private static final int MAX_HEADER_BYTES = 1 << 20;
+
+    private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+
+    private final InetSocketAddress address;
+    private final Sessions sessions;
+    private final Javalin javalin;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    public HttpServer(Freshet database, InetSocketAddress address) {
+        this.address = address;
+        sessions = new Sessions(database);
+        QueryHandler queries = new QueryHandler(sessions);
+        javalin = Javalin.start(config -> {
+            tune(config);
+            config.jetty.addConnector((server, http) -> bind(server, http, address));
+            config.routes.get("/ping", context -> context.result(QueryHandler.OK));
+            config.routes.get("/", queries);
+            config.routes.post("/", queries);
+        });
+    }
+
+    public URI uri() {
+        return URI.create("http://" + describe(address, javalin.port()) + "/");
+    }
+
+    public void awaitClose() throws InterruptedException {
+        closed.await();
+    }
+
+    /** Cancels the statements that are running. */
+    @Override
+    public void close() {
+        try {
+            sessions.close();
+            javalin.stop();
+        } finally {
+            closed.countDown();
+        }
+    }
+
+    private static void tune(JavalinConfig config) {
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.startup.startupWatcherEnabled = false;
+        config.http.compressionStrategy = CompressionStrategy.NONE;
+        config.http.prefer405over404 = true;
+        config.jetty.threadPool = new QueuedThreadPool(MAX_THREADS, MIN_THREADS) {
+            @Override
+            public Thread newThread(Runnable work) {
+                return QueryThreads.create("freshet-http", work);
+            }
+        };
+    }
+
+    private static ServerConnector bind(Server server, HttpConfiguration http, InetSocketAddress address) {
+        http.setRequestHeaderSize(MAX_HEADER_BYTES);
+        ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        connector.setHost(address.getAddress().getHostAddress());
+        connector.setPort(address.getPort());
+        connector.setAcceptedTcpNoDelay(true);
+        connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+        try {
+            connector.open();
+        } catch (IOException e) {
+            String cause = Objects.requireNonNullElse(e.getCause(), e).getMessage();
+            throw new QueryException(
+                    NETWORK_ERROR, "Cannot listen on " + describe(address, address.getPort()) + ": " + cause, e);
+        }
+        return connector;
+    }
+
+    private static String describe(InetSocketAddress address, int port) {
+        return HostPort.normalizeHost(address.getAddress().getHostAddress()) + ":" + port;
+    }
+}

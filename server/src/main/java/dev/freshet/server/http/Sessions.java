@@ -1,0 +1,110 @@
+package dev.freshet.server.http;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.SESSION_IS_LOCKED;
+
+import dev.freshet.Freshet;
+import dev.freshet.Session;
+import dev.freshet.error.QueryException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Lends each request a session: a new one, or the one that its {@code session_id} names. */
+final class Sessions implements AutoCloseable {
+    private record Idle(Session session, long expiryNanos) {
+        boolean isExpired(long nowNanos) {
+            return nowNanos - expiryNanos >= 0;
+        }
+    }
+
+    private static final long SWEEP_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private final Freshet database;
+    private final Map<String, Idle> idle = new HashMap<>();
+    private final Set<String> lockedIds = new HashSet<>();
+    private final Set<Lease> leases = new HashSet<>();
+    private long lastSweepNanos = System.nanoTime();
+    private boolean closed;
+
+    Sessions(Freshet database) {
+        this.database = database;
+    }
+
+    /** A named session lives on for the timeout after the lease ends. */
+    synchronized Lease lease(@Nullable String id, Duration timeout) {
+        if (closed) {
+            throw new QueryException(ABORTED, "The server is shutting down");
+        }
+        if (lockedIds.contains(id)) {
+            throw new QueryException(SESSION_IS_LOCKED, "Session " + id + " is locked by a concurrent client");
+        }
+        long now = System.nanoTime();
+        Idle named = idle.get(id);
+        if (now - lastSweepNanos >= SWEEP_INTERVAL_NANOS || (named != null && named.isExpired(now))) {
+            lastSweepNanos = now;
+            closeIdle(session -> session.isExpired(now));
+        }
+        Idle kept = idle.remove(id);
+        Lease lease = new Lease(id, kept != null ? kept.session() : database.session(), timeout);
+        leases.add(lease);
+        if (id != null) {
+            lockedIds.add(id);
+        }
+        return lease;
+    }
+
+    /** Cancels the statements of the sessions on loan, which close as they come back. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        leases.forEach(lease -> lease.session.cancel());
+        closeIdle(session -> true);
+    }
+
+    private void closeIdle(Predicate<Idle> condition) {
+        for (Iterator<Idle> sessions = idle.values().iterator(); sessions.hasNext(); ) {
+            Idle next = sessions.next();
+            if (condition.test(next)) {
+                sessions.remove();
+                next.session().close();
+            }
+        }
+    }
+
+    private synchronized void giveBack(Lease lease) {
+        leases.remove(lease);
+        lockedIds.remove(lease.id);
+        if (lease.id == null || closed) {
+            lease.session.close();
+        } else {
+            idle.put(lease.id, new Idle(lease.session, System.nanoTime() + lease.timeout.toNanos()));
+        }
+    }
+
+    final class Lease implements AutoCloseable {
+        private final @Nullable String id;
+        private final Session session;
+        private final Duration timeout;
+
+        private Lease(@Nullable String id, Session session, Duration timeout) {
+            this.id = id;
+            this.session = session;
+            this.timeout = timeout;
+        }
+
+        Session session() {
+            return session;
+        }
+
+        @Override
+        public void close() {
+            giveBack(this);
+        }
+    }
+}
