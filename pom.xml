@@ -27,6 +27,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
+    <!-- The compiler stops at the first file with a warning. To list them all: -Dwarnings=-g -->
+    <warnings>-Werror</warnings>
   </properties>
 
   <dependencyManagement>
@@ -118,7 +120,7 @@
             <configuration>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-classfile</arg>
-                <arg>-Werror</arg>
+                <arg>${warnings}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
