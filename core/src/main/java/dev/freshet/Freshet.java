@@ -31,7 +31,7 @@ public final class Freshet implements AutoCloseable {
         return open(directory, Map.of());
     }
 
-    /** @param settings are settings of the database, and defaults for its sessions */
+    /** Opens it with settings of the database, and defaults for its sessions, in one map. */
     public static Freshet open(Path directory, Map<String, String> settings) {
         return new Freshet(Instance.open(directory, settings, Clock.systemUTC()), null);
     }

@@ -1,5 +1,11 @@
 package dev.freshet.function;
 
+import java.math.BigInteger;
+import dev.freshet.sql.Expr;
+import java.util.stream.IntStream;
+import dev.freshet.sql.Parser;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
@@ -47,9 +53,10 @@ public final class Aggregates {
         return switch (suffix) {
             case "If" -> conditional(inner, call);
             case "Distinct" -> distinct(inner, call);
-            case "OrNull" -> orElse(bind(inner, call), call, true);
-            case "OrDefault" -> orElse(bind(inner, call), call, false);
-            default -> throw new QueryException(NOT_IMPLEMENTED, "The combinator -" + suffix + " is not supported");
+            case "OrNull" -> orElse(bind(inner, call), true);
+            case "OrDefault" -> orElse(bind(inner, call), false);
+            case "State" -> state(inner, call);
+            default -> merge(inner, call);
         };
     }
 
@@ -77,7 +84,7 @@ public final class Aggregates {
         return bind(inner, call).map(Accumulator::onlyDistinct);
     }
 
-    private static Aggregation orElse(Aggregation inner, AggregateFunction.Call call, boolean orNull) {
+    private static Aggregation orElse(Aggregation inner, boolean orNull) {
         Accumulator rows = Accumulator.count(List.of());
         List<Accumulator> parts =
                 Stream.concat(inner.accumulators().stream(), Stream.of(rows)).toList();
@@ -92,11 +99,54 @@ public final class Aggregates {
                         inner.finish()));
     }
 
-    static Type layout(Type.AggregateState state) {
-        throw new QueryException(NOT_IMPLEMENTED, "The type " + state + " is not supported");
+    /** The accumulators themselves, as one value. That of -MergeState has the type of the states that it merged. */
+    private static Aggregation state(String inner, AggregateFunction.Call call) {
+        Aggregation parts = bind(inner, new AggregateFunction.Call(call.arguments(), call.parameters(), true));
+        if (parts.accumulators().stream().anyMatch(Accumulator::distinct)) {
+            throw new QueryException(NOT_IMPLEMENTED, "The state of " + inner + " cannot be stored");
+        }
+        Invocation parameters = call.parameters();
+        Type type = inner.endsWith("Merge") ? call.arguments().type(0) : new Type.AggregateState(canonical(inner),
+                IntStream.range(0, parameters.size()).mapToObj(i -> ValuePrinter.quoted(parameters.type(i), parameters.constant(i))).toList(),
+                call.arguments().types().stream().map(Type::plain).toList());
+        return Aggregation.of(parts.accumulators(), results -> Term.of(type, SqlLiterals.struct(results)));
     }
 
+    private static Aggregation merge(String inner, AggregateFunction.Call call) {
+        Invocation arguments = call.arguments();
+        arguments.requireCount(1, 1);
+        if (!(arguments.type(0) instanceof Type.AggregateState state && canonical(state.function()).equals(canonical(inner)))) {
+            throw arguments.illegal(0, "the state of " + inner);
+        }
+        Aggregation stored = ofState(state, call.parameters().size() > 0 ? call.parameters() : parameters(state));
+        return new Aggregation(IntStream.range(0, stored.accumulators().size())
+                .mapToObj(i -> stored.accumulators().get(i).merging(CompositeFunctions.field(arguments.get(0), i))).toList(), stored.finish());
+    }
+
+    /** The name with its function spelled as declared, whatever case or alias was used. */
+    private static String canonical(String name) {
+        return Functions.aggregate(name).map(AggregateFunction::name)
+                .orElseGet(() -> combinator(name).map(suffix -> canonical(inner(name, suffix)) + suffix).orElse(name));
+    }
+
+    private static Invocation parameters(Type.AggregateState state) {
+        return internal(state.function(), state.parameters().stream().map(text -> {
+            Object value = ((Expr.Literal) Parser.expression(text)).value();
+            return Term.constant(value instanceof BigInteger ? Types.INT128 : value instanceof Double ? Types.FLOAT64 : Types.STRING, value);
+        }).toList());
+    }
+
+    private static Invocation internal(String name, List<Term> terms) { return new Invocation(name, terms, false, Environment.INTERNAL, index -> Optional.empty()); }
+
+    private static Aggregation ofState(Type.AggregateState state, Invocation parameters) {
+        List<Term> arguments = IntStream.range(0, state.arguments().size()).mapToObj(i -> Term.argument(i + 1, state.arguments().get(i), null)).toList();
+        return bind(state.function(), new AggregateFunction.Call(internal(state.function(), arguments), parameters, true));
+    }
+
+    static Type layout(Type.AggregateState state) { return ofState(state, parameters(state)).layout(); }
+
     static boolean sameState(Type.AggregateState left, Type.AggregateState right) {
-        return left.equals(right);
+        return canonical(left.function()).equals(canonical(right.function())) && left.parameters().equals(right.parameters())
+                && left.arguments().stream().map(Type::plain).toList().equals(right.arguments().stream().map(Type::plain).toList());
     }
 }

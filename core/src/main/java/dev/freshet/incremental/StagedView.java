@@ -25,7 +25,7 @@ import java.util.function.IntFunction;
  * @param result gives the view's columns from the last stage
  */
 public record StagedView(List<Stage> stages, Plan result) {
-    /** @param tables names the table of each stage */
+    /** The function names the table of each stage. */
     public static StagedView compile(Plan plan, IntFunction<String> tables) {
         List<Stage> stages = new ArrayList<>();
         Optional<Plan> result =

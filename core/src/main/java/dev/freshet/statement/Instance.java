@@ -16,7 +16,7 @@ import java.util.Map;
 /** The parts of an open database that statements use. */
 public record Instance(Store store, ViewCompiler views, Background background, FileAccess files, Settings defaults)
         implements AutoCloseable {
-    /** @param settings are those of the database, mixed with defaults for queries */
+    /** The settings are those of the database, mixed with defaults for queries. */
     public static Instance open(Path folder, Map<String, String> settings, Clock clock) {
         Map<String, String> own = new HashMap<>(settings);
         Map<String, String> forQueries = new HashMap<>(settings);

@@ -22,7 +22,7 @@ public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
         }
     }
 
-    /** @param rebuild is the word FULL, which rebuilds even a view that is current */
+    /** {@code rebuild} stands for the word FULL, which rebuilds even a view that is current. */
     public static RefreshChoice of(CompiledView view, State state, QuerySettings.RefreshMode mode, boolean rebuild) {
         Lag lag = Lag.of(view, state);
         if (lag.kind() == Lag.Kind.NOT_STORED) {

@@ -32,7 +32,7 @@ public final class Refresher {
         throw new QueryException(BAD_ARGUMENTS, name + " is not a managed materialized view");
     }
 
-    /** @param background gives way to SYSTEM STOP VIEW, even at the moment of its commit */
+    /** A refresh in the background gives way to SYSTEM STOP VIEW, even at the moment of its commit. */
     public void refresh(
             QualifiedName name,
             QuerySettings.RefreshMode mode,
