@@ -1,0 +1,119 @@
+package dev.freshet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Runs each NAME.sql and compares its output with NAME.reference, which ClickHouse printed. A statement ends with a
+ * semicolon at the end of a line, and a comment {@code { serverError NAME }} after it expects that error.
+ */
+class CasesTest {
+    private static final Pattern COMMENT_LINE = Pattern.compile("^[ \\t]*--.*\\n?", Pattern.MULTILINE);
+    private static final Pattern STATEMENT_END =
+            Pattern.compile(";[ \\t]*(?:--\\s*\\{\\s*serverError\\s+(\\w+)\\s*})?[ \\t]*$", Pattern.MULTILINE);
+    private static final AtomicInteger DATABASES = new AtomicInteger();
+
+    private static Freshet freshet;
+
+    @BeforeAll
+    static void open() {
+        freshet = Freshet.temporary();
+    }
+
+    @AfterAll
+    static void close() {
+        freshet.close();
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("cases")
+    void atDefaultSettings(String name) throws IOException {
+        run(name, Map.of());
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("managedCases")
+    void withHybridReadsAndIncrementalRefreshes(String name) throws IOException {
+        run(name, Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
+    }
+
+    @Test
+    void everyPendingCaseExists() throws IOException {
+        assertThat(cases()).containsAll(pending());
+    }
+
+    private static Path root() {
+        try {
+            return Path.of(CasesTest.class.getResource("/cases").toURI());
+        } catch (URISyntaxException failure) {
+            throw new IllegalStateException(failure);
+        }
+    }
+
+    static List<String> cases() throws IOException {
+        try (Stream<Path> files = Files.walk(root())) {
+            return files.map(file -> root().relativize(file).toString().replace('\\', '/'))
+                    .filter(name -> name.endsWith(".sql"))
+                    .map(name -> name.substring(0, name.length() - ".sql".length()))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    static List<String> managedCases() throws IOException {
+        return cases().stream().filter(name -> name.startsWith("managed/")).toList();
+    }
+
+    private static List<String> pending() throws IOException {
+        return Files.readAllLines(root().resolve("pending.txt")).stream()
+                .map(line -> line.replaceFirst("#.*", "").strip())
+                .filter(line -> !line.isEmpty())
+                .toList();
+    }
+
+    private static void run(String name, Map<String, String> settings) throws IOException {
+        assumeFalse(pending().contains(name), "listed in pending.txt");
+        String script = COMMENT_LINE
+                .matcher(Files.readString(root().resolve(name + ".sql")))
+                .replaceAll("");
+        String database = "case_" + DATABASES.incrementAndGet();
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        try (Session session = freshet.session()) {
+            session.execute("CREATE DATABASE " + database);
+            session.execute("USE " + database);
+            Matcher end = STATEMENT_END.matcher(script);
+            for (int start = 0; end.find(); start = end.end()) {
+                String sql = script.substring(start, end.start()).strip();
+                Session.Request request = session.request(sql).settings(settings);
+                String error = end.group(1);
+                if (error == null) {
+                    assertThatCode(() -> request.writeTo(output)).as(sql).doesNotThrowAnyException();
+                } else {
+                    assertThatThrownBy(request::fetch, "%s", sql).hasMessageEndingWith("(" + error + ")");
+                }
+            }
+            session.execute("DROP DATABASE " + database);
+        }
+        assertThat(output.toString(UTF_8)).isEqualTo(Files.readString(root().resolve(name + ".reference")));
+    }
+}
