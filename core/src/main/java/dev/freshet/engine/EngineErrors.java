@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
@@ -34,12 +35,23 @@ final class EngineErrors {
         return text.contains("FATAL Error") || text.contains("has been invalidated");
     }
 
+    static boolean hidesItsCause(SQLException failure) {
+        return String.valueOf(failure.getMessage()).endsWith("Invalid result set");
+    }
+
+    static boolean isMissingTable(SQLException failure) {
+        return String.valueOf(failure.getMessage()).startsWith("Catalog Error: Table");
+    }
+
     static QueryException translate(SQLException failure) {
         String text = String.valueOf(failure.getMessage());
         return EngineFailures.unwrap(text).orElseGet(() -> classify(text, failure));
     }
 
     private static QueryException classify(String text, SQLException failure) {
+        if (hidesItsCause(failure)) {
+            return new QueryException(ABORTED, "The query failed on data that has changed since. Try again", failure);
+        }
         if (text.contains("No space left") || text.contains("max_temp_directory_size")) {
             return new QueryException(NOT_ENOUGH_SPACE, "The disk is full", failure);
         }

@@ -1,6 +1,5 @@
 package dev.freshet.engine;
 
-import dev.freshet.sql.Statement;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
@@ -18,8 +17,10 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.duckdb.DuckDBPreparedStatement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -251,11 +252,32 @@ public final class Transaction implements AutoCloseable {
             failed = failedBefore;
             return result;
         } catch (SQLException failure) {
-            QueryException translated = engine.failed(failure);
+            boolean repeat = EngineErrors.hidesItsCause(failure) && !cancellation.isDue();
+            QueryException translated = engine.failed(repeat ? cause(sql).orElse(failure) : failure);
             cancellation.check();
             throw translated;
         } finally {
             setRunning(null);
+        }
+    }
+
+    /**
+     * The driver drops the error of a streamed query that fails before its first row. Its slower chunked interface keeps
+     * it, so the query is run again that way. The error has aborted the transaction, so this takes a new one.
+     */
+    private Optional<SQLException> cause(String query) {
+        try {
+            link.rollback().execute();
+            link.begin().execute();
+            try (DuckDBPreparedStatement again =
+                    link.connection().prepareStatement(query).unwrap(DuckDBPreparedStatement.class)) {
+                setRunning(again);
+                again.query().close();
+                return Optional.empty();
+            }
+        } catch (SQLException failure) {
+            // What the aborted transaction had created is gone, and that is not the cause.
+            return Optional.of(failure).filter(each -> !EngineErrors.isMissingTable(each));
         }
     }
 }
