@@ -3,7 +3,7 @@ package dev.freshet;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.READONLY;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,14 +15,15 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
+import dev.freshet.format.Outfile;
 import dev.freshet.format.OutputFormats;
+import dev.freshet.format.Texts;
 import dev.freshet.function.Environment;
 import dev.freshet.sql.Command;
 import dev.freshet.sql.Parser;
 import dev.freshet.statement.Execution;
 import dev.freshet.statement.Instance;
 import dev.freshet.statement.Statements;
-import dev.freshet.statement.Texts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -192,15 +193,14 @@ public final class Session implements AutoCloseable {
             if (closed) {
                 throw new QueryException(ABORTED, "The session is closed");
             }
-            try {
+            try (Inputs inputs = new Inputs(instance.files(), instance.store().scratchFolder(), cancellation)) {
                 Command command = parser.apply(this);
                 Settings effective = state.settings().with(settings).with(command.allSettings());
                 cancellation.limitTo(effective.get(QuerySettings.MAX_EXECUTION_TIME));
-                String format = Objects.requireNonNullElse(command.format(), defaultFormat);
+                Command.Outfile outfile = command.outfile();
+                String format = Objects.requireNonNullElse(
+                        command.format(), outfile == null ? defaultFormat : Outfile.format(outfile));
                 OutputFormats.check(format);
-                if (command.outfile() != null) {
-                    throw new QueryException(NOT_IMPLEMENTED, "INTO OUTFILE is not supported");
-                }
                 if (database != null) {
                     instance.store().state().schema().requireDatabase(database);
                 }
@@ -208,17 +208,20 @@ public final class Session implements AutoCloseable {
                         effective,
                         Objects.requireNonNullElse(database, state.database()),
                         instance.store().clock().instant());
-                Statements.run(
-                        new Execution(
-                                instance,
-                                state,
-                                environment,
-                                cancellation,
-                                output.apply(format, effective),
-                                data,
-                                new Inputs(instance.files(), effective)),
+                Consumer<ResultSink> statement = sink -> Statements.run(
+                        new Execution(instance, state, environment, cancellation, sink, data, inputs),
                         command.statement(),
                         readOnly);
+                if (outfile == null) {
+                    statement.accept(output.apply(format, effective));
+                } else if (readOnly) {
+                    throw new QueryException(READONLY, "This request may only read, and INTO OUTFILE writes a file");
+                } else {
+                    try (Outfile file = new Outfile(outfile, format, instance.files())) {
+                        statement.accept(OutputFormats.writer(format, file.stream(), effective));
+                        file.publish();
+                    }
+                }
             } catch (QueryException failure) {
                 throw failure;
             } catch (StackOverflowError overflow) {

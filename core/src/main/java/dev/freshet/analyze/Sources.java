@@ -16,7 +16,7 @@ public interface Sources {
     Optional<Plan> systemTable(String name);
 
     /** The table function {@code file}. */
-    Plan file(List<String> arguments);
+    Plan file(List<String> arguments, Settings settings);
 
     /** Runs an expression that uses no column. */
     @Nullable

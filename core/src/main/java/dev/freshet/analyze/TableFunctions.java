@@ -67,21 +67,23 @@ final class TableFunctions {
                 .context()
                 .analyzer()
                 .sources()
-                .file(call.arguments().stream()
-                        .map(argument -> {
-                            if (argument instanceof Expr.Identifier format
-                                    && expressions.find(format.parts()).isEmpty()) {
-                                return format.parts().get(0);
-                            }
-                            if (expressions.constant(argument).value() instanceof String text) {
-                                return text;
-                            }
-                            throw new QueryException(
-                                    BAD_ARGUMENTS,
-                                    argument.position(),
-                                    "The arguments of file() are strings: a path, a format and the columns");
-                        })
-                        .toList());
+                .file(
+                        call.arguments().stream()
+                                .map(argument -> {
+                                    if (argument instanceof Expr.Identifier format
+                                            && expressions.find(format.parts()).isEmpty()) {
+                                        return format.parts().get(0);
+                                    }
+                                    if (expressions.constant(argument).value() instanceof String text) {
+                                        return text;
+                                    }
+                                    throw new QueryException(
+                                            BAD_ARGUMENTS,
+                                            argument.position(),
+                                            "The arguments of file() are strings: a path, a format and the columns");
+                                })
+                                .toList(),
+                        expressions.context().analyzer().environment().settings());
     }
 
     /** {@code values(['name Type, ..',] row, ..)}. Without a structure, the columns are c1, c2 and so on. */

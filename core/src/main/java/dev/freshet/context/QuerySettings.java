@@ -32,6 +32,24 @@ public final class QuerySettings {
             Setting.seconds("max_execution_time", 0, "Seconds after which a statement fails; 0 is no limit."));
     public static final Setting<String> CSV_DELIMITER =
             GROUP.add(Setting.text("format_csv_delimiter", ",", "The character between CSV fields."));
+    public static final Setting<Long> CSV_SKIP_LINES =
+            GROUP.add(Setting.count("input_format_csv_skip_first_lines", 0, "Lines to skip at the start of CSV."));
+    public static final Setting<Long> TSV_SKIP_LINES =
+            GROUP.add(Setting.count("input_format_tsv_skip_first_lines", 0, "Lines to skip at the start of TSV."));
+    public static final Setting<Boolean> CSV_DETECT_HEADER =
+            GROUP.add(Setting.flag("input_format_csv_detect_header", true, "Plain CSV may start with a header."));
+    public static final Setting<Boolean> TSV_DETECT_HEADER =
+            GROUP.add(Setting.flag("input_format_tsv_detect_header", true, "Plain TSV may start with a header."));
+    public static final Setting<Boolean> USE_HEADER = GROUP.add(Setting.flag(
+            "input_format_with_names_use_header",
+            true,
+            "Fields are matched to columns by the header, not by position."));
+    public static final Setting<Boolean> SKIP_UNKNOWN_FIELDS = GROUP.add(Setting.flag(
+            "input_format_skip_unknown_fields",
+            true,
+            "A field that matches no column is skipped. For CSV and TSV it must be set to take effect."));
+    public static final Setting<Boolean> SKIP_BLANK_ROWS = GROUP.add(Setting.flag(
+            "input_format_skip_blank_rows", true, "CSV and TSV rows of nothing but delimiters are skipped."));
     public static final Setting<Boolean> QUOTE_64_BIT_INTEGERS = GROUP.add(Setting.flag(
             "output_format_json_quote_64bit_integers", false, "JSON output writes 64-bit integers as strings."));
 

@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static dev.freshet.error.ErrorCode.DECIMAL_OVERFLOW;
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
 import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
@@ -27,6 +28,9 @@ import java.util.stream.IntStream;
 final class EngineErrors {
     private static final Pattern OUT_OF_RANGE =
             Pattern.compile("with value (\\S+) can't be cast|Could not cast value (\\S+)|Casting value \"(\\S+)\"");
+
+    private static final Pattern DAMAGED_PARQUET = Pattern.compile(
+            "Parquet|TProtocolException|Failed to read file|ecompression fail|Out of buffer|don't know what type");
 
     private EngineErrors() {}
 
@@ -58,6 +62,19 @@ final class EngineErrors {
         if (text.contains("Out of Memory Error")) {
             return new QueryException(
                     MEMORY_LIMIT_EXCEEDED, "The query needs more memory than max_server_memory_usage allows", failure);
+        }
+        if (text.contains("decode: could not convert") || text.contains("Invalid string encoding")) {
+            return new QueryException(
+                    INCORRECT_DATA,
+                    "A Parquet column holds bytes that are not UTF-8 text, which String cannot hold",
+                    failure);
+        }
+        if (DAMAGED_PARQUET.matcher(detail(text)).find()) {
+            return new QueryException(
+                    INCORRECT_DATA, "A Parquet file is damaged, or uses a feature that is not supported", failure);
+        }
+        if (text.contains("Map keys must be unique")) {
+            return new QueryException(INCORRECT_DATA, "Parquet cannot hold a Map that has a key twice", failure);
         }
         if (text.contains("Division by zero")) {
             return new QueryException(ILLEGAL_DIVISION, "Division by zero", failure);

@@ -86,8 +86,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
 
     @Override
     public SelectBlock fileScan(Plan.FileScan scan) {
-        return table(
-                FileReaders.call(scan), Plans.mapValues(scan.stored(), name -> '"' + name.replace("\"", "\"\"") + '"'));
+        return table(FileReaders.call(scan), Plans.mapValues(scan.stored(), SqlLiterals::name));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.freshet.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.SqlTypes;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -20,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Prints one DuckDB statement. It makes up every name, so nothing that a user named reaches DuckDB. */
+/** Prints one DuckDB statement. It makes up every name but those of a Parquet file's columns. */
 public final class SqlPrinter {
     private final Map<Expression, String> names = new HashMap<>();
     private final IdentityHashMap<Plan.Shared, String> sharedNames = new IdentityHashMap<>();
@@ -47,6 +48,16 @@ public final class SqlPrinter {
 
     static String insert(String table, Collection<String> columns, Plan rows) {
         return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows));
+    }
+
+    static String copyToParquet(Plan rows, String path) {
+        return "COPY (FROM (%s) AS result(%s)) TO %s (FORMAT parquet, COMPRESSION zstd)"
+                .formatted(
+                        query(rows),
+                        rows.columns().stream()
+                                .map(column -> SqlLiterals.name(column.name()))
+                                .collect(joining(", ")),
+                        SqlLiterals.string(path));
     }
 
     static String delete(Plan.Scan table, @Nullable Plan using, Expression condition) {

@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import dev.freshet.sql.Statement;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
@@ -10,6 +11,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -99,18 +101,9 @@ public final class Transaction implements AutoCloseable {
                 .get(0);
     }
 
-    /** The names and DuckDB types of a file's columns. */
-    public Map<String, String> describe(Plan.FileScan file) {
-        String sql = "DESCRIBE FROM " + FileReaders.call(file);
-        return run(sql, statement -> {
-            Map<String, String> columns = new LinkedHashMap<>();
-            try (ResultSet results = statement.executeQuery(sql)) {
-                while (results.next()) {
-                    columns.put(results.getString(1), results.getString(2));
-                }
-            }
-            return columns;
-        });
+    /** Writes the rows to a new file, under their columns' names. */
+    public void writeParquet(Plan rows, Path file) {
+        execute(SqlPrinter.copyToParquet(rows, file.toString()));
     }
 
     public boolean hasTable(String table) {

@@ -68,7 +68,7 @@ final class CsvWriter extends DelimitedWriter {
         };
     }
 
-    private static void flatten(String name, Type type, List<Field> headings) {
+    static void flatten(String name, Type type, List<Field> headings) {
         if (type.base() instanceof Type.Tuple tuple && !tuple.fields().isEmpty()) {
             for (int i = 0; i < tuple.fields().size(); i++) {
                 String field = tuple.names().isEmpty()

@@ -14,10 +14,13 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Rows to insert, by the names of the table's columns.
@@ -54,6 +57,75 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
             }
         }
         return new InputRows(plan, values, missing);
+    }
+
+    /** The rows of several inputs, which may give different ones of the wanted columns. */
+    static InputRows union(List<InputRows> inputs, List<Field> wanted) {
+        if (inputs.size() == 1) {
+            return inputs.get(0);
+        }
+        Map<String, Expression> values = new LinkedHashMap<>();
+        Map<String, Expression> missing = new HashMap<>();
+        List<Column> columns = new ArrayList<>();
+        for (Field field : wanted) {
+            Column value = new Column(field.name(), field.type());
+            Column absent = new Column("missing", Types.UINT8);
+            values.put(field.name(), value);
+            missing.put(field.name(), absent);
+            columns.addAll(List.of(value, absent));
+        }
+        List<Plan> plans = new ArrayList<>();
+        for (InputRows input : inputs) {
+            List<Expression> own = wanted.stream()
+                    .flatMap(field -> Stream.of(input.value(field), input.isMissing(field)))
+                    .toList();
+            plans.add(Plans.project(input.plan, Plans.zip(columns, own)));
+        }
+        return new InputRows(Plans.union(columns, plans), values, missing);
+    }
+
+    private Expression value(Field column) {
+        return values.getOrDefault(column.name(), Expressions.defaultOf(column.type()));
+    }
+
+    private Expression isMissing(Field column) {
+        return missing.getOrDefault(
+                column.name(), values.containsKey(column.name()) ? Expressions.FALSE : Expressions.TRUE);
+    }
+
+    /** The rows with these columns, where one that is left out has its type's default. */
+    Plan withTypeDefaults(List<Field> columns) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        columns.forEach(column -> outputs.put(new Column(column.name(), column.type()), value(column)));
+        return Plans.project(plan, outputs);
+    }
+
+    /** The rows with those of the columns that they give, and NULL for a missing value, as {@link #byPosition} takes it. */
+    Plan withNullForMissing(List<Field> columns) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        for (Field column : columns) {
+            if (values.isEmpty() || values.containsKey(column.name())) {
+                Expression absent = isMissing(column);
+                Expression value =
+                        absent.equals(Expressions.FALSE) || !column.type().canBeNull()
+                                ? value(column)
+                                : Expressions.call(
+                                        "if",
+                                        absent,
+                                        Expressions.defaultOf(column.type().orNull()),
+                                        value(column));
+                outputs.put(new Column(column.name(), value.type()), value);
+            }
+        }
+        return Plans.project(plan, outputs);
+    }
+
+    /** Fits rows that were read before the table was locked to its columns now. */
+    public InputRows fittedTo(TableDefinition table) {
+        Map<String, Expression> fitted = new LinkedHashMap<>();
+        values.forEach((name, value) -> fitted.put(
+                name, ColumnDefaults.forStorage(value, table.column(name).type())));
+        return new InputRows(plan, fitted, missing);
     }
 
     /** The rows with all the table's stored columns, in their order. */

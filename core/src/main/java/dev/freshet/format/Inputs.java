@@ -1,53 +1,231 @@
 package dev.freshet.format;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import static dev.freshet.error.ErrorCode.UNKNOWN_FORMAT;
 
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
-import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.From;
+import dev.freshet.sql.Parser;
+import dev.freshet.sql.Query;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
-import dev.freshet.type.Types;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Plans the reading of one statement's files. */
-public final class Inputs {
+/** Plans the reading of one statement's data and files. The plans read working copies, which last until it is closed. */
+public final class Inputs implements AutoCloseable {
+    /** Data that was received in full, and can be planned once a transaction is open. */
+    public interface Received {
+        InputRows rows(Transaction transaction, Analyzer analyzer);
+    }
+
+    private static final String AUTO = "auto";
+
     private final FileAccess access;
+    private final Path scratchFolder;
+    private final Cancellation cancellation;
+    private final List<Path> scratchFiles = new ArrayList<>();
+    private final InferredColumns inferred = new InferredColumns();
+    private @Nullable List<Field> offered;
 
-    public Inputs(FileAccess access, Settings settings) {
+    public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation) {
         this.access = access;
+        this.scratchFolder = scratchFolder;
+        this.cancellation = cancellation;
+    }
+
+    /** The data of INSERT .. FORMAT. */
+    public Received data(String format, InputStream data, List<Field> wanted, Settings settings) {
+        return receive(InputFormat.named(format), List.of(Source.of(data)), wanted, settings);
+    }
+
+    /** The data of INSERT .. FROM INFILE. */
+    public Received infile(String pattern, @Nullable String format, List<Field> wanted, Settings settings) {
+        List<Source> sources = access.matching(pattern);
+        return receive(format(Objects.requireNonNullElse(format, AUTO), sources), sources, wanted, settings);
+    }
+
+    private Received receive(InputFormat format, List<Source> sources, List<Field> wanted, Settings settings) {
+        if (format.syntax() == InputFormat.Syntax.PARQUET) {
+            Map<Source, Path> files = parquetFiles(sources);
+            return (transaction, analyzer) ->
+                    new ParquetRows(files, transaction).rows(wanted, settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS));
+        }
+        if (format.syntax() == InputFormat.Syntax.VALUES) {
+            List<List<Expr>> rows =
+                    sources.stream().flatMap(source -> values(source).stream()).toList();
+            return (transaction, analyzer) -> new ValuesInput(analyzer, wanted).plan(rows);
+        }
+        InputRows rows =
+                new TextRows(TextFormat.of(format, settings, cancellation), sources, wanted, scratchFile()).rows();
+        return (transaction, analyzer) -> rows;
     }
 
     /** The table function {@code file(path[, format[, structure]])}. */
-    public Plan file(List<String> arguments, Transaction transaction) {
-        List<String> paths = List.of(access.existing(arguments.get(0)).toString());
-        Map<Column, String> stored = new LinkedHashMap<>();
-        transaction
-                .describe(new Plan.FileScan(new FileLayout.Parquet(), paths, Map.of()))
-                .forEach((name, type) -> stored.put(
-                        new Column(
-                                name,
-                                switch (type) {
-                                    case "TIMESTAMP" -> new Type.DateTime64(6, null);
-                                    case "VARCHAR" -> Types.STRING;
-                                    case "BIGINT" -> Types.INT64;
-                                    default ->
-                                        throw new QueryException(
-                                                NOT_IMPLEMENTED, "The Parquet type " + type + " is not supported");
-                                }),
-                        name));
-        return new Plan.FileScan(new FileLayout.Parquet(), paths, stored);
+    public Plan file(List<String> arguments, Settings settings, Transaction transaction, Analyzer analyzer) {
+        List<Source> sources = access.matching(arguments.get(0));
+        InputFormat format = format(arguments.size() > 1 ? arguments.get(1) : AUTO, sources);
+        List<Field> table = offered;
+        offered = null;
+        if (arguments.size() > 2 && !arguments.get(2).equalsIgnoreCase(AUTO)) {
+            List<Field> columns = structure(arguments.get(2));
+            return receive(format, sources, columns, settings)
+                    .rows(transaction, analyzer)
+                    .withTypeDefaults(columns);
+        }
+        if (table != null) {
+            return receive(format, sources, table, settings)
+                    .rows(transaction, analyzer)
+                    .withNullForMissing(table);
+        }
+        if (format.syntax() == InputFormat.Syntax.VALUES) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Inferring the columns of the Values format is not supported. Give them as the third argument of file()");
+        }
+        if (format.syntax() == InputFormat.Syntax.PARQUET) {
+            ParquetRows files = new ParquetRows(parquetFiles(sources), transaction);
+            List<Field> columns = files.columns();
+            Plan plan = files.rows(columns, true).withTypeDefaults(columns);
+            return inferred.over(
+                    plan,
+                    columns,
+                    plan.columns(),
+                    (i, type) -> ParquetRows.keepingDigits(plan.columns().get(i), type));
+        }
+        TextStructure structure = TextStructure.infer(TextFormat.of(format, settings, cancellation), sources);
+        return new TextRows(structure.format(), sources, structure.columns(), scratchFile()).plan(inferred);
     }
 
-    /** The rows of an INSERT's data, which was received into a file. */
-    public InputRows read(String format, Path file, List<Field> wanted, Transaction transaction) {
-        throw new QueryException(UNKNOWN_FORMAT, "Unknown input format " + format);
+    /**
+     * Plans the query of an INSERT .. SELECT. As in ClickHouse, {@code SELECT * FROM file(..)} takes the table's
+     * columns for its structure, so that they are matched by name.
+     */
+    public InputRows select(Query query, List<Field> wanted, Analyzer analyzer) {
+        if (!isWholeFile(query)) {
+            return InputRows.byPosition(inferred.retype(analyzer.query(query), wanted), wanted);
+        }
+        offered = wanted;
+        Plan plan = analyzer.query(query);
+        Set<String> given = plan.columns().stream().map(Column::name).collect(Collectors.toSet());
+        return InputRows.byPosition(
+                plan,
+                wanted.stream().filter(column -> given.contains(column.name())).toList());
+    }
+
+    private static boolean isWholeFile(Query query) {
+        return query instanceof Query.Select select
+                && select.with().isEmpty()
+                && select.items().size() == 1
+                && select.items().get(0) instanceof Expr.Star star
+                && star.except().isEmpty()
+                && star.replace().isEmpty()
+                && select.from() instanceof From.TableFunction function
+                && function.call().name().equalsIgnoreCase("file")
+                && function.call().arguments().size() < 3;
+    }
+
+    private static InputFormat format(String name, List<Source> sources) {
+        if (!name.equalsIgnoreCase(AUTO)) {
+            return InputFormat.named(name);
+        }
+        Set<String> formats = sources.stream()
+                .map(source -> FileNames.format(source.name())
+                        .orElseThrow(() -> new QueryException(
+                                BAD_ARGUMENTS,
+                                source.title() + " has no extension that tells its format. Name the format")))
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (formats.size() > 1) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "The pattern matches files of several formats: " + String.join(", ", formats));
+        }
+        return InputFormat.named(formats.iterator().next());
+    }
+
+    private static List<Field> structure(String text) {
+        try {
+            if (Parser.type("Tuple(" + text + ")") instanceof Type.Tuple tuple
+                    && !tuple.names().isEmpty()) {
+                return IntStream.range(0, tuple.names().size())
+                        .mapToObj(i ->
+                                new Field(tuple.names().get(i), tuple.fields().get(i)))
+                        .toList();
+            }
+        } catch (QueryException failure) {
+            throw failure.within("in the structure of file()");
+        }
+        throw new QueryException(
+                BAD_ARGUMENTS, "The structure of file() lists names with types, such as 'id UInt32, name String'");
+    }
+
+    private static List<List<Expr>> values(Source source) {
+        try (InputStream stream = source.open()) {
+            return Parser.rows(Texts.read(stream, new byte[0]).replaceFirst("^\uFEFF", ""));
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+    }
+
+    /** Parquet is read from its end, so a stream or a compressed file is copied first. Empty ones are left out. */
+    private Map<Source, Path> parquetFiles(List<Source> sources) {
+        Map<Source, Path> files = new LinkedHashMap<>();
+        for (Source source : sources) {
+            Path path = source.path();
+            try {
+                if (path == null || FileNames.isGzip(source.name())) {
+                    path = scratchFile();
+                    try (InputStream stream = source.open()) {
+                        Files.copy(stream, path);
+                    }
+                }
+                if (Files.size(path) > 0) {
+                    files.put(source, path);
+                }
+            } catch (IOException failure) {
+                throw source.unreadable(failure);
+            }
+        }
+        return files;
+    }
+
+    /** A new name for a file that is deleted when the statement ends. */
+    public Path scratchFile() {
+        Path file = scratchFolder.resolve("data-" + UUID.randomUUID());
+        scratchFiles.add(file);
+        return file;
+    }
+
+    @Override
+    public void close() {
+        for (Path file : scratchFiles) {
+            try {
+                Files.deleteIfExists(file);
+            } catch (IOException failure) {
+                // The statement may have committed, so it must not fail. The folder is emptied at the next start.
+                System.getLogger(Inputs.class.getName())
+                        .log(System.Logger.Level.WARNING, "Cannot delete " + file, failure);
+            }
+        }
     }
 }

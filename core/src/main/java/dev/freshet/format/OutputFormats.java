@@ -13,7 +13,7 @@ import java.util.function.Function;
 
 /** The output formats by name, in any case. */
 public final class OutputFormats {
-    private record Format(String contentType, BiFunction<TextOutput, Settings, ResultSink> writer) {}
+    private record Format(String contentType, BiFunction<OutputStream, Settings, ResultSink> writer) {}
 
     private static final String PLAIN = "text/plain; charset=UTF-8";
     private static final String TSV = "text/tab-separated-values; charset=UTF-8";
@@ -39,6 +39,7 @@ public final class OutputFormats {
             add(header, PLAIN, (out, settings) -> new JsonArrayWriter(out, header, settings), "JSONCompactEachRow");
         }
         add(OutputHeader.NONE, JSON_LINES, JsonObjectWriter::new, "JSONEachRow", "JSONLines", "NDJSON", "JSONL");
+        FORMATS.put("Parquet", new Format("application/octet-stream", (out, settings) -> new ParquetWriter(out)));
         addPlain("Values", ValuesWriter::new);
         addPlain("Vertical", VerticalWriter::new);
         addPlain("Null", out -> new NullWriter());
@@ -50,7 +51,7 @@ public final class OutputFormats {
 
     /** The sink writes nothing before {@code start}. In {@code finish} it flushes the stream and leaves it open. */
     public static ResultSink writer(String name, OutputStream out, Settings settings) {
-        return find(name).writer().apply(new TextOutput(out), settings);
+        return find(name).writer().apply(out, settings);
     }
 
     /** Fails with UNKNOWN_FORMAT unless there is such a format. */
@@ -71,7 +72,7 @@ public final class OutputFormats {
     }
 
     private static void addPlain(String name, Function<TextOutput, ResultSink> writer) {
-        FORMATS.put(name, new Format(PLAIN, (out, settings) -> writer.apply(out)));
+        FORMATS.put(name, new Format(PLAIN, (out, settings) -> writer.apply(new TextOutput(out))));
     }
 
     private static void add(
@@ -80,7 +81,9 @@ public final class OutputFormats {
             BiFunction<TextOutput, Settings, ResultSink> writer,
             String... names) {
         for (String name : names) {
-            FORMATS.put(name + header.suffix(), new Format(contentType, writer));
+            FORMATS.put(
+                    name + header.suffix(),
+                    new Format(contentType, (out, settings) -> writer.apply(new TextOutput(out), settings)));
         }
     }
 }

@@ -32,6 +32,8 @@ public final class JavaFunctions {
                     List.of(Double.class),
                     String.class,
                     a -> ValuePrinter.floating((double) (Double) a[0])),
+            FieldConversions.READ_TEXT,
+            FieldConversions.READ_JSON,
             new JavaFunction("freshet_quote", List.of(String.class), String.class, a -> Quoting.string((String) a[0])),
             new JavaFunction(
                     "freshet_parse", TWO_STRINGS, String.class, a -> parse((String) a[0], type((String) a[1]))),

@@ -1,8 +1,11 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -17,6 +20,14 @@ public final class SqlLiterals {
     public static String string(String text) {
         String quoted = "'" + text.replace("'", "''") + "'";
         return text.indexOf('\0') < 0 ? quoted : "(" + quoted.replace("\0", "' || chr(0) || '") + ")";
+    }
+
+    /** The name of a column in a file. */
+    public static String name(String name) {
+        if (name.isEmpty() || name.indexOf('\0') >= 0) {
+            throw new QueryException(NOT_IMPLEMENTED, "A file's column cannot be named " + Quoting.string(name));
+        }
+        return '"' + name.replace("\"", "\"\"") + '"';
     }
 
     public static String of(Type type, @Nullable Object value) {

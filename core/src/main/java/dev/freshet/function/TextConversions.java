@@ -23,16 +23,19 @@ public final class TextConversions {
         Term trimmed = text.type().base() instanceof Type.FixedString
                 ? print(text.as(text.type().base()))
                 : text;
-        return trimmed.let(x -> {
-                    String exact = "freshet_parse%s(%s, %s)"
-                            .formatted(nullIfBad ? "_or_null" : "", x, SqlLiterals.string(target.toString()));
-                    Term slow = Term.cast(target, target.canBeNull() ? "%s" : "%s::JSON", exact);
-                    return usualForm(x, target)
-                            .map(fast -> Term.of(target, "coalesce(%s, %s)", fast, slow))
-                            .orElse(slow);
-                })
+        String function = nullIfBad ? "freshet_parse_or_null" : "freshet_parse";
+        return trimmed.let(x ->
+                        parse(x, target, "%s(%s, %s)".formatted(function, x, SqlLiterals.string(target.toString()))))
                 .as(target.orNullIf(nullIfBad))
                 .keepingNull();
+    }
+
+    /** @param exact is SQL that gives the value as {@link EngineText}, and is used for text that is not in the usual form */
+    static Term parse(Term text, Type target, String exact) {
+        Term slow = Term.cast(target, target.canBeNull() ? "%s" : "%s::JSON", exact);
+        return usualForm(text, target)
+                .map(fast -> Term.of(target, "coalesce(%s, %s)", fast, slow))
+                .orElse(slow);
     }
 
     /** SQL that gives the value of text in the usual form, and NULL for any other. */
@@ -42,6 +45,11 @@ public final class TextConversions {
                     .map(member -> " WHEN %s THEN %d::SMALLINT"
                             .formatted(SqlLiterals.string(member.getValue()), member.getKey()))
                     .collect(joining("", "CASE " + text, " END")));
+        }
+        if (target == Types.BOOL) {
+            return Optional.of(
+                    "CASE WHEN %s IN ('true', '1') THEN 1::UTINYINT WHEN %s IN ('false', '0') THEN 0::UTINYINT END"
+                            .formatted(text, text));
         }
         String cast = "TRY_CAST(%s AS %s)".formatted(text, SqlTypes.of(target));
         String value = target instanceof Type.Moment moment && !TimeConversions.isUtc(moment.effectiveZone())

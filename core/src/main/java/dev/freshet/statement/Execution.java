@@ -14,6 +14,7 @@ import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
+import dev.freshet.format.ParquetWriter;
 import dev.freshet.function.Environment;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -93,6 +94,10 @@ public record Execution(
 
     /** Runs the plan as the statement's result. */
     void emit(Snapshot snapshot, Plan plan) {
+        if (sink instanceof ParquetWriter parquet) {
+            parquet.write(plan, snapshot.transaction(), inputs.scratchFile());
+            return;
+        }
         sink.start(Plans.fields(plan));
         snapshot.transaction().query(plan, sink::row);
         sink.finish();

@@ -1,18 +1,18 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.error.FileErrors;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.InputRows;
+import dev.freshet.format.Inputs;
+import dev.freshet.format.Texts;
+import dev.freshet.format.ValuesInput;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
 import dev.freshet.sql.Statement;
@@ -21,11 +21,8 @@ import dev.freshet.storage.Write;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.InputStream;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.BiFunction;
 
 /** INSERT. Its data is received in full before any lock is taken, so a slow client holds up nobody. */
@@ -34,45 +31,38 @@ final class InsertHandler {
 
     static void run(Execution execution, Statement.Insert insert) {
         // Fails before a large body is read.
-        wanted(execution.table(execution.instance().store().state().schema(), insert.table()), insert.columns());
+        List<Field> expected = wanted(
+                execution.table(execution.instance().store().state().schema(), insert.table()), insert.columns());
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
             write(
                     execution,
                     insert,
-                    (write, wanted) ->
-                            InputRows.byPosition(execution.analyzer(write).query(select.query()), wanted));
+                    (write, wanted) -> execution.inputs().select(select.query(), wanted, execution.analyzer(write)));
         } else if (source instanceof Statement.Rows given) {
             List<List<Expr>> rows =
                     given.rows().isEmpty() ? Parser.rows(Texts.read(execution.data(), new byte[0])) : given.rows();
             write(execution, insert, (write, wanted) -> new ValuesInput(execution.analyzer(write), wanted).plan(rows));
         } else if (source instanceof Statement.Data data) {
-            insertData(execution, insert, data);
+            InputStream stream = data.inline().isBlank()
+                    ? execution.data()
+                    : new ByteArrayInputStream(data.inline().getBytes(UTF_8));
+            store(execution, insert, execution.inputs().data(data.format(), stream, expected, execution.settings()));
         } else {
-            throw new QueryException(NOT_IMPLEMENTED, "INSERT FROM INFILE is not supported");
+            Statement.Infile file = (Statement.Infile) source;
+            store(
+                    execution,
+                    insert,
+                    execution.inputs().infile(file.path(), file.format(), expected, execution.settings()));
         }
     }
 
-    private static void insertData(Execution execution, Statement.Insert insert, Statement.Data data) {
-        Path file = execution.instance().store().scratchFolder().resolve("input-" + UUID.randomUUID());
-        try {
-            try {
-                Files.copy(
-                        data.inline().isBlank()
-                                ? execution.data()
-                                : new ByteArrayInputStream(data.inline().getBytes(UTF_8)),
-                        file);
-                write(
-                        execution,
-                        insert,
-                        (write, wanted) -> execution.inputs().read(data.format(), file, wanted, write.transaction()));
-            } finally {
-                Files.deleteIfExists(file);
-            }
-        } catch (IOException failure) {
-            throw new QueryException(
-                    CANNOT_READ_ALL_DATA, "The data could not be received: " + FileErrors.describe(failure), failure);
-        }
+    private static void store(Execution execution, Statement.Insert insert, Inputs.Received data) {
+        write(
+                execution,
+                insert,
+                (write, wanted) -> data.rows(write.transaction(), execution.analyzer(write))
+                        .fittedTo(execution.table(write.schema(), insert.table())));
     }
 
     private static void write(

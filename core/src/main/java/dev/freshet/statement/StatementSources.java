@@ -44,8 +44,8 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
             }
 
             @Override
-            public Plan file(List<String> arguments) {
-                return StatementSources.this.file(arguments);
+            public Plan file(List<String> arguments, Settings settings) {
+                return StatementSources.this.file(arguments, settings);
             }
 
             @Override
@@ -67,8 +67,10 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
     }
 
     @Override
-    public Plan file(List<String> arguments) {
-        return execution.inputs().file(arguments, snapshot.transaction());
+    public Plan file(List<String> arguments, Settings settings) {
+        return execution
+                .inputs()
+                .file(arguments, settings, snapshot.transaction(), execution.analyzer(snapshot, viewReads));
     }
 
     @Override

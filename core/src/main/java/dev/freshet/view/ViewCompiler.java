@@ -157,7 +157,7 @@ public final class ViewCompiler {
         }
 
         @Override
-        public Plan file(List<String> arguments) {
+        public Plan file(List<String> arguments, Settings settings) {
             throw unversioned("file()");
         }
 

@@ -1,4 +1,4 @@
-package dev.freshet.statement;
+package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;

@@ -1,4 +1,4 @@
-package dev.freshet.statement;
+package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
@@ -8,7 +8,6 @@ import dev.freshet.analyze.Literals;
 import dev.freshet.analyze.Scope;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.InputRows;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -27,8 +26,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Plans the rows of INSERT .. VALUES. Literals are converted here, so that an error names its row and column. */
-record ValuesInput(Analyzer analyzer, List<Field> wanted) {
-    InputRows plan(List<List<Expr>> rows) {
+public record ValuesInput(Analyzer analyzer, List<Field> wanted) {
+    public InputRows plan(List<List<Expr>> rows) {
         int width = wanted.size();
         List<List<Expression>> cells = new ArrayList<>();
         boolean[] everMissing = new boolean[width];

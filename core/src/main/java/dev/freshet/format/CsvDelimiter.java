@@ -1,0 +1,106 @@
+package dev.freshet.format;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Chooses the delimiter of a CSV file. A file that is regular with commas is read with commas. */
+final class CsvDelimiter {
+    static final int UNKNOWN_WIDTH = 0;
+    private static final int SAMPLE_LINES = 20;
+    private static final Pattern COMMA_OUTSIDE_NUMBER = Pattern.compile("(?<!\\d),|,(?!\\d)");
+
+    /** The number of fields that most of the lines with this delimiter have, and how many lines have it. */
+    private record Fit(int width, int lines) {}
+
+    private CsvDelimiter() {}
+
+    static char choose(Settings settings, TextInput input, int width) {
+        if (settings.changed().containsKey(QuerySettings.CSV_DELIMITER.name())) {
+            return given(settings.get(QuerySettings.CSV_DELIMITER));
+        }
+        List<String> lines = width == 1 ? List.of() : sample(input.preview());
+        Fit comma = fit(lines, ',');
+        for (char other : new char[] {';', '\t', '|'}) {
+            Fit fit = fit(lines, other);
+            if (2 * fit.lines() <= lines.size() || fit.lines() < comma.lines()) {
+                continue;
+            }
+            if (fit.lines() > comma.lines() || (fit.width() == width && comma.width() != width)) {
+                return other;
+            }
+            if (other == ';'
+                    && (width == UNKNOWN_WIDTH || fit.width() == width)
+                    && lines.stream()
+                            .noneMatch(
+                                    line -> COMMA_OUTSIDE_NUMBER.matcher(line).find())) {
+                throw new QueryException(
+                        INCORRECT_DATA,
+                        "The fields may be separated by commas, or by semicolons with decimal commas in the numbers. Set format_csv_delimiter to ',' or ';'");
+            }
+        }
+        return ',';
+    }
+
+    private static char given(String delimiter) {
+        if (delimiter.length() != 1 || delimiter.charAt(0) > 127 || "\"\r\n".contains(delimiter)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "Setting format_csv_delimiter must be one ASCII character, and no quote or line end, not "
+                            + Quoting.string(delimiter));
+        }
+        return delimiter.charAt(0);
+    }
+
+    /** The first lines that are not blank, with a mark in place of quoted text. */
+    private static List<String> sample(String text) {
+        List<String> lines = new ArrayList<>();
+        StringBuilder line = new StringBuilder();
+        boolean quoted = false;
+        for (int i = 0; i < text.length() && lines.size() < SAMPLE_LINES; i++) {
+            char character = text.charAt(i);
+            // A quote in the middle of a field, as in 5" disk, opens nothing.
+            if (character == '"'
+                    && (quoted || line.isEmpty() || ",;|\t \"".indexOf(line.charAt(line.length() - 1)) >= 0)) {
+                quoted = !quoted;
+                line.append(character);
+            } else if (!quoted && (character == '\n' || character == '\r')) {
+                if (!line.toString().isBlank()) {
+                    lines.add(line.toString());
+                }
+                line.setLength(0);
+            } else if (!quoted) {
+                line.append(character);
+            }
+        }
+        // The last line may be cut short, so it counts only when it is alone.
+        return lines.isEmpty() ? List.of(line.toString()) : lines;
+    }
+
+    private static Fit fit(List<String> lines, char delimiter) {
+        Map<Integer, Integer> counts = new TreeMap<>();
+        for (String line : lines) {
+            counts.merge(
+                    1
+                            + (int) line.chars()
+                                    .filter(character -> character == delimiter)
+                                    .count(),
+                    1,
+                    Integer::sum);
+        }
+        counts.remove(1);
+        return counts.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(most -> new Fit(most.getKey(), most.getValue()))
+                .orElse(new Fit(1, 0));
+    }
+}

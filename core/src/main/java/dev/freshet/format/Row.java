@@ -1,0 +1,184 @@
+package dev.freshet.format;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The cells of one row of a text file, as UTF-8 without quotes and escapes. One object is filled again for each row. */
+final class Row {
+    static final int MOST_BYTES = 16 << 20;
+    static final int MOST_CELLS = 10_000;
+
+    enum Kind {
+        /** Nothing was written, so the column's default applies. */
+        EMPTY,
+        NULL,
+        BARE,
+        QUOTED,
+        /** The text of a JSON array or object. */
+        NESTED
+    }
+
+    private final String origin;
+    private final List<String> keys = new ArrayList<>();
+    private byte[] bytes = new byte[1024];
+    private int[] ends = new int[16];
+    private Kind[] kinds = new Kind[16];
+    private int length;
+    private int size;
+    private long line = 1;
+
+    Row(String origin) {
+        this.origin = origin;
+    }
+
+    void reset(long firstLine) {
+        line = firstLine;
+        length = 0;
+        size = 0;
+        keys.clear();
+    }
+
+    void append(int value) {
+        reserve(1);
+        bytes[length++] = (byte) value;
+    }
+
+    void append(byte[] from, int start, int end) {
+        reserve(end - start);
+        System.arraycopy(from, start, bytes, length, end - start);
+        length += end - start;
+    }
+
+    private void reserve(int more) {
+        if (length + more > bytes.length) {
+            if (length + more > MOST_BYTES) {
+                throw failure(
+                        INCORRECT_DATA,
+                        "The row is longer than the limit of 16 MiB. A closing quote or bracket may be missing");
+            }
+            bytes = Arrays.copyOf(bytes, Math.min(MOST_BYTES, 2 * (length + more)));
+        }
+    }
+
+    /** Drops the spaces and tabs at the end of the current cell. */
+    void trim() {
+        while (length > start(size) && (bytes[length - 1] == ' ' || bytes[length - 1] == '\t')) {
+            length--;
+        }
+    }
+
+    /** The kind of the current cell, given that it has neither quotes nor escapes. */
+    Kind bareKind() {
+        int start = start(size);
+        if (length == start + 2 && bytes[start] == '\\' && bytes[start + 1] == 'N') {
+            return Kind.NULL;
+        }
+        return length == start ? Kind.EMPTY : Kind.BARE;
+    }
+
+    void endCell(Kind kind) {
+        if (size == MOST_CELLS) {
+            throw failure(INCORRECT_DATA, "The row has more than the limit of " + MOST_CELLS + " fields");
+        }
+        if (size == ends.length) {
+            ends = Arrays.copyOf(ends, 2 * size);
+            kinds = Arrays.copyOf(kinds, 2 * size);
+        }
+        requireUtf8(start(size));
+        kinds[size] = kind;
+        ends[size++] = length;
+    }
+
+    private void requireUtf8(int start) {
+        int bits = 0;
+        for (int i = start; i < length; i++) {
+            bits |= bytes[i];
+        }
+        if (bits < 0) {
+            try {
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, length - start));
+            } catch (CharacterCodingException failure) {
+                throw notUtf8();
+            }
+        }
+    }
+
+    /** The JSON key of each cell. */
+    List<String> keys() {
+        return keys;
+    }
+
+    int size() {
+        return size;
+    }
+
+    long line() {
+        return line;
+    }
+
+    Kind kind(int cell) {
+        return kinds[cell];
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    int start(int cell) {
+        return cell == 0 ? 0 : ends[cell - 1];
+    }
+
+    int end(int cell) {
+        return ends[cell];
+    }
+
+    String text(int cell) {
+        return new String(bytes, start(cell), end(cell) - start(cell), UTF_8);
+    }
+
+    List<String> texts() {
+        return IntStream.range(0, size).mapToObj(this::text).toList();
+    }
+
+    /** Whether it has nothing but delimiters and spaces. */
+    boolean isBlank() {
+        for (int cell = 0; cell < size; cell++) {
+            if (kinds[cell] != Kind.EMPTY
+                    && (kinds[cell] != Kind.BARE
+                            || bytes[start(cell)] != ' '
+                            || !text(cell).isBlank())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The start of the row, for an error. */
+    String excerpt() {
+        return shown(String.join(" | ", texts()));
+    }
+
+    static String shown(String text) {
+        return Quoting.string(text.length() > 200 ? text.substring(0, 200) + "..." : text);
+    }
+
+    QueryException failure(ErrorCode code, String reason) {
+        return new QueryException(code, "At line " + line + origin + ": " + reason);
+    }
+
+    QueryException notUtf8() {
+        return failure(
+                INCORRECT_DATA,
+                "The text is not in the UTF-8 encoding. Save the file as UTF-8, or convert it with iconv");
+    }
+}

@@ -1,0 +1,187 @@
+package dev.freshet.format;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Works out which cell of a text file's rows holds which column, from its header, its keys or the columns' order. */
+final class RowArranger {
+    /** A title is looked for among this many first rows. */
+    static final int EARLY_ROWS = 10;
+
+    interface Output {
+        /** Takes a row with each column's cell in it, or {@link ColumnMatcher#NONE}. */
+        void accept(Row row, int[] cells);
+    }
+
+    private final TextFormat format;
+    private final List<Field> columns;
+    private final ColumnMatcher matcher;
+    private final TextTable table;
+    private final Row row;
+
+    private RowArranger(TextFormat format, List<Field> columns, TextTable table) {
+        this.format = format;
+        this.columns = columns;
+        this.matcher = new ColumnMatcher(columns);
+        this.table = table;
+        this.row = table.row();
+    }
+
+    static void read(TextFormat format, Source source, List<Field> columns, Output output) {
+        try (TextTable table = new TextTable(format, source, columns)) {
+            RowArranger arranger = new RowArranger(format, columns, table);
+            if (format.syntax() == InputFormat.Syntax.JSON_OBJECTS) {
+                arranger.readKeyed(output);
+            } else {
+                arranger.readPositional(output);
+            }
+        }
+    }
+
+    /** The name of a column that has none in its file. */
+    static String nameAt(int cell) {
+        return "c" + (cell + 1);
+    }
+
+    private void readKeyed(Output output) {
+        List<String> keys = List.of();
+        int[] cells = matcher.places(keys);
+        while (table.next()) {
+            if (!row.keys().equals(keys)) {
+                keys = List.copyOf(row.keys());
+                cells = match(keys);
+            }
+            output.accept(row, cells);
+        }
+    }
+
+    private void readPositional(Output output) {
+        int[] cells = IntStream.range(0, columns.size()).toArray();
+        if (format.header() == OutputHeader.NONE) {
+            table.expect(columns, cells);
+        }
+        boolean more = table.next();
+        if (!more) {
+            return;
+        }
+        boolean named = format.header() != OutputHeader.NONE || (format.detectsHeader() && looksLikeHeader());
+        int width = Math.max(row.size(), columns.size());
+        // Spreadsheets add empty columns, which may be dropped as long as they stay empty.
+        int[] spare = IntStream.range(columns.size(), width).toArray();
+        if (named && format.usesHeader()) {
+            List<String> names = table.names();
+            int[] matched = match(IntStream.range(0, names.size())
+                    .mapToObj(i -> names.get(i).isEmpty() && matcher.find(nameAt(i)) != ColumnMatcher.NONE
+                            ? nameAt(i)
+                            : names.get(i))
+                    .toList());
+            cells = matched;
+            width = names.size();
+            spare = format.skipsUnknown()
+                    ? new int[0]
+                    : IntStream.range(0, width)
+                            .filter(cell -> !contains(matched, cell))
+                            .toArray();
+        }
+        table.expect(columns, cells);
+        if (named) {
+            more = skipHeader();
+        }
+        for (long count = 0; more; more = table.next(), count++) {
+            boolean early = count < EARLY_ROWS && !named;
+            if (early && count > 0 && format.detectsHeader() && columns.size() > 1 && knownNames() == columns.size()) {
+                throw row.failure(INCORRECT_DATA, "The header is not the first row" + format.titleAdvice());
+            }
+            table.requireWidth(width, early);
+            for (int cell : spare) {
+                if (row.end(cell) > row.start(cell)) {
+                    requireNoSpare(cell, named, early);
+                }
+            }
+            output.accept(row, cells);
+        }
+    }
+
+    private void requireNoSpare(int cell, boolean named, boolean early) {
+        if (!named || !format.usesHeader()) {
+            table.requireWidth(columns.size(), early);
+        }
+        throw row.failure(
+                INCORRECT_DATA,
+                "Field %d, %s, has no name in the header. Set input_format_skip_unknown_fields = 1 to skip it"
+                        .formatted(cell + 1, Row.shown(row.text(cell))));
+    }
+
+    private boolean skipHeader() {
+        if (!table.next()) {
+            return false;
+        }
+        if (format.header() == OutputHeader.NAMES_AND_TYPES) {
+            table.requireTypes();
+            return table.next();
+        }
+        boolean typesFollow = format.detectsHeader() && table.types().filter(this::areColumnTypes).isPresent();
+        return !typesFollow || table.next();
+    }
+
+    private boolean areColumnTypes(List<Type> types) {
+        return columns.stream().map(Field::type).toList().containsAll(types);
+    }
+
+    /** Most of the names are enough, so that a header with a misspelled one is an error and not a row. */
+    private boolean looksLikeHeader() {
+        return 2 * knownNames()
+                        > table.names().stream().filter(name -> !name.isEmpty()).count()
+                && (knownNames() > 1 || row.size() == 1);
+    }
+
+    private long knownNames() {
+        return Arrays.stream(matcher.places(table.names()))
+                .filter(cell -> cell != ColumnMatcher.NONE)
+                .count();
+    }
+
+    private int[] match(List<String> names) {
+        int[] cells = matcher.places(names);
+        boolean keyed = format.syntax() == InputFormat.Syntax.JSON_OBJECTS;
+        boolean anyKnown = Arrays.stream(cells).anyMatch(cell -> cell != ColumnMatcher.NONE);
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i);
+            int column = matcher.find(name);
+            if (column != ColumnMatcher.NONE
+                    && cells[column] != i
+                    && (!keyed || names.get(cells[column]).equals(name))) {
+                throw row.failure(
+                        INCORRECT_DATA,
+                        "Column " + Quoting.backQuoted(columns.get(column).name()) + " is given twice");
+            }
+            boolean skipped = (format.skipsUnknown() && (keyed || anyKnown)) || (name.isEmpty() && !keyed && anyKnown);
+            if (column == ColumnMatcher.NONE && !skipped) {
+                throw row.failure(
+                        INCORRECT_DATA,
+                        "The %s %s matches none of the columns %s%s"
+                                .formatted(
+                                        keyed ? "key" : "header's name",
+                                        Row.shown(name),
+                                        matcher.describe(),
+                                        keyed ? "" : advice(anyKnown)));
+            }
+        }
+        return cells;
+    }
+
+    private String advice(boolean anyKnown) {
+        return ". Set input_format_with_names_use_header = 0 to take the fields by position"
+                + (anyKnown ? ", or input_format_skip_unknown_fields = 1 to skip this one" : format.titleAdvice());
+    }
+
+    private static boolean contains(int[] cells, int cell) {
+        return Arrays.stream(cells).anyMatch(other -> other == cell);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.freshet.format;
+
+import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
+
+import dev.freshet.error.FileErrors;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file, or the data sent with a statement.
+ *
+ * @param name is what errors call a file
+ * @param stream can be opened only once
+ */
+record Source(String name, @Nullable Path path, @Nullable InputStream stream) {
+    private static final byte[] GZIP = {0x1f, (byte) 0x8b};
+
+    static Source of(String name, Path path) {
+        return new Source(name, path, null);
+    }
+
+    static Source of(InputStream stream) {
+        return new Source("", null, stream);
+    }
+
+    /** What follows a line's number in an error. */
+    String origin() {
+        return path == null ? "" : " of " + Quoting.string(name);
+    }
+
+    String title() {
+        return path == null ? "The data" : "File " + Quoting.string(name);
+    }
+
+    /** The uncompressed bytes. Closing them leaves a statement's own stream open. */
+    InputStream open() throws IOException {
+        PushbackInputStream bytes =
+                new PushbackInputStream(path == null ? stream : Files.newInputStream(path), GZIP.length) {
+                    @Override
+                    public synchronized void close() throws IOException {
+                        if (path != null) {
+                            super.close();
+                        }
+                    }
+
+                    /** Never 0, or GZIPInputStream would stop between two members while a slow client catches up. */
+                    @Override
+                    public int available() {
+                        return 1;
+                    }
+                };
+        try {
+            byte[] start = bytes.readNBytes(GZIP.length);
+            bytes.unread(start);
+            return Arrays.equals(start, GZIP) ? new GZIPInputStream(bytes, 1 << 16) : bytes;
+        } catch (IOException failure) {
+            bytes.close();
+            throw failure;
+        }
+    }
+
+    QueryException unreadable(IOException failure) {
+        return new QueryException(
+                CANNOT_READ_ALL_DATA, title() + " could not be read: " + FileErrors.describe(failure), failure);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.freshet.format;
+
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+
+import java.util.HexFormat;
+import java.util.function.IntPredicate;
+
+/** Splits TabSeparated, and undoes its backslash escapes unless it is the Raw form. */
+final class TabSplitter implements RowSplitter {
+    private static final String LETTERS = "abefnrtv0\\'\"`/=\t\n\r";
+    private static final String MEANINGS = "\007\b\033\f\n\r\t\013\0\\'\"`/=\t\n\r";
+
+    private final TextInput input;
+    private final boolean[] stops;
+    private final boolean[] stopsInComposite = TextInput.stops("\t");
+    private final IntPredicate isComposite;
+
+    /** @param isComposite tells the cells that hold an array, a tuple or a map, whose strings are escaped only once */
+    TabSplitter(TextInput input, boolean raw, IntPredicate isComposite) {
+        this.input = input;
+        this.stops = TextInput.stops(raw ? "\t" : "\t\\");
+        this.isComposite = isComposite;
+    }
+
+    @Override
+    public boolean next(Row row) {
+        if (input.peek() == TextInput.END) {
+            return false;
+        }
+        row.reset(input.line());
+        do {
+            cell(row);
+        } while (input.accept('\t'));
+        input.acceptLineEnd();
+        return true;
+    }
+
+    private void cell(Row row) {
+        boolean[] until = isComposite.test(row.size()) ? stopsInComposite : stops;
+        boolean escapedBackslash = false;
+        while (input.copyUntil(until, row) == '\\') {
+            input.read();
+            escapedBackslash |= input.peek() == '\\';
+            escape(row);
+        }
+        row.endCell(escapedBackslash ? Row.Kind.BARE : row.bareKind());
+    }
+
+    private void escape(Row row) {
+        int known = LETTERS.indexOf(input.peek());
+        if (known >= 0) {
+            input.read();
+            row.append(MEANINGS.charAt(known));
+        } else if (input.accept('x')) {
+            int high = input.read();
+            int low = input.read();
+            if (!HexFormat.isHexDigit(high) || !HexFormat.isHexDigit(low)) {
+                throw row.failure(
+                        CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                        "Field " + (row.size() + 1)
+                                + " has \\x without two hexadecimal digits. Use the format TSVRaw if backslashes are plain text");
+            }
+            row.append(HexFormat.fromHexDigit(high) << 4 | HexFormat.fromHexDigit(low));
+        } else {
+            // An unknown escape keeps its backslash, as does \N, which is NULL when it is the whole cell.
+            row.append('\\');
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.freshet.format;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Setting;
+import dev.freshet.context.Settings;
+
+/**
+ * A text format with the settings that bear on it.
+ *
+ * @param header is the header that the files are known to have
+ * @param detectsHeader says that they may have one nonetheless
+ */
+record TextFormat(
+        InputFormat.Syntax syntax,
+        OutputHeader header,
+        boolean detectsHeader,
+        Settings settings,
+        Cancellation cancellation) {
+    static TextFormat of(InputFormat format, Settings settings, Cancellation cancellation) {
+        boolean detects = format.header() == OutputHeader.NONE
+                && format.syntax().isDelimited()
+                && settings.get(
+                        format.syntax() == InputFormat.Syntax.CSV
+                                ? QuerySettings.CSV_DETECT_HEADER
+                                : QuerySettings.TSV_DETECT_HEADER);
+        return new TextFormat(format.syntax(), format.header(), detects, settings, cancellation);
+    }
+
+    TextFormat withHeader(OutputHeader known) {
+        return new TextFormat(syntax, known, false, settings, cancellation);
+    }
+
+    Setting<Long> skipLines() {
+        return syntax == InputFormat.Syntax.CSV ? QuerySettings.CSV_SKIP_LINES : QuerySettings.TSV_SKIP_LINES;
+    }
+
+    boolean usesHeader() {
+        return settings.get(QuerySettings.USE_HEADER);
+    }
+
+    /** In CSV and TSV an unknown name is more often a misspelling than an extra, so skipping it has to be asked for. */
+    boolean skipsUnknown() {
+        Setting<Boolean> skip = QuerySettings.SKIP_UNKNOWN_FIELDS;
+        return settings.get(skip)
+                && (!syntax.isDelimited() || settings.changed().containsKey(skip.name()));
+    }
+
+    String titleAdvice() {
+        return syntax.isDelimited()
+                ? ". If a title stands above the table, set " + skipLines().name() + " to its number of lines"
+                : "";
+    }
+}

@@ -1,0 +1,131 @@
+package dev.freshet.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.context.Cancellation;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** The bytes of a text file, with a count of its lines. LF, CRLF and CR each end a line. */
+final class TextInput implements AutoCloseable {
+    static final int END = -1;
+    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
+
+    private final Source source;
+    private final InputStream stream;
+    private final Cancellation cancellation;
+    private final byte[] buffer = new byte[1 << 16];
+    private int position;
+    private int limit;
+    private long line = 1;
+
+    TextInput(Source source, Cancellation cancellation) {
+        this.source = source;
+        this.cancellation = cancellation;
+        try {
+            stream = source.open();
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+    }
+
+    /** A table of the given ASCII characters and the line ends, for {@link #copyUntil}. */
+    static boolean[] stops(String characters) {
+        boolean[] stops = new boolean[256];
+        (characters + "\r\n").chars().forEach(character -> stops[character] = true);
+        return stops;
+    }
+
+    /** Passes a byte-order mark and the lines above the table. */
+    void start(long lines) {
+        int length = BYTE_ORDER_MARK.length;
+        fill();
+        if (limit >= length && Arrays.equals(buffer, 0, length, BYTE_ORDER_MARK, 0, length)) {
+            position = length;
+        }
+        // UTF-16 can be valid UTF-8 by accident, but has a zero beside each Latin letter.
+        if (limit >= 4 && ((buffer[1] == 0 && buffer[3] == 0) || (buffer[0] == 0 && buffer[2] == 0))) {
+            throw new Row(source.origin()).notUtf8();
+        }
+        while (line <= lines && peek() != END) {
+            if (!acceptLineEnd()) {
+                position++;
+            }
+        }
+    }
+
+    long line() {
+        return line;
+    }
+
+    int peek() {
+        return position < limit || fill() ? buffer[position] & 0xFF : END;
+    }
+
+    int read() {
+        int next = peek();
+        if (next != END) {
+            position++;
+            if (next == '\n' || (next == '\r' && peek() != '\n')) {
+                line++;
+            }
+        }
+        return next;
+    }
+
+    boolean accept(int character) {
+        boolean found = peek() == character;
+        if (found) {
+            read();
+        }
+        return found;
+    }
+
+    boolean acceptLineEnd() {
+        boolean carriageReturn = accept('\r');
+        return accept('\n') || carriageReturn;
+    }
+
+    /** Adds bytes to the row's current cell, and returns the one that it stopped in front of. */
+    int copyUntil(boolean[] stops, Row row) {
+        do {
+            int at = position;
+            while (at < limit && !stops[buffer[at] & 0xFF]) {
+                at++;
+            }
+            row.append(buffer, position, at);
+            position = at;
+        } while (position == limit && fill());
+        return peek();
+    }
+
+    /** The text ahead, up to some 64 kB, without consuming it. Each byte is one character. */
+    String preview() {
+        fill();
+        return new String(buffer, position, limit - position, StandardCharsets.ISO_8859_1);
+    }
+
+    private boolean fill() {
+        cancellation.check();
+        limit -= position;
+        System.arraycopy(buffer, position, buffer, 0, limit);
+        position = 0;
+        try {
+            limit += stream.readNBytes(buffer, limit, buffer.length - limit);
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+        return limit > 0;
+    }
+
+    @Override
+    public void close() {
+        try {
+            stream.close();
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+    }
+}

@@ -1,0 +1,234 @@
+package dev.freshet.format;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The type that ClickHouse would infer for the values seen so far, or String where that type would change one of them. */
+final class TypeGuess {
+    private enum Shape {
+        BOOL,
+        INTEGER,
+        NEGATIVE,
+        /** Beyond Int64, within UInt64. */
+        HUGE,
+        /** An integer that a Float64 may not hold. */
+        LONG,
+        FLOAT,
+        DATE,
+        TIME,
+        /** A time that DateTime cannot hold. */
+        FINE_TIME,
+        ARRAY,
+        OBJECT,
+        /** A number that is kept as a string: it has quotes, a leading zero or plus, or too many digits. */
+        NUMERAL,
+        TEXT
+    }
+
+    private static final JsonFactory JSON =
+            JsonFactory.builder().enable(JsonReadFeature.ALLOW_SINGLE_QUOTES).build();
+    private static final Pattern EXPONENT = Pattern.compile("-?\\d+(\\.\\d+)?[eE][-+]?\\d{1,2}");
+    private static final Pattern TIME =
+            Pattern.compile("[ T]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d{1,9})?)?(Z|[-+](0\\d|1[0-4]):[0-5]\\d)?");
+    private static final int FLOAT_DIGITS = 17;
+    private static final int EXACT_FLOAT_DIGITS = 15;
+    private static final int MOST_KEYS = 1000;
+    private static final int MOST_DEPTH = 20;
+
+    private final boolean json;
+    private final Set<Shape> seen = EnumSet.noneOf(Shape.class);
+    private final Map<String, TypeGuess> members = new TreeMap<>();
+    private @Nullable TypeGuess element;
+
+    TypeGuess(boolean json) {
+        this.json = json;
+    }
+
+    void add(Row row, int cell) {
+        Row.Kind kind = row.kind(cell);
+        if (kind == Row.Kind.NULL || row.start(cell) == row.end(cell) || seen.contains(Shape.TEXT)) {
+            return;
+        }
+        String text = row.text(cell);
+        // An array in CSV or TSV is close enough to JSON while it has no double quotes, backslashes or braces.
+        if (kind == Row.Kind.NESTED
+                || (!json && text.startsWith("[") && text.chars().noneMatch(next -> "\"\\{".indexOf(next) >= 0))) {
+            addNested(text);
+        } else {
+            addScalar(text, kind == Row.Kind.QUOTED);
+        }
+    }
+
+    private void addNested(String text) {
+        try (JsonParser parser = JSON.createParser(text)) {
+            parser.nextToken();
+            addValue(parser, 0);
+            if (parser.nextToken() != null) {
+                seen.add(Shape.TEXT);
+            }
+        } catch (IOException notNested) {
+            seen.add(Shape.TEXT);
+        }
+    }
+
+    private void addValue(JsonParser parser, int depth) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (seen.contains(Shape.TEXT) || depth > MOST_DEPTH || members.size() > MOST_KEYS) {
+            seen.add(Shape.TEXT);
+            parser.skipChildren();
+        } else if (token == JsonToken.START_ARRAY) {
+            seen.add(Shape.ARRAY);
+            element = element == null ? new TypeGuess(json) : element;
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                element.addValue(parser, depth + 1);
+            }
+        } else if (token == JsonToken.START_OBJECT) {
+            seen.add(Shape.OBJECT);
+            while (parser.nextValue() != JsonToken.END_OBJECT) {
+                members.computeIfAbsent(parser.currentName(), key -> new TypeGuess(json))
+                        .addValue(parser, depth + 1);
+            }
+        } else if (token != JsonToken.VALUE_NULL) {
+            addScalar(parser.getText(), token == JsonToken.VALUE_STRING);
+        }
+    }
+
+    private void addScalar(String text, boolean quoted) {
+        if (text.equals("true") || text.equals("false")) {
+            seen.add(quoted ? Shape.TEXT : Shape.BOOL);
+        } else if (text.length() >= 10 && text.charAt(4) == '-' && text.charAt(7) == '-') {
+            seen.add(temporal(text));
+        } else {
+            Shape shape = number(text);
+            seen.add(quoted && shape != Shape.TEXT ? Shape.NUMERAL : shape);
+        }
+    }
+
+    private Shape number(String text) {
+        int first = text.startsWith("-") || text.startsWith("+") ? 1 : 0;
+        int point = digitsEnd(text, first);
+        int end = text.startsWith(".", point) ? digitsEnd(text, point + 1) : point;
+        if (point == first || end == point + 1 || end < text.length()) {
+            return !EXPONENT.matcher(text).matches() ? Shape.TEXT : json ? Shape.FLOAT : Shape.NUMERAL;
+        }
+        if (text.startsWith("+") || (text.charAt(first) == '0' && point > first + 1) || end > 100) {
+            return Shape.NUMERAL;
+        }
+        if (end > point) {
+            return end > FLOAT_DIGITS
+                            && new BigDecimal(text).stripTrailingZeros().precision() > FLOAT_DIGITS
+                    ? Shape.NUMERAL
+                    : Shape.FLOAT;
+        }
+        if (first > 0) {
+            seen.add(Shape.NEGATIVE);
+        }
+        if (point - first <= EXACT_FLOAT_DIGITS) {
+            return Shape.INTEGER;
+        }
+        BigInteger value = new BigInteger(text);
+        return Types.INT64.holds(value) ? Shape.LONG : Types.UINT64.holds(value) ? Shape.HUGE : Shape.NUMERAL;
+    }
+
+    private static int digitsEnd(String text, int start) {
+        int end = start;
+        while (end < text.length() && text.charAt(end) >= '0' && text.charAt(end) <= '9') {
+            end++;
+        }
+        return end;
+    }
+
+    private static Shape temporal(String text) {
+        if (digitsEnd(text, 0) != 4 || digitsEnd(text, 5) != 7 || digitsEnd(text, 8) != 10) {
+            return Shape.TEXT;
+        }
+        int year = Integer.parseInt(text, 0, 4, 10);
+        try {
+            LocalDate day = LocalDate.of(year, Integer.parseInt(text, 5, 7, 10), Integer.parseInt(text, 8, 10, 10));
+            boolean timed = text.length() > 10;
+            if (year < 1900
+                    || year > 2261
+                    || (timed && !TIME.matcher(text).region(10, text.length()).matches())) {
+                return Shape.TEXT;
+            }
+            if (year < 1970
+                    || year > 2105
+                    || text.indexOf('.') > 0
+                    || (day.equals(LocalDate.EPOCH) && text.indexOf('+') > 0)) {
+                return Shape.FINE_TIME;
+            }
+            return timed ? Shape.TIME : Shape.DATE;
+        } catch (DateTimeException noSuchDay) {
+            return Shape.TEXT;
+        }
+    }
+
+    boolean isEmpty() {
+        return seen.isEmpty();
+    }
+
+    /** Whether some value is mere text, as a column's name is. */
+    boolean hasText() {
+        return seen.contains(Shape.TEXT);
+    }
+
+    Type type() {
+        if (isOnly(Shape.ARRAY) && (json || requireNonNull(element).isUniform())) {
+            return new Type.Array(requireNonNull(element).type());
+        }
+        if (isOnly(Shape.OBJECT) && !members.isEmpty() && members.size() <= MOST_KEYS && !members.containsKey("")) {
+            return new Type.Tuple(
+                    members.values().stream().map(TypeGuess::type).toList(), List.copyOf(members.keySet()));
+        }
+        return scalarType().orNull();
+    }
+
+    /** Outside JSON an array's strings need quotes, so a String element cannot stand in for a number. */
+    private boolean isUniform() {
+        return isEmpty() || isOnly(Shape.TEXT) || type().base() != Types.STRING;
+    }
+
+    private Type scalarType() {
+        if (isOnly(Shape.BOOL)) {
+            return Types.BOOL;
+        }
+        if (isOnly(Shape.INTEGER, Shape.NEGATIVE, Shape.LONG)) {
+            return Types.INT64;
+        }
+        if (isOnly(Shape.INTEGER, Shape.LONG, Shape.HUGE)) {
+            return Types.UINT64;
+        }
+        if (isOnly(Shape.INTEGER, Shape.NEGATIVE, Shape.FLOAT)) {
+            return Types.FLOAT64;
+        }
+        if (isOnly(Shape.DATE)) {
+            return Types.DATE;
+        }
+        if (isOnly(Shape.DATE, Shape.TIME)) {
+            return Types.DATE_TIME;
+        }
+        return isOnly(Shape.DATE, Shape.TIME, Shape.FINE_TIME) ? new Type.DateTime64(9, null) : Types.STRING;
+    }
+
+    private boolean isOnly(Shape... shapes) {
+        return !seen.isEmpty() && List.of(shapes).containsAll(seen);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.stream.IntStream;
+
+/** Converts between our way of holding a type and the DuckDB type that stands for it in a Parquet file. */
+public final class ParquetConversions {
+    private ParquetConversions() {}
+
+    /** The argument has the ClickHouse type that the file's column is read as, but the SQL type of DuckDB's reader. */
+    public static Term read(Term stored) {
+        return read(stored, false, 0);
+    }
+
+    /** Parquet can leave out a list or a whole struct, and we cannot, so their parts take defaults. */
+    private static Term read(Term stored, boolean inStruct, int depth) {
+        Type type = stored.type();
+        Type base = type.base();
+        Type layout = SqlTypes.layout(type);
+        if (layout instanceof Type.Array array) {
+            Term element = Term.of(array.element(), "p" + depth);
+            return FieldConversions.orDefault(
+                    Term.of(
+                            type,
+                            "list_transform(%s, lambda %s: %s)",
+                            base instanceof Type.Mapping ? "map_entries(" + stored + ")" : stored,
+                            element,
+                            read(element, false, depth + 1)),
+                    type);
+        }
+        if (layout instanceof Type.Tuple tuple) {
+            return Term.of(
+                    type,
+                    SqlLiterals.struct(IntStream.range(0, tuple.fields().size())
+                            .mapToObj(i -> read(
+                                    Term.of(tuple.fields().get(i), "struct_extract_at(%s, %s)", stored, i + 1),
+                                    true,
+                                    depth))
+                            .toList()));
+        }
+        Term value = stored;
+        if (base instanceof Type.Moment moment) {
+            // A cast would go by the machine's time zone.
+            value = Term.of(
+                    type,
+                    moment.precision() > 6 ? "make_timestamp_ns(epoch_ns(%s))" : "make_timestamp(epoch_us(%s))",
+                    stored);
+        } else if (base instanceof Type.FixedString) {
+            value = Term.of(type, "decode(%s::BLOB)", stored);
+        } else if (base == Types.BOOL || base == Types.NOTHING) {
+            value = Term.cast(type, "%s", stored);
+        }
+        return inStruct ? FieldConversions.orDefault(value, type) : value;
+    }
+
+    /** The result keeps the ClickHouse type, but is fit only to be written. */
+    public static Term write(Term value) {
+        return write(value, 0);
+    }
+
+    private static Term write(Term value, int depth) {
+        Type type = value.type();
+        Type base = type.base();
+        if (base instanceof Type.AggregateState
+                || base instanceof Type.Interval
+                || (base instanceof Type.Int integer && integer.bits() > 64)
+                || (base instanceof Type.Tuple tuple && tuple.fields().isEmpty())) {
+            throw new QueryException(NOT_IMPLEMENTED, "The type " + base + " cannot be written to Parquet");
+        }
+        if (SqlTypes.layout(base) instanceof Type.Array array) {
+            Term element = Term.of(array.element(), "p" + depth);
+            String list = "list_transform(%s, lambda %s: %s)".formatted(value, element, write(element, depth + 1));
+            return Term.of(type, base instanceof Type.Mapping ? "map_from_entries(%s)" : "%s", list);
+        }
+        if (base instanceof Type.Tuple tuple) {
+            // The names go in as strings, which is all that a template leaves alone.
+            return Term.of(
+                    type,
+                    "%s",
+                    IntStream.range(0, tuple.fields().size())
+                            .mapToObj(i -> SqlLiterals.string(
+                                            tuple.names().isEmpty()
+                                                    ? Integer.toString(i + 1)
+                                                    : tuple.names().get(i))
+                                    + ": " + write(CompositeFunctions.field(value.as(base), i), depth))
+                            .collect(joining(", ", "{", "}")));
+        }
+        if (base instanceof Type.Moment moment && moment.precision() <= 6) {
+            return Term.of(type, "make_timestamptz(epoch_us(%s))", value);
+        }
+        if (base instanceof Type.Enumeration) {
+            return TextConversions.print(value).as(type);
+        }
+        return base == Types.BOOL ? Term.of(type, "(%s <> 0)", value) : value;
+    }
+}
