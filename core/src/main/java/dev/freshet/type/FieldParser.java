@@ -64,7 +64,7 @@ public final class FieldParser {
                         text,
                         "it has a decimal comma or a thousands separator. Save numbers in the form 1234.5, or read the column as String");
             }
-            throw text.startsWith("-") && failure.code() == CANNOT_PARSE_NUMBER
+            throw failure.code() == CANNOT_PARSE_NUMBER
                     ? failure
                     : new QueryException(CANNOT_PARSE_INPUT_ASSERTION_FAILED, failure.reason());
         }
