@@ -126,7 +126,8 @@ final class RowArranger {
             table.requireTypes();
             return table.next();
         }
-        boolean typesFollow = format.detectsHeader() && table.types().filter(this::areColumnTypes).isPresent();
+        boolean typesFollow = format.detectsHeader()
+                && table.types().filter(this::areColumnTypes).isPresent();
         return !typesFollow || table.next();
     }
 

@@ -164,7 +164,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
                 if (table.next()) {
                     List<String> names = table.names();
                     List<TypeGuess> first = guessEach(table.row());
-                    if (!first.stream().allMatch(guess -> guess.hasText() || guess.isEmpty())) {
+                    if (!first.stream().allMatch(TypeGuess::couldBeName)) {
                         return OutputHeader.NONE;
                     }
                     if (table.next()) {

@@ -40,6 +40,8 @@ final class TypeGuess {
         OBJECT,
         /** A number that is kept as a string: it has quotes, a leading zero or plus, or too many digits. */
         NUMERAL,
+        /** Digits with separators that we do not read, as in 1,5 or 31/01/2024. */
+        FORMATTED,
         TEXT
     }
 
@@ -48,6 +50,8 @@ final class TypeGuess {
     private static final Pattern EXPONENT = Pattern.compile("-?\\d+(\\.\\d+)?[eE][-+]?\\d{1,2}");
     private static final Pattern TIME =
             Pattern.compile("[ T]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d{1,9})?)?(Z|[-+](0\\d|1[0-4]):[0-5]\\d)?");
+    private static final Pattern FORMATTED = Pattern.compile("[-+]?\\d[-\\d.,/:'\\h]*");
+    private static final Set<String> NOT_FINITE = Set.of("nan", "NaN", "inf", "-inf");
     private static final int FLOAT_DIGITS = 17;
     private static final int EXACT_FLOAT_DIGITS = 15;
     private static final int MOST_KEYS = 1000;
@@ -118,7 +122,7 @@ final class TypeGuess {
             seen.add(temporal(text));
         } else {
             Shape shape = number(text);
-            seen.add(quoted && shape != Shape.TEXT ? Shape.NUMERAL : shape);
+            seen.add(quoted && shape != Shape.TEXT && shape != Shape.FORMATTED ? Shape.NUMERAL : shape);
         }
     }
 
@@ -127,7 +131,7 @@ final class TypeGuess {
         int point = digitsEnd(text, first);
         int end = text.startsWith(".", point) ? digitsEnd(text, point + 1) : point;
         if (point == first || end == point + 1 || end < text.length()) {
-            return !EXPONENT.matcher(text).matches() ? Shape.TEXT : json ? Shape.FLOAT : Shape.NUMERAL;
+            return unusualNumber(text);
         }
         if (text.startsWith("+") || (text.charAt(first) == '0' && point > first + 1) || end > 100) {
             return Shape.NUMERAL;
@@ -146,6 +150,16 @@ final class TypeGuess {
         }
         BigInteger value = new BigInteger(text);
         return Types.INT64.holds(value) ? Shape.LONG : Types.UINT64.holds(value) ? Shape.HUGE : Shape.NUMERAL;
+    }
+
+    private Shape unusualNumber(String text) {
+        if (EXPONENT.matcher(text).matches()) {
+            return json ? Shape.FLOAT : Shape.NUMERAL;
+        }
+        if (NOT_FINITE.contains(text)) {
+            return Shape.FLOAT;
+        }
+        return FORMATTED.matcher(text).matches() ? Shape.FORMATTED : Shape.TEXT;
     }
 
     private static int digitsEnd(String text, int start) {
@@ -190,6 +204,10 @@ final class TypeGuess {
         return seen.contains(Shape.TEXT);
     }
 
+    boolean couldBeName() {
+        return isEmpty() || isOnly(Shape.TEXT, Shape.FORMATTED);
+    }
+
     Type type() {
         if (isOnly(Shape.ARRAY) && (json || requireNonNull(element).isUniform())) {
             return new Type.Array(requireNonNull(element).type());
@@ -203,7 +221,7 @@ final class TypeGuess {
 
     /** Outside JSON an array's strings need quotes, so a String element cannot stand in for a number. */
     private boolean isUniform() {
-        return isEmpty() || isOnly(Shape.TEXT) || type().base() != Types.STRING;
+        return couldBeName() || type().base() != Types.STRING;
     }
 
     private Type scalarType() {

@@ -52,12 +52,14 @@ class FileFunctionTest extends FormatTestBase {
     @Test
     void aHeaderIsDetectedOnlyAboveTypedColumns() throws IOException {
         file("words.tsv", "a\tb\nc\td\n");
+        file("commas.csv", "city;price\nRome;1,5\n");
         file("gap.csv", "a,\nb,1\n");
         file("typed.tsv", "a\tb\nUInt8\tString\n1\t2\n");
         file("titled.csv", "Report,,\na,b,c\n1,2,3\n");
 
         assertThat(query("SELECT c1 FROM file('words.tsv')")).isEqualTo("('a'),('c')");
         assertThat(query("SELECT a FROM file('words.tsv', TSVWithNames)")).isEqualTo("('c')");
+        assertThat(query("SELECT price FROM file('commas.csv')")).isEqualTo("('1,5')");
         assertThat(query("SELECT * FROM file('gap.csv')")).isEqualTo("('a',NULL),('b',1)");
         assertThat(columns("file('typed.tsv')")).isEqualTo("a UInt8, b String");
         assertFails(
