@@ -5,7 +5,7 @@ enum InlineData {
     /** The text is one statement, so all the rest is data. */
     TO_END_OF_TEXT,
 
-    /** More statements may follow an empty line, or a semicolon that ends a line. */
+    /** More statements may follow an empty line, or a semicolon that ends a line or follows the format's name. */
     WITHIN_SCRIPT;
 
     /** Skips spaces and one line break after the format's name. */
@@ -18,6 +18,9 @@ enum InlineData {
         if (this == TO_END_OF_TEXT) {
             // A semicolon alone closes a statement whose data comes separately.
             return text.startsWith(";", start) && text.substring(start + 1).isBlank() ? start : text.length();
+        }
+        if (text.startsWith(";", start) && text.charAt(start - 1) != '\n') {
+            return start;
         }
         for (int at = start; at < text.length(); at++) {
             char character = text.charAt(at);

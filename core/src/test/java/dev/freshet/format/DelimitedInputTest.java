@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.Session;
 import dev.freshet.error.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -86,6 +87,16 @@ class DelimitedInputTest extends FormatTestBase {
 
         assertThat(insert("FORMAT TSV", "a\\x41\\d\n\nb\\\nc\n")).isEqualTo("('aA\\\\d'),(''),('b\\nc')");
         assertThat(insert("FORMAT TSVRaw", "c:\\new\n")).endsWith("('c:\\\\new')");
+    }
+
+    @Test
+    void aScriptGoesOnAfterAnInsertWhoseDataComesSeparately() {
+        table("n UInt8");
+        for (Session.Request request : session.script("INSERT INTO t FORMAT CSV; INSERT INTO t VALUES (2)")) {
+            request.data(new ByteArrayInputStream("1".getBytes(UTF_8))).fetch();
+        }
+
+        assertThat(query("SELECT * FROM t")).isEqualTo("(1),(2)");
     }
 
     @Test
