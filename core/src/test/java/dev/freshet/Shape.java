@@ -1,0 +1,44 @@
+package dev.freshet;
+
+import java.util.List;
+/** A managed view on the table of {@link RandomChanges}. */
+record Shape(String name, String clauses, String query) {
+    /** Every kind of query that has change rules. */
+    static final List<Shape> INCREMENTAL = List.of(
+            new Shape("projection", "SELECT shop, city, qty * price AS total FROM t WHERE qty > 0 AND city != 'Lima'"),
+            new Shape("all_rows", "CLUSTER BY (shop, ts)", "SELECT * FROM t"),
+            new Shape("branches", "SELECT id, qty FROM t WHERE qty > 3 UNION ALL SELECT id, qty FROM t WHERE id < 9"),
+            new Shape("distinct_rows", "SELECT DISTINCT city, floor, qty > 0 AS sold FROM t"),
+            new Shape(
+                    "totals",
+                    "SELECT count(), sum(qty), sum(tip), avg(price), min(city), max(ts), uniqExact(id) FROM t WHERE qty > 6"),
+            new Shape(
+                    "exact_sums",
+                    "SELECT city, floor, count(), count(tip), sum(qty), sum(big), sum(price), sum(tip), avg(tip) FROM t GROUP BY city, floor"),
+            new Shape("floats", "SELECT shop, sum(weight), avg(weight), min(weight), max(weight) FROM t GROUP BY shop"),
+            new Shape(
+                    "extremes",
+                    "SELECT city, id % 3 AS part, min(qty), max(price), min(shop), max(tip) FROM t GROUP BY city, part"),
+            new Shape(
+                    "distinct_counts",
+                    "SELECT floor, uniqExact(city), uniqExact(id, shop), count(DISTINCT qty), sum(DISTINCT tip) FROM t GROUP BY floor"),
+            new Shape("conditional", """
+                    SELECT shop, countIf(qty > 2), sumIf(price, floor = 1), sumIf(tip, qty < 0), avgIf(weight, id > 9),
+                        minIf(qty, city = 'Oslo'), maxIf(tip, qty > 0), uniqExactIf(id, price > 3)
+                    FROM t GROUP BY shop"""),
+            new Shape(
+                    "thresholds",
+                    "SELECT id, sum(qty) AS total FROM t WHERE shop != '' GROUP BY id HAVING total > 3 OR count() = 2"),
+            new Shape(
+                    "daily",
+                    "(d, store, orders, revenue, dearest) CLUSTER BY (store, d)",
+                    "SELECT toDate(ts) AS day, shop, count(), sum(price), max(price) FROM t GROUP BY day, shop"));
+
+    Shape(String name, String query) {
+        this(name, "", query);
+    }
+
+    String definition() {
+        return clauses + " AS " + query;
+    }
+}
