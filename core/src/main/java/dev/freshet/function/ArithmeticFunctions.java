@@ -155,7 +155,7 @@ final class ArithmeticFunctions {
     }
 
     private static Type holdingBoth(Invocation call) {
-        return Supertypes.find(call.types()).orElse(Types.INT128);
+        return Supertypes.lossless(call.types()).orElse(Types.INT128);
     }
 
     private static Term zeroForZeroDivisor(Invocation call, Term result) {

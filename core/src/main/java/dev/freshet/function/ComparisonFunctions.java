@@ -47,7 +47,7 @@ public final class ComparisonFunctions {
 
     /** The type in which values of two types are compared. */
     public static Type commonType(Type left, Type right) {
-        return Supertypes.find(List.of(left, right)).orElseGet(() -> {
+        return Supertypes.lossless(List.of(left, right)).orElseGet(() -> {
             if (!Types.isNumber(left) || !Types.isNumber(right)) {
                 return Supertypes.of(List.of(left, right));
             }

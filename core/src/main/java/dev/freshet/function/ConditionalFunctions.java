@@ -133,7 +133,7 @@ final class ConditionalFunctions {
     }
 
     private static Term extreme(Invocation call, String function) {
-        Type type = Supertypes.find(call.types())
+        Type type = Supertypes.lossless(call.types())
                 .orElseGet(() -> call.types().stream()
                         .reduce(ComparisonFunctions::commonType)
                         .orElseThrow())

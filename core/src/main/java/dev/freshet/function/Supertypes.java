@@ -36,6 +36,13 @@ public final class Supertypes {
                 .orElseGet(() -> of(types));
     }
 
+    /** As {@link #find}, which like ClickHouse makes Bool the type of Bool and UInt8, and so turns a 7 into true. */
+    static Optional<Type> lossless(List<Type> types) {
+        boolean hasUInt8 = types.stream().anyMatch(type -> type.base().equals(Types.UINT8));
+        return find(types)
+                .map(type -> hasUInt8 && type.base() == Types.BOOL ? Types.UINT8.orNullIf(type.isNullable()) : type);
+    }
+
     private static boolean fitsInt64(Term term) {
         return term.constant() != null
                 && term.constant().value() instanceof BigInteger value
