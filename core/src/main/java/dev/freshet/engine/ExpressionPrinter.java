@@ -153,7 +153,16 @@ final class ExpressionPrinter {
                 (index, truth) -> truth
                         ? test(call.inputs().get(index))
                         : value(call.inputs().get(index)));
-        return call.filter() == null ? sql : sql + " FILTER (WHERE " + test(call.filter()) + ")";
+        return call.filter() == null ? sql : sql + " FILTER (WHERE " + filter(call.filter()) + ")";
+    }
+
+    /** DuckDB computes a FILTER as a value, so only the spelling of a value lets one operand of AND guard the next. */
+    private String filter(Expression condition) {
+        boolean hasOperands = Expressions.contains(
+                condition,
+                part -> part instanceof Expression.Call call
+                        && (call.name().equals("and") || call.name().equals("or")));
+        return hasOperands ? value(condition) + " <> 0" : test(condition);
     }
 
     String window(WindowCall window) {

@@ -15,8 +15,8 @@ final class ConditionalFunctions {
     private ConditionalFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("and").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " AND "));
-        table.scalar("or").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " OR "));
+        table.scalar("and").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " AND ", " OR "));
+        table.scalar("or").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " OR ", " AND "));
         table.scalar("xor")
                 .takes(2, ScalarFunction.MANY)
                 .is(call -> IntStream.range(0, call.size())
@@ -83,12 +83,22 @@ final class ConditionalFunctions {
         return call.types().stream().anyMatch(type -> type.base() == Types.BOOL) ? Types.BOOL : Types.UINT8;
     }
 
-    private static Term logic(Invocation call, String operator) {
-        String test = IntStream.range(0, call.size())
+    /**
+     * An operand may guard a later one, as in {@code n != 0 AND 10 % n > 1}. DuckDB skips operands only where it selects
+     * rows, in WHERE and WHEN, so the value is a CASE.
+     */
+    private static Term logic(Invocation call, String operator, String dual) {
+        List<String> operands = IntStream.range(0, call.size())
                 .mapToObj(i -> call.truth(i).test())
-                .collect(joining(operator));
-        return Term.condition("%s", test)
-                .as(logicType(call).orNullIf(call.types().stream().anyMatch(Type::isNullable)));
+                .toList();
+        String test = "(" + String.join(operator, operands) + ")";
+        boolean nullable = call.types().stream().anyMatch(Type::isNullable);
+        String otherwise = nullable
+                ? operands.stream().map(operand -> "NOT " + operand).collect(joining(dual, "WHEN ", " THEN 0"))
+                : "ELSE 0";
+        Term value = Term.cast(
+                logicType(call).orNullIf(nullable), "CASE WHEN %s THEN 1 %s END", test, otherwise);
+        return new Term(value.type(), value.sql(), test, null, false);
     }
 
     private static Term branches(Invocation call) {
