@@ -9,7 +9,7 @@ import dev.freshet.storage.Write;
 import dev.freshet.view.RefreshLog;
 import java.util.List;
 
-/** Keeps the side tables, the journal and the refresh log from growing. It passes over a table that is being written. */
+/** Keeps the side tables, the journal and the refresh log from growing. */
 final class Janitor {
     private static final int ROUNDS_BETWEEN_LOG_TRIMS = 600;
 
