@@ -87,7 +87,7 @@ class AwkwardTextTest {
     void inTheMessageOfAnError(@TempDir Path folder) {
         try (TestDatabase db = new TestDatabase(folder)) {
             db.execute("CREATE TABLE t (s String) ORDER BY ()");
-            for (String text : Stream.concat(TEXTS.stream(), Stream.of("FATAL Error: has been invalidated")).toList()) {
+            for (String text : TEXTS) {
                 db.execute("TRUNCATE TABLE t", "INSERT INTO t VALUES (" + literal(text) + ")");
                 assertThat(db.failure("SELECT toInt32(s) FROM t").code()).as(text).isEqualTo(CANNOT_PARSE_TEXT);
             }

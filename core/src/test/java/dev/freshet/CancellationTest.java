@@ -1,5 +1,6 @@
 package dev.freshet;
 
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import java.util.concurrent.CompletableFuture;
@@ -64,6 +65,20 @@ class CancellationTest {
             assertThatThrownBy(insert::join).hasMessageEndingWith("(QUERY_WAS_CANCELLED)");
             session.execute("INSERT INTO t VALUES (1)");
             assertThat(db.rows("SELECT * FROM v")).containsExactly("1");
+        }
+    }
+
+    @Test
+    void anErrorThatOnlySoundsFatalStopsNobodyElse() {
+        try (Session session = db.newSession()) {
+            CompletableFuture<Result> insert = CompletableFuture.supplyAsync(() -> session.execute("INSERT INTO t " + ENDLESS));
+            TestDatabase.await("the table to be locked", this::writersTimeOut);
+
+            assertThat(db.failure("SELECT toInt32('FATAL Error' || toString(number)) FROM numbers(1)").code())
+                    .isEqualTo(CANNOT_PARSE_TEXT);
+
+            assertThat(writersTimeOut()).isTrue();
+            assertThat(insert).isNotDone();
         }
     }
 

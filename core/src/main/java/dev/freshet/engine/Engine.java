@@ -72,7 +72,12 @@ public final class Engine implements AutoCloseable {
             }
             Transaction transaction = new Transaction(this, link, cancellation);
             open.add(transaction);
-            link.begin().execute();
+            try {
+                link.begin().execute();
+            } catch (SQLException failure) {
+                release(transaction, link, false);
+                throw failure;
+            }
             return transaction;
         } catch (SQLException failure) {
             throw failed(failure);
@@ -90,10 +95,20 @@ public final class Engine implements AutoCloseable {
     }
 
     QueryException failed(SQLException failure) {
-        if (EngineErrors.invalidatesDatabase(failure)) {
+        // An error may quote a user's text, so its words alone must not end everyone's statements.
+        if (EngineErrors.invalidatesDatabase(failure) && !answers()) {
             usable = false;
         }
         return EngineErrors.translate(failure);
+    }
+
+    private boolean answers() {
+        try (Connection connection = root.duplicate();
+                PreparedStatement probe = connection.prepareStatement("SELECT 1")) {
+            return probe.execute();
+        } catch (SQLException failure) {
+            return false;
+        }
     }
 
     void release(Transaction transaction, Link link, boolean reusable) {
