@@ -139,10 +139,10 @@ final class Journal {
                 new State(sequence, Schema.of(databases, definitions), versions, checkpoints, stopped), lastId);
     }
 
-    /** Deletes the entries that no longer count. */
-    static void compact(Transaction transaction) {
+    /** Deletes the entries that no longer count, and returns their number. */
+    static long compact(Transaction transaction) {
         List<Column> identity = List.of(SEQUENCE, KEY);
-        transaction.deleteMatching(
+        return transaction.deleteMatching(
                 TABLE, identity, Plans.matching(Plan.Join.Kind.ANTI, TABLE, identity, latest(), identity), identity);
     }
 }
