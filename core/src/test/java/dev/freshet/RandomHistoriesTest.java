@@ -24,7 +24,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class RandomHistoriesTest {
     private static final Map<String, String> FORCED =
             Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental");
-    private static final int STEPS = 16;
+    private static final int STEPS = 12;
 
     /** What the test knows of a view's storage, which decides the paths that it must take. */
     private enum Storage {

@@ -230,7 +230,7 @@ public final class Transaction implements AutoCloseable {
         running = statement;
     }
 
-    private long execute(String sql) {
+    long execute(String sql) {
         return run(sql, statement -> statement.execute(sql) ? 0L : statement.getLargeUpdateCount());
     }
 

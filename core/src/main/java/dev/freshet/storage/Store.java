@@ -201,10 +201,26 @@ public final class Store implements AutoCloseable {
             newest = after.sequence();
             // An older transaction would keep DuckDB from reclaiming what this one deleted.
             closeIdle();
-            transaction.commit();
+            try {
+                transaction.commit();
+            } catch (QueryException failure) {
+                if (engine.isUsable() || !survived(after, failure)) {
+                    throw failure;
+                }
+            }
             publish(after);
             recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
         }
+    }
+
+    /** A commit also fails if the checkpoint after it does, and is then on disk all the same. Only reopening tells. */
+    private boolean survived(State committed, QueryException failure) {
+        try {
+            usableEngine();
+        } catch (QueryException another) {
+            throw failure.within("and the statement may or may not have taken effect");
+        }
+        return state().sequence() == committed.sequence();
     }
 
     /** Stops statements that are cancelled or out of time. To be called several times a second. */

@@ -1,0 +1,68 @@
+package dev.freshet;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import dev.freshet.context.Cancellation;
+import java.time.Clock;
+import dev.freshet.engine.Faults;
+import dev.freshet.statement.Instance;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.Snapshot;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+/** A failed checkpoint makes DuckDB give up. The database reopens by itself, and tells the writer the truth. */
+class FailedCheckpointTest {
+    @TempDir
+    Path folder;
+
+    private Instance instance;
+    private Session session;
+
+    @BeforeEach
+    void open() {
+        instance = Instance.open(folder, Map.of(), Clock.systemUTC());
+        session = new Session(instance);
+        Stream.of(
+                        "CREATE TABLE t ORDER BY n AS SELECT 1 AS n",
+                        "CREATE MATERIALIZED VIEW v AS SELECT sum(n) FROM t",
+                        "SYSTEM STOP VIEW v",
+                        "REFRESH MATERIALIZED VIEW v")
+                .forEach(session::execute);
+    }
+
+    @AfterEach
+    void close() {
+        instance.close();
+    }
+
+    private void failNextCheckpoint(boolean afterLogging) {
+        try (Snapshot snapshot = instance.store().read(new Cancellation())) {
+            Faults.failNextCheckpoint(snapshot.transaction(), afterLogging);
+        }
+    }
+
+    @Test
+    void aCommitThatReachedTheDiskSucceeds() {
+        failNextCheckpoint(true);
+
+        session.execute("INSERT INTO t VALUES (10)");
+
+        session.execute("INSERT INTO t VALUES (100)");
+        assertThat(session.execute("SELECT * FROM v")).hasToString("111\n");
+    }
+
+    @Test
+    void oneThatDidNotFailsAndLeavesNothing() {
+        failNextCheckpoint(false);
+
+        assertThatThrownBy(() -> session.execute("INSERT INTO t VALUES (10)")).isInstanceOf(QueryException.class);
+
+        session.execute("INSERT INTO t VALUES (100)");
+        assertThat(session.execute("SELECT * FROM v")).hasToString("101\n");
+    }
+}
