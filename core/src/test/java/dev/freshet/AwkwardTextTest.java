@@ -1,14 +1,16 @@
 package dev.freshet;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Names and strings stay text all the way to storage and back, whatever they hold. */
 class AwkwardTextTest {
     private static final List<String> TEXTS = List.of(
@@ -57,8 +59,12 @@ class AwkwardTextTest {
 
             for (String text : TEXTS) {
                 String name = quoted('`', text);
-                assertThat(rows(db, "SELECT " + name + ", m FROM " + name + ".v")).containsExactly(List.of(text, text));
-                assertThat(rows(db, "SELECT name, comment FROM system.tables WHERE engine = 'MergeTree' AND database = " + literal(text)))
+                assertThat(rows(db, "SELECT " + name + ", m FROM " + name + ".v"))
+                        .containsExactly(List.of(text, text));
+                assertThat(rows(
+                                db,
+                                "SELECT name, comment FROM system.tables WHERE engine = 'MergeTree' AND database = "
+                                        + literal(text)))
                         .containsExactly(List.of(text, text));
                 assertThat(rows(db, "SHOW TABLES FROM " + name)).containsExactlyInAnyOrder(List.of(text), List.of("v"));
             }
@@ -70,7 +76,9 @@ class AwkwardTextTest {
         try (TestDatabase db = new TestDatabase(folder, Map.of("view_read_mode", "hybrid"))) {
             db.execute(
                     "CREATE TABLE t (s String, n UInt8) ORDER BY s",
-                    TEXTS.stream().map(text -> "(" + literal(text) + ", 1)").collect(joining(", ", "INSERT INTO t VALUES ", "")));
+                    TEXTS.stream()
+                            .map(text -> "(" + literal(text) + ", 1)")
+                            .collect(joining(", ", "INSERT INTO t VALUES ", "")));
             TEXTS.forEach(text -> db.execute("INSERT INTO t VALUES (" + literal(text) + ", 2)"));
             db.stoppedView("v", "AS SELECT s, max(n) AS most FROM t GROUP BY s");
 
@@ -89,7 +97,9 @@ class AwkwardTextTest {
             db.execute("CREATE TABLE t (s String) ORDER BY ()");
             for (String text : TEXTS) {
                 db.execute("TRUNCATE TABLE t", "INSERT INTO t VALUES (" + literal(text) + ")");
-                assertThat(db.failure("SELECT toInt32(s) FROM t").code()).as(text).isEqualTo(CANNOT_PARSE_TEXT);
+                assertThat(db.failure("SELECT toInt32(s) FROM t").code())
+                        .as(text)
+                        .isEqualTo(CANNOT_PARSE_TEXT);
             }
         }
     }

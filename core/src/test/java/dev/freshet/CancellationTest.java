@@ -1,22 +1,24 @@
 package dev.freshet;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import java.util.Map;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.error.QueryException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The statements here would run for years, so each test ends only if they are stopped. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class CancellationTest {
@@ -52,7 +54,8 @@ class CancellationTest {
     @Test
     void aWriterThatHoldsATableHoldsUpNoReaderAndCanBeCancelled() {
         try (Session session = db.newSession()) {
-            CompletableFuture<Result> insert = CompletableFuture.supplyAsync(() -> session.execute("INSERT INTO t " + ENDLESS));
+            CompletableFuture<Result> insert =
+                    CompletableFuture.supplyAsync(() -> session.execute("INSERT INTO t " + ENDLESS));
             TestDatabase.await("the table to be locked", this::writersTimeOut);
 
             assertThat(db.rows("SELECT count() FROM t")).containsExactly("0");
@@ -71,12 +74,15 @@ class CancellationTest {
     @Test
     void anErrorThatOnlySoundsFatalStopsNobodyElse() {
         try (Session session = db.newSession()) {
-            CompletableFuture<Result> insert = CompletableFuture.supplyAsync(() -> session.execute("INSERT INTO t " + ENDLESS));
+            CompletableFuture<Result> insert =
+                    CompletableFuture.supplyAsync(() -> session.execute("INSERT INTO t " + ENDLESS));
             TestDatabase.await("the table to be locked", this::writersTimeOut);
 
-            assertThat(db.failure("SELECT toInt32('FATAL Error' || toString(number)) FROM numbers(1)").code())
+            assertThat(db.failure("SELECT toInt32('FATAL Error' || toString(number)) FROM numbers(1)")
+                            .code())
                     .isEqualTo(CANNOT_PARSE_TEXT);
 
+            assertThat(db.rows("SELECT count() FROM t")).containsExactly("0");
             assertThat(writersTimeOut()).isTrue();
             assertThat(insert).isNotDone();
         }
@@ -105,7 +111,8 @@ class CancellationTest {
     void closingTheDatabaseStopsWhatIsRunning() {
         startEndlessBuild();
         Session session = db.newSession();
-        CompletableFuture<Result> insert = CompletableFuture.supplyAsync(() -> session.execute("INSERT INTO t " + ENDLESS));
+        CompletableFuture<Result> insert =
+                CompletableFuture.supplyAsync(() -> session.execute("INSERT INTO t " + ENDLESS));
         TestDatabase.await("the table to be locked", this::writersTimeOut);
 
         db.restart();
@@ -115,7 +122,8 @@ class CancellationTest {
     }
 
     private void startEndlessBuild() {
-        db.execute("CREATE MATERIALIZED VIEW v AS SELECT max(number % 7) FROM (SELECT number FROM numbers(1000000000000000000) UNION ALL SELECT n FROM t)");
+        db.execute(
+                "CREATE MATERIALIZED VIEW v AS SELECT max(number % 7) FROM (SELECT number FROM numbers(1000000000000000000) UNION ALL SELECT n FROM t)");
         TestDatabase.await(
                 "the build to start",
                 () -> db.value("SELECT state FROM system.materialized_views").equals("Refreshing"));

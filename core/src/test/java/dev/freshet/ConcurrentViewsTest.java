@@ -1,26 +1,29 @@
 package dev.freshet;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.math.BigInteger;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Views stay exact beside other writers, refreshes and DDL. */
 class ConcurrentViewsTest {
-    private static final String TOTALS = "SELECT shop, count() AS n, sum(qty) AS total, max(id) AS last FROM t GROUP BY shop";
+    private static final String TOTALS =
+            "SELECT shop, count() AS n, sum(qty) AS total, max(id) AS last FROM t GROUP BY shop";
 
     @TempDir
     Path folder;
@@ -89,7 +92,8 @@ class ConcurrentViewsTest {
     @Test
     void readersSeeExactViewsBesideWritersAndRefreshes() {
         List<Shape> views = Shape.INCREMENTAL.stream()
-                .filter(view -> Set.of("projection", "exact_sums", "extremes", "distinct_counts").contains(view.name()))
+                .filter(view -> Set.of("projection", "exact_sums", "extremes", "distinct_counts")
+                        .contains(view.name()))
                 .toList();
         db.execute(new RandomChanges(0).insert(40));
         for (Shape view : views) {
@@ -104,7 +108,8 @@ class ConcurrentViewsTest {
         together(List.of(writer(1), writer(2), writer(3)), List.of(reader, reader, refresher, refresher));
 
         together(List.of(refresher.andThen(reader)), List.of());
-        assertThat(db.rows("SELECT exception FROM system.view_refresh_log WHERE exception != ''")).isEmpty();
+        assertThat(db.rows("SELECT exception FROM system.view_refresh_log WHERE exception != ''"))
+                .isEmpty();
         assertThat(db.value("SELECT uniqExact(view) FROM system.view_refresh_log WHERE strategy = 'Incremental'"))
                 .isEqualTo(BigInteger.valueOf(views.size()));
     }
@@ -119,10 +124,14 @@ class ConcurrentViewsTest {
                         session -> assertExact(session, "v", TOTALS),
                         session -> Stream.of("OPTIMIZE TABLE t", "OPTIMIZE TABLE t", "TRUNCATE TABLE t")
                                 .forEach(session::execute),
-                        session -> Stream.of("REFRESH MATERIALIZED VIEW v", "OPTIMIZE TABLE v", "REFRESH MATERIALIZED VIEW v FULL")
+                        session -> Stream.of(
+                                        "REFRESH MATERIALIZED VIEW v",
+                                        "OPTIMIZE TABLE v",
+                                        "REFRESH MATERIALIZED VIEW v FULL")
                                 .forEach(session::execute)));
 
-        assertThat(db.rows("SELECT exception FROM system.view_refresh_log WHERE exception != ''")).isEmpty();
+        assertThat(db.rows("SELECT exception FROM system.view_refresh_log WHERE exception != ''"))
+                .isEmpty();
     }
 
     @Test
@@ -135,7 +144,8 @@ class ConcurrentViewsTest {
                 shops.stream()
                         .<Consumer<Session>>map(shop -> session -> {
                             for (int i = 1; i <= inserts; i++) {
-                                session.execute("INSERT INTO t (id, shop, qty) VALUES (%d, '%s', 2)".formatted(i, shop));
+                                session.execute(
+                                        "INSERT INTO t (id, shop, qty) VALUES (%d, '%s', 2)".formatted(i, shop));
                                 assertThat(session.execute("SELECT n, last FROM v WHERE shop = '%s'".formatted(shop)))
                                         .hasToString(i + "\t" + i + "\n");
                             }
@@ -144,7 +154,8 @@ class ConcurrentViewsTest {
                 List.of(session -> session.execute("REFRESH MATERIALIZED VIEW v")));
 
         db.restart();
-        assertThat(db.rows("SELECT * FROM v ORDER BY shop")).containsExactly("a\t25\t50\t25", "b\t25\t50\t25", "c\t25\t50\t25");
+        assertThat(db.rows("SELECT * FROM v ORDER BY shop"))
+                .containsExactly("a\t25\t50\t25", "b\t25\t50\t25", "c\t25\t50\t25");
     }
 
     /** Each view is the table's only one, so a writer that began before its CREATE keeps no removed rows for it. */
@@ -174,7 +185,8 @@ class ConcurrentViewsTest {
         Consumer<Session> writer = session ->
                 IntStream.range(0, 60).forEach(i -> session.execute("INSERT INTO t (id) VALUES (" + i + ")"));
         Consumer<Session> reader = session -> {
-            Result counts = session.execute("SELECT total_rows, (SELECT count() FROM t) FROM system.tables WHERE name = 't'");
+            Result counts =
+                    session.execute("SELECT total_rows, (SELECT count() FROM t) FROM system.tables WHERE name = 't'");
             assertThat(counts.get(0, 0)).isEqualTo(counts.get(0, 1));
         };
 

@@ -1,20 +1,22 @@
 package dev.freshet;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import dev.freshet.context.Cancellation;
-import java.time.Clock;
-import dev.freshet.engine.Faults;
-import dev.freshet.statement.Instance;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.freshet.error.QueryException;
-import dev.freshet.storage.Snapshot;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.engine.Faults;
+import dev.freshet.error.QueryException;
+import dev.freshet.statement.Instance;
+import dev.freshet.storage.Snapshot;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A failed checkpoint makes DuckDB give up. The database reopens by itself, and tells the writer the truth. */
 class FailedCheckpointTest {
     @TempDir

@@ -1,17 +1,19 @@
 package dev.freshet;
 
+import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** How a managed view is read and refreshed, and what it says about that. */
 class ManagedViewsTest {
     private static final String TOTALS = "SELECT shop, sum(cents) AS total FROM orders GROUP BY shop";
@@ -119,7 +121,8 @@ class ManagedViewsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"SELECT id, rand() FROM orders", "SELECT now() FROM orders", "SELECT name FROM system.tables"})
+    @ValueSource(
+            strings = {"SELECT id, rand() FROM orders", "SELECT now() FROM orders", "SELECT name FROM system.tables"})
     void aQueryThatChangesByItselfIsRefused(String query) {
         assertThat(db.failure("CREATE MATERIALIZED VIEW v AS " + query).code())
                 .isEqualTo(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW);
@@ -135,7 +138,9 @@ class ManagedViewsTest {
                 .satisfiesExactly(
                         line -> assertThat(line).startsWith("View default.v: Incremental (1 rows changed"),
                         line -> assertThat(line).startsWith("Stage 1").contains("distinct values"),
-                        line -> assertThat(line).startsWith("Stage 2").contains("recompute a group that lost its extreme"));
+                        line -> assertThat(line)
+                                .startsWith("Stage 2")
+                                .contains("recompute a group that lost its extreme"));
     }
 
     @Test

@@ -1,11 +1,13 @@
 package dev.freshet;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import static java.util.stream.Collectors.joining;
+
 /**
  * Random statements that change the table {@code t}. Values come from small ranges, so that rows repeat, groups empty and
  * return, and extremes are lost. Floats are quarters, whose sums are exact in any order.
@@ -32,8 +34,8 @@ final class RandomChanges {
             case 0, 1, 2 -> insert(1 + random.nextInt(12));
             case 3 -> "INSERT INTO t SELECT * FROM t WHERE " + condition() + " ORDER BY ALL LIMIT 10";
             case 4, 5 -> "UPDATE t SET " + assignments() + " WHERE " + condition();
-            case 6 -> "ALTER TABLE t UPDATE %s WHERE %s, DELETE WHERE %s"
-                    .formatted(assignments(), condition(), condition());
+            case 6 ->
+                "ALTER TABLE t UPDATE %s WHERE %s, DELETE WHERE %s".formatted(assignments(), condition(), condition());
             case 7 -> "UPDATE t SET qty = -qty, price = price + 1 WHERE " + condition();
             default -> "DELETE FROM t WHERE " + condition();
         };

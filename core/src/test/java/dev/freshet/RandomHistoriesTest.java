@@ -1,22 +1,24 @@
 package dev.freshet;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
 import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
 import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /**
  * Whatever happens to a table, its views equal their queries. Reads are forced to be Hybrid and refreshes Incremental. For
  * a longer search, run with {@code -Dfreshet.histories=100}.
@@ -116,7 +118,8 @@ class RandomHistoriesTest {
                 FROM numbers(44000)""");
         create(List.of(
                 new Shape("sums", "SELECT id, floor, count(), sum(price) FROM t GROUP BY id, floor"),
-                new Shape("peaks", "SELECT toStartOfMinute(ts) AS minute, max(qty), sum(weight) FROM t GROUP BY minute"),
+                new Shape(
+                        "peaks", "SELECT toStartOfMinute(ts) AS minute, max(qty), sum(weight) FROM t GROUP BY minute"),
                 new Shape("buyers", "SELECT floor, uniqExact(id) FROM t GROUP BY floor")));
         Random random = new Random(1);
         RandomChanges changes = new RandomChanges(1);
@@ -192,7 +195,8 @@ class RandomHistoriesTest {
             check(view);
             refresh(view);
             check(view);
-            assertThat(pathsTaken).contains(view.name() + " Hybrid", view.name() + " Incremental", view.name() + " Fresh");
+            assertThat(pathsTaken)
+                    .contains(view.name() + " Hybrid", view.name() + " Incremental", view.name() + " Fresh");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.freshet;
 
 import java.util.List;
+
 /** A managed view on the table of {@link RandomChanges}. */
 record Shape(String name, String clauses, String query) {
     /** Every kind of query that has change rules. */

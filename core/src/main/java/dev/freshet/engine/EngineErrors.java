@@ -56,7 +56,10 @@ final class EngineErrors {
         if (hidesItsCause(failure)) {
             return new QueryException(ABORTED, "The query failed on data that has changed since. Try again", failure);
         }
-        if (text.contains("No space left") || text.contains("File too large") || text.contains("quota exceeded") || text.contains("max_temp_directory_size")) {
+        if (text.contains("No space left")
+                || text.contains("File too large")
+                || text.contains("quota exceeded")
+                || text.contains("max_temp_directory_size")) {
             return new QueryException(NOT_ENOUGH_SPACE, "The disk is full", failure);
         }
         if (text.contains("has been invalidated")) {

@@ -1,6 +1,5 @@
 package dev.freshet.engine;
 
-import dev.freshet.sql.Statement;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;

@@ -96,8 +96,7 @@ final class ConditionalFunctions {
         String otherwise = nullable
                 ? operands.stream().map(operand -> "NOT " + operand).collect(joining(dual, "WHEN ", " THEN 0"))
                 : "ELSE 0";
-        Term value = Term.cast(
-                logicType(call).orNullIf(nullable), "CASE WHEN %s THEN 1 %s END", test, otherwise);
+        Term value = Term.cast(logicType(call).orNullIf(nullable), "CASE WHEN %s THEN 1 %s END", test, otherwise);
         return new Term(value.type(), value.sql(), test, null, false);
     }
 

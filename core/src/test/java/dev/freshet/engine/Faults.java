@@ -8,6 +8,7 @@ public final class Faults {
     public static void failNextCheckpoint(Transaction transaction, boolean afterLogging) {
         transaction.execute("SET GLOBAL debug_checkpoint_abort = 'before_header'");
         transaction.execute("SET GLOBAL checkpoint_threshold = '1B'");
-        transaction.execute("SET GLOBAL auto_checkpoint_skip_wal_threshold = " + (afterLogging ? Integer.MAX_VALUE : 0));
+        transaction.execute(
+                "SET GLOBAL auto_checkpoint_skip_wal_threshold = " + (afterLogging ? Integer.MAX_VALUE : 0));
     }
 }

@@ -1,22 +1,24 @@
 package dev.freshet.storage;
 
-import dev.freshet.plan.AggregateCall;
-import org.junit.jupiter.api.BeforeEach;
-import dev.freshet.context.Cancellation;
-import java.time.Clock;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.Freshet;
-import java.util.function.Function;
-import java.util.Map;
-import java.nio.file.Path;
+import dev.freshet.Session;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
-import dev.freshet.Session;
-import java.util.stream.Stream;
 import dev.freshet.catalog.TableDefinition;
-import org.junit.jupiter.api.io.TempDir;
+import dev.freshet.context.Cancellation;
+import dev.freshet.plan.AggregateCall;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Clean-up removes what nobody needs and nothing else. No statement shows it, so the tests look at the store itself. */
 class CleanUpTest {
     private static final QualifiedName TABLE = new QualifiedName("default", "t");
@@ -28,7 +30,9 @@ class CleanUpTest {
     private String run(String... statements) {
         try (Freshet freshet = Freshet.open(folder, Map.of("view_read_mode", "hybrid"));
                 Session session = freshet.session()) {
-            return Stream.of(statements).map(sql -> session.execute(sql).toString()).collect(joining());
+            return Stream.of(statements)
+                    .map(sql -> session.execute(sql).toString())
+                    .collect(joining());
         }
     }
 
