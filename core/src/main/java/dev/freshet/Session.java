@@ -29,9 +29,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
@@ -132,7 +134,11 @@ public final class Session implements AutoCloseable {
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
         private boolean readOnly;
+        private java.util.function.@Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
+
+        private Consumer<String> onWarning =
+                message -> System.getLogger(Freshet.class.getName()).log(System.Logger.Level.WARNING, message);
 
         private Request(Function<Request, Command> parser) {
             this.parser = parser;
@@ -172,6 +178,18 @@ public final class Session implements AutoCloseable {
             return this;
         }
 
+        /** Is told each warning once the statement has succeeded. Without a listener, warnings are logged. */
+        public Request onWarning(Consumer<String> listener) {
+            onWarning = listener;
+            return this;
+        }
+
+        /** Is told several times a second, on another thread, how far the statement's present step has come, from 0 to 1. */
+        public Request onProgress(java.util.function.DoubleConsumer listener) {
+            onProgress = listener;
+            return this;
+        }
+
         /** Runs the statement and holds its rows in memory. */
         public Result fetch() {
             Result.Collector collector = new Result.Collector();
@@ -189,6 +207,7 @@ public final class Session implements AutoCloseable {
 
         private void run(BiFunction<String, Settings, ResultSink> output) {
             Cancellation cancellation = new Cancellation();
+            cancellation.reportTo(onProgress);
             running = cancellation;
             if (closed) {
                 throw new QueryException(ABORTED, "The session is closed");
@@ -208,8 +227,9 @@ public final class Session implements AutoCloseable {
                         effective,
                         Objects.requireNonNullElse(database, state.database()),
                         instance.store().clock().instant());
+                List<String> warnings = new ArrayList<>();
                 Consumer<ResultSink> statement = sink -> Statements.run(
-                        new Execution(instance, state, environment, cancellation, sink, data, inputs),
+                        new Execution(instance, state, environment, cancellation, sink, data, inputs, warnings),
                         command.statement(),
                         readOnly);
                 if (outfile == null) {
@@ -222,6 +242,7 @@ public final class Session implements AutoCloseable {
                         file.publish();
                     }
                 }
+                warnings.forEach(onWarning);
             } catch (QueryException failure) {
                 throw failure;
             } catch (StackOverflowError overflow) {

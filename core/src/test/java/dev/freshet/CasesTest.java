@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -19,7 +18,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -57,11 +55,6 @@ class CasesTest {
         run(name, Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
     }
 
-    @Test
-    void everyPendingCaseExists() throws IOException {
-        assertThat(cases()).containsAll(pending());
-    }
-
     private static Path root() {
         try {
             return Path.of(CasesTest.class.getResource("/cases").toURI());
@@ -81,18 +74,13 @@ class CasesTest {
     }
 
     static List<String> managedCases() throws IOException {
-        return cases().stream().filter(name -> name.startsWith("managed/")).toList();
-    }
-
-    private static List<String> pending() throws IOException {
-        return Files.readAllLines(root().resolve("pending.txt")).stream()
-                .map(line -> line.replaceFirst("#.*", "").strip())
-                .filter(line -> !line.isEmpty())
+        return cases().stream()
+                .filter(name -> name.startsWith("managed/") || name.startsWith("engines/"))
                 .toList();
     }
 
     private static void run(String name, Map<String, String> settings) throws IOException {
-        assumeFalse(pending().contains(name), "listed in pending.txt");
+
         String script = COMMENT_LINE
                 .matcher(Files.readString(root().resolve(name + ".sql")))
                 .replaceAll("");

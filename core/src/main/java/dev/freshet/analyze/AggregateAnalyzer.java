@@ -1,12 +1,13 @@
 package dev.freshet.analyze;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Aggregation;
+import dev.freshet.function.WindowFunctions;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -28,19 +29,26 @@ final class AggregateAnalyzer {
     }
 
     Expression analyze(Expr.Call call) {
-        if (call.window() != null) {
-            throw new QueryException(NOT_IMPLEMENTED, "Window functions are not supported");
-        }
+
         String name = call.name() + (call.distinct() ? "Distinct" : "");
         List<Expression> arguments = calls.arguments(call);
         if (name.equalsIgnoreCase("grouping")) {
             return grouping(arguments);
         }
+        WindowAnalyzer window = call.window() == null ? null : new WindowAnalyzer(call.window(), expressions, deferred);
+        if (WindowFunctions.exists(name)) {
+            if (window == null) {
+                throw new QueryException(BAD_ARGUMENTS, "Function " + name + " needs OVER");
+            }
+            return window.windowFunction(calls.invocation(name, arguments, false), arguments);
+        }
         Aggregation aggregation = Aggregates.bind(
                 name,
                 calls.invocation(name, arguments, false),
                 calls.invocation(name, expressions.analyze(call.parameters()), false));
-        return AggregateCall.finish(name, aggregation, arguments, part -> deferred.aggregate(name, part));
+        return window != null
+                ? window.analyze(name, aggregation, arguments)
+                : AggregateCall.finish(name, aggregation, arguments, part -> deferred.aggregate(name, part));
     }
 
     private Expression grouping(List<Expression> keys) {

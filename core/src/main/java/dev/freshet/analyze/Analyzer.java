@@ -2,60 +2,85 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
-import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
+import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.function.Stability;
-import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.From;
 import dev.freshet.sql.Query;
 import dev.freshet.type.Quoting;
-import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** The analyzer's entry: turns one statement's queries and expressions into plans, against one schema. */
 public final class Analyzer {
     private static final int MOST_NESTED_VIEWS = 100;
 
+    /**
+     * What stands in for parameters and tables within one query. Views that the query reads do not inherit it.
+     *
+     * @param blocks replace tables by rows that have the columns of their scans
+     */
+    private record Substitutions(
+            Function<Expr.Parameter, Optional<Expression>> parameters, Map<QualifiedName, Plan> blocks) {
+        static final Substitutions NONE = new Substitutions(parameter -> Optional.empty(), Map.of());
+    }
+
     private final Schema schema;
     private final Environment environment;
     private final Sources sources;
+    private final Substitutions substitutions;
     private final SortedSet<QualifiedName> named;
     private final int depth;
 
     public Analyzer(Schema schema, Environment environment, Sources sources) {
-        this(schema, environment, sources, new TreeSet<>(), 0);
+        this(schema, environment, sources, Substitutions.NONE, new TreeSet<>(), 0);
     }
 
     private Analyzer(
-            Schema schema, Environment environment, Sources sources, SortedSet<QualifiedName> named, int depth) {
+            Schema schema,
+            Environment environment,
+            Sources sources,
+            Substitutions substitutions,
+            SortedSet<QualifiedName> named,
+            int depth) {
         this.schema = schema;
         this.environment = environment;
         this.sources = sources;
+        this.substitutions = substitutions;
         this.named = named;
         this.depth = depth;
     }
 
     /** A plan whose columns carry the result's names. */
     public Plan query(Query query) {
-        return QueryAnalyzer.analyze(query, new QueryContext(this));
+        return query instanceof Query.Select select
+                ? new SelectAnalyzer(select, new QueryContext(this), depth == 0).analyze()
+                : QueryAnalyzer.analyze(query, new QueryContext(this));
+    }
+
+    /** For a SELECT WITH TOTALS: the plan of its rows, or else of the row of totals. */
+    public Plan withTotals(Query.Select select, boolean totals) {
+        return new SelectAnalyzer(select, new QueryContext(this), true).analyze(totals);
     }
 
     /** The columns of a table, a view, a table function or a subquery, as {@code SELECT *} gives them. */
@@ -63,42 +88,55 @@ public final class Analyzer {
         return FromAnalyzer.star(new FromAnalyzer(new QueryContext(this), Aliases.NONE, List.of()).analyze(from));
     }
 
-    /** A view's query, under the view's own column names. */
+    /** The query of a plain or a managed view, under the view's own column names. */
     public Plan definition(ViewDefinition view) {
+        return inside(view, Substitutions.NONE).definition();
+    }
+
+    /** Analyzes a view with this analyzer's parameters, which fails if it reads itself. */
+    public void check(ViewDefinition view) {
+        inside(view, substitutions).definition();
+    }
+
+    /** The query of a view with parameters. */
+    Plan definition(ViewDefinition view, Map<String, Expression> arguments) {
+        return inside(
+                        view,
+                        new Substitutions(parameter -> Optional.ofNullable(arguments.get(parameter.name())), Map.of()))
+                .definition();
+    }
+
+    /** What a trigger makes of an inserted block, which stands for its source wherever the query names that. */
+    public Plan triggered(ViewDefinition view, Trigger trigger, Plan block) {
+        return inside(view, new Substitutions(Substitutions.NONE.parameters(), Map.of(trigger.source(), block)))
+                .rows(trigger);
+    }
+
+    private ViewAnalyzer inside(ViewDefinition view, Substitutions own) {
         if (depth >= MOST_NESTED_VIEWS) {
             throw new QueryException(
                     TOO_DEEP_RECURSION,
                     "Views are nested more than %d deep, or read themselves".formatted(MOST_NESTED_VIEWS));
         }
         ViewDefinition.StoredQuery query = view.query();
-        Environment own = new Environment(
+        Environment stored = new Environment(
                 environment.settings().without(QuerySettings.SEMANTIC).with(query.settings()),
                 query.database(),
                 environment.now());
-        Plan plan;
-        try {
-            plan = new Analyzer(schema, own, sources, new TreeSet<>(), depth + 1).query(query.syntax());
-        } catch (QueryException failure) {
-            throw failure.code() == TOO_DEEP_RECURSION
-                    ? failure
-                    : failure.within("in the definition of view " + view.name());
-        }
-        Map<Column, Expression> outputs = new LinkedHashMap<>();
-        for (int i = 0; i < view.queryColumns().size(); i++) {
-            String source = view.queryColumns().get(i);
-            Column column = plan.columns().stream()
-                    .filter(each -> each.name().equals(source))
-                    .findFirst()
-                    .orElseThrow(() -> new QueryException(
-                            UNKNOWN_IDENTIFIER,
-                            "The query of view %s no longer has the column %s"
-                                    .formatted(view.name(), Quoting.backQuoted(source))));
-            Type declared =
-                    view.columns().isEmpty() ? null : view.columns().get(i).type();
-            Expression value = declared == null ? column : Expressions.cast(column, declared);
-            outputs.put(new Column(view.columnNames().get(i), value.type()), value);
-        }
-        return new Plan.Project(plan, outputs);
+        return new ViewAnalyzer(view, new Analyzer(schema, stored, sources, own, new TreeSet<>(), depth + 1));
+    }
+
+    /** An analyzer in which every parameter holds some value of its type, to check a view that is yet to be called. */
+    public Analyzer withSampleParameters() {
+        Substitutions samples = new Substitutions(
+                parameter -> Optional.of(
+                        Types.isString(parameter.type())
+                                ? Expressions.literal("UTC")
+                                : Types.isNumber(parameter.type())
+                                        ? Expressions.TRUE
+                                        : Expressions.defaultOf(parameter.type())),
+                Map.of());
+        return new Analyzer(schema, environment, sources, samples, named, depth);
     }
 
     /** An expression on one row at a time, such as a default, a key or the condition of a DELETE. */
@@ -132,12 +170,28 @@ public final class Analyzer {
 
     /** The names of a table's columns, for rows that have the columns of its scan. */
     public Scope scope(TableDefinition table, Plan rows) {
-        return TableScopes.of(this, table, rows, null);
+        return TableScopes.of(this, table, rows, TableScopes.qualifiers(table.name(), null));
     }
 
     /** The tables and views that the analyzed queries named. */
     public SortedSet<QualifiedName> named() {
         return Collections.unmodifiableSortedSet(new TreeSet<>(named));
+    }
+
+    Expression parameter(Expr.Parameter parameter) {
+        return Expressions.cast(
+                substitutions
+                        .parameters()
+                        .apply(parameter)
+                        .orElseThrow(() -> new QueryException(
+                                UNKNOWN_QUERY_PARAMETER,
+                                "The parameter " + Quoting.backQuoted(parameter.name()) + " has no value")),
+                parameter.type());
+    }
+
+    Plan rowsOf(TableDefinition table) {
+        Plan block = substitutions.blocks().get(table.name());
+        return block == null ? table.scan() : Plans.fresh(block);
     }
 
     Plan managedView(ViewDefinition view) {
@@ -156,6 +210,7 @@ public final class Analyzer {
                         new Environment(
                                 environment.settings().with(changes), environment.database(), environment.now()),
                         sources,
+                        substitutions,
                         named,
                         depth);
     }

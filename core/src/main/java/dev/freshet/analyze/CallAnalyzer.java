@@ -14,6 +14,7 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.Stability;
+import dev.freshet.function.WindowFunctions;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -39,7 +40,10 @@ final class CallAnalyzer {
 
     Expression analyze(Expr.Call call) {
         String name = call.name();
-        if (call.window() != null || Aggregates.isAggregate(name) || name.equalsIgnoreCase("grouping")) {
+        if (call.window() != null
+                || Aggregates.isAggregate(name)
+                || WindowFunctions.exists(name)
+                || name.equalsIgnoreCase("grouping")) {
             return new AggregateAnalyzer(expressions, this, deferred(call, ILLEGAL_AGGREGATION)).analyze(call);
         }
         if (name.equals("exists")

@@ -5,7 +5,6 @@ import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
 import static dev.freshet.error.ErrorCode.INVALID_LIMIT_EXPRESSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
-import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
@@ -145,8 +144,7 @@ final class ExpressionAnalyzer {
             return subqueries.scalar(subquery.query());
         }
         if (expression instanceof Expr.Parameter parameter) {
-            throw new QueryException(
-                    UNKNOWN_QUERY_PARAMETER, "The parameter " + Quoting.backQuoted(parameter.name()) + " has no value");
+            return context.analyzer().parameter(parameter);
         }
         String what =
                 expression instanceof Expr.Lambda ? "A lambda" : expression instanceof Expr.Star ? "*" : "DEFAULT";

@@ -1,13 +1,5 @@
 package dev.freshet.analyze;
 
-import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
-import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
-
-import dev.freshet.catalog.Definition;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -52,7 +44,7 @@ final class FromAnalyzer {
     Relation analyze(From from) {
         if (from instanceof From.Table table) {
             try {
-                return table(table);
+                return new TableAnalyzer(context).analyze(table);
             } catch (QueryException failure) {
                 throw failure.at(table.name().position());
             }
@@ -98,42 +90,5 @@ final class FromAnalyzer {
 
     private static Relation named(Plan plan, @Nullable String alias) {
         return new Relation(plan, Scope.of(plan.columns(), alias == null ? List.of() : List.of(List.of(alias))));
-    }
-
-    private Relation table(From.Table table) {
-        Analyzer analyzer = context.analyzer();
-        QualifiedName name =
-                QualifiedName.of(table.name(), analyzer.environment().database());
-        List<List<String>> qualifiers = TableScopes.qualifiers(name, table.alias());
-        QueryContext.NamedQuery named =
-                table.name().database() == null ? context.queries().get(name.table()) : null;
-        Plan plan;
-        if (named != null) {
-            plan = QueryAnalyzer.analyze(named.query(), named.context());
-        } else if (name.database().equals(Schema.SYSTEM)) {
-            analyzer.note(name);
-            if (name.table().equals("one")) {
-                return one();
-            }
-            plan = analyzer.sources()
-                    .systemTable(name.table())
-                    .orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
-        } else {
-            Definition definition = analyzer.schema().get(name);
-            analyzer.note(name);
-            if (definition instanceof TableDefinition stored) {
-                if (table.isFinal()) {
-                    throw new QueryException(
-                            ILLEGAL_FINAL, "The engine " + stored.engine() + " does not support FINAL");
-                }
-                Plan scan = stored.scan();
-                return new Relation(scan, TableScopes.of(analyzer, stored, scan, table.alias()));
-            }
-            ViewDefinition view = (ViewDefinition) definition;
-            plan = view.kind() == ViewDefinition.Kind.MANAGED
-                    ? Plans.fresh(analyzer.managedView(view))
-                    : analyzer.definition(view);
-        }
-        return new Relation(plan, Scope.of(plan.columns(), qualifiers));
     }
 }

@@ -1,8 +1,10 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.AggregateCall;
@@ -11,12 +13,14 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
 import dev.freshet.sql.Query;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans GROUP BY in all its forms, and aggregation without it. */
 final class GroupAnalyzer {
@@ -25,10 +29,13 @@ final class GroupAnalyzer {
     private final Query.Select select;
     private final Deferred deferred;
     private final List<List<Expression>> sets;
+    private final boolean useNulls;
+    private Plan.@Nullable Aggregate grouping;
 
     GroupAnalyzer(Query.Select select, SelectList list, Deferred deferred) {
         this.select = select;
         this.deferred = deferred;
+        this.useNulls = list.expressions().context().setting(QuerySettings.GROUP_BY_USE_NULLS);
         Query.GroupBy clause = select.groupBy();
         if (clause == null) {
             sets = List.of(List.of());
@@ -83,17 +90,46 @@ final class GroupAnalyzer {
             keys.put(column, builder.prepare(key, position, "GROUP BY"));
             names.put(key, column);
         });
-        Map<Column, AggregateCall> calls = Plans.mapValues(
-                deferred.aggregates,
-                call -> call.map(part -> builder.prepare(part, position, "another aggregate function")));
+        List<SortKey> arrival = Plans.isOrdered(builder.plan())
+                        && deferred.aggregates.values().stream().anyMatch(AggregateCall::dependsOnOrder)
+                ? builder.arrival()
+                : List.of();
+        Map<Column, AggregateCall> calls = Plans.mapValues(deferred.aggregates, call -> {
+            AggregateCall ready = call.map(part -> builder.prepare(part, position, "another aggregate function"));
+            return ready.dependsOnOrder() ? ready.orderedBy(arrival) : ready;
+        });
         if (sets.size() == 1) {
-            builder.add(input -> new Plan.Aggregate(input, keys, calls));
+            grouping = new Plan.Aggregate(builder.plan(), keys, calls);
+            builder.add(input -> requireNonNull(grouping));
         } else {
             planSets(builder, keys, calls, names);
         }
         // A constant key leaves other uses of that constant alone.
         names.keySet().removeIf(key -> key instanceof Expression.Literal && sets.size() == 1);
         builder.grouped(names);
+    }
+
+    /** In place of the groups, one row over all the rows of those that passed HAVING, with defaults for the keys. */
+    void planTotals(PlanBuilder builder) {
+        Plan.Aggregate groups = grouping;
+        if (groups == null) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, select.position(), "WITH TOTALS needs a plain GROUP BY or an aggregate");
+        }
+        List<Column> keys = List.copyOf(groups.keys().keySet());
+        Plan rows = select.having() == null
+                ? groups.input()
+                : Plans.matching(
+                        Plan.Join.Kind.SEMI,
+                        groups.input(),
+                        List.copyOf(groups.keys().values()),
+                        builder.plan(),
+                        keys);
+        builder.add(passed -> Plans.extend(
+                new Plan.Aggregate(rows, Map.of(), groups.calls()),
+                Plans.mapValues(
+                        groups.keys(),
+                        key -> key instanceof Expression.Literal ? key : Expressions.defaultOf(key.type()))));
     }
 
     /** In a subtotal's row, a key that is left out holds its type's default. */
@@ -114,7 +150,7 @@ final class GroupAnalyzer {
                 input -> new Plan.Aggregate(Plans.extend(input, keys), Plans.identity(keys.keySet()), onKeys, columns));
         Map<Column, Expression> padded = Plans.identity(calls.keySet());
         names.replaceAll((key, column) -> {
-            Expression value = JoinAnalyzer.padded(column, false);
+            Expression value = JoinAnalyzer.padded(column, useNulls);
             Column result = new Column(((Column) column).name(), value.type());
             padded.put(result, value);
             return result;

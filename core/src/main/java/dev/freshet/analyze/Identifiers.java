@@ -2,9 +2,12 @@ package dev.freshet.analyze;
 
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Syntax;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the names that an expression mentions, without analyzing it. Subqueries are not entered. */
@@ -14,6 +17,43 @@ public final class Identifiers {
     static Stream<Expr> parts(Expr expression) {
         return Stream.concat(
                 Stream.of(expression), Syntax.children(expression).stream().flatMap(Identifiers::parts));
+    }
+
+    /** The columns that the sorting and partition keys use. */
+    public static Set<ColumnDefinition> keyColumns(TableDefinition table) {
+        return table.keys().stream()
+                .flatMap(key -> columns(key, table).stream())
+                .collect(Collectors.toSet());
+    }
+
+    /** The expression with a column under a new name. */
+    public static Expr rename(Expr expression, String from, String to) {
+        if (expression instanceof Expr.Identifier name) {
+            List<String> parts = name.parts();
+            if (String.join(".", parts).equals(from)) {
+                return new Expr.Identifier(List.of(to), name.position());
+            }
+            return parts.get(0).equals(from)
+                    ? new Expr.Identifier(Plans.concat(List.of(to), parts.subList(1, parts.size())), name.position())
+                    : name;
+        }
+        if (expression instanceof Expr.Call call) {
+            return new Expr.Call(
+                    call.name(),
+                    call.parameters(),
+                    call.arguments().stream()
+                            .map(argument -> rename(argument, from, to))
+                            .toList(),
+                    call.distinct(),
+                    call.window(),
+                    call.position());
+        }
+        if (expression instanceof Expr.Lambda lambda && !lambda.parameters().contains(from)) {
+            return new Expr.Lambda(lambda.parameters(), rename(lambda.body(), from, to), lambda.position());
+        }
+        return expression instanceof Expr.Aliased aliased
+                ? new Expr.Aliased(rename(aliased.expression(), from, to), aliased.name(), aliased.position())
+                : expression;
     }
 
     /** The table's columns that the expression may use. */

@@ -1,9 +1,6 @@
 package dev.freshet.analyze;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-
 import dev.freshet.error.Position;
-import dev.freshet.error.QueryException;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -34,9 +31,7 @@ final class OrderAnalyzer {
         this.select = select;
         this.list = list;
         for (OrderItem item : select.orderBy()) {
-            if (item.fill() != null) {
-                throw new QueryException(NOT_IMPLEMENTED, item.expression().position(), "WITH FILL is not supported");
-            }
+
             List<Expression> keys =
                     item.expression() instanceof Expr.Star ? list.values() : List.of(list.key(item.expression()));
             keys.forEach(key -> order.addAll(sortKeys(key, item)));
@@ -63,6 +58,14 @@ final class OrderAnalyzer {
         if (select.distinct()) {
             distinct(builder);
         }
+        FillAnalyzer.of(select, list)
+                .ifPresent(fill -> fill.plan(
+                        builder,
+                        Plans.concat(
+                                list.values(),
+                                laterExpressions().stream()
+                                        .filter(part -> !isNanKey(part))
+                                        .toList())));
         List<SortKey> keys = order.stream()
                 .map(key -> key.map(part -> builder.prepare(part, position, "ORDER BY")))
                 .toList();
@@ -71,7 +74,7 @@ final class OrderAnalyzer {
             List<Expression> groups = limitKeys.stream()
                     .map(key -> builder.prepare(key, position, "LIMIT BY"))
                     .toList();
-            keys = keys.isEmpty() ? arrival(builder) : keys;
+            keys = keys.isEmpty() ? builder.arrival() : keys;
             Column place = new Column("place", Types.INT64);
             WindowCall number = WindowCall.rowNumber(groups, keys);
             builder.add(input -> Plans.filter(
@@ -100,13 +103,6 @@ final class OrderAnalyzer {
         }
     }
 
-    /** Without ORDER BY, "first" means first to arrive, such as from an ordered subquery. */
-    private static List<SortKey> arrival(PlanBuilder builder) {
-        Column number = new Column("arrival", Types.INT64);
-        builder.add(input -> Plans.numbered(input, number, List.of(), List.of()));
-        return List.of(SortKey.ascending(number));
-    }
-
     private Expression within(Column place, Expr count, @Nullable Expr offset) {
         long skipped = count(offset, 0);
         Expression early =
@@ -124,6 +120,17 @@ final class OrderAnalyzer {
         return expression == null ? absent : list.expressions().count(expression, "LIMIT");
     }
 
+    private List<Expression> laterExpressions() {
+        return Plans.concat(
+                order.stream().map(SortKey::expression).toList(),
+                range == null ? limitKeys : Plans.concat(limitKeys, range.conditions()));
+    }
+
+    /** Such a key follows from the one after it, also in a filled row. */
+    private static boolean isNanKey(Expression key) {
+        return key instanceof Expression.Call call && call.name().equals("isNaN");
+    }
+
     /** Grouping does it, unless later clauses use columns that are not selected: then each row's first copy stays. */
     private void distinct(PlanBuilder builder) {
         List<Expression> values =
@@ -137,10 +144,7 @@ final class OrderAnalyzer {
                 names.put(value, column);
             }
         }
-        List<Expression> later = Plans.concat(
-                order.stream().map(SortKey::expression).toList(),
-                range == null ? limitKeys : Plans.concat(limitKeys, range.conditions()));
-        if (later.stream()
+        if (laterExpressions().stream()
                 .allMatch(part -> keys.keySet()
                         .containsAll(Expressions.columns(Expressions.replace(builder.restate(part), names))))) {
             builder.add(input -> new Plan.Aggregate(input, keys, Map.of()));

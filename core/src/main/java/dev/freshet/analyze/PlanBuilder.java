@@ -10,7 +10,9 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -43,6 +45,13 @@ final class PlanBuilder {
     /** From here on, the keys' expressions are known only by the columns that grouping gave them. */
     void grouped(Map<Expression, Expression> keys) {
         groupings.add(keys);
+    }
+
+    /** Numbers the rows as they arrive, such as from an ordered subquery, and returns that order. */
+    List<SortKey> arrival() {
+        Column number = new Column("arrival", Types.INT64);
+        add(input -> Plans.numbered(input, number, List.of(), List.of()));
+        return List.of(SortKey.ascending(number));
     }
 
     void filter(Expression condition, Position position, String clause) {

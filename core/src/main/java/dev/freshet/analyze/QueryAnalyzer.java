@@ -20,7 +20,7 @@ final class QueryAnalyzer {
 
     static Plan analyze(Query query, QueryContext context) {
         if (query instanceof Query.Select select) {
-            return new SelectAnalyzer(select, context).analyze();
+            return new SelectAnalyzer(select, context, false).analyze();
         }
         Query.SetOperation operation = (Query.SetOperation) query;
         // The first SELECT's WITH and the last one's SETTINGS hold for all of them.

@@ -25,15 +25,26 @@ final class SelectAnalyzer {
     private final Query.Select select;
     private final QueryContext context;
 
-    SelectAnalyzer(Query.Select select, QueryContext outer) {
+    private final boolean outermost;
+
+    SelectAnalyzer(Query.Select select, QueryContext outer, boolean outermost) {
+        this.outermost = outermost;
         this.select = select;
         this.context = outer.withSettings(select.settings()).with(select.with());
     }
 
     Plan analyze() {
         if (select.totals()) {
-            throw new QueryException(NOT_IMPLEMENTED, select.position(), "WITH TOTALS is not supported");
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    select.position(),
+                    "WITH TOTALS is supported only in a statement's outermost SELECT");
         }
+        return analyze(false);
+    }
+
+    /** Plans the rows, or else the one extra row of WITH TOTALS. */
+    Plan analyze(boolean totals) {
         List<Expr> clauses = clauses();
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
@@ -51,11 +62,18 @@ final class SelectAnalyzer {
         OrderAnalyzer order = new OrderAnalyzer(select, list);
         GroupAnalyzer groups = new GroupAnalyzer(select, list, deferred);
 
-        PlanBuilder builder = new PlanBuilder(from.plan(), deferred);
-        prewhere.apply(builder);
+        boolean plainPrewhere = from.plan().columns().containsAll(Expressions.columns(prewhere.condition()));
+        PlanBuilder builder =
+                new PlanBuilder(plainPrewhere ? from.prefiltered().apply(prewhere.condition()) : from.plan(), deferred);
+        if (!plainPrewhere) {
+            prewhere.apply(builder);
+        }
         where.apply(builder);
         groups.plan(builder);
         having.apply(builder);
+        if (totals) {
+            groups.planTotals(builder);
+        }
         if (!deferred.windows.isEmpty()) {
             Map<Column, WindowCall> calls = Plans.mapValues(
                     deferred.windows, call -> call.map(part -> builder.prepare(part, select.position(), "a window")));
@@ -64,7 +82,16 @@ final class SelectAnalyzer {
         qualify.apply(builder);
         // An arrayJoin in the list multiplies rows before they are sorted and counted.
         list.items().forEach(item -> builder.prepare(item.value(), item.position(), "SELECT"));
-        order.plan(builder);
+        if (outermost
+                && select.orderBy().isEmpty()
+                && !select.distinct()
+                && select.groupBy() == null
+                && deferred.aggregates.isEmpty()) {
+            builder.add(input -> Plans.sort(input, from.order()));
+        }
+        if (!totals) {
+            order.plan(builder);
+        }
 
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (SelectList.Item item : list.items()) {

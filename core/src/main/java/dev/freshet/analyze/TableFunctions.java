@@ -34,8 +34,11 @@ final class TableFunctions {
             case "values" -> values(call);
             case "file" -> file(call);
             default ->
-                throw new QueryException(
-                        UNKNOWN_FUNCTION, "Table function " + Quoting.backQuoted(call.name()) + " does not exist");
+                new TableAnalyzer(expressions.context())
+                        .call(call, expressions)
+                        .orElseThrow(() -> new QueryException(
+                                UNKNOWN_FUNCTION,
+                                "There is no table function, and no view, called " + Quoting.backQuoted(call.name())));
         };
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.function.Term;
+import dev.freshet.function.Casts;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -28,8 +28,7 @@ final class TableScopes {
         return alias == null ? own : Plans.concat(List.of(List.of(alias)), own);
     }
 
-    static Scope of(Analyzer analyzer, TableDefinition table, Plan rows, @Nullable String alias) {
-        List<List<String>> qualifiers = qualifiers(table.name(), alias);
+    static Scope of(Analyzer analyzer, TableDefinition table, Plan rows, List<List<String>> qualifiers) {
         Map<String, Expression> values = new LinkedHashMap<>();
         Iterator<Column> stored = rows.columns().iterator();
         table.storedColumns().forEach(column -> values.put(column.name(), stored.next()));
@@ -39,7 +38,7 @@ final class TableScopes {
                 .forEach(column -> entries.add(new Scope.Entry(
                         column.name(), requireNonNull(values.get(column.name())), qualifiers, column.isOrdinary())));
         for (HiddenColumn hidden : List.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET)) {
-            Expression value = Expressions.apply("CAST", hidden.in(rows), term -> Term.cast(Types.UINT64, "%s", term));
+            Expression value = Expressions.apply("CAST", hidden.in(rows), term -> Casts.to(term, Types.UINT64));
             entries.add(new Scope.Entry(hidden.storedName(), value, qualifiers, false));
         }
         return new Scope(entries);

@@ -1,14 +1,18 @@
 package dev.freshet.catalog;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
+import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Quoting;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,25 +23,28 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** All definitions at one moment. Only DDL makes a new Schema, so what is derived from one may be kept by its identity. */
 public final class Schema {
     public static final String SYSTEM = "system";
-    public static final Schema EMPTY = new Schema(new TreeSet<>(), new TreeMap<>());
+    public static final Schema EMPTY = of(List.of(), List.of(), List.of());
 
     private final SortedSet<String> databases;
-    private final SortedMap<QualifiedName, Definition> definitions;
+    private final SortedMap<QualifiedName, Definition> definitions = new TreeMap<>();
+    private final List<Definition> detached;
     private final Map<QualifiedName, List<ViewDefinition>> consumers = new ConcurrentHashMap<>();
+    private final Map<QualifiedName, List<ViewDefinition>> triggered = new ConcurrentHashMap<>();
 
-    private Schema(SortedSet<String> databases, SortedMap<QualifiedName, Definition> definitions) {
-        this.databases = Collections.unmodifiableSortedSet(databases);
-        this.definitions = Collections.unmodifiableSortedMap(definitions);
+    private Schema(Collection<String> databases, Collection<Definition> attached, Collection<Definition> detached) {
+        this.databases = Collections.unmodifiableSortedSet(new TreeSet<>(databases));
+        attached.forEach(definition -> definitions.put(definition.name(), definition));
+        this.detached = List.copyOf(detached);
     }
 
-    public static Schema of(Collection<String> databases, Collection<Definition> definitions) {
-        SortedMap<QualifiedName, Definition> byName = new TreeMap<>();
-        definitions.forEach(definition -> byName.put(definition.name(), definition));
-        return new Schema(new TreeSet<>(databases), byName);
+    public static Schema of(
+            Collection<String> databases, Collection<Definition> attached, Collection<Definition> detached) {
+        return new Schema(databases, attached, detached);
     }
 
     /** Users' databases: {@code system} is not among them. */
@@ -46,7 +53,12 @@ public final class Schema {
     }
 
     public Collection<Definition> definitions() {
-        return definitions.values();
+        return Collections.unmodifiableCollection(definitions.values());
+    }
+
+    /** What DETACH put aside. It keeps its name and its rows, and nothing else sees it. */
+    public List<Definition> detached() {
+        return detached;
     }
 
     public List<TableDefinition> tables() {
@@ -78,9 +90,27 @@ public final class Schema {
         return Optional.ofNullable(definitions.get(name));
     }
 
+    public Optional<Definition> findDetached(QualifiedName name) {
+        return detached.stream().filter(each -> each.name().equals(name)).findFirst();
+    }
+
     public Definition get(QualifiedName name) {
         requireDatabase(name.database());
         return find(name).orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
+    }
+
+    /** The table that takes writes to this name: a triggered view passes them on to its target. */
+    public TableDefinition writable(QualifiedName name) {
+        Definition definition = get(name);
+        if (definition instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.TRIGGERED) {
+            definition = get(view.target());
+        }
+        if (definition instanceof TableDefinition table) {
+            return table;
+        }
+        throw new QueryException(
+                NOT_IMPLEMENTED,
+                definition.name() + " is a view, and cannot be written to. Change the tables that it reads");
     }
 
     /** The managed views that read this table or view, directly or through other views. */
@@ -93,23 +123,58 @@ public final class Schema {
     }
 
     private boolean reads(ViewDefinition view, QualifiedName source, Set<QualifiedName> seen) {
-        return view.sources().contains(source)
-                || view.sources().stream()
+        return view.reads().contains(source)
+                || view.reads().stream()
                         .anyMatch(name -> seen.add(name)
                                 && definitions.get(name) instanceof ViewDefinition inner
                                 && reads(inner, source, seen));
     }
 
+    /** The views that an insert into this table fires, oldest first. */
+    public List<ViewDefinition> triggeredBy(QualifiedName table) {
+        return triggered.computeIfAbsent(
+                table,
+                key -> views(ViewDefinition.Kind.TRIGGERED).stream()
+                        .filter(view -> view.sources().contains(table)
+                                && view.triggers().stream()
+                                        .anyMatch(trigger -> trigger.source().equals(table)))
+                        .sorted(Comparator.comparing(ViewDefinition::id))
+                        .toList());
+    }
+
+    /** The table, and every table that an insert into it can reach through triggered views. */
+    public List<TableDefinition> cascade(TableDefinition table) {
+        List<TableDefinition> reached = new ArrayList<>(List.of(table));
+        for (int i = 0; i < reached.size(); i++) {
+            for (ViewDefinition view : triggeredBy(reached.get(i).name())) {
+                if (definitions.get(view.target()) instanceof TableDefinition target && !reached.contains(target)) {
+                    reached.add(target);
+                }
+            }
+        }
+        return reached;
+    }
+
+    /** Fails if some insert would fire a view that leads back to the same table. */
+    public void requireNoCycle() {
+        for (ViewDefinition view : views(ViewDefinition.Kind.TRIGGERED)) {
+            if (definitions.get(view.target()) instanceof TableDefinition target
+                    && cascade(target).stream()
+                            .anyMatch(table -> triggeredBy(table.name()).contains(view))) {
+                throw new QueryException(
+                        TOO_DEEP_RECURSION,
+                        "View %s would be part of a cycle: an insert into its target %s leads back to it"
+                                .formatted(view.name(), view.target()));
+            }
+        }
+    }
+
     public Schema withDatabase(String database) {
-        return of(Plans.concat(databases, List.of(database)), definitions());
+        return of(Plans.concat(databases, List.of(database)), definitions(), detached);
     }
 
     public Schema withoutDatabase(String database) {
-        return of(
-                databases.stream().filter(name -> !name.equals(database)).toList(),
-                definitions().stream()
-                        .filter(definition -> !definition.name().database().equals(database))
-                        .toList());
+        return of(databases.stream().filter(name -> !name.equals(database)).toList(), definitions(), detached);
     }
 
     /** Adds the definition, in place of any of that name. */
@@ -118,14 +183,18 @@ public final class Schema {
         if (definition.name().database().equals(SYSTEM)) {
             throw new QueryException(READONLY, "The database system cannot be changed");
         }
-        SortedMap<QualifiedName, Definition> changed = new TreeMap<>(definitions);
-        changed.put(definition.name(), definition);
-        return new Schema(databases, changed);
+        return of(databases, Plans.concat(definitions(), List.of(definition)), detached);
     }
 
-    public Schema without(QualifiedName name) {
-        SortedMap<QualifiedName, Definition> changed = new TreeMap<>(definitions);
-        changed.remove(name);
-        return new Schema(databases, changed);
+    public Schema without(Definition definition) {
+        Predicate<Definition> stays = each -> each.id() != definition.id();
+        return of(
+                databases,
+                definitions().stream().filter(stays).toList(),
+                detached.stream().filter(stays).toList());
+    }
+
+    public Schema withDetached(Definition definition) {
+        return of(databases, without(definition).definitions(), Plans.concat(detached, List.of(definition)));
     }
 }

@@ -63,7 +63,7 @@ public record State(
         long id = definition.id();
         return new State(
                         sequence,
-                        schema.without(definition.name()),
+                        schema.without(definition),
                         put(versions, id, null),
                         put(checkpoints, id, null),
                         stopped)

@@ -49,6 +49,23 @@ public record TableDefinition(
         return "t" + id + "_removed";
     }
 
+    /** The DuckDB table of the rows that DETACH PARTITION put aside. It exists only once that has happened. */
+    public static String detachedName(long id) {
+        return "t" + id + "_detached";
+    }
+
+    public TableEngine tableEngine() {
+        return TableEngine.of(requireNonNull(layout.engine()));
+    }
+
+    public TableDefinition withColumns(List<ColumnDefinition> others) {
+        return new TableDefinition(id, name, others, constraints, layout, comment);
+    }
+
+    public TableDefinition withLayout(TableLayout other) {
+        return new TableDefinition(id, name, columns, constraints, other, comment);
+    }
+
     public List<ColumnDefinition> storedColumns() {
         return columns.stream().filter(ColumnDefinition::isStored).toList();
     }

@@ -9,6 +9,7 @@ import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queryColumns are the names that the query gave the columns at CREATE, which pins what {@code *} stands for
  * @param sources are the tables and views that the query names
- * @param options are the view's own SETTINGS
+ * @param to is the table of a TO clause
+ * @param layout is that of a triggered view's inner table. Of a managed view it holds just the settings.
  */
 public record ViewDefinition(
         long id,
@@ -28,12 +30,16 @@ public record ViewDefinition(
         List<String> queryColumns,
         SortedSet<QualifiedName> sources,
         List<Expr> clusterBy,
-        Map<String, String> options,
+        @Nullable QualifiedName to,
+        TableLayout layout,
         @Nullable String comment)
         implements Definition {
+    public static final String INNER_PREFIX = ".inner_id.";
+
     public enum Kind {
         PLAIN,
-        MANAGED
+        MANAGED,
+        TRIGGERED
     }
 
     /** A query with what gives it its meaning: the database of its bare names, and the settings that matter. */
@@ -57,20 +63,23 @@ public record ViewDefinition(
                     queryColumns,
                     sources,
                     List.of(),
-                    Map.of(),
+                    null,
+                    TableLayout.NONE,
                     plain.comment());
         }
         Statement.CreateMaterializedView view = (Statement.CreateMaterializedView) create;
+        Kind kind = view.target() == null && view.layout().engine() == null ? Kind.MANAGED : Kind.TRIGGERED;
         return new ViewDefinition(
                 id,
                 QualifiedName.of(view.name(), database),
-                Kind.MANAGED,
+                kind,
                 new StoredQuery(view.query(), database, settings),
                 view.columns(),
                 queryColumns,
                 sources,
                 view.clusterBy(),
-                view.layout().settings(),
+                view.target() == null ? null : QualifiedName.of(view.target(), database),
+                view.layout(),
                 view.comment());
     }
 
@@ -81,13 +90,48 @@ public record ViewDefinition(
                 : columns.stream().map(ColumnDeclaration::name).toList();
     }
 
+    /** A managed view's settings. */
     public Settings settings() {
-        return ObjectSettings.VIEW.of(options);
+        return ObjectSettings.VIEW.of(layout.settings());
+    }
+
+    /** The table that a triggered view writes to. */
+    public QualifiedName target() {
+        return to != null ? to : new QualifiedName(name.database(), INNER_PREFIX + id);
+    }
+
+    public boolean hasInnerTable() {
+        return kind == Kind.TRIGGERED && to == null;
+    }
+
+    public List<Trigger> triggers() {
+        return kind == Kind.TRIGGERED ? Trigger.of(query) : List.of();
+    }
+
+    /** The tables and views from which a read of this view gets its rows. */
+    public Set<QualifiedName> reads() {
+        return kind == Kind.TRIGGERED ? Set.of(target()) : sources;
     }
 
     /** The DuckDB table of one stage, counted from 0. */
     public static String stageName(long id, int stage) {
         return "v" + id + "_" + stage;
+    }
+
+    public ViewDefinition withQuery(
+            StoredQuery other, List<String> otherColumns, SortedSet<QualifiedName> otherSources) {
+        return new ViewDefinition(
+                id,
+                name,
+                kind,
+                other,
+                hasInnerTable() ? columns : List.of(),
+                otherColumns,
+                otherSources,
+                clusterBy,
+                to,
+                layout,
+                comment);
     }
 
     @Override
@@ -102,10 +146,10 @@ public record ViewDefinition(
                 : new Statement.CreateMaterializedView(
                         name.syntax(),
                         Statement.OnExists.FAIL,
-                        null,
+                        to == null ? null : to.syntax(),
                         columns,
                         clusterBy,
-                        new TableLayout(null, null, null, null, List.of(), options),
+                        layout,
                         false,
                         query.syntax(),
                         comment);
@@ -113,6 +157,7 @@ public record ViewDefinition(
 
     @Override
     public ViewDefinition renamed(QualifiedName other) {
-        return new ViewDefinition(id, other, kind, query, columns, queryColumns, sources, clusterBy, options, comment);
+        return new ViewDefinition(
+                id, other, kind, query, columns, queryColumns, sources, clusterBy, to, layout, comment);
     }
 }

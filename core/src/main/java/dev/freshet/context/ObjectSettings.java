@@ -10,6 +10,21 @@ public final class ObjectSettings {
     public static final Setting<Boolean> ALLOW_NULLABLE_KEY =
             TABLE.add(Setting.flag("allow_nullable_key", false, "The sorting and partition keys may be Nullable."));
 
+    public static final Setting<Long> DEDUPLICATION_WINDOW = TABLE.add(Setting.count(
+            "non_replicated_deduplication_window",
+            0,
+            "How many inserted blocks are remembered, so that a retry is dropped."));
+    public static final Setting<Duration> TTL_PAUSE = TABLE.add(
+            Setting.seconds("merge_with_ttl_timeout", 14_400, "Seconds between background removals of expired rows."));
+    public static final Setting<Boolean> ALLOW_DIMENSIONS = TABLE.add(Setting.flag(
+            "allow_dimensions_outside_sorting_key",
+            false,
+            "An AggregatingMergeTree may have plain columns outside its keys."));
+    public static final Setting<Boolean> ALLOW_CLEANUP = TABLE.add(Setting.flag(
+            "allow_experimental_replacing_merge_with_cleanup",
+            false,
+            "OPTIMIZE .. CLEANUP may remove rows that mark a deletion."));
+
     public static final SettingGroup VIEW = new SettingGroup("view");
     public static final Setting<Duration> TARGET_LAG = VIEW.add(
             Setting.seconds("target_lag", 5, "Seconds by which a managed view's storage may trail its tables."));
@@ -25,7 +40,7 @@ public final class ObjectSettings {
                 index_granularity index_granularity_bytes min_bytes_for_wide_part min_rows_for_wide_part
                 enable_block_number_column enable_block_offset_column add_minmax_index_for_block_number_column
                 add_minmax_index_for_block_offset_column part_minmax_index_columns parts_to_throw_insert parts_to_delay_insert
-                old_parts_lifetime
+                old_parts_lifetime ttl_only_drop_parts max_suspicious_broken_parts min_age_to_force_merge_seconds
                 """);
     }
 

@@ -20,6 +20,11 @@ public final class QuerySettings {
         FULL
     }
 
+    public enum Deduplication {
+        ENABLE,
+        DISABLE
+    }
+
     public static final SettingGroup GROUP = new SettingGroup("query");
 
     public static final Setting<ReadMode> VIEW_READ_MODE =
@@ -53,9 +58,33 @@ public final class QuerySettings {
     public static final Setting<Boolean> QUOTE_64_BIT_INTEGERS = GROUP.add(Setting.flag(
             "output_format_json_quote_64bit_integers", false, "JSON output writes 64-bit integers as strings."));
 
+    public static final Setting<Boolean> GROUP_BY_USE_NULLS = GROUP.add(Setting.flag(
+            "group_by_use_nulls",
+            false,
+            "A subtotal's row has NULL for a key that is left out, in place of the type's default."));
+    public static final Setting<Boolean> FINAL =
+            GROUP.add(Setting.flag("final", false, "Every table with a merging engine is read as with FINAL."));
+    public static final Setting<Boolean> OPTIMIZE_ON_INSERT =
+            GROUP.add(Setting.flag("optimize_on_insert", true, "An inserted block is merged before it is stored."));
+    public static final Setting<Boolean> REPLACE_FROM_EMPTY = GROUP.add(Setting.flag(
+            "allow_replace_partition_from_empty_source",
+            false,
+            "REPLACE PARTITION may take a partition that has no rows."));
+    public static final Setting<String> DEDUPLICATION_TOKEN =
+            GROUP.add(Setting.text("insert_deduplication_token", "", "Identifies an INSERT in place of its rows."));
+    public static final Setting<Boolean> INSERT_DEDUPLICATE =
+            GROUP.add(Setting.flag("insert_deduplicate", true, "A table's deduplication window applies."));
+    public static final Setting<Deduplication> DEDUPLICATE_INSERT = GROUP.add(
+            Setting.choice("deduplicate_insert", Deduplication.ENABLE, "The newer name of insert_deduplicate."));
+    public static final Setting<Boolean> DEDUPLICATE_IN_VIEWS = GROUP.add(Setting.flag(
+            "deduplicate_blocks_in_dependent_materialized_views",
+            true,
+            "The windows of triggered views' targets apply too."));
+
     /** The settings that change what a query means, which a view therefore keeps from its CREATE. */
-    public static final List<String> SEMANTIC =
-            Stream.of(JOIN_USE_NULLS).map(Setting::name).toList();
+    public static final List<String> SEMANTIC = Stream.of(JOIN_USE_NULLS, GROUP_BY_USE_NULLS, FINAL)
+            .map(Setting::name)
+            .toList();
 
     static {
         GROUP.addHints("""
@@ -63,6 +92,9 @@ public final class QuerySettings {
                 max_insert_block_size min_insert_block_size_rows min_insert_block_size_bytes async_insert
                 wait_for_async_insert join_algorithm use_query_cache use_query_condition_cache use_uncompressed_cache
                 optimize_read_in_order optimize_aggregation_in_order optimize_move_to_prewhere log_queries log_comment
+                max_bytes_before_external_distinct max_bytes_ratio_before_external_distinct max_bytes_before_external_group_by
+                max_bytes_ratio_before_external_group_by max_bytes_before_external_sort max_bytes_ratio_before_external_sort
+                parallel_view_processing allow_experimental_alter_materialized_view_structure
                 allow_experimental_lightweight_update enable_lightweight_update allow_suspicious_low_cardinality_types
                 """);
     }

@@ -89,9 +89,10 @@ public final class Engine implements AutoCloseable {
         return usable;
     }
 
-    /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. */
-    public void interruptCancelled() {
+    /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. The others report their progress. */
+    public void watchStatements() {
         open.forEach(Transaction::interruptIfCancelled);
+        open.forEach(Transaction::reportProgress);
     }
 
     QueryException failed(SQLException failure) {

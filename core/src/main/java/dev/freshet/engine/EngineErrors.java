@@ -2,6 +2,7 @@ package dev.freshet.engine;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static dev.freshet.error.ErrorCode.DECIMAL_OVERFLOW;
@@ -111,6 +112,15 @@ final class EngineErrors {
         }
         if (text.contains("subqueries in lambda")) {
             return new QueryException(NOT_IMPLEMENTED, "A subquery cannot use a lambda's parameter", failure);
+        }
+        if (Pattern.compile(
+                        "missing [)\\]]|unexpected \\)|invalid (escape sequence|character class|perl operator|named capture)|repetition|trailing \\\\")
+                .matcher(text)
+                .find()) {
+            return new QueryException(
+                    CANNOT_COMPILE_REGEXP,
+                    "A regular expression is not valid: " + detail(text).replace("(?s)", ""),
+                    failure);
         }
         if (text.contains("ASOF")) {
             return new QueryException(

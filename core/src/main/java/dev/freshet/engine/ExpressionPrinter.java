@@ -147,12 +147,17 @@ final class ExpressionPrinter {
     }
 
     String aggregate(AggregateCall call) {
-        String template = call.distinct() ? call.template().replaceFirst("\\(", "(DISTINCT ") : call.template();
+        String template = call.distinct() && !call.template().contains("DISTINCT")
+                ? call.template().replaceFirst("\\(", "(DISTINCT ")
+                : call.template();
         String sql = Templates.expand(
                 template,
                 (index, truth) -> truth
                         ? test(call.inputs().get(index))
                         : value(call.inputs().get(index)));
+        if (!call.orderBy().isEmpty() && !call.distinct()) {
+            sql = sql.substring(0, sql.length() - 1) + order(call.orderBy()) + ")";
+        }
         return call.filter() == null ? sql : sql + " FILTER (WHERE " + filter(call.filter()) + ")";
     }
 

@@ -1,7 +1,7 @@
 package dev.freshet.engine;
 
+import dev.freshet.function.Functions;
 import dev.freshet.function.JavaFunction;
-import dev.freshet.function.JavaFunctions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,7 +13,7 @@ final class JavaCallbacks {
     private JavaCallbacks() {}
 
     static void register(Connection connection) throws SQLException {
-        for (JavaFunction function : JavaFunctions.ALL) {
+        for (JavaFunction function : Functions.callbacks()) {
             try (org.duckdb.DuckDBScalarFunctionBuilder builder = org.duckdb.DuckDBFunctions.scalarFunction()) {
                 builder.withName(function.name())
                         .withParameters(function.parameters().toArray(Class<?>[]::new))

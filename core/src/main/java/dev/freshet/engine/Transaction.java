@@ -1,8 +1,10 @@
 package dev.freshet.engine;
 
+import dev.freshet.sql.Statement;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
+import dev.freshet.function.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -131,6 +133,15 @@ public final class Transaction implements AutoCloseable {
         return count;
     }
 
+    public void addColumn(String table, String column, Expression.Literal value) {
+        execute("ALTER TABLE %s ADD COLUMN %s %s DEFAULT %s"
+                .formatted(table, column, SqlTypes.of(value.type()), SqlLiterals.of(value.type(), value.value())));
+    }
+
+    public void dropColumn(String table, String column) {
+        execute("ALTER TABLE " + table + " DROP COLUMN " + column);
+    }
+
     public void dropTable(String table) {
         execute("DROP TABLE IF EXISTS " + table);
     }
@@ -218,6 +229,21 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
+    synchronized void reportProgress() {
+        java.sql.Statement statement = running;
+        if (statement != null) {
+            cancellation.progress().ifPresent(listener -> {
+                try {
+                    org.duckdb.QueryProgress progress =
+                            statement.unwrap(DuckDBPreparedStatement.class).getQueryProgress();
+                    listener.accept(progress == null ? 0 : Math.max(0, Math.min(1, progress.getPercentage() / 100)));
+                } catch (SQLException failure) {
+                    LOG.log(System.Logger.Level.DEBUG, "The statement ended as its progress was read", failure);
+                }
+            });
+        }
+    }
+
     /** Ends the transaction from another thread, as the engine closes. */
     void abandon() {
         cancellation.cancel();
@@ -239,6 +265,10 @@ public final class Transaction implements AutoCloseable {
         boolean failedBefore = failed;
         failed = true;
         try (java.sql.Statement statement = link.connection().createStatement()) {
+            if (cancellation.progress().isPresent()) {
+                statement.execute(
+                        "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
+            }
             setRunning(statement);
             T result = work.run(statement);
             failed = failedBefore;

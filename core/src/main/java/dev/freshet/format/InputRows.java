@@ -42,11 +42,7 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
         for (int i = 0; i < wanted.size(); i++) {
             Field field = wanted.get(i);
             Column column = plan.columns().get(i);
-            // A constant is converted from its literal, which keeps the digits of 19.99.
-            Expression value = plan instanceof Plan.Project project
-                            && project.outputs().get(column) instanceof Expression.Literal literal
-                    ? literal
-                    : column;
+            Expression value = valueOf(plan, column);
             try {
                 values.put(field.name(), ColumnDefaults.forStorage(value, field.type()));
             } catch (QueryException failure) {
@@ -126,6 +122,14 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
         values.forEach((name, value) -> fitted.put(
                 name, ColumnDefaults.forStorage(value, table.column(name).type())));
         return new InputRows(plan, fitted, missing);
+    }
+
+    /** A constant is converted from its literal, which keeps the digits of 19.99. */
+    public static Expression valueOf(Plan plan, Column column) {
+        return plan instanceof Plan.Project project
+                        && project.outputs().get(column) instanceof Expression.Literal literal
+                ? literal
+                : column;
     }
 
     /** The rows with all the table's stored columns, in their order. */

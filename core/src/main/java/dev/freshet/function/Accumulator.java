@@ -1,8 +1,15 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +75,46 @@ public record Accumulator(
         return simple(Kind.OTHER, input.type().base().orNull(), function + "($1)", List.of(input), function + "($1)");
     }
 
+    /** Gathers the values into a list. The tidying, on {@code $1}, may drop those that are not needed; over no rows it gets an empty list. */
+    static Accumulator collecting(Term input, boolean distinct, String tidy) {
+        UnaryOperator<String> on = list -> tidy.equals("$1")
+                ? list
+                : "list_transform([%s], lambda m: %s)[1]".formatted(list, tidy.replace("$1", "m"));
+        return new Accumulator(
+                Kind.OTHER,
+                new Type.Array(input.type()),
+                distinct ? "list(DISTINCT $1)" : "list($1)",
+                List.of(input),
+                false,
+                null,
+                on.apply("coalesce($1, [])"),
+                "list($1)",
+                on.apply("coalesce(flatten($1), [])"));
+    }
+
+    /** The result over the elements of an array, each of which stands for {@code $1} in the inputs and the filter. */
+    Term over(Term array) {
+        Matcher simple = Pattern.compile("(\\w+)\\((\\*|(DISTINCT )?\\$1)\\)").matcher(call);
+        if (!simple.matches()) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "This aggregate function cannot run over the elements of an array");
+        }
+        Function<String, String> onElement = sql -> Templates.expand(sql, List.of(Term.of(Types.NOTHING, "item")));
+        String rows = filter == null
+                ? array.sql()
+                : "list_filter(%s, lambda item: %s)".formatted(array, onElement.apply(filter.test()));
+        String values = inputs.isEmpty()
+                ? "list_transform(%s, lambda item: 1)".formatted(rows)
+                : "list_transform(%s, lambda item: %s)"
+                        .formatted(rows, onElement.apply(inputs.get(0).sql()));
+        if (distinct) {
+            values = "list_distinct(" + values + ")";
+        }
+        String result =
+                simple.group(1).equals("list") ? values : "list_aggregate(%s, '%s')".formatted(values, simple.group(1));
+        return Term.of(type, Templates.expand(tidy, List.of(Term.of(type, result))));
+    }
+
     private static Accumulator simple(Kind kind, Type type, String call, List<Term> inputs, String merge) {
         return new Accumulator(kind, type, call, inputs, false, null, "$1", merge, "$1");
     }
@@ -94,6 +141,15 @@ public record Accumulator(
                         "coalesce($1, 0)::BIGINT",
                         merge,
                         "coalesce($1, 0)::BIGINT")
-                : new Accumulator(kind, type, merge, List.of(stored), false, null, tidyMerged, merge, tidyMerged);
+                : new Accumulator(
+                        kind,
+                        type,
+                        merge,
+                        List.of(stored),
+                        false,
+                        kind == Kind.OTHER ? Term.condition("%s IS NOT NULL", stored) : null,
+                        tidyMerged,
+                        merge,
+                        tidyMerged);
     }
 }

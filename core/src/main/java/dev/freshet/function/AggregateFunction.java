@@ -28,6 +28,7 @@ final class AggregateFunction {
     private int most = 1;
     private boolean takesParameters;
     private boolean neverNull;
+    private boolean seesNulls;
     private Function<Type, Term> empty = Term::defaultOf;
     private Function<Call, Aggregation> rule = call -> {
         throw new IllegalStateException(call.arguments().name() + " has no rule");
@@ -61,10 +62,24 @@ final class AggregateFunction {
         return this;
     }
 
-    /** Over no rows a float result is nan, not 0. */
-    AggregateFunction isNanWhenEmpty() {
-        empty = type -> Types.isFloat(type) ? Term.cast(type, "'nan'") : Term.defaultOf(type);
+    /** Takes NULL as any other value. Its finish must then have a value over no rows. */
+    AggregateFunction seesNulls() {
+        seesNulls = true;
         return this;
+    }
+
+    /** Over no rows the result is this, and not the type's default. */
+    AggregateFunction isWhenEmpty(Function<Type, Term> value) {
+        empty = value;
+        return this;
+    }
+
+    AggregateFunction isNanWhenEmpty() {
+        return isWhenEmpty(AggregateFunction::nanOrDefault);
+    }
+
+    static Term nanOrDefault(Type type) {
+        return Types.isFloat(type) ? Term.cast(type, "'nan'") : Term.defaultOf(type);
     }
 
     void is(Function<Call, Aggregation> accumulatorsAndFinish) {
@@ -80,6 +95,9 @@ final class AggregateFunction {
         given.requireCount(least, most);
         if (call.parameters().size() > 0 && !takesParameters) {
             throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "Function " + name + " takes no parameters");
+        }
+        if (seesNulls) {
+            return rule.apply(call);
         }
         List<Term> nullable = given.arguments().stream()
                 .filter(term -> term.type().isNullable())

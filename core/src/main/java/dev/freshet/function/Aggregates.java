@@ -1,23 +1,26 @@
 package dev.freshet.function;
 
-import java.math.BigInteger;
-import dev.freshet.sql.Expr;
-import java.util.stream.IntStream;
-import dev.freshet.sql.Parser;
-import dev.freshet.type.Types;
-import dev.freshet.type.ValuePrinter;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Parser;
+import dev.freshet.sql.SqlText;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds aggregate functions by name, applying combinators such as -If and -State from the last to the first. */
 public final class Aggregates {
-    private static final List<String> COMBINATORS = List.of("If", "Distinct", "OrNull", "OrDefault", "State", "Merge");
+    private static final List<String> COMBINATORS =
+            List.of("If", "Distinct", "OrNull", "OrDefault", "SimpleState", "State", "Merge", "Array");
 
     private Aggregates() {}
 
@@ -56,6 +59,15 @@ public final class Aggregates {
             case "OrNull" -> orElse(bind(inner, call), true);
             case "OrDefault" -> orElse(bind(inner, call), false);
             case "State" -> state(inner, call);
+            case "SimpleState" -> {
+                Aggregation plain = bind(inner, call);
+                yield new Aggregation(
+                        plain.accumulators(),
+                        plain.finish()
+                                .as(new Type.SimpleAggregate(
+                                        canonical(inner), plain.finish().type())));
+            }
+            case "Array" -> overArrays(inner, call);
             default -> merge(inner, call);
         };
     }
@@ -99,6 +111,65 @@ public final class Aggregates {
                         inner.finish()));
     }
 
+    /** Each row's array gives a state, and the states are merged. */
+    private static Aggregation overArrays(String inner, AggregateFunction.Call call) {
+        call.arguments().requireCount(1, 1);
+        Term array = call.arguments().array(0);
+        Aggregation ofElements = bind(
+                inner,
+                new AggregateFunction.Call(
+                        call.arguments()
+                                .with(List.of(Term.argument(1, call.arguments().element(0), null))),
+                        call.parameters(),
+                        true));
+        return ofElements.map(part -> {
+            if (part.distinct()) {
+                throw new QueryException(NOT_IMPLEMENTED, "-Distinct cannot come before -Array");
+            }
+            return part.merging(part.over(array));
+        });
+    }
+
+    /** A function over the elements of one array. The name may have parameters, as in {@code quantile(0.9)}. */
+    static Term ofArray(String function, Term array) {
+        Expr parsed = Parser.expression(function);
+        String name = parsed instanceof Expr.Call call ? call.name() : function;
+        List<String> parameters = parsed instanceof Expr.Call call
+                ? call.arguments().stream().map(SqlText::of).toList()
+                : List.of();
+        Type element = ((Type.Array) array.type()).element();
+        Aggregation aggregation = bind(
+                name,
+                Invocation.internal(name, List.of(Term.argument(1, element, null))),
+                parameters(new Type.AggregateState(name, parameters, List.of())));
+        return array.let(all -> finish(
+                aggregation,
+                aggregation.accumulators().stream().map(part -> part.over(all)).toList()));
+    }
+
+    /** The value that a state stands for. */
+    static Term finalValue(Term state) {
+        Type.AggregateState type = (Type.AggregateState) state.type();
+        Aggregation stored = ofState(type, parameters(type));
+        // The default of a state column is NULL, which stands for no rows.
+        return finish(
+                stored,
+                IntStream.range(0, stored.accumulators().size())
+                        .mapToObj(i -> {
+                            Term part = CompositeFunctions.field(state, i);
+                            return part.type().isNullable() || part.type() instanceof Type.Tuple
+                                    ? part
+                                    : Term.of(part.type(), "coalesce(%s, %s)", part, Term.defaultOf(part.type()));
+                        })
+                        .toList());
+    }
+
+    private static Term finish(Aggregation aggregation, List<Term> results) {
+        return Term.of(
+                aggregation.finish().type(),
+                Templates.expand(aggregation.finish().sql(), results));
+    }
+
     /** The accumulators themselves, as one value. That of -MergeState has the type of the states that it merged. */
     private static Aggregation state(String inner, AggregateFunction.Call call) {
         Aggregation parts = bind(inner, new AggregateFunction.Call(call.arguments(), call.parameters(), true));
@@ -106,47 +177,80 @@ public final class Aggregates {
             throw new QueryException(NOT_IMPLEMENTED, "The state of " + inner + " cannot be stored");
         }
         Invocation parameters = call.parameters();
-        Type type = inner.endsWith("Merge") ? call.arguments().type(0) : new Type.AggregateState(canonical(inner),
-                IntStream.range(0, parameters.size()).mapToObj(i -> ValuePrinter.quoted(parameters.type(i), parameters.constant(i))).toList(),
-                call.arguments().types().stream().map(Type::plain).toList());
+        Type type = inner.endsWith("Merge")
+                ? call.arguments().type(0)
+                : new Type.AggregateState(
+                        canonical(inner),
+                        IntStream.range(0, parameters.size())
+                                .mapToObj(i -> ValuePrinter.quoted(parameters.type(i), parameters.constant(i)))
+                                .toList(),
+                        call.arguments().types().stream().map(Type::plain).toList());
         return Aggregation.of(parts.accumulators(), results -> Term.of(type, SqlLiterals.struct(results)));
     }
 
     private static Aggregation merge(String inner, AggregateFunction.Call call) {
         Invocation arguments = call.arguments();
         arguments.requireCount(1, 1);
-        if (!(arguments.type(0) instanceof Type.AggregateState state && canonical(state.function()).equals(canonical(inner)))) {
+        if (!(arguments.type(0) instanceof Type.AggregateState state
+                && canonical(state.function()).equals(canonical(inner)))) {
             throw arguments.illegal(0, "the state of " + inner);
         }
         Aggregation stored = ofState(state, call.parameters().size() > 0 ? call.parameters() : parameters(state));
-        return new Aggregation(IntStream.range(0, stored.accumulators().size())
-                .mapToObj(i -> stored.accumulators().get(i).merging(CompositeFunctions.field(arguments.get(0), i))).toList(), stored.finish());
+        return new Aggregation(
+                IntStream.range(0, stored.accumulators().size())
+                        .mapToObj(i ->
+                                stored.accumulators().get(i).merging(CompositeFunctions.field(arguments.get(0), i)))
+                        .toList(),
+                stored.finish());
     }
 
     /** The name with its function spelled as declared, whatever case or alias was used. */
     private static String canonical(String name) {
-        return Functions.aggregate(name).map(AggregateFunction::name)
-                .orElseGet(() -> combinator(name).map(suffix -> canonical(inner(name, suffix)) + suffix).orElse(name));
+        return Functions.aggregate(name)
+                .map(AggregateFunction::name)
+                .orElseGet(() -> combinator(name)
+                        .map(suffix -> canonical(inner(name, suffix)) + suffix)
+                        .orElse(name));
     }
 
     private static Invocation parameters(Type.AggregateState state) {
-        return internal(state.function(), state.parameters().stream().map(text -> {
-            Object value = ((Expr.Literal) Parser.expression(text)).value();
-            return Term.constant(value instanceof BigInteger ? Types.INT128 : value instanceof Double ? Types.FLOAT64 : Types.STRING, value);
-        }).toList());
+        return Invocation.internal(
+                state.function(),
+                state.parameters().stream()
+                        .map(text -> {
+                            if (!(Parser.expression(text) instanceof Expr.Literal literal)) {
+                                throw new QueryException(BAD_ARGUMENTS, "A parameter must be a literal, not " + text);
+                            }
+                            Object value = literal.value();
+                            return Term.constant(
+                                    value instanceof BigInteger
+                                            ? Types.INT128
+                                            : value instanceof Double ? Types.FLOAT64 : Types.STRING,
+                                    value);
+                        })
+                        .toList());
     }
-
-    private static Invocation internal(String name, List<Term> terms) { return new Invocation(name, terms, false, Environment.INTERNAL, index -> Optional.empty()); }
 
     private static Aggregation ofState(Type.AggregateState state, Invocation parameters) {
-        List<Term> arguments = IntStream.range(0, state.arguments().size()).mapToObj(i -> Term.argument(i + 1, state.arguments().get(i), null)).toList();
-        return bind(state.function(), new AggregateFunction.Call(internal(state.function(), arguments), parameters, true));
+        List<Term> arguments = IntStream.range(0, state.arguments().size())
+                .mapToObj(i -> Term.argument(i + 1, state.arguments().get(i), null))
+                .toList();
+        return bind(
+                state.function(),
+                new AggregateFunction.Call(Invocation.internal(state.function(), arguments), parameters, true));
     }
 
-    static Type layout(Type.AggregateState state) { return ofState(state, parameters(state)).layout(); }
+    static Type layout(Type.AggregateState state) {
+        return ofState(state, parameters(state)).layout();
+    }
 
     static boolean sameState(Type.AggregateState left, Type.AggregateState right) {
-        return canonical(left.function()).equals(canonical(right.function())) && left.parameters().equals(right.parameters())
-                && left.arguments().stream().map(Type::plain).toList().equals(right.arguments().stream().map(Type::plain).toList());
+        return canonical(left.function()).equals(canonical(right.function()))
+                && (left.parameters().equals(right.parameters())
+                        || left.function().startsWith("quantile"))
+                && left.arguments().stream()
+                        .map(Type::plain)
+                        .toList()
+                        .equals(right.arguments().stream().map(Type::plain).toList());
     }
 }

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
 import java.util.function.Predicate;
 
 /** The arithmetic operators. Integer results widen until they cannot overflow, up to 64 bits. */
@@ -22,7 +23,9 @@ final class ArithmeticFunctions {
         table.scalar("intDiv").takes(2).is(ArithmeticFunctions::intDiv);
         table.scalar("modulo").anyCase("mod").takes(2).is(ArithmeticFunctions::modulo);
         table.scalar("intDivOrZero").takes(2).is(call -> zeroForZeroDivisor(call, intDiv(call)));
-        table.scalar("moduloOrZero").takes(2).is(call -> zeroForZeroDivisor(call, modulo(call)));
+        table.scalar("moduloOrZero")
+                .takes(2)
+                .is(call -> any(call, Types::isFloat) ? modulo(call) : zeroForZeroDivisor(call, modulo(call)));
         table.scalar("negate").takes(1).is(ArithmeticFunctions::negate);
         table.scalar("abs").anyCase().takes(1).is(ArithmeticFunctions::abs);
     }
@@ -55,8 +58,8 @@ final class ArithmeticFunctions {
 
     /** Unlike CAST, fails where the value does not fit. */
     private static Term exactly(Term term, Type type) {
-        if (term.type().equals(type)) {
-            return term;
+        if (SqlTypes.of(term.type()).equals(SqlTypes.of(type))) {
+            return term.as(type);
         }
         boolean folds =
                 term.constant() != null && term.constant().value() instanceof Long small && small >= 0 && small < 128;
@@ -80,16 +83,19 @@ final class ArithmeticFunctions {
 
     /** Keeps DuckDB in 64 bits where the result is, since its 128-bit decimals are several times slower. */
     private static Term widened(Term term, Type.Decimal result) {
-        return exactly(term, new Type.Decimal(Math.max(18, result.precision()), NumberConversions.scale(term.type())));
+        return exactly(term, new Type.Decimal(Math.max(18, result.width()), NumberConversions.scale(term.type())));
     }
 
     private static Type.Decimal decimalResult(Invocation call, int scale) {
-        int width = call.types().stream()
+        List<Type.Decimal> decimals = call.types().stream()
                 .filter(Types::isDecimal)
-                .mapToInt(type -> ((Type.Decimal) type).width())
-                .max()
-                .orElseThrow();
-        return new Type.Decimal(width, scale);
+                .map(Type.Decimal.class::cast)
+                .toList();
+        // With an integer, the Decimal keeps its type.
+        return decimals.size() == 1
+                ? decimals.get(0)
+                : new Type.Decimal(
+                        Math.max(decimals.get(0).width(), decimals.get(1).width()), scale);
     }
 
     /** A Decimal quotient has the dividend's scale, and is cut. */
@@ -117,7 +123,7 @@ final class ArithmeticFunctions {
             return Term.cast(
                             type,
                             "trunc(%s)",
-                            inType(call, Types.FLOAT64, "/")
+                            inType(call, call.types().contains(Types.FLOAT64) ? Types.FLOAT64 : Types.FLOAT32, "/")
                                     .let(x -> Term.of(
                                             Types.FLOAT64,
                                             "(CASE WHEN NOT isfinite(%s) THEN %s ELSE %s END)",
@@ -133,7 +139,14 @@ final class ArithmeticFunctions {
 
     private static Term modulo(Invocation call) {
         if (any(call, Types::isFloat)) {
-            return inType(call, Types.FLOAT64, "%");
+            Term quotient = inType(call, Types.FLOAT64, "/");
+            return Term.of(
+                            Types.FLOAT64,
+                            "(%s - trunc(%s) * %s)",
+                            exactly(call.get(0), Types.FLOAT64),
+                            quotient,
+                            exactly(call.get(1), Types.FLOAT64))
+                    .keepingNull();
         }
         if (any(call, Types::isDecimal)) {
             return NumberConversions.fromUnscaled(unscaled(call, "%"), decimalResult(call, commonScale(call)))

@@ -3,8 +3,9 @@ package dev.freshet.function;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.Map;
 
-/** Counts, sums, averages and extremes. */
+/** Counts, sums, averages, extremes and picks of one row. */
 final class BasicAggregates {
     private BasicAggregates() {}
 
@@ -14,25 +15,25 @@ final class BasicAggregates {
                 .takes(0, 1)
                 .isNeverNull()
                 .is(call -> Aggregation.of(Accumulator.count(List.of()), BasicAggregates::asCount));
-        table.aggregate("sum").anyCase().is(call -> {
-            Term value = call.arguments().number(0);
-            return Aggregation.of(
-                    Accumulator.sum(value),
-                    total -> Types.isInteger(value.type())
-                            ? NumberConversions.to(
-                                    total,
-                                    new Type.Int(
-                                            Math.max(
-                                                    64,
-                                                    Types.asInt(value.type()).bits()),
-                                            Types.asInt(value.type()).signed()))
-                            : total);
-        });
+        table.aggregate("sum")
+                .anyCase()
+                .is(call ->
+                        sum(call.arguments().number(0), sumType(call.arguments().type(0))));
+        table.aggregate("sumWithOverflow")
+                .is(call -> sum(call.arguments().number(0), call.arguments().type(0)));
         table.aggregate("avg").anyCase().isNanWhenEmpty().is(call -> {
             Term value = call.arguments().number(0);
-            return Aggregation.of(
-                    List.of(Accumulator.sum(value), Accumulator.count(List.of(value))),
-                    parts -> Term.of(Types.FLOAT64, "(%s::DOUBLE / %s::DOUBLE)", parts.get(0), parts.get(1)));
+            return ratio(Accumulator.sum(value), Accumulator.count(List.of(value)));
+        });
+        table.aggregate("avgWeighted").takes(2, 2).isNanWhenEmpty().is(call -> {
+            Term weight = Casts.to(call.arguments().number(1), Types.FLOAT64);
+            return ratio(
+                    Accumulator.sum(Term.of(
+                            Types.FLOAT64,
+                            "(%s * %s)",
+                            Casts.to(call.arguments().number(0), Types.FLOAT64),
+                            weight)),
+                    Accumulator.sum(weight));
         });
         table.aggregate("min")
                 .anyCase()
@@ -46,20 +47,88 @@ final class BasicAggregates {
                             least -> Term.of(value.type(), "(-%s)", least))
                     : Aggregation.of(Accumulator.max(value), greatest -> greatest);
         });
-        table.aggregate("any")
-                .anyCase("any_value")
-                .is(call -> Aggregation.of(
-                        Accumulator.folding("first", call.arguments().get(0)), first -> first));
-        table.aggregate("uniqExact").takes(1, ScalarFunction.MANY).isNeverNull().is(call -> {
-            Invocation arguments = call.arguments();
-            Term value = arguments.size() == 1
-                    ? arguments.get(0)
-                    : arguments.call("tuple", arguments.arguments().toArray(Term[]::new));
-            return Aggregation.of(Accumulator.count(List.of(value)).onlyDistinct(), BasicAggregates::asCount);
-        });
+        pick(table, "any", "first").anyCase("any_value", "first_value");
+        pick(table, "anyLast", "last").anyCase("last_value");
+        pickRespectingNulls(table, "any_respect_nulls", "first")
+                .anyCase("any_value_respect_nulls", "first_value_respect_nulls", "anyRespectNulls");
+        pickRespectingNulls(table, "anyLast_respect_nulls", "last")
+                .anyCase("last_value_respect_nulls", "anyLastRespectNulls");
+        Map.of("argMin", "arg_min", "argMax", "arg_max")
+                .forEach((name, function) ->
+                        table.aggregate(name).takes(2, 2).is(call -> valueAtExtreme(call, function)));
+        Map.of("groupBitOr", "or", "groupBitXor", "xor")
+                .forEach((name, operator) -> table.aggregate(name)
+                        .anyCase("bit_" + operator)
+                        .is(call -> Aggregation.of(bits(call, operator), bits -> bits)));
+        table.aggregate("groupBitAnd")
+                .anyCase("bit_and")
+                .isWhenEmpty(type -> Term.of(type, "(~%s)", Term.defaultOf(type)))
+                .is(call -> Aggregation.of(bits(call, "and"), bits -> bits));
     }
 
-    private static Term asCount(Term count) {
+    private static Accumulator bits(AggregateFunction.Call call, String operator) {
+        Term value = call.arguments().integer(0);
+        return Accumulator.folding("bit_" + operator, value.as(Types.asInt(value.type())));
+    }
+
+    static Type sumType(Type type) {
+        if (type.base() instanceof Type.Decimal decimal) {
+            return new Type.Decimal(Type.Decimal.MAX_PRECISION, decimal.scale());
+        }
+        return Types.isFloat(type)
+                ? Types.FLOAT64
+                : new Type.Int(
+                        Math.max(64, Types.asInt(type).bits()),
+                        Types.asInt(type).signed());
+    }
+
+    private static Aggregation sum(Term value, Type type) {
+        return Aggregation.of(Accumulator.sum(value), total -> NumberConversions.to(total, type));
+    }
+
+    private static Aggregation ratio(Accumulator above, Accumulator below) {
+        return Aggregation.of(
+                List.of(above, below),
+                parts -> Term.of(Types.FLOAT64, "(%s::DOUBLE / %s::DOUBLE)", parts.get(0), parts.get(1)));
+    }
+
+    private static AggregateFunction pick(Functions.Registry table, String name, String end) {
+        AggregateFunction function = table.aggregate(name);
+        function.is(
+                call -> Aggregation.of(Accumulator.folding(end, call.arguments().get(0)), value -> value));
+        return function;
+    }
+
+    /** The value is boxed, so that a state which saw NULL differs from one that saw nothing. */
+    private static AggregateFunction pickRespectingNulls(Functions.Registry table, String name, String end) {
+        AggregateFunction function = table.aggregate(name).seesNulls();
+        function.is(call -> Aggregation.of(
+                Accumulator.folding(
+                        end, call.arguments().call("tuple", call.arguments().get(0))),
+                box -> {
+                    Term value = CompositeFunctions.field(box, 0);
+                    return Term.of(value.type(), "coalesce(%s, %s)", value, Term.defaultOf(value.type()));
+                }));
+        return function;
+    }
+
+    private static Aggregation valueAtExtreme(AggregateFunction.Call call, String function) {
+        Invocation arguments = call.arguments();
+        Term kept = call.needsState() ? arguments.call("tuple", arguments.get(0), arguments.get(1)) : arguments.get(0);
+        Accumulator accumulator = new Accumulator(
+                Accumulator.Kind.OTHER,
+                kept.type().orNull(),
+                function + "($1, $2)",
+                List.of(kept, arguments.get(1)),
+                false,
+                null,
+                "$1",
+                function + "($1, struct_extract($1, 'f2'))",
+                "$1");
+        return Aggregation.of(accumulator, best -> call.needsState() ? CompositeFunctions.field(best, 0) : best);
+    }
+
+    static Term asCount(Term count) {
         return Term.cast(Types.UINT64, "%s", count);
     }
 }

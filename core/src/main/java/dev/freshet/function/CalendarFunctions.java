@@ -1,11 +1,18 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The parts of a date or an instant, and the starts of its buckets. Each takes a time zone as its last argument. */
+/** The parts of a date or an instant. Each function takes a time zone as its last argument. */
 final class CalendarFunctions {
     private CalendarFunctions() {}
 
@@ -15,61 +22,138 @@ final class CalendarFunctions {
         part(table, "toMonth", Types.UINT8, "month(%s)").anyCase("month");
         part(table, "toDayOfMonth", Types.UINT8, "day(%s)").anyCase("day", "dayOfMonth");
         part(table, "toDayOfYear", Types.UINT16, "dayofyear(%s)").anyCase("dayOfYear");
-        part(table, "toDayOfWeek", Types.UINT8, "isodow(%s)").anyCase("dayOfWeek");
         part(table, "toHour", Types.UINT8, "hour(%s)").anyCase("hour");
         part(table, "toMinute", Types.UINT8, "minute(%s)").anyCase("minute");
         part(table, "toSecond", Types.UINT8, "second(%s)").anyCase("second");
+        part(table, "toMillisecond", Types.UINT16, "millisecond(%s) % 1000").anyCase("millisecond");
+        part(table, "toISOWeek", Types.UINT8, "week(%s)");
+        part(table, "toISOYear", Types.UINT16, "isoyear(%s)");
         part(table, "toYYYYMM", Types.UINT32, "year(%s) * 100 + month(%s)");
         part(table, "toYYYYMMDD", Types.UINT32, "year(%s) * 10000 + month(%s) * 100 + day(%s)");
-        part(table, "toMonday", Types.DATE, "date_trunc('week', %s)");
-        part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
-        part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
-        part(table, "toStartOfYear", Types.DATE, "date_trunc('year', %s)");
-        table.scalar("toStartOfDay").takes(1, 2).is(call -> {
-            Term time = inZone(call, 1);
-            call.temporal(0);
-            ZoneId zone = call.size() > 1
-                    ? Types.zone(call.constantString(1))
-                    : time.type() instanceof Type.Moment moment ? moment.zone() : null;
-            return TimeConversions.fromLocal(
-                            "CAST(" + TimeConversions.local(time) + " AS DATE)", new Type.DateTime(zone))
+        part(table, "toYYYYMMDDhhmmss", Types.UINT64, "strftime(%s, '%Y%m%d%H%M%S')");
+        part(table, "monthName", Types.STRING, "monthname(%s)");
+        // Modes 0 and 1 start on Monday, 2 and 3 on Sunday; 1 and 2 count from zero.
+        table.scalar("toDayOfWeek")
+                .anyCase("dayOfWeek")
+                .takes(1, 3)
+                .is(call -> Term.cast(
+                                Types.UINT8,
+                                List.of("isodow(%s)", "isodow(%s) - 1", "dayofweek(%s)", "dayofweek(%s) + 1")
+                                        .get(mode(call) & 3),
+                                local(call, 2))
+                        .keepingNull());
+        table.scalar("toWeek").anyCase("week").takes(1, 3).is(call -> {
+            if (mode(call) != 0 && mode(call) != 3) {
+                throw new QueryException(NOT_IMPLEMENTED, "toWeek supports the modes 0 and 3");
+            }
+            return Term.cast(Types.UINT8, mode(call) == 3 ? "week(%s)" : "strftime(%s, '%U')", local(call, 2))
                     .keepingNull();
         });
-        Map.of("toStartOfMinute", 60, "toStartOfHour", 3600)
-                .forEach((name, seconds) -> table.scalar(name).takes(1, 2).is(call -> {
-                    call.get(0, Types::isMoment, "a DateTime");
-                    Term time = inZone(call, 1);
-                    // Subtracting from the instant keeps the two runs of a repeated hour apart.
-                    return TimeConversions.fromTicks(
-                                    "(%s - epoch_us(%s) // 1000000 %% %d)"
-                                            .formatted(
-                                                    TimeConversions.ticks(time, 0),
-                                                    TimeConversions.local(time),
-                                                    seconds),
-                                    new Type.DateTime(((Type.Moment) time.type()).zone()))
-                            .keepingNull();
-                }));
+
+        table.scalar("toTimeZone").alias("toTimezone").takes(2).is(call -> {
+            call.get(0, Types::isMoment, "a DateTime");
+            return inZone(call, 1);
+        });
+        table.scalar("timezoneOf")
+                .alias("timeZoneOf")
+                .takes(1)
+                .is(call -> Term.constant(
+                        Types.STRING,
+                        Objects.toString(
+                                ((Type.Moment) call.get(0, Types::isMoment, "a DateTime")
+                                                .type())
+                                        .zone(),
+                                "UTC")));
+        table.scalar("timezoneOffset").alias("timeZoneOffset").takes(1).is(call -> {
+            Term time = call.get(0, Types::isMoment, "a DateTime");
+            return Term.cast(
+                            Types.INT32,
+                            "(epoch_us(%s) - %s) // 1000000",
+                            TimeConversions.local(time),
+                            TimeConversions.ticks(time, 6))
+                    .keepingNull();
+        });
+        table.scalar("toUnixTimestamp")
+                .takes(1, 2)
+                .is(call -> Casts.to(
+                        Types.isNumber(call.type(0))
+                                ? call.get(0)
+                                : Casts.to(call.get(0), new Type.DateTime(zone(call, 1))),
+                        Types.UINT32));
+        Map.of("Second", 0, "Milli", 3, "Micro", 6, "Nano", 9).forEach((unit, precision) -> {
+            table.scalar("toUnixTimestamp64" + unit)
+                    .takes(1)
+                    .is(call -> Term.of(
+                                    Types.INT64,
+                                    TimeConversions.ticks(call.get(0, Types::isMoment, "a DateTime64"), precision))
+                            .keepingNull());
+            table.scalar("fromUnixTimestamp64" + unit)
+                    .takes(1, 2)
+                    .is(call -> TimeConversions.fromTicks(
+                                    Casts.to(call.integer(0), Types.INT64).sql(),
+                                    new Type.DateTime64(precision, zone(call, 1)))
+                            .keepingNull());
+        });
+        table.scalar("makeDate").takes(3).is(call -> makeDate(call, Types.DATE, 1970, 2149));
+        table.scalar("makeDate32").takes(3).is(call -> makeDate(call, Types.DATE32, 1900, 2299));
+        table.scalar("makeDateTime")
+                .takes(6, 7)
+                .is(call -> TimeConversions.fromLocal(
+                        "(%s + to_seconds(%s::BIGINT * 3600 + %s::BIGINT * 60 + %s::BIGINT))"
+                                .formatted(
+                                        makeDate(call, Types.DATE, 1970, 2105),
+                                        call.integer(3),
+                                        call.integer(4),
+                                        call.integer(5)),
+                        new Type.DateTime(zone(call, 6))));
+    }
+
+    static int mode(Invocation call) {
+        return call.size() > 1 ? (int) call.constantLong(1) : 0;
+    }
+
+    /** The zone that an optional argument names, or else that of the first argument. */
+    static @Nullable ZoneId zone(Invocation call, int index) {
+        if (call.size() > index && !call.constantString(index).isEmpty()) {
+            return Types.zone(call.constantString(index));
+        }
+        return call.size() > 0 && call.type(0) instanceof Type.Moment moment ? moment.zone() : null;
     }
 
     /** The first argument, seen in the zone that an optional later argument names. */
     static Term inZone(Invocation call, int zoneIndex) {
-        if (call.size() <= zoneIndex) {
-            return call.get(0);
-        }
-        ZoneId zone = Types.zone(call.constantString(zoneIndex));
-        if (Types.isNumber(call.type(0))) {
-            return Casts.to(call.get(0), new Type.DateTime(zone));
-        }
+        ZoneId zone = zone(call, zoneIndex);
         return call.type(0) instanceof Type.Moment moment ? call.get(0).as(moment.withZone(zone)) : call.get(0);
     }
 
-    private static ScalarFunction part(Functions.Registry table, String name, Type type, String pattern) {
+    /** SQL for the first argument's wall clock. */
+    static String local(Invocation call, int zoneIndex) {
+        call.temporal(0);
+        return TimeConversions.local(inZone(call, zoneIndex));
+    }
+
+    static ScalarFunction part(Functions.Registry table, String name, Type type, String pattern) {
         ScalarFunction function = table.scalar(name).takes(1, 2);
-        function.is(call -> {
-            call.temporal(0);
-            return Term.cast(type, pattern.replace("%s", TimeConversions.local(inZone(call, 1))))
-                    .keepingNull();
-        });
+        function.is(call ->
+                Term.cast(type, pattern.replace("%s", local(call, 1))).keepingNull());
         return function;
+    }
+
+    /** A day past the month's end runs into the next month. Anything else out of range gives 1970-01-01. */
+    private static Term makeDate(Invocation call, Type type, int firstYear, int lastYear) {
+        List<Term> parts = IntStream.range(0, 3)
+                .mapToObj(i -> Casts.to(call.number(i), Types.INT64))
+                .toList();
+        return Term.of(
+                type,
+                "(CASE WHEN %s BETWEEN %s AND %s AND %s BETWEEN 1 AND 12 AND %s BETWEEN 1 AND 31 THEN make_date(%s, %s, 1) + %s::INTEGER - 1 ELSE DATE '1970-01-01' END)",
+                parts.get(0),
+                firstYear,
+                lastYear,
+                parts.get(1),
+                parts.get(2),
+                parts.get(0),
+                parts.get(1),
+                parts.get(2));
     }
 }

@@ -117,8 +117,10 @@ public final class ComparisonFunctions {
 
     /** Both sides in types that DuckDB compares as ClickHouse does. Where possible a column stays bare, so that scans prune. */
     private static List<Term> comparable(Term left, Term right) {
-        Term a = adapt(left, right.type().base());
-        Term b = adapt(right, a.type().base());
+        // A constant gives way first, so that the other side can keep its type.
+        Term b = right.constant() == null ? right : adapt(right, left.type().base());
+        Term a = adapt(left, b.type().base());
+        b = adapt(b, a.type().base());
         boolean integers = Types.isInteger(a.type()) && Types.isInteger(b.type());
         if (integers || SqlTypes.of(a.type()).equals(SqlTypes.of(b.type()))) {
             return List.of(a, b);

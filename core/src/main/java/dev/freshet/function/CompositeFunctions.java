@@ -30,6 +30,10 @@ final class CompositeFunctions {
                         new Type.Tuple(call.types().stream().map(Type::plain).toList()),
                         call.arguments(),
                         SqlLiterals.struct(call.arguments())));
+        table.scalar("finalizeAggregation")
+                .takes(1)
+                .is(call -> Aggregates.finalValue(
+                        call.get(0, Type.AggregateState.class::isInstance, "an AggregateFunction")));
         table.scalar("tupleElement").takes(2).is(CompositeFunctions::tupleElement);
     }
 
@@ -52,6 +56,10 @@ final class CompositeFunctions {
     }
 
     private static Term tupleElement(Invocation call) {
+        if (call.type(0) instanceof Type.Array array) {
+            Term field = tupleElement(call.with(List.of(Term.of(array.element(), "e"), call.get(1))));
+            return Term.of(new Type.Array(field.type()), "list_transform(%s, lambda e: %s)", call.get(0), field);
+        }
         if (!(call.type(0) instanceof Type.Tuple tuple)) {
             throw call.illegal(0, "a Tuple");
         }

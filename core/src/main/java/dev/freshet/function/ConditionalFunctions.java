@@ -1,5 +1,7 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.FUNCTION_THROW_IF_VALUE_IS_NON_ZERO;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static java.util.stream.Collectors.joining;
 
@@ -41,6 +43,22 @@ final class ConditionalFunctions {
                                 ? call.call("equals", call.get(0), call.get(i))
                                 : call.get(i))
                         .toList())));
+
+        table.scalar("transform").takes(3, 4).seesNulls().is(call -> {
+            call.array(1);
+            call.array(2);
+            return transform(call);
+        });
+        table.scalar("throwIf")
+                .takes(1, 2)
+                .seesNulls()
+                .is(call -> Term.of(
+                        Types.UINT8,
+                        "(CASE WHEN %s THEN %s ELSE 0::UTINYINT END)",
+                        call.truth(0).test(),
+                        SqlLiterals.failure(
+                                FUNCTION_THROW_IF_VALUE_IS_NON_ZERO,
+                                call.size() > 1 ? call.constantString(1) : "The value passed to throwIf is not zero")));
 
         table.scalar("isNull").anyCase().takes(1).seesNulls().is(call -> Term.condition("%s IS NULL", call.get(0)));
         table.scalar("isNotNull").takes(1).seesNulls().is(call -> Term.condition("%s IS NOT NULL", call.get(0)));
@@ -124,6 +142,21 @@ final class ConditionalFunctions {
                         .toString());
     }
 
+    private static Term transform(Invocation call) {
+        List<?> from = (List<?>) call.constant(1);
+        List<?> to = (List<?>) call.constant(2);
+        if (from.size() != to.size()) {
+            throw new QueryException(BAD_ARGUMENTS, "The two arrays of transform must have the same size");
+        }
+        List<Term> arguments = new ArrayList<>();
+        for (int i = 0; i < from.size(); i++) {
+            arguments.add(call.call("equals", call.get(0), Term.constant(call.element(1), from.get(i))));
+            arguments.add(Term.constant(call.element(2), to.get(i)));
+        }
+        arguments.add(call.get(call.size() > 3 ? 3 : 0));
+        return from.isEmpty() ? arguments.get(0) : branches(call.with(arguments));
+    }
+
     private static Term coalesce(Invocation call) {
         List<Term> reached = new ArrayList<>();
         for (Term term : call.arguments()) {
@@ -141,7 +174,26 @@ final class ConditionalFunctions {
         return Term.of(common.orNullIf(reached.get(reached.size() - 1).type().isNullable()), "coalesce(%s)", values);
     }
 
+    /** NULL is skipped. Two numbers are simply compared, so that NaN wins only if it comes second. */
     private static Term extreme(Invocation call, String function) {
+        if (call.size() == 2 && call.types().stream().allMatch(type -> Types.isNumber(type) && !type.isNullable())) {
+            List<Type> decimals = call.types().stream().filter(Types::isDecimal).toList();
+            Type type = call.types().stream().anyMatch(Types::isInteger) && decimals.size() == 1
+                    ? decimals.get(0)
+                    : Supertypes.lossless(call.types())
+                            .orElse(
+                                    call.types().stream().allMatch(Types::isInteger)
+                                            ? new Type.Int(64, function.equals("least"))
+                                            : Types.FLOAT64)
+                            .plain();
+            return Term.of(
+                    type,
+                    "(CASE WHEN %s THEN %s ELSE %s END)",
+                    call.call(function.equals("least") ? "less" : "greater", call.get(0), call.get(1))
+                            .test(),
+                    Casts.to(call.get(0), type),
+                    Casts.to(call.get(1), type));
+        }
         Type type = Supertypes.lossless(call.types())
                 .orElseGet(() -> call.types().stream()
                         .reduce(ComparisonFunctions::commonType)

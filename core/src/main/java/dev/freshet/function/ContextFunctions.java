@@ -2,6 +2,7 @@ package dev.freshet.function;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValueConverter;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -18,6 +19,32 @@ final class ContextFunctions {
                 .is(call -> Term.constant(
                         new Type.DateTime(call.size() == 0 ? null : Types.zone(call.constantString(0))),
                         Instant.ofEpochSecond(call.environment().now().getEpochSecond())));
+        table.scalar("now64").anyCase().takes(0, 2).changes(Stability.STATEMENT).is(call -> {
+            Type type = new Type.DateTime64(
+                    call.size() == 0 ? 3 : (int) call.constantLong(0), CalendarFunctions.zone(call, 1));
+            return Term.constant(
+                    type, ValueConverter.convert(call.environment().now(), new Type.DateTime64(9, null), type));
+        });
+        table.scalar("timezone")
+                .alias("timeZone", "serverTimezone")
+                .takes(0)
+                .is(call -> Term.constant(Types.STRING, "UTC"));
+        table.scalar("ignore").seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
+        table.scalar("randCanonical")
+                .takes(0, 1)
+                .seesNulls()
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.of(Types.FLOAT64, "random()"));
+        table.scalar("rand64")
+                .takes(0, 1)
+                .seesNulls()
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.of(Types.UINT64, "hash(uuid())"));
+        table.scalar("generateUUIDv4")
+                .takes(0, 1)
+                .seesNulls()
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.of(Types.UUID, "uuid()"));
         table.scalar("today")
                 .anyCase("current_date")
                 .takes(0)

@@ -1,14 +1,14 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
+
 import dev.freshet.sql.Parser;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** CAST, and toT with its -OrNull and -OrZero forms for each type T. */
 final class ConversionFunctions {
@@ -20,6 +20,19 @@ final class ConversionFunctions {
                 .takes(2)
                 .seesNulls()
                 .is(call -> Casts.to(call.get(0), Parser.type(call.constantString(1))));
+        table.scalar("accurateCastOrNull")
+                .takes(2)
+                .seesNulls()
+                .is(call -> accurate(
+                        call.get(0), Parser.type(call.constantString(1)).base()));
+        table.scalar("accurateCast").takes(2).is(call -> {
+            Type type = Parser.type(call.constantString(1));
+            return Term.of(
+                    type,
+                    "coalesce(%s, %s)",
+                    accurate(call.get(0), type.base()),
+                    SqlLiterals.failure(CANNOT_CONVERT_TYPE, "The type " + type + " cannot hold the value ", "$1"));
+        });
         for (int bits = 8; bits <= 128; bits *= 2) {
             simple(table, new Type.Int(bits, true));
             simple(table, new Type.Int(bits, false));
@@ -31,8 +44,13 @@ final class ConversionFunctions {
                         table, "toDecimal" + bits, 2, 2, call -> new Type.Decimal(digits, (int) call.constantLong(1))));
         family(table, "toDate", 1, 2, call -> Types.DATE).anyCase("date");
         family(table, "toDate32", 1, 2, call -> Types.DATE32);
-        family(table, "toDateTime", 1, 2, call -> new Type.DateTime(zone(call, 1)));
-        family(table, "toDateTime64", 2, 3, call -> new Type.DateTime64((int) call.constantLong(1), zone(call, 2)));
+        family(table, "toDateTime", 1, 2, call -> new Type.DateTime(CalendarFunctions.zone(call, 1)));
+        family(
+                table,
+                "toDateTime64",
+                2,
+                3,
+                call -> new Type.DateTime64((int) call.constantLong(1), CalendarFunctions.zone(call, 2)));
         table.scalar("toString").takes(1, 2).is(call -> Casts.to(CalendarFunctions.inZone(call, 1), Types.STRING));
         table.scalar("toFixedString")
                 .takes(2)
@@ -66,16 +84,36 @@ final class ConversionFunctions {
         ScalarFunction plain = table.scalar(name).takes(least, most);
         plain.is(call -> {
             Type type = target.apply(call);
-            return Casts.to(Types.isDate(type) ? CalendarFunctions.inZone(call, 1) : call.get(0), type);
+            if (!Types.isDate(type)) {
+                return Casts.to(call.get(0), type);
+            }
+            boolean unixTime = call.size() > 1 && Types.isNumber(call.type(0));
+            return Casts.to(
+                    unixTime
+                            ? Casts.to(call.get(0), new Type.DateTime(CalendarFunctions.zone(call, 1)))
+                            : CalendarFunctions.inZone(call, 1),
+                    type);
         });
         return plain;
     }
 
-    /** The zone named by an optional argument, or else that of the value. */
-    private static @Nullable ZoneId zone(Invocation call, int index) {
-        if (call.size() > index) {
-            return Types.zone(call.constantString(index));
+    /** NULL where CAST would wrap, cut or fail. */
+    private static Term accurate(Term value, Type target) {
+        Type from = value.type().base();
+        if (Types.isString(from)) {
+            return target instanceof Type.Int integer && integer.bits() < 128
+                    ? accurate(TextConversions.parse(value, Types.INT128, true), target)
+                    : Casts.to(value, target.orNull());
         }
-        return call.type(0) instanceof Type.Moment moment ? moment.zone() : null;
+        if (!(target instanceof Type.Int || target instanceof Type.Decimal) || !Types.isNumber(from)) {
+            return Casts.to(value, target.orNull());
+        }
+        return value.let(x -> Term.of(
+                target.orNull(),
+                "(CASE WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s END)",
+                target instanceof Type.Int && Types.isFloat(from) ? "trunc(%s) = %s".formatted(x, x) : "true",
+                x,
+                SqlTypes.of(target),
+                Casts.to(x.as(from), target)));
     }
 }

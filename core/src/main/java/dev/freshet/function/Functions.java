@@ -4,7 +4,9 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +20,13 @@ public final class Functions {
         final Map<String, ScalarFunction> scalars = new HashMap<>();
         final Map<String, AggregateFunction> aggregates = new HashMap<>();
         final Map<String, String> anyCase = new HashMap<>();
+        final List<JavaFunction> callbacks = new ArrayList<>();
+
+        JavaFunction java(String name, Class<?> result, List<Class<?>> parameters, JavaFunction.Body body) {
+            JavaFunction function = new JavaFunction("freshet_" + name, parameters, result, body);
+            callbacks.add(function);
+            return function;
+        }
 
         ScalarFunction scalar(String name) {
             ScalarFunction function = new ScalarFunction(this, name);
@@ -48,7 +57,25 @@ public final class Functions {
         StringFunctions.declare(REGISTRY);
         CompositeFunctions.declare(REGISTRY);
         ContextFunctions.declare(REGISTRY);
+        BucketFunctions.declare(REGISTRY);
+        DateArithmeticFunctions.declare(REGISTRY);
+        DateTextFunctions.declare(REGISTRY);
+        MathFunctions.declare(REGISTRY);
+        SubstringFunctions.declare(REGISTRY);
+        SearchFunctions.declare(REGISTRY);
+        EncodingFunctions.declare(REGISTRY);
+        UrlFunctions.declare(REGISTRY);
+        JsonFunctions.declare(REGISTRY);
+        ArrayFunctions.declare(REGISTRY);
+        HigherOrderFunctions.declare(REGISTRY);
+        MapFunctions.declare(REGISTRY);
+        JavaFunctions.declare(REGISTRY);
         BasicAggregates.declare(REGISTRY);
+        StatisticalAggregates.declare(REGISTRY);
+        DistinctAggregates.declare(REGISTRY);
+        QuantileAggregates.declare(REGISTRY);
+        CollectionAggregates.declare(REGISTRY);
+        FunnelAggregates.declare(REGISTRY);
     }
 
     private Functions() {}
@@ -62,6 +89,10 @@ public final class Functions {
             throw new QueryException(UNKNOWN_FUNCTION, "Function " + Quoting.backQuoted(name) + " does not exist");
         }
         return function;
+    }
+
+    public static List<JavaFunction> callbacks() {
+        return List.copyOf(REGISTRY.callbacks);
     }
 
     static boolean isScalar(String name) {

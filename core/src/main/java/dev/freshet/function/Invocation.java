@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * One call of a function, as its declaration sees it.
@@ -26,6 +27,11 @@ public record Invocation(
         boolean lambda,
         Environment environment,
         IntFunction<Optional<Constant>> evaluator) {
+    /** A call that the system makes, on terms whose constants are all known. */
+    public static Invocation internal(String name, List<Term> arguments) {
+        return new Invocation(name, arguments, false, Environment.INTERNAL, index -> Optional.empty());
+    }
+
     public int size() {
         return arguments.size();
     }
@@ -75,7 +81,8 @@ public record Invocation(
     }
 
     public Term array(int index) {
-        return get(index, type -> type instanceof Type.Array, "an Array");
+        return get(index, type -> type.plain() instanceof Type.Array, "an Array")
+                .as(type(index).plain());
     }
 
     /** The element type of an argument that must be an array. */
@@ -111,10 +118,19 @@ public record Invocation(
         return new Invocation(name, others, lambda, environment, evaluator);
     }
 
-    /** Spells a call of another function, for those that are defined by others. */
+    Invocation withoutFirst() {
+        return new Invocation(
+                name, arguments.subList(1, size()), false, environment, index -> evaluator.apply(index + 1));
+    }
+
+    /** Spells a call of another function. The terms must not use the names that it gives its own lambdas' parameters. */
     public Term call(String function, Term... terms) {
+        List<Term> places = IntStream.range(0, terms.length)
+                .mapToObj(i -> Term.argument(i + 1, terms[i].type(), terms[i].constant()))
+                .toList();
         return Functions.scalar(function)
-                .bind(new Invocation(function, List.of(terms), false, environment, index -> Optional.empty()));
+                .bind(new Invocation(function, places, false, environment, index -> Optional.empty()))
+                .on(List.of(terms));
     }
 
     public void requireCount(int least, int most) {

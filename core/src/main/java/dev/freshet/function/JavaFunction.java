@@ -1,6 +1,10 @@
 package dev.freshet.function;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +18,16 @@ public record JavaFunction(String name, List<Class<?>> parameters, Class<?> resu
     public interface Body {
         @Nullable
         Object apply(Object[] arguments);
+    }
+
+    /** A call on pieces of SQL, with its result as the given type. */
+    Term on(Type type, Object... arguments) {
+        return Term.cast(
+                        type,
+                        "%s(%s)",
+                        name,
+                        Arrays.stream(arguments).map(Object::toString).collect(joining(", ")))
+                .keepingNull();
     }
 
     /** Runs the body, wrapping a coded error so that it survives the way through DuckDB. */

@@ -11,39 +11,35 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The table of {@link JavaFunction}s. */
+/** The {@link JavaFunction}s that casts use. Those of single functions are declared beside them. */
 public final class JavaFunctions {
     private static final int TYPES_REMEMBERED = 1000;
     private static final Map<String, Type> TYPES = new ConcurrentHashMap<>();
-    private static final List<Class<?>> TWO_LONGS = List.of(Long.class, Long.class);
-    private static final List<Class<?>> TWO_STRINGS = List.of(String.class, String.class);
-
-    public static final List<JavaFunction> ALL = List.of(
-            new JavaFunction("freshet_to_local", TWO_LONGS, Long.class, a -> Zones.toLocal((Long) a[0], (Long) a[1])),
-            new JavaFunction(
-                    "freshet_from_local", TWO_LONGS, Long.class, a -> Zones.fromLocal((Long) a[0], (Long) a[1])),
-            new JavaFunction(
-                    "freshet_float32_text",
-                    List.of(Float.class),
-                    String.class,
-                    a -> ValuePrinter.floating((float) (Float) a[0])),
-            new JavaFunction(
-                    "freshet_float64_text",
-                    List.of(Double.class),
-                    String.class,
-                    a -> ValuePrinter.floating((double) (Double) a[0])),
-            FieldConversions.READ_TEXT,
-            FieldConversions.READ_JSON,
-            new JavaFunction("freshet_quote", List.of(String.class), String.class, a -> Quoting.string((String) a[0])),
-            new JavaFunction(
-                    "freshet_parse", TWO_STRINGS, String.class, a -> parse((String) a[0], type((String) a[1]))),
-            new JavaFunction(
-                    "freshet_parse_or_null",
-                    TWO_STRINGS,
-                    String.class,
-                    a -> parseOrNull((String) a[0], type((String) a[1]))));
 
     private JavaFunctions() {}
+
+    static void declare(Functions.Registry table) {
+        List<Class<?>> twoLongs = List.of(Long.class, Long.class);
+        List<Class<?>> twoStrings = List.of(String.class, String.class);
+        table.java("to_local", Long.class, twoLongs, a -> Zones.toLocal((Long) a[0], (Long) a[1]));
+        table.java("from_local", Long.class, twoLongs, a -> Zones.fromLocal((Long) a[0], (Long) a[1]));
+        table.java(
+                "float32_text", String.class, List.of(Float.class), a -> ValuePrinter.floating((float) (Float) a[0]));
+        table.java(
+                "float64_text",
+                String.class,
+                List.of(Double.class),
+                a -> ValuePrinter.floating((double) (Double) a[0]));
+        table.callbacks.addAll(List.of(FieldConversions.READ_TEXT, FieldConversions.READ_JSON));
+        table.java("quote", String.class, List.of(String.class), a -> Quoting.string((String) a[0]));
+        table.java("parse", String.class, twoStrings, a -> parse((String) a[0], type((String) a[1])));
+        table.java("parse_or_null", String.class, twoStrings, a -> parseOrNull((String) a[0], type((String) a[1])));
+        table.java(
+                "json_valid",
+                Long.class,
+                List.of(String.class),
+                a -> JsonFunctions.isStrictJson((String) a[0]) ? 1L : 0L);
+    }
 
     static Type type(String name) {
         if (TYPES.size() > TYPES_REMEMBERED) {

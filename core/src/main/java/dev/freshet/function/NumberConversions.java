@@ -1,6 +1,7 @@
 package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -34,12 +35,16 @@ final class NumberConversions {
 
     private static Term toInteger(Term term, Type.Int target) {
         if (Types.isFloat(term.type())) {
-            String failure =
-                    SqlLiterals.failure(CANNOT_CONVERT_TYPE, "Cannot convert inf, nan or a huge float to an integer");
-            return wrap(
-                    Term.of(Types.INT128, "coalesce(TRY_CAST(trunc(%s) AS HUGEINT), %s)", term, failure),
-                    target,
-                    false);
+            String failure = "CASE WHEN isfinite(%s) THEN %s ELSE %s END"
+                    .formatted(
+                            term,
+                            SqlLiterals.failure(
+                                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                                    "The value is too large for an integer: ",
+                                    term.sql()),
+                            SqlLiterals.failure(CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to an integer"));
+            Term whole = Term.of(Types.INT128, "coalesce(TRY_CAST(trunc(%s) AS HUGEINT), %s)", term, failure);
+            return wrap(whole, target, false);
         }
         return wrap(Types.isDecimal(term.type()) ? Term.cast(Types.INT128, "trunc(%s)", term) : term, target, true);
     }

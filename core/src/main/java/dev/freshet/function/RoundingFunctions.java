@@ -57,6 +57,6 @@ final class RoundingFunctions {
                         ofUnscaled.replace("unit", unit).replace("%s", NumberConversions.unscaled(value, scale)), unit);
         return type instanceof Type.Decimal decimal
                 ? NumberConversions.fromUnscaled(rounded, decimal).keepingNull()
-                : NumberConversions.to(Term.of(Types.INT128, rounded), type);
+                : Term.cast(type, "%s", rounded).keepingNull();
     }
 }

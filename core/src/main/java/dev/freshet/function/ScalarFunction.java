@@ -100,7 +100,12 @@ public final class ScalarFunction {
         Term result = rule.apply(call.with(
                 call.arguments().stream().map(ScalarFunction::withoutWrappers).toList()));
         if (call.types().stream().anyMatch(Type::isNullable)) {
-            result = nullIfAnyIsNull(call.arguments(), result);
+            // A result that cannot be NULL, such as an array, is that for the arguments' defaults.
+            result = result.type().canBeNull()
+                    ? nullIfAnyIsNull(call.arguments(), result)
+                    : result.on(call.arguments().stream()
+                            .map(ScalarFunction::orDefault)
+                            .toList());
         }
         return keepsLowCardinality(call, result.type()) ? result.as(new Type.LowCardinality(result.type())) : result;
     }
@@ -111,16 +116,21 @@ public final class ScalarFunction {
         return new Term(term.type().base(), term.sql(), term.test(), isNull ? null : term.constant(), term.keepsNull());
     }
 
+    private static Term orDefault(Term term) {
+        Type type = term.type().base();
+        return term.type().isNullable() ? Term.of(type, "coalesce(%s, %s)", term, Term.defaultOf(type)) : term;
+    }
+
     private static Term nullIfAnyIsNull(List<Term> arguments, Term result) {
         Type type = result.type().orNull();
-        if (result.keepsNull() && result.constant() == null && type.isNullable()) {
+        if (result.keepsNull() && result.constant() == null) {
             return result.as(type);
         }
         String anyIsNull = arguments.stream()
                 .filter(term -> term.type().isNullable())
                 .map(term -> term + " IS NULL")
                 .collect(joining(" OR "));
-        return Term.of(type, "(CASE WHEN %s THEN %s ELSE %s END)", anyIsNull, Term.defaultOf(type), result)
+        return Term.of(type, "(CASE WHEN %s THEN NULL ELSE %s END)", anyIsNull, result)
                 .keepingNull();
     }
 

@@ -46,7 +46,10 @@ public final class SqlLiterals {
         } else {
             sql = string(scalarText(value));
         }
-        return sql + "::" + SqlTypes.of(type);
+        // An index after a bare cast would read as an array's size.
+        return layout instanceof Type.Array
+                ? "(" + sql + "::" + SqlTypes.of(type) + ")"
+                : sql + "::" + SqlTypes.of(type);
     }
 
     /** A tuple of the given pieces of SQL. */

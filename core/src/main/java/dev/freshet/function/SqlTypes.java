@@ -49,7 +49,8 @@ public final class SqlTypes {
             return floating.bits() == 32 ? "FLOAT" : "DOUBLE";
         }
         if (base instanceof Type.Decimal decimal) {
-            return "DECIMAL(" + decimal.precision() + "," + decimal.scale() + ")";
+            // As in ClickHouse, the precision limits what is parsed, and sums may fill the storage class.
+            return "DECIMAL(" + decimal.width() + "," + decimal.scale() + ")";
         }
         if (base instanceof Type.Moment moment) {
             return instantsAsText ? "VARCHAR" : moment.precision() > 6 ? "TIMESTAMP_NS" : "TIMESTAMP";

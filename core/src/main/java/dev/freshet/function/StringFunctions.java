@@ -28,13 +28,15 @@ final class StringFunctions {
         table.scalar("concat")
                 .anyCase()
                 .takes(1, ScalarFunction.MANY)
-                .is(call -> Term.of(
-                        Types.STRING,
-                        call.arguments().stream()
-                                .map(term -> Types.isString(term.type())
-                                        ? term.sql()
-                                        : Casts.to(term, Types.STRING).sql())
-                                .collect(joining(" || ", "(", ")"))));
+                .is(call -> call.types().stream().allMatch(Type.Array.class::isInstance)
+                        ? ArrayFunctions.concat(call.arguments())
+                        : Term.of(
+                                Types.STRING,
+                                call.arguments().stream()
+                                        .map(term -> Types.isString(term.type())
+                                                ? term.sql()
+                                                : Casts.to(term, Types.STRING).sql())
+                                        .collect(joining(" || ", "(", ")"))));
         Map.of("like", "LIKE", "notLike", "NOT LIKE", "ilike", "ILIKE", "notILike", "NOT ILIKE")
                 .forEach((name, operator) -> table.scalar(name).takes(2).is(call -> {
                     boolean plain = call.string(1).constant() != null

@@ -2,6 +2,7 @@ package dev.freshet.function;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,11 @@ public record Term(
 
     public Term keepingNull() {
         return new Term(type, sql, test, constant, true);
+    }
+
+    /** This term with its arguments replaced by others. */
+    Term on(List<Term> arguments) {
+        return new Term(type, Templates.expand(sql, arguments), Templates.expand(test, arguments), constant, keepsNull);
     }
 
     /** Lets the body use this term several times without the SQL growing with each level of nesting. */

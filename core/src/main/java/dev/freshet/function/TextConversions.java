@@ -69,7 +69,10 @@ public final class TextConversions {
             return Optional.of("-?\\d+(\\.\\d+)?");
         }
         if (target instanceof Type.Decimal decimal) {
-            return Optional.of("-?\\d+" + fraction(decimal.scale()));
+            return Optional.of((decimal.precision() > decimal.scale()
+                            ? "-?\\d{1," + (decimal.precision() - decimal.scale()) + "}"
+                            : "-?0")
+                    + fraction(decimal.scale()));
         }
         if (target instanceof Type.Moment moment) {
             String suffix = TimeConversions.isUtc(moment.effectiveZone()) ? "Z?" : "";

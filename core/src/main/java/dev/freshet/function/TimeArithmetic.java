@@ -3,6 +3,7 @@ package dev.freshet.function;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
 
 /** Adding to dates and instants. Days and longer units follow the wall clock; shorter ones are exact durations. */
 final class TimeArithmetic {
@@ -13,6 +14,13 @@ final class TimeArithmetic {
     }
 
     static Term add(Invocation call, boolean subtract) {
+        if (call.type(1) instanceof Type.Tuple intervals) {
+            Term time = call.get(0);
+            for (int i = 0; i < intervals.fields().size(); i++) {
+                time = add(call.with(List.of(time, CompositeFunctions.field(call.get(1), i))), subtract);
+            }
+            return time;
+        }
         boolean timeFirst = Types.isTemporal(call.type(0));
         Term time = call.get(timeFirst ? 0 : 1);
         Term amount = call.get(timeFirst ? 1 : 0);
@@ -39,10 +47,7 @@ final class TimeArithmetic {
     /** Moves by a count of units, given as SQL for a BIGINT. */
     static Term shift(Term time, TimeUnitName unit, String count) {
         return switch (unit) {
-            case NANOSECOND -> shiftExactly(time, 9, count);
-            case MICROSECOND -> shiftExactly(time, 6, count);
-            case MILLISECOND -> shiftExactly(time, 3, count);
-            case SECOND -> shiftExactly(time, 0, count);
+            case NANOSECOND, MICROSECOND, MILLISECOND, SECOND -> shiftExactly(time, unit.precision(), count);
             case MINUTE -> shiftExactly(time, 0, "(" + count + " * 60)");
             case HOUR -> shiftExactly(time, 0, "(" + count + " * 3600)");
             case DAY -> shiftCalendar(time, "to_days", count);

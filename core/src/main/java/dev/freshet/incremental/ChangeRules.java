@@ -22,6 +22,9 @@ final class ChangeRules {
         if (plan instanceof Plan.Windowed) {
             return Optional.of("a window or LIMIT BY");
         }
+        if (plan instanceof Plan.Shared) {
+            return Optional.of("WITH FILL");
+        }
         if (plan instanceof Plan.Limit) {
             return Optional.of("LIMIT");
         }

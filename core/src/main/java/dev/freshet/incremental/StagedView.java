@@ -59,7 +59,7 @@ public record StagedView(List<Stage> stages, Plan result) {
         if (ChangeRules.obstacle(plan).isPresent()) {
             return Optional.empty();
         }
-        if (isOrdered(plan)) {
+        if (Plans.isOrdered(plan)) {
             Set<Column> below = Expressions.columns(plan.expressions());
             if (!(plan instanceof Plan.Project)) {
                 below.addAll(needed);
@@ -71,12 +71,6 @@ public record StagedView(List<Stage> stages, Plan result) {
             stages.add(stage);
             return Plans.select(stage.scan(), wanted);
         });
-    }
-
-    private static boolean isOrdered(Plan plan) {
-        return plan instanceof Plan.Sort
-                || ((plan instanceof Plan.Project || plan instanceof Plan.Filter)
-                        && isOrdered(((Plan.Unary) plan).input()));
     }
 
     /** The operator that has no change rule, if there is one. */

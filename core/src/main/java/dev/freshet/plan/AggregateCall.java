@@ -19,7 +19,17 @@ public record AggregateCall(
         String template,
         List<Expression> inputs,
         boolean distinct,
-        @Nullable Expression filter) {
+        @Nullable Expression filter,
+        List<SortKey> orderBy) {
+    public AggregateCall(
+            Accumulator.Kind kind,
+            Type type,
+            String template,
+            List<Expression> inputs,
+            boolean distinct,
+            @Nullable Expression filter) {
+        this(kind, type, template, inputs, distinct, filter, List.of());
+    }
     /** The accumulator, for a function that was called with these arguments. */
     public static AggregateCall of(Accumulator accumulator, List<? extends Expression> arguments) {
         Expression filter = accumulator.filter() == null ? null : part(accumulator.filter(), arguments);
@@ -78,11 +88,35 @@ public record AggregateCall(
     }
 
     public AggregateCall onlyIf(@Nullable Expression condition) {
-        return new AggregateCall(kind, type, template, inputs, distinct, condition);
+        return new AggregateCall(kind, type, template, inputs, distinct, condition, orderBy);
+    }
+
+    /** Whether the result can show the order in which the rows came. */
+    public boolean dependsOnOrder() {
+        return Stream.of("first(", "last(", "any_value(", "list($").anyMatch(template::startsWith);
+    }
+
+    /** DuckDB's windows take no FILTER on first and last, but can skip NULL. */
+    public AggregateCall forWindow() {
+        if (filter == null || !(template.startsWith("first(") || template.startsWith("last("))) {
+            return this;
+        }
+        Expression input = Expressions.call("if", filter, inputs.get(0), new Expression.Literal(type, null));
+        return new AggregateCall(
+                kind, type, template.replace("($1)", "_value($1 IGNORE NULLS)"), List.of(input), false, null);
+    }
+
+    public AggregateCall orderedBy(List<SortKey> keys) {
+        return new AggregateCall(kind, type, template, inputs, distinct, filter, keys);
     }
 
     public List<Expression> expressions() {
-        return Stream.concat(inputs.stream(), Stream.ofNullable(filter)).toList();
+        return Stream.of(
+                        inputs.stream(),
+                        Stream.ofNullable(filter),
+                        orderBy.stream().map(SortKey::expression))
+                .<Expression>flatMap(parts -> parts)
+                .toList();
     }
 
     public AggregateCall map(UnaryOperator<Expression> change) {
@@ -92,6 +126,7 @@ public record AggregateCall(
                 template,
                 inputs.stream().map(change).toList(),
                 distinct,
-                filter == null ? null : change.apply(filter));
+                filter == null ? null : change.apply(filter),
+                orderBy.stream().map(key -> key.map(change)).toList());
     }
 }

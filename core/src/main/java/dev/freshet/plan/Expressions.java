@@ -2,7 +2,6 @@ package dev.freshet.plan;
 
 import dev.freshet.function.Casts;
 import dev.freshet.function.Constant;
-import dev.freshet.function.Environment;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
@@ -14,7 +13,6 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -46,8 +44,7 @@ public final class Expressions {
     /** Calls a function of the table that needs nothing from the statement. */
     public static Expression call(String function, List<? extends Expression> arguments) {
         ScalarFunction declared = Functions.scalar(function);
-        Invocation invocation =
-                new Invocation(function, terms(arguments), false, Environment.INTERNAL, index -> Optional.empty());
+        Invocation invocation = Invocation.internal(function, terms(arguments));
         return apply(declared.name(), arguments, declared.bind(invocation), declared.stability());
     }
 
@@ -145,6 +142,13 @@ public final class Expressions {
 
     public static boolean hasSubquery(Expression expression) {
         return contains(expression, Expression.Subquery.class::isInstance);
+    }
+
+    /** Whether it gives the same value whenever it is evaluated on the same row. */
+    public static boolean dependsOnRowAlone(Expression expression) {
+        return !hasSubquery(expression)
+                && !has(expression, Stability.VOLATILE)
+                && !has(expression, Stability.STATEMENT);
     }
 
     public static boolean has(Expression expression, Stability stability) {

@@ -50,8 +50,20 @@ public final class Plans {
                 .toList();
     }
 
+    /** system.numbers has no end of its own, so a condition's upper bound becomes its end. */
+    private static Plan bounded(Plan.Numbers numbers, Expression predicate) {
+        long end = numbers.end();
+        for (Expression conjunct : Expressions.conjuncts(predicate)) {
+            if (conjunct instanceof Expression.Call call && Set.of("less", "lessOrEquals", "equals").contains(call.name()) && call.children().get(0).equals(numbers.number())
+                    && call.children().get(1) instanceof Expression.Literal literal && literal.value() instanceof Number bound && bound.doubleValue() < end) {
+                end = Math.max(numbers.start(), bound.longValue() + 1);
+            }
+        }
+        return new Plan.Numbers(numbers.number(), numbers.start(), Math.min(end, numbers.end()), numbers.step());
+    }
+
     public static Plan filter(Plan input, Expression predicate) {
-        return isEmpty(input) || predicate.equals(Expressions.TRUE) ? input : new Plan.Filter(input, predicate);
+        return isEmpty(input) || predicate.equals(Expressions.TRUE) ? input : new Plan.Filter(input instanceof Plan.Numbers numbers ? bounded(numbers, predicate) : input, predicate);
     }
 
     public static Plan project(Plan input, Map<Column, Expression> outputs) {
@@ -116,6 +128,13 @@ public final class Plans {
                         numbered(input, number, partitionBy, orderBy),
                         Expressions.call("equals", number, Expressions.literal(1))),
                 input.columns());
+    }
+
+    /** Whether the rows come in the order of a sort. */
+    public static boolean isOrdered(Plan plan) {
+        return plan instanceof Plan.Sort
+                || ((plan instanceof Plan.Project || plan instanceof Plan.Filter || plan instanceof Plan.Limit)
+                        && isOrdered(((Plan.Unary) plan).input()));
     }
 
     public static Plan sort(Plan input, List<? extends Expression> keys) {

@@ -22,9 +22,9 @@ public final class Background implements AutoCloseable {
 
     private final Store store;
     private final Cancellation closing = new Cancellation();
-    // The watchdog, the scheduler and the janitor each get a thread, as any of them may be held up.
+    // The watchdog, the two schedulers and the janitor each get a thread, as any of them may be held up.
     private final ScheduledExecutorService timers =
-            Executors.newScheduledThreadPool(3, task -> thread(task, "freshet-timer"));
+            Executors.newScheduledThreadPool(4, task -> thread(task, "freshet-timer"));
     private final ExecutorService workers =
             Executors.newFixedThreadPool(REFRESH_THREADS, task -> thread(task, "freshet-refresh"));
     private final RefreshScheduler refreshes;
@@ -34,9 +34,10 @@ public final class Background implements AutoCloseable {
         this.store = store;
         refreshes = new RefreshScheduler(store, compiler, defaults.get(QuerySettings.VIEW_REFRESH_MODE), workers);
         tasks = List.of(
-                every(TICK_MILLIS, store::interruptCancelled),
+                every(TICK_MILLIS, store::watchStatements),
                 every(TICK_MILLIS, refreshes::tick),
-                every(JANITOR_MILLIS, new Janitor(store, closing)::round));
+                every(JANITOR_MILLIS, new Janitor(store, closing)::round),
+                every(JANITOR_MILLIS, new MergeScheduler(store, closing)::round));
     }
 
     public RefreshScheduler refreshes() {
@@ -78,7 +79,7 @@ public final class Background implements AutoCloseable {
         try {
             do {
                 refreshes.interruptAll();
-                store.interruptCancelled();
+                store.watchStatements();
             } while (!timers.awaitTermination(TICK_MILLIS, TimeUnit.MILLISECONDS)
                     || !workers.awaitTermination(TICK_MILLIS, TimeUnit.MILLISECONDS));
         } catch (InterruptedException interrupted) {

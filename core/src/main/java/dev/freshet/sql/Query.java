@@ -40,7 +40,28 @@ public sealed interface Query {
             @Nullable Limit limit,
             Map<String, String> settings,
             Position position)
-            implements Query {}
+            implements Query {
+        public Select withEntries(List<With> entries) {
+            return new Select(
+                    entries,
+                    distinct,
+                    items,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    totals,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy,
+                    interpolate,
+                    limitBy,
+                    limit,
+                    settings,
+                    position);
+        }
+    }
 
     /** INTERSECT binds tighter than UNION and EXCEPT. A trailing ORDER BY or LIMIT belongs to the last SELECT. */
     record SetOperation(Operator operator, boolean distinct, Query left, Query right, Position position)

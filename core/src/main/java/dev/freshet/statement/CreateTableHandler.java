@@ -14,6 +14,7 @@ import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
+import dev.freshet.view.InsertCascade;
 import java.util.List;
 import java.util.Objects;
 
@@ -23,7 +24,12 @@ final class CreateTableHandler {
 
     static void run(Execution execution, Statement.CreateTable create) {
         Creation.run(
-                execution, create.name(), create.onExists(), write -> build(execution, write, create), write -> {});
+                execution,
+                create.name(),
+                create.onExists(),
+                schema -> List.of(),
+                write -> build(execution, write, create),
+                write -> {});
     }
 
     static TableDefinition build(Execution execution, Write write, Statement.CreateTable create) {
@@ -54,8 +60,9 @@ final class CreateTableHandler {
         TableChecks.check(table, analyzer);
         TableWriter.create(write, table);
         if (rows != null) {
-            InsertHandler.insert(
-                    execution, write, table, InputRows.byPosition(rows, InsertHandler.wanted(table, List.of())));
+            // The rows go to the new table alone: views on one that it replaces are not fired.
+            new InsertCascade(write, analyzer, execution.settings())
+                    .fill(table, InputRows.byPosition(rows, InsertHandler.wanted(table, List.of())));
         }
         return table;
     }

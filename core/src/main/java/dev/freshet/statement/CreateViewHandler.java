@@ -1,7 +1,6 @@
 package dev.freshet.statement;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.analyze.Analyzer;
@@ -14,6 +13,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
 import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Query;
@@ -34,10 +34,8 @@ final class CreateViewHandler {
     static void materialized(Execution execution, Statement.CreateMaterializedView create) {
         TableLayout layout = create.layout();
         if (create.target() != null || layout.engine() != null) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED,
-                    create.name().position(),
-                    "Materialized views with TO or ENGINE are not supported");
+            TriggeredViewHandler.create(execution, create);
+            return;
         }
         if (layout.orderBy() != null
                 || layout.primaryKey() != null
@@ -64,12 +62,12 @@ final class CreateViewHandler {
                 execution,
                 name,
                 onExists,
+                schema -> List.of(),
                 write -> {
-                    Analyzer analyzer = execution.describer(write);
-                    List<String> columns = analyzer.query(query).columns().stream()
-                            .map(Column::name)
-                            .toList();
-                    Creation.requireDistinct(columns, query.position());
+                    Analyzer analyzer = create instanceof Statement.CreateView
+                            ? execution.describer(write).withSampleParameters()
+                            : execution.describer(write);
+                    List<String> columns = columnNames(analyzer.query(query), query);
                     checkNames(declared, columns.size(), name.position());
                     ViewDefinition view = ViewDefinition.of(
                             write.newId(),
@@ -88,9 +86,15 @@ final class CreateViewHandler {
                     if (view.kind() == ViewDefinition.Kind.MANAGED) {
                         execution.instance().views().compile(view, write);
                     } else {
-                        execution.describer(write).definition(view);
+                        execution.describer(write).withSampleParameters().check(view);
                     }
                 });
+    }
+
+    static List<String> columnNames(Plan plan, Query query) {
+        List<String> columns = plan.columns().stream().map(Column::name).toList();
+        Creation.requireDistinct(columns, query.position());
+        return columns;
     }
 
     static Map<String, String> semanticSettings(Execution execution) {

@@ -1,13 +1,18 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Write;
@@ -31,13 +36,16 @@ final class Creation {
             Execution execution,
             Name syntax,
             Statement.OnExists onExists,
+            Function<Schema, Collection<? extends Definition>> alsoLocked,
             Function<Write, Definition> build,
             Consumer<Write> check) {
         QualifiedName name = execution.qualify(syntax);
         Function<Schema, Collection<? extends Definition>> replaced = schema -> onExists == Statement.OnExists.REPLACE
                 ? schema.find(name).stream().toList()
                 : List.of();
-        try (Write write = DropHandler.lock(execution, replaced)) {
+        try (Write write = DropHandler.lock(
+                execution, schema -> Plans.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
+            requireOrdinaryName(name);
             write.schema().requireDatabase(name.database());
             if (onExists != Statement.OnExists.REPLACE) {
                 requireFree(write.schema(), name);
@@ -46,13 +54,13 @@ final class Creation {
             replaced.apply(write.schema()).forEach(old -> DropHandler.remove(write, old));
             write.change(state -> {
                 requireFree(state.schema(), name);
-                return state.with(created);
+                State next = state.with(created);
+                // A new table can close a cycle, as views find their sources and targets by name.
+                next.schema().requireNoCycle();
+                return next;
             });
             check.accept(write);
-            // A managed view must stay readable when something under it is replaced.
-            write.schema()
-                    .consumers(name)
-                    .forEach(view -> execution.instance().views().compile(view, write));
+            Dependents.requireReadable(execution, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         } catch (QueryException failure) {
             if (failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {
@@ -61,7 +69,18 @@ final class Creation {
         }
     }
 
+    static void requireOrdinaryName(QualifiedName name) {
+        if (name.table().startsWith(ViewDefinition.INNER_PREFIX)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "The name " + name + " is that of a view's inner table, which comes and goes with its view");
+        }
+    }
+
     static void requireFree(Schema schema, QualifiedName name) {
+        if (schema.findDetached(name).isPresent()) {
+            throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists, detached");
+        }
         if (schema.find(name).isPresent()) {
             throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists");
         }

@@ -7,6 +7,7 @@ import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
@@ -44,9 +45,10 @@ final class DatabaseHandler {
         if (name.equals(Schema.SYSTEM) || name.equals("default")) {
             throw new QueryException(BAD_ARGUMENTS, "The database " + name + " cannot be dropped");
         }
-        Function<Schema, Collection<? extends Definition>> contents = schema -> schema.definitions().stream()
-                .filter(each -> each.name().database().equals(name))
-                .toList();
+        Function<Schema, Collection<? extends Definition>> contents =
+                schema -> Plans.<Definition>concat(schema.definitions(), schema.detached()).stream()
+                        .filter(each -> each.name().database().equals(name))
+                        .toList();
         try (Write write = DropHandler.lock(execution, contents)) {
             if (drop.ifExists() && !write.schema().hasDatabase(name)) {
                 return;

@@ -1,6 +1,5 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.Definition;
@@ -9,12 +8,15 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.view.StageWriter;
+import dev.freshet.view.Warnings;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -33,6 +35,7 @@ final class DropHandler {
         try (Write write = lock(execution, named)) {
             Collection<? extends Definition> doomed = named.apply(write.schema());
             for (Definition definition : doomed) {
+                Creation.requireOrdinaryName(definition.name());
                 if (drop.viewOnly() && definition instanceof TableDefinition) {
                     throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view");
                 }
@@ -48,30 +51,30 @@ final class DropHandler {
     static Write lock(Execution execution, Function<Schema, Collection<? extends Definition>> objects) {
         objects.apply(execution.instance().store().state().schema())
                 .forEach(each -> execution.instance().background().refreshes().interrupt(each.id()));
-        return execution.write(objects);
+        return execution.write(schema -> withInnerTables(schema, objects.apply(schema)));
+    }
+
+    static List<Definition> withInnerTables(Schema schema, Collection<? extends Definition> definitions) {
+        return Plans.concat(
+                definitions,
+                definitions.stream()
+                        .flatMap(each -> innerTable(schema, each).stream())
+                        .toList());
+    }
+
+    private static Optional<Definition> innerTable(Schema schema, Definition definition) {
+        return definition instanceof ViewDefinition view && view.hasInnerTable()
+                ? schema.find(view.target())
+                : Optional.empty();
     }
 
     static void drop(Write write, Collection<? extends Definition> definitions) {
         Set<QualifiedName> names = definitions.stream().map(Definition::name).collect(Collectors.toSet());
         write.change(state -> {
-            definitions.forEach(definition -> requireUnused(state.schema(), definition.name(), names));
+            definitions.forEach(definition -> Dependents.requireUnused(state.schema(), definition.name(), names));
             return state;
         });
         definitions.forEach(definition -> remove(write, definition));
-    }
-
-    static void requireUnused(Schema schema, QualifiedName name, Set<QualifiedName> leavingToo) {
-        List<String> users = schema.consumers(name).stream()
-                .map(ViewDefinition::name)
-                .filter(view -> !leavingToo.contains(view))
-                .map(QualifiedName::toString)
-                .toList();
-        if (!users.isEmpty()) {
-            throw new QueryException(
-                    HAVE_DEPENDENT_OBJECTS,
-                    "%s is read by the materialized views %s. Drop them first"
-                            .formatted(name, String.join(", ", users)));
-        }
     }
 
     /** Removes the object and what it stores, whatever depends on it. */
@@ -80,6 +83,8 @@ final class DropHandler {
             TableWriter.drop(write, table);
         } else {
             StageWriter.drop(write, (ViewDefinition) definition);
+            Warnings.clear(write, (ViewDefinition) definition);
+            innerTable(write.schema(), definition).ifPresent(inner -> remove(write, inner));
         }
         write.change(state -> state.without(definition));
     }

@@ -1,6 +1,5 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.analyze.Analyzer;
@@ -8,6 +7,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.SessionState;
@@ -23,8 +23,10 @@ import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
 import dev.freshet.system.SystemTables;
 import dev.freshet.view.ViewRead;
+import dev.freshet.view.Warnings;
 import java.io.InputStream;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -32,6 +34,7 @@ import java.util.function.Function;
  * One statement's surroundings.
  *
  * @param data is what an INSERT without rows of its own reads
+ * @param warnings gathers what the user is to be told once the statement has succeeded
  */
 public record Execution(
         Instance instance,
@@ -40,7 +43,8 @@ public record Execution(
         Cancellation cancellation,
         ResultSink sink,
         InputStream data,
-        Inputs inputs) {
+        Inputs inputs,
+        List<String> warnings) {
     Settings settings() {
         return environment.settings();
     }
@@ -62,13 +66,18 @@ public record Execution(
 
     /** The table that a statement is to change. */
     TableDefinition table(Schema schema, Name name) {
-        if (get(schema, name) instanceof TableDefinition table) {
-            return table;
+        try {
+            return schema.writable(get(schema, name).name());
+        } catch (QueryException failure) {
+            throw failure.at(name.position());
         }
-        throw new QueryException(
-                NOT_IMPLEMENTED,
-                name.position(),
-                qualify(name) + " is a view, and cannot be written to. Change the tables that it reads");
+    }
+
+    void warn(Write write, ViewDefinition view, String message) {
+        if (!warnings.contains(message)) {
+            Warnings.add(write, view, message);
+            warnings.add(message);
+        }
     }
 
     Snapshot read() {

@@ -4,9 +4,10 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.InputRows;
@@ -15,11 +16,12 @@ import dev.freshet.format.Texts;
 import dev.freshet.format.ValuesInput;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
+import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
-import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.view.InsertCascade;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.List;
@@ -67,11 +69,29 @@ final class InsertHandler {
 
     private static void write(
             Execution execution, Statement.Insert insert, BiFunction<Write, List<Field>, InputRows> input) {
-        try (Write write = execution.write(schema -> List.of(execution.table(schema, insert.table())))) {
+        try (Write write = execution.write(schema -> schema.cascade(execution.table(schema, insert.table())))) {
             TableDefinition table = execution.table(write.schema(), insert.table());
-            insert(execution, write, table, input.apply(write, wanted(table, insert.columns())));
+            InputRows rows = input.apply(write, wanted(table, insert.columns()));
+            new InsertCascade(write, execution.analyzer(write), execution.settings())
+                    .insert(table, rows, identity(execution.settings(), insert, rows));
             write.commit();
         }
+    }
+
+    /** A query's rows can come in another order when it is retried, so they identify it only under ORDER BY ALL. */
+    private static InsertCascade.Identity identity(Settings settings, Statement.Insert insert, InputRows rows) {
+        String token = settings.get(QuerySettings.DEDUPLICATION_TOKEN);
+        boolean enabled = settings.get(QuerySettings.INSERT_DEDUPLICATE)
+                && settings.get(QuerySettings.DEDUPLICATE_INSERT) == QuerySettings.Deduplication.ENABLE;
+        if (enabled && !token.isEmpty()) {
+            return new InsertCascade.Identity.Token(token);
+        }
+        boolean repeatable = !(insert.source() instanceof Statement.FromQuery source)
+                || (source.query() instanceof Query.Select select
+                        && select.orderBy().stream().anyMatch(item -> item.expression() instanceof Expr.Star));
+        return enabled && repeatable
+                ? new InsertCascade.Identity.Content(rows.values().keySet())
+                : new InsertCascade.Identity.None();
     }
 
     /** The columns that the INSERT names, or else the ordinary ones. */
@@ -98,10 +118,5 @@ final class InsertHandler {
         } catch (QueryException failure) {
             throw failure.at(name.position());
         }
-    }
-
-    static void insert(Execution execution, Write write, TableDefinition table, InputRows input) {
-        Analyzer analyzer = execution.analyzer(write);
-        new TableWriter(write, table, analyzer).append(input.complete(table, analyzer));
     }
 }

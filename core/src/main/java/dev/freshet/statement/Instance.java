@@ -5,13 +5,16 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.FileAccess;
 import dev.freshet.schedule.Background;
+import dev.freshet.storage.DeduplicationLog;
 import dev.freshet.storage.Store;
 import dev.freshet.view.RefreshLog;
 import dev.freshet.view.ViewCompiler;
+import dev.freshet.view.Warnings;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The parts of an open database that statements use. */
 public record Instance(Store store, ViewCompiler views, Background background, FileAccess files, Settings defaults)
@@ -30,7 +33,8 @@ public record Instance(Store store, ViewCompiler views, Background background, F
                 folder,
                 database.get(ObjectSettings.MAX_MEMORY),
                 clock,
-                transaction -> transaction.createTable(RefreshLog.scan()));
+                transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
+                        .forEach(transaction::createTable));
         ViewCompiler views = new ViewCompiler();
         return new Instance(store, views, new Background(store, views, defaults), files, defaults);
     }

@@ -10,6 +10,7 @@ import dev.freshet.analyze.Literals;
 import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -21,6 +22,7 @@ import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
+import dev.freshet.view.DesignChecks;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +33,8 @@ import java.util.Set;
 
 /** Plans UPDATE and DELETE on one table. */
 final class Mutations {
+    private final Execution execution;
+    private final Write write;
     private final TableDefinition table;
     private final Analyzer analyzer;
     private final TableWriter writer;
@@ -38,6 +42,8 @@ final class Mutations {
     private final Scope scope;
 
     Mutations(Execution execution, Write write, TableDefinition table) {
+        this.execution = execution;
+        this.write = write;
         this.table = table;
         this.analyzer = execution.analyzer(write);
         this.writer = new TableWriter(write, table, analyzer);
@@ -46,7 +52,18 @@ final class Mutations {
     }
 
     void delete(Expr where) {
-        writer.delete(scan, analyzer.condition(where, scope));
+        warnIfChanged("DELETE", () -> writer.delete(scan, analyzer.condition(where, scope)));
+    }
+
+    private void warnIfChanged(String statement, Runnable change) {
+        TableVersion before = write.state().version(table.id());
+        change.run();
+        if (write.state().version(table.id()).changesSince(before) > 0) {
+            write.schema()
+                    .triggeredBy(table.name())
+                    .forEach(view ->
+                            execution.warn(write, view, DesignChecks.missesChange(view, table.name(), statement)));
+        }
     }
 
     /** Every new value is computed from the old row. MATERIALIZED columns follow those that they depend on. */
@@ -80,10 +97,11 @@ final class Mutations {
                                     changed))
                     .toList());
         }
-        for (ColumnDefinition column : table.keys().stream()
-                .flatMap(key -> Identifiers.columns(key, table).stream())
-                .toList()) {
-            if (changed.contains(column)) {
+        Set<ColumnDefinition> inKeys = Identifiers.keyColumns(table);
+        for (ColumnDefinition column : table.columns()) {
+            if (changed.contains(column)
+                    && (inKeys.contains(column)
+                            || table.tableEngine().controlColumns().contains(column.name()))) {
                 throw new QueryException(
                         CANNOT_UPDATE_COLUMN,
                         "Cannot update the key column %s. Delete the rows and insert them again"
@@ -105,7 +123,7 @@ final class Mutations {
                         requireNonNull(values.get(stored.get(i).name())));
             }
         }
-        writer.update(scan, analyzer.condition(update.where(), scope), assignments);
+        warnIfChanged("UPDATE", () -> writer.update(scan, analyzer.condition(update.where(), scope), assignments));
     }
 
     /** NULL is an error for a column that cannot hold it, and text that does not parse is an error for one that can. */

@@ -9,6 +9,7 @@ import dev.freshet.context.Settings;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.From;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
 import dev.freshet.type.Field;
@@ -54,7 +55,7 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
             }
         };
         return tables(view -> Plans.fields(new Analyzer(snapshot.schema(), execution.environment(), shallow)
-                        .definition((ViewDefinition) view)))
+                        .relation(new From.Table(view.name().syntax(), null, false))))
                 .find(name);
     }
 

@@ -1,11 +1,10 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Statement;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -42,7 +41,9 @@ public final class Statements {
                     writes(Statement.Insert.class, InsertHandler::run),
                     writes(Statement.Alter.class, AlterHandler::run),
                     writes(Statement.Truncate.class, UpkeepHandler::truncate),
-                    writes(Statement.Optimize.class, UpkeepHandler::optimize),
+                    writes(Statement.Optimize.class, OptimizeHandler::run),
+                    writes(Statement.Rename.class, RenameHandler::rename),
+                    writes(Statement.Attach.class, RenameHandler::attach),
                     writes(Statement.Refresh.class, UpkeepHandler::refresh),
                     writes(Statement.Switch.class, UpkeepHandler::startOrStop))
             .collect(Collectors.toMap(Handler::type, handler -> handler));
@@ -58,12 +59,7 @@ public final class Statements {
     }
 
     public static void run(Execution execution, Statement statement, boolean readOnly) {
-        Handler<?> handler = HANDLERS.get(statement.getClass());
-        if (handler == null) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED,
-                    statement.getClass().getSimpleName().toUpperCase(Locale.ROOT) + " is not supported");
-        }
+        Handler<?> handler = requireNonNull(HANDLERS.get(statement.getClass()));
         if (readOnly && handler.writes()) {
             throw new QueryException(READONLY, "This request may only read. Over HTTP, send changes with POST");
         }

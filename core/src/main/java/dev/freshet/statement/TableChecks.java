@@ -3,13 +3,14 @@ package dev.freshet.statement;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
-import static dev.freshet.error.ErrorCode.UNKNOWN_STORAGE;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
+import dev.freshet.analyze.Expiry;
+import dev.freshet.analyze.Identifiers;
+import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
@@ -18,7 +19,6 @@ import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Stability;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -79,24 +79,27 @@ final class TableChecks {
                 table.columns().stream().map(ColumnDefinition::name).toList(), Position.NONE);
         table.columns().forEach(TableChecks::checkColumn);
         Settings settings = table.settings();
-        Expr.Call engine = requireNonNull(table.layout().engine());
-        if (!engine.name().equals("MergeTree") || !engine.arguments().isEmpty()) {
-            throw new QueryException(
-                    UNKNOWN_STORAGE, engine.position(), "The engine " + SqlText.of(engine) + " is not supported");
-        }
-        if (!table.layout().ttl().isEmpty()
-                || !table.constraints().isEmpty()
-                || table.columns().stream()
-                        .anyMatch(column -> column.declaration().ttl() != null)) {
-            throw new QueryException(NOT_IMPLEMENTED, "TTL and constraints are not supported");
-        }
+        EngineChecks.check(table);
         ColumnDefaults.complete(analyzer, table, new HashMap<>(), Map.of());
         Scope scope = analyzer.scope(table, table.scan());
+        table.constraints().forEach(constraint -> analyzer.condition(constraint.condition(), scope));
+        Expiry expiry = new Expiry(analyzer, table, table.scan());
+        expiry.rowsDue();
+        expiry.values();
+        if (table.tableEngine().merges()) {
+            MergeRules.stored(analyzer, table, table.scan());
+        }
+        for (ColumnDefinition column : Identifiers.keyColumns(table)) {
+            if (column.declaration().ttl() != null || !column.isStored()) {
+                throw new QueryException(
+                        ILLEGAL_COLUMN,
+                        "Column " + Quoting.backQuoted(column.name())
+                                + " is in a key, so it can be neither an ALIAS nor have a TTL");
+            }
+        }
         for (Expr key : table.keys()) {
             Expression value = analyzer.scalar(key, scope);
-            if (Expressions.hasSubquery(value)
-                    || Expressions.has(value, Stability.VOLATILE)
-                    || Expressions.has(value, Stability.STATEMENT)) {
+            if (!Expressions.dependsOnRowAlone(value)) {
                 throw new QueryException(BAD_ARGUMENTS, key.position(), "A key must depend on its row alone");
             }
             if (value.type().isNullable() && !settings.get(ObjectSettings.ALLOW_NULLABLE_KEY)) {

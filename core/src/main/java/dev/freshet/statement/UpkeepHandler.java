@@ -1,7 +1,5 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
@@ -9,49 +7,30 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.error.QueryException;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.view.Refresher;
-import dev.freshet.view.StageWriter;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
-/** TRUNCATE, OPTIMIZE, REFRESH, and SYSTEM START and STOP. */
+/** TRUNCATE, REFRESH, and SYSTEM START and STOP. */
 final class UpkeepHandler {
     private UpkeepHandler() {}
 
     static void truncate(Execution execution, Statement.Truncate truncate) {
-        Function<Schema, List<TableDefinition>> named = schema -> truncate.ifExists()
-                        && schema.find(execution.qualify(truncate.table())).isEmpty()
-                ? List.of()
-                : List.of(execution.table(schema, truncate.table()));
+        Function<Schema, List<TableDefinition>> named = schema -> {
+            Optional<Definition> found = schema.find(execution.qualify(truncate.table()));
+            // As in ClickHouse, a view does not empty a target that it does not own.
+            boolean nothing = found.map(each -> each instanceof ViewDefinition view && view.to() != null)
+                    .orElse(truncate.ifExists());
+            return nothing ? List.of() : List.of(execution.table(schema, truncate.table()));
+        };
         try (Write write = execution.write(named::apply)) {
             named.apply(write.schema())
                     .forEach(table -> new TableWriter(write, table, execution.analyzer(write)).truncate());
-            write.commit();
-        }
-    }
-
-    static void optimize(Execution execution, Statement.Optimize optimize) {
-        if (optimize.deduplicateBy() != null || optimize.partition() != null || optimize.cleanup()) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED, "OPTIMIZE with PARTITION, DEDUPLICATE or CLEANUP is not supported");
-        }
-        try (Write write = execution.write(schema -> List.of(execution.get(schema, optimize.table())))) {
-            Definition definition = execution.get(write.schema(), optimize.table());
-            if (definition instanceof TableDefinition table) {
-                new TableWriter(write, table, execution.analyzer(write)).recluster();
-            } else {
-                StageWriter.compact(
-                        write,
-                        execution
-                                .instance()
-                                .views()
-                                .compile(Refresher.managedView(write.schema(), definition.name()), write));
-            }
             write.commit();
         }
     }

@@ -84,7 +84,8 @@ final class Journal {
     private static Map<String, Object> definitions(Schema schema) {
         Map<String, Object> entries = new HashMap<>();
         schema.databases().forEach(name -> entries.put("database/" + name, true));
-        schema.definitions()
+        schema.detached().forEach(each -> entries.put("detached/" + each.id(), true));
+        Plans.concat(schema.definitions(), schema.detached())
                 .forEach(each -> entries.put((each instanceof TableDefinition ? "table/" : "view/") + each.id(), each));
         return entries;
     }
@@ -115,6 +116,7 @@ final class Journal {
         Map<Long, TableVersion> versions = new HashMap<>();
         Map<Long, Checkpoint> checkpoints = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
+        Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
         long lastId = 0;
         for (List<@Nullable Object> row : transaction.rows(latest())) {
@@ -128,6 +130,7 @@ final class Journal {
                 case "version" -> versions.put(Long.valueOf(subject), StoredForms.read(value, TableVersion.class));
                 case "checkpoint" -> checkpoints.put(Long.valueOf(subject), StoredForms.read(value, Checkpoint.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
+                case "detached" -> detachedIds.add(Long.valueOf(subject));
                 case "commit" -> {
                     sequence = (Long) requireNonNull(row.get(0));
                     lastId = Long.parseLong(value);
@@ -135,8 +138,13 @@ final class Journal {
                 default -> throw new QueryException(CORRUPTED_DATA, "The stored catalog has an unknown entry: " + key);
             }
         }
+        List<Definition> detached = definitions.stream()
+                .filter(each -> detachedIds.contains(each.id()))
+                .toList();
+        definitions.removeAll(detached);
         return new Loaded(
-                new State(sequence, Schema.of(databases, definitions), versions, checkpoints, stopped), lastId);
+                new State(sequence, Schema.of(databases, definitions, detached), versions, checkpoints, stopped),
+                lastId);
     }
 
     /** Deletes the entries that no longer count, and returns their number. */

@@ -20,8 +20,12 @@ public final class RemovedRows {
     private RemovedRows() {}
 
     static Plan.Scan scan(TableDefinition table) {
-        return table.scan()
-                .from(TableDefinition.removedName(table.id()))
+        return scan(table, table.scan());
+    }
+
+    /** With the columns of a scan of the live rows, and two more. */
+    static Plan.Scan scan(TableDefinition table, Plan.Scan live) {
+        return live.from(TableDefinition.removedName(table.id()))
                 .with(HiddenColumn.REMOVED.column(), HiddenColumn.REMOVED.storedName())
                 .with(HiddenColumn.REMOVED_AT.column(), HiddenColumn.REMOVED_AT.storedName());
     }

@@ -224,8 +224,8 @@ public final class Store implements AutoCloseable {
     }
 
     /** Stops statements that are cancelled or out of time. To be called several times a second. */
-    public void interruptCancelled() {
-        engine.interruptCancelled();
+    public void watchStatements() {
+        engine.watchStatements();
     }
 
     /** Drops the journal's outdated entries if many have piled up. For one background thread. */

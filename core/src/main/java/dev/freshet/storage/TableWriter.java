@@ -12,9 +12,11 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * The one path by which a table's rows change. Each change is a new version. While a managed view reads the table, removed
@@ -43,6 +45,8 @@ public final class TableWriter {
         write.requireLocked(table);
         write.transaction().dropTable(table.storedName());
         write.transaction().dropTable(TableDefinition.removedName(table.id()));
+        write.transaction().dropTable(TableDefinition.detachedName(table.id()));
+        new DeduplicationLog(write, table).clear();
     }
 
     private TableVersion version() {
@@ -67,22 +71,41 @@ public final class TableWriter {
         write.change(state -> state.withVersion(table.id(), next));
     }
 
-    /** Appends rows that have the table's stored columns, and returns their number. */
-    public long append(Plan rows) {
-        Column offset = HiddenColumn.BLOCK_OFFSET.column();
+    /** Gives rows that have the table's stored columns the hidden ones too, as the next block. */
+    public Plan stamp(Plan rows) {
+        Column number = new Column("number", Types.INT64);
         Map<Column, Expression> outputs = Plans.identity(rows.columns());
         outputs.put(HiddenColumn.BLOCK_NUMBER.column(), nextVersion());
-        outputs.put(HiddenColumn.BLOCK_OFFSET.column(), Expressions.call("minus", offset, Expressions.literal(1)));
+        outputs.put(HiddenColumn.BLOCK_OFFSET.column(), Expressions.call("minus", number, Expressions.literal(1)));
         outputs.put(HiddenColumn.WRITTEN.column(), nextVersion());
-        long added = transaction.insert(
-                table.scan(), sorted(Plans.project(Plans.numbered(rows, offset, List.of(), List.of()), outputs)));
+        return Plans.project(Plans.numbered(rows, number, List.of(), List.of()), outputs);
+    }
+
+    /** Appends rows that were just stamped, and returns their number. */
+    public long append(Plan block) {
+        long added = transaction.insert(table.scan(), sorted(block));
         advance(added, 0);
         return added;
     }
 
+    /** Removes some of the scan's rows and adds what the function makes of them, which keeps their identities. Returns how many went. */
+    long replace(Plan.Scan scan, Plan rows, UnaryOperator<Plan> replacement) {
+        Plan old = transaction.materialize(rows);
+        log(scan, old);
+        long removed = transaction.deleteMatching(scan, identity(scan), old, identity(scan));
+        Map<Column, Expression> outputs = Plans.identity(scan.columns());
+        outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
+        advance(
+                removed == 0
+                        ? 0
+                        : transaction.insert(table.scan(), sorted(Plans.project(replacement.apply(old), outputs))),
+                removed);
+        return removed;
+    }
+
     /** Rows in the order of the sorting key, which lets DuckDB skip row groups; equal ones in the order of insertion. */
     private Plan sorted(Plan rows) {
-        if (table.sortingKey().isEmpty()) {
+        if (table.sortingKey().isEmpty() && !table.tableEngine().merges()) {
             return rows;
         }
         Scope scope = analyzer.scope(table, rows);
@@ -92,7 +115,7 @@ public final class TableWriter {
         return Plans.sort(rows, Plans.concat(key, identity(rows)));
     }
 
-    private static List<Column> identity(Plan rows) {
+    public static List<Column> identity(Plan rows) {
         return List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.BLOCK_OFFSET.in(rows));
     }
 
@@ -125,12 +148,16 @@ public final class TableWriter {
         return !Expressions.hasSubquery(condition) && !Expressions.has(condition, Stability.VOLATILE);
     }
 
-    private long remove(Plan.Scan scan, Expression condition, Plan rows) {
+    private void log(Plan.Scan scan, Plan rows) {
         if (isConsumed()) {
             transaction.insert(
                     RemovedRows.scan(table),
                     RemovedRows.stamp(Plans.select(rows, scan.columns()), nextVersion(), write.now()));
         }
+    }
+
+    private long remove(Plan.Scan scan, Expression condition, Plan rows) {
+        log(scan, rows);
         // Finding rows by their identity reads that of every row, whereas the condition often prunes.
         return isRepeatable(condition)
                 ? transaction.delete(scan, condition)
@@ -139,6 +166,7 @@ public final class TableWriter {
 
     /** Empties the table without logging its rows: a view rebuilds from nothing more quickly than it would subtract them. */
     public void truncate() {
+        new DeduplicationLog(write, table).clear();
         TableVersion before = version();
         if (before.rows() > 0) {
             create(write, table);

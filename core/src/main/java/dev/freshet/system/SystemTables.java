@@ -2,12 +2,14 @@ package dev.freshet.system;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
+import dev.freshet.function.Environment;
 import dev.freshet.function.Functions;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
@@ -22,7 +24,9 @@ import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.view.RefreshLog;
+import dev.freshet.view.VersionedSources;
 import dev.freshet.view.ViewCompiler;
+import dev.freshet.view.Warnings;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,7 +41,16 @@ import org.jspecify.annotations.Nullable;
 /** The system tables, as of one snapshot. */
 public final class SystemTables {
     public static final List<String> NAMES = List.of(
-            "columns", "databases", "functions", "materialized_views", "numbers", "one", "tables", "view_refresh_log");
+            "columns",
+            "databases",
+            "functions",
+            "materialized_views",
+            "numbers",
+            "one",
+            "parts",
+            "tables",
+            "view_refresh_log",
+            "warnings");
 
     private final Snapshot snapshot;
     private final Function<Definition, List<Field>> columnsOf;
@@ -66,6 +79,11 @@ public final class SystemTables {
                                 Functions.names().stream().map(each -> row(each, flag(Aggregates.isAggregate(each)))));
                     case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
                     case "materialized_views" -> views.plan();
+                    case "warnings" -> Warnings.visible();
+                    case "parts" ->
+                        PartsTable.plan(
+                                snapshot,
+                                new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)));
                     case "view_refresh_log" -> RefreshLog.scan();
                     default -> null;
                 });

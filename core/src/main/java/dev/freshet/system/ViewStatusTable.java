@@ -14,6 +14,7 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** system.materialized_views. */
@@ -23,7 +24,32 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, RefreshSchedule
                 """
                 database String, view String, kind String, state String, read_path String, reason String, lag_seconds Float64,
                 pending_rows UInt64, stored_rows UInt64, target_lag Float64, last_refresh_time Nullable(DateTime), last_error String""",
-                snapshot.schema().views(ViewDefinition.Kind.MANAGED).stream().map(this::row));
+                Stream.concat(
+                        snapshot.schema().views(ViewDefinition.Kind.MANAGED).stream()
+                                .map(this::row),
+                        snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
+                                .map(this::triggeredRow)));
+    }
+
+    /** It commits with each insert, so it never lags. */
+    private List<@Nullable Object> triggeredRow(ViewDefinition view) {
+        long rows = snapshot.schema()
+                .find(view.target())
+                .map(target -> snapshot.state().version(target.id()).rows())
+                .orElse(0L);
+        return SystemTables.row(
+                view.name().database(),
+                view.name().table(),
+                "Triggered",
+                "Current",
+                "",
+                "",
+                0.0,
+                BigInteger.ZERO,
+                BigInteger.valueOf(rows),
+                0.0,
+                null,
+                "");
     }
 
     private List<@Nullable Object> row(ViewDefinition view) {

@@ -25,6 +25,16 @@ public enum TimeUnitName {
                 .findFirst();
     }
 
+    /** The decimal digits below the second that this unit needs. */
+    public int precision() {
+        return switch (this) {
+            case NANOSECOND -> 9;
+            case MICROSECOND -> 6;
+            case MILLISECOND -> 3;
+            default -> 0;
+        };
+    }
+
     /** As in {@code toIntervalDay}. */
     public String title() {
         return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);

@@ -7,12 +7,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Scope;
-import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.context.Settings;
 import dev.freshet.engine.SqlPrinter;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
@@ -20,7 +18,6 @@ import dev.freshet.function.SqlTypes;
 import dev.freshet.function.Stability;
 import dev.freshet.incremental.StagedView;
 import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.Snapshot;
@@ -35,13 +32,9 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Compiles managed views, and keeps each result while the definitions under it stand. */
 public final class ViewCompiler {
-    private static final String POINTER =
-            " A managed view must equal its query at any time. Use a plain view, or a schedule (REFRESH EVERY)";
-
     private final Map<Long, CompiledView> compiled = new ConcurrentHashMap<>();
 
     public CompiledView compile(ViewDefinition view, Snapshot snapshot) {
@@ -99,7 +92,7 @@ public final class ViewCompiler {
         if (found.stream().noneMatch(each -> each.id() == definition.id())) {
             found.add(definition);
             if (definition instanceof ViewDefinition view) {
-                view.sources().forEach(name -> schema.find(name).ifPresent(source -> collect(source, schema, found)));
+                view.reads().forEach(name -> schema.find(name).ifPresent(source -> collect(source, schema, found)));
             }
         }
     }
@@ -119,7 +112,7 @@ public final class ViewCompiler {
                                             view.name(),
                                             call.name(),
                                             call.stability() == Stability.VOLATILE ? "" : " outside a filter",
-                                            POINTER));
+                                            VersionedSources.POINTER));
                 }
                 found = true;
             }
@@ -142,39 +135,5 @@ public final class ViewCompiler {
                         + SqlPrinter.query(stage.build()))
                 .collect(joining("\n"));
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
-    }
-
-    /** Allows only what has versions. A view under the view stands for its query. */
-    private record VersionedSources(Snapshot snapshot) implements Sources {
-        @Override
-        public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
-            return Optional.empty();
-        }
-
-        @Override
-        public Optional<Plan> systemTable(String name) {
-            throw unversioned("system." + name);
-        }
-
-        @Override
-        public Plan file(List<String> arguments, Settings settings) {
-            throw unversioned("file()");
-        }
-
-        @Override
-        public @Nullable Object evaluate(Expression expression) {
-            if (Expressions.hasSubquery(expression) || Expressions.has(expression, Stability.STATEMENT)) {
-                throw new QueryException(
-                        QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-                        "A subquery or the clock cannot stand where a constant is needed." + POINTER);
-            }
-            return snapshot.transaction().evaluate(expression);
-        }
-
-        private static QueryException unversioned(String source) {
-            return new QueryException(
-                    QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-                    "Changes to " + source + " cannot be tracked." + POINTER);
-        }
     }
 }

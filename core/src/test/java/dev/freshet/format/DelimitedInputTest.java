@@ -52,7 +52,8 @@ class DelimitedInputTest extends FormatTestBase {
                 "JSONEachRow",
                 "JSONCompactEachRow",
                 "JSONCompactEachRowWithNamesAndTypes",
-                "Parquet"
+                "Parquet",
+                "Values"
             })
     void readsWhatItWrites(String format) {
         table("""

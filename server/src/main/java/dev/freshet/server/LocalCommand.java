@@ -83,13 +83,16 @@ final class LocalCommand implements Callable<Integer> {
             try (Session session = cleanup.open(database::session, Session::cancel)) {
                 if (script != null) {
                     for (Session.Request request : session.script(script)) {
-                        request.data(streams.in()).defaultFormat(output).writeTo(streams.out());
+                        request.data(streams.in())
+                                .onWarning(streams::warn)
+                                .defaultFormat(output)
+                                .writeTo(streams.out());
                     }
                 } else if (streams.inIsTerminal()) {
                     shell(session, output);
                 } else {
                     for (Session.Request request : session.script(readStandardInput())) {
-                        request.defaultFormat(output).writeTo(streams.out());
+                        request.onWarning(streams::warn).defaultFormat(output).writeTo(streams.out());
                     }
                 }
             }

@@ -20,8 +20,12 @@ final class Shell {
     private static final Pattern EXIT = Pattern.compile("(?i)\\s*(exit|quit|\\\\q)\\s*;?\\s*");
 
     /** Splits words only. SQL's quotes and backslashes are not a Unix shell's. */
-    private static final Parser WORDS =
-            new DefaultParser().quoteChars(new char[0]).escapeChars(new char[0]);
+    private static final Parser WORDS = new DefaultParser() {
+        @Override
+        public boolean isDelimiterChar(CharSequence text, int at) {
+            return !Character.isLetterOrDigit(text.charAt(at)) && text.charAt(at) != '_';
+        }
+    }.quoteChars(new char[0]).escapeChars(new char[0]);
 
     private final Session session;
     private final String format;
@@ -37,6 +41,7 @@ final class Shell {
         LineReader reader = LineReaderBuilder.builder()
                 .terminal(terminal)
                 .parser(Shell::parse)
+                .completer(new SqlCompleter(session))
                 .variable(LineReader.HISTORY_FILE, history)
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "      -> ")
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
@@ -63,9 +68,17 @@ final class Shell {
     private void execute(String text) {
         try {
             for (Session.Request request : session.script(text)) {
-                long start = System.nanoTime();
-                request.defaultFormat(format).writeTo(streams.out());
-                streams.err().format(Locale.ROOT, "%nOk. Elapsed: %.3f sec.%n%n", (System.nanoTime() - start) / 1e9);
+                ProgressBar bar = new ProgressBar(streams.err());
+                try (bar) {
+                    request.defaultFormat(format)
+                            .onProgress(bar::show)
+                            .onWarning(warning -> {
+                                bar.close();
+                                streams.warn(warning);
+                            })
+                            .writeTo(bar.before(streams.out()));
+                }
+                streams.err().format(Locale.ROOT, "%nOk. Elapsed: %.3f sec.%n%n", bar.elapsedSeconds());
             }
         } catch (QueryException e) {
             streams.err().format("%n%s%n%n", e.getMessage());

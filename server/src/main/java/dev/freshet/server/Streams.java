@@ -26,4 +26,8 @@ record Streams(InputStream in, OutputStream out, PrintWriter err, boolean inIsTe
         String told = System.getProperty("freshet.terminal." + stream);
         return told == null ? System.console() != null : Boolean.parseBoolean(told);
     }
+
+    void warn(String warning) {
+        err.println("Warning: " + warning);
+    }
 }

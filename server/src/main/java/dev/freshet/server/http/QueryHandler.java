@@ -71,6 +71,7 @@ final class QueryHandler implements Handler {
                 request.defaultFormat(parameters.defaultFormat());
             }
             request.settings(parameters.settings())
+                    .onWarning(warning -> LOG.warn("{}", warning))
                     .onContentType(context.res()::setContentType)
                     .writeTo(reply);
         }

@@ -1,0 +1,153 @@
+package dev.freshet.analyze;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.Aggregates;
+import dev.freshet.function.Aggregation;
+import dev.freshet.function.Invocation;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** The merge of SummingMergeTree and AggregatingMergeTree: one row for each key, with each column combined by its own rule. */
+public final class ColumnMerges {
+    private final TableDefinition table;
+    private final Plan rows;
+    private final List<Expression> keys;
+    private final List<SortKey> oldestFirst;
+    private final Map<Column, AggregateCall> calls = new LinkedHashMap<>();
+    private final Map<String, Column> columns = new LinkedHashMap<>();
+
+    ColumnMerges(TableDefinition table, Plan rows, List<Expression> keys, List<SortKey> oldestFirst) {
+        this.table = table;
+        this.rows = rows;
+        this.keys = keys;
+        this.oldestFirst = oldestFirst;
+        table.storedColumns()
+                .forEach(column -> columns.put(column.name(), rows.columns().get(columns.size())));
+    }
+
+    public static boolean mergesByFunction(Type type) {
+        return type instanceof Type.AggregateState || type instanceof Type.SimpleAggregate;
+    }
+
+    /** The columns that the engine lists, or else every number that is in no key. */
+    public static List<ColumnDefinition> summed(TableDefinition table) {
+        if (table.tableEngine().kind() != TableEngine.Kind.SUMMING) {
+            return List.of();
+        }
+        List<String> listed = table.tableEngine().arguments();
+        Set<ColumnDefinition> inKeys = Identifiers.keyColumns(table);
+        return table.storedColumns().stream()
+                .filter(column ->
+                        Types.isNumber(column.type()) && !mergesByFunction(column.type()) && !inKeys.contains(column))
+                .filter(column -> listed.isEmpty() || listed.contains(column.name()))
+                .toList();
+    }
+
+    Plan plan() {
+        Map<Column, Expression> groups = new LinkedHashMap<>();
+        keys.forEach(key -> groups.put(key instanceof Column plain ? plain : new Column("key", key.type()), key));
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        List<Expression> nonZero = new ArrayList<>();
+        Map<Column, Expression> maps = summedMaps(nonZero);
+        List<ColumnDefinition> summed = summed(table);
+        for (ColumnDefinition definition : table.storedColumns()) {
+            Column column = requireNonNull(columns.get(definition.name()));
+            Type type = column.type();
+            Expression value;
+            if (groups.containsKey(column)) {
+                value = column;
+            } else if (type instanceof Type.AggregateState state) {
+                value = aggregate(state.function() + "MergeState", List.of(column));
+            } else if (type instanceof Type.SimpleAggregate simple) {
+                value = aggregate(simple.function(), List.of(column));
+            } else if (summed.contains(definition)) {
+                value = aggregate("sum", List.of(column));
+                nonZero.add(Expressions.call("notEquals", column, Expressions.literal(0)));
+            } else {
+                value = maps.containsKey(column) ? maps.get(column) : first(column);
+            }
+            outputs.put(column, Expressions.cast(value, type));
+        }
+        HiddenColumn.OF_LIVE_ROWS.forEach(hidden -> outputs.put(
+                hidden.in(rows), groups.containsKey(hidden.in(rows)) ? hidden.in(rows) : first(hidden.in(rows))));
+        Plan merged = Plans.project(new Plan.Aggregate(rows, groups, calls), outputs);
+        boolean keepsZeros =
+                nonZero.isEmpty() || table.storedColumns().stream().anyMatch(column -> mergesByFunction(column.type()));
+        return keepsZeros ? merged : Plans.filter(merged, Expressions.or(nonZero));
+    }
+
+    /** A Nested whose name ends in Map is summed for each value of its first column, and keys that reach zero go. */
+    private Map<Column, Expression> summedMaps(List<Expression> nonZero) {
+        Map<Column, Expression> merged = new HashMap<>();
+        if (table.tableEngine().kind() != TableEngine.Kind.SUMMING) {
+            return merged;
+        }
+        List<String> listed = table.tableEngine().arguments();
+        Map<String, List<Column>> nested = new LinkedHashMap<>();
+        columns.forEach((name, column) -> {
+            String prefix = name.substring(0, Math.max(0, name.indexOf('.')));
+            if (prefix.endsWith("Map")
+                    && column.type() instanceof Type.Array
+                    && (listed.isEmpty() || listed.contains(prefix))) {
+                nested.computeIfAbsent(prefix, key -> new ArrayList<>()).add(column);
+            }
+        });
+        for (List<Column> arrays : nested.values()) {
+            if (arrays.size() > 1
+                    && arrays.stream()
+                            .skip(1)
+                            .allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
+                Expression sums = aggregate("sumMap", arrays);
+                IntStream.range(0, arrays.size())
+                        .forEach(i -> merged.put(
+                                arrays.get(i), Expressions.call("tupleElement", sums, Expressions.literal(i + 1L))));
+                nonZero.add(Expressions.call("notEmpty", arrays.get(0)));
+            }
+        }
+        return merged;
+    }
+
+    private Expression aggregate(String function, List<Column> arguments) {
+        Aggregation aggregation = Aggregates.bind(
+                function,
+                Invocation.internal(function, Expressions.terms(arguments)),
+                Invocation.internal(function, List.of()));
+        return AggregateCall.finish(
+                function,
+                aggregation,
+                arguments,
+                call -> compute(call.dependsOnOrder() ? call.orderedBy(oldestFirst) : call));
+    }
+
+    private Expression first(Column column) {
+        Column value = compute(AggregateCall.of(term -> Accumulator.folding("first", term), column)
+                .orderedBy(oldestFirst));
+        return Expressions.apply("first", value, term -> term.as(column.type()));
+    }
+
+    private Column compute(AggregateCall call) {
+        Column column = new Column("merged", call.type());
+        calls.put(column, call);
+        return column;
+    }
+}

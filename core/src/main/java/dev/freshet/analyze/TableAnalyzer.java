@@ -1,0 +1,121 @@
+package dev.freshet.analyze;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.From;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Analyzes a name in FROM: a WITH query, a system table, a table or a view. */
+record TableAnalyzer(QueryContext context) {
+    Relation analyze(From.Table table) {
+        Analyzer analyzer = context.analyzer();
+        QualifiedName name =
+                QualifiedName.of(table.name(), analyzer.environment().database());
+        List<List<String>> qualifiers = TableScopes.qualifiers(name, table.alias());
+        QueryContext.NamedQuery named =
+                table.name().database() == null ? context.queries().get(name.table()) : null;
+        Plan plan;
+        if (named != null) {
+            plan = QueryAnalyzer.analyze(named.query(), named.context());
+        } else if (name.database().equals(Schema.SYSTEM)) {
+            analyzer.note(name);
+            if (name.table().equals("one")) {
+                return FromAnalyzer.one();
+            }
+            plan = analyzer.sources()
+                    .systemTable(name.table())
+                    .orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
+        } else {
+            Definition definition = analyzer.schema().get(name);
+            analyzer.note(name);
+            if (definition instanceof TableDefinition stored) {
+                return stored(stored, table.isFinal(), qualifiers);
+            }
+            ViewDefinition view = (ViewDefinition) definition;
+            if (view.kind() == ViewDefinition.Kind.TRIGGERED) {
+                return target(view, table.isFinal(), qualifiers);
+            }
+            plan = view.kind() == ViewDefinition.Kind.MANAGED
+                    ? Plans.fresh(analyzer.managedView(view))
+                    : analyzer.definition(view);
+        }
+        return new Relation(plan, Scope.of(plan.columns(), qualifiers));
+    }
+
+    private Relation stored(TableDefinition table, boolean isFinal, List<List<String>> qualifiers) {
+        Analyzer analyzer = context.analyzer();
+        boolean merges = table.tableEngine().merges();
+        if (isFinal && !merges) {
+            throw new QueryException(ILLEGAL_FINAL, "The engine " + table.engine() + " does not support FINAL");
+        }
+        Plan rows = analyzer.rowsOf(table);
+        Scope scope = TableScopes.of(analyzer, table, rows, qualifiers);
+        if (!merges || !(isFinal || context.setting(QuerySettings.FINAL))) {
+            return new Relation(rows, scope);
+        }
+        return new Relation(
+                MergeRules.read(analyzer, table, rows),
+                scope,
+                condition -> MergeRules.read(analyzer, table, Plans.filter(rows, condition)),
+                MergeRules.keys(analyzer, table, rows));
+    }
+
+    /** A triggered view reads as its target, with {@code *} standing for the view's own columns. */
+    private Relation target(ViewDefinition view, boolean isFinal, List<List<String>> qualifiers) {
+        Relation target = stored(context.analyzer().schema().writable(view.name()), isFinal, qualifiers);
+        Scope own = new Scope(view.columnNames().stream()
+                .flatMap(name -> target.scope().find(name).stream())
+                .map(entry -> new Scope.Entry(entry.name(), entry.value(), entry.qualifiers(), true))
+                .toList());
+        return new Relation(
+                target.plan(), own.plus(target.scope().map(Scope.Entry::hidden)), target.prefiltered(), target.order());
+    }
+
+    /** A view with parameters, called as {@code view(name = value, ..)}. */
+    Optional<Plan> call(Expr.Call call, ExpressionAnalyzer expressions) {
+        Analyzer analyzer = context.analyzer();
+        QualifiedName bare = new QualifiedName(analyzer.environment().database(), call.name());
+        int dot = call.name().indexOf('.');
+        Optional<Definition> found = analyzer.schema()
+                .find(bare)
+                .or(() -> dot < 0
+                        ? Optional.empty()
+                        : analyzer.schema()
+                                .find(new QualifiedName(
+                                        call.name().substring(0, dot),
+                                        call.name().substring(dot + 1))));
+        if (!(found.orElse(null) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.PLAIN)) {
+            return Optional.empty();
+        }
+        Map<String, Expression> arguments = new HashMap<>();
+        for (Expr argument : call.arguments()) {
+            if (!(argument instanceof Expr.Call pair
+                    && pair.name().equals("equals")
+                    && pair.arguments().get(0) instanceof Expr.Identifier name)) {
+                throw new QueryException(
+                        BAD_ARGUMENTS, argument.position(), "A view's arguments have the form name = value");
+            }
+            arguments.put(
+                    String.join(".", name.parts()),
+                    expressions.analyze(pair.arguments().get(1)));
+        }
+        analyzer.note(view.name());
+        return Optional.of(analyzer.definition(view, arguments));
+    }
+}

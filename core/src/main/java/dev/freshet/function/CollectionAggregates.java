@@ -1,0 +1,162 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Aggregates that give arrays and maps. */
+final class CollectionAggregates {
+    /** A state of topK(k) keeps this many candidates for each of the k, and at least {@link #FEWEST_CANDIDATES}. */
+    private static final int CANDIDATES_FOR_EACH = 10;
+
+    private static final int FEWEST_CANDIDATES = 1000;
+
+    private CollectionAggregates() {}
+
+    static void declare(Functions.Registry table) {
+        table.aggregate("groupArray")
+                .anyCase("array_agg")
+                .takesParameters()
+                .isNeverNull()
+                .is(call -> collect(call, false, "$1"));
+        table.aggregate("groupUniqArray")
+                .takesParameters()
+                .isNeverNull()
+                .is(call -> collect(call, true, "list_sort(list_distinct($1))"));
+        table.aggregate("groupArraySorted")
+                .takesParameters()
+                .isNeverNull()
+                .is(call -> collect(call, false, "list_sort($1)"));
+        table.aggregate("topK").takesParameters().isNeverNull().is(call -> top(call, Term.constant(Types.INT64, 1L)));
+        table.aggregate("topKWeighted")
+                .takes(2, 2)
+                .takesParameters()
+                .isNeverNull()
+                .is(call -> top(call, Casts.to(call.arguments().integer(1), Types.INT64)));
+        for (String function : List.of("sum", "min", "max")) {
+            for (String suffix : List.of("Map", "MappedArrays")) {
+                table.aggregate(function + suffix)
+                        .takes(1, ScalarFunction.MANY)
+                        .isNeverNull()
+                        .is(call -> byKey(call.arguments(), function));
+            }
+        }
+    }
+
+    private static long size(AggregateFunction.Call call, long absent) {
+        call.parameters().requireCount(0, 2);
+        long size = call.parameters().size() == 0 ? absent : call.parameters().constantLong(0);
+        if (size < 1) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "The parameter of " + call.arguments().name() + " must be at least 1");
+        }
+        return size;
+    }
+
+    private static Aggregation collect(AggregateFunction.Call call, boolean distinct, String tidy) {
+        String limited = call.parameters().size() == 0 ? tidy : tidy + "[1:" + size(call, 1) + "]";
+        return Aggregation.of(Accumulator.collecting(call.arguments().get(0), distinct, limited), values -> values);
+    }
+
+    /**
+     * SQL that turns a list of tuples, {@code $1}, into one tuple for each first field, in its order. The runs of the sorted
+     * list are reduced, so the cost does not grow with the number of keys.
+     */
+    private static String grouped(Type.Tuple entry, String function) {
+        List<String> fields = new ArrayList<>(List.of("s[b].f1"));
+        for (int i = 1; i < entry.fields().size(); i++) {
+            Type type = entry.fields().get(i);
+            String reduced = "list_%s(list_transform(s[b:coalesce(starts[i + 1] - 1, -1)], lambda e: e.%s))"
+                    .formatted(function, SqlTypes.field(i));
+            fields.add(
+                    function.equals("sum")
+                            ? NumberConversions.to(
+                                            Term.of(
+                                                    Accumulator.sum(Term.of(type, ""))
+                                                            .type(),
+                                                    reduced),
+                                            type.base())
+                                    .sql()
+                            : reduced);
+        }
+        return ("list_transform([list_sort($1)], lambda s: list_transform([list_filter(range(1, len(s) + 1), lambda i: i = 1 OR s[i].f1 IS DISTINCT FROM s[i - 1].f1)], "
+                        + "lambda starts: list_transform(starts, lambda b, i: %s))[1])[1]")
+                .formatted(SqlLiterals.struct(fields));
+    }
+
+    private static Aggregation top(AggregateFunction.Call call, Term weight) {
+        long wanted = size(call, 10);
+        Term entry = call.arguments().call("tuple", call.arguments().get(0), weight);
+        String heaviestFirst =
+                "list_transform([%s], lambda g: list_select(g, list_grade_up(list_transform(g, lambda e: -e.f2))))[1][1:%d]"
+                        .formatted(
+                                grouped((Type.Tuple) entry.type(), "sum"),
+                                Math.max(FEWEST_CANDIDATES, wanted * CANDIDATES_FOR_EACH));
+        return Aggregation.of(
+                Accumulator.collecting(entry, false, heaviestFirst),
+                entries -> Term.of(
+                        new Type.Array(call.arguments().type(0)),
+                        "list_transform(%s[1:%s], lambda e: e.f1)",
+                        entries,
+                        wanted));
+    }
+
+    /** Takes a Map; or arrays of keys and of values, as such or in a tuple, in which case keys that sum to zero are left out. */
+    private static Aggregation byKey(Invocation arguments, String function) {
+        boolean isMap = arguments.size() == 1 && arguments.type(0) instanceof Type.Mapping;
+        Term[] arrays = arguments.type(0) instanceof Type.Tuple tuple
+                ? IntStream.range(0, tuple.fields().size())
+                        .mapToObj(i -> CompositeFunctions.field(arguments.get(0), i))
+                        .toArray(Term[]::new)
+                : arguments.arguments().toArray(Term[]::new);
+        if (!isMap && arrays.length < 2) {
+            throw arguments.illegal(0, "a Map, or arrays of keys and of values");
+        }
+        Term given =
+                isMap ? arguments.get(0).as(SqlTypes.layout(arguments.type(0))) : arguments.call("arrayZip", arrays);
+        List<Type> fields = new ArrayList<>(((Type.Tuple) ((Type.Array) given.type()).element()).fields());
+        for (int i = 1; i < fields.size() && function.equals("sum"); i++) {
+            if (!Types.isNumber(fields.get(i))) {
+                throw arguments.illegalTypes();
+            }
+            fields.set(
+                    i,
+                    BasicAggregates.sumType(fields.get(i))
+                            .orNullIf(fields.get(i).isNullable()));
+        }
+        Type.Tuple entry = new Type.Tuple(fields);
+        String tidy = "list_transform([coalesce(flatten($1), [])], lambda m: %s)[1]"
+                .formatted(grouped(entry, function).replace("$1", "m"));
+        Accumulator accumulator = new Accumulator(
+                Accumulator.Kind.OTHER,
+                new Type.Array(entry),
+                "list($1)",
+                List.of(Casts.to(given, new Type.Array(entry))),
+                false,
+                null,
+                tidy,
+                "list($1)",
+                tidy);
+        return Aggregation.of(accumulator, entries -> {
+            if (isMap) {
+                return entries.as(new Type.Mapping(fields.get(0), fields.get(1)));
+            }
+            String kept = !function.equals("sum")
+                    ? entries.sql()
+                    : IntStream.range(1, fields.size())
+                            .mapToObj(i -> "e." + SqlTypes.field(i) + " <> 0")
+                            .collect(joining(" OR ", "list_filter(" + entries + ", lambda e: ", ")"));
+            return Term.of(
+                    new Type.Tuple(fields.stream().<Type>map(Type.Array::new).toList()),
+                    SqlLiterals.struct(IntStream.range(0, fields.size())
+                            .mapToObj(i -> "list_transform(%s, lambda e: e.%s)".formatted(kept, SqlTypes.field(i)))
+                            .toList()));
+        });
+    }
+}

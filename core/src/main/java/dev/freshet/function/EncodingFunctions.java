@@ -1,0 +1,210 @@
+package dev.freshet.function;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValueParser;
+import dev.freshet.type.ValuePrinter;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Values as text for people and for other programs. */
+final class EncodingFunctions {
+    private EncodingFunctions() {}
+
+    static void declare(Functions.Registry table) {
+        table.scalar("hex").anyCase().takes(1).is(call -> {
+            if (Types.isString(call.type(0))) {
+                return Term.of(Types.STRING, "hex($1)");
+            }
+            Type.Int own = Types.asInt(call.integer(0).type());
+            return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
+                    .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%s) % 2) || %s)", digits, digits));
+        });
+        table.scalar("unhex")
+                .anyCase()
+                .takes(1)
+                .is(call -> Term.of(
+                        Types.STRING,
+                        "decode(coalesce(TRY(unhex(%s)), %s), 'replace')",
+                        call.string(0),
+                        SqlLiterals.failure(INCORRECT_DATA, "The text is not hexadecimal: ", "$1")));
+        table.scalar("base64Encode")
+                .anyCase("to_base64")
+                .takes(1)
+                .is(call -> Term.of(Types.STRING, "to_base64(encode(%s))", call.string(0))
+                        .keepingNull());
+        table.scalar("base64Decode")
+                .anyCase("from_base64")
+                .takes(1)
+                .is(call -> base64(call, SqlLiterals.failure(INCORRECT_DATA, "The text is not Base64: ", "$1")));
+        table.scalar("tryBase64Decode").takes(1).is(call -> base64(call, "''::BLOB"));
+        table.scalar("format").takes(2, ScalarFunction.MANY).is(EncodingFunctions::format);
+
+        JavaFunction readable = table.java(
+                "readable",
+                String.class,
+                List.of(Double.class, Long.class),
+                a -> readable((Double) a[0], ((Long) a[1]).intValue()));
+        List<String> names = List.of("formatReadableSize", "formatReadableDecimalSize", "formatReadableQuantity");
+        names.forEach(name -> table.scalar(name)
+                .takes(1)
+                .is(call -> readable.on(
+                        Types.STRING, Casts.to(call.number(0), Types.FLOAT64), names.indexOf(name) + "::BIGINT")));
+        JavaFunction fixed = table.java(
+                "fixed",
+                String.class,
+                List.of(String.class, Long.class),
+                a -> fixed((String) a[0], ((Long) a[1]).intValue()));
+        table.scalar("toDecimalString")
+                .takes(2)
+                .is(call -> fixed.on(
+                        Types.STRING,
+                        Types.isFloat(call.type(0))
+                                ? "printf('%.80f', $1::DOUBLE)"
+                                : Casts.to(
+                                        Casts.to(
+                                                call.number(0),
+                                                call.type(0) == Types.BOOL ? Types.UINT8 : call.type(0)),
+                                        Types.STRING),
+                        Math.max(0, Math.min(77, call.constantLong(1))) + "::BIGINT"));
+
+        table.scalar("IPv4NumToString")
+                .anyCase("inet_ntoa")
+                .takes(1)
+                .is(call -> Casts.to(Casts.to(call.get(0), Types.IPV4), Types.STRING));
+        table.scalar("IPv4StringToNum")
+                .anyCase("inet_aton")
+                .takes(1)
+                .is(call -> Casts.to(call.string(0), Types.IPV4).as(Types.UINT32));
+        table.scalar("isIPv4String")
+                .takes(1)
+                .is(call -> Term.condition("%s IS NOT NULL", TextConversions.parse(call.string(0), Types.IPV4, true)));
+        JavaFunction inRange = table.java(
+                "ip_in_range",
+                Long.class,
+                List.of(String.class, String.class),
+                a -> isInRange((String) a[0], (String) a[1]) ? 1L : 0L);
+        table.scalar("isIPAddressInRange").takes(2).is(call -> inRange.on(Types.UINT8, call.string(0), call.string(1)));
+    }
+
+    private static Term base64(Invocation call, String ifBad) {
+        return Term.of(Types.STRING, "decode(coalesce(TRY(from_base64(%s)), %s), 'replace')", call.string(0), ifBad);
+    }
+
+    /** Fills {} in turn and {0} by number. Doubled braces stand for themselves. */
+    private static Term format(Invocation call) {
+        Matcher matcher = Pattern.compile("\\{\\{|}}|\\{(\\d{0,6})}|[^{}]+|.", Pattern.DOTALL)
+                .matcher(call.constantString(0));
+        List<String> parts = new ArrayList<>(List.of("''"));
+        for (int next = 0; matcher.find(); ) {
+            String text = matcher.group();
+            int index = matcher.group(1) == null
+                    ? -1
+                    : matcher.group(1).isEmpty() ? next++ : Integer.parseInt(matcher.group(1));
+            if (index >= call.size() - 1 || text.equals("{") || text.equals("}")) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "The pattern of format has a lone brace, or asks for an argument that is not there");
+            }
+            parts.add(
+                    index >= 0
+                            ? Casts.to(call.get(index + 1), Types.STRING).sql()
+                            : SqlLiterals.string(text.equals("{{") || text.equals("}}") ? text.substring(1) : text));
+        }
+        return Term.of(Types.STRING, "(" + String.join(" || ", parts) + ")");
+    }
+
+    private static String readable(double number, int style) {
+        List<String> units = switch (style) {
+            case 0 -> List.of(" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", " ZiB", " YiB");
+            case 1 -> List.of(" B", " KB", " MB", " GB", " TB", " PB", " EB", " ZB", " YB");
+            default ->
+                List.of(
+                        "",
+                        " thousand",
+                        " million",
+                        " billion",
+                        " trillion",
+                        " quadrillion",
+                        " quintillion",
+                        " sextillion",
+                        " septillion",
+                        " octillion",
+                        " nonillion",
+                        " decillion",
+                        " undecillion",
+                        " duodecillion",
+                        " tredecillion",
+                        " quattuordecillion",
+                        " quindecillion",
+                        " sexdecillion",
+                        " septendecillion",
+                        " octodecillion",
+                        " novemdecillion",
+                        " vigintillion");
+        };
+        int factor = style == 0 ? 1024 : 1000;
+        double value = number;
+        int unit = 0;
+        for (; unit + 1 < units.size() && Math.abs(value) >= factor; unit++) {
+            value /= factor;
+        }
+        return (Double.isFinite(value)
+                        ? new BigDecimal(value)
+                                .setScale(2, RoundingMode.HALF_UP)
+                                .toPlainString()
+                        : ValuePrinter.floating(value))
+                + units.get(unit);
+    }
+
+    private static String fixed(String number, int digits) {
+        if (number.endsWith("inf") || number.endsWith("nan")) {
+            throw new QueryException(CANNOT_CONVERT_TYPE, "toDecimalString cannot print " + number);
+        }
+        return new BigDecimal(number).setScale(digits, RoundingMode.HALF_UP).toPlainString();
+    }
+
+    private static boolean isInRange(String address, String range) {
+        int slash = range.indexOf('/');
+        byte[] network = address(slash < 0 ? "" : range.substring(0, slash), range);
+        if (!range.substring(slash + 1).matches("\\d{1,3}")
+                || Integer.parseInt(range.substring(slash + 1)) > network.length * 8) {
+            throw notAnAddress(range);
+        }
+        int hostBits = network.length * 8 - Integer.parseInt(range.substring(slash + 1));
+        byte[] host = address(address, address);
+        return host.length == network.length
+                && new BigInteger(1, host).shiftRight(hostBits).equals(new BigInteger(1, network).shiftRight(hostBits));
+    }
+
+    private static byte[] address(String text, String whole) {
+        try {
+            // In brackets the JDK takes the text for an IPv6 literal, and never looks it up as a name.
+            if (text.matches("[0-9A-Fa-f.:]*:[0-9A-Fa-f.:]*")) {
+                return java.net.InetAddress.getAllByName("[" + text + "]")[0].getAddress();
+            }
+            return java.nio.ByteBuffer.allocate(4)
+                    .putInt(((Long) requireNonNull(ValueParser.parse(Types.IPV4, text))).intValue())
+                    .array();
+        } catch (java.net.UnknownHostException | QueryException bad) {
+            throw notAnAddress(whole);
+        }
+    }
+
+    private static QueryException notAnAddress(String text) {
+        return new QueryException(CANNOT_PARSE_TEXT, Quoting.string(text) + " is no IP address or range of them");
+    }
+}

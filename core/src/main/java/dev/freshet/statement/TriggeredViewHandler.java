@@ -1,0 +1,187 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.Trigger;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Query;
+import dev.freshet.sql.Statement;
+import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Quoting;
+import dev.freshet.view.DesignChecks;
+import dev.freshet.view.InsertCascade;
+import dev.freshet.view.Warnings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Creates triggered views, and changes their queries. */
+final class TriggeredViewHandler {
+    private TriggeredViewHandler() {}
+
+    /** The sources stay locked until the commit, so POPULATE takes each row that the view will not be fired for, and no other. */
+    static void create(Execution execution, Statement.CreateMaterializedView create) {
+        if (!create.clusterBy().isEmpty()
+                || (create.target() != null && !create.layout().equals(TableLayout.NONE))) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    create.name().position(),
+                    "CLUSTER BY is for managed views, and a view with TO takes its layout from its target");
+        }
+        ViewDefinition draft =
+                ViewDefinition.of(0, create, execution.environment().database(), Map.of(), List.of(), new TreeSet<>());
+        Function<Schema, List<TableDefinition>> tables =
+                schema -> Stream.concat(draft.triggers().stream().map(Trigger::source), Stream.ofNullable(draft.to()))
+                        .flatMap(name -> schema.find(name).orElse(null) instanceof TableDefinition table
+                                ? schema.cascade(table).stream()
+                                : Stream.empty())
+                        .toList();
+        Creation.run(
+                execution,
+                create.name(),
+                create.onExists(),
+                tables::apply,
+                write -> {
+                    Analyzer analyzer = execution.describer(write);
+                    Plan plan = analyzer.query(create.query());
+                    ViewDefinition view = ViewDefinition.of(
+                            write.newId(),
+                            create,
+                            execution.environment().database(),
+                            CreateViewHandler.semanticSettings(execution),
+                            CreateViewHandler.columnNames(plan, create.query()),
+                            analyzer.named());
+                    if (view.hasInnerTable()) {
+                        TableDefinition inner = CreateTableHandler.build(
+                                execution,
+                                write,
+                                new Statement.CreateTable(
+                                        view.target().syntax(),
+                                        Statement.OnExists.FAIL,
+                                        create.columns().isEmpty()
+                                                ? CreateTableHandler.declarations(plan)
+                                                : create.columns(),
+                                        List.of(),
+                                        create.layout(),
+                                        null,
+                                        null,
+                                        null));
+                        write.change(state -> state.with(inner));
+                    }
+                    return view;
+                },
+                write -> {
+                    ViewDefinition view = (ViewDefinition) write.schema().get(draft.name());
+                    requireColumns(view, target(write.schema(), view), THERE_IS_NO_COLUMN);
+                    check(execution, write, view);
+                    for (QualifiedName name : view.triggers().stream()
+                            .map(Trigger::source)
+                            .distinct()
+                            .toList()) {
+                        if (write.schema().find(name).orElse(null) instanceof TableDefinition source) {
+                            fill(execution, write, view, source, create.populate());
+                        }
+                    }
+                });
+    }
+
+    private static void fill(
+            Execution execution, Write write, ViewDefinition view, TableDefinition source, boolean populate) {
+        long rows = write.state().version(source.id()).rows();
+        if (rows > 0 && populate) {
+            new InsertCascade(write, execution.analyzer(write), execution.settings())
+                    .push(view, source, source.scan(), Optional.empty());
+        } else if (rows > 0) {
+            execution.warn(write, view, DesignChecks.notPopulated(view, source.name(), rows));
+        }
+    }
+
+    static void modifyQuery(Execution execution, Name name, Query query) {
+        Function<Schema, ViewDefinition> named = schema -> {
+            if (execution.get(schema, name) instanceof ViewDefinition view
+                    && view.kind() == ViewDefinition.Kind.TRIGGERED) {
+                return view;
+            }
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    name.position(),
+                    "MODIFY QUERY is for views with TO or ENGINE. Use CREATE OR REPLACE");
+        };
+        try (Write write = execution.write(schema -> List.of(named.apply(schema)))) {
+            Analyzer analyzer = execution.describer(write);
+            List<String> columns = CreateViewHandler.columnNames(analyzer.query(query), query);
+            ViewDefinition view = named.apply(write.schema())
+                    .withQuery(
+                            new ViewDefinition.StoredQuery(
+                                    query,
+                                    execution.environment().database(),
+                                    CreateViewHandler.semanticSettings(execution)),
+                            columns,
+                            analyzer.named());
+            if (view.hasInnerTable()) {
+                requireColumns(view, target(write.schema(), view), NO_SUCH_COLUMN_IN_TABLE);
+            }
+            Warnings.clear(write, view);
+            write.change(state -> state.with(view));
+            check(execution, write, view);
+            Dependents.requireReadable(execution, write, List.of(view.name()), HAVE_DEPENDENT_OBJECTS);
+            write.commit();
+        }
+    }
+
+    private static TableDefinition target(Schema schema, ViewDefinition view) {
+        if (schema.get(view.target()) instanceof TableDefinition table) {
+            return table;
+        }
+        throw new QueryException(BAD_ARGUMENTS, "The target " + view.target() + " must be a table, not a view");
+    }
+
+    private static void requireColumns(ViewDefinition view, TableDefinition target, ErrorCode code) {
+        for (String column : view.queryColumns()) {
+            if (target.find(column).filter(ColumnDefinition::isOrdinary).isEmpty()) {
+                throw new QueryException(
+                        code,
+                        "The query gives the column %s, which %s cannot take. Columns go to the target by name: give it one with AS"
+                                .formatted(
+                                        Quoting.backQuoted(column),
+                                        view.hasInnerTable() ? "the view's table" : target.name()));
+            }
+        }
+    }
+
+    private static void check(Execution execution, Write write, ViewDefinition view) {
+        write.change(state -> {
+            state.schema().requireNoCycle();
+            return state;
+        });
+        TableDefinition target = target(write.schema(), view);
+        for (Trigger trigger : view.triggers()) {
+            if (write.schema().find(trigger.source()).orElse(null) instanceof TableDefinition source) {
+                Plan rows = execution.describer(write).triggered(view, trigger, source.scan());
+                InsertCascade.byName(rows, target);
+                new DesignChecks(view, target, rows)
+                        .findings()
+                        .forEach(message -> execution.warn(write, view, message));
+            } else {
+                execution.warn(write, view, DesignChecks.neverFires(view, trigger.source()));
+            }
+        }
+    }
+}

@@ -1,0 +1,259 @@
+package dev.freshet.view;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.VIOLATED_CONSTRAINT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ColumnDefaults;
+import dev.freshet.analyze.Identifiers;
+import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.Partitions;
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.Trigger;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.InputRows;
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.Guards;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Constraint;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.SqlText;
+import dev.freshet.storage.DeduplicationLog;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One INSERT and all the triggered views that it fires, in one transaction. The whole INSERT is one block. Each table takes
+ * it in turn: checks, deduplication, storage, and then its views.
+ */
+public final class InsertCascade {
+    /** How a block is recognised when it comes again. */
+    public sealed interface Identity {
+        /** It never is. */
+        record None() implements Identity {}
+
+        /** By the values given for these columns, in their order. Defaults are left out, as now() differs on a retry. */
+        record Content(Set<String> columns) implements Identity {}
+
+        record Token(String text) implements Identity {}
+    }
+
+    private final Write write;
+    private final Analyzer analyzer;
+    private final Settings settings;
+
+    public InsertCascade(Write write, Analyzer analyzer, Settings settings) {
+        this.write = write;
+        this.analyzer = analyzer;
+        this.settings = settings;
+    }
+
+    /** Gives a table that is being created its first rows. */
+    public void fill(TableDefinition table, InputRows input) {
+        insert(table, input, new Identity.None(), List.of());
+    }
+
+    public void insert(TableDefinition table, InputRows input, Identity identity) {
+        insert(table, input, identity, write.schema().triggeredBy(table.name()));
+    }
+
+    private void insert(TableDefinition table, InputRows input, Identity identity, List<ViewDefinition> views) {
+        TableWriter writer = new TableWriter(write, table, analyzer);
+        Plan block = checked(table, writer.stamp(input.complete(table, analyzer)));
+
+        boolean deduplicates = !(identity instanceof Identity.None)
+                && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
+        boolean stores = table.tableEngine().kind() != TableEngine.Kind.NULL;
+        if (!views.isEmpty() || deduplicates || !stores) {
+            block = write.transaction().materialize(block);
+        }
+        Optional<String> token = Optional.empty();
+        if (deduplicates) {
+            Expression partition = new Partitions(analyzer, table, block).id();
+            SortedMap<String, String> identities = identities(table, block, partition, identity);
+            Set<String> seen = DeduplicationLog.window(table) > 0
+                    ? new DeduplicationLog(write, table).admit(identities)
+                    : Set.of();
+            if (seen.size() == identities.size()) {
+                return;
+            }
+            if (!seen.isEmpty()) {
+                block = Plans.filter(
+                        block,
+                        Expressions.call(
+                                "notIn",
+                                Plans.concat(
+                                        List.of(partition),
+                                        seen.stream().map(Expressions::literal).toList())));
+            }
+            identities.keySet().removeAll(seen);
+            token = Optional.of(identities.toString()).filter(text -> settings.get(QuerySettings.DEDUPLICATE_IN_VIEWS));
+        }
+        boolean merges = table.tableEngine().merges() && settings.get(QuerySettings.OPTIMIZE_ON_INSERT);
+        long stored = stores ? writer.append(merges ? MergeRules.stored(analyzer, table, block) : block) : 0;
+        if (!views.isEmpty() && (stored > 0 || !isEmpty(block))) {
+            for (ViewDefinition view : views) {
+                push(view, table, block, token);
+            }
+        }
+    }
+
+    private boolean isEmpty(Plan block) {
+        return Long.valueOf(0).equals(write.transaction().aggregate(block, AggregateCall.countRows()));
+    }
+
+    /** Runs the view on a block of its source, or on the whole source for POPULATE. */
+    public void push(ViewDefinition view, TableDefinition source, Plan block, Optional<String> token) {
+        try {
+            TableDefinition target = write.schema().writable(view.name());
+            List<Trigger> triggers = view.triggers();
+            for (int i = 0; i < triggers.size(); i++) {
+                if (triggers.get(i).source().equals(source.name())) {
+                    String branch = view.id() + "/" + i + "/";
+                    insert(
+                            target,
+                            byName(analyzer.triggered(view, triggers.get(i), block), target),
+                            token.<Identity>map(text -> new Identity.Token(branch + text))
+                                    .orElse(new Identity.None()));
+                }
+            }
+        } catch (QueryException failure) {
+            throw failure.within("while pushing to view " + view.name());
+        }
+    }
+
+    /** Columns go to the target by name. One that the target lacks, as after MODIFY QUERY, is passed over. */
+    public static InputRows byName(Plan rows, TableDefinition target) {
+        Map<String, Expression> values = new LinkedHashMap<>();
+        for (Column column : rows.columns()) {
+            target.find(column.name()).filter(ColumnDefinition::isOrdinary).ifPresent(to -> {
+                Expression value = InputRows.valueOf(rows, column);
+                values.put(
+                        to.name(),
+                        to.type().isNullable()
+                                ? ColumnDefaults.forStorage(value, to.type())
+                                : Expressions.cast(value, to.type()));
+            });
+        }
+        return new InputRows(rows, values, Map.of());
+    }
+
+    private SortedMap<String, String> identities(
+            TableDefinition table, Plan block, Expression partition, Identity identity) {
+        Map<Column, AggregateCall> calls = new LinkedHashMap<>();
+        if (identity instanceof Identity.Content content) {
+            List<Expression> parts = new ArrayList<>(List.of(
+                    HiddenColumn.BLOCK_OFFSET.in(block),
+                    Expressions.literal(new TreeSet<>(content.columns()).toString())));
+            List<ColumnDefinition> stored = table.storedColumns();
+            IntStream.range(0, stored.size())
+                    .filter(i -> content.columns().contains(stored.get(i).name()))
+                    .forEach(i -> parts.add(block.columns().get(i)));
+            AggregateCall digest = AggregateCall.of(
+                    term -> Accumulator.folding("bit_xor", term),
+                    Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
+            calls.put(new Column("digest", digest.type()), digest);
+        }
+        SortedMap<String, String> identities = new TreeMap<>();
+        for (List<@Nullable Object> row : write.transaction()
+                .rows(new Plan.Aggregate(block, Map.of(new Column("partition", Types.STRING), partition), calls))) {
+            String text = identity instanceof Identity.Token token ? "token " + token.text() : "content " + row.get(1);
+            identities.put(
+                    (String) requireNonNull(row.get(0)),
+                    UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
+        }
+        return identities;
+    }
+
+    /** The rows, such that reading one that breaks a constraint or the engine's rules fails. */
+    private Plan checked(TableDefinition table, Plan rows) {
+        TableEngine engine = table.tableEngine();
+        if (table.constraints().isEmpty() && engine.controlColumns().isEmpty()) {
+            return rows;
+        }
+        Scope scope = analyzer.scope(table, rows);
+        List<Expression> guards = new ArrayList<>();
+        for (Constraint constraint : table.constraints()) {
+            List<ColumnDefinition> used = Identifiers.columns(constraint.condition(), table);
+            guards.add(guard(
+                    analyzer.condition(constraint.condition(), scope),
+                    VIOLATED_CONSTRAINT,
+                    "A row breaks the constraint %s of table %s, %s"
+                            .formatted(
+                                    Quoting.backQuoted(constraint.name()),
+                                    table.name(),
+                                    SqlText.of(constraint.condition())),
+                    used.stream().map(ColumnDefinition::name).toList(),
+                    rows,
+                    scope));
+        }
+        boolean signed =
+                engine.kind() == TableEngine.Kind.COLLAPSING || engine.kind() == TableEngine.Kind.VERSIONED_COLLAPSING;
+        if (signed
+                || (engine.kind() == TableEngine.Kind.REPLACING
+                        && engine.arguments().size() > 1)) {
+            String name = engine.arguments().get(signed ? 0 : 1);
+            guards.add(guard(
+                    Expressions.call(
+                            "in", column(name, scope), Expressions.literal(signed ? -1 : 0), Expressions.literal(1)),
+                    INCORRECT_DATA,
+                    "Column %s of table %s must be %s or 1"
+                            .formatted(Quoting.backQuoted(name), table.name(), signed ? -1 : 0),
+                    List.of(name),
+                    rows,
+                    scope));
+        }
+        return Plans.filter(rows, Expressions.and(guards));
+    }
+
+    private Expression column(String name, Scope scope) {
+        return analyzer.scalar(new Expr.Identifier(List.of(name), Position.NONE), scope);
+    }
+
+    private Expression guard(
+            Expression condition, ErrorCode code, String message, List<String> shown, Plan rows, Scope scope) {
+        List<Expression> detail = new ArrayList<>(List.of(
+                Expressions.literal(": row "),
+                Expressions.call("plus", HiddenColumn.BLOCK_OFFSET.in(rows), Expressions.literal(1))));
+        shown.forEach(name -> detail.addAll(List.of(
+                Expressions.literal(", " + name + " = "),
+                Expressions.call(
+                        "ifNull", Expressions.call("toString", column(name, scope)), Expressions.literal("NULL")))));
+        List<Expression> arguments = List.of(condition, Expressions.call("concat", detail));
+        List<Term> terms = Expressions.terms(arguments);
+        return Expressions.apply(
+                "require", arguments, Guards.require(terms.get(0), code, message, terms.get(1)), Stability.IMMUTABLE);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.freshet.view;
+
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+
+import dev.freshet.analyze.Sources;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.storage.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Lets the analyzer read only what has versions. A managed view stands for its query. */
+public record VersionedSources(Snapshot snapshot) implements Sources {
+    static final String POINTER =
+            " A managed view must equal its query at any time. Use a plain view, or a schedule (REFRESH EVERY)";
+
+    @Override
+    public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Plan> systemTable(String name) {
+        throw unversioned("system." + name);
+    }
+
+    @Override
+    public Plan file(List<String> arguments, Settings settings) {
+        throw unversioned("file()");
+    }
+
+    @Override
+    public @Nullable Object evaluate(Expression expression) {
+        if (!Expressions.dependsOnRowAlone(expression)) {
+            throw new QueryException(
+                    QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                    "A subquery or the clock cannot stand where a constant is needed." + POINTER);
+        }
+        return snapshot.transaction().evaluate(expression);
+    }
+
+    private static QueryException unversioned(String source) {
+        return new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "Changes to " + source + " cannot be tracked." + POINTER);
+    }
+}
