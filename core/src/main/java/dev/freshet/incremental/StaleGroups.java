@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.type.ValueOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -63,7 +64,7 @@ record StaleGroups(boolean isEmpty, long rows, Expression sourceFilter) {
         List<List<Object>> ranges = groups.stream()
                 .map(group -> List.of(requireNonNull(group.get(lowerIndex)), requireNonNull(group.get(lowerIndex + 1))))
                 .distinct()
-                .sorted(Comparator.comparing(range -> range.get(0), StaleGroups::compare))
+                .sorted(Comparator.comparing(range -> range.get(0), ValueOrder::compare))
                 .toList();
         int step = (ranges.size() + MOST_RANGES - 1) / MOST_RANGES;
         List<Expression> tests = new ArrayList<>();
@@ -71,7 +72,7 @@ record StaleGroups(boolean isEmpty, long rows, Expression sourceFilter) {
             List<List<Object>> run = ranges.subList(from, Math.min(from + step, ranges.size()));
             Object upper = run.stream()
                     .map(range -> range.get(1))
-                    .max(StaleGroups::compare)
+                    .max(ValueOrder::compare)
                     .orElseThrow();
             tests.add(Expressions.and(List.of(
                     Expressions.call(
@@ -87,24 +88,5 @@ record StaleGroups(boolean isEmpty, long rows, Expression sourceFilter) {
         return Expressions.or(tests);
     }
 
-    /** The types whose values {@link #compare} orders as the engine does. */
-    static boolean canBound(Type type) {
-        return !type.isNullable()
-                && (type.base() instanceof Type.Int || Types.isTemporal(type) || type.base() == Types.STRING);
-    }
-
-    private static int compare(Object left, Object right) {
-        if (left instanceof String text) {
-            return Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) right).getBytes(UTF_8));
-        }
-        if (left instanceof Instant instant) {
-            return instant.compareTo((Instant) right);
-        }
-        if (left instanceof LocalDate date) {
-            return date.compareTo((LocalDate) right);
-        }
-        return left instanceof BigInteger number
-                ? number.compareTo((BigInteger) right)
-                : Long.compare((Long) left, (Long) right);
-    }
+    static boolean canBound(Type type) { return !type.isNullable() && ValueOrder.covers(type); }
 }

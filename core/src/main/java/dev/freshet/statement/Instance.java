@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.view.ResidentViews;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -17,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The parts of an open database that statements use. */
-public record Instance(Store store, ViewCompiler views, Background background, FileAccess files, Settings defaults)
+public record Instance(Store store, ViewCompiler views, ResidentViews residents, Background background, FileAccess files, Settings defaults)
         implements AutoCloseable {
     /** The settings are those of the database, mixed with defaults for queries. */
     public static Instance open(Path folder, Map<String, String> settings, Clock clock) {
@@ -36,7 +37,7 @@ public record Instance(Store store, ViewCompiler views, Background background, F
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         ViewCompiler views = new ViewCompiler();
-        return new Instance(store, views, new Background(store, views, defaults), files, defaults);
+        return new Instance(store, views, new ResidentViews(store), new Background(store, views, defaults), files, defaults);
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.freshet.statement;
 
+import java.util.ArrayList;
+import java.util.List;
+import dev.freshet.format.ParquetWriter;
+import dev.freshet.view.ViewRead;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -13,7 +17,11 @@ final class SelectHandler {
 
     static void run(Execution execution, Statement.Select select) {
         try (Snapshot snapshot = execution.read()) {
-            Analyzer analyzer = execution.analyzer(snapshot);
+            List<ViewRead> reads = new ArrayList<>();
+            Analyzer analyzer = execution.analyzer(snapshot, read -> {
+                reads.add(read);
+                return read.plan(snapshot);
+            });
             if (select.query() instanceof Query.Select query && query.totals()) {
                 Plan rows = analyzer.withTotals(query, false);
                 Plan totals = analyzer.withTotals(query, true);
@@ -22,7 +30,9 @@ final class SelectHandler {
                 snapshot.transaction().query(totals, execution.sink()::totals);
                 execution.sink().finish();
             } else {
-                execution.emit(snapshot, analyzer.query(select.query()));
+                Plan plan = analyzer.query(select.query());
+                boolean mayBeResident = reads.size() == 1 && !(execution.sink() instanceof ParquetWriter);
+                if (!mayBeResident || !execution.instance().residents().answer(reads.get(0), plan, execution.sink(), execution.cancellation())) { execution.emit(snapshot, plan); }
             }
         }
     }
