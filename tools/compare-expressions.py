@@ -199,7 +199,7 @@ def documented(value, ok, ours, theirs):
     """The name of the documented difference that explains a disagreement, if one does."""
     if not ok and re.search("VALUE_IS_OUT_OF_RANGE|DECIMAL_OVERFLOW", ours):
         return "overflow is an error"
-    if "NO_COMMON_TYPE" in ours and re.search(r"\b(if|array|ifNull|coalesce|arrayPush\w+)\(", value):
+    if "NO_COMMON_TYPE" in ours and re.search(r"\b(if|array|ifNull|ifNotFinite|coalesce|arrayPush\w+)\(", value):
         return "no Variant"
     if "\ufffd" in theirs or ("?" in ours and re.search(r"\b(substring|left|right|leftPad|rightPad)\(", value)):
         return "strings are UTF-8"
@@ -209,6 +209,8 @@ def documented(value, ok, ours, theirs):
         return "variance keeps nan"
     if re.search(r"\b(modulo|intDiv)\w*\(", value) and "\t" in ours and re.search(r"\b(u32|u64|toYYYY\w+)\b", value) and re.search(r"\bi\d+|-|\bni\b", value):
         return "mixed signs divide exactly"
+    if re.search(r"\bmodulo\w*\(.*(dec|Decimal)", value):
+        return "Decimal remainders are exact"
     if ok and re.search(r"\b(19[0-6]\d|21[1-9]\d|210[6-9])-?\d\d", ours):
         return "dates do not wrap"
     if re.search(r"avg\w*\(.*[iu]64", value):
@@ -222,6 +224,13 @@ def documented(value, ok, ours, theirs):
     if ok and re.search(r"Float|\b(exp|log\d*|cbrt|pow)\(", theirs + value) and close(ours, theirs):
         return "last digits of floats"
     return None
+
+
+def unfailing(value, ours, theirs):
+    """The documented difference by which Freshet has an answer where ClickHouse fails."""
+    if "minimal signed number" in theirs:
+        return "mixed signs divide exactly"
+    return "values that are not needed never fail" if "\\N" in ours or "OrZero(" in value else None
 
 
 def main():
@@ -252,7 +261,7 @@ def main():
             verdict = "disagree"
         elif not accepted:
             missed = ok and re.search("ILLEGAL_DIVISION|CANNOT_PARSE|CANNOT_INSERT_NULL", theirs)
-            verdict = "refused by ClickHouse" if not missed else "NULL never fails" if "\\N" in ours else "disagree"
+            verdict = "refused by ClickHouse" if not missed else unfailing(value, ours, theirs) or "disagree"
         else:
             verdict = "agree" if ok and ours == theirs else documented(value, ok, ours, theirs) or "disagree"
         tally[verdict] += 1

@@ -39,6 +39,7 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -134,7 +135,7 @@ public final class Session implements AutoCloseable {
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
         private boolean readOnly;
-        private java.util.function.@Nullable DoubleConsumer onProgress;
+        private @Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
 
         private Consumer<String> onWarning =
@@ -185,7 +186,7 @@ public final class Session implements AutoCloseable {
         }
 
         /** Is told several times a second, on another thread, how far the statement's present step has come, from 0 to 1. */
-        public Request onProgress(java.util.function.DoubleConsumer listener) {
+        public Request onProgress(DoubleConsumer listener) {
             onProgress = listener;
             return this;
         }

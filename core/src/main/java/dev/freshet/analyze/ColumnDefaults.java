@@ -6,6 +6,7 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Casts;
+import dev.freshet.function.Stability;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.sql.Expr;
@@ -14,6 +15,7 @@ import dev.freshet.type.Type;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** Works out the columns that were not given from their DEFAULT, MATERIALIZED or ALIAS expressions, in any order. */
 public final class ColumnDefaults {
@@ -21,11 +23,17 @@ public final class ColumnDefaults {
     private final TableDefinition table;
     private final Map<String, Expression> values;
     private final Map<String, Expression> missing;
+    private final UnaryOperator<Expression> once;
     private final Set<String> started = new HashSet<>();
     private final Set<String> done = new HashSet<>();
 
     private ColumnDefaults(
-            Analyzer analyzer, TableDefinition table, Map<String, Expression> values, Map<String, Expression> missing) {
+            Analyzer analyzer,
+            TableDefinition table,
+            Map<String, Expression> values,
+            Map<String, Expression> missing,
+            UnaryOperator<Expression> once) {
+        this.once = once;
         this.analyzer = analyzer;
         this.table = table;
         this.values = values;
@@ -39,7 +47,17 @@ public final class ColumnDefaults {
      */
     public static void complete(
             Analyzer analyzer, TableDefinition table, Map<String, Expression> values, Map<String, Expression> missing) {
-        ColumnDefaults defaults = new ColumnDefaults(analyzer, table, values, missing);
+        complete(analyzer, table, values, missing, value -> value);
+    }
+
+    /** The function turns a volatile value into a column, so that the defaults that depend on it see the value that is stored. */
+    public static void complete(
+            Analyzer analyzer,
+            TableDefinition table,
+            Map<String, Expression> values,
+            Map<String, Expression> missing,
+            UnaryOperator<Expression> once) {
+        ColumnDefaults defaults = new ColumnDefaults(analyzer, table, values, missing, once);
         table.columns().forEach(defaults::complete);
     }
 
@@ -65,6 +83,9 @@ public final class ColumnDefaults {
         if (expression != null) {
             Identifiers.columns(expression, table).forEach(this::complete);
             fallback = forStorage(analyzer.scalar(expression, Scope.of(values)), column.type());
+            if (Expressions.has(fallback, Stability.VOLATILE)) {
+                fallback = once.apply(fallback);
+            }
         }
         values.put(
                 name,

@@ -85,11 +85,12 @@ public final class Expiry {
             throw new QueryException(
                     BAD_ARGUMENTS, syntax.position(), "A TTL must depend on its row, and on nothing else");
         }
-        return Expressions.call(
-                "lessOrEquals",
-                time,
-                new Expression.Literal(
-                        Types.DATE_TIME,
-                        Instant.ofEpochSecond(analyzer.environment().now().getEpochSecond())));
+        Expression now = new Expression.Literal(
+                Types.DATE_TIME,
+                Instant.ofEpochSecond(analyzer.environment().now().getEpochSecond()));
+        // As in ClickHouse, a time of zero means never.
+        return Expressions.and(List.of(
+                Expressions.call("lessOrEquals", time, now),
+                Expressions.call("notEquals", time, Expressions.defaultOf(time.type()))));
     }
 }

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves the names in expressions. An alias wins over a column of its name, except inside its own expression. */
 final class ExpressionAnalyzer {
+    private static final Map<String, String> MAP_PARTS = Map.of("keys", "mapKeys", "values", "mapValues");
+
     private final QueryContext context;
     private final Aliases aliases;
     private final Scope scope;
@@ -194,8 +196,8 @@ final class ExpressionAnalyzer {
         return column.or(() -> context.outer().stream()
                         .flatMap(outer -> outer.resolve(parts).stream())
                         .findFirst())
-                .filter(match ->
-                        match.fields().isEmpty() || match.entry().value().type().base() instanceof Type.Tuple)
+                .filter(match -> match.fields().isEmpty()
+                        || !match.entry().value().type().canBeNull())
                 .map(match -> fields(match.entry().value(), match.fields()));
     }
 
@@ -208,7 +210,10 @@ final class ExpressionAnalyzer {
     private static Expression fields(Expression tuple, List<String> names) {
         Expression result = tuple;
         for (String name : names) {
-            result = Expressions.call("tupleElement", result, Expressions.literal(name));
+            String function = result.type().plain() instanceof Type.Mapping ? MAP_PARTS.get(name) : null;
+            result = function != null
+                    ? Expressions.call(function, result)
+                    : Expressions.call("tupleElement", result, Expressions.literal(name));
         }
         return result;
     }

@@ -15,6 +15,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.sql.Query;
+import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -146,8 +147,14 @@ final class GroupAnalyzer {
                 .toList();
         Map<Column, AggregateCall> onKeys =
                 Plans.mapValues(calls, call -> call.map(part -> Expressions.replace(part, names)));
-        builder.add(
-                input -> new Plan.Aggregate(Plans.extend(input, keys), Plans.identity(keys.keySet()), onKeys, columns));
+        // Over no rows, ROLLUP and CUBE give no grand total.
+        Column rows = new Column("rows", Types.INT64);
+        onKeys.put(rows, AggregateCall.countRows());
+        Expression exists = requireNonNull(select.groupBy()).kind() == Query.Grouping.SETS
+                ? Expressions.TRUE
+                : Expressions.call("greater", rows, Expressions.literal(0));
+        builder.add(input -> Plans.filter(
+                new Plan.Aggregate(Plans.extend(input, keys), Plans.identity(keys.keySet()), onKeys, columns), exists));
         Map<Column, Expression> padded = Plans.identity(calls.keySet());
         names.replaceAll((key, column) -> {
             Expression value = JoinAnalyzer.padded(column, useNulls);

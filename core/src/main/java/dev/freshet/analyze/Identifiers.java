@@ -1,10 +1,14 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Syntax;
+import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -49,7 +53,14 @@ public final class Identifiers {
                     call.position());
         }
         if (expression instanceof Expr.Lambda lambda && !lambda.parameters().contains(from)) {
-            return new Expr.Lambda(lambda.parameters(), rename(lambda.body(), from, to), lambda.position());
+            Expr body = rename(lambda.body(), from, to);
+            if (lambda.parameters().contains(to) && !body.equals(lambda.body())) {
+                throw new QueryException(
+                        ILLEGAL_COLUMN,
+                        "The name " + Quoting.backQuoted(to)
+                                + " is taken by a parameter of a lambda that uses the column");
+            }
+            return new Expr.Lambda(lambda.parameters(), body, lambda.position());
         }
         return expression instanceof Expr.Aliased aliased
                 ? new Expr.Aliased(rename(aliased.expression(), from, to), aliased.name(), aliased.position())

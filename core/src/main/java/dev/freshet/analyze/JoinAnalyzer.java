@@ -108,7 +108,16 @@ final class JoinAnalyzer {
                 value = padded(value, useNulls);
             }
             Scope.Entry exposed = entry.withValue(name(entry, value, outputs));
-            entries.add(join.using().contains(entry.name()) ? exposed.hidden() : exposed);
+            int place = join.using().indexOf(entry.name());
+            // The side that supplies a USING column shares it, so that GROUP BY knows it by either name.
+            boolean supplies = place >= 0
+                    && join.side() != From.Side.FULL
+                    && side.equals(join.side() == From.Side.RIGHT ? right : left)
+                    && entry.value().equals(key(side, entry.name()));
+            entries.add(
+                    place < 0
+                            ? exposed
+                            : (supplies ? exposed.withValue(entries.get(place).value()) : exposed).mergedAway());
         }
     }
 

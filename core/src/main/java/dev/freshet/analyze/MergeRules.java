@@ -3,6 +3,7 @@ package dev.freshet.analyze;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
@@ -79,7 +80,8 @@ public final class MergeRules {
 
     /** The rows as FINAL reads them: merged across partitions, and without those that only mark a deletion. */
     static Plan read(Analyzer analyzer, TableDefinition table, Plan rows) {
-        MergeRules rules = new MergeRules(analyzer, table, rows, true);
+        MergeRules rules = new MergeRules(
+                analyzer, table, rows, !analyzer.environment().settings().get(QuerySettings.FINAL_WITHIN_PARTITIONS));
         List<String> arguments = table.tableEngine().arguments();
         return Plans.filter(
                 rules.merge(),

@@ -12,11 +12,13 @@ import dev.freshet.plan.WindowCall;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.OrderItem;
 import dev.freshet.sql.Query;
+import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans DISTINCT, ORDER BY, LIMIT BY and LIMIT. */
@@ -46,6 +48,14 @@ final class OrderAnalyzer {
     static List<SortKey> sortKeys(Expression key, OrderItem item) {
         if (key instanceof Expression.Literal) {
             return List.of();
+        }
+        if (key.type().plain() instanceof Type.Tuple tuple) {
+            // Field by field, so that NULL and NaN have their usual places.
+            return IntStream.rangeClosed(1, tuple.fields().size())
+                    .boxed()
+                    .flatMap(
+                            i -> sortKeys(Expressions.call("tupleElement", key, Expressions.literal(i)), item).stream())
+                    .toList();
         }
         SortKey plain = new SortKey(key, item.descending(), item.nullsFirst());
         return Types.isFloat(key.type()) && item.descending() != item.nullsFirst()

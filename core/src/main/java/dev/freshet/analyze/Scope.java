@@ -18,13 +18,22 @@ public final class Scope {
     public static final Scope EMPTY = new Scope(List.of());
 
     /** @param qualifiers are the prefixes under which it is known too: {@code [t]}, {@code [db, t]}, {@code [alias]} */
-    record Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
+    record Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar) {
+        Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
+            this(name, value, qualifiers, inStar, inStar);
+        }
+
         Entry withValue(Expression other) {
-            return new Entry(name, other, qualifiers, inStar);
+            return new Entry(name, other, qualifiers, inStar, inOwnStar);
         }
 
         Entry hidden() {
             return new Entry(name, value, qualifiers, false);
+        }
+
+        /** Left out of {@code *} but not of {@code table.*}, as each side's own copy of a USING column is. */
+        Entry mergedAway() {
+            return new Entry(name, value, qualifiers, false, inOwnStar);
         }
     }
 
@@ -93,8 +102,9 @@ public final class Scope {
 
     List<Entry> star(List<String> qualifier) {
         List<Entry> found = entries.stream()
-                .filter(entry -> entry.inStar()
-                        && (qualifier.isEmpty() || entry.qualifiers().contains(qualifier)))
+                .filter(entry -> qualifier.isEmpty()
+                        ? entry.inStar()
+                        : entry.inOwnStar() && entry.qualifiers().contains(qualifier))
                 .toList();
         if (found.isEmpty() && !qualifier.isEmpty()) {
             throw new QueryException(

@@ -14,6 +14,7 @@ import dev.freshet.sql.From;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.SqlText;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -44,8 +45,7 @@ final class SubqueryAnalyzer {
     /** Several columns make a tuple. No row gives NULL, or the default where the type cannot be Nullable. */
     Expression scalar(Query query) {
         Plan plan = plan(query);
-        Expression value =
-                plan.columns().size() == 1 ? plan.columns().get(0) : Expressions.call("tuple", plan.columns());
+        Expression value = plan.columns().size() == 1 ? plan.columns().get(0) : tupleOf(plan.columns());
         Type type = value.type().plain().orNull();
         Expression result = new Expression.Subquery(
                 Expression.Subquery.Kind.SCALAR,
@@ -53,6 +53,20 @@ final class SubqueryAnalyzer {
                 Plans.project(plan, Map.of(new Column("value", type), value)),
                 type);
         return type.isNullable() ? result : Expressions.call("assumeNotNull", result);
+    }
+
+    /** Its fields have the columns' names, if those are distinct plain words. */
+    private static Expression tupleOf(List<Column> columns) {
+        Expression tuple = Expressions.call("tuple", columns);
+        List<String> names = columns.stream()
+                .map(Column::name)
+                .filter(name -> Quoting.identifier(name).equals(name))
+                .distinct()
+                .toList();
+        return names.size() < columns.size()
+                ? tuple
+                : Expressions.apply(
+                        "CAST", tuple, term -> term.as(new Type.Tuple(((Type.Tuple) term.type()).fields(), names)));
     }
 
     Expression exists(Query query) {
@@ -147,6 +161,15 @@ final class SubqueryAnalyzer {
     /** NULLs in the subquery match nothing. A NULL value gives NULL, but a tuple that holds one is simply not found. */
     private static Expression inRows(Expression value, Plan rows, boolean negated) {
         int width = rows.columns().size();
+        if (width == 1
+                && rows.columns().get(0).type().plain() instanceof Type.Array array
+                && !(value.type().plain() instanceof Type.Array)) {
+            Column element = new Column("element", array.element());
+            return inRows(
+                    value,
+                    Plans.select(new Plan.Unnest(rows, element, rows.columns().get(0)), List.of(element)),
+                    negated);
+        }
         boolean spread = width > 1
                 && value.type().plain() instanceof Type.Tuple tuple
                 && tuple.fields().size() == width;

@@ -86,8 +86,10 @@ public record TableEngine(Kind kind, List<String> arguments) {
         return isMergeTree() && kind != Kind.MERGE_TREE;
     }
 
-    /** The version, sign and deletion columns, which decide a merge and so are as fixed as a key. */
-    public List<String> controlColumns() {
-        return kind == Kind.SUMMING ? List.of() : arguments;
+    /** The version and sign columns, which decide a merge and so are as fixed as a key. */
+    public List<String> fixedColumns() {
+        return arguments.stream()
+                .limit(kind == Kind.SUMMING ? 0 : kind == Kind.REPLACING ? 1 : 2)
+                .toList();
     }
 }

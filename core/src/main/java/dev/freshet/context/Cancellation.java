@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import dev.freshet.error.QueryException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Whether one statement, or one piece of background work, should stop. Any thread may ask it to. */
@@ -14,14 +15,14 @@ public final class Cancellation {
     private volatile Duration limit = Duration.ZERO;
     private final long startedAt = System.nanoTime();
 
-    private volatile java.util.function.@Nullable DoubleConsumer progress;
+    private volatile @Nullable DoubleConsumer progress;
 
     /** Who wants to know how far the work has come, from 0 to 1. Measuring that takes time, so mostly nobody does. */
-    public Optional<java.util.function.DoubleConsumer> progress() {
+    public Optional<DoubleConsumer> progress() {
         return Optional.ofNullable(progress);
     }
 
-    public void reportTo(java.util.function.@Nullable DoubleConsumer listener) {
+    public void reportTo(@Nullable DoubleConsumer listener) {
         progress = listener;
     }
 

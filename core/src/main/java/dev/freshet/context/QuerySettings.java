@@ -64,6 +64,8 @@ public final class QuerySettings {
             "A subtotal's row has NULL for a key that is left out, in place of the type's default."));
     public static final Setting<Boolean> FINAL =
             GROUP.add(Setting.flag("final", false, "Every table with a merging engine is read as with FINAL."));
+    public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS = GROUP.add(Setting.flag(
+            "do_not_merge_across_partitions_select_final", false, "FINAL merges each partition on its own."));
     public static final Setting<Boolean> OPTIMIZE_ON_INSERT =
             GROUP.add(Setting.flag("optimize_on_insert", true, "An inserted block is merged before it is stored."));
     public static final Setting<Boolean> REPLACE_FROM_EMPTY = GROUP.add(Setting.flag(
@@ -82,7 +84,8 @@ public final class QuerySettings {
             "The windows of triggered views' targets apply too."));
 
     /** The settings that change what a query means, which a view therefore keeps from its CREATE. */
-    public static final List<String> SEMANTIC = Stream.of(JOIN_USE_NULLS, GROUP_BY_USE_NULLS, FINAL)
+    public static final List<String> SEMANTIC = Stream.of(
+                    JOIN_USE_NULLS, GROUP_BY_USE_NULLS, FINAL, FINAL_WITHIN_PARTITIONS)
             .map(Setting::name)
             .toList();
 

@@ -11,6 +11,8 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
 
 /** One open DuckDB database and its connections. */
 public final class Engine implements AutoCloseable {
@@ -18,7 +20,7 @@ public final class Engine implements AutoCloseable {
     /** DuckDB cannot spill with less memory than about this for each thread. */
     private static final long BYTES_FOR_A_THREAD = 128L << 20;
 
-    private final org.duckdb.DuckDBConnection root;
+    private final DuckDBConnection root;
     private final Deque<Link> idle = new ConcurrentLinkedDeque<>();
     private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
     private volatile boolean usable = true;
@@ -51,7 +53,7 @@ public final class Engine implements AutoCloseable {
                                             memoryLimit / BYTES_FOR_A_THREAD)));
         }
         try {
-            root = (org.duckdb.DuckDBConnection) new org.duckdb.DuckDBDriver().connect("jdbc:duckdb:" + file, options);
+            root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, options);
             JavaCallbacks.register(root);
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);

@@ -6,6 +6,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBReadableVector;
+import org.duckdb.DuckDBScalarFunctionBuilder;
+import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link JavaFunction}s known to DuckDB. */
@@ -14,7 +19,7 @@ final class JavaCallbacks {
 
     static void register(Connection connection) throws SQLException {
         for (JavaFunction function : Functions.callbacks()) {
-            try (org.duckdb.DuckDBScalarFunctionBuilder builder = org.duckdb.DuckDBFunctions.scalarFunction()) {
+            try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
                 builder.withName(function.name())
                         .withParameters(function.parameters().toArray(Class<?>[]::new))
                         .withReturnType(function.result())
@@ -24,10 +29,9 @@ final class JavaCallbacks {
         }
     }
 
-    private static void apply(
-            JavaFunction function, org.duckdb.DuckDBDataChunkReader input, org.duckdb.DuckDBWritableVector output) {
+    private static void apply(JavaFunction function, DuckDBDataChunkReader input, DuckDBWritableVector output) {
         int count = function.parameters().size();
-        List<org.duckdb.DuckDBReadableVector> vectors =
+        List<DuckDBReadableVector> vectors =
                 IntStream.range(0, count).mapToObj(input::vector).toList();
         Object[] arguments = new Object[count];
         for (long row = 0, rows = input.rowCount(); row < rows; row++) {
@@ -43,7 +47,7 @@ final class JavaCallbacks {
         }
     }
 
-    private static Object read(org.duckdb.DuckDBReadableVector vector, long row, Class<?> type) {
+    private static Object read(DuckDBReadableVector vector, long row, Class<?> type) {
         if (type == Long.class) {
             return vector.getLong(row);
         }
@@ -53,7 +57,7 @@ final class JavaCallbacks {
         return type == Float.class ? (Object) vector.getFloat(row) : vector.getString(row);
     }
 
-    private static void write(org.duckdb.DuckDBWritableVector output, long row, @Nullable Object value) {
+    private static void write(DuckDBWritableVector output, long row, @Nullable Object value) {
         if (value == null) {
             output.setNull(row);
         } else if (value instanceof Long number) {

@@ -1,151 +1,219 @@
 package dev.freshet.engine;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.plan.Column;
-import java.util.Comparator;
-import java.util.function.Consumer;
 import dev.freshet.plan.Expression;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.function.Predicate;
 import dev.freshet.plan.SortKey;
-import java.util.stream.Stream;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.function.UnaryOperator;
 import dev.freshet.type.ValueOrder;
 import dev.freshet.type.ValueParser;
-import static java.util.Objects.requireNonNull;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Filters, orders and limits a few rows that are in memory, since DuckDB takes two milliseconds to plan even that. It knows
  * only columns, constants and comparisons that need no conversion. Any other plan is left to DuckDB.
  */
 public final class RowEvaluator {
     private interface Getter {
-        @Nullable Object get(List<@Nullable Object> row);
+        @Nullable
+        Object get(List<@Nullable Object> row);
     }
 
     /** The rows are always the source's own: a projection only changes how a column is got from one. */
     private record Step(Map<Column, Getter> columns, UnaryOperator<Stream<List<@Nullable Object>>> rows) {
-        Step then(UnaryOperator<Stream<List<@Nullable Object>>> next) { return new Step(columns, input -> next.apply(rows.apply(input))); }
+        Step then(UnaryOperator<Stream<List<@Nullable Object>>> next) {
+            return new Step(columns, input -> next.apply(rows.apply(input)));
+        }
     }
 
-    private static final Map<String, java.util.function.IntPredicate> COMPARISONS = Map.of(
-            "equals", order -> order == 0, "notEquals", order -> order != 0, "less", order -> order < 0,
-            "lessOrEquals", order -> order <= 0, "greater", order -> order > 0, "greaterOrEquals", order -> order >= 0);
+    private static final Map<String, IntPredicate> COMPARISONS = Map.of(
+            "equals",
+            order -> order == 0,
+            "notEquals",
+            order -> order != 0,
+            "less",
+            order -> order < 0,
+            "lessOrEquals",
+            order -> order <= 0,
+            "greater",
+            order -> order > 0,
+            "greaterOrEquals",
+            order -> order >= 0);
 
     private final Step step;
     private final List<Getter> outputs;
 
     private RowEvaluator(Step step, List<Column> columns) {
         this.step = step;
-        this.outputs = columns.stream().map(column -> requireNonNull(step.columns().get(column))).toList();
+        this.outputs = columns.stream()
+                .map(column -> requireNonNull(step.columns().get(column)))
+                .toList();
     }
 
     /** An evaluator for the part of the plan that lies above one of its nodes, if that part is simple enough. */
-    public static Optional<RowEvaluator> of(Plan plan, Plan source) { return step(plan, source).map(step -> new RowEvaluator(step, plan.columns())); }
+    public static Optional<RowEvaluator> of(Plan plan, Plan source) {
+        return step(plan, source).map(step -> new RowEvaluator(step, plan.columns()));
+    }
 
     public void run(List<List<@Nullable Object>> sourceRows, Consumer<@Nullable Object[]> consumer) {
         @Nullable Object[] values = new Object[outputs.size()];
         step.rows().apply(sourceRows.stream()).forEachOrdered(row -> {
-            for (int i = 0; i < values.length; i++) { values[i] = outputs.get(i).get(row); }
+            for (int i = 0; i < values.length; i++) {
+                values[i] = outputs.get(i).get(row);
+            }
             consumer.accept(values);
         });
     }
 
     private static Optional<Step> step(Plan plan, Plan source) {
         if (plan.columns().equals(source.columns()) && plan.equals(source)) {
-            List<Getter> getters = IntStream.range(0, source.columns().size()).<Getter>mapToObj(i -> row -> row.get(i)).toList();
+            List<Getter> getters = IntStream.range(0, source.columns().size())
+                    .<Getter>mapToObj(i -> row -> row.get(i))
+                    .toList();
             return Optional.of(new Step(Plans.zip(source.columns(), getters), rows -> rows));
         }
-        return plan instanceof Plan.Unary node ? step(node.input(), source).flatMap(input -> step(node, input)) : Optional.empty();
+        return plan instanceof Plan.Unary node
+                ? step(node.input(), source).flatMap(input -> step(node, input))
+                : Optional.empty();
     }
 
     private static Optional<Step> step(Plan.Unary node, Step input) {
         if (node instanceof Plan.Project project) {
-            return all(project.expressions(), value -> value(value, input)).map(getters -> new Step(Plans.zip(project.columns(), getters), input.rows()));
+            return all(project.expressions(), value -> value(value, input))
+                    .map(getters -> new Step(Plans.zip(project.columns(), getters), input.rows()));
         }
-        if (node instanceof Plan.Filter filter) { return test(filter.predicate(), input).map(test -> input.then(rows -> rows.filter(test))); }
-        if (node instanceof Plan.Limit limit) { return Optional.of(input.then(rows -> rows.skip(limit.offset()).limit(limit.count()))); }
+        if (node instanceof Plan.Filter filter) {
+            return test(filter.predicate(), input).map(test -> input.then(rows -> rows.filter(test)));
+        }
+        if (node instanceof Plan.Limit limit) {
+            return Optional.of(input.then(rows -> rows.skip(limit.offset()).limit(limit.count())));
+        }
         if (node instanceof Plan.Sort sort) {
-            return all(sort.keys(), key -> order(key, input)).flatMap(keys -> keys.stream().reduce(Comparator::thenComparing)).map(order -> input.then(rows -> rows.sorted(order)));
+            return all(sort.keys(), key -> order(key, input))
+                    .flatMap(keys -> keys.stream().reduce(Comparator::thenComparing))
+                    .map(order -> input.then(rows -> rows.sorted(order)));
         }
         return Optional.empty();
     }
 
     private static <T, R> Optional<List<R>> all(List<T> items, Function<T, Optional<R>> convert) {
-        List<R> converted = items.stream().flatMap(item -> convert.apply(item).stream()).toList();
+        List<R> converted =
+                items.stream().flatMap(item -> convert.apply(item).stream()).toList();
         return converted.size() == items.size() ? Optional.of(converted) : Optional.empty();
     }
 
     private static Optional<Getter> value(Expression expression, Step input) {
-        return expression instanceof Column column ? Optional.ofNullable(input.columns().get(column)) : constant(expression).map(constant -> row -> constant);
+        return expression instanceof Column column
+                ? Optional.ofNullable(input.columns().get(column))
+                : constant(expression).map(constant -> row -> constant);
     }
 
     /** A literal other than NULL, the clock, or some days before or after such a date. */
     private static Optional<Object> constant(Expression expression) {
-        if (expression instanceof Expression.Literal literal) { return Optional.ofNullable(literal.value()); }
-        if (!(expression instanceof Expression.Call call)) { return Optional.empty(); }
-        if (call.term().constant() != null) { return Optional.ofNullable(call.term().constant().value()); }
-        if ((call.name().equals("plus") || call.name().equals("minus")) && constant(call.children().get(0)).orElse(null) instanceof LocalDate date
-                && Types.isInteger(call.children().get(1).type()) && constant(call.children().get(1)).orElse(null) instanceof Long days && days == days.shortValue()) {
+        if (expression instanceof Expression.Literal literal) {
+            return Optional.ofNullable(literal.value());
+        }
+        if (!(expression instanceof Expression.Call call)) {
+            return Optional.empty();
+        }
+        if (call.term().constant() != null) {
+            return Optional.ofNullable(call.term().constant().value());
+        }
+        if ((call.name().equals("plus") || call.name().equals("minus"))
+                && constant(call.children().get(0)).orElse(null) instanceof LocalDate date
+                && Types.isInteger(call.children().get(1).type())
+                && constant(call.children().get(1)).orElse(null) instanceof Long days
+                && days == days.shortValue()) {
             return Optional.of(date.plusDays(call.name().equals("plus") ? days : -days));
         }
         return Optional.empty();
     }
 
     private static Optional<Comparator<List<@Nullable Object>>> order(SortKey key, Step input) {
-        return value(key.expression(), input).filter(getter -> ValueOrder.covers(key.expression().type())).map(getter -> (left, right) -> {
-            Object a = getter.get(left);
-            Object b = getter.get(right);
-            if (a == null || b == null) { return Boolean.compare(a == null, b == null) * (key.nullsFirst() ? -1 : 1); }
-            return key.descending() ? ValueOrder.compare(b, a) : ValueOrder.compare(a, b);
-        });
+        return value(key.expression(), input)
+                .filter(getter -> ValueOrder.covers(key.expression().type()))
+                .map(getter -> (left, right) -> {
+                    Object a = getter.get(left);
+                    Object b = getter.get(right);
+                    if (a == null || b == null) {
+                        return Boolean.compare(a == null, b == null) * (key.nullsFirst() ? -1 : 1);
+                    }
+                    return key.descending() ? ValueOrder.compare(b, a) : ValueOrder.compare(a, b);
+                });
     }
 
     /** Whether the condition is true. There is no NOT, so NULL may count as false. */
     private static Optional<Predicate<List<@Nullable Object>>> test(Expression condition, Step input) {
-        if (!(condition instanceof Expression.Call call) || call.children().isEmpty()) { return Optional.empty(); }
+        if (!(condition instanceof Expression.Call call) || call.children().isEmpty()) {
+            return Optional.empty();
+        }
         List<Expression> operands = call.children();
         return switch (call.name()) {
-            case "and" -> all(operands, operand -> test(operand, input)).map(tests -> row -> tests.stream().allMatch(test -> test.test(row)));
+            case "and" ->
+                all(operands, operand -> test(operand, input))
+                        .map(tests -> row -> tests.stream().allMatch(test -> test.test(row)));
             case "or" -> anyOf(all(operands, operand -> test(operand, input)));
-            case "in" -> anyOf(all(operands.subList(1, operands.size()), member -> comparison(operands.get(0), "equals", member, input)));
-            default -> COMPARISONS.containsKey(call.name()) ? comparison(operands.get(0), call.name(), operands.get(1), input) : Optional.empty();
+            case "in" ->
+                anyOf(all(
+                        operands.subList(1, operands.size()),
+                        member -> comparison(operands.get(0), "equals", member, input)));
+            default ->
+                COMPARISONS.containsKey(call.name())
+                        ? comparison(operands.get(0), call.name(), operands.get(1), input)
+                        : Optional.empty();
         };
     }
 
-    private static Optional<Predicate<List<@Nullable Object>>> anyOf(Optional<List<Predicate<List<@Nullable Object>>>> found) {
+    private static Optional<Predicate<List<@Nullable Object>>> anyOf(
+            Optional<List<Predicate<List<@Nullable Object>>>> found) {
         return found.map(tests -> row -> tests.stream().anyMatch(test -> test.test(row)));
     }
 
-    private static Optional<Predicate<List<@Nullable Object>>> comparison(Expression left, String name, Expression right, Step input) {
-        java.util.function.IntPredicate accepts = requireNonNull(COMPARISONS.get(name));
-        return value(left, input).flatMap(getter -> operand(right, left.type().base()).map(constant -> row -> {
-            Object value = getter.get(row);
-            return value != null && accepts.test(ValueOrder.compare(value, constant));
-        }));
+    private static Optional<Predicate<List<@Nullable Object>>> comparison(
+            Expression left, String name, Expression right, Step input) {
+        IntPredicate accepts = requireNonNull(COMPARISONS.get(name));
+        return value(left, input)
+                .flatMap(getter -> operand(right, left.type().base()).map(constant -> row -> {
+                    Object value = getter.get(row);
+                    return value != null && accepts.test(ValueOrder.compare(value, constant));
+                }));
     }
 
     /** The constant in the Java class of the type that it is compared with, if it fits that exactly. */
     private static Optional<Object> operand(Expression expression, Type type) {
         Type own = expression.type().base();
         return constant(expression).filter(value -> ValueOrder.covers(type)).map(value -> {
-            if (own == Types.STRING && Types.isTemporal(type)) { return ValueParser.parse(type, (String) value); }
-            if (own instanceof Type.Int && type instanceof Type.Decimal) { return new BigDecimal(value.toString()); }
+            if (own == Types.STRING && Types.isTemporal(type)) {
+                return ValueParser.parse(type, (String) value);
+            }
+            if (own instanceof Type.Int && type instanceof Type.Decimal) {
+                return new BigDecimal(value.toString());
+            }
             if (own instanceof Type.Int && type instanceof Type.Int integer) {
                 BigInteger number = new BigInteger(value.toString());
                 return integer.holds(number) ? integer.box(number) : null;
             }
-            boolean alike = own.equals(type) || (Types.isDecimal(own) && Types.isDecimal(type)) || (Types.isMoment(own) && Types.isMoment(type));
+            boolean alike = own.equals(type)
+                    || (Types.isDecimal(own) && Types.isDecimal(type))
+                    || (Types.isMoment(own) && Types.isMoment(type));
             return alike ? value : null;
         });
     }

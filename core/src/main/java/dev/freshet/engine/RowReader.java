@@ -11,6 +11,7 @@ import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Struct;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -103,7 +104,7 @@ final class RowReader {
         if (type instanceof Type.Tuple tuple) {
             return tuple.fields().isEmpty()
                     ? List.of()
-                    : convertAll(((java.sql.Struct) value).getAttributes(), tuple.fields()::get);
+                    : convertAll(((Struct) value).getAttributes(), tuple.fields()::get);
         }
         return value;
     }

@@ -1,6 +1,5 @@
 package dev.freshet.engine;
 
-import dev.freshet.sql.Statement;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
@@ -15,6 +14,7 @@ import dev.freshet.type.Type;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBPreparedStatement;
+import org.duckdb.QueryProgress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,14 +36,14 @@ public final class Transaction implements AutoCloseable {
     private static final int ROWS_BETWEEN_CHECKS = 2048;
 
     private interface Work<T> {
-        T run(java.sql.Statement statement) throws SQLException;
+        T run(Statement statement) throws SQLException;
     }
 
     private final Engine engine;
     private final Engine.Link link;
     private final List<String> temporaries = new ArrayList<>();
     private volatile Cancellation cancellation;
-    private java.sql.@Nullable Statement running;
+    private @Nullable Statement running;
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
     private boolean failed;
     private boolean ended;
@@ -230,11 +231,11 @@ public final class Transaction implements AutoCloseable {
     }
 
     synchronized void reportProgress() {
-        java.sql.Statement statement = running;
+        Statement statement = running;
         if (statement != null) {
             cancellation.progress().ifPresent(listener -> {
                 try {
-                    org.duckdb.QueryProgress progress =
+                    QueryProgress progress =
                             statement.unwrap(DuckDBPreparedStatement.class).getQueryProgress();
                     listener.accept(progress == null ? 0 : Math.max(0, Math.min(1, progress.getPercentage() / 100)));
                 } catch (SQLException failure) {
@@ -251,7 +252,7 @@ public final class Transaction implements AutoCloseable {
         Engine.close(link.connection());
     }
 
-    private synchronized void setRunning(java.sql.@Nullable Statement statement) {
+    private synchronized void setRunning(@Nullable Statement statement) {
         running = statement;
     }
 
@@ -264,7 +265,7 @@ public final class Transaction implements AutoCloseable {
         LOG.log(System.Logger.Level.TRACE, sql);
         boolean failedBefore = failed;
         failed = true;
-        try (java.sql.Statement statement = link.connection().createStatement()) {
+        try (Statement statement = link.connection().createStatement()) {
             if (cancellation.progress().isPresent()) {
                 statement.execute(
                         "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");

@@ -1,19 +1,22 @@
 package dev.freshet.error;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 
 /** Words file errors, whose Java messages are often just the path. */
 public final class FileErrors {
     private FileErrors() {}
 
     public static String describe(IOException failure) {
-        if (failure instanceof java.nio.file.NoSuchFileException) {
+        if (failure instanceof NoSuchFileException) {
             return "there is no such file or folder";
         }
-        if (failure instanceof java.nio.file.AccessDeniedException) {
+        if (failure instanceof AccessDeniedException) {
             return "permission is denied";
         }
-        if (failure instanceof java.nio.file.FileAlreadyExistsException) {
+        if (failure instanceof FileAlreadyExistsException) {
             return "a file of that name is in the way";
         }
         return String.valueOf(failure.getMessage());

@@ -137,12 +137,21 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
         // Defaults refer to the converted values, which are named first so that no conversion is repeated.
         Map<Column, Expression> named = new LinkedHashMap<>();
         Map<String, Expression> all = name(values, named);
-        ColumnDefaults.complete(analyzer, table, all, name(missing, named));
+        Map<Column, Expression> drawn = new LinkedHashMap<>();
+        ColumnDefaults.complete(analyzer, table, all, name(missing, named), value -> {
+            Column column = new Column("drawn", value.type());
+            drawn.put(column, value);
+            return column;
+        });
+        Plan rows = Plans.project(plan, named);
+        for (Map.Entry<Column, Expression> each : drawn.entrySet()) {
+            rows = Plans.extend(rows, Map.ofEntries(each));
+        }
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         table.storedColumns()
                 .forEach(column ->
                         outputs.put(new Column(column.name(), column.type()), requireNonNull(all.get(column.name()))));
-        return Plans.project(Plans.project(plan, named), outputs);
+        return Plans.project(rows, outputs);
     }
 
     private static Map<String, Expression> name(Map<String, Expression> expressions, Map<Column, Expression> named) {

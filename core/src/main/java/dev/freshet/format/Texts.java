@@ -10,6 +10,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 
 /** Reads SQL text from a stream, up to a limit. */
 public final class Texts {
@@ -26,8 +28,8 @@ public final class Texts {
                         SYNTAX_ERROR,
                         "A statement may have at most 64 MiB. Send more rows than that in a FORMAT such as CSV");
             }
-            return UTF_8.newDecoder().decode(java.nio.ByteBuffer.wrap(bytes)).toString();
-        } catch (java.nio.charset.CharacterCodingException failure) {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException failure) {
             throw new QueryException(SYNTAX_ERROR, "The statement is not UTF-8 text", failure);
         } catch (IOException failure) {
             throw new QueryException(

@@ -22,6 +22,9 @@ final class BasicAggregates {
         table.aggregate("sumWithOverflow")
                 .is(call -> sum(call.arguments().number(0), call.arguments().type(0)));
         table.aggregate("avg").anyCase().isNanWhenEmpty().is(call -> {
+            if (Types.isTemporal(call.arguments().type(0))) {
+                return meanTime(call.arguments().get(0));
+            }
             Term value = call.arguments().number(0);
             return ratio(Accumulator.sum(value), Accumulator.count(List.of(value)));
         });
@@ -86,6 +89,19 @@ final class BasicAggregates {
         return Aggregation.of(Accumulator.sum(value), total -> NumberConversions.to(total, type));
     }
 
+    private static Aggregation meanTime(Term time) {
+        Term steps = time.type() instanceof Type.Moment moment
+                ? Term.of(Types.INT64, TimeConversions.ticks(time, moment.precision()))
+                : TimeConversions.toNumber(time);
+        return Aggregation.of(List.of(Accumulator.sum(steps), Accumulator.count(List.of(steps))), parts -> {
+            String mean = "((2 * %s + %s) // (2 * nullif(%s, 0)))::BIGINT"
+                    .formatted(parts.get(0), parts.get(1), parts.get(1));
+            return time.type() instanceof Type.Moment moment
+                    ? TimeConversions.fromTicks(mean, moment)
+                    : Term.of(time.type(), "(DATE '1970-01-01' + %s::INTEGER)", mean);
+        });
+    }
+
     private static Aggregation ratio(Accumulator above, Accumulator below) {
         return Aggregation.of(
                 List.of(above, below),
@@ -114,6 +130,12 @@ final class BasicAggregates {
 
     private static Aggregation valueAtExtreme(AggregateFunction.Call call, String function) {
         Invocation arguments = call.arguments();
+        if (function.equals("arg_max") && Types.isFloat(arguments.type(1))) {
+            // As in max, this keeps NaN from winning.
+            Invocation negated =
+                    arguments.with(List.of(arguments.get(0), Term.of(arguments.type(1), "(-%s)", arguments.get(1))));
+            return valueAtExtreme(new AggregateFunction.Call(negated, call.parameters(), call.needsState()), "arg_min");
+        }
         Term kept = call.needsState() ? arguments.call("tuple", arguments.get(0), arguments.get(1)) : arguments.get(0);
         Accumulator accumulator = new Accumulator(
                 Accumulator.Kind.OTHER,

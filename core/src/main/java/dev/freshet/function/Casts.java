@@ -9,6 +9,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** ClickHouse's CAST between any two types. */
@@ -157,6 +158,14 @@ public final class Casts {
     private static Term betweenComposites(Term term, Type to) {
         Type source = SqlTypes.layout(term.type());
         Type target = SqlTypes.layout(to);
+        if (to instanceof Type.Mapping
+                && source instanceof Type.Tuple pair
+                && pair.fields().size() == 2) {
+            return term.let(both -> to(
+                    Invocation.internal("CAST", List.of())
+                            .call("arrayZip", CompositeFunctions.field(both, 0), CompositeFunctions.field(both, 1)),
+                    to));
+        }
         if (source instanceof Type.Array left && target instanceof Type.Array right) {
             Term element = to(Term.of(left.element(), "e"), right.element());
             return element.sql().equals("e")

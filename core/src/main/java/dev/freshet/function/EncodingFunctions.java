@@ -15,6 +15,9 @@ import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -194,12 +197,12 @@ final class EncodingFunctions {
         try {
             // In brackets the JDK takes the text for an IPv6 literal, and never looks it up as a name.
             if (text.matches("[0-9A-Fa-f.:]*:[0-9A-Fa-f.:]*")) {
-                return java.net.InetAddress.getAllByName("[" + text + "]")[0].getAddress();
+                return InetAddress.getAllByName("[" + text + "]")[0].getAddress();
             }
-            return java.nio.ByteBuffer.allocate(4)
+            return ByteBuffer.allocate(4)
                     .putInt(((Long) requireNonNull(ValueParser.parse(Types.IPV4, text))).intValue())
                     .array();
-        } catch (java.net.UnknownHostException | QueryException bad) {
+        } catch (UnknownHostException | QueryException bad) {
             throw notAnAddress(whole);
         }
     }

@@ -2,6 +2,7 @@ package dev.freshet.function;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.freshet.type.Type;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -37,9 +38,6 @@ public final class EngineText {
                                     + json(tuple.fields().get(i), values.get(i)))
                             .collect(joining(",", "{", "}"));
         }
-        return '"'
-                + new String(com.fasterxml.jackson.core.io.JsonStringEncoder.getInstance()
-                        .quoteAsString(SqlLiterals.scalarText(value)))
-                + '"';
+        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(SqlLiterals.scalarText(value))) + '"';
     }
 }

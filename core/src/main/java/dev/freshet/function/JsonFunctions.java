@@ -3,6 +3,8 @@ package dev.freshet.function;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Parser;
 import dev.freshet.type.Type;
@@ -130,8 +132,7 @@ final class JsonFunctions {
     }
 
     static boolean isStrictJson(String text) {
-        try (com.fasterxml.jackson.core.JsonParser parser =
-                new com.fasterxml.jackson.core.JsonFactory().createParser(text)) {
+        try (JsonParser parser = new JsonFactory().createParser(text)) {
             parser.nextToken();
             parser.skipChildren();
             return parser.nextToken() == null;

@@ -97,7 +97,7 @@ public final class ScalarFunction {
             boolean isNull = call.types().stream().anyMatch(type -> type.plain().equals(Types.NULL));
             return Term.constant(isNull ? Types.NULL : Types.NOTHING, null);
         }
-        Term result = rule.apply(call.with(
+        Term result = applyRule(call.with(
                 call.arguments().stream().map(ScalarFunction::withoutWrappers).toList()));
         if (call.types().stream().anyMatch(Type::isNullable)) {
             // A result that cannot be NULL, such as an array, is that for the arguments' defaults.
@@ -114,6 +114,24 @@ public final class ScalarFunction {
     private static Term withoutWrappers(Term term) {
         boolean isNull = term.constant() != null && term.constant().value() == null;
         return new Term(term.type().base(), term.sql(), term.test(), isNull ? null : term.constant(), term.keepsNull());
+    }
+
+    /** A function that takes no Enum gets the member's name. */
+    private Term applyRule(Invocation call) {
+        try {
+            return rule.apply(call);
+        } catch (QueryException failure) {
+            if (failure.code() != ILLEGAL_TYPE_OF_ARGUMENT
+                    || call.size() == 0
+                    || !(call.type(0) instanceof Type.Enumeration)) {
+                throw failure;
+            }
+            List<Term> rest = call.arguments().subList(1, call.size());
+            return rule.apply(call.with(Stream.concat(Stream.of(Term.argument(1, Types.STRING, null)), rest.stream())
+                            .toList()))
+                    .on(Stream.concat(Stream.of(Casts.to(call.get(0), Types.STRING)), rest.stream())
+                            .toList());
+        }
     }
 
     private static Term orDefault(Term term) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.net.URLDecoder;
 import java.util.List;
 
 /** The parts of a URL. Like ClickHouse's, these scan for delimiters and validate nothing: a missing part is empty. */
@@ -85,7 +86,6 @@ final class UrlFunctions {
 
     /** A percent sign that starts no escape stays as it is, where the JDK's decoder would fail. */
     private static String decode(String text) {
-        return java.net.URLDecoder.decode(
-                text.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
+        return URLDecoder.decode(text.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 }

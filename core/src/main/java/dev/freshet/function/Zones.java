@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Time-zone shifts for use inside DuckDB. They use the JDK's rules, so queries, parsing and printing agree. */
 final class Zones {
     private static final long MICROS = 1_000_000;
-    private static final Map<Long, java.time.zone.ZoneRules> RULES = new ConcurrentHashMap<>();
+    private static final Map<Long, ZoneRules> RULES = new ConcurrentHashMap<>();
 
     private Zones() {}
 
@@ -33,8 +35,8 @@ final class Zones {
     /** A wall clock that occurs twice means the earlier instant. One that never occurs takes the offset after the gap. */
     static long fromLocal(long micros, long zone) {
         LocalDateTime wallClock = LocalDateTime.ofEpochSecond(Math.floorDiv(micros, MICROS), 0, ZoneOffset.UTC);
-        java.time.zone.ZoneRules rules = requireNonNull(RULES.get(zone));
-        java.time.zone.ZoneOffsetTransition shift = rules.getTransition(wallClock);
+        ZoneRules rules = requireNonNull(RULES.get(zone));
+        ZoneOffsetTransition shift = rules.getTransition(wallClock);
         ZoneOffset offset = shift != null && shift.isGap() ? shift.getOffsetAfter() : rules.getOffset(wallClock);
         return micros - offset.getTotalSeconds() * MICROS;
     }

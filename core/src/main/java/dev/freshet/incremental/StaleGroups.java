@@ -1,7 +1,5 @@
 package dev.freshet.incremental;
 
-import dev.freshet.type.ValueOrder;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.plan.Column;
@@ -11,12 +9,8 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.type.Type;
-import dev.freshet.type.Types;
-import java.math.BigInteger;
-import java.time.Instant;
-import java.time.LocalDate;
+import dev.freshet.type.ValueOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -88,5 +82,7 @@ record StaleGroups(boolean isEmpty, long rows, Expression sourceFilter) {
         return Expressions.or(tests);
     }
 
-    static boolean canBound(Type type) { return !type.isNullable() && ValueOrder.covers(type); }
+    static boolean canBound(Type type) {
+        return !type.isNullable() && ValueOrder.covers(type);
+    }
 }

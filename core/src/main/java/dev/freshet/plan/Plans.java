@@ -54,8 +54,12 @@ public final class Plans {
     private static Plan bounded(Plan.Numbers numbers, Expression predicate) {
         long end = numbers.end();
         for (Expression conjunct : Expressions.conjuncts(predicate)) {
-            if (conjunct instanceof Expression.Call call && Set.of("less", "lessOrEquals", "equals").contains(call.name()) && call.children().get(0).equals(numbers.number())
-                    && call.children().get(1) instanceof Expression.Literal literal && literal.value() instanceof Number bound && bound.doubleValue() < end) {
+            if (conjunct instanceof Expression.Call call
+                    && Set.of("less", "lessOrEquals", "equals").contains(call.name())
+                    && call.children().get(0).equals(numbers.number())
+                    && call.children().get(1) instanceof Expression.Literal literal
+                    && literal.value() instanceof Number bound
+                    && bound.doubleValue() < end) {
                 end = Math.max(numbers.start(), bound.longValue() + 1);
             }
         }
@@ -63,7 +67,10 @@ public final class Plans {
     }
 
     public static Plan filter(Plan input, Expression predicate) {
-        return isEmpty(input) || predicate.equals(Expressions.TRUE) ? input : new Plan.Filter(input instanceof Plan.Numbers numbers ? bounded(numbers, predicate) : input, predicate);
+        return isEmpty(input) || predicate.equals(Expressions.TRUE)
+                ? input
+                : new Plan.Filter(
+                        input instanceof Plan.Numbers numbers ? bounded(numbers, predicate) : input, predicate);
     }
 
     public static Plan project(Plan input, Map<Column, Expression> outputs) {

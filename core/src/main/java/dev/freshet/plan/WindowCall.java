@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.sql.Window;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -12,12 +13,7 @@ public record WindowCall(
         List<SortKey> orderBy,
         @Nullable Frame frame) {
     /** An offset counts for PRECEDING and FOLLOWING only. */
-    public record Frame(
-            boolean rows,
-            dev.freshet.sql.Window.Edge start,
-            long startOffset,
-            dev.freshet.sql.Window.Edge end,
-            long endOffset) {}
+    public record Frame(boolean rows, Window.Edge start, long startOffset, Window.Edge end, long endOffset) {}
 
     public static WindowCall rowNumber(List<Expression> partitionBy, List<SortKey> orderBy) {
         return new WindowCall(AggregateCall.numbering("row_number"), partitionBy, orderBy, null);

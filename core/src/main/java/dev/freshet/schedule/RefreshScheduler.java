@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,13 +52,12 @@ public final class RefreshScheduler {
     private final Store store;
     private final ViewCompiler compiler;
     private final QuerySettings.RefreshMode mode;
-    private final java.util.concurrent.Executor workers;
+    private final Executor workers;
     private final Map<Long, Tracker> trackers = new HashMap<>();
     private Schema schema = Schema.EMPTY;
     private List<ViewDefinition> views = List.of();
 
-    RefreshScheduler(
-            Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, java.util.concurrent.Executor workers) {
+    RefreshScheduler(Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, Executor workers) {
         this.store = store;
         this.compiler = compiler;
         this.mode = mode;

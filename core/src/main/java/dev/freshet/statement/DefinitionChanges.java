@@ -58,9 +58,15 @@ final class DefinitionChanges {
         if (command instanceof Alteration.AddColumn add) {
             next = add(table, add);
         } else if (command instanceof Alteration.DropColumn drop) {
-            next = find(table, drop.name(), drop.ifExists())
-                    .map(column -> drop(table, column))
-                    .orElse(table);
+            List<ColumnDefinition> nested = table.columns().stream()
+                    .filter(column -> column.name().startsWith(drop.name() + "."))
+                    .toList();
+            next = table;
+            for (ColumnDefinition column : table.find(drop.name()).isEmpty() && !nested.isEmpty()
+                    ? nested
+                    : find(table, drop.name(), drop.ifExists()).stream().toList()) {
+                next = drop(next, column);
+            }
         } else if (command instanceof Alteration.ModifyColumn modify) {
             next = find(table, modify.column().name(), modify.ifExists())
                     .map(column -> modify(table, column, modify))

@@ -5,7 +5,9 @@ import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
@@ -33,8 +35,8 @@ final class InsertHandler {
 
     static void run(Execution execution, Statement.Insert insert) {
         // Fails before a large body is read.
-        List<Field> expected = wanted(
-                execution.table(execution.instance().store().state().schema(), insert.table()), insert.columns());
+        List<Field> expected =
+                wanted(execution, execution.instance().store().state().schema(), insert);
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
             write(
@@ -71,7 +73,7 @@ final class InsertHandler {
             Execution execution, Statement.Insert insert, BiFunction<Write, List<Field>, InputRows> input) {
         try (Write write = execution.write(schema -> schema.cascade(execution.table(schema, insert.table())))) {
             TableDefinition table = execution.table(write.schema(), insert.table());
-            InputRows rows = input.apply(write, wanted(table, insert.columns()));
+            InputRows rows = input.apply(write, wanted(execution, write.schema(), insert));
             new InsertCascade(write, execution.analyzer(write), execution.settings())
                     .insert(table, rows, identity(execution.settings(), insert, rows));
             write.commit();
@@ -92,6 +94,19 @@ final class InsertHandler {
         return enabled && repeatable
                 ? new InsertCascade.Identity.Content(rows.values().keySet())
                 : new InsertCascade.Identity.None();
+    }
+
+    /** Without a list, an INSERT into a triggered view gives the view's columns, not all its target's. */
+    private static List<Field> wanted(Execution execution, Schema schema, Statement.Insert insert) {
+        TableDefinition table = execution.table(schema, insert.table());
+        return wanted(
+                table,
+                insert.columns().isEmpty() && execution.get(schema, insert.table()) instanceof ViewDefinition view
+                        ? view.columnNames().stream()
+                                .map(name -> new Expr.Identifier(
+                                        List.of(name), insert.table().position()))
+                                .toList()
+                        : insert.columns());
     }
 
     /** The columns that the INSERT names, or else the ordinary ones. */

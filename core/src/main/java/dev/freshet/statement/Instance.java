@@ -1,6 +1,5 @@
 package dev.freshet.statement;
 
-import dev.freshet.view.ResidentViews;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -9,6 +8,7 @@ import dev.freshet.schedule.Background;
 import dev.freshet.storage.DeduplicationLog;
 import dev.freshet.storage.Store;
 import dev.freshet.view.RefreshLog;
+import dev.freshet.view.ResidentViews;
 import dev.freshet.view.ViewCompiler;
 import dev.freshet.view.Warnings;
 import java.nio.file.Path;
@@ -18,7 +18,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The parts of an open database that statements use. */
-public record Instance(Store store, ViewCompiler views, ResidentViews residents, Background background, FileAccess files, Settings defaults)
+public record Instance(
+        Store store,
+        ViewCompiler views,
+        ResidentViews residents,
+        Background background,
+        FileAccess files,
+        Settings defaults)
         implements AutoCloseable {
     /** The settings are those of the database, mixed with defaults for queries. */
     public static Instance open(Path folder, Map<String, String> settings, Clock clock) {
@@ -37,7 +43,8 @@ public record Instance(Store store, ViewCompiler views, ResidentViews residents,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         ViewCompiler views = new ViewCompiler();
-        return new Instance(store, views, new ResidentViews(store), new Background(store, views, defaults), files, defaults);
+        return new Instance(
+                store, views, new ResidentViews(store), new Background(store, views, defaults), files, defaults);
     }
 
     @Override

@@ -101,7 +101,7 @@ final class Mutations {
         for (ColumnDefinition column : table.columns()) {
             if (changed.contains(column)
                     && (inKeys.contains(column)
-                            || table.tableEngine().controlColumns().contains(column.name()))) {
+                            || table.tableEngine().fixedColumns().contains(column.name()))) {
                 throw new QueryException(
                         CANNOT_UPDATE_COLUMN,
                         "Cannot update the key column %s. Delete the rows and insert them again"

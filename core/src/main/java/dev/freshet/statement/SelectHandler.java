@@ -1,15 +1,15 @@
 package dev.freshet.statement;
 
-import java.util.ArrayList;
-import java.util.List;
-import dev.freshet.format.ParquetWriter;
-import dev.freshet.view.ViewRead;
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.format.ParquetWriter;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.view.ViewRead;
+import java.util.ArrayList;
+import java.util.List;
 
 /** SELECT. */
 final class SelectHandler {
@@ -32,7 +32,13 @@ final class SelectHandler {
             } else {
                 Plan plan = analyzer.query(select.query());
                 boolean mayBeResident = reads.size() == 1 && !(execution.sink() instanceof ParquetWriter);
-                if (!mayBeResident || !execution.instance().residents().answer(reads.get(0), plan, execution.sink(), execution.cancellation())) { execution.emit(snapshot, plan); }
+                if (!mayBeResident
+                        || !execution
+                                .instance()
+                                .residents()
+                                .answer(reads.get(0), plan, execution.sink(), execution.cancellation())) {
+                    execution.emit(snapshot, plan);
+                }
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.freshet.storage;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
@@ -33,8 +34,7 @@ final class StoredForms {
 
     // Loaded on first use: a query that stores nothing need not wait for it.
     private static final class Json {
-        static final com.fasterxml.jackson.databind.ObjectMapper MAPPER =
-                new com.fasterxml.jackson.databind.ObjectMapper();
+        static final ObjectMapper MAPPER = new ObjectMapper();
     }
 
     private StoredForms() {}

@@ -1,24 +1,41 @@
 package dev.freshet.type;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Arrays;
+
 /** Orders values in Java as queries order them. */
 public final class ValueOrder {
     private ValueOrder() {}
 
     /** Floats are left out, as NaN has different places in comparisons and in sorting. */
-    public static boolean covers(Type type) { return type.base() instanceof Type.Int || Types.isDecimal(type) || Types.isTemporal(type) || type.base() == Types.STRING; }
+    public static boolean covers(Type type) {
+        return type.base() instanceof Type.Int
+                || Types.isDecimal(type)
+                || Types.isTemporal(type)
+                || type.base() == Types.STRING;
+    }
 
     /** Both values are of one Java class. Strings go by their UTF-8 bytes. */
     public static int compare(Object left, Object right) {
-        if (left instanceof LocalDate date) { return date.compareTo((LocalDate) right); }
-        if (left instanceof Instant instant) { return instant.compareTo((Instant) right); }
-        if (left instanceof BigDecimal decimal) { return decimal.compareTo((BigDecimal) right); }
-        if (left instanceof String text) { return Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) right).getBytes(UTF_8)); }
-        return left instanceof BigInteger number ? number.compareTo((BigInteger) right) : Long.compare((Long) left, (Long) right);
+        if (left instanceof LocalDate date) {
+            return date.compareTo((LocalDate) right);
+        }
+        if (left instanceof Instant instant) {
+            return instant.compareTo((Instant) right);
+        }
+        if (left instanceof BigDecimal decimal) {
+            return decimal.compareTo((BigDecimal) right);
+        }
+        if (left instanceof String text) {
+            return Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) right).getBytes(UTF_8));
+        }
+        return left instanceof BigInteger number
+                ? number.compareTo((BigInteger) right)
+                : Long.compare((Long) left, (Long) right);
     }
 }

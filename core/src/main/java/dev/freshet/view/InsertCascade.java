@@ -200,7 +200,7 @@ public final class InsertCascade {
     /** The rows, such that reading one that breaks a constraint or the engine's rules fails. */
     private Plan checked(TableDefinition table, Plan rows) {
         TableEngine engine = table.tableEngine();
-        if (table.constraints().isEmpty() && engine.controlColumns().isEmpty()) {
+        if (table.constraints().isEmpty() && engine.fixedColumns().isEmpty()) {
             return rows;
         }
         Scope scope = analyzer.scope(table, rows);

@@ -18,6 +18,7 @@ import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +49,7 @@ public final class RefreshLog {
 
         Attempt(QualifiedName view, Instant start) {
             this.view = view;
-            this.start = start.truncatedTo(java.time.temporal.ChronoUnit.MICROS);
+            this.start = start.truncatedTo(ChronoUnit.MICROS);
         }
 
         Instant start() {
