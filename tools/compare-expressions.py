@@ -215,8 +215,8 @@ def documented(value, ok, ours, theirs):
         return "dates do not wrap"
     if re.search(r"avg\w*\(.*[iu]64", value):
         return "averages do not wrap"
-    if re.search(r"\bhas\(.*\bns\)", value):
-        return "NULL is in no plain array"
+    if re.search(r"\bhas\(.*(\bns|, -\d)\)", value) and "\t1" in theirs:
+        return "an array has only what it can hold"
     if re.search(r"\bage\(.*\blocal\b", value):
         return "age across zones"
     if "parseDateTimeBestEffort" in value and ours.count("\\N") > theirs.count("\\N"):

@@ -11,3 +11,4 @@ CREATE TABLE r (k UInt8, p UInt8, version UInt8, gone UInt8) ENGINE = ReplacingM
 INSERT INTO r VALUES (1, 0, 1, 0), (1, 1, 2, 0), (2, 0, 1, 0);
 ALTER TABLE r UPDATE gone = 1 WHERE k = 2;
 SELECT k, p FROM r FINAL ORDER BY ALL SETTINGS do_not_merge_across_partitions_select_final = 1;
+WITH (x -> x * 2) AS twice SELECT arrayMap(twice, [1, 2]);

@@ -11,3 +11,4 @@ SELECT toDecimalString(f32, 2), formatReadableQuantity(f32), formatReadableQuant
 SELECT JSONExtractFloat('[true]', 1), JSONExtractUInt('[true]', -1), formatDateTime(toDate('2025-06-01'), '%e.');
 SELECT toTypeName(groupBitAnd(flag)), quantilesExact(0, 1)(flag) FROM t;
 SELECT quantilesExact(0, 1)(f64) FROM t WHERE n > 5;
+SELECT toDecimalString(f64, 2), toDecimalString(-1 / i8, 1) FROM t ORDER BY n;

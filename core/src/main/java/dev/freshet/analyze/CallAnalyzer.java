@@ -65,7 +65,7 @@ final class CallAnalyzer {
                     FUNCTION_CANNOT_HAVE_PARAMETERS,
                     "Function " + name + " is not an aggregate: it takes neither parameters nor DISTINCT");
         }
-        if (!call.arguments().isEmpty() && call.arguments().get(0) instanceof Expr.Lambda lambda) {
+        if (!call.arguments().isEmpty() && lambdaOrSelf(call.arguments().get(0)) instanceof Expr.Lambda lambda) {
             List<Expression> arrays = expressions.analyze(
                     call.arguments().subList(1, call.arguments().size()));
             return bind(function, Plans.concat(List.of(transform(lambda, arrays)), arrays), true);
@@ -89,6 +89,16 @@ final class CallAnalyzer {
                         .<Expression>map(deferred -> deferred.volatileCall(bound))
                         .orElse(bound)
                 : result;
+    }
+
+    /** A lambda may be given by the name that WITH gave it. */
+    private Expr lambdaOrSelf(Expr argument) {
+        return argument instanceof Expr.Identifier name && name.parts().size() == 1
+                ? expressions
+                        .aliasSyntax(name.parts().get(0))
+                        .filter(Expr.Lambda.class::isInstance)
+                        .orElse(argument)
+                : argument;
     }
 
     /** The call's arguments, with {@code *} expanded. */

@@ -1,7 +1,6 @@
 package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
@@ -175,7 +174,7 @@ final class EncodingFunctions {
 
     private static String fixed(String number, int digits) {
         if (number.endsWith("inf") || number.endsWith("nan")) {
-            throw new QueryException(CANNOT_CONVERT_TYPE, "toDecimalString cannot print " + number);
+            return number.endsWith("nan") ? "nan" : number;
         }
         return new BigDecimal(number).setScale(digits, RoundingMode.HALF_UP).toPlainString();
     }
