@@ -1,6 +1,5 @@
 package dev.freshet.type;
 
-import java.util.UUID;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
