@@ -135,12 +135,7 @@ final class TableFunctions {
     private static Optional<List<Field>> structure(String text) {
         try {
             Type.Tuple tuple = (Type.Tuple) Parser.type("Tuple(" + text + ")");
-            return tuple.names().isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(IntStream.range(0, tuple.names().size())
-                            .mapToObj(i -> new Field(
-                                    tuple.names().get(i), tuple.fields().get(i)))
-                            .toList());
+            return tuple.names().isEmpty() ? Optional.empty() : Optional.of(tuple.namedFields());
         } catch (QueryException notAStructure) {
             return Optional.empty();
         }

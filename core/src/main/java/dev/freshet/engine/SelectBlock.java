@@ -22,10 +22,6 @@ final class SelectBlock {
         this.values = new HashMap<>(outer);
     }
 
-    boolean isBare() {
-        return from != null && where.isEmpty() && orderBy.isEmpty() && limit.isEmpty();
-    }
-
     String render(List<String> items, String groupBy) {
         return "SELECT " + (items.isEmpty() ? "1" : String.join(", ", items)) + (from == null ? "" : " FROM " + from)
                 + (where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where)) + groupBy + orderBy + limit;

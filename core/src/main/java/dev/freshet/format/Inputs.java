@@ -30,7 +30,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the reading of one statement's data and files. The plans read working copies, which last until it is closed. */
@@ -167,10 +166,7 @@ public final class Inputs implements AutoCloseable {
         try {
             if (Parser.type("Tuple(" + text + ")") instanceof Type.Tuple tuple
                     && !tuple.names().isEmpty()) {
-                return IntStream.range(0, tuple.names().size())
-                        .mapToObj(i ->
-                                new Field(tuple.names().get(i), tuple.fields().get(i)))
-                        .toList();
+                return tuple.namedFields();
             }
         } catch (QueryException failure) {
             throw failure.within("in the structure of file()");

@@ -34,7 +34,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,12 +91,7 @@ public final class SystemTables {
     /** Rows of Java values under a structure such as {@code name String, rows UInt64}. */
     public static Plan table(String structure, Stream<List<@Nullable Object>> rows) {
         Type.Tuple tuple = (Type.Tuple) Parser.type("Tuple(" + structure + ")");
-        return Plans.constants(
-                IntStream.range(0, tuple.names().size())
-                        .mapToObj(i ->
-                                new Field(tuple.names().get(i), tuple.fields().get(i)))
-                        .toList(),
-                rows.toList());
+        return Plans.constants(tuple.namedFields(), rows.toList());
     }
 
     public static List<@Nullable Object> row(@Nullable Object... values) {

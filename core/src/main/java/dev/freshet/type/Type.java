@@ -240,6 +240,13 @@ public sealed interface Type {
             this(fields, List.of());
         }
 
+        /** The fields as columns, as a structure such as {@code id UInt8, name String} lists them. None if unnamed. */
+        public List<Field> namedFields() {
+            return IntStream.range(0, names.size())
+                    .mapToObj(i -> new Field(names.get(i), fields.get(i)))
+                    .toList();
+        }
+
         @Override
         public String toString() {
             return IntStream.range(0, fields.size())
