@@ -27,7 +27,7 @@ class LayeringTest {
             "incremental rewrite",
             "engine",
             "storage format",
-            "view schedule",
+            "view schedule stream",
             "statement system");
 
     private static final JavaClasses CORE = new ClassFileImporter()

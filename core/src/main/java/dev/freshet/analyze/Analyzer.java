@@ -198,6 +198,10 @@ public final class Analyzer {
         return sources.managedView(view, environment.settings()).orElseGet(() -> definition(view));
     }
 
+    boolean isInsideView() {
+        return depth > 0;
+    }
+
     void note(QualifiedName name) {
         named.add(name);
     }

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
 import dev.freshet.plan.Expression;
@@ -21,4 +22,12 @@ public interface Sources {
     /** Runs an expression that uses no column. */
     @Nullable
     Object evaluate(Expression expression);
+
+    /**
+     * A stream's pending rows: the source's columns (for a table, those of its scan), then change$action, change$is_update
+     * and change$row_id. Reading moves no offset.
+     */
+    default Plan stream(StreamDefinition stream) {
+        throw StreamAnalyzer.notInViews(stream.name());
+    }
 }

@@ -7,6 +7,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
@@ -46,6 +47,9 @@ record TableAnalyzer(QueryContext context) {
             analyzer.note(name);
             if (definition instanceof TableDefinition stored) {
                 return stored(stored, table.isFinal(), qualifiers);
+            }
+            if (definition instanceof StreamDefinition stream) {
+                return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
             }
             ViewDefinition view = (ViewDefinition) definition;
             if (view.kind() == ViewDefinition.Kind.TRIGGERED) {

@@ -3,8 +3,8 @@ package dev.freshet.catalog;
 import dev.freshet.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A table or a view. Its id is never used again, so a new object under an old name cannot pass for the old one. */
-public sealed interface Definition permits TableDefinition, ViewDefinition {
+/** A table, a view or a stream. Its id is never used again, so a new object under an old name cannot pass for the old one. */
+public sealed interface Definition permits StreamDefinition, TableDefinition, ViewDefinition {
     long id();
 
     QualifiedName name();

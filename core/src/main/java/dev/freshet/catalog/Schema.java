@@ -33,6 +33,7 @@ public final class Schema {
     private final SortedSet<String> databases;
     private final SortedMap<QualifiedName, Definition> definitions = new TreeMap<>();
     private final List<Definition> detached;
+    private final List<StreamDefinition> streams;
     private final Map<QualifiedName, List<ViewDefinition>> consumers = new ConcurrentHashMap<>();
     private final Map<QualifiedName, List<ViewDefinition>> triggered = new ConcurrentHashMap<>();
 
@@ -40,6 +41,10 @@ public final class Schema {
         this.databases = Collections.unmodifiableSortedSet(new TreeSet<>(databases));
         attached.forEach(definition -> definitions.put(definition.name(), definition));
         this.detached = List.copyOf(detached);
+        this.streams = definitions.values().stream()
+                .filter(StreamDefinition.class::isInstance)
+                .map(StreamDefinition.class::cast)
+                .toList();
     }
 
     public static Schema of(
@@ -76,6 +81,20 @@ public final class Schema {
                 .toList();
     }
 
+    public List<StreamDefinition> streams() {
+        return streams;
+    }
+
+    /** The streams whose source has this name. */
+    public List<StreamDefinition> streamsOn(QualifiedName source) {
+        return streams.stream().filter(stream -> stream.source().equals(source)).toList();
+    }
+
+    /** The streams that need the rows removed from this table. */
+    public List<StreamDefinition> standardStreams(QualifiedName table) {
+        return streamsOn(table).stream().filter(stream -> !stream.appendOnly()).toList();
+    }
+
     public boolean hasDatabase(String database) {
         return databases.contains(database) || database.equals(SYSTEM);
     }
@@ -110,7 +129,8 @@ public final class Schema {
         }
         throw new QueryException(
                 NOT_IMPLEMENTED,
-                definition.name() + " is a view, and cannot be written to. Change the tables that it reads");
+                "%s is a %s, and cannot be written to. Change the tables that it reads"
+                        .formatted(definition.name(), definition instanceof StreamDefinition ? "stream" : "view"));
     }
 
     /** The managed views that read this table or view, directly or through other views. */

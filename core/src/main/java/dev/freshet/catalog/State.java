@@ -1,8 +1,11 @@
 package dev.freshet.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -18,8 +21,9 @@ public record State(
         Schema schema,
         Map<Long, TableVersion> versions,
         Map<Long, Checkpoint> checkpoints,
+        Map<Long, StreamOffset> offsets,
         Set<Long> stopped) {
-    public static final State EMPTY = new State(0, Schema.EMPTY, Map.of(), Map.of(), Set.of());
+    public static final State EMPTY = new State(0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of());
 
     public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
@@ -29,12 +33,23 @@ public record State(
         return Optional.ofNullable(checkpoints.get(viewId));
     }
 
+    public StreamOffset offset(long streamId) {
+        return requireNonNull(offsets.get(streamId));
+    }
+
+    /** The ids of the streams that have an offset into this table, whatever its name is now. */
+    public List<Long> streamsAt(long tableId) {
+        return offsets.keySet().stream()
+                .filter(id -> offset(id).versions().containsKey(tableId))
+                .toList();
+    }
+
     public State withSequence(long other) {
-        return new State(other, schema, versions, checkpoints, stopped);
+        return new State(other, schema, versions, checkpoints, offsets, stopped);
     }
 
     public State withSchema(Schema other) {
-        return new State(sequence, other, versions, checkpoints, stopped);
+        return new State(sequence, other, versions, checkpoints, offsets, stopped);
     }
 
     public State with(Definition definition) {
@@ -42,11 +57,15 @@ public record State(
     }
 
     public State withVersion(long tableId, TableVersion version) {
-        return new State(sequence, schema, put(versions, tableId, version), checkpoints, stopped);
+        return new State(sequence, schema, put(versions, tableId, version), checkpoints, offsets, stopped);
     }
 
     public State withCheckpoint(long viewId, Checkpoint checkpoint) {
-        return new State(sequence, schema, versions, put(checkpoints, viewId, checkpoint), stopped);
+        return new State(sequence, schema, versions, put(checkpoints, viewId, checkpoint), offsets, stopped);
+    }
+
+    public State withOffset(long streamId, StreamOffset offset) {
+        return new State(sequence, schema, versions, checkpoints, put(offsets, streamId, offset), stopped);
     }
 
     public State withStopped(long id, boolean isStopped) {
@@ -56,7 +75,7 @@ public record State(
         } else {
             changed.remove(id);
         }
-        return new State(sequence, schema, versions, checkpoints, Collections.unmodifiableSet(changed));
+        return new State(sequence, schema, versions, checkpoints, offsets, Collections.unmodifiableSet(changed));
     }
 
     public State without(Definition definition) {
@@ -66,6 +85,7 @@ public record State(
                         schema.without(definition),
                         put(versions, id, null),
                         put(checkpoints, id, null),
+                        put(offsets, id, null),
                         stopped)
                 .withStopped(id, false);
     }

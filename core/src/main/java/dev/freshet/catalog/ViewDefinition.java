@@ -134,6 +134,22 @@ public record ViewDefinition(
                 comment);
     }
 
+    /** For a managed view. */
+    public ViewDefinition withStorage(List<Expr> key, Map<String, String> settings, @Nullable String otherComment) {
+        return new ViewDefinition(
+                id,
+                name,
+                kind,
+                query,
+                columns,
+                queryColumns,
+                sources,
+                key,
+                to,
+                new TableLayout(null, null, null, null, List.of(), settings),
+                otherComment);
+    }
+
     @Override
     public String engine() {
         return kind == Kind.PLAIN ? "View" : "MaterializedView";

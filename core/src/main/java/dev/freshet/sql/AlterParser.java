@@ -27,6 +27,10 @@ final class AlterParser {
     static Statement alter(Tokens in) {
         in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
         in.refuseAny("ALTER", Set.of("DATABASE"));
+        if (in.accept("MATERIALIZED", "VIEW")) {
+            return ViewAlterParser.alter(in);
+        }
+        in.refuseAny("ALTER", Set.of("STREAM"));
         in.expect("TABLE");
         Name table = StatementParser.localName(in);
         List<List<Alteration>> commands = in.list(AlterParser::enclosedCommand);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class CreateParser {
     /** What ClickHouse and its kin can create, alter, drop or show, and Freshet cannot. */
     static final Set<String> OTHER_OBJECTS = Keywords.words("""
-            TEMPORARY DICTIONARY FUNCTION USER ROLE ROW POLICY MASKING QUOTA SETTINGS PROFILE NAMED LIVE WINDOW STREAM
+            TEMPORARY DICTIONARY FUNCTION USER ROLE ROW POLICY MASKING QUOTA SETTINGS PROFILE NAMED LIVE WINDOW
             TOKEN WORKLOAD RESOURCE INDEX UNIQUE""");
 
     private CreateParser() {}
@@ -22,6 +22,9 @@ final class CreateParser {
         boolean replace = in.accept("OR", "REPLACE");
         if (in.accept("TABLE")) {
             return table(onExists(replace, in), in);
+        }
+        if (in.accept("STREAM")) {
+            return StreamParser.create(onExists(replace, in), in);
         }
         refuseSecurity(in);
         if (in.accept("VIEW")) {

@@ -59,6 +59,18 @@ final class CreatePrinter {
         tail(view.comment(), view.query());
     }
 
+    void stream(Statement.CreateStream stream) {
+        head("STREAM", stream.onExists(), stream.name());
+        out.add(stream.onView() ? " ON VIEW " : " ON TABLE ").name(stream.source());
+        if (stream.at() != null) {
+            out.add(" AT (STREAM => ").name(stream.at()).add(")");
+        }
+        out.add(" APPEND_ONLY = " + stream.appendOnly());
+        if (stream.comment() != null) {
+            out.add(" COMMENT = " + Quoting.string(stream.comment()));
+        }
+    }
+
     private void head(String kind, OnExists onExists, Name name) {
         out.add("CREATE ").addIf(onExists == OnExists.REPLACE, "OR REPLACE ").add(kind + " ");
         out.addIf(onExists == OnExists.SKIP, "IF NOT EXISTS ").name(name);

@@ -56,7 +56,10 @@ final class FromParser {
         if (in.at("(")) {
             throw in.unsupported("A database name before a view with parameters");
         }
-        return new From.Table(name, alias(in), in.accept("FINAL"));
+        StreamParser.options(name, in);
+        From table = new From.Table(name, alias(in), in.accept("FINAL"));
+        StreamParser.options(name, in);
+        return table;
     }
 
     private static @Nullable String alias(Tokens in) {

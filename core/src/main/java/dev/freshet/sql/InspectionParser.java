@@ -20,6 +20,11 @@ final class InspectionParser {
         if (in.accept("DATABASES")) {
             return new Statement.Show(Listing.DATABASES, null, filter(in));
         }
+        if (in.at("STREAMS") || in.at("FULL", "STREAMS")) {
+            boolean full = in.accept("FULL");
+            in.take();
+            return new Statement.ShowStreams(full, database(in), filter(in));
+        }
         if (in.accept("TABLES")) {
             return listing(Listing.TABLES, in);
         }
@@ -32,6 +37,9 @@ final class InspectionParser {
     }
 
     static Statement describe(Tokens in) {
+        if (in.acceptBeforeName("STREAM")) {
+            return new Statement.DescribeStream(in.tableName());
+        }
         if (in.at("TABLE") && !in.peek(1).endsStatement() && !in.peek(1).is(".")) {
             in.take();
         }
@@ -68,15 +76,18 @@ final class InspectionParser {
         if (in.peek(1).isName() && !Keywords.isFollower(in.peek(1))) {
             in.refuseAny(statement, CreateParser.OTHER_OBJECTS);
         }
-        if (!in.accept("MATERIALIZED", "VIEW") && !in.acceptBeforeName("VIEW")) {
+        if (!in.accept("MATERIALIZED", "VIEW") && !in.acceptBeforeName("VIEW") && !in.acceptBeforeName("STREAM")) {
             StatementParser.skipTableKeyword(in);
         }
         return in.tableName();
     }
 
     private static Statement listing(Listing listing, Tokens in) {
-        String database = in.accept("FROM") || in.accept("IN") ? in.name() : null;
-        return new Statement.Show(listing, database, filter(in));
+        return new Statement.Show(listing, database(in), filter(in));
+    }
+
+    private static @Nullable String database(Tokens in) {
+        return in.accept("FROM") || in.accept("IN") ? in.name() : null;
     }
 
     private static @Nullable Expr filter(Tokens in) {

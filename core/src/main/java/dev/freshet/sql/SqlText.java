@@ -30,6 +30,8 @@ public final class SqlText {
             printer.view(view);
         } else if (statement instanceof Statement.CreateMaterializedView view) {
             printer.materializedView(view);
+        } else if (statement instanceof Statement.CreateStream stream) {
+            printer.stream(stream);
         } else if (statement instanceof Statement.CreateDatabase database) {
             printer.database(database);
         } else {

@@ -67,6 +67,39 @@ public sealed interface Statement {
             @Nullable String comment)
             implements Statement {}
 
+    /** {@code at} is the stream of {@code AT (STREAM => s)}. */
+    record CreateStream(
+            Name name,
+            OnExists onExists,
+            Name source,
+            boolean onView,
+            @Nullable Name at,
+            boolean appendOnly,
+            @Nullable String comment)
+            implements Statement {}
+
+    record DropStream(Name name, boolean ifExists) implements Statement {}
+
+    record ShowStreams(
+            boolean full,
+            @Nullable String database,
+            @Nullable Expr filter) implements Statement {}
+
+    record DescribeStream(Name name) implements Statement {}
+
+    /** A SELECT in which these streams are read WITH CONSUME. */
+    record Consume(Query query, List<Name> streams) implements Statement {}
+
+    /** CLUSTER BY. DROP CLUSTER KEY has an empty key, and RECLUSTER none. */
+    record ClusterView(Name view, @Nullable List<Expr> key) implements Statement {}
+
+    /** Changes a managed view's settings, or its comment unless that is null. */
+    record ConfigureView(
+            Name view,
+            Map<String, String> changed,
+            List<String> reset,
+            @Nullable String comment) implements Statement {}
+
     record DropDatabase(String name, boolean ifExists) implements Statement {}
 
     /** DROP TABLE drops anything; DROP [MATERIALIZED] VIEW only a view. */

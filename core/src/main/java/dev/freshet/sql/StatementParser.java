@@ -18,10 +18,11 @@ final class StatementParser {
 
     /** Stops before the semicolon. */
     static Command command(InlineData inline, Tokens in) {
+        in.consumed().clear();
         if (in.accept("INSERT")) {
             return InsertParser.insert(inline, in);
         }
-        Statement statement = statement(in);
+        Statement statement = StreamParser.consuming(statement(in), in);
         Command.Outfile outfile = in.accept("INTO", "OUTFILE") ? outfile(in) : null;
         Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
         String format = in.accept("FORMAT") ? in.name() : null;
@@ -87,6 +88,10 @@ final class StatementParser {
 
     private static Statement drop(Tokens in) {
         in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
+        if (in.accept("STREAM")) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            return new Statement.DropStream(localName(in), ifExists);
+        }
         boolean database = in.accept("DATABASE");
         boolean viewOnly = !database && (in.accept("VIEW") || in.accept("MATERIALIZED", "VIEW"));
         if (!database && !viewOnly && !in.accept("TABLE")) {

@@ -18,6 +18,7 @@ final class Tokens {
     private final Lexer lexer;
     private final Nesting nesting = new Nesting();
     private final List<Token> ahead = new ArrayList<>();
+    private final List<Name> consumed = new ArrayList<>();
     private int next;
     private int offset;
 
@@ -32,6 +33,11 @@ final class Tokens {
 
     Nesting nesting() {
         return nesting;
+    }
+
+    /** The names that WITH CONSUME has followed in the present statement. */
+    List<Name> consumed() {
+        return consumed;
     }
 
     /** The offset just past the last token taken. */

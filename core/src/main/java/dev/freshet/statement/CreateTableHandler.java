@@ -2,6 +2,7 @@ package dev.freshet.statement;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.Position;
 import dev.freshet.format.InputRows;
@@ -17,24 +18,32 @@ import dev.freshet.storage.Write;
 import dev.freshet.view.InsertCascade;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** CREATE TABLE, with columns, like another table, or from a query. */
 final class CreateTableHandler {
     private CreateTableHandler() {}
 
     static void run(Execution execution, Statement.CreateTable create) {
-        Creation.run(
+        Consumption.run(consumption -> Creation.run(
                 execution,
                 create.name(),
                 create.onExists(),
-                schema -> List.of(),
-                write -> build(execution, write, create),
-                write -> {});
+                consumption::locks,
+                write -> build(execution, write, create, read -> consumption.consume(write, read)),
+                write -> {}));
     }
 
     static TableDefinition build(Execution execution, Write write, Statement.CreateTable create) {
+        return build(execution, write, create, read -> {});
+    }
+
+    private static TableDefinition build(
+            Execution execution, Write write, Statement.CreateTable create, Consumer<Set<QualifiedName>> onRead) {
         Analyzer analyzer = execution.analyzer(write);
         Plan rows = create.query() == null ? null : analyzer.query(create.query());
+        onRead.accept(analyzer.named());
         List<ColumnDeclaration> columns = create.columns();
         List<Constraint> constraints = create.constraints();
         TableLayout layout = create.layout();

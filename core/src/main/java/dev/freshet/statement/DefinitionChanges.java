@@ -24,6 +24,7 @@ import dev.freshet.sql.TableLayout;
 import dev.freshet.storage.ColumnStorage;
 import dev.freshet.storage.Merges;
 import dev.freshet.storage.Write;
+import dev.freshet.stream.Streams;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
@@ -220,6 +221,12 @@ final class DefinitionChanges {
                 given.comment() == null ? old.comment() : given.comment(),
                 given.ttl() == null ? old.ttl() : given.ttl(),
                 given.position());
+        if (!sameValues && column.isStored()) {
+            Streams.cut(
+                    write,
+                    table,
+                    "the column %s of %s changed its type".formatted(Quoting.backQuoted(old.name()), table.name()));
+        }
         boolean keepsId = sameValues && (source.kind() == ColumnDeclaration.Kind.ALIAS) == !column.isStored();
         return table.withColumns(placed(
                 table,

@@ -36,7 +36,7 @@ final class DropHandler {
             Collection<? extends Definition> doomed = named.apply(write.schema());
             for (Definition definition : doomed) {
                 Creation.requireOrdinaryName(definition.name());
-                if (drop.viewOnly() && definition instanceof TableDefinition) {
+                if (drop.viewOnly() && !(definition instanceof ViewDefinition)) {
                     throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view");
                 }
             }
@@ -81,9 +81,9 @@ final class DropHandler {
     static void remove(Write write, Definition definition) {
         if (definition instanceof TableDefinition table) {
             TableWriter.drop(write, table);
-        } else {
-            StageWriter.drop(write, (ViewDefinition) definition);
-            Warnings.clear(write, (ViewDefinition) definition);
+        } else if (definition instanceof ViewDefinition view) {
+            StageWriter.drop(write, view);
+            Warnings.clear(write, view);
             innerTable(write.schema(), definition).ifPresent(inner -> remove(write, inner));
         }
         write.change(state -> state.without(definition));

@@ -4,7 +4,9 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
@@ -16,6 +18,7 @@ import dev.freshet.format.InputRows;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.Texts;
 import dev.freshet.format.ValuesInput;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
 import dev.freshet.sql.Query;
@@ -27,10 +30,13 @@ import dev.freshet.view.InsertCascade;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.List;
-import java.util.function.BiFunction;
 
 /** INSERT. Its data is received in full before any lock is taken, so a slow client holds up nobody. */
 final class InsertHandler {
+    private interface Input {
+        InputRows rows(Write write, Analyzer analyzer, List<Field> wanted);
+    }
+
     private InsertHandler() {}
 
     static void run(Execution execution, Statement.Insert insert) {
@@ -42,11 +48,11 @@ final class InsertHandler {
             write(
                     execution,
                     insert,
-                    (write, wanted) -> execution.inputs().select(select.query(), wanted, execution.analyzer(write)));
+                    (write, analyzer, wanted) -> execution.inputs().select(select.query(), wanted, analyzer));
         } else if (source instanceof Statement.Rows given) {
             List<List<Expr>> rows =
                     given.rows().isEmpty() ? Parser.rows(Texts.read(execution.data(), new byte[0])) : given.rows();
-            write(execution, insert, (write, wanted) -> new ValuesInput(execution.analyzer(write), wanted).plan(rows));
+            write(execution, insert, (write, analyzer, wanted) -> new ValuesInput(analyzer, wanted).plan(rows));
         } else if (source instanceof Statement.Data data) {
             InputStream stream = data.inline().isBlank()
                     ? execution.data()
@@ -65,17 +71,25 @@ final class InsertHandler {
         write(
                 execution,
                 insert,
-                (write, wanted) -> data.rows(write.transaction(), execution.analyzer(write))
+                (write, analyzer, wanted) -> data.rows(write.transaction(), analyzer)
                         .fittedTo(execution.table(write.schema(), insert.table())));
     }
 
-    private static void write(
-            Execution execution, Statement.Insert insert, BiFunction<Write, List<Field>, InputRows> input) {
-        try (Write write = execution.write(schema -> schema.cascade(execution.table(schema, insert.table())))) {
+    private static void write(Execution execution, Statement.Insert insert, Input input) {
+        Consumption.run(consumption -> write(execution, insert, input, consumption));
+    }
+
+    private static void write(Execution execution, Statement.Insert insert, Input input, Consumption consumption) {
+        try (Write write = execution.write(schema -> Plans.<Definition>concat(
+                schema.cascade(execution.table(schema, insert.table())), consumption.locks(schema)))) {
             TableDefinition table = execution.table(write.schema(), insert.table());
-            InputRows rows = input.apply(write, wanted(execution, write.schema(), insert));
-            new InsertCascade(write, execution.analyzer(write), execution.settings())
-                    .insert(table, rows, identity(execution.settings(), insert, rows));
+            Analyzer analyzer = execution.analyzer(write);
+            InputRows rows = input.rows(write, analyzer, wanted(execution, write.schema(), insert));
+            // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
+            InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
+                    ? new InsertCascade.Identity.None()
+                    : identity(execution.settings(), insert, rows);
+            new InsertCascade(write, execution.analyzer(write), execution.settings()).insert(table, rows, identity);
             write.commit();
         }
     }

@@ -3,6 +3,7 @@ package dev.freshet.statement;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -11,6 +12,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.From;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.stream.Streams;
 import dev.freshet.system.SystemTables;
 import dev.freshet.type.Field;
 import dev.freshet.view.ViewRead;
@@ -53,6 +55,11 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
             public @Nullable Object evaluate(Expression expression) {
                 return StatementSources.this.evaluate(expression);
             }
+
+            @Override
+            public Plan stream(StreamDefinition stream) {
+                return StatementSources.this.stream(stream);
+            }
         };
         return tables(view -> Plans.fields(new Analyzer(snapshot.schema(), execution.environment(), shallow)
                         .relation(new From.Table(view.name().syntax(), null, false))))
@@ -77,5 +84,10 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
     @Override
     public @Nullable Object evaluate(Expression expression) {
         return snapshot.transaction().evaluate(expression);
+    }
+
+    @Override
+    public Plan stream(StreamDefinition stream) {
+        return Streams.read(stream, snapshot.state());
     }
 }

@@ -7,9 +7,11 @@ import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.StreamAnalyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
@@ -167,6 +169,11 @@ final class TriggeredViewHandler {
     }
 
     private static void check(Execution execution, Write write, ViewDefinition view) {
+        for (QualifiedName source : view.sources()) {
+            if (write.schema().find(source).orElse(null) instanceof StreamDefinition) {
+                throw StreamAnalyzer.notInViews(source);
+            }
+        }
         write.change(state -> {
             state.schema().requireNoCycle();
             return state;

@@ -66,9 +66,14 @@ public final class ColumnStorage {
         }
         tables.forEach(table -> transaction.rewriteTable(next.from(table), Plans.project(old.from(table), values)));
         // No checkpoint that is still good uses a new column, so removed rows need no real value for it.
+        // A stream shows every column, but does not outlive a change of type.
+        boolean shown = !write.state().streamsAt(before.id()).isEmpty()
+                && next.columns().size() > old.columns().size();
         Plan.Scan side = RemovedRows.scan(before, old);
         Map<Column, Expression> kept = new LinkedHashMap<>(values);
-        added.forEach(column -> kept.put(column, Expressions.defaultOf(column.type())));
+        if (!shown) {
+            added.forEach(column -> kept.put(column, Expressions.defaultOf(column.type())));
+        }
         side.columns().stream().skip(old.columns().size()).forEach(column -> kept.put(column, column));
         transaction.rewriteTable(RemovedRows.scan(after, next), Plans.project(side, kept));
     }

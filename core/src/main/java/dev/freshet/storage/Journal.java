@@ -7,6 +7,8 @@ import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.engine.Transaction;
@@ -70,6 +72,7 @@ final class Journal {
         }
         difference(before.versions(), after.versions(), "version/", entries);
         difference(before.checkpoints(), after.checkpoints(), "checkpoint/", entries);
+        difference(before.offsets(), after.offsets(), "offset/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insert(
                 TABLE,
@@ -86,8 +89,14 @@ final class Journal {
         schema.databases().forEach(name -> entries.put("database/" + name, true));
         schema.detached().forEach(each -> entries.put("detached/" + each.id(), true));
         Plans.concat(schema.definitions(), schema.detached())
-                .forEach(each -> entries.put((each instanceof TableDefinition ? "table/" : "view/") + each.id(), each));
+                .forEach(each -> entries.put(prefix(each) + each.id(), each));
         return entries;
+    }
+
+    private static String prefix(Definition definition) {
+        return definition instanceof TableDefinition
+                ? "table/"
+                : definition instanceof StreamDefinition ? "stream/" : "view/";
     }
 
     private static Map<Long, Boolean> flags(Set<Long> ids) {
@@ -115,6 +124,7 @@ final class Journal {
         List<Definition> definitions = new ArrayList<>();
         Map<Long, TableVersion> versions = new HashMap<>();
         Map<Long, Checkpoint> checkpoints = new HashMap<>();
+        Map<Long, StreamOffset> offsets = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
@@ -129,6 +139,8 @@ final class Journal {
                 case "view" -> definitions.add(StoredForms.view(Long.parseLong(subject), value));
                 case "version" -> versions.put(Long.valueOf(subject), StoredForms.read(value, TableVersion.class));
                 case "checkpoint" -> checkpoints.put(Long.valueOf(subject), StoredForms.read(value, Checkpoint.class));
+                case "stream" -> definitions.add(StoredForms.stream(Long.parseLong(subject), value));
+                case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
                 case "detached" -> detachedIds.add(Long.valueOf(subject));
                 case "commit" -> {
@@ -143,7 +155,8 @@ final class Journal {
                 .toList();
         definitions.removeAll(detached);
         return new Loaded(
-                new State(sequence, Schema.of(databases, definitions, detached), versions, checkpoints, stopped),
+                new State(
+                        sequence, Schema.of(databases, definitions, detached), versions, checkpoints, offsets, stopped),
                 lastId);
     }
 

@@ -14,6 +14,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A table's side table: removed rows, each with the version that removed it, until no consumer needs them. */
 public final class RemovedRows {
@@ -28,6 +29,20 @@ public final class RemovedRows {
         return live.from(TableDefinition.removedName(table.id()))
                 .with(HiddenColumn.REMOVED.column(), HiddenColumn.REMOVED.storedName())
                 .with(HiddenColumn.REMOVED_AT.column(), HiddenColumn.REMOVED_AT.storedName());
+    }
+
+    /** The rows that the table had at a version and has lost since, with the columns of a scan of the live rows. */
+    public static Plan since(TableDefinition table, Plan.Scan live, long version) {
+        Plan.Scan side = scan(table, live);
+        Column removed = side.columns().get(live.columns().size());
+        Expression at = Expressions.literal(version);
+        return Plans.select(
+                Plans.filter(
+                        side,
+                        Expressions.and(List.of(
+                                Expressions.call("lessOrEquals", HiddenColumn.WRITTEN.in(live), at),
+                                Expressions.call("greater", removed, at)))),
+                live.columns());
     }
 
     static Plan stamp(Plan rows, Expression version, long now) {
@@ -52,6 +67,23 @@ public final class RemovedRows {
 
     /** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
     private static long passedByAll(State state, TableDefinition table) {
+        return Math.min(passedByViews(state, table), passedByStreams(state, table));
+    }
+
+    /** A stale stream will never read again, and holds nothing back. */
+    private static long passedByStreams(State state, TableDefinition table) {
+        TableVersion now = state.version(table.id());
+        return state.schema().standardStreams(table.name()).stream()
+                .map(stream -> state.offset(stream.id()))
+                .filter(offset -> offset.cut() == null)
+                .flatMap(offset -> Stream.ofNullable(offset.versions().get(table.id())))
+                .mapToLong(TableVersion::version)
+                .filter(version -> version >= now.historyFrom())
+                .min()
+                .orElse(now.version());
+    }
+
+    private static long passedByViews(State state, TableDefinition table) {
         return state.schema().consumers(table.name()).stream()
                 .mapToLong(view -> state.checkpoint(view.id())
                         .map(checkpoint -> checkpoint.sources().get(table.id()))

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
@@ -32,6 +33,8 @@ final class StoredForms {
             List<String> queryColumns,
             List<QualifiedName> sources) {}
 
+    private record StoredStream(String sql) {}
+
     // Loaded on first use: a query that stores nothing need not wait for it.
     private static final class Json {
         static final ObjectMapper MAPPER = new ObjectMapper();
@@ -45,6 +48,8 @@ final class StoredForms {
             form = new Table(
                     SqlText.of(table.syntax()),
                     table.columns().stream().map(ColumnDefinition::id).toList());
+        } else if (value instanceof StreamDefinition stream) {
+            form = new StoredStream(SqlText.of(stream.syntax()));
         } else if (value instanceof ViewDefinition view) {
             form = new View(
                     SqlText.of(view.syntax()),
@@ -89,6 +94,12 @@ final class StoredForms {
                 stored.settings(),
                 stored.queryColumns(),
                 new TreeSet<>(stored.sources()));
+    }
+
+    static StreamDefinition stream(long id, String json) {
+        Statement.CreateStream create = (Statement.CreateStream)
+                Parser.command(read(json, StoredStream.class).sql()).statement();
+        return StreamDefinition.of(id, create, name(create.name()).database());
     }
 
     private static QualifiedName name(Name name) {

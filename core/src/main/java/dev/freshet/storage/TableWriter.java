@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /**
- * The one path by which a table's rows change. Each change is a new version. While a managed view reads the table, removed
+ * The one path by which a table's rows change. Each change is a new version. While a view or a stream needs them, removed
  * rows move to its side table; otherwise a removal cuts the history, so a view that registers meanwhile rebuilds.
  */
 public final class TableWriter {
@@ -58,7 +58,11 @@ public final class TableWriter {
     }
 
     private boolean isConsumed() {
-        return !write.schema().consumers(table.name()).isEmpty();
+        return !write.schema().consumers(table.name()).isEmpty() || hasStandardStream();
+    }
+
+    private boolean hasStandardStream() {
+        return !write.schema().standardStreams(table.name()).isEmpty();
     }
 
     private void advance(long added, long removed) {
@@ -164,11 +168,13 @@ public final class TableWriter {
                 : transaction.deleteMatching(scan, identity(scan), rows, identity(scan));
     }
 
-    /** Empties the table without logging its rows: a view rebuilds from nothing more quickly than it would subtract them. */
+    /** Empties the table. Only a stream needs its rows logged: a view rebuilds from nothing more quickly than it subtracts. */
     public void truncate() {
         new DeduplicationLog(write, table).clear();
         TableVersion before = version();
-        if (before.rows() > 0) {
+        if (hasStandardStream()) {
+            delete(table.scan(), Expressions.TRUE);
+        } else if (before.rows() > 0) {
             create(write, table);
             TableVersion next = before.next(0, before.rows(), false, write.now());
             publish(next.forgetting(next.version(), 0));

@@ -47,6 +47,7 @@ public final class SystemTables {
             "numbers",
             "one",
             "parts",
+            "streams",
             "tables",
             "view_refresh_log",
             "warnings");
@@ -78,6 +79,8 @@ public final class SystemTables {
                                 Functions.names().stream().map(each -> row(each, flag(Aggregates.isAggregate(each)))));
                     case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
                     case "materialized_views" -> views.plan();
+                    case "streams" ->
+                        StreamsTable.plan(snapshot.state(), snapshot.schema().streams());
                     case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(

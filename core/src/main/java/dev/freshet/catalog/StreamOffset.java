@@ -1,0 +1,17 @@
+package dev.freshet.catalog;
+
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a stream has been consumed. The components' names are the stored format.
+ *
+ * @param versions gives, by table id, the last version whose changes were consumed
+ * @param cut says what has cut the history since, where the versions cannot show it
+ */
+public record StreamOffset(
+        SortedMap<Long, TableVersion> versions, @Nullable String cut) {
+    public StreamOffset cutBy(String cause) {
+        return new StreamOffset(versions, cause);
+    }
+}

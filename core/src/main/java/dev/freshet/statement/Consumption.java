@@ -1,0 +1,59 @@
+package dev.freshet.statement;
+
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.storage.Write;
+import dev.freshet.stream.Streams;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The streams that one writing statement consumes. Each must be locked before the snapshot is taken, or two consumers
+ * would get the same rows. Only analysis tells which streams a query reads, so the statement starts again once it knows.
+ */
+final class Consumption {
+    private static final class NotLocked extends RuntimeException {}
+
+    private final Set<QualifiedName> locked = new HashSet<>();
+
+    private Consumption() {}
+
+    static void run(Consumer<Consumption> statement) {
+        Consumption consumption = new Consumption();
+        while (true) {
+            try {
+                statement.accept(consumption);
+                return;
+            } catch (NotLocked expected) {
+                // Nothing was committed, and the next round locks more.
+            }
+        }
+    }
+
+    /** What the statement must lock besides the tables that it writes. */
+    List<StreamDefinition> locks(Schema schema) {
+        return streams(schema, locked);
+    }
+
+    /** Consumes the streams among the names when the write commits, and returns whether there are any. */
+    boolean consume(Write write, Collection<QualifiedName> names) {
+        List<StreamDefinition> streams = streams(write.schema(), names);
+        if (locked.addAll(streams.stream().map(StreamDefinition::name).toList())) {
+            throw new NotLocked();
+        }
+        streams.forEach(stream -> Streams.advance(write, stream));
+        return !streams.isEmpty();
+    }
+
+    private static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
+        return names.stream()
+                .flatMap(name -> schema.find(name).stream())
+                .filter(StreamDefinition.class::isInstance)
+                .map(StreamDefinition.class::cast)
+                .toList();
+    }
+}

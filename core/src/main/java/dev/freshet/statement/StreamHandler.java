@@ -1,0 +1,160 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.catalog.StreamOffset;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Query;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Write;
+import dev.freshet.stream.StreamSource;
+import dev.freshet.stream.Streams;
+import dev.freshet.system.StreamsTable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE, DROP, SHOW and DESCRIBE of streams, and SELECT .. WITH CONSUME. */
+final class StreamHandler {
+    private StreamHandler() {}
+
+    /** The source is locked, so every writer after the offset knows that it must keep the rows that it removes. */
+    static void create(Execution execution, Statement.CreateStream create) {
+        Creation.run(
+                execution,
+                create.name(),
+                create.onExists(),
+                schema ->
+                        schema.find(execution.qualify(create.source())).stream().toList(),
+                write -> {
+                    StreamDefinition stream = StreamDefinition.of(
+                            write.newId(), create, execution.environment().database());
+                    if (write.schema().find(stream.name()).isPresent()) {
+                        // OR REPLACE must not take a table's rows with it.
+                        stream(execution, write.schema(), create.name());
+                    }
+                    execution.get(write.schema(), create.source());
+                    StreamOffset offset = start(execution, write.state(), stream, create.at());
+                    write.change(state -> state.withOffset(stream.id(), offset));
+                    return stream;
+                },
+                write -> {});
+    }
+
+    private static StreamOffset start(Execution execution, State state, StreamDefinition stream, @Nullable Name at) {
+        StreamSource source = StreamSource.of(stream, state);
+        if (at == null) {
+            return source.end();
+        }
+        StreamDefinition model = stream(execution, state.schema(), at);
+        if (!model.source().equals(stream.source())) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    at.position(),
+                    "Stream %s is on %s, not on %s".formatted(model.name(), model.source(), stream.source()));
+        }
+        StreamOffset offset = state.offset(model.id());
+        source.staleness(offset).ifPresent(cause -> {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    at.position(),
+                    "A standard stream cannot start at %s: %s".formatted(model.name(), cause));
+        });
+        return offset;
+    }
+
+    static void drop(Execution execution, Statement.DropStream drop) {
+        Function<Schema, Collection<? extends Definition>> named = schema ->
+                drop.ifExists() && schema.find(execution.qualify(drop.name())).isEmpty()
+                        ? List.of()
+                        : List.of(stream(execution, schema, drop.name()));
+        try (Write write = execution.write(named)) {
+            DropHandler.drop(write, named.apply(write.schema()));
+            write.commit();
+        }
+    }
+
+    static void show(Execution execution, Statement.ShowStreams show) {
+        try (Snapshot snapshot = execution.read()) {
+            String database = Objects.requireNonNullElse(
+                    show.database(), execution.environment().database());
+            snapshot.schema().requireDatabase(database);
+            Plan plan = StreamsTable.plan(
+                    snapshot.state(),
+                    snapshot.schema().streams().stream()
+                            .filter(stream -> stream.name().database().equals(database))
+                            .toList());
+            if (show.filter() != null) {
+                plan = Plans.filter(
+                        plan, execution.analyzer(snapshot).condition(show.filter(), Scope.of(plan.columns())));
+            }
+            List<Column> shown = plan.columns().stream()
+                    .filter(column -> show.full() || StreamsTable.BRIEF.contains(column.name()))
+                    .toList();
+            execution.emit(snapshot, Plans.sort(Plans.select(plan, shown), shown));
+        }
+    }
+
+    static void describe(Execution execution, Statement.DescribeStream describe) {
+        try (Snapshot snapshot = execution.read()) {
+            execution.emit(
+                    snapshot,
+                    StreamsTable.plan(
+                            snapshot.state(), List.of(stream(execution, snapshot.schema(), describe.name()))));
+        }
+    }
+
+    /** The offsets commit after the last row has gone out, so a failure to deliver consumes nothing. */
+    static void consume(Execution execution, Statement.Consume consume) {
+        Function<Schema, List<StreamDefinition>> named = schema -> consume.streams().stream()
+                .map(name -> stream(execution, schema, name))
+                .distinct()
+                .toList();
+        try (Write write = execution.write(named::apply)) {
+            Analyzer analyzer = execution.analyzer(write);
+            Query.Select withTotals = consume.query() instanceof Query.Select select && select.totals() ? select : null;
+            Plan rows = withTotals == null ? analyzer.query(consume.query()) : analyzer.withTotals(withTotals, false);
+            for (Name name : consume.streams()) {
+                if (!analyzer.named().contains(execution.qualify(name))) {
+                    throw new QueryException(
+                            BAD_ARGUMENTS,
+                            name.position(),
+                            "The query does not read the stream %s, and so cannot consume it"
+                                    .formatted(execution.qualify(name)));
+                }
+            }
+            if (withTotals == null) {
+                execution.emit(write, rows);
+            } else {
+                Plan totals = analyzer.withTotals(withTotals, true);
+                execution.sink().start(Plans.fields(rows));
+                write.transaction().query(rows, execution.sink()::row);
+                write.transaction().query(totals, execution.sink()::totals);
+                execution.sink().finish();
+            }
+            named.apply(write.schema()).forEach(stream -> Streams.advance(write, stream));
+            write.commit();
+        }
+    }
+
+    private static StreamDefinition stream(Execution execution, Schema schema, Name name) {
+        if (execution.get(schema, name) instanceof StreamDefinition stream) {
+            return stream;
+        }
+        throw new QueryException(INCORRECT_QUERY, name.position(), execution.qualify(name) + " is not a stream");
+    }
+}
