@@ -24,6 +24,11 @@
       <artifactId>httpcore5</artifactId>
       <version>5.3.6</version>
     </dependency>
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>1.2</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -3,20 +3,48 @@ package dev.freshet.bench;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The command line, and the table of results. */
+/** The command line. */
 @Command(
         name = "bench/run",
-        description = "Races Freshet against ClickHouse and prints median times. Fails if their answers differ.")
+        description =
+                "Races Freshet against ClickHouse, and its refreshes against its rebuilds. Fails if answers differ.")
 public final class Benchmark implements Callable<Integer> {
     private static final long FEWEST_ROWS = 10_000;
     private static final long MOST_ROWS = 10_000_000_000L;
+    private static final double LEAST_SCALE = 0.01;
+
+    /** Beyond this, the keys of orders outgrow Int32. */
+    private static final double MOST_SCALE = 300;
+
+    private enum Part {
+        READS,
+        JOIN,
+        TPCH
+    }
+
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "PART",
+            description = "Any of reads, join and tpch. Default: all.")
+    private Set<Part> parts = EnumSet.allOf(Part.class);
+
+    @Option(names = "--scale", paramLabel = "X", description = "TPC-H's scale factor. Default: ${DEFAULT-VALUE}.")
+    private double scale = 1;
+
+    @Option(
+            names = "--deletes",
+            paramLabel = "HOW",
+            description = "The keys of the TPC-H orders that a round deletes: range (the default) or scattered.")
+    private TpchData.Deletes deletes = TpchData.Deletes.RANGE;
 
     @Option(names = "--rows", paramLabel = "N", description = "Rows of sales. Default: ${DEFAULT-VALUE}.")
     private long rows = 20_000_000;
@@ -28,7 +56,9 @@ public final class Benchmark implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Benchmark()).execute(arguments));
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     @Override
@@ -37,11 +67,17 @@ public final class Benchmark implements Callable<Integer> {
             System.err.println("bench: --rows must be from " + FEWEST_ROWS + " to " + MOST_ROWS);
             return CommandLine.ExitCode.USAGE;
         }
-        System.err.println("bench: starting the servers");
-        try (Servers servers = new Servers(checkout);
-                HttpDatabase freshet = servers.startFreshet();
-                HttpDatabase clickHouse = servers.startClickHouse()) {
-            race(freshet, clickHouse);
+        if (!(scale >= LEAST_SCALE && scale <= MOST_SCALE)) {
+            System.err.println("bench: --scale must be from " + LEAST_SCALE + " to " + MOST_SCALE);
+            return CommandLine.ExitCode.USAGE;
+        }
+        try {
+            if (parts.contains(Part.READS) || parts.contains(Part.JOIN)) {
+                raceClickHouse();
+            }
+            if (parts.contains(Part.TPCH)) {
+                refreshTpch();
+            }
             return CommandLine.ExitCode.OK;
         } catch (BenchmarkException | IOException failure) {
             System.err.println("bench: " + failure.getMessage());
@@ -56,33 +92,34 @@ public final class Benchmark implements Callable<Integer> {
         return workloads;
     }
 
-    private void race(Database freshet, Database clickHouse) {
-        System.err.println("bench: loading " + rows + " rows into each");
-        Sales sales = new Sales(rows);
-        sales.load(freshet, clickHouse);
-        System.out.printf(
-                Locale.ROOT,
-                "%,d rows, %d cores, ClickHouse %s%n%-16s %12s %15s %8s %7s%n",
-                rows,
-                Runtime.getRuntime().availableProcessors(),
-                clickHouse.execute("SELECT version()").strip(),
-                "Workload",
-                "Freshet ms",
-                "ClickHouse ms",
-                "Ratio",
-                "Target");
-        Race race = new Race(freshet, clickHouse);
-        for (Workload workload : workloads(sales)) {
-            Race.Medians medians = race.run(workload);
-            System.out.printf(
-                    Locale.ROOT,
-                    "%-16s %12.2f %15.2f %7.2fx %6dx  %s%n",
-                    workload.name(),
-                    medians.freshet(),
-                    medians.clickHouse(),
-                    medians.ratio(),
-                    workload.target(),
-                    medians.ratio() >= workload.target() ? "met" : "NOT MET");
+    private void raceClickHouse() throws IOException, InterruptedException {
+        System.err.println("bench: starting the servers");
+        try (Servers servers = new Servers(checkout);
+                HttpDatabase freshet = servers.startFreshet();
+                HttpDatabase clickHouse = servers.startClickHouse()) {
+            System.err.println("bench: loading " + rows + " rows into each");
+            Sales sales = new Sales(rows);
+            sales.load(freshet, clickHouse);
+            Report.raceHeading(rows, clickHouse.execute("SELECT version()").strip());
+            if (parts.contains(Part.READS)) {
+                Race race = new Race(freshet, clickHouse);
+                for (Workload workload : workloads(sales)) {
+                    Report.race(workload.name(), race.run(workload), workload.target());
+                }
+            }
+            if (parts.contains(Part.JOIN)) {
+                Report.race(JoinRefresh.NAME, new JoinRefresh(freshet, clickHouse, sales).run(), JoinRefresh.TARGET);
+            }
+        }
+    }
+
+    /** On a server of its own, so that the sales take none of its memory. */
+    private void refreshTpch() throws IOException, InterruptedException {
+        System.err.println("bench: starting Freshet");
+        try (Servers servers = new Servers(checkout);
+                HttpDatabase freshet = servers.startFreshet()) {
+            TpchData data = new TpchData(scale, deletes);
+            Report.tpch(data, new TpchRefresh(freshet, data).run());
         }
     }
 }

@@ -67,7 +67,7 @@ final class Race {
             ourTimes[round] = ours.millis();
             theirTimes[round] = theirs.millis();
         }
-        return new Medians(median(ourTimes), median(theirTimes));
+        return new Medians(Timing.median(ourTimes), Timing.median(theirTimes));
     }
 
     private void checkRead(Workload workload) {
@@ -89,10 +89,5 @@ final class Race {
         List<String> rows = answer.text().lines().toList();
         int row = Arrays.mismatch(rows.toArray(), other.text().lines().toArray());
         return row >= 0 && row < rows.size() ? "row " + (row + 1) + ": " + rows.get(row) : rows.size() + " rows";
-    }
-
-    private static double median(double[] times) {
-        Arrays.sort(times);
-        return times[times.length / 2];
     }
 }
