@@ -1,0 +1,20 @@
+package dev.freshet.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** A seeded slice of the {@link Search}, whose properties make it longer. */
+class RandomQueriesTest {
+    @Test
+    void everyViewAndRewriteEqualsItsQuery() {
+        Tally tally = new Tally();
+
+        assertThat(new Search(tally).run()).isEmpty();
+
+        // A search that skips its queries, or never reaches these paths, would pass whatever the product did.
+        assertThat(tally.get(Tally.SKIPPED)).isLessThanOrEqualTo(tally.get(Tally.PAIRS) / 10);
+        assertThat(tally.get("reads Hybrid")).isPositive();
+        assertThat(tally.get("refreshes Incremental")).isPositive();
+    }
+}

@@ -1,0 +1,58 @@
+package dev.freshet.random;
+
+import dev.freshet.Freshet;
+import dev.freshet.Result;
+import dev.freshet.Session;
+import dev.freshet.error.QueryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A new database that remembers its statements, so that they can be given as a script. */
+final class Transcript implements AutoCloseable {
+    private static final String NO_REWRITE = "enable_materialized_view_rewrite = 0";
+
+    private final Freshet freshet = Freshet.temporary();
+    private final Session session = freshet.session();
+    private final List<String> statements = new ArrayList<>();
+    private final String plainSettings =
+            " SETTINGS view_read_mode = 'live'" + (knows(NO_REWRITE) ? ", " + NO_REWRITE : "");
+
+    Result run(String statement) {
+        statements.add(statement);
+        return session.execute(statement);
+    }
+
+    /** The answer that all others must equal: the one that no view's storage has a part in. */
+    Answer plainAnswer(Relation query) {
+        return Answer.of(session.execute(plainQuery(query)));
+    }
+
+    String plainQuery(Relation query) {
+        return Named.onTables(query) + plainSettings;
+    }
+
+    /** For a question that changes nothing, and that a script can do without. */
+    String ask(String query) {
+        return session.execute(query).toString().strip();
+    }
+
+    List<String> script(String... last) {
+        return Stream.concat(statements.stream(), Stream.of(last)).toList();
+    }
+
+    private boolean knows(String setting) {
+        try {
+            session.execute("SELECT 1 SETTINGS " + setting);
+            return true;
+        } catch (QueryException unknown) {
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+        freshet.close();
+    }
+}
