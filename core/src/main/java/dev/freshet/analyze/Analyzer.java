@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
+import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
@@ -27,9 +28,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The analyzer's entry: turns one statement's queries and expressions into plans, against one schema. */
 public final class Analyzer {
@@ -52,8 +56,11 @@ public final class Analyzer {
     private final SortedSet<QualifiedName> named;
     private final int depth;
 
+    /** The view whose query this analyzes, if any. */
+    private final @Nullable ViewDefinition owner;
+
     public Analyzer(Schema schema, Environment environment, Sources sources) {
-        this(schema, environment, sources, Substitutions.NONE, new TreeSet<>(), 0);
+        this(schema, environment, sources, Substitutions.NONE, new TreeSet<>(), 0, null);
     }
 
     private Analyzer(
@@ -62,13 +69,15 @@ public final class Analyzer {
             Sources sources,
             Substitutions substitutions,
             SortedSet<QualifiedName> named,
-            int depth) {
+            int depth,
+            @Nullable ViewDefinition owner) {
         this.schema = schema;
         this.environment = environment;
         this.sources = sources;
         this.substitutions = substitutions;
         this.named = named;
         this.depth = depth;
+        this.owner = owner;
     }
 
     /** A plan whose columns carry the result's names. */
@@ -123,7 +132,7 @@ public final class Analyzer {
                 environment.settings().without(QuerySettings.SEMANTIC).with(query.settings()),
                 query.database(),
                 environment.now());
-        return new ViewAnalyzer(view, new Analyzer(schema, stored, sources, own, new TreeSet<>(), depth + 1));
+        return new ViewAnalyzer(view, new Analyzer(schema, stored, sources, own, new TreeSet<>(), depth + 1, view));
     }
 
     /** An analyzer in which every parameter holds some value of its type, to check a view that is yet to be called. */
@@ -136,7 +145,7 @@ public final class Analyzer {
                                         ? Expressions.TRUE
                                         : Expressions.defaultOf(parameter.type())),
                 Map.of());
-        return new Analyzer(schema, environment, sources, samples, named, depth);
+        return new Analyzer(schema, environment, sources, samples, named, depth, owner);
     }
 
     /** An expression on one row at a time, such as a default, a key or the condition of a DELETE. */
@@ -199,7 +208,15 @@ public final class Analyzer {
     }
 
     boolean isInsideView() {
-        return depth > 0;
+        return owner != null;
+    }
+
+    /** The names of the table's columns that are newer than the view being analyzed. */
+    Set<String> unseen(TableDefinition table) {
+        return table.columns().stream()
+                .filter(column -> owner != null && !owner.sees(table, column))
+                .map(ColumnDefinition::name)
+                .collect(Collectors.toSet());
     }
 
     void note(QualifiedName name) {
@@ -216,7 +233,8 @@ public final class Analyzer {
                         sources,
                         substitutions,
                         named,
-                        depth);
+                        depth,
+                        owner);
     }
 
     Schema schema() {

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** The columns that names can refer to. Where several have one name, the leftmost table's wins, as in ClickHouse. */
@@ -67,6 +68,14 @@ public final class Scope {
 
     List<Entry> entries() {
         return entries;
+    }
+
+    Scope without(Set<String> names) {
+        return names.isEmpty()
+                ? this
+                : new Scope(entries.stream()
+                        .filter(entry -> !names.contains(entry.name()))
+                        .toList());
     }
 
     Scope plus(Scope other) {

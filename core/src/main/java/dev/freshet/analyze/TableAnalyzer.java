@@ -69,7 +69,7 @@ record TableAnalyzer(QueryContext context) {
             throw new QueryException(ILLEGAL_FINAL, "The engine " + table.engine() + " does not support FINAL");
         }
         Plan rows = analyzer.rowsOf(table);
-        Scope scope = TableScopes.of(analyzer, table, rows, qualifiers);
+        Scope scope = TableScopes.of(analyzer, table, rows, qualifiers).without(analyzer.unseen(table));
         if (!merges || !(isFinal || context.setting(QuerySettings.FINAL))) {
             return new Relation(rows, scope);
         }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queryColumns are the names that the query gave the columns at CREATE, which pins what {@code *} stands for
  * @param sources are the tables and views that the query names
+ * @param knownColumns gives, by table id, the columns that those tables had when the query was written
  * @param to is the table of a TO clause
  * @param layout is that of a triggered view's inner table. Of a managed view it holds just the settings.
  */
@@ -29,6 +31,7 @@ public record ViewDefinition(
         List<ColumnDeclaration> columns,
         List<String> queryColumns,
         SortedSet<QualifiedName> sources,
+        Map<Long, List<String>> knownColumns,
         List<Expr> clusterBy,
         @Nullable QualifiedName to,
         TableLayout layout,
@@ -62,6 +65,7 @@ public record ViewDefinition(
                     plain.columns(),
                     queryColumns,
                     sources,
+                    Map.of(),
                     List.of(),
                     null,
                     TableLayout.NONE,
@@ -77,6 +81,7 @@ public record ViewDefinition(
                 view.columns(),
                 queryColumns,
                 sources,
+                Map.of(),
                 view.clusterBy(),
                 view.target() == null ? null : QualifiedName.of(view.target(), database),
                 view.layout(),
@@ -128,10 +133,38 @@ public record ViewDefinition(
                 hasInnerTable() ? columns : List.of(),
                 otherColumns,
                 otherSources,
+                Map.of(),
                 clusterBy,
                 to,
                 layout,
                 comment);
+    }
+
+    /** This view, with the columns that its tables have now as all that it will see of them. */
+    public ViewDefinition boundTo(Schema schema) {
+        Map<Long, List<String>> known = new TreeMap<>();
+        for (QualifiedName source : sources) {
+            if (schema.find(source).orElse(null) instanceof TableDefinition table) {
+                known.put(
+                        table.id(),
+                        table.columns().stream().map(ColumnDefinition::name).toList());
+            }
+        }
+        return knowing(known);
+    }
+
+    public ViewDefinition knowing(Map<Long, List<String>> known) {
+        return new ViewDefinition(
+                id, name, kind, query, columns, queryColumns, sources, known, clusterBy, to, layout, comment);
+    }
+
+    /**
+     * Whether the query can see the column. One that was added later must not enter a {@code *} or shadow a name. A column
+     * keeps its name when it is retyped, and its id, which is older than the view's, when it is renamed.
+     */
+    public boolean sees(TableDefinition table, ColumnDefinition column) {
+        List<String> known = knownColumns.get(table.id());
+        return known == null || known.contains(column.name()) || column.id() < id;
     }
 
     /** For a managed view. */
@@ -144,6 +177,7 @@ public record ViewDefinition(
                 columns,
                 queryColumns,
                 sources,
+                knownColumns,
                 key,
                 to,
                 new TableLayout(null, null, null, null, List.of(), settings),
@@ -174,6 +208,6 @@ public record ViewDefinition(
     @Override
     public ViewDefinition renamed(QualifiedName other) {
         return new ViewDefinition(
-                id, other, kind, query, columns, queryColumns, sources, clusterBy, to, layout, comment);
+                id, other, kind, query, columns, queryColumns, sources, knownColumns, clusterBy, to, layout, comment);
     }
 }

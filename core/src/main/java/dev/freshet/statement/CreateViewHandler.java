@@ -70,12 +70,13 @@ final class CreateViewHandler {
                     List<String> columns = columnNames(analyzer.query(query), query);
                     checkNames(declared, columns.size(), name.position());
                     ViewDefinition view = ViewDefinition.of(
-                            write.newId(),
-                            create,
-                            execution.environment().database(),
-                            semanticSettings(execution),
-                            columns,
-                            analyzer.named());
+                                    write.newId(),
+                                    create,
+                                    execution.environment().database(),
+                                    semanticSettings(execution),
+                                    columns,
+                                    analyzer.named())
+                            .boundTo(write.schema());
                     if (view.kind() == ViewDefinition.Kind.MANAGED) {
                         write.change(state -> requireSources(state, view));
                     }

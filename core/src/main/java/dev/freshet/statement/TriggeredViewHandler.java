@@ -64,12 +64,13 @@ final class TriggeredViewHandler {
                     Analyzer analyzer = execution.describer(write);
                     Plan plan = analyzer.query(create.query());
                     ViewDefinition view = ViewDefinition.of(
-                            write.newId(),
-                            create,
-                            execution.environment().database(),
-                            CreateViewHandler.semanticSettings(execution),
-                            CreateViewHandler.columnNames(plan, create.query()),
-                            analyzer.named());
+                                    write.newId(),
+                                    create,
+                                    execution.environment().database(),
+                                    CreateViewHandler.semanticSettings(execution),
+                                    CreateViewHandler.columnNames(plan, create.query()),
+                                    analyzer.named())
+                            .boundTo(write.schema());
                     if (view.hasInnerTable()) {
                         TableDefinition inner = CreateTableHandler.build(
                                 execution,
@@ -136,7 +137,8 @@ final class TriggeredViewHandler {
                                     execution.environment().database(),
                                     CreateViewHandler.semanticSettings(execution)),
                             columns,
-                            analyzer.named());
+                            analyzer.named())
+                    .boundTo(write.schema());
             if (view.hasInnerTable()) {
                 requireColumns(view, target(write.schema(), view), NO_SUCH_COLUMN_IN_TABLE);
             }

@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON in which the journal keeps definitions and progress. The records' component names are the stored format. */
 final class StoredForms {
@@ -31,7 +33,8 @@ final class StoredForms {
             String database,
             Map<String, String> settings,
             List<String> queryColumns,
-            List<QualifiedName> sources) {}
+            List<QualifiedName> sources,
+            @Nullable Map<Long, List<String>> knownColumns) {}
 
     private record StoredStream(String sql) {}
 
@@ -56,7 +59,8 @@ final class StoredForms {
                     view.query().database(),
                     view.query().settings(),
                     view.queryColumns(),
-                    List.copyOf(view.sources()));
+                    List.copyOf(view.sources()),
+                    view.knownColumns());
         }
         try {
             return Json.MAPPER.writeValueAsString(form);
@@ -88,12 +92,13 @@ final class StoredForms {
     static ViewDefinition view(long id, String json) {
         View stored = read(json, View.class);
         return ViewDefinition.of(
-                id,
-                Parser.command(stored.sql()).statement(),
-                stored.database(),
-                stored.settings(),
-                stored.queryColumns(),
-                new TreeSet<>(stored.sources()));
+                        id,
+                        Parser.command(stored.sql()).statement(),
+                        stored.database(),
+                        stored.settings(),
+                        stored.queryColumns(),
+                        new TreeSet<>(stored.sources()))
+                .knowing(Objects.requireNonNullElse(stored.knownColumns(), Map.of()));
     }
 
     static StreamDefinition stream(long id, String json) {
