@@ -79,7 +79,7 @@ public final class MergeRules {
     }
 
     /** The rows as FINAL reads them: merged across partitions, and without those that only mark a deletion. */
-    static Plan read(Analyzer analyzer, TableDefinition table, Plan rows) {
+    public static Plan read(Analyzer analyzer, TableDefinition table, Plan rows) {
         MergeRules rules = new MergeRules(
                 analyzer, table, rows, !analyzer.environment().settings().get(QuerySettings.FINAL_WITHIN_PARTITIONS));
         List<String> arguments = table.tableEngine().arguments();

@@ -3,7 +3,7 @@ package dev.freshet.function;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.type.Types;
 
-/** Terms with which an INSERT checks and recognises its rows. */
+/** Terms with which rows are checked and recognised. */
 public final class Guards {
     private Guards() {}
 
@@ -17,5 +17,10 @@ public final class Guards {
     /** 128 bits, since a collision would drop a block that is no duplicate. */
     public static Term digest(Term value) {
         return Term.cast(Types.UINT128, "md5_number(CAST(%s AS VARCHAR))", value);
+    }
+
+    /** Cheap, and the same only within one release. */
+    public static Term checksum(Term value) {
+        return Term.cast(Types.UINT64, "hash(%s)", value);
     }
 }

@@ -132,6 +132,8 @@ public sealed interface Statement {
         MERGES
     }
 
+    record CheckView(Name view) implements Statement {}
+
     record Explain(Query query) implements Statement {}
 
     record ExplainRefresh(Name view) implements Statement {}

@@ -49,6 +49,9 @@ final class StatementParser {
         if (QueryParser.atQuery(in, 0) || in.at("(") || in.at("FROM")) {
             return new Statement.Select(QueryParser.query(in));
         }
+        if (in.accept("CHECK", "VIEW") || in.accept("CHECK", "MATERIALIZED", "VIEW")) {
+            return new Statement.CheckView(in.tableName());
+        }
         in.refuseAny("", OTHER_STATEMENTS);
         Function<Tokens, Statement> rest = switch (in.peek().key()) {
             case "CREATE" -> CreateParser::create;

@@ -27,6 +27,7 @@ import dev.freshet.view.Warnings;
 import java.io.InputStream;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -47,6 +48,18 @@ public record Execution(
         List<String> warnings) {
     Settings settings() {
         return environment.settings();
+    }
+
+    Execution with(Map<String, String> changedSettings) {
+        return new Execution(
+                instance,
+                session,
+                new Environment(settings().with(changedSettings), environment.database(), environment.now()),
+                cancellation,
+                sink,
+                data,
+                inputs,
+                warnings);
     }
 
     QualifiedName qualify(Name name) {

@@ -28,6 +28,7 @@ public final class Statements {
                     reads(Statement.Describe.class, ShowHandler::describe),
                     reads(Statement.ShowStreams.class, StreamHandler::show),
                     reads(Statement.DescribeStream.class, StreamHandler::describe),
+                    reads(Statement.CheckView.class, CheckHandler::run),
                     reads(Statement.Exists.class, ShowHandler::exists),
                     reads(Statement.ExistsDatabase.class, ShowHandler::existsDatabase),
                     reads(Statement.Use.class, DatabaseHandler::use),

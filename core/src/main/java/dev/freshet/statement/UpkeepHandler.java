@@ -12,6 +12,7 @@ import dev.freshet.sql.Statement;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.view.Refresher;
+import dev.freshet.view.TargetRepair;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -37,8 +38,18 @@ final class UpkeepHandler {
 
     static void refresh(Execution execution, Statement.Refresh refresh) {
         Instance instance = execution.instance();
-        QualifiedName name =
-                execution.get(instance.store().state().schema(), refresh.view()).name();
+        Definition definition = execution.get(instance.store().state().schema(), refresh.view());
+        QualifiedName name = definition.name();
+        if (definition instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.TRIGGERED) {
+            TargetRepair.refresh(
+                    instance.store(),
+                    name,
+                    refresh.full(),
+                    execution::analyzer,
+                    execution.settings(),
+                    execution.cancellation());
+            return;
+        }
         new Refresher(instance.store(), instance.views())
                 .refresh(
                         name,

@@ -77,11 +77,15 @@ public final class TableWriter {
 
     /** Gives rows that have the table's stored columns the hidden ones too, as the next block. */
     public Plan stamp(Plan rows) {
+        return stamp(rows, nextVersion());
+    }
+
+    public static Plan stamp(Plan rows, Expression version) {
         Column number = new Column("number", Types.INT64);
         Map<Column, Expression> outputs = Plans.identity(rows.columns());
-        outputs.put(HiddenColumn.BLOCK_NUMBER.column(), nextVersion());
+        outputs.put(HiddenColumn.BLOCK_NUMBER.column(), version);
         outputs.put(HiddenColumn.BLOCK_OFFSET.column(), Expressions.call("minus", number, Expressions.literal(1)));
-        outputs.put(HiddenColumn.WRITTEN.column(), nextVersion());
+        outputs.put(HiddenColumn.WRITTEN.column(), version);
         return Plans.project(Plans.numbered(rows, number, List.of(), List.of()), outputs);
     }
 

@@ -49,8 +49,8 @@ public final class DesignChecks {
     }
 
     public static String notPopulated(ViewDefinition view, QualifiedName source, long rows) {
-        return "View %s was created without POPULATE, so it will never see the %d rows that %s already has. Create it again with POPULATE, or backfill %s with INSERT .. SELECT"
-                .formatted(view.name(), rows, source, view.to() == null ? view.name() : view.to());
+        return "View %s was created without POPULATE, so it will never see the %d rows that %s already has. Run REFRESH MATERIALIZED VIEW %s FULL, or backfill %s with INSERT .. SELECT"
+                .formatted(view.name(), rows, source, view.name(), view.to() == null ? view.name() : view.to());
     }
 
     public static String neverFires(ViewDefinition view, QualifiedName source) {
@@ -59,8 +59,8 @@ public final class DesignChecks {
     }
 
     public static String missesChange(ViewDefinition view, QualifiedName source, String statement) {
-        return ("The %s on %s is not seen by view %s, which fires on inserts alone, so its totals may now differ. Rebuild its target, "
-                        + "or use a managed view (one without TO or ENGINE), which follows every change")
+        return ("The %s on %s is not seen by view %s, which fires on inserts alone, so its totals may now differ. CHECK VIEW %3$s tells, and REFRESH MATERIALIZED VIEW %3$s FULL repairs them. "
+                        + "Or use a managed view (one without TO or ENGINE), which follows every change")
                 .formatted(statement, source, view.name());
     }
 

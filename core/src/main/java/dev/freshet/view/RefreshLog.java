@@ -2,7 +2,9 @@ package dev.freshet.view;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
 import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -64,6 +66,29 @@ public final class RefreshLog {
                             table.getValue().toString(),
                             BigInteger.valueOf(state.version(table.getKey()).version())))
                     .toList();
+        }
+
+        void chose(RefreshChoice.Strategy chosen, String why) {
+            strategy = chosen.toString();
+            reason = why;
+        }
+
+        void read(List<TableDefinition> sources, State state) {
+            versions = sources.stream()
+                    .map(table -> List.<Object>of(
+                            table.name().toString(),
+                            BigInteger.valueOf(state.version(table.id()).version())))
+                    .toList();
+        }
+
+        /** In a write of its own, as the refresh's was rolled back. */
+        void recordFailure(Store store, QueryException failure) {
+            try (Write write = store.write(schema -> List.of(), new Cancellation())) {
+                record(write, 0, 0, String.valueOf(failure.getMessage()));
+                write.commit();
+            } catch (QueryException another) {
+                failure.addSuppressed(another);
+            }
         }
 
         void record(Write write, long readRows, long writtenRows, String exception) {
