@@ -1,0 +1,36 @@
+-- format-1.zip is the folder that the first release left after these statements. Never make it again with a later build.
+CREATE TABLE orders (id UInt32, shop UInt8, day Date, total Decimal(9, 2), note Nullable(String), tags Array(String)) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id SETTINGS change_retention = 3000000000, non_replicated_deduplication_window = 10;
+CREATE TABLE shops (shop UInt8, city LowCardinality(String)) ENGINE = Memory;
+CREATE TABLE intake (id UInt32, v String) ENGINE = Null;
+CREATE TABLE latest (id UInt32, v String) ENGINE = ReplacingMergeTree ORDER BY id;
+CREATE TABLE signed (id UInt32, sign Int8) ENGINE = CollapsingMergeTree(sign) ORDER BY id;
+CREATE TABLE versioned (id UInt32, sign Int8, version UInt8) ENGINE = VersionedCollapsingMergeTree(sign, version) ORDER BY id;
+CREATE TABLE states (shop UInt8, mean AggregateFunction(avg, UInt32), days AggregateFunction(uniq, Date), middle AggregateFunction(quantile(0.5), UInt32), top SimpleAggregateFunction(max, UInt32)) ENGINE = AggregatingMergeTree ORDER BY shop;
+SYSTEM STOP MERGES;
+CREATE VIEW large AS SELECT id FROM orders WHERE total > 15;
+CREATE MATERIALIZED VIEW to_latest TO latest AS SELECT id, v FROM intake;
+CREATE MATERIALIZED VIEW to_states TO states AS SELECT shop, avgState(id) AS mean, uniqState(day) AS days, quantileState(0.5)(id) AS middle, max(id) AS top FROM orders GROUP BY shop;
+CREATE MATERIALIZED VIEW summed ENGINE = SummingMergeTree ORDER BY shop AS SELECT shop, sum(total) AS total FROM orders GROUP BY shop;
+INSERT INTO shops VALUES (1, 'Oslo'), (2, 'Lima');
+INSERT INTO orders SETTINGS insert_deduplication_token = 'first' VALUES (1, 1, '2026-01-01', 10.5, NULL, ['a']), (2, 2, '2026-01-02', 20, 'gift', []), (3, 1, '2026-02-01', 30, NULL, ['a', 'b']);
+INSERT INTO intake VALUES (1, 'old'), (2, 'only');
+INSERT INTO intake VALUES (1, 'new');
+INSERT INTO signed VALUES (1, 1), (2, 1);
+INSERT INTO signed VALUES (1, -1);
+INSERT INTO versioned VALUES (1, 1, 1);
+INSERT INTO versioned VALUES (1, -1, 1), (1, 1, 2);
+CREATE MATERIALIZED VIEW by_shop CLUSTER BY (shop) AS SELECT shop, sum(total) AS total, max(id) AS last, count() AS n FROM orders GROUP BY shop;
+CREATE MATERIALIZED VIEW by_city AS SELECT city, sum(total) AS total FROM orders JOIN shops USING (shop) GROUP BY city;
+CREATE MATERIALIZED VIEW best AS SELECT max(total) AS total FROM by_shop;
+CREATE MATERIALIZED VIEW tagged AS SELECT id, tags FROM orders WHERE notEmpty(tags);
+CREATE MATERIALIZED VIEW cities AS SELECT count() AS n FROM shops;
+SYSTEM STOP VIEWS;
+REFRESH MATERIALIZED VIEW by_shop;
+REFRESH MATERIALIZED VIEW by_city;
+REFRESH MATERIALIZED VIEW best;
+REFRESH MATERIALIZED VIEW tagged;
+REFRESH MATERIALIZED VIEW cities;
+-- The views on orders now lag, by added and by removed rows.
+INSERT INTO orders VALUES (4, 2, '2026-02-02', 5, NULL, ['c']);
+DELETE FROM orders WHERE id = 3;
+UPDATE orders SET total = 21 WHERE id = 2;
