@@ -227,7 +227,7 @@ final class JoinAnalyzer {
             }
         }
         Column arrival = new Column("arrival", Types.INT64);
-        Plan numbered = Plans.numbered(Plans.filter(side, Expressions.and(filters)), arrival, List.of(), List.of());
+        Plan numbered = new Plan.Arrival(Plans.filter(side, Expressions.and(filters)), arrival);
         return Plans.firstOfEach(numbered, keys, List.of(SortKey.ascending(arrival)));
     }
 

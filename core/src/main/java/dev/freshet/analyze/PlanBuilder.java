@@ -50,7 +50,7 @@ final class PlanBuilder {
     /** Numbers the rows as they arrive, such as from an ordered subquery, and returns that order. */
     List<SortKey> arrival() {
         Column number = new Column("arrival", Types.INT64);
-        add(input -> Plans.numbered(input, number, List.of(), List.of()));
+        add(input -> new Plan.Arrival(input, number));
         return List.of(SortKey.ascending(number));
     }
 

@@ -90,9 +90,13 @@ public final class Schema {
         return streams.stream().filter(stream -> stream.source().equals(source)).toList();
     }
 
-    /** The streams that need the rows removed from this table. */
+    /** The streams that need the rows removed from this table: its standard ones, and any on a view that stores nothing. */
     public List<StreamDefinition> standardStreams(QualifiedName table) {
-        return streamsOn(table).stream().filter(stream -> !stream.appendOnly()).toList();
+        return streams.stream()
+                .filter(stream -> definitions.get(stream.source()) instanceof ViewDefinition view
+                        ? view.kind() != ViewDefinition.Kind.MANAGED && reads(view, table, new HashSet<>())
+                        : stream.source().equals(table) && !stream.appendOnly())
+                .toList();
     }
 
     public boolean hasDatabase(String database) {
@@ -148,6 +152,23 @@ public final class Schema {
                         .anyMatch(name -> seen.add(name)
                                 && definitions.get(name) instanceof ViewDefinition inner
                                 && reads(inner, source, seen));
+    }
+
+    /** Whether a managed view or a stream reads this view's changes. */
+    public boolean isFollowed(QualifiedName view) {
+        return !consumers(view).isEmpty() || !streamsOn(view).isEmpty();
+    }
+
+    /** The definition, and all from which a read of it gets its rows, directly or not. */
+    public List<Definition> under(Definition definition) {
+        List<Definition> found = new ArrayList<>(List.of(definition));
+        Set<QualifiedName> seen = new HashSet<>(Set.of(definition.name()));
+        for (int i = 0; i < found.size(); i++) {
+            if (found.get(i) instanceof ViewDefinition view) {
+                view.reads().stream().filter(seen::add).flatMap(name -> find(name).stream()).forEach(found::add);
+            }
+        }
+        return found;
     }
 
     /** The views that an insert into this table fires, oldest first. */

@@ -46,7 +46,12 @@ public record TableDefinition(
 
     /** The DuckDB table of the removed rows that a consumer has yet to see. */
     public static String removedName(long id) {
-        return "t" + id + "_removed";
+        return removedName(storedName(id));
+    }
+
+    /** The same, for a table or for a stage of a view, by the name of its DuckDB table. */
+    public static String removedName(String table) {
+        return table + "_removed";
     }
 
     /** The DuckDB table of the rows that DETACH PARTITION put aside. It exists only once that has happened. */

@@ -120,7 +120,11 @@ public record ViewDefinition(
 
     /** The DuckDB table of one stage, counted from 0. */
     public static String stageName(long id, int stage) {
-        return "v" + id + "_" + stage;
+        return stagePrefix(id) + stage;
+    }
+
+    public static String stagePrefix(long id) {
+        return "v" + id + "_";
     }
 
     public ViewDefinition withQuery(

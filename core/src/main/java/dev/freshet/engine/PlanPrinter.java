@@ -267,7 +267,11 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     }
 
     @Override
-    public SelectBlock shared(Plan.Shared shared) {
+    public SelectBlock arrival(Plan.Arrival arrival) {
+        return Plans.numbered(arrival.input(), arrival.number(), List.of(), List.of()).accept(this);
+    }
+
+    @Override public SelectBlock shared(Plan.Shared shared) {
         return printer.over(printer.shared(shared), shared.columns(), outer);
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import java.util.function.Predicate;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
@@ -44,6 +45,7 @@ public final class Transaction implements AutoCloseable {
     private final List<String> temporaries = new ArrayList<>();
     private volatile Cancellation cancellation;
     private @Nullable Statement running;
+ private @Nullable ScanCounter counter;
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
     private boolean failed;
     private boolean ended;
@@ -168,7 +170,12 @@ public final class Transaction implements AutoCloseable {
 
     /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
     public Plan.Scan materialize(Plan rows) {
-        Plan.Scan table = new Plan.Scan(
+        Plan.Scan table = scratchTable(rows);
+        fill(table, rows);
+        return table;
+    }
+
+    private Plan.Scan scratchTable(Plan rows) { return new Plan.Scan(
                 Plan.Scan.UNVERSIONED,
                 "scratch" + temporaries.size(),
                 Plans.zip(
@@ -176,9 +183,29 @@ public final class Transaction implements AutoCloseable {
                         IntStream.range(0, rows.columns().size())
                                 .mapToObj(i -> "c" + i)
                                 .toList()));
-        execute(SqlPrinter.createTemporary(table, rows));
+        }
+
+    /** The same, but a relation without rows is given as one that is known to be empty. */
+    public Plan materializeUnlessEmpty(Plan rows) {
+        Plan.Scan table = scratchTable(rows);
+        return fill(table, rows) == 0 ? Plans.empty(rows.columns()) : table;
+    }
+
+    private long fill(Plan.Scan table, Plan rows) {
+        long count = execute(SqlPrinter.createTemporary(table, rows));
         temporaries.add(table.table());
-        return table;
+        return count;
+    }
+
+    /** Does the work, and returns how many rows its scans of the chosen tables passed on. */
+    public long countScannedRows(Predicate<String> tables, Runnable work) {
+        execute("PRAGMA enable_profiling = 'no_output'");
+        ScanCounter counting = new ScanCounter(tables);
+        counter = counting;
+        work.run();
+        counter = null;
+        execute("PRAGMA disable_profiling");
+        return counting.rows();
     }
 
     /** The last step before {@link #commit}, apart so that it can happen outside a lock. */
@@ -217,7 +244,8 @@ public final class Transaction implements AutoCloseable {
 
     private void end(boolean reusable) {
         ended = true;
-        engine.release(this, link, reusable);
+        // Work that failed while it was counted has left the connection profiling.
+ engine.release(this, link, reusable && counter == null);
     }
 
     synchronized void interruptIfCancelled() {
@@ -272,6 +300,7 @@ public final class Transaction implements AutoCloseable {
             }
             setRunning(statement);
             T result = work.run(statement);
+ if (counter != null) { counter.add(link.connection()); }
             failed = failedBefore;
             return result;
         } catch (SQLException failure) {

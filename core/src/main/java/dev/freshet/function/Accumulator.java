@@ -32,6 +32,9 @@ public record Accumulator(
         String tidy,
         String merge,
         String tidyMerged) {
+    /** Another name for {@code list}, which says that what is made of the list does not depend on its order. */
+    public static final String ANY_ORDER = "array_agg($1)";
+
     /** How a managed view keeps the accumulator up to date. Any kind but OTHER skips NULL and needs no tidying. */
     public enum Kind {
         COUNT,
@@ -83,7 +86,7 @@ public record Accumulator(
         return new Accumulator(
                 Kind.OTHER,
                 new Type.Array(input.type()),
-                distinct ? "list(DISTINCT $1)" : "list($1)",
+                distinct ? "list(DISTINCT $1)" : ANY_ORDER,
                 List.of(input),
                 false,
                 null,
@@ -111,12 +114,17 @@ public record Accumulator(
             values = "list_distinct(" + values + ")";
         }
         String result =
-                simple.group(1).equals("list") ? values : "list_aggregate(%s, '%s')".formatted(values, simple.group(1));
+                simple.group(1).matches("list|array_agg") ? values : "list_aggregate(%s, '%s')".formatted(values, simple.group(1));
         return Term.of(type, Templates.expand(tidy, List.of(Term.of(type, result))));
     }
 
     private static Accumulator simple(Kind kind, Type type, String call, List<Term> inputs, String merge) {
         return new Accumulator(kind, type, call, inputs, false, null, "$1", merge, "$1");
+    }
+
+    /** For a list whose order shows in the result. */
+    Accumulator inOrder() {
+        return new Accumulator(kind, type, call.replace(ANY_ORDER, "list($1)"), inputs, distinct, filter, tidy, merge, tidyMerged);
     }
 
     public Accumulator onlyDistinct() {

@@ -4,13 +4,14 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
+import dev.freshet.type.Types;
 /**
  * One row for each group, with mergeable states and a row count. A group goes when its count reaches zero, except that of
  * an aggregate without keys.
@@ -19,20 +20,18 @@ import java.util.function.Function;
  *     states that subtract.
  * @param bounds pair source columns that the keys depend on with the states that bound them
  */
-record AggregateStage(
-        Plan.Scan scan,
-        List<Column> keys,
-        List<GroupState> states,
-        Column rowCount,
-        List<Plan.Aggregate> feeds,
-        List<Bound> bounds,
-        String describe)
+record AggregateStage(Plan.Scan scan, List<Column> keys, List<GroupState> states, Column rowCount, List<Plan.Aggregate> feeds, List<Bound> bounds, String describe)
         implements Stage {
     record Bound(Column source, Column lower, Column upper) {}
 
     @Override
     public Plan build() {
-        return feeds.size() == 1 ? Plans.select(feeds.get(0), scan.columns()) : combine(states, List.copyOf(feeds));
+        return feeds.size() == 1 ? Plans.select(feeds.get(0), scan.columns()) : combine(states, List.copyOf(feeds), false);
+    }
+
+    @Override
+    public List<Column> identity() {
+        return keys;
     }
 
     @Override
@@ -41,48 +40,54 @@ record AggregateStage(
     }
 
     @Override
-    public Pending pending(Function<Plan.Scan, Change> scans, long storedRows, Evaluator evaluator) {
-        return new GroupChange(
-                        this,
-                        feeds.stream()
-                                .map(feed -> ChangeRules.of(feed.input(), scans))
-                                .toList(),
-                        evaluator)
-                .pending(storedRows);
+    public Pending pending(ChangeRules changes, long storedRows, Evaluator evaluator) {
+        return new GroupChange(this, feeds.stream().map(feed -> changes.of(feed.input())).toList(), evaluator).pending(storedRows);
     }
 
-    /** One row for each group, from partial results that have the keys and some of the states. */
-    Plan combine(List<GroupState> wanted, List<Plan> partials) {
-        Plan all = align(wanted, partials);
+    /**
+     * One row for each group, from partial results that have the keys and some of the states.
+     *
+     * @param inOrder says that several of them may have a value for one state, the older first
+     */
+    Plan combine(List<GroupState> wanted, List<Plan> partials, boolean inOrder) {
+        Column age = new Column("part", Types.INT64);
+        List<Column> columns = Plans.concat(columns(wanted), List.of(age));
+        Plan all = Plans.union(
+                columns,
+                IntStream.range(0, partials.size())
+                        .mapToObj(i -> Plans.extend(align(wanted, List.of(partials.get(i))), Map.of(age, Expressions.literal(i))))
+                        .toList());
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         Map<Column, Expression> outputs = Plans.identity(keys);
         for (GroupState state : wanted) {
-            AggregateCall call = state.merge(state.column());
+            GroupState extreme = state.extreme();
+            AggregateCall call = state.merge(state.column(), extreme == null ? null : extreme.column());
             Column result = new Column(state.column().name(), call.type());
-            calls.put(result, call);
+            calls.put(result, inOrder && state.mergesInOrder() ? call.orderedBy(List.of(SortKey.ascending(age))) : call);
             outputs.put(state.column(), state.merged(result));
         }
         return Plans.project(new Plan.Aggregate(all, Plans.identity(keys), calls), outputs);
     }
 
+    private List<Column> columns(List<GroupState> wanted) {
+        return Plans.concat(keys, wanted.stream().map(GroupState::column).toList());
+    }
+
     /** The partial results one after the other, each with all the wanted states. */
     Plan align(List<GroupState> wanted, List<Plan> partials) {
         return Plans.union(
-                Plans.concat(keys, wanted.stream().map(GroupState::column).toList()),
+                columns(wanted),
                 partials.stream()
                         .map(partial -> {
                             Map<Column, Expression> outputs = Plans.identity(keys);
-                            wanted.forEach(state -> outputs.put(
-                                    state.column(),
-                                    partial.columns().contains(state.column()) ? state.column() : state.absent()));
+                            List<Column> present = partial.columns();
+                            wanted.forEach(state -> outputs.put(state.column(), present.contains(state.column()) ? state.column() : state.absent()));
                             return Plans.project(partial, outputs);
                         })
                         .toList());
     }
 
     Plan living(Plan groups) {
-        return keys.isEmpty()
-                ? groups
-                : Plans.filter(groups, Expressions.call("greater", rowCount, Expressions.literal(0)));
+        return keys.isEmpty() ? groups : Plans.filter(groups, Expressions.call("greater", rowCount, Expressions.literal(0)));
     }
 }

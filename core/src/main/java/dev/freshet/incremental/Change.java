@@ -1,23 +1,40 @@
 package dev.freshet.incremental;
 
-import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.catalog.HiddenColumn;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.List;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import java.util.function.UnaryOperator;
-
 /**
- * How a relation changed since a checkpoint, as three ordinary relations with its columns. {@code removed} holds only rows
- * that really were there, so there are no negative counts.
+ * How a relation changed since a checkpoint: before = kept + removed, and after = kept + added. Removed rows really were
+ * there, so there are no negative counts. {@code before} and {@code after} are plans of their own, as they are much
+ * shorter than those sums.
+ *
+ * @param delta holds the added and the removed rows, so that one join serves both. Its extra last column is their sign.
+ * @param adds is false only if no row was added; {@code removes} likewise
  */
-public record Change(Plan kept, Plan removed, Plan added) {
+public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean adds, boolean removes) {
+    static final Expression PLUS = Expressions.literal(1);
+    static final Expression MINUS = Expressions.literal(-1);
+
+    public Change {
+        adds &= !Plans.isEmpty(delta);
+        removes &= !Plans.isEmpty(delta);
+    }
+
     static Change none(Plan plan) {
-        return new Change(plan, Plans.empty(plan.columns()), Plans.empty(plan.columns()));
+        return new Delta(plan.columns()).change(plan, plan, plan);
+    }
+
+    static Change of(Plan before, Plan after, Plan kept, Plan removed, Plan added) {
+        return new Delta(kept.columns()).add(added).remove(removed).change(before, after, kept);
     }
 
     /**
@@ -29,36 +46,81 @@ public record Change(Plan kept, Plan removed, Plan added) {
         Column written = HiddenColumn.WRITTEN.column();
         Column removedBy = HiddenColumn.REMOVED.column();
         Plan.Scan live = scan.with(written, HiddenColumn.WRITTEN.storedName());
-        Plan.Scan side = live.from(TableDefinition.removedName(scan.tableId()))
-                .with(removedBy, HiddenColumn.REMOVED.storedName());
+        Plan.Scan side = live.from(TableDefinition.removedName(scan.table())).with(removedBy, HiddenColumn.REMOVED.storedName());
         Expression old = Expressions.call("lessOrEquals", written, version);
-        boolean anyAdded = now.added() > checkpoint.added();
-        boolean anyRemoved = now.removed() > checkpoint.removed() && checkpoint.rows() > 0;
-        Plan nothing = Plans.empty(scan.columns());
-        return new Change(
-                anyAdded ? rows(live, old, scan) : scan,
-                anyRemoved
-                        ? rows(
-                                side,
-                                Expressions.and(List.of(old, Expressions.call("greater", removedBy, version))),
-                                scan)
-                        : nothing,
-                anyAdded ? rows(live, Expressions.call("greater", written, version), scan) : nothing);
+        long added = now.added() - checkpoint.added();
+        long removed = checkpoint.rows() == 0 ? 0 : now.removed() - checkpoint.removed();
+        Plan kept = added == 0 ? scan : Plans.select(Plans.filter(live, old), scan.columns());
+        Plan gone = few(side, Expressions.and(List.of(old, Expressions.call("greater", removedBy, version))), removed, scan);
+        return of(
+                Plans.union(scan.columns(), List.of(kept, gone)),
+                scan,
+                kept,
+                gone,
+                few(live, Expressions.call("greater", written, version), added, scan));
     }
 
-    private static Plan rows(Plan.Scan from, Expression condition, Plan like) {
-        return Plans.select(Plans.filter(from, condition), like.columns());
+    /** The limit cuts nothing. It tells the engine how few rows there are, which decides its order of joins. */
+    private static Plan few(Plan.Scan from, Expression condition, long most, Plan like) {
+        return most == 0 ? Plans.empty(like.columns()) : Plans.select(Plans.filter(from, condition), like.columns());
     }
 
-    public Plan after() {
-        return Plans.union(kept.columns(), List.of(kept, added));
+    public List<Column> columns() {
+        return kept.columns();
     }
 
-    boolean isEmpty() {
-        return Plans.isEmpty(removed) && Plans.isEmpty(added);
+    Column sign() {
+        List<Column> columns = delta.columns();
+        return columns.get(columns.size() - 1);
     }
 
-    Change map(UnaryOperator<Plan> operator) {
-        return new Change(operator.apply(kept), operator.apply(removed), operator.apply(added));
+    public Plan added() {
+        return part(adds, "greater");
+    }
+
+    public Plan removed() {
+        return part(removes, "less");
+    }
+
+    private Plan part(boolean any, String comparison) {
+        Expression test = isMixed() ? Expressions.call(comparison, sign(), Expressions.literal(0)) : Expressions.TRUE;
+        return any ? Plans.select(Plans.filter(delta, test), columns()) : Plans.empty(columns());
+    }
+
+    /** The added and the removed rows, without their sign. */
+    Plan changed() {
+        return Plans.select(delta, columns());
+    }
+
+    public boolean isEmpty() {
+        return !adds && !removes;
+    }
+
+    boolean isMixed() {
+        return adds && removes;
+    }
+
+    /** The same change, with its delta evaluated in another way. */
+    Change withDelta(UnaryOperator<Plan> evaluation) {
+        return isEmpty() ? this : new Change(before, after, kept, evaluation.apply(delta), adds, removes);
+    }
+
+    /** Applies an operator that treats each row on its own. */
+    Change map(Plan.Unary node) {
+        UnaryOperator<Plan> apply = input -> Plans.isEmpty(input) ? Plans.empty(node.columns()) : node.withInput(input);
+        Delta mapped = new Delta(node.columns());
+        if (node instanceof Plan.Project project) {
+            Map<Column, Expression> outputs = new LinkedHashMap<>(project.outputs());
+            outputs.put(sign(), sign());
+            mapped.like(this, Plans.project(delta, outputs));
+        } else {
+            mapped.like(this, apply.apply(delta));
+        }
+        return mapped.change(apply.apply(before), apply.apply(after), apply.apply(kept));
+    }
+
+    /** Under other columns, matched by position. */
+    Change as(List<Column> others) {
+        return map(new Plan.Project(after, Plans.zip(others, columns())));
     }
 }

@@ -1,14 +1,40 @@
 package dev.freshet.incremental;
 
-import dev.freshet.plan.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-/** How a change plan gets at data while it is being made: a read and a refresh differ in just this. */
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+/** How a change plan gets at data while it is being made. */
 public interface Evaluator {
-    /** A plan with the same rows and columns, which can be used many times and is evaluated once. */
-    Plan share(Plan plan);
+    /** Evaluates the plan now, and returns one with the same rows and columns. If there are none, it is known to be empty. */
+    Plan materialize(Plan plan);
 
     /** Runs a plan that has few rows. */
     List<List<@Nullable Object>> probe(Plan plan);
+
+    /** A plan with the same rows and columns, which can be used many times and is evaluated once. */
+    default Plan share(Plan plan) {
+        return materialize(plan);
+    }
+
+    /** For a change that only one statement will use, which can therefore evaluate it as a part of itself. */
+    default Evaluator inline() {
+        Evaluator eager = this;
+        return new Evaluator() {
+            @Override
+            public Plan materialize(Plan plan) {
+                return eager.materialize(plan);
+            }
+
+            @Override
+            public List<List<@Nullable Object>> probe(Plan plan) {
+                return eager.probe(plan);
+            }
+
+            @Override
+            public Plan share(Plan plan) {
+                return Plans.shared(plan);
+            }
+        };
+    }
 }

@@ -1,18 +1,20 @@
 package dev.freshet.incremental;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.plan.AggregateCall;
+import java.util.ArrayList;
+import java.util.function.BinaryOperator;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import java.util.ArrayList;
+import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
+import static java.util.Objects.requireNonNull;
 /**
  * The pending change of an {@link AggregateStage}: for each touched group, stored + added - removed. Groups whose states
  * cannot be had that way are found by a probe, and recomputed from the source rows within their bounds.
@@ -24,6 +26,7 @@ final class GroupChange {
     private final AggregateStage stage;
     private final List<Change> changes;
     private final Evaluator evaluator;
+
     /** For states that do not subtract: their value over the removed rows alone, and over the added rows alone. */
     private final Map<GroupState, GroupState> lost = new LinkedHashMap<>();
 
@@ -33,111 +36,101 @@ final class GroupChange {
         this.stage = stage;
         this.changes = changes;
         this.evaluator = evaluator;
-        if (!Plans.isEmpty(changes.get(0).removed())) {
-            stage.states().stream()
-                    .filter(state -> state.isRecomputed() && state.rule() != GroupState.Rule.OTHER)
-                    .forEach(state -> {
-                        lost.put(state, new GroupState(state.column().copy(), state.rule()));
-                        gained.put(state, new GroupState(state.column().copy(), state.rule()));
-                    });
+        for (GroupState state : changes.get(0).removes() ? stage.states() : List.<GroupState>of()) {
+            boolean isExtreme = state.rule() == GroupState.Rule.MIN || state.rule() == GroupState.Rule.MAX;
+            if (isExtreme || state.rule() == GroupState.Rule.FLOAT_SUM || (state.column().equals(stage.rowCount()) && has(GroupState.Rule.MERGED))) {
+                lost.put(state, state.in(state.column().copy()));
+            }
+            if (isExtreme) {
+                gained.put(state, state.in(state.column().copy()));
+            }
         }
+    }
+
+    private boolean has(GroupState.Rule rule) {
+        return stage.states().stream().anyMatch(state -> state.rule() == rule);
     }
 
     Pending pending(long storedRows) {
         if (changes.stream().allMatch(Change::isEmpty)) {
-            return Pending.none(stage.scan());
+            return Pending.none(stage);
         }
         List<Column> keys = stage.keys();
-        List<Plan> partials = partials();
+        List<Plan> partials = IntStream.range(0, changes.size())
+                .filter(i -> !changes.get(i).isEmpty())
+                .mapToObj(i -> partial(stage.feeds().get(i), changes.get(i)))
+                .toList();
         List<GroupState> tracked = Plans.concat(stage.states(), Plans.concat(lost.values(), gained.values()));
-        Plan delta = new Plan.Shared(stage.align(tracked, partials));
-        Plan old = Plans.matching(Plan.Join.Kind.SEMI, stage.scan(), keys, delta, keys);
-        Plan merged = evaluator.share(stage.combine(tracked, List.of(old, delta)));
-
+        Plan delta = Plans.shared(stage.align(tracked, partials));
+        Plan old = keys.isEmpty() ? stage.scan() : Plans.matching(Plan.Join.Kind.SEMI, stage.scan(), keys, delta, keys);
+        Plan merged = evaluator.share(stage.combine(tracked, List.of(old, delta), true));
+        if (Plans.isEmpty(merged)) {
+            return Pending.none(stage);
+        }
         Expression isStale = isStale();
         Plan stale = Plans.filter(stage.living(merged), isStale);
-        StaleGroups found =
-                isStale.equals(Expressions.FALSE) ? StaleGroups.NONE : StaleGroups.probe(stage, stale, evaluator);
+        StaleGroups found = isStale.equals(Expressions.FALSE) ? StaleGroups.NONE : StaleGroups.probe(stage, stale, evaluator);
         if (found.isEmpty()) {
-            Pending pending = Pending.of(
-                    stage.scan(),
-                    keys,
-                    merged,
-                    Plans.select(stage.living(merged), stage.scan().columns()),
-                    0);
-            return storedRows > FEW_GROUPS
+            Pending pending = Pending.of(stage, keys, merged, stage.living(merged));
+            return storedRows > FEW_GROUPS || !(merged instanceof Plan.Shared) || stage.states().stream().anyMatch(GroupState::isList)
                     ? pending
-                    : pending.readAs(
-                            stage.living(stage.combine(stage.states(), Plans.concat(List.of(stage.scan()), partials))));
+                    : pending.readAs(stage.living(stage.combine(stage.states(), Plans.concat(List.of(stage.scan()), partials), true)));
         }
-        List<Column> sound = Plans.concat(
-                keys,
-                stage.states().stream()
-                        .filter(state -> !state.isRecomputed())
-                        .map(GroupState::column)
-                        .toList());
+        List<Column> sound = Plans.concat(keys, stage.states().stream().filter(state -> !state.isRecomputed()).map(GroupState::column).toList());
         Plan repaired = stage.combine(
                 stage.states(),
-                List.of(
-                        Plans.filter(stage.living(merged), Expressions.isNotTrue(isStale)),
-                        Plans.select(stale, sound),
-                        recomputed(stale, found)));
-        return Pending.of(stage.scan(), keys, merged, evaluator.share(repaired), found.rows());
+                List.of(Plans.filter(stage.living(merged), Expressions.isNotTrue(isStale)), Plans.select(stale, sound), recomputed(stale, found)),
+                false);
+        return Pending.of(stage, keys, merged, evaluator.share(repaired));
     }
 
-    /** Each feed over its added rows, and over its removed rows with the sign turned. */
-    private List<Plan> partials() {
-        List<Plan> partials = new ArrayList<>();
-        for (int i = 0; i < changes.size(); i++) {
-            Plan.Aggregate feed = stage.feeds().get(i);
-            Map<Column, Expression> plus = Plans.identity(stage.keys());
-            Map<Column, Expression> minus = Plans.identity(stage.keys());
-            for (GroupState state : stage.states()) {
-                Column column = state.column();
-                if (!feed.calls().containsKey(column) || state.rule() == GroupState.Rule.OTHER) {
-                    continue;
-                }
-                plus.put(column, column);
-                if (state.subtracts()) {
-                    minus.put(column, Expressions.call("negate", column));
-                }
-                if (lost.containsKey(state)) {
-                    minus.put(requireNonNull(lost.get(state)).column(), column);
-                    plus.put(requireNonNull(gained.get(state)).column(), column);
-                }
+    /** The feed over its added rows, and over its removed rows with the sign turned. */
+    private Plan partial(Plan.Aggregate feed, Change change) {
+        Map<Column, Expression> groups = new LinkedHashMap<>(feed.keys());
+        Column sign = change.sign();
+        Expression isAdded = Expressions.call("greater", sign, Expressions.literal(0));
+        if (change.isMixed()) {
+            groups.put(sign, sign);
+        }
+        BinaryOperator<Expression> either = (ifAdded, ifRemoved) -> !change.isMixed()
+                ? (change.adds() ? ifAdded : ifRemoved)
+                : new Expression.Call("if", List.of(isAdded, ifAdded, ifRemoved), Term.of(ifAdded.type(), "(CASE WHEN ?1 THEN $2 ELSE $3 END)"), Stability.IMMUTABLE);
+        Map<Column, Expression> outputs = Plans.identity(stage.keys());
+        for (GroupState state : stage.states()) {
+            Column column = state.column();
+            if (!feed.calls().containsKey(column) || state.rule() == GroupState.Rule.OTHER) {
+                continue;
             }
-            Change change = changes.get(i);
-            if (!Plans.isEmpty(change.added())) {
-                partials.add(Plans.project(feed.withInput(change.added()), plus));
+            outputs.put(column, either.apply(column, state.subtracts() ? Expressions.call("negate", column) : state.absent()));
+            if (lost.containsKey(state)) {
+                outputs.put(requireNonNull(lost.get(state)).column(), either.apply(state.absent(), column));
             }
-            if (!Plans.isEmpty(change.removed())) {
-                partials.add(Plans.project(feed.withInput(change.removed()), minus));
+            if (gained.containsKey(state)) {
+                outputs.put(requireNonNull(gained.get(state)).column(), either.apply(column, state.absent()));
             }
         }
-        return partials;
+        return Plans.project(new Plan.Aggregate(change.delta(), groups, feed.calls()), outputs);
     }
 
     /** Whether a touched group must be recomputed. */
     private Expression isStale() {
-        if (stage.states().stream().anyMatch(state -> state.rule() == GroupState.Rule.OTHER)) {
+        if (has(GroupState.Rule.OTHER)) {
             return Expressions.TRUE;
         }
         List<Expression> reasons = new ArrayList<>();
         lost.forEach((state, loss) -> {
-            Expression lostAny = Expressions.call("isNotNull", loss.column());
-            reasons.add(
-                    state.rule() == GroupState.Rule.FLOAT_SUM
-                            ? lostAny
-                            : Expressions.and(List.of(
-                                    lostAny,
-                                    Expressions.call("isNotDistinctFrom", loss.column(), state.column()),
-                                    Expressions.call(
-                                            "not",
-                                            Expressions.call(
-                                                    "isNotDistinctFrom",
-                                                    requireNonNull(gained.get(state))
-                                                            .column(),
-                                                    state.column())))));
+            if (state.subtracts()) {
+                reasons.add(Expressions.call("greater", loss.column(), Expressions.literal(0)));
+                return;
+            }
+            List<Expression> tests = new ArrayList<>(List.of(Expressions.apply("isNotNull", loss.column(), term -> Term.condition("$1 IS NOT NULL"))));
+            if (gained.containsKey(state)) {
+                tests.add(Expressions.call("isNotDistinctFrom", loss.column(), state.column()));
+                if (stage.states().stream().noneMatch(other -> state.equals(other.extreme()))) {
+                    tests.add(Expressions.call("not", Expressions.call("isNotDistinctFrom", requireNonNull(gained.get(state)).column(), state.column())));
+                }
+            }
+            reasons.add(Expressions.and(tests));
         });
         return Expressions.or(reasons);
     }
@@ -145,16 +138,10 @@ final class GroupChange {
     private Plan recomputed(Plan stale, StaleGroups found) {
         Plan.Aggregate feed = stage.feeds().get(0);
         Map<Column, AggregateCall> calls = new LinkedHashMap<>(feed.calls());
-        calls.keySet()
-                .retainAll(stage.states().stream()
-                        .filter(GroupState::isRecomputed)
-                        .map(GroupState::column)
-                        .toList());
-        // The input as it is now equals kept + added, and takes one scan.
-        Plan rows = Plans.filter(feed.input(), found.sourceFilter());
+        calls.keySet().retainAll(stage.states().stream().filter(GroupState::isRecomputed).map(GroupState::column).toList());
+        Plan rows = Plans.filter(changes.get(0).after(), found.sourceFilter());
         if (!stage.keys().isEmpty()) {
-            rows = Plans.matching(
-                    Plan.Join.Kind.SEMI, rows, List.copyOf(feed.keys().values()), stale, stage.keys());
+            rows = Plans.matching(Plan.Join.Kind.SEMI, rows, List.copyOf(feed.keys().values()), stale, stage.keys());
         }
         return new Plan.Aggregate(rows, feed.keys(), calls);
     }

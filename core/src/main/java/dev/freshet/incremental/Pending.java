@@ -1,36 +1,115 @@
 package dev.freshet.incremental;
 
+import dev.freshet.function.Accumulator;
+import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.List;
-
+import dev.freshet.function.SqlTypes;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.function.Term;
+import dev.freshet.type.Types;
+import static java.util.Objects.requireNonNull;
 /**
  * A stage's pending change: the stored rows whose keys occur in {@code touched} give way to {@code added}.
  *
  * @param after is the stage with the change applied, in the form that is quickest to read
- * @param rereadRows counts the unchanged source rows that must be read again
  */
-public record Pending(Plan.Scan stored, List<Column> keys, Plan touched, Plan added, Plan after, long rereadRows) {
-    static Pending of(Plan.Scan stored, List<Column> keys, Plan touched, Plan added, long rereadRows) {
+public record Pending(Stage stage, List<Column> keys, Plan touched, Plan added, Plan after) {
+    static Pending of(Stage stage, List<Column> keys, Plan touched, Plan added) {
+        Plan.Scan stored = stage.scan();
         Plan kept = Plans.matching(Plan.Join.Kind.ANTI, stored, keys, touched, keys);
-        return new Pending(
-                stored, keys, touched, added, Plans.union(stored.columns(), List.of(kept, added)), rereadRows);
+        return new Pending(stage, keys, touched, Plans.select(added, stored.columns()), Plans.union(stored.columns(), List.of(kept, added)));
     }
 
-    static Pending none(Plan.Scan stored) {
-        return of(stored, List.of(), Plans.empty(List.of()), Plans.empty(stored.columns()), 0);
+    static Pending none(Stage stage) {
+        return of(stage, List.of(), Plans.empty(List.of()), Plans.empty(stage.scan().columns()));
+    }
+
+    /** All the stored rows give way. */
+    public static Pending replacing(Stage stage, Plan rows) {
+        Plan added = Plans.select(rows, stage.scan().columns());
+        return new Pending(stage, List.of(), Plans.SINGLE_ROW, added, added);
     }
 
     Pending readAs(Plan quicker) {
-        return new Pending(stored, keys, touched, added, quicker, rereadRows);
+        return new Pending(stage, keys, touched, added, quicker);
     }
 
-    /** The change as the next stage sees it. Old rows come from storage and are never recomputed. */
-    Change change() {
-        return new Change(
-                Plans.matching(Plan.Join.Kind.ANTI, stored, keys, touched, keys),
-                Plans.matching(Plan.Join.Kind.SEMI, stored, keys, touched, keys),
-                Plans.select(added, stored.columns()));
+    public boolean isEmpty() {
+        return Plans.isEmpty(touched) && Plans.isEmpty(added);
+    }
+
+    /** Of rows with the stage's columns, those that give way (SEMI) or those that stay (ANTI). */
+    public Plan matching(Plan.Join.Kind kind, Plan rows) {
+        return Plans.matching(kind, rows, keys, touched, keys);
+    }
+
+    /** The stage's own column for each column of another scan of it. */
+    private List<Column> own(Plan.Scan scan) {
+        Map<String, Column> byName = new HashMap<>();
+        stage.scan().stored().forEach((column, name) -> byName.put(name, column));
+        return scan.stored().values().stream().map(name -> requireNonNull(byName.get(name))).toList();
+    }
+
+    /** What a scan of the stage will give once the change is applied. */
+    public Plan after(Plan.Scan scan) {
+        return isEmpty() ? scan : Plans.project(after, Plans.zip(scan.columns(), own(scan)));
+    }
+
+    /**
+     * The change as a later stage sees it through a scan. Old rows come from storage and are never recomputed. A row that
+     * comes back with the same scanned values is no change: a maximum that stays must not move all that depends on it.
+     */
+    Change change(Plan.Scan scan, Evaluator evaluator) {
+        Plan.Scan stored = stage.scan();
+        List<Column> columns = Plans.concat(stage.identity(), own(scan)).stream().distinct().toList();
+        Plan rows = Plans.select(stored, columns);
+        Change raw = new Delta(columns).add(added).remove(matching(Plan.Join.Kind.SEMI, stored)).change(rows, rows, rows);
+        Change net = raw.withDelta(delta -> evaluator.materialize(cancelled(raw)));
+        if (net.isEmpty()) {
+            return Change.none(scan);
+        }
+        Plan kept = Plans.matching(Plan.Join.Kind.ANTI, rows, stage.identity(), net.removed(), stage.identity());
+        return new Change(rows, Plans.union(columns, List.of(kept, net.added())), kept, net.delta(), net.adds(), net.removes())
+                .map(new Plan.Project(rows, Plans.zip(scan.columns(), own(scan))));
+    }
+
+    private static Plan cancelled(Change change) {
+        if (!change.isMixed()) {
+            return change.delta();
+        }
+        Map<Column, Expression> values = Plans.identity(change.columns());
+        // Grouping takes -0 for 0, and their text differs.
+        change.columns().stream()
+                .filter(column -> SqlTypes.of(column.type()).matches(".*(FLOAT|DOUBLE).*"))
+                .forEach(column -> Plans.name(Expressions.apply("text", column, term -> Term.cast(Types.STRING, "$1")), values));
+        AggregateCall sum = AggregateCall.of(Accumulator::sum, change.sign());
+        Column balance = new Column("balance", sum.type());
+        Map<Column, Expression> outputs = Plans.identity(change.columns());
+        outputs.put(change.sign(), Expressions.apply("CAST", balance, term -> Term.cast(Types.INT64, "$1")));
+        return Plans.project(Plans.filter(new Plan.Aggregate(change.delta(), values, Map.of(balance, sum)), balance), outputs);
+    }
+
+    /**
+     * The change as another view sees it, whose checkpoint is older than this stage's. Rows that give way count as removed
+     * only if that view has seen them; if not, they are no longer added.
+     */
+    public Change since(Plan.Scan scan, TableVersion checkpoint, TableVersion now) {
+        Change stored = Change.ofTable(stage.scan(), checkpoint, now);
+        Change both = isEmpty()
+                ? stored
+                : Change.of(
+                        stored.before(),
+                        after,
+                        matching(Plan.Join.Kind.ANTI, stored.kept()),
+                        Plans.union(stored.columns(), List.of(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept()))),
+                        Plans.union(stored.columns(), List.of(matching(Plan.Join.Kind.ANTI, stored.added()), added)));
+        return both.map(new Plan.Project(stage.scan(), Plans.zip(scan.columns(), own(scan))));
     }
 }

@@ -1,19 +1,20 @@
 package dev.freshet.incremental;
 
 import dev.freshet.plan.Column;
+import java.util.stream.IntStream;
+import java.util.List;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-
 /** One stored step of a managed view. */
-public sealed interface Stage permits AggregateStage, RowStage, WholeStage {
+public sealed interface Stage permits AggregateStage, RowStage, WindowStage, TopStage, WholeStage {
     /** Reads the stored rows. */
     Plan.Scan scan();
 
     /** All the rows, from the tables and the earlier stages as they are. */
     Plan build();
+
+    /** Stored columns in which no two rows agree. */
+    List<Column> identity();
 
     /** The order in which the rows are stored unless the view says CLUSTER BY. */
     List<Column> order();
@@ -22,16 +23,13 @@ public sealed interface Stage permits AggregateStage, RowStage, WholeStage {
     String describe();
 
     /** What a refresh would do, given the changes of the tables and of the earlier stages. */
-    Pending pending(Function<Plan.Scan, Change> scans, long storedRows, Evaluator evaluator);
+    Pending pending(ChangeRules changes, long storedRows, Evaluator evaluator);
 
     static Plan.Scan scanOf(String table, List<Column> columns) {
-        return new Plan.Scan(
-                Plan.Scan.UNVERSIONED,
-                table,
-                Plans.zip(
-                        columns,
-                        IntStream.range(0, columns.size())
-                                .mapToObj(i -> "c" + i)
-                                .toList()));
+        return scanOf(Plan.Scan.UNVERSIONED, table, columns);
+    }
+
+    static Plan.Scan scanOf(long id, String table, List<Column> columns) {
+        return new Plan.Scan(id, table, Plans.zip(columns, IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList()));
     }
 }

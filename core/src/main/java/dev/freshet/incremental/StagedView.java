@@ -1,119 +1,74 @@
 package dev.freshet.incremental;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.freshet.catalog.Checkpoint;
-import dev.freshet.catalog.State;
+import java.util.stream.Collectors;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.function.Function;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import dev.freshet.plan.Normalizer;
 import java.util.Optional;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.IntFunction;
-
 /**
- * A view's plan, split into stored stages and a remainder that runs at each read.
+ * A view's plan, split into stored stages and a remainder that runs at each read. A scan of a stage has its view's id.
  *
- * @param result gives the view's columns from the last stage
+ * @param result gives the view's columns from the stages
+ * @param definition is the normalized plan
+ * @param groups and {@code rows} describe the stages from which other queries can be answered
  */
-public record StagedView(List<Stage> stages, Plan result) {
-    /** The function names the table of each stage. */
-    public static StagedView compile(Plan plan, IntFunction<String> tables) {
-        List<Stage> stages = new ArrayList<>();
-        Optional<Plan> result =
-                groups(plan, stages, tables).or(() -> rows(plan, new HashSet<>(plan.columns()), stages, tables));
-        if (result.isPresent()) {
-            return new StagedView(List.copyOf(stages), result.get());
-        }
-        Plan.Scan scan = Stage.scanOf(tables.apply(0), plan.columns());
-        return new StagedView(
-                List.of(new WholeStage(
-                        scan, plan, ChangeRules.obstacle(plan).orElse("rows that come from no single table row"))),
-                scan);
+public record StagedView(long id, List<Stage> stages, Plan result, Plan definition, List<StoredGroups> groups, List<StoredRows> rows) {
+    /**
+     * @param below finds the stages of the views that this one reads, by the names of their tables
+     * @param text prints a plan
+     */
+    public static StagedView compile(long id, Plan plan, Function<String, Optional<Stage>> below, Function<Plan, String> text) {
+        Stages stages = new Stages(id, below);
+        StageSplitter splitter = new StageSplitter(stages, text);
+        Plan definition = Normalizer.of(plan); Plan result = splitter.split(definition);
+        return new StagedView(id, stages.all(), Plans.rename(result, plan.columns()), definition, splitter.groups(), splitter.rows());
     }
 
-    /** The lowest aggregate is stored. HAVING, the final projection, an order or a limit above it run on the groups. */
-    private static Optional<Plan> groups(Plan plan, List<Stage> stages, IntFunction<String> tables) {
-        if (!(plan instanceof Plan.Unary node) || plan.expressions().stream().anyMatch(Expressions::hasSubquery)) {
-            return Optional.empty();
-        }
-        if (plan instanceof Plan.Aggregate aggregate
-                && aggregate.groupingSets().isEmpty()
-                && ChangeRules.obstacle(aggregate.input()).isEmpty()) {
-            return Optional.of(new GroupCompiler(aggregate, stages, tables)
-                    .compile(aggregate.keys().isEmpty() ? "one row of totals" : "one row for each group"));
-        }
-        return groups(node.input(), stages, tables).map(node::withInput);
+    public Optional<Stage> find(String table) {
+        return stages.stream().filter(stage -> stage.scan().table().equals(table)).findFirst();
     }
 
-    /** The rows are stored as they are below any ORDER BY, which then runs at each read. */
-    private static Optional<Plan> rows(Plan plan, Set<Column> needed, List<Stage> stages, IntFunction<String> tables) {
-        if (ChangeRules.obstacle(plan).isPresent()) {
-            return Optional.empty();
-        }
-        if (Plans.isOrdered(plan)) {
-            Set<Column> below = Expressions.columns(plan.expressions());
-            if (!(plan instanceof Plan.Project)) {
-                below.addAll(needed);
-            }
-            return rows(((Plan.Unary) plan).input(), below, stages, tables).map(((Plan.Unary) plan)::withInput);
-        }
-        List<Column> wanted = plan.columns().stream().filter(needed::contains).toList();
-        return RowStage.of(tables.apply(0), plan, wanted).map(stage -> {
-            stages.add(stage);
-            return Plans.select(stage.scan(), wanted);
-        });
+    /** The stages that the result reads, which are those whose changes other views and streams follow. */
+    public List<Stage> exposed() {
+        return readBy(result);
     }
 
-    /** The operator that has no change rule, if there is one. */
-    public Optional<String> obstacle() {
-        return last() instanceof WholeStage whole ? Optional.of(whole.obstacle()) : Optional.empty();
+    public List<Stage> readBy(Plan plan) {
+        Set<String> tables = Plans.scans(plan).stream().map(Plan.Scan::table).collect(Collectors.toSet());
+        return stages.stream().filter(stage -> tables.contains(stage.scan().table())).toList();
     }
 
-    public Stage last() {
-        return stages.get(stages.size() - 1);
-    }
-
-    /** Each stage's pending change, in order, from the checkpoint to the tables' versions in the state. */
-    public List<Pending> pending(Checkpoint checkpoint, State now, Evaluator evaluator) {
-        Map<String, Pending> earlier = new LinkedHashMap<>();
-        Function<Plan.Scan, Change> scans = scan -> scan.tableId() == Plan.Scan.UNVERSIONED
-                ? requireNonNull(earlier.get(scan.table())).change()
-                : Change.ofTable(
-                        scan, requireNonNull(checkpoint.sources().get(scan.tableId())), now.version(scan.tableId()));
-        for (int i = 0; i < stages.size(); i++) {
-            earlier.put(
-                    stages.get(i).scan().table(),
-                    stages.get(i).pending(scans, checkpoint.stageRows().get(i), evaluator));
-        }
-        return List.copyOf(earlier.values());
-    }
-
-    /** The view's columns from storage and the pending change: stored - removed + added. */
-    public Plan hybrid(Checkpoint checkpoint, State now, Evaluator evaluator) {
-        Plan after = pending(checkpoint, now, evaluator).get(stages.size() - 1).after();
-        return Plans.replaceScans(result, scan -> after);
+    public boolean usesClock() {
+        return Plans.nodes(result).stream().flatMap(node -> node.expressions().stream()).anyMatch(ClockFilters::usesClock);
     }
 
     /** An expression on the view's columns as one on the last stage's, if each stored row gives its own value. */
     public Optional<Expression> onLastStage(Expression expression) {
         Expression restated = expression;
-        for (Plan plan = result; plan instanceof Plan.Unary node; plan = node.input()) {
+        Plan plan = result;
+        for (; plan instanceof Plan.Unary node; plan = node.input()) {
             if (node instanceof Plan.Project project) {
-                restated = Expressions.replace(restated, project.outputs());
+                restated = Expressions.substitute(restated, project.outputs());
             }
             if (node instanceof Plan.Aggregate aggregate) {
-                restated = Expressions.replace(restated, aggregate.keys());
+                restated = Expressions.substitute(restated, aggregate.keys());
             }
         }
-        return Optional.of(restated).filter(each -> last().scan().columns().containsAll(Expressions.columns(each)));
+        if (!(plan instanceof Plan.Scan scan) || scan.tableId() != id) {
+            return Optional.empty();
+        }
+        Map<String, Column> own = new HashMap<>();
+        find(scan.table()).orElseThrow().scan().stored().forEach((column, name) -> own.put(name, column));
+        return Optional.of(restated)
+                .filter(each -> Expressions.isOn(each, scan))
+                .map(each -> Expressions.substitute(each, Plans.zip(scan.columns(), scan.stored().values().stream().map(own::get).toList())));
     }
 }

@@ -1,12 +1,16 @@
 package dev.freshet.incremental;
 
 import dev.freshet.plan.Column;
-import dev.freshet.plan.Plan;
 import java.util.List;
-import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+/** The result of an operator with a subquery that cannot become a join. It is recomputed when anything under it changes. */
+record WholeStage(Plan.Scan scan, Plan build, Column place) implements Stage {
+    @Override
+    public List<Column> identity() {
+        return List.of(place);
+    }
 
-/** The result of a query that has no change rule. It can only be rebuilt. */
-record WholeStage(Plan.Scan scan, Plan build, String obstacle) implements Stage {
     @Override
     public List<Column> order() {
         return List.of();
@@ -14,11 +18,13 @@ record WholeStage(Plan.Scan scan, Plan build, String obstacle) implements Stage 
 
     @Override
     public String describe() {
-        return "the whole result, recomputed when a table changes";
+        return "a correlated subquery that is no join, recomputed when its input changes";
     }
 
     @Override
-    public Pending pending(Function<Plan.Scan, Change> scans, long storedRows, Evaluator evaluator) {
-        throw new IllegalStateException("There is no change rule for " + obstacle);
+    public Pending pending(ChangeRules changes, long storedRows, Evaluator evaluator) {
+        return Plans.scans(build).stream().allMatch(source -> changes.of(source).isEmpty())
+                ? Pending.none(this)
+                : Pending.replacing(this, evaluator.share(Plans.replaceScans(build, source -> changes.of(source).after())));
     }
 }

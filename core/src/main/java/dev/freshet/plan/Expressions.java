@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import java.util.stream.Stream;
 import dev.freshet.function.Casts;
 import dev.freshet.function.Constant;
 import dev.freshet.function.Functions;
@@ -133,6 +134,54 @@ public final class Expressions {
                 : expression.withChildren(expression.children().stream()
                         .map(child -> replace(child, replacements))
                         .toList());
+    }
+
+    /** Replaces columns, outside subqueries' plans. */
+    public static Expression substitute(Expression expression, Map<Column, ? extends Expression> values) {
+        if (expression instanceof Column column) {
+            Expression value = values.get(column);
+            return value == null ? column : value;
+        }
+        return expression.withChildren(expression.children().stream().map(child -> substitute(child, values)).toList());
+    }
+
+    public static Expression mapSubqueries(Expression expression, UnaryOperator<Plan> change) {
+        List<Expression> children = expression.children().stream().map(child -> mapSubqueries(child, change)).toList();
+        return expression instanceof Expression.Subquery subquery
+                ? new Expression.Subquery(subquery.kind(), children, change.apply(subquery.query()), subquery.type())
+                : expression.withChildren(children);
+    }
+
+    /** The largest parts that use a column and pass the test. Parts of a lambda's body are taken only as columns. */
+    public static Stream<Expression> largestParts(Expression expression, Predicate<Expression> test) {
+        if (columns(expression).isEmpty()) {
+            return Stream.empty();
+        }
+        if (test.test(expression)) {
+            return Stream.of(expression);
+        }
+        return expression instanceof Expression.Transform
+                ? columns(expression).stream().map(Expression.class::cast).filter(test)
+                : expression.children().stream().flatMap(child -> largestParts(child, test));
+    }
+
+    /** Whether the expression needs no other columns than the plan's. */
+    public static boolean isOn(Expression expression, Plan plan) {
+        return plan.columns().containsAll(columns(expression));
+    }
+
+    public static boolean isCall(Expression expression, String name) {
+        return expression instanceof Expression.Call call && call.name().equals(name);
+    }
+
+    /** The value where the condition is true, and NULL elsewhere, whatever the type. */
+    public static Expression onlyIf(Expression condition, Expression value, Type type) {
+        return new Expression.Call("onlyIf", List.of(condition, value), Term.of(type, "(CASE WHEN ?1 THEN $2 END)"), Stability.IMMUTABLE);
+    }
+
+    /** DuckDB's own {@code =}, for values of one type. NULL equals nothing, and NaN equals itself. */
+    public static Expression plainlyEqual(Expression left, Expression right) {
+        return new Expression.Call("equals", List.of(left, right), Term.condition("$1 = $2"), Stability.IMMUTABLE);
     }
 
     /** Whether the test holds for the expression or a part of it, outside subqueries' plans. */

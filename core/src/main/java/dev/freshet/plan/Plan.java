@@ -55,7 +55,8 @@ public sealed interface Plan {
         R unnest(Unnest unnest);
 
         R shared(Shared shared);
-    }
+
+ R arrival(Arrival arrival); }
 
     /** A node with one input. */
     sealed interface Unary extends Plan {
@@ -258,10 +259,26 @@ public sealed interface Plan {
                     : Plans.concat(left.columns(), right.columns());
         }
 
-        @Override
-        public List<Plan> inputs() {
-            return List.of(left, right);
+        /** This join of other inputs. It folds away if an input that it needs is empty. */
+        public Plan with(Plan otherLeft, Plan otherRight) {
+            Join join = new Join(kind, otherLeft, otherRight, condition);
+            boolean noLeft = Plans.isEmpty(otherLeft);
+            boolean noRight = Plans.isEmpty(otherRight);
+            boolean isEmpty = switch (kind) {
+                case INNER, SEMI, ASOF_INNER -> noLeft || noRight;
+                case LEFT, ANTI, ASOF_LEFT -> noLeft;
+                case FULL -> noLeft && noRight;
+            };
+            return isEmpty ? Plans.empty(join.columns()) : noRight && kind == Kind.ANTI ? otherLeft : join;
         }
+
+        public boolean isAsOf() { return kind == Kind.ASOF_INNER || kind == Kind.ASOF_LEFT; }
+
+ public Join as(Kind other) {
+            return new Join(other, left, right, condition);
+        }
+
+        @Override public List<Plan> inputs() { return List.of(left, right); }
 
         @Override
         public List<Expression> expressions() {
@@ -371,6 +388,24 @@ public sealed interface Plan {
         @Override
         public <R> R accept(Visitor<R> visitor) {
             return visitor.unnest(this);
+        }
+    }
+
+    /** Numbers the rows as they come. The numbers serve only as an order, so a subset may be numbered on its own. */
+    record Arrival(Plan input, Column number) implements Unary {
+        @Override
+        public List<Column> columns() {
+            return Plans.concat(input.columns(), List.of(number));
+        }
+
+        @Override
+        public Plan map(UnaryOperator<Plan> change, UnaryOperator<Expression> expression) {
+            return new Arrival(change.apply(input), number);
+        }
+
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.arrival(this);
         }
     }
 

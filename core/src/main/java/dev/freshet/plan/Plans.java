@@ -137,6 +137,29 @@ public final class Plans {
                 input.columns());
     }
 
+    /** Of each partition, at most {@code count} rows after the first {@code offset}. */
+    public static Plan limitEach(Plan input, List<Expression> partitionBy, List<SortKey> orderBy, long count, long offset) {
+        Column place = new Column("place", Types.INT64);
+        List<Expression> bounds = new ArrayList<>();
+        if (offset > 0) {
+            bounds.add(Expressions.call("greater", place, Expressions.literal(offset)));
+        }
+        if (count < Plan.Limit.ALL - offset) {
+            bounds.add(Expressions.call("lessOrEquals", place, Expressions.literal(offset + count)));
+        }
+        return select(filter(numbered(input, place, partitionBy, orderBy), Expressions.and(bounds)), input.columns());
+    }
+
+    /** The value as a column. Unless it is one, a new column is added to those that are to be computed. */
+    public static Column name(Expression value, Map<Column, Expression> computed) {
+        if (value instanceof Column column) {
+            return column;
+        }
+        Column column = new Column("value", value.type());
+        computed.put(column, value);
+        return column;
+    }
+
     /** Whether the rows come in the order of a sort. */
     public static boolean isOrdered(Plan plan) {
         return plan instanceof Plan.Sort
@@ -181,22 +204,38 @@ public final class Plans {
         return used;
     }
 
+    public static List<Plan.Scan> scans(Plan plan) {
+        return nodes(plan).stream().filter(Plan.Scan.class::isInstance).map(Plan.Scan.class::cast).toList();
+    }
+
     /** Replaces the scans of tables, in subqueries too. */
     public static Plan replaceScans(Plan plan, Function<Plan.Scan, Plan> replacement) {
         return plan instanceof Plan.Scan scan
                 ? replacement.apply(scan)
-                : plan.map(
-                        input -> replaceScans(input, replacement), expression -> replaceScans(expression, replacement));
+                : mapBelow(plan, below -> replaceScans(below, replacement));
     }
 
-    private static Expression replaceScans(Expression expression, Function<Plan.Scan, Plan> replacement) {
-        List<Expression> children = expression.children().stream()
-                .map(child -> replaceScans(child, replacement))
-                .toList();
-        return expression instanceof Expression.Subquery subquery
-                ? new Expression.Subquery(
-                        subquery.kind(), children, replaceScans(subquery.query(), replacement), subquery.type())
-                : expression.withChildren(children);
+    /** The node with its inputs and its subqueries' plans changed. */
+    public static Plan mapBelow(Plan plan, UnaryOperator<Plan> change) {
+        return plan.map(change, expression -> Expressions.mapSubqueries(expression, change));
+    }
+
+    /** The rows with the given columns, of which those that they lack are NULL. */
+    public static Plan padded(Plan rows, List<Column> columns) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        Set<Column> present = Set.copyOf(rows.columns());
+        columns.forEach(column -> outputs.put(column, present.contains(column) ? column : new Expression.Literal(column.type(), null)));
+        return project(rows, outputs);
+    }
+
+    /** The same rows, evaluated once however often the result is used in a statement. */
+    public static Plan shared(Plan rows) {
+        if (isEmpty(rows) || rows instanceof Plan.Shared || rows instanceof Plan.Scan) {
+            return rows;
+        }
+        return rows.columns().isEmpty()
+                ? select(new Plan.Shared(extend(rows, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))), List.of())
+                : new Plan.Shared(rows);
     }
 
     public static Map<Column, Expression> identity(Collection<Column> columns) {

@@ -1,5 +1,6 @@
 package dev.freshet.schedule;
 
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
@@ -24,8 +25,9 @@ final class Janitor {
 
     void round() {
         State state = store.state();
-        for (TableDefinition table : state.schema().tables()) {
-            if (RemovedRows.hasOutdated(state, table, store.clock().millis())) {
+        for (Definition table : state.schema().definitions()) {
+            // A view's refresh can hold its lock for long.
+            if (RemovedRows.hasOutdated(state, table, store.clock().millis()) && (table instanceof TableDefinition || !store.isBusy(table.id()))) {
                 forget(table);
             }
         }
@@ -35,7 +37,7 @@ final class Janitor {
         }
     }
 
-    private void forget(TableDefinition table) {
+    private void forget(Definition table) {
         try (Write write = store.write(schema -> List.of(table), cancellation)) {
             if (write.schema().find(table.name()).filter(table::equals).isPresent()) {
                 RemovedRows.forget(write, table);

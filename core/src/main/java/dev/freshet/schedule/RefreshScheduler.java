@@ -82,13 +82,19 @@ public final class RefreshScheduler {
                     && tracker.running == null
                     && mayRetry
                     && !state.stopped().contains(view.id())
-                    && !store.isBusy(view.id())
-                    && isDue(view, tracker, now)) {
+                    && !store.isBusy(view.id()) && isDue(view, tracker, now) && !waitsForViewBelow(view, state)) {
                 Cancellation cancellation = new Cancellation();
                 tracker.running = cancellation;
                 workers.execute(() -> refresh(view, tracker, cancellation));
             }
         }
+    }
+
+    /** A refresh also advances the views below, which it must not do to one that is stopped. */
+    private boolean waitsForViewBelow(ViewDefinition view, State state) {
+        return compiler.find(view, state.schema()).stream()
+                .flatMap(compiled -> compiled.fromTheBottom().stream())
+                .anyMatch(below -> state.stopped().contains(below.id()) && Lag.of(below, state).needsRefresh());
     }
 
     /** Half the allowance is for gathering changes, and half for queueing and for a refresh slower than the last. */
@@ -143,7 +149,7 @@ public final class RefreshScheduler {
         long start = store.clock().millis();
         String error = "";
         try {
-            new Refresher(store, compiler).refresh(view.name(), mode, false, true, cancellation);
+            new Refresher(store, compiler, mode).refresh(view.name(), false, true, cancellation);
         } catch (RuntimeException failure) {
             if (!(failure instanceof QueryException)) {
                 LOG.log(System.Logger.Level.ERROR, "The refresh of " + view.name() + " broke", failure);

@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
@@ -20,10 +21,13 @@ final class Consumption {
 
     private final Set<QualifiedName> locked = new HashSet<>();
 
-    private Consumption() {}
+    private final Execution execution;
 
-    static void run(Consumer<Consumption> statement) {
-        Consumption consumption = new Consumption();
+    private Consumption(Execution execution) {
+        this.execution = execution;
+    }
+
+    static void run(Execution execution, Consumer<Consumption> statement) { Consumption consumption = new Consumption(execution);
         while (true) {
             try {
                 statement.accept(consumption);
@@ -35,8 +39,13 @@ final class Consumption {
     }
 
     /** What the statement must lock besides the tables that it writes. */
-    List<StreamDefinition> locks(Schema schema) {
-        return streams(schema, locked);
+    List<Definition> locks(Schema schema) {
+        return Streams.locks(schema, streams(schema, locked));
+    }
+
+    /** To be called before the statement's query is analyzed. */
+    void prepare(Write write) {
+        Streams.prepare(write, streams(write.schema(), locked), execution.refresher());
     }
 
     /** Consumes the streams among the names when the write commits, and returns whether there are any. */
@@ -45,7 +54,7 @@ final class Consumption {
         if (locked.addAll(streams.stream().map(StreamDefinition::name).toList())) {
             throw new NotLocked();
         }
-        streams.forEach(stream -> Streams.advance(write, stream));
+        streams.forEach(stream -> execution.streams(write).advance(stream));
         return !streams.isEmpty();
     }
 

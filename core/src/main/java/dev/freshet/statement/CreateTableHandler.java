@@ -26,12 +26,12 @@ final class CreateTableHandler {
     private CreateTableHandler() {}
 
     static void run(Execution execution, Statement.CreateTable create) {
-        Consumption.run(consumption -> Creation.run(
+        Consumption.run(execution, consumption -> Creation.run(
                 execution,
                 create.name(),
                 create.onExists(),
                 consumption::locks,
-                write -> build(execution, write, create, read -> consumption.consume(write, read)),
+                write -> { consumption.prepare(write); return build(execution, write, create, read -> consumption.consume(write, read)); },
                 write -> {}));
     }
 

@@ -1,5 +1,9 @@
 package dev.freshet.statement;
 
+import dev.freshet.context.QuerySettings;
+import dev.freshet.view.Refresher;
+import dev.freshet.stream.Streams;
+import dev.freshet.view.ViewReader;
 import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.analyze.Analyzer;
@@ -102,7 +106,19 @@ public record Execution(
     }
 
     Analyzer analyzer(Snapshot snapshot) {
-        return analyzer(snapshot, read -> read.plan(snapshot));
+        return analyzer(snapshot, viewReader(snapshot)::plan);
+    }
+
+    Refresher refresher() {
+        return new Refresher(instance.store(), instance.views(), settings().get(QuerySettings.VIEW_REFRESH_MODE));
+    }
+
+    Streams streams(Snapshot snapshot) {
+        return new Streams(snapshot, instance.views(), viewReader(snapshot));
+    }
+
+    ViewReader viewReader(Snapshot snapshot) {
+        return new ViewReader(snapshot, environment.now());
     }
 
     /** For plans that will not be run, which need only names and types. */

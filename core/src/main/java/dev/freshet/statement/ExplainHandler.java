@@ -21,15 +21,9 @@ final class ExplainHandler {
 
     static void query(Execution execution, Statement.Explain explain) {
         try (Snapshot snapshot = execution.read()) {
-            Set<String> reads = new LinkedHashSet<>();
-            Plan plan = execution
-                    .analyzer(snapshot, read -> {
-                        reads.add(
-                                "View %s: %s (%s)".formatted(read.view().view().name(), read.route(), read.reason()));
-                        return read.plan(snapshot);
-                    })
-                    .query(explain.query());
-            emit(execution, snapshot, Plans.concat(reads, new PlanOutline(snapshot.schema()).lines(plan)));
+QueryPlanner planner = new QueryPlanner(execution, snapshot, explain.query(), false);
+            Plan plan = planner.rows();
+            emit(execution, snapshot, Plans.concat(planner.describe(), new PlanOutline(snapshot.schema()).lines(plan)));
         }
     }
 
@@ -40,13 +34,16 @@ final class ExplainHandler {
                     execution.get(snapshot.schema(), explain.view()).name());
             CompiledView view = execution.instance().views().compile(definition, snapshot);
             RefreshChoice choice = RefreshChoice.of(
-                    view, snapshot.state(), execution.settings().get(QuerySettings.VIEW_REFRESH_MODE), false);
+                    view, snapshot.state(), execution.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);
             List<String> lines = new ArrayList<>(
                     List.of("View %s: %s (%s)".formatted(definition.name(), choice.strategy(), choice.reason())));
-            if (view.staged() != null) {
-                view.staged().stages().forEach(stage -> lines.add("Stage " + lines.size() + ": " + stage.describe()));
-                view.staged().obstacle().ifPresent(operator -> lines.add("There is no change rule for " + operator));
+            view.staged().stages().forEach(stage -> lines.add("Stage " + lines.size() + ": " + stage.describe()));
+            if (view.usesClock()) {
+                lines.add("At each read: the filter on the clock, and all above it");
             }
+            view.fromTheBottom().stream()
+                    .filter(below -> below != view)
+                    .forEach(below -> lines.add("Refreshed with it: " + below.view().name()));
             emit(execution, snapshot, lines);
         }
     }

@@ -111,7 +111,11 @@ final class PlanOutline implements Plan.Visitor<String> {
     }
 
     @Override
-    public String shared(Plan.Shared shared) {
+    public String arrival(Plan.Arrival arrival) {
+        return "";
+    }
+
+    @Override public String shared(Plan.Shared shared) {
         return "Shared";
     }
 }

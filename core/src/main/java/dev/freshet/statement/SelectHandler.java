@@ -1,45 +1,83 @@
 package dev.freshet.statement;
 
-import dev.freshet.analyze.Analyzer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import dev.freshet.format.ParquetWriter;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Query;
-import dev.freshet.sql.Statement;
+import dev.freshet.error.QueryException;
+import dev.freshet.context.ResultSink;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.sql.Statement;
 import dev.freshet.view.ViewRead;
-import java.util.ArrayList;
-import java.util.List;
-
 /** SELECT. */
 final class SelectHandler {
-    private SelectHandler() {}
+    private static final System.Logger LOG = System.getLogger(SelectHandler.class.getName());
+
+    private final Execution execution;
+    private final long start = System.nanoTime();
+    private boolean started;
+
+    private SelectHandler(Execution execution) {
+        this.execution = execution;
+    }
 
     static void run(Execution execution, Statement.Select select) {
+        new SelectHandler(execution).run(select.query());
+    }
+
+    private void run(Query query) {
+        QueryException failure;
         try (Snapshot snapshot = execution.read()) {
-            List<ViewRead> reads = new ArrayList<>();
-            Analyzer analyzer = execution.analyzer(snapshot, read -> {
-                reads.add(read);
-                return read.plan(snapshot);
-            });
-            if (select.query() instanceof Query.Select query && query.totals()) {
-                Plan rows = analyzer.withTotals(query, false);
-                Plan totals = analyzer.withTotals(query, true);
-                execution.sink().start(Plans.fields(rows));
-                snapshot.transaction().query(rows, execution.sink()::row);
-                snapshot.transaction().query(totals, execution.sink()::totals);
-                execution.sink().finish();
-            } else {
-                Plan plan = analyzer.query(select.query());
-                boolean mayBeResident = reads.size() == 1 && !(execution.sink() instanceof ParquetWriter);
-                if (!mayBeResident
-                        || !execution
-                                .instance()
-                                .residents()
-                                .answer(reads.get(0), plan, execution.sink(), execution.cancellation())) {
-                    execution.emit(snapshot, plan);
+            QueryPlanner planner = new QueryPlanner(execution, snapshot, query, false);
+            try {
+                run(snapshot, planner);
+                return;
+            } catch (QueryException first) {
+                if (started || !planner.mayDoBetterPlainly() || execution.cancellation().isDue()) {
+                    throw first;
                 }
+                failure = first;
             }
         }
+        try (Snapshot snapshot = execution.read()) {
+            run(snapshot, new QueryPlanner(execution, snapshot, query, true));
+        }
+        LOG.log(System.Logger.Level.INFO, "A query read the tables, as reading a view failed: " + failure.getMessage());
+    }
+
+    private void run(Snapshot snapshot, QueryPlanner planner) {
+        Plan rows = planner.rows();
+        ResultSink sink = execution.sink();
+        List<ViewRead> reads = planner.reads();
+        if (!planner.hasTotals()) {
+            if (sink instanceof ParquetWriter) {
+                execution.emit(snapshot, rows);
+                return;
+            }
+            if (reads.size() == 1 && execution.instance().residents().answer(reads.get(0), rows, sink, execution.cancellation())) {
+                return;
+            }
+        }
+        Optional<Plan> totals = planner.hasTotals() ? Optional.of(planner.totals()) : Optional.empty();
+        // Nothing goes out before the first row, so until then the query can start again.
+        Runnable begin = () -> {
+            if (!started) {
+                started = true;
+                if (reads.size() == 1) {
+                    reads.get(0).took(Duration.ofNanos(System.nanoTime() - start));
+                }
+                sink.start(Plans.fields(rows));
+            }
+        };
+        snapshot.transaction().query(rows, row -> {
+            begin.run();
+            sink.row(row);
+        });
+        begin.run();
+        totals.ifPresent(plan -> snapshot.transaction().query(plan, sink::totals));
+        sink.finish();
     }
 }

@@ -88,6 +88,6 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
 
     @Override
     public Plan stream(StreamDefinition stream) {
-        return Streams.read(stream, snapshot.state());
+        return execution.streams(snapshot).read(stream);
     }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.statement;
 
+import dev.freshet.view.Refresher;
+import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
@@ -38,8 +40,9 @@ final class StreamHandler {
                 execution,
                 create.name(),
                 create.onExists(),
-                schema ->
-                        schema.find(execution.qualify(create.source())).stream().toList(),
+                schema -> schema.find(execution.qualify(create.source())).stream()
+                        .flatMap(source -> (source instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED ? Refresher.locks(schema, view) : schema.under(source)).stream())
+                        .toList(),
                 write -> {
                     StreamDefinition stream = StreamDefinition.of(
                             write.newId(), create, execution.environment().database());
@@ -48,15 +51,17 @@ final class StreamHandler {
                         stream(execution, write.schema(), create.name());
                     }
                     execution.get(write.schema(), create.source());
-                    StreamOffset offset = start(execution, write.state(), stream, create.at());
+                    StreamOffset offset = start(execution, write, stream, create.at());
                     write.change(state -> state.withOffset(stream.id(), offset));
                     return stream;
                 },
                 write -> {});
     }
 
-    private static StreamOffset start(Execution execution, State state, StreamDefinition stream, @Nullable Name at) {
-        StreamSource source = StreamSource.of(stream, state);
+    private static StreamOffset start(Execution execution, Write write, StreamDefinition stream, @Nullable Name at) {
+        Streams.prepare(write, List.of(stream), execution.refresher());
+        State state = write.state();
+        StreamSource source = execution.streams(write).source(stream);
         if (at == null) {
             return source.end();
         }
@@ -93,9 +98,7 @@ final class StreamHandler {
             String database = Objects.requireNonNullElse(
                     show.database(), execution.environment().database());
             snapshot.schema().requireDatabase(database);
-            Plan plan = StreamsTable.plan(
-                    snapshot.state(),
-                    snapshot.schema().streams().stream()
+            Plan plan = StreamsTable.plan(execution.streams(snapshot), snapshot.schema().streams().stream()
                             .filter(stream -> stream.name().database().equals(database))
                             .toList());
             if (show.filter() != null) {
@@ -113,8 +116,7 @@ final class StreamHandler {
         try (Snapshot snapshot = execution.read()) {
             execution.emit(
                     snapshot,
-                    StreamsTable.plan(
-                            snapshot.state(), List.of(stream(execution, snapshot.schema(), describe.name()))));
+                    StreamsTable.plan(execution.streams(snapshot), List.of(stream(execution, snapshot.schema(), describe.name()))));
         }
     }
 
@@ -124,8 +126,9 @@ final class StreamHandler {
                 .map(name -> stream(execution, schema, name))
                 .distinct()
                 .toList();
-        try (Write write = execution.write(named::apply)) {
-            Analyzer analyzer = execution.analyzer(write);
+        try (Write write = execution.write(schema -> Streams.locks(schema, named.apply(schema)))) {
+ Streams.prepare(write, named.apply(write.schema()), execution.refresher());
+ Analyzer analyzer = execution.analyzer(write);
             Query.Select withTotals = consume.query() instanceof Query.Select select && select.totals() ? select : null;
             Plan rows = withTotals == null ? analyzer.query(consume.query()) : analyzer.withTotals(withTotals, false);
             for (Name name : consume.streams()) {
@@ -146,7 +149,7 @@ final class StreamHandler {
                 write.transaction().query(totals, execution.sink()::totals);
                 execution.sink().finish();
             }
-            named.apply(write.schema()).forEach(stream -> Streams.advance(write, stream));
+            named.apply(write.schema()).forEach(execution.streams(write)::advance);
             write.commit();
         }
     }

@@ -50,13 +50,7 @@ final class UpkeepHandler {
                     execution.cancellation());
             return;
         }
-        new Refresher(instance.store(), instance.views())
-                .refresh(
-                        name,
-                        execution.settings().get(QuerySettings.VIEW_REFRESH_MODE),
-                        refresh.full(),
-                        false,
-                        execution.cancellation());
+        execution.refresher().refresh(name, refresh.full(), false, execution.cancellation());
     }
 
     /** Takes no lock: a background refresh that is under way finds itself stopped when it commits. */

@@ -69,13 +69,13 @@ public final class ColumnStorage {
         // A stream shows every column, but does not outlive a change of type.
         boolean shown = !write.state().streamsAt(before.id()).isEmpty()
                 && next.columns().size() > old.columns().size();
-        Plan.Scan side = RemovedRows.scan(before, old);
+        Plan.Scan side = RemovedRows.scan(old);
         Map<Column, Expression> kept = new LinkedHashMap<>(values);
         if (!shown) {
             added.forEach(column -> kept.put(column, Expressions.defaultOf(column.type())));
         }
         side.columns().stream().skip(old.columns().size()).forEach(column -> kept.put(column, column));
-        transaction.rewriteTable(RemovedRows.scan(after, next), Plans.project(side, kept));
+        transaction.rewriteTable(RemovedRows.scan(next), Plans.project(side, kept));
     }
 
     /** Each of the new scan's columns, from the old scan's. */

@@ -1,5 +1,8 @@
 package dev.freshet.storage;
 
+import dev.freshet.catalog.Definition;
+import dev.freshet.context.Settings;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
@@ -16,24 +19,22 @@ import dev.freshet.plan.Plans;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A table's side table: removed rows, each with the version that removed it, until no consumer needs them. */
+/** The side table of a table, or of a view's stage: removed rows, each with the version that removed it, until no consumer needs them. */
 public final class RemovedRows {
     private RemovedRows() {}
 
     static Plan.Scan scan(TableDefinition table) {
-        return scan(table, table.scan());
+        return scan(table.scan());
     }
 
     /** With the columns of a scan of the live rows, and two more. */
-    static Plan.Scan scan(TableDefinition table, Plan.Scan live) {
-        return live.from(TableDefinition.removedName(table.id()))
+    public static Plan.Scan scan(Plan.Scan live) { return live.from(TableDefinition.removedName(live.table()))
                 .with(HiddenColumn.REMOVED.column(), HiddenColumn.REMOVED.storedName())
                 .with(HiddenColumn.REMOVED_AT.column(), HiddenColumn.REMOVED_AT.storedName());
     }
 
     /** The rows that the table had at a version and has lost since, with the columns of a scan of the live rows. */
-    public static Plan since(TableDefinition table, Plan.Scan live, long version) {
-        Plan.Scan side = scan(table, live);
+    public static Plan since(Plan.Scan live, long version) { Plan.Scan side = scan(live);
         Column removed = side.columns().get(live.columns().size());
         Expression at = Expressions.literal(version);
         return Plans.select(
@@ -45,7 +46,7 @@ public final class RemovedRows {
                 live.columns());
     }
 
-    static Plan stamp(Plan rows, Expression version, long now) {
+    public static Plan stamp(Plan rows, Expression version, long now) {
         return Plans.extend(
                 rows,
                 Plans.zip(
@@ -54,26 +55,26 @@ public final class RemovedRows {
     }
 
     /** Whether {@link #forget} has work to do. It needs no query. */
-    public static boolean hasOutdated(State state, TableDefinition table, long now) {
+    public static boolean hasOutdated(State state, Definition table, long now) {
         TableVersion version = state.version(table.id());
         return version.oldestRemovalAt() > 0
                 && (version.oldestRemovalAt() < retainedFrom(table, now)
                         || passedByAll(state, table) > version.historyFrom());
     }
 
-    private static long retainedFrom(TableDefinition table, long now) {
-        return now - table.settings().get(ObjectSettings.CHANGE_RETENTION).toMillis();
+    private static long retainedFrom(Definition source, long now) { Settings settings = source instanceof ViewDefinition view ? view.settings() : ((TableDefinition) source).settings();
+ return now - settings.get(ObjectSettings.CHANGE_RETENTION).toMillis();
     }
 
     /** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
-    private static long passedByAll(State state, TableDefinition table) {
+    private static long passedByAll(State state, Definition table) {
         return Math.min(passedByViews(state, table), passedByStreams(state, table));
     }
 
     /** A stale stream will never read again, and holds nothing back. */
-    private static long passedByStreams(State state, TableDefinition table) {
+    private static long passedByStreams(State state, Definition table) {
         TableVersion now = state.version(table.id());
-        return state.schema().standardStreams(table.name()).stream()
+        return (table instanceof ViewDefinition ? state.schema().streamsOn(table.name()) : state.schema().standardStreams(table.name())).stream()
                 .map(stream -> state.offset(stream.id()))
                 .filter(offset -> offset.cut() == null)
                 .flatMap(offset -> Stream.ofNullable(offset.versions().get(table.id())))
@@ -83,30 +84,38 @@ public final class RemovedRows {
                 .orElse(now.version());
     }
 
-    private static long passedByViews(State state, TableDefinition table) {
+    private static long passedByViews(State state, Definition table) {
+        // A built view that has no version of the table reads it through another view.
         return state.schema().consumers(table.name()).stream()
-                .mapToLong(view -> state.checkpoint(view.id())
-                        .map(checkpoint -> checkpoint.sources().get(table.id()))
-                        .map(TableVersion::version)
-                        .orElse(0L))
+                .map(view -> state.checkpoint(view.id()).map(checkpoint -> checkpoint.sources().getOrDefault(table.id(), state.version(table.id()))).orElse(TableVersion.NEW))
+                .mapToLong(TableVersion::version)
                 .min()
                 .orElse(state.version(table.id()).version());
     }
 
+    private static List<String> storedNames(State state, Definition source) {
+        return source instanceof TableDefinition table
+                ? List.of(table.storedName())
+                : state.checkpoint(source.id()).orElseThrow().exposed().stream().map(stage -> ViewDefinition.stageName(source.id(), stage)).toList();
+    }
+
     /** Deletes the rows that every consumer has passed or that are past change_retention, and moves the history's start. */
-    public static void forget(Write write, TableDefinition table) {
+    public static void forget(Write write, Definition table) {
         write.requireLocked(table);
         Transaction transaction = write.transaction();
-        Plan.Scan rows = scan(table);
-        Column removed = rows.columns().get(rows.columns().size() - 2);
-        Column removedAt = rows.columns().get(rows.columns().size() - 1);
+        Column removed = HiddenColumn.REMOVED.column();
+        Column removedAt = HiddenColumn.REMOVED_AT.column();
+        List<Plan.Scan> sides = storedNames(write.state(), table).stream()
+                .map(name -> new Plan.Scan(Plan.Scan.UNVERSIONED, TableDefinition.removedName(name), Plans.zip(List.of(removed, removedAt), List.of(removed.name(), removedAt.name()))))
+                .toList();
+        Plan rows = Plans.union(List.of(removed, removedAt), List.copyOf(sides));
         long upTo = passedByAll(write.state(), table);
         Expression expired = Expressions.call("less", removedAt, Expressions.literal(retainedFrom(table, write.now())));
         if (transaction.aggregate(Plans.filter(rows, expired), AggregateCall.of(Accumulator::max, removed))
                 instanceof Long lastExpired) {
             upTo = Math.max(upTo, lastExpired);
         }
-        transaction.delete(rows, Expressions.call("lessOrEquals", removed, Expressions.literal(upTo)));
+        for (Plan.Scan side : sides) { transaction.delete(side, Expressions.call("lessOrEquals", removed, Expressions.literal(upTo))); }
         long oldest = transaction.aggregate(rows, AggregateCall.of(Accumulator::min, removedAt)) instanceof Long time
                 ? time
                 : 0;

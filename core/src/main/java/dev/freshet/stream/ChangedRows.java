@@ -8,8 +8,9 @@ import java.util.List;
 /**
  * What a stream's source lost and gained since the offset. Both plans have the same columns.
  *
+ * @param shown are the columns that the stream gives
  * @param identity tells a row from the others on its side, and survives an update
  * @param values are the columns in which an update must differ to count
  * @param rowId is the identity as text
  */
-public record ChangedRows(Plan removed, Plan added, List<Column> identity, List<Column> values, Expression rowId) {}
+public record ChangedRows(Plan removed, Plan added, List<Column> shown, List<Column> identity, List<Column> values, Expression rowId) {}

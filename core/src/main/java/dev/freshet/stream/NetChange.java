@@ -23,7 +23,7 @@ final class NetChange {
                 List.of(
                         Plans.extend(changed.removed(), Map.of(action, Expressions.literal("DELETE"))),
                         Plans.extend(changed.added(), Map.of(action, Expressions.literal("INSERT")))));
-        Map<Column, Expression> outputs = Plans.identity(rows.columns());
+        Map<Column, Expression> outputs = Plans.identity(Plans.concat(changed.shown(), List.of(action)));
         Expression isUpdate = Expressions.FALSE;
         if (!Plans.isEmpty(changed.removed()) && !Plans.isEmpty(changed.added())) {
             Column sameRow = new Column("same_row", Types.INT64);

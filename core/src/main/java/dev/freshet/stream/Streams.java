@@ -1,5 +1,20 @@
 package dev.freshet.stream;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.catalog.Definition;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import dev.freshet.plan.Plans;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.view.Refresher;
+import dev.freshet.catalog.Schema;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.catalog.TableEngine;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
+import dev.freshet.view.ViewCompiler;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.view.ViewReader;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.State;
@@ -10,14 +25,57 @@ import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.storage.Write;
 
-/** Reads streams and moves their offsets. */
-public final class Streams {
-    private Streams() {}
+/** Reads streams and moves their offsets, in one statement's snapshot. */
+public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reader) {
+    public StreamSource source(StreamDefinition stream) {
+        State state = snapshot.state();
+        Definition source = state.schema()
+                .find(stream.source())
+                .orElseThrow(() -> new QueryException(
+                        UNKNOWN_TABLE, "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
+        if (stream.onView() && source instanceof ViewDefinition view) {
+            return view.kind() == ViewDefinition.Kind.MANAGED
+                    ? new ManagedViewSource(compiler.compile(view, snapshot), state, reader, stream.appendOnly())
+                    : PlainViewSource.of(view, snapshot, reader.evaluator(), stream.appendOnly());
+        }
+        if (stream.onView() || !(source instanceof TableDefinition table)) {
+            String kind = stream.onView() ? "view" : "table";
+            throw new QueryException(
+                    BAD_ARGUMENTS, "Stream %s is ON %s, but %s is not a %s".formatted(stream.name(), kind.toUpperCase(Locale.ROOT), stream.source(), kind));
+        }
+        if (table.tableEngine().kind() == TableEngine.Kind.NULL) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "Stream %s would always be empty: %s has the engine Null, which stores no rows".formatted(stream.name(), table.name()));
+        }
+        return new TableSource(table, state.version(table.id()), stream.appendOnly());
+    }
+
+    /** Why the stream cannot be read, if so. */
+    public Optional<String> fault(StreamDefinition stream) {
+        try {
+            return source(stream).staleness(snapshot.state().offset(stream.id()));
+        } catch (QueryException broken) {
+            return Optional.of(broken.reason());
+        }
+    }
+
+    /** The managed view that a stream with this source follows, and that is refreshed before the offset moves. */
+    private static Optional<ViewDefinition> followed(Schema schema, QualifiedName source) {
+        return schema.find(source).orElse(null) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED ? Optional.of(view) : Optional.empty();
+    }
+
+    /** What a consumer of the streams must lock. */
+    public static List<Definition> locks(Schema schema, List<StreamDefinition> streams) {
+        return Plans.concat(streams, streams.stream().flatMap(stream -> followed(schema, stream.source()).stream()).flatMap(view -> Refresher.locks(schema, view).stream()).toList());
+    }
+
+    /** To be called before a consumer reads the streams. */
+    public static void prepare(Write write, List<StreamDefinition> streams, Refresher refresher) {
+        streams.forEach(stream -> followed(write.schema(), stream.source()).ifPresent(view -> refresher.refreshWithin(write, view)));
+    }
 
     /** The pending rows, in the form that {@link Sources#stream} describes. */
-    public static Plan read(StreamDefinition stream, State state) {
-        StreamSource source = StreamSource.of(stream, state);
-        StreamOffset offset = state.offset(stream.id());
+    public Plan read(StreamDefinition stream) { StreamSource source = source(stream); StreamOffset offset = snapshot.state().offset(stream.id());
         source.staleness(offset).ifPresent(cause -> {
             throw new QueryException(
                     INCORRECT_QUERY,
@@ -28,10 +86,10 @@ public final class Streams {
     }
 
     /** Moves the offset past all that the write sees. To be called before the write changes any rows, which stay pending. */
-    public static void advance(Write write, StreamDefinition stream) {
+    public void advance(StreamDefinition stream) { Write write = (Write) snapshot;
         write.requireLocked(stream);
         StreamOffset start = write.state().offset(stream.id());
-        StreamOffset end = StreamSource.of(stream, write.state()).end();
+        StreamOffset end = source(stream).end();
         write.change(state -> {
             // The source is not locked, so its history may have been cut since the snapshot.
             String cut = state.offset(stream.id()).cut();

@@ -1,5 +1,6 @@
 package dev.freshet.system;
 
+import dev.freshet.stream.Streams;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.error.QueryException;
@@ -16,7 +17,7 @@ public final class StreamsTable {
 
     private StreamsTable() {}
 
-    public static Plan plan(State state, List<StreamDefinition> streams) {
+    public static Plan plan(Streams reader, List<StreamDefinition> streams) {
         return SystemTables.table(
                 "database String, name String, table_on String, mode String, comment String, invalid_reason String",
                 streams.stream()
@@ -26,16 +27,6 @@ public final class StreamsTable {
                                 stream.source().toString(),
                                 stream.appendOnly() ? "append_only" : "standard",
                                 Objects.requireNonNullElse(stream.comment(), ""),
-                                invalidReason(stream, state))));
-    }
-
-    private static String invalidReason(StreamDefinition stream, State state) {
-        try {
-            return StreamSource.of(stream, state)
-                    .staleness(state.offset(stream.id()))
-                    .orElse("");
-        } catch (QueryException broken) {
-            return broken.reason();
-        }
+                                reader.fault(stream).orElse(""))));
     }
 }

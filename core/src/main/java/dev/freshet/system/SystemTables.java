@@ -1,5 +1,8 @@
 package dev.freshet.system;
 
+import java.time.Instant;
+import dev.freshet.stream.Streams;
+import dev.freshet.view.ViewReader;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.analyze.Analyzer;
@@ -80,7 +83,7 @@ public final class SystemTables {
                     case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
                     case "materialized_views" -> views.plan();
                     case "streams" ->
-                        StreamsTable.plan(snapshot.state(), snapshot.schema().streams());
+                        StreamsTable.plan(new Streams(snapshot, views.compiler(), new ViewReader(snapshot, Instant.EPOCH)), snapshot.schema().streams());
                     case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(

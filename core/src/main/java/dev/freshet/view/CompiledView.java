@@ -1,44 +1,150 @@
 package dev.freshet.view;
 
+import java.util.Collection;
+import java.util.Collections;
+import java.util.stream.Collectors;
 import dev.freshet.catalog.Definition;
+import dev.freshet.plan.Expression;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.State;
-import dev.freshet.catalog.TableVersion;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.incremental.StagedView;
-import dev.freshet.plan.Expression;
-import dev.freshet.type.Field;
-import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
+import dev.freshet.engine.SqlPrinter;
+import dev.freshet.function.SqlTypes;
+import dev.freshet.incremental.Stage;
+import dev.freshet.incremental.StagedView;
+import dev.freshet.catalog.State;
+import java.util.stream.Stream;
+import dev.freshet.catalog.TableVersion;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+import dev.freshet.catalog.ViewDefinition;
+import static java.util.stream.Collectors.joining;
+/** A managed view as one schema defines it. */
+public final class CompiledView {
+    private final ViewDefinition view;
+    private final Plan query;
+    private final StagedView staged;
+    private final List<CompiledView> below;
+    private final List<Expression> order;
+    private final List<Definition> definitions;
+    private final SortedMap<Long, QualifiedName> sources = new TreeMap<>();
+    private final List<Stage> exposed;
+    private final boolean usesClock;
+    private final String fingerprint;
+    private final PastRuns reads = PastRuns.ofReads();
+    private final PastRuns refreshes = PastRuns.ofRefreshes();
 
-/**
- * A managed view as one schema defines it.
- *
- * @param staged is null for a view that depends on the clock, which has nothing to store
- * @param tables are the versioned tables under it, by id
- * @param order is that of the last stage's rows
- * @param definitions are the view and all that it names, directly or not: while they stand, this stays valid
- */
-public record CompiledView(
-        ViewDefinition view,
-        List<Field> columns,
-        @Nullable StagedView staged,
-        SortedMap<Long, QualifiedName> tables,
-        List<Expression> order,
-        String fingerprint,
-        List<Definition> definitions) {
-    boolean isValidIn(Schema schema) {
-        return definitions.stream()
-                .allMatch(each -> schema.find(each.name()).filter(each::equals).isPresent());
+    /**
+     * @param named are the managed views that the query reads, directly or not
+     * @param order is that of the exposed stage's rows, or empty for its own
+     * @param definitions are the view and all that it names, directly or not: while they stand, this stays valid
+     */
+    CompiledView(ViewDefinition view, Plan query, StagedView staged, Collection<CompiledView> named, List<Expression> order, List<Definition> definitions) {
+        this.view = view;
+        this.query = query;
+        this.staged = staged;
+        this.order = order;
+        this.definitions = definitions;
+        Set<Long> scanned = Stream.concat(staged.stages().stream().map(Stage::build), Stream.of(staged.result()))
+                .flatMap(plan -> Plans.scans(plan).stream())
+                .map(Plan.Scan::tableId)
+                .filter(id -> id != view.id())
+                .collect(Collectors.toSet());
+        definitions.stream().filter(each -> scanned.contains(each.id())).forEach(source -> sources.put(source.id(), source.name()));
+        below = named.stream().filter(each -> scanned.contains(each.id())).toList();
+        exposed = staged.exposed();
+        usesClock = staged.usesClock();
+        // The SQL names tables and columns by id, so it changes with a swap, a retyped column or a new compiler.
+        String text = Stream.concat(
+                        staged.stages().stream()
+                                .map(stage -> stage.scan().columns().stream().map(column -> SqlTypes.of(column.type())).toList()
+                                        + SqlPrinter.query(stage.build())
+                                        + exposed.contains(stage)),
+                        below.stream().map(CompiledView::fingerprint))
+                .collect(joining("\n"));
+        fingerprint = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
-    /** The tables' versions in a state. */
+    public ViewDefinition view() {
+        return view;
+    }
+
+    public long id() {
+        return view.id();
+    }
+
+    /** The defining query, on tables and on the stages of the views below. */
+    public Plan query() {
+        return query;
+    }
+
+    public StagedView staged() {
+        return staged;
+    }
+
+    /** The tables and the managed views that it scans, by id. */
+    public SortedMap<Long, QualifiedName> sources() {
+        return Collections.unmodifiableSortedMap(sources);
+    }
+
+    /** The managed views among the sources. */
+    public List<CompiledView> below() {
+        return below;
+    }
+
+    /** Every managed view under this one, and then this one, each after all that it reads. */
+    public List<CompiledView> fromTheBottom() {
+        Map<Long, CompiledView> found = new LinkedHashMap<>();
+        collect(found);
+        return List.copyOf(found.values());
+    }
+
+    private void collect(Map<Long, CompiledView> found) {
+        if (!found.containsKey(id())) {
+            below.forEach(each -> each.collect(found));
+            found.put(id(), this);
+        }
+    }
+
+    public List<Stage> exposed() {
+        return exposed;
+    }
+
+    public boolean usesClock() {
+        return usesClock;
+    }
+
+    public String fingerprint() {
+        return fingerprint;
+    }
+
+    List<? extends Expression> order(Stage stage) {
+        return !order.isEmpty() && exposed.contains(stage) ? order : stage.order();
+    }
+
+    PastRuns reads() {
+        return reads;
+    }
+
+    PastRuns refreshes() {
+        return refreshes;
+    }
+
+    boolean isValidIn(Schema schema) {
+        return definitions.stream().allMatch(each -> schema.find(each.name()).filter(each::equals).isPresent());
+    }
+
+    /** The sources' versions in a state. */
     SortedMap<Long, TableVersion> versions(State state) {
         SortedMap<Long, TableVersion> versions = new TreeMap<>();
-        tables.keySet().forEach(id -> versions.put(id, state.version(id)));
+        sources.keySet().forEach(id -> versions.put(id, state.version(id)));
         return versions;
     }
 }

@@ -1,8 +1,9 @@
 package dev.freshet.view;
 
-import dev.freshet.catalog.State;
+import dev.freshet.incremental.Estimate;
+import org.jspecify.annotations.Nullable;
 import dev.freshet.context.QuerySettings;
-
+import dev.freshet.catalog.State;
 /** How a refresh will bring a view up to date, and why. */
 public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
     public enum Strategy {
@@ -22,26 +23,26 @@ public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
         }
     }
 
-    /** {@code rebuild} stands for the word FULL, which rebuilds even a view that is current. */
-    public static RefreshChoice of(CompiledView view, State state, QuerySettings.RefreshMode mode, boolean rebuild) {
+    /** @param rebuild is the reason, if there is one, to rebuild even a view that is current */
+    public static RefreshChoice of(CompiledView view, State state, QuerySettings.RefreshMode mode, @Nullable String rebuild) {
         Lag lag = Lag.of(view, state);
-        if (lag.kind() == Lag.Kind.NOT_STORED) {
-            return new RefreshChoice(Strategy.NO_CHANGE, "nothing is stored: " + lag.reason(), lag);
+        if (rebuild != null) {
+            return new RefreshChoice(Strategy.FULL, rebuild, lag);
         }
-        if (rebuild) {
-            return new RefreshChoice(Strategy.FULL, "FULL was asked for", lag);
-        }
-        if (lag.kind() == Lag.Kind.CURRENT) {
-            return new RefreshChoice(Strategy.NO_CHANGE, lag.reason(), lag);
-        }
-        if (lag.kind() == Lag.Kind.NEEDS_REBUILD) {
-            return new RefreshChoice(Strategy.FULL, lag.reason(), lag);
+        if (lag.kind() != Lag.Kind.BEHIND) {
+            return new RefreshChoice(lag.kind() == Lag.Kind.CURRENT ? Strategy.NO_CHANGE : Strategy.FULL, lag.reason(), lag);
         }
         if (mode == QuerySettings.RefreshMode.FULL) {
             return new RefreshChoice(Strategy.FULL, "view_refresh_mode asks for a rebuild", lag);
         }
-        return mode == QuerySettings.RefreshMode.INCREMENTAL || lag.changeIsCheaper()
-                ? new RefreshChoice(Strategy.INCREMENTAL, lag.reason(), lag)
-                : new RefreshChoice(Strategy.FULL, "a rebuild is cheaper than the change: " + lag.reason(), lag);
+        if (mode == QuerySettings.RefreshMode.INCREMENTAL) {
+            return new RefreshChoice(Strategy.INCREMENTAL, lag.reason(), lag);
+        }
+        Estimate estimate = Costs.of(view, state);
+        PastRuns.Verdict verdict = view.refreshes().choose(estimate.refresh(), estimate.rebuild());
+        String reason = lag.reason() + "; " + verdict.reason();
+        return verdict.prefersChange()
+                ? new RefreshChoice(Strategy.INCREMENTAL, reason, lag)
+                : new RefreshChoice(Strategy.FULL, "a rebuild is cheaper than the change: " + reason, lag);
     }
 }

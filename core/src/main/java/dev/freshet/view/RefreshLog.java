@@ -61,7 +61,7 @@ public final class RefreshLog {
         void chose(RefreshChoice choice, CompiledView compiled, State state) {
             strategy = choice.strategy().toString();
             reason = choice.reason();
-            versions = compiled.tables().entrySet().stream()
+            versions = compiled.sources().entrySet().stream()
                     .map(table -> List.<Object>of(
                             table.getValue().toString(),
                             BigInteger.valueOf(state.version(table.getKey()).version())))

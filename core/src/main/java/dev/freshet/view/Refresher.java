@@ -1,28 +1,50 @@
 package dev.freshet.view;
 
+import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
-
-import dev.freshet.catalog.Checkpoint;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.State;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.error.QueryException;
-import dev.freshet.storage.Store;
-import dev.freshet.storage.Write;
+import dev.freshet.catalog.Definition;
+import java.time.Duration;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.incremental.Estimate;
+import java.util.HashMap;
 import java.util.List;
-
-/** Brings one managed view up to date. The rows, the checkpoint and the log entry commit together. Sources are not locked. */
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.error.QueryException;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.catalog.Schema;
+import java.util.Set;
+import dev.freshet.catalog.State;
+import dev.freshet.storage.Store;
+import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.storage.Write;
+import static java.util.Objects.requireNonNull;
+/**
+ * Brings a managed view up to date, and with it all those under it, from one snapshot, so that the branches of a diamond
+ * agree. The rows, the checkpoints and the log entries commit together. Tables are not locked.
+ */
 public final class Refresher {
+    /** Running out of these says nothing against the change plan. */
+    private static final Set<ErrorCode> NOT_THE_PLANS_FAULT = Set.of(QUERY_WAS_CANCELLED, TIMEOUT_EXCEEDED, ABORTED);
+
     private final Store store;
     private final ViewCompiler compiler;
+    private final QuerySettings.RefreshMode mode;
 
-    public Refresher(Store store, ViewCompiler compiler) {
+    /** The views that are to be rebuilt whatever their lag, with the reasons. */
+    private final Map<QualifiedName, String> rebuilds = new HashMap<>();
+
+    private RefreshLog.@Nullable Attempt attempt;
+    private @Nullable QualifiedName incremental;
+
+    public Refresher(Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode) {
         this.store = store;
         this.compiler = compiler;
+        this.mode = mode;
     }
 
     public static ViewDefinition managedView(Schema schema, QualifiedName name) {
@@ -32,44 +54,81 @@ public final class Refresher {
         throw new QueryException(BAD_ARGUMENTS, name + " is not a managed materialized view");
     }
 
+    /** What a refresh of the view writes, and so must lock. */
+    public static List<Definition> locks(Schema schema, ViewDefinition view) {
+        return schema.under(view).stream().filter(each -> each instanceof ViewDefinition inner && inner.kind() == ViewDefinition.Kind.MANAGED).toList();
+    }
+
     /** A refresh in the background gives way to SYSTEM STOP VIEW, even at the moment of its commit. */
-    public void refresh(
-            QualifiedName name,
-            QuerySettings.RefreshMode mode,
-            boolean rebuild,
-            boolean background,
-            Cancellation cancellation) {
-        RefreshLog.Attempt attempt = null;
-        try (Write write = store.write(schema -> List.of(managedView(schema, name)), cancellation)) {
-            ViewDefinition definition = managedView(write.schema(), name);
-            attempt = new RefreshLog.Attempt(name, store.clock().instant());
-            CompiledView view = compiler.compile(definition, write);
-            RefreshChoice choice = RefreshChoice.of(view, write.state(), mode, rebuild);
-            attempt.chose(choice, view, write.state());
-            if (background) {
-                write.change(state -> requireRunning(state, definition));
-            }
-            StageWriter.Outcome outcome = new StageWriter.Outcome(List.of(), 0, 0);
-            if (choice.strategy() != RefreshChoice.Strategy.NO_CHANGE) {
-                StageWriter writer = new StageWriter(write, view);
-                outcome = choice.strategy() == RefreshChoice.Strategy.FULL
-                        ? writer.rebuild(choice.lag())
-                        : writer.applyChange(choice.lag());
-                Checkpoint checkpoint = new Checkpoint(
-                        view.fingerprint(),
-                        view.versions(write.state()),
-                        outcome.stageRows(),
-                        attempt.start().toEpochMilli());
-                write.change(state -> state.withCheckpoint(definition.id(), checkpoint));
-            }
-            attempt.record(write, outcome.readRows(), outcome.writtenRows(), "");
-            write.commit();
-        } catch (QueryException failure) {
-            if (attempt != null && !(background && failure.code() == QUERY_WAS_CANCELLED)) {
-                logFailure(attempt, failure);
-            }
-            throw failure;
+    public void refresh(QualifiedName name, boolean rebuild, boolean background, Cancellation cancellation) {
+        if (rebuild) {
+            rebuilds.put(name, "FULL was asked for");
         }
+        while (true) {
+            attempt = null;
+            try (Write write = store.write(schema -> locks(schema, managedView(schema, name)), cancellation)) {
+                attempt = new RefreshLog.Attempt(name, store.clock().instant());
+                CompiledView view = compiler.compile(managedView(write.schema(), name), write);
+                for (CompiledView each : view.fromTheBottom()) {
+                    if (each == view || Lag.of(each, write.state()).needsRefresh()) {
+                        if (background) {
+                            write.change(state -> requireRunning(state, each.view()));
+                        }
+                        advance(write, each);
+                    }
+                }
+                write.commit();
+                return;
+            } catch (QueryException failure) {
+                // A change plan may meet rows that the query would have passed over.
+                if (incremental == null || NOT_THE_PLANS_FAULT.contains(failure.code())) {
+                    if (attempt != null && !(background && failure.code() == QUERY_WAS_CANCELLED)) {
+                        attempt.recordFailure(store, failure);
+                    }
+                    throw failure;
+                }
+                rebuilds.put(incremental, "the incremental refresh failed: " + failure.getMessage());
+                incremental = null;
+            }
+        }
+    }
+
+    /** Refreshes the view as a part of another statement, which holds its {@link #locks}. */
+    public void refreshWithin(Write write, ViewDefinition view) {
+        for (CompiledView each : compiler.compile(view, write).fromTheBottom()) {
+            if (Lag.of(each, write.state()).needsRefresh()) {
+                advance(write, each);
+            }
+        }
+    }
+
+    private void advance(Write write, CompiledView view) {
+        QualifiedName name = view.view().name();
+        RefreshLog.Attempt own = new RefreshLog.Attempt(name, store.clock().instant());
+        attempt = own;
+        RefreshChoice choice = RefreshChoice.of(view, write.state(), mode, rebuilds.get(name));
+        own.chose(choice, view, write.state());
+        StageWriter writer = new StageWriter(write, view);
+        long start = System.nanoTime();
+        long readRows = 0;
+        if (choice.strategy() == RefreshChoice.Strategy.FULL) {
+            writer.rebuild(choice.lag(), own.start());
+            readRows = choice.lag().sourceRows();
+            Estimate estimate = Costs.of(view, write.state());
+            Duration time = Duration.ofNanos(System.nanoTime() - start);
+            view.refreshes().record(false, estimate.rebuild(), time);
+            view.reads().record(false, estimate.rebuild(), time);
+        } else if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
+            double cost = Costs.of(view, write.state()).refresh();
+            incremental = name;
+            String ownTables = ViewDefinition.stagePrefix(view.id());
+            long scanned = write.transaction().countScannedRows(
+                    table -> !table.startsWith(ownTables), () -> writer.applyChange(requireNonNull(choice.lag().checkpoint()), own.start()));
+            incremental = null;
+            readRows = Math.max(choice.lag().pendingRows(), scanned);
+            view.refreshes().record(true, cost, Duration.ofNanos(System.nanoTime() - start));
+        }
+        own.record(write, readRows, writer.writtenRows(), "");
     }
 
     private static State requireRunning(State state, ViewDefinition view) {
@@ -77,14 +136,5 @@ public final class Refresher {
             throw new QueryException(QUERY_WAS_CANCELLED, "The view was stopped");
         }
         return state;
-    }
-
-    private void logFailure(RefreshLog.Attempt attempt, QueryException failure) {
-        try (Write write = store.write(schema -> List.of(), new Cancellation())) {
-            attempt.record(write, 0, 0, String.valueOf(failure.getMessage()));
-            write.commit();
-        } catch (QueryException another) {
-            failure.addSuppressed(another);
-        }
     }
 }

@@ -41,10 +41,10 @@ public final class ResidentViews {
         Checkpoint checkpoint = read.lag().checkpoint();
         if (read.route() != ViewRead.Route.FRESH
                 || checkpoint == null
-                || checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) > MOST_ROWS) {
+                || read.view().usesClock() || checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) > MOST_ROWS) {
             return false;
         }
-        Plan result = requireNonNull(read.view().staged()).result();
+        Plan result = read.view().staged().result();
         Optional<RowEvaluator> evaluator = RowEvaluator.of(plan, result);
         List<List<@Nullable Object>> rows =
                 evaluator.isEmpty() ? null : rows(read.view().view().id(), result, checkpoint, cancellation);

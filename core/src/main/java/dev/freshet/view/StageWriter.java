@@ -1,105 +1,166 @@
 package dev.freshet.view;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.ArrayList;
 import dev.freshet.catalog.Checkpoint;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.engine.Transaction;
-import dev.freshet.incremental.Evaluator;
+import java.util.Collections;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.catalog.HiddenColumn;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import dev.freshet.incremental.Pending;
-import dev.freshet.incremental.Stage;
-import dev.freshet.incremental.StagedView;
+import dev.freshet.incremental.PendingStages;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.RemovedRows;
+import dev.freshet.incremental.Stage;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.engine.Transaction;
+import java.util.function.UnaryOperator;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.storage.Write;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-
-/** Writes a managed view's stages, under the view's lock. */
+/**
+ * Writes a managed view's stages and its checkpoint, under the view's lock. The exposed stages are versioned as a table is,
+ * under the view's id, so that views and streams above can follow their changes.
+ */
 public final class StageWriter {
-    /** The rows in each stage afterwards, and the work done. */
-    record Outcome(List<Long> stageRows, long readRows, long writtenRows) {}
+    /** A stage is compacted once this share of its rows has been replaced, which bounds both waste and rewriting. */
+    private static final double MOST_REPLACED = 0.25;
+
+    private static final long LEAST_REPLACED = 1000;
 
     private final Write write;
     private final Transaction transaction;
     private final CompiledView view;
-    private final StagedView staged;
+    private final List<Stage> stages;
+    private final TableVersion version;
+    private final boolean isFollowed;
+    private long added;
+    private long removed;
+    private long written;
 
     StageWriter(Write write, CompiledView view) {
         write.requireLocked(view.view());
         this.write = write;
         this.transaction = write.transaction();
         this.view = view;
-        this.staged = requireNonNull(view.staged());
+        this.stages = view.staged().stages();
+        this.version = write.state().version(view.id());
+        this.isFollowed = write.schema().isFollowed(view.view().name());
     }
 
     /** Drops whatever stages the view has. */
     public static void drop(Write write, ViewDefinition view) {
         write.requireLocked(view);
-        int stages = write.state()
-                .checkpoint(view.id())
-                .map(checkpoint -> checkpoint.stageRows().size())
-                .orElse(0);
-        IntStream.range(0, stages)
-                .forEach(stage -> write.transaction().dropTable(ViewDefinition.stageName(view.id(), stage)));
-    }
-
-    /** Stores the rows in order again, without the space of replaced ones. The checkpoint stays. */
-    public static void compact(Write write, CompiledView view) {
-        if (Lag.of(view, write.state()).checkpoint() != null) {
-            StageWriter writer = new StageWriter(write, view);
-            writer.staged
-                    .stages()
-                    .forEach(stage ->
-                            write.transaction().rewriteTable(stage.scan(), writer.ordered(stage, stage.scan())));
-        }
-    }
-
-    private Plan ordered(Stage stage, Plan rows) {
-        return Plans.sort(rows, stage.equals(staged.last()) ? view.order() : stage.order());
-    }
-
-    Outcome rebuild(Lag lag) {
-        drop(write, view.view());
-        List<Long> rows = new ArrayList<>();
-        for (Stage stage : staged.stages()) {
-            transaction.createTable(stage.scan());
-            rows.add(transaction.insert(stage.scan(), ordered(stage, stage.build())));
-        }
-        return new Outcome(
-                rows, lag.sourceRows(), rows.stream().mapToLong(Long::longValue).sum());
-    }
-
-    Outcome applyChange(Lag lag) {
-        Checkpoint checkpoint = requireNonNull(lag.checkpoint());
-        // Every stage's change is evaluated before any is applied, since a later one reads an earlier one's old rows.
-        List<Pending> changes = staged.pending(checkpoint, write.state(), new Evaluator() {
-            @Override
-            public Plan share(Plan plan) {
-                return transaction.materialize(plan);
-            }
-
-            @Override
-            public List<List<@Nullable Object>> probe(Plan plan) {
-                return transaction.rows(plan);
-            }
+        write.state().checkpoint(view.id()).ifPresent(checkpoint -> {
+            IntStream.range(0, checkpoint.stageRows().size()).forEach(stage -> write.transaction().dropTable(ViewDefinition.stageName(view.id(), stage)));
+            checkpoint.exposed().forEach(stage -> write.transaction().dropTable(TableDefinition.removedName(ViewDefinition.stageName(view.id(), stage))));
         });
-        List<Long> rows = new ArrayList<>();
-        long written = 0;
-        for (int i = 0; i < changes.size(); i++) {
-            Pending change = changes.get(i);
-            long removed = transaction.deleteMatching(change.stored(), change.keys(), change.touched(), change.keys());
-            long added =
-                    transaction.insert(change.stored(), ordered(staged.stages().get(i), change.added()));
-            rows.add(checkpoint.stageRows().get(i) - removed + added);
-            written += added;
+    }
+
+    /** Stores the rows in order again, without the space of replaced ones. This is no change. */
+    public static void compact(Write write, CompiledView view) {
+        Checkpoint checkpoint = Lag.of(view, write.state()).checkpoint();
+        if (checkpoint != null) {
+            StageWriter writer = new StageWriter(write, view);
+            writer.stages.forEach(writer::compact);
+            write.change(state -> state.withCheckpoint(view.id(), checkpoint.compacted()));
         }
-        return new Outcome(
-                rows,
-                lag.pendingRows()
-                        + changes.stream().mapToLong(Pending::rereadRows).sum(),
-                written);
+    }
+
+    private void compact(Stage stage) {
+        Plan.Scan table = versioned(stage);
+        transaction.rewriteTable(table, Plans.sort(table, view.order(stage)));
+    }
+
+    private static Plan.Scan versioned(Stage stage) {
+        return stage.scan().with(HiddenColumn.WRITTEN.column(), HiddenColumn.WRITTEN.storedName());
+    }
+
+    private Expression nextVersion() {
+        return Expressions.literal(version.version() + 1);
+    }
+
+    /** The rows in all the stages that were written. */
+    long writtenRows() {
+        return written;
+    }
+
+    /** Storage of the same layout gives up its rows as any change would, so what follows the view need not rebuild. */
+    void rebuild(Lag lag, Instant start) {
+        boolean sameLayout = lag.checkpoint() != null;
+        if (!sameLayout) {
+            drop(write, view.view());
+            view.exposed().forEach(stage -> transaction.createTable(RemovedRows.scan(versioned(stage))));
+        }
+        List<Long> rows = new ArrayList<>();
+        for (Stage stage : stages) {
+            if (sameLayout) {
+                log(stage, UnaryOperator.identity());
+            }
+            transaction.createTable(versioned(stage));
+            rows.add(insert(stage, stage.build()));
+        }
+        removed = version.rows();
+        publish(sameLayout, rows, Collections.nCopies(rows.size(), 0L), start);
+    }
+
+    void applyChange(Checkpoint checkpoint, Instant start) {
+        PendingStages pending = new PendingStages(view.staged(), checkpoint, write.state(), new TransactionEvaluator(transaction), scan -> Optional.empty(), false);
+        List<Pending> changes = stages.stream().map(stage -> pending.of(stage.scan().table())).toList();
+        List<Long> rows = new ArrayList<>(checkpoint.stageRows());
+        List<Long> replaced = new ArrayList<>(checkpoint.replacedRows());
+        // The last stage goes first, since its change may still read the old rows of the earlier ones.
+        for (int i = stages.size() - 1; i >= 0; i--) {
+            Pending change = changes.get(i);
+            Stage stage = stages.get(i);
+            log(stage, old -> change.matching(Plan.Join.Kind.SEMI, old));
+            long gone = transaction.deleteMatching(stage.scan(), change.keys(), change.touched(), change.keys());
+            long come = insert(stage, change.added());
+            removed += view.exposed().contains(stage) ? gone : 0;
+            rows.set(i, rows.get(i) - gone + come);
+            replaced.set(i, replaced.get(i) + (view.order(stage).isEmpty() ? gone : Math.max(gone, come)));
+            if (replaced.get(i) > Math.max(LEAST_REPLACED, (long) (MOST_REPLACED * (double) rows.get(i)))) {
+                compact(stage);
+                replaced.set(i, 0L);
+            }
+        }
+        publish(true, rows, replaced, start);
+    }
+
+    private long insert(Stage stage, Plan rows) {
+        if (Plans.isEmpty(rows)) {
+            return 0;
+        }
+        Plan stamped = Plans.extend(rows, Map.of(HiddenColumn.WRITTEN.column(), nextVersion()));
+        long count = transaction.insert(versioned(stage), Plans.sort(stamped, view.order(stage)));
+        written += count;
+        added += view.exposed().contains(stage) ? count : 0;
+        return count;
+    }
+
+    /** Keeps the stored rows that the function picks, which are about to go, if anything follows them. */
+    private void log(Stage stage, UnaryOperator<Plan> doomed) {
+        if (isFollowed && view.exposed().contains(stage)) {
+            Plan.Scan table = versioned(stage);
+            transaction.insert(RemovedRows.scan(table), RemovedRows.stamp(doomed.apply(table), nextVersion(), write.now()));
+        }
+    }
+
+    private void publish(boolean keepsHistory, List<Long> rows, List<Long> replaced, Instant start) {
+        Checkpoint checkpoint = new Checkpoint(
+                view.fingerprint(),
+                view.versions(write.state()),
+                List.copyOf(rows),
+                start.toEpochMilli(),
+                List.copyOf(replaced),
+                view.exposed().stream().map(stages::indexOf).toList());
+        TableVersion next = keepsHistory && added + removed == 0 ? version : version.next(added, removed, keepsHistory && isFollowed, write.now());
+        TableVersion published = keepsHistory ? next : next.forgetting(next.version(), 0);
+        write.change(state -> state.withCheckpoint(view.id(), checkpoint).withVersion(view.id(), published));
     }
 }

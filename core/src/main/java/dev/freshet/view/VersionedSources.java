@@ -1,5 +1,6 @@
 package dev.freshet.view;
 
+import java.util.function.Function;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.analyze.Sources;
@@ -14,15 +15,20 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Lets the analyzer read only what has versions. A managed view stands for its query. */
-public record VersionedSources(Snapshot snapshot) implements Sources {
+/**
+ * Lets the analyzer read only what has versions.
+ *
+ * @param views gives a managed view's rows, or nothing if it is to stand for its query
+ */
+public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optional<Plan>> views) implements Sources {
     static final String POINTER =
             " A managed view must equal its query at any time. Use a plain view, or a schedule (REFRESH EVERY)";
 
-    @Override
-    public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
-        return Optional.empty();
+    public VersionedSources(Snapshot snapshot) {
+        this(snapshot, view -> Optional.empty());
     }
+
+    @Override public Optional<Plan> managedView(ViewDefinition view, Settings settings) { return views.apply(view); }
 
     @Override
     public Optional<Plan> systemTable(String name) {

@@ -1,19 +1,15 @@
 package dev.freshet.view;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.freshet.catalog.State;
+import java.time.Duration;
+import dev.freshet.incremental.Estimate;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.incremental.Evaluator;
-import dev.freshet.incremental.StagedView;
-import dev.freshet.plan.Plan;
-import dev.freshet.storage.Snapshot;
-import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-
-/** How one statement reads one managed view, and why. */
-public record ViewRead(CompiledView view, Lag lag, Route route, String reason) {
+import dev.freshet.catalog.State;
+/**
+ * How one statement reads one managed view, and why.
+ *
+ * @param cost is the estimate for a read that was chosen by it, and otherwise 0
+ */
+public record ViewRead(CompiledView view, Lag lag, Route route, String reason, double cost) {
     public enum Route {
         FRESH("Fresh"),
         HYBRID("Hybrid"),
@@ -35,41 +31,47 @@ public record ViewRead(CompiledView view, Lag lag, Route route, String reason) {
     public static ViewRead choose(CompiledView view, State state, QuerySettings.ReadMode mode) {
         Lag lag = Lag.of(view, state);
         if (mode == QuerySettings.ReadMode.LIVE) {
-            return new ViewRead(view, lag, Route.LIVE, "view_read_mode asks for the query");
+            return new ViewRead(view, lag, Route.LIVE, "view_read_mode asks for the query", 0);
         }
         if (lag.kind() == Lag.Kind.CURRENT) {
-            return new ViewRead(view, lag, Route.FRESH, lag.reason());
+            return new ViewRead(view, lag, Route.FRESH, lag.reason(), 0);
         }
         if (mode == QuerySettings.ReadMode.STORED && lag.checkpoint() != null) {
-            return new ViewRead(view, lag, Route.STORED, "view_read_mode accepts a stale answer; " + lag.reason());
+            return new ViewRead(view, lag, Route.STORED, "view_read_mode accepts a stale answer; " + lag.reason(), 0);
         }
         if (lag.kind() != Lag.Kind.BEHIND) {
-            return new ViewRead(view, lag, Route.LIVE, lag.reason());
+            return new ViewRead(view, lag, Route.LIVE, lag.reason(), 0);
         }
-        return mode == QuerySettings.ReadMode.HYBRID || lag.changeIsCheaper()
-                ? new ViewRead(view, lag, Route.HYBRID, lag.reason())
-                : new ViewRead(view, lag, Route.LIVE, "the query is cheaper than the change: " + lag.reason());
+        if (mode == QuerySettings.ReadMode.HYBRID) {
+            return new ViewRead(view, lag, Route.HYBRID, lag.reason(), 0);
+        }
+        for (CompiledView each : view.fromTheBottom()) {
+            if (each.id() != view.id() && Lag.of(each, state).needsRefresh() && byCost(each, lag, state).route == Route.LIVE) {
+                return new ViewRead(view, lag, Route.LIVE, "the view below, %s, is read Live".formatted(each.view().name()), 0);
+            }
+        }
+        return byCost(view, lag, state);
     }
 
-    /** The view's columns from its storage, or nothing if its query is to be run. A read writes nothing. */
-    public Optional<Plan> plan(Snapshot snapshot) {
-        if (route == Route.LIVE) {
-            return Optional.empty();
-        }
-        StagedView staged = requireNonNull(view.staged());
-        if (route != Route.HYBRID) {
-            return Optional.of(staged.result());
-        }
-        return Optional.of(staged.hybrid(requireNonNull(lag.checkpoint()), snapshot.state(), new Evaluator() {
-            @Override
-            public Plan share(Plan plan) {
-                return new Plan.Shared(plan);
-            }
+    private static ViewRead byCost(CompiledView view, Lag lag, State state) {
+        Estimate estimate = Costs.of(view, state);
+        double hybrid = estimate.hybrid(estimate.resultRows());
+        PastRuns.Verdict verdict = view.reads().choose(hybrid, estimate.live());
+        String reason = lag.reason() + "; " + verdict.reason();
+        return verdict.prefersChange()
+                ? new ViewRead(view, lag, Route.HYBRID, reason, hybrid)
+                : new ViewRead(view, lag, Route.LIVE, "the query is cheaper than the change: " + reason, estimate.live());
+    }
 
-            @Override
-            public List<List<@Nullable Object>> probe(Plan plan) {
-                return snapshot.transaction().rows(plan);
-            }
-        }));
+    /** Tells later choices how long this read took to give its first row. */
+    public void took(Duration time) {
+        if (cost > 0) {
+            view.reads().record(route == Route.HYBRID, cost, time);
+        }
+    }
+
+    /** A line for EXPLAIN. */
+    public String describe() {
+        return "View %s: %s (%s)".formatted(view.view().name(), route, reason);
     }
 }

@@ -10,13 +10,12 @@ import java.util.stream.Stream;
 
 /** A new database that remembers its statements, so that they can be given as a script. */
 final class Transcript implements AutoCloseable {
-    private static final String NO_REWRITE = "enable_materialized_view_rewrite = 0";
+    private static final String PLAINLY = " SETTINGS view_read_mode = 'live', enable_materialized_view_rewrite = 0";
 
     private final Freshet freshet = Freshet.temporary();
     private final Session session = freshet.session();
     private final List<String> statements = new ArrayList<>();
-    private final String plainSettings =
-            " SETTINGS view_read_mode = 'live'" + (knows(NO_REWRITE) ? ", " + NO_REWRITE : "");
+    
 
     Result run(String statement) {
         statements.add(statement);
@@ -29,7 +28,7 @@ final class Transcript implements AutoCloseable {
     }
 
     String plainQuery(Relation query) {
-        return Named.onTables(query) + plainSettings;
+        return Named.onTables(query) + PLAINLY;
     }
 
     /** For a question that changes nothing, and that a script can do without. */
@@ -41,14 +40,7 @@ final class Transcript implements AutoCloseable {
         return Stream.concat(statements.stream(), Stream.of(last)).toList();
     }
 
-    private boolean knows(String setting) {
-        try {
-            session.execute("SELECT 1 SETTINGS " + setting);
-            return true;
-        } catch (QueryException unknown) {
-            return false;
-        }
-    }
+    
 
     @Override
     public void close() {

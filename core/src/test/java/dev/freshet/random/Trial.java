@@ -12,8 +12,7 @@ import java.util.Set;
 
 /** Plays a scenario on a new database and checks it. A query that has failed takes no further part. */
 final class Trial {
-    /** Whether a built view whose history is whole must never read Live or rebuild. */
-    private static final boolean REQUIRE_INCREMENTAL = false;
+    
 
     private final Transcript db;
     private final Tally tally;
@@ -131,7 +130,7 @@ final class Trial {
                 .orElse(plan);
         String kind = path.replaceAll("(?s).*?: (\\w+).*", "$1");
         tally.count("reads " + kind + (kind.equals("Live") ? excuse(view) : ""));
-        if (REQUIRE_INCREMENTAL && kind.equals("Live") && excuse(view).isEmpty()) {
+        if ( kind.equals("Live") && excuse(view).isEmpty()) {
             fail(step, Failure.Symptom.NOT_HYBRID, path, "EXPLAIN " + query);
         }
     }
@@ -144,30 +143,23 @@ final class Trial {
         String entry = db.ask(question);
         String strategy = entry.replaceAll("(?s)\t.*", "");
         tally.count("refreshes " + strategy + (strategy.equals("Full") ? excuse(view) : ""));
-        if (REQUIRE_INCREMENTAL && strategy.equals("Full") && excuse(view).isEmpty()) {
+        if ( strategy.equals("Full") && excuse(view).isEmpty()) {
             fail(step, Failure.Symptom.NOT_INCREMENTAL, entry, question);
         }
         cut.remove(view);
         refreshed.add(view);
     }
 
-    /** A rebuild may cut the history that the views above it, or above its own inputs, depend on. */
+    
     private void rebuild(Step step, Named view) {
         db.run("REFRESH MATERIALIZED VIEW " + view.name() + " FULL");
-        views.forEach((other, owner) -> {
-            if (owner.equals(step.owner()) && !reads(view, other)) {
-                cut.add(other);
-            }
-        });
+        
         cut.remove(view);
     }
 
-    /** Why the view may run its query, or nothing. Not every filter on the clock can wait until the read. */
+    /** Why the view may run its query, or nothing.  */
     private String excuse(Named view) {
-        if (cut.contains(view)) {
-            return ", behind a cut";
-        }
-        return Expressions.readsClock(view) ? ", with a rolling filter" : "";
+        return cut.contains(view) ? ", behind a cut" : "";
     }
 
     private void rewrite(Step step, Relation relation) {

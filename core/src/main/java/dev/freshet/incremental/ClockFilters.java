@@ -1,0 +1,64 @@
+package dev.freshet.incremental;
+
+import dev.freshet.plan.Column;
+import dev.freshet.function.Environment;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.function.Functions;
+import java.util.HashMap;
+import java.time.Instant;
+import dev.freshet.function.Invocation;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.function.Stability;
+/** Conditions that use now() or today(), which hold for one statement only and so are never stored. */
+public final class ClockFilters {
+    private ClockFilters() {}
+
+    public static boolean usesClock(Expression expression) {
+        return Expressions.has(expression, Stability.STATEMENT);
+    }
+
+    static List<Expression> among(Expression condition) {
+        return Expressions.conjuncts(condition).stream().filter(ClockFilters::usesClock).toList();
+    }
+
+    static Expression without(Expression condition) {
+        return usesClock(condition)
+                ? Expressions.and(Expressions.conjuncts(condition).stream().filter(conjunct -> !usesClock(conjunct)).toList())
+                : condition;
+    }
+
+    /** The conditions on a node's outputs. What they compare with the clock is added to those, unless it follows from them. */
+    static List<Expression> restate(List<Expression> conditions, Map<Column, Expression> outputs) {
+        Map<Expression, Expression> names = new HashMap<>();
+        outputs.forEach((column, value) -> names.putIfAbsent(value, column));
+        names.keySet().removeIf(value -> Expressions.columns(value).isEmpty());
+        List<Expression> compared = conditions.stream().flatMap(condition -> Expressions.largestParts(condition, part -> !usesClock(part))).toList();
+        for (Expression value : compared) {
+            if (!outputs.keySet().containsAll(Expressions.columns(Expressions.replace(value, names)))) {
+                Column column = new Column("compared", value.type());
+                outputs.put(column, value);
+                names.put(value, column);
+            }
+        }
+        return conditions.stream().map(condition -> Expressions.replace(condition, names)).toList();
+    }
+
+    /** The plan with the clock set to the statement's time. */
+    public static Plan at(Plan plan, Instant now) {
+        Environment environment = new Environment(Environment.INTERNAL.settings(), Environment.INTERNAL.database(), now);
+        return Plans.mapBelow(plan, below -> at(below, now)).map(input -> input, expression -> at(expression, environment));
+    }
+
+    private static Expression at(Expression expression, Environment environment) {
+        if (expression instanceof Expression.Call call && call.stability() == Stability.STATEMENT) {
+            Invocation invocation = new Invocation(call.name(), Expressions.terms(call.children()), false, environment, index -> Optional.empty());
+            return new Expression.Call(call.name(), call.children(), Functions.scalar(call.name()).bind(invocation), call.stability());
+        }
+        return expression.withChildren(expression.children().stream().map(child -> at(child, environment)).toList());
+    }
+}

@@ -1,0 +1,107 @@
+package dev.freshet.incremental;
+
+import java.util.Collection;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.util.OptionalLong;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.Set;
+import dev.freshet.plan.SortKey;
+import java.util.stream.Stream;
+import dev.freshet.type.Types;
+import java.util.function.UnaryOperator;
+import dev.freshet.plan.WindowCall;
+import static java.util.Objects.requireNonNull;
+/** Compiles a window or a limit into a stage. */
+final class WindowCompiler {
+    private final Map<Column, Expression> computed = new LinkedHashMap<>();
+    private final Map<Expression, Column> names = new HashMap<>();
+    private final Function<List<Column>, Plan.Scan> tables;
+
+    /** The function gives the new stage's table. */
+    WindowCompiler(Function<List<Column>, Plan.Scan> tables) {
+        this.tables = tables;
+    }
+
+    /** The values by which all the calls are partitioned. */
+    static List<Expression> keys(Plan.Windowed window) {
+        return window.calls().values().iterator().next().partitionBy().stream()
+                .distinct()
+                .filter(key -> window.calls().values().stream().allMatch(call -> call.partitionBy().contains(key)))
+                .toList();
+    }
+
+    /** The greatest number that a filter lets through, if the window does nothing but number rows. */
+    static OptionalLong bound(Plan.Windowed window, List<Expression> conditions) {
+        Map.Entry<Column, WindowCall> only = window.calls().entrySet().iterator().next();
+        if (window.calls().size() > 1 || !Set.of("row_number()", "rank()").contains(only.getValue().call().template())) {
+            return OptionalLong.empty();
+        }
+        return conditions.stream()
+                .filter(condition -> Stream.of("less", "lessOrEquals", "equals").anyMatch(name -> Expressions.isCall(condition, name)))
+                .map(Expression::children)
+                .filter(sides -> isNumber(sides.get(0), only.getKey()))
+                .flatMapToLong(sides -> sides.get(1) instanceof Expression.Literal limit && limit.value() instanceof Long last ? LongStream.of(last) : LongStream.empty())
+                .min();
+    }
+
+    private static boolean isNumber(Expression value, Column number) {
+        return value.equals(number)
+                || (value instanceof Expression.Call call
+                        && Set.of("row_number", "rank", "tidy").contains(call.name().toLowerCase(Locale.ROOT))
+                        && isNumber(call.children().get(0), number));
+    }
+
+    private Column name(Expression value) {
+        return names.computeIfAbsent(value, key -> Plans.name(key, computed));
+    }
+
+    /**
+     * @param sort is the order in which the input's rows must reach the windows, if any
+     * @param wanted are those of the window's columns that must be stored
+     */
+    Stage compile(Plan.Windowed window, List<SortKey> sort, Collection<Column> wanted, OptionalLong bound) {
+        List<Column> keys = keys(window).stream().map(this::name).toList();
+        Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> new WindowCall(
+                call.call(),
+                call.partitionBy().stream().<Expression>map(this::name).toList(),
+                call.orderBy().stream().map(key -> key.map(this::name)).toList(),
+                call.frame()));
+        Column number = calls.keySet().iterator().next();
+        WindowCall first = requireNonNull(calls.get(number));
+        // The same window as the first call's, so that DuckDB sorts once.
+        WindowCall numbering = WindowCall.rowNumber(List.copyOf(keys), first.orderBy());
+        Column place = first.equals(numbering) ? number : new Column("place", Types.INT64);
+        calls.put(place, numbering);
+        List<Column> sorted = first.orderBy().stream().map(key -> (Column) key.expression()).toList();
+        boolean merges = bound.isPresent() && sort.isEmpty() && !(window.input() instanceof Plan.Arrival);
+        List<Column> stored = Stream.of(keys, List.of(place), merges ? sorted : List.<Column>of(), List.copyOf(wanted)).flatMap(List::stream).distinct().toList();
+
+        Plan input = window.input() instanceof Plan.Arrival arrival && computed.values().stream().allMatch(value -> Expressions.isOn(value, arrival.input()))
+                ? arrival.withInput(Plans.extend(arrival.input(), computed))
+                : Plans.extend(window.input(), computed);
+        UnaryOperator<Plan> body = rows -> {
+            Plan ready = sort.isEmpty() ? rows : new Plan.Sort(rows, sort);
+            if (bound.isEmpty()) {
+                return Plans.select(new Plan.Windowed(ready, calls), stored);
+            }
+            if (keys.isEmpty() && place.equals(number)) {
+                ready = new Plan.Limit(first.orderBy().isEmpty() ? ready : new Plan.Sort(ready, first.orderBy()), Math.max(0, bound.getAsLong()), 0);
+            }
+            return Plans.select(Plans.filter(new Plan.Windowed(ready, calls), Expressions.call("lessOrEquals", number, Expressions.literal(bound.getAsLong()))), stored);
+        };
+        Plan.Scan scan = tables.apply(stored);
+        return merges
+                ? new TopStage(new WindowStage(scan, Plans.select(input, stored.stream().filter(input.columns()::contains).toList()), keys, place, body), sorted)
+                : new WindowStage(scan, input, keys, place, body);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.freshet.statement;
+
+import dev.freshet.analyze.Analyzer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Query;
+import dev.freshet.view.QueryRewriter;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.storage.Snapshot;
+import java.util.stream.Stream;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.view.ViewRead;
+import dev.freshet.view.ViewReader;
+/** Plans one SELECT: it chooses how each view is read, and answers what it can of the rest from views. */
+final class QueryPlanner {
+    private final Snapshot snapshot;
+    private final Analyzer analyzer;
+    private final Query query;
+    private final @Nullable QueryRewriter rewriter;
+    private final List<ViewRead> reads = new ArrayList<>();
+    private final List<Plan> ofViews = new ArrayList<>();
+    private final QuerySettings.ReadMode mode;
+    private boolean takesShortcuts;
+
+    /** @param plainly leaves out rewrites and pending changes */
+    QueryPlanner(Execution execution, Snapshot snapshot, Query query, boolean plainly) {
+        this.snapshot = snapshot;
+        this.query = query;
+        Settings settings = execution.settings();
+        mode = settings.get(QuerySettings.VIEW_READ_MODE);
+        ViewReader reader = execution.viewReader(snapshot);
+        analyzer = execution.analyzer(snapshot, read -> {
+            reads.add(read);
+            boolean isHybrid = read.route() == ViewRead.Route.HYBRID;
+            takesShortcuts |= isHybrid;
+            Optional<Plan> plan = plainly && isHybrid ? Optional.empty() : reader.plan(read);
+            plan.ifPresent(ofViews::add);
+            return plan;
+        });
+        rewriter = !plainly && settings.get(QuerySettings.VIEW_REWRITE) ? new QueryRewriter(snapshot, execution.instance().views(), reader, mode) : null;
+    }
+
+    boolean hasTotals() {
+        return query instanceof Query.Select select && select.totals();
+    }
+
+    Plan rows() {
+        return rewritten(hasTotals() ? analyzer.withTotals((Query.Select) query, false) : analyzer.query(query));
+    }
+
+    Plan totals() {
+        return rewritten(analyzer.withTotals((Query.Select) query, true));
+    }
+
+    private Plan rewritten(Plan plan) {
+        // A plain view, or a managed one that is read Live, may name the tables for the query.
+        boolean readsTables = reads.stream().anyMatch(read -> read.route() == ViewRead.Route.LIVE)
+                || analyzer.named().stream().anyMatch(name -> !(snapshot.schema().find(name).orElse(null) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED));
+        if (rewriter == null || !readsTables ) {
+            return plan;
+        }
+        boolean before = takesShortcuts;
+        takesShortcuts = true;
+        Plan result = rewriter.rewrite(plan, ofViews);
+        takesShortcuts = before || !rewriter.used().isEmpty();
+        return result;
+    }
+
+    /** The views that the query names. */
+    List<ViewRead> reads() {
+        return reads;
+    }
+
+    /** Whether a failure may be that of a view's plan alone, which can meet rows and columns that the query leaves out. */
+    boolean mayDoBetterPlainly() {
+        return takesShortcuts && mode != QuerySettings.ReadMode.HYBRID;
+    }
+
+    List<String> describe() {
+        return Stream.concat(reads.stream().map(ViewRead::describe), rewriter == null ? Stream.empty() : rewriter.describe().stream()).distinct().toList();
+    }
+}

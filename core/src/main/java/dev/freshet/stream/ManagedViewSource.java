@@ -1,0 +1,61 @@
+package dev.freshet.stream;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.incremental.ChangeRules;
+import dev.freshet.view.CompiledView;
+import dev.freshet.view.Lag;
+import dev.freshet.plan.LiftSorts;
+import java.util.Map;
+import java.util.Optional;
+import dev.freshet.plan.PruneColumns;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.error.QueryException;
+import dev.freshet.incremental.RowIdentities;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.StreamOffset;
+import dev.freshet.catalog.TableVersion;
+import java.util.TreeMap;
+import dev.freshet.view.ViewReader;
+import static java.util.Objects.requireNonNull;
+/**
+ * A managed view's changes since an offset, which is a version of its storage. A read adds the pending change, and a
+ * consumer refreshes the view first, so the stream follows the view's query however far the storage lags.
+ */
+record ManagedViewSource(CompiledView view, State state, ViewReader reader, boolean appendOnly) implements StreamSource {
+    ManagedViewSource {
+        if (view.usesClock()) {
+            throw new QueryException(BAD_ARGUMENTS, "A stream cannot follow %s, whose rows also change with the clock".formatted(view.view().name()));
+        }
+    }
+
+    @Override
+    public StreamOffset end() {
+        if (Lag.of(view, state).needsRefresh()) {
+            throw new IllegalStateException(view.view().name() + " must be refreshed before an offset is taken");
+        }
+        return new StreamOffset(new TreeMap<>(Map.of(view.id(), state.version(view.id()))), null);
+    }
+
+    @Override
+    public Optional<String> staleness(StreamOffset offset) {
+        QualifiedName name = view.view().name();
+        TableVersion from = offset.versions().get(view.id());
+        if (from == null) {
+            return Optional.of("another view has taken the name " + name);
+        }
+        return Lag.of(view, state).checkpoint() == null || from.version() < state.version(view.id()).historyFrom()
+                ? Optional.of("the history of %s was cut, as by a swapped table, a retyped column or change_retention".formatted(name))
+                : Optional.empty();
+    }
+
+    @Override
+    public ChangedRows since(StreamOffset offset) {
+        TableVersion from = requireNonNull(offset.versions().get(view.id()));
+        return ViewRows.of(
+                view.view(),
+                LiftSorts.dropped(PruneColumns.copy(view.staged().result())),
+                new RowIdentities(view.staged()::find),
+                new ChangeRules(scan -> reader.pending(view, scan).orElseThrow().since(scan, from, state.version(view.id())), reader.evaluator()),
+                appendOnly);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.freshet.stream;
+
+import dev.freshet.analyze.Analyzer;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.incremental.Change;
+import dev.freshet.incremental.ChangeRules;
+import dev.freshet.function.Environment;
+import dev.freshet.incremental.Evaluator;
+import dev.freshet.sql.From;
+import dev.freshet.plan.LiftSorts;
+import dev.freshet.plan.Normalizer;
+import java.util.Optional;
+import dev.freshet.plan.Plan;
+import dev.freshet.error.QueryException;
+import dev.freshet.incremental.RowIdentities;
+import dev.freshet.storage.Snapshot;
+import java.util.SortedMap;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.StreamOffset;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import java.util.TreeMap;
+import dev.freshet.view.VersionedSources;
+import dev.freshet.catalog.ViewDefinition;
+import static java.util.Objects.requireNonNull;
+/** The changes of a plain view, or of a triggered view's target, worked out from those of its tables. Nothing is stored. */
+record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator evaluator, boolean appendOnly) implements StreamSource {
+    static PlainViewSource of(ViewDefinition view, Snapshot snapshot, Evaluator evaluator, boolean appendOnly) {
+        Plan plan = new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)).relation(new From.Table(view.name().syntax(), null, false));
+        Plan rows = LiftSorts.dropped(Normalizer.of(plan));
+        if (!ChangeRules.cover(rows)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "A stream can follow the plain view %s only if it just filters, joins and combines rows. Make it a materialized view without TO or ENGINE"
+                            .formatted(view.name()));
+        }
+        return new PlainViewSource(view, rows, snapshot.state(), evaluator, appendOnly);
+    }
+
+    @Override
+    public StreamOffset end() {
+        SortedMap<Long, TableVersion> versions = new TreeMap<>();
+        state.schema().under(view).forEach(source -> versions.put(source.id(), source instanceof TableDefinition ? state.version(source.id()) : TableVersion.NEW));
+        return new StreamOffset(versions, null);
+    }
+
+    @Override
+    public Optional<String> staleness(StreamOffset offset) {
+        SortedMap<Long, TableVersion> now = end().versions();
+        if (!now.keySet().equals(offset.versions().keySet())) {
+            return Optional.of("%s, or something that it reads, was replaced".formatted(view.name()));
+        }
+        return offset.versions().entrySet().stream().anyMatch(from -> from.getValue().version() < requireNonNull(now.get(from.getKey())).historyFrom())
+                ? Optional.of("rows removed from the tables of %s since its offset were not kept, as after change_retention".formatted(view.name()))
+                : Optional.ofNullable(offset.cut());
+    }
+
+    @Override
+    public ChangedRows since(StreamOffset offset) {
+        ChangeRules rules = new ChangeRules(scan -> Change.ofTable(scan, requireNonNull(offset.versions().get(scan.tableId())), state.version(scan.tableId())), evaluator);
+        return ViewRows.of(view, rows, new RowIdentities(table -> Optional.empty()), rules, appendOnly);
+    }
+}
