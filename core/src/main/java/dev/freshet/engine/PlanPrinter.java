@@ -1,5 +1,7 @@
 package dev.freshet.engine;
 
+import java.util.function.UnaryOperator;
+import dev.freshet.plan.WindowCall;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -252,10 +254,17 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     public SelectBlock window(Plan.Windowed window) {
         Set<Column> columns = neededAnd(window.expressions());
         SelectBlock block = input(window.input(), columns, window.expressions(), PlanPrinter::isUnordered);
-        Map<Expression, String> items = SqlPrinter.passedOn(block, window.input(), needed);
-        window.calls().forEach((column, call) -> items.put(column, in(block).window(call)));
-        return printer.close(block, items, "", outer);
-    }
+        // In a window's keys DuckDB takes neither a call that can raise an error nor a correlated subquery.
+        Map<Column, Expression> ahead = new LinkedHashMap<>();
+        UnaryOperator<Expression> plain = key -> Expressions.hasSubquery(key) || in(block).value(key).contains("error(") ? Plans.name(key, ahead) : key;
+        Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> call.mapKeys(plain));
+        Map<Expression, String> passed = SqlPrinter.passedOn(block, window.input(), columns);
+        ahead.forEach((column, key) -> passed.put(column, in(block).value(key)));
+        boolean mustClose = !ahead.isEmpty() || passed.values().stream().anyMatch(sql -> sql.contains("error("));
+        SelectBlock rows = mustClose ? printer.close(block, passed, "", outer) : block;
+        Map<Expression, String> items = SqlPrinter.passedOn(rows, window.input(), needed);
+        calls.forEach((column, call) -> items.put(column, in(rows).window(call)));
+        return printer.close(rows, items, "", outer); }
 
     @Override
     public SelectBlock unnest(Plan.Unnest unnest) {

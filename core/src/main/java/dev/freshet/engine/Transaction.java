@@ -162,7 +162,7 @@ public final class Transaction implements AutoCloseable {
 
     /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
     public long deleteMatching(Plan.Scan table, List<Column> keys, Plan other, List<Column> otherKeys) {
-        Plan using = Plans.fresh(Plans.select(other, otherKeys));
+        Plan using = Plans.copies(other, otherKeys);
         return Plans.isEmpty(other)
                 ? 0
                 : execute(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns())));

@@ -38,7 +38,7 @@ record GroupState(Column column, Rule rule, String merger, @Nullable GroupState 
         UPPER_BOUND
     }
 
-    private static final Set<String> MERGEABLE = Set.of("list($1)", Accumulator.ANY_ORDER, "list(DISTINCT $1)", "first($1)", "last($1)", "bit_and($1)", "bit_or($1)", "bit_xor($1)");
+    private static final Set<String> MERGEABLE = Set.of("list($1)", Accumulator.ANY_ORDER, "list(DISTINCT $1)", "first($1)", "last($1)", "bit_and($1)", "bit_or($1)", "bit_xor($1)", "sum($1)", "arg_min($1, struct_extract($1, 'f2'))", "arg_max($1, struct_extract($1, 'f2'))");
 
     GroupState(Column column, Rule rule) {
         this(column, rule, "", null);

@@ -71,11 +71,7 @@ final class WindowCompiler {
      */
     Stage compile(Plan.Windowed window, List<SortKey> sort, Collection<Column> wanted, OptionalLong bound) {
         List<Column> keys = keys(window).stream().map(this::name).toList();
-        Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> new WindowCall(
-                call.call(),
-                call.partitionBy().stream().<Expression>map(this::name).toList(),
-                call.orderBy().stream().map(key -> key.map(this::name)).toList(),
-                call.frame()));
+        Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> call.mapKeys(this::name));
         Column number = calls.keySet().iterator().next();
         WindowCall first = requireNonNull(calls.get(number));
         // The same window as the first call's, so that DuckDB sorts once.

@@ -43,8 +43,10 @@ public record AggregateCall(
                 && !inputs.get(0).type().isNullable()) {
             return countRows().onlyIf(filter);
         }
-        return new AggregateCall(
-                accumulator.kind(), accumulator.type(), accumulator.call(), inputs, accumulator.distinct(), filter);
+        // Until it is tidied, a list of states or of maps is a list of lists.
+        boolean gathers = accumulator.call().equals("list($1)") || accumulator.call().equals(Accumulator.ANY_ORDER);
+        Type type = gathers ? new Type.Array(accumulator.inputs().get(0).type()) : accumulator.type();
+        return new AggregateCall(accumulator.kind(), type, accumulator.call(), inputs, accumulator.distinct(), filter);
     }
 
     /** The value of an aggregate function, given a way to have each of its accumulators computed as a column. */

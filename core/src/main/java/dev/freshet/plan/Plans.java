@@ -96,7 +96,12 @@ public final class Plans {
 
     /** The input under new columns, so that it can be joined to something that has the old ones. */
     public static Plan fresh(Plan input) {
-        return rename(input, input.columns().stream().map(Column::copy).toList());
+        return copies(input, input.columns());
+    }
+
+    /** A new column for each of these, which may repeat. */
+    public static Plan copies(Plan input, List<Column> columns) {
+        return project(input, zip(columns.stream().map(Column::copy).toList(), columns));
     }
 
     /** UNION ALL of inputs that all have the given columns. */
@@ -118,7 +123,7 @@ public final class Plans {
         if (isEmpty(rows) || isEmpty(other)) {
             return kind == Plan.Join.Kind.ANTI ? rows : empty(rows.columns());
         }
-        Plan right = fresh(select(other, otherKeys));
+        Plan right = copies(other, otherKeys);
         return new Plan.Join(kind, rows, right, Expressions.sameGroup(keys, right.columns()));
     }
 

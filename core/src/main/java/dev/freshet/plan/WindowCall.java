@@ -29,8 +29,11 @@ public record WindowCall(
     }
 
     public WindowCall map(UnaryOperator<Expression> change) {
-        return new WindowCall(
-                call.map(change),
+        return new WindowCall(call.map(change), partitionBy, orderBy, frame).mapKeys(change);
+    }
+
+    /** With other values to partition and to order by. */
+    public WindowCall mapKeys(UnaryOperator<Expression> change) { return new WindowCall( call,
                 partitionBy.stream().map(change).toList(),
                 orderBy.stream().map(key -> key.map(change)).toList(),
                 frame);

@@ -14,13 +14,6 @@ final class Expressions {
         this.dice = dice;
     }
 
-    static boolean readsClock(Syntax syntax) {
-        return syntax.subtrees()
-                .anyMatch(piece -> piece instanceof Text text
-                        && (text.template().contains("today()")
-                                || text.template().contains("now()")));
-    }
-
     Value number(List<Value> scope) {
         return dice.pick(Value.ofKind(scope, Kind.NUMBER));
     }
