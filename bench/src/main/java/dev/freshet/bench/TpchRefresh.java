@@ -11,6 +11,9 @@ import java.util.Set;
 final class TpchRefresh {
     private static final int ROUNDS = 3;
 
+    /** Otherwise the query would be answered from the very view that it is to check. */
+    private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";
+
     /** Medians in milliseconds, and the strategies that {@code auto} chose. */
     record Times(String view, double incremental, double auto, double rebuild, String chosen) {}
 
@@ -66,14 +69,14 @@ final class TpchRefresh {
         System.err.println("bench: loading TPC-H");
         data.load(freshet);
         List<View> views = createViews();
-        String withoutRewrite = withoutRewrite();
+
         int changes = 0;
         for (int round = -1; round < ROUNDS; round++) {
             System.err.println(round < 0 ? "bench: warming up" : "bench: round " + (round + 1) + " of " + ROUNDS);
             for (Mode mode : Mode.values()) {
                 data.changes(changes++).forEach(freshet::execute);
                 for (View view : views) {
-                    double millis = refresh(view, mode, freshet.execute(view.query + withoutRewrite));
+                    double millis = refresh(view, mode, freshet.execute(view.query + WITHOUT_REWRITE));
                     if (round >= 0) {
                         note(view, mode, round, millis);
                     }
@@ -93,17 +96,6 @@ final class TpchRefresh {
             views.add(view);
         }
         return views;
-    }
-
-    /** Otherwise the query would be answered from the very view that it is to check. */
-    private String withoutRewrite() {
-        String clause = " SETTINGS enable_materialized_view_rewrite = 0";
-        try {
-            freshet.execute("SELECT 1" + clause);
-            return clause;
-        } catch (BenchmarkException unknownSetting) {
-            return "";
-        }
     }
 
     private double refresh(View view, Mode mode, String expected) {

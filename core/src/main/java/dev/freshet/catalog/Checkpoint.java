@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
+
 /**
  * What a managed view's storage holds. The components' names are the stored format, in which the last two may be absent.
  *
@@ -14,13 +15,19 @@ import java.util.SortedMap;
  * @param exposed are the numbers of the stages that keep their removed rows for other views and for streams
  */
 public record Checkpoint(
-        String fingerprint, SortedMap<Long, TableVersion> sources, List<Long> stageRows, long takenAt, List<Long> replacedRows, List<Integer> exposed) {
+        String fingerprint,
+        SortedMap<Long, TableVersion> sources,
+        List<Long> stageRows,
+        long takenAt,
+        List<Long> replacedRows,
+        List<Integer> exposed) {
     public Checkpoint {
         replacedRows = Objects.requireNonNullElse(replacedRows, Collections.nCopies(stageRows.size(), 0L));
         exposed = Objects.requireNonNullElse(exposed, List.of());
     }
 
     public Checkpoint compacted() {
-        return new Checkpoint(fingerprint, sources, stageRows, takenAt, Collections.nCopies(stageRows.size(), 0L), exposed);
+        return new Checkpoint(
+                fingerprint, sources, stageRows, takenAt, Collections.nCopies(stageRows.size(), 0L), exposed);
     }
 }

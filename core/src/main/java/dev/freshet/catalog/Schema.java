@@ -165,7 +165,10 @@ public final class Schema {
         Set<QualifiedName> seen = new HashSet<>(Set.of(definition.name()));
         for (int i = 0; i < found.size(); i++) {
             if (found.get(i) instanceof ViewDefinition view) {
-                view.reads().stream().filter(seen::add).flatMap(name -> find(name).stream()).forEach(found::add);
+                view.reads().stream()
+                        .filter(seen::add)
+                        .flatMap(name -> find(name).stream())
+                        .forEach(found::add);
             }
         }
         return found;

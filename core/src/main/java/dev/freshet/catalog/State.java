@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Everything but the rows, as of one commit. A snapshot pairs one of these with DuckDB's view of that same commit.
  *
  * @param stopped are the ids of the objects whose background work is switched off
+ * @param refreshes are the newest entries of the refresh log, by number
  */
 public record State(
         long sequence,
@@ -22,8 +23,9 @@ public record State(
         Map<Long, TableVersion> versions,
         Map<Long, Checkpoint> checkpoints,
         Map<Long, StreamOffset> offsets,
-        Set<Long> stopped) {
-    public static final State EMPTY = new State(0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of());
+        Set<Long> stopped,
+        Map<Long, RefreshRecord> refreshes) {
+    public static final State EMPTY = new State(0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of(), Map.of());
 
     public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
@@ -45,11 +47,11 @@ public record State(
     }
 
     public State withSequence(long other) {
-        return new State(other, schema, versions, checkpoints, offsets, stopped);
+        return new State(other, schema, versions, checkpoints, offsets, stopped, refreshes);
     }
 
     public State withSchema(Schema other) {
-        return new State(sequence, other, versions, checkpoints, offsets, stopped);
+        return new State(sequence, other, versions, checkpoints, offsets, stopped, refreshes);
     }
 
     public State with(Definition definition) {
@@ -57,15 +59,15 @@ public record State(
     }
 
     public State withVersion(long tableId, TableVersion version) {
-        return new State(sequence, schema, put(versions, tableId, version), checkpoints, offsets, stopped);
+        return new State(sequence, schema, put(versions, tableId, version), checkpoints, offsets, stopped, refreshes);
     }
 
     public State withCheckpoint(long viewId, Checkpoint checkpoint) {
-        return new State(sequence, schema, versions, put(checkpoints, viewId, checkpoint), offsets, stopped);
+        return new State(sequence, schema, versions, put(checkpoints, viewId, checkpoint), offsets, stopped, refreshes);
     }
 
     public State withOffset(long streamId, StreamOffset offset) {
-        return new State(sequence, schema, versions, checkpoints, put(offsets, streamId, offset), stopped);
+        return new State(sequence, schema, versions, checkpoints, put(offsets, streamId, offset), stopped, refreshes);
     }
 
     public State withStopped(long id, boolean isStopped) {
@@ -75,7 +77,20 @@ public record State(
         } else {
             changed.remove(id);
         }
-        return new State(sequence, schema, versions, checkpoints, offsets, Collections.unmodifiableSet(changed));
+        return new State(
+                sequence, schema, versions, checkpoints, offsets, Collections.unmodifiableSet(changed), refreshes);
+    }
+
+    public State withRefresh(RefreshRecord refresh) {
+        long number =
+                refreshes.keySet().stream().mapToLong(Long::longValue).max().orElse(0) + 1;
+        return new State(sequence, schema, versions, checkpoints, offsets, stopped, put(refreshes, number, refresh));
+    }
+
+    public State withoutRefreshes(Set<Long> numbers) {
+        Map<Long, RefreshRecord> rest = new HashMap<>(refreshes);
+        rest.keySet().removeAll(numbers);
+        return new State(sequence, schema, versions, checkpoints, offsets, stopped, Collections.unmodifiableMap(rest));
     }
 
     public State without(Definition definition) {
@@ -86,7 +101,8 @@ public record State(
                         put(versions, id, null),
                         put(checkpoints, id, null),
                         put(offsets, id, null),
-                        stopped)
+                        stopped,
+                        refreshes)
                 .withStopped(id, false);
     }
 

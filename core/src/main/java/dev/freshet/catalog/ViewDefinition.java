@@ -120,11 +120,7 @@ public record ViewDefinition(
 
     /** The DuckDB table of one stage, counted from 0. */
     public static String stageName(long id, int stage) {
-        return stagePrefix(id) + stage;
-    }
-
-    public static String stagePrefix(long id) {
-        return "v" + id + "_";
+        return "v" + id + "_" + stage;
     }
 
     public ViewDefinition withQuery(

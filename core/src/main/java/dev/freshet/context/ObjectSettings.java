@@ -29,9 +29,11 @@ public final class ObjectSettings {
     public static final Setting<Duration> TARGET_LAG = VIEW.add(
             Setting.seconds("target_lag", 5, "Seconds by which a managed view's storage may trail its tables."));
 
-    static { VIEW.add(CHANGE_RETENTION); }
+    static {
+        VIEW.add(CHANGE_RETENTION);
+    }
 
- public static final SettingGroup DATABASE = new SettingGroup("database");
+    public static final SettingGroup DATABASE = new SettingGroup("database");
     public static final Setting<Long> MAX_MEMORY = DATABASE.add(Setting.count(
             "max_server_memory_usage", 0, "Bytes that queries and caches may use; 0 is 80% of the machine's memory."));
     public static final Setting<String> USER_FILES = DATABASE.add(

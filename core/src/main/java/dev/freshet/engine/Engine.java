@@ -6,11 +6,17 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Deque;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -23,6 +29,11 @@ public final class Engine implements AutoCloseable {
     private final DuckDBConnection root;
     private final Deque<Link> idle = new ConcurrentLinkedDeque<>();
     private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
+    private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
+        Thread thread = new Thread(task, "freshet-tidier");
+        thread.setDaemon(true);
+        return thread;
+    });
     private volatile boolean usable = true;
 
     /** A connection, with the statements that every transaction needs already prepared. */
@@ -77,7 +88,7 @@ public final class Engine implements AutoCloseable {
             try {
                 link.begin().execute();
             } catch (SQLException failure) {
-                release(transaction, link, false);
+                release(transaction, link, false, List.of());
                 throw failure;
             }
             return transaction;
@@ -114,8 +125,28 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    void release(Transaction transaction, Link link, boolean reusable) {
+    /** The statements must run before the connection serves again. Nobody need wait for them. */
+    void release(Transaction transaction, Link link, boolean reusable, List<String> tidying) {
         open.remove(transaction);
+        if (!reusable || tidying.isEmpty()) {
+            pool(link, reusable);
+            return;
+        }
+        try {
+            tidier.execute(() -> {
+                try (Statement statement = link.connection().createStatement()) {
+                    statement.execute(String.join("; ", tidying));
+                    pool(link, true);
+                } catch (SQLException failure) {
+                    pool(link, false);
+                }
+            });
+        } catch (RejectedExecutionException closing) {
+            pool(link, false);
+        }
+    }
+
+    private void pool(Link link, boolean reusable) {
         if (reusable && usable && idle.size() < MOST_IDLE_CONNECTIONS) {
             idle.addFirst(link);
         } else {
@@ -127,6 +158,13 @@ public final class Engine implements AutoCloseable {
     public void close() {
         usable = false;
         open.forEach(Transaction::abandon);
+        // A connection that is still being tidied would keep the file open.
+        tidier.shutdown();
+        try {
+            tidier.awaitTermination(1, TimeUnit.MINUTES);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
         for (Link link = idle.pollFirst(); link != null; link = idle.pollFirst()) {
             close(link.connection());
         }

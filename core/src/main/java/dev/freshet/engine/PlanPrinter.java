@@ -1,7 +1,5 @@
 package dev.freshet.engine;
 
-import java.util.function.UnaryOperator;
-import dev.freshet.plan.WindowCall;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -15,6 +13,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.plan.WindowCall;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Collection;
@@ -25,12 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Prints a plan node as a block that offers at least the needed ones of its columns. */
 final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     /** From this many rows of constants, one JSON string is quicker for DuckDB to read than a VALUES list. */
     private static final int MANY_ROWS = 4;
+
+    private static final Pattern STORED_VALUE = Pattern.compile("s\\d+\\.\\w+");
 
     private final SqlPrinter printer;
     private final Set<Column> needed;
@@ -193,8 +196,8 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     @Override
     public SelectBlock join(Plan.Join join) {
         Set<Column> columns = neededAnd(join.expressions());
-        SelectBlock left = joinSide(join.left(), columns);
-        SelectBlock right = joinSide(join.right(), columns);
+        SelectBlock left = joinSide(join.left(), columns, true);
+        SelectBlock right = joinSide(join.right(), columns, false);
         Map<Expression, String> both = new HashMap<>(outer);
         both.putAll(SqlPrinter.passedOn(right, join.right(), columns));
         both.putAll(SqlPrinter.passedOn(left, join.left(), columns));
@@ -203,7 +206,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
             case ASOF_INNER -> "ASOF";
             case ASOF_LEFT -> "ASOF LEFT";
         };
-        return new SelectBlock(
+        SelectBlock joined = new SelectBlock(
                 "%s %s JOIN %s ON %s"
                         .formatted(
                                 left.from,
@@ -211,11 +214,20 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
                                 right.from,
                                 new ExpressionPrinter(printer, both).test(join.condition())),
                 both);
+        joined.isJoin = true;
+        return joined;
     }
 
-    private SelectBlock joinSide(Plan side, Set<Column> columns) {
+    /** A side needs no subquery if it only picks columns. Joins nest to the left by themselves. */
+    private SelectBlock joinSide(Plan side, Set<Column> columns, boolean isLeft) {
         SelectBlock block = printer.block(side, columns, outer);
-        return side instanceof Plan.Scan ? block : printer.wrap(block, side, columns, outer);
+        boolean isPlain = block.from != null
+                && (isLeft || !block.isJoin)
+                && block.where.isEmpty()
+                && isUnordered(block)
+                && SqlPrinter.passedOn(block, side, columns).values().stream()
+                        .allMatch(sql -> STORED_VALUE.matcher(sql).matches() && !outer.containsValue(sql));
+        return isPlain ? block : printer.wrap(block, side, columns, outer);
     }
 
     @Override
@@ -256,7 +268,8 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock block = input(window.input(), columns, window.expressions(), PlanPrinter::isUnordered);
         // In a window's keys DuckDB takes neither a call that can raise an error nor a correlated subquery.
         Map<Column, Expression> ahead = new LinkedHashMap<>();
-        UnaryOperator<Expression> plain = key -> Expressions.hasSubquery(key) || in(block).value(key).contains("error(") ? Plans.name(key, ahead) : key;
+        UnaryOperator<Expression> plain = key ->
+                Expressions.hasSubquery(key) || in(block).value(key).contains("error(") ? Plans.name(key, ahead) : key;
         Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> call.mapKeys(plain));
         Map<Expression, String> passed = SqlPrinter.passedOn(block, window.input(), columns);
         ahead.forEach((column, key) -> passed.put(column, in(block).value(key)));
@@ -264,7 +277,8 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock rows = mustClose ? printer.close(block, passed, "", outer) : block;
         Map<Expression, String> items = SqlPrinter.passedOn(rows, window.input(), needed);
         calls.forEach((column, call) -> items.put(column, in(rows).window(call)));
-        return printer.close(rows, items, "", outer); }
+        return printer.close(rows, items, "", outer);
+    }
 
     @Override
     public SelectBlock unnest(Plan.Unnest unnest) {
@@ -277,10 +291,17 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
 
     @Override
     public SelectBlock arrival(Plan.Arrival arrival) {
-        return Plans.numbered(arrival.input(), arrival.number(), List.of(), List.of()).accept(this);
+        return Plans.numbered(arrival.input(), arrival.number(), List.of(), List.of())
+                .accept(this);
     }
 
-    @Override public SelectBlock shared(Plan.Shared shared) {
-        return printer.over(printer.shared(shared), shared.columns(), outer);
+    @Override
+    public SelectBlock shared(Plan.Shared shared) {
+        String name = printer.shared(shared);
+        return table(
+                name,
+                Plans.zip(
+                        shared.columns(),
+                        shared.columns().stream().map(printer::name).toList()));
     }
 }

@@ -1,27 +1,32 @@
 package dev.freshet.engine;
-import org.duckdb.ProfilerPrintFormat;
-import org.duckdb.DuckDBConnection;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-
-import java.sql.Connection;
 import java.io.IOException;
-import java.util.function.Predicate;
-import java.sql.SQLException;
 import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.ProfilerPrintFormat;
+
 /** Adds up the rows that table scans pass on, after the filters that were pushed into them, from DuckDB's profiles. */
 final class ScanCounter {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
-    private final Predicate<String> tables;
+    private final Pattern tables;
     private long rows;
 
-    ScanCounter(Predicate<String> tables) {
+    ScanCounter(Pattern tables) {
         this.tables = tables;
     }
 
     long rows() {
         return rows;
+    }
+
+    boolean mayCount(String sql) {
+        return tables.matcher(sql).find();
     }
 
     /** Counts the connection's last statement. */
@@ -36,7 +41,8 @@ final class ScanCounter {
 
     private void add(JsonNode operator) {
         String table = operator.path("extra_info").path("Table").asText();
-        if (operator.path("type").asText().equals("TABLE_SCAN") && !table.startsWith("temp.") && tables.test(table.substring(table.lastIndexOf('.') + 1))) {
+        if (operator.path("type").asText().equals("TABLE_SCAN")
+                && tables.matcher(table).find()) {
             rows += operator.path("intermediate_rows").asLong();
         }
         operator.path("children").forEach(this::add);

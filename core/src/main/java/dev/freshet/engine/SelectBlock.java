@@ -16,6 +16,7 @@ final class SelectBlock {
     final List<String> where = new ArrayList<>();
     String orderBy = "";
     String limit = "";
+    boolean isJoin;
 
     SelectBlock(@Nullable String from, Map<Expression, String> outer) {
         this.from = from;

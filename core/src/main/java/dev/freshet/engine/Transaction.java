@@ -1,6 +1,5 @@
 package dev.freshet.engine;
 
-import java.util.function.Predicate;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
@@ -23,7 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.QueryProgress;
 import org.jspecify.annotations.Nullable;
@@ -45,10 +46,11 @@ public final class Transaction implements AutoCloseable {
     private final List<String> temporaries = new ArrayList<>();
     private volatile Cancellation cancellation;
     private @Nullable Statement running;
- private @Nullable ScanCounter counter;
+    private @Nullable ScanCounter counter;
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
     private boolean failed;
     private boolean ended;
+    private boolean profiles;
 
     Transaction(Engine engine, Engine.Link link, Cancellation cancellation) {
         this.engine = engine;
@@ -175,7 +177,8 @@ public final class Transaction implements AutoCloseable {
         return table;
     }
 
-    private Plan.Scan scratchTable(Plan rows) { return new Plan.Scan(
+    private Plan.Scan scratchTable(Plan rows) {
+        return new Plan.Scan(
                 Plan.Scan.UNVERSIONED,
                 "scratch" + temporaries.size(),
                 Plans.zip(
@@ -183,7 +186,7 @@ public final class Transaction implements AutoCloseable {
                         IntStream.range(0, rows.columns().size())
                                 .mapToObj(i -> "c" + i)
                                 .toList()));
-        }
+    }
 
     /** The same, but a relation without rows is given as one that is known to be empty. */
     public Plan materializeUnlessEmpty(Plan rows) {
@@ -197,32 +200,29 @@ public final class Transaction implements AutoCloseable {
         return count;
     }
 
-    /** Does the work, and returns how many rows its scans of the chosen tables passed on. */
-    public long countScannedRows(Predicate<String> tables, Runnable work) {
-        execute("PRAGMA enable_profiling = 'no_output'");
+    /** Does the work, and returns how many rows its scans of the tables with such names passed on. */
+    public long countScannedRows(Pattern tables, Runnable work) {
+        if (!profiles) {
+            profiles = true;
+            execute(
+                    "PRAGMA enable_profiling = 'no_output'; SET tracked_metrics = ['operator.type', 'operator.extra_info', 'operator.intermediate_rows']");
+        }
         ScanCounter counting = new ScanCounter(tables);
         counter = counting;
         work.run();
         counter = null;
-        execute("PRAGMA disable_profiling");
         return counting.rows();
     }
 
-    /** The last step before {@link #commit}, apart so that it can happen outside a lock. */
-    public void dropTemporaries() {
-        temporaries.forEach(this::dropTable);
-        temporaries.clear();
-    }
-
     public void commit() {
-        if (failed || !temporaries.isEmpty()) {
+        if (failed) {
             throw new IllegalStateException("The transaction cannot commit");
         }
         try {
             link.commit().execute();
-            end(true);
+            end(true, temporaries);
         } catch (SQLException failure) {
-            end(false);
+            end(false, List.of());
             throw engine.failed(failure);
         }
     }
@@ -235,17 +235,22 @@ public final class Transaction implements AutoCloseable {
         }
         try {
             link.rollback().execute();
-            end(true);
+            end(true, List.of());
         } catch (SQLException failure) {
             // Closing the connection rolls back too.
-            end(false);
+            end(false, List.of());
         }
     }
 
-    private void end(boolean reusable) {
+    private void end(boolean reusable, List<String> leftTables) {
         ended = true;
-        // Work that failed while it was counted has left the connection profiling.
- engine.release(this, link, reusable && counter == null);
+        Stream<String> drops = leftTables.stream().map(table -> "DROP TABLE temp." + table);
+        engine.release(
+                this,
+                link,
+                reusable,
+                Stream.concat(drops, Stream.of("PRAGMA disable_profiling").filter(sql -> profiles))
+                        .toList());
     }
 
     synchronized void interruptIfCancelled() {
@@ -300,7 +305,9 @@ public final class Transaction implements AutoCloseable {
             }
             setRunning(statement);
             T result = work.run(statement);
- if (counter != null) { counter.add(link.connection()); }
+            if (counter != null && counter.mayCount(sql)) {
+                counter.add(link.connection());
+            }
             failed = failedBefore;
             return result;
         } catch (SQLException failure) {

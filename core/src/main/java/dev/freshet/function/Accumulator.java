@@ -113,8 +113,9 @@ public record Accumulator(
         if (distinct) {
             values = "list_distinct(" + values + ")";
         }
-        String result =
-                simple.group(1).matches("list|array_agg") ? values : "list_aggregate(%s, '%s')".formatted(values, simple.group(1));
+        String result = simple.group(1).matches("list|array_agg")
+                ? values
+                : "list_aggregate(%s, '%s')".formatted(values, simple.group(1));
         return Term.of(type, Templates.expand(tidy, List.of(Term.of(type, result))));
     }
 
@@ -124,7 +125,8 @@ public record Accumulator(
 
     /** For a list whose order shows in the result. */
     Accumulator inOrder() {
-        return new Accumulator(kind, type, call.replace(ANY_ORDER, "list($1)"), inputs, distinct, filter, tidy, merge, tidyMerged);
+        return new Accumulator(
+                kind, type, call.replace(ANY_ORDER, "list($1)"), inputs, distinct, filter, tidy, merge, tidyMerged);
     }
 
     public Accumulator onlyDistinct() {

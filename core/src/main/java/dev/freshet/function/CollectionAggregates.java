@@ -62,7 +62,7 @@ final class CollectionAggregates {
     private static Aggregation collect(AggregateFunction.Call call, boolean distinct, String tidy) {
         String limited = call.parameters().size() == 0 ? tidy : tidy + "[1:" + size(call, 1) + "]";
         Accumulator list = Accumulator.collecting(call.arguments().get(0), distinct, limited);
- return Aggregation.of(tidy.equals("$1") ? list.inOrder() : list, values -> values);
+        return Aggregation.of(tidy.equals("$1") ? list.inOrder() : list, values -> values);
     }
 
     /**
@@ -136,7 +136,8 @@ final class CollectionAggregates {
                 .formatted(grouped(entry, function).replace("$1", "m"));
         Accumulator accumulator = new Accumulator(
                 Accumulator.Kind.OTHER,
-                new Type.Array(entry), Accumulator.ANY_ORDER,
+                new Type.Array(entry),
+                Accumulator.ANY_ORDER,
                 List.of(Casts.to(given, new Type.Array(entry))),
                 false,
                 null,

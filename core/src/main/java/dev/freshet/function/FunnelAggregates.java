@@ -69,7 +69,8 @@ final class FunnelAggregates {
                         .mapToObj(i -> "CASE WHEN %s THEN %d::BIGINT ELSE 0 END"
                                 .formatted(arguments.truth(i).test(), 1L << (i - 1)))
                         .collect(joining(" + ")));
-        Accumulator events = Accumulator.collecting(arguments.call("tuple", time, steps), false, "$1").inOrder();
+        Accumulator events = Accumulator.collecting(arguments.call("tuple", time, steps), false, "$1")
+                .inOrder();
         String options = parameters.constantLong(0) + "::BIGINT, "
                 + (modes | (long) (arguments.size() - 1) << MODES.size()) + "::BIGINT";
         return Aggregation.of(

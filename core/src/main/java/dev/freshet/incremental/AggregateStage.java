@@ -4,14 +4,15 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.type.Types;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
 /**
  * One row for each group, with mergeable states and a row count. A group goes when its count reaches zero, except that of
  * an aggregate without keys.
@@ -20,13 +21,22 @@ import dev.freshet.type.Types;
  *     states that subtract.
  * @param bounds pair source columns that the keys depend on with the states that bound them
  */
-record AggregateStage(Plan.Scan scan, List<Column> keys, List<GroupState> states, Column rowCount, List<Plan.Aggregate> feeds, List<Bound> bounds, String describe)
+record AggregateStage(
+        Plan.Scan scan,
+        List<Column> keys,
+        List<GroupState> states,
+        Column rowCount,
+        List<Plan.Aggregate> feeds,
+        List<Bound> bounds,
+        String describe)
         implements Stage {
     record Bound(Column source, Column lower, Column upper) {}
 
     @Override
     public Plan build() {
-        return feeds.size() == 1 ? Plans.select(feeds.get(0), scan.columns()) : combine(states, List.copyOf(feeds), false);
+        return feeds.size() == 1
+                ? Plans.select(feeds.get(0), scan.columns())
+                : combine(states, List.copyOf(feeds), false);
     }
 
     @Override
@@ -40,8 +50,13 @@ record AggregateStage(Plan.Scan scan, List<Column> keys, List<GroupState> states
     }
 
     @Override
-    public Pending pending(ChangeRules changes, long storedRows, Evaluator evaluator) {
-        return new GroupChange(this, feeds.stream().map(feed -> changes.of(feed.input())).toList(), evaluator).pending(storedRows);
+    public Pending pending(ChangeRules changes, Use use, Evaluator evaluator) {
+        return new GroupChange(
+                        this,
+                        feeds.stream().map(feed -> changes.of(feed.input())).toList(),
+                        evaluator,
+                        use.feedsAnother())
+                .pending(use.storedRows());
     }
 
     /**
@@ -55,7 +70,8 @@ record AggregateStage(Plan.Scan scan, List<Column> keys, List<GroupState> states
         Plan all = Plans.union(
                 columns,
                 IntStream.range(0, partials.size())
-                        .mapToObj(i -> Plans.extend(align(wanted, List.of(partials.get(i))), Map.of(age, Expressions.literal(i))))
+                        .mapToObj(i -> Plans.extend(
+                                align(wanted, List.of(partials.get(i))), Map.of(age, Expressions.literal(i))))
                         .toList());
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         Map<Column, Expression> outputs = Plans.identity(keys);
@@ -63,7 +79,8 @@ record AggregateStage(Plan.Scan scan, List<Column> keys, List<GroupState> states
             GroupState extreme = state.extreme();
             AggregateCall call = state.merge(state.column(), extreme == null ? null : extreme.column());
             Column result = new Column(state.column().name(), call.type());
-            calls.put(result, inOrder && state.mergesInOrder() ? call.orderedBy(List.of(SortKey.ascending(age))) : call);
+            calls.put(
+                    result, inOrder && state.mergesInOrder() ? call.orderedBy(List.of(SortKey.ascending(age))) : call);
             outputs.put(state.column(), state.merged(result));
         }
         return Plans.project(new Plan.Aggregate(all, Plans.identity(keys), calls), outputs);
@@ -81,13 +98,22 @@ record AggregateStage(Plan.Scan scan, List<Column> keys, List<GroupState> states
                         .map(partial -> {
                             Map<Column, Expression> outputs = Plans.identity(keys);
                             List<Column> present = partial.columns();
-                            wanted.forEach(state -> outputs.put(state.column(), present.contains(state.column()) ? state.column() : state.absent()));
+                            wanted.forEach(state -> outputs.put(
+                                    state.column(),
+                                    present.contains(state.column()) ? state.column() : state.absent()));
                             return Plans.project(partial, outputs);
                         })
                         .toList());
     }
 
+    /** Whether it has nothing but counts and exact sums of its source's rows. */
+    boolean onlySubtracts() {
+        return feeds.size() == 1 && states.stream().allMatch(GroupState::subtracts);
+    }
+
     Plan living(Plan groups) {
-        return keys.isEmpty() ? groups : Plans.filter(groups, Expressions.call("greater", rowCount, Expressions.literal(0)));
+        return keys.isEmpty()
+                ? groups
+                : Plans.filter(groups, Expressions.call("greater", rowCount, Expressions.literal(0)));
     }
 }

@@ -1,17 +1,18 @@
 package dev.freshet.incremental;
 
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
 import java.util.function.UnaryOperator;
+
 /**
  * How a relation changed since a checkpoint: before = kept + removed, and after = kept + added. Removed rows really were
  * there, so there are no negative counts. {@code before} and {@code after} are plans of their own, as they are much
@@ -23,6 +24,9 @@ import java.util.function.UnaryOperator;
 public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean adds, boolean removes) {
     static final Expression PLUS = Expressions.literal(1);
     static final Expression MINUS = Expressions.literal(-1);
+
+    /** A change of under one row in so many is small. */
+    private static final int FEW = 20;
 
     public Change {
         adds &= !Plans.isEmpty(delta);
@@ -46,22 +50,28 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
         Column written = HiddenColumn.WRITTEN.column();
         Column removedBy = HiddenColumn.REMOVED.column();
         Plan.Scan live = scan.with(written, HiddenColumn.WRITTEN.storedName());
-        Plan.Scan side = live.from(TableDefinition.removedName(scan.table())).with(removedBy, HiddenColumn.REMOVED.storedName());
+        Plan.Scan side =
+                live.from(TableDefinition.removedName(scan.table())).with(removedBy, HiddenColumn.REMOVED.storedName());
         Expression old = Expressions.call("lessOrEquals", written, version);
         long added = now.added() - checkpoint.added();
         long removed = checkpoint.rows() == 0 ? 0 : now.removed() - checkpoint.removed();
         Plan kept = added == 0 ? scan : Plans.select(Plans.filter(live, old), scan.columns());
-        Plan gone = few(side, Expressions.and(List.of(old, Expressions.call("greater", removedBy, version))), removed, scan);
-        return of(
+        Plan gone = rows(
+                side, Expressions.and(List.of(old, Expressions.call("greater", removedBy, version))), removed, scan);
+        Change change = of(
                 Plans.union(scan.columns(), List.of(kept, gone)),
                 scan,
                 kept,
                 gone,
-                few(live, Expressions.call("greater", written, version), added, scan));
+                rows(live, Expressions.call("greater", written, version), added, scan));
+        // The limit cuts nothing. It tells the engine how few rows there are, which it would take for a fifth of the
+        // table.
+        return added + removed < now.rows() / FEW
+                ? change.withDelta(delta -> new Plan.Limit(delta, added + removed, 0))
+                : change;
     }
 
-    /** The limit cuts nothing. It tells the engine how few rows there are, which decides its order of joins. */
-    private static Plan few(Plan.Scan from, Expression condition, long most, Plan like) {
+    private static Plan rows(Plan.Scan from, Expression condition, long most, Plan like) {
         return most == 0 ? Plans.empty(like.columns()) : Plans.select(Plans.filter(from, condition), like.columns());
     }
 

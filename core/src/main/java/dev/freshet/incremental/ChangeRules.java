@@ -2,13 +2,14 @@ package dev.freshet.incremental;
 
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
-import java.util.function.Function;
-import java.util.IdentityHashMap;
 import dev.freshet.plan.JoinGraph;
-import java.util.List;
-import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
 /** The change of a plan, from the changes of what it scans. Keyed operators have no rule here, as each ends a stage. */
 public final class ChangeRules {
     private final Function<Plan.Scan, Change> scans;
@@ -58,14 +59,22 @@ public final class ChangeRules {
         if (plan instanceof Plan.Arrival arrival) {
             // Whatever uses the numbers takes its rows from after.
             Change input = of(arrival.input());
-            Change unnumbered = input.map((Plan.Unary) Plans.extend(arrival.input(), Map.of(arrival.number(), Expressions.literal(0))));
-            return new Change(unnumbered.before(), arrival.withInput(input.after()), unnumbered.kept(), unnumbered.delta(), input.adds(), input.removes());
+            Change unnumbered = input.map(
+                    (Plan.Unary) Plans.extend(arrival.input(), Map.of(arrival.number(), Expressions.literal(0))));
+            return new Change(
+                    unnumbered.before(),
+                    arrival.withInput(input.after()),
+                    unnumbered.kept(),
+                    unnumbered.delta(),
+                    input.adds(),
+                    input.removes());
         }
         if (plan instanceof Plan.Filter || plan instanceof Plan.Project || plan instanceof Plan.Unnest) {
             return of(((Plan.Unary) plan).input()).map((Plan.Unary) plan);
         }
         if (!plan.inputs().isEmpty()) {
-            throw new IllegalArgumentException("No change rule for " + plan.getClass().getSimpleName());
+            throw new IllegalArgumentException(
+                    "No change rule for " + plan.getClass().getSimpleName());
         }
         return Change.none(plan);
     }
@@ -81,8 +90,10 @@ public final class ChangeRules {
 
     private Change union(Plan.Union union) {
         List<Column> columns = union.columns();
-        List<Change> branches = union.inputs().stream().map(input -> of(input).as(columns)).toList();
-        Function<Function<Change, Plan>, Plan> all = part -> Plans.union(columns, branches.stream().map(part).toList());
+        List<Change> branches =
+                union.inputs().stream().map(input -> of(input).as(columns)).toList();
+        Function<Function<Change, Plan>, Plan> all =
+                part -> Plans.union(columns, branches.stream().map(part).toList());
         Delta delta = new Delta(columns);
         branches.forEach(branch -> delta.like(branch, branch.delta()));
         return delta.change(all.apply(Change::before), all.apply(Change::after), all.apply(Change::kept));

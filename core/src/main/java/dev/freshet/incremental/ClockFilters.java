@@ -1,19 +1,20 @@
 package dev.freshet.incremental;
 
-import dev.freshet.plan.Column;
 import dev.freshet.function.Environment;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.Stability;
+import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.function.Functions;
-import java.util.HashMap;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.time.Instant;
-import dev.freshet.function.Invocation;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.Stability;
+
 /** Conditions that use now() or today(), which hold for one statement only and so are never stored. */
 public final class ClockFilters {
     private ClockFilters() {}
@@ -23,12 +24,16 @@ public final class ClockFilters {
     }
 
     static List<Expression> among(Expression condition) {
-        return Expressions.conjuncts(condition).stream().filter(ClockFilters::usesClock).toList();
+        return Expressions.conjuncts(condition).stream()
+                .filter(ClockFilters::usesClock)
+                .toList();
     }
 
     static Expression without(Expression condition) {
         return usesClock(condition)
-                ? Expressions.and(Expressions.conjuncts(condition).stream().filter(conjunct -> !usesClock(conjunct)).toList())
+                ? Expressions.and(Expressions.conjuncts(condition).stream()
+                        .filter(conjunct -> !usesClock(conjunct))
+                        .toList())
                 : condition;
     }
 
@@ -37,7 +42,9 @@ public final class ClockFilters {
         Map<Expression, Expression> names = new HashMap<>();
         outputs.forEach((column, value) -> names.putIfAbsent(value, column));
         names.keySet().removeIf(value -> Expressions.columns(value).isEmpty());
-        List<Expression> compared = conditions.stream().flatMap(condition -> Expressions.largestParts(condition, part -> !usesClock(part))).toList();
+        List<Expression> compared = conditions.stream()
+                .flatMap(condition -> Expressions.largestParts(condition, part -> !usesClock(part)))
+                .toList();
         for (Expression value : compared) {
             if (!outputs.keySet().containsAll(Expressions.columns(Expressions.replace(value, names)))) {
                 Column column = new Column("compared", value.type());
@@ -45,20 +52,28 @@ public final class ClockFilters {
                 names.put(value, column);
             }
         }
-        return conditions.stream().map(condition -> Expressions.replace(condition, names)).toList();
+        return conditions.stream()
+                .map(condition -> Expressions.replace(condition, names))
+                .toList();
     }
 
     /** The plan with the clock set to the statement's time. */
     public static Plan at(Plan plan, Instant now) {
-        Environment environment = new Environment(Environment.INTERNAL.settings(), Environment.INTERNAL.database(), now);
-        return Plans.mapBelow(plan, below -> at(below, now)).map(input -> input, expression -> at(expression, environment));
+        Environment environment =
+                new Environment(Environment.INTERNAL.settings(), Environment.INTERNAL.database(), now);
+        return Plans.mapBelow(plan, below -> at(below, now))
+                .map(input -> input, expression -> at(expression, environment));
     }
 
     private static Expression at(Expression expression, Environment environment) {
         if (expression instanceof Expression.Call call && call.stability() == Stability.STATEMENT) {
-            Invocation invocation = new Invocation(call.name(), Expressions.terms(call.children()), false, environment, index -> Optional.empty());
-            return new Expression.Call(call.name(), call.children(), Functions.scalar(call.name()).bind(invocation), call.stability());
+            Invocation invocation = new Invocation(
+                    call.name(), Expressions.terms(call.children()), false, environment, index -> Optional.empty());
+            return new Expression.Call(
+                    call.name(), call.children(), Functions.scalar(call.name()).bind(invocation), call.stability());
         }
-        return expression.withChildren(expression.children().stream().map(child -> at(child, environment)).toList());
+        return expression.withChildren(expression.children().stream()
+                .map(child -> at(child, environment))
+                .toList());
     }
 }

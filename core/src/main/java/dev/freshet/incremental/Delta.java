@@ -1,13 +1,14 @@
 package dev.freshet.incremental;
 
-import java.util.ArrayList;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
-import java.util.List;
-import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
 /** Gathers the terms of a change. Each has at least the change's columns. Empty ones fold away. */
 final class Delta {
     private final List<Column> columns;
@@ -33,7 +34,7 @@ final class Delta {
         return term(rows, source.sign(), source.adds(), source.removes());
     }
 
-    private Delta term(Plan rows, Expression signs, boolean anyAdded, boolean anyRemoved) {
+    Delta term(Plan rows, Expression signs, boolean anyAdded, boolean anyRemoved) {
         if (!Plans.isEmpty(rows)) {
             Map<Column, Expression> outputs = Plans.identity(columns);
             outputs.put(sign, signs);

@@ -1,17 +1,19 @@
 package dev.freshet.incremental;
-import java.util.function.ToDoubleFunction;
-import java.util.function.LongUnaryOperator;
-import java.util.function.LongFunction;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.Collection;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /**
  * What a view's work is expected to cost, in rows read. It comes from the plans and the counters alone, and leans towards
  * the change where those cannot tell, as past runs correct it.
@@ -21,7 +23,13 @@ import static java.util.Objects.requireNonNull;
  * @param storedRows and {@code changedRows} are those of all the stages
  * @param resultRows and {@code changedResultRows} are those of the stages that a read scans
  */
-public record Estimate(double query, double change, double storedRows, double changedRows, double resultRows, double changedResultRows) {
+public record Estimate(
+        double query,
+        double change,
+        double storedRows,
+        double changedRows,
+        double resultRows,
+        double changedResultRows) {
     /** A changed row is found, signed and merged. */
     private static final double CHANGED_ROW = 3;
 
@@ -56,18 +64,34 @@ public record Estimate(double query, double change, double storedRows, double ch
         double change = 0;
         for (int i = 0; i < stageRows.size(); i++) {
             Stage stage = view.stages().get(i);
-            Flow input = flow(stage.build(), scan -> scan.tableId() == view.id() ? requireNonNull(stages.get(scan.table())) : sources.apply(scan.tableId()));
+            Flow input = flow(
+                    stage.build(),
+                    scan -> scan.tableId() == view.id()
+                            ? requireNonNull(stages.get(scan.table()))
+                            : sources.apply(scan.tableId()));
             double rows = stageRows.get(i);
             double reread = input.changed == 0 ? 0 : reread(stage, input, rows);
-            double changed = stage instanceof RowStage ? Math.max(rows * input.share(), Math.min(1, input.changed)) : Math.max(Math.min(rows, input.changed), reread * rows);
+            double changed = stage instanceof RowStage
+                    ? Math.max(rows * input.share(), Math.min(1, input.changed))
+                    : Math.max(Math.min(rows, input.changed), reread * rows);
             // Distinct values, extremes and first rows mostly stay as they are.
-            boolean mostlyStays = stage instanceof TopStage || (stage instanceof AggregateStage groups && groups.states().stream().skip(1).noneMatch(GroupState::subtracts));
+            boolean mostlyStays = stage instanceof TopStage
+                    || (stage instanceof AggregateStage groups
+                            && groups.states().stream().skip(1).noneMatch(GroupState::subtracts));
             query += input.query;
             change += input.change + reread * input.query;
             stages.put(stage.scan().table(), Flow.of(rows, mostlyStays ? changed / 10 : changed, true));
         }
-        List<Flow> exposed = view.exposed().stream().flatMap(stage -> Stream.ofNullable(stages.get(stage.scan().table()))).toList();
-        return new Estimate(query, change, sum(stages.values(), Flow::rows), sum(stages.values(), Flow::changed), sum(exposed, Flow::rows), sum(exposed, Flow::changed));
+        List<Flow> exposed = view.exposed().stream()
+                .flatMap(stage -> Stream.ofNullable(stages.get(stage.scan().table())))
+                .toList();
+        return new Estimate(
+                query,
+                change,
+                sum(stages.values(), Flow::rows),
+                sum(stages.values(), Flow::changed),
+                sum(exposed, Flow::rows),
+                sum(exposed, Flow::changed));
     }
 
     /** The cost of a query on tables, whose sizes the function gives by id. */
@@ -84,7 +108,9 @@ public record Estimate(double query, double change, double storedRows, double ch
         double touched = Math.min(MOST_REREAD, input.changed / Math.max(1, rows));
         if (stage instanceof AggregateStage groups) {
             boolean always = groups.states().stream().anyMatch(state -> state.rule() == GroupState.Rule.OTHER);
-            boolean onLoss = groups.states().stream().anyMatch(state -> state.rule() == GroupState.Rule.FLOAT_SUM || state.rule() == GroupState.Rule.MERGED);
+            boolean onLoss = groups.states().stream()
+                    .anyMatch(state ->
+                            state.rule() == GroupState.Rule.FLOAT_SUM || state.rule() == GroupState.Rule.MERGED);
             return always || (onLoss && input.removes) ? (groups.keys().isEmpty() ? 1 : touched) : 0;
         }
         if (stage instanceof WindowStage window) {
@@ -97,11 +123,20 @@ public record Estimate(double query, double change, double storedRows, double ch
         if (plan instanceof Plan.Scan scan) {
             return scans.apply(scan);
         }
-        List<Flow> inputs = Stream.concat(plan.inputs().stream(), plan.expressions().stream().flatMap(Plans::subqueries)).map(input -> flow(input, scans)).toList();
+        List<Flow> inputs = Stream.concat(
+                        plan.inputs().stream(), plan.expressions().stream().flatMap(Plans::subqueries))
+                .map(input -> flow(input, scans))
+                .toList();
         boolean removes = inputs.stream().anyMatch(Flow::removes);
         if (!(plan instanceof Plan.Join join)) {
-            double sorting = plan instanceof Plan.Windowed ? sum(inputs, Flow::rows) : plan instanceof Plan.Aggregate ? 1 : 0;
-            return new Flow(sum(inputs, Flow::rows), sum(inputs, Flow::changed), removes, sum(inputs, Flow::query) + sorting, sum(inputs, Flow::change));
+            double sorting =
+                    plan instanceof Plan.Windowed ? sum(inputs, Flow::rows) : plan instanceof Plan.Aggregate ? 1 : 0;
+            return new Flow(
+                    sum(inputs, Flow::rows),
+                    sum(inputs, Flow::changed),
+                    removes,
+                    sum(inputs, Flow::query) + sorting,
+                    sum(inputs, Flow::change));
         }
         Flow left = inputs.get(0);
         Flow right = inputs.get(1);

@@ -1,9 +1,10 @@
 package dev.freshet.incremental;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** How a change plan gets at data while it is being made. */
 public interface Evaluator {
     /** Evaluates the plan now, and returns one with the same rows and columns. If there are none, it is known to be empty. */

@@ -1,27 +1,32 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
 import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
-import java.util.function.BinaryOperator;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.stream.IntStream;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * The pending change of an {@link AggregateStage}: for each touched group, stored + added - removed. Groups whose states
  * cannot be had that way are found by a probe, and recomputed from the source rows within their bounds.
  */
 final class GroupChange {
     /** Up to this many stored groups, merging them all with the change is quicker than joining to find the touched ones. */
-    private static final long FEW_GROUPS = 20_000;
+    private static final long FEW_GROUPS = 10_000;
 
     private final AggregateStage stage;
     private final List<Change> changes;
@@ -32,13 +37,25 @@ final class GroupChange {
 
     private final Map<GroupState, GroupState> gained = new LinkedHashMap<>();
 
-    GroupChange(AggregateStage stage, List<Change> changes, Evaluator evaluator) {
+    /** For a stage that feeds another: each state as it is stored, which saves looking the old rows up again. */
+    private final Map<GroupState, GroupState> was = new LinkedHashMap<>();
+
+    GroupChange(AggregateStage stage, List<Change> changes, Evaluator evaluator, boolean feedsAnother) {
+        if (feedsAnother) {
+            stage.states()
+                    .forEach(state -> was.put(
+                            state,
+                            new GroupState(
+                                    new Column("was", state.column().type().orNull()), GroupState.Rule.OTHER)));
+        }
         this.stage = stage;
         this.changes = changes;
         this.evaluator = evaluator;
         for (GroupState state : changes.get(0).removes() ? stage.states() : List.<GroupState>of()) {
             boolean isExtreme = state.rule() == GroupState.Rule.MIN || state.rule() == GroupState.Rule.MAX;
-            if (isExtreme || state.rule() == GroupState.Rule.FLOAT_SUM || (state.column().equals(stage.rowCount()) && has(GroupState.Rule.MERGED))) {
+            if (isExtreme
+                    || state.rule() == GroupState.Rule.FLOAT_SUM
+                    || (state.column().equals(stage.rowCount()) && has(GroupState.Rule.MERGED))) {
                 lost.put(state, state.in(state.column().copy()));
             }
             if (isExtreme) {
@@ -60,28 +77,80 @@ final class GroupChange {
                 .filter(i -> !changes.get(i).isEmpty())
                 .mapToObj(i -> partial(stage.feeds().get(i), changes.get(i)))
                 .toList();
-        List<GroupState> tracked = Plans.concat(stage.states(), Plans.concat(lost.values(), gained.values()));
-        Plan delta = Plans.shared(stage.align(tracked, partials));
-        Plan old = keys.isEmpty() ? stage.scan() : Plans.matching(Plan.Join.Kind.SEMI, stage.scan(), keys, delta, keys);
-        Plan merged = evaluator.share(stage.combine(tracked, List.of(old, delta), true));
+        List<GroupState> tracked = Stream.of(stage.states(), lost.values(), gained.values(), was.values())
+                .flatMap(Collection::stream)
+                .toList();
+        boolean isSmall = storedRows <= FEW_GROUPS && stage.states().stream().noneMatch(GroupState::isList);
+        Plan merged = evaluator.share(
+                stage.onlySubtracts()
+                        ? new SignedSums(stage, changes.get(0)).addedToStored(was)
+                        : isSmall || keys.isEmpty()
+                                ? mergedWithAll(tracked, partials)
+                                : mergedWithTouched(tracked, partials));
         if (Plans.isEmpty(merged)) {
             return Pending.none(stage);
         }
         Expression isStale = isStale();
         Plan stale = Plans.filter(stage.living(merged), isStale);
-        StaleGroups found = isStale.equals(Expressions.FALSE) ? StaleGroups.NONE : StaleGroups.probe(stage, stale, evaluator);
+        StaleGroups found =
+                isStale.equals(Expressions.FALSE) ? StaleGroups.NONE : StaleGroups.probe(stage, stale, evaluator);
         if (found.isEmpty()) {
-            Pending pending = Pending.of(stage, keys, merged, stage.living(merged));
-            return storedRows > FEW_GROUPS || !(merged instanceof Plan.Shared) || stage.states().stream().anyMatch(GroupState::isList)
+            Pending pending = pending(merged, stage.living(merged));
+            return !isSmall || !(merged instanceof Plan.Shared)
                     ? pending
-                    : pending.readAs(stage.living(stage.combine(stage.states(), Plans.concat(List.of(stage.scan()), partials), true)));
+                    : pending.readAs(stage.living(
+                            stage.combine(stage.states(), Plans.concat(List.of(stage.scan()), partials), true)));
         }
-        List<Column> sound = Plans.concat(keys, stage.states().stream().filter(state -> !state.isRecomputed()).map(GroupState::column).toList());
+        List<Column> sound = Plans.concat(
+                keys,
+                stage.states().stream()
+                        .filter(state -> !state.isRecomputed())
+                        .map(GroupState::column)
+                        .toList());
         Plan repaired = stage.combine(
                 stage.states(),
-                List.of(Plans.filter(stage.living(merged), Expressions.isNotTrue(isStale)), Plans.select(stale, sound), recomputed(stale, found)),
+                List.of(
+                        Plans.filter(stage.living(merged), Expressions.isNotTrue(isStale)),
+                        Plans.select(stale, sound),
+                        recomputed(stale, found)),
                 false);
-        return Pending.of(stage, keys, merged, evaluator.share(repaired));
+        return pending(merged, evaluator.share(repaired));
+    }
+
+    private Pending pending(Plan merged, Plan added) {
+        Pending pending = Pending.of(stage, stage.keys(), merged, added);
+        if (was.isEmpty()) {
+            return pending;
+        }
+        Map<Column, Expression> old = Plans.identity(stage.keys());
+        was.forEach((state, stored) -> old.put(state.column(), stored.column()));
+        return pending.removing(Plans.project(
+                Plans.filter(merged, Expressions.call("isNotNull", requireNonNull(old.get(stage.rowCount())))), old));
+    }
+
+    private Plan withOldStates(Plan stored) {
+        Map<Column, Expression> copies = new LinkedHashMap<>();
+        was.forEach((state, old) -> copies.put(old.column(), state.column()));
+        return Plans.extend(stored, copies);
+    }
+
+    private Plan mergedWithTouched(List<GroupState> tracked, List<Plan> partials) {
+        Plan delta = Plans.shared(stage.align(tracked, partials));
+        Plan old = Plans.matching(Plan.Join.Kind.SEMI, stage.scan(), stage.keys(), delta, stage.keys());
+        return stage.combine(tracked, List.of(withOldStates(old), delta), true);
+    }
+
+    private Plan mergedWithAll(List<GroupState> tracked, List<Plan> partials) {
+        GroupState touched = new GroupState(new Column("touched", Types.UINT8.orNull()), GroupState.Rule.MAX);
+        Stream<Plan> marked =
+                partials.stream().map(partial -> Plans.extend(partial, Map.of(touched.column(), Expressions.TRUE)));
+        Plan all = stage.combine(
+                Plans.concat(tracked, List.of(touched)),
+                Stream.concat(Stream.of(withOldStates(stage.scan())), marked).toList(),
+                true);
+        return Plans.select(
+                Plans.filter(all, touched.column()),
+                all.columns().subList(0, all.columns().size() - 1));
     }
 
     /** The feed over its added rows, and over its removed rows with the sign turned. */
@@ -94,14 +163,20 @@ final class GroupChange {
         }
         BinaryOperator<Expression> either = (ifAdded, ifRemoved) -> !change.isMixed()
                 ? (change.adds() ? ifAdded : ifRemoved)
-                : new Expression.Call("if", List.of(isAdded, ifAdded, ifRemoved), Term.of(ifAdded.type(), "(CASE WHEN ?1 THEN $2 ELSE $3 END)"), Stability.IMMUTABLE);
+                : new Expression.Call(
+                        "if",
+                        List.of(isAdded, ifAdded, ifRemoved),
+                        Term.of(ifAdded.type(), "(CASE WHEN ?1 THEN $2 ELSE $3 END)"),
+                        Stability.IMMUTABLE);
         Map<Column, Expression> outputs = Plans.identity(stage.keys());
         for (GroupState state : stage.states()) {
             Column column = state.column();
             if (!feed.calls().containsKey(column) || state.rule() == GroupState.Rule.OTHER) {
                 continue;
             }
-            outputs.put(column, either.apply(column, state.subtracts() ? Expressions.call("negate", column) : state.absent()));
+            outputs.put(
+                    column,
+                    either.apply(column, state.subtracts() ? Expressions.call("negate", column) : state.absent()));
             if (lost.containsKey(state)) {
                 outputs.put(requireNonNull(lost.get(state)).column(), either.apply(state.absent(), column));
             }
@@ -123,11 +198,17 @@ final class GroupChange {
                 reasons.add(Expressions.call("greater", loss.column(), Expressions.literal(0)));
                 return;
             }
-            List<Expression> tests = new ArrayList<>(List.of(Expressions.apply("isNotNull", loss.column(), term -> Term.condition("$1 IS NOT NULL"))));
+            List<Expression> tests = new ArrayList<>(
+                    List.of(Expressions.apply("isNotNull", loss.column(), term -> Term.condition("$1 IS NOT NULL"))));
             if (gained.containsKey(state)) {
                 tests.add(Expressions.call("isNotDistinctFrom", loss.column(), state.column()));
                 if (stage.states().stream().noneMatch(other -> state.equals(other.extreme()))) {
-                    tests.add(Expressions.call("not", Expressions.call("isNotDistinctFrom", requireNonNull(gained.get(state)).column(), state.column())));
+                    tests.add(Expressions.call(
+                            "not",
+                            Expressions.call(
+                                    "isNotDistinctFrom",
+                                    requireNonNull(gained.get(state)).column(),
+                                    state.column())));
                 }
             }
             reasons.add(Expressions.and(tests));
@@ -138,10 +219,14 @@ final class GroupChange {
     private Plan recomputed(Plan stale, StaleGroups found) {
         Plan.Aggregate feed = stage.feeds().get(0);
         Map<Column, AggregateCall> calls = new LinkedHashMap<>(feed.calls());
-        calls.keySet().retainAll(stage.states().stream().filter(GroupState::isRecomputed).map(GroupState::column).toList());
+        calls.keySet()
+                .retainAll(stage.states().stream()
+                        .filter(GroupState::isRecomputed)
+                        .map(GroupState::column)
+                        .toList());
         Plan rows = Plans.filter(changes.get(0).after(), found.sourceFilter());
         if (!stage.keys().isEmpty()) {
-            rows = Plans.matching(Plan.Join.Kind.SEMI, rows, List.copyOf(feed.keys().values()), stale, stage.keys());
+            rows = PushKeys.matching(rows, List.copyOf(feed.keys().values()), stale, stage.keys());
         }
         return new Plan.Aggregate(rows, feed.keys(), calls);
     }

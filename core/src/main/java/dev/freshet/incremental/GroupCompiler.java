@@ -2,21 +2,22 @@ package dev.freshet.incremental;
 
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.PruneColumns;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValueOrder;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.plan.PruneColumns;
 import java.util.Set;
-import dev.freshet.type.Types;
-import dev.freshet.type.ValueOrder;
+
 /** Compiles one aggregate into stages: one for each argument of a distinct count or sum, then one for the groups. */
 final class GroupCompiler {
     private final Plan.Aggregate aggregate;
@@ -44,9 +45,18 @@ final class GroupCompiler {
         List<AggregateStage.Bound> bounds = states.stream().anyMatch(GroupState::isRecomputed) ? bounds() : List.of();
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         own.forEach((call, state) -> calls.put(state.column(), call));
-        Plan.Aggregate feed = new Plan.Aggregate(aggregate.input(), Plans.zip(keys, List.copyOf(aggregate.keys().values())), calls);
-        Plan.Scan scan = stages.table(Plans.concat(keys, states.stream().map(GroupState::column).toList()));
-        stages.add(new AggregateStage(scan, keys, List.copyOf(states), rowCount, Plans.concat(List.of(feed), distinctFeeds), bounds, description + upkeep()));
+        Plan.Aggregate feed = new Plan.Aggregate(
+                aggregate.input(), Plans.zip(keys, List.copyOf(aggregate.keys().values())), calls);
+        Plan.Scan scan = stages.table(
+                Plans.concat(keys, states.stream().map(GroupState::column).toList()));
+        stages.add(new AggregateStage(
+                scan,
+                keys,
+                List.copyOf(states),
+                rowCount,
+                Plans.concat(List.of(feed), distinctFeeds),
+                bounds,
+                description + upkeep()));
         return new StoredGroups(aggregate.input(), scan, feed.keys(), stored, rowCount);
     }
 
@@ -72,24 +82,36 @@ final class GroupCompiler {
         boolean subtracts = rule == GroupState.Rule.COUNT || rule == GroupState.Rule.EXACT_SUM;
         Plan values = call.distinct() && subtracts ? distinctValues(call) : null;
         GroupState state = values == null ? own(call, rule) : distinctState(call, rule, values);
-        stored.put(call, new StoredGroups.Call(state, rule == GroupState.Rule.EXACT_SUM ? sumOrNull(call, state.column()) : state.column(), values));
+        stored.put(
+                call,
+                new StoredGroups.Call(
+                        state,
+                        rule == GroupState.Rule.EXACT_SUM ? sumOrNull(call, state.column()) : state.column(),
+                        values));
         return state;
     }
 
     /** A sum that has lost all its values is 0 in storage, and must read as NULL: a count beside it tells. */
     private Expression sumOrNull(AggregateCall call, Column sum) {
         AggregateCall count = AggregateCall.of(
-                        term -> call.distinct() ? Accumulator.count(List.of(term)).onlyDistinct() : Accumulator.count(List.of(term)), call.inputs().get(0))
+                        term -> call.distinct()
+                                ? Accumulator.count(List.of(term)).onlyDistinct()
+                                : Accumulator.count(List.of(term)),
+                        call.inputs().get(0))
                 .onlyIf(call.filter());
         return count.equals(AggregateCall.countRows()) && !keys.isEmpty()
                 ? sum
-                : Expressions.onlyIf(Expressions.call("greater", state(count).column(), Expressions.literal(0)), sum, sum.type());
+                : Expressions.onlyIf(
+                        Expressions.call("greater", state(count).column(), Expressions.literal(0)), sum, sum.type());
     }
 
     private GroupState own(AggregateCall call, GroupState.Rule rule) {
         GroupState extreme = null;
         if (rule == GroupState.Rule.PICKED) {
-            extreme = state(AggregateCall.of(call.template().startsWith("arg_min") ? Accumulator::min : Accumulator::max, call.inputs().get(1)).onlyIf(call.filter()));
+            extreme = state(AggregateCall.of(
+                            call.template().startsWith("arg_min") ? Accumulator::min : Accumulator::max,
+                            call.inputs().get(1))
+                    .onlyIf(call.filter()));
         }
         GroupState state = new GroupState(new Column("state", call.type()), rule, call.template(), extreme);
         own.put(call, state);
@@ -101,11 +123,14 @@ final class GroupCompiler {
     private Plan distinctValues(AggregateCall call) {
         return distinctValues.computeIfAbsent(call.expressions(), key -> {
             Expression value = call.inputs().get(0);
-            Map<Column, Expression> pair = Plans.zip(keys, List.copyOf(aggregate.keys().values()));
+            Map<Column, Expression> pair =
+                    Plans.zip(keys, List.copyOf(aggregate.keys().values()));
             pair.put(new Column("value", value.type()), value);
             Plan rows = call.filter() == null ? aggregate.input() : Plans.filter(aggregate.input(), call.filter());
-            StoredGroups pairs = new GroupCompiler(new Plan.Aggregate(rows, pair, Map.of()), stages).compile("each group's distinct values");
-            return Plans.rename(PruneColumns.copy(Plans.select(pairs.scan(), pairs.keys().keySet())), List.copyOf(pair.keySet()));
+            StoredGroups pairs = new GroupCompiler(new Plan.Aggregate(rows, pair, Map.of()), stages)
+                    .compile("each group's distinct values");
+            return Plans.rename(
+                    PruneColumns.copy(Plans.select(pairs.scan(), pairs.keys().keySet())), List.copyOf(pair.keySet()));
         });
     }
 
@@ -113,7 +138,13 @@ final class GroupCompiler {
     private GroupState distinctState(AggregateCall call, GroupState.Rule rule, Plan values) {
         GroupState state = new GroupState(new Column("state", call.type()), rule);
         states.add(state);
-        AggregateCall plain = new AggregateCall(call.kind(), call.type(), call.template(), List.of(values.columns().get(keys.size())), false, null);
+        AggregateCall plain = new AggregateCall(
+                call.kind(),
+                call.type(),
+                call.template(),
+                List.of(values.columns().get(keys.size())),
+                false,
+                null);
         distinctFeeds.add(new Plan.Aggregate(values, Plans.identity(keys), Map.of(state.column(), plain)));
         return state;
     }
@@ -126,8 +157,13 @@ final class GroupCompiler {
             int place = expressions.indexOf(source);
             if (ValueOrder.covers(source.type()) && place >= 0) {
                 bounds.add(new AggregateStage.Bound(source, keys.get(place), keys.get(place)));
-            } else if (ValueOrder.covers(source.type()) && !Types.isString(source.type()) && !source.type().isNullable()) {
-                bounds.add(new AggregateStage.Bound(source, bound(AggregateCall.of(Accumulator::min, source), GroupState.Rule.LOWER_BOUND), bound(AggregateCall.of(Accumulator::max, source), GroupState.Rule.UPPER_BOUND)));
+            } else if (ValueOrder.covers(source.type())
+                    && !Types.isString(source.type())
+                    && !source.type().isNullable()) {
+                bounds.add(new AggregateStage.Bound(
+                        source,
+                        bound(AggregateCall.of(Accumulator::min, source), GroupState.Rule.LOWER_BOUND),
+                        bound(AggregateCall.of(Accumulator::max, source), GroupState.Rule.UPPER_BOUND)));
             }
         }
         return bounds;

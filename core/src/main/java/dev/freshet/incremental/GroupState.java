@@ -1,23 +1,26 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.freshet.function.Term;
 import dev.freshet.type.Type;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A column of an aggregate stage, and the way in which changes reach it.
  *
  * @param merger is the DuckDB aggregate that combines partial results, for {@link Rule#MERGED} and {@link Rule#PICKED}
  * @param extreme is the state that a PICKED one goes with
  */
-record GroupState(Column column, Rule rule, String merger, @Nullable GroupState extreme) {
+record GroupState(
+        Column column, Rule rule, String merger, @Nullable GroupState extreme) {
     enum Rule {
         /** Added rows add and removed rows subtract. */
         COUNT,
@@ -38,7 +41,18 @@ record GroupState(Column column, Rule rule, String merger, @Nullable GroupState 
         UPPER_BOUND
     }
 
-    private static final Set<String> MERGEABLE = Set.of("list($1)", Accumulator.ANY_ORDER, "list(DISTINCT $1)", "first($1)", "last($1)", "bit_and($1)", "bit_or($1)", "bit_xor($1)", "sum($1)", "arg_min($1, struct_extract($1, 'f2'))", "arg_max($1, struct_extract($1, 'f2'))");
+    private static final Set<String> MERGEABLE = Set.of(
+            "list($1)",
+            Accumulator.ANY_ORDER,
+            "list(DISTINCT $1)",
+            "first($1)",
+            "last($1)",
+            "bit_and($1)",
+            "bit_or($1)",
+            "bit_xor($1)",
+            "sum($1)",
+            "arg_min($1, struct_extract($1, 'f2'))",
+            "arg_max($1, struct_extract($1, 'f2'))");
 
     GroupState(Column column, Rule rule) {
         this(column, rule, "", null);
@@ -52,7 +66,12 @@ record GroupState(Column column, Rule rule, String merger, @Nullable GroupState 
             case MIN -> Rule.MIN;
             case MAX -> Rule.MAX;
             case FLOAT_SUM -> plain ? Rule.FLOAT_SUM : Rule.OTHER;
-            case OTHER -> !plain ? Rule.OTHER : MERGEABLE.contains(call.template()) ? Rule.MERGED : call.template().matches("arg_m(in|ax)\\(\\$1, \\$2\\)") ? Rule.PICKED : Rule.OTHER;
+            case OTHER ->
+                !plain
+                        ? Rule.OTHER
+                        : MERGEABLE.contains(call.template())
+                                ? Rule.MERGED
+                                : call.template().matches("arg_m(in|ax)\\(\\$1, \\$2\\)") ? Rule.PICKED : Rule.OTHER;
         };
     }
 
@@ -71,7 +90,8 @@ record GroupState(Column column, Rule rule, String merger, @Nullable GroupState 
 
     /** Whether a merge must take the stored state first, as a query meets the older rows first. */
     boolean mergesInOrder() {
-        return rule == Rule.PICKED || Set.of("list($1)", "first($1)", "last($1)").contains(merger) ;
+        return rule == Rule.PICKED
+                || Set.of("list($1)", "first($1)", "last($1)").contains(merger);
     }
 
     GroupState in(Column other) {
@@ -90,9 +110,22 @@ record GroupState(Column column, Rule rule, String merger, @Nullable GroupState 
             case COUNT, EXACT_SUM, FLOAT_SUM -> AggregateCall.of(Accumulator::sum, partial);
             case MIN, LOWER_BOUND -> AggregateCall.of(Accumulator::min, partial);
             case MAX, UPPER_BOUND -> AggregateCall.of(Accumulator::max, partial);
-            case PICKED -> new AggregateCall(Accumulator.Kind.OTHER, column.type(), merger, List.of(partial, requireNonNull(partialExtreme)), false, null);
-            case MERGED -> new AggregateCall(
-                    Accumulator.Kind.OTHER, isList() ? new Type.Array(column.type()) : column.type(), isList() ? "list($1)" : merger, List.of(partial), false, present);
+            case PICKED ->
+                new AggregateCall(
+                        Accumulator.Kind.OTHER,
+                        column.type(),
+                        merger,
+                        List.of(partial, requireNonNull(partialExtreme)),
+                        false,
+                        null);
+            case MERGED ->
+                new AggregateCall(
+                        Accumulator.Kind.OTHER,
+                        isList() ? new Type.Array(column.type()) : column.type(),
+                        isList() ? "list($1)" : merger,
+                        List.of(partial),
+                        false,
+                        present);
             // At most one partial result has a value, as the group is recomputed whole.
             case OTHER -> AggregateCall.of(term -> Accumulator.folding("any_value", term), partial);
         };
@@ -104,6 +137,8 @@ record GroupState(Column column, Rule rule, String merger, @Nullable GroupState 
             String sql = merger.contains("DISTINCT") ? "list_distinct(flatten($1))" : "flatten($1)";
             return Expressions.apply("flatten", result, term -> Term.of(column.type(), sql));
         }
-        return rule == Rule.COUNT ? Expressions.cast(Expressions.call("assumeNotNull", result), column.type()) : result;
+        return rule == Rule.COUNT
+                ? Expressions.apply("count", result, term -> Term.cast(column.type(), "coalesce($1, 0)"))
+                : result;
     }
 }

@@ -1,19 +1,21 @@
 package dev.freshet.incremental;
-import static dev.freshet.plan.Plan.Join.Kind.LEFT;
-import static dev.freshet.plan.Plan.Join.Kind.INNER;
+
 import static dev.freshet.plan.Plan.Join.Kind.ANTI;
+import static dev.freshet.plan.Plan.Join.Kind.INNER;
+import static dev.freshet.plan.Plan.Join.Kind.LEFT;
 import static dev.freshet.plan.Plan.Join.Kind.SEMI;
 
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.JoinKey;
-import java.util.List;
-import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+
 /**
  * The change of a join. No term joins a removed row to an added one, so no expression sees rows that never coexisted. A
  * delta that is used twice is shared, which keeps the SQL polynomial in the number of joins.
@@ -43,7 +45,8 @@ final class JoinRules {
             case SEMI, LEFT -> !right.isEmpty();
             case ANTI, FULL, ASOF_INNER, ASOF_LEFT -> true;
         };
-        UnaryOperator<Plan> evaluation = probes ? evaluator::materialize : reuses ? Plans::shared : rows -> rows;
+        UnaryOperator<Plan> evaluation =
+                probes ? evaluator::materialize : reuses ? rows -> once(rows, evaluator) : rows -> rows;
         JoinRules rules = new JoinRules(join, left.withDelta(evaluation), right.withDelta(evaluation), evaluator);
         Plan kept = switch (join.kind()) {
             case INNER -> rules.inner();
@@ -52,7 +55,15 @@ final class JoinRules {
             case FULL -> rules.full();
             case ASOF_INNER, ASOF_LEFT -> rules.asOf();
         };
-        return rules.delta.change(join.with(left.before(), right.before()), join.with(left.after(), right.after()), kept);
+        return rules.delta.change(
+                join.with(left.before(), right.before()), join.with(left.after(), right.after()), kept);
+    }
+
+    /** The engine misjudges the size of a join's result, so that gets a table, which may also turn out empty. */
+    private static Plan once(Plan rows, Evaluator evaluator) {
+        return Plans.nodes(rows).stream().anyMatch(Plan.Join.class::isInstance)
+                ? evaluator.materialize(rows)
+                : Plans.shared(rows);
     }
 
     private Plan join(Plan.Join.Kind kind, Plan rows, Plan others) {
@@ -66,7 +77,7 @@ final class JoinRules {
 
     /** Those of the many rows that meet the whole condition with one of the few. */
     private Plan partners(Plan many, Plan few) {
-        return Plans.shared(join(SEMI, near(many, few), few));
+        return Plans.shared(PushKeys.partners(join.condition(), many, few, evaluator));
     }
 
     private static Plan both(Plan one, Plan other) {
@@ -85,7 +96,8 @@ final class JoinRules {
         } else if (!right.isMixed()) {
             forRight = right.adds() ? left.after() : left.before();
         } else {
-            Expression sameSign = Expressions.and(List.of(Expressions.call("equals", left.sign(), right.sign()), join.condition()));
+            Expression sameSign =
+                    Expressions.and(List.of(Expressions.call("equals", left.sign(), right.sign()), join.condition()));
             delta.like(left, new Plan.Join(INNER, left.delta(), right.delta(), sameSign));
         }
         delta.like(left, join(INNER, left.delta(), near(forLeft, left.delta())));
@@ -116,19 +128,19 @@ final class JoinRules {
     private Plan semiOrAnti() {
         boolean isSemi = join.kind() == SEMI;
         List<JoinKey> keys = JoinKey.all(join.condition(), join.right());
-        Plan lonely;
-        if (keys.size() == Expressions.conjuncts(join.condition()).stream().filter(each -> JoinKey.uses(each, join.right())).count()) {
-            // Equal keys have the same partners, so a key that a kept right row has can be ruled out before the left is read.
-            lonely = partners(left.kept(), Plans.shared(PushKeys.unmatched(right.changed(), right.kept(), keys, evaluator)));
-            leftChange(isSemi && right.isEmpty() ? near(right.kept(), left.delta()) : partners(right.kept(), left.changed()));
+        if (right.isEmpty()) {
+            // DuckDB prunes by a semi join, and not by an anti join.
+            leftChange(isSemi ? near(right.kept(), left.delta()) : partners(right.kept(), left.changed()));
+        } else if (JoinKey.decide(join) && !keys.isEmpty() && keys.stream().allMatch(JoinKey::isExact)) {
+            new PartnerKeys(join, keys, left, right, evaluator).addTo(delta);
         } else {
-            Plan met = partners(left.kept(), right.changed());
+            Plan met = evaluator.materialize(partners(left.kept(), right.changed()));
             Plan keptPartners = partners(right.kept(), both(left.changed(), met));
-            lonely = Plans.shared(join(ANTI, met, keptPartners));
+            Plan lonely = Plans.shared(join(ANTI, met, keptPartners));
             leftChange(keptPartners);
+            delta.add(isSemi ? gainedFirst(lonely) : lostLast(lonely));
+            delta.remove(isSemi ? lostLast(lonely) : gainedFirst(lonely));
         }
-        delta.add(isSemi ? gainedFirst(lonely) : lostLast(lonely));
-        delta.remove(isSemi ? lostLast(lonely) : gainedFirst(lonely));
         if (!isSemi) {
             return join(ANTI, join(ANTI, left.kept(), right.after()), right.removed());
         }
@@ -156,14 +168,16 @@ final class JoinRules {
         Plan pairs = join(LEFT, left.kept(), Plans.extend(right.kept(), Map.of(present, Expressions.TRUE)));
         Plan changed = Plans.fresh(right.changed());
         Expression meets = Expressions.substitute(join.condition(), Plans.zip(right.columns(), changed.columns()));
-        return new Plan.Join(ANTI, pairs, changed, Expressions.and(List.of(meets, Expressions.call("isNull", present)))).with(pairs, changed);
+        return new Plan.Join(ANTI, pairs, changed, Expressions.and(List.of(meets, Expressions.call("isNull", present))))
+                .with(pairs, changed);
     }
 
     /** The left join, and the mirrored anti join, padded. */
     private Plan full() {
         Change matched = of(join.as(LEFT), left, right, evaluator);
-        Plan.Join mirrored = new Plan.Join(ANTI, join.right(), join.left(), join.condition());
-        Change unmatched = of(mirrored, right, left, evaluator).map((Plan.Unary) Plans.padded(mirrored, join.columns()));
+        Plan.Join mirrored = new Plan.Join(ANTI, /* left= */ join.right(), /* right= */ join.left(), join.condition());
+        Change unmatched =
+                of(mirrored, right, left, evaluator).map((Plan.Unary) Plans.padded(mirrored, join.columns()));
         delta.like(matched, matched.delta()).like(unmatched, unmatched.delta());
         return both(matched.kept(), unmatched.kept());
     }

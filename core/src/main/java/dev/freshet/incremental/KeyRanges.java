@@ -1,24 +1,26 @@
 package dev.freshet.incremental;
-import java.util.function.ToDoubleFunction;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
-import java.util.Comparator;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.plan.Plan;
-import java.util.stream.Stream;
-import dev.freshet.function.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValueOrder;
-import static java.util.Objects.requireNonNull;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Conditions with a few literal ranges, which DuckDB prunes by, also on a monotonic expression. */
 final class KeyRanges {
     /** Past this many distinct keys, a scan costs little beside the change itself. */
@@ -31,18 +33,28 @@ final class KeyRanges {
     private KeyRanges() {}
 
     /** A condition on the keys that is true at least where they equal the values of one of the few rows. */
-    static Expression probe(List<? extends Expression> keys, Plan few, List<? extends Expression> values, Evaluator evaluator) {
-        List<Integer> places = IntStream.range(0, keys.size()).filter(i -> ValueOrder.covers(keys.get(i).type())).boxed().toList();
+    static Expression probe(
+            List<? extends Expression> keys, Plan few, List<? extends Expression> values, Evaluator evaluator) {
+        List<Integer> places = IntStream.range(0, keys.size())
+                .filter(i -> ValueOrder.covers(keys.get(i).type()))
+                .boxed()
+                .toList();
         if (places.isEmpty()) {
             return Expressions.TRUE;
         }
         Map<Column, Expression> groups = new LinkedHashMap<>();
         places.forEach(i -> groups.put(new Column("key", values.get(i).type().orNull()), values.get(i)));
-        List<List<@Nullable Object>> rows = evaluator.probe(new Plan.Limit(new Plan.Aggregate(few, groups, Map.of()), MOST_KEYS, 0));
+        List<List<@Nullable Object>> rows =
+                evaluator.probe(new Plan.Limit(new Plan.Aggregate(few, groups, Map.of()), MOST_KEYS, 0));
         return rows.size() == MOST_KEYS
                 ? Expressions.TRUE
                 : Expressions.and(IntStream.range(0, places.size())
-                        .mapToObj(i -> cover(keys.get(places.get(i)), values.get(places.get(i)).type(), rows, i, i))
+                        .mapToObj(i -> cover(
+                                keys.get(places.get(i)),
+                                values.get(places.get(i)).type(),
+                                rows,
+                                i,
+                                i))
                         .toList());
     }
 
@@ -57,9 +69,15 @@ final class KeyRanges {
         List<Expression> tests = new ArrayList<>();
         int from = 0;
         for (int to : cuts(ranges)) {
-            Object last = ranges.subList(from, to).stream().map(Range::upper).max(ValueOrder::compare).orElseThrow();
+            Object last = ranges.subList(from, to).stream()
+                    .map(Range::upper)
+                    .max(ValueOrder::compare)
+                    .orElseThrow();
             tests.add(Expressions.and(List.of(
-                    Expressions.call("greaterOrEquals", key, new Expression.Literal(type.base(), ranges.get(from).lower())),
+                    Expressions.call(
+                            "greaterOrEquals",
+                            key,
+                            new Expression.Literal(type.base(), ranges.get(from).lower())),
                     Expressions.call("lessOrEquals", key, new Expression.Literal(type.base(), last)))));
             from = to;
         }

@@ -1,44 +1,61 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.SqlTypes;
+import dev.freshet.function.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.SqlTypes;
-import dev.freshet.catalog.TableVersion;
-import dev.freshet.function.Term;
-import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+
 /**
  * A stage's pending change: the stored rows whose keys occur in {@code touched} give way to {@code added}.
  *
+ * @param removed are those rows
  * @param after is the stage with the change applied, in the form that is quickest to read
  */
-public record Pending(Stage stage, List<Column> keys, Plan touched, Plan added, Plan after) {
+public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed, Plan added, Plan after) {
     static Pending of(Stage stage, List<Column> keys, Plan touched, Plan added) {
         Plan.Scan stored = stage.scan();
         Plan kept = Plans.matching(Plan.Join.Kind.ANTI, stored, keys, touched, keys);
-        return new Pending(stage, keys, touched, Plans.select(added, stored.columns()), Plans.union(stored.columns(), List.of(kept, added)));
+        return new Pending(
+                stage,
+                keys,
+                touched,
+                Plans.matching(Plan.Join.Kind.SEMI, stored, keys, touched, keys),
+                Plans.select(added, stored.columns()),
+                Plans.union(stored.columns(), List.of(kept, added)));
     }
 
     static Pending none(Stage stage) {
-        return of(stage, List.of(), Plans.empty(List.of()), Plans.empty(stage.scan().columns()));
+        return of(
+                stage,
+                List.of(),
+                Plans.empty(List.of()),
+                Plans.empty(stage.scan().columns()));
     }
 
     /** All the stored rows give way. */
     public static Pending replacing(Stage stage, Plan rows) {
         Plan added = Plans.select(rows, stage.scan().columns());
-        return new Pending(stage, List.of(), Plans.SINGLE_ROW, added, added);
+        return new Pending(stage, List.of(), Plans.SINGLE_ROW, stage.scan(), added, added);
     }
 
     Pending readAs(Plan quicker) {
-        return new Pending(stage, keys, touched, added, quicker);
+        return new Pending(stage, keys, touched, removed, added, quicker);
+    }
+
+    Pending removing(Plan quicker) {
+        return new Pending(stage, keys, touched, quicker, added, after);
     }
 
     public boolean isEmpty() {
@@ -54,7 +71,9 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan added, 
     private List<Column> own(Plan.Scan scan) {
         Map<String, Column> byName = new HashMap<>();
         stage.scan().stored().forEach((column, name) -> byName.put(name, column));
-        return scan.stored().values().stream().map(name -> requireNonNull(byName.get(name))).toList();
+        return scan.stored().values().stream()
+                .map(name -> requireNonNull(byName.get(name)))
+                .toList();
     }
 
     /** What a scan of the stage will give once the change is applied. */
@@ -68,15 +87,22 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan added, 
      */
     Change change(Plan.Scan scan, Evaluator evaluator) {
         Plan.Scan stored = stage.scan();
-        List<Column> columns = Plans.concat(stage.identity(), own(scan)).stream().distinct().toList();
+        List<Column> columns =
+                Plans.concat(stage.identity(), own(scan)).stream().distinct().toList();
         Plan rows = Plans.select(stored, columns);
-        Change raw = new Delta(columns).add(added).remove(matching(Plan.Join.Kind.SEMI, stored)).change(rows, rows, rows);
+        Change raw = new Delta(columns).add(added).remove(removed).change(rows, rows, rows);
         Change net = raw.withDelta(delta -> evaluator.materialize(cancelled(raw)));
         if (net.isEmpty()) {
             return Change.none(scan);
         }
         Plan kept = Plans.matching(Plan.Join.Kind.ANTI, rows, stage.identity(), net.removed(), stage.identity());
-        return new Change(rows, Plans.union(columns, List.of(kept, net.added())), kept, net.delta(), net.adds(), net.removes())
+        return new Change(
+                        rows,
+                        Plans.union(columns, List.of(kept, net.added())),
+                        kept,
+                        net.delta(),
+                        net.adds(),
+                        net.removes())
                 .map(new Plan.Project(rows, Plans.zip(scan.columns(), own(scan))));
     }
 
@@ -88,12 +114,14 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan added, 
         // Grouping takes -0 for 0, and their text differs.
         change.columns().stream()
                 .filter(column -> SqlTypes.of(column.type()).matches(".*(FLOAT|DOUBLE).*"))
-                .forEach(column -> Plans.name(Expressions.apply("text", column, term -> Term.cast(Types.STRING, "$1")), values));
+                .forEach(column ->
+                        Plans.name(Expressions.apply("text", column, term -> Term.cast(Types.STRING, "$1")), values));
         AggregateCall sum = AggregateCall.of(Accumulator::sum, change.sign());
         Column balance = new Column("balance", sum.type());
         Map<Column, Expression> outputs = Plans.identity(change.columns());
         outputs.put(change.sign(), Expressions.apply("CAST", balance, term -> Term.cast(Types.INT64, "$1")));
-        return Plans.project(Plans.filter(new Plan.Aggregate(change.delta(), values, Map.of(balance, sum)), balance), outputs);
+        return Plans.project(
+                Plans.filter(new Plan.Aggregate(change.delta(), values, Map.of(balance, sum)), balance), outputs);
     }
 
     /**
@@ -108,7 +136,9 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan added, 
                         stored.before(),
                         after,
                         matching(Plan.Join.Kind.ANTI, stored.kept()),
-                        Plans.union(stored.columns(), List.of(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept()))),
+                        Plans.union(
+                                stored.columns(),
+                                List.of(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept()))),
                         Plans.union(stored.columns(), List.of(matching(Plan.Join.Kind.ANTI, stored.added()), added)));
         return both.map(new Plan.Project(stage.scan(), Plans.zip(scan.columns(), own(scan))));
     }

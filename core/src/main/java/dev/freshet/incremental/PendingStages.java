@@ -1,54 +1,97 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.Checkpoint;
-import java.util.Collections;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
-import java.util.Map;
-import java.util.Optional;
-import dev.freshet.plan.Plan;
-import java.util.Set;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableVersion;
-import static java.util.Objects.requireNonNull;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** The pending changes of one view's stages, each worked out when it is first asked for, and once. */
 public final class PendingStages {
+    /** Up to this many groups, picking the first ones anew is quicker than finding out whether that is needed. */
+    private static final long FEW_GROUPS = 100_000;
+
+    /** What will be done with the last stage's change. */
+    public enum Purpose {
+        REFRESH,
+        /** One statement reads it, so it needs no table of its own. */
+        READ,
+        /** Other views or streams build on it. */
+        FOLLOW
+    }
+
     private final StagedView view;
     private final Checkpoint checkpoint;
     private final State now;
     private final Evaluator evaluator;
     private final Function<Plan.Scan, Optional<Pending>> below;
-    private final Set<Stage> inlined;
+    private final Purpose purpose;
     private final ChangeRules changes;
     private final Map<String, Pending> known = new HashMap<>();
 
-    /**
-     * @param below gives the pending change of a stage of another view, and nothing for a table or a view that is current
-     * @param readOnce says that one statement will use the last stages' changes, so they need no table of their own
-     */
-    public PendingStages(StagedView view, Checkpoint checkpoint, State now, Evaluator evaluator, Function<Plan.Scan, Optional<Pending>> below, boolean readOnce) {
+    /** The function gives the pending change of a stage of another view, and nothing for a table or a view that is current */
+    public PendingStages(
+            StagedView view,
+            Checkpoint checkpoint,
+            State now,
+            Evaluator evaluator,
+            Function<Plan.Scan, Optional<Pending>> below,
+            Purpose purpose) {
         this.view = view;
         this.checkpoint = checkpoint;
         this.now = now;
         this.evaluator = evaluator;
         this.below = below;
+        this.purpose = purpose;
         this.changes = new ChangeRules(this::change, evaluator);
-        this.inlined = Collections.newSetFromMap(new IdentityHashMap<>());
-        if (readOnce && !view.stages().isEmpty()) {
-            inlined.add(view.stages().get(view.stages().size() - 1));
-        }
     }
 
     public Pending of(String table) {
         Pending pending = known.get(table);
         if (pending == null) {
-            int place = view.stages().stream().map(each -> each.scan().table()).toList().indexOf(table);
-            Stage stage = view.stages().get(place);
-            pending = stage.pending(changes, checkpoint.stageRows().get(place), inlined.contains(stage) ? evaluator.inline() : evaluator);
+            pending = workOut(place(table));
             known.put(table, pending);
         }
         return pending;
+    }
+
+    private int place(String table) {
+        return view.stages().stream().map(each -> each.scan().table()).toList().indexOf(table);
+    }
+
+    private Pending workOut(int place) {
+        Stage stage = view.stages().get(place);
+        boolean isLast = place == view.stages().size() - 1;
+        Evaluator own = isLast && purpose == Purpose.READ ? evaluator.inline() : evaluator;
+        if (!isTopOfFewGroups(stage)) {
+            boolean feedsAnother = !isLast
+                    && !(place == view.stages().size() - 2
+                            && isTopOfFewGroups(view.stages().get(place + 1)));
+            return stage.pending(changes, new Stage.Use(checkpoint.stageRows().get(place), feedsAnother), own);
+        }
+        Plan.Scan groups = Plans.scans(stage.build()).get(0);
+        Pending input = of(groups.table());
+        Plan rows = Plans.replaceScans(stage.build(), input::after);
+        return input.isEmpty()
+                ? Pending.none(stage)
+                : Pending.replacing(stage, isLast && purpose == Purpose.REFRESH ? rows : own.share(rows));
+    }
+
+    private boolean isTopOfFewGroups(Stage stage) {
+        if (!(stage instanceof TopStage top) || !top.window().keys().isEmpty()) {
+            return false;
+        }
+        List<Plan.Scan> scans = Plans.scans(stage.build());
+        return scans.size() == 1
+                && scans.get(0).tableId() == view.id()
+                && checkpoint.stageRows().get(place(scans.get(0).table())) <= FEW_GROUPS;
     }
 
     private Change change(Plan.Scan scan) {
@@ -57,6 +100,8 @@ public final class PendingStages {
         }
         TableVersion seen = requireNonNull(checkpoint.sources().get(scan.tableId()));
         TableVersion current = now.version(scan.tableId());
-        return below.apply(scan).map(pending -> pending.since(scan, seen, current)).orElseGet(() -> Change.ofTable(scan, seen, current));
+        return below.apply(scan)
+                .map(pending -> pending.since(scan, seen, current))
+                .orElseGet(() -> Change.ofTable(scan, seen, current));
     }
 }

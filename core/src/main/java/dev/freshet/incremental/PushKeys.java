@@ -1,15 +1,16 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.JoinKey;
-import java.util.List;
-import java.util.Map;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.ValueOrder;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+
 /**
  * Brings the keys of a few rows down to the scans under many. DuckDB does that by itself for a semi or inner join on
  * {@code =} with a stored column. For a computed or a Nullable key it needs literal ranges, which a probe finds.
@@ -22,23 +23,40 @@ final class PushKeys {
         Plan near = rows;
         if (rows instanceof Plan.Arrival arrival) {
             // Numbered before the join, which could change their order.
-            near = arrival.withInput(Plans.filter(arrival.input(), KeyRanges.probe(keys, touched, touchedKeys, evaluator)));
-        } else if (keys.stream().noneMatch(key -> Expressions.isCall(Expressions.sameGroup(key, key), "equals") && isStored(key, rows))) {
+            near = arrival.withInput(
+                    Plans.filter(arrival.input(), KeyRanges.probe(keys, touched, touchedKeys, evaluator)));
+        } else if (keys.stream()
+                .noneMatch(
+                        key -> Expressions.isCall(Expressions.sameGroup(key, key), "equals") && isStored(key, rows))) {
             near = Plans.filter(rows, KeyRanges.probe(keys, touched, touchedKeys, evaluator));
         }
-        return Plans.matching(Plan.Join.Kind.SEMI, near, keys, touched, touchedKeys);
+        return matching(near, keys, touched, touchedKeys);
+    }
+
+    /** The same, for rows that are within the keys' ranges already. */
+    static Plan matching(Plan rows, List<? extends Expression> keys, Plan touched, List<Column> touchedKeys) {
+        Plan few = Plans.copies(touched, touchedKeys);
+        Expression same = Expressions.sameGroup(keys, few.columns());
+        return new Plan.Join(Plan.Join.Kind.SEMI, rows, few, same)
+                .with(Plans.isEmpty(few) ? rows : belowJoins(rows, Expressions.conjuncts(same), few, false), few);
     }
 
     /** Whether either side of the join would need a probe of the other. */
     static boolean needsRanges(Plan.Join join, Plan left, Plan right) {
-        return !rangeKeys(join.condition(), left).isEmpty() || !rangeKeys(join.condition(), right).isEmpty();
+        return !rangeKeys(join.condition(), left).isEmpty()
+                || !rangeKeys(join.condition(), right).isEmpty();
     }
 
     private static List<JoinKey> rangeKeys(Expression condition, Plan many) {
-        List<JoinKey> keys = JoinKey.all(condition, many).stream().filter(key -> !Expressions.columns(key.left()).isEmpty()).toList();
+        List<JoinKey> keys = JoinKey.all(condition, many).stream()
+                .filter(key -> !Expressions.columns(key.left()).isEmpty())
+                .toList();
         return keys.stream().anyMatch(key -> !key.matchesNull() && isStored(key.right(), many))
                 ? List.of()
-                : keys.stream().filter(key -> key.isExact() && ValueOrder.covers(key.right().type())).toList();
+                : keys.stream()
+                        .filter(key ->
+                                key.isExact() && ValueOrder.covers(key.right().type()))
+                        .toList();
     }
 
     /** The many rows, less most of those that the condition can pair with none of the few. */
@@ -46,25 +64,56 @@ final class PushKeys {
         List<JoinKey> keys = rangeKeys(condition, many);
         return Plans.isEmpty(few)
                 ? Plans.empty(many.columns())
-                : Plans.filter(many, KeyRanges.probe(keys.stream().map(JoinKey::right).toList(), few, keys.stream().map(JoinKey::left).toList(), evaluator));
+                : Plans.filter(
+                        many,
+                        KeyRanges.probe(
+                                keys.stream().map(JoinKey::right).toList(),
+                                few,
+                                keys.stream().map(JoinKey::left).toList(),
+                                evaluator));
     }
 
-    /** Those of the few rows whose keys none of the many has. Both have the same columns. */
-    static Plan unmatched(Plan few, Plan many, List<JoinKey> keys, Evaluator evaluator) {
-        if (Plans.isEmpty(few) || Plans.isEmpty(many)) {
-            return few;
+    /** Those of the many rows that meet the condition with one of the few, which must be cheap to read twice. */
+    static Plan partners(Expression condition, Plan many, Plan few, Evaluator evaluator) {
+        return new Plan.Join(Plan.Join.Kind.SEMI, many, few, condition)
+                .with(near(condition, many, few, evaluator), few);
+    }
+
+    /** As {@link #throughJoin}, also below the joins among the many. */
+    static Plan near(Expression condition, Plan many, Plan few, Evaluator evaluator) {
+        List<Expression> keys = Expressions.conjuncts(condition).stream()
+                .filter(each -> JoinKey.of(each, few).isPresent())
+                .toList();
+        Plan rows = throughJoin(condition, many, few, evaluator);
+        return Plans.isEmpty(rows) ? rows : belowJoins(rows, keys, few, false);
+    }
+
+    /** DuckDB leaves a semi join above other joins, so the input that has the keys gets one of its own. */
+    private static Plan belowJoins(Plan rows, List<Expression> tests, Plan few, boolean underJoin) {
+        // A key that is computed might fail on rows that a join or a filter drops.
+        List<Expression> usable = tests.stream()
+                .filter(test -> test.children().stream()
+                        .anyMatch(side ->
+                                side instanceof Column key && rows.columns().contains(key)))
+                .toList();
+        if (usable.isEmpty()) {
+            return rows;
         }
-        Plan others = Plans.fresh(many);
-        Map<Column, Column> names = Plans.zip(many.columns(), others.columns());
-        Expression same = Expressions.and(keys.stream()
-                .map(key -> {
-                    Expression other = Expressions.substitute(key.right(), names);
-                    return key.matchesNull() ? Expressions.sameGroup(key.right(), other) : Expressions.plainlyEqual(key.right(), other);
-                })
-                .toList());
-        // DuckDB prunes by a semi join, and not by an anti join.
-        Plan found = new Plan.Join(Plan.Join.Kind.SEMI, throughJoin(same, others, few, evaluator), few, same);
-        return new Plan.Join(Plan.Join.Kind.ANTI, few, found, same);
+        if (rows instanceof Plan.Join join && join.kind() != Plan.Join.Kind.FULL) {
+            Plan right =
+                    join.kind() == Plan.Join.Kind.INNER ? belowJoins(join.right(), usable, few, true) : join.right();
+            return join.with(belowJoins(join.left(), usable, few, true), right);
+        }
+        if (rows instanceof Plan.Project project && Plans.nodes(rows).stream().anyMatch(Plan.Join.class::isInstance)) {
+            List<Expression> below = usable.stream()
+                    .map(test -> Expressions.substitute(test, project.outputs()))
+                    .toList();
+            return project.withInput(belowJoins(project.input(), below, few, underJoin));
+        }
+        if (rows instanceof Plan.Filter filter && Plans.nodes(rows).stream().anyMatch(Plan.Join.class::isInstance)) {
+            return filter.withInput(belowJoins(filter.input(), usable, few, underJoin));
+        }
+        return underJoin ? new Plan.Join(Plan.Join.Kind.SEMI, rows, few, Expressions.and(usable)) : rows;
     }
 
     private static boolean isStored(Expression key, Plan plan) {

@@ -1,21 +1,23 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
-import java.util.Collection;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /** Computes an aggregate from the stored groups of a finer one over the same rows, by merging their states. */
 public final class Regroup {
     private final StoredGroups stored;
@@ -41,7 +43,8 @@ public final class Regroup {
                 && keys.isEmpty() == stored.keys().isEmpty()
                 && (!keys.isEmpty() || filter.equals(Expressions.TRUE));
         if (sameGroups && stored.calls().keySet().containsAll(calls.values())) {
-            calls.forEach((column, call) -> outputs.put(column, requireNonNull(stored.calls().get(call)).value()));
+            calls.forEach((column, call) ->
+                    outputs.put(column, requireNonNull(stored.calls().get(call)).value()));
             return Optional.of(Plans.project(Plans.filter(stored.scan(), filter), outputs));
         }
         outputs.putAll(Plans.identity(keys.keySet()));
@@ -52,12 +55,16 @@ public final class Regroup {
             }
             outputs.put(call.getKey(), value.get());
         }
-        List<Column> columns = Stream.of(stored.keys().keySet(), states.keySet(), distinctValues.values()).flatMap(Collection::stream).toList();
+        List<Column> columns = Stream.of(stored.keys().keySet(), states.keySet(), distinctValues.values())
+                .flatMap(Collection::stream)
+                .toList();
         // A stage without keys has its row even when it has no source rows.
         Plan living = stored.keys().isEmpty() ? Plans.filter(stored.scan(), stored.rowCount()) : stored.scan();
         Plan rows = Plans.union(
                 columns,
-                Stream.concat(Stream.of(Plans.extend(living, states)), distinctValues.keySet().stream()).map(part -> Plans.padded(part, columns)).toList());
+                Stream.concat(Stream.of(Plans.extend(living, states)), distinctValues.keySet().stream())
+                        .map(part -> Plans.padded(part, columns))
+                        .toList());
         return Optional.of(Plans.project(new Plan.Aggregate(Plans.filter(rows, filter), keys, merges), outputs));
     }
 
@@ -68,8 +75,10 @@ public final class Regroup {
             return whole;
         }
         // Conditions on the keys pick groups. The others must be the stored call's own.
-        List<Expression> others = conjuncts.stream().filter(each -> onKeys.apply(each).isEmpty()).toList();
-        Expression groups = Expressions.and(conjuncts.stream().flatMap(each -> onKeys.apply(each).stream()).toList());
+        List<Expression> others =
+                conjuncts.stream().filter(each -> onKeys.apply(each).isEmpty()).toList();
+        Expression groups = Expressions.and(
+                conjuncts.stream().flatMap(each -> onKeys.apply(each).stream()).toList());
         AggregateCall rest = call.onlyIf(others.isEmpty() ? null : Expressions.and(others));
         return fromState(rest, groups).or(() -> others.isEmpty() ? fromKeys(rest, groups) : Optional.empty());
     }
@@ -81,22 +90,33 @@ public final class Regroup {
         }
         Plan values = found.distinctValues();
         if (values != null) {
-            Column value = distinctValues.computeIfAbsent(values, rows -> rows.columns().get(stored.keys().size()));
-            return Optional.of(compute(new AggregateCall(call.kind(), call.type(), call.template(), List.of(value), true, null), groups));
+            Column value = distinctValues.computeIfAbsent(
+                    values, rows -> rows.columns().get(stored.keys().size()));
+            return Optional.of(compute(
+                    new AggregateCall(call.kind(), call.type(), call.template(), List.of(value), true, null), groups));
         }
         GroupState state = found.state();
         GroupState extreme = state.extreme();
-        return Optional.of(state.merged(compute(state.merge(read(found.value()), extreme == null ? null : read(extreme.column())), groups)));
+        return Optional.of(state.merged(
+                compute(state.merge(read(found.value()), extreme == null ? null : read(extreme.column())), groups)));
     }
 
     /** Functions of the keys themselves, where it does not matter how many rows a group has. */
     private Optional<Expression> fromKeys(AggregateCall call, Expression groups) {
-        Optional<Expression> input = call.inputs().size() == 1 ? onKeys.apply(call.inputs().get(0)) : Optional.empty();
+        Optional<Expression> input =
+                call.inputs().size() == 1 ? onKeys.apply(call.inputs().get(0)) : Optional.empty();
         if (call.kind() == Accumulator.Kind.COUNT && !call.distinct()) {
-            return input.flatMap(value -> fromState(AggregateCall.countRows(), Expressions.and(List.of(groups, Expressions.call("isNotNull", value)))));
+            return input.flatMap(value -> fromState(
+                    AggregateCall.countRows(), Expressions.and(List.of(groups, Expressions.call("isNotNull", value)))));
         }
-        boolean ignoresRepeats = call.kind() == Accumulator.Kind.MIN || call.kind() == Accumulator.Kind.MAX || (call.distinct() && call.kind() != Accumulator.Kind.OTHER);
-        return input.filter(value -> ignoresRepeats).map(value -> compute(new AggregateCall(call.kind(), call.type(), call.template(), List.of(value), call.distinct(), null), groups));
+        boolean ignoresRepeats = call.kind() == Accumulator.Kind.MIN
+                || call.kind() == Accumulator.Kind.MAX
+                || (call.distinct() && call.kind() != Accumulator.Kind.OTHER);
+        return input.filter(value -> ignoresRepeats)
+                .map(value -> compute(
+                        new AggregateCall(
+                                call.kind(), call.type(), call.template(), List.of(value), call.distinct(), null),
+                        groups));
     }
 
     private Column read(Expression value) {
@@ -106,7 +126,9 @@ public final class Regroup {
     }
 
     private Column compute(AggregateCall call, Expression groups) {
-        Expression filter = Expressions.and(Stream.of(groups, Objects.requireNonNullElse(call.filter(), Expressions.TRUE)).toList());
+        Expression filter =
+                Expressions.and(Stream.of(groups, Objects.requireNonNullElse(call.filter(), Expressions.TRUE))
+                        .toList());
         Column column = new Column("merged", call.type());
         merges.put(column, call.onlyIf(filter.equals(Expressions.TRUE) ? null : filter));
         return column;

@@ -1,26 +1,28 @@
 package dev.freshet.incremental;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.function.SqlLiterals;
+import dev.freshet.function.SqlTypes;
+import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
 import java.util.HashMap;
-import dev.freshet.catalog.HiddenColumn;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.SqlLiterals;
-import dev.freshet.function.SqlTypes;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.freshet.function.Term;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+
 /** Gives each row of a plan without keyed operators columns in which it differs from all the others. */
 public final class RowIdentities {
     public record Identified(Plan rows, List<Column> identity) {}
@@ -45,7 +47,8 @@ public final class RowIdentities {
             List<List<Expression>> rows = IntStream.range(0, values.rows().size())
                     .mapToObj(i -> Plans.concat(values.rows().get(i), List.of(Expressions.literal(i))))
                     .toList();
-            return new Identified(new Plan.Values(Plans.concat(values.columns(), List.of(place)), rows), List.of(place));
+            return new Identified(
+                    new Plan.Values(Plans.concat(values.columns(), List.of(place)), rows), List.of(place));
         }
         if (plan instanceof Plan.Join join) {
             return join(join);
@@ -60,15 +63,21 @@ public final class RowIdentities {
             outputs.putAll(Plans.identity(input.identity));
             return new Identified(new Plan.Project(input.rows, outputs), input.identity);
         }
-        return node instanceof Plan.Unnest unnest ? unnest(unnest, input) : new Identified(node.withInput(input.rows), input.identity);
+        return node instanceof Plan.Unnest unnest
+                ? unnest(unnest, input)
+                : new Identified(node.withInput(input.rows), input.identity);
     }
 
     private Identified scan(Plan.Scan scan) {
         Map<Column, String> identity = new LinkedHashMap<>();
         stages.apply(scan.table())
                 .ifPresentOrElse(
-                        stage -> stage.identity().forEach(column -> identity.put(column.copy(), requireNonNull(stage.scan().stored().get(column)))),
-                        () -> Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET).forEach(hidden -> identity.put(hidden.column(), hidden.storedName())));
+                        stage -> stage.identity()
+                                .forEach(column -> identity.put(
+                                        column.copy(),
+                                        requireNonNull(stage.scan().stored().get(column)))),
+                        () -> Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET)
+                                .forEach(hidden -> identity.put(hidden.column(), hidden.storedName())));
         Map<Column, String> stored = new LinkedHashMap<>(scan.stored());
         stored.putAll(identity);
         return new Identified(new Plan.Scan(scan.tableId(), scan.table(), stored), List.copyOf(identity.keySet()));
@@ -81,13 +90,21 @@ public final class RowIdentities {
         Expression pairs = Expressions.apply(
                 "enumerate",
                 unnest.array(),
-                array -> Term.of(new Type.Array(pair.type()), "list_transform($1, lambda item, place: %s)", SqlLiterals.struct(List.of("item", "place::BIGINT"))));
+                array -> Term.of(
+                        new Type.Array(pair.type()),
+                        "list_transform($1, lambda item, place: %s)",
+                        SqlLiterals.struct(List.of("item", "place::BIGINT"))));
         Map<Column, Expression> fields = new LinkedHashMap<>();
         for (Column field : List.of(element, place)) {
             String name = SqlTypes.field(fields.size());
-            fields.put(field, Expressions.apply("tupleElement", pair, term -> Term.of(field.type(), "struct_extract($1, '%s')", name)));
+            fields.put(
+                    field,
+                    Expressions.apply(
+                            "tupleElement", pair, term -> Term.of(field.type(), "struct_extract($1, '%s')", name)));
         }
-        return new Identified(Plans.extend(new Plan.Unnest(input.rows, pair, pairs), fields), Plans.concat(input.identity, List.of(place)));
+        return new Identified(
+                Plans.extend(new Plan.Unnest(input.rows, pair, pairs), fields),
+                Plans.concat(input.identity, List.of(place)));
     }
 
     private Identified join(Plan.Join join) {
@@ -105,14 +122,19 @@ public final class RowIdentities {
         Identified second = marked(right);
         Map<Column, Expression> padded = new LinkedHashMap<>();
         Plans.concat(padsLeft ? first.identity : List.<Column>of(), second.identity)
-                .forEach(column -> padded.put(column.copy(), column.type().isNullable() ? column : Expressions.call("assumeNotNull", column)));
+                .forEach(column -> padded.put(
+                        column.copy(),
+                        column.type().isNullable() ? column : Expressions.call("assumeNotNull", column)));
         return new Identified(
-                Plans.extend(join.with(first.rows, second.rows), padded), Plans.concat(padsLeft ? List.<Column>of() : left.identity, padded.keySet()));
+                Plans.extend(join.with(first.rows, second.rows), padded),
+                Plans.concat(padsLeft ? List.<Column>of() : left.identity, padded.keySet()));
     }
 
     private static Identified marked(Identified side) {
         Column present = new Column("present", Types.UINT8);
-        return new Identified(Plans.extend(side.rows, Map.of(present, Expressions.TRUE)), Plans.concat(side.identity, List.of(present)));
+        return new Identified(
+                Plans.extend(side.rows, Map.of(present, Expressions.TRUE)),
+                Plans.concat(side.identity, List.of(present)));
     }
 
     /** The branch's number, and columns that the branches share where their identities have the same types. */
@@ -123,7 +145,10 @@ public final class RowIdentities {
         for (Identified branch : branches) {
             Map<Column, Expression> values = new HashMap<>(Map.of(slots.get(0), Expressions.literal(filled.size())));
             for (Column column : branch.identity) {
-                Column slot = slots.stream().filter(each -> !values.containsKey(each) && each.type().equals(column.type())).findFirst().orElseGet(column::copy);
+                Column slot = slots.stream()
+                        .filter(each -> !values.containsKey(each) && each.type().equals(column.type()))
+                        .findFirst()
+                        .orElseGet(column::copy);
                 if (!slots.contains(slot)) {
                     slots.add(slot);
                 }
@@ -133,7 +158,8 @@ public final class RowIdentities {
         }
         List<Plan> inputs = new ArrayList<>();
         for (int i = 0; i < branches.size(); i++) {
-            Map<Column, Expression> outputs = Plans.identity(union.inputs().get(i).columns());
+            Map<Column, Expression> outputs =
+                    Plans.identity(union.inputs().get(i).columns());
             for (Column slot : slots) {
                 outputs.put(slot.copy(), filled.get(i).getOrDefault(slot, Expressions.defaultOf(slot.type())));
             }

@@ -1,8 +1,9 @@
 package dev.freshet.incremental;
 
 import dev.freshet.plan.Column;
-import java.util.List;
 import dev.freshet.plan.Plan;
+import java.util.List;
+
 /**
  * Rows that end in no keyed operator. They are stored with the identities of the rows that they come from, and removed by
  * them, which is far quicker than comparing values and keeps duplicates apart.
@@ -19,7 +20,7 @@ record RowStage(Plan.Scan scan, Plan build, List<Column> identity) implements St
     }
 
     @Override
-    public Pending pending(ChangeRules changes, long storedRows, Evaluator evaluator) {
+    public Pending pending(ChangeRules changes, Use use, Evaluator evaluator) {
         Change change = changes.of(build);
         Change once = change.isMixed() ? change.withDelta(evaluator::share) : change;
         return Pending.of(this, identity, once.removed(), once.added());

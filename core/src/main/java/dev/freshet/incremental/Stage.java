@@ -1,12 +1,16 @@
 package dev.freshet.incremental;
 
 import dev.freshet.plan.Column;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** One stored step of a managed view. */
 public sealed interface Stage permits AggregateStage, RowStage, WindowStage, TopStage, WholeStage {
+    /** What decides between ways to the same pending change. */
+    record Use(long storedRows, boolean feedsAnother) {}
+
     /** Reads the stored rows. */
     Plan.Scan scan();
 
@@ -23,13 +27,20 @@ public sealed interface Stage permits AggregateStage, RowStage, WindowStage, Top
     String describe();
 
     /** What a refresh would do, given the changes of the tables and of the earlier stages. */
-    Pending pending(ChangeRules changes, long storedRows, Evaluator evaluator);
+    Pending pending(ChangeRules changes, Use use, Evaluator evaluator);
 
     static Plan.Scan scanOf(String table, List<Column> columns) {
         return scanOf(Plan.Scan.UNVERSIONED, table, columns);
     }
 
     static Plan.Scan scanOf(long id, String table, List<Column> columns) {
-        return new Plan.Scan(id, table, Plans.zip(columns, IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList()));
+        return new Plan.Scan(
+                id,
+                table,
+                Plans.zip(
+                        columns,
+                        IntStream.range(0, columns.size())
+                                .mapToObj(i -> "c" + i)
+                                .toList()));
     }
 }

@@ -1,25 +1,28 @@
 package dev.freshet.incremental;
 
-import java.util.ArrayList;
-import java.util.Collection;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.function.Function;
+import dev.freshet.plan.JoinGraph;
+import dev.freshet.plan.JoinKey;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.PruneColumns;
+import dev.freshet.plan.SortKey;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import dev.freshet.plan.JoinGraph;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.plan.PruneColumns;
 import java.util.Set;
-import dev.freshet.plan.SortKey;
-import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+
 /**
  * Cuts a normalized plan into stages, one at each keyed operator and one at the end. A filter on the clock is carried up
  * as far as it can go. The rows are stored there, and the filter and all above it run at each read.
@@ -45,7 +48,7 @@ final class StageSplitter {
     private final Function<Plan, String> text;
     private final List<StoredGroups> groups = new ArrayList<>();
     private final List<StoredRows> storedRows = new ArrayList<>();
- private final Map<String, Plan> aggregates = new HashMap<>();
+    private final Map<String, Plan> aggregates = new HashMap<>();
     private final IdentityHashMap<Plan, Long> bounds = new IdentityHashMap<>();
 
     /** The function gives equal text for plans that compute the same, which then share a stage. */
@@ -63,9 +66,11 @@ final class StageSplitter {
         return List.copyOf(groups);
     }
 
-    List<StoredRows> rows() { return List.copyOf(storedRows); }
+    List<StoredRows> rows() {
+        return List.copyOf(storedRows);
+    }
 
- private static Set<Column> andUsed(Collection<Column> columns, Collection<? extends Expression> expressions) {
+    private static Set<Column> andUsed(Collection<Column> columns, Collection<? extends Expression> expressions) {
         Set<Column> all = Expressions.columns(expressions);
         all.addAll(columns);
         return all;
@@ -103,7 +108,8 @@ final class StageSplitter {
             return pure(plan);
         }
         Part input = visit(node.input(), below);
-        if (node instanceof Plan.Sort || (!input.atRead && node.expressions().stream().anyMatch(ClockFilters::usesClock))) {
+        if (node instanceof Plan.Sort
+                || (!input.atRead && node.expressions().stream().anyMatch(ClockFilters::usesClock))) {
             return atRead(node.withInput(stored(input, below)));
         }
         if (node instanceof Plan.Aggregate aggregate && !input.atRead) {
@@ -126,10 +132,15 @@ final class StageSplitter {
         Plan rows = part.plan;
         if (!isQuickToRead(rows)) {
             RowIdentities.Identified identified = new RowIdentities(stages::find).of(rows);
-            List<Column> wanted = rows.columns().stream().filter(part.andWaiting(needed)::contains).toList();
+            List<Column> wanted = rows.columns().stream()
+                    .filter(part.andWaiting(needed)::contains)
+                    .toList();
             List<Column> columns = Plans.concat(wanted, identified.identity());
-            rows = read(new RowStage(stages.table(columns), Plans.select(identified.rows(), columns), identified.identity()), wanted);
- storedRows.add(new StoredRows(part.plan, rows));
+            rows = read(
+                    new RowStage(
+                            stages.table(columns), Plans.select(identified.rows(), columns), identified.identity()),
+                    wanted);
+            storedRows.add(new StoredRows(part.plan, rows));
         }
         return Plans.filter(rows, Expressions.and(part.waiting));
     }
@@ -138,10 +149,12 @@ final class StageSplitter {
     private boolean isQuickToRead(Plan plan) {
         if (plan instanceof Plan.Scan scan) {
             return stages.own(scan.table())
-                    .filter(stage -> !(stage instanceof AggregateStage aggregate && aggregate.states().stream().anyMatch(GroupState::isList)))
+                    .filter(stage -> !(stage instanceof AggregateStage aggregate
+                            && aggregate.states().stream().anyMatch(GroupState::isList)))
                     .isPresent();
         }
-        return (plan instanceof Plan.Project || plan instanceof Plan.Filter) && isQuickToRead(((Plan.Unary) plan).input());
+        return (plan instanceof Plan.Project || plan instanceof Plan.Filter)
+                && isQuickToRead(((Plan.Unary) plan).input());
     }
 
     private Plan read(Stage stage, Collection<Column> columns) {
@@ -158,7 +171,8 @@ final class StageSplitter {
         JoinGraph graph = JoinGraph.of(filter);
         for (Plan input : graph.inputs()) {
             if (input instanceof Plan.Windowed window) {
-                WindowCompiler.bound(window, graph.conditions()).ifPresent(bound -> bounds.merge(window, bound, Math::min));
+                WindowCompiler.bound(window, graph.conditions())
+                        .ifPresent(bound -> bounds.merge(window, bound, Math::min));
             }
         }
         Part input = visit(filter.input(), below);
@@ -170,7 +184,9 @@ final class StageSplitter {
                         false);
     }
 
-    private Part join(Plan.Join join, Set<Column> below) {
+    private Part join(Plan.Join original, Set<Column> needed) {
+        Plan.Join join = withDistinctKeys(original);
+        Set<Column> below = andUsed(needed, join.expressions());
         boolean isInner = join.kind() == Plan.Join.Kind.INNER;
         Part left = visit(join.left(), below);
         Part right = visit(withoutTies(join), below);
@@ -187,18 +203,41 @@ final class StageSplitter {
                 false);
     }
 
+    /** Whether a key has a partner is slow to find out again from a join, so the keys that do are stored. */
+    private static Plan.Join withDistinctKeys(Plan.Join join) {
+        boolean testsPartners = join.kind() == Plan.Join.Kind.SEMI || join.kind() == Plan.Join.Kind.ANTI;
+        List<Plan> inputs = JoinGraph.of(join.right()).inputs();
+        if (!testsPartners || !JoinKey.decide(join) || (inputs.size() == 1 && !(inputs.get(0) instanceof Plan.Join))) {
+            return join;
+        }
+        Map<Expression, Column> names = new LinkedHashMap<>();
+        JoinKey.all(join.condition(), join.right())
+                .forEach(key -> names.putIfAbsent(
+                        key.right(), new Column("key", key.right().type())));
+        Plan keys = new Plan.Aggregate(
+                join.right(), Plans.zip(List.copyOf(names.values()), List.copyOf(names.keySet())), Map.of());
+        return names.isEmpty()
+                ? join
+                : new Plan.Join(join.kind(), join.left(), keys, Expressions.replace(join.condition(), names));
+    }
+
     /** An ASOF join must pick the same row when its old result is worked out again, so ties are settled in a stage. */
     private static Plan withoutTies(Plan.Join join) {
         return join.isAsOf()
                 ? Plans.firstOfEach(
                         join.right(),
-                        Expressions.largestParts(join.condition(), part -> Expressions.isOn(part, join.right()) && !ClockFilters.usesClock(part)).toList(),
+                        Expressions.largestParts(
+                                        join.condition(),
+                                        part -> Expressions.isOn(part, join.right()) && !ClockFilters.usesClock(part))
+                                .toList(),
                         List.of())
                 : join.right();
     }
 
     private Part union(Plan.Union union) {
-        List<Part> parts = union.inputs().stream().map(input -> visit(input, Set.copyOf(input.columns()))).toList();
+        List<Part> parts = union.inputs().stream()
+                .map(input -> visit(input, Set.copyOf(input.columns())))
+                .toList();
         boolean usesClock = parts.stream().anyMatch(part -> part.atRead || !part.waiting.isEmpty());
         List<Plan> inputs = new ArrayList<>();
         for (Part part : parts) {
@@ -212,7 +251,8 @@ final class StageSplitter {
     private Part aggregate(Plan.Aggregate original, Part input) {
         Plan.Aggregate aggregate = (Plan.Aggregate) original.withInput(input.plan);
         if (input.waiting.isEmpty()) {
-            Plan rows = aggregates.computeIfAbsent(text.apply(aggregate), key -> regrouped(aggregate, original.input(), aggregate.keys(), List.of()));
+            Plan rows = aggregates.computeIfAbsent(
+                    text.apply(aggregate), key -> regrouped(aggregate, original.input(), aggregate.keys(), List.of()));
             return pure(Plans.rename(PruneColumns.copy(rows), aggregate.columns()));
         }
         Map<Column, Expression> keys = new LinkedHashMap<>(aggregate.keys());
@@ -226,14 +266,19 @@ final class StageSplitter {
     }
 
     /** Stores the aggregate under the given keys, which include its own, and reads it from there. The source is its input as a query would spell it. */
-    private Plan regrouped(Plan.Aggregate aggregate, Plan source, Map<Column, Expression> keys, List<Expression> conditions) {
-        StoredGroups stored = new GroupCompiler(new Plan.Aggregate(aggregate.input(), keys, aggregate.calls()), stages).compile();
+    private Plan regrouped(
+            Plan.Aggregate aggregate, Plan source, Map<Column, Expression> keys, List<Expression> conditions) {
+        StoredGroups stored =
+                new GroupCompiler(new Plan.Aggregate(aggregate.input(), keys, aggregate.calls()), stages).compile();
         groups.add(new StoredGroups(source, stored.scan(), stored.keys(), stored.calls(), stored.rowCount()));
-        Map<Column, Column> names = Plans.zip(List.copyOf(keys.keySet()), List.copyOf(stored.keys().keySet()));
+        Map<Column, Column> names =
+                Plans.zip(List.copyOf(keys.keySet()), List.copyOf(stored.keys().keySet()));
         Map<Column, Expression> wanted = new LinkedHashMap<>();
         aggregate.keys().keySet().forEach(key -> wanted.put(key, requireNonNull(names.get(key))));
         Expression filter = Expressions.substitute(Expressions.and(ClockFilters.restate(conditions, keys)), names);
-        return new Regroup(stored, stored::onKeys).of(filter, wanted, aggregate.calls()).orElseThrow();
+        return new Regroup(stored, stored::onKeys)
+                .of(filter, wanted, aggregate.calls())
+                .orElseThrow();
     }
 
     /** A limit is a window that numbers all the rows, and a filter on the number. */
@@ -246,23 +291,36 @@ final class StageSplitter {
 
     private Part window(Plan.Windowed original, Set<Column> needed) {
         List<SortKey> sort = original.input() instanceof Plan.Sort sorted ? sorted.keys() : List.of();
-        Set<Column> below = andUsed(needed, Plans.concat(original.expressions(), sort.stream().map(SortKey::expression).toList()));
+        Set<Column> below = andUsed(
+                needed,
+                Plans.concat(
+                        original.expressions(),
+                        sort.stream().map(SortKey::expression).toList()));
         Part input = visit(original.input() instanceof Plan.Sort sorted ? sorted.input() : original.input(), below);
         // A condition on the partitions' keys keeps or drops whole partitions.
         List<Expression> keys = WindowCompiler.keys(original);
-        if (input.atRead || !keys.containsAll(Expressions.columns(input.waiting)) || original.expressions().stream().anyMatch(ClockFilters::usesClock)) {
-            Plan rows = input.plan instanceof Plan.Arrival arrival && !input.atRead ? arrival.withInput(stored(input.with(arrival.input()), below)) : stored(input, below);
+        if (input.atRead
+                || !keys.containsAll(Expressions.columns(input.waiting))
+                || original.expressions().stream().anyMatch(ClockFilters::usesClock)) {
+            Plan rows = input.plan instanceof Plan.Arrival arrival && !input.atRead
+                    ? arrival.withInput(stored(input.with(arrival.input()), below))
+                    : stored(input, below);
             return atRead(original.withInput(sort.isEmpty() ? rows : new Plan.Sort(rows, sort)));
         }
         Plan.Windowed window = (Plan.Windowed) original.withInput(input.plan);
-        List<Column> wanted = window.columns().stream().filter(input.andWaiting(needed)::contains).toList();
+        List<Column> wanted = window.columns().stream()
+                .filter(input.andWaiting(needed)::contains)
+                .toList();
         Long bound = bounds.get(original);
-        Stage stage = new WindowCompiler(stages::table).compile(window, sort, wanted, bound == null ? OptionalLong.empty() : OptionalLong.of(bound));
+        Stage stage = new WindowCompiler(stages::table)
+                .compile(window, sort, wanted, bound == null ? OptionalLong.empty() : OptionalLong.of(bound));
         return input.with(read(stage, wanted));
     }
 
     private Part whole(Plan plan, Set<Column> needed) {
-        if (Plans.nodes(plan).stream().flatMap(node -> node.expressions().stream()).anyMatch(ClockFilters::usesClock)) {
+        if (Plans.nodes(plan).stream()
+                .flatMap(node -> node.expressions().stream())
+                .anyMatch(ClockFilters::usesClock)) {
             return atRead(plan);
         }
         Column place = new Column("place", Types.INT64);

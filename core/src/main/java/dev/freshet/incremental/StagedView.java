@@ -1,18 +1,19 @@
 package dev.freshet.incremental;
 
-import java.util.stream.Collectors;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.function.Function;
+import dev.freshet.plan.Normalizer;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Normalizer;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /**
  * A view's plan, split into stored stages and a remainder that runs at each read. A scan of a stage has its view's id.
  *
@@ -20,20 +21,28 @@ import java.util.Set;
  * @param definition is the normalized plan
  * @param groups and {@code rows} describe the stages from which other queries can be answered
  */
-public record StagedView(long id, List<Stage> stages, Plan result, Plan definition, List<StoredGroups> groups, List<StoredRows> rows) {
+public record StagedView(
+        long id, List<Stage> stages, Plan result, Plan definition, List<StoredGroups> groups, List<StoredRows> rows) {
     /**
+     * Splits a view's plan.
+     *
      * @param below finds the stages of the views that this one reads, by the names of their tables
      * @param text prints a plan
      */
-    public static StagedView compile(long id, Plan plan, Function<String, Optional<Stage>> below, Function<Plan, String> text) {
+    public static StagedView compile(
+            long id, Plan plan, Function<String, Optional<Stage>> below, Function<Plan, String> text) {
         Stages stages = new Stages(id, below);
         StageSplitter splitter = new StageSplitter(stages, text);
-        Plan definition = Normalizer.of(plan); Plan result = splitter.split(definition);
-        return new StagedView(id, stages.all(), Plans.rename(result, plan.columns()), definition, splitter.groups(), splitter.rows());
+        Plan definition = Normalizer.of(plan);
+        Plan result = splitter.split(definition);
+        return new StagedView(
+                id, stages.all(), Plans.rename(result, plan.columns()), definition, splitter.groups(), splitter.rows());
     }
 
     public Optional<Stage> find(String table) {
-        return stages.stream().filter(stage -> stage.scan().table().equals(table)).findFirst();
+        return stages.stream()
+                .filter(stage -> stage.scan().table().equals(table))
+                .findFirst();
     }
 
     /** The stages that the result reads, which are those whose changes other views and streams follow. */
@@ -43,11 +52,24 @@ public record StagedView(long id, List<Stage> stages, Plan result, Plan definiti
 
     public List<Stage> readBy(Plan plan) {
         Set<String> tables = Plans.scans(plan).stream().map(Plan.Scan::table).collect(Collectors.toSet());
-        return stages.stream().filter(stage -> tables.contains(stage.scan().table())).toList();
+        return stages.stream()
+                .filter(stage -> tables.contains(stage.scan().table()))
+                .toList();
+    }
+
+    /** Whether no refresh ever reads a source row that has not changed. */
+    public boolean readsOnlyChanges() {
+        return stages.stream()
+                .allMatch(stage -> (stage instanceof RowStage
+                                || (stage instanceof AggregateStage groups
+                                        && groups.states().stream().noneMatch(GroupState::isRecomputed)))
+                        && Plans.nodes(stage.build()).stream().noneMatch(Plan.Join.class::isInstance));
     }
 
     public boolean usesClock() {
-        return Plans.nodes(result).stream().flatMap(node -> node.expressions().stream()).anyMatch(ClockFilters::usesClock);
+        return Plans.nodes(result).stream()
+                .flatMap(node -> node.expressions().stream())
+                .anyMatch(ClockFilters::usesClock);
     }
 
     /** An expression on the view's columns as one on the last stage's, if each stored row gives its own value. */
@@ -69,6 +91,10 @@ public record StagedView(long id, List<Stage> stages, Plan result, Plan definiti
         find(scan.table()).orElseThrow().scan().stored().forEach((column, name) -> own.put(name, column));
         return Optional.of(restated)
                 .filter(each -> Expressions.isOn(each, scan))
-                .map(each -> Expressions.substitute(each, Plans.zip(scan.columns(), scan.stored().values().stream().map(own::get).toList())));
+                .map(each -> Expressions.substitute(
+                        each,
+                        Plans.zip(
+                                scan.columns(),
+                                scan.stored().values().stream().map(own::get).toList())));
     }
 }

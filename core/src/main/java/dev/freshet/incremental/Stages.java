@@ -1,12 +1,13 @@
 package dev.freshet.incremental;
 
-import java.util.ArrayList;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Column;
-import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.catalog.ViewDefinition;
+import java.util.function.Function;
+
 /** The stages of a view that is being compiled. */
 final class Stages {
     private final long viewId;
@@ -29,7 +30,9 @@ final class Stages {
     }
 
     Optional<Stage> own(String table) {
-        return stages.stream().filter(stage -> stage.scan().table().equals(table)).findFirst();
+        return stages.stream()
+                .filter(stage -> stage.scan().table().equals(table))
+                .findFirst();
     }
 
     Optional<Stage> find(String table) {

@@ -1,14 +1,15 @@
 package dev.freshet.incremental;
 
-import java.util.ArrayList;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+
 /**
  * The groups of a stage that must be recomputed.
  *
@@ -20,8 +21,10 @@ record StaleGroups(boolean isEmpty, Expression sourceFilter) {
     static StaleGroups probe(AggregateStage stage, Plan stale, Evaluator evaluator) {
         List<Column> columns = new ArrayList<>(List.of(stage.rowCount()));
         stage.bounds().forEach(bound -> columns.addAll(List.of(bound.lower(), bound.upper())));
-        Map<Column, Expression> outputs = Plans.zip(columns.stream().map(Column::copy).toList(), columns);
-        List<List<@Nullable Object>> groups = evaluator.probe(new Plan.Limit(Plans.project(stale, outputs), KeyRanges.MOST_KEYS, 0));
+        Map<Column, Expression> outputs =
+                Plans.zip(columns.stream().map(Column::copy).toList(), columns);
+        List<List<@Nullable Object>> groups =
+                evaluator.probe(new Plan.Limit(Plans.project(stale, outputs), KeyRanges.MOST_KEYS, 0));
         List<Expression> filters = new ArrayList<>();
         for (int i = 0; i < stage.bounds().size() && groups.size() < KeyRanges.MOST_KEYS; i++) {
             Column source = stage.bounds().get(i).source();

@@ -4,24 +4,29 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What an aggregate stage holds, for those who read it: the view itself, a filter on the clock, and queries on its tables.
  * The keys and the calls are expressions on the input.
  */
-public record StoredGroups(Plan input, Plan.Scan scan, Map<Column, Expression> keys, Map<AggregateCall, Call> calls, Column rowCount) {
+public record StoredGroups(
+        Plan input, Plan.Scan scan, Map<Column, Expression> keys, Map<AggregateCall, Call> calls, Column rowCount) {
     /**
+     * How one call is stored.
+     *
      * @param value is the call's result, on the scan
      * @param distinctValues is, for a distinct count or sum, the keys and then each group's values
      */
-    public record Call(GroupState state, Expression value, @Nullable Plan distinctValues) {}
+    public record Call(
+            GroupState state, Expression value, @Nullable Plan distinctValues) {}
 
     /** The same, with the keys and the calls spelled in another way. */
     public StoredGroups map(UnaryOperator<Expression> spelling) {
@@ -35,6 +40,7 @@ public record StoredGroups(Plan input, Plan.Scan scan, Map<Column, Expression> k
         Map<Expression, Column> columns = new HashMap<>();
         keys.forEach((column, value) -> columns.putIfAbsent(value, column));
         columns.keySet().removeIf(Expression.Literal.class::isInstance);
-        return Optional.of(Expressions.replace(expression, columns)).filter(each -> keys.keySet().containsAll(Expressions.columns(each)));
+        return Optional.of(Expressions.replace(expression, columns))
+                .filter(each -> keys.keySet().containsAll(Expressions.columns(each)));
     }
 }

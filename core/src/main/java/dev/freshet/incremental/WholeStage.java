@@ -1,9 +1,10 @@
 package dev.freshet.incremental;
 
 import dev.freshet.plan.Column;
-import java.util.List;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.List;
+
 /** The result of an operator with a subquery that cannot become a join. It is recomputed when anything under it changes. */
 record WholeStage(Plan.Scan scan, Plan build, Column place) implements Stage {
     @Override
@@ -22,9 +23,12 @@ record WholeStage(Plan.Scan scan, Plan build, Column place) implements Stage {
     }
 
     @Override
-    public Pending pending(ChangeRules changes, long storedRows, Evaluator evaluator) {
+    public Pending pending(ChangeRules changes, Use use, Evaluator evaluator) {
         return Plans.scans(build).stream().allMatch(source -> changes.of(source).isEmpty())
                 ? Pending.none(this)
-                : Pending.replacing(this, evaluator.share(Plans.replaceScans(build, source -> changes.of(source).after())));
+                : Pending.replacing(
+                        this,
+                        evaluator.share(Plans.replaceScans(
+                                build, source -> changes.of(source).after())));
     }
 }

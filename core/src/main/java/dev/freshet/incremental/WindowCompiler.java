@@ -1,26 +1,28 @@
 package dev.freshet.incremental;
 
-import java.util.Collection;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
+import dev.freshet.plan.WindowCall;
+import dev.freshet.type.Types;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.LongStream;
 import java.util.Map;
 import java.util.OptionalLong;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.Set;
-import dev.freshet.plan.SortKey;
-import java.util.stream.Stream;
-import dev.freshet.type.Types;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import dev.freshet.plan.WindowCall;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
 /** Compiles a window or a limit into a stage. */
 final class WindowCompiler {
     private final Map<Column, Expression> computed = new LinkedHashMap<>();
@@ -36,28 +38,37 @@ final class WindowCompiler {
     static List<Expression> keys(Plan.Windowed window) {
         return window.calls().values().iterator().next().partitionBy().stream()
                 .distinct()
-                .filter(key -> window.calls().values().stream().allMatch(call -> call.partitionBy().contains(key)))
+                .filter(key -> window.calls().values().stream()
+                        .allMatch(call -> call.partitionBy().contains(key)))
                 .toList();
     }
 
     /** The greatest number that a filter lets through, if the window does nothing but number rows. */
     static OptionalLong bound(Plan.Windowed window, List<Expression> conditions) {
-        Map.Entry<Column, WindowCall> only = window.calls().entrySet().iterator().next();
-        if (window.calls().size() > 1 || !Set.of("row_number()", "rank()").contains(only.getValue().call().template())) {
+        Map.Entry<Column, WindowCall> only =
+                window.calls().entrySet().iterator().next();
+        if (window.calls().size() > 1
+                || !Set.of("row_number()", "rank()")
+                        .contains(only.getValue().call().template())) {
             return OptionalLong.empty();
         }
         return conditions.stream()
-                .filter(condition -> Stream.of("less", "lessOrEquals", "equals").anyMatch(name -> Expressions.isCall(condition, name)))
+                .filter(condition -> Stream.of("less", "lessOrEquals", "equals")
+                        .anyMatch(name -> Expressions.isCall(condition, name)))
                 .map(Expression::children)
                 .filter(sides -> isNumber(sides.get(0), only.getKey()))
-                .flatMapToLong(sides -> sides.get(1) instanceof Expression.Literal limit && limit.value() instanceof Long last ? LongStream.of(last) : LongStream.empty())
+                .flatMapToLong(
+                        sides -> sides.get(1) instanceof Expression.Literal limit && limit.value() instanceof Long last
+                                ? LongStream.of(last)
+                                : LongStream.empty())
                 .min();
     }
 
     private static boolean isNumber(Expression value, Column number) {
         return value.equals(number)
                 || (value instanceof Expression.Call call
-                        && Set.of("row_number", "rank", "tidy").contains(call.name().toLowerCase(Locale.ROOT))
+                        && Set.of("row_number", "rank", "tidy")
+                                .contains(call.name().toLowerCase(Locale.ROOT))
                         && isNumber(call.children().get(0), number));
     }
 
@@ -78,11 +89,16 @@ final class WindowCompiler {
         WindowCall numbering = WindowCall.rowNumber(List.copyOf(keys), first.orderBy());
         Column place = first.equals(numbering) ? number : new Column("place", Types.INT64);
         calls.put(place, numbering);
-        List<Column> sorted = first.orderBy().stream().map(key -> (Column) key.expression()).toList();
+        List<Column> sorted =
+                first.orderBy().stream().map(key -> (Column) key.expression()).toList();
         boolean merges = bound.isPresent() && sort.isEmpty() && !(window.input() instanceof Plan.Arrival);
-        List<Column> stored = Stream.of(keys, List.of(place), merges ? sorted : List.<Column>of(), List.copyOf(wanted)).flatMap(List::stream).distinct().toList();
+        List<Column> stored = Stream.of(keys, List.of(place), merges ? sorted : List.<Column>of(), List.copyOf(wanted))
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
 
-        Plan input = window.input() instanceof Plan.Arrival arrival && computed.values().stream().allMatch(value -> Expressions.isOn(value, arrival.input()))
+        Plan input = window.input() instanceof Plan.Arrival arrival
+                        && computed.values().stream().allMatch(value -> Expressions.isOn(value, arrival.input()))
                 ? arrival.withInput(Plans.extend(arrival.input(), computed))
                 : Plans.extend(window.input(), computed);
         UnaryOperator<Plan> body = rows -> {
@@ -91,13 +107,31 @@ final class WindowCompiler {
                 return Plans.select(new Plan.Windowed(ready, calls), stored);
             }
             if (keys.isEmpty() && place.equals(number)) {
-                ready = new Plan.Limit(first.orderBy().isEmpty() ? ready : new Plan.Sort(ready, first.orderBy()), Math.max(0, bound.getAsLong()), 0);
+                ready = new Plan.Limit(
+                        first.orderBy().isEmpty() ? ready : new Plan.Sort(ready, first.orderBy()),
+                        Math.max(0, bound.getAsLong()),
+                        0);
             }
-            return Plans.select(Plans.filter(new Plan.Windowed(ready, calls), Expressions.call("lessOrEquals", number, Expressions.literal(bound.getAsLong()))), stored);
+            return Plans.select(
+                    Plans.filter(
+                            new Plan.Windowed(ready, calls),
+                            Expressions.call("lessOrEquals", number, Expressions.literal(bound.getAsLong()))),
+                    stored);
         };
         Plan.Scan scan = tables.apply(stored);
         return merges
-                ? new TopStage(new WindowStage(scan, Plans.select(input, stored.stream().filter(input.columns()::contains).toList()), keys, place, body), sorted)
+                ? new TopStage(
+                        new WindowStage(
+                                scan,
+                                Plans.select(
+                                        input,
+                                        stored.stream()
+                                                .filter(input.columns()::contains)
+                                                .toList()),
+                                keys,
+                                place,
+                                body),
+                        sorted)
                 : new WindowStage(scan, input, keys, place, body);
     }
 }

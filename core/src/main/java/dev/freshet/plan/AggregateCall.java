@@ -44,7 +44,8 @@ public record AggregateCall(
             return countRows().onlyIf(filter);
         }
         // Until it is tidied, a list of states or of maps is a list of lists.
-        boolean gathers = accumulator.call().equals("list($1)") || accumulator.call().equals(Accumulator.ANY_ORDER);
+        boolean gathers =
+                accumulator.call().equals("list($1)") || accumulator.call().equals(Accumulator.ANY_ORDER);
         Type type = gathers ? new Type.Array(accumulator.inputs().get(0).type()) : accumulator.type();
         return new AggregateCall(accumulator.kind(), type, accumulator.call(), inputs, accumulator.distinct(), filter);
     }

@@ -1,13 +1,14 @@
 package dev.freshet.plan;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+
 /**
  * A subquery split into rows that use no enclosing query, and the conditions that tie them to it.
  *
@@ -30,10 +31,14 @@ record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expressio
             inputs.add(pulled.get().rows());
             conditions.addAll(pulled.get().conditions());
         }
-        Set<Column> own = inputs.stream().flatMap(input -> input.columns().stream()).collect(Collectors.toSet());
-        List<Expression> inner = conditions.stream().filter(each -> own.containsAll(Expressions.columns(each))).toList();
+        Set<Column> own =
+                inputs.stream().flatMap(input -> input.columns().stream()).collect(Collectors.toSet());
+        List<Expression> inner = conditions.stream()
+                .filter(each -> own.containsAll(Expressions.columns(each)))
+                .toList();
         conditions.removeAll(inner);
-        return Optional.of(new Correlation(new JoinGraph(inputs, inner, Map.of()).joined(input -> true), conditions, graph.outputs()));
+        return Optional.of(new Correlation(
+                new JoinGraph(inputs, inner, Map.of()).joined(input -> true), conditions, graph.outputs()));
     }
 
     /** Moves the conditions from under one node to above it. The rows keep the node's columns. */
@@ -48,7 +53,8 @@ record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expressio
         }
         Plan first = node.inputs().get(0);
         if (node instanceof Plan.Join join) {
-            return join.kind() == Plan.Join.Kind.FULL || !Plans.outerColumns(join.right()).isEmpty()
+            return join.kind() == Plan.Join.Kind.FULL
+                            || !Plans.outerColumns(join.right()).isEmpty()
                     ? Optional.empty()
                     : withColumns(first).map(left -> left.under(join.with(left.rows, join.right())));
         }
@@ -62,14 +68,16 @@ record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expressio
             List<SortKey> order = first instanceof Plan.Sort sort ? sort.keys() : List.of();
             return withColumns(first instanceof Plan.Sort sort ? sort.input() : first)
                     .flatMap(Correlation::keyed)
-                    .map(input -> input.under(Plans.limitEach(input.rows, List.copyOf(input.keys()), order, limit.count(), limit.offset())));
+                    .map(input -> input.under(Plans.limitEach(
+                            input.rows, List.copyOf(input.keys()), order, limit.count(), limit.offset())));
         }
         return Optional.empty();
     }
 
     /** The rows have the plan's own columns, beside those that the conditions need. */
     static Optional<Correlation> withColumns(Plan plan) {
-        return of(plan).filter(found -> found.outputs.values().stream().allMatch(value -> Expressions.isOn(value, found.rows)))
+        return of(plan).filter(
+                        found -> found.outputs.values().stream().allMatch(value -> Expressions.isOn(value, found.rows)))
                 .map(found -> found.under(Plans.extend(found.rows, found.outputs)));
     }
 
@@ -90,16 +98,23 @@ record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expressio
             if (key.isEmpty() && JoinKey.uses(condition, rows)) {
                 return Optional.empty();
             }
-            restated.add(key.isEmpty()
-                    ? condition
-                    : Expressions.replace(condition, Map.of(key.get().right(), Plans.name(key.get().right(), computed))));
+            restated.add(
+                    key.isEmpty()
+                            ? condition
+                            : Expressions.replace(
+                                    condition,
+                                    Map.of(
+                                            key.get().right(),
+                                            Plans.name(key.get().right(), computed))));
         }
         return Optional.of(new Correlation(Plans.extend(rows, computed), restated, outputs));
     }
 
     /** The inner columns of the conditions. */
     List<Column> keys() {
-        return Expressions.columns(conditions).stream().filter(rows.columns()::contains).toList();
+        return Expressions.columns(conditions).stream()
+                .filter(rows.columns()::contains)
+                .toList();
     }
 
     /** The aggregate for all enclosing rows at once. This must be {@link #keyed}. */
@@ -114,7 +129,9 @@ record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expressio
         Plan groups = new Plan.Aggregate(rows, keys, aggregate.calls());
         return new Correlation(
                 groups,
-                conditions.stream().map(condition -> Expressions.substitute(condition, copies)).toList(),
+                conditions.stream()
+                        .map(condition -> Expressions.substitute(condition, copies))
+                        .toList(),
                 Plans.identity(groups.columns()));
     }
 }

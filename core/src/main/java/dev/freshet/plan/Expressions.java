@@ -1,6 +1,5 @@
 package dev.freshet.plan;
 
-import java.util.stream.Stream;
 import dev.freshet.function.Casts;
 import dev.freshet.function.Constant;
 import dev.freshet.function.Functions;
@@ -18,6 +17,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Builds and walks expressions. */
 public final class Expressions {
@@ -142,11 +142,15 @@ public final class Expressions {
             Expression value = values.get(column);
             return value == null ? column : value;
         }
-        return expression.withChildren(expression.children().stream().map(child -> substitute(child, values)).toList());
+        return expression.withChildren(expression.children().stream()
+                .map(child -> substitute(child, values))
+                .toList());
     }
 
     public static Expression mapSubqueries(Expression expression, UnaryOperator<Plan> change) {
-        List<Expression> children = expression.children().stream().map(child -> mapSubqueries(child, change)).toList();
+        List<Expression> children = expression.children().stream()
+                .map(child -> mapSubqueries(child, change))
+                .toList();
         return expression instanceof Expression.Subquery subquery
                 ? new Expression.Subquery(subquery.kind(), children, change.apply(subquery.query()), subquery.type())
                 : expression.withChildren(children);
@@ -176,7 +180,8 @@ public final class Expressions {
 
     /** The value where the condition is true, and NULL elsewhere, whatever the type. */
     public static Expression onlyIf(Expression condition, Expression value, Type type) {
-        return new Expression.Call("onlyIf", List.of(condition, value), Term.of(type, "(CASE WHEN ?1 THEN $2 END)"), Stability.IMMUTABLE);
+        return new Expression.Call(
+                "onlyIf", List.of(condition, value), Term.of(type, "(CASE WHEN ?1 THEN $2 END)"), Stability.IMMUTABLE);
     }
 
     /** DuckDB's own {@code =}, for values of one type. NULL equals nothing, and NaN equals itself. */

@@ -2,11 +2,12 @@ package dev.freshet.plan;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
 /**
  * A tree of inner joins, filters and projections, flattened: the inputs' product, filtered and then projected. No column
  * may occur in two inputs, which {@link PruneColumns} ensures.
@@ -36,7 +37,10 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
             JoinGraph right = of(join.right());
             Map<Column, Expression> outputs = new LinkedHashMap<>(left.outputs);
             outputs.putAll(right.outputs);
-            return new JoinGraph(Plans.concat(left.inputs, right.inputs), Plans.concat(left.conditions, right.conditions), outputs)
+            return new JoinGraph(
+                            Plans.concat(left.inputs, right.inputs),
+                            Plans.concat(left.conditions, right.conditions),
+                            outputs)
                     .where(join.condition());
         }
         return leaf(plan);
@@ -74,7 +78,8 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
                     .findFirst()
                     .orElse(0);
             Plan right = filtered(rest.remove(next), open);
-            tree = new Plan.Join(Plan.Join.Kind.INNER, left, right, take(open, Plans.concat(left.columns(), right.columns())));
+            tree = new Plan.Join(
+                    Plan.Join.Kind.INNER, left, right, take(open, Plans.concat(left.columns(), right.columns())));
         }
         return Plans.filter(tree, Expressions.and(open));
     }
@@ -89,7 +94,9 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
     }
 
     private static Expression take(List<Expression> open, List<Column> available) {
-        List<Expression> ready = open.stream().filter(condition -> available.containsAll(Expressions.columns(condition))).toList();
+        List<Expression> ready = open.stream()
+                .filter(condition -> available.containsAll(Expressions.columns(condition)))
+                .toList();
         open.removeAll(ready);
         return Expressions.and(ready);
     }

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+
 /**
  * Moves each sort up to the operator that depends on it, and drops those on which nothing does. Storage keeps no order, so
  * an order must be said where it is needed. Every column must be made by one node only.
@@ -45,7 +46,9 @@ public final class LiftSorts {
         List<SortKey> order = input.order();
         if (node instanceof Plan.Sort sort) {
             Map<Column, Expression> computed = new LinkedHashMap<>();
-            List<SortKey> keys = expanded(sort.keys()).stream().map(key -> key.map(value -> Plans.name(value, computed))).toList();
+            List<SortKey> keys = expanded(sort.keys()).stream()
+                    .map(key -> key.map(value -> Plans.name(value, computed)))
+                    .toList();
             return new Unsorted(Plans.extend(input.rows(), computed), keys);
         }
         if (node instanceof Plan.Project project) {
@@ -61,13 +64,16 @@ public final class LiftSorts {
             return new Unsorted(Plans.extend(input.rows(), Map.of(arrival.number(), Expressions.literal(0))), order);
         }
         if (node instanceof Plan.Aggregate aggregate) {
-            Map<Column, AggregateCall> calls = Plans.mapValues(aggregate.calls(), call -> call.orderedBy(expanded(call.orderBy())));
+            Map<Column, AggregateCall> calls =
+                    Plans.mapValues(aggregate.calls(), call -> call.orderedBy(expanded(call.orderBy())));
             return new Unsorted(new Plan.Aggregate(input.rows(), aggregate.keys(), calls), List.of());
         }
         if (node instanceof Plan.Windowed window) {
             Map<Column, WindowCall> calls = Plans.mapValues(
-                    window.calls(), call -> new WindowCall(call.call(), call.partitionBy(), expanded(call.orderBy()), call.frame()));
-            boolean seesOrder = calls.values().stream().anyMatch(call -> call.orderBy().isEmpty());
+                    window.calls(),
+                    call -> new WindowCall(call.call(), call.partitionBy(), expanded(call.orderBy()), call.frame()));
+            boolean seesOrder =
+                    calls.values().stream().anyMatch(call -> call.orderBy().isEmpty());
             return new Unsorted(new Plan.Windowed(seesOrder ? input.sorted() : input.rows(), calls), order);
         }
         return new Unsorted(node.withInput(input.rows()), order);

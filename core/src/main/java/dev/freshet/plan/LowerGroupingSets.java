@@ -1,14 +1,15 @@
 package dev.freshet.plan;
 
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.util.stream.Stream;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
 /**
  * Grouping sets as plain aggregates. Each row is repeated for each set, with NULL for the keys that the set lacks. An
  * empty set has a row even over no input, so it is an aggregate of its own.
@@ -25,7 +26,8 @@ final class LowerGroupingSets {
 
     static Plan of(Plan.Aggregate aggregate) {
         LowerGroupingSets lowering = new LowerGroupingSets(aggregate);
-        List<List<Column>> keyed = aggregate.groupingSets().stream().filter(set -> !set.isEmpty()).toList();
+        List<List<Column>> keyed =
+                aggregate.groupingSets().stream().filter(set -> !set.isEmpty()).toList();
         List<Plan> parts = new ArrayList<>();
         if (!keyed.isEmpty()) {
             parts.add(lowering.keyed(keyed));
@@ -40,12 +42,17 @@ final class LowerGroupingSets {
 
     private Plan keyed(List<List<Column>> sets) {
         Column number = new Column("set", Types.INT64);
-        Plan rows = new Plan.Unnest(aggregate.input(), number, numbers(LongStream.rangeClosed(1, sets.size()).boxed()));
+        Plan rows = new Plan.Unnest(
+                aggregate.input(),
+                number,
+                numbers(LongStream.rangeClosed(1, sets.size()).boxed()));
         Map<Column, Expression> keys = Plans.identity(List.of(number));
         Map<Column, Expression> outputs = Plans.identity(calls.keySet());
         for (Column key : aggregate.keys().keySet()) {
             Column present = new Column(key.name(), key.type().orNull());
-            keys.put(present, Expressions.onlyIf(pick(sets, number, set -> set.contains(key) ? 1L : 0L), key, present.type()));
+            keys.put(
+                    present,
+                    Expressions.onlyIf(pick(sets, number, set -> set.contains(key) ? 1L : 0L), key, present.type()));
             outputs.put(key, present);
         }
         groupings(outputs, call -> pick(sets, number, set -> mask(call, set)));
@@ -55,7 +62,8 @@ final class LowerGroupingSets {
     private Plan total() {
         Map<Column, Expression> outputs = Plans.identity(calls.keySet());
         groupings(outputs, call -> Expressions.literal(mask(call, List.of())));
-        return Plans.padded(Plans.project(new Plan.Aggregate(aggregate.input(), Map.of(), calls), outputs), aggregate.columns());
+        return Plans.padded(
+                Plans.project(new Plan.Aggregate(aggregate.input(), Map.of(), calls), outputs), aggregate.columns());
     }
 
     private void groupings(Map<Column, Expression> outputs, Function<AggregateCall, Expression> value) {

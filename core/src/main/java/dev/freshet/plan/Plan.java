@@ -56,7 +56,8 @@ public sealed interface Plan {
 
         R shared(Shared shared);
 
- R arrival(Arrival arrival); }
+        R arrival(Arrival arrival);
+    }
 
     /** A node with one input. */
     sealed interface Unary extends Plan {
@@ -272,13 +273,18 @@ public sealed interface Plan {
             return isEmpty ? Plans.empty(join.columns()) : noRight && kind == Kind.ANTI ? otherLeft : join;
         }
 
-        public boolean isAsOf() { return kind == Kind.ASOF_INNER || kind == Kind.ASOF_LEFT; }
+        public boolean isAsOf() {
+            return kind == Kind.ASOF_INNER || kind == Kind.ASOF_LEFT;
+        }
 
- public Join as(Kind other) {
+        public Join as(Kind other) {
             return new Join(other, left, right, condition);
         }
 
-        @Override public List<Plan> inputs() { return List.of(left, right); }
+        @Override
+        public List<Plan> inputs() {
+            return List.of(left, right);
+        }
 
         @Override
         public List<Expression> expressions() {

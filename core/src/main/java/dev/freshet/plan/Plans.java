@@ -143,7 +143,8 @@ public final class Plans {
     }
 
     /** Of each partition, at most {@code count} rows after the first {@code offset}. */
-    public static Plan limitEach(Plan input, List<Expression> partitionBy, List<SortKey> orderBy, long count, long offset) {
+    public static Plan limitEach(
+            Plan input, List<Expression> partitionBy, List<SortKey> orderBy, long count, long offset) {
         Column place = new Column("place", Types.INT64);
         List<Expression> bounds = new ArrayList<>();
         if (offset > 0) {
@@ -210,7 +211,10 @@ public final class Plans {
     }
 
     public static List<Plan.Scan> scans(Plan plan) {
-        return nodes(plan).stream().filter(Plan.Scan.class::isInstance).map(Plan.Scan.class::cast).toList();
+        return nodes(plan).stream()
+                .filter(Plan.Scan.class::isInstance)
+                .map(Plan.Scan.class::cast)
+                .toList();
     }
 
     /** Replaces the scans of tables, in subqueries too. */
@@ -229,7 +233,8 @@ public final class Plans {
     public static Plan padded(Plan rows, List<Column> columns) {
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         Set<Column> present = Set.copyOf(rows.columns());
-        columns.forEach(column -> outputs.put(column, present.contains(column) ? column : new Expression.Literal(column.type(), null)));
+        columns.forEach(column ->
+                outputs.put(column, present.contains(column) ? column : new Expression.Literal(column.type(), null)));
         return project(rows, outputs);
     }
 
@@ -239,7 +244,9 @@ public final class Plans {
             return rows;
         }
         return rows.columns().isEmpty()
-                ? select(new Plan.Shared(extend(rows, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))), List.of())
+                ? select(
+                        new Plan.Shared(extend(rows, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))),
+                        List.of())
                 : new Plan.Shared(rows);
     }
 

@@ -1,13 +1,15 @@
 package dev.freshet.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
+
 /**
  * Copies a plan without the columns that nothing uses. In the copy, every column is made by exactly one node, also where
  * the original used a subplan twice or gave a column a new value. Grouping sets are lowered on the way.
@@ -60,7 +62,8 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
         if (expression instanceof Column column) {
             return names.getOrDefault(column, column);
         }
-        List<Expression> children = expression.children().stream().map(this::rename).toList();
+        List<Expression> children =
+                expression.children().stream().map(this::rename).toList();
         if (expression instanceof Expression.Subquery subquery) {
             Plan query = subquery.query();
             List<Column> used = subquery.kind() == Expression.Subquery.Kind.EXISTS ? List.of() : query.columns();
@@ -88,7 +91,10 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
     }
 
     private List<Integer> neededPlaces(List<Column> columns) {
-        return IntStream.range(0, columns.size()).filter(i -> needed.contains(columns.get(i))).boxed().toList();
+        return IntStream.range(0, columns.size())
+                .filter(i -> needed.contains(columns.get(i)))
+                .boxed()
+                .toList();
     }
 
     @Override
@@ -107,7 +113,8 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
         List<List<Expression>> rows = values.rows().stream()
                 .map(row -> places.stream().map(row::get).map(this::rename).toList())
                 .toList();
-        return new Plan.Values(places.stream().map(values.columns()::get).map(this::create).toList(), rows);
+        return new Plan.Values(
+                places.stream().map(values.columns()::get).map(this::create).toList(), rows);
     }
 
     @Override
@@ -150,9 +157,11 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
     public Plan union(Plan.Union union) {
         List<Integer> places = neededPlaces(union.columns());
         List<Plan> inputs = union.inputs().stream()
-                .map(input -> copy(input, places.stream().map(input.columns()::get).toList(), outer))
+                .map(input ->
+                        copy(input, places.stream().map(input.columns()::get).toList(), outer))
                 .toList();
-        return new Plan.Union(places.stream().map(union.columns()::get).map(this::create).toList(), inputs);
+        return new Plan.Union(
+                places.stream().map(union.columns()::get).map(this::create).toList(), inputs);
     }
 
     @Override

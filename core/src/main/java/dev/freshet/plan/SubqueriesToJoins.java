@@ -1,18 +1,20 @@
 package dev.freshet.plan;
 
+import static dev.freshet.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Guards;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
+import dev.freshet.type.Types;
 import java.util.HashMap;
-import static dev.freshet.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.function.Stability;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.freshet.function.Term;
-import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Turns subqueries into joins. One whose tie to its enclosing query cannot be pulled out of it stays as it is. Sorts must
  * have been lifted, as a join keeps no order.
@@ -38,13 +40,15 @@ public final class SubqueriesToJoins {
             return new SubqueriesToJoins(filter.input()).filter(filter.predicate());
         }
         if (plan instanceof Plan.Unary node) {
-            SubqueriesToJoins input = new SubqueriesToJoins(node.input() instanceof Plan.Sort sort ? sort.input() : node.input());
+            SubqueriesToJoins input =
+                    new SubqueriesToJoins(node.input() instanceof Plan.Sort sort ? sort.input() : node.input());
             Plan.Unary joined = (Plan.Unary) node.map(same -> same, input::withValues);
             return joined.withInput(node.input() instanceof Plan.Sort sort ? sort.withInput(input.rows) : input.rows);
         }
         if (plan instanceof Plan.Join join) {
             if (join.kind() == Plan.Join.Kind.INNER) {
-                return new SubqueriesToJoins(new Plan.Join(join.kind(), join.left(), join.right(), Expressions.TRUE)).filter(join.condition());
+                return new SubqueriesToJoins(new Plan.Join(join.kind(), join.left(), join.right(), Expressions.TRUE))
+                        .filter(join.condition());
             }
             SubqueriesToJoins left = new SubqueriesToJoins(join.left());
             SubqueriesToJoins right = new SubqueriesToJoins(join.right());
@@ -56,7 +60,11 @@ public final class SubqueriesToJoins {
 
     private Plan filter(Expression predicate) {
         List<Expression> conjuncts = conjuncts(predicate).toList();
-        rows = Plans.filter(rows, Expressions.and(conjuncts.stream().filter(each -> !Expressions.hasSubquery(each)).toList()));
+        rows = Plans.filter(
+                rows,
+                Expressions.and(conjuncts.stream()
+                        .filter(each -> !Expressions.hasSubquery(each))
+                        .toList()));
         for (Expression conjunct : conjuncts) {
             if (Expressions.hasSubquery(conjunct) && !joinAsFilter(conjunct)) {
                 Expression condition = withValues(conjunct);
@@ -98,7 +106,9 @@ public final class SubqueriesToJoins {
         List<Column> offered = subquery.query().columns();
         return Correlation.of(subquery.query())
                 .map(found -> found.and(IntStream.range(0, subquery.children().size())
-                        .mapToObj(i -> Expressions.plainlyEqual(subquery.children().get(i), requireNonNull(found.outputs().get(offered.get(i)))))
+                        .mapToObj(i -> Expressions.plainlyEqual(
+                                subquery.children().get(i),
+                                requireNonNull(found.outputs().get(offered.get(i)))))
                         .toList()));
     }
 
@@ -108,13 +118,18 @@ public final class SubqueriesToJoins {
 
     /** The expression with joined columns in place of its subqueries, but for those that need the other side of a join. */
     private Expression withValues(Expression expression, Plan otherSide) {
-        Expression inner = expression.withChildren(expression.children().stream().map(child -> withValues(child, otherSide)).toList());
+        Expression inner = expression.withChildren(expression.children().stream()
+                .map(child -> withValues(child, otherSide))
+                .toList());
         if (!(inner instanceof Expression.Subquery subquery)
                 || JoinKey.uses(subquery, otherSide)
                 || subquery.children().stream().anyMatch(Expressions::hasSubquery)) {
             return inner;
         }
-        return (subquery.kind() == Expression.Subquery.Kind.SCALAR ? scalar(subquery) : partners(subquery).map(this::mark)).orElse(subquery);
+        return (subquery.kind() == Expression.Subquery.Kind.SCALAR
+                        ? scalar(subquery)
+                        : partners(subquery).map(this::mark))
+                .orElse(subquery);
     }
 
     /** Whether a row has a partner: a left join to the partners' distinct keys, or else a semi and an anti join. */
@@ -128,7 +143,9 @@ public final class SubqueriesToJoins {
             return found;
         }
         Expression present = Expressions.call("materialize", Expressions.TRUE);
-        rows = join(Plan.Join.Kind.LEFT, keyed.get().grouped(new Plan.Aggregate(partners.rows(), Map.of(found, present), Map.of())));
+        rows = join(
+                Plan.Join.Kind.LEFT,
+                keyed.get().grouped(new Plan.Aggregate(partners.rows(), Map.of(found, present), Map.of())));
         return orZero(found);
     }
 
@@ -139,36 +156,54 @@ public final class SubqueriesToJoins {
     /** A left join to the subquery's aggregate, grouped by what ties it to the enclosing row. */
     private Optional<Expression> scalar(Expression.Subquery subquery) {
         JoinGraph graph = JoinGraph.of(subquery.query());
-        if (!(graph.inputs().size() == 1 && graph.inputs().get(0) instanceof Plan.Aggregate aggregate && aggregate.keys().isEmpty())) {
-            return scalar(new Expression.Subquery(subquery.kind(), List.of(), onlyRow(subquery.query()), subquery.type()));
+        if (!(graph.inputs().size() == 1
+                && graph.inputs().get(0) instanceof Plan.Aggregate aggregate
+                && aggregate.keys().isEmpty())) {
+            return scalar(
+                    new Expression.Subquery(subquery.kind(), List.of(), onlyRow(subquery.query()), subquery.type()));
         }
         if (!aggregate.expressions().stream().allMatch(each -> Expressions.isOn(each, aggregate.input()))) {
             return Optional.empty();
         }
-        return Correlation.withColumns(aggregate.input()).flatMap(Correlation::keyed).map(input -> {
-            // Over no rows an accumulator is NULL, as a left join pads it, unless it counts.
-            Map<Column, Expression> counts = new HashMap<>();
-            aggregate.calls().forEach((column, call) -> counts.put(column, call.kind() == Accumulator.Kind.COUNT ? orZero(column) : column));
-            rows = join(input.conditions().isEmpty() ? Plan.Join.Kind.INNER : Plan.Join.Kind.LEFT, input.grouped(aggregate));
-            Expression value = graph.restate(subquery.query().columns().get(0));
-            return Expressions.substitute(Expressions.onlyIf(Expressions.and(graph.conditions()), value, subquery.type()), counts);
-        });
+        return Correlation.withColumns(aggregate.input())
+                .flatMap(Correlation::keyed)
+                .map(input -> {
+                    // Over no rows an accumulator is NULL, as a left join pads it, unless it counts.
+                    Map<Column, Expression> counts = new HashMap<>();
+                    aggregate
+                            .calls()
+                            .forEach((column, call) -> counts.put(
+                                    column, call.kind() == Accumulator.Kind.COUNT ? orZero(column) : column));
+                    rows = join(
+                            input.conditions().isEmpty() ? Plan.Join.Kind.INNER : Plan.Join.Kind.LEFT,
+                            input.grouped(aggregate));
+                    Expression value = graph.restate(subquery.query().columns().get(0));
+                    return Expressions.substitute(
+                            Expressions.onlyIf(Expressions.and(graph.conditions()), value, subquery.type()), counts);
+                });
     }
 
     /** An aggregate that gives the query's one value, and fails if there are more. */
     private static Plan onlyRow(Plan query) {
-        AggregateCall first = AggregateCall.of(term -> Accumulator.folding("first", term), query.columns().get(0));
+        AggregateCall first = AggregateCall.of(
+                term -> Accumulator.folding("first", term), query.columns().get(0));
         Column value = new Column("value", first.type());
         Column count = new Column("rows", Types.INT64);
-        List<Expression> arguments = List.of(Expressions.call("lessOrEquals", count, Expressions.literal(1)), Expressions.literal(""));
+        List<Expression> arguments =
+                List.of(Expressions.call("lessOrEquals", count, Expressions.literal(1)), Expressions.literal(""));
         List<Term> terms = Expressions.terms(arguments);
         Expression single = Expressions.apply(
                 "require",
                 arguments,
-                Guards.require(terms.get(0), INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row", terms.get(1)),
+                Guards.require(
+                        terms.get(0),
+                        INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
+                        "A scalar subquery returned more than one row",
+                        terms.get(1)),
                 Stability.IMMUTABLE);
         return new Plan.Project(
-                new Plan.Aggregate(query, Map.of(), Plans.zip(List.of(value, count), List.of(first, AggregateCall.countRows()))),
+                new Plan.Aggregate(
+                        query, Map.of(), Plans.zip(List.of(value, count), List.of(first, AggregateCall.countRows()))),
                 Map.of(value.copy(), Expressions.onlyIf(single, value, value.type())));
     }
 }

@@ -33,7 +33,9 @@ public record WindowCall(
     }
 
     /** With other values to partition and to order by. */
-    public WindowCall mapKeys(UnaryOperator<Expression> change) { return new WindowCall( call,
+    public WindowCall mapKeys(UnaryOperator<Expression> change) {
+        return new WindowCall(
+                call,
                 partitionBy.stream().map(change).toList(),
                 orderBy.stream().map(key -> key.map(change)).toList(),
                 frame);

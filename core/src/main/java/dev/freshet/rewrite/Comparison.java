@@ -1,16 +1,18 @@
 package dev.freshet.rewrite;
 
-import java.math.BigDecimal;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.plan.Expression;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueOrder;
 import dev.freshet.type.ValueParser;
-import static java.util.Objects.requireNonNull;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /**
  * A condition that compares a value with constants, each in a form in which Java orders them as the query would.
  *
@@ -18,23 +20,39 @@ import static java.util.Objects.requireNonNull;
  */
 record Comparison(Expression subject, String operator, List<Object> constants) {
     private static final Map<String, String> MIRRORED = Map.of(
-            "less", "greater", "lessOrEquals", "greaterOrEquals", "greater", "less", "greaterOrEquals", "lessOrEquals", "equals", "equals", "notEquals", "notEquals");
+            "less",
+            "greater",
+            "lessOrEquals",
+            "greaterOrEquals",
+            "greater",
+            "less",
+            "greaterOrEquals",
+            "lessOrEquals",
+            "equals",
+            "equals",
+            "notEquals",
+            "notEquals");
 
     /** Up to here, every kind of float holds an integer exactly. */
     private static final double EXACT_IN_FLOATS = 1 << 24;
 
     static Optional<Comparison> of(Expression condition) {
-        if (!(condition instanceof Expression.Call call) || !(MIRRORED.containsKey(call.name()) || call.name().matches("in|notIn"))) {
+        if (!(condition instanceof Expression.Call call)
+                || !(MIRRORED.containsKey(call.name()) || call.name().matches("in|notIn"))) {
             return Optional.empty();
         }
         List<Expression> parts = call.children();
         boolean mirrored = MIRRORED.containsKey(call.name()) && parts.get(0) instanceof Expression.Literal;
         Expression subject = parts.get(mirrored ? 1 : 0);
         List<Expression> others = mirrored ? parts.subList(0, 1) : parts.subList(1, parts.size());
-        List<Object> constants = others.stream().flatMap(other -> constant(other, subject.type().base()).stream()).toList();
+        List<Object> constants = others.stream()
+                .flatMap(other -> constant(other, subject.type().base()).stream())
+                .toList();
         String name = mirrored ? requireNonNull(MIRRORED.get(call.name())) : call.name();
         String operator = name.equals("equals") ? "in" : name.equals("notEquals") ? "notIn" : name;
-        return constants.isEmpty() || constants.size() < others.size() ? Optional.empty() : Optional.of(new Comparison(subject, operator, constants));
+        return constants.isEmpty() || constants.size() < others.size()
+                ? Optional.empty()
+                : Optional.of(new Comparison(subject, operator, constants));
     }
 
     /** A Double stands for a comparison that is made in floats. */
@@ -50,13 +68,17 @@ record Comparison(Expression subject, String operator, List<Object> constants) {
         if (Types.isNumber(subject) && Types.isNumber(type) && value instanceof Number number) {
             if (Types.isFloat(type)) {
                 // Adding zero turns -0 into 0.
-                return Optional.<Object>of(number.doubleValue() + 0.0).filter(each -> Double.isFinite(number.doubleValue()));
+                return Optional.<Object>of(number.doubleValue() + 0.0)
+                        .filter(each -> Double.isFinite(number.doubleValue()));
             }
             return Types.isFloat(subject)
-                    ? Optional.<Object>of(number.doubleValue()).filter(each -> Types.isInteger(type) && Math.abs(number.doubleValue()) <= EXACT_IN_FLOATS)
+                    ? Optional.<Object>of(number.doubleValue())
+                            .filter(each -> Types.isInteger(type) && Math.abs(number.doubleValue()) <= EXACT_IN_FLOATS)
                     : Optional.of(new BigDecimal(number.toString()));
         }
-        boolean alike = (subject == Types.STRING && type == Types.STRING) || (Types.isDate(subject) && Types.isDate(type)) || (Types.isMoment(subject) && Types.isMoment(type));
+        boolean alike = (subject == Types.STRING && type == Types.STRING)
+                || (Types.isDate(subject) && Types.isDate(type))
+                || (Types.isMoment(subject) && Types.isMoment(type));
         return alike ? Optional.of(value) : Optional.empty();
     }
 
@@ -77,7 +99,12 @@ record Comparison(Expression subject, String operator, List<Object> constants) {
 
     /** Whether the other is true wherever this is. */
     boolean implies(Comparison other) {
-        if (!subject.equals(other.subject) || Stream.concat(constants.stream(), other.constants.stream()).map(Object::getClass).distinct().count() > 1) {
+        if (!subject.equals(other.subject)
+                || Stream.concat(constants.stream(), other.constants.stream())
+                                .map(Object::getClass)
+                                .distinct()
+                                .count()
+                        > 1) {
             return false;
         }
         if (operator.equals("in")) {
@@ -86,8 +113,10 @@ record Comparison(Expression subject, String operator, List<Object> constants) {
         if (other.operator.equals("notIn")) {
             return other.constants.stream().noneMatch(this::accepts);
         }
-        boolean sameDirection = Stream.of("less", "greater").anyMatch(side -> operator.startsWith(side) && other.operator.startsWith(side));
+        boolean sameDirection = Stream.of("less", "greater")
+                .anyMatch(side -> operator.startsWith(side) && other.operator.startsWith(side));
         Object bound = constants.get(0);
-        return sameDirection && (other.accepts(bound) || (compare(bound, other.constants.get(0)) == 0 && !accepts(bound)));
+        return sameDirection
+                && (other.accepts(bound) || (compare(bound, other.constants.get(0)) == 0 && !accepts(bound)));
     }
 }

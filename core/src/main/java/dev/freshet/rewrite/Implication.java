@@ -1,9 +1,10 @@
 package dev.freshet.rewrite;
 
-import java.util.Collection;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import java.util.Collection;
 import java.util.Optional;
+
 /** Proves that a condition holds wherever others do. A failure to prove it says nothing. */
 final class Implication {
     private Implication() {}
@@ -23,8 +24,11 @@ final class Implication {
                 .anyMatch(fact -> Expressions.isCall(fact, "or")
                         ? fact.children().stream().allMatch(choice -> holds(Expressions.conjuncts(choice), wanted))
                         : Comparison.of(fact)
-                                .filter(known -> comparison.filter(known::implies).isPresent()
-                                        || (Expressions.isCall(wanted, "isNotNull") && wanted.children().get(0).equals(known.subject())))
+                                .filter(known -> comparison
+                                                .filter(known::implies)
+                                                .isPresent()
+                                        || (Expressions.isCall(wanted, "isNotNull")
+                                                && wanted.children().get(0).equals(known.subject())))
                                 .isPresent());
     }
 }

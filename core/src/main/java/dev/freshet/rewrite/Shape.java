@@ -1,23 +1,24 @@
 package dev.freshet.rewrite;
 
-import java.util.stream.Collectors;
 import dev.freshet.plan.Column;
-import java.util.Comparator;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.JoinGraph;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValueOrder;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.freshet.plan.JoinGraph;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.Set;
-import dev.freshet.type.Type;
 import java.util.function.UnaryOperator;
-import dev.freshet.type.ValueOrder;
+import java.util.stream.Collectors;
+
 /**
  * What a normalized plan reads and filters, in terms that are equal for equal meanings, however the query was written.
  *
@@ -30,7 +31,8 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
         private final Map<Object, Column> columns = new HashMap<>();
 
         Column of(Type type, Object... meaning) {
-            return columns.computeIfAbsent(List.of(type, List.of(meaning)), key -> new Column(Integer.toString(columns.size()), type));
+            return columns.computeIfAbsent(
+                    List.of(type, List.of(meaning)), key -> new Column(Integer.toString(columns.size()), type));
         }
     }
 
@@ -43,13 +45,18 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
         JoinGraph graph = JoinGraph.of(plan);
         Shape all = new Shape(new HashSet<>(), new LinkedHashSet<>(), new HashMap<>(), vocabulary);
         for (Plan input : graph.inputs()) {
-            List<Shape> below = input.inputs().stream().flatMap(each -> of(each, vocabulary, occurrences).stream()).toList();
-            if (below.size() < input.inputs().size() || input.expressions().stream().anyMatch(Expressions::hasSubquery) || !all.add(input, below, occurrences)) {
+            List<Shape> below = input.inputs().stream()
+                    .flatMap(each -> of(each, vocabulary, occurrences).stream())
+                    .toList();
+            if (below.size() < input.inputs().size()
+                    || input.expressions().stream().anyMatch(Expressions::hasSubquery)
+                    || !all.add(input, below, occurrences)) {
                 return Optional.empty();
             }
         }
         graph.conditions().forEach(condition -> all.conditions.addAll(all.conjuncts(condition)));
-        return Optional.of(new Shape(all.inputs, all.conditions, Plans.mapValues(graph.outputs(), all::meaning), vocabulary));
+        return Optional.of(
+                new Shape(all.inputs, all.conditions, Plans.mapValues(graph.outputs(), all::meaning), vocabulary));
     }
 
     private boolean add(Plan node, List<Shape> below, Map<Object, Integer> occurrences) {
@@ -68,13 +75,22 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
             inputs.addAll(below.get(0).inputs);
             conditions.addAll(below.get(0).conditions);
         } else if (node instanceof Plan.Aggregate aggregate) {
-            Object input = List.of(below.get(0).whole(), aggregate.keys().values().stream().map(this::meaning).collect(Collectors.toSet()));
-            aggregate.keys().forEach((column, key) -> meanings.put(column, vocabulary.of(column.type(), input, meaning(key))));
-            aggregate.calls().forEach((column, call) -> meanings.put(column, vocabulary.of(column.type(), input, call.map(this::meaning))));
+            Object input = List.of(
+                    below.get(0).whole(),
+                    aggregate.keys().values().stream().map(this::meaning).collect(Collectors.toSet()));
+            aggregate
+                    .keys()
+                    .forEach((column, key) -> meanings.put(column, vocabulary.of(column.type(), input, meaning(key))));
+            aggregate
+                    .calls()
+                    .forEach((column, call) ->
+                            meanings.put(column, vocabulary.of(column.type(), input, call.map(this::meaning))));
             inputs.add(input);
         } else if (node instanceof Plan.Windowed window) {
             Object input = below.get(0).whole();
-            window.calls().forEach((column, call) -> meanings.put(column, vocabulary.of(column.type(), input, call.map(this::meaning))));
+            window.calls()
+                    .forEach((column, call) ->
+                            meanings.put(column, vocabulary.of(column.type(), input, call.map(this::meaning))));
             inputs.add(input);
         } else {
             return false;
@@ -85,14 +101,19 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
     /** A filter on a side that is never padded is the same below the join and above it. */
     private void addOuterJoin(Plan.Join join, Shape left, Shape right) {
         boolean padsLeft = join.kind() == Plan.Join.Kind.FULL;
-        Object input = List.of(join.kind(), padsLeft ? left.whole() : left.inputs, right.whole(), Set.copyOf(conjuncts(join.condition())));
+        Object input = List.of(
+                join.kind(),
+                padsLeft ? left.whole() : left.inputs,
+                right.whole(),
+                Set.copyOf(conjuncts(join.condition())));
         inputs.add(input);
         if (!padsLeft) {
             conditions.addAll(left.conditions);
         }
         // A value that is computed and then padded differs from one that is computed from padding.
         (padsLeft ? List.of(left, right) : List.of(right))
-                .forEach(side -> side.meanings.forEach((column, value) -> meanings.put(column, vocabulary.of(column.type(), input, value))));
+                .forEach(side -> side.meanings.forEach(
+                        (column, value) -> meanings.put(column, vocabulary.of(column.type(), input, value))));
     }
 
     private Object whole() {
@@ -103,13 +124,17 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
         return Expressions.conjuncts(meaning(condition)).stream()
                 .filter(conjunct -> !conjunct.equals(Expressions.TRUE))
                 .map(conjunct -> isSymmetric(conjunct)
-                        ? conjunct.withChildren(conjunct.children().stream().sorted(Comparator.comparing(Expression::toString)).toList())
+                        ? conjunct.withChildren(conjunct.children().stream()
+                                .sorted(Comparator.comparing(Expression::toString))
+                                .toList())
                         : conjunct)
                 .toList();
     }
 
     private static boolean isSymmetric(Expression conjunct) {
-        return conjunct instanceof Expression.Call call && call.name().equals("equals") && call.term().test().equals("($1 = $2)");
+        return conjunct instanceof Expression.Call call
+                && call.name().equals("equals")
+                && call.term().test().equals("($1 = $2)");
     }
 
     /** An expression on the plan's columns, in the vocabulary. */
@@ -119,12 +144,17 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
 
     /** Lambdas that differ only in the identity of their parameter become equal. */
     private Expression withCommonElements(Expression expression) {
-        Expression inner = expression.withChildren(expression.children().stream().map(this::withCommonElements).toList());
+        Expression inner = expression.withChildren(
+                expression.children().stream().map(this::withCommonElements).toList());
         if (!(inner instanceof Expression.Transform transform)) {
             return inner;
         }
-        Column element = vocabulary.of(transform.element().type(), "element", transform.body().size());
-        return new Expression.Transform(element, transform.array(), Expressions.substitute(transform.body(), Map.of(transform.element(), element)));
+        Column element = vocabulary.of(
+                transform.element().type(), "element", transform.body().size());
+        return new Expression.Transform(
+                element,
+                transform.array(),
+                Expressions.substitute(transform.body(), Map.of(transform.element(), element)));
     }
 
     /** Replaces columns that the conditions make equal by one of them. */

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+
 /** Restates expressions on a view's input as expressions on the columns that it stores. */
 final class StoredValues {
     private final Map<Expression, Column> columns = new HashMap<>();
@@ -33,8 +34,11 @@ final class StoredValues {
         if (column != null) {
             return column;
         }
-        Expression plain = expression.withChildren(expression.children().stream().map(this::replace).toList());
-        return stored.containsAll(Expressions.columns(plain)) ? plain : fromBuckets(expression).orElse(plain);
+        Expression plain = expression.withChildren(
+                expression.children().stream().map(this::replace).toList());
+        return stored.containsAll(Expressions.columns(plain))
+                ? plain
+                : fromBuckets(expression).orElse(plain);
     }
 
     /** Months from days, and ranges that end at midnight. */
@@ -42,7 +46,8 @@ final class StoredValues {
         Optional<TimeBucket> coarser = TimeBucket.of(expression);
         Optional<Comparison> range = Comparison.of(expression);
         return buckets.entrySet().stream()
-                .flatMap(key -> coarser.flatMap(each -> each.from(key.getValue(), key.getKey()))
+                .flatMap(key -> coarser
+                        .flatMap(each -> each.from(key.getValue(), key.getKey()))
                         .or(() -> range.flatMap(each -> key.getValue().range(each, key.getKey())))
                         .stream())
                 .findFirst();

@@ -1,33 +1,39 @@
 package dev.freshet.rewrite;
-import java.time.temporal.IsoFields;
-import java.time.temporal.ChronoUnit;
-import java.time.ZonedDateTime;
 
-import java.util.Arrays;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.type.TimeUnitName;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.time.Instant;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import dev.freshet.type.TimeUnitName;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
+
 /**
  * A function of a date or an instant that is constant throughout each minute, hour, day, month, quarter or year.
  *
  * @param isStart says that it gives the start of just that unit
  */
 record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, boolean isStart, ZoneId zone) {
-    private static final List<TimeUnitName> FINEST_FIRST =
-            List.of(TimeUnitName.MINUTE, TimeUnitName.HOUR, TimeUnitName.DAY, TimeUnitName.MONTH, TimeUnitName.QUARTER, TimeUnitName.YEAR);
+    private static final List<TimeUnitName> FINEST_FIRST = List.of(
+            TimeUnitName.MINUTE,
+            TimeUnitName.HOUR,
+            TimeUnitName.DAY,
+            TimeUnitName.MONTH,
+            TimeUnitName.QUARTER,
+            TimeUnitName.YEAR);
 
     private static final Map<String, TimeUnitName> STARTS = Map.of(
             "toStartOfMinute", TimeUnitName.MINUTE,
@@ -39,16 +45,38 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
             "toStartOfYear", TimeUnitName.YEAR);
 
     private static final Map<TimeUnitName, Set<String>> OTHERS = Map.of(
-            TimeUnitName.MINUTE, Set.of("toMinute", "toStartOfFiveMinutes", "toStartOfTenMinutes", "toStartOfFifteenMinutes", "timeSlot"),
+            TimeUnitName.MINUTE,
+                    Set.of(
+                            "toMinute",
+                            "toStartOfFiveMinutes",
+                            "toStartOfTenMinutes",
+                            "toStartOfFifteenMinutes",
+                            "timeSlot"),
             TimeUnitName.HOUR, Set.of("toHour"),
-            TimeUnitName.DAY, Set.of("toDayOfMonth", "toDayOfYear", "toDayOfWeek", "toYYYYMMDD", "toMonday", "toStartOfWeek", "toLastDayOfWeek", "toWeek", "toISOWeek", "toISOYear", "toStartOfISOYear"),
+            TimeUnitName.DAY,
+                    Set.of(
+                            "toDayOfMonth",
+                            "toDayOfYear",
+                            "toDayOfWeek",
+                            "toYYYYMMDD",
+                            "toMonday",
+                            "toStartOfWeek",
+                            "toLastDayOfWeek",
+                            "toWeek",
+                            "toISOWeek",
+                            "toISOYear",
+                            "toStartOfISOYear"),
             TimeUnitName.MONTH, Set.of("toMonth", "toYYYYMM", "monthName", "toLastDayOfMonth"),
             TimeUnitName.QUARTER, Set.of("toQuarter"),
             TimeUnitName.YEAR, Set.of("toYear"));
 
     static Optional<TimeBucket> of(Expression expression) {
-        List<Expression> sources = expression.children().stream().filter(child -> !(child instanceof Expression.Literal)).toList();
-        if (!(expression instanceof Expression.Call call) || sources.size() != 1 || !Types.isTemporal(sources.get(0).type())) {
+        List<Expression> sources = expression.children().stream()
+                .filter(child -> !(child instanceof Expression.Literal))
+                .toList();
+        if (!(expression instanceof Expression.Call call)
+                || sources.size() != 1
+                || !Types.isTemporal(sources.get(0).type())) {
             return Optional.empty();
         }
         Expression source = sources.get(0);
@@ -56,24 +84,37 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
         Expression last = arguments.get(arguments.size() - 1);
         ZoneId zone = !(source.type().base() instanceof Type.Moment moment)
                 ? ZoneOffset.UTC
-                : last instanceof Expression.Literal literal && literal.value() instanceof String name && !name.isEmpty()
+                : last instanceof Expression.Literal literal
+                                && literal.value() instanceof String name
+                                && !name.isEmpty()
                         ? zoneOrNone(name)
                         : Objects.requireNonNullElse(moment.zone(), ZoneOffset.UTC);
         TimeUnitName unit = STARTS.get(call.name());
         boolean isStart = true;
         if (call.name().equals("dateTrunc") && arguments.get(0) instanceof Expression.Literal name) {
-            unit = Arrays.stream(TimeUnitName.values()).filter(each -> each.name().equalsIgnoreCase(String.valueOf(name.value()))).findFirst().orElse(null);
-        } else if (call.name().equals("toStartOfInterval") && arguments.get(1) instanceof Expression.Literal count && count.type() instanceof Type.Interval interval) {
+            unit = Arrays.stream(TimeUnitName.values())
+                    .filter(each -> each.name().equalsIgnoreCase(String.valueOf(name.value())))
+                    .findFirst()
+                    .orElse(null);
+        } else if (call.name().equals("toStartOfInterval")
+                && arguments.get(1) instanceof Expression.Literal count
+                && count.type() instanceof Type.Interval interval) {
             unit = interval.unit();
             isStart = Long.valueOf(1).equals(count.value());
         } else if (unit == null) {
-            unit = OTHERS.entrySet().stream().filter(entry -> entry.getValue().contains(call.name())).map(Map.Entry::getKey).findFirst().orElse(null);
+            unit = OTHERS.entrySet().stream()
+                    .filter(entry -> entry.getValue().contains(call.name()))
+                    .map(Map.Entry::getKey)
+                    .findFirst()
+                    .orElse(null);
             isStart = false;
         }
         if (unit == TimeUnitName.WEEK) {
             return Optional.of(new TimeBucket(call, source, TimeUnitName.DAY, false, zone.normalized()));
         }
-        return unit != null && FINEST_FIRST.contains(unit) ? Optional.of(new TimeBucket(call, source, unit, isStart, zone.normalized())) : Optional.empty();
+        return unit != null && FINEST_FIRST.contains(unit)
+                ? Optional.of(new TimeBucket(call, source, unit, isStart, zone.normalized()))
+                : Optional.empty();
     }
 
     private static ZoneId zoneOrNone(String name) {
@@ -87,10 +128,16 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
 
     /** This function, of a key's value in place of the source. */
     Optional<Expression> from(TimeBucket key, Column value) {
-        if (!source.equals(key.source) || !zone.equals(key.zone) || FINEST_FIRST.indexOf(unit) < FINEST_FIRST.indexOf(key.unit)) {
+        if (!source.equals(key.source)
+                || !zone.equals(key.zone)
+                || FINEST_FIRST.indexOf(unit) < FINEST_FIRST.indexOf(key.unit)) {
             return Optional.empty();
         }
-        Expression result = Expressions.call(call.name(), call.children().stream().map(child -> child.equals(source) ? value : child).toList());
+        Expression result = Expressions.call(
+                call.name(),
+                call.children().stream()
+                        .map(child -> child.equals(source) ? value : child)
+                        .toList());
         return Optional.of(result).filter(each -> each.type().equals(call.type()));
     }
 
@@ -106,7 +153,8 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
         ZonedDateTime edge;
         if (bound instanceof LocalDate date) {
             edge = date.plusDays(takesNext ? 1 : 0).atStartOfDay(zone);
-        } else if (bound instanceof Instant instant && (!takesNext || source.type().base() instanceof Type.DateTime)) {
+        } else if (bound instanceof Instant instant
+                && (!takesNext || source.type().base() instanceof Type.DateTime)) {
             edge = instant.plusSeconds(takesNext ? 1 : 0).atZone(zone);
         } else {
             return Optional.empty();
@@ -114,7 +162,8 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
         if (!isEdge(edge)) {
             return Optional.empty();
         }
-        Expression start = new Expression.Literal(value.type().base(), Types.isDate(value.type()) ? edge.toLocalDate() : edge.toInstant());
+        Expression start = new Expression.Literal(
+                value.type().base(), Types.isDate(value.type()) ? edge.toLocalDate() : edge.toInstant());
         return Optional.of(Expressions.call(operator.startsWith("less") ? "less" : "greaterOrEquals", value, start));
     }
 
@@ -130,6 +179,7 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
             default -> day.withDayOfYear(1).atStartOfDay();
         };
         // A clock that is set back across midnight enters the day twice.
-        return start.equals(local) && time.minusHours(3).getOffset().equals(time.plusHours(3).getOffset());
+        return start.equals(local)
+                && time.minusHours(3).getOffset().equals(time.plusHours(3).getOffset());
     }
 }

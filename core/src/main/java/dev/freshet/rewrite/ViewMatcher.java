@@ -1,25 +1,26 @@
 package dev.freshet.rewrite;
 
 import dev.freshet.function.Accumulator;
-import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
-import dev.freshet.plan.Column;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.freshet.plan.Normalizer;
-import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.incremental.Regroup;
 import dev.freshet.incremental.StagedView;
 import dev.freshet.incremental.StoredGroups;
 import dev.freshet.incremental.StoredRows;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Normalizer;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+
 /** Matches one normalized query to views. It looks at the query's top operators, down to the first with several inputs. */
 public final class ViewMatcher {
     private static final Match OTHER_JOINS = new Match.Missed("it joins or nests the tables in another way");
@@ -39,19 +40,26 @@ public final class ViewMatcher {
         return Plans.nodes(plan).stream()
                 .anyMatch(node -> node instanceof Plan.Arrival
                         || (node instanceof Plan.Limit limit && !Plans.isOrdered(limit.input()))
-                        || (node instanceof Plan.Aggregate aggregate && aggregate.calls().values().stream().anyMatch(ViewMatcher::showsRowOrder))
+                        || (node instanceof Plan.Aggregate aggregate
+                                && aggregate.calls().values().stream().anyMatch(ViewMatcher::showsRowOrder))
                         || (node instanceof Plan.Windowed window
-                                && window.calls().values().stream().anyMatch(call -> call.orderBy().isEmpty() && (call.call().kind() == Accumulator.Kind.OTHER || call.frame() != null))));
+                                && window.calls().values().stream()
+                                        .anyMatch(call -> call.orderBy().isEmpty()
+                                                && (call.call().kind() == Accumulator.Kind.OTHER
+                                                        || call.frame() != null))));
     }
 
     private static boolean showsRowOrder(AggregateCall call) {
         return call.dependsOnOrder() && call.orderBy().isEmpty();
     }
 
-    /** @param keepsRowOrder forbids what would change the order of a table's rows */
+    /** With {@code keepsRowOrder}, it does nothing that would change the order in which a table's rows come. */
     public Match match(StagedView view, boolean keepsRowOrder) {
         Plan definition = view.definition();
-        if (!keepsRowOrder && types(definition).equals(types(query)) && !view.usesClock() && text.apply(definition).equals(text.apply(query))) {
+        if (!keepsRowOrder
+                && types(definition).equals(types(query))
+                && !view.usesClock()
+                && text.apply(definition).equals(text.apply(query))) {
             return new Match.Found(view.result());
         }
         return match(query, view, keepsRowOrder);
@@ -63,26 +71,34 @@ public final class ViewMatcher {
 
     private Match match(Plan plan, StagedView view, boolean keepsRowOrder) {
         if (!(plan instanceof Plan.Unary node)) {
-            return view.groups().isEmpty() ? OTHER_JOINS : new Match.Missed("it keeps groups, and the query needs rows");
+            return view.groups().isEmpty()
+                    ? OTHER_JOINS
+                    : new Match.Missed("it keeps groups, and the query needs rows");
         }
         List<Match> tries = new ArrayList<>();
         if (node instanceof Plan.Aggregate aggregate) {
             view.groups().forEach(groups -> tries.add(fromGroups(aggregate, groups)));
         }
         if (node instanceof Plan.Aggregate || node instanceof Plan.Project) {
-            view.rows().forEach(rows -> tries.add(keepsRowOrder ? new Match.Missed("the result depends on the order of the rows") : fromRows(node, rows)));
+            view.rows()
+                    .forEach(rows -> tries.add(
+                            keepsRowOrder
+                                    ? new Match.Missed("the result depends on the order of the rows")
+                                    : fromRows(node, rows)));
         }
-        Optional<Match> found = tries.stream().filter(Match.Found.class::isInstance).findFirst();
+        Optional<Match> found =
+                tries.stream().filter(Match.Found.class::isInstance).findFirst();
         if (found.isPresent()) {
             return found.get();
         }
         Match below = match(node.input(), view, keepsRowOrder);
         return below instanceof Match.Found inner
                 ? new Match.Found(node.withInput(inner.plan()))
-                : tries.stream().filter(each -> !each.equals(OTHER_JOINS)).findFirst().orElse(tries.isEmpty() || view.groups().isEmpty() ? below : OTHER_JOINS);
+                : tries.stream()
+                        .filter(each -> !each.equals(OTHER_JOINS))
+                        .findFirst()
+                        .orElse(tries.isEmpty() || view.groups().isEmpty() ? below : OTHER_JOINS);
     }
-
-    
 
     /** A query and a view that read the same inputs, the query no more of their rows than the view. */
     private record Pair(Shape query, Shape view, UnaryOperator<Expression> unifier) {
@@ -100,7 +116,10 @@ public final class ViewMatcher {
                     .filter(condition -> !Implication.holds(view.conditions(), condition))
                     .map(condition -> values.restate(unifier.apply(condition)))
                     .toList();
-            return rest.contains(Optional.empty()) ? Optional.empty() : Optional.of(Expressions.and(rest.stream().map(Optional::orElseThrow).toList()));
+            return rest.contains(Optional.empty())
+                    ? Optional.empty()
+                    : Optional.of(Expressions.and(
+                            rest.stream().map(Optional::orElseThrow).toList()));
         }
     }
 
@@ -127,7 +146,10 @@ public final class ViewMatcher {
                 return new Match.Missed("the query filters on something that it does not group by");
             }
             Map<Column, Expression> keys = new LinkedHashMap<>();
-            aggregate.keys().forEach((column, key) -> values.restate(pair.ofQuery(key)).ifPresent(value -> keys.put(column, value)));
+            aggregate
+                    .keys()
+                    .forEach((column, key) ->
+                            values.restate(pair.ofQuery(key)).ifPresent(value -> keys.put(column, value)));
             if (keys.size() < aggregate.keys().size()) {
                 return new Match.Missed("the query groups by something that does not follow from its keys");
             }
@@ -146,11 +168,17 @@ public final class ViewMatcher {
             return OTHER_JOINS;
         }
         return paired(node.input(), rows.input(), pair -> {
-            StoredValues values = new StoredValues(Plans.mapValues(Plans.identity(rows.stored().columns()), pair::ofView));
+            StoredValues values = new StoredValues(
+                    Plans.mapValues(Plans.identity(rows.stored().columns()), pair::ofView));
             Optional<Expression> filter = pair.filter(values);
-            return filter.isEmpty() || node.expressions().stream().anyMatch(each -> values.restate(pair.ofQuery(each)).isEmpty())
+            return filter.isEmpty()
+                            || node.expressions().stream()
+                                    .anyMatch(each ->
+                                            values.restate(pair.ofQuery(each)).isEmpty())
                     ? new Match.Missed("it lacks a column that the query needs")
-                    : new Match.Found(node.map(input -> Plans.filter(rows.stored(), filter.get()), each -> values.restate(pair.ofQuery(each)).orElseThrow()));
+                    : new Match.Found(node.map(
+                            input -> Plans.filter(rows.stored(), filter.get()),
+                            each -> values.restate(pair.ofQuery(each)).orElseThrow()));
         });
     }
 }

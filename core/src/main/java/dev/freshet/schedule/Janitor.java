@@ -27,10 +27,12 @@ final class Janitor {
         State state = store.state();
         for (Definition table : state.schema().definitions()) {
             // A view's refresh can hold its lock for long.
-            if (RemovedRows.hasOutdated(state, table, store.clock().millis()) && (table instanceof TableDefinition || !store.isBusy(table.id()))) {
+            if (RemovedRows.hasOutdated(state, table, store.clock().millis())
+                    && (table instanceof TableDefinition || !store.isBusy(table.id()))) {
                 forget(table);
             }
         }
+        RefreshLog.flush(store, cancellation);
         store.compactJournal(cancellation);
         if (++rounds % ROUNDS_BETWEEN_LOG_TRIMS == 0) {
             RefreshLog.trim(store, cancellation);

@@ -82,7 +82,9 @@ public final class RefreshScheduler {
                     && tracker.running == null
                     && mayRetry
                     && !state.stopped().contains(view.id())
-                    && !store.isBusy(view.id()) && isDue(view, tracker, now) && !waitsForViewBelow(view, state)) {
+                    && !store.isBusy(view.id())
+                    && isDue(view, tracker, now)
+                    && !waitsForViewBelow(view, state)) {
                 Cancellation cancellation = new Cancellation();
                 tracker.running = cancellation;
                 workers.execute(() -> refresh(view, tracker, cancellation));
@@ -94,7 +96,8 @@ public final class RefreshScheduler {
     private boolean waitsForViewBelow(ViewDefinition view, State state) {
         return compiler.find(view, state.schema()).stream()
                 .flatMap(compiled -> compiled.fromTheBottom().stream())
-                .anyMatch(below -> state.stopped().contains(below.id()) && Lag.of(below, state).needsRefresh());
+                .anyMatch(below -> state.stopped().contains(below.id())
+                        && Lag.of(below, state).needsRefresh());
     }
 
     /** Half the allowance is for gathering changes, and half for queueing and for a refresh slower than the last. */

@@ -27,7 +27,8 @@ final class Consumption {
         this.execution = execution;
     }
 
-    static void run(Execution execution, Consumer<Consumption> statement) { Consumption consumption = new Consumption(execution);
+    static void run(Execution execution, Consumer<Consumption> statement) {
+        Consumption consumption = new Consumption(execution);
         while (true) {
             try {
                 statement.accept(consumption);

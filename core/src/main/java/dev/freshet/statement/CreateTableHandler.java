@@ -26,13 +26,18 @@ final class CreateTableHandler {
     private CreateTableHandler() {}
 
     static void run(Execution execution, Statement.CreateTable create) {
-        Consumption.run(execution, consumption -> Creation.run(
+        Consumption.run(
                 execution,
-                create.name(),
-                create.onExists(),
-                consumption::locks,
-                write -> { consumption.prepare(write); return build(execution, write, create, read -> consumption.consume(write, read)); },
-                write -> {}));
+                consumption -> Creation.run(
+                        execution,
+                        create.name(),
+                        create.onExists(),
+                        consumption::locks,
+                        write -> {
+                            consumption.prepare(write);
+                            return build(execution, write, create, read -> consumption.consume(write, read));
+                        },
+                        write -> {}));
     }
 
     static TableDefinition build(Execution execution, Write write, Statement.CreateTable create) {

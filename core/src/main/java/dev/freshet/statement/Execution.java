@@ -1,9 +1,5 @@
 package dev.freshet.statement;
 
-import dev.freshet.context.QuerySettings;
-import dev.freshet.view.Refresher;
-import dev.freshet.stream.Streams;
-import dev.freshet.view.ViewReader;
 import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.analyze.Analyzer;
@@ -13,6 +9,7 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
@@ -25,8 +22,11 @@ import dev.freshet.plan.Plans;
 import dev.freshet.sql.Name;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
+import dev.freshet.stream.Streams;
 import dev.freshet.system.SystemTables;
+import dev.freshet.view.Refresher;
 import dev.freshet.view.ViewRead;
+import dev.freshet.view.ViewReader;
 import dev.freshet.view.Warnings;
 import java.io.InputStream;
 import java.util.Collection;

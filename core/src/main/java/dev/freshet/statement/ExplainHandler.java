@@ -11,9 +11,7 @@ import dev.freshet.view.CompiledView;
 import dev.freshet.view.RefreshChoice;
 import dev.freshet.view.Refresher;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 
 /** EXPLAIN SELECT and EXPLAIN REFRESH. */
 final class ExplainHandler {
@@ -21,7 +19,7 @@ final class ExplainHandler {
 
     static void query(Execution execution, Statement.Explain explain) {
         try (Snapshot snapshot = execution.read()) {
-QueryPlanner planner = new QueryPlanner(execution, snapshot, explain.query(), false);
+            QueryPlanner planner = new QueryPlanner(execution, snapshot, explain.query(), false);
             Plan plan = planner.rows();
             emit(execution, snapshot, Plans.concat(planner.describe(), new PlanOutline(snapshot.schema()).lines(plan)));
         }
@@ -43,7 +41,8 @@ QueryPlanner planner = new QueryPlanner(execution, snapshot, explain.query(), fa
             }
             view.fromTheBottom().stream()
                     .filter(below -> below != view)
-                    .forEach(below -> lines.add("Refreshed with it: " + below.view().name()));
+                    .forEach(below ->
+                            lines.add("Refreshed with it: " + below.view().name()));
             emit(execution, snapshot, lines);
         }
     }

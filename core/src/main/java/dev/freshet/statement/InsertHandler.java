@@ -82,7 +82,7 @@ final class InsertHandler {
     private static void write(Execution execution, Statement.Insert insert, Input input, Consumption consumption) {
         try (Write write = execution.write(schema -> Plans.<Definition>concat(
                 schema.cascade(execution.table(schema, insert.table())), consumption.locks(schema)))) {
- consumption.prepare(write);
+            consumption.prepare(write);
             TableDefinition table = execution.table(write.schema(), insert.table());
             Analyzer analyzer = execution.analyzer(write);
             InputRows rows = input.rows(write, analyzer, wanted(execution, write.schema(), insert));

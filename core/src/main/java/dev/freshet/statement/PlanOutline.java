@@ -115,7 +115,8 @@ final class PlanOutline implements Plan.Visitor<String> {
         return "";
     }
 
-    @Override public String shared(Plan.Shared shared) {
+    @Override
+    public String shared(Plan.Shared shared) {
         return "Shared";
     }
 }

@@ -1,20 +1,21 @@
 package dev.freshet.statement;
 
 import dev.freshet.analyze.Analyzer;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.sql.Query;
-import dev.freshet.view.QueryRewriter;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Query;
 import dev.freshet.storage.Snapshot;
-import java.util.stream.Stream;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.view.QueryRewriter;
 import dev.freshet.view.ViewRead;
 import dev.freshet.view.ViewReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Plans one SELECT: it chooses how each view is read, and answers what it can of the rest from views. */
 final class QueryPlanner {
     private final Snapshot snapshot;
@@ -26,7 +27,7 @@ final class QueryPlanner {
     private final QuerySettings.ReadMode mode;
     private boolean takesShortcuts;
 
-    /** @param plainly leaves out rewrites and pending changes */
+    /** Planning plainly leaves out rewrites and pending changes. */
     QueryPlanner(Execution execution, Snapshot snapshot, Query query, boolean plainly) {
         this.snapshot = snapshot;
         this.query = query;
@@ -41,7 +42,9 @@ final class QueryPlanner {
             plan.ifPresent(ofViews::add);
             return plan;
         });
-        rewriter = !plainly && settings.get(QuerySettings.VIEW_REWRITE) ? new QueryRewriter(snapshot, execution.instance().views(), reader, mode) : null;
+        rewriter = !plainly && settings.get(QuerySettings.VIEW_REWRITE)
+                ? new QueryRewriter(snapshot, execution.instance().views(), reader, mode)
+                : null;
     }
 
     boolean hasTotals() {
@@ -59,8 +62,10 @@ final class QueryPlanner {
     private Plan rewritten(Plan plan) {
         // A plain view, or a managed one that is read Live, may name the tables for the query.
         boolean readsTables = reads.stream().anyMatch(read -> read.route() == ViewRead.Route.LIVE)
-                || analyzer.named().stream().anyMatch(name -> !(snapshot.schema().find(name).orElse(null) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED));
-        if (rewriter == null || !readsTables ) {
+                || analyzer.named().stream()
+                        .anyMatch(name -> !(snapshot.schema().find(name).orElse(null) instanceof ViewDefinition view
+                                && view.kind() == ViewDefinition.Kind.MANAGED));
+        if (rewriter == null || !readsTables) {
             return plan;
         }
         boolean before = takesShortcuts;
@@ -81,6 +86,10 @@ final class QueryPlanner {
     }
 
     List<String> describe() {
-        return Stream.concat(reads.stream().map(ViewRead::describe), rewriter == null ? Stream.empty() : rewriter.describe().stream()).distinct().toList();
+        return Stream.concat(
+                        reads.stream().map(ViewRead::describe),
+                        rewriter == null ? Stream.empty() : rewriter.describe().stream())
+                .distinct()
+                .toList();
     }
 }

@@ -1,17 +1,18 @@
 package dev.freshet.statement;
 
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
+import dev.freshet.context.ResultSink;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.ParquetWriter;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Query;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.ResultSink;
-import dev.freshet.storage.Snapshot;
 import dev.freshet.sql.Statement;
+import dev.freshet.storage.Snapshot;
 import dev.freshet.view.ViewRead;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
 /** SELECT. */
 final class SelectHandler {
     private static final System.Logger LOG = System.getLogger(SelectHandler.class.getName());
@@ -36,7 +37,9 @@ final class SelectHandler {
                 run(snapshot, planner);
                 return;
             } catch (QueryException first) {
-                if (started || !planner.mayDoBetterPlainly() || execution.cancellation().isDue()) {
+                if (started
+                        || !planner.mayDoBetterPlainly()
+                        || execution.cancellation().isDue()) {
                     throw first;
                 }
                 failure = first;
@@ -57,7 +60,8 @@ final class SelectHandler {
                 execution.emit(snapshot, rows);
                 return;
             }
-            if (reads.size() == 1 && execution.instance().residents().answer(reads.get(0), rows, sink, execution.cancellation())) {
+            if (reads.size() == 1
+                    && execution.instance().residents().answer(reads.get(0), rows, sink, execution.cancellation())) {
                 return;
             }
         }

@@ -12,7 +12,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.From;
 import dev.freshet.storage.Snapshot;
-import dev.freshet.stream.Streams;
 import dev.freshet.system.SystemTables;
 import dev.freshet.type.Field;
 import dev.freshet.view.ViewRead;

@@ -1,7 +1,5 @@
 package dev.freshet.statement;
 
-import dev.freshet.view.Refresher;
-import dev.freshet.catalog.ViewDefinition;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
@@ -12,6 +10,7 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
@@ -24,6 +23,7 @@ import dev.freshet.storage.Write;
 import dev.freshet.stream.StreamSource;
 import dev.freshet.stream.Streams;
 import dev.freshet.system.StreamsTable;
+import dev.freshet.view.Refresher;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -41,7 +41,11 @@ final class StreamHandler {
                 create.name(),
                 create.onExists(),
                 schema -> schema.find(execution.qualify(create.source())).stream()
-                        .flatMap(source -> (source instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED ? Refresher.locks(schema, view) : schema.under(source)).stream())
+                        .flatMap(source -> (source instanceof ViewDefinition view
+                                                && view.kind() == ViewDefinition.Kind.MANAGED
+                                        ? Refresher.locks(schema, view)
+                                        : schema.under(source))
+                                .stream())
                         .toList(),
                 write -> {
                     StreamDefinition stream = StreamDefinition.of(
@@ -98,7 +102,9 @@ final class StreamHandler {
             String database = Objects.requireNonNullElse(
                     show.database(), execution.environment().database());
             snapshot.schema().requireDatabase(database);
-            Plan plan = StreamsTable.plan(execution.streams(snapshot), snapshot.schema().streams().stream()
+            Plan plan = StreamsTable.plan(
+                    execution.streams(snapshot),
+                    snapshot.schema().streams().stream()
                             .filter(stream -> stream.name().database().equals(database))
                             .toList());
             if (show.filter() != null) {
@@ -116,7 +122,9 @@ final class StreamHandler {
         try (Snapshot snapshot = execution.read()) {
             execution.emit(
                     snapshot,
-                    StreamsTable.plan(execution.streams(snapshot), List.of(stream(execution, snapshot.schema(), describe.name()))));
+                    StreamsTable.plan(
+                            execution.streams(snapshot),
+                            List.of(stream(execution, snapshot.schema(), describe.name()))));
         }
     }
 
@@ -127,8 +135,8 @@ final class StreamHandler {
                 .distinct()
                 .toList();
         try (Write write = execution.write(schema -> Streams.locks(schema, named.apply(schema)))) {
- Streams.prepare(write, named.apply(write.schema()), execution.refresher());
- Analyzer analyzer = execution.analyzer(write);
+            Streams.prepare(write, named.apply(write.schema()), execution.refresher());
+            Analyzer analyzer = execution.analyzer(write);
             Query.Select withTotals = consume.query() instanceof Query.Select select && select.totals() ? select : null;
             Plan rows = withTotals == null ? analyzer.query(consume.query()) : analyzer.withTotals(withTotals, false);
             for (Name name : consume.streams()) {

@@ -6,7 +6,6 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.context.QuerySettings;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.TableWriter;

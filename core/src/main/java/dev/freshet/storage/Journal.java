@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
@@ -73,6 +74,7 @@ final class Journal {
         difference(before.versions(), after.versions(), "version/", entries);
         difference(before.checkpoints(), after.checkpoints(), "checkpoint/", entries);
         difference(before.offsets(), after.offsets(), "offset/", entries);
+        difference(before.refreshes(), after.refreshes(), "refresh/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insert(
                 TABLE,
@@ -105,6 +107,9 @@ final class Journal {
 
     private static <K> void difference(
             Map<K, ?> before, Map<K, ?> after, String prefix, Map<String, @Nullable String> entries) {
+        if (before == after) {
+            return;
+        }
         before.keySet().stream().filter(key -> !after.containsKey(key)).forEach(key -> entries.put(prefix + key, null));
         after.forEach((key, value) -> {
             if (!value.equals(before.get(key))) {
@@ -125,6 +130,7 @@ final class Journal {
         Map<Long, TableVersion> versions = new HashMap<>();
         Map<Long, Checkpoint> checkpoints = new HashMap<>();
         Map<Long, StreamOffset> offsets = new HashMap<>();
+        Map<Long, RefreshRecord> refreshes = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
@@ -140,6 +146,7 @@ final class Journal {
                 case "version" -> versions.put(Long.valueOf(subject), StoredForms.read(value, TableVersion.class));
                 case "checkpoint" -> checkpoints.put(Long.valueOf(subject), StoredForms.read(value, Checkpoint.class));
                 case "stream" -> definitions.add(StoredForms.stream(Long.parseLong(subject), value));
+                case "refresh" -> refreshes.put(Long.valueOf(subject), StoredForms.read(value, RefreshRecord.class));
                 case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
                 case "detached" -> detachedIds.add(Long.valueOf(subject));
@@ -156,7 +163,13 @@ final class Journal {
         definitions.removeAll(detached);
         return new Loaded(
                 new State(
-                        sequence, Schema.of(databases, definitions, detached), versions, checkpoints, offsets, stopped),
+                        sequence,
+                        Schema.of(databases, definitions, detached),
+                        versions,
+                        checkpoints,
+                        offsets,
+                        stopped,
+                        refreshes),
                 lastId);
     }
 

@@ -1,13 +1,13 @@
 package dev.freshet.storage;
 
 import dev.freshet.catalog.Definition;
-import dev.freshet.context.Settings;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.Settings;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
@@ -28,13 +28,15 @@ public final class RemovedRows {
     }
 
     /** With the columns of a scan of the live rows, and two more. */
-    public static Plan.Scan scan(Plan.Scan live) { return live.from(TableDefinition.removedName(live.table()))
+    public static Plan.Scan scan(Plan.Scan live) {
+        return live.from(TableDefinition.removedName(live.table()))
                 .with(HiddenColumn.REMOVED.column(), HiddenColumn.REMOVED.storedName())
                 .with(HiddenColumn.REMOVED_AT.column(), HiddenColumn.REMOVED_AT.storedName());
     }
 
     /** The rows that the table had at a version and has lost since, with the columns of a scan of the live rows. */
-    public static Plan since(Plan.Scan live, long version) { Plan.Scan side = scan(live);
+    public static Plan since(Plan.Scan live, long version) {
+        Plan.Scan side = scan(live);
         Column removed = side.columns().get(live.columns().size());
         Expression at = Expressions.literal(version);
         return Plans.select(
@@ -62,8 +64,10 @@ public final class RemovedRows {
                         || passedByAll(state, table) > version.historyFrom());
     }
 
-    private static long retainedFrom(Definition source, long now) { Settings settings = source instanceof ViewDefinition view ? view.settings() : ((TableDefinition) source).settings();
- return now - settings.get(ObjectSettings.CHANGE_RETENTION).toMillis();
+    private static long retainedFrom(Definition source, long now) {
+        Settings settings =
+                source instanceof ViewDefinition view ? view.settings() : ((TableDefinition) source).settings();
+        return now - settings.get(ObjectSettings.CHANGE_RETENTION).toMillis();
     }
 
     /** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
@@ -74,20 +78,25 @@ public final class RemovedRows {
     /** A stale stream will never read again, and holds nothing back. */
     private static long passedByStreams(State state, Definition table) {
         TableVersion now = state.version(table.id());
-        return (table instanceof ViewDefinition ? state.schema().streamsOn(table.name()) : state.schema().standardStreams(table.name())).stream()
-                .map(stream -> state.offset(stream.id()))
-                .filter(offset -> offset.cut() == null)
-                .flatMap(offset -> Stream.ofNullable(offset.versions().get(table.id())))
-                .mapToLong(TableVersion::version)
-                .filter(version -> version >= now.historyFrom())
-                .min()
-                .orElse(now.version());
+        return (table instanceof ViewDefinition
+                        ? state.schema().streamsOn(table.name())
+                        : state.schema().standardStreams(table.name()))
+                .stream()
+                        .map(stream -> state.offset(stream.id()))
+                        .filter(offset -> offset.cut() == null)
+                        .flatMap(offset -> Stream.ofNullable(offset.versions().get(table.id())))
+                        .mapToLong(TableVersion::version)
+                        .filter(version -> version >= now.historyFrom())
+                        .min()
+                        .orElse(now.version());
     }
 
     private static long passedByViews(State state, Definition table) {
         // A built view that has no version of the table reads it through another view.
         return state.schema().consumers(table.name()).stream()
-                .map(view -> state.checkpoint(view.id()).map(checkpoint -> checkpoint.sources().getOrDefault(table.id(), state.version(table.id()))).orElse(TableVersion.NEW))
+                .map(view -> state.checkpoint(view.id())
+                        .map(checkpoint -> checkpoint.sources().getOrDefault(table.id(), state.version(table.id())))
+                        .orElse(TableVersion.NEW))
                 .mapToLong(TableVersion::version)
                 .min()
                 .orElse(state.version(table.id()).version());
@@ -96,7 +105,9 @@ public final class RemovedRows {
     private static List<String> storedNames(State state, Definition source) {
         return source instanceof TableDefinition table
                 ? List.of(table.storedName())
-                : state.checkpoint(source.id()).orElseThrow().exposed().stream().map(stage -> ViewDefinition.stageName(source.id(), stage)).toList();
+                : state.checkpoint(source.id()).orElseThrow().exposed().stream()
+                        .map(stage -> ViewDefinition.stageName(source.id(), stage))
+                        .toList();
     }
 
     /** Deletes the rows that every consumer has passed or that are past change_retention, and moves the history's start. */
@@ -106,7 +117,10 @@ public final class RemovedRows {
         Column removed = HiddenColumn.REMOVED.column();
         Column removedAt = HiddenColumn.REMOVED_AT.column();
         List<Plan.Scan> sides = storedNames(write.state(), table).stream()
-                .map(name -> new Plan.Scan(Plan.Scan.UNVERSIONED, TableDefinition.removedName(name), Plans.zip(List.of(removed, removedAt), List.of(removed.name(), removedAt.name()))))
+                .map(name -> new Plan.Scan(
+                        Plan.Scan.UNVERSIONED,
+                        TableDefinition.removedName(name),
+                        Plans.zip(List.of(removed, removedAt), List.of(removed.name(), removedAt.name()))))
                 .toList();
         Plan rows = Plans.union(List.of(removed, removedAt), List.copyOf(sides));
         long upTo = passedByAll(write.state(), table);
@@ -115,7 +129,9 @@ public final class RemovedRows {
                 instanceof Long lastExpired) {
             upTo = Math.max(upTo, lastExpired);
         }
-        for (Plan.Scan side : sides) { transaction.delete(side, Expressions.call("lessOrEquals", removed, Expressions.literal(upTo))); }
+        for (Plan.Scan side : sides) {
+            transaction.delete(side, Expressions.call("lessOrEquals", removed, Expressions.literal(upTo)));
+        }
         long oldest = transaction.aggregate(rows, AggregateCall.of(Accumulator::min, removedAt)) instanceof Long time
                 ? time
                 : 0;

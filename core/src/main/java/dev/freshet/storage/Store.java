@@ -191,7 +191,7 @@ public final class Store implements AutoCloseable {
     }
 
     void commit(Transaction transaction, UnaryOperator<State> change) {
-        transaction.dropTemporaries();
+
         synchronized (this) {
             State before = state();
             // A number is never used twice, even if its commit fails: a reader may have seen it.

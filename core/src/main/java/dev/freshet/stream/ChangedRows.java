@@ -13,4 +13,5 @@ import java.util.List;
  * @param values are the columns in which an update must differ to count
  * @param rowId is the identity as text
  */
-public record ChangedRows(Plan removed, Plan added, List<Column> shown, List<Column> identity, List<Column> values, Expression rowId) {}
+public record ChangedRows(
+        Plan removed, Plan added, List<Column> shown, List<Column> identity, List<Column> values, Expression rowId) {}

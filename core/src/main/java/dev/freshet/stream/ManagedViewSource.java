@@ -1,30 +1,36 @@
 package dev.freshet.stream;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.incremental.ChangeRules;
-import dev.freshet.view.CompiledView;
-import dev.freshet.view.Lag;
-import dev.freshet.plan.LiftSorts;
-import java.util.Map;
-import java.util.Optional;
-import dev.freshet.plan.PruneColumns;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
-import dev.freshet.incremental.RowIdentities;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableVersion;
-import java.util.TreeMap;
+import dev.freshet.error.QueryException;
+import dev.freshet.incremental.ChangeRules;
+import dev.freshet.incremental.RowIdentities;
+import dev.freshet.plan.LiftSorts;
+import dev.freshet.plan.PruneColumns;
+import dev.freshet.view.CompiledView;
+import dev.freshet.view.Lag;
 import dev.freshet.view.ViewReader;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
 /**
  * A managed view's changes since an offset, which is a version of its storage. A read adds the pending change, and a
  * consumer refreshes the view first, so the stream follows the view's query however far the storage lags.
  */
-record ManagedViewSource(CompiledView view, State state, ViewReader reader, boolean appendOnly) implements StreamSource {
+record ManagedViewSource(CompiledView view, State state, ViewReader reader, boolean appendOnly)
+        implements StreamSource {
     ManagedViewSource {
         if (view.usesClock()) {
-            throw new QueryException(BAD_ARGUMENTS, "A stream cannot follow %s, whose rows also change with the clock".formatted(view.view().name()));
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "A stream cannot follow %s, whose rows also change with the clock"
+                            .formatted(view.view().name()));
         }
     }
 
@@ -43,8 +49,10 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
         if (from == null) {
             return Optional.of("another view has taken the name " + name);
         }
-        return Lag.of(view, state).checkpoint() == null || from.version() < state.version(view.id()).historyFrom()
-                ? Optional.of("the history of %s was cut, as by a swapped table, a retyped column or change_retention".formatted(name))
+        return Lag.of(view, state).checkpoint() == null
+                        || from.version() < state.version(view.id()).historyFrom()
+                ? Optional.of("the history of %s was cut, as by a swapped table, a retyped column or change_retention"
+                        .formatted(name))
                 : Optional.empty();
     }
 
@@ -55,7 +63,9 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
                 view.view(),
                 LiftSorts.dropped(PruneColumns.copy(view.staged().result())),
                 new RowIdentities(view.staged()::find),
-                new ChangeRules(scan -> reader.pending(view, scan).orElseThrow().since(scan, from, state.version(view.id())), reader.evaluator()),
+                new ChangeRules(
+                        scan -> reader.pending(view, scan).orElseThrow().since(scan, from, state.version(view.id())),
+                        reader.evaluator()),
                 appendOnly);
     }
 }

@@ -1,32 +1,36 @@
 package dev.freshet.stream;
 
-import dev.freshet.analyze.Analyzer;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.incremental.Change;
-import dev.freshet.incremental.ChangeRules;
-import dev.freshet.function.Environment;
-import dev.freshet.incremental.Evaluator;
-import dev.freshet.sql.From;
-import dev.freshet.plan.LiftSorts;
-import dev.freshet.plan.Normalizer;
-import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.error.QueryException;
-import dev.freshet.incremental.RowIdentities;
-import dev.freshet.storage.Snapshot;
-import java.util.SortedMap;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
-import java.util.TreeMap;
-import dev.freshet.view.VersionedSources;
 import dev.freshet.catalog.ViewDefinition;
-import static java.util.Objects.requireNonNull;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Environment;
+import dev.freshet.incremental.Change;
+import dev.freshet.incremental.ChangeRules;
+import dev.freshet.incremental.Evaluator;
+import dev.freshet.incremental.RowIdentities;
+import dev.freshet.plan.LiftSorts;
+import dev.freshet.plan.Normalizer;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.From;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.view.VersionedSources;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 /** The changes of a plain view, or of a triggered view's target, worked out from those of its tables. Nothing is stored. */
-record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator evaluator, boolean appendOnly) implements StreamSource {
+record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator evaluator, boolean appendOnly)
+        implements StreamSource {
     static PlainViewSource of(ViewDefinition view, Snapshot snapshot, Evaluator evaluator, boolean appendOnly) {
-        Plan plan = new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)).relation(new From.Table(view.name().syntax(), null, false));
+        Plan plan = new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot))
+                .relation(new From.Table(view.name().syntax(), null, false));
         Plan rows = LiftSorts.dropped(Normalizer.of(plan));
         if (!ChangeRules.cover(rows)) {
             throw new QueryException(
@@ -40,7 +44,11 @@ record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator ev
     @Override
     public StreamOffset end() {
         SortedMap<Long, TableVersion> versions = new TreeMap<>();
-        state.schema().under(view).forEach(source -> versions.put(source.id(), source instanceof TableDefinition ? state.version(source.id()) : TableVersion.NEW));
+        state.schema()
+                .under(view)
+                .forEach(source -> versions.put(
+                        source.id(),
+                        source instanceof TableDefinition ? state.version(source.id()) : TableVersion.NEW));
         return new StreamOffset(versions, null);
     }
 
@@ -50,14 +58,21 @@ record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator ev
         if (!now.keySet().equals(offset.versions().keySet())) {
             return Optional.of("%s, or something that it reads, was replaced".formatted(view.name()));
         }
-        return offset.versions().entrySet().stream().anyMatch(from -> from.getValue().version() < requireNonNull(now.get(from.getKey())).historyFrom())
-                ? Optional.of("rows removed from the tables of %s since its offset were not kept, as after change_retention".formatted(view.name()))
+        return offset.versions().entrySet().stream()
+                        .anyMatch(from -> from.getValue().version()
+                                < requireNonNull(now.get(from.getKey())).historyFrom())
+                ? Optional.of(
+                        "rows removed from the tables of %s since its offset were not kept, as after change_retention"
+                                .formatted(view.name()))
                 : Optional.ofNullable(offset.cut());
     }
 
     @Override
     public ChangedRows since(StreamOffset offset) {
-        ChangeRules rules = new ChangeRules(scan -> Change.ofTable(scan, requireNonNull(offset.versions().get(scan.tableId())), state.version(scan.tableId())), evaluator);
+        ChangeRules rules = new ChangeRules(
+                scan -> Change.ofTable(
+                        scan, requireNonNull(offset.versions().get(scan.tableId())), state.version(scan.tableId())),
+                evaluator);
         return ViewRows.of(view, rows, new RowIdentities(table -> Optional.empty()), rules, appendOnly);
     }
 }

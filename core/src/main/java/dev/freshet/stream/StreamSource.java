@@ -1,7 +1,8 @@
 package dev.freshet.stream;
 
-import java.util.Optional;
 import dev.freshet.catalog.StreamOffset;
+import java.util.Optional;
+
 /** What a stream is on, as of one state. */
 public interface StreamSource {
     /** The offset of a stream that has consumed everything. */

@@ -1,29 +1,29 @@
 package dev.freshet.stream;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.catalog.Definition;
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import dev.freshet.plan.Plans;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.view.Refresher;
-import dev.freshet.catalog.Schema;
-import dev.freshet.storage.Snapshot;
-import dev.freshet.catalog.TableEngine;
-import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
-import dev.freshet.view.ViewCompiler;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.view.ViewReader;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
+import dev.freshet.view.Refresher;
+import dev.freshet.view.ViewCompiler;
+import dev.freshet.view.ViewReader;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 
 /** Reads streams and moves their offsets, in one statement's snapshot. */
 public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reader) {
@@ -32,7 +32,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
         Definition source = state.schema()
                 .find(stream.source())
                 .orElseThrow(() -> new QueryException(
-                        UNKNOWN_TABLE, "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
+                        UNKNOWN_TABLE,
+                        "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
         if (stream.onView() && source instanceof ViewDefinition view) {
             return view.kind() == ViewDefinition.Kind.MANAGED
                     ? new ManagedViewSource(compiler.compile(view, snapshot), state, reader, stream.appendOnly())
@@ -41,11 +42,15 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
         if (stream.onView() || !(source instanceof TableDefinition table)) {
             String kind = stream.onView() ? "view" : "table";
             throw new QueryException(
-                    BAD_ARGUMENTS, "Stream %s is ON %s, but %s is not a %s".formatted(stream.name(), kind.toUpperCase(Locale.ROOT), stream.source(), kind));
+                    BAD_ARGUMENTS,
+                    "Stream %s is ON %s, but %s is not a %s"
+                            .formatted(stream.name(), kind.toUpperCase(Locale.ROOT), stream.source(), kind));
         }
         if (table.tableEngine().kind() == TableEngine.Kind.NULL) {
             throw new QueryException(
-                    BAD_ARGUMENTS, "Stream %s would always be empty: %s has the engine Null, which stores no rows".formatted(stream.name(), table.name()));
+                    BAD_ARGUMENTS,
+                    "Stream %s would always be empty: %s has the engine Null, which stores no rows"
+                            .formatted(stream.name(), table.name()));
         }
         return new TableSource(table, state.version(table.id()), stream.appendOnly());
     }
@@ -61,21 +66,32 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
 
     /** The managed view that a stream with this source follows, and that is refreshed before the offset moves. */
     private static Optional<ViewDefinition> followed(Schema schema, QualifiedName source) {
-        return schema.find(source).orElse(null) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED ? Optional.of(view) : Optional.empty();
+        return schema.find(source).orElse(null) instanceof ViewDefinition view
+                        && view.kind() == ViewDefinition.Kind.MANAGED
+                ? Optional.of(view)
+                : Optional.empty();
     }
 
     /** What a consumer of the streams must lock. */
     public static List<Definition> locks(Schema schema, List<StreamDefinition> streams) {
-        return Plans.concat(streams, streams.stream().flatMap(stream -> followed(schema, stream.source()).stream()).flatMap(view -> Refresher.locks(schema, view).stream()).toList());
+        return Plans.concat(
+                streams,
+                streams.stream()
+                        .flatMap(stream -> followed(schema, stream.source()).stream())
+                        .flatMap(view -> Refresher.locks(schema, view).stream())
+                        .toList());
     }
 
     /** To be called before a consumer reads the streams. */
     public static void prepare(Write write, List<StreamDefinition> streams, Refresher refresher) {
-        streams.forEach(stream -> followed(write.schema(), stream.source()).ifPresent(view -> refresher.refreshWithin(write, view)));
+        streams.forEach(stream ->
+                followed(write.schema(), stream.source()).ifPresent(view -> refresher.refreshWithin(write, view)));
     }
 
     /** The pending rows, in the form that {@link Sources#stream} describes. */
-    public Plan read(StreamDefinition stream) { StreamSource source = source(stream); StreamOffset offset = snapshot.state().offset(stream.id());
+    public Plan read(StreamDefinition stream) {
+        StreamSource source = source(stream);
+        StreamOffset offset = snapshot.state().offset(stream.id());
         source.staleness(offset).ifPresent(cause -> {
             throw new QueryException(
                     INCORRECT_QUERY,
@@ -86,7 +102,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
     }
 
     /** Moves the offset past all that the write sees. To be called before the write changes any rows, which stay pending. */
-    public void advance(StreamDefinition stream) { Write write = (Write) snapshot;
+    public void advance(StreamDefinition stream) {
+        Write write = (Write) snapshot;
         write.requireLocked(stream);
         StreamOffset start = write.state().offset(stream.id());
         StreamOffset end = source(stream).end();

@@ -49,8 +49,7 @@ record TableSource(TableDefinition table, TableVersion now, boolean appendOnly) 
         Plan added = now.added() == from.added()
                 ? none
                 : Plans.filter(live, Expressions.call("greater", arrival, Expressions.literal(from.version())));
-        Plan removed =
-                appendOnly || now.removed() == from.removed() ? none : RemovedRows.since( live, from.version());
+        Plan removed = appendOnly || now.removed() == from.removed() ? none : RemovedRows.since(live, from.version());
         List<Column> identity = TableWriter.identity(live);
         Expression rowId = Expressions.call(
                 "concat",
@@ -59,7 +58,10 @@ record TableSource(TableDefinition table, TableVersion now, boolean appendOnly) 
                 Expressions.literal("-"),
                 identity.get(1));
         return new ChangedRows(
-                removed, added, live.columns(), identity,
+                removed,
+                added,
+                live.columns(),
+                identity,
                 live.columns().subList(0, table.storedColumns().size()),
                 rowId);
     }

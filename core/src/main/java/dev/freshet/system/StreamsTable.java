@@ -1,11 +1,8 @@
 package dev.freshet.system;
 
-import dev.freshet.stream.Streams;
-import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
-import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
-import dev.freshet.stream.StreamSource;
+import dev.freshet.stream.Streams;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

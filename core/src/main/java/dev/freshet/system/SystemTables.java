@@ -1,8 +1,5 @@
 package dev.freshet.system;
 
-import java.time.Instant;
-import dev.freshet.stream.Streams;
-import dev.freshet.view.ViewReader;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.analyze.Analyzer;
@@ -23,14 +20,17 @@ import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
 import dev.freshet.sql.SqlText;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.stream.Streams;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.view.RefreshLog;
 import dev.freshet.view.VersionedSources;
 import dev.freshet.view.ViewCompiler;
+import dev.freshet.view.ViewReader;
 import dev.freshet.view.Warnings;
 import java.math.BigInteger;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -83,13 +83,15 @@ public final class SystemTables {
                     case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
                     case "materialized_views" -> views.plan();
                     case "streams" ->
-                        StreamsTable.plan(new Streams(snapshot, views.compiler(), new ViewReader(snapshot, Instant.EPOCH)), snapshot.schema().streams());
+                        StreamsTable.plan(
+                                new Streams(snapshot, views.compiler(), new ViewReader(snapshot, Instant.EPOCH)),
+                                snapshot.schema().streams());
                     case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(
                                 snapshot,
                                 new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)));
-                    case "view_refresh_log" -> RefreshLog.scan();
+                    case "view_refresh_log" -> RefreshLog.rows(snapshot.state());
                     default -> null;
                 });
     }

@@ -1,31 +1,34 @@
 package dev.freshet.view;
 
-import java.util.Collection;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.catalog.Definition;
-import dev.freshet.plan.Expression;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
-import java.util.Set;
-import java.util.SortedMap;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.engine.SqlPrinter;
 import dev.freshet.function.SqlTypes;
 import dev.freshet.incremental.Stage;
 import dev.freshet.incremental.StagedView;
-import dev.freshet.catalog.State;
-import java.util.stream.Stream;
-import dev.freshet.catalog.TableVersion;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.UUID;
-import dev.freshet.catalog.ViewDefinition;
-import static java.util.stream.Collectors.joining;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** A managed view as one schema defines it. */
 public final class CompiledView {
     private final ViewDefinition view;
@@ -37,6 +40,7 @@ public final class CompiledView {
     private final SortedMap<Long, QualifiedName> sources = new TreeMap<>();
     private final List<Stage> exposed;
     private final boolean usesClock;
+    private final boolean readsOnlyChanges;
     private final String fingerprint;
     private final PastRuns reads = PastRuns.ofReads();
     private final PastRuns refreshes = PastRuns.ofRefreshes();
@@ -46,7 +50,13 @@ public final class CompiledView {
      * @param order is that of the exposed stage's rows, or empty for its own
      * @param definitions are the view and all that it names, directly or not: while they stand, this stays valid
      */
-    CompiledView(ViewDefinition view, Plan query, StagedView staged, Collection<CompiledView> named, List<Expression> order, List<Definition> definitions) {
+    CompiledView(
+            ViewDefinition view,
+            Plan query,
+            StagedView staged,
+            Collection<CompiledView> named,
+            List<Expression> order,
+            List<Definition> definitions) {
         this.view = view;
         this.query = query;
         this.staged = staged;
@@ -57,14 +67,19 @@ public final class CompiledView {
                 .map(Plan.Scan::tableId)
                 .filter(id -> id != view.id())
                 .collect(Collectors.toSet());
-        definitions.stream().filter(each -> scanned.contains(each.id())).forEach(source -> sources.put(source.id(), source.name()));
+        definitions.stream()
+                .filter(each -> scanned.contains(each.id()))
+                .forEach(source -> sources.put(source.id(), source.name()));
         below = named.stream().filter(each -> scanned.contains(each.id())).toList();
         exposed = staged.exposed();
         usesClock = staged.usesClock();
+        readsOnlyChanges = staged.readsOnlyChanges();
         // The SQL names tables and columns by id, so it changes with a swap, a retyped column or a new compiler.
         String text = Stream.concat(
                         staged.stages().stream()
-                                .map(stage -> stage.scan().columns().stream().map(column -> SqlTypes.of(column.type())).toList()
+                                .map(stage -> stage.scan().columns().stream()
+                                                .map(column -> SqlTypes.of(column.type()))
+                                                .toList()
                                         + SqlPrinter.query(stage.build())
                                         + exposed.contains(stage)),
                         below.stream().map(CompiledView::fingerprint))
@@ -121,6 +136,16 @@ public final class CompiledView {
         return usesClock;
     }
 
+    /** Finds the names of the sources' DuckDB tables, those of removed rows included. */
+    Pattern sourceTables() {
+        return Pattern.compile(
+                sources.keySet().stream().map(String::valueOf).collect(joining("|", "\\b[tv](", ")(_|\\b)")));
+    }
+
+    boolean readsOnlyChanges() {
+        return readsOnlyChanges;
+    }
+
     public String fingerprint() {
         return fingerprint;
     }
@@ -138,7 +163,8 @@ public final class CompiledView {
     }
 
     boolean isValidIn(Schema schema) {
-        return definitions.stream().allMatch(each -> schema.find(each.name()).filter(each::equals).isPresent());
+        return definitions.stream()
+                .allMatch(each -> schema.find(each.name()).filter(each::equals).isPresent());
     }
 
     /** The sources' versions in a state. */

@@ -1,12 +1,14 @@
 package dev.freshet.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.incremental.Estimate;
 import java.util.HashMap;
 import java.util.Map;
-import dev.freshet.catalog.State;
-import dev.freshet.catalog.TableVersion;
-import static java.util.Objects.requireNonNull;
+
 /** Estimates for views that are built and whose history is whole, in one state. */
 final class Costs {
     private final State state;
@@ -17,7 +19,8 @@ final class Costs {
         Costs costs = new Costs(state);
         view.fromTheBottom().forEach(costs::estimate);
         Estimate own = requireNonNull(costs.known.remove(view.id()));
-        return own.after(costs.known.values().stream().mapToDouble(Estimate::change).sum());
+        return own.after(
+                costs.known.values().stream().mapToDouble(Estimate::change).sum());
     }
 
     private Costs(State state) {
@@ -30,7 +33,10 @@ final class Costs {
             TableVersion now = state.version(id);
             TableVersion seen = requireNonNull(checkpoint.sources().get(id));
             double pending = known.containsKey(id) ? known.get(id).changedResultRows() : 0;
-            return Estimate.Flow.of((double) now.rows(), (double) now.changesSince(seen) + pending, pending > 0 || now.removed() > seen.removed());
+            return Estimate.Flow.of(
+                    (double) now.rows(),
+                    (double) now.changesSince(seen) + pending,
+                    pending > 0 || now.removed() > seen.removed());
         }));
     }
 }

@@ -1,13 +1,15 @@
 package dev.freshet.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.Checkpoint;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableVersion;
-import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a view's storage stands to its tables, through any views below it. It is worked out from versions alone, with no query.
  *
@@ -36,13 +38,21 @@ public record Lag(Kind kind, String reason, @Nullable Checkpoint checkpoint, lon
     }
 
     private static Lag of(CompiledView view, State state, Map<Long, Lag> below) {
-        long rows = view.sources().keySet().stream().mapToLong(id -> state.version(id).rows()).sum();
+        long rows = view.sources().keySet().stream()
+                .mapToLong(id -> state.version(id).rows())
+                .sum();
         Checkpoint checkpoint = state.checkpoint(view.id()).orElse(null);
         if (checkpoint == null) {
             return new Lag(Kind.NEEDS_REBUILD, "the view is not built yet", null, rows, rows);
         }
-        if (!checkpoint.fingerprint().equals(view.fingerprint()) || !checkpoint.sources().keySet().equals(view.sources().keySet())) {
-            return new Lag(Kind.NEEDS_REBUILD, "history was cut: a table, a column or the view's plan is not the one it was built from", null, rows, rows);
+        if (!checkpoint.fingerprint().equals(view.fingerprint())
+                || !checkpoint.sources().keySet().equals(view.sources().keySet())) {
+            return new Lag(
+                    Kind.NEEDS_REBUILD,
+                    "history was cut: a table, a column or the view's plan is not the one it was built from",
+                    null,
+                    rows,
+                    rows);
         }
         long pending = 0;
         long pendingBelow = 0;
@@ -55,7 +65,9 @@ public record Lag(Kind kind, String reason, @Nullable Checkpoint checkpoint, lon
             // The branches of a diamond lag by the same rows.
             pendingBelow = Math.max(pendingBelow, inner == null ? 0 : inner.pendingRows);
             if (inner != null && inner.kind == Kind.NEEDS_REBUILD) {
-                cut = inner.reason.startsWith("the view below") ? inner.reason : "the view below, %s, needs a rebuild: %s".formatted(name, inner.reason);
+                cut = inner.reason.startsWith("the view below")
+                        ? inner.reason
+                        : "the view below, %s, needs a rebuild: %s".formatted(name, inner.reason);
             } else if (source.getValue().version() < now.historyFrom()) {
                 cut = "history of %s was cut after the checkpoint, as by TRUNCATE or change_retention".formatted(name);
             }
@@ -66,7 +78,12 @@ public record Lag(Kind kind, String reason, @Nullable Checkpoint checkpoint, lon
         }
         return pending == 0
                 ? new Lag(Kind.CURRENT, "no table has changed since the checkpoint", checkpoint, 0, rows)
-                : new Lag(Kind.BEHIND, pending + " rows changed since the checkpoint, of " + rows, checkpoint, pending, rows);
+                : new Lag(
+                        Kind.BEHIND,
+                        pending + " rows changed since the checkpoint, of " + rows,
+                        checkpoint,
+                        pending,
+                        rows);
     }
 
     public boolean needsRefresh() {

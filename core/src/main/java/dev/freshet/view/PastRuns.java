@@ -1,8 +1,9 @@
 package dev.freshet.view;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.time.Duration;
+
 /**
  * How long the last reads, or the last refreshes, of one view took beside their estimates. Once both ways have been timed,
  * the times decide between them. Only the quickest recent run of each counts, as a slow one may have met a busy machine.
@@ -54,18 +55,24 @@ final class PastRuns {
 
     /** The costs are estimates, of using the change and of starting from the tables. */
     synchronized Verdict choose(double change, double whole) {
-        String estimates = "estimated costs: %d for the change, %d without it".formatted(Math.round(change), Math.round(whole));
+        String estimates =
+                "estimated costs: %d for the change, %d without it".formatted(Math.round(change), Math.round(whole));
         if (!ofChange.isEmpty() && !ofWhole.isEmpty()) {
             double rate = ofWhole.stream().mapToDouble(Run::rate).min().orElseThrow();
             // Much of a small change's time is fixed, so a larger one is not that much slower.
             double changeMillis = ofChange.stream()
-                    .mapToDouble(run -> change < run.cost ? change * run.rate() : run.millis + (change - run.cost) * Math.min(rate, run.rate()))
+                    .mapToDouble(run -> change < run.cost
+                            ? change * run.rate()
+                            : run.millis + (change - run.cost) * Math.min(rate, run.rate()))
                     .min()
                     .orElseThrow();
             // A first run also pays for cold code.
             double expected = ofChange.size() == 1 ? changeMillis / 2 : changeMillis;
             if (expected > leastMillis) {
-                return new Verdict(expected <= whole * rate, "%s; by past runs, %d ms against %d ms".formatted(estimates, Math.round(expected), Math.round(whole * rate)));
+                return new Verdict(
+                        expected <= whole * rate,
+                        "%s; by past runs, %d ms against %d ms"
+                                .formatted(estimates, Math.round(expected), Math.round(whole * rate)));
             }
         }
         return new Verdict(change <= whole, estimates);

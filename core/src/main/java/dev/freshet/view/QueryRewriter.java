@@ -1,32 +1,34 @@
 package dev.freshet.view;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.engine.SqlPrinter;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Stability;
+import dev.freshet.incremental.Estimate;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.rewrite.Match;
+import dev.freshet.rewrite.ViewMatcher;
+import dev.freshet.storage.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import dev.freshet.incremental.Estimate;
-import dev.freshet.plan.Expressions;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.rewrite.Match;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
 import java.util.Set;
-import dev.freshet.storage.Snapshot;
-import dev.freshet.engine.SqlPrinter;
-import dev.freshet.function.Stability;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.rewrite.ViewMatcher;
-import static java.util.Objects.requireNonNull;
+
 /** Answers the parts of one statement's query on tables from managed views, where that is cheaper. */
 public final class QueryRewriter {
     private record Candidate(ViewRead read, Plan plan, double cost) {}
@@ -48,7 +50,7 @@ public final class QueryRewriter {
         this.mode = mode == QuerySettings.ReadMode.STORED ? QuerySettings.ReadMode.AUTO : mode;
     }
 
-    /** @param ofViews are the parts of the plan that read views already */
+    /** Leaves alone the parts of the plan that read views already. */
     public Plan rewrite(Plan plan, Collection<Plan> ofViews) {
         ofViews.forEach(part -> done.put(part, part));
         keepsRowOrder = ViewMatcher.showsRowOrder(plan);
@@ -64,20 +66,29 @@ public final class QueryRewriter {
         used.forEach(read -> passedOver.remove(read.view().view().name()));
         return Stream.concat(
                         used.stream().map(read -> read.describe() + ", in place of its tables"),
-                        passedOver.entrySet().stream().map(entry -> "Passed over %s: %s".formatted(entry.getKey(), entry.getValue())))
+                        passedOver.entrySet().stream()
+                                .map(entry -> "Passed over %s: %s".formatted(entry.getKey(), entry.getValue())))
                 .toList();
     }
 
-    /** @param tried are the tables of a plan just above, whose attempt covered this one too */
+    /** {@code tried} are the tables of a plan just above, whose attempt covered this one too */
     private Plan visit(Plan plan, Set<String> tried) {
         Plan result = done.get(plan);
         if (result == null) {
             Set<String> tables = tablesOf(plan);
-            Optional<Plan> answer = plan instanceof Plan.Unary && !tables.equals(tried) ? answer(plan, tables) : Optional.empty();
+            Optional<Plan> answer =
+                    plan instanceof Plan.Unary && !tables.equals(tried) ? answer(plan, tables) : Optional.empty();
             int before = used.size();
-            result = answer.orElseGet(() -> Plans.mapBelow(plan, below -> visit(below, plan instanceof Plan.Unary node && node.input() == below ? tables : Set.of())));
+            result = answer.orElseGet(() -> Plans.mapBelow(
+                    plan,
+                    below -> visit(
+                            below, plan instanceof Plan.Unary node && node.input() == below ? tables : Set.of())));
             // An unchanged plan stays the same object, by which shared parts are known.
-            result = answer.isEmpty() && used.size() == before && plan.inputs().stream().allMatch(input -> done.get(input) == input) ? plan : result;
+            result = answer.isEmpty()
+                            && used.size() == before
+                            && plan.inputs().stream().allMatch(input -> done.get(input) == input)
+                    ? plan
+                    : result;
             done.put(plan, result);
         }
         return result;
@@ -88,25 +99,34 @@ public final class QueryRewriter {
     }
 
     private Optional<Plan> answer(Plan plan, Set<String> tables) {
-        List<TableDefinition> sources = snapshot.schema().tables().stream().filter(table -> tables.contains(table.storedName())).toList();
+        List<TableDefinition> sources = snapshot.schema().tables().stream()
+                .filter(table -> tables.contains(table.storedName()))
+                .toList();
         List<ViewDefinition> views = sources.isEmpty() || sources.size() < tables.size()
                 ? List.of()
                 : snapshot.schema().consumers(sources.get(0).name()).stream()
-                        .filter(view -> sources.stream().allMatch(source -> snapshot.schema().consumers(source.name()).contains(view)))
+                        .filter(view -> sources.stream()
+                                .allMatch(source -> snapshot.schema()
+                                        .consumers(source.name())
+                                        .contains(view)))
                         .toList();
         if (views.isEmpty() || !isRepeatable(plan)) {
             return Optional.empty();
         }
         ViewMatcher matcher = new ViewMatcher(plan, SqlPrinter::query);
         double own = Estimate.ofQuery(plan, id -> snapshot.state().version(id).rows());
-        Optional<Candidate> best = views.stream().flatMap(view -> candidate(view, matcher, own).stream()).min(Comparator.comparingDouble(Candidate::cost));
+        Optional<Candidate> best = views.stream()
+                .flatMap(view -> candidate(view, matcher, own).stream())
+                .min(Comparator.comparingDouble(Candidate::cost));
         best.ifPresent(chosen -> used.add(chosen.read));
         return best.map(chosen -> Plans.rename(reader.on(chosen.read, chosen.plan), plan.columns()));
     }
 
     private static boolean isRepeatable(Plan plan) {
         return Plans.outerColumns(plan).isEmpty()
-                && Plans.nodes(plan).stream().flatMap(node -> node.expressions().stream()).noneMatch(each -> Expressions.has(each, Stability.VOLATILE));
+                && Plans.nodes(plan).stream()
+                        .flatMap(node -> node.expressions().stream())
+                        .noneMatch(each -> Expressions.has(each, Stability.VOLATILE));
     }
 
     private Optional<Candidate> candidate(ViewDefinition definition, ViewMatcher matcher, double own) {
@@ -125,11 +145,19 @@ public final class QueryRewriter {
             return passOver(definition, read.reason());
         }
         List<Long> stageRows = requireNonNull(read.lag().checkpoint()).stageRows();
-        double rows = view.staged().readBy(found.plan()).stream().mapToDouble(stage -> stageRows.get(view.staged().stages().indexOf(stage))).sum();
-        double cost = rows + (read.route() == ViewRead.Route.HYBRID ? Costs.of(view, snapshot.state()).change() : 0);
+        double rows = view.staged().readBy(found.plan()).stream()
+                .mapToDouble(stage -> stageRows.get(view.staged().stages().indexOf(stage)))
+                .sum();
+        double cost = rows
+                + (read.route() == ViewRead.Route.HYBRID
+                        ? Costs.of(view, snapshot.state()).change()
+                        : 0);
         return cost < own || mode == QuerySettings.ReadMode.HYBRID
                 ? Optional.of(new Candidate(read, found.plan(), cost))
-                : passOver(definition, "the tables are as cheap to read; estimated costs: %d against %d".formatted(Math.round(own), Math.round(cost)));
+                : passOver(
+                        definition,
+                        "the tables are as cheap to read; estimated costs: %d against %d"
+                                .formatted(Math.round(own), Math.round(cost)));
     }
 
     private Optional<Candidate> passOver(ViewDefinition view, String reason) {

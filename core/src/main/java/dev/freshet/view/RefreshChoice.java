@@ -1,9 +1,10 @@
 package dev.freshet.view;
 
+import dev.freshet.catalog.State;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.incremental.Estimate;
 import org.jspecify.annotations.Nullable;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.catalog.State;
+
 /** How a refresh will bring a view up to date, and why. */
 public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
     public enum Strategy {
@@ -23,14 +24,16 @@ public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
         }
     }
 
-    /** @param rebuild is the reason, if there is one, to rebuild even a view that is current */
-    public static RefreshChoice of(CompiledView view, State state, QuerySettings.RefreshMode mode, @Nullable String rebuild) {
+    /** {@code rebuild} is the reason, if there is one, to rebuild even a view that is current */
+    public static RefreshChoice of(
+            CompiledView view, State state, QuerySettings.RefreshMode mode, @Nullable String rebuild) {
         Lag lag = Lag.of(view, state);
         if (rebuild != null) {
             return new RefreshChoice(Strategy.FULL, rebuild, lag);
         }
         if (lag.kind() != Lag.Kind.BEHIND) {
-            return new RefreshChoice(lag.kind() == Lag.Kind.CURRENT ? Strategy.NO_CHANGE : Strategy.FULL, lag.reason(), lag);
+            return new RefreshChoice(
+                    lag.kind() == Lag.Kind.CURRENT ? Strategy.NO_CHANGE : Strategy.FULL, lag.reason(), lag);
         }
         if (mode == QuerySettings.RefreshMode.FULL) {
             return new RefreshChoice(Strategy.FULL, "view_refresh_mode asks for a rebuild", lag);

@@ -1,6 +1,7 @@
 package dev.freshet.view;
 
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
@@ -21,12 +22,20 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The stored table behind system.view_refresh_log. */
+/**
+ * system.view_refresh_log. An entry commits in the journal, which costs a refresh no statement of its own, and moves to
+ * the log's table later, in a batch.
+ */
 public final class RefreshLog {
     private static final int ROWS_KEPT = 100_000;
+    private static final int ROWS_IN_A_BATCH = 64;
     private static final List<Field> FIELDS = List.of(
             new Field("database", Types.STRING),
             new Field("view", Types.STRING),
@@ -47,7 +56,7 @@ public final class RefreshLog {
         private final long startNanos = System.nanoTime();
         private String strategy = RefreshChoice.Strategy.FULL.toString();
         private String reason = "the view could not be compiled";
-        private List<List<Object>> versions = List.of();
+        private final Map<String, Long> versions = new LinkedHashMap<>();
 
         Attempt(QualifiedName view, Instant start) {
             this.view = view;
@@ -59,13 +68,10 @@ public final class RefreshLog {
         }
 
         void chose(RefreshChoice choice, CompiledView compiled, State state) {
-            strategy = choice.strategy().toString();
-            reason = choice.reason();
-            versions = compiled.sources().entrySet().stream()
-                    .map(table -> List.<Object>of(
-                            table.getValue().toString(),
-                            BigInteger.valueOf(state.version(table.getKey()).version())))
-                    .toList();
+            chose(choice.strategy(), choice.reason());
+            compiled.sources()
+                    .forEach((id, name) ->
+                            versions.put(name.toString(), state.version(id).version()));
         }
 
         void chose(RefreshChoice.Strategy chosen, String why) {
@@ -74,11 +80,8 @@ public final class RefreshLog {
         }
 
         void read(List<TableDefinition> sources, State state) {
-            versions = sources.stream()
-                    .map(table -> List.<Object>of(
-                            table.name().toString(),
-                            BigInteger.valueOf(state.version(table.id()).version())))
-                    .toList();
+            sources.forEach(table -> versions.put(
+                    table.name().toString(), state.version(table.id()).version()));
         }
 
         /** In a write of its own, as the refresh's was rolled back. */
@@ -93,22 +96,17 @@ public final class RefreshLog {
 
         void record(Write write, long readRows, long writtenRows, String exception) {
             long millis = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
-            write.transaction()
-                    .insert(
-                            scan(),
-                            Plans.constants(
-                                    FIELDS,
-                                    List.of(List.of(
-                                            view.database(),
-                                            view.table(),
-                                            start,
-                                            BigInteger.valueOf(millis),
-                                            strategy,
-                                            reason,
-                                            BigInteger.valueOf(readRows),
-                                            BigInteger.valueOf(writtenRows),
-                                            exception,
-                                            versions))));
+            RefreshRecord entry = new RefreshRecord(
+                    view,
+                    ChronoUnit.MICROS.between(Instant.EPOCH, start),
+                    millis,
+                    strategy,
+                    reason,
+                    readRows,
+                    writtenRows,
+                    exception,
+                    versions);
+            write.change(state -> state.withRefresh(entry));
         }
     }
 
@@ -120,6 +118,45 @@ public final class RefreshLog {
                 FIELDS.stream()
                         .map(field -> new Column(field.name(), field.type()))
                         .toList());
+    }
+
+    public static Plan rows(State state) {
+        Plan.Scan log = scan();
+        return Plans.union(log.columns(), List.of(log, Plans.rename(newest(state), log.columns())));
+    }
+
+    private static Plan newest(State state) {
+        return Plans.constants(
+                FIELDS,
+                new TreeMap<>(state.refreshes())
+                        .values().stream()
+                                .map(entry -> List.of(
+                                        entry.view().database(),
+                                        entry.view().table(),
+                                        Instant.EPOCH.plus(entry.startMicros(), ChronoUnit.MICROS),
+                                        BigInteger.valueOf(entry.millis()),
+                                        entry.strategy(),
+                                        entry.reason(),
+                                        BigInteger.valueOf(entry.readRows()),
+                                        BigInteger.valueOf(entry.writtenRows()),
+                                        entry.exception(),
+                                        entry.sourceVersions().entrySet().stream()
+                                                .map(source ->
+                                                        List.of(source.getKey(), BigInteger.valueOf(source.getValue())))
+                                                .toList()))
+                                .toList());
+    }
+
+    /** Moves the newest entries to the table, if there are many. For one background thread. */
+    public static void flush(Store store, Cancellation cancellation) {
+        if (store.state().refreshes().size() >= ROWS_IN_A_BATCH) {
+            try (Write write = store.write(schema -> List.of(), cancellation)) {
+                Set<Long> numbers = write.state().refreshes().keySet();
+                write.transaction().insert(scan(), newest(write.state()));
+                write.change(state -> state.withoutRefreshes(numbers));
+                write.commit();
+            }
+        }
     }
 
     /** Deletes all but the latest rows. */

@@ -2,27 +2,29 @@ package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.context.Cancellation;
+import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.Definition;
-import java.time.Duration;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
 import dev.freshet.incremental.Estimate;
+import dev.freshet.storage.Store;
+import dev.freshet.storage.Write;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.catalog.Schema;
 import java.util.Set;
-import dev.freshet.catalog.State;
-import dev.freshet.storage.Store;
-import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.storage.Write;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Brings a managed view up to date, and with it all those under it, from one snapshot, so that the branches of a diamond
  * agree. The rows, the checkpoints and the log entries commit together. Tables are not locked.
@@ -56,7 +58,9 @@ public final class Refresher {
 
     /** What a refresh of the view writes, and so must lock. */
     public static List<Definition> locks(Schema schema, ViewDefinition view) {
-        return schema.under(view).stream().filter(each -> each instanceof ViewDefinition inner && inner.kind() == ViewDefinition.Kind.MANAGED).toList();
+        return schema.under(view).stream()
+                .filter(each -> each instanceof ViewDefinition inner && inner.kind() == ViewDefinition.Kind.MANAGED)
+                .toList();
     }
 
     /** A refresh in the background gives way to SYSTEM STOP VIEW, even at the moment of its commit. */
@@ -121,11 +125,15 @@ public final class Refresher {
         } else if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
             double cost = Costs.of(view, write.state()).refresh();
             incremental = name;
-            String ownTables = ViewDefinition.stagePrefix(view.id());
-            long scanned = write.transaction().countScannedRows(
-                    table -> !table.startsWith(ownTables), () -> writer.applyChange(requireNonNull(choice.lag().checkpoint()), own.start()));
+
+            Runnable work = () -> writer.applyChange(requireNonNull(choice.lag().checkpoint()), own.start());
+            if (view.readsOnlyChanges()) {
+                work.run();
+            } else {
+                readRows = write.transaction().countScannedRows(view.sourceTables(), work);
+            }
             incremental = null;
-            readRows = Math.max(choice.lag().pendingRows(), scanned);
+            readRows = Math.max(choice.lag().pendingRows(), readRows);
             view.refreshes().record(true, cost, Duration.ofNanos(System.nanoTime() - start));
         }
         own.record(write, readRows, writer.writtenRows(), "");

@@ -1,7 +1,5 @@
 package dev.freshet.view;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ResultSink;
@@ -41,7 +39,8 @@ public final class ResidentViews {
         Checkpoint checkpoint = read.lag().checkpoint();
         if (read.route() != ViewRead.Route.FRESH
                 || checkpoint == null
-                || read.view().usesClock() || checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) > MOST_ROWS) {
+                || read.view().usesClock()
+                || checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) > MOST_ROWS) {
             return false;
         }
         Plan result = read.view().staged().result();

@@ -1,28 +1,29 @@
 package dev.freshet.view;
 
-import java.util.ArrayList;
 import dev.freshet.catalog.Checkpoint;
-import java.util.Collections;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
 import dev.freshet.catalog.HiddenColumn;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.engine.Transaction;
 import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.PendingStages;
+import dev.freshet.incremental.Stage;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.RemovedRows;
-import dev.freshet.incremental.Stage;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
-import dev.freshet.engine.Transaction;
-import java.util.function.UnaryOperator;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.storage.Write;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
 /**
  * Writes a managed view's stages and its checkpoint, under the view's lock. The exposed stages are versioned as a table is,
  * under the view's id, so that views and streams above can follow their changes.
@@ -32,6 +33,9 @@ public final class StageWriter {
     private static final double MOST_REPLACED = 0.25;
 
     private static final long LEAST_REPLACED = 1000;
+
+    /** A smaller stage is scanned whole anyway, and compaction orders it once it has grown. */
+    private static final long LEAST_ORDERED = 10_000;
 
     private final Write write;
     private final Transaction transaction;
@@ -57,8 +61,12 @@ public final class StageWriter {
     public static void drop(Write write, ViewDefinition view) {
         write.requireLocked(view);
         write.state().checkpoint(view.id()).ifPresent(checkpoint -> {
-            IntStream.range(0, checkpoint.stageRows().size()).forEach(stage -> write.transaction().dropTable(ViewDefinition.stageName(view.id(), stage)));
-            checkpoint.exposed().forEach(stage -> write.transaction().dropTable(TableDefinition.removedName(ViewDefinition.stageName(view.id(), stage))));
+            IntStream.range(0, checkpoint.stageRows().size())
+                    .forEach(stage -> write.transaction().dropTable(ViewDefinition.stageName(view.id(), stage)));
+            checkpoint
+                    .exposed()
+                    .forEach(stage -> write.transaction()
+                            .dropTable(TableDefinition.removedName(ViewDefinition.stageName(view.id(), stage))));
         });
     }
 
@@ -103,15 +111,22 @@ public final class StageWriter {
                 log(stage, UnaryOperator.identity());
             }
             transaction.createTable(versioned(stage));
-            rows.add(insert(stage, stage.build()));
+            rows.add(insert(stage, stage.build(), true));
         }
         removed = version.rows();
         publish(sameLayout, rows, Collections.nCopies(rows.size(), 0L), start);
     }
 
     void applyChange(Checkpoint checkpoint, Instant start) {
-        PendingStages pending = new PendingStages(view.staged(), checkpoint, write.state(), new TransactionEvaluator(transaction), scan -> Optional.empty(), false);
-        List<Pending> changes = stages.stream().map(stage -> pending.of(stage.scan().table())).toList();
+        PendingStages pending = new PendingStages(
+                view.staged(),
+                checkpoint,
+                write.state(),
+                new TransactionEvaluator(transaction),
+                scan -> Optional.empty(),
+                PendingStages.Purpose.REFRESH);
+        List<Pending> changes =
+                stages.stream().map(stage -> pending.of(stage.scan().table())).toList();
         List<Long> rows = new ArrayList<>(checkpoint.stageRows());
         List<Long> replaced = new ArrayList<>(checkpoint.replacedRows());
         // The last stage goes first, since its change may still read the old rows of the earlier ones.
@@ -120,7 +135,7 @@ public final class StageWriter {
             Stage stage = stages.get(i);
             log(stage, old -> change.matching(Plan.Join.Kind.SEMI, old));
             long gone = transaction.deleteMatching(stage.scan(), change.keys(), change.touched(), change.keys());
-            long come = insert(stage, change.added());
+            long come = insert(stage, change.added(), rows.get(i) > LEAST_ORDERED);
             removed += view.exposed().contains(stage) ? gone : 0;
             rows.set(i, rows.get(i) - gone + come);
             replaced.set(i, replaced.get(i) + (view.order(stage).isEmpty() ? gone : Math.max(gone, come)));
@@ -132,12 +147,12 @@ public final class StageWriter {
         publish(true, rows, replaced, start);
     }
 
-    private long insert(Stage stage, Plan rows) {
+    private long insert(Stage stage, Plan rows, boolean inOrder) {
         if (Plans.isEmpty(rows)) {
             return 0;
         }
         Plan stamped = Plans.extend(rows, Map.of(HiddenColumn.WRITTEN.column(), nextVersion()));
-        long count = transaction.insert(versioned(stage), Plans.sort(stamped, view.order(stage)));
+        long count = transaction.insert(versioned(stage), inOrder ? Plans.sort(stamped, view.order(stage)) : stamped);
         written += count;
         added += view.exposed().contains(stage) ? count : 0;
         return count;
@@ -147,7 +162,8 @@ public final class StageWriter {
     private void log(Stage stage, UnaryOperator<Plan> doomed) {
         if (isFollowed && view.exposed().contains(stage)) {
             Plan.Scan table = versioned(stage);
-            transaction.insert(RemovedRows.scan(table), RemovedRows.stamp(doomed.apply(table), nextVersion(), write.now()));
+            transaction.insert(
+                    RemovedRows.scan(table), RemovedRows.stamp(doomed.apply(table), nextVersion(), write.now()));
         }
     }
 
@@ -159,7 +175,9 @@ public final class StageWriter {
                 start.toEpochMilli(),
                 List.copyOf(replaced),
                 view.exposed().stream().map(stages::indexOf).toList());
-        TableVersion next = keepsHistory && added + removed == 0 ? version : version.next(added, removed, keepsHistory && isFollowed, write.now());
+        TableVersion next = keepsHistory && added + removed == 0
+                ? version
+                : version.next(added, removed, keepsHistory && isFollowed, write.now());
         TableVersion published = keepsHistory ? next : next.forgetting(next.version(), 0);
         write.change(state -> state.withCheckpoint(view.id(), checkpoint).withVersion(view.id(), published));
     }

@@ -1,6 +1,5 @@
 package dev.freshet.view;
 
-import java.util.function.Function;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.analyze.Sources;
@@ -13,6 +12,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.storage.Snapshot;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,10 @@ public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optio
         this(snapshot, view -> Optional.empty());
     }
 
-    @Override public Optional<Plan> managedView(ViewDefinition view, Settings settings) { return views.apply(view); }
+    @Override
+    public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
+        return views.apply(view);
+    }
 
     @Override
     public Optional<Plan> systemTable(String name) {

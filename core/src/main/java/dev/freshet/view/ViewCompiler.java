@@ -1,28 +1,30 @@
 package dev.freshet.view;
 
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
+
 import dev.freshet.analyze.Analyzer;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.freshet.analyze.Scope;
+import dev.freshet.analyze.Sources;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.engine.SqlPrinter;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
+import dev.freshet.function.Stability;
+import dev.freshet.incremental.StagedView;
 import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.storage.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
-import dev.freshet.error.QueryException;
-import dev.freshet.catalog.Schema;
-import dev.freshet.analyze.Scope;
 import java.util.Set;
-import dev.freshet.storage.Snapshot;
-import dev.freshet.analyze.Sources;
-import dev.freshet.engine.SqlPrinter;
-import dev.freshet.function.Stability;
-import dev.freshet.incremental.StagedView;
-import java.util.stream.Stream;
-import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import java.util.TreeMap;
-import dev.freshet.catalog.ViewDefinition;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
 /** Compiles managed views, and keeps each result while the definitions under it stand. */
 public final class ViewCompiler {
     private static final int MOST_NESTED_VIEWS = 100;
@@ -35,7 +37,9 @@ public final class ViewCompiler {
 
     private CompiledView compile(ViewDefinition view, Snapshot snapshot, int depth) {
         if (depth >= MOST_NESTED_VIEWS) {
-            throw new QueryException(TOO_DEEP_RECURSION, "Views are nested more than %d deep, or read themselves".formatted(MOST_NESTED_VIEWS));
+            throw new QueryException(
+                    TOO_DEEP_RECURSION,
+                    "Views are nested more than %d deep, or read themselves".formatted(MOST_NESTED_VIEWS));
         }
         return find(view, snapshot.schema()).orElseGet(() -> {
             CompiledView result = compileAnew(view, snapshot, depth);
@@ -64,23 +68,36 @@ public final class ViewCompiler {
         Plan plan = analyzer.definition(view);
         requireRepeatable(view, plan);
         StagedView staged = StagedView.compile(
-                view.id(), plan, table -> named.values().stream().flatMap(each -> each.staged().find(table).stream()).findFirst(), SqlPrinter::query);
+                view.id(),
+                plan,
+                table -> named.values().stream()
+                        .flatMap(each -> each.staged().find(table).stream())
+                        .findFirst(),
+                SqlPrinter::query);
         // A key that is computed over several stored rows, after a filter on the clock, has nothing to order.
         List<Expression> order = view.clusterBy().stream()
                 .flatMap(key -> staged.onLastStage(analyzer.scalar(key, Scope.of(plan.columns()))).stream())
                 .toList();
-        return new CompiledView(view, plan, staged, named.values(), order, snapshot.schema().under(view));
+        return new CompiledView(
+                view, plan, staged, named.values(), order, snapshot.schema().under(view));
     }
 
     /** Only a condition may use the clock. Any other changing function is refused. */
     private static void requireRepeatable(ViewDefinition view, Plan plan) {
         for (Plan node : Plans.nodes(plan)) {
-            for (Expression.Call call : node.expressions().stream().flatMap(ViewCompiler::changingCalls).toList()) {
-                if (call.stability() == Stability.VOLATILE || !(node instanceof Plan.Filter || node instanceof Plan.Join)) {
+            for (Expression.Call call : node.expressions().stream()
+                    .flatMap(ViewCompiler::changingCalls)
+                    .toList()) {
+                if (call.stability() == Stability.VOLATILE
+                        || !(node instanceof Plan.Filter || node instanceof Plan.Join)) {
                     throw new QueryException(
                             QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
                             "View %s cannot use %s()%s: its value differs from run to run.%s"
-                                    .formatted(view.name(), call.name(), call.stability() == Stability.VOLATILE ? "" : " outside a filter", VersionedSources.POINTER));
+                                    .formatted(
+                                            view.name(),
+                                            call.name(),
+                                            call.stability() == Stability.VOLATILE ? "" : " outside a filter",
+                                            VersionedSources.POINTER));
                 }
             }
         }

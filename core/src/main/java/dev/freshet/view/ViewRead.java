@@ -1,9 +1,10 @@
 package dev.freshet.view;
 
-import java.time.Duration;
-import dev.freshet.incremental.Estimate;
-import dev.freshet.context.QuerySettings;
 import dev.freshet.catalog.State;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.incremental.Estimate;
+import java.time.Duration;
+
 /**
  * How one statement reads one managed view, and why.
  *
@@ -46,8 +47,15 @@ public record ViewRead(CompiledView view, Lag lag, Route route, String reason, d
             return new ViewRead(view, lag, Route.HYBRID, lag.reason(), 0);
         }
         for (CompiledView each : view.fromTheBottom()) {
-            if (each.id() != view.id() && Lag.of(each, state).needsRefresh() && byCost(each, lag, state).route == Route.LIVE) {
-                return new ViewRead(view, lag, Route.LIVE, "the view below, %s, is read Live".formatted(each.view().name()), 0);
+            if (each.id() != view.id()
+                    && Lag.of(each, state).needsRefresh()
+                    && byCost(each, lag, state).route == Route.LIVE) {
+                return new ViewRead(
+                        view,
+                        lag,
+                        Route.LIVE,
+                        "the view below, %s, is read Live".formatted(each.view().name()),
+                        0);
             }
         }
         return byCost(view, lag, state);
@@ -60,7 +68,8 @@ public record ViewRead(CompiledView view, Lag lag, Route route, String reason, d
         String reason = lag.reason() + "; " + verdict.reason();
         return verdict.prefersChange()
                 ? new ViewRead(view, lag, Route.HYBRID, reason, hybrid)
-                : new ViewRead(view, lag, Route.LIVE, "the query is cheaper than the change: " + reason, estimate.live());
+                : new ViewRead(
+                        view, lag, Route.LIVE, "the query is cheaper than the change: " + reason, estimate.live());
     }
 
     /** Tells later choices how long this read took to give its first row. */

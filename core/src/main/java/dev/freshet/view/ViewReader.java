@@ -1,20 +1,22 @@
 package dev.freshet.view;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.State;
 import dev.freshet.incremental.ClockFilters;
 import dev.freshet.incremental.Evaluator;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.Map;
-import java.util.Optional;
 import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.PendingStages;
+import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.Snapshot;
-import dev.freshet.incremental.Stage;
-import dev.freshet.catalog.State;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /** Plans one statement's reads of managed views. It works out each pending change once, and writes nothing that lasts. */
 public final class ViewReader {
     private final Snapshot snapshot;
@@ -33,7 +35,9 @@ public final class ViewReader {
 
     /** The view's columns from its storage, or nothing if its query is to be run. */
     public Optional<Plan> plan(ViewRead read) {
-        return read.route() == ViewRead.Route.LIVE ? Optional.empty() : Optional.of(on(read, read.view().staged().result()));
+        return read.route() == ViewRead.Route.LIVE
+                ? Optional.empty()
+                : Optional.of(on(read, read.view().staged().result()));
     }
 
     /** A plan on the view's stages, as the read sees them: stored - removed + added, if it is Hybrid. */
@@ -44,13 +48,15 @@ public final class ViewReader {
     }
 
     private Plan after(CompiledView view, Plan plan) {
-        return Plans.replaceScans(plan, scan -> pending(view, scan).map(pending -> pending.after(scan)).orElse(scan));
+        return Plans.replaceScans(
+                plan,
+                scan -> pending(view, scan).map(pending -> pending.after(scan)).orElse(scan));
     }
 
     /** The pending change of a stage of the view, or of one below it. A table has none. */
     public Optional<Pending> pending(CompiledView reader, Plan.Scan scan) {
         // A statement that writes may read a view again after it has changed the view's tables.
-        if (snapshot.state() != state) {
+        if (!snapshot.state().equals(state)) {
             state = snapshot.state();
             changes.clear();
             rebuilt.clear();
@@ -68,8 +74,15 @@ public final class ViewReader {
             if (lag.kind() == Lag.Kind.NEEDS_REBUILD) {
                 return rebuilt(view, table);
             }
-            boolean readOnce = !view.usesClock() && !state.schema().isFollowed(view.view().name());
-            stages = new PendingStages(view.staged(), requireNonNull(lag.checkpoint()), state, evaluator, scan -> pending(view, scan), readOnce);
+            boolean readOnce =
+                    !view.usesClock() && !state.schema().isFollowed(view.view().name());
+            stages = new PendingStages(
+                    view.staged(),
+                    requireNonNull(lag.checkpoint()),
+                    state,
+                    evaluator,
+                    scan -> pending(view, scan),
+                    readOnce ? PendingStages.Purpose.READ : PendingStages.Purpose.FOLLOW);
             changes.put(view.id(), stages);
         }
         return stages.of(table);

@@ -3,7 +3,6 @@ package dev.freshet.random;
 import dev.freshet.Freshet;
 import dev.freshet.Result;
 import dev.freshet.Session;
-import dev.freshet.error.QueryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,7 +14,6 @@ final class Transcript implements AutoCloseable {
     private final Freshet freshet = Freshet.temporary();
     private final Session session = freshet.session();
     private final List<String> statements = new ArrayList<>();
-    
 
     Result run(String statement) {
         statements.add(statement);
@@ -39,8 +37,6 @@ final class Transcript implements AutoCloseable {
     List<String> script(String... last) {
         return Stream.concat(statements.stream(), Stream.of(last)).toList();
     }
-
-    
 
     @Override
     public void close() {

@@ -12,7 +12,6 @@ import java.util.Set;
 
 /** Plays a scenario on a new database and checks it. A query that has failed takes no further part. */
 final class Trial {
-    
 
     private final Transcript db;
     private final Tally tally;
@@ -89,7 +88,7 @@ final class Trial {
             case CREATE -> create(step);
             case READ -> existing(step).ifPresent(view -> read(step, view));
             case REFRESH -> existing(step).ifPresent(view -> refresh(step, view));
-            case REBUILD -> existing(step).ifPresent(view -> rebuild(step, view));
+            case REBUILD -> existing(step).ifPresent(view -> rebuild(view));
             case OPTIMIZE -> existing(step).ifPresent(view -> db.run("OPTIMIZE TABLE " + view.name()));
             case REWRITE -> rewrite(step, (Relation) step.subject());
         }
@@ -130,7 +129,7 @@ final class Trial {
                 .orElse(plan);
         String kind = path.replaceAll("(?s).*?: (\\w+).*", "$1");
         tally.count("reads " + kind + (kind.equals("Live") ? excuse(view) : ""));
-        if ( kind.equals("Live") && excuse(view).isEmpty()) {
+        if (kind.equals("Live") && excuse(view).isEmpty()) {
             fail(step, Failure.Symptom.NOT_HYBRID, path, "EXPLAIN " + query);
         }
     }
@@ -143,17 +142,16 @@ final class Trial {
         String entry = db.ask(question);
         String strategy = entry.replaceAll("(?s)\t.*", "");
         tally.count("refreshes " + strategy + (strategy.equals("Full") ? excuse(view) : ""));
-        if ( strategy.equals("Full") && excuse(view).isEmpty()) {
+        if (strategy.equals("Full") && excuse(view).isEmpty()) {
             fail(step, Failure.Symptom.NOT_INCREMENTAL, entry, question);
         }
         cut.remove(view);
         refreshed.add(view);
     }
 
-    
-    private void rebuild(Step step, Named view) {
+    private void rebuild(Named view) {
         db.run("REFRESH MATERIALIZED VIEW " + view.name() + " FULL");
-        
+
         cut.remove(view);
     }
 

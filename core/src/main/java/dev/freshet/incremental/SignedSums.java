@@ -1,0 +1,69 @@
+package dev.freshet.incremental;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.SqlTypes;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The touched groups of a stage whose states all subtract, in one aggregate and one join: stored + sum(sign * value). */
+record SignedSums(AggregateStage stage, Change change) {
+    /** @param was are further columns to give, each with its state as it is stored */
+    Plan addedToStored(Map<GroupState, GroupState> was) {
+        Plan.Aggregate feed = stage.feeds().get(0);
+        Map<Column, AggregateCall> calls = new LinkedHashMap<>();
+        Plan stored = Plans.fresh(stage.scan());
+        Map<Column, Column> old = Plans.zip(stage.scan().columns(), stored.columns());
+        Map<Column, Expression> outputs = Plans.identity(stage.keys());
+        feed.calls().forEach((state, call) -> {
+            Column difference = state.copy();
+            calls.put(difference, change.isMixed() ? signed(call) : call);
+            String sum = "coalesce($1, 0) %s coalesce($2, 0)".formatted(change.adds() ? "+" : "-");
+            outputs.put(state, call("plus", Term.cast(state.type(), sum), requireNonNull(old.get(state)), difference));
+        });
+        was.forEach((state, copy) -> outputs.put(copy.column(), requireNonNull(old.get(state.column()))));
+        Plan differences = new Plan.Aggregate(change.delta(), feed.keys(), calls);
+        Expression sameGroup = Expressions.sameGroup(
+                stage.keys(), stored.columns().subList(0, stage.keys().size()));
+        return Plans.project(
+                new Plan.Join(
+                        stage.keys().isEmpty() ? Plan.Join.Kind.INNER : Plan.Join.Kind.LEFT,
+                        differences,
+                        stored,
+                        sameGroup),
+                outputs);
+    }
+
+    private AggregateCall signed(AggregateCall call) {
+        Expression value = change.sign();
+        if (call.kind() == Accumulator.Kind.EXACT_SUM) {
+            value = call(
+                    "multiply",
+                    Term.of(call.type(), "(CAST($1 AS %s) * $2::TINYINT)", SqlTypes.of(call.type())),
+                    call.inputs().get(0),
+                    value);
+        } else if (!call.inputs().isEmpty()) {
+            value = call(
+                    "if",
+                    Term.of(value.type(), "(CASE WHEN $1 IS NOT NULL THEN $2 END)"),
+                    call.inputs().get(0),
+                    value);
+        }
+        return new AggregateCall(
+                Accumulator.Kind.EXACT_SUM, call.type(), "sum($1)", List.of(value), false, call.filter());
+    }
+
+    private static Expression call(String name, Term term, Expression... arguments) {
+        return new Expression.Call(name, List.of(arguments), term, Stability.IMMUTABLE);
+    }
+}
