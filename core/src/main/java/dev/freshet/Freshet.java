@@ -33,7 +33,11 @@ public final class Freshet implements AutoCloseable {
 
     /** Opens it with settings of the database, and defaults for its sessions, in one map. */
     public static Freshet open(Path directory, Map<String, String> settings) {
-        return new Freshet(Instance.open(directory, settings, Clock.systemUTC()), null);
+        return open(directory, settings, Clock.systemUTC());
+    }
+
+    static Freshet open(Path directory, Map<String, String> settings, Clock clock) {
+        return new Freshet(Instance.open(directory, settings, clock), null);
     }
 
     /** Opens an empty database that is deleted when it is closed. */

@@ -79,6 +79,23 @@ class CasesTest {
                 .toList();
     }
 
+    /** Forced, a view that has been built never runs its query, unless its history was cut. */
+    private static void requireIncremental(Session session, String sql, Map<String, String> settings) {
+        String fallbacks = sql.startsWith("REFRESH")
+                ? "SELECT reason FROM system.view_refresh_log WHERE database = currentDatabase() AND strategy = 'Full'"
+                : sql.startsWith("SELECT") && !sql.startsWith("SELECT '#") ? "EXPLAIN " + sql : "";
+        if (!fallbacks.isEmpty()) {
+            assertThat(session.request(fallbacks)
+                            .settings(settings)
+                            .fetch()
+                            .toString()
+                            .lines())
+                    .as(sql)
+                    .filteredOn(line -> sql.startsWith("REFRESH") || line.contains(": Live"))
+                    .allMatch(line -> line.matches(".*(was cut|not built yet|FULL was asked for).*"));
+        }
+    }
+
     private static void run(String name, Map<String, String> settings) throws IOException {
 
         String script = COMMENT_LINE
@@ -96,6 +113,9 @@ class CasesTest {
                 String error = end.group(1);
                 if (error == null) {
                     assertThatCode(() -> request.writeTo(output)).as(sql).doesNotThrowAnyException();
+                    if (!settings.isEmpty()) {
+                        requireIncremental(session, sql, settings);
+                    }
                 } else {
                     assertThatThrownBy(request::fetch, "%s", sql).hasMessageEndingWith("(" + error + ")");
                 }

@@ -11,7 +11,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a managed view is read and refreshed, and what it says about that. */
@@ -51,7 +50,7 @@ class ManagedViewsTest {
         assertThat(db.readPath("v")).startsWith("Fresh");
 
         db.execute("UPDATE orders SET shop = 'b' WHERE id = 0");
-        assertThat(db.readPath("v")).isEqualTo("Hybrid (2 rows changed since the checkpoint, of 100)");
+        assertThat(db.readPath("v")).startsWith("Hybrid (2 rows changed since the checkpoint, of 100; estimated costs");
         assertThat(totals()).containsExactly("a\t590", "b\t410");
         assertThat(storedTotals()).containsExactly("a\t600", "b\t400");
         assertThat(db.refresh("v")).startsWith("Incremental");
@@ -101,23 +100,42 @@ class ManagedViewsTest {
         assertThat(db.refresh("v")).startsWith("Full");
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            a join     | SELECT count() FROM orders AS x JOIN orders AS y ON x.id = y.id + 1
-            a subquery | SELECT count() FROM orders WHERE id > (SELECT min(id) FROM orders)
-            LIMIT      | SELECT count() FROM (SELECT id FROM orders ORDER BY id LIMIT 1, 1000)
-            """)
-    void aShapeWithoutARuleSaysWhyItIsRecomputed(String operator, String query) {
+    @Test
+    void aSubqueryThatIsNoJoinIsAStageOfItsOwn() {
+        String query = "SELECT id, (SELECT sum(cents) FROM orders AS y WHERE y.id <= x.id) FROM orders AS x";
         db.stoppedView("v", "AS " + query);
-        assertThat(db.readPath("v")).startsWith("Fresh");
-        db.execute("DELETE FROM orders WHERE id = 0");
+        db.execute(
+                "DELETE FROM orders WHERE id = 0", "SET view_read_mode = 'hybrid', view_refresh_mode = 'incremental'");
 
-        String reason = " (there is no change rule for " + operator + ")";
-        assertThat(db.readPath("v")).isEqualTo("Live" + reason);
-        assertThat(db.rows("SELECT * FROM v")).containsExactly("98");
-        assertThat(db.rows("EXPLAIN REFRESH v")).startsWith("View default.v: Full" + reason);
-        assertThat(db.refresh("v")).isEqualTo("Full" + reason);
-        assertThat(db.rows("SELECT * FROM v")).containsExactly("98");
+        assertThat(db.rows("EXPLAIN REFRESH v"))
+                .anyMatch(line -> line.contains("a correlated subquery that is no join"));
+        db.assertEqualsQuery("v", query);
+        assertThat(db.refresh("v")).startsWith("Incremental");
+        db.assertEqualsQuery("v", query);
+    }
+
+    @Test
+    void aScalarSubqueryWithSeveralRowsFailsAsItsQueryDoes() {
+        db.stoppedView("v", "AS SELECT id, (SELECT cents FROM orders WHERE id = 5) FROM orders");
+        db.execute("INSERT INTO orders VALUES (5, 'a', 1)", "SET view_read_mode = 'hybrid'");
+
+        assertThat(db.failure("SELECT * FROM v").reason()).contains("more than one row");
+    }
+
+    @Test
+    void aRefreshThatWroteNothingIsLoggedThroughARestart() {
+        db.stoppedView("v", "AS " + TOTALS);
+        for (int i = 0; i < 70; i++) {
+            db.execute("REFRESH MATERIALIZED VIEW v");
+        }
+        String count = "SELECT count() >= 70 FROM system.view_refresh_log WHERE strategy = 'NoChange'";
+        assertThat(db.rows(count)).containsExactly("1");
+        List<String> log = db.rows("SELECT * FROM system.view_refresh_log ORDER BY start_time");
+
+        db.restart();
+
+        assertThat(db.rows("SELECT * FROM system.view_refresh_log ORDER BY start_time"))
+                .isEqualTo(log);
     }
 
     @ParameterizedTest

@@ -108,7 +108,7 @@ class RandomHistoriesTest {
         finish(changes.insert(5), "DELETE FROM t WHERE id % 2 = 0");
     }
 
-    /** Past 20,000 stored groups a read joins to find the touched ones, and past 5,000 stale ones it gives up their ranges. */
+    /** Past 10,000 stored groups a read joins to find the touched ones, and past 5,000 stale ones it gives up their ranges. */
     @Test
     void soDoViewsWithVeryManyGroups() {
         change("""

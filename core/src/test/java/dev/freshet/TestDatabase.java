@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.freshet.error.QueryException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ final class TestDatabase implements AutoCloseable {
 
     private final Path folder;
     private final Map<String, String> settings;
+    private final Clock clock;
     private Freshet freshet;
     private Session session;
 
@@ -26,9 +28,14 @@ final class TestDatabase implements AutoCloseable {
     }
 
     TestDatabase(Path folder, Map<String, String> settings) {
+        this(folder, settings, Clock.systemUTC());
+    }
+
+    TestDatabase(Path folder, Map<String, String> settings, Clock clock) {
+        this.clock = clock;
         this.folder = folder;
         this.settings = settings;
-        freshet = Freshet.open(folder, settings);
+        freshet = Freshet.open(folder, settings, clock);
         session = freshet.session();
     }
 
@@ -84,9 +91,24 @@ final class TestDatabase implements AutoCloseable {
         return "%s (%s)".formatted(last.get(0, 0), last.get(0, 1));
     }
 
+    /** A column of the view's last entry in the refresh log. */
+    long logged(String view, String column) {
+        return ((Number) value(
+                        "SELECT %s FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1"
+                                .formatted(column, view)))
+                .longValue();
+    }
+
+    /** Checks that the view has the rows of the query, which is run on the tables alone. */
+    void assertEqualsQuery(String view, String query) {
+        assertThat(rows("SELECT * FROM " + view))
+                .as(query)
+                .containsExactlyInAnyOrderElementsOf(rows(query + " SETTINGS view_read_mode = 'live'"));
+    }
+
     void restart() {
         close();
-        freshet = Freshet.open(folder, settings);
+        freshet = Freshet.open(folder, settings, clock);
         session = freshet.session();
     }
 

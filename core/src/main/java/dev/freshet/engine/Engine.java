@@ -77,6 +77,7 @@ public final class Engine implements AutoCloseable {
             Link link = idle.pollFirst();
             if (link == null) {
                 Connection connection = root.duplicate();
+                ScanCounter.prepare(connection);
                 link = new Link(
                         connection,
                         connection.prepareStatement("BEGIN"),

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.ProfilerPrintFormat;
@@ -19,6 +20,14 @@ final class ScanCounter {
 
     ScanCounter(Pattern tables) {
         this.tables = tables;
+    }
+
+    /** Keeps the profiles short. It does not switch them on. */
+    static void prepare(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(
+                    "SET tracked_metrics = ['operator.type', 'operator.extra_info', 'operator.intermediate_rows']");
+        }
     }
 
     long rows() {

@@ -164,10 +164,15 @@ public final class Transaction implements AutoCloseable {
 
     /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
     public long deleteMatching(Plan.Scan table, List<Column> keys, Plan other, List<Column> otherKeys) {
+        return deleteMatching(table, keys, other, otherKeys, true);
+    }
+
+    public long deleteMatching(
+            Plan.Scan table, List<Column> keys, Plan other, List<Column> otherKeys, boolean manyRows) {
         Plan using = Plans.copies(other, otherKeys);
         return Plans.isEmpty(other)
                 ? 0
-                : execute(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns())));
+                : execute(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns(), manyRows)));
     }
 
     /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
@@ -204,8 +209,7 @@ public final class Transaction implements AutoCloseable {
     public long countScannedRows(Pattern tables, Runnable work) {
         if (!profiles) {
             profiles = true;
-            execute(
-                    "PRAGMA enable_profiling = 'no_output'; SET tracked_metrics = ['operator.type', 'operator.extra_info', 'operator.intermediate_rows']");
+            execute("PRAGMA enable_profiling = 'no_output'");
         }
         ScanCounter counting = new ScanCounter(tables);
         counter = counting;

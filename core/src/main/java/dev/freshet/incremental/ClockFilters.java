@@ -9,6 +9,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,21 @@ public final class ClockFilters {
     static List<Expression> among(Expression condition) {
         return Expressions.conjuncts(condition).stream()
                 .filter(ClockFilters::usesClock)
+                .map(ClockFilters::byDay)
                 .toList();
+    }
+
+    /** An instant that is compared with a midnight need be kept only as its day. */
+    private static Expression byDay(Expression condition) {
+        List<Expression> sides = condition.children();
+        boolean atMidnight = (Expressions.isCall(condition, "greaterOrEquals") || Expressions.isCall(condition, "less"))
+                && sides.get(0).type().equals(Types.DATE_TIME)
+                && sides.get(1).type().equals(Types.DATE)
+                && !usesClock(sides.get(0));
+        return atMidnight
+                ? Expressions.call(
+                        ((Expression.Call) condition).name(), Expressions.call("toDate", sides.get(0)), sides.get(1))
+                : condition;
     }
 
     static Expression without(Expression condition) {

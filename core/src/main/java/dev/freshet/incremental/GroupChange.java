@@ -83,7 +83,7 @@ final class GroupChange {
         boolean isSmall = storedRows <= FEW_GROUPS && stage.states().stream().noneMatch(GroupState::isList);
         Plan merged = evaluator.share(
                 stage.onlySubtracts()
-                        ? new SignedSums(stage, changes.get(0)).addedToStored(was)
+                        ? new SignedSums(stage, changes.get(0), !isSmall).addedToStored(was)
                         : isSmall || keys.isEmpty()
                                 ? mergedWithAll(tracked, partials)
                                 : mergedWithTouched(tracked, partials));

@@ -91,7 +91,11 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                 Plans.concat(stage.identity(), own(scan)).stream().distinct().toList();
         Plan rows = Plans.select(stored, columns);
         Change raw = new Delta(columns).add(added).remove(removed).change(rows, rows, rows);
-        Change net = raw.withDelta(delta -> evaluator.materialize(cancelled(raw)));
+        // A count or a sum that is touched nearly always changes.
+        boolean readsSums = stage instanceof AggregateStage groups
+                && groups.onlySubtracts()
+                && !groups.keys().containsAll(columns);
+        Change net = readsSums ? raw : raw.withDelta(delta -> evaluator.materialize(cancelled(raw)));
         if (net.isEmpty()) {
             return Change.none(scan);
         }

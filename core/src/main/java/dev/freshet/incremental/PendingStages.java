@@ -15,8 +15,8 @@ import java.util.function.Function;
 
 /** The pending changes of one view's stages, each worked out when it is first asked for, and once. */
 public final class PendingStages {
-    /** Up to this many groups, picking the first ones anew is quicker than finding out whether that is needed. */
-    private static final long FEW_GROUPS = 100_000;
+    /** Up to this many groups, picking the first ones or their extremes anew is quicker than finding out whether that is needed. */
+    private static final long FEW_GROUPS = 20_000;
 
     /** What will be done with the last stage's change. */
     public enum Purpose {
@@ -70,10 +70,10 @@ public final class PendingStages {
         Stage stage = view.stages().get(place);
         boolean isLast = place == view.stages().size() - 1;
         Evaluator own = isLast && purpose == Purpose.READ ? evaluator.inline() : evaluator;
-        if (!isTopOfFewGroups(stage)) {
+        if (!isSummaryOfFewGroups(stage)) {
             boolean feedsAnother = !isLast
                     && !(place == view.stages().size() - 2
-                            && isTopOfFewGroups(view.stages().get(place + 1)));
+                            && isSummaryOfFewGroups(view.stages().get(place + 1)));
             return stage.pending(changes, new Stage.Use(checkpoint.stageRows().get(place), feedsAnother), own);
         }
         Plan.Scan groups = Plans.scans(stage.build()).get(0);
@@ -84,8 +84,11 @@ public final class PendingStages {
                 : Pending.replacing(stage, isLast && purpose == Purpose.REFRESH ? rows : own.share(rows));
     }
 
-    private boolean isTopOfFewGroups(Stage stage) {
-        if (!(stage instanceof TopStage top) || !top.window().keys().isEmpty()) {
+    private boolean isSummaryOfFewGroups(Stage stage) {
+        boolean spansAll = stage instanceof TopStage top
+                ? top.window().keys().isEmpty()
+                : stage instanceof AggregateStage totals && totals.keys().isEmpty() && !totals.onlySubtracts();
+        if (!spansAll) {
             return false;
         }
         List<Plan.Scan> scans = Plans.scans(stage.build());

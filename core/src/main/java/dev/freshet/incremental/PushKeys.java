@@ -25,9 +25,9 @@ final class PushKeys {
             // Numbered before the join, which could change their order.
             near = arrival.withInput(
                     Plans.filter(arrival.input(), KeyRanges.probe(keys, touched, touchedKeys, evaluator)));
-        } else if (keys.stream()
-                .noneMatch(
-                        key -> Expressions.isCall(Expressions.sameGroup(key, key), "equals") && isStored(key, rows))) {
+        } else if (Expressions.conjuncts(Expressions.sameGroup(keys, keys)).stream()
+                .noneMatch(test -> Expressions.isCall(test, "equals")
+                        && isStored(test.children().get(0), rows))) {
             near = Plans.filter(rows, KeyRanges.probe(keys, touched, touchedKeys, evaluator));
         }
         return matching(near, keys, touched, touchedKeys);

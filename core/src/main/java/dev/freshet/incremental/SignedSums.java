@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The touched groups of a stage whose states all subtract, in one aggregate and one join: stored + sum(sign * value). */
-record SignedSums(AggregateStage stage, Change change) {
+record SignedSums(AggregateStage stage, Change change, boolean manyGroups) {
     /** @param was are further columns to give, each with its state as it is stored */
     Plan addedToStored(Map<GroupState, GroupState> was) {
         Plan.Aggregate feed = stage.feeds().get(0);
@@ -32,9 +32,13 @@ record SignedSums(AggregateStage stage, Change change) {
             outputs.put(state, call("plus", Term.cast(state.type(), sum), requireNonNull(old.get(state)), difference));
         });
         was.forEach((state, copy) -> outputs.put(copy.column(), requireNonNull(old.get(state.column()))));
-        Plan differences = new Plan.Aggregate(change.delta(), feed.keys(), calls);
+        // An update of other columns changes no group.
+        Expression differs = Expressions.or(calls.keySet().stream()
+                .map(each -> call("notEquals", Term.condition("$1 <> 0"), each))
+                .toList());
+        Plan differences = Plans.filter(new Plan.Aggregate(change.delta(), feed.keys(), calls), differs);
         Expression sameGroup = Expressions.sameGroup(
-                stage.keys(), stored.columns().subList(0, stage.keys().size()));
+                stage.keys(), stored.columns().subList(0, stage.keys().size()), manyGroups);
         return Plans.project(
                 new Plan.Join(
                         stage.keys().isEmpty() ? Plan.Join.Kind.INNER : Plan.Join.Kind.LEFT,

@@ -117,8 +117,16 @@ public final class Expressions {
     }
 
     public static Expression sameGroup(List<? extends Expression> left, List<? extends Expression> right) {
+        return sameGroup(left, right, true);
+    }
+
+    /** To prune by a string, DuckDB first spends up to 10 ms on a filter. That pays for the leading key of many rows alone. */
+    public static Expression sameGroup(
+            List<? extends Expression> left, List<? extends Expression> right, boolean manyRows) {
         return and(IntStream.range(0, left.size())
-                .mapToObj(i -> sameGroup(left.get(i), right.get(i)))
+                .mapToObj(i -> Types.isString(left.get(i).type()) && (i > 0 || !manyRows)
+                        ? call("isNotDistinctFrom", left.get(i), right.get(i))
+                        : sameGroup(left.get(i), right.get(i)))
                 .toList());
     }
 

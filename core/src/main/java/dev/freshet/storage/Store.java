@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.context.Cancellation;
@@ -50,6 +51,9 @@ public final class Store implements AutoCloseable {
     private volatile boolean closed;
     private long compactedAt;
 
+    /** What the journal holds. The current state may have notes beyond it. */
+    private State journaled = State.EMPTY;
+
     /** @param setUp creates the internal tables of a new database */
     public Store(Path path, long memoryLimit, Clock clock, Consumer<Transaction> setUp) {
         this.folder = Folder.open(path);
@@ -84,6 +88,7 @@ public final class Store implements AutoCloseable {
             lastId.accumulateAndGet(loaded.lastId(), Math::max);
             recent.put(loaded.state().sequence(), loaded.state());
             current.set(loaded.state());
+            journaled = loaded.state();
             newest = loaded.state().sequence();
             return opened;
         } catch (RuntimeException failure) {
@@ -123,7 +128,9 @@ public final class Store implements AutoCloseable {
     }
 
     private boolean isCurrent(Snapshot snapshot) {
-        return snapshot.state().sequence() == newest && snapshot.transaction().isReusable();
+        return snapshot.state().sequence() == newest
+                && snapshot.state().refreshes().size() == state().refreshes().size()
+                && snapshot.transaction().isReusable();
     }
 
     private Snapshot begin(Cancellation cancellation) {
@@ -193,10 +200,9 @@ public final class Store implements AutoCloseable {
     void commit(Transaction transaction, UnaryOperator<State> change) {
 
         synchronized (this) {
-            State before = state();
             // A number is never used twice, even if its commit fails: a reader may have seen it.
-            State after = change.apply(before).withSequence(newest + 1);
-            Journal.append(transaction, before, after, lastId.get());
+            State after = change.apply(state()).withSequence(newest + 1);
+            Journal.append(transaction, journaled, after, lastId.get());
             recent.put(after.sequence(), after);
             newest = after.sequence();
             // An older transaction would keep DuckDB from reclaiming what this one deleted.
@@ -208,9 +214,17 @@ public final class Store implements AutoCloseable {
                     throw failure;
                 }
             }
+            journaled = after;
             publish(after);
             recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
         }
+    }
+
+    /** Logs a refresh that wrote nothing, which is not worth a commit of its own. The entry is stored with the next one. */
+    public synchronized void note(RefreshRecord refresh) {
+        State noted = state().withRefresh(refresh);
+        recent.put(noted.sequence(), noted);
+        current.set(noted);
     }
 
     /** A commit also fails if the checkpoint after it does, and is then on disk all the same. Only reopening tells. */
@@ -235,6 +249,18 @@ public final class Store implements AutoCloseable {
                 Journal.compact(write.transaction());
                 write.commit();
                 compactedAt = write.state().sequence();
+            }
+        }
+    }
+
+    private void storeNotes() {
+        if (engine.isUsable()
+                && journaled.refreshes().size() < state().refreshes().size()) {
+            try (Transaction transaction = engine.begin(new Cancellation())) {
+                commit(transaction, UnaryOperator.identity());
+            } catch (QueryException failure) {
+                System.getLogger(Store.class.getName())
+                        .log(System.Logger.Level.WARNING, "The last entries of the refresh log were lost", failure);
             }
         }
     }
@@ -266,6 +292,7 @@ public final class Store implements AutoCloseable {
     @Override
     public synchronized void close() {
         if (!closed) {
+            storeNotes();
             closed = true;
             closeIdle();
             engine.close();

@@ -95,8 +95,13 @@ public final class RefreshLog {
         }
 
         void record(Write write, long readRows, long writtenRows, String exception) {
+            RefreshRecord entry = entry(readRows, writtenRows, exception);
+            write.change(state -> state.withRefresh(entry));
+        }
+
+        RefreshRecord entry(long readRows, long writtenRows, String exception) {
             long millis = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
-            RefreshRecord entry = new RefreshRecord(
+            return new RefreshRecord(
                     view,
                     ChronoUnit.MICROS.between(Instant.EPOCH, start),
                     millis,
@@ -106,7 +111,6 @@ public final class RefreshLog {
                     writtenRows,
                     exception,
                     versions);
-            write.change(state -> state.withRefresh(entry));
         }
     }
 

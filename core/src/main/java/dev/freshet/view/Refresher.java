@@ -73,6 +73,13 @@ public final class Refresher {
             try (Write write = store.write(schema -> locks(schema, managedView(schema, name)), cancellation)) {
                 attempt = new RefreshLog.Attempt(name, store.clock().instant());
                 CompiledView view = compiler.compile(managedView(write.schema(), name), write);
+                RefreshChoice choice = RefreshChoice.of(
+                        view, write.state(), QuerySettings.RefreshMode.INCREMENTAL, rebuilds.get(name));
+                if (choice.strategy() == RefreshChoice.Strategy.NO_CHANGE) {
+                    attempt.chose(choice, view, write.state());
+                    store.note(attempt.entry(0, 0, ""));
+                    return;
+                }
                 for (CompiledView each : view.fromTheBottom()) {
                     if (each == view || Lag.of(each, write.state()).needsRefresh()) {
                         if (background) {

@@ -133,9 +133,11 @@ public final class StageWriter {
         for (int i = stages.size() - 1; i >= 0; i--) {
             Pending change = changes.get(i);
             Stage stage = stages.get(i);
+            boolean isLarge = rows.get(i) > LEAST_ORDERED;
             log(stage, old -> change.matching(Plan.Join.Kind.SEMI, old));
-            long gone = transaction.deleteMatching(stage.scan(), change.keys(), change.touched(), change.keys());
-            long come = insert(stage, change.added(), rows.get(i) > LEAST_ORDERED);
+            long gone =
+                    transaction.deleteMatching(stage.scan(), change.keys(), change.touched(), change.keys(), isLarge);
+            long come = insert(stage, change.added(), isLarge);
             removed += view.exposed().contains(stage) ? gone : 0;
             rows.set(i, rows.get(i) - gone + come);
             replaced.set(i, replaced.get(i) + (view.order(stage).isEmpty() ? gone : Math.max(gone, come)));

@@ -5,13 +5,15 @@ import dev.freshet.Result;
 import dev.freshet.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A new database that remembers its statements, so that they can be given as a script. */
 final class Transcript implements AutoCloseable {
     private static final String PLAINLY = " SETTINGS view_read_mode = 'live', enable_materialized_view_rewrite = 0";
 
-    private final Freshet freshet = Freshet.temporary();
+    // With so little memory DuckDB takes one thread, which leaves the other cores to other scenarios.
+    private final Freshet freshet = Freshet.temporary(Map.of("max_server_memory_usage", "250000000"));
     private final Session session = freshet.session();
     private final List<String> statements = new ArrayList<>();
 

@@ -1,0 +1,58 @@
+package dev.freshet.view;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PastRunsTest {
+    private final PastRuns runs = PastRuns.ofRefreshes();
+
+    private void record(boolean byChange, double cost, long millis) {
+        runs.record(byChange, cost, Duration.ofMillis(millis));
+    }
+
+    @Test
+    void estimatesDecideUntilBothWaysWereTimed() {
+        record(false, 1e6, 100);
+
+        assertThat(runs.choose(1e3, 1e6).prefersChange()).isTrue();
+        assertThat(runs.choose(2e6, 1e6).prefersChange()).isFalse();
+    }
+
+    @Test
+    void aChangeThatProvedSlowGivesWayAndIsTriedAgainLater() {
+        record(false, 1e6, 200);
+        record(true, 1e3, 300);
+        assertThat(runs.choose(1e3, 1e6).prefersChange())
+                .as("after one cold run")
+                .isTrue();
+
+        record(true, 1e3, 300);
+        assertThat(runs.choose(1e3, 1e6)).satisfies(verdict -> {
+            assertThat(verdict.prefersChange()).isFalse();
+            assertThat(verdict.reason()).endsWith("by past runs, 300 ms against 200 ms");
+        });
+
+        IntStream.range(0, 20).forEach(i -> record(false, 1e6, 200));
+        assertThat(runs.choose(1e3, 1e6).prefersChange()).isTrue();
+    }
+
+    @Test
+    void aChangeThatProvedQuickIsTakenAgainstItsEstimate() {
+        record(false, 1e6, 5000);
+        record(true, 9e5, 400);
+
+        assertThat(runs.choose(2e6, 1e6).prefersChange()).isTrue();
+    }
+
+    @Test
+    void shortTimesDecideNothing() {
+        record(false, 1e3, 5);
+        record(true, 10, 30);
+        record(true, 10, 30);
+
+        assertThat(runs.choose(10, 1e3).prefersChange()).isTrue();
+    }
+}
