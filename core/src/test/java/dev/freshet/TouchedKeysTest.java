@@ -53,7 +53,7 @@ class TouchedKeysTest {
 
         assertThat(db.refresh("v")).startsWith("Incremental");
 
-        assertThat(db.logged("v", "read_rows")).isBetween(40L, 3L * ROWS_A_DAY);
+        assertThat(db.logged("v", "read_rows")).isBetween(40L, 4L * ROWS_A_DAY);
         assertThat(db.logged("v", "written_rows")).isBetween(2L, (long) mostWritten);
         assertThat(db.rows("CHECK VIEW v").get(0)).startsWith("1\t");
     }

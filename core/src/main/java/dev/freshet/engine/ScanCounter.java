@@ -49,11 +49,16 @@ final class ScanCounter {
     }
 
     private void add(JsonNode operator) {
-        String table = operator.path("extra_info").path("Table").asText();
-        if (operator.path("type").asText().equals("TABLE_SCAN")
-                && tables.matcher(table).find()) {
+        // DuckDB applies some conditions in the scan, and others just above it.
+        JsonNode scan = operator.path("type").asText().equals("FILTER")
+                ? operator.path("children").path(0)
+                : operator;
+        if (scan.path("type").asText().equals("TABLE_SCAN")
+                && tables.matcher(scan.path("extra_info").path("Table").asText())
+                        .find()) {
             rows += operator.path("intermediate_rows").asLong();
+        } else {
+            operator.path("children").forEach(this::add);
         }
-        operator.path("children").forEach(this::add);
     }
 }

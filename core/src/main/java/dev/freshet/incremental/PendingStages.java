@@ -71,9 +71,10 @@ public final class PendingStages {
         boolean isLast = place == view.stages().size() - 1;
         Evaluator own = isLast && purpose == Purpose.READ ? evaluator.inline() : evaluator;
         if (!isSummaryOfFewGroups(stage)) {
-            boolean feedsAnother = !isLast
-                    && !(place == view.stages().size() - 2
-                            && isSummaryOfFewGroups(view.stages().get(place + 1)));
+            boolean feedsAnother = isLast
+                    ? purpose == Purpose.FOLLOW
+                    : place < view.stages().size() - 2
+                            || !isSummaryOfFewGroups(view.stages().get(place + 1));
             return stage.pending(changes, new Stage.Use(checkpoint.stageRows().get(place), feedsAnother), own);
         }
         Plan.Scan groups = Plans.scans(stage.build()).get(0);

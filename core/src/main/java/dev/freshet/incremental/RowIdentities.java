@@ -3,6 +3,7 @@ package dev.freshet.incremental;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.function.Guards;
 import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.SqlTypes;
 import dev.freshet.function.Term;
@@ -25,7 +26,19 @@ import java.util.stream.Stream;
 
 /** Gives each row of a plan without keyed operators columns in which it differs from all the others. */
 public final class RowIdentities {
-    public record Identified(Plan rows, List<Column> identity) {}
+    private static final int MOST_COLUMNS = 12;
+
+    public record Identified(Plan rows, List<Column> identity) {
+        /** Each join adds its sides' identities, so they would double with each level of views. A long one is hashed to 128 bits. */
+        Identified bounded() {
+            if (identity.size() <= MOST_COLUMNS) {
+                return this;
+            }
+            Expression digest = Expressions.apply("digest", Expressions.call("tuple", identity), Guards::digest);
+            Column column = new Column("identity", digest.type());
+            return new Identified(Plans.extend(rows, Map.of(column, digest)), List.of(column));
+        }
+    }
 
     private final Function<String, Optional<Stage>> stages;
 

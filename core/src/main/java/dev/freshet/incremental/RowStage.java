@@ -22,7 +22,7 @@ record RowStage(Plan.Scan scan, Plan build, List<Column> identity) implements St
     @Override
     public Pending pending(ChangeRules changes, Use use, Evaluator evaluator) {
         Change change = changes.of(build);
-        Change once = change.isMixed() ? change.withDelta(evaluator::share) : change;
+        Change once = change.isMixed() || use.feedsAnother() ? change.withDelta(evaluator::share) : change;
         return Pending.of(this, identity, once.removed(), once.added());
     }
 }

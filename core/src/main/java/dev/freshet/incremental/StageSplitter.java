@@ -131,7 +131,8 @@ final class StageSplitter {
         }
         Plan rows = part.plan;
         if (!isQuickToRead(rows)) {
-            RowIdentities.Identified identified = new RowIdentities(stages::find).of(rows);
+            RowIdentities.Identified identified =
+                    new RowIdentities(stages::find).of(rows).bounded();
             List<Column> wanted = rows.columns().stream()
                     .filter(part.andWaiting(needed)::contains)
                     .toList();

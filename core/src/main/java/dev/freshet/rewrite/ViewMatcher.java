@@ -62,7 +62,11 @@ public final class ViewMatcher {
                 && text.apply(definition).equals(text.apply(query))) {
             return new Match.Found(view.result());
         }
-        return match(query, view, keepsRowOrder);
+        Match match = match(query, view, keepsRowOrder);
+        boolean needsRows = Plans.nodes(query).stream().noneMatch(Plan.Aggregate.class::isInstance);
+        return match.equals(OTHER_JOINS) && needsRows && !view.groups().isEmpty()
+                ? new Match.Missed("it keeps groups, and the query needs rows")
+                : match;
     }
 
     private static List<Type> types(Plan plan) {
@@ -71,9 +75,7 @@ public final class ViewMatcher {
 
     private Match match(Plan plan, StagedView view, boolean keepsRowOrder) {
         if (!(plan instanceof Plan.Unary node)) {
-            return view.groups().isEmpty()
-                    ? OTHER_JOINS
-                    : new Match.Missed("it keeps groups, and the query needs rows");
+            return OTHER_JOINS;
         }
         List<Match> tries = new ArrayList<>();
         if (node instanceof Plan.Aggregate aggregate) {
@@ -97,7 +99,7 @@ public final class ViewMatcher {
                 : tries.stream()
                         .filter(each -> !each.equals(OTHER_JOINS))
                         .findFirst()
-                        .orElse(tries.isEmpty() || view.groups().isEmpty() ? below : OTHER_JOINS);
+                        .orElse(below);
     }
 
     /** A query and a view that read the same inputs, the query no more of their rows than the view. */

@@ -123,7 +123,7 @@ public record Execution(
 
     /** For plans that will not be run, which need only names and types. */
     Analyzer describer(Snapshot snapshot) {
-        return analyzer(snapshot, read -> Optional.empty());
+        return analyzer(snapshot, read -> Optional.of(read.view().staged().result()));
     }
 
     Analyzer analyzer(Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads) {

@@ -1,9 +1,12 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.Query;
 import dev.freshet.storage.Snapshot;
@@ -31,7 +34,7 @@ final class QueryPlanner {
     QueryPlanner(Execution execution, Snapshot snapshot, Query query, boolean plainly) {
         this.snapshot = snapshot;
         this.query = query;
-        Settings settings = execution.settings();
+        Settings settings = execution.settings().with(query.last().settings());
         mode = settings.get(QuerySettings.VIEW_READ_MODE);
         ViewReader reader = execution.viewReader(snapshot);
         analyzer = execution.analyzer(snapshot, read -> {
@@ -81,8 +84,9 @@ final class QueryPlanner {
     }
 
     /** Whether a failure may be that of a view's plan alone, which can meet rows and columns that the query leaves out. */
-    boolean mayDoBetterPlainly() {
-        return takesShortcuts && mode != QuerySettings.ReadMode.HYBRID;
+    boolean mayDoBetterPlainly(QueryException failure) {
+        // Whoever forces Hybrid is testing it, and wants to see a bug.
+        return takesShortcuts && !(mode == QuerySettings.ReadMode.HYBRID && failure.code() == LOGICAL_ERROR);
     }
 
     List<String> describe() {

@@ -38,7 +38,7 @@ final class SelectHandler {
                 return;
             } catch (QueryException first) {
                 if (started
-                        || !planner.mayDoBetterPlainly()
+                        || !planner.mayDoBetterPlainly(first)
                         || execution.cancellation().isDue()) {
                     throw first;
                 }
