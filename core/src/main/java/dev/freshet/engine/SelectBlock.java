@@ -18,13 +18,18 @@ final class SelectBlock {
     String limit = "";
     boolean isJoin;
 
+    /** All the columns of a subquery in FROM. A star stands for them, as DuckDB is slow to parse each item. */
+    List<String> all = List.of();
+
     SelectBlock(@Nullable String from, Map<Expression, String> outer) {
         this.from = from;
         this.values = new HashMap<>(outer);
     }
 
     String render(List<String> items, String groupBy) {
-        return "SELECT " + (items.isEmpty() ? "1" : String.join(", ", items)) + (from == null ? "" : " FROM " + from)
+        return "SELECT "
+                + (items.isEmpty() ? "1" : items.equals(all) && groupBy.isEmpty() ? "*" : String.join(", ", items))
+                + (from == null ? "" : " FROM " + from)
                 + (where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where)) + groupBy + orderBy + limit;
     }
 }

@@ -122,6 +122,7 @@ public final class SqlPrinter {
         String list = columns.isEmpty() ? "" : columns.stream().map(this::name).collect(joining(", ", "(", ")"));
         SelectBlock block = new SelectBlock(relation + " AS " + alias + list, outer);
         columns.forEach(column -> block.values.put(column, alias + "." + name(column)));
+        block.all = columns.stream().map(column -> alias + "." + name(column)).toList();
         return block;
     }
 
