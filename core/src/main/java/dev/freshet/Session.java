@@ -23,6 +23,7 @@ import dev.freshet.sql.Command;
 import dev.freshet.sql.Parser;
 import dev.freshet.statement.Execution;
 import dev.freshet.statement.Instance;
+import dev.freshet.statement.LiveFallback;
 import dev.freshet.statement.Statements;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -230,7 +231,16 @@ public final class Session implements AutoCloseable {
                         instance.store().clock().instant());
                 List<String> warnings = new ArrayList<>();
                 Consumer<ResultSink> statement = sink -> Statements.run(
-                        new Execution(instance, state, environment, cancellation, sink, data, inputs, warnings),
+                        new Execution(
+                                instance,
+                                state,
+                                environment,
+                                cancellation,
+                                sink,
+                                data,
+                                inputs,
+                                warnings,
+                                new LiveFallback()),
                         command.statement(),
                         readOnly);
                 if (outfile == null) {

@@ -114,6 +114,24 @@ class ManagedViewsTest {
         db.assertEqualsQuery("v", query);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT shop, groupArray(id) FROM (SELECT * FROM orders ORDER BY id DESC) GROUP BY ROLLUP(shop)",
+                "SELECT groupArray(y) FROM (SELECT * FROM orders ORDER BY id DESC) ARRAY JOIN [id] AS y",
+                "SELECT id FROM (SELECT * FROM orders ORDER BY id DESC) AS o LEFT JOIN numbers(2) AS n ON o.id = n.number LIMIT 1",
+                "SELECT groupArray(id) FROM orders WHERE toDate(id % 3) <= today()",
+                "SELECT concat(shop, '😀') AS label, id FROM orders ORDER BY id LIMIT 1 BY label"
+            })
+    void theOrderOfRowsIsKeptWhereTheResultShowsIt(String query) {
+        db.stoppedView("v", "AS " + query);
+        db.assertEqualsQuery("v", query);
+        db.execute("DELETE FROM orders WHERE id IN (0, 99)", "SET view_refresh_mode = 'incremental'");
+
+        assertThat(db.refresh("v")).startsWith("Incremental");
+        db.assertEqualsQuery("v", query);
+    }
+
     @Test
     void aScalarSubqueryWithSeveralRowsFailsAsItsQueryDoes() {
         db.stoppedView("v", "AS SELECT id, (SELECT cents FROM orders WHERE id = 5) FROM orders");

@@ -148,6 +148,16 @@ class RewriteTest {
                 .anyMatch(line -> line.startsWith("Passed over default.ratios: history"));
     }
 
+    @Test
+    void aFloatKeyDoesNotStandForTheSignOfItsZeros() {
+        db.execute("CREATE TABLE floats ORDER BY () AS SELECT arrayJoin([0.0, -0.0, 1.0, 1.0]) AS f");
+        db.stoppedView("by_value", "AS SELECT f, count() FROM floats GROUP BY f");
+
+        assertThat(db.rows("SELECT count() FROM floats WHERE 1 / f < 0")).containsExactly("1");
+        assertThat(db.rows("EXPLAIN SELECT count() FROM floats WHERE f < 1").get(0))
+                .startsWith("View default.by_value");
+    }
+
     /** The ends of each type's range, leap days, and nights on which clocks were moved. */
     @ParameterizedTest
     @ValueSource(

@@ -47,7 +47,7 @@ class ViewStorageTest {
             assertThat(db.rows("CHECK VIEW v").get(0)).startsWith("1\t12000\t");
         }
 
-        assertThat(inFile("SELECT max(rowid) FROM v4_0")).isBetween(11_999L, 15_000L);
+        assertThat(inFile("SELECT max(rowid) FROM v4_0")).isBetween(11_999L, 13_200L);
     }
 
     @Test

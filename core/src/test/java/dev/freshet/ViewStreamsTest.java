@@ -65,6 +65,34 @@ class ViewStreamsTest {
     }
 
     @Test
+    void aRowThatOnlyChangesItsRankIsNoChange() {
+        db.stoppedView("top", "AS SELECT id FROM orders ORDER BY cents DESC LIMIT 3");
+        db.execute("CREATE STREAM s ON VIEW top APPEND_ONLY = false", "INSERT INTO orders VALUES (9, 'a', 90)");
+
+        assertThat(db.rows(CHANGES)).containsExactly("1\tDELETE\tfalse", "9\tINSERT\tfalse");
+    }
+
+    @Test
+    void anotherMeaningOverTheSameStorageMakesAStreamStale() {
+        db.execute(
+                "CREATE VIEW sums AS SELECT shop, sum(cents) AS total FROM orders GROUP BY shop",
+                "CREATE MATERIALIZED VIEW kept AS SELECT * FROM sums",
+                "CREATE STREAM s ON VIEW kept",
+                "CREATE OR REPLACE VIEW sums AS SELECT shop, sum(cents) * 2 AS total FROM orders GROUP BY shop");
+
+        assertThat(db.failure("SELECT * FROM s").reason()).contains("stale");
+    }
+
+    @Test
+    void aRepairMustNotGiveAnAppendOnlyStreamItsRowsAgain() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW copy ENGINE = MergeTree ORDER BY id AS SELECT * FROM orders",
+                "CREATE STREAM s ON VIEW copy");
+
+        assertThat(db.failure("REFRESH MATERIALIZED VIEW copy FULL").reason()).contains("append-only stream default.s");
+    }
+
+    @Test
     void aTruncatedTableShowsAsDeletes() {
         db.execute(
                 "CREATE STREAM s ON VIEW totals APPEND_ONLY = false",

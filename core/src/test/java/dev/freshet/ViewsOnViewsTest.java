@@ -119,6 +119,17 @@ class ViewsOnViewsTest {
     }
 
     @Test
+    void aWriteDoesNotFailOnAColumnThatItLeavesOut() {
+        db.stoppedView("ratios", "AS SELECT id, intDiv(10, qty + 3) AS ratio FROM moves");
+        db.stoppedView("above", "AS SELECT count() FROM ratios");
+        db.execute("INSERT INTO moves VALUES (200, 1, -3)", "CREATE TABLE ids (id UInt32) ORDER BY id");
+
+        db.execute("INSERT INTO ids SELECT id FROM ratios", "DELETE FROM ids WHERE id + 1 IN (SELECT id FROM ratios)");
+
+        assertThat(db.rows("SELECT id FROM ids ORDER BY id")).containsExactly("99", "200");
+    }
+
+    @Test
     void aViewCannotComeToReadItself() {
         assertThat(db.failure("CREATE OR REPLACE MATERIALIZED VIEW base AS SELECT item, balance AS qty FROM stock")
                         .reason())

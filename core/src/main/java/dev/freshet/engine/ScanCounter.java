@@ -1,9 +1,8 @@
 package dev.freshet.engine;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -43,8 +42,10 @@ final class ScanCounter {
         String profile = connection.unwrap(DuckDBConnection.class).getProfilingInformation(ProfilerPrintFormat.JSON);
         try {
             MAPPER.readTree(profile).path("operator").forEach(this::add);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+        } catch (JsonProcessingException truncated) {
+            // The driver cuts off a profile that has a character beyond 16 bits. A count is not worth a failure.
+            System.getLogger(ScanCounter.class.getName())
+                    .log(System.Logger.Level.DEBUG, "A statement's scans were not counted", truncated);
         }
     }
 

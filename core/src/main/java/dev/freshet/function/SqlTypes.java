@@ -10,6 +10,10 @@ import java.util.stream.IntStream;
 public final class SqlTypes {
     private SqlTypes() {}
 
+    public static boolean holdsFloats(Type type) {
+        return of(type).contains("FLOAT") || of(type).contains("DOUBLE");
+    }
+
     public static String of(Type type) {
         return spell(type, false);
     }

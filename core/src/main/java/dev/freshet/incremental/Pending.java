@@ -117,7 +117,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
         Map<Column, Expression> values = Plans.identity(change.columns());
         // Grouping takes -0 for 0, and their text differs.
         change.columns().stream()
-                .filter(column -> SqlTypes.of(column.type()).matches(".*(FLOAT|DOUBLE).*"))
+                .filter(column -> SqlTypes.holdsFloats(column.type()))
                 .forEach(column ->
                         Plans.name(Expressions.apply("text", column, term -> Term.cast(Types.STRING, "$1")), values));
         AggregateCall sum = AggregateCall.of(Accumulator::sum, change.sign());

@@ -261,7 +261,8 @@ final class StageSplitter {
         if (keys.size() == aggregate.keys().size() && !keys.isEmpty()) {
             return new Part(isolated(regrouped(aggregate, input.plan, keys, List.of())), waiting, false);
         }
-        return aggregate.calls().values().stream().allMatch(call -> GroupState.ruleFor(call) != GroupState.Rule.OTHER)
+        return aggregate.calls().values().stream()
+                        .allMatch(call -> GroupState.ruleFor(call) != GroupState.Rule.OTHER && !call.dependsOnOrder())
                 ? atRead(isolated(regrouped(aggregate, input.plan, keys, input.waiting)))
                 : atRead(original.withInput(stored(input, Expressions.columns(original.expressions()))));
     }
@@ -313,7 +314,7 @@ final class StageSplitter {
                 .filter(input.andWaiting(needed)::contains)
                 .toList();
         Long bound = bounds.get(original);
-        Stage stage = new WindowCompiler(stages::table)
+        Stage stage = new WindowCompiler(stages)
                 .compile(window, sort, wanted, bound == null ? OptionalLong.empty() : OptionalLong.of(bound));
         return input.with(read(stage, wanted));
     }
@@ -326,7 +327,7 @@ final class StageSplitter {
         }
         Column place = new Column("place", Types.INT64);
         List<Column> wanted = plan.columns().stream().filter(needed::contains).toList();
-        Plan rows = Plans.numbered(Plans.select(plan, wanted), place, List.of(), List.of());
-        return pure(read(new WholeStage(stages.table(rows.columns()), rows, place), wanted));
+        Plan rows = Plans.numbered(Plans.select(plan, wanted), place, List.copyOf(wanted), List.of());
+        return pure(read(new WholeStage(stages.table(rows.columns()), rows), wanted));
     }
 }

@@ -6,10 +6,11 @@ import dev.freshet.plan.Plans;
 import java.util.List;
 
 /** The result of an operator with a subquery that cannot become a join. It is recomputed when anything under it changes. */
-record WholeStage(Plan.Scan scan, Plan build, Column place) implements Stage {
+record WholeStage(Plan.Scan scan, Plan build) implements Stage {
+    /** The values, and a number that tells equal rows apart. */
     @Override
     public List<Column> identity() {
-        return List.of(place);
+        return scan.columns();
     }
 
     @Override

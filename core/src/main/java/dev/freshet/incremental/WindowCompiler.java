@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -9,7 +10,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
-import dev.freshet.type.Types;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -27,11 +26,10 @@ import java.util.stream.Stream;
 final class WindowCompiler {
     private final Map<Column, Expression> computed = new LinkedHashMap<>();
     private final Map<Expression, Column> names = new HashMap<>();
-    private final Function<List<Column>, Plan.Scan> tables;
+    private final Stages stages;
 
-    /** The function gives the new stage's table. */
-    WindowCompiler(Function<List<Column>, Plan.Scan> tables) {
-        this.tables = tables;
+    WindowCompiler(Stages stages) {
+        this.stages = stages;
     }
 
     /** The values by which all the calls are partitioned. */
@@ -85,28 +83,30 @@ final class WindowCompiler {
         Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> call.mapKeys(this::name));
         Column number = calls.keySet().iterator().next();
         WindowCall first = requireNonNull(calls.get(number));
-        // The same window as the first call's, so that DuckDB sorts once.
-        WindowCall numbering = WindowCall.rowNumber(List.copyOf(keys), first.orderBy());
-        Column place = first.equals(numbering) ? number : new Column("place", Types.INT64);
-        calls.put(place, numbering);
+        boolean isNumbered = first.call().equals(AggregateCall.numbering("row_number"));
+        // The one row of a partition is known by its keys, as FINAL's is. Any other stays the row that it was.
+        RowIdentities.Identified source = isNumbered && bound.orElse(0) == 1 && !keys.isEmpty()
+                ? new RowIdentities.Identified(window.input(), keys)
+                : new RowIdentities(stages::find).of(window.input());
         List<Column> sorted =
                 first.orderBy().stream().map(key -> (Column) key.expression()).toList();
-        boolean merges = bound.isPresent() && sort.isEmpty() && !(window.input() instanceof Plan.Arrival);
-        List<Column> stored = Stream.of(keys, List.of(place), merges ? sorted : List.<Column>of(), List.copyOf(wanted))
+        boolean merges = bound.isPresent() && sort.isEmpty() && !(source.rows() instanceof Plan.Arrival);
+        List<Column> stored = Stream.of(
+                        keys, source.identity(), merges ? sorted : List.<Column>of(), List.copyOf(wanted))
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
 
-        Plan input = window.input() instanceof Plan.Arrival arrival
+        Plan input = source.rows() instanceof Plan.Arrival arrival
                         && computed.values().stream().allMatch(value -> Expressions.isOn(value, arrival.input()))
                 ? arrival.withInput(Plans.extend(arrival.input(), computed))
-                : Plans.extend(window.input(), computed);
+                : Plans.extend(source.rows(), computed);
         UnaryOperator<Plan> body = rows -> {
             Plan ready = sort.isEmpty() ? rows : new Plan.Sort(rows, sort);
             if (bound.isEmpty()) {
                 return Plans.select(new Plan.Windowed(ready, calls), stored);
             }
-            if (keys.isEmpty() && place.equals(number)) {
+            if (keys.isEmpty() && isNumbered) {
                 ready = new Plan.Limit(
                         first.orderBy().isEmpty() ? ready : new Plan.Sort(ready, first.orderBy()),
                         Math.max(0, bound.getAsLong()),
@@ -118,7 +118,7 @@ final class WindowCompiler {
                             Expressions.call("lessOrEquals", number, Expressions.literal(bound.getAsLong()))),
                     stored);
         };
-        Plan.Scan scan = tables.apply(stored);
+        Plan.Scan scan = stages.table(stored);
         return merges
                 ? new TopStage(
                         new WindowStage(
@@ -129,9 +129,9 @@ final class WindowCompiler {
                                                 .filter(input.columns()::contains)
                                                 .toList()),
                                 keys,
-                                place,
+                                source.identity(),
                                 body),
                         sorted)
-                : new WindowStage(scan, input, keys, place, body);
+                : new WindowStage(scan, input, keys, source.identity(), body);
     }
 }

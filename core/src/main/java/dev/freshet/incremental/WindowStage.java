@@ -10,19 +10,14 @@ import java.util.function.UnaryOperator;
  * The rows of windows. A partition that a change touches is recomputed.
  *
  * @param keys are the columns by which all the windows are partitioned
- * @param place numbers the rows that share their keys
+ *
  * @param body gives the stored rows from any whole partitions of the input
  */
-record WindowStage(Plan.Scan scan, Plan input, List<Column> keys, Column place, UnaryOperator<Plan> body)
+record WindowStage(Plan.Scan scan, Plan input, List<Column> keys, List<Column> identity, UnaryOperator<Plan> body)
         implements Stage {
     @Override
     public Plan build() {
         return body.apply(input);
-    }
-
-    @Override
-    public List<Column> identity() {
-        return Plans.concat(keys, List.of(place));
     }
 
     @Override

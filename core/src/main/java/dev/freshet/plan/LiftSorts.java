@@ -39,6 +39,12 @@ public final class LiftSorts {
 
     private Unsorted lift(Plan original) {
         Plan plan = original.map(input -> input, expression -> Expressions.mapSubqueries(expression, this::unordered));
+        if (plan instanceof Plan.Join join && join.kind() != Plan.Join.Kind.FULL) {
+            // As in ClickHouse, a join keeps the order of its left side.
+            Unsorted left = lift(join.left());
+            return new Unsorted(
+                    new Plan.Join(join.kind(), left.rows(), unordered(join.right()), join.condition()), left.order());
+        }
         if (!(plan instanceof Plan.Unary node)) {
             return new Unsorted(plan.map(this::unordered, expression -> expression), List.of());
         }
@@ -53,6 +59,11 @@ public final class LiftSorts {
         }
         if (node instanceof Plan.Project project) {
             Map<Column, Expression> outputs = new LinkedHashMap<>(project.outputs());
+            project.outputs().forEach((column, value) -> {
+                if (value instanceof Column source && arrivals.containsKey(source)) {
+                    arrivals.put(column, arrivals.get(source));
+                }
+            });
             order.forEach(key -> outputs.put((Column) key.expression(), key.expression()));
             return new Unsorted(new Plan.Project(input.rows(), outputs), order);
         }
@@ -64,8 +75,10 @@ public final class LiftSorts {
             return new Unsorted(Plans.extend(input.rows(), Map.of(arrival.number(), Expressions.literal(0))), order);
         }
         if (node instanceof Plan.Aggregate aggregate) {
-            Map<Column, AggregateCall> calls =
-                    Plans.mapValues(aggregate.calls(), call -> call.orderedBy(expanded(call.orderBy())));
+            Map<Column, AggregateCall> calls = Plans.mapValues(
+                    aggregate.calls(),
+                    call -> call.orderedBy(
+                            call.dependsOnOrder() && call.orderBy().isEmpty() ? order : expanded(call.orderBy())));
             return new Unsorted(new Plan.Aggregate(input.rows(), aggregate.keys(), calls), List.of());
         }
         if (node instanceof Plan.Windowed window) {

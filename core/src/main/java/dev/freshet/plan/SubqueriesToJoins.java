@@ -8,6 +8,7 @@ import dev.freshet.function.Guards;
 import dev.freshet.function.Stability;
 import dev.freshet.function.Term;
 import dev.freshet.type.Types;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,8 @@ public final class SubqueriesToJoins {
             }
             SubqueriesToJoins left = new SubqueriesToJoins(join.left());
             SubqueriesToJoins right = new SubqueriesToJoins(join.right());
-            Expression condition = right.withValues(left.withValues(join.condition(), join.right()), left.rows);
+            Expression condition = right.withValues(
+                    left.withValues(join.condition(), join.right().columns()), left.rows.columns());
             return new Plan.Join(join.kind(), left.rows, right.rows, condition);
         }
         return plan;
@@ -113,16 +115,19 @@ public final class SubqueriesToJoins {
     }
 
     private Expression withValues(Expression expression) {
-        return withValues(expression, Plans.SINGLE_ROW);
+        return withValues(expression, List.of());
     }
 
-    /** The expression with joined columns in place of its subqueries, but for those that need the other side of a join. */
-    private Expression withValues(Expression expression, Plan otherSide) {
+    /** The expression with joined columns in place of its subqueries, but for those that need columns which the rows lack. */
+    private Expression withValues(Expression expression, List<Column> lacking) {
+        List<Column> below = expression instanceof Expression.Transform lambda
+                ? Plans.concat(lacking, List.of(lambda.element()))
+                : lacking;
         Expression inner = expression.withChildren(expression.children().stream()
-                .map(child -> withValues(child, otherSide))
+                .map(child -> withValues(child, below))
                 .toList());
         if (!(inner instanceof Expression.Subquery subquery)
-                || JoinKey.uses(subquery, otherSide)
+                || !Collections.disjoint(Expressions.columns(subquery), lacking)
                 || subquery.children().stream().anyMatch(Expressions::hasSubquery)) {
             return inner;
         }

@@ -1,5 +1,6 @@
 package dev.freshet.rewrite;
 
+import dev.freshet.function.SqlTypes;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -27,6 +28,20 @@ final class StoredValues {
 
     Optional<Expression> restate(Expression expression) {
         return Optional.of(replace(expression)).filter(each -> stored.containsAll(Expressions.columns(each)));
+    }
+
+    /** For the keys of groups. A group of zeros has both 0 and -0, which a comparison takes alike and other functions may not. */
+    Optional<Expression> restateOnKeys(Expression expression) {
+        return restate(expression).filter(each -> each instanceof Column || !tellsZerosApart(each));
+    }
+
+    private static boolean tellsZerosApart(Expression expression) {
+        return expression instanceof Column key
+                ? SqlTypes.holdsFloats(key.type())
+                : Comparison.of(expression)
+                                .filter(test -> test.subject() instanceof Column)
+                                .isEmpty()
+                        && expression.children().stream().anyMatch(StoredValues::tellsZerosApart);
     }
 
     private Expression replace(Expression expression) {

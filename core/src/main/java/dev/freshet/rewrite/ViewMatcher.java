@@ -113,10 +113,10 @@ public final class ViewMatcher {
         }
 
         /** What the query filters beyond the view, on the view's columns. */
-        Optional<Expression> filter(StoredValues values) {
+        Optional<Expression> filter(Function<Expression, Optional<Expression>> onStored) {
             List<Optional<Expression>> rest = query.conditions().stream()
                     .filter(condition -> !Implication.holds(view.conditions(), condition))
-                    .map(condition -> values.restate(unifier.apply(condition)))
+                    .map(condition -> onStored.apply(unifier.apply(condition)))
                     .toList();
             return rest.contains(Optional.empty())
                     ? Optional.empty()
@@ -143,7 +143,7 @@ public final class ViewMatcher {
         return paired(aggregate.input(), original.input(), pair -> {
             StoredGroups groups = original.map(pair::ofView);
             StoredValues values = new StoredValues(groups.keys());
-            Optional<Expression> filter = pair.filter(values);
+            Optional<Expression> filter = pair.filter(values::restateOnKeys);
             if (filter.isEmpty()) {
                 return new Match.Missed("the query filters on something that it does not group by");
             }
@@ -151,14 +151,14 @@ public final class ViewMatcher {
             aggregate
                     .keys()
                     .forEach((column, key) ->
-                            values.restate(pair.ofQuery(key)).ifPresent(value -> keys.put(column, value)));
+                            values.restateOnKeys(pair.ofQuery(key)).ifPresent(value -> keys.put(column, value)));
             if (keys.size() < aggregate.keys().size()) {
                 return new Match.Missed("the query groups by something that does not follow from its keys");
             }
             if (aggregate.calls().values().stream().anyMatch(ViewMatcher::showsRowOrder)) {
                 return new Match.Missed("an aggregate depends on the order of the rows");
             }
-            return new Regroup(groups, values::restate)
+            return new Regroup(groups, values::restateOnKeys)
                     .of(filter.get(), keys, Plans.mapValues(aggregate.calls(), call -> call.map(pair::ofQuery)))
                     .<Match>map(Match.Found::new)
                     .orElse(new Match.Missed("it lacks an aggregate that the query needs, or cannot merge it"));
@@ -172,7 +172,7 @@ public final class ViewMatcher {
         return paired(node.input(), rows.input(), pair -> {
             StoredValues values = new StoredValues(
                     Plans.mapValues(Plans.identity(rows.stored().columns()), pair::ofView));
-            Optional<Expression> filter = pair.filter(values);
+            Optional<Expression> filter = pair.filter(values::restate);
             return filter.isEmpty()
                             || node.expressions().stream()
                                     .anyMatch(each ->

@@ -49,7 +49,8 @@ public record Execution(
         ResultSink sink,
         InputStream data,
         Inputs inputs,
-        List<String> warnings) {
+        List<String> warnings,
+        LiveFallback fallback) {
     Settings settings() {
         return environment.settings();
     }
@@ -63,7 +64,8 @@ public record Execution(
                 sink,
                 data,
                 inputs,
-                warnings);
+                warnings,
+                fallback);
     }
 
     QualifiedName qualify(Name name) {
@@ -102,11 +104,12 @@ public record Execution(
     }
 
     Write write(Function<Schema, Collection<? extends Definition>> objects) {
-        return instance.store().write(objects, cancellation);
+        return fallback.watch(instance.store().write(objects, cancellation));
     }
 
     Analyzer analyzer(Snapshot snapshot) {
-        return analyzer(snapshot, viewReader(snapshot)::plan);
+        ViewReader reader = viewReader(snapshot);
+        return analyzer(snapshot, read -> reader.plan(fallback.watch(read)));
     }
 
     Refresher refresher() {

@@ -76,7 +76,9 @@ final class InsertHandler {
     }
 
     private static void write(Execution execution, Statement.Insert insert, Input input) {
-        Consumption.run(execution, consumption -> write(execution, insert, input, consumption));
+        LiveFallback.run(
+                execution,
+                attempt -> Consumption.run(attempt, consumption -> write(attempt, insert, input, consumption)));
     }
 
     private static void write(Execution execution, Statement.Insert insert, Input input, Consumption consumption) {

@@ -37,7 +37,10 @@ public final class Statements {
                             (execution, set) -> execution.session().set(set.changed(), set.reset())),
                     writes(Statement.CreateDatabase.class, DatabaseHandler::create),
                     writes(Statement.DropDatabase.class, DatabaseHandler::drop),
-                    writes(Statement.CreateTable.class, CreateTableHandler::run),
+                    writes(
+                            Statement.CreateTable.class,
+                            (execution, create) ->
+                                    LiveFallback.run(execution, attempt -> CreateTableHandler.run(attempt, create))),
                     writes(Statement.CreateView.class, CreateViewHandler::plain),
                     writes(Statement.CreateMaterializedView.class, CreateViewHandler::materialized),
                     writes(Statement.CreateStream.class, StreamHandler::create),
@@ -47,7 +50,10 @@ public final class Statements {
                     writes(Statement.ConfigureView.class, AlterViewHandler::configure),
                     writes(Statement.Drop.class, DropHandler::run),
                     writes(Statement.Insert.class, InsertHandler::run),
-                    writes(Statement.Alter.class, AlterHandler::run),
+                    writes(
+                            Statement.Alter.class,
+                            (execution, alter) ->
+                                    LiveFallback.run(execution, attempt -> AlterHandler.run(attempt, alter))),
                     writes(Statement.Truncate.class, UpkeepHandler::truncate),
                     writes(Statement.Optimize.class, OptimizeHandler::run),
                     writes(Statement.Rename.class, RenameHandler::rename),

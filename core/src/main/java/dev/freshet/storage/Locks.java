@@ -3,10 +3,14 @@ package dev.freshet.storage;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -32,11 +36,21 @@ final class Locks {
 
     private final Map<Long, Entry> entries = new HashMap<>();
 
-    /** Locks in the order of ids, so that no two writers can wait for each other. */
-    Held acquire(Collection<Long> ids, Cancellation cancellation) {
+    /**
+     * Locks in one order, so that no two writers can wait for each other. Managed views come first, so that nobody keeps a
+     * table from its writers while waiting for a refresh.
+     */
+    Held acquire(Collection<? extends Definition> objects, Cancellation cancellation) {
+        List<Long> ids = objects.stream()
+                .sorted(Comparator.comparing((Definition each) ->
+                                !(each instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED))
+                        .thenComparing(Definition::id))
+                .map(Definition::id)
+                .distinct()
+                .toList();
         Held held = new Held(this, new TreeSet<>());
         try {
-            for (long id : new TreeSet<>(ids)) {
+            for (long id : ids) {
                 await(id, cancellation);
                 held.ids().add(id);
             }

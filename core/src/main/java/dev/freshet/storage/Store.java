@@ -170,7 +170,7 @@ public final class Store implements AutoCloseable {
     /** Locks the objects that the function names, and then takes a snapshot in which it still names no others. */
     public Write write(Function<Schema, Collection<? extends Definition>> objects, Cancellation cancellation) {
         while (true) {
-            Locks.Held held = locks.acquire(ids(objects.apply(state().schema())), cancellation);
+            Locks.Held held = locks.acquire(objects.apply(state().schema()), cancellation);
             Write write = null;
             boolean covered = false;
             try {

@@ -12,6 +12,7 @@ public final class Write extends Snapshot {
     private final Locks.Held locks;
     private final List<UnaryOperator<State>> changes = new ArrayList<>();
     private State changed;
+    private boolean reachedCommit;
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
         super(store, snapshot.transaction(), snapshot.state());
@@ -55,7 +56,13 @@ public final class Write extends Snapshot {
         }
     }
 
+    /** If so, a failure does not tell that nothing was kept. */
+    public boolean reachedCommit() {
+        return reachedCommit;
+    }
+
     public void commit() {
+        reachedCommit = true;
         store.commit(transaction(), latest -> {
             State result = latest;
             for (UnaryOperator<State> change : changes) {

@@ -39,7 +39,7 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
         if (Lag.of(view, state).needsRefresh()) {
             throw new IllegalStateException(view.view().name() + " must be refreshed before an offset is taken");
         }
-        return new StreamOffset(new TreeMap<>(Map.of(view.id(), state.version(view.id()))), null);
+        return new StreamOffset(new TreeMap<>(Map.of(view.id(), state.version(view.id()))));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.freshet.stream;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
@@ -9,6 +10,7 @@ import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.engine.SqlPrinter;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.incremental.Change;
@@ -21,9 +23,11 @@ import dev.freshet.plan.Plan;
 import dev.freshet.sql.From;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.view.VersionedSources;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 
 /** The changes of a plain view, or of a triggered view's target, worked out from those of its tables. Nothing is stored. */
 record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator evaluator, boolean appendOnly)
@@ -49,13 +53,18 @@ record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator ev
                 .forEach(source -> versions.put(
                         source.id(),
                         source instanceof TableDefinition ? state.version(source.id()) : TableVersion.NEW));
-        return new StreamOffset(versions, null);
+        return new StreamOffset(
+                versions,
+                null,
+                UUID.nameUUIDFromBytes(SqlPrinter.query(rows).getBytes(UTF_8)).toString());
     }
 
     @Override
     public Optional<String> staleness(StreamOffset offset) {
-        SortedMap<Long, TableVersion> now = end().versions();
-        if (!now.keySet().equals(offset.versions().keySet())) {
+        StreamOffset end = end();
+        SortedMap<Long, TableVersion> now = end.versions();
+        if (!now.keySet().equals(offset.versions().keySet())
+                || !Objects.equals(end.fingerprint(), offset.fingerprint())) {
             return Optional.of("%s, or something that it reads, was replaced".formatted(view.name()));
         }
         return offset.versions().entrySet().stream()

@@ -20,7 +20,7 @@ import java.util.TreeMap;
 record TableSource(TableDefinition table, TableVersion now, boolean appendOnly) implements StreamSource {
     @Override
     public StreamOffset end() {
-        return new StreamOffset(new TreeMap<>(Map.of(table.id(), now)), null);
+        return new StreamOffset(new TreeMap<>(Map.of(table.id(), now)));
     }
 
     @Override

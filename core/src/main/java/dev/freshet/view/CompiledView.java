@@ -74,7 +74,8 @@ public final class CompiledView {
         exposed = staged.exposed();
         usesClock = staged.usesClock();
         readsOnlyChanges = staged.readsOnlyChanges();
-        // The SQL names tables and columns by id, so it changes with a swap, a retyped column or a new compiler.
+        // The SQL names tables and columns by id, so it changes with a swap, a retyped column or a new compiler. The
+        // remainder counts too: with another, the stored history would mean other rows to a stream.
         String text = Stream.concat(
                         staged.stages().stream()
                                 .map(stage -> stage.scan().columns().stream()
@@ -82,7 +83,9 @@ public final class CompiledView {
                                                 .toList()
                                         + SqlPrinter.query(stage.build())
                                         + exposed.contains(stage)),
-                        below.stream().map(CompiledView::fingerprint))
+                        Stream.concat(
+                                Stream.of(SqlPrinter.query(staged.result())),
+                                below.stream().map(CompiledView::fingerprint)))
                 .collect(joining("\n"));
         fingerprint = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }

@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  */
 public final class StageWriter {
     /** A stage is compacted once this share of its rows has been replaced, which bounds both waste and rewriting. */
-    private static final double MOST_REPLACED = 0.25;
+    private static final double MOST_REPLACED = 0.1;
 
     private static final long LEAST_REPLACED = 1000;
 

@@ -171,8 +171,8 @@ public final class TargetRepair {
             throw refusal("%s has the engine Null, so other rows that went through it would be lost"
                     .formatted(target.name()));
         }
-        for (StreamDefinition stream : schema.streamsOn(target.name())) {
-            if (stream.appendOnly()) {
+        for (StreamDefinition stream : schema.streams()) {
+            if (stream.appendOnly() && leadsTo(stream.source(), Set.of(target.name()))) {
                 throw refusal("the append-only stream %s would give all rows of %s again. Drop it first"
                         .formatted(stream.name(), target.name()));
             }

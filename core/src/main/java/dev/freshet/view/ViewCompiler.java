@@ -14,6 +14,7 @@ import dev.freshet.function.Environment;
 import dev.freshet.function.Stability;
 import dev.freshet.incremental.StagedView;
 import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.Snapshot;
@@ -74,9 +75,10 @@ public final class ViewCompiler {
                         .flatMap(each -> each.staged().find(table).stream())
                         .findFirst(),
                 SqlPrinter::query);
-        // A key that is computed over several stored rows, after a filter on the clock, has nothing to order.
+        // A key is only a hint, and one that no single stored row determines orders nothing.
         List<Expression> order = view.clusterBy().stream()
                 .flatMap(key -> staged.onLastStage(analyzer.scalar(key, Scope.of(plan.columns()))).stream())
+                .filter(Expressions::dependsOnRowAlone)
                 .toList();
         return new CompiledView(
                 view, plan, staged, named.values(), order, snapshot.schema().under(view));

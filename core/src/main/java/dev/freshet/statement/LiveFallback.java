@@ -1,0 +1,43 @@
+package dev.freshet.statement;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.Write;
+import dev.freshet.view.ViewRead;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a writing statement again, with views read Live, if it fails after a Hybrid read. A pending change can meet rows
+ * and columns that the statement leaves out, and lag must not make a statement fail.
+ */
+public final class LiveFallback {
+    private boolean readChanges;
+    private @Nullable Write write;
+
+    static void run(Execution execution, Consumer<Execution> statement) {
+        LiveFallback seen = execution.fallback();
+        try {
+            statement.accept(execution);
+        } catch (QueryException failure) {
+            if (!seen.readChanges
+                    || execution.cancellation().isDue()
+                    || (seen.write != null && seen.write.reachedCommit())) {
+                throw failure;
+            }
+            execution.warnings().clear();
+            statement.accept(execution.with(Map.of(QuerySettings.VIEW_READ_MODE.name(), "live")));
+        }
+    }
+
+    ViewRead watch(ViewRead read) {
+        readChanges |= read.route() == ViewRead.Route.HYBRID;
+        return read;
+    }
+
+    Write watch(Write started) {
+        write = started;
+        return started;
+    }
+}
