@@ -133,6 +133,21 @@ class ManagedViewsTest {
     }
 
     @Test
+    void sumsAndLimitsOverAnOuterJoinToNoRowsAreRight() {
+        String joined = "FROM orders LEFT JOIN (SELECT * FROM orders WHERE cents = 77) AS none USING id";
+        String large = "toInt64(id) + 9000000000000000000";
+
+        assertThat(db.rows("SELECT shop, sum(toInt64(id) - 50) AS n " + joined
+                        + " GROUP BY shop HAVING n != 0 AND shop = 'b'"))
+                .containsExactly("b\t1180");
+        assertThat(db.rows("SELECT id " + joined + " LIMIT 2")).hasSize(2);
+        assertThat(db.rows("SELECT round(avg(%s) / 1e18) %s".formatted(large, joined)))
+                .containsExactly("9");
+        assertThat(db.rows("SELECT round(avg(%s) OVER () / 1e18) %s LIMIT 1".formatted(large, joined)))
+                .containsExactly("9");
+    }
+
+    @Test
     void aScalarSubqueryWithSeveralRowsFailsAsItsQueryDoes() {
         db.stoppedView("v", "AS SELECT id, (SELECT cents FROM orders WHERE id = 5) FROM orders");
         db.execute("INSERT INTO orders VALUES (5, 'a', 1)", "SET view_read_mode = 'hybrid'");

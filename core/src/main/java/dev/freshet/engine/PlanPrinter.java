@@ -196,8 +196,11 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     @Override
     public SelectBlock join(Plan.Join join) {
         Set<Column> columns = neededAnd(join.expressions());
-        SelectBlock left = joinSide(join.left(), columns, true);
-        SelectBlock right = joinSide(join.right(), columns, false);
+        boolean isFull = join.kind() == Plan.Join.Kind.FULL;
+        SelectBlock left = isFull ? paddedSide(join.left(), columns) : joinSide(join.left(), columns, true);
+        SelectBlock right = isFull || join.kind() == Plan.Join.Kind.LEFT
+                ? paddedSide(join.right(), columns)
+                : joinSide(join.right(), columns, false);
         Map<Expression, String> both = new HashMap<>(outer);
         both.putAll(SqlPrinter.passedOn(right, join.right(), columns));
         both.putAll(SqlPrinter.passedOn(left, join.left(), columns));
@@ -216,6 +219,25 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
                 both);
         joined.isJoin = true;
         return joined;
+    }
+
+    /**
+     * If statistics show a padded side to be empty, DuckDB 2.0 takes the whole join for empty. It then drops a LIMIT above,
+     * folds filters on sums away, and lets sums overflow. A further branch of no rows, of which it knows nothing, prevents that.
+     */
+    private SelectBlock paddedSide(Plan side, Set<Column> columns) {
+        SelectBlock block = printer.block(side, columns, outer);
+        Map<Expression, String> items = SqlPrinter.passedOn(block, side, columns);
+        List<Type> types = items.isEmpty()
+                ? List.of(Types.UINT8)
+                : items.keySet().stream().map(Expression::type).toList();
+        String nothing = types.stream()
+                .map(type -> "unnest([]::" + SqlTypes.of(type) + "[])")
+                .collect(joining(", "));
+        return printer.over(
+                "((%s) UNION ALL (SELECT %s))".formatted(block.render(List.copyOf(items.values()), ""), nothing),
+                List.copyOf(items.keySet()),
+                outer);
     }
 
     /** A side needs no subquery if it only picks columns. Joins nest to the left by themselves. */
