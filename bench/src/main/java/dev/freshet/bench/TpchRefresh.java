@@ -9,7 +9,7 @@ import java.util.Set;
 
 /** Keeps each TPC-H query as a managed view, and times its refresh against Freshet's own rebuild. */
 final class TpchRefresh {
-    private static final int ROUNDS = 3;
+    private static final int ROUNDS = 5;
 
     /** Otherwise the query would be answered from the very view that it is to check. */
     private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";

@@ -7,16 +7,18 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Deque;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Properties;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -27,8 +29,13 @@ public final class Engine implements AutoCloseable {
     private static final long BYTES_FOR_A_THREAD = 128L << 20;
 
     private final DuckDBConnection root;
-    private final Deque<Link> idle = new ConcurrentLinkedDeque<>();
+    /** The oldest connection serves first, as it has the most statements prepared. */
+    private final Queue<Link> idle =
+            new PriorityBlockingQueue<>(MOST_IDLE_CONNECTIONS, Comparator.comparingLong(Link::number));
+
+    private final AtomicLong links = new AtomicLong();
     private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
     private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "freshet-tidier");
         thread.setDaemon(true);
@@ -37,7 +44,13 @@ public final class Engine implements AutoCloseable {
     private volatile boolean usable = true;
 
     /** A connection, with the statements that every transaction needs already prepared. */
-    record Link(Connection connection, PreparedStatement begin, PreparedStatement commit, PreparedStatement rollback) {}
+    record Link(
+            long number,
+            Connection connection,
+            PreparedStatement begin,
+            PreparedStatement commit,
+            PreparedStatement rollback,
+            ParsedStatements parsed) {}
 
     /** @param memoryLimit is in bytes, or 0 for DuckDB's default */
     public Engine(Path file, Path spillFolder, long memoryLimit) {
@@ -74,15 +87,17 @@ public final class Engine implements AutoCloseable {
     /** Starts a transaction, which sees exactly the commits that ended before it. */
     public Transaction begin(Cancellation cancellation) {
         try {
-            Link link = idle.pollFirst();
+            Link link = idle.poll();
             if (link == null) {
                 Connection connection = root.duplicate();
                 ScanCounter.prepare(connection);
                 link = new Link(
+                        links.incrementAndGet(),
                         connection,
                         connection.prepareStatement("BEGIN"),
                         connection.prepareStatement("COMMIT"),
-                        connection.prepareStatement("ROLLBACK"));
+                        connection.prepareStatement("ROLLBACK"),
+                        new ParsedStatements(connection, shapes));
             }
             Transaction transaction = new Transaction(this, link, cancellation);
             open.add(transaction);
@@ -149,7 +164,7 @@ public final class Engine implements AutoCloseable {
 
     private void pool(Link link, boolean reusable) {
         if (reusable && usable && idle.size() < MOST_IDLE_CONNECTIONS) {
-            idle.addFirst(link);
+            idle.add(link);
         } else {
             close(link.connection());
         }
@@ -166,7 +181,7 @@ public final class Engine implements AutoCloseable {
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
-        for (Link link = idle.pollFirst(); link != null; link = idle.pollFirst()) {
+        for (Link link = idle.poll(); link != null; link = idle.poll()) {
             close(link.connection());
         }
         close(root);

@@ -198,7 +198,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         Set<Column> columns = neededAnd(join.expressions());
         boolean isFull = join.kind() == Plan.Join.Kind.FULL;
         SelectBlock left = isFull ? paddedSide(join.left(), columns) : joinSide(join.left(), columns, true);
-        SelectBlock right = isFull || join.kind() == Plan.Join.Kind.LEFT
+        SelectBlock right = isFull || (join.kind() == Plan.Join.Kind.LEFT && !printer.isTop(join))
                 ? paddedSide(join.right(), columns)
                 : joinSide(join.right(), columns, false);
         Map<Expression, String> both = new HashMap<>(outer);
@@ -224,6 +224,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     /**
      * If statistics show a padded side to be empty, DuckDB 2.0 takes the whole join for empty. It then drops a LIMIT above,
      * folds filters on sums away, and lets sums overflow. A further branch of no rows, of which it knows nothing, prevents that.
+     * A left join at the top needs none.
      */
     private SelectBlock paddedSide(Plan side, Set<Column> columns) {
         SelectBlock block = printer.block(side, columns, outer);

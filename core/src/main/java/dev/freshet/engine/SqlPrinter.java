@@ -27,6 +27,7 @@ public final class SqlPrinter {
     private final IdentityHashMap<Plan.Shared, String> sharedNames = new IdentityHashMap<>();
     private final List<String> sharedQueries = new ArrayList<>();
     private int aliases;
+    private @Nullable Plan top;
 
     private SqlPrinter() {}
 
@@ -42,8 +43,16 @@ public final class SqlPrinter {
     }
 
     static String createTemporary(Plan.Scan table, Plan rows) {
+        SqlPrinter printer = new SqlPrinter();
+        printer.top = rows;
+        while (printer.top instanceof Plan.Project project) {
+            printer.top = project.input();
+        }
         return "CREATE TEMP TABLE %s (%s) AS %s"
-                .formatted(table.table(), String.join(", ", table.stored().values()), query(rows));
+                .formatted(
+                        table.table(),
+                        String.join(", ", table.stored().values()),
+                        printer.withShared(printer.select(rows, Map.of())));
     }
 
     static String insert(String table, Collection<String> columns, Plan rows) {
@@ -80,6 +89,11 @@ public final class SqlPrinter {
 
     String name(Expression value) {
         return names.computeIfAbsent(value, key -> "c" + names.size());
+    }
+
+    /** Whether the node is known to have nothing but projections above it. */
+    boolean isTop(Plan node) {
+        return node == top;
     }
 
     String alias() {

@@ -12,6 +12,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
 import java.nio.file.Path;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -38,7 +39,8 @@ public final class Transaction implements AutoCloseable {
     private static final int ROWS_BETWEEN_CHECKS = 2048;
 
     private interface Work<T> {
-        T run(Statement statement) throws SQLException;
+        /** The statement has run, and has its rows or its count. */
+        T finish(Statement statement) throws SQLException;
     }
 
     private final Engine engine;
@@ -71,8 +73,8 @@ public final class Transaction implements AutoCloseable {
     public void query(Plan plan, Consumer<@Nullable Object[]> consumer) {
         RowReader reader = new RowReader(plan.columns());
         String sql = SqlPrinter.query(RowReader.readable(plan));
-        run(sql, statement -> {
-            try (ResultSet results = statement.executeQuery(sql)) {
+        run(sql, true, statement -> {
+            try (ResultSet results = statement.getResultSet()) {
                 for (long count = 1; results.next(); count++) {
                     consumer.accept(reader.read(results));
                     if (count % ROWS_BETWEEN_CHECKS == 0) {
@@ -114,8 +116,8 @@ public final class Transaction implements AutoCloseable {
 
     public boolean hasTable(String table) {
         String sql = "FROM duckdb_tables() WHERE table_name = " + SqlLiterals.string(table);
-        return run(sql, statement -> {
-            try (ResultSet results = statement.executeQuery(sql)) {
+        return run(sql, false, statement -> {
+            try (ResultSet results = statement.getResultSet()) {
                 return results.next();
             }
         });
@@ -155,11 +157,11 @@ public final class Transaction implements AutoCloseable {
     public long insert(Plan.Scan table, Plan rows) {
         return Plans.isEmpty(rows)
                 ? 0
-                : execute(SqlPrinter.insert(table.table(), table.stored().values(), rows));
+                : write(SqlPrinter.insert(table.table(), table.stored().values(), rows));
     }
 
     public long delete(Plan.Scan table, Expression condition) {
-        return execute(SqlPrinter.delete(table, null, condition));
+        return write(SqlPrinter.delete(table, null, condition));
     }
 
     /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
@@ -172,7 +174,7 @@ public final class Transaction implements AutoCloseable {
         Plan using = Plans.copies(other, otherKeys);
         return Plans.isEmpty(other)
                 ? 0
-                : execute(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns(), manyRows)));
+                : write(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns(), manyRows)));
     }
 
     /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
@@ -200,7 +202,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     private long fill(Plan.Scan table, Plan rows) {
-        long count = execute(SqlPrinter.createTemporary(table, rows));
+        long count = write(SqlPrinter.createTemporary(table, rows));
         temporaries.add(table.table());
         return count;
     }
@@ -293,11 +295,15 @@ public final class Transaction implements AutoCloseable {
         running = statement;
     }
 
-    long execute(String sql) {
-        return run(sql, statement -> statement.execute(sql) ? 0L : statement.getLargeUpdateCount());
+    void execute(String sql) {
+        run(sql, false, statement -> true);
     }
 
-    private <T> T run(String sql, Work<T> work) {
+    private long write(String sql) {
+        return run(sql, true, Statement::getLargeUpdateCount);
+    }
+
+    private <T> T run(String sql, boolean mayRecur, Work<T> work) {
         cancellation.check();
         LOG.log(System.Logger.Level.TRACE, sql);
         boolean failedBefore = failed;
@@ -307,8 +313,14 @@ public final class Transaction implements AutoCloseable {
                 statement.execute(
                         "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
             }
-            setRunning(statement);
-            T result = work.run(statement);
+            PreparedStatement parsed = mayRecur ? link.parsed().find(sql).orElse(null) : null;
+            setRunning(parsed == null ? statement : parsed);
+            if (parsed == null) {
+                statement.execute(sql);
+            } else {
+                parsed.execute();
+            }
+            T result = work.finish(parsed == null ? statement : parsed);
             if (counter != null && counter.mayCount(sql)) {
                 counter.add(link.connection());
             }

@@ -65,9 +65,9 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
                 gone,
                 rows(live, Expressions.call("greater", written, version), added, scan));
         // The limit cuts nothing. It tells the engine how few rows there are, which it would take for a fifth of the
-        // table.
+        // table. It is rounded up, so that changes of a like size share a prepared statement.
         return added + removed < now.rows() / FEW
-                ? change.withDelta(delta -> new Plan.Limit(delta, added + removed, 0))
+                ? change.withDelta(delta -> new Plan.Limit(delta, 2 * Long.highestOneBit(added + removed), 0))
                 : change;
     }
 

@@ -174,7 +174,10 @@ public final class Store implements AutoCloseable {
             Write write = null;
             boolean covered = false;
             try {
-                write = new Write(this, read(cancellation), held);
+                // Its commit would end them anyway, and this way writers keep to one connection and its prepared
+                // statements.
+                closeIdle();
+                write = new Write(this, begin(cancellation), held);
                 covered = held.ids().containsAll(ids(objects.apply(write.schema())));
                 if (covered) {
                     return write;

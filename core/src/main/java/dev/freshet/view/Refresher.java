@@ -67,17 +67,15 @@ public final class Refresher {
     public void refresh(QualifiedName name, boolean rebuild, boolean background, Cancellation cancellation) {
         if (rebuild) {
             rebuilds.put(name, "FULL was asked for");
+        } else if (notesNoChange(name)) {
+            return;
         }
         while (true) {
             attempt = null;
             try (Write write = store.write(schema -> locks(schema, managedView(schema, name)), cancellation)) {
                 attempt = new RefreshLog.Attempt(name, store.clock().instant());
                 CompiledView view = compiler.compile(managedView(write.schema(), name), write);
-                RefreshChoice choice = RefreshChoice.of(
-                        view, write.state(), QuerySettings.RefreshMode.INCREMENTAL, rebuilds.get(name));
-                if (choice.strategy() == RefreshChoice.Strategy.NO_CHANGE) {
-                    attempt.chose(choice, view, write.state());
-                    store.note(attempt.entry(0, 0, ""));
+                if (notesNoChange(view, write.state())) {
                     return;
                 }
                 for (CompiledView each : view.fromTheBottom()) {
@@ -102,6 +100,30 @@ public final class Refresher {
                 incremental = null;
             }
         }
+    }
+
+    /** For a view that is compiled and current, this needs neither a lock nor a transaction. */
+    private boolean notesNoChange(QualifiedName name) {
+        State state = store.state();
+        CompiledView view =
+                compiler.find(managedView(state.schema(), name), state.schema()).orElse(null);
+        return view != null && notesNoChange(view, state);
+    }
+
+    private boolean notesNoChange(CompiledView view, State state) {
+        RefreshChoice choice = RefreshChoice.of(
+                view,
+                state,
+                QuerySettings.RefreshMode.INCREMENTAL,
+                rebuilds.get(view.view().name()));
+        if (choice.strategy() != RefreshChoice.Strategy.NO_CHANGE) {
+            return false;
+        }
+        RefreshLog.Attempt idle =
+                new RefreshLog.Attempt(view.view().name(), store.clock().instant());
+        idle.chose(choice, view, state);
+        store.note(idle.entry(0, 0, ""));
+        return true;
     }
 
     /** Refreshes the view as a part of another statement, which holds its {@link #locks}. */
