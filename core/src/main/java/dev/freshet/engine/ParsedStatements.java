@@ -28,7 +28,7 @@ final class ParsedStatements {
 
     /** The statement, ready to run and not to be closed. There is none for a new shape, as preparing binds once more. */
     Optional<PreparedStatement> find(String sql) throws SQLException {
-        if (sql.length() > LONGEST) {
+        if (sql.length() > LONGEST || FileReaders.mayBeCalledIn(sql)) {
             return Optional.empty();
         }
         SqlShape shape = SqlShape.of(sql);
