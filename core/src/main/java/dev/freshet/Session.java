@@ -217,7 +217,7 @@ public final class Session implements AutoCloseable {
             try (Inputs inputs = new Inputs(instance.files(), instance.store().scratchFolder(), cancellation)) {
                 Command command = parser.apply(this);
                 Settings effective = state.settings().with(settings).with(command.allSettings());
-                cancellation.limitTo(effective.get(QuerySettings.MAX_EXECUTION_TIME));
+                cancellation.limitTo(effective, QuerySettings.MAX_EXECUTION_TIME);
                 Command.Outfile outfile = command.outfile();
                 String format = Objects.requireNonNullElse(
                         command.format(), outfile == null ? defaultFormat : Outfile.format(outfile));

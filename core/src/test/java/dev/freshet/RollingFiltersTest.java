@@ -3,11 +3,7 @@ package dev.freshet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -18,30 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Views with a filter on the clock stay exact as time passes, with no refresh. */
 class RollingFiltersTest {
-    private static final class MovableClock extends Clock {
-        private volatile Duration offset = Duration.between(Instant.now(), Instant.parse("2025-03-31T23:00:00Z"));
-
-        @Override
-        public Instant instant() {
-            return Instant.now().plus(offset);
-        }
-
-        @Override
-        public ZoneId getZone() {
-            return ZoneOffset.UTC;
-        }
-
-        @Override
-        public Clock withZone(ZoneId zone) {
-            throw new UnsupportedOperationException();
-        }
-
-        void advance(Duration time) {
-            offset = offset.plus(time);
-        }
-    }
-
-    private final MovableClock clock = new MovableClock();
+    private final FrozenClock clock = new FrozenClock("2025-03-31T23:00:00Z");
     private TestDatabase db;
 
     @BeforeEach
@@ -89,6 +62,7 @@ class RollingFiltersTest {
         assertThat(db.readPath("v")).startsWith("Hybrid");
         db.assertEqualsQuery("v", query);
         db.assertEqualsQuery("above", "SELECT count() FROM v");
+        clock.advance(Duration.ofSeconds(1));
         assertThat(db.refresh("v")).startsWith("Incremental");
         db.assertEqualsQuery("v", query);
     }

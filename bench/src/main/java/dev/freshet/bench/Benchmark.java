@@ -27,14 +27,15 @@ public final class Benchmark implements Callable<Integer> {
     private enum Part {
         READS,
         JOIN,
-        TPCH
+        TPCH,
+        IDLE
     }
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "PART",
-            description = "Any of reads, join and tpch. Default: all.")
+            description = "Any of reads, join, tpch and idle. Default: all.")
     private Set<Part> parts = EnumSet.allOf(Part.class);
 
     @Option(names = "--scale", paramLabel = "X", description = "TPC-H's scale factor. Default: ${DEFAULT-VALUE}.")
@@ -78,6 +79,9 @@ public final class Benchmark implements Callable<Integer> {
             if (parts.contains(Part.TPCH)) {
                 refreshTpch();
             }
+            if (parts.contains(Part.IDLE)) {
+                idle();
+            }
             return CommandLine.ExitCode.OK;
         } catch (BenchmarkException | IOException failure) {
             System.err.println("bench: " + failure.getMessage());
@@ -110,6 +114,14 @@ public final class Benchmark implements Callable<Integer> {
             if (parts.contains(Part.JOIN)) {
                 Report.race(JoinRefresh.NAME, new JoinRefresh(freshet, clickHouse, sales).run(), JoinRefresh.TARGET);
             }
+        }
+    }
+
+    private void idle() throws IOException, InterruptedException {
+        System.err.println("bench: creating " + IdleViews.VIEWS + " views");
+        try (Servers servers = new Servers(checkout);
+                HttpDatabase freshet = servers.startFreshet()) {
+            Report.idle(new IdleViews(freshet, servers.latest()).run());
         }
     }
 

@@ -7,6 +7,7 @@ import java.util.Locale;
 final class Report {
     private static final double LEAST_MEAN_GAIN = 4;
     private static final double MOST_LOSS = 1.3;
+    private static final double MOST_IDLE_LOAD = 0.1;
 
     private Report() {}
 
@@ -49,6 +50,16 @@ final class Report {
         mean("incremental", Math.exp(incrementalLogs / views.size()));
         mean("auto", Math.exp(autoLogs / views.size()));
         line("Worst auto/rebuild: %.2fx, target at most %.1fx  %s", worst, MOST_LOSS, verdict(worst <= MOST_LOSS));
+    }
+
+    static void idle(IdleViews.Load load) {
+        line(
+                "%,d idle views on one-second schedules: %.1f%% of a core, target under %.0f%%  %s",
+                IdleViews.VIEWS,
+                100 * load.shareOfCore(),
+                100 * MOST_IDLE_LOAD,
+                verdict(load.shareOfCore() < MOST_IDLE_LOAD));
+        line("Threads: %d without the views, %d with them", load.threadsBefore(), load.threads());
     }
 
     private static void mean(String mode, double gain) {

@@ -44,6 +44,10 @@ final class Servers implements Closeable {
         return start("ClickHouse", address, "node", peer, port(address), data("clickhouse"));
     }
 
+    synchronized ProcessHandle latest() {
+        return processes.get(processes.size() - 1).toHandle();
+    }
+
     /** Also runs on Ctrl-C, perhaps while the main thread is in here too. */
     @Override
     public synchronized void close() {

@@ -131,7 +131,8 @@ public final class Analyzer {
         Environment stored = new Environment(
                 environment.settings().without(QuerySettings.SEMANTIC).with(query.settings()),
                 query.database(),
-                environment.now());
+                environment.now(),
+                environment.refresh());
         return new ViewAnalyzer(view, new Analyzer(schema, stored, sources, own, new TreeSet<>(), depth + 1, view));
     }
 
@@ -229,7 +230,10 @@ public final class Analyzer {
                 : new Analyzer(
                         schema,
                         new Environment(
-                                environment.settings().with(changes), environment.database(), environment.now()),
+                                environment.settings().with(changes),
+                                environment.database(),
+                                environment.now(),
+                                environment.refresh()),
                         sources,
                         substitutions,
                         named,

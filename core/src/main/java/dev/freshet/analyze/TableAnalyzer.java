@@ -52,7 +52,7 @@ record TableAnalyzer(QueryContext context) {
                 return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
             }
             ViewDefinition view = (ViewDefinition) definition;
-            if (view.kind() == ViewDefinition.Kind.TRIGGERED) {
+            if (view.hasTarget()) {
                 return target(view, table.isFinal(), qualifiers);
             }
             plan = view.kind() == ViewDefinition.Kind.MANAGED

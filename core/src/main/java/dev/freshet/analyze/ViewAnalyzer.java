@@ -35,10 +35,14 @@ final class ViewAnalyzer {
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (int i = 0; i < view.queryColumns().size(); i++) {
             Column column = column(plan, view.queryColumns().get(i));
-            Type declared =
-                    view.columns().isEmpty() ? null : view.columns().get(i).type();
+            // Columns go to a target by name, and take its types there.
+            Type declared = view.columns().isEmpty() || view.hasTarget()
+                    ? null
+                    : view.columns().get(i).type();
             Expression value = declared == null ? column : Expressions.cast(column, declared);
-            outputs.put(new Column(view.columnNames().get(i), value.type()), value);
+            outputs.put(
+                    new Column((view.hasTarget() ? view.queryColumns() : view.columnNames()).get(i), value.type()),
+                    value);
         }
         return new Plan.Project(plan, outputs);
     }

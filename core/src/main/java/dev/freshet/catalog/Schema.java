@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +34,7 @@ public final class Schema {
 
     private final SortedSet<String> databases;
     private final SortedMap<QualifiedName, Definition> definitions = new TreeMap<>();
+    private final Map<Long, Definition> byId = new HashMap<>();
     private final List<Definition> detached;
     private final List<StreamDefinition> streams;
     private final Map<QualifiedName, List<ViewDefinition>> consumers = new ConcurrentHashMap<>();
@@ -40,6 +43,7 @@ public final class Schema {
     private Schema(Collection<String> databases, Collection<Definition> attached, Collection<Definition> detached) {
         this.databases = Collections.unmodifiableSortedSet(new TreeSet<>(databases));
         attached.forEach(definition -> definitions.put(definition.name(), definition));
+        definitions.values().forEach(definition -> byId.put(definition.id(), definition));
         this.detached = List.copyOf(detached);
         this.streams = definitions.values().stream()
                 .filter(StreamDefinition.class::isInstance)
@@ -113,6 +117,10 @@ public final class Schema {
         return Optional.ofNullable(definitions.get(name));
     }
 
+    public Optional<Definition> find(long id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
     public Optional<Definition> findDetached(QualifiedName name) {
         return detached.stream().filter(each -> each.name().equals(name)).findFirst();
     }
@@ -125,7 +133,7 @@ public final class Schema {
     /** The table that takes writes to this name: a triggered view passes them on to its target. */
     public TableDefinition writable(QualifiedName name) {
         Definition definition = get(name);
-        if (definition instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.TRIGGERED) {
+        if (definition instanceof ViewDefinition view && view.hasTarget()) {
             definition = get(view.target());
         }
         if (definition instanceof TableDefinition table) {
@@ -172,6 +180,20 @@ public final class Schema {
             }
         }
         return found;
+    }
+
+    /** The view, and all that its query reads, directly or not. */
+    public List<Definition> underQuery(ViewDefinition view) {
+        Map<Long, Definition> found = new LinkedHashMap<>(Map.of(view.id(), view));
+        if (view.hasTarget()) {
+            view.sources().stream()
+                    .flatMap(name -> find(name).stream())
+                    .flatMap(source -> under(source).stream())
+                    .forEach(each -> found.putIfAbsent(each.id(), each));
+        } else {
+            under(view).forEach(each -> found.putIfAbsent(each.id(), each));
+        }
+        return List.copyOf(found.values());
     }
 
     /** The views that an insert into this table fires, oldest first. */

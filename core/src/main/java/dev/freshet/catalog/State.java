@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +25,11 @@ public record State(
         Map<Long, Checkpoint> checkpoints,
         Map<Long, StreamOffset> offsets,
         Set<Long> stopped,
-        Map<Long, RefreshRecord> refreshes) {
-    public static final State EMPTY = new State(0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of(), Map.of());
+        Map<Long, RefreshRecord> refreshes,
+        Map<Long, Runs> runs,
+        Map<String, Workload> workloads) {
+    public static final State EMPTY =
+            new State(0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), Map.of(), Map.of());
 
     public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
@@ -39,6 +43,10 @@ public record State(
         return requireNonNull(offsets.get(streamId));
     }
 
+    public Runs runs(long viewId) {
+        return runs.getOrDefault(viewId, Runs.NONE);
+    }
+
     /** The ids of the streams that have an offset into this table, whatever its name is now. */
     public List<Long> streamsAt(long tableId) {
         return offsets.keySet().stream()
@@ -46,31 +54,73 @@ public record State(
                 .toList();
     }
 
+    /** The versions of this table from which the stages of refreshable views will go on. */
+    public Stream<TableVersion> seenByRuns(long tableId) {
+        return runs.keySet().stream()
+                .flatMap(id -> checkpoint(id).stream())
+                .flatMap(checkpoint -> Stream.ofNullable(checkpoint.sources().get(tableId)));
+    }
+
     public State withSequence(long other) {
-        return new State(other, schema, versions, checkpoints, offsets, stopped, refreshes);
+        return new State(other, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads);
     }
 
     public State withSchema(Schema other) {
-        return new State(sequence, other, versions, checkpoints, offsets, stopped, refreshes);
+        return new State(sequence, other, versions, checkpoints, offsets, stopped, refreshes, runs, workloads);
     }
 
     public State with(Definition definition) {
         return withSchema(schema.with(definition));
     }
 
-    public State withVersion(long tableId, TableVersion version) {
-        return new State(sequence, schema, put(versions, tableId, version), checkpoints, offsets, stopped, refreshes);
+    public State withVersion(long tableId, @Nullable TableVersion version) {
+        return new State(
+                sequence,
+                schema,
+                put(versions, tableId, version),
+                checkpoints,
+                offsets,
+                stopped,
+                refreshes,
+                runs,
+                workloads);
     }
 
-    public State withCheckpoint(long viewId, Checkpoint checkpoint) {
-        return new State(sequence, schema, versions, put(checkpoints, viewId, checkpoint), offsets, stopped, refreshes);
+    public State withCheckpoint(long viewId, @Nullable Checkpoint checkpoint) {
+        return new State(
+                sequence,
+                schema,
+                versions,
+                put(checkpoints, viewId, checkpoint),
+                offsets,
+                stopped,
+                refreshes,
+                runs,
+                workloads);
     }
 
-    public State withOffset(long streamId, StreamOffset offset) {
-        return new State(sequence, schema, versions, checkpoints, put(offsets, streamId, offset), stopped, refreshes);
+    /** For a view whose stages are gone. */
+    public State withoutCheckpoint(long viewId) {
+        return withCheckpoint(viewId, null).withVersion(viewId, null);
+    }
+
+    public State withOffset(long streamId, @Nullable StreamOffset offset) {
+        return new State(
+                sequence,
+                schema,
+                versions,
+                checkpoints,
+                put(offsets, streamId, offset),
+                stopped,
+                refreshes,
+                runs,
+                workloads);
     }
 
     public State withStopped(long id, boolean isStopped) {
+        if (stopped.contains(id) == isStopped) {
+            return this;
+        }
         Set<Long> changed = new HashSet<>(stopped);
         if (isStopped) {
             changed.add(id);
@@ -78,40 +128,89 @@ public record State(
             changed.remove(id);
         }
         return new State(
-                sequence, schema, versions, checkpoints, offsets, Collections.unmodifiableSet(changed), refreshes);
+                sequence,
+                schema,
+                versions,
+                checkpoints,
+                offsets,
+                Collections.unmodifiableSet(changed),
+                refreshes,
+                runs,
+                workloads);
     }
 
     public State withRefresh(RefreshRecord refresh) {
         long number =
                 refreshes.keySet().stream().mapToLong(Long::longValue).max().orElse(0) + 1;
-        return new State(sequence, schema, versions, checkpoints, offsets, stopped, put(refreshes, number, refresh));
+        return new State(
+                sequence,
+                schema,
+                versions,
+                checkpoints,
+                offsets,
+                stopped,
+                put(refreshes, number, refresh),
+                runs,
+                workloads);
     }
 
     public State withoutRefreshes(Set<Long> numbers) {
         Map<Long, RefreshRecord> rest = new HashMap<>(refreshes);
         rest.keySet().removeAll(numbers);
-        return new State(sequence, schema, versions, checkpoints, offsets, stopped, Collections.unmodifiableMap(rest));
+        return new State(
+                sequence,
+                schema,
+                versions,
+                checkpoints,
+                offsets,
+                stopped,
+                Collections.unmodifiableMap(rest),
+                runs,
+                workloads);
+    }
+
+    public State withRuns(long viewId, @Nullable Runs other) {
+        return new State(
+                sequence,
+                schema,
+                versions,
+                checkpoints,
+                offsets,
+                stopped,
+                refreshes,
+                put(runs, viewId, other),
+                workloads);
+    }
+
+    public State withWorkload(String name, @Nullable Workload workload) {
+        return new State(
+                sequence,
+                schema,
+                versions,
+                checkpoints,
+                offsets,
+                stopped,
+                refreshes,
+                runs,
+                put(workloads, name, workload));
     }
 
     public State without(Definition definition) {
         long id = definition.id();
-        return new State(
-                        sequence,
-                        schema.without(definition),
-                        put(versions, id, null),
-                        put(checkpoints, id, null),
-                        put(offsets, id, null),
-                        stopped,
-                        refreshes)
+        return withSchema(schema.without(definition))
+                .withoutCheckpoint(id)
+                .withOffset(id, null)
+                .withRuns(id, null)
                 .withStopped(id, false);
     }
 
-    private static <V> Map<Long, V> put(Map<Long, V> map, long id, @Nullable V value) {
-        Map<Long, V> changed = new HashMap<>(map);
+    /** Null removes the key. */
+    private static <K, V> Map<K, V> put(Map<K, V> map, K key, @Nullable V value) {
+        Map<K, V> changed = new HashMap<>(map);
         if (value == null) {
-            changed.remove(id);
+            changed.remove(key);
         } else {
-            changed.put(id, value);
+            changed.put(key, value);
         }
         return Collections.unmodifiableMap(changed);
     }

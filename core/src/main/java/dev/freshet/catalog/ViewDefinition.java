@@ -1,10 +1,14 @@
 package dev.freshet.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Query;
+import dev.freshet.sql.RefreshClause;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
 import java.util.List;
@@ -35,14 +39,17 @@ public record ViewDefinition(
         List<Expr> clusterBy,
         @Nullable QualifiedName to,
         TableLayout layout,
-        @Nullable String comment)
+        @Nullable String comment,
+        @Nullable RefreshClause refresh,
+        List<Expr> expectations)
         implements Definition {
     public static final String INNER_PREFIX = ".inner_id.";
 
     public enum Kind {
         PLAIN,
         MANAGED,
-        TRIGGERED
+        TRIGGERED,
+        REFRESHABLE
     }
 
     /** A query with what gives it its meaning: the database of its bare names, and the settings that matter. */
@@ -69,10 +76,14 @@ public record ViewDefinition(
                     List.of(),
                     null,
                     TableLayout.NONE,
-                    plain.comment());
+                    plain.comment(),
+                    null,
+                    List.of());
         }
         Statement.CreateMaterializedView view = (Statement.CreateMaterializedView) create;
-        Kind kind = view.target() == null && view.layout().engine() == null ? Kind.MANAGED : Kind.TRIGGERED;
+        Kind kind = view.refresh() != null
+                ? Kind.REFRESHABLE
+                : view.target() == null && view.layout().engine() == null ? Kind.MANAGED : Kind.TRIGGERED;
         return new ViewDefinition(
                 id,
                 QualifiedName.of(view.name(), database),
@@ -85,7 +96,9 @@ public record ViewDefinition(
                 view.clusterBy(),
                 view.target() == null ? null : QualifiedName.of(view.target(), database),
                 view.layout(),
-                view.comment());
+                view.comment(),
+                view.refresh() == null ? null : view.refresh().in(database),
+                view.expectations());
     }
 
     /** The view's columns as declared, or else as the query names them. */
@@ -95,18 +108,56 @@ public record ViewDefinition(
                 : columns.stream().map(ColumnDeclaration::name).toList();
     }
 
-    /** A managed view's settings. */
+    /** Those of a managed view, or of a REFRESH clause. */
     public Settings settings() {
-        return ObjectSettings.VIEW.of(layout.settings());
+        return refresh == null
+                ? ObjectSettings.VIEW.of(layout.settings())
+                : ScheduleSettings.REFRESH.of(refresh.settings());
     }
 
-    /** The table that a triggered view writes to. */
+    public boolean hasTarget() {
+        return kind == Kind.TRIGGERED || kind == Kind.REFRESHABLE;
+    }
+
+    public boolean refreshesItself() {
+        return kind == Kind.MANAGED || kind == Kind.REFRESHABLE;
+    }
+
+    public RefreshClause refreshClause() {
+        return requireNonNull(refresh);
+    }
+
+    public List<QualifiedName> dependencies() {
+        return refreshClause().dependsOn().stream()
+                .map(each -> QualifiedName.of(each, name.database()))
+                .toList();
+    }
+
+    public ViewDefinition withRefresh(RefreshClause other) {
+        return new ViewDefinition(
+                id,
+                name,
+                kind,
+                query,
+                columns,
+                queryColumns,
+                sources,
+                knownColumns,
+                clusterBy,
+                to,
+                layout,
+                comment,
+                other,
+                expectations);
+    }
+
+    /** The table that a triggered or a refreshable view writes to. */
     public QualifiedName target() {
         return to != null ? to : new QualifiedName(name.database(), INNER_PREFIX + id);
     }
 
     public boolean hasInnerTable() {
-        return kind == Kind.TRIGGERED && to == null;
+        return hasTarget() && to == null;
     }
 
     public List<Trigger> triggers() {
@@ -115,7 +166,7 @@ public record ViewDefinition(
 
     /** The tables and views from which a read of this view gets its rows. */
     public Set<QualifiedName> reads() {
-        return kind == Kind.TRIGGERED ? Set.of(target()) : sources;
+        return hasTarget() ? Set.of(target()) : sources;
     }
 
     /** The DuckDB table of one stage, counted from 0. */
@@ -137,7 +188,9 @@ public record ViewDefinition(
                 clusterBy,
                 to,
                 layout,
-                comment);
+                comment,
+                refresh,
+                expectations);
     }
 
     /** This view, with the columns that its tables have now as all that it will see of them. */
@@ -155,7 +208,20 @@ public record ViewDefinition(
 
     public ViewDefinition knowing(Map<Long, List<String>> known) {
         return new ViewDefinition(
-                id, name, kind, query, columns, queryColumns, sources, known, clusterBy, to, layout, comment);
+                id,
+                name,
+                kind,
+                query,
+                columns,
+                queryColumns,
+                sources,
+                known,
+                clusterBy,
+                to,
+                layout,
+                comment,
+                refresh,
+                expectations);
     }
 
     /**
@@ -181,7 +247,9 @@ public record ViewDefinition(
                 key,
                 to,
                 new TableLayout(null, null, null, null, List.of(), settings),
-                otherComment);
+                otherComment,
+                refresh,
+                expectations);
     }
 
     @Override
@@ -201,6 +269,9 @@ public record ViewDefinition(
                         clusterBy,
                         layout,
                         false,
+                        refresh,
+                        false,
+                        expectations,
                         query.syntax(),
                         comment);
     }
@@ -208,6 +279,19 @@ public record ViewDefinition(
     @Override
     public ViewDefinition renamed(QualifiedName other) {
         return new ViewDefinition(
-                id, other, kind, query, columns, queryColumns, sources, knownColumns, clusterBy, to, layout, comment);
+                id,
+                other,
+                kind,
+                query,
+                columns,
+                queryColumns,
+                sources,
+                knownColumns,
+                clusterBy,
+                to,
+                layout,
+                comment,
+                refresh,
+                expectations);
     }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Cancellation {
     private volatile boolean cancelled;
     private volatile Duration limit = Duration.ZERO;
+    private volatile String limitName = "";
     private final long startedAt = System.nanoTime();
 
     private volatile @Nullable DoubleConsumer progress;
@@ -30,9 +31,13 @@ public final class Cancellation {
         cancelled = true;
     }
 
-    /** Counts from the start of the work. Zero is no limit. */
-    public void limitTo(Duration time) {
-        limit = time;
+    /** Counts from the start of the work, and the shortest limit holds. Zero is none. */
+    public synchronized void limitTo(Settings settings, Setting<Duration> setting) {
+        Duration time = settings.get(setting);
+        if (!time.isZero() && (limit.isZero() || time.compareTo(limit) < 0)) {
+            limitName = setting.name();
+            limit = time;
+        }
     }
 
     public boolean isDue() {
@@ -47,7 +52,7 @@ public final class Cancellation {
                     ? new QueryException(QUERY_WAS_CANCELLED, "The query was cancelled")
                     : new QueryException(
                             TIMEOUT_EXCEEDED,
-                            "The query took longer than max_execution_time, " + limit.toMillis() / 1000.0 + " seconds");
+                            "The query took longer than " + limitName + ", " + limit.toMillis() / 1000.0 + " seconds");
         }
     }
 }

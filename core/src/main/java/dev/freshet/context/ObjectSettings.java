@@ -1,6 +1,7 @@
 package dev.freshet.context;
 
 import java.time.Duration;
+import java.util.stream.Stream;
 
 /** The settings of a table, of a managed view and of the whole database. */
 public final class ObjectSettings {
@@ -30,7 +31,13 @@ public final class ObjectSettings {
             Setting.seconds("target_lag", 5, "Seconds by which a managed view's storage may trail its tables."));
 
     static {
-        VIEW.add(CHANGE_RETENTION);
+        Stream.of(
+                        CHANGE_RETENTION,
+                        ScheduleSettings.WORKLOAD_NAME,
+                        ScheduleSettings.WATERMARK_COLUMN,
+                        ScheduleSettings.MAX_STALENESS,
+                        ScheduleSettings.MAX_STALL)
+                .forEach(setting -> VIEW.add(setting));
     }
 
     public static final SettingGroup DATABASE = new SettingGroup("database");

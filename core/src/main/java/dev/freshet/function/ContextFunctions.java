@@ -1,8 +1,12 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -54,6 +58,22 @@ final class ContextFunctions {
                 .takes(0)
                 .changes(Stability.STATEMENT)
                 .is(call -> Term.constant(Types.DATE, today(call).minusDays(1)));
+        table.scalar("refreshId")
+                .takes(0)
+                .changes(Stability.STATEMENT)
+                .is(call -> Term.constant(
+                        Types.UINT64, BigInteger.valueOf(refresh(call).id())));
+        table.scalar("refreshTime")
+                .takes(0)
+                .changes(Stability.STATEMENT)
+                .is(call -> Term.constant(
+                        Types.DATE_TIME,
+                        Instant.ofEpochSecond(refresh(call).time().getEpochSecond())));
+        table.scalar("previousRowCount")
+                .takes(0)
+                .changes(Stability.STATEMENT)
+                .is(call -> Term.constant(
+                        Types.UINT64, BigInteger.valueOf(refresh(call).previousRows())));
         table.scalar("currentDatabase")
                 .anyCase("database")
                 .takes(0)
@@ -73,6 +93,15 @@ final class ContextFunctions {
                 .seesNulls()
                 .changes(Stability.VOLATILE)
                 .is(call -> Term.cast(Types.UINT32, "floor(random() * 4294967296)"));
+    }
+
+    private static Environment.Refresh refresh(Invocation call) {
+        Environment.Refresh refresh = call.environment().refresh();
+        if (refresh == null) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, call.name() + "() has a value only in a materialized view with REFRESH");
+        }
+        return refresh;
     }
 
     private static LocalDate today(Invocation call) {

@@ -3,9 +3,20 @@ package dev.freshet.function;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** What a function may know of the statement that calls it. */
-public record Environment(Settings settings, String database, Instant now) {
+public record Environment(
+        Settings settings,
+        String database,
+        Instant now,
+        @Nullable Refresh refresh) {
+    /** The run of a refreshable view that the statement is a part of. */
+    public record Refresh(long id, Instant time, long previousRows) {}
+
+    public Environment(Settings settings, String database, Instant now) {
+        this(settings, database, now, null);
+    }
     /** For plans that the system builds, which use neither the clock nor settings. */
     public static final Environment INTERNAL = new Environment(QuerySettings.DEFAULTS, "default", Instant.EPOCH);
 }

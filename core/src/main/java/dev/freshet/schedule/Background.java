@@ -4,36 +4,51 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.storage.Store;
+import dev.freshet.view.Analyzers;
 import dev.freshet.view.ViewCompiler;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** The database's own threads: one clock that only looks, and a few workers. */
 public final class Background implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Background.class.getName());
     private static final long TICK_MILLIS = 50;
     private static final long JANITOR_MILLIS = 1000;
-    private static final int REFRESH_THREADS = 2;
+
     private static final long STACK_BYTES = 16L << 20;
 
     private final Store store;
     private final Cancellation closing = new Cancellation();
-    // The watchdog, the two schedulers and the janitor each get a thread, as any of them may be held up.
+    // Each task gets a thread, as any of them may be held up.
     private final ScheduledExecutorService timers =
-            Executors.newScheduledThreadPool(4, task -> thread(task, "freshet-timer"));
-    private final ExecutorService workers =
-            Executors.newFixedThreadPool(REFRESH_THREADS, task -> thread(task, "freshet-refresh"));
+            Executors.newScheduledThreadPool(6, task -> thread(task, "freshet-timer"));
+    private final ExecutorService workers = Executors.newCachedThreadPool(task -> thread(task, "freshet-refresh"));
     private final RefreshScheduler refreshes;
-    private final List<ScheduledFuture<?>> tasks;
+    private final ViewScheduler schedules;
+    private final Monitor monitor;
+    private final List<ScheduledFuture<?>> tasks = new ArrayList<>();
 
-    public Background(Store store, ViewCompiler compiler, Settings defaults) {
+    public Background(Store store, ViewCompiler compiler, Settings defaults, Supplier<Analyzers> analyzers) {
         this.store = store;
-        refreshes = new RefreshScheduler(store, compiler, defaults.get(QuerySettings.VIEW_REFRESH_MODE), workers);
-        tasks = List.of(
+        Workloads workloads = new Workloads(workers);
+        refreshes = new RefreshScheduler(store, compiler, defaults.get(QuerySettings.VIEW_REFRESH_MODE), workloads);
+        schedules = new ViewScheduler(store, workloads, new Attempts(store, compiler, defaults, analyzers, closing));
+        monitor = new Monitor(store, compiler, refreshes, schedules);
+    }
+
+    /** To be called once the analyzers can be had. */
+    public void start() {
+        Collections.addAll(
+                tasks,
+                every(TICK_MILLIS, schedules::tick),
+                every(JANITOR_MILLIS, monitor::look),
                 every(TICK_MILLIS, store::watchStatements),
                 every(TICK_MILLIS, refreshes::tick),
                 every(JANITOR_MILLIS, new Janitor(store, closing)::round),
@@ -42,6 +57,20 @@ public final class Background implements AutoCloseable {
 
     public RefreshScheduler refreshes() {
         return refreshes;
+    }
+
+    public ViewScheduler schedules() {
+        return schedules;
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    /** Cancels the refresh of a view of any kind, if one is running. */
+    public void interrupt(long viewId) {
+        refreshes.interrupt(viewId);
+        schedules.interrupt(viewId);
     }
 
     private static Thread thread(Runnable task, String name) {
@@ -79,6 +108,7 @@ public final class Background implements AutoCloseable {
         try {
             do {
                 refreshes.interruptAll();
+                schedules.interruptAll();
                 store.watchStatements();
             } while (!timers.awaitTermination(TICK_MILLIS, TimeUnit.MILLISECONDS)
                     || !workers.awaitTermination(TICK_MILLIS, TimeUnit.MILLISECONDS));

@@ -3,12 +3,15 @@ package dev.freshet.schedule;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
+import dev.freshet.context.ScheduleSettings;
+import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
@@ -16,12 +19,12 @@ import dev.freshet.view.CompiledView;
 import dev.freshet.view.Lag;
 import dev.freshet.view.Refresher;
 import dev.freshet.view.ViewCompiler;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +35,7 @@ public final class RefreshScheduler {
     private static final long LONGEST_BACK_OFF_MILLIS = 60_000;
 
     /** What system.materialized_views shows beyond the stored state. */
-    public record Status(boolean running, long lagMillis, String lastError) {}
+    public record Status(boolean running, long lagMillis, String lastError, int failuresInARow, long lastMillis) {}
 
     /** Guarded by the scheduler. Times are from the store's clock. */
     private static final class Tracker {
@@ -44,6 +47,7 @@ public final class RefreshScheduler {
         long retryAt;
         long backOff = FIRST_BACK_OFF_MILLIS;
         String lastError = "";
+        int failuresInARow;
 
         @Nullable
         Cancellation running;
@@ -52,12 +56,12 @@ public final class RefreshScheduler {
     private final Store store;
     private final ViewCompiler compiler;
     private final QuerySettings.RefreshMode mode;
-    private final Executor workers;
+    private final Workloads workers;
     private final Map<Long, Tracker> trackers = new HashMap<>();
     private Schema schema = Schema.EMPTY;
     private List<ViewDefinition> views = List.of();
 
-    RefreshScheduler(Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, Executor workers) {
+    RefreshScheduler(Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, Workloads workers) {
         this.store = store;
         this.compiler = compiler;
         this.mode = mode;
@@ -71,7 +75,7 @@ public final class RefreshScheduler {
             views = schema.views(ViewDefinition.Kind.MANAGED);
             Set<Long> ids = views.stream().map(ViewDefinition::id).collect(Collectors.toSet());
             trackers.keySet().retainAll(ids);
-            compiler.retain(ids);
+            compiler.retain(schema.definitions().stream().map(Definition::id).collect(Collectors.toSet()));
         }
         long now = store.clock().millis();
         for (ViewDefinition view : views) {
@@ -85,9 +89,14 @@ public final class RefreshScheduler {
                     && !store.isBusy(view.id())
                     && isDue(view, tracker, now)
                     && !waitsForViewBelow(view, state)) {
+                Settings limits = Workloads.of(state, view.settings());
                 Cancellation cancellation = new Cancellation();
-                tracker.running = cancellation;
-                workers.execute(() -> refresh(view, tracker, cancellation));
+                cancellation.limitTo(limits, ScheduleSettings.TIMEOUT);
+                if (limits.get(ScheduleSettings.OFF_PEAK).contain(Instant.ofEpochMilli(now))
+                        && workers.start(
+                                state, view.settings(), () -> refresh(view, tracker, cancellation), () -> {})) {
+                    tracker.running = cancellation;
+                }
             }
         }
     }
@@ -115,6 +124,7 @@ public final class RefreshScheduler {
             tracker.checkpoint = checkpoint;
             tracker.laggingSince = 0;
             tracker.lastError = "";
+            tracker.failuresInARow = 0;
             tracker.retryAt = 0;
             tracker.backOff = FIRST_BACK_OFF_MILLIS;
         }
@@ -157,8 +167,9 @@ public final class RefreshScheduler {
             if (!(failure instanceof QueryException)) {
                 LOG.log(System.Logger.Level.ERROR, "The refresh of " + view.name() + " broke", failure);
             }
-            boolean stopped = cancellation.isDue()
-                    || (failure instanceof QueryException coded && coded.code() == QUERY_WAS_CANCELLED);
+            boolean stopped = failure instanceof QueryException coded
+                    ? coded.code() == QUERY_WAS_CANCELLED
+                    : cancellation.isDue();
             error = stopped ? "" : String.valueOf(failure.getMessage());
         } finally {
             finished(tracker, start, error);
@@ -169,6 +180,7 @@ public final class RefreshScheduler {
         long now = store.clock().millis();
         tracker.running = null;
         tracker.lastError = error;
+        tracker.failuresInARow = error.isEmpty() ? 0 : tracker.failuresInARow + 1;
         if (error.isEmpty()) {
             tracker.lastDuration = now - start;
         } else {
@@ -195,6 +207,8 @@ public final class RefreshScheduler {
         return new Status(
                 tracker.running != null,
                 tracker.laggingSince == 0 ? 0 : Math.max(0, now - tracker.laggingSince),
-                tracker.lastError);
+                tracker.lastError,
+                tracker.failuresInARow,
+                tracker.lastDuration);
     }
 }

@@ -120,6 +120,7 @@ final class AlterParser {
             case "REMOVE TTL" -> new Alteration.ModifyTtl(List.of());
             case "MODIFY SETTING" -> new Alteration.ModifySettings(SettingsParser.assignments(in), List.of());
             case "RESET SETTING" -> new Alteration.ModifySettings(Map.of(), listWithinCommand(Tokens::name, in));
+            case "MODIFY REFRESH" -> new Alteration.ModifyRefresh(RefreshParser.clause(in));
             case "MODIFY QUERY" -> new Alteration.ModifyQuery(QueryParser.query(in));
             case "DROP PARTITION", "DETACH PARTITION", "ATTACH PARTITION", "REPLACE PARTITION", "MOVE PARTITION" ->
                 onPartition(PartitionAction.valueOf(verb.key()), in);

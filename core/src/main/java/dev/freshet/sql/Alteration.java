@@ -38,6 +38,8 @@ public sealed interface Alteration {
 
     record ModifyQuery(Query query) implements Alteration {}
 
+    record ModifyRefresh(RefreshClause clause) implements Alteration {}
+
     /** The other table is the source of REPLACE and ATTACH .. FROM, and the destination of MOVE. */
     record OnPartition(
             PartitionAction action,

@@ -23,6 +23,12 @@ final class CreateParser {
         if (in.accept("TABLE")) {
             return table(onExists(replace, in), in);
         }
+        if (in.accept("WORKLOAD")) {
+            OnExists onExists = onExists(replace, in);
+            String name = in.name();
+            in.refuseAny("CREATE WORKLOAD ..", Set.of("IN", "ON"));
+            return new Statement.CreateWorkload(name, onExists, SettingsParser.clause(in));
+        }
         if (in.accept("STREAM")) {
             return StreamParser.create(onExists(replace, in), in);
         }
@@ -101,10 +107,7 @@ final class CreateParser {
 
     private static Statement materializedView(OnExists onExists, Tokens in) {
         Name name = name(in);
-        if (in.accept("REFRESH")) {
-            in.refuseAny("REFRESH", Set.of("EVERY", "AFTER", "DEPENDS"));
-            throw in.expected("EVERY, AFTER or DEPENDS ON");
-        }
+        RefreshClause refresh = in.accept("REFRESH") ? RefreshParser.clause(in) : null;
         Name target = in.accept("TO") ? in.tableName() : null;
         Elements elements = viewElements(in);
         List<Expr> clusterBy = in.accept("CLUSTER", "BY") ? LayoutParser.key(in) : List.of();
@@ -113,13 +116,39 @@ final class CreateParser {
         }
         TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
         boolean populate = in.accept("POPULATE");
+        boolean empty = refresh != null && in.accept("EMPTY");
+        List<Expr> expectations = List.of();
+        if (refresh != null) {
+            expectations = expectations(expectations, in);
+            empty |= in.accept("EMPTY");
+            RefreshParser.security(in);
+            expectations = expectations(expectations, in);
+        }
         in.refuse("EMPTY");
         refuseSecurity(in);
         String comment = comment(null, in);
+        if (refresh != null) {
+            expectations = expectations(expectations, in);
+        }
         in.expect("AS");
         Query query = QueryParser.query(in);
         return new Statement.CreateMaterializedView(
-                name, onExists, target, elements.columns(), clusterBy, layout, populate, query, comment(comment, in));
+                name,
+                onExists,
+                target,
+                elements.columns(),
+                clusterBy,
+                layout,
+                populate,
+                refresh,
+                empty,
+                expectations,
+                query,
+                comment(comment, in));
+    }
+
+    private static List<Expr> expectations(List<Expr> earlier, Tokens in) {
+        return earlier.isEmpty() && in.accept("EXPECT") ? in.parenthesized(ExpressionParser::expression) : earlier;
     }
 
     private static Elements viewElements(Tokens in) {

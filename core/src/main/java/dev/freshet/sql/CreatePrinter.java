@@ -42,6 +42,9 @@ final class CreatePrinter {
 
     void materializedView(Statement.CreateMaterializedView view) {
         head("MATERIALIZED VIEW", view.onExists(), view.name());
+        if (view.refresh() != null) {
+            refresh(view.refresh());
+        }
         if (view.target() != null) {
             out.add(" TO ").name(view.target());
         }
@@ -56,7 +59,34 @@ final class CreatePrinter {
         if (view.populate()) {
             out.line().add("POPULATE");
         }
+        out.addIf(view.empty(), " EMPTY");
+        if (!view.expectations().isEmpty()) {
+            out.line()
+                    .add("EXPECT (")
+                    .join(view.expectations(), ", ", expressions::print)
+                    .add(")");
+        }
+        if (view.refresh() != null) {
+            out.line().add("DEFINER = default SQL SECURITY DEFINER");
+        }
         tail(view.comment(), view.query());
+    }
+
+    private void refresh(RefreshClause clause) {
+        out.line()
+                .add("REFRESH")
+                .addIf(!clause.period().isZero(), (clause.every() ? " EVERY " : " AFTER ") + clause.period());
+        out.addIf(!clause.offset().isZero(), " OFFSET " + clause.offset())
+                .addIf(!clause.spread().isZero(), " RANDOMIZE FOR " + clause.spread());
+        out.addIf(!clause.dependsOn().isEmpty(), " DEPENDS ON ").join(clause.dependsOn(), ", ", out::name);
+        if (clause.lookback() != null) {
+            out.add(" LOOKBACK " + clause.lookback().span() + " ON ")
+                    .name(clause.lookback().column());
+        }
+        queries.settings(clause.settings());
+        out.addIf(
+                clause.mode() != RefreshClause.Mode.REPLACE,
+                " " + clause.mode().name().replace('_', ' '));
     }
 
     void stream(Statement.CreateStream stream) {

@@ -54,7 +54,7 @@ public sealed interface Statement {
             Query query,
             @Nullable String comment) implements Statement {}
 
-    /** Managed when it has neither a target nor an engine: its SETTINGS are then the layout's only content. */
+    /** Managed when it has no schedule, target or engine: its SETTINGS are then the layout's only content. */
     record CreateMaterializedView(
             Name name,
             OnExists onExists,
@@ -63,6 +63,9 @@ public sealed interface Statement {
             List<Expr> clusterBy,
             TableLayout layout,
             boolean populate,
+            @Nullable RefreshClause refresh,
+            boolean empty,
+            List<Expr> expectations,
             Query query,
             @Nullable String comment)
             implements Statement {}
@@ -124,13 +127,28 @@ public sealed interface Statement {
 
     record Refresh(Name view, boolean full) implements Statement {}
 
-    /** SYSTEM START or STOP, of VIEW v or MERGES t; without a name, of all. */
-    record Switch(Background work, @Nullable Name name, boolean start) implements Statement {}
+    /** SYSTEM START or STOP MERGES; without a name, of all tables. */
+    record SwitchMerges(@Nullable Name table, boolean start) implements Statement {}
 
-    enum Background {
-        VIEWS,
-        MERGES
+    /** SYSTEM START VIEW v and its kin; without a name, for all views. */
+    record SteerView(Steering steering, @Nullable Name view) implements Statement {}
+
+    enum Steering {
+        START,
+        STOP,
+        PAUSE,
+        CANCEL,
+        REFRESH,
+        CASCADE,
+        WAIT
     }
+
+    /** SYSTEM TEST VIEW. Without a time, it is UNSET FAKE TIME. */
+    record FakeTime(Name view, @Nullable String time) implements Statement {}
+
+    record CreateWorkload(String name, OnExists onExists, Map<String, String> settings) implements Statement {}
+
+    record DropWorkload(String name, boolean ifExists) implements Statement {}
 
     record CheckView(Name view) implements Statement {}
 

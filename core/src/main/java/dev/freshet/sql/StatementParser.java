@@ -1,6 +1,5 @@
 package dev.freshet.sql;
 
-import dev.freshet.sql.Statement.Background;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -71,7 +70,7 @@ final class StatementParser {
             case "ATTACH" -> tokens -> new Statement.Attach(attached("ATTACH", tokens), true);
             case "DETACH" -> tokens -> new Statement.Attach(attached("DETACH", tokens), false);
             case "REFRESH" -> StatementParser::refresh;
-            case "SYSTEM" -> StatementParser::system;
+            case "SYSTEM" -> SystemParser::system;
             case "USE" -> StatementParser::use;
             default -> throw in.expected("a statement such as SELECT, INSERT or CREATE");
         };
@@ -90,6 +89,10 @@ final class StatementParser {
     }
 
     private static Statement drop(Tokens in) {
+        if (in.accept("WORKLOAD")) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            return new Statement.DropWorkload(in.name(), ifExists);
+        }
         in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
         if (in.accept("STREAM")) {
             boolean ifExists = in.accept("IF", "EXISTS");
@@ -186,30 +189,6 @@ final class StatementParser {
     private static Statement refresh(Tokens in) {
         in.expect("MATERIALIZED", "VIEW");
         return new Statement.Refresh(in.tableName(), in.accept("FULL"));
-    }
-
-    private static Statement system(Tokens in) {
-        if (!in.at(Token.Kind.WORD)) {
-            throw in.expected("START or STOP");
-        }
-        Token verb = in.take();
-        boolean start = verb.is("START");
-        if (start || verb.is("STOP")) {
-            if (in.accept("VIEW")) {
-                return new Statement.Switch(Background.VIEWS, in.tableName(), start);
-            }
-            if (in.accept("VIEWS")) {
-                return new Statement.Switch(Background.VIEWS, null, start);
-            }
-            if (in.accept("MERGES")) {
-                in.refuse("ON", "CLUSTER");
-                in.refuse("ON", "VOLUME");
-                boolean named = in.peek().isName() && !in.at("SETTINGS") && !in.at("FORMAT");
-                return new Statement.Switch(Background.MERGES, named ? localName(in) : null, start);
-            }
-        }
-        throw in.unsupported(("SYSTEM " + verb.key()
-                + (in.at(Token.Kind.WORD) ? " " + in.peek().key() : "")));
     }
 
     private static Statement use(Tokens in) {

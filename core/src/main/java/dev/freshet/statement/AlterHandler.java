@@ -1,6 +1,10 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.Alteration;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Statement;
@@ -14,8 +18,28 @@ final class AlterHandler {
 
     static void run(Execution execution, Statement.Alter alter) {
         List<Alteration> commands = alter.commands();
-        if (commands.size() == 1 && commands.get(0) instanceof Alteration.ModifyQuery modify) {
-            TriggeredViewHandler.modifyQuery(execution, alter.table(), modify.query());
+        boolean isRefreshable =
+                execution.get(execution.instance().store().state().schema(), alter.table())
+                                instanceof ViewDefinition view
+                        && view.kind() == ViewDefinition.Kind.REFRESHABLE;
+        if (commands.stream()
+                .anyMatch(command -> command instanceof Alteration.ModifyRefresh
+                        || command instanceof Alteration.ModifyQuery
+                        || (isRefreshable && command instanceof Alteration.ModifySettings))) {
+            if (commands.size() == 1 && commands.get(0) instanceof Alteration.ModifyRefresh modify) {
+                RefreshableViewHandler.modifyRefresh(execution, alter.table(), modify.clause());
+            } else if (commands.size() == 1 && commands.get(0) instanceof Alteration.ModifyQuery modify) {
+                if (isRefreshable) {
+                    RefreshableViewHandler.modifyQuery(execution, alter.table(), modify.query());
+                } else {
+                    TriggeredViewHandler.modifyQuery(execution, alter.table(), modify.query());
+                }
+            } else {
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        alter.table().position(),
+                        "MODIFY QUERY and MODIFY REFRESH each take an ALTER of their own, and a refresh's settings change with MODIFY REFRESH");
+            }
             return;
         }
         List<Name> names = Stream.concat(

@@ -38,6 +38,7 @@ final class AlterViewHandler {
                     alter.comment() == null ? old.comment() : alter.comment());
             write.change(state -> state.with(view));
             execution.instance().views().compile(view, write);
+            WorkloadHandler.checkViewSettings(write, view);
             write.commit();
         }
     }

@@ -32,6 +32,10 @@ final class CreateViewHandler {
     }
 
     static void materialized(Execution execution, Statement.CreateMaterializedView create) {
+        if (create.refresh() != null) {
+            RefreshableViewHandler.create(execution, create);
+            return;
+        }
         TableLayout layout = create.layout();
         if (create.target() != null || layout.engine() != null) {
             TriggeredViewHandler.create(execution, create);
@@ -86,6 +90,7 @@ final class CreateViewHandler {
                     ViewDefinition view = (ViewDefinition) write.schema().get(qualified);
                     if (view.kind() == ViewDefinition.Kind.MANAGED) {
                         execution.instance().views().compile(view, write);
+                        WorkloadHandler.checkViewSettings(write, view);
                     } else {
                         execution.describer(write).withSampleParameters().check(view);
                     }

@@ -50,7 +50,7 @@ final class DropHandler {
     /** Locks objects that are about to go, without waiting for a background refresh of them to finish. */
     static Write lock(Execution execution, Function<Schema, Collection<? extends Definition>> objects) {
         objects.apply(execution.instance().store().state().schema())
-                .forEach(each -> execution.instance().background().refreshes().interrupt(each.id()));
+                .forEach(each -> execution.instance().background().interrupt(each.id()));
         return execution.write(schema -> withInnerTables(schema, objects.apply(schema)));
     }
 

@@ -56,16 +56,16 @@ public record Execution(
     }
 
     Execution with(Map<String, String> changedSettings) {
-        return new Execution(
-                instance,
-                session,
-                new Environment(settings().with(changedSettings), environment.database(), environment.now()),
-                cancellation,
-                sink,
-                data,
-                inputs,
-                warnings,
-                fallback);
+        return in(new Environment(
+                settings().with(changedSettings), environment.database(), environment.now(), environment.refresh()));
+    }
+
+    Execution with(Environment.Refresh refresh) {
+        return in(new Environment(settings(), environment.database(), environment.now(), refresh));
+    }
+
+    private Execution in(Environment other) {
+        return new Execution(instance, session, other, cancellation, sink, data, inputs, warnings, fallback);
     }
 
     QualifiedName qualify(Name name) {

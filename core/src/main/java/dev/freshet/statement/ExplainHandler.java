@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.plan.Plan;
@@ -10,6 +11,7 @@ import dev.freshet.system.SystemTables;
 import dev.freshet.view.CompiledView;
 import dev.freshet.view.RefreshChoice;
 import dev.freshet.view.Refresher;
+import dev.freshet.view.RunChoice;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,9 +29,15 @@ final class ExplainHandler {
 
     static void refresh(Execution execution, Statement.ExplainRefresh explain) {
         try (Snapshot snapshot = execution.read()) {
-            ViewDefinition definition = Refresher.managedView(
-                    snapshot.schema(),
-                    execution.get(snapshot.schema(), explain.view()).name());
+            Definition named = execution.get(snapshot.schema(), explain.view());
+            if (named instanceof ViewDefinition scheduled && scheduled.kind() == ViewDefinition.Kind.REFRESHABLE) {
+                emit(
+                        execution,
+                        snapshot,
+                        RunChoice.explain(snapshot, execution.instance().views(), scheduled, execution.settings()));
+                return;
+            }
+            ViewDefinition definition = Refresher.managedView(snapshot.schema(), named.name());
             CompiledView view = execution.instance().views().compile(definition, snapshot);
             RefreshChoice choice = RefreshChoice.of(
                     view, snapshot.state(), execution.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);

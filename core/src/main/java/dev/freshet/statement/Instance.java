@@ -7,6 +7,7 @@ import dev.freshet.format.FileAccess;
 import dev.freshet.schedule.Background;
 import dev.freshet.storage.DeduplicationLog;
 import dev.freshet.storage.Store;
+import dev.freshet.view.Analyzers;
 import dev.freshet.view.RefreshLog;
 import dev.freshet.view.ResidentViews;
 import dev.freshet.view.ViewCompiler;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** The parts of an open database that statements use. */
@@ -43,8 +45,18 @@ public record Instance(
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         ViewCompiler views = new ViewCompiler();
-        return new Instance(
-                store, views, new ResidentViews(store), new Background(store, views, defaults), files, defaults);
+        // Scheduled runs use the instance that their scheduler is a part of.
+        CompletableFuture<Analyzers> analyzers = new CompletableFuture<>();
+        Instance instance = new Instance(
+                store,
+                views,
+                new ResidentViews(store),
+                new Background(store, views, defaults, analyzers::join),
+                files,
+                defaults);
+        analyzers.complete(new BackgroundAnalyzers(instance));
+        instance.background.start();
+        return instance;
     }
 
     @Override

@@ -67,10 +67,7 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
 
     private SystemTables tables(Function<Definition, List<Field>> columnsOf) {
         return new SystemTables(
-                snapshot,
-                execution.instance().views(),
-                execution.instance().background().refreshes(),
-                columnsOf);
+                snapshot, execution.instance().views(), execution.instance().background(), columnsOf);
     }
 
     @Override

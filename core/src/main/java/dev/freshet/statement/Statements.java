@@ -59,7 +59,11 @@ public final class Statements {
                     writes(Statement.Rename.class, RenameHandler::rename),
                     writes(Statement.Attach.class, RenameHandler::attach),
                     writes(Statement.Refresh.class, UpkeepHandler::refresh),
-                    writes(Statement.Switch.class, UpkeepHandler::startOrStop))
+                    writes(Statement.SwitchMerges.class, SystemHandler::merges),
+                    writes(Statement.SteerView.class, SystemHandler::views),
+                    writes(Statement.FakeTime.class, SystemHandler::fakeTime),
+                    writes(Statement.CreateWorkload.class, WorkloadHandler::create),
+                    writes(Statement.DropWorkload.class, WorkloadHandler::drop))
             .collect(Collectors.toMap(Handler::type, handler -> handler));
 
     private Statements() {}

@@ -3,19 +3,16 @@ package dev.freshet.statement;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.StreamAnalyzer;
-import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.Name;
@@ -23,7 +20,6 @@ import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
 import dev.freshet.storage.Write;
-import dev.freshet.type.Quoting;
 import dev.freshet.view.DesignChecks;
 import dev.freshet.view.InsertCascade;
 import dev.freshet.view.Warnings;
@@ -63,36 +59,11 @@ final class TriggeredViewHandler {
                 write -> {
                     Analyzer analyzer = execution.describer(write);
                     Plan plan = analyzer.query(create.query());
-                    ViewDefinition view = ViewDefinition.of(
-                                    write.newId(),
-                                    create,
-                                    execution.environment().database(),
-                                    CreateViewHandler.semanticSettings(execution),
-                                    CreateViewHandler.columnNames(plan, create.query()),
-                                    analyzer.named())
-                            .boundTo(write.schema());
-                    if (view.hasInnerTable()) {
-                        TableDefinition inner = CreateTableHandler.build(
-                                execution,
-                                write,
-                                new Statement.CreateTable(
-                                        view.target().syntax(),
-                                        Statement.OnExists.FAIL,
-                                        create.columns().isEmpty()
-                                                ? CreateTableHandler.declarations(plan)
-                                                : create.columns(),
-                                        List.of(),
-                                        create.layout(),
-                                        null,
-                                        null,
-                                        null));
-                        write.change(state -> state.with(inner));
-                    }
-                    return view;
+                    return TargetViews.define(execution, write, create, plan, analyzer.named());
                 },
                 write -> {
                     ViewDefinition view = (ViewDefinition) write.schema().get(draft.name());
-                    requireColumns(view, target(write.schema(), view), THERE_IS_NO_COLUMN);
+                    TargetViews.requireColumns(view, TargetViews.target(write.schema(), view), THERE_IS_NO_COLUMN);
                     check(execution, write, view);
                     for (QualifiedName name : view.triggers().stream()
                             .map(Trigger::source)
@@ -128,45 +99,13 @@ final class TriggeredViewHandler {
                     "MODIFY QUERY is for views with TO or ENGINE. Use CREATE OR REPLACE");
         };
         try (Write write = execution.write(schema -> List.of(named.apply(schema)))) {
-            Analyzer analyzer = execution.describer(write);
-            List<String> columns = CreateViewHandler.columnNames(analyzer.query(query), query);
-            ViewDefinition view = named.apply(write.schema())
-                    .withQuery(
-                            new ViewDefinition.StoredQuery(
-                                    query,
-                                    execution.environment().database(),
-                                    CreateViewHandler.semanticSettings(execution)),
-                            columns,
-                            analyzer.named())
-                    .boundTo(write.schema());
-            if (view.hasInnerTable()) {
-                requireColumns(view, target(write.schema(), view), NO_SUCH_COLUMN_IN_TABLE);
-            }
+            ViewDefinition view = TargetViews.withQuery(
+                    execution, execution.describer(write), write, named.apply(write.schema()), query);
             Warnings.clear(write, view);
             write.change(state -> state.with(view));
             check(execution, write, view);
             Dependents.requireReadable(execution, write, List.of(view.name()), HAVE_DEPENDENT_OBJECTS);
             write.commit();
-        }
-    }
-
-    private static TableDefinition target(Schema schema, ViewDefinition view) {
-        if (schema.get(view.target()) instanceof TableDefinition table) {
-            return table;
-        }
-        throw new QueryException(BAD_ARGUMENTS, "The target " + view.target() + " must be a table, not a view");
-    }
-
-    private static void requireColumns(ViewDefinition view, TableDefinition target, ErrorCode code) {
-        for (String column : view.queryColumns()) {
-            if (target.find(column).filter(ColumnDefinition::isOrdinary).isEmpty()) {
-                throw new QueryException(
-                        code,
-                        "The query gives the column %s, which %s cannot take. Columns go to the target by name: give it one with AS"
-                                .formatted(
-                                        Quoting.backQuoted(column),
-                                        view.hasInnerTable() ? "the view's table" : target.name()));
-            }
         }
     }
 
@@ -180,7 +119,7 @@ final class TriggeredViewHandler {
             state.schema().requireNoCycle();
             return state;
         });
-        TableDefinition target = target(write.schema(), view);
+        TableDefinition target = TargetViews.target(write.schema(), view);
         for (Trigger trigger : view.triggers()) {
             if (write.schema().find(trigger.source()).orElse(null) instanceof TableDefinition source) {
                 Plan rows = execution.describer(write).triggered(view, trigger, source.scan());

@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RefreshRecord;
+import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.Workload;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
@@ -75,6 +77,8 @@ final class Journal {
         difference(before.checkpoints(), after.checkpoints(), "checkpoint/", entries);
         difference(before.offsets(), after.offsets(), "offset/", entries);
         difference(before.refreshes(), after.refreshes(), "refresh/", entries);
+        difference(before.runs(), after.runs(), "runs/", entries);
+        difference(before.workloads(), after.workloads(), "workload/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insert(
                 TABLE,
@@ -131,6 +135,8 @@ final class Journal {
         Map<Long, Checkpoint> checkpoints = new HashMap<>();
         Map<Long, StreamOffset> offsets = new HashMap<>();
         Map<Long, RefreshRecord> refreshes = new HashMap<>();
+        Map<Long, Runs> runs = new HashMap<>();
+        Map<String, Workload> workloads = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
@@ -147,6 +153,8 @@ final class Journal {
                 case "checkpoint" -> checkpoints.put(Long.valueOf(subject), StoredForms.read(value, Checkpoint.class));
                 case "stream" -> definitions.add(StoredForms.stream(Long.parseLong(subject), value));
                 case "refresh" -> refreshes.put(Long.valueOf(subject), StoredForms.read(value, RefreshRecord.class));
+                case "runs" -> runs.put(Long.valueOf(subject), StoredForms.read(value, Runs.class));
+                case "workload" -> workloads.put(subject, StoredForms.read(value, Workload.class));
                 case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
                 case "detached" -> detachedIds.add(Long.valueOf(subject));
@@ -169,7 +177,9 @@ final class Journal {
                         checkpoints,
                         offsets,
                         stopped,
-                        refreshes),
+                        refreshes,
+                        runs,
+                        workloads),
                 lastId);
     }
 

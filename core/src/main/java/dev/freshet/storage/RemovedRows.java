@@ -17,6 +17,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The side table of a table, or of a view's stage: removed rows, each with the version that removed it, until no consumer needs them. */
@@ -65,14 +66,18 @@ public final class RemovedRows {
     }
 
     private static long retainedFrom(Definition source, long now) {
-        Settings settings =
-                source instanceof ViewDefinition view ? view.settings() : ((TableDefinition) source).settings();
+        // A refreshable view needs its stages' removed rows only within the run that removes them.
+        Settings settings = source instanceof ViewDefinition view
+                ? (view.hasTarget() ? ObjectSettings.VIEW.of(Map.of()) : view.settings())
+                : ((TableDefinition) source).settings();
         return now - settings.get(ObjectSettings.CHANGE_RETENTION).toMillis();
     }
 
     /** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
     private static long passedByAll(State state, Definition table) {
-        return Math.min(passedByViews(state, table), passedByStreams(state, table));
+        return state.seenByRuns(table.id())
+                .mapToLong(TableVersion::version)
+                .reduce(Math.min(passedByViews(state, table), passedByStreams(state, table)), Math::min);
     }
 
     /** A stale stream will never read again, and holds nothing back. */

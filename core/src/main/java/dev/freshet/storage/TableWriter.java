@@ -1,12 +1,16 @@
 package dev.freshet.storage;
 
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
+import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -58,7 +62,9 @@ public final class TableWriter {
     }
 
     private boolean isConsumed() {
-        return !write.schema().consumers(table.name()).isEmpty() || hasStandardStream();
+        return !write.schema().consumers(table.name()).isEmpty()
+                || hasStandardStream()
+                || write.state().seenByRuns(table.id()).findAny().isPresent();
     }
 
     private boolean hasStandardStream() {
@@ -109,6 +115,26 @@ public final class TableWriter {
                         : transaction.insert(table.scan(), sorted(Plans.project(replacement.apply(old), outputs))),
                 removed);
         return removed;
+    }
+
+    /** For each of the rows, which have the stored columns, removes one with the same values. */
+    public void removeEqual(Plan rows) {
+        Plan.Scan scan = table.scan();
+        Plan doomed = transaction.materialize(rows);
+        List<Column> values = scan.columns().subList(0, doomed.columns().size());
+        Column copy = new Column("copy", Types.INT64);
+        Plan candidates = Plans.numbered(
+                Plans.matching(Plan.Join.Kind.SEMI, scan, values, doomed, doomed.columns()),
+                copy,
+                List.copyOf(values),
+                List.of());
+        Plan wanted = Plans.numbered(doomed, copy.copy(), List.copyOf(doomed.columns()), List.of());
+        Plan found = Plans.matching(
+                Plan.Join.Kind.SEMI, candidates, Plans.concat(values, List.of(copy)), wanted, wanted.columns());
+        long removed = replace(scan, Plans.select(found, scan.columns()), old -> Plans.empty(old.columns()));
+        if (!Long.valueOf(removed).equals(transaction.aggregate(doomed, AggregateCall.countRows()))) {
+            throw new QueryException(LOGICAL_ERROR, table.name() + " lacks rows that were to be removed");
+        }
     }
 
     /** Rows in the order of the sorting key, which lets DuckDB skip row groups; equal ones in the order of insertion. */

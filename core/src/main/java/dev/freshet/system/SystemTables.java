@@ -14,7 +14,7 @@ import dev.freshet.function.Functions;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.schedule.RefreshScheduler;
+import dev.freshet.schedule.Background;
 import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
@@ -52,8 +52,13 @@ public final class SystemTables {
             "parts",
             "streams",
             "tables",
+            "view_alert_log",
+            "view_alerts",
             "view_refresh_log",
-            "warnings");
+            "view_refreshes",
+            "view_watermarks",
+            "warnings",
+            "workloads");
 
     private final Snapshot snapshot;
     private final Function<Definition, List<Field>> columnsOf;
@@ -63,11 +68,11 @@ public final class SystemTables {
     public SystemTables(
             Snapshot snapshot,
             ViewCompiler compiler,
-            RefreshScheduler scheduler,
+            Background background,
             Function<Definition, List<Field>> columnsOf) {
         this.snapshot = snapshot;
         this.columnsOf = columnsOf;
-        this.views = new ViewStatusTable(snapshot, compiler, scheduler);
+        this.views = new ViewStatusTable(snapshot, compiler, background);
     }
 
     public Optional<Plan> find(String name) {
@@ -86,6 +91,16 @@ public final class SystemTables {
                         StreamsTable.plan(
                                 new Streams(snapshot, views.compiler(), new ViewReader(snapshot, Instant.EPOCH)),
                                 snapshot.schema().streams());
+                    case "view_refreshes" ->
+                        ViewRefreshesTable.plan(
+                                snapshot.state(), views.background().schedules().statuses());
+                    case "view_watermarks" ->
+                        MonitorTables.watermarks(views.background().monitor().look());
+                    case "view_alerts" ->
+                        MonitorTables.alerts(views.background().monitor().look());
+                    case "view_alert_log" ->
+                        MonitorTables.alertLog(views.background().monitor().look());
+                    case "workloads" -> MonitorTables.workloads(snapshot.state());
                     case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(

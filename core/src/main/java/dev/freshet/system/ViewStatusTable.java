@@ -1,12 +1,17 @@
 package dev.freshet.system;
 
 import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.RunResult;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
+import dev.freshet.schedule.Background;
 import dev.freshet.schedule.RefreshScheduler;
+import dev.freshet.schedule.RunStatus;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.view.ViewCompiler;
 import dev.freshet.view.ViewRead;
@@ -18,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** system.materialized_views. */
-record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, RefreshScheduler scheduler) {
+record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background background) {
     Plan plan() {
         return SystemTables.table(
                 """
@@ -27,8 +32,44 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, RefreshSchedule
                 Stream.concat(
                         snapshot.schema().views(ViewDefinition.Kind.MANAGED).stream()
                                 .map(this::row),
-                        snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
-                                .map(this::triggeredRow)));
+                        Stream.concat(
+                                snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
+                                        .map(this::triggeredRow),
+                                background.schedules().statuses().stream().map(this::refreshableRow))));
+    }
+
+    private List<@Nullable Object> refreshableRow(RunStatus status) {
+        State state = snapshot.state();
+        RunResult result = state.runs(status.view().id()).result();
+        Timing.Success success = status.timing().success();
+        long pending = result == null
+                ? 0
+                : result.sources().entrySet().stream()
+                        .mapToLong(source ->
+                                Math.max(0, state.version(source.getKey()).changesSince(source.getValue())))
+                        .sum();
+        boolean lags = result == null || pending > 0;
+        String shown = switch (status.status()) {
+            case "Disabled" -> "Stopped";
+            case "Running" -> "Refreshing";
+            default -> status.timing().failures() > 0 ? "Failing" : lags ? "Lagging" : "Current";
+        };
+        return SystemTables.row(
+                status.view().name().database(),
+                status.view().name().table(),
+                "Refreshable",
+                shown,
+                "",
+                status.blockedBy(),
+                lags && success != null ? Math.max(0, status.now() - success.startedAt()) / 1000.0 : 0.0,
+                BigInteger.valueOf(pending),
+                BigInteger.valueOf(state.schema()
+                        .find(status.view().target())
+                        .map(target -> state.version(target.id()).rows())
+                        .orElse(0L)),
+                (double) status.view().refreshClause().period().roughly().toSeconds(),
+                success == null ? null : ViewRefreshesTable.time(success.startedAt()),
+                status.timing().exception());
     }
 
     /** It commits with each insert, so it never lags. */
@@ -53,7 +94,7 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, RefreshSchedule
     }
 
     private List<@Nullable Object> row(ViewDefinition view) {
-        RefreshScheduler.Status status = scheduler.status(view);
+        RefreshScheduler.Status status = background.refreshes().status(view);
         Optional<Checkpoint> checkpoint = snapshot.state().checkpoint(view.id());
         ViewRead read = null;
         String error = status.lastError();

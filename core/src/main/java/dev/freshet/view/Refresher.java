@@ -19,6 +19,7 @@ import dev.freshet.incremental.Estimate;
 import dev.freshet.storage.Store;
 import dev.freshet.storage.Write;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,11 +142,21 @@ public final class Refresher {
         attempt = own;
         RefreshChoice choice = RefreshChoice.of(view, write.state(), mode, rebuilds.get(name));
         own.chose(choice, view, write.state());
+        incremental = choice.strategy() == RefreshChoice.Strategy.INCREMENTAL ? name : null;
+        Work work = apply(write, view, choice, own.start());
+        incremental = null;
+        own.record(write, work.readRows(), work.writtenRows(), "");
+    }
+
+    record Work(long readRows, long writtenRows) {}
+
+    /** Writes the stages in the chosen way, and notes how long that took. */
+    static Work apply(Write write, CompiledView view, RefreshChoice choice, Instant now) {
         StageWriter writer = new StageWriter(write, view);
         long start = System.nanoTime();
         long readRows = 0;
         if (choice.strategy() == RefreshChoice.Strategy.FULL) {
-            writer.rebuild(choice.lag(), own.start());
+            writer.rebuild(choice.lag(), now);
             readRows = choice.lag().sourceRows();
             Estimate estimate = Costs.of(view, write.state());
             Duration time = Duration.ofNanos(System.nanoTime() - start);
@@ -153,19 +164,17 @@ public final class Refresher {
             view.reads().record(false, estimate.rebuild(), time);
         } else if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
             double cost = Costs.of(view, write.state()).refresh();
-            incremental = name;
 
-            Runnable work = () -> writer.applyChange(requireNonNull(choice.lag().checkpoint()), own.start());
+            Runnable work = () -> writer.applyChange(requireNonNull(choice.lag().checkpoint()), now);
             if (view.readsOnlyChanges()) {
                 work.run();
             } else {
                 readRows = write.transaction().countScannedRows(view.sourceTables(), work);
             }
-            incremental = null;
             readRows = Math.max(choice.lag().pendingRows(), readRows);
             view.refreshes().record(true, cost, Duration.ofNanos(System.nanoTime() - start));
         }
-        own.record(write, readRows, writer.writtenRows(), "");
+        return new Work(readRows, writer.writtenRows());
     }
 
     private static State requireRunning(State state, ViewDefinition view) {

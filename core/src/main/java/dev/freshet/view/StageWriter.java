@@ -54,7 +54,9 @@ public final class StageWriter {
         this.view = view;
         this.stages = view.staged().stages();
         this.version = write.state().version(view.id());
-        this.isFollowed = write.schema().isFollowed(view.view().name());
+        // A refreshable view passes the change on to its target.
+        this.isFollowed =
+                view.view().hasTarget() || write.schema().isFollowed(view.view().name());
     }
 
     /** Drops whatever stages the view has. */
@@ -100,7 +102,7 @@ public final class StageWriter {
 
     /** Storage of the same layout gives up its rows as any change would, so what follows the view need not rebuild. */
     void rebuild(Lag lag, Instant start) {
-        boolean sameLayout = lag.checkpoint() != null;
+        boolean sameLayout = lag.checkpoint() != null && !view.view().hasTarget();
         if (!sameLayout) {
             drop(write, view.view());
             view.exposed().forEach(stage -> transaction.createTable(RemovedRows.scan(versioned(stage))));

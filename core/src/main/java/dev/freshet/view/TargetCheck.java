@@ -41,9 +41,11 @@ public final class TargetCheck {
         this.snapshot = snapshot;
         this.analyzer = analyzer;
         this.target = snapshot.schema().writable(view.name());
-        this.writers = snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
-                .filter(each -> each.target().equals(target.name()))
-                .toList();
+        this.writers = view.kind() == ViewDefinition.Kind.REFRESHABLE
+                ? List.of(view)
+                : snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
+                        .filter(each -> each.target().equals(target.name()))
+                        .toList();
     }
 
     public Comparison run() {
@@ -70,6 +72,14 @@ public final class TargetCheck {
                 snapshot.transaction(),
                 comparable(target.scan(), partials),
                 comparable(Plans.union(scan.columns(), blocks), partials));
+    }
+
+    /** For a target that is meant to hold just these rows. */
+    Comparison against(Plan rows) {
+        PartialAggregates none = new PartialAggregates(List.of(Plans.empty(rows.columns())));
+        Plan block = TableWriter.stamp(
+                InsertCascade.byName(rows, target).complete(target, analyzer), Expressions.literal(0));
+        return Comparison.of(snapshot.transaction(), comparable(target.scan(), none), comparable(block, none));
     }
 
     private TableDefinition source(ViewDefinition view, Trigger trigger) {

@@ -190,8 +190,7 @@ public final class TargetRepair {
         return Plans.concat(write.schema().definitions(), write.schema().detached()).stream()
                 .filter(ViewDefinition.class::isInstance)
                 .map(ViewDefinition.class::cast)
-                .filter(each -> each.kind() == ViewDefinition.Kind.TRIGGERED
-                        && each.target().equals(table.name()));
+                .filter(each -> each.hasTarget() && each.target().equals(table.name()));
     }
 
     private QueryException refusal(String reason) {

@@ -1,13 +1,17 @@
 package dev.freshet.view;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.From;
+import dev.freshet.sql.RefreshClause;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.type.Type;
 import java.util.LinkedHashMap;
@@ -22,6 +26,14 @@ public final class ViewCheck {
         From name = new From.Table(view.name().syntax(), null, false);
         return switch (view.kind()) {
             case TRIGGERED -> new TargetCheck(snapshot, live, view).run();
+            case REFRESHABLE -> {
+                if (view.refreshClause().mode() != RefreshClause.Mode.REPLACE) {
+                    throw new QueryException(
+                            BAD_ARGUMENTS,
+                            "View %s appends, so its target is not meant to equal its query".formatted(view.name()));
+                }
+                yield new TargetCheck(snapshot, live, view).against(live.definition(view));
+            }
             case MANAGED ->
                 Comparison.of(snapshot.transaction(), finalized(hybrid.relation(name)), finalized(live.relation(name)));
             case PLAIN -> {

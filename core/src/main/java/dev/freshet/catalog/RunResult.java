@@ -1,0 +1,37 @@
+package dev.freshet.catalog;
+
+import java.util.SortedMap;
+
+/**
+ * What a refreshable view's last run that wrote left in its target. It commits with those rows. The components' names are
+ * the stored format.
+ *
+ * @param version counts the results
+ * @param fingerprint identifies the query and the definitions under it
+ * @param sources gives, by id, the versions of the tables that the result reflects. For APPEND INCREMENTAL it holds the cursor.
+ * @param rows are those of the result: the whole target, or what was appended
+ * @param changedRows are the source rows that changed since the result before
+ * @param lateRows counts all the source rows that have come too late for LOOKBACK since the last run over everything
+ */
+public record RunResult(
+        long version,
+        long generatedAt,
+        String fingerprint,
+        SortedMap<Long, TableVersion> sources,
+        long targetId,
+        long targetVersion,
+        long rows,
+        long readRows,
+        long writtenRows,
+        long changedRows,
+        long lateRows) {
+    public boolean isTargetUntouched(State state, TableDefinition target) {
+        return target.id() == targetId && state.version(targetId).version() == targetVersion;
+    }
+
+    public boolean areSourcesUnchanged(State state) {
+        return sources.entrySet().stream()
+                .allMatch(source -> state.version(source.getKey()).version()
+                        == source.getValue().version());
+    }
+}

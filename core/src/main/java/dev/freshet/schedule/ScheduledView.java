@@ -1,0 +1,113 @@
+package dev.freshet.schedule;
+
+import dev.freshet.catalog.Timing;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.ScheduleSettings;
+import dev.freshet.context.Settings;
+import dev.freshet.sql.RefreshClause;
+import dev.freshet.view.Unchanged;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** One refreshable view as its scheduler sees it, and guarded by it. Times are milliseconds on the view's own clock. */
+final class ScheduledView {
+    /** An attempt that is under way. */
+    record Attempt(Timing.Run run, long startedAt, long startStamp, long startNanos, Cancellation cancellation) {}
+
+    ViewDefinition view;
+    RefreshClause clause;
+    Settings settings;
+    Slots slots;
+
+    /** Ahead of what is stored by the runs that found nothing to do. */
+    Timing timing;
+
+    @Nullable
+    Long fakeTime;
+
+    @Nullable
+    Attempt attempt;
+
+    long ended;
+    boolean requested;
+
+    /** Whether it is due, and waits only for room in its workload. */
+    boolean queued;
+
+    /** For a CASCADE: the parents that must finish first. */
+    final Set<ScheduledView> behind = new HashSet<>();
+
+    /** Why a CASCADE did not get as far as this view. */
+    String skipped = "";
+
+    /** Since when all its dependencies have had a new result. */
+    long readySince = Timing.NEVER;
+
+    /** While these definitions stand and no table has changed, a run would have nothing to do. */
+    @Nullable
+    Unchanged idle;
+
+    volatile double progress;
+
+    /** From -1/2 to 1/2, drawn anew for each run. */
+    double chance = ThreadLocalRandom.current().nextDouble(-0.5, 0.5);
+
+    ScheduledView(ViewDefinition view, Timing timing) {
+        this.view = view;
+        this.timing = timing;
+        clause = view.refreshClause();
+        settings = view.settings();
+        slots = new Slots(clause.period(), clause.offset());
+    }
+
+    void redefine(ViewDefinition other) {
+        view = other;
+        clause = other.refreshClause();
+        settings = other.settings();
+        slots = new Slots(clause.period(), clause.offset());
+    }
+
+    long now(Clock clock) {
+        return fakeTime == null ? clock.millis() : fakeTime;
+    }
+
+    /** When the schedule alone would have it run next. {@link Timing#NEVER} is at once. */
+    long due() {
+        if (timing.retries()) {
+            long longest = settings.get(ScheduleSettings.LONGEST_BACK_OFF);
+            double pause = settings.get(ScheduleSettings.FIRST_BACK_OFF) * Math.pow(2, timing.failures() - 1);
+            return timing.endedAt() + (long) Math.min(pause, (double) longest);
+        }
+        long from = clause.every() ? timing.slot() : clause.dependsOn().isEmpty() ? timing.endedAt() : readySince;
+        if (from == Timing.NEVER) {
+            return from;
+        }
+        long time = clause.every()
+                ? slots.after(from)
+                : clause.period().after(Instant.ofEpochMilli(from)).toEpochMilli();
+        return time + (long) (chance * (double) clause.spread().roughly().toMillis());
+    }
+
+    /** A scheduled run may start early, and then completes the slot that it is early for. A manual one completes the present slot. */
+    Timing.Run nextRun(long now, boolean manual) {
+        if (timing.retries() && !manual) {
+            return timing.run();
+        }
+        long slot =
+                !clause.every() ? now : manual ? slots.at(now) : Math.max(slots.at(now), slots.after(timing.slot()));
+        return new Timing.Run(timing.run().id() + 1, manual ? now : slot, slot);
+    }
+
+    boolean isBusy() {
+        return attempt != null || requested || queued;
+    }
+
+    boolean hasFailed() {
+        return timing.failures() > 0;
+    }
+}

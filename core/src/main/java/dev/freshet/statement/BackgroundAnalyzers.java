@@ -1,0 +1,35 @@
+package dev.freshet.statement;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.SessionState;
+import dev.freshet.format.Inputs;
+import dev.freshet.format.OutputFormats;
+import dev.freshet.function.Environment;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.view.Analyzers;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.function.Function;
+
+/** Gives a scheduled run the surroundings of a statement that has no client. */
+record BackgroundAnalyzers(Instance instance) implements Analyzers {
+    @Override
+    public <T> T lend(
+            Environment environment, Cancellation cancellation, Function<Function<Snapshot, Analyzer>, T> work) {
+        try (Inputs inputs = new Inputs(instance.files(), instance.store().scratchFolder(), cancellation)) {
+            Execution execution = new Execution(
+                    instance,
+                    new SessionState(instance.defaults()),
+                    environment,
+                    cancellation,
+                    OutputFormats.writer("Null", OutputStream.nullOutputStream(), environment.settings()),
+                    InputStream.nullInputStream(),
+                    inputs,
+                    new ArrayList<>(),
+                    new LiveFallback());
+            return work.apply(execution::analyzer);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.Runs;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.Timing;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Environment;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Query;
+import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.Statement;
+import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
+import dev.freshet.view.Gates;
+import dev.freshet.view.IncrementalSource;
+import dev.freshet.view.InsertCascade;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** Creates refreshable views, and changes their schedules and queries. A change waits for no run, and disturbs none. */
+final class RefreshableViewHandler {
+    private RefreshableViewHandler() {}
+
+    /** For checking a query that is yet to run. */
+    private static Analyzer describer(Execution execution, Write write) {
+        return execution
+                .with(new Environment.Refresh(1, execution.environment().now(), 0))
+                .describer(write);
+    }
+
+    static void create(Execution execution, Statement.CreateMaterializedView create) {
+        if (create.populate()
+                || !create.clusterBy().isEmpty()
+                || (create.target() != null && !create.layout().equals(TableLayout.NONE))) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    create.name().position(),
+                    "A view with REFRESH takes no POPULATE or CLUSTER BY, and with TO it takes its layout from its target");
+        }
+        Creation.run(
+                execution,
+                create.name(),
+                create.onExists(),
+                schema -> List.of(),
+                write -> {
+                    Analyzer analyzer = describer(execution, write);
+                    Plan plan = analyzer.query(create.query());
+                    ViewDefinition view = TargetViews.define(execution, write, create, plan, analyzer.named());
+                    if (create.empty()) {
+                        write.change(state ->
+                                state.withRuns(view.id(), new Runs(Timing.skippingFirstRun(write.now()), null)));
+                    }
+                    return view;
+                },
+                write ->
+                        check(execution, write, (ViewDefinition) write.schema().get(execution.qualify(create.name()))));
+        execution.instance().background().schedules().tick();
+    }
+
+    static void modifyRefresh(Execution execution, Name name, RefreshClause clause) {
+        modify(execution, name, (write, view) -> {
+            if (clause.mode() != view.refreshClause().mode()) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        name.position(),
+                        "MODIFY REFRESH cannot add or remove APPEND or INCREMENTAL: repeat them as they are");
+            }
+            return view.withRefresh(clause.in(execution.environment().database()));
+        });
+    }
+
+    static void modifyQuery(Execution execution, Name name, Query query) {
+        modify(
+                execution,
+                name,
+                (write, view) -> TargetViews.withQuery(execution, describer(execution, write), write, view, query));
+    }
+
+    private static void modify(
+            Execution execution, Name name, BiFunction<Write, ViewDefinition, ViewDefinition> change) {
+        try (Write write = execution.write(schema -> List.of())) {
+            if (!(execution.get(write.schema(), name) instanceof ViewDefinition old
+                    && old.kind() == ViewDefinition.Kind.REFRESHABLE)) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED, name.position(), "MODIFY REFRESH is for views that were created with REFRESH");
+            }
+            ViewDefinition view = change.apply(write, old);
+            write.change(state -> {
+                if (state.schema().find(old.name()).filter(old::equals).isEmpty()) {
+                    throw new QueryException(
+                            ABORTED, old.name() + " was changed by another statement meanwhile. Try again");
+                }
+                return state.with(view);
+            });
+            check(execution, write, view);
+            Dependents.requireReadable(execution, write, List.of(view.name()), HAVE_DEPENDENT_OBJECTS);
+            write.commit();
+        }
+        execution.instance().background().schedules().tick();
+    }
+
+    private static void check(Execution execution, Write write, ViewDefinition view) {
+        TableDefinition target = TargetViews.target(write.schema(), view);
+        TargetViews.requireColumns(view, target, THERE_IS_NO_COLUMN);
+        Analyzer analyzer = describer(execution, write);
+        Plan rows = analyzer.definition(view);
+        InsertCascade.byName(rows, target);
+        RefreshClause clause = view.refreshClause();
+        if (clause.mode() == RefreshClause.Mode.APPEND_INCREMENTAL) {
+            IncrementalSource.check(view, write.schema(), rows);
+        }
+        RefreshClause.Lookback lookback = clause.lookback();
+        if (lookback != null
+                && !(view.queryColumns().contains(lookback.column())
+                        && Types.isTemporal(target.column(lookback.column()).type()))) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "LOOKBACK needs a Date or DateTime column of the query, and %s is none"
+                            .formatted(Quoting.backQuoted(lookback.column())));
+        }
+        if (!view.expectations().isEmpty()) {
+            Gates.plan(analyzer, view, 0);
+        }
+        WorkloadHandler.checkViewSettings(write, view);
+        write.change(state -> {
+            for (ViewDefinition other : state.schema().views(ViewDefinition.Kind.REFRESHABLE)) {
+                boolean replaces = clause.mode() == RefreshClause.Mode.REPLACE
+                        || other.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+                if (replaces && other.id() != view.id() && other.target().equals(view.target())) {
+                    throw new QueryException(
+                            BAD_ARGUMENTS,
+                            "%s is the target of the view %s already. Only APPEND views can share one"
+                                    .formatted(view.target(), other.name()));
+                }
+            }
+            return state;
+        });
+    }
+}

@@ -1,0 +1,96 @@
+package dev.freshet.statement;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.schedule.Background;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValueParser;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The SYSTEM statements, which steer background work. They take no lock: work that is under way finds out by itself. */
+final class SystemHandler {
+    private SystemHandler() {}
+
+    static void merges(Execution execution, Statement.SwitchMerges command) {
+        Name name = command.table();
+        switchOff(
+                execution,
+                schema -> name == null ? schema.tables() : List.of(execution.table(schema, name)),
+                !command.start());
+    }
+
+    static void views(Execution execution, Statement.SteerView command) {
+        Background background = execution.instance().background();
+        Schema now = execution.instance().store().state().schema();
+        Name name = command.view();
+        Function<Schema, List<? extends Definition>> named =
+                schema -> (name == null ? schema.definitions().stream() : Stream.of(execution.get(schema, name)))
+                        .filter(each -> each instanceof ViewDefinition view && view.refreshesItself())
+                        .toList();
+        List<QualifiedName> scheduled = name == null
+                ? now.views(ViewDefinition.Kind.REFRESHABLE).stream()
+                        .map(ViewDefinition::name)
+                        .toList()
+                : List.of(execution.qualify(name));
+        boolean isManaged = name != null
+                && now.find(scheduled.get(0)).orElse(null) instanceof ViewDefinition view
+                && view.kind() == ViewDefinition.Kind.MANAGED;
+        switch (command.steering()) {
+            case START, PAUSE -> switchOff(execution, named, command.steering() == Statement.Steering.PAUSE);
+            case STOP -> {
+                switchOff(execution, named, true);
+                named.apply(now).forEach(view -> background.interrupt(view.id()));
+            }
+            case CANCEL -> named.apply(now).forEach(view -> background.interrupt(view.id()));
+            case REFRESH, CASCADE -> {
+                if (isManaged) {
+                    execution.refresher().refresh(scheduled.get(0), false, false, execution.cancellation());
+                } else {
+                    scheduled.forEach(view ->
+                            background.schedules().request(view, command.steering() == Statement.Steering.CASCADE));
+                }
+            }
+            case WAIT -> {
+                // A managed view is right without a wait.
+                if (!isManaged) {
+                    background.schedules().await(scheduled.get(0), execution.cancellation());
+                }
+            }
+        }
+        background.schedules().tick();
+    }
+
+    static void fakeTime(Execution execution, Statement.FakeTime command) {
+        String time = command.time();
+        execution
+                .instance()
+                .background()
+                .schedules()
+                .setFakeTime(
+                        execution.qualify(command.view()),
+                        time == null ? null : (Instant) ValueParser.parse(Types.DATE_TIME, time));
+    }
+
+    private static void switchOff(
+            Execution execution, Function<Schema, List<? extends Definition>> named, boolean off) {
+        try (Write write = execution.write(schema -> List.of())) {
+            write.change(state -> {
+                State changed = state;
+                for (Definition definition : named.apply(state.schema())) {
+                    changed = changed.withStopped(definition.id(), off);
+                }
+                return changed;
+            });
+            write.commit();
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.freshet.view;
+
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.Trigger;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.RefreshClause;
+
+/** A run that adds rows to the target: all that the query gives, or with INCREMENTAL those of the source's new rows. */
+record Appending(ScheduledRun.Run run) {
+    ScheduledRun.Outcome append() {
+        RunInputs inputs = run.inputs();
+        ViewDefinition view = inputs.view();
+        if (view.refreshClause().mode() == RefreshClause.Mode.APPEND) {
+            return insert(run.analyzer().definition(view), inputs.sourceRows());
+        }
+        TableDefinition source = IncrementalSource.of(view, run.write().schema());
+        TableVersion cursor = inputs.cursor(source);
+        TableVersion now = run.write().state().version(source.id());
+        Plan.Scan scan = source.scan();
+        // An update writes a row again, but leaves its block number.
+        Plan block = Plans.filter(
+                scan,
+                Expressions.call("greater", HiddenColumn.BLOCK_NUMBER.in(scan), Expressions.literal(cursor.version())));
+        return insert(
+                run.analyzer()
+                        .triggered(view, new Trigger(source.name(), view.query().syntax()), block),
+                Math.min(now.rows(), now.added() - cursor.added()));
+    }
+
+    private ScheduledRun.Outcome insert(Plan rows, long readRows) {
+        TableDefinition target = run.inputs().target();
+        long before = run.targetVersion().added();
+        run.cascade().insert(target, InsertCascade.byName(rows, target), new InsertCascade.Identity.None());
+        return new ScheduledRun.Outcome(readRows, run.targetVersion().added() - before, 0);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.freshet.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Expiry;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.incremental.Change;
+import dev.freshet.incremental.ChangeRules;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.plan.PruneColumns;
+import dev.freshet.storage.Write;
+import java.time.Instant;
+
+/**
+ * A run that replaces the target's rows. A query over versioned tables keeps a managed view's stages beside the target,
+ * and writes only the rows that changed.
+ */
+final class Replacement {
+    private final ScheduledRun.Run run;
+    private final Write write;
+    private final RunInputs inputs;
+    private final TableDefinition target;
+
+    Replacement(ScheduledRun.Run run) {
+        this.run = run;
+        this.write = run.write();
+        this.inputs = run.inputs();
+        this.target = inputs.target();
+    }
+
+    ScheduledRun.Outcome run(RunChoice choice, Instant now) {
+        if (choice.stages() != null) {
+            return throughStages(requireNonNull(inputs.compiled()), choice.stages());
+        }
+        StageWriter.drop(write, inputs.view());
+        write.change(state -> state.withoutCheckpoint(inputs.view().id()));
+        if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
+            return new TrailingWindow(
+                            run, requireNonNull(inputs.view().refreshClause().lookback()), now)
+                    .replace();
+        }
+        return new ScheduledRun.Outcome(
+                inputs.sourceRows(), replaceAll(run.analyzer().definition(inputs.view())), 0);
+    }
+
+    private ScheduledRun.Outcome throughStages(CompiledView view, RefreshChoice choice) {
+        boolean isWhole = choice.strategy() == RefreshChoice.Strategy.FULL;
+        TableVersion before = write.state().version(view.id());
+        long read = Refresher.apply(write, view, choice, run.log().start()).readRows();
+        Plan result = view.staged().result();
+        boolean holdsRowsAsGiven = !target.tableEngine().merges()
+                && !Expiry.appliesTo(target)
+                && target.tableEngine().kind() != TableEngine.Kind.NULL;
+        if (isWhole || !holdsRowsAsGiven || Plans.isOrdered(result) || !inputs.hasSteadyDefaults()) {
+            return new ScheduledRun.Outcome(read, replaceAll(result), 0);
+        }
+        TableVersion after = write.state().version(view.id());
+        Change change = new ChangeRules(
+                        scan -> Change.ofTable(scan, before, after), new TransactionEvaluator(write.transaction()))
+                .of(PruneColumns.copy(result));
+        if (change.removes()) {
+            run.writer()
+                    .removeEqual(InsertCascade.byName(change.removed(), target).complete(target, run.analyzer()));
+        }
+        return new ScheduledRun.Outcome(read, change.adds() ? fill(change.added()) : 0, 0);
+    }
+
+    private long replaceAll(Plan rows) {
+        Plan kept = inputs.readsItsTarget() ? write.transaction().materialize(rows) : rows;
+        run.writer().truncate();
+        return fill(kept);
+    }
+
+    private long fill(Plan rows) {
+        long before = run.targetVersion().added();
+        run.cascade().fill(target, InsertCascade.byName(rows, target));
+        return run.targetVersion().added() - before;
+    }
+}

@@ -1,0 +1,155 @@
+package dev.freshet.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.RunResult;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Environment;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.SqlText;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Write;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run of a refreshable view starts from.
+ *
+ * @param definitions are the view, its target and all that its query reads
+ * @param compiled is null unless the query depends on versioned tables alone
+ * @param versions are those of the tables, before the run writes
+ */
+record RunInputs(
+        ViewDefinition view,
+        TableDefinition target,
+        List<Definition> definitions,
+        @Nullable CompiledView compiled,
+        String fingerprint,
+        SortedMap<Long, TableVersion> versions,
+        @Nullable RunResult last,
+        boolean hasSteadyDefaults) {
+    static RunInputs of(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
+        TableDefinition target = snapshot.schema().writable(view.name());
+        List<Definition> read = snapshot.schema().underQuery(view);
+        SortedMap<Long, TableVersion> versions = new TreeMap<>();
+        read.stream()
+                .filter(TableDefinition.class::isInstance)
+                .forEach(table -> versions.put(table.id(), snapshot.state().version(table.id())));
+        List<Definition> definitions = Plans.concat(read, List.of(target));
+        // Of the view itself only the query counts, so that a new schedule repeats no work.
+        String text = SqlText.of(view.query().syntax())
+                + view.query().settings()
+                + view.refreshClause().lookback()
+                + definitions.stream()
+                        .skip(1)
+                        .map(each -> each.id() + SqlText.of(each.syntax()))
+                        .collect(joining("\n"));
+        CompiledView compiled =
+                view.refreshClause().mode() == RefreshClause.Mode.APPEND ? null : repeatable(snapshot, compiler, view);
+        return new RunInputs(
+                view,
+                target,
+                definitions,
+                compiled,
+                UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString(),
+                versions,
+                snapshot.state().runs(view.id()).result(),
+                hasSteadyDefaults(
+                        new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)),
+                        view,
+                        target));
+    }
+
+    /** Whatever is really wrong with the query, running it will tell. */
+    private static @Nullable CompiledView repeatable(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
+        try {
+            CompiledView compiled = compiler.compile(view, snapshot);
+            return compiled.usesClock() ? null : compiled;
+        } catch (QueryException unrepeatable) {
+            return null;
+        }
+    }
+
+    List<TableDefinition> tables() {
+        return definitions.stream()
+                .filter(each -> versions.containsKey(each.id()))
+                .distinct()
+                .map(TableDefinition.class::cast)
+                .toList();
+    }
+
+    boolean readsItsTarget() {
+        return versions.containsKey(target.id());
+    }
+
+    /** How far APPEND INCREMENTAL has read. A new table under the old name starts from zero. */
+    TableVersion cursor(TableDefinition source) {
+        return last == null ? TableVersion.NEW : last.sources().getOrDefault(source.id(), TableVersion.NEW);
+    }
+
+    /** An aggregate without keys gives a row even then. */
+    boolean givesNothingForNothing() {
+        return compiled != null
+                && Plans.nodes(compiled.staged().definition()).stream()
+                        .noneMatch(node -> node instanceof Plan.Aggregate totals
+                                && totals.keys().isEmpty());
+    }
+
+    long sourceRows() {
+        return versions.values().stream().mapToLong(TableVersion::rows).sum();
+    }
+
+    /** Whether the target's other columns would be filled as they were before. */
+    private static boolean hasSteadyDefaults(Analyzer analyzer, ViewDefinition view, TableDefinition target) {
+        Scope scope = analyzer.scope(target, target.scan());
+        return target.storedColumns().stream()
+                .filter(column -> !view.queryColumns().contains(column.name()))
+                .flatMap(column -> Stream.ofNullable(column.declaration().expression()))
+                .allMatch(value -> Expressions.dependsOnRowAlone(analyzer.scalar(value, scope)));
+    }
+
+    /** Gates may look at the clock or at the last result, so they are checked at every run. */
+    boolean canIdle() {
+        return compiled != null
+                && view.expectations().isEmpty()
+                && (view.refreshClause().mode() == RefreshClause.Mode.REPLACE
+                        ? hasSteadyDefaults
+                        : givesNothingForNothing());
+    }
+
+    RunResult result(Write write, ScheduledRun.Outcome outcome) {
+        TableVersion now = write.state().version(target.id());
+        long changed = last == null
+                ? sourceRows()
+                : versions.entrySet().stream()
+                        .mapToLong(table -> table.getValue()
+                                .changesSince(last.sources().getOrDefault(table.getKey(), TableVersion.NEW)))
+                        .sum();
+        return new RunResult(
+                last == null ? 1 : last.version() + 1,
+                write.now(),
+                fingerprint,
+                versions,
+                target.id(),
+                now.version(),
+                view.refreshClause().mode() == RefreshClause.Mode.REPLACE ? now.rows() : outcome.writtenRows(),
+                outcome.readRows(),
+                outcome.writtenRows(),
+                changed,
+                outcome.lateRows());
+    }
+}

@@ -1,0 +1,86 @@
+package dev.freshet.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.incremental.Change;
+import dev.freshet.incremental.ChangeRules;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.LiftSorts;
+import dev.freshet.plan.Normalizer;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.RefreshClause;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.SortedMap;
+
+/** A run with LOOKBACK. The window is applied to the query's output, so its edge never cuts a group. */
+record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Instant now) {
+    ScheduledRun.Outcome replace() {
+        RunInputs inputs = run.inputs();
+        TableDefinition target = inputs.target();
+        Plan query = run.analyzer().definition(inputs.view());
+        Column time = query.columns().get(inputs.view().queryColumns().indexOf(lookback.column()));
+        Plan.Scan stored = target.scan();
+        Column storedTime = stored.columns().get(target.storedColumns().indexOf(target.column(lookback.column())));
+        // Both sides go by the value as the target holds it, or a row at the edge could be doubled or lost.
+        Expression asStored =
+                Expressions.cast(time, storedTime.type().orNullIf(time.type().isNullable()));
+
+        long late = requireNonNull(inputs.last()).lateRows() + lateRows(query, asStored);
+        Plan rows = run.write().transaction().materialize(Plans.filter(query, isInside(asStored)));
+        run.writer().delete(stored, isInside(storedTime));
+        long before = run.targetVersion().added();
+        run.cascade().fill(target, InsertCascade.byName(rows, target));
+        return new ScheduledRun.Outcome(inputs.sourceRows(), run.targetVersion().added() - before, late);
+    }
+
+    private Expression isInside(Expression time) {
+        Instant edge = lookback.span().before(now).truncatedTo(ChronoUnit.SECONDS);
+        Expression bound = Types.isDate(time.type())
+                ? new Expression.Literal(Types.DATE32, LocalDate.ofInstant(edge, ZoneOffset.UTC))
+                : new Expression.Literal(new Type.DateTime64(0, null), edge);
+        return Expressions.call("greaterOrEquals", time, bound);
+    }
+
+    /** Counts the rows that have reached the query's groups since the last run, and lie before the window. */
+    private long lateRows(Plan query, Expression time) {
+        Column isLate = new Column("late", Types.UINT8.orNull());
+        Plan plan = LiftSorts.dropped(Normalizer.of(
+                Plans.project(query, Map.of(isLate, Expressions.call("not", isInside(time))))));
+        Expression test = plan.columns().get(0);
+        while (!ChangeRules.cover(plan) && plan instanceof Plan.Unary node) {
+            test = Expressions.substitute(
+                    test,
+                    node instanceof Plan.Project project
+                            ? project.outputs()
+                            : node instanceof Plan.Aggregate groups ? groups.keys() : Map.of());
+            plan = node.input();
+        }
+        SortedMap<Long, TableVersion> seen = requireNonNull(run.inputs().last()).sources();
+        if (!ChangeRules.cover(plan)
+                || !Expressions.isOn(test, plan)
+                || !Plans.scans(plan).stream().allMatch(scan -> seen.containsKey(scan.tableId()))) {
+            return 0;
+        }
+        Change change = new ChangeRules(
+                        scan -> Change.ofTable(
+                                scan,
+                                requireNonNull(seen.get(scan.tableId())),
+                                run.write().state().version(scan.tableId())),
+                        new TransactionEvaluator(run.write().transaction()))
+                .of(plan);
+        return (Long) requireNonNull(
+                run.write().transaction().aggregate(Plans.filter(change.added(), test), AggregateCall.countRows()));
+    }
+}
