@@ -39,6 +39,29 @@ class RefreshableViewsTest extends ScheduleTestBase {
     }
 
     @Test
+    void aNullThatTheTargetCannotHoldBecomesItsDefault() {
+        db.execute("CREATE TABLE t (id UInt32, cents Int32 DEFAULT 7) ORDER BY id");
+        create("v", "EVERY 1 HOUR TO t SQL SECURITY NONE AS SELECT id, nullIf(cents, 10) AS cents FROM orders");
+        db.execute("UPDATE orders SET cents = 1 WHERE id = 0");
+        passHours(1, "v");
+
+        assertThat(lastRun("v", "strategy")).isEqualTo("Incremental");
+        assertThat(db.rows("SELECT sum(cents) FROM t")).containsExactly("694");
+        assertThat(db.rows("CHECK VIEW v").get(0)).startsWith("1");
+    }
+
+    @Test
+    void aRowWithoutATimeIsLate() {
+        create(
+                "v",
+                "EVERY 1 HOUR LOOKBACK 2 DAY ON at ENGINE = Memory AS SELECT if(id < 500, day, NULL) AS at FROM orders");
+        db.execute("INSERT INTO orders (id) VALUES (500)");
+        passHours(1, "v");
+
+        assertThat(db.rows("SELECT late_rows FROM system.view_watermarks")).containsExactly("1");
+    }
+
+    @Test
     void snapshotsAreToldApartAndExpire() {
         create(
                 "v",

@@ -70,6 +70,29 @@ class SchedulingTest extends ScheduleTestBase {
     }
 
     @Test
+    void cascadesFromBothEndsOfACycleDoNotWaitForEachOther() {
+        create("a", "AFTER 1 YEAR DEPENDS ON b " + COUNTER);
+        create("b", "AFTER 1 YEAR DEPENDS ON a " + COUNTER);
+        db.execute(
+                "SET max_execution_time = 30",
+                "SYSTEM STOP VIEWS",
+                "SYSTEM REFRESH VIEW a CASCADE",
+                "SYSTEM REFRESH VIEW b CASCADE",
+                "SYSTEM START VIEWS",
+                "SYSTEM WAIT VIEW a");
+
+        assertThat(all("a")).containsExactly("1");
+        assertThat(all("b")).containsExactly("1");
+    }
+
+    @Test
+    void stoppingWhatIsNoViewDoesNothing() {
+        db.execute("SYSTEM STOP VIEW orders", "SYSTEM STOP VIEW nothing");
+
+        assertThat(db.rows("SELECT view FROM system.view_refreshes")).isEmpty();
+    }
+
+    @Test
     void manualRefreshesAreHeldWhileStoppedAndLeaveTheScheduleAlone() {
         create("v", "EVERY 1 HOUR " + COUNTER);
         db.execute(

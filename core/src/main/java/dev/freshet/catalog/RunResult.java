@@ -8,7 +8,9 @@ import java.util.SortedMap;
  *
  * @param version counts the results
  * @param fingerprint identifies the query and the definitions under it
- * @param sources gives, by id, the versions of the tables that the result reflects. For APPEND INCREMENTAL it holds the cursor.
+ * @param meaning identifies just the query, those of the views in it, and which table is the target
+ * @param sources gives, by id, the versions of the tables that the result reflects.
+ * @param cursors gives, by id, how far APPEND INCREMENTAL has read each table that is or was its source
  * @param rows are those of the result: the whole target, or what was appended
  * @param changedRows are the source rows that changed since the result before
  * @param lateRows counts all the source rows that have come too late for LOOKBACK since the last run over everything
@@ -17,7 +19,9 @@ public record RunResult(
         long version,
         long generatedAt,
         String fingerprint,
+        String meaning,
         SortedMap<Long, TableVersion> sources,
+        SortedMap<Long, TableVersion> cursors,
         long targetId,
         long targetVersion,
         long rows,
@@ -30,8 +34,6 @@ public record RunResult(
     }
 
     public boolean areSourcesUnchanged(State state) {
-        return sources.entrySet().stream()
-                .allMatch(source -> state.version(source.getKey()).version()
-                        == source.getValue().version());
+        return state.isAt(sources);
     }
 }

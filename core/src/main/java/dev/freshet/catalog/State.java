@@ -35,6 +35,13 @@ public record State(
         return versions.getOrDefault(tableId, TableVersion.NEW);
     }
 
+    /** Whether the tables with these ids still have these versions. */
+    public boolean isAt(Map<Long, TableVersion> seen) {
+        return seen.entrySet().stream()
+                .allMatch(table ->
+                        version(table.getKey()).version() == table.getValue().version());
+    }
+
     public Optional<Checkpoint> checkpoint(long viewId) {
         return Optional.ofNullable(checkpoints.get(viewId));
     }

@@ -240,6 +240,8 @@ public final class ViewScheduler {
         collect(find(name), cascade, new HashSet<>(), chosen);
         for (int i = 0; i < chosen.size(); i++) {
             chosen.get(i).requested = true;
+            // Another order, left by a cascade that entered a cycle elsewhere, would have views wait for each other.
+            chosen.get(i).behind.removeAll(chosen);
             Dependencies.of(chosen.get(i), byName).parents().stream()
                     .filter(chosen.subList(0, i)::contains)
                     .forEach(chosen.get(i).behind::add);

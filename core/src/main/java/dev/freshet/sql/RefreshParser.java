@@ -130,8 +130,9 @@ final class RefreshParser {
                             in.position(),
                             "A refresh has no invoker, so it cannot have SQL SECURITY INVOKER");
                 }
-                in.refuseAny("SQL SECURITY", Set.of("NONE"));
-                in.expect("DEFINER");
+                if (!in.accept("NONE")) {
+                    in.expect("DEFINER");
+                }
             } else {
                 more = false;
             }

@@ -115,7 +115,7 @@ final class RefreshableViewHandler {
         TargetViews.requireColumns(view, target, THERE_IS_NO_COLUMN);
         Analyzer analyzer = describer(execution, write);
         Plan rows = analyzer.definition(view);
-        InsertCascade.byName(rows, target);
+        InsertCascade.asSelected(rows, target);
         RefreshClause clause = view.refreshClause();
         if (clause.mode() == RefreshClause.Mode.APPEND_INCREMENTAL) {
             IncrementalSource.check(view, write.schema(), rows);

@@ -14,7 +14,6 @@ import dev.freshet.type.ValueParser;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The SYSTEM statements, which steer background work. They take no lock: work that is under way finds out by itself. */
 final class SystemHandler {
@@ -33,7 +32,7 @@ final class SystemHandler {
         Schema now = execution.instance().store().state().schema();
         Name name = command.view();
         Function<Schema, List<? extends Definition>> named =
-                schema -> (name == null ? schema.definitions().stream() : Stream.of(execution.get(schema, name)))
+                schema -> (name == null ? schema.definitions().stream() : schema.find(execution.qualify(name)).stream())
                         .filter(each -> each instanceof ViewDefinition view && view.refreshesItself())
                         .toList();
         List<QualifiedName> scheduled = name == null

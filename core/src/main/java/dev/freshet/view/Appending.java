@@ -35,7 +35,7 @@ record Appending(ScheduledRun.Run run) {
     private ScheduledRun.Outcome insert(Plan rows, long readRows) {
         TableDefinition target = run.inputs().target();
         long before = run.targetVersion().added();
-        run.cascade().insert(target, InsertCascade.byName(rows, target), new InsertCascade.Identity.None());
+        run.cascade().insert(target, InsertCascade.asSelected(rows, target), new InsertCascade.Identity.None());
         return new ScheduledRun.Outcome(readRows, run.targetVersion().added() - before, 0);
     }
 }

@@ -170,6 +170,24 @@ public final class InsertCascade {
         return new InputRows(rows, values, Map.of());
     }
 
+    /** By name too, but as INSERT SELECT takes them: NULL, where the type cannot hold it, means the default. */
+    public static InputRows asSelected(Plan rows, TableDefinition target) {
+        InputRows strict = byName(rows, target);
+        Map<String, Expression> values = new LinkedHashMap<>(strict.values());
+        Map<String, Expression> missing = new LinkedHashMap<>();
+        for (Column column : rows.columns()) {
+            target.find(column.name())
+                    .filter(to -> to.isOrdinary()
+                            && column.type().isNullable()
+                            && !to.type().isNullable())
+                    .ifPresent(to -> {
+                        values.put(to.name(), ColumnDefaults.forStorage(column, to.type()));
+                        missing.put(to.name(), Expressions.call("isNull", column));
+                    });
+        }
+        return new InputRows(rows, values, missing);
+    }
+
     private SortedMap<String, String> identities(
             TableDefinition table, Plan block, Expression partition, Identity identity) {
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();

@@ -63,7 +63,8 @@ final class Replacement {
                 .of(PruneColumns.copy(result));
         if (change.removes()) {
             run.writer()
-                    .removeEqual(InsertCascade.byName(change.removed(), target).complete(target, run.analyzer()));
+                    .removeEqual(
+                            InsertCascade.asSelected(change.removed(), target).complete(target, run.analyzer()));
         }
         return new ScheduledRun.Outcome(read, change.adds() ? fill(change.added()) : 0, 0);
     }
@@ -76,7 +77,7 @@ final class Replacement {
 
     private long fill(Plan rows) {
         long before = run.targetVersion().added();
-        run.cascade().fill(target, InsertCascade.byName(rows, target));
+        run.cascade().fill(target, InsertCascade.asSelected(rows, target));
         return run.targetVersion().added() - before;
     }
 }

@@ -58,6 +58,7 @@ public record RunChoice(
         if (whole == null
                 && compiled != null
                 && last != null
+                && last.fingerprint().equals(inputs.fingerprint())
                 && last.areSourcesUnchanged(state)
                 && last.isTargetUntouched(state, inputs.target())
                 && inputs.hasSteadyDefaults()) {
@@ -99,18 +100,19 @@ public record RunChoice(
                 && !inputs.readsItsTarget();
     }
 
-    /** Older rows than a LOOKBACK's are left alone, whoever changed them. */
+    /** Older rows than a LOOKBACK's are left alone, whoever changed them or their tables: their source rows may be gone. */
     private static @Nullable String whyWhole(RunInputs inputs, State state) {
         RunResult last = inputs.last();
         if (last == null) {
             return "the first run";
         }
+        if (inputs.view().refreshClause().lookback() != null) {
+            return last.meaning().equals(inputs.meaning()) ? null : "the query was changed, or the target replaced";
+        }
         if (!last.fingerprint().equals(inputs.fingerprint())) {
             return "the query, its tables or the target were redefined";
         }
-        return inputs.view().refreshClause().lookback() != null || last.isTargetUntouched(state, inputs.target())
-                ? null
-                : "something else has written to the target";
+        return last.isTargetUntouched(state, inputs.target()) ? null : "something else has written to the target";
     }
 
     private static RunChoice appendingNewRows(RunInputs inputs, State state) {

@@ -1,12 +1,14 @@
 package dev.freshet.view;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RunResult;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
@@ -20,6 +22,7 @@ import dev.freshet.sql.SqlText;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -39,6 +42,7 @@ record RunInputs(
         List<Definition> definitions,
         @Nullable CompiledView compiled,
         String fingerprint,
+        String meaning,
         SortedMap<Long, TableVersion> versions,
         @Nullable RunResult last,
         boolean hasSteadyDefaults) {
@@ -58,6 +62,14 @@ record RunInputs(
                         .skip(1)
                         .map(each -> each.id() + SqlText.of(each.syntax()))
                         .collect(joining("\n"));
+        String meaning = target.id()
+                + read.stream()
+                        .filter(ViewDefinition.class::isInstance)
+                        .map(ViewDefinition.class::cast)
+                        .filter(each -> each.id() == view.id() || !each.hasTarget())
+                        .map(each ->
+                                SqlText.of(each.query().syntax()) + each.query().settings())
+                        .collect(joining("\n"));
         CompiledView compiled =
                 view.refreshClause().mode() == RefreshClause.Mode.APPEND ? null : repeatable(snapshot, compiler, view);
         return new RunInputs(
@@ -65,13 +77,18 @@ record RunInputs(
                 target,
                 definitions,
                 compiled,
-                UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString(),
+                digest(text),
+                digest(meaning),
                 versions,
                 snapshot.state().runs(view.id()).result(),
                 hasSteadyDefaults(
                         new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)),
                         view,
                         target));
+    }
+
+    private static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
     /** Whatever is really wrong with the query, running it will tell. */
@@ -98,7 +115,27 @@ record RunInputs(
 
     /** How far APPEND INCREMENTAL has read. A new table under the old name starts from zero. */
     TableVersion cursor(TableDefinition source) {
-        return last == null ? TableVersion.NEW : last.sources().getOrDefault(source.id(), TableVersion.NEW);
+        return last == null ? TableVersion.NEW : last.cursors().getOrDefault(source.id(), TableVersion.NEW);
+    }
+
+    /** An earlier source keeps its cursor, as EXCHANGE or MODIFY QUERY may bring it back. */
+    private SortedMap<Long, TableVersion> advancedCursors(State state) {
+        SortedMap<Long, TableVersion> cursors = new TreeMap<>(last == null ? Map.of() : last.cursors());
+        cursors.keySet().retainAll(state.versions().keySet());
+        if (view.refreshClause().mode() == RefreshClause.Mode.APPEND_INCREMENTAL) {
+            long source = IncrementalSource.of(view, state.schema()).id();
+            cursors.put(source, requireNonNull(versions.get(source)));
+        }
+        return cursors;
+    }
+
+    /** For after a run that had nothing to do. Others may write to the target of an APPEND. */
+    Unchanged unchanged(State state) {
+        Map<Long, TableVersion> watched = new TreeMap<>(versions);
+        if (view.refreshClause().mode() == RefreshClause.Mode.REPLACE) {
+            watched.put(target.id(), state.version(target.id()));
+        }
+        return new Unchanged(definitions, watched);
     }
 
     /** An aggregate without keys gives a row even then. */
@@ -143,7 +180,9 @@ record RunInputs(
                 last == null ? 1 : last.version() + 1,
                 write.now(),
                 fingerprint,
+                meaning,
                 versions,
+                advancedCursors(write.state()),
                 target.id(),
                 now.version(),
                 view.refreshClause().mode() == RefreshClause.Mode.REPLACE ? now.rows() : outcome.writtenRows(),

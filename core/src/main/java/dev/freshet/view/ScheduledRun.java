@@ -104,13 +104,14 @@ public final class ScheduledRun {
             RunInputs inputs = RunInputs.of(write, compiler, view);
             RunChoice choice = RunChoice.of(inputs, write.state(), settings, rebuild);
             entry.chose(choice.strategy(), choice.reason());
- boolean isIdle = choice.strategy() == RefreshChoice.Strategy.NO_CHANGE;
+            boolean isIdle = choice.strategy() == RefreshChoice.Strategy.NO_CHANGE;
             entry.read(inputs.tables(), write.state());
             long targetVersion = write.state().version(target.id()).version();
             Outcome outcome = analyzers.lend(environment, cancellation, analyzerOf -> {
                 Run context = new Run(write, analyzerOf.apply(write), settings, inputs, entry);
                 triedChange = choice.stages() != null && choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
-                Outcome done = isIdle ? new Outcome(0, 0, 0)
+                Outcome done = isIdle
+                        ? new Outcome(0, 0, 0)
                         : replaces ? new Replacement(context).run(choice, now) : new Appending(context).append();
                 triedChange = false;
                 Gates.check(context, replaces ? -1 : targetVersion);
@@ -118,6 +119,7 @@ public final class ScheduledRun {
             });
             cancellation.check();
             Timing timing = onSuccess.get();
+            Unchanged idle = isIdle && inputs.canIdle() ? inputs.unchanged(write.state()) : null;
             RunResult result = isIdle ? requireNonNull(last) : inputs.result(write, outcome);
             if (isIdle && replaces) {
                 store.note(entry.entry(0, 0, ""));
@@ -126,9 +128,7 @@ public final class ScheduledRun {
                 entry.record(write, outcome.readRows(), outcome.writtenRows(), "");
                 write.commit();
             }
-            unchanged = isIdle && inputs.canIdle()
-                    ? new Unchanged(inputs.definitions(), result, replaces)
-                    : null;
+            unchanged = idle;
             return timing;
         }
     }

@@ -78,7 +78,7 @@ public final class TargetCheck {
     Comparison against(Plan rows) {
         PartialAggregates none = new PartialAggregates(List.of(Plans.empty(rows.columns())));
         Plan block = TableWriter.stamp(
-                InsertCascade.byName(rows, target).complete(target, analyzer), Expressions.literal(0));
+                InsertCascade.asSelected(rows, target).complete(target, analyzer), Expressions.literal(0));
         return Comparison.of(snapshot.transaction(), comparable(target.scan(), none), comparable(block, none));
     }
 

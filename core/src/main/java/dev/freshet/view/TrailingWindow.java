@@ -41,7 +41,7 @@ record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Ins
         Plan rows = run.write().transaction().materialize(Plans.filter(query, isInside(asStored)));
         run.writer().delete(stored, isInside(storedTime));
         long before = run.targetVersion().added();
-        run.cascade().fill(target, InsertCascade.byName(rows, target));
+        run.cascade().fill(target, InsertCascade.asSelected(rows, target));
         return new ScheduledRun.Outcome(inputs.sourceRows(), run.targetVersion().added() - before, late);
     }
 
@@ -53,11 +53,11 @@ record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Ins
         return Expressions.call("greaterOrEquals", time, bound);
     }
 
-    /** Counts the rows that have reached the query's groups since the last run, and lie before the window. */
+    /** Counts the rows that have reached the query's groups since the last run, and lie before the window or have no time. */
     private long lateRows(Plan query, Expression time) {
-        Column isLate = new Column("late", Types.UINT8.orNull());
+        Expression isOutside = Expressions.isNotTrue(isInside(time));
         Plan plan = LiftSorts.dropped(Normalizer.of(
-                Plans.project(query, Map.of(isLate, Expressions.call("not", isInside(time))))));
+                Plans.project(query, Map.of(new Column("late", isOutside.type()), isOutside))));
         Expression test = plan.columns().get(0);
         while (!ChangeRules.cover(plan) && plan instanceof Plan.Unary node) {
             test = Expressions.substitute(

@@ -1,23 +1,22 @@
 package dev.freshet.view;
 
 import dev.freshet.catalog.Definition;
-import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableVersion;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Tells, without a query, that a refreshable view's next run would have nothing to do. */
 public final class Unchanged {
     private final List<Definition> definitions;
-    private final RunResult result;
-    private final boolean ownsTarget;
+    private final Map<Long, TableVersion> versions;
     private @Nullable Schema checked;
 
-    Unchanged(List<Definition> definitions, RunResult result, boolean ownsTarget) {
+    Unchanged(List<Definition> definitions, Map<Long, TableVersion> versions) {
         this.definitions = definitions;
-        this.result = result;
-        this.ownsTarget = ownsTarget;
+        this.versions = versions;
     }
 
     public boolean holds(State state) {
@@ -29,7 +28,6 @@ public final class Unchanged {
             return false;
         }
         checked = schema;
-        return result.areSourcesUnchanged(state)
-                && (!ownsTarget || state.version(result.targetId()).version() == result.targetVersion());
+        return state.isAt(versions);
     }
 }
