@@ -64,7 +64,7 @@ class ParserTest {
             CREATE TABLE t (a Int8 EPHEMERAL)               | NOT_IMPLEMENTED          | EPHEMERAL
             CREATE TABLE t (a Int8, PROJECTION p (SELECT a))| NOT_IMPLEMENTED          | PROJECTION
             CREATE TABLE t (a Int8) ORDER BY (a DESC, b)    | NOT_IMPLEMENTED          | DESC
-            CREATE MATERIALIZED VIEW v REFRESH EVERY 1 DAY  | NOT_IMPLEMENTED          | REFRESH EVERY
+            CREATE MATERIALIZED VIEW v REFRESH TO t         | SYNTAX_ERROR             | EVERY
             ALTER TABLE t UPDATE a = 1 IN PARTITION 2 WHERE 1 | NOT_IMPLEMENTED        | IN PARTITION
             """)
     void reportsWhatIsWrong(String sql, ErrorCode code, String detail) {
