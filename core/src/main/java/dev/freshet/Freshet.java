@@ -2,11 +2,13 @@ package dev.freshet;
 
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 
+import dev.freshet.access.Login;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.statement.Instance;
 import dev.freshet.storage.Folders;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -61,8 +63,30 @@ public final class Freshet implements AutoCloseable {
         }
     }
 
+    /** A session of the user {@code default}, who may do everything. Whoever can open the folder needs no password. */
     public Session session() {
-        return new Session(instance);
+        return session(Login.OWNER);
+    }
+
+    /** Checks a password or a token. A user who has no password can log in from a loopback address alone. */
+    public Login login(String user, String secret, InetAddress from) {
+        return instance.logins().check(instance.store().state().accounts(), user, secret, from);
+    }
+
+    /** A session whose every statement has the rights that the login has at that moment. */
+    public Session session(Login login) {
+        return new Session(instance, login);
+    }
+
+    /** Whether the user {@code default} has a password. */
+    public boolean hasPassword() {
+        return instance.store()
+                .state()
+                .accounts()
+                .find(Login.OWNER.userId())
+                .orElseThrow()
+                .user()
+                .needsPassword();
     }
 
     /** Rolls back whatever is still running. What was acknowledged is already on disk. */

@@ -1,43 +1,29 @@
 package dev.freshet;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
-import static dev.freshet.error.ErrorCode.READONLY;
-import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.access.Authority;
+import dev.freshet.access.Login;
+import dev.freshet.access.Profile;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
-import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.Inputs;
-import dev.freshet.format.Outfile;
 import dev.freshet.format.OutputFormats;
-import dev.freshet.format.Texts;
-import dev.freshet.function.Environment;
 import dev.freshet.sql.Command;
 import dev.freshet.sql.Parser;
-import dev.freshet.statement.Execution;
 import dev.freshet.statement.Instance;
-import dev.freshet.statement.LiveFallback;
-import dev.freshet.statement.Statements;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
+import dev.freshet.statement.Submission;
+import dev.freshet.system.Activity;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.SequenceInputStream;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.OptionalInt;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -46,17 +32,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs statements, one at a time, and remembers USE and SET. Each statement is its own transaction. */
 public final class Session implements AutoCloseable {
-    /** An INSERT's data must begin within this many bytes of a request, for it to be streamed. */
-    private static final int HEAD_BYTES = 256 << 10;
-
     private final Instance instance;
+    private final Login login;
     private final SessionState state;
     private volatile Cancellation running = new Cancellation();
     private volatile boolean closed;
 
-    Session(Instance instance) {
+    Session(Instance instance, Login login) {
         this.instance = instance;
-        this.state = new SessionState(instance.defaults());
+        this.login = login;
+        Profile profile = login.equals(Login.OWNER)
+                ? Profile.NEW
+                : Authority.of(
+                                instance.store().state().accounts(),
+                                login,
+                                instance.store().clock().instant())
+                        .user()
+                        .user();
+        this.state = new SessionState(instance.defaults().with(profile.settings()));
+        if (!profile.database().isEmpty()) {
+            state.use(profile.database());
+        }
     }
 
     /** Runs one statement and returns all its rows. */
@@ -66,38 +62,19 @@ public final class Session implements AutoCloseable {
 
     /** One statement, to be run with more options. */
     public Request request(String sql) {
-        return new Request(request -> Parser.command(sql));
+        return new Request(submission -> submission.parse(sql));
     }
 
     /** One statement in UTF-8, followed by its data if it is an {@code INSERT .. FORMAT}. */
     public Request request(InputStream sqlAndData) {
-        return new Request(request -> {
-            byte[] head;
-            try {
-                head = sqlAndData.readNBytes(HEAD_BYTES);
-            } catch (IOException failure) {
-                throw new QueryException(
-                        CANNOT_READ_ALL_DATA,
-                        "The statement could not be received: " + FileErrors.describe(failure),
-                        failure);
-            }
-            String text = new String(head, UTF_8);
-            OptionalInt dataOffset = Parser.dataOffset(text);
-            if (dataOffset.isEmpty()) {
-                return Parser.command(Texts.read(sqlAndData, head));
-            }
-            int bytes = Math.min(
-                    head.length, text.substring(0, dataOffset.getAsInt()).getBytes(UTF_8).length);
-            request.data =
-                    new SequenceInputStream(new ByteArrayInputStream(head, bytes, head.length - bytes), sqlAndData);
-            return Parser.command(Texts.read(InputStream.nullInputStream(), Arrays.copyOf(head, bytes)));
-        });
+        return new Request(submission -> submission.receive(sqlAndData));
     }
 
     /** The statements of a script. Each is parsed when it is reached, so a syntax error stops the script only there. */
     public Iterable<Request> script(String text) {
         return () -> new Iterator<>() {
-            private final Iterator<Command> commands = Parser.script(text);
+            private final Iterator<Command> commands =
+                    Parser.script(text, Submission.parseOptions(instance, state::settings));
 
             @Override
             public boolean hasNext() {
@@ -107,7 +84,7 @@ public final class Session implements AutoCloseable {
             @Override
             public Request next() {
                 Command command = commands.next();
-                return new Request(request -> command);
+                return new Request(submission -> command);
             }
         };
     }
@@ -130,20 +107,23 @@ public final class Session implements AutoCloseable {
 
     /** A statement and its options, which hold for it alone. It runs on {@link #fetch} or {@link #writeTo}. */
     public final class Request {
-        private final Function<Request, Command> parser;
+        private final Function<Submission, Command> reader;
         private final Map<String, String> settings = new LinkedHashMap<>();
         private InputStream data = InputStream.nullInputStream();
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
         private boolean readOnly;
+        private @Nullable String queryId;
+        private volatile @Nullable Activity activity;
+        private Consumer<String> onFormat = format -> {};
         private @Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
 
         private Consumer<String> onWarning =
                 message -> System.getLogger(Freshet.class.getName()).log(System.Logger.Level.WARNING, message);
 
-        private Request(Function<Request, Command> parser) {
-            this.parser = parser;
+        private Request(Function<Submission, Command> reader) {
+            this.reader = reader;
         }
 
         /** What an INSERT without rows of its own reads. Other statements leave it alone. */
@@ -160,6 +140,32 @@ public final class Session implements AutoCloseable {
         public Request settings(Map<String, String> more) {
             settings.putAll(more);
             return this;
+        }
+
+        /** Gives <code>{name:Type}</code> a value, as the text of a TabSeparated field. It is never read as SQL. */
+        public Request parameter(String name, String value) {
+            settings.put(QuerySettings.PARAMETER + name, value);
+            return this;
+        }
+
+        /** Its name in system.processes, system.query_log and KILL QUERY. */
+        public Request queryId(String id) {
+            queryId = id;
+            return this;
+        }
+
+        /** Is told the name of the output's format, before any is written. */
+        public Request onFormat(Consumer<String> listener) {
+            onFormat = listener;
+            return this;
+        }
+
+        /** Any thread may ask, while the statement runs or afterwards. */
+        public Summary summary() {
+            Activity started = activity;
+            return started == null
+                    ? new Summary(0, 0, Duration.ZERO)
+                    : new Summary(started.writtenRows(), started.resultRows(), started.elapsed());
         }
 
         /** The format for {@link #writeTo} if the statement names none. */
@@ -202,6 +208,7 @@ public final class Session implements AutoCloseable {
         /** Runs the statement and streams its rows. The stream is flushed and left open. */
         public void writeTo(OutputStream out) {
             run((format, effective) -> {
+                onFormat.accept(format);
                 contentType.accept(OutputFormats.contentType(format));
                 return OutputFormats.writer(format, out, effective);
             });
@@ -214,54 +221,20 @@ public final class Session implements AutoCloseable {
             if (closed) {
                 throw new QueryException(ABORTED, "The session is closed");
             }
-            try (Inputs inputs = new Inputs(instance.files(), instance.store().scratchFolder(), cancellation)) {
-                Command command = parser.apply(this);
-                Settings effective = state.settings().with(settings).with(command.allSettings());
-                cancellation.limitTo(effective, QuerySettings.MAX_EXECUTION_TIME);
-                Command.Outfile outfile = command.outfile();
-                String format = Objects.requireNonNullElse(
-                        command.format(), outfile == null ? defaultFormat : Outfile.format(outfile));
-                OutputFormats.check(format);
-                if (database != null) {
-                    instance.store().state().schema().requireDatabase(database);
-                }
-                Environment environment = new Environment(
-                        effective,
-                        Objects.requireNonNullElse(database, state.database()),
-                        instance.store().clock().instant());
-                List<String> warnings = new ArrayList<>();
-                Consumer<ResultSink> statement = sink -> Statements.run(
-                        new Execution(
-                                instance,
-                                state,
-                                environment,
-                                cancellation,
-                                sink,
-                                data,
-                                inputs,
-                                warnings,
-                                new LiveFallback()),
-                        command.statement(),
-                        readOnly);
-                if (outfile == null) {
-                    statement.accept(output.apply(format, effective));
-                } else if (readOnly) {
-                    throw new QueryException(READONLY, "This request may only read, and INTO OUTFILE writes a file");
-                } else {
-                    try (Outfile file = new Outfile(outfile, format, instance.files())) {
-                        statement.accept(OutputFormats.writer(format, file.stream(), effective));
-                        file.publish();
-                    }
-                }
-                warnings.forEach(onWarning);
-            } catch (QueryException failure) {
-                throw failure;
-            } catch (StackOverflowError overflow) {
-                throw new QueryException(TOO_DEEP_RECURSION, "The statement is nested too deeply");
-            } catch (RuntimeException bug) {
-                throw new QueryException(
-                        LOGICAL_ERROR, "Freshet has a bug, and the statement was rolled back: " + bug, bug);
-            }
+            Submission started = new Submission(
+                    instance,
+                    state,
+                    login,
+                    new Submission.Options(
+                            queryId == null ? UUID.randomUUID().toString() : queryId,
+                            database,
+                            settings,
+                            defaultFormat,
+                            readOnly,
+                            data),
+                    cancellation);
+            activity = started.activity();
+            started.run(reader, output).forEach(onWarning);
         }
     }
 }

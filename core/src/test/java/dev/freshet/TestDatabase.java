@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.freshet.error.QueryException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -41,6 +42,14 @@ final class TestDatabase implements AutoCloseable {
 
     Session newSession() {
         return freshet.session();
+    }
+
+    Session login(String user, String secret) {
+        return login(user, secret, InetAddress.getLoopbackAddress());
+    }
+
+    Session login(String user, String secret, InetAddress from) {
+        return freshet.session(freshet.login(user, secret, from));
     }
 
     void execute(String... statements) {

@@ -4,12 +4,14 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
+import dev.freshet.access.Authority;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
@@ -21,6 +23,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.From;
+import dev.freshet.sql.Privilege;
 import dev.freshet.sql.Query;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
@@ -52,6 +55,7 @@ public final class Analyzer {
     private final Schema schema;
     private final Environment environment;
     private final Sources sources;
+    private final Authority authority;
     private final Substitutions substitutions;
     private final SortedSet<QualifiedName> named;
     private final int depth;
@@ -59,14 +63,20 @@ public final class Analyzer {
     /** The view whose query this analyzes, if any. */
     private final @Nullable ViewDefinition owner;
 
+    /** For plans that the system builds, which need no rights. */
     public Analyzer(Schema schema, Environment environment, Sources sources) {
-        this(schema, environment, sources, Substitutions.NONE, new TreeSet<>(), 0, null);
+        this(schema, environment, sources, Authority.UNCHECKED);
+    }
+
+    public Analyzer(Schema schema, Environment environment, Sources sources, Authority authority) {
+        this(schema, environment, sources, authority, Substitutions.NONE, new TreeSet<>(), 0, null);
     }
 
     private Analyzer(
             Schema schema,
             Environment environment,
             Sources sources,
+            Authority authority,
             Substitutions substitutions,
             SortedSet<QualifiedName> named,
             int depth,
@@ -74,6 +84,7 @@ public final class Analyzer {
         this.schema = schema;
         this.environment = environment;
         this.sources = sources;
+        this.authority = authority;
         this.substitutions = substitutions;
         this.named = named;
         this.depth = depth;
@@ -102,6 +113,11 @@ public final class Analyzer {
         return inside(view, Substitutions.NONE).definition();
     }
 
+    /** A query that belongs to the view, and so has its database, settings and rights. */
+    public Plan queryOf(ViewDefinition view, Query query) {
+        return inside(view, Substitutions.NONE).analyzer().query(query);
+    }
+
     /** Analyzes a view with this analyzer's parameters, which fails if it reads itself. */
     public void check(ViewDefinition view) {
         inside(view, substitutions).definition();
@@ -128,12 +144,24 @@ public final class Analyzer {
                     "Views are nested more than %d deep, or read themselves".formatted(MOST_NESTED_VIEWS));
         }
         ViewDefinition.StoredQuery query = view.query();
-        Environment stored = new Environment(
-                environment.settings().without(QuerySettings.SEMANTIC).with(query.settings()),
-                query.database(),
-                environment.now(),
-                environment.refresh());
-        return new ViewAnalyzer(view, new Analyzer(schema, stored, sources, own, new TreeSet<>(), depth + 1, view));
+        Environment stored = environment.with(
+                environment.settings().without(QuerySettings.SEMANTIC).with(query.settings()), query.database());
+        return new ViewAnalyzer(
+                view,
+                new Analyzer(
+                        schema,
+                        stored,
+                        sources,
+                        authority.inside(query.definer()),
+                        own,
+                        new TreeSet<>(),
+                        depth + 1,
+                        view));
+    }
+
+    /** For the columns of a view, which need no right to its rows. */
+    public Analyzer unchecked() {
+        return new Analyzer(schema, environment, sources);
     }
 
     /** An analyzer in which every parameter holds some value of its type, to check a view that is yet to be called. */
@@ -146,7 +174,7 @@ public final class Analyzer {
                                         ? Expressions.TRUE
                                         : Expressions.defaultOf(parameter.type())),
                 Map.of());
-        return new Analyzer(schema, environment, sources, samples, named, depth, owner);
+        return new Analyzer(schema, environment, sources, authority, samples, named, depth, owner);
     }
 
     /** An expression on one row at a time, such as a default, a key or the condition of a DELETE. */
@@ -204,7 +232,19 @@ public final class Analyzer {
         return block == null ? table.scan() : Plans.fresh(block);
     }
 
+    public Authority authority() {
+        return authority;
+    }
+
+    /** Fails unless the query may read the table or the view. A view may read its own inner table. */
+    void requireReading(QualifiedName name) {
+        if (owner == null || !owner.hasInnerTable() || !owner.target().equals(name)) {
+            new ViewRights(schema).require(authority, Privilege.SELECT, name);
+        }
+    }
+
     Plan managedView(ViewDefinition view) {
+        new ViewRights(schema).requireQuery(authority, view);
         return sources.managedView(view, environment.settings()).orElseGet(() -> definition(view));
     }
 
@@ -229,12 +269,9 @@ public final class Analyzer {
                 ? this
                 : new Analyzer(
                         schema,
-                        new Environment(
-                                environment.settings().with(changes),
-                                environment.database(),
-                                environment.now(),
-                                environment.refresh()),
+                        environment.with(environment.settings().with(changes), environment.database()),
                         sources,
+                        authority,
                         substitutions,
                         named,
                         depth,

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.access.Authority;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
@@ -14,7 +15,7 @@ public interface Sources {
     /** A plan that gives the view's columns from its storage, or nothing if its query is to be run. */
     Optional<Plan> managedView(ViewDefinition view, Settings settings);
 
-    Optional<Plan> systemTable(String name);
+    Optional<Plan> systemTable(String name, Authority reader);
 
     /** The table function {@code file}. */
     Plan file(List<String> arguments, Settings settings);

@@ -10,6 +10,7 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
@@ -24,6 +25,8 @@ import java.util.Optional;
 
 /** Analyzes a name in FROM: a WITH query, a system table, a table or a view. */
 record TableAnalyzer(QueryContext context) {
+    private static final long ALL_ROWS = 1L << 60;
+
     Relation analyze(From.Table table) {
         Analyzer analyzer = context.analyzer();
         QualifiedName name =
@@ -40,26 +43,42 @@ record TableAnalyzer(QueryContext context) {
                 return FromAnalyzer.one();
             }
             plan = analyzer.sources()
-                    .systemTable(name.table())
+                    .systemTable(name.table(), analyzer.authority())
                     .orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
         } else {
+            analyzer.requireReading(name);
             Definition definition = analyzer.schema().get(name);
             analyzer.note(name);
             if (definition instanceof TableDefinition stored) {
                 return stored(stored, table.isFinal(), qualifiers);
             }
             if (definition instanceof StreamDefinition stream) {
+                new ViewRights(analyzer.schema()).requireRows(analyzer.authority(), stream.source());
                 return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
             }
             ViewDefinition view = (ViewDefinition) definition;
             if (view.hasTarget()) {
                 return target(view, table.isFinal(), qualifiers);
             }
-            plan = view.kind() == ViewDefinition.Kind.MANAGED
-                    ? Plans.fresh(analyzer.managedView(view))
-                    : analyzer.definition(view);
+            plan = fenced(
+                    view,
+                    view.kind() == ViewDefinition.Kind.MANAGED
+                            ? Plans.fresh(analyzer.managedView(view))
+                            : analyzer.definition(view));
         }
         return new Relation(plan, Scope.of(plan.columns(), qualifiers));
+    }
+
+    /**
+     * The engine may try a reader's conditions on rows that the view leaves out, and an error would quote them. It moves no
+     * condition below a LIMIT.
+     */
+    private Plan fenced(ViewDefinition view, Plan rows) {
+        Analyzer analyzer = context.analyzer();
+        boolean needsFence = new ViewRights(analyzer.schema()).shields(analyzer.authority(), view)
+                && Plans.nodes(rows).stream()
+                        .anyMatch(node -> node instanceof Plan.Filter || node instanceof Plan.Join);
+        return needsFence ? new Plan.Limit(rows, ALL_ROWS, 0) : rows;
     }
 
     private Relation stored(TableDefinition table, boolean isFinal, List<List<String>> qualifiers) {
@@ -107,6 +126,7 @@ record TableAnalyzer(QueryContext context) {
         if (!(found.orElse(null) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.PLAIN)) {
             return Optional.empty();
         }
+        analyzer.requireReading(view.name());
         Map<String, Expression> arguments = new HashMap<>();
         for (Expr argument : call.arguments()) {
             if (!(argument instanceof Expr.Call pair
@@ -120,6 +140,6 @@ record TableAnalyzer(QueryContext context) {
                     expressions.analyze(pair.arguments().get(1)));
         }
         analyzer.note(view.name());
-        return Optional.of(analyzer.definition(view, arguments));
+        return Optional.of(fenced(view, analyzer.definition(view, arguments)));
     }
 }

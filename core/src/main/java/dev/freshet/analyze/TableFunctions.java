@@ -11,6 +11,8 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
+import dev.freshet.sql.Place;
+import dev.freshet.sql.Privilege;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
@@ -66,6 +68,7 @@ final class TableFunctions {
 
     private Plan file(Expr.Call call) {
         requireCount(call, 1, 3);
+        expressions.context().analyzer().authority().require(Privilege.FILE, Place.EVERYWHERE);
         return expressions
                 .context()
                 .analyzer()

@@ -29,6 +29,10 @@ final class ViewAnalyzer {
         this.analyzer = analyzer;
     }
 
+    Analyzer analyzer() {
+        return analyzer;
+    }
+
     /** The query of a plain or a managed view, under the view's own column names. */
     Plan definition() {
         Plan plan = query(view.query().syntax());

@@ -2,6 +2,7 @@ package dev.freshet.catalog;
 
 import dev.freshet.error.Position;
 import dev.freshet.sql.Name;
+import dev.freshet.sql.Place;
 import dev.freshet.type.Quoting;
 import java.util.Objects;
 
@@ -9,6 +10,10 @@ import java.util.Objects;
 public record QualifiedName(String database, String table) implements Comparable<QualifiedName> {
     public static QualifiedName of(Name name, String currentDatabase) {
         return new QualifiedName(Objects.requireNonNullElse(name.database(), currentDatabase), name.table());
+    }
+
+    public Place place() {
+        return new Place(database, table);
     }
 
     public Name syntax() {

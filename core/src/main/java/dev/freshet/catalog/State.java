@@ -2,6 +2,7 @@ package dev.freshet.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.Accounts;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,9 +28,10 @@ public record State(
         Set<Long> stopped,
         Map<Long, RefreshRecord> refreshes,
         Map<Long, Runs> runs,
-        Map<String, Workload> workloads) {
-    public static final State EMPTY =
-            new State(0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), Map.of(), Map.of());
+        Map<String, Workload> workloads,
+        Accounts accounts) {
+    public static final State EMPTY = new State(
+            0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), Map.of(), Map.of(), Accounts.NONE);
 
     public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
@@ -69,11 +71,12 @@ public record State(
     }
 
     public State withSequence(long other) {
-        return new State(other, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads);
+        return new State(other, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, accounts);
     }
 
     public State withSchema(Schema other) {
-        return new State(sequence, other, versions, checkpoints, offsets, stopped, refreshes, runs, workloads);
+        return new State(
+                sequence, other, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, accounts);
     }
 
     public State with(Definition definition) {
@@ -90,7 +93,8 @@ public record State(
                 stopped,
                 refreshes,
                 runs,
-                workloads);
+                workloads,
+                accounts);
     }
 
     public State withCheckpoint(long viewId, @Nullable Checkpoint checkpoint) {
@@ -103,7 +107,8 @@ public record State(
                 stopped,
                 refreshes,
                 runs,
-                workloads);
+                workloads,
+                accounts);
     }
 
     /** For a view whose stages are gone. */
@@ -121,7 +126,8 @@ public record State(
                 stopped,
                 refreshes,
                 runs,
-                workloads);
+                workloads,
+                accounts);
     }
 
     public State withStopped(long id, boolean isStopped) {
@@ -143,7 +149,8 @@ public record State(
                 Collections.unmodifiableSet(changed),
                 refreshes,
                 runs,
-                workloads);
+                workloads,
+                accounts);
     }
 
     public State withRefresh(RefreshRecord refresh) {
@@ -158,7 +165,8 @@ public record State(
                 stopped,
                 put(refreshes, number, refresh),
                 runs,
-                workloads);
+                workloads,
+                accounts);
     }
 
     public State withoutRefreshes(Set<Long> numbers) {
@@ -173,7 +181,8 @@ public record State(
                 stopped,
                 Collections.unmodifiableMap(rest),
                 runs,
-                workloads);
+                workloads,
+                accounts);
     }
 
     public State withRuns(long viewId, @Nullable Runs other) {
@@ -186,7 +195,8 @@ public record State(
                 stopped,
                 refreshes,
                 put(runs, viewId, other),
-                workloads);
+                workloads,
+                accounts);
     }
 
     public State withWorkload(String name, @Nullable Workload workload) {
@@ -199,7 +209,12 @@ public record State(
                 stopped,
                 refreshes,
                 runs,
-                put(workloads, name, workload));
+                put(workloads, name, workload),
+                accounts);
+    }
+
+    public State withAccounts(Accounts others) {
+        return new State(sequence, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, others);
     }
 
     public State without(Definition definition) {

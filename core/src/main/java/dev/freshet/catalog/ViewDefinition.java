@@ -2,6 +2,7 @@ package dev.freshet.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.Definer;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
@@ -9,6 +10,7 @@ import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.SqlSecurity;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
 import java.util.List;
@@ -52,8 +54,8 @@ public record ViewDefinition(
         REFRESHABLE
     }
 
-    /** A query with what gives it its meaning: the database of its bare names, and the settings that matter. */
-    public record StoredQuery(Query syntax, String database, Map<String, String> settings) {}
+    /** A query with what gives it its meaning: the database of its bare names, the settings that matter, and its rights. */
+    public record StoredQuery(Query syntax, String database, Map<String, String> settings, Definer definer) {}
 
     /** The view that a CREATE VIEW or CREATE MATERIALIZED VIEW describes. */
     public static ViewDefinition of(
@@ -61,6 +63,7 @@ public record ViewDefinition(
             Statement create,
             String database,
             Map<String, String> settings,
+            Definer definer,
             List<String> queryColumns,
             SortedSet<QualifiedName> sources) {
         if (create instanceof Statement.CreateView plain) {
@@ -68,7 +71,7 @@ public record ViewDefinition(
                     id,
                     QualifiedName.of(plain.name(), database),
                     Kind.PLAIN,
-                    new StoredQuery(plain.query(), database, settings),
+                    new StoredQuery(plain.query(), database, settings, definer),
                     plain.columns(),
                     queryColumns,
                     sources,
@@ -88,7 +91,7 @@ public record ViewDefinition(
                 id,
                 QualifiedName.of(view.name(), database),
                 kind,
-                new StoredQuery(view.query(), database, settings),
+                new StoredQuery(view.query(), database, settings, definer),
                 view.columns(),
                 queryColumns,
                 sources,
@@ -259,8 +262,12 @@ public record ViewDefinition(
 
     @Override
     public Statement syntax() {
+        SqlSecurity security = refresh == null && query.definer().equals(Definer.DEFAULT)
+                ? SqlSecurity.UNSTATED
+                : query.definer().syntax();
         return kind == Kind.PLAIN
-                ? new Statement.CreateView(name.syntax(), Statement.OnExists.FAIL, columns, query.syntax(), comment)
+                ? new Statement.CreateView(
+                        name.syntax(), Statement.OnExists.FAIL, columns, security, query.syntax(), comment)
                 : new Statement.CreateMaterializedView(
                         name.syntax(),
                         Statement.OnExists.FAIL,
@@ -272,6 +279,7 @@ public record ViewDefinition(
                         refresh,
                         false,
                         expectations,
+                        security,
                         query.syntax(),
                         comment);
     }

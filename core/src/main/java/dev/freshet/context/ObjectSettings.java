@@ -46,6 +46,17 @@ public final class ObjectSettings {
     public static final Setting<String> USER_FILES = DATABASE.add(
             Setting.text("user_files_path", "", "The folder to which file() is confined; empty allows any path."));
 
+    public static final Setting<Long> MAX_CONCURRENT_QUERIES =
+            DATABASE.add(Setting.count("max_concurrent_queries", 0, "Statements that may run at once; 0 is no limit."));
+    public static final Setting<Duration> MAX_STATEMENT_TIME = DATABASE.add(Setting.seconds(
+            "max_statement_time",
+            0,
+            "Seconds after which any statement fails, whatever its max_execution_time; 0 is no limit."));
+    public static final Setting<Long> MAX_FAILED_LOGINS = DATABASE.add(Setting.count(
+            "max_failed_logins",
+            100,
+            "Different wrong passwords that one address may try in a minute; 0 is no limit."));
+
     static {
         TABLE.addHints("""
                 index_granularity index_granularity_bytes min_bytes_for_wide_part min_rows_for_wide_part

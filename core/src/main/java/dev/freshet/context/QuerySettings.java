@@ -85,6 +85,20 @@ public final class QuerySettings {
             true,
             "The windows of triggered views' targets apply too."));
 
+    public static final Setting<Long> READONLY = GROUP.add(
+            Setting.count("readonly", 0, "Above 0, nothing stored can be changed, and neither can this setting."));
+    public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
+            "create_token_default_ttl_seconds", 1800, "Seconds for which a new token is valid; 0 is for ever."));
+    public static final Setting<Long> MAX_QUERY_SIZE = GROUP.add(Setting.count(
+            "max_query_size", 64 << 20, "Bytes that a statement's text may have. A request can only lower it."));
+    public static final Setting<Long> MAX_PARSER_DEPTH = GROUP.add(Setting.count(
+            "max_parser_depth",
+            500,
+            "The longest chain of operators, and four times the deepest nesting. It can only be lowered."));
+
+    /** A setting whose name starts with this is the value of a query parameter. */
+    public static final String PARAMETER = "param_";
+
     /** The settings that change what a query means, which a view therefore keeps from its CREATE. */
     public static final List<String> SEMANTIC = Stream.of(
                     JOIN_USE_NULLS, GROUP_BY_USE_NULLS, FINAL, FINAL_WITHIN_PARTITIONS)

@@ -1,5 +1,8 @@
 package dev.freshet.context;
 
+import static dev.freshet.error.ErrorCode.READONLY;
+
+import dev.freshet.error.QueryException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +34,10 @@ public final class SessionState {
     public void set(Map<String, String> changed, List<String> reset) {
         Map<String, String> restored = new HashMap<>(defaults.changed());
         restored.keySet().retainAll(reset);
-        settings = settings.without(reset).with(restored).with(changed);
+        Settings next = settings.without(reset).with(restored).with(changed);
+        if (settings.get(QuerySettings.READONLY) > 0 && next.get(QuerySettings.READONLY) == 0) {
+            throw new QueryException(READONLY, "The setting readonly cannot be switched off");
+        }
+        settings = next;
     }
 }

@@ -30,7 +30,9 @@ public final class SettingGroup {
     }
 
     Setting<?> find(String name) {
-        Setting<?> setting = settings.get(name);
+        Setting<?> setting = this == QuerySettings.GROUP && name.startsWith(QuerySettings.PARAMETER)
+                ? Setting.text(name, "", "A query parameter.")
+                : settings.get(name);
         if (setting == null) {
             throw new QueryException(UNKNOWN_SETTING, "Unknown " + owner + " setting " + name);
         }

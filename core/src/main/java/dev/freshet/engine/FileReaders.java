@@ -25,9 +25,11 @@ final class FileReaders {
     }
 
     /** DuckDB would run a prepared statement on files with its old plan, which can crash it. */
- static boolean mayBeCalledIn(String sql) { return sql.contains("read_csv(") || sql.contains("read_parquet(") || sql.contains("parquet_schema("); }
+    static boolean mayBeCalledIn(String sql) {
+        return sql.contains("read_csv(") || sql.contains("read_parquet(") || sql.contains("parquet_schema(");
+    }
 
- private static String options(FileLayout.Text text) {
+    private static String options(FileLayout.Text text) {
         int line = text.longestRow() + 1024;
         // A thread that starts in mid-file has to guess whether a line break is inside quotes.
         return ("auto_detect = false, header = false, hive_partitioning = false, delim = ',', quote = '\"', escape = '\"', "

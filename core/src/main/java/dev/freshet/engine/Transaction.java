@@ -74,7 +74,9 @@ public final class Transaction implements AutoCloseable {
         RowReader reader = new RowReader(plan.columns());
         String sql = SqlPrinter.query(RowReader.readable(plan));
         // Only a statement that reads a table is planned anew for each run.
- run(sql, !Plans.scans(plan).isEmpty(), statement -> { try (ResultSet results = statement.getResultSet()) { for (long count = 1; results.next(); count++) {
+        run(sql, !Plans.scans(plan).isEmpty(), statement -> {
+            try (ResultSet results = statement.getResultSet()) {
+                for (long count = 1; results.next(); count++) {
                     consumer.accept(reader.read(results));
                     if (count % ROWS_BETWEEN_CHECKS == 0) {
                         cancellation.check();

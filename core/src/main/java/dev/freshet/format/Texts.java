@@ -21,12 +21,18 @@ public final class Texts {
 
     /** The bytes already read, and the rest of the stream. */
     public static String read(InputStream stream, byte[] start) {
+        return read(stream, start, MOST_BYTES);
+    }
+
+    public static String read(InputStream stream, byte[] start, long mostBytes) {
+        int limit = (int) Math.min(mostBytes, 1 << 30);
         try {
-            byte[] bytes = new SequenceInputStream(new ByteArrayInputStream(start), stream).readNBytes(MOST_BYTES + 1);
-            if (bytes.length > MOST_BYTES) {
+            byte[] bytes = new SequenceInputStream(new ByteArrayInputStream(start), stream).readNBytes(limit + 1);
+            if (bytes.length > limit) {
                 throw new QueryException(
                         SYNTAX_ERROR,
-                        "A statement may have at most 64 MiB. Send more rows than that in a FORMAT such as CSV");
+                        "A statement may have at most %s (max_query_size). Send more rows than that in a FORMAT such as CSV"
+                                .formatted(limit % (1 << 20) == 0 ? (limit >> 20) + " MiB" : limit + " bytes"));
             }
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException failure) {

@@ -74,6 +74,11 @@ final class ContextFunctions {
                 .changes(Stability.STATEMENT)
                 .is(call -> Term.constant(
                         Types.UINT64, BigInteger.valueOf(refresh(call).previousRows())));
+        table.scalar("currentUser")
+                .anyCase("user", "current_user")
+                .takes(0)
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.constant(Types.STRING, call.environment().user()));
         table.scalar("currentDatabase")
                 .anyCase("database")
                 .takes(0)

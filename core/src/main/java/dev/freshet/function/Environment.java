@@ -10,12 +10,21 @@ public record Environment(
         Settings settings,
         String database,
         Instant now,
-        @Nullable Refresh refresh) {
+        @Nullable Refresh refresh,
+        String user) {
     /** The run of a refreshable view that the statement is a part of. */
     public record Refresh(long id, Instant time, long previousRows) {}
 
     public Environment(Settings settings, String database, Instant now) {
         this(settings, database, now, null);
+    }
+
+    public Environment(Settings settings, String database, Instant now, @Nullable Refresh refresh) {
+        this(settings, database, now, refresh, "default");
+    }
+
+    public Environment with(Settings others, String otherDatabase) {
+        return new Environment(others, otherDatabase, now, refresh, user);
     }
     /** For plans that the system builds, which use neither the clock nor settings. */
     public static final Environment INTERNAL = new Environment(QuerySettings.DEFAULTS, "default", Instant.EPOCH);

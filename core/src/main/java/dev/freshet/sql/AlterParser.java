@@ -25,6 +25,12 @@ final class AlterParser {
     private AlterParser() {}
 
     static Statement alter(Tokens in) {
+        if (in.accept("USER")) {
+            return UserParser.alter(in);
+        }
+        if (in.accept("ROLE")) {
+            return UserParser.alterRole(in);
+        }
         in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
         in.refuseAny("ALTER", Set.of("DATABASE"));
         if (in.accept("MATERIALIZED", "VIEW")) {

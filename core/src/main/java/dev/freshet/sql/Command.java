@@ -9,7 +9,8 @@ public record Command(
         Statement statement,
         @Nullable Outfile outfile,
         @Nullable String format,
-        Map<String, String> settings) {
+        Map<String, String> settings,
+        String text) {
     /** With those of the outermost SELECT, which hold for the whole statement too. */
     public Map<String, String> allSettings() {
         Query query = null;

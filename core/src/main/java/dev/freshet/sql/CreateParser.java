@@ -1,5 +1,8 @@
 package dev.freshet.sql;
 
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.ColumnParser.Elements;
 import dev.freshet.sql.Statement.OnExists;
 import java.util.List;
@@ -32,18 +35,27 @@ final class CreateParser {
         if (in.accept("STREAM")) {
             return StreamParser.create(onExists(replace, in), in);
         }
-        refuseSecurity(in);
+        if (in.accept("USER")) {
+            return UserParser.create(replace, in);
+        }
+        if (in.accept("ROLE")) {
+            return UserParser.createRole(replace, in);
+        }
+        if (!replace && in.accept("TOKEN")) {
+            return UserParser.createToken(in);
+        }
+        SqlSecurity security = security(SqlSecurity.UNSTATED, in);
         if (in.accept("VIEW")) {
-            return view(onExists(replace, in), in);
+            return view(onExists(replace, in), security, in);
         }
         if (in.accept("MATERIALIZED", "VIEW")) {
-            return materializedView(onExists(replace, in), in);
+            return materializedView(onExists(replace, in), security, in);
         }
         in.refuseAny("CREATE", OTHER_OBJECTS);
         throw in.expected("TABLE, VIEW, MATERIALIZED VIEW or DATABASE");
     }
 
-    private static OnExists onExists(boolean replace, Tokens in) {
+    static OnExists onExists(boolean replace, Tokens in) {
         if (replace && in.at("IF", "NOT", "EXISTS")) {
             throw in.syntaxError("OR REPLACE and IF NOT EXISTS exclude each other");
         }
@@ -96,16 +108,16 @@ final class CreateParser {
         return like;
     }
 
-    private static Statement view(OnExists onExists, Tokens in) {
+    private static Statement view(OnExists onExists, SqlSecurity leading, Tokens in) {
         Name name = name(in);
         List<ColumnDeclaration> columns = viewElements(in).columns();
-        refuseSecurity(in);
+        SqlSecurity security = security(leading, in);
         String comment = comment(null, in);
         in.expect("AS");
-        return new Statement.CreateView(name, onExists, columns, QueryParser.query(in), comment(comment, in));
+        return new Statement.CreateView(name, onExists, columns, security, QueryParser.query(in), comment(comment, in));
     }
 
-    private static Statement materializedView(OnExists onExists, Tokens in) {
+    private static Statement materializedView(OnExists onExists, SqlSecurity leading, Tokens in) {
         Name name = name(in);
         RefreshClause refresh = in.accept("REFRESH") ? RefreshParser.clause(in) : null;
         Name target = in.accept("TO") ? in.tableName() : null;
@@ -121,11 +133,18 @@ final class CreateParser {
         if (refresh != null) {
             expectations = expectations(expectations, in);
             empty |= in.accept("EMPTY");
-            RefreshParser.security(in);
-            expectations = expectations(expectations, in);
         }
         in.refuse("EMPTY");
-        refuseSecurity(in);
+        SqlSecurity security = security(leading, in);
+        if (security.kind() == SqlSecurity.Kind.INVOKER) {
+            throw new QueryException(
+                    QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                    name.position(),
+                    "Nobody invokes the query of a materialized view, so it cannot have SQL SECURITY INVOKER");
+        }
+        if (refresh != null) {
+            expectations = expectations(expectations, in);
+        }
         String comment = comment(null, in);
         if (refresh != null) {
             expectations = expectations(expectations, in);
@@ -143,6 +162,7 @@ final class CreateParser {
                 refresh,
                 empty,
                 expectations,
+                security,
                 query,
                 comment(comment, in));
     }
@@ -170,8 +190,22 @@ final class CreateParser {
         return earlier == null && in.accept("COMMENT") ? in.string() : earlier;
     }
 
-    private static void refuseSecurity(Tokens in) {
-        in.refuse("DEFINER");
-        in.refuse("SQL", "SECURITY");
+    /** The two clauses may come in either order, and before the word VIEW or after the columns. */
+    private static SqlSecurity security(SqlSecurity earlier, Tokens in) {
+        if (in.accept("DEFINER")) {
+            in.accept("=");
+            String user = GrantParser.grantee(in);
+            return security(new SqlSecurity(user.isEmpty() ? null : user, earlier.kind()), in);
+        }
+        if (!in.accept("SQL", "SECURITY")) {
+            return earlier;
+        }
+        if (!in.peek().key().matches("DEFINER|INVOKER|NONE")) {
+            throw in.expected("DEFINER, INVOKER or NONE");
+        }
+        return security(
+                new SqlSecurity(
+                        earlier.definer(), SqlSecurity.Kind.valueOf(in.take().key())),
+                in);
     }
 }

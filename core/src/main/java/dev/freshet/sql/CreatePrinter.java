@@ -37,6 +37,7 @@ final class CreatePrinter {
     void view(Statement.CreateView view) {
         head("VIEW", view.onExists(), view.name());
         elements(view.columns(), List.of());
+        security(view.security());
         tail(view.comment(), view.query());
     }
 
@@ -66,10 +67,21 @@ final class CreatePrinter {
                     .join(view.expectations(), ", ", expressions::print)
                     .add(")");
         }
-        if (view.refresh() != null) {
-            out.line().add("DEFINER = default SQL SECURITY DEFINER");
-        }
+        security(view.security());
         tail(view.comment(), view.query());
+    }
+
+    private void security(SqlSecurity security) {
+        if (!security.equals(SqlSecurity.UNSTATED)) {
+            out.line();
+            if (security.definer() != null) {
+                String user = security.definer();
+                out.add("DEFINER = "
+                        + (user.equalsIgnoreCase("CURRENT_USER") ? Quoting.backQuoted(user) : Quoting.identifier(user))
+                        + " ");
+            }
+            out.add("SQL SECURITY " + security.kind());
+        }
     }
 
     private void refresh(RefreshClause clause) {

@@ -16,12 +16,12 @@ final class InsertParser {
 
     private InsertParser() {}
 
-    static Command insert(InlineData inline, Tokens in) {
+    static Command insert(InlineData inline, int start, Tokens in) {
         Header header = header(in);
         Map<String, String> settings = new LinkedHashMap<>(header.settings());
         Statement.Source source = source(inline, settings, in);
         Statement insert = new Statement.Insert(header.table(), header.columns(), source);
-        return new Command(insert, null, null, Collections.unmodifiableMap(settings));
+        return new Command(insert, null, null, Collections.unmodifiableMap(settings), in.textFrom(start));
     }
 
     /** Empty while the text could still go on with more of the format's name, or with the line break after it. */

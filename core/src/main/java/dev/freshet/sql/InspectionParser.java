@@ -17,6 +17,18 @@ final class InspectionParser {
         if (in.accept("CREATE")) {
             return showCreate(in);
         }
+        if (in.accept("GRANTS")) {
+            return new Statement.ShowGrants(in.accept("FOR") ? GrantParser.grantee(in) : "");
+        }
+        if (in.accept("TOKENS")) {
+            return new Statement.ShowTokens(in.accept("FOR") ? GrantParser.grantee(in) : "");
+        }
+        if (in.at("USERS") || in.at("ROLES")) {
+            return new Statement.ShowAccounts(in.take().is("ROLES"));
+        }
+        if (in.accept("PROCESSLIST")) {
+            return new Statement.Select(Parser.query("SELECT * FROM system.processes ORDER BY elapsed DESC"));
+        }
         if (in.accept("DATABASES")) {
             return new Statement.Show(Listing.DATABASES, null, filter(in));
         }
@@ -67,6 +79,13 @@ final class InspectionParser {
     }
 
     private static Statement showCreate(Tokens in) {
+        boolean role = in.at("ROLE");
+        // Alone, either word is a table's name.
+        if ((role || in.at("USER"))
+                && (in.peek(1).is(Token.Kind.STRING) || (in.peek(1).isName() && !Keywords.isFollower(in.peek(1))))) {
+            in.take();
+            return new Statement.ShowCreateAccount(GrantParser.grantee(in), role);
+        }
         return in.acceptBeforeName("DATABASE")
                 ? new Statement.ShowCreateDatabase(in.name())
                 : new Statement.ShowCreate(tableOrView("SHOW CREATE", in));

@@ -21,12 +21,17 @@ final class Nesting {
 
     private static final long MAX_COPIED_CHARACTERS = 10_000_000;
 
+    private final long mostDepth;
     private int depth;
     private int parentheses;
     private long copied;
 
     /** The depth of the lowest node in the subtree that is being read. */
     private int reach;
+
+    Nesting(long mostDepth) {
+        this.mostDepth = mostDepth == 0 ? MAX_DEPTH : Math.min(mostDepth, MAX_DEPTH);
+    }
 
     /** Starts a subtree. The result is for the matching {@link #leave}. */
     int enter(Position position) {
@@ -77,13 +82,13 @@ final class Nesting {
         }
     }
 
-    private static void check(int levels, Position position) {
-        if (levels > MAX_DEPTH) {
+    private void check(int levels, Position position) {
+        if (levels > mostDepth) {
             throw new QueryException(
                     TOO_DEEP_RECURSION,
                     position,
-                    "The statement is too deep: the limit is %d levels of nesting, or a chain of %d operators"
-                            .formatted(MAX_DEPTH / LEVEL, MAX_DEPTH));
+                    "The statement is too deep: the limit is %d levels of nesting, or a chain of %d operators (max_parser_depth)"
+                            .formatted(mostDepth / LEVEL, mostDepth));
         }
     }
 }

@@ -163,14 +163,7 @@ final class OperandParser {
 
     private static Expr braced(Tokens in, Position position) {
         if (in.peek().isName() && in.peek(1).is(":") && in.peek(2).isName() && !in.at("TRUE") && !in.at("FALSE")) {
-            String name = in.name();
-            in.take();
-            if (in.at("IDENTIFIER")) {
-                throw in.unsupported("A parameter of type Identifier");
-            }
-            Type type = TypeParser.type(in);
-            in.expect("}");
-            return new Expr.Parameter(name, type, position);
+            return Parameters.operand(in, position);
         }
         List<List<Expr>> entries = in.listUntil("}", OperandParser::mapEntry);
         return new Call("map", entries.stream().flatMap(List::stream).toList(), position);

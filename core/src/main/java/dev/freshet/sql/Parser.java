@@ -15,7 +15,11 @@ public final class Parser {
 
     /** Exactly one statement. All the text after {@code INSERT .. FORMAT name} is data. */
     public static Command command(String sql) {
-        Tokens in = new Tokens(sql);
+        return command(sql, ParseOptions.DEFAULT);
+    }
+
+    public static Command command(String sql, ParseOptions options) {
+        Tokens in = new Tokens(sql, options);
         Command command = StatementParser.command(InlineData.TO_END_OF_TEXT, in);
         endStatement(in);
         return command;
@@ -26,7 +30,11 @@ public final class Parser {
      * empty line, at a semicolon that ends a line, or with the text.
      */
     public static Iterator<Command> script(String text) {
-        return new Script(text);
+        return script(text, ParseOptions.DEFAULT);
+    }
+
+    public static Iterator<Command> script(String text, ParseOptions options) {
+        return new Script(text, options);
     }
 
     /**
@@ -34,7 +42,11 @@ public final class Parser {
      * text may be cut anywhere: the header counts as complete once a line break or some data follows it.
      */
     public static OptionalInt dataOffset(String prefix) {
-        Tokens in = new Tokens(prefix);
+        return dataOffset(prefix, ParseOptions.DEFAULT);
+    }
+
+    public static OptionalInt dataOffset(String prefix, ParseOptions options) {
+        Tokens in = new Tokens(prefix, options);
         try {
             return in.accept("INSERT") ? InsertParser.dataOffset(in) : OptionalInt.empty();
         } catch (QueryException cutOrMalformed) {

@@ -33,6 +33,14 @@ final class QuotedText {
         };
     }
 
+    /** Escaped text that stands in no quotes, as a parameter's value does. */
+    static String unescape(String text, Position position) {
+        if ((text.length() - text.replaceFirst("\\\\+$", "").length()) % 2 == 1) {
+            throw new QueryException(SYNTAX_ERROR, position, "The text ends in a lone backslash");
+        }
+        return unescape(text, '\\', position);
+    }
+
     private static String unescape(String body, char quote, Position position) {
         if (body.indexOf('\\') < 0 && body.indexOf(quote) < 0) {
             return body;

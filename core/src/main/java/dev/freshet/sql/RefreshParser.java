@@ -1,12 +1,9 @@
 package dev.freshet.sql;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
-import static dev.freshet.error.ErrorCode.UNKNOWN_USER;
 
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -81,7 +78,7 @@ final class RefreshParser {
         return new RefreshClause.Lookback(span, in.name());
     }
 
-    private static TimeSpan span(Tokens in) {
+    static TimeSpan span(Tokens in) {
         Set<TimeSpan.Unit> seen = EnumSet.noneOf(TimeSpan.Unit.class);
         Position position = in.position();
         long months = 0;
@@ -93,7 +90,7 @@ final class RefreshParser {
             long count = Long.parseLong(in.take().text());
             String word = in.peek().key().replaceFirst("S$", "");
             if (word.matches("(MILLI|MICRO|NANO)SECOND")) {
-                throw new QueryException(BAD_ARGUMENTS, in.position(), "A refresh counts in whole seconds");
+                throw new QueryException(BAD_ARGUMENTS, in.position(), "This time counts in whole seconds");
             }
             TimeSpan.Unit unit = Arrays.stream(TimeSpan.Unit.values())
                     .filter(each -> each.name().equals(word))
@@ -108,34 +105,8 @@ final class RefreshParser {
         } while (in.at(Token.Kind.NUMBER));
         TimeSpan span = new TimeSpan(months, seconds);
         if (span.roughly().compareTo(LONGEST) > 0) {
-            throw new QueryException(BAD_ARGUMENTS, position, "A span in REFRESH can be at most 100 years");
+            throw new QueryException(BAD_ARGUMENTS, position, "A span of time can be at most 100 years");
         }
         return span;
-    }
-
-    /** There is one user, whose rights every view has. */
-    static void security(Tokens in) {
-        for (boolean more = true; more; ) {
-            if (in.accept("DEFINER")) {
-                in.accept("=");
-                Position position = in.position();
-                String user = in.at(Token.Kind.STRING) ? in.string() : in.name();
-                if (!user.equals("default") && !user.equalsIgnoreCase("CURRENT_USER")) {
-                    throw new QueryException(UNKNOWN_USER, position, "There is no user " + Quoting.backQuoted(user));
-                }
-            } else if (in.accept("SQL", "SECURITY")) {
-                if (in.at("INVOKER")) {
-                    throw new QueryException(
-                            QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-                            in.position(),
-                            "A refresh has no invoker, so it cannot have SQL SECURITY INVOKER");
-                }
-                if (!in.accept("NONE")) {
-                    in.expect("DEFINER");
-                }
-            } else {
-                more = false;
-            }
-        }
     }
 }

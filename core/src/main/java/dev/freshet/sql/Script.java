@@ -8,8 +8,8 @@ final class Script implements Iterator<Command> {
     private final Tokens in;
     private boolean failed;
 
-    Script(String text) {
-        this.in = new Tokens(text);
+    Script(String text, ParseOptions options) {
+        this.in = new Tokens(text, options);
     }
 
     @Override

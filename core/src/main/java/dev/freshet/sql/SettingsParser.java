@@ -29,6 +29,9 @@ final class SettingsParser {
 
     /** What follows SET. */
     static Statement set(Tokens in) {
+        if (in.accept("DEFAULT", "ROLE")) {
+            return UserParser.setDefaultRole(in);
+        }
         if (in.peek(1).isName()) {
             in.refuseAny("SET", Set.of("ROLE", "DEFAULT", "TRANSACTION", "TIME"));
         }

@@ -51,8 +51,10 @@ public sealed interface Statement {
             Name name,
             OnExists onExists,
             List<ColumnDeclaration> columns,
+            SqlSecurity security,
             Query query,
-            @Nullable String comment) implements Statement {}
+            @Nullable String comment)
+            implements Statement {}
 
     /** Managed when it has no schedule, target or engine: its SETTINGS are then the layout's only content. */
     record CreateMaterializedView(
@@ -66,6 +68,7 @@ public sealed interface Statement {
             @Nullable RefreshClause refresh,
             boolean empty,
             List<Expr> expectations,
+            SqlSecurity security,
             Query query,
             @Nullable String comment)
             implements Statement {}
@@ -149,6 +152,54 @@ public sealed interface Statement {
     record CreateWorkload(String name, OnExists onExists, Map<String, String> settings) implements Statement {}
 
     record DropWorkload(String name, boolean ifExists) implements Statement {}
+
+    record CreateUser(List<String> names, OnExists onExists, UserOptions options) implements Statement {}
+
+    /** SET DEFAULT ROLE is this too. Here and below, the empty name is that of the current user. */
+    record AlterUser(
+            List<String> names, boolean ifExists, @Nullable String newName, UserOptions options) implements Statement {}
+
+    record CreateRole(List<String> names, OnExists onExists) implements Statement {}
+
+    record RenameRole(String name, boolean ifExists, String newName) implements Statement {}
+
+    record DropAccounts(List<String> names, boolean roles, boolean ifExists) implements Statement {}
+
+    /** GRANT, or else REVOKE. {@code grantOption} is WITH GRANT OPTION, or GRANT OPTION FOR. */
+    record GrantPrivileges(
+            boolean grants,
+            List<Permission> permissions,
+            UserOptions.Names grantees,
+            boolean grantOption,
+            boolean replace)
+            implements Statement {}
+
+    record GrantRoles(boolean grants, UserOptions.Names roles, UserOptions.Names grantees, boolean replace)
+            implements Statement {}
+
+    record CreateToken(
+            UserOptions.@Nullable Deadline deadline,
+            @Nullable List<Permission> grants) implements Statement {}
+
+    /** By its id or by its text. */
+    record DropToken(String token, boolean ifExists) implements Statement {}
+
+    record ShowTokens(String user) implements Statement {}
+
+    record ShowGrants(String name) implements Statement {}
+
+    record ShowAccounts(boolean roles) implements Statement {}
+
+    record ShowCreateAccount(String name, boolean role) implements Statement {}
+
+    /** The condition is on the columns of system.processes. */
+    record Kill(Expr where, KillMode mode) implements Statement {}
+
+    enum KillMode {
+        ASYNC,
+        SYNC,
+        TEST
+    }
 
     record CheckView(Name view) implements Statement {}
 

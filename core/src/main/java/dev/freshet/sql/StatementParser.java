@@ -11,15 +11,15 @@ import java.util.function.Function;
 /** Picks the parser by a statement's first word, and reads the short statements and the closing clauses. */
 final class StatementParser {
     private static final Set<String> OTHER_STATEMENTS = Keywords.words("""
-            GRANT REVOKE KILL CHECK BACKUP RESTORE BEGIN START COMMIT ROLLBACK UNDROP WATCH REPLACE MOVE EXECUTE""");
+            CHECK BACKUP RESTORE BEGIN START COMMIT ROLLBACK UNDROP WATCH REPLACE MOVE EXECUTE""");
 
     private StatementParser() {}
 
     /** Stops before the semicolon. */
     static Command command(InlineData inline, Tokens in) {
-        in.consumed().clear();
+        int start = in.startStatement();
         if (in.accept("INSERT")) {
-            return InsertParser.insert(inline, in);
+            return InsertParser.insert(inline, start, in);
         }
         Statement statement = StreamParser.consuming(statement(in), in);
         Command.Outfile outfile = in.accept("INTO", "OUTFILE") ? outfile(in) : null;
@@ -27,7 +27,7 @@ final class StatementParser {
         String format = in.accept("FORMAT") ? in.name() : null;
         settings.putAll(SettingsParser.clause(in));
         in.refuse("PARALLEL", "WITH");
-        return new Command(statement, outfile, format, Collections.unmodifiableMap(settings));
+        return new Command(statement, outfile, format, Collections.unmodifiableMap(settings), in.textFrom(start));
     }
 
     /** A table's name in a place where ClickHouse allows ON CLUSTER after it. */
@@ -72,6 +72,9 @@ final class StatementParser {
             case "REFRESH" -> StatementParser::refresh;
             case "SYSTEM" -> SystemParser::system;
             case "USE" -> StatementParser::use;
+            case "GRANT" -> GrantParser::grant;
+            case "REVOKE" -> GrantParser::revoke;
+            case "KILL" -> SystemParser::kill;
             default -> throw in.expected("a statement such as SELECT, INSERT or CREATE");
         };
         in.take();
@@ -92,6 +95,12 @@ final class StatementParser {
         if (in.accept("WORKLOAD")) {
             boolean ifExists = in.accept("IF", "EXISTS");
             return new Statement.DropWorkload(in.name(), ifExists);
+        }
+        if (in.at("USER") || in.at("ROLE")) {
+            return UserParser.drop(in.take().is("ROLE"), in);
+        }
+        if (in.accept("TOKEN")) {
+            return UserParser.dropToken(in);
         }
         in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
         if (in.accept("STREAM")) {

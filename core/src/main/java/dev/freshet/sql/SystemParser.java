@@ -1,8 +1,10 @@
 package dev.freshet.sql;
 
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** SYSTEM statements, after their first word. */
+/** SYSTEM and KILL, after their first word. */
 final class SystemParser {
     private static final Set<String> SWITCHES = Set.of("START", "STOP", "PAUSE");
 
@@ -17,6 +19,10 @@ final class SystemParser {
             in.refuse("ON", "CLUSTER");
             in.refuse("ON", "VOLUME");
             return new Statement.SwitchMerges(atName(in) ? StatementParser.localName(in) : null, verb.equals("START"));
+        }
+        if (verb.equals("FLUSH") && in.accept("LOGS")) {
+            // The logs are always up to date.
+            return new Statement.Assign(Map.of(), List.of());
         }
         if (verb.equals("TEST") && in.accept("VIEW")) {
             Name view = in.tableName();
@@ -47,6 +53,19 @@ final class SystemParser {
         }
         throw in.unsupported(
                 "SYSTEM " + verb + (in.at(Token.Kind.WORD) ? " " + in.peek().key() : ""));
+    }
+
+    static Statement kill(Tokens in) {
+        in.refuseAny("KILL", Set.of("MUTATION", "TRANSACTION"));
+        in.expect("QUERY");
+        in.refuse("ON", "CLUSTER");
+        in.expect("WHERE");
+        Expr where = ExpressionParser.expression(in);
+        return new Statement.Kill(
+                where,
+                in.peek().key().matches("A?SYNC|TEST")
+                        ? Statement.KillMode.valueOf(in.take().key())
+                        : Statement.KillMode.ASYNC);
     }
 
     private static boolean atName(Tokens in) {

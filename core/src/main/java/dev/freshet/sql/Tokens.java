@@ -6,29 +6,64 @@ import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Token.Kind;
+import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The parsers' cursor. It reads no further than it is asked to look, and never goes back. */
 final class Tokens {
+    private static final Pattern IDENTIFIER_PARAMETER =
+            Pattern.compile("\\s*(\\w+)\\s*:\\s*Identifier\\s*}", Pattern.CASE_INSENSITIVE);
+
     private final String text;
     private final Lexer lexer;
-    private final Nesting nesting = new Nesting();
+    private final ParseOptions options;
+    private final Nesting nesting;
     private final List<Token> ahead = new ArrayList<>();
     private final List<Name> consumed = new ArrayList<>();
     private int next;
     private int offset;
 
+    private boolean hidesSecrets;
+
     Tokens(String text) {
+        this(text, ParseOptions.DEFAULT);
+    }
+
+    Tokens(String text, ParseOptions options) {
         this.text = text;
+        this.options = options;
+        this.nesting = new Nesting(options.mostDepth());
         this.lexer = new Lexer(text);
     }
 
     String text() {
         return text;
+    }
+
+    ParseOptions options() {
+        return options;
+    }
+
+    /** Forgets the statement before, and returns the offset of the one that comes next. */
+    int startStatement() {
+        consumed.clear();
+        hidesSecrets = false;
+        return Math.max(offset, peek().end() - peek().text().length());
+    }
+
+    String textFrom(int start) {
+        return text.substring(Math.min(start, offset), offset);
+    }
+
+    /** From here to the statement's end, an error does not quote what it found. */
+    void hideSecrets() {
+        hidesSecrets = true;
     }
 
     Nesting nesting() {
@@ -59,9 +94,24 @@ final class Tokens {
 
     Token peek(int distance) {
         while (ahead.size() <= next + distance) {
-            ahead.add(lexer.next());
+            ahead.add(bound(lexer.next()));
         }
         return ahead.get(next + distance);
+    }
+
+    /** A parameter of type Identifier is a quoted name, wherever it stands. */
+    private Token bound(Token token) {
+        Matcher parameter =
+                token.is("{") ? IDENTIFIER_PARAMETER.matcher(text).region(token.end(), text.length()) : null;
+        if (parameter == null || !parameter.lookingAt()) {
+            return token;
+        }
+        String name = options.parameters().apply(parameter.group(1));
+        if (name == null) {
+            throw Parameters.missing(parameter.group(1), token.position());
+        }
+        lexer.skipTo(parameter.end());
+        return new Token(Kind.QUOTED_NAME, Quoting.backQuoted(name), "", parameter.end(), token.position());
     }
 
     Position position() {
@@ -133,9 +183,7 @@ final class Tokens {
     }
 
     String name() {
-        if (at("{") && peek(3).is("IDENTIFIER")) {
-            throw unsupported("A parameter of type Identifier");
-        }
+
         if (!peek().isName()) {
             throw expected("a name");
         }
@@ -233,7 +281,11 @@ final class Tokens {
 
     QueryException expected(String wanted) {
         return syntaxError(
-                at(Kind.ERROR) ? "found " + peek().text() : "found " + peek().describe() + ", expected " + wanted);
+                hidesSecrets
+                        ? "expected " + wanted
+                        : at(Kind.ERROR)
+                                ? "found " + peek().text()
+                                : "found " + peek().describe() + ", expected " + wanted);
     }
 
     QueryException syntaxError(String problem) {

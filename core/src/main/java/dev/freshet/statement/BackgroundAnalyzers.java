@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.SessionState;
@@ -7,6 +8,7 @@ import dev.freshet.format.Inputs;
 import dev.freshet.format.OutputFormats;
 import dev.freshet.function.Environment;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.system.Activity;
 import dev.freshet.view.Analyzers;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,7 +25,12 @@ record BackgroundAnalyzers(Instance instance) implements Analyzers {
                     instance,
                     new SessionState(instance.defaults()),
                     environment,
-                    cancellation,
+                    new Activity(
+                            "",
+                            Authority.background(instance.store().state().accounts()),
+                            environment.database(),
+                            environment.now(),
+                            cancellation),
                     OutputFormats.writer("Null", OutputStream.nullOutputStream(), environment.settings()),
                     InputStream.nullInputStream(),
                     inputs,

@@ -4,6 +4,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.sql.Privilege;
 import dev.freshet.storage.Write;
 import dev.freshet.stream.Streams;
 import java.util.Collection;
@@ -52,6 +53,9 @@ final class Consumption {
     /** Consumes the streams among the names when the write commits, and returns whether there are any. */
     boolean consume(Write write, Collection<QualifiedName> names) {
         List<StreamDefinition> streams = streams(write.schema(), names);
+        streams.forEach(stream -> execution
+                .authority()
+                .require(Privilege.ALTER_DELETE, stream.name().place()));
         if (locked.addAll(streams.stream().map(StreamDefinition::name).toList())) {
             throw new NotLocked();
         }

@@ -3,11 +3,14 @@ package dev.freshet.statement;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
+import dev.freshet.access.Accounts;
+import dev.freshet.access.Definer;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
@@ -17,8 +20,10 @@ import dev.freshet.plan.Plan;
 import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Query;
+import dev.freshet.sql.SqlSecurity;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.Write;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +33,14 @@ final class CreateViewHandler {
     private CreateViewHandler() {}
 
     static void plain(Execution execution, Statement.CreateView create) {
-        create(execution, create, create.name(), create.onExists(), create.query(), create.columns());
+        create(
+                execution,
+                create,
+                create.name(),
+                create.onExists(),
+                create.security(),
+                create.query(),
+                create.columns());
     }
 
     static void materialized(Execution execution, Statement.CreateMaterializedView create) {
@@ -51,7 +63,14 @@ final class CreateViewHandler {
                     "ORDER BY, PARTITION BY and TTL need an ENGINE. A managed view is ordered with CLUSTER BY");
         }
         ObjectSettings.VIEW.of(layout.settings());
-        create(execution, create, create.name(), create.onExists(), create.query(), create.columns());
+        create(
+                execution,
+                create,
+                create.name(),
+                create.onExists(),
+                create.security(),
+                create.query(),
+                create.columns());
     }
 
     private static void create(
@@ -59,6 +78,7 @@ final class CreateViewHandler {
             Statement create,
             Name name,
             Statement.OnExists onExists,
+            SqlSecurity security,
             Query query,
             List<ColumnDeclaration> declared) {
         QualifiedName qualified = execution.qualify(name);
@@ -78,6 +98,7 @@ final class CreateViewHandler {
                                     create,
                                     execution.environment().database(),
                                     semanticSettings(execution),
+                                    definer(execution, write, security),
                                     columns,
                                     analyzer.named())
                             .boundTo(write.schema());
@@ -89,12 +110,23 @@ final class CreateViewHandler {
                 write -> {
                     ViewDefinition view = (ViewDefinition) write.schema().get(qualified);
                     if (view.kind() == ViewDefinition.Kind.MANAGED) {
+                        new ViewRights(write.schema()).requireRun(execution.authority(), view);
                         execution.instance().views().compile(view, write);
                         WorkloadHandler.checkViewSettings(write, view);
                     } else {
                         execution.describer(write).withSampleParameters().check(view);
                     }
                 });
+    }
+
+    /** The user may have been dropped by the time of the commit. */
+    static Definer definer(Execution execution, Write write, SqlSecurity stated) {
+        Definer definer = execution.authority().definer(stated);
+        write.change(state -> {
+            state.accounts().get(Accounts.Kind.USER, definer.user());
+            return state;
+        });
+        return definer;
     }
 
     static List<String> columnNames(Plan plan, Query query) {

@@ -2,6 +2,7 @@ package dev.freshet.statement;
 
 import static dev.freshet.error.ErrorCode.READONLY;
 
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
@@ -20,9 +21,11 @@ import dev.freshet.function.Environment;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Name;
+import dev.freshet.sql.Privilege;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
 import dev.freshet.stream.Streams;
+import dev.freshet.system.Activity;
 import dev.freshet.system.SystemTables;
 import dev.freshet.view.Refresher;
 import dev.freshet.view.ViewRead;
@@ -45,27 +48,39 @@ public record Execution(
         Instance instance,
         SessionState session,
         Environment environment,
-        Cancellation cancellation,
+        Activity activity,
         ResultSink sink,
         InputStream data,
         Inputs inputs,
         List<String> warnings,
         LiveFallback fallback) {
+    Cancellation cancellation() {
+        return activity.cancellation();
+    }
+
+    Authority authority() {
+        return activity.authority();
+    }
+
+    /** Whether the user may know of the object. */
+    boolean shows(QualifiedName name) {
+        return authority().has(Privilege.SHOW_TABLES, name.place());
+    }
+
     Settings settings() {
         return environment.settings();
     }
 
     Execution with(Map<String, String> changedSettings) {
-        return in(new Environment(
-                settings().with(changedSettings), environment.database(), environment.now(), environment.refresh()));
+        return in(environment.with(settings().with(changedSettings), environment.database()));
     }
 
     Execution with(Environment.Refresh refresh) {
-        return in(new Environment(settings(), environment.database(), environment.now(), refresh));
+        return in(new Environment(settings(), environment.database(), environment.now(), refresh, environment.user()));
     }
 
     private Execution in(Environment other) {
-        return new Execution(instance, session, other, cancellation, sink, data, inputs, warnings, fallback);
+        return new Execution(instance, session, other, activity, sink, data, inputs, warnings, fallback);
     }
 
     QualifiedName qualify(Name name) {
@@ -100,11 +115,11 @@ public record Execution(
     }
 
     Snapshot read() {
-        return instance.store().read(cancellation);
+        return instance.store().read(cancellation());
     }
 
     Write write(Function<Schema, Collection<? extends Definition>> objects) {
-        return fallback.watch(instance.store().write(objects, cancellation));
+        return fallback.watch(instance.store().write(objects, cancellation()));
     }
 
     Analyzer analyzer(Snapshot snapshot) {
@@ -130,7 +145,8 @@ public record Execution(
     }
 
     Analyzer analyzer(Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads) {
-        return new Analyzer(snapshot.schema(), environment, new StatementSources(this, snapshot, viewReads));
+        return new Analyzer(
+                snapshot.schema(), environment, new StatementSources(this, snapshot, viewReads), authority());
     }
 
     /** Runs the plan as the statement's result. */

@@ -23,7 +23,12 @@ final class ExplainHandler {
         try (Snapshot snapshot = execution.read()) {
             QueryPlanner planner = new QueryPlanner(execution, snapshot, explain.query(), false);
             Plan plan = planner.rows();
-            emit(execution, snapshot, Plans.concat(planner.describe(), new PlanOutline(snapshot.schema()).lines(plan)));
+            emit(
+                    execution,
+                    snapshot,
+                    Plans.concat(
+                            planner.describe(execution::shows),
+                            new PlanOutline(snapshot.schema(), execution::shows).lines(plan)));
         }
     }
 
@@ -48,7 +53,8 @@ final class ExplainHandler {
                 lines.add("At each read: the filter on the clock, and all above it");
             }
             view.fromTheBottom().stream()
-                    .filter(below -> below != view)
+                    .filter(below ->
+                            below != view && execution.shows(below.view().name()))
                     .forEach(below ->
                             lines.add("Refreshed with it: " + below.view().name()));
             emit(execution, snapshot, lines);

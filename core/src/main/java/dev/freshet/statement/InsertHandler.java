@@ -92,7 +92,9 @@ final class InsertHandler {
             InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
                     ? new InsertCascade.Identity.None()
                     : identity(execution.settings(), insert, rows);
+            long before = write.state().version(table.id()).added();
             new InsertCascade(write, execution.analyzer(write), execution.settings()).insert(table, rows, identity);
+            execution.activity().wrote(write.state().version(table.id()).added() - before);
             write.commit();
         }
     }

@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.access.Logins;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -7,6 +8,7 @@ import dev.freshet.format.FileAccess;
 import dev.freshet.schedule.Background;
 import dev.freshet.storage.DeduplicationLog;
 import dev.freshet.storage.Store;
+import dev.freshet.system.Activities;
 import dev.freshet.view.Analyzers;
 import dev.freshet.view.RefreshLog;
 import dev.freshet.view.ResidentViews;
@@ -26,7 +28,10 @@ public record Instance(
         ResidentViews residents,
         Background background,
         FileAccess files,
-        Settings defaults)
+        Settings defaults,
+        Settings limits,
+        Activities activities,
+        Logins logins)
         implements AutoCloseable {
     /** The settings are those of the database, mixed with defaults for queries. */
     public static Instance open(Path folder, Map<String, String> settings, Clock clock) {
@@ -53,7 +58,10 @@ public record Instance(
                 new ResidentViews(store),
                 new Background(store, views, defaults, analyzers::join),
                 files,
-                defaults);
+                defaults,
+                database,
+                new Activities(database.get(ObjectSettings.MAX_CONCURRENT_QUERIES)),
+                new Logins(clock, database.get(ObjectSettings.MAX_FAILED_LOGINS)));
         analyzers.complete(new BackgroundAnalyzers(instance));
         instance.background.start();
         return instance;

@@ -58,6 +58,7 @@ final class Mutations {
     private void warnIfChanged(String statement, Runnable change) {
         TableVersion before = write.state().version(table.id());
         change.run();
+        execution.activity().wrote(write.state().version(table.id()).removed() - before.removed());
         if (write.state().version(table.id()).changesSince(before) > 0) {
             write.schema()
                     .triggeredBy(table.name())

@@ -1,5 +1,7 @@
 package dev.freshet.statement;
 
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
@@ -12,6 +14,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,14 +25,15 @@ final class PlanOutline implements Plan.Visitor<String> {
     private final Map<String, String> tables = new HashMap<>();
     private final Set<Plan> shown = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    PlanOutline(Schema schema) {
+    PlanOutline(Schema schema, Predicate<QualifiedName> isShown) {
+        Function<Definition, String> nameOf =
+                each -> isShown.test(each.name()) ? each.name().toString() : "[HIDDEN]";
         for (TableDefinition table : schema.tables()) {
-            tables.put(table.storedName(), table.name().toString());
-            tables.put(TableDefinition.removedName(table.id()), "removed rows of " + table.name());
+            tables.put(table.storedName(), nameOf.apply(table));
+            tables.put(TableDefinition.removedName(table.id()), "removed rows of " + nameOf.apply(table));
         }
         schema.views(ViewDefinition.Kind.MANAGED)
-                .forEach(view -> tables.put(
-                        ViewDefinition.stageName(view.id(), 0), view.name().toString()));
+                .forEach(view -> tables.put(ViewDefinition.stageName(view.id(), 0), nameOf.apply(view)));
     }
 
     List<String> lines(Plan plan) {

@@ -3,6 +3,7 @@ package dev.freshet.statement;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -16,6 +17,7 @@ import dev.freshet.view.ViewReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -89,10 +91,12 @@ final class QueryPlanner {
         return takesShortcuts && !(mode == QuerySettings.ReadMode.HYBRID && failure.code() == LOGICAL_ERROR);
     }
 
-    List<String> describe() {
+    List<String> describe(Predicate<QualifiedName> isShown) {
         return Stream.concat(
-                        reads.stream().map(ViewRead::describe),
-                        rewriter == null ? Stream.empty() : rewriter.describe().stream())
+                        reads.stream()
+                                .filter(read -> isShown.test(read.view().view().name()))
+                                .map(ViewRead::describe),
+                        rewriter == null ? Stream.empty() : rewriter.describe(isShown).stream())
                 .distinct()
                 .toList();
     }

@@ -11,6 +11,7 @@ import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.plan.Plan;
@@ -111,6 +112,7 @@ final class RefreshableViewHandler {
     }
 
     private static void check(Execution execution, Write write, ViewDefinition view) {
+        new ViewRights(write.schema()).requireRun(execution.authority(), view);
         TableDefinition target = TargetViews.target(write.schema(), view);
         TargetViews.requireColumns(view, target, THERE_IS_NO_COLUMN);
         Analyzer analyzer = describer(execution, write);

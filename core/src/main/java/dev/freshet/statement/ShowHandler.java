@@ -12,6 +12,7 @@ import dev.freshet.sql.From;
 import dev.freshet.sql.SqlText;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.system.SystemRights;
 import dev.freshet.system.SystemTables;
 import java.util.List;
 import java.util.Objects;
@@ -30,9 +31,11 @@ final class ShowHandler {
                     show.database(), execution.environment().database());
             schema.requireDatabase(database);
             Stream<Definition> inDatabase = schema.definitions().stream()
-                    .filter(each -> each.name().database().equals(database));
+                    .filter(each -> each.name().database().equals(database) && execution.shows(each.name()));
             Stream<String> names = switch (show.listing()) {
-                case DATABASES -> Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM));
+                case DATABASES ->
+                    Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
+                            .filter(name -> SystemRights.showsDatabase(execution.authority(), name));
                 case TABLES ->
                     database.equals(Schema.SYSTEM)
                             ? SystemTables.NAMES.stream()
@@ -94,7 +97,11 @@ final class ShowHandler {
                     : Optional.empty();
             Stream<List<String>> rows = named.orElse(null) instanceof TableDefinition table
                     ? table.columns().stream().map(SystemTables::describe)
-                    : Plans.fields(execution.describer(snapshot).relation(describe.subject())).stream()
+                    : Plans.fields((named.isPresent()
+                                            ? execution.describer(snapshot).unchecked()
+                                            : execution.describer(snapshot))
+                                    .relation(describe.subject()))
+                            .stream()
                             .map(SystemTables::describe);
             execution.emit(
                     snapshot,

@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.Definition;
@@ -32,7 +33,7 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
     }
 
     @Override
-    public Optional<Plan> systemTable(String name) {
+    public Optional<Plan> systemTable(String name, Authority reader) {
         // A plain view over system.columns would otherwise describe itself without end.
         Sources shallow = new Sources() {
             @Override
@@ -41,8 +42,8 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
             }
 
             @Override
-            public Optional<Plan> systemTable(String inner) {
-                return tables(view -> List.of()).find(inner);
+            public Optional<Plan> systemTable(String inner, Authority anyone) {
+                return tables(view -> List.of()).find(inner, anyone);
             }
 
             @Override
@@ -62,12 +63,16 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
         };
         return tables(view -> Plans.fields(new Analyzer(snapshot.schema(), execution.environment(), shallow)
                         .relation(new From.Table(view.name().syntax(), null, false))))
-                .find(name);
+                .find(name, reader);
     }
 
     private SystemTables tables(Function<Definition, List<Field>> columnsOf) {
         return new SystemTables(
-                snapshot, execution.instance().views(), execution.instance().background(), columnsOf);
+                snapshot,
+                execution.instance().views(),
+                execution.instance().background(),
+                execution.instance().activities(),
+                columnsOf);
     }
 
     @Override

@@ -1,86 +1,221 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.READONLY;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.error.QueryException;
+import dev.freshet.sql.Privilege;
 import dev.freshet.sql.Statement;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds each statement's handler. */
-public final class Statements {
-    private record Handler<S extends Statement>(Class<S> type, boolean writes, BiConsumer<Execution, S> action) {
+/** Finds each statement's handler. None can be listed without what it needs. */
+final class Statements {
+    private record Handler<S extends Statement>(
+            Class<S> type, boolean writes, BiConsumer<Needs, S> needs, BiConsumer<Execution, S> action) {
         void run(Execution execution, Statement statement) {
+            needs.accept(new Needs(execution), type.cast(statement));
             action.accept(execution, type.cast(statement));
         }
     }
 
-    private static final Map<Class<?>, Handler<?>> HANDLERS = Stream.<Handler<?>>of(
-                    reads(Statement.Select.class, SelectHandler::run),
-                    reads(Statement.Explain.class, ExplainHandler::query),
-                    reads(Statement.ExplainRefresh.class, ExplainHandler::refresh),
-                    reads(Statement.Show.class, ShowHandler::list),
-                    reads(Statement.ShowCreate.class, ShowHandler::create),
-                    reads(Statement.ShowCreateDatabase.class, ShowHandler::createDatabase),
-                    reads(Statement.Describe.class, ShowHandler::describe),
-                    reads(Statement.ShowStreams.class, StreamHandler::show),
-                    reads(Statement.DescribeStream.class, StreamHandler::describe),
-                    reads(Statement.CheckView.class, CheckHandler::run),
-                    reads(Statement.Exists.class, ShowHandler::exists),
-                    reads(Statement.ExistsDatabase.class, ShowHandler::existsDatabase),
-                    reads(Statement.Use.class, DatabaseHandler::use),
-                    reads(
-                            Statement.Assign.class,
-                            (execution, set) -> execution.session().set(set.changed(), set.reset())),
-                    writes(Statement.CreateDatabase.class, DatabaseHandler::create),
-                    writes(Statement.DropDatabase.class, DatabaseHandler::drop),
-                    writes(
-                            Statement.CreateTable.class,
-                            (execution, create) ->
-                                    LiveFallback.run(execution, attempt -> CreateTableHandler.run(attempt, create))),
-                    writes(Statement.CreateView.class, CreateViewHandler::plain),
-                    writes(Statement.CreateMaterializedView.class, CreateViewHandler::materialized),
-                    writes(Statement.CreateStream.class, StreamHandler::create),
-                    writes(Statement.DropStream.class, StreamHandler::drop),
-                    writes(Statement.Consume.class, StreamHandler::consume),
-                    writes(Statement.ClusterView.class, AlterViewHandler::cluster),
-                    writes(Statement.ConfigureView.class, AlterViewHandler::configure),
-                    writes(Statement.Drop.class, DropHandler::run),
-                    writes(Statement.Insert.class, InsertHandler::run),
-                    writes(
-                            Statement.Alter.class,
-                            (execution, alter) ->
-                                    LiveFallback.run(execution, attempt -> AlterHandler.run(attempt, alter))),
-                    writes(Statement.Truncate.class, UpkeepHandler::truncate),
-                    writes(Statement.Optimize.class, OptimizeHandler::run),
-                    writes(Statement.Rename.class, RenameHandler::rename),
-                    writes(Statement.Attach.class, RenameHandler::attach),
-                    writes(Statement.Refresh.class, UpkeepHandler::refresh),
-                    writes(Statement.SwitchMerges.class, SystemHandler::merges),
-                    writes(Statement.SteerView.class, SystemHandler::views),
-                    writes(Statement.FakeTime.class, SystemHandler::fakeTime),
-                    writes(Statement.CreateWorkload.class, WorkloadHandler::create),
-                    writes(Statement.DropWorkload.class, WorkloadHandler::drop))
+    private static final Map<Class<?>, Handler<?>> HANDLERS = Stream.of(reading(), definitions(), changes(), access())
+            .flatMap(List::stream)
             .collect(Collectors.toMap(Handler::type, handler -> handler));
 
     private Statements() {}
 
-    private static <S extends Statement> Handler<S> reads(Class<S> type, BiConsumer<Execution, S> action) {
-        return new Handler<>(type, false, action);
+    private static List<Handler<?>> reading() {
+        return List.of(
+                reads(Statement.Select.class, Needs::nothing, SelectHandler::run),
+                reads(Statement.Explain.class, Needs::nothing, ExplainHandler::query),
+                reads(
+                        Statement.ExplainRefresh.class,
+                        (needs, it) -> needs.on(Privilege.SELECT, it.view()),
+                        ExplainHandler::refresh),
+                reads(Statement.Show.class, (needs, it) -> needs.seeDatabase(it.database()), ShowHandler::list),
+                reads(
+                        Statement.ShowCreate.class,
+                        (needs, it) -> needs.on(Privilege.SHOW_COLUMNS, it.name()),
+                        ShowHandler::create),
+                reads(
+                        Statement.ShowCreateDatabase.class,
+                        (needs, it) -> needs.seeDatabase(it.name()),
+                        ShowHandler::createDatabase),
+                reads(Statement.Describe.class, Needs::describe, ShowHandler::describe),
+                reads(
+                        Statement.ShowStreams.class,
+                        (needs, it) -> needs.seeDatabase(it.database()),
+                        StreamHandler::show),
+                reads(
+                        Statement.DescribeStream.class,
+                        (needs, it) -> needs.on(Privilege.SHOW_COLUMNS, it.name()),
+                        StreamHandler::describe),
+                reads(
+                        Statement.CheckView.class,
+                        (needs, it) -> needs.onRows(Privilege.SELECT, it.view()),
+                        CheckHandler::run),
+                reads(
+                        Statement.Exists.class,
+                        (needs, it) -> needs.on(Privilege.SHOW_TABLES, it.name()),
+                        ShowHandler::exists),
+                reads(
+                        Statement.ExistsDatabase.class,
+                        (needs, it) -> needs.seeDatabase(it.name()),
+                        ShowHandler::existsDatabase),
+                reads(Statement.Use.class, (needs, it) -> needs.seeDatabase(it.database()), DatabaseHandler::use),
+                reads(
+                        Statement.Assign.class,
+                        Needs::nothing,
+                        (execution, it) -> execution.session().set(it.changed(), it.reset())),
+                reads(Statement.Kill.class, Needs::nothing, KillHandler::run));
     }
 
-    private static <S extends Statement> Handler<S> writes(Class<S> type, BiConsumer<Execution, S> action) {
-        return new Handler<>(type, true, action);
+    private static List<Handler<?>> definitions() {
+        return List.of(
+                writes(
+                        Statement.CreateDatabase.class,
+                        (needs, it) -> needs.onDatabase(Privilege.CREATE_DATABASE, it.name()),
+                        DatabaseHandler::create),
+                writes(
+                        Statement.DropDatabase.class,
+                        (needs, it) -> needs.onDatabase(Privilege.DROP_DATABASE, it.name()),
+                        DatabaseHandler::drop),
+                writes(Statement.CreateTable.class, Needs::createTable, withFallback(CreateTableHandler::run)),
+                writes(
+                        Statement.CreateView.class,
+                        (needs, it) -> needs.create(it.name(), it.onExists(), true),
+                        CreateViewHandler::plain),
+                writes(
+                        Statement.CreateMaterializedView.class,
+                        (needs, it) -> needs.create(it.name(), it.onExists(), true),
+                        CreateViewHandler::materialized),
+                writes(Statement.CreateStream.class, Needs::createStream, StreamHandler::create),
+                writes(Statement.DropStream.class, (needs, it) -> needs.drop(it.name(), false), StreamHandler::drop),
+                writes(
+                        Statement.ClusterView.class,
+                        (needs, it) -> needs.on(Privilege.ALTER_ORDER_BY, it.view()),
+                        AlterViewHandler::cluster),
+                writes(
+                        Statement.ConfigureView.class,
+                        (needs, it) -> needs.on(Privilege.ALTER_SETTINGS, it.view()),
+                        AlterViewHandler::configure),
+                writes(
+                        Statement.Drop.class,
+                        (needs, it) -> it.names().forEach(name -> needs.drop(name, it.viewOnly())),
+                        DropHandler::run),
+                writes(Statement.Rename.class, Needs::rename, RenameHandler::rename),
+                writes(Statement.Attach.class, Needs::attach, RenameHandler::attach),
+                writes(
+                        Statement.CreateWorkload.class,
+                        (needs, it) ->
+                                needs.createGlobal(Privilege.CREATE_WORKLOAD, Privilege.DROP_WORKLOAD, it.onExists()),
+                        WorkloadHandler::create),
+                writes(
+                        Statement.DropWorkload.class,
+                        (needs, it) -> needs.global(Privilege.DROP_WORKLOAD),
+                        WorkloadHandler::drop));
     }
 
-    public static void run(Execution execution, Statement statement, boolean readOnly) {
-        Handler<?> handler = requireNonNull(HANDLERS.get(statement.getClass()));
-        if (readOnly && handler.writes()) {
-            throw new QueryException(READONLY, "This request may only read. Over HTTP, send changes with POST");
-        }
-        handler.run(execution, statement);
+    private static List<Handler<?>> changes() {
+        return List.of(
+                writes(Statement.Insert.class, Needs::insert, InsertHandler::run),
+                writes(
+                        Statement.Consume.class,
+                        (needs, it) -> it.streams().forEach(name -> needs.on(Privilege.ALTER_DELETE, name)),
+                        StreamHandler::consume),
+                writes(Statement.Alter.class, Needs::alter, withFallback(AlterHandler::run)),
+                writes(
+                        Statement.Truncate.class,
+                        (needs, it) -> needs.on(Privilege.TRUNCATE, it.table()),
+                        UpkeepHandler::truncate),
+                writes(
+                        Statement.Optimize.class,
+                        (needs, it) -> needs.onRows(Privilege.OPTIMIZE, it.table()),
+                        OptimizeHandler::run),
+                writes(
+                        Statement.Refresh.class,
+                        (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),
+                        UpkeepHandler::refresh),
+                writes(Statement.SwitchMerges.class, Needs::switchMerges, SystemHandler::merges),
+                writes(
+                        Statement.SteerView.class,
+                        (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),
+                        SystemHandler::views),
+                writes(
+                        Statement.FakeTime.class,
+                        (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),
+                        SystemHandler::fakeTime));
+    }
+
+    private static List<Handler<?>> access() {
+        return List.of(
+                writes(
+                        Statement.CreateUser.class,
+                        (needs, it) -> needs.createGlobal(Privilege.CREATE_USER, Privilege.DROP_USER, it.onExists()),
+                        UserHandler::create),
+                writes(
+                        Statement.AlterUser.class,
+                        (needs, it) -> needs.global(Privilege.ALTER_USER),
+                        UserHandler::alter),
+                writes(
+                        Statement.CreateRole.class,
+                        (needs, it) -> needs.createGlobal(Privilege.CREATE_ROLE, Privilege.DROP_ROLE, it.onExists()),
+                        UserHandler::createRole),
+                writes(
+                        Statement.RenameRole.class,
+                        (needs, it) -> needs.global(Privilege.ALTER_ROLE),
+                        UserHandler::renameRole),
+                writes(
+                        Statement.DropAccounts.class,
+                        (needs, it) -> needs.global(it.roles() ? Privilege.DROP_ROLE : Privilege.DROP_USER),
+                        UserHandler::drop),
+                writes(Statement.GrantPrivileges.class, Needs::grant, GrantHandler::privileges),
+                writes(
+                        Statement.GrantRoles.class,
+                        (needs, it) -> needs.global(Privilege.ROLE_ADMIN),
+                        GrantHandler::roles),
+                writes(Statement.CreateToken.class, Needs::tokens, TokenHandler::create),
+                writes(Statement.DropToken.class, Needs::tokens, TokenHandler::drop),
+                reads(
+                        Statement.ShowTokens.class,
+                        (needs, it) -> needs.seeAccount(it.user(), Privilege.SHOW_USERS),
+                        ShowAccessHandler::tokens),
+                reads(
+                        Statement.ShowGrants.class,
+                        (needs, it) -> needs.seeAccount(it.name(), Privilege.SHOW_ACCESS),
+                        ShowAccessHandler::grants),
+                reads(
+                        Statement.ShowAccounts.class,
+                        (needs, it) -> needs.global(it.roles() ? Privilege.SHOW_ROLES : Privilege.SHOW_USERS),
+                        ShowAccessHandler::list),
+                reads(
+                        Statement.ShowCreateAccount.class,
+                        (needs, it) ->
+                                needs.seeAccount(it.name(), it.role() ? Privilege.SHOW_ROLES : Privilege.SHOW_USERS),
+                        ShowAccessHandler::create));
+    }
+
+    private static <S extends Statement> Handler<S> reads(
+            Class<S> type, BiConsumer<Needs, S> needs, BiConsumer<Execution, S> action) {
+        return new Handler<>(type, false, needs, action);
+    }
+
+    private static <S extends Statement> Handler<S> writes(
+            Class<S> type, BiConsumer<Needs, S> needs, BiConsumer<Execution, S> action) {
+        return new Handler<>(type, true, needs, action);
+    }
+
+    private static <S> BiConsumer<Execution, S> withFallback(BiConsumer<Execution, S> action) {
+        return (execution, statement) -> LiveFallback.run(execution, attempt -> action.accept(attempt, statement));
+    }
+
+    static boolean writes(Statement statement) {
+        return requireNonNull(HANDLERS.get(statement.getClass())).writes();
+    }
+
+    static void run(Execution execution, Statement statement) {
+        requireNonNull(HANDLERS.get(statement.getClass())).run(execution, statement);
     }
 }

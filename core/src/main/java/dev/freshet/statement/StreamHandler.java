@@ -105,7 +105,8 @@ final class StreamHandler {
             Plan plan = StreamsTable.plan(
                     execution.streams(snapshot),
                     snapshot.schema().streams().stream()
-                            .filter(stream -> stream.name().database().equals(database))
+                            .filter(stream ->
+                                    stream.name().database().equals(database) && execution.shows(stream.name()))
                             .toList());
             if (show.filter() != null) {
                 plan = Plans.filter(

@@ -13,6 +13,7 @@ import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.Query;
+import dev.freshet.sql.SqlSecurity;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
 import dev.freshet.storage.Write;
@@ -37,6 +38,7 @@ final class TargetViews {
                         create,
                         execution.environment().database(),
                         CreateViewHandler.semanticSettings(execution),
+                        CreateViewHandler.definer(execution, write, create.security()),
                         CreateViewHandler.columnNames(plan, create.query()),
                         named)
                 .boundTo(write.schema());
@@ -60,6 +62,7 @@ final class TargetViews {
         return view;
     }
 
+    /** Whoever changes the query becomes its definer, or it would run with another's rights. */
     static ViewDefinition withQuery(
             Execution execution, Analyzer analyzer, Write write, ViewDefinition old, Query query) {
         List<String> columns = CreateViewHandler.columnNames(analyzer.query(query), query);
@@ -67,7 +70,8 @@ final class TargetViews {
                         new ViewDefinition.StoredQuery(
                                 query,
                                 execution.environment().database(),
-                                CreateViewHandler.semanticSettings(execution)),
+                                CreateViewHandler.semanticSettings(execution),
+                                CreateViewHandler.definer(execution, write, SqlSecurity.UNSTATED)),
                         columns,
                         analyzer.named())
                 .boundTo(write.schema());

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
 
+import dev.freshet.access.Definer;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.StreamAnalyzer;
 import dev.freshet.catalog.QualifiedName;
@@ -13,6 +14,7 @@ import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.Name;
@@ -43,8 +45,8 @@ final class TriggeredViewHandler {
                     create.name().position(),
                     "CLUSTER BY is for managed views, and a view with TO takes its layout from its target");
         }
-        ViewDefinition draft =
-                ViewDefinition.of(0, create, execution.environment().database(), Map.of(), List.of(), new TreeSet<>());
+        ViewDefinition draft = ViewDefinition.of(
+                0, create, execution.environment().database(), Map.of(), Definer.DEFAULT, List.of(), new TreeSet<>());
         Function<Schema, List<TableDefinition>> tables =
                 schema -> Stream.concat(draft.triggers().stream().map(Trigger::source), Stream.ofNullable(draft.to()))
                         .flatMap(name -> schema.find(name).orElse(null) instanceof TableDefinition table
@@ -110,6 +112,7 @@ final class TriggeredViewHandler {
     }
 
     private static void check(Execution execution, Write write, ViewDefinition view) {
+        new ViewRights(write.schema()).requireRun(execution.authority(), view);
         for (QualifiedName source : view.sources()) {
             if (write.schema().find(source).orElse(null) instanceof StreamDefinition) {
                 throw StreamAnalyzer.notInViews(source);

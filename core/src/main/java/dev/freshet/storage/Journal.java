@@ -3,6 +3,8 @@ package dev.freshet.storage;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.Account;
+import dev.freshet.access.Accounts;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RefreshRecord;
@@ -79,6 +81,7 @@ final class Journal {
         difference(before.refreshes(), after.refreshes(), "refresh/", entries);
         difference(before.runs(), after.runs(), "runs/", entries);
         difference(before.workloads(), after.workloads(), "workload/", entries);
+        difference(before.accounts().stored(), after.accounts().stored(), "account/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insert(
                 TABLE,
@@ -137,6 +140,7 @@ final class Journal {
         Map<Long, RefreshRecord> refreshes = new HashMap<>();
         Map<Long, Runs> runs = new HashMap<>();
         Map<String, Workload> workloads = new HashMap<>();
+        Map<Long, Account> accounts = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
@@ -155,6 +159,7 @@ final class Journal {
                 case "refresh" -> refreshes.put(Long.valueOf(subject), StoredForms.read(value, RefreshRecord.class));
                 case "runs" -> runs.put(Long.valueOf(subject), StoredForms.read(value, Runs.class));
                 case "workload" -> workloads.put(subject, StoredForms.read(value, Workload.class));
+                case "account" -> accounts.put(Long.valueOf(subject), StoredForms.read(value, Account.class));
                 case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
                 case "detached" -> detachedIds.add(Long.valueOf(subject));
@@ -179,7 +184,8 @@ final class Journal {
                         stopped,
                         refreshes,
                         runs,
-                        workloads),
+                        workloads,
+                        new Accounts(accounts)),
                 lastId);
     }
 

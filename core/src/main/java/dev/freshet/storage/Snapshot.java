@@ -3,6 +3,7 @@ package dev.freshet.storage;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.engine.Transaction;
+import java.time.Clock;
 
 /** DuckDB's rows and our state, both as of one commit. */
 public sealed class Snapshot implements AutoCloseable permits Write {
@@ -14,6 +15,10 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         this.store = store;
         this.transaction = transaction;
         this.state = state;
+    }
+
+    public Clock clock() {
+        return store.clock();
     }
 
     public Transaction transaction() {

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.freshet.access.Definer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.StreamDefinition;
@@ -34,7 +35,8 @@ final class StoredForms {
             Map<String, String> settings,
             List<String> queryColumns,
             List<QualifiedName> sources,
-            @Nullable Map<Long, List<String>> knownColumns) {}
+            @Nullable Map<Long, List<String>> knownColumns,
+            @Nullable Definer definer) {}
 
     private record StoredStream(String sql) {}
 
@@ -60,7 +62,8 @@ final class StoredForms {
                     view.query().settings(),
                     view.queryColumns(),
                     List.copyOf(view.sources()),
-                    view.knownColumns());
+                    view.knownColumns(),
+                    view.query().definer());
         }
         try {
             return Json.MAPPER.writeValueAsString(form);
@@ -96,6 +99,7 @@ final class StoredForms {
                         Parser.command(stored.sql()).statement(),
                         stored.database(),
                         stored.settings(),
+                        Objects.requireNonNullElse(stored.definer(), Definer.DEFAULT),
                         stored.queryColumns(),
                         new TreeSet<>(stored.sources()))
                 .knowing(Objects.requireNonNullElse(stored.knownColumns(), Map.of()));

@@ -2,6 +2,8 @@ package dev.freshet.system;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.access.Accounts;
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
@@ -18,6 +20,8 @@ import dev.freshet.schedule.Background;
 import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
+import dev.freshet.sql.Place;
+import dev.freshet.sql.Privilege;
 import dev.freshet.sql.SqlText;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.stream.Streams;
@@ -46,12 +50,19 @@ public final class SystemTables {
             "columns",
             "databases",
             "functions",
+            "grants",
             "materialized_views",
             "numbers",
             "one",
             "parts",
+            "processes",
+            "query_log",
+            "role_grants",
+            "roles",
             "streams",
             "tables",
+            "tokens",
+            "users",
             "view_alert_log",
             "view_alerts",
             "view_refresh_log",
@@ -63,19 +74,28 @@ public final class SystemTables {
     private final Snapshot snapshot;
     private final Function<Definition, List<Field>> columnsOf;
     private final ViewStatusTable views;
+    private final Activities activities;
 
     /** @param columnsOf gives a view's columns */
     public SystemTables(
             Snapshot snapshot,
             ViewCompiler compiler,
             Background background,
+            Activities activities,
             Function<Definition, List<Field>> columnsOf) {
         this.snapshot = snapshot;
         this.columnsOf = columnsOf;
+        this.activities = activities;
         this.views = new ViewStatusTable(snapshot, compiler, background);
     }
 
-    public Optional<Plan> find(String name) {
+    /** As much of the table as the reader may see. */
+    public Optional<Plan> find(String name, Authority reader) {
+        return whole(name, reader).map(rows -> new SystemRights(snapshot, reader).restrict(name, rows));
+    }
+
+    private Optional<Plan> whole(String name, Authority reader) {
+        Accounts accounts = snapshot.state().accounts();
         return Optional.ofNullable(
                 switch (name) {
                     case "databases" -> databases();
@@ -101,6 +121,18 @@ public final class SystemTables {
                     case "view_alert_log" ->
                         MonitorTables.alertLog(views.background().monitor().look());
                     case "workloads" -> MonitorTables.workloads(snapshot.state());
+                    case "users" -> AccessTables.users(accounts);
+                    case "roles" -> AccessTables.roles(accounts);
+                    case "grants" -> AccessTables.grants(accounts);
+                    case "role_grants" -> AccessTables.roleGrants(accounts);
+                    case "tokens" ->
+                        AccessTables.tokens(
+                                accounts.all(Accounts.Kind.USER),
+                                snapshot.clock().instant());
+                    case "processes" ->
+                        Activities.processes(activities.running(
+                                reader, reader.has(Privilege.SELECT, new Place(Schema.SYSTEM, name))));
+                    case "query_log" -> activities.queryLog();
                     case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(

@@ -10,7 +10,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Parser;
 import dev.freshet.sql.SqlText;
-import dev.freshet.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,7 @@ public final class Gates {
                         view.target(),
                         afterVersion);
         try {
-            return analyzer.query(((Statement.Select) Parser.command(sql).statement()).query());
+            return analyzer.queryOf(view, Parser.query(sql));
         } catch (QueryException failure) {
             throw failure.within("in EXPECT, whose conditions are aggregates over the view's columns");
         }

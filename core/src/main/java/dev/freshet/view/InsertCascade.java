@@ -17,6 +17,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.ErrorCode;
@@ -35,6 +36,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Constraint;
 import dev.freshet.sql.Expr;
+import dev.freshet.sql.Privilege;
 import dev.freshet.sql.SqlText;
 import dev.freshet.storage.DeduplicationLog;
 import dev.freshet.storage.TableWriter;
@@ -137,6 +139,7 @@ public final class InsertCascade {
     /** Runs the view on a block of its source, or on the whole source for POPULATE. */
     public void push(ViewDefinition view, TableDefinition source, Plan block, Optional<String> token) {
         try {
+            ViewRights.requireOnTarget(analyzer.authority(), view, Privilege.INSERT);
             TableDefinition target = write.schema().writable(view.name());
             List<Trigger> triggers = view.triggers();
             for (int i = 0; i < triggers.size(); i++) {

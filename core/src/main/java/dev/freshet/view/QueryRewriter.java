@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -61,11 +62,14 @@ public final class QueryRewriter {
         return Collections.unmodifiableList(used);
     }
 
-    /** Lines for EXPLAIN. */
-    public List<String> describe() {
+    /** Lines for EXPLAIN, on the views that its reader may know of. */
+    public List<String> describe(Predicate<QualifiedName> isShown) {
+        passedOver.keySet().removeIf(isShown.negate());
         used.forEach(read -> passedOver.remove(read.view().view().name()));
         return Stream.concat(
-                        used.stream().map(read -> read.describe() + ", in place of its tables"),
+                        used.stream()
+                                .filter(read -> isShown.test(read.view().view().name()))
+                                .map(read -> read.describe() + ", in place of its tables"),
                         passedOver.entrySet().stream()
                                 .map(entry -> "Passed over %s: %s".formatted(entry.getKey(), entry.getValue())))
                 .toList();

@@ -6,11 +6,13 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.Authority;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;
@@ -142,6 +144,8 @@ public final class Refresher {
         attempt = own;
         RefreshChoice choice = RefreshChoice.of(view, write.state(), mode, rebuilds.get(name));
         own.chose(choice, view, write.state());
+        new ViewRights(write.schema())
+                .requireRun(Authority.background(write.state().accounts()), view.view());
         incremental = choice.strategy() == RefreshChoice.Strategy.INCREMENTAL ? name : null;
         Work work = apply(write, view, choice, own.start());
         incremental = null;

@@ -3,6 +3,7 @@ package dev.freshet.view;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RunResult;
@@ -12,6 +13,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -101,6 +103,8 @@ public final class ScheduledRun {
                     view.query().database(),
                     store.clock().instant(),
                     new Environment.Refresh(run.id(), Instant.ofEpochMilli(run.time()), previousRows));
+            new ViewRights(write.schema())
+                    .requireRun(Authority.background(write.state().accounts()), view);
             RunInputs inputs = RunInputs.of(write, compiler, view);
             RunChoice choice = RunChoice.of(inputs, write.state(), settings, rebuild);
             entry.chose(choice.strategy(), choice.reason());

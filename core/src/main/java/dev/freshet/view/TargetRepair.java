@@ -14,6 +14,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -102,6 +103,9 @@ public final class TargetRepair {
                 .map(this::source)
                 .toList();
         targets.forEach(this::requireRebuildable);
+        targets.stream()
+                .flatMap(this::writers)
+                .forEach(writer -> ViewRights.requireReplacing(analyzer.authority(), writer));
         State before = write.state();
         attempt.read(sources, before);
         // TRUNCATE would clear the deduplication window, and a retry of an earlier insert would then count twice.

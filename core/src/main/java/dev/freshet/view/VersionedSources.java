@@ -2,6 +2,7 @@ package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
@@ -34,7 +35,7 @@ public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optio
     }
 
     @Override
-    public Optional<Plan> systemTable(String name) {
+    public Optional<Plan> systemTable(String name, Authority reader) {
         throw unversioned("system." + name);
     }
 

@@ -2,6 +2,7 @@ package dev.freshet.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.access.Definer;
 import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.sql.Parser;
@@ -42,6 +43,7 @@ class SlotsTest {
                         .statement(),
                 "default",
                 Map.of(),
+                Definer.DEFAULT,
                 List.of("1"),
                 new TreeSet<>());
 

@@ -60,7 +60,7 @@ class ParserTest {
             SELECT a FROM t SAMPLE 0.1                      | NOT_IMPLEMENTED          | SAMPLE
             SELECT a ORDER BY a COLLATE 'en'                | NOT_IMPLEMENTED          | COLLATE
             DROP TABLE t ON CLUSTER c                       | NOT_IMPLEMENTED          | ON CLUSTER
-            CREATE USER u                                   | NOT_IMPLEMENTED          | CREATE USER
+            CREATE QUOTA q                                  | NOT_IMPLEMENTED          | CREATE QUOTA
             CREATE TABLE t (a Int8 EPHEMERAL)               | NOT_IMPLEMENTED          | EPHEMERAL
             CREATE TABLE t (a Int8, PROJECTION p (SELECT a))| NOT_IMPLEMENTED          | PROJECTION
             CREATE TABLE t (a Int8) ORDER BY (a DESC, b)    | NOT_IMPLEMENTED          | DESC

@@ -1,0 +1,10 @@
+package dev.freshet;
+
+import java.time.Duration;
+
+/**
+ * What a statement has done so far.
+ *
+ * @param writtenRows are those that an INSERT added to its table, or that an UPDATE or a DELETE changed
+ */
+public record Summary(long writtenRows, long resultRows, Duration elapsed) {}

@@ -1,0 +1,24 @@
+package dev.freshet.sql;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A statement's text as others may see it. It goes by words alone, since a statement with a typing error holds a secret too. */
+public final class LoggedText {
+    private static final int LONGEST = 4000;
+    private static final Pattern MAY_HOLD_SECRET = Pattern.compile(
+            "(?i)\\bIDENTIFIED\\b|\\b(CREATE|ALTER|REPLACE)\\s+USER\\b|\\bDROP\\s+TOKEN\\b|\\bPARAM_\\w+\\s*=");
+    private static final Pattern SECRET_STARTS =
+            Pattern.compile("(?i)\\b(IDENTIFIED|BY|PASSWORD|TOKEN)\\b|(?=['\"`$])");
+
+    private LoggedText() {}
+
+    public static String of(String statement) {
+        String text =
+                statement.substring(0, Math.min(statement.length(), LONGEST)).strip();
+        Matcher start = SECRET_STARTS.matcher(text);
+        return MAY_HOLD_SECRET.matcher(text).find() && start.find()
+                ? text.substring(0, start.end()).strip() + " [HIDDEN]"
+                : text;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.freshet.statement;
+
+import dev.freshet.access.Account;
+import dev.freshet.access.AccountText;
+import dev.freshet.access.Accounts;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.system.AccessTables;
+import dev.freshet.system.SystemTables;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** SHOW of users, roles, grants and tokens. */
+final class ShowAccessHandler {
+    private ShowAccessHandler() {}
+
+    static void grants(Execution execution, Statement.ShowGrants show) {
+        lines(
+                execution,
+                "grants",
+                accounts -> AccountText.grants(
+                        accounts, AccountChanges.get(execution, accounts, Accounts.Kind.EITHER, show.name())));
+    }
+
+    static void create(Execution execution, Statement.ShowCreateAccount show) {
+        lines(
+                execution,
+                "statement",
+                accounts -> Stream.of(AccountText.create(
+                        accounts, AccountChanges.get(execution, accounts, kind(show.role()), show.name()))));
+    }
+
+    static void list(Execution execution, Statement.ShowAccounts show) {
+        lines(
+                execution,
+                "name",
+                accounts -> accounts.all(kind(show.roles())).stream().map(Account::name));
+    }
+
+    static void tokens(Execution execution, Statement.ShowTokens show) {
+        emit(
+                execution,
+                accounts -> AccessTables.tokens(
+                        List.of(AccountChanges.get(execution, accounts, Accounts.Kind.USER, show.user())),
+                        execution.environment().now()));
+    }
+
+    private static Accounts.Kind kind(boolean role) {
+        return role ? Accounts.Kind.ROLE : Accounts.Kind.USER;
+    }
+
+    private static void lines(Execution execution, String column, Function<Accounts, Stream<String>> lines) {
+        emit(
+                execution,
+                accounts -> SystemTables.table(
+                        column + " String", lines.apply(accounts).map(line -> SystemTables.row(line))));
+    }
+
+    private static void emit(Execution execution, Function<Accounts, Plan> rows) {
+        try (Snapshot snapshot = execution.read()) {
+            execution.emit(snapshot, rows.apply(snapshot.state().accounts()));
+        }
+    }
+}

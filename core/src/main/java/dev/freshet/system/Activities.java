@@ -1,0 +1,149 @@
+package dev.freshet.system;
+
+import static dev.freshet.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
+
+import dev.freshet.access.Authority;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Statement;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that are running, and the latest that have ended: system.processes and system.query_log. */
+public final class Activities {
+    private static final int MOST_ENTRIES = 10_000;
+    private static final int MOST_CHARACTERS = 5_000_000;
+    private static final int LONGEST_ERROR = 2000;
+    private static final String KILL = Statement.Kill.class.getSimpleName();
+
+    private record Entry(
+            String type,
+            Instant start,
+            Duration elapsed,
+            long writtenRows,
+            long resultRows,
+            String database,
+            String text,
+            String kind,
+            int code,
+            String error,
+            String user,
+            String id) {
+        int size() {
+            return text.length() + error.length() + id.length();
+        }
+    }
+
+    private final long mostRunning;
+    private final Set<Activity> running = new LinkedHashSet<>();
+    private final Deque<Entry> log = new ArrayDeque<>();
+    private int characters;
+
+    /** The limit is on statements at once, and 0 is none. */
+    public Activities(long mostRunning) {
+        this.mostRunning = mostRunning;
+    }
+
+    /** KILL QUERY gets in past the limit, as it is the way to make room. */
+    public synchronized void admit(Activity activity, Statement statement) {
+        activity.kind = statement.getClass().getSimpleName();
+        if (mostRunning > 0
+                && !(statement instanceof Statement.Kill)
+                && running.stream().filter(each -> !each.kind.equals(KILL)).count() >= mostRunning) {
+            throw new QueryException(
+                    TOO_MANY_SIMULTANEOUS_QUERIES,
+                    "Too many simultaneous queries: max_concurrent_queries is " + mostRunning);
+        }
+        running.add(activity);
+    }
+
+    public synchronized void end(Activity activity, @Nullable QueryException failure) {
+        boolean started = running.remove(activity);
+        String error = failure == null ? "" : String.valueOf(failure.getMessage());
+        Entry entry = new Entry(
+                failure == null ? "QueryFinish" : started ? "ExceptionWhileProcessing" : "ExceptionBeforeStart",
+                activity.start,
+                activity.elapsed(),
+                failure == null ? activity.writtenRows() : 0,
+                activity.resultRows(),
+                activity.database,
+                activity.text,
+                activity.kind,
+                failure == null ? 0 : failure.code().number(),
+                error.substring(0, Math.min(error.length(), LONGEST_ERROR)),
+                activity.authority.user().name(),
+                activity.id);
+        log.addLast(entry);
+        characters += entry.size();
+        while (log.size() > MOST_ENTRIES || characters > MOST_CHARACTERS) {
+            characters -= log.removeFirst().size();
+        }
+    }
+
+    /** The reader's own statements, or with the privilege everyone's. */
+    public synchronized List<Activity> running(Authority reader, boolean seesAll) {
+        return running.stream()
+                .filter(each -> seesAll || reader.covers(each.authority))
+                .toList();
+    }
+
+    public synchronized boolean isRunning(Activity activity) {
+        return running.contains(activity);
+    }
+
+    public static Plan processes(List<Activity> activities) {
+        return SystemTables.table(
+                "query_id String, user String, query String, query_kind String, current_database String, elapsed Float64, is_cancelled UInt8, result_rows UInt64",
+                activities.stream()
+                        .map(each -> SystemTables.row(
+                                each.id,
+                                each.authority.user().name(),
+                                each.text,
+                                each.kind,
+                                each.database,
+                                (double) each.elapsed().toNanos() / 1e9,
+                                SystemTables.flag(each.cancellation.isDue()),
+                                BigInteger.valueOf(each.resultRows()))));
+    }
+
+    Plan queryLog() {
+        List<Entry> entries;
+        synchronized (this) {
+            entries = List.copyOf(log);
+        }
+        return SystemTables.table("""
+                type String, event_date Date, event_time DateTime, event_time_microseconds DateTime64(6), query_start_time DateTime,
+                query_duration_ms UInt64, written_rows UInt64, result_rows UInt64, current_database String, query String,
+                query_kind String, exception_code Int32, exception String, user String, query_id String""", entries.stream().map(Activities::row));
+    }
+
+    private static List<@Nullable Object> row(Entry entry) {
+        Instant end = entry.start.plus(entry.elapsed);
+        return SystemTables.row(
+                entry.type,
+                LocalDate.ofInstant(end, ZoneOffset.UTC),
+                end.truncatedTo(ChronoUnit.SECONDS),
+                end.truncatedTo(ChronoUnit.MICROS),
+                entry.start.truncatedTo(ChronoUnit.SECONDS),
+                BigInteger.valueOf(entry.elapsed.toMillis()),
+                BigInteger.valueOf(entry.writtenRows),
+                BigInteger.valueOf(entry.resultRows),
+                entry.database,
+                entry.text,
+                entry.kind,
+                (long) entry.code,
+                entry.error,
+                entry.user,
+                entry.id);
+    }
+}

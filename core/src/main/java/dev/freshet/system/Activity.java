@@ -1,0 +1,66 @@
+package dev.freshet.system;
+
+import dev.freshet.access.Authority;
+import dev.freshet.context.Cancellation;
+import dev.freshet.sql.LoggedText;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One statement from its arrival to its end. Its own thread writes to it, and any may read. */
+public final class Activity {
+    final String id;
+    final Authority authority;
+    final String database;
+    final Instant start;
+    final Cancellation cancellation;
+    private final long startNanos = System.nanoTime();
+    volatile String text = "";
+    volatile String kind = "";
+    private final AtomicLong writtenRows = new AtomicLong();
+    private final AtomicLong resultRows = new AtomicLong();
+
+    public Activity(String id, Authority authority, String database, Instant start, Cancellation cancellation) {
+        this.id = id;
+        this.authority = authority;
+        this.database = database;
+        this.start = start;
+        this.cancellation = cancellation;
+    }
+
+    public Authority authority() {
+        return authority;
+    }
+
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    public void received(String statement) {
+        text = LoggedText.of(statement);
+    }
+
+    public void wrote(long rows) {
+        writtenRows.set(rows);
+    }
+
+    public void returned(long rows) {
+        resultRows.lazySet(resultRows.get() + rows);
+    }
+
+    public void cancel() {
+        cancellation.cancel();
+    }
+
+    public long writtenRows() {
+        return writtenRows.get();
+    }
+
+    public long resultRows() {
+        return resultRows.get();
+    }
+
+    public Duration elapsed() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+}
