@@ -3,6 +3,7 @@ package dev.freshet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.freshet.access.Login;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Faults;
 import dev.freshet.error.QueryException;
@@ -28,7 +29,7 @@ class FailedCheckpointTest {
     @BeforeEach
     void open() {
         instance = Instance.open(folder, Map.of(), Clock.systemUTC());
-        session = new Session(instance);
+        session = new Session(instance, Login.OWNER);
         Stream.of(
                         "CREATE TABLE t ORDER BY n AS SELECT 1 AS n",
                         "CREATE MATERIALIZED VIEW v AS SELECT sum(n) FROM t",
