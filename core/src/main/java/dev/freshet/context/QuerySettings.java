@@ -1,8 +1,12 @@
 package dev.freshet.context;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.QueryException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The settings of a session or a statement. */
@@ -23,6 +27,18 @@ public final class QuerySettings {
     public enum Deduplication {
         ENABLE,
         DISABLE
+    }
+
+    public enum TimeInput {
+        BASIC,
+        BEST_EFFORT,
+        BEST_EFFORT_US
+    }
+
+    public enum TimeOutput {
+        SIMPLE,
+        ISO,
+        UNIX_TIMESTAMP
     }
 
     public static final SettingGroup GROUP = new SettingGroup("query");
@@ -59,6 +75,32 @@ public final class QuerySettings {
             "input_format_skip_blank_rows", true, "CSV and TSV rows of nothing but delimiters are skipped."));
     public static final Setting<Boolean> QUOTE_64_BIT_INTEGERS = GROUP.add(Setting.flag(
             "output_format_json_quote_64bit_integers", false, "JSON output writes 64-bit integers as strings."));
+    public static final Setting<Boolean> JSON_QUOTE_64_BIT_FLOATS = GROUP.add(
+            Setting.flag("output_format_json_quote_64bit_floats", false, "JSON output writes Float64 as strings."));
+    public static final Setting<Boolean> JSON_QUOTE_DECIMALS = GROUP.add(
+            Setting.flag("output_format_json_quote_decimals", false, "JSON output writes decimals as strings."));
+    public static final Setting<Boolean> JSON_QUOTE_DENORMALS = GROUP.add(Setting.flag(
+            "output_format_json_quote_denormals", false, "JSON output writes nan and inf as strings, not as null."));
+    public static final Setting<Boolean> JSON_TUPLES_AS_OBJECTS = GROUP.add(Setting.flag(
+            "output_format_json_named_tuples_as_objects", true, "JSON output writes named tuples as objects."));
+    public static final Setting<Boolean> JSON_ESCAPE_SLASHES =
+            GROUP.add(Setting.flag("output_format_json_escape_forward_slashes", true, "JSON output escapes slashes."));
+    public static final Setting<Boolean> JSON_PRETTY_PRINT =
+            GROUP.add(Setting.flag("output_format_json_pretty_print", true, "The format JSON indents nested values."));
+    public static final Setting<Boolean> WRITE_STATISTICS = GROUP.add(
+            Setting.flag("output_format_write_statistics", true, "A JSON document ends with the time that it took."));
+    public static final Setting<Boolean> JSON_VALIDATE_TYPES = GROUP.add(Setting.flag(
+            "input_format_json_validate_types_from_metadata",
+            true,
+            "The types in a JSON document must be the columns'."));
+    public static final Setting<Boolean> USE_HEADER_TYPES = GROUP.add(Setting.flag(
+            "input_format_with_types_use_header", true, "The types in a RowBinary header must be the columns'."));
+    public static final Setting<TimeInput> TIME_INPUT = GROUP.add(
+            Setting.choice("date_time_input_format", TimeInput.BASIC, "Which layouts of a time text input may have."));
+    public static final Setting<TimeOutput> TIME_OUTPUT =
+            GROUP.add(Setting.choice("date_time_output_format", TimeOutput.SIMPLE, "How text output writes times."));
+    public static final Setting<Long> CLIENT_PROTOCOL_VERSION = GROUP.add(
+            Setting.count("client_protocol_version", 0, "The revision of Native output that the client reads."));
 
     public static final Setting<Boolean> GROUP_BY_USE_NULLS = GROUP.add(Setting.flag(
             "group_by_use_nulls",
@@ -106,6 +148,9 @@ public final class QuerySettings {
             .toList();
 
     static {
+        addAlwaysOn("input_format_null_as_default", "NULL gives the default of a column that is not Nullable.");
+        addAlwaysOn("input_format_defaults_for_omitted_fields", "An omitted field gives the column's default.");
+        addAlwaysOn("input_format_native_allow_types_conversion", "Native input is converted to the columns' types.");
         GROUP.addHints("""
                 mutations_sync lightweight_deletes_sync alter_sync max_threads max_insert_threads max_block_size
                 max_insert_block_size min_insert_block_size_rows min_insert_block_size_bytes async_insert
@@ -121,4 +166,16 @@ public final class QuerySettings {
     public static final Settings DEFAULTS = GROUP.of(Map.of());
 
     private QuerySettings() {}
+
+    /** A flag that clients set to what is the only behavior here. */
+    private static void addAlwaysOn(String name, String description) {
+        Function<String, Boolean> flag = Setting.flag(name, true, description).parser();
+        Function<String, Boolean> parser = text -> {
+            if (!flag.apply(text)) {
+                throw new QueryException(NOT_IMPLEMENTED, "Setting " + name + " = 0 is not supported");
+            }
+            return true;
+        };
+        GROUP.add(new Setting<>(name, Boolean.class, true, parser, description));
+    }
 }

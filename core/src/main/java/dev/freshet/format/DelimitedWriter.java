@@ -36,7 +36,9 @@ abstract class DelimitedWriter implements ResultSink {
 
     @Override
     public void start(List<Field> columns) {
-        printers = columns.stream().map(column -> printer(column.type())).toArray(Printer[]::new);
+        printers = columns.stream()
+                .map(column -> output.printer(column.type(), this::printer))
+                .toArray(Printer[]::new);
         for (Object[] row : header.rows(headings(columns))) {
             Printer[] strings = new Printer[row.length];
             Arrays.fill(strings, printer(Types.STRING));

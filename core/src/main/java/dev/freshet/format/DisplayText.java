@@ -2,6 +2,7 @@ package dev.freshet.format;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
@@ -36,6 +37,10 @@ final class DisplayText {
     private static final int CONTROL_PICTURES = 0x2400;
 
     private DisplayText() {}
+
+    static boolean alignsRight(Type type) {
+        return (ValuePrinter.isBare(type) && type.base() != Types.BOOL) || Types.isTemporal(type);
+    }
 
     /** The number of terminal cells that the text fills. */
     static int width(String text) {

@@ -26,7 +26,11 @@ final class FileNames {
             "parquet",
             "Parquet",
             "values",
-            "Values");
+            "Values",
+            "native",
+            "Native",
+            "bin",
+            "RowBinary");
     private static final Set<String> OTHER_COMPRESSIONS = Set.of("zst", "zstd", "xz", "bz2", "lz4", "br", "zip", "7z");
 
     private FileNames() {}

@@ -3,7 +3,9 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FORMAT;
 
 import dev.freshet.error.QueryException;
+import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -13,8 +15,21 @@ record InputFormat(Syntax syntax, OutputHeader header) {
         CSV("CSV"),
         TSV("TabSeparated", "TSV"),
         TSV_RAW("TabSeparatedRaw", "TSVRaw", "Raw"),
+        TSKV("TSKV"),
+        LINES("LineAsString"),
         JSON_ARRAYS("JSONCompactEachRow"),
         JSON_OBJECTS("JSONEachRow", "JSONLines", "NDJSON", "JSONL"),
+        JSON_STRING_ARRAYS("JSONCompactStringsEachRow"),
+        JSON_STRING_OBJECTS("JSONStringsEachRow"),
+        JSON_DOCUMENT("JSON"),
+        JSON_COMPACT_DOCUMENT("JSONCompact"),
+        JSON_NAMED_ROWS("JSONObjectEachRow"),
+        JSON_COLUMNS("JSONColumns"),
+        JSON_COMPACT_COLUMNS("JSONCompactColumns"),
+        JSON_COLUMNS_DOCUMENT("JSONColumnsWithMetadata"),
+        ROW_BINARY("RowBinary"),
+        ROW_BINARY_DEFAULTS("RowBinaryWithDefaults"),
+        NATIVE("Native"),
         PARQUET("Parquet"),
         VALUES("Values");
 
@@ -28,8 +43,27 @@ record InputFormat(Syntax syntax, OutputHeader header) {
             return this == CSV || this == TSV || this == TSV_RAW;
         }
 
+        /** Whether arrays, tuples and maps are written in JSON. */
         boolean isJson() {
-            return this == JSON_ARRAYS || this == JSON_OBJECTS;
+            return names.startsWith("JSON") && !isJsonStrings();
+        }
+
+        /** Whether each value is a JSON string of its plain text. */
+        boolean isJsonStrings() {
+            return this == JSON_STRING_ARRAYS || this == JSON_STRING_OBJECTS;
+        }
+
+        boolean isBinary() {
+            return this == ROW_BINARY || this == ROW_BINARY_DEFAULTS || this == NATIVE;
+        }
+
+        /** Whether each row of text names its cells. */
+        boolean isKeyed() {
+            return !takesHeader() && this != LINES;
+        }
+
+        private boolean takesHeader() {
+            return isDelimited() || this == JSON_ARRAYS || this == JSON_STRING_ARRAYS || this == ROW_BINARY;
         }
     }
 
@@ -38,19 +72,30 @@ record InputFormat(Syntax syntax, OutputHeader header) {
     static {
         for (Syntax syntax : Syntax.values()) {
             for (OutputHeader header : OutputHeader.values()) {
-                if (header == OutputHeader.NONE || syntax.isDelimited() || syntax == Syntax.JSON_ARRAYS) {
+                if (header == OutputHeader.NONE || syntax.takesHeader()) {
                     Stream.of(syntax.names.split(" "))
                             .forEach(name -> FORMATS.put(name + header.suffix(), new InputFormat(syntax, header)));
                 }
             }
         }
+        FORMATS.put(
+                "RowBinaryWithNamesAndTypesAndDefaults",
+                new InputFormat(Syntax.ROW_BINARY_DEFAULTS, OutputHeader.NAMES_AND_TYPES));
     }
 
     static InputFormat named(String name) {
         InputFormat format = FORMATS.get(name);
         if (format == null) {
-            throw new QueryException(UNKNOWN_FORMAT, "Unknown input format " + name);
+            throw new QueryException(
+                    UNKNOWN_FORMAT,
+                    OutputFormats.names().contains(name)
+                            ? "Format " + name + " is only for output"
+                            : "Unknown input format " + name);
         }
         return format;
+    }
+
+    static Set<String> names() {
+        return Collections.unmodifiableSet(FORMATS.keySet());
     }
 }

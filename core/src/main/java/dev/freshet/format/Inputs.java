@@ -76,9 +76,14 @@ public final class Inputs implements AutoCloseable {
                     sources.stream().flatMap(source -> values(source).stream()).toList();
             return (transaction, analyzer) -> new ValuesInput(analyzer, wanted).plan(rows);
         }
-        InputRows rows =
-                new TextRows(TextFormat.of(format, settings, cancellation), sources, wanted, scratchFile()).rows();
+        InputRows rows = format.syntax().isBinary()
+                ? binary(format, settings).rows(sources, wanted)
+                : new TextRows(TextFormat.of(format, settings, cancellation), sources, wanted, scratchFile()).rows();
         return (transaction, analyzer) -> rows;
+    }
+
+    private BinaryRows binary(InputFormat format, Settings settings) {
+        return new BinaryRows(format, settings, cancellation, this::scratchFile);
     }
 
     /** The table function {@code file(path[, format[, structure]])}. */
@@ -112,6 +117,11 @@ public final class Inputs implements AutoCloseable {
                     columns,
                     plan.columns(),
                     (i, type) -> ParquetRows.keepingDigits(plan.columns().get(i), type));
+        }
+        if (format.syntax().isBinary()) {
+            BinaryRows files = binary(format, settings);
+            List<Field> columns = files.columns(sources);
+            return files.rows(sources, columns).withTypeDefaults(columns);
         }
         TextStructure structure = TextStructure.infer(TextFormat.of(format, settings, cancellation), sources);
         return new TextRows(structure.format(), sources, structure.columns(), scratchFile()).plan(inferred);

@@ -1,6 +1,5 @@
 package dev.freshet.format;
 
-import dev.freshet.context.Settings;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter.Printer;
 
@@ -8,9 +7,9 @@ import dev.freshet.type.ValuePrinter.Printer;
 final class JsonArrayWriter extends DelimitedWriter {
     private final JsonPrinters json;
 
-    JsonArrayWriter(TextOutput output, OutputHeader header, Settings settings) {
-        super(output, header, new Punctuation("[", ", ", "]\n", JsonPrinters.NULL));
-        json = new JsonPrinters(settings);
+    JsonArrayWriter(TextOutput output, OutputHeader header, JsonPrinters json) {
+        super(output, header, new Punctuation("[", ", ", "]\n", json.nullText()));
+        this.json = json;
     }
 
     @Override

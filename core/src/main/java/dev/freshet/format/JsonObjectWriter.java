@@ -1,6 +1,5 @@
 package dev.freshet.format;
 
-import dev.freshet.context.Settings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter.Printer;
@@ -11,14 +10,14 @@ final class JsonObjectWriter extends DelimitedWriter {
     private final JsonPrinters json;
     private List<String> keys = List.of();
 
-    JsonObjectWriter(TextOutput output, Settings settings) {
-        super(output, OutputHeader.NONE, new Punctuation("{", ",", "}\n", JsonPrinters.NULL));
-        json = new JsonPrinters(settings);
+    JsonObjectWriter(TextOutput output, JsonPrinters json) {
+        super(output, OutputHeader.NONE, new Punctuation("{", ",", "}\n", json.nullText()));
+        this.json = json;
     }
 
     @Override
     public void start(List<Field> columns) {
-        keys = columns.stream().map(column -> JsonPrinters.key(column.name())).toList();
+        keys = columns.stream().map(column -> json.key(column.name())).toList();
         super.start(columns);
     }
 

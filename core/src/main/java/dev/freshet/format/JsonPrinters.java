@@ -3,77 +3,168 @@ package dev.freshet.format;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Values as JSON. ClickHouse's escapes differ from a JSON library's: it escapes slashes and line separators. */
 final class JsonPrinters {
-    static final String NULL = "null";
-
+    private static final String NULL = "null";
+    private static final String NULL_AS_STRING = '"' + DisplayText.NULL + '"';
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
     private static final char LINE_SEPARATOR = 0x2028;
     private static final char PARAGRAPH_SEPARATOR = 0x2029;
 
-    private final boolean quoteWideIntegers;
+    private final Settings settings;
+    private final boolean allStrings;
+    private final boolean escapesSlashes;
 
-    JsonPrinters(Settings settings) {
-        quoteWideIntegers = settings.get(QuerySettings.QUOTE_64_BIT_INTEGERS);
+    private JsonPrinters(Settings settings, boolean allStrings) {
+        this.settings = settings;
+        this.allStrings = allStrings;
+        this.escapesSlashes = settings.get(QuerySettings.JSON_ESCAPE_SLASHES);
+    }
+
+    static JsonPrinters typed(Settings settings) {
+        return new JsonPrinters(settings, false);
+    }
+
+    /** For the formats with Strings in their names, where each value is a string of its plain text. */
+    static JsonPrinters strings(Settings settings) {
+        return new JsonPrinters(settings, true);
+    }
+
+    String nullText() {
+        return allStrings ? NULL_AS_STRING : NULL;
     }
 
     Printer printer(Type type) {
         Type base = type.base();
+        if (allStrings || ValuePrinter.isText(base) || base instanceof Type.AggregateState) {
+            return stringPrinter(base);
+        }
         if (base instanceof Type.Array array) {
             Printer element = printer(array.element());
             return ValuePrinter.listPrinter("[", index -> element, NULL, "]");
         }
         if (base instanceof Type.Tuple tuple) {
-            List<Printer> fields = tuple.fields().stream().map(this::printer).toList();
-            return tuple.names().isEmpty()
-                    ? ValuePrinter.listPrinter("[", fields::get, NULL, "]")
-                    : objectPrinter(
-                            tuple.names().stream().map(JsonPrinters::key).toList(), fields);
+            List<Printer> fields = labelled(tuple, "", this::printer);
+            return ValuePrinter.listPrinter(
+                    isObject(tuple) ? "{" : "[", fields::get, NULL, isObject(tuple) ? "}" : "]");
         }
         if (base instanceof Type.Mapping map) {
             return ValuePrinter.mapPrinter(stringPrinter(map.key()), printer(map.value()), NULL);
         }
-        if (ValuePrinter.isText(base) || base instanceof Type.AggregateState) {
-            return stringPrinter(base);
-        }
         Printer plain = ValuePrinter.plainPrinter(base);
-        if (base instanceof Type.Floating) {
-            return (value, out) ->
-                    plain.printOr(NULL, Double.isFinite(((Number) value).doubleValue()) ? value : null, out);
+        if (base instanceof Type.Floating floating) {
+            return floatPrinter(floating, plain);
         }
         boolean wide = base instanceof Type.Interval || (base instanceof Type.Int integer && integer.bits() >= 64);
-        return ValuePrinter.isBare(base) && !(wide && quoteWideIntegers) ? plain : plain.between('"');
+        boolean quoted = !ValuePrinter.isBare(base)
+                || (wide && settings.get(QuerySettings.QUOTE_64_BIT_INTEGERS))
+                || (Types.isDecimal(base) && settings.get(QuerySettings.JSON_QUOTE_DECIMALS));
+        return quoted ? plain.between('"') : plain;
     }
 
-    /** An object's key, with its colon. */
-    static String key(String name) {
-        StringBuilder out = new StringBuilder();
-        string(name, out);
-        return out.append(':').toString();
+    /** Gives a line to each part of a composite, except to the elements of an array of scalars. */
+    Printer indented(Type type, String margin, String step) {
+        Type base = type.base();
+        String inner = margin + step;
+        if (allStrings) {
+            return printer(type);
+        }
+        if (base instanceof Type.Array array && ValuePrinter.isComposite(array.element())) {
+            Printer element = indented(array.element(), inner, step);
+            return lines("[]", index -> element, margin, step);
+        }
+        if (base instanceof Type.Tuple tuple) {
+            List<Printer> fields = labelled(tuple, " ", field -> indented(field, inner, step));
+            return fields.isEmpty()
+                    ? (value, out) -> out.append("[\n\n").append(margin).append(']')
+                    : lines(isObject(tuple) ? "{}" : "[]", fields::get, margin, step);
+        }
+        if (base instanceof Type.Mapping map) {
+            Printer keys = stringPrinter(map.key());
+            Printer values = indented(map.value(), inner, step);
+            Printer entry = (pair, out) -> {
+                keys.printOr(NULL, ((List<?>) pair).get(0), out);
+                values.printOr(NULL, ((List<?>) pair).get(1), out.append(": "));
+            };
+            return lines("{}", index -> entry, margin, step);
+        }
+        return printer(type);
     }
 
-    private static Printer objectPrinter(List<String> keys, List<Printer> fields) {
+    private static Printer lines(String brackets, IntFunction<Printer> parts, String margin, String step) {
         return (value, out) -> {
-            for (int i = 0; i < keys.size(); i++) {
-                out.append(i == 0 ? '{' : ',').append(keys.get(i));
-                fields.get(i).printOr(NULL, ((List<?>) value).get(i), out);
+            List<?> list = (List<?>) value;
+            out.append(brackets.charAt(0));
+            for (int i = 0; i < list.size(); i++) {
+                parts.apply(i)
+                        .printOr(
+                                NULL,
+                                list.get(i),
+                                out.append(i == 0 ? "\n" : ",\n").append(margin).append(step));
             }
-            out.append('}');
+            (list.isEmpty() ? out : out.append('\n').append(margin)).append(brackets.charAt(1));
         };
     }
 
-    private static Printer stringPrinter(Type type) {
+    private boolean isObject(Type.Tuple tuple) {
+        return !tuple.names().isEmpty() && settings.get(QuerySettings.JSON_TUPLES_AS_OBJECTS);
+    }
+
+    /** A printer for each field, which in an object puts the key before it. */
+    private List<Printer> labelled(Type.Tuple tuple, String gap, Function<Type, Printer> printers) {
+        return IntStream.range(0, tuple.fields().size())
+                .<Printer>mapToObj(i -> new Labelled(
+                        isObject(tuple) ? key(tuple.names().get(i)) + gap : "",
+                        printers.apply(tuple.fields().get(i))))
+                .toList();
+    }
+
+    private record Labelled(String label, Printer printer) implements Printer {
+        @Override
+        public void print(Object value, StringBuilder out) {
+            printer.print(value, out.append(label));
+        }
+
+        @Override
+        public void printOr(String nullText, @Nullable Object value, StringBuilder out) {
+            printer.printOr(nullText, value, out.append(label));
+        }
+    }
+
+    private Printer floatPrinter(Type.Floating type, Printer plain) {
+        Printer quoted = plain.between('"');
+        Printer finite = type.bits() == 64 && settings.get(QuerySettings.JSON_QUOTE_64_BIT_FLOATS) ? quoted : plain;
+        Printer other = settings.get(QuerySettings.JSON_QUOTE_DENORMALS) ? quoted : (value, out) -> out.append(NULL);
+        return (value, out) -> (Double.isFinite(((Number) value).doubleValue()) ? finite : other).print(value, out);
+    }
+
+    /** An object's key, with its colon. */
+    String key(String name) {
+        return string(name) + ":";
+    }
+
+    String string(String text) {
+        StringBuilder out = new StringBuilder();
+        string(text, out);
+        return out.toString();
+    }
+
+    private Printer stringPrinter(Type type) {
         Function<Object, String> text = ValuePrinter.text(type);
         return (value, out) -> string(text.apply(value), out);
     }
 
-    private static void string(String text, StringBuilder out) {
+    private void string(String text, StringBuilder out) {
         out.append('"');
         for (int i = 0; i < text.length(); i++) {
             char character = text.charAt(i);
@@ -83,7 +174,8 @@ final class JsonPrinters {
                 case '\n' -> out.append("\\n");
                 case '\r' -> out.append("\\r");
                 case '\t' -> out.append("\\t");
-                case '"', '\\', '/' -> out.append('\\').append(character);
+                case '"', '\\' -> out.append('\\').append(character);
+                case '/' -> out.append(escapesSlashes ? "\\/" : "/");
                 default -> {
                     if (character < ' ' || character == LINE_SEPARATOR || character == PARAGRAPH_SEPARATOR) {
                         out.append("\\u").append(HEX.toHexDigits(character));

@@ -1,9 +1,6 @@
 package dev.freshet.format;
 
 import dev.freshet.type.Field;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
-import dev.freshet.type.ValuePrinter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -16,7 +13,9 @@ final class PrettyTable {
         /** Names inside the top border. */
         COMPACT,
         /** Names in a box of their own, and a rule between rows. */
-        RULED
+        RULED,
+        /** No borders. */
+        SPACED
     }
 
     /** A gap in the numbers stands for rows left out. The remark goes to the right of the table. */
@@ -46,7 +45,9 @@ final class PrettyTable {
     }
 
     void draw() {
-        if (style == Style.COMPACT) {
+        if (style == Style.SPACED) {
+            bareNames();
+        } else if (style == Style.COMPACT) {
             names("┌─┬┐");
         } else {
             rule("┏━┳┓");
@@ -69,7 +70,12 @@ final class PrettyTable {
             row(row);
             previous = row.number();
         }
-        if (rows.size() < ROWS_THAT_REPEAT_NAMES) {
+        if (style == Style.SPACED) {
+            if (rows.size() >= ROWS_THAT_REPEAT_NAMES) {
+                out.append('\n');
+                bareNames();
+            }
+        } else if (rows.size() < ROWS_THAT_REPEAT_NAMES) {
             rule("└─┴┘");
         } else if (style == Style.COMPACT) {
             names("└─┴┘");
@@ -91,16 +97,28 @@ final class PrettyTable {
         int height = cells.stream().mapToInt(List::size).max().orElse(1);
         for (int line = 0; line < height; line++) {
             String label = line == 0 ? label(row) : "";
-            out.append(margin, label.length(), margin.length()).append(label).append('│');
+            out.append(margin, label.length(), margin.length()).append(label);
             for (int i = 0; i < widths.length; i++) {
                 List<String> cell = cells.get(i);
+                out.append(style != Style.SPACED ? "│" : i > 0 ? " " : "");
                 out.append(line > 0 && line < cell.size() ? '↳' : ' ');
                 aligned(i, line < cell.size() ? cell.get(line) : "", " ");
-                out.append(line + 1 < cell.size() ? '↴' : ' ').append('│');
+                out.append(line + 1 < cell.size() ? '↴' : ' ');
             }
-            out.append(line == 0 ? row.remark() : "").append('\n');
+            out.append(style == Style.SPACED ? "" : "│")
+                    .append(line == 0 ? row.remark() : "")
+                    .append('\n');
             output.endRow();
         }
+    }
+
+    private void bareNames() {
+        out.append(margin);
+        for (int i = 0; i < widths.length; i++) {
+            out.append(i == 0 ? " " : "   ");
+            aligned(i, name(i), " ");
+        }
+        out.append("\n\n");
     }
 
     private void rule(String strokes) {
@@ -124,8 +142,7 @@ final class PrettyTable {
     }
 
     private void aligned(int column, String text, String fill) {
-        Type type = columns.get(column).type();
-        boolean right = (ValuePrinter.isBare(type) && type.base() != Types.BOOL) || Types.isTemporal(type);
+        boolean right = DisplayText.alignsRight(columns.get(column).type());
         String padding = fill.repeat(Math.max(0, widths[column] - DisplayText.width(text)));
         out.append(right ? padding : text).append(right ? text : padding);
     }

@@ -7,11 +7,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pretty and PrettyCompact. A long result shows only its first and last rows, which bounds the memory used. */
+/** The Pretty formats. A long result shows only its first and last rows, which bounds the memory used. */
 final class PrettyWriter implements ResultSink {
     private static final int ROWS_AT_EACH_END = 500;
     private static final int LONGEST_VALUE = 10_000;
@@ -21,7 +20,7 @@ final class PrettyWriter implements ResultSink {
     private final List<PrettyTable.Row> first = new ArrayList<>();
     private final Deque<PrettyTable.Row> last = new ArrayDeque<>();
     private List<Field> columns = List.of();
-    private List<Function<Object, String>> texts = List.of();
+    private List<ValuePrinter.Printer> printers = List.of();
     private PrettyTable.@Nullable Row totals;
     private long count;
 
@@ -33,7 +32,9 @@ final class PrettyWriter implements ResultSink {
     @Override
     public void start(List<Field> columns) {
         this.columns = columns;
-        texts = columns.stream().map(column -> ValuePrinter.text(column.type())).toList();
+        printers = columns.stream()
+                .map(column -> output.printer(column.type(), ValuePrinter::plainPrinter))
+                .toList();
     }
 
     @Override
@@ -74,8 +75,9 @@ final class PrettyWriter implements ResultSink {
     private PrettyTable.Row print(long number, @Nullable Object[] values) {
         List<String> cells = new ArrayList<>(columns.size());
         for (int i = 0; i < columns.size(); i++) {
-            Object value = values[i];
-            String text = value == null ? DisplayText.NULL : texts.get(i).apply(value);
+            StringBuilder cell = new StringBuilder();
+            printers.get(i).printOr(DisplayText.NULL, values[i], cell);
+            String text = cell.toString();
             // The first row is whole, so that a lone value such as SHOW CREATE's is never cut.
             cells.add(number > 1 && text.length() > LONGEST_VALUE ? text.substring(0, LONGEST_VALUE) + "⋯" : text);
         }

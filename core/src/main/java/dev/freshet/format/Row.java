@@ -12,8 +12,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The cells of one row of a text file, as UTF-8 without quotes and escapes. One object is filled again for each row. */
+/** The cells of one row of a file, as UTF-8 without quotes and escapes. One object is filled again for each row. */
 final class Row {
     static final int MOST_BYTES = 16 << 20;
     static final int MOST_CELLS = 10_000;
@@ -28,7 +29,7 @@ final class Row {
         NESTED
     }
 
-    private final String origin;
+    private final @Nullable String origin;
     private final List<String> keys = new ArrayList<>();
     private byte[] bytes = new byte[1024];
     private int[] ends = new int[16];
@@ -37,8 +38,13 @@ final class Row {
     private int size;
     private long line = 1;
 
-    Row(String origin) {
+    Row(@Nullable String origin) {
         this.origin = origin;
+    }
+
+    /** A row of binary data. It has no line, so its reader adds the place to errors. */
+    static Row binary() {
+        return new Row(null);
     }
 
     void reset(long firstLine) {
@@ -59,12 +65,20 @@ final class Row {
         length += end - start;
     }
 
+    void appendAscii(CharSequence text) {
+        reserve(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            bytes[length++] = (byte) text.charAt(i);
+        }
+    }
+
     private void reserve(int more) {
         if (length + more > bytes.length) {
             if (length + more > MOST_BYTES) {
                 throw failure(
                         INCORRECT_DATA,
-                        "The row is longer than the limit of 16 MiB. A closing quote or bracket may be missing");
+                        "The row is longer than the limit of 16 MiB"
+                                + (origin == null ? "" : ". A closing quote or bracket may be missing"));
             }
             bytes = Arrays.copyOf(bytes, Math.min(MOST_BYTES, 2 * (length + more)));
         }
@@ -122,6 +136,20 @@ final class Row {
         return size;
     }
 
+    /** The bytes in all cells, the current one included. */
+    int length() {
+        return length;
+    }
+
+    /** Makes NULL of a cell that spells it as the JSON formats of strings do. */
+    void recognizeNull(int cell) {
+        int bytesInCell = end(cell) - start(cell);
+        if ((bytesInCell == 4 && text(cell).equals("NULL"))
+                || (bytesInCell == 12 && text(cell).equals(DisplayText.NULL))) {
+            kinds[cell] = Kind.NULL;
+        }
+    }
+
     long line() {
         return line;
     }
@@ -173,12 +201,14 @@ final class Row {
     }
 
     QueryException failure(ErrorCode code, String reason) {
-        return new QueryException(code, "At line " + line + origin + ": " + reason);
+        return new QueryException(code, origin == null ? reason : "At line " + line + origin + ": " + reason);
     }
 
     QueryException notUtf8() {
         return failure(
                 INCORRECT_DATA,
-                "The text is not in the UTF-8 encoding. Save the file as UTF-8, or convert it with iconv");
+                origin == null
+                        ? "A string has bytes that are not UTF-8"
+                        : "The text is not in the UTF-8 encoding. Save the file as UTF-8, or convert it with iconv");
     }
 }

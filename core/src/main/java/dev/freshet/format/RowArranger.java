@@ -36,7 +36,7 @@ final class RowArranger {
     static void read(TextFormat format, Source source, List<Field> columns, Output output) {
         try (TextTable table = new TextTable(format, source, columns)) {
             RowArranger arranger = new RowArranger(format, columns, table);
-            if (format.syntax() == InputFormat.Syntax.JSON_OBJECTS) {
+            if (format.syntax().isKeyed()) {
                 arranger.readKeyed(output);
             } else {
                 arranger.readPositional(output);
@@ -150,7 +150,7 @@ final class RowArranger {
 
     private int[] match(List<String> names) {
         int[] cells = matcher.places(names);
-        boolean keyed = format.syntax() == InputFormat.Syntax.JSON_OBJECTS;
+        boolean keyed = format.syntax().isKeyed();
         boolean anyKnown = Arrays.stream(cells).anyMatch(cell -> cell != ColumnMatcher.NONE);
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);

@@ -42,6 +42,15 @@ record Source(String name, @Nullable Path path, @Nullable InputStream stream) {
 
     /** The uncompressed bytes. Closing them leaves a statement's own stream open. */
     InputStream open() throws IOException {
+        return open(true);
+    }
+
+    /** Binary data may start as gzip does, so only a file's name tells that it is compressed. */
+    InputStream openBinary() throws IOException {
+        return open(FileNames.isGzip(name));
+    }
+
+    private InputStream open(boolean mayBeGzip) throws IOException {
         PushbackInputStream bytes =
                 new PushbackInputStream(path == null ? stream : Files.newInputStream(path), GZIP.length) {
                     @Override
@@ -60,7 +69,7 @@ record Source(String name, @Nullable Path path, @Nullable InputStream stream) {
         try {
             byte[] start = bytes.readNBytes(GZIP.length);
             bytes.unread(start);
-            return Arrays.equals(start, GZIP) ? new GZIPInputStream(bytes, 1 << 16) : bytes;
+            return mayBeGzip && Arrays.equals(start, GZIP) ? new GZIPInputStream(bytes, 1 << 16) : bytes;
         } catch (IOException failure) {
             bytes.close();
             throw failure;

@@ -35,7 +35,7 @@ final class TabSeparatedWriter extends DelimitedWriter {
         row(values);
     }
 
-    private static Printer escapingPrinter(Type type) {
+    static Printer escapingPrinter(Type type) {
         if (!ValuePrinter.isText(type)) {
             return ValuePrinter.plainPrinter(type);
         }

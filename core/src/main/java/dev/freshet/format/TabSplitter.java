@@ -35,7 +35,7 @@ final class TabSplitter implements RowSplitter {
         return true;
     }
 
-    private void cell(Row row) {
+    void cell(Row row) {
         boolean[] until = isComposite.test(row.size()) ? stopsInComposite : stops;
         boolean escapedBackslash = false;
         while (input.copyUntil(until, row) == '\\') {
@@ -46,7 +46,7 @@ final class TabSplitter implements RowSplitter {
         row.endCell(escapedBackslash ? Row.Kind.BARE : row.bareKind());
     }
 
-    private void escape(Row row) {
+    void escape(Row row) {
         int known = LETTERS.indexOf(input.peek());
         if (known >= 0) {
             input.read();

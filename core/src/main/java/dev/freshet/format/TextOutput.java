@@ -3,19 +3,31 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.function.Function;
 
 /** Gathers a writer's text and sends it on as UTF-8, in large pieces. The buffer grows only as far as it is used. */
 final class TextOutput {
     private static final int PIECE = 1 << 15;
 
     private final OutputStream stream;
+    private final TimeStyle times;
     private final StringBuilder buffer = new StringBuilder(1024);
 
-    TextOutput(OutputStream stream) {
+    TextOutput(OutputStream stream, Settings settings) {
+        this.times = new TimeStyle(settings.get(QuerySettings.TIME_OUTPUT));
         this.stream = stream;
+    }
+
+    /** A format's printer for a column, under the settings that hold for all text formats. */
+    ValuePrinter.Printer printer(Type type, Function<Type, ValuePrinter.Printer> format) {
+        return times.printer(type, format);
     }
 
     StringBuilder buffer() {
@@ -49,7 +61,7 @@ final class TextOutput {
         }
     }
 
-    private static QueryException failure(IOException cause) {
+    static QueryException failure(IOException cause) {
         return new QueryException(CANNOT_WRITE_TO_OSTREAM, "Cannot write the result: " + cause.getMessage(), cause);
     }
 }

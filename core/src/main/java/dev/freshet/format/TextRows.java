@@ -1,19 +1,17 @@
 package dev.freshet.format;
 
+import dev.freshet.context.QuerySettings;
 import dev.freshet.function.FieldConversions;
 import dev.freshet.function.Stability;
 import dev.freshet.function.Term;
-import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.io.IOException;
+import dev.freshet.type.ValuePrinter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,11 +28,8 @@ final class TextRows {
     /** The wanted columns, but in CSV each part of a tuple is a field of its own. */
     private final List<Field> fields = new ArrayList<>();
 
-    private final StagingFile staged;
+    private final StagedRows staged;
     private final String origin;
-    private final Column line = new Column("line", Types.STRING);
-    private final List<Column> texts;
-    private final Column nullMarks = new Column("nulls", Types.STRING.orNull());
     private final Plan scan;
 
     TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
@@ -42,31 +37,29 @@ final class TextRows {
         this.wanted = wanted;
         wanted.forEach(column -> fields.addAll(parts(column)));
         origin = sources.size() == 1 ? sources.get(0).origin() : "";
-        texts = fields.stream()
-                .map(field -> new Column(field.name(), Types.STRING.orNull()))
-                .toList();
-        FileLayout.Text layout;
-        try (StagingFile file = new StagingFile(scratch, fields, format.syntax() != InputFormat.Syntax.CSV)) {
+        try (StagedRows rows = new StagedRows(scratch, fields, format.syntax() != InputFormat.Syntax.CSV)) {
             for (Source source : sources) {
                 String own = sources.size() == 1 ? "" : source.origin();
-                RowArranger.read(format, source, fields, (row, cells) -> file.add(row, cells, own));
+                RowArranger.read(format, source, fields, (row, cells) -> {
+                    if (format.syntax().isJsonStrings()) {
+                        recognizeNulls(row, cells);
+                    }
+                    rows.add(row, cells, own);
+                });
             }
-            layout = file.finish();
-            staged = file;
-        } catch (IOException failure) {
-            throw StagingFile.unwritable(failure);
+            scan = rows.finish();
+            staged = rows;
         }
-        List<Column> columns = Plans.concat(Plans.concat(List.of(line), texts), List.of(nullMarks));
-        scan = layout.bytes() == 0
-                ? Plans.empty(columns)
-                : new Plan.FileScan(
-                        layout,
-                        List.of(scratch.toString()),
-                        Plans.zip(
-                                columns,
-                                IntStream.range(0, columns.size())
-                                        .mapToObj(FileLayout.Text::column)
-                                        .toList()));
+    }
+
+    /** In a String column that cannot hold NULL, the word is just text. */
+    private void recognizeNulls(Row row, int[] cells) {
+        for (int i = 0; i < cells.length; i++) {
+            Type type = fields.get(i).type();
+            if (cells[i] != ColumnMatcher.NONE && (type.isNullable() || !ValuePrinter.isText(type))) {
+                row.recognizeNull(cells[i]);
+            }
+        }
     }
 
     private List<Field> parts(Field column) {
@@ -89,7 +82,10 @@ final class TextRows {
             first += own.size();
             if (own.stream().anyMatch(staged::isGiven)) {
                 values.put(column.name(), value(column.type(), own.iterator()));
-                List<Expression> lacking = own.stream().map(this::isMissing).toList();
+                List<Expression> lacking = own.stream()
+                        .map(field ->
+                                staged.isMissing(field, fields.get(field).type().isNullable()))
+                        .toList();
                 if (!lacking.contains(Expressions.FALSE)) {
                     missing.put(column.name(), Expressions.and(lacking));
                 }
@@ -115,42 +111,28 @@ final class TextRows {
             return Expressions.cast(Expressions.call("tuple", parts), type);
         }
         int field = own.next();
-        return parse(field, texts.get(field), type, staged.isEverLeftOut(field) || staged.isEverNull(field));
+        return parse(field, staged.text(field), type, staged.mayLackText(field));
     }
 
     /** A field as another type than it was read for. NULL and nothing give NULL where the type allows. */
     private Expression reread(int field, Type type) {
         Expression text = Types.isString(type)
-                ? texts.get(field)
-                : Expressions.call("nullIf", texts.get(field), Expressions.literal(""));
+                ? staged.text(field)
+                : Expressions.call("nullIf", staged.text(field), Expressions.literal(""));
         return parse(field, text, type.orNull(), true);
     }
 
     private Expression parse(int field, Expression text, Type type, boolean mayBeNull) {
-        List<Expression> arguments = List.of(text, line);
+        List<Expression> arguments = List.of(text, staged.line());
         List<Term> terms = Expressions.terms(arguments);
         Term value = FieldConversions.parse(
                 terms.get(0),
                 type,
                 terms.get(1),
                 origin + ", column " + Quoting.backQuoted(fields.get(field).name()),
-                format.syntax().isJson());
+                format.syntax().isJson(),
+                format.settings().get(QuerySettings.TIME_INPUT));
         return Expressions.apply(
                 "CAST", arguments, mayBeNull ? FieldConversions.orDefault(value, type) : value, Stability.IMMUTABLE);
-    }
-
-    /** NULL stands for the default too, where the type cannot hold it. */
-    private Expression isMissing(int field) {
-        boolean nullable = fields.get(field).type().isNullable();
-        if (!staged.isEverLeftOut(field) && (nullable || !staged.isEverNull(field))) {
-            return Expressions.FALSE;
-        }
-        Expression isNull = Expressions.call("isNull", texts.get(field));
-        if (!nullable || !staged.isEverNull(field)) {
-            return isNull;
-        }
-        Expression marked =
-                Expressions.call("like", nullMarks, Expressions.literal("%" + StagingFile.nullMark(field) + "%"));
-        return Expressions.and(List.of(isNull, Expressions.isNotTrue(marked)));
     }
 }

@@ -26,18 +26,24 @@ record TextStructure(TextFormat format, List<Field> columns) {
     private static final int ROWS_FOR_HEADER = 25_000;
 
     static TextStructure infer(TextFormat given, List<Source> sources) {
+        if (given.syntax() == InputFormat.Syntax.LINES) {
+            return new TextStructure(given, List.of(new Field("line", Types.STRING)));
+        }
         TextFormat format = given.detectsHeader() ? given.withHeader(detectHeader(given, sources)) : given;
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
         for (Source source : sources) {
             try (TextTable table = new TextTable(format, source, List.of())) {
+                if (!table.declared().isEmpty()) {
+                    return new TextStructure(format, table.declared());
+                }
                 if (!table.next()) {
                     continue;
                 }
                 if (format.header() == OutputHeader.NAMES_AND_TYPES) {
                     return new TextStructure(format, declared(format, table));
                 }
-                if (format.syntax() == InputFormat.Syntax.JSON_OBJECTS) {
-                    addKeyed(table, guesses);
+                if (format.syntax().isKeyed()) {
+                    addKeyed(format, table, guesses);
                 } else {
                     addPositional(format, table, guesses);
                 }
@@ -71,11 +77,13 @@ record TextStructure(TextFormat format, List<Field> columns) {
                 .toList();
     }
 
-    private static void addKeyed(TextTable table, Map<String, TypeGuess> guesses) {
+    private static void addKeyed(TextFormat format, TextTable table, Map<String, TypeGuess> guesses) {
         Row row = table.row();
         do {
             for (int cell = 0; cell < row.size(); cell++) {
-                guesses.computeIfAbsent(row.keys().get(cell), key -> new TypeGuess(true))
+                guesses.computeIfAbsent(
+                                row.keys().get(cell),
+                                key -> new TypeGuess(format.syntax().isJson()))
                         .add(row, cell);
             }
             if (guesses.size() > Row.MOST_CELLS) {

@@ -38,18 +38,36 @@ final class TextTable implements AutoCloseable {
         this.input = new TextInput(source, format.cancellation());
         try {
             input.start(syntax.isDelimited() ? format.settings().get(format.skipLines()) : 0);
-            if (syntax == InputFormat.Syntax.CSV) {
-                splitter = new CsvSplitter(input, CsvDelimiter.choose(format.settings(), input, columns.size()));
-            } else if (syntax.isDelimited()) {
-                splitter = new TabSplitter(
-                        input, syntax == InputFormat.Syntax.TSV_RAW, cell -> compositeCells.contains(cell));
-            } else {
-                splitter = new JsonSplitter(input, syntax == InputFormat.Syntax.JSON_OBJECTS, source.origin());
-            }
+            splitter = splitter(columns, source.origin());
         } catch (QueryException failure) {
             input.close();
             throw failure;
         }
+    }
+
+    private RowSplitter splitter(List<Field> columns, String origin) {
+        return switch (format.syntax()) {
+            case CSV -> new CsvSplitter(input, CsvDelimiter.choose(format.settings(), input, columns.size()));
+            case TSV, TSV_RAW ->
+                new TabSplitter(
+                        input, format.syntax() == InputFormat.Syntax.TSV_RAW, cell -> compositeCells.contains(cell));
+            case TSKV -> new TskvSplitter(input, columns, origin);
+            case LINES -> new LineSplitter(input);
+            case JSON_ARRAYS, JSON_STRING_ARRAYS -> new JsonSplitter(input, false, origin);
+            case JSON_OBJECTS, JSON_STRING_OBJECTS -> new JsonSplitter(input, true, origin);
+            case JSON_DOCUMENT ->
+                JsonDocumentSplitter.isDocument(input, columns)
+                        ? new JsonDocumentSplitter(format, input, columns, origin)
+                        : new JsonSplitter(input, true, origin);
+            case JSON_COMPACT_DOCUMENT, JSON_NAMED_ROWS, JSON_COLUMNS, JSON_COMPACT_COLUMNS, JSON_COLUMNS_DOCUMENT ->
+                new JsonDocumentSplitter(format, input, columns, origin);
+            case ROW_BINARY, ROW_BINARY_DEFAULTS, NATIVE, PARQUET, VALUES ->
+                throw new IllegalArgumentException(format.syntax() + " is not split into text");
+        };
+    }
+
+    List<Field> declared() {
+        return splitter.declared();
     }
 
     /** The current row, which {@link #next} overwrites. */

@@ -29,7 +29,7 @@ final class VerticalWriter implements ResultSink {
                 .orElse(0);
         for (Field column : columns) {
             String label = column.name() + ": " + " ".repeat(widest - DisplayText.width(column.name()));
-            lines.add(new Line(label, column.type(), ValuePrinter.plainPrinter(column.type())));
+            lines.add(new Line(label, column.type(), output.printer(column.type(), ValuePrinter::plainPrinter)));
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
+
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.FieldParser;
 import dev.freshet.type.JsonFieldParser;
@@ -13,8 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class FieldConversions {
     private static final List<Class<?>> PARAMETERS = List.of(String.class, String.class, String.class, String.class);
 
-    static final JavaFunction READ_TEXT = reader("freshet_read_text", FieldParser::parse);
-    static final JavaFunction READ_JSON = reader("freshet_read_json", JsonFieldParser::parse);
+    private static final JavaFunction READ_TEXT = reader("freshet_read_text", FieldParser::parse);
+    private static final JavaFunction READ_JSON = reader("freshet_read_json", JsonFieldParser::parse);
+    private static final JavaFunction READ_TIME =
+            reader("freshet_read_time", (type, text) -> anyTime(type, text, false));
+    private static final JavaFunction READ_US_TIME =
+            reader("freshet_read_us_time", (type, text) -> anyTime(type, text, true));
+    static final List<JavaFunction> READERS = List.of(READ_TEXT, READ_JSON, READ_TIME, READ_US_TIME);
 
     private FieldConversions() {}
 
@@ -25,24 +33,40 @@ public final class FieldConversions {
      * @param column is the text that follows the line
      * @param json says that arrays, tuples and maps are written in JSON
      */
-    public static Term parse(Term text, Type target, Term line, String column, boolean json) {
+    public static Term parse(
+            Term text, Type target, Term line, String column, boolean json, QuerySettings.TimeInput times) {
         Type base = target.base();
         if (base == Types.STRING) {
             return text.as(target);
         }
+        JavaFunction reader = json && !base.canBeNull() ? READ_JSON : READ_TEXT;
+        if (base instanceof Type.Moment && times != QuerySettings.TimeInput.BASIC) {
+            reader = times == QuerySettings.TimeInput.BEST_EFFORT ? READ_TIME : READ_US_TIME;
+        }
         String exact = "%s(%s, %s, %s, %s)"
-                .formatted(
-                        (json && !base.canBeNull() ? READ_JSON : READ_TEXT).name(),
-                        text,
-                        SqlLiterals.string(base.toString()),
-                        line,
-                        SqlLiterals.string(column));
+                .formatted(reader.name(), text, SqlLiterals.string(base.toString()), line, SqlLiterals.string(column));
         return TextConversions.parse(text, base, exact).as(target);
+    }
+
+    /** The value of {@link EngineText}, which needs no checking. */
+    public static Term fromEngineText(Term text, Type type) {
+        return Term.cast(type, type.canBeNull() ? "%s" : "%s::JSON", text);
     }
 
     /** The type's default in place of NULL, also where the type is one that cannot be Nullable. */
     public static Term orDefault(Term value, Type type) {
         return type.isNullable() ? value.as(type) : Term.of(type, "coalesce(%s, %s)", value, Term.defaultOf(type));
+    }
+
+    private static @Nullable Object anyTime(Type type, String text, boolean monthFirst) {
+        try {
+            return FieldParser.parse(type, text);
+        } catch (QueryException failure) {
+            if (failure.code() != CANNOT_PARSE_DATETIME) {
+                throw failure;
+            }
+            return BestEffortDates.parse(text, (Type.Moment) type, monthFirst).orElseThrow(() -> failure);
+        }
     }
 
     private static JavaFunction reader(String name, BiFunction<Type, String, @Nullable Object> parser) {

@@ -11,7 +11,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 
 /** Brings a value into its type's range as ClickHouse does: integers wrap, times saturate, decimals fail. */
-final class Ranges {
+public final class Ranges {
     private static final LocalDate LAST_DATE = LocalDate.ofEpochDay(65_535);
     private static final LocalDate FIRST_DATE32 = LocalDate.of(1900, 1, 1);
     private static final LocalDate LAST_DATE32 = LocalDate.of(2299, 12, 31);
@@ -54,6 +54,18 @@ final class Ranges {
         return type == Types.DATE ? LAST_DATE : LAST_DATE32;
     }
 
+    public static boolean holds(LocalDate date, Type type) {
+        return date(date, type).equals(date);
+    }
+
+    /** Whether all of this second after 1970 can be stored. From seven digits on, times are stored as 64-bit nanoseconds. */
+    public static boolean holdsSecond(long second, Type.Moment type) {
+        long nanosLimit = Long.MAX_VALUE / 1_000_000_000;
+        return type.precision() > 6
+                ? second > -nanosLimit && second < nanosLimit
+                : second >= FIRST_DATE_TIME64 && second <= LAST_DATE_TIME64;
+    }
+
     static LocalDate date(LocalDate date, Type type) {
         return date.isBefore(firstDate(type)) ? firstDate(type) : date.isAfter(lastDate(type)) ? lastDate(type) : date;
     }
@@ -80,7 +92,7 @@ final class Ranges {
                 whole, cut.subtract(BigDecimal.valueOf(whole)).movePointRight(9).longValue());
     }
 
-    static BigDecimal seconds(Instant instant) {
+    public static BigDecimal seconds(Instant instant) {
         return BigDecimal.valueOf(instant.getEpochSecond()).add(BigDecimal.valueOf(instant.getNano(), 9));
     }
 }

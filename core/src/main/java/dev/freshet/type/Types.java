@@ -10,6 +10,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The common types by name, and tests of a type's family. The tests look through Nullable and LowCardinality. */
@@ -73,6 +74,28 @@ public final class Types {
     /** An integer type as a width and a sign: Bool counts as UInt8. */
     public static Type.Int asInt(Type type) {
         return type.base() == BOOL ? UINT8 : (Type.Int) type.base();
+    }
+
+    /** The type with each type directly inside it replaced. */
+    public static Type mapParts(Type type, UnaryOperator<Type> change) {
+        if (type instanceof Type.OrNull wrapper) {
+            return new Type.OrNull(change.apply(wrapper.inner()));
+        }
+        if (type instanceof Type.LowCardinality wrapper) {
+            return new Type.LowCardinality(change.apply(wrapper.inner()));
+        }
+        if (type instanceof Type.SimpleAggregate wrapper) {
+            return new Type.SimpleAggregate(wrapper.function(), change.apply(wrapper.inner()));
+        }
+        if (type instanceof Type.Array array) {
+            return new Type.Array(change.apply(array.element()));
+        }
+        if (type instanceof Type.Mapping map) {
+            return new Type.Mapping(change.apply(map.key()), change.apply(map.value()));
+        }
+        return type instanceof Type.Tuple tuple
+                ? new Type.Tuple(tuple.fields().stream().map(change).toList(), tuple.names())
+                : type;
     }
 
     public static ZoneId zone(String name) {

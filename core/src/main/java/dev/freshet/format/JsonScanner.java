@@ -1,0 +1,177 @@
+package dev.freshet.format;
+
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import java.io.IOException;
+
+/** Cuts JSON into pieces of bounded size, and splits a piece into cells. Jackson does that, and keeps long numbers exact. */
+final class JsonScanner {
+    private static final JsonFactory JSON =
+            JsonFactory.builder().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
+    private static final boolean[] STRUCTURE = TextInput.stops("\"[]{}");
+    private static final boolean[] IN_STRING = TextInput.stops("\"\\");
+    private static final boolean[] AFTER_WORD = TextInput.stops(",:]} \t");
+
+    private final TextInput input;
+    private final Row text;
+
+    JsonScanner(TextInput input, String origin) {
+        this.input = input;
+        this.text = new Row(origin);
+    }
+
+    /** The next character that is not blank. */
+    int peek() {
+        while (" \t\r\n".indexOf(input.peek()) >= 0) {
+            input.read();
+        }
+        return input.peek();
+    }
+
+    boolean accept(char symbol) {
+        return peek() == symbol && input.accept(symbol);
+    }
+
+    void expect(char symbol) {
+        if (!accept(symbol)) {
+            throw expected("'" + symbol + "'");
+        }
+    }
+
+    /** Passes the comma before an item of an array or object, or else the bracket that closes it. */
+    boolean hasItem(char close, boolean first) {
+        if (accept(close)) {
+            return false;
+        }
+        if (!first && !accept(',')) {
+            throw expected("',' or '" + close + "'");
+        }
+        return true;
+    }
+
+    void expectEnd() {
+        accept(';');
+        if (peek() != TextInput.END) {
+            throw expected("the end of the data");
+        }
+    }
+
+    /** An object's key, and its colon. */
+    String key() {
+        if (peek() != '"') {
+            throw expected("a key");
+        }
+        value();
+        expect(':');
+        try (JsonParser parser = JSON.createParser(text.bytes(), 0, text.end(0))) {
+            return parser.nextTextValue();
+        } catch (IOException failure) {
+            throw invalid(text, failure);
+        }
+    }
+
+    /** Reads an object or an array into the row. */
+    void row(Row row, char open) {
+        if (peek() != open) {
+            throw expected(open == '{' ? "a JSON object" : "a JSON array");
+        }
+        row.reset(input.line());
+        split(value(), row);
+    }
+
+    /** The text of any value, in one cell that the next call overwrites. */
+    Row value() {
+        int first = peek();
+        text.reset(input.line());
+        if (first == '"' || first == '[' || first == '{') {
+            enclosed();
+        } else if (input.copyUntil(AFTER_WORD, text) == TextInput.END || text.length() == 0) {
+            throw expected("a value");
+        }
+        text.endCell(Row.Kind.NESTED);
+        return text;
+    }
+
+    private void enclosed() {
+        int depth = 0;
+        boolean inString = false;
+        do {
+            if (input.copyUntil(inString ? IN_STRING : STRUCTURE, text) == TextInput.END) {
+                throw text.failure(
+                        CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                        "The row is never closed. A quote or a bracket is missing");
+            }
+            int next = input.read();
+            text.append(next);
+            switch (next) {
+                case '"' -> inString = !inString;
+                case '\\' -> text.append(input.read());
+                case '{', '[' -> depth++;
+                case '}', ']' -> depth--;
+                default -> {}
+            }
+        } while (depth > 0 || inString);
+    }
+
+    /** Adds a cell for each member of the object or array in the text's first cell. */
+    static void split(Row text, Row row) {
+        try (JsonParser parser = JSON.createParser(text.bytes(), 0, text.end(0))) {
+            boolean object = parser.nextToken() == JsonToken.START_OBJECT;
+            for (JsonToken token = parser.nextValue(); !token.isStructEnd(); token = parser.nextValue()) {
+                if (object) {
+                    row.keys().add(parser.currentName());
+                }
+                cell(parser, token, text, row);
+            }
+        } catch (IOException failure) {
+            throw invalid(text, failure);
+        }
+    }
+
+    private static void cell(JsonParser parser, JsonToken token, Row text, Row row) throws IOException {
+        if (token.isStructStart()) {
+            int start = (int) parser.currentTokenLocation().getByteOffset();
+            parser.skipChildren();
+            row.append(text.bytes(), start, (int) parser.currentLocation().getByteOffset());
+            row.endCell(Row.Kind.NESTED);
+        } else if (token == JsonToken.VALUE_NULL) {
+            row.endCell(Row.Kind.NULL);
+        } else {
+            byte[] value = parser.getText().getBytes(UTF_8);
+            row.append(value, 0, value.length);
+            row.endCell(token == JsonToken.VALUE_STRING ? Row.Kind.QUOTED : Row.Kind.BARE);
+        }
+    }
+
+    private static QueryException invalid(Row text, IOException failure) {
+        String cause = failure instanceof JsonProcessingException json ? json.getOriginalMessage() : "";
+        // Jackson goes on to name its own options and classes.
+        return text.failure(
+                CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                "The row %s is not valid JSON: %s"
+                        .formatted(text.excerpt(), cause.replaceFirst("(?s)(: enable| \\(for |, from `).*", "")));
+    }
+
+    QueryException failure(ErrorCode code, String reason) {
+        text.reset(input.line());
+        return text.failure(code, reason);
+    }
+
+    private QueryException expected(String what) {
+        String found = "the end of the data";
+        if (peek() != TextInput.END) {
+            text.reset(input.line());
+            input.copyUntil(TextInput.stops(""), text);
+            text.endCell(Row.Kind.BARE);
+            found = text.excerpt();
+        }
+        return failure(CANNOT_PARSE_INPUT_ASSERTION_FAILED, "Expected " + what + ", but found " + found);
+    }
+}

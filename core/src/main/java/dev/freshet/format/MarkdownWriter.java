@@ -1,0 +1,32 @@
+package dev.freshet.format;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter.Printer;
+import java.util.List;
+
+/** Markdown: a table, with values escaped as in TabSeparated. */
+final class MarkdownWriter extends DelimitedWriter {
+    private final TextOutput output;
+
+    MarkdownWriter(TextOutput output) {
+        super(output, OutputHeader.NAMES, new Punctuation("| ", " | ", " |\n", "\\N"));
+        this.output = output;
+    }
+
+    @Override
+    public void start(List<Field> columns) {
+        super.start(columns);
+        output.buffer()
+                .append(columns.stream()
+                        .map(column -> DisplayText.alignsRight(column.type()) ? "-:" : ":-")
+                        .collect(joining("|", "|", "|\n")));
+    }
+
+    @Override
+    Printer printer(Type type) {
+        return TabSeparatedWriter.escapingPrinter(type);
+    }
+}
