@@ -37,7 +37,8 @@ public final class HttpServer implements AutoCloseable {
     public HttpServer(Freshet database, InetSocketAddress address) {
         this.address = address;
         sessions = new Sessions(database);
-        QueryHandler queries = new QueryHandler(sessions);
+        Authenticator authenticator = new Authenticator(database);
+        QueryHandler queries = new QueryHandler(authenticator, sessions);
         javalin = Javalin.start(config -> {
             tune(config);
             config.jetty.addConnector((server, http) -> bind(server, http, address));

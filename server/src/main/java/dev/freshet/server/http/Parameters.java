@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_SESSION_TIMEOUT;
 
 import dev.freshet.error.QueryException;
+import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,8 +25,9 @@ record Parameters(
     private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(60);
     private static final int MAX_SESSION_SECONDS = 3600;
 
-    static Parameters parse(String queryString) {
-        Map<String, String> values = decode(queryString);
+    static Parameters parse(Map<String, String> values) {
+        values.remove("user");
+        values.remove("password");
         return new Parameters(
                 Objects.requireNonNullElse(take(values, "query"), ""),
                 take(values, "database"),
@@ -36,7 +38,8 @@ record Parameters(
                 values);
     }
 
-    private static Map<String, String> decode(String queryString) {
+    static Map<String, String> decode(HttpServletRequest request) {
+        String queryString = Objects.requireNonNullElse(request.getQueryString(), "");
         Fields fields = new Fields(true);
         try {
             UrlEncoded.decodeUtf8To(queryString, 0, queryString.length(), fields);

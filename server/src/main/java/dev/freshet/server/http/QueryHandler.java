@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Session;
+import dev.freshet.access.Login;
 import dev.freshet.error.QueryException;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -13,6 +14,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.util.Map;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +27,10 @@ final class QueryHandler implements Handler {
 
     private final Sessions sessions;
 
-    QueryHandler(Sessions sessions) {
+    private final Authenticator authenticator;
+
+    QueryHandler(Authenticator authenticator, Sessions sessions) {
+        this.authenticator = authenticator;
         this.sessions = sessions;
     }
 
@@ -48,19 +53,20 @@ final class QueryHandler implements Handler {
     }
 
     private void answer(Context context, Reply reply) throws IOException {
-        BrowserGuard.check(context.req());
         boolean readOnly = context.method().equals(HandlerType.GET);
         String queryString = Objects.requireNonNullElse(context.queryString(), "");
         if (readOnly && queryString.isEmpty()) {
             reply.write(OK.getBytes(UTF_8));
             return;
         }
-        Parameters parameters = Parameters.parse(queryString);
+        Map<String, String> given = Parameters.decode(context.req());
+        Login login = authenticator.authenticate(context.req(), given);
+        Parameters parameters = Parameters.parse(given);
         if (parameters.queryId() != null) {
             context.header("X-ClickHouse-Query-Id", parameters.queryId());
         }
         // The lease ends before the reply does, or the client's next request could find its session locked.
-        try (Sessions.Lease lease = sessions.lease(parameters.sessionId(), parameters.sessionTimeout())) {
+        try (Sessions.Lease lease = sessions.lease(login, parameters.sessionId(), parameters.sessionTimeout())) {
             Session.Request request = readOnly
                     ? lease.session().request(parameters.query()).readOnly()
                     : lease.session().request(sqlAndData(parameters.query(), context));

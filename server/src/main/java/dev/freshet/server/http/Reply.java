@@ -60,9 +60,7 @@ final class Reply extends OutputStream {
             abort();
             return;
         }
-        response.setStatus(Statuses.of(failure.code()));
-        response.setContentType("text/plain; charset=UTF-8");
-        response.setIntHeader("X-ClickHouse-Exception-Code", failure.code().number());
+        Statuses.set(request, response, failure.code());
         held.reset();
         held.writeBytes(text);
         sendHeld();

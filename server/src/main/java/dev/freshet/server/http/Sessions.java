@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.SESSION_IS_LOCKED;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.access.Login;
 import dev.freshet.error.QueryException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Lends each request a session: a new one, or the one that its {@code session_id} names. */
 final class Sessions implements AutoCloseable {
+    /** With the login in it, a token never gets the session of a wider login, nor learns that there is one. */
+    private record Key(Login login, String id) {}
+
     private record Idle(Session session, long expiryNanos) {
         boolean isExpired(long nowNanos) {
             return nowNanos - expiryNanos >= 0;
@@ -26,8 +30,8 @@ final class Sessions implements AutoCloseable {
     private static final long SWEEP_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Freshet database;
-    private final Map<String, Idle> idle = new HashMap<>();
-    private final Set<String> lockedIds = new HashSet<>();
+    private final Map<Key, Idle> idle = new HashMap<>();
+    private final Set<Key> lockedIds = new HashSet<>();
     private final Set<Lease> leases = new HashSet<>();
     private long lastSweepNanos = System.nanoTime();
     private boolean closed;
@@ -37,12 +41,13 @@ final class Sessions implements AutoCloseable {
     }
 
     /** A named session lives on for the timeout after the lease ends. */
-    synchronized Lease lease(@Nullable String id, Duration timeout) {
+    synchronized Lease lease(Login login, @Nullable String name, Duration timeout) {
+        Key id = name == null ? null : new Key(login, name);
         if (closed) {
             throw new QueryException(ABORTED, "The server is shutting down");
         }
         if (lockedIds.contains(id)) {
-            throw new QueryException(SESSION_IS_LOCKED, "Session " + id + " is locked by a concurrent client");
+            throw new QueryException(SESSION_IS_LOCKED, "Session " + name + " is locked by a concurrent client");
         }
         long now = System.nanoTime();
         Idle named = idle.get(id);
@@ -51,7 +56,7 @@ final class Sessions implements AutoCloseable {
             closeIdle(session -> session.isExpired(now));
         }
         Idle kept = idle.remove(id);
-        Lease lease = new Lease(id, kept != null ? kept.session() : database.session(), timeout);
+        Lease lease = new Lease(id, kept != null ? kept.session() : database.session(login), timeout);
         leases.add(lease);
         if (id != null) {
             lockedIds.add(id);
@@ -88,11 +93,11 @@ final class Sessions implements AutoCloseable {
     }
 
     final class Lease implements AutoCloseable {
-        private final @Nullable String id;
+        private final @Nullable Key id;
         private final Session session;
         private final Duration timeout;
 
-        private Lease(@Nullable String id, Session session, Duration timeout) {
+        private Lease(@Nullable Key id, Session session, Duration timeout) {
             this.id = id;
             this.session = session;
             this.timeout = timeout;

@@ -1,0 +1,38 @@
+package dev.freshet.context;
+
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+
+/** What clients are told of the process that they talk to. */
+public final class Server {
+    /** The release of ClickHouse that Freshet is compared with. Drivers choose their SQL by it. */
+    public static final String VERSION = "26.7.2.1";
+
+    public static final long REVISION = 54500;
+    public static final String TIME_ZONE = "UTC";
+
+    /** Looked up on first use, as that may ask a name server. */
+    private static final class Host {
+        private static final String NAME = lookUp();
+
+        private static String lookUp() {
+            try {
+                return InetAddress.getLocalHost().getHostName();
+            } catch (UnknownHostException unnamed) {
+                return "localhost";
+            }
+        }
+    }
+
+    private Server() {}
+
+    public static String hostName() {
+        return Host.NAME;
+    }
+
+    public static Duration uptime() {
+        return Duration.ofMillis(ManagementFactory.getRuntimeMXBean().getUptime());
+    }
+}
