@@ -78,7 +78,9 @@ public final class Authenticator {
         String pair;
         try {
             pair = new String(
-                    Base64.getDecoder().decode(authorization.substring(BASIC.length()).strip()), UTF_8);
+                    Base64.getDecoder()
+                            .decode(authorization.substring(BASIC.length()).strip()),
+                    UTF_8);
         } catch (IllegalArgumentException quotesTheSecret) {
             throw new QueryException(
                     AUTHENTICATION_FAILED, "Authentication failed: the Authorization header is not Base64");

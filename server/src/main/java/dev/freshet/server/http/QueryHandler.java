@@ -73,11 +73,15 @@ final class QueryHandler implements Handler {
             if (parameters.database() != null) {
                 request.database(parameters.database());
             }
-            if (parameters.defaultFormat() != null) {
+            String format = Headers.read(context.req(), "X-ClickHouse-Format");
+            if (format != null) {
+                request.defaultFormat(format);
+            } else if (parameters.defaultFormat() != null) {
                 request.defaultFormat(parameters.defaultFormat());
             }
             request.settings(parameters.settings())
                     .onWarning(warning -> LOG.warn("{}", warning))
+                    .onFormat(name -> context.header("X-ClickHouse-Format", Headers.value(name)))
                     .onContentType(context.res()::setContentType)
                     .writeTo(reply);
         }

@@ -21,6 +21,9 @@ public final class Statuses {
 
     /** A challenge would open the browser's own dialog over the console's. */
     private static boolean isFromPage(HttpServletRequest request) {
+        if (request.getHeader("X-Requested-With") != null) {
+            return true;
+        }
         String mode = request.getHeader("Sec-Fetch-Mode");
         return mode != null
                 ? !mode.equals("navigate")
