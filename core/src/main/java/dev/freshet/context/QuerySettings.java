@@ -129,7 +129,8 @@ public final class QuerySettings {
 
     public static final Setting<Long> READONLY = GROUP.add(
             Setting.count("readonly", 0, "Above 0, nothing stored can be changed, and neither can this setting."));
-    public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
+    public static final Setting<Boolean> LOG_QUERIES = GROUP.add(Setting.flag("log_queries", true, "A read that succeeds goes to system.query_log. Changes and failures always do."));
+ public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
             "create_token_default_ttl_seconds", 1800, "Seconds for which a new token is valid; 0 is for ever."));
     public static final Setting<Long> MAX_QUERY_SIZE = GROUP.add(Setting.count(
             "max_query_size", 64 << 20, "Bytes that a statement's text may have. A request can only lower it."));
@@ -155,7 +156,7 @@ public final class QuerySettings {
                 mutations_sync lightweight_deletes_sync alter_sync max_threads max_insert_threads max_block_size
                 max_insert_block_size min_insert_block_size_rows min_insert_block_size_bytes async_insert
                 wait_for_async_insert join_algorithm use_query_cache use_query_condition_cache use_uncompressed_cache
-                optimize_read_in_order optimize_aggregation_in_order optimize_move_to_prewhere log_queries log_comment
+                optimize_read_in_order optimize_aggregation_in_order optimize_move_to_prewhere log_comment
                 max_bytes_before_external_distinct max_bytes_ratio_before_external_distinct max_bytes_before_external_group_by
                 max_bytes_ratio_before_external_group_by max_bytes_before_external_sort max_bytes_ratio_before_external_sort
                 parallel_view_processing allow_experimental_alter_materialized_view_structure

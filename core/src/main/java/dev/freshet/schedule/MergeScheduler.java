@@ -1,5 +1,6 @@
 package dev.freshet.schedule;
 
+import dev.freshet.storage.Counters;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.analyze.Analyzer;
@@ -120,6 +121,8 @@ final class MergeScheduler {
             }
             if (slice.rows() > 0) {
                 change(table, write -> merges(table, write).mergeSlice(write, slice));
+ store.counters().add(Counters.Event.MERGE, 1);
+ store.counters().add(Counters.Event.MERGED_ROWS, slice.rows());
             }
             if (slice.isLast()) {
                 known.mergedUpTo = version;

@@ -60,7 +60,7 @@ public record Instance(
                 files,
                 defaults,
                 database,
-                new Activities(database.get(ObjectSettings.MAX_CONCURRENT_QUERIES)),
+                new Activities(database.get(ObjectSettings.MAX_CONCURRENT_QUERIES), store.counters()),
                 new Logins(clock, database.get(ObjectSettings.MAX_FAILED_LOGINS)));
         analyzers.complete(new BackgroundAnalyzers(instance));
         instance.background.start();

@@ -67,6 +67,7 @@ public final class Submission {
     private final Activity activity;
 
     private InputStream data;
+ private boolean logged = true;
 
     /** Fails if the login has lapsed. */
     public Submission(
@@ -154,7 +155,7 @@ public final class Submission {
             failure = new QueryException(
                     LOGICAL_ERROR, "Freshet has a bug, and the statement was rolled back: " + bug, bug);
         } finally {
-            instance.activities().end(activity, failure);
+            instance.activities().end(activity, failure, logged);
         }
         throw failure;
     }
@@ -163,7 +164,8 @@ public final class Submission {
         activity.received(command.text());
         instance.activities().admit(activity, command.statement());
         Settings settings = given().with(command.allSettings());
-        Cancellation cancellation = activity.cancellation();
+        logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
+ Cancellation cancellation = activity.cancellation();
         cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
         cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
 

@@ -17,7 +17,9 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         this.state = state;
     }
 
-    public Clock clock() {
+    public Counters counters() { return store.counters(); }
+
+ public Clock clock() {
         return store.clock();
     }
 

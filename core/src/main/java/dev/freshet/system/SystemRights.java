@@ -46,7 +46,7 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
 
     /** They describe the objects that their column of this name names. */
     private static final Map<String, String> DEFINITIONS =
-            Map.of("tables", "name", "streams", "name", "columns", "table");
+            Map.of("tables", "name", "streams", "name", "columns", "table", "view_dependencies", "view", "view_events", "view", "view_lag_history", "view");
 
     /** The same, but they may show values too: in a partition's name, a watermark or an error. */
     private static final Map<String, String> STATES = Map.of(

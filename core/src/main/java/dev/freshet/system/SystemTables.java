@@ -48,8 +48,7 @@ import org.jspecify.annotations.Nullable;
 public final class SystemTables {
     public static final List<String> NAMES = List.of(
             "columns",
-            "databases",
-            "functions",
+            "databases", "events", "functions",
             "grants",
             "materialized_views",
             "numbers",
@@ -64,8 +63,7 @@ public final class SystemTables {
             "tokens",
             "users",
             "view_alert_log",
-            "view_alerts",
-            "view_refresh_log",
+            "view_alerts", "view_dependencies", "view_events", "view_lag_history", "view_refresh_log",
             "view_refreshes",
             "view_watermarks",
             "warnings",
@@ -133,7 +131,11 @@ public final class SystemTables {
                         Activities.processes(activities.running(
                                 reader, reader.has(Privilege.SELECT, new Place(Schema.SYSTEM, name))));
                     case "query_log" -> activities.queryLog();
-                    case "warnings" -> Warnings.visible();
+                    case "events" -> ActivityTables.events(snapshot.counters());
+case "view_events" -> ActivityTables.viewEvents(snapshot.counters());
+case "view_lag_history" -> ActivityTables.lagHistory(views.background().monitor().look());
+case "view_dependencies" -> ActivityTables.dependencies(snapshot.schema());
+case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(
                                 snapshot,
