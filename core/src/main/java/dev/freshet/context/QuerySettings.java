@@ -129,8 +129,9 @@ public final class QuerySettings {
 
     public static final Setting<Long> READONLY = GROUP.add(
             Setting.count("readonly", 0, "Above 0, nothing stored can be changed, and neither can this setting."));
-    public static final Setting<Boolean> LOG_QUERIES = GROUP.add(Setting.flag("log_queries", true, "A read that succeeds goes to system.query_log. Changes and failures always do."));
- public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
+    public static final Setting<Boolean> LOG_QUERIES = GROUP.add(Setting.flag(
+            "log_queries", true, "A read that succeeds goes to system.query_log. Changes and failures always do."));
+    public static final Setting<Duration> TOKEN_LIFE = GROUP.add(Setting.seconds(
             "create_token_default_ttl_seconds", 1800, "Seconds for which a new token is valid; 0 is for ever."));
     public static final Setting<Long> MAX_QUERY_SIZE = GROUP.add(Setting.count(
             "max_query_size", 64 << 20, "Bytes that a statement's text may have. A request can only lower it."));

@@ -2,8 +2,8 @@ package dev.freshet.schedule;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** One view's lag over the last ten minutes. Each sample is the greatest in its step, so that no peak is missed. */
 public final class LagHistory {

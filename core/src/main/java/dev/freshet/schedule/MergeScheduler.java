@@ -1,6 +1,5 @@
 package dev.freshet.schedule;
 
-import dev.freshet.storage.Counters;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.analyze.Analyzer;
@@ -12,6 +11,7 @@ import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
+import dev.freshet.storage.Counters;
 import dev.freshet.storage.Merges;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
@@ -121,8 +121,8 @@ final class MergeScheduler {
             }
             if (slice.rows() > 0) {
                 change(table, write -> merges(table, write).mergeSlice(write, slice));
- store.counters().add(Counters.Event.MERGE, 1);
- store.counters().add(Counters.Event.MERGED_ROWS, slice.rows());
+                store.counters().add(Counters.Event.MERGE, 1);
+                store.counters().add(Counters.Event.MERGED_ROWS, slice.rows());
             }
             if (slice.isLast()) {
                 known.mergedUpTo = version;

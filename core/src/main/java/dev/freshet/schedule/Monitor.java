@@ -1,7 +1,7 @@
 package dev.freshet.schedule;
 
-import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -28,7 +28,11 @@ public final class Monitor {
     private static final System.Logger LOG = System.getLogger(Monitor.class.getName());
     private static final int EVENTS_KEPT = 10_000;
 
-    public record Report(List<ViewHealth> views, List<Alert> alerts, List<Alert.Event> events, Map<QualifiedName, LagHistory> lags) {}
+    public record Report(
+            List<ViewHealth> views,
+            List<Alert> alerts,
+            List<Alert.Event> events,
+            Map<QualifiedName, LagHistory> lags) {}
 
     private record Key(long viewId, String kind) {}
 
@@ -38,7 +42,7 @@ public final class Monitor {
     private final Watermarks watermarks;
     private final Map<Long, Long> firstSeen = new HashMap<>();
     private final Map<Long, LagHistory> lags = new HashMap<>();
- private final Deque<Alert.Event> events = new ArrayDeque<>();
+    private final Deque<Alert.Event> events = new ArrayDeque<>();
     private Map<Key, Alert> alerts = Map.of();
 
     Monitor(Store store, ViewCompiler compiler, RefreshScheduler managed, ViewScheduler scheduled) {
@@ -57,7 +61,8 @@ public final class Monitor {
                 .definitions()
                 .forEach(each -> names.put(each.id(), each.name().table()));
         firstSeen.keySet().retainAll(names.keySet());
-        watermarks.retain(names.keySet()); lags.keySet().retainAll(names.keySet());
+        watermarks.retain(names.keySet());
+        lags.keySet().retainAll(names.keySet());
         List<ViewHealth> views = new ArrayList<>();
         Map<Key, Alert> holding = new LinkedHashMap<>();
         for (RunStatus status : statuses) {
@@ -106,8 +111,12 @@ public final class Monitor {
         holding.forEach((key, alert) -> logUnless(alerts.containsKey(key), new Alert.Event(alert, true, now)));
         alerts = holding;
         Map<QualifiedName, LagHistory> histories = new HashMap<>();
-for (ViewHealth health : views) { LagHistory history = lags.computeIfAbsent(health.view().id(), id -> new LagHistory()); history.add(now, health.ageMillis()); histories.put(health.view().name(), history); }
-return new Report(views, List.copyOf(holding.values()), List.copyOf(events), histories);
+        for (ViewHealth health : views) {
+            LagHistory history = lags.computeIfAbsent(health.view().id(), id -> new LagHistory());
+            history.add(now, health.ageMillis());
+            histories.put(health.view().name(), history);
+        }
+        return new Report(views, List.copyOf(holding.values()), List.copyOf(events), histories);
     }
 
     private ViewHealth.@Nullable Watermark watermark(ViewDefinition view, Settings settings, State state, long now) {

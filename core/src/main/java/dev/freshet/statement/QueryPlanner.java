@@ -86,9 +86,12 @@ final class QueryPlanner {
     }
 
     /** Counts how each view is read, also those that answer for their tables. */
-void countReads() { Stream.concat(reads.stream(), rewriter == null ? Stream.empty() : rewriter.used().stream()).forEach(read -> snapshot.counters().add(read.view().view().name(), "Read" + read.route(), 1)); }
+    void countReads() {
+        Stream.concat(reads.stream(), rewriter == null ? Stream.empty() : rewriter.used().stream())
+                .forEach(read -> snapshot.counters().add(read.view().view().name(), "Read" + read.route(), 1));
+    }
 
-/** Whether a failure may be that of a view's plan alone, which can meet rows and columns that the query leaves out. */
+    /** Whether a failure may be that of a view's plan alone, which can meet rows and columns that the query leaves out. */
     boolean mayDoBetterPlainly(QueryException failure) {
         // Whoever forces Hybrid is testing it, and wants to see a bug.
         return takesShortcuts && !(mode == QuerySettings.ReadMode.HYBRID && failure.code() == LOGICAL_ERROR);

@@ -53,7 +53,7 @@ final class SelectHandler {
 
     private void run(Snapshot snapshot, QueryPlanner planner) {
         Plan rows = planner.rows();
- planner.countReads();
+        planner.countReads();
         ResultSink sink = execution.sink();
         List<ViewRead> reads = planner.reads();
         if (!planner.hasTotals()) {

@@ -67,7 +67,7 @@ public final class Submission {
     private final Activity activity;
 
     private InputStream data;
- private boolean logged = true;
+    private boolean logged = true;
 
     /** Fails if the login has lapsed. */
     public Submission(
@@ -165,7 +165,7 @@ public final class Submission {
         instance.activities().admit(activity, command.statement());
         Settings settings = given().with(command.allSettings());
         logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
- Cancellation cancellation = activity.cancellation();
+        Cancellation cancellation = activity.cancellation();
         cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
         cancellation.limitTo(instance.limits(), ObjectSettings.MAX_STATEMENT_TIME);
 

@@ -1,15 +1,16 @@
 package dev.freshet.storage;
 
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.EnumMap;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.Schema;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How often things have happened since the database was opened: system.events and system.view_events. */
 public final class Counters {
@@ -58,7 +59,9 @@ public final class Counters {
     }
 
     public Map<OfView, Long> ofViews() {
-        return ofViews.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().sum()));
+        return ofViews.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().sum()));
     }
 
     /** Forgets the views that are gone. */

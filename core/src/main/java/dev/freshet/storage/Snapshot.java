@@ -17,9 +17,11 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         this.state = state;
     }
 
-    public Counters counters() { return store.counters(); }
+    public Counters counters() {
+        return store.counters();
+    }
 
- public Clock clock() {
+    public Clock clock() {
         return store.clock();
     }
 

@@ -38,7 +38,7 @@ public final class Store implements AutoCloseable {
     private final long memoryLimit;
     private final Clock clock;
     private final Locks locks = new Locks();
- private final Counters counters = new Counters();
+    private final Counters counters = new Counters();
     private final AtomicLong lastId = new AtomicLong();
     /** Finished readers' transactions. Until the next commit they serve other readers, who save a BEGIN and a ROLLBACK. */
     private final Deque<Snapshot> idle = new ConcurrentLinkedDeque<>();
@@ -103,9 +103,11 @@ public final class Store implements AutoCloseable {
         return requireNonNull(current.get());
     }
 
-    public Counters counters() { return counters; }
+    public Counters counters() {
+        return counters;
+    }
 
- public Clock clock() {
+    public Clock clock() {
         return clock;
     }
 
@@ -208,7 +210,7 @@ public final class Store implements AutoCloseable {
         synchronized (this) {
             // A number is never used twice, even if its commit fails: a reader may have seen it.
             State before = state();
- State after = change.apply(before).withSequence(newest + 1);
+            State after = change.apply(before).withSequence(newest + 1);
             Journal.append(transaction, journaled, after, lastId.get());
             recent.put(after.sequence(), after);
             newest = after.sequence();
@@ -221,19 +223,28 @@ public final class Store implements AutoCloseable {
                     throw failure;
                 }
             }
-            journaled = after; publish(after); count(before, after);
+            journaled = after;
+            publish(after);
+            count(before, after);
             recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
         }
     }
 
     private void count(State before, State after) {
-after.refreshes().forEach((number, refresh) -> { if (!before.refreshes().containsKey(number)) { counters.add(refresh); } });
-if (!after.schema().equals(before.schema())) { counters.retain(after.schema()); } }
+        after.refreshes().forEach((number, refresh) -> {
+            if (!before.refreshes().containsKey(number)) {
+                counters.add(refresh);
+            }
+        });
+        if (!after.schema().equals(before.schema())) {
+            counters.retain(after.schema());
+        }
+    }
 
-/** Logs a refresh that wrote nothing, which is not worth a commit of its own. The entry is stored with the next one. */
+    /** Logs a refresh that wrote nothing, which is not worth a commit of its own. The entry is stored with the next one. */
     public synchronized void note(RefreshRecord refresh) {
         counters.add(refresh);
- State noted = state().withRefresh(refresh);
+        State noted = state().withRefresh(refresh);
         recent.put(noted.sequence(), noted);
         current.set(noted);
     }

@@ -1,12 +1,12 @@
 package dev.freshet.system;
 
-import dev.freshet.storage.Counters;
 import static dev.freshet.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 
 import dev.freshet.access.Authority;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.Statement;
+import dev.freshet.storage.Counters;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +26,7 @@ public final class Activities {
     private static final int MOST_CHARACTERS = 5_000_000;
     private static final int LONGEST_ERROR = 2000;
     private static final String INSERT = Statement.Insert.class.getSimpleName();
- private static final String KILL = Statement.Kill.class.getSimpleName();
+    private static final String KILL = Statement.Kill.class.getSimpleName();
 
     private record Entry(
             String type,
@@ -46,13 +46,15 @@ public final class Activities {
         }
     }
 
-    private final long mostRunning; private final Counters counters;
+    private final long mostRunning;
+    private final Counters counters;
     private final Set<Activity> running = new LinkedHashSet<>();
     private final Deque<Entry> log = new ArrayDeque<>();
     private int characters;
 
     /** The limit is on statements at once, and 0 is none. */
-    public Activities(long mostRunning, Counters counters) { this.counters = counters;
+    public Activities(long mostRunning, Counters counters) {
+        this.counters = counters;
         this.mostRunning = mostRunning;
     }
 
@@ -69,13 +71,21 @@ public final class Activities {
         running.add(activity);
     }
 
-    public synchronized void end(Activity activity, @Nullable QueryException failure, boolean logged) { boolean started = running.remove(activity);
-counters.add(Counters.Event.QUERY, 1);
-counters.add(Counters.Event.QUERY_TIME, activity.elapsed().toNanos() / 1000);
-if (failure != null) { counters.add(Counters.Event.FAILED_QUERY, 1); } else if (activity.kind.equals(INSERT)) { counters.add(Counters.Event.INSERTED_ROWS, activity.writtenRows()); }
-if (logged || failure != null) { log(activity, started, failure); } }
+    public synchronized void end(Activity activity, @Nullable QueryException failure, boolean logged) {
+        boolean started = running.remove(activity);
+        counters.add(Counters.Event.QUERY, 1);
+        counters.add(Counters.Event.QUERY_TIME, activity.elapsed().toNanos() / 1000);
+        if (failure != null) {
+            counters.add(Counters.Event.FAILED_QUERY, 1);
+        } else if (activity.kind.equals(INSERT)) {
+            counters.add(Counters.Event.INSERTED_ROWS, activity.writtenRows());
+        }
+        if (logged || failure != null) {
+            log(activity, started, failure);
+        }
+    }
 
-private void log(Activity activity, boolean started, @Nullable QueryException failure) {
+    private void log(Activity activity, boolean started, @Nullable QueryException failure) {
         String error = failure == null ? "" : String.valueOf(failure.getMessage());
         Entry entry = new Entry(
                 failure == null ? "QueryFinish" : started ? "ExceptionWhileProcessing" : "ExceptionBeforeStart",

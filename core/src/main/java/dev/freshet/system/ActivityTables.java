@@ -1,44 +1,60 @@
 package dev.freshet.system;
 
-import java.math.BigInteger;
-import java.util.Collection;
-import dev.freshet.storage.Counters;
 import dev.freshet.catalog.Definition;
-import dev.freshet.schedule.LagHistory;
-import java.util.List;
-import java.util.Map;
-import dev.freshet.schedule.Monitor;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
-import java.util.stream.Stream;
 import dev.freshet.catalog.StreamDefinition;
-import java.util.TreeMap;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.plan.Plan;
+import dev.freshet.schedule.LagHistory;
+import dev.freshet.schedule.Monitor;
+import dev.freshet.storage.Counters;
+import java.math.BigInteger;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** system.events, view_events, view_lag_history and view_dependencies. */
 final class ActivityTables {
     private ActivityTables() {}
 
     static Plan events(Counters counters) {
-        return SystemTables.table("event String, value UInt64, description String",
-                Stream.of(Counters.Event.values()).map(event -> SystemTables.row(event.title, BigInteger.valueOf(counters.get(event)), event.description)));
+        return SystemTables.table(
+                "event String, value UInt64, description String",
+                Stream.of(Counters.Event.values())
+                        .map(event -> SystemTables.row(
+                                event.title, BigInteger.valueOf(counters.get(event)), event.description)));
     }
 
     static Plan viewEvents(Counters counters) {
-        return SystemTables.table("database String, view String, event String, value UInt64",
-                counters.ofViews().entrySet().stream().map(each -> SystemTables.row(
-                        each.getKey().view().database(), each.getKey().view().table(), each.getKey().event(), BigInteger.valueOf(each.getValue()))));
+        return SystemTables.table(
+                "database String, view String, event String, value UInt64",
+                counters.ofViews().entrySet().stream()
+                        .map(each -> SystemTables.row(
+                                each.getKey().view().database(),
+                                each.getKey().view().table(),
+                                each.getKey().event(),
+                                BigInteger.valueOf(each.getValue()))));
     }
 
     static Plan lagHistory(Monitor.Report report) {
-        return SystemTables.table("database String, view String, last_time DateTime, step_seconds UInt32, seconds Array(Float32)",
-                report.lags().entrySet().stream().map(each -> SystemTables.row(
-                        each.getKey().database(), each.getKey().table(), each.getValue().lastTime(), LagHistory.STEP.toSeconds(), each.getValue().samples())));
+        return SystemTables.table(
+                "database String, view String, last_time DateTime, step_seconds UInt32, seconds Array(Float32)",
+                report.lags().entrySet().stream()
+                        .map(each -> SystemTables.row(
+                                each.getKey().database(),
+                                each.getKey().table(),
+                                each.getValue().lastTime(),
+                                LagHistory.STEP.toSeconds(),
+                                each.getValue().samples())));
     }
 
     static Plan dependencies(Schema schema) {
-        return SystemTables.table("database String, view String, relation String, other_database String, other String",
+        return SystemTables.table(
+                "database String, view String, relation String, other_database String, other String",
                 schema.definitions().stream().flatMap(ActivityTables::dependencies));
     }
 
@@ -52,7 +68,9 @@ final class ActivityTables {
             others.put("after", view.refresh() == null ? List.of() : view.dependencies());
         }
         QualifiedName name = definition.name();
-        return others.entrySet().stream().flatMap(relation -> relation.getValue().stream()
-                .map(other -> SystemTables.row(name.database(), name.table(), relation.getKey(), other.database(), other.table())));
+        return others.entrySet().stream()
+                .flatMap(relation -> relation.getValue().stream()
+                        .map(other -> SystemTables.row(
+                                name.database(), name.table(), relation.getKey(), other.database(), other.table())));
     }
 }

@@ -45,8 +45,19 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
             Privilege.SHOW_ACCESS);
 
     /** They describe the objects that their column of this name names. */
-    private static final Map<String, String> DEFINITIONS =
-            Map.of("tables", "name", "streams", "name", "columns", "table", "view_dependencies", "view", "view_events", "view", "view_lag_history", "view");
+    private static final Map<String, String> DEFINITIONS = Map.of(
+            "tables",
+            "name",
+            "streams",
+            "name",
+            "columns",
+            "table",
+            "view_dependencies",
+            "view",
+            "view_events",
+            "view",
+            "view_lag_history",
+            "view");
 
     /** The same, but they may show values too: in a partition's name, a watermark or an error. */
     private static final Map<String, String> STATES = Map.of(

@@ -48,7 +48,9 @@ import org.jspecify.annotations.Nullable;
 public final class SystemTables {
     public static final List<String> NAMES = List.of(
             "columns",
-            "databases", "events", "functions",
+            "databases",
+            "events",
+            "functions",
             "grants",
             "materialized_views",
             "numbers",
@@ -63,7 +65,11 @@ public final class SystemTables {
             "tokens",
             "users",
             "view_alert_log",
-            "view_alerts", "view_dependencies", "view_events", "view_lag_history", "view_refresh_log",
+            "view_alerts",
+            "view_dependencies",
+            "view_events",
+            "view_lag_history",
+            "view_refresh_log",
             "view_refreshes",
             "view_watermarks",
             "warnings",
@@ -132,10 +138,11 @@ public final class SystemTables {
                                 reader, reader.has(Privilege.SELECT, new Place(Schema.SYSTEM, name))));
                     case "query_log" -> activities.queryLog();
                     case "events" -> ActivityTables.events(snapshot.counters());
-case "view_events" -> ActivityTables.viewEvents(snapshot.counters());
-case "view_lag_history" -> ActivityTables.lagHistory(views.background().monitor().look());
-case "view_dependencies" -> ActivityTables.dependencies(snapshot.schema());
-case "warnings" -> Warnings.visible();
+                    case "view_events" -> ActivityTables.viewEvents(snapshot.counters());
+                    case "view_lag_history" ->
+                        ActivityTables.lagHistory(views.background().monitor().look());
+                    case "view_dependencies" -> ActivityTables.dependencies(snapshot.schema());
+                    case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(
                                 snapshot,
