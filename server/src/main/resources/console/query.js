@@ -9,7 +9,7 @@ const PIECES = /'(?:\\[^]|[^'\\])*'|"(?:\\[^]|[^"\\])*"|`(?:\\[^]|[^`\\])*`|(\$\
 const ONLY_COMMENTS = /^(\s|--.*(?!.)|\/\*(?:(?!\*\/)[^])*\*\/)*$/;
 
 const sessionId = `console-${crypto.getRandomValues(new Uint32Array(2)).join('')}`;
-const editor = ace.edit('editor', { mode: 'ace/mode/sql', useWorker: false, showPrintMargin: false, placeholder: 'SHOW TABLES' });
+const editor = ace.edit('editor', { mode: 'ace/mode/sql', useWorker: false, showPrintMargin: false, highlightActiveLine: false, placeholder: 'SHOW TABLES' });
 const lines = editor.session.getDocument();
 
 let running = null;

@@ -52,7 +52,8 @@ public final class ConsoleFiles implements Handler {
     private static @Nullable InputStream open(String name) {
         Library library = LIBRARIES.get(name);
         if (library != null) {
-            return ConsoleFiles.class.getResourceAsStream("/" + new WebJarVersionLocator().fullPath(library.webJar, library.path));
+            return ConsoleFiles.class.getResourceAsStream(
+                    "/" + new WebJarVersionLocator().fullPath(library.webJar, library.path));
         }
         return name.matches("\\w+\\.\\w+") ? ConsoleFiles.class.getResourceAsStream("/console/" + name) : null;
     }

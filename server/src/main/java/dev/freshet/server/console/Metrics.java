@@ -27,21 +27,38 @@ public final class Metrics {
     private record Metric(String name, String help, String query) {}
 
     private static final List<Metric> METRICS = List.of(
-            new Metric("view_lag_seconds", "How long the view's storage has trailed its tables.",
+            new Metric(
+                    "view_lag_seconds",
+                    "How long the view's storage has trailed its tables.",
                     "SELECT database, view, kind, lag_seconds FROM system.materialized_views"),
-            new Metric("view_pending_rows", "Changed source rows that the view's storage lacks.",
+            new Metric(
+                    "view_pending_rows",
+                    "Changed source rows that the view's storage lacks.",
                     "SELECT database, view, pending_rows FROM system.materialized_views"),
-            new Metric("view_rows", "Rows that the view stores.",
+            new Metric(
+                    "view_rows",
+                    "Rows that the view stores.",
                     "SELECT database, view, stored_rows FROM system.materialized_views"),
-            new Metric("view_refreshes_total", "Refreshes, by strategy, or Failed.",
+            new Metric(
+                    "view_refreshes_total",
+                    "Refreshes, by strategy, or Failed.",
                     "SELECT database, view, substring(event, 8) AS strategy, value FROM system.view_events WHERE event LIKE 'Refresh%' AND event != 'RefreshMilliseconds'"),
-            new Metric("view_refresh_seconds_total", "The time that they have taken.",
+            new Metric(
+                    "view_refresh_seconds_total",
+                    "The time that they have taken.",
                     "SELECT database, view, value / 1000 FROM system.view_events WHERE event = 'RefreshMilliseconds'"),
-            new Metric("view_reads_total", "Reads of a managed view, by mode.",
+            new Metric(
+                    "view_reads_total",
+                    "Reads of a managed view, by mode.",
                     "SELECT database, view, substring(event, 5) AS mode, value FROM system.view_events WHERE event LIKE 'Read%'"),
-            new Metric("view_alert", "1 while the alert holds.", "SELECT database, view, alert, 1 FROM system.view_alerts"),
+            new Metric(
+                    "view_alert",
+                    "1 while the alert holds.",
+                    "SELECT database, view, alert, 1 FROM system.view_alerts"),
             new Metric("alerts", "Alerts that hold.", "SELECT count() FROM system.view_alerts"),
-            new Metric("table_rows", "Rows in the table.",
+            new Metric(
+                    "table_rows",
+                    "Rows in the table.",
                     "SELECT database, name AS table, total_rows FROM system.tables WHERE total_rows IS NOT NULL"),
             new Metric("queries_running", "Statements that are running.", "SELECT count() - 1 FROM system.processes"),
             event("queries_total", "Statements that have ended.", "Query", 1),
@@ -54,31 +71,51 @@ public final class Metrics {
     private Metrics() {}
 
     private static Metric event(String name, String help, String event, int divisor) {
-        return new Metric(name, help, "SELECT value / %d FROM system.events WHERE event = '%s'".formatted(divisor, event));
+        return new Metric(
+                name, help, "SELECT value / %d FROM system.events WHERE event = '%s'".formatted(divisor, event));
     }
 
     public static void write(Session session, OutputStream out) throws IOException {
-        List<MetricSnapshot> snapshots = METRICS.stream().map(metric -> read(session, metric)).toList();
+        List<MetricSnapshot> snapshots =
+                METRICS.stream().map(metric -> read(session, metric)).toList();
         PrometheusTextFormatWriter.create().write(out, new MetricSnapshots(snapshots));
     }
 
     private static MetricSnapshot read(Session session, Metric metric) {
-        Result result = session.request(metric.query).settings(Map.of("log_queries", "0")).fetch();
+        Result result = session.request(metric.query)
+                .settings(Map.of("log_queries", "0"))
+                .fetch();
         String name = "freshet_" + metric.name.replace(COUNTER, "");
         if (metric.name.endsWith(COUNTER)) {
-            CounterSnapshot.Builder counter = CounterSnapshot.builder().name(name).help(metric.help);
-            forEach(result, (labels, value) -> counter.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder().labels(labels).value(value).build()));
+            CounterSnapshot.Builder counter =
+                    CounterSnapshot.builder().name(name).help(metric.help);
+            forEach(
+                    result,
+                    (labels, value) -> counter.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
+                            .labels(labels)
+                            .value(value)
+                            .build()));
             return counter.build();
         }
         GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(name).help(metric.help);
-        forEach(result, (labels, value) -> gauge.dataPoint(GaugeSnapshot.GaugeDataPointSnapshot.builder().labels(labels).value(value).build()));
+        forEach(
+                result,
+                (labels, value) -> gauge.dataPoint(GaugeSnapshot.GaugeDataPointSnapshot.builder()
+                        .labels(labels)
+                        .value(value)
+                        .build()));
         return gauge.build();
     }
 
     private static void forEach(Result result, ObjDoubleConsumer<Labels> point) {
         int last = result.columnNames().size() - 1;
-        result.rows().forEach(row -> point.accept(
-                Labels.of(result.columnNames().subList(0, last), IntStream.range(0, last).mapToObj(i -> String.valueOf(row.get(i))).toList()),
-                ((Number) requireNonNull(row.get(last))).doubleValue()));
+        result.rows()
+                .forEach(row -> point.accept(
+                        Labels.of(
+                                result.columnNames().subList(0, last),
+                                IntStream.range(0, last)
+                                        .mapToObj(i -> String.valueOf(row.get(i)))
+                                        .toList()),
+                        ((Number) requireNonNull(row.get(last))).doubleValue()));
     }
 }

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
 import dev.freshet.Freshet;
 import dev.freshet.error.QueryException;
+import dev.freshet.server.console.ConsoleFiles;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
@@ -42,6 +43,9 @@ public final class HttpServer implements AutoCloseable {
         javalin = Javalin.start(config -> {
             tune(config);
             config.jetty.addConnector((server, http) -> bind(server, http, address));
+            config.routes.get("/console", new ConsoleFiles());
+            config.routes.get("/console/{file}", new ConsoleFiles());
+            config.routes.get("/metrics", new MetricsHandler(database, authenticator));
             config.routes.get("/ping", context -> context.result(QueryHandler.OK));
             config.routes.get("/", queries);
             config.routes.post("/", queries);

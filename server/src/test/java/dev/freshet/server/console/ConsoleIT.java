@@ -24,6 +24,7 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.StaleElementReferenceException;
+import org.openqa.selenium.WebDriver;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -34,7 +35,6 @@ import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.support.ui.ExpectedConditions;
 import org.openqa.selenium.support.ui.Wait;
 import org.openqa.selenium.support.ui.WebDriverWait;
-import org.openqa.selenium.WebDriver;
 
 /** Drives the console in headless Chromium, and leaves screenshots in target/screenshots. */
 class ConsoleIT {
@@ -51,11 +51,18 @@ class ConsoleIT {
     static void startBrowser() {
         ChromeOptions options = new ChromeOptions()
                 .setBinary(System.getProperty("freshet.chromium", "/usr/bin/chromium"))
-                .addArguments("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1480,960", "--disable-background-networking");
+                .addArguments(
+                        "--headless",
+                        "--no-sandbox",
+                        "--disable-dev-shm-usage",
+                        "--window-size=1480,960",
+                        "--disable-background-networking");
         options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, Level.ALL.getName()));
         File driver = new File(System.getProperty("freshet.chromedriver", "/usr/bin/chromedriver"));
-        browser = new ChromeDriver(new ChromeDriverService.Builder().usingDriverExecutable(driver).build(), options);
-        patience = new WebDriverWait(browser, Duration.ofMinutes(1), Duration.ofMillis(100)).ignoring(StaleElementReferenceException.class);
+        browser = new ChromeDriver(
+                new ChromeDriverService.Builder().usingDriverExecutable(driver).build(), options);
+        patience = new WebDriverWait(browser, Duration.ofMinutes(1), Duration.ofMillis(100))
+                .ignoring(StaleElementReferenceException.class);
     }
 
     @AfterAll
@@ -79,10 +86,13 @@ class ConsoleIT {
     @AfterEach
     void stopServer() {
         List<LogEntry> complaints = browser.manage().logs().get(LogType.BROWSER).getAll();
+        String statements = server.uri() + "?";
         browser.get("about:blank");
         server.close();
         database.close();
-        assertThat(complaints).filteredOn(entry -> entry.getLevel().equals(Level.SEVERE)).allMatch(entry -> entry.getMessage().contains(server.uri() + "?"));
+        assertThat(complaints)
+                .filteredOn(entry -> entry.getLevel().equals(Level.SEVERE))
+                .allMatch(entry -> entry.getMessage().contains(statements));
     }
 
     private void execute(String script) {
@@ -104,7 +114,11 @@ class ConsoleIT {
     private static void run(String sql) {
         find("#editor").click();
         browser.executeScript("ace.edit('editor').setValue(arguments[0], 1)", sql);
-        new Actions(browser).keyDown(Keys.CONTROL).sendKeys(Keys.ENTER).keyUp(Keys.CONTROL).perform();
+        new Actions(browser)
+                .keyDown(Keys.CONTROL)
+                .sendKeys(Keys.ENTER)
+                .keyUp(Keys.CONTROL)
+                .perform();
     }
 
     private static void choose(String view) {
@@ -122,7 +136,9 @@ class ConsoleIT {
 
     private static void screenshots(String name) throws IOException {
         for (String scheme : List.of("dark", "light")) {
-            browser.executeCdpCommand("Emulation.setEmulatedMedia", Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+            browser.executeCdpCommand(
+                    "Emulation.setEmulatedMedia",
+                    Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
             browser.executeAsyncScript("setTimeout(() => requestAnimationFrame(arguments[0]), 300)");
             Path folder = Files.createDirectories(Path.of("target", "screenshots"));
             Files.write(folder.resolve(name + "-" + scheme + ".png"), browser.getScreenshotAs(OutputType.BYTES));
@@ -132,7 +148,8 @@ class ConsoleIT {
     @Test
     void aQueryGivesATableOrAChart() throws IOException {
         open();
-        run("SET max_threads = 2; -- a comment; with a semicolon\nSELECT day, revenue, orders * 100 AS scaled, NULL AS note, 'a;b' AS text\nFROM daily ORDER BY day");
+        run(
+                "SET max_threads = 2; -- a comment; with a semicolon\nSELECT day, revenue, orders * 100 AS scaled, NULL AS note, 'a;b' AS text\nFROM daily ORDER BY day");
 
         awaitText("#status", "28 rows");
         assertThat(find("#result tbody tr").getText()).startsWith("2026-03-01 ").endsWith(" 71500 NULL a;b");
@@ -142,7 +159,8 @@ class ConsoleIT {
         assertThat(find("#result .u-legend").getText()).contains("revenue", "scaled");
         screenshots("line");
 
-        run("SELECT 'buyer ' || toString(buyer) AS who, sum(amount) AS spent, max(id) * 5 AS last FROM orders WHERE buyer < 8 GROUP BY who ORDER BY who");
+        run(
+                "SELECT 'buyer ' || toString(buyer) AS who, sum(amount) AS spent, max(id) * 5 AS last FROM orders WHERE buyer < 8 GROUP BY who ORDER BY who");
         awaitText("#result .u-legend", "spent");
         screenshots("bars");
     }
@@ -184,7 +202,9 @@ class ConsoleIT {
                 CREATE MATERIALIZED VIEW report REFRESH EVERY 1 DAY SETTINGS refresh_retries = 0 ENGINE = Memory
                     EXPECT (count() > 2) AS SELECT * FROM by_region;
                 REFRESH MATERIALIZED VIEW by_region""");
-        execute("INSERT INTO orders SELECT * FROM orders LIMIT 300; REFRESH MATERIALIZED VIEW daily SETTINGS view_refresh_mode = 'incremental';".repeat(6));
+        execute(
+                "INSERT INTO orders SELECT * FROM orders LIMIT 300; REFRESH MATERIALIZED VIEW daily SETTINGS view_refresh_mode = 'incremental';"
+                        .repeat(6));
         open();
         choose("daily");
         awaitText("#alerts", "failed_gate report");
@@ -204,7 +224,8 @@ class ConsoleIT {
         find("#lag-plot canvas");
         find("#refresh-plot canvas");
         assertThat(find("#stages").getText()).contains("Stage 1");
-        assertThat(browser.executeScript("return document.getElementById('graph')._cyreg.cy.edges().length")).isEqualTo(7L);
+        assertThat(browser.executeScript("return document.getElementById('graph')._cyreg.cy.edges().length"))
+                .isEqualTo(7L);
         screenshots("views");
     }
 

@@ -51,22 +51,22 @@ class MetricsTest {
                 CREATE MATERIALIZED VIEW v AS SELECT count() AS n FROM `a"b`; SYSTEM STOP VIEW v; REFRESH MATERIALIZED VIEW v;
                 SELECT * FROM v; INSERT INTO `a"b` VALUES (3); SELECT * FROM v SETTINGS view_read_mode = 'hybrid';
                 CREATE MATERIALIZED VIEW orphan REFRESH DEPENDS ON missing ENGINE = Memory AS SELECT 1 AS x;
-                CREATE USER scraper; GRANT SHOW ON *.*, SELECT ON system.* TO scraper; CREATE USER guest""")
-                .forEach(Session.Request::fetch);
+                CREATE USER scraper; GRANT SHOW ON *.*, SELECT ON system.* TO scraper; CREATE USER guest""").forEach(Session.Request::fetch);
 
         HttpResponse<String> metrics = get("metrics", "scraper:");
 
         assertThat(metrics.headers().firstValue("Content-Type").orElseThrow()).startsWith("text/plain");
-        assertThat(metrics.body().lines()).contains(
-                "# TYPE freshet_inserted_rows_total counter",
-                "freshet_inserted_rows_total 3.0",
-                "freshet_merges_total 0.0",
-                "freshet_table_rows{database=\"default\",table=\"a\\\"b\"} 3.0",
-                "freshet_view_pending_rows{database=\"default\",view=\"v\"} 1.0",
-                "freshet_view_reads_total{database=\"default\",mode=\"Fresh\",view=\"v\"} 1.0",
-                "freshet_view_reads_total{database=\"default\",mode=\"Hybrid\",view=\"v\"} 1.0",
-                "freshet_view_refreshes_total{database=\"default\",strategy=\"Full\",view=\"v\"} 1.0",
-                "freshet_view_alert{alert=\"blocked_dependency\",database=\"default\",view=\"orphan\"} 1.0");
+        assertThat(metrics.body().lines())
+                .contains(
+                        "# TYPE freshet_inserted_rows_total counter",
+                        "freshet_inserted_rows_total 3.0",
+                        "freshet_merges_total 0.0",
+                        "freshet_table_rows{database=\"default\",table=\"a\\\"b\"} 3.0",
+                        "freshet_view_pending_rows{database=\"default\",view=\"v\"} 1.0",
+                        "freshet_view_reads_total{database=\"default\",mode=\"Fresh\",view=\"v\"} 1.0",
+                        "freshet_view_reads_total{database=\"default\",mode=\"Hybrid\",view=\"v\"} 1.0",
+                        "freshet_view_refreshes_total{database=\"default\",strategy=\"Full\",view=\"v\"} 1.0",
+                        "freshet_view_alert{alert=\"blocked_dependency\",database=\"default\",view=\"orphan\"} 1.0");
         assertThat(get("metrics", "guest:").body()).contains("ACCESS_DENIED");
         assertThat(get("metrics", "scraper:wrong").body()).contains("AUTHENTICATION_FAILED");
     }
@@ -75,10 +75,15 @@ class MetricsTest {
     void theServerHasEveryFileThatThePageNames() throws IOException, InterruptedException {
         HttpResponse<String> page = get("console", "default:");
 
-        assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow()).contains("default-src 'none'");
-        assertThat(Pattern.compile("(?:src|href)=\"([^#\"]+)\"").matcher(page.body()).results().map(link -> link.group(1)))
+        assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+                .contains("default-src 'none'");
+        assertThat(Pattern.compile("(?:src|href)=\"([^#\"]+)\"")
+                        .matcher(page.body())
+                        .results()
+                        .map(link -> link.group(1)))
                 .isNotEmpty()
-                .allSatisfy(link -> assertThat(get(link, "default:").statusCode()).as(link).isEqualTo(200));
+                .allSatisfy(link ->
+                        assertThat(get(link, "default:").statusCode()).as(link).isEqualTo(200));
         assertThat(get("console/missing.js", "default:").statusCode()).isEqualTo(404);
     }
 }
