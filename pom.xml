@@ -19,6 +19,7 @@
 
   <modules>
     <module>core</module>
+    <module>connectors</module>
     <module>server</module>
     <module>bench</module>
   </modules>
@@ -105,9 +106,12 @@
   </build>
 
   <profiles>
-    <!-- Also runs the tests named *IT, which need Node or a browser. -->
+    <!-- Also runs the tests named *IT, which need Node, a browser or a server. -->
     <profile>
       <id>integration</id>
+      <modules>
+        <module>integration</module>
+      </modules>
       <build>
         <plugins>
           <plugin>

@@ -26,6 +26,7 @@ class LayeringTest {
             "analyze",
             "incremental rewrite",
             "engine",
+            "connector",
             "storage format",
             "view schedule stream",
             "statement system");

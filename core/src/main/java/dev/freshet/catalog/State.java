@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Everything but the rows, as of one commit. A snapshot pairs one of these with DuckDB's view of that same commit.
  *
  * @param stopped are the ids of the objects whose background work is switched off
+ * @param marks are, by the id of a table or a view, what its connector must remember, such as offsets into a topic
  * @param refreshes are the newest entries of the refresh log, by number
  */
 public record State(
@@ -29,9 +30,20 @@ public record State(
         Map<Long, RefreshRecord> refreshes,
         Map<Long, Runs> runs,
         Map<String, Workload> workloads,
-        Accounts accounts) {
+        Accounts accounts,
+        Map<Long, Map<String, String>> marks) {
     public static final State EMPTY = new State(
-            0, Schema.EMPTY, Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), Map.of(), Map.of(), Accounts.NONE);
+            0,
+            Schema.EMPTY,
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            Set.of(),
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            Accounts.NONE,
+            Map.of());
 
     public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
@@ -71,12 +83,13 @@ public record State(
     }
 
     public State withSequence(long other) {
-        return new State(other, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, accounts);
+        return new State(
+                other, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, accounts, marks);
     }
 
     public State withSchema(Schema other) {
         return new State(
-                sequence, other, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, accounts);
+                sequence, other, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, accounts, marks);
     }
 
     public State with(Definition definition) {
@@ -94,7 +107,8 @@ public record State(
                 refreshes,
                 runs,
                 workloads,
-                accounts);
+                accounts,
+                marks);
     }
 
     public State withCheckpoint(long viewId, @Nullable Checkpoint checkpoint) {
@@ -108,7 +122,8 @@ public record State(
                 refreshes,
                 runs,
                 workloads,
-                accounts);
+                accounts,
+                marks);
     }
 
     /** For a view whose stages are gone. */
@@ -127,7 +142,8 @@ public record State(
                 refreshes,
                 runs,
                 workloads,
-                accounts);
+                accounts,
+                marks);
     }
 
     public State withStopped(long id, boolean isStopped) {
@@ -150,7 +166,8 @@ public record State(
                 refreshes,
                 runs,
                 workloads,
-                accounts);
+                accounts,
+                marks);
     }
 
     public State withRefresh(RefreshRecord refresh) {
@@ -166,7 +183,8 @@ public record State(
                 put(refreshes, number, refresh),
                 runs,
                 workloads,
-                accounts);
+                accounts,
+                marks);
     }
 
     public State withoutRefreshes(Set<Long> numbers) {
@@ -182,7 +200,8 @@ public record State(
                 Collections.unmodifiableMap(rest),
                 runs,
                 workloads,
-                accounts);
+                accounts,
+                marks);
     }
 
     public State withRuns(long viewId, @Nullable Runs other) {
@@ -196,7 +215,8 @@ public record State(
                 refreshes,
                 put(runs, viewId, other),
                 workloads,
-                accounts);
+                accounts,
+                marks);
     }
 
     public State withWorkload(String name, @Nullable Workload workload) {
@@ -210,11 +230,32 @@ public record State(
                 refreshes,
                 runs,
                 put(workloads, name, workload),
-                accounts);
+                accounts,
+                marks);
     }
 
     public State withAccounts(Accounts others) {
-        return new State(sequence, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, others);
+        return new State(
+                sequence, schema, versions, checkpoints, offsets, stopped, refreshes, runs, workloads, others, marks);
+    }
+
+    public Map<String, String> marks(long id) {
+        return marks.getOrDefault(id, Map.of());
+    }
+
+    public State withMarks(long id, @Nullable Map<String, String> others) {
+        return new State(
+                sequence,
+                schema,
+                versions,
+                checkpoints,
+                offsets,
+                stopped,
+                refreshes,
+                runs,
+                workloads,
+                accounts,
+                put(marks, id, others));
     }
 
     public State without(Definition definition) {
@@ -223,6 +264,7 @@ public record State(
                 .withoutCheckpoint(id)
                 .withOffset(id, null)
                 .withRuns(id, null)
+                .withMarks(id, null)
                 .withStopped(id, false);
     }
 

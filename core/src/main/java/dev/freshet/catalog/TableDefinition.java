@@ -1,8 +1,10 @@
 package dev.freshet.catalog;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.context.IcebergSettings;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -63,6 +65,22 @@ public record TableDefinition(
         return TableEngine.of(requireNonNull(layout.engine()));
     }
 
+    public boolean isIceberg() {
+        return TableEngine.kindOf(engine()).filter(TableEngine.Kind::isIceberg).isPresent();
+    }
+
+    public boolean isExternal() {
+        return TableEngine.kindOf(engine()).filter(TableEngine.Kind::isExternal).isPresent();
+    }
+
+    /** For what changes or reorders stored rows. */
+    public void requireOwnRows() {
+        if (isExternal()) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "The engine %s of %s does not support this statement".formatted(engine(), name));
+        }
+    }
+
     public TableDefinition withColumns(List<ColumnDefinition> others) {
         return new TableDefinition(id, name, others, constraints, layout, comment);
     }
@@ -101,7 +119,7 @@ public record TableDefinition(
     }
 
     public Settings settings() {
-        return ObjectSettings.TABLE.of(layout.settings());
+        return (isIceberg() ? IcebergSettings.GROUP : ObjectSettings.TABLE).of(layout.settings());
     }
 
     /** Reads the stored columns, then the hidden ones in their order. */

@@ -7,13 +7,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Expr;
+import dev.freshet.sql.Privilege;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What a table does with its rows.
  *
- * @param arguments are the columns that the ENGINE clause names
+ * @param arguments are the columns that the ENGINE clause names, or for an external table its texts
  */
 public record TableEngine(Kind kind, List<String> arguments) {
     public enum Kind {
@@ -24,7 +26,11 @@ public record TableEngine(Kind kind, List<String> arguments) {
         COLLAPSING("CollapsingMergeTree", 1, 1),
         VERSIONED_COLLAPSING("VersionedCollapsingMergeTree", 2, 2),
         MEMORY("Memory", 0, 0),
-        NULL("Null", 0, 0);
+        NULL("Null", 0, 0),
+        ICEBERG_LOCAL("IcebergLocal", 1, 2),
+        ICEBERG_S3("IcebergS3", 1, 5),
+        ICEBERG_REST("IcebergREST", 2, 2),
+        KAFKA("Kafka", 0, 4);
 
         private final String spelling;
         private final int least;
@@ -35,12 +41,37 @@ public record TableEngine(Kind kind, List<String> arguments) {
             this.least = least;
             this.most = most;
         }
+
+        public boolean isIceberg() {
+            return this == ICEBERG_LOCAL || this == ICEBERG_S3 || this == ICEBERG_REST;
+        }
+
+        /** Whether another system has the rows, so that DuckDB has no table for them. */
+        public boolean isExternal() {
+            return isIceberg() || this == KAFKA;
+        }
+
+        /** What it takes to point a table or a table function at that system. */
+        public List<Privilege> privileges() {
+            return switch (this) {
+                case ICEBERG_LOCAL -> List.of(Privilege.FILE);
+                case ICEBERG_S3 -> List.of(Privilege.S3);
+                case ICEBERG_REST -> List.of(Privilege.URL, Privilege.S3);
+                case KAFKA -> List.of(Privilege.KAFKA);
+                default -> List.of();
+            };
+        }
     }
 
-    static TableEngine of(Expr.Call clause) {
-        Kind kind = Arrays.stream(Kind.values())
-                .filter(each -> each.spelling.equals(clause.name()))
-                .findFirst()
+    public static Optional<Kind> kindOf(String name) {
+        String spelling = name.equals("Iceberg") ? Kind.ICEBERG_S3.spelling : name;
+        return Arrays.stream(Kind.values())
+                .filter(each -> each.spelling.equals(spelling))
+                .findFirst();
+    }
+
+    public static TableEngine of(Expr.Call clause) {
+        Kind kind = kindOf(clause.name())
                 .orElseThrow(() -> new QueryException(
                         UNKNOWN_STORAGE,
                         clause.position(),
@@ -60,7 +91,9 @@ public record TableEngine(Kind kind, List<String> arguments) {
             throw new QueryException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
                     clause.position(),
-                    "The engine %s takes %d to %d columns".formatted(clause.name(), kind.least, kind.most));
+                    "The engine %s takes %d to %d %s"
+                            .formatted(
+                                    clause.name(), kind.least, kind.most, kind.isExternal() ? "arguments" : "columns"));
         }
         return new TableEngine(
                 kind,
@@ -69,16 +102,28 @@ public record TableEngine(Kind kind, List<String> arguments) {
                             if (argument instanceof Expr.Identifier column) {
                                 return String.join(".", column.parts());
                             }
+                            if (kind.isExternal()
+                                    && argument instanceof Expr.Literal literal
+                                    && literal.value() instanceof String text) {
+                                return text;
+                            }
                             throw new QueryException(
                                     BAD_ARGUMENTS,
                                     argument.position(),
-                                    "The arguments of " + clause.name() + " are names of columns");
+                                    "The arguments of " + clause.name()
+                                            + (kind.isExternal() ? " are strings" : " are names of columns"));
                         })
                         .toList());
     }
 
     public boolean isMergeTree() {
-        return kind != Kind.MEMORY && kind != Kind.NULL;
+        return kind != Kind.MEMORY && kind != Kind.NULL && !kind.isExternal();
+    }
+
+    @Override
+    public String toString() {
+        // The arguments may hold a credential.
+        return kind.spelling;
     }
 
     /** Whether rows with equal sorting keys become fewer rows. */
@@ -89,7 +134,7 @@ public record TableEngine(Kind kind, List<String> arguments) {
     /** The version and sign columns, which decide a merge and so are as fixed as a key. */
     public List<String> fixedColumns() {
         return arguments.stream()
-                .limit(kind == Kind.SUMMING ? 0 : kind == Kind.REPLACING ? 1 : 2)
+                .limit(kind == Kind.SUMMING || kind.isExternal() ? 0 : kind == Kind.REPLACING ? 1 : 2)
                 .toList();
     }
 }

@@ -163,7 +163,7 @@ final class CreatePrinter {
         if (engine != null) {
             out.line().add("ENGINE = " + Quoting.identifier(engine.name()));
             if (!engine.arguments().isEmpty()) {
-                out.add("(").join(engine.arguments(), ", ", expressions::print).add(")");
+                expressions.arguments(engine);
             }
         }
         if (layout.partitionBy() != null) {

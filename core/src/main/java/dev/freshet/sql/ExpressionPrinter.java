@@ -96,19 +96,29 @@ final class ExpressionPrinter {
             list(call.parameters());
             out.add(")");
         }
+        arguments(call);
+        if (call.window() != null) {
+            new WindowPrinter(out, this::print).over(call.window());
+        }
+    }
+
+    void arguments(Call call) {
         out.add("(").addIf(call.distinct(), "DISTINCT ");
         List<Expr> arguments = call.arguments();
         for (int i = 0; i < arguments.size(); i++) {
             Expr argument = arguments.get(i);
             out.addIf(i > 0, ", ");
-            enclosedIf(
-                    i == 0 && argument instanceof Expr.Identifier && CallParser.takesUnitFirst(call.name(), arguments),
-                    argument);
+            if (!out.showsSecrets() && Secrets.isArgument(call, i)) {
+                out.add(Secrets.HIDDEN);
+            } else {
+                enclosedIf(
+                        i == 0
+                                && argument instanceof Expr.Identifier
+                                && CallParser.takesUnitFirst(call.name(), arguments),
+                        argument);
+            }
         }
         out.add(")");
-        if (call.window() != null) {
-            new WindowPrinter(out, this::print).over(call.window());
-        }
     }
 
     private void call(Call call) {

@@ -17,8 +17,9 @@ public final class LoggedText {
         String text =
                 statement.substring(0, Math.min(statement.length(), LONGEST)).strip();
         Matcher start = SECRET_STARTS.matcher(text);
-        return MAY_HOLD_SECRET.matcher(text).find() && start.find()
-                ? text.substring(0, start.end()).strip() + " [HIDDEN]"
-                : text;
+        Matcher credential = Secrets.AHEAD.matcher(text);
+        Matcher end =
+                MAY_HOLD_SECRET.matcher(text).find() && start.find() ? start : credential.find() ? credential : null;
+        return end == null ? text : text.substring(0, end.end()).strip() + " [HIDDEN]";
     }
 }

@@ -54,7 +54,12 @@ final class QueryPrinter {
             out.join(
                     settings.entrySet(),
                     ", ",
-                    setting -> out.name(setting.getKey()).add(" = " + settingValue(setting.getValue())));
+                    setting -> out.name(setting.getKey())
+                            .add(" = ")
+                            .add(
+                                    !out.showsSecrets() && Secrets.isSetting(setting.getKey(), setting.getValue())
+                                            ? Secrets.HIDDEN
+                                            : settingValue(setting.getValue())));
         }
     }
 

@@ -19,10 +19,15 @@ public final class SqlText {
 
     /** For SELECT and the CREATE statements only: no other kind is stored or shown. */
     public static String of(Statement statement) {
-        if (statement instanceof Statement.Select select) {
-            return of(select.query());
-        }
-        SqlWriter out = SqlWriter.multiline();
+        return statement instanceof Statement.Select select ? of(select.query()) : of(statement, SqlWriter.multiline());
+    }
+
+    /** A CREATE statement with its credentials, which every other form hides. */
+    public static String toStore(Statement statement) {
+        return of(statement, SqlWriter.multiline().showingSecrets());
+    }
+
+    private static String of(Statement statement, SqlWriter out) {
         CreatePrinter printer = new CreatePrinter(out);
         if (statement instanceof Statement.CreateTable table) {
             printer.table(table);

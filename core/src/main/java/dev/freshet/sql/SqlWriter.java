@@ -9,6 +9,7 @@ final class SqlWriter {
     private final StringBuilder text = new StringBuilder();
     private final boolean multiline;
     private int depth;
+    private boolean showsSecrets;
 
     private SqlWriter(boolean multiline) {
         this.multiline = multiline;
@@ -20,6 +21,15 @@ final class SqlWriter {
 
     static SqlWriter oneLine() {
         return new SqlWriter(false);
+    }
+
+    SqlWriter showingSecrets() {
+        showsSecrets = true;
+        return this;
+    }
+
+    boolean showsSecrets() {
+        return showsSecrets;
     }
 
     SqlWriter add(String piece) {

@@ -1,10 +1,14 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ExternalEngines;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.InputRows;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.ColumnDeclaration;
@@ -53,6 +57,13 @@ final class CreateTableHandler {
         List<Constraint> constraints = create.constraints();
         TableLayout layout = create.layout();
         if (create.like() != null && execution.get(write.schema(), create.like()) instanceof TableDefinition model) {
+            if (model.isExternal() && layout.engine() == null) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        create.like().position(),
+                        "A table like the %s table %s needs an ENGINE of its own"
+                                .formatted(model.engine(), model.name()));
+            }
             columns =
                     model.columns().stream().map(ColumnDefinition::declaration).toList();
             constraints = model.constraints();
@@ -69,7 +80,7 @@ final class CreateTableHandler {
                         .map(column -> new ColumnDefinition(write.newId(), column))
                         .toList(),
                 constraints,
-                withEngine(layout),
+                withEngine(layout, analyzer),
                 create.comment());
         TableChecks.check(table, analyzer);
         TableWriter.create(write, table);
@@ -88,9 +99,10 @@ final class CreateTableHandler {
                 .toList();
     }
 
-    private static TableLayout withEngine(TableLayout layout) {
-        Expr.Call engine =
-                Objects.requireNonNullElse(layout.engine(), new Expr.Call("MergeTree", List.of(), Position.NONE));
+    private static TableLayout withEngine(TableLayout layout, Analyzer analyzer) {
+        Expr.Call engine = ExternalEngines.settle(
+                Objects.requireNonNullElse(layout.engine(), new Expr.Call("MergeTree", List.of(), Position.NONE)),
+                analyzer);
         boolean unordered = layout.orderBy() == null
                 && layout.primaryKey() == null
                 && engine.name().endsWith("MergeTree");

@@ -80,6 +80,7 @@ final class Journal {
         difference(before.offsets(), after.offsets(), "offset/", entries);
         difference(before.refreshes(), after.refreshes(), "refresh/", entries);
         difference(before.runs(), after.runs(), "runs/", entries);
+        difference(before.marks(), after.marks(), "marks/", entries);
         difference(before.workloads(), after.workloads(), "workload/", entries);
         difference(before.accounts().stored(), after.accounts().stored(), "account/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
@@ -141,6 +142,7 @@ final class Journal {
         Map<Long, Runs> runs = new HashMap<>();
         Map<String, Workload> workloads = new HashMap<>();
         Map<Long, Account> accounts = new HashMap<>();
+        Map<Long, Map<String, String>> marks = new HashMap<>();
         Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
@@ -158,6 +160,7 @@ final class Journal {
                 case "stream" -> definitions.add(StoredForms.stream(Long.parseLong(subject), value));
                 case "refresh" -> refreshes.put(Long.valueOf(subject), StoredForms.read(value, RefreshRecord.class));
                 case "runs" -> runs.put(Long.valueOf(subject), StoredForms.read(value, Runs.class));
+                case "marks" -> marks.put(Long.valueOf(subject), StoredForms.marks(value));
                 case "workload" -> workloads.put(subject, StoredForms.read(value, Workload.class));
                 case "account" -> accounts.put(Long.valueOf(subject), StoredForms.read(value, Account.class));
                 case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
@@ -185,7 +188,8 @@ final class Journal {
                         refreshes,
                         runs,
                         workloads,
-                        new Accounts(accounts)),
+                        new Accounts(accounts),
+                        marks),
                 lastId);
     }
 

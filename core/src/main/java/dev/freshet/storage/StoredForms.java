@@ -3,6 +3,7 @@ package dev.freshet.storage;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.access.Definer;
 import dev.freshet.catalog.ColumnDefinition;
@@ -17,9 +18,11 @@ import dev.freshet.sql.SqlText;
 import dev.freshet.sql.Statement;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -51,13 +54,13 @@ final class StoredForms {
         Object form = value;
         if (value instanceof TableDefinition table) {
             form = new Table(
-                    SqlText.of(table.syntax()),
+                    SqlText.toStore(table.syntax()),
                     table.columns().stream().map(ColumnDefinition::id).toList());
         } else if (value instanceof StreamDefinition stream) {
             form = new StoredStream(SqlText.of(stream.syntax()));
         } else if (value instanceof ViewDefinition view) {
             form = new View(
-                    SqlText.of(view.syntax()),
+                    SqlText.toStore(view.syntax()),
                     view.query().database(),
                     view.query().settings(),
                     view.queryColumns(),
@@ -78,6 +81,14 @@ final class StoredForms {
         } catch (IOException failure) {
             throw new QueryException(CORRUPTED_DATA, "The stored catalog cannot be read", failure);
         }
+    }
+
+    static Map<String, String> marks(String json) {
+        Map<String, String> marks = new TreeMap<>();
+        read(json, JsonNode.class)
+                .properties()
+                .forEach(mark -> marks.put(mark.getKey(), mark.getValue().asText()));
+        return Collections.unmodifiableMap(marks);
     }
 
     static TableDefinition table(long id, String json) {

@@ -34,6 +34,7 @@ public final class TableWriter {
 
     public TableWriter(Write write, TableDefinition table, Analyzer analyzer) {
         write.requireLocked(table);
+        table.requireOwnRows();
         this.write = write;
         this.transaction = write.transaction();
         this.table = table;
@@ -41,8 +42,10 @@ public final class TableWriter {
     }
 
     public static void create(Write write, TableDefinition table) {
-        write.transaction().createTable(table.scan());
-        write.transaction().createTable(RemovedRows.scan(table));
+        if (!table.isExternal()) {
+            write.transaction().createTable(table.scan());
+            write.transaction().createTable(RemovedRows.scan(table));
+        }
     }
 
     public static void drop(Write write, TableDefinition table) {

@@ -1,0 +1,34 @@
+package dev.freshet.analyze;
+
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Place;
+
+/** The ENGINE clause, or the table function, that points at another system. */
+public final class ExternalEngines {
+    private ExternalEngines() {}
+
+    /** Checks the right to reach that system, and works the arguments out. Any other engine is left as it is. */
+    public static Expr.Call settle(Expr.Call engine, Analyzer analyzer) {
+        TableEngine.Kind kind = TableEngine.kindOf(engine.name())
+                .filter(TableEngine.Kind::isExternal)
+                .orElse(null);
+        if (kind == null) {
+            return engine;
+        }
+        kind.privileges().forEach(privilege -> analyzer.authority().require(privilege, Place.EVERYWHERE));
+        return new Expr.Call(
+                engine.name(),
+                engine.arguments().stream()
+                        .map(argument -> text(argument, analyzer))
+                        .toList(),
+                engine.position());
+    }
+
+    private static Expr text(Expr argument, Analyzer analyzer) {
+        Object value = argument instanceof Expr.Identifier word
+                ? String.join(".", word.parts())
+                : analyzer.constant(argument).value();
+        return value instanceof String text ? new Expr.Literal(text, text, argument.position()) : argument;
+    }
+}
