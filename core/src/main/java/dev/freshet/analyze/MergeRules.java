@@ -123,7 +123,7 @@ public final class MergeRules {
                                 newestFirst()));
             case COLLAPSING, VERSIONED_COLLAPSING -> collapse();
             case SUMMING, AGGREGATING -> new ColumnMerges(table, rows, keys, oldestFirst).plan();
-            case MERGE_TREE, MEMORY, NULL -> rows;
+            case MERGE_TREE, MEMORY, NULL, ICEBERG_LOCAL, ICEBERG_S3, ICEBERG_REST, KAFKA -> rows;
         };
     }
 
