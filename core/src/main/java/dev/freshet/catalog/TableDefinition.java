@@ -108,6 +108,10 @@ public record TableDefinition(
         return Objects.requireNonNullElse(layout.orderBy(), Objects.requireNonNullElse(layout.primaryKey(), List.of()));
     }
 
+    public List<Expr> primaryKey() {
+        return Objects.requireNonNullElse(layout.primaryKey(), sortingKey());
+    }
+
     /** The expressions of the sorting, primary and partition keys. */
     public List<Expr> keys() {
         return Stream.of(

@@ -42,6 +42,10 @@ public record TableEngine(Kind kind, List<String> arguments) {
             this.most = most;
         }
 
+        public String spelling() {
+            return spelling;
+        }
+
         public boolean isIceberg() {
             return this == ICEBERG_LOCAL || this == ICEBERG_S3 || this == ICEBERG_REST;
         }

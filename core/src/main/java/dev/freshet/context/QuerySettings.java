@@ -153,6 +153,8 @@ public final class QuerySettings {
         addAlwaysOn("input_format_null_as_default", "NULL gives the default of a column that is not Nullable.");
         addAlwaysOn("input_format_defaults_for_omitted_fields", "An omitted field gives the column's default.");
         addAlwaysOn("input_format_native_allow_types_conversion", "Native input is converted to the columns' types.");
+        GROUP.add(Setting.flag(
+                "enable_http_compression", false, "As a URL parameter, lets Accept-Encoding compress the reply."));
         GROUP.addHints("""
                 mutations_sync lightweight_deletes_sync alter_sync max_threads max_insert_threads max_block_size
                 max_insert_block_size min_insert_block_size_rows min_insert_block_size_bytes async_insert
@@ -162,6 +164,9 @@ public final class QuerySettings {
                 max_bytes_ratio_before_external_group_by max_bytes_before_external_sort max_bytes_ratio_before_external_sort
                 parallel_view_processing allow_experimental_alter_materialized_view_structure
                 allow_experimental_lightweight_update enable_lightweight_update allow_suspicious_low_cardinality_types
+                wait_for_async_insert_timeout send_progress_in_http_headers http_headers_progress_interval_ms
+                http_response_buffer_size http_write_exception_in_output_format http_zlib_compression_level
+                network_compression_method network_zstd_compression_level cancel_http_readonly_queries_on_client_close
                 """);
     }
 

@@ -10,7 +10,7 @@ public final class Server {
     /** The release of ClickHouse that Freshet is compared with. Drivers choose their SQL by it. */
     public static final String VERSION = "26.7.2.1";
 
-    public static final long REVISION = 54500;
+    public static final long REVISION = 54513;
     public static final String TIME_ZONE = "UTC";
 
     /** Looked up on first use, as that may ask a name server. */

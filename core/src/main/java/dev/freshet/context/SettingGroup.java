@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_SETTING;
 
 import dev.freshet.error.QueryException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -23,6 +24,10 @@ public final class SettingGroup {
 
     void addHints(String names) {
         Pattern.compile("\\s+").splitAsStream(names.strip()).map(Setting::hint).forEach(this::add);
+    }
+
+    public List<Setting<?>> all() {
+        return List.copyOf(settings.values());
     }
 
     public boolean has(String name) {

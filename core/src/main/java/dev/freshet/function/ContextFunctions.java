@@ -2,6 +2,7 @@ package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
+import dev.freshet.context.Server;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -32,7 +33,26 @@ final class ContextFunctions {
         table.scalar("timezone")
                 .alias("timeZone", "serverTimezone")
                 .takes(0)
-                .is(call -> Term.constant(Types.STRING, "UTC"));
+                .is(call -> Term.constant(Types.STRING, Server.TIME_ZONE));
+        table.scalar("version")
+                .anyCase()
+                .takes(0)
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.constant(Types.STRING, Server.VERSION));
+        table.scalar("revision")
+                .anyCase()
+                .takes(0)
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.constant(Types.UINT32, Server.REVISION));
+        table.scalar("hostName")
+                .alias("hostname", "displayName")
+                .takes(0)
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.constant(Types.STRING, Server.hostName()));
+        table.scalar("uptime")
+                .takes(0)
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.constant(Types.UINT32, Server.uptime().toSeconds()));
         table.scalar("ignore").seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
         table.scalar("randCanonical")
                 .takes(0, 1)

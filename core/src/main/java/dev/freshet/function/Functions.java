@@ -110,6 +110,17 @@ public final class Functions {
         return names;
     }
 
+    /** The name for which this one is an alias, or itself. */
+    public static String declaredName(String name) {
+        return isScalar(name)
+                ? scalar(name).name()
+                : aggregate(name).orElseThrow().name();
+    }
+
+    public static boolean isAnyCase(String name) {
+        return REGISTRY.anyCase.containsKey(name.toLowerCase(Locale.ROOT));
+    }
+
     private static String canonical(String name) {
         return REGISTRY.anyCase.getOrDefault(name.toLowerCase(Locale.ROOT), name);
     }

@@ -27,7 +27,30 @@ final class InspectionParser {
             return new Statement.ShowAccounts(in.take().is("ROLES"));
         }
         if (in.accept("PROCESSLIST")) {
-            return new Statement.Select(Parser.query("SELECT * FROM system.processes ORDER BY elapsed DESC"));
+            return ShowQueries.processes();
+        }
+        if (in.accept("ENGINES")) {
+            return ShowQueries.engines();
+        }
+        if (in.accept("FUNCTIONS")) {
+            return ShowQueries.functions(filter(in));
+        }
+        if (in.at("SETTINGS") || in.at("CHANGED", "SETTINGS")) {
+            boolean changedOnly = in.accept("CHANGED");
+            in.take();
+            in.refuse("PROFILES");
+            return ShowQueries.settings(changedOnly, filter(in));
+        }
+        if (in.accept("COLUMNS") || in.accept("FIELDS")) {
+            return columns(in);
+        }
+        if (in.at("TEMPORARY", "TABLES") || in.at("FULL", "TEMPORARY", "TABLES")) {
+            boolean full = in.accept("FULL");
+            in.expect("TEMPORARY", "TABLES");
+            return ShowQueries.temporaryTables(full, filter(in));
+        }
+        if (in.accept("FULL", "TABLES")) {
+            return listing(Listing.FULL_TABLES, in);
         }
         if (in.accept("DATABASES")) {
             return new Statement.Show(Listing.DATABASES, null, filter(in));
@@ -76,6 +99,15 @@ final class InspectionParser {
             throw in.unsupported("The EXPLAIN option " + in.peek().text());
         }
         return new Statement.Explain(QueryParser.query(in));
+    }
+
+    private static Statement columns(Tokens in) {
+        if (!in.accept("IN")) {
+            in.expect("FROM");
+        }
+        Name table = in.tableName();
+        return ShowQueries.columns(
+                table.database() != null ? table.database() : database(in), table.table(), filter(in));
     }
 
     private static Statement showCreate(Tokens in) {

@@ -221,6 +221,8 @@ public sealed interface Statement {
     enum Listing {
         DATABASES,
         TABLES,
+        /** With their engines. */
+        FULL_TABLES,
         MATERIALIZED_VIEWS
     }
 

@@ -8,15 +8,21 @@ import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The names of the types that take no arguments, and the other names that SQL dialects give to types. */
-final class TypeNames {
+public final class TypeNames {
+    /** A type's name, and ClickHouse's own if it is an alias. */
+    public record Family(String name, boolean anyCase, String aliasTo) {}
+
     private static final Map<String, Type> PLAIN = plainTypes();
 
     /** From a name in upper case, since these match in any case, to ClickHouse's own. */
@@ -53,7 +59,28 @@ final class TypeNames {
             Int256 UInt256 Decimal256 BFloat16 IPv6 JSON Object Variant Dynamic Time Time64 QBit Nested
             Point Ring LineString MultiLineString Polygon MultiPolygon Geometry""");
 
+    /** The names that take arguments. */
+    private static final Set<String> CONSTRUCTORS = Keywords.words("""
+            Nullable LowCardinality Array Map Tuple Nested Decimal Decimal32 Decimal64 Decimal128 FixedString DateTime DateTime64
+            Enum Enum8 Enum16 AggregateFunction SimpleAggregateFunction""");
+
     private TypeNames() {}
+
+    /** Every name that is supported, in order. */
+    public static List<Family> families() {
+        Set<String> own = new TreeSet<>(PLAIN.keySet());
+        own.addAll(CONSTRUCTORS);
+        return Stream.concat(
+                        own.stream()
+                                .map(name ->
+                                        new Family(name, name.equals(ALIASES.get(name.toUpperCase(Locale.ROOT))), "")),
+                        ALIASES.entrySet().stream()
+                                .filter(alias -> own.contains(alias.getValue())
+                                        && !alias.getKey().equalsIgnoreCase(alias.getValue()))
+                                .map(alias -> new Family(alias.getKey(), true, alias.getValue())))
+                .sorted(Comparator.comparing(Family::name))
+                .toList();
+    }
 
     /** ClickHouse's own name for the word, or the word itself. */
     static String canonical(String word) {

@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** SHOW, DESCRIBE and EXISTS. */
 final class ShowHandler {
@@ -30,29 +31,35 @@ final class ShowHandler {
             String database = Objects.requireNonNullElse(
                     show.database(), execution.environment().database());
             schema.requireDatabase(database);
-            Stream<Definition> inDatabase = schema.definitions().stream()
-                    .filter(each -> each.name().database().equals(database) && execution.shows(each.name()));
-            Stream<String> names = switch (show.listing()) {
+            List<Definition> inDatabase = schema.definitions().stream()
+                    .filter(each -> each.name().database().equals(database) && execution.shows(each.name()))
+                    .toList();
+            Stream<List<@Nullable Object>> tables = database.equals(Schema.SYSTEM)
+                    ? SystemTables.NAMES.stream().map(name -> SystemTables.row(name, "System"))
+                    : inDatabase.stream()
+                            .map(each -> SystemTables.row(each.name().table(), each.engine()));
+            Plan plan = switch (show.listing()) {
                 case DATABASES ->
-                    Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
-                            .filter(name -> SystemRights.showsDatabase(execution.authority(), name));
-                case TABLES ->
-                    database.equals(Schema.SYSTEM)
-                            ? SystemTables.NAMES.stream()
-                            : inDatabase.map(each -> each.name().table());
+                    names(Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
+                            .filter(name -> SystemRights.showsDatabase(execution.authority(), name)));
+                case TABLES -> SystemTables.table("name String", tables.map(row -> row.subList(0, 1)));
+                case FULL_TABLES -> SystemTables.table("name String, engine String", tables);
                 case MATERIALIZED_VIEWS ->
-                    inDatabase
+                    names(inDatabase.stream()
                             .filter(each ->
                                     each instanceof ViewDefinition view && view.kind() != ViewDefinition.Kind.PLAIN)
-                            .map(each -> each.name().table());
+                            .map(each -> each.name().table()));
             };
-            Plan plan = SystemTables.table("name String", names.map(name -> SystemTables.row(name)));
             if (show.filter() != null) {
                 plan = Plans.filter(
                         plan, execution.analyzer(snapshot).condition(show.filter(), Scope.of(plan.columns())));
             }
             execution.emit(snapshot, Plans.sort(plan, plan.columns()));
         }
+    }
+
+    private static Plan names(Stream<String> names) {
+        return SystemTables.table("name String", names.map(name -> SystemTables.row(name)));
     }
 
     static void create(Execution execution, Statement.ShowCreate show) {

@@ -72,6 +72,7 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
                 execution.instance().views(),
                 execution.instance().background(),
                 execution.instance().activities(),
+                execution.environment().settings(),
                 columnsOf);
     }
 

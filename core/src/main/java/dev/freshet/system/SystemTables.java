@@ -9,10 +9,8 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.error.QueryException;
-import dev.freshet.function.Aggregates;
+import dev.freshet.context.Settings;
 import dev.freshet.function.Environment;
-import dev.freshet.function.Functions;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -35,7 +33,6 @@ import dev.freshet.view.ViewReader;
 import dev.freshet.view.Warnings;
 import java.math.BigInteger;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -48,8 +45,10 @@ import org.jspecify.annotations.Nullable;
 public final class SystemTables {
     public static final List<String> NAMES = List.of(
             "columns",
+            "data_type_families",
             "databases",
             "events",
+            "formats",
             "functions",
             "grants",
             "materialized_views",
@@ -60,8 +59,11 @@ public final class SystemTables {
             "query_log",
             "role_grants",
             "roles",
+            "settings",
             "streams",
+            "table_engines",
             "tables",
+            "time_zones",
             "tokens",
             "users",
             "view_alert_log",
@@ -79,6 +81,7 @@ public final class SystemTables {
     private final Function<Definition, List<Field>> columnsOf;
     private final ViewStatusTable views;
     private final Activities activities;
+    private final Settings settings;
 
     /** @param columnsOf gives a view's columns */
     public SystemTables(
@@ -86,10 +89,12 @@ public final class SystemTables {
             ViewCompiler compiler,
             Background background,
             Activities activities,
+            Settings settings,
             Function<Definition, List<Field>> columnsOf) {
         this.snapshot = snapshot;
         this.columnsOf = columnsOf;
         this.activities = activities;
+        this.settings = settings;
         this.views = new ViewStatusTable(snapshot, compiler, background);
     }
 
@@ -104,11 +109,13 @@ public final class SystemTables {
                 switch (name) {
                     case "databases" -> databases();
                     case "tables" -> tables();
-                    case "columns" -> columns();
-                    case "functions" ->
-                        table(
-                                "name String, is_aggregate UInt8",
-                                Functions.names().stream().map(each -> row(each, flag(Aggregates.isAggregate(each)))));
+                    case "columns" -> ColumnsTable.plan(snapshot.schema(), columnsOf);
+                    case "functions" -> FeatureTables.functions();
+                    case "data_type_families" -> FeatureTables.typeFamilies();
+                    case "formats" -> FeatureTables.formats();
+                    case "table_engines" -> FeatureTables.tableEngines();
+                    case "time_zones" -> FeatureTables.timeZones();
+                    case "settings" -> FeatureTables.settings(settings);
                     case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
                     case "materialized_views" -> views.plan();
                     case "streams" ->
@@ -176,9 +183,9 @@ public final class SystemTables {
 
     private Plan tables() {
         Stream<List<@Nullable Object>> own =
-                NAMES.stream().map(name -> row(Schema.SYSTEM, name, "System", "", "", "", null, ""));
+                NAMES.stream().map(name -> row(Schema.SYSTEM, name, "System", "", "", "", null, "", "", flag(false)));
         return table(
-                "database String, name String, engine String, create_table_query String, sorting_key String, partition_key String, total_rows Nullable(UInt64), comment String",
+                "database String, name String, engine String, create_table_query String, sorting_key String, partition_key String, total_rows Nullable(UInt64), comment String, primary_key String, is_temporary UInt8",
                 Stream.concat(snapshot.schema().definitions().stream().map(this::tableRow), own));
     }
 
@@ -190,48 +197,19 @@ public final class SystemTables {
                 definition.name().table(),
                 definition.engine(),
                 SqlText.of(definition.syntax()),
-                table == null
-                        ? ""
-                        : table.sortingKey().stream().map(SqlText::of).collect(joining(", ")),
+                table == null ? "" : keyText(table.sortingKey()),
                 partition == null ? "" : SqlText.of(partition),
                 table == null
                         ? null
                         : BigInteger.valueOf(
                                 snapshot.state().version(table.id()).rows()),
-                Objects.requireNonNullElse(definition.comment(), ""));
+                Objects.requireNonNullElse(definition.comment(), ""),
+                table == null ? "" : keyText(table.primaryKey()),
+                flag(false));
     }
 
-    private Plan columns() {
-        List<List<@Nullable Object>> rows = new ArrayList<>();
-        for (Definition definition : snapshot.schema().definitions()) {
-            List<List<String>> columns = definition instanceof TableDefinition table
-                    ? table.columns().stream().map(SystemTables::describe).toList()
-                    : viewColumns(definition);
-            for (int i = 0; i < columns.size(); i++) {
-                List<String> column = columns.get(i);
-                rows.add(row(
-                        definition.name().database(),
-                        definition.name().table(),
-                        column.get(0),
-                        column.get(1),
-                        BigInteger.valueOf(i + 1L),
-                        column.get(2),
-                        column.get(3),
-                        column.get(4)));
-            }
-        }
-        return table(
-                "database String, table String, name String, type String, position UInt64, default_kind String, default_expression String, comment String",
-                rows.stream());
-    }
-
-    /** A view whose query no longer holds has no columns to show, and must not hide those of the rest. */
-    private List<List<String>> viewColumns(Definition view) {
-        try {
-            return columnsOf.apply(view).stream().map(SystemTables::describe).toList();
-        } catch (QueryException broken) {
-            return List.of();
-        }
+    private static String keyText(List<Expr> key) {
+        return key.stream().map(SqlText::of).collect(joining(", "));
     }
 
     /** The seven fields of DESCRIBE: name, type, kind of default, default, comment, codec and TTL. */
