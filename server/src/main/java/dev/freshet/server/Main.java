@@ -40,6 +40,7 @@ public final class Main {
         return new CommandLine(new Main())
                 .addSubcommand(new CommandLine(new LocalCommand(streams)).setUnmatchedArgumentsAllowed(true))
                 .addSubcommand(new CommandLine(new ServerCommand(streams)).setUnmatchedArgumentsAllowed(true))
+                .addSubcommand(new CommandLine(new ClientCommand(streams)).setUnmatchedArgumentsAllowed(true))
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(streams.out(), true, UTF_8))
                 .setErr(streams.err())

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Freshet;
 import dev.freshet.server.http.HttpServer;
+import dev.freshet.server.http.ServerOptions;
+import dev.freshet.server.http.Tls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
     private static final int LAST_PORT = 65_535;
+    private static final Duration DEFAULT_STATEMENT_TIME = Duration.ofDays(1);
 
     private final Streams streams;
 
@@ -38,8 +42,29 @@ final class ServerCommand implements Callable<Integer> {
     @Option(names = "--http-port", paramLabel = "PORT", description = "Default: 8123. 0 picks a free port.")
     private int port = 8123;
 
-    @Option(names = "--listen", paramLabel = "ADDRESS", description = "A loopback address. Default: 127.0.0.1.")
+    @Option(
+            names = "--listen",
+            paramLabel = "ADDRESS",
+            description = "Default: 127.0.0.1. Beyond loopback, the user default must have a password.")
     private InetAddress listen = InetAddress.getLoopbackAddress();
+
+    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve HTTPS with this certificate chain, in PEM.")
+    private @Nullable Path certificate;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, in PEM.")
+    private @Nullable Path key;
+
+    @Option(
+            names = "--max_decompressed_body_size",
+            paramLabel = "BYTES",
+            description = "The most that a compressed request may hold. Default: 100 GiB.")
+    private long maxDecompressedBodySize = ServerOptions.DEFAULT_MAX_DECOMPRESSED_BODY_SIZE;
+
+    @Option(
+            names = "--max_buffered_result_size",
+            paramLabel = "BYTES",
+            description = "The largest result under wait_end_of_query. Default: 10 GiB.")
+    private long maxBufferedResultSize = ServerOptions.DEFAULT_MAX_BUFFERED_RESULT_SIZE;
 
     ServerCommand(Streams streams) {
         this.streams = streams;
@@ -48,15 +73,11 @@ final class ServerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         CommandSpec command = requireNonNull(spec);
-        if (!listen.isLoopbackAddress()) {
-            throw new ParameterException(
-                    command.commandLine(), "--listen must be a loopback address, since the server has no passwords");
-        }
-        if (port < 0 || port > LAST_PORT) {
-            throw new ParameterException(command.commandLine(), "--http-port must be from 0 to " + LAST_PORT);
-        }
+        ServerOptions options = options(command);
         Path folder = requireNonNull(path);
         Map<String, String> settings = SettingOptions.parse(command);
+        settings.putIfAbsent("max_concurrent_queries", String.valueOf(HttpServer.DEFAULT_CONCURRENT_QUERIES));
+        settings.putIfAbsent("max_statement_time", String.valueOf(DEFAULT_STATEMENT_TIME.toSeconds()));
         String userFiles = settings.computeIfAbsent(
                 "user_files_path",
                 name -> folder.toAbsolutePath().resolve("user_files").toString());
@@ -64,11 +85,27 @@ final class ServerCommand implements Callable<Integer> {
         try (Cleanup cleanup = new Cleanup()) {
             Freshet database = cleanup.open(() -> Freshet.open(folder, settings), Freshet::close);
             Files.createDirectories(Path.of(userFiles));
-            HttpServer server = cleanup.open(
-                    () -> new HttpServer(database, new InetSocketAddress(listen, port)), HttpServer::close);
+            HttpServer server = cleanup.open(() -> new HttpServer(database, options), HttpServer::close);
             streams.err().println("Freshet is listening on " + server.uri());
             server.awaitClose();
         }
         return 0;
+    }
+
+    private ServerOptions options(CommandSpec command) {
+        if (port < 0 || port > LAST_PORT) {
+            throw new ParameterException(command.commandLine(), "--http-port must be from 0 to " + LAST_PORT);
+        }
+        if ((certificate == null) != (key == null)) {
+            throw new ParameterException(command.commandLine(), "Give both --tls-cert and --tls-key");
+        }
+        if (maxDecompressedBodySize < 0 || maxBufferedResultSize < 0) {
+            throw new ParameterException(command.commandLine(), "A limit must be a number of bytes, or 0 for none");
+        }
+        return new ServerOptions(
+                new InetSocketAddress(listen, port),
+                certificate == null || key == null ? null : Tls.serving(certificate, key),
+                maxDecompressedBodySize,
+                maxBufferedResultSize);
     }
 }

@@ -2,8 +2,11 @@ package dev.freshet.server;
 
 import dev.freshet.Session;
 import dev.freshet.error.QueryException;
+import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jline.reader.EOFError;
 import org.jline.reader.EndOfFileException;
@@ -27,12 +30,12 @@ final class Shell {
         }
     }.quoteChars(new char[0]).escapeChars(new char[0]);
 
-    private final Session session;
+    private final Backend backend;
     private final String format;
     private final Streams streams;
 
-    Shell(Session session, String format, Streams streams) {
-        this.session = session;
+    Shell(Backend backend, String format, Streams streams) {
+        this.backend = backend;
         this.format = format;
         this.streams = streams;
     }
@@ -41,14 +44,14 @@ final class Shell {
         LineReader reader = LineReaderBuilder.builder()
                 .terminal(terminal)
                 .parser(Shell::parse)
-                .completer(new SqlCompleter(session))
+                .completer(new SqlCompleter(backend))
                 .variable(LineReader.HISTORY_FILE, history)
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "      -> ")
                 .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
                 .option(LineReader.Option.INSERT_TAB, true)
                 .build();
         // The reader puts its own handler in place while it edits a line.
-        terminal.handle(Terminal.Signal.INT, signal -> session.cancel());
+        terminal.handle(Terminal.Signal.INT, signal -> backend.cancel());
         streams.err().println("End a statement with a semicolon. Ctrl-C cancels it; Ctrl-D or exit leaves.");
         for (String text = read(reader); !EXIT.matcher(text).matches(); text = read(reader)) {
             execute(text);
@@ -67,16 +70,21 @@ final class Shell {
 
     private void execute(String text) {
         try {
-            for (Session.Request request : session.script(text)) {
+            for (Iterator<Backend.Statement> statements = backend.script(text); statements.hasNext(); ) {
                 ProgressBar bar = new ProgressBar(streams.err());
                 try (bar) {
-                    request.defaultFormat(format)
-                            .onProgress(bar::show)
-                            .onWarning(warning -> {
-                                bar.close();
-                                streams.warn(warning);
-                            })
-                            .writeTo(bar.before(streams.out()));
+                    Consumer<String> onWarning = warning -> {
+                        bar.close();
+                        streams.warn(warning);
+                    };
+                    statements
+                            .next()
+                            .run(new Backend.Wiring(
+                                    InputStream.nullInputStream(),
+                                    format,
+                                    bar.before(streams.out()),
+                                    onWarning,
+                                    bar::show));
                 }
                 streams.err().format(Locale.ROOT, "%nOk. Elapsed: %.3f sec.%n%n", bar.elapsedSeconds());
             }

@@ -1,6 +1,6 @@
 package dev.freshet.server;
 
-import dev.freshet.Session;
+import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Locale;
@@ -26,10 +26,10 @@ final class SqlCompleter implements Completer {
             UNION DISTINCT SELECT name FROM system.tables WHERE NOT startsWith(name, '.')
             UNION DISTINCT SELECT name FROM system.columns WHERE database = currentDatabase()""";
 
-    private final Session session;
+    private final Backend backend;
 
-    SqlCompleter(Session session) {
-        this.session = session;
+    SqlCompleter(Backend backend) {
+        this.backend = backend;
     }
 
     @Override
@@ -38,9 +38,17 @@ final class SqlCompleter implements Completer {
         boolean lower = line.word().equals(line.word().toLowerCase(Locale.ROOT));
         Stream.concat(
                         KEYWORDS.stream().map(word -> lower ? word.toLowerCase(Locale.ROOT) : word),
-                        session.execute(NAMES).rows().stream()
-                                .map(row -> Quoting.identifier(String.valueOf(row.get(0)))))
+                        names().map(Quoting::identifier))
                 .distinct()
                 .forEach(word -> candidates.add(new Candidate(word, word, null, null, null, null, false)));
+    }
+
+    /** A server that is gone is for the next statement to report. */
+    private Stream<String> names() {
+        try {
+            return backend.text(NAMES).lines();
+        } catch (QueryException unavailable) {
+            return Stream.empty();
+        }
     }
 }

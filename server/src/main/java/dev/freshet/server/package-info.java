@@ -1,4 +1,4 @@
-/** The command line: {@code freshet local} and {@code freshet server}. */
+/** The command line: {@code freshet local}, {@code server} and {@code client}. */
 @NullMarked
 package dev.freshet.server;
 

@@ -96,7 +96,8 @@ class CommandLineTest {
             local stray                               | 2 | Unexpected argument
             local -q x --queries-file y               | 2 | not both
             server                                    | 2 | --path
-            server --path unused --listen 0.0.0.0     | 2 | must be a loopback address
+            server --path unused --tls-key k.pem      | 2 | both --tls-cert and --tls-key
+            client --url http://ann:hush@localhost    | 2 | without a login
             server --path unused --http-port 70000    | 2 | from 0 to 65535
             """)
     void misuseIsExplained(String arguments, int status, String message) {
@@ -150,6 +151,14 @@ class CommandLineTest {
     }
 
     @Test
+    void withoutAPasswordTheServerStaysOnLoopback() {
+        assertThat(run("", "server", "--path", folder.toString(), "--listen", "0.0.0.0"))
+                .isEqualTo(1);
+
+        assertThat(err.toString()).contains("the user default needs a password", "ALTER USER default");
+    }
+
+    @Test
     void theShellJoinsLinesAndOutlivesAnError() throws IOException {
         Path history = folder.resolve("history");
         InputStream typed = input("SELECT nothing;\nSELECT 'a;\n!\\\\', \n2;\nexit\nSELECT 3;\n");
@@ -157,7 +166,7 @@ class CommandLineTest {
         try (Freshet database = Freshet.temporary();
                 Session session = database.session();
                 Terminal terminal = new DumbTerminal(typed, OutputStream.nullOutputStream())) {
-            new Shell(session, "CSV", streams(input(""), out, true)).run(terminal, history);
+            new Shell(new LocalBackend(session), "CSV", streams(input(""), out, true)).run(terminal, history);
         }
 
         assertThat(out.toString(UTF_8)).isEqualTo("\"a;\n!\\\",2\n");

@@ -1,6 +1,7 @@
 package dev.freshet.server.http;
 
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
+import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
 
 import dev.freshet.Freshet;
 import dev.freshet.error.QueryException;
@@ -16,33 +17,52 @@ import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.HostPort;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Listens from its construction until it is closed. The database stays its owner's to close. */
 public final class HttpServer implements AutoCloseable {
-    private static final int MAX_THREADS = 200;
+    public static final String WARNING_HEADER = "X-Freshet-Warning";
+
+    /** The default of max_concurrent_queries. */
+    public static final int DEFAULT_CONCURRENT_QUERIES = 1000;
+
+    /** More than there are statements, so that one too many is refused at once, and KILL QUERY gets in. */
+    private static final int MAX_THREADS = 2 * DEFAULT_CONCURRENT_QUERIES;
+
     private static final int MIN_THREADS = 4;
     /** SQL may come in the URL, which ClickHouse allows to be this long. */
     private static final int MAX_HEADER_BYTES = 1 << 20;
 
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
-    private final InetSocketAddress address;
+    private final ServerOptions options;
+    private final Hangups hangups = new Hangups();
     private final Sessions sessions;
     private final Javalin javalin;
     private final CountDownLatch closed = new CountDownLatch(1);
 
     public HttpServer(Freshet database, InetSocketAddress address) {
-        this.address = address;
+        this(database, new ServerOptions(address));
+    }
+
+    public HttpServer(Freshet database, ServerOptions options) {
+        if (!options.address().getAddress().isLoopbackAddress() && !database.hasPassword()) {
+            throw new QueryException(REQUIRED_PASSWORD, """
+                    Beyond a loopback address, the user default needs a password. Set one with: \
+                    freshet local --path DIR --query "ALTER USER default IDENTIFIED BY '..'\"""");
+        }
+        this.options = options;
         sessions = new Sessions(database);
         Authenticator authenticator = new Authenticator(database);
-        QueryHandler queries = new QueryHandler(authenticator, sessions);
+        QueryHandler queries = new QueryHandler(authenticator, sessions, hangups, options);
         javalin = Javalin.start(config -> {
             tune(config);
-            config.jetty.addConnector((server, http) -> bind(server, http, address));
+            config.jetty.addConnector((server, http) -> bind(server, http, options));
             config.routes.get("/console", new ConsoleFiles());
             config.routes.get("/console/{file}", new ConsoleFiles());
             config.routes.get("/metrics", new MetricsHandler(database, authenticator));
@@ -50,10 +70,12 @@ public final class HttpServer implements AutoCloseable {
             config.routes.get("/", queries);
             config.routes.post("/", queries);
         });
+        hangups.start();
     }
 
     public URI uri() {
-        return URI.create("http://" + describe(address, javalin.port()) + "/");
+        return URI.create(
+                (options.tls() == null ? "http://" : "https://") + describe(options.address(), javalin.port()) + "/");
     }
 
     public void awaitClose() throws InterruptedException {
@@ -64,6 +86,7 @@ public final class HttpServer implements AutoCloseable {
     @Override
     public void close() {
         try {
+            hangups.close();
             sessions.close();
             javalin.stop();
         } finally {
@@ -85,9 +108,18 @@ public final class HttpServer implements AutoCloseable {
         };
     }
 
-    private static ServerConnector bind(Server server, HttpConfiguration http, InetSocketAddress address) {
+    private static ServerConnector bind(Server server, HttpConfiguration http, ServerOptions options) {
+        InetSocketAddress address = options.address();
         http.setRequestHeaderSize(MAX_HEADER_BYTES);
-        ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        SslContextFactory.Server tls = null;
+        if (options.tls() != null) {
+            tls = new SslContextFactory.Server();
+            tls.setSslContext(options.tls());
+            // There is one certificate, and whether it fits the name is the client's to judge.
+            http.addCustomizer(new SecureRequestCustomizer(false));
+        }
+        ServerConnector connector = new ServerConnector(server, tls, new HttpConnectionFactory(http));
+        connector.setAcceptQueueSize(MAX_THREADS);
         connector.setHost(address.getAddress().getHostAddress());
         connector.setPort(address.getPort());
         connector.setAcceptedTcpNoDelay(true);

@@ -7,34 +7,55 @@ import dev.freshet.error.QueryException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import org.eclipse.jetty.util.Fields;
 import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
-/** A request's URL parameters. The body is never a form, whatever its Content-Type says. */
+/**
+ * What a request asks for in its URL and its headers. The body is never a form, whatever its Content-Type says.
+ *
+ * @param compress and {@code decompress} are for ClickHouse's own frames, in the reply and in the request
+ */
 record Parameters(
         String query,
         @Nullable String database,
         @Nullable String defaultFormat,
-        @Nullable String queryId,
-        @Nullable String sessionId,
-        Duration sessionTimeout,
+        String queryId,
+        @Nullable NamedSession session,
+        boolean compress,
+        boolean decompress,
+        boolean httpCompression,
+        boolean waitForEnd,
         Map<String, String> settings) {
+    /** With {@code mustExist}, a session that has expired is an error, and does not start afresh. */
+    record NamedSession(String id, Duration timeout, boolean mustExist) {}
+
     private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(60);
     private static final int MAX_SESSION_SECONDS = 3600;
+    private static final int LONGEST_QUERY_ID = 1000;
 
-    static Parameters parse(Map<String, String> values) {
-        values.remove("user");
-        values.remove("password");
+    /** The login, which has been used by now, and what cannot change a result. */
+    private static final List<String> SKIPPED = List.of("user", "password", "quota_key", "stacktrace", "buffer_size");
+
+    /** Takes its own parameters out of the values. The rest are settings. */
+    static Parameters parse(HttpServletRequest request, Map<String, String> values) {
+        SKIPPED.forEach(values::remove);
+        boolean waitForEnd = flag(values, "wait_end_of_query");
         return new Parameters(
                 Objects.requireNonNullElse(take(values, "query"), ""),
-                take(values, "database"),
-                take(values, "default_format"),
-                take(values, "query_id"),
-                take(values, "session_id"),
-                timeout(take(values, "session_timeout")),
+                first(Headers.read(request, "X-ClickHouse-Database"), take(values, "database")),
+                first(Headers.read(request, "X-ClickHouse-Format"), take(values, "default_format")),
+                queryId(first(take(values, "query_id"), Headers.read(request, "X-ClickHouse-Query-Id"))),
+                session(values),
+                flag(values, "compress"),
+                flag(values, "decompress"),
+                flag(values, "enable_http_compression"),
+                flag(values, "http_wait_end_of_query") || waitForEnd,
                 values);
     }
 
@@ -55,6 +76,34 @@ record Parameters(
     private static @Nullable String take(Map<String, String> values, String name) {
         String value = values.remove(name);
         return value == null || value.isEmpty() ? null : value;
+    }
+
+    private static @Nullable String first(@Nullable String preferred, @Nullable String other) {
+        return preferred != null ? preferred : other;
+    }
+
+    private static boolean flag(Map<String, String> values, String name) {
+        String value = Objects.requireNonNullElse(take(values, name), "0");
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "1", "true" -> true;
+            case "0", "false" -> false;
+            default -> throw new QueryException(BAD_ARGUMENTS, "%s must be 0 or 1, not '%s'".formatted(name, value));
+        };
+    }
+
+    private static String queryId(@Nullable String given) {
+        if (given != null && given.length() > LONGEST_QUERY_ID) {
+            throw new QueryException(BAD_ARGUMENTS, "query_id may have at most " + LONGEST_QUERY_ID + " characters");
+        }
+        return given != null ? given : UUID.randomUUID().toString();
+    }
+
+    private static @Nullable NamedSession session(Map<String, String> values) {
+        String id = take(values, "session_id");
+        Duration timeout = timeout(take(values, "session_timeout"));
+        boolean mustExist = flag(values, "session_check");
+        boolean closes = flag(values, "close_session");
+        return id == null ? null : new NamedSession(id, closes ? Duration.ZERO : timeout, mustExist);
     }
 
     private static Duration timeout(@Nullable String seconds) {

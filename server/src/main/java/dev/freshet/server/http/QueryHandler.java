@@ -1,15 +1,17 @@
 package dev.freshet.server.http;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Session;
 import dev.freshet.access.Login;
+import dev.freshet.context.Server;
 import dev.freshet.error.QueryException;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
-import io.javalin.http.HandlerType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,76 +26,106 @@ final class QueryHandler implements Handler {
     static final String OK = "Ok.\n";
 
     private static final Logger LOG = LoggerFactory.getLogger(QueryHandler.class);
-
-    private final Sessions sessions;
+    private static final int MOST_WARNING_CHARACTERS = 4000;
 
     private final Authenticator authenticator;
+    private final Sessions sessions;
+    private final Hangups hangups;
+    private final ServerOptions options;
 
-    QueryHandler(Authenticator authenticator, Sessions sessions) {
+    QueryHandler(Authenticator authenticator, Sessions sessions, Hangups hangups, ServerOptions options) {
         this.authenticator = authenticator;
         this.sessions = sessions;
+        this.hangups = hangups;
+        this.options = options;
     }
 
     @Override
-    public void handle(Context context) {
+    public void handle(Context context) throws IOException {
         Reply reply = new Reply(context.req(), context.res());
         try {
             try {
-                answer(context, reply);
+                answer(context.req(), context.res(), reply);
                 reply.succeed();
             } catch (QueryException e) {
                 reply.fail(e);
-            } catch (RuntimeException e) {
+            } catch (OutOfMemoryError e) {
+                reply.fail(new QueryException(MEMORY_LIMIT_EXCEEDED, "The server's Java heap is full", e));
+            } catch (RuntimeException | Error e) {
+                // Left to Javalin, a reply under way would be ended as if it were whole.
                 LOG.error("A request failed unexpectedly", e);
                 reply.fail(new QueryException(UNKNOWN_EXCEPTION, e.toString(), e));
             }
-        } catch (IOException clientGone) {
+        } catch (IOException | RuntimeException | Error cannotReply) {
             reply.abort();
+        } finally {
+            reply.release();
         }
     }
 
-    private void answer(Context context, Reply reply) throws IOException {
-        boolean readOnly = context.method().equals(HandlerType.GET);
-        String queryString = Objects.requireNonNullElse(context.queryString(), "");
-        if (readOnly && queryString.isEmpty()) {
+    private void answer(HttpServletRequest http, HttpServletResponse response, Reply reply) throws IOException {
+        boolean readOnly = !http.getMethod().equals("POST");
+        if (readOnly && Objects.requireNonNullElse(http.getQueryString(), "").isEmpty()) {
             reply.write(OK.getBytes(UTF_8));
             return;
         }
-        Map<String, String> given = Parameters.decode(context.req());
-        Login login = authenticator.authenticate(context.req(), given);
-        Parameters parameters = Parameters.parse(given);
-        if (parameters.queryId() != null) {
-            context.header("X-ClickHouse-Query-Id", parameters.queryId());
-        }
+        Map<String, String> given = Parameters.decode(http);
+        Login login = authenticator.authenticate(http, given);
+        Parameters parameters = Parameters.parse(http, given);
+        response.setHeader("X-ClickHouse-Query-Id", Headers.value(parameters.queryId()));
+        response.setHeader("X-ClickHouse-Server-Display-Name", Server.hostName());
+        response.setHeader("X-ClickHouse-Timezone", Server.TIME_ZONE);
+        reply.configure(parameters, options.maxBufferedResultSize());
+
+        RequestBody body = new RequestBody(http, parameters.decompress(), options.maxDecompressedBodySize());
         // The lease ends before the reply does, or the client's next request could find its session locked.
-        try (Sessions.Lease lease = sessions.lease(login, parameters.sessionId(), parameters.sessionTimeout())) {
-            Session.Request request = readOnly
-                    ? lease.session().request(parameters.query()).readOnly()
-                    : lease.session().request(sqlAndData(parameters.query(), context));
-            if (parameters.database() != null) {
-                request.database(parameters.database());
+        try (Sessions.Lease lease = sessions.lease(login, parameters.session())) {
+            Session session = lease.session();
+            Session.Request request = readOnly && body.isFinished()
+                    ? session.request(parameters.query())
+                    : session.request(sqlAndData(parameters.query(), body));
+            if (readOnly) {
+                request.readOnly();
             }
-            String format = Headers.read(context.req(), "X-ClickHouse-Format");
-            if (format != null) {
-                request.defaultFormat(format);
-            } else if (parameters.defaultFormat() != null) {
-                request.defaultFormat(parameters.defaultFormat());
+            reply.summarize(request::summary);
+            Hangups.Watch watch = hangups.watch(http, body, session::cancel);
+            try (watch) {
+                prepare(request, parameters, response).writeTo(reply);
             }
-            request.settings(parameters.settings())
-                    .onWarning(warning -> LOG.warn("{}", warning))
-                    .onFormat(name -> context.header("X-ClickHouse-Format", Headers.value(name)))
-                    .onContentType(context.res()::setContentType)
-                    .writeTo(reply);
+        } finally {
+            body.release();
+        }
+    }
+
+    private static Session.Request prepare(
+            Session.Request request, Parameters parameters, HttpServletResponse response) {
+        if (parameters.database() != null) {
+            request.database(parameters.database());
+        }
+        if (parameters.defaultFormat() != null) {
+            request.defaultFormat(parameters.defaultFormat());
+        }
+        return request.queryId(parameters.queryId())
+                .settings(parameters.settings())
+                .onWarning(warning -> warn(warning, response))
+                .onFormat(name -> response.setHeader("X-ClickHouse-Format", Headers.value(name)))
+                .onContentType(response::setContentType);
+    }
+
+    /** Clients limit the size of headers, so only the log is sure to have every warning. */
+    private static void warn(String warning, HttpServletResponse response) {
+        LOG.warn("{}", warning);
+        String value = Headers.value(warning);
+        int sent = response.getHeaders(HttpServer.WARNING_HEADER).stream()
+                .mapToInt(String::length)
+                .sum();
+        if (sent + value.length() <= MOST_WARNING_CHARACTERS) {
+            response.addHeader(HttpServer.WARNING_HEADER, value);
         }
     }
 
     /** As in ClickHouse, the body continues the URL's query on a new line, be it data or more SQL. */
-    private static InputStream sqlAndData(String query, Context context) throws IOException {
-        String encoding = context.header("Content-Encoding");
-        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
-            throw new QueryException(NOT_IMPLEMENTED, "Content-Encoding " + encoding + " is not supported");
-        }
-        InputStream body = context.req().getInputStream();
+    private static InputStream sqlAndData(String query, InputStream body) {
         if (query.isEmpty()) {
             return body;
         }

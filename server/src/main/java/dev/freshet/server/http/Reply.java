@@ -2,30 +2,50 @@ package dev.freshet.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.Summary;
 import dev.freshet.error.QueryException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A response's body. Its start is held back, so that an early error still gets its status and a small reply goes out
- * in one write with its length.
- */
+/** A response: the statement's output, compressed as asked, and then its success or its error. */
 final class Reply extends OutputStream {
-    private static final int HELD_BYTES = 1 << 20;
-
     private final HttpServletRequest request;
     private final HttpServletResponse response;
-    private final ByteArrayOutputStream held = new ByteArrayOutputStream();
-    private boolean streaming;
+    private final Transfer transfer;
+
+    private boolean framed;
+    private @Nullable ContentEncoding encoding;
+    private @Nullable Supplier<Summary> summary;
+    private @Nullable ExceptionTrailer trailer;
+
+    /** Bytes go through the frames and then the encoder. Without one, its place has the next stream. */
+    private record Layers(OutputStream frames, OutputStream encoder) {}
+
+    /** Made at the first write, so that an empty reply stays empty. */
+    private @Nullable Layers layers;
 
     Reply(HttpServletRequest request, HttpServletResponse response) {
         this.request = request;
         this.response = response;
+        this.transfer = new Transfer(response, this::beforeStreaming);
+    }
+
+    void configure(Parameters parameters, long mostBufferedBytes) {
+        framed = parameters.compress();
+        encoding = parameters.httpCompression() ? ContentEncoding.accepted(request.getHeader("Accept-Encoding")) : null;
+        // HTTP/1.0 has no chunks, so only a length can tell a whole reply from one that was cut short.
+        if (parameters.waitForEnd() || !request.getProtocol().equals("HTTP/1.1")) {
+            transfer.holdAll(mostBufferedBytes);
+        }
+    }
+
+    void summarize(Supplier<Summary> source) {
+        summary = source;
     }
 
     @Override
@@ -35,53 +55,82 @@ final class Reply extends OutputStream {
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-        if (!streaming && length > HELD_BYTES - held.size()) {
-            streaming = true;
-            if (request.getProtocol().equals("HTTP/1.1")) {
-                // Even under "Connection: close", where a reply that was cut short would otherwise look whole.
-                response.setHeader("Transfer-Encoding", "chunked");
-            }
-            held.writeTo(response.getOutputStream());
+        if (length == 0) {
+            return;
         }
-        (streaming ? response.getOutputStream() : held).write(bytes, offset, length);
+        if (layers == null) {
+            OutputStream encoder = encoding == null ? transfer : encoding.encode(transfer);
+            layers = new Layers(framed ? new FrameWriter(encoder) : encoder, encoder);
+        }
+        layers.frames().write(bytes, offset, length);
     }
 
     void succeed() throws IOException {
-        if (!streaming) {
-            sendHeld();
+        if (layers != null) {
+            layers.frames().flush();
+            layers.encoder().close();
         }
+        if (!transfer.isStreaming()) {
+            skipRestOfRequest();
+            describeResult();
+        }
+        transfer.finish();
     }
 
     void fail(QueryException failure) throws IOException {
-        byte[] text = (failure.getMessage() + "\n").getBytes(UTF_8);
-        if (streaming) {
-            response.getOutputStream().write(text);
+        if (trailer != null && layers != null) {
+            // Outside the frames, where a driver would read it as rows. The encoder's end is never sent.
+            layers.encoder().write(trailer.write(failure));
+            layers.encoder().flush();
             response.flushBuffer();
             abort();
             return;
         }
+        byte[] text = (failure.getMessage() + "\n").getBytes(UTF_8);
         Statuses.set(request, response, failure.code());
-        held.reset();
-        held.writeBytes(text);
-        sendHeld();
+        response.setContentLength(text.length);
+        response.getOutputStream().write(text);
+        // Afterwards, so that a client that listens can stop a long upload.
+        skipRestOfRequest();
     }
 
     /** Drops the connection without ending the body. */
     void abort() {
-        ServletContextRequest.getServletContextRequest(request)
-                .getConnectionMetaData()
-                .getConnection()
-                .getEndPoint()
-                .close();
+        Hangups.connection(request).getEndPoint().close();
     }
 
-    private void sendHeld() throws IOException {
-        // Jetty closes a connection whose request was not read to its end.
+    /** Frees the encoder and the file, however the reply ended. */
+    void release() throws IOException {
+        transfer.release();
+        if (layers != null) {
+            layers.encoder().close();
+        }
+    }
+
+    private void beforeStreaming() {
+        trailer = ExceptionTrailer.random();
+        response.setHeader(ExceptionTrailer.HEADER, trailer.tag());
+        describeResult();
+    }
+
+    private void describeResult() {
+        if (encoding != null && layers != null) {
+            response.setHeader("Content-Encoding", encoding.token());
+        }
+        if (summary != null) {
+            Summary done = summary.get();
+            response.setHeader(
+                    "X-ClickHouse-Summary",
+                    "{\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows()
+                            + "\",\"elapsed_ns\":\"" + done.elapsed().toNanos() + "\"}");
+        }
+    }
+
+    /** Jetty closes a connection whose request was not read to its end, and a client still sending would miss the reply. */
+    private void skipRestOfRequest() throws IOException {
         InputStream body = request.getInputStream();
         if (body.read() >= 0) {
             body.transferTo(OutputStream.nullOutputStream());
         }
-        response.setContentLength(held.size());
-        held.writeTo(response.getOutputStream());
     }
 }

@@ -2,6 +2,7 @@ package dev.freshet.server.http;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.SESSION_IS_LOCKED;
+import static dev.freshet.error.ErrorCode.SESSION_NOT_FOUND;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
@@ -41,13 +42,13 @@ final class Sessions implements AutoCloseable {
     }
 
     /** A named session lives on for the timeout after the lease ends. */
-    synchronized Lease lease(Login login, @Nullable String name, Duration timeout) {
-        Key id = name == null ? null : new Key(login, name);
+    synchronized Lease lease(Login login, Parameters.@Nullable NamedSession asked) {
+        Key id = asked == null ? null : new Key(login, asked.id());
         if (closed) {
             throw new QueryException(ABORTED, "The server is shutting down");
         }
-        if (lockedIds.contains(id)) {
-            throw new QueryException(SESSION_IS_LOCKED, "Session " + name + " is locked by a concurrent client");
+        if (id != null && lockedIds.contains(id)) {
+            throw new QueryException(SESSION_IS_LOCKED, "Session " + id.id() + " is locked by a concurrent client");
         }
         long now = System.nanoTime();
         Idle named = idle.get(id);
@@ -56,7 +57,13 @@ final class Sessions implements AutoCloseable {
             closeIdle(session -> session.isExpired(now));
         }
         Idle kept = idle.remove(id);
-        Lease lease = new Lease(id, kept != null ? kept.session() : database.session(login), timeout);
+        if (kept == null && asked != null && asked.mustExist()) {
+            throw new QueryException(SESSION_NOT_FOUND, "Session " + asked.id() + " has expired, or never began");
+        }
+        Lease lease = new Lease(
+                id,
+                kept != null ? kept.session() : database.session(login),
+                asked == null ? Duration.ZERO : asked.timeout());
         leases.add(lease);
         if (id != null) {
             lockedIds.add(id);

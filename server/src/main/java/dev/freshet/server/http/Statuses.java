@@ -1,5 +1,32 @@
 package dev.freshet.server.http;
 
+import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATE;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_NUMBER;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_UUID;
+import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
+import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
+import static dev.freshet.error.ErrorCode.TOO_BIG_AST;
+import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
+import static dev.freshet.error.ErrorCode.UNKNOWN_FORMAT;
+import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
+import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
+import static dev.freshet.error.ErrorCode.UNKNOWN_ROLE;
+import static dev.freshet.error.ErrorCode.UNKNOWN_SETTING;
+import static dev.freshet.error.ErrorCode.UNKNOWN_STORAGE;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TYPE;
+import static dev.freshet.error.ErrorCode.UNKNOWN_USER;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
 import dev.freshet.error.ErrorCode;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

@@ -156,8 +156,12 @@ class HttpServerTest {
     void aLateErrorLeavesTheReplyUnfinished() throws IOException {
         String reply = exchange(lastRequest("SELECT number, throwIf(number = 2999999) FROM numbers(3000000)"));
 
-        assertThat(reply.substring(0, 300)).startsWith("HTTP/1.1 200").contains("Transfer-Encoding: chunked");
-        assertThat(reply.substring(reply.length() - 500)).contains("Code: 395.").doesNotEndWith("\r\n0\r\n\r\n");
+        assertThat(reply.substring(0, reply.indexOf("\r\n\r\n")))
+                .startsWith("HTTP/1.1 200")
+                .contains("Transfer-Encoding: chunked");
+        assertThat(reply.substring(reply.length() - 500))
+                .contains("Code: 395.", "\r\n__exception__\r\n")
+                .doesNotEndWith("\r\n0\r\n\r\n");
     }
 
     @ParameterizedTest

@@ -1,0 +1,63 @@
+package dev.freshet.server;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
+import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.format.OutputFormats;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The options of {@code local} and {@code client} that say what to run and how to print it. */
+final class ScriptOptions {
+    static final String WITHOUT_QUERY =
+            "Without a query, it is a shell on a terminal, and otherwise runs standard input as a script.";
+    static final String WITH_QUERY = "With one, standard input is the data of an INSERT .. FORMAT.";
+
+    @Option(
+            names = {"-q", "--query"},
+            paramLabel = "SQL",
+            description = "Statements, separated by semicolons.")
+    private @Nullable String query;
+
+    @Option(names = "--queries-file", paramLabel = "FILE", description = "A UTF-8 file of statements.")
+    private @Nullable Path queriesFile;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "The output format. Default: PrettyCompact on a terminal, otherwise TabSeparated.")
+    private @Nullable String format;
+
+    /** Checks the options, before anything is opened. */
+    Script script(CommandSpec command, Streams streams) {
+        if (query != null && queriesFile != null) {
+            throw new ParameterException(command.commandLine(), "Give --query or --queries-file, not both");
+        }
+        String output = format != null ? format : streams.outIsTerminal() ? "PrettyCompact" : "TabSeparated";
+        OutputFormats.check(output);
+        return new Script(queriesFile != null ? read(queriesFile) : query, output, streams);
+    }
+
+    private static String read(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (NoSuchFileException e) {
+            throw new QueryException(FILE_DOESNT_EXIST, "The queries file " + file + " does not exist", e);
+        } catch (CharacterCodingException e) {
+            throw new QueryException(BAD_ARGUMENTS, "The queries file " + file + " is not UTF-8 text", e);
+        } catch (IOException e) {
+            String cause = e instanceof AccessDeniedException ? "Permission denied" : e.getMessage();
+            throw new QueryException(CANNOT_OPEN_FILE, "Cannot read the queries file " + file + ": " + cause, e);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.freshet.server.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import java.security.SecureRandom;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How ClickHouse reports an error after a reply's status has gone out. A random tag tells it from the data before it. */
+public record ExceptionTrailer(String tag) {
+    public static final String HEADER = "X-ClickHouse-Exception-Tag";
+
+    /** Clients look no further back for it than this. */
+    public static final int MOST_BYTES = 16 << 10;
+
+    private static final String MARKER = "\r\n__exception__\r\n";
+    private static final int TAG_LENGTH = 16;
+    private static final int LONGEST_REASON = 4000;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    static ExceptionTrailer random() {
+        return new ExceptionTrailer(RANDOM.ints(TAG_LENGTH, 'a', 'z' + 1)
+                .mapToObj(Character::toString)
+                .collect(joining()));
+    }
+
+    byte[] write(QueryException failure) {
+        QueryException shown = failure.reason().length() > LONGEST_REASON
+                ? new QueryException(failure.code(), failure.reason().substring(0, LONGEST_REASON))
+                : failure;
+        String message = shown.getMessage() + "\n";
+        return (opening() + message + message.getBytes(UTF_8).length + " " + tag + MARKER).getBytes(UTF_8);
+    }
+
+    /** Where it starts among the last bytes of a reply, or -1. */
+    public int start(byte[] tail) {
+        return new String(tail, ISO_8859_1).indexOf(opening());
+    }
+
+    /** Empty unless all of the message arrived. */
+    public Optional<String> message(byte[] tail) {
+        Matcher found = Pattern.compile("(?s)" + Pattern.quote(opening()) + "(.*)\n\\d+ " + Pattern.quote(tag))
+                .matcher(new String(tail, UTF_8));
+        return found.find() ? Optional.of(found.group(1)) : Optional.empty();
+    }
+
+    private String opening() {
+        return MARKER + tag + "\r\n";
+    }
+}

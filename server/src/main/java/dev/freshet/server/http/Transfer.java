@@ -1,0 +1,102 @@
+package dev.freshet.server.http;
+
+import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.freshet.error.QueryException;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reply's bytes on their way out. Their start is held back, so that an early error still gets its status and a small
+ * reply goes out in one write with its length. The rest is streamed, or on request held in a file.
+ */
+final class Transfer extends OutputStream {
+    private static final int HELD_BYTES = 1 << 20;
+
+    private final HttpServletResponse response;
+    private final Runnable beforeStreaming;
+    private final ByteArrayOutputStream held = new ByteArrayOutputStream();
+    private @Nullable FileChannel file;
+    private OutputStream target = held;
+    private long length;
+    private long mostInFile;
+    private boolean streaming;
+
+    Transfer(HttpServletResponse response, Runnable beforeStreaming) {
+        this.response = response;
+        this.beforeStreaming = beforeStreaming;
+    }
+
+    /** Nothing goes out before {@link #finish}. A limit of 0 is none. */
+    void holdAll(long mostBytes) {
+        mostInFile = mostBytes == 0 ? Long.MAX_VALUE : mostBytes;
+    }
+
+    boolean isStreaming() {
+        return streaming;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int count) throws IOException {
+        length += count;
+        if (mostInFile > 0 && length > mostInFile) {
+            throw new QueryException(
+                    LIMIT_EXCEEDED,
+                    "The result is larger than max_buffered_result_size, %d bytes. Ask over HTTP/1.1, without wait_end_of_query"
+                            .formatted(mostInFile));
+        }
+        if (length > HELD_BYTES && target == held) {
+            target = mostInFile > 0 ? openFile() : startStreaming();
+            held.writeTo(target);
+        }
+        target.write(bytes, offset, count);
+    }
+
+    void finish() throws IOException {
+        if (streaming) {
+            return;
+        }
+        response.setContentLengthLong(length);
+        if (file == null) {
+            held.writeTo(response.getOutputStream());
+        } else {
+            Channels.newInputStream(file.position(0)).transferTo(response.getOutputStream());
+        }
+    }
+
+    /** Drops what is held and whatever is still written, such as the end of a compressed stream. */
+    void release() throws IOException {
+        target = OutputStream.nullOutputStream();
+        mostInFile = 0;
+        if (file != null) {
+            file.close();
+        }
+    }
+
+    private OutputStream openFile() throws IOException {
+        file = FileChannel.open(Files.createTempFile("freshet-result-", null), READ, WRITE, DELETE_ON_CLOSE);
+        return Channels.newOutputStream(file);
+    }
+
+    private OutputStream startStreaming() throws IOException {
+        streaming = true;
+        beforeStreaming.run();
+        // Even under "Connection: close", where a reply that was cut short would otherwise look whole.
+        response.setHeader("Transfer-Encoding", "chunked");
+        return response.getOutputStream();
+    }
+}
