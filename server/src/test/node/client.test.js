@@ -97,7 +97,7 @@ for (const compressed of [false, true]) {
   });
 
   test(`a late error fails the stream, compressed: ${compressed}`, async (t) => {
-    const query = 'SELECT number, throwIf(number = 1499999) FROM numbers(1500000)';
+    const query = 'SELECT number, rand64(), rand64(), throwIf(number = 1199999) FROM numbers(1200000)';
     const result = await connect(t, options).query({ query, format: 'JSONCompactEachRow' });
 
     // The broken connection may be noticed before the error's text is read.

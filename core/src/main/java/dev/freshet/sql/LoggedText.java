@@ -13,6 +13,11 @@ public final class LoggedText {
 
     private LoggedText() {}
 
+    public static boolean mayHoldSecret(String text) {
+        return MAY_HOLD_SECRET.matcher(text).find()
+                || Secrets.AHEAD.matcher(text).find();
+    }
+
     public static String of(String statement) {
         String text =
                 statement.substring(0, Math.min(statement.length(), LONGEST)).strip();

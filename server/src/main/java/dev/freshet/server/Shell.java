@@ -2,8 +2,10 @@ package dev.freshet.server;
 
 import dev.freshet.Session;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.LoggedText;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -16,6 +18,7 @@ import org.jline.reader.ParsedLine;
 import org.jline.reader.Parser;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
+import org.jline.reader.impl.history.DefaultHistory;
 import org.jline.terminal.Terminal;
 
 /** The interactive prompt. An error or Ctrl-C ends only the statement. */
@@ -29,6 +32,15 @@ final class Shell {
             return !Character.isLetterOrDigit(text.charAt(at)) && text.charAt(at) != '_';
         }
     }.quoteChars(new char[0]).escapeChars(new char[0]);
+
+    private static final class HistoryWithoutSecrets extends DefaultHistory {
+        @Override
+        public void add(Instant time, String line) {
+            if (!LoggedText.mayHoldSecret(line)) {
+                super.add(time, line);
+            }
+        }
+    }
 
     private final Backend backend;
     private final String format;
@@ -44,6 +56,7 @@ final class Shell {
         LineReader reader = LineReaderBuilder.builder()
                 .terminal(terminal)
                 .parser(Shell::parse)
+                .history(new HistoryWithoutSecrets())
                 .completer(new SqlCompleter(backend))
                 .variable(LineReader.HISTORY_FILE, history)
                 .variable(LineReader.SECONDARY_PROMPT_PATTERN, "      -> ")

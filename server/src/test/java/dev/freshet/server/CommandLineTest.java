@@ -161,7 +161,8 @@ class CommandLineTest {
     @Test
     void theShellJoinsLinesAndOutlivesAnError() throws IOException {
         Path history = folder.resolve("history");
-        InputStream typed = input("SELECT nothing;\nSELECT 'a;\n!\\\\', \n2;\nexit\nSELECT 3;\n");
+        InputStream typed = input(
+                "SELECT nothing;\nALTER USER nobody IDENTIFIED BY 'hush';\nSELECT 'a;\n!\\\\', \n2;\nexit\nSELECT 3;\n");
 
         try (Freshet database = Freshet.temporary();
                 Session session = database.session();
@@ -171,7 +172,7 @@ class CommandLineTest {
 
         assertThat(out.toString(UTF_8)).isEqualTo("\"a;\n!\\\",2\n");
         assertThat(err.toString()).contains("UNKNOWN_IDENTIFIER").containsOnlyOnce("Elapsed");
-        assertThat(history).content(UTF_8).contains("SELECT nothing;");
+        assertThat(history).content(UTF_8).contains("SELECT nothing;").doesNotContain("hush");
     }
 
     private int run(String input, String... arguments) {

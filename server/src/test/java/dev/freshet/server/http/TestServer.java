@@ -27,8 +27,9 @@ public final class TestServer implements AutoCloseable {
     /** Runs until it is cancelled, and writes nothing before. */
     public static final String ENDLESS = "SELECT max(number % 7) FROM system.numbers";
 
-    /** Fails after some megabytes of output. */
-    public static final String FAILS_LATE = "SELECT number, throwIf(number = 1499999) FROM numbers(1500000)";
+    /** Fails after some megabytes of output, compressed or not, and further on than the engine computes ahead. */
+    public static final String FAILS_LATE =
+            "SELECT number, rand64(), rand64(), throwIf(number = 1199999) FROM numbers(1200000)";
 
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final HttpClient CLIENT =
