@@ -28,7 +28,7 @@ class LayeringTest {
             "engine",
             "connector",
             "storage format",
-            "view schedule stream",
+            "view schedule stream kafka",
             "statement system");
 
     private static final JavaClasses CORE = new ClassFileImporter()

@@ -229,6 +229,12 @@ public final class Analyzer {
 
     Plan rowsOf(TableDefinition table) {
         Plan block = substitutions.blocks().get(table.name());
+        if (block == null && table.isKafka()) {
+            if (isInsideView()) {
+                throw Sources.onlyForTriggers(table);
+            }
+            return sources.pendingMessages(table, environment.settings());
+        }
         return block == null ? table.scan() : Plans.fresh(block);
     }
 

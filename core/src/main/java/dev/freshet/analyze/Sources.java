@@ -1,9 +1,13 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import java.util.List;
@@ -30,5 +34,18 @@ public interface Sources {
      */
     default Plan stream(StreamDefinition stream) {
         throw StreamAnalyzer.notInViews(stream.name());
+    }
+
+    /** What a Kafka table has yet to consume, with the columns of its scan. */
+    default Plan pendingMessages(TableDefinition table, Settings settings) {
+        throw onlyForTriggers(table);
+    }
+
+    static QueryException onlyForTriggers(TableDefinition kafka) {
+        return new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                ("The Kafka table %s keeps no rows, so a view can read it only as the first table of a triggered view. "
+                                + "Store its rows with CREATE MATERIALIZED VIEW .. TO, and read that table")
+                        .formatted(kafka.name()));
     }
 }

@@ -37,6 +37,11 @@ final class TableScopes {
         table.columns()
                 .forEach(column -> entries.add(new Scope.Entry(
                         column.name(), requireNonNull(values.get(column.name())), qualifiers, column.isOrdinary())));
+        if (table.isKafka()) {
+            stored.forEachRemaining(
+                    virtual -> entries.add(new Scope.Entry(virtual.name(), virtual, qualifiers, false)));
+            return new Scope(entries);
+        }
         for (HiddenColumn hidden : List.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET)) {
             Expression value = Expressions.apply("CAST", hidden.in(rows), term -> Casts.to(term, Types.UINT64));
             entries.add(new Scope.Entry(hidden.storedName(), value, qualifiers, false));

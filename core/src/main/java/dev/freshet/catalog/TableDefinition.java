@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.IcebergSettings;
+import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -69,6 +70,10 @@ public record TableDefinition(
         return TableEngine.kindOf(engine()).filter(TableEngine.Kind::isIceberg).isPresent();
     }
 
+    public boolean isKafka() {
+        return TableEngine.kindOf(engine()).orElse(null) == TableEngine.Kind.KAFKA;
+    }
+
     public boolean isExternal() {
         return TableEngine.kindOf(engine()).filter(TableEngine.Kind::isExternal).isPresent();
     }
@@ -123,14 +128,21 @@ public record TableDefinition(
     }
 
     public Settings settings() {
-        return (isIceberg() ? IcebergSettings.GROUP : ObjectSettings.TABLE).of(layout.settings());
+        return (isIceberg() ? IcebergSettings.GROUP : isKafka() ? KafkaSettings.GROUP : ObjectSettings.TABLE)
+                .of(layout.settings());
     }
 
-    /** Reads the stored columns, then the hidden ones in their order. */
+    /** Reads the stored columns, then the hidden ones in their order, or for Kafka the virtual ones. */
     public Plan.Scan scan() {
         Map<Column, String> stored = new LinkedHashMap<>();
         storedColumns().forEach(column -> stored.put(new Column(column.name(), column.type()), column.storedName()));
-        HiddenColumn.OF_LIVE_ROWS.forEach(hidden -> stored.put(hidden.column(), hidden.storedName()));
+        if (isKafka()) {
+            new KafkaTable(this)
+                    .virtualFields()
+                    .forEach(field -> stored.put(new Column(field.name(), field.type()), field.name()));
+        } else {
+            HiddenColumn.OF_LIVE_ROWS.forEach(hidden -> stored.put(hidden.column(), hidden.storedName()));
+        }
         return new Plan.Scan(id, storedName(), stored);
     }
 

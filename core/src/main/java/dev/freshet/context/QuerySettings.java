@@ -127,6 +127,8 @@ public final class QuerySettings {
             true,
             "The windows of triggered views' targets apply too."));
 
+    public static final Setting<Boolean> DIRECT_SELECT = GROUP.add(Setting.flag(
+            "stream_like_engine_allow_direct_select", false, "A query may read a Kafka table's pending messages."));
     public static final Setting<Long> READONLY = GROUP.add(
             Setting.count("readonly", 0, "Above 0, nothing stored can be changed, and neither can this setting."));
     public static final Setting<Boolean> LOG_QUERIES = GROUP.add(Setting.flag(

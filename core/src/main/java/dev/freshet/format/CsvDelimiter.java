@@ -51,7 +51,7 @@ final class CsvDelimiter {
         return ',';
     }
 
-    private static char given(String delimiter) {
+    static char given(String delimiter) {
         if (delimiter.length() != 1 || delimiter.charAt(0) > 127 || "\"\r\n".contains(delimiter)) {
             throw new QueryException(
                     BAD_ARGUMENTS,

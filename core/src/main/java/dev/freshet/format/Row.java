@@ -31,7 +31,7 @@ final class Row {
 
     private final @Nullable String origin;
     private final List<String> keys = new ArrayList<>();
-    private byte[] bytes = new byte[1024];
+    private byte[] bytes = new byte[256];
     private int[] ends = new int[16];
     private Kind[] kinds = new Kind[16];
     private int length;

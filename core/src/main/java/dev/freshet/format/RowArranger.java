@@ -19,23 +19,41 @@ final class RowArranger {
         void accept(Row row, int[] cells);
     }
 
+    /** The last keys that were matched to the columns. Many small sources can share this, and save matching them again. */
+    static final class Matches {
+        private final ColumnMatcher matcher;
+        private List<String> keys = List.of();
+        private int[] cells;
+
+        Matches(List<Field> columns) {
+            matcher = new ColumnMatcher(columns);
+            cells = matcher.places(keys);
+        }
+    }
+
     private final TextFormat format;
     private final List<Field> columns;
+    private final Matches known;
     private final ColumnMatcher matcher;
     private final TextTable table;
     private final Row row;
 
-    private RowArranger(TextFormat format, List<Field> columns, TextTable table) {
+    private RowArranger(TextFormat format, List<Field> columns, Matches known, TextTable table) {
         this.format = format;
         this.columns = columns;
-        this.matcher = new ColumnMatcher(columns);
+        this.known = known;
+        this.matcher = known.matcher;
         this.table = table;
         this.row = table.row();
     }
 
     static void read(TextFormat format, Source source, List<Field> columns, Output output) {
+        read(format, source, columns, new Matches(columns), output);
+    }
+
+    static void read(TextFormat format, Source source, List<Field> columns, Matches known, Output output) {
         try (TextTable table = new TextTable(format, source, columns)) {
-            RowArranger arranger = new RowArranger(format, columns, table);
+            RowArranger arranger = new RowArranger(format, columns, known, table);
             if (format.syntax().isKeyed()) {
                 arranger.readKeyed(output);
             } else {
@@ -50,14 +68,12 @@ final class RowArranger {
     }
 
     private void readKeyed(Output output) {
-        List<String> keys = List.of();
-        int[] cells = matcher.places(keys);
         while (table.next()) {
-            if (!row.keys().equals(keys)) {
-                keys = List.copyOf(row.keys());
-                cells = match(keys);
+            if (!row.keys().equals(known.keys)) {
+                known.cells = match(row.keys());
+                known.keys = List.copyOf(row.keys());
             }
-            output.accept(row, cells);
+            output.accept(row, known.cells);
         }
     }
 

@@ -1,10 +1,12 @@
 package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -19,16 +21,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name is what errors call a file
  * @param stream can be opened only once
+ * @param messageBytes is the length of a message, which is never compressed, and -1 for other data
  */
-record Source(String name, @Nullable Path path, @Nullable InputStream stream) {
+record Source(String name, @Nullable Path path, @Nullable InputStream stream, int messageBytes) {
     private static final byte[] GZIP = {0x1f, (byte) 0x8b};
 
     static Source of(String name, Path path) {
-        return new Source(name, path, null);
+        return new Source(name, path, null, -1);
     }
 
     static Source of(InputStream stream) {
-        return new Source("", null, stream);
+        return new Source("", null, stream, -1);
+    }
+
+    static Source ofMessage(byte[] bytes) {
+        return new Source("", null, new ByteArrayInputStream(bytes), bytes.length);
     }
 
     /** What follows a line's number in an error. */
@@ -42,7 +49,7 @@ record Source(String name, @Nullable Path path, @Nullable InputStream stream) {
 
     /** The uncompressed bytes. Closing them leaves a statement's own stream open. */
     InputStream open() throws IOException {
-        return open(true);
+        return messageBytes < 0 ? open(true) : requireNonNull(stream);
     }
 
     /** Binary data may start as gzip does, so only a file's name tells that it is compressed. */

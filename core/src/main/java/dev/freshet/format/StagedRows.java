@@ -41,6 +41,15 @@ final class StagedRows implements AutoCloseable {
         file.add(row, cells, origin);
     }
 
+    /** The rows from here to the next mark can be taken back. */
+    void mark() {
+        file.mark();
+    }
+
+    void returnToMark() {
+        file.returnToMark();
+    }
+
     Plan finish() {
         FileLayout.Text layout = file.finish();
         List<Column> columns = Plans.concat(Plans.concat(List.of(line), texts), List.of(nullMarks));

@@ -32,6 +32,7 @@ final class StagingFile implements AutoCloseable {
     private final StringBuilder nullMarks = new StringBuilder();
     private byte[] buffer = new byte[1 << 17];
     private int length;
+    private int mark = -1;
     private long flushed;
     private int longestRow;
     private boolean multiline;
@@ -44,12 +45,15 @@ final class StagingFile implements AutoCloseable {
         everLeftOut = new boolean[columns.size()];
         everNull = new boolean[columns.size()];
         for (int i = 0; i < columns.size(); i++) {
-            Type type = columns.get(i).type();
-            takesEmptyText[i] = Types.isString(type)
-                    || (type.base() instanceof Type.Enumeration members
-                            && members.numberOf("").isPresent());
+            takesEmptyText[i] = takesEmptyText(columns.get(i).type());
         }
         out = Files.newOutputStream(path);
+    }
+
+    static boolean takesEmptyText(Type type) {
+        return Types.isString(type)
+                || (type.base() instanceof Type.Enumeration members
+                        && members.numberOf("").isPresent());
     }
 
     static String nullMark(int column) {
@@ -80,6 +84,22 @@ final class StagingFile implements AutoCloseable {
         }
         put('\n');
         longestRow = Math.max(longestRow, length - start);
+        if (mark < 0) {
+            flushIfFull();
+        }
+    }
+
+    /** The rows from here to the next mark stay in memory, so that they can be taken back. */
+    void mark() {
+        flushIfFull();
+        mark = length;
+    }
+
+    void returnToMark() {
+        length = mark;
+    }
+
+    private void flushIfFull() {
         if (length >= 1 << 16) {
             flush();
         }

@@ -16,7 +16,7 @@ final class TextInput implements AutoCloseable {
     private final Source source;
     private final InputStream stream;
     private final Cancellation cancellation;
-    private final byte[] buffer = new byte[1 << 16];
+    private final byte[] buffer;
     private int position;
     private int limit;
     private long line = 1;
@@ -24,6 +24,7 @@ final class TextInput implements AutoCloseable {
     TextInput(Source source, Cancellation cancellation) {
         this.source = source;
         this.cancellation = cancellation;
+        buffer = new byte[source.messageBytes() < 0 ? 1 << 16 : source.messageBytes() + 1];
         try {
             stream = source.open();
         } catch (IOException failure) {

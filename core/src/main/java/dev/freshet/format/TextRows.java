@@ -42,7 +42,7 @@ final class TextRows {
                 String own = sources.size() == 1 ? "" : source.origin();
                 RowArranger.read(format, source, fields, (row, cells) -> {
                     if (format.syntax().isJsonStrings()) {
-                        recognizeNulls(row, cells);
+                        recognizeNulls(fields, row, cells);
                     }
                     rows.add(row, cells, own);
                 });
@@ -53,7 +53,7 @@ final class TextRows {
     }
 
     /** In a String column that cannot hold NULL, the word is just text. */
-    private void recognizeNulls(Row row, int[] cells) {
+    static void recognizeNulls(List<Field> fields, Row row, int[] cells) {
         for (int i = 0; i < cells.length; i++) {
             Type type = fields.get(i).type();
             if (cells[i] != ColumnMatcher.NONE && (type.isNullable() || !ValuePrinter.isText(type))) {

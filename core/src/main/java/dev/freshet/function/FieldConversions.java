@@ -48,6 +48,15 @@ public final class FieldConversions {
         return TextConversions.parse(text, base, exact).as(target);
     }
 
+    /** What {@link #parse} makes of a text, worked out in Java, as {@link EngineText}. */
+    public static @Nullable String toEngineText(String text, Type base, boolean json, QuerySettings.TimeInput times) {
+        if (base instanceof Type.Moment && times != QuerySettings.TimeInput.BASIC) {
+            return EngineText.of(base, anyTime(base, text, times == QuerySettings.TimeInput.BEST_EFFORT_US));
+        }
+        return EngineText.of(
+                base, json && !base.canBeNull() ? JsonFieldParser.parse(base, text) : FieldParser.parse(base, text));
+    }
+
     /** The value of {@link EngineText}, which needs no checking. */
     public static Term fromEngineText(Term text, Type type) {
         return Term.cast(type, type.canBeNull() ? "%s" : "%s::JSON", text);

@@ -3,6 +3,7 @@ package dev.freshet.schedule;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.kafka.Consumers;
 import dev.freshet.storage.Store;
 import dev.freshet.view.Analyzers;
 import dev.freshet.view.ViewCompiler;
@@ -28,11 +29,12 @@ public final class Background implements AutoCloseable {
     private final Cancellation closing = new Cancellation();
     // Each task gets a thread, as any of them may be held up.
     private final ScheduledExecutorService timers =
-            Executors.newScheduledThreadPool(6, task -> thread(task, "freshet-timer"));
+            Executors.newScheduledThreadPool(7, task -> thread(task, "freshet-timer"));
     private final ExecutorService workers = Executors.newCachedThreadPool(task -> thread(task, "freshet-refresh"));
     private final RefreshScheduler refreshes;
     private final ViewScheduler schedules;
     private final Monitor monitor;
+    private final Consumers consumers;
     private final List<ScheduledFuture<?>> tasks = new ArrayList<>();
 
     public Background(Store store, ViewCompiler compiler, Settings defaults, Supplier<Analyzers> analyzers) {
@@ -40,6 +42,7 @@ public final class Background implements AutoCloseable {
         Workloads workloads = new Workloads(workers);
         refreshes = new RefreshScheduler(store, compiler, defaults.get(QuerySettings.VIEW_REFRESH_MODE), workloads);
         schedules = new ViewScheduler(store, workloads, new Attempts(store, compiler, defaults, analyzers, closing));
+        consumers = new Consumers(store, analyzers, defaults, workers);
         monitor = new Monitor(store, compiler, refreshes, schedules);
     }
 
@@ -51,6 +54,7 @@ public final class Background implements AutoCloseable {
                 every(JANITOR_MILLIS, monitor::look),
                 every(TICK_MILLIS, store::watchStatements),
                 every(TICK_MILLIS, refreshes::tick),
+                every(TICK_MILLIS, consumers::tick),
                 every(JANITOR_MILLIS, new Janitor(store, closing)::round),
                 every(JANITOR_MILLIS, new MergeScheduler(store, closing)::round));
     }
@@ -61,6 +65,10 @@ public final class Background implements AutoCloseable {
 
     public ViewScheduler schedules() {
         return schedules;
+    }
+
+    public Consumers consumers() {
+        return consumers;
     }
 
     public Monitor monitor() {
@@ -102,6 +110,7 @@ public final class Background implements AutoCloseable {
     @Override
     public void close() {
         closing.cancel();
+        consumers.stopAll();
         tasks.forEach(task -> task.cancel(false));
         timers.shutdown();
         workers.shutdown();

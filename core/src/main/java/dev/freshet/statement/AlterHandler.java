@@ -2,6 +2,7 @@ package dev.freshet.statement;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
@@ -50,6 +51,9 @@ final class AlterHandler {
                 .toList();
         try (Write write = execution.write(schema ->
                 names.stream().map(name -> execution.table(schema, name)).toList())) {
+            names.forEach(name -> KafkaTable.refuse(
+                    execution.table(write.schema(), name),
+                    "cannot be altered. Use CREATE OR REPLACE TABLE, which keeps its offsets"));
             // DuckDB's own ALTER cannot follow other changes to a table in one transaction.
             boolean inPlace = commands.stream()
                     .noneMatch(command -> command instanceof Alteration.Update

@@ -5,11 +5,13 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ExternalEngines;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.InputRows;
+import dev.freshet.kafka.Offsets;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Constraint;
@@ -84,6 +86,10 @@ final class CreateTableHandler {
                 create.comment());
         TableChecks.check(table, analyzer);
         TableWriter.create(write, table);
+        if (table.isKafka()) {
+            KafkaChecks.check(table);
+            Offsets.inherit(write, new KafkaTable(table));
+        }
         if (rows != null) {
             // The rows go to the new table alone: views on one that it replaces are not fired.
             new InsertCascade(write, analyzer, execution.settings())

@@ -81,6 +81,9 @@ final class DropHandler {
     static void remove(Write write, Definition definition) {
         if (definition instanceof TableDefinition table) {
             TableWriter.drop(write, table);
+            if (table.isKafka()) {
+                Warnings.clear(write, table);
+            }
         } else if (definition instanceof ViewDefinition view) {
             StageWriter.drop(write, view);
             Warnings.clear(write, view);

@@ -90,7 +90,7 @@ final class EngineChecks {
                     require(table, arguments.get(1), version, "an integer, a Date or a DateTime");
                 }
             }
-            case MERGE_TREE, MEMORY, NULL -> {}
+            default -> {}
         }
     }
 

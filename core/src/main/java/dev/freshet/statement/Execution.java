@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
@@ -141,12 +142,14 @@ public record Execution(
 
     /** For plans that will not be run, which need only names and types. */
     Analyzer describer(Snapshot snapshot) {
-        return analyzer(snapshot, read -> Optional.of(read.view().staged().result()));
+        Sources sources = new StatementSources(
+                this, snapshot, read -> Optional.of(read.view().staged().result()), true);
+        return new Analyzer(snapshot.schema(), environment, sources, authority());
     }
 
     Analyzer analyzer(Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads) {
         return new Analyzer(
-                snapshot.schema(), environment, new StatementSources(this, snapshot, viewReads), authority());
+                snapshot.schema(), environment, new StatementSources(this, snapshot, viewReads, false), authority());
     }
 
     /** Runs the plan as the statement's result. */

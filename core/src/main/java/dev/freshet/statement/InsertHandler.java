@@ -76,6 +76,17 @@ final class InsertHandler {
     }
 
     private static void write(Execution execution, Statement.Insert insert, Input input) {
+        if (execution
+                .table(execution.instance().store().state().schema(), insert.table())
+                .isKafka()) {
+            LiveFallback.run(
+                    execution,
+                    attempt -> KafkaInsert.run(
+                            attempt,
+                            insert.table(),
+                            (write, analyzer) -> input.rows(write, analyzer, wanted(attempt, write.schema(), insert))));
+            return;
+        }
         LiveFallback.run(
                 execution,
                 attempt -> Consumption.run(attempt, consumption -> write(attempt, insert, input, consumption)));

@@ -31,6 +31,11 @@ public final class LiveFallback {
         }
     }
 
+    /** From here on the statement changes another system, and must not run twice. */
+    void forgo() {
+        readChanges = false;
+    }
+
     ViewRead watch(ViewRead read) {
         readChanges |= read.route() == ViewRead.Route.HYBRID;
         return read;

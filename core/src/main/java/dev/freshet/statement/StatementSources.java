@@ -5,9 +5,11 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.kafka.PendingMessages;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -22,7 +24,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the analyzer views, system tables and files, as one statement's snapshot sees them. */
-record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads)
+record StatementSources(
+        Execution execution, Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads, boolean onlyDescribes)
         implements Sources {
     @Override
     public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
@@ -91,5 +94,13 @@ record StatementSources(Execution execution, Snapshot snapshot, Function<ViewRea
     @Override
     public Plan stream(StreamDefinition stream) {
         return execution.streams(snapshot).read(stream);
+    }
+
+    @Override
+    public Plan pendingMessages(TableDefinition table, Settings settings) {
+        return onlyDescribes
+                ? Plans.empty(table.scan().columns())
+                : PendingMessages.read(
+                        table, snapshot.state(), settings, execution.inputs().scratchFile(), execution.cancellation());
     }
 }

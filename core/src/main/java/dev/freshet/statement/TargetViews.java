@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
@@ -83,6 +84,8 @@ final class TargetViews {
 
     static TableDefinition target(Schema schema, ViewDefinition view) {
         if (schema.get(view.target()) instanceof TableDefinition table) {
+            KafkaTable.refuse(
+                    table, "cannot be a view's target: its messages could not commit with the view's progress");
             return table;
         }
         throw new QueryException(BAD_ARGUMENTS, "The target " + view.target() + " must be a table, not a view");

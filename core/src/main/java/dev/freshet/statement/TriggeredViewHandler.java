@@ -8,6 +8,7 @@ import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
 import dev.freshet.access.Definer;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.StreamAnalyzer;
+import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
@@ -80,6 +81,9 @@ final class TriggeredViewHandler {
 
     private static void fill(
             Execution execution, Write write, ViewDefinition view, TableDefinition source, boolean populate) {
+        if (populate) {
+            KafkaTable.refuse(source, "keeps no rows to POPULATE a view with");
+        }
         long rows = write.state().version(source.id()).rows();
         if (rows > 0 && populate) {
             new InsertCascade(write, execution.analyzer(write), execution.settings())

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -46,6 +47,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                     "Stream %s is ON %s, but %s is not a %s"
                             .formatted(stream.name(), kind.toUpperCase(Locale.ROOT), stream.source(), kind));
         }
+        KafkaTable.refuse(table, "keeps no rows for a stream");
         if (table.tableEngine().kind() == TableEngine.Kind.NULL) {
             throw new QueryException(
                     BAD_ARGUMENTS,

@@ -61,6 +61,10 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
 
     /** The same, but they may show values too: in a partition's name, a watermark or an error. */
     private static final Map<String, String> STATES = Map.of(
+            "kafka_consumers",
+            "table",
+            "dead_letter_queue",
+            "table",
             "parts",
             "table",
             "materialized_views",

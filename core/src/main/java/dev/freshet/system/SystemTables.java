@@ -11,6 +11,7 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Settings;
 import dev.freshet.function.Environment;
+import dev.freshet.kafka.DeadLetters;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -47,10 +48,12 @@ public final class SystemTables {
             "columns",
             "data_type_families",
             "databases",
+            "dead_letter_queue",
             "events",
             "formats",
             "functions",
             "grants",
+            "kafka_consumers",
             "materialized_views",
             "numbers",
             "one",
@@ -131,6 +134,11 @@ public final class SystemTables {
                         MonitorTables.alerts(views.background().monitor().look());
                     case "view_alert_log" ->
                         MonitorTables.alertLog(views.background().monitor().look());
+                    case "kafka_consumers" ->
+                        KafkaConsumersTable.plan(
+                                views.background().consumers().overview(snapshot.schema()),
+                                snapshot.clock().instant());
+                    case "dead_letter_queue" -> DeadLetters.rows(snapshot);
                     case "workloads" -> MonitorTables.workloads(snapshot.state());
                     case "users" -> AccessTables.users(accounts);
                     case "roles" -> AccessTables.roles(accounts);
@@ -199,7 +207,7 @@ public final class SystemTables {
                 SqlText.of(definition.syntax()),
                 table == null ? "" : keyText(table.sortingKey()),
                 partition == null ? "" : SqlText.of(partition),
-                table == null
+                table == null || table.isExternal()
                         ? null
                         : BigInteger.valueOf(
                                 snapshot.state().version(table.id()).rows()),

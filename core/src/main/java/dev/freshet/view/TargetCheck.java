@@ -7,6 +7,7 @@ import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.analyze.Expiry;
 import dev.freshet.analyze.MergeRules;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.Trigger;
@@ -85,6 +86,7 @@ public final class TargetCheck {
     private TableDefinition source(ViewDefinition view, Trigger trigger) {
         if (snapshot.schema().get(trigger.source()) instanceof TableDefinition table
                 && table.tableEngine().kind() != TableEngine.Kind.NULL) {
+            KafkaTable.refuse(table, "keeps no rows to check a view against");
             return table;
         }
         throw new QueryException(

@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Expiry;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -134,6 +135,7 @@ public final class TargetRepair {
         if (!(write.schema().get(name) instanceof TableDefinition table)) {
             throw refusal("its source %s is not a table".formatted(name));
         }
+        KafkaTable.refuse(table, "keeps no rows to rebuild a view from");
         if (table.tableEngine().kind() == TableEngine.Kind.NULL) {
             throw refusal("its source %s has the engine Null, which keeps no rows".formatted(name));
         }

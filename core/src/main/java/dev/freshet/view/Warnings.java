@@ -1,6 +1,6 @@
 package dev.freshet.view;
 
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.Definition;
 import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
@@ -12,7 +12,7 @@ import dev.freshet.type.Types;
 import java.time.Instant;
 import java.util.List;
 
-/** The stored table behind system.warnings. A warning commits with the statement that caused it, and goes with its view. */
+/** The stored table behind system.warnings. A warning commits with the statement that caused it, and goes with its view or Kafka table. */
 public final class Warnings {
     private static final List<Field> FIELDS = List.of(
             new Field("message", Types.STRING),
@@ -37,7 +37,7 @@ public final class Warnings {
     }
 
     /** A warning that is there already is not repeated. */
-    public static void add(Write write, ViewDefinition view, String message) {
+    public static void add(Write write, Definition view, String message) {
         Plan.Scan scan = scan();
         Plan row = Plans.constants(
                 FIELDS,
@@ -58,7 +58,7 @@ public final class Warnings {
                                 scan.columns().subList(0, 1)));
     }
 
-    public static void clear(Write write, ViewDefinition view) {
+    public static void clear(Write write, Definition view) {
         Plan.Scan scan = scan();
         write.transaction()
                 .delete(

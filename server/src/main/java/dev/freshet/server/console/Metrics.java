@@ -60,6 +60,10 @@ public final class Metrics {
                     "table_rows",
                     "Rows in the table.",
                     "SELECT database, name AS table, total_rows FROM system.tables WHERE total_rows IS NOT NULL"),
+            kafka("lag", "Offsets that a Kafka table has yet to consume.", "lag"),
+            kafka("messages_total", "Messages that it has consumed.", "num_messages_read"),
+            kafka("broken_messages_total", "Those of them that could not be parsed.", "num_broken_messages"),
+            kafka("errors_total", "Its failed attempts, and gaps in its topics.", "num_errors"),
             new Metric("queries_running", "Statements that are running.", "SELECT count() - 1 FROM system.processes"),
             event("queries_total", "Statements that have ended.", "Query", 1),
             event("queries_failed_total", "Statements that have failed.", "FailedQuery", 1),
@@ -73,6 +77,14 @@ public final class Metrics {
     private static Metric event(String name, String help, String event, int divisor) {
         return new Metric(
                 name, help, "SELECT value / %d FROM system.events WHERE event = '%s'".formatted(divisor, event));
+    }
+
+    private static Metric kafka(String name, String help, String column) {
+        return new Metric(
+                "kafka_" + name,
+                help,
+                "SELECT database, table, sum(%s) FROM system.kafka_consumers WHERE is_currently_used GROUP BY database, table"
+                        .formatted(column));
     }
 
     public static void write(Session session, OutputStream out) throws IOException {

@@ -1,0 +1,20 @@
+package dev.freshet.connector.kafka;
+
+import dev.freshet.connector.KafkaConnector;
+import dev.freshet.connector.KafkaReader;
+import dev.freshet.connector.KafkaWriter;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.Settings;
+
+/** The connector's entry, which core finds as a service. */
+public final class ApacheKafka implements KafkaConnector {
+    @Override
+    public KafkaReader reader(Settings table, String clientId, Cancellation cancellation) {
+        return new PartitionReader(new Cluster(table), clientId, cancellation);
+    }
+
+    @Override
+    public KafkaWriter writer(Settings table, String topic, Cancellation cancellation) {
+        return new TransactionWriter(new Cluster(table), topic, cancellation);
+    }
+}

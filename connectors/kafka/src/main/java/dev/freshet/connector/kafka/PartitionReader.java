@@ -1,0 +1,266 @@
+package dev.freshet.connector.kafka;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.freshet.connector.KafkaReader;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.KafkaSettings;
+import dev.freshet.context.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** A consumer only fetches. All else goes through an admin client, whose calls can be given up at any moment. */
+final class PartitionReader implements KafkaReader {
+    private static final byte[] NOTHING = {};
+    private static final int ANSWER_MILLIS = 5000;
+    private static final int GROUP_COMMIT_MILLIS = 2000;
+    private static final int CHECK_MILLIS = 50;
+
+    private final Cluster cluster;
+    private final String group;
+    private final Cancellation cancellation;
+    private final Admin admin;
+    private final Consumer<byte[], byte[]> consumer;
+    private final Map<TopicPartition, Partition> assigned = new HashMap<>();
+
+    PartitionReader(Cluster cluster, String clientId, Cancellation cancellation) {
+        this.cluster = cluster;
+        this.cancellation = cancellation;
+        group = cluster.settings().get(KafkaSettings.GROUP_NAME);
+        Map<String, Object> forAdmin = cluster.configuration(clientId);
+        forAdmin.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, ANSWER_MILLIS);
+        forAdmin.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, ANSWER_MILLIS);
+        admin = cluster.call("reach Kafka", () -> Admin.create(forAdmin));
+        try {
+            consumer = new KafkaConsumer<>(
+                    forConsumer(cluster, clientId), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        } catch (KafkaException failure) {
+            admin.close(Duration.ZERO);
+            throw cluster.failure("reach Kafka", failure);
+        }
+    }
+
+    private static Map<String, Object> forConsumer(Cluster cluster, String clientId) {
+        Settings settings = cluster.settings();
+        long batch = Math.min(
+                KafkaSettings.positive(settings, KafkaSettings.BATCH_SIZE),
+                KafkaSettings.positive(settings, KafkaSettings.BLOCK_SIZE));
+        Map<String, Object> all = cluster.configuration(clientId);
+        all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        all.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        // Any other policy would skip or repeat messages without a word.
+        all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, (int) Math.min(batch, Integer.MAX_VALUE));
+        return all;
+    }
+
+    private static TopicPartition named(Partition partition) {
+        return new TopicPartition(partition.topic(), partition.number());
+    }
+
+    @Override
+    public List<Partition> partitions(List<String> topics) {
+        Map<String, KafkaFuture<TopicDescription>> answers =
+                admin.describeTopics(topics).topicNameValues();
+        List<Partition> partitions = new ArrayList<>();
+        for (String name : topics) {
+            awaitUnlessUnknown("look up topic " + name, requireNonNull(answers.get(name)))
+                    .ifPresent(topic -> {
+                        for (int i = 0; i < topic.partitions().size(); i++) {
+                            partitions.add(new Partition(name, topic.topicId().toString(), i));
+                        }
+                    });
+        }
+        return partitions;
+    }
+
+    @Override
+    public Map<Partition, Long> earliest(Collection<Partition> partitions) {
+        return offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
+    }
+
+    @Override
+    public Map<Partition, Long> ends(Collection<Partition> partitions) {
+        return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+    }
+
+    private Map<Partition, Long> offsets(Collection<Partition> partitions, OffsetSpec which, IsolationLevel level) {
+        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+        partitions.forEach(partition -> request.put(named(partition), which));
+        Map<Partition, Long> offsets = new HashMap<>();
+        if (!request.isEmpty()) {
+            var answer = await(
+                    "list offsets",
+                    admin.listOffsets(request, new ListOffsetsOptions(level)).all());
+            partitions.forEach(each ->
+                    offsets.put(each, requireNonNull(answer.get(named(each))).offset()));
+        }
+        return offsets;
+    }
+
+    @Override
+    public Map<Partition, Long> groupOffsets(Collection<Partition> partitions) {
+        Map<TopicPartition, OffsetAndMetadata> answer = await(
+                "read the offsets of group " + group,
+                admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+        Map<Partition, Long> offsets = new HashMap<>();
+        for (Partition partition : partitions) {
+            OffsetAndMetadata committed = answer.get(named(partition));
+            if (committed != null) {
+                offsets.put(partition, committed.offset());
+            }
+        }
+        return offsets;
+    }
+
+    @Override
+    public void commitToGroup(Map<Partition, Long> offsets) {
+        Map<TopicPartition, OffsetAndMetadata> request = new HashMap<>();
+        offsets.forEach((partition, offset) -> request.put(named(partition), new OffsetAndMetadata(offset)));
+        String action = "commit offsets to group " + group;
+        try {
+            admin.alterConsumerGroupOffsets(group, request).all().get(GROUP_COMMIT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException failure) {
+            throw cluster.failure(action, failure);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw cluster.failure(action, interrupted);
+        }
+    }
+
+    @Override
+    public void assign(Map<Partition, Long> offsets) {
+        assigned.clear();
+        offsets.keySet().forEach(partition -> assigned.put(named(partition), partition));
+        consumer.assign(List.copyOf(assigned.keySet()));
+        offsets.forEach((partition, offset) -> consumer.seek(named(partition), offset));
+    }
+
+    @Override
+    public Batch poll(Duration wait) {
+        cancellation.check();
+        if (assigned.isEmpty()) {
+            LockSupport.parkNanos(wait.toNanos());
+            return new Batch(List.of(), Map.of(), List.of());
+        }
+        try {
+            return batch(consumer.poll(wait));
+        } catch (OffsetOutOfRangeException gone) {
+            return jump(gone);
+        } catch (KafkaException failure) {
+            throw cluster.failure("fetch messages", failure);
+        }
+    }
+
+    private Batch batch(ConsumerRecords<byte[], byte[]> records) {
+        List<Message> messages = new ArrayList<>(records.count());
+        for (TopicPartition name : records.partitions()) {
+            Partition partition = requireNonNull(assigned.get(name));
+            for (ConsumerRecord<byte[], byte[]> each : records.records(name)) {
+                List<Map.Entry<String, byte[]>> headers = new ArrayList<>(0);
+                for (Header header : each.headers()) {
+                    headers.add(Map.entry(header.key(), requireNonNullElse(header.value(), NOTHING)));
+                }
+                messages.add(new Message(
+                        partition,
+                        each.offset(),
+                        each.timestamp(),
+                        requireNonNullElse(each.key(), NOTHING),
+                        requireNonNullElse(each.value(), NOTHING),
+                        headers));
+            }
+        }
+        Map<Partition, Long> next = new HashMap<>();
+        records.nextOffsets().forEach((name, offset) -> next.put(requireNonNull(assigned.get(name)), offset.offset()));
+        return new Batch(messages, next, List.of());
+    }
+
+    /** Goes on from the nearest offset that exists, or from where a new leader's log departs from what was read. */
+    private Batch jump(OffsetOutOfRangeException gone) {
+        List<Jump> jumps = new ArrayList<>();
+        Map<Partition, Long> next = new HashMap<>();
+        gone.offsetOutOfRangePartitions().forEach((name, from) -> {
+            Partition partition = requireNonNull(assigned.get(name));
+            List<Partition> one = List.of(partition);
+            OffsetAndMetadata fork = gone instanceof LogTruncationException cut
+                    ? cut.divergentOffsets().get(name)
+                    : null;
+            long first = requireNonNull(earliest(one).get(partition));
+            long end = requireNonNull(offsets(one, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED)
+                    .get(partition));
+            long to = Math.max(first, Math.min(end, fork == null ? from : fork.offset()));
+            consumer.seek(name, to);
+            if (to != from) {
+                jumps.add(new Jump(partition, from, to));
+                next.put(partition, to);
+            }
+        });
+        return new Batch(List.of(), next, jumps);
+    }
+
+    private <T> T await(String action, Future<T> answer) {
+        return awaitUnlessUnknown(action, answer)
+                .orElseThrow(() -> cluster.failure(action, new KafkaException("a topic no longer exists")));
+    }
+
+    /** Gives nothing if the brokers do not know the topic. */
+    private <T> Optional<T> awaitUnlessUnknown(String action, Future<T> answer) {
+        while (true) {
+            try {
+                return Optional.of(answer.get(CHECK_MILLIS, TimeUnit.MILLISECONDS));
+            } catch (TimeoutException notYet) {
+                cancellation.check();
+            } catch (ExecutionException failure) {
+                if (failure.getCause() instanceof UnknownTopicOrPartitionException) {
+                    return Optional.empty();
+                }
+                throw cluster.failure(action, failure);
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+                throw cluster.failure(action, interrupted);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            cluster.run("leave Kafka", () -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
+        } finally {
+            admin.close(Duration.ZERO);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.freshet.connector;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.Settings;
+
+/** Makes Kafka clients from a table's settings. Each is for one thread, and fails with a QueryException. */
+public interface KafkaConnector {
+    static KafkaConnector get() {
+        return Connectors.get("kafka", KafkaConnector.class);
+    }
+
+    KafkaReader reader(Settings table, String clientId, Cancellation cancellation);
+
+    /** Begins a Kafka transaction. */
+    KafkaWriter writer(Settings table, String topic, Cancellation cancellation);
+}

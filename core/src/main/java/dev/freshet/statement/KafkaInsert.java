@@ -1,0 +1,43 @@
+package dev.freshet.statement;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.KafkaTable;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.InputRows;
+import dev.freshet.kafka.MessageProducer;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Name;
+import dev.freshet.storage.Write;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** INSERT into a Kafka table. It changes nothing here, so it locks nothing: the views get the rows when they are consumed. */
+final class KafkaInsert {
+    private KafkaInsert() {}
+
+    static void run(Execution execution, Name name, BiFunction<Write, Analyzer, InputRows> input) {
+        try (Write write = execution.write(schema -> List.of())) {
+            TableDefinition table = execution.table(write.schema(), name);
+            if (!table.isKafka()) {
+                throw new QueryException(ABORTED, table.name() + " was replaced during the INSERT. Try again");
+            }
+            Analyzer analyzer = execution.analyzer(write);
+            Plan rows = input.apply(write, analyzer).complete(table, analyzer);
+            if (write.schema().streams().stream()
+                    .anyMatch(each -> analyzer.named().contains(each.name()))) {
+                KafkaTable.refuse(table, "cannot take the rows of a stream, whose offset could not commit with them");
+            }
+            // The query has run to its end before a message is sent, so the Kafka transaction holds up readers only
+            // briefly.
+            Plan complete = write.transaction().materializeUnlessEmpty(rows);
+            execution.fallback().forgo();
+            execution
+                    .activity()
+                    .wrote(MessageProducer.send(
+                            new KafkaTable(table), write.transaction(), complete, execution.cancellation()));
+        }
+    }
+}
