@@ -203,7 +203,9 @@ public final class Transaction implements AutoCloseable {
     }
 
     private long fill(Plan.Scan table, Plan rows) {
-        long count = write(SqlPrinter.createTemporary(table, rows));
+        // Unless it reads a table, DuckDB would run it again with its old plan, which has lost the columns' names.
+        boolean mayRecur = !Plans.scans(rows).isEmpty();
+        long count = run(SqlPrinter.createTemporary(table, rows), mayRecur, Statement::getLargeUpdateCount);
         temporaries.add(table.table());
         return count;
     }
