@@ -47,11 +47,10 @@ class LatencyBenchmark {
             db.awaitRows("SELECT length(assignments.topic) FROM system.kafka_consumers", "" + PARTITIONS);
             long start = System.nanoTime();
             CompletableFuture<Void> producing = CompletableFuture.runAsync(() -> produce(producer, topic, start));
-            List<Double> delays = watch(db, start);
+            report(watch(db, start));
             producing.join();
             db.awaitRows("SELECT sum(events) FROM pages", "" + EVENTS);
             assertThat(db.rows("SELECT uniqExact(id) FROM events")).containsExactly("" + EVENTS);
-            report(delays);
         }
     }
 

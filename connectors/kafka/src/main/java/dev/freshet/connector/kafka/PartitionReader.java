@@ -83,6 +83,8 @@ final class PartitionReader implements KafkaReader {
         // Any other policy would skip or repeat messages without a word.
         all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        // The socket is read only during a poll. With the system's own buffer, data arrives while a block is parsed.
+        all.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, (int) Math.min(batch, Integer.MAX_VALUE));
         return all;
     }
