@@ -25,9 +25,9 @@
       <version>1.12.0</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-aws</artifactId>
-      <version>1.12.0</version>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <version>3.2.4</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

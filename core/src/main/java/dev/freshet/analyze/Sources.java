@@ -2,6 +2,8 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
@@ -23,6 +25,14 @@ public interface Sources {
 
     /** The table function {@code file}. */
     Plan file(List<String> arguments, Settings settings);
+
+    /** The table as it is now: others can change an Iceberg table's columns. Its scan can be run only after this call. */
+    default TableDefinition current(TableDefinition table) {
+        return table;
+    }
+
+    /** A table function that reads an Iceberg table. */
+    Plan lake(TableEngine engine);
 
     /** Runs an expression that uses no column. */
     @Nullable

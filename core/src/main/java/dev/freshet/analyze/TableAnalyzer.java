@@ -81,8 +81,9 @@ record TableAnalyzer(QueryContext context) {
         return needsFence ? new Plan.Limit(rows, ALL_ROWS, 0) : rows;
     }
 
-    private Relation stored(TableDefinition table, boolean isFinal, List<List<String>> qualifiers) {
+    private Relation stored(TableDefinition known, boolean isFinal, List<List<String>> qualifiers) {
         Analyzer analyzer = context.analyzer();
+        TableDefinition table = analyzer.sources().current(known);
         boolean merges = table.tableEngine().merges();
         if (isFinal && !merges) {
             throw new QueryException(ILLEGAL_FINAL, "The engine " + table.engine() + " does not support FINAL");

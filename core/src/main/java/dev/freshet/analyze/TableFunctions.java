@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
@@ -22,7 +23,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Analyzes numbers(), values() and file(). */
+/** Analyzes numbers(), values(), file() and the Iceberg functions. */
 final class TableFunctions {
     private final ExpressionAnalyzer expressions;
 
@@ -35,6 +36,8 @@ final class TableFunctions {
             case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "file" -> file(call);
+ case "iceberglocal" -> lake("IcebergLocal", call);
+ case "icebergs3", "iceberg" -> lake("IcebergS3", call);
             default ->
                 new TableAnalyzer(expressions.context())
                         .call(call, expressions)
@@ -64,6 +67,11 @@ final class TableFunctions {
             throw new QueryException(BAD_ARGUMENTS, "numbers() needs a step above 0, and ends below 2^63");
         }
         return new Plan.Numbers(new Column("number", Types.UINT64), start, start + length, step);
+    }
+
+    private Plan lake(String engine, Expr.Call call) {
+        Analyzer analyzer = expressions.context().analyzer();
+        return analyzer.sources().lake(TableEngine.of(ExternalEngines.settle(new Expr.Call(engine, call.arguments(), call.position()), analyzer)));
     }
 
     private Plan file(Expr.Call call) {

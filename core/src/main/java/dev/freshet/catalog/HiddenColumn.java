@@ -29,6 +29,11 @@ public enum HiddenColumn {
         return storedName;
     }
 
+    /** Whether the scan reads what identifies a row. */
+    public static boolean identifies(Plan.Scan scan) {
+        return scan.stored().containsValue(BLOCK_NUMBER.storedName) || scan.stored().containsValue(BLOCK_OFFSET.storedName);
+    }
+
     public Column column() {
         return new Column(storedName, Types.INT64);
     }

@@ -37,6 +37,7 @@ public final class Schema {
     private final Map<Long, Definition> byId = new HashMap<>();
     private final List<Definition> detached;
     private final List<StreamDefinition> streams;
+ private final List<TableDefinition> lakes;
     private final Map<QualifiedName, List<ViewDefinition>> consumers = new ConcurrentHashMap<>();
     private final Map<QualifiedName, List<ViewDefinition>> triggered = new ConcurrentHashMap<>();
 
@@ -49,6 +50,7 @@ public final class Schema {
                 .filter(StreamDefinition.class::isInstance)
                 .map(StreamDefinition.class::cast)
                 .toList();
+        this.lakes = tables().stream().filter(TableDefinition::isIceberg).toList();
     }
 
     public static Schema of(
@@ -75,6 +77,16 @@ public final class Schema {
                 .filter(TableDefinition.class::isInstance)
                 .map(TableDefinition.class::cast)
                 .toList();
+    }
+
+    /** The Iceberg tables. */
+    public List<TableDefinition> lakes() {
+        return lakes;
+    }
+
+    /** Whether the view's query reads one, directly or not. */
+    public boolean readsLake(ViewDefinition view) {
+        return !lakes.isEmpty() && underQuery(view).stream().anyMatch(each -> each instanceof TableDefinition table && table.isIceberg());
     }
 
     public List<ViewDefinition> views(ViewDefinition.Kind kind) {

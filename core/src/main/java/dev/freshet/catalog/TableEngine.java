@@ -1,5 +1,7 @@
 package dev.freshet.catalog;
 
+import java.util.stream.Collectors;
+import java.util.Map;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_STORAGE;
@@ -67,11 +69,11 @@ public record TableEngine(Kind kind, List<String> arguments) {
         }
     }
 
-    public static Optional<Kind> kindOf(String name) {
+    private static final Map<String, Kind> KINDS = Arrays.stream(Kind.values()).collect(Collectors.toMap(each -> each.spelling, each -> each));
+
+ public static Optional<Kind> kindOf(String name) {
         String spelling = name.equals("Iceberg") ? Kind.ICEBERG_S3.spelling : name;
-        return Arrays.stream(Kind.values())
-                .filter(each -> each.spelling.equals(spelling))
-                .findFirst();
+        return Optional.ofNullable(KINDS.get(spelling));
     }
 
     public static TableEngine of(Expr.Call clause) {

@@ -6,10 +6,11 @@ package dev.freshet.catalog;
  * @param historyFrom is the oldest version from which all changes are still known
  * @param changedAt is when this version was written, in milliseconds since 1970
  * @param oldestRemovalAt is when the oldest of the kept removed rows was removed, or 0 if none is kept
+ * @param snapshot is that of an Iceberg table, or else 0. A compaction changes it and leaves the version.
  */
 public record TableVersion(
-        long version, long rows, long added, long removed, long historyFrom, long changedAt, long oldestRemovalAt) {
-    public static final TableVersion NEW = new TableVersion(0, 0, 0, 0, 0, 0, 0);
+        long version, long rows, long added, long removed, long historyFrom, long changedAt, long oldestRemovalAt, long snapshot) {
+    public static final TableVersion NEW = new TableVersion(0, 0, 0, 0, 0, 0, 0, 0);
 
     /** The next version. Removed rows that were not logged cut the history. */
     public TableVersion next(long addedRows, long removedRows, boolean logged, long now) {
@@ -21,12 +22,12 @@ public record TableVersion(
                 removed + removedRows,
                 removedRows > 0 && !logged ? version + 1 : historyFrom,
                 now,
-                kept && oldestRemovalAt == 0 ? now : oldestRemovalAt);
+                kept && oldestRemovalAt == 0 ? now : oldestRemovalAt, snapshot);
     }
 
     /** After the rows removed up to a version were forgotten. */
     public TableVersion forgetting(long upTo, long oldestKeptAt) {
-        return new TableVersion(version, rows, added, removed, Math.max(historyFrom, upTo), changedAt, oldestKeptAt);
+        return new TableVersion(version, rows, added, removed, Math.max(historyFrom, upTo), changedAt, oldestKeptAt, snapshot);
     }
 
     /** At least the number of rows added or removed since an earlier version. */

@@ -59,14 +59,14 @@ public final class SqlPrinter {
         return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows));
     }
 
-    static String copyToParquet(Plan rows, String path) {
-        return "COPY (FROM (%s) AS result(%s)) TO %s (FORMAT parquet, COMPRESSION zstd)"
+    static String copyToParquet(Plan rows, String path, List<String> options) {
+        return "COPY (FROM (%s) AS result(%s)) TO %s (FORMAT parquet, COMPRESSION zstd%s)"
                 .formatted(
                         query(rows),
                         rows.columns().stream()
                                 .map(column -> SqlLiterals.name(column.name()))
                                 .collect(joining(", ")),
-                        SqlLiterals.string(path));
+                        SqlLiterals.string(path), options.stream().map(option -> ", " + option).collect(joining()));
     }
 
     static String delete(Plan.Scan table, @Nullable Plan using, Expression condition) {

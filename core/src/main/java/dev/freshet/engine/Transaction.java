@@ -46,7 +46,9 @@ public final class Transaction implements AutoCloseable {
     private final Engine engine;
     private final Engine.Link link;
     private final List<String> temporaries = new ArrayList<>();
-    private volatile Cancellation cancellation;
+    private final VirtualTables virtual = new VirtualTables();
+ private final List<Runnable> cleanUps = new ArrayList<>();
+ private volatile Cancellation cancellation;
     private @Nullable Statement running;
     private @Nullable ScanCounter counter;
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
@@ -66,13 +68,26 @@ public final class Transaction implements AutoCloseable {
     }
 
     public boolean isReusable() {
-        return !failed && temporaries.isEmpty() && engine.isUsable();
+        return !failed && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
+    }
+
+    public VirtualTables virtualTables() {
+        return virtual;
+    }
+
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    /** For working files that its plans read. The task must not fail. */
+    public void atEnd(Runnable cleanUp) {
+        cleanUps.add(cleanUp);
     }
 
     /** Streams the rows. The array is reused, and the consumer must not use this transaction. */
     public void query(Plan plan, Consumer<@Nullable Object[]> consumer) {
         RowReader reader = new RowReader(plan.columns());
-        String sql = SqlPrinter.query(RowReader.readable(plan));
+        String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)));
         // Only a statement that reads a table is planned anew for each run.
         run(sql, !Plans.scans(plan).isEmpty(), statement -> {
             try (ResultSet results = statement.getResultSet()) {
@@ -112,7 +127,12 @@ public final class Transaction implements AutoCloseable {
 
     /** Writes the rows to a new file, under their columns' names. */
     public void writeParquet(Plan rows, Path file) {
-        execute(SqlPrinter.copyToParquet(rows, file.toString()));
+        writeParquet(rows, file, List.of());
+    }
+
+    /** With further options of DuckDB's COPY, which may make a folder of files. */
+    public void writeParquet(Plan rows, Path path, List<String> options) {
+        execute(SqlPrinter.copyToParquet(virtual.bind(rows), path.toString(), options));
     }
 
     public boolean hasTable(String table) {
@@ -158,7 +178,7 @@ public final class Transaction implements AutoCloseable {
     public long insert(Plan.Scan table, Plan rows) {
         return Plans.isEmpty(rows)
                 ? 0
-                : write(SqlPrinter.insert(table.table(), table.stored().values(), rows));
+                : write(SqlPrinter.insert(table.table(), table.stored().values(), virtual.bind(rows)));
     }
 
     public long delete(Plan.Scan table, Expression condition) {
@@ -172,7 +192,7 @@ public final class Transaction implements AutoCloseable {
 
     public long deleteMatching(
             Plan.Scan table, List<Column> keys, Plan other, List<Column> otherKeys, boolean manyRows) {
-        Plan using = Plans.copies(other, otherKeys);
+        Plan using = Plans.copies(virtual.bind(other), otherKeys);
         return Plans.isEmpty(other)
                 ? 0
                 : write(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns(), manyRows)));
@@ -205,7 +225,8 @@ public final class Transaction implements AutoCloseable {
     private long fill(Plan.Scan table, Plan rows) {
         // Unless it reads a table, DuckDB would run it again with its old plan, which has lost the columns' names.
         boolean mayRecur = !Plans.scans(rows).isEmpty();
-        long count = run(SqlPrinter.createTemporary(table, rows), mayRecur, Statement::getLargeUpdateCount);
+        long count = run(SqlPrinter.createTemporary(table, virtual.bind(rows)), mayRecur, Statement::getLargeUpdateCount);
+        
         temporaries.add(table.table());
         return count;
     }
@@ -253,6 +274,7 @@ public final class Transaction implements AutoCloseable {
 
     private void end(boolean reusable, List<String> leftTables) {
         ended = true;
+ cleanUps.forEach(Runnable::run);
         Stream<String> drops = leftTables.stream().map(table -> "DROP TABLE temp." + table);
         engine.release(
                 this,

@@ -41,6 +41,11 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
         return new Delta(kept.columns()).add(added).remove(removed).change(before, after, kept);
     }
 
+    /** For a table whose parts are known, each with the columns of its scan. */
+    public static Change ofParts(Plan.Scan scan, Plan kept, Plan removed, Plan added) {
+        return of(Plans.union(scan.columns(), List.of(kept, removed)), scan, kept, removed, added);
+    }
+
     /**
      * kept = live rows written up to the checkpoint; added = live rows written after it; removed = side rows written up to
      * it and removed after it. The versions' counters tell which of them are empty.

@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;
@@ -12,6 +13,9 @@ public interface Evaluator {
 
     /** Runs a plan that has few rows. */
     List<List<@Nullable Object>> probe(Plan plan);
+
+    /** How the table that the scan reads has changed. */
+    Change change(Plan.Scan scan, TableVersion checkpoint, TableVersion now);
 
     /** A plan with the same rows and columns, which can be used many times and is evaluated once. */
     default Plan share(Plan plan) {
@@ -30,6 +34,11 @@ public interface Evaluator {
             @Override
             public List<List<@Nullable Object>> probe(Plan plan) {
                 return eager.probe(plan);
+            }
+
+            @Override
+            public Change change(Plan.Scan scan, TableVersion checkpoint, TableVersion now) {
+                return eager.change(scan, checkpoint, now);
             }
 
             @Override

@@ -106,6 +106,6 @@ public final class PendingStages {
         TableVersion current = now.version(scan.tableId());
         return below.apply(scan)
                 .map(pending -> pending.since(scan, seen, current))
-                .orElseGet(() -> Change.ofTable(scan, seen, current));
+                .orElseGet(() -> evaluator.change(scan, seen, current));
     }
 }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  *
  * @param operator is a comparison's name, {@code in} or {@code notIn}; {@code =} and {@code !=} are lists of one
  */
-record Comparison(Expression subject, String operator, List<Object> constants) {
+public record Comparison(Expression subject, String operator, List<Object> constants) {
     private static final Map<String, String> MIRRORED = Map.of(
             "less",
             "greater",
@@ -36,7 +36,7 @@ record Comparison(Expression subject, String operator, List<Object> constants) {
     /** Up to here, every kind of float holds an integer exactly. */
     private static final double EXACT_IN_FLOATS = 1 << 24;
 
-    static Optional<Comparison> of(Expression condition) {
+    public static Optional<Comparison> of(Expression condition) {
         if (!(condition instanceof Expression.Call call)
                 || !(MIRRORED.containsKey(call.name()) || call.name().matches("in|notIn"))) {
             return Optional.empty();

@@ -54,6 +54,7 @@ final class AlterHandler {
             names.forEach(name -> KafkaTable.refuse(
                     execution.table(write.schema(), name),
                     "cannot be altered. Use CREATE OR REPLACE TABLE, which keeps its offsets"));
+            names.forEach(name -> execution.table(write.schema(), name).requireOwnRows());
             // DuckDB's own ALTER cannot follow other changes to a table in one transaction.
             boolean inPlace = commands.stream()
                     .noneMatch(command -> command instanceof Alteration.Update

@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.plan.Plans;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.ViewDefinition;
@@ -24,7 +25,8 @@ final class CheckHandler {
                 throw new QueryException(
                         INCORRECT_QUERY, check.view().position(), execution.qualify(check.view()) + " is not a view");
             }
-            Comparison result = ViewCheck.run(
+            snapshot.lakes().look(Plans.concat(snapshot.schema().underQuery(view), snapshot.schema().under(view)));
+ Comparison result = ViewCheck.run(
                     snapshot,
                     view,
                     reading("hybrid", execution).analyzer(snapshot),

@@ -1,5 +1,8 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.analyze.Analyzer;
@@ -54,6 +57,11 @@ final class CreateTableHandler {
             Execution execution, Write write, Statement.CreateTable create, Consumer<Set<QualifiedName>> onRead) {
         Analyzer analyzer = execution.analyzer(write);
         Plan rows = create.query() == null ? null : analyzer.query(create.query());
+        if (create.layout().engine() != null && TableEngine.kindOf(create.layout().engine().name()).filter(TableEngine.Kind::isExternal).isPresent()) {
+            analyzer.named().stream().filter(name -> write.schema().find(name).orElse(null) instanceof StreamDefinition).findFirst().ifPresent(name -> {
+                throw new QueryException(NOT_IMPLEMENTED, "The stream " + name + " cannot be consumed into another system");
+            });
+        }
         onRead.accept(analyzer.named());
         List<ColumnDeclaration> columns = create.columns();
         List<Constraint> constraints = create.constraints();
@@ -84,6 +92,9 @@ final class CreateTableHandler {
                 constraints,
                 withEngine(layout, analyzer),
                 create.comment());
+        if (table.isIceberg()) {
+            return LakeTables.create(execution, write, table, create.onExists(), rows);
+        }
         TableChecks.check(table, analyzer);
         TableWriter.create(write, table);
         if (table.isKafka()) {

@@ -42,7 +42,7 @@ final class InsertHandler {
     static void run(Execution execution, Statement.Insert insert) {
         // Fails before a large body is read.
         List<Field> expected =
-                wanted(execution, execution.instance().store().state().schema(), insert);
+                wanted(execution, LakeTables.beforeInsert(execution, insert.table()), insert);
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
             write(
@@ -96,9 +96,13 @@ final class InsertHandler {
         try (Write write = execution.write(schema -> Plans.<Definition>concat(
                 schema.cascade(execution.table(schema, insert.table())), consumption.locks(schema)))) {
             consumption.prepare(write);
-            TableDefinition table = execution.table(write.schema(), insert.table());
+            TableDefinition table = write.lakes().current(execution.table(write.schema(), insert.table()));
             Analyzer analyzer = execution.analyzer(write);
             InputRows rows = input.rows(write, analyzer, wanted(execution, write.schema(), insert));
+            if (table.isIceberg()) {
+                execution.activity().wrote(LakeTables.insert(execution, write, table, rows, consumption.consume(write, analyzer.named())));
+                return;
+            }
             // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
             InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
                     ? new InsertCascade.Identity.None()

@@ -46,7 +46,7 @@ public record Instance(
         Store store = new Store(
                 folder,
                 database.get(ObjectSettings.MAX_MEMORY),
-                clock,
+                clock, files::resolve,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         ViewCompiler views = new ViewCompiler();

@@ -1,5 +1,7 @@
 package dev.freshet.statement;
 
+import dev.freshet.view.LakeTarget;
+import dev.freshet.storage.LakeWriter;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -64,8 +66,10 @@ final class RefreshableViewHandler {
                     }
                     return view;
                 },
-                write ->
-                        check(execution, write, (ViewDefinition) write.schema().get(execution.qualify(create.name()))));
+                write -> {
+   ViewDefinition view = (ViewDefinition) write.schema().get(execution.qualify(create.name()));
+   LakeWriter.requireAllowed(execution.settings(), TargetViews.target(write.schema(), view));
+                        check(execution, write, view); });
         execution.instance().background().schedules().tick();
     }
 
@@ -113,7 +117,8 @@ final class RefreshableViewHandler {
 
     private static void check(Execution execution, Write write, ViewDefinition view) {
         new ViewRights(write.schema()).requireRun(execution.authority(), view);
-        TableDefinition target = TargetViews.target(write.schema(), view);
+        TableDefinition target = write.lakes().current(TargetViews.target(write.schema(), view));
+ LakeTarget.requireWritable(view, target);
         TargetViews.requireColumns(view, target, THERE_IS_NO_COLUMN);
         Analyzer analyzer = describer(execution, write);
         Plan rows = analyzer.definition(view);

@@ -103,7 +103,7 @@ final class ShowHandler {
                     ? snapshot.schema().find(execution.qualify(table.name()))
                     : Optional.empty();
             Stream<List<String>> rows = named.orElse(null) instanceof TableDefinition table
-                    ? table.columns().stream().map(SystemTables::describe)
+                    ? snapshot.lakes().current(table).columns().stream().map(SystemTables::describe)
                     : Plans.fields((named.isPresent()
                                             ? execution.describer(snapshot).unchecked()
                                             : execution.describer(snapshot))

@@ -1,5 +1,9 @@
 package dev.freshet.statement;
 
+import dev.freshet.connector.LakeAddress;
+import java.util.Map;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
@@ -55,6 +59,11 @@ record StatementSources(
             }
 
             @Override
+            public Plan lake(TableEngine engine) {
+                return StatementSources.this.lake(engine);
+            }
+
+            @Override
             public @Nullable Object evaluate(Expression expression) {
                 return StatementSources.this.evaluate(expression);
             }
@@ -84,6 +93,16 @@ record StatementSources(
         return execution
                 .inputs()
                 .file(arguments, settings, snapshot.transaction(), execution.analyzer(snapshot, viewReads));
+    }
+
+    @Override
+    public TableDefinition current(TableDefinition table) {
+        return snapshot.lakes().current(table);
+    }
+
+    @Override
+    public Plan lake(TableEngine engine) {
+        return snapshot.lakes().read(new LakeAddress(engine, Map.of()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.freshet.statement;
 
+import dev.freshet.storage.LakeWriter;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -127,6 +128,11 @@ final class TriggeredViewHandler {
             return state;
         });
         TableDefinition target = TargetViews.target(write.schema(), view);
+        for (TableDefinition lake : write.schema().lakes()) {
+            if (lake.id() == target.id() || view.triggers().stream().anyMatch(trigger -> trigger.source().equals(lake.name()))) {
+                throw LakeWriter.noTriggers(lake);
+            }
+        }
         for (Trigger trigger : view.triggers()) {
             if (write.schema().find(trigger.source()).orElse(null) instanceof TableDefinition source) {
                 Plan rows = execution.describer(write).triggered(view, trigger, source.scan());

@@ -1,5 +1,7 @@
 package dev.freshet.storage;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.engine.Transaction;
@@ -9,7 +11,8 @@ import java.time.Clock;
 public sealed class Snapshot implements AutoCloseable permits Write {
     private final Store store;
     private final Transaction transaction;
-    private final State state;
+    private State state;
+ private @Nullable SeenLakes lakes;
 
     Snapshot(Store store, Transaction transaction, State state) {
         this.store = store;
@@ -31,6 +34,18 @@ public sealed class Snapshot implements AutoCloseable permits Write {
 
     public State state() {
         return state;
+    }
+
+    /** Only what is seen of other systems changes a reader's state. */
+    void change(UnaryOperator<State> change) {
+        state = change.apply(state);
+    }
+
+    public SeenLakes lakes() {
+        if (lakes == null) {
+            lakes = new SeenLakes(store.lakes(), this);
+        }
+        return lakes;
     }
 
     public Schema schema() {

@@ -38,7 +38,8 @@ public final class Store implements AutoCloseable {
     private final long memoryLimit;
     private final Clock clock;
     private final Locks locks = new Locks();
-    private final Counters counters = new Counters();
+    private final Lakes lakes;
+ private final Counters counters = new Counters();
     private final AtomicLong lastId = new AtomicLong();
     /** Finished readers' transactions. Until the next commit they serve other readers, who save a BEGIN and a ROLLBACK. */
     private final Deque<Snapshot> idle = new ConcurrentLinkedDeque<>();
@@ -55,9 +56,13 @@ public final class Store implements AutoCloseable {
     /** What the journal holds. The current state may have notes beyond it. */
     private State journaled = State.EMPTY;
 
-    /** @param setUp creates the internal tables of a new database */
-    public Store(Path path, long memoryLimit, Clock clock, Consumer<Transaction> setUp) {
+    /**
+     * @param localFiles resolves the paths of Iceberg tables and of their files
+     * @param setUp creates the internal tables of a new database
+     */
+    public Store(Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
         this.folder = Folder.open(path);
+        this.lakes = new Lakes(localFiles, folder.scratch());
         this.memoryLimit = memoryLimit;
         this.clock = clock;
         try {
@@ -107,7 +112,11 @@ public final class Store implements AutoCloseable {
         return counters;
     }
 
-    public Clock clock() {
+    public Lakes lakes() {
+ return lakes;
+}
+
+ public Clock clock() {
         return clock;
     }
 
@@ -318,6 +327,7 @@ public final class Store implements AutoCloseable {
             closed = true;
             closeIdle();
             engine.close();
+            lakes.close();
             folder.close();
         }
     }

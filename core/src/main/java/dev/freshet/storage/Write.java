@@ -31,7 +31,8 @@ public final class Write extends Snapshot {
      * Changes the state. At commit the function runs again on the then latest state, in which only unlocked objects can
      * differ. It may throw to refuse, say because its name was taken meanwhile.
      */
-    public void change(UnaryOperator<State> change) {
+    @Override
+ public void change(UnaryOperator<State> change) {
         changed = change.apply(changed);
         changes.add(change);
     }
@@ -59,6 +60,11 @@ public final class Write extends Snapshot {
     /** If so, a failure does not tell that nothing was kept. */
     public boolean reachedCommit() {
         return reachedCommit;
+    }
+
+    /** To be called before a commit to another system. */
+    void commitElsewhere() {
+        reachedCommit = true;
     }
 
     public void commit() {

@@ -37,7 +37,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                         "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
         if (stream.onView() && source instanceof ViewDefinition view) {
             return view.kind() == ViewDefinition.Kind.MANAGED
-                    ? new ManagedViewSource(compiler.compile(view, snapshot), state, reader, stream.appendOnly())
+                    ? new ManagedViewSource(compiler.compile(view, snapshot), snapshot.state(), reader, stream.appendOnly())
                     : PlainViewSource.of(view, snapshot, reader.evaluator(), stream.appendOnly());
         }
         if (stream.onView() || !(source instanceof TableDefinition table)) {
@@ -54,7 +54,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                     "Stream %s would always be empty: %s has the engine Null, which stores no rows"
                             .formatted(stream.name(), table.name()));
         }
-        return new TableSource(table, state.version(table.id()), stream.appendOnly());
+        table.requireOwnRows();
+ return new TableSource(table, state.version(table.id()), stream.appendOnly());
     }
 
     /** Why the stream cannot be read, if so. */

@@ -52,7 +52,7 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
             "name",
             "columns",
             "table",
-            "view_dependencies",
+            "iceberg_history", "table", "view_dependencies",
             "view",
             "view_events",
             "view",

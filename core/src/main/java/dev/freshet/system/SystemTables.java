@@ -53,7 +53,7 @@ public final class SystemTables {
             "formats",
             "functions",
             "grants",
-            "kafka_consumers",
+            "iceberg_history", "kafka_consumers",
             "materialized_views",
             "numbers",
             "one",
@@ -157,7 +157,8 @@ public final class SystemTables {
                     case "view_lag_history" ->
                         ActivityTables.lagHistory(views.background().monitor().look());
                     case "view_dependencies" -> ActivityTables.dependencies(snapshot.schema());
-                    case "warnings" -> Warnings.visible();
+                    case "iceberg_history" -> LakeHistory.plan(snapshot);
+ case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(
                                 snapshot,

@@ -33,9 +33,6 @@ record Appending(ScheduledRun.Run run) {
     }
 
     private ScheduledRun.Outcome insert(Plan rows, long readRows) {
-        TableDefinition target = run.inputs().target();
-        long before = run.targetVersion().added();
-        run.cascade().insert(target, InsertCascade.asSelected(rows, target), new InsertCascade.Identity.None());
-        return new ScheduledRun.Outcome(readRows, run.targetVersion().added() - before, 0);
+        return new ScheduledRun.Outcome(readRows, run.insert(rows, true), 0);
     }
 }

@@ -110,7 +110,7 @@ public final class Refresher {
         State state = store.state();
         CompiledView view =
                 compiler.find(managedView(state.schema(), name), state.schema()).orElse(null);
-        return view != null && notesNoChange(view, state);
+        return view != null && !state.schema().readsLake(view.view()) && notesNoChange(view, state);
     }
 
     private boolean notesNoChange(CompiledView view, State state) {

@@ -52,32 +52,28 @@ final class Replacement {
         long read = Refresher.apply(write, view, choice, run.log().start()).readRows();
         Plan result = view.staged().result();
         boolean holdsRowsAsGiven = !target.tableEngine().merges()
-                && !Expiry.appliesTo(target)
+                && !target.isIceberg() && !Expiry.appliesTo(target)
                 && target.tableEngine().kind() != TableEngine.Kind.NULL;
         if (isWhole || !holdsRowsAsGiven || Plans.isOrdered(result) || !inputs.hasSteadyDefaults()) {
             return new ScheduledRun.Outcome(read, replaceAll(result), 0);
         }
         TableVersion after = write.state().version(view.id());
         Change change = new ChangeRules(
-                        scan -> Change.ofTable(scan, before, after), new TransactionEvaluator(write.transaction()))
+                        scan -> Change.ofTable(scan, before, after), new TransactionEvaluator(write))
                 .of(PruneColumns.copy(result));
         if (change.removes()) {
             run.writer()
                     .removeEqual(
                             InsertCascade.asSelected(change.removed(), target).complete(target, run.analyzer()));
         }
-        return new ScheduledRun.Outcome(read, change.adds() ? fill(change.added()) : 0, 0);
+        return new ScheduledRun.Outcome(read, change.adds() ? run.insert(change.added(), false) : 0, 0);
     }
 
     private long replaceAll(Plan rows) {
         Plan kept = inputs.readsItsTarget() ? write.transaction().materialize(rows) : rows;
-        run.writer().truncate();
-        return fill(kept);
-    }
-
-    private long fill(Plan rows) {
-        long before = run.targetVersion().added();
-        run.cascade().fill(target, InsertCascade.asSelected(rows, target));
-        return run.targetVersion().added() - before;
+        if (!target.isIceberg()) {
+ run.writer().truncate();
+}
+        return run.insert(kept, false);
     }
 }

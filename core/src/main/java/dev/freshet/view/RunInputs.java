@@ -1,5 +1,6 @@
 package dev.freshet.view;
 
+import static dev.freshet.error.ErrorCode.ABORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param definitions are the view, its target and all that its query reads
  * @param compiled is null unless the query depends on versioned tables alone
  * @param versions are those of the tables, before the run writes
+ * @param lake is there if the target is an Iceberg table
  */
 record RunInputs(
         ViewDefinition view,
@@ -45,8 +47,10 @@ record RunInputs(
         String meaning,
         SortedMap<Long, TableVersion> versions,
         @Nullable RunResult last,
-        boolean hasSteadyDefaults) {
+        boolean hasSteadyDefaults,
+        @Nullable LakeTarget lake) {
     static RunInputs of(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
+        snapshot.lakes().look(Plans.concat(snapshot.schema().underQuery(view), List.of(snapshot.schema().writable(view.name()))));
         TableDefinition target = snapshot.schema().writable(view.name());
         List<Definition> read = snapshot.schema().underQuery(view);
         SortedMap<Long, TableVersion> versions = new TreeMap<>();
@@ -84,7 +88,7 @@ record RunInputs(
                 hasSteadyDefaults(
                         new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)),
                         view,
-                        target));
+                        target), target.isIceberg() ? new LakeTarget(snapshot, view, target) : null);
     }
 
     private static String digest(String text) {
@@ -115,12 +119,22 @@ record RunInputs(
 
     /** How far APPEND INCREMENTAL has read. A new table under the old name starts from zero. */
     TableVersion cursor(TableDefinition source) {
-        return last == null ? TableVersion.NEW : last.cursors().getOrDefault(source.id(), TableVersion.NEW);
+        TableVersion cursor = cursors().getOrDefault(source.id(), TableVersion.NEW);
+        if (cursor.version() > requireNonNull(versions.get(source.id())).version()) {
+            throw new QueryException(
+                    ABORTED,
+                    "%s has rows of %s that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew".formatted(target.name(), source.name()));
+        }
+        return cursor;
+    }
+
+    private Map<Long, TableVersion> cursors() {
+        return lake != null ? lake.cursors() : last == null ? Map.of() : last.cursors();
     }
 
     /** An earlier source keeps its cursor, as EXCHANGE or MODIFY QUERY may bring it back. */
-    private SortedMap<Long, TableVersion> advancedCursors(State state) {
-        SortedMap<Long, TableVersion> cursors = new TreeMap<>(last == null ? Map.of() : last.cursors());
+    SortedMap<Long, TableVersion> advancedCursors(State state) {
+        SortedMap<Long, TableVersion> cursors = new TreeMap<>(cursors());
         cursors.keySet().retainAll(state.versions().keySet());
         if (view.refreshClause().mode() == RefreshClause.Mode.APPEND_INCREMENTAL) {
             long source = IncrementalSource.of(view, state.schema()).id();
@@ -159,9 +173,10 @@ record RunInputs(
                 .allMatch(value -> Expressions.dependsOnRowAlone(analyzer.scalar(value, scope)));
     }
 
-    /** Gates may look at the clock or at the last result, so they are checked at every run. */
+    /** Gates may look at the clock or at the last result, so they are checked at every run. So are Iceberg tables. */
     boolean canIdle() {
         return compiled != null
+                && definitions.stream().noneMatch(each -> each instanceof TableDefinition table && table.isIceberg())
                 && view.expectations().isEmpty()
                 && (view.refreshClause().mode() == RefreshClause.Mode.REPLACE
                         ? hasSteadyDefaults

@@ -1,5 +1,7 @@
 package dev.freshet.view;
 
+import dev.freshet.plan.Plan;
+import dev.freshet.catalog.State;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
@@ -89,12 +91,17 @@ public final class ScheduledRun {
 
     private Timing attempt(Timing.Run run, Instant now, @Nullable String rebuild, Supplier<Timing> onSuccess) {
         triedChange = false;
+        identifyToLake();
         RefreshLog.Attempt entry = new RefreshLog.Attempt(
                 view(store.state().schema()).name(), store.clock().instant());
         log = entry;
         try (Write write = store.write(this::locks, cancellation)) {
             ViewDefinition view = view(write.schema());
-            TableDefinition target = write.schema().writable(view.name());
+            new ViewRights(write.schema())
+                    .requireRun(Authority.background(write.state().accounts()), view);
+            RunInputs inputs = RunInputs.of(write, compiler, view);
+            TableDefinition target = inputs.target();
+            LakeTarget lake = inputs.lake();
             RunResult last = write.state().runs(viewId).result();
             boolean replaces = view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
             long previousRows = replaces ? write.state().version(target.id()).rows() : last == null ? 0 : last.rows();
@@ -103,15 +110,13 @@ public final class ScheduledRun {
                     view.query().database(),
                     store.clock().instant(),
                     new Environment.Refresh(run.id(), Instant.ofEpochMilli(run.time()), previousRows));
-            new ViewRights(write.schema())
-                    .requireRun(Authority.background(write.state().accounts()), view);
-            RunInputs inputs = RunInputs.of(write, compiler, view);
             RunChoice choice = RunChoice.of(inputs, write.state(), settings, rebuild);
             entry.chose(choice.strategy(), choice.reason());
             boolean isIdle = choice.strategy() == RefreshChoice.Strategy.NO_CHANGE;
             entry.read(inputs.tables(), write.state());
             long targetVersion = write.state().version(target.id()).version();
-            Outcome outcome = analyzers.lend(environment, cancellation, analyzerOf -> {
+            boolean isDone = lake != null && !replaces && lake.holds(run, inputs.advancedCursors(write.state()));
+            Outcome outcome = isDone ? new Outcome(0, 0, 0) : analyzers.lend(environment, cancellation, analyzerOf -> {
                 Run context = new Run(write, analyzerOf.apply(write), settings, inputs, entry);
                 triedChange = choice.stages() != null && choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
                 Outcome done = isIdle
@@ -122,6 +127,9 @@ public final class ScheduledRun {
                 return done;
             });
             cancellation.check();
+            if (lake != null) {
+                lake.commit(run, inputs.advancedCursors(write.state()));
+            }
             Timing timing = onSuccess.get();
             Unchanged idle = isIdle && inputs.canIdle() ? inputs.unchanged(write.state()) : null;
             RunResult result = isIdle ? requireNonNull(last) : inputs.result(write, outcome);
@@ -134,6 +142,16 @@ public final class ScheduledRun {
             }
             unchanged = idle;
             return timing;
+        }
+    }
+
+    private void identifyToLake() {
+        State state = store.state();
+        if (state.schema().writable(view(state.schema()).name()).isIceberg() && state.marks(viewId).isEmpty()) {
+            try (Write write = store.write(schema -> List.of(view(schema)), cancellation)) {
+                LakeTarget.identify(write, view(write.schema()));
+                write.commit();
+            }
         }
     }
 
@@ -154,6 +172,22 @@ public final class ScheduledRun {
 
     /** What the steps of one run share. */
     record Run(Write write, Analyzer analyzer, Settings settings, RunInputs inputs, RefreshLog.Attempt log) {
+        /** Adds rows to the target, and returns how many it took. */
+        long insert(Plan rows, boolean firesViews) {
+            LakeTarget lake = inputs.lake();
+            if (lake != null) {
+                return lake.stage(this, rows);
+            }
+            TableDefinition target = inputs.target();
+            long before = targetVersion().added();
+            if (firesViews) {
+                cascade().insert(target, InsertCascade.asSelected(rows, target), new InsertCascade.Identity.None());
+            } else {
+                cascade().fill(target, InsertCascade.asSelected(rows, target));
+            }
+            return targetVersion().added() - before;
+        }
+
         InsertCascade cascade() {
             return new InsertCascade(write, analyzer, settings);
         }

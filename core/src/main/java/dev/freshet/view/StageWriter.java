@@ -124,7 +124,7 @@ public final class StageWriter {
                 view.staged(),
                 checkpoint,
                 write.state(),
-                new TransactionEvaluator(transaction),
+                new TransactionEvaluator(write),
                 scan -> Optional.empty(),
                 PendingStages.Purpose.REFRESH);
         List<Pending> changes =

@@ -1,5 +1,8 @@
 package dev.freshet.view;
 
+import dev.freshet.incremental.Evaluator;
+import dev.freshet.connector.LakeSnapshot;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.TableDefinition;
@@ -70,17 +73,24 @@ record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Ins
         SortedMap<Long, TableVersion> seen = requireNonNull(run.inputs().last()).sources();
         if (!ChangeRules.cover(plan)
                 || !Expressions.isOn(test, plan)
-                || !Plans.scans(plan).stream().allMatch(scan -> seen.containsKey(scan.tableId()))) {
+                || !Plans.scans(plan).stream().allMatch(scan -> isKnownSince(scan.tableId(), seen.get(scan.tableId())))) {
             return 0;
         }
+        Evaluator evaluator = new TransactionEvaluator(run.write());
         Change change = new ChangeRules(
-                        scan -> Change.ofTable(
+                        scan -> evaluator.change(
                                 scan,
                                 requireNonNull(seen.get(scan.tableId())),
                                 run.write().state().version(scan.tableId())),
-                        new TransactionEvaluator(run.write().transaction()))
+                        evaluator)
                 .of(plan);
         return (Long) requireNonNull(
                 run.write().transaction().aggregate(Plans.filter(change.added(), test), AggregateCall.countRows()));
+    }
+
+    private boolean isKnownSince(long tableId, @Nullable TableVersion seen) {
+        return seen != null && run.write().lakes().find(tableId)
+                .map(lake -> seen.snapshot() == LakeSnapshot.NONE || lake.ancestors().stream().anyMatch(each -> each.id() == seen.snapshot()))
+                .orElse(true);
     }
 }

@@ -1,18 +1,23 @@
 package dev.freshet.view;
 
-import dev.freshet.engine.Transaction;
-import dev.freshet.incremental.Evaluator;
+import dev.freshet.incremental.Change;
 import dev.freshet.plan.Column;
+import dev.freshet.incremental.Evaluator;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.type.Types;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeChange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.storage.SeenLakes;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.type.Types;
 /** Evaluates parts of a change plan into temporary tables, which go when the transaction ends. */
-record TransactionEvaluator(Transaction transaction) implements Evaluator {
+record TransactionEvaluator(Snapshot snapshot) implements Evaluator {
     @Override
     public Plan materialize(Plan plan) {
         if (Plans.isEmpty(plan) || plan instanceof Plan.Scan) {
@@ -22,11 +27,23 @@ record TransactionEvaluator(Transaction transaction) implements Evaluator {
         Plan rows = plan.columns().isEmpty()
                 ? Plans.extend(plan, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))
                 : plan;
-        return Plans.select(transaction.materializeUnlessEmpty(rows), plan.columns());
+        return Plans.select(snapshot.transaction().materializeUnlessEmpty(rows), plan.columns());
     }
 
     @Override
     public List<List<@Nullable Object>> probe(Plan plan) {
-        return transaction.rows(plan);
+        return snapshot.transaction().rows(plan);
+    }
+
+    /** An Iceberg table is asked even if no row has changed, as a compaction gives rows new identities. */
+    @Override
+    public Change change(Plan.Scan scan, TableVersion checkpoint, TableVersion now) {
+        SeenLakes lakes = snapshot.lakes();
+        Lake lake = lakes.find(scan.tableId()).orElse(null);
+        if (lake == null) {
+            return Change.ofTable(scan, checkpoint, now);
+        }
+        LakeChange change = lake.since(checkpoint.snapshot(), HiddenColumn.identifies(scan));
+        return Change.ofParts(scan, lakes.scan(change.kept(), scan), lakes.scan(change.removed(), scan), lakes.scan(change.added(), scan));
     }
 }

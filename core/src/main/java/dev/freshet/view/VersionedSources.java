@@ -1,5 +1,7 @@
 package dev.freshet.view;
 
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
@@ -42,6 +44,17 @@ public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optio
     @Override
     public Plan file(List<String> arguments, Settings settings) {
         throw unversioned("file()");
+    }
+
+    @Override
+    public TableDefinition current(TableDefinition table) {
+        return snapshot.lakes().current(table);
+    }
+
+    @Override
+    public Plan lake(TableEngine engine) {
+        throw new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "Changes are tracked for tables, not table functions. Create a table with ENGINE = " + engine);
     }
 
     @Override

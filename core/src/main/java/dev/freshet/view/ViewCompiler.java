@@ -32,7 +32,11 @@ public final class ViewCompiler {
 
     private final Map<Long, CompiledView> compiled = new ConcurrentHashMap<>();
 
+    /** Also looks at the Iceberg tables under the view, so the snapshot's state must be asked for afterwards. */
     public CompiledView compile(ViewDefinition view, Snapshot snapshot) {
+        if (!snapshot.schema().lakes().isEmpty()) {
+            snapshot.lakes().look(snapshot.schema().underQuery(view));
+        }
         return compile(view, snapshot, 0);
     }
 

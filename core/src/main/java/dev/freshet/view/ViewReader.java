@@ -29,7 +29,7 @@ public final class ViewReader {
     public ViewReader(Snapshot snapshot, Instant now) {
         this.snapshot = snapshot;
         this.now = now;
-        this.evaluator = new TransactionEvaluator(snapshot.transaction());
+        this.evaluator = new TransactionEvaluator(snapshot);
         this.state = snapshot.state();
     }
 

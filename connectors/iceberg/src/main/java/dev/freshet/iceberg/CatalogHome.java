@@ -1,0 +1,105 @@
+package dev.freshet.iceberg;
+
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import org.apache.iceberg.CatalogProperties;
+import java.util.HashMap;
+import java.io.IOException;
+import dev.freshet.context.IcebergSettings;
+import dev.freshet.connector.LakeAddress;
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import dev.freshet.error.QueryException;
+import org.apache.iceberg.Schema;
+import java.util.Set;
+import dev.freshet.context.Settings;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.catalog.SessionCatalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.HTTPClient;
+import org.apache.iceberg.rest.RESTSessionCatalog;
+
+/** A table in a REST catalog. */
+final class CatalogHome implements Home {
+    private static final System.Logger LOG = System.getLogger(CatalogHome.class.getName());
+
+    private final SessionCatalog.SessionContext context = SessionCatalog.SessionContext.createEmpty();
+    private final RESTSessionCatalog catalog;
+    private final TableIdentifier name;
+
+    CatalogHome(LakeAddress address, Storages storages) {
+        Settings settings = address.settings();
+        name = TableIdentifier.parse(address.engine().arguments().get(1));
+        if (!name.hasNamespace()) {
+            throw new QueryException(BAD_ARGUMENTS, "A table in a catalog is named 'namespace.table'");
+        }
+        Map<String, String> properties = new HashMap<>(Map.of(
+                CatalogProperties.URI, BucketUrl.plain(address.engine().arguments().get(0), Set.of("http", "https")).toString(),
+                "rest-metrics-reporting-enabled", "false",
+                "rest.client.connection-timeout-ms", "10000",
+                "rest.client.socket-timeout-ms", "60000",
+                "rest.client.max-retries", "2",
+                "header.X-Iceberg-Access-Delegation", "vended-credentials"));
+        Map.of(
+                        CatalogProperties.WAREHOUSE_LOCATION, IcebergSettings.WAREHOUSE,
+                        "token", IcebergSettings.TOKEN,
+                        "credential", IcebergSettings.CREDENTIAL,
+                        "scope", IcebergSettings.SCOPE,
+                        "oauth2-server-uri", IcebergSettings.OAUTH_SERVER)
+                .forEach((property, setting) -> properties.put(property, settings.get(setting)));
+        properties.values().removeIf(String::isEmpty);
+        catalog = new RESTSessionCatalog(
+                config -> HTTPClient.builder(config).uri(config.get(CatalogProperties.URI)).withHeaders(org.apache.iceberg.rest.RESTUtil.configHeaders(config)).build(),
+                (session, config) -> new TableFiles(location -> storage(location, settings, config, storages), null));
+        catalog.initialize("freshet", properties);
+    }
+
+    /** The table's own keys go only to the table's own endpoint, whatever the catalog says. */
+    private static Storage storage(String location, Settings settings, Map<String, String> config, Storages storages) {
+        if (!BucketStorage.holds(location)) {
+            if (!settings.get(IcebergSettings.LOCAL_FILES)) {
+                throw new QueryException(BAD_ARGUMENTS, "The catalog names the file %s, which is not in S3. Files on this machine need the table setting allow_local_files = 1".formatted(location));
+            }
+            return storages.local();
+        }
+        String endpoint = settings.get(IcebergSettings.ENDPOINT);
+        String region = settings.get(IcebergSettings.REGION).isEmpty() ? config.getOrDefault("client.region", "") : settings.get(IcebergSettings.REGION);
+        return storages.bucket(
+                settings.get(IcebergSettings.KEY).isEmpty()
+                        ? new BucketAccess(
+                                endpoint.isEmpty() ? config.getOrDefault("s3.endpoint", "") : endpoint,
+                                region,
+                                config.getOrDefault("s3.access-key-id", ""),
+                                config.getOrDefault("s3.secret-access-key", ""),
+                                config.getOrDefault("s3.session-token", ""))
+                        : new BucketAccess(endpoint, region, settings.get(IcebergSettings.KEY), settings.get(IcebergSettings.SECRET), ""));
+    }
+
+    @Override
+    public TableOperations load() {
+        return ((HasTableOperations) catalog.loadTable(context, name)).operations();
+    }
+
+    @Override
+    public boolean create(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+        try {
+            if (!catalog.namespaceExists(context, name.namespace())) {
+                catalog.createNamespace(context, name.namespace());
+            }
+            catalog.buildTable(context, name, schema).withPartitionSpec(spec).withProperties(properties).create();
+            return true;
+        } catch (AlreadyExistsException taken) {
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            catalog.close();
+        } catch (IOException failure) {
+            LOG.log(System.Logger.Level.DEBUG, "Closing the connections to a catalog failed", failure);
+        }
+    }
+}

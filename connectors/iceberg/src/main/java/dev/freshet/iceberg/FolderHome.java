@@ -1,0 +1,124 @@
+package dev.freshet.iceberg;
+
+import java.util.ArrayList;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import java.util.Comparator;
+import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
+import dev.freshet.context.IcebergSettings;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import dev.freshet.connector.LakeAddress;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.PartitionSpec;
+import java.util.regex.Pattern;
+import dev.freshet.error.QueryException;
+import org.apache.iceberg.Schema;
+import java.util.Set;
+import dev.freshet.catalog.TableEngine;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+/** A table that is just a folder, on disk or in a bucket. The metadata file with the highest number is the current one. */
+final class FolderHome implements Home {
+    private static final Pattern METADATA = Pattern.compile("(?:v(\\d{1,18})|(\\d{1,18})-.+?)(?:\\.gz)?\\.metadata\\.json(?:\\.gz)?");
+    private static final Set<String> FORMATS = Set.of("parquet", "orc", "avro");
+
+    /** A catalog numbers its files too, but names them otherwise. */
+    record Version(long number, boolean ofCatalog, Storage.Entry file) {}
+
+    private record Parsed(Storage.Entry file, TableMetadata metadata) {}
+
+    private final Storage storage;
+    private final String root;
+    private volatile @Nullable Parsed last;
+
+    FolderHome(LakeAddress address, Storages storages) {
+        List<String> arguments = new ArrayList<>(address.engine().arguments());
+        String format = arguments.get(arguments.size() - 1);
+        boolean isLocal = address.engine().kind() == TableEngine.Kind.ICEBERG_LOCAL;
+        if (arguments.size() > 1 && (isLocal || FORMATS.contains(format.toLowerCase(Locale.ROOT)))) {
+            if (!format.equalsIgnoreCase("Parquet")) {
+                throw Failures.unsupported("Iceberg data in the format " + format);
+            }
+            arguments.remove(arguments.size() - 1);
+        }
+        if (isLocal) {
+            storage = storages.local();
+            root = storage.canonical(arguments.get(0));
+        } else {
+            BucketUrl url = BucketUrl.parse(arguments.get(0));
+            storage = storages.bucket(url.access(arguments.subList(1, arguments.size()), address.settings().get(IcebergSettings.REGION)));
+            root = storage.canonical(url.location());
+        }
+    }
+
+    Storage storage() {
+        return storage;
+    }
+
+    String root() {
+        return root;
+    }
+
+    String metadataFile(String name) {
+        return root + "/metadata/" + name;
+    }
+
+    /** The folder is listed, since not every writer keeps version-hint.text up to date. */
+    Optional<Version> latest() {
+        List<Version> versions = versions("v");
+        if (versions.isEmpty()) {
+            versions = versions("");
+        }
+        Optional<Version> latest = versions.stream().max(Comparator.comparingLong(Version::number));
+        if (versions.stream().filter(each -> each.number == latest.orElseThrow().number).count() > 1) {
+            throw new QueryException(
+                    ICEBERG_SPECIFICATION_VIOLATION,
+                    "%s has several metadata files of version %d, and only its catalog knows which counts. Use IcebergREST".formatted(root, latest.orElseThrow().number));
+        }
+        return latest;
+    }
+
+    private List<Version> versions(String prefix) {
+        List<Version> versions = new ArrayList<>();
+        for (Storage.Entry file : storage.list(root + "/metadata", prefix)) {
+            Matcher name = METADATA.matcher(file.name());
+            if (name.matches()) {
+                versions.add(new Version(Long.parseLong(Objects.requireNonNullElse(name.group(1), name.group(2))), name.group(1) == null, file));
+            }
+        }
+        return versions;
+    }
+
+    TableMetadata read(Version version) {
+        Parsed known = last;
+        if (known == null || !known.file.equals(version.file)) {
+            String location = metadataFile(version.file.name());
+            known = new Parsed(version.file, TableMetadataParser.read(new InMemoryInputFile(location, storage.read(location))));
+            last = known;
+        }
+        return known.metadata;
+    }
+
+    @Override
+    public TableOperations load() {
+        FolderOperations operations = new FolderOperations(this);
+        operations.refresh();
+        return operations;
+    }
+
+    @Override
+    public boolean create(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+        try {
+            new FolderOperations(this).commit(null, TableMetadata.newTableMetadata(schema, spec, root, properties));
+            return true;
+        } catch (CommitFailedException taken) {
+            return false;
+        }
+    }
+}

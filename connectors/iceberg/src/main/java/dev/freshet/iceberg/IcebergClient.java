@@ -1,0 +1,80 @@
+package dev.freshet.iceberg;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.freshet.catalog.ColumnDefinition;
+import java.time.Duration;
+import dev.freshet.sql.Expr;
+import dev.freshet.type.Field;
+import dev.freshet.context.IcebergSettings;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeAddress;
+import dev.freshet.connector.LakeClient;
+import java.util.List;
+import java.util.Map;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.PartitionSpec;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import org.apache.iceberg.Schema;
+import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+import dev.freshet.catalog.TableEngine;
+import org.apache.iceberg.TableProperties;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+/** Opens and creates one database's Iceberg tables. */
+final class IcebergClient implements LakeClient {
+    private final Storages storages;
+    private final Footers footers = new Footers();
+    private final Cache<LakeAddress, Home> homes = Caffeine.newBuilder()
+            .expireAfterAccess(Duration.ofDays(1))
+            .executor(Runnable::run)
+            .<LakeAddress, Home>removalListener((address, home, cause) -> requireNonNull(home).close())
+            .build();
+
+    IcebergClient(Storages storages) {
+        this.storages = storages;
+    }
+
+    private Home home(LakeAddress address) {
+        return homes.get(address, key -> key.engine().kind() == TableEngine.Kind.ICEBERG_REST ? new CatalogHome(key, storages) : new FolderHome(key, storages));
+    }
+
+    @Override
+    public Lake open(LakeAddress address) {
+        return Failures.translate(address, () -> {
+            Home home = home(address);
+            return new IcebergLake(address, home, home.load(), footers, storages);
+        });
+    }
+
+    @Override
+    public Lake create(LakeAddress address, List<Field> columns, @Nullable Expr partitionBy, boolean takesAny) {
+        Schema schema = Columns.schema(columns);
+        PartitionSpec spec = Failures.translate(address, () -> Partitioning.spec(schema, partitionBy));
+        long version = address.settings().get(IcebergSettings.FORMAT_VERSION);
+        if (version != 1 && version != 2) {
+            throw new QueryException(NOT_IMPLEMENTED, "The iceberg_format_version of a new table is 1 or 2");
+        }
+        // Each version of the metadata lists all the snapshots, so keeping every one would take quadratic space.
+        Map<String, String> properties = Map.of(TableProperties.FORMAT_VERSION, Long.toString(version), TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
+        boolean isNew = Failures.translate(address, () -> home(address).create(schema, spec, properties));
+        Lake lake = open(address);
+        String found = describe(lake.columns());
+        if (!isNew && !takesAny && !found.equals(describe(Columns.of(schema)))) {
+            throw new QueryException(TABLE_ALREADY_EXISTS, "There is already %s, with other columns: %s. To attach it, give none".formatted(address, found));
+        }
+        return lake;
+    }
+
+    private static String describe(List<ColumnDefinition> columns) {
+        return columns.stream().map(column -> Quoting.identifier(column.name()) + " " + column.type()).collect(joining(", "));
+    }
+
+    @Override
+    public void close() {
+        homes.invalidateAll();
+        storages.close();
+    }
+}

@@ -1,0 +1,13 @@
+package dev.freshet.iceberg;
+
+import java.util.function.Function;
+import dev.freshet.connector.LakeClient;
+import dev.freshet.connector.LakeConnector;
+import java.nio.file.Path;
+/** Found by {@link java.util.ServiceLoader}. */
+public final class IcebergConnector implements LakeConnector {
+    @Override
+    public LakeClient connect(Function<String, Path> localFiles, Path scratch) {
+        return new IcebergClient(new Storages(localFiles, scratch));
+    }
+}

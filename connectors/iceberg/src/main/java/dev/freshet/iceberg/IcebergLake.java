@@ -1,0 +1,171 @@
+package dev.freshet.iceberg;
+
+import java.util.ArrayList;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.io.CloseableIterable;
+import dev.freshet.catalog.ColumnDefinition;
+import java.util.Comparator;
+import org.apache.iceberg.FileScanTask;
+import java.util.HashMap;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeAddress;
+import dev.freshet.connector.LakeChange;
+import dev.freshet.connector.LakeFiles;
+import dev.freshet.connector.LakeRows;
+import dev.freshet.connector.LakeSnapshot;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Types.NestedField;
+import java.util.Objects;
+import dev.freshet.plan.Plan;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableScan;
+import dev.freshet.engine.Transaction;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** One version of a table's metadata. */
+final class IcebergLake implements Lake {
+    private final LakeAddress address;
+    private final Home home;
+    private final TableMetadata metadata;
+    private final TableFiles files;
+    private final Table table;
+    private final Footers footers;
+    private final Storages storages;
+    private final List<ColumnDefinition> columns;
+
+    IcebergLake(LakeAddress address, Home home, TableOperations operations, Footers footers, Storages storages) {
+        this.address = address;
+        this.home = home;
+        this.metadata = operations.current();
+        this.files = (TableFiles) operations.io();
+        this.table = new BaseTable(new StaticTableOperations(metadata, files), address.toString(), report -> {});
+        this.footers = footers;
+        this.storages = storages;
+        this.columns = Columns.of(metadata.schema());
+    }
+
+    @Override
+    public List<ColumnDefinition> columns() {
+        return columns;
+    }
+
+    @Override
+    public List<LakeSnapshot> ancestors() {
+        return describe(SnapshotUtil.currentAncestors(table));
+    }
+
+    @Override
+    public List<LakeSnapshot> snapshots() {
+        return describe(metadata.snapshots()).stream().sorted(Comparator.comparing(LakeSnapshot::committedAt)).toList();
+    }
+
+    List<LakeSnapshot> describe(Iterable<Snapshot> snapshots) {
+        Map<Long, Instant> madeCurrent = new HashMap<>();
+        metadata.snapshotLog().forEach(entry -> madeCurrent.put(entry.snapshotId(), Instant.ofEpochMilli(entry.timestampMillis())));
+        List<LakeSnapshot> described = new ArrayList<>();
+        for (Snapshot each : snapshots) {
+            Long parent = each.parentId();
+            described.add(new LakeSnapshot(
+                    each.snapshotId(),
+                    // ClickHouse gives the first snapshot this parent.
+                    parent == null || parent == -1 ? LakeSnapshot.NONE : parent,
+                    Instant.ofEpochMilli(each.timestampMillis()),
+                    madeCurrent.get(each.snapshotId()),
+                    Objects.requireNonNullElse(each.operation(), ""),
+                    Objects.requireNonNullElse(each.summary(), Map.of())));
+        }
+        return described;
+    }
+
+    @Override
+    public Map<String, String> properties() {
+        return metadata.properties();
+    }
+
+    long head() {
+        Snapshot current = metadata.currentSnapshot();
+        return current == null ? LakeSnapshot.NONE : current.snapshotId();
+    }
+
+    @Override
+    public LakeRows rows() {
+        return rows(Selection.of(filter -> tasks(head(), filter)));
+    }
+
+    @Override
+    public boolean reaches(long snapshot) {
+        return snapshot == LakeSnapshot.NONE
+                || retains(snapshot)
+                || ancestors().stream().anyMatch(each -> each.parent() == snapshot && each.isRewrite());
+    }
+
+    boolean retains(long snapshot) {
+        return metadata.snapshot(snapshot) != null;
+    }
+
+    @Override
+    public LakeChange since(long snapshot, boolean byIdentity) {
+        return Failures.translate(address, () -> SnapshotDifference.of(this, snapshot, byIdentity));
+    }
+
+    @Override
+    public LakeFiles stage(Plan rows, Transaction transaction) {
+        files.requireWritable();
+        return Failures.translate(address, () -> new StagedFiles(address, home, metadata, this::describe, new FileWriter(metadata, reader(transaction)).write(rows)));
+    }
+
+    /** The data files of a snapshot, each with the delete files that apply to it. */
+    List<FileScanTask> tasks(long snapshot, org.apache.iceberg.expressions.Expression filter) {
+        if (snapshot == LakeSnapshot.NONE) {
+            return List.of();
+        }
+        TableScan scan = table.newScan().ignoreResiduals();
+        if (snapshot == head()) {
+            return list(scan.filter(filter).planFiles());
+        }
+        // The library would look the filter's names up in the old snapshot's schema.
+        boolean sameSchema = Objects.equals(metadata.snapshot(snapshot).schemaId(), metadata.currentSchemaId());
+        return list((sameSchema ? scan.filter(filter) : scan).useSnapshot(snapshot).planFiles());
+    }
+
+    /** It needs only the manifests of the new snapshots. */
+    List<FileScanTask> appendedAfter(long snapshot) {
+        return list(table.newIncrementalAppendScan().fromSnapshotExclusive(snapshot).toSnapshot(head()).planFiles());
+    }
+
+    /** In a fixed order, since the library plans in several threads. */
+    private static List<FileScanTask> list(CloseableIterable<FileScanTask> tasks) {
+        try (tasks) {
+            List<FileScanTask> all = new ArrayList<>();
+            tasks.forEach(all::add);
+            all.sort(Comparator.comparing((FileScanTask task) -> Objects.requireNonNullElse(task.file().dataSequenceNumber(), 0L)).thenComparing(task -> task.file().location()));
+            return all;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    LakeRows rows(Selection selection) {
+        return (scan, conditions, transaction) -> Failures.translate(address, () -> {
+            Map<String, NestedField> fields = new HashMap<>();
+            IntStream.range(0, columns.size()).forEach(i -> fields.put(columns.get(i).storedName(), metadata.schema().columns().get(i)));
+            return selection.plan(new TaskReader(metadata, files, reader(transaction), fields), scan, new Filters(scan, fields, transaction).of(conditions));
+        });
+    }
+
+    private ParquetReader reader(Transaction transaction) {
+        String mapping = metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+        return new ParquetReader(footers, storages.workFiles(transaction), mapping == null ? null : NameMappingParser.fromJson(mapping));
+    }
+}

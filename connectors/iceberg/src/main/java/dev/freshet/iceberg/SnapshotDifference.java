@@ -1,0 +1,97 @@
+package dev.freshet.iceberg;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+import java.util.ArrayDeque;
+import java.util.stream.Collectors;
+import java.util.Deque;
+import org.apache.iceberg.FileScanTask;
+import java.util.HashSet;
+import dev.freshet.connector.LakeChange;
+import dev.freshet.connector.LakeRows;
+import dev.freshet.connector.LakeSnapshot;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.freshet.plan.Plan;
+import dev.freshet.error.QueryException;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.expressions.Expressions;
+
+/** The rows that came and went between a snapshot and the current one: the difference in data files and delete files. */
+record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable LakeRows added) implements LakeChange {
+    static LakeChange of(IcebergLake lake, long start, boolean byIdentity) {
+        if (start == lake.head()) {
+            return new SnapshotDifference(lake.rows(), null, null);
+        }
+        if (start == LakeSnapshot.NONE) {
+            return new SnapshotDifference(lake.rows(Selection.of(List.of())), null, lake.rows());
+        }
+        List<LakeSnapshot> ancestors = lake.ancestors();
+        Deque<LakeSnapshot> between = new ArrayDeque<>(ancestors.subList(0, ancestors.stream().map(LakeSnapshot::parent).toList().indexOf(start) + 1));
+        boolean descends = !between.isEmpty();
+        // Where only values count, a snapshot before a compaction and the one after it stand for each other.
+        long from = start;
+        while (!byIdentity && !between.isEmpty() && between.getLast().isRewrite()) {
+            from = between.removeLast().id();
+        }
+        while (!byIdentity && !between.isEmpty() && between.getFirst().isRewrite()) {
+            between.removeFirst();
+        }
+        if (!descends || !lake.retains(from)) {
+            throw new QueryException(ABORTED, "The Iceberg snapshot %d has expired, or was rolled back".formatted(start));
+        }
+        if (between.isEmpty()) {
+            return new SnapshotDifference(lake.rows(), null, null);
+        }
+        long before = from;
+        if (between.stream().allMatch(each -> each.isAppend() || (each.isRewrite() && !byIdentity))) {
+            List<FileScanTask> added = lake.appendedAfter(before);
+            return new SnapshotDifference(lake.rows(Selection.of(filter -> lake.tasks(before, filter))), null, added.isEmpty() ? null : lake.rows(Selection.of(added)));
+        }
+        return ofFiles(lake, before, between.getFirst().id());
+    }
+
+    /** A file in both snapshots whose delete files differ is read under each, and compared by the places of its rows. */
+    private static LakeChange ofFiles(IcebergLake lake, long from, long to) {
+        Map<Entry, FileScanTask> before = byEntry(lake.tasks(from, Expressions.alwaysTrue()));
+        Map<Entry, FileScanTask> after = byEntry(lake.tasks(to, Expressions.alwaysTrue()));
+        List<FileScanTask> gone = before.values().stream().filter(task -> !after.containsKey(Entry.of(task))).toList();
+        List<FileScanTask> come = after.values().stream().filter(task -> !before.containsKey(Entry.of(task))).toList();
+        List<Entry> changed = before.keySet().stream().filter(file -> after.containsKey(file) && !deletes(before.get(file)).equals(deletes(after.get(file)))).toList();
+        Selection was = Selection.of(changed.stream().map(before::get).toList());
+        Selection is = Selection.of(changed.stream().map(after::get).toList());
+        Set<Entry> untouched = new HashSet<>(before.keySet());
+        untouched.retainAll(after.keySet());
+        changed.forEach(untouched::remove);
+        boolean mayRevive = changed.stream().anyMatch(file -> !deletes(after.get(file)).containsAll(deletes(before.get(file))));
+        Selection kept = Selection.of(filter -> lake.tasks(to, filter).stream().filter(task -> untouched.contains(Entry.of(task))).toList())
+                .plus(mayRevive ? is.matching(Plan.Join.Kind.SEMI, was) : is);
+        Selection added = mayRevive ? Selection.of(come).plus(is.matching(Plan.Join.Kind.ANTI, was)) : Selection.of(come);
+        return new SnapshotDifference(
+                lake.rows(kept),
+                gone.isEmpty() && changed.isEmpty() ? null : lake.rows(Selection.of(gone).plus(was.matching(Plan.Join.Kind.ANTI, is))),
+                come.isEmpty() && !mayRevive ? null : lake.rows(added));
+    }
+
+    private record Entry(String location, @Nullable Long offset, @Nullable Long sequence) {
+        static Entry of(FileScanTask task) {
+            return new Entry(task.file().location(), null, task.file().dataSequenceNumber());
+        }
+    }
+
+    private static Map<Entry, FileScanTask> byEntry(List<FileScanTask> tasks) {
+        Map<Entry, FileScanTask> files = new LinkedHashMap<>();
+        for (FileScanTask task : tasks) {
+            if (files.put(Entry.of(task), task) != null) {
+                throw Failures.unsupported("Following an Iceberg table that lists the file " + task.file().location() + " twice");
+            }
+        }
+        return files;
+    }
+
+    private static Set<Entry> deletes(@Nullable FileScanTask task) {
+        return requireNonNull(task).deletes().stream().map(file -> new Entry(file.location(), file.contentOffset(), file.dataSequenceNumber())).collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,38 @@
+package dev.freshet.iceberg;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.function.Function;
+import java.nio.file.Path;
+import dev.freshet.engine.Transaction;
+/** One database's disk and buckets. */
+final class Storages {
+    private final LocalStorage local;
+    private final Path scratch;
+    private final Copies copies;
+
+    /** A catalog may hand out new credentials at each request. */
+    private final Cache<BucketAccess, BucketStorage> buckets = Caffeine.newBuilder().maximumSize(100).build();
+
+    Storages(Function<String, Path> localFiles, Path scratch) {
+        this.local = new LocalStorage(localFiles);
+        this.scratch = scratch;
+        this.copies = new Copies(scratch);
+    }
+
+    Storage local() {
+        return local;
+    }
+
+    Storage bucket(BucketAccess access) {
+        return buckets.get(access, key -> new BucketStorage(key, copies));
+    }
+
+    WorkFiles workFiles(Transaction transaction) {
+        return new WorkFiles(scratch, transaction);
+    }
+
+    void close() {
+        buckets.asMap().values().forEach(BucketStorage::close);
+    }
+}

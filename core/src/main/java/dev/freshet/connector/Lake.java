@@ -1,0 +1,31 @@
+package dev.freshet.connector;
+
+import dev.freshet.catalog.ColumnDefinition;
+import java.util.List;
+import java.util.Map;
+import dev.freshet.plan.Plan;
+import dev.freshet.engine.Transaction;
+/** An Iceberg table as it was at one moment. Only a commit looks at it again. */
+public interface Lake {
+    /** A column's id changes with anything that changes how its values read. */
+    List<ColumnDefinition> columns();
+
+    /** The current snapshot and those before it, newest first, as far as they have not expired. */
+    List<LakeSnapshot> ancestors();
+
+    /** Also those that a rollback or a branch left aside, oldest first. */
+    List<LakeSnapshot> snapshots();
+
+    Map<String, String> properties();
+
+    LakeRows rows();
+
+    /** Whether the change since a snapshot can still be had. */
+    boolean reaches(long snapshot);
+
+    /** @param byIdentity says that a row which a compaction moved is to count as removed and added, as its identity is its place */
+    LakeChange since(long snapshot, boolean byIdentity);
+
+    /** Writes rows that have the table's columns to working files, which go when the transaction ends. */
+    LakeFiles stage(Plan rows, Transaction transaction);
+}

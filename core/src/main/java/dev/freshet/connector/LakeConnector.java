@@ -1,0 +1,14 @@
+package dev.freshet.connector;
+
+import java.util.function.Function;
+import java.nio.file.Path;
+/** The Iceberg connector. */
+public interface LakeConnector {
+    /**
+     * For one database.
+     *
+     * @param localFiles resolves a local path, and refuses one that statements may not use
+     * @param scratch is a folder for working files
+     */
+    LakeClient connect(Function<String, Path> localFiles, Path scratch);
+}

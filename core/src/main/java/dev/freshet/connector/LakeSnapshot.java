@@ -1,0 +1,29 @@
+package dev.freshet.connector;
+
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/**
+ * One commit to an Iceberg table.
+ *
+ * @param parent is {@link #NONE} for the first
+ * @param madeCurrentAt is null if it never was, or that is forgotten
+ */
+public record LakeSnapshot(long id, long parent, Instant committedAt, @Nullable Instant madeCurrentAt, String operation, Map<String, String> summary) {
+    public static final long NONE = 0;
+
+    /** A compaction, which by Iceberg's specification changes no row. */
+    public boolean isRewrite() {
+        return operation.equals("replace");
+    }
+
+    public boolean isAppend() {
+        return operation.equals("append");
+    }
+
+    /** Writers may leave any count out, so these serve estimates alone. */
+    public long count(String name) {
+        String value = summary.getOrDefault(name, "");
+        return value.matches("\\d{1,18}") ? Long.parseLong(value) : 0;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.freshet.schedule;
+
+import dev.freshet.context.Cancellation;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.List;
+import dev.freshet.error.QueryException;
+import dev.freshet.catalog.Schema;
+import java.util.Set;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.catalog.State;
+import dev.freshet.storage.Store;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.storage.Write;
+/** Looks at the Iceberg tables that managed views follow, so that the views' lag shows and their refreshes start. Reads look for themselves. */
+final class LakeWatcher {
+    private static final System.Logger LOG = System.getLogger(LakeWatcher.class.getName());
+
+    private final Store store;
+    private final ExecutorService workers;
+    private final Cancellation closing;
+    private final Set<Long> looking = ConcurrentHashMap.newKeySet();
+    private final Set<Long> failing = ConcurrentHashMap.newKeySet();
+
+    LakeWatcher(Store store, ExecutorService workers, Cancellation closing) {
+        this.store = store;
+        this.workers = workers;
+        this.closing = closing;
+    }
+
+    void round() {
+        Schema schema = store.state().schema();
+        store.lakes().retain(schema);
+        for (TableDefinition table : schema.lakes()) {
+            if (!schema.consumers(table.name()).isEmpty() && looking.add(table.id())) {
+                workers.execute(() -> look(table));
+            }
+        }
+    }
+
+    private void look(TableDefinition table) {
+        try {
+            if (hasChanged(table)) {
+                try (Write write = store.write(schema -> List.of(), closing)) {
+                    write.lakes().look(List.of(table));
+                    write.commit();
+                }
+            }
+            failing.remove(table.id());
+        } catch (QueryException failure) {
+            if (!closing.isDue() && failing.add(table.id())) {
+                LOG.log(System.Logger.Level.WARNING, "Cannot follow " + table.name() + ": " + failure.getMessage());
+            }
+        } finally {
+            looking.remove(table.id());
+        }
+    }
+
+    private boolean hasChanged(TableDefinition table) {
+        try (Snapshot snapshot = store.read(closing)) {
+            State before = snapshot.state();
+            snapshot.lakes().look(List.of(table));
+            return !snapshot.state().equals(before);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.freshet.storage;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeFiles;
+import dev.freshet.connector.LakeSnapshot;
+import java.util.List;
+import java.util.Map;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.function.Predicate;
+import dev.freshet.error.QueryException;
+import dev.freshet.context.QuerySettings;
+import static dev.freshet.error.ErrorCode.SUPPORT_IS_DISABLED;
+import dev.freshet.analyze.Scope;
+import dev.freshet.context.Settings;
+import dev.freshet.catalog.TableDefinition;
+/** Writes to an Iceberg table. The commit there is the statement's: no transaction spans two systems. */
+public final class LakeWriter {
+    private final Write write;
+    private final TableDefinition table;
+    private final LakeFiles files;
+
+    /** Nothing shows before {@link #commit}. The rows have the table's columns. */
+    public LakeWriter(Write write, TableDefinition table, Lake lake, Analyzer analyzer, Plan rows) {
+        if (!write.schema().triggeredBy(table.name()).isEmpty()) {
+            throw noTriggers(table);
+        }
+        this.write = write;
+        this.table = table;
+        Plan stamped = TableWriter.stamp(rows, Expressions.literal(0));
+        Scope scope = analyzer.scope(table, stamped);
+        List<Expression> order = table.sortingKey().stream().map(key -> analyzer.scalar(key, scope)).toList();
+        files = lake.stage(order.isEmpty() ? rows : Plans.select(Plans.sort(stamped, order), rows.columns()), write.transaction());
+    }
+
+    public static void requireAllowed(Settings settings, TableDefinition table) {
+        if (table.isIceberg() && !settings.get(QuerySettings.INSERT_INTO_ICEBERG) && !settings.get(QuerySettings.INSERT_INTO_ICEBERG_FORMERLY)) {
+            throw new QueryException(SUPPORT_IS_DISABLED, "Writing to the Iceberg table %s needs the setting allow_insert_into_iceberg = 1".formatted(table.name()));
+        }
+    }
+
+    public static QueryException noTriggers(TableDefinition table) {
+        return new QueryException(
+                NOT_IMPLEMENTED,
+                "A triggered view can neither follow nor write to the Iceberg table %s, as no transaction spans two systems. Use a managed view, or REFRESH .. APPEND INCREMENTAL"
+                        .formatted(table.name()));
+    }
+
+    public long rows() {
+        return files.rows();
+    }
+
+    /** For an INSERT. */
+    public void commit() {
+        if (rows() > 0) {
+            write.commitElsewhere();
+            files.commit(false, Map.of(), Map.of(), ancestors -> true);
+        }
+    }
+
+    /** For a view's run, which goes on to record the table's new version. */
+    public void commit(boolean replaces, Map<String, String> summary, Map<String, String> properties, Predicate<List<LakeSnapshot>> guard) {
+        write.commitElsewhere();
+        write.lakes().lookAgain(table, files.commit(replaces, summary, properties, guard));
+    }
+}

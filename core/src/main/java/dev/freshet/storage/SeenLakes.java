@@ -1,0 +1,92 @@
+package dev.freshet.storage;
+
+import java.util.Collection;
+import dev.freshet.plan.Column;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Definition;
+import java.util.HashMap;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeAddress;
+import dev.freshet.connector.LakeRows;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.engine.VirtualTables;
+import static java.util.Objects.requireNonNull;
+/** The Iceberg tables of one snapshot. Each is looked at when it is first needed, and then stays as it was seen. */
+public final class SeenLakes {
+    private final Lakes lakes;
+    private final Snapshot snapshot;
+    private final Map<Long, Lake> tables = new HashMap<>();
+    private final Map<LakeAddress, Lake> called = new HashMap<>();
+
+    SeenLakes(Lakes lakes, Snapshot snapshot) {
+        this.lakes = lakes;
+        this.snapshot = snapshot;
+    }
+
+    /** Brings the versions and the columns of the Iceberg tables among these into the snapshot's state. */
+    public void look(Collection<? extends Definition> definitions) {
+        for (Definition definition : definitions) {
+            if (definition instanceof TableDefinition table && table.isIceberg() && !tables.containsKey(table.id())) {
+                take(table, lakes.look(table, snapshot.state()));
+            }
+        }
+    }
+
+    private void take(TableDefinition table, Lakes.Seen seen) {
+        tables.put(table.id(), seen.lake());
+        snapshot.transaction().virtualTables().put(table.storedName(), source(seen.lake().rows()));
+        List<ColumnDefinition> columns = seen.lake().columns();
+        snapshot.change(state -> Lakes.apply(state, table.id(), seen, columns));
+    }
+
+    /** After a commit of our own. If another has followed it, the table is left to look changed. */
+    public void lookAgain(TableDefinition table, long committed) {
+        Lakes.Seen seen = lakes.look(table, snapshot.state());
+        if (seen.version().snapshot() == committed) {
+            take(table, seen);
+        }
+    }
+
+    /** The table with the columns that it has now. One of our own is as it is. */
+    public TableDefinition current(TableDefinition table) {
+        if (!table.isIceberg()) {
+            return table;
+        }
+        look(List.of(table));
+        return table.withColumns(of(table).columns());
+    }
+
+    public Lake of(TableDefinition table) {
+        look(List.of(table));
+        return requireNonNull(tables.get(table.id()));
+    }
+
+    /** Nothing for a table of our own. */
+    public Optional<Lake> find(long tableId) {
+        return Optional.ofNullable(tables.get(tableId));
+    }
+
+    /** For a table function. */
+    public Plan read(LakeAddress address) {
+        Lake lake = called.computeIfAbsent(address, lakes.client()::open);
+        Map<Column, String> stored = new LinkedHashMap<>();
+        lake.columns().forEach(column -> stored.put(new Column(column.name(), column.type()), column.storedName()));
+        return scan(lake.rows(), new Plan.Scan(Plan.Scan.UNVERSIONED, "", stored));
+    }
+
+    /** Reads these rows with the columns of another scan. */
+    public Plan scan(@Nullable LakeRows rows, Plan.Scan like) {
+        return rows == null ? Plans.empty(like.columns()) : like.from(snapshot.transaction().virtualTables().add(source(rows)));
+    }
+
+    private VirtualTables.Source source(LakeRows rows) {
+        return (scan, conditions) -> rows.plan(scan, conditions, snapshot.transaction());
+    }
+}

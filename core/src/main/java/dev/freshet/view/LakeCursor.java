@@ -1,0 +1,52 @@
+package dev.freshet.view;
+
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import java.io.IOException;
+import dev.freshet.connector.LakeSnapshot;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.freshet.error.QueryException;
+import java.util.SortedMap;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.Timing;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/**
+ * How far a view has written to an Iceberg table. It commits with the rows, in the snapshot's summary. The components' names
+ * are the stored format.
+ *
+ * @param writer is the view's identity among all databases; {@code view} is its name, for people
+ * @param sources gives, by id, how far APPEND INCREMENTAL has read each table that is or was its source
+ */
+record LakeCursor(String writer, String view, Timing.Run run, SortedMap<Long, TableVersion> sources) {
+    static final String KEY = "clickhouse.refresh-cursor";
+
+    private static final ObjectMapper JSON = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+    /** The table's property that holds a copy, as snapshots expire. */
+    static String property(String writer) {
+        return "freshet.refresh-cursor." + writer;
+    }
+
+    /** The newest of this writer's. Other writers' snapshots have their own, or none. */
+    static Optional<LakeCursor> among(List<LakeSnapshot> ancestors, String writer) {
+        return ancestors.stream().flatMap(snapshot -> parse(snapshot.summary().get(KEY), writer).stream()).findFirst();
+    }
+
+    static Optional<LakeCursor> parse(@Nullable String text, String writer) {
+        if (text == null || !text.startsWith("{\"writer\":\"" + writer + "\"")) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(JSON.readValue(text, LakeCursor.class));
+        } catch (IOException failure) {
+            throw new QueryException(CORRUPTED_DATA, "The view's cursor in its Iceberg target cannot be read", failure);
+        }
+    }
+
+    String text() {
+        return JSON.valueToTree(this).toString();
+    }
+}

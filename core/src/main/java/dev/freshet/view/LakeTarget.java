@@ -1,0 +1,131 @@
+package dev.freshet.view;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
+import java.util.HashMap;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.storage.LakeWriter;
+import java.util.List;
+import java.util.Map;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.RefreshClause;
+import dev.freshet.catalog.RunResult;
+import dev.freshet.storage.Snapshot;
+import java.util.SortedMap;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.catalog.Timing;
+import java.util.TreeMap;
+import java.util.UUID;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.storage.Write;
+/**
+ * The Iceberg target of one run. The run commits there first, and then at home. So where it stands is always read from the
+ * target, which is right whichever of the two commits was the last to happen.
+ */
+public final class LakeTarget {
+    private static final String WRITER = "writer";
+
+    private final TableDefinition table;
+    private final Lake lake;
+    private final ViewDefinition view;
+    private final String writer;
+    private final @Nullable LakeCursor inSnapshots;
+    private final @Nullable LakeCursor cursor;
+    private @Nullable LakeWriter staged;
+
+    LakeTarget(Snapshot snapshot, ViewDefinition view, TableDefinition table) {
+        requireWritable(view, table);
+        this.table = table;
+        this.lake = snapshot.lakes().of(table);
+        this.view = view;
+        this.writer = snapshot.state().marks(view.id()).getOrDefault(WRITER, "");
+        List<LakeSnapshot> ancestors = lake.ancestors();
+        inSnapshots = LakeCursor.among(ancestors, writer).orElse(null);
+        // With the whole history at hand, no cursor means no rows of this view, as after a rollback.
+        boolean mayHaveExpired = inSnapshots == null && !ancestors.isEmpty() && ancestors.get(ancestors.size() - 1).parent() != LakeSnapshot.NONE;
+        cursor = mayHaveExpired ? LakeCursor.parse(lake.properties().get(LakeCursor.property(writer)), writer).orElse(null) : inSnapshots;
+        RunResult last = snapshot.state().runs(view.id()).result();
+        if (mayHaveExpired
+                && cursor == null
+                && last != null
+                && last.targetId() == table.id()
+                && last.cursors().values().stream().anyMatch(read -> read.version() > 0)) {
+            throw new QueryException(
+                    ABORTED,
+                    "The cursor of %s is gone from %s: its snapshot has expired, and the table's property %s was removed. Nothing was appended. To append everything again, create the view anew"
+                            .formatted(view.name(), table.name(), LakeCursor.property(writer)));
+        }
+    }
+
+    public static void requireWritable(ViewDefinition view, TableDefinition table) {
+        if (table.isIceberg() && view.refreshClause().lookback() != null) {
+        throw new QueryException(NOT_IMPLEMENTED, "LOOKBACK cannot replace a part of the Iceberg table " + table.name());
+        }
+    }
+
+    /** Gives the view its identity if it has none. That must be stored before a cursor names it. */
+    static void identify(Write write, ViewDefinition view) {
+        if (write.state().marks(view.id()).isEmpty()) {
+            Map<String, String> marks = Map.of(WRITER, UUID.randomUUID().toString());
+            write.change(state -> state.withMarks(view.id(), marks));
+        }
+    }
+
+    SortedMap<Long, TableVersion> cursors() {
+        return cursor == null ? new TreeMap<>() : cursor.sources();
+    }
+
+    /** Whether an earlier attempt at the run committed, though it may never have learnt so. */
+    boolean holds(Timing.Run run, SortedMap<Long, TableVersion> sources) {
+        return cursor != null && cursor.run().id() == run.id() && (cursor.run().slot() == run.slot() || !view.refreshClause().every()) && !moves(sources);
+    }
+
+    private boolean moves(SortedMap<Long, TableVersion> sources) {
+        return sources.entrySet().stream().anyMatch(source -> source.getValue().version() != cursors().getOrDefault(source.getKey(), TableVersion.NEW).version());
+    }
+
+    /** Returns the number of rows. */
+    long stage(ScheduledRun.Run run, Plan rows) {
+        Plan own = InsertCascade.asSelected(rows, table).complete(table, run.analyzer());
+        if (!view.expectations().isEmpty()) {
+            // The gates read the new rows in the table's place.
+            Plan.Scan block = run.write().transaction().materialize(TableWriter.stamp(own, Expressions.literal(Long.MAX_VALUE)));
+            Map<String, Column> byName = new HashMap<>();
+            Plans.zip(block.columns(), List.copyOf(table.scan().stored().values())).forEach((column, name) -> byName.put(name, column));
+            staged = new LakeWriter(run.write(), table, lake, run.analyzer(), Plans.select(block, own.columns()));
+            run.write().transaction().virtualTables().put(
+                    table.storedName(),
+                    (scan, conditions) -> Plans.project(block, Plans.zip(scan.columns(), scan.stored().values().stream().map(byName::get).toList())));
+        } else {
+            staged = new LakeWriter(run.write(), table, lake, run.analyzer(), own);
+        }
+        return staged.rows();
+    }
+
+    /** A run that changes no row and moves no cursor adds no snapshot. */
+    void commit(Timing.Run run, SortedMap<Long, TableVersion> sources) {
+        boolean replaces = view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+        
+        boolean removes = replaces && lake.ancestors().stream().limit(1).anyMatch(head -> !"0".equals(head.summary().get("total-records")));
+        if (staged != null && (staged.rows() > 0 || moves(sources) || removes)) {
+ if (writer.isEmpty()) {
+   throw new QueryException(ABORTED, "The target of " + view.name() + " was replaced as the run began. Try again");
+ }
+            String next = new LakeCursor(writer, view.name().toString(), run, sources).text();
+            staged.commit(
+                    replaces,
+                    Map.of(LakeCursor.KEY, next),
+                    Map.of(LakeCursor.property(writer), next),
+                    ancestors -> Objects.equals(LakeCursor.among(ancestors, writer).orElse(null), inSnapshots));
+        }
+    }
+}
