@@ -110,6 +110,7 @@
     <profile>
       <id>integration</id>
       <modules>
+        <module>integration/spark-server</module>
         <module>integration</module>
       </modules>
       <build>

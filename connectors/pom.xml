@@ -17,6 +17,7 @@
   <modules>
     <module>iceberg</module>
     <module>kafka</module>
+    <module>spark</module>
   </modules>
 
   <dependencies>

@@ -118,6 +118,10 @@ public record ViewDefinition(
                 : ScheduleSettings.REFRESH.of(refresh.settings());
     }
 
+    public boolean runsOnSpark() {
+        return kind == Kind.MANAGED && layout.settings().containsKey(ObjectSettings.EXECUTOR.name()) && settings().get(ObjectSettings.EXECUTOR) == ObjectSettings.Executor.SPARK;
+    }
+
     public boolean hasTarget() {
         return kind == Kind.TRIGGERED || kind == Kind.REFRESHABLE;
     }

@@ -1,5 +1,6 @@
 package dev.freshet.catalog;
 
+import dev.freshet.sql.Place;
 import dev.freshet.access.Authority;
 import dev.freshet.sql.Privilege;
 import dev.freshet.sql.RefreshClause;
@@ -60,6 +61,9 @@ public record ViewRights(Schema schema) {
     /** All that a run of a materialized view reads and writes. */
     public void requireRun(Authority caller, ViewDefinition view) {
         requireQuery(caller, view);
+        if (view.runsOnSpark()) {
+            caller.inside(view.query().definer()).require(Privilege.SPARK, Place.EVERYWHERE);
+        }
         if (view.refresh() != null && view.refresh().mode() == RefreshClause.Mode.REPLACE) {
             requireReplacing(caller, view);
         } else {

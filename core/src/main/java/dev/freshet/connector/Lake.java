@@ -18,7 +18,15 @@ public interface Lake {
 
     Map<String, String> properties();
 
+    LakeName name();
+
     LakeRows rows();
+
+    /** Those of another snapshot, with the columns of now. */
+    LakeRows rows(long snapshot);
+
+    /** The newest snapshot of a branch. */
+    long head(String branch);
 
     /** Whether the change since a snapshot can still be had. */
     boolean reaches(long snapshot);

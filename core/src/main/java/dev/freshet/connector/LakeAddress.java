@@ -1,5 +1,8 @@
 package dev.freshet.connector;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
 import dev.freshet.context.IcebergSettings;
 import java.util.Map;
 import dev.freshet.type.Quoting;
@@ -16,9 +19,23 @@ public record LakeAddress(TableEngine engine, Map<String, String> options) {
         return IcebergSettings.GROUP.of(options);
     }
 
+    /** Another table in the same folder or namespace. */
+    public LakeAddress sibling(String name) {
+        List<String> arguments = new ArrayList<>(engine.arguments());
+        String own = arguments.get(namePlace()).replaceFirst("/+$", "");
+        arguments.set(namePlace(), own.substring(0, own.lastIndexOf(namePlace() == 0 ? '/' : '.') + 1) + name);
+        Map<String, String> others = new TreeMap<>(options);
+        others.remove(IcebergSettings.FORMAT_VERSION.name());
+        return new LakeAddress(new TableEngine(engine.kind(), arguments), others);
+    }
+
+    private int namePlace() {
+        return engine.kind() == TableEngine.Kind.ICEBERG_REST ? 1 : 0;
+    }
+
     /** Names it in messages. */
     @Override
     public String toString() {
-        return "the Iceberg table " + Quoting.string(engine.arguments().get(engine.kind() == TableEngine.Kind.ICEBERG_REST ? 1 : 0));
+        return "the Iceberg table " + Quoting.string(engine.arguments().get(namePlace()));
     }
 }

@@ -16,6 +16,15 @@ public interface LakeClient extends AutoCloseable {
      */
     Lake create(LakeAddress address, List<Field> columns, @Nullable Expr partitionBy, boolean takesAny);
 
+    /** The names of the tables in the same folder or namespace. */
+    List<String> siblings(LakeAddress address);
+
+    /** For tables of our own: deletes the files too. */
+    void drop(LakeAddress address);
+
+    /** For tables of our own: makes a snapshot the current one, removes all branches and old snapshots, and may start a new branch there. */
+    void reset(LakeAddress address, long snapshot, @Nullable String branch);
+
     @Override
     void close();
 }

@@ -1,6 +1,7 @@
 package dev.freshet.connector;
 
 import dev.freshet.plan.Expression;
+import java.util.function.Function;
 import java.util.List;
 import dev.freshet.plan.Plan;
 import dev.freshet.engine.Transaction;
@@ -8,4 +9,7 @@ import dev.freshet.engine.Transaction;
 public interface LakeRows {
     /** A plan with the scan's columns, good until the transaction ends. It skips files in which no row meets all the conditions. */
     Plan plan(Plan.Scan scan, List<Expression> conditions, Transaction transaction);
+
+    /** The same rows as a part of a {@link ClusterPlan}. The function gives a slice the name by which to scan it. */
+    Plan remote(Plan.Scan scan, Function<LakeSlice, String> names);
 }

@@ -28,12 +28,7 @@ public final class VirtualTables {
         sources.put(table, source);
     }
 
-    /** Returns the name that it made up. */
-    public String add(Source source) {
-        String table = "files" + sources.size();
-        put(table, source);
-        return table;
-    }
+    
 
     /** The plan with no virtual table left in it. */
     Plan bind(Plan plan) {

@@ -1,5 +1,9 @@
 package dev.freshet.incremental;
 
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
+import java.util.Map;
+import dev.freshet.type.Types;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -20,6 +24,11 @@ public interface Evaluator {
     /** A plan with the same rows and columns, which can be used many times and is evaluated once. */
     default Plan share(Plan plan) {
         return materialize(plan);
+    }
+
+    /** A table needs one. */
+    static Plan withAColumn(Plan plan) {
+        return plan.columns().isEmpty() ? Plans.extend(plan, Map.of(new Column("row", Types.UINT8), Expressions.TRUE)) : plan;
     }
 
     /** For a change that only one statement will use, which can therefore evaluate it as a part of itself. */

@@ -58,6 +58,11 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
         return new Pending(stage, keys, touched, quicker, added, after);
     }
 
+    /** Each once. */
+    public Plan touchedKeys() {
+        return WindowStage.keysOf(touched, keys);
+    }
+
     public boolean isEmpty() {
         return Plans.isEmpty(touched) && Plans.isEmpty(added);
     }

@@ -1,5 +1,11 @@
 package dev.freshet.statement;
 
+import dev.freshet.view.ClusterWriter;
+import dev.freshet.view.CompiledView;
+import java.util.Map;
+import dev.freshet.sql.Place;
+import dev.freshet.sql.Privilege;
+import dev.freshet.context.QuerySettings;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.catalog.Schema;
@@ -12,7 +18,7 @@ import dev.freshet.view.StageWriter;
 import java.util.List;
 import java.util.Objects;
 
-/** ALTER MATERIALIZED VIEW. Nothing that it changes alters a managed view's rows, so the checkpoint stays. */
+/** ALTER MATERIALIZED VIEW. Nothing that it changes alters a managed view's rows, so the checkpoint stays, unless the executor changes. */
 final class AlterViewHandler {
     private AlterViewHandler() {}
 
@@ -32,14 +38,29 @@ final class AlterViewHandler {
     static void configure(Execution execution, Statement.ConfigureView alter) {
         try (Write write = lock(execution, alter.view())) {
             ViewDefinition old = managed(execution, write.schema(), alter.view());
-            ViewDefinition view = old.withStorage(
+            ViewDefinition view = withCluster(execution, old.withStorage(
                     old.clusterBy(),
                     old.settings().without(alter.reset()).with(alter.changed()).changed(),
-                    alter.comment() == null ? old.comment() : alter.comment());
+                    alter.comment() == null ? old.comment() : alter.comment()));
             write.change(state -> state.with(view));
-            execution.instance().views().compile(view, write);
-            WorkloadHandler.checkViewSettings(write, view);
+            checkSettings(execution, write, view);
             write.commit();
+        }
+    }
+
+    /** A view for Spark that names no cluster keeps the statement's. */
+    static ViewDefinition withCluster(Execution execution, ViewDefinition view) {
+        return view.runsOnSpark() && view.settings().get(QuerySettings.SPARK_REMOTE).isEmpty()
+                ? view.withStorage(view.clusterBy(), view.settings().with(Map.of(QuerySettings.SPARK_REMOTE.name(), execution.settings().get(QuerySettings.SPARK_REMOTE))).changed(), view.comment())
+                : view;
+    }
+
+    static void checkSettings(Execution execution, Write write, ViewDefinition view) {
+        CompiledView compiled = execution.instance().views().compile(view, write);
+        WorkloadHandler.checkViewSettings(write, view);
+        if (view.runsOnSpark()) {
+            execution.authority().require(Privilege.SPARK, Place.EVERYWHERE);
+            ClusterWriter.check(write, compiled);
         }
     }
 

@@ -105,14 +105,13 @@ final class CreateViewHandler {
                     if (view.kind() == ViewDefinition.Kind.MANAGED) {
                         write.change(state -> requireSources(state, view));
                     }
-                    return view;
+                    return AlterViewHandler.withCluster(execution, view);
                 },
                 write -> {
                     ViewDefinition view = (ViewDefinition) write.schema().get(qualified);
                     if (view.kind() == ViewDefinition.Kind.MANAGED) {
                         new ViewRights(write.schema()).requireRun(execution.authority(), view);
-                        execution.instance().views().compile(view, write);
-                        WorkloadHandler.checkViewSettings(write, view);
+                        AlterViewHandler.checkSettings(execution, write, view);
                     } else {
                         execution.describer(write).withSampleParameters().check(view);
                     }

@@ -1,5 +1,9 @@
 package dev.freshet.storage;
 
+import dev.freshet.connector.ClusterPlan;
+import java.util.stream.Collectors;
+import dev.freshet.connector.LakeClient;
+import dev.freshet.connector.LakeSlice;
 import java.util.Collection;
 import dev.freshet.plan.Column;
 import dev.freshet.catalog.ColumnDefinition;
@@ -24,6 +28,7 @@ public final class SeenLakes {
     private final Snapshot snapshot;
     private final Map<Long, Lake> tables = new HashMap<>();
     private final Map<LakeAddress, Lake> called = new HashMap<>();
+ private final Map<String, LakeRows> scanned = new HashMap<>();
 
     SeenLakes(Lakes lakes, Snapshot snapshot) {
         this.lakes = lakes;
@@ -41,7 +46,7 @@ public final class SeenLakes {
 
     private void take(TableDefinition table, Lakes.Seen seen) {
         tables.put(table.id(), seen.lake());
-        snapshot.transaction().virtualTables().put(table.storedName(), source(seen.lake().rows()));
+        put(table.storedName(), seen.lake().rows());
         List<ColumnDefinition> columns = seen.lake().columns();
         snapshot.change(state -> Lakes.apply(state, table.id(), seen, columns));
     }
@@ -73,9 +78,18 @@ public final class SeenLakes {
         return Optional.ofNullable(tables.get(tableId));
     }
 
+    public LakeClient client() {
+        return lakes.client();
+    }
+
+    /** For a table that has no definition. */
+    public Lake open(LakeAddress address) {
+        return called.computeIfAbsent(address, client()::open);
+    }
+
     /** For a table function. */
     public Plan read(LakeAddress address) {
-        Lake lake = called.computeIfAbsent(address, lakes.client()::open);
+        Lake lake = open(address);
         Map<Column, String> stored = new LinkedHashMap<>();
         lake.columns().forEach(column -> stored.put(new Column(column.name(), column.type()), column.storedName()));
         return scan(lake.rows(), new Plan.Scan(Plan.Scan.UNVERSIONED, "", stored));
@@ -83,10 +97,28 @@ public final class SeenLakes {
 
     /** Reads these rows with the columns of another scan. */
     public Plan scan(@Nullable LakeRows rows, Plan.Scan like) {
-        return rows == null ? Plans.empty(like.columns()) : like.from(snapshot.transaction().virtualTables().add(source(rows)));
+        if (rows == null) {
+            return Plans.empty(like.columns());
+        }
+        String table = "files" + scanned.size();
+        put(table, rows);
+        return like.from(table);
     }
 
-    private VirtualTables.Source source(LakeRows rows) {
-        return (scan, conditions) -> rows.plan(scan, conditions, snapshot.transaction());
+    /** Lets plans scan the rows under this name. */
+    public void put(String table, LakeRows rows) {
+        scanned.put(table, rows);
+        snapshot.transaction().virtualTables().put(table, (scan, conditions) -> rows.plan(scan, conditions, snapshot.transaction()));
+    }
+
+    public LakeRows rows(String table) {
+        return requireNonNull(scanned.get(table), table);
+    }
+
+    /** For a plan that scans nothing else. */
+    public ClusterPlan remote(Plan plan) {
+        Map<LakeSlice, String> names = new HashMap<>();
+        Plan bound = Plans.replaceScans(plan, scan -> rows(scan.table()).remote(scan, slice -> names.computeIfAbsent(slice, key -> "slice" + names.size())));
+        return new ClusterPlan(bound, names.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey)));
     }
 }

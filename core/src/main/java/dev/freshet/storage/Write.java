@@ -1,5 +1,6 @@
 package dev.freshet.storage;
 
+import dev.freshet.error.QueryException;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import java.util.ArrayList;
@@ -11,7 +12,8 @@ public final class Write extends Snapshot {
     private final Store store;
     private final Locks.Held locks;
     private final List<UnaryOperator<State>> changes = new ArrayList<>();
-    private State changed;
+    private final List<Runnable> sequels = new ArrayList<>();
+ private State changed;
     private boolean reachedCommit;
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
@@ -62,6 +64,11 @@ public final class Write extends Snapshot {
         return reachedCommit;
     }
 
+    /** For tidying in another system, while the locks are still held. Its failure is only logged. */
+    public void afterCommit(Runnable task) {
+        sequels.add(task);
+    }
+
     /** To be called before a commit to another system. */
     void commitElsewhere() {
         reachedCommit = true;
@@ -76,6 +83,13 @@ public final class Write extends Snapshot {
             }
             return result;
         });
+        for (Runnable task : sequels) {
+            try {
+                task.run();
+            } catch (QueryException failure) {
+                System.getLogger(Write.class.getName()).log(System.Logger.Level.WARNING, "Tidying after a commit failed: " + failure.getMessage());
+            }
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.freshet.stream;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -36,6 +37,9 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                         UNKNOWN_TABLE,
                         "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
         if (stream.onView() && source instanceof ViewDefinition view) {
+            if (view.runsOnSpark()) {
+                throw new QueryException(NOT_IMPLEMENTED, "A stream cannot follow %s: a view with executor = 'spark' keeps no removed rows".formatted(view.name()));
+            }
             return view.kind() == ViewDefinition.Kind.MANAGED
                     ? new ManagedViewSource(compiler.compile(view, snapshot), snapshot.state(), reader, stream.appendOnly())
                     : PlainViewSource.of(view, snapshot, reader.evaluator(), stream.appendOnly());

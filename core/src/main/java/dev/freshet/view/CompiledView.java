@@ -86,7 +86,7 @@ public final class CompiledView {
                         Stream.concat(
                                 Stream.of(SqlPrinter.query(staged.result())),
                                 below.stream().map(CompiledView::fingerprint)))
-                .collect(joining("\n"));
+                .collect(joining("\n", view.runsOnSpark() ? "spark" : "", ""));
         fingerprint = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 

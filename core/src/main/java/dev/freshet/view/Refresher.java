@@ -1,5 +1,7 @@
 package dev.freshet.view;
 
+import static dev.freshet.error.ErrorCode.S3_ERROR;
+import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
@@ -34,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Refresher {
     /** Running out of these says nothing against the change plan. */
-    private static final Set<ErrorCode> NOT_THE_PLANS_FAULT = Set.of(QUERY_WAS_CANCELLED, TIMEOUT_EXCEEDED, ABORTED);
+    private static final Set<ErrorCode> NOT_THE_PLANS_FAULT = Set.of(QUERY_WAS_CANCELLED, TIMEOUT_EXCEEDED, ABORTED, NETWORK_ERROR, S3_ERROR);
 
     private final Store store;
     private final ViewCompiler compiler;
@@ -156,6 +158,9 @@ public final class Refresher {
 
     /** Writes the stages in the chosen way, and notes how long that took. */
     static Work apply(Write write, CompiledView view, RefreshChoice choice, Instant now) {
+        if (view.view().runsOnSpark() && choice.strategy() != RefreshChoice.Strategy.NO_CHANGE) {
+            return onCluster(write, view, choice, now);
+        }
         StageWriter writer = new StageWriter(write, view);
         long start = System.nanoTime();
         long readRows = 0;
@@ -179,6 +184,21 @@ public final class Refresher {
             view.refreshes().record(true, cost, Duration.ofNanos(System.nanoTime() - start));
         }
         return new Work(readRows, writer.writtenRows());
+    }
+
+    private static Work onCluster(Write write, CompiledView view, RefreshChoice choice, Instant now) {
+        boolean rebuilds = choice.strategy() == RefreshChoice.Strategy.FULL;
+        long start = System.nanoTime();
+        double cost = rebuilds ? 0 : Costs.of(view, write.state()).refresh();
+        try (ClusterWriter writer = new ClusterWriter(write, view, rebuilds)) {
+            if (rebuilds) {
+                writer.rebuild(now);
+            } else {
+                writer.applyChange(requireNonNull(choice.lag().checkpoint()), now);
+            }
+            view.refreshes().record(!rebuilds, rebuilds ? Costs.of(view, write.state()).rebuild() : cost, Duration.ofNanos(System.nanoTime() - start));
+            return new Work(rebuilds ? choice.lag().sourceRows() : choice.lag().pendingRows(), writer.writtenRows());
+        }
     }
 
     private static State requireRunning(State state, ViewDefinition view) {

@@ -72,7 +72,8 @@ public final class ResidentViews {
             if (snapshot.state().checkpoint(id).filter(checkpoint::equals).isEmpty()) {
                 return null;
             }
-            rows = snapshot.transaction().rows(new Plan.Limit(result, MOST_ROWS + 1, 0));
+            ClusterStages.attach(snapshot, id);
+ rows = snapshot.transaction().rows(new Plan.Limit(result, MOST_ROWS + 1, 0));
         } catch (QueryException failure) {
             cancellation.check();
         }

@@ -1,5 +1,7 @@
 package dev.freshet.view;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.error.QueryException;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
@@ -62,6 +64,7 @@ public final class StageWriter {
     /** Drops whatever stages the view has. */
     public static void drop(Write write, ViewDefinition view) {
         write.requireLocked(view);
+        ClusterStages.drop(write, view.id());
         write.state().checkpoint(view.id()).ifPresent(checkpoint -> {
             IntStream.range(0, checkpoint.stageRows().size())
                     .forEach(stage -> write.transaction().dropTable(ViewDefinition.stageName(view.id(), stage)));
@@ -74,6 +77,9 @@ public final class StageWriter {
 
     /** Stores the rows in order again, without the space of replaced ones. This is no change. */
     public static void compact(Write write, CompiledView view) {
+        if (view.view().runsOnSpark()) {
+            throw new QueryException(NOT_IMPLEMENTED, "A view with executor = 'spark' takes no CLUSTER BY or RECLUSTER. REFRESH .. FULL writes it anew");
+        }
         Checkpoint checkpoint = Lag.of(view, write.state()).checkpoint();
         if (checkpoint != null) {
             StageWriter writer = new StageWriter(write, view);

@@ -23,11 +23,7 @@ record TransactionEvaluator(Snapshot snapshot) implements Evaluator {
         if (Plans.isEmpty(plan) || plan instanceof Plan.Scan) {
             return plan;
         }
-        // A table needs a column.
-        Plan rows = plan.columns().isEmpty()
-                ? Plans.extend(plan, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))
-                : plan;
-        return Plans.select(snapshot.transaction().materializeUnlessEmpty(rows), plan.columns());
+        return Plans.select(snapshot.transaction().materializeUnlessEmpty(Evaluator.withAColumn(plan)), plan.columns());
     }
 
     @Override

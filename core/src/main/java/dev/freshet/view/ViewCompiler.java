@@ -1,5 +1,6 @@
 package dev.freshet.view;
 
+import dev.freshet.catalog.Definition;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 
@@ -35,7 +36,9 @@ public final class ViewCompiler {
     /** Also looks at the Iceberg tables under the view, so the snapshot's state must be asked for afterwards. */
     public CompiledView compile(ViewDefinition view, Snapshot snapshot) {
         if (!snapshot.schema().lakes().isEmpty()) {
-            snapshot.lakes().look(snapshot.schema().underQuery(view));
+            List<Definition> under = snapshot.schema().underQuery(view);
+            snapshot.lakes().look(under);
+            under.stream().filter(ViewDefinition.class::isInstance).forEach(each -> ClusterStages.attach(snapshot, each.id()));
         }
         return compile(view, snapshot, 0);
     }

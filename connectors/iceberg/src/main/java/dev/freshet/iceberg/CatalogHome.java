@@ -1,5 +1,8 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.connector.LakeName;
+import java.util.List;
+import dev.freshet.plan.Plans;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import org.apache.iceberg.CatalogProperties;
@@ -27,6 +30,7 @@ final class CatalogHome implements Home {
     private final SessionCatalog.SessionContext context = SessionCatalog.SessionContext.createEmpty();
     private final RESTSessionCatalog catalog;
     private final TableIdentifier name;
+ private final Map<String, String> forOthers;
 
     CatalogHome(LakeAddress address, Storages storages) {
         Settings settings = address.settings();
@@ -53,6 +57,12 @@ final class CatalogHome implements Home {
                 config -> HTTPClient.builder(config).uri(config.get(CatalogProperties.URI)).withHeaders(org.apache.iceberg.rest.RESTUtil.configHeaders(config)).build(),
                 (session, config) -> new TableFiles(location -> storage(location, settings, config, storages), null));
         catalog.initialize("freshet", properties);
+        forOthers = new HashMap<>(properties);
+        Map.of("s3.endpoint", IcebergSettings.ENDPOINT, "s3.access-key-id", IcebergSettings.KEY, "s3.secret-access-key", IcebergSettings.SECRET, "client.region", IcebergSettings.REGION)
+                .forEach((property, setting) -> forOthers.put(property, settings.get(setting)));
+        forOthers.put("s3.path-style-access", settings.get(IcebergSettings.ENDPOINT).isEmpty() ? "" : "true");
+        forOthers.put("type", "rest");
+        forOthers.values().removeIf(String::isEmpty);
     }
 
     /** The table's own keys go only to the table's own endpoint, whatever the catalog says. */
@@ -92,6 +102,21 @@ final class CatalogHome implements Home {
         } catch (AlreadyExistsException taken) {
             return false;
         }
+    }
+
+    @Override
+    public LakeName name() {
+        return new LakeName(forOthers, Plans.concat(List.of(name.namespace().levels()), List.of(name.name())));
+    }
+
+    @Override
+    public List<String> siblings() {
+        return catalog.listTables(context, name.namespace()).stream().map(TableIdentifier::name).toList();
+    }
+
+    @Override
+    public void drop() {
+        catalog.purgeTable(context, name);
     }
 
     @Override

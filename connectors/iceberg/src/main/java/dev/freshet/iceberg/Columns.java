@@ -1,5 +1,6 @@
 package dev.freshet.iceberg;
 
+import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.sql.ColumnDeclaration;
@@ -15,7 +16,7 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.ZoneId;
-import java.util.UUID;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.BooleanType;
@@ -54,10 +55,9 @@ final class Columns {
         return number(SchemaParser.toJson(new Schema(NestedField.from(field).withName("field").withDoc(null).build())));
     }
 
-    /** A positive number that stands for the text. */
+    /** The first 60 bits of the text's MD5, which Spark can work out too. */
     static long number(String text) {
-        UUID digest = UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
-        return (digest.getMostSignificantBits() ^ digest.getLeastSignificantBits()) >>> 1;
+        return ByteBuffer.wrap(DigestUtils.md5(text)).getLong() >>> 4;
     }
 
     static Type type(NestedField field) {

@@ -34,6 +34,14 @@ final class Failures {
         }
     }
 
+    static void run(LakeAddress address, Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException failure) {
+            throw coded(address, failure);
+        }
+    }
+
     private static QueryException coded(LakeAddress address, RuntimeException failure) {
         if (failure instanceof CommitStateUnknownException) {
             return new QueryException(NETWORK_ERROR, "The commit to %s may or may not have taken effect: %s".formatted(address, describe(requireNonNull(failure.getCause()))), failure);

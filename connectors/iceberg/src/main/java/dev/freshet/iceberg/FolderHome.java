@@ -1,5 +1,9 @@
 package dev.freshet.iceberg;
 
+import org.apache.iceberg.CatalogProperties;
+import dev.freshet.connector.LakeName;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import java.util.Comparator;
@@ -103,6 +107,29 @@ final class FolderHome implements Home {
             last = known;
         }
         return known.metadata;
+    }
+
+    private LocalStorage onDisk() {
+        if (storage instanceof LocalStorage local) {
+            return local;
+        }
+        throw new QueryException(NOT_IMPLEMENTED, "Spark reaches a table in S3 through its catalog. Attach %s with IcebergREST".formatted(root));
+    }
+
+    @Override
+    public LakeName name() {
+        Path path = onDisk().path(root);
+        return new LakeName(Map.of("type", "hadoop", CatalogProperties.WAREHOUSE_LOCATION, "file:" + path.getParent()), List.of(path.getFileName().toString()));
+    }
+
+    @Override
+    public List<String> siblings() {
+        return onDisk().list(root + "/..", "").stream().map(Storage.Entry::name).toList();
+    }
+
+    @Override
+    public void drop() {
+        WorkFiles.delete(onDisk().path(root));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.connector.LakeName;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -11,6 +13,12 @@ interface Home extends AutoCloseable {
 
     /** Returns false if a table is there already. */
     boolean create(Schema schema, PartitionSpec spec, Map<String, String> properties);
+
+    LakeName name();
+
+    List<String> siblings();
+
+    void drop();
 
     @Override
     default void close() {}

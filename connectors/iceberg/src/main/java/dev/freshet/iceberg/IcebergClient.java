@@ -1,5 +1,7 @@
 package dev.freshet.iceberg;
 
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.catalog.ColumnDefinition;
@@ -25,7 +27,10 @@ import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
 /** Opens and creates one database's Iceberg tables. */
 final class IcebergClient implements LakeClient {
-    private final Storages storages;
+    /** For so long, a statement can go on reading a snapshot that is no longer current. */
+ private static final Duration READERS_LIFE = Duration.ofHours(1);
+
+ private final Storages storages;
     private final Footers footers = new Footers();
     private final Cache<LakeAddress, Home> homes = Caffeine.newBuilder()
             .expireAfterAccess(Duration.ofDays(1))
@@ -66,6 +71,30 @@ final class IcebergClient implements LakeClient {
             throw new QueryException(TABLE_ALREADY_EXISTS, "There is already %s, with other columns: %s. To attach it, give none".formatted(address, found));
         }
         return lake;
+    }
+
+    @Override
+    public List<String> siblings(LakeAddress address) {
+        return Failures.translate(address, () -> home(address).siblings());
+    }
+
+    @Override
+    public void drop(LakeAddress address) {
+        Failures.run(address, () -> home(address).drop());
+        homes.invalidate(address);
+    }
+
+    @Override
+    public void reset(LakeAddress address, long snapshot, @Nullable String branch) {
+        Failures.run(address, () -> {
+            Table table = new BaseTable(home(address).load(), address.toString(), report -> {});
+            org.apache.iceberg.ManageSnapshots refs = table.manageSnapshots().setCurrentSnapshot(snapshot);
+            table.refs().keySet().stream().filter(name -> table.refs().get(name).isBranch() && !name.equals("main")).forEach(refs::removeBranch);
+            (branch == null ? refs : refs.createBranch(branch, snapshot)).commit();
+            if (branch == null) {
+                table.expireSnapshots().retainLast(2).expireOlderThan(System.currentTimeMillis() - READERS_LIFE.toMillis()).commit();
+            }
+        });
     }
 
     private static String describe(List<ColumnDefinition> columns) {

@@ -1,5 +1,13 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.plan.Expression;
+import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
+import java.util.function.Function;
+import dev.freshet.connector.LakeName;
+import dev.freshet.connector.LakeSlice;
+import dev.freshet.error.QueryException;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.io.CloseableIterable;
@@ -100,7 +108,22 @@ final class IcebergLake implements Lake {
 
     @Override
     public LakeRows rows() {
-        return rows(Selection.of(filter -> tasks(head(), filter)));
+        return rows(head());
+    }
+
+    @Override
+    public LakeRows rows(long snapshot) {
+        return rows(new Slice(snapshot, LakeSnapshot.NONE, null, Set.of()));
+    }
+
+    @Override
+    public long head(String branch) {
+        return requireNonNull(metadata.ref(branch)).snapshotId();
+    }
+
+    @Override
+    public LakeName name() {
+        return home.name();
     }
 
     @Override
@@ -130,6 +153,9 @@ final class IcebergLake implements Lake {
         if (snapshot == LakeSnapshot.NONE) {
             return List.of();
         }
+        if (!retains(snapshot)) {
+            throw new QueryException(FILE_DOESNT_EXIST, "The snapshot %d of %s has expired".formatted(snapshot, address));
+        }
         TableScan scan = table.newScan().ignoreResiduals();
         if (snapshot == head()) {
             return list(scan.filter(filter).planFiles());
@@ -145,7 +171,7 @@ final class IcebergLake implements Lake {
     }
 
     /** In a fixed order, since the library plans in several threads. */
-    private static List<FileScanTask> list(CloseableIterable<FileScanTask> tasks) {
+    static List<FileScanTask> list(CloseableIterable<FileScanTask> tasks) {
         try (tasks) {
             List<FileScanTask> all = new ArrayList<>();
             tasks.forEach(all::add);
@@ -157,11 +183,23 @@ final class IcebergLake implements Lake {
     }
 
     LakeRows rows(Selection selection) {
-        return (scan, conditions, transaction) -> Failures.translate(address, () -> {
-            Map<String, NestedField> fields = new HashMap<>();
-            IntStream.range(0, columns.size()).forEach(i -> fields.put(columns.get(i).storedName(), metadata.schema().columns().get(i)));
-            return selection.plan(new TaskReader(metadata, files, reader(transaction), fields), scan, new Filters(scan, fields, transaction).of(conditions));
-        });
+        Map<String, NestedField> fields = new HashMap<>();
+        IntStream.range(0, columns.size()).forEach(i -> fields.put(columns.get(i).storedName(), metadata.schema().columns().get(i)));
+        return new LakeRows() {
+            @Override
+            public Plan plan(Plan.Scan scan, List<Expression> conditions, Transaction transaction) {
+                return Failures.translate(address, () -> {
+                    org.apache.iceberg.expressions.Expression filter = new Filters(scan, fields, transaction).of(conditions);
+                    TaskReader reader = new TaskReader(metadata, files, reader(transaction), fields);
+                    return selection.plan(scan, (slice, part) -> reader.plan(slice.tasks(snapshot -> tasks(snapshot, filter)), part));
+                });
+            }
+
+            @Override
+            public Plan remote(Plan.Scan scan, Function<LakeSlice, String> names) {
+                return Failures.translate(address, () -> selection.plan(scan, new RemoteSlices(table, name(), fields, names)::plan));
+            }
+        };
     }
 
     private ParquetReader reader(Transaction transaction) {

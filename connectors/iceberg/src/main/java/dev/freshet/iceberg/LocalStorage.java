@@ -32,7 +32,7 @@ record LocalStorage(Function<String, Path> allowed) implements Storage {
         }
     }
 
-    private Path path(String location) {
+    Path path(String location) {
         String path = location.replaceFirst("^file:/+", "/");
         if (path.matches("\\w+://.*")) {
             throw Failures.unsupported("The location " + location + " for a table on this machine's disk");

@@ -1,5 +1,7 @@
 package dev.freshet.iceberg;
 
+import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import java.util.ArrayDeque;
 import java.util.stream.Collectors;
@@ -26,7 +28,7 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
             return new SnapshotDifference(lake.rows(), null, null);
         }
         if (start == LakeSnapshot.NONE) {
-            return new SnapshotDifference(lake.rows(Selection.of(List.of())), null, lake.rows());
+            return new SnapshotDifference(lake.rows(LakeSnapshot.NONE), null, lake.rows());
         }
         List<LakeSnapshot> ancestors = lake.ancestors();
         Deque<LakeSnapshot> between = new ArrayDeque<>(ancestors.subList(0, ancestors.stream().map(LakeSnapshot::parent).toList().indexOf(start) + 1));
@@ -40,17 +42,17 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
             between.removeFirst();
         }
         if (!descends || !lake.retains(from)) {
-            throw new QueryException(ABORTED, "The Iceberg snapshot %d has expired, or was rolled back".formatted(start));
+            throw new QueryException(FILE_DOESNT_EXIST, "The Iceberg snapshot %d has expired, or was rolled back".formatted(start));
         }
         if (between.isEmpty()) {
             return new SnapshotDifference(lake.rows(), null, null);
         }
-        long before = from;
+        
         if (between.stream().allMatch(each -> each.isAppend() || (each.isRewrite() && !byIdentity))) {
-            List<FileScanTask> added = lake.appendedAfter(before);
-            return new SnapshotDifference(lake.rows(Selection.of(filter -> lake.tasks(before, filter))), null, added.isEmpty() ? null : lake.rows(Selection.of(added)));
+            List<FileScanTask> added = lake.appendedAfter(from);
+            return new SnapshotDifference(lake.rows(from), null, added.isEmpty() ? null : lake.rows(new Slice(lake.head(), from, added, Set.of())));
         }
-        return ofFiles(lake, before, between.getFirst().id());
+        return ofFiles(lake, from, between.getFirst().id());
     }
 
     /** A file in both snapshots whose delete files differ is read under each, and compared by the places of its rows. */
@@ -60,18 +62,16 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
         List<FileScanTask> gone = before.values().stream().filter(task -> !after.containsKey(Entry.of(task))).toList();
         List<FileScanTask> come = after.values().stream().filter(task -> !before.containsKey(Entry.of(task))).toList();
         List<Entry> changed = before.keySet().stream().filter(file -> after.containsKey(file) && !deletes(before.get(file)).equals(deletes(after.get(file)))).toList();
-        Selection was = Selection.of(changed.stream().map(before::get).toList());
-        Selection is = Selection.of(changed.stream().map(after::get).toList());
-        Set<Entry> untouched = new HashSet<>(before.keySet());
-        untouched.retainAll(after.keySet());
-        changed.forEach(untouched::remove);
+        Selection was = Slice.of(from, changed.stream().map(before::get).toList());
+        Selection is = Slice.of(to, changed.stream().map(after::get).toList());
+        Set<String> touched = Stream.concat(come.stream().map(Entry::of), changed.stream()).map(Entry::location).collect(Collectors.toSet());
         boolean mayRevive = changed.stream().anyMatch(file -> !deletes(after.get(file)).containsAll(deletes(before.get(file))));
-        Selection kept = Selection.of(filter -> lake.tasks(to, filter).stream().filter(task -> untouched.contains(Entry.of(task))).toList())
+        Selection kept = new Slice(to, LakeSnapshot.NONE, null, touched)
                 .plus(mayRevive ? is.matching(Plan.Join.Kind.SEMI, was) : is);
-        Selection added = mayRevive ? Selection.of(come).plus(is.matching(Plan.Join.Kind.ANTI, was)) : Selection.of(come);
+        Selection added = mayRevive ? Slice.of(to, come).plus(is.matching(Plan.Join.Kind.ANTI, was)) : Slice.of(to, come);
         return new SnapshotDifference(
                 lake.rows(kept),
-                gone.isEmpty() && changed.isEmpty() ? null : lake.rows(Selection.of(gone).plus(was.matching(Plan.Join.Kind.ANTI, is))),
+                gone.isEmpty() && changed.isEmpty() ? null : lake.rows(Slice.of(from, gone).plus(was.matching(Plan.Join.Kind.ANTI, is))),
                 come.isEmpty() && !mayRevive ? null : lake.rows(added));
     }
 
@@ -83,8 +83,10 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
 
     private static Map<Entry, FileScanTask> byEntry(List<FileScanTask> tasks) {
         Map<Entry, FileScanTask> files = new LinkedHashMap<>();
+        Set<String> locations = new HashSet<>();
         for (FileScanTask task : tasks) {
-            if (files.put(Entry.of(task), task) != null) {
+            files.put(Entry.of(task), task);
+            if (!locations.add(task.file().location())) {
                 throw Failures.unsupported("Following an Iceberg table that lists the file " + task.file().location() + " twice");
             }
         }

@@ -83,7 +83,7 @@ record TaskReader(TableMetadata metadata, TableFiles files, ParquetReader reader
 
     private static Expression hidden(String name, List<FileScanTask> tasks, Column file, Column place) {
         if (name.equals(HiddenColumn.BLOCK_NUMBER.storedName())) {
-            return ParquetReader.pick(tasks.stream().map(task -> Columns.number(task.file().dataSequenceNumber() + " " + task.file().location())).toList(), file);
+            return ParquetReader.pick(tasks.stream().map(task -> Columns.number(task.file().location())).toList(), file);
         }
         if (name.equals(HiddenColumn.BLOCK_OFFSET.storedName()) || name.equals(HiddenColumn.WRITTEN.storedName())) {
             return name.equals(HiddenColumn.WRITTEN.storedName()) ? Expressions.literal(0) : place;

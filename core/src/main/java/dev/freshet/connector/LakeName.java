@@ -1,0 +1,20 @@
+package dev.freshet.connector;
+
+import java.util.List;
+import java.util.Map;
+import dev.freshet.plan.Plans;
+/**
+ * How another engine finds an Iceberg table.
+ *
+ * @param catalog has the properties of Iceberg's own catalogs, credentials included
+ */
+public record LakeName(Map<String, String> catalog, List<String> parts) {
+    public LakeName branch(String branch) {
+        return new LakeName(catalog, Plans.concat(parts, List.of("branch_" + branch)));
+    }
+
+    @Override
+    public String toString() {
+        return String.join(".", parts);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.freshet.view;
+
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import java.util.Collection;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import dev.freshet.connector.LakeAddress;
+import dev.freshet.connector.LakeClient;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableEngine;
+import java.util.UUID;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.storage.Write;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/**
+ * The Iceberg tables that hold the stages of a view which Spark refreshes. Which snapshot of each counts commits at home,
+ * with the checkpoint, so all of them show together or not at all. The components' names are the stored format.
+ *
+ * @param engine with its arguments and options is the address of a source. The stages lie beside it.
+ * @param prefix starts the names of all the view's tables, those that an attempt left behind included
+ */
+record ClusterStages(TableEngine.Kind engine, List<String> arguments, Map<String, String> options, String prefix, List<String> tables, List<Long> snapshots) {
+    private static final System.Logger LOG = System.getLogger(ClusterStages.class.getName());
+    private static final String MARK = "stages";
+
+    private static final class Json {
+        static final ObjectMapper MAPPER = new ObjectMapper();
+    }
+
+    static Optional<ClusterStages> of(State state, long viewId) {
+        return Optional.ofNullable(state.marks(viewId).get(MARK)).map(text -> {
+            try {
+                return Json.MAPPER.readValue(text, ClusterStages.class);
+            } catch (IOException failure) {
+                throw new QueryException(CORRUPTED_DATA, "The stored catalog cannot be read", failure);
+            }
+        });
+    }
+
+    static ClusterStages beside(LakeAddress source) {
+        return new ClusterStages(source.engine().kind(), source.engine().arguments(), source.options(), "freshet_" + randomName() + "_", List.of(), List.of());
+    }
+
+    static String randomName() {
+        return UUID.randomUUID().toString().replace("-", "").substring(16);
+    }
+
+    /** Lets the snapshot's plans scan the view's stages, if they are in Iceberg. */
+    static void attach(Snapshot snapshot, long viewId) {
+        of(snapshot.state(), viewId).ifPresent(stages -> IntStream.range(0, stages.tables.size()).forEach(i -> snapshot.lakes()
+                .put(ViewDefinition.stageName(viewId, i), new StageRows(() -> snapshot.lakes().open(stages.address(stages.tables.get(i))), stages.snapshots.get(i)))));
+    }
+
+    LakeAddress home() {
+        return new LakeAddress(new TableEngine(engine, arguments), options);
+    }
+
+    LakeAddress address(String table) {
+        return home().sibling(table);
+    }
+
+    ClusterStages with(List<String> otherTables, List<Long> otherSnapshots) {
+        return new ClusterStages(engine, arguments, options, prefix, List.copyOf(otherTables), List.copyOf(otherSnapshots));
+    }
+
+    void store(Write write, long viewId) {
+        Map<String, String> marks = Map.of(MARK, Json.MAPPER.valueToTree(this).toString());
+        write.change(state -> state.withMarks(viewId, marks));
+    }
+
+    /** Once the write has committed. */
+    static void drop(Write write, long viewId) {
+        of(write.state(), viewId).ifPresent(stages -> {
+            write.change(state -> state.withMarks(viewId, null));
+            write.afterCommit(() -> stages.dropAllBut(write.lakes().client(), List.of()));
+        });
+    }
+
+    /** What cannot be dropped now is found again by the next refresh. */
+    void dropAllBut(LakeClient client, Collection<String> kept) {
+        try {
+            client.siblings(home()).stream().filter(name -> name.startsWith(prefix) && !kept.contains(name)).forEach(name -> client.drop(address(name)));
+        } catch (QueryException failure) {
+            LOG.log(System.Logger.Level.WARNING, "Iceberg tables named " + prefix + "* are left behind: " + failure.getMessage());
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.freshet.view;
+
+import java.util.function.BiFunction;
+import dev.freshet.connector.ClusterPlan;
+import java.util.stream.Collectors;
+import dev.freshet.plan.Column;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.type.Field;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeRows;
+import dev.freshet.connector.LakeSlice;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.function.Supplier;
+import dev.freshet.function.Term;
+import dev.freshet.engine.Transaction;
+import static java.util.Objects.requireNonNull;
+/** A snapshot of an Iceberg table that a cluster wrote for a view, read with the types of the plan that it came from. */
+record StageRows(Supplier<Lake> table, long snapshot) implements LakeRows {
+    /** For a table that is to hold rows with these columns. */
+    static List<Field> fields(List<Column> columns) {
+        return IntStream.range(0, columns.size()).mapToObj(i -> new Field("c" + i, ClusterPlan.held(columns.get(i).type()).orNull())).toList();
+    }
+
+    @Override
+    public Plan plan(Plan.Scan scan, List<Expression> conditions, Transaction transaction) {
+        return typed(scan, (rows, held) -> rows.plan(held, List.of(), transaction));
+    }
+
+    @Override
+    public Plan remote(Plan.Scan scan, Function<LakeSlice, String> names) {
+        return typed(scan, (rows, held) -> rows.remote(held, names));
+    }
+
+    private Plan typed(Plan.Scan scan, BiFunction<LakeRows, Plan.Scan, Plan> reader) {
+        Lake lake = table.get();
+        Map<String, ColumnDefinition> columns = lake.columns().stream().collect(Collectors.toMap(ColumnDefinition::name, column -> column));
+        Map<Column, String> stored = new LinkedHashMap<>();
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        scan.stored().forEach((column, name) -> {
+            ColumnDefinition own = requireNonNull(columns.get(name));
+            Column held = new Column(name, own.type());
+            stored.put(held, own.storedName());
+            outputs.put(column, Expressions.apply("CAST", held, term -> Term.cast(column.type(), "$1")));
+        });
+        return Plans.project(reader.apply(lake.rows(snapshot), new Plan.Scan(Plan.Scan.UNVERSIONED, scan.table(), stored)), outputs);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.freshet.integration;
+
+import java.util.ArrayList;
+import org.apache.iceberg.CatalogProperties;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.connect.SparkSession;
+
+/**
+ * A Spark Connect server with two executor processes. Its own session has the catalogs {@code disk}, for {@link #WAREHOUSE},
+ * and {@code rest}. It is stopped when the JVM ends.
+ */
+final class SparkServer {
+    static final Path WAREHOUSE = Program.newFolder("warehouse");
+    static final SparkServer SHARED = new SparkServer();
+
+    private static final String JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Daws.disableEc2Metadata=true -Daws.requestChecksumCalculation=when_required -Daws.responseChecksumValidation=when_required";
+
+    private final int port = Program.freePort();
+    private final SparkSession session;
+
+    private SparkServer() {
+        Path home = Path.of("spark-server", "target").toAbsolutePath();
+        try {
+            Files.writeString(home.resolve("RELEASE"), "");
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        List<String> command = new ArrayList<>(List.of(Program.JAVA, "-Xmx1500m", "-Dio.netty.tryReflectionSetAccessible=true"));
+        command.addAll(List.of(JVM.split(" ")));
+        Stream.of("java.nio", "sun.nio.ch", "sun.util.calendar").forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+        Stream.of("driver.host", "driver.bindAddress", "connect.grpc.binding.address").forEach(name -> command.add("-Dspark." + name + "=" + Program.HOST));
+        Stream.of(
+                        "master=local-cluster[2,1,1024]",
+                        "app.name=test",
+                        "ui.enabled=false",
+                        "master.rest.enabled=false",
+                        "log.level=WARN",
+                        "connect.grpc.binding.port=" + port,
+                        "executor.extraJavaOptions=" + JVM,
+                        "local.dir=" + Program.newFolder("spark"),
+                        "sql.warehouse.dir=" + WAREHOUSE,
+                        "sql.shuffle.partitions=2",
+                        "sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
+                .forEach(setting -> command.add("-Dspark." + setting));
+        command.addAll(List.of("-cp", home + "/jars/*", "org.apache.spark.sql.connect.service.SparkConnectServer"));
+        new Program("spark", command, Map.of("SPARK_HOME", home.toString(), "SPARK_LOCAL_IP", Program.HOST, "SPARK_SCALA_VERSION", "2.13")).awaitPort(port);
+        session = SparkSession.builder().remote(remote()).create();
+        catalog("disk", Map.of("type", "hadoop", CatalogProperties.WAREHOUSE_LOCATION, WAREHOUSE.toString()));
+        Map<String, String> rest = new HashMap<>(S3Server.SHARED.properties());
+        rest.remove("http-client.type");
+        rest.putAll(Map.of("type", "rest", CatalogProperties.URI, RestCatalog.SHARED.uri(), "token", RestCatalog.TOKEN));
+        catalog("rest", rest);
+    }
+
+    private void catalog(String name, Map<String, String> properties) {
+        String key = "spark.sql.catalog." + name;
+        session.conf().set(key, "org.apache.iceberg.spark.SparkCatalog");
+        session.conf().set(key + ".cache-enabled", "false");
+        properties.forEach((property, value) -> session.conf().set(key + "." + property, value));
+    }
+
+    String remote() {
+        return "sc://" + Program.HOST + ":" + port;
+    }
+
+    void execute(String... statements) {
+        Stream.of(statements).forEach(session::sql);
+    }
+
+    List<String> rows(String query) {
+        return session.sql(query).collectAsList().stream().map((Row row) -> row.mkString("\t")).toList();
+    }
+}
