@@ -25,7 +25,7 @@ public record ClusterPlan(Plan plan, Map<String, LakeSlice> slices) {
         if (base instanceof Type.Moment moment && moment.precision() <= 6) {
             return new Type.DateTime64(6, null);
         }
-        if (base == Types.BOOL || base == Types.NOTHING || base instanceof Type.Enumeration) {
+        if (base == Types.BOOL || base == Types.NOTHING || base instanceof Type.Enumeration || base instanceof Type.Interval) {
             return Types.INT64;
         }
         if (Types.isDate(base)) {

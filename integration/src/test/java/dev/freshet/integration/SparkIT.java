@@ -110,7 +110,7 @@ class SparkIT extends LakeTest {
                 toDate(at), toStartOfMonth(at), toStartOfDay(at), toStartOfHour(at), toStartOfMinute(at), toStartOfYear(day), toStartOfQuarter(day), toMonday(day), toYear(day),
                 toDayOfWeek(day), toHour(at), toYYYYMMDD(day), day + 1, day + INTERVAL 1 MONTH, dateDiff('day', day, toDate('2025-01-01')), toDateTime(at), date_trunc('month', at),
                 toStartOfInterval(at, INTERVAL 5 MINUTE), length(s), lower(s), upper(s), concat(s, 'a'), startsWith(s, 'a'), empty(s), trim(s), toString(l), toString(day),
-                toInt32(l), toUInt8(i), toUInt64(l), toInt64(toUInt64(l)), toFloat64(d), toDecimal64(i, 2)""";
+                toInt32(l), toUInt8(i), toUInt64(l), toInt64(toUInt64(l)), toFloat64(d), toDecimal64(i, 2), ceil(f), toInt64(d), replaceAll(s, 'b', ''), at - INTERVAL 1 HOUR""";
         String query = """
                 SELECT DISTINCT *, lag(total) OVER (ORDER BY total, c) AS before, rank() OVER (ORDER BY c DESC) AS place FROM (
                     SELECT %s, count(n) AS c, sum(l) AS total, sum(f), avg(d), min(s), any(n), argMax(s, l), sumIf(l, b), uniqExact(n) FROM t GROUP BY ALL)"""
@@ -126,7 +126,7 @@ class SparkIT extends LakeTest {
         db.execute("CREATE TABLE t (n Int64, s String, list Array(Int64)) ENGINE = %s; CREATE TABLE own (n Int64) ORDER BY n".formatted(onDisk("refused")));
 
         Map.of(
-                        "SELECT uniq(n) FROM t", "uniq",
+                        "SELECT groupArray(n) FROM t", "groupArray",
                         "SELECT quantile(0.5)(n) FROM t", "quantile",
                         "SELECT upperUTF8(s), count() FROM t GROUP BY 1", "upperUTF8",
                         "SELECT n FROM t WHERE match(s, 'a+')", "match",

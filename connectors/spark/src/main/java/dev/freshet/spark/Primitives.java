@@ -115,6 +115,11 @@ final class Primitives {
                 // Spark's own gives an integer.
                 yield Sql.of(Types.FLOAT64, "CASE WHEN rint(%1$s) > %1$s THEN rint(%1$s) - 1D ELSE rint(%1$s) END", first);
             }
+            case "ceil" -> negate(call("floor", List.of(negate(first)), false));
+            case "trunc" -> {
+                require(first.isExact() && arguments.size() == 1);
+                yield Sql.of(Sql.WIDE, "CAST(%s AS %s)", Sql.of(first.type(), "(%1$s - %1$s %% 1)", first), Sql.spell(Sql.WIDE));
+            }
             case "isnan" -> Sql.of(Types.BOOL, "CASE WHEN %1$s IS NOT NULL THEN isnan(%1$s) END", first);
             case "isfinite" -> Sql.of(Types.BOOL, "(abs(%s) < CAST('Infinity' AS DOUBLE))", first);
             case "xor" -> xor(first, last);
@@ -137,7 +142,8 @@ final class Primitives {
             case "length" -> whole("char_length(%s)", first);
             case "strpos" -> whole("instr(%s, %s)", first, last);
             case "starts_with", "ends_with", "contains" -> Sql.of(Types.BOOL, "%s(%s, %s)", name.replace("_", ""), first, last);
-            case "trim" -> Sql.of(Types.STRING, "btrim(%s)", Sql.list(arguments));
+            case "replace" -> Sql.of(Types.STRING, "replace(%s)", Sql.list(arguments));
+ case "trim" -> Sql.of(Types.STRING, "btrim(%s)", Sql.list(arguments));
             case "lower", "upper", "translate" -> {
                 require(guardsCase);
                 yield Sql.of(Types.STRING, "%s(%s)", name, Sql.list(arguments));
