@@ -1,5 +1,6 @@
 package dev.freshet.integration;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -17,11 +18,17 @@ final class KafkaDatabase implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Path folder;
-    private Freshet freshet;
+    private final Map<String, String> settings;
+ private Freshet freshet;
 
     KafkaDatabase(Path folder) {
+        this(folder, Map.of());
+    }
+
+    KafkaDatabase(Path folder, Map<String, String> settings) {
         this.folder = folder;
-        freshet = Freshet.open(folder);
+        this.settings = settings;
+        freshet = Freshet.open(folder, settings);
     }
 
     Freshet freshet() {
@@ -83,7 +90,7 @@ final class KafkaDatabase implements AutoCloseable {
 
     void restart() {
         freshet.close();
-        freshet = Freshet.open(folder);
+        freshet = Freshet.open(folder, settings);
     }
 
     @Override

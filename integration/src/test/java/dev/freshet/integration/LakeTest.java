@@ -1,5 +1,6 @@
 package dev.freshet.integration;
 
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import java.nio.file.Path;
@@ -13,8 +14,7 @@ abstract class LakeTest {
 
     @BeforeEach
     void open() {
-        db = new KafkaDatabase(folder);
-        db.execute("ALTER USER default SETTINGS allow_insert_into_iceberg = 1, view_read_mode = 'hybrid', view_refresh_mode = 'incremental'");
+        db = new KafkaDatabase(folder, Map.of("allow_insert_into_iceberg", "1", "view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
     }
 
     @AfterEach
