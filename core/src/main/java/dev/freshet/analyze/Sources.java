@@ -2,11 +2,10 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;

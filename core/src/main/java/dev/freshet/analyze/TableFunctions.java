@@ -1,10 +1,10 @@
 package dev.freshet.analyze;
 
-import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Supertypes;
 import dev.freshet.plan.Column;
@@ -36,8 +36,8 @@ final class TableFunctions {
             case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "file" -> file(call);
- case "iceberglocal" -> lake("IcebergLocal", call);
- case "icebergs3", "iceberg" -> lake("IcebergS3", call);
+            case "iceberglocal" -> lake("IcebergLocal", call);
+            case "icebergs3", "iceberg" -> lake("IcebergS3", call);
             default ->
                 new TableAnalyzer(expressions.context())
                         .call(call, expressions)
@@ -71,7 +71,9 @@ final class TableFunctions {
 
     private Plan lake(String engine, Expr.Call call) {
         Analyzer analyzer = expressions.context().analyzer();
-        return analyzer.sources().lake(TableEngine.of(ExternalEngines.settle(new Expr.Call(engine, call.arguments(), call.position()), analyzer)));
+        return analyzer.sources()
+                .lake(TableEngine.of(
+                        ExternalEngines.settle(new Expr.Call(engine, call.arguments(), call.position()), analyzer)));
     }
 
     private Plan file(Expr.Call call) {

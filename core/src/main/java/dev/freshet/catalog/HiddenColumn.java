@@ -31,7 +31,8 @@ public enum HiddenColumn {
 
     /** Whether the scan reads what identifies a row. */
     public static boolean identifies(Plan.Scan scan) {
-        return scan.stored().containsValue(BLOCK_NUMBER.storedName) || scan.stored().containsValue(BLOCK_OFFSET.storedName);
+        return scan.stored().containsValue(BLOCK_NUMBER.storedName)
+                || scan.stored().containsValue(BLOCK_OFFSET.storedName);
     }
 
     public Column column() {

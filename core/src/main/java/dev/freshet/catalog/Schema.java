@@ -37,7 +37,7 @@ public final class Schema {
     private final Map<Long, Definition> byId = new HashMap<>();
     private final List<Definition> detached;
     private final List<StreamDefinition> streams;
- private final List<TableDefinition> lakes;
+    private final List<TableDefinition> lakes;
     private final Map<QualifiedName, List<ViewDefinition>> consumers = new ConcurrentHashMap<>();
     private final Map<QualifiedName, List<ViewDefinition>> triggered = new ConcurrentHashMap<>();
 
@@ -86,7 +86,9 @@ public final class Schema {
 
     /** Whether the view's query reads one, directly or not. */
     public boolean readsLake(ViewDefinition view) {
-        return !lakes.isEmpty() && underQuery(view).stream().anyMatch(each -> each instanceof TableDefinition table && table.isIceberg());
+        return !lakes.isEmpty()
+                && underQuery(view).stream()
+                        .anyMatch(each -> each instanceof TableDefinition table && table.isIceberg());
     }
 
     public List<ViewDefinition> views(ViewDefinition.Kind kind) {

@@ -1,7 +1,5 @@
 package dev.freshet.catalog;
 
-import java.util.stream.Collectors;
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_STORAGE;
@@ -12,7 +10,9 @@ import dev.freshet.sql.Expr;
 import dev.freshet.sql.Privilege;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * What a table does with its rows.
@@ -69,9 +69,10 @@ public record TableEngine(Kind kind, List<String> arguments) {
         }
     }
 
-    private static final Map<String, Kind> KINDS = Arrays.stream(Kind.values()).collect(Collectors.toMap(each -> each.spelling, each -> each));
+    private static final Map<String, Kind> KINDS =
+            Arrays.stream(Kind.values()).collect(Collectors.toMap(each -> each.spelling, each -> each));
 
- public static Optional<Kind> kindOf(String name) {
+    public static Optional<Kind> kindOf(String name) {
         String spelling = name.equals("Iceberg") ? Kind.ICEBERG_S3.spelling : name;
         return Optional.ofNullable(KINDS.get(spelling));
     }

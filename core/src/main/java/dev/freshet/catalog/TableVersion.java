@@ -9,7 +9,14 @@ package dev.freshet.catalog;
  * @param snapshot is that of an Iceberg table, or else 0. A compaction changes it and leaves the version.
  */
 public record TableVersion(
-        long version, long rows, long added, long removed, long historyFrom, long changedAt, long oldestRemovalAt, long snapshot) {
+        long version,
+        long rows,
+        long added,
+        long removed,
+        long historyFrom,
+        long changedAt,
+        long oldestRemovalAt,
+        long snapshot) {
     public static final TableVersion NEW = new TableVersion(0, 0, 0, 0, 0, 0, 0, 0);
 
     /** The next version. Removed rows that were not logged cut the history. */
@@ -22,12 +29,14 @@ public record TableVersion(
                 removed + removedRows,
                 removedRows > 0 && !logged ? version + 1 : historyFrom,
                 now,
-                kept && oldestRemovalAt == 0 ? now : oldestRemovalAt, snapshot);
+                kept && oldestRemovalAt == 0 ? now : oldestRemovalAt,
+                snapshot);
     }
 
     /** After the rows removed up to a version were forgotten. */
     public TableVersion forgetting(long upTo, long oldestKeptAt) {
-        return new TableVersion(version, rows, added, removed, Math.max(historyFrom, upTo), changedAt, oldestKeptAt, snapshot);
+        return new TableVersion(
+                version, rows, added, removed, Math.max(historyFrom, upTo), changedAt, oldestKeptAt, snapshot);
     }
 
     /** At least the number of rows added or removed since an earlier version. */

@@ -119,7 +119,9 @@ public record ViewDefinition(
     }
 
     public boolean runsOnSpark() {
-        return kind == Kind.MANAGED && layout.settings().containsKey(ObjectSettings.EXECUTOR.name()) && settings().get(ObjectSettings.EXECUTOR) == ObjectSettings.Executor.SPARK;
+        return kind == Kind.MANAGED
+                && layout.settings().containsKey(ObjectSettings.EXECUTOR.name())
+                && settings().get(ObjectSettings.EXECUTOR) == ObjectSettings.Executor.SPARK;
     }
 
     public boolean hasTarget() {

@@ -1,7 +1,7 @@
 package dev.freshet.catalog;
 
-import dev.freshet.sql.Place;
 import dev.freshet.access.Authority;
+import dev.freshet.sql.Place;
 import dev.freshet.sql.Privilege;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.sql.SqlSecurity;

@@ -1,6 +1,7 @@
 package dev.freshet.connector;
 
 import java.util.List;
+
 /** A session on a cluster. It reads Iceberg tables and writes to them, and no row passes through here. */
 public interface Cluster extends AutoCloseable {
     /** Columns are matched by position. */

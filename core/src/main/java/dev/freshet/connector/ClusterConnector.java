@@ -2,6 +2,7 @@ package dev.freshet.connector;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.plan.Plan;
+
 /** The Spark connector. */
 public interface ClusterConnector {
     /**

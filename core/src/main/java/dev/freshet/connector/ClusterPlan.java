@@ -1,11 +1,13 @@
 package dev.freshet.connector;
 
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.plan.Plan;
+
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plan;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.Map;
+
 /** A plan whose scans read slices of Iceberg tables, under their columns' own names. */
 public record ClusterPlan(Plan plan, Map<String, LakeSlice> slices) {
     /** A scan has these for a row's file, which as an Int64 is the first 60 bits of the path's MD5, and its place there. */
@@ -25,7 +27,10 @@ public record ClusterPlan(Plan plan, Map<String, LakeSlice> slices) {
         if (base instanceof Type.Moment moment && moment.precision() <= 6) {
             return new Type.DateTime64(6, null);
         }
-        if (base == Types.BOOL || base == Types.NOTHING || base instanceof Type.Enumeration || base instanceof Type.Interval) {
+        if (base == Types.BOOL
+                || base == Types.NOTHING
+                || base instanceof Type.Enumeration
+                || base instanceof Type.Interval) {
             return Types.INT64;
         }
         if (Types.isDate(base)) {

@@ -1,10 +1,11 @@
 package dev.freshet.connector;
 
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.engine.Transaction;
+import dev.freshet.plan.Plan;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.engine.Transaction;
+
 /** An Iceberg table as it was at one moment. Only a commit looks at it again. */
 public interface Lake {
     /** A column's id changes with anything that changes how its values read. */

@@ -1,14 +1,15 @@
 package dev.freshet.connector;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.TreeMap;
-import dev.freshet.context.IcebergSettings;
-import java.util.Map;
-import dev.freshet.type.Quoting;
-import dev.freshet.context.Settings;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.context.IcebergSettings;
+import dev.freshet.context.Settings;
+import dev.freshet.type.Quoting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
 /** Where an Iceberg table is, and the credentials for it. */
 public record LakeAddress(TableEngine engine, Map<String, String> options) {
     public static LakeAddress of(TableDefinition table) {

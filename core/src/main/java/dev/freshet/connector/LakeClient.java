@@ -4,6 +4,7 @@ import dev.freshet.sql.Expr;
 import dev.freshet.type.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Keeps one database's connections to buckets and catalogs. */
 public interface LakeClient extends AutoCloseable {
     /** The table as it is at this moment. */

@@ -1,7 +1,8 @@
 package dev.freshet.connector;
 
-import java.util.function.Function;
 import java.nio.file.Path;
+import java.util.function.Function;
+
 /** The Iceberg connector. */
 public interface LakeConnector {
     /**

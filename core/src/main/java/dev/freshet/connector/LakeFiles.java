@@ -3,6 +3,7 @@ package dev.freshet.connector;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+
 /** Rows that are ready to join an Iceberg table. */
 public interface LakeFiles {
     long rows();
@@ -14,5 +15,9 @@ public interface LakeFiles {
      * @param properties are set on the table in the same commit
      * @param guard sees the snapshots, newest first, on which the commit would stand, and may refuse it
      */
-    long commit(boolean replaces, Map<String, String> summary, Map<String, String> properties, Predicate<List<LakeSnapshot>> guard);
+    long commit(
+            boolean replaces,
+            Map<String, String> summary,
+            Map<String, String> properties,
+            Predicate<List<LakeSnapshot>> guard);
 }

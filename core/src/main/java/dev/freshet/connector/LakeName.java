@@ -1,8 +1,9 @@
 package dev.freshet.connector;
 
+import dev.freshet.plan.Plans;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plans;
+
 /**
  * How another engine finds an Iceberg table.
  *

@@ -1,10 +1,11 @@
 package dev.freshet.connector;
 
-import dev.freshet.plan.Expression;
-import java.util.function.Function;
-import java.util.List;
-import dev.freshet.plan.Plan;
 import dev.freshet.engine.Transaction;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plan;
+import java.util.List;
+import java.util.function.Function;
+
 /** Some rows of an Iceberg table. A row's {@code _block_number} stands for its file, and {@code _block_offset} for its place there. */
 public interface LakeRows {
     /** A plan with the scan's columns, good until the transaction ends. It skips files in which no row meets all the conditions. */

@@ -1,6 +1,7 @@
 package dev.freshet.connector;
 
 import java.util.Set;
+
 /**
  * Rows of a snapshot, for another engine to read.
  *

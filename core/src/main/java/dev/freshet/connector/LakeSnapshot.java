@@ -3,13 +3,20 @@ package dev.freshet.connector;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One commit to an Iceberg table.
  *
  * @param parent is {@link #NONE} for the first
  * @param madeCurrentAt is null if it never was, or that is forgotten
  */
-public record LakeSnapshot(long id, long parent, Instant committedAt, @Nullable Instant madeCurrentAt, String operation, Map<String, String> summary) {
+public record LakeSnapshot(
+        long id,
+        long parent,
+        Instant committedAt,
+        @Nullable Instant madeCurrentAt,
+        String operation,
+        Map<String, String> summary) {
     public static final long NONE = 0;
 
     /** A compaction, which by Iceberg's specification changes no row. */

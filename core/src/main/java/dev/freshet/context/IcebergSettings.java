@@ -21,8 +21,9 @@ public final class IcebergSettings {
     public static final Setting<String> SECRET = GROUP.add(Setting.text("aws_secret_access_key", "", "Its secret."));
     public static final Setting<String> REGION =
             GROUP.add(Setting.text("region", "", "The bucket's region, unless its URL names it."));
-    public static final Setting<Boolean> LOCAL_FILES = GROUP.add(Setting.flag("allow_local_files", false, "A catalog's table may be on this machine's disk."));
-public static final Setting<Long> FORMAT_VERSION =
+    public static final Setting<Boolean> LOCAL_FILES =
+            GROUP.add(Setting.flag("allow_local_files", false, "A catalog's table may be on this machine's disk."));
+    public static final Setting<Long> FORMAT_VERSION =
             GROUP.add(Setting.count("iceberg_format_version", 2, "The format version of a new table: 1 or 2."));
 
     private IcebergSettings() {}

@@ -30,13 +30,18 @@ public final class ObjectSettings {
     public static final Setting<Duration> TARGET_LAG = VIEW.add(
             Setting.seconds("target_lag", 5, "Seconds by which a managed view's storage may trail its tables."));
 
-    public enum Executor { LOCAL, SPARK }
+    public enum Executor {
+        LOCAL,
+        SPARK
+    }
 
-    public static final Setting<Executor> EXECUTOR = VIEW.add(Setting.choice("executor", Executor.LOCAL, "What refreshes a managed view."));
+    public static final Setting<Executor> EXECUTOR =
+            VIEW.add(Setting.choice("executor", Executor.LOCAL, "What refreshes a managed view."));
 
     static {
         Stream.of(
-                        CHANGE_RETENTION, QuerySettings.SPARK_REMOTE,
+                        CHANGE_RETENTION,
+                        QuerySettings.SPARK_REMOTE,
                         ScheduleSettings.WORKLOAD_NAME,
                         ScheduleSettings.WATERMARK_COLUMN,
                         ScheduleSettings.MAX_STALENESS,

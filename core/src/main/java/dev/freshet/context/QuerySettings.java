@@ -49,10 +49,17 @@ public final class QuerySettings {
             GROUP.add(Setting.choice("view_refresh_mode", RefreshMode.AUTO, "How a managed view is refreshed."));
     public static final Setting<Boolean> VIEW_REWRITE = GROUP.add(Setting.flag(
             "enable_materialized_view_rewrite", true, "A query on tables may be answered from a managed view."));
-    public static final Setting<Boolean> INSERT_INTO_ICEBERG = GROUP.add(Setting.flag("allow_insert_into_iceberg", false, "INSERT may write to an Iceberg table, and a view may be created that does."));
-public static final Setting<Boolean> INSERT_INTO_ICEBERG_FORMERLY = GROUP.add(Setting.flag("allow_experimental_insert_into_iceberg", false, "ClickHouse's earlier name for it."));
-public static final Setting<String> SPARK_REMOTE = GROUP.add(Setting.text("spark_remote", "", "The Spark Connect server, as sc://host:port, for a new view with executor = 'spark'."));
-public static final Setting<Boolean> JOIN_USE_NULLS = GROUP.add(
+    public static final Setting<Boolean> INSERT_INTO_ICEBERG = GROUP.add(Setting.flag(
+            "allow_insert_into_iceberg",
+            false,
+            "INSERT may write to an Iceberg table, and a view may be created that does."));
+    public static final Setting<Boolean> INSERT_INTO_ICEBERG_FORMERLY = GROUP.add(
+            Setting.flag("allow_experimental_insert_into_iceberg", false, "ClickHouse's earlier name for it."));
+    public static final Setting<String> SPARK_REMOTE = GROUP.add(Setting.text(
+            "spark_remote",
+            "",
+            "The Spark Connect server, as sc://host:port, for a new view with executor = 'spark'."));
+    public static final Setting<Boolean> JOIN_USE_NULLS = GROUP.add(
             Setting.flag("join_use_nulls", false, "Outer joins pad with NULL in place of the type's default."));
     public static final Setting<Duration> MAX_EXECUTION_TIME = GROUP.add(
             Setting.seconds("max_execution_time", 0, "Seconds after which a statement fails; 0 is no limit."));

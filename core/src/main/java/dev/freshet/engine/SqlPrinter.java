@@ -66,7 +66,8 @@ public final class SqlPrinter {
                         rows.columns().stream()
                                 .map(column -> SqlLiterals.name(column.name()))
                                 .collect(joining(", ")),
-                        SqlLiterals.string(path), options.stream().map(option -> ", " + option).collect(joining()));
+                        SqlLiterals.string(path),
+                        options.stream().map(option -> ", " + option).collect(joining()));
     }
 
     static String delete(Plan.Scan table, @Nullable Plan using, Expression condition) {

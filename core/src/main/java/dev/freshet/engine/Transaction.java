@@ -47,8 +47,8 @@ public final class Transaction implements AutoCloseable {
     private final Engine.Link link;
     private final List<String> temporaries = new ArrayList<>();
     private final VirtualTables virtual = new VirtualTables();
- private final List<Runnable> cleanUps = new ArrayList<>();
- private volatile Cancellation cancellation;
+    private final List<Runnable> cleanUps = new ArrayList<>();
+    private volatile Cancellation cancellation;
     private @Nullable Statement running;
     private @Nullable ScanCounter counter;
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
@@ -225,8 +225,9 @@ public final class Transaction implements AutoCloseable {
     private long fill(Plan.Scan table, Plan rows) {
         // Unless it reads a table, DuckDB would run it again with its old plan, which has lost the columns' names.
         boolean mayRecur = !Plans.scans(rows).isEmpty();
-        long count = run(SqlPrinter.createTemporary(table, virtual.bind(rows)), mayRecur, Statement::getLargeUpdateCount);
-        
+        long count =
+                run(SqlPrinter.createTemporary(table, virtual.bind(rows)), mayRecur, Statement::getLargeUpdateCount);
+
         temporaries.add(table.table());
         return count;
     }
@@ -274,7 +275,7 @@ public final class Transaction implements AutoCloseable {
 
     private void end(boolean reusable, List<String> leftTables) {
         ended = true;
- cleanUps.forEach(Runnable::run);
+        cleanUps.forEach(Runnable::run);
         Stream<String> drops = leftTables.stream().map(table -> "DROP TABLE temp." + table);
         engine.release(
                 this,

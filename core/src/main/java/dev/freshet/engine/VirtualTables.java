@@ -3,12 +3,13 @@ package dev.freshet.engine;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+
 /** Tables that DuckDB does not have. Each is planned anew for every statement, which tells it what its rows will be tested for. */
 public final class VirtualTables {
     public interface Source {
@@ -28,15 +29,15 @@ public final class VirtualTables {
         sources.put(table, source);
     }
 
-    
-
     /** The plan with no virtual table left in it. */
     Plan bind(Plan plan) {
         return isEmpty() ? plan : bind(plan, List.of(), new IdentityHashMap<>());
     }
 
     private Plan bind(Plan plan, List<Expression> above, IdentityHashMap<Plan, Plan> shared) {
-        List<Expression> conditions = above.stream().filter(condition -> Expressions.isOn(condition, plan)).toList();
+        List<Expression> conditions = above.stream()
+                .filter(condition -> Expressions.isOn(condition, plan))
+                .toList();
         if (plan instanceof Plan.Scan scan) {
             Source source = sources.get(scan.table());
             return source == null ? scan : source.rows(scan, conditions);
@@ -56,7 +57,11 @@ public final class VirtualTables {
     /** The conditions that a row of the input must meet to count, given those on the node's own rows. */
     private static List<Expression> passed(Plan node, Plan input, List<Expression> conditions) {
         if (node instanceof Plan.Filter filter) {
-            return Plans.concat(conditions, Expressions.conjuncts(filter.predicate()).stream().filter(each -> !Expressions.hasSubquery(each)).toList());
+            return Plans.concat(
+                    conditions,
+                    Expressions.conjuncts(filter.predicate()).stream()
+                            .filter(each -> !Expressions.hasSubquery(each))
+                            .toList());
         }
         if (node instanceof Plan.Project project) {
             return restated(conditions, project.outputs());
@@ -65,7 +70,8 @@ public final class VirtualTables {
             return restated(conditions, Plans.zip(union.columns(), input.columns()));
         }
         if (node instanceof Plan.Join join && join.left() != join.right()) {
-            boolean keepsRows = join.kind() == Plan.Join.Kind.INNER || (input == join.left() && join.kind() != Plan.Join.Kind.FULL);
+            boolean keepsRows =
+                    join.kind() == Plan.Join.Kind.INNER || (input == join.left() && join.kind() != Plan.Join.Kind.FULL);
             return keepsRows ? conditions : List.of();
         }
         return node instanceof Plan.Sort || node instanceof Plan.Unnest ? conditions : List.of();
@@ -74,7 +80,8 @@ public final class VirtualTables {
     /** Only those that stay as small as they are. */
     private static List<Expression> restated(List<Expression> conditions, Map<Column, ? extends Expression> values) {
         return conditions.stream()
-                .filter(condition -> Expressions.columns(condition).stream().allMatch(column -> values.get(column) instanceof Column))
+                .filter(condition -> Expressions.columns(condition).stream()
+                        .allMatch(column -> values.get(column) instanceof Column))
                 .map(condition -> Expressions.substitute(condition, values))
                 .toList();
     }

@@ -1,13 +1,13 @@
 package dev.freshet.incremental;
 
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
-import java.util.Map;
-import dev.freshet.type.Types;
-import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.Types;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How a change plan gets at data while it is being made. */
@@ -28,7 +28,9 @@ public interface Evaluator {
 
     /** A table needs one. */
     static Plan withAColumn(Plan plan) {
-        return plan.columns().isEmpty() ? Plans.extend(plan, Map.of(new Column("row", Types.UINT8), Expressions.TRUE)) : plan;
+        return plan.columns().isEmpty()
+                ? Plans.extend(plan, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))
+                : plan;
     }
 
     /** For a change that only one statement will use, which can therefore evaluate it as a part of itself. */

@@ -55,9 +55,8 @@ public final class Background implements AutoCloseable {
                 every(TICK_MILLIS, store::watchStatements),
                 every(TICK_MILLIS, refreshes::tick),
                 every(TICK_MILLIS, consumers::tick),
-                
                 every(JANITOR_MILLIS, new LakeWatcher(store, workers, closing)::round),
- every(JANITOR_MILLIS, new Janitor(store, closing)::round),
+                every(JANITOR_MILLIS, new Janitor(store, closing)::round),
                 every(JANITOR_MILLIS, new MergeScheduler(store, closing)::round));
     }
 

@@ -1,17 +1,18 @@
 package dev.freshet.schedule;
 
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Store;
+import dev.freshet.storage.Write;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.List;
-import dev.freshet.error.QueryException;
-import dev.freshet.catalog.Schema;
-import java.util.Set;
-import dev.freshet.storage.Snapshot;
-import dev.freshet.catalog.State;
-import dev.freshet.storage.Store;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.storage.Write;
+
 /** Looks at the Iceberg tables that managed views follow, so that the views' lag shows and their refreshes start. Reads look for themselves. */
 final class LakeWatcher {
     private static final System.Logger LOG = System.getLogger(LakeWatcher.class.getName());

@@ -1,21 +1,21 @@
 package dev.freshet.statement;
 
-import dev.freshet.view.ClusterWriter;
-import dev.freshet.view.CompiledView;
-import java.util.Map;
-import dev.freshet.sql.Place;
-import dev.freshet.sql.Privilege;
-import dev.freshet.context.QuerySettings;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Name;
+import dev.freshet.sql.Place;
+import dev.freshet.sql.Privilege;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Write;
+import dev.freshet.view.ClusterWriter;
+import dev.freshet.view.CompiledView;
 import dev.freshet.view.StageWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** ALTER MATERIALIZED VIEW. Nothing that it changes alters a managed view's rows, so the checkpoint stays, unless the executor changes. */
@@ -38,10 +38,15 @@ final class AlterViewHandler {
     static void configure(Execution execution, Statement.ConfigureView alter) {
         try (Write write = lock(execution, alter.view())) {
             ViewDefinition old = managed(execution, write.schema(), alter.view());
-            ViewDefinition view = withCluster(execution, old.withStorage(
-                    old.clusterBy(),
-                    old.settings().without(alter.reset()).with(alter.changed()).changed(),
-                    alter.comment() == null ? old.comment() : alter.comment()));
+            ViewDefinition view = withCluster(
+                    execution,
+                    old.withStorage(
+                            old.clusterBy(),
+                            old.settings()
+                                    .without(alter.reset())
+                                    .with(alter.changed())
+                                    .changed(),
+                            alter.comment() == null ? old.comment() : alter.comment()));
             write.change(state -> state.with(view));
             checkSettings(execution, write, view);
             write.commit();
@@ -50,8 +55,16 @@ final class AlterViewHandler {
 
     /** A view for Spark that names no cluster keeps the statement's. */
     static ViewDefinition withCluster(Execution execution, ViewDefinition view) {
-        return view.runsOnSpark() && view.settings().get(QuerySettings.SPARK_REMOTE).isEmpty()
-                ? view.withStorage(view.clusterBy(), view.settings().with(Map.of(QuerySettings.SPARK_REMOTE.name(), execution.settings().get(QuerySettings.SPARK_REMOTE))).changed(), view.comment())
+        return view.runsOnSpark()
+                        && view.settings().get(QuerySettings.SPARK_REMOTE).isEmpty()
+                ? view.withStorage(
+                        view.clusterBy(),
+                        view.settings()
+                                .with(Map.of(
+                                        QuerySettings.SPARK_REMOTE.name(),
+                                        execution.settings().get(QuerySettings.SPARK_REMOTE)))
+                                .changed(),
+                        view.comment())
                 : view;
     }
 

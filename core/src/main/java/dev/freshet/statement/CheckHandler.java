@@ -1,11 +1,11 @@
 package dev.freshet.statement;
 
-import dev.freshet.plan.Plans;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
@@ -25,8 +25,11 @@ final class CheckHandler {
                 throw new QueryException(
                         INCORRECT_QUERY, check.view().position(), execution.qualify(check.view()) + " is not a view");
             }
-            snapshot.lakes().look(Plans.concat(snapshot.schema().underQuery(view), snapshot.schema().under(view)));
- Comparison result = ViewCheck.run(
+            snapshot.lakes()
+                    .look(Plans.concat(
+                            snapshot.schema().underQuery(view),
+                            snapshot.schema().under(view)));
+            Comparison result = ViewCheck.run(
                     snapshot,
                     view,
                     reading("hybrid", execution).analyzer(snapshot),

@@ -1,16 +1,16 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.catalog.StreamDefinition;
-import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ExternalEngines;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.InputRows;
@@ -57,10 +57,17 @@ final class CreateTableHandler {
             Execution execution, Write write, Statement.CreateTable create, Consumer<Set<QualifiedName>> onRead) {
         Analyzer analyzer = execution.analyzer(write);
         Plan rows = create.query() == null ? null : analyzer.query(create.query());
-        if (create.layout().engine() != null && TableEngine.kindOf(create.layout().engine().name()).filter(TableEngine.Kind::isExternal).isPresent()) {
-            analyzer.named().stream().filter(name -> write.schema().find(name).orElse(null) instanceof StreamDefinition).findFirst().ifPresent(name -> {
-                throw new QueryException(NOT_IMPLEMENTED, "The stream " + name + " cannot be consumed into another system");
-            });
+        if (create.layout().engine() != null
+                && TableEngine.kindOf(create.layout().engine().name())
+                        .filter(TableEngine.Kind::isExternal)
+                        .isPresent()) {
+            analyzer.named().stream()
+                    .filter(name -> write.schema().find(name).orElse(null) instanceof StreamDefinition)
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw new QueryException(
+                                NOT_IMPLEMENTED, "The stream " + name + " cannot be consumed into another system");
+                    });
         }
         onRead.accept(analyzer.named());
         List<ColumnDeclaration> columns = create.columns();

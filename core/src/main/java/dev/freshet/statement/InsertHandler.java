@@ -41,8 +41,7 @@ final class InsertHandler {
 
     static void run(Execution execution, Statement.Insert insert) {
         // Fails before a large body is read.
-        List<Field> expected =
-                wanted(execution, LakeTables.beforeInsert(execution, insert.table()), insert);
+        List<Field> expected = wanted(execution, LakeTables.beforeInsert(execution, insert.table()), insert);
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
             write(
@@ -100,7 +99,10 @@ final class InsertHandler {
             Analyzer analyzer = execution.analyzer(write);
             InputRows rows = input.rows(write, analyzer, wanted(execution, write.schema(), insert));
             if (table.isIceberg()) {
-                execution.activity().wrote(LakeTables.insert(execution, write, table, rows, consumption.consume(write, analyzer.named())));
+                execution
+                        .activity()
+                        .wrote(LakeTables.insert(
+                                execution, write, table, rows, consumption.consume(write, analyzer.named())));
                 return;
             }
             // A stream never gives a row twice, and rows dropped as a retry would be lost for good.

@@ -46,7 +46,8 @@ public record Instance(
         Store store = new Store(
                 folder,
                 database.get(ObjectSettings.MAX_MEMORY),
-                clock, files::resolve,
+                clock,
+                files::resolve,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         ViewCompiler views = new ViewCompiler();

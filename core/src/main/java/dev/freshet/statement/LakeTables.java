@@ -1,43 +1,54 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.type.Field;
-import dev.freshet.context.IcebergSettings;
-import dev.freshet.format.InputRows;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
-import dev.freshet.storage.LakeWriter;
-import java.util.List;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.sql.Name;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.sql.Place;
-import dev.freshet.plan.Plan;
-import dev.freshet.error.Position;
-import dev.freshet.sql.Privilege;
-import dev.freshet.error.QueryException;
+import dev.freshet.context.IcebergSettings;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.catalog.Schema;
-import dev.freshet.analyze.Scope;
-import dev.freshet.storage.Snapshot;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.InputRows;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.Name;
+import dev.freshet.sql.Place;
+import dev.freshet.sql.Privilege;
 import dev.freshet.sql.Statement;
-import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
-import dev.freshet.catalog.TableDefinition;
 import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.LakeWriter;
+import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
+import dev.freshet.type.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** CREATE TABLE and INSERT for Iceberg tables. */
 final class LakeTables {
     private LakeTables() {}
 
     /** Without columns, it attaches to a table that is there. The result has the columns as Iceberg has them. */
-    static TableDefinition create(Execution execution, Write write, TableDefinition declared, Statement.OnExists onExists, @Nullable Plan rows) {
+    static TableDefinition create(
+            Execution execution,
+            Write write,
+            TableDefinition declared,
+            Statement.OnExists onExists,
+            @Nullable Plan rows) {
         TableLayout layout = declared.layout();
         if (!declared.constraints().isEmpty()
                 || !layout.ttl().isEmpty()
-                || declared.columns().stream().map(ColumnDefinition::declaration).anyMatch(column -> column.expression() != null || column.ttl() != null)) {
-            throw new QueryException(NOT_IMPLEMENTED, "An Iceberg table takes no DEFAULT, MATERIALIZED, ALIAS, CONSTRAINT or TTL, as its other writers would not know of them");
+                || declared.columns().stream()
+                        .map(ColumnDefinition::declaration)
+                        .anyMatch(column -> column.expression() != null || column.ttl() != null)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "An Iceberg table takes no DEFAULT, MATERIALIZED, ALIAS, CONSTRAINT or TTL, as its other writers would not know of them");
         }
         if (declared.settings().get(IcebergSettings.LOCAL_FILES)) {
             execution.authority().require(Privilege.FILE, Place.EVERYWHERE);
@@ -47,17 +58,32 @@ final class LakeTables {
         }
         Analyzer analyzer = execution.analyzer(write);
         LakeClient client = execution.instance().store().lakes().client();
-        List<Field> columns = declared.columns().stream().map(column -> new Field(column.name(), column.type())).toList();
+        List<Field> columns = declared.columns().stream()
+                .map(column -> new Field(column.name(), column.type()))
+                .toList();
         Creation.requireDistinct(columns.stream().map(Field::name).toList(), Position.NONE);
         Lake lake = columns.isEmpty()
                 ? client.open(LakeAddress.of(declared))
-                : client.create(LakeAddress.of(checkKeys(declared, analyzer)), columns, layout.partitionBy(), onExists == Statement.OnExists.SKIP && rows == null);
+                : client.create(
+                        LakeAddress.of(checkKeys(declared, analyzer)),
+                        columns,
+                        layout.partitionBy(),
+                        onExists == Statement.OnExists.SKIP && rows == null);
         TableDefinition table = checkKeys(declared.withColumns(lake.columns()), analyzer);
         if (rows != null) {
             if (!lake.ancestors().isEmpty()) {
-                throw new QueryException(TABLE_ALREADY_EXISTS, "AS SELECT needs a new table, but %s has been written to".formatted(LakeAddress.of(table)));
+                throw new QueryException(
+                        TABLE_ALREADY_EXISTS,
+                        "AS SELECT needs a new table, but %s has been written to".formatted(LakeAddress.of(table)));
             }
-            new LakeWriter(write, table, lake, analyzer, InputRows.byPosition(rows, InsertHandler.wanted(table, List.of())).complete(table, analyzer)).commit();
+            new LakeWriter(
+                            write,
+                            table,
+                            lake,
+                            analyzer,
+                            InputRows.byPosition(rows, InsertHandler.wanted(table, List.of()))
+                                    .complete(table, analyzer))
+                    .commit();
         }
         return table;
     }
@@ -83,15 +109,18 @@ final class LakeTables {
     }
 
     /** Returns the number of rows. */
-    static long insert(Execution execution, Write write, TableDefinition table, InputRows rows, boolean consumesStream) {
+    static long insert(
+            Execution execution, Write write, TableDefinition table, InputRows rows, boolean consumesStream) {
         LakeWriter.requireAllowed(execution.settings(), table);
-        if (consumesStream || !execution.settings().get(QuerySettings.DEDUPLICATION_TOKEN).isEmpty()) {
+        if (consumesStream
+                || !execution.settings().get(QuerySettings.DEDUPLICATION_TOKEN).isEmpty()) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     "An INSERT into an Iceberg table can neither consume a stream nor take a deduplication token. For exactly once, use REFRESH .. APPEND INCREMENTAL");
         }
         Analyzer analyzer = execution.analyzer(write);
-        LakeWriter writer = new LakeWriter(write, table, write.lakes().of(table), analyzer, rows.complete(table, analyzer));
+        LakeWriter writer =
+                new LakeWriter(write, table, write.lakes().of(table), analyzer, rows.complete(table, analyzer));
         writer.commit();
         return writer.rows();
     }

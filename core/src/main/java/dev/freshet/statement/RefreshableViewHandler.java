@@ -1,7 +1,5 @@
 package dev.freshet.statement;
 
-import dev.freshet.view.LakeTarget;
-import dev.freshet.storage.LakeWriter;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
@@ -22,12 +20,14 @@ import dev.freshet.sql.Query;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import dev.freshet.view.Gates;
 import dev.freshet.view.IncrementalSource;
 import dev.freshet.view.InsertCascade;
+import dev.freshet.view.LakeTarget;
 import java.util.List;
 import java.util.function.BiFunction;
 
@@ -67,9 +67,10 @@ final class RefreshableViewHandler {
                     return view;
                 },
                 write -> {
-   ViewDefinition view = (ViewDefinition) write.schema().get(execution.qualify(create.name()));
-   LakeWriter.requireAllowed(execution.settings(), TargetViews.target(write.schema(), view));
-                        check(execution, write, view); });
+                    ViewDefinition view = (ViewDefinition) write.schema().get(execution.qualify(create.name()));
+                    LakeWriter.requireAllowed(execution.settings(), TargetViews.target(write.schema(), view));
+                    check(execution, write, view);
+                });
         execution.instance().background().schedules().tick();
     }
 
@@ -118,7 +119,7 @@ final class RefreshableViewHandler {
     private static void check(Execution execution, Write write, ViewDefinition view) {
         new ViewRights(write.schema()).requireRun(execution.authority(), view);
         TableDefinition target = write.lakes().current(TargetViews.target(write.schema(), view));
- LakeTarget.requireWritable(view, target);
+        LakeTarget.requireWritable(view, target);
         TargetViews.requireColumns(view, target, THERE_IS_NO_COLUMN);
         Analyzer analyzer = describer(execution, write);
         Plan rows = analyzer.definition(view);

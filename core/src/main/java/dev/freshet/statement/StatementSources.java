@@ -1,16 +1,14 @@
 package dev.freshet.statement;
 
-import dev.freshet.connector.LakeAddress;
-import java.util.Map;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.connector.LakeAddress;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.kafka.PendingMessages;
@@ -23,6 +21,7 @@ import dev.freshet.system.SystemTables;
 import dev.freshet.type.Field;
 import dev.freshet.view.ViewRead;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

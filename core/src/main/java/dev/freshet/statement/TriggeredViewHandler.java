@@ -1,6 +1,5 @@
 package dev.freshet.statement;
 
-import dev.freshet.storage.LakeWriter;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -23,6 +22,7 @@ import dev.freshet.sql.Name;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.view.DesignChecks;
 import dev.freshet.view.InsertCascade;
@@ -129,7 +129,9 @@ final class TriggeredViewHandler {
         });
         TableDefinition target = TargetViews.target(write.schema(), view);
         for (TableDefinition lake : write.schema().lakes()) {
-            if (lake.id() == target.id() || view.triggers().stream().anyMatch(trigger -> trigger.source().equals(lake.name()))) {
+            if (lake.id() == target.id()
+                    || view.triggers().stream()
+                            .anyMatch(trigger -> trigger.source().equals(lake.name()))) {
                 throw LakeWriter.noTriggers(lake);
             }
         }

@@ -1,23 +1,25 @@
 package dev.freshet.storage;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.SUPPORT_IS_DISABLED;
+
 import dev.freshet.analyze.Analyzer;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeFiles;
 import dev.freshet.connector.LakeSnapshot;
-import java.util.List;
-import java.util.Map;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import static dev.freshet.error.ErrorCode.SUPPORT_IS_DISABLED;
-import dev.freshet.analyze.Scope;
-import dev.freshet.context.Settings;
-import dev.freshet.catalog.TableDefinition;
+
 /** Writes to an Iceberg table. The commit there is the statement's: no transaction spans two systems. */
 public final class LakeWriter {
     private final Write write;
@@ -33,13 +35,21 @@ public final class LakeWriter {
         this.table = table;
         Plan stamped = TableWriter.stamp(rows, Expressions.literal(0));
         Scope scope = analyzer.scope(table, stamped);
-        List<Expression> order = table.sortingKey().stream().map(key -> analyzer.scalar(key, scope)).toList();
-        files = lake.stage(order.isEmpty() ? rows : Plans.select(Plans.sort(stamped, order), rows.columns()), write.transaction());
+        List<Expression> order = table.sortingKey().stream()
+                .map(key -> analyzer.scalar(key, scope))
+                .toList();
+        files = lake.stage(
+                order.isEmpty() ? rows : Plans.select(Plans.sort(stamped, order), rows.columns()), write.transaction());
     }
 
     public static void requireAllowed(Settings settings, TableDefinition table) {
-        if (table.isIceberg() && !settings.get(QuerySettings.INSERT_INTO_ICEBERG) && !settings.get(QuerySettings.INSERT_INTO_ICEBERG_FORMERLY)) {
-            throw new QueryException(SUPPORT_IS_DISABLED, "Writing to the Iceberg table %s needs the setting allow_insert_into_iceberg = 1".formatted(table.name()));
+        if (table.isIceberg()
+                && !settings.get(QuerySettings.INSERT_INTO_ICEBERG)
+                && !settings.get(QuerySettings.INSERT_INTO_ICEBERG_FORMERLY)) {
+            throw new QueryException(
+                    SUPPORT_IS_DISABLED,
+                    "Writing to the Iceberg table %s needs the setting allow_insert_into_iceberg = 1"
+                            .formatted(table.name()));
         }
     }
 
@@ -63,7 +73,11 @@ public final class LakeWriter {
     }
 
     /** For a view's run, which goes on to record the table's new version. */
-    public void commit(boolean replaces, Map<String, String> summary, Map<String, String> properties, Predicate<List<LakeSnapshot>> guard) {
+    public void commit(
+            boolean replaces,
+            Map<String, String> summary,
+            Map<String, String> properties,
+            Predicate<List<LakeSnapshot>> guard) {
         write.commitElsewhere();
         write.lakes().lookAgain(table, files.commit(replaces, summary, properties, guard));
     }

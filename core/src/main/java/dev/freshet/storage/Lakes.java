@@ -1,24 +1,25 @@
 package dev.freshet.storage;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.freshet.catalog.ColumnDefinition;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.connector.Connectors;
-import java.util.function.Function;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
 import dev.freshet.connector.LakeConnector;
 import dev.freshet.connector.LakeSnapshot;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.State;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Follows the database's Iceberg tables. Each snapshot that is seen gets a {@link TableVersion}, so that views treat such a
  * table as any other. A version is stored with the first commit that relies on it.
@@ -86,7 +87,11 @@ public final class Lakes implements AutoCloseable {
                 added += Math.max(1, each.count("added-records"));
             } else if (!each.isRewrite()) {
                 added += each.count("added-records");
-                removed += Math.max(1, each.count("deleted-records") + each.count("added-position-deletes") + each.count("added-equality-deletes"));
+                removed += Math.max(
+                        1,
+                        each.count("deleted-records")
+                                + each.count("added-position-deletes")
+                                + each.count("added-equality-deletes"));
             }
         }
         long version = added + removed == 0 ? last.version() : last.version() + 1;
@@ -96,7 +101,9 @@ public final class Lakes implements AutoCloseable {
                 last.added() + added,
                 last.removed() + removed,
                 count == 0 ? version : last.historyFrom(),
-                head == null || added + removed == 0 ? last.changedAt() : head.committedAt().toEpochMilli(),
+                head == null || added + removed == 0
+                        ? last.changedAt()
+                        : head.committedAt().toEpochMilli(),
                 0,
                 snapshot);
     }
@@ -105,8 +112,11 @@ public final class Lakes implements AutoCloseable {
     private static TableVersion cut(TableVersion now, Lake lake, State state, long tableId) {
         return now.forgetting(
                 state.checkpoints().values().stream()
-                        .flatMap(checkpoint -> Stream.ofNullable(checkpoint.sources().get(tableId)))
-                        .filter(seen -> seen.version() >= now.historyFrom() && seen.version() < now.version() && !lake.reaches(seen.snapshot()))
+                        .flatMap(checkpoint ->
+                                Stream.ofNullable(checkpoint.sources().get(tableId)))
+                        .filter(seen -> seen.version() >= now.historyFrom()
+                                && seen.version() < now.version()
+                                && !lake.reaches(seen.snapshot()))
                         .mapToLong(seen -> seen.version() + 1)
                         .max()
                         .orElse(0),
@@ -119,16 +129,21 @@ public final class Lakes implements AutoCloseable {
                 || state.version(tableId).version() > seen.version.version()) {
             return state;
         }
-        State versioned = state.version(tableId).equals(seen.version) ? state : state.withVersion(tableId, seen.version);
+        State versioned =
+                state.version(tableId).equals(seen.version) ? state : state.withVersion(tableId, seen.version);
         return shape(table.columns()).equals(shape(columns)) ? versioned : versioned.with(table.withColumns(columns));
     }
 
     private static List<List<Object>> shape(List<ColumnDefinition> columns) {
-        return columns.stream().map(column -> List.<Object>of(column.id(), column.name(), column.type())).toList();
+        return columns.stream()
+                .map(column -> List.<Object>of(column.id(), column.name(), column.type()))
+                .toList();
     }
 
     public void retain(Schema schema) {
-        lines.keySet().removeIf(id -> schema.find(id).isEmpty() && schema.detached().stream().noneMatch(each -> each.id() == id));
+        lines.keySet()
+                .removeIf(id ->
+                        schema.find(id).isEmpty() && schema.detached().stream().noneMatch(each -> each.id() == id));
     }
 
     @Override

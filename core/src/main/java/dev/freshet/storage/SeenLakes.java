@@ -1,34 +1,35 @@
 package dev.freshet.storage;
 
-import dev.freshet.connector.ClusterPlan;
-import java.util.stream.Collectors;
-import dev.freshet.connector.LakeClient;
-import dev.freshet.connector.LakeSlice;
-import java.util.Collection;
-import dev.freshet.plan.Column;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
-import java.util.HashMap;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.connector.ClusterPlan;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeAddress;
+import dev.freshet.connector.LakeClient;
 import dev.freshet.connector.LakeRows;
+import dev.freshet.connector.LakeSlice;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.engine.VirtualTables;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** The Iceberg tables of one snapshot. Each is looked at when it is first needed, and then stays as it was seen. */
 public final class SeenLakes {
     private final Lakes lakes;
     private final Snapshot snapshot;
     private final Map<Long, Lake> tables = new HashMap<>();
     private final Map<LakeAddress, Lake> called = new HashMap<>();
- private final Map<String, LakeRows> scanned = new HashMap<>();
+    private final Map<String, LakeRows> scanned = new HashMap<>();
 
     SeenLakes(Lakes lakes, Snapshot snapshot) {
         this.lakes = lakes;
@@ -108,7 +109,9 @@ public final class SeenLakes {
     /** Lets plans scan the rows under this name. */
     public void put(String table, LakeRows rows) {
         scanned.put(table, rows);
-        snapshot.transaction().virtualTables().put(table, (scan, conditions) -> rows.plan(scan, conditions, snapshot.transaction()));
+        snapshot.transaction()
+                .virtualTables()
+                .put(table, (scan, conditions) -> rows.plan(scan, conditions, snapshot.transaction()));
     }
 
     public LakeRows rows(String table) {
@@ -118,7 +121,11 @@ public final class SeenLakes {
     /** For a plan that scans nothing else. */
     public ClusterPlan remote(Plan plan) {
         Map<LakeSlice, String> names = new HashMap<>();
-        Plan bound = Plans.replaceScans(plan, scan -> rows(scan.table()).remote(scan, slice -> names.computeIfAbsent(slice, key -> "slice" + names.size())));
-        return new ClusterPlan(bound, names.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey)));
+        Plan bound = Plans.replaceScans(
+                plan,
+                scan -> rows(scan.table())
+                        .remote(scan, slice -> names.computeIfAbsent(slice, key -> "slice" + names.size())));
+        return new ClusterPlan(
+                bound, names.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey)));
     }
 }

@@ -1,18 +1,18 @@
 package dev.freshet.storage;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.UnaryOperator;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.engine.Transaction;
 import java.time.Clock;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** DuckDB's rows and our state, both as of one commit. */
 public sealed class Snapshot implements AutoCloseable permits Write {
     private final Store store;
     private final Transaction transaction;
     private State state;
- private @Nullable SeenLakes lakes;
+    private @Nullable SeenLakes lakes;
 
     Snapshot(Store store, Transaction transaction, State state) {
         this.store = store;

@@ -39,7 +39,7 @@ public final class Store implements AutoCloseable {
     private final Clock clock;
     private final Locks locks = new Locks();
     private final Lakes lakes;
- private final Counters counters = new Counters();
+    private final Counters counters = new Counters();
     private final AtomicLong lastId = new AtomicLong();
     /** Finished readers' transactions. Until the next commit they serve other readers, who save a BEGIN and a ROLLBACK. */
     private final Deque<Snapshot> idle = new ConcurrentLinkedDeque<>();
@@ -60,7 +60,8 @@ public final class Store implements AutoCloseable {
      * @param localFiles resolves the paths of Iceberg tables and of their files
      * @param setUp creates the internal tables of a new database
      */
-    public Store(Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
+    public Store(
+            Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
         this.folder = Folder.open(path);
         this.lakes = new Lakes(localFiles, folder.scratch());
         this.memoryLimit = memoryLimit;
@@ -113,10 +114,10 @@ public final class Store implements AutoCloseable {
     }
 
     public Lakes lakes() {
- return lakes;
-}
+        return lakes;
+    }
 
- public Clock clock() {
+    public Clock clock() {
         return clock;
     }
 

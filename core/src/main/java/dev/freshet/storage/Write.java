@@ -1,8 +1,8 @@
 package dev.freshet.storage;
 
-import dev.freshet.error.QueryException;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
+import dev.freshet.error.QueryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -13,7 +13,7 @@ public final class Write extends Snapshot {
     private final Locks.Held locks;
     private final List<UnaryOperator<State>> changes = new ArrayList<>();
     private final List<Runnable> sequels = new ArrayList<>();
- private State changed;
+    private State changed;
     private boolean reachedCommit;
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
@@ -34,7 +34,7 @@ public final class Write extends Snapshot {
      * differ. It may throw to refuse, say because its name was taken meanwhile.
      */
     @Override
- public void change(UnaryOperator<State> change) {
+    public void change(UnaryOperator<State> change) {
         changed = change.apply(changed);
         changes.add(change);
     }
@@ -87,7 +87,8 @@ public final class Write extends Snapshot {
             try {
                 task.run();
             } catch (QueryException failure) {
-                System.getLogger(Write.class.getName()).log(System.Logger.Level.WARNING, "Tidying after a commit failed: " + failure.getMessage());
+                System.getLogger(Write.class.getName())
+                        .log(System.Logger.Level.WARNING, "Tidying after a commit failed: " + failure.getMessage());
             }
         }
     }

@@ -33,7 +33,9 @@ import java.util.UUID;
 record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator evaluator, boolean appendOnly)
         implements StreamSource {
     static PlainViewSource of(ViewDefinition view, Snapshot snapshot, Evaluator evaluator, boolean appendOnly) {
-        snapshot.schema().under(view).stream().filter(TableDefinition.class::isInstance).forEach(table -> ((TableDefinition) table).requireOwnRows());
+        snapshot.schema().under(view).stream()
+                .filter(TableDefinition.class::isInstance)
+                .forEach(table -> ((TableDefinition) table).requireOwnRows());
         Plan plan = new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot))
                 .relation(new From.Table(view.name().syntax(), null, false));
         Plan rows = LiftSorts.dropped(Normalizer.of(plan));

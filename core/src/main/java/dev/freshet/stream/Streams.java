@@ -1,8 +1,8 @@
 package dev.freshet.stream;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.catalog.Definition;
@@ -38,10 +38,14 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                         "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
         if (stream.onView() && source instanceof ViewDefinition view) {
             if (view.runsOnSpark()) {
-                throw new QueryException(NOT_IMPLEMENTED, "A stream cannot follow %s: a view with executor = 'spark' keeps no removed rows".formatted(view.name()));
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        "A stream cannot follow %s: a view with executor = 'spark' keeps no removed rows"
+                                .formatted(view.name()));
             }
             return view.kind() == ViewDefinition.Kind.MANAGED
-                    ? new ManagedViewSource(compiler.compile(view, snapshot), snapshot.state(), reader, stream.appendOnly())
+                    ? new ManagedViewSource(
+                            compiler.compile(view, snapshot), snapshot.state(), reader, stream.appendOnly())
                     : PlainViewSource.of(view, snapshot, reader.evaluator(), stream.appendOnly());
         }
         if (stream.onView() || !(source instanceof TableDefinition table)) {
@@ -59,7 +63,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                             .formatted(stream.name(), table.name()));
         }
         table.requireOwnRows();
- return new TableSource(table, state.version(table.id()), stream.appendOnly());
+        return new TableSource(table, state.version(table.id()), stream.appendOnly());
     }
 
     /** Why the stream cannot be read, if so. */

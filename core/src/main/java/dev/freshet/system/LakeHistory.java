@@ -1,17 +1,18 @@
 package dev.freshet.system;
 
-import java.math.BigInteger;
-import java.util.stream.Collectors;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeSnapshot;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
 import dev.freshet.error.QueryException;
-import java.util.Set;
+import dev.freshet.plan.Plan;
 import dev.freshet.storage.Snapshot;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.freshet.catalog.TableDefinition;
+import org.jspecify.annotations.Nullable;
+
 /** system.iceberg_history. */
 final class LakeHistory {
     private static final System.Logger LOG = System.getLogger(LakeHistory.class.getName());
@@ -20,11 +21,9 @@ final class LakeHistory {
     private LakeHistory() {}
 
     static Plan plan(Snapshot snapshot) {
-        return SystemTables.table(
-                """
+        return SystemTables.table("""
                 database String, table String, made_current_at Nullable(DateTime64(3)), snapshot_id UInt64, parent_id UInt64, is_current_ancestor UInt8,
-                operation Enum8('UNKNOWN' = -1, 'APPEND' = 0, 'OVERWRITE' = 1, 'DELETE' = 2, 'REPLACE' = 3), summary Map(String, String)""",
-                snapshot.schema().lakes().stream().flatMap(table -> rows(snapshot, table)));
+                operation Enum8('UNKNOWN' = -1, 'APPEND' = 0, 'OVERWRITE' = 1, 'DELETE' = 2, 'REPLACE' = 3), summary Map(String, String)""", snapshot.schema().lakes().stream().flatMap(table -> rows(snapshot, table)));
     }
 
     /** A table that cannot be reached must not hide the history of the rest. */
@@ -33,20 +32,26 @@ final class LakeHistory {
         try {
             lake = snapshot.lakes().of(table);
         } catch (QueryException failure) {
-            LOG.log(System.Logger.Level.WARNING, "system.iceberg_history leaves out " + table.name() + ": " + failure.getMessage());
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "system.iceberg_history leaves out " + table.name() + ": " + failure.getMessage());
             return Stream.empty();
         }
         Set<Long> ancestors = lake.ancestors().stream().map(LakeSnapshot::id).collect(Collectors.toSet());
-        return lake.snapshots().stream().map(each -> SystemTables.row(
-                table.name().database(),
-                table.name().table(),
-                each.madeCurrentAt(),
-                unsigned(each.id()),
-                unsigned(each.parent() == LakeSnapshot.NONE ? -1 : each.parent()),
-                SystemTables.flag(ancestors.contains(each.id())),
-                (long) OPERATIONS.indexOf(each.operation()),
-                Stream.concat(Stream.of(List.of("operation", each.operation())), each.summary().entrySet().stream().map(entry -> List.of(entry.getKey(), entry.getValue())))
-                        .toList()));
+        return lake.snapshots().stream()
+                .map(each -> SystemTables.row(
+                        table.name().database(),
+                        table.name().table(),
+                        each.madeCurrentAt(),
+                        unsigned(each.id()),
+                        unsigned(each.parent() == LakeSnapshot.NONE ? -1 : each.parent()),
+                        SystemTables.flag(ancestors.contains(each.id())),
+                        (long) OPERATIONS.indexOf(each.operation()),
+                        Stream.concat(
+                                        Stream.of(List.of("operation", each.operation())),
+                                        each.summary().entrySet().stream()
+                                                .map(entry -> List.of(entry.getKey(), entry.getValue())))
+                                .toList()));
     }
 
     private static BigInteger unsigned(long id) {

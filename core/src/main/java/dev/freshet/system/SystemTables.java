@@ -53,7 +53,8 @@ public final class SystemTables {
             "formats",
             "functions",
             "grants",
-            "iceberg_history", "kafka_consumers",
+            "iceberg_history",
+            "kafka_consumers",
             "materialized_views",
             "numbers",
             "one",
@@ -158,7 +159,7 @@ public final class SystemTables {
                         ActivityTables.lagHistory(views.background().monitor().look());
                     case "view_dependencies" -> ActivityTables.dependencies(snapshot.schema());
                     case "iceberg_history" -> LakeHistory.plan(snapshot);
- case "warnings" -> Warnings.visible();
+                    case "warnings" -> Warnings.visible();
                     case "parts" ->
                         PartsTable.plan(
                                 snapshot,

@@ -1,22 +1,23 @@
 package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
-import java.util.Collection;
-import java.io.IOException;
-import java.util.stream.IntStream;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Write;
+import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.freshet.error.QueryException;
-import dev.freshet.storage.Snapshot;
-import dev.freshet.catalog.State;
-import dev.freshet.catalog.TableEngine;
 import java.util.UUID;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.storage.Write;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.stream.IntStream;
 
 /**
  * The Iceberg tables that hold the stages of a view which Spark refreshes. Which snapshot of each counts commits at home,
@@ -25,7 +26,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
  * @param engine with its arguments and options is the address of a source. The stages lie beside it.
  * @param prefix starts the names of all the view's tables, those that an attempt left behind included
  */
-record ClusterStages(TableEngine.Kind engine, List<String> arguments, Map<String, String> options, String prefix, List<String> tables, List<Long> snapshots) {
+record ClusterStages(
+        TableEngine.Kind engine,
+        List<String> arguments,
+        Map<String, String> options,
+        String prefix,
+        List<String> tables,
+        List<Long> snapshots) {
     private static final System.Logger LOG = System.getLogger(ClusterStages.class.getName());
     private static final String MARK = "stages";
 
@@ -44,7 +51,13 @@ record ClusterStages(TableEngine.Kind engine, List<String> arguments, Map<String
     }
 
     static ClusterStages beside(LakeAddress source) {
-        return new ClusterStages(source.engine().kind(), source.engine().arguments(), source.options(), "freshet_" + randomName() + "_", List.of(), List.of());
+        return new ClusterStages(
+                source.engine().kind(),
+                source.engine().arguments(),
+                source.options(),
+                "freshet_" + randomName() + "_",
+                List.of(),
+                List.of());
     }
 
     static String randomName() {
@@ -53,8 +66,14 @@ record ClusterStages(TableEngine.Kind engine, List<String> arguments, Map<String
 
     /** Lets the snapshot's plans scan the view's stages, if they are in Iceberg. */
     static void attach(Snapshot snapshot, long viewId) {
-        of(snapshot.state(), viewId).ifPresent(stages -> IntStream.range(0, stages.tables.size()).forEach(i -> snapshot.lakes()
-                .put(ViewDefinition.stageName(viewId, i), new StageRows(() -> snapshot.lakes().open(stages.address(stages.tables.get(i))), stages.snapshots.get(i)))));
+        of(snapshot.state(), viewId)
+                .ifPresent(stages -> IntStream.range(0, stages.tables.size())
+                        .forEach(i -> snapshot.lakes()
+                                .put(
+                                        ViewDefinition.stageName(viewId, i),
+                                        new StageRows(
+                                                () -> snapshot.lakes().open(stages.address(stages.tables.get(i))),
+                                                stages.snapshots.get(i)))));
     }
 
     LakeAddress home() {
@@ -66,7 +85,8 @@ record ClusterStages(TableEngine.Kind engine, List<String> arguments, Map<String
     }
 
     ClusterStages with(List<String> otherTables, List<Long> otherSnapshots) {
-        return new ClusterStages(engine, arguments, options, prefix, List.copyOf(otherTables), List.copyOf(otherSnapshots));
+        return new ClusterStages(
+                engine, arguments, options, prefix, List.copyOf(otherTables), List.copyOf(otherSnapshots));
     }
 
     void store(Write write, long viewId) {
@@ -85,9 +105,13 @@ record ClusterStages(TableEngine.Kind engine, List<String> arguments, Map<String
     /** What cannot be dropped now is found again by the next refresh. */
     void dropAllBut(LakeClient client, Collection<String> kept) {
         try {
-            client.siblings(home()).stream().filter(name -> name.startsWith(prefix) && !kept.contains(name)).forEach(name -> client.drop(address(name)));
+            client.siblings(home()).stream()
+                    .filter(name -> name.startsWith(prefix) && !kept.contains(name))
+                    .forEach(name -> client.drop(address(name)));
         } catch (QueryException failure) {
-            LOG.log(System.Logger.Level.WARNING, "Iceberg tables named " + prefix + "* are left behind: " + failure.getMessage());
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "Iceberg tables named " + prefix + "* are left behind: " + failure.getMessage());
         }
     }
 }

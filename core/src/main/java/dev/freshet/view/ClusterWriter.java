@@ -1,42 +1,44 @@
 package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import java.util.ArrayList;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.incremental.Change;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.connector.Cluster;
 import dev.freshet.connector.ClusterConnector;
 import dev.freshet.connector.ClusterPlan;
-import java.util.Collections;
-import dev.freshet.plan.Column;
 import dev.freshet.connector.Connectors;
-import dev.freshet.incremental.Evaluator;
-import dev.freshet.plan.Expressions;
-import java.util.HashSet;
-import java.time.Instant;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
 import dev.freshet.connector.LakeName;
-import java.util.List;
-import java.util.Map;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.incremental.Change;
+import dev.freshet.incremental.Evaluator;
 import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.PendingStages;
+import dev.freshet.incremental.Stage;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import java.util.Set;
 import dev.freshet.storage.Snapshot;
-import dev.freshet.incremental.Stage;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
-import dev.freshet.type.Types;
 import dev.freshet.storage.Write;
+import dev.freshet.type.Types;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Has Spark write a managed view's stages, by the same plans that {@link StageWriter} runs at home. Each attempt writes to
  * tables or branches of its own, so a job that outlives its attempt can spoil nothing.
@@ -62,9 +64,14 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
         this.stages = view.staged().stages();
         this.client = write.lakes().client();
         LakeAddress source = LakeAddress.of(sources(write, view).get(0));
-        stored = ClusterStages.of(write.state(), view.id()).filter(old -> !rebuilds || old.home().equals(source)).orElseGet(() -> ClusterStages.beside(source));
+        stored = ClusterStages.of(write.state(), view.id())
+                .filter(old -> !rebuilds || old.home().equals(source))
+                .orElseGet(() -> ClusterStages.beside(source));
         inUse.addAll(stored.tables());
-        cluster = connector().connect(view.view().settings().get(QuerySettings.SPARK_REMOTE), write.transaction().cancellation());
+        cluster = connector()
+                .connect(
+                        view.view().settings().get(QuerySettings.SPARK_REMOTE),
+                        write.transaction().cancellation());
     }
 
     private static ClusterConnector connector() {
@@ -74,7 +81,8 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
     /** Fails, and says why, unless Spark can refresh the view. It does not ask the cluster. */
     public static void check(Snapshot snapshot, CompiledView view) {
         if (view.view().settings().get(QuerySettings.SPARK_REMOTE).isEmpty()) {
-            throw new QueryException(BAD_ARGUMENTS, "executor = 'spark' needs the setting spark_remote, such as 'sc://host:15002'");
+            throw new QueryException(
+                    BAD_ARGUMENTS, "executor = 'spark' needs the setting spark_remote, such as 'sc://host:15002'");
         }
         if (!view.view().clusterBy().isEmpty()) {
             throw new QueryException(NOT_IMPLEMENTED, "A view with executor = 'spark' takes no CLUSTER BY");
@@ -84,11 +92,14 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
     }
 
     private static List<TableDefinition> sources(Snapshot snapshot, CompiledView view) {
-        List<TableDefinition> sources = snapshot.schema().lakes().stream().filter(table -> view.sources().containsKey(table.id())).toList();
+        List<TableDefinition> sources = snapshot.schema().lakes().stream()
+                .filter(table -> view.sources().containsKey(table.id()))
+                .toList();
         if (sources.isEmpty() || sources.size() < view.sources().size()) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
-                    "Spark refreshes views that read Iceberg tables and nothing else, but %s reads %s".formatted(view.view().name(), view.sources().values()));
+                    "Spark refreshes views that read Iceberg tables and nothing else, but %s reads %s"
+                            .formatted(view.view().name(), view.sources().values()));
         }
         return sources;
     }
@@ -112,13 +123,22 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
     }
 
     void applyChange(Checkpoint checkpoint, Instant start) {
-        PendingStages pending = new PendingStages(view.staged(), checkpoint, write.state(), this, scan -> Optional.empty(), PendingStages.Purpose.REFRESH);
+        PendingStages pending = new PendingStages(
+                view.staged(),
+                checkpoint,
+                write.state(),
+                this,
+                scan -> Optional.empty(),
+                PendingStages.Purpose.REFRESH);
         List<Table> changed = new ArrayList<>();
         for (int i = 0; i < stages.size(); i++) {
             Pending change = pending.of(stages.get(i).scan().table());
             String name = stored.tables().get(i);
             long snapshot = stored.snapshots().get(i);
-            changed.add(change.isEmpty() ? new Table(name, client.open(stored.address(name)), snapshot) : apply(change, name, snapshot));
+            changed.add(
+                    change.isEmpty()
+                            ? new Table(name, client.open(stored.address(name)), snapshot)
+                            : apply(change, name, snapshot));
         }
         publish(changed, start);
     }
@@ -136,8 +156,13 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
             Plan keys = Plans.padded(change.touchedKeys(), columns);
             Plan changes = Plans.union(
                     Plans.concat(columns, List.of(adds)),
-                    List.of(Plans.extend(keys, Map.of(adds, Expressions.FALSE)), Plans.extend(change.added(), Map.of(adds, Expressions.TRUE))));
-            cluster.merge(target, write.lakes().remote(changes), change.keys().stream().map(columns::indexOf).toList());
+                    List.of(
+                            Plans.extend(keys, Map.of(adds, Expressions.FALSE)),
+                            Plans.extend(change.added(), Map.of(adds, Expressions.TRUE))));
+            cluster.merge(
+                    target,
+                    write.lakes().remote(changes),
+                    change.keys().stream().map(columns::indexOf).toList());
         }
         Lake lake = client.open(address);
         Table table = new Table(name, lake, lake.head(branch));
@@ -156,7 +181,10 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
         }
 
         long count(String what) {
-            return lake.snapshots().stream().filter(each -> each.id() == snapshot).mapToLong(each -> each.count(what)).sum();
+            return lake.snapshots().stream()
+                    .filter(each -> each.id() == snapshot)
+                    .mapToLong(each -> each.count(what))
+                    .sum();
         }
     }
 
@@ -164,30 +192,52 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
     private Table fill(Plan rows) {
         ClusterPlan plan = write.lakes().remote(rows);
         String name = stored.prefix() + attempt + "_" + tables++;
-        cluster.insert(client.create(stored.address(name), StageRows.fields(rows.columns()), null, false).name(), plan, false);
+        cluster.insert(
+                client.create(stored.address(name), StageRows.fields(rows.columns()), null, false)
+                        .name(),
+                plan,
+                false);
         Lake lake = client.open(stored.address(name));
         if (lake.ancestors().isEmpty()) {
             throw new QueryException(
-                    ABORTED, "Spark reports that it wrote to %s, which is unchanged here. Freshet and the cluster must see the same files".formatted(stored.address(name)));
+                    ABORTED,
+                    "Spark reports that it wrote to %s, which is unchanged here. Freshet and the cluster must see the same files"
+                            .formatted(stored.address(name)));
         }
         return new Table(name, lake, lake.ancestors().get(0).id());
     }
 
     /** Views above this one rebuild, as the stages keep no removed rows. */
     private void publish(List<Table> results, Instant start) {
-        stored = stored.with(results.stream().map(Table::name).toList(), results.stream().map(Table::snapshot).toList());
+        stored = stored.with(
+                results.stream().map(Table::name).toList(),
+                results.stream().map(Table::snapshot).toList());
         inUse.addAll(stored.tables());
         stored.store(write, view.id());
         ClusterStages.attach(write, view.id());
         List<Long> rows = results.stream().map(Table::count).toList();
-        Checkpoint checkpoint = new Checkpoint(view.fingerprint(), view.versions(write.state()), rows, start.toEpochMilli(), Collections.nCopies(rows.size(), 0L), List.of());
+        Checkpoint checkpoint = new Checkpoint(
+                view.fingerprint(),
+                view.versions(write.state()),
+                rows,
+                start.toEpochMilli(),
+                Collections.nCopies(rows.size(), 0L),
+                List.of());
         TableVersion before = write.state().version(view.id());
-        TableVersion next = before.next(view.exposed().stream().mapToLong(stage -> rows.get(stages.indexOf(stage))).sum(), before.rows(), false, write.now());
-        write.change(state -> state.withCheckpoint(view.id(), checkpoint).withVersion(view.id(), next.forgetting(next.version(), 0)));
+        TableVersion next = before.next(
+                view.exposed().stream()
+                        .mapToLong(stage -> rows.get(stages.indexOf(stage)))
+                        .sum(),
+                before.rows(),
+                false,
+                write.now());
+        write.change(state ->
+                state.withCheckpoint(view.id(), checkpoint).withVersion(view.id(), next.forgetting(next.version(), 0)));
         // Only for other engines' sake: Freshet goes by the stored snapshots.
         results.stream()
                 .filter(table -> table.lake.ancestors().get(0).id() != table.snapshot)
-                .forEach(table -> write.afterCommit(() -> client.reset(stored.address(table.name), table.snapshot, null)));
+                .forEach(table ->
+                        write.afterCommit(() -> client.reset(stored.address(table.name), table.snapshot, null)));
     }
 
     /** Into a table, as Spark would compute a cached result again, and might then break ties otherwise. */
@@ -198,13 +248,17 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
         }
         Plan rows = Evaluator.withAColumn(plan);
         Table table = fill(rows);
-        return table.count() == 0 ? Plans.empty(plan.columns()) : Plans.select(write.lakes().scan(table.rows(), Stage.scanOf("", rows.columns())), plan.columns());
+        return table.count() == 0
+                ? Plans.empty(plan.columns())
+                : Plans.select(write.lakes().scan(table.rows(), Stage.scanOf("", rows.columns())), plan.columns());
     }
 
     /** Some thousands of keys at most. If they are in a table of this refresh already, DuckDB reads that quicker than Spark starts a job. */
     @Override
     public List<List<@Nullable Object>> probe(Plan plan) {
-        boolean isSmall = Plans.scans(plan).stream().allMatch(scan -> write.lakes().rows(scan.table()) instanceof StageRows && scan.tableId() == Plan.Scan.UNVERSIONED);
+        boolean isSmall = Plans.scans(plan).stream()
+                .allMatch(scan -> write.lakes().rows(scan.table()) instanceof StageRows
+                        && scan.tableId() == Plan.Scan.UNVERSIONED);
         return write.transaction().rows(isSmall ? plan : materialize(plan));
     }
 

@@ -41,7 +41,9 @@ public final class IncrementalSource {
             throw refusal("its FROM must start with a table, not a view, a subquery or a table function");
         }
         if (table.isIceberg()) {
-            throw refusal("the rows of the Iceberg table %s have no order of arrival that survives a compaction. Use a managed view".formatted(table.name()));
+            throw refusal(
+                    "the rows of the Iceberg table %s have no order of arrival that survives a compaction. Use a managed view"
+                            .formatted(table.name()));
         }
         if (table.tableEngine().merges() || table.tableEngine().kind() == TableEngine.Kind.NULL) {
             throw refusal("the engine %s of %s does not keep rows as they were inserted"

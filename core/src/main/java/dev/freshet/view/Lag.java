@@ -69,7 +69,12 @@ public record Lag(Kind kind, String reason, @Nullable Checkpoint checkpoint, lon
                         ? inner.reason
                         : "the view below, %s, needs a rebuild: %s".formatted(name, inner.reason);
             } else if (source.getValue().version() < now.historyFrom()) {
-                cut = "history of %s was cut after the checkpoint, as by %s".formatted(name, source.getValue().snapshot() == 0 ? "TRUNCATE or change_retention" : "a rollback or the expiry of snapshots");
+                cut = "history of %s was cut after the checkpoint, as by %s"
+                        .formatted(
+                                name,
+                                source.getValue().snapshot() == 0
+                                        ? "TRUNCATE or change_retention"
+                                        : "a rollback or the expiry of snapshots");
             }
         }
         pending += pendingBelow;

@@ -1,17 +1,18 @@
 package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
-import java.io.IOException;
-import dev.freshet.connector.LakeSnapshot;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.error.QueryException;
-import java.util.SortedMap;
-import dev.freshet.catalog.TableVersion;
-import dev.freshet.catalog.Timing;
+
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.Timing;
+import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.error.QueryException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a view has written to an Iceberg table. It commits with the rows, in the snapshot's summary. The components' names
@@ -23,7 +24,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 record LakeCursor(String writer, String view, Timing.Run run, SortedMap<Long, TableVersion> sources) {
     static final String KEY = "clickhouse.refresh-cursor";
 
-    private static final ObjectMapper JSON = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    private static final ObjectMapper JSON =
+            new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
     /** The table's property that holds a copy, as snapshots expire. */
     static String property(String writer) {
@@ -32,7 +34,9 @@ record LakeCursor(String writer, String view, Timing.Run run, SortedMap<Long, Ta
 
     /** The newest of this writer's. Other writers' snapshots have their own, or none. */
     static Optional<LakeCursor> among(List<LakeSnapshot> ancestors, String writer) {
-        return ancestors.stream().flatMap(snapshot -> parse(snapshot.summary().get(KEY), writer).stream()).findFirst();
+        return ancestors.stream()
+                .flatMap(snapshot -> parse(snapshot.summary().get(KEY), writer).stream())
+                .findFirst();
     }
 
     static Optional<LakeCursor> parse(@Nullable String text, String writer) {

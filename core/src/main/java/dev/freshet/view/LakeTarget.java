@@ -1,32 +1,34 @@
 package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import dev.freshet.plan.Column;
-import dev.freshet.plan.Expressions;
-import java.util.HashMap;
-import dev.freshet.connector.Lake;
-import dev.freshet.connector.LakeSnapshot;
-import dev.freshet.storage.LakeWriter;
-import java.util.List;
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
-import dev.freshet.sql.RefreshClause;
+
 import dev.freshet.catalog.RunResult;
-import dev.freshet.storage.Snapshot;
-import java.util.SortedMap;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.storage.TableWriter;
 import dev.freshet.catalog.Timing;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.connector.Lake;
+import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.RefreshClause;
+import dev.freshet.storage.LakeWriter;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.storage.Write;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The Iceberg target of one run. The run commits there first, and then at home. So where it stands is always read from the
  * target, which is right whichever of the two commits was the last to happen.
@@ -51,8 +53,13 @@ public final class LakeTarget {
         List<LakeSnapshot> ancestors = lake.ancestors();
         inSnapshots = LakeCursor.among(ancestors, writer).orElse(null);
         // With the whole history at hand, no cursor means no rows of this view, as after a rollback.
-        boolean mayHaveExpired = inSnapshots == null && !ancestors.isEmpty() && ancestors.get(ancestors.size() - 1).parent() != LakeSnapshot.NONE;
-        cursor = mayHaveExpired ? LakeCursor.parse(lake.properties().get(LakeCursor.property(writer)), writer).orElse(null) : inSnapshots;
+        boolean mayHaveExpired = inSnapshots == null
+                && !ancestors.isEmpty()
+                && ancestors.get(ancestors.size() - 1).parent() != LakeSnapshot.NONE;
+        cursor = mayHaveExpired
+                ? LakeCursor.parse(lake.properties().get(LakeCursor.property(writer)), writer)
+                        .orElse(null)
+                : inSnapshots;
         RunResult last = snapshot.state().runs(view.id()).result();
         if (mayHaveExpired
                 && cursor == null
@@ -68,7 +75,8 @@ public final class LakeTarget {
 
     public static void requireWritable(ViewDefinition view, TableDefinition table) {
         if (table.isIceberg() && view.refreshClause().lookback() != null) {
-        throw new QueryException(NOT_IMPLEMENTED, "LOOKBACK cannot replace a part of the Iceberg table " + table.name());
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "LOOKBACK cannot replace a part of the Iceberg table " + table.name());
         }
     }
 
@@ -86,11 +94,18 @@ public final class LakeTarget {
 
     /** Whether an earlier attempt at the run committed, though it may never have learnt so. */
     boolean holds(Timing.Run run, SortedMap<Long, TableVersion> sources) {
-        return cursor != null && cursor.run().id() == run.id() && (cursor.run().slot() == run.slot() || !view.refreshClause().every()) && !moves(sources);
+        return cursor != null
+                && cursor.run().id() == run.id()
+                && (cursor.run().slot() == run.slot() || !view.refreshClause().every())
+                && !moves(sources);
     }
 
     private boolean moves(SortedMap<Long, TableVersion> sources) {
-        return sources.entrySet().stream().anyMatch(source -> source.getValue().version() != cursors().getOrDefault(source.getKey(), TableVersion.NEW).version());
+        return sources.entrySet().stream()
+                .anyMatch(source -> source.getValue().version()
+                        != cursors()
+                                .getOrDefault(source.getKey(), TableVersion.NEW)
+                                .version());
     }
 
     /** Returns the number of rows. */
@@ -98,13 +113,24 @@ public final class LakeTarget {
         Plan own = InsertCascade.asSelected(rows, table).complete(table, run.analyzer());
         if (!view.expectations().isEmpty()) {
             // The gates read the new rows in the table's place.
-            Plan.Scan block = run.write().transaction().materialize(TableWriter.stamp(own, Expressions.literal(Long.MAX_VALUE)));
+            Plan.Scan block =
+                    run.write().transaction().materialize(TableWriter.stamp(own, Expressions.literal(Long.MAX_VALUE)));
             Map<String, Column> byName = new HashMap<>();
-            Plans.zip(block.columns(), List.copyOf(table.scan().stored().values())).forEach((column, name) -> byName.put(name, column));
+            Plans.zip(block.columns(), List.copyOf(table.scan().stored().values()))
+                    .forEach((column, name) -> byName.put(name, column));
             staged = new LakeWriter(run.write(), table, lake, run.analyzer(), Plans.select(block, own.columns()));
-            run.write().transaction().virtualTables().put(
-                    table.storedName(),
-                    (scan, conditions) -> Plans.project(block, Plans.zip(scan.columns(), scan.stored().values().stream().map(byName::get).toList())));
+            run.write()
+                    .transaction()
+                    .virtualTables()
+                    .put(
+                            table.storedName(),
+                            (scan, conditions) -> Plans.project(
+                                    block,
+                                    Plans.zip(
+                                            scan.columns(),
+                                            scan.stored().values().stream()
+                                                    .map(byName::get)
+                                                    .toList())));
         } else {
             staged = new LakeWriter(run.write(), table, lake, run.analyzer(), own);
         }
@@ -114,18 +140,23 @@ public final class LakeTarget {
     /** A run that changes no row and moves no cursor adds no snapshot. */
     void commit(Timing.Run run, SortedMap<Long, TableVersion> sources) {
         boolean replaces = view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
-        
-        boolean removes = replaces && lake.ancestors().stream().limit(1).anyMatch(head -> !"0".equals(head.summary().get("total-records")));
+
+        boolean removes = replaces
+                && lake.ancestors().stream()
+                        .limit(1)
+                        .anyMatch(head -> !"0".equals(head.summary().get("total-records")));
         if (staged != null && (staged.rows() > 0 || moves(sources) || removes)) {
- if (writer.isEmpty()) {
-   throw new QueryException(ABORTED, "The target of " + view.name() + " was replaced as the run began. Try again");
- }
+            if (writer.isEmpty()) {
+                throw new QueryException(
+                        ABORTED, "The target of " + view.name() + " was replaced as the run began. Try again");
+            }
             String next = new LakeCursor(writer, view.name().toString(), run, sources).text();
             staged.commit(
                     replaces,
                     Map.of(LakeCursor.KEY, next),
                     Map.of(LakeCursor.property(writer), next),
-                    ancestors -> Objects.equals(LakeCursor.among(ancestors, writer).orElse(null), inSnapshots));
+                    ancestors ->
+                            Objects.equals(LakeCursor.among(ancestors, writer).orElse(null), inSnapshots));
         }
     }
 }

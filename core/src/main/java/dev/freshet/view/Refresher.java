@@ -1,10 +1,10 @@
 package dev.freshet.view;
 
-import static dev.freshet.error.ErrorCode.S3_ERROR;
-import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static dev.freshet.error.ErrorCode.S3_ERROR;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Refresher {
     /** Running out of these says nothing against the change plan. */
-    private static final Set<ErrorCode> NOT_THE_PLANS_FAULT = Set.of(QUERY_WAS_CANCELLED, TIMEOUT_EXCEEDED, ABORTED, NETWORK_ERROR, S3_ERROR);
+    private static final Set<ErrorCode> NOT_THE_PLANS_FAULT =
+            Set.of(QUERY_WAS_CANCELLED, TIMEOUT_EXCEEDED, ABORTED, NETWORK_ERROR, S3_ERROR);
 
     private final Store store;
     private final ViewCompiler compiler;
@@ -196,7 +197,11 @@ public final class Refresher {
             } else {
                 writer.applyChange(requireNonNull(choice.lag().checkpoint()), now);
             }
-            view.refreshes().record(!rebuilds, rebuilds ? Costs.of(view, write.state()).rebuild() : cost, Duration.ofNanos(System.nanoTime() - start));
+            view.refreshes()
+                    .record(
+                            !rebuilds,
+                            rebuilds ? Costs.of(view, write.state()).rebuild() : cost,
+                            Duration.ofNanos(System.nanoTime() - start));
             return new Work(rebuilds ? choice.lag().sourceRows() : choice.lag().pendingRows(), writer.writtenRows());
         }
     }

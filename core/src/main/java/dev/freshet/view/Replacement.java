@@ -52,14 +52,14 @@ final class Replacement {
         long read = Refresher.apply(write, view, choice, run.log().start()).readRows();
         Plan result = view.staged().result();
         boolean holdsRowsAsGiven = !target.tableEngine().merges()
-                && !target.isIceberg() && !Expiry.appliesTo(target)
+                && !target.isIceberg()
+                && !Expiry.appliesTo(target)
                 && target.tableEngine().kind() != TableEngine.Kind.NULL;
         if (isWhole || !holdsRowsAsGiven || Plans.isOrdered(result) || !inputs.hasSteadyDefaults()) {
             return new ScheduledRun.Outcome(read, replaceAll(result), 0);
         }
         TableVersion after = write.state().version(view.id());
-        Change change = new ChangeRules(
-                        scan -> Change.ofTable(scan, before, after), new TransactionEvaluator(write))
+        Change change = new ChangeRules(scan -> Change.ofTable(scan, before, after), new TransactionEvaluator(write))
                 .of(PruneColumns.copy(result));
         if (change.removes()) {
             run.writer()
@@ -72,8 +72,8 @@ final class Replacement {
     private long replaceAll(Plan rows) {
         Plan kept = inputs.readsItsTarget() ? write.transaction().materialize(rows) : rows;
         if (!target.isIceberg()) {
- run.writer().truncate();
-}
+            run.writer().truncate();
+        }
         return run.insert(kept, false);
     }
 }

@@ -73,7 +73,7 @@ public final class ResidentViews {
                 return null;
             }
             ClusterStages.attach(snapshot, id);
- rows = snapshot.transaction().rows(new Plan.Limit(result, MOST_ROWS + 1, 0));
+            rows = snapshot.transaction().rows(new Plan.Limit(result, MOST_ROWS + 1, 0));
         } catch (QueryException failure) {
             cancellation.check();
         }

@@ -50,7 +50,10 @@ record RunInputs(
         boolean hasSteadyDefaults,
         @Nullable LakeTarget lake) {
     static RunInputs of(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
-        snapshot.lakes().look(Plans.concat(snapshot.schema().underQuery(view), List.of(snapshot.schema().writable(view.name()))));
+        snapshot.lakes()
+                .look(Plans.concat(
+                        snapshot.schema().underQuery(view),
+                        List.of(snapshot.schema().writable(view.name()))));
         TableDefinition target = snapshot.schema().writable(view.name());
         List<Definition> read = snapshot.schema().underQuery(view);
         SortedMap<Long, TableVersion> versions = new TreeMap<>();
@@ -88,7 +91,8 @@ record RunInputs(
                 hasSteadyDefaults(
                         new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)),
                         view,
-                        target), target.isIceberg() ? new LakeTarget(snapshot, view, target) : null);
+                        target),
+                target.isIceberg() ? new LakeTarget(snapshot, view, target) : null);
     }
 
     private static String digest(String text) {
@@ -123,7 +127,8 @@ record RunInputs(
         if (cursor.version() > requireNonNull(versions.get(source.id())).version()) {
             throw new QueryException(
                     ABORTED,
-                    "%s has rows of %s that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew".formatted(target.name(), source.name()));
+                    "%s has rows of %s that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew"
+                            .formatted(target.name(), source.name()));
         }
         return cursor;
     }

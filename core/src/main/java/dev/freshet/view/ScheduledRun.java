@@ -1,7 +1,5 @@
 package dev.freshet.view;
 
-import dev.freshet.plan.Plan;
-import dev.freshet.catalog.State;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +9,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Timing;
@@ -20,6 +19,7 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
+import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.storage.Store;
@@ -116,16 +116,21 @@ public final class ScheduledRun {
             entry.read(inputs.tables(), write.state());
             long targetVersion = write.state().version(target.id()).version();
             boolean isDone = lake != null && !replaces && lake.holds(run, inputs.advancedCursors(write.state()));
-            Outcome outcome = isDone ? new Outcome(0, 0, 0) : analyzers.lend(environment, cancellation, analyzerOf -> {
-                Run context = new Run(write, analyzerOf.apply(write), settings, inputs, entry);
-                triedChange = choice.stages() != null && choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
-                Outcome done = isIdle
-                        ? new Outcome(0, 0, 0)
-                        : replaces ? new Replacement(context).run(choice, now) : new Appending(context).append();
-                triedChange = false;
-                Gates.check(context, replaces ? -1 : targetVersion);
-                return done;
-            });
+            Outcome outcome = isDone
+                    ? new Outcome(0, 0, 0)
+                    : analyzers.lend(environment, cancellation, analyzerOf -> {
+                        Run context = new Run(write, analyzerOf.apply(write), settings, inputs, entry);
+                        triedChange =
+                                choice.stages() != null && choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
+                        Outcome done = isIdle
+                                ? new Outcome(0, 0, 0)
+                                : replaces
+                                        ? new Replacement(context).run(choice, now)
+                                        : new Appending(context).append();
+                        triedChange = false;
+                        Gates.check(context, replaces ? -1 : targetVersion);
+                        return done;
+                    });
             cancellation.check();
             if (lake != null) {
                 lake.commit(run, inputs.advancedCursors(write.state()));
@@ -147,7 +152,8 @@ public final class ScheduledRun {
 
     private void identifyToLake() {
         State state = store.state();
-        if (state.schema().writable(view(state.schema()).name()).isIceberg() && state.marks(viewId).isEmpty()) {
+        if (state.schema().writable(view(state.schema()).name()).isIceberg()
+                && state.marks(viewId).isEmpty()) {
             try (Write write = store.write(schema -> List.of(view(schema)), cancellation)) {
                 LakeTarget.identify(write, view(write.schema()));
                 write.commit();

@@ -1,32 +1,37 @@
 package dev.freshet.view;
 
-import java.util.function.BiFunction;
-import dev.freshet.connector.ClusterPlan;
-import java.util.stream.Collectors;
-import dev.freshet.plan.Column;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
-import dev.freshet.type.Field;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import dev.freshet.connector.ClusterPlan;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeRows;
 import dev.freshet.connector.LakeSlice;
+import dev.freshet.engine.Transaction;
+import dev.freshet.function.Term;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.freshet.function.Term;
-import dev.freshet.engine.Transaction;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** A snapshot of an Iceberg table that a cluster wrote for a view, read with the types of the plan that it came from. */
 record StageRows(Supplier<Lake> table, long snapshot) implements LakeRows {
     /** For a table that is to hold rows with these columns. */
     static List<Field> fields(List<Column> columns) {
-        return IntStream.range(0, columns.size()).mapToObj(i -> new Field("c" + i, ClusterPlan.held(columns.get(i).type()).orNull())).toList();
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> new Field(
+                        "c" + i, ClusterPlan.held(columns.get(i).type()).orNull()))
+                .toList();
     }
 
     @Override
@@ -41,7 +46,8 @@ record StageRows(Supplier<Lake> table, long snapshot) implements LakeRows {
 
     private Plan typed(Plan.Scan scan, BiFunction<LakeRows, Plan.Scan, Plan> reader) {
         Lake lake = table.get();
-        Map<String, ColumnDefinition> columns = lake.columns().stream().collect(Collectors.toMap(ColumnDefinition::name, column -> column));
+        Map<String, ColumnDefinition> columns =
+                lake.columns().stream().collect(Collectors.toMap(ColumnDefinition::name, column -> column));
         Map<Column, String> stored = new LinkedHashMap<>();
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         scan.stored().forEach((column, name) -> {
@@ -50,6 +56,7 @@ record StageRows(Supplier<Lake> table, long snapshot) implements LakeRows {
             stored.put(held, own.storedName());
             outputs.put(column, Expressions.apply("CAST", held, term -> Term.cast(column.type(), "$1")));
         });
-        return Plans.project(reader.apply(lake.rows(snapshot), new Plan.Scan(Plan.Scan.UNVERSIONED, scan.table(), stored)), outputs);
+        return Plans.project(
+                reader.apply(lake.rows(snapshot), new Plan.Scan(Plan.Scan.UNVERSIONED, scan.table(), stored)), outputs);
     }
 }

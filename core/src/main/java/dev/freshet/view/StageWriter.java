@@ -1,13 +1,14 @@
 package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.error.QueryException;
+
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
 import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.PendingStages;
 import dev.freshet.incremental.Stage;
@@ -78,7 +79,9 @@ public final class StageWriter {
     /** Stores the rows in order again, without the space of replaced ones. This is no change. */
     public static void compact(Write write, CompiledView view) {
         if (view.view().runsOnSpark()) {
-            throw new QueryException(NOT_IMPLEMENTED, "A view with executor = 'spark' takes no CLUSTER BY or RECLUSTER. REFRESH .. FULL writes it anew");
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "A view with executor = 'spark' takes no CLUSTER BY or RECLUSTER. REFRESH .. FULL writes it anew");
         }
         Checkpoint checkpoint = Lag.of(view, write.state()).checkpoint();
         if (checkpoint != null) {

@@ -1,14 +1,13 @@
 package dev.freshet.view;
 
-import dev.freshet.incremental.Evaluator;
-import dev.freshet.connector.LakeSnapshot;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.connector.LakeSnapshot;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
+import dev.freshet.incremental.Evaluator;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -26,6 +25,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** A run with LOOKBACK. The window is applied to the query's output, so its edge never cuts a group. */
 record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Instant now) {
@@ -73,7 +73,8 @@ record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Ins
         SortedMap<Long, TableVersion> seen = requireNonNull(run.inputs().last()).sources();
         if (!ChangeRules.cover(plan)
                 || !Expressions.isOn(test, plan)
-                || !Plans.scans(plan).stream().allMatch(scan -> isKnownSince(scan.tableId(), seen.get(scan.tableId())))) {
+                || !Plans.scans(plan).stream()
+                        .allMatch(scan -> isKnownSince(scan.tableId(), seen.get(scan.tableId())))) {
             return 0;
         }
         Evaluator evaluator = new TransactionEvaluator(run.write());
@@ -89,8 +90,12 @@ record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Ins
     }
 
     private boolean isKnownSince(long tableId, @Nullable TableVersion seen) {
-        return seen != null && run.write().lakes().find(tableId)
-                .map(lake -> seen.snapshot() == LakeSnapshot.NONE || lake.ancestors().stream().anyMatch(each -> each.id() == seen.snapshot()))
-                .orElse(true);
+        return seen != null
+                && run.write()
+                        .lakes()
+                        .find(tableId)
+                        .map(lake -> seen.snapshot() == LakeSnapshot.NONE
+                                || lake.ancestors().stream().anyMatch(each -> each.id() == seen.snapshot()))
+                        .orElse(true);
     }
 }

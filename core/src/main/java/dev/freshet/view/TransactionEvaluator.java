@@ -1,21 +1,18 @@
 package dev.freshet.view;
 
-import dev.freshet.incremental.Change;
-import dev.freshet.plan.Column;
-import dev.freshet.incremental.Evaluator;
-import dev.freshet.plan.Expressions;
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeChange;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.freshet.incremental.Change;
+import dev.freshet.incremental.Evaluator;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.SeenLakes;
 import dev.freshet.storage.Snapshot;
-import dev.freshet.catalog.TableVersion;
-import dev.freshet.type.Types;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Evaluates parts of a change plan into temporary tables, which go when the transaction ends. */
 record TransactionEvaluator(Snapshot snapshot) implements Evaluator {
     @Override
@@ -40,6 +37,10 @@ record TransactionEvaluator(Snapshot snapshot) implements Evaluator {
             return Change.ofTable(scan, checkpoint, now);
         }
         LakeChange change = lake.since(checkpoint.snapshot(), HiddenColumn.identifies(scan));
-        return Change.ofParts(scan, lakes.scan(change.kept(), scan), lakes.scan(change.removed(), scan), lakes.scan(change.added(), scan));
+        return Change.ofParts(
+                scan,
+                lakes.scan(change.kept(), scan),
+                lakes.scan(change.removed(), scan),
+                lakes.scan(change.added(), scan));
     }
 }

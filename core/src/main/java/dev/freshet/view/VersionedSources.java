@@ -1,11 +1,11 @@
 package dev.freshet.view;
 
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Sources;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -54,7 +54,8 @@ public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optio
     @Override
     public Plan lake(TableEngine engine) {
         throw new QueryException(
-                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "Changes are tracked for tables, not table functions. Create a table with ENGINE = " + engine);
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                "Changes are tracked for tables, not table functions. Create a table with ENGINE = " + engine);
     }
 
     @Override

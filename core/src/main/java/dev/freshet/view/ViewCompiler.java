@@ -1,12 +1,12 @@
 package dev.freshet.view;
 
-import dev.freshet.catalog.Definition;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Scope;
 import dev.freshet.analyze.Sources;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.engine.SqlPrinter;
@@ -38,7 +38,9 @@ public final class ViewCompiler {
         if (!snapshot.schema().lakes().isEmpty()) {
             List<Definition> under = snapshot.schema().underQuery(view);
             snapshot.lakes().look(under);
-            under.stream().filter(ViewDefinition.class::isInstance).forEach(each -> ClusterStages.attach(snapshot, each.id()));
+            under.stream()
+                    .filter(ViewDefinition.class::isInstance)
+                    .forEach(each -> ClusterStages.attach(snapshot, each.id()));
         }
         return compile(view, snapshot, 0);
     }

@@ -222,7 +222,7 @@ final class KafkaBroker {
     }
 
     void awaitPartition(String topic, int partition) {
-        KafkaDatabase.await("partition " + partition + " of " + topic, () -> {
+        Database.await("partition " + partition + " of " + topic, () -> {
             try {
                 get(admin.listOffsets(Map.of(new TopicPartition(topic, partition), OffsetSpec.latest()))
                         .all());

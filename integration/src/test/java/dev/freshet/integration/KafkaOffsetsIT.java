@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Each message arrives exactly once, or else the gap is shown. */
 class KafkaOffsetsIT extends KafkaTestBase {
     private void awaitGroupAt(long offset) {
-        KafkaDatabase.await("the group to be at " + offset, () -> {
+        Database.await("the group to be at " + offset, () -> {
             OffsetAndMetadata committed = KafkaBroker.get(
                             broker.admin().listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata())
                     .get(new TopicPartition(topic, 0));
@@ -150,7 +150,7 @@ class KafkaOffsetsIT extends KafkaTestBase {
     void otherClientsOfTheGroupTakeNothingAway(@TempDir Path folder) {
         createPipeline("");
         awaitGroupAt(0);
-        try (KafkaDatabase other = new KafkaDatabase(folder);
+        try (Database other = new Database(folder);
                 Consumer<byte[], byte[]> member = new KafkaConsumer<>(
                         broker.client(Map.of("group.id", topic)),
                         new ByteArrayDeserializer(),
@@ -159,7 +159,7 @@ class KafkaOffsetsIT extends KafkaTestBase {
                     + "; CREATE MATERIALIZED VIEW stored ENGINE = Memory AS SELECT n FROM queue");
             other.awaitRows("SELECT assignments.current_offset FROM system.kafka_consumers", "[0,0]");
             member.subscribe(List.of(topic));
-            KafkaDatabase.await("the rebalance", () -> {
+            Database.await("the rebalance", () -> {
                 member.poll(Duration.ofMillis(50));
                 return member.assignment().size() == 2;
             });

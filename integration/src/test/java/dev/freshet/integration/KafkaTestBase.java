@@ -11,12 +11,12 @@ abstract class KafkaTestBase {
     static final String DIRECT = " SETTINGS stream_like_engine_allow_direct_select = 1";
 
     final KafkaBroker broker = KafkaBroker.shared();
-    KafkaDatabase db;
+    Database db;
     String topic;
 
     @BeforeEach
     void open(@TempDir Path folder) {
-        db = new KafkaDatabase(folder);
+        db = new Database(folder);
         topic = broker.newTopic(2);
     }
 
@@ -48,7 +48,7 @@ abstract class KafkaTestBase {
     }
 
     void awaitNoConsumer() {
-        KafkaDatabase.await(
+        Database.await(
                 "the consumers to stop",
                 () -> Thread.getAllStackTraces().keySet().stream()
                         .noneMatch(thread -> thread.getName().matches("kafka-admin-client-thread.*freshet-.*")));

@@ -1,23 +1,24 @@
 package dev.freshet.integration;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.Future;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 
 /**
  * Kills the packaged server while messages flow from Kafka through a table and a view to Iceberg. The property
@@ -34,16 +35,32 @@ class KillsIT {
     private Program start() {
         Program server = new Program(
                 "kills",
-                List.of(Program.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + Program.newFolder("kills-tmp"), "-Dfreshet.connectors=../connectors/{}/target/lib",
-                        "-jar", "../server/target/freshet.jar", "server", "--path", folder.toString(), "--http-port", "" + port, "--allow_insert_into_iceberg", "1"),
+                List.of(
+                        Program.JAVA,
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        "-Djava.io.tmpdir=" + Program.newFolder("kills-tmp"),
+                        "-Dfreshet.connectors=../connectors/{}/target/lib",
+                        "-jar",
+                        "../server/target/freshet.jar",
+                        "server",
+                        "--path",
+                        folder.toString(),
+                        "--http-port",
+                        "" + port,
+                        "--allow_insert_into_iceberg",
+                        "1"),
                 Map.of());
         server.awaitPort(port);
         return server;
     }
 
     private String ask(String statement) {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + Program.HOST + ":" + port)).POST(HttpRequest.BodyPublishers.ofString(statement)).build();
-        HttpResponse<String> response = KafkaBroker.get(client.sendAsync(request, HttpResponse.BodyHandlers.ofString()));
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + Program.HOST + ":" + port))
+                .POST(HttpRequest.BodyPublishers.ofString(statement))
+                .build();
+        HttpResponse<String> response =
+                KafkaBroker.get(client.sendAsync(request, HttpResponse.BodyHandlers.ofString()));
         assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
         return response.body().strip();
     }
@@ -52,21 +69,28 @@ class KillsIT {
     void everyMessageArrivesExactlyOnce() {
         String topic = broker.newTopic(PARTITIONS);
         Program server = start();
-        ask("CREATE TABLE queue (n Int64) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV') SETTINGS kafka_flush_interval_ms = 50".formatted(broker.address(), topic));
+        ask(
+                "CREATE TABLE queue (n Int64) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV') SETTINGS kafka_flush_interval_ms = 50"
+                        .formatted(broker.address(), topic));
         ask("CREATE TABLE events (n Int64) ORDER BY n");
         ask("CREATE TABLE lake (n Int64) ENGINE = IcebergLocal('lake')");
         ask("CREATE MATERIALIZED VIEW feed TO events AS SELECT n FROM queue");
-        ask("CREATE MATERIALIZED VIEW archive REFRESH AFTER 1 SECOND APPEND INCREMENTAL TO lake AS SELECT n FROM events");
+        ask(
+                "CREATE MATERIALIZED VIEW archive REFRESH AFTER 1 SECOND APPEND INCREMENTAL TO lake AS SELECT n FROM events");
         AtomicBoolean flows = new AtomicBoolean(true);
-        CompletableFuture<Long> sent = CompletableFuture.supplyAsync(() -> produce(topic, flows), task -> new Thread(task).start());
+        CompletableFuture<Long> sent =
+                CompletableFuture.supplyAsync(() -> produce(topic, flows), task -> new Thread(task).start());
 
         Random random = new Random(Long.getLong("freshet.seed", 1));
         try {
             for (int kills = Integer.getInteger("freshet.kills", 4); kills > 0; kills--) {
                 String before = ask("SELECT count() FROM events");
-                KafkaDatabase.await("messages to flow", () -> !ask("SELECT count() FROM events").equals(before));
+                Database.await(
+                        "messages to flow",
+                        () -> !ask("SELECT count() FROM events").equals(before));
                 // Runs then follow each other without a pause, so that most kills land inside one.
-                long end = System.nanoTime() + Duration.ofMillis(random.nextInt(2000)).toNanos();
+                long end = System.nanoTime()
+                        + Duration.ofMillis(random.nextInt(2000)).toNanos();
                 while (System.nanoTime() < end) {
                     ask("SYSTEM REFRESH VIEW archive");
                     LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
@@ -77,10 +101,12 @@ class KillsIT {
             flows.set(false);
             long count = sent.join();
 
-            KafkaDatabase.await("the last message", () -> Long.parseLong(ask("SELECT uniqExact(n) FROM events")) == count);
+            Database.await("the last message", () -> Long.parseLong(ask("SELECT uniqExact(n) FROM events")) == count);
             ask("REFRESH MATERIALIZED VIEW archive");
             for (String table : List.of("events", "lake")) {
-                assertThat(ask("SELECT count(), uniqExact(n), max(n) FROM " + table)).as(table).isEqualTo(count + "\t" + count + "\t" + count);
+                assertThat(ask("SELECT count(), uniqExact(n), max(n) FROM " + table))
+                        .as(table)
+                        .isEqualTo(count + "\t" + count + "\t" + count);
             }
         } finally {
             flows.set(false);
@@ -92,7 +118,11 @@ class KillsIT {
         long count = 0;
         try (Producer<byte[], byte[]> producer = broker.producer(Map.of())) {
             while (flows.get()) {
-                Future<?> unused = producer.send(new ProducerRecord<>(topic, (int) (++count % PARTITIONS), null, Long.toString(count).getBytes(UTF_8)));
+                Future<?> unused = producer.send(new ProducerRecord<>(
+                        topic,
+                        (int) (++count % PARTITIONS),
+                        null,
+                        Long.toString(count).getBytes(UTF_8)));
                 LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
             }
         }

@@ -1,20 +1,29 @@
 package dev.freshet.integration;
 
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
+
 /** A database that may write to Iceberg. */
 abstract class LakeTest {
     @TempDir
     Path folder;
 
-    KafkaDatabase db;
+    Database db;
 
     @BeforeEach
     void open() {
-        db = new KafkaDatabase(folder, Map.of("allow_insert_into_iceberg", "1", "view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
+        db = new Database(
+                folder,
+                Map.of(
+                        "allow_insert_into_iceberg",
+                        "1",
+                        "view_read_mode",
+                        "hybrid",
+                        "view_refresh_mode",
+                        "incremental"));
     }
 
     @AfterEach
@@ -25,7 +34,10 @@ abstract class LakeTest {
     /** Returns the strategy and the reason. */
     String refresh(String view) {
         db.execute("REFRESH MATERIALIZED VIEW " + view);
-        return db.rows("SELECT strategy, reason FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1".formatted(view)).get(0);
+        return db.rows(
+                        "SELECT strategy, reason FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1"
+                                .formatted(view))
+                .get(0);
     }
 
     /** Creates a managed view that changes only when the test refreshes it. */

@@ -34,7 +34,7 @@ class LatencyBenchmark {
     void eventsReachAView(@TempDir Path folder) {
         KafkaBroker broker = KafkaBroker.shared();
         String topic = broker.newTopic(PARTITIONS);
-        try (KafkaDatabase db = new KafkaDatabase(folder);
+        try (Database db = new Database(folder);
                 Producer<byte[], byte[]> producer = broker.producer(Map.of("batch.size", 1 << 17, "linger.ms", 20))) {
             db.execute("""
                     CREATE TABLE queue (id UInt64, at DateTime64(3), user UInt32, page String, amount Decimal(9, 2))
@@ -70,7 +70,7 @@ class LatencyBenchmark {
     }
 
     /** For each answer from the view, the seconds since the oldest event that it lacks was due. */
-    private static List<Double> watch(KafkaDatabase db, long start) {
+    private static List<Double> watch(Database db, long start) {
         List<Double> delays = new ArrayList<>();
         LockSupport.parkNanos(WARM_UP_SECONDS * SECOND);
         while (System.nanoTime() - start < (WARM_UP_SECONDS + MEASURED_SECONDS) * SECOND) {

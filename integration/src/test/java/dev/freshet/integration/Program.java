@@ -1,28 +1,32 @@
 package dev.freshet.integration;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.storage.Folders;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.net.ServerSocket;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.net.Socket;
 
 /** A server in a process of its own, which logs to a file under target. */
 final class Program implements AutoCloseable {
     static final String HOST = "127.0.0.1";
-    static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private final Process process;
     private final Path log;
 
     Program(String name, List<String> command, Map<String, String> environment) {
         log = Path.of("target", name + ".log");
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         builder.environment().putAll(environment);
         try {
             process = builder.start();
@@ -52,7 +56,7 @@ final class Program implements AutoCloseable {
     }
 
     void awaitPort(int port) {
-        KafkaDatabase.await("the server that logs to " + log, () -> {
+        Database.await("the server that logs to " + log, () -> {
             assertThat(process.isAlive()).as("the server that logs to " + log).isTrue();
             try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
                 return socket.isConnected();

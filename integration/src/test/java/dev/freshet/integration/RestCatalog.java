@@ -1,16 +1,16 @@
 package dev.freshet.integration;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.iceberg.CatalogProperties;
-import java.util.HashMap;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.Map;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalogAdapter;
@@ -24,9 +24,10 @@ final class RestCatalog {
     static final String TOKEN = "a-token-of-the-catalog";
     static final RestCatalog SHARED = new RestCatalog();
 
-    /** What is to happen to the next commit. */
+    /** What is to happen to the next commit. The catalog is then down, so that the client cannot ask what became of it. */
     enum Fault {
         NONE,
+        DOWN,
         FAILS,
         LOSES_ITS_ANSWER
     }
@@ -37,7 +38,9 @@ final class RestCatalog {
 
     private RestCatalog() {
         Map<String, String> properties = new HashMap<>(S3Server.SHARED.properties());
-        properties.put(CatalogProperties.URI, "jdbc:sqlite:" + Program.newFolder("catalog").resolve("tables.db"));
+        properties.put(
+                CatalogProperties.URI,
+                "jdbc:sqlite:" + Program.newFolder("catalog").resolve("tables.db"));
         properties.put(CatalogProperties.WAREHOUSE_LOCATION, "s3://" + S3Server.BUCKET + "/warehouse");
         properties.put(CatalogProperties.CLIENT_POOL_SIZE, "1");
         properties.put("jdbc.schema-version", "V1");
@@ -63,13 +66,17 @@ final class RestCatalog {
                 answer.setStatus(HttpServletResponse.SC_UNAUTHORIZED);
                 return;
             }
-            Fault now = asked.getMethod().equals("POST") && asked.getRequestURI().matches(".*/tables/[^/]+") ? fault.getAndSet(Fault.NONE) : Fault.NONE;
-            if (now != Fault.FAILS) {
+            boolean commits =
+                    asked.getMethod().equals("POST") && asked.getRequestURI().matches(".*/tables/[^/]+");
+            Fault now = commits && fault.get() != Fault.NONE
+                    ? fault.getAndSet(Fault.DOWN)
+                    : fault.get() == Fault.DOWN ? Fault.DOWN : Fault.NONE;
+            if (now == Fault.NONE || now == Fault.LOSES_ITS_ANSWER) {
                 chain.doFilter(request, response);
             }
             if (now != Fault.NONE) {
                 answer.reset();
-                answer.setStatus(HttpServletResponse.SC_GATEWAY_TIMEOUT);
+                answer.setStatus(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
             }
         };
     }

@@ -1,14 +1,14 @@
 package dev.freshet.integration;
 
-import java.util.ArrayList;
-import org.apache.iceberg.CatalogProperties;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.aws.s3.S3FileIO;
 
 /** SeaweedFS, as {@code weed} on the PATH, with one bucket. It is stopped when the JVM ends. */
@@ -25,15 +25,31 @@ final class S3Server {
         Path keys = folder.resolve("keys.json");
         try {
             Files.writeString(keys, """
-                    {"identities": [{"name": "tester", "credentials": [{"accessKey": "%s", "secretKey": "%s"}], "actions": ["Admin", "Read", "Write", "List"]}]}"""
-                    .formatted(KEY, SECRET));
+                    {"identities": [{"name": "tester", "credentials": [{"accessKey": "%s", "secretKey": "%s"}], "actions": ["Admin", "Read", "Write", "List"]}]}""".formatted(KEY, SECRET));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
         List<String> command = new ArrayList<>(List.of(
-                "weed", "server", "-dir=" + folder, "-ip=" + Program.HOST, "-ip.bind=" + Program.HOST, "-master.telemetry=false", "-master.volumeSizeLimitMB=64",
-                "-volume.max=32", "-s3", "-s3.config=" + keys, "-s3.port=" + port, "-s3.port.iceberg=0"));
-        Stream.of("master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc")
+                "weed",
+                "server",
+                "-dir=" + folder,
+                "-ip=" + Program.HOST,
+                "-ip.bind=" + Program.HOST,
+                "-master.telemetry=false",
+                "-master.volumeSizeLimitMB=64",
+                "-volume.max=32",
+                "-s3",
+                "-s3.config=" + keys,
+                "-s3.port=" + port,
+                "-s3.port.iceberg=0"));
+        Stream.of(
+                        "master.port",
+                        "master.port.grpc",
+                        "volume.port",
+                        "volume.port.grpc",
+                        "filer.port",
+                        "filer.port.grpc",
+                        "s3.port.grpc")
                 .forEach(option -> command.add("-" + option + "=" + Program.freePort()));
         new Program("s3", command, Map.of()).awaitPort(port);
         try (S3FileIO io = new S3FileIO()) {
@@ -54,12 +70,19 @@ final class S3Server {
     /** For Iceberg's own S3FileIO. */
     Map<String, String> properties() {
         return Map.of(
-                CatalogProperties.FILE_IO_IMPL, S3FileIO.class.getName(),
-                "s3.endpoint", endpoint(),
-                "s3.path-style-access", "true",
-                "s3.access-key-id", KEY,
-                "s3.secret-access-key", SECRET,
-                "client.region", "us-east-1",
-                "http-client.type", "urlconnection");
+                CatalogProperties.FILE_IO_IMPL,
+                S3FileIO.class.getName(),
+                "s3.endpoint",
+                endpoint(),
+                "s3.path-style-access",
+                "true",
+                "s3.access-key-id",
+                KEY,
+                "s3.secret-access-key",
+                SECRET,
+                "client.region",
+                "us-east-1",
+                "http-client.type",
+                "urlconnection");
     }
 }

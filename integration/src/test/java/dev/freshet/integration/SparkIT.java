@@ -1,17 +1,19 @@
 package dev.freshet.integration;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.freshet.Session;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.Session;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** Views that Spark refreshes. */
 class SparkIT extends LakeTest {
     private static final SparkServer SPARK = SparkServer.SHARED;
@@ -31,11 +33,13 @@ class SparkIT extends LakeTest {
     void aRollupAndAWindowFollowInsertsAndDeletes() throws IOException {
         db.execute("""
                 CREATE TABLE sales ENGINE = %s AS SELECT number AS id, number %% 7 AS buyer, toDate('2026-01-25') + number %% 14 AS day, toDecimal64(number * 13 %% 101, 2) AS price FROM numbers(200);
-                CREATE TABLE buyers ENGINE = %s AS SELECT number AS id, ['north', 'south'][number %% 2 + 1] AS region FROM numbers(6)"""
-                .formatted(onDisk("shop/sales"), onDisk("shop/buyers")));
-        Map<String, String> views = new TreeMap<>(Map.of(
-                "rollup", "SELECT toStartOfMonth(day) AS month, region, count() AS n, sum(price) AS revenue, avg(price) AS mean FROM sales JOIN buyers ON buyer = buyers.id GROUP BY month, region",
-                "running", "SELECT id, sum(price) OVER (PARTITION BY buyer ORDER BY id) AS spent, row_number() OVER (PARTITION BY buyer ORDER BY id) AS place FROM sales"));
+                CREATE TABLE buyers ENGINE = %s AS SELECT number AS id, ['north', 'south'][number %% 2 + 1] AS region FROM numbers(6)""".formatted(onDisk("shop/sales"), onDisk("shop/buyers")));
+        Map<String, String> views = new TreeMap<>(
+                Map.of(
+                        "rollup",
+                                "SELECT toStartOfMonth(day) AS month, region, count() AS n, sum(price) AS revenue, avg(price) AS mean FROM sales JOIN buyers ON buyer = buyers.id GROUP BY month, region",
+                        "running",
+                                "SELECT id, sum(price) OVER (PARTITION BY buyer ORDER BY id) AS spent, row_number() OVER (PARTITION BY buyer ORDER BY id) AS place FROM sales"));
         views.forEach((name, query) -> {
             view(name, ON_SPARK, query);
             assertThat(refresh(name)).startsWith("Full");
@@ -44,7 +48,8 @@ class SparkIT extends LakeTest {
         view("above", "", "SELECT sum(n) AS n FROM rollup");
         refresh("above");
         List<Runnable> steps = List.of(
-                () -> db.execute("INSERT INTO sales VALUES (500, 1, '2026-03-01', 9.99), (501, 6, '2026-01-26', 1); INSERT INTO buyers VALUES (6, 'west')"),
+                () -> db.execute(
+                        "INSERT INTO sales VALUES (500, 1, '2026-03-01', 9.99), (501, 6, '2026-01-26', 1); INSERT INTO buyers VALUES (6, 'west')"),
                 () -> SPARK.execute(
                         "DELETE FROM disk.shop.sales WHERE id = 500",
                         "ALTER TABLE disk.shop.sales SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')",
@@ -62,31 +67,39 @@ class SparkIT extends LakeTest {
         }
 
         assertThat(stageTables()).hasSize(2);
-        db.execute("DROP VIEW above; DROP VIEW rollup; ALTER MATERIALIZED VIEW running MODIFY SETTING executor = 'local'; REFRESH MATERIALIZED VIEW running");
+        db.execute(
+                "DROP VIEW above; DROP VIEW rollup; ALTER MATERIALIZED VIEW running MODIFY SETTING executor = 'local'; REFRESH MATERIALIZED VIEW running");
         assertEqualsEmbedded("running", views.get("running"));
         assertThat(stageTables()).isEmpty();
     }
 
     private static List<Path> stageTables() throws IOException {
         try (Stream<Path> tables = Files.list(SparkServer.WAREHOUSE.resolve("shop"))) {
-            return tables.filter(table -> table.getFileName().toString().startsWith("freshet_")).toList();
+            return tables.filter(table -> table.getFileName().toString().startsWith("freshet_"))
+                    .toList();
         }
     }
 
     /** Rows are known by their files, which both engines must name alike. The view has two stages, in a catalog. */
     @Test
     void aLostClusterLeavesTheLastGoodResult() throws IOException {
-        db.execute("CREATE TABLE t (id Int64, k Int32) ENGINE = %s; INSERT INTO t SELECT number, number %% 3 FROM numbers(9)".formatted(RestCatalog.SHARED.engine("lost.t")));
+        db.execute(
+                "CREATE TABLE t (id Int64, k Int32) ENGINE = %s; INSERT INTO t SELECT number, number %% 3 FROM numbers(9)"
+                        .formatted(RestCatalog.SHARED.engine("lost.t")));
         String query = "SELECT id, most FROM t JOIN (SELECT k, max(id) AS most FROM t GROUP BY k) AS best USING k";
         view("v", ON_SPARK, query);
         refresh("v");
         List<String> good = db.rows("SELECT * FROM v ORDER BY id");
         SPARK.execute("DELETE FROM rest.lost.t WHERE id IN (1, 8)");
 
-        db.execute("ALTER MATERIALIZED VIEW v MODIFY SETTING spark_remote = 'sc://%s:%d/;user_id=hidden'".formatted(Program.HOST, Program.freePort()));
-        assertThat(db.failure("REFRESH MATERIALIZED VIEW v")).hasMessageContaining("Cannot reach Spark").hasMessageNotContaining("hidden");
+        db.execute("ALTER MATERIALIZED VIEW v MODIFY SETTING spark_remote = 'sc://%s:%d/;user_id=hidden'"
+                .formatted(Program.HOST, Program.freePort()));
+        assertThat(db.failure("REFRESH MATERIALIZED VIEW v"))
+                .hasMessageContaining("Cannot reach Spark")
+                .hasMessageNotContaining("hidden");
         assertThat(db.rows("SHOW CREATE v").get(0)).doesNotContain("hidden");
-        assertThat(db.rows("SELECT * FROM v ORDER BY id SETTINGS view_read_mode = 'stored'")).isEqualTo(good);
+        assertThat(db.rows("SELECT * FROM v ORDER BY id SETTINGS view_read_mode = 'stored'"))
+                .isEqualTo(good);
         assertEqualsEmbedded("v", query);
 
         db.execute("ALTER MATERIALIZED VIEW v MODIFY SETTING spark_remote = '" + SPARK.remote() + "'");
@@ -101,8 +114,7 @@ class SparkIT extends LakeTest {
                 INSERT INTO t VALUES (0, 0, NULL, 0, 0, '', '1970-01-01', '1970-01-01 00:00:00', false),
                     (-7, -2147483649, -1, -2.5, -19.95, ' É''\\\\_%% ', '2024-02-29', '2024-02-29 23:59:59.999999', true),
                     (2147483647, 3000000000, 5, nan, 99999.99, 'ab${x}', '2026-12-27', '2026-03-29 02:30:00', true),
-                    (3, 17, 2, inf, 0.05, 'Ab\\nb', '2001-01-31', '2001-01-31 12:07:01.5', false)"""
-                .formatted(onDisk("functions")));
+                    (3, 17, 2, inf, 0.05, 'Ab\\nb', '2001-01-31', '2001-01-31 12:07:01.5', false)""".formatted(onDisk("functions")));
         String scalars = """
                 i + 1, l * l, l - i, -l, l / i, f / i, f * 2, l % 3, intDiv(l, 3), d * 2, d + d, d * d, d / 3, d * i, abs(l), abs(f), round(f), round(d, 1), floor(f),
                 greatest(l, i), least(n, i), l > 1, f > 1, f = f, f != f, d > 1.5, s = '', s < 'a', s IN ('', 'b'), n NOT IN (1, 2), s LIKE '%b_b', s LIKE '%\\\\_\\\\% ', n IS NULL,
@@ -113,8 +125,7 @@ class SparkIT extends LakeTest {
                 toInt32(l), toUInt8(i), toUInt64(l), toInt64(toUInt64(l)), toFloat64(d), toDecimal64(i, 2), ceil(f), toInt64(d), replaceAll(s, 'b', ''), at - INTERVAL 1 HOUR""";
         String query = """
                 SELECT DISTINCT *, lag(total) OVER (ORDER BY total, c) AS before, rank() OVER (ORDER BY c DESC) AS place FROM (
-                    SELECT %s, count(n) AS c, sum(l) AS total, sum(f), avg(d), min(s), any(n), argMax(s, l), sumIf(l, b), uniqExact(n) FROM t GROUP BY ALL)"""
-                .formatted(scalars);
+                    SELECT %s, count(n) AS c, sum(l) AS total, sum(f), avg(d), min(s), any(n), argMax(s, l), sumIf(l, b), uniqExact(n) FROM t GROUP BY ALL)""".formatted(scalars);
         view("v", ON_SPARK, query);
         refresh("v");
 
@@ -123,7 +134,9 @@ class SparkIT extends LakeTest {
 
     @Test
     void whatSparkCannotDoExactlyIsRefusedAtCreate() {
-        db.execute("CREATE TABLE t (n Int64, s String, list Array(Int64)) ENGINE = %s; CREATE TABLE own (n Int64) ORDER BY n".formatted(onDisk("refused")));
+        db.execute(
+                "CREATE TABLE t (n Int64, s String, list Array(Int64)) ENGINE = %s; CREATE TABLE own (n Int64) ORDER BY n"
+                        .formatted(onDisk("refused")));
 
         Map.of(
                         "SELECT groupArray(n) FROM t", "groupArray",
@@ -132,11 +145,17 @@ class SparkIT extends LakeTest {
                         "SELECT n FROM t WHERE match(s, 'a+')", "match",
                         "SELECT list FROM t", "Array(Int64)",
                         "SELECT count() FROM t JOIN own USING n", "default.own")
-                .forEach((query, name) -> assertThat(db.failure("CREATE MATERIALIZED VIEW v " + ON_SPARK + " AS " + query)).hasMessageContaining(name).hasMessageContaining("NOT_IMPLEMENTED"));
-        assertThat(db.failure("CREATE MATERIALIZED VIEW v SETTINGS executor = 'spark' AS SELECT count() FROM t")).hasMessageContaining("spark_remote");
+                .forEach((query, name) -> assertThat(
+                                db.failure("CREATE MATERIALIZED VIEW v " + ON_SPARK + " AS " + query))
+                        .hasMessageContaining(name)
+                        .hasMessageContaining("NOT_IMPLEMENTED"));
+        assertThat(db.failure("CREATE MATERIALIZED VIEW v SETTINGS executor = 'spark' AS SELECT count() FROM t"))
+                .hasMessageContaining("spark_remote");
         db.execute("CREATE USER u; GRANT SELECT, CREATE VIEW ON *.* TO u");
         try (Session session = db.freshet().session(db.freshet().login("u", "", InetAddress.getLoopbackAddress()))) {
-            assertThatThrownBy(() -> session.execute("CREATE MATERIALIZED VIEW v " + ON_SPARK + " AS SELECT count() FROM t")).hasMessageContaining("SPARK");
+            assertThatThrownBy(() ->
+                            session.execute("CREATE MATERIALIZED VIEW v " + ON_SPARK + " AS SELECT count() FROM t"))
+                    .hasMessageContaining("SPARK");
         }
     }
 }

@@ -1,15 +1,15 @@
 package dev.freshet.integration;
 
-import java.util.ArrayList;
-import org.apache.iceberg.CatalogProperties;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connect.SparkSession;
 
@@ -21,7 +21,8 @@ final class SparkServer {
     static final Path WAREHOUSE = Program.newFolder("warehouse");
     static final SparkServer SHARED = new SparkServer();
 
-    private static final String JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Daws.disableEc2Metadata=true -Daws.requestChecksumCalculation=when_required -Daws.responseChecksumValidation=when_required";
+    private static final String JVM =
+            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Daws.disableEc2Metadata=true -Daws.requestChecksumCalculation=when_required -Daws.responseChecksumValidation=when_required";
 
     private final int port = Program.freePort();
     private final SparkSession session;
@@ -33,10 +34,13 @@ final class SparkServer {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
-        List<String> command = new ArrayList<>(List.of(Program.JAVA, "-Xmx1500m", "-Dio.netty.tryReflectionSetAccessible=true"));
+        List<String> command =
+                new ArrayList<>(List.of(Program.JAVA, "-Xmx1500m", "-Dio.netty.tryReflectionSetAccessible=true"));
         command.addAll(List.of(JVM.split(" ")));
-        Stream.of("java.nio", "sun.nio.ch", "sun.util.calendar").forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
-        Stream.of("driver.host", "driver.bindAddress", "connect.grpc.binding.address").forEach(name -> command.add("-Dspark." + name + "=" + Program.HOST));
+        Stream.of("java.nio", "sun.nio.ch", "sun.util.calendar")
+                .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+        Stream.of("driver.host", "driver.bindAddress", "connect.grpc.binding.address")
+                .forEach(name -> command.add("-Dspark." + name + "=" + Program.HOST));
         Stream.of(
                         "master=local-cluster[2,1,1024]",
                         "app.name=test",
@@ -51,12 +55,23 @@ final class SparkServer {
                         "sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions")
                 .forEach(setting -> command.add("-Dspark." + setting));
         command.addAll(List.of("-cp", home + "/jars/*", "org.apache.spark.sql.connect.service.SparkConnectServer"));
-        new Program("spark", command, Map.of("SPARK_HOME", home.toString(), "SPARK_LOCAL_IP", Program.HOST, "SPARK_SCALA_VERSION", "2.13")).awaitPort(port);
+        new Program(
+                        "spark",
+                        command,
+                        Map.of(
+                                "SPARK_HOME",
+                                home.toString(),
+                                "SPARK_LOCAL_IP",
+                                Program.HOST,
+                                "SPARK_SCALA_VERSION",
+                                "2.13"))
+                .awaitPort(port);
         session = SparkSession.builder().remote(remote()).create();
         catalog("disk", Map.of("type", "hadoop", CatalogProperties.WAREHOUSE_LOCATION, WAREHOUSE.toString()));
         Map<String, String> rest = new HashMap<>(S3Server.SHARED.properties());
         rest.remove("http-client.type");
-        rest.putAll(Map.of("type", "rest", CatalogProperties.URI, RestCatalog.SHARED.uri(), "token", RestCatalog.TOKEN));
+        rest.putAll(
+                Map.of("type", "rest", CatalogProperties.URI, RestCatalog.SHARED.uri(), "token", RestCatalog.TOKEN));
         catalog("rest", rest);
     }
 
@@ -76,6 +91,8 @@ final class SparkServer {
     }
 
     List<String> rows(String query) {
-        return session.sql(query).collectAsList().stream().map((Row row) -> row.mkString("\t")).toList();
+        return session.sql(query).collectAsList().stream()
+                .map((Row row) -> row.mkString("\t"))
+                .toList();
     }
 }

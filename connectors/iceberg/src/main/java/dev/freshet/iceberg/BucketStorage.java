@@ -1,17 +1,18 @@
 package dev.freshet.iceberg;
 
-import java.util.Arrays;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
@@ -31,6 +32,8 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** An S3 service. DuckDB cannot reach one, so data files are copied to and from local disk. */
 final class BucketStorage implements Storage {
+    static final String DEFAULT_REGION = "us-east-1";
+
     private static final Pattern LOCATION = Pattern.compile("s3[an]?://([^/]+)/*(.*?)/*");
 
     private final BucketAccess access;
@@ -43,21 +46,23 @@ final class BucketStorage implements Storage {
         // With all of this stated, the SDK never asks the machine's metadata service for it.
         S3ClientBuilder builder = S3Client.builder()
                 .defaultsMode(DefaultsMode.STANDARD)
-                .region(access.region().isEmpty() ? Region.US_EAST_1 : Region.of(access.region()))
+                .region(Region.of(access.region().isEmpty() ? DEFAULT_REGION : access.region()))
                 .credentialsProvider(
                         access.key().isEmpty()
                                 ? AnonymousCredentialsProvider.create()
                                 : StaticCredentialsProvider.create(
                                         access.token().isEmpty()
                                                 ? AwsBasicCredentials.create(access.key(), access.secret())
-                                                : AwsSessionCredentials.create(access.key(), access.secret(), access.token())))
+                                                : AwsSessionCredentials.create(
+                                                        access.key(), access.secret(), access.token())))
                 .httpClientBuilder(UrlConnectionHttpClient.builder())
                 // Other services than Amazon's stumble over the newer checksums.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
         client = (access.endpoint().isEmpty()
                         ? builder.crossRegionAccessEnabled(true)
-                        : builder.endpointOverride(BucketUrl.plain(access.endpoint(), Set.of("http", "https"))).forcePathStyle(true))
+                        : builder.endpointOverride(BucketUrl.plain(access.endpoint(), Set.of("http", "https")))
+                                .forcePathStyle(true))
                 .build();
     }
 
@@ -70,7 +75,10 @@ final class BucketStorage implements Storage {
         if (!parts.matches()) {
             throw new QueryException(BAD_ARGUMENTS, Quoting.string(location) + " is not a location in a bucket");
         }
-        return GetObjectRequest.builder().bucket(parts.group(1)).key(parts.group(2)).build();
+        return GetObjectRequest.builder()
+                .bucket(parts.group(1))
+                .key(parts.group(2))
+                .build();
     }
 
     private static PutObjectRequest.Builder put(String location) {
@@ -87,7 +95,11 @@ final class BucketStorage implements Storage {
     @Override
     public List<Entry> list(String folder, String prefix) {
         GetObjectRequest object = object(folder);
-        return client.listObjectsV2Paginator(request -> request.bucket(object.bucket()).prefix(object.key() + "/" + prefix)).contents().stream()
+        return client
+                .listObjectsV2Paginator(
+                        request -> request.bucket(object.bucket()).prefix(object.key() + "/" + prefix))
+                .contents()
+                .stream()
                 .map(each -> new Entry(each.key().substring(object.key().length() + 1), each.eTag()))
                 .toList();
     }
@@ -104,7 +116,8 @@ final class BucketStorage implements Storage {
 
     @Override
     public Path local(String location, Supplier<Path> copy) {
-        return copies.onDisk(new Copies.Key(access, location), copy.get(), file -> client.getObject(object(location), file));
+        return copies.onDisk(
+                new Copies.Key(access, location), copy.get(), file -> client.getObject(object(location), file));
     }
 
     @Override
@@ -127,7 +140,10 @@ final class BucketStorage implements Storage {
             try {
                 return Arrays.equals(read(location), content);
             } catch (SdkException another) {
-                if (failure instanceof S3Exception refusal && refusal.statusCode() / 100 == 4 && refusal.statusCode() != 412 && Objects.requireNonNullElse(refusal.numAttempts(), 1) == 1) {
+                if (failure instanceof S3Exception refusal
+                        && refusal.statusCode() / 100 == 4
+                        && refusal.statusCode() != 412
+                        && Objects.requireNonNullElse(refusal.numAttempts(), 1) == 1) {
                     throw failure;
                 }
                 throw new CommitStateUnknownException(failure);

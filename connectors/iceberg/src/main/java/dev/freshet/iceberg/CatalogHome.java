@@ -1,25 +1,26 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.connector.LakeName;
-import java.util.List;
-import dev.freshet.plan.Plans;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import org.apache.iceberg.CatalogProperties;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.freshet.context.IcebergSettings;
+
 import dev.freshet.connector.LakeAddress;
-import java.util.Map;
-import org.apache.iceberg.PartitionSpec;
-import dev.freshet.error.QueryException;
-import org.apache.iceberg.Schema;
-import java.util.Set;
+import dev.freshet.connector.LakeName;
+import dev.freshet.context.IcebergSettings;
 import dev.freshet.context.Settings;
-import org.apache.iceberg.TableOperations;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plans;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.SessionCatalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.RESTSessionCatalog;
 
@@ -30,7 +31,7 @@ final class CatalogHome implements Home {
     private final SessionCatalog.SessionContext context = SessionCatalog.SessionContext.createEmpty();
     private final RESTSessionCatalog catalog;
     private final TableIdentifier name;
- private final Map<String, String> forOthers;
+    private final Map<String, String> forOthers;
 
     CatalogHome(LakeAddress address, Storages storages) {
         Settings settings = address.settings();
@@ -39,28 +40,56 @@ final class CatalogHome implements Home {
             throw new QueryException(BAD_ARGUMENTS, "A table in a catalog is named 'namespace.table'");
         }
         Map<String, String> properties = new HashMap<>(Map.of(
-                CatalogProperties.URI, BucketUrl.plain(address.engine().arguments().get(0), Set.of("http", "https")).toString(),
-                "rest-metrics-reporting-enabled", "false",
-                "rest.client.connection-timeout-ms", "10000",
-                "rest.client.socket-timeout-ms", "60000",
-                "rest.client.max-retries", "2",
-                "header.X-Iceberg-Access-Delegation", "vended-credentials"));
+                CatalogProperties.URI,
+                BucketUrl.plain(address.engine().arguments().get(0), Set.of("http", "https"))
+                        .toString(),
+                "rest-metrics-reporting-enabled",
+                "false",
+                "rest.client.connection-timeout-ms",
+                "10000",
+                "rest.client.socket-timeout-ms",
+                "60000",
+                "rest.client.max-retries",
+                "2",
+                "header.X-Iceberg-Access-Delegation",
+                "vended-credentials"));
         Map.of(
-                        CatalogProperties.WAREHOUSE_LOCATION, IcebergSettings.WAREHOUSE,
-                        "token", IcebergSettings.TOKEN,
-                        "credential", IcebergSettings.CREDENTIAL,
-                        "scope", IcebergSettings.SCOPE,
-                        "oauth2-server-uri", IcebergSettings.OAUTH_SERVER)
+                        CatalogProperties.WAREHOUSE_LOCATION,
+                        IcebergSettings.WAREHOUSE,
+                        "token",
+                        IcebergSettings.TOKEN,
+                        "credential",
+                        IcebergSettings.CREDENTIAL,
+                        "scope",
+                        IcebergSettings.SCOPE,
+                        "oauth2-server-uri",
+                        IcebergSettings.OAUTH_SERVER)
                 .forEach((property, setting) -> properties.put(property, settings.get(setting)));
         properties.values().removeIf(String::isEmpty);
         catalog = new RESTSessionCatalog(
-                config -> HTTPClient.builder(config).uri(config.get(CatalogProperties.URI)).withHeaders(org.apache.iceberg.rest.RESTUtil.configHeaders(config)).build(),
+                config -> HTTPClient.builder(config)
+                        .uri(config.get(CatalogProperties.URI))
+                        .withHeaders(org.apache.iceberg.rest.RESTUtil.configHeaders(config))
+                        .build(),
                 (session, config) -> new TableFiles(location -> storage(location, settings, config, storages), null));
         catalog.initialize("freshet", properties);
         forOthers = new HashMap<>(properties);
-        Map.of("s3.endpoint", IcebergSettings.ENDPOINT, "s3.access-key-id", IcebergSettings.KEY, "s3.secret-access-key", IcebergSettings.SECRET, "client.region", IcebergSettings.REGION)
+        Map.of(
+                        "s3.endpoint",
+                        IcebergSettings.ENDPOINT,
+                        "s3.access-key-id",
+                        IcebergSettings.KEY,
+                        "s3.secret-access-key",
+                        IcebergSettings.SECRET,
+                        "client.region",
+                        IcebergSettings.REGION)
                 .forEach((property, setting) -> forOthers.put(property, settings.get(setting)));
-        forOthers.put("s3.path-style-access", settings.get(IcebergSettings.ENDPOINT).isEmpty() ? "" : "true");
+        forOthers.put(
+                "s3.path-style-access", settings.get(IcebergSettings.ENDPOINT).isEmpty() ? "" : "true");
+        if (!settings.get(IcebergSettings.ENDPOINT).isEmpty()
+                && settings.get(IcebergSettings.REGION).isEmpty()) {
+            forOthers.put("client.region", BucketStorage.DEFAULT_REGION);
+        }
         forOthers.put("type", "rest");
         forOthers.values().removeIf(String::isEmpty);
     }
@@ -69,12 +98,17 @@ final class CatalogHome implements Home {
     private static Storage storage(String location, Settings settings, Map<String, String> config, Storages storages) {
         if (!BucketStorage.holds(location)) {
             if (!settings.get(IcebergSettings.LOCAL_FILES)) {
-                throw new QueryException(BAD_ARGUMENTS, "The catalog names the file %s, which is not in S3. Files on this machine need the table setting allow_local_files = 1".formatted(location));
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "The catalog names the file %s, which is not in S3. Files on this machine need the table setting allow_local_files = 1"
+                                .formatted(location));
             }
             return storages.local();
         }
         String endpoint = settings.get(IcebergSettings.ENDPOINT);
-        String region = settings.get(IcebergSettings.REGION).isEmpty() ? config.getOrDefault("client.region", "") : settings.get(IcebergSettings.REGION);
+        String region = settings.get(IcebergSettings.REGION).isEmpty()
+                ? config.getOrDefault("client.region", "")
+                : settings.get(IcebergSettings.REGION);
         return storages.bucket(
                 settings.get(IcebergSettings.KEY).isEmpty()
                         ? new BucketAccess(
@@ -83,7 +117,12 @@ final class CatalogHome implements Home {
                                 config.getOrDefault("s3.access-key-id", ""),
                                 config.getOrDefault("s3.secret-access-key", ""),
                                 config.getOrDefault("s3.session-token", ""))
-                        : new BucketAccess(endpoint, region, settings.get(IcebergSettings.KEY), settings.get(IcebergSettings.SECRET), ""));
+                        : new BucketAccess(
+                                endpoint,
+                                region,
+                                settings.get(IcebergSettings.KEY),
+                                settings.get(IcebergSettings.SECRET),
+                                ""));
     }
 
     @Override
@@ -97,7 +136,10 @@ final class CatalogHome implements Home {
             if (!catalog.namespaceExists(context, name.namespace())) {
                 catalog.createNamespace(context, name.namespace());
             }
-            catalog.buildTable(context, name, schema).withPartitionSpec(spec).withProperties(properties).create();
+            catalog.buildTable(context, name, schema)
+                    .withPartitionSpec(spec)
+                    .withProperties(properties)
+                    .create();
             return true;
         } catch (AlreadyExistsException taken) {
             return false;
@@ -111,7 +153,9 @@ final class CatalogHome implements Home {
 
     @Override
     public List<String> siblings() {
-        return catalog.listTables(context, name.namespace()).stream().map(TableIdentifier::name).toList();
+        return catalog.listTables(context, name.namespace()).stream()
+                .map(TableIdentifier::name)
+                .toList();
     }
 
     @Override

@@ -1,40 +1,39 @@
 package dev.freshet.iceberg;
 
-import java.nio.ByteBuffer;
-import java.util.concurrent.atomic.AtomicInteger;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.sql.ColumnDeclaration;
+
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.type.Field;
-import java.util.List;
-import org.apache.iceberg.types.Types.NestedField;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.ColumnDeclaration;
+import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
-import org.apache.iceberg.Schema;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.BooleanType;
-import org.apache.iceberg.types.Types.IntegerType;
-import org.apache.iceberg.types.Types.LongType;
-import org.apache.iceberg.types.Types.FloatType;
-import org.apache.iceberg.types.Types.DoubleType;
 import org.apache.iceberg.types.Types.DateType;
-import org.apache.iceberg.types.Types.TimestampType;
-import org.apache.iceberg.types.Types.TimestampNanoType;
-import org.apache.iceberg.types.Types.StringType;
-import org.apache.iceberg.types.Types.UUIDType;
-import org.apache.iceberg.types.Types.FixedType;
 import org.apache.iceberg.types.Types.DecimalType;
-import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.DoubleType;
+import org.apache.iceberg.types.Types.FixedType;
+import org.apache.iceberg.types.Types.FloatType;
+import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.iceberg.types.Types.ListType;
+import org.apache.iceberg.types.Types.LongType;
 import org.apache.iceberg.types.Types.MapType;
-
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StringType;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimestampNanoType;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.apache.iceberg.types.Types.UUIDType;
 
 /** Iceberg's types and ours. */
 final class Columns {
@@ -46,13 +45,21 @@ final class Columns {
         return schema.columns().stream()
                 .map(field -> new ColumnDefinition(
                         id(field),
-                        new ColumnDeclaration(field.name(), type(field), ColumnDeclaration.Kind.PLAIN, null, field.doc(), null, Position.NONE)))
+                        new ColumnDeclaration(
+                                field.name(),
+                                type(field),
+                                ColumnDeclaration.Kind.PLAIN,
+                                null,
+                                field.doc(),
+                                null,
+                                Position.NONE)))
                 .toList();
     }
 
     /** A nested field can be dropped and added again without a trace in our type, so the ids of all its parts count. */
     private static long id(NestedField field) {
-        return number(SchemaParser.toJson(new Schema(NestedField.from(field).withName("field").withDoc(null).build())));
+        return number(SchemaParser.toJson(new Schema(
+                NestedField.from(field).withName("field").withDoc(null).build())));
     }
 
     /** The first 60 bits of the text's MD5, which Spark can work out too. */
@@ -75,10 +82,16 @@ final class Columns {
             case UUID -> Types.UUID;
             case FIXED -> new Type.FixedString(((FixedType) type).length());
             case DECIMAL -> new Type.Decimal(((DecimalType) type).precision(), ((DecimalType) type).scale());
-            case STRUCT -> new Type.Tuple(parts(field).stream().map(Columns::type).toList(), parts(field).stream().map(NestedField::name).toList());
+            case STRUCT ->
+                new Type.Tuple(
+                        parts(field).stream().map(Columns::type).toList(),
+                        parts(field).stream().map(NestedField::name).toList());
             case LIST -> new Type.Array(type(parts(field).get(0)));
-            case MAP -> new Type.Mapping(type(parts(field).get(0)), type(parts(field).get(1)));
-            default -> throw Failures.unsupported("The Iceberg type %s, of %s,".formatted(type, Quoting.backQuoted(field.name())));
+            case MAP ->
+                new Type.Mapping(type(parts(field).get(0)), type(parts(field).get(1)));
+            default ->
+                throw Failures.unsupported(
+                        "The Iceberg type %s, of %s,".formatted(type, Quoting.backQuoted(field.name())));
         };
         return own.orNullIf(field.isOptional());
     }
@@ -121,7 +134,9 @@ final class Columns {
         }
         if (type instanceof Type.Array array) {
             org.apache.iceberg.types.Type element = stored(array.element(), ids);
-            return array.element().isNullable() ? ListType.ofOptional(ids.incrementAndGet(), element) : ListType.ofRequired(ids.incrementAndGet(), element);
+            return array.element().isNullable()
+                    ? ListType.ofOptional(ids.incrementAndGet(), element)
+                    : ListType.ofRequired(ids.incrementAndGet(), element);
         }
         if (type instanceof Type.Mapping map) {
             org.apache.iceberg.types.Type key = stored(map.key(), ids);
@@ -142,6 +157,8 @@ final class Columns {
         if (type == Types.BOOL || type == Types.UUID) {
             return type == Types.BOOL ? BooleanType.get() : UUIDType.get();
         }
-        throw new QueryException(BAD_ARGUMENTS, "Iceberg has no type for " + declared + (type instanceof Type.Tuple ? ". Name its fields" : ""));
+        throw new QueryException(
+                BAD_ARGUMENTS,
+                "Iceberg has no type for " + declared + (type instanceof Type.Tuple ? ". Name its fields" : ""));
     }
 }

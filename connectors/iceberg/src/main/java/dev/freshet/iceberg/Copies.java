@@ -1,16 +1,18 @@
 package dev.freshet.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.function.Consumer;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.function.Supplier;
 import java.util.UUID;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
 /** Recently used files of buckets, so that the next statement need not fetch them again. */
 final class Copies {
     private static final long DISK_KILOBYTES = 4L << 20;
@@ -20,7 +22,10 @@ final class Copies {
     record Key(BucketAccess access, String location) {}
 
     private final Path scratch;
-    private final Cache<Key, byte[]> small = Caffeine.newBuilder().maximumWeight(MEMORY_BYTES).<Key, byte[]>weigher((key, bytes) -> bytes.length).build();
+    private final Cache<Key, byte[]> small = Caffeine.newBuilder()
+            .maximumWeight(MEMORY_BYTES)
+            .<Key, byte[]>weigher((key, bytes) -> bytes.length)
+            .build();
     private final Cache<Key, Path> large = Caffeine.newBuilder()
             .maximumWeight(DISK_KILOBYTES)
             .<Key, Path>weigher((key, file) -> (int) (file.toFile().length() >> 10) + 4)

@@ -2,25 +2,26 @@ package dev.freshet.iceberg;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
-import dev.freshet.error.ErrorCode;
 import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
 import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
-import dev.freshet.connector.LakeAddress;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import java.nio.file.NoSuchFileException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
-import java.util.Objects;
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.S3_ERROR;
-import java.util.function.Supplier;
-import java.io.UncheckedIOException;
-import org.apache.iceberg.exceptions.ValidationException;
 import static java.util.Objects.requireNonNull;
-import software.amazon.awssdk.core.exception.SdkException;
+
+import dev.freshet.connector.LakeAddress;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ValidationException;
+import software.amazon.awssdk.core.exception.SdkException;
 
 /** Turns the libraries' exceptions into coded errors. */
 final class Failures {
@@ -44,7 +45,11 @@ final class Failures {
 
     private static QueryException coded(LakeAddress address, RuntimeException failure) {
         if (failure instanceof CommitStateUnknownException) {
-            return new QueryException(NETWORK_ERROR, "The commit to %s may or may not have taken effect: %s".formatted(address, describe(requireNonNull(failure.getCause()))), failure);
+            return new QueryException(
+                    NETWORK_ERROR,
+                    "The commit to %s may or may not have taken effect: %s"
+                            .formatted(address, describe(requireNonNull(failure.getCause()))),
+                    failure);
         }
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof QueryException own) {
@@ -60,7 +65,9 @@ final class Failures {
                         ? NETWORK_ERROR
                         : failure instanceof UncheckedIOException
                                 ? CANNOT_OPEN_FILE
-                                : failure instanceof CommitFailedException || failure instanceof ValidationException ? ABORTED : ICEBERG_SPECIFICATION_VIOLATION;
+                                : failure instanceof CommitFailedException || failure instanceof ValidationException
+                                        ? ABORTED
+                                        : ICEBERG_SPECIFICATION_VIOLATION;
         return new QueryException(code, "Cannot use %s: %s".formatted(address, describe(failure)), failure);
     }
 
@@ -69,7 +76,8 @@ final class Failures {
         if (failure instanceof UncheckedIOException && cause instanceof NoSuchFileException missing) {
             return "the file " + missing.getFile() + " does not exist";
         }
-        String text = Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+        String text = Objects.requireNonNullElse(
+                failure.getMessage(), failure.getClass().getSimpleName());
         return failure instanceof RESTException && cause != null ? text + ": " + describe(cause) : text;
     }
 

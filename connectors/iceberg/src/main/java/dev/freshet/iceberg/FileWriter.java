@@ -1,47 +1,48 @@
 package dev.freshet.iceberg;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.ParquetConversions;
+import dev.freshet.function.SqlLiterals;
+import dev.freshet.function.Term;
 import dev.freshet.plan.AggregateCall;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.nio.ByteBuffer;
 import dev.freshet.plan.Column;
-import java.util.function.Consumer;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.function.ParquetConversions;
-import org.apache.iceberg.PartitionKey;
-import java.nio.file.Path;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Quoting;
-import org.apache.iceberg.Schema;
-import java.util.Set;
-import dev.freshet.function.SqlLiterals;
-import java.util.stream.Stream;
-import org.apache.iceberg.TableMetadata;
-import dev.freshet.function.Term;
-import dev.freshet.engine.Transaction;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.iceberg.util.UnicodeUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB write rows as Parquet files that are fit for the table: with its field ids, by its partitions, and with bounds. */
 record FileWriter(TableMetadata metadata, ParquetReader reader) {
@@ -58,13 +59,17 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (Column column : rows.columns()) {
             NestedField field = fields.get(outputs.size());
-            outputs.put(new Column(field.name(), column.type()), Expressions.apply("write", column, term -> write(term, field, 0)));
+            outputs.put(
+                    new Column(field.name(), column.type()),
+                    Expressions.apply("write", column, term -> write(term, field, 0)));
         }
         List<PartitionKey> partitions = new ArrayList<>();
         Plan placed = rows;
         if (metadata.spec().isPartitioned()) {
             placed = partitioned(rows, partitions);
-            outputs.put(new Column(PARTITION, Types.INT64), placed.columns().get(placed.columns().size() - 1));
+            outputs.put(
+                    new Column(PARTITION, Types.INT64),
+                    placed.columns().get(placed.columns().size() - 1));
             options.add("PARTITION_BY (" + PARTITION + ")");
         }
         Path folder = reader.work().next();
@@ -79,23 +84,49 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
     private static String ids(List<NestedField> fields) {
         return fields.stream()
                 .map(field -> SqlLiterals.name(field.name()) + ": "
-                        + (field.type().isNestedType() ? "{__duckdb_field_id: %d, %s}".formatted(field.fieldId(), ids(Columns.parts(field))) : field.fieldId()))
+                        + (field.type().isNestedType()
+                                ? "{__duckdb_field_id: %d, %s}".formatted(field.fieldId(), ids(Columns.parts(field)))
+                                : field.fieldId()))
                 .collect(joining(", "));
     }
 
     private static Term write(Term value, NestedField field, int depth) {
         Type type = value.type();
         List<NestedField> parts = Columns.parts(field);
-        BiFunction<Term, Integer, Term> part = (whole, i) -> write(Term.of(Columns.type(parts.get(i)), "struct_extract_at(%s, %s)", whole, i + 1), parts.get(i), depth + 1);
+        BiFunction<Term, Integer, Term> part = (whole, i) -> write(
+                Term.of(Columns.type(parts.get(i)), "struct_extract_at(%s, %s)", whole, i + 1),
+                parts.get(i),
+                depth + 1);
         Term item = Term.of(type, "p" + depth);
         return switch (field.type().typeId()) {
-            case STRUCT -> Term.of(type, "{%s}", IntStream.range(0, parts.size()).mapToObj(i -> SqlLiterals.string(parts.get(i).name()) + ": " + part.apply(value, i)).collect(joining(", ")));
-            case LIST -> Term.of(type, "list_transform(%s, lambda %s: %s)", value, item, write(item.as(Columns.type(parts.get(0))), parts.get(0), depth + 1));
-            case MAP -> Term.of(type, "map_from_entries(list_transform(%s, lambda %s: %s))", value, item, SqlLiterals.struct(List.of(part.apply(item, 0), part.apply(item, 1))));
+            case STRUCT ->
+                Term.of(
+                        type,
+                        "{%s}",
+                        IntStream.range(0, parts.size())
+                                .mapToObj(i -> SqlLiterals.string(parts.get(i).name()) + ": " + part.apply(value, i))
+                                .collect(joining(", ")));
+            case LIST ->
+                Term.of(
+                        type,
+                        "list_transform(%s, lambda %s: %s)",
+                        value,
+                        item,
+                        write(item.as(Columns.type(parts.get(0))), parts.get(0), depth + 1));
+            case MAP ->
+                Term.of(
+                        type,
+                        "map_from_entries(list_transform(%s, lambda %s: %s))",
+                        value,
+                        item,
+                        SqlLiterals.struct(List.of(part.apply(item, 0), part.apply(item, 1))));
             case DECIMAL -> Term.of(type, "CAST(%s AS %s)", value, field.type());
             case BINARY -> Term.of(type, "encode(%s)", value);
-            case TIMESTAMP -> ((TimestampType) field.type()).shouldAdjustToUTC() ? ParquetConversions.write(value) : value;
-            case TIME, FIXED, TIMESTAMP_NANO -> throw Failures.unsupported("Writing the Iceberg type %s, of %s,".formatted(field.type(), Quoting.backQuoted(field.name())));
+            case TIMESTAMP ->
+                ((TimestampType) field.type()).shouldAdjustToUTC() ? ParquetConversions.write(value) : value;
+            case TIME, FIXED, TIMESTAMP_NANO ->
+                throw Failures.unsupported("Writing the Iceberg type %s, of %s,"
+                        .formatted(field.type(), Quoting.backQuoted(field.name())));
             default -> ParquetConversions.write(value);
         };
     }
@@ -105,7 +136,8 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
         List<NestedField> all = metadata.schema().columns();
         List<NestedField> sources = metadata.spec().fields().stream()
                 .map(field -> Optional.ofNullable(metadata.schema().asStruct().field(field.sourceId()))
-                        .orElseThrow(() -> Failures.unsupported("Writing to the partition %s, of a nested or dropped column,".formatted(field.name()))))
+                        .orElseThrow(() -> Failures.unsupported(
+                                "Writing to the partition %s, of a nested or dropped column,".formatted(field.name()))))
                 .distinct()
                 .toList();
         Transaction transaction = reader.work().transaction();
@@ -115,30 +147,49 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
         GenericRecord values = GenericRecord.create(schema);
         PartitionKey key = new PartitionKey(metadata.spec(), schema);
         Map<PartitionKey, Long> known = new HashMap<>();
-        Plan places = reader.work().pairs(pair -> transaction.query(
-                Plans.select(numbered, Plans.concat(List.of(number), sources.stream().map(field -> rows.columns().get(all.indexOf(field))).toList())),
-                row -> {
-                    for (int i = 0; i < sources.size(); i++) {
-                        values.set(i, Scalars.stored(sources.get(i), row[i + 1]));
-                    }
-                    key.partition(values);
-                    if (!known.containsKey(key)) {
-                        PartitionKey copy = key.copy();
-                        known.put(copy, (long) partitions.size());
-                        partitions.add(copy);
-                    }
-                    pair.accept((Long) requireNonNull(row[0]), requireNonNull(known.get(key)));
-                }));
-        return Plans.sort(new Plan.Join(Plan.Join.Kind.INNER, numbered, places, Expressions.sameGroup(number, places.columns().get(0))), List.of(number));
+        Plan places = reader.work()
+                .pairs(pair -> transaction.query(
+                        Plans.select(
+                                numbered,
+                                Plans.concat(
+                                        List.of(number),
+                                        sources.stream()
+                                                .map(field -> rows.columns().get(all.indexOf(field)))
+                                                .toList())),
+                        row -> {
+                            for (int i = 0; i < sources.size(); i++) {
+                                values.set(i, Scalars.stored(sources.get(i), row[i + 1]));
+                            }
+                            key.partition(values);
+                            if (!known.containsKey(key)) {
+                                PartitionKey copy = key.copy();
+                                known.put(copy, (long) partitions.size());
+                                partitions.add(copy);
+                            }
+                            pair.accept((Long) requireNonNull(row[0]), requireNonNull(known.get(key)));
+                        }));
+        return Plans.sort(
+                new Plan.Join(
+                        Plan.Join.Kind.INNER,
+                        numbered,
+                        places,
+                        Expressions.sameGroup(number, places.columns().get(0))),
+                List.of(number));
     }
 
     /** Empty files are left out. Floats get no bounds, as NaN would have to be counted apart. */
     private List<Written> measure(List<Path> paths, List<PartitionKey> partitions) {
         List<NestedField> fields = metadata.schema().columns().stream()
-                .filter(field -> field.type().isPrimitiveType() && !Types.isFloat(Columns.type(field)) && !Set.of("binary", "uuid").contains(field.type().toString()))
+                .filter(field -> field.type().isPrimitiveType()
+                        && !Types.isFloat(Columns.type(field))
+                        && !Set.of("binary", "uuid").contains(field.type().toString()))
                 .limit(MOST_BOUNDED_COLUMNS)
                 .toList();
-        Plan rows = reader.plan(paths.stream().map(path -> new ParquetReader.Input(path.toString(), path, Map.of())).toList(), fields);
+        Plan rows = reader.plan(
+                paths.stream()
+                        .map(path -> new ParquetReader.Input(path.toString(), path, Map.of()))
+                        .toList(),
+                fields);
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         Consumer<AggregateCall> add = call -> calls.put(new Column("measure", call.type()), call);
         add.accept(AggregateCall.countRows());
@@ -147,11 +198,21 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
             add.accept(AggregateCall.of(Accumulator::min, column));
             add.accept(AggregateCall.of(Accumulator::max, column));
         }
-        return reader.work().transaction().rows(new Plan.Aggregate(rows, Plans.identity(rows.columns().subList(0, 1)), calls)).stream()
+        return reader
+                .work()
+                .transaction()
+                .rows(new Plan.Aggregate(rows, Plans.identity(rows.columns().subList(0, 1)), calls))
+                .stream()
                 .map(row -> {
                     Path path = paths.get(Math.toIntExact((Long) requireNonNull(row.get(0))));
-                    String folder = requireNonNull(path.getParent()).getFileName().toString();
-                    return new Written(path, partitions.isEmpty() ? null : partitions.get(Integer.parseInt(folder.substring(PARTITION.length() + 1))), metrics(fields, row));
+                    String folder =
+                            requireNonNull(path.getParent()).getFileName().toString();
+                    return new Written(
+                            path,
+                            partitions.isEmpty()
+                                    ? null
+                                    : partitions.get(Integer.parseInt(folder.substring(PARTITION.length() + 1))),
+                            metrics(fields, row));
                 })
                 .toList();
     }

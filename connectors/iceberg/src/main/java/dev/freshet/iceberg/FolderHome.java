@@ -1,35 +1,38 @@
 package dev.freshet.iceberg;
 
-import org.apache.iceberg.CatalogProperties;
-import dev.freshet.connector.LakeName;
+import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.connector.LakeAddress;
+import dev.freshet.connector.LakeName;
+import dev.freshet.context.IcebergSettings;
+import dev.freshet.error.QueryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import java.util.Comparator;
-import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
-import dev.freshet.context.IcebergSettings;
-import org.apache.iceberg.inmemory.InMemoryInputFile;
-import dev.freshet.connector.LakeAddress;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.iceberg.PartitionSpec;
-import java.util.regex.Pattern;
-import dev.freshet.error.QueryException;
-import org.apache.iceberg.Schema;
 import java.util.Set;
-import dev.freshet.catalog.TableEngine;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.jspecify.annotations.Nullable;
+
 /** A table that is just a folder, on disk or in a bucket. The metadata file with the highest number is the current one. */
 final class FolderHome implements Home {
-    private static final Pattern METADATA = Pattern.compile("(?:v(\\d{1,18})|(\\d{1,18})-.+?)(?:\\.gz)?\\.metadata\\.json(?:\\.gz)?");
+    private static final Pattern METADATA =
+            Pattern.compile("(?:v(\\d{1,18})|(\\d{1,18})-.+?)(?:\\.gz)?\\.metadata\\.json(?:\\.gz)?");
     private static final Set<String> FORMATS = Set.of("parquet", "orc", "avro");
 
     /** A catalog numbers its files too, but names them otherwise. */
@@ -56,7 +59,8 @@ final class FolderHome implements Home {
             root = storage.canonical(arguments.get(0));
         } else {
             BucketUrl url = BucketUrl.parse(arguments.get(0));
-            storage = storages.bucket(url.access(arguments.subList(1, arguments.size()), address.settings().get(IcebergSettings.REGION)));
+            storage = storages.bucket(url.access(
+                    arguments.subList(1, arguments.size()), address.settings().get(IcebergSettings.REGION)));
             root = storage.canonical(url.location());
         }
     }
@@ -80,10 +84,14 @@ final class FolderHome implements Home {
             versions = versions("");
         }
         Optional<Version> latest = versions.stream().max(Comparator.comparingLong(Version::number));
-        if (versions.stream().filter(each -> each.number == latest.orElseThrow().number).count() > 1) {
+        if (versions.stream()
+                        .filter(each -> each.number == latest.orElseThrow().number)
+                        .count()
+                > 1) {
             throw new QueryException(
                     ICEBERG_SPECIFICATION_VIOLATION,
-                    "%s has several metadata files of version %d, and only its catalog knows which counts. Use IcebergREST".formatted(root, latest.orElseThrow().number));
+                    "%s has several metadata files of version %d, and only its catalog knows which counts. Use IcebergREST"
+                            .formatted(root, latest.orElseThrow().number));
         }
         return latest;
     }
@@ -93,7 +101,10 @@ final class FolderHome implements Home {
         for (Storage.Entry file : storage.list(root + "/metadata", prefix)) {
             Matcher name = METADATA.matcher(file.name());
             if (name.matches()) {
-                versions.add(new Version(Long.parseLong(Objects.requireNonNullElse(name.group(1), name.group(2))), name.group(1) == null, file));
+                versions.add(new Version(
+                        Long.parseLong(Objects.requireNonNullElse(name.group(1), name.group(2))),
+                        name.group(1) == null,
+                        file));
             }
         }
         return versions;
@@ -103,7 +114,8 @@ final class FolderHome implements Home {
         Parsed known = last;
         if (known == null || !known.file.equals(version.file)) {
             String location = metadataFile(version.file.name());
-            known = new Parsed(version.file, TableMetadataParser.read(new InMemoryInputFile(location, storage.read(location))));
+            known = new Parsed(
+                    version.file, TableMetadataParser.read(new InMemoryInputFile(location, storage.read(location))));
             last = known;
         }
         return known.metadata;
@@ -113,13 +125,17 @@ final class FolderHome implements Home {
         if (storage instanceof LocalStorage local) {
             return local;
         }
-        throw new QueryException(NOT_IMPLEMENTED, "Spark reaches a table in S3 through its catalog. Attach %s with IcebergREST".formatted(root));
+        throw new QueryException(
+                NOT_IMPLEMENTED,
+                "Spark reaches a table in S3 through its catalog. Attach %s with IcebergREST".formatted(root));
     }
 
     @Override
     public LakeName name() {
         Path path = onDisk().path(root);
-        return new LakeName(Map.of("type", "hadoop", CatalogProperties.WAREHOUSE_LOCATION, "file:" + path.getParent()), List.of(path.getFileName().toString()));
+        return new LakeName(
+                Map.of("type", "hadoop", CatalogProperties.WAREHOUSE_LOCATION, "file:" + path.getParent()),
+                List.of(path.getFileName().toString()));
     }
 
     @Override

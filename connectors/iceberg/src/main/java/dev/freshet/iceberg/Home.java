@@ -6,6 +6,7 @@ import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableOperations;
+
 /** Where a table's current metadata is found. */
 interface Home extends AutoCloseable {
     /** The table as it is now, with a {@link TableFiles} for its io. Throws {@link NoSuchTableException} if there is none. */

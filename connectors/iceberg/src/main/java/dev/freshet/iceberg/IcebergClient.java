@@ -1,41 +1,44 @@
 package dev.freshet.iceberg;
 
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.Table;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.catalog.ColumnDefinition;
-import java.time.Duration;
-import dev.freshet.sql.Expr;
-import dev.freshet.type.Field;
-import dev.freshet.context.IcebergSettings;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
+import dev.freshet.context.IcebergSettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.Expr;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionSpec;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
 import org.apache.iceberg.Schema;
-import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
-import dev.freshet.catalog.TableEngine;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** Opens and creates one database's Iceberg tables. */
 final class IcebergClient implements LakeClient {
     /** For so long, a statement can go on reading a snapshot that is no longer current. */
- private static final Duration READERS_LIFE = Duration.ofHours(1);
+    private static final Duration READERS_LIFE = Duration.ofHours(1);
 
- private final Storages storages;
+    private final Storages storages;
     private final Footers footers = new Footers();
     private final Cache<LakeAddress, Home> homes = Caffeine.newBuilder()
             .expireAfterAccess(Duration.ofDays(1))
             .executor(Runnable::run)
-            .<LakeAddress, Home>removalListener((address, home, cause) -> requireNonNull(home).close())
+            .<LakeAddress, Home>removalListener(
+                    (address, home, cause) -> requireNonNull(home).close())
             .build();
 
     IcebergClient(Storages storages) {
@@ -43,7 +46,11 @@ final class IcebergClient implements LakeClient {
     }
 
     private Home home(LakeAddress address) {
-        return homes.get(address, key -> key.engine().kind() == TableEngine.Kind.ICEBERG_REST ? new CatalogHome(key, storages) : new FolderHome(key, storages));
+        return homes.get(
+                address,
+                key -> key.engine().kind() == TableEngine.Kind.ICEBERG_REST
+                        ? new CatalogHome(key, storages)
+                        : new FolderHome(key, storages));
     }
 
     @Override
@@ -63,12 +70,18 @@ final class IcebergClient implements LakeClient {
             throw new QueryException(NOT_IMPLEMENTED, "The iceberg_format_version of a new table is 1 or 2");
         }
         // Each version of the metadata lists all the snapshots, so keeping every one would take quadratic space.
-        Map<String, String> properties = Map.of(TableProperties.FORMAT_VERSION, Long.toString(version), TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
+        Map<String, String> properties = Map.of(
+                TableProperties.FORMAT_VERSION,
+                Long.toString(version),
+                TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
+                "true");
         boolean isNew = Failures.translate(address, () -> home(address).create(schema, spec, properties));
         Lake lake = open(address);
         String found = describe(lake.columns());
         if (!isNew && !takesAny && !found.equals(describe(Columns.of(schema)))) {
-            throw new QueryException(TABLE_ALREADY_EXISTS, "There is already %s, with other columns: %s. To attach it, give none".formatted(address, found));
+            throw new QueryException(
+                    TABLE_ALREADY_EXISTS,
+                    "There is already %s, with other columns: %s. To attach it, give none".formatted(address, found));
         }
         return lake;
     }
@@ -89,16 +102,23 @@ final class IcebergClient implements LakeClient {
         Failures.run(address, () -> {
             Table table = new BaseTable(home(address).load(), address.toString(), report -> {});
             org.apache.iceberg.ManageSnapshots refs = table.manageSnapshots().setCurrentSnapshot(snapshot);
-            table.refs().keySet().stream().filter(name -> table.refs().get(name).isBranch() && !name.equals("main")).forEach(refs::removeBranch);
+            table.refs().keySet().stream()
+                    .filter(name -> table.refs().get(name).isBranch() && !name.equals("main"))
+                    .forEach(refs::removeBranch);
             (branch == null ? refs : refs.createBranch(branch, snapshot)).commit();
             if (branch == null) {
-                table.expireSnapshots().retainLast(2).expireOlderThan(System.currentTimeMillis() - READERS_LIFE.toMillis()).commit();
+                table.expireSnapshots()
+                        .retainLast(2)
+                        .expireOlderThan(System.currentTimeMillis() - READERS_LIFE.toMillis())
+                        .commit();
             }
         });
     }
 
     private static String describe(List<ColumnDefinition> columns) {
-        return columns.stream().map(column -> Quoting.identifier(column.name()) + " " + column.type()).collect(joining(", "));
+        return columns.stream()
+                .map(column -> Quoting.identifier(column.name()) + " " + column.type())
+                .collect(joining(", "));
     }
 
     @Override

@@ -1,9 +1,10 @@
 package dev.freshet.iceberg;
 
-import java.util.function.Function;
 import dev.freshet.connector.LakeClient;
 import dev.freshet.connector.LakeConnector;
 import java.nio.file.Path;
+import java.util.function.Function;
+
 /** Found by {@link java.util.ServiceLoader}. */
 public final class IcebergConnector implements LakeConnector {
     @Override

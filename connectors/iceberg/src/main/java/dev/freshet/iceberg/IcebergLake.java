@@ -1,35 +1,35 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.plan.Expression;
 import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
-import java.util.function.Function;
-import dev.freshet.connector.LakeName;
-import dev.freshet.connector.LakeSlice;
-import dev.freshet.error.QueryException;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.io.CloseableIterable;
+
 import dev.freshet.catalog.ColumnDefinition;
-import java.util.Comparator;
-import org.apache.iceberg.FileScanTask;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeChange;
 import dev.freshet.connector.LakeFiles;
+import dev.freshet.connector.LakeName;
 import dev.freshet.connector.LakeRows;
+import dev.freshet.connector.LakeSlice;
 import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Plan;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.iceberg.types.Types.NestedField;
 import java.util.Objects;
-import dev.freshet.plan.Plan;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
@@ -37,8 +37,9 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableScan;
-import dev.freshet.engine.Transaction;
-import java.io.UncheckedIOException;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /** One version of a table's metadata. */
@@ -75,12 +76,15 @@ final class IcebergLake implements Lake {
 
     @Override
     public List<LakeSnapshot> snapshots() {
-        return describe(metadata.snapshots()).stream().sorted(Comparator.comparing(LakeSnapshot::committedAt)).toList();
+        return describe(metadata.snapshots()).stream()
+                .sorted(Comparator.comparing(LakeSnapshot::committedAt))
+                .toList();
     }
 
     List<LakeSnapshot> describe(Iterable<Snapshot> snapshots) {
         Map<Long, Instant> madeCurrent = new HashMap<>();
-        metadata.snapshotLog().forEach(entry -> madeCurrent.put(entry.snapshotId(), Instant.ofEpochMilli(entry.timestampMillis())));
+        metadata.snapshotLog()
+                .forEach(entry -> madeCurrent.put(entry.snapshotId(), Instant.ofEpochMilli(entry.timestampMillis())));
         List<LakeSnapshot> described = new ArrayList<>();
         for (Snapshot each : snapshots) {
             Long parent = each.parentId();
@@ -145,7 +149,14 @@ final class IcebergLake implements Lake {
     @Override
     public LakeFiles stage(Plan rows, Transaction transaction) {
         files.requireWritable();
-        return Failures.translate(address, () -> new StagedFiles(address, home, metadata, this::describe, new FileWriter(metadata, reader(transaction)).write(rows)));
+        return Failures.translate(
+                address,
+                () -> new StagedFiles(
+                        address,
+                        home,
+                        metadata,
+                        this::describe,
+                        new FileWriter(metadata, reader(transaction)).write(rows)));
     }
 
     /** The data files of a snapshot, each with the delete files that apply to it. */
@@ -154,7 +165,8 @@ final class IcebergLake implements Lake {
             return List.of();
         }
         if (!retains(snapshot)) {
-            throw new QueryException(FILE_DOESNT_EXIST, "The snapshot %d of %s has expired".formatted(snapshot, address));
+            throw new QueryException(
+                    FILE_DOESNT_EXIST, "The snapshot %d of %s has expired".formatted(snapshot, address));
         }
         TableScan scan = table.newScan().ignoreResiduals();
         if (snapshot == head()) {
@@ -162,12 +174,16 @@ final class IcebergLake implements Lake {
         }
         // The library would look the filter's names up in the old snapshot's schema.
         boolean sameSchema = Objects.equals(metadata.snapshot(snapshot).schemaId(), metadata.currentSchemaId());
-        return list((sameSchema ? scan.filter(filter) : scan).useSnapshot(snapshot).planFiles());
+        return list(
+                (sameSchema ? scan.filter(filter) : scan).useSnapshot(snapshot).planFiles());
     }
 
     /** It needs only the manifests of the new snapshots. */
     List<FileScanTask> appendedAfter(long snapshot) {
-        return list(table.newIncrementalAppendScan().fromSnapshotExclusive(snapshot).toSnapshot(head()).planFiles());
+        return list(table.newIncrementalAppendScan()
+                .fromSnapshotExclusive(snapshot)
+                .toSnapshot(head())
+                .planFiles());
     }
 
     /** In a fixed order, since the library plans in several threads. */
@@ -175,7 +191,9 @@ final class IcebergLake implements Lake {
         try (tasks) {
             List<FileScanTask> all = new ArrayList<>();
             tasks.forEach(all::add);
-            all.sort(Comparator.comparing((FileScanTask task) -> Objects.requireNonNullElse(task.file().dataSequenceNumber(), 0L)).thenComparing(task -> task.file().location()));
+            all.sort(Comparator.comparing((FileScanTask task) ->
+                            Objects.requireNonNullElse(task.file().dataSequenceNumber(), 0L))
+                    .thenComparing(task -> task.file().location()));
             return all;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
@@ -184,26 +202,32 @@ final class IcebergLake implements Lake {
 
     LakeRows rows(Selection selection) {
         Map<String, NestedField> fields = new HashMap<>();
-        IntStream.range(0, columns.size()).forEach(i -> fields.put(columns.get(i).storedName(), metadata.schema().columns().get(i)));
+        IntStream.range(0, columns.size())
+                .forEach(i -> fields.put(
+                        columns.get(i).storedName(), metadata.schema().columns().get(i)));
         return new LakeRows() {
             @Override
             public Plan plan(Plan.Scan scan, List<Expression> conditions, Transaction transaction) {
                 return Failures.translate(address, () -> {
-                    org.apache.iceberg.expressions.Expression filter = new Filters(scan, fields, transaction).of(conditions);
+                    org.apache.iceberg.expressions.Expression filter =
+                            new Filters(scan, fields, transaction).of(conditions);
                     TaskReader reader = new TaskReader(metadata, files, reader(transaction), fields);
-                    return selection.plan(scan, (slice, part) -> reader.plan(slice.tasks(snapshot -> tasks(snapshot, filter)), part));
+                    return selection.plan(
+                            scan, (slice, part) -> reader.plan(slice.tasks(snapshot -> tasks(snapshot, filter)), part));
                 });
             }
 
             @Override
             public Plan remote(Plan.Scan scan, Function<LakeSlice, String> names) {
-                return Failures.translate(address, () -> selection.plan(scan, new RemoteSlices(table, name(), fields, names)::plan));
+                return Failures.translate(
+                        address, () -> selection.plan(scan, new RemoteSlices(table, name(), fields, names)::plan));
             }
         };
     }
 
     private ParquetReader reader(Transaction transaction) {
         String mapping = metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-        return new ParquetReader(footers, storages.workFiles(transaction), mapping == null ? null : NameMappingParser.fromJson(mapping));
+        return new ParquetReader(
+                footers, storages.workFiles(transaction), mapping == null ? null : NameMappingParser.fromJson(mapping));
     }
 }

@@ -1,22 +1,23 @@
 package dev.freshet.iceberg;
 
-import java.util.ArrayList;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.List;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.function.Supplier;
-import java.util.UUID;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 
 /** This machine's disk. Every path is checked, as a table's metadata can name any. */
 record LocalStorage(Function<String, Path> allowed) implements Storage {
@@ -49,19 +50,23 @@ record LocalStorage(Function<String, Path> allowed) implements Storage {
     public List<Entry> list(String folder, String prefix) {
         List<Entry> entries = new ArrayList<>();
         Path path = path(folder);
-        return !Files.isDirectory(path) ? entries : io(() -> {
-            try (DirectoryStream<Path> files = Files.newDirectoryStream(path, prefix + "*")) {
-                for (Path file : files) {
-                    try {
-                        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-                        entries.add(new Entry(file.getFileName().toString(), attributes.size() + " " + attributes.lastModifiedTime()));
-                    } catch (NoSuchFileException removed) {
-                        // A writer has just removed an old version, or a temporary file.
+        return !Files.isDirectory(path)
+                ? entries
+                : io(() -> {
+                    try (DirectoryStream<Path> files = Files.newDirectoryStream(path, prefix + "*")) {
+                        for (Path file : files) {
+                            try {
+                                BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+                                entries.add(new Entry(
+                                        file.getFileName().toString(),
+                                        attributes.size() + " " + attributes.lastModifiedTime()));
+                            } catch (NoSuchFileException removed) {
+                                // A writer has just removed an old version, or a temporary file.
+                            }
+                        }
                     }
-                }
-            }
-            return entries;
-        });
+                    return entries;
+                });
     }
 
     @Override

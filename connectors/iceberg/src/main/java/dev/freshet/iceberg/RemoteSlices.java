@@ -1,33 +1,34 @@
 package dev.freshet.iceberg;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import dev.freshet.connector.ClusterPlan;
-import java.util.stream.Collectors;
-import dev.freshet.plan.Column;
-import org.apache.iceberg.DataFile;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
-import org.apache.iceberg.FileScanTask;
-import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.connector.ClusterPlan;
 import dev.freshet.connector.LakeName;
 import dev.freshet.connector.LakeSlice;
 import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValueOrder;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.types.Types.NestedField;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import org.apache.iceberg.Schema;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import dev.freshet.type.Type;
-import dev.freshet.type.ValueOrder;
-import static java.util.Objects.requireNonNull;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
@@ -48,7 +49,9 @@ record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields,
             NestedField field = fields.get(key);
             NestedField then = field == null ? null : schema.findField(field.fieldId());
             if (field == null) {
-                stored.put(column, key.equals(HiddenColumn.BLOCK_NUMBER.storedName()) ? ClusterPlan.FILE : ClusterPlan.PLACE);
+                stored.put(
+                        column,
+                        key.equals(HiddenColumn.BLOCK_NUMBER.storedName()) ? ClusterPlan.FILE : ClusterPlan.PLACE);
             } else if (then == null) {
                 outputs.put(column, new Expression.Literal(column.type(), Scalars.own(field, field.initialDefault())));
             } else {
@@ -56,7 +59,9 @@ record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields,
             }
         });
         List<FileScanTask> only = isAppended ? null : slice.only();
-        Set<String> files = only == null ? slice.except() : only.stream().map(task -> task.file().location()).collect(Collectors.toSet());
+        Set<String> files = only == null
+                ? slice.except()
+                : only.stream().map(task -> task.file().location()).collect(Collectors.toSet());
         Expression bounds = only == null ? Expressions.TRUE : bounds(slice.snapshot(), files, schema, stored);
         String source = names.apply(new LakeSlice(name, slice.snapshot(), slice.after(), files, only != null));
         return Plans.project(Plans.filter(new Plan.Scan(Plan.Scan.UNVERSIONED, source, stored), bounds), outputs);
@@ -64,29 +69,53 @@ record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields,
 
     /** Spark would open every file to test its name. The range of the wanted files' values lets it skip the others, where they differ. */
     private Expression bounds(long snapshot, Set<String> locations, Schema schema, Map<Column, String> stored) {
-        List<DataFile> files = IcebergLake.list(table.newScan().useSnapshot(snapshot).includeColumnStats().planFiles()).stream()
-                .map(FileScanTask::file)
-                .filter(file -> locations.contains(file.location()))
-                .toList();
+        List<DataFile> files =
+                IcebergLake.list(table.newScan()
+                                .useSnapshot(snapshot)
+                                .includeColumnStats()
+                                .planFiles())
+                        .stream()
+                        .map(FileScanTask::file)
+                        .filter(file -> locations.contains(file.location()))
+                        .toList();
         List<Expression> tests = new ArrayList<>();
         for (NestedField field : schema.columns()) {
             if (tests.size() < 2 * MOST_RANGES
-                    && Set.of("int", "long", "date", "timestamp").contains(field.type().toString())
+                    && Set.of("int", "long", "date", "timestamp")
+                            .contains(field.type().toString())
                     && files.stream().allMatch(file -> isBounded(file, field))) {
                 Column column = new Column(field.name(), Columns.type(field));
                 stored.put(column, field.name());
                 Function<Function<DataFile, Map<Integer, ByteBuffer>>, Stream<Object>> values = side -> files.stream()
-                        .map(file -> requireNonNull(Scalars.own(field, Conversions.fromByteBuffer(field.type(), side.apply(file).get(field.fieldId())))));
+                        .map(file -> requireNonNull(Scalars.own(
+                                field,
+                                Conversions.fromByteBuffer(
+                                        field.type(), side.apply(file).get(field.fieldId())))));
                 Type type = column.type().base();
-                tests.add(Expressions.call("greaterOrEquals", column, new Expression.Literal(type, values.apply(DataFile::lowerBounds).min(ValueOrder::compare).orElseThrow())));
-                tests.add(Expressions.call("lessOrEquals", column, new Expression.Literal(type, values.apply(DataFile::upperBounds).max(ValueOrder::compare).orElseThrow())));
+                tests.add(Expressions.call(
+                        "greaterOrEquals",
+                        column,
+                        new Expression.Literal(
+                                type,
+                                values.apply(DataFile::lowerBounds)
+                                        .min(ValueOrder::compare)
+                                        .orElseThrow())));
+                tests.add(Expressions.call(
+                        "lessOrEquals",
+                        column,
+                        new Expression.Literal(
+                                type,
+                                values.apply(DataFile::upperBounds)
+                                        .max(ValueOrder::compare)
+                                        .orElseThrow())));
             }
         }
         return Expressions.and(tests);
     }
 
     private static boolean isBounded(DataFile file, NestedField field) {
-        return Stream.of(file.lowerBounds(), file.upperBounds(), file.nullValueCounts()).allMatch(known -> known != null && known.containsKey(field.fieldId()))
+        return Stream.of(file.lowerBounds(), file.upperBounds(), file.nullValueCounts())
+                        .allMatch(known -> known != null && known.containsKey(field.fieldId()))
                 && Long.valueOf(0).equals(file.nullValueCounts().get(field.fieldId()));
     }
 }

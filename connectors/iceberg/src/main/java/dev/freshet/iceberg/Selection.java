@@ -1,11 +1,12 @@
 package dev.freshet.iceberg;
 
-import java.util.function.BiFunction;
-import dev.freshet.plan.Column;
 import dev.freshet.catalog.HiddenColumn;
-import java.util.List;
+import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.List;
+import java.util.function.BiFunction;
+
 /** Some of a table's rows, put together from slices. */
 interface Selection {
     /** A plan with the scan's columns. The function plans one slice. */
@@ -20,9 +21,15 @@ interface Selection {
         return (scan, reader) -> {
             Column file = HiddenColumn.BLOCK_NUMBER.column();
             Column place = HiddenColumn.BLOCK_OFFSET.column();
-            Plan.Scan identities = new Plan.Scan(Plan.Scan.UNVERSIONED, scan.table(), Plans.zip(List.of(file, place), List.of(file.name(), place.name())));
+            Plan.Scan identities = new Plan.Scan(
+                    Plan.Scan.UNVERSIONED,
+                    scan.table(),
+                    Plans.zip(List.of(file, place), List.of(file.name(), place.name())));
             Plan rows = plan(scan.with(file, file.name()).with(place, place.name()), reader);
-            return Plans.select(Plans.matching(kind, rows, identities.columns(), other.plan(identities, reader), identities.columns()), scan.columns());
+            return Plans.select(
+                    Plans.matching(
+                            kind, rows, identities.columns(), other.plan(identities, reader), identities.columns()),
+                    scan.columns());
         };
     }
 }

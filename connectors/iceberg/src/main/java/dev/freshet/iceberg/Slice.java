@@ -1,14 +1,14 @@
 package dev.freshet.iceberg;
 
-import java.util.function.BiFunction;
-import org.apache.iceberg.FileScanTask;
 import dev.freshet.connector.LakeSnapshot;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.LongFunction;
+import org.apache.iceberg.FileScanTask;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a snapshot that lie in some of its data files.
@@ -23,11 +23,17 @@ record Slice(long snapshot, long after, @Nullable List<FileScanTask> only, Set<S
 
     @Override
     public Plan plan(Plan.Scan scan, BiFunction<Slice, Plan.Scan, Plan> reader) {
-        return snapshot == LakeSnapshot.NONE || (only != null && only.isEmpty()) ? Plans.empty(scan.columns()) : reader.apply(this, scan);
+        return snapshot == LakeSnapshot.NONE || (only != null && only.isEmpty())
+                ? Plans.empty(scan.columns())
+                : reader.apply(this, scan);
     }
 
     /** The function gives those of a whole snapshot. */
     List<FileScanTask> tasks(LongFunction<List<FileScanTask>> all) {
-        return only != null ? only : all.apply(snapshot).stream().filter(task -> !except.contains(task.file().location())).toList();
+        return only != null
+                ? only
+                : all.apply(snapshot).stream()
+                        .filter(task -> !except.contains(task.file().location()))
+                        .toList();
     }
 }

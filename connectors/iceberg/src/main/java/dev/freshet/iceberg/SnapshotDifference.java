@@ -1,28 +1,29 @@
 package dev.freshet.iceberg;
 
 import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
-import java.util.stream.Stream;
-import static dev.freshet.error.ErrorCode.ABORTED;
-import java.util.ArrayDeque;
-import java.util.stream.Collectors;
-import java.util.Deque;
-import org.apache.iceberg.FileScanTask;
-import java.util.HashSet;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.connector.LakeChange;
 import dev.freshet.connector.LakeRows;
 import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plan;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
-import dev.freshet.error.QueryException;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
 
 /** The rows that came and went between a snapshot and the current one: the difference in data files and delete files. */
-record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable LakeRows added) implements LakeChange {
+record SnapshotDifference(
+        LakeRows kept, @Nullable LakeRows removed, @Nullable LakeRows added) implements LakeChange {
     static LakeChange of(IcebergLake lake, long start, boolean byIdentity) {
         if (start == lake.head()) {
             return new SnapshotDifference(lake.rows(), null, null);
@@ -31,7 +32,8 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
             return new SnapshotDifference(lake.rows(LakeSnapshot.NONE), null, lake.rows());
         }
         List<LakeSnapshot> ancestors = lake.ancestors();
-        Deque<LakeSnapshot> between = new ArrayDeque<>(ancestors.subList(0, ancestors.stream().map(LakeSnapshot::parent).toList().indexOf(start) + 1));
+        Deque<LakeSnapshot> between = new ArrayDeque<>(ancestors.subList(
+                0, ancestors.stream().map(LakeSnapshot::parent).toList().indexOf(start) + 1));
         boolean descends = !between.isEmpty();
         // Where only values count, a snapshot before a compaction and the one after it stand for each other.
         long from = start;
@@ -42,15 +44,19 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
             between.removeFirst();
         }
         if (!descends || !lake.retains(from)) {
-            throw new QueryException(FILE_DOESNT_EXIST, "The Iceberg snapshot %d has expired, or was rolled back".formatted(start));
+            throw new QueryException(
+                    FILE_DOESNT_EXIST, "The Iceberg snapshot %d has expired, or was rolled back".formatted(start));
         }
         if (between.isEmpty()) {
             return new SnapshotDifference(lake.rows(), null, null);
         }
-        
+
         if (between.stream().allMatch(each -> each.isAppend() || (each.isRewrite() && !byIdentity))) {
             List<FileScanTask> added = lake.appendedAfter(from);
-            return new SnapshotDifference(lake.rows(from), null, added.isEmpty() ? null : lake.rows(new Slice(lake.head(), from, added, Set.of())));
+            return new SnapshotDifference(
+                    lake.rows(from),
+                    null,
+                    added.isEmpty() ? null : lake.rows(new Slice(lake.head(), from, added, Set.of())));
         }
         return ofFiles(lake, from, between.getFirst().id());
     }
@@ -59,23 +65,39 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
     private static LakeChange ofFiles(IcebergLake lake, long from, long to) {
         Map<Entry, FileScanTask> before = byEntry(lake.tasks(from, Expressions.alwaysTrue()));
         Map<Entry, FileScanTask> after = byEntry(lake.tasks(to, Expressions.alwaysTrue()));
-        List<FileScanTask> gone = before.values().stream().filter(task -> !after.containsKey(Entry.of(task))).toList();
-        List<FileScanTask> come = after.values().stream().filter(task -> !before.containsKey(Entry.of(task))).toList();
-        List<Entry> changed = before.keySet().stream().filter(file -> after.containsKey(file) && !deletes(before.get(file)).equals(deletes(after.get(file)))).toList();
+        List<FileScanTask> gone = before.values().stream()
+                .filter(task -> !after.containsKey(Entry.of(task)))
+                .toList();
+        List<FileScanTask> come = after.values().stream()
+                .filter(task -> !before.containsKey(Entry.of(task)))
+                .toList();
+        List<Entry> changed = before.keySet().stream()
+                .filter(file ->
+                        after.containsKey(file) && !deletes(before.get(file)).equals(deletes(after.get(file))))
+                .toList();
         Selection was = Slice.of(from, changed.stream().map(before::get).toList());
         Selection is = Slice.of(to, changed.stream().map(after::get).toList());
-        Set<String> touched = Stream.concat(come.stream().map(Entry::of), changed.stream()).map(Entry::location).collect(Collectors.toSet());
-        boolean mayRevive = changed.stream().anyMatch(file -> !deletes(after.get(file)).containsAll(deletes(before.get(file))));
+        Set<String> touched = Stream.concat(come.stream().map(Entry::of), changed.stream())
+                .map(Entry::location)
+                .collect(Collectors.toSet());
+        boolean mayRevive =
+                changed.stream().anyMatch(file -> !deletes(after.get(file)).containsAll(deletes(before.get(file))));
         Selection kept = new Slice(to, LakeSnapshot.NONE, null, touched)
                 .plus(mayRevive ? is.matching(Plan.Join.Kind.SEMI, was) : is);
-        Selection added = mayRevive ? Slice.of(to, come).plus(is.matching(Plan.Join.Kind.ANTI, was)) : Slice.of(to, come);
+        Selection added =
+                mayRevive ? Slice.of(to, come).plus(is.matching(Plan.Join.Kind.ANTI, was)) : Slice.of(to, come);
         return new SnapshotDifference(
                 lake.rows(kept),
-                gone.isEmpty() && changed.isEmpty() ? null : lake.rows(Slice.of(from, gone).plus(was.matching(Plan.Join.Kind.ANTI, is))),
+                gone.isEmpty() && changed.isEmpty()
+                        ? null
+                        : lake.rows(Slice.of(from, gone).plus(was.matching(Plan.Join.Kind.ANTI, is))),
                 come.isEmpty() && !mayRevive ? null : lake.rows(added));
     }
 
-    private record Entry(String location, @Nullable Long offset, @Nullable Long sequence) {
+    private record Entry(
+            String location,
+            @Nullable Long offset,
+            @Nullable Long sequence) {
         static Entry of(FileScanTask task) {
             return new Entry(task.file().location(), null, task.file().dataSequenceNumber());
         }
@@ -87,13 +109,16 @@ record SnapshotDifference(LakeRows kept, @Nullable LakeRows removed, @Nullable L
         for (FileScanTask task : tasks) {
             files.put(Entry.of(task), task);
             if (!locations.add(task.file().location())) {
-                throw Failures.unsupported("Following an Iceberg table that lists the file " + task.file().location() + " twice");
+                throw Failures.unsupported("Following an Iceberg table that lists the file "
+                        + task.file().location() + " twice");
             }
         }
         return files;
     }
 
     private static Set<Entry> deletes(@Nullable FileScanTask task) {
-        return requireNonNull(task).deletes().stream().map(file -> new Entry(file.location(), file.contentOffset(), file.dataSequenceNumber())).collect(Collectors.toSet());
+        return requireNonNull(task).deletes().stream()
+                .map(file -> new Entry(file.location(), file.contentOffset(), file.dataSequenceNumber()))
+                .collect(Collectors.toSet());
     }
 }

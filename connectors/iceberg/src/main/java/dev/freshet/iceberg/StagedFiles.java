@@ -1,35 +1,41 @@
 package dev.freshet.iceberg;
 
-import org.apache.iceberg.AppendFiles;
-import java.util.ArrayList;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
-import java.util.function.Function;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeFiles;
 import dev.freshet.connector.LakeSnapshot;
+import java.util.ArrayList;
 import java.util.List;
-import org.apache.iceberg.io.LocationProvider;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionKey;
-import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotAncestryValidator;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import java.util.UUID;
-import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.SnapshotAncestryValidator;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.LocationProvider;
 
 /** Working files that are to join a table, whose metadata was this when they were written. */
-record StagedFiles(LakeAddress address, Home home, TableMetadata metadata, Function<Iterable<Snapshot>, List<LakeSnapshot>> describe, List<FileWriter.Written> written) implements LakeFiles {
+record StagedFiles(
+        LakeAddress address,
+        Home home,
+        TableMetadata metadata,
+        Function<Iterable<Snapshot>, List<LakeSnapshot>> describe,
+        List<FileWriter.Written> written)
+        implements LakeFiles {
     private static final System.Logger LOG = System.getLogger(StagedFiles.class.getName());
 
     @Override
@@ -38,7 +44,11 @@ record StagedFiles(LakeAddress address, Home home, TableMetadata metadata, Funct
     }
 
     @Override
-    public long commit(boolean replaces, Map<String, String> summary, Map<String, String> properties, Predicate<List<LakeSnapshot>> guard) {
+    public long commit(
+            boolean replaces,
+            Map<String, String> summary,
+            Map<String, String> properties,
+            Predicate<List<LakeSnapshot>> guard) {
         return Failures.translate(address, () -> {
             TableOperations operations = home.load();
             if (!Objects.equals(operations.current().uuid(), metadata.uuid())) {
@@ -79,7 +89,9 @@ record StagedFiles(LakeAddress address, Home home, TableMetadata metadata, Funct
     }
 
     private static OverwriteFiles overwrite(Transaction transaction, List<DataFile> files) {
-        OverwriteFiles overwrite = transaction.newOverwrite().overwriteByRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue());
+        OverwriteFiles overwrite = transaction
+                .newOverwrite()
+                .overwriteByRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue());
         files.forEach(overwrite::addFile);
         return overwrite;
     }
@@ -102,7 +114,9 @@ record StagedFiles(LakeAddress address, Home home, TableMetadata metadata, Funct
     private DataFile upload(FileWriter.Written file, LocationProvider locations, TableFiles io) {
         String name = UUID.randomUUID() + ".parquet";
         PartitionKey partition = file.partition();
-        String location = partition == null ? locations.newDataLocation(name) : locations.newDataLocation(metadata.spec(), partition, name);
+        String location = partition == null
+                ? locations.newDataLocation(name)
+                : locations.newDataLocation(metadata.spec(), partition, name);
         DataFiles.Builder described = DataFiles.builder(metadata.spec())
                 .withPath(location)
                 .withFormat(FileFormat.PARQUET)

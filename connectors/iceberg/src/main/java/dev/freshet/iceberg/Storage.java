@@ -1,9 +1,10 @@
 package dev.freshet.iceberg;
 
-import java.util.List;
-import java.nio.file.Path;
 import dev.freshet.error.QueryException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Supplier;
+
 /** Files by their locations, as Iceberg's metadata spells them. Whatever is written is durable when the call returns. */
 interface Storage {
     /** The stamp differs if another file has taken the name. */

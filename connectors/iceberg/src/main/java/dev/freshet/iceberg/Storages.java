@@ -2,9 +2,10 @@ package dev.freshet.iceberg;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.function.Function;
-import java.nio.file.Path;
 import dev.freshet.engine.Transaction;
+import java.nio.file.Path;
+import java.util.function.Function;
+
 /** One database's disk and buckets. */
 final class Storages {
     private final LocalStorage local;
@@ -12,7 +13,8 @@ final class Storages {
     private final Copies copies;
 
     /** A catalog may hand out new credentials at each request. */
-    private final Cache<BucketAccess, BucketStorage> buckets = Caffeine.newBuilder().maximumSize(100).build();
+    private final Cache<BucketAccess, BucketStorage> buckets =
+            Caffeine.newBuilder().maximumSize(100).build();
 
     Storages(Function<String, Path> localFiles, Path scratch) {
         this.local = new LocalStorage(localFiles);

@@ -1,24 +1,27 @@
 package dev.freshet.iceberg;
 
-import org.apache.iceberg.io.FileIO;
-import java.util.function.Function;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.QueryException;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.inmemory.InMemoryOutputFile;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
-import java.util.Map;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import org.jspecify.annotations.Nullable;
 import org.apache.iceberg.io.OutputFile;
-import java.nio.file.Path;
 import org.apache.iceberg.io.PositionOutputStream;
-import dev.freshet.error.QueryException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The library's way to a table's files. It reads and writes only manifests through this, which are small.
  *
  * @param move is there for a table that was copied from the folder that its metadata names
  */
-record TableFiles(Function<String, Storage> storages, @Nullable Move move) implements FileIO {
+record TableFiles(
+        Function<String, Storage> storages, @Nullable Move move) implements FileIO {
     record Move(String from, String to) {}
 
     private String actual(String location) {
@@ -37,7 +40,10 @@ record TableFiles(Function<String, Storage> storages, @Nullable Move move) imple
 
     void requireWritable() {
         if (move != null) {
-            throw new QueryException(NOT_IMPLEMENTED, "The Iceberg table in %s was copied from %s, which its metadata still names, so it can only be read".formatted(move.to, move.from));
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "The Iceberg table in %s was copied from %s, which its metadata still names, so it can only be read"
+                            .formatted(move.to, move.from));
         }
     }
 
@@ -55,7 +61,9 @@ record TableFiles(Function<String, Storage> storages, @Nullable Move move) imple
         return new InMemoryOutputFile(location) {
             @Override
             public PositionOutputStream createOrOverwrite() {
-                return new Upload(super.createOrOverwrite(), () -> storages.apply(location).write(location, toByteArray()));
+                return new Upload(
+                        super.createOrOverwrite(),
+                        () -> storages.apply(location).write(location, toByteArray()));
             }
         };
     }

@@ -1,26 +1,27 @@
 package dev.freshet.iceberg;
 
-import java.util.function.BiConsumer;
+import dev.freshet.engine.Transaction;
+import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
-import java.util.function.Consumer;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.FileLayout;
-import java.nio.file.Files;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.storage.Folders;
+import dev.freshet.type.Types;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.function.Term;
-import dev.freshet.engine.Transaction;
-import dev.freshet.type.Types;
 import java.util.UUID;
-import java.io.UncheckedIOException;
-import java.io.Writer;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
 /** Working files that go when their transaction ends. */
 record WorkFiles(Path scratch, Transaction transaction) {
     private static final System.Logger LOG = System.getLogger(WorkFiles.class.getName());
@@ -65,10 +66,15 @@ record WorkFiles(Path scratch, Transaction transaction) {
         for (int i = 0; i < 2; i++) {
             Column text = new Column("text", Types.STRING);
             stored.put(text, FileLayout.Text.column(i));
-            numbers.put(new Column("number", Types.INT64), Expressions.apply("CAST", text, term -> Term.cast(Types.INT64, "$1")));
+            numbers.put(
+                    new Column("number", Types.INT64),
+                    Expressions.apply("CAST", text, term -> Term.cast(Types.INT64, "$1")));
         }
         return bytes == 0
                 ? Plans.empty(List.copyOf(numbers.keySet()))
-                : Plans.project(new Plan.FileScan(new FileLayout.Text(2, bytes, LONGEST_PAIR, false), List.of(file.toString()), stored), numbers);
+                : Plans.project(
+                        new Plan.FileScan(
+                                new FileLayout.Text(2, bytes, LONGEST_PAIR, false), List.of(file.toString()), stored),
+                        numbers);
     }
 }

@@ -1,20 +1,21 @@
 package dev.freshet.iceberg;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
 import dev.freshet.Freshet;
+import dev.freshet.Session;
+import dev.freshet.error.QueryException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.freshet.error.QueryException;
-import dev.freshet.Session;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A database whose files are confined to a folder. Rows come back as TabSeparated lines. */
 abstract class LakeFixture {
@@ -26,7 +27,9 @@ abstract class LakeFixture {
 
     @BeforeEach
     void open() {
-        freshet = Freshet.open(folder.resolve("db"), Map.of("user_files_path", folder.resolve("files").toString()));
+        freshet = Freshet.open(
+                folder.resolve("db"),
+                Map.of("user_files_path", folder.resolve("files").toString()));
         session = freshet.session();
     }
 
@@ -54,7 +57,11 @@ abstract class LakeFixture {
     }
 
     String failure(String statement) {
-        return assertThatExceptionOfType(QueryException.class).as(statement).isThrownBy(() -> session.execute(statement)).actual().getMessage();
+        return assertThatExceptionOfType(QueryException.class)
+                .as(statement)
+                .isThrownBy(() -> session.execute(statement))
+                .actual()
+                .getMessage();
     }
 
     /** Returns the strategy. */
@@ -64,7 +71,9 @@ abstract class LakeFixture {
     }
 
     String logged(String view, String column) {
-        return rows("SELECT %s FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1".formatted(column, view)).get(0);
+        return rows("SELECT %s FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1"
+                        .formatted(column, view))
+                .get(0);
     }
 
     /** Fresh, Hybrid or Live. */

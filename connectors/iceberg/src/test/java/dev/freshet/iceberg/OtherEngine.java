@@ -1,50 +1,53 @@
 package dev.freshet.iceberg;
 
-import java.util.ArrayList;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.io.CloseableIterable;
-import java.util.Collections;
-import java.sql.Connection;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
-import java.sql.DriverManager;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.FileScanTask;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.IdentityHashMap;
-import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.connector.LakeAddress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.types.Types.NestedField;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionSpec;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import java.sql.SQLException;
-import org.apache.iceberg.Schema;
-import java.util.Set;
-import org.apache.iceberg.Table;
-import dev.freshet.catalog.TableEngine;
-import org.apache.iceberg.TableProperties;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-import java.sql.Statement;
-import org.apache.iceberg.DeleteFiles;
-import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.iceberg.types.Types.LongType;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Changes a table of (id, k, v) with the library and DuckDB alone, as another engine would, and remembers its rows. */
 final class OtherEngine {
     static final Schema SCHEMA = new Schema(
-            NestedField.required(1, "id", LongType.get()), NestedField.required(2, "k", IntegerType.get()), NestedField.optional(3, "v", LongType.get()));
+            NestedField.required(1, "id", LongType.get()),
+            NestedField.required(2, "k", IntegerType.get()),
+            NestedField.optional(3, "v", LongType.get()));
 
     record Row(long id, int k, Long v) {
         @Override
@@ -55,7 +58,10 @@ final class OtherEngine {
 
     private record Stored(DataFile file, List<Row> rows, Set<Integer> dead) {
         List<Row> live() {
-            return IntStream.range(0, rows.size()).filter(i -> !dead.contains(i)).mapToObj(rows::get).toList();
+            return IntStream.range(0, rows.size())
+                    .filter(i -> !dead.contains(i))
+                    .mapToObj(rows::get)
+                    .toList();
         }
     }
 
@@ -65,11 +71,14 @@ final class OtherEngine {
 
     OtherEngine(Path root) {
         this.root = root;
-        home = new FolderHome(new LakeAddress(new TableEngine(TableEngine.Kind.ICEBERG_LOCAL, List.of(root.toString())), Map.of()), new Storages(Path::of, root));
+        home = new FolderHome(
+                new LakeAddress(new TableEngine(TableEngine.Kind.ICEBERG_LOCAL, List.of(root.toString())), Map.of()),
+                new Storages(Path::of, root));
     }
 
     OtherEngine create(Schema schema, PartitionSpec spec, int formatVersion) {
-        assertThat(home.create(schema, spec, Map.of(TableProperties.FORMAT_VERSION, "" + formatVersion))).isTrue();
+        assertThat(home.create(schema, spec, Map.of(TableProperties.FORMAT_VERSION, "" + formatVersion)))
+                .isTrue();
         return this;
     }
 
@@ -88,8 +97,10 @@ final class OtherEngine {
     /** Writes the result of a DuckDB query. */
     Path parquet(String query, String ids) {
         Path path = root.resolve(UUID.randomUUID() + ".parquet");
-        try (Connection connection = DriverManager.getConnection("jdbc:duckdb::memory:other"); Statement statement = connection.createStatement()) {
-            statement.execute("COPY (%s) TO '%s' (FORMAT parquet%s)".formatted(query, path, ids.isEmpty() ? "" : ", FIELD_IDS {" + ids + "}"));
+        try (Connection connection = DriverManager.getConnection("jdbc:duckdb::memory:other");
+                Statement statement = connection.createStatement()) {
+            statement.execute("COPY (%s) TO '%s' (FORMAT parquet%s)"
+                    .formatted(query, path, ids.isEmpty() ? "" : ", FIELD_IDS {" + ids + "}"));
         } catch (SQLException failure) {
             throw new IllegalStateException(failure);
         }
@@ -97,7 +108,10 @@ final class OtherEngine {
     }
 
     DataFiles.Builder describe(Path path, long rows) {
-        return DataFiles.builder(table().spec()).withPath(path.toString()).withFileSizeInBytes(path.toFile().length()).withRecordCount(rows);
+        return DataFiles.builder(table().spec())
+                .withPath(path.toString())
+                .withFileSizeInBytes(path.toFile().length())
+                .withRecordCount(rows);
     }
 
     private static String values(List<?> rows) {
@@ -105,7 +119,9 @@ final class OtherEngine {
     }
 
     private DataFile write(List<Row> rows) {
-        Path path = parquet("SELECT a::BIGINT AS id, b::INTEGER AS k, c::BIGINT AS v FROM " + values(rows) + " t(a, b, c)", "id: 1, k: 2, v: 3");
+        Path path = parquet(
+                "SELECT a::BIGINT AS id, b::INTEGER AS k, c::BIGINT AS v FROM " + values(rows) + " t(a, b, c)",
+                "id: 1, k: 2, v: 3");
         stored.add(new Stored(describe(path, rows.size()).build(), rows, new HashSet<>()));
         return stored.get(stored.size() - 1).file;
     }
@@ -117,7 +133,10 @@ final class OtherEngine {
     private Map<Stored, List<Integer>> kill(Predicate<Row> doomed) {
         Map<Stored, List<Integer>> places = new IdentityHashMap<>();
         for (Stored file : stored) {
-            List<Integer> own = IntStream.range(0, file.rows.size()).filter(i -> doomed.test(file.rows.get(i)) && file.dead.add(i)).boxed().toList();
+            List<Integer> own = IntStream.range(0, file.rows.size())
+                    .filter(i -> doomed.test(file.rows.get(i)) && file.dead.add(i))
+                    .boxed()
+                    .toList();
             if (!own.isEmpty()) {
                 places.put(file, own);
             }
@@ -142,21 +161,39 @@ final class OtherEngine {
     void mergeOnRead(Predicate<Row> doomed) throws IOException {
         Table table = table();
         Map<Stored, List<Integer>> places = kill(doomed);
-        RowDelta delta = table.newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
+        RowDelta delta =
+                table.newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
         if (((BaseTable) table).operations().current().formatVersion() > 2) {
-            BaseDVFileWriter vectors = new BaseDVFileWriter(OutputFileFactory.builderFor(table, 1, 1).format(FileFormat.PUFFIN).build(), path -> null);
-            try (vectors; CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
-                places.keySet().forEach(file -> file.dead.forEach(place -> vectors.delete(file.file.location(), place, table.spec(), null)));
+            BaseDVFileWriter vectors = new BaseDVFileWriter(
+                    OutputFileFactory.builderFor(table, 1, 1)
+                            .format(FileFormat.PUFFIN)
+                            .build(),
+                    path -> null);
+            try (vectors;
+                    CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+                places.keySet()
+                        .forEach(file -> file.dead.forEach(
+                                place -> vectors.delete(file.file.location(), place, table.spec(), null)));
                 for (FileScanTask task : tasks) {
-                    if (places.keySet().stream().anyMatch(file -> file.file.location().equals(task.file().location()))) {
-                        task.deletes().stream().filter(file -> file.format() == FileFormat.PUFFIN).forEach(delta::removeDeletes);
+                    if (places.keySet().stream()
+                            .anyMatch(file ->
+                                    file.file.location().equals(task.file().location()))) {
+                        task.deletes().stream()
+                                .filter(file -> file.format() == FileFormat.PUFFIN)
+                                .forEach(delta::removeDeletes);
                     }
                 }
             }
             vectors.result().deleteFiles().forEach(delta::addDeletes);
         } else if (!places.isEmpty()) {
-            List<String> pairs = places.entrySet().stream().flatMap(file -> file.getValue().stream().map(place -> "('%s', %d)".formatted(file.getKey().file.location(), place))).toList();
-            Path path = parquet("SELECT a AS file_path, b::BIGINT AS pos FROM " + values(pairs) + " t(a, b) ORDER BY ALL", "file_path: 2147483546, pos: 2147483545");
+            List<String> pairs = places.entrySet().stream()
+                    .flatMap(file -> file.getValue().stream()
+                            .map(place ->
+                                    "('%s', %d)".formatted(file.getKey().file.location(), place)))
+                    .toList();
+            Path path = parquet(
+                    "SELECT a AS file_path, b::BIGINT AS pos FROM " + values(pairs) + " t(a, b) ORDER BY ALL",
+                    "file_path: 2147483546, pos: 2147483545");
             delta.addDeletes(deletes(path, pairs.size()).ofPositionDeletes().build());
         }
         delta.commit();
@@ -165,11 +202,19 @@ final class OtherEngine {
     /** An equality delete on k, and in the same commit rows that it must spare. */
     void upsert(int k, List<Row> rows) {
         kill(row -> row.k == k);
-        table().newRowDelta().addDeletes(deletes(parquet("SELECT " + k + " AS k", "k: 2"), 1).ofEqualityDeletes(2).build()).addRows(write(rows)).commit();
+        table().newRowDelta()
+                .addDeletes(deletes(parquet("SELECT " + k + " AS k", "k: 2"), 1)
+                        .ofEqualityDeletes(2)
+                        .build())
+                .addRows(write(rows))
+                .commit();
     }
 
     private FileMetadata.Builder deletes(Path path, long rows) {
-        return FileMetadata.deleteFileBuilder(table().spec()).withPath(path.toString()).withFileSizeInBytes(path.toFile().length()).withRecordCount(rows);
+        return FileMetadata.deleteFileBuilder(table().spec())
+                .withPath(path.toString())
+                .withFileSizeInBytes(path.toFile().length())
+                .withRecordCount(rows);
     }
 
     void dropOldestFile() {
@@ -180,7 +225,8 @@ final class OtherEngine {
     /** Into one file, in another order. */
     void compact() {
         Table table = table();
-        RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
+        RewriteFiles rewrite =
+                table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
         List<Row> rows = new ArrayList<>(rows());
         Collections.reverse(rows);
         stored.forEach(each -> rewrite.deleteFile(each.file));

@@ -1,26 +1,28 @@
 package dev.freshet.iceberg;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.iceberg.OtherEngine.Row;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-import dev.freshet.iceberg.OtherEngine.Row;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Managed views over a table that another engine writes. */
 class SourceTest extends LakeFixture {
     private static final Map<String, String> VIEWS = new TreeMap<>(Map.of(
             "totals", "SELECT k, count() AS n, sum(v) AS total, max(v) AS most FROM %s GROUP BY k",
             "picked", "SELECT k, v FROM %s WHERE id %% 3 > 0",
-            "joined", "SELECT name, count() AS n, sum(v) AS total FROM %s AS t LEFT JOIN names ON t.k = names.k GROUP BY name",
+            "joined",
+                    "SELECT name, count() AS n, sum(v) AS total FROM %s AS t LEFT JOIN names ON t.k = names.k GROUP BY name",
             "ranked", "SELECT id, sum(v) OVER (PARTITION BY k ORDER BY id) AS running FROM %s"));
 
     private OtherEngine other;
@@ -35,17 +37,27 @@ class SourceTest extends LakeFixture {
     }
 
     private void view(String name) {
-        execute("CREATE MATERIALIZED VIEW %s AS %s; SYSTEM STOP VIEW %1$s; REFRESH MATERIALIZED VIEW %1$s".formatted(name, VIEWS.get(name).formatted("t")));
+        execute("CREATE MATERIALIZED VIEW %s AS %s; SYSTEM STOP VIEW %1$s; REFRESH MATERIALIZED VIEW %1$s"
+                .formatted(name, VIEWS.get(name).formatted("t")));
     }
 
     private List<Row> newRows(int count) {
-        return Stream.generate(() -> new Row(++ids, (int) (ids % 5), ids % 7 == 0 ? null : ids % 4)).limit(count).toList();
+        return Stream.generate(() -> new Row(++ids, (int) (ids % 5), ids % 7 == 0 ? null : ids % 4))
+                .limit(count)
+                .toList();
     }
 
     /** Against the rows that the writer remembers, which never pass through the connector. */
     private void assertExact(String view) {
-        String model = other.rows().stream().map(row -> ", " + row).collect(joining("", "(SELECT * FROM values('id Int64, k Int32, v Nullable(Int64)', (0, 0, 0)", ") WHERE id > 0)"));
-        assertThat(rows("SELECT * FROM " + view)).as(view).containsExactlyInAnyOrderElementsOf(rows(VIEWS.get(view).formatted(model)));
+        String model = other.rows().stream()
+                .map(row -> ", " + row)
+                .collect(joining(
+                        "",
+                        "(SELECT * FROM values('id Int64, k Int32, v Nullable(Int64)', (0, 0, 0)",
+                        ") WHERE id > 0)"));
+        assertThat(rows("SELECT * FROM " + view))
+                .as(view)
+                .containsExactlyInAnyOrderElementsOf(rows(VIEWS.get(view).formatted(model)));
     }
 
     private void assertFollows(String readPath, String strategy) {
@@ -79,7 +91,10 @@ class SourceTest extends LakeFixture {
         assertFollows("Live", "Full");
         assertThat(logged("totals", "reason")).contains("expiry of snapshots");
 
-        other.table().newDelete().deleteFromRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue()).commit();
+        other.table()
+                .newDelete()
+                .deleteFromRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue())
+                .commit();
         assertThat(refresh("totals")).isEqualTo("Incremental");
         assertThat(rows("SELECT * FROM totals")).isEmpty();
         other.rollBack();
@@ -99,13 +114,15 @@ class SourceTest extends LakeFixture {
 
         assertFollows("Hybrid", "Incremental");
         assertThat(logged("totals", "read_rows")).isEqualTo("3");
-        assertThat(rows("SELECT sum(v) FROM t SETTINGS view_read_mode = 'hybrid'")).isEqualTo(rows("SELECT sum(total) FROM totals"));
+        assertThat(rows("SELECT sum(v) FROM t SETTINGS view_read_mode = 'hybrid'"))
+                .isEqualTo(rows("SELECT sum(total) FROM totals"));
     }
 
     @Test
     void theBackgroundKeepsUp() {
         start(2);
-        execute("CREATE MATERIALIZED VIEW v SETTINGS target_lag = 0.1 AS SELECT count() AS n FROM t; REFRESH MATERIALIZED VIEW v");
+        execute(
+                "CREATE MATERIALIZED VIEW v SETTINGS target_lag = 0.1 AS SELECT count() AS n FROM t; REFRESH MATERIALIZED VIEW v");
         other.append(newRows(4));
 
         await(() -> rows("SELECT n FROM v SETTINGS view_read_mode = 'stored'").equals(List.of("4")));

@@ -1,20 +1,22 @@
 package dev.freshet.iceberg;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import dev.freshet.storage.Folders;
-import java.io.IOException;
-import dev.freshet.connector.LakeAddress;
-import dev.freshet.connector.LakeClient;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import dev.freshet.catalog.TableEngine;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.connector.LakeAddress;
+import dev.freshet.connector.LakeClient;
+import dev.freshet.storage.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 /** Refreshable views that write to an Iceberg table. */
 class TargetTest extends LakeFixture {
     private static final String HISTORY = """
@@ -33,7 +35,8 @@ class TargetTest extends LakeFixture {
     }
 
     private void view(String name, String mode, String query) {
-        execute("CREATE MATERIALIZED VIEW %s REFRESH EVERY 10 YEAR SETTINGS refresh_retries = 0 %s TO target EMPTY %s".formatted(name, mode, query));
+        execute("CREATE MATERIALIZED VIEW %s REFRESH EVERY 10 YEAR SETTINGS refresh_retries = 0 %s TO target EMPTY %s"
+                .formatted(name, mode, query));
     }
 
     private void copy() {
@@ -70,9 +73,11 @@ class TargetTest extends LakeFixture {
         assertThat(refresh("copy")).isEqualTo("NoChange");
 
         assertThat(rows(HISTORY)).containsExactly("APPEND\t4\t4\t1", "APPEND\t3\t7\t1");
-        assertThat(rows("SELECT parent_id FROM system.iceberg_history ORDER BY made_current_at LIMIT 1")).containsExactly("18446744073709551615");
+        assertThat(rows("SELECT parent_id FROM system.iceberg_history ORDER BY made_current_at LIMIT 1"))
+                .containsExactly("18446744073709551615");
         assertThat(ids()).isEqualTo("[0,1,2,3,4,5,6]");
-        assertThat(failure("CREATE MATERIALIZED VIEW another REFRESH EVERY 1 DAY APPEND TO target AS SELECT 1 AS id")).contains("allow_insert_into_iceberg");
+        assertThat(failure("CREATE MATERIALIZED VIEW another REFRESH EVERY 1 DAY APPEND TO target AS SELECT 1 AS id"))
+                .contains("allow_insert_into_iceberg");
     }
 
     @Test
@@ -162,14 +167,20 @@ class TargetTest extends LakeFixture {
 
         other.append(List.of(new OtherEngine.Row(99, 0, null)));
         other.expire();
-        other.table().properties().keySet().stream().filter(key -> key.startsWith("freshet.")).forEach(key -> other.table().updateProperties().remove(key).commit());
+        other.table().properties().keySet().stream()
+                .filter(key -> key.startsWith("freshet."))
+                .forEach(key -> other.table().updateProperties().remove(key).commit());
         assertThat(failure("REFRESH MATERIALIZED VIEW copy")).contains("cursor of default.copy is gone");
     }
 
     @Test
     void aRunLosesToOneThatMovedTheCursorFirst() {
         try (LakeClient client = new IcebergConnector().connect(Path::of, folder)) {
-            LakeAddress address = new LakeAddress(new TableEngine(TableEngine.Kind.ICEBERG_LOCAL, List.of(lake("target").toString())), Map.of());
+            LakeAddress address = new LakeAddress(
+                    new TableEngine(
+                            TableEngine.Kind.ICEBERG_LOCAL,
+                            List.of(lake("target").toString())),
+                    Map.of());
             IcebergLake lake = (IcebergLake) client.open(address);
             Home home = new FolderHome(address, new Storages(Path::of, folder));
             StagedFiles files = new StagedFiles(address, home, home.load().current(), lake::describe, List.of());
@@ -206,7 +217,8 @@ class TargetTest extends LakeFixture {
 
     @Test
     void aRefreshableViewReadsTheLatestSnapshot() {
-        execute("CREATE MATERIALIZED VIEW n REFRESH EVERY 10 YEAR ENGINE = Memory EMPTY AS SELECT count() AS n FROM target");
+        execute(
+                "CREATE MATERIALIZED VIEW n REFRESH EVERY 10 YEAR ENGINE = Memory EMPTY AS SELECT count() AS n FROM target");
         refresh("n");
         assertThat(refresh("n")).isEqualTo("NoChange");
         other.append(List.of(new OtherEngine.Row(1, 0, null)));

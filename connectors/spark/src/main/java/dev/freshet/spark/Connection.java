@@ -1,17 +1,18 @@
 package dev.freshet.spark;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.context.Cancellation;
-import java.util.concurrent.ExecutionException;
-import java.util.List;
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
-import dev.freshet.error.QueryException;
-import java.util.concurrent.TimeUnit;
 import static dev.freshet.error.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.util.Objects.requireNonNull;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.sql.connect.SparkSession;
 import org.apache.spark.sql.connect.client.RetryPolicy;
@@ -46,11 +47,13 @@ final class Connection {
             // The client would try for ten minutes. A refresh that fails is tried again anyway.
             SparkConnectClient client = SparkConnectClient.builder()
                     .connectionString(address)
-                    .retryPolicy(CollectionConverters.asScala(List.<RetryPolicy>of()).toSeq())
+                    .retryPolicy(
+                            CollectionConverters.asScala(List.<RetryPolicy>of()).toSeq())
                     .build();
             session = SparkSession.builder().client(client).create();
         } catch (IllegalArgumentException malformed) {
-            throw new QueryException(BAD_ARGUMENTS, "spark_remote has the form sc://host:port, which parameters may follow after /;");
+            throw new QueryException(
+                    BAD_ARGUMENTS, "spark_remote has the form sc://host:port, which parameters may follow after /;");
         }
     }
 

@@ -1,16 +1,18 @@
 package dev.freshet.spark;
 
+import dev.freshet.type.TimeUnitName;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Set;
-import dev.freshet.type.TimeUnitName;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
+
 /** DuckDB's operators and functions that Spark can compute exactly, in ANSI mode and with UTC for its zone. */
 final class Primitives {
     private static final BigInteger SIGN_BIT = BigInteger.ONE.shiftLeft(63);
-    private static final Set<String> UNITS = Set.of("year", "quarter", "month", "week", "day", "hour", "minute", "second");
+    private static final Set<String> UNITS =
+            Set.of("year", "quarter", "month", "week", "day", "hour", "minute", "second");
 
     private Primitives() {}
 
@@ -19,7 +21,9 @@ final class Primitives {
             return Sql.of(Types.FLOAT64, "%sD", digits);
         }
         BigDecimal value = new BigDecimal(digits);
-        Type type = value.scale() == 0 && value.toBigInteger().bitLength() < 64 ? Types.INT64 : new Type.Decimal(Type.Decimal.MAX_PRECISION, value.scale());
+        Type type = value.scale() == 0 && value.toBigInteger().bitLength() < 64
+                ? Types.INT64
+                : new Type.Decimal(Type.Decimal.MAX_PRECISION, value.scale());
         return new Sql(Sql.string(digits).as(type).text(), type, digits);
     }
 
@@ -45,17 +49,32 @@ final class Primitives {
         require(Types.isNumber(common) && common != Types.BOOL);
         return switch (operator) {
             case "+", "-" -> Sql.of(common, "(%s %s %s)", a, operator, b);
-            case "*" -> common instanceof Type.Decimal
-                    ? Sql.of(new Type.Decimal(Type.Decimal.MAX_PRECISION, left.scale() + right.scale()), "(%s * %s)", left, right)
-                    : Sql.of(common, "(%s * %s)", a, b);
+            case "*" ->
+                common instanceof Type.Decimal
+                        ? Sql.of(
+                                new Type.Decimal(Type.Decimal.MAX_PRECISION, left.scale() + right.scale()),
+                                "(%s * %s)",
+                                left,
+                                right)
+                        : Sql.of(common, "(%s * %s)", a, b);
             case "/" -> {
                 require(!common.equals(Types.FLOAT32));
                 // Spark fails on a divisor of zero, where the answer is inf or nan.
-                yield Sql.of(Types.FLOAT64, "CASE WHEN %2$s = 0D THEN %1$s * pow(%2$s, -1D) ELSE %1$s / %2$s END", a.as(Types.FLOAT64), b.as(Types.FLOAT64));
+                yield Sql.of(
+                        Types.FLOAT64,
+                        "CASE WHEN %2$s = 0D THEN %1$s * pow(%2$s, -1D) ELSE %1$s / %2$s END",
+                        a.as(Types.FLOAT64),
+                        b.as(Types.FLOAT64));
             }
             case "//", "%" -> {
                 require(a.isWhole());
-                yield Sql.of(common, "CAST(%s %s nullif(%s, 0) AS %s)", a, operator.equals("%") ? "%" : "div", b, Sql.spell(common));
+                yield Sql.of(
+                        common,
+                        "CAST(%s %s nullif(%s, 0) AS %s)",
+                        a,
+                        operator.equals("%") ? "%" : "div",
+                        b,
+                        Sql.spell(common));
             }
             default -> lowBits(a, b);
         };
@@ -67,7 +86,8 @@ final class Primitives {
             return Sql.of(Types.INT64, "(%s & %s)", value, mask);
         }
         require(value.isWhole() && Types.UINT64.max().toString().equals(mask.literal()));
-        return Sql.of(Sql.WIDE, "pmod(%s, %s)", value, number(SIGN_BIT.shiftLeft(1).toString()));
+        return Sql.of(
+                Sql.WIDE, "pmod(%s, %s)", value, number(SIGN_BIT.shiftLeft(1).toString()));
     }
 
     private static Sql xor(Sql left, Sql right) {
@@ -81,7 +101,13 @@ final class Primitives {
     private static Sql onTime(Sql left, String operator, Sql right) {
         require(operator.equals("+") || operator.equals("-"));
         if (right.type() instanceof Type.Interval interval) {
-            return Sql.of(Sql.TIMESTAMP, "timestampadd(%s, %s %s, %s)", interval.unit().title(), operator, right, left.as(Sql.TIMESTAMP));
+            return Sql.of(
+                    Sql.TIMESTAMP,
+                    "timestampadd(%s, %s %s, %s)",
+                    interval.unit().title(),
+                    operator,
+                    right,
+                    left.as(Sql.TIMESTAMP));
         }
         require(left.type() == Types.DATE32);
         if (right.type() == Types.DATE32) {
@@ -113,12 +139,17 @@ final class Primitives {
             case "floor" -> {
                 require(first.type().equals(Types.FLOAT64));
                 // Spark's own gives an integer.
-                yield Sql.of(Types.FLOAT64, "CASE WHEN rint(%1$s) > %1$s THEN rint(%1$s) - 1D ELSE rint(%1$s) END", first);
+                yield Sql.of(
+                        Types.FLOAT64, "CASE WHEN rint(%1$s) > %1$s THEN rint(%1$s) - 1D ELSE rint(%1$s) END", first);
             }
             case "ceil" -> negate(call("floor", List.of(negate(first)), false));
             case "trunc" -> {
                 require(first.isExact() && arguments.size() == 1);
-                yield Sql.of(Sql.WIDE, "CAST(%s AS %s)", Sql.of(first.type(), "(%1$s - %1$s %% 1)", first), Sql.spell(Sql.WIDE));
+                yield Sql.of(
+                        Sql.WIDE,
+                        "CAST(%s AS %s)",
+                        Sql.of(first.type(), "(%1$s - %1$s %% 1)", first),
+                        Sql.spell(Sql.WIDE));
             }
             case "isnan" -> Sql.of(Types.BOOL, "CASE WHEN %1$s IS NOT NULL THEN isnan(%1$s) END", first);
             case "isfinite" -> Sql.of(Types.BOOL, "(abs(%s) < CAST('Infinity' AS DOUBLE))", first);
@@ -133,7 +164,8 @@ final class Primitives {
             }
             case "date_trunc" -> {
                 require(UNITS.contains(String.valueOf(first.literal())));
-                yield Sql.of(Sql.TIMESTAMP, "CAST(date_trunc(%s, CAST(%s AS TIMESTAMP)) AS TIMESTAMP_NTZ)", first, last);
+                yield Sql.of(
+                        Sql.TIMESTAMP, "CAST(date_trunc(%s, CAST(%s AS TIMESTAMP)) AS TIMESTAMP_NTZ)", first, last);
             }
             case "to_days" -> new Sql(first.text(), new Type.Interval(TimeUnitName.DAY), null);
             case "to_months" -> new Sql(first.text(), new Type.Interval(TimeUnitName.MONTH), null);
@@ -141,9 +173,10 @@ final class Primitives {
             case "strlen" -> whole("octet_length(%s)", first);
             case "length" -> whole("char_length(%s)", first);
             case "strpos" -> whole("instr(%s, %s)", first, last);
-            case "starts_with", "ends_with", "contains" -> Sql.of(Types.BOOL, "%s(%s, %s)", name.replace("_", ""), first, last);
+            case "starts_with", "ends_with", "contains" ->
+                Sql.of(Types.BOOL, "%s(%s, %s)", name.replace("_", ""), first, last);
             case "replace" -> Sql.of(Types.STRING, "replace(%s)", Sql.list(arguments));
- case "trim" -> Sql.of(Types.STRING, "btrim(%s)", Sql.list(arguments));
+            case "trim" -> Sql.of(Types.STRING, "btrim(%s)", Sql.list(arguments));
             case "lower", "upper", "translate" -> {
                 require(guardsCase);
                 yield Sql.of(Types.STRING, "%s(%s)", name, Sql.list(arguments));

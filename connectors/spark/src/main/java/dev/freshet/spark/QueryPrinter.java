@@ -1,20 +1,22 @@
 package dev.freshet.spark;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.connector.ClusterPlan;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
-import java.util.function.Function;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+
 /** Prints a plan as Spark SQL: a WITH query for each node, which Spark merges again. Visiting a node gives its SELECT. */
 final class QueryPrinter implements Plan.Visitor<String> {
     private final Function<Plan.Scan, String> relations;
@@ -31,8 +33,12 @@ final class QueryPrinter implements Plan.Visitor<String> {
     /** The columns are named c0, c1 and so on. */
     String print(Plan plan) {
         String top = name(plan);
-        return "WITH %s SELECT %s FROM %s".formatted(
-                String.join(", ", queries), list(IntStream.range(0, plan.columns().size()).mapToObj(i -> name(plan.columns().get(i)) + " AS c" + i)), top);
+        return "WITH %s SELECT %s FROM %s"
+                .formatted(
+                        String.join(", ", queries),
+                        list(IntStream.range(0, plan.columns().size())
+                                .mapToObj(i -> name(plan.columns().get(i)) + " AS c" + i)),
+                        top);
     }
 
     private String name(Column column) {
@@ -61,7 +67,9 @@ final class QueryPrinter implements Plan.Visitor<String> {
     }
 
     private <T> Stream<String> computed(Map<Column, T> items, Function<T, Sql> printer) {
-        return items.entrySet().stream().map(item -> printer.apply(item.getValue()).as(ClusterPlan.held(item.getKey().type())) + " AS " + name(item.getKey()));
+        return items.entrySet().stream()
+                .map(item -> printer.apply(item.getValue())
+                                .as(ClusterPlan.held(item.getKey().type())) + " AS " + name(item.getKey()));
     }
 
     private String select(Stream<String> items, Plan input) {
@@ -70,24 +78,33 @@ final class QueryPrinter implements Plan.Visitor<String> {
 
     @Override
     public String scan(Plan.Scan scan) {
-        Stream<String> items = scan.stored().entrySet().stream().map(column -> "CAST(%s AS %s) AS %s".formatted(
-                column.getValue().equals(ClusterPlan.FILE) ? "conv(substr(md5(_file), 1, 15), 16, 10)" : Sql.name(column.getValue()),
-                Sql.spell(ClusterPlan.held(column.getKey().type())),
-                name(column.getKey())));
+        Stream<String> items = scan.stored().entrySet().stream()
+                .map(column -> "CAST(%s AS %s) AS %s"
+                        .formatted(
+                                column.getValue().equals(ClusterPlan.FILE)
+                                        ? "conv(substr(md5(_file), 1, 15), 16, 10)"
+                                        : Sql.name(column.getValue()),
+                                Sql.spell(ClusterPlan.held(column.getKey().type())),
+                                name(column.getKey())));
         return "SELECT " + list(items) + " FROM " + relations.apply(scan);
     }
 
     @Override
     public String values(Plan.Values rows) {
-        Function<List<? extends Expression>, String> select = row -> "SELECT " + list(computed(Plans.<Expression>zip(rows.columns(), row), values::value));
+        Function<List<? extends Expression>, String> select =
+                row -> "SELECT " + list(computed(Plans.<Expression>zip(rows.columns(), row), values::value));
         return rows.rows().isEmpty()
-                ? select.apply(rows.columns().stream().map(column -> new Expression.Literal(column.type(), null)).toList()) + " WHERE false"
+                ? select.apply(rows.columns().stream()
+                                .map(column -> new Expression.Literal(column.type(), null))
+                                .toList())
+                        + " WHERE false"
                 : rows.rows().stream().map(select).collect(joining(" UNION ALL "));
     }
 
     @Override
     public String numbers(Plan.Numbers numbers) {
-        return "SELECT CAST(id AS %s) AS %s FROM range(%d, %d, %d)".formatted(Sql.spell(Sql.WIDE), name(numbers.number()), numbers.start(), numbers.end(), numbers.step());
+        return "SELECT CAST(id AS %s) AS %s FROM range(%d, %d, %d)"
+                .formatted(Sql.spell(Sql.WIDE), name(numbers.number()), numbers.start(), numbers.end(), numbers.step());
     }
 
     @Override
@@ -118,7 +135,9 @@ final class QueryPrinter implements Plan.Visitor<String> {
             keys.put(key, value);
             renamed.put(column, key);
         });
-        Stream<String> calls = aggregate.columns().isEmpty() ? Stream.of("count(*) AS nothing") : computed(aggregate.calls(), values::aggregate);
+        Stream<String> calls = aggregate.columns().isEmpty()
+                ? Stream.of("count(*) AS nothing")
+                : computed(aggregate.calls(), values::aggregate);
         return select(Stream.concat(computed(renamed, values::value), calls), Plans.extend(aggregate.input(), keys))
                 + (keys.isEmpty() ? "" : " GROUP BY " + list(passed(List.copyOf(keys.keySet()))));
     }
@@ -128,13 +147,20 @@ final class QueryPrinter implements Plan.Visitor<String> {
         if (join.isAsOf()) {
             throw Unspellable.of("ASOF JOIN");
         }
-        return "SELECT %s FROM %s AS l %s JOIN %s AS r ON %s".formatted(list(passed(join.columns())), name(join.left()), join.kind(), name(join.right()), values.test(join.condition()));
+        return "SELECT %s FROM %s AS l %s JOIN %s AS r ON %s"
+                .formatted(
+                        list(passed(join.columns())),
+                        name(join.left()),
+                        join.kind(),
+                        name(join.right()),
+                        values.test(join.condition()));
     }
 
     @Override
     public String union(Plan.Union union) {
         return union.inputs().stream()
-                .map(input -> select(computed(Plans.<Expression>zip(union.columns(), input.columns()), values::value), input))
+                .map(input ->
+                        select(computed(Plans.<Expression>zip(union.columns(), input.columns()), values::value), input))
                 .collect(joining(" UNION ALL "));
     }
 
@@ -152,7 +178,9 @@ final class QueryPrinter implements Plan.Visitor<String> {
 
     @Override
     public String window(Plan.Windowed window) {
-        return select(Stream.concat(passed(window.input().columns()), computed(window.calls(), values::window)), window.input());
+        return select(
+                Stream.concat(passed(window.input().columns()), computed(window.calls(), values::window)),
+                window.input());
     }
 
     @Override

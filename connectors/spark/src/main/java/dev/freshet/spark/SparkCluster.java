@@ -1,17 +1,19 @@
 package dev.freshet.spark;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.connector.Cluster;
 import dev.freshet.connector.ClusterPlan;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.stream.IntStream;
 import dev.freshet.connector.LakeName;
 import dev.freshet.connector.LakeSlice;
 import dev.freshet.connector.LakeSnapshot;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
 /** Prints the statements that write to Iceberg tables, and tells the session of their catalogs. */
 final class SparkCluster implements Cluster {
     private final Connection connection;
@@ -29,14 +31,26 @@ final class SparkCluster implements Cluster {
     @Override
     public void merge(LakeName table, ClusterPlan changes, List<Integer> keys) {
         int adds = changes.plan().columns().size() - 1;
-        Function<String, String> columns = prefix -> IntStream.range(0, adds).mapToObj(i -> prefix + i).collect(joining(", "));
-        connection.execute("MERGE INTO %s AS t USING (%s) AS s ON s.c%d = 0%s WHEN MATCHED THEN DELETE WHEN NOT MATCHED AND s.c%3$d = 1 THEN INSERT (%s) VALUES (%s)"
-                .formatted(name(table), query(changes), adds, keys.stream().map(key -> " AND t.c%1$d <=> s.c%1$d".formatted(key)).collect(joining()), columns.apply("c"), columns.apply("s.c")));
+        Function<String, String> columns =
+                prefix -> IntStream.range(0, adds).mapToObj(i -> prefix + i).collect(joining(", "));
+        connection.execute(
+                "MERGE INTO %s AS t USING (%s) AS s ON s.c%d = 0%s WHEN MATCHED THEN DELETE WHEN NOT MATCHED AND s.c%3$d = 1 THEN INSERT (%s) VALUES (%s)"
+                        .formatted(
+                                name(table),
+                                query(changes),
+                                adds,
+                                keys.stream()
+                                        .map(key -> " AND t.c%1$d <=> s.c%1$d".formatted(key))
+                                        .collect(joining()),
+                                columns.apply("c"),
+                                columns.apply("s.c")));
     }
 
     private String query(ClusterPlan plan) {
         try {
-            return new QueryPrinter(scan -> relation(requireNonNull(plan.slices().get(scan.table())))).print(plan.plan());
+            return new QueryPrinter(
+                            scan -> relation(requireNonNull(plan.slices().get(scan.table()))))
+                    .print(plan.plan());
         } catch (Unspellable failure) {
             throw failure.refusal(plan.plan());
         }
@@ -47,12 +61,14 @@ final class SparkCluster implements Cluster {
         return name(slice.table())
                 + (slice.after() == LakeSnapshot.NONE
                         ? " VERSION AS OF " + slice.snapshot()
-                        : " WITH ('start-snapshot-id' = '%d', 'end-snapshot-id' = '%d')".formatted(slice.after(), slice.snapshot()))
+                        : " WITH ('start-snapshot-id' = '%d', 'end-snapshot-id' = '%d')"
+                                .formatted(slice.after(), slice.snapshot()))
                 + (files.isEmpty() ? "" : " WHERE _file %sIN (%s)".formatted(slice.onlyThose() ? "" : "NOT ", files));
     }
 
     private String name(LakeName table) {
-        return catalogs.computeIfAbsent(table.catalog(), this::declare) + "." + table.parts().stream().map(Sql::name).collect(joining("."));
+        return catalogs.computeIfAbsent(table.catalog(), this::declare) + "."
+                + table.parts().stream().map(Sql::name).collect(joining("."));
     }
 
     private String declare(Map<String, String> properties) {

@@ -1,9 +1,10 @@
 package dev.freshet.spark;
 
-import dev.freshet.context.Cancellation;
 import dev.freshet.connector.Cluster;
 import dev.freshet.connector.ClusterConnector;
+import dev.freshet.context.Cancellation;
 import dev.freshet.plan.Plan;
+
 /** Found by {@link java.util.ServiceLoader}. */
 public final class SparkConnector implements ClusterConnector {
     @Override

@@ -1,12 +1,14 @@
 package dev.freshet.spark;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.connector.ClusterPlan;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.function.SqlTypes;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A piece of Spark SQL, which needs no parentheses around it.
  *
@@ -43,7 +45,9 @@ record Sql(String text, Type type, @Nullable String literal) {
         if (type instanceof Type.Decimal decimal) {
             return "DECIMAL(%d, %d)".formatted(decimal.precision(), decimal.scale());
         }
-        return type.equals(TIMESTAMP) ? "TIMESTAMP_NTZ" : type == Types.STRING ? "STRING" : type == Types.BOOL ? "BOOLEAN" : SqlTypes.of(type);
+        return type.equals(TIMESTAMP)
+                ? "TIMESTAMP_NTZ"
+                : type == Types.STRING ? "STRING" : type == Types.BOOL ? "BOOLEAN" : SqlTypes.of(type);
     }
 
     boolean isWhole() {
@@ -83,12 +87,15 @@ record Sql(String text, Type type, @Nullable String literal) {
 
     /** The type in which DuckDB would bring the values together. */
     static Type common(List<Sql> values) {
-        List<Sql> known = values.stream().filter(value -> value.type != Types.NOTHING).toList();
+        List<Sql> known =
+                values.stream().filter(value -> value.type != Types.NOTHING).toList();
         if (known.stream().map(Sql::type).distinct().count() <= 1) {
             return known.isEmpty() ? Types.NOTHING : known.get(0).type;
         }
         if (known.stream().allMatch(Sql::isExact)) {
-            return new Type.Decimal(Type.Decimal.MAX_PRECISION, known.stream().mapToInt(Sql::scale).max().orElseThrow());
+            return new Type.Decimal(
+                    Type.Decimal.MAX_PRECISION,
+                    known.stream().mapToInt(Sql::scale).max().orElseThrow());
         }
         if (known.stream().allMatch(value -> value.isExact() || Types.isFloat(value.type))) {
             return known.stream().anyMatch(value -> value.type.equals(Types.FLOAT64)) ? Types.FLOAT64 : Types.FLOAT32;

@@ -1,28 +1,32 @@
 package dev.freshet.spark;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.connector.ClusterPlan;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import dev.freshet.plan.Plans;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Turns a function's DuckDB spelling into Spark's. That spelling already has ClickHouse's rules in it, so the two engines
  * agree wherever the few {@link Primitives} do. Anything else is {@link Unspellable}.
  */
 final class TermTranslator {
-    private static final Pattern TOKEN = Pattern.compile("'[^']*+(?:''[^']*+)*+'|[$?]\\d+|\\d+(?:\\.\\d+)?(?:e-?\\d+)?|\\w+|::|//|\\|\\||<>|<=|>=|\\S");
-    private static final List<List<String>> BY_PRECEDENCE = List.of(List.of("||", "&"), List.of("+", "-"), List.of("*", "/", "//", "%"));
+    private static final Pattern TOKEN = Pattern.compile(
+            "'[^']*+(?:''[^']*+)*+'|[$?]\\d+|\\d+(?:\\.\\d+)?(?:e-?\\d+)?|\\w+|::|//|\\|\\||<>|<=|>=|\\S");
+    private static final List<List<String>> BY_PRECEDENCE =
+            List.of(List.of("||", "&"), List.of("+", "-"), List.of("*", "/", "//", "%"));
     private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
     private static final Pattern INTEGER = Pattern.compile("(U?)(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)");
     private static final List<String> WIDTHS = List.of("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT");
@@ -38,7 +42,10 @@ final class TermTranslator {
     private int at;
 
     private TermTranslator(String term, Arguments arguments) {
-        this.tokens = TOKEN.matcher(term).results().map(java.util.regex.MatchResult::group).toList();
+        this.tokens = TOKEN.matcher(term)
+                .results()
+                .map(java.util.regex.MatchResult::group)
+                .toList();
         this.arguments = arguments;
     }
 
@@ -107,14 +114,23 @@ final class TermTranslator {
         if (accept("IN")) {
             expect("(");
             List<Sql> all = Sql.alike(Plans.concat(List.of(left), list()));
-            return negated(negates, Sql.of(Types.BOOL, "(%s IN (%s))", all.get(0), Sql.list(all.subList(1, all.size()))));
+            return negated(
+                    negates, Sql.of(Types.BOOL, "(%s IN (%s))", all.get(0), Sql.list(all.subList(1, all.size()))));
         }
         if (accept("LIKE")) {
             Sql pattern = binary(0);
             // Spark's pattern has an escape even if none is named.
-            return negated(negates, accept("ESCAPE")
-                    ? Sql.of(Types.BOOL, "(%s LIKE %s ESCAPE %s)", left, pattern, primary())
-                    : Sql.of(Types.BOOL, "(%s LIKE replace(%s, %s, %s))", left, pattern, Sql.string("\\"), Sql.string("\\\\")));
+            return negated(
+                    negates,
+                    accept("ESCAPE")
+                            ? Sql.of(Types.BOOL, "(%s LIKE %s ESCAPE %s)", left, pattern, primary())
+                            : Sql.of(
+                                    Types.BOOL,
+                                    "(%s LIKE replace(%s, %s, %s))",
+                                    left,
+                                    pattern,
+                                    Sql.string("\\"),
+                                    Sql.string("\\\\")));
         }
         if (negates) {
             throw new Unspellable();
@@ -142,12 +158,15 @@ final class TermTranslator {
         String name = take();
         Matcher integer = INTEGER.matcher(name);
         if (integer.matches()) {
-            return new Type.Int(8 << WIDTHS.indexOf(integer.group(2)), integer.group(1).isEmpty());
+            return new Type.Int(
+                    8 << WIDTHS.indexOf(integer.group(2)), integer.group(1).isEmpty());
         }
         return switch (name) {
             case "DECIMAL" -> {
                 expect("(");
-                List<Integer> digits = list().stream().map(each -> Integer.valueOf(requireNonNull(each.literal()))).toList();
+                List<Integer> digits = list().stream()
+                        .map(each -> Integer.valueOf(requireNonNull(each.literal())))
+                        .toList();
                 yield new Type.Decimal(digits.get(0), digits.get(1));
             }
             case "FLOAT" -> Types.FLOAT32;
@@ -189,7 +208,10 @@ final class TermTranslator {
             case "CAST", "TRY_CAST" -> cast(token.equals("TRY_CAST"));
             case "list_transform" -> let();
             case "error" -> error();
-            default -> accept("(") ? Primitives.call(token, list(), tokens.contains("translate")) : Optional.ofNullable(variables.get(token)).orElseThrow(Unspellable::new);
+            default ->
+                accept("(")
+                        ? Primitives.call(token, list(), tokens.contains("translate"))
+                        : Optional.ofNullable(variables.get(token)).orElseThrow(Unspellable::new);
         };
     }
 
@@ -210,7 +232,9 @@ final class TermTranslator {
         values.add(accept("ELSE") ? or() : Sql.NULL);
         expect("END");
         List<Sql> alike = Sql.alike(values);
-        String branches = IntStream.range(0, tests.size()).mapToObj(i -> "WHEN %s THEN %s".formatted(tests.get(i), alike.get(i))).collect(joining(" "));
+        String branches = IntStream.range(0, tests.size())
+                .mapToObj(i -> "WHEN %s THEN %s".formatted(tests.get(i), alike.get(i)))
+                .collect(joining(" "));
         return Sql.of(alike.get(0).type(), "CASE %s ELSE %s END", branches, alike.get(tests.size()));
     }
 
@@ -226,7 +250,13 @@ final class TermTranslator {
         if (!value.isWhole() || !(type instanceof Type.Int range) || range.bits() > 64) {
             throw new Unspellable();
         }
-        return Sql.of(ClusterPlan.held(type), "CASE WHEN %s BETWEEN %s AND %s THEN %s END", value, range.min(), range.max(), value.as(ClusterPlan.held(type)));
+        return Sql.of(
+                ClusterPlan.held(type),
+                "CASE WHEN %s BETWEEN %s AND %s THEN %s END",
+                value,
+                range.min(),
+                range.max(),
+                value.as(ClusterPlan.held(type)));
     }
 
     /** {@code list_transform([value], lambda name: body)[1]} is how a spelling names a value. */
@@ -250,7 +280,9 @@ final class TermTranslator {
         do {
             String token = take();
             depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
-            message = message.isEmpty() && token.startsWith("'") ? token.replaceAll("^'(\\[freshet \\d+: )?|( :freshet])?'$", "") : message;
+            message = message.isEmpty() && token.startsWith("'")
+                    ? token.replaceAll("^'(\\[freshet \\d+: )?|( :freshet])?'$", "")
+                    : message;
         } while (depth > 0);
         return Sql.of(Types.NOTHING, "raise_error(%s)", Sql.string(message));
     }

@@ -1,6 +1,5 @@
 package dev.freshet.integration;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -10,22 +9,23 @@ import dev.freshet.error.QueryException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** A database for tests of Kafka tables, whose results arrive in their own time. */
-final class KafkaDatabase implements AutoCloseable {
+/** A database whose results may arrive in their own time. */
+final class Database implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Path folder;
     private final Map<String, String> settings;
- private Freshet freshet;
+    private Freshet freshet;
 
-    KafkaDatabase(Path folder) {
+    Database(Path folder) {
         this(folder, Map.of());
     }
 
-    KafkaDatabase(Path folder, Map<String, String> settings) {
+    Database(Path folder, Map<String, String> settings) {
         this.folder = folder;
         this.settings = settings;
         freshet = Freshet.open(folder, settings);
