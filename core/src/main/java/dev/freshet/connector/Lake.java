@@ -32,7 +32,7 @@ public interface Lake {
     /** Whether the change since a snapshot can still be had. */
     boolean reaches(long snapshot);
 
-    /** @param byIdentity says that a row which a compaction moved is to count as removed and added, as its identity is its place */
+    /** By identity, a row that a compaction moved counts as removed and added, as its identity is its place. */
     LakeChange since(long snapshot, boolean byIdentity);
 
     /** Writes rows that have the table's columns to working files, which go when the transaction ends. */

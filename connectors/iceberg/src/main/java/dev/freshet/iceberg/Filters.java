@@ -10,6 +10,7 @@ import dev.freshet.type.Type;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,7 +98,9 @@ record Filters(Plan.Scan scan, Map<String, NestedField> fields, Transaction tran
                                             RoundingMode.UNNECESSARY)
                                     : null;
                         case TIMESTAMP ->
-                            ((Instant) constant).getNano() % 1000 == 0 ? Scalars.stored(field, constant) : null;
+                            ((Instant) constant).truncatedTo(ChronoUnit.MICROS).equals(constant)
+                                    ? Scalars.stored(field, constant)
+                                    : null;
                         case DATE, STRING -> Scalars.stored(field, constant);
                         default -> null;
                     });

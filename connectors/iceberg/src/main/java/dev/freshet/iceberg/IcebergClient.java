@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ManageSnapshots;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -101,9 +102,10 @@ final class IcebergClient implements LakeClient {
     public void reset(LakeAddress address, long snapshot, @Nullable String branch) {
         Failures.run(address, () -> {
             Table table = new BaseTable(home(address).load(), address.toString(), report -> {});
-            org.apache.iceberg.ManageSnapshots refs = table.manageSnapshots().setCurrentSnapshot(snapshot);
-            table.refs().keySet().stream()
-                    .filter(name -> table.refs().get(name).isBranch() && !name.equals("main"))
+            ManageSnapshots refs = table.manageSnapshots().setCurrentSnapshot(snapshot);
+            table.refs().entrySet().stream()
+                    .filter(ref -> ref.getValue().isBranch() && !ref.getKey().equals("main"))
+                    .map(Map.Entry::getKey)
                     .forEach(refs::removeBranch);
             (branch == null ? refs : refs.createBranch(branch, snapshot)).commit();
             if (branch == null) {

@@ -14,7 +14,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -130,24 +130,28 @@ final class OtherEngine {
         table().newFastAppend().appendFile(write(rows)).commit();
     }
 
-    private Map<Stored, List<Integer>> kill(Predicate<Row> doomed) {
-        Map<Stored, List<Integer>> places = new IdentityHashMap<>();
+    private Map<DataFile, List<Integer>> kill(Predicate<Row> doomed) {
+        Map<DataFile, List<Integer>> places = new LinkedHashMap<>();
         for (Stored file : stored) {
             List<Integer> own = IntStream.range(0, file.rows.size())
                     .filter(i -> doomed.test(file.rows.get(i)) && file.dead.add(i))
                     .boxed()
                     .toList();
             if (!own.isEmpty()) {
-                places.put(file, own);
+                places.put(file.file, own);
             }
         }
         return places;
     }
 
+    private List<Stored> among(Set<DataFile> files) {
+        return stored.stream().filter(each -> files.contains(each.file)).toList();
+    }
+
     /** Rewrites the files that hold such rows. */
     void copyOnWrite(Predicate<Row> doomed) {
         OverwriteFiles overwrite = table().newOverwrite();
-        for (Stored file : kill(doomed).keySet()) {
+        for (Stored file : among(kill(doomed).keySet())) {
             stored.remove(file);
             overwrite.deleteFile(file.file);
             if (!file.live().isEmpty()) {
@@ -160,7 +164,7 @@ final class OtherEngine {
     /** With position deletes, or from format version 3 with deletion vectors. */
     void mergeOnRead(Predicate<Row> doomed) throws IOException {
         Table table = table();
-        Map<Stored, List<Integer>> places = kill(doomed);
+        Map<DataFile, List<Integer>> places = kill(doomed);
         RowDelta delta =
                 table.newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
         if (((BaseTable) table).operations().current().formatVersion() > 2) {
@@ -171,13 +175,12 @@ final class OtherEngine {
                     path -> null);
             try (vectors;
                     CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
-                places.keySet()
+                among(places.keySet())
                         .forEach(file -> file.dead.forEach(
                                 place -> vectors.delete(file.file.location(), place, table.spec(), null)));
                 for (FileScanTask task : tasks) {
                     if (places.keySet().stream()
-                            .anyMatch(file ->
-                                    file.file.location().equals(task.file().location()))) {
+                            .anyMatch(file -> file.location().equals(task.file().location()))) {
                         task.deletes().stream()
                                 .filter(file -> file.format() == FileFormat.PUFFIN)
                                 .forEach(delta::removeDeletes);
@@ -188,8 +191,7 @@ final class OtherEngine {
         } else if (!places.isEmpty()) {
             List<String> pairs = places.entrySet().stream()
                     .flatMap(file -> file.getValue().stream()
-                            .map(place ->
-                                    "('%s', %d)".formatted(file.getKey().file.location(), place)))
+                            .map(place -> "('%s', %d)".formatted(file.getKey().location(), place)))
                     .toList();
             Path path = parquet(
                     "SELECT a AS file_path, b::BIGINT AS pos FROM " + values(pairs) + " t(a, b) ORDER BY ALL",

@@ -29,6 +29,7 @@ record Sql(String text, Type type, @Nullable String literal) {
         }
     }
 
+    @SuppressWarnings("AnnotateFormatMethod")
     static Sql of(Type type, String pattern, Object... parts) {
         return new Sql(pattern.formatted(parts), type, null);
     }
