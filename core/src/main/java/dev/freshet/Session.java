@@ -113,6 +113,7 @@ public final class Session implements AutoCloseable {
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
         private boolean readOnly;
+        private long mostUnzippedBytes;
         private @Nullable String queryId;
         private volatile @Nullable Activity activity;
         private Consumer<String> onFormat = format -> {};
@@ -129,6 +130,12 @@ public final class Session implements AutoCloseable {
         /** What an INSERT without rows of its own reads. Other statements leave it alone. */
         public Request data(InputStream stream) {
             data = stream;
+            return this;
+        }
+
+        /** The most bytes to which gzipped data may grow. 0 is no limit. */
+        public Request maxDecompressedSize(long bytes) {
+            mostUnzippedBytes = bytes;
             return this;
         }
 
@@ -231,7 +238,8 @@ public final class Session implements AutoCloseable {
                             settings,
                             defaultFormat,
                             readOnly,
-                            data),
+                            data,
+                            mostUnzippedBytes),
                     cancellation);
             activity = started.activity();
             started.run(reader, output).forEach(onWarning);

@@ -86,6 +86,22 @@ class DefinersTest extends AccessTestBase {
     }
 
     @Test
+    void aTablesExpressionsDoNotFollowTheDatabaseOfWhoeverUsesIt() {
+        db.execute("CREATE DATABASE own", "GRANT ALL ON own.* TO ann");
+        ann.execute("USE own");
+        ann.execute("CREATE TABLE salaries ORDER BY name AS SELECT 'mine' AS name, 1 AS pay");
+        ann.execute("""
+                CREATE TABLE t (n UInt8, d Date, given String DEFAULT (SELECT name FROM salaries), shown String ALIAS (SELECT name FROM salaries),
+                CONSTRAINT c CHECK n NOT IN (SELECT pay FROM salaries)) ORDER BY n TTL d WHERE n IN (SELECT pay FROM salaries)""");
+
+        db.execute("INSERT INTO own.t (n, d) VALUES (7, '2000-01-01')", "OPTIMIZE TABLE own.t FINAL");
+
+        assertThat(db.rows("SELECT n, given, shown FROM own.t")).containsExactly("7\tmine\tmine");
+        db.execute("GRANT ALL ON default.t TO ann");
+        assertThat(denied(ann, "RENAME TABLE t TO default.t")).contains("default.salaries");
+    }
+
+    @Test
     void aGateAndAChangedQueryHaveTheirAuthorsRights() {
         db.execute(
                 "CREATE MATERIALIZED VIEW v REFRESH EVERY 1 YEAR ENGINE = Memory EMPTY AS SELECT id FROM orders",

@@ -39,6 +39,8 @@ class IntrospectionTest {
             SELECT primary_key, is_temporary FROM system.tables WHERE name = 't'                   | a,0
             SELECT name FROM system.columns WHERE is_in_partition_key                              | c
             SELECT numeric_precision, numeric_scale FROM system.columns WHERE name = 'b'           | 9,2
+            SELECT type FROM system.columns WHERE table = 'tables' AND name = 'total_rows'         | Nullable(UInt64)
+            SELECT name FROM system.tables EXCEPT SELECT table FROM system.columns                 | ""
             SELECT value, changed, readonly FROM system.settings WHERE name = 'join_use_nulls'     | 0,0,0
             SELECT alias_to, case_insensitive FROM system.functions WHERE name = 'rand32'          | rand,0
             SELECT alias_to FROM system.data_type_families WHERE name IN ('BIGINT', 'INET6')       | Int64

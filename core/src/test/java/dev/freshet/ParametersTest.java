@@ -69,6 +69,12 @@ class ParametersTest extends AccessTestBase {
     }
 
     @Test
+    void anIntegerDoesNotWrap() {
+        fails(BAD_QUERY_PARAMETER, () -> run("SELECT * FROM orders WHERE id = {p:UInt8}", "256"));
+        fails(BAD_QUERY_PARAMETER, () -> run("SELECT * FROM orders WHERE id IN {p:Array(UInt8)}", "[1,258]"));
+    }
+
+    @Test
     void aBadOrMissingValueIsNamed() {
         assertThat(fails(BAD_QUERY_PARAMETER, () -> run("SELECT {p:Nullable(UInt8)}", "1 OR 1")))
                 .contains("`p`", "UInt8");

@@ -1,12 +1,16 @@
 package dev.freshet;
 
+import static dev.freshet.error.ErrorCode.QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
+import static dev.freshet.error.ErrorCode.TOO_MANY_ROWS_OR_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -97,6 +101,53 @@ class ProcessesTest extends AccessTestBase {
             assertThat(small.failure("SELECT 1").reason()).contains("max_concurrent_queries");
             small.execute("KILL QUERY WHERE 1 SYNC", "SELECT 1");
         }
+    }
+
+    @Test
+    void aUserCannotRunOneIdTwice() {
+        CompletableFuture<Result> first = start(db, db.login("ann", ""), "once");
+
+        fails(
+                QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING,
+                () -> ann.request("SELECT 1").queryId("once").fetch());
+        assertThat(db.newSession().request("SELECT 1").queryId("once").fetch()).hasToString("1\n");
+        ann.request("KILL QUERY WHERE query_id = 'once' SYNC").queryId("once").fetch();
+
+        assertThatThrownBy(first::join).hasMessageContaining("QUERY_WAS_CANCELLED");
+        assertThat(ann.request("SELECT 2").queryId("once").fetch()).hasToString("2\n");
+    }
+
+    @Test
+    void aLongResultFailsOrIsCutOff() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW v AS SELECT id FROM orders GROUP BY id",
+                "REFRESH MATERIALIZED VIEW v",
+                "GRANT SELECT ON *.* TO ann");
+        ann.execute("SET max_result_rows = 2");
+
+        assertThat(rows(ann, "SELECT * FROM numbers(2)")).containsExactly("0", "1");
+        for (String query :
+                List.of("SELECT * FROM system.numbers", "SELECT * FROM v", "SELECT * FROM orders FORMAT Parquet")) {
+            assertThat(fails(TOO_MANY_ROWS_OR_BYTES, () -> ann.request(query).writeTo(OutputStream.nullOutputStream())))
+                    .contains("max_result_rows");
+        }
+        ann.execute("SET result_overflow_mode = 'break'");
+        assertThat(rows(ann, "SELECT toString(id) FROM orders ORDER BY id DESC"))
+                .containsExactly("2", "1");
+        assertThat(rows(ann, "SELECT number FROM numbers(99999) ORDER BY -number LIMIT 1, 5"))
+                .containsExactly("99997", "99996");
+        assertThat(rows(ann, "SELECT count() FROM (SELECT * FROM orders)")).containsExactly("3");
+    }
+
+    @Test
+    void aMistypedOrCommentedStatementLogsNoSecret() {
+        fails(SYNTAX_ERROR, () -> db.execute("CREATE LOGIN bob WITH PASSWORD 'hush'"));
+        db.execute("DROP /* leaked */ TOKEN IF EXISTS 'hush'");
+
+        assertThat(db.rows("SELECT query FROM system.query_log WHERE query_kind != 'CreateTable'")
+                        .toString())
+                .contains("leaked")
+                .doesNotContain("hush");
     }
 
     @Test

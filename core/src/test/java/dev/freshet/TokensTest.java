@@ -122,6 +122,16 @@ class TokensTest extends AccessTestBase {
     }
 
     @Test
+    void aDefaultLifeIsNeitherRoundedToForEverNorBeyondTheCalendar() {
+        String brief = token("SETTINGS create_token_default_ttl_seconds = 0.0001");
+        fails(BAD_ARGUMENTS, () -> token("SETTINGS create_token_default_ttl_seconds = 999999999999"));
+        clock.advance(Duration.ofSeconds(1));
+
+        fails(AUTHENTICATION_FAILED, () -> db.login("ann", brief));
+        assertThat(db.rows("SELECT * FROM system.tokens")).hasSize(1);
+    }
+
+    @Test
     void aViewKeepsTheLimitOfTheTokenThatMadeIt() {
         db.execute("CREATE VIEW source SQL SECURITY INVOKER AS SELECT toString(id) AS name FROM orders");
         Session script = db.login("ann", token("GRANTS (SELECT ON source, SELECT ON orders, CREATE VIEW ON *.*)"));

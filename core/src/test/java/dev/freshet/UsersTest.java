@@ -173,6 +173,17 @@ class UsersTest extends AccessTestBase {
     }
 
     @Test
+    void theOwnerCanUndoAReadonlyOnDefault() {
+        db.execute("ALTER USER default SETTINGS readonly = 1");
+        fails(READONLY, () -> db.login("default", "").execute("TRUNCATE orders"));
+
+        db.execute("ALTER USER default SETTINGS readonly = 0");
+
+        db.login("default", "").execute("TRUNCATE orders");
+        assertThat(db.rows("SELECT count() FROM orders")).containsExactly("0");
+    }
+
+    @Test
     void aReadOnlyUserCannotSwitchThatOff() {
         db.execute(
                 "GRANT ALL ON *.* TO ann",

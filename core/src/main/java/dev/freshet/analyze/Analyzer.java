@@ -159,6 +159,19 @@ public final class Analyzer {
                         view));
     }
 
+    /** For the expressions in a table's definition, whose bare names must not follow the database of whoever uses it. */
+    public Analyzer inDatabaseOf(QualifiedName table) {
+        return new Analyzer(
+                schema,
+                environment.with(environment.settings(), table.database()),
+                sources,
+                authority,
+                substitutions,
+                named,
+                depth,
+                owner);
+    }
+
     /** For the columns of a view, which need no right to its rows. */
     public Analyzer unchecked() {
         return new Analyzer(schema, environment, sources);

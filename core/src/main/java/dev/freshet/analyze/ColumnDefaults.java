@@ -34,7 +34,7 @@ public final class ColumnDefaults {
             Map<String, Expression> missing,
             UnaryOperator<Expression> once) {
         this.once = once;
-        this.analyzer = analyzer;
+        this.analyzer = analyzer.inDatabaseOf(table.name());
         this.table = table;
         this.values = values;
         this.missing = missing;

@@ -26,7 +26,7 @@ public final class Expiry {
     private final Scope scope;
 
     public Expiry(Analyzer analyzer, TableDefinition table, Plan rows) {
-        this.analyzer = analyzer;
+        this.analyzer = analyzer.inDatabaseOf(table.name());
         this.table = table;
         this.rows = rows;
         this.scope = analyzer.scope(table, rows);

@@ -29,6 +29,11 @@ public final class QuerySettings {
         DISABLE
     }
 
+    public enum Overflow {
+        THROW,
+        BREAK
+    }
+
     public enum TimeInput {
         BASIC,
         BEST_EFFORT,
@@ -63,6 +68,10 @@ public final class QuerySettings {
             Setting.flag("join_use_nulls", false, "Outer joins pad with NULL in place of the type's default."));
     public static final Setting<Duration> MAX_EXECUTION_TIME = GROUP.add(
             Setting.seconds("max_execution_time", 0, "Seconds after which a statement fails; 0 is no limit."));
+    public static final Setting<Long> MAX_RESULT_ROWS =
+            GROUP.add(Setting.count("max_result_rows", 0, "Rows that a SELECT may return; 0 is no limit."));
+    public static final Setting<Overflow> RESULT_OVERFLOW = GROUP.add(
+            Setting.choice("result_overflow_mode", Overflow.THROW, "Whether a longer result fails or is cut off."));
     public static final Setting<String> CSV_DELIMITER =
             GROUP.add(Setting.text("format_csv_delimiter", ",", "The character between CSV fields."));
     public static final Setting<Long> CSV_SKIP_LINES =

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -48,8 +49,11 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
                     if (!text.matches("\\d{1,12}(\\.\\d*)?")) {
                         throw invalid(name, text, "a number of seconds from 0");
                     }
-                    return Duration.ofMillis(
-                            new BigDecimal(text).movePointRight(3).longValue());
+                    // Rounded up, as 0 often means no limit.
+                    return Duration.ofMillis(new BigDecimal(text)
+                            .movePointRight(3)
+                            .setScale(0, RoundingMode.UP)
+                            .longValue());
                 },
                 description);
     }

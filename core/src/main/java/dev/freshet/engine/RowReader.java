@@ -1,5 +1,7 @@
 package dev.freshet.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.freshet.function.SqlTypes;
 import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
@@ -43,22 +45,21 @@ final class RowReader {
     static Plan readable(Plan plan) {
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (Column column : plan.columns()) {
-            boolean asIs = column.type().canBeNull()
-                    || SqlTypes.withInstantsAsText(column.type()).equals(SqlTypes.of(column.type()));
-            outputs.put(
-                    asIs ? column : column.copy(),
-                    asIs
-                            ? column
-                            : Expressions.apply(
-                                    "CAST",
-                                    column,
-                                    term -> Term.of(
-                                            term.type(),
-                                            "CAST(%s AS %s)",
-                                            term,
-                                            SqlTypes.withInstantsAsText(term.type()))));
+            Expression value = readable(column);
+            outputs.put(value.equals(column) ? column : column.copy(), value);
         }
         return outputs.keySet().containsAll(plan.columns()) ? plan : new Plan.Project(plan, outputs);
+    }
+
+    private static Expression readable(Column column) {
+        // The driver calls back into Java to decode each VARCHAR, and copies a BLOB several times faster.
+        if (SqlTypes.layout(column.type()) == Types.STRING) {
+            return Expressions.apply("encode", column, term -> Term.of(term.type(), "encode(%s)", term));
+        }
+        String form = SqlTypes.withInstantsAsText(column.type());
+        return column.type().canBeNull() || form.equals(SqlTypes.of(column.type()))
+                ? column
+                : Expressions.apply("CAST", column, term -> Term.of(term.type(), "CAST(%s AS %s)", term, form));
     }
 
     @Nullable
@@ -70,6 +71,12 @@ final class RowReader {
     }
 
     private static Getter getter(Type type) {
+        if (type == Types.STRING) {
+            return (row, column) -> {
+                byte[] bytes = row.getBytes(column);
+                return bytes == null ? null : new String(bytes, UTF_8);
+            };
+        }
         if (type instanceof Type.Moment) {
             return (row, column) -> {
                 LocalDateTime time = row.getObject(column, LocalDateTime.class);

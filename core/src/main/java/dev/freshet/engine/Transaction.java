@@ -125,14 +125,17 @@ public final class Transaction implements AutoCloseable {
                 .get(0);
     }
 
-    /** Writes the rows to a new file, under their columns' names. */
-    public void writeParquet(Plan rows, Path file) {
-        writeParquet(rows, file, List.of());
+    /** Writes the rows to a new file, under their columns' names, and returns their number. */
+    public long writeParquet(Plan rows, Path file) {
+        return writeParquet(rows, file, List.of());
     }
 
     /** With further options of DuckDB's COPY, which may make a folder of files. */
-    public void writeParquet(Plan rows, Path path, List<String> options) {
-        execute(SqlPrinter.copyToParquet(virtual.bind(rows), path.toString(), options));
+    public long writeParquet(Plan rows, Path path, List<String> options) {
+        return run(
+                SqlPrinter.copyToParquet(virtual.bind(rows), path.toString(), options),
+                false,
+                Statement::getLargeUpdateCount);
     }
 
     public boolean hasTable(String table) {

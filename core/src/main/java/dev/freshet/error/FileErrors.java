@@ -1,5 +1,6 @@
 package dev.freshet.error;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -19,6 +20,8 @@ public final class FileErrors {
         if (failure instanceof FileAlreadyExistsException) {
             return "a file of that name is in the way";
         }
-        return String.valueOf(failure.getMessage());
+        return failure instanceof EOFException && failure.getMessage() == null
+                ? "it is cut short"
+                : String.valueOf(failure.getMessage());
     }
 }

@@ -44,11 +44,18 @@ public final class Inputs implements AutoCloseable {
     private final FileAccess access;
     private final Path scratchFolder;
     private final Cancellation cancellation;
+    private final long mostUnzippedBytes;
     private final List<Path> scratchFiles = new ArrayList<>();
     private final InferredColumns inferred = new InferredColumns();
     private @Nullable List<Field> offered;
 
     public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation) {
+        this(access, scratchFolder, cancellation, 0);
+    }
+
+    /** The limit is on the data sent with the statement, and 0 is none. */
+    public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation, long mostUnzippedBytes) {
+        this.mostUnzippedBytes = mostUnzippedBytes;
         this.access = access;
         this.scratchFolder = scratchFolder;
         this.cancellation = cancellation;
@@ -56,7 +63,7 @@ public final class Inputs implements AutoCloseable {
 
     /** The data of INSERT .. FORMAT. */
     public Received data(String format, InputStream data, List<Field> wanted, Settings settings) {
-        return receive(InputFormat.named(format), List.of(Source.of(data)), wanted, settings);
+        return receive(InputFormat.named(format), List.of(Source.of(data, mostUnzippedBytes)), wanted, settings);
     }
 
     /** The data of INSERT .. FROM INFILE. */

@@ -159,6 +159,10 @@ final class JsonDocumentSplitter implements RowSplitter {
     private void readEnding() {
         while (hasEnvelope() && scanner.hasItem('}', false)) {
             String key = scanner.key();
+            // ClickHouse ends a result that failed half way with this key.
+            if (key.equals("exception")) {
+                throw scanner.failure(INCORRECT_DATA, "The key \"exception\" says that the rows are incomplete");
+            }
             // Arrays have been taken by position already, which a late "meta" might contradict.
             if (key.equals("data") || (key.equals("meta") && syntax == Syntax.JSON_COMPACT_DOCUMENT)) {
                 throw scanner.failure(INCORRECT_DATA, "The key \"" + key + "\" cannot follow \"data\"");

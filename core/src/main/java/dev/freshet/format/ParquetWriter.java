@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Parquet. DuckDB writes it from the whole plan, so this sink takes no single rows. */
@@ -38,7 +39,8 @@ public final class ParquetWriter implements ResultSink {
         return name.equalsIgnoreCase("Parquet");
     }
 
-    public void write(Plan plan, Transaction transaction, Path scratch) {
+    /** The listener is told the number of rows before any byte goes out. */
+    public void write(Plan plan, Transaction transaction, Path scratch, LongConsumer onCount) {
         Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (Column column : plan.columns()) {
@@ -49,7 +51,7 @@ public final class ParquetWriter implements ResultSink {
             }
             outputs.put(column.copy(), Expressions.apply("CAST", column, ParquetConversions::write));
         }
-        transaction.writeParquet(new Plan.Project(plan, outputs), scratch);
+        onCount.accept(transaction.writeParquet(new Plan.Project(plan, outputs), scratch));
         try {
             Files.copy(scratch, out);
             out.flush();

@@ -13,7 +13,6 @@ import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,20 +21,22 @@ import org.jspecify.annotations.Nullable;
  * @param name is what errors call a file
  * @param stream can be opened only once
  * @param messageBytes is the length of a message, which is never compressed, and -1 for other data
+ * @param mostUnzippedBytes is 0 for no limit
  */
-record Source(String name, @Nullable Path path, @Nullable InputStream stream, int messageBytes) {
+record Source(
+        String name, @Nullable Path path, @Nullable InputStream stream, int messageBytes, long mostUnzippedBytes) {
     private static final byte[] GZIP = {0x1f, (byte) 0x8b};
 
     static Source of(String name, Path path) {
-        return new Source(name, path, null, -1);
+        return new Source(name, path, null, -1, 0);
     }
 
-    static Source of(InputStream stream) {
-        return new Source("", null, stream, -1);
+    static Source of(InputStream stream, long mostUnzippedBytes) {
+        return new Source("", null, stream, -1, mostUnzippedBytes);
     }
 
     static Source ofMessage(byte[] bytes) {
-        return new Source("", null, new ByteArrayInputStream(bytes), bytes.length);
+        return new Source("", null, new ByteArrayInputStream(bytes), bytes.length, 0);
     }
 
     /** What follows a line's number in an error. */
@@ -66,17 +67,11 @@ record Source(String name, @Nullable Path path, @Nullable InputStream stream, in
                             super.close();
                         }
                     }
-
-                    /** Never 0, or GZIPInputStream would stop between two members while a slow client catches up. */
-                    @Override
-                    public int available() {
-                        return 1;
-                    }
                 };
         try {
             byte[] start = bytes.readNBytes(GZIP.length);
             bytes.unread(start);
-            return mayBeGzip && Arrays.equals(start, GZIP) ? new GZIPInputStream(bytes, 1 << 16) : bytes;
+            return mayBeGzip && Arrays.equals(start, GZIP) ? new GzipReader(bytes, mostUnzippedBytes) : bytes;
         } catch (IOException failure) {
             bytes.close();
             throw failure;

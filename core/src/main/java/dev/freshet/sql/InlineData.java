@@ -14,6 +14,12 @@ enum InlineData {
         return text.startsWith("\n", offset) ? offset + 1 : offset;
     }
 
+    /** The same, when all the rest is data. A semicolon at the end of the name's line closes the statement. */
+    static int startOfRest(String text, int nameEnd) {
+        int offset = skipSpaces(text, nameEnd);
+        return start(text, text.startsWith(";", offset) && endsLine(text, offset + 1) ? offset + 1 : nameEnd);
+    }
+
     int end(String text, int start) {
         if (this == TO_END_OF_TEXT) {
             // A semicolon alone closes a statement whose data comes separately.

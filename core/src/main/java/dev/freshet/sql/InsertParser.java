@@ -31,7 +31,7 @@ final class InsertParser {
             return OptionalInt.empty();
         }
         in.name();
-        int start = InlineData.start(in.text(), in.offset());
+        int start = InlineData.startOfRest(in.text(), in.offset());
         return start < in.text().length() || in.text().endsWith("\n") ? OptionalInt.of(start) : OptionalInt.empty();
     }
 
@@ -90,7 +90,9 @@ final class InsertParser {
         }
         if (in.accept("FORMAT")) {
             String format = in.name();
-            int start = InlineData.start(in.text(), in.offset());
+            int start = inline == InlineData.TO_END_OF_TEXT
+                    ? InlineData.startOfRest(in.text(), in.offset())
+                    : InlineData.start(in.text(), in.offset());
             int end = inline.end(in.text(), start);
             in.skipTo(end);
             return new Statement.Data(format, in.text().substring(start, end));

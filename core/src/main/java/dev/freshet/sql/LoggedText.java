@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 public final class LoggedText {
     private static final int LONGEST = 4000;
     private static final Pattern MAY_HOLD_SECRET = Pattern.compile(
-            "(?i)\\bIDENTIFIED\\b|\\b(CREATE|ALTER|REPLACE)\\s+USER\\b|\\bDROP\\s+TOKEN\\b|\\bPARAM_\\w+\\s*=");
+            "(?i)\\bIDENTIFIED\\b|\\b(CREATE|ALTER|REPLACE)\\s+USER\\b|(\\bDROP\\s|\\*/)\\s*TOKEN\\b|\\bPASSWORD\\s+'|\\bPARAM_\\w+\\s*=");
     private static final Pattern SECRET_STARTS =
             Pattern.compile("(?i)\\b(IDENTIFIED|BY|PASSWORD|TOKEN)\\b|(?=['\"`$])");
 

@@ -45,7 +45,7 @@ final class Parameters {
             String text = base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping
                     ? given
                     : QuotedText.unescape(given, position);
-            ValueParser.parse(base, text);
+            ValueParser.parseWithoutWrapping(base, text);
             return text;
         } catch (QueryException failure) {
             throw new QueryException(

@@ -93,7 +93,7 @@ final class CreateTableHandler {
         TableDefinition table = new TableDefinition(
                 write.newId(),
                 execution.qualify(create.name()),
-                TableChecks.typed(columns, analyzer).stream()
+                TableChecks.typed(columns, analyzer.inDatabaseOf(execution.qualify(create.name()))).stream()
                         .map(column -> new ColumnDefinition(write.newId(), column))
                         .toList(),
                 constraints,

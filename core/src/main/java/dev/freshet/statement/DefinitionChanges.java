@@ -176,7 +176,7 @@ final class DefinitionChanges {
                                 .map(ColumnDefinition::declaration)
                                 .toList(),
                         List.of(add.column())),
-                execution.describer(write));
+                execution.describer(write).inDatabaseOf(table.name()));
         return table.withColumns(placed(
                 table, new ColumnDefinition(write.newId(), typed.get(typed.size() - 1)), add.first(), add.after()));
     }

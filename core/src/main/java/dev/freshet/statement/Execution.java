@@ -155,7 +155,7 @@ public record Execution(
     /** Runs the plan as the statement's result. */
     void emit(Snapshot snapshot, Plan plan) {
         if (sink instanceof ParquetWriter parquet) {
-            parquet.write(plan, snapshot.transaction(), inputs.scratchFile());
+            parquet.write(plan, snapshot.transaction(), inputs.scratchFile(), activity::returned);
             return;
         }
         sink.start(Plans.fields(plan));

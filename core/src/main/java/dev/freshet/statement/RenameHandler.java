@@ -49,6 +49,12 @@ final class RenameHandler {
                 state.schema().requireNoCycle();
                 return state;
             });
+            if (names.stream().map(QualifiedName::database).distinct().count() > 1) {
+                // In another database, the bare names in a table's own expressions mean other tables.
+                write.schema().tables().stream()
+                        .filter(table -> names.contains(table.name()))
+                        .forEach(table -> TableChecks.check(table, execution.describer(write)));
+            }
             Dependents.requireReadable(execution, write, names, HAVE_DEPENDENT_OBJECTS);
             write.commit();
         }

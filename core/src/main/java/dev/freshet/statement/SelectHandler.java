@@ -52,16 +52,21 @@ final class SelectHandler {
     }
 
     private void run(Snapshot snapshot, QueryPlanner planner) {
-        Plan rows = planner.rows();
+        ResultLimit limit = ResultLimit.of(execution.settings());
+        Plan rows = limit.on(planner.rows());
         planner.countReads();
         ResultSink sink = execution.sink();
         List<ViewRead> reads = planner.reads();
         if (!planner.hasTotals()) {
-            if (sink instanceof ParquetWriter) {
-                execution.emit(snapshot, rows);
+            if (sink instanceof ParquetWriter parquet) {
+                parquet.write(rows, snapshot.transaction(), execution.inputs().scratchFile(), count -> {
+                    limit.check(count);
+                    execution.activity().returned(count);
+                });
                 return;
             }
             if (reads.size() == 1
+                    && !limit.fails()
                     && execution.instance().residents().answer(reads.get(0), rows, sink, execution.cancellation())) {
                 return;
             }
@@ -78,6 +83,7 @@ final class SelectHandler {
             }
         };
         snapshot.transaction().query(rows, row -> {
+            limit.check(execution.activity().resultRows() + 1);
             begin.run();
             sink.row(row);
         });

@@ -59,10 +59,12 @@ public final class Submission {
             Map<String, String> settings,
             String defaultFormat,
             boolean readOnly,
-            InputStream data) {}
+            InputStream data,
+            long mostUnzippedBytes) {}
 
     private final Instance instance;
     private final SessionState session;
+    private final boolean isOwner;
     private final Options options;
     private final Activity activity;
 
@@ -74,6 +76,7 @@ public final class Submission {
             Instance instance, SessionState session, Login login, Options options, Cancellation cancellation) {
         this.instance = instance;
         this.session = session;
+        this.isOwner = login.equals(Login.OWNER);
         this.options = options;
         this.data = options.data();
         Instant now = instance.store().clock().instant();
@@ -187,7 +190,8 @@ public final class Submission {
                 null,
                 activity.authority().user().name());
         List<String> warnings = new ArrayList<>();
-        try (Inputs inputs = new Inputs(instance.files(), instance.store().scratchFolder(), cancellation)) {
+        try (Inputs inputs = new Inputs(
+                instance.files(), instance.store().scratchFolder(), cancellation, options.mostUnzippedBytes())) {
             Consumer<ResultSink> statement = sink -> Statements.run(
                     new Execution(
                             instance,
@@ -221,7 +225,10 @@ public final class Submission {
                             ? "This request may only read, and INTO OUTFILE writes a file"
                             : "This request may only read. Over HTTP, send changes with POST");
         }
-        Settings own = QuerySettings.GROUP.of(activity.authority().user().user().settings());
+        // The folder's owner must be able to undo a readonly on the user default.
+        Settings own = isOwner
+                ? QuerySettings.DEFAULTS
+                : QuerySettings.GROUP.of(activity.authority().user().user().settings());
         if (Stream.of(own, session.settings(), given(), settings)
                 .anyMatch(each -> each.get(QuerySettings.READONLY) > 0)) {
             throw new QueryException(READONLY, "Cannot change anything while the setting readonly is on");

@@ -82,7 +82,8 @@ final class TableChecks {
         EngineChecks.check(table);
         ColumnDefaults.complete(analyzer, table, new HashMap<>(), Map.of());
         Scope scope = analyzer.scope(table, table.scan());
-        table.constraints().forEach(constraint -> analyzer.condition(constraint.condition(), scope));
+        table.constraints()
+                .forEach(constraint -> analyzer.inDatabaseOf(table.name()).condition(constraint.condition(), scope));
         Expiry expiry = new Expiry(analyzer, table, table.scan());
         expiry.rowsDue();
         expiry.values();

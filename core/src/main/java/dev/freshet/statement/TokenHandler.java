@@ -27,11 +27,18 @@ final class TokenHandler {
     /** An expired token stays listed this long, so that its owner can see why a script fails. */
     private static final Duration KEPT_AFTER_EXPIRY = Duration.ofHours(1);
 
+    private static final Duration LONGEST_LIFE = Duration.ofDays(36_525);
+
     private TokenHandler() {}
 
     static void create(Execution execution, Statement.CreateToken create) {
         Instant now = execution.environment().now();
         Duration life = execution.settings().get(QuerySettings.TOKEN_LIFE);
+        // A deadline beyond DateTime64 would make system.users unreadable for everyone.
+        if (create.deadline() == null && life.compareTo(LONGEST_LIFE) > 0) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, QuerySettings.TOKEN_LIFE.name() + " can be at most 100 years, or 0 for ever");
+        }
         long validUntil = create.deadline() != null
                 ? create.deadline().from(now)
                 : life.isZero() ? 0 : now.plus(life).getEpochSecond();

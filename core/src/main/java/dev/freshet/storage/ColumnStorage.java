@@ -87,7 +87,8 @@ public final class ColumnStorage {
             Column source = old.columns().get(i);
             after.find(stored.get(i).name())
                     .filter(ColumnDefinition::isStored)
-                    .ifPresent(column -> byName.put(column.name(), converted(source, column, analyzer)));
+                    .ifPresent(column ->
+                            byName.put(column.name(), converted(source, column, analyzer.inDatabaseOf(after.name()))));
         }
         ColumnDefaults.complete(analyzer, after, byName, Map.of());
         return Plans.zip(

@@ -1,5 +1,6 @@
 package dev.freshet.system;
 
+import static dev.freshet.error.ErrorCode.QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING;
 import static dev.freshet.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 
 import dev.freshet.access.Authority;
@@ -67,6 +68,13 @@ public final class Activities {
             throw new QueryException(
                     TOO_MANY_SIMULTANEOUS_QUERIES,
                     "Too many simultaneous queries: max_concurrent_queries is " + mostRunning);
+        }
+        // Only among those that the sender may see, so that an id neither reveals nor blocks a stranger's statement.
+        if (!(statement instanceof Statement.Kill)
+                && running.stream()
+                        .anyMatch(each -> each.id.equals(activity.id) && activity.authority.covers(each.authority))) {
+            throw new QueryException(
+                    QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING, "Query with id = " + activity.id + " is already running");
         }
         running.add(activity);
     }

@@ -2,10 +2,12 @@ package dev.freshet.system;
 
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
 import dev.freshet.sql.Syntax;
 import dev.freshet.type.Field;
@@ -21,28 +23,47 @@ import org.jspecify.annotations.Nullable;
 
 /** system.columns. */
 final class ColumnsTable {
+    private static final String STRUCTURE = """
+                database String, table String, name String, type String, position UInt64, default_kind String,
+                default_expression String, comment String, is_in_partition_key UInt8, is_in_sorting_key UInt8,
+                is_in_primary_key UInt8, character_octet_length Nullable(UInt64), numeric_precision Nullable(UInt64),
+                numeric_precision_radix Nullable(UInt64), numeric_scale Nullable(UInt64), datetime_precision Nullable(UInt64)""";
+
     private ColumnsTable() {}
 
-    /** @param columnsOf gives a view's columns */
-    static Plan plan(Schema schema, Function<Definition, List<Field>> columnsOf) {
+    /**
+     * @param columnsOf gives a view's columns
+     * @param ofSystemTable gives those of any other system table
+     */
+    static Plan plan(
+            Schema schema, Function<Definition, List<Field>> columnsOf, Function<String, List<Field>> ofSystemTable) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Definition definition : schema.definitions()) {
             long position = 0;
             if (definition instanceof TableDefinition table) {
                 for (ColumnDefinition column : table.columns()) {
-                    rows.add(row(table, ++position, SystemTables.describe(column), column.type()));
+                    rows.add(row(table.name(), table, ++position, SystemTables.describe(column), column.type()));
                 }
             } else {
                 for (Field field : viewColumns(definition, columnsOf)) {
-                    rows.add(row(definition, ++position, SystemTables.describe(field), field.type()));
+                    rows.add(row(definition.name(), null, ++position, SystemTables.describe(field), field.type()));
                 }
             }
         }
-        return SystemTables.table("""
-                database String, table String, name String, type String, position UInt64, default_kind String,
-                default_expression String, comment String, is_in_partition_key UInt8, is_in_sorting_key UInt8,
-                is_in_primary_key UInt8, character_octet_length Nullable(UInt64), numeric_precision Nullable(UInt64),
-                numeric_precision_radix Nullable(UInt64), numeric_scale Nullable(UInt64), datetime_precision Nullable(UInt64)""", rows.stream());
+        for (String name : SystemTables.NAMES) {
+            long position = 0;
+            for (Field field : name.equals("columns")
+                    ? Plans.fields(SystemTables.table(STRUCTURE, Stream.empty()))
+                    : ofSystemTable.apply(name)) {
+                rows.add(row(
+                        new QualifiedName(Schema.SYSTEM, name),
+                        null,
+                        ++position,
+                        SystemTables.describe(field),
+                        field.type()));
+            }
+        }
+        return SystemTables.table(STRUCTURE, rows.stream());
     }
 
     /** A view whose query no longer holds has no columns to show, and must not hide those of the rest. */
@@ -54,12 +75,12 @@ final class ColumnsTable {
         }
     }
 
-    private static List<@Nullable Object> row(Definition owner, long position, List<String> described, Type type) {
+    private static List<@Nullable Object> row(
+            QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type) {
         String name = described.get(0);
-        TableDefinition table = owner instanceof TableDefinition stored ? stored : null;
         List<@Nullable Object> row = new ArrayList<>(SystemTables.row(
-                owner.name().database(),
-                owner.name().table(),
+                owner.database(),
+                owner.table(),
                 name,
                 described.get(1),
                 BigInteger.valueOf(position),

@@ -36,8 +36,10 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +83,9 @@ public final class SystemTables {
             "warnings",
             "workloads");
 
+    /** They never change, and learning them takes building each table once. */
+    private static final Map<String, List<Field>> COLUMNS = new ConcurrentHashMap<>();
+
     private final Snapshot snapshot;
     private final Function<Definition, List<Field>> columnsOf;
     private final ViewStatusTable views;
@@ -107,19 +112,25 @@ public final class SystemTables {
         return whole(name, reader).map(rows -> new SystemRights(snapshot, reader).restrict(name, rows));
     }
 
+    private List<Field> columns(String table) {
+        return COLUMNS.computeIfAbsent(
+                table, name -> Plans.fields(whole(name, Authority.UNCHECKED).orElseThrow()));
+    }
+
     private Optional<Plan> whole(String name, Authority reader) {
         Accounts accounts = snapshot.state().accounts();
         return Optional.ofNullable(
                 switch (name) {
                     case "databases" -> databases();
                     case "tables" -> tables();
-                    case "columns" -> ColumnsTable.plan(snapshot.schema(), columnsOf);
+                    case "columns" -> ColumnsTable.plan(snapshot.schema(), columnsOf, this::columns);
                     case "functions" -> FeatureTables.functions();
                     case "data_type_families" -> FeatureTables.typeFamilies();
                     case "formats" -> FeatureTables.formats();
                     case "table_engines" -> FeatureTables.tableEngines();
                     case "time_zones" -> FeatureTables.timeZones();
                     case "settings" -> FeatureTables.settings(settings);
+                    case "one" -> table("dummy UInt8", Stream.of(row(0L)));
                     case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
                     case "materialized_views" -> views.plan();
                     case "streams" ->

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the text of an Array, Tuple or Map, whose elements are written as {@link ValuePrinter#quoted} writes them. */
@@ -22,9 +23,11 @@ final class CompositeParser {
 
     private final Type whole;
     private final String text;
+    private final BiFunction<Type, String, @Nullable Object> scalars;
     private int position;
 
-    CompositeParser(Type whole, String text) {
+    CompositeParser(Type whole, String text, BiFunction<Type, String, @Nullable Object> scalars) {
+        this.scalars = scalars;
         this.whole = whole;
         this.text = text;
     }
@@ -84,7 +87,7 @@ final class CompositeParser {
             return composite(base);
         }
         if (accept('\'')) {
-            return ValueParser.parse(base, restOfString());
+            return scalars.apply(base, restOfString());
         }
         int start = position;
         while (position < text.length() && DELIMITERS.indexOf(text.charAt(position)) < 0) {
@@ -95,7 +98,7 @@ final class CompositeParser {
             return Types.defaultValue(type);
         }
         if (ValuePrinter.isBare(base) || base instanceof Type.Moment) {
-            return ValueParser.parse(base, word);
+            return scalars.apply(base, word);
         }
         position = start;
         throw expected(CANNOT_PARSE_QUOTED_STRING, "a quoted " + base);

@@ -37,6 +37,9 @@ public final class FieldParser {
             return ValueParser.parse(base, field);
         }
         String text = field.strip();
+        if (base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping) {
+            return new CompositeParser(base, text, FieldParser::parse).parse();
+        }
         if (Types.isNumber(base) && base != Types.BOOL) {
             return number(base, text);
         }

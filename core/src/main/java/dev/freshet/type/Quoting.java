@@ -23,6 +23,10 @@ public final class Quoting {
 
     /** Appends the text with backslashes before control characters, backslashes and the quote. */
     public static void escape(String text, char quote, StringBuilder out) {
+        if (isPlain(text, quote)) {
+            out.append(text);
+            return;
+        }
         for (int i = 0; i < text.length(); i++) {
             char character = text.charAt(i);
             switch (character) {
@@ -36,6 +40,16 @@ public final class Quoting {
                 default -> (character == quote ? out.append('\\') : out).append(character);
             }
         }
+    }
+
+    private static boolean isPlain(String text, char quote) {
+        for (int i = 0; i < text.length(); i++) {
+            char character = text.charAt(i);
+            if (character < ' ' || character == '\\' || character == quote) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static String quote(String text, char quote) {

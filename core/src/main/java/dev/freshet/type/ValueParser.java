@@ -9,6 +9,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_UUID;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.ErrorCode;
@@ -85,7 +86,20 @@ public final class ValueParser {
         if (base instanceof Type.AggregateState) {
             throw failure(NOT_IMPLEMENTED, base, text, "aggregate states cannot be read from text");
         }
-        return new CompositeParser(base, text).parse();
+        return new CompositeParser(base, text, ValueParser::parse).parse();
+    }
+
+    /** The same, but an integer outside its type's range fails, at any depth. */
+    public static @Nullable Object parseWithoutWrapping(Type type, String text) {
+        Type base = type.base();
+        if (base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping) {
+            return new CompositeParser(base, text, ValueParser::parseWithoutWrapping).parse();
+        }
+        Object value = parse(base, text);
+        if (base instanceof Type.Int integer && !integer.holds(new BigInteger(text))) {
+            throw failure(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, base, text, "it is outside the type's range");
+        }
+        return value;
     }
 
     static QueryException failure(ErrorCode code, Type type, String text, String cause) {

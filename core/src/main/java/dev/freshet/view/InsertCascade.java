@@ -229,7 +229,7 @@ public final class InsertCascade {
         for (Constraint constraint : table.constraints()) {
             List<ColumnDefinition> used = Identifiers.columns(constraint.condition(), table);
             guards.add(guard(
-                    analyzer.condition(constraint.condition(), scope),
+                    analyzer.inDatabaseOf(table.name()).condition(constraint.condition(), scope),
                     VIOLATED_CONSTRAINT,
                     "A row breaks the constraint %s of table %s, %s"
                             .formatted(

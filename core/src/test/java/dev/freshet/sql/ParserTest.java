@@ -35,7 +35,12 @@ class ParserTest {
             INSERT INTO TABLE t FORMAT Values (1) (DEFAULT) | INSERT INTO t VALUES (1), (default)
             """)
     void spellingsOfOneStatementGiveOneTree(String one, String other) {
-        assertThat(RoundTrip.shape(Parser.command(one))).isEqualTo(RoundTrip.shape(Parser.command(other)));
+        assertThat(shapeWithoutText(one)).isEqualTo(shapeWithoutText(other));
+    }
+
+    private static String shapeWithoutText(String sql) {
+        Command command = Parser.command(sql);
+        return RoundTrip.shape(command.statement()) + command.settings();
     }
 
     @ParameterizedTest

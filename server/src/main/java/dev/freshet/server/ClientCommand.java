@@ -61,7 +61,11 @@ final class ClientCommand implements Callable<Integer> {
         Remote server = new Remote(address(command), user, password, trusted == null ? null : Tls.trusting(trusted));
         RemoteBackend backend = new RemoteBackend(server, SettingOptions.parse(command));
         backend.begin();
-        script.run(backend);
+        try {
+            script.run(backend);
+        } finally {
+            backend.end();
+        }
         return 0;
     }
 

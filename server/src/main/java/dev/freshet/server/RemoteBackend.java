@@ -73,6 +73,18 @@ final class RemoteBackend implements Backend {
         begun = true;
     }
 
+    /** Frees the session's place among the user's max_sessions_for_user. */
+    void end() {
+        Map<String, String> parameters = sessionParameters();
+        parameters.put("close_session", "1");
+        parameters.put("log_queries", "0");
+        try {
+            send(parameters, "SELECT 1");
+        } catch (QueryException unreachable) {
+            // The session expires by itself.
+        }
+    }
+
     private void run(ScriptSplitter.Piece piece, Wiring wiring) {
         if (!begun) {
             begin();

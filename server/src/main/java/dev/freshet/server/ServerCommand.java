@@ -66,6 +66,12 @@ final class ServerCommand implements Callable<Integer> {
             description = "The largest result under wait_end_of_query. Default: 10 GiB.")
     private long maxBufferedResultSize = ServerOptions.DEFAULT_MAX_BUFFERED_RESULT_SIZE;
 
+    @Option(
+            names = "--max_sessions_for_user",
+            paramLabel = "N",
+            description = "The named sessions that a user may have. Default: 10000.")
+    private long maxSessionsForUser = ServerOptions.DEFAULT_MAX_SESSIONS_FOR_USER;
+
     ServerCommand(Streams streams) {
         this.streams = streams;
     }
@@ -99,13 +105,14 @@ final class ServerCommand implements Callable<Integer> {
         if ((certificate == null) != (key == null)) {
             throw new ParameterException(command.commandLine(), "Give both --tls-cert and --tls-key");
         }
-        if (maxDecompressedBodySize < 0 || maxBufferedResultSize < 0) {
-            throw new ParameterException(command.commandLine(), "A limit must be a number of bytes, or 0 for none");
+        if (maxDecompressedBodySize < 0 || maxBufferedResultSize < 0 || maxSessionsForUser < 0) {
+            throw new ParameterException(command.commandLine(), "A limit must be a positive number, or 0 for none");
         }
         return new ServerOptions(
                 new InetSocketAddress(listen, port),
                 certificate == null || key == null ? null : Tls.serving(certificate, key),
                 maxDecompressedBodySize,
-                maxBufferedResultSize);
+                maxBufferedResultSize,
+                maxSessionsForUser);
     }
 }

@@ -100,6 +100,17 @@ class ClientTest {
     }
 
     @Test
+    void itEndsItsSession() {
+        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1))) {
+            Stream.of("SELECT missing", "SELECT 1", "SELECT 2")
+                    .forEach(sql -> Main.run(
+                            streams(sql), "client", "--url", small.uri().toString()));
+        }
+
+        assertThat(out.toString(UTF_8)).isEqualTo("1\n2\n");
+    }
+
+    @Test
     void itLogsIn() {
         SERVER.sql("CREATE USER ann IDENTIFIED BY 'pä:ss'");
 

@@ -95,7 +95,7 @@ public final class Metrics {
 
     private static MetricSnapshot read(Session session, Metric metric) {
         Result result = session.request(metric.query)
-                .settings(Map.of("log_queries", "0"))
+                .settings(Map.of("log_queries", "0", "max_result_rows", "0"))
                 .fetch();
         String name = "freshet_" + metric.name.replace(COUNTER, "");
         if (metric.name.endsWith(COUNTER)) {

@@ -57,7 +57,7 @@ public final class HttpServer implements AutoCloseable {
                     freshet local --path DIR --query "ALTER USER default IDENTIFIED BY '..'\"""");
         }
         this.options = options;
-        sessions = new Sessions(database);
+        sessions = new Sessions(database, options.maxSessionsForUser());
         Authenticator authenticator = new Authenticator(database);
         QueryHandler queries = new QueryHandler(authenticator, sessions, hangups, options);
         javalin = Javalin.start(config -> {

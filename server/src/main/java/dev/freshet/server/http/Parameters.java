@@ -37,7 +37,7 @@ record Parameters(
 
     private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(60);
     private static final int MAX_SESSION_SECONDS = 3600;
-    private static final int LONGEST_QUERY_ID = 1000;
+    private static final int LONGEST_ID = 1000;
 
     /** The login, which has been used by now, and what cannot change a result. */
     private static final List<String> SKIPPED = List.of("user", "password", "quota_key", "stacktrace", "buffer_size");
@@ -92,10 +92,14 @@ record Parameters(
     }
 
     private static String queryId(@Nullable String given) {
-        if (given != null && given.length() > LONGEST_QUERY_ID) {
-            throw new QueryException(BAD_ARGUMENTS, "query_id may have at most " + LONGEST_QUERY_ID + " characters");
+        return given != null ? bounded("query_id", given) : UUID.randomUUID().toString();
+    }
+
+    private static String bounded(String name, String id) {
+        if (id.length() > LONGEST_ID) {
+            throw new QueryException(BAD_ARGUMENTS, name + " may have at most " + LONGEST_ID + " characters");
         }
-        return given != null ? given : UUID.randomUUID().toString();
+        return id;
     }
 
     private static @Nullable NamedSession session(Map<String, String> values) {
@@ -103,7 +107,9 @@ record Parameters(
         Duration timeout = timeout(take(values, "session_timeout"));
         boolean mustExist = flag(values, "session_check");
         boolean closes = flag(values, "close_session");
-        return id == null ? null : new NamedSession(id, closes ? Duration.ZERO : timeout, mustExist);
+        return id == null
+                ? null
+                : new NamedSession(bounded("session_id", id), closes ? Duration.ZERO : timeout, mustExist);
     }
 
     private static Duration timeout(@Nullable String seconds) {

@@ -82,11 +82,13 @@ final class QueryHandler implements Handler {
         try (Sessions.Lease lease = sessions.lease(login, parameters.session())) {
             Session session = lease.session();
             Session.Request request = readOnly && body.isFinished()
-                    ? session.request(parameters.query())
+                    ? session.request(
+                            new ByteArrayInputStream(parameters.query().getBytes(UTF_8)))
                     : session.request(sqlAndData(parameters.query(), body));
             if (readOnly) {
                 request.readOnly();
             }
+            request.maxDecompressedSize(options.maxDecompressedBodySize());
             reply.summarize(request::summary);
             Hangups.Watch watch = hangups.watch(http, body, session::cancel);
             try (watch) {

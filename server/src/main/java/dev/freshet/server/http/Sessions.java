@@ -3,6 +3,7 @@ package dev.freshet.server.http;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.SESSION_IS_LOCKED;
 import static dev.freshet.error.ErrorCode.SESSION_NOT_FOUND;
+import static dev.freshet.error.ErrorCode.USER_SESSION_LIMIT_EXCEEDED;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
@@ -15,6 +16,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lends each request a session: a new one, or the one that its {@code session_id} names. */
@@ -31,13 +33,16 @@ final class Sessions implements AutoCloseable {
     private static final long SWEEP_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Freshet database;
+    private final long mostForUser;
     private final Map<Key, Idle> idle = new HashMap<>();
     private final Set<Key> lockedIds = new HashSet<>();
     private final Set<Lease> leases = new HashSet<>();
     private long lastSweepNanos = System.nanoTime();
     private boolean closed;
 
-    Sessions(Freshet database) {
+    /** The limit is on named sessions, and 0 is none. */
+    Sessions(Freshet database, long mostForUser) {
+        this.mostForUser = mostForUser;
         this.database = database;
     }
 
@@ -60,6 +65,9 @@ final class Sessions implements AutoCloseable {
         if (kept == null && asked != null && asked.mustExist()) {
             throw new QueryException(SESSION_NOT_FOUND, "Session " + asked.id() + " has expired, or never began");
         }
+        if (kept == null && id != null) {
+            requireRoom(login);
+        }
         Lease lease = new Lease(
                 id,
                 kept != null ? kept.session() : database.session(login),
@@ -69,6 +77,19 @@ final class Sessions implements AutoCloseable {
             lockedIds.add(id);
         }
         return lease;
+    }
+
+    private void requireRoom(Login login) {
+        if (mostForUser > 0
+                && idle.size() + lockedIds.size() >= mostForUser
+                && Stream.concat(idle.keySet().stream(), lockedIds.stream())
+                                .filter(key -> key.login().userId() == login.userId())
+                                .count()
+                        >= mostForUser) {
+            throw new QueryException(
+                    USER_SESSION_LIMIT_EXCEEDED,
+                    "The user has too many named sessions: max_sessions_for_user is " + mostForUser);
+        }
     }
 
     /** Cancels the statements of the sessions on loan, which close as they come back. */
@@ -92,7 +113,7 @@ final class Sessions implements AutoCloseable {
     private synchronized void giveBack(Lease lease) {
         leases.remove(lease);
         lockedIds.remove(lease.id);
-        if (lease.id == null || closed) {
+        if (lease.id == null || lease.timeout.isZero() || closed) {
             lease.session.close();
         } else {
             idle.put(lease.id, new Idle(lease.session, System.nanoTime() + lease.timeout.toNanos()));

@@ -115,6 +115,21 @@ class CompressionTest {
     }
 
     @Test
+    void gzippedDataWithoutAnEncodingIsLimitedAndWholeToo() throws Exception {
+        byte[] member = compress(ContentEncoding.GZIP, "1\n");
+        byte[] two =
+                ByteBuffer.allocate(2 * member.length).put(member).put(member).array();
+
+        assertThat(insertPlainly(compress(ContentEncoding.GZIP, "1\n".repeat(MOST_BODY_BYTES))))
+                .contains("max_decompressed_body_size");
+        for (int length = member.length + 1; length < two.length; length++) {
+            assertThat(insertPlainly(Arrays.copyOf(two, length))).contains("(CANNOT_READ_ALL_DATA)");
+        }
+        assertThat(insertPlainly(Arrays.copyOf(two, two.length + 100_000))).isEmpty();
+        assertThat(SERVER.sql("SELECT count() FROM t")).isEqualTo("2");
+    }
+
+    @Test
     void anUnknownEncodingIsRefused() throws Exception {
         assertThat(SERVER.post("", "SELECT 1", "Content-Encoding", "br").body())
                 .contains("Content-Encoding br is not supported");
@@ -123,6 +138,10 @@ class CompressionTest {
     private static String insert(ContentEncoding encoding, byte[] body) throws Exception {
         return SERVER.send(INSERT, body, ofString(), "Content-Encoding", encoding.token())
                 .body();
+    }
+
+    private static String insertPlainly(byte[] body) throws Exception {
+        return SERVER.send(INSERT, body, ofString()).body();
     }
 
     private static String insertFrames(byte[] body) throws Exception {

@@ -125,6 +125,44 @@ class ProtocolTest {
     }
 
     @Test
+    void aSemicolonAfterTheFormatIsNotData() throws Exception {
+        SERVER.sql("CREATE TABLE bytes (n UInt8) ORDER BY n");
+
+        SERVER.post("query=" + encode("INSERT INTO bytes FORMAT RowBinary;"), "A");
+        SERVER.post("", "INSERT INTO bytes FORMAT RowBinary;");
+        SERVER.post("query=" + encode("INSERT INTO bytes FORMAT RowBinary"), ";\n");
+
+        assertThat(SERVER.sql("SELECT n FROM bytes ORDER BY n")).isEqualTo("10\n59\n65");
+    }
+
+    @Test
+    void aDocumentThatEndsInAnExceptionIsNotInserted() throws Exception {
+        SERVER.sql("CREATE TABLE copied (n UInt8) ORDER BY n");
+
+        assertThat(SERVER.post(
+                                "",
+                                "INSERT INTO copied FORMAT JSON {\"data\": [{\"n\": 1}], \"exception\": \"Code: 241\"}")
+                        .body())
+                .contains("incomplete");
+    }
+
+    @Test
+    void aUsersNamedSessionsAreLimited() throws Exception {
+        try (TestServer small = new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, 0, 0, 1))) {
+            small.sql("CREATE USER ann");
+            small.post("session_id=a", "SELECT 1");
+
+            assertThat(small.post("session_id=b", "SELECT 1").body()).contains("max_sessions_for_user");
+            assertThat(small.post("session_id=b&user=ann", "SELECT 1").body()).isEqualTo("1\n");
+            assertThat(small.post("session_id=a&close_session=1", "SELECT 1").body())
+                    .isEqualTo("1\n");
+            assertThat(small.post("session_id=b", "SELECT 1").body()).isEqualTo("1\n");
+            assertThat(small.post("session_id=" + "x".repeat(1001), "SELECT 1").body())
+                    .contains("session_id may have at most");
+        }
+    }
+
+    @Test
     void eachLimitNamesItsSetting() throws Exception {
         Map<String, String> settings =
                 Map.of("max_concurrent_queries", "1", "max_query_size", "1000", "max_parser_depth", "40");
@@ -135,6 +173,10 @@ class ProtocolTest {
             assertThat(small.post("", "SELECT " + "(".repeat(50) + "1" + ")".repeat(50))
                             .body())
                     .contains("max_parser_depth");
+            try (Socket socket = small.connect(get("SELECT 1" + " ".repeat(1000), "", "Connection: close\r\n"))) {
+                assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                        .contains("max_query_size");
+            }
             assertThat(small.post("max_execution_time=0.1", ENDLESS).body()).contains("max_execution_time");
             assertThat(small.post("wait_end_of_query=1", "SELECT number FROM system.numbers")
                             .body())
