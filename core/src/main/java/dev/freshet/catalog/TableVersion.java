@@ -7,6 +7,8 @@ package dev.freshet.catalog;
  * @param changedAt is when this version was written, in milliseconds since 1970
  * @param oldestRemovalAt is when the oldest of the kept removed rows was removed, or 0 if none is kept
  * @param snapshot is that of an Iceberg table, or else 0. A compaction changes it and leaves the version.
+ * @param content is that of the snapshot, which tells it from a rewritten one with the same id
+ * @param placesFrom is as {@code historyFrom}, for a view that knows an Iceberg table's rows by their places in its files
  */
 public record TableVersion(
         long version,
@@ -16,8 +18,10 @@ public record TableVersion(
         long historyFrom,
         long changedAt,
         long oldestRemovalAt,
-        long snapshot) {
-    public static final TableVersion NEW = new TableVersion(0, 0, 0, 0, 0, 0, 0, 0);
+        long snapshot,
+        long content,
+        long placesFrom) {
+    public static final TableVersion NEW = new TableVersion(0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
     /** The next version. Removed rows that were not logged cut the history. */
     public TableVersion next(long addedRows, long removedRows, boolean logged, long now) {
@@ -30,13 +34,39 @@ public record TableVersion(
                 removedRows > 0 && !logged ? version + 1 : historyFrom,
                 now,
                 kept && oldestRemovalAt == 0 ? now : oldestRemovalAt,
-                snapshot);
+                snapshot,
+                content,
+                placesFrom);
     }
 
     /** After the rows removed up to a version were forgotten. */
     public TableVersion forgetting(long upTo, long oldestKeptAt) {
         return new TableVersion(
-                version, rows, added, removed, Math.max(historyFrom, upTo), changedAt, oldestKeptAt, snapshot);
+                version,
+                rows,
+                added,
+                removed,
+                Math.max(historyFrom, upTo),
+                changedAt,
+                oldestKeptAt,
+                snapshot,
+                content,
+                placesFrom);
+    }
+
+    /** After the snapshots before a compaction have expired. */
+    public TableVersion forgettingPlaces(long upTo) {
+        return new TableVersion(
+                version,
+                rows,
+                added,
+                removed,
+                historyFrom,
+                changedAt,
+                oldestRemovalAt,
+                snapshot,
+                content,
+                Math.max(placesFrom, upTo));
     }
 
     /** At least the number of rows added or removed since an earlier version. */

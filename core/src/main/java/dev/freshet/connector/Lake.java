@@ -30,7 +30,7 @@ public interface Lake {
     long head(String branch);
 
     /** Whether the change since a snapshot can still be had. */
-    boolean reaches(long snapshot);
+    boolean reaches(long snapshot, boolean byIdentity);
 
     /** By identity, a row that a compaction moved counts as removed and added, as its identity is its place. */
     LakeChange since(long snapshot, boolean byIdentity);

@@ -8,11 +8,13 @@ import org.jspecify.annotations.Nullable;
  * One commit to an Iceberg table.
  *
  * @param parent is {@link #NONE} for the first
+ * @param content stands for its list of files. ClickHouse's OPTIMIZE gives old snapshots other rows, and keeps their ids.
  * @param madeCurrentAt is null if it never was, or that is forgotten
  */
 public record LakeSnapshot(
         long id,
         long parent,
+        long content,
         Instant committedAt,
         @Nullable Instant madeCurrentAt,
         String operation,

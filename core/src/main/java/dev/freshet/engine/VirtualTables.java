@@ -29,6 +29,11 @@ public final class VirtualTables {
         sources.put(table, source);
     }
 
+    /** From here on the name is that of a real table. */
+    public void remove(String table) {
+        sources.remove(table);
+    }
+
     /** The plan with no virtual table left in it. */
     Plan bind(Plan plan) {
         return isEmpty() ? plan : bind(plan, List.of(), new IdentityHashMap<>());

@@ -36,7 +36,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                 Plans.union(stored.columns(), List.of(kept, added)));
     }
 
-    static Pending none(Stage stage) {
+    public static Pending none(Stage stage) {
         return of(
                 stage,
                 List.of(),

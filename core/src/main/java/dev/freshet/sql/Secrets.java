@@ -9,7 +9,7 @@ final class Secrets {
 
     /** Finds the start of the text after which there may be one. */
     static final Pattern AHEAD = Pattern.compile(
-            "(?i)\\biceberg(S3|REST)?[\"`]?\\s*\\(|\\b(kafka_sasl_password|catalog_credential|auth_token|aws_secret_access_key|spark_remote)\\b");
+            "(?i)\\b(iceberg(S3|REST|Azure)?|s3)(Cluster)?[\"`]?\\s*\\(|\\b(kafka_sasl_password|catalog_credential|auth_token|aws_secret_access_key|spark_remote)\\b");
 
     private static final Set<String> SETTINGS =
             Set.of("kafka_sasl_password", "catalog_credential", "auth_token", "aws_secret_access_key");

@@ -43,6 +43,8 @@ final class Creation {
         Function<Schema, Collection<? extends Definition>> replaced = schema -> onExists == Statement.OnExists.REPLACE
                 ? schema.find(name).stream().toList()
                 : List.of();
+        // What is taken while the object is built is no name of ours, but a place in another system.
+        boolean building = false;
         try (Write write = DropHandler.lock(
                 execution, schema -> Plans.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
             requireOrdinaryName(name);
@@ -50,7 +52,9 @@ final class Creation {
             if (onExists != Statement.OnExists.REPLACE) {
                 requireFree(write.schema(), name);
             }
+            building = true;
             Definition created = build.apply(write);
+            building = false;
             replaced.apply(write.schema()).forEach(old -> DropHandler.remove(write, old));
             write.change(state -> {
                 requireFree(state.schema(), name);
@@ -63,7 +67,7 @@ final class Creation {
             Dependents.requireReadable(execution, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         } catch (QueryException failure) {
-            if (failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {
+            if (building || failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {
                 throw failure;
             }
         }

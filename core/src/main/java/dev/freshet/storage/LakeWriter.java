@@ -72,13 +72,15 @@ public final class LakeWriter {
         }
     }
 
-    /** For a view's run, which goes on to record the table's new version. */
-    public void commit(
+    /** For a view's run, which goes on to record the table's new version. Returns the snapshot. */
+    public long commit(
             boolean replaces,
             Map<String, String> summary,
             Map<String, String> properties,
             Predicate<List<LakeSnapshot>> guard) {
         write.commitElsewhere();
-        write.lakes().lookAgain(table, files.commit(replaces, summary, properties, guard));
+        long snapshot = files.commit(replaces, summary, properties, guard);
+        write.lakes().lookAgain(table, snapshot);
+        return snapshot;
     }
 }

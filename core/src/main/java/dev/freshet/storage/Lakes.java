@@ -75,10 +75,14 @@ public final class Lakes implements AutoCloseable {
         List<LakeSnapshot> ancestors = lake.ancestors();
         LakeSnapshot head = ancestors.isEmpty() ? null : ancestors.get(0);
         long snapshot = head == null ? LakeSnapshot.NONE : head.id();
-        if (snapshot == last.snapshot()) {
+        boolean isRewritten =
+                ancestors.stream().anyMatch(each -> each.id() == last.snapshot() && each.content() != last.content());
+        if (snapshot == last.snapshot() && !isRewritten) {
             return last;
         }
-        int count = ancestors.stream().map(LakeSnapshot::parent).toList().indexOf(last.snapshot()) + 1;
+        int count = isRewritten
+                ? 0
+                : ancestors.stream().map(LakeSnapshot::parent).toList().indexOf(last.snapshot()) + 1;
         long rows = head == null ? 0 : Math.max(0, head.count("total-records") - head.count("total-position-deletes"));
         long added = count == 0 ? Math.max(1, rows) : 0;
         long removed = count == 0 ? last.rows() : 0;
@@ -105,22 +109,26 @@ public final class Lakes implements AutoCloseable {
                         ? last.changedAt()
                         : head.committedAt().toEpochMilli(),
                 0,
-                snapshot);
+                snapshot,
+                head == null ? 0 : head.content(),
+                last.placesFrom());
     }
 
     /** Moves the history's start past the checkpoints whose snapshots have expired. */
     private static TableVersion cut(TableVersion now, Lake lake, State state, long tableId) {
-        return now.forgetting(
-                state.checkpoints().values().stream()
-                        .flatMap(checkpoint ->
-                                Stream.ofNullable(checkpoint.sources().get(tableId)))
-                        .filter(seen -> seen.version() >= now.historyFrom()
-                                && seen.version() < now.version()
-                                && !lake.reaches(seen.snapshot()))
-                        .mapToLong(seen -> seen.version() + 1)
-                        .max()
-                        .orElse(0),
-                0);
+        List<TableVersion> behind = state.checkpoints().values().stream()
+                .flatMap(checkpoint -> Stream.ofNullable(checkpoint.sources().get(tableId)))
+                .filter(seen -> seen.version() >= now.historyFrom() && seen.version() < now.version())
+                .toList();
+        return now.forgetting(pastExpired(behind, lake, false), 0).forgettingPlaces(pastExpired(behind, lake, true));
+    }
+
+    private static long pastExpired(List<TableVersion> versions, Lake lake, boolean byIdentity) {
+        return versions.stream()
+                .filter(seen -> !lake.reaches(seen.snapshot(), byIdentity))
+                .mapToLong(seen -> seen.version() + 1)
+                .max()
+                .orElse(0);
     }
 
     /** The state with what was seen, unless the table is gone or a later look is there already. */

@@ -32,6 +32,12 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
                     "A stream cannot follow %s, whose rows also change with the clock"
                             .formatted(view.view().name()));
         }
+        if (appendOnly && view.knowsRowsByPlace(state.schema())) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "An append-only stream cannot follow %s, whose rows would come again whenever Iceberg files are rewritten. Use APPEND_ONLY = false"
+                            .formatted(view.view().name()));
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 import dev.freshet.access.Authority;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
+import dev.freshet.sql.LoggedText;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Counters;
 import java.math.BigInteger;
@@ -94,7 +95,7 @@ public final class Activities {
     }
 
     private void log(Activity activity, boolean started, @Nullable QueryException failure) {
-        String error = failure == null ? "" : String.valueOf(failure.getMessage());
+        String error = failure == null ? "" : LoggedText.ofFailure(activity.text, failure);
         Entry entry = new Entry(
                 failure == null ? "QueryFinish" : started ? "ExceptionWhileProcessing" : "ExceptionBeforeStart",
                 activity.start,

@@ -11,6 +11,7 @@ import dev.freshet.format.Formats;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.plan.Plan;
+import dev.freshet.sql.LoggedText;
 import dev.freshet.sql.TypeNames;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -73,7 +74,7 @@ final class FeatureTables {
                 QuerySettings.GROUP.all().stream()
                         .map(setting -> row(
                                 setting.name(),
-                                text(current.get(setting)),
+                                LoggedText.ofSetting(setting.name(), text(current.get(setting))),
                                 flag(current.changed().containsKey(setting.name())),
                                 setting.description(),
                                 flag(setting.equals(QuerySettings.READONLY) && current.get(QuerySettings.READONLY) > 0),

@@ -97,6 +97,8 @@ record ClusterStages(
     /** Once the write has committed. */
     static void drop(Write write, long viewId) {
         of(write.state(), viewId).ifPresent(stages -> {
+            IntStream.range(0, stages.tables.size())
+                    .forEach(i -> write.transaction().virtualTables().remove(ViewDefinition.stageName(viewId, i)));
             write.change(state -> state.withMarks(viewId, null));
             write.afterCommit(() -> stages.dropAllBut(write.lakes().client(), List.of()));
         });

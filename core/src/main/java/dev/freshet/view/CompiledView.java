@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -38,6 +39,7 @@ public final class CompiledView {
     private final List<Expression> order;
     private final List<Definition> definitions;
     private final SortedMap<Long, QualifiedName> sources = new TreeMap<>();
+    private final Set<Long> identified;
     private final List<Stage> exposed;
     private final boolean usesClock;
     private final boolean readsOnlyChanges;
@@ -71,6 +73,11 @@ public final class CompiledView {
                 .filter(each -> scanned.contains(each.id()))
                 .forEach(source -> sources.put(source.id(), source.name()));
         below = named.stream().filter(each -> scanned.contains(each.id())).toList();
+        identified = staged.stages().stream()
+                .flatMap(stage -> Plans.scans(stage.build()).stream())
+                .filter(HiddenColumn::identifies)
+                .map(Plan.Scan::tableId)
+                .collect(Collectors.toSet());
         exposed = staged.exposed();
         usesClock = staged.usesClock();
         readsOnlyChanges = staged.readsOnlyChanges();
@@ -133,6 +140,18 @@ public final class CompiledView {
 
     public List<Stage> exposed() {
         return exposed;
+    }
+
+    /** Whether it tells its rows apart by their places in the files of an Iceberg table, which change when those are rewritten. */
+    public boolean knowsRowsByPlace(Schema schema) {
+        return exposed.stream().anyMatch(stage -> !stage.order().containsAll(stage.identity()))
+                && fromTheBottom().stream()
+                        .anyMatch(each -> schema.lakes().stream().anyMatch(table -> each.identifies(table.id())));
+    }
+
+    /** Whether it reads what identifies the table's rows. */
+    boolean identifies(long tableId) {
+        return identified.contains(tableId);
     }
 
     public boolean usesClock() {

@@ -68,7 +68,8 @@ public record Lag(Kind kind, String reason, @Nullable Checkpoint checkpoint, lon
                 cut = inner.reason.startsWith("the view below")
                         ? inner.reason
                         : "the view below, %s, needs a rebuild: %s".formatted(name, inner.reason);
-            } else if (source.getValue().version() < now.historyFrom()) {
+            } else if (source.getValue().version()
+                    < Math.max(now.historyFrom(), view.identifies(source.getKey()) ? now.placesFrom() : 0)) {
                 cut = "history of %s was cut after the checkpoint, as by %s"
                         .formatted(
                                 name,

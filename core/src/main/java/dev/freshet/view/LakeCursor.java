@@ -6,12 +6,18 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Timing;
+import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeSnapshot;
 import dev.freshet.error.QueryException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +26,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writer is the view's identity among all databases; {@code view} is its name, for people
  * @param sources gives, by id, how far APPEND INCREMENTAL has read each table that is or was its source
+ * @param before is the same as the run began
  */
-record LakeCursor(String writer, String view, Timing.Run run, SortedMap<Long, TableVersion> sources) {
+record LakeCursor(
+        String writer,
+        String view,
+        Timing.Run run,
+        SortedMap<Long, TableVersion> sources,
+        @Nullable SortedMap<Long, TableVersion> before) {
     static final String KEY = "clickhouse.refresh-cursor";
 
     private static final ObjectMapper JSON =
@@ -37,6 +49,33 @@ record LakeCursor(String writer, String view, Timing.Run run, SortedMap<Long, Ta
         return ancestors.stream()
                 .flatMap(snapshot -> parse(snapshot.summary().get(KEY), writer).stream())
                 .findFirst();
+    }
+
+    /** From the property. A rollback leaves that as it was, so the runs that one has left aside are taken off. */
+    static Optional<LakeCursor> afterExpiry(Lake lake, String writer) {
+        String text = lake.properties().get(property(writer));
+        Optional<LakeCursor> copy = parse(text, writer);
+        Set<Long> ancestors = lake.ancestors().stream().map(LakeSnapshot::id).collect(Collectors.toSet());
+        Map<Long, LakeSnapshot> all =
+                lake.snapshots().stream().collect(Collectors.toMap(LakeSnapshot::id, each -> each));
+        LakeSnapshot aside = all.values().stream()
+                .filter(each ->
+                        copy.isPresent() && Objects.equals(text, each.summary().get(KEY)))
+                .findFirst()
+                .orElse(null);
+        Optional<LakeCursor> earliest = copy;
+        for (; aside != null; aside = all.get(aside.parent())) {
+            earliest = Stream.concat(among(List.of(aside), writer).stream(), earliest.stream())
+                    .findFirst();
+            if (ancestors.contains(aside.parent())) {
+                return earliest.map(LakeCursor::undone);
+            }
+        }
+        return copy;
+    }
+
+    private LakeCursor undone() {
+        return new LakeCursor(writer, view, Timing.NEW.run(), Objects.requireNonNullElse(before, sources), null);
     }
 
     static Optional<LakeCursor> parse(@Nullable String text, String writer) {

@@ -36,6 +36,11 @@ import org.jspecify.annotations.Nullable;
 public final class LakeTarget {
     private static final String WRITER = "writer";
 
+    /** The marks of the last snapshot that the view appended, and of its cursor. */
+    private static final String SNAPSHOT = "snapshot";
+
+    private static final String CURSOR = "cursor";
+
     private final TableDefinition table;
     private final Lake lake;
     private final ViewDefinition view;
@@ -49,17 +54,20 @@ public final class LakeTarget {
         this.table = table;
         this.lake = snapshot.lakes().of(table);
         this.view = view;
-        this.writer = snapshot.state().marks(view.id()).getOrDefault(WRITER, "");
+        Map<String, String> marks = snapshot.state().marks(view.id());
+        this.writer = marks.getOrDefault(WRITER, "");
         List<LakeSnapshot> ancestors = lake.ancestors();
         inSnapshots = LakeCursor.among(ancestors, writer).orElse(null);
         // With the whole history at hand, no cursor means no rows of this view, as after a rollback.
         boolean mayHaveExpired = inSnapshots == null
                 && !ancestors.isEmpty()
                 && ancestors.get(ancestors.size() - 1).parent() != LakeSnapshot.NONE;
-        cursor = mayHaveExpired
-                ? LakeCursor.parse(lake.properties().get(LakeCursor.property(writer)), writer)
-                        .orElse(null)
-                : inSnapshots;
+        // ClickHouse's OPTIMIZE writes the history anew, with the same ids and with neither cursors nor properties.
+        boolean wasRewritten = inSnapshots == null
+                && ancestors.stream().anyMatch(each -> Long.toString(each.id()).equals(marks.get(SNAPSHOT)));
+        cursor = wasRewritten
+                ? LakeCursor.parse(marks.get(CURSOR), writer).orElse(null)
+                : mayHaveExpired ? LakeCursor.afterExpiry(lake, writer).orElse(null) : inSnapshots;
         RunResult last = snapshot.state().runs(view.id()).result();
         if (mayHaveExpired
                 && cursor == null
@@ -137,8 +145,13 @@ public final class LakeTarget {
         return staged.rows();
     }
 
+    /** For a run that has nothing to append, whose gates must not take the table's rows for its own. */
+    void stageNothing(Write write) {
+        write.transaction().virtualTables().put(table.storedName(), (scan, conditions) -> Plans.empty(scan.columns()));
+    }
+
     /** A run that changes no row and moves no cursor adds no snapshot. */
-    void commit(Timing.Run run, SortedMap<Long, TableVersion> sources) {
+    void commit(Write write, Timing.Run run, SortedMap<Long, TableVersion> sources) {
         boolean replaces = view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
 
         boolean removes = replaces
@@ -150,13 +163,15 @@ public final class LakeTarget {
                 throw new QueryException(
                         ABORTED, "The target of " + view.name() + " was replaced as the run began. Try again");
             }
-            String next = new LakeCursor(writer, view.name().toString(), run, sources).text();
-            staged.commit(
+            String next = new LakeCursor(writer, view.name().toString(), run, sources, cursors()).text();
+            long committed = staged.commit(
                     replaces,
                     Map.of(LakeCursor.KEY, next),
                     Map.of(LakeCursor.property(writer), next),
                     ancestors ->
                             Objects.equals(LakeCursor.among(ancestors, writer).orElse(null), inSnapshots));
+            Map<String, String> marks = Map.of(WRITER, writer, SNAPSHOT, Long.toString(committed), CURSOR, next);
+            write.change(state -> state.withMarks(view.id(), marks));
         }
     }
 }

@@ -128,12 +128,15 @@ public final class ScheduledRun {
                                         ? new Replacement(context).run(choice, now)
                                         : new Appending(context).append();
                         triedChange = false;
+                        if (lake != null && isIdle && !replaces) {
+                            lake.stageNothing(write);
+                        }
                         Gates.check(context, replaces ? -1 : targetVersion);
                         return done;
                     });
             cancellation.check();
             if (lake != null) {
-                lake.commit(run, inputs.advancedCursors(write.state()));
+                lake.commit(write, run, inputs.advancedCursors(write.state()));
             }
             Timing timing = onSuccess.get();
             Unchanged idle = isIdle && inputs.canIdle() ? inputs.unchanged(write.state()) : null;

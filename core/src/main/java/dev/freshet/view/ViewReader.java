@@ -74,6 +74,10 @@ public final class ViewReader {
             if (lag.kind() == Lag.Kind.NEEDS_REBUILD) {
                 return rebuilt(view, table);
             }
+            // After a compaction the rules would find moved rows, which no refresh is due to store.
+            if (lag.kind() == Lag.Kind.CURRENT) {
+                return Pending.none(view.staged().find(table).orElseThrow());
+            }
             boolean readOnce =
                     !view.usesClock() && !state.schema().isFollowed(view.view().name());
             stages = new PendingStages(

@@ -158,4 +158,29 @@ class SparkIT extends LakeTest {
                     .hasMessageContaining("SPARK");
         }
     }
+
+    @Test
+    void aWideQuotientIsExactAndADivisorOfZeroFails() {
+        db.execute("CREATE TABLE t (l Int64, d Decimal(38, 18)) ENGINE = %s; INSERT INTO t VALUES (-1, 70), (3, -50.5)"
+                .formatted(onDisk("quotients")));
+        String query =
+                "SELECT d / l AS a, intDiv(toUInt64(l), 1) AS b, toUInt64(l) % 7 AS c, intDiv(7, l) AS e, 7 % l AS f, intDivOrZero(7, l - 3) AS g FROM t";
+        view("v", ON_SPARK, query);
+        refresh("v");
+        assertEqualsEmbedded("v", query);
+        view("zero", ON_SPARK, "SELECT sum(intDiv(7, l - 3)) FROM t");
+        assertThat(db.failure("REFRESH MATERIALIZED VIEW zero")).hasMessageContaining("DIVIDE_BY_ZERO");
+    }
+
+    @Test
+    void aViewThatLeavesSparkIsBuiltFromNoneOfItsOldStages() {
+        db.execute(
+                "CREATE TABLE t ENGINE = %s AS SELECT number %% 3 AS k FROM numbers(6)".formatted(onDisk("leaving")));
+        String query = "SELECT n, count() AS groups FROM (SELECT k, count() AS n FROM t GROUP BY k) GROUP BY n";
+        view("v", ON_SPARK, query);
+        refresh("v");
+        db.execute("INSERT INTO t VALUES (0); ALTER MATERIALIZED VIEW v MODIFY SETTING executor = 'local'");
+        refresh("v");
+        assertEqualsEmbedded("v", query);
+    }
 }

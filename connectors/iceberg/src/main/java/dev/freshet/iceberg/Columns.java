@@ -5,14 +5,20 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.SqlLiterals;
 import dev.freshet.sql.ColumnDeclaration;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Parser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.Schema;
@@ -34,6 +40,7 @@ import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.types.Types.TimestampNanoType;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.iceberg.types.Types.UUIDType;
+import org.jspecify.annotations.Nullable;
 
 /** Iceberg's types and ours. */
 final class Columns {
@@ -48,12 +55,32 @@ final class Columns {
                         new ColumnDeclaration(
                                 field.name(),
                                 type(field),
-                                ColumnDeclaration.Kind.PLAIN,
-                                null,
+                                field.writeDefault() == null
+                                        ? ColumnDeclaration.Kind.PLAIN
+                                        : ColumnDeclaration.Kind.DEFAULT,
+                                writeDefault(field),
                                 field.doc(),
                                 null,
                                 Position.NONE)))
                 .toList();
+    }
+
+    /** What the specification has a writer put in a column that it was not given. */
+    private static @Nullable Expr writeDefault(NestedField field) {
+        Object value = Scalars.own(field, field.writeDefault());
+        return value == null ? null : Parser.expression(Quoting.string(SqlLiterals.scalarText(value)));
+    }
+
+    /** DuckDB, which writes the files, cannot keep such names apart. */
+    static void requireWritable(List<NestedField> fields) {
+        Set<String> seen = new HashSet<>();
+        for (NestedField field : fields) {
+            if (!seen.add(field.name().toLowerCase(Locale.ROOT))) {
+                throw Failures.unsupported("Writing %s, whose name differs from another only in case,"
+                        .formatted(Quoting.backQuoted(field.name())));
+            }
+            requireWritable(parts(field));
+        }
     }
 
     /** A nested field can be dropped and added again without a trace in our type, so the ids of all its parts count. */
@@ -104,7 +131,9 @@ final class Columns {
     /** For a new table. */
     static Schema schema(List<Field> columns) {
         AtomicInteger ids = new AtomicInteger();
-        return TypeUtil.assignIncreasingFreshIds(new Schema(fields(columns, ids)));
+        List<NestedField> fields = fields(columns, ids);
+        requireWritable(fields);
+        return TypeUtil.assignIncreasingFreshIds(new Schema(fields));
     }
 
     private static List<NestedField> fields(List<Field> columns, AtomicInteger ids) {

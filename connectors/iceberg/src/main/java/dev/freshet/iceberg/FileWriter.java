@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -46,7 +47,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB write rows as Parquet files that are fit for the table: with its field ids, by its partitions, and with bounds. */
 record FileWriter(TableMetadata metadata, ParquetReader reader) {
-    private static final String PARTITION = "freshet_partition";
+    /** The name of a working column, which no table may have. */
+    private static final String PARTITION =
+            "partition_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
+
     private static final int MOST_BOUNDED_COLUMNS = 100;
     private static final int LONGEST_BOUND = 16;
 
@@ -55,6 +59,7 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
 
     List<Written> write(Plan rows) {
         List<NestedField> fields = metadata.schema().columns();
+        Columns.requireWritable(fields);
         List<String> options = new ArrayList<>(List.of("FILE_SIZE_BYTES '256MB'", "FIELD_IDS {" + ids(fields) + "}"));
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (Column column : rows.columns()) {

@@ -3,11 +3,17 @@ package dev.freshet.iceberg;
 import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeName;
 import dev.freshet.context.IcebergSettings;
 import dev.freshet.error.QueryException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -26,7 +33,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A table that is just a folder, on disk or in a bucket. The metadata file with the highest number is the current one. */
@@ -114,11 +121,27 @@ final class FolderHome implements Home {
         Parsed known = last;
         if (known == null || !known.file.equals(version.file)) {
             String location = metadataFile(version.file.name());
-            known = new Parsed(
-                    version.file, TableMetadataParser.read(new InMemoryInputFile(location, storage.read(location))));
+            known = new Parsed(version.file, parse(location));
             last = known;
         }
         return known.metadata;
+    }
+
+    private TableMetadata parse(String location) {
+        InputStream bytes = new ByteArrayInputStream(storage.read(location));
+        try (InputStream text = TableMetadataParser.Codec.fromFileName(location) == TableMetadataParser.Codec.GZIP
+                ? new GZIPInputStream(bytes)
+                : bytes) {
+            JsonNode json = JsonUtil.mapper().readTree(text);
+            // ClickHouse gives an empty table a branch that points at no snapshot, which the library refuses.
+            if (json.path("refs") instanceof ObjectNode refs
+                    && refs.path("main").path("snapshot-id").asLong() == -1) {
+                refs.remove("main");
+            }
+            return TableMetadataParser.fromJson(location, json);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     private LocalStorage onDisk() {

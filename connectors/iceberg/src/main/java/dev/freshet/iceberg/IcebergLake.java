@@ -92,6 +92,7 @@ final class IcebergLake implements Lake {
                     each.snapshotId(),
                     // ClickHouse gives the first snapshot this parent.
                     parent == null || parent == -1 ? LakeSnapshot.NONE : parent,
+                    Columns.number(String.valueOf(each.manifestListLocation())),
                     Instant.ofEpochMilli(each.timestampMillis()),
                     madeCurrent.get(each.snapshotId()),
                     Objects.requireNonNullElse(each.operation(), ""),
@@ -131,10 +132,12 @@ final class IcebergLake implements Lake {
     }
 
     @Override
-    public boolean reaches(long snapshot) {
+    public boolean reaches(long snapshot, boolean byIdentity) {
         return snapshot == LakeSnapshot.NONE
-                || retains(snapshot)
-                || ancestors().stream().anyMatch(each -> each.parent() == snapshot && each.isRewrite());
+                || snapshot == head()
+                || ancestors().stream()
+                        .anyMatch(each ->
+                                each.parent() == snapshot && (retains(snapshot) || (each.isRewrite() && !byIdentity)));
     }
 
     boolean retains(long snapshot) {

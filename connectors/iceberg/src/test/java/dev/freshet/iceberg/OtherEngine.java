@@ -3,9 +3,13 @@ package dev.freshet.iceberg;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.connector.LakeAddress;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.iceberg.BaseTable;
@@ -41,6 +46,7 @@ import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.iceberg.types.Types.LongType;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.JsonUtil;
 
 /** Changes a table of (id, k, v) with the library and DuckDB alone, as another engine would, and remembers its rows. */
 final class OtherEngine {
@@ -244,5 +250,27 @@ final class OtherEngine {
     void rollBack() {
         Table table = table();
         table.manageSnapshots().rollbackTo(table.currentSnapshot().parentId()).commit();
+    }
+
+    /** Changes the current metadata behind the library's back, as a new version. */
+    void edit(Consumer<ObjectNode> change) throws IOException {
+        Path file = Path.of(home.load().current().metadataFileLocation());
+        ObjectNode json = (ObjectNode) JsonUtil.mapper().readTree(file.toFile());
+        change.accept(json);
+        int next = Integer.parseInt(file.getFileName().toString().replaceAll("\\D", "")) + 1;
+        Files.writeString(file.resolveSibling("v" + next + ".metadata.json"), json.toString());
+    }
+
+    /** As ClickHouse's DELETE and OPTIMIZE do: the last snapshot keeps its id and loses rows, and no cursor is left. */
+    void rewriteHistory(Predicate<Row> doomed) throws IOException {
+        long id = table().currentSnapshot().snapshotId();
+        copyOnWrite(doomed);
+        edit(json -> {
+            ArrayNode snapshots = (ArrayNode) json.get("snapshots");
+            JsonNode last = snapshots.remove(snapshots.size() - 1);
+            ((ObjectNode) snapshots.get(snapshots.size() - 1)).set("manifest-list", last.get("manifest-list"));
+            snapshots.forEach(each -> ((ObjectNode) each.get("summary")).remove("clickhouse.refresh-cursor"));
+            json.put("current-snapshot-id", id).remove(List.of("refs", "snapshot-log", "properties"));
+        });
     }
 }

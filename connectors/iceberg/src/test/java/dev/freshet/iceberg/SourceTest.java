@@ -167,4 +167,67 @@ class SourceTest extends LakeFixture {
             }
         }
     }
+
+    @Test
+    void aSnapshotThatKeepsItsIdAndLosesRowsIsNoticed() throws IOException {
+        start(2);
+        other.append(newRows(6));
+        view("totals");
+        other.rewriteHistory(row -> row.id() == 2);
+        assertFollows("Live", "Full");
+        other.rewriteHistory(row -> row.id() == 3);
+        other.append(newRows(2));
+        restart();
+        assertFollows("Live", "Full");
+    }
+
+    @Test
+    void aTagKeepsASnapshotButNotTheWayFromIt() {
+        start(2);
+        other.append(newRows(6));
+        view("totals");
+        other.table()
+                .manageSnapshots()
+                .createTag("kept", other.table().currentSnapshot().snapshotId())
+                .commit();
+        other.append(newRows(1));
+        other.append(newRows(1));
+        assertExact("totals");
+        other.expire();
+        assertFollows("Live", "Full");
+    }
+
+    @Test
+    void aCompactionRepeatsNoRowInAStream() {
+        start(2);
+        other.append(newRows(3));
+        view("picked");
+        view("totals");
+        assertThat(failure("CREATE STREAM s ON VIEW picked APPEND_ONLY = true"))
+                .contains("append-only stream cannot follow");
+        execute(
+                "CREATE STREAM s ON VIEW picked APPEND_ONLY = false; CREATE STREAM groups ON VIEW totals APPEND_ONLY = true");
+        other.compact();
+        assertThat(rows("SELECT * FROM s")).isEmpty();
+        other.append(newRows(1));
+        assertThat(rows("SELECT sum(if(`change$action` = 'INSERT', 1, -1)) FROM s"))
+                .containsExactly("1");
+        assertThat(rows("SELECT k FROM groups")).containsExactly("4");
+    }
+
+    @Test
+    void onlyAViewOfSingleRowsNeedsTheFilesFromBeforeACompaction() {
+        start(2);
+        other.append(newRows(6));
+        view("totals");
+        view("picked");
+        other.compact();
+        other.expire();
+        other.append(newRows(2));
+        assertThat(readPath("picked")).isEqualTo("Live");
+        assertThat(refresh("picked")).isEqualTo("Full");
+        assertThat(readPath("picked")).isEqualTo("Fresh");
+        assertExact("picked");
+        assertFollows("Hybrid", "Incremental");
+    }
 }

@@ -312,4 +312,69 @@ class TablesTest extends LakeFixture {
 
         assertThat(rows("SELECT count(), sum(n) FROM a")).containsExactly("20\t90");
     }
+
+    @Test
+    void anEmptyTableOfClickHousesCanBeAttached() throws IOException {
+        new OtherEngine(lake("t"))
+                .create(2)
+                .edit(json -> json.put("current-snapshot-id", -1)
+                        .putObject("refs")
+                        .putObject("main")
+                        .put("snapshot-id", -1)
+                        .put("type", "branch"));
+        execute(ALLOW + "CREATE TABLE t ENGINE = IcebergLocal('t'); INSERT INTO t VALUES (1, 2, 3)");
+        assertThat(rows("SELECT * FROM t")).containsExactly("1\t2\t3");
+    }
+
+    @Test
+    void ifNotExistsHidesNoFailure() {
+        execute(ALLOW + "CREATE TABLE t ENGINE = IcebergLocal('t') AS SELECT 1 AS n");
+        assertThat(failure("CREATE TABLE IF NOT EXISTS u ENGINE = IcebergLocal('t') AS SELECT 1 AS n"))
+                .contains("needs a new table");
+    }
+
+    @Test
+    void aColumnThatIsLeftOutGetsTheTablesDefault() {
+        new OtherEngine(lake("t"))
+                .create(3)
+                .table()
+                .updateSchema()
+                .addColumn("n", IntegerType.get(), Literal.of(9))
+                .addColumn("s", StringType.get(), Literal.of("it's"))
+                .addColumn("at", org.apache.iceberg.types.Types.TimestampType.withZone(), Literal.of(1_500_000L))
+                .commit();
+        execute(ALLOW + "CREATE TABLE t ENGINE = IcebergLocal('t')");
+        restart();
+        execute(ALLOW + "INSERT INTO t (id) VALUES (1)");
+        assertThat(rows("SELECT n, s, at FROM t")).containsExactly("9\tit\\'s\t1970-01-01 00:00:01.500000");
+    }
+
+    @Test
+    void awkwardNamesWorkOrAreRefused() {
+        execute(ALLOW
+                + "CREATE TABLE t ENGINE = IcebergLocal('t') PARTITION BY k AS SELECT 1 AS k, 2 AS freshet_partition");
+        assertThat(rows("SELECT * FROM t")).containsExactly("1\t2");
+        assertThat(failure("CREATE TABLE u (p Tuple(a Int8, A Int8)) ENGINE = IcebergLocal('u')"))
+                .contains("only in case");
+        new OtherEngine(lake("t"))
+                .table()
+                .updateSchema()
+                .addColumn("K", IntegerType.get())
+                .commit();
+        assertThat(failure("INSERT INTO t VALUES (1, 2, 3)")).contains("only in case", "NOT_IMPLEMENTED");
+    }
+
+    @Test
+    void aCredentialShowsInNoSystemTableEvenAfterATypingError() {
+        execute("SET spark_remote = 'sc://127.0.0.1:1/;token=hunter2'");
+        Stream.of(
+                        "CREATE TABLE t ENGINE = IcebergS3('no url', 'key' 'hunter2')",
+                        "CREATE TABLE t ENGINE = IcebergS3('no url', 'key', hunter2 + 1)",
+                        "SELECT * FROM icebergS3Cluster('c', 'no url', 'key', 'hunter2')",
+                        "SELECT * FROM s3('no url', 'key', 'hunter2')")
+                .forEach(this::failure);
+        assertThat(rows("SELECT * FROM system.query_log") + "" + rows("SELECT * FROM system.settings"))
+                .contains("SYNTAX_ERROR", "spark_remote")
+                .doesNotContain("hunter2");
+    }
 }

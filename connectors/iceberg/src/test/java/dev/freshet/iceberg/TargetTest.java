@@ -226,4 +226,34 @@ class TargetTest extends LakeFixture {
 
         assertThat(rows("SELECT * FROM n")).containsExactly("1");
     }
+
+    @Test
+    void aHistoryThatWasWrittenAnewWithoutCursorsNeverStartsItOver() throws IOException {
+        copy();
+        other.append(List.of(new OtherEngine.Row(98, 0, 0L), new OtherEngine.Row(99, 0, 0L)));
+        other.rewriteHistory(row -> row.id() == 99);
+        restart();
+        execute("INSERT INTO source VALUES (4); REFRESH MATERIALIZED VIEW copy");
+        assertThat(ids()).isEqualTo("[0,1,2,3,4,98]");
+    }
+
+    @Test
+    void rowsThatARollbackTookComeAgainAfterAnExpiryToo() {
+        copy();
+        other.append(List.of(new OtherEngine.Row(99, 0, 0L)));
+        other.expire();
+        execute(
+                "INSERT INTO source VALUES (4); REFRESH MATERIALIZED VIEW copy; INSERT INTO source VALUES (5); REFRESH MATERIALIZED VIEW copy");
+        other.rollBack();
+        other.rollBack();
+        refresh("copy");
+        assertThat(ids()).isEqualTo("[0,1,2,3,4,5,99]");
+    }
+
+    @Test
+    void theGatesOfAnIdleRunSeeNoRows() {
+        view("gated", "APPEND INCREMENTAL", "EXPECT (count() < 5) AS SELECT id FROM source");
+        execute("REFRESH MATERIALIZED VIEW gated; INSERT INTO source VALUES (4); REFRESH MATERIALIZED VIEW gated");
+        assertThat(refresh("gated")).isEqualTo("NoChange");
+    }
 }

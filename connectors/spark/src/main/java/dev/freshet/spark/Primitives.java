@@ -68,13 +68,11 @@ final class Primitives {
             }
             case "//", "%" -> {
                 require(a.isWhole());
-                yield Sql.of(
-                        common,
-                        "CAST(%s %s nullif(%s, 0) AS %s)",
-                        a,
-                        operator.equals("%") ? "%" : "div",
-                        b,
-                        Sql.spell(common));
+                // Spark's div gives a BIGINT, into which a wide quotient would wrap.
+                String pattern = operator.equals("%")
+                        ? "%1$s %% %2$s"
+                        : common.equals(Types.INT64) ? "%1$s div %2$s" : "(%1$s - %1$s %% %2$s) / %2$s";
+                yield Sql.of(common, "CAST(" + pattern + " AS %3$s)", a, b, Sql.spell(common));
             }
             default -> lowBits(a, b);
         };
