@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * How long an event takes from Kafka, through a table, to a managed view, at default settings. It runs only when named:
- * see docs/kafka.md. The producer, the broker and Freshet share this JVM and the machine's cores.
+ * see docs/performance.md. The producer, the broker and Freshet share this JVM and the machine's cores.
  */
 class LatencyBenchmark {
     private static final long RATE = Long.getLong("freshet.rate", 50_000);
