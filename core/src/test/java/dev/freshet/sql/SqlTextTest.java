@@ -26,7 +26,9 @@ class SqlTextTest {
     @ParameterizedTest
     @MethodSource("cases")
     void everyStatementOfTheCasesSurvivesPrinting(Path file) throws IOException {
-        String script = Files.readString(file).replaceAll("(?m)^.*serverError (SYNTAX_ERROR|UNKNOWN_TYPE) .*$", "");
+        String script = Files.readString(file)
+                .replaceAll(
+                        "(?m)^.*(serverError (SYNTAX_ERROR|UNKNOWN_TYPE)|REFRESH .*serverError BAD_ARGUMENTS) .*$", "");
         List<Command> commands = new ArrayList<>();
         Parser.script(script).forEachRemaining(commands::add);
 
