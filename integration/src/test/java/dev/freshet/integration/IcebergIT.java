@@ -8,11 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Iceberg tables on disk, in a bucket and in a catalog, beside Spark. */
 class IcebergIT extends LakeTest {
     private static final SparkServer SPARK = SparkServer.SHARED;
+
+    @AfterEach
+    void mendCatalog() {
+        RestCatalog.SHARED.inject(RestCatalog.Fault.NONE);
+    }
 
     private void copyFourAndThree(String engine) {
         db.execute("""

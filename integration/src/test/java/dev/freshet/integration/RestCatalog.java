@@ -4,6 +4,9 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.EnumSet;
@@ -71,12 +74,22 @@ final class RestCatalog {
             Fault now = commits && fault.get() != Fault.NONE
                     ? fault.getAndSet(Fault.DOWN)
                     : fault.get() == Fault.DOWN ? Fault.DOWN : Fault.NONE;
-            if (now == Fault.NONE || now == Fault.LOSES_ITS_ANSWER) {
+            if (now == Fault.NONE) {
                 chain.doFilter(request, response);
+                return;
             }
-            if (now != Fault.NONE) {
-                answer.reset();
-                answer.setStatus(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+            if (now == Fault.LOSES_ITS_ANSWER) {
+                chain.doFilter(request, unheard(answer));
+            }
+            answer.setStatus(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+        };
+    }
+
+    private static HttpServletResponse unheard(HttpServletResponse answer) {
+        return new HttpServletResponseWrapper(answer) {
+            @Override
+            public PrintWriter getWriter() {
+                return new PrintWriter(Writer.nullWriter());
             }
         };
     }
