@@ -1,4 +1,6 @@
 package dev.freshet;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +11,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A small Fresh view is read in memory. Whatever the query, the answer is the one that DuckDB gives. */
+/** A small view is read in memory. Whatever the query, the answer is the one that DuckDB gives. */
 class ResidentViewsTest {
     private static final List<String> CONDITIONS = List.of(
             "day >= '2025-01-03'",
@@ -81,7 +83,53 @@ class ResidentViewsTest {
         }
     }
 
-    private static String pick(List<String> choices, Random random) {
+    /** Each change is added to the rows that the read before it left in memory. */
+@ParameterizedTest
+@ValueSource(strings = {
+"SELECT k, count() AS n, sum(price) AS total, sum(x) AS xs, countIf(x > 0) AS some FROM t WHERE id % 7 != 0 GROUP BY k",
+"SELECT name, toDate(at) AS day, sumIf(price, x = 1) AS ones, count(x) AS n FROM t GROUP BY name, day HAVING n > 3",
+"SELECT count() AS n, sum(x) AS xs, sum(id) AS ids FROM t WHERE k = 3",
+"SELECT label, sum(price) AS total FROM t JOIN labels USING k GROUP BY label",
+"SELECT k, sum(toUInt64(18446744073709551615) - id) AS wraps FROM t GROUP BY k",
+"SELECT k, max(price) AS most, avg(x) AS mean FROM t GROUP BY k"})
+void aLaggingViewFollowsEachChange(String query) {
+Random random = new Random(2);
+String insert = "INSERT INTO t SELECT number, number %% %d, ['a', 'é', NULL][number %% 3 + 1], toDateTime('2025-01-01') + number %% 3 * 50000, if(number %% 4 = 0, NULL, number %% 5 - 2), number %% 97 / 4 FROM numbers(%d, %d)";
+try (TestDatabase db = new TestDatabase(folder)) {
+db.execute("CREATE TABLE t (id UInt64, k UInt8, name Nullable(String), at DateTime, x Nullable(Int8), price Decimal(10, 2))",
+"CREATE TABLE labels (k UInt8, label String)", "INSERT INTO labels SELECT number, toString(number % 3) FROM numbers(12)",
+insert.formatted(3, 1000, 20_000), insert.formatted(8, 0, 40));
+db.stoppedView("v", "AS " + query);
+for (int round = 0; round < 16; round++) {
+int k = 3 + random.nextInt(8);
+db.execute(pick(List.of(
+insert.formatted(11, random.nextInt(900), 9),
+"DELETE FROM t WHERE k = " + k,
+"UPDATE t SET k = " + k + ", price = -price WHERE id % 1500 = " + random.nextInt(40),
+"UPDATE labels SET label = 'other' WHERE k = " + k), random));
+assertThat(db.readPath("v")).isIn("Fresh", "Hybrid");
+assertThat(db.rows("SELECT * FROM v")).as("round " + round).containsExactlyInAnyOrderElementsOf(db.rows("SELECT * FROM v SETTINGS view_read_mode = 'live'"));
+if (round == 10) { db.refresh("v"); }
+}
+}
+}
+
+@Test
+void aLaggingViewMayOutgrowMemoryOrFailInAColumnThatIsLeftOut() {
+try (TestDatabase db = new TestDatabase(folder)) {
+db.execute("CREATE TABLE t (k UInt32, n UInt8)", "INSERT INTO t SELECT 0, 1 FROM numbers(100000)");
+db.stoppedView("counts", "AS SELECT k, count() AS c FROM t GROUP BY k");
+db.stoppedView("shares", "AS SELECT k, intDiv(1, sum(n)) AS share FROM t WHERE k < 2 GROUP BY k");
+db.execute("INSERT INTO t SELECT number + 1, 0 FROM numbers(5000)");
+
+for (int read = 0; read < 2; read++) {
+assertThat(db.rows("SELECT k FROM counts")).hasSize(5001);
+assertThat(db.rows("SELECT k FROM shares ORDER BY k")).containsExactly("0", "1");
+}
+}
+}
+
+private static String pick(List<String> choices, Random random) {
         return choices.get(random.nextInt(choices.size()));
     }
 }

@@ -34,7 +34,8 @@ public final class Engine implements AutoCloseable {
             new PriorityBlockingQueue<>(MOST_IDLE_CONNECTIONS, Comparator.comparingLong(Link::number));
 
     private final AtomicLong links = new AtomicLong();
-    private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
+    private final AtomicLong layout = new AtomicLong();
+private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
     private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
     private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "freshet-tidier");
@@ -79,6 +80,7 @@ public final class Engine implements AutoCloseable {
         try {
             root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, options);
             JavaCallbacks.register(root);
+ BatchReader.register(root);
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
         }
@@ -124,7 +126,12 @@ public final class Engine implements AutoCloseable {
         open.forEach(Transaction::reportProgress);
     }
 
-    QueryException failed(SQLException failure) {
+    /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements. */
+long layout() { return layout.get(); }
+
+void nextLayout() { layout.incrementAndGet(); }
+
+QueryException failed(SQLException failure) {
         // An error may quote a user's text, so its words alone must not end everyone's statements.
         if (EngineErrors.invalidatesDatabase(failure) && !answers()) {
             usable = false;

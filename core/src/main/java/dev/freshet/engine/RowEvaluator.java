@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Filters, orders and limits a few rows that are in memory, since DuckDB takes two milliseconds to plan even that. It knows
- * only columns, constants and comparisons that need no conversion. Any other plan is left to DuckDB.
+ * only columns, constants, {@link Totals} and comparisons that need no conversion. Any other plan is left to DuckDB.
  */
 public final class RowEvaluator {
     private interface Getter {
@@ -70,8 +70,19 @@ public final class RowEvaluator {
 
     /** An evaluator for the part of the plan that lies above one of its nodes, if that part is simple enough. */
     public static Optional<RowEvaluator> of(Plan plan, Plan source) {
-        return step(plan, source).map(step -> new RowEvaluator(step, plan.columns()));
-    }
+        return of(plan, source, IntStream.range(0, source.columns().size()));
+}
+
+/** The same for a plan above a scan, where the rows that are given have the columns of another scan of that table. */
+public static Optional<RowEvaluator> onTable(Plan plan, Plan.Scan scan, Plan.Scan given) {
+List<String> names = List.copyOf(given.stored().values());
+return names.containsAll(scan.stored().values()) ? of(plan, scan, scan.stored().values().stream().mapToInt(names::indexOf)) : Optional.empty();
+}
+
+private static Optional<RowEvaluator> of(Plan plan, Plan source, IntStream places) {
+List<Getter> getters = places.<Getter>mapToObj(i -> row -> row.get(i)).toList();
+return step(plan, source, new Step(Plans.zip(source.columns(), getters), rows -> rows)).map(step -> new RowEvaluator(step, plan.columns()));
+}
 
     public void run(List<List<@Nullable Object>> sourceRows, Consumer<@Nullable Object[]> consumer) {
         @Nullable Object[] values = new Object[outputs.size()];
@@ -83,15 +94,10 @@ public final class RowEvaluator {
         });
     }
 
-    private static Optional<Step> step(Plan plan, Plan source) {
-        if (plan.columns().equals(source.columns()) && plan.equals(source)) {
-            List<Getter> getters = IntStream.range(0, source.columns().size())
-                    .<Getter>mapToObj(i -> row -> row.get(i))
-                    .toList();
-            return Optional.of(new Step(Plans.zip(source.columns(), getters), rows -> rows));
-        }
+    private static Optional<Step> step(Plan plan, Plan source, Step first) {
+if (plan.columns().equals(source.columns()) && plan.equals(source)) { return Optional.of(first); }
         return plan instanceof Plan.Unary node
-                ? step(node.input(), source).flatMap(input -> step(node, input))
+                ? step(node.input(), source, first).flatMap(input -> step(node, input))
                 : Optional.empty();
     }
 
@@ -121,9 +127,18 @@ public final class RowEvaluator {
     }
 
     private static Optional<Getter> value(Expression expression, Step input) {
-        return expression instanceof Column column
-                ? Optional.ofNullable(input.columns().get(column))
-                : constant(expression).map(constant -> row -> constant);
+        if (expression instanceof Column column) { return Optional.ofNullable(input.columns().get(column)); }
+if (expression instanceof Expression.Call call) {
+List<Expression> operands = call.children();
+if (call.name().equals("onlyIf")) {
+return test(operands.get(0), input).flatMap(test -> value(operands.get(1), input).map(getter -> row -> test.test(row) ? getter.get(row) : null));
+}
+UnaryOperator<@Nullable Object> finisher = Totals.finisher(call).orElse(null);
+if (finisher != null) {
+return value(operands.get(0), input).map(state -> row -> finisher.apply(state.get(row)));
+}
+}
+return constant(expression).map(constant -> row -> constant);
     }
 
     /** A literal other than NULL, the clock, or some days before or after such a date. */

@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -59,7 +60,22 @@ public final class SqlPrinter {
         return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows));
     }
 
-    static String copyToParquet(Plan rows, String path, List<String> options) {
+    /** The insertions read the deleted rows from {@code moved}, and the last one gives the count. */
+static String move(Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions) {
+String columns = String.join(", ", moved.stored().values());
+StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s RETURNING %s)".formatted(moved.table(), columns, delete(table, null, condition), columns));
+for (int i = 0; i < insertions.size() - 1; i++) {
+sql.append(", inserted%d AS (%s)".formatted(i, insertions.get(i)));
+}
+return sql + " " + insertions.get(insertions.size() - 1);
+}
+
+static String insertParameters(Plan.Scan table, int rows) {
+String row = "(" + String.join(", ", Collections.nCopies(table.stored().size(), "?")) + ")";
+return "INSERT INTO %s (%s) VALUES %s".formatted(table.table(), String.join(", ", table.stored().values()), String.join(", ", Collections.nCopies(rows, row)));
+}
+
+static String copyToParquet(Plan rows, String path, List<String> options) {
         return "COPY (FROM (%s) AS result(%s)) TO %s (FORMAT parquet, COMPRESSION zstd%s)"
                 .formatted(
                         query(rows),

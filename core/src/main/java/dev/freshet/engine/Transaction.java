@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import java.util.function.Function;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
@@ -37,6 +38,12 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Transaction.class.getName());
     private static final int ROWS_BETWEEN_CHECKS = 2048;
+private static final int FEW_ROWS = 8;
+
+private interface Preparation {
+/** The statement with its parameters set, if it is kept prepared. */
+Optional<PreparedStatement> find() throws SQLException;
+}
 
     private interface Work<T> {
         /** The statement has run, and has its rows or its count. */
@@ -55,6 +62,7 @@ public final class Transaction implements AutoCloseable {
     private boolean failed;
     private boolean ended;
     private boolean profiles;
+private boolean changesLayout;
 
     Transaction(Engine engine, Engine.Link link, Cancellation cancellation) {
         this.engine = engine;
@@ -184,7 +192,31 @@ public final class Transaction implements AutoCloseable {
                 : write(SqlPrinter.insert(table.table(), table.stored().values(), virtual.bind(rows)));
     }
 
-    public long delete(Plan.Scan table, Expression condition) {
+    /** Inserts rows of Int64 and String values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
+public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
+if (rows.size() > FEW_ROWS) {
+insert(table, Plans.constants(Plans.fields(table), rows));
+return;
+}
+String sql = SqlPrinter.insertParameters(table, rows.size());
+List<@Nullable Object> values = new ArrayList<>();
+rows.forEach(values::addAll);
+run(sql, () -> link.parsed().planned(sql, values, engine.layout()), Statement::getLargeUpdateCount);
+}
+
+/** One insertion of a {@link #move}. */
+public record Insertion(Plan.Scan table, Plan rows) {}
+
+/**
+ * Deletes rows and inserts what the function makes of them, in one statement and with one scan. Nothing in it may have a
+ * subquery, which would see the table half changed. Returns the number of rows in the last insertion.
+ */
+public long move(Plan.Scan table, Expression condition, Function<Plan, List<Insertion>> insertions) {
+Plan.Scan moved = table.from("moved");
+return write(SqlPrinter.move(table, condition, moved, insertions.apply(moved).stream().map(each -> SqlPrinter.insert(each.table().table(), each.table().stored().values(), each.rows())).toList()));
+}
+
+public long delete(Plan.Scan table, Expression condition) {
         return write(SqlPrinter.delete(table, null, condition));
     }
 
@@ -239,7 +271,7 @@ public final class Transaction implements AutoCloseable {
     public long countScannedRows(Pattern tables, Runnable work) {
         if (!profiles) {
             profiles = true;
-            execute("PRAGMA enable_profiling = 'no_output'");
+            run("PRAGMA enable_profiling = 'no_output'", false, statement -> true);
         }
         ScanCounter counting = new ScanCounter(tables);
         counter = counting;
@@ -254,7 +286,8 @@ public final class Transaction implements AutoCloseable {
         }
         try {
             link.commit().execute();
-            end(true, temporaries);
+if (changesLayout) { engine.nextLayout(); }
+end(true, temporaries);
         } catch (SQLException failure) {
             end(false, List.of());
             throw engine.failed(failure);
@@ -325,7 +358,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     void execute(String sql) {
-        run(sql, false, statement -> true);
+changesLayout = true;
+run(sql, false, statement -> true);
     }
 
     private long write(String sql) {
@@ -333,6 +367,10 @@ public final class Transaction implements AutoCloseable {
     }
 
     private <T> T run(String sql, boolean mayRecur, Work<T> work) {
+return run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), work);
+}
+
+private <T> T run(String sql, Preparation preparation, Work<T> work) {
         cancellation.check();
         LOG.log(System.Logger.Level.TRACE, sql);
         boolean failedBefore = failed;
@@ -342,7 +380,7 @@ public final class Transaction implements AutoCloseable {
                 statement.execute(
                         "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
             }
-            PreparedStatement parsed = mayRecur ? link.parsed().find(sql).orElse(null) : null;
+            PreparedStatement parsed = preparation.find().orElse(null);
             setRunning(parsed == null ? statement : parsed);
             if (parsed == null) {
                 statement.execute(sql);

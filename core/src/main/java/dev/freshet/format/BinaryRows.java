@@ -100,11 +100,7 @@ final class BinaryRows {
                 continue;
             }
             Field column = wanted.get(i);
-            Type given = staged.fields().get(i).type();
-            Expression value = Expressions.apply(
-                    "CAST",
-                    staged.text(i),
-                    text -> FieldConversions.orDefault(FieldConversions.fromEngineText(text, given), given));
+            Expression value = staged.engineValue(i);
             try {
                 values.put(column.name(), ColumnDefaults.forStorage(value, column.type()));
             } catch (QueryException failure) {

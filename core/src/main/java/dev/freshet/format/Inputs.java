@@ -85,7 +85,7 @@ public final class Inputs implements AutoCloseable {
         }
         InputRows rows = format.syntax().isBinary()
                 ? binary(format, settings).rows(sources, wanted)
-                : new TextRows(TextFormat.of(format, settings, cancellation), sources, wanted, scratchFile()).rows();
+                : TextRows.read(TextFormat.of(format, settings, cancellation), sources, wanted, scratchFile());
         return (transaction, analyzer) -> rows;
     }
 
@@ -131,7 +131,7 @@ public final class Inputs implements AutoCloseable {
             return files.rows(sources, columns).withTypeDefaults(columns);
         }
         TextStructure structure = TextStructure.infer(TextFormat.of(format, settings, cancellation), sources);
-        return new TextRows(structure.format(), sources, structure.columns(), scratchFile()).plan(inferred);
+        return TextRows.read(structure, sources, inferred, scratchFile());
     }
 
     /**

@@ -21,6 +21,7 @@ final class JsonScanner {
 
     private final TextInput input;
     private final Row text;
+private final FlatJson flat = new FlatJson();
 
     JsonScanner(TextInput input, String origin) {
         this.input = input;
@@ -29,10 +30,9 @@ final class JsonScanner {
 
     /** The next character that is not blank. */
     int peek() {
-        while (" \t\r\n".indexOf(input.peek()) >= 0) {
-            input.read();
-        }
-        return input.peek();
+        int next = input.peek();
+for (; next == ' ' || next == '\n' || next == '\r' || next == '\t'; next = input.peek()) { input.read(); }
+return next;
     }
 
     boolean accept(char symbol) {
@@ -83,7 +83,10 @@ final class JsonScanner {
             throw expected(open == '{' ? "a JSON object" : "a JSON array");
         }
         row.reset(input.line());
-        split(value(), row);
+if (open != '{' || !input.split(flat, row)) {
+row.reset(input.line());
+split(value(), row);
+}
     }
 
     /** The text of any value, in one cell that the next call overwrites. */

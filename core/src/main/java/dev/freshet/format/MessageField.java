@@ -38,7 +38,7 @@ final class MessageField {
         this.type = field.type().base();
         this.syntax = syntax;
         this.times = settings.get(QuerySettings.TIME_INPUT);
-        takesEmptyText = StagingFile.takesEmptyText(field.type());
+        takesEmptyText = StagedRows.takesEmptyText(field.type());
         signed = !(type instanceof Type.Int integer) || integer.signed();
         if (type instanceof Type.Int integer) {
             wholeDigits = integer.max().toString().length() - 1;

@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of many small messages, on their way through one {@link StagingFile}. Their values are converted here and not
+ * The rows of many small messages, on their way through one working file. Their values are converted here and not
  * by DuckDB, so a broken message is known at once, and the plan cannot fail on one.
  */
 public final class MessageRows implements AutoCloseable {
@@ -173,12 +173,7 @@ public final class MessageRows implements AutoCloseable {
             return Expressions.cast(Expressions.call("tuple", parts), type);
         }
         int field = next.next();
-        return staged.isGiven(field)
-                ? Expressions.apply(
-                        "CAST",
-                        staged.text(field),
-                        text -> FieldConversions.orDefault(FieldConversions.fromEngineText(text, type), type))
-                : Expressions.defaultOf(type);
+        return staged.isGiven(field) ? staged.engineValue(field) : Expressions.defaultOf(type);
     }
 
     @Override

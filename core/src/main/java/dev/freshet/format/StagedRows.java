@@ -1,44 +1,138 @@
 package dev.freshet.format;
 
+import java.util.ArrayList;
+import dev.freshet.engine.BatchWriter;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.FileLayout;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Field;
-import dev.freshet.type.Types;
-import java.io.IOException;
-import java.nio.file.Path;
+import dev.freshet.function.FieldConversions;
 import java.util.List;
-import java.util.stream.IntStream;
-
-/** Rows on their way through a {@link StagingFile}, and the plan that reads them back as text. */
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import dev.freshet.plan.Plan;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.ZoneOffset;
+/**
+ * Rows on their way to DuckDB through a working file, and the plan that reads them back. DuckDB's own reader cannot take people's
+ * files as they are: when strict it refuses mixed line ends, and when lenient it drops extra fields and the text after a quote.
+ *
+ * <p>A field in its {@link UsualForm} travels as a number, and any other as text. A row also has its place in its source, and
+ * marks for the fields that were given as NULL.
+ */
 final class StagedRows implements AutoCloseable {
-    private final Path path;
+    private static final int LINE = 0;
+    private static final int ORIGIN = 1;
+    private static final int NULL_MARKS = 2;
+
+    /** One field's two columns, of which the number's follows the text's, and what the rows so far have held. */
+    private static final class Slot {
+        final int textColumn;
+        final @Nullable UsualForm form;
+        final boolean takesEmptyText;
+        boolean given;
+        boolean everLeftOut;
+        boolean everNull;
+        boolean everUsual;
+        boolean everUnusual;
+
+        Slot(int textColumn, Type type) {
+            this.textColumn = textColumn;
+            form = UsualForm.of(type).orElse(null);
+            takesEmptyText = takesEmptyText(type);
+        }
+    }
+
     private final List<Field> fields;
-    private final StagingFile file;
-    private final Column line = new Column("line", Types.STRING);
-    private final List<Column> texts;
-    private final Column nullMarks = new Column("nulls", Types.STRING.orNull());
+    private final Slot[] slots;
+    private final boolean emptyIsText;
+    private final BatchWriter file;
+    private final StringBuilder nullMarks = new StringBuilder();
+    private boolean keepsTexts;
+    private boolean hasOrigins;
 
     /** @param emptyIsText says that the format writes the empty string as nothing at all */
     StagedRows(Path path, List<Field> fields, boolean emptyIsText) {
-        this.path = path;
         this.fields = fields;
-        texts = fields.stream()
-                .map(field -> new Column(field.name(), Types.STRING.orNull()))
-                .toList();
-        try {
-            file = new StagingFile(path, fields, emptyIsText);
-        } catch (IOException failure) {
-            throw StagingFile.unwritable(failure);
+        this.emptyIsText = emptyIsText;
+        slots = new Slot[fields.size()];
+        List<BatchWriter.Kind> kinds = new ArrayList<>(List.of(BatchWriter.Kind.INTEGER, BatchWriter.Kind.TEXT, BatchWriter.Kind.TEXT));
+        for (int i = 0; i < slots.length; i++) {
+            Type type = fields.get(i).type();
+            slots[i] = new Slot(kinds.size(), type);
+            kinds.add(BatchWriter.Kind.TEXT);
+            if (slots[i].form != null) {
+                kinds.add(Types.isFloat(type) ? BatchWriter.Kind.FLOAT : BatchWriter.Kind.INTEGER);
+            }
         }
+        file = new BatchWriter(path, kinds);
+    }
+
+    static boolean takesEmptyText(Type type) {
+        return Types.isString(type) || (type.base() instanceof Type.Enumeration members && members.numberOf("").isPresent());
+    }
+
+    /** Keeps every field's {@link #text}, so that it can be read as another type too. */
+    void keepTexts() {
+        keepsTexts = true;
     }
 
     /** @param origin follows the line's number */
     void add(Row row, int[] cells, String origin) {
-        file.add(row, cells, origin);
+        file.set(LINE, row.line());
+        if (!origin.isEmpty()) {
+            hasOrigins = true;
+            set(ORIGIN, origin);
+        }
+        for (int field = 0; field < cells.length; field++) {
+            Slot slot = slots[field];
+            int cell = cells[field];
+            slot.given |= cell != ColumnMatcher.NONE;
+            if (cell == ColumnMatcher.NONE || isLeftOut(row, cell, slot)) {
+                slot.everLeftOut = true;
+            } else if (row.kind(cell) == Row.Kind.NULL) {
+                slot.everNull = true;
+                nullMarks.append(nullMark(field));
+            } else {
+                set(slot, row.bytes(), row.start(cell), row.end(cell));
+            }
+        }
+        if (!nullMarks.isEmpty()) {
+            set(NULL_MARKS, nullMarks.toString());
+            nullMarks.setLength(0);
+        }
+        file.endRow();
+    }
+
+    private boolean isLeftOut(Row row, int cell, Slot slot) {
+        Row.Kind kind = row.kind(cell);
+        return kind != Row.Kind.NULL && row.start(cell) == row.end(cell) && (!slot.takesEmptyText || (kind == Row.Kind.EMPTY && !emptyIsText));
+    }
+
+    private void set(Slot slot, byte[] text, int start, int end) {
+        long number = slot.form == null ? UsualForm.UNUSUAL : slot.form.read(text, start, end);
+        if (number != UsualForm.UNUSUAL) {
+            slot.everUsual = true;
+            file.set(slot.textColumn + 1, number);
+        } else {
+            slot.everUnusual = true;
+        }
+        if (number == UsualForm.UNUSUAL || keepsTexts) {
+            file.set(slot.textColumn, text, start, end);
+        }
+    }
+
+    private void set(int column, String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        file.set(column, bytes, 0, bytes.length);
+    }
+
+    private static String nullMark(int field) {
+        return "<" + field + ">";
     }
 
     /** The rows from here to the next mark can be taken back. */
@@ -51,60 +145,82 @@ final class StagedRows implements AutoCloseable {
     }
 
     Plan finish() {
-        FileLayout.Text layout = file.finish();
-        List<Column> columns = Plans.concat(Plans.concat(List.of(line), texts), List.of(nullMarks));
-        return layout.bytes() == 0
-                ? Plans.empty(columns)
-                : new Plan.FileScan(
-                        layout,
-                        List.of(path.toString()),
-                        Plans.zip(
-                                columns,
-                                IntStream.range(0, columns.size())
-                                        .mapToObj(FileLayout.Text::column)
-                                        .toList()));
+        return file.finish();
     }
 
     List<Field> fields() {
         return fields;
     }
 
-    Column line() {
-        return line;
+    /** The text that follows "At line" in an error. */
+    Expression line() {
+        List<Column> parts = file.columns().subList(LINE, hasOrigins ? ORIGIN + 1 : ORIGIN);
+        return Expressions.apply("concat", parts, Term.of(Types.STRING, hasOrigins ? "concat($1, $2)" : "concat($1)"), Stability.IMMUTABLE);
     }
 
+    /** Unless texts are kept, this is NULL where the field is in its usual form. */
     Column text(int field) {
-        return texts.get(field);
+        return file.columns().get(slots[field].textColumn);
+    }
+
+    private Column number(int field) {
+        return file.columns().get(slots[field].textColumn + 1);
+    }
+
+    /** The field's value, or NULL where it has none. The expression converts its {@link #text}. */
+    Expression value(int field, Expression ofText) {
+        return value(field, ofText, fields.get(field).type());
+    }
+
+    private Expression value(int field, Expression ofText, Type written) {
+        Type type = fields.get(field).type();
+        if (!slots[field].everUsual) {
+            return ofText;
+        }
+        Expression usual = Expressions.apply("CAST", number(field), number -> FieldConversions.fromUsual(number, written).as(type));
+        return slots[field].everUnusual
+                ? Expressions.apply("coalesce", List.of(usual, ofText), Term.of(type, "coalesce($1, $2)"), Stability.IMMUTABLE)
+                : usual;
+    }
+
+    /** The value of a field that was given as {@link EngineText}, or its type's default. */
+    Expression engineValue(int field) {
+        Type type = fields.get(field).type();
+        Expression ofText = Expressions.apply("CAST", text(field), text -> FieldConversions.fromEngineText(text, type));
+        Type inUtc = type.base() instanceof Type.Moment moment ? moment.withZone(ZoneOffset.UTC) : type;
+        return orDefault(value(field, ofText, inUtc), type);
+    }
+
+    static Expression orDefault(Expression value, Type type) {
+        return Expressions.apply("CAST", value, term -> FieldConversions.orDefault(term, type));
     }
 
     boolean isGiven(int field) {
-        return file.isGiven(field);
+        return slots[field].given;
     }
 
-    boolean mayLackText(int field) {
-        return file.isEverLeftOut(field) || file.isEverNull(field);
+    boolean mayLackValue(int field) {
+        return slots[field].everLeftOut || slots[field].everNull;
     }
 
     /** NULL stands for the default too, where the column cannot hold it. */
     Expression isMissing(int field, boolean nullable) {
-        if (!file.isEverLeftOut(field) && (nullable || !file.isEverNull(field))) {
+        Slot slot = slots[field];
+        if (!slot.everLeftOut && (nullable || !slot.everNull)) {
             return Expressions.FALSE;
         }
-        Expression isNull = Expressions.call("isNull", texts.get(field));
-        if (!nullable || !file.isEverNull(field)) {
-            return isNull;
+        List<Expression> tests = new ArrayList<>(List.of(Expressions.call("isNull", text(field))));
+        if (slot.everUsual) {
+            tests.add(Expressions.call("isNull", number(field)));
         }
-        Expression marked =
-                Expressions.call("like", nullMarks, Expressions.literal("%" + StagingFile.nullMark(field) + "%"));
-        return Expressions.and(List.of(isNull, Expressions.isNotTrue(marked)));
+        if (nullable && slot.everNull) {
+            tests.add(Expressions.isNotTrue(Expressions.call("like", file.columns().get(NULL_MARKS), Expressions.literal("%" + nullMark(field) + "%"))));
+        }
+        return Expressions.and(tests);
     }
 
     @Override
     public void close() {
-        try {
-            file.close();
-        } catch (IOException failure) {
-            throw StagingFile.unwritable(failure);
-        }
+        file.close();
     }
 }

@@ -102,7 +102,14 @@ final class TextInput implements AutoCloseable {
         return peek();
     }
 
-    /** The text ahead, up to some 64 kB, without consuming it. Each byte is one character. */
+    /** Takes the next object if it is flat, and all of it has been received. */
+boolean split(FlatJson json, Row row) {
+int end = json.split(buffer, position, limit, row);
+position = end == FlatJson.DECLINED ? position : end;
+return end != FlatJson.DECLINED;
+}
+
+/** The text ahead, up to some 64 kB, without consuming it. Each byte is one character. */
     String preview() {
         fill();
         return new String(buffer, position, limit - position, StandardCharsets.ISO_8859_1);

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Plans the rows of text files: DuckDB reads their fields as text from a {@link StagingFile}, and converts them. */
+/** Plans the rows of text files, whose fields reach DuckDB as {@link StagedRows}. It converts those that are still text. */
 final class TextRows {
     private final TextFormat format;
     private final List<Field> wanted;
@@ -32,13 +32,23 @@ final class TextRows {
     private final String origin;
     private final Plan scan;
 
-    TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
+    static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
+return new TextRows(format, sources, wanted, scratch, false).rows();
+}
+
+/** The rows of a file whose columns were inferred. */
+static Plan read(TextStructure structure, List<Source> sources, InferredColumns inferred, Path scratch) {
+return new TextRows(structure.format(), sources, structure.columns(), scratch, true).plan(inferred);
+}
+
+private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch, boolean mayReread) {
         this.format = format;
         this.wanted = wanted;
         wanted.forEach(column -> fields.addAll(parts(column)));
         origin = sources.size() == 1 ? sources.get(0).origin() : "";
         try (StagedRows rows = new StagedRows(scratch, fields, format.syntax() != InputFormat.Syntax.CSV)) {
-            for (Source source : sources) {
+            if (mayReread) { rows.keepTexts(); }
+for (Source source : sources) {
                 String own = sources.size() == 1 ? "" : source.origin();
                 RowArranger.read(format, source, fields, (row, cells) -> {
                     if (format.syntax().isJsonStrings()) {
@@ -72,7 +82,7 @@ final class TextRows {
         return parts;
     }
 
-    InputRows rows() {
+    private InputRows rows() {
         Map<String, Expression> values = new LinkedHashMap<>();
         Map<String, Expression> missing = new HashMap<>();
         int first = 0;
@@ -94,8 +104,7 @@ final class TextRows {
         return new InputRows(scan, values, missing);
     }
 
-    /** The rows as those of a file whose columns were inferred. */
-    Plan plan(InferredColumns inferred) {
+    private Plan plan(InferredColumns inferred) {
         Plan complete = rows().withTypeDefaults(wanted);
         return complete instanceof Plan.Project project && wanted.equals(fields)
                 ? inferred.over(project.input(), wanted, project.expressions(), this::reread)
@@ -111,7 +120,8 @@ final class TextRows {
             return Expressions.cast(Expressions.call("tuple", parts), type);
         }
         int field = own.next();
-        return parse(field, staged.text(field), type, staged.mayLackText(field));
+        Expression value = staged.value(field, parse(field, staged.text(field), type));
+return staged.mayLackValue(field) ? StagedRows.orDefault(value, type) : value;
     }
 
     /** A field as another type than it was read for. NULL and nothing give NULL where the type allows. */
@@ -119,10 +129,10 @@ final class TextRows {
         Expression text = Types.isString(type)
                 ? staged.text(field)
                 : Expressions.call("nullIf", staged.text(field), Expressions.literal(""));
-        return parse(field, text, type.orNull(), true);
+        return StagedRows.orDefault(parse(field, text, type.orNull()), type.orNull());
     }
 
-    private Expression parse(int field, Expression text, Type type, boolean mayBeNull) {
+    private Expression parse(int field, Expression text, Type type) {
         List<Expression> arguments = List.of(text, staged.line());
         List<Term> terms = Expressions.terms(arguments);
         Term value = FieldConversions.parse(
@@ -133,6 +143,6 @@ final class TextRows {
                 format.syntax().isJson(),
                 format.settings().get(QuerySettings.TIME_INPUT));
         return Expressions.apply(
-                "CAST", arguments, mayBeNull ? FieldConversions.orDefault(value, type) : value, Stability.IMMUTABLE);
+                "CAST", arguments, value, Stability.IMMUTABLE);
     }
 }

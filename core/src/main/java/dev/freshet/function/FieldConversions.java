@@ -1,5 +1,6 @@
 package dev.freshet.function;
 
+import java.math.BigDecimal;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 
 import dev.freshet.context.QuerySettings;
@@ -55,6 +56,20 @@ public final class FieldConversions {
         }
         return EngineText.of(
                 base, json && !base.canBeNull() ? JsonFieldParser.parse(base, text) : FieldParser.parse(base, text));
+    }
+
+    /**
+     * The value of a field that was read as a number: a Decimal in units of its last place, a date in days, and an instant in
+     * microseconds on its zone's clock.
+     */
+    public static Term fromUsual(Term number, Type type) {
+        if (type.base() instanceof Type.Moment moment) {
+            return TimeConversions.fromLocal("make_timestamp(" + number + ")", moment);
+        }
+        if (type.base() instanceof Type.Decimal decimal && decimal.scale() > 0) {
+            return Term.cast(type, "%s::DECIMAL(18,0) * '%s'::DECIMAL(18,%s)", number, BigDecimal.valueOf(1, decimal.scale()).toPlainString(), decimal.scale());
+        }
+        return Types.isDate(type) ? Term.of(type, "(DATE '1970-01-01' + %s::INTEGER)", number) : Term.cast(type, "%s", number);
     }
 
     /** The value of {@link EngineText}, which needs no checking. */

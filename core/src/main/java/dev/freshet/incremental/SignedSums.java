@@ -1,5 +1,7 @@
 package dev.freshet.incremental;
 
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.function.Accumulator;
@@ -51,11 +53,10 @@ record SignedSums(AggregateStage stage, Change change, boolean manyGroups) {
     private AggregateCall signed(AggregateCall call) {
         Expression value = change.sign();
         if (call.kind() == Accumulator.Kind.EXACT_SUM) {
-            value = call(
-                    "multiply",
-                    Term.of(call.type(), "(CAST($1 AS %s) * $2::TINYINT)", SqlTypes.of(call.type())),
-                    call.inputs().get(0),
-                    value);
+            Type addend = call.inputs().get(0).type().base();
+// 128 bits are several times slower, and only an integer needs more room for its sign to turn.
+String widened = addend instanceof Type.Decimal ? "$1" : "CAST($1 AS %s)".formatted(SqlTypes.of(addend instanceof Type.Int integer && integer.bits() < Long.SIZE ? Types.INT64 : call.type()));
+value = call("multiply", Term.of(call.type(), "(%s * $2::TINYINT)", widened), call.inputs().get(0), value);
         } else if (!call.inputs().isEmpty()) {
             value = call(
                     "if",

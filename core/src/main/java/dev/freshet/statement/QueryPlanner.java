@@ -85,7 +85,12 @@ final class QueryPlanner {
         return reads;
     }
 
-    /** Counts how each view is read, also those that answer for their tables. */
+    /** The part of the plan that gives a view's rows from its storage, if the query names just one. */
+Optional<Plan> onlyView() {
+return reads.size() == 1 ? ofViews.stream().findFirst() : Optional.empty();
+}
+
+/** Counts how each view is read, also those that answer for their tables. */
     void countReads() {
         Stream.concat(reads.stream(), rewriter == null ? Stream.empty() : rewriter.used().stream())
                 .forEach(read -> snapshot.counters().add(read.view().view().name(), "Read" + read.route(), 1));

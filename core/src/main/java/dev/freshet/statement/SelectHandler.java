@@ -65,9 +65,8 @@ final class SelectHandler {
                 });
                 return;
             }
-            if (reads.size() == 1
-                    && !limit.fails()
-                    && execution.instance().residents().answer(reads.get(0), rows, sink, execution.cancellation())) {
+            Plan source = planner.onlyView().orElse(null);
+if (source != null && !limit.fails() && execution.instance().residents().answer(reads.get(0), source, rows, snapshot, sink)) {
                 return;
             }
         }

@@ -158,8 +158,11 @@ public final class TableWriter {
 
     /** Removes the rows of the scan that meet the condition. */
     public void delete(Plan.Scan scan, Expression condition) {
-        Plan doomed = Plans.filter(scan, condition);
-        advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
+        if (isConsumed() && !Expressions.hasSubquery(condition)) {
+advance(0, transaction.move(scan, condition, rows -> List.of(logging(scan, rows))));
+return;
+}
+Plan doomed = Plans.filter(scan, condition); advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
     }
 
     /** An update removes the rows and adds them again, with their identity and some new values. */
@@ -172,12 +175,18 @@ public final class TableWriter {
             outputs.put(column, computed);
         });
         outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
-        Plan rows = transaction.materialize(Plans.extend(Plans.filter(scan, condition), newValues));
-        long count = remove(scan, condition, rows);
-        if (count > 0) {
-            transaction.insert(table.scan(), Plans.project(rows, outputs));
-        }
-        advance(count, count);
+        long count;
+if (Expressions.hasSubquery(condition) || assignments.values().stream().anyMatch(Expressions::hasSubquery)) {
+Plan rows = transaction.materialize(Plans.extend(Plans.filter(scan, condition), newValues));
+count = remove(scan, condition, rows);
+if (count > 0) { transaction.insert(table.scan(), Plans.project(rows, outputs)); }
+} else {
+count = transaction.move(scan, condition, rows -> {
+Transaction.Insertion updated = new Transaction.Insertion(table.scan(), Plans.project(Plans.extend(rows, newValues), outputs));
+return isConsumed() ? List.of(logging(scan, rows), updated) : List.of(updated);
+});
+}
+advance(count, count);
     }
 
     /** Whether the condition picks the same rows when it is evaluated again. */
@@ -187,11 +196,13 @@ public final class TableWriter {
 
     private void log(Plan.Scan scan, Plan rows) {
         if (isConsumed()) {
-            transaction.insert(
-                    RemovedRows.scan(table),
-                    RemovedRows.stamp(Plans.select(rows, scan.columns()), nextVersion(), write.now()));
-        }
-    }
+            Transaction.Insertion logging = logging(scan, rows);
+transaction.insert(logging.table(), logging.rows());
+} }
+
+private Transaction.Insertion logging(Plan.Scan scan, Plan rows) {
+return new Transaction.Insertion(RemovedRows.scan(table), RemovedRows.stamp(Plans.select(rows, scan.columns()), nextVersion(), write.now()));
+}
 
     private long remove(Plan.Scan scan, Expression condition, Plan rows) {
         log(scan, rows);

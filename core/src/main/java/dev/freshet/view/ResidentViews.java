@@ -1,52 +1,82 @@
 package dev.freshet.view;
+import java.lang.ref.SoftReference;
 
-import dev.freshet.catalog.Checkpoint;
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.ResultSink;
-import dev.freshet.engine.RowEvaluator;
-import dev.freshet.error.QueryException;
+import dev.freshet.catalog.Checkpoint;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.Deque;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.function.Predicate;
+import dev.freshet.error.QueryException;
+import dev.freshet.context.QuerySettings;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.freshet.context.ResultSink;
+import dev.freshet.engine.RowEvaluator;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.catalog.State;
 import dev.freshet.storage.Store;
-import java.lang.ref.SoftReference;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
-
+import java.util.concurrent.TimeUnit;
 /**
- * The stored rows of small managed views, kept in memory for as long as their checkpoints stand. These are the views' rows,
- * not queries' results: each query is still evaluated.
+ * The rows of small managed views, kept in memory with the versions that they stand for. These are the views' rows, not queries'
+ * results: each query is still evaluated.
  */
 public final class ResidentViews {
-    private static final int MOST_ROWS = 2048;
+    /** Statements that began a little earlier still want an older one. */
+    private static final int ENTRIES_KEPT = 4;
 
-    /** The rows are null if they could not be read. */
-    private record Entry(
-            Plan result, Checkpoint checkpoint, @Nullable List<List<@Nullable Object>> rows) {}
+    /** A reader gives another this long to work out the same rows, and then does so itself. */
+    private static final long PATIENCE_MILLIS = 100;
+
+    private static final class Slot {
+        final Lock working = new ReentrantLock(true);
+
+        /** The newest first. */
+        final Deque<ResidentRows> entries = new ConcurrentLinkedDeque<>();
+
+        Optional<ResidentRows> find(Predicate<ResidentRows> test) {
+            return entries.stream().filter(test).findFirst();
+        }
+
+        synchronized ResidentRows keep(ResidentRows entry) {
+            entries.removeIf(old -> !old.moment().view().equals(entry.moment().view()));
+            entries.addFirst(entry);
+            if (entries.size() > ENTRIES_KEPT) {
+                entries.removeLast();
+            }
+            return entry;
+        }
+    }
 
     private final Store store;
-    private final Map<Long, SoftReference<Entry>> entries = new ConcurrentHashMap<>();
+    private final Map<Long, SoftReference<Slot>> slots = new ConcurrentHashMap<>();
 
     public ResidentViews(Store store) {
         this.store = store;
     }
 
-    /** Runs a plan that reads nothing but this view, if the read is Fresh, the view small and the plan simple. */
-    public boolean answer(ViewRead read, Plan plan, ResultSink sink, Cancellation cancellation) {
+    /**
+     * Runs a plan that reads nothing but this view, if the view is small and the plan simple.
+     *
+     * @param source is the part of the plan that gives the view's rows
+     */
+    public boolean answer(ViewRead read, Plan source, Plan plan, Snapshot snapshot, ResultSink sink) {
         Checkpoint checkpoint = read.lag().checkpoint();
-        if (read.route() != ViewRead.Route.FRESH
-                || checkpoint == null
+        if (checkpoint == null
                 || read.view().usesClock()
-                || checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) > MOST_ROWS) {
+                || checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) > ResidentRows.MOST_ROWS
+                || !(read.route() == ViewRead.Route.FRESH || hasSmallChange(read, snapshot.state()))) {
             return false;
         }
-        Plan result = read.view().staged().result();
-        Optional<RowEvaluator> evaluator = RowEvaluator.of(plan, result);
-        List<List<@Nullable Object>> rows =
-                evaluator.isEmpty() ? null : rows(read.view().view().id(), result, checkpoint, cancellation);
+        Optional<RowEvaluator> evaluator = RowEvaluator.of(plan, source);
+        List<List<@Nullable Object>> rows = evaluator.isEmpty() ? null : rows(read, checkpoint, source, snapshot);
         if (rows == null) {
             return false;
         }
@@ -56,29 +86,81 @@ public final class ResidentViews {
         return true;
     }
 
-    private @Nullable List<List<@Nullable Object>> rows(
-            long id, Plan result, Checkpoint checkpoint, Cancellation cancellation) {
-        Entry entry =
-                Optional.ofNullable(entries.get(id)).map(SoftReference::get).orElse(null);
-        if (entry != null
-                && entry.checkpoint().equals(checkpoint)
-                && entry.result().equals(result)) {
-            return entry.rows();
+    /** Where auto would run the query, a forced Hybrid read keeps nothing either, so that the two can be compared. */
+    private static boolean hasSmallChange(ViewRead read, State state) {
+        return read.route() == ViewRead.Route.HYBRID
+                && !state.schema().readsLake(read.view().view())
+                && (read.cost() > 0 || ViewRead.choose(read.view(), state, QuerySettings.ReadMode.AUTO).route() == ViewRead.Route.HYBRID);
+    }
+
+    private @Nullable List<List<@Nullable Object>> rows(ViewRead read, Checkpoint checkpoint, Plan source, Snapshot snapshot) {
+        ResidentRows.Moment now = ResidentRows.Moment.of(read, checkpoint, snapshot.state());
+        Slot slot = slot(read.view().id());
+        Optional<ResidentRows> known = slot.find(entry -> entry.settles(now));
+        if (known.isPresent()) {
+            return known.get().rows();
         }
-        List<List<@Nullable Object>> rows = null;
-        // In a snapshot of its own, since an expression of the view may fail on a row or column that the query leaves
-        // out.
+        boolean locked = await(slot.working);
+        try {
+            return slot.find(entry -> entry.settles(now))
+                    .or(() -> read.route() == ViewRead.Route.FRESH ? stored(now, snapshot.transaction().cancellation()).map(slot::keep) : Optional.of(lagging(slot, now, read, source, snapshot)))
+                    .map(ResidentRows::rows)
+                    .orElse(null);
+        } finally {
+            if (locked) {
+                slot.working.unlock();
+            }
+        }
+    }
+
+    private Slot slot(long id) {
+        Slot slot = Optional.ofNullable(slots.get(id)).map(SoftReference::get).orElse(null);
+        if (slot == null) {
+            slot = new Slot();
+            slots.put(id, new SoftReference<>(slot));
+        }
+        return slot;
+    }
+
+    private static boolean await(Lock lock) {
+        try {
+            return lock.tryLock(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** In a snapshot of its own, since an expression of the view may fail on a row or column that the query leaves out. */
+    private Optional<ResidentRows> stored(ResidentRows.Moment now, Cancellation cancellation) {
+        long id = now.view().id();
         try (Snapshot snapshot = store.read(cancellation)) {
-            if (snapshot.state().checkpoint(id).filter(checkpoint::equals).isEmpty()) {
-                return null;
+            if (snapshot.state().checkpoint(id).filter(now.checkpoint()::equals).isEmpty()) {
+                return Optional.empty();
             }
             ClusterStages.attach(snapshot, id);
-            rows = snapshot.transaction().rows(new Plan.Limit(result, MOST_ROWS + 1, 0));
+            return Optional.of(ResidentRows.read(now, now.view().staged().result(), snapshot));
         } catch (QueryException failure) {
             cancellation.check();
+            return Optional.of(ResidentRows.declined(now));
         }
-        entry = new Entry(result, checkpoint, rows == null || rows.size() > MOST_ROWS ? null : rows);
-        entries.put(id, new SoftReference<>(entry));
-        return entry.rows();
+    }
+
+    /** A failure ends the snapshot. The statement then starts again, as after any Hybrid read that fails. */
+    private static ResidentRows lagging(Slot slot, ResidentRows.Moment now, ViewRead read, Plan source, Snapshot snapshot) {
+        try {
+            Optional<ResidentRows> earlier = slot.find(entry -> entry.leadsTo(now, snapshot.state()));
+            long start = System.nanoTime();
+            ResidentRows rows = ResidentRows.summed(now, earlier, snapshot).orElseGet(() -> ResidentRows.read(now, source, snapshot));
+            if (earlier.isEmpty()) {
+                read.took(Duration.ofNanos(System.nanoTime() - start));
+            }
+            return slot.keep(rows);
+        } catch (QueryException failure) {
+            if (!snapshot.transaction().cancellation().isDue()) {
+                slot.keep(ResidentRows.declined(now));
+            }
+            throw failure;
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.engine.BatchWriter;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
@@ -25,7 +26,6 @@ import java.util.function.Consumer;
 /** Working files that go when their transaction ends. */
 record WorkFiles(Path scratch, Transaction transaction) {
     private static final System.Logger LOG = System.getLogger(WorkFiles.class.getName());
-    private static final int LONGEST_PAIR = 42;
 
     /** A name for a file or a folder. */
     Path next() {
@@ -45,36 +45,14 @@ record WorkFiles(Path scratch, Transaction transaction) {
 
     /** A plan with two Int64 columns, for more pairs than would fit in a statement. The source is given what takes them. */
     Plan pairs(Consumer<BiConsumer<Long, Long>> source) {
-        Path file = next();
-        long bytes;
-        try {
-            try (Writer out = Files.newBufferedWriter(file)) {
-                source.accept((first, second) -> {
-                    try {
-                        out.write(first + "," + second + "\n");
-                    } catch (IOException failure) {
-                        throw new UncheckedIOException(failure);
-                    }
-                });
-            }
-            bytes = Files.size(file);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+        try (BatchWriter file = new BatchWriter(next(), List.of(BatchWriter.Kind.INTEGER, BatchWriter.Kind.INTEGER))) {
+            source.accept((first, second) -> {
+                file.set(0, first);
+                file.set(1, second);
+                file.endRow();
+            });
+            List<Expression> numbers = file.columns().stream().map(column -> Expressions.apply("CAST", column, term -> Term.cast(Types.INT64, "$1"))).toList();
+            return Plans.project(file.finish(), Plans.zip(List.of(new Column("first", Types.INT64), new Column("second", Types.INT64)), numbers));
         }
-        Map<Column, String> stored = new LinkedHashMap<>();
-        Map<Column, Expression> numbers = new LinkedHashMap<>();
-        for (int i = 0; i < 2; i++) {
-            Column text = new Column("text", Types.STRING);
-            stored.put(text, FileLayout.Text.column(i));
-            numbers.put(
-                    new Column("number", Types.INT64),
-                    Expressions.apply("CAST", text, term -> Term.cast(Types.INT64, "$1")));
-        }
-        return bytes == 0
-                ? Plans.empty(List.copyOf(numbers.keySet()))
-                : Plans.project(
-                        new Plan.FileScan(
-                                new FileLayout.Text(2, bytes, LONGEST_PAIR, false), List.of(file.toString()), stored),
-                        numbers);
     }
 }

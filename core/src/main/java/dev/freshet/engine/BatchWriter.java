@@ -1,0 +1,212 @@
+package dev.freshet.engine;
+import java.nio.ByteOrder;
+import java.nio.ByteBuffer;
+import java.io.RandomAccessFile;
+
+import java.util.Arrays;
+import dev.freshet.plan.Column;
+import dev.freshet.error.FileErrors;
+import dev.freshet.plan.FileLayout;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
+import java.nio.file.Path;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+/**
+ * Writes rows to a working file, from which {@link BatchReader} hands them to DuckDB with nothing left to parse. A cell that is
+ * not set is NULL.
+ *
+ * <p>The file has its number of rows, its number of columns and their kinds, and then batches. A batch has its length, its
+ * number of rows, and for each column the length of its text, or {@link #ALL_NULL}. Otherwise there follow a flag for each row,
+ * a long for each row, and the text. The long of a text is its start and its length.
+ */
+public final class BatchWriter implements AutoCloseable {
+    static final int ALL_NULL = -1;
+
+    private static final int MOST_ROWS = 8192;
+    private static final int MOST_BYTES = 1 << 20;
+    private static final int CELL_BYTES = 1 + Long.BYTES;
+
+    public enum Kind {
+        INTEGER,
+        /** Set by its bits. */
+        FLOAT,
+        TEXT;
+
+        private Type type() {
+            return (this == TEXT ? Types.STRING : this == FLOAT ? Types.FLOAT64 : Types.INT64).orNull();
+        }
+    }
+
+    /** One column of the current batch. The arrays grow only as far as cells are set. */
+    private static final class Cells {
+        byte[] present = {};
+        long[] values = {};
+        byte[] text = {};
+        int textLength;
+        boolean used;
+
+        void reserve(int rows) {
+            if (rows > present.length) {
+                present = Arrays.copyOf(present, 2 * rows);
+                values = Arrays.copyOf(values, 2 * rows);
+            }
+        }
+    }
+
+    private final Path path;
+    private final RandomAccessFile file;
+    private final List<Column> columns;
+    private final Cells[] batch;
+    private ByteBuffer out = ByteBuffer.allocate(0);
+    private int rows;
+    private int bytes;
+    private int mark = -1;
+    private long flushedRows;
+
+    public BatchWriter(Path path, List<Kind> kinds) {
+        this.path = path;
+        columns = kinds.stream().map(kind -> new Column("field", kind.type())).toList();
+        batch = kinds.stream().map(kind -> new Cells()).toArray(Cells[]::new);
+        try {
+            file = new RandomAccessFile(path.toFile(), "rw");
+        } catch (IOException failure) {
+            throw unwritable(failure);
+        }
+        begin(Long.BYTES + Integer.BYTES + kinds.size()).putLong(0).putInt(kinds.size());
+        kinds.forEach(kind -> out.put((byte) kind.ordinal()));
+    }
+
+    /** Those of the plan that {@link #finish} gives. */
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public void set(int column, long value) {
+        Cells cells = batch[column];
+        cells.reserve(rows + 1);
+        cells.present[rows] = 1;
+        cells.values[rows] = value;
+        cells.used = true;
+        bytes += CELL_BYTES;
+    }
+
+    /** The text is in UTF-8. */
+    public void set(int column, byte[] text, int start, int end) {
+        Cells cells = batch[column];
+        int length = end - start;
+        if (cells.textLength + length > cells.text.length) {
+            cells.text = Arrays.copyOf(cells.text, 2 * cells.textLength + length);
+        }
+        System.arraycopy(text, start, cells.text, cells.textLength, length);
+        set(column, (long) cells.textLength << Integer.SIZE | length);
+        cells.textLength += length;
+        bytes += length;
+    }
+
+    public void endRow() {
+        rows++;
+        if (mark < 0) {
+            flushIfFull();
+        }
+    }
+
+    /** The rows from here to the next mark stay in memory, so that they can be taken back. */
+    public void mark() {
+        flushIfFull();
+        mark = rows;
+    }
+
+    public void returnToMark() {
+        for (Cells cells : batch) {
+            Arrays.fill(cells.present, Math.min(mark, cells.present.length), Math.min(rows + 1, cells.present.length), (byte) 0);
+        }
+        rows = mark;
+    }
+
+    private void flushIfFull() {
+        if (rows >= MOST_ROWS || bytes >= MOST_BYTES) {
+            flush();
+        }
+    }
+
+    private void flush() {
+        int length = Integer.BYTES;
+        for (Cells cells : batch) {
+            length += Integer.BYTES + (cells.used ? rows * CELL_BYTES + cells.textLength : 0);
+        }
+        begin(Integer.BYTES + length).putInt(length).putInt(rows);
+        for (Cells cells : batch) {
+            out.putInt(cells.used ? cells.textLength : ALL_NULL);
+            if (cells.used) {
+                cells.reserve(rows);
+                out.put(cells.present, 0, rows).asLongBuffer().put(cells.values, 0, rows);
+                out.position(out.position() + rows * Long.BYTES).put(cells.text, 0, cells.textLength);
+                Arrays.fill(cells.present, 0, rows, (byte) 0);
+            }
+            cells.textLength = 0;
+            cells.used = false;
+        }
+        write();
+        flushedRows += rows;
+        rows = 0;
+        bytes = 0;
+    }
+
+    /** Makes room for so many more bytes. */
+    private ByteBuffer begin(int length) {
+        if (out.remaining() < length) {
+            out = ByteBuffer.allocate(out.position() + length).order(ByteOrder.LITTLE_ENDIAN).put(out.flip());
+        }
+        return out;
+    }
+
+    private void write() {
+        try {
+            file.write(out.array(), 0, out.position());
+        } catch (IOException failure) {
+            throw unwritable(failure);
+        }
+        out.clear();
+    }
+
+    /** Ends the file, and returns the plan that reads it. */
+    public Plan finish() {
+        if (flushedRows + rows == 0) {
+            return Plans.empty(columns);
+        }
+        flush();
+        try {
+            file.seek(0);
+        } catch (IOException failure) {
+            throw unwritable(failure);
+        }
+        out.putLong(flushedRows);
+        write();
+        return new Plan.FileScan(
+                new FileLayout.Batches(),
+                List.of(path.toString()),
+                Plans.zip(columns, IntStream.range(0, columns.size()).mapToObj(FileLayout.Batches::column).toList()));
+    }
+
+    private static QueryException unwritable(IOException failure) {
+        return new QueryException(
+                NOT_ENOUGH_SPACE,
+                "The database's folder cannot hold a working copy of the data: " + FileErrors.describe(failure),
+                failure);
+    }
+
+    @Override
+    public void close() {
+        try {
+            file.close();
+        } catch (IOException failure) {
+            throw unwritable(failure);
+        }
+    }
+}
