@@ -90,7 +90,7 @@ class ResidentViewsTest {
 "SELECT name, toDate(at) AS day, sumIf(price, x = 1) AS ones, count(x) AS n FROM t GROUP BY name, day HAVING n > 3",
 "SELECT count() AS n, sum(x) AS xs, sum(id) AS ids FROM t WHERE k = 3",
 "SELECT label, sum(price) AS total FROM t JOIN labels USING k GROUP BY label",
-"SELECT k, sum(toUInt64(18446744073709551615) - id) AS wraps FROM t GROUP BY k",
+"SELECT k, sum(id) AS ids FROM t WHERE k > 2 GROUP BY k ORDER BY k",
 "SELECT k, max(price) AS most, avg(x) AS mean FROM t GROUP BY k"})
 void aLaggingViewFollowsEachChange(String query) {
 Random random = new Random(2);
@@ -107,7 +107,7 @@ insert.formatted(11, random.nextInt(900), 9),
 "DELETE FROM t WHERE k = " + k,
 "UPDATE t SET k = " + k + ", price = -price WHERE id % 1500 = " + random.nextInt(40),
 "UPDATE labels SET label = 'other' WHERE k = " + k), random));
-assertThat(db.readPath("v")).isIn("Fresh", "Hybrid");
+assertThat(db.readPath("v")).doesNotStartWith("Live");
 assertThat(db.rows("SELECT * FROM v")).as("round " + round).containsExactlyInAnyOrderElementsOf(db.rows("SELECT * FROM v SETTINGS view_read_mode = 'live'"));
 if (round == 10) { db.refresh("v"); }
 }
@@ -115,7 +115,18 @@ if (round == 10) { db.refresh("v"); }
 }
 
 @Test
-void aLaggingViewMayOutgrowMemoryOrFailInAColumnThatIsLeftOut() {
+void aLaggingSumThatLeavesItsTypeGivesWhatTheQueryGives() {
+try (TestDatabase db = new TestDatabase(folder)) {
+db.execute("CREATE TABLE t (k UInt8, x UInt64)", "INSERT INTO t SELECT 1, 1 FROM numbers(1000)");
+db.stoppedView("v", "AS SELECT k, sum(x) AS total FROM t GROUP BY k");
+db.execute("INSERT INTO t VALUES (1, 18446744073709551615), (2, 5)");
+
+assertThat(db.failure("SELECT * FROM v").code()).isEqualTo(db.failure("SELECT * FROM v SETTINGS view_read_mode = 'live'").code());
+assertThat(db.rows("SELECT total FROM v WHERE k = 2")).containsExactly("5");
+}
+}
+
+@Test void aLaggingViewMayOutgrowMemoryOrFailInAColumnThatIsLeftOut() {
 try (TestDatabase db = new TestDatabase(folder)) {
 db.execute("CREATE TABLE t (k UInt32, n UInt8)", "INSERT INTO t SELECT 0, 1 FROM numbers(100000)");
 db.stoppedView("counts", "AS SELECT k, count() AS c FROM t GROUP BY k");

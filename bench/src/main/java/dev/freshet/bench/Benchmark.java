@@ -1,5 +1,13 @@
 package dev.freshet.bench;
 
+import java.util.Collections;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.nio.file.Files;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,26 +25,36 @@ import picocli.CommandLine.Option;
         description =
                 "Races Freshet against ClickHouse, and its refreshes against its rebuilds. Fails if answers differ.")
 public final class Benchmark implements Callable<Integer> {
-    private static final long FEWEST_ROWS = 10_000;
+    private static final long FEWEST_ROWS = 100_000;
     private static final long MOST_ROWS = 10_000_000_000L;
+    private static final Duration IDLING = Duration.ofSeconds(2);
     private static final double LEAST_SCALE = 0.01;
 
     /** Beyond this, the keys of orders outgrow Int32. */
     private static final double MOST_SCALE = 300;
 
-    private enum Part {
+    /** READS and JOIN are other names for RACE. */
+private enum Part {
         READS,
-        JOIN,
-        TPCH,
-        IDLE
+JOIN,
+RACE,
+DUCKDB,
+GROWTH,
+AUTO,
+GROUPS,
+VIEWS,
+CLIENTS,
+TPCH,
+START,
+IDLE
     }
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "PART",
-            description = "Any of reads, join, tpch and idle. Default: all.")
-    private Set<Part> parts = EnumSet.allOf(Part.class);
+            description = "Any of race, duckdb, growth, auto, groups, views, clients, tpch, start and idle. Default: all but idle.")
+    private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.IDLE));
 
     @Option(names = "--scale", paramLabel = "X", description = "TPC-H's scale factor. Default: ${DEFAULT-VALUE}.")
     private double scale = 1;
@@ -50,11 +68,19 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--rows", paramLabel = "N", description = "Rows of sales. Default: ${DEFAULT-VALUE}.")
     private long rows = 20_000_000;
 
-    @Option(names = "--checkout", hidden = true)
+    @Option(names = "--memory", paramLabel = "BYTES", description = "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}.")
+private long memory = 2_000_000_000;
+
+@Option(names = "--plot", paramLabel = "FILE", description = "Where auto draws its times, as SVG.")
+private @Nullable Path plot;
+
+@Option(names = "--checkout", hidden = true)
     private Path checkout = Path.of("");
 
     @Option(names = "--help", usageHelp = true, description = "Show this text.")
     boolean help;
+
+    private final Report report = new Report();
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Benchmark())
@@ -73,15 +99,20 @@ public final class Benchmark implements Callable<Integer> {
             return CommandLine.ExitCode.USAGE;
         }
         try {
-            if (parts.contains(Part.READS) || parts.contains(Part.JOIN)) {
-                raceClickHouse();
+            report.heading(String.format(Locale.ROOT, "%,d sales, %d cores", rows, Runtime.getRuntime().availableProcessors()));
+            if (!EnumSet.of(Part.TPCH, Part.START, Part.IDLE).containsAll(parts)) {
+                onServer(this::onSales);
             }
             if (parts.contains(Part.TPCH)) {
-                refreshTpch();
+                onServer((servers, freshet) -> new TpchRefresh(freshet, new TpchData(scale, deletes)).run(report));
             }
             if (parts.contains(Part.IDLE)) {
-                idle();
+                onServer((servers, freshet) -> new IdleViews(freshet, servers.freshet()).run(report));
             }
+            if (parts.contains(Part.START)) {
+                StartUp.run(checkout, report);
+            }
+            report.summary();
             return CommandLine.ExitCode.OK;
         } catch (BenchmarkException | IOException failure) {
             System.err.println("bench: " + failure.getMessage());
@@ -89,49 +120,81 @@ public final class Benchmark implements Callable<Integer> {
         }
     }
 
-    private static List<Workload> workloads(Sales sales) {
-        List<Workload> workloads = new ArrayList<>();
-        workloads.add(new FreshRead());
-        workloads.addAll(LaggingRead.all(sales));
-        return workloads;
+    private interface Work {
+        void run(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException;
     }
 
-    private void raceClickHouse() throws IOException, InterruptedException {
-        System.err.println("bench: starting the servers");
+    private void onServer(Work work) throws IOException, InterruptedException {
         try (Servers servers = new Servers(checkout);
-                HttpDatabase freshet = servers.startFreshet();
-                HttpDatabase clickHouse = servers.startClickHouse()) {
-            System.err.println("bench: loading " + rows + " rows into each");
-            Sales sales = new Sales(rows);
-            sales.load(freshet, clickHouse);
-            Report.raceHeading(rows, clickHouse.execute("SELECT version()").strip());
-            if (parts.contains(Part.READS)) {
-                Race race = new Race(freshet, clickHouse);
-                for (Workload workload : workloads(sales)) {
-                    Report.race(workload.name(), race.run(workload), workload.target());
+                HttpDatabase freshet = servers.startFreshet(memory)) {
+            freshet.execute("SELECT 1");
+            Thread.sleep(IDLING.toMillis());
+            double idle = servers.megabytes("VmRSS");
+            work.run(servers, freshet);
+            report.heading("The server's resident memory");
+            report.under("Idle after its start", idle, "MB", 300);
+            report.under("At its most", servers.megabytes("VmHWM"), "MB", 3000);
+        }
+    }
+
+    private void onSales(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
+        Sales sales = new Sales(rows);
+        if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.START, Part.IDLE).containsAll(parts)) {
+            compare(servers, freshet, sales);
+        }
+        if (parts.contains(Part.CLIENTS)) {
+            Crowd.run(freshet, sales, report);
+        }
+        if (parts.contains(Part.GROWTH) || parts.contains(Part.AUTO)) {
+            freshet.execute("CREATE DATABASE tenth");
+            try (HttpDatabase small = freshet.connectTo("tenth")) {
+                Sales tenth = new Sales(rows / 10);
+                tenth.load(small, "");
+                if (parts.contains(Part.GROWTH)) {
+                    Sales.createViews(small);
+                    Growth.run(freshet, small, sales, report);
+                }
+                if (parts.contains(Part.AUTO)) {
+                    List<Crossover.Point> points = new Crossover(small, tenth).run(report);
+                    if (plot != null) {
+                        Files.writeString(plot, Plot.of(points));
+                    }
                 }
             }
-            if (parts.contains(Part.JOIN)) {
-                Report.race(JoinRefresh.NAME, new JoinRefresh(freshet, clickHouse, sales).run(), JoinRefresh.TARGET);
+        }
+        if (parts.contains(Part.GROUPS)) {
+            ManyGroups.run(freshet, rows / 4, report);
+        }
+        if (parts.contains(Part.VIEWS)) {
+            ManyViews.run(freshet, report);
+        }
+    }
+
+    /** Loads the sales. The ad-hoc queries come first, while all three databases have the same rows. */
+    private void compare(Servers servers, HttpDatabase freshet, Sales sales) throws IOException, InterruptedException {
+        double loading = Timing.millis(() -> sales.load(freshet, ""));
+        Sales.createViews(freshet);
+        Map<Workload, Double> bare = new EnumMap<>(Workload.class);
+        if (parts.contains(Part.DUCKDB)) {
+            try (BareDuckDb duckDb = new BareDuckDb(servers.file("bare.duckdb"))) {
+                bare.put(Workload.BULK_LOAD, Timing.millis(() -> duckDb.load(rows)));
+                report.heading("Queries that no view answers");
+                AdHocQueries.run(freshet, duckDb, report);
+                bare.putAll(BareWorkloads.run(duckDb, rows, servers.file("bare.txt")));
             }
         }
-    }
-
-    private void idle() throws IOException, InterruptedException {
-        System.err.println("bench: creating " + IdleViews.VIEWS + " views");
-        try (Servers servers = new Servers(checkout);
-                HttpDatabase freshet = servers.startFreshet()) {
-            Report.idle(new IdleViews(freshet, servers.latest()).run());
-        }
-    }
-
-    /** On a server of its own, so that the sales take none of its memory. */
-    private void refreshTpch() throws IOException, InterruptedException {
-        System.err.println("bench: starting Freshet");
-        try (Servers servers = new Servers(checkout);
-                HttpDatabase freshet = servers.startFreshet()) {
-            TpchData data = new TpchData(scale, deletes);
-            Report.tpch(data, new TpchRefresh(freshet, data).run());
+        if (!Collections.disjoint(parts, EnumSet.of(Part.RACE, Part.READS, Part.JOIN))) {
+            try (Servers rival = new Servers(checkout);
+                    HttpDatabase clickHouse = rival.startClickHouse()) {
+                Map<Workload, Double> ours = new Races(new Race(freshet, clickHouse), sales, report).run(loading);
+                if (!bare.isEmpty()) {
+                    report.heading("The distance from bare DuckDB: Freshet, DuckDB");
+                }
+                bare.forEach((workload, millis) -> {
+                    double own = requireNonNull(ours.get(workload));
+                    report.figure(workload.title, own, millis, own / millis);
+                });
+            }
         }
     }
 }

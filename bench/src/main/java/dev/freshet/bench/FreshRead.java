@@ -1,54 +1,34 @@
 package dev.freshet.bench;
+import java.util.function.LongFunction;
 
 import java.util.List;
-
 /** A view that is up to date, against ClickHouse's SummingMergeTree summary merged into one part. */
-final class FreshRead implements Workload {
-    static String read(long literal) {
-        return unordered(literal) + " ORDER BY day";
+final class FreshRead {
+    /** A JVM compiles a path only after it has run many times. */
+    private static final int WARM_UP = 3000;
+
+    private static final int TRIALS = 101;
+    private static final int ROUNDS = 601;
+    private static final String ONE_THREAD = " SETTINGS max_threads = 1";
+
+    private FreshRead() {}
+
+    static void summarize(Race race) {
+        race.freshet().execute("REFRESH MATERIALIZED VIEW daily");
+        race.clickHouse().execute("CREATE OR REPLACE TABLE daily ENGINE = SummingMergeTree ORDER BY day AS " + Sales.ROLLUP);
+        race.clickHouse().execute("OPTIMIZE TABLE daily FINAL");
     }
 
-    private static String unordered(long literal) {
-        return "SELECT day, orders, revenue FROM daily WHERE revenue != " + literal;
-    }
-
-    @Override
-    public String name() {
-        return "Fresh read";
-    }
-
-    @Override
-    public int target() {
-        return 2;
-    }
-
-    @Override
-    public int rounds() {
-        return 1001;
-    }
-
-    @Override
-    public String expectedRead() {
-        return "Fresh";
-    }
-
-    @Override
-    public void prepare(Database freshet, Database clickHouse) {
-        freshet.execute("SYSTEM START VIEW daily");
-        freshet.execute("REFRESH MATERIALIZED VIEW daily");
-        clickHouse.execute("CREATE OR REPLACE TABLE daily ENGINE = SummingMergeTree ORDER BY day AS " + Sales.ROLLUP);
-        clickHouse.execute("OPTIMIZE TABLE daily FINAL");
-    }
-
-    @Override
-    public String freshetQuery(long literal) {
-        return read(literal);
-    }
-
-    /** A merged summary needs neither FINAL nor GROUP BY, and one thread reads its one part in order. */
-    @Override
-    public List<String> clickHouseQueries(long literal) {
-        String oneThread = " SETTINGS max_threads = 1";
-        return List.of(read(literal), read(literal) + oneThread, unordered(literal) + oneThread);
+    static double[] run(Race race) {
+        summarize(race);
+        race.requireRead("Fresh");
+        for (int i = 0; i < WARM_UP; i++) {
+            race.freshet().execute(Race.read(race.literal()));
+        }
+        // A merged summary needs neither FINAL nor GROUP BY, and one thread reads its one part in order.
+        LongFunction<String> way = race.fastest(
+                TRIALS,
+                List.of(Race::read, value -> Race.read(value) + ONE_THREAD, value -> Race.read(value).replace(" ORDER BY day", ONE_THREAD)));
+        return Timing.medians(TRIALS, ROUNDS, round -> race.reads(way));
     }
 }

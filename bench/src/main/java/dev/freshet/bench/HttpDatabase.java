@@ -1,4 +1,5 @@
 package dev.freshet.bench;
+import java.net.URLEncoder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -31,24 +32,31 @@ final class HttpDatabase implements Database, Closeable {
 
     private final String name;
     private final InetSocketAddress address;
+private final String database;
     private final HttpRequestExecutor executor = new HttpRequestExecutor();
     private DefaultBHttpClientConnection connection;
     private long lastUsed = System.nanoTime();
 
-    HttpDatabase(String name, InetSocketAddress address) throws IOException {
+    HttpDatabase(String name, InetSocketAddress address, String database) throws IOException {
+this.database = database;
         this.name = name;
         this.address = address;
         this.connection = connect(address);
     }
 
-    @Override
-    public String execute(String sql) {
-        try {
+    /** Another connection to this server. */
+HttpDatabase connectTo(String other) throws IOException { return new HttpDatabase(name, address, other); }
+
+@Override public String execute(String sql) { return send(sql, "", sql.getBytes(UTF_8)); }
+
+@Override public void insert(String sql, byte[] data) { send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), data); }
+
+private String send(String sql, String parameters, byte[] body) { try {
             if (!connection.isOpen() || System.nanoTime() - lastUsed > LONGEST_IDLE.toNanos()) {
                 connection.close();
                 connection = connect(address);
             }
-            String answer = post(sql);
+            String answer = post(sql, "/?database=" + database + parameters, body);
             lastUsed = System.nanoTime();
             return answer;
         } catch (IOException | HttpException e) {
@@ -61,9 +69,8 @@ final class HttpDatabase implements Database, Closeable {
         connection.close();
     }
 
-    private String post(String sql) throws IOException, HttpException {
-        byte[] body = sql.getBytes(UTF_8);
-        ClassicHttpRequest request = new BasicClassicHttpRequest("POST", "/");
+    private String post(String sql, String target, byte[] body) throws IOException, HttpException {
+        ClassicHttpRequest request = new BasicClassicHttpRequest("POST", target);
         request.setHeader(HttpHeaders.HOST, address.getHostString() + ":" + address.getPort());
         request.setHeader(HttpHeaders.CONTENT_LENGTH, body.length);
         request.setEntity(new ByteArrayEntity(body, ContentType.TEXT_PLAIN));

@@ -8,14 +8,14 @@ import java.util.stream.Stream;
 
 /** What the server spends on many refreshable views whose table does not change. It reads /proc, so it needs Linux. */
 final class IdleViews {
-    static final int VIEWS = 1000;
+    private static final int VIEWS = 1000;
 
     /** Long enough for the compiler threads to have finished with the code of the first runs. */
     private static final Duration SETTLING = Duration.ofSeconds(30);
 
     private static final Duration MEASURED = Duration.ofSeconds(30);
 
-    record Load(double shareOfCore, long threadsBefore, long threads) {}
+    
 
     private final Database freshet;
     private final ProcessHandle server;
@@ -25,7 +25,7 @@ final class IdleViews {
         this.server = server;
     }
 
-    Load run() throws IOException, InterruptedException {
+    void run(Report report) throws IOException, InterruptedException {
         freshet.execute("CREATE TABLE events ORDER BY k AS SELECT number % 100 AS k, number AS x FROM numbers(10000)");
         long threadsBefore = threads();
         for (int i = 0; i < VIEWS; i++) {
@@ -42,7 +42,8 @@ final class IdleViews {
 
         String punctual = "SELECT count() FROM system.view_refreshes WHERE last_success_time >= now() - 3";
         Answers.requireSame("The views that keep their schedule", freshet.execute(punctual), VIEWS + "\n");
-        return new Load(share, threadsBefore, threads());
+        report.heading("%d idle views on one-second schedules, with %d threads against %d without them".formatted(VIEWS, threads(), threadsBefore));
+report.under("Their load", 100 * share, "% of a core", 10);
     }
 
     private Duration processorTime() {

@@ -1,73 +1,39 @@
 package dev.freshet.bench;
+import java.util.function.LongFunction;
 
-import java.util.List;
+/** A view that has not seen a change to 0.1% of the rows, nor the few that come before each read, against the query on the table. */
+enum LaggingRead {
+    INSERTED,
+    UPDATED,
+    DELETED;
 
-/**
- * A view that has not seen the last changes, against ClickHouse's query on the raw table: its summaries miss updates
- * and deletes, so that is its only way to be right after any change.
- */
-record LaggingRead(String name, List<String> changes) implements Workload {
-    private static final int ONE_IN = 1000;
+    private static final int WARM_UP = 100;
+    private static final int ROUNDS = 15;
+    private static final int NEW_ROWS = 10;
 
-    /** Each changes 0.1% of the rows, all over the table, and leaves the others' rows alone. */
-    static List<Workload> all(Sales sales) {
-        long count = sales.rows() / ONE_IN;
-        return List.of(
-                new LaggingRead("0.1% inserted", List.of(Sales.insert(sales.rows(), count))),
-                new LaggingRead("0.1% updated", List.of(update(ONE_IN, 1))),
-                new LaggingRead("0.1% deleted", List.of(delete(ONE_IN, 2))),
-                new LaggingRead(
-                        "0.1% mixed",
-                        List.of(
-                                Sales.insert(sales.rows() + count, count / 3),
-                                update(3 * ONE_IN, 3),
-                                delete(3 * ONE_IN, 4))));
+    /** All over the table. */
+    private String change(Sales sales) {
+        return switch (this) {
+            case INSERTED -> sales.insert(sales.small());
+            case UPDATED -> "ALTER TABLE sales UPDATE price = price + 1 WHERE id % 1000 = 1";
+            case DELETED -> "ALTER TABLE sales DELETE WHERE id % 1000 = 2";
+        };
     }
 
-    private static String update(int oneIn, int remainder) {
-        return "ALTER TABLE sales UPDATE price = price + 1 WHERE id % " + oneIn + " = " + remainder;
-    }
-
-    private static String delete(int oneIn, int remainder) {
-        return "ALTER TABLE sales DELETE WHERE id % " + oneIn + " = " + remainder;
-    }
-
-    @Override
-    public int target() {
-        return 10;
-    }
-
-    @Override
-    public int rounds() {
-        return 31;
-    }
-
-    @Override
-    public String expectedRead() {
-        return "Hybrid";
-    }
-
-    @Override
-    public void prepare(Database freshet, Database clickHouse) {
-        freshet.execute("SYSTEM STOP VIEW daily");
-        freshet.execute("REFRESH MATERIALIZED VIEW daily");
-        changes.forEach(freshet::execute);
-        clickHouse.execute("SET mutations_sync = 2");
-        changes.forEach(clickHouse::execute);
-        Sales.merge(clickHouse);
-    }
-
-    @Override
-    public String freshetQuery(long literal) {
-        return FreshRead.read(literal);
-    }
-
-    @Override
-    public List<String> clickHouseQueries(long literal) {
-        String query = Sales.ROLLUP + " HAVING revenue != " + literal + " ORDER BY day";
-        return List.of(
-                query,
-                query + " SETTINGS optimize_aggregation_in_order = 1",
-                query + " SETTINGS optimize_move_to_prewhere = 0");
+    double[] run(Race race, Sales sales) {
+        for (int i = 0; i < WARM_UP; i++) {
+            race.onBoth(sales.insert(NEW_ROWS));
+            race.freshet().execute(Race.read(race.literal()));
+        }
+        race.freshet().execute("REFRESH MATERIALIZED VIEW daily");
+        race.clickHouse().execute("SET mutations_sync = 2");
+        race.onBoth(change(sales));
+        Sales.merge(race.clickHouse());
+        LongFunction<String> way = race.fastestRawQuery();
+        race.requireRead("Hybrid");
+        return Timing.medians(1, ROUNDS, round -> {
+            race.onBoth(sales.insert(NEW_ROWS));
+            return race.reads(way);
+        });
     }
 }

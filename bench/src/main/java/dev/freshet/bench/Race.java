@@ -1,22 +1,16 @@
 package dev.freshet.bench;
+import java.util.function.LongFunction;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.IntStream;
 import java.util.List;
 import java.util.regex.Pattern;
-
-/** Times workloads on both databases turn about, so that a busy moment of the machine slows both. */
+import java.util.stream.Stream;
+/** Times one workload on both databases turn about, so that a busy moment of the machine slows both. */
 final class Race {
-    /** Freshet runs on a JVM, which compiles a path only after it has run many times. */
-    private static final int WARM_UP_STATEMENTS = 500;
-
-    /** Times are in milliseconds. */
-    record Medians(double freshet, double clickHouse) {
-        double ratio() {
-            return clickHouse / freshet;
-        }
-    }
-
-    private record Answer(String text, double millis) {}
+    private static final int TRIALS = 3;
 
     private final Database freshet;
     private final Database clickHouse;
@@ -27,67 +21,66 @@ final class Race {
         this.clickHouse = clickHouse;
     }
 
-    Medians run(Workload workload) {
-        workload.prepare(freshet, clickHouse);
-        checkRead(workload);
-        for (int i = 0; i < WARM_UP_STATEMENTS; i++) {
-            freshet.execute(workload.freshetQuery(++literal));
+    Database freshet() {
+        return freshet;
+    }
+
+    Database clickHouse() {
+        return clickHouse;
+    }
+
+    void onBoth(String statement) {
+        freshet.execute(statement);
+        clickHouse.execute(statement);
+    }
+
+    /** One that no other statement had, so that no cache of results can answer. */
+    long literal() {
+        return ++literal;
+    }
+
+    /** Of ClickHouse's correct ways to an answer, each given a literal. */
+    LongFunction<String> fastest(int trials, List<LongFunction<String>> ways) {
+        double[] times = Timing.medians(0, trials, round -> ways.stream().mapToDouble(way -> Timing.millis(clickHouse, way.apply(literal()))).toArray());
+        return ways.get(IntStream.range(0, times.length).boxed().min(Comparator.comparingDouble(i -> times[i])).orElseThrow());
+    }
+
+    /** Of the ways to the daily rollup that are right after any change: its summaries miss updates and deletes. */
+    LongFunction<String> fastestRawQuery() {
+        return fastest(
+                TRIALS,
+                Stream.of("", " SETTINGS optimize_aggregation_in_order = 1", " SETTINGS optimize_move_to_prewhere = 0")
+                        .<LongFunction<String>>map(settings -> value -> Sales.ROLLUP + " HAVING revenue != " + value + " ORDER BY day" + settings)
+                        .toList());
+    }
+
+    static String read(long literal) {
+        return "SELECT day, orders, revenue FROM daily WHERE revenue != " + literal + " ORDER BY day";
+    }
+
+    /** Each side reads the rollup, and the answers must be equal. Gives Freshet's time and then ClickHouse's. */
+    double[] reads(LongFunction<String> way) {
+        long value = literal();
+        List<String> answers = new ArrayList<>();
+        double ours = Timing.millis(() -> answers.add(freshet.execute(read(value))));
+        double theirs = Timing.millis(() -> answers.add(clickHouse.execute(way.apply(value))));
+        if (!answers.get(0).equals(answers.get(1))) {
+            throw new BenchmarkException("The answers differ.\nFreshet: %s\n  %s\nClickHouse: %s\n  %s"
+                    .formatted(read(value), firstDifference(answers.get(0), answers.get(1)), way.apply(value), firstDifference(answers.get(1), answers.get(0))));
         }
-        Medians medians = measure(workload, fastestWay(workload), workload.rounds());
-        checkRead(workload);
-        return medians;
+        return new double[] {ours, theirs};
     }
 
-    /** These trials are also the rest of the warm-up, for both sides and for the client. */
-    private int fastestWay(Workload workload) {
-        int fastest = 0;
-        double best = Double.POSITIVE_INFINITY;
-        for (int way = 0; way < workload.clickHouseQueries(literal).size(); way++) {
-            double millis = measure(workload, way, workload.rounds() / 4 + 1).clickHouse();
-            if (millis < best) {
-                best = millis;
-                fastest = way;
-            }
-        }
-        return fastest;
-    }
-
-    private Medians measure(Workload workload, int way, int rounds) {
-        double[] ourTimes = new double[rounds];
-        double[] theirTimes = new double[rounds];
-        for (int round = 0; round < rounds; round++) {
-            String ourQuery = workload.freshetQuery(++literal);
-            String theirQuery = workload.clickHouseQueries(literal).get(way);
-            Answer ours = ask(freshet, ourQuery);
-            Answer theirs = ask(clickHouse, theirQuery);
-            if (!ours.text().equals(theirs.text())) {
-                throw new BenchmarkException("The answers differ.\nFreshet: %s\n  %s\nClickHouse: %s\n  %s"
-                        .formatted(ourQuery, firstDifference(ours, theirs), theirQuery, firstDifference(theirs, ours)));
-            }
-            ourTimes[round] = ours.millis();
-            theirTimes[round] = theirs.millis();
-        }
-        return new Medians(Timing.median(ourTimes), Timing.median(theirTimes));
-    }
-
-    private void checkRead(Workload workload) {
-        String plan = freshet.execute("EXPLAIN " + workload.freshetQuery(++literal));
-        if (!Pattern.compile("\\b" + workload.expectedRead() + "\\b")
-                .matcher(plan)
-                .find()) {
-            throw new BenchmarkException("Freshet's read is not " + workload.expectedRead() + ":\n" + plan);
+    void requireRead(String kind) {
+        String plan = freshet.execute("EXPLAIN " + read(literal()));
+        if (!Pattern.compile("\\b" + kind + "\\b").matcher(plan).find()) {
+            throw new BenchmarkException("Freshet's read is not " + kind + ":\n" + plan);
         }
     }
 
-    private static Answer ask(Database database, String sql) {
-        long start = System.nanoTime();
-        String text = database.execute(sql);
-        return new Answer(text, (System.nanoTime() - start) / 1e6);
-    }
-
-    private static String firstDifference(Answer answer, Answer other) {
-        List<String> rows = answer.text().lines().toList();
-        int row = Arrays.mismatch(rows.toArray(), other.text().lines().toArray());
+    private static String firstDifference(String answer, String other) {
+        List<String> rows = answer.lines().toList();
+        int row = Arrays.mismatch(rows.toArray(), other.lines().toArray());
         return row >= 0 && row < rows.size() ? "row " + (row + 1) + ": " + rows.get(row) : rows.size() + " rows";
     }
 }

@@ -32,10 +32,11 @@ final class Servers implements Closeable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
-    HttpDatabase startFreshet() throws IOException, InterruptedException {
+    /** The limit on its memory is in bytes, and 0 is none. */
+HttpDatabase startFreshet(long memory) throws IOException, InterruptedException {
         InetSocketAddress address = freeAddress();
         String launcher = checkout.resolve("freshet").toString();
-        return start("Freshet", address, launcher, "server", "--path", data("freshet"), "--http-port", port(address));
+        return start("Freshet", address, launcher, "server", "--path", data("freshet"), "--http-port", port(address), "--max_server_memory_usage", Long.toString(memory));
     }
 
     HttpDatabase startClickHouse() throws IOException, InterruptedException {
@@ -44,9 +45,18 @@ final class Servers implements Closeable {
         return start("ClickHouse", address, "node", peer, port(address), data("clickhouse"));
     }
 
-    synchronized ProcessHandle latest() {
-        return processes.get(processes.size() - 1).toHandle();
-    }
+    /** It is started first. */
+synchronized ProcessHandle freshet() { return processes.get(0).toHandle(); }
+
+/** A measure of Freshet's memory, by its name in Linux's /proc. */
+double megabytes(String measure) throws IOException {
+return Files.readAllLines(Path.of("/proc", Long.toString(freshet().pid()), "status")).stream()
+.filter(line -> line.startsWith(measure + ":"))
+.mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6).findFirst().orElseThrow();
+}
+
+/** A name in the temporary folder. */
+Path file(String name) { return folder.resolve(name); }
 
     /** Also runs on Ctrl-C, perhaps while the main thread is in here too. */
     @Override
@@ -75,7 +85,7 @@ final class Servers implements Closeable {
         Instant deadline = Instant.now().plus(LONGEST_START);
         while (process.isAlive() && Instant.now().isBefore(deadline)) {
             try {
-                return new HttpDatabase(name, address);
+                return new HttpDatabase(name, address, "default");
             } catch (ConnectException notListeningYet) {
                 Thread.sleep(BETWEEN_ATTEMPTS.toMillis());
             }
@@ -104,7 +114,7 @@ final class Servers implements Closeable {
     }
 
     private String data(String name) {
-        return folder.resolve(name).toString();
+        return file(name).toString();
     }
 
     private static String port(InetSocketAddress address) {

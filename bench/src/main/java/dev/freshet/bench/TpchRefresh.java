@@ -1,12 +1,10 @@
 package dev.freshet.bench;
 
-import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.LinkedHashSet;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.IntStream;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-
+import java.util.Locale;
 /** Keeps each TPC-H query as a managed view, and times its refresh against Freshet's own rebuild. */
 final class TpchRefresh {
     private static final int ROUNDS = 5;
@@ -14,107 +12,86 @@ final class TpchRefresh {
     /** Otherwise the query would be answered from the very view that it is to check. */
     private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";
 
-    /** Medians in milliseconds, and the strategies that {@code auto} chose. */
-    record Times(String view, double incremental, double auto, double rebuild, String chosen) {}
-
-    private enum Mode {
-        INCREMENTAL("incremental", ""),
-        AUTO("auto", ""),
-        REBUILD("auto", " FULL");
-
-        final String setting;
-        final String suffix;
-
-        Mode(String setting, String suffix) {
-            this.setting = setting;
-            this.suffix = suffix;
-        }
-    }
-
-    private static final class View {
-        final String name;
-        final String query;
-        final Map<Mode, double[]> times = new EnumMap<>(Mode.class);
-        final Set<String> chosen = new LinkedHashSet<>();
-
-        View(String name, String query) {
-            this.name = name;
-            this.query = query;
-        }
-
-        double[] times(Mode mode) {
-            return times.computeIfAbsent(mode, absent -> new double[ROUNDS]);
-        }
-
-        Times medians() {
-            return new Times(
-                    name,
-                    Timing.median(times(Mode.INCREMENTAL)),
-                    Timing.median(times(Mode.AUTO)),
-                    Timing.median(times(Mode.REBUILD)),
-                    String.join("/", chosen));
-        }
-    }
-
     private final Database freshet;
     private final TpchData data;
+    private final List<String> queries;
+    private int changes;
 
     TpchRefresh(Database freshet, TpchData data) {
         this.freshet = freshet;
         this.data = data;
+        queries = TpchQueries.all(data.scale());
     }
 
-    /** The modes take turns, so that a busy moment of the machine slows them all. Round -1 is the warm-up. */
-    List<Times> run() {
-        System.err.println("bench: loading TPC-H");
+    void run(Report report) {
         data.load(freshet);
-        List<View> views = createViews();
-
-        int changes = 0;
-        for (int round = -1; round < ROUNDS; round++) {
-            System.err.println(round < 0 ? "bench: warming up" : "bench: round " + (round + 1) + " of " + ROUNDS);
-            for (Mode mode : Mode.values()) {
-                data.changes(changes++).forEach(freshet::execute);
-                for (View view : views) {
-                    double millis = refresh(view, mode, freshet.execute(view.query + WITHOUT_REWRITE));
-                    if (round >= 0) {
-                        note(view, mode, round, millis);
-                    }
-                }
-            }
+        int count = queries.size();
+        for (int i = 0; i < count; i++) {
+            freshet.execute("CREATE MATERIALIZED VIEW " + view(i) + " AS " + queries.get(i));
+            freshet.execute("SYSTEM STOP VIEW " + view(i));
+            freshet.execute("REFRESH MATERIALIZED VIEW " + view(i));
         }
-        return views.stream().map(View::medians).toList();
+        warmUp();
+        double[] medians = Timing.medians(0, ROUNDS, round -> round());
+        report.heading("TPC-H at scale %s, %s deletes: refresh, rebuild".formatted(data.scale(), data.deletes().name().toLowerCase(Locale.ROOT)));
+        double[] auto = Arrays.copyOfRange(medians, 0, count);
+        double[] incremental = Arrays.copyOfRange(medians, count, 2 * count);
+        double[] rebuild = Arrays.copyOfRange(medians, 2 * count, 3 * count);
+        for (int i = 0; i < count; i++) {
+            report.figure(String.format(Locale.ROOT, "%s (auto %.0f)", view(i), auto[i]), incremental[i], rebuild[i], rebuild[i] / incremental[i]);
+        }
+        report.atLeast("Geometric mean", mean(incremental), mean(rebuild), mean(rebuild) / mean(incremental), 4);
+        report.figure("Geometric mean under auto", mean(auto), mean(rebuild), mean(rebuild) / mean(auto));
+        int worst = IntStream.range(0, count).boxed().max(Comparator.comparingDouble(i -> auto[i] / rebuild[i])).orElseThrow();
+        report.atMost("The worst under auto, " + view(worst), auto[worst], rebuild[worst], auto[worst] / rebuild[worst], 1.3);
     }
 
-    private List<View> createViews() {
-        List<View> views = new ArrayList<>();
-        for (String query : TpchQueries.all(data.scale())) {
-            View view = new View("q" + (views.size() + 1), query);
-            freshet.execute("CREATE MATERIALIZED VIEW " + view.name + " AS " + query);
-            freshet.execute("SYSTEM STOP VIEW " + view.name);
-            freshet.execute("REFRESH MATERIALIZED VIEW " + view.name);
-            views.add(view);
-        }
-        return views;
+    private static double mean(double[] times) {
+        return Math.exp(Arrays.stream(times).map(Math::log).average().orElseThrow());
     }
 
-    private double refresh(View view, Mode mode, String expected) {
-        String read = "SELECT * FROM " + view.name + " SETTINGS view_read_mode = 'hybrid'";
-        Answers.requireSame(view.name + " before its refresh", freshet.execute(read), expected);
-        double millis = Timing.millis(
-                freshet,
-                "REFRESH MATERIALIZED VIEW %s%s SETTINGS view_refresh_mode = '%s'"
-                        .formatted(view.name, mode.suffix, mode.setting));
-        Answers.requireSame(view.name + " after its refresh", freshet.execute(read), expected);
-        return millis;
+    private static String view(int index) {
+        return "q" + (index + 1);
     }
 
-    private void note(View view, Mode mode, int round, double millis) {
-        view.times(mode)[round] = millis;
-        if (mode == Mode.AUTO) {
-            String last =
-                    "SELECT strategy FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1";
-            view.chosen.add(freshet.execute(last.formatted(view.name)).strip());
+    /** Also compares each view with its query, before and after its refresh. */
+    private void warmUp() {
+        change();
+        for (int i = 0; i < queries.size(); i++) {
+            String expected = freshet.execute(queries.get(i) + WITHOUT_REWRITE);
+            Answers.requireSame(view(i) + " before its refresh", read(i), expected);
+            refresh(i, "incremental");
+            Answers.requireSame(view(i) + " after its refresh", read(i), expected);
         }
+    }
+
+    /** Each view's time under auto, then each one's incrementally, and then each rebuild, which must leave the same rows. */
+    private double[] round() {
+        int count = queries.size();
+        double[] times = new double[3 * count];
+        change();
+        for (int i = 0; i < count; i++) {
+            times[i] = refresh(i, "auto");
+        }
+        change();
+        for (int i = 0; i < count; i++) {
+            times[count + i] = refresh(i, "incremental");
+            String refreshed = read(i);
+            times[2 * count + i] = Timing.millis(freshet, "REFRESH MATERIALIZED VIEW " + view(i) + " FULL");
+            Answers.requireSame(view(i) + " after its refreshes", refreshed, read(i));
+        }
+        return times;
+    }
+
+    private void change() {
+        data.changes(changes++).forEach(freshet::execute);
+    }
+
+    private double refresh(int index, String mode) {
+        return Timing.millis(freshet, "REFRESH MATERIALIZED VIEW %s SETTINGS view_refresh_mode = '%s'".formatted(view(index), mode));
+    }
+
+    private String read(int index) {
+        return freshet.execute("SELECT * FROM " + view(index) + " SETTINGS view_read_mode = 'hybrid'");
     }
 }

@@ -14,7 +14,7 @@ class RaceTest {
     void noDatabaseGetsAQueryTwice() {
         Race race = new Race(database("a", "Hybrid", "1\n"), database("b", "", "1\n"));
 
-        LaggingRead.all(new Sales(10_000)).forEach(race::run);
+        for (LaggingRead read : LaggingRead.values()) { read.run(race, new Sales(10_000)); }
 
         assertThat(queries).isNotEmpty().doesNotHaveDuplicates();
     }
@@ -23,14 +23,14 @@ class RaceTest {
     void answersThatDifferEndTheRace() {
         Race race = new Race(database("a", "Fresh", "1\n2\n"), database("b", "", "1\n3\n"));
 
-        assertThatThrownBy(() -> race.run(new FreshRead())).hasMessageContainingAll("differ", "row 2: 2", "row 2: 3");
+        assertThatThrownBy(() -> FreshRead.run(race)).hasMessageContainingAll("differ", "row 2: 2", "row 2: 3");
     }
 
     @Test
     void anotherKindOfReadEndsTheRace() {
         Race race = new Race(database("a", "Freshet reads Live", "1\n"), database("b", "", "1\n"));
 
-        assertThatThrownBy(() -> race.run(new FreshRead())).hasMessageContaining("read is not Fresh");
+        assertThatThrownBy(() -> FreshRead.run(race)).hasMessageContaining("read is not Fresh");
     }
 
     private Database database(String name, String plan, String answer) {

@@ -65,7 +65,8 @@ public final class BatchWriter implements AutoCloseable {
     private final Cells[] batch;
     private ByteBuffer out = ByteBuffer.allocate(0);
     private int rows;
-    private int bytes;
+    private int usedColumns;
+private int textBytes;
     private int mark = -1;
     private long flushedRows;
 
@@ -92,8 +93,7 @@ public final class BatchWriter implements AutoCloseable {
         cells.reserve(rows + 1);
         cells.present[rows] = 1;
         cells.values[rows] = value;
-        cells.used = true;
-        bytes += CELL_BYTES;
+        if (!cells.used) { cells.used = true; usedColumns++; }
     }
 
     /** The text is in UTF-8. */
@@ -106,7 +106,7 @@ public final class BatchWriter implements AutoCloseable {
         System.arraycopy(text, start, cells.text, cells.textLength, length);
         set(column, (long) cells.textLength << Integer.SIZE | length);
         cells.textLength += length;
-        bytes += length;
+        textBytes += length;
     }
 
     public void endRow() {
@@ -130,7 +130,7 @@ public final class BatchWriter implements AutoCloseable {
     }
 
     private void flushIfFull() {
-        if (rows >= MOST_ROWS || bytes >= MOST_BYTES) {
+        if (rows >= MOST_ROWS || rows * usedColumns * CELL_BYTES + textBytes >= MOST_BYTES) {
             flush();
         }
     }
@@ -155,7 +155,8 @@ public final class BatchWriter implements AutoCloseable {
         write();
         flushedRows += rows;
         rows = 0;
-        bytes = 0;
+usedColumns = 0;
+textBytes = 0;
     }
 
     /** Makes room for so many more bytes. */

@@ -143,10 +143,7 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
             drawn.put(column, value);
             return column;
         });
-        Plan rows = Plans.project(plan, named);
-        for (Map.Entry<Column, Expression> each : drawn.entrySet()) {
-            rows = Plans.extend(rows, Map.ofEntries(each));
-        }
+        Plan rows = Plans.extendInTurn(Plans.project(plan, named), drawn);
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         table.storedColumns()
                 .forEach(column ->

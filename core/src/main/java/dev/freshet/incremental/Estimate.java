@@ -30,8 +30,8 @@ public record Estimate(
         double changedRows,
         double resultRows,
         double changedResultRows) {
-    /** A changed row is found, signed and merged. */
-    private static final double CHANGED_ROW = 3;
+    /** An added row costs what it does in the query. Beside removed rows, each is also signed. */
+private static final double SIGNED_ROW = 1.3;
 
     /** There are no indexes: to meet a change, a join may have to scan the other side's keys. */
     private static final double KEY_SCAN = 0.15;
@@ -49,7 +49,7 @@ public record Estimate(
      */
     public record Flow(double rows, double changed, boolean removes, double query, double change) {
         public static Flow of(double rows, double changed, boolean removes) {
-            return new Flow(rows, changed, removes, rows, changed * CHANGED_ROW);
+            return new Flow(rows, changed, removes, rows, removes ? changed * SIGNED_ROW : changed);
         }
 
         private double share() {

@@ -1,5 +1,7 @@
 package dev.freshet.statement;
 
+import dev.freshet.plan.Plans;
+import dev.freshet.function.Stability;
 import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
 import static java.util.Objects.requireNonNull;
 
@@ -71,6 +73,7 @@ final class Mutations {
     void update(Alteration.Update update) {
         Map<String, Expression> values = new HashMap<>();
         Set<ColumnDefinition> changed = new HashSet<>();
+Map<Column, Expression> drawn = new LinkedHashMap<>();
         update.assignments().forEach((name, value) -> {
             try {
                 ColumnDefinition column = table.column(name);
@@ -89,7 +92,9 @@ final class Mutations {
                 throw failure.at(value.position());
             }
         });
-        for (boolean grew = true; grew; ) {
+        // A MATERIALIZED column must see the random value that is stored, and not draw its own.
+values.replaceAll((name, value) -> Expressions.has(value, Stability.VOLATILE) ? Plans.name(value, drawn) : value);
+for (boolean grew = true; grew; ) {
             grew = changed.addAll(table.columns().stream()
                     .filter(column -> !column.isOrdinary()
                             && !Collections.disjoint(
@@ -115,7 +120,7 @@ final class Mutations {
                 values.put(stored.get(i).name(), scan.columns().get(i));
             }
         }
-        ColumnDefaults.complete(analyzer, table, values, Map.of());
+        ColumnDefaults.complete(analyzer, table, values, Map.of(), value -> Plans.name(value, drawn));
         Map<Column, Expression> assignments = new LinkedHashMap<>();
         for (int i = 0; i < stored.size(); i++) {
             if (changed.contains(stored.get(i))) {
@@ -124,7 +129,7 @@ final class Mutations {
                         requireNonNull(values.get(stored.get(i).name())));
             }
         }
-        warnIfChanged("UPDATE", () -> writer.update(scan, analyzer.condition(update.where(), scope), assignments));
+        warnIfChanged("UPDATE", () -> writer.update(scan, analyzer.condition(update.where(), scope), drawn, assignments));
     }
 
     /** NULL is an error for a column that cannot hold it, and text that does not parse is an error for one that can. */

@@ -165,8 +165,12 @@ return;
 Plan doomed = Plans.filter(scan, condition); advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
     }
 
-    /** An update removes the rows and adds them again, with their identity and some new values. */
-    public void update(Plan.Scan scan, Expression condition, Map<Column, Expression> assignments) {
+    /**
+* An update removes the rows and adds them again, with their identity and some new values.
+*
+* @param drawn are values that the assignments share. Each is computed once for a row, and may use those before it.
+*/
+    public void update(Plan.Scan scan, Expression condition, Map<Column, Expression> drawn, Map<Column, Expression> assignments) {
         Map<Column, Expression> newValues = new LinkedHashMap<>();
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         assignments.forEach((column, value) -> {
@@ -175,14 +179,15 @@ Plan doomed = Plans.filter(scan, condition); advance(0, remove(scan, condition, 
             outputs.put(column, computed);
         });
         outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
-        long count;
-if (Expressions.hasSubquery(condition) || assignments.values().stream().anyMatch(Expressions::hasSubquery)) {
-Plan rows = transaction.materialize(Plans.extend(Plans.filter(scan, condition), newValues));
+        UnaryOperator<Plan> withNewValues = rows -> Plans.extend(Plans.extendInTurn(rows, drawn), newValues);
+long count;
+if (Expressions.hasSubquery(condition) || Plans.concat(drawn.values(), assignments.values()).stream().anyMatch(Expressions::hasSubquery)) {
+Plan rows = transaction.materialize(withNewValues.apply(Plans.filter(scan, condition)));
 count = remove(scan, condition, rows);
 if (count > 0) { transaction.insert(table.scan(), Plans.project(rows, outputs)); }
 } else {
 count = transaction.move(scan, condition, rows -> {
-Transaction.Insertion updated = new Transaction.Insertion(table.scan(), Plans.project(Plans.extend(rows, newValues), outputs));
+Transaction.Insertion updated = new Transaction.Insertion(table.scan(), Plans.project(withNewValues.apply(rows), outputs));
 return isConsumed() ? List.of(logging(scan, rows), updated) : List.of(updated);
 });
 }

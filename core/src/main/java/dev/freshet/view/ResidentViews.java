@@ -1,4 +1,5 @@
 package dev.freshet.view;
+import java.util.concurrent.CountDownLatch;
 import java.lang.ref.SoftReference;
 
 import dev.freshet.context.Cancellation;
@@ -36,7 +37,7 @@ public final class ResidentViews {
     private static final long PATIENCE_MILLIS = 100;
 
     private static final class Slot {
-        final Lock working = new ReentrantLock(true);
+        final Map<ResidentRows.Moment, CountDownLatch> working = new ConcurrentHashMap<>();
 
         /** The newest first. */
         final Deque<ResidentRows> entries = new ConcurrentLinkedDeque<>();
@@ -100,16 +101,16 @@ public final class ResidentViews {
         if (known.isPresent()) {
             return known.get().rows();
         }
-        boolean locked = await(slot.working);
-        try {
+        CountDownLatch done = new CountDownLatch(1);
+Optional.ofNullable(slot.working.putIfAbsent(now, done)).ifPresent(ResidentViews::await);
+try {
             return slot.find(entry -> entry.settles(now))
                     .or(() -> read.route() == ViewRead.Route.FRESH ? stored(now, snapshot.transaction().cancellation()).map(slot::keep) : Optional.of(lagging(slot, now, read, source, snapshot)))
                     .map(ResidentRows::rows)
                     .orElse(null);
         } finally {
-            if (locked) {
-                slot.working.unlock();
-            }
+            slot.working.remove(now, done);
+done.countDown();
         }
     }
 
@@ -122,13 +123,8 @@ public final class ResidentViews {
         return slot;
     }
 
-    private static boolean await(Lock lock) {
-        try {
-            return lock.tryLock(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
+    @SuppressWarnings("CheckReturnValue") // The rows are looked for again either way.
+private static void await(CountDownLatch other) { try { other.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS); } catch (InterruptedException interrupted) { Thread.currentThread().interrupt(); }
     }
 
     /** In a snapshot of its own, since an expression of the view may fail on a row or column that the query leaves out. */

@@ -1,0 +1,21 @@
+package dev.freshet.bench;
+
+/** Text inserted under the managed view, which refreshes meanwhile, against ClickHouse with a triggered view into its summary. */
+final class Inserts {
+    private Inserts() {}
+
+    static double[] run(Race race, Sales sales, Sales.Format format, int rows, int warmUp, int rounds) {
+        FreshRead.summarize(race);
+        race.clickHouse().execute("CREATE MATERIALIZED VIEW to_daily TO daily AS " + Sales.ROLLUP);
+        race.freshet().execute("SYSTEM START VIEW daily");
+        String sql = "INSERT INTO sales FORMAT " + format.title;
+        double[] times = Timing.medians(warmUp, rounds, round -> {
+            byte[] data = sales.text(format, rows);
+            return new double[] {Timing.millis(() -> race.freshet().insert(sql, data)), Timing.millis(() -> race.clickHouse().insert(sql, data))};
+        });
+        race.reads(value -> Race.read(value).replace("daily", "daily FINAL"));
+        race.clickHouse().execute("DROP VIEW to_daily");
+        race.freshet().execute("SYSTEM STOP VIEW daily");
+        return times;
+    }
+}
