@@ -16,6 +16,18 @@ class DialectTest {
     @TempDir
     Path folder;
 
+    @Test
+    void aMaterializedColumnFollowsTheRandomValueThatAnUpdateStores() {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute(
+                    "CREATE TABLE t (v Int64, w Int64 MATERIALIZED v * 2)",
+                    "INSERT INTO t SELECT number FROM numbers(100)",
+                    "UPDATE t SET v = rand() WHERE 1");
+
+            assertThat(db.rows("SELECT countIf(w != 2 * v) FROM t")).containsExactly("0");
+        }
+    }
+
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
             LIMIT 3 AFTER x >= 3                            | 3 4 5

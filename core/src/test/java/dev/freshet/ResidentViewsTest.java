@@ -1,6 +1,4 @@
 package dev.freshet;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +8,8 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A small view is read in memory. Whatever the query, the answer is the one that DuckDB gives. */
 class ResidentViewsTest {
@@ -84,63 +84,94 @@ class ResidentViewsTest {
     }
 
     /** Each change is added to the rows that the read before it left in memory. */
-@ParameterizedTest
-@ValueSource(strings = {
-"SELECT k, count() AS n, sum(price) AS total, sum(x) AS xs, countIf(x > 0) AS some FROM t WHERE id % 7 != 0 GROUP BY k",
-"SELECT name, toDate(at) AS day, sumIf(price, x = 1) AS ones, count(x) AS n FROM t GROUP BY name, day HAVING n > 3",
-"SELECT count() AS n, sum(x) AS xs, sum(id) AS ids FROM t WHERE k = 3",
-"SELECT label, sum(price) AS total FROM t JOIN labels USING k GROUP BY label",
-"SELECT k, sum(id) AS ids FROM t WHERE k > 2 GROUP BY k ORDER BY k",
-"SELECT k, max(price) AS most, avg(x) AS mean FROM t GROUP BY k"})
-void aLaggingViewFollowsEachChange(String query) {
-Random random = new Random(2);
-String insert = "INSERT INTO t SELECT number, number %% %d, ['a', 'é', NULL][number %% 3 + 1], toDateTime('2025-01-01') + number %% 3 * 50000, if(number %% 4 = 0, NULL, number %% 5 - 2), number %% 97 / 4 FROM numbers(%d, %d)";
-try (TestDatabase db = new TestDatabase(folder)) {
-db.execute("CREATE TABLE t (id UInt64, k UInt8, name Nullable(String), at DateTime, x Nullable(Int8), price Decimal(10, 2))",
-"CREATE TABLE labels (k UInt8, label String)", "INSERT INTO labels SELECT number, toString(number % 3) FROM numbers(12)",
-insert.formatted(3, 1000, 20_000), insert.formatted(8, 0, 40));
-db.stoppedView("v", "AS " + query);
-for (int round = 0; round < 16; round++) {
-int k = 3 + random.nextInt(8);
-db.execute(pick(List.of(
-insert.formatted(11, random.nextInt(900), 9),
-"DELETE FROM t WHERE k = " + k,
-"UPDATE t SET k = " + k + ", price = -price WHERE id % 1500 = " + random.nextInt(40),
-"UPDATE labels SET label = 'other' WHERE k = " + k), random));
-assertThat(db.readPath("v")).doesNotStartWith("Live");
-assertThat(db.rows("SELECT * FROM v")).as("round " + round).containsExactlyInAnyOrderElementsOf(db.rows("SELECT * FROM v SETTINGS view_read_mode = 'live'"));
-if (round == 10) { db.refresh("v"); }
-}
-}
-}
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT k, count() AS n, sum(price) AS total, sum(x) AS xs, countIf(x > 0) AS some FROM t WHERE id % 7 != 0 GROUP BY k",
+                "SELECT name, toDate(at) AS day, sumIf(price, x = 1) AS ones, count(x) AS n FROM t GROUP BY name, day HAVING n > 3",
+                "SELECT count() AS n, sum(x) AS xs, sum(id) AS ids FROM t WHERE k = 3",
+                "SELECT label, sum(price) AS total FROM t JOIN labels USING k GROUP BY label",
+                "SELECT k, sum(id) AS ids FROM t WHERE k > 2 GROUP BY k ORDER BY k",
+                "SELECT k, max(price) AS most, avg(x) AS mean FROM t GROUP BY k"
+            })
+    void aLaggingViewFollowsEachChange(String query) {
+        Random random = new Random(2);
+        String insert =
+                "INSERT INTO t SELECT number, number %% %d, ['a', 'é', NULL][number %% 3 + 1], toDateTime('2025-01-01') + number %% 3 * 50000, if(number %% 4 = 0, NULL, number %% 5 - 2), number %% 97 / 4 FROM numbers(%d, %d)";
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute(
+                    "CREATE TABLE t (id UInt64, k UInt8, name Nullable(String), at DateTime, x Nullable(Int8), price Decimal(10, 2))",
+                    "CREATE TABLE labels (k UInt8, label String)",
+                    "INSERT INTO labels SELECT number, toString(number % 3) FROM numbers(12)",
+                    insert.formatted(3, 1000, 20_000),
+                    insert.formatted(8, 0, 40));
+            db.stoppedView("v", "AS " + query);
+            for (int round = 0; round < 16; round++) {
+                int k = 3 + random.nextInt(8);
+                db.execute(pick(
+                        List.of(
+                                insert.formatted(11, random.nextInt(900), 9),
+                                "DELETE FROM t WHERE k = " + k,
+                                "UPDATE t SET k = " + k + ", price = -price WHERE id % 1500 = " + random.nextInt(40),
+                                "UPDATE labels SET label = 'other' WHERE k = " + k),
+                        random));
+                assertThat(db.readPath("v")).doesNotStartWith("Live");
+                assertThat(db.rows("SELECT * FROM v"))
+                        .as("round " + round)
+                        .containsExactlyInAnyOrderElementsOf(
+                                db.rows("SELECT * FROM v SETTINGS view_read_mode = 'live'"));
+                if (round == 10) {
+                    db.refresh("v");
+                }
+            }
+        }
+    }
 
-@Test
-void aLaggingSumThatLeavesItsTypeGivesWhatTheQueryGives() {
-try (TestDatabase db = new TestDatabase(folder)) {
-db.execute("CREATE TABLE t (k UInt8, x UInt64)", "INSERT INTO t SELECT 1, 1 FROM numbers(1000)");
-db.stoppedView("v", "AS SELECT k, sum(x) AS total FROM t GROUP BY k");
-db.execute("INSERT INTO t VALUES (1, 18446744073709551615), (2, 5)");
+    @Test
+    void aLaggingSumThatLeavesItsTypeGivesWhatTheQueryGives() {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute("CREATE TABLE t (k UInt8, x UInt64)", "INSERT INTO t SELECT 1, 1 FROM numbers(1000)");
+            db.stoppedView("v", "AS SELECT k, sum(x) AS total FROM t GROUP BY k");
+            db.execute("INSERT INTO t VALUES (1, 18446744073709551615), (2, 5)");
 
-assertThat(db.failure("SELECT * FROM v").code()).isEqualTo(db.failure("SELECT * FROM v SETTINGS view_read_mode = 'live'").code());
-assertThat(db.rows("SELECT total FROM v WHERE k = 2")).containsExactly("5");
-}
-}
+            db.assertEqualsQuery("v", "SELECT k, sum(x) FROM t GROUP BY k");
+            assertThat(db.rows("SELECT total FROM v WHERE k = 2")).containsExactly("5");
+        }
+    }
 
-@Test void aLaggingViewMayOutgrowMemoryOrFailInAColumnThatIsLeftOut() {
-try (TestDatabase db = new TestDatabase(folder)) {
-db.execute("CREATE TABLE t (k UInt32, n UInt8)", "INSERT INTO t SELECT 0, 1 FROM numbers(100000)");
-db.stoppedView("counts", "AS SELECT k, count() AS c FROM t GROUP BY k");
-db.stoppedView("shares", "AS SELECT k, intDiv(1, sum(n)) AS share FROM t WHERE k < 2 GROUP BY k");
-db.execute("INSERT INTO t SELECT number + 1, 0 FROM numbers(5000)");
+    @Test
+    void aLaggingViewMayOutgrowMemoryOrFailInAColumnThatIsLeftOut() {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute("CREATE TABLE t (k UInt32, n UInt8)", "INSERT INTO t SELECT 0, 1 FROM numbers(100000)");
+            db.stoppedView("counts", "AS SELECT k, count() AS c FROM t GROUP BY k");
+            db.stoppedView("shares", "AS SELECT k, intDiv(1, sum(n)) AS share FROM t WHERE k < 2 GROUP BY k");
+            db.execute("INSERT INTO t SELECT number + 1, 0 FROM numbers(5000)");
 
-for (int read = 0; read < 2; read++) {
-assertThat(db.rows("SELECT k FROM counts")).hasSize(5001);
-assertThat(db.rows("SELECT k FROM shares ORDER BY k")).containsExactly("0", "1");
-}
-}
-}
+            for (int read = 0; read < 2; read++) {
+                assertThat(db.rows("SELECT k FROM counts")).hasSize(5001);
+                assertThat(db.rows("SELECT k FROM shares ORDER BY k")).containsExactly("0", "1");
+            }
+        }
+    }
 
-private static String pick(List<String> choices, Random random) {
+    private static String pick(List<String> choices, Random random) {
         return choices.get(random.nextInt(choices.size()));
+    }
+
+    @Test
+    void aSubqueryThatIsEvaluatedWhilePlanningSeesTheChange() {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute("CREATE TABLE t (k UInt8, n UInt8)", "INSERT INTO t SELECT number % 4, 0 FROM numbers(10000)");
+            db.stoppedView("v", "AS SELECT k, sum(n) AS total FROM t GROUP BY k");
+            db.execute("INSERT INTO t VALUES (0, 2)");
+
+            assertThat(db.readPath("v")).startsWith("Hybrid");
+            assertThat(db.rows("SELECT k FROM v ORDER BY k LIMIT (SELECT max(total) FROM v)"))
+                    .containsExactly("0", "1");
+            assertThat(db.rows("SELECT k FROM v ORDER BY k LIMIT toUInt8((SELECT intDiv(2, max(total)) FROM v))"))
+                    .containsExactly("0");
+            assertThat(db.rows("SELECT number FROM numbers(9) LIMIT (SELECT max(total) FROM v)"))
+                    .containsExactly("0", "1");
+        }
     }
 }

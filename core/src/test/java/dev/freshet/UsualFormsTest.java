@@ -1,12 +1,14 @@
 package dev.freshet;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,10 +37,16 @@ class UsualFormsTest {
         List<String> values = List.of(texts.split("\\|", -1));
         try (TestDatabase db = new TestDatabase(folder)) {
             db.execute("CREATE TABLE t (text String, x %s) ENGINE = Memory".formatted(type));
-            db.execute(values.stream().map(text -> text + "," + text).collect(joining("\n", "INSERT INTO t FORMAT CSV\n", "\n")));
-            db.execute(values.stream().map(text -> "{\"text\":\"%s\", \"x\":\"%s\"}".formatted(text, text)).collect(joining("\n", "INSERT INTO t FORMAT JSONEachRow\n", "\n")));
+            db.execute(values.stream()
+                    .map(text -> text + "," + text)
+                    .collect(joining("\n", "INSERT INTO t FORMAT CSV\n", "\n")));
+            db.execute(values.stream()
+                    .map(text -> "{\"text\":\"%s\", \"x\":\"%s\"}".formatted(text, text))
+                    .collect(joining("\n", "INSERT INTO t FORMAT JSONEachRow\n", "\n")));
 
-            assertThat(db.rows("SELECT text, x FROM t")).hasSize(2 * values.size()).isEqualTo(db.rows("SELECT text, CAST(text AS %s) FROM t".formatted(type)));
+            assertThat(db.rows("SELECT text, x FROM t"))
+                    .hasSize(2 * values.size())
+                    .isEqualTo(db.rows("SELECT text, CAST(text AS %s) FROM t".formatted(type)));
         }
     }
 
@@ -57,21 +65,47 @@ class UsualFormsTest {
         try (TestDatabase db = new TestDatabase(folder)) {
             db.execute("CREATE TABLE t (k UInt8, x %s)".formatted(type));
 
-            assertThat(db.failure("INSERT INTO t FORMAT CSV\n1,\n2," + text).getMessage()).contains("line 2", "`x`");
+            assertThat(db.failure("INSERT INTO t FORMAT CSV\n1,\n2," + text).getMessage())
+                    .contains("line 2", "`x`");
             assertThat(db.rows("SELECT * FROM t")).isEmpty();
+        }
+    }
+
+    @Test
+    void aBlockIsStoredInTheOrderOfItsKeysAndThenOfItsRows() {
+        Random random = new Random(3);
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute(
+                    "CREATE TABLE t (n UInt32, a Nullable(Int8), b Decimal(18, 2)) ENGINE = MergeTree ORDER BY (a, b) SETTINGS allow_nullable_key = 1");
+            db.execute(IntStream.range(0, 5000)
+                    .mapToObj(n -> n + "," + (n % 9 == 0 ? "\\N" : random.nextInt(5) - 2) + ","
+                            + (random.nextInt(99) - 49) * 123_456_789_012L)
+                    .collect(joining("\n", "INSERT INTO t FORMAT CSV\n", "\n")));
+
+            assertThat(db.rows("SELECT a, b, n, _block_offset FROM t"))
+                    .hasSize(5000)
+                    .isEqualTo(db.rows("SELECT a, b, n, n FROM t ORDER BY a, b, n"));
         }
     }
 
     @Test
     void rowsKeepTheirOrderAndTheirNullsAcrossBatches() {
         try (TestDatabase db = new TestDatabase(folder)) {
-            db.execute("CREATE TABLE t (k UInt32, s Nullable(String), x Nullable(Int32), d UInt8 DEFAULT 7) ENGINE = Memory");
-            db.execute(IntStream.range(0, 30_000)
-                    .mapToObj(k -> "%d,%s,%s,%s".formatted(k, k < 9000 || k % 3 == 0 ? "\\N" : "é" + k, k > 20_000 ? "\\N" : k % 1000 == 0 ? "+" + k : k, k % 2 == 0 ? "" : 1))
+            db.execute(
+                    "CREATE TABLE t (k UInt32, s Nullable(String), x Nullable(Int32), d UInt8 DEFAULT 7) ENGINE = Memory");
+            db.execute(IntStream.range(0, 150_000)
+                    .mapToObj(k -> "%d,%s,%s,%s"
+                            .formatted(
+                                    k,
+                                    k < 135_000 || k % 3 == 0 ? "\\N" : "é" + k,
+                                    k > 20_000 ? "\\N" : k % 1000 == 0 ? "+" + k : k,
+                                    k % 2 == 0 ? "" : 1))
                     .collect(joining("\n", "INSERT INTO t FORMAT CSV\n", "\n")));
 
-            assertThat(db.rows("SELECT * FROM t")).isEqualTo(db.rows(
-                    "SELECT number AS k, if(k < 9000 OR k % 3 = 0, NULL, concat('é', toString(k))), if(k > 20000, NULL, k), if(k % 2 = 0, 7, 1) FROM numbers(30000)"));
+            assertThat(db.rows("SELECT * FROM t"))
+                    .isEqualTo(
+                            db.rows(
+                                    "SELECT number AS k, if(k < 135000 OR k % 3 = 0, NULL, concat('é', toString(k))), if(k > 20000, NULL, k), if(k % 2 = 0, 7, 1) FROM numbers(150000)"));
         }
     }
 }

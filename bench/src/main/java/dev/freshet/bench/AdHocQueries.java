@@ -1,11 +1,13 @@
 package dev.freshet.bench;
 
+import java.io.IOException;
 import java.util.List;
+
 /** Queries that no view answers, through Freshet's server against the same query written by hand for DuckDB. */
 final class AdHocQueries {
     private static final int WARM_UP = 100;
-private static final int ROUNDS = 21;
-private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";
+    private static final int ROUNDS = 21;
+    private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";
 
     private record Query(String name, String freshet, String duckDb) {}
 
@@ -22,23 +24,27 @@ private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_vie
 
     private AdHocQueries() {}
 
-/** On empty tables, so that the JVM compiles the planner in little time. */
-private static void warmUp(HttpDatabase freshet) throws IOException {
-freshet.execute("CREATE DATABASE empty");
-try (HttpDatabase empty = freshet.connectTo("empty")) {
-empty.execute("CREATE TABLE sales AS default.sales");
-empty.execute("CREATE TABLE buyers AS default.buyers");
-for (int i = 0; i < WARM_UP; i++) { QUERIES.forEach(query -> empty.execute(query.freshet() + WITHOUT_REWRITE)); }
-}
-}
+    /** On empty tables, so that the JVM compiles the planner in little time. */
+    private static void warmUp(HttpDatabase freshet) throws IOException {
+        freshet.execute("CREATE DATABASE empty");
+        try (HttpDatabase empty = freshet.connectTo("empty")) {
+            empty.execute("CREATE TABLE sales AS default.sales");
+            empty.execute("CREATE TABLE buyers AS default.buyers");
+            for (int i = 0; i < WARM_UP; i++) {
+                QUERIES.forEach(query -> empty.execute(query.freshet() + WITHOUT_REWRITE));
+            }
+        }
+    }
 
     static void run(HttpDatabase freshet, BareDuckDb duckDb, Report report) throws IOException {
-warmUp(freshet);
+        warmUp(freshet);
         for (Query query : QUERIES) {
             String ours = query.freshet() + WITHOUT_REWRITE;
             Answers.requireSame(query.name(), freshet.execute(ours), duckDb.execute(query.duckDb()));
-            Timing.Pair times = Timing.turnAbout(1, ROUNDS, round -> Timing.millis(duckDb, query.duckDb()), round -> Timing.millis(freshet, ours));
-            report.atMost("Ad hoc, " + query.name() + ": Freshet, DuckDB", times.second(), times.first(), times.ratio(), 1.1);
+            Timing.Pair times = Timing.turnAbout(
+                    1, ROUNDS, round -> Timing.millis(duckDb, query.duckDb()), round -> Timing.millis(freshet, ours));
+            report.atMost(
+                    "Ad hoc, " + query.name() + ": Freshet, DuckDB", times.second(), times.first(), times.ratio(), 1.1);
         }
     }
 }

@@ -10,7 +10,8 @@ import java.sql.Statement;
 
 /** DuckDB in this process, on a file, with its default settings and the same sales. Its SQL is written by hand. */
 final class BareDuckDb implements Database, AutoCloseable {
-    static final String ROLLUP = "SELECT time::DATE AS day, count(*) AS orders, sum(price) AS revenue FROM sales WHERE state = 'paid'";
+    static final String ROLLUP =
+            "SELECT time::DATE AS day, count(*) AS orders, sum(price) AS revenue FROM sales WHERE state = 'paid'";
 
     private final Connection connection;
 
@@ -25,7 +26,9 @@ final class BareDuckDb implements Database, AutoCloseable {
     void load(long rows) {
         execute("CREATE TABLE sales (id UBIGINT, buyer UINTEGER, time TIMESTAMP, price DECIMAL(12, 2), state VARCHAR)");
         execute(insert(0, rows));
-        execute("CREATE TABLE buyers AS SELECT range::UINTEGER AS id, 'region ' || (range * 613 % 1009 % 25) AS region FROM range(" + Sales.BUYERS + ")");
+        execute(
+                "CREATE TABLE buyers AS SELECT range::UINTEGER AS id, 'region ' || (range * 613 % 1009 % 25) AS region FROM range("
+                        + Sales.BUYERS + ")");
         execute("CHECKPOINT");
     }
 
@@ -55,7 +58,10 @@ final class BareDuckDb implements Database, AutoCloseable {
         while (rows.next()) {
             for (int i = 1; i <= columns; i++) {
                 Object value = rows.getObject(i);
-                text.append(value instanceof BigDecimal decimal ? decimal.stripTrailingZeros().toPlainString() : value);
+                text.append(
+                        value instanceof BigDecimal decimal
+                                ? decimal.stripTrailingZeros().toPlainString()
+                                : value);
                 text.append(i < columns ? '\t' : '\n');
             }
         }

@@ -1,10 +1,11 @@
 package dev.freshet.bench;
 
-import java.util.EnumMap;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
+
 /**
  * The least that each workload needs on DuckDB, by hand: a summary table, new rows found by their ids, and data already in a file.
  * There is no HTTP, no ordering of inserted rows, and no tracking of changes.
@@ -26,11 +27,19 @@ final class BareWorkloads {
         times.put(Workload.FRESH_READ, Timing.median(300, 101, round -> Timing.millis(duckDb, Race.read(round))));
 
         duckDb.execute(BareDuckDb.insert(rows, few));
-        String lagging = "SELECT day, sum(orders), sum(revenue) FROM (FROM daily UNION ALL %s AND id >= %d GROUP BY day) GROUP BY day ORDER BY day"
-                .formatted(BareDuckDb.ROLLUP, rows);
+        String lagging =
+                "SELECT day, sum(orders), sum(revenue) FROM (FROM daily UNION ALL %s AND id >= %d GROUP BY day) GROUP BY day ORDER BY day"
+                        .formatted(BareDuckDb.ROLLUP, rows);
         times.put(Workload.READ_AFTER_INSERTS, Timing.median(ROUNDS, ROUNDS, round -> Timing.millis(duckDb, lagging)));
-        times.put(Workload.UPDATE, Timing.median(ROUNDS, ROUNDS, round -> Timing.millis(duckDb,
-                "UPDATE sales SET price = price + 1 WHERE id >= %d AND id < %d; %s".formatted(round * few, round * few + 1000, lagging))));
+        times.put(
+                Workload.UPDATE,
+                Timing.median(
+                        ROUNDS,
+                        ROUNDS,
+                        round -> Timing.millis(
+                                duckDb,
+                                "UPDATE sales SET price = price + 1 WHERE id >= %d AND id < %d; %s"
+                                        .formatted(round * few, round * few + 1000, lagging))));
 
         duckDb.execute("CREATE TABLE monthly AS " + MONTHLY.formatted(rows));
         times.put(Workload.JOIN_REFRESH, Timing.median(1, ROUNDS, round -> {
@@ -39,7 +48,9 @@ final class BareWorkloads {
             return Timing.millis(duckDb, "INSERT INTO monthly " + MONTHLY.formatted(first));
         }));
 
-        times.put(Workload.CSV_INSERT, copy(duckDb, file, sales.text(Sales.Format.CSV, 100_000), "csv, AUTO_DETECT false"));
+        times.put(
+                Workload.CSV_INSERT,
+                copy(duckDb, file, sales.text(Sales.Format.CSV, 100_000), "csv, AUTO_DETECT false"));
         times.put(Workload.JSON_INSERT, copy(duckDb, file, sales.text(Sales.Format.JSON, 1000), "json"));
         return times;
     }
@@ -50,7 +61,8 @@ final class BareWorkloads {
         } catch (IOException e) {
             throw new BenchmarkException("Cannot write " + file, e);
         }
-        String sql = "COPY sales FROM '%s' (FORMAT %s)".formatted(file.toString().replace("'", "''"), format);
+        String sql =
+                "COPY sales FROM '%s' (FORMAT %s)".formatted(file.toString().replace("'", "''"), format);
         return Timing.median(1, ROUNDS, round -> Timing.millis(duckDb, sql));
     }
 }

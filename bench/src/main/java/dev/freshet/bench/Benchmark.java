@@ -1,20 +1,20 @@
 package dev.freshet.bench;
 
-import java.util.Collections;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.nio.file.Files;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,26 +34,27 @@ public final class Benchmark implements Callable<Integer> {
     private static final double MOST_SCALE = 300;
 
     /** READS and JOIN are other names for RACE. */
-private enum Part {
+    private enum Part {
         READS,
-JOIN,
-RACE,
-DUCKDB,
-GROWTH,
-AUTO,
-GROUPS,
-VIEWS,
-CLIENTS,
-TPCH,
-START,
-IDLE
+        JOIN,
+        RACE,
+        DUCKDB,
+        GROWTH,
+        AUTO,
+        GROUPS,
+        VIEWS,
+        CLIENTS,
+        TPCH,
+        START,
+        IDLE
     }
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "PART",
-            description = "Any of race, duckdb, growth, auto, groups, views, clients, tpch, start and idle. Default: all but idle.")
+            description =
+                    "Any of race, duckdb, growth, auto, groups, views, clients, tpch, start and idle. Default: all but idle.")
     private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.IDLE));
 
     @Option(names = "--scale", paramLabel = "X", description = "TPC-H's scale factor. Default: ${DEFAULT-VALUE}.")
@@ -68,13 +69,16 @@ IDLE
     @Option(names = "--rows", paramLabel = "N", description = "Rows of sales. Default: ${DEFAULT-VALUE}.")
     private long rows = 20_000_000;
 
-    @Option(names = "--memory", paramLabel = "BYTES", description = "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}.")
-private long memory = 2_000_000_000;
+    @Option(
+            names = "--memory",
+            paramLabel = "BYTES",
+            description = "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}.")
+    private long memory = 2_000_000_000;
 
-@Option(names = "--plot", paramLabel = "FILE", description = "Where auto draws its times, as SVG.")
-private @Nullable Path plot;
+    @Option(names = "--plot", paramLabel = "FILE", description = "Where auto draws its times, as SVG.")
+    private @Nullable Path plot;
 
-@Option(names = "--checkout", hidden = true)
+    @Option(names = "--checkout", hidden = true)
     private Path checkout = Path.of("");
 
     @Option(names = "--help", usageHelp = true, description = "Show this text.")
@@ -99,7 +103,11 @@ private @Nullable Path plot;
             return CommandLine.ExitCode.USAGE;
         }
         try {
-            report.heading(String.format(Locale.ROOT, "%,d sales, %d cores", rows, Runtime.getRuntime().availableProcessors()));
+            report.heading(String.format(
+                    Locale.ROOT,
+                    "%,d sales, %d cores",
+                    rows,
+                    Runtime.getRuntime().availableProcessors()));
             if (!EnumSet.of(Part.TPCH, Part.START, Part.IDLE).containsAll(parts)) {
                 onServer(this::onSales);
             }
@@ -139,7 +147,8 @@ private @Nullable Path plot;
 
     private void onSales(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
         Sales sales = new Sales(rows);
-        if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.START, Part.IDLE).containsAll(parts)) {
+        if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.START, Part.IDLE)
+                .containsAll(parts)) {
             compare(servers, freshet, sales);
         }
         if (parts.contains(Part.CLIENTS)) {

@@ -1,4 +1,5 @@
 package dev.freshet.bench;
+
 import java.util.function.LongFunction;
 
 /** An UPDATE of 1,000 rows and then a read of the rollup, against ClickHouse's lightweight UPDATE and its query on the table. */

@@ -1,13 +1,14 @@
 package dev.freshet.bench;
-import java.util.function.ToDoubleBiFunction;
 
-import java.util.ArrayList;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.function.IntFunction;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.ToDoubleBiFunction;
+
 /** Reads and refreshes of the daily rollup in each mode, as the share of changed rows grows. */
 final class Crossover {
     private static final int[] ONE_IN = {10_000, 1000, 100, 10, 4, 2, 1};
@@ -36,7 +37,8 @@ final class Crossover {
 
     /** Returns the points for updates. */
     List<Point> run(Report report) {
-        report.heading(String.format(Locale.ROOT, "A growing share of %,d sales: auto, the better forced mode", sales.rows()));
+        report.heading(
+                String.format(Locale.ROOT, "A growing share of %,d sales: auto, the better forced mode", sales.rows()));
         for (int copy = 0; copy < COPIES; copy++) {
             for (String mode : REFRESH_MODES) {
                 freshet.execute("CREATE MATERIALIZED VIEW %s%d AS %s".formatted(mode, copy, Sales.ROLLUP));
@@ -44,8 +46,14 @@ final class Crossover {
                 freshet.execute("REFRESH MATERIALIZED VIEW " + mode + copy);
             }
         }
-        List<Point> updates = sweep("updated", oneIn -> "UPDATE sales SET price = price + 1 WHERE id % " + oneIn + " = 0", report);
-        sweep("inserted", oneIn -> sales.insert(Long.parseLong(freshet.execute("SELECT count() FROM sales").strip()) / oneIn), report);
+        List<Point> updates =
+                sweep("updated", oneIn -> "UPDATE sales SET price = price + 1 WHERE id % " + oneIn + " = 0", report);
+        sweep(
+                "inserted",
+                oneIn -> sales.insert(Long.parseLong(
+                                freshet.execute("SELECT count() FROM sales").strip())
+                        / oneIn),
+                report);
         return updates;
     }
 
@@ -56,15 +64,24 @@ final class Crossover {
             Set<String> answers = new HashSet<>();
             // An aggregate works out the whole change each time.
             IntFunction<String> read = copy -> "SELECT sum(orders), sum(revenue), max(day) FROM auto" + copy;
-            Times reads = times(1, 2 * COPIES + 1, (round, mode) -> Timing.millis(() -> answers.add(
-                    freshet.execute(read.apply(round % COPIES) + " SETTINGS view_read_mode = '" + READ_MODES.get(mode) + "'"))));
-            Times refreshes = times(0, COPIES, (copy, mode) -> Timing.millis(freshet,
-                    "REFRESH MATERIALIZED VIEW %1$s%2$d SETTINGS view_refresh_mode = '%1$s'".formatted(REFRESH_MODES.get(mode), copy)));
+            Times reads = times(
+                    1,
+                    2 * COPIES + 1,
+                    (round, mode) -> Timing.millis(() -> answers.add(freshet.execute(read.apply(round % COPIES)
+                            + " SETTINGS view_read_mode = '" + READ_MODES.get(mode) + "'"))));
+            Times refreshes = times(
+                    0,
+                    COPIES,
+                    (copy, mode) -> Timing.millis(
+                            freshet,
+                            "REFRESH MATERIALIZED VIEW %1$s%2$d SETTINGS view_refresh_mode = '%1$s'"
+                                    .formatted(REFRESH_MODES.get(mode), copy)));
             answers.add(freshet.execute(read.apply(0)));
             if (answers.size() != 1) {
                 throw new BenchmarkException("The modes give different answers: " + answers);
             }
-            String title = BigDecimal.valueOf(100.0 / oneIn).stripTrailingZeros().toPlainString() + "% " + kind;
+            String title =
+                    BigDecimal.valueOf(100.0 / oneIn).stripTrailingZeros().toPlainString() + "% " + kind;
             note(report, "Read, " + title, reads, READ_MODES);
             note(report, "Refresh, " + title, refreshes, REFRESH_MODES);
             points.add(new Point(1.0 / oneIn, reads, refreshes));
@@ -74,8 +91,18 @@ final class Crossover {
 
     private static void note(Report report, String title, Times times, List<String> modes) {
         report.atMost(
-                String.format(Locale.ROOT, "%s (%s %.0f, %s %.0f)", title, modes.get(0), times.change(), modes.get(1), times.whole()),
-                times.auto(), times.best(), times.auto() / times.best(), 1.3);
+                String.format(
+                        Locale.ROOT,
+                        "%s (%s %.0f, %s %.0f)",
+                        title,
+                        modes.get(0),
+                        times.change(),
+                        modes.get(1),
+                        times.whole()),
+                times.auto(),
+                times.best(),
+                times.auto() / times.best(),
+                1.3);
     }
 
     /** The modes take turns at going first. */

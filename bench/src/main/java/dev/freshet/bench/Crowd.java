@@ -1,16 +1,17 @@
 package dev.freshet.bench;
-import java.util.stream.DoubleStream;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.List;
+
 /** Clients that read the rollup without a pause, beside ten inserts a second and the view's background refreshes. */
 final class Crowd {
     private static final int READERS = 32;
@@ -34,7 +35,9 @@ final class Crowd {
         Crowd crowd = new Crowd(freshet);
         ExecutorService threads = Executors.newFixedThreadPool(READERS);
         try {
-            List<Future<double[]>> readers = IntStream.range(0, READERS).mapToObj(i -> threads.submit(crowd::read)).toList();
+            List<Future<double[]>> readers = IntStream.range(0, READERS)
+                    .mapToObj(i -> threads.submit(crowd::read))
+                    .toList();
             int inserts = crowd.write(sales);
             DoubleStream.Builder all = DoubleStream.builder();
             for (Future<double[]> reader : readers) {

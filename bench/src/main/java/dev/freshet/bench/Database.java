@@ -1,6 +1,7 @@
 package dev.freshet.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** One side of a race. */
 interface Database {
     /** Runs a statement and returns its whole answer as TabSeparated. */

@@ -1,7 +1,8 @@
 package dev.freshet.bench;
-import java.util.function.LongFunction;
 
 import java.util.List;
+import java.util.function.LongFunction;
+
 /** A view that is up to date, against ClickHouse's SummingMergeTree summary merged into one part. */
 final class FreshRead {
     /** A JVM compiles a path only after it has run many times. */
@@ -15,7 +16,8 @@ final class FreshRead {
 
     static void summarize(Race race) {
         race.freshet().execute("REFRESH MATERIALIZED VIEW daily");
-        race.clickHouse().execute("CREATE OR REPLACE TABLE daily ENGINE = SummingMergeTree ORDER BY day AS " + Sales.ROLLUP);
+        race.clickHouse()
+                .execute("CREATE OR REPLACE TABLE daily ENGINE = SummingMergeTree ORDER BY day AS " + Sales.ROLLUP);
         race.clickHouse().execute("OPTIMIZE TABLE daily FINAL");
     }
 
@@ -28,7 +30,10 @@ final class FreshRead {
         // A merged summary needs neither FINAL nor GROUP BY, and one thread reads its one part in order.
         LongFunction<String> way = race.fastest(
                 TRIALS,
-                List.of(Race::read, value -> Race.read(value) + ONE_THREAD, value -> Race.read(value).replace(" ORDER BY day", ONE_THREAD)));
+                List.of(
+                        Race::read,
+                        value -> Race.read(value) + ONE_THREAD,
+                        value -> Race.read(value).replace(" ORDER BY day", ONE_THREAD)));
         return Timing.medians(TRIALS, ROUNDS, round -> race.reads(way));
     }
 }

@@ -1,7 +1,8 @@
 package dev.freshet.bench;
-import java.util.stream.DoubleStream;
 
 import java.util.List;
+import java.util.stream.DoubleStream;
+
 /** The same change under the same views, on the sales and on a tenth of them. */
 final class Growth {
     private static final int WARM_UP = 3;
@@ -14,8 +15,11 @@ final class Growth {
             "REFRESH MATERIALIZED VIEW daily",
             "REFRESH MATERIALIZED VIEW monthly");
 
-    private static final List<String> TITLES =
-            List.of("Hybrid read of the rollup", "Hybrid read of the join view", "Refresh of the rollup", "Refresh of the join view");
+    private static final List<String> TITLES = List.of(
+            "Hybrid read of the rollup",
+            "Hybrid read of the join view",
+            "Refresh of the rollup",
+            "Refresh of the join view");
 
     private Growth() {}
 
@@ -28,9 +32,9 @@ final class Growth {
             return STATEMENTS.stream()
                     .flatMapToDouble(sql -> {
                         // They take turns at going first.
-double first = Timing.millis(round % 2 == 0 ? large : small, sql);
-double second = Timing.millis(round % 2 == 0 ? small : large, sql);
-return round % 2 == 0 ? DoubleStream.of(first, second) : DoubleStream.of(second, first);
+                        double first = Timing.millis(round % 2 == 0 ? large : small, sql);
+                        double second = Timing.millis(round % 2 == 0 ? small : large, sql);
+                        return round % 2 == 0 ? DoubleStream.of(first, second) : DoubleStream.of(second, first);
                     })
                     .toArray();
         });

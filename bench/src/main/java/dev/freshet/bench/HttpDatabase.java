@@ -1,5 +1,4 @@
 package dev.freshet.bench;
-import java.net.URLEncoder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.URLEncoder;
 import java.time.Duration;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -32,26 +32,35 @@ final class HttpDatabase implements Database, Closeable {
 
     private final String name;
     private final InetSocketAddress address;
-private final String database;
+    private final String database;
     private final HttpRequestExecutor executor = new HttpRequestExecutor();
     private DefaultBHttpClientConnection connection;
     private long lastUsed = System.nanoTime();
 
     HttpDatabase(String name, InetSocketAddress address, String database) throws IOException {
-this.database = database;
+        this.database = database;
         this.name = name;
         this.address = address;
         this.connection = connect(address);
     }
 
     /** Another connection to this server. */
-HttpDatabase connectTo(String other) throws IOException { return new HttpDatabase(name, address, other); }
+    HttpDatabase connectTo(String other) throws IOException {
+        return new HttpDatabase(name, address, other);
+    }
 
-@Override public String execute(String sql) { return send(sql, "", sql.getBytes(UTF_8)); }
+    @Override
+    public String execute(String sql) {
+        return send(sql, "", sql.getBytes(UTF_8));
+    }
 
-@Override public void insert(String sql, byte[] data) { send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), data); }
+    @Override
+    public void insert(String sql, byte[] data) {
+        send(sql, "&query=" + URLEncoder.encode(sql, UTF_8), data);
+    }
 
-private String send(String sql, String parameters, byte[] body) { try {
+    private String send(String sql, String parameters, byte[] body) {
+        try {
             if (!connection.isOpen() || System.nanoTime() - lastUsed > LONGEST_IDLE.toNanos()) {
                 connection.close();
                 connection = connect(address);

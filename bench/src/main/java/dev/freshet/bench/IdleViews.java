@@ -15,8 +15,6 @@ final class IdleViews {
 
     private static final Duration MEASURED = Duration.ofSeconds(30);
 
-    
-
     private final Database freshet;
     private final ProcessHandle server;
 
@@ -42,8 +40,9 @@ final class IdleViews {
 
         String punctual = "SELECT count() FROM system.view_refreshes WHERE last_success_time >= now() - 3";
         Answers.requireSame("The views that keep their schedule", freshet.execute(punctual), VIEWS + "\n");
-        report.heading("%d idle views on one-second schedules, with %d threads against %d without them".formatted(VIEWS, threads(), threadsBefore));
-report.under("Their load", 100 * share, "% of a core", 10);
+        report.heading("%d idle views on one-second schedules, with %d threads against %d without them"
+                .formatted(VIEWS, threads(), threadsBefore));
+        report.under("Their load", 100 * share, "% of a core", 10);
     }
 
     private Duration processorTime() {

@@ -1,6 +1,7 @@
 package dev.freshet.bench;
 
 import java.util.List;
+
 /**
  * The monthly rollup of sales joined to their buyers, refreshed after 0.1% new sales, against ClickHouse building the same rows
  * anew: its own incremental views miss changes to the buyers, so that is its only way to be right after any change.
@@ -9,7 +10,8 @@ final class JoinRefresh {
     private static final int WARM_UP = 15;
     private static final int ROUNDS = 7;
     private static final String REFRESH = "REFRESH MATERIALIZED VIEW monthly";
-    private static final String REBUILD = "CREATE OR REPLACE TABLE monthly ENGINE = MergeTree ORDER BY (month, region) AS " + Sales.JOINED_ROLLUP;
+    private static final String REBUILD =
+            "CREATE OR REPLACE TABLE monthly ENGINE = MergeTree ORDER BY (month, region) AS " + Sales.JOINED_ROLLUP;
 
     private JoinRefresh() {}
 
@@ -18,10 +20,12 @@ final class JoinRefresh {
             race.onBoth(sales.insert(sales.small()));
             race.freshet().execute(REFRESH);
         }
-        String rebuild = race.fastest(1, List.of(
-                        unused -> REBUILD,
-                        unused -> REBUILD + " SETTINGS join_algorithm = 'hash'",
-                        unused -> REBUILD + " SETTINGS join_algorithm = 'parallel_hash'"))
+        String rebuild = race.fastest(
+                        1,
+                        List.of(
+                                unused -> REBUILD,
+                                unused -> REBUILD + " SETTINGS join_algorithm = 'hash'",
+                                unused -> REBUILD + " SETTINGS join_algorithm = 'parallel_hash'"))
                 .apply(0);
         return Timing.medians(0, ROUNDS, round -> {
             race.onBoth(sales.insert(sales.small()));

@@ -1,4 +1,5 @@
 package dev.freshet.bench;
+
 import java.util.function.LongFunction;
 
 /** A view that has not seen a change to 0.1% of the rows, nor the few that come before each read, against the query on the table. */

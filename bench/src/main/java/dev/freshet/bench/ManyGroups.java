@@ -1,7 +1,8 @@
 package dev.freshet.bench;
 
-import java.util.function.IntFunction;
 import java.util.Locale;
+import java.util.function.IntFunction;
+
 /** A view with a group for every four sales, of which a refresh changes one in 500. */
 final class ManyGroups {
     private static final int ROUNDS = 7;
@@ -15,7 +16,8 @@ final class ManyGroups {
         long changed = groups / ONE_IN;
         report.heading(String.format(Locale.ROOT, "A view of %,d groups, of which %,d change", groups, changed));
         freshet.execute("CREATE TABLE events (k UInt32, x UInt32) ENGINE = MergeTree ORDER BY tuple()");
-        freshet.execute("INSERT INTO events SELECT number %% %d, number %% 1000 FROM numbers(%d)".formatted(groups, 2 * groups));
+        freshet.execute("INSERT INTO events SELECT number %% %d, number %% 1000 FROM numbers(%d)"
+                .formatted(groups, 2 * groups));
         freshet.execute("CREATE MATERIALIZED VIEW totals AS " + QUERY);
         freshet.execute("SYSTEM STOP VIEW totals");
         double rebuild = Timing.median(0, 3, round -> Timing.millis(freshet, REFRESH + " FULL"));
@@ -27,12 +29,14 @@ final class ManyGroups {
                 3,
                 ROUNDS,
                 round -> Timing.millis(freshet, "SELECT * FROM totals WHERE k = " + round * 1_299_709L % groups),
-                round -> Timing.millis(freshet, "SELECT max(k), max(n), max(total) FROM totals WHERE total != " + round));
+                round -> Timing.millis(
+                        freshet, "SELECT max(k), max(n), max(total) FROM totals WHERE total != " + round));
         report.atLeast("One group by its key, a scan of the view", reads.first(), reads.second(), reads.ratio(), 5);
         Answers.requireSame(
                 "The view's totals",
                 freshet.execute("SELECT count(), sum(n), sum(total) FROM totals"),
-                freshet.execute("SELECT %d, count(), sum(x) FROM events SETTINGS enable_materialized_view_rewrite = 0".formatted(groups)));
+                freshet.execute("SELECT %d, count(), sum(x) FROM events SETTINGS enable_materialized_view_rewrite = 0"
+                        .formatted(groups)));
         freshet.execute("DROP VIEW totals");
         freshet.execute("DROP TABLE events");
     }

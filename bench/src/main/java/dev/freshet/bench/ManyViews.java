@@ -1,8 +1,9 @@
 package dev.freshet.bench;
-import java.util.DoubleSummaryStatistics;
 
 import java.time.Duration;
+import java.util.DoubleSummaryStatistics;
 import java.util.stream.IntStream;
+
 /** What fifty managed views cost the inserts into their table, each of 1,000 rows. */
 final class ManyViews {
     private static final int VIEWS = 50;
@@ -20,11 +21,13 @@ final class ManyViews {
         freshet.execute("CREATE TABLE plain " + Sales.COLUMNS);
         freshet.execute("CREATE TABLE viewed " + Sales.COLUMNS);
         for (int i = 0; i < VIEWS; i++) {
-            freshet.execute("CREATE MATERIALIZED VIEW v%d AS %s".formatted(i, Sales.ROLLUP.replace("sales WHERE", "viewed WHERE price > " + i + " AND")));
+            freshet.execute("CREATE MATERIALIZED VIEW v%d AS %s"
+                    .formatted(i, Sales.ROLLUP.replace("sales WHERE", "viewed WHERE price > " + i + " AND")));
             freshet.execute("SYSTEM STOP VIEW v" + i);
             freshet.execute("REFRESH MATERIALIZED VIEW v" + i);
         }
-        Timing.Pair stopped = Timing.turnAbout(20, ROUNDS, round -> insert(freshet, sales, "plain"), round -> insert(freshet, sales, "viewed"));
+        Timing.Pair stopped = Timing.turnAbout(
+                20, ROUNDS, round -> insert(freshet, sales, "plain"), round -> insert(freshet, sales, "viewed"));
         report.atMost("With the views stopped", stopped.second(), stopped.first(), stopped.ratio(), 1.1);
 
         IntStream.range(0, VIEWS).forEach(i -> freshet.execute("SYSTEM START VIEW v" + i));
@@ -32,7 +35,11 @@ final class ManyViews {
         while (times.getSum() < (double) REFRESHING.toMillis()) {
             times.accept(insert(freshet, sales, "viewed"));
         }
-        report.figure("With the views refreshing, on average", times.getAverage(), stopped.first(), times.getAverage() / stopped.first());
+        report.figure(
+                "With the views refreshing, on average",
+                times.getAverage(),
+                stopped.first(),
+                times.getAverage() / stopped.first());
         IntStream.range(0, VIEWS).forEach(i -> freshet.execute("DROP VIEW v" + i));
     }
 

@@ -1,13 +1,14 @@
 package dev.freshet.bench;
-import java.util.function.LongFunction;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** Times one workload on both databases turn about, so that a busy moment of the machine slows both. */
 final class Race {
     private static final int TRIALS = 3;
@@ -41,8 +42,16 @@ final class Race {
 
     /** Of ClickHouse's correct ways to an answer, each given a literal. */
     LongFunction<String> fastest(int trials, List<LongFunction<String>> ways) {
-        double[] times = Timing.medians(0, trials, round -> ways.stream().mapToDouble(way -> Timing.millis(clickHouse, way.apply(literal()))).toArray());
-        return ways.get(IntStream.range(0, times.length).boxed().min(Comparator.comparingDouble(i -> times[i])).orElseThrow());
+        double[] times = Timing.medians(
+                0,
+                trials,
+                round -> ways.stream()
+                        .mapToDouble(way -> Timing.millis(clickHouse, way.apply(literal())))
+                        .toArray());
+        return ways.get(IntStream.range(0, times.length)
+                .boxed()
+                .min(Comparator.comparingDouble(i -> times[i]))
+                .orElseThrow());
     }
 
     /** Of the ways to the daily rollup that are right after any change: its summaries miss updates and deletes. */
@@ -50,7 +59,8 @@ final class Race {
         return fastest(
                 TRIALS,
                 Stream.of("", " SETTINGS optimize_aggregation_in_order = 1", " SETTINGS optimize_move_to_prewhere = 0")
-                        .<LongFunction<String>>map(settings -> value -> Sales.ROLLUP + " HAVING revenue != " + value + " ORDER BY day" + settings)
+                        .<LongFunction<String>>map(settings ->
+                                value -> Sales.ROLLUP + " HAVING revenue != " + value + " ORDER BY day" + settings)
                         .toList());
     }
 
@@ -66,7 +76,11 @@ final class Race {
         double theirs = Timing.millis(() -> answers.add(clickHouse.execute(way.apply(value))));
         if (!answers.get(0).equals(answers.get(1))) {
             throw new BenchmarkException("The answers differ.\nFreshet: %s\n  %s\nClickHouse: %s\n  %s"
-                    .formatted(read(value), firstDifference(answers.get(0), answers.get(1)), way.apply(value), firstDifference(answers.get(1), answers.get(0))));
+                    .formatted(
+                            read(value),
+                            firstDifference(answers.get(0), answers.get(1)),
+                            way.apply(value),
+                            firstDifference(answers.get(1), answers.get(0))));
         }
         return new double[] {ours, theirs};
     }

@@ -2,6 +2,7 @@ package dev.freshet.bench;
 
 import java.util.EnumMap;
 import java.util.Map;
+
 /** All the workloads against ClickHouse, on one pair of databases. */
 final class Races {
     private final Map<Workload, Double> ours = new EnumMap<>(Workload.class);
@@ -17,10 +18,11 @@ final class Races {
 
     /** Freshet has been loaded already, in so many milliseconds. Returns its times. */
     Map<Workload, Double> run(double loading) {
-        report.heading("Against ClickHouse " + race.clickHouse().execute("SELECT version()").strip() + ": Freshet, ClickHouse");
+        report.heading("Against ClickHouse "
+                + race.clickHouse().execute("SELECT version()").strip() + ": Freshet, ClickHouse");
         note(Workload.BULK_LOAD, new double[] {loading, Timing.millis(() -> sales.loadClickHouse(race.clickHouse()))});
         Sales.merge(race.clickHouse());
-note(Workload.RAW_SCAN, Timing.medians(1, 5, round -> new double[] {
+        note(Workload.RAW_SCAN, Timing.medians(1, 5, round -> new double[] {
             Timing.millis(race.freshet(), Sales.ROLLUP + " SETTINGS enable_materialized_view_rewrite = 0"),
             Timing.millis(race.clickHouse(), Sales.ROLLUP)
         }));
@@ -29,8 +31,8 @@ note(Workload.RAW_SCAN, Timing.medians(1, 5, round -> new double[] {
         note(Workload.READ_AFTER_UPDATES, LaggingRead.UPDATED.run(race, sales));
         note(Workload.READ_AFTER_DELETES, LaggingRead.DELETED.run(race, sales));
         note(Workload.JOIN_REFRESH, JoinRefresh.run(race, sales));
-        note(Workload.CSV_INSERT, Inserts.run(race, sales, Sales.Format.CSV, 100_000, 5, 11));
-        note(Workload.JSON_INSERT, Inserts.run(race, sales, Sales.Format.JSON, 1000, 200, 101));
+        note(Workload.CSV_INSERT, Inserts.run(race, sales, Sales.Format.CSV, 100_000, 12, 11));
+        note(Workload.JSON_INSERT, Inserts.run(race, sales, Sales.Format.JSON, 1000, 600, 101));
         Corrections corrections = new Corrections(race, sales);
         note(Workload.UPDATE, corrections.ofNeighbours());
         note(Workload.SCATTERED_UPDATE, corrections.scattered());

@@ -1,9 +1,10 @@
 package dev.freshet.bench;
 
-import java.util.ArrayList;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+
 /** Prints each figure as it comes, with its target. */
 final class Report {
     private final List<String> missed = new ArrayList<>();
@@ -11,7 +12,9 @@ final class Report {
     private int targets;
 
     void heading(String title) {
-        line("%n%s  [at %d s]", title, Duration.ofNanos(System.nanoTime() - start).toSeconds());
+        line(
+                "%n%s  [at %d s]",
+                title, Duration.ofNanos(System.nanoTime() - start).toSeconds());
     }
 
     /** Two times in milliseconds, and their ratio. */
@@ -33,11 +36,18 @@ final class Report {
     }
 
     void under(String title, double value, String unit, long limit) {
-        judge(String.format(Locale.ROOT, "  %-58s %10.1f %-23s", title, value, unit), "under " + limit, value < (double) limit);
+        judge(
+                String.format(Locale.ROOT, "  %-58s %10.1f %-23s", title, value, unit),
+                "under " + limit,
+                value < (double) limit);
     }
 
     void summary() {
-        line("%n%d of %d targets met, in %d s", targets - missed.size(), targets, Duration.ofNanos(System.nanoTime() - start).toSeconds());
+        line(
+                "%n%d of %d targets met, in %d s",
+                targets - missed.size(),
+                targets,
+                Duration.ofNanos(System.nanoTime() - start).toSeconds());
         missed.forEach(System.out::println);
     }
 

@@ -1,15 +1,18 @@
 package dev.freshet.bench;
-import java.time.format.DateTimeFormatter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Locale;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
 /** The data: sales spread evenly over 350 days, made by the same statements on both sides, their buyers, and their rollups. */
 final class Sales {
-    static final String COLUMNS = "(id UInt64, buyer UInt32, time DateTime, price Decimal(12, 2), state LowCardinality(String)) ENGINE = MergeTree ORDER BY time";
+    static final String COLUMNS =
+            "(id UInt64, buyer UInt32, time DateTime, price Decimal(12, 2), state LowCardinality(String)) ENGINE = MergeTree ORDER BY time";
     static final String ROLLUP = """
             SELECT toDate(time) AS day, count() AS orders, sum(price) AS revenue \
             FROM sales WHERE state = 'paid' GROUP BY day""";
@@ -21,7 +24,8 @@ final class Sales {
     static final Duration SPAN = Duration.ofDays(350);
 
     private static final int ONE_IN = 1000;
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** How rows are sent as text. */
     enum Format {
@@ -65,7 +69,7 @@ final class Sales {
     }
 
     /** They are built, and then stopped. */
-static void createViews(Database freshet) {
+    static void createViews(Database freshet) {
         freshet.execute("CREATE MATERIALIZED VIEW daily AS " + ROLLUP);
         freshet.execute("CREATE MATERIALIZED VIEW monthly AS " + JOINED_ROLLUP);
         freshet.execute("REFRESH MATERIALIZED VIEW daily");
@@ -76,19 +80,21 @@ static void createViews(Database freshet) {
     /** A lightweight UPDATE needs those two columns. */
     void loadClickHouse(Database clickHouse) {
         load(clickHouse, " SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1");
-        
     }
 
     void load(Database database, String settings) {
         database.execute("CREATE TABLE sales " + COLUMNS + settings);
         database.execute(insert(0, rows));
-        database.execute("CREATE TABLE buyers (id UInt32, region LowCardinality(String)) ENGINE = MergeTree ORDER BY id");
-        database.execute("INSERT INTO buyers SELECT number, concat('region ', toString(number * 613 % 1009 % 25)) FROM numbers(" + BUYERS + ")");
+        database.execute(
+                "CREATE TABLE buyers (id UInt32, region LowCardinality(String)) ENGINE = MergeTree ORDER BY id");
+        database.execute(
+                "INSERT INTO buyers SELECT number, concat('region ', toString(number * 613 % 1009 % 25)) FROM numbers("
+                        + BUYERS + ")");
     }
 
     /** Leaves ClickHouse one part to read, and no merge to run during a race. */
     static void merge(Database clickHouse) {
-clickHouse.execute("OPTIMIZE TABLE buyers FINAL");
+        clickHouse.execute("OPTIMIZE TABLE buyers FINAL");
         clickHouse.execute("OPTIMIZE TABLE sales FINAL");
     }
 
@@ -116,7 +122,9 @@ clickHouse.execute("OPTIMIZE TABLE buyers FINAL");
             text.append(format.buyer).append(nextId * 7919 % 1_000_003);
             TIME.formatTo(START.plusSeconds(nextId * 1_299_709 % SPAN.toSeconds()), text.append(format.time));
             text.append(format.price).append(BigDecimal.valueOf(100 + nextId * 104_729 % 49_999, 2));
-            text.append(format.state).append(nextId * 613 % 1009 < 800 ? "paid" : "open").append(format.close);
+            text.append(format.state)
+                    .append(nextId * 613 % 1009 < 800 ? "paid" : "open")
+                    .append(format.close);
         }
         return text.toString().getBytes(UTF_8);
     }

@@ -33,10 +33,20 @@ final class Servers implements Closeable {
     }
 
     /** The limit on its memory is in bytes, and 0 is none. */
-HttpDatabase startFreshet(long memory) throws IOException, InterruptedException {
+    HttpDatabase startFreshet(long memory) throws IOException, InterruptedException {
         InetSocketAddress address = freeAddress();
         String launcher = checkout.resolve("freshet").toString();
-        return start("Freshet", address, launcher, "server", "--path", data("freshet"), "--http-port", port(address), "--max_server_memory_usage", Long.toString(memory));
+        return start(
+                "Freshet",
+                address,
+                launcher,
+                "server",
+                "--path",
+                data("freshet"),
+                "--http-port",
+                port(address),
+                "--max_server_memory_usage",
+                Long.toString(memory));
     }
 
     HttpDatabase startClickHouse() throws IOException, InterruptedException {
@@ -46,17 +56,23 @@ HttpDatabase startFreshet(long memory) throws IOException, InterruptedException 
     }
 
     /** It is started first. */
-synchronized ProcessHandle freshet() { return processes.get(0).toHandle(); }
+    synchronized ProcessHandle freshet() {
+        return processes.get(0).toHandle();
+    }
 
-/** A measure of Freshet's memory, by its name in Linux's /proc. */
-double megabytes(String measure) throws IOException {
-return Files.readAllLines(Path.of("/proc", Long.toString(freshet().pid()), "status")).stream()
-.filter(line -> line.startsWith(measure + ":"))
-.mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6).findFirst().orElseThrow();
-}
+    /** A measure of Freshet's memory, by its name in Linux's /proc. */
+    double megabytes(String measure) throws IOException {
+        return Files.readAllLines(Path.of("/proc", Long.toString(freshet().pid()), "status")).stream()
+                .filter(line -> line.startsWith(measure + ":"))
+                .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6)
+                .findFirst()
+                .orElseThrow();
+    }
 
-/** A name in the temporary folder. */
-Path file(String name) { return folder.resolve(name); }
+    /** A name in the temporary folder. */
+    Path file(String name) {
+        return folder.resolve(name);
+    }
 
     /** Also runs on Ctrl-C, perhaps while the main thread is in here too. */
     @Override

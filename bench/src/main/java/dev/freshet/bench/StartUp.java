@@ -1,9 +1,11 @@
 package dev.freshet.bench;
 
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
 /** {@code freshet local} against {@link BareStart}, each from its command to its exit. */
 final class StartUp {
     private static final int ROUNDS = 5;
@@ -12,17 +14,25 @@ final class StartUp {
 
     static void run(Path checkout, Report report) {
         List<String> bare = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", System.getProperty("java.class.path"), BareStart.class.getName());
-        List<String> local = List.of(checkout.toAbsolutePath().resolve("freshet").toString(), "local", "--query", "SELECT 1");
-        Timing.Pair times = Timing.turnAbout(1, ROUNDS, round -> Timing.millis(() -> run(bare)), round -> Timing.millis(() -> run(local)));
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                BareStart.class.getName());
+        List<String> local =
+                List.of(checkout.toAbsolutePath().resolve("freshet").toString(), "local", "--query", "SELECT 1");
+        Timing.Pair times = Timing.turnAbout(
+                1, ROUNDS, round -> Timing.millis(() -> run(bare)), round -> Timing.millis(() -> run(local)));
         report.heading("Starting and printing SELECT 1");
         report.atMost("freshet local, a bare program on DuckDB", times.second(), times.first(), times.ratio(), 2);
     }
 
     private static void run(List<String> command) {
         try {
-            Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-            Answers.requireSame(command.get(0), new String(process.getInputStream().readAllBytes(), UTF_8), "1\n");
+            Process process = new ProcessBuilder(command)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
+            Answers.requireSame(
+                    command.get(0), new String(process.getInputStream().readAllBytes(), UTF_8), "1\n");
             process.onExit().join();
         } catch (IOException e) {
             throw new BenchmarkException("Cannot run " + command, e);

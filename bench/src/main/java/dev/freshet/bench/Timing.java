@@ -1,11 +1,12 @@
 package dev.freshet.bench;
-import java.util.function.IntToDoubleFunction;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+
 /** Times are in milliseconds. */
 final class Timing {
     /** The medians of two pieces of work, and the median of the second's time over the first's in each round. */
@@ -39,7 +40,10 @@ final class Timing {
             figures.add(round.apply(number));
         }
         return IntStream.range(0, figures.get(0).length)
-                .mapToDouble(i -> median(figures.stream().skip(warmUp).mapToDouble(each -> each[i]).toArray()))
+                .mapToDouble(i -> median(figures.stream()
+                        .skip(warmUp)
+                        .mapToDouble(each -> each[i])
+                        .toArray()))
                 .toArray();
     }
 
@@ -48,7 +52,9 @@ final class Timing {
         double[] medians = medians(warmUp, rounds, number -> {
             double early = (number % 2 == 0 ? first : second).applyAsDouble(number);
             double late = (number % 2 == 0 ? second : first).applyAsDouble(number);
-            return number % 2 == 0 ? new double[] {early, late, late / early} : new double[] {late, early, early / late};
+            return number % 2 == 0
+                    ? new double[] {early, late, late / early}
+                    : new double[] {late, early, early / late};
         });
         return new Pair(medians[0], medians[1], medians[2]);
     }

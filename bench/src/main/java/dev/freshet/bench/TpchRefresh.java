@@ -2,9 +2,10 @@ package dev.freshet.bench;
 
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
+
 /** Keeps each TPC-H query as a managed view, and times its refresh against Freshet's own rebuild. */
 final class TpchRefresh {
     private static final int ROUNDS = 5;
@@ -33,17 +34,26 @@ final class TpchRefresh {
         }
         warmUp();
         double[] medians = Timing.medians(0, ROUNDS, round -> round());
-        report.heading("TPC-H at scale %s, %s deletes: refresh, rebuild".formatted(data.scale(), data.deletes().name().toLowerCase(Locale.ROOT)));
+        report.heading("TPC-H at scale %s, %s deletes: refresh, rebuild"
+                .formatted(data.scale(), data.deletes().name().toLowerCase(Locale.ROOT)));
         double[] auto = Arrays.copyOfRange(medians, 0, count);
         double[] incremental = Arrays.copyOfRange(medians, count, 2 * count);
         double[] rebuild = Arrays.copyOfRange(medians, 2 * count, 3 * count);
         for (int i = 0; i < count; i++) {
-            report.figure(String.format(Locale.ROOT, "%s (auto %.0f)", view(i), auto[i]), incremental[i], rebuild[i], rebuild[i] / incremental[i]);
+            report.figure(
+                    String.format(Locale.ROOT, "%s (auto %.0f)", view(i), auto[i]),
+                    incremental[i],
+                    rebuild[i],
+                    rebuild[i] / incremental[i]);
         }
         report.atLeast("Geometric mean", mean(incremental), mean(rebuild), mean(rebuild) / mean(incremental), 4);
         report.figure("Geometric mean under auto", mean(auto), mean(rebuild), mean(rebuild) / mean(auto));
-        int worst = IntStream.range(0, count).boxed().max(Comparator.comparingDouble(i -> auto[i] / rebuild[i])).orElseThrow();
-        report.atMost("The worst under auto, " + view(worst), auto[worst], rebuild[worst], auto[worst] / rebuild[worst], 1.3);
+        int worst = IntStream.range(0, count)
+                .boxed()
+                .max(Comparator.comparingDouble(i -> auto[i] / rebuild[i]))
+                .orElseThrow();
+        report.atMost(
+                "The worst under auto, " + view(worst), auto[worst], rebuild[worst], auto[worst] / rebuild[worst], 1.3);
     }
 
     private static double mean(double[] times) {
@@ -88,7 +98,8 @@ final class TpchRefresh {
     }
 
     private double refresh(int index, String mode) {
-        return Timing.millis(freshet, "REFRESH MATERIALIZED VIEW %s SETTINGS view_refresh_mode = '%s'".formatted(view(index), mode));
+        return Timing.millis(
+                freshet, "REFRESH MATERIALIZED VIEW %s SETTINGS view_refresh_mode = '%s'".formatted(view(index), mode));
     }
 
     private String read(int index) {

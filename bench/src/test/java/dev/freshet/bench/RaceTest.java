@@ -14,7 +14,9 @@ class RaceTest {
     void noDatabaseGetsAQueryTwice() {
         Race race = new Race(database("a", "Hybrid", "1\n"), database("b", "", "1\n"));
 
-        for (LaggingRead read : LaggingRead.values()) { read.run(race, new Sales(10_000)); }
+        for (LaggingRead read : LaggingRead.values()) {
+            read.run(race, new Sales(10_000));
+        }
 
         assertThat(queries).isNotEmpty().doesNotHaveDuplicates();
     }

@@ -1,16 +1,16 @@
 package dev.freshet.engine;
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
-import java.io.RandomAccessFile;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.sql.Connection;
 import dev.freshet.plan.FileLayout;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.sql.SQLException;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBTableFunction;
@@ -27,9 +27,10 @@ import org.duckdb.DuckDBWritableVector;
 final class BatchReader implements DuckDBTableFunction<BatchReader.Header, BatchReader.Cursor, Object> {
     static final String NAME = "freshet_batches";
 
+    private static final int CHUNK_ROWS = 2048;
     private static final int FIXED_HEADER_BYTES = Long.BYTES + Integer.BYTES;
 
-    record Header(String path, long rows, List<BatchWriter.Kind> kinds) {}
+    record Header(String path, long rows, List<BatchWriter.Kind> kinds, List<Integer> order) {}
 
     /** One scan's place in the file. */
     static final class Cursor {
@@ -39,7 +40,12 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
         /** Where each column starts in the batch. */
         private final int[] starts;
 
+        private final long[] gathered = new long[CHUNK_ROWS];
+        private final byte[] present = new byte[CHUNK_ROWS];
         private ByteBuffer batch = ByteBuffer.allocate(0);
+        /** The batch's rows in the order in which they are given. */
+        private int[] places = {};
+
         private long position;
         private long rowsLeft;
         private int rows;
@@ -58,7 +64,7 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
                 file.seek(position);
                 int length = Integer.reverseBytes(file.readInt());
                 if (length > batch.capacity()) {
-                    batch = ByteBuffer.allocate(length + length / 8).order(ByteOrder.LITTLE_ENDIAN);
+                    batch = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
                 }
                 file.readFully(batch.array(), 0, length);
                 position += Integer.BYTES + length;
@@ -70,13 +76,32 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
                 int text = batch.getInt(at);
                 at += Integer.BYTES + (text == BatchWriter.ALL_NULL ? 0 : rows * (1 + Long.BYTES) + text);
             }
+            places = new int[rows];
+            Arrays.setAll(places, row -> row);
+            for (int i = header.order().size() - 1; i >= 0; i--) {
+                places = BatchOrder.sort(places, keys(header.order().get(i)));
+            }
+        }
+
+        /** NULL goes last. */
+        private long[] keys(int column) {
+            long[] keys = new long[rows];
+            int flags = starts[column] + Integer.BYTES;
+            if (batch.getInt(starts[column]) != BatchWriter.ALL_NULL) {
+                for (int row = 0; row < rows; row++) {
+                    keys[row] = batch.get(flags + row) == 0
+                            ? Long.MAX_VALUE
+                            : batch.getLong(flags + rows + row * Long.BYTES);
+                }
+            }
+            return keys;
         }
 
         private int fill(DuckDBDataChunkWriter chunk) throws IOException {
             while (next == rows && rowsLeft > 0) {
                 readBatch();
             }
-            int count = (int) Math.min(chunk.capacity(), rows - next);
+            int count = (int) Math.min(chunk.capacity(), Math.min(CHUNK_ROWS, rows - next));
             for (int i = 0; i < wanted.length && count > 0; i++) {
                 fill(chunk.vector(i), wanted[i], count);
             }
@@ -86,8 +111,15 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
         }
 
         private void fill(DuckDBWritableVector vector, int column, int count) {
+            if (column == starts.length) {
+                long first = header.rows() - rowsLeft - next + 1;
+                for (int row = 0; row < count; row++) {
+                    vector.setLong(row, first + places[next + row]);
+                }
+                return;
+            }
             // To count rows, DuckDB may ask for a column that is not there.
-            if (column < 0 || column >= starts.length || batch.getInt(starts[column]) == BatchWriter.ALL_NULL) {
+            if (column < 0 || batch.getInt(starts[column]) == BatchWriter.ALL_NULL) {
                 for (int row = 0; row < count; row++) {
                     vector.setNull(row);
                 }
@@ -99,9 +131,16 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
             int values = flags + rows;
             int text = values + rows * Long.BYTES;
             byte[][] texts = new byte[kind == BatchWriter.Kind.TEXT ? count : 0][];
+            // In a loop of their own, the misses of the processor's cache overlap. The vector takes a lock for each
+            // value.
             for (int row = 0; row < count; row++) {
-                long value = batch.getLong(values + (next + row) * Long.BYTES);
-                if (bytes[flags + next + row] == 0) {
+                int place = places[next + row];
+                gathered[row] = batch.getLong(values + place * Long.BYTES);
+                present[row] = bytes[flags + place];
+            }
+            for (int row = 0; row < count; row++) {
+                long value = gathered[row];
+                if (present[row] == 0) {
                     vector.setNull(row);
                 } else if (kind == BatchWriter.Kind.INTEGER) {
                     vector.setLong(row, value);
@@ -121,7 +160,7 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
     static void register(Connection connection) throws SQLException {
         try (DuckDBTableFunctionBuilder builder = DuckDBFunctions.tableFunction()) {
             builder.withName(NAME)
-                    .withParameter(String.class)
+                    .withParameters(String.class, String.class)
                     .withProjectionPushdown()
                     .withFunction(new BatchReader())
                     .register(connection);
@@ -142,11 +181,18 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
                 BatchWriter.Kind kind = BatchWriter.Kind.values()[ordinal];
                 info.addResultColumn(
                         FileLayout.Batches.column(kinds.size()),
-                        kind == BatchWriter.Kind.TEXT ? String.class : kind == BatchWriter.Kind.FLOAT ? Double.class : Long.class);
+                        kind == BatchWriter.Kind.TEXT
+                                ? String.class
+                                : kind == BatchWriter.Kind.FLOAT ? Double.class : Long.class);
                 kinds.add(kind);
             }
+            info.addResultColumn(FileLayout.Batches.column(kinds.size()), Long.class);
             info.setCardinality(rows, true);
-            return new Header(path, rows, kinds);
+            List<Integer> order = Arrays.stream(info.getParameter(1).getString().split(" ", -1))
+                    .filter(column -> !column.isEmpty())
+                    .map(Integer::valueOf)
+                    .toList();
+            return new Header(path, rows, kinds, order);
         }
     }
 
@@ -155,7 +201,9 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
         info.setMaxThreads(1);
         return new Cursor(
                 info.<Header>getBindData(),
-                LongStream.range(0, info.getColumnCount()).mapToInt(i -> (int) info.getColumnIndex(i)).toArray());
+                LongStream.range(0, info.getColumnCount())
+                        .mapToInt(i -> (int) info.getColumnIndex(i))
+                        .toArray());
     }
 
     @Override

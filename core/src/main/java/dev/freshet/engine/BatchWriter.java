@@ -1,22 +1,24 @@
 package dev.freshet.engine;
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
-import java.io.RandomAccessFile;
 
-import java.util.Arrays;
-import dev.freshet.plan.Column;
-import dev.freshet.error.FileErrors;
-import dev.freshet.plan.FileLayout;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-import java.nio.file.Path;
+
+import dev.freshet.error.FileErrors;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * Writes rows to a working file, from which {@link BatchReader} hands them to DuckDB with nothing left to parse. A cell that is
  * not set is NULL.
@@ -28,8 +30,9 @@ import dev.freshet.type.Types;
 public final class BatchWriter implements AutoCloseable {
     static final int ALL_NULL = -1;
 
-    private static final int MOST_ROWS = 8192;
-    private static final int MOST_BYTES = 1 << 20;
+    private static final int MOST_ROWS = 1 << 17;
+    private static final int MOST_BYTES = 8 << 20;
+    private static final int BUFFER_BYTES = 1 << 16;
     private static final int CELL_BYTES = 1 + Long.BYTES;
 
     public enum Kind {
@@ -53,8 +56,8 @@ public final class BatchWriter implements AutoCloseable {
 
         void reserve(int rows) {
             if (rows > present.length) {
-                present = Arrays.copyOf(present, 2 * rows);
-                values = Arrays.copyOf(values, 2 * rows);
+                present = Arrays.copyOf(present, rows > MOST_ROWS ? 2 * rows : Math.min(4 * rows, MOST_ROWS));
+                values = Arrays.copyOf(values, present.length);
             }
         }
     }
@@ -63,10 +66,10 @@ public final class BatchWriter implements AutoCloseable {
     private final RandomAccessFile file;
     private final List<Column> columns;
     private final Cells[] batch;
-    private ByteBuffer out = ByteBuffer.allocate(0);
+    private final ByteBuffer out = ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
     private int rows;
     private int usedColumns;
-private int textBytes;
+    private int textBytes;
     private int mark = -1;
     private long flushedRows;
 
@@ -79,8 +82,8 @@ private int textBytes;
         } catch (IOException failure) {
             throw unwritable(failure);
         }
-        begin(Long.BYTES + Integer.BYTES + kinds.size()).putLong(0).putInt(kinds.size());
-        kinds.forEach(kind -> out.put((byte) kind.ordinal()));
+        out.putLong(0).putInt(kinds.size());
+        kinds.forEach(kind -> room().put((byte) kind.ordinal()));
     }
 
     /** Those of the plan that {@link #finish} gives. */
@@ -93,7 +96,10 @@ private int textBytes;
         cells.reserve(rows + 1);
         cells.present[rows] = 1;
         cells.values[rows] = value;
-        if (!cells.used) { cells.used = true; usedColumns++; }
+        if (!cells.used) {
+            cells.used = true;
+            usedColumns++;
+        }
     }
 
     /** The text is in UTF-8. */
@@ -124,7 +130,11 @@ private int textBytes;
 
     public void returnToMark() {
         for (Cells cells : batch) {
-            Arrays.fill(cells.present, Math.min(mark, cells.present.length), Math.min(rows + 1, cells.present.length), (byte) 0);
+            Arrays.fill(
+                    cells.present,
+                    Math.min(mark, cells.present.length),
+                    Math.min(rows + 1, cells.present.length),
+                    (byte) 0);
         }
         rows = mark;
     }
@@ -140,29 +150,44 @@ private int textBytes;
         for (Cells cells : batch) {
             length += Integer.BYTES + (cells.used ? rows * CELL_BYTES + cells.textLength : 0);
         }
-        begin(Integer.BYTES + length).putInt(length).putInt(rows);
+        room().putInt(length).putInt(rows);
         for (Cells cells : batch) {
-            out.putInt(cells.used ? cells.textLength : ALL_NULL);
+            room().putInt(cells.used ? cells.textLength : ALL_NULL);
             if (cells.used) {
                 cells.reserve(rows);
-                out.put(cells.present, 0, rows).asLongBuffer().put(cells.values, 0, rows);
-                out.position(out.position() + rows * Long.BYTES).put(cells.text, 0, cells.textLength);
+                put(cells.present, rows);
+                put(cells.values, rows);
+                put(cells.text, cells.textLength);
                 Arrays.fill(cells.present, 0, rows, (byte) 0);
             }
             cells.textLength = 0;
             cells.used = false;
         }
-        write();
         flushedRows += rows;
         rows = 0;
-usedColumns = 0;
-textBytes = 0;
+        usedColumns = 0;
+        textBytes = 0;
     }
 
-    /** Makes room for so many more bytes. */
-    private ByteBuffer begin(int length) {
-        if (out.remaining() < length) {
-            out = ByteBuffer.allocate(out.position() + length).order(ByteOrder.LITTLE_ENDIAN).put(out.flip());
+    private void put(byte[] bytes, int count) {
+        for (int done = 0, piece; done < count; done += piece) {
+            piece = Math.min(count - done, room().remaining());
+            out.put(bytes, done, piece);
+        }
+    }
+
+    private void put(long[] values, int count) {
+        for (int done = 0, piece; done < count; done += piece) {
+            piece = Math.min(count - done, room().remaining() / Long.BYTES);
+            out.asLongBuffer().put(values, done, piece);
+            out.position(out.position() + piece * Long.BYTES);
+        }
+    }
+
+    /** The buffer, with room for at least a long. */
+    private ByteBuffer room() {
+        if (out.remaining() < Long.BYTES) {
+            write();
         }
         return out;
     }
@@ -181,7 +206,9 @@ textBytes = 0;
         if (flushedRows + rows == 0) {
             return Plans.empty(columns);
         }
+        boolean isSingle = flushedRows == 0;
         flush();
+        write();
         try {
             file.seek(0);
         } catch (IOException failure) {
@@ -190,9 +217,13 @@ textBytes = 0;
         out.putLong(flushedRows);
         write();
         return new Plan.FileScan(
-                new FileLayout.Batches(),
+                new FileLayout.Batches(isSingle, List.of()),
                 List.of(path.toString()),
-                Plans.zip(columns, IntStream.range(0, columns.size()).mapToObj(FileLayout.Batches::column).toList()));
+                Plans.zip(
+                        columns,
+                        IntStream.range(0, columns.size())
+                                .mapToObj(FileLayout.Batches::column)
+                                .toList()));
     }
 
     private static QueryException unwritable(IOException failure) {

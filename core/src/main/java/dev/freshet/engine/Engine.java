@@ -35,7 +35,7 @@ public final class Engine implements AutoCloseable {
 
     private final AtomicLong links = new AtomicLong();
     private final AtomicLong layout = new AtomicLong();
-private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
+    private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
     private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
     private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "freshet-tidier");
@@ -80,7 +80,7 @@ private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
         try {
             root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, options);
             JavaCallbacks.register(root);
- BatchReader.register(root);
+            BatchReader.register(root);
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
         }
@@ -127,11 +127,15 @@ private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
     }
 
     /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements. */
-long layout() { return layout.get(); }
+    long layout() {
+        return layout.get();
+    }
 
-void nextLayout() { layout.incrementAndGet(); }
+    void nextLayout() {
+        layout.incrementAndGet();
+    }
 
-QueryException failed(SQLException failure) {
+    QueryException failed(SQLException failure) {
         // An error may quote a user's text, so its words alone must not end everyone's statements.
         if (EngineErrors.invalidatesDatabase(failure) && !answers()) {
             usable = false;

@@ -1,16 +1,19 @@
 package dev.freshet.engine;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.function.SqlLiterals;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
-import dev.freshet.function.SqlLiterals;
-import static java.util.stream.Collectors.joining;
+
 /** Prints the call of DuckDB's reader for a file. */
 final class FileReaders {
     private FileReaders() {}
 
     static String call(Plan.FileScan scan) {
-        if (scan.layout() instanceof FileLayout.Batches) {
-            return BatchReader.NAME + "(" + SqlLiterals.string(scan.paths().get(0)) + ")";
+        if (scan.layout() instanceof FileLayout.Batches batches) {
+            return BatchReader.NAME + "(" + SqlLiterals.string(scan.paths().get(0))
+                    + batches.order().stream().map(String::valueOf).collect(joining(" ", ", '", "')"));
         }
         String paths = scan.paths().stream().map(FileReaders::path).collect(joining(", ", "[", "]"));
         return scan.layout() instanceof FileLayout.ParquetSchema

@@ -1,16 +1,16 @@
 package dev.freshet.engine;
 
-import java.util.HashMap;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The recurring statements of one connection, kept prepared. Parsing is a third of what DuckDB spends on a small one. */
 final class ParsedStatements {
@@ -22,8 +22,8 @@ final class ParsedStatements {
     private final Set<Integer> seen;
     private final Map<String, PreparedStatement> kept = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<String, PreparedStatement> planned = new HashMap<>();
-private int characters;
-private long plannedFor;
+    private int characters;
+    private long plannedFor;
 
     /** The set, which all connections share, has the hashes of the shapes that have run. */
     ParsedStatements(Connection connection, Set<Integer> seen) {
@@ -56,22 +56,27 @@ private long plannedFor;
     }
 
     /** One of a few statements that read no table. Under another layout DuckDB would plan it for each run, so it is prepared again. */
-Optional<PreparedStatement> planned(String sql, List<@Nullable Object> parameters, long layout) throws SQLException {
-if (layout != plannedFor) {
-for (PreparedStatement outdated : planned.values()) { outdated.close(); }
-planned.clear();
-plannedFor = layout;
-}
-PreparedStatement statement = planned.get(sql);
-if (statement == null || statement.isClosed()) {
-statement = connection.prepareStatement(sql);
-planned.put(sql, statement);
-}
-for (int i = 0; i < parameters.size(); i++) { statement.setObject(i + 1, parameters.get(i)); }
-return Optional.of(statement);
-}
+    Optional<PreparedStatement> planned(String sql, List<@Nullable Object> parameters, long layout)
+            throws SQLException {
+        if (layout != plannedFor) {
+            for (PreparedStatement outdated : planned.values()) {
+                outdated.close();
+            }
+            planned.clear();
+            plannedFor = layout;
+        }
+        PreparedStatement statement = planned.get(sql);
+        if (statement == null || statement.isClosed()) {
+            statement = connection.prepareStatement(sql);
+            planned.put(sql, statement);
+        }
+        for (int i = 0; i < parameters.size(); i++) {
+            statement.setObject(i + 1, parameters.get(i));
+        }
+        return Optional.of(statement);
+    }
 
-private void keep(String sql, PreparedStatement statement) throws SQLException {
+    private void keep(String sql, PreparedStatement statement) throws SQLException {
         characters += kept.put(sql, statement) == null ? sql.length() : 0;
         Iterator<Map.Entry<String, PreparedStatement>> eldest = kept.entrySet().iterator();
         while (characters > MOST_CHARACTERS) {

@@ -71,18 +71,21 @@ public final class RowEvaluator {
     /** An evaluator for the part of the plan that lies above one of its nodes, if that part is simple enough. */
     public static Optional<RowEvaluator> of(Plan plan, Plan source) {
         return of(plan, source, IntStream.range(0, source.columns().size()));
-}
+    }
 
-/** The same for a plan above a scan, where the rows that are given have the columns of another scan of that table. */
-public static Optional<RowEvaluator> onTable(Plan plan, Plan.Scan scan, Plan.Scan given) {
-List<String> names = List.copyOf(given.stored().values());
-return names.containsAll(scan.stored().values()) ? of(plan, scan, scan.stored().values().stream().mapToInt(names::indexOf)) : Optional.empty();
-}
+    /** The same for a plan above a scan, where the rows that are given have the columns of another scan of that table. */
+    public static Optional<RowEvaluator> onTable(Plan plan, Plan.Scan scan, Plan.Scan given) {
+        List<String> names = List.copyOf(given.stored().values());
+        return names.containsAll(scan.stored().values())
+                ? of(plan, scan, scan.stored().values().stream().mapToInt(names::indexOf))
+                : Optional.empty();
+    }
 
-private static Optional<RowEvaluator> of(Plan plan, Plan source, IntStream places) {
-List<Getter> getters = places.<Getter>mapToObj(i -> row -> row.get(i)).toList();
-return step(plan, source, new Step(Plans.zip(source.columns(), getters), rows -> rows)).map(step -> new RowEvaluator(step, plan.columns()));
-}
+    private static Optional<RowEvaluator> of(Plan plan, Plan source, IntStream places) {
+        List<Getter> getters = places.<Getter>mapToObj(i -> row -> row.get(i)).toList();
+        return step(plan, source, new Step(Plans.zip(source.columns(), getters), rows -> rows))
+                .map(step -> new RowEvaluator(step, plan.columns()));
+    }
 
     public void run(List<List<@Nullable Object>> sourceRows, Consumer<@Nullable Object[]> consumer) {
         @Nullable Object[] values = new Object[outputs.size()];
@@ -95,7 +98,9 @@ return step(plan, source, new Step(Plans.zip(source.columns(), getters), rows ->
     }
 
     private static Optional<Step> step(Plan plan, Plan source, Step first) {
-if (plan.columns().equals(source.columns()) && plan.equals(source)) { return Optional.of(first); }
+        if (plan.columns().equals(source.columns()) && plan.equals(source)) {
+            return Optional.of(first);
+        }
         return plan instanceof Plan.Unary node
                 ? step(node.input(), source, first).flatMap(input -> step(node, input))
                 : Optional.empty();
@@ -127,18 +132,22 @@ if (plan.columns().equals(source.columns()) && plan.equals(source)) { return Opt
     }
 
     private static Optional<Getter> value(Expression expression, Step input) {
-        if (expression instanceof Column column) { return Optional.ofNullable(input.columns().get(column)); }
-if (expression instanceof Expression.Call call) {
-List<Expression> operands = call.children();
-if (call.name().equals("onlyIf")) {
-return test(operands.get(0), input).flatMap(test -> value(operands.get(1), input).map(getter -> row -> test.test(row) ? getter.get(row) : null));
-}
-UnaryOperator<@Nullable Object> finisher = Totals.finisher(call).orElse(null);
-if (finisher != null) {
-return value(operands.get(0), input).map(state -> row -> finisher.apply(state.get(row)));
-}
-}
-return constant(expression).map(constant -> row -> constant);
+        if (expression instanceof Column column) {
+            return Optional.ofNullable(input.columns().get(column));
+        }
+        if (expression instanceof Expression.Call call) {
+            List<Expression> operands = call.children();
+            if (call.name().equals("onlyIf")) {
+                return test(operands.get(0), input)
+                        .flatMap(test -> value(operands.get(1), input)
+                                .map(getter -> row -> test.test(row) ? getter.get(row) : null));
+            }
+            UnaryOperator<@Nullable Object> finisher = Totals.finisher(call).orElse(null);
+            if (finisher != null) {
+                return value(operands.get(0), input).map(state -> row -> finisher.apply(state.get(row)));
+            }
+        }
+        return constant(expression).map(constant -> row -> constant);
     }
 
     /** A literal other than NULL, the clock, or some days before or after such a date. */

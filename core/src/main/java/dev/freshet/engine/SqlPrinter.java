@@ -1,6 +1,5 @@
 package dev.freshet.engine;
 
-import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -13,6 +12,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -61,21 +61,26 @@ public final class SqlPrinter {
     }
 
     /** The insertions read the deleted rows from {@code moved}, and the last one gives the count. */
-static String move(Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions) {
-String columns = String.join(", ", moved.stored().values());
-StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s RETURNING %s)".formatted(moved.table(), columns, delete(table, null, condition), columns));
-for (int i = 0; i < insertions.size() - 1; i++) {
-sql.append(", inserted%d AS (%s)".formatted(i, insertions.get(i)));
-}
-return sql + " " + insertions.get(insertions.size() - 1);
-}
+    static String move(Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions) {
+        String columns = String.join(", ", moved.stored().values());
+        StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s RETURNING %s)"
+                .formatted(moved.table(), columns, delete(table, null, condition), columns));
+        for (int i = 0; i < insertions.size() - 1; i++) {
+            sql.append(", inserted%d AS (%s)".formatted(i, insertions.get(i)));
+        }
+        return sql + " " + insertions.get(insertions.size() - 1);
+    }
 
-static String insertParameters(Plan.Scan table, int rows) {
-String row = "(" + String.join(", ", Collections.nCopies(table.stored().size(), "?")) + ")";
-return "INSERT INTO %s (%s) VALUES %s".formatted(table.table(), String.join(", ", table.stored().values()), String.join(", ", Collections.nCopies(rows, row)));
-}
+    static String insertParameters(Plan.Scan table, int rows) {
+        String row = "(" + String.join(", ", Collections.nCopies(table.stored().size(), "?")) + ")";
+        return "INSERT INTO %s (%s) VALUES %s"
+                .formatted(
+                        table.table(),
+                        String.join(", ", table.stored().values()),
+                        String.join(", ", Collections.nCopies(rows, row)));
+    }
 
-static String copyToParquet(Plan rows, String path, List<String> options) {
+    static String copyToParquet(Plan rows, String path, List<String> options) {
         return "COPY (FROM (%s) AS result(%s)) TO %s (FORMAT parquet, COMPRESSION zstd%s)"
                 .formatted(
                         query(rows),

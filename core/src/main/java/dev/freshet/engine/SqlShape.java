@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /**
  * A printed statement less the constants that tend to differ from run to run. DuckDB binds a prepared statement anew for each
  * run, with the parameters as constants, so it prunes by them and its answer is that of the statement as printed.
@@ -22,7 +23,8 @@ record SqlShape(String sql, List<String> parameters) {
             "|",
             "(?<= [<>=]{1,2} |unnest\\()'[^']*+'(?=::)",
             "(?<!')'\\d{1,19}'(?=::BIGINT(?:, '\\d{1,19}'::BIGINT)? FROM )",
-            "(?<=" + BatchReader.NAME + "\\()'[^']*+'(?=\\))"));
+            "(?<!')'\\d{1,19}'(?=::BIGINT, \\([\\w.\"]+ - '1'::BIGINT\\), '\\d{1,19}'::BIGINT FROM )",
+            "(?<=" + BatchReader.NAME + "\\()'[^']*+'(?=,)"));
 
     static SqlShape of(String statement) {
         List<String> parameters = new ArrayList<>();

@@ -1,14 +1,15 @@
 package dev.freshet.engine;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import dev.freshet.plan.Expression;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** What {@code count} and {@code sum} make of their stored states, worked out in Java. */
 final class Totals {
     private static final Pattern NAMES = Pattern.compile("(?i:count|sum)(If)?");

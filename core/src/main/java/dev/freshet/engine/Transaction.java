@@ -1,6 +1,5 @@
 package dev.freshet.engine;
 
-import java.util.function.Function;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,12 +38,12 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Transaction.class.getName());
     private static final int ROWS_BETWEEN_CHECKS = 2048;
-private static final int FEW_ROWS = 8;
+    private static final int FEW_ROWS = 8;
 
-private interface Preparation {
-/** The statement with its parameters set, if it is kept prepared. */
-Optional<PreparedStatement> find() throws SQLException;
-}
+    private interface Preparation {
+        /** The statement with its parameters set, if it is kept prepared. */
+        Optional<PreparedStatement> find() throws SQLException;
+    }
 
     private interface Work<T> {
         /** The statement has run, and has its rows or its count. */
@@ -62,7 +62,7 @@ Optional<PreparedStatement> find() throws SQLException;
     private boolean failed;
     private boolean ended;
     private boolean profiles;
-private boolean changesLayout;
+    private boolean changesLayout;
 
     Transaction(Engine engine, Engine.Link link, Cancellation cancellation) {
         this.engine = engine;
@@ -189,34 +189,42 @@ private boolean changesLayout;
     public long insert(Plan.Scan table, Plan rows) {
         return Plans.isEmpty(rows)
                 ? 0
-                : write(SqlPrinter.insert(table.table(), table.stored().values(), virtual.bind(rows)));
+                : write(SqlPrinter.insert(
+                        table.table(), table.stored().values(), virtual.bind(BatchOrder.pushDown(rows))));
     }
 
     /** Inserts rows of Int64 and String values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
-public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
-if (rows.size() > FEW_ROWS) {
-insert(table, Plans.constants(Plans.fields(table), rows));
-return;
-}
-String sql = SqlPrinter.insertParameters(table, rows.size());
-List<@Nullable Object> values = new ArrayList<>();
-rows.forEach(values::addAll);
-run(sql, () -> link.parsed().planned(sql, values, engine.layout()), Statement::getLargeUpdateCount);
-}
+    public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
+        if (rows.size() > FEW_ROWS) {
+            insert(table, Plans.constants(Plans.fields(table), rows));
+            return;
+        }
+        String sql = SqlPrinter.insertParameters(table, rows.size());
+        List<@Nullable Object> values = new ArrayList<>();
+        rows.forEach(values::addAll);
+        run(sql, () -> link.parsed().planned(sql, values, engine.layout()), Statement::getLargeUpdateCount);
+    }
 
-/** One insertion of a {@link #move}. */
-public record Insertion(Plan.Scan table, Plan rows) {}
+    /** One insertion of a {@link #move}. */
+    public record Insertion(Plan.Scan table, Plan rows) {}
 
-/**
- * Deletes rows and inserts what the function makes of them, in one statement and with one scan. Nothing in it may have a
- * subquery, which would see the table half changed. Returns the number of rows in the last insertion.
- */
-public long move(Plan.Scan table, Expression condition, Function<Plan, List<Insertion>> insertions) {
-Plan.Scan moved = table.from("moved");
-return write(SqlPrinter.move(table, condition, moved, insertions.apply(moved).stream().map(each -> SqlPrinter.insert(each.table().table(), each.table().stored().values(), each.rows())).toList()));
-}
+    /**
+     * Deletes rows and inserts what the function makes of them, in one statement and with one scan. Nothing in it may have a
+     * subquery, which would see the table half changed. Returns the number of rows in the last insertion.
+     */
+    public long move(Plan.Scan table, Expression condition, Function<Plan, List<Insertion>> insertions) {
+        Plan.Scan moved = table.from("moved");
+        return write(SqlPrinter.move(
+                table,
+                condition,
+                moved,
+                insertions.apply(moved).stream()
+                        .map(each -> SqlPrinter.insert(
+                                each.table().table(), each.table().stored().values(), each.rows()))
+                        .toList()));
+    }
 
-public long delete(Plan.Scan table, Expression condition) {
+    public long delete(Plan.Scan table, Expression condition) {
         return write(SqlPrinter.delete(table, null, condition));
     }
 
@@ -286,8 +294,10 @@ public long delete(Plan.Scan table, Expression condition) {
         }
         try {
             link.commit().execute();
-if (changesLayout) { engine.nextLayout(); }
-end(true, temporaries);
+            if (changesLayout) {
+                engine.nextLayout();
+            }
+            end(true, temporaries);
         } catch (SQLException failure) {
             end(false, List.of());
             throw engine.failed(failure);
@@ -358,8 +368,8 @@ end(true, temporaries);
     }
 
     void execute(String sql) {
-changesLayout = true;
-run(sql, false, statement -> true);
+        changesLayout = true;
+        run(sql, false, statement -> true);
     }
 
     private long write(String sql) {
@@ -367,10 +377,10 @@ run(sql, false, statement -> true);
     }
 
     private <T> T run(String sql, boolean mayRecur, Work<T> work) {
-return run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), work);
-}
+        return run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), work);
+    }
 
-private <T> T run(String sql, Preparation preparation, Work<T> work) {
+    private <T> T run(String sql, Preparation preparation, Work<T> work) {
         cancellation.check();
         LOG.log(System.Logger.Level.TRACE, sql);
         boolean failedBefore = failed;

@@ -25,6 +25,10 @@ final class CsvSplitter implements RowSplitter {
             return false;
         }
         row.reset(input.line());
+        if (input.split(this::splitPlain, row)) {
+            return input.acceptLineEnd();
+        }
+        row.reset(input.line());
         do {
             skipSpaces();
             if (input.accept('"')) {
@@ -46,6 +50,24 @@ final class CsvSplitter implements RowSplitter {
                                     Quoting.string(String.valueOf(delimiter))));
         }
         return true;
+    }
+
+    /** Takes most lines in one pass: those with no space around a field, and no quote or line end inside one. */
+    private int splitPlain(byte[] text, int start, int limit, Row row) {
+        for (int at = start; at < limit; at++) {
+            boolean isQuoted = text[at] == '"';
+            int first = isQuoted ? at + 1 : at;
+            at = row.appendAsciiUntil(isQuoted ? IN_QUOTES : stops, text, first, limit);
+            if (at + 1 >= limit
+                    || (isQuoted ? text[at++] != '"' : at > first && (text[first] <= ' ' || text[at - 1] <= ' '))) {
+                break;
+            }
+            row.endAsciiCell(isQuoted ? Row.Kind.QUOTED : row.bareKind());
+            if (text[at] != delimiter) {
+                return text[at] == '\n' || text[at] == '\r' ? at : TextInput.DECLINED;
+            }
+        }
+        return TextInput.DECLINED;
     }
 
     private void quoted(Row row) {

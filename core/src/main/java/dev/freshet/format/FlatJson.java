@@ -1,15 +1,17 @@
 package dev.freshet.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Splits the JSON objects that most rows are: on one line, with no escapes and nothing nested. It does so in place and reuses the
  * last row's keys, which takes a fifth of the time of a parser for each row. It declines any other text, valid or not.
  */
-final class FlatJson {
-    static final int DECLINED = -1;
+final class FlatJson implements TextInput.Shortcut {
+    private static final int DECLINED = TextInput.DECLINED;
 
     private static final int LONGEST_NUMBER = 100;
     private static final int LONGEST_KEY = 1000;
@@ -20,8 +22,9 @@ final class FlatJson {
     private final List<String> keys = new ArrayList<>();
     private final List<byte[]> keyBytes = new ArrayList<>();
 
-    /** Fills the row from the object that opens at the start, and returns where it ends. */
-    int split(byte[] text, int start, int limit, Row row) {
+    /** The object opens at the start. */
+    @Override
+    public int split(byte[] text, int start, int limit, Row row) {
         int at = start;
         do {
             int key = afterSpaces(text, at + 1, limit);
@@ -44,7 +47,8 @@ final class FlatJson {
 
     private boolean addKey(byte[] text, int start, int end, Row row) {
         int place = row.size();
-        if (place == keys.size() || !Arrays.equals(text, start, end, keyBytes.get(place), 0, keyBytes.get(place).length)) {
+        if (place == keys.size()
+                || !Arrays.equals(text, start, end, keyBytes.get(place), 0, keyBytes.get(place).length)) {
             String key = new String(text, start, end - start, UTF_8);
             if (end - start > LONGEST_KEY || key.indexOf('\uFFFD') >= 0) {
                 return false;

@@ -21,7 +21,7 @@ final class JsonScanner {
 
     private final TextInput input;
     private final Row text;
-private final FlatJson flat = new FlatJson();
+    private final FlatJson flat = new FlatJson();
 
     JsonScanner(TextInput input, String origin) {
         this.input = input;
@@ -31,8 +31,10 @@ private final FlatJson flat = new FlatJson();
     /** The next character that is not blank. */
     int peek() {
         int next = input.peek();
-for (; next == ' ' || next == '\n' || next == '\r' || next == '\t'; next = input.peek()) { input.read(); }
-return next;
+        for (; next == ' ' || next == '\n' || next == '\r' || next == '\t'; next = input.peek()) {
+            input.read();
+        }
+        return next;
     }
 
     boolean accept(char symbol) {
@@ -83,10 +85,10 @@ return next;
             throw expected(open == '{' ? "a JSON object" : "a JSON array");
         }
         row.reset(input.line());
-if (open != '{' || !input.split(flat, row)) {
-row.reset(input.line());
-split(value(), row);
-}
+        if (open != '{' || !input.split(flat, row)) {
+            row.reset(input.line());
+            split(value(), row);
+        }
     }
 
     /** The text of any value, in one cell that the next call overwrites. */

@@ -65,6 +65,19 @@ final class Row {
         length += end - start;
     }
 
+    /** Returns where it stopped: at a stop, at a byte beyond ASCII, at the limit, or where the row would have to grow. */
+    int appendAsciiUntil(boolean[] stops, byte[] from, int start, int limit) {
+        byte[] to = bytes;
+        int shift = length - start;
+        int end = Math.min(limit, to.length - shift);
+        int at = start;
+        for (; at < end && from[at] >= 0 && !stops[from[at]]; at++) {
+            to[at + shift] = from[at];
+        }
+        length = at + shift;
+        return at;
+    }
+
     void appendAscii(CharSequence text) {
         reserve(text.length());
         for (int i = 0; i < text.length(); i++) {
@@ -101,6 +114,11 @@ final class Row {
     }
 
     void endCell(Kind kind) {
+        requireUtf8(start(size));
+        endAsciiCell(kind);
+    }
+
+    void endAsciiCell(Kind kind) {
         if (size == MOST_CELLS) {
             throw failure(INCORRECT_DATA, "The row has more than the limit of " + MOST_CELLS + " fields");
         }
@@ -108,7 +126,6 @@ final class Row {
             ends = Arrays.copyOf(ends, 2 * size);
             kinds = Arrays.copyOf(kinds, 2 * size);
         }
-        requireUtf8(start(size));
         kinds[size] = kind;
         ends[size++] = length;
     }

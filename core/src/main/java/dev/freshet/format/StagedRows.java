@@ -1,22 +1,26 @@
 package dev.freshet.format;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.freshet.engine.BatchWriter;
+import dev.freshet.function.FieldConversions;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.type.Field;
-import dev.freshet.function.FieldConversions;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
-import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Rows on their way to DuckDB through a working file, and the plan that reads them back. DuckDB's own reader cannot take people's
  * files as they are: when strict it refuses mixed line ends, and when lenient it drops extra fields and the text after a quote.
@@ -60,7 +64,8 @@ final class StagedRows implements AutoCloseable {
         this.fields = fields;
         this.emptyIsText = emptyIsText;
         slots = new Slot[fields.size()];
-        List<BatchWriter.Kind> kinds = new ArrayList<>(List.of(BatchWriter.Kind.INTEGER, BatchWriter.Kind.TEXT, BatchWriter.Kind.TEXT));
+        List<BatchWriter.Kind> kinds =
+                new ArrayList<>(List.of(BatchWriter.Kind.INTEGER, BatchWriter.Kind.TEXT, BatchWriter.Kind.TEXT));
         for (int i = 0; i < slots.length; i++) {
             Type type = fields.get(i).type();
             slots[i] = new Slot(kinds.size(), type);
@@ -73,7 +78,9 @@ final class StagedRows implements AutoCloseable {
     }
 
     static boolean takesEmptyText(Type type) {
-        return Types.isString(type) || (type.base() instanceof Type.Enumeration members && members.numberOf("").isPresent());
+        return Types.isString(type)
+                || (type.base() instanceof Type.Enumeration members
+                        && members.numberOf("").isPresent());
     }
 
     /** Keeps every field's {@link #text}, so that it can be read as another type too. */
@@ -110,7 +117,9 @@ final class StagedRows implements AutoCloseable {
 
     private boolean isLeftOut(Row row, int cell, Slot slot) {
         Row.Kind kind = row.kind(cell);
-        return kind != Row.Kind.NULL && row.start(cell) == row.end(cell) && (!slot.takesEmptyText || (kind == Row.Kind.EMPTY && !emptyIsText));
+        return kind != Row.Kind.NULL
+                && row.start(cell) == row.end(cell)
+                && (!slot.takesEmptyText || (kind == Row.Kind.EMPTY && !emptyIsText));
     }
 
     private void set(Slot slot, byte[] text, int start, int end) {
@@ -155,7 +164,11 @@ final class StagedRows implements AutoCloseable {
     /** The text that follows "At line" in an error. */
     Expression line() {
         List<Column> parts = file.columns().subList(LINE, hasOrigins ? ORIGIN + 1 : ORIGIN);
-        return Expressions.apply("concat", parts, Term.of(Types.STRING, hasOrigins ? "concat($1, $2)" : "concat($1)"), Stability.IMMUTABLE);
+        return Expressions.apply(
+                "concat",
+                parts,
+                Term.of(Types.STRING, hasOrigins ? "concat($1, $2)" : "concat($1)"),
+                Stability.IMMUTABLE);
     }
 
     /** Unless texts are kept, this is NULL where the field is in its usual form. */
@@ -167,26 +180,37 @@ final class StagedRows implements AutoCloseable {
         return file.columns().get(slots[field].textColumn + 1);
     }
 
-    /** The field's value, or NULL where it has none. The expression converts its {@link #text}. */
-    Expression value(int field, Expression ofText) {
+    /** The field's value, or NULL where it has none. The supplier converts its {@link #text}. */
+    Expression value(int field, Supplier<Expression> ofText) {
         return value(field, ofText, fields.get(field).type());
     }
 
-    private Expression value(int field, Expression ofText, Type written) {
+    private Expression value(int field, Supplier<Expression> ofText, Type written) {
         Type type = fields.get(field).type();
         if (!slots[field].everUsual) {
-            return ofText;
+            return ofText.get();
         }
-        Expression usual = Expressions.apply("CAST", number(field), number -> FieldConversions.fromUsual(number, written).as(type));
+        // Where clocks go forward, a later time on the clock may be an earlier instant.
+        boolean keepsOrder =
+                !Types.isFloat(type) && !(written.base() instanceof Type.Moment moment && !UsualForm.isUtc(moment));
+        Expression usual = Expressions.apply(
+                keepsOrder ? FileLayout.Batches.IN_ORDER : "CAST",
+                number(field),
+                number -> FieldConversions.fromUsual(number, written).as(type));
         return slots[field].everUnusual
-                ? Expressions.apply("coalesce", List.of(usual, ofText), Term.of(type, "coalesce($1, $2)"), Stability.IMMUTABLE)
+                ? Expressions.apply(
+                        "coalesce",
+                        List.of(usual, ofText.get()),
+                        Term.of(type, "coalesce($1, $2)"),
+                        Stability.IMMUTABLE)
                 : usual;
     }
 
     /** The value of a field that was given as {@link EngineText}, or its type's default. */
     Expression engineValue(int field) {
         Type type = fields.get(field).type();
-        Expression ofText = Expressions.apply("CAST", text(field), text -> FieldConversions.fromEngineText(text, type));
+        Supplier<Expression> ofText =
+                () -> Expressions.apply("CAST", text(field), text -> FieldConversions.fromEngineText(text, type));
         Type inUtc = type.base() instanceof Type.Moment moment ? moment.withZone(ZoneOffset.UTC) : type;
         return orDefault(value(field, ofText, inUtc), type);
     }
@@ -214,7 +238,8 @@ final class StagedRows implements AutoCloseable {
             tests.add(Expressions.call("isNull", number(field)));
         }
         if (nullable && slot.everNull) {
-            tests.add(Expressions.isNotTrue(Expressions.call("like", file.columns().get(NULL_MARKS), Expressions.literal("%" + nullMark(field) + "%"))));
+            tests.add(Expressions.isNotTrue(Expressions.call(
+                    "like", file.columns().get(NULL_MARKS), Expressions.literal("%" + nullMark(field) + "%"))));
         }
         return Expressions.and(tests);
     }

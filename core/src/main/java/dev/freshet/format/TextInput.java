@@ -11,6 +11,14 @@ import java.util.Arrays;
 /** The bytes of a text file, with a count of its lines. LF, CRLF and CR each end a line. */
 final class TextInput implements AutoCloseable {
     static final int END = -1;
+    static final int DECLINED = -1;
+
+    /** A quicker way to split the rows that have nothing special in them. */
+    interface Shortcut {
+        /** Returns where the row ends, which is on the same line, or {@link #DECLINED}. */
+        int split(byte[] text, int start, int limit, Row row);
+    }
+
     private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
     private final Source source;
@@ -102,14 +110,14 @@ final class TextInput implements AutoCloseable {
         return peek();
     }
 
-    /** Takes the next object if it is flat, and all of it has been received. */
-boolean split(FlatJson json, Row row) {
-int end = json.split(buffer, position, limit, row);
-position = end == FlatJson.DECLINED ? position : end;
-return end != FlatJson.DECLINED;
-}
+    /** Lets the shortcut try the text that has been received. If it declines, nothing is consumed, but the row must be reset. */
+    boolean split(Shortcut shortcut, Row row) {
+        int end = shortcut.split(buffer, position, limit, row);
+        position = end == DECLINED ? position : end;
+        return end != DECLINED;
+    }
 
-/** The text ahead, up to some 64 kB, without consuming it. Each byte is one character. */
+    /** The text ahead, up to some 64 kB, without consuming it. Each byte is one character. */
     String preview() {
         fill();
         return new String(buffer, position, limit - position, StandardCharsets.ISO_8859_1);

@@ -33,22 +33,24 @@ final class TextRows {
     private final Plan scan;
 
     static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
-return new TextRows(format, sources, wanted, scratch, false).rows();
-}
+        return new TextRows(format, sources, wanted, scratch, false).rows();
+    }
 
-/** The rows of a file whose columns were inferred. */
-static Plan read(TextStructure structure, List<Source> sources, InferredColumns inferred, Path scratch) {
-return new TextRows(structure.format(), sources, structure.columns(), scratch, true).plan(inferred);
-}
+    /** The rows of a file whose columns were inferred. */
+    static Plan read(TextStructure structure, List<Source> sources, InferredColumns inferred, Path scratch) {
+        return new TextRows(structure.format(), sources, structure.columns(), scratch, true).plan(inferred);
+    }
 
-private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch, boolean mayReread) {
+    private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch, boolean mayReread) {
         this.format = format;
         this.wanted = wanted;
         wanted.forEach(column -> fields.addAll(parts(column)));
         origin = sources.size() == 1 ? sources.get(0).origin() : "";
         try (StagedRows rows = new StagedRows(scratch, fields, format.syntax() != InputFormat.Syntax.CSV)) {
-            if (mayReread) { rows.keepTexts(); }
-for (Source source : sources) {
+            if (mayReread) {
+                rows.keepTexts();
+            }
+            for (Source source : sources) {
                 String own = sources.size() == 1 ? "" : source.origin();
                 RowArranger.read(format, source, fields, (row, cells) -> {
                     if (format.syntax().isJsonStrings()) {
@@ -120,8 +122,8 @@ for (Source source : sources) {
             return Expressions.cast(Expressions.call("tuple", parts), type);
         }
         int field = own.next();
-        Expression value = staged.value(field, parse(field, staged.text(field), type));
-return staged.mayLackValue(field) ? StagedRows.orDefault(value, type) : value;
+        Expression value = staged.value(field, () -> parse(field, staged.text(field), type));
+        return staged.mayLackValue(field) ? StagedRows.orDefault(value, type) : value;
     }
 
     /** A field as another type than it was read for. NULL and nothing give NULL where the type allows. */
@@ -142,7 +144,6 @@ return staged.mayLackValue(field) ? StagedRows.orDefault(value, type) : value;
                 origin + ", column " + Quoting.backQuoted(fields.get(field).name()),
                 format.syntax().isJson(),
                 format.settings().get(QuerySettings.TIME_INPUT));
-        return Expressions.apply(
-                "CAST", arguments, value, Stability.IMMUTABLE);
+        return Expressions.apply("CAST", arguments, value, Stability.IMMUTABLE);
     }
 }

@@ -1,12 +1,13 @@
 package dev.freshet.format;
-import java.time.Year;
-import java.time.Month;
 
-import java.time.LocalDate;
-import java.util.Optional;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.LocalDate;
+import java.time.Month;
+import java.time.Year;
 import java.time.ZoneOffset;
+import java.util.Optional;
+
 /**
  * Reads the text that nearly all files have for a number, a date or an instant, as one long. Any other text is left to the
  * exact parsers, which also word the errors. {@link FieldConversions#fromUsual} makes the value of the long.
@@ -24,8 +25,11 @@ interface UsualForm {
     static Optional<UsualForm> of(Type type) {
         Type base = type.base();
         if (base instanceof Type.Int integer) {
-            long least = integer.bits() >= Long.SIZE && integer.signed() ? UNUSUAL : integer.min().longValue();
-            long most = integer.bits() >= Long.SIZE ? Long.MAX_VALUE : integer.max().longValue();
+            long least = integer.bits() >= Long.SIZE && integer.signed()
+                    ? UNUSUAL
+                    : integer.min().longValue();
+            long most =
+                    integer.bits() >= Long.SIZE ? Long.MAX_VALUE : integer.max().longValue();
             return Optional.of((text, start, end) -> {
                 long value = scaled(text, start, end, MOST_DIGITS, 0);
                 return value >= least && value <= most ? value : UNUSUAL;
@@ -36,9 +40,10 @@ interface UsualForm {
             return Optional.of((text, start, end) -> scaled(text, start, end, wholeDigits, decimal.scale()));
         }
         if (base instanceof Type.Moment moment) {
-            boolean isUtc = moment.effectiveZone().normalized().equals(ZoneOffset.UTC);
+            boolean isUtc = isUtc(moment);
             int places = Math.min(moment.precision(), 6);
-            return Optional.of((text, start, end) -> wallClock(text, start, isUtc && text[end - 1] == 'Z' ? end - 1 : end, places));
+            return Optional.of((text, start, end) ->
+                    wallClock(text, start, isUtc && text[end - 1] == 'Z' ? end - 1 : end, places));
         }
         if (Types.isDate(base)) {
             return Optional.of((text, start, end) -> end - start == 10 ? day(text, start) : UNUSUAL);
@@ -46,21 +51,31 @@ interface UsualForm {
         return base.equals(Types.FLOAT64) ? Optional.of(UsualForm::floatBits) : Optional.empty();
     }
 
+    static boolean isUtc(Type.Moment type) {
+        return type.effectiveZone().normalized().equals(ZoneOffset.UTC);
+    }
+
     /** The number in units of its last possible decimal. */
     private static long scaled(byte[] text, int start, int end, int wholeDigits, int scale) {
         int first = text[start] == '-' ? start + 1 : start;
         int point = first;
-        while (point < end && text[point] != '.') {
-            point++;
+        long whole = 0;
+        for (; point < end && text[point] >= '0' && text[point] <= '9'; point++) {
+            whole = whole * 10 + text[point] - '0';
         }
         int decimals = Math.max(0, end - point - 1);
-        if (point == first || point - first > wholeDigits || decimals > scale || point == end - 1 || (text[first] == '0' && point > first + 1)) {
+        if ((point < end && text[point] != '.')
+                || point == first
+                || point - first > wholeDigits
+                || decimals > scale
+                || point == end - 1
+                || (text[first] == '0' && point > first + 1)) {
             return UNUSUAL;
         }
-        long whole = digits(text, first, point);
+
         long fraction = digits(text, point + 1, end);
         long value = whole * power(scale) + fraction * power(scale - decimals);
-        return whole < 0 || fraction < 0 || (value == 0 && first > start) ? UNUSUAL : first > start ? -value : value;
+        return fraction < 0 || (value == 0 && first > start) ? UNUSUAL : first > start ? -value : value;
     }
 
     /** Up to 15 digits and a power of ten are both exact as doubles, so their quotient is correctly rounded. */
@@ -79,7 +94,13 @@ interface UsualForm {
         int year = (int) digits(text, at, at + 4);
         int month = (int) digits(text, at + 5, at + 7);
         int day = (int) digits(text, at + 8, at + 10);
-        boolean exists = text[at + 4] == '-' && text[at + 7] == '-' && year >= 1970 && year < 2100 && month >= 1 && month <= 12 && day >= 1
+        boolean exists = text[at + 4] == '-'
+                && text[at + 7] == '-'
+                && year >= 1970
+                && year < 2100
+                && month >= 1
+                && month <= 12
+                && day >= 1
                 && day <= Month.of(month).length(Year.isLeap(year));
         return exists ? LocalDate.of(year, month, day).toEpochDay() : UNUSUAL;
     }
@@ -87,8 +108,12 @@ interface UsualForm {
     /** Microseconds since 1970 on the zone's own clock. */
     private static long wallClock(byte[] text, int at, int end, int places) {
         int decimals = Math.max(0, end - at - 20);
-        if (end - at < 19 || decimals > places || (end - at > 19 && (decimals == 0 || text[at + 19] != '.'))
-                || (text[at + 10] != ' ' && text[at + 10] != 'T') || text[at + 13] != ':' || text[at + 16] != ':') {
+        if (end - at < 19
+                || decimals > places
+                || (end - at > 19 && (decimals == 0 || text[at + 19] != '.'))
+                || (text[at + 10] != ' ' && text[at + 10] != 'T')
+                || text[at + 13] != ':'
+                || text[at + 16] != ':') {
             return UNUSUAL;
         }
         long day = day(text, at);

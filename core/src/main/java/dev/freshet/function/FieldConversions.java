@@ -1,6 +1,5 @@
 package dev.freshet.function;
 
-import java.math.BigDecimal;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 
 import dev.freshet.context.QuerySettings;
@@ -9,6 +8,7 @@ import dev.freshet.type.FieldParser;
 import dev.freshet.type.JsonFieldParser;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -67,9 +67,16 @@ public final class FieldConversions {
             return TimeConversions.fromLocal("make_timestamp(" + number + ")", moment);
         }
         if (type.base() instanceof Type.Decimal decimal && decimal.scale() > 0) {
-            return Term.cast(type, "%s::DECIMAL(18,0) * '%s'::DECIMAL(18,%s)", number, BigDecimal.valueOf(1, decimal.scale()).toPlainString(), decimal.scale());
+            return Term.cast(
+                    type,
+                    "%s::DECIMAL(18,0) * '%s'::DECIMAL(18,%s)",
+                    number,
+                    BigDecimal.valueOf(1, decimal.scale()).toPlainString(),
+                    decimal.scale());
         }
-        return Types.isDate(type) ? Term.of(type, "(DATE '1970-01-01' + %s::INTEGER)", number) : Term.cast(type, "%s", number);
+        return Types.isDate(type)
+                ? Term.of(type, "(DATE '1970-01-01' + %s::INTEGER)", number)
+                : Term.cast(type, "%s", number);
     }
 
     /** The value of {@link EngineText}, which needs no checking. */

@@ -31,7 +31,7 @@ public record Estimate(
         double resultRows,
         double changedResultRows) {
     /** An added row costs what it does in the query. Beside removed rows, each is also signed. */
-private static final double SIGNED_ROW = 1.3;
+    private static final double SIGNED_ROW = 1.3;
 
     /** There are no indexes: to meet a change, a join may have to scan the other side's keys. */
     private static final double KEY_SCAN = 0.15;

@@ -1,19 +1,21 @@
 package dev.freshet.incremental;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.math.BigInteger;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.ValueOrder;
-import static java.util.Objects.requireNonNull;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps the groups of a small view up to date in memory, if its one stage has nothing but counts and exact sums: groups + added -
  * removed. A group is a row of the stage, with the keys first.
@@ -59,7 +61,8 @@ public final class RunningSums {
     }
 
     /** The groups with the differences applied. Those given stay as they are. */
-    public List<List<@Nullable Object>> apply(List<List<@Nullable Object>> groups, List<List<@Nullable Object>> differences) {
+    public List<List<@Nullable Object>> apply(
+            List<List<@Nullable Object>> groups, List<List<@Nullable Object>> differences) {
         Map<List<@Nullable Object>, List<@Nullable Object>> byKey = new LinkedHashMap<>(2 * groups.size());
         groups.forEach(group -> byKey.put(group.subList(0, keys), group));
         for (List<@Nullable Object> difference : differences) {

@@ -1,7 +1,5 @@
 package dev.freshet.incremental;
 
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.function.Accumulator;
@@ -14,6 +12,8 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,9 +54,19 @@ record SignedSums(AggregateStage stage, Change change, boolean manyGroups) {
         Expression value = change.sign();
         if (call.kind() == Accumulator.Kind.EXACT_SUM) {
             Type addend = call.inputs().get(0).type().base();
-// 128 bits are several times slower, and only an integer needs more room for its sign to turn.
-String widened = addend instanceof Type.Decimal ? "$1" : "CAST($1 AS %s)".formatted(SqlTypes.of(addend instanceof Type.Int integer && integer.bits() < Long.SIZE ? Types.INT64 : call.type()));
-value = call("multiply", Term.of(call.type(), "(%s * $2::TINYINT)", widened), call.inputs().get(0), value);
+            // 128 bits are several times slower, and only an integer needs more room for its sign to turn.
+            String widened = addend instanceof Type.Decimal
+                    ? "$1"
+                    : "CAST($1 AS %s)"
+                            .formatted(SqlTypes.of(
+                                    addend instanceof Type.Int integer && integer.bits() < Long.SIZE
+                                            ? Types.INT64
+                                            : call.type()));
+            value = call(
+                    "multiply",
+                    Term.of(call.type(), "(%s * $2::TINYINT)", widened),
+                    call.inputs().get(0),
+                    value);
         } else if (!call.inputs().isEmpty()) {
             value = call(
                     "if",

@@ -1,5 +1,7 @@
 package dev.freshet.plan;
 
+import java.util.List;
+
 /** How DuckDB is to read a file. */
 public sealed interface FileLayout {
     /** Columns are picked by name. */
@@ -8,8 +10,16 @@ public sealed interface FileLayout {
     /** A row for each node of the Parquet files' schemas, depth first. */
     record ParquetSchema() implements FileLayout {}
 
-    /** One working file of our own writing, which holds batches of columns. They are named c0, c1 and so on. */
-    record Batches() implements FileLayout {
+    /**
+     * One working file of our own writing, which holds batches of columns. They are named c0, c1 and so on, and one more
+     * numbers the rows from 1.
+     *
+     * @param order are the integer columns by which to sort, which needs a single batch
+     */
+    record Batches(boolean isSingle, List<Integer> order) implements FileLayout {
+        /** Names a call that converts an integer column, and keeps distinct values distinct and in their order. */
+        public static final String IN_ORDER = "inOrder";
+
         public static String column(int index) {
             return "c" + index;
         }

@@ -90,13 +90,15 @@ public final class Plans {
     }
 
     /** The same, where each value may use those before it. */
-public static Plan extendInTurn(Plan input, Map<Column, Expression> more) {
-Plan rows = input;
-for (Map.Entry<Column, Expression> each : more.entrySet()) { rows = extend(rows, Map.ofEntries(each)); }
-return rows;
-}
+    public static Plan extendInTurn(Plan input, Map<Column, Expression> more) {
+        Plan rows = input;
+        for (Map.Entry<Column, Expression> each : more.entrySet()) {
+            rows = extend(rows, Map.ofEntries(each));
+        }
+        return rows;
+    }
 
-/** The input under other columns, matched by position. */
+    /** The input under other columns, matched by position. */
     public static Plan rename(Plan input, List<Column> columns) {
         return project(input, zip(columns, input.columns()));
     }

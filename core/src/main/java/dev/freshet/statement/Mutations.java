@@ -1,7 +1,5 @@
 package dev.freshet.statement;
 
-import dev.freshet.plan.Plans;
-import dev.freshet.function.Stability;
 import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
 import static java.util.Objects.requireNonNull;
 
@@ -14,10 +12,12 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Stability;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Alteration;
 import dev.freshet.sql.Expr;
 import dev.freshet.storage.TableWriter;
@@ -73,7 +73,7 @@ final class Mutations {
     void update(Alteration.Update update) {
         Map<String, Expression> values = new HashMap<>();
         Set<ColumnDefinition> changed = new HashSet<>();
-Map<Column, Expression> drawn = new LinkedHashMap<>();
+        Map<Column, Expression> drawn = new LinkedHashMap<>();
         update.assignments().forEach((name, value) -> {
             try {
                 ColumnDefinition column = table.column(name);
@@ -93,8 +93,9 @@ Map<Column, Expression> drawn = new LinkedHashMap<>();
             }
         });
         // A MATERIALIZED column must see the random value that is stored, and not draw its own.
-values.replaceAll((name, value) -> Expressions.has(value, Stability.VOLATILE) ? Plans.name(value, drawn) : value);
-for (boolean grew = true; grew; ) {
+        values.replaceAll(
+                (name, value) -> Expressions.has(value, Stability.VOLATILE) ? Plans.name(value, drawn) : value);
+        for (boolean grew = true; grew; ) {
             grew = changed.addAll(table.columns().stream()
                     .filter(column -> !column.isOrdinary()
                             && !Collections.disjoint(
@@ -129,7 +130,8 @@ for (boolean grew = true; grew; ) {
                         requireNonNull(values.get(stored.get(i).name())));
             }
         }
-        warnIfChanged("UPDATE", () -> writer.update(scan, analyzer.condition(update.where(), scope), drawn, assignments));
+        warnIfChanged(
+                "UPDATE", () -> writer.update(scan, analyzer.condition(update.where(), scope), drawn, assignments));
     }
 
     /** NULL is an error for a column that cannot hold it, and text that does not parse is an error for one that can. */

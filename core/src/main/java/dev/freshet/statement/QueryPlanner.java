@@ -6,30 +6,39 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
+import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
+import dev.freshet.sql.From;
 import dev.freshet.sql.Query;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.view.QueryRewriter;
+import dev.freshet.view.ResidentViews;
 import dev.freshet.view.ViewRead;
 import dev.freshet.view.ViewReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one SELECT: it chooses how each view is read, and answers what it can of the rest from views. */
 final class QueryPlanner {
     private final Snapshot snapshot;
-    private final Analyzer analyzer;
+    private final Supplier<Analyzer> analyzers;
+    private final ViewReader reader;
     private final Query query;
     private final @Nullable QueryRewriter rewriter;
     private final List<ViewRead> reads = new ArrayList<>();
     private final List<Plan> ofViews = new ArrayList<>();
     private final QuerySettings.ReadMode mode;
+    private Analyzer analyzer;
+    private Predicate<ViewRead> defers = read -> false;
+    private boolean hasDeferred;
     private boolean takesShortcuts;
 
     /** Planning plainly leaves out rewrites and pending changes. */
@@ -38,15 +47,21 @@ final class QueryPlanner {
         this.query = query;
         Settings settings = execution.settings().with(query.last().settings());
         mode = settings.get(QuerySettings.VIEW_READ_MODE);
-        ViewReader reader = execution.viewReader(snapshot);
-        analyzer = execution.analyzer(snapshot, read -> {
+        reader = execution.viewReader(snapshot);
+        analyzers = () -> execution.analyzer(snapshot, read -> {
             reads.add(read);
             boolean isHybrid = read.route() == ViewRead.Route.HYBRID;
             takesShortcuts |= isHybrid;
-            Optional<Plan> plan = plainly && isHybrid ? Optional.empty() : reader.plan(read);
+            if (plainly && isHybrid) {
+                return Optional.empty();
+            }
+            boolean deferred = isHybrid && defers.test(read);
+            hasDeferred |= deferred;
+            Optional<Plan> plan = deferred ? Optional.of(read.view().staged().result()) : reader.plan(read);
             plan.ifPresent(ofViews::add);
             return plan;
         });
+        analyzer = analyzers.get();
         rewriter = !plainly && settings.get(QuerySettings.VIEW_REWRITE)
                 ? new QueryRewriter(snapshot, execution.instance().views(), reader, mode)
                 : null;
@@ -60,6 +75,32 @@ final class QueryPlanner {
         return rewritten(hasTotals() ? analyzer.withTotals((Query.Select) query, false) : analyzer.query(query));
     }
 
+    /**
+     * The rows, unless the view in memory has answered. Planning a pending change costs more than such an answer, so the view's
+     * stored rows stand in for it at first, and the query is planned again if that was in vain.
+     */
+    Optional<Plan> rowsUnlessAnswered(ResidentViews residents, UnaryOperator<Plan> limit, ResultSink sink) {
+        if (query instanceof Query.Select select && select.from() instanceof From.Table) {
+            defers = read -> ResidentViews.mayHold(read, snapshot.state());
+        }
+        Plan rows = limit.apply(rows());
+        defers = read -> false;
+        ViewRead read = reads.size() == 1 && ofViews.size() == 1 ? reads.get(0) : null;
+        if (read != null
+                && (hasDeferred || read.route() == ViewRead.Route.FRESH)
+                && residents.answer(read, rows, reader, snapshot, sink)) {
+            return Optional.empty();
+        }
+        if (!hasDeferred) {
+            return Optional.of(rows);
+        }
+        hasDeferred = false;
+        reads.clear();
+        ofViews.clear();
+        analyzer = analyzers.get();
+        return Optional.of(limit.apply(rows()));
+    }
+
     Plan totals() {
         return rewritten(analyzer.withTotals((Query.Select) query, true));
     }
@@ -70,7 +111,7 @@ final class QueryPlanner {
                 || analyzer.named().stream()
                         .anyMatch(name -> !(snapshot.schema().find(name).orElse(null) instanceof ViewDefinition view
                                 && view.kind() == ViewDefinition.Kind.MANAGED));
-        if (rewriter == null || !readsTables) {
+        if (rewriter == null || !readsTables || hasDeferred) {
             return plan;
         }
         boolean before = takesShortcuts;
@@ -85,12 +126,7 @@ final class QueryPlanner {
         return reads;
     }
 
-    /** The part of the plan that gives a view's rows from its storage, if the query names just one. */
-Optional<Plan> onlyView() {
-return reads.size() == 1 ? ofViews.stream().findFirst() : Optional.empty();
-}
-
-/** Counts how each view is read, also those that answer for their tables. */
+    /** Counts how each view is read, also those that answer for their tables. */
     void countReads() {
         Stream.concat(reads.stream(), rewriter == null ? Stream.empty() : rewriter.used().stream())
                 .forEach(read -> snapshot.counters().add(read.view().view().name(), "Read" + read.route(), 1));

@@ -53,23 +53,23 @@ final class SelectHandler {
 
     private void run(Snapshot snapshot, QueryPlanner planner) {
         ResultLimit limit = ResultLimit.of(execution.settings());
-        Plan rows = limit.on(planner.rows());
-        planner.countReads();
         ResultSink sink = execution.sink();
-        List<ViewRead> reads = planner.reads();
-        if (!planner.hasTotals()) {
-            if (sink instanceof ParquetWriter parquet) {
-                parquet.write(rows, snapshot.transaction(), execution.inputs().scratchFile(), count -> {
-                    limit.check(count);
-                    execution.activity().returned(count);
-                });
-                return;
-            }
-            Plan source = planner.onlyView().orElse(null);
-if (source != null && !limit.fails() && execution.instance().residents().answer(reads.get(0), source, rows, snapshot, sink)) {
-                return;
-            }
+        Plan rows = planner.hasTotals() || sink instanceof ParquetWriter || limit.fails()
+                ? limit.on(planner.rows())
+                : planner.rowsUnlessAnswered(execution.instance().residents(), limit::on, sink)
+                        .orElse(null);
+        planner.countReads();
+        if (rows == null) {
+            return;
         }
+        if (!planner.hasTotals() && sink instanceof ParquetWriter parquet) {
+            parquet.write(rows, snapshot.transaction(), execution.inputs().scratchFile(), count -> {
+                limit.check(count);
+                execution.activity().returned(count);
+            });
+            return;
+        }
+        List<ViewRead> reads = planner.reads();
         Optional<Plan> totals = planner.hasTotals() ? Optional.of(planner.totals()) : Optional.empty();
         // Nothing goes out before the first row, so until then the query can start again.
         Runnable begin = () -> {

@@ -84,9 +84,12 @@ final class Journal {
         difference(before.workloads(), after.workloads(), "workload/", entries);
         difference(before.accounts().stored(), after.accounts().stored(), "account/", entries);
         difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
-        transaction.insertValues(TABLE, entries.entrySet().stream()
-                                .map(entry -> Arrays.<@Nullable Object>asList(
-                                        after.sequence(), entry.getKey(), entry.getValue())).toList());
+        transaction.insertValues(
+                TABLE,
+                entries.entrySet().stream()
+                        .map(entry ->
+                                Arrays.<@Nullable Object>asList(after.sequence(), entry.getKey(), entry.getValue()))
+                        .toList());
     }
 
     private static Map<String, Object> definitions(Schema schema) {

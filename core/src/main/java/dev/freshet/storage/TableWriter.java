@@ -100,7 +100,7 @@ public final class TableWriter {
 
     /** Appends rows that were just stamped, and returns their number. */
     public long append(Plan block) {
-        long added = transaction.insert(table.scan(), sorted(block));
+        long added = transaction.insert(table.scan(), sorted(block, List.of(HiddenColumn.BLOCK_OFFSET.in(block))));
         advance(added, 0);
         return added;
     }
@@ -142,6 +142,10 @@ public final class TableWriter {
 
     /** Rows in the order of the sorting key, which lets DuckDB skip row groups; equal ones in the order of insertion. */
     private Plan sorted(Plan rows) {
+        return sorted(rows, identity(rows));
+    }
+
+    private Plan sorted(Plan rows, List<Column> arrival) {
         if (table.sortingKey().isEmpty() && !table.tableEngine().merges()) {
             return rows;
         }
@@ -149,7 +153,7 @@ public final class TableWriter {
         List<Expression> key = table.sortingKey().stream()
                 .map(part -> analyzer.scalar(part, scope))
                 .toList();
-        return Plans.sort(rows, Plans.concat(key, identity(rows)));
+        return Plans.sort(rows, Plans.concat(key, arrival));
     }
 
     public static List<Column> identity(Plan rows) {
@@ -159,18 +163,20 @@ public final class TableWriter {
     /** Removes the rows of the scan that meet the condition. */
     public void delete(Plan.Scan scan, Expression condition) {
         if (isConsumed() && !Expressions.hasSubquery(condition)) {
-advance(0, transaction.move(scan, condition, rows -> List.of(logging(scan, rows))));
-return;
-}
-Plan doomed = Plans.filter(scan, condition); advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
+            advance(0, transaction.move(scan, condition, rows -> List.of(logging(scan, rows))));
+            return;
+        }
+        Plan doomed = Plans.filter(scan, condition);
+        advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
     }
 
     /**
-* An update removes the rows and adds them again, with their identity and some new values.
-*
-* @param drawn are values that the assignments share. Each is computed once for a row, and may use those before it.
-*/
-    public void update(Plan.Scan scan, Expression condition, Map<Column, Expression> drawn, Map<Column, Expression> assignments) {
+     * An update removes the rows and adds them again, with their identity and some new values.
+     *
+     * @param drawn are values that the assignments share. Each is computed once for a row, and may use those before it.
+     */
+    public void update(
+            Plan.Scan scan, Expression condition, Map<Column, Expression> drawn, Map<Column, Expression> assignments) {
         Map<Column, Expression> newValues = new LinkedHashMap<>();
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         assignments.forEach((column, value) -> {
@@ -180,18 +186,22 @@ Plan doomed = Plans.filter(scan, condition); advance(0, remove(scan, condition, 
         });
         outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
         UnaryOperator<Plan> withNewValues = rows -> Plans.extend(Plans.extendInTurn(rows, drawn), newValues);
-long count;
-if (Expressions.hasSubquery(condition) || Plans.concat(drawn.values(), assignments.values()).stream().anyMatch(Expressions::hasSubquery)) {
-Plan rows = transaction.materialize(withNewValues.apply(Plans.filter(scan, condition)));
-count = remove(scan, condition, rows);
-if (count > 0) { transaction.insert(table.scan(), Plans.project(rows, outputs)); }
-} else {
-count = transaction.move(scan, condition, rows -> {
-Transaction.Insertion updated = new Transaction.Insertion(table.scan(), Plans.project(withNewValues.apply(rows), outputs));
-return isConsumed() ? List.of(logging(scan, rows), updated) : List.of(updated);
-});
-}
-advance(count, count);
+        long count;
+        if (Expressions.hasSubquery(condition)
+                || Plans.concat(drawn.values(), assignments.values()).stream().anyMatch(Expressions::hasSubquery)) {
+            Plan rows = transaction.materialize(withNewValues.apply(Plans.filter(scan, condition)));
+            count = remove(scan, condition, rows);
+            if (count > 0) {
+                transaction.insert(table.scan(), Plans.project(rows, outputs));
+            }
+        } else {
+            count = transaction.move(scan, condition, rows -> {
+                Transaction.Insertion updated =
+                        new Transaction.Insertion(table.scan(), Plans.project(withNewValues.apply(rows), outputs));
+                return isConsumed() ? List.of(logging(scan, rows), updated) : List.of(updated);
+            });
+        }
+        advance(count, count);
     }
 
     /** Whether the condition picks the same rows when it is evaluated again. */
@@ -202,12 +212,15 @@ advance(count, count);
     private void log(Plan.Scan scan, Plan rows) {
         if (isConsumed()) {
             Transaction.Insertion logging = logging(scan, rows);
-transaction.insert(logging.table(), logging.rows());
-} }
+            transaction.insert(logging.table(), logging.rows());
+        }
+    }
 
-private Transaction.Insertion logging(Plan.Scan scan, Plan rows) {
-return new Transaction.Insertion(RemovedRows.scan(table), RemovedRows.stamp(Plans.select(rows, scan.columns()), nextVersion(), write.now()));
-}
+    private Transaction.Insertion logging(Plan.Scan scan, Plan rows) {
+        return new Transaction.Insertion(
+                RemovedRows.scan(table),
+                RemovedRows.stamp(Plans.select(rows, scan.columns()), nextVersion(), write.now()));
+    }
 
     private long remove(Plan.Scan scan, Expression condition, Plan rows) {
         log(scan, rows);

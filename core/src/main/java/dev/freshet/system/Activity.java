@@ -37,8 +37,11 @@ public final class Activity {
     }
 
     public void received(String statement) {
-// It comes again once it is parsed, and looking for secrets is a tenth of a small query's time.
-if (!statement.equals(text)) { text = LoggedText.of(statement); } }
+        // It comes again once it is parsed, and looking for secrets is a tenth of a small query's time.
+        if (!statement.equals(text)) {
+            text = LoggedText.of(statement);
+        }
+    }
 
     public void wrote(long rows) {
         writtenRows.set(rows);

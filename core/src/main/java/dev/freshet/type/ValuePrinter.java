@@ -204,8 +204,8 @@ public final class ValuePrinter {
 
     private static void decimal(BigDecimal value, StringBuilder out) {
         // A number remembers what toString gave, which has no exponent at these scales.
-String text = value.scale() >= 0 && value.scale() <= 6 ? value.toString() : value.toPlainString();
-int end = text.length();
+        String text = value.scale() >= 0 && value.scale() <= 6 ? value.toString() : value.toPlainString();
+        int end = text.length();
         if (value.scale() > 0) {
             while (text.charAt(end - 1) == '0') {
                 end--;

@@ -28,6 +28,7 @@ final class PastRuns {
     private final Deque<Run> ofChange = new ArrayDeque<>();
     private final Deque<Run> ofWhole = new ArrayDeque<>();
     private int wholeInARow;
+    private boolean wholeWasTimed;
 
     private PastRuns(double leastMillis) {
         this.leastMillis = leastMillis;
@@ -42,6 +43,16 @@ final class PastRuns {
     }
 
     synchronized void record(boolean byChange, double cost, Duration time) {
+        wholeWasTimed |= !byChange;
+        keep(byChange, cost, time);
+    }
+
+    /** Tells of work that includes a run from the tables, and so took at least as long. */
+    synchronized void recordAtMost(double cost, Duration time) {
+        keep(false, cost, time);
+    }
+
+    private void keep(boolean byChange, double cost, Duration time) {
         Deque<Run> runs = byChange ? ofChange : ofWhole;
         runs.addFirst(new Run(cost, (double) time.toNanos() / 1e6));
         if (runs.size() > RUNS_KEPT) {
@@ -57,7 +68,7 @@ final class PastRuns {
     synchronized Verdict choose(double change, double whole) {
         String estimates =
                 "estimated costs: %d for the change, %d without it".formatted(Math.round(change), Math.round(whole));
-        if (!ofChange.isEmpty() && !ofWhole.isEmpty()) {
+        if (!ofChange.isEmpty() && !ofWhole.isEmpty() && (wholeWasTimed || change <= whole)) {
             double rate = ofWhole.stream().mapToDouble(Run::rate).min().orElseThrow();
             // Much of a small change's time is fixed, so a larger one is not that much slower.
             double changeMillis = ofChange.stream()

@@ -171,7 +171,7 @@ public final class Refresher {
             Estimate estimate = Costs.of(view, write.state());
             Duration time = Duration.ofNanos(System.nanoTime() - start);
             view.refreshes().record(false, estimate.rebuild(), time);
-            view.reads().record(false, estimate.rebuild(), time);
+            view.reads().recordAtMost(estimate.rebuild(), time);
         } else if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
             double cost = Costs.of(view, write.state()).refresh();
 

@@ -1,30 +1,29 @@
 package dev.freshet.view;
-import java.util.concurrent.CountDownLatch;
-import java.lang.ref.SoftReference;
 
-import dev.freshet.context.Cancellation;
 import dev.freshet.catalog.Checkpoint;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.locks.Lock;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import java.util.function.Predicate;
-import dev.freshet.error.QueryException;
+import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
-import java.util.concurrent.locks.ReentrantLock;
 import dev.freshet.context.ResultSink;
 import dev.freshet.engine.RowEvaluator;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.storage.Snapshot;
-import dev.freshet.catalog.State;
 import dev.freshet.storage.Store;
+import java.lang.ref.SoftReference;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The rows of small managed views, kept in memory with the versions that they stand for. These are the views' rows, not queries'
  * results: each query is still evaluated.
@@ -63,21 +62,20 @@ public final class ResidentViews {
         this.store = store;
     }
 
-    /**
-     * Runs a plan that reads nothing but this view, if the view is small and the plan simple.
-     *
-     * @param source is the part of the plan that gives the view's rows
-     */
-    public boolean answer(ViewRead read, Plan source, Plan plan, Snapshot snapshot, ResultSink sink) {
+    public static boolean mayHold(ViewRead read, State state) {
         Checkpoint checkpoint = read.lag().checkpoint();
-        if (checkpoint == null
-                || read.view().usesClock()
-                || checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) > ResidentRows.MOST_ROWS
-                || !(read.route() == ViewRead.Route.FRESH || hasSmallChange(read, snapshot.state()))) {
-            return false;
-        }
-        Optional<RowEvaluator> evaluator = RowEvaluator.of(plan, source);
-        List<List<@Nullable Object>> rows = evaluator.isEmpty() ? null : rows(read, checkpoint, source, snapshot);
+        return checkpoint != null
+                && !read.view().usesClock()
+                && checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) <= ResidentRows.MOST_ROWS
+                && (read.route() == ViewRead.Route.FRESH || hasSmallChange(read, state));
+    }
+
+    /** Runs a simple plan on the view's stored rows as if it were on its current ones, if they are few. */
+    public boolean answer(ViewRead read, Plan plan, ViewReader reader, Snapshot snapshot, ResultSink sink) {
+        Optional<RowEvaluator> evaluator = mayHold(read, snapshot.state())
+                ? RowEvaluator.of(plan, read.view().staged().result())
+                : Optional.empty();
+        List<List<@Nullable Object>> rows = evaluator.isEmpty() ? null : rows(read, reader, snapshot);
         if (rows == null) {
             return false;
         }
@@ -91,26 +89,31 @@ public final class ResidentViews {
     private static boolean hasSmallChange(ViewRead read, State state) {
         return read.route() == ViewRead.Route.HYBRID
                 && !state.schema().readsLake(read.view().view())
-                && (read.cost() > 0 || ViewRead.choose(read.view(), state, QuerySettings.ReadMode.AUTO).route() == ViewRead.Route.HYBRID);
+                && (read.cost() > 0
+                        || ViewRead.choose(read.view(), state, QuerySettings.ReadMode.AUTO)
+                                        .route()
+                                == ViewRead.Route.HYBRID);
     }
 
-    private @Nullable List<List<@Nullable Object>> rows(ViewRead read, Checkpoint checkpoint, Plan source, Snapshot snapshot) {
-        ResidentRows.Moment now = ResidentRows.Moment.of(read, checkpoint, snapshot.state());
+    private @Nullable List<List<@Nullable Object>> rows(ViewRead read, ViewReader reader, Snapshot snapshot) {
+        ResidentRows.Moment now = ResidentRows.Moment.of(read, snapshot.state());
         Slot slot = slot(read.view().id());
         Optional<ResidentRows> known = slot.find(entry -> entry.settles(now));
         if (known.isPresent()) {
             return known.get().rows();
         }
         CountDownLatch done = new CountDownLatch(1);
-Optional.ofNullable(slot.working.putIfAbsent(now, done)).ifPresent(ResidentViews::await);
-try {
+        Optional.ofNullable(slot.working.putIfAbsent(now, done)).ifPresent(ResidentViews::await);
+        try {
             return slot.find(entry -> entry.settles(now))
-                    .or(() -> read.route() == ViewRead.Route.FRESH ? stored(now, snapshot.transaction().cancellation()).map(slot::keep) : Optional.of(lagging(slot, now, read, source, snapshot)))
+                    .or(() -> read.route() == ViewRead.Route.FRESH
+                            ? stored(now, snapshot.transaction().cancellation()).map(slot::keep)
+                            : Optional.of(lagging(slot, now, read, reader, snapshot)))
                     .map(ResidentRows::rows)
                     .orElse(null);
         } finally {
             slot.working.remove(now, done);
-done.countDown();
+            done.countDown();
         }
     }
 
@@ -124,7 +127,12 @@ done.countDown();
     }
 
     @SuppressWarnings("CheckReturnValue") // The rows are looked for again either way.
-private static void await(CountDownLatch other) { try { other.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS); } catch (InterruptedException interrupted) { Thread.currentThread().interrupt(); }
+    private static void await(CountDownLatch other) {
+        try {
+            other.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** In a snapshot of its own, since an expression of the view may fail on a row or column that the query leaves out. */
@@ -143,11 +151,13 @@ private static void await(CountDownLatch other) { try { other.await(PATIENCE_MIL
     }
 
     /** A failure ends the snapshot. The statement then starts again, as after any Hybrid read that fails. */
-    private static ResidentRows lagging(Slot slot, ResidentRows.Moment now, ViewRead read, Plan source, Snapshot snapshot) {
+    private static ResidentRows lagging(
+            Slot slot, ResidentRows.Moment now, ViewRead read, ViewReader reader, Snapshot snapshot) {
         try {
             Optional<ResidentRows> earlier = slot.find(entry -> entry.leadsTo(now, snapshot.state()));
             long start = System.nanoTime();
-            ResidentRows rows = ResidentRows.summed(now, earlier, snapshot).orElseGet(() -> ResidentRows.read(now, source, snapshot));
+            ResidentRows rows = ResidentRows.summed(now, earlier, snapshot)
+                    .orElseGet(() -> ResidentRows.read(now, reader.plan(read).orElseThrow(), snapshot));
             if (earlier.isEmpty()) {
                 read.took(Duration.ofNanos(System.nanoTime() - start));
             }

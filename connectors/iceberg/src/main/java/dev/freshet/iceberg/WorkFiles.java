@@ -6,19 +6,13 @@ import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.Folders;
 import dev.freshet.type.Types;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -51,8 +45,12 @@ record WorkFiles(Path scratch, Transaction transaction) {
                 file.set(1, second);
                 file.endRow();
             });
-            List<Expression> numbers = file.columns().stream().map(column -> Expressions.apply("CAST", column, term -> Term.cast(Types.INT64, "$1"))).toList();
-            return Plans.project(file.finish(), Plans.zip(List.of(new Column("first", Types.INT64), new Column("second", Types.INT64)), numbers));
+            List<Expression> numbers = file.columns().stream()
+                    .map(column -> Expressions.apply("CAST", column, term -> Term.cast(Types.INT64, "$1")))
+                    .toList();
+            return Plans.project(
+                    file.finish(),
+                    Plans.zip(List.of(new Column("first", Types.INT64), new Column("second", Types.INT64)), numbers));
         }
     }
 }
