@@ -1,11 +1,10 @@
 package dev.freshet.bench;
 
-import java.io.IOException;
 import java.util.List;
 
 /** Queries that no view answers, through Freshet's server against the same query written by hand for DuckDB. */
 final class AdHocQueries {
-    private static final int WARM_UP = 100;
+
     private static final int ROUNDS = 21;
     private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";
 
@@ -13,38 +12,29 @@ final class AdHocQueries {
 
     private static final String JOIN = """
             SELECT region, count(*), sum(price) FROM sales JOIN buyers ON sales.buyer = buyers.id \
-            WHERE time < '2025-02-01 00:00:00' GROUP BY region""";
+            WHERE time < '2025-04-01 00:00:00' GROUP BY region""";
     private static final String TOP = """
             SELECT buyer, sum(price) AS spent FROM sales WHERE state = 'cancelled' GROUP BY buyer ORDER BY spent DESC, buyer LIMIT 10""";
 
     private static final List<Query> QUERIES = List.of(
             new Query("the daily rollup", Sales.ROLLUP, BareDuckDb.ROLLUP + " GROUP BY day"),
-            new Query("a month joined to buyers", JOIN, JOIN),
+            new Query("a quarter joined to buyers", JOIN, JOIN),
             new Query("the top ten buyers", TOP, TOP));
 
     private AdHocQueries() {}
 
-    /** On empty tables, so that the JVM compiles the planner in little time. */
-    private static void warmUp(HttpDatabase freshet) throws IOException {
-        freshet.execute("CREATE DATABASE empty");
-        try (HttpDatabase empty = freshet.connectTo("empty")) {
-            empty.execute("CREATE TABLE sales AS default.sales");
-            empty.execute("CREATE TABLE buyers AS default.buyers");
-            for (int i = 0; i < WARM_UP; i++) {
-                QUERIES.forEach(query -> empty.execute(query.freshet() + WITHOUT_REWRITE));
-            }
-        }
+    static List<String> statements() {
+        return QUERIES.stream().map(query -> query.freshet() + WITHOUT_REWRITE).toList();
     }
 
-    static void run(HttpDatabase freshet, BareDuckDb duckDb, Report report) throws IOException {
-        warmUp(freshet);
+    static void run(HttpDatabase freshet, BareDuckDb duckDb, Report report) {
         for (Query query : QUERIES) {
             String ours = query.freshet() + WITHOUT_REWRITE;
             Answers.requireSame(query.name(), freshet.execute(ours), duckDb.execute(query.duckDb()));
             Timing.Pair times = Timing.turnAbout(
                     1, ROUNDS, round -> Timing.millis(duckDb, query.duckDb()), round -> Timing.millis(freshet, ours));
             report.atMost(
-                    "Ad hoc, " + query.name() + ": Freshet, DuckDB", times.second(), times.first(), times.ratio(), 1.1);
+                    "Ad hoc, " + query.name() + ": Freshet, DuckDB", times.other(), times.base(), times.ratio(), 1.1);
         }
     }
 }

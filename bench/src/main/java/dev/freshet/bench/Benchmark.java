@@ -78,6 +78,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--plot", paramLabel = "FILE", description = "Where auto draws its times, as SVG.")
     private @Nullable Path plot;
 
+    @Option(names = "--cold", description = "Leave out the minute in which Freshet's JVM warms up.")
+    private boolean cold;
+
     @Option(names = "--checkout", hidden = true)
     private Path checkout = Path.of("");
 
@@ -183,6 +186,9 @@ public final class Benchmark implements Callable<Integer> {
     private void compare(Servers servers, HttpDatabase freshet, Sales sales) throws IOException, InterruptedException {
         double loading = Timing.millis(() -> sales.load(freshet, ""));
         Sales.createViews(freshet);
+        if (!cold) {
+            Practice.run(freshet);
+        }
         Map<Workload, Double> bare = new EnumMap<>(Workload.class);
         if (parts.contains(Part.DUCKDB)) {
             try (BareDuckDb duckDb = new BareDuckDb(servers.file("bare.duckdb"))) {

@@ -49,7 +49,7 @@ final class Crowd {
                     .formatted(READERS, times.length / MEASURED.toSeconds(), inserts / MEASURED.toSeconds()));
             report.atMost("99th percentile, median", slow, Timing.median(times), slow / Timing.median(times), 5);
         } catch (ExecutionException e) {
-            throw new BenchmarkException("A reader failed: " + e.getCause().getMessage(), e);
+            throw new BenchmarkException("A reader failed: " + e.getMessage(), e);
         } finally {
             threads.shutdownNow();
         }

@@ -5,8 +5,6 @@ import java.util.function.LongFunction;
 
 /** A view that is up to date, against ClickHouse's SummingMergeTree summary merged into one part. */
 final class FreshRead {
-    /** A JVM compiles a path only after it has run many times. */
-    private static final int WARM_UP = 3000;
 
     private static final int TRIALS = 101;
     private static final int ROUNDS = 601;
@@ -24,9 +22,7 @@ final class FreshRead {
     static double[] run(Race race) {
         summarize(race);
         race.requireRead("Fresh");
-        for (int i = 0; i < WARM_UP; i++) {
-            race.freshet().execute(Race.read(race.literal()));
-        }
+
         // A merged summary needs neither FINAL nor GROUP BY, and one thread reads its one part in order.
         LongFunction<String> way = race.fastest(
                 TRIALS,

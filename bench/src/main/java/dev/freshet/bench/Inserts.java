@@ -1,28 +1,40 @@
 package dev.freshet.bench;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Text inserted under the managed view, which refreshes meanwhile, against ClickHouse with a triggered view into its summary. */
 final class Inserts {
+    /** After one to warm up. */
+    private static final int TURNS = 8;
+
     private Inserts() {}
 
-    /** Most of the warm-up is for the JVM, and so goes into a table that only Freshet has. */
-    static double[] run(Race race, Sales sales, Sales.Format format, int rows, int warmUp, int rounds) {
-        race.freshet().execute("CREATE TABLE practice AS sales");
-        byte[] practice = sales.text(format, rows);
-        for (int i = 0; i < warmUp; i++) {
-            race.freshet().insert("INSERT INTO practice FORMAT " + format.title, practice);
-        }
-        race.freshet().execute("DROP TABLE practice");
+    static double[] run(Race race, Sales sales, Sales.Format format, int rows, int inATurn) {
         FreshRead.summarize(race);
         race.clickHouse().execute("CREATE MATERIALIZED VIEW to_daily TO daily AS " + Sales.ROLLUP);
         race.freshet().execute("SYSTEM START VIEW daily");
         String sql = "INSERT INTO sales FORMAT " + format.title;
-        double[] times = Timing.medians(rounds / 5, rounds, round -> {
-            byte[] data = sales.text(format, rows);
-            return new double[] {
-                Timing.millis(() -> race.freshet().insert(sql, data)),
-                Timing.millis(() -> race.clickHouse().insert(sql, data))
-            };
-        });
+        // Each side has a run of inserts in turn, so that its background work slows itself and not the other.
+        List<Double> ours = new ArrayList<>();
+        List<Double> theirs = new ArrayList<>();
+        for (int turn = 0; turn <= TURNS; turn++) {
+            List<byte[]> batches = Stream.generate(() -> sales.text(format, rows))
+                    .limit(inATurn)
+                    .toList();
+            if (turn == 1) {
+                ours.clear();
+                theirs.clear();
+            }
+            batches.forEach(data -> ours.add(Timing.millis(() -> race.freshet().insert(sql, data))));
+            batches.forEach(
+                    data -> theirs.add(Timing.millis(() -> race.clickHouse().insert(sql, data))));
+        }
+        double[] times = Stream.of(ours, theirs)
+                .mapToDouble(each -> Timing.median(
+                        each.stream().mapToDouble(Double::doubleValue).toArray()))
+                .toArray();
         race.reads(value -> Race.read(value).replace("daily", "daily FINAL"));
         race.clickHouse().execute("DROP VIEW to_daily");
         race.freshet().execute("SYSTEM STOP VIEW daily");

@@ -21,7 +21,7 @@ final class ManyGroups {
         freshet.execute("CREATE MATERIALIZED VIEW totals AS " + QUERY);
         freshet.execute("SYSTEM STOP VIEW totals");
         double rebuild = Timing.median(0, 3, round -> Timing.millis(freshet, REFRESH + " FULL"));
-        double near = refresh(freshet, changed, round -> "number + " + round * 61 * changed);
+        double near = refresh(freshet, changed, round -> "number + " + round * 61L * changed);
         report.atLeast("Neighbouring keys: refresh, rebuild", near, rebuild, rebuild / near, 10);
         double scattered = refresh(freshet, changed, round -> "number * " + ONE_IN + " + " + round);
         report.atLeast("Scattered keys: refresh, rebuild", scattered, rebuild, rebuild / scattered, 3);
@@ -31,7 +31,7 @@ final class ManyGroups {
                 round -> Timing.millis(freshet, "SELECT * FROM totals WHERE k = " + round * 1_299_709L % groups),
                 round -> Timing.millis(
                         freshet, "SELECT max(k), max(n), max(total) FROM totals WHERE total != " + round));
-        report.atLeast("One group by its key, a scan of the view", reads.first(), reads.second(), reads.ratio(), 5);
+        report.atLeast("One group by its key, a scan of the view", reads.base(), reads.other(), reads.ratio(), 5);
         Answers.requireSame(
                 "The view's totals",
                 freshet.execute("SELECT count(), sum(n), sum(total) FROM totals"),

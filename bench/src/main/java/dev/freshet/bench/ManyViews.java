@@ -28,7 +28,7 @@ final class ManyViews {
         }
         Timing.Pair stopped = Timing.turnAbout(
                 20, ROUNDS, round -> insert(freshet, sales, "plain"), round -> insert(freshet, sales, "viewed"));
-        report.atMost("With the views stopped", stopped.second(), stopped.first(), stopped.ratio(), 1.1);
+        report.atMost("With the views stopped", stopped.other(), stopped.base(), stopped.ratio(), 1.1);
 
         IntStream.range(0, VIEWS).forEach(i -> freshet.execute("SYSTEM START VIEW v" + i));
         DoubleSummaryStatistics times = new DoubleSummaryStatistics();
@@ -38,8 +38,8 @@ final class ManyViews {
         report.figure(
                 "With the views refreshing, on average",
                 times.getAverage(),
-                stopped.first(),
-                times.getAverage() / stopped.first());
+                stopped.base(),
+                times.getAverage() / stopped.base());
         IntStream.range(0, VIEWS).forEach(i -> freshet.execute("DROP VIEW v" + i));
     }
 

@@ -31,8 +31,8 @@ final class Races {
         note(Workload.READ_AFTER_UPDATES, LaggingRead.UPDATED.run(race, sales));
         note(Workload.READ_AFTER_DELETES, LaggingRead.DELETED.run(race, sales));
         note(Workload.JOIN_REFRESH, JoinRefresh.run(race, sales));
-        note(Workload.CSV_INSERT, Inserts.run(race, sales, Sales.Format.CSV, 100_000, 12, 11));
-        note(Workload.JSON_INSERT, Inserts.run(race, sales, Sales.Format.JSON, 1000, 600, 101));
+        note(Workload.CSV_INSERT, Inserts.run(race, sales, Sales.Format.CSV, 100_000, 4));
+        note(Workload.JSON_INSERT, Inserts.run(race, sales, Sales.Format.JSON, 1000, 40));
         Corrections corrections = new Corrections(race, sales);
         note(Workload.UPDATE, corrections.ofNeighbours());
         note(Workload.SCATTERED_UPDATE, corrections.scattered());

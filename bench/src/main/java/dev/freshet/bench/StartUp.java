@@ -23,7 +23,7 @@ final class StartUp {
         Timing.Pair times = Timing.turnAbout(
                 1, ROUNDS, round -> Timing.millis(() -> run(bare)), round -> Timing.millis(() -> run(local)));
         report.heading("Starting and printing SELECT 1");
-        report.atMost("freshet local, a bare program on DuckDB", times.second(), times.first(), times.ratio(), 2);
+        report.atMost("freshet local, a bare program on DuckDB", times.other(), times.base(), times.ratio(), 2);
     }
 
     private static void run(List<String> command) {

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /** Times are in milliseconds. */
 final class Timing {
     /** The medians of two pieces of work, and the median of the second's time over the first's in each round. */
-    record Pair(double first, double second, double ratio) {}
+    record Pair(double base, double other, double ratio) {}
 
     private Timing() {}
 

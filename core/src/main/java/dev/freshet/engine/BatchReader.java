@@ -3,13 +3,16 @@ package dev.freshet.engine;
 import dev.freshet.plan.FileLayout;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
@@ -28,6 +31,8 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
     static final String NAME = "freshet_batches";
 
     private static final int CHUNK_ROWS = 2048;
+    private static final int RECENT_TEXTS = 256;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int FIXED_HEADER_BYTES = Long.BYTES + Integer.BYTES;
 
     record Header(String path, long rows, List<BatchWriter.Kind> kinds, List<Integer> order) {}
@@ -41,7 +46,7 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
         private final int[] starts;
 
         private final long[] gathered = new long[CHUNK_ROWS];
-        private final byte[] present = new byte[CHUNK_ROWS];
+        private final boolean[] hasNulls;
         private ByteBuffer batch = ByteBuffer.allocate(0);
         /** The batch's rows in the order in which they are given. */
         private int[] places = {};
@@ -55,11 +60,17 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
             this.header = header;
             this.wanted = wanted;
             starts = new int[header.kinds().size()];
-            position = FIXED_HEADER_BYTES + starts.length;
+            hasNulls = new boolean[starts.length];
+            position = (long) FIXED_HEADER_BYTES + starts.length;
             rowsLeft = header.rows();
         }
 
-        private void readBatch() throws IOException {
+        private void load() throws IOException {
+            Optional<HeldBatches.Held> held = HeldBatches.find(header.path());
+            if (held.isPresent()) {
+                batch = held.get().batch();
+                return;
+            }
             try (RandomAccessFile file = new RandomAccessFile(header.path(), "r")) {
                 file.seek(position);
                 int length = Integer.reverseBytes(file.readInt());
@@ -69,11 +80,16 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
                 file.readFully(batch.array(), 0, length);
                 position += Integer.BYTES + length;
             }
+        }
+
+        private void readBatch() throws IOException {
+            load();
             rows = batch.getInt(0);
             next = 0;
             for (int column = 0, at = Integer.BYTES; column < starts.length; column++) {
                 starts[column] = at;
                 int text = batch.getInt(at);
+                hasNulls[column] = text == BatchWriter.ALL_NULL || hasZero(batch.array(), at + Integer.BYTES, rows);
                 at += Integer.BYTES + (text == BatchWriter.ALL_NULL ? 0 : rows * (1 + Long.BYTES) + text);
             }
             places = new int[rows];
@@ -81,6 +97,14 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
             for (int i = header.order().size() - 1; i >= 0; i--) {
                 places = BatchOrder.sort(places, keys(header.order().get(i)));
             }
+        }
+
+        private static boolean hasZero(byte[] flags, int start, int count) {
+            int all = 1;
+            for (int at = start; at < start + count; at++) {
+                all &= flags[at];
+            }
+            return all == 0;
         }
 
         /** NULL goes last. */
@@ -130,30 +154,45 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
             int flags = starts[column] + Integer.BYTES;
             int values = flags + rows;
             int text = values + rows * Long.BYTES;
-            byte[][] texts = new byte[kind == BatchWriter.Kind.TEXT ? count : 0][];
             // In a loop of their own, the misses of the processor's cache overlap. The vector takes a lock for each
             // value.
             for (int row = 0; row < count; row++) {
-                int place = places[next + row];
-                gathered[row] = batch.getLong(values + place * Long.BYTES);
-                present[row] = bytes[flags + place];
-            }
-            for (int row = 0; row < count; row++) {
-                long value = gathered[row];
-                if (present[row] == 0) {
-                    vector.setNull(row);
-                } else if (kind == BatchWriter.Kind.INTEGER) {
-                    vector.setLong(row, value);
-                } else if (kind == BatchWriter.Kind.FLOAT) {
-                    vector.setDouble(row, Double.longBitsToDouble(value));
-                } else {
-                    int start = text + (int) (value >>> Integer.SIZE);
-                    texts[row] = Arrays.copyOfRange(bytes, start, start + (int) value);
-                }
+                gathered[row] = (long) LONGS.get(bytes, values + places[next + row] * Long.BYTES);
             }
             if (kind == BatchWriter.Kind.TEXT) {
-                vector.setStringUtf8Batch(0, texts);
+                vector.setStringUtf8Batch(0, texts(flags, text, count));
+                return;
             }
+            for (int row = 0; row < count; row++) {
+                if (kind == BatchWriter.Kind.INTEGER) {
+                    vector.setLong(row, gathered[row]);
+                } else {
+                    vector.setDouble(row, Double.longBitsToDouble(gathered[row]));
+                }
+            }
+            for (int row = 0; row < count && hasNulls[column]; row++) {
+                if (bytes[flags + places[next + row]] == 0) {
+                    vector.setNull(row);
+                }
+            }
+        }
+
+        /** Of the gathered rows. Those that share a text in the file mostly share an array. */
+        private byte[][] texts(int flags, int text, int count) {
+            byte[] bytes = batch.array();
+            byte[][] texts = new byte[count][];
+            int[] recentRows = new int[RECENT_TEXTS];
+            for (int row = 0; row < count; row++) {
+                if (bytes[flags + places[next + row]] != 0) {
+                    int start = text + (int) (gathered[row] >>> Integer.SIZE);
+                    int earlier = recentRows[start & (RECENT_TEXTS - 1)];
+                    texts[row] = texts[earlier] != null && gathered[earlier] == gathered[row]
+                            ? texts[earlier]
+                            : Arrays.copyOfRange(bytes, start, start + (int) gathered[row]);
+                    recentRows[start & (RECENT_TEXTS - 1)] = row;
+                }
+            }
+            return texts;
         }
     }
 
@@ -170,29 +209,37 @@ final class BatchReader implements DuckDBTableFunction<BatchReader.Header, Batch
     @Override
     public Header bind(DuckDBTableFunctionBindInfo info) throws IOException, SQLException {
         String path = info.getParameter(0).getString();
+        List<Integer> order = Arrays.stream(info.getParameter(1).getString().split(" ", -1))
+                .filter(column -> !column.isEmpty())
+                .map(Integer::valueOf)
+                .toList();
+        HeldBatches.Held held = HeldBatches.find(path).orElse(null);
+        Header header = held == null ? readHeader(path, order) : new Header(path, held.rows(), held.kinds(), order);
+        for (int column = 0; column < header.kinds().size(); column++) {
+            BatchWriter.Kind kind = header.kinds().get(column);
+            info.addResultColumn(
+                    FileLayout.Batches.column(column),
+                    kind == BatchWriter.Kind.TEXT
+                            ? String.class
+                            : kind == BatchWriter.Kind.FLOAT ? Double.class : Long.class);
+        }
+        info.addResultColumn(FileLayout.Batches.column(header.kinds().size()), Long.class);
+        info.setCardinality(header.rows(), true);
+        return header;
+    }
+
+    private static Header readHeader(String path, List<Integer> order) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(path, "r")) {
-            ByteBuffer fixed = ByteBuffer.allocate(FIXED_HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-            file.readFully(fixed.array());
-            long rows = fixed.getLong();
-            byte[] ordinals = new byte[fixed.getInt()];
+            long rows = Long.reverseBytes(file.readLong());
+            byte[] ordinals = new byte[Integer.reverseBytes(file.readInt())];
             file.readFully(ordinals);
-            List<BatchWriter.Kind> kinds = new ArrayList<>();
-            for (byte ordinal : ordinals) {
-                BatchWriter.Kind kind = BatchWriter.Kind.values()[ordinal];
-                info.addResultColumn(
-                        FileLayout.Batches.column(kinds.size()),
-                        kind == BatchWriter.Kind.TEXT
-                                ? String.class
-                                : kind == BatchWriter.Kind.FLOAT ? Double.class : Long.class);
-                kinds.add(kind);
-            }
-            info.addResultColumn(FileLayout.Batches.column(kinds.size()), Long.class);
-            info.setCardinality(rows, true);
-            List<Integer> order = Arrays.stream(info.getParameter(1).getString().split(" ", -1))
-                    .filter(column -> !column.isEmpty())
-                    .map(Integer::valueOf)
-                    .toList();
-            return new Header(path, rows, kinds, order);
+            return new Header(
+                    path,
+                    rows,
+                    IntStream.range(0, ordinals.length)
+                            .mapToObj(i -> BatchWriter.KINDS.get(ordinals[i]))
+                            .toList(),
+                    order);
         }
     }
 

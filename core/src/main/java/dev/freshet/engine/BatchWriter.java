@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes rows to a working file, from which {@link BatchReader} hands them to DuckDB with nothing left to parse. A cell that is
@@ -28,12 +29,14 @@ import java.util.stream.IntStream;
  * a long for each row, and the text. The long of a text is its start and its length.
  */
 public final class BatchWriter implements AutoCloseable {
-    static final int ALL_NULL = -1;
+    static final int ALL_NULL = -1; static final List<Kind> KINDS = List.of(Kind.values());
 
     private static final int MOST_ROWS = 1 << 17;
     private static final int MOST_BYTES = 8 << 20;
-    private static final int BUFFER_BYTES = 1 << 16;
+
     private static final int CELL_BYTES = 1 + Long.BYTES;
+    private static final int SHORT_TEXT_BYTES = 24;
+    private static final int RECENT_TEXTS = 256;
 
     public enum Kind {
         INTEGER,
@@ -54,6 +57,9 @@ public final class BatchWriter implements AutoCloseable {
         int textLength;
         boolean used;
 
+        /** Where recent short texts stand, by their hashes. One that recurs is stored once. */
+        long[] recent = {};
+
         void reserve(int rows) {
             if (rows > present.length) {
                 present = Arrays.copyOf(present, rows > MOST_ROWS ? 2 * rows : Math.min(4 * rows, MOST_ROWS));
@@ -63,10 +69,11 @@ public final class BatchWriter implements AutoCloseable {
     }
 
     private final Path path;
-    private final RandomAccessFile file;
+    private final List<Kind> kinds;
     private final List<Column> columns;
     private final Cells[] batch;
-    private final ByteBuffer out = ByteBuffer.allocate(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private @Nullable RandomAccessFile file;
+    private ByteBuffer out = ByteBuffer.allocate(0);
     private int rows;
     private int usedColumns;
     private int textBytes;
@@ -77,13 +84,7 @@ public final class BatchWriter implements AutoCloseable {
         this.path = path;
         columns = kinds.stream().map(kind -> new Column("field", kind.type())).toList();
         batch = kinds.stream().map(kind -> new Cells()).toArray(Cells[]::new);
-        try {
-            file = new RandomAccessFile(path.toFile(), "rw");
-        } catch (IOException failure) {
-            throw unwritable(failure);
-        }
-        out.putLong(0).putInt(kinds.size());
-        kinds.forEach(kind -> room().put((byte) kind.ordinal()));
+        this.kinds = kinds;
     }
 
     /** Those of the plan that {@link #finish} gives. */
@@ -106,13 +107,30 @@ public final class BatchWriter implements AutoCloseable {
     public void set(int column, byte[] text, int start, int end) {
         Cells cells = batch[column];
         int length = end - start;
-        if (cells.textLength + length > cells.text.length) {
-            cells.text = Arrays.copyOf(cells.text, 2 * cells.textLength + length);
+        if (length > SHORT_TEXT_BYTES) {
+            set(column, append(cells, text, start, length));
+            return;
         }
-        System.arraycopy(text, start, cells.text, cells.textLength, length);
-        set(column, (long) cells.textLength << Integer.SIZE | length);
+        if (cells.recent.length == 0) {
+            cells.recent = new long[RECENT_TEXTS];
+        }
+        int slot = length == 0 ? 0 : (length + 31 * text[start] + 7 * text[end - 1]) & (RECENT_TEXTS - 1);
+        int known = (int) (cells.recent[slot] >>> Integer.SIZE);
+        if (!Arrays.equals(cells.text, known, known + (int) cells.recent[slot], text, start, end)) {
+            cells.recent[slot] = append(cells, text, start, length);
+        }
+        set(column, cells.recent[slot]);
+    }
+
+    private long append(Cells cells, byte[] text, int start, int length) {
+        int at = cells.textLength;
+        if (at + length > cells.text.length) {
+            cells.text = Arrays.copyOf(cells.text, 2 * at + length);
+        }
+        System.arraycopy(text, start, cells.text, at, length);
         cells.textLength += length;
         textBytes += length;
+        return (long) at << Integer.SIZE | length;
     }
 
     public void endRow() {
@@ -146,21 +164,30 @@ public final class BatchWriter implements AutoCloseable {
     }
 
     private void flush() {
+        pack();
+        write();
+    }
+
+    /** Moves the batch to the buffer. */
+    private void pack() {
         int length = Integer.BYTES;
         for (Cells cells : batch) {
             length += Integer.BYTES + (cells.used ? rows * CELL_BYTES + cells.textLength : 0);
         }
-        room().putInt(length).putInt(rows);
+        if (length > out.capacity()) {
+            out = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
+        }
+        out.clear().putInt(rows);
         for (Cells cells : batch) {
-            room().putInt(cells.used ? cells.textLength : ALL_NULL);
+            out.putInt(cells.used ? cells.textLength : ALL_NULL);
             if (cells.used) {
                 cells.reserve(rows);
-                put(cells.present, rows);
-                put(cells.values, rows);
-                put(cells.text, cells.textLength);
+                out.put(cells.present, 0, rows).asLongBuffer().put(cells.values, 0, rows);
+                out.position(out.position() + rows * Long.BYTES).put(cells.text, 0, cells.textLength);
                 Arrays.fill(cells.present, 0, rows, (byte) 0);
             }
             cells.textLength = 0;
+            Arrays.fill(cells.recent, 0);
             cells.used = false;
         }
         flushedRows += rows;
@@ -169,36 +196,26 @@ public final class BatchWriter implements AutoCloseable {
         textBytes = 0;
     }
 
-    private void put(byte[] bytes, int count) {
-        for (int done = 0, piece; done < count; done += piece) {
-            piece = Math.min(count - done, room().remaining());
-            out.put(bytes, done, piece);
-        }
-    }
-
-    private void put(long[] values, int count) {
-        for (int done = 0, piece; done < count; done += piece) {
-            piece = Math.min(count - done, room().remaining() / Long.BYTES);
-            out.asLongBuffer().put(values, done, piece);
-            out.position(out.position() + piece * Long.BYTES);
-        }
-    }
-
-    /** The buffer, with room for at least a long. */
-    private ByteBuffer room() {
-        if (out.remaining() < Long.BYTES) {
-            write();
-        }
-        return out;
-    }
-
+    /** Appends the buffer to the file, whose number of rows then includes it. */
     private void write() {
         try {
+            if (file == null) {
+                file = new RandomAccessFile(path.toFile(), "rw");
+                ByteBuffer head = ByteBuffer.allocate(Long.BYTES + Integer.BYTES + kinds.size())
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .putLong(0)
+                        .putInt(kinds.size());
+                kinds.forEach(kind -> head.put((byte) KINDS.indexOf(kind)));
+                file.write(head.array());
+            }
+            file.seek(0);
+            file.writeLong(Long.reverseBytes(flushedRows));
+            file.seek(file.length());
+            file.writeInt(Integer.reverseBytes(out.position()));
             file.write(out.array(), 0, out.position());
         } catch (IOException failure) {
             throw unwritable(failure);
         }
-        out.clear();
     }
 
     /** Ends the file, and returns the plan that reads it. */
@@ -207,15 +224,10 @@ public final class BatchWriter implements AutoCloseable {
             return Plans.empty(columns);
         }
         boolean isSingle = flushedRows == 0;
-        flush();
-        write();
-        try {
-            file.seek(0);
-        } catch (IOException failure) {
-            throw unwritable(failure);
+        pack();
+        if (!isSingle || !HeldBatches.hold(path, new HeldBatches.Held(flushedRows, kinds, out))) {
+            write();
         }
-        out.putLong(flushedRows);
-        write();
         return new Plan.FileScan(
                 new FileLayout.Batches(isSingle, List.of()),
                 List.of(path.toString()),
@@ -236,7 +248,9 @@ public final class BatchWriter implements AutoCloseable {
     @Override
     public void close() {
         try {
-            file.close();
+            if (file != null) {
+                file.close();
+            }
         } catch (IOException failure) {
             throw unwritable(failure);
         }

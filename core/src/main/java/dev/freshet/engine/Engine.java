@@ -24,7 +24,13 @@ import org.duckdb.DuckDBDriver;
 
 /** One open DuckDB database and its connections. */
 public final class Engine implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Engine.class.getName());
     private static final int MOST_IDLE_CONNECTIONS = 64;
+
+    /** Each checkpoint rewrites every table's last row group, so larger steps cost less for each row. DuckDB's default is the least. */
+    private static final long MOST_LOG_BYTES = 64L << 20;
+
+    private static final long LEAST_LOG_BYTES = 16L << 20;
     /** DuckDB cannot spill with less memory than about this for each thread. */
     private static final long BYTES_FOR_A_THREAD = 128L << 20;
 
@@ -66,6 +72,12 @@ public final class Engine implements AutoCloseable {
         options.put("default_null_order", "nulls_last");
         // It costs small queries a third of their time.
         options.put("disabled_optimizers", "compressed_materialization");
+        options.put(
+                "checkpoint_threshold",
+                (memoryLimit > 0
+                                ? Math.max(LEAST_LOG_BYTES, Math.min(MOST_LOG_BYTES, memoryLimit / 16))
+                                : MOST_LOG_BYTES)
+                        + "B");
         if (memoryLimit > 0) {
             options.put("memory_limit", memoryLimit + "B");
             options.put(
@@ -152,6 +164,23 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** For work that only saves a later statement time. It may fail, or never run. */
+    public void inBackground(Runnable work) {
+        try {
+            tidier.execute(() -> {
+                try {
+                    if (usable) {
+                        work.run();
+                    }
+                } catch (QueryException failure) {
+                    LOG.log(System.Logger.Level.DEBUG, "Work done ahead failed", failure);
+                }
+            });
+        } catch (RejectedExecutionException closing) {
+            LOG.log(System.Logger.Level.DEBUG, "The database is closing", closing);
+        }
+    }
+
     /** The statements must run before the connection serves again. Nobody need wait for them. */
     void release(Transaction transaction, Link link, boolean reusable, List<String> tidying) {
         open.remove(transaction);
@@ -192,6 +221,7 @@ public final class Engine implements AutoCloseable {
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
+        open.forEach(Transaction::abandon);
         for (Link link = idle.poll(); link != null; link = idle.poll()) {
             close(link.connection());
         }
@@ -202,8 +232,7 @@ public final class Engine implements AutoCloseable {
         try {
             connection.close();
         } catch (SQLException failure) {
-            System.getLogger(Engine.class.getName())
-                    .log(System.Logger.Level.WARNING, "Closing a connection failed", failure);
+            LOG.log(System.Logger.Level.WARNING, "Closing a connection failed", failure);
         }
     }
 }

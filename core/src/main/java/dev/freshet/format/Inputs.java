@@ -7,6 +7,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.engine.HeldBatches;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
@@ -233,7 +234,9 @@ public final class Inputs implements AutoCloseable {
     public void close() {
         for (Path file : scratchFiles) {
             try {
-                Files.deleteIfExists(file);
+                if (!HeldBatches.discard(file)) {
+                    Files.deleteIfExists(file);
+                }
             } catch (IOException failure) {
                 // The statement may have committed, so it must not fail. The folder is emptied at the next start.
                 System.getLogger(Inputs.class.getName())

@@ -1,10 +1,14 @@
 package dev.freshet.statement;
 
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.ResultSink;
+import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.ParquetWriter;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.From;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Snapshot;
@@ -26,12 +30,32 @@ final class SelectHandler {
     }
 
     static void run(Execution execution, Statement.Select select) {
-        new SelectHandler(execution).run(select.query());
+        SelectHandler handler = new SelectHandler(execution);
+        try {
+            handler.run(
+                    select.query(),
+                    handler.mayNeedNoRows(select.query())
+                            ? execution.instance().store().readDeferred(execution.cancellation())
+                            : execution.read());
+        } catch (Snapshot.Overtaken overtaken) {
+            handler.run(select.query(), execution.read());
+        }
     }
 
-    private void run(Query query) {
+    /** A view in memory answers without DuckDB, whose transactions are slow to begin while many clients read. */
+    private boolean mayNeedNoRows(Query query) {
+        Schema schema = execution.instance().store().state().schema();
+        return query instanceof Query.Select select
+                && !select.totals()
+                && select.from() instanceof From.Table table
+                && schema.find(execution.qualify(table.name())).orElse(null) instanceof ViewDefinition view
+                && view.kind() == ViewDefinition.Kind.MANAGED
+                && !schema.readsLake(view);
+    }
+
+    private void run(Query query, Snapshot given) {
         QueryException failure;
-        try (Snapshot snapshot = execution.read()) {
+        try (Snapshot snapshot = given) {
             QueryPlanner planner = new QueryPlanner(execution, snapshot, query, false);
             try {
                 run(snapshot, planner);
@@ -58,12 +82,14 @@ final class SelectHandler {
                 ? limit.on(planner.rows())
                 : planner.rowsUnlessAnswered(execution.instance().residents(), limit::on, sink)
                         .orElse(null);
-        planner.countReads();
         if (rows == null) {
+            planner.countReads();
             return;
         }
+        Transaction transaction = snapshot.transaction();
+        planner.countReads();
         if (!planner.hasTotals() && sink instanceof ParquetWriter parquet) {
-            parquet.write(rows, snapshot.transaction(), execution.inputs().scratchFile(), count -> {
+            parquet.write(rows, transaction, execution.inputs().scratchFile(), count -> {
                 limit.check(count);
                 execution.activity().returned(count);
             });
@@ -81,13 +107,13 @@ final class SelectHandler {
                 sink.start(Plans.fields(rows));
             }
         };
-        snapshot.transaction().query(rows, row -> {
+        transaction.query(rows, row -> {
             limit.check(execution.activity().resultRows() + 1);
             begin.run();
             sink.row(row);
         });
         begin.run();
-        totals.ifPresent(plan -> snapshot.transaction().query(plan, sink::totals));
+        totals.ifPresent(plan -> transaction.query(plan, sink::totals));
         sink.finish();
     }
 }

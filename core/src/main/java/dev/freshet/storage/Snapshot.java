@@ -2,6 +2,7 @@ package dev.freshet.storage;
 
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Transaction;
 import java.time.Clock;
 import java.util.function.UnaryOperator;
@@ -10,12 +11,28 @@ import org.jspecify.annotations.Nullable;
 /** DuckDB's rows and our state, both as of one commit. */
 public sealed class Snapshot implements AutoCloseable permits Write {
     private final Store store;
-    private final Transaction transaction;
+    private final Cancellation first;
+    private @Nullable Transaction transaction;
     private State state;
     private @Nullable SeenLakes lakes;
 
+    /** A deferred snapshot was asked for its rows after a later commit. Nothing has been read, so its reader can start again. */
+    public static final class Overtaken extends RuntimeException {
+        private Overtaken() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** Without a transaction as yet. */
+    Snapshot(Store store, Cancellation cancellation, State state) {
+        this.store = store;
+        this.first = cancellation;
+        this.state = state;
+    }
+
     Snapshot(Store store, Transaction transaction, State state) {
         this.store = store;
+        this.first = transaction.cancellation();
         this.transaction = transaction;
         this.state = state;
     }
@@ -28,7 +45,19 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         return store.clock();
     }
 
+    public Cancellation cancellation() {
+        return transaction == null ? first : transaction.cancellation();
+    }
+
     public Transaction transaction() {
+        if (transaction == null) {
+            Snapshot present = store.read(first);
+            if (present.state.sequence() != state.sequence()) {
+                present.close();
+                throw new Overtaken();
+            }
+            transaction = present.transaction();
+        }
         return transaction;
     }
 
@@ -54,6 +83,8 @@ public sealed class Snapshot implements AutoCloseable permits Write {
 
     @Override
     public void close() {
-        store.release(this);
+        if (transaction != null) {
+            store.release(this);
+        }
     }
 }

@@ -18,6 +18,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicLong;
@@ -142,6 +143,12 @@ public final class Store implements AutoCloseable {
         return begin(cancellation);
     }
 
+    /** The same, but it takes its transaction when rows are first needed, and may then be {@link Snapshot.Overtaken}. */
+    public Snapshot readDeferred(Cancellation cancellation) {
+        usableEngine();
+        return new Snapshot(this, cancellation, state());
+    }
+
     private boolean isCurrent(Snapshot snapshot) {
         return snapshot.state().sequence() == newest
                 && snapshot.state().refreshes().size() == state().refreshes().size()
@@ -149,25 +156,32 @@ public final class Store implements AutoCloseable {
     }
 
     private Snapshot begin(Cancellation cancellation) {
-        while (true) {
-            Engine usable = usableEngine();
-            State state = state();
-            Transaction transaction = usable.begin(cancellation);
-            if (newest != state.sequence()) {
-                // A commit was under way, so only DuckDB knows which side of it we are on.
-                try {
-                    state = recent.get(Journal.sequence(transaction));
-                } catch (RuntimeException failure) {
-                    transaction.close();
-                    throw failure;
-                }
-            }
-            if (state != null) {
-                publish(state);
-                return new Snapshot(this, transaction, state);
-            }
-            transaction.close();
+        Optional<Snapshot> snapshot = Optional.empty();
+        while (snapshot.isEmpty()) {
+            snapshot = tryBegin(usableEngine(), cancellation);
         }
+        return snapshot.get();
+    }
+
+    /** There is none if so many commits overtook it that its state is forgotten. */
+    private Optional<Snapshot> tryBegin(Engine usable, Cancellation cancellation) {
+        State state = state();
+        Transaction transaction = usable.begin(cancellation);
+        if (newest != state.sequence()) {
+            // A commit was under way, so only DuckDB knows which side of it we are on.
+            try {
+                state = recent.get(Journal.sequence(transaction));
+            } catch (RuntimeException failure) {
+                transaction.close();
+                throw failure;
+            }
+        }
+        if (state == null) {
+            transaction.close();
+            return Optional.empty();
+        }
+        publish(state);
+        return Optional.of(new Snapshot(this, transaction, state));
     }
 
     private void publish(State state) {
@@ -182,6 +196,16 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    /** Has a snapshot waiting for the next statement, as a commit has ended those that were. */
+    void prepareSnapshot() {
+        Engine present = engine;
+        present.inBackground(() -> {
+            if (idle.isEmpty()) {
+                tryBegin(present, new Cancellation()).ifPresent(this::release);
+            }
+        });
+    }
+
     /** Locks the objects that the function names, and then takes a snapshot in which it still names no others. */
     public Write write(Function<Schema, Collection<? extends Definition>> objects, Cancellation cancellation) {
         while (true) {
@@ -189,10 +213,12 @@ public final class Store implements AutoCloseable {
             Write write = null;
             boolean covered = false;
             try {
-                // Its commit would end them anyway, and this way writers keep to one connection and its prepared
-                // statements.
-                closeIdle();
-                write = new Write(this, begin(cancellation), held);
+                // Its commit would end them anyway. Among many, it would seldom get the connection that has its
+                // statements prepared.
+                if (idle.size() > 1) {
+                    closeIdle();
+                }
+                write = new Write(this, read(cancellation), held);
                 covered = held.ids().containsAll(ids(objects.apply(write.schema())));
                 if (covered) {
                     return write;

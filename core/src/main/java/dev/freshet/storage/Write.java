@@ -83,6 +83,7 @@ public final class Write extends Snapshot {
             }
             return result;
         });
+        store.prepareSnapshot();
         for (Runnable task : sequels) {
             try {
                 task.run();

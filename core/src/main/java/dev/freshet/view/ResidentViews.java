@@ -79,6 +79,7 @@ public final class ResidentViews {
         if (rows == null) {
             return false;
         }
+        snapshot.cancellation().check();
         sink.start(Plans.fields(plan));
         evaluator.orElseThrow().run(rows, sink::row);
         sink.finish();
@@ -107,7 +108,7 @@ public final class ResidentViews {
         try {
             return slot.find(entry -> entry.settles(now))
                     .or(() -> read.route() == ViewRead.Route.FRESH
-                            ? stored(now, snapshot.transaction().cancellation()).map(slot::keep)
+                            ? stored(now, snapshot.cancellation()).map(slot::keep)
                             : Optional.of(lagging(slot, now, read, reader, snapshot)))
                     .map(ResidentRows::rows)
                     .orElse(null);
@@ -163,7 +164,7 @@ public final class ResidentViews {
             }
             return slot.keep(rows);
         } catch (QueryException failure) {
-            if (!snapshot.transaction().cancellation().isDue()) {
+            if (!snapshot.cancellation().isDue()) {
                 slot.keep(ResidentRows.declined(now));
             }
             throw failure;

@@ -1,6 +1,7 @@
 package dev.freshet.iceberg;
 
 import dev.freshet.engine.BatchWriter;
+import dev.freshet.engine.HeldBatches;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
@@ -29,6 +30,7 @@ record WorkFiles(Path scratch, Transaction transaction) {
     }
 
     static void delete(Path path) {
+        HeldBatches.discard(path);
         try {
             Folders.delete(path);
         } catch (IOException failure) {

@@ -32,6 +32,7 @@ final class QueryHandler implements Handler {
     private final Sessions sessions;
     private final Hangups hangups;
     private final ServerOptions options;
+    private final Turns turns = new Turns();
 
     QueryHandler(Authenticator authenticator, Sessions sessions, Hangups hangups, ServerOptions options) {
         this.authenticator = authenticator;
@@ -41,7 +42,14 @@ final class QueryHandler implements Handler {
     }
 
     @Override
-    public void handle(Context context) throws IOException {
+    public void handle(Context context) throws IOException, InterruptedException {
+        Turns.Turn turn = turns.take();
+        try (turn) {
+            respond(context);
+        }
+    }
+
+    private void respond(Context context) throws IOException {
         Reply reply = new Reply(context.req(), context.res());
         try {
             try {
