@@ -111,11 +111,8 @@ public final class Benchmark implements Callable<Integer> {
                     "%,d sales, %d cores",
                     rows,
                     Runtime.getRuntime().availableProcessors()));
-            if (!EnumSet.of(Part.TPCH, Part.START, Part.IDLE).containsAll(parts)) {
-                onServer(this::onSales);
-            }
-            if (parts.contains(Part.TPCH)) {
-                onServer((servers, freshet) -> new TpchRefresh(freshet, new TpchData(scale, deletes)).run(report));
+            if (!EnumSet.of(Part.START, Part.IDLE).containsAll(parts)) {
+                onServer(this::onWarmServer);
             }
             if (parts.contains(Part.IDLE)) {
                 onServer((servers, freshet) -> new IdleViews(freshet, servers.freshet()).run(report));
@@ -148,7 +145,10 @@ public final class Benchmark implements Callable<Integer> {
         }
     }
 
-    private void onSales(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
+    private void onWarmServer(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
+        if (!cold) {
+            Practice.run(freshet);
+        }
         Sales sales = new Sales(rows);
         if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.START, Part.IDLE)
                 .containsAll(parts)) {
@@ -180,15 +180,18 @@ public final class Benchmark implements Callable<Integer> {
         if (parts.contains(Part.VIEWS)) {
             ManyViews.run(freshet, report);
         }
+        if (parts.contains(Part.TPCH)) {
+            freshet.execute("CREATE DATABASE tpch");
+            try (HttpDatabase own = freshet.connectTo("tpch")) {
+                new TpchRefresh(own, new TpchData(scale, deletes)).run(report);
+            }
+        }
     }
 
     /** Loads the sales. The ad-hoc queries come first, while all three databases have the same rows. */
     private void compare(Servers servers, HttpDatabase freshet, Sales sales) throws IOException, InterruptedException {
         double loading = Timing.millis(() -> sales.load(freshet, ""));
         Sales.createViews(freshet);
-        if (!cold) {
-            Practice.run(freshet);
-        }
         Map<Workload, Double> bare = new EnumMap<>(Workload.class);
         if (parts.contains(Part.DUCKDB)) {
             try (BareDuckDb duckDb = new BareDuckDb(servers.file("bare.duckdb"))) {

@@ -16,7 +16,7 @@ final class Crossover {
     private static final List<String> REFRESH_MODES = List.of("incremental", "full", "auto");
 
     /** A change can be refreshed only once, so each mode has this many equal views. */
-    private static final int COPIES = 7;
+    private static final int COPIES = 15;
 
     /** Milliseconds with the change, from the table, and under auto. */
     record Times(double change, double whole, double auto) {

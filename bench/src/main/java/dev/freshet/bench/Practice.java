@@ -19,7 +19,8 @@ final class Practice {
             Sales sales = new Sales(10_000);
             own.execute("CREATE TABLE sales " + Sales.COLUMNS);
             own.execute("CREATE TABLE bulk AS sales");
-            own.execute("CREATE TABLE buyers AS default.buyers");
+            own.execute(
+                    "CREATE TABLE buyers (id UInt32, region LowCardinality(String)) ENGINE = MergeTree ORDER BY id");
             own.execute(sales.insert(sales.rows()));
             own.execute("CREATE MATERIALIZED VIEW daily AS " + Sales.ROLLUP);
             own.execute("SYSTEM STOP VIEW daily");

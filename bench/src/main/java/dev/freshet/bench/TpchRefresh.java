@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 
 /** Keeps each TPC-H query as a managed view, and times its refresh against Freshet's own rebuild. */
 final class TpchRefresh {
+    private static final int WARM_UP = 8;
     private static final int ROUNDS = 5;
 
     /** Otherwise the query would be answered from the very view that it is to check. */
@@ -32,7 +33,11 @@ final class TpchRefresh {
             freshet.execute("SYSTEM STOP VIEW " + view(i));
             freshet.execute("REFRESH MATERIALIZED VIEW " + view(i));
         }
-        warmUp();
+        compareAnswers();
+        for (int round = 0; round < WARM_UP; round++) {
+            change();
+            IntStream.range(0, count).forEach(i -> refresh(i, "incremental"));
+        }
         double[] medians = Timing.medians(0, ROUNDS, round -> round());
         report.heading("TPC-H at scale %s, %s deletes: refresh, rebuild"
                 .formatted(data.scale(), data.deletes().name().toLowerCase(Locale.ROOT)));
@@ -64,8 +69,8 @@ final class TpchRefresh {
         return "q" + (index + 1);
     }
 
-    /** Also compares each view with its query, before and after its refresh. */
-    private void warmUp() {
+    /** Of each view and its query, before and after its refresh. */
+    private void compareAnswers() {
         change();
         for (int i = 0; i < queries.size(); i++) {
             String expected = freshet.execute(queries.get(i) + WITHOUT_REWRITE);

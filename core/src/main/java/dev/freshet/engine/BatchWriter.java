@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * a long for each row, and the text. The long of a text is its start and its length.
  */
 public final class BatchWriter implements AutoCloseable {
-    static final int ALL_NULL = -1; static final List<Kind> KINDS = List.of(Kind.values());
+    static final int ALL_NULL = -1;
+    static final List<Kind> KINDS = List.of(Kind.values());
 
     private static final int MOST_ROWS = 1 << 17;
     private static final int MOST_BYTES = 8 << 20;

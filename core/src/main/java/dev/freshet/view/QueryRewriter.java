@@ -140,13 +140,14 @@ public final class QueryRewriter {
         } catch (QueryException broken) {
             return passOver(definition, "it cannot be compiled: " + broken.reason());
         }
-        Match match = matcher.match(view.staged(), keepsRowOrder);
-        if (!(match instanceof Match.Found found)) {
-            return passOver(definition, ((Match.Missed) match).reason());
-        }
+        // This is the quicker test of the two.
         ViewRead read = ViewRead.choose(view, snapshot.state(), mode);
         if (read.route() == ViewRead.Route.LIVE) {
             return passOver(definition, read.reason());
+        }
+        Match match = matcher.match(view.staged(), keepsRowOrder);
+        if (!(match instanceof Match.Found found)) {
+            return passOver(definition, ((Match.Missed) match).reason());
         }
         List<Long> stageRows = requireNonNull(read.lag().checkpoint()).stageRows();
         double rows = view.staged().readBy(found.plan()).stream()
