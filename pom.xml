@@ -21,6 +21,7 @@
     <module>core</module>
     <module>connectors</module>
     <module>server</module>
+    <module>dist</module>
     <module>bench</module>
   </modules>
 

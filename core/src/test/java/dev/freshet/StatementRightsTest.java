@@ -19,8 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Walks every kind of statement: it is refused if any one of its grants is missing, and runs once all are there. */
 class StatementRightsTest {
-    /** They touch nothing but the session, or the user's own statements. */
-    private static final Set<Class<?>> OPEN = Set.of(Statement.Assign.class, Statement.Kill.class);
+    /** They touch nothing but the session or the user's own statements, but for RESTORE, which is in BackupTest. */
+private static final Set<Class<?>> OPEN = Set.of(Statement.Assign.class, Statement.Kill.class, Statement.Restore.class);
 
     private static final String CASES = """
             SELECT * FROM d.t                                                 | SELECT ON d.t
@@ -35,6 +35,7 @@ class StatementRightsTest {
             SELECT * FROM system.users, system.tokens                         | SHOW USERS ON *.*
             SELECT * FROM system.grants, system.role_grants, system.roles     | SHOW USERS ON *.*; SHOW ROLES ON *.*
             SELECT 1, 1 INTO OUTFILE 'one.csv'                                | FILE ON *.*
+            BACKUP ALL TO File('saved')                                       | BACKUP ON *.*; FILE ON *.*
             SELECT * FROM file('one.csv')                                     | FILE ON *.*
             INSERT INTO d.t FROM INFILE 'one.csv'                             | FILE ON *.*; INSERT ON d.t
             INSERT INTO d.t VALUES (2, (SELECT count() FROM d.u))             | INSERT ON d.t; SELECT ON d.u

@@ -44,17 +44,14 @@ public final class Benchmark implements Callable<Integer> {
         GROUPS,
         VIEWS,
         CLIENTS,
-        TPCH,
-        START,
-        IDLE
-    }
+        TPCH, SIZES, START, IDLE }
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "PART",
             description =
-                    "Any of race, duckdb, growth, auto, groups, views, clients, tpch, start and idle. Default: all but idle.")
+                    "Any of race, duckdb, growth, auto, groups, views, clients, tpch, sizes, start and idle. Default: all but idle.")
     private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.IDLE));
 
     @Option(names = "--scale", paramLabel = "X", description = "TPC-H's scale factor. Default: ${DEFAULT-VALUE}.")
@@ -150,7 +147,7 @@ public final class Benchmark implements Callable<Integer> {
             Practice.run(freshet);
         }
         Sales sales = new Sales(rows);
-        if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.START, Part.IDLE)
+        if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.SIZES, Part.START, Part.IDLE)
                 .containsAll(parts)) {
             compare(servers, freshet, sales);
         }
@@ -180,7 +177,7 @@ public final class Benchmark implements Callable<Integer> {
         if (parts.contains(Part.VIEWS)) {
             ManyViews.run(freshet, report);
         }
-        if (parts.contains(Part.TPCH)) {
+        if (parts.contains(Part.SIZES)) { LargeInputs.run(freshet, report); } if (parts.contains(Part.TPCH)) {
             freshet.execute("CREATE DATABASE tpch");
             try (HttpDatabase own = freshet.connectTo("tpch")) {
                 new TpchRefresh(own, new TpchData(scale, deletes)).run(report);

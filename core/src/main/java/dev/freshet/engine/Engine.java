@@ -91,7 +91,7 @@ public final class Engine implements AutoCloseable {
         }
         try {
             root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, options);
-            JavaCallbacks.register(root);
+            NativeLibrary.sweep(); JavaCallbacks.register(root);
             BatchReader.register(root);
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
@@ -127,7 +127,14 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** False once a failed checkpoint or the like made DuckDB give up. Opening the file again loses nothing. */
+    public Attachment attach(Path file, boolean readOnly) { return new Attachment(this, file, readOnly); }
+
+/** Outside any transaction. */
+void execute(String sql) {
+try (Connection connection = root.duplicate(); Statement statement = connection.createStatement()) { statement.execute(sql); } catch (SQLException failure) { throw failed(failure); }
+}
+
+/** False once a failed checkpoint or the like made DuckDB give up. Opening the file again loses nothing. */
     public boolean isUsable() {
         return usable;
     }

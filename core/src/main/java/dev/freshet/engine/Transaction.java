@@ -76,7 +76,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     public boolean isReusable() {
-        return !failed && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
+        return !failed && !ended && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
     }
 
     public VirtualTables virtualTables() {
@@ -147,7 +147,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     public boolean hasTable(String table) {
-        String sql = "FROM duckdb_tables() WHERE table_name = " + SqlLiterals.string(table);
+        String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = " + SqlLiterals.string(table);
         return run(sql, false, statement -> {
             try (ResultSet results = statement.getResultSet()) {
                 return results.next();
@@ -155,7 +155,18 @@ public final class Transaction implements AutoCloseable {
         });
     }
 
-    /** Creates the empty table that the scan reads, in place of any of that name. */
+    /** The stored tables of an attached file, or with null of the database. */
+public List<String> tables(@Nullable Attachment file) {
+String sql = "SELECT table_name FROM duckdb_tables() WHERE regexp_full_match(table_name, '\\w+') AND database_name = " + (file == null ? "current_database()" : SqlLiterals.string(file.name()));
+return run(sql, false, statement -> {
+try (ResultSet results = statement.getResultSet()) { List<String> names = new ArrayList<>(); while (results.next()) { names.add(results.getString(1)); } return names; }
+});
+}
+
+/** With its types and in its order, in place of any table of that name. */
+public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE " + to + " AS FROM " + from); }
+
+/** Creates the empty table that the scan reads, in place of any of that name. */
     public void createTable(Plan.Scan table) {
         Map<String, Type> columns = new LinkedHashMap<>();
         table.stored().forEach((column, name) -> columns.put(name, column.type()));

@@ -1,5 +1,6 @@
 package dev.freshet.format;
 
+import dev.freshet.storage.Draft;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -22,10 +23,10 @@ import java.util.zip.GZIPOutputStream;
 public final class Outfile implements AutoCloseable {
     private final Command.Outfile clause;
     private final Path target;
-    private final Path partial;
+    private final Draft draft; private final Path partial;
     private final OutputStream stream;
 
-    public Outfile(Command.Outfile clause, String format, FileAccess access) {
+    public Outfile(Command.Outfile clause, String format, FileAccess access, Path scratch) {
         this.clause = clause;
         this.target = access.resolve(clause.path());
         FileNames.refuseOtherCompression(clause.path());
@@ -38,8 +39,7 @@ public final class Outfile implements AutoCloseable {
         if (clause.append() && ParquetWriter.isFormat(format)) {
             throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for Parquet");
         }
-        this.partial = target.resolveSibling(".freshet-" + UUID.randomUUID());
-        try {
+        try { draft = new Draft(scratch, target); partial = draft.path();
             OutputStream file = Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW);
             this.stream = FileNames.isGzip(clause.path()) ? new GZIPOutputStream(file, 1 << 16) : file;
         } catch (IOException cause) {
@@ -85,9 +85,7 @@ public final class Outfile implements AutoCloseable {
 
     @Override
     public void close() {
-        try (stream) {
-            Files.deleteIfExists(partial);
-        } catch (IOException cause) {
+        try (draft) { stream.close(); } catch (IOException cause) {
             throw failure(FileErrors.describe(cause));
         }
     }

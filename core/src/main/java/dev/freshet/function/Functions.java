@@ -1,5 +1,7 @@
 package dev.freshet.function;
 
+import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
 import dev.freshet.error.QueryException;
@@ -45,40 +47,48 @@ public final class Functions {
         }
     }
 
-    private static final Registry REGISTRY = new Registry();
+    private static final Registry REGISTRY = new Registry(); private static final Map<String, String> FAMILIES = new HashMap<>();
 
     static {
-        ArithmeticFunctions.declare(REGISTRY);
-        ComparisonFunctions.declare(REGISTRY);
-        ConditionalFunctions.declare(REGISTRY);
-        ConversionFunctions.declare(REGISTRY);
-        CalendarFunctions.declare(REGISTRY);
-        RoundingFunctions.declare(REGISTRY);
-        StringFunctions.declare(REGISTRY);
-        CompositeFunctions.declare(REGISTRY);
-        ContextFunctions.declare(REGISTRY);
-        BucketFunctions.declare(REGISTRY);
-        DateArithmeticFunctions.declare(REGISTRY);
-        DateTextFunctions.declare(REGISTRY);
-        MathFunctions.declare(REGISTRY);
-        SubstringFunctions.declare(REGISTRY);
-        SearchFunctions.declare(REGISTRY);
-        EncodingFunctions.declare(REGISTRY);
-        UrlFunctions.declare(REGISTRY);
-        JsonFunctions.declare(REGISTRY);
-        ArrayFunctions.declare(REGISTRY);
-        HigherOrderFunctions.declare(REGISTRY);
-        MapFunctions.declare(REGISTRY);
-        JavaFunctions.declare(REGISTRY);
-        BasicAggregates.declare(REGISTRY);
-        StatisticalAggregates.declare(REGISTRY);
-        DistinctAggregates.declare(REGISTRY);
-        QuantileAggregates.declare(REGISTRY);
-        CollectionAggregates.declare(REGISTRY);
-        FunnelAggregates.declare(REGISTRY);
+        declare("Arithmetic", ArithmeticFunctions::declare);
+        declare("Comparison and logic", ComparisonFunctions::declare);
+        declare("Conditions and NULL", ConditionalFunctions::declare);
+        declare("Conversion", ConversionFunctions::declare);
+        declare("Dates and times", CalendarFunctions::declare);
+        declare("Rounding", RoundingFunctions::declare);
+        declare("Strings", StringFunctions::declare);
+        declare("Tuples and arrays", CompositeFunctions::declare);
+        declare("Context", ContextFunctions::declare);
+        declare("Dates and times", BucketFunctions::declare);
+        declare("Dates and times", DateArithmeticFunctions::declare);
+        declare("Dates and times", DateTextFunctions::declare);
+        declare("Mathematics", MathFunctions::declare);
+        declare("Strings", SubstringFunctions::declare);
+        declare("Searching text", SearchFunctions::declare);
+        declare("Encoding", EncodingFunctions::declare);
+        declare("URLs", UrlFunctions::declare);
+        declare("JSON", JsonFunctions::declare);
+        declare("Tuples and arrays", ArrayFunctions::declare);
+        declare("Lambdas", HigherOrderFunctions::declare);
+        declare("Maps", MapFunctions::declare);
+        declare("Other", JavaFunctions::declare);
+        declare("Aggregates", BasicAggregates::declare);
+        declare("Aggregates", StatisticalAggregates::declare);
+        declare("Aggregates", DistinctAggregates::declare);
+        declare("Aggregates", QuantileAggregates::declare);
+        declare("Aggregates", CollectionAggregates::declare);
+        declare("Aggregates", FunnelAggregates::declare);
     }
 
     private Functions() {}
+
+private static void declare(String family, Consumer<Registry> declarations) {
+declarations.accept(REGISTRY);
+for (Map<String, ?> kind : List.of(REGISTRY.scalars, REGISTRY.aggregates)) { for (String name : kind.keySet()) { FAMILIES.putIfAbsent(name, family); } }
+}
+
+/** Of one of the {@link #names}. */
+public static String family(String name) { return requireNonNull(FAMILIES.get(name)); }
 
     public static ScalarFunction scalar(String name) {
         ScalarFunction function = REGISTRY.scalars.get(name);

@@ -1,5 +1,7 @@
 package dev.freshet.function;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
@@ -31,7 +33,9 @@ public final class WindowFunctions {
 
     private WindowFunctions() {}
 
-    public static boolean exists(String name) {
+    /** In lower case. */ public static Set<String> names() { return Stream.concat(RANKS.keySet().stream(), OTHERS.stream()).collect(Collectors.toSet()); }
+
+public static boolean exists(String name) {
         return RANKS.containsKey(name.toLowerCase(Locale.ROOT)) || OTHERS.contains(name.toLowerCase(Locale.ROOT));
     }
 

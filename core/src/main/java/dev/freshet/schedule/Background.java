@@ -76,7 +76,10 @@ public final class Background implements AutoCloseable {
         return monitor;
     }
 
-    /** Cancels the refresh of a view of any kind, if one is running. */
+    /** Does at once what the next ticks would. */
+public void forgetDropped() { refreshes.tick(); schedules.tick(); consumers.tick(); }
+
+/** Cancels the refresh of a view of any kind, if one is running. */
     public void interrupt(long viewId) {
         refreshes.interrupt(viewId);
         schedules.interrupt(viewId);
@@ -93,7 +96,7 @@ public final class Background implements AutoCloseable {
                 () -> {
                     try {
                         task.run();
-                    } catch (RuntimeException failure) {
+                    } catch (RuntimeException | OutOfMemoryError failure) {
                         if (!closing.isDue()) {
                             LOG.log(
                                     System.Logger.Level.WARNING,

@@ -1,5 +1,8 @@
 package dev.freshet.schedule;
 
+import dev.freshet.storage.Retention;
+import java.time.Duration;
+import java.util.OptionalLong;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
@@ -12,24 +15,32 @@ import java.util.List;
 
 /** Keeps the side tables, the journal and the refresh log from growing. */
 final class Janitor {
-    private static final int ROUNDS_BETWEEN_LOG_TRIMS = 600;
+    private static final int ROUNDS_BETWEEN_LOG_TRIMS = 600; private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
 
     private final Store store;
     private final Cancellation cancellation;
-    private long rounds;
+    private long rounds; private long lastMillis; private long lastNanos = System.nanoTime(); private OptionalLong jumpedAtNanos = OptionalLong.empty();
 
     Janitor(Store store, Cancellation cancellation) {
         this.store = store;
-        this.cancellation = cancellation;
-    }
+        this.cancellation = cancellation; lastMillis = store.clock().millis(); }
+
+private Retention retention() {
+long now = store.clock().millis();
+long nanos = System.nanoTime();
+if (Duration.ofMillis(now - lastMillis).minusNanos(nanos - lastNanos).compareTo(LEAST_JUMP) > 0) { jumpedAtNanos = OptionalLong.of(nanos); }
+lastMillis = now;
+lastNanos = nanos;
+return new Retention(now, jumpedAtNanos.isPresent() ? Duration.ofNanos(nanos - jumpedAtNanos.getAsLong()).toMillis() : Long.MAX_VALUE, store.isDiskShort());
+}
 
     void round() {
-        State state = store.state();
+        State state = store.state(); Retention retention = retention();
         for (Definition table : state.schema().definitions()) {
             // A view's refresh can hold its lock for long.
-            if (RemovedRows.hasOutdated(state, table, store.clock().millis())
+            if (RemovedRows.hasOutdated(state, table, retention)
                     && (table instanceof TableDefinition || !store.isBusy(table.id()))) {
-                forget(table);
+                forget(table, retention);
             }
         }
         RefreshLog.flush(store, cancellation);
@@ -39,10 +50,10 @@ final class Janitor {
         }
     }
 
-    private void forget(Definition table) {
+    private void forget(Definition table, Retention retention) {
         try (Write write = store.write(schema -> List.of(table), cancellation)) {
             if (write.schema().find(table.name()).filter(table::equals).isPresent()) {
-                RemovedRows.forget(write, table);
+                RemovedRows.forget(write, table, retention);
                 write.commit();
             }
         }

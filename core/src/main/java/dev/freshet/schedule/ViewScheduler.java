@@ -98,7 +98,7 @@ public final class ViewScheduler {
 
     private void consider(ScheduledView view, State state) {
         long now = view.now(store.clock());
-        boolean manual = view.requested;
+        view.followClock(now); boolean manual = view.requested;
         if (manual ? !hasItsTurn(view) : !isDue(view, state, now)) {
             return;
         }

@@ -10,7 +10,7 @@ public final class LoggedText {
     private static final int LONGEST = 4000;
     private static final String REST = " [HIDDEN]";
     private static final Pattern MAY_HOLD_SECRET = Pattern.compile(
-            "(?i)\\bIDENTIFIED\\b|\\b(CREATE|ALTER|REPLACE)\\s+USER\\b|(\\bDROP\\s|\\*/)\\s*TOKEN\\b|\\bPASSWORD\\s+'|\\bPARAM_\\w+\\s*=");
+            "(?i)\\bIDENTIFIED\\b|\\b(CREATE|ALTER|REPLACE)\\s+USER\\b|(\\bDROP\\s|\\*/)\\s*TOKEN\\b|\\bPASSWORD\\s*=?\\s*'|\\bPARAM_\\w+\\s*=");
     private static final Pattern SECRET_STARTS =
             Pattern.compile("(?i)\\b(IDENTIFIED|BY|PASSWORD|TOKEN)\\b|(?=['\"`$])");
 

@@ -201,7 +201,13 @@ public sealed interface Statement {
         TEST
     }
 
-    record CheckView(Name view) implements Statement {}
+    /** BACKUP ALL TO File(path). */
+record Backup(String path) implements Statement {}
+
+/** RESTORE ALL FROM File(path). */
+record Restore(String path) implements Statement {}
+
+record CheckView(Name view) implements Statement {}
 
     record Explain(Query query) implements Statement {}
 

@@ -11,7 +11,7 @@ import java.util.function.Function;
 /** Picks the parser by a statement's first word, and reads the short statements and the closing clauses. */
 final class StatementParser {
     private static final Set<String> OTHER_STATEMENTS = Keywords.words("""
-            CHECK BACKUP RESTORE BEGIN START COMMIT ROLLBACK UNDROP WATCH REPLACE MOVE EXECUTE""");
+            CHECK BEGIN START COMMIT ROLLBACK UNDROP WATCH REPLACE MOVE EXECUTE""");
 
     private StatementParser() {}
 
@@ -74,7 +74,7 @@ final class StatementParser {
             case "USE" -> StatementParser::use;
             case "GRANT" -> GrantParser::grant;
             case "REVOKE" -> GrantParser::revoke;
-            case "KILL" -> SystemParser::kill;
+            case "KILL" -> SystemParser::kill; case "BACKUP" -> tokens -> new Statement.Backup(backupFolder("BACKUP", "TO", tokens)); case "RESTORE" -> tokens -> new Statement.Restore(backupFolder("RESTORE", "FROM", tokens));
             default -> throw in.expected("a statement such as SELECT, INSERT or CREATE");
         };
         in.take();
@@ -200,7 +200,21 @@ final class StatementParser {
         return new Statement.Refresh(in.tableName(), in.accept("FULL"));
     }
 
-    private static Statement use(Tokens in) {
+    private static String backupFolder(String verb, String link, Tokens in) {
+in.refuseAny(verb, Set.of("TABLE", "DATABASE", "VIEW", "DICTIONARY", "TEMPORARY"));
+in.expect("ALL");
+in.refuseAny(verb + " ALL", Set.of("EXCEPT", "ON"));
+in.expect(link);
+in.refuseAny(verb + " with", Set.of("DISK", "S3", "AZUREBLOBSTORAGE", "MEMORY", "NULL"));
+in.expect("FILE", "(");
+String path = in.string();
+in.expect(")");
+in.refuse("ASYNC");
+skipSync(in);
+return path;
+}
+
+private static Statement use(Tokens in) {
         in.acceptBeforeName("DATABASE");
         return new Statement.Use(in.name());
     }

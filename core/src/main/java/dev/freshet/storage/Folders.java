@@ -1,12 +1,13 @@
 package dev.freshet.storage;
 
+import java.nio.channels.FileChannel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** Removes folders. */
+/** What java.nio.file lacks for folders. */
 public final class Folders {
     private Folders() {}
 
@@ -21,4 +22,11 @@ public final class Folders {
             }
         }
     }
+
+/** Makes the names in a folder durable. Only POSIX systems can open a folder, and only they need this. */
+static void sync(Path folder) throws IOException {
+if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+try (FileChannel channel = FileChannel.open(folder)) { channel.force(true); }
+}
+}
 }

@@ -42,12 +42,13 @@ import org.jspecify.annotations.Nullable;
  * the rows. The latest entry for a key counts, and a NULL value deletes it. Appending never conflicts.
  */
 final class Journal {
-    private static final Column SEQUENCE = new Column("sequence", Types.INT64);
+    static final String NAME = "journal";
+
+private static final Column SEQUENCE = new Column("sequence", Types.INT64);
     private static final Column KEY = new Column("key", Types.STRING);
     private static final Column VALUE = new Column("value", Types.STRING.orNull());
     private static final Plan.Scan TABLE = new Plan.Scan(
-            Plan.Scan.UNVERSIONED,
-            "journal",
+            Plan.Scan.UNVERSIONED, NAME,
             Plans.zip(List.of(SEQUENCE, KEY, VALUE), List.of("sequence", "entry", "content")));
     /** Written by every commit, so each has at least one entry. It holds the last id given out. */
     private static final String COMMIT = "commit/";
@@ -124,13 +125,11 @@ final class Journal {
         });
     }
 
-    private static Plan latest() {
-        return Plans.filter(
-                Plans.firstOfEach(TABLE, List.of(KEY), List.of(new SortKey(SEQUENCE, true, false))),
+    private static Plan latest(Plan.Scan table) { return Plans.filter( Plans.firstOfEach(table, List.of(KEY), List.of(new SortKey(SEQUENCE, true, false))),
                 Expressions.call("isNotNull", VALUE));
     }
 
-    static Loaded load(Transaction transaction) {
+    static Loaded load(Transaction transaction, String table) {
         List<String> databases = new ArrayList<>();
         List<Definition> definitions = new ArrayList<>();
         Map<Long, TableVersion> versions = new HashMap<>();
@@ -145,7 +144,7 @@ final class Journal {
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
         long lastId = 0;
-        for (List<@Nullable Object> row : transaction.rows(latest())) {
+        for (List<@Nullable Object> row : transaction.rows(latest(TABLE.from(table)))) {
             String key = (String) requireNonNull(row.get(1));
             String value = (String) requireNonNull(row.get(2));
             String subject = key.substring(key.indexOf('/') + 1);
@@ -195,6 +194,6 @@ final class Journal {
     static long compact(Transaction transaction) {
         List<Column> identity = List.of(SEQUENCE, KEY);
         return transaction.deleteMatching(
-                TABLE, identity, Plans.matching(Plan.Join.Kind.ANTI, TABLE, identity, latest(), identity), identity);
+                TABLE, identity, Plans.matching(Plan.Join.Kind.ANTI, TABLE, identity, latest(TABLE), identity), identity);
     }
 }

@@ -53,7 +53,9 @@ public final class Lakes implements AutoCloseable {
         return client;
     }
 
-    /** The table with all that was committed to it before this call. */
+    void forgetTables() { lines.clear(); }
+
+/** The table with all that was committed to it before this call. */
     Seen look(TableDefinition table, State state) {
         Line line = lines.computeIfAbsent(table.id(), id -> new Line());
         long before = line.started.get();

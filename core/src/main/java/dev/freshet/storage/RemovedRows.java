@@ -58,30 +58,22 @@ public final class RemovedRows {
     }
 
     /** Whether {@link #forget} has work to do. It needs no query. */
-    public static boolean hasOutdated(State state, Definition table, long now) {
+    public static boolean hasOutdated(State state, Definition table, Retention retention) {
         TableVersion version = state.version(table.id());
         return version.oldestRemovalAt() > 0
-                && (version.oldestRemovalAt() < retainedFrom(table, now)
-                        || passedByAll(state, table) > version.historyFrom());
-    }
+                && (version.oldestRemovalAt() < retention.from(table) || passedByAll(state, table, retention) > version.historyFrom()); }
 
-    private static long retainedFrom(Definition source, long now) {
-        // A refreshable view needs its stages' removed rows only within the run that removes them.
-        Settings settings = source instanceof ViewDefinition view
-                ? (view.hasTarget() ? ObjectSettings.VIEW.of(Map.of()) : view.settings())
-                : ((TableDefinition) source).settings();
-        return now - settings.get(ObjectSettings.CHANGE_RETENTION).toMillis();
-    }
-
-    /** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
-    private static long passedByAll(State state, Definition table) {
-        return state.seenByRuns(table.id())
-                .mapToLong(TableVersion::version)
-                .reduce(Math.min(passedByViews(state, table), passedByStreams(state, table)), Math::min);
+/** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
+    private static long passedByAll(State state, Definition table, Retention retention) {
+TableVersion now = state.version(table.id());
+return Stream.concat(
+Stream.concat(state.seenByRuns(table.id()), seenByViews(state, table)).filter(seen -> (seen.equals(TableVersion.NEW) && !retention.diskIsShort()) || retention.keepsForView(seen, now)),
+seenByStreams(state, table).filter(seen -> retention.keepsForStream(seen, now)))
+.mapToLong(TableVersion::version).reduce(now.version(), Math::min);
     }
 
     /** A stale stream will never read again, and holds nothing back. */
-    private static long passedByStreams(State state, Definition table) {
+    private static Stream<TableVersion> seenByStreams(State state, Definition table) {
         TableVersion now = state.version(table.id());
         return (table instanceof ViewDefinition
                         ? state.schema().streamsOn(table.name())
@@ -90,21 +82,16 @@ public final class RemovedRows {
                         .map(stream -> state.offset(stream.id()))
                         .filter(offset -> offset.cut() == null)
                         .flatMap(offset -> Stream.ofNullable(offset.versions().get(table.id())))
-                        .mapToLong(TableVersion::version)
-                        .filter(version -> version >= now.historyFrom())
-                        .min()
-                        .orElse(now.version());
+                        .filter(seen -> seen.version() >= now.historyFrom());
     }
 
-    private static long passedByViews(State state, Definition table) {
-        // A built view that has no version of the table reads it through another view.
+    private static Stream<TableVersion> seenByViews(State state, Definition table) {
+        
+// A built view that has no version of the table reads it through another view.
         return state.schema().consumers(table.name()).stream()
                 .map(view -> state.checkpoint(view.id())
                         .map(checkpoint -> checkpoint.sources().getOrDefault(table.id(), state.version(table.id())))
-                        .orElse(TableVersion.NEW))
-                .mapToLong(TableVersion::version)
-                .min()
-                .orElse(state.version(table.id()).version());
+                        .orElse(TableVersion.NEW));
     }
 
     private static List<String> storedNames(State state, Definition source) {
@@ -116,7 +103,7 @@ public final class RemovedRows {
     }
 
     /** Deletes the rows that every consumer has passed or that are past change_retention, and moves the history's start. */
-    public static void forget(Write write, Definition table) {
+    public static void forget(Write write, Definition table, Retention retention) {
         write.requireLocked(table);
         Transaction transaction = write.transaction();
         Column removed = HiddenColumn.REMOVED.column();
@@ -128,8 +115,8 @@ public final class RemovedRows {
                         Plans.zip(List.of(removed, removedAt), List.of(removed.name(), removedAt.name()))))
                 .toList();
         Plan rows = Plans.union(List.of(removed, removedAt), List.copyOf(sides));
-        long upTo = passedByAll(write.state(), table);
-        Expression expired = Expressions.call("less", removedAt, Expressions.literal(retainedFrom(table, write.now())));
+        long upTo = passedByAll(write.state(), table, retention);
+        Expression expired = Expressions.call("less", removedAt, Expressions.literal(retention.from(table)));
         if (transaction.aggregate(Plans.filter(rows, expired), AggregateCall.of(Accumulator::max, removed))
                 instanceof Long lastExpired) {
             upTo = Math.max(upTo, lastExpired);

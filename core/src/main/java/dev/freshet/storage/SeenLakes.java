@@ -65,7 +65,6 @@ public final class SeenLakes {
         if (!table.isIceberg()) {
             return table;
         }
-        look(List.of(table));
         return table.withColumns(of(table).columns());
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.storage;
 
+import dev.freshet.engine.Attachment;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
@@ -52,7 +53,7 @@ public final class Store implements AutoCloseable {
 
     private volatile Engine engine;
     private volatile boolean closed;
-    private long compactedAt;
+    private long compactedAt; private long adoptedAt;
 
     /** What the journal holds. The current state may have notes beyond it. */
     private State journaled = State.EMPTY;
@@ -68,7 +69,7 @@ public final class Store implements AutoCloseable {
         this.memoryLimit = memoryLimit;
         this.clock = clock;
         try {
-            engine = open(setUp);
+            engine = open(folder.isNew() ? setUp : this::refuseEmpty);
             folder.markCreated();
         } catch (RuntimeException failure) {
             folder.close();
@@ -76,12 +77,14 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private Engine open(Consumer<Transaction> setUp) {
+    private void refuseEmpty(Transaction transaction) { throw new QueryException(CORRUPTED_DATA, "The data file " + folder.dataFile() + " has no catalog"); }
+
+private Engine open(Consumer<Transaction> setUp) {
         Engine opened = new Engine(folder.dataFile(), folder.scratch().resolve("spill"), memoryLimit);
         try (Transaction transaction = opened.begin(new Cancellation())) {
             Journal.Loaded loaded;
             if (Journal.exists(transaction)) {
-                loaded = Journal.load(transaction);
+                loaded = Journal.load(transaction, Journal.NAME);
             } else {
                 loaded = new Journal.Loaded(
                         State.EMPTY
@@ -122,7 +125,9 @@ public final class Store implements AutoCloseable {
         return clock;
     }
 
-    public Path scratchFolder() {
+    public boolean isDiskShort() { return folder.isDiskShort(); }
+
+public Path scratchFolder() {
         return folder.scratch();
     }
 
@@ -241,7 +246,14 @@ public final class Store implements AutoCloseable {
         return lastId.incrementAndGet();
     }
 
-    void commit(Transaction transaction, UnaryOperator<State> change) {
+    /** For the commit that brings in objects with ids of their own, which a write under way may have drawn too. */
+synchronized void adoptIds(long last) { lastId.accumulateAndGet(last, Math::max); adoptedAt = newest + 1; }
+
+synchronized void requireSameIds(long since, long latest) {
+if (since < adoptedAt && adoptedAt <= latest) { throw new QueryException(ABORTED, "The database was restored while the statement ran. Try again"); }
+}
+
+void commit(Transaction transaction, UnaryOperator<State> change) {
 
         synchronized (this) {
             // A number is never used twice, even if its commit fails: a reader may have seen it.
@@ -323,7 +335,9 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private void closeIdle() {
+    Attachment attach(Path file, boolean readOnly) { return usableEngine().attach(file, readOnly); }
+
+void closeIdle() {
         for (Snapshot kept = idle.pollFirst(); kept != null; kept = idle.pollFirst()) {
             kept.transaction().close();
         }
@@ -338,9 +352,7 @@ public final class Store implements AutoCloseable {
                 if (!engine.isUsable()) {
                     closeIdle();
                     engine.close();
-                    engine = open(transaction -> {
-                        throw new QueryException(CORRUPTED_DATA, "The data file has vanished");
-                    });
+                    engine = open(this::refuseEmpty);
                 }
             }
         }

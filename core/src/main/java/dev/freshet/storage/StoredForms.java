@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON in which the journal keeps definitions and progress. The records' component names are the stored format. */
-final class StoredForms {
+public final class StoredForms {
     /** A definition is its CREATE statement, with what the statement does not say. */
     private record Table(String sql, List<Long> columnIds) {}
 
@@ -50,7 +50,7 @@ final class StoredForms {
 
     private StoredForms() {}
 
-    static String write(Object value) {
+    public static String write(Object value) {
         Object form = value;
         if (value instanceof TableDefinition table) {
             form = new Table(
@@ -75,7 +75,7 @@ final class StoredForms {
         }
     }
 
-    static <T> T read(String json, Class<T> type) {
+    public static <T> T read(String json, Class<T> type) {
         try {
             return Json.MAPPER.readValue(json, type);
         } catch (IOException failure) {
@@ -83,7 +83,7 @@ final class StoredForms {
         }
     }
 
-    static Map<String, String> marks(String json) {
+    public static Map<String, String> marks(String json) {
         Map<String, String> marks = new TreeMap<>();
         read(json, JsonNode.class)
                 .properties()

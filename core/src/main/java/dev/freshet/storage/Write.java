@@ -1,5 +1,6 @@
 package dev.freshet.storage;
 
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.error.QueryException;
@@ -43,7 +44,11 @@ public final class Write extends Snapshot {
         return store.newId();
     }
 
-    public long now() {
+    void adoptIds(long last) { changes.add(state -> { store.adoptIds(last); return state; }); }
+
+void requireRoom() { if (store.isDiskShort()) { throw new QueryException(NOT_ENOUGH_SPACE, "The disk is full, but for a reserve that takes no new rows"); } }
+
+public long now() {
         return store.clock().millis();
     }
 
@@ -77,7 +82,7 @@ public final class Write extends Snapshot {
     public void commit() {
         reachedCommit = true;
         store.commit(transaction(), latest -> {
-            State result = latest;
+            store.requireSameIds(super.state().sequence(), latest.sequence()); State result = latest;
             for (UnaryOperator<State> change : changes) {
                 result = change.apply(result);
             }

@@ -1,5 +1,6 @@
 package dev.freshet.system;
 
+import dev.freshet.context.Setting;
 import static dev.freshet.system.SystemTables.flag;
 import static dev.freshet.system.SystemTables.row;
 import static dev.freshet.system.SystemTables.table;
@@ -42,7 +43,7 @@ final class FeatureTables {
                 flag(Functions.isAnyCase(name)),
                 declared.equals(name) ? "" : declared,
                 "System"));
-        row.addAll(Collections.nCopies(6, ""));
+        row.addAll(Collections.nCopies(5, "")); row.add(Functions.family(name));
         return row;
     }
 
@@ -74,23 +75,15 @@ final class FeatureTables {
                 QuerySettings.GROUP.all().stream()
                         .map(setting -> row(
                                 setting.name(),
-                                LoggedText.ofSetting(setting.name(), text(current.get(setting))),
+                                LoggedText.ofSetting(setting.name(), Setting.shown(current.get(setting))),
                                 flag(current.changed().containsKey(setting.name())),
                                 setting.description(),
                                 flag(setting.equals(QuerySettings.READONLY) && current.get(QuerySettings.READONLY) > 0),
                                 typeName(setting.defaultValue()),
-                                text(setting.defaultValue()))));
+                                Setting.shown(setting.defaultValue()))));
     }
 
-    private static String text(Object value) {
-        if (value instanceof Boolean on) {
-            return on ? "1" : "0";
-        }
-        if (value instanceof Duration time) {
-            return BigDecimal.valueOf(time.toMillis(), 3).stripTrailingZeros().toPlainString();
-        }
-        return value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
-    }
+    
 
     private static String typeName(Object value) {
         if (value instanceof Boolean) {

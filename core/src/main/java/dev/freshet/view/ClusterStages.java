@@ -1,5 +1,6 @@
 package dev.freshet.view;
 
+import dev.freshet.storage.StoredForms;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -36,18 +37,10 @@ record ClusterStages(
     private static final System.Logger LOG = System.getLogger(ClusterStages.class.getName());
     private static final String MARK = "stages";
 
-    private static final class Json {
-        static final ObjectMapper MAPPER = new ObjectMapper();
-    }
+    
 
     static Optional<ClusterStages> of(State state, long viewId) {
-        return Optional.ofNullable(state.marks(viewId).get(MARK)).map(text -> {
-            try {
-                return Json.MAPPER.readValue(text, ClusterStages.class);
-            } catch (IOException failure) {
-                throw new QueryException(CORRUPTED_DATA, "The stored catalog cannot be read", failure);
-            }
-        });
+        return Optional.ofNullable(state.marks(viewId).get(MARK)).map(text -> StoredForms.read(text, ClusterStages.class));
     }
 
     static ClusterStages beside(LakeAddress source) {
@@ -90,7 +83,7 @@ record ClusterStages(
     }
 
     void store(Write write, long viewId) {
-        Map<String, String> marks = Map.of(MARK, Json.MAPPER.valueToTree(this).toString());
+        Map<String, String> marks = Map.of(MARK, StoredForms.write(this));
         write.change(state -> state.withMarks(viewId, marks));
     }
 

@@ -62,7 +62,9 @@ public final class ResidentViews {
         this.store = store;
     }
 
-    public static boolean mayHold(ViewRead read, State state) {
+    public void clear() { slots.clear(); }
+
+public static boolean mayHold(ViewRead read, State state) {
         Checkpoint checkpoint = read.lag().checkpoint();
         return checkpoint != null
                 && !read.view().usesClock()

@@ -125,10 +125,7 @@ record RunInputs(
     TableVersion cursor(TableDefinition source) {
         TableVersion cursor = cursors().getOrDefault(source.id(), TableVersion.NEW);
         if (cursor.version() > requireNonNull(versions.get(source.id())).version()) {
-            throw new QueryException(
-                    ABORTED,
-                    "%s has rows of %s that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew"
-                            .formatted(target.name(), source.name()));
+            throw LakeTarget.ahead(target);
         }
         return cursor;
     }

@@ -63,9 +63,7 @@ public final class ScheduledRun {
     }
 
     private ViewDefinition view(Schema schema) {
-        return schema.views(ViewDefinition.Kind.REFRESHABLE).stream()
-                .filter(view -> view.id() == viewId)
-                .findFirst()
+        return schema.find(viewId).map(ViewDefinition.class::cast)
                 .orElseThrow(() -> new QueryException(QUERY_WAS_CANCELLED, "The view was dropped"));
     }
 
@@ -91,10 +89,9 @@ public final class ScheduledRun {
 
     private Timing attempt(Timing.Run run, Instant now, @Nullable String rebuild, Supplier<Timing> onSuccess) {
         triedChange = false;
-        identifyToLake();
         RefreshLog.Attempt entry = new RefreshLog.Attempt(
                 view(store.state().schema()).name(), store.clock().instant());
-        log = entry;
+        log = entry; readyLake();
         try (Write write = store.write(this::locks, cancellation)) {
             ViewDefinition view = view(write.schema());
             new ViewRights(write.schema())
@@ -153,12 +150,12 @@ public final class ScheduledRun {
         }
     }
 
-    private void identifyToLake() {
+    private void readyLake() {
         State state = store.state();
         if (state.schema().writable(view(state.schema()).name()).isIceberg()
-                && state.marks(viewId).isEmpty()) {
+                && !LakeTarget.isReady(state, view(state.schema()))) {
             try (Write write = store.write(schema -> List.of(view(schema)), cancellation)) {
-                LakeTarget.identify(write, view(write.schema()));
+                LakeTarget.getReady(write, view(write.schema()));
                 write.commit();
             }
         }

@@ -28,7 +28,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) throws InterruptedException {
-        AtomicInteger status = new AtomicInteger(CommandLine.ExitCode.SOFTWARE);
+        // The core's log, in the form of the server's own.
+System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT.%1$tL %4$s %3$s - %5$s%6$s%n");
+AtomicInteger status = new AtomicInteger(CommandLine.ExitCode.SOFTWARE);
         Thread runner = QueryThreads.create("freshet", () -> status.set(run(Streams.standard(), arguments)));
         runner.start();
         runner.join();
@@ -37,16 +39,17 @@ public final class Main {
 
     /** Returns the exit status. */
     static int run(Streams streams, String... arguments) {
-        return new CommandLine(new Main())
-                .addSubcommand(new CommandLine(new LocalCommand(streams)).setUnmatchedArgumentsAllowed(true))
-                .addSubcommand(new CommandLine(new ServerCommand(streams)).setUnmatchedArgumentsAllowed(true))
-                .addSubcommand(new CommandLine(new ClientCommand(streams)).setUnmatchedArgumentsAllowed(true))
-                .setExpandAtFiles(false)
+try { return commands(streams).execute(ConfigFile.expand(arguments)); } catch (QueryException failure) { return report(failure, streams); }
+}
+
+private static CommandLine subcommand(Object command) { return new CommandLine(command).addMixin("config", new ConfigFile()).setUnmatchedArgumentsAllowed(true); }
+
+private static CommandLine commands(Streams streams) { return new CommandLine(new Main())
+                .addSubcommand(subcommand(new LocalCommand(streams))).addSubcommand(subcommand(new ServerCommand(streams))).addSubcommand(subcommand(new ClientCommand(streams))).setExpandAtFiles(false)
                 .setOut(new PrintWriter(streams.out(), true, UTF_8))
                 .setErr(streams.err())
                 .setParameterExceptionHandler((failure, given) -> misuse(failure, streams))
-                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, streams))
-                .execute(arguments);
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, streams));
     }
 
     private static int misuse(ParameterException failure, Streams streams) {

@@ -45,19 +45,8 @@ final class ScriptOptions {
         }
         String output = format != null ? format : streams.outIsTerminal() ? "PrettyCompact" : "TabSeparated";
         OutputFormats.check(output);
-        return new Script(queriesFile != null ? read(queriesFile) : query, output, streams);
+        return new Script(queriesFile != null ? TextFiles.read("queries file", queriesFile) : query, output, streams);
     }
 
-    private static String read(Path file) {
-        try {
-            return Files.readString(file);
-        } catch (NoSuchFileException e) {
-            throw new QueryException(FILE_DOESNT_EXIST, "The queries file " + file + " does not exist", e);
-        } catch (CharacterCodingException e) {
-            throw new QueryException(BAD_ARGUMENTS, "The queries file " + file + " is not UTF-8 text", e);
-        } catch (IOException e) {
-            String cause = e instanceof AccessDeniedException ? "Permission denied" : e.getMessage();
-            throw new QueryException(CANNOT_OPEN_FILE, "Cannot read the queries file " + file + ": " + cause, e);
-        }
-    }
+    
 }
