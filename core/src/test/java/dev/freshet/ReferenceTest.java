@@ -38,7 +38,7 @@ private static String code(Stream<String> names) { return names.sorted(String.CA
 @Test
 void functions() throws IOException {
 StringBuilder text = new StringBuilder("# Functions" + NOTE + "Each takes what ClickHouse's function of that name takes, but for the [differences](differences.md). Aliases are in brackets.\n");
-Map<String, List<String>> byFamily = Functions.names().stream().filter(name -> Functions.declaredName(name).equals(name)).sorted(String.CASE_INSENSITIVE_ORDER).collect(groupingBy(Functions::family, TreeMap::new, Collectors.toList()));
+Map<String, List<String>> byFamily = Functions.names().stream().filter(name -> Functions.declaredName(name).equals(name)).sorted(String.CASE_INSENSITIVE_ORDER).collect(Collectors.groupingBy(Functions::family, TreeMap::new, Collectors.toList()));
 byFamily.forEach((family, names) -> text.append(names.stream().map(ReferenceTest::withAliases).collect(joining(", ", "\n## " + family + "\n\n", "\n"))));
 assertPage("functions.md", text.append("\n## Windows\n\nAny aggregate, and " + code(WindowFunctions.names().stream()) + "\n").toString());
 }

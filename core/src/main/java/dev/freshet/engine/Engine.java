@@ -41,7 +41,7 @@ public final class Engine implements AutoCloseable {
 
     private final AtomicLong links = new AtomicLong();
     private final AtomicLong layout = new AtomicLong();
-    private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
+    private final Set<Runner> open = ConcurrentHashMap.newKeySet();
     private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
     private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "freshet-tidier");
@@ -113,15 +113,14 @@ public final class Engine implements AutoCloseable {
                         connection.prepareStatement("ROLLBACK"),
                         new ParsedStatements(connection, shapes));
             }
-            Transaction transaction = new Transaction(this, link, cancellation);
-            open.add(transaction);
+            Runner runner = new Runner(this, link, cancellation); open.add(runner);
             try {
                 link.begin().execute();
             } catch (SQLException failure) {
-                release(transaction, link, false, List.of());
+                release(runner, link, false, List.of());
                 throw failure;
             }
-            return transaction;
+            return new Transaction(this, link, runner);
         } catch (SQLException failure) {
             throw failed(failure);
         }
@@ -141,8 +140,8 @@ try (Connection connection = root.duplicate(); Statement statement = connection.
 
     /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. The others report their progress. */
     public void watchStatements() {
-        open.forEach(Transaction::interruptIfCancelled);
-        open.forEach(Transaction::reportProgress);
+        open.forEach(Runner::interruptIfCancelled);
+        open.forEach(Runner::reportProgress);
     }
 
     /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements. */
@@ -189,8 +188,8 @@ try (Connection connection = root.duplicate(); Statement statement = connection.
     }
 
     /** The statements must run before the connection serves again. Nobody need wait for them. */
-    void release(Transaction transaction, Link link, boolean reusable, List<String> tidying) {
-        open.remove(transaction);
+    void release(Runner runner, Link link, boolean reusable, List<String> tidying) {
+        open.remove(runner);
         if (!reusable || tidying.isEmpty()) {
             pool(link, reusable);
             return;
@@ -220,7 +219,7 @@ try (Connection connection = root.duplicate(); Statement statement = connection.
     @Override
     public void close() {
         usable = false;
-        open.forEach(Transaction::abandon);
+        open.forEach(Runner::abandon);
         // A connection that is still being tidied would keep the file open.
         tidier.shutdown();
         try {
@@ -228,7 +227,7 @@ try (Connection connection = root.duplicate(); Statement statement = connection.
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
-        open.forEach(Transaction::abandon);
+        open.forEach(Runner::abandon);
         for (Link link = idle.poll(); link != null; link = idle.poll()) {
             close(link.connection());
         }

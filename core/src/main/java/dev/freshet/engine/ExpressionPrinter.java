@@ -177,16 +177,9 @@ final class ExpressionPrinter {
                 + (window.orderBy().isEmpty() ? "" : order(window.orderBy()))
                 + (frame == null
                         ? ""
-                        : " %s BETWEEN %s AND %s"
-                                .formatted(
-                                        frame.rows() ? "ROWS" : "RANGE",
-                                        bound(frame.start(), frame.startOffset()),
-                                        bound(frame.end(), frame.endOffset())))
+                        : " " + frame.clause())
                 + ")";
     }
 
-    private static String bound(Window.Edge edge, long offset) {
-        return (edge == Window.Edge.PRECEDING || edge == Window.Edge.FOLLOWING ? offset + " " : "")
-                + edge.name().replace('_', ' ');
-    }
+    
 }

@@ -36,47 +36,35 @@ import org.jspecify.annotations.Nullable;
  * checkpoints and let the write-ahead log grow without end.
  */
 public final class Transaction implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(Transaction.class.getName());
+    
     private static final int ROWS_BETWEEN_CHECKS = 2048;
     private static final int FEW_ROWS = 8;
 
-    private interface Preparation {
-        /** The statement with its parameters set, if it is kept prepared. */
-        Optional<PreparedStatement> find() throws SQLException;
-    }
-
-    private interface Work<T> {
-        /** The statement has run, and has its rows or its count. */
-        T finish(Statement statement) throws SQLException;
-    }
-
-    private final Engine engine;
+    private final Engine engine; private final Runner runner;
     private final Engine.Link link;
     private final List<String> temporaries = new ArrayList<>();
     private final VirtualTables virtual = new VirtualTables();
     private final List<Runnable> cleanUps = new ArrayList<>();
-    private volatile Cancellation cancellation;
-    private @Nullable Statement running;
+    
     private @Nullable ScanCounter counter;
-    // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
-    private boolean failed;
+    
     private boolean ended;
     private boolean profiles;
     private boolean changesLayout;
 
-    Transaction(Engine engine, Engine.Link link, Cancellation cancellation) {
+    Transaction(Engine engine, Engine.Link link, Runner runner) {
         this.engine = engine;
         this.link = link;
-        this.cancellation = cancellation;
+        this.runner = runner;
     }
 
     /** Hands an open transaction over to another statement. */
     public void serve(Cancellation other) {
-        cancellation = other;
+        runner.serve(other);
     }
 
     public boolean isReusable() {
-        return !failed && !ended && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
+        return !runner.hasFailed() && !ended && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
     }
 
     public VirtualTables virtualTables() {
@@ -84,7 +72,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     public Cancellation cancellation() {
-        return cancellation;
+        return runner.cancellation();
     }
 
     /** For working files that its plans read. The task must not fail. */
@@ -101,8 +89,7 @@ public final class Transaction implements AutoCloseable {
             try (ResultSet results = statement.getResultSet()) {
                 for (long count = 1; results.next(); count++) {
                     consumer.accept(reader.read(results));
-                    if (count % ROWS_BETWEEN_CHECKS == 0) {
-                        cancellation.check();
+                    if (count % ROWS_BETWEEN_CHECKS == 0) { cancellation().check();
                     }
                 }
                 return true;
@@ -213,7 +200,7 @@ public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE
         String sql = SqlPrinter.insertParameters(table, rows.size());
         List<@Nullable Object> values = new ArrayList<>();
         rows.forEach(values::addAll);
-        run(sql, () -> link.parsed().planned(sql, values, engine.layout()), Statement::getLargeUpdateCount);
+        runner.run(sql, () -> link.parsed().planned(sql, values, engine.layout()), Statement::getLargeUpdateCount);
     }
 
     /** One insertion of a {@link #move}. */
@@ -300,7 +287,7 @@ public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE
     }
 
     public void commit() {
-        if (failed) {
+        if (runner.hasFailed()) {
             throw new IllegalStateException("The transaction cannot commit");
         }
         try {
@@ -334,48 +321,11 @@ public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE
         ended = true;
         cleanUps.forEach(Runnable::run);
         Stream<String> drops = leftTables.stream().map(table -> "DROP TABLE temp." + table);
-        engine.release(
-                this,
+        engine.release(runner,
                 link,
                 reusable,
                 Stream.concat(drops, Stream.of("PRAGMA disable_profiling").filter(sql -> profiles))
                         .toList());
-    }
-
-    synchronized void interruptIfCancelled() {
-        if (running != null && cancellation.isDue()) {
-            try {
-                running.cancel();
-            } catch (SQLException failure) {
-                LOG.log(System.Logger.Level.DEBUG, "The statement ended as it was cancelled", failure);
-            }
-        }
-    }
-
-    synchronized void reportProgress() {
-        Statement statement = running;
-        if (statement != null) {
-            cancellation.progress().ifPresent(listener -> {
-                try {
-                    QueryProgress progress =
-                            statement.unwrap(DuckDBPreparedStatement.class).getQueryProgress();
-                    listener.accept(progress == null ? 0 : Math.max(0, Math.min(1, progress.getPercentage() / 100)));
-                } catch (SQLException failure) {
-                    LOG.log(System.Logger.Level.DEBUG, "The statement ended as its progress was read", failure);
-                }
-            });
-        }
-    }
-
-    /** Ends the transaction from another thread, as the engine closes. */
-    void abandon() {
-        cancellation.cancel();
-        interruptIfCancelled();
-        Engine.close(link.connection());
-    }
-
-    private synchronized void setRunning(@Nullable Statement statement) {
-        running = statement;
     }
 
     void execute(String sql) {
@@ -387,60 +337,11 @@ public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE
         return run(sql, true, Statement::getLargeUpdateCount);
     }
 
-    private <T> T run(String sql, boolean mayRecur, Work<T> work) {
-        return run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), work);
-    }
-
-    private <T> T run(String sql, Preparation preparation, Work<T> work) {
-        cancellation.check();
-        LOG.log(System.Logger.Level.TRACE, sql);
-        boolean failedBefore = failed;
-        failed = true;
-        try (Statement statement = link.connection().createStatement()) {
-            if (cancellation.progress().isPresent()) {
-                statement.execute(
-                        "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
-            }
-            PreparedStatement parsed = preparation.find().orElse(null);
-            setRunning(parsed == null ? statement : parsed);
-            if (parsed == null) {
-                statement.execute(sql);
-            } else {
-                parsed.execute();
-            }
-            T result = work.finish(parsed == null ? statement : parsed);
-            if (counter != null && counter.mayCount(sql)) {
-                counter.add(link.connection());
-            }
-            failed = failedBefore;
-            return result;
-        } catch (SQLException failure) {
-            boolean repeat = EngineErrors.hidesItsCause(failure) && !cancellation.isDue();
-            QueryException translated = engine.failed(repeat ? cause(sql).orElse(failure) : failure);
-            cancellation.check();
-            throw translated;
-        } finally {
-            setRunning(null);
-        }
-    }
-
-    /**
-     * The driver drops the error of a streamed query that fails before its first row. Its slower chunked interface keeps
-     * it, so the query is run again that way. The error has aborted the transaction, so this takes a new one.
-     */
-    private Optional<SQLException> cause(String query) {
-        try {
-            link.rollback().execute();
-            link.begin().execute();
-            try (DuckDBPreparedStatement again =
-                    link.connection().prepareStatement(query).unwrap(DuckDBPreparedStatement.class)) {
-                setRunning(again);
-                again.query().close();
-                return Optional.empty();
-            }
-        } catch (SQLException failure) {
-            // What the aborted transaction had created is gone, and that is not the cause.
-            return Optional.of(failure).filter(each -> !EngineErrors.isMissingTable(each));
-        }
-    }
+    private <T> T run(String sql, boolean mayRecur, Runner.Work<T> work) {
+return runner.run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), statement -> {
+T result = work.finish(statement);
+if (counter != null && counter.mayCount(sql)) { counter.add(link.connection()); }
+return result;
+});
+}
 }

@@ -314,40 +314,5 @@ public final class ViewScheduler {
 
     public synchronized List<RunStatus> statuses() {
         State state = observe();
-        return views.values().stream().map(view -> status(view, state)).toList();
-    }
-
-    private RunStatus status(ScheduledView view, State state) {
-        long now = view.now(store.clock());
-        Dependencies dependencies = Dependencies.of(view, byName);
-        List<ScheduledView> awaited = view.timing.retries() || (view.clause.every() && view.due() > now)
-                ? List.of()
-                : dependencies.awaited(now);
-        ScheduledView.Attempt attempt = view.attempt;
-        String status = attempt != null
-                ? "Running"
-                : state.stopped().contains(view.view.id())
-                        ? "Disabled"
-                        : !dependencies.missing().isEmpty()
-                                ? "MissingDependencies"
-                                : awaited.isEmpty() ? "Scheduled" : "WaitingForDependencies";
-        String blockedBy = Stream.concat(
-                        dependencies.missing().stream().map(name -> name + " is not a refreshable view"),
-                        awaited.stream()
-                                .filter(ScheduledView::hasFailed)
-                                .map(parent -> parent.view.name() + " has failed: " + parent.timing.exception()))
-                .collect(joining("; "));
-        long due = view.due();
-        boolean isOpen = !view.clause.every() && !view.clause.dependsOn().isEmpty();
-        return new RunStatus(
-                view.view,
-                view.settings,
-                status,
-                view.timing,
-                now,
-                attempt == null ? Timing.NEVER : attempt.startedAt(),
-                due == Timing.NEVER && !isOpen ? now : due,
-                view.progress,
-                blockedBy);
-    }
+        return views.values().stream().map(view -> RunStatus.of(view, Dependencies.of(view, byName), state.stopped().contains(view.view.id()), view.now(store.clock()))).toList(); }
 }

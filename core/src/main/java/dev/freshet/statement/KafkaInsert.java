@@ -20,10 +20,7 @@ final class KafkaInsert {
 
     static void run(Execution execution, Name name, BiFunction<Write, Analyzer, InputRows> input) {
         try (Write write = execution.write(schema -> List.of())) {
-            TableDefinition table = execution.table(write.schema(), name);
-            if (!table.isKafka()) {
-                throw new QueryException(ABORTED, table.name() + " was replaced during the INSERT. Try again");
-            }
+            TableDefinition table = InsertHandler.target(execution, write, name, TableDefinition::isKafka);
             Analyzer analyzer = execution.analyzer(write);
             Plan rows = input.apply(write, analyzer).complete(table, analyzer);
             if (write.schema().streams().stream()

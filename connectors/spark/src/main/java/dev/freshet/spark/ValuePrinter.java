@@ -104,18 +104,11 @@ record ValuePrinter(Function<Column, String> names) {
                                 : order(window.orderBy()))
                         + (frame == null || !takesFrame
                                 ? ""
-                                : " %s BETWEEN %s AND %s"
-                                        .formatted(
-                                                frame.rows() ? "ROWS" : "RANGE",
-                                                bound(frame.start(), frame.startOffset()),
-                                                bound(frame.end(), frame.endOffset())))
+                                : " " + frame.clause())
                         + ")");
     }
 
-    private static String bound(Window.Edge edge, long offset) {
-        return (edge == Window.Edge.PRECEDING || edge == Window.Edge.FOLLOWING ? offset + " " : "")
-                + edge.name().replace('_', ' ');
-    }
+    
 
     private Sql call(AggregateCall call, String over) {
         Matcher parts = CALL.matcher(call.template());
