@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
 import java.nio.file.Path;
 import java.util.UUID;
@@ -17,9 +18,14 @@ String name() { return name; }
 
 public String qualify(String table) { return name + "." + table; }
 
-/** Leaves all that was committed in the one file, with no log beside it. */
-public void checkpoint() { engine.execute("CHECKPOINT " + name); }
+/** Leaves all that was committed in the one file. It cannot while a transaction is open that began before the last commit to it. */
+public boolean tryCheckpoint() {
+try { engine.execute("CHECKPOINT " + name); return true; } catch (QueryException failure) {
+if (String.valueOf(failure.getCause()).contains("Cannot CHECKPOINT")) { return false; }
+throw failure;
+}
+}
 
 @Override
-public void close() { if (engine.isUsable()) { engine.execute("DETACH " + name); } }
+public void close() { if (engine.isUsable()) { engine.execute("DETACH " + name); engine.nextLayout(); } }
 }

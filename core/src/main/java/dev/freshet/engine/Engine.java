@@ -144,7 +144,7 @@ try (Connection connection = root.duplicate(); Statement statement = connection.
         open.forEach(Runner::reportProgress);
     }
 
-    /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements. */
+    /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
     long layout() {
         return layout.get();
     }

@@ -40,7 +40,7 @@ public final class Transaction implements AutoCloseable {
     private static final int ROWS_BETWEEN_CHECKS = 2048;
     private static final int FEW_ROWS = 8;
 
-    private final Engine engine; private final Runner runner;
+    private final Engine engine; private final Runner runner; private final long layout;
     private final Engine.Link link;
     private final List<String> temporaries = new ArrayList<>();
     private final VirtualTables virtual = new VirtualTables();
@@ -55,7 +55,7 @@ public final class Transaction implements AutoCloseable {
     Transaction(Engine engine, Engine.Link link, Runner runner) {
         this.engine = engine;
         this.link = link;
-        this.runner = runner;
+        this.runner = runner; layout = engine.layout();
     }
 
     /** Hands an open transaction over to another statement. */
@@ -64,7 +64,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     public boolean isReusable() {
-        return !runner.hasFailed() && !ended && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
+        return !runner.hasFailed() && !ended && layout == engine.layout() && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
     }
 
     public VirtualTables virtualTables() {

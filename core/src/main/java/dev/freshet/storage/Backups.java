@@ -1,5 +1,7 @@
 package dev.freshet.storage;
 
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
 import static dev.freshet.error.ErrorCode.BACKUP_NOT_FOUND;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_DATABASE;
@@ -28,6 +30,8 @@ import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 /** A backup is a database's folder, written from one snapshot. It takes no lock, and gets its name only when it is whole. */
 public record Backups(Store store) {
+private static final Duration BETWEEN_TRIES = Duration.ofMillis(20);
+
 public void create(Path target, Cancellation cancellation) {
 requireFree(target);
 try (Draft draft = new Draft(store.scratchFolder(), target)) {
@@ -38,7 +42,7 @@ Transaction transaction = snapshot.transaction();
 transaction.tables(null).forEach(table -> transaction.copyTable(table, copy.qualify(table)));
 transaction.commit();
 }
-copy.checkpoint();
+for (store.closeIdle(); !copy.tryCheckpoint(); store.closeIdle()) { cancellation.check(); LockSupport.parkNanos(BETWEEN_TRIES.toNanos()); }
 } finally { store.closeIdle(); }
 Folder.writeFormat(draft.path(), draft.path());
 requireFree(target);

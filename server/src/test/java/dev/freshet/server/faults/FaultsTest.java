@@ -1,5 +1,8 @@
 package dev.freshet.server.faults;
 
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.CleanupMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
