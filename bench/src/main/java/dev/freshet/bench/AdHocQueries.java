@@ -5,7 +5,7 @@ import java.util.List;
 /** Queries that no view answers, through Freshet's server against the same query written by hand for DuckDB. */
 final class AdHocQueries {
 
-    private static final int ROUNDS = 21;
+    private static final int ROUNDS = 51;
     private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";
 
     private record Query(String name, String freshet, String duckDb) {}

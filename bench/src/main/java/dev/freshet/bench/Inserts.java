@@ -1,13 +1,17 @@
 package dev.freshet.bench;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** Text inserted under the managed view, which refreshes meanwhile, against ClickHouse with a triggered view into its summary. */
 final class Inserts {
     /** After one to warm up. */
-    private static final int TURNS = 8;
+    private static final int TURNS = 12;
+
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);
 
     private Inserts() {}
 
@@ -30,6 +34,12 @@ final class Inserts {
             batches.forEach(data -> ours.add(Timing.millis(() -> race.freshet().insert(sql, data))));
             batches.forEach(
                     data -> theirs.add(Timing.millis(() -> race.clickHouse().insert(sql, data))));
+            while (!race.clickHouse()
+                    .execute("SELECT count() FROM system.merges")
+                    .strip()
+                    .equals("0")) {
+                LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+            }
         }
         double[] times = Stream.of(ours, theirs)
                 .mapToDouble(each -> Timing.median(
