@@ -1,5 +1,9 @@
 package dev.freshet;
 
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.freshet.error.QueryException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -16,77 +20,87 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** Damage is reported. It never gives a wrong answer or an empty database. */
 class DamagedFilesTest {
-private static final String QUERY = "SELECT count(), sum(n), sum(length(s)), (SELECT total FROM v) FROM t";
+    private static final String QUERY = "SELECT count(), sum(n), sum(length(s)), (SELECT total FROM v) FROM t";
 
-@TempDir static Path root;
-private static List<String> answer;
+    @TempDir
+    static Path root;
 
-@TempDir Path folder;
+    private static List<String> answer;
 
-/** The folder "killed" is as a crash would leave it, with a log. */
-@BeforeAll
-static void fill() throws IOException {
-try (TestDatabase db = new TestDatabase(root.resolve("closed"))) {
-db.execute("CREATE TABLE t ORDER BY n AS SELECT number * 7919 % 1000003 AS n, toString(n * n) AS s FROM numbers(300000)");
-db.stoppedView("v", "AS SELECT sum(n) AS total FROM t");
-db.restart();
-for (int i = 0; i < 20; i++) { db.execute("INSERT INTO t SELECT number, 'late' FROM numbers(100)"); }
-answer = db.rows(QUERY);
-copy(root.resolve("closed"), Files.createDirectory(root.resolve("killed")));
-}
-}
+    @TempDir
+    Path folder;
 
-private static void copy(Path from, Path to) throws IOException {
-try (DirectoryStream<Path> files = Files.newDirectoryStream(from, "{data.*,format_version}")) {
-for (Path file : files) { Files.copy(file, to.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING); }
-}
-}
+    /** The folder "killed" is as a crash would leave it, with a log. */
+    @BeforeAll
+    static void fill() throws IOException {
+        try (TestDatabase db = new TestDatabase(root.resolve("closed"))) {
+            db.execute(
+                    "CREATE TABLE t ORDER BY n AS SELECT number * 7919 % 1000003 AS n, toString(n * n) AS s FROM numbers(300000)");
+            db.stoppedView("v", "AS SELECT sum(n) AS total FROM t");
+            db.restart();
+            for (int i = 0; i < 20; i++) {
+                db.execute("INSERT INTO t SELECT number, 'late' FROM numbers(100)");
+            }
+            answer = db.rows(QUERY);
+            copy(root.resolve("closed"), Files.createDirectory(root.resolve("killed")));
+        }
+    }
 
-@ParameterizedTest
-@ValueSource(doubles = {0, 0.00001, 0.001, 0.01, 0.3, 0.6, 0.9})
-void aFileThatWasCutShortIsReportedAndLeftAsItIs(double share) throws IOException {
-copy(root.resolve("closed"), folder);
-Path data = folder.resolve("data.duckdb");
-long size = (long) (share * (double) Files.size(data));
-try (FileChannel file = FileChannel.open(data, StandardOpenOption.WRITE)) { file.truncate(size); }
+    private static void copy(Path from, Path to) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(from, "{data.*,format_version}")) {
+            for (Path file : files) {
+                Files.copy(file, to.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+    }
 
-assertThatThrownBy(() -> Freshet.open(folder).close()).hasMessageEndingWith("(CORRUPTED_DATA)");
-assertThat(data).hasSize(size);
-}
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 0.00001, 0.001, 0.01, 0.3, 0.6, 0.9})
+    void aFileThatWasCutShortIsReportedAndLeftAsItIs(double share) throws IOException {
+        copy(root.resolve("closed"), folder);
+        Path data = folder.resolve("data.duckdb");
+        long size = (long) (share * (double) Files.size(data));
+        try (FileChannel file = FileChannel.open(data, StandardOpenOption.WRITE)) {
+            file.truncate(size);
+        }
 
-@ParameterizedTest
-@CsvSource({"closed, data.duckdb", "killed, data.duckdb.wal"})
-void changedBytesAreReportedWhereTheyMatter(String state, String name) throws IOException {
-Random random = new Random(1);
-int reported = 0;
-for (int trial = 0; trial < Integer.getInteger("freshet.damages", 16); trial++) {
-Path damaged = Files.createDirectory(folder.resolve("trial" + trial));
-copy(root.resolve(state), damaged);
-byte[] bytes = Files.readAllBytes(damaged.resolve(name));
-// The headers come first. Damage to a log's last commit looks like a write that the crash cut off.
-int place = trial < 3 ? 4096 * trial + 9 : random.nextInt(bytes.length * 9 / 10);
-bytes[place] ^= 0x55;
-Files.write(damaged.resolve(name), bytes);
-try (TestDatabase db = new TestDatabase(damaged)) {
-assertThat(db.rows(QUERY)).as("with byte %d changed", place).isEqualTo(answer);
-} catch (QueryException failure) {
-assertThat(failure.code()).as("%s", failure).isEqualTo(CORRUPTED_DATA);
-reported++;
-}
-}
-assertThat(reported).isPositive();
-}
+        assertThatThrownBy(() -> Freshet.open(folder).close()).hasMessageEndingWith("(CORRUPTED_DATA)");
+        assertThat(data).hasSize(size);
+    }
 
-@Test
-void aCrashDuringTheFirstStartLeavesNothingInTheWay() throws IOException {
-Files.createFile(Files.createDirectory(folder.resolve("tmp")).resolve("creating"));
-Files.write(folder.resolve("data.duckdb"), new byte[4096]);
+    @ParameterizedTest
+    @CsvSource({"closed, data.duckdb", "killed, data.duckdb.wal"})
+    void changedBytesAreReportedWhereTheyMatter(String state, String name) throws IOException {
+        Random random = new Random(1);
+        int reported = 0;
+        for (int trial = 0; trial < Integer.getInteger("freshet.damages", 16); trial++) {
+            Path damaged = Files.createDirectory(folder.resolve("trial" + trial));
+            copy(root.resolve(state), damaged);
+            byte[] bytes = Files.readAllBytes(damaged.resolve(name));
+            // The headers come first. Damage to a log's last commit looks like a write that the crash cut off.
+            int place = trial < 3 ? 4096 * trial + 9 : random.nextInt(bytes.length * 9 / 10);
+            bytes[place] ^= 0x55;
+            Files.write(damaged.resolve(name), bytes);
+            try (TestDatabase db = new TestDatabase(damaged)) {
+                assertThat(db.rows(QUERY)).as("with byte %d changed", place).isEqualTo(answer);
+            } catch (QueryException failure) {
+                assertThat(failure.code()).as("%s", failure).isEqualTo(CORRUPTED_DATA);
+                reported++;
+            }
+        }
+        assertThat(reported).isPositive();
+    }
 
-try (TestDatabase db = new TestDatabase(folder)) { assertThat(db.rows("SHOW TABLES")).isEmpty(); }
-}
+    @Test
+    void aCrashDuringTheFirstStartLeavesNothingInTheWay() throws IOException {
+        Files.createFile(Files.createDirectory(folder.resolve("tmp")).resolve("creating"));
+        Files.write(folder.resolve("data.duckdb"), new byte[4096]);
+
+        try (TestDatabase db = new TestDatabase(folder)) {
+            assertThat(db.rows("SHOW TABLES")).isEmpty();
+        }
+    }
 }

@@ -44,7 +44,11 @@ public final class Benchmark implements Callable<Integer> {
         GROUPS,
         VIEWS,
         CLIENTS,
-        TPCH, SIZES, START, IDLE }
+        TPCH,
+        SIZES,
+        START,
+        IDLE
+    }
 
     @Option(
             names = "--only",
@@ -177,7 +181,10 @@ public final class Benchmark implements Callable<Integer> {
         if (parts.contains(Part.VIEWS)) {
             ManyViews.run(freshet, report);
         }
-        if (parts.contains(Part.SIZES)) { LargeInputs.run(freshet, report); } if (parts.contains(Part.TPCH)) {
+        if (parts.contains(Part.SIZES)) {
+            LargeInputs.run(freshet, report);
+        }
+        if (parts.contains(Part.TPCH)) {
             freshet.execute("CREATE DATABASE tpch");
             try (HttpDatabase own = freshet.connectTo("tpch")) {
                 new TpchRefresh(own, new TpchData(scale, deletes)).run(report);

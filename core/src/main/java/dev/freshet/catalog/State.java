@@ -1,6 +1,5 @@
 package dev.freshet.catalog;
 
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Accounts;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,66 +83,115 @@ public record State(
                 .flatMap(checkpoint -> Stream.ofNullable(checkpoint.sources().get(tableId)));
     }
 
-    public State withSequence(long other) { return change(copy -> copy.sequence = other); }
+    public State withSequence(long other) {
+        return change(copy -> copy.sequence = other);
+    }
 
-public State withSchema(Schema other) { return change(copy -> copy.schema = other); }
+    public State withSchema(Schema other) {
+        return change(copy -> copy.schema = other);
+    }
 
-public State with(Definition definition) { return withSchema(schema.with(definition)); }
+    public State with(Definition definition) {
+        return withSchema(schema.with(definition));
+    }
 
-public State withVersion(long tableId, @Nullable TableVersion version) { return change(copy -> copy.versions = put(versions, tableId, version)); }
+    public State withVersion(long tableId, @Nullable TableVersion version) {
+        return change(copy -> copy.versions = put(versions, tableId, version));
+    }
 
-public State withCheckpoint(long viewId, @Nullable Checkpoint checkpoint) { return change(copy -> copy.checkpoints = put(checkpoints, viewId, checkpoint)); }
+    public State withCheckpoint(long viewId, @Nullable Checkpoint checkpoint) {
+        return change(copy -> copy.checkpoints = put(checkpoints, viewId, checkpoint));
+    }
 
-/** For a view whose stages are gone. */
-public State withoutCheckpoint(long viewId) { return withCheckpoint(viewId, null).withVersion(viewId, null); }
+    /** For a view whose stages are gone. */
+    public State withoutCheckpoint(long viewId) {
+        return withCheckpoint(viewId, null).withVersion(viewId, null);
+    }
 
-public State withOffset(long streamId, @Nullable StreamOffset offset) { return change(copy -> copy.offsets = put(offsets, streamId, offset)); }
+    public State withOffset(long streamId, @Nullable StreamOffset offset) {
+        return change(copy -> copy.offsets = put(offsets, streamId, offset));
+    }
 
-public State withStopped(long id, boolean isStopped) {
-Set<Long> changed = new HashSet<>(stopped);
-boolean differs = isStopped ? changed.add(id) : changed.remove(id);
-return differs ? change(copy -> copy.stopped = Collections.unmodifiableSet(changed)) : this;
-}
+    public State withStopped(long id, boolean isStopped) {
+        Set<Long> changed = new HashSet<>(stopped);
+        boolean differs = isStopped ? changed.add(id) : changed.remove(id);
+        return differs ? change(copy -> copy.stopped = Collections.unmodifiableSet(changed)) : this;
+    }
 
-public State withRefresh(RefreshRecord refresh) {
-long number = refreshes.keySet().stream().mapToLong(Long::longValue).max().orElse(0) + 1;
-return change(copy -> copy.refreshes = put(refreshes, number, refresh));
-}
+    public State withRefresh(RefreshRecord refresh) {
+        long number =
+                refreshes.keySet().stream().mapToLong(Long::longValue).max().orElse(0) + 1;
+        return change(copy -> copy.refreshes = put(refreshes, number, refresh));
+    }
 
-public State withoutRefreshes(Set<Long> numbers) {
-Map<Long, RefreshRecord> rest = new HashMap<>(refreshes);
-rest.keySet().removeAll(numbers);
-return change(copy -> copy.refreshes = Collections.unmodifiableMap(rest));
-}
+    public State withoutRefreshes(Set<Long> numbers) {
+        Map<Long, RefreshRecord> rest = new HashMap<>(refreshes);
+        rest.keySet().removeAll(numbers);
+        return change(copy -> copy.refreshes = Collections.unmodifiableMap(rest));
+    }
 
-public State withRuns(long viewId, @Nullable Runs other) { return change(copy -> copy.runs = put(runs, viewId, other)); }
+    public State withRuns(long viewId, @Nullable Runs other) {
+        return change(copy -> copy.runs = put(runs, viewId, other));
+    }
 
-public State withWorkload(String name, @Nullable Workload workload) { return change(copy -> copy.workloads = put(workloads, name, workload)); }
+    public State withWorkload(String name, @Nullable Workload workload) {
+        return change(copy -> copy.workloads = put(workloads, name, workload));
+    }
 
-public State withAccounts(Accounts others) { return change(copy -> copy.accounts = others); }
+    public State withAccounts(Accounts others) {
+        return change(copy -> copy.accounts = others);
+    }
 
-public Map<String, String> marks(long id) { return marks.getOrDefault(id, Map.of()); }
+    public Map<String, String> marks(long id) {
+        return marks.getOrDefault(id, Map.of());
+    }
 
-public State withMarks(long id, @Nullable Map<String, String> others) { return change(copy -> copy.marks = put(marks, id, others)); }
+    public State withMarks(long id, @Nullable Map<String, String> others) {
+        return change(copy -> copy.marks = put(marks, id, others));
+    }
 
-public State without(Definition definition) {
-long id = definition.id();
-return withSchema(schema.without(definition)).withoutCheckpoint(id).withOffset(id, null).withRuns(id, null).withMarks(id, null).withStopped(id, false);
-}
+    public State without(Definition definition) {
+        long id = definition.id();
+        return withSchema(schema.without(definition))
+                .withoutCheckpoint(id)
+                .withOffset(id, null)
+                .withRuns(id, null)
+                .withMarks(id, null)
+                .withStopped(id, false);
+    }
 
-private final class Copy {
-long sequence = State.this.sequence; Schema schema = State.this.schema; Map<Long, TableVersion> versions = State.this.versions; Map<Long, Checkpoint> checkpoints = State.this.checkpoints;
-Map<Long, StreamOffset> offsets = State.this.offsets; Set<Long> stopped = State.this.stopped; Map<Long, RefreshRecord> refreshes = State.this.refreshes; Map<Long, Runs> runs = State.this.runs;
-Map<String, Workload> workloads = State.this.workloads; Accounts accounts = State.this.accounts; Map<Long, Map<String, String>> marks = State.this.marks;
-}
+    private final class Copy {
+        long sequence = State.this.sequence;
+        Schema schema = State.this.schema;
+        Map<Long, TableVersion> versions = State.this.versions;
+        Map<Long, Checkpoint> checkpoints = State.this.checkpoints;
+        Map<Long, StreamOffset> offsets = State.this.offsets;
+        Set<Long> stopped = State.this.stopped;
+        Map<Long, RefreshRecord> refreshes = State.this.refreshes;
+        Map<Long, Runs> runs = State.this.runs;
+        Map<String, Workload> workloads = State.this.workloads;
+        Accounts accounts = State.this.accounts;
+        Map<Long, Map<String, String>> marks = State.this.marks;
+    }
 
-private State change(Consumer<Copy> edit) {
-Copy copy = new Copy();
-edit.accept(copy);
-return new State(copy.sequence, copy.schema, copy.versions, copy.checkpoints, copy.offsets, copy.stopped, copy.refreshes, copy.runs, copy.workloads, copy.accounts, copy.marks);
-}
+    private State change(Consumer<Copy> edit) {
+        Copy copy = new Copy();
+        edit.accept(copy);
+        return new State(
+                copy.sequence,
+                copy.schema,
+                copy.versions,
+                copy.checkpoints,
+                copy.offsets,
+                copy.stopped,
+                copy.refreshes,
+                copy.runs,
+                copy.workloads,
+                copy.accounts,
+                copy.marks);
+    }
 
-/** Null removes the key. */
+    /** Null removes the key. */
     private static <K, V> Map<K, V> put(Map<K, V> map, K key, @Nullable V value) {
         Map<K, V> changed = new HashMap<>(map);
         if (value == null) {

@@ -77,13 +77,17 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
     }
 
     /** A value as SET takes it. */
-public static String shown(Object value) {
-if (value instanceof Boolean on) { return on ? "1" : "0"; }
-if (value instanceof Duration time) { return BigDecimal.valueOf(time.toMillis(), 3).stripTrailingZeros().toPlainString(); }
-return value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
-}
+    public static String shown(Object value) {
+        if (value instanceof Boolean on) {
+            return on ? "1" : "0";
+        }
+        if (value instanceof Duration time) {
+            return BigDecimal.valueOf(time.toMillis(), 3).stripTrailingZeros().toPlainString();
+        }
+        return value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
+    }
 
-/** A setting that tunes ClickHouse's execution and cannot change a result: accepted, and ignored. */
+    /** A setting that tunes ClickHouse's execution and cannot change a result: accepted, and ignored. */
     static Setting<String> hint(String name) {
         return text(name, "", "Accepted and ignored.");
     }

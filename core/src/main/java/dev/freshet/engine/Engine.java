@@ -91,7 +91,8 @@ public final class Engine implements AutoCloseable {
         }
         try {
             root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, options);
-            NativeLibrary.sweep(); JavaCallbacks.register(root);
+            NativeLibrary.sweep();
+            JavaCallbacks.register(root);
             BatchReader.register(root);
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
@@ -113,7 +114,8 @@ public final class Engine implements AutoCloseable {
                         connection.prepareStatement("ROLLBACK"),
                         new ParsedStatements(connection, shapes));
             }
-            Runner runner = new Runner(this, link, cancellation); open.add(runner);
+            Runner runner = new Runner(this, link, cancellation);
+            open.add(runner);
             try {
                 link.begin().execute();
             } catch (SQLException failure) {
@@ -126,14 +128,21 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    public Attachment attach(Path file, boolean readOnly) { return new Attachment(this, file, readOnly); }
+    public Attachment attach(Path file, boolean readOnly) {
+        return new Attachment(this, file, readOnly);
+    }
 
-/** Outside any transaction. */
-void execute(String sql) {
-try (Connection connection = root.duplicate(); Statement statement = connection.createStatement()) { statement.execute(sql); } catch (SQLException failure) { throw failed(failure); }
-}
+    /** Outside any transaction. */
+    void execute(String sql) {
+        try (Connection connection = root.duplicate();
+                Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        } catch (SQLException failure) {
+            throw failed(failure);
+        }
+    }
 
-/** False once a failed checkpoint or the like made DuckDB give up. Opening the file again loses nothing. */
+    /** False once a failed checkpoint or the like made DuckDB give up. Opening the file again loses nothing. */
     public boolean isUsable() {
         return usable;
     }

@@ -133,7 +133,9 @@ final class EngineErrors {
         }
         if (text.contains("orrupt")
                 || text.contains("not a valid DuckDB database")
-                || text.contains("Serialization Error") || text.contains("while replaying WAL") || (text.contains("Could not read enough bytes") && text.contains("data.duckdb"))) {
+                || text.contains("Serialization Error")
+                || text.contains("while replaying WAL")
+                || (text.contains("Could not read enough bytes") && text.contains("data.duckdb"))) {
             return new QueryException(CORRUPTED_DATA, "The database file is damaged: " + detail(text), failure);
         }
         if (text.contains("IO Error")) {

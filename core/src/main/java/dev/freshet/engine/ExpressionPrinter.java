@@ -12,7 +12,6 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
-import dev.freshet.sql.Window;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -175,11 +174,7 @@ final class ExpressionPrinter {
         return aggregate(window.call()) + " OVER ("
                 + (window.partitionBy().isEmpty() ? "" : "PARTITION BY " + list(window.partitionBy()))
                 + (window.orderBy().isEmpty() ? "" : order(window.orderBy()))
-                + (frame == null
-                        ? ""
-                        : " " + frame.clause())
+                + (frame == null ? "" : " " + frame.clause())
                 + ")";
     }
-
-    
 }

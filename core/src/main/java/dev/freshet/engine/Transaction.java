@@ -1,7 +1,6 @@
 package dev.freshet.engine;
 
 import dev.freshet.context.Cancellation;
-import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.SqlTypes;
 import dev.freshet.plan.AggregateCall;
@@ -12,7 +11,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
 import java.nio.file.Path;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -27,8 +25,6 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.duckdb.DuckDBPreparedStatement;
-import org.duckdb.QueryProgress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,18 +32,20 @@ import org.jspecify.annotations.Nullable;
  * checkpoints and let the write-ahead log grow without end.
  */
 public final class Transaction implements AutoCloseable {
-    
+
     private static final int ROWS_BETWEEN_CHECKS = 2048;
     private static final int FEW_ROWS = 8;
 
-    private final Engine engine; private final Runner runner; private final long layout;
+    private final Engine engine;
+    private final Runner runner;
+    private final long layout;
     private final Engine.Link link;
     private final List<String> temporaries = new ArrayList<>();
     private final VirtualTables virtual = new VirtualTables();
     private final List<Runnable> cleanUps = new ArrayList<>();
-    
+
     private @Nullable ScanCounter counter;
-    
+
     private boolean ended;
     private boolean profiles;
     private boolean changesLayout;
@@ -55,7 +53,8 @@ public final class Transaction implements AutoCloseable {
     Transaction(Engine engine, Engine.Link link, Runner runner) {
         this.engine = engine;
         this.link = link;
-        this.runner = runner; layout = engine.layout();
+        this.runner = runner;
+        layout = engine.layout();
     }
 
     /** Hands an open transaction over to another statement. */
@@ -64,7 +63,13 @@ public final class Transaction implements AutoCloseable {
     }
 
     public boolean isReusable() {
-        return !runner.hasFailed() && !ended && layout == engine.layout() && temporaries.isEmpty() && virtual.isEmpty() && cleanUps.isEmpty() && engine.isUsable();
+        return !runner.hasFailed()
+                && !ended
+                && layout == engine.layout()
+                && temporaries.isEmpty()
+                && virtual.isEmpty()
+                && cleanUps.isEmpty()
+                && engine.isUsable();
     }
 
     public VirtualTables virtualTables() {
@@ -89,7 +94,8 @@ public final class Transaction implements AutoCloseable {
             try (ResultSet results = statement.getResultSet()) {
                 for (long count = 1; results.next(); count++) {
                     consumer.accept(reader.read(results));
-                    if (count % ROWS_BETWEEN_CHECKS == 0) { cancellation().check();
+                    if (count % ROWS_BETWEEN_CHECKS == 0) {
+                        cancellation().check();
                     }
                 }
                 return true;
@@ -134,7 +140,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     public boolean hasTable(String table) {
-        String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = " + SqlLiterals.string(table);
+        String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
+                + SqlLiterals.string(table);
         return run(sql, false, statement -> {
             try (ResultSet results = statement.getResultSet()) {
                 return results.next();
@@ -143,17 +150,27 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** The stored tables of an attached file, or with null of the database. */
-public List<String> tables(@Nullable Attachment file) {
-String sql = "SELECT table_name FROM duckdb_tables() WHERE regexp_full_match(table_name, '\\w+') AND database_name = " + (file == null ? "current_database()" : SqlLiterals.string(file.name()));
-return run(sql, false, statement -> {
-try (ResultSet results = statement.getResultSet()) { List<String> names = new ArrayList<>(); while (results.next()) { names.add(results.getString(1)); } return names; }
-});
-}
+    public List<String> tables(@Nullable Attachment file) {
+        String sql =
+                "SELECT table_name FROM duckdb_tables() WHERE regexp_full_match(table_name, '\\w+') AND database_name = "
+                        + (file == null ? "current_database()" : SqlLiterals.string(file.name()));
+        return run(sql, false, statement -> {
+            try (ResultSet results = statement.getResultSet()) {
+                List<String> names = new ArrayList<>();
+                while (results.next()) {
+                    names.add(results.getString(1));
+                }
+                return names;
+            }
+        });
+    }
 
-/** With its types and in its order, in place of any table of that name. */
-public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE " + to + " AS FROM " + from); }
+    /** With its types and in its order, in place of any table of that name. */
+    public void copyTable(String from, String to) {
+        execute("CREATE OR REPLACE TABLE " + to + " AS FROM " + from);
+    }
 
-/** Creates the empty table that the scan reads, in place of any of that name. */
+    /** Creates the empty table that the scan reads, in place of any of that name. */
     public void createTable(Plan.Scan table) {
         Map<String, Type> columns = new LinkedHashMap<>();
         table.stored().forEach((column, name) -> columns.put(name, column.type()));
@@ -321,7 +338,8 @@ public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE
         ended = true;
         cleanUps.forEach(Runnable::run);
         Stream<String> drops = leftTables.stream().map(table -> "DROP TABLE temp." + table);
-        engine.release(runner,
+        engine.release(
+                runner,
                 link,
                 reusable,
                 Stream.concat(drops, Stream.of("PRAGMA disable_profiling").filter(sql -> profiles))
@@ -338,10 +356,12 @@ public void copyTable(String from, String to) { execute("CREATE OR REPLACE TABLE
     }
 
     private <T> T run(String sql, boolean mayRecur, Runner.Work<T> work) {
-return runner.run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), statement -> {
-T result = work.finish(statement);
-if (counter != null && counter.mayCount(sql)) { counter.add(link.connection()); }
-return result;
-});
-}
+        return runner.run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), statement -> {
+            T result = work.finish(statement);
+            if (counter != null && counter.mayCount(sql)) {
+                counter.add(link.connection());
+            }
+            return result;
+        });
+    }
 }

@@ -105,10 +105,12 @@ public record FileAccess(@Nullable Path confinedTo) {
                         DATABASE_ACCESS_DENIED, "File " + Quoting.string(given) + " is outside the user_files folder");
             }
             // A backup holds every table and every password's hash.
-if (confinedTo != null && String.valueOf(path.getFileName()).startsWith("data.duckdb")) {
-throw new QueryException(DATABASE_ACCESS_DENIED, "File " + Quoting.string(given) + " is named as a backup's data, which only RESTORE reads");
-}
-return path;
+            if (confinedTo != null && String.valueOf(path.getFileName()).startsWith("data.duckdb")) {
+                throw new QueryException(
+                        DATABASE_ACCESS_DENIED,
+                        "File " + Quoting.string(given) + " is named as a backup's data, which only RESTORE reads");
+            }
+            return path;
         } catch (IOException | InvalidPathException failure) {
             throw new QueryException(CANNOT_OPEN_FILE, "Cannot use the path " + Quoting.string(given), failure);
         }

@@ -1,12 +1,12 @@
 package dev.freshet.format;
 
-import dev.freshet.storage.Draft;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Command;
+import dev.freshet.storage.Draft;
 import dev.freshet.type.Quoting;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,14 +16,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.UUID;
 import java.util.zip.GZIPOutputStream;
 
 /** The target of INTO OUTFILE. Rows go to a hidden file beside it, and reach the target only when all are there. */
 public final class Outfile implements AutoCloseable {
     private final Command.Outfile clause;
     private final Path target;
-    private final Draft draft; private final Path partial;
+    private final Draft draft;
+    private final Path partial;
     private final OutputStream stream;
 
     public Outfile(Command.Outfile clause, String format, FileAccess access, Path scratch) {
@@ -39,7 +39,9 @@ public final class Outfile implements AutoCloseable {
         if (clause.append() && ParquetWriter.isFormat(format)) {
             throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for Parquet");
         }
-        try { draft = new Draft(scratch, target); partial = draft.path();
+        try {
+            draft = new Draft(scratch, target);
+            partial = draft.path();
             OutputStream file = Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW);
             this.stream = FileNames.isGzip(clause.path()) ? new GZIPOutputStream(file, 1 << 16) : file;
         } catch (IOException cause) {
@@ -85,7 +87,9 @@ public final class Outfile implements AutoCloseable {
 
     @Override
     public void close() {
-        try (draft) { stream.close(); } catch (IOException cause) {
+        try (draft) {
+            stream.close();
+        } catch (IOException cause) {
             throw failure(FileErrors.describe(cause));
         }
     }

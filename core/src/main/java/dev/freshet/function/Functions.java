@@ -1,8 +1,7 @@
 package dev.freshet.function;
 
-import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** The table of all functions. */
 public final class Functions {
@@ -47,7 +47,8 @@ public final class Functions {
         }
     }
 
-    private static final Registry REGISTRY = new Registry(); private static final Map<String, String> FAMILIES = new HashMap<>();
+    private static final Registry REGISTRY = new Registry();
+    private static final Map<String, String> FAMILIES = new HashMap<>();
 
     static {
         declare("Arithmetic", ArithmeticFunctions::declare);
@@ -82,13 +83,19 @@ public final class Functions {
 
     private Functions() {}
 
-private static void declare(String family, Consumer<Registry> declarations) {
-declarations.accept(REGISTRY);
-for (Map<String, ?> kind : List.of(REGISTRY.scalars, REGISTRY.aggregates)) { for (String name : kind.keySet()) { FAMILIES.putIfAbsent(name, family); } }
-}
+    private static void declare(String family, Consumer<Registry> declarations) {
+        declarations.accept(REGISTRY);
+        for (Map<String, ?> kind : List.of(REGISTRY.scalars, REGISTRY.aggregates)) {
+            for (String name : kind.keySet()) {
+                FAMILIES.putIfAbsent(name, family);
+            }
+        }
+    }
 
-/** Of one of the {@link #names}. */
-public static String family(String name) { return requireNonNull(FAMILIES.get(name)); }
+    /** Of one of the {@link #names}. */
+    public static String family(String name) {
+        return requireNonNull(FAMILIES.get(name));
+    }
 
     public static ScalarFunction scalar(String name) {
         ScalarFunction function = REGISTRY.scalars.get(name);

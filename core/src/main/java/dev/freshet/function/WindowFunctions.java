@@ -1,7 +1,5 @@
 package dev.freshet.function;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
@@ -11,6 +9,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The functions that exist only with OVER. lagInFrame and leadInFrame are lag and lead, kept within the frame by the analyzer. */
 public final class WindowFunctions {
@@ -33,9 +33,12 @@ public final class WindowFunctions {
 
     private WindowFunctions() {}
 
-    /** In lower case. */ public static Set<String> names() { return Stream.concat(RANKS.keySet().stream(), OTHERS.stream()).collect(Collectors.toSet()); }
+    /** In lower case. */
+    public static Set<String> names() {
+        return Stream.concat(RANKS.keySet().stream(), OTHERS.stream()).collect(Collectors.toSet());
+    }
 
-public static boolean exists(String name) {
+    public static boolean exists(String name) {
         return RANKS.containsKey(name.toLowerCase(Locale.ROOT)) || OTHERS.contains(name.toLowerCase(Locale.ROOT));
     }
 

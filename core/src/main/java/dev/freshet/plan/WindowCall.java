@@ -14,11 +14,17 @@ public record WindowCall(
         @Nullable Frame frame) {
     /** An offset counts for PRECEDING and FOLLOWING only. */
     public record Frame(boolean rows, Window.Edge start, long startOffset, Window.Edge end, long endOffset) {
-/** As standard SQL has it, which both engines take. */
-public String clause() { return "%s BETWEEN %s AND %s".formatted(rows ? "ROWS" : "RANGE", bound(start, startOffset), bound(end, endOffset)); }
+        /** As standard SQL has it, which both engines take. */
+        public String clause() {
+            return "%s BETWEEN %s AND %s"
+                    .formatted(rows ? "ROWS" : "RANGE", bound(start, startOffset), bound(end, endOffset));
+        }
 
-private static String bound(Window.Edge edge, long offset) { return (edge == Window.Edge.PRECEDING || edge == Window.Edge.FOLLOWING ? offset + " " : "") + edge.name().replace('_', ' '); }
-}
+        private static String bound(Window.Edge edge, long offset) {
+            return (edge == Window.Edge.PRECEDING || edge == Window.Edge.FOLLOWING ? offset + " " : "")
+                    + edge.name().replace('_', ' ');
+        }
+    }
 
     public static WindowCall rowNumber(List<Expression> partitionBy, List<SortKey> orderBy) {
         return new WindowCall(AggregateCall.numbering("row_number"), partitionBy, orderBy, null);

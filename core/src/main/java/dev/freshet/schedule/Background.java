@@ -77,9 +77,13 @@ public final class Background implements AutoCloseable {
     }
 
     /** Does at once what the next ticks would. */
-public void forgetDropped() { refreshes.tick(); schedules.tick(); consumers.tick(); }
+    public void forgetDropped() {
+        refreshes.tick();
+        schedules.tick();
+        consumers.tick();
+    }
 
-/** Cancels the refresh of a view of any kind, if one is running. */
+    /** Cancels the refresh of a view of any kind, if one is running. */
     public void interrupt(long viewId) {
         refreshes.interrupt(viewId);
         schedules.interrupt(viewId);

@@ -1,41 +1,55 @@
 package dev.freshet.schedule;
 
-import dev.freshet.storage.Retention;
-import java.time.Duration;
-import java.util.OptionalLong;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.storage.RemovedRows;
+import dev.freshet.storage.Retention;
 import dev.freshet.storage.Store;
 import dev.freshet.storage.Write;
 import dev.freshet.view.RefreshLog;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** Keeps the side tables, the journal and the refresh log from growing. */
 final class Janitor {
-    private static final int ROUNDS_BETWEEN_LOG_TRIMS = 600; private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
+    private static final int ROUNDS_BETWEEN_LOG_TRIMS = 600;
+    private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
 
     private final Store store;
     private final Cancellation cancellation;
-    private long rounds; private long lastMillis; private long lastNanos = System.nanoTime(); private OptionalLong jumpedAtNanos = OptionalLong.empty();
+    private long rounds;
+    private long lastMillis;
+    private long lastNanos = System.nanoTime();
+    private OptionalLong jumpedAtNanos = OptionalLong.empty();
 
     Janitor(Store store, Cancellation cancellation) {
         this.store = store;
-        this.cancellation = cancellation; lastMillis = store.clock().millis(); }
+        this.cancellation = cancellation;
+        lastMillis = store.clock().millis();
+    }
 
-private Retention retention() {
-long now = store.clock().millis();
-long nanos = System.nanoTime();
-if (Duration.ofMillis(now - lastMillis).minusNanos(nanos - lastNanos).compareTo(LEAST_JUMP) > 0) { jumpedAtNanos = OptionalLong.of(nanos); }
-lastMillis = now;
-lastNanos = nanos;
-return new Retention(now, jumpedAtNanos.isPresent() ? Duration.ofNanos(nanos - jumpedAtNanos.getAsLong()).toMillis() : Long.MAX_VALUE, store.isDiskShort());
-}
+    private Retention retention() {
+        long now = store.clock().millis();
+        long nanos = System.nanoTime();
+        if (Duration.ofMillis(now - lastMillis).minusNanos(nanos - lastNanos).compareTo(LEAST_JUMP) > 0) {
+            jumpedAtNanos = OptionalLong.of(nanos);
+        }
+        lastMillis = now;
+        lastNanos = nanos;
+        return new Retention(
+                now,
+                jumpedAtNanos.isPresent()
+                        ? Duration.ofNanos(nanos - jumpedAtNanos.getAsLong()).toMillis()
+                        : Long.MAX_VALUE,
+                store.isDiskShort());
+    }
 
     void round() {
-        State state = store.state(); Retention retention = retention();
+        State state = store.state();
+        Retention retention = retention();
         for (Definition table : state.schema().definitions()) {
             // A view's refresh can hold its lock for long.
             if (RemovedRows.hasOutdated(state, table, retention)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ScheduledView {
     private static final long LEAST_JUMP_MILLIS = 60_000;
 
-/** An attempt that is under way. */
+    /** An attempt that is under way. */
     record Attempt(Timing.Run run, long startedAt, long startStamp, long startNanos, Cancellation cancellation) {}
 
     ViewDefinition view;
@@ -79,13 +79,13 @@ final class ScheduledView {
     }
 
     /** After the clock was set back, the schedule goes on from the present. Only APPEND waits, since it would fill its slots twice. */
-void followClock(long now) {
-if (fakeTime == null && timing.endedAt() > now + LEAST_JUMP_MILLIS) {
-timing = clause.every() && clause.mode() == RefreshClause.Mode.APPEND ? timing : timing.notAfter(now);
-}
-}
+    void followClock(long now) {
+        if (fakeTime == null && timing.endedAt() > now + LEAST_JUMP_MILLIS) {
+            timing = clause.every() && clause.mode() == RefreshClause.Mode.APPEND ? timing : timing.notAfter(now);
+        }
+    }
 
-/** When the schedule alone would have it run next. {@link Timing#NEVER} is at once. */
+    /** When the schedule alone would have it run next. {@link Timing#NEVER} is at once. */
     long due() {
         if (timing.retries()) {
             long longest = settings.get(ScheduleSettings.LONGEST_BACK_OFF);

@@ -3,7 +3,6 @@ package dev.freshet.schedule;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.freshet.error.ErrorCode.REFRESH_FAILED;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
@@ -27,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the runs of refreshable views when they are due, one at a time for each view. */
@@ -98,7 +96,8 @@ public final class ViewScheduler {
 
     private void consider(ScheduledView view, State state) {
         long now = view.now(store.clock());
-        view.followClock(now); boolean manual = view.requested;
+        view.followClock(now);
+        boolean manual = view.requested;
         if (manual ? !hasItsTurn(view) : !isDue(view, state, now)) {
             return;
         }
@@ -314,5 +313,12 @@ public final class ViewScheduler {
 
     public synchronized List<RunStatus> statuses() {
         State state = observe();
-        return views.values().stream().map(view -> RunStatus.of(view, Dependencies.of(view, byName), state.stopped().contains(view.view.id()), view.now(store.clock()))).toList(); }
+        return views.values().stream()
+                .map(view -> RunStatus.of(
+                        view,
+                        Dependencies.of(view, byName),
+                        state.stopped().contains(view.view.id()),
+                        view.now(store.clock())))
+                .toList();
+    }
 }

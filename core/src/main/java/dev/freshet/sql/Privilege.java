@@ -1,6 +1,5 @@
 package dev.freshet.sql;
 
-import java.net.URL;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
@@ -55,7 +54,8 @@ public enum Privilege {
     URL(SOURCES, Level.GLOBAL),
     KAFKA(SOURCES, Level.GLOBAL),
     SPARK(SOURCES, Level.GLOBAL),
-    BACKUP(ALL, Level.GLOBAL), KILL_QUERY(ALL, Level.GLOBAL),
+    BACKUP(ALL, Level.GLOBAL),
+    KILL_QUERY(ALL, Level.GLOBAL),
     CREATE_WORKLOAD(ALL, Level.GLOBAL),
     DROP_WORKLOAD(ALL, Level.GLOBAL),
     ACCESS_MANAGEMENT(ALL, Level.GLOBAL),

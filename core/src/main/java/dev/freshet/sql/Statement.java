@@ -202,12 +202,12 @@ public sealed interface Statement {
     }
 
     /** BACKUP ALL TO File(path). */
-record Backup(String path) implements Statement {}
+    record Backup(String path) implements Statement {}
 
-/** RESTORE ALL FROM File(path). */
-record Restore(String path) implements Statement {}
+    /** RESTORE ALL FROM File(path). */
+    record Restore(String path) implements Statement {}
 
-record CheckView(Name view) implements Statement {}
+    record CheckView(Name view) implements Statement {}
 
     record Explain(Query query) implements Statement {}
 

@@ -74,7 +74,9 @@ final class StatementParser {
             case "USE" -> StatementParser::use;
             case "GRANT" -> GrantParser::grant;
             case "REVOKE" -> GrantParser::revoke;
-            case "KILL" -> SystemParser::kill; case "BACKUP" -> tokens -> new Statement.Backup(backupFolder("BACKUP", "TO", tokens)); case "RESTORE" -> tokens -> new Statement.Restore(backupFolder("RESTORE", "FROM", tokens));
+            case "KILL" -> SystemParser::kill;
+            case "BACKUP" -> tokens -> new Statement.Backup(backupFolder("BACKUP", "TO", tokens));
+            case "RESTORE" -> tokens -> new Statement.Restore(backupFolder("RESTORE", "FROM", tokens));
             default -> throw in.expected("a statement such as SELECT, INSERT or CREATE");
         };
         in.take();
@@ -201,20 +203,20 @@ final class StatementParser {
     }
 
     private static String backupFolder(String verb, String link, Tokens in) {
-in.refuseAny(verb, Set.of("TABLE", "DATABASE", "VIEW", "DICTIONARY", "TEMPORARY"));
-in.expect("ALL");
-in.refuseAny(verb + " ALL", Set.of("EXCEPT", "ON"));
-in.expect(link);
-in.refuseAny(verb + " with", Set.of("DISK", "S3", "AZUREBLOBSTORAGE", "MEMORY", "NULL"));
-in.expect("FILE", "(");
-String path = in.string();
-in.expect(")");
-in.refuse("ASYNC");
-skipSync(in);
-return path;
-}
+        in.refuseAny(verb, Set.of("TABLE", "DATABASE", "VIEW", "DICTIONARY", "TEMPORARY"));
+        in.expect("ALL");
+        in.refuseAny(verb + " ALL", Set.of("EXCEPT", "ON"));
+        in.expect(link);
+        in.refuseAny(verb + " with", Set.of("DISK", "S3", "AZUREBLOBSTORAGE", "MEMORY", "NULL"));
+        in.expect("FILE", "(");
+        String path = in.string();
+        in.expect(")");
+        in.refuse("ASYNC");
+        skipSync(in);
+        return path;
+    }
 
-private static Statement use(Tokens in) {
+    private static Statement use(Tokens in) {
         in.acceptBeforeName("DATABASE");
         return new Statement.Use(in.name());
     }

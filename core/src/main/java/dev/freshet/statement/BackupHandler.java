@@ -1,5 +1,7 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Backups;
@@ -10,37 +12,42 @@ import dev.freshet.view.RestoredViews;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.stream.Stream;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 /** BACKUP ALL and RESTORE ALL. */
 final class BackupHandler {
-private BackupHandler() {}
+    private BackupHandler() {}
 
-static void backUp(Execution execution, Statement.Backup backup) {
-new Backups(execution.instance().store()).create(folder(execution, backup.path()), execution.cancellation());
-report(execution, "BACKUP_CREATED");
-}
+    static void backUp(Execution execution, Statement.Backup backup) {
+        new Backups(execution.instance().store()).create(folder(execution, backup.path()), execution.cancellation());
+        report(execution, "BACKUP_CREATED");
+    }
 
-static void restore(Execution execution, Statement.Restore restore) {
-Instance instance = execution.instance();
-new Backups(instance.store()).restore(folder(execution, restore.path()), execution.cancellation(), saved -> {
-// Objects come back under their ids, by which their dropped selves may still be remembered.
-instance.background().forgetDropped();
-instance.residents().clear();
-return RestoredViews.prepare(saved);
-});
-report(execution, "RESTORED");
-}
+    static void restore(Execution execution, Statement.Restore restore) {
+        Instance instance = execution.instance();
+        new Backups(instance.store()).restore(folder(execution, restore.path()), execution.cancellation(), saved -> {
+            // Objects come back under their ids, by which their dropped selves may still be remembered.
+            instance.background().forgetDropped();
+            instance.residents().clear();
+            return RestoredViews.prepare(saved);
+        });
+        report(execution, "RESTORED");
+    }
 
-private static Path folder(Execution execution, String path) {
-if (path.matches("(?i).*\\.(zip|zipx|tar|tgz|tzst|tar\\.\\w+)")) {
-throw new QueryException(NOT_IMPLEMENTED, "A backup is a folder, and cannot be the archive " + Quoting.string(path));
-}
-return execution.instance().files().resolve(path);
-}
+    private static Path folder(Execution execution, String path) {
+        if (path.matches("(?i).*\\.(zip|zipx|tar|tgz|tzst|tar\\.\\w+)")) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "A backup is a folder, and cannot be the archive " + Quoting.string(path));
+        }
+        return execution.instance().files().resolve(path);
+    }
 
-private static void report(Execution execution, String status) {
-try (Snapshot snapshot = execution.read()) {
-execution.emit(snapshot, SystemTables.table("id String, status String", Stream.of(SystemTables.row(UUID.randomUUID().toString(), status))));
-}
-}
+    private static void report(Execution execution, String status) {
+        try (Snapshot snapshot = execution.read()) {
+            execution.emit(
+                    snapshot,
+                    SystemTables.table(
+                            "id String, status String",
+                            Stream.of(SystemTables.row(UUID.randomUUID().toString(), status))));
+        }
+    }
 }

@@ -1,8 +1,5 @@
 package dev.freshet.statement;
 
-import dev.freshet.sql.Name;
-import java.util.function.BiFunction;
-import java.util.function.Predicate;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -24,6 +21,7 @@ import dev.freshet.format.Texts;
 import dev.freshet.format.ValuesInput;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
+import dev.freshet.sql.Name;
 import dev.freshet.sql.Parser;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
@@ -34,14 +32,14 @@ import dev.freshet.view.InsertCascade;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /** INSERT. Its data is received in full before any lock is taken, so a slow client holds up nobody. */
 final class InsertHandler {
     private interface Input {
         InputRows rows(Write write, Analyzer analyzer, List<Field> wanted);
     }
-
-
 
     private InsertHandler() {}
 
@@ -81,36 +79,51 @@ final class InsertHandler {
     }
 
     private static void write(Execution execution, Statement.Insert insert, Input input) {
-TableDefinition table = execution.table(execution.instance().store().state().schema(), insert.table());
-LiveFallback.run(execution, attempt -> {
-BiFunction<Write, Analyzer, InputRows> rows = (write, analyzer) -> input.rows(write, analyzer, wanted(attempt, write.schema(), insert));
-if (table.isKafka()) { KafkaInsert.run(attempt, insert.table(), rows);
-} else if (table.isIceberg()) { LakeTables.insert(attempt, insert.table(), rows);
-} else { Consumption.run(attempt, consumption -> write(attempt, insert, rows, consumption)); }
-});
-}
+        TableDefinition table =
+                execution.table(execution.instance().store().state().schema(), insert.table());
+        LiveFallback.run(execution, attempt -> {
+            BiFunction<Write, Analyzer, InputRows> rows =
+                    (write, analyzer) -> input.rows(write, analyzer, wanted(attempt, write.schema(), insert));
+            if (table.isKafka()) {
+                KafkaInsert.run(attempt, insert.table(), rows);
+            } else if (table.isIceberg()) {
+                LakeTables.insert(attempt, insert.table(), rows);
+            } else {
+                Consumption.run(attempt, consumption -> write(attempt, insert, rows, consumption));
+            }
+        });
+    }
 
-/** The table, once it is locked. It must still have the kind of engine for which the INSERT's path was chosen. */
-static TableDefinition target(Execution execution, Write write, Name name, Predicate<TableDefinition> isOfKind) {
-TableDefinition table = write.lakes().current(execution.table(write.schema(), name));
-if (!isOfKind.test(table)) { throw new QueryException(ABORTED, table.name() + " was replaced during the INSERT. Try again"); }
-return table;
-}
+    /** The table, once it is locked. It must still have the kind of engine for which the INSERT's path was chosen. */
+    static TableDefinition target(Execution execution, Write write, Name name, Predicate<TableDefinition> isOfKind) {
+        TableDefinition table = write.lakes().current(execution.table(write.schema(), name));
+        if (!isOfKind.test(table)) {
+            throw new QueryException(ABORTED, table.name() + " was replaced during the INSERT. Try again");
+        }
+        return table;
+    }
 
-private static void write(Execution execution, Statement.Insert insert, BiFunction<Write, Analyzer, InputRows> input, Consumption consumption) {
-try (Write write = execution.write(schema -> Plans.<Definition>concat(schema.cascade(execution.table(schema, insert.table())), consumption.locks(schema)))) {
-consumption.prepare(write);
-TableDefinition table = target(execution, write, insert.table(), each -> !each.isExternal());
-Analyzer analyzer = execution.analyzer(write);
-InputRows rows = input.apply(write, analyzer);
-// A stream never gives a row twice, and rows dropped as a retry would be lost for good.
-InsertCascade.Identity identity = consumption.consume(write, analyzer.named()) ? new InsertCascade.Identity.None() : identity(execution.settings(), insert, rows);
-long before = write.state().version(table.id()).added();
-new InsertCascade(write, execution.analyzer(write), execution.settings()).insert(table, rows, identity);
-execution.activity().wrote(write.state().version(table.id()).added() - before);
-write.commit();
-}
-}
+    private static void write(
+            Execution execution,
+            Statement.Insert insert,
+            BiFunction<Write, Analyzer, InputRows> input,
+            Consumption consumption) {
+        try (Write write = execution.write(schema -> Plans.<Definition>concat(
+                schema.cascade(execution.table(schema, insert.table())), consumption.locks(schema)))) {
+            consumption.prepare(write);
+            TableDefinition table = target(execution, write, insert.table(), each -> !each.isExternal());
+            Analyzer analyzer = execution.analyzer(write);
+            InputRows rows = input.apply(write, analyzer);
+            // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
+            InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
+                    ? new InsertCascade.Identity.None()
+                    : identity(execution.settings(), insert, rows);
+            long before = write.state().version(table.id()).added();
+            new InsertCascade(write, execution.analyzer(write), execution.settings()).insert(table, rows, identity);
+            execution.activity().wrote(write.state().version(table.id()).added() - before);
+            write.commit();
+        }
+    }
 
     /** A query's rows can come in another order when it is retried, so they identify it only under ORDER BY ALL. */
     private static InsertCascade.Identity identity(Settings settings, Statement.Insert insert, InputRows rows) {

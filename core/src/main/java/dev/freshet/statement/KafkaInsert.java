@@ -1,11 +1,8 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.ABORTED;
-
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.error.QueryException;
 import dev.freshet.format.InputRows;
 import dev.freshet.kafka.MessageProducer;
 import dev.freshet.plan.Plan;

@@ -1,6 +1,5 @@
 package dev.freshet.statement;
 
-import java.util.function.BiFunction;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
@@ -28,6 +27,7 @@ import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Field;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** CREATE TABLE and INSERT for Iceberg tables. */
@@ -110,17 +110,25 @@ final class LakeTables {
     }
 
     static void insert(Execution execution, Name name, BiFunction<Write, Analyzer, InputRows> input) {
-try (Write write = execution.write(schema -> List.of(execution.table(schema, name)))) {
-TableDefinition table = InsertHandler.target(execution, write, name, TableDefinition::isIceberg);
-LakeWriter.requireAllowed(execution.settings(), table);
-Analyzer analyzer = execution.analyzer(write);
-InputRows rows = input.apply(write, analyzer);
-if (write.schema().streams().stream().anyMatch(each -> analyzer.named().contains(each.name())) || !execution.settings().get(QuerySettings.DEDUPLICATION_TOKEN).isEmpty()) {
-throw new QueryException(NOT_IMPLEMENTED, "An INSERT into an Iceberg table can neither consume a stream nor take a deduplication token. For exactly once, use REFRESH .. APPEND INCREMENTAL");
-}
-LakeWriter writer = new LakeWriter(write, table, write.lakes().of(table), analyzer, rows.complete(table, analyzer));
-writer.commit();
-execution.activity().wrote(writer.rows());
-}
-}
+        try (Write write = execution.write(schema -> List.of(execution.table(schema, name)))) {
+            TableDefinition table = InsertHandler.target(execution, write, name, TableDefinition::isIceberg);
+            LakeWriter.requireAllowed(execution.settings(), table);
+            Analyzer analyzer = execution.analyzer(write);
+            InputRows rows = input.apply(write, analyzer);
+            if (write.schema().streams().stream()
+                            .anyMatch(each -> analyzer.named().contains(each.name()))
+                    || !execution
+                            .settings()
+                            .get(QuerySettings.DEDUPLICATION_TOKEN)
+                            .isEmpty()) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        "An INSERT into an Iceberg table can neither consume a stream nor take a deduplication token. For exactly once, use REFRESH .. APPEND INCREMENTAL");
+            }
+            LakeWriter writer =
+                    new LakeWriter(write, table, write.lakes().of(table), analyzer, rows.complete(table, analyzer));
+            writer.commit();
+            execution.activity().wrote(writer.rows());
+        }
+    }
 }

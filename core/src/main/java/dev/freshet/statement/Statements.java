@@ -138,7 +138,13 @@ final class Statements {
                         Statement.Refresh.class,
                         (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),
                         UpkeepHandler::refresh),
-                writes(Statement.Backup.class, (needs, it) -> Stream.of(Privilege.BACKUP, Privilege.FILE).forEach(needs::global), BackupHandler::backUp), writes(Statement.Restore.class, (needs, it) -> needs.global(Privilege.ALL), BackupHandler::restore), writes(Statement.SwitchMerges.class, Needs::switchMerges, SystemHandler::merges),
+                writes(
+                        Statement.Backup.class,
+                        (needs, it) ->
+                                Stream.of(Privilege.BACKUP, Privilege.FILE).forEach(needs::global),
+                        BackupHandler::backUp),
+                writes(Statement.Restore.class, (needs, it) -> needs.global(Privilege.ALL), BackupHandler::restore),
+                writes(Statement.SwitchMerges.class, Needs::switchMerges, SystemHandler::merges),
                 writes(
                         Statement.SteerView.class,
                         (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),

@@ -1,8 +1,8 @@
 package dev.freshet.statement;
 
-import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -155,7 +155,9 @@ public final class Submission {
             failure = coded;
         } catch (StackOverflowError overflow) {
             failure = new QueryException(TOO_DEEP_RECURSION, "The statement is nested too deeply");
-        } catch (OutOfMemoryError full) { failure = new QueryException(MEMORY_LIMIT_EXCEEDED, "Java's heap is full", full); } catch (RuntimeException bug) {
+        } catch (OutOfMemoryError full) {
+            failure = new QueryException(MEMORY_LIMIT_EXCEEDED, "Java's heap is full", full);
+        } catch (RuntimeException bug) {
             failure = new QueryException(
                     LOGICAL_ERROR, "Freshet has a bug, and the statement was rolled back: " + bug, bug);
         } finally {
@@ -209,7 +211,8 @@ public final class Submission {
                 statement.accept(output.apply(format, settings));
             } else {
                 activity.authority().require(Privilege.FILE, Place.EVERYWHERE);
-                try (Outfile file = new Outfile(outfile, format, instance.files(), instance.store().scratchFolder())) {
+                try (Outfile file = new Outfile(
+                        outfile, format, instance.files(), instance.store().scratchFolder())) {
                     statement.accept(OutputFormats.writer(format, file.stream(), settings));
                     file.publish();
                 }

@@ -20,17 +20,22 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A database's folder, held by this process alone. */
 final class Folder implements AutoCloseable {
-    static final int FORMAT = 1; private static final long MOST_RESERVED_BYTES = 128L << 20; private static final String FORMAT_FILE = "format_version"; private static final String DATA_FILE = "data.duckdb";
+    static final int FORMAT = 1;
+    private static final long MOST_RESERVED_BYTES = 128L << 20;
+    private static final String FORMAT_FILE = "format_version";
+    private static final String DATA_FILE = "data.duckdb";
 
     // Closing any channel on a file drops all of a process's locks on it, so a second open here must not get that far.
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
     private final Path path;
-    private final FileChannel lock; private final long reserve;
+    private final FileChannel lock;
+    private final long reserve;
 
     private Folder(Path path, FileChannel lock) {
         this.path = path;
-        this.lock = lock; reserve = Math.min(MOST_RESERVED_BYTES, path.toFile().getTotalSpace() / 10);
+        this.lock = lock;
+        reserve = Math.min(MOST_RESERVED_BYTES, path.toFile().getTotalSpace() / 10);
     }
 
     static Folder open(Path given) {
@@ -61,11 +66,13 @@ final class Folder implements AutoCloseable {
                 throw new QueryException(CANNOT_OPEN_FILE, "The database in " + path + " is in use by another process");
             }
             checkFormat(path);
-folder.discardUnfinished();
-Draft.sweep(folder.scratch());
-Folders.delete(folder.scratch());
-Files.createDirectories(folder.scratch());
-if (!Files.exists(folder.dataFile())) { Files.createFile(folder.creationMark()); }
+            folder.discardUnfinished();
+            Draft.sweep(folder.scratch());
+            Folders.delete(folder.scratch());
+            Files.createDirectories(folder.scratch());
+            if (!Files.exists(folder.dataFile())) {
+                Files.createFile(folder.creationMark());
+            }
             return folder;
         } catch (IOException | RuntimeException failure) {
             if (folder != null) {
@@ -76,65 +83,100 @@ if (!Files.exists(folder.dataFile())) { Files.createFile(folder.creationMark());
         }
     }
 
-    private Path creationMark() { return scratch().resolve("creating"); }
+    private Path creationMark() {
+        return scratch().resolve("creating");
+    }
 
-/** A crash during the very first start may leave a part of a data file, which has never held a row. */
-private void discardUnfinished() throws IOException {
-if (Files.exists(creationMark()) && !isDatabase(path)) {
-Files.deleteIfExists(dataFile());
-Files.deleteIfExists(path.resolve(DATA_FILE + ".wal"));
-}
-}
+    /** A crash during the very first start may leave a part of a data file, which has never held a row. */
+    private void discardUnfinished() throws IOException {
+        if (Files.exists(creationMark()) && !isDatabase(path)) {
+            Files.deleteIfExists(dataFile());
+            Files.deleteIfExists(path.resolve(DATA_FILE + ".wal"));
+        }
+    }
 
-static boolean isDatabase(Path folder) { return Files.exists(folder.resolve(FORMAT_FILE)); }
+    static boolean isDatabase(Path folder) {
+        return Files.exists(folder.resolve(FORMAT_FILE));
+    }
 
-static void checkFormat(Path folder) {
-if (!isDatabase(folder)) { return; }
-try {
-String text = Files.readString(folder.resolve(FORMAT_FILE), StandardCharsets.ISO_8859_1).strip();
-if (!text.matches("[1-9]\\d{0,8}")) { throw new QueryException(CORRUPTED_DATA, folder.resolve(FORMAT_FILE) + " does not hold a format version"); }
-if (Integer.parseInt(text) > FORMAT) {
-throw new QueryException(UNKNOWN_FORMAT_VERSION, "The database in %s has format version %s, and this release reads up to %d. Open it with a newer release".formatted(folder, text, FORMAT));
-}
-if (!Files.exists(dataFile(folder)) || Files.size(dataFile(folder)) == 0) {
-throw new QueryException(CORRUPTED_DATA, "The data file " + dataFile(folder) + " is missing or empty");
-}
-} catch (IOException failure) {
-throw new QueryException(CANNOT_OPEN_FILE, "Cannot read the database in %s: %s".formatted(folder, FileErrors.describe(failure)), failure);
-}
-}
+    static void checkFormat(Path folder) {
+        if (!isDatabase(folder)) {
+            return;
+        }
+        try {
+            String text = Files.readString(folder.resolve(FORMAT_FILE), StandardCharsets.ISO_8859_1)
+                    .strip();
+            if (!text.matches("[1-9]\\d{0,8}")) {
+                throw new QueryException(
+                        CORRUPTED_DATA, folder.resolve(FORMAT_FILE) + " does not hold a format version");
+            }
+            if (Integer.parseInt(text) > FORMAT) {
+                throw new QueryException(
+                        UNKNOWN_FORMAT_VERSION,
+                        "The database in %s has format version %s, and this release reads up to %d. Open it with a newer release"
+                                .formatted(folder, text, FORMAT));
+            }
+            if (!Files.exists(dataFile(folder)) || Files.size(dataFile(folder)) == 0) {
+                throw new QueryException(CORRUPTED_DATA, "The data file " + dataFile(folder) + " is missing or empty");
+            }
+        } catch (IOException failure) {
+            throw new QueryException(
+                    CANNOT_OPEN_FILE,
+                    "Cannot read the database in %s: %s".formatted(folder, FileErrors.describe(failure)),
+                    failure);
+        }
+    }
 
-/** Whether a missing catalog means a new database, and not damage. */
-boolean isNew() { return !isDatabase(path); }
+    /** Whether a missing catalog means a new database, and not damage. */
+    boolean isNew() {
+        return !isDatabase(path);
+    }
 
-/** Called once the data file is set up. */
-void markCreated() {
-try {
-if (isNew()) { writeFormat(path, scratch()); }
-Files.deleteIfExists(creationMark());
-} catch (IOException failure) {
-throw new QueryException(CANNOT_OPEN_FILE, "Cannot write " + path.resolve(FORMAT_FILE) + ": " + FileErrors.describe(failure), failure);
-}
-}
+    /** Called once the data file is set up. */
+    void markCreated() {
+        try {
+            if (isNew()) {
+                writeFormat(path, scratch());
+            }
+            Files.deleteIfExists(creationMark());
+        } catch (IOException failure) {
+            throw new QueryException(
+                    CANNOT_OPEN_FILE,
+                    "Cannot write " + path.resolve(FORMAT_FILE) + ": " + FileErrors.describe(failure),
+                    failure);
+        }
+    }
 
-static void writeFormat(Path folder, Path scratch) throws IOException {
-Path draft = Files.writeString(scratch.resolve(FORMAT_FILE + ".new"), FORMAT + "\n", StandardOpenOption.CREATE, StandardOpenOption.SYNC);
-Files.move(draft, folder.resolve(FORMAT_FILE), StandardCopyOption.ATOMIC_MOVE);
-Folders.sync(folder);
-}
+    static void writeFormat(Path folder, Path scratch) throws IOException {
+        Path draft = Files.writeString(
+                scratch.resolve(FORMAT_FILE + ".new"),
+                FORMAT + "\n",
+                StandardOpenOption.CREATE,
+                StandardOpenOption.SYNC);
+        Files.move(draft, folder.resolve(FORMAT_FILE), StandardCopyOption.ATOMIC_MOVE);
+        Folders.sync(folder);
+    }
 
-Path dataFile() { return dataFile(path); }
+    Path dataFile() {
+        return dataFile(path);
+    }
 
-static Path dataFile(Path folder) { return folder.resolve(DATA_FILE); }
+    static Path dataFile(Path folder) {
+        return folder.resolve(DATA_FILE);
+    }
 
-/** Whether only the reserve is left, which is for the log, for checkpoints and for the statements that make room. */
-boolean isDiskShort() { return path.toFile().getUsableSpace() < reserve; }
+    /** Whether only the reserve is left, which is for the log, for checkpoints and for the statements that make room. */
+    boolean isDiskShort() {
+        return path.toFile().getUsableSpace() < reserve;
+    }
 
-/** For spilled operators and received input. It is emptied at each start. */
-Path scratch() { return path.resolve("tmp"); }
+    /** For spilled operators and received input. It is emptied at each start. */
+    Path scratch() {
+        return path.resolve("tmp");
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         try {
             lock.close();
         } catch (IOException failure) {

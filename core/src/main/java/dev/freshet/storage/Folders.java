@@ -1,7 +1,7 @@
 package dev.freshet.storage;
 
-import java.nio.channels.FileChannel;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -23,10 +23,12 @@ public final class Folders {
         }
     }
 
-/** Makes the names in a folder durable. Only POSIX systems can open a folder, and only they need this. */
-static void sync(Path folder) throws IOException {
-if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-try (FileChannel channel = FileChannel.open(folder)) { channel.force(true); }
-}
-}
+    /** Makes the names in a folder durable. Only POSIX systems can open a folder, and only they need this. */
+    static void sync(Path folder) throws IOException {
+        if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel channel = FileChannel.open(folder)) {
+                channel.force(true);
+            }
+        }
+    }
 }

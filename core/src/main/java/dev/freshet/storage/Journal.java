@@ -44,11 +44,12 @@ import org.jspecify.annotations.Nullable;
 final class Journal {
     static final String NAME = "journal";
 
-private static final Column SEQUENCE = new Column("sequence", Types.INT64);
+    private static final Column SEQUENCE = new Column("sequence", Types.INT64);
     private static final Column KEY = new Column("key", Types.STRING);
     private static final Column VALUE = new Column("value", Types.STRING.orNull());
     private static final Plan.Scan TABLE = new Plan.Scan(
-            Plan.Scan.UNVERSIONED, NAME,
+            Plan.Scan.UNVERSIONED,
+            NAME,
             Plans.zip(List.of(SEQUENCE, KEY, VALUE), List.of("sequence", "entry", "content")));
     /** Written by every commit, so each has at least one entry. It holds the last id given out. */
     private static final String COMMIT = "commit/";
@@ -125,7 +126,9 @@ private static final Column SEQUENCE = new Column("sequence", Types.INT64);
         });
     }
 
-    private static Plan latest(Plan.Scan table) { return Plans.filter( Plans.firstOfEach(table, List.of(KEY), List.of(new SortKey(SEQUENCE, true, false))),
+    private static Plan latest(Plan.Scan table) {
+        return Plans.filter(
+                Plans.firstOfEach(table, List.of(KEY), List.of(new SortKey(SEQUENCE, true, false))),
                 Expressions.call("isNotNull", VALUE));
     }
 
@@ -194,6 +197,9 @@ private static final Column SEQUENCE = new Column("sequence", Types.INT64);
     static long compact(Transaction transaction) {
         List<Column> identity = List.of(SEQUENCE, KEY);
         return transaction.deleteMatching(
-                TABLE, identity, Plans.matching(Plan.Join.Kind.ANTI, TABLE, identity, latest(TABLE), identity), identity);
+                TABLE,
+                identity,
+                Plans.matching(Plan.Join.Kind.ANTI, TABLE, identity, latest(TABLE), identity),
+                identity);
     }
 }

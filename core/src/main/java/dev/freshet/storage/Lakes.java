@@ -53,9 +53,11 @@ public final class Lakes implements AutoCloseable {
         return client;
     }
 
-    void forgetTables() { lines.clear(); }
+    void forgetTables() {
+        lines.clear();
+    }
 
-/** The table with all that was committed to it before this call. */
+    /** The table with all that was committed to it before this call. */
     Seen look(TableDefinition table, State state) {
         Line line = lines.computeIfAbsent(table.id(), id -> new Line());
         long before = line.started.get();

@@ -6,8 +6,6 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.context.ObjectSettings;
-import dev.freshet.context.Settings;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
@@ -17,7 +15,6 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** The side table of a table, or of a view's stage: removed rows, each with the version that removed it, until no consumer needs them. */
@@ -61,15 +58,20 @@ public final class RemovedRows {
     public static boolean hasOutdated(State state, Definition table, Retention retention) {
         TableVersion version = state.version(table.id());
         return version.oldestRemovalAt() > 0
-                && (version.oldestRemovalAt() < retention.from(table) || passedByAll(state, table, retention) > version.historyFrom()); }
+                && (version.oldestRemovalAt() < retention.from(table)
+                        || passedByAll(state, table, retention) > version.historyFrom());
+    }
 
-/** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
+    /** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
     private static long passedByAll(State state, Definition table, Retention retention) {
-TableVersion now = state.version(table.id());
-return Stream.concat(
-Stream.concat(state.seenByRuns(table.id()), seenByViews(state, table)).filter(seen -> (seen.equals(TableVersion.NEW) && !retention.diskIsShort()) || retention.keepsForView(seen, now)),
-seenByStreams(state, table).filter(seen -> retention.keepsForStream(seen, now)))
-.mapToLong(TableVersion::version).reduce(now.version(), Math::min);
+        TableVersion now = state.version(table.id());
+        return Stream.concat(
+                        Stream.concat(state.seenByRuns(table.id()), seenByViews(state, table))
+                                .filter(seen -> (seen.equals(TableVersion.NEW) && !retention.diskIsShort())
+                                        || retention.keepsForView(seen, now)),
+                        seenByStreams(state, table).filter(seen -> retention.keepsForStream(seen, now)))
+                .mapToLong(TableVersion::version)
+                .reduce(now.version(), Math::min);
     }
 
     /** A stale stream will never read again, and holds nothing back. */
@@ -86,8 +88,8 @@ seenByStreams(state, table).filter(seen -> retention.keepsForStream(seen, now)))
     }
 
     private static Stream<TableVersion> seenByViews(State state, Definition table) {
-        
-// A built view that has no version of the table reads it through another view.
+
+        // A built view that has no version of the table reads it through another view.
         return state.schema().consumers(table.name()).stream()
                 .map(view -> state.checkpoint(view.id())
                         .map(checkpoint -> checkpoint.sources().getOrDefault(table.id(), state.version(table.id())))

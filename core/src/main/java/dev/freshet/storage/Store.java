@@ -1,6 +1,5 @@
 package dev.freshet.storage;
 
-import dev.freshet.engine.Attachment;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
@@ -10,6 +9,7 @@ import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.context.Cancellation;
+import dev.freshet.engine.Attachment;
 import dev.freshet.engine.Engine;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
@@ -53,7 +53,8 @@ public final class Store implements AutoCloseable {
 
     private volatile Engine engine;
     private volatile boolean closed;
-    private long compactedAt; private long adoptedAt;
+    private long compactedAt;
+    private long adoptedAt;
 
     /** What the journal holds. The current state may have notes beyond it. */
     private State journaled = State.EMPTY;
@@ -77,9 +78,11 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private void refuseEmpty(Transaction transaction) { throw new QueryException(CORRUPTED_DATA, "The data file " + folder.dataFile() + " has no catalog"); }
+    private void refuseEmpty(Transaction transaction) {
+        throw new QueryException(CORRUPTED_DATA, "The data file " + folder.dataFile() + " has no catalog");
+    }
 
-private Engine open(Consumer<Transaction> setUp) {
+    private Engine open(Consumer<Transaction> setUp) {
         Engine opened = new Engine(folder.dataFile(), folder.scratch().resolve("spill"), memoryLimit);
         try (Transaction transaction = opened.begin(new Cancellation())) {
             Journal.Loaded loaded;
@@ -125,9 +128,11 @@ private Engine open(Consumer<Transaction> setUp) {
         return clock;
     }
 
-    public boolean isDiskShort() { return folder.isDiskShort(); }
+    public boolean isDiskShort() {
+        return folder.isDiskShort();
+    }
 
-public Path scratchFolder() {
+    public Path scratchFolder() {
         return folder.scratch();
     }
 
@@ -247,13 +252,18 @@ public Path scratchFolder() {
     }
 
     /** For the commit that brings in objects with ids of their own, which a write under way may have drawn too. */
-synchronized void adoptIds(long last) { lastId.accumulateAndGet(last, Math::max); adoptedAt = newest + 1; }
+    synchronized void adoptIds(long last) {
+        lastId.accumulateAndGet(last, Math::max);
+        adoptedAt = newest + 1;
+    }
 
-synchronized void requireSameIds(long since, long latest) {
-if (since < adoptedAt && adoptedAt <= latest) { throw new QueryException(ABORTED, "The database was restored while the statement ran. Try again"); }
-}
+    synchronized void requireSameIds(long since, long latest) {
+        if (since < adoptedAt && adoptedAt <= latest) {
+            throw new QueryException(ABORTED, "The database was restored while the statement ran. Try again");
+        }
+    }
 
-void commit(Transaction transaction, UnaryOperator<State> change) {
+    void commit(Transaction transaction, UnaryOperator<State> change) {
 
         synchronized (this) {
             // A number is never used twice, even if its commit fails: a reader may have seen it.
@@ -335,9 +345,11 @@ void commit(Transaction transaction, UnaryOperator<State> change) {
         }
     }
 
-    Attachment attach(Path file, boolean readOnly) { return usableEngine().attach(file, readOnly); }
+    Attachment attach(Path file, boolean readOnly) {
+        return usableEngine().attach(file, readOnly);
+    }
 
-void closeIdle() {
+    void closeIdle() {
         for (Snapshot kept = idle.pollFirst(); kept != null; kept = idle.pollFirst()) {
             kept.transaction().close();
         }

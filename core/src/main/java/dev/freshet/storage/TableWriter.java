@@ -99,7 +99,8 @@ public final class TableWriter {
     }
 
     /** Appends rows that were just stamped, and returns their number. */
-    public long append(Plan block) { write.requireRoom();
+    public long append(Plan block) {
+        write.requireRoom();
         long added = transaction.insert(table.scan(), sorted(block, List.of(HiddenColumn.BLOCK_OFFSET.in(block))));
         advance(added, 0);
         return added;

@@ -1,6 +1,7 @@
 package dev.freshet.storage;
 
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
+
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.error.QueryException;
@@ -44,11 +45,20 @@ public final class Write extends Snapshot {
         return store.newId();
     }
 
-    void adoptIds(long last) { changes.add(state -> { store.adoptIds(last); return state; }); }
+    void adoptIds(long last) {
+        changes.add(state -> {
+            store.adoptIds(last);
+            return state;
+        });
+    }
 
-void requireRoom() { if (store.isDiskShort()) { throw new QueryException(NOT_ENOUGH_SPACE, "The disk is full, but for a reserve that takes no new rows"); } }
+    void requireRoom() {
+        if (store.isDiskShort()) {
+            throw new QueryException(NOT_ENOUGH_SPACE, "The disk is full, but for a reserve that takes no new rows");
+        }
+    }
 
-public long now() {
+    public long now() {
         return store.clock().millis();
     }
 
@@ -82,7 +92,8 @@ public long now() {
     public void commit() {
         reachedCommit = true;
         store.commit(transaction(), latest -> {
-            store.requireSameIds(super.state().sequence(), latest.sequence()); State result = latest;
+            store.requireSameIds(super.state().sequence(), latest.sequence());
+            State result = latest;
             for (UnaryOperator<State> change : changes) {
                 result = change.apply(result);
             }

@@ -1,12 +1,12 @@
 package dev.freshet.system;
 
-import dev.freshet.context.Setting;
 import static dev.freshet.system.SystemTables.flag;
 import static dev.freshet.system.SystemTables.row;
 import static dev.freshet.system.SystemTables.table;
 
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
 import dev.freshet.format.Formats;
 import dev.freshet.function.Aggregates;
@@ -14,13 +14,11 @@ import dev.freshet.function.Functions;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.LoggedText;
 import dev.freshet.sql.TypeNames;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +41,8 @@ final class FeatureTables {
                 flag(Functions.isAnyCase(name)),
                 declared.equals(name) ? "" : declared,
                 "System"));
-        row.addAll(Collections.nCopies(5, "")); row.add(Functions.family(name));
+        row.addAll(Collections.nCopies(5, ""));
+        row.add(Functions.family(name));
         return row;
     }
 
@@ -82,8 +81,6 @@ final class FeatureTables {
                                 typeName(setting.defaultValue()),
                                 Setting.shown(setting.defaultValue()))));
     }
-
-    
 
     private static String typeName(Object value) {
         if (value instanceof Boolean) {

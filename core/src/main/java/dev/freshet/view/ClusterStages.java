@@ -1,9 +1,5 @@
 package dev.freshet.view;
 
-import dev.freshet.storage.StoredForms;
-import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
@@ -11,8 +7,8 @@ import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
 import dev.freshet.error.QueryException;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.Write;
-import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -37,10 +33,9 @@ record ClusterStages(
     private static final System.Logger LOG = System.getLogger(ClusterStages.class.getName());
     private static final String MARK = "stages";
 
-    
-
     static Optional<ClusterStages> of(State state, long viewId) {
-        return Optional.ofNullable(state.marks(viewId).get(MARK)).map(text -> StoredForms.read(text, ClusterStages.class));
+        return Optional.ofNullable(state.marks(viewId).get(MARK))
+                .map(text -> StoredForms.read(text, ClusterStages.class));
     }
 
     static ClusterStages beside(LakeAddress source) {

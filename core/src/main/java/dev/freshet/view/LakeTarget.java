@@ -1,11 +1,10 @@
 package dev.freshet.view;
 
-import dev.freshet.storage.StoredForms;
-import dev.freshet.catalog.State;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.catalog.RunResult;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Timing;
@@ -20,6 +19,7 @@ import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import java.util.HashMap;
@@ -43,8 +43,8 @@ public final class LakeTarget {
 
     private static final String CURSOR = "cursor";
 
-/** The versions of all tables in the backup that the view came from, until the target has been compared with them. */
-private static final String RESTORED = "restored";
+    /** The versions of all tables in the backup that the view came from, until the target has been compared with them. */
+    private static final String RESTORED = "restored";
 
     private final TableDefinition table;
     private final Lake lake;
@@ -94,48 +94,60 @@ private static final String RESTORED = "restored";
     }
 
     static State markRestored(State saved, ViewDefinition view) {
-Map<String, String> marks = new HashMap<>(saved.marks(view.id()));
-if (!marks.containsKey(WRITER)) { return saved; }
-Map<String, String> versions = new TreeMap<>();
-saved.versions().forEach((id, version) -> versions.put(id.toString(), Long.toString(version.version())));
-marks.putIfAbsent(RESTORED, StoredForms.write(versions));
-return saved.withMarks(view.id(), marks);
-}
+        Map<String, String> marks = new HashMap<>(saved.marks(view.id()));
+        if (!marks.containsKey(WRITER)) {
+            return saved;
+        }
+        Map<String, String> versions = new TreeMap<>();
+        saved.versions().forEach((id, version) -> versions.put(id.toString(), Long.toString(version.version())));
+        marks.putIfAbsent(RESTORED, StoredForms.write(versions));
+        return saved.withMarks(view.id(), marks);
+    }
 
-static boolean isReady(State state, ViewDefinition view) {
-return !state.marks(view.id()).isEmpty() && !state.marks(view.id()).containsKey(RESTORED);
-}
+    static boolean isReady(State state, ViewDefinition view) {
+        return !state.marks(view.id()).isEmpty() && !state.marks(view.id()).containsKey(RESTORED);
+    }
 
-/** Gives the view its identity, which must be stored before a cursor names it, or compares a restored view with its target. */
-static void getReady(Write write, ViewDefinition view) {
-Map<String, String> marks = new HashMap<>(write.state().marks(view.id()));
-String restored = marks.remove(RESTORED);
-if (restored != null) {
-// Later writes give the lost versions' numbers to other rows, so the present versions do not tell.
-TableDefinition target = write.schema().writable(view.name());
-Map<String, String> versions = StoredForms.marks(restored);
-new LakeTarget(write, view, target).cursors().forEach((id, read) -> {
-if (read.version() > Long.parseLong(versions.getOrDefault(id.toString(), "0"))) { throw ahead(target); }
-});
-}
-marks.computeIfAbsent(WRITER, key -> UUID.randomUUID().toString());
-write.change(state -> state.withMarks(view.id(), marks));
-}
+    /** Gives the view its identity, which must be stored before a cursor names it, or compares a restored view with its target. */
+    static void getReady(Write write, ViewDefinition view) {
+        Map<String, String> marks = new HashMap<>(write.state().marks(view.id()));
+        String restored = marks.remove(RESTORED);
+        if (restored != null) {
+            // Later writes give the lost versions' numbers to other rows, so the present versions do not tell.
+            TableDefinition target = write.schema().writable(view.name());
+            Map<String, String> versions = StoredForms.marks(restored);
+            new LakeTarget(write, view, target).cursors().forEach((id, read) -> {
+                if (read.version() > Long.parseLong(versions.getOrDefault(id.toString(), "0"))) {
+                    throw ahead(target);
+                }
+            });
+        }
+        marks.computeIfAbsent(WRITER, key -> UUID.randomUUID().toString());
+        write.change(state -> state.withMarks(view.id(), marks));
+    }
 
-static QueryException ahead(TableDefinition target) {
-return new QueryException(ABORTED, "%s has rows that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew".formatted(target.name()));
-}
+    static QueryException ahead(TableDefinition target) {
+        return new QueryException(
+                ABORTED,
+                "%s has rows that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew"
+                        .formatted(target.name()));
+    }
 
-SortedMap<Long, TableVersion> cursors() {
+    SortedMap<Long, TableVersion> cursors() {
         return cursor == null ? new TreeMap<>() : cursor.sources();
     }
 
     /** Whether an earlier attempt at the run committed, though it may never have learnt so. */
     boolean holds(Timing.Run run, SortedMap<Long, TableVersion> sources) {
-        if (cursor == null || moves(sources)) { return false; }
-Timing.Run last = cursor.run();
-// A database that was restored numbers its runs from the backup's, and may come to a slot that is filled.
-return view.refreshClause().every() ? last.slot() == run.slot() && (last.id() == run.id() || (last.id() > run.id() && run.time() == run.slot())) : last.id() == run.id();
+        if (cursor == null || moves(sources)) {
+            return false;
+        }
+        Timing.Run last = cursor.run();
+        // A database that was restored numbers its runs from the backup's, and may come to a slot that is filled.
+        return view.refreshClause().every()
+                ? last.slot() == run.slot()
+                        && (last.id() == run.id() || (last.id() > run.id() && run.time() == run.slot()))
+                : last.id() == run.id();
     }
 
     private boolean moves(SortedMap<Long, TableVersion> sources) {

@@ -62,9 +62,11 @@ public final class ResidentViews {
         this.store = store;
     }
 
-    public void clear() { slots.clear(); }
+    public void clear() {
+        slots.clear();
+    }
 
-public static boolean mayHold(ViewRead read, State state) {
+    public static boolean mayHold(ViewRead read, State state) {
         Checkpoint checkpoint = read.lag().checkpoint();
         return checkpoint != null
                 && !read.view().usesClock()

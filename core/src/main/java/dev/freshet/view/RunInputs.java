@@ -1,6 +1,5 @@
 package dev.freshet.view;
 
-import static dev.freshet.error.ErrorCode.ABORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;

@@ -63,7 +63,8 @@ public final class ScheduledRun {
     }
 
     private ViewDefinition view(Schema schema) {
-        return schema.find(viewId).map(ViewDefinition.class::cast)
+        return schema.find(viewId)
+                .map(ViewDefinition.class::cast)
                 .orElseThrow(() -> new QueryException(QUERY_WAS_CANCELLED, "The view was dropped"));
     }
 
@@ -91,7 +92,8 @@ public final class ScheduledRun {
         triedChange = false;
         RefreshLog.Attempt entry = new RefreshLog.Attempt(
                 view(store.state().schema()).name(), store.clock().instant());
-        log = entry; readyLake();
+        log = entry;
+        readyLake();
         try (Write write = store.write(this::locks, cancellation)) {
             ViewDefinition view = view(write.schema());
             new ViewRights(write.schema())

@@ -48,7 +48,9 @@ class CleanUpTest {
     private Object removedRowsAfterCleanUp() {
         return write(write -> {
             TableDefinition table = (TableDefinition) write.schema().get(TABLE);
-            Retention retention = new Retention(write.now(), Long.MAX_VALUE, false); if (RemovedRows.hasOutdated(write.state(), table, retention)) { RemovedRows.forget(write, table, retention);
+            Retention retention = new Retention(write.now(), Long.MAX_VALUE, false);
+            if (RemovedRows.hasOutdated(write.state(), table, retention)) {
+                RemovedRows.forget(write, table, retention);
             }
             return write.transaction().aggregate(RemovedRows.scan(table), AggregateCall.countRows());
         });

@@ -1,10 +1,9 @@
 package dev.freshet.integration;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +11,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Iceberg tables on disk, in a bucket and in a catalog, beside Spark. */
 class IcebergIT extends LakeTest {
@@ -60,18 +60,25 @@ class IcebergIT extends LakeTest {
     }
 
     @Test
-void aTargetThatIsAheadOfARestoredBackupIsNotWrittenTwice(@TempDir Path files) {
-copyFourAndThree("IcebergLocal('%s/restored', 'Parquet')".formatted(SparkServer.WAREHOUSE));
-db.execute("BACKUP ALL TO File('%s/level'); INSERT INTO source VALUES (7); BACKUP ALL TO File('%1$s/unsent'); REFRESH MATERIALIZED VIEW copy".formatted(files));
+    void aTargetThatIsAheadOfARestoredBackupIsNotWrittenTwice(@TempDir Path files) {
+        copyFourAndThree("IcebergLocal('%s/restored', 'Parquet')".formatted(SparkServer.WAREHOUSE));
+        db.execute(
+                "BACKUP ALL TO File('%s/level'); INSERT INTO source VALUES (7); BACKUP ALL TO File('%1$s/unsent'); REFRESH MATERIALIZED VIEW copy"
+                        .formatted(files));
 
-db.execute("DROP TABLE copy, target, source; RESTORE ALL FROM File('%s/level'); INSERT INTO source VALUES (6); INSERT INTO source VALUES (7)".formatted(files));
-assertThat(db.failure("REFRESH MATERIALIZED VIEW copy")).hasMessageContaining("has rows that this database lacks");
+        db.execute(
+                "DROP TABLE copy, target, source; RESTORE ALL FROM File('%s/level'); INSERT INTO source VALUES (6); INSERT INTO source VALUES (7)"
+                        .formatted(files));
+        assertThat(db.failure("REFRESH MATERIALIZED VIEW copy"))
+                .hasMessageContaining("has rows that this database lacks");
 
-db.execute("DROP TABLE copy, target, source; RESTORE ALL FROM File('%s/unsent'); INSERT INTO source VALUES (8); REFRESH MATERIALIZED VIEW copy".formatted(files));
-assertThat(db.rows("SELECT count(), sum(id) FROM target")).containsExactly("9\t36");
-}
+        db.execute(
+                "DROP TABLE copy, target, source; RESTORE ALL FROM File('%s/unsent'); INSERT INTO source VALUES (8); REFRESH MATERIALIZED VIEW copy"
+                        .formatted(files));
+        assertThat(db.rows("SELECT count(), sum(id) FROM target")).containsExactly("9\t36");
+    }
 
-@Test
+    @Test
     void inABucket() {
         String arguments = S3Server.SHARED.arguments("copy");
         copyFourAndThree("IcebergS3(" + arguments + ", 'Parquet')");

@@ -29,8 +29,9 @@ public final class Main {
 
     public static void main(String[] arguments) throws InterruptedException {
         // The core's log, in the form of the server's own.
-System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT.%1$tL %4$s %3$s - %5$s%6$s%n");
-AtomicInteger status = new AtomicInteger(CommandLine.ExitCode.SOFTWARE);
+        System.getProperties()
+                .putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT.%1$tL %4$s %3$s - %5$s%6$s%n");
+        AtomicInteger status = new AtomicInteger(CommandLine.ExitCode.SOFTWARE);
         Thread runner = QueryThreads.create("freshet", () -> status.set(run(Streams.standard(), arguments)));
         runner.start();
         runner.join();
@@ -39,13 +40,23 @@ AtomicInteger status = new AtomicInteger(CommandLine.ExitCode.SOFTWARE);
 
     /** Returns the exit status. */
     static int run(Streams streams, String... arguments) {
-try { return commands(streams).execute(ConfigFile.expand(arguments)); } catch (QueryException failure) { return report(failure, streams); }
-}
+        try {
+            return commands(streams).execute(ConfigFile.expand(arguments));
+        } catch (QueryException failure) {
+            return report(failure, streams);
+        }
+    }
 
-private static CommandLine subcommand(Object command) { return new CommandLine(command).addMixin("config", new ConfigFile()).setUnmatchedArgumentsAllowed(true); }
+    private static CommandLine subcommand(Object command) {
+        return new CommandLine(command).addMixin("config", new ConfigFile()).setUnmatchedArgumentsAllowed(true);
+    }
 
-private static CommandLine commands(Streams streams) { return new CommandLine(new Main())
-                .addSubcommand(subcommand(new LocalCommand(streams))).addSubcommand(subcommand(new ServerCommand(streams))).addSubcommand(subcommand(new ClientCommand(streams))).setExpandAtFiles(false)
+    private static CommandLine commands(Streams streams) {
+        return new CommandLine(new Main())
+                .addSubcommand(subcommand(new LocalCommand(streams)))
+                .addSubcommand(subcommand(new ServerCommand(streams)))
+                .addSubcommand(subcommand(new ClientCommand(streams)))
+                .setExpandAtFiles(false)
                 .setOut(new PrintWriter(streams.out(), true, UTF_8))
                 .setErr(streams.err())
                 .setParameterExceptionHandler((failure, given) -> misuse(failure, streams))

@@ -1,16 +1,6 @@
 package dev.freshet.server;
 
-import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
-import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
-
-import dev.freshet.error.QueryException;
 import dev.freshet.format.OutputFormats;
-import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -47,6 +37,4 @@ final class ScriptOptions {
         OutputFormats.check(output);
         return new Script(queriesFile != null ? TextFiles.read("queries file", queriesFile) : query, output, streams);
     }
-
-    
 }

@@ -81,24 +81,27 @@ class CommandLineTest {
     }
 
     @Test
-void aFileGivesOptionsAndSettingsWhichFlagsOverride() throws IOException {
-String file = Files.writeString(folder.resolve("freshet.conf"), "\uFEFF# Output\r\n\r\nformat = CSV\r\n  format_csv_delimiter=';'\r\n").toString();
+    void aFileGivesOptionsAndSettingsWhichFlagsOverride() throws IOException {
+        String file = Files.writeString(
+                        folder.resolve("freshet.conf"),
+                        "\uFEFF# Output\r\n\r\nformat = CSV\r\n  format_csv_delimiter=';'\r\n")
+                .toString();
 
-run("", "local", "--config", file, "-q", "SELECT 1, 2");
-run("", "local", "--format_csv_delimiter", "|", "--config=" + file, "-q", "SELECT 1, 2");
+        run("", "local", "--config", file, "-q", "SELECT 1, 2");
+        run("", "local", "--format_csv_delimiter", "|", "--config=" + file, "-q", "SELECT 1, 2");
 
-assertThat(out.toString(UTF_8)).as("%s", err).isEqualTo("1;2\n1|2\n");
-}
+        assertThat(out.toString(UTF_8)).as("%s", err).isEqualTo("1;2\n1|2\n");
+    }
 
-@Test
-void aWrongLineOfTheFileIsNamed() throws IOException {
-Path file = Files.writeString(folder.resolve("freshet.conf"), "format = CSV\nhttp-port: 80\n");
+    @Test
+    void aWrongLineOfTheFileIsNamed() throws IOException {
+        Path file = Files.writeString(folder.resolve("freshet.conf"), "format = CSV\nhttp-port: 80\n");
 
-assertThat(run("", "local", "--config", file.toString())).isEqualTo(1);
-assertThat(err.toString()).contains("Line 2 of " + file);
-}
+        assertThat(run("", "local", "--config", file.toString())).isEqualTo(1);
+        assertThat(err.toString()).contains("Line 2 of " + file);
+    }
 
-@Test
+    @Test
     void aTerminalGetsATable() {
         Main.run(streams(input(""), out, true), "local", "-q", "SELECT 7 AS n");
 

@@ -12,7 +12,6 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
-import dev.freshet.sql.Window;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -102,13 +101,9 @@ record ValuePrinter(Function<Column, String> names) {
                         + (window.orderBy().isEmpty()
                                 ? (takesFrame && frame == null ? "" : " ORDER BY 0L")
                                 : order(window.orderBy()))
-                        + (frame == null || !takesFrame
-                                ? ""
-                                : " " + frame.clause())
+                        + (frame == null || !takesFrame ? "" : " " + frame.clause())
                         + ")");
     }
-
-    
 
     private Sql call(AggregateCall call, String over) {
         Matcher parts = CALL.matcher(call.template());

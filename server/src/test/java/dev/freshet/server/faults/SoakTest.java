@@ -1,10 +1,5 @@
 package dev.freshet.server.faults;
 
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.assertj.core.api.SoftAssertions;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.io.CleanupMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,59 +17,80 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
+
 /** Under steady {@link Traffic}, with a stopped view and a forgotten stream, nothing grows beyond the first third of the run. */
 @EnabledOnOs(OS.LINUX)
 @EnabledIfSystemProperty(named = "freshet.soak", matches = "\\d+")
 class SoakTest {
-private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("freshet.soak", 0));
-private static final int SAMPLES = 180;
-private static final double MOST_GROWTH = 1.3;
+    private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("freshet.soak", 0));
+    private static final int SAMPLES = 180;
+    private static final double MOST_GROWTH = 1.3;
 
-@Test
-void everythingLevelsOff(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws IOException, InterruptedException, SQLException {
-try (ServerProcess server = new ServerProcess(folder)) {
-server.start();
-Traffic traffic = new Traffic(server, Long.getLong("freshet.seed", 1), LENGTH.dividedBy(10));
-Map<String, List<Long>> samples = new TreeMap<>();
-traffic.start();
-for (int i = 0; i < SAMPLES; i++) {
-Thread.sleep(LENGTH.dividedBy(SAMPLES).toMillis());
-traffic.requireNoFailure();
-measure(server, traffic, folder.resolve("sample.duckdb")).forEach((name, value) -> samples.computeIfAbsent(name, key -> new ArrayList<>()).add(value));
-}
-traffic.stop();
-traffic.check();
+    @Test
+    void everythingLevelsOff(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
+            throws IOException, InterruptedException, SQLException {
+        try (ServerProcess server = new ServerProcess(folder)) {
+            server.start();
+            Traffic traffic = new Traffic(server, Long.getLong("freshet.seed", 1), LENGTH.dividedBy(10));
+            Map<String, List<Long>> samples = new TreeMap<>();
+            traffic.start();
+            for (int i = 0; i < SAMPLES; i++) {
+                Thread.sleep(LENGTH.dividedBy(SAMPLES).toMillis());
+                traffic.requireNoFailure();
+                measure(server, traffic, folder.resolve("sample.duckdb"))
+                        .forEach((name, value) -> samples.computeIfAbsent(name, key -> new ArrayList<>())
+                                .add(value));
+            }
+            traffic.stop();
+            traffic.check();
 
-System.out.println(traffic);
-SoftAssertions.assertSoftly(softly -> samples.forEach((name, values) -> {
-List<Long> peaks = IntStream.range(0, 3).mapToObj(third -> Collections.max(values.subList(third * SAMPLES / 3, (third + 1) * SAMPLES / 3))).toList();
-System.out.println(name + ", the most in each third: " + peaks);
-softly.assertThat((double) peaks.get(2)).as(name).isLessThanOrEqualTo(MOST_GROWTH * (double) Math.max(peaks.get(0), peaks.get(1)));
-}));
-}
-}
+            System.out.println(traffic);
+            SoftAssertions.assertSoftly(softly -> samples.forEach((name, values) -> {
+                List<Long> peaks = IntStream.range(0, 3)
+                        .mapToObj(third ->
+                                Collections.max(values.subList(third * SAMPLES / 3, (third + 1) * SAMPLES / 3)))
+                        .toList();
+                System.out.println(name + ", the most in each third: " + peaks);
+                softly.assertThat((double) peaks.get(2))
+                        .as(name)
+                        .isLessThanOrEqualTo(MOST_GROWTH * (double) Math.max(peaks.get(0), peaks.get(1)));
+            }));
+        }
+    }
 
-private static Map<String, Long> measure(ServerProcess server, Traffic traffic, Path sample) throws IOException, SQLException {
-Path process = Path.of("/proc", Long.toString(server.pid()));
-String status = Files.readString(process.resolve("status"));
-return Map.of(
-"resident kB", Long.valueOf(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")),
-"threads", Long.valueOf(status.replaceAll("(?s).*Threads:\\s*(\\d+).*", "$1")),
-"open files", (long) process.resolve("fd").toFile().list().length,
-"log bytes", server.database().resolve("data.duckdb.wal").toFile().length(),
-"data bytes", Files.size(server.database().resolve("data.duckdb")),
-"rows in side tables", sideRows(traffic, sample));
-}
+    private static Map<String, Long> measure(ServerProcess server, Traffic traffic, Path sample)
+            throws IOException, SQLException {
+        Path process = Path.of("/proc", Long.toString(server.pid()));
+        String status = Files.readString(process.resolve("status"));
+        return Map.of(
+                "resident kB", Long.valueOf(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")),
+                "threads", Long.valueOf(status.replaceAll("(?s).*Threads:\\s*(\\d+).*", "$1")),
+                "open files", (long) process.resolve("fd").toFile().list().length,
+                "log bytes",
+                        server.database().resolve("data.duckdb.wal").toFile().length(),
+                "data bytes", Files.size(server.database().resolve("data.duckdb")),
+                "rows in side tables", sideRows(traffic, sample));
+    }
 
-/** No statement shows them, so they are counted in the last backup. */
-private static long sideRows(Traffic traffic, Path sample) throws IOException, SQLException {
-Optional<Path> backup = traffic.lastBackup();
-if (backup.isEmpty()) { return 0; }
-Files.copy(backup.get().resolve("data.duckdb"), sample, StandardCopyOption.REPLACE_EXISTING);
-try (Connection connection = DriverManager.getConnection("jdbc:duckdb:" + sample);
-PreparedStatement count = connection.prepareStatement("SELECT sum(estimated_size) FROM duckdb_tables() WHERE table_name LIKE '%removed'");
-ResultSet rows = count.executeQuery()) { return rows.next() ? rows.getLong(1) : 0; }
-}
+    /** No statement shows them, so they are counted in the last backup. */
+    private static long sideRows(Traffic traffic, Path sample) throws IOException, SQLException {
+        Optional<Path> backup = traffic.lastBackup();
+        if (backup.isEmpty()) {
+            return 0;
+        }
+        Files.copy(backup.get().resolve("data.duckdb"), sample, StandardCopyOption.REPLACE_EXISTING);
+        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:" + sample);
+                PreparedStatement count = connection.prepareStatement(
+                        "SELECT sum(estimated_size) FROM duckdb_tables() WHERE table_name LIKE '%removed'");
+                ResultSet rows = count.executeQuery()) {
+            return rows.next() ? rows.getLong(1) : 0;
+        }
+    }
 }

@@ -23,110 +23,155 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+
 /** Sellers, an administrator, readers, a stream's consumer and backups, all at once. */
 final class Traffic {
-private static final int SELLERS = 3;
-private static final int BACKUPS_KEPT = 2;
+    private static final int SELLERS = 3;
+    private static final int BACKUPS_KEPT = 2;
 
-private final ServerProcess server;
-private final Shop shop;
-private final Random random;
-private final List<Actor<?>> sellers;
-private final Administrator administrator;
-private final List<Thread> threads = new ArrayList<>();
-private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
-private final AtomicLong backups = new AtomicLong();
-private final Deque<Path> saved = new ConcurrentLinkedDeque<>();
-private final Map<String, Long> tolerated = new ConcurrentSkipListMap<>();
-private volatile Set<String> expected = Set.of();
-private volatile boolean running;
+    private final ServerProcess server;
+    private final Shop shop;
+    private final Random random;
+    private final List<Actor<?>> sellers;
+    private final Administrator administrator;
+    private final List<Thread> threads = new ArrayList<>();
+    private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
+    private final AtomicLong backups = new AtomicLong();
+    private final Deque<Path> saved = new ConcurrentLinkedDeque<>();
+    private final Map<String, Long> tolerated = new ConcurrentSkipListMap<>();
+    private volatile Set<String> expected = Set.of();
+    private volatile boolean running;
 
-Traffic(ServerProcess server, long seed, Duration retention) {
-this.server = server;
-random = new Random(seed);
-shop = new Shop(server::sql);
-shop.create(retention);
-sellers = IntStream.range(0, SELLERS).<Actor<?>>mapToObj(writer -> new Seller(server, random.nextLong(), writer)).toList();
-administrator = new Administrator(server, random.nextLong());
-}
+    Traffic(ServerProcess server, long seed, Duration retention) {
+        this.server = server;
+        random = new Random(seed);
+        shop = new Shop(server::sql);
+        shop.create(retention);
+        sellers = IntStream.range(0, SELLERS)
+                .<Actor<?>>mapToObj(writer -> new Seller(server, random.nextLong(), writer))
+                .toList();
+        administrator = new Administrator(server, random.nextLong());
+    }
 
-void start() {
-running = true;
-expected = Set.of();
-sellers.forEach(seller -> repeat(seller::act, 40));
-repeat(administrator::act, 600);
-repeat(() -> shop.checkOne(random), 100);
-repeat(() -> shop.checkOne(random), 100);
-repeat(shop::consume, 500);
-repeat(this::backUp, 4000);
-}
+    void start() {
+        running = true;
+        expected = Set.of();
+        sellers.forEach(seller -> repeat(seller::act, 40));
+        repeat(administrator::act, 600);
+        repeat(() -> shop.checkOne(random), 100);
+        repeat(() -> shop.checkOne(random), 100);
+        repeat(shop::consume, 500);
+        repeat(this::backUp, 4000);
+    }
 
-/** From now on statements may fail with these codes, or with "Lost" get no answer. */
-void expect(String... codes) { expected = Set.of(codes); }
+    /** From now on statements may fail with these codes, or with "Lost" get no answer. */
+    void expect(String... codes) {
+        expected = Set.of(codes);
+    }
 
-private void repeat(Runnable work, int longestPauseMillis) {
-Thread thread = new Thread(() -> {
-while (true) {
-long end = System.nanoTime() + Duration.ofMillis(random.nextInt(longestPauseMillis)).toNanos();
-while (running && System.nanoTime() < end) { LockSupport.parkNanos(Duration.ofMillis(5).toNanos()); }
-if (!running) { return; }
-attempt(work);
-}
-});
-thread.setUncaughtExceptionHandler((source, failure) -> failures.add(failure));
-threads.add(thread);
-thread.start();
-}
+    private void repeat(Runnable work, int longestPauseMillis) {
+        Thread thread = new Thread(() -> {
+            while (true) {
+                long end = System.nanoTime()
+                        + Duration.ofMillis(random.nextInt(longestPauseMillis)).toNanos();
+                while (running && System.nanoTime() < end) {
+                    LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+                }
+                if (!running) {
+                    return;
+                }
+                attempt(work);
+            }
+        });
+        thread.setUncaughtExceptionHandler((source, failure) -> failures.add(failure));
+        threads.add(thread);
+        thread.start();
+    }
 
-private void attempt(Runnable work) {
-try { work.run(); } catch (ServerProcess.Refused | ServerProcess.Lost failure) {
-String code = failure instanceof ServerProcess.Lost ? "Lost" : failure.getMessage().replaceAll("(?s).*\\((\\w+)\\)$", "$1");
-if (!expected.contains(code)) { throw failure; }
-tolerated.merge(code, 1L, Long::sum);
-}
-}
+    private void attempt(Runnable work) {
+        try {
+            work.run();
+        } catch (ServerProcess.Refused | ServerProcess.Lost failure) {
+            String code = failure instanceof ServerProcess.Lost
+                    ? "Lost"
+                    : failure.getMessage().replaceAll("(?s).*\\((\\w+)\\)$", "$1");
+            if (!expected.contains(code)) {
+                throw failure;
+            }
+            tolerated.merge(code, 1L, Long::sum);
+        }
+    }
 
-private void backUp() {
-String name = "backup" + backups.incrementAndGet();
-Path folder = server.database().resolve("user_files").resolve(name);
-try { server.sql("BACKUP ALL TO File('" + name + "')"); } finally {
-// One that was not acknowledged must be whole too, if it has its name.
-if (Files.exists(folder)) { saved.addLast(folder); }
-}
-while (saved.size() > BACKUPS_KEPT) { delete(saved.removeFirst()); }
-}
+    private void backUp() {
+        String name = "backup" + backups.incrementAndGet();
+        Path folder = server.database().resolve("user_files").resolve(name);
+        try {
+            server.sql("BACKUP ALL TO File('" + name + "')");
+        } finally {
+            // One that was not acknowledged must be whole too, if it has its name.
+            if (Files.exists(folder)) {
+                saved.addLast(folder);
+            }
+        }
+        while (saved.size() > BACKUPS_KEPT) {
+            delete(saved.removeFirst());
+        }
+    }
 
-private static void delete(Path folder) { try { Folders.delete(folder); } catch (IOException failure) { throw new UncheckedIOException(failure); } }
+    private static void delete(Path folder) {
+        try {
+            Folders.delete(folder);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
 
-Optional<Path> lastBackup() { return Optional.ofNullable(saved.peekLast()); }
+    Optional<Path> lastBackup() {
+        return Optional.ofNullable(saved.peekLast());
+    }
 
-void stop() throws InterruptedException {
-running = false;
-for (Thread thread : threads) { thread.join(); }
-threads.clear();
-requireNoFailure();
-}
+    void stop() throws InterruptedException {
+        running = false;
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        threads.clear();
+        requireNoFailure();
+    }
 
-void requireNoFailure() { if (!failures.isEmpty()) { running = false; throw new AssertionError("A client failed", failures.peek()); } }
+    void requireNoFailure() {
+        if (!failures.isEmpty()) {
+            running = false;
+            throw new AssertionError("A client failed", failures.peek());
+        }
+    }
 
-/** While stopped, on a server that is well. */
-void check() {
-sellers.forEach(Actor::check);
-administrator.check();
-shop.checkAll();
-lastBackup().ifPresent(Traffic::checkRestored);
-while (!saved.isEmpty()) { delete(saved.removeFirst()); }
-}
+    /** While stopped, on a server that is well. */
+    void check() {
+        sellers.forEach(Actor::check);
+        administrator.check();
+        shop.checkAll();
+        lastBackup().ifPresent(Traffic::checkRestored);
+        while (!saved.isEmpty()) {
+            delete(saved.removeFirst());
+        }
+    }
 
-private static void checkRestored(Path backup) {
-try (Freshet restored = Freshet.temporary(); Session session = restored.session()) {
-session.execute("RESTORE ALL FROM File(" + Quoting.string(backup.toString()) + ")");
-new Shop(sql -> session.execute(sql).toString().strip()).checkAll();
-}
-}
+    private static void checkRestored(Path backup) {
+        try (Freshet restored = Freshet.temporary();
+                Session session = restored.session()) {
+            session.execute("RESTORE ALL FROM File(" + Quoting.string(backup.toString()) + ")");
+            new Shop(sql -> session.execute(sql).toString().strip()).checkAll();
+        }
+    }
 
-long writes() { return sellers.stream().mapToLong(Actor::acknowledged).sum(); }
+    long writes() {
+        return sellers.stream().mapToLong(Actor::acknowledged).sum();
+    }
 
-@Override
-public String toString() { return "%d writes and %d administrator's statements acknowledged, %d backups begun, failures during faults: %s".formatted(writes(), administrator.acknowledged(), backups.get(), tolerated); }
+    @Override
+    public String toString() {
+        return "%d writes and %d administrator's statements acknowledged, %d backups begun, failures during faults: %s"
+                .formatted(writes(), administrator.acknowledged(), backups.get(), tolerated);
+    }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.luben.zstd.Zstd;
 import dev.freshet.Freshet;
 import dev.freshet.Session;
@@ -29,93 +31,148 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jpountz.lz4.LZ4Factory;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Jazzer's target, which tools/fuzz runs. Whatever the bytes, a parser may fail only with a coded error. */
 public final class ParserFuzzer {
-enum Target { SQL, ROWBINARY, NATIVE, FRAMES }
+    enum Target {
+        SQL,
+        ROWBINARY,
+        NATIVE,
+        FRAMES
+    }
 
-private static final String COLUMNS = "a UInt64, b Nullable(String), c Array(Nullable(Int16)), d Map(String, Float32), e Tuple(Date, Decimal(20, 3)), f LowCardinality(Nullable(String)), g DateTime64(3, 'Asia/Tokyo'), h Enum8('x' = 1, 'y' = 2), i FixedString(3), j UUID, k Bool, l IPv4";
+    private static final String COLUMNS =
+            "a UInt64, b Nullable(String), c Array(Nullable(Int16)), d Map(String, Float32), e Tuple(Date, Decimal(20, 3)), f LowCardinality(Nullable(String)), g DateTime64(3, 'Asia/Tokyo'), h Enum8('x' = 1, 'y' = 2), i FixedString(3), j UUID, k Bool, l IPv4";
 
-private static final List<Field> FIELDS = ((Type.Tuple) Parser.type("Tuple(" + COLUMNS + ")")).namedFields();
-private static final List<String> ROW_FORMATS = List.of("RowBinary", "RowBinaryWithNames", "RowBinaryWithNamesAndTypes");
+    private static final List<Field> FIELDS = ((Type.Tuple) Parser.type("Tuple(" + COLUMNS + ")")).namedFields();
+    private static final List<String> ROW_FORMATS =
+            List.of("RowBinary", "RowBinaryWithNames", "RowBinaryWithNamesAndTypes");
 
-private static Target target;
-private static Path scratch;
+    private static Target target;
+    private static Path scratch;
 
-private ParserFuzzer() {}
+    private ParserFuzzer() {}
 
-/** The arguments are the target and the folder of its corpus. */
-public static void fuzzerInitialize(String[] arguments) throws IOException {
-target = Target.valueOf(arguments[0].toUpperCase(Locale.ROOT));
-Path corpus = Path.of(arguments[1]);
-scratch = Files.createDirectories(corpus.resolveSibling(corpus.getFileName() + "-scratch"));
-List<byte[]> seeds = seeds(target);
-for (int i = 0; i < seeds.size(); i++) { Files.write(corpus.resolve("seed" + i), seeds.get(i)); }
-}
+    /** The arguments are the target and the folder of its corpus. */
+    public static void fuzzerInitialize(String[] arguments) throws IOException {
+        target = Target.valueOf(arguments[0].toUpperCase(Locale.ROOT));
+        Path corpus = Path.of(arguments[1]);
+        scratch = Files.createDirectories(corpus.resolveSibling(corpus.getFileName() + "-scratch"));
+        List<byte[]> seeds = seeds(target);
+        for (int i = 0; i < seeds.size(); i++) {
+            Files.write(corpus.resolve("seed" + i), seeds.get(i));
+        }
+    }
 
-public static void fuzzerTestOneInput(byte[] bytes) throws IOException { accepts(target, bytes, scratch); }
+    public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
+        accepts(target, bytes, scratch);
+    }
 
-static boolean accepts(Target parser, byte[] bytes, Path folder) throws IOException {
-try {
-switch (parser) {
-case SQL -> Parser.script(new String(bytes, UTF_8), ParseOptions.DEFAULT).forEachRemaining(command -> LoggedText.of(command.text()));
-case ROWBINARY -> stage(ROW_FORMATS.get(bytes.length == 0 ? 0 : Math.floorMod(bytes[0], ROW_FORMATS.size())), new ByteArrayInputStream(bytes, 1, bytes.length), folder);
-case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
-case FRAMES -> new FrameReader(new ByteArrayInputStream(withFirstChecksum(bytes))).transferTo(OutputStream.nullOutputStream());
-}
-return true;
-} catch (QueryException failure) {
-if (failure.code() == ErrorCode.LOGICAL_ERROR) { throw failure; }
-return false;
-}
-}
+    static boolean accepts(Target parser, byte[] bytes, Path folder) throws IOException {
+        try {
+            switch (parser) {
+                case SQL ->
+                    Parser.script(new String(bytes, UTF_8), ParseOptions.DEFAULT)
+                            .forEachRemaining(command -> LoggedText.of(command.text()));
+                case ROWBINARY ->
+                    stage(
+                            ROW_FORMATS.get(bytes.length == 0 ? 0 : Math.floorMod(bytes[0], ROW_FORMATS.size())),
+                            new ByteArrayInputStream(bytes, 1, bytes.length),
+                            folder);
+                case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
+                case FRAMES ->
+                    new FrameReader(new ByteArrayInputStream(withFirstChecksum(bytes)))
+                            .transferTo(OutputStream.nullOutputStream());
+            }
+            return true;
+        } catch (QueryException failure) {
+            if (failure.code() == ErrorCode.LOGICAL_ERROR) {
+                throw failure;
+            }
+            return false;
+        }
+    }
 
-private static void stage(String format, InputStream data, Path folder) {
-try (Inputs inputs = new Inputs(new FileAccess(folder), folder, new Cancellation())) { inputs.data(format, data, FIELDS, QuerySettings.DEFAULTS); }
-}
+    private static void stage(String format, InputStream data, Path folder) {
+        try (Inputs inputs = new Inputs(new FileAccess(folder), folder, new Cancellation())) {
+            inputs.data(format, data, FIELDS, QuerySettings.DEFAULTS);
+        }
+    }
 
-/** Otherwise next to no input would reach a decompressor. */
-private static byte[] withFirstChecksum(byte[] given) {
-ByteBuffer bytes = ByteBuffer.wrap(given.clone()).order(ByteOrder.LITTLE_ENDIAN);
-int room = given.length - FrameReader.CHECKSUM_BYTES;
-int size = room < FrameReader.HEADER_BYTES ? 0 : bytes.getInt(FrameReader.CHECKSUM_BYTES + 1);
-if (size > 0 && size <= room) { bytes.asLongBuffer().put(FrameReader.checksum(given, FrameReader.CHECKSUM_BYTES, size)); }
-return bytes.array();
-}
+    /** Otherwise next to no input would reach a decompressor. */
+    private static byte[] withFirstChecksum(byte[] given) {
+        ByteBuffer bytes = ByteBuffer.wrap(given.clone()).order(ByteOrder.LITTLE_ENDIAN);
+        int room = given.length - FrameReader.CHECKSUM_BYTES;
+        int size = room < FrameReader.HEADER_BYTES ? 0 : bytes.getInt(FrameReader.CHECKSUM_BYTES + 1);
+        if (size > 0 && size <= room) {
+            bytes.asLongBuffer().put(FrameReader.checksum(given, FrameReader.CHECKSUM_BYTES, size));
+        }
+        return bytes.array();
+    }
 
-/** Inputs that are well formed. */
-static List<byte[]> seeds(Target parser) throws IOException {
-return switch (parser) {
-case SQL -> statements();
-case ROWBINARY -> IntStream.range(0, ROW_FORMATS.size()).mapToObj(i -> { byte[] rows = rows(ROW_FORMATS.get(i)); return ByteBuffer.allocate(1 + rows.length).put((byte) i).put(rows).array(); }).toList();
-case NATIVE -> List.of(rows("Native"));
-case FRAMES -> { byte[] text = "SELECT 1, ".repeat(30).getBytes(UTF_8);
-yield List.of(frame(FrameReader.LZ4, LZ4Factory.safeInstance().fastCompressor().compress(text), text), frame((byte) 0x90, Zstd.compress(text), text), frame((byte) 2, text, text)); }
-};
-}
+    /** Inputs that are well formed. */
+    static List<byte[]> seeds(Target parser) throws IOException {
+        return switch (parser) {
+            case SQL -> statements();
+            case ROWBINARY ->
+                IntStream.range(0, ROW_FORMATS.size())
+                        .mapToObj(i -> {
+                            byte[] rows = rows(ROW_FORMATS.get(i));
+                            return ByteBuffer.allocate(1 + rows.length)
+                                    .put((byte) i)
+                                    .put(rows)
+                                    .array();
+                        })
+                        .toList();
+            case NATIVE -> List.of(rows("Native"));
+            case FRAMES -> {
+                byte[] text = "SELECT 1, ".repeat(30).getBytes(UTF_8);
+                yield List.of(
+                        frame(
+                                FrameReader.LZ4,
+                                LZ4Factory.safeInstance().fastCompressor().compress(text),
+                                text),
+                        frame((byte) 0x90, Zstd.compress(text), text),
+                        frame((byte) 2, text, text));
+            }
+        };
+    }
 
-private static List<byte[]> statements() throws IOException {
-try (Stream<Path> files = Files.walk(Path.of("../core/src/test/resources/cases"))) {
-List<byte[]> statements = new ArrayList<>();
-for (Path file : files.filter(each -> each.toString().endsWith(".sql")).sorted().toList()) {
-Stream.of(Files.readString(file).split(";\n", -1)).map(text -> text.getBytes(UTF_8)).forEach(statements::add);
-}
-return statements;
-}
-}
+    private static List<byte[]> statements() throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of("../core/src/test/resources/cases"))) {
+            List<byte[]> statements = new ArrayList<>();
+            for (Path file : files.filter(each -> each.toString().endsWith(".sql"))
+                    .sorted()
+                    .toList()) {
+                Stream.of(Files.readString(file).split(";\n", -1))
+                        .map(text -> text.getBytes(UTF_8))
+                        .forEach(statements::add);
+            }
+            return statements;
+        }
+    }
 
-private static byte[] rows(String format) {
-ByteArrayOutputStream out = new ByteArrayOutputStream();
-try (Freshet database = Freshet.temporary(); Session session = database.session()) {
-session.execute("CREATE TABLE t (" + COLUMNS + ") ORDER BY a");
-session.execute("INSERT INTO t (a, b, c, d, f, i) VALUES (1, 'é', [1, NULL], {'k': 1.5}, 'low', 'abc'), (2, NULL, [], {}, NULL, 'xyz')");
-session.request("SELECT * FROM t FORMAT " + format).writeTo(out);
-}
-return out.toByteArray();
-}
+    private static byte[] rows(String format) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try (Freshet database = Freshet.temporary();
+                Session session = database.session()) {
+            session.execute("CREATE TABLE t (" + COLUMNS + ") ORDER BY a");
+            session.execute(
+                    "INSERT INTO t (a, b, c, d, f, i) VALUES (1, 'é', [1, NULL], {'k': 1.5}, 'low', 'abc'), (2, NULL, [], {}, NULL, 'xyz')");
+            session.request("SELECT * FROM t FORMAT " + format).writeTo(out);
+        }
+        return out.toByteArray();
+    }
 
-private static byte[] frame(byte method, byte[] payload, byte[] text) {
-int size = FrameReader.HEADER_BYTES + payload.length;
-return ByteBuffer.allocate(FrameReader.CHECKSUM_BYTES + size).order(ByteOrder.LITTLE_ENDIAN).position(FrameReader.CHECKSUM_BYTES).put(method).putInt(size).putInt(text.length).put(payload).array();
-}
+    private static byte[] frame(byte method, byte[] payload, byte[] text) {
+        int size = FrameReader.HEADER_BYTES + payload.length;
+        return ByteBuffer.allocate(FrameReader.CHECKSUM_BYTES + size)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .position(FrameReader.CHECKSUM_BYTES)
+                .put(method)
+                .putInt(size)
+                .putInt(text.length)
+                .put(payload)
+                .array();
+    }
 }
