@@ -1,5 +1,7 @@
 package dev.freshet;
 
+import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
 import static dev.freshet.error.ErrorCode.BACKUP_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
 import static dev.freshet.error.ErrorCode.BACKUP_NOT_FOUND;
@@ -150,6 +152,30 @@ class BackupTest {
     }
 
     @Test
+void aRoleThatWasDroppedDoesNotComeBackAsOneOfTheBackups() {
+try (TestDatabase other = open("other")) {
+other.execute(IntStream.range(0, 40).mapToObj(i -> "r" + i).collect(joining(", ", "CREATE ROLE ", "")), "CREATE USER guest");
+IntStream.range(0, 40).forEach(i -> other.execute("GRANT r" + i + " TO guest", "DROP ROLE r" + i));
+
+other.execute("RESTORE ALL FROM File('nightly/one')");
+
+assertThat(other.rows("SHOW GRANTS FOR guest")).isEmpty();
+}
+}
+
+@Test
+void aBackupThatHasAPasswordBringsItsTokens() {
+db.execute("ALTER USER default IDENTIFIED BY 'guard'");
+String token = db.rows("CREATE TOKEN").get(0).split("\t", -1)[0];
+db.execute("BACKUP ALL TO File('guarded')");
+try (TestDatabase other = open("other")) {
+other.execute("ALTER USER default IDENTIFIED BY 'guard'", "RESTORE ALL FROM File('guarded')");
+
+assertThat(other.login("default", token).execute("SELECT count() FROM shop.orders")).hasToString("1000\n");
+}
+}
+
+@Test
     void aBackupThatWasCutShortRestoresNothing() throws IOException {
         try (FileChannel file =
                 FileChannel.open(folder.resolve("files/nightly/one/data.duckdb"), StandardOpenOption.WRITE)) {

@@ -80,8 +80,8 @@ class DamagedFilesTest {
             Path damaged = Files.createDirectory(folder.resolve("trial" + trial));
             copy(root.resolve(state), damaged);
             byte[] bytes = Files.readAllBytes(damaged.resolve(name));
-            // The headers come first. Damage to a log's last commit looks like a write that the crash cut off.
-            int place = trial < 3 ? 4096 * trial + 9 : random.nextInt(bytes.length * 9 / 10);
+            // The headers come first, and the length of the log's first entry.
+            int place = trial < 6 ? new int[] {1, 9, 42, 43, 4105, 8201}[trial] : random.nextInt(bytes.length * 9 / 10);
             bytes[place] ^= 0x55;
             Files.write(damaged.resolve(name), bytes);
             try (TestDatabase db = new TestDatabase(damaged)) {
@@ -95,6 +95,22 @@ class DamagedFilesTest {
     }
 
     @Test
+void aLogThatACrashCutShortLosesOnlyItsLastCommit() throws IOException {
+copy(root.resolve("killed"), folder);
+try (FileChannel log = FileChannel.open(folder.resolve("data.duckdb.wal"), StandardOpenOption.WRITE)) { log.truncate(log.size() - 30); }
+
+try (TestDatabase db = new TestDatabase(folder)) { assertThat(db.rows("SELECT count() FROM t")).containsExactly("301900"); }
+}
+
+@Test
+void aNewDatabaseLeavesAStrangersFilesAlone() throws IOException {
+Path file = Files.createFile(Files.createDirectory(folder.resolve("tmp")).resolve("notes"));
+
+assertThatThrownBy(() -> Freshet.open(folder).close()).hasMessageContaining("Choose another folder");
+assertThat(file).exists();
+}
+
+@Test
     void aCrashDuringTheFirstStartLeavesNothingInTheWay() throws IOException {
         Files.createFile(Files.createDirectory(folder.resolve("tmp")).resolve("creating"));
         Files.write(folder.resolve("data.duckdb"), new byte[4096]);

@@ -120,7 +120,7 @@ class StoredObjectsTest {
 
         assertThat(ann.execute("SELECT * FROM total")).hasToString("9\n");
         assertThatThrownBy(() -> ann.execute("SELECT * FROM facts")).hasMessageEndingWith("(ACCESS_DENIED)");
-        assertThat(db.login("default", "TOKEN").execute("SELECT count() FROM orders"))
+        assertThat(db.login("default", "fZaZZPy9YypKGy5W9GN7qvMn7LFTpaN5").execute("SELECT count() FROM orders"))
                 .hasToString("3\n");
     }
 }

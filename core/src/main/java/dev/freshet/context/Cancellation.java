@@ -1,5 +1,6 @@
 package dev.freshet.context;
 
+import dev.freshet.error.ErrorCode;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether one statement, or one piece of background work, should stop. Any thread may ask it to. */
 public final class Cancellation {
-    private volatile boolean cancelled;
+    private volatile boolean cancelled; private volatile ErrorCode code = QUERY_WAS_CANCELLED; private volatile String reason = "The query was cancelled";
     private volatile Duration limit = Duration.ZERO;
     private volatile String limitName = "";
     private final long startedAt = System.nanoTime();
@@ -31,7 +32,10 @@ public final class Cancellation {
         cancelled = true;
     }
 
-    /** Counts from the start of the work, and the shortest limit holds. Zero is none. */
+    /** Cancels it with another error than the usual one. */
+public void fail(ErrorCode otherCode, String otherReason) { code = otherCode; reason = otherReason; cancel(); }
+
+/** Counts from the start of the work, and the shortest limit holds. Zero is none. */
     public synchronized void limitTo(Settings settings, Setting<Duration> setting) {
         Duration time = settings.get(setting);
         if (!time.isZero() && (limit.isZero() || time.compareTo(limit) < 0)) {
@@ -49,7 +53,7 @@ public final class Cancellation {
     public void check() {
         if (isDue()) {
             throw cancelled
-                    ? new QueryException(QUERY_WAS_CANCELLED, "The query was cancelled")
+                    ? new QueryException(code, reason)
                     : new QueryException(
                             TIMEOUT_EXCEEDED,
                             "The query took longer than " + limitName + ", " + limit.toMillis() / 1000.0 + " seconds");

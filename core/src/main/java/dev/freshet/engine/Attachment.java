@@ -26,15 +26,7 @@ public final class Attachment implements AutoCloseable {
 
     /** Leaves all that was committed in the one file. It cannot while a transaction is open that began before the last commit to it. */
     public boolean tryCheckpoint() {
-        try {
-            engine.execute("CHECKPOINT " + name);
-            return true;
-        } catch (QueryException failure) {
-            if (String.valueOf(failure.getCause()).contains("Cannot CHECKPOINT")) {
-                return false;
-            }
-            throw failure;
-        }
+        return engine.tryCheckpoint(name);
     }
 
     @Override

@@ -52,7 +52,7 @@ public final class Functions {
 
     static {
         declare("Arithmetic", ArithmeticFunctions::declare);
-        declare("Comparison and logic", ComparisonFunctions::declare);
+        declare("Comparison", ComparisonFunctions::declare);
         declare("Conditions and NULL", ConditionalFunctions::declare);
         declare("Conversion", ConversionFunctions::declare);
         declare("Dates and times", CalendarFunctions::declare);

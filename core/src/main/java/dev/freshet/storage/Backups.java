@@ -1,5 +1,6 @@
 package dev.freshet.storage;
 
+import java.util.stream.Collectors;
 import static dev.freshet.error.ErrorCode.BACKUP_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
 import static dev.freshet.error.ErrorCode.BACKUP_NOT_FOUND;
@@ -41,7 +42,7 @@ public record Backups(Store store) {
             try (Attachment copy = store.attach(Folder.dataFile(draft.path()), false)) {
                 try (Snapshot snapshot = store.read(cancellation)) {
                     Transaction transaction = snapshot.transaction();
-                    transaction.tables(null).forEach(table -> transaction.copyTable(table, copy.qualify(table)));
+                    transaction.tables(null).forEach(table -> { new DiskSpace(draft.path()).requireRoom(); transaction.copyTable(table, copy.qualify(table)); });
                     transaction.commit();
                 }
                 for (store.closeIdle(); !copy.tryCheckpoint(); store.closeIdle()) {
@@ -74,7 +75,11 @@ public record Backups(Store store) {
      *
      * @param prepare may change the backup's state before it is taken over
      */
-    public void restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+    public void restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) { 
+// Of two at once, the second must find the database filled.
+synchronized (Backups.class) { restoreAlone(source, cancellation, prepare); } }
+
+private void restoreAlone(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
         if (!Folder.isDatabase(source)) {
             throw new QueryException(BACKUP_NOT_FOUND, "There is no backup at " + source);
         }
@@ -83,7 +88,7 @@ public record Backups(Store store) {
             Folder.checkFormat(source);
             try (Attachment copy = store.attach(Folder.dataFile(source), true);
                     Write write = store.write(schema -> List.of(), cancellation)) {
-                Transaction transaction = write.transaction();
+                write.requireRoom(); Transaction transaction = write.transaction();
                 Journal.Loaded saved = Journal.load(transaction, copy.qualify(Journal.NAME));
                 State prepared = prepare.apply(saved.state());
                 write.change(state -> merged(state, prepared, saved.lastId()));
@@ -131,7 +136,7 @@ public record Backups(Store store) {
         return state;
     }
 
-    /** The backup's, and those made since. A password of the user default stays, as it may be all that guards this server. */
+    /** The backup's, and those with ids beyond them. The user default never loses a password, which may be all that guards this server. */
     private static Accounts accounts(Accounts present, Accounts saved, long lastId) {
         Accounts accounts = saved;
         for (Account account : present.stored().values()) {
@@ -139,10 +144,11 @@ public record Backups(Store store) {
                     .filter(other -> other.name().equals(account.name()))
                     .isPresent();
             if (account.id() == Account.DEFAULT.id()
-                    ? account.user().needsPassword()
+                    ? account.user().needsPassword() && !saved.find(account.id()).orElseThrow().user().needsPassword()
                     : account.id() > lastId
                             && saved.find(Accounts.Kind.EITHER, account.name()).isEmpty()) {
-                accounts = accounts.with(account);
+                // The id of a role that was dropped here may be that of another in the backup.
+accounts = accounts.with(account.withRoles(account.roles().stream().filter(role -> present.find(role).isPresent()).collect(Collectors.toSet())));
             } else if (!isSaved) {
                 throw new QueryException(
                         CANNOT_RESTORE_DATABASE,

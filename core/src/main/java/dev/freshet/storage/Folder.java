@@ -1,5 +1,6 @@
 package dev.freshet.storage;
 
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
@@ -21,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A database's folder, held by this process alone. */
 final class Folder implements AutoCloseable {
     static final int FORMAT = 1;
-    private static final long MOST_RESERVED_BYTES = 128L << 20;
+    
     private static final String FORMAT_FILE = "format_version";
     private static final String DATA_FILE = "data.duckdb";
 
@@ -30,12 +31,12 @@ final class Folder implements AutoCloseable {
 
     private final Path path;
     private final FileChannel lock;
-    private final long reserve;
+    
 
     private Folder(Path path, FileChannel lock) {
         this.path = path;
         this.lock = lock;
-        reserve = Math.min(MOST_RESERVED_BYTES, path.toFile().getTotalSpace() / 10);
+        
     }
 
     static Folder open(Path given) {
@@ -65,7 +66,7 @@ final class Folder implements AutoCloseable {
             if (folder.lock.tryLock() == null) {
                 throw new QueryException(CANNOT_OPEN_FILE, "The database in " + path + " is in use by another process");
             }
-            checkFormat(path);
+            checkFormat(path); folder.refuseStrangersFiles();
             folder.discardUnfinished();
             Draft.sweep(folder.scratch());
             Folders.delete(folder.scratch());
@@ -87,7 +88,15 @@ final class Folder implements AutoCloseable {
         return scratch().resolve("creating");
     }
 
-    /** A crash during the very first start may leave a part of a data file, which has never held a row. */
+    /** The temporary folder is about to be emptied, so it must be ours. */
+private void refuseStrangersFiles() throws IOException {
+if (Files.exists(dataFile()) || Files.exists(creationMark()) || !Files.isDirectory(scratch())) { return; }
+try (Stream<Path> files = Files.list(scratch())) {
+if (files.findAny().isPresent()) { throw new QueryException(BAD_ARGUMENTS, "A new database would delete what is in %s. Choose another folder".formatted(scratch())); }
+}
+}
+
+/** A crash during the very first start may leave a part of a data file, which has never held a row. */
     private void discardUnfinished() throws IOException {
         if (Files.exists(creationMark()) && !isDatabase(path)) {
             Files.deleteIfExists(dataFile());
@@ -165,10 +174,7 @@ final class Folder implements AutoCloseable {
         return folder.resolve(DATA_FILE);
     }
 
-    /** Whether only the reserve is left, which is for the log, for checkpoints and for the statements that make room. */
-    boolean isDiskShort() {
-        return path.toFile().getUsableSpace() < reserve;
-    }
+    
 
     /** For spilled operators and received input. It is emptied at each start. */
     Path scratch() {

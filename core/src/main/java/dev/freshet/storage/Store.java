@@ -36,7 +36,7 @@ public final class Store implements AutoCloseable {
     private static final int RECENT_STATES = 64;
     private static final int COMMITS_BETWEEN_COMPACTIONS = 2000;
 
-    private final Folder folder;
+    private final Folder folder; private final DiskSpace disk;
     private final long memoryLimit;
     private final Clock clock;
     private final Locks locks = new Locks();
@@ -65,7 +65,7 @@ public final class Store implements AutoCloseable {
      */
     public Store(
             Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
-        this.folder = Folder.open(path);
+        this.folder = Folder.open(path); this.disk = new DiskSpace(path);
         this.lakes = new Lakes(localFiles, folder.scratch());
         this.memoryLimit = memoryLimit;
         this.clock = clock;
@@ -129,8 +129,9 @@ public final class Store implements AutoCloseable {
     }
 
     public boolean isDiskShort() {
-        return folder.isDiskShort();
-    }
+        return disk.isShort(); }
+
+DiskSpace disk() { return disk; }
 
     public Path scratchFolder() {
         return folder.scratch();
@@ -223,7 +224,8 @@ public final class Store implements AutoCloseable {
             Write write = null;
             boolean covered = false;
             try {
-                // Its commit would end them anyway. Among many, it would seldom get the connection that has its
+                disk.reclaimIfShort(usableEngine(), this::closeIdle);
+// Its commit would end them anyway. Among many, it would seldom get the connection that has its
                 // statements prepared.
                 if (idle.size() > 1) {
                     closeIdle();
@@ -281,7 +283,7 @@ public final class Store implements AutoCloseable {
                     throw failure;
                 }
             }
-            journaled = after;
+            journaled = after; disk.noteWriting();
             publish(after);
             count(before, after);
             recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
@@ -319,7 +321,7 @@ public final class Store implements AutoCloseable {
 
     /** Stops statements that are cancelled or out of time. To be called several times a second. */
     public void watchStatements() {
-        engine.watchStatements();
+        disk.watch(); engine.watchStatements();
     }
 
     /** Drops the journal's outdated entries if many have piled up. For one background thread. */

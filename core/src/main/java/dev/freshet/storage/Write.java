@@ -16,7 +16,7 @@ public final class Write extends Snapshot {
     private final List<UnaryOperator<State>> changes = new ArrayList<>();
     private final List<Runnable> sequels = new ArrayList<>();
     private State changed;
-    private boolean reachedCommit;
+    private boolean reachedCommit; 
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
         super(store, snapshot.transaction(), snapshot.state());
@@ -52,11 +52,7 @@ public final class Write extends Snapshot {
         });
     }
 
-    void requireRoom() {
-        if (store.isDiskShort()) {
-            throw new QueryException(NOT_ENOUGH_SPACE, "The disk is full, but for a reserve that takes no new rows");
-        }
-    }
+    void requireRoom() { store.disk().admit(cancellation()); }
 
     public long now() {
         return store.clock().millis();
@@ -115,7 +111,7 @@ public final class Write extends Snapshot {
         try {
             transaction().close();
         } finally {
-            locks.release();
+            store.disk().leave(cancellation()); locks.release();
         }
     }
 }

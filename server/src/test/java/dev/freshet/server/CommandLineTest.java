@@ -1,5 +1,6 @@
 package dev.freshet.server;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -93,9 +94,8 @@ class CommandLineTest {
         assertThat(out.toString(UTF_8)).as("%s", err).isEqualTo("1;2\n1|2\n");
     }
 
-    @Test
-    void aWrongLineOfTheFileIsNamed() throws IOException {
-        Path file = Files.writeString(folder.resolve("freshet.conf"), "format = CSV\nhttp-port: 80\n");
+    @ParameterizedTest @ValueSource(strings = {"http-port: 80", "path =", "path = ~/data", "path = data # the database", "format = TSV"}) void aWrongLineOfTheFileIsNamed(String line) throws IOException {
+        Path file = Files.writeString(folder.resolve("freshet.conf"), "format = CSV\n" + line);
 
         assertThat(run("", "local", "--config", file.toString())).isEqualTo(1);
         assertThat(err.toString()).contains("Line 2 of " + file);
