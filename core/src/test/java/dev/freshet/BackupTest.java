@@ -1,13 +1,12 @@
 package dev.freshet;
 
-import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
 import static dev.freshet.error.ErrorCode.BACKUP_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
 import static dev.freshet.error.ErrorCode.BACKUP_NOT_FOUND;
 import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_DATABASE;
 import static dev.freshet.error.ErrorCode.DATABASE_ACCESS_DENIED;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -152,30 +152,33 @@ class BackupTest {
     }
 
     @Test
-void aRoleThatWasDroppedDoesNotComeBackAsOneOfTheBackups() {
-try (TestDatabase other = open("other")) {
-other.execute(IntStream.range(0, 40).mapToObj(i -> "r" + i).collect(joining(", ", "CREATE ROLE ", "")), "CREATE USER guest");
-IntStream.range(0, 40).forEach(i -> other.execute("GRANT r" + i + " TO guest", "DROP ROLE r" + i));
+    void aRoleThatWasDroppedDoesNotComeBackAsOneOfTheBackups() {
+        try (TestDatabase other = open("other")) {
+            other.execute(
+                    IntStream.range(0, 40).mapToObj(i -> "r" + i).collect(joining(", ", "CREATE ROLE ", "")),
+                    "CREATE USER guest");
+            IntStream.range(0, 40).forEach(i -> other.execute("GRANT r" + i + " TO guest", "DROP ROLE r" + i));
 
-other.execute("RESTORE ALL FROM File('nightly/one')");
+            other.execute("RESTORE ALL FROM File('nightly/one')");
 
-assertThat(other.rows("SHOW GRANTS FOR guest")).isEmpty();
-}
-}
+            assertThat(other.rows("SHOW GRANTS FOR guest")).isEmpty();
+        }
+    }
 
-@Test
-void aBackupThatHasAPasswordBringsItsTokens() {
-db.execute("ALTER USER default IDENTIFIED BY 'guard'");
-String token = db.rows("CREATE TOKEN").get(0).split("\t", -1)[0];
-db.execute("BACKUP ALL TO File('guarded')");
-try (TestDatabase other = open("other")) {
-other.execute("ALTER USER default IDENTIFIED BY 'guard'", "RESTORE ALL FROM File('guarded')");
+    @Test
+    void aBackupThatHasAPasswordBringsItsTokens() {
+        db.execute("ALTER USER default IDENTIFIED BY 'guard'");
+        String token = db.rows("CREATE TOKEN").get(0).split("\t", -1)[0];
+        db.execute("BACKUP ALL TO File('guarded')");
+        try (TestDatabase other = open("other")) {
+            other.execute("ALTER USER default IDENTIFIED BY 'guard'", "RESTORE ALL FROM File('guarded')");
 
-assertThat(other.login("default", token).execute("SELECT count() FROM shop.orders")).hasToString("1000\n");
-}
-}
+            assertThat(other.login("default", token).execute("SELECT count() FROM shop.orders"))
+                    .hasToString("1000\n");
+        }
+    }
 
-@Test
+    @Test
     void aBackupThatWasCutShortRestoresNothing() throws IOException {
         try (FileChannel file =
                 FileChannel.open(folder.resolve("files/nightly/one/data.duckdb"), StandardOpenOption.WRITE)) {

@@ -95,22 +95,27 @@ class DamagedFilesTest {
     }
 
     @Test
-void aLogThatACrashCutShortLosesOnlyItsLastCommit() throws IOException {
-copy(root.resolve("killed"), folder);
-try (FileChannel log = FileChannel.open(folder.resolve("data.duckdb.wal"), StandardOpenOption.WRITE)) { log.truncate(log.size() - 30); }
+    void aLogThatACrashCutShortLosesOnlyItsLastCommit() throws IOException {
+        copy(root.resolve("killed"), folder);
+        try (FileChannel log = FileChannel.open(folder.resolve("data.duckdb.wal"), StandardOpenOption.WRITE)) {
+            log.truncate(log.size() - 30);
+        }
 
-try (TestDatabase db = new TestDatabase(folder)) { assertThat(db.rows("SELECT count() FROM t")).containsExactly("301900"); }
-}
+        try (TestDatabase db = new TestDatabase(folder)) {
+            assertThat(db.rows("SELECT count() FROM t")).containsExactly("301900");
+        }
+    }
 
-@Test
-void aNewDatabaseLeavesAStrangersFilesAlone() throws IOException {
-Path file = Files.createFile(Files.createDirectory(folder.resolve("tmp")).resolve("notes"));
+    @Test
+    void aNewDatabaseLeavesAStrangersFilesAlone() throws IOException {
+        Path file =
+                Files.createFile(Files.createDirectory(folder.resolve("tmp")).resolve("notes"));
 
-assertThatThrownBy(() -> Freshet.open(folder).close()).hasMessageContaining("Choose another folder");
-assertThat(file).exists();
-}
+        assertThatThrownBy(() -> Freshet.open(folder).close()).hasMessageContaining("Choose another folder");
+        assertThat(file).exists();
+    }
 
-@Test
+    @Test
     void aCrashDuringTheFirstStartLeavesNothingInTheWay() throws IOException {
         Files.createFile(Files.createDirectory(folder.resolve("tmp")).resolve("creating"));
         Files.write(folder.resolve("data.duckdb"), new byte[4096]);

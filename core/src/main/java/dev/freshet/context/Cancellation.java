@@ -1,9 +1,9 @@
 package dev.freshet.context;
 
-import dev.freshet.error.ErrorCode;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 
+import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import java.time.Duration;
 import java.util.Optional;
@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether one statement, or one piece of background work, should stop. Any thread may ask it to. */
 public final class Cancellation {
-    private volatile boolean cancelled; private volatile ErrorCode code = QUERY_WAS_CANCELLED; private volatile String reason = "The query was cancelled";
+    private volatile boolean cancelled;
+    private volatile ErrorCode code = QUERY_WAS_CANCELLED;
+    private volatile String reason = "The query was cancelled";
     private volatile Duration limit = Duration.ZERO;
     private volatile String limitName = "";
     private final long startedAt = System.nanoTime();
@@ -33,9 +35,13 @@ public final class Cancellation {
     }
 
     /** Cancels it with another error than the usual one. */
-public void fail(ErrorCode otherCode, String otherReason) { code = otherCode; reason = otherReason; cancel(); }
+    public void fail(ErrorCode otherCode, String otherReason) {
+        code = otherCode;
+        reason = otherReason;
+        cancel();
+    }
 
-/** Counts from the start of the work, and the shortest limit holds. Zero is none. */
+    /** Counts from the start of the work, and the shortest limit holds. Zero is none. */
     public synchronized void limitTo(Settings settings, Setting<Duration> setting) {
         Duration time = settings.get(setting);
         if (!time.isZero() && (limit.isZero() || time.compareTo(limit) < 0)) {

@@ -1,6 +1,5 @@
 package dev.freshet.engine;
 
-import dev.freshet.error.QueryException;
 import dev.freshet.function.SqlLiterals;
 import java.nio.file.Path;
 import java.util.UUID;

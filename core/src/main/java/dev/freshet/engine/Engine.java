@@ -1,11 +1,11 @@
 package dev.freshet.engine;
 
-import java.sql.ResultSet;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Comparator;
@@ -62,7 +62,8 @@ public final class Engine implements AutoCloseable {
 
     /** @param memoryLimit is in bytes, or 0 for DuckDB's default */
     public Engine(Path file, Path spillFolder, long memoryLimit) {
-        LogFile.check(file); Properties options = new Properties();
+        LogFile.check(file);
+        Properties options = new Properties();
         options.put("autoinstall_known_extensions", "false");
         options.put("autoload_known_extensions", "false");
         options.put("temp_directory", spillFolder.toString());
@@ -70,7 +71,7 @@ public final class Engine implements AutoCloseable {
         // By default a transaction takes its snapshot at its first read, which would be too late to pair it with a
         // state.
         options.put("immediate_transaction_mode", "true");
-        options.put("default_null_order", "nulls_last"); 
+        options.put("default_null_order", "nulls_last");
         // It costs small queries a third of their time.
         options.put("disabled_optimizers", "compressed_materialization");
         options.put(
@@ -134,22 +135,35 @@ public final class Engine implements AutoCloseable {
     }
 
     /** It cannot while another transaction writes, or still sees what has been replaced. */
-public boolean tryCheckpoint() { return tryCheckpoint(""); }
+    public boolean tryCheckpoint() {
+        return tryCheckpoint("");
+    }
 
-boolean tryCheckpoint(String attached) {
-try { execute("CHECKPOINT " + attached); return true; } catch (QueryException failure) {
-if (String.valueOf(failure.getCause()).contains("Cannot CHECKPOINT")) { return false; }
-throw failure;
-}
-}
+    boolean tryCheckpoint(String attached) {
+        try {
+            execute("CHECKPOINT " + attached);
+            return true;
+        } catch (QueryException failure) {
+            if (String.valueOf(failure.getCause()).contains("Cannot CHECKPOINT")) {
+                return false;
+            }
+            throw failure;
+        }
+    }
 
-/** Inside the data file. */
-public long freeBytes() {
-try (Connection connection = root.duplicate(); Statement statement = connection.createStatement();
-ResultSet size = statement.executeQuery("SELECT free_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()")) { return size.next() ? size.getLong(1) : 0; } catch (SQLException failure) { throw failed(failure); }
-}
+    /** Inside the data file. */
+    public long freeBytes() {
+        try (Connection connection = root.duplicate();
+                Statement statement = connection.createStatement();
+                ResultSet size = statement.executeQuery(
+                        "SELECT free_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()")) {
+            return size.next() ? size.getLong(1) : 0;
+        } catch (SQLException failure) {
+            throw failed(failure);
+        }
+    }
 
-/** Outside any transaction. */
+    /** Outside any transaction. */
     void execute(String sql) {
         try (Connection connection = root.duplicate();
                 Statement statement = connection.createStatement()) {

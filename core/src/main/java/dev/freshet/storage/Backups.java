@@ -1,6 +1,5 @@
 package dev.freshet.storage;
 
-import java.util.stream.Collectors;
 import static dev.freshet.error.ErrorCode.BACKUP_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
 import static dev.freshet.error.ErrorCode.BACKUP_NOT_FOUND;
@@ -30,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** A backup is a database's folder, written from one snapshot. It takes no lock, and gets its name only when it is whole. */
 public record Backups(Store store) {
@@ -42,7 +42,10 @@ public record Backups(Store store) {
             try (Attachment copy = store.attach(Folder.dataFile(draft.path()), false)) {
                 try (Snapshot snapshot = store.read(cancellation)) {
                     Transaction transaction = snapshot.transaction();
-                    transaction.tables(null).forEach(table -> { new DiskSpace(draft.path()).requireRoom(); transaction.copyTable(table, copy.qualify(table)); });
+                    transaction.tables(null).forEach(table -> {
+                        new DiskSpace(draft.path()).requireRoom();
+                        transaction.copyTable(table, copy.qualify(table));
+                    });
                     transaction.commit();
                 }
                 for (store.closeIdle(); !copy.tryCheckpoint(); store.closeIdle()) {
@@ -75,11 +78,14 @@ public record Backups(Store store) {
      *
      * @param prepare may change the backup's state before it is taken over
      */
-    public void restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) { 
-// Of two at once, the second must find the database filled.
-synchronized (Backups.class) { restoreAlone(source, cancellation, prepare); } }
+    public void restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+        // Of two at once, the second must find the database filled.
+        synchronized (Backups.class) {
+            restoreAlone(source, cancellation, prepare);
+        }
+    }
 
-private void restoreAlone(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+    private void restoreAlone(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
         if (!Folder.isDatabase(source)) {
             throw new QueryException(BACKUP_NOT_FOUND, "There is no backup at " + source);
         }
@@ -88,7 +94,8 @@ private void restoreAlone(Path source, Cancellation cancellation, UnaryOperator<
             Folder.checkFormat(source);
             try (Attachment copy = store.attach(Folder.dataFile(source), true);
                     Write write = store.write(schema -> List.of(), cancellation)) {
-                write.requireRoom(); Transaction transaction = write.transaction();
+                write.requireRoom();
+                Transaction transaction = write.transaction();
                 Journal.Loaded saved = Journal.load(transaction, copy.qualify(Journal.NAME));
                 State prepared = prepare.apply(saved.state());
                 write.change(state -> merged(state, prepared, saved.lastId()));
@@ -144,11 +151,14 @@ private void restoreAlone(Path source, Cancellation cancellation, UnaryOperator<
                     .filter(other -> other.name().equals(account.name()))
                     .isPresent();
             if (account.id() == Account.DEFAULT.id()
-                    ? account.user().needsPassword() && !saved.find(account.id()).orElseThrow().user().needsPassword()
+                    ? account.user().needsPassword()
+                            && !saved.find(account.id()).orElseThrow().user().needsPassword()
                     : account.id() > lastId
                             && saved.find(Accounts.Kind.EITHER, account.name()).isEmpty()) {
                 // The id of a role that was dropped here may be that of another in the backup.
-accounts = accounts.with(account.withRoles(account.roles().stream().filter(role -> present.find(role).isPresent()).collect(Collectors.toSet())));
+                accounts = accounts.with(account.withRoles(account.roles().stream()
+                        .filter(role -> present.find(role).isPresent())
+                        .collect(Collectors.toSet())));
             } else if (!isSaved) {
                 throw new QueryException(
                         CANNOT_RESTORE_DATABASE,

@@ -1,6 +1,5 @@
 package dev.freshet.storage;
 
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
@@ -18,11 +17,12 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** A database's folder, held by this process alone. */
 final class Folder implements AutoCloseable {
     static final int FORMAT = 1;
-    
+
     private static final String FORMAT_FILE = "format_version";
     private static final String DATA_FILE = "data.duckdb";
 
@@ -31,12 +31,10 @@ final class Folder implements AutoCloseable {
 
     private final Path path;
     private final FileChannel lock;
-    
 
     private Folder(Path path, FileChannel lock) {
         this.path = path;
         this.lock = lock;
-        
     }
 
     static Folder open(Path given) {
@@ -66,7 +64,8 @@ final class Folder implements AutoCloseable {
             if (folder.lock.tryLock() == null) {
                 throw new QueryException(CANNOT_OPEN_FILE, "The database in " + path + " is in use by another process");
             }
-            checkFormat(path); folder.refuseStrangersFiles();
+            checkFormat(path);
+            folder.refuseStrangersFiles();
             folder.discardUnfinished();
             Draft.sweep(folder.scratch());
             Folders.delete(folder.scratch());
@@ -89,14 +88,20 @@ final class Folder implements AutoCloseable {
     }
 
     /** The temporary folder is about to be emptied, so it must be ours. */
-private void refuseStrangersFiles() throws IOException {
-if (Files.exists(dataFile()) || Files.exists(creationMark()) || !Files.isDirectory(scratch())) { return; }
-try (Stream<Path> files = Files.list(scratch())) {
-if (files.findAny().isPresent()) { throw new QueryException(BAD_ARGUMENTS, "A new database would delete what is in %s. Choose another folder".formatted(scratch())); }
-}
-}
+    private void refuseStrangersFiles() throws IOException {
+        if (Files.exists(dataFile()) || Files.exists(creationMark()) || !Files.isDirectory(scratch())) {
+            return;
+        }
+        try (Stream<Path> files = Files.list(scratch())) {
+            if (files.findAny().isPresent()) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "A new database would delete what is in %s. Choose another folder".formatted(scratch()));
+            }
+        }
+    }
 
-/** A crash during the very first start may leave a part of a data file, which has never held a row. */
+    /** A crash during the very first start may leave a part of a data file, which has never held a row. */
     private void discardUnfinished() throws IOException {
         if (Files.exists(creationMark()) && !isDatabase(path)) {
             Files.deleteIfExists(dataFile());
@@ -173,8 +178,6 @@ if (files.findAny().isPresent()) { throw new QueryException(BAD_ARGUMENTS, "A ne
     static Path dataFile(Path folder) {
         return folder.resolve(DATA_FILE);
     }
-
-    
 
     /** For spilled operators and received input. It is emptied at each start. */
     Path scratch() {

@@ -36,7 +36,8 @@ public final class Store implements AutoCloseable {
     private static final int RECENT_STATES = 64;
     private static final int COMMITS_BETWEEN_COMPACTIONS = 2000;
 
-    private final Folder folder; private final DiskSpace disk;
+    private final Folder folder;
+    private final DiskSpace disk;
     private final long memoryLimit;
     private final Clock clock;
     private final Locks locks = new Locks();
@@ -65,7 +66,8 @@ public final class Store implements AutoCloseable {
      */
     public Store(
             Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
-        this.folder = Folder.open(path); this.disk = new DiskSpace(path);
+        this.folder = Folder.open(path);
+        this.disk = new DiskSpace(path);
         this.lakes = new Lakes(localFiles, folder.scratch());
         this.memoryLimit = memoryLimit;
         this.clock = clock;
@@ -129,9 +131,12 @@ public final class Store implements AutoCloseable {
     }
 
     public boolean isDiskShort() {
-        return disk.isShort(); }
+        return disk.isShort();
+    }
 
-DiskSpace disk() { return disk; }
+    DiskSpace disk() {
+        return disk;
+    }
 
     public Path scratchFolder() {
         return folder.scratch();
@@ -225,7 +230,7 @@ DiskSpace disk() { return disk; }
             boolean covered = false;
             try {
                 disk.reclaimIfShort(usableEngine(), this::closeIdle);
-// Its commit would end them anyway. Among many, it would seldom get the connection that has its
+                // Its commit would end them anyway. Among many, it would seldom get the connection that has its
                 // statements prepared.
                 if (idle.size() > 1) {
                     closeIdle();
@@ -283,7 +288,8 @@ DiskSpace disk() { return disk; }
                     throw failure;
                 }
             }
-            journaled = after; disk.noteWriting();
+            journaled = after;
+            disk.noteWriting();
             publish(after);
             count(before, after);
             recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
@@ -321,7 +327,8 @@ DiskSpace disk() { return disk; }
 
     /** Stops statements that are cancelled or out of time. To be called several times a second. */
     public void watchStatements() {
-        disk.watch(); engine.watchStatements();
+        disk.watch();
+        engine.watchStatements();
     }
 
     /** Drops the journal's outdated entries if many have piled up. For one background thread. */

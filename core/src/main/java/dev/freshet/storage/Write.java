@@ -1,7 +1,5 @@
 package dev.freshet.storage;
 
-import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.error.QueryException;
@@ -16,7 +14,7 @@ public final class Write extends Snapshot {
     private final List<UnaryOperator<State>> changes = new ArrayList<>();
     private final List<Runnable> sequels = new ArrayList<>();
     private State changed;
-    private boolean reachedCommit; 
+    private boolean reachedCommit;
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
         super(store, snapshot.transaction(), snapshot.state());
@@ -52,7 +50,9 @@ public final class Write extends Snapshot {
         });
     }
 
-    void requireRoom() { store.disk().admit(cancellation()); }
+    void requireRoom() {
+        store.disk().admit(cancellation());
+    }
 
     public long now() {
         return store.clock().millis();
@@ -111,7 +111,8 @@ public final class Write extends Snapshot {
         try {
             transaction().close();
         } finally {
-            store.disk().leave(cancellation()); locks.release();
+            store.disk().leave(cancellation());
+            locks.release();
         }
     }
 }

@@ -61,10 +61,13 @@ final class ConfigFile {
                         BAD_ARGUMENTS, "Line %d of %s is neither NAME = VALUE nor a # comment".formatted(i + 1, file));
             }
             // Taken as it stands, such a path would open a new database somewhere else.
-if (!parts[1].matches("(['\"]).*\\1") && parts[1].matches("|~.*|.*\\s#.*")) {
-throw new QueryException(BAD_ARGUMENTS, "Line %d of %s has a value that is empty, starts with ~ or holds a comment. If that is meant, put it in quotes".formatted(i + 1, file));
-}
-if (options.put("--" + parts[0], parts[1].replaceFirst("^(['\"])(.*)\\1$", "$2")) != null) {
+            if (!parts[1].matches("(['\"]).*\\1") && parts[1].matches("|~.*|.*\\s#.*")) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "Line %d of %s has a value that is empty, starts with ~ or holds a comment. If that is meant, put it in quotes"
+                                .formatted(i + 1, file));
+            }
+            if (options.put("--" + parts[0], parts[1].replaceFirst("^(['\"])(.*)\\1$", "$2")) != null) {
                 throw new QueryException(
                         BAD_ARGUMENTS, "Line %d of %s sets %s a second time".formatted(i + 1, file, parts[0]));
             }

@@ -1,6 +1,5 @@
 package dev.freshet.server;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CommandLineTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -94,7 +94,9 @@ class CommandLineTest {
         assertThat(out.toString(UTF_8)).as("%s", err).isEqualTo("1;2\n1|2\n");
     }
 
-    @ParameterizedTest @ValueSource(strings = {"http-port: 80", "path =", "path = ~/data", "path = data # the database", "format = TSV"}) void aWrongLineOfTheFileIsNamed(String line) throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"http-port: 80", "path =", "path = ~/data", "path = data # the database", "format = TSV"})
+    void aWrongLineOfTheFileIsNamed(String line) throws IOException {
         Path file = Files.writeString(folder.resolve("freshet.conf"), "format = CSV\n" + line);
 
         assertThat(run("", "local", "--config", file.toString())).isEqualTo(1);
