@@ -55,11 +55,11 @@ record Shop(UnaryOperator<String> sql) {
                         "CREATE TABLE mirror (writer UInt8, total Int64) ENGINE = SummingMergeTree ORDER BY writer",
                         "CREATE STREAM changes ON TABLE sales APPEND_ONLY = false",
                         "CREATE STREAM forgotten ON TABLE sales APPEND_ONLY = false")
-                .forEach(sql::apply);
-        MANAGED.forEach(view -> sql.apply(
+                .forEach(this::run);
+        MANAGED.forEach(view -> run(
                 "CREATE MATERIALIZED VIEW %s SETTINGS target_lag = 2 AS %s".formatted(view.getKey(), view.getValue())));
-        sql.apply("SYSTEM STOP VIEW stopped");
-        sql.apply("REFRESH MATERIALIZED VIEW stopped");
+        run("SYSTEM STOP VIEW stopped");
+        run("REFRESH MATERIALIZED VIEW stopped");
     }
 
     static String stamp(long value) {
@@ -67,8 +67,12 @@ record Shop(UnaryOperator<String> sql) {
                 .formatted(value);
     }
 
+    private void run(String statement) {
+        var unused = sql.apply(statement);
+    }
+
     void consume() {
-        sql.apply(
+        run(
                 "INSERT INTO mirror SELECT writer, sum(if(change$action = 'INSERT', amount, -amount)) FROM changes GROUP BY writer");
     }
 
@@ -96,9 +100,9 @@ record Shop(UnaryOperator<String> sql) {
     /** Once the writers have stopped. */
     void checkAll() {
         rules().forEach(rule -> require(rule, "hybrid"));
-        sql.apply("REFRESH MATERIALIZED VIEW copies");
+        run("REFRESH MATERIALIZED VIEW copies");
         require(agreement("copies", "SELECT * FROM arrivals"), "auto");
-        sql.apply("REFRESH MATERIALIZED VIEW report");
+        run("REFRESH MATERIALIZED VIEW report");
         require(agreement("report", BY_SHOP), "auto");
     }
 }
