@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What follows CREATE. */
 final class CreateParser {
-    /** What ClickHouse and its kin can create, alter, drop or show, and Freshet cannot. */
+    /** ClickHouse's other kinds of object. A statement refuses them once it has looked for those that it supports. */
     static final Set<String> OTHER_OBJECTS = Keywords.words("""
             TEMPORARY DICTIONARY FUNCTION USER ROLE ROW POLICY MASKING QUOTA SETTINGS PROFILE NAMED LIVE WINDOW
             TOKEN WORKLOAD RESOURCE INDEX UNIQUE""");
@@ -129,11 +129,8 @@ final class CreateParser {
         TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
         boolean populate = in.accept("POPULATE");
         boolean empty = refresh != null && in.accept("EMPTY");
-        List<Expr> expectations = List.of();
-        if (refresh != null) {
-            expectations = expectations(expectations, in);
-            empty |= in.accept("EMPTY");
-        }
+        List<Expr> expectations = expectations(refresh, List.of(), in);
+        empty |= refresh != null && in.accept("EMPTY");
         in.refuse("EMPTY");
         SqlSecurity security = security(leading, in);
         if (security.kind() == SqlSecurity.Kind.INVOKER) {
@@ -142,13 +139,9 @@ final class CreateParser {
                     name.position(),
                     "Nobody invokes the query of a materialized view, so it cannot have SQL SECURITY INVOKER");
         }
-        if (refresh != null) {
-            expectations = expectations(expectations, in);
-        }
+        expectations = expectations(refresh, expectations, in);
         String comment = comment(null, in);
-        if (refresh != null) {
-            expectations = expectations(expectations, in);
-        }
+        expectations = expectations(refresh, expectations, in);
         in.expect("AS");
         Query query = QueryParser.query(in);
         return new Statement.CreateMaterializedView(
@@ -167,8 +160,11 @@ final class CreateParser {
                 comment(comment, in));
     }
 
-    private static List<Expr> expectations(List<Expr> earlier, Tokens in) {
-        return earlier.isEmpty() && in.accept("EXPECT") ? in.parenthesized(ExpressionParser::expression) : earlier;
+    /** A refreshable view's EXPECT may stand anywhere among the last clauses before AS. */
+    private static List<Expr> expectations(@Nullable RefreshClause refresh, List<Expr> earlier, Tokens in) {
+        return refresh != null && earlier.isEmpty() && in.accept("EXPECT")
+                ? in.parenthesized(ExpressionParser::expression)
+                : earlier;
     }
 
     private static Elements viewElements(Tokens in) {

@@ -9,7 +9,6 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueParser;
-import java.util.List;
 
 /**
  * Binds <code>{name:Type}</code>. A value becomes a node of the tree and is never read as SQL, so a stored definition keeps
@@ -33,18 +32,14 @@ final class Parameters {
         Expr value = given.equals(NULL) && type.isNullable()
                 ? new Expr.Literal(null, "NULL", position)
                 : OperandParser.string(checked(name, type, given, position), position);
-        return type.equals(Types.STRING)
-                ? value
-                : new Expr.Call("CAST", List.of(value, OperandParser.string(type.toString(), position)), position);
+        return type.equals(Types.STRING) ? value : OperandParser.cast(value, type, position);
     }
 
     private static String checked(String name, Type type, String given, Position position) {
         Type base = type.base();
         try {
             // The strings inside a composite value have their own quotes and escapes.
-            String text = base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping
-                    ? given
-                    : QuotedText.unescape(given, position);
+            String text = Types.isContainer(base) ? given : QuotedText.unescape(given, position);
             ValueParser.parseWithoutWrapping(base, text);
             return text;
         } catch (QueryException failure) {

@@ -12,12 +12,6 @@ import java.nio.charset.CharacterCodingException;
 
 /** Takes the quotes and escapes off a string or a name. */
 final class QuotedText {
-    private static final String ESCAPES = "abefnrtv0";
-    private static final String ESCAPED = "\007\b\033\f\n\r\t\013\0";
-
-    /** Before any other character the backslash stays, so that {@code '\d'} and {@code '\%'} work in patterns. */
-    private static final String STAND_FOR_THEMSELVES = "\\'\"`/=";
-
     private QuotedText() {}
 
     static String decode(String written, Position position) {
@@ -70,11 +64,12 @@ final class QuotedText {
         return out.toString();
     }
 
+    /** An unknown escape keeps its backslash, so that {@code '\d'} and {@code '\%'} work in patterns. */
     private static void appendEscaped(char escape, StringBuilder out) {
-        int known = ESCAPES.indexOf(escape);
+        int known = Quoting.unescape(escape);
         if (known >= 0) {
-            out.append(ESCAPED.charAt(known));
-        } else if (escape < ' ' || STAND_FOR_THEMSELVES.indexOf(escape) >= 0) {
+            out.append((char) known);
+        } else if (escape < ' ') {
             out.append(escape);
         } else if (escape != 'N') {
             out.append('\\').append(escape);

@@ -83,7 +83,7 @@ final class CompositeParser {
 
     private @Nullable Object element(Type type) {
         Type base = type.base();
-        if (base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping) {
+        if (Types.isContainer(base)) {
             return composite(base);
         }
         if (accept('\'')) {
@@ -127,9 +127,9 @@ final class CompositeParser {
 
     private void escape(ByteArrayOutputStream bytes) {
         char letter = text.charAt(position);
-        int known = "abefnrtv0\\'\"`/=".indexOf(letter);
+        int known = Quoting.unescape(letter);
         if (known >= 0) {
-            bytes.write("\007\b\033\f\n\r\t\013\0\\'\"`/=".charAt(known));
+            bytes.write(known);
             position++;
         } else if (letter == 'x' && isHexDigit(position + 1) && isHexDigit(position + 2)) {
             bytes.write(HexFormat.fromHexDigits(text, position + 1, position + 3));

@@ -5,7 +5,6 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATE;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_NUMBER;
-import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
@@ -37,7 +36,7 @@ public final class FieldParser {
             return ValueParser.parse(base, field);
         }
         String text = field.strip();
-        if (base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping) {
+        if (Types.isContainer(base)) {
             return new CompositeParser(base, text, FieldParser::parse).parse();
         }
         if (Types.isNumber(base) && base != Types.BOOL) {
@@ -72,7 +71,7 @@ public final class FieldParser {
                     : new QueryException(CANNOT_PARSE_INPUT_ASSERTION_FAILED, failure.reason());
         }
         if (type instanceof Type.Int integer && !integer.holds(new BigInteger(text))) {
-            throw outOfRange(type, text);
+            throw ValueParser.outOfRange(type, text);
         }
         return value;
     }
@@ -108,12 +107,8 @@ public final class FieldParser {
                 ? ValueParser.parse(new Type.DateTime64(0, moment.zone()), text)
                 : Types.isDate(type) ? written : value;
         if (!Objects.equals(value, unbounded)) {
-            throw outOfRange(type, text);
+            throw ValueParser.outOfRange(type, text);
         }
         return value;
-    }
-
-    private static QueryException outOfRange(Type type, String text) {
-        return ValueParser.failure(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, type, text, "it is outside the type's range");
     }
 }

@@ -5,11 +5,19 @@ import java.util.regex.Pattern;
 /** Strings and names as ClickHouse's SQL writes them. */
 public final class Quoting {
     private static final Pattern BARE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+    private static final String ESCAPES = "abefnrtv0\\'\"`/=";
+    private static final String ESCAPED = "\007\b\033\f\n\r\t\013\0\\'\"`/=";
+    private static final int LONGEST_EXCERPT = 200;
 
     private Quoting() {}
 
     public static String string(String text) {
         return quote(text, '\'');
+    }
+
+    /** The start of a text as a string, for an error. */
+    public static String excerpt(String text) {
+        return string(text.length() > LONGEST_EXCERPT ? text.substring(0, LONGEST_EXCERPT) + "..." : text);
     }
 
     /** Back-quotes a name unless it is a plain word. */
@@ -40,6 +48,12 @@ public final class Quoting {
                 default -> (character == quote ? out.append('\\') : out).append(character);
             }
         }
+    }
+
+    /** What a backslash and this character stand for, in SQL and in data alike, or -1 if they are no such escape. */
+    public static int unescape(int character) {
+        int known = ESCAPES.indexOf(character);
+        return known < 0 ? -1 : ESCAPED.charAt(known);
     }
 
     private static boolean isPlain(String text, char quote) {

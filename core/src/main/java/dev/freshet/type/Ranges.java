@@ -9,13 +9,16 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
 
 /** Brings a value into its type's range as ClickHouse does: integers wrap, times saturate, decimals fail. */
 public final class Ranges {
     private static final LocalDate LAST_DATE = LocalDate.ofEpochDay(65_535);
     private static final LocalDate FIRST_DATE32 = LocalDate.of(1900, 1, 1);
     private static final LocalDate LAST_DATE32 = LocalDate.of(2299, 12, 31);
-    private static final long LAST_DATE_TIME = 0xFFFF_FFFFL;
+    public static final long LAST_DATE_TIME = 0xFFFF_FFFFL;
     private static final long FIRST_DATE_TIME64 =
             Instant.parse("0000-01-01T00:00:00Z").getEpochSecond();
     private static final long LAST_DATE_TIME64 =
@@ -46,11 +49,11 @@ public final class Ranges {
         return value.setScale(type.scale(), RoundingMode.DOWN);
     }
 
-    static LocalDate firstDate(Type type) {
+    public static LocalDate firstDate(Type type) {
         return type == Types.DATE ? LocalDate.EPOCH : FIRST_DATE32;
     }
 
-    static LocalDate lastDate(Type type) {
+    public static LocalDate lastDate(Type type) {
         return type == Types.DATE ? LAST_DATE : LAST_DATE32;
     }
 
@@ -90,6 +93,12 @@ public final class Ranges {
         long whole = cut.longValue();
         return Instant.ofEpochSecond(
                 whole, cut.subtract(BigDecimal.valueOf(whole)).movePointRight(9).longValue());
+    }
+
+    /** Of the two readings of a local time that the clocks skipped or repeated, ClickHouse takes the earlier. */
+    public static long epochSecond(LocalDateTime local, ZoneRules rules) {
+        ZoneOffsetTransition shift = rules.getTransition(local);
+        return local.toEpochSecond(shift != null && shift.isGap() ? shift.getOffsetAfter() : rules.getOffset(local));
     }
 
     public static BigDecimal seconds(Instant instant) {

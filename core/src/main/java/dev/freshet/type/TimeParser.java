@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.zone.ZoneOffsetTransition;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -69,16 +68,6 @@ final class TimeParser {
         throw ValueParser.failure(CANNOT_PARSE_DATETIME, type, text, "expected YYYY-MM-DD hh:mm:ss or Unix seconds");
     }
 
-    /** Of the two readings of a local time that the clocks skipped or repeated, ClickHouse takes the earlier. */
-    static long epochSecond(LocalDateTime local, ZoneId zone) {
-        ZoneOffsetTransition transition = zone.getRules().getTransition(local);
-        return transition == null
-                ? local.toEpochSecond(zone.getRules().getOffset(local))
-                : Math.min(
-                        local.toEpochSecond(transition.getOffsetBefore()),
-                        local.toEpochSecond(transition.getOffsetAfter()));
-    }
-
     private static BigDecimal seconds(Matcher parts, ZoneId zone) {
         if (number(parts, YEAR) == 0 && number(parts, MONTH) == 0 && number(parts, DAY) == 0) {
             // MySQL's zero date.
@@ -88,7 +77,8 @@ final class TimeParser {
                 .atStartOfDay()
                 .plusSeconds(number(parts, HOUR) * 3600L + number(parts, MINUTE) * 60L + number(parts, SECOND));
         String offset = parts.group(OFFSET);
-        BigDecimal whole = BigDecimal.valueOf(epochSecond(local, offset == null ? zone : ZoneId.of(offset)));
+        BigDecimal whole =
+                BigDecimal.valueOf(Ranges.epochSecond(local, (offset == null ? zone : ZoneId.of(offset)).getRules()));
         String fraction = parts.group(FRACTION);
         return fraction == null ? whole : whole.add(new BigDecimal("0" + fraction));
     }

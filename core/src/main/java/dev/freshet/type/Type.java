@@ -137,6 +137,10 @@ public sealed interface Type {
         default ZoneId effectiveZone() {
             return Objects.requireNonNullElse(zone(), ZoneOffset.UTC);
         }
+
+        default boolean isUtc() {
+            return effectiveZone().normalized().equals(ZoneOffset.UTC);
+        }
     }
 
     /** Instant, in whole seconds. */

@@ -71,6 +71,12 @@ public final class Types {
         return isDate(type) || isMoment(type);
     }
 
+    /** An Array, a Tuple or a Map. */
+    public static boolean isContainer(Type type) {
+        Type base = type.base();
+        return base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping;
+    }
+
     /** An integer type as a width and a sign: Bool counts as UInt8. */
     public static Type.Int asInt(Type type) {
         return type.base() == BOOL ? UINT8 : (Type.Int) type.base();

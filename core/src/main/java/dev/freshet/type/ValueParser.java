@@ -34,7 +34,6 @@ public final class ValueParser {
             Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\p{XDigit}{32}");
     private static final Pattern IPV4_TEXT =
             Pattern.compile(String.join("\\.", Collections.nCopies(4, "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)")));
-    private static final int LONGEST_TEXT_IN_ERROR = 200;
 
     private ValueParser() {}
 
@@ -92,19 +91,22 @@ public final class ValueParser {
     /** The same, but an integer outside its type's range fails, at any depth. */
     public static @Nullable Object parseWithoutWrapping(Type type, String text) {
         Type base = type.base();
-        if (base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping) {
+        if (Types.isContainer(base)) {
             return new CompositeParser(base, text, ValueParser::parseWithoutWrapping).parse();
         }
         Object value = parse(base, text);
         if (base instanceof Type.Int integer && !integer.holds(new BigInteger(text))) {
-            throw failure(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, base, text, "it is outside the type's range");
+            throw outOfRange(base, text);
         }
         return value;
     }
 
     static QueryException failure(ErrorCode code, Type type, String text, String cause) {
-        String shown = text.length() > LONGEST_TEXT_IN_ERROR ? text.substring(0, LONGEST_TEXT_IN_ERROR) + "..." : text;
-        return new QueryException(code, "Cannot parse %s as %s: %s".formatted(Quoting.string(shown), type, cause));
+        return new QueryException(code, "Cannot parse %s as %s: %s".formatted(Quoting.excerpt(text), type, cause));
+    }
+
+    static QueryException outOfRange(Type type, String text) {
+        return failure(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, type, text, "it is outside the type's range");
     }
 
     private static Number integer(Type.Int type, String text) {
