@@ -5,11 +5,8 @@ import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * The declaration of an aggregate function. Its rule gets arguments without Nullable, and rows with a NULL argument are
@@ -46,8 +43,7 @@ final class AggregateFunction {
     }
 
     AggregateFunction anyCase(String... names) {
-        Stream.concat(Stream.of(name), Arrays.stream(names))
-                .forEach(alias -> registry.anyCase.put(alias.toLowerCase(Locale.ROOT), name));
+        registry.acceptAnyCase(name, names);
         return this;
     }
 

@@ -2,6 +2,7 @@ package dev.freshet.function;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValueConverter;
 import java.time.DateTimeException;
@@ -90,8 +91,7 @@ final class BestEffortDates {
         ZoneId zone = offset != null
                 ? ZoneOffset.of(offset.replaceFirst("^([+-])(\\d(:?\\d\\d)?)$", "$10$2"))
                 : name == null ? ownZone : ZoneOffset.ofHours(name.equals("msk") ? 3 : name.equals("msd") ? 4 : 0);
-        return Instant.EPOCH.plusSeconds(
-                Zones.fromLocal(clock.toEpochSecond(ZoneOffset.UTC) * 1_000_000, Zones.key(zone)) / 1_000_000);
+        return Instant.ofEpochSecond(Ranges.epochSecond(clock, zone.getRules()));
     }
 
     private static int number(Matcher parts, String group, int absent) {

@@ -12,6 +12,9 @@ public record Environment(
         Instant now,
         @Nullable Refresh refresh,
         String user) {
+    /** For plans that the system builds, which use neither the clock nor settings. */
+    public static final Environment INTERNAL = new Environment(QuerySettings.DEFAULTS, "default", Instant.EPOCH);
+
     /** The run of a refreshable view that the statement is a part of. */
     public record Refresh(long id, Instant time, long previousRows) {}
 
@@ -26,6 +29,4 @@ public record Environment(
     public Environment with(Settings others, String otherDatabase) {
         return new Environment(others, otherDatabase, now, refresh, user);
     }
-    /** For plans that the system builds, which use neither the clock nor settings. */
-    public static final Environment INTERNAL = new Environment(QuerySettings.DEFAULTS, "default", Instant.EPOCH);
 }

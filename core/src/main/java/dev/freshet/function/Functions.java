@@ -21,13 +21,20 @@ public final class Functions {
     static final class Registry {
         final Map<String, ScalarFunction> scalars = new HashMap<>();
         final Map<String, AggregateFunction> aggregates = new HashMap<>();
-        final Map<String, String> anyCase = new HashMap<>();
+        private final Map<String, String> anyCase = new HashMap<>();
         final List<JavaFunction> callbacks = new ArrayList<>();
 
         JavaFunction java(String name, Class<?> result, List<Class<?>> parameters, JavaFunction.Body body) {
             JavaFunction function = new JavaFunction("freshet_" + name, parameters, result, body);
             callbacks.add(function);
             return function;
+        }
+
+        void acceptAnyCase(String name, String... aliases) {
+            anyCase.put(name.toLowerCase(Locale.ROOT), name);
+            for (String alias : aliases) {
+                anyCase.put(alias.toLowerCase(Locale.ROOT), name);
+            }
         }
 
         ScalarFunction scalar(String name) {
@@ -67,6 +74,7 @@ public final class Functions {
         declare("Strings", SubstringFunctions::declare);
         declare("Searching text", SearchFunctions::declare);
         declare("Encoding", EncodingFunctions::declare);
+        declare("Encoding", AddressFunctions::declare);
         declare("URLs", UrlFunctions::declare);
         declare("JSON", JsonFunctions::declare);
         declare("Tuples and arrays", ArrayFunctions::declare);

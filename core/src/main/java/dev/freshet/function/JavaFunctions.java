@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link JavaFunction}s that casts use. Those of single functions are declared beside them. */
-public final class JavaFunctions {
+final class JavaFunctions {
     private static final int TYPES_REMEMBERED = 1000;
     private static final Map<String, Type> TYPES = new ConcurrentHashMap<>();
 

@@ -76,7 +76,7 @@ final class MathFunctions {
         return new Type.Int(Math.max(left.bits(), right.bits()), left.signed() || right.signed());
     }
 
-    /** Bits that leave the type are lost, and a shift by more than its width gives 0. */
+    /** Bits that leave the type are lost, and a shift by its width or more gives 0. */
     private static Term shift(Invocation call, boolean left) {
         Type.Int type = bitType(call);
         if (type.bits() > 64) {
@@ -91,7 +91,7 @@ final class MathFunctions {
                         Types.INT128,
                         "(CASE WHEN $2 < 0 THEN %s WHEN $2 >= %s THEN 0 ELSE %s END)",
                         SqlLiterals.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"),
-                        Types.asInt(call.type(0)).bits() > type.bits() ? 0 : type.bits(),
+                        type.bits(),
                         shifted),
                 type);
     }

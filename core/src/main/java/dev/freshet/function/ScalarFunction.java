@@ -8,7 +8,6 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -52,8 +51,7 @@ public final class ScalarFunction {
 
     /** Accepts the name, and these others, in any case, as ClickHouse does for the functions of standard SQL. */
     ScalarFunction anyCase(String... names) {
-        Stream.concat(Stream.of(name), Arrays.stream(names))
-                .forEach(alias -> registry.anyCase.put(alias.toLowerCase(Locale.ROOT), name));
+        registry.acceptAnyCase(name, names);
         return this;
     }
 

@@ -5,6 +5,6 @@ public enum Stability {
     IMMUTABLE,
     /** Fixed within one statement, as now() is. */
     STATEMENT,
-    /** Differs on every call, as rand() does. */
+    /** Differs on every call, as rand() does, or with the user or the server, as currentUser() does. */
     VOLATILE
 }

@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Casts to and from text. */
-public final class TextConversions {
+final class TextConversions {
     private static final String DAY = "(19[7-9]\\d|20\\d\\d)-\\d\\d-\\d\\d";
     private static final String CLOCK = "[ T]([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d";
 
@@ -19,7 +20,7 @@ public final class TextConversions {
      * DuckDB's casts are more forgiving than ClickHouse's ('3.9' is 4, '01/02/03' is a date), so they get only text of
      * the usual form. The rest goes to {@link ValueParser}, which is exact and words the errors.
      */
-    public static Term parse(Term text, Type target, boolean nullIfBad) {
+    static Term parse(Term text, Type target, boolean nullIfBad) {
         Term trimmed = text.type().base() instanceof Type.FixedString
                 ? print(text.as(text.type().base()))
                 : text;
@@ -56,7 +57,7 @@ public final class TextConversions {
             // Printing the number again takes a quarter of a regular expression's time.
             return Optional.of("CASE WHEN CAST(%s AS VARCHAR) = %s THEN %s END".formatted(cast, text, cast));
         }
-        String value = target instanceof Type.Moment moment && !TimeConversions.isUtc(moment.effectiveZone())
+        String value = target instanceof Type.Moment moment && !moment.isUtc()
                 ? TimeConversions.fromLocal("TRY_CAST(%s AS TIMESTAMP)".formatted(text), moment)
                         .sql()
                 : cast;
@@ -75,7 +76,7 @@ public final class TextConversions {
                     + fraction(decimal.scale()));
         }
         if (target instanceof Type.Moment moment) {
-            String suffix = TimeConversions.isUtc(moment.effectiveZone()) ? "Z?" : "";
+            String suffix = moment.isUtc() ? "Z?" : "";
             return Optional.of(DAY + CLOCK + fraction(Math.min(moment.precision(), 6)) + suffix);
         }
         if (target == Types.UUID) {
@@ -170,8 +171,7 @@ public final class TextConversions {
     private static Term printQuoted(Term term) {
         Type type = term.type().base();
         Term text = type instanceof Type.FixedString ? term : print(term);
-        boolean bare =
-                Types.isNumber(type) || !type.canBeNull() || type == Types.NOTHING || type instanceof Type.Interval;
+        boolean bare = ValuePrinter.isBare(type) || ValuePrinter.isComposite(type) || type == Types.NOTHING;
         return Term.of(Types.STRING, bare ? "coalesce(%s, 'NULL')" : "coalesce(freshet_quote(%s), 'NULL')", text);
     }
 

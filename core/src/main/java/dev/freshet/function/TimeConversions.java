@@ -1,49 +1,37 @@
 package dev.freshet.function;
 
+import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
-import java.time.LocalDate;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 
 /** Casts to and from dates and instants. Instants are stored as UTC timestamps, so only other zones cost anything. */
 final class TimeConversions {
-    private static final long DATE_TIME_MAX = 0xFFFF_FFFFL;
-    private static final int DATE_MAX = 0xFFFF;
-
     private TimeConversions() {}
-
-    static boolean isUtc(ZoneId zone) {
-        return zone.normalized().equals(ZoneOffset.UTC);
-    }
-
-    static ZoneId zoneOf(Type type) {
-        return type.base() instanceof Type.Moment moment ? moment.effectiveZone() : ZoneOffset.UTC;
-    }
 
     /** SQL for the wall clock of an instant in its type's zone, as a TIMESTAMP. A date stays a DATE. */
     static String local(Term term) {
-        ZoneId zone = zoneOf(term.type());
         if (Types.isDate(term.type())) {
             return term.sql();
         }
-        String utc = ((Type.Moment) term.type().base()).precision() > 6
+        Type.Moment type = (Type.Moment) term.type().base();
+        String utc = type.precision() > 6
                 ? "make_timestamp(" + floorDivide("epoch_ns(" + term + ")", 1000) + ")"
                 : term.sql();
-        return isUtc(zone) ? utc : "make_timestamp(freshet_to_local(epoch_us(%s), %d))".formatted(utc, Zones.key(zone));
+        return type.isUtc()
+                ? utc
+                : "make_timestamp(freshet_to_local(epoch_us(%s), %d))".formatted(utc, Zones.key(type.effectiveZone()));
     }
 
     /** The instant at which the type's zone shows a wall clock, given as SQL for a TIMESTAMP or a DATE. */
     static Term fromLocal(String wallClock, Type.Moment type) {
-        ZoneId zone = type.effectiveZone();
-        return isUtc(zone)
+        return type.isUtc()
                 ? Term.cast(type, "%s", wallClock)
                 : Term.cast(
                         type,
                         "make_timestamp(freshet_from_local(epoch_us(%s::TIMESTAMP), %s))",
                         wallClock,
-                        Zones.key(zone));
+                        Zones.key(type.effectiveZone()));
     }
 
     /** SQL for a BIGINT: the instant in units of 10^-precision seconds since 1970, rounded down. */
@@ -116,12 +104,12 @@ final class TimeConversions {
                     .keepingNull();
         }
         Term whole = Types.isInteger(term.type()) ? term : Term.of(term.type(), "trunc(%s)", term);
-        long least = target == Types.DATE32 ? LocalDate.of(1900, 1, 1).toEpochDay() : 0;
-        Term bounded = Term.cast(Types.INT64, "greatest(least(%s, %s), %s)", whole, DATE_TIME_MAX, least);
+        long least = target == Types.DATE32 ? Ranges.firstDate(target).toEpochDay() : 0;
+        Term bounded = Term.cast(Types.INT64, "greatest(least(%s, %s), %s)", whole, Ranges.LAST_DATE_TIME, least);
         if (target instanceof Type.Moment moment) {
             return fromTicks(bounded.sql(), moment);
         }
-        long lastDay = target == Types.DATE32 ? LocalDate.of(2299, 12, 31).toEpochDay() : DATE_MAX;
+        long lastDay = Ranges.lastDate(target).toEpochDay();
         return bounded.let(x -> Term.of(
                 target,
                 "(DATE '1970-01-01' + CAST(CASE WHEN %s > %s THEN %s // 86400 ELSE %s END AS INTEGER))",

@@ -3,11 +3,11 @@ package dev.freshet.function;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.type.Ranges;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.Map;
 import java.util.UUID;
@@ -32,12 +32,8 @@ final class Zones {
         return micros + requireNonNull(RULES.get(zone)).getOffset(instant).getTotalSeconds() * MICROS;
     }
 
-    /** A wall clock that occurs twice means the earlier instant. One that never occurs takes the offset after the gap. */
     static long fromLocal(long micros, long zone) {
         LocalDateTime wallClock = LocalDateTime.ofEpochSecond(Math.floorDiv(micros, MICROS), 0, ZoneOffset.UTC);
-        ZoneRules rules = requireNonNull(RULES.get(zone));
-        ZoneOffsetTransition shift = rules.getTransition(wallClock);
-        ZoneOffset offset = shift != null && shift.isGap() ? shift.getOffsetAfter() : rules.getOffset(wallClock);
-        return micros - offset.getTotalSeconds() * MICROS;
+        return Ranges.epochSecond(wallClock, requireNonNull(RULES.get(zone))) * MICROS + Math.floorMod(micros, MICROS);
     }
 }
