@@ -51,12 +51,8 @@ final class ArrayJoinAnalyzer {
 
         Map<String, Expression> elements = new LinkedHashMap<>();
         arrays.keySet()
-                .forEach(name -> elements.put(
-                        name,
-                        values.size() == 1
-                                ? element
-                                : Expressions.call(
-                                        "tupleElement", element, Expressions.literal(elements.size() + 1L))));
+                .forEach(name ->
+                        elements.put(name, values.size() == 1 ? element : Expressions.field(element, elements.size())));
         Scope kept = input.scope()
                 .map(entry -> replaced.contains(entry.name())
                         ? entry.withValue(requireNonNull(elements.get(entry.name())))

@@ -172,9 +172,7 @@ final class CallAnalyzer {
         Column element = elements.computeIfAbsent(List.of(lambdaDepth, type), key -> new Column("element", type));
         Map<String, Expression> parameters = new HashMap<>();
         for (int i = 0; i < count; i++) {
-            parameters.put(
-                    lambda.parameters().get(i),
-                    whole ? element : Expressions.call("tupleElement", element, Expressions.literal(i + 1L)));
+            parameters.put(lambda.parameters().get(i), whole ? element : Expressions.field(element, i));
         }
         lambdaDepth++;
         try {

@@ -118,9 +118,7 @@ public final class ColumnMerges {
                             .skip(1)
                             .allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
                 Expression sums = aggregate("sumMap", arrays);
-                IntStream.range(0, arrays.size())
-                        .forEach(i -> merged.put(
-                                arrays.get(i), Expressions.call("tupleElement", sums, Expressions.literal(i + 1L))));
+                IntStream.range(0, arrays.size()).forEach(i -> merged.put(arrays.get(i), Expressions.field(sums, i)));
                 nonZero.add(Expressions.call("notEmpty", arrays.get(0)));
             }
         }

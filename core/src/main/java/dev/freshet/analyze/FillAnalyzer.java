@@ -219,12 +219,7 @@ final class FillAnalyzer {
             outputs.put(
                     column,
                     Expressions.cast(
-                            Expressions.call(
-                                    "if",
-                                    keepsOwn,
-                                    column,
-                                    Expressions.call("tupleElement", last, Expressions.literal(i + 1L))),
-                            column.type()));
+                            Expressions.call("if", keepsOwn, column, Expressions.field(last, i)), column.type()));
         }
         return Plans.project(new Plan.Windowed(all, Map.of(last, call)), outputs);
     }

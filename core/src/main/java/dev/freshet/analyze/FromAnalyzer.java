@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Analyzes FROM: tables, views, table functions, subqueries and ARRAY JOIN. */
+/** Analyzes FROM: tables, views, table functions, subqueries, joins and ARRAY JOIN. */
 final class FromAnalyzer {
     private final QueryContext context;
     private final Aliases aliases;

@@ -211,15 +211,13 @@ final class JoinAnalyzer {
         List<Expression> keys = new ArrayList<>();
         List<Expression> filters = new ArrayList<>();
         for (Expression conjunct : Expressions.conjuncts(condition)) {
-            if (uses(conjunct, side)) {
+            if (Expressions.isOn(conjunct, side)) {
                 filters.add(conjunct);
-            } else if (!uses(conjunct, opposite)) {
-                List<Expression> sides =
-                        conjunct instanceof Expression.Call call && call.name().equals("equals")
-                                ? call.children()
-                                : List.of();
+            } else if (!Expressions.isOn(conjunct, opposite)) {
+                List<Expression> sides = Expressions.isCall(conjunct, "equals") ? conjunct.children() : List.of();
                 keys.add(sides.stream()
-                        .filter(key -> uses(key, side) && sides.stream().anyMatch(other -> uses(other, opposite)))
+                        .filter(key -> Expressions.isOn(key, side)
+                                && sides.stream().anyMatch(other -> Expressions.isOn(other, opposite)))
                         .findFirst()
                         .orElseThrow(() -> new QueryException(
                                 INVALID_JOIN_ON_EXPRESSION,
@@ -229,10 +227,5 @@ final class JoinAnalyzer {
         Column arrival = new Column("arrival", Types.INT64);
         Plan numbered = new Plan.Arrival(Plans.filter(side, Expressions.and(filters)), arrival);
         return Plans.firstOfEach(numbered, keys, List.of(SortKey.ascending(arrival)));
-    }
-
-    /** Whether the expression needs no more than this side. */
-    private static boolean uses(Expression expression, Plan side) {
-        return side.columns().containsAll(Expressions.columns(expression));
     }
 }

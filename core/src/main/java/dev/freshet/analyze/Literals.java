@@ -40,8 +40,7 @@ public final class Literals {
                 && integer.bits() > 64
                 && literal.text().matches("-?\\d+");
         return Types.isDecimal(target) || wideInteger
-                ? Optional.of(new Expression.Literal(
-                        target, ValueParser.parse(target.base(), literal.text().replace("_", ""))))
+                ? Optional.of(new Expression.Literal(target, ValueParser.parse(target.base(), literal.text())))
                 : Optional.empty();
     }
 }

@@ -51,10 +51,9 @@ final class OrderAnalyzer {
         }
         if (key.type().plain() instanceof Type.Tuple tuple) {
             // Field by field, so that NULL and NaN have their usual places.
-            return IntStream.rangeClosed(1, tuple.fields().size())
+            return IntStream.range(0, tuple.fields().size())
                     .boxed()
-                    .flatMap(
-                            i -> sortKeys(Expressions.call("tupleElement", key, Expressions.literal(i)), item).stream())
+                    .flatMap(i -> sortKeys(Expressions.field(key, i), item).stream())
                     .toList();
         }
         SortKey plain = new SortKey(key, item.descending(), item.nullsFirst());
@@ -138,7 +137,7 @@ final class OrderAnalyzer {
 
     /** Such a key follows from the one after it, also in a filled row. */
     private static boolean isNanKey(Expression key) {
-        return key instanceof Expression.Call call && call.name().equals("isNaN");
+        return Expressions.isCall(key, "isNaN");
     }
 
     /** Grouping does it, unless later clauses use columns that are not selected: then each row's first copy stays. */

@@ -62,7 +62,7 @@ final class SelectAnalyzer {
         OrderAnalyzer order = new OrderAnalyzer(select, list);
         GroupAnalyzer groups = new GroupAnalyzer(select, list, deferred);
 
-        boolean plainPrewhere = from.plan().columns().containsAll(Expressions.columns(prewhere.condition()));
+        boolean plainPrewhere = Expressions.isOn(prewhere.condition(), from.plan());
         PlanBuilder builder =
                 new PlanBuilder(plainPrewhere ? from.prefiltered().apply(prewhere.condition()) : from.plan(), deferred);
         if (!plainPrewhere) {

@@ -117,9 +117,7 @@ final class SubqueryAnalyzer {
                         .<Expression>map(each -> literal(array.element(), each))
                         .toList());
             }
-            return set instanceof Expression.Call call && call.name().equals("array")
-                    ? Optional.of(call.children())
-                    : Optional.empty();
+            return Expressions.isCall(set, "array") ? Optional.of(set.children()) : Optional.empty();
         }
         if (!(set.type().plain() instanceof Type.Tuple tuple)
                 || (!tuple.fields().isEmpty() && depth(tuple) <= depth(value.type()))) {
@@ -151,10 +149,10 @@ final class SubqueryAnalyzer {
     }
 
     private static List<Expression> fields(Expression tuple, int count) {
-        return tuple instanceof Expression.Call call && call.name().equals("tuple")
-                ? call.children()
-                : IntStream.rangeClosed(1, count)
-                        .mapToObj(i -> Expressions.call("tupleElement", tuple, Expressions.literal(i)))
+        return Expressions.isCall(tuple, "tuple")
+                ? tuple.children()
+                : IntStream.range(0, count)
+                        .mapToObj(i -> Expressions.field(tuple, i))
                         .toList();
     }
 

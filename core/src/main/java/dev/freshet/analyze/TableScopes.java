@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.function.Casts;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -43,7 +42,7 @@ final class TableScopes {
             return new Scope(entries);
         }
         for (HiddenColumn hidden : List.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET)) {
-            Expression value = Expressions.apply("CAST", hidden.in(rows), term -> Casts.to(term, Types.UINT64));
+            Expression value = Expressions.cast(hidden.in(rows), Types.UINT64);
             entries.add(new Scope.Entry(hidden.storedName(), value, qualifiers, false));
         }
         return new Scope(entries);

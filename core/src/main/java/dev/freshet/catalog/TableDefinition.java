@@ -59,7 +59,7 @@ public record TableDefinition(
 
     /** The DuckDB table of the rows that DETACH PARTITION put aside. It exists only once that has happened. */
     public static String detachedName(long id) {
-        return "t" + id + "_detached";
+        return storedName(id) + "_detached";
     }
 
     public TableEngine tableEngine() {

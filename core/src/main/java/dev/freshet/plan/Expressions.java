@@ -84,6 +84,11 @@ public final class Expressions {
         return value.type().equals(type) ? value : apply("CAST", value, term -> Casts.to(term, type));
     }
 
+    /** A field of a tuple, counted from 0. */
+    public static Expression field(Expression tuple, int index) {
+        return call("tupleElement", tuple, literal(index + 1L));
+    }
+
     public static Expression and(List<Expression> conditions) {
         List<Expression> real =
                 conditions.stream().filter(condition -> !condition.equals(TRUE)).toList();
@@ -100,8 +105,8 @@ public final class Expressions {
     }
 
     public static List<Expression> conjuncts(Expression condition) {
-        return condition instanceof Expression.Call call && call.name().equals("and")
-                ? call.children().stream()
+        return isCall(condition, "and")
+                ? condition.children().stream()
                         .flatMap(child -> conjuncts(child).stream())
                         .toList()
                 : List.of(condition);

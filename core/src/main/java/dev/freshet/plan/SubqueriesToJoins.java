@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * Turns subqueries into joins. One whose tie to its enclosing query cannot be pulled out of it stays as it is. Sorts must
  * have been lifted, as a join keeps no order.
  */
-public final class SubqueriesToJoins {
+final class SubqueriesToJoins {
     /** The input of one node, with the joins that its subqueries have added so far. */
     private Plan rows;
 
@@ -28,7 +28,7 @@ public final class SubqueriesToJoins {
         this.rows = rows;
     }
 
-    public static Plan of(Plan original) {
+    static Plan of(Plan original) {
         Plan plan = Plans.mapBelow(original, SubqueriesToJoins::of);
         if (plan.expressions().stream().noneMatch(Expressions::hasSubquery)) {
             return plan;

@@ -17,7 +17,6 @@ import java.time.temporal.IsoFields;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -87,8 +86,8 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
                 : last instanceof Expression.Literal literal
                                 && literal.value() instanceof String name
                                 && !name.isEmpty()
-                        ? zoneOrNone(name)
-                        : Objects.requireNonNullElse(moment.zone(), ZoneOffset.UTC);
+                        ? zoneOrUtc(name)
+                        : moment.effectiveZone();
         TimeUnitName unit = STARTS.get(call.name());
         boolean isStart = true;
         if (call.name().equals("dateTrunc") && arguments.get(0) instanceof Expression.Literal name) {
@@ -117,7 +116,7 @@ record TimeBucket(Expression.Call call, Expression source, TimeUnitName unit, bo
                 : Optional.empty();
     }
 
-    private static ZoneId zoneOrNone(String name) {
+    private static ZoneId zoneOrUtc(String name) {
         return ZoneId.getAvailableZoneIds().contains(name) ? Types.zone(name) : ZoneOffset.UTC;
     }
 
