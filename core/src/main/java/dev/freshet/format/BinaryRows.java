@@ -43,7 +43,7 @@ final class BinaryRows {
     /** The columns that the first file with any declares. */
     List<Field> columns(List<Source> sources) {
         List<Field> columns = new ArrayList<>();
-        if (format.syntax() == InputFormat.Syntax.NATIVE || format.header() == OutputHeader.NAMES_AND_TYPES) {
+        if (format.syntax() == InputFormat.Syntax.NATIVE || format.header() == Header.NAMES_AND_TYPES) {
             for (int i = 0; i < sources.size() && columns.isEmpty(); i++) {
                 read(sources.get(i), List.of(), table -> columns.addAll(table.columns()));
             }

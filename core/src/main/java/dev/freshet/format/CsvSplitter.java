@@ -46,7 +46,7 @@ final class CsvSplitter implements RowSplitter {
                     "Text follows the closing quote of field %d, %s. Double each quote inside a field, or set format_csv_delimiter if it is not %s"
                             .formatted(
                                     row.size(),
-                                    Row.shown(row.text(row.size() - 1)),
+                                    Quoting.excerpt(row.text(row.size() - 1)),
                                     Quoting.string(String.valueOf(delimiter))));
         }
         return true;

@@ -10,7 +10,6 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ final class CsvWriter extends DelimitedWriter {
 
     private final String delimiter;
 
-    CsvWriter(TextOutput output, OutputHeader header, Settings settings) {
+    CsvWriter(TextOutput output, Header header, Settings settings) {
         super(output, header, new Punctuation("", settings.get(QuerySettings.CSV_DELIMITER), "\n", NULL));
         delimiter = settings.get(QuerySettings.CSV_DELIMITER);
         if (delimiter.length() != 1) {
@@ -49,9 +48,7 @@ final class CsvWriter extends DelimitedWriter {
 
     @Override
     List<Field> headings(List<Field> columns) {
-        List<Field> headings = new ArrayList<>();
-        columns.forEach(column -> flatten(column.name(), column.type(), headings));
-        return headings;
+        return CsvFields.of(columns);
     }
 
     @Override
@@ -66,18 +63,5 @@ final class CsvWriter extends DelimitedWriter {
                 fields.get(i).printOr(NULL, ((List<?>) value).get(i), i > 0 ? out.append(delimiter) : out);
             }
         };
-    }
-
-    static void flatten(String name, Type type, List<Field> headings) {
-        if (type.base() instanceof Type.Tuple tuple && !tuple.fields().isEmpty()) {
-            for (int i = 0; i < tuple.fields().size(); i++) {
-                String field = tuple.names().isEmpty()
-                        ? String.valueOf(i + 1)
-                        : tuple.names().get(i);
-                flatten(name + "." + field, tuple.fields().get(i), headings);
-            }
-        } else {
-            headings.add(new Field(name, type));
-        }
     }
 }

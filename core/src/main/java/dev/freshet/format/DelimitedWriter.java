@@ -14,11 +14,11 @@ abstract class DelimitedWriter implements ResultSink {
     record Punctuation(String open, String separator, String close, String nullText) {}
 
     private final TextOutput output;
-    private final OutputHeader header;
+    private final Header header;
     private final Punctuation punctuation;
     private Printer[] printers = {};
 
-    DelimitedWriter(TextOutput output, OutputHeader header, Punctuation punctuation) {
+    DelimitedWriter(TextOutput output, Header header, Punctuation punctuation) {
         this.output = output;
         this.header = header;
         this.punctuation = punctuation;

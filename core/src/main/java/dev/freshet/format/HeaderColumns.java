@@ -19,7 +19,7 @@ final class HeaderColumns {
         try {
             return Parser.type(text);
         } catch (QueryException failure) {
-            throw failure.within("in the declared type " + Row.shown(text));
+            throw failure.within("in the declared type " + Quoting.excerpt(text));
         }
     }
 
@@ -37,7 +37,8 @@ final class HeaderColumns {
             if ((column == ColumnMatcher.NONE || places[column] != i) && !(skipsUnknown && anyKnown)) {
                 throw new QueryException(
                         INCORRECT_DATA,
-                        "The name %s matches none of the columns %s".formatted(Row.shown(name), matcher.describe()));
+                        "The name %s matches none of the columns %s"
+                                .formatted(Quoting.excerpt(name), matcher.describe()));
             }
         }
         return places;

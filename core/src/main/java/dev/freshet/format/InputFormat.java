@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** An input format: its syntax, and the header rows that its name promises. */
-record InputFormat(Syntax syntax, OutputHeader header) {
+record InputFormat(Syntax syntax, Header header) {
     enum Syntax {
         CSV("CSV"),
         TSV("TabSeparated", "TSV"),
@@ -71,8 +71,8 @@ record InputFormat(Syntax syntax, OutputHeader header) {
 
     static {
         for (Syntax syntax : Syntax.values()) {
-            for (OutputHeader header : OutputHeader.values()) {
-                if (header == OutputHeader.NONE || syntax.takesHeader()) {
+            for (Header header : Header.values()) {
+                if (header == Header.NONE || syntax.takesHeader()) {
                     Stream.of(syntax.names.split(" "))
                             .forEach(name -> FORMATS.put(name + header.suffix(), new InputFormat(syntax, header)));
                 }
@@ -80,7 +80,7 @@ record InputFormat(Syntax syntax, OutputHeader header) {
         }
         FORMATS.put(
                 "RowBinaryWithNamesAndTypesAndDefaults",
-                new InputFormat(Syntax.ROW_BINARY_DEFAULTS, OutputHeader.NAMES_AND_TYPES));
+                new InputFormat(Syntax.ROW_BINARY_DEFAULTS, Header.NAMES_AND_TYPES));
     }
 
     static InputFormat named(String name) {

@@ -7,7 +7,7 @@ import dev.freshet.type.ValuePrinter.Printer;
 final class JsonArrayWriter extends DelimitedWriter {
     private final JsonPrinters json;
 
-    JsonArrayWriter(TextOutput output, OutputHeader header, JsonPrinters json) {
+    JsonArrayWriter(TextOutput output, Header header, JsonPrinters json) {
         super(output, header, new Punctuation("[", ", ", "]\n", json.nullText()));
         this.json = json;
     }

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
 import dev.freshet.context.Cancellation;
+import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -41,7 +42,8 @@ final class JsonColumns {
             if (!names.isEmpty() && count != rows) {
                 throw scanner.failure(
                         INCORRECT_DATA,
-                        "Column %s has %d values, but those before it have %d".formatted(Row.shown(name), count, rows));
+                        "Column %s has %d values, but those before it have %d"
+                                .formatted(Quoting.excerpt(name), count, rows));
             }
             names.add(name);
             rows = count;

@@ -11,7 +11,7 @@ final class JsonObjectWriter extends DelimitedWriter {
     private List<String> keys = List.of();
 
     JsonObjectWriter(TextOutput output, JsonPrinters json) {
-        super(output, OutputHeader.NONE, new Punctuation("{", ",", "}\n", json.nullText()));
+        super(output, Header.NONE, new Punctuation("{", ",", "}\n", json.nullText()));
         this.json = json;
     }
 

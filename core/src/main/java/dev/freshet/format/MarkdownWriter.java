@@ -12,7 +12,7 @@ final class MarkdownWriter extends DelimitedWriter {
     private final TextOutput output;
 
     MarkdownWriter(TextOutput output) {
-        super(output, OutputHeader.NAMES, new Punctuation("| ", " | ", " |\n", "\\N"));
+        super(output, Header.NAMES, new Punctuation("| ", " | ", " |\n", "\\N"));
         this.output = output;
     }
 

@@ -16,7 +16,6 @@ import dev.freshet.plan.Plans;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -37,7 +36,7 @@ public final class MessageRows implements AutoCloseable {
     private final Cancellation cancellation;
 
     /** The columns, but in CSV each part of a tuple is a field of its own. */
-    private final List<Field> fields = new ArrayList<>();
+    private final List<Field> fields;
 
     private final List<MessageField> converters;
     private final MessageSplitter splitter;
@@ -59,11 +58,7 @@ public final class MessageRows implements AutoCloseable {
         this.columns = columns;
         this.extras = extras;
         this.cancellation = cancellation;
-        if (isCsv) {
-            columns.forEach(column -> CsvWriter.flatten(column.name(), column.type(), fields));
-        } else {
-            fields.addAll(columns);
-        }
+        fields = isCsv ? CsvFields.of(columns) : columns;
         converters = fields.stream()
                 .map(field -> new MessageField(field, format.syntax(), settings))
                 .toList();
@@ -160,18 +155,15 @@ public final class MessageRows implements AutoCloseable {
         Iterator<Integer> next = IntStream.range(0, cells.length).iterator();
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (Field column : Plans.concat(columns, extras)) {
-            outputs.put(new Column(column.name(), column.type()), value(column.type(), next));
+            Type type = column.type();
+            outputs.put(
+                    new Column(column.name(), type),
+                    isCsv ? CsvFields.assemble(type, part -> value(next.next(), part)) : value(next.next(), type));
         }
         return Plans.project(scan, outputs);
     }
 
-    private Expression value(Type type, Iterator<Integer> next) {
-        if (isCsv && type.base() instanceof Type.Tuple tuple && !tuple.fields().isEmpty()) {
-            List<Expression> parts = new ArrayList<>();
-            tuple.fields().forEach(part -> parts.add(value(part, next)));
-            return Expressions.cast(Expressions.call("tuple", parts), type);
-        }
-        int field = next.next();
+    private Expression value(int field, Type type) {
         return staged.isGiven(field) ? staged.engineValue(field) : Expressions.defaultOf(type);
     }
 

@@ -26,7 +26,7 @@ public final class OutputFormats {
     private static final Map<String, Format> FORMATS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     static {
-        for (OutputHeader header : OutputHeader.values()) {
+        for (Header header : Header.values()) {
             addDelimited(header);
             FORMATS.put(
                     "RowBinary" + header.suffix(),
@@ -89,7 +89,7 @@ public final class OutputFormats {
         return format;
     }
 
-    private static void addDelimited(OutputHeader header) {
+    private static void addDelimited(Header header) {
         String suffix = header.suffix();
         add(TSV, (out, settings) -> TabSeparatedWriter.escaped(out, header), "TabSeparated" + suffix, "TSV" + suffix);
         add(
@@ -99,7 +99,7 @@ public final class OutputFormats {
                 "TSVRaw" + suffix,
                 "Raw" + suffix);
         add(
-                "text/csv; charset=UTF-8; header=" + (header == OutputHeader.NONE ? "absent" : "present"),
+                "text/csv; charset=UTF-8; header=" + (header == Header.NONE ? "absent" : "present"),
                 (out, settings) -> new CsvWriter(out, header, settings),
                 "CSV" + suffix);
     }
@@ -111,7 +111,7 @@ public final class OutputFormats {
         add(JSON, (out, settings) -> JsonDocumentWriter.objects(out, json.apply(settings), settings), objects);
         add(JSON, (out, settings) -> JsonDocumentWriter.arrays(out, json.apply(settings), settings), arrays);
         add(JSON_LINES, (out, settings) -> new JsonObjectWriter(out, json.apply(settings)), objects + "EachRow");
-        for (OutputHeader header : OutputHeader.values()) {
+        for (Header header : Header.values()) {
             add(
                     PLAIN,
                     (out, settings) -> new JsonArrayWriter(out, header, json.apply(settings)),

@@ -73,12 +73,9 @@ final class ParquetRows {
         return types.entrySet().stream()
                 .map(column -> new Field(
                         column.getKey(),
-                        common(column.getValue()).orNullIf(column.getValue().size() < bySchema.size())))
+                        Supertypes.of(column.getValue())
+                                .orNullIf(column.getValue().size() < bySchema.size())))
                 .toList();
-    }
-
-    private static Type common(List<Type> types) {
-        return Set.copyOf(types).size() == 1 ? types.get(0) : Supertypes.of(types);
     }
 
     InputRows rows(List<Field> wanted, boolean skipsUnknown) {

@@ -210,11 +210,7 @@ final class Row {
 
     /** The start of the row, for an error. */
     String excerpt() {
-        return shown(String.join(" | ", texts()));
-    }
-
-    static String shown(String text) {
-        return Quoting.string(text.length() > 200 ? text.substring(0, 200) + "..." : text);
+        return Quoting.excerpt(String.join(" | ", texts()));
     }
 
     QueryException failure(ErrorCode code, String reason) {

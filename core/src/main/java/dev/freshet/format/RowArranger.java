@@ -79,14 +79,14 @@ final class RowArranger {
 
     private void readPositional(Output output) {
         int[] cells = IntStream.range(0, columns.size()).toArray();
-        if (format.header() == OutputHeader.NONE) {
+        if (format.header() == Header.NONE) {
             table.expect(columns, cells);
         }
         boolean more = table.next();
         if (!more) {
             return;
         }
-        boolean named = format.header() != OutputHeader.NONE || (format.detectsHeader() && looksLikeHeader());
+        boolean named = format.header() != Header.NONE || (format.detectsHeader() && looksLikeHeader());
         int width = Math.max(row.size(), columns.size());
         // Spreadsheets add empty columns, which may be dropped as long as they stay empty.
         int[] spare = IntStream.range(columns.size(), width).toArray();
@@ -131,14 +131,14 @@ final class RowArranger {
         throw row.failure(
                 INCORRECT_DATA,
                 "Field %d, %s, has no name in the header. Set input_format_skip_unknown_fields = 1 to skip it"
-                        .formatted(cell + 1, Row.shown(row.text(cell))));
+                        .formatted(cell + 1, Quoting.excerpt(row.text(cell))));
     }
 
     private boolean skipHeader() {
         if (!table.next()) {
             return false;
         }
-        if (format.header() == OutputHeader.NAMES_AND_TYPES) {
+        if (format.header() == Header.NAMES_AND_TYPES) {
             table.requireTypes();
             return table.next();
         }
@@ -185,7 +185,7 @@ final class RowArranger {
                         "The %s %s matches none of the columns %s%s"
                                 .formatted(
                                         keyed ? "key" : "header's name",
-                                        Row.shown(name),
+                                        Quoting.excerpt(name),
                                         matcher.describe(),
                                         keyed ? "" : advice(anyKnown)));
             }

@@ -26,9 +26,7 @@ final class RowBinaryTable implements BinaryTable {
         this.in = in;
         this.marksDefaults = format.syntax() == InputFormat.Syntax.ROW_BINARY_DEFAULTS;
         try {
-            columns = format.header() == OutputHeader.NONE || in.atEnd()
-                    ? wanted
-                    : header(format.header(), wanted, settings);
+            columns = format.header() == Header.NONE || in.atEnd() ? wanted : header(format.header(), wanted, settings);
         } catch (QueryException failure) {
             throw BinaryTable.at("the header", source, null, failure);
         }
@@ -37,10 +35,10 @@ final class RowBinaryTable implements BinaryTable {
                 .toList();
     }
 
-    private List<Field> header(OutputHeader header, List<Field> wanted, Settings settings) {
+    private List<Field> header(Header header, List<Field> wanted, Settings settings) {
         int count = BinaryTable.columnCount(in);
         List<String> names = texts(count);
-        List<String> types = texts(header == OutputHeader.NAMES_AND_TYPES ? count : 0);
+        List<String> types = texts(header == Header.NAMES_AND_TYPES ? count : 0);
         boolean byName = wanted.isEmpty() || settings.get(QuerySettings.USE_HEADER);
         if (!byName && count != wanted.size()) {
             throw new QueryException(

@@ -12,11 +12,11 @@ final class RowBinaryWriter implements ResultSink {
     private static final int PIECE = 1 << 16;
 
     private final OutputStream stream;
-    private final OutputHeader header;
+    private final Header header;
     private final BinaryOutput out = new BinaryOutput();
     private RowBinaryEncoder[] encoders = {};
 
-    RowBinaryWriter(OutputStream stream, OutputHeader header) {
+    RowBinaryWriter(OutputStream stream, Header header) {
         this.stream = stream;
         this.header = header;
     }
@@ -26,7 +26,7 @@ final class RowBinaryWriter implements ResultSink {
         encoders = columns.stream()
                 .map(column -> RowBinaryEncoder.of(column.type()))
                 .toArray(RowBinaryEncoder[]::new);
-        if (header != OutputHeader.NONE) {
+        if (header != Header.NONE) {
             out.varying(columns.size());
         }
         header.rows(columns).stream().flatMap(Arrays::stream).forEach(text -> out.string((String) text));

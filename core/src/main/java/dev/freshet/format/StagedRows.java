@@ -191,8 +191,7 @@ final class StagedRows implements AutoCloseable {
             return ofText.get();
         }
         // Where clocks go forward, a later time on the clock may be an earlier instant.
-        boolean keepsOrder =
-                !Types.isFloat(type) && !(written.base() instanceof Type.Moment moment && !UsualForm.isUtc(moment));
+        boolean keepsOrder = !Types.isFloat(type) && !(written.base() instanceof Type.Moment moment && !moment.isUtc());
         Expression usual = Expressions.apply(
                 keepsOrder ? FileLayout.Batches.IN_ORDER : "CAST",
                 number(field),

@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
 final class TabSeparatedWriter extends DelimitedWriter {
     private final Function<Type, Printer> printers;
 
-    private TabSeparatedWriter(TextOutput output, OutputHeader header, Function<Type, Printer> printers) {
+    private TabSeparatedWriter(TextOutput output, Header header, Function<Type, Printer> printers) {
         super(output, header, new Punctuation("", "\t", "\n", "\\N"));
         this.printers = printers;
     }
 
-    static TabSeparatedWriter escaped(TextOutput output, OutputHeader header) {
+    static TabSeparatedWriter escaped(TextOutput output, Header header) {
         return new TabSeparatedWriter(output, header, TabSeparatedWriter::escapingPrinter);
     }
 
-    static TabSeparatedWriter raw(TextOutput output, OutputHeader header) {
+    static TabSeparatedWriter raw(TextOutput output, Header header) {
         return new TabSeparatedWriter(output, header, ValuePrinter::plainPrinter);
     }
 

@@ -2,14 +2,12 @@ package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
+import dev.freshet.type.Quoting;
 import java.util.HexFormat;
 import java.util.function.IntPredicate;
 
 /** Splits TabSeparated, and undoes its backslash escapes unless it is the Raw form. */
 final class TabSplitter implements RowSplitter {
-    private static final String LETTERS = "abefnrtv0\\'\"`/=\t\n\r";
-    private static final String MEANINGS = "\007\b\033\f\n\r\t\013\0\\'\"`/=\t\n\r";
-
     private final TextInput input;
     private final boolean[] stops;
     private final boolean[] stopsInComposite = TextInput.stops("\t");
@@ -47,10 +45,11 @@ final class TabSplitter implements RowSplitter {
     }
 
     void escape(Row row) {
-        int known = LETTERS.indexOf(input.peek());
+        int next = input.peek();
+        int known = next == '\t' || next == '\n' || next == '\r' ? next : Quoting.unescape(next);
         if (known >= 0) {
             input.read();
-            row.append(MEANINGS.charAt(known));
+            row.append(known);
         } else if (input.accept('x')) {
             int high = input.read();
             int low = input.read();

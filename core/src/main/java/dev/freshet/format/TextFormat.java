@@ -12,13 +12,9 @@ import dev.freshet.context.Settings;
  * @param detectsHeader says that they may have one nonetheless
  */
 record TextFormat(
-        InputFormat.Syntax syntax,
-        OutputHeader header,
-        boolean detectsHeader,
-        Settings settings,
-        Cancellation cancellation) {
+        InputFormat.Syntax syntax, Header header, boolean detectsHeader, Settings settings, Cancellation cancellation) {
     static TextFormat of(InputFormat format, Settings settings, Cancellation cancellation) {
-        boolean detects = format.header() == OutputHeader.NONE
+        boolean detects = format.header() == Header.NONE
                 && format.syntax().isDelimited()
                 && settings.get(
                         format.syntax() == InputFormat.Syntax.CSV
@@ -27,7 +23,7 @@ record TextFormat(
         return new TextFormat(format.syntax(), format.header(), detects, settings, cancellation);
     }
 
-    TextFormat withHeader(OutputHeader known) {
+    TextFormat withHeader(Header known) {
         return new TextFormat(syntax, known, false, settings, cancellation);
     }
 

@@ -13,7 +13,6 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -24,9 +23,10 @@ import java.util.stream.IntStream;
 /** Plans the rows of text files, whose fields reach DuckDB as {@link StagedRows}. It converts those that are still text. */
 final class TextRows {
     private final TextFormat format;
+    private final boolean isCsv;
     private final List<Field> wanted;
     /** The wanted columns, but in CSV each part of a tuple is a field of its own. */
-    private final List<Field> fields = new ArrayList<>();
+    private final List<Field> fields;
 
     private final StagedRows staged;
     private final String origin;
@@ -44,9 +44,10 @@ final class TextRows {
     private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch, boolean mayReread) {
         this.format = format;
         this.wanted = wanted;
-        wanted.forEach(column -> fields.addAll(parts(column)));
+        isCsv = format.syntax() == InputFormat.Syntax.CSV;
+        fields = isCsv ? CsvFields.of(wanted) : wanted;
         origin = sources.size() == 1 ? sources.get(0).origin() : "";
-        try (StagedRows rows = new StagedRows(scratch, fields, format.syntax() != InputFormat.Syntax.CSV)) {
+        try (StagedRows rows = new StagedRows(scratch, fields, !isCsv)) {
             if (mayReread) {
                 rows.keepTexts();
             }
@@ -74,26 +75,21 @@ final class TextRows {
         }
     }
 
-    private List<Field> parts(Field column) {
-        List<Field> parts = new ArrayList<>();
-        if (format.syntax() == InputFormat.Syntax.CSV) {
-            CsvWriter.flatten(column.name(), column.type(), parts);
-        } else {
-            parts.add(column);
-        }
-        return parts;
-    }
-
     private InputRows rows() {
         Map<String, Expression> values = new LinkedHashMap<>();
         Map<String, Expression> missing = new HashMap<>();
         int first = 0;
         for (Field column : wanted) {
-            List<Integer> own =
-                    IntStream.range(first, first + parts(column).size()).boxed().toList();
-            first += own.size();
+            int width = isCsv ? CsvFields.of(List.of(column)).size() : 1;
+            List<Integer> own = IntStream.range(first, first + width).boxed().toList();
+            first += width;
             if (own.stream().anyMatch(staged::isGiven)) {
-                values.put(column.name(), value(column.type(), own.iterator()));
+                Iterator<Integer> next = own.iterator();
+                values.put(
+                        column.name(),
+                        isCsv
+                                ? CsvFields.assemble(column.type(), part -> value(next.next(), part))
+                                : value(next.next(), column.type()));
                 List<Expression> lacking = own.stream()
                         .map(field ->
                                 staged.isMissing(field, fields.get(field).type().isNullable()))
@@ -113,15 +109,7 @@ final class TextRows {
                 : complete;
     }
 
-    private Expression value(Type type, Iterator<Integer> own) {
-        if (format.syntax() == InputFormat.Syntax.CSV
-                && type.base() instanceof Type.Tuple tuple
-                && !tuple.fields().isEmpty()) {
-            List<Expression> parts = new ArrayList<>();
-            tuple.fields().forEach(part -> parts.add(value(part, own)));
-            return Expressions.cast(Expressions.call("tuple", parts), type);
-        }
-        int field = own.next();
+    private Expression value(int field, Type type) {
         Expression value = staged.value(field, () -> parse(field, staged.text(field), type));
         return staged.mayLackValue(field) ? StagedRows.orDefault(value, type) : value;
     }

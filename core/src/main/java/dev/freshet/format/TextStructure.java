@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
                 if (!table.next()) {
                     continue;
                 }
-                if (format.header() == OutputHeader.NAMES_AND_TYPES) {
+                if (format.header() == Header.NAMES_AND_TYPES) {
                     return new TextStructure(format, declared(format, table));
                 }
                 if (format.syntax().isKeyed()) {
@@ -95,7 +96,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
     }
 
     private static void addPositional(TextFormat format, TextTable table, Map<String, TypeGuess> guesses) {
-        boolean named = format.header() != OutputHeader.NONE;
+        boolean named = format.header() != Header.NONE;
         List<String> written = table.names();
         List<String> names = names(format, table);
         List<TypeGuess> own = names.stream()
@@ -120,7 +121,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
     }
 
     private static List<String> names(TextFormat format, TextTable table) {
-        boolean named = format.header() != OutputHeader.NONE && format.usesHeader();
+        boolean named = format.header() != Header.NONE && format.usesHeader();
         List<String> written = table.names();
         Set<String> names = new LinkedHashSet<>();
         for (int i = 0; i < written.size(); i++) {
@@ -129,7 +130,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
                         .failure(
                                 INCORRECT_DATA,
                                 "The header has the name %s twice. Set input_format_with_names_use_header = 0 to number the columns"
-                                        .formatted(Row.shown(written.get(i))));
+                                        .formatted(Quoting.excerpt(written.get(i))));
             }
         }
         return List.copyOf(names);
@@ -142,7 +143,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
                     .failure(
                             CANNOT_EXTRACT_TABLE_STRUCTURE,
                             "This row looks like the header, but %s stands above it%s. Otherwise give the columns as the third argument of file()"
-                                    .formatted(Row.shown(first.get(0)), format.titleAdvice()));
+                                    .formatted(Quoting.excerpt(first.get(0)), format.titleAdvice()));
         }
     }
 
@@ -166,14 +167,14 @@ record TextStructure(TextFormat format, List<Field> columns) {
     }
 
     /** ClickHouse's rule: the first row is a header if it is all text, and some column below it is not. */
-    private static OutputHeader detectHeader(TextFormat format, List<Source> sources) {
+    private static Header detectHeader(TextFormat format, List<Source> sources) {
         for (Source source : sources) {
             try (TextTable table = new TextTable(format, source, List.of())) {
                 if (table.next()) {
                     List<String> names = table.names();
                     List<TypeGuess> first = guessEach(table.row());
                     if (!first.stream().allMatch(TypeGuess::couldBeName)) {
-                        return OutputHeader.NONE;
+                        return Header.NONE;
                     }
                     if (table.next()) {
                         return headerAbove(format, names, first, table);
@@ -181,17 +182,16 @@ record TextStructure(TextFormat format, List<Field> columns) {
                 }
             }
         }
-        return OutputHeader.NONE;
+        return Header.NONE;
     }
 
-    private static OutputHeader headerAbove(
-            TextFormat format, List<String> names, List<TypeGuess> first, TextTable table) {
+    private static Header headerAbove(TextFormat format, List<String> names, List<TypeGuess> first, TextTable table) {
         Row row = table.row();
         if (row.size() == names.size()
                 && table.types()
                         .filter(types -> types.stream().anyMatch(type -> type != Types.STRING))
                         .isPresent()) {
-            return OutputHeader.NAMES_AND_TYPES;
+            return Header.NAMES_AND_TYPES;
         }
         List<TypeGuess> below = names.stream().map(name -> new TypeGuess(false)).toList();
         boolean underTitle = names.size() > 2 && isTitle(names);
@@ -210,7 +210,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
                         .anyMatch(i -> first.get(i).hasText()
                                 && !below.get(i).hasText()
                                 && !below.get(i).isEmpty())
-                ? OutputHeader.NAMES
-                : OutputHeader.NONE;
+                ? Header.NAMES
+                : Header.NONE;
     }
 }

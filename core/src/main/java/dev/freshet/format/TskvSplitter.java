@@ -3,6 +3,7 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
 
@@ -37,7 +38,7 @@ final class TskvSplitter implements RowSplitter {
                 row.keys().add(key);
                 values.cell(row);
             } else if (!key.isEmpty() && !key.equals("tskv")) {
-                throw row.failure(INCORRECT_DATA, "Expected name=value, but found " + Row.shown(key));
+                throw row.failure(INCORRECT_DATA, "Expected name=value, but found " + Quoting.excerpt(key));
             }
         } while (input.accept('\t'));
         input.acceptLineEnd();

@@ -12,7 +12,7 @@ final class TskvWriter extends DelimitedWriter {
     private final List<String> labels = new ArrayList<>();
 
     TskvWriter(TextOutput output) {
-        super(output, OutputHeader.NONE, new Punctuation("", "\t", "\n", "\\N"));
+        super(output, Header.NONE, new Punctuation("", "\t", "\n", "\\N"));
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.freshet.type.Types;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
-import java.time.ZoneOffset;
 import java.util.Optional;
 
 /**
@@ -40,7 +39,7 @@ interface UsualForm {
             return Optional.of((text, start, end) -> scaled(text, start, end, wholeDigits, decimal.scale()));
         }
         if (base instanceof Type.Moment moment) {
-            boolean isUtc = isUtc(moment);
+            boolean isUtc = moment.isUtc();
             int places = Math.min(moment.precision(), 6);
             return Optional.of((text, start, end) ->
                     wallClock(text, start, isUtc && text[end - 1] == 'Z' ? end - 1 : end, places));
@@ -49,10 +48,6 @@ interface UsualForm {
             return Optional.of((text, start, end) -> end - start == 10 ? day(text, start) : UNUSUAL);
         }
         return base.equals(Types.FLOAT64) ? Optional.of(UsualForm::floatBits) : Optional.empty();
-    }
-
-    static boolean isUtc(Type.Moment type) {
-        return type.effectiveZone().normalized().equals(ZoneOffset.UTC);
     }
 
     /** The number in units of its last possible decimal. */

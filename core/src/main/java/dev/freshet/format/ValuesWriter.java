@@ -10,7 +10,7 @@ final class ValuesWriter extends DelimitedWriter {
     private boolean first = true;
 
     ValuesWriter(TextOutput output) {
-        super(output, OutputHeader.NONE, new Punctuation("(", ",", ")", "NULL"));
+        super(output, Header.NONE, new Punctuation("(", ",", ")", "NULL"));
     }
 
     @Override

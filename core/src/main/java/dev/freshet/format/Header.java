@@ -5,15 +5,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
-/** The rows that a format writes above the data. */
-enum OutputHeader {
+/** The rows that a format has above the data. */
+enum Header {
     NONE(""),
     NAMES("WithNames"),
     NAMES_AND_TYPES("WithNamesAndTypes");
 
     private final String suffix;
 
-    OutputHeader(String suffix) {
+    Header(String suffix) {
         this.suffix = suffix;
     }
 
