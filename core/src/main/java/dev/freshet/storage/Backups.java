@@ -48,12 +48,12 @@ public record Backups(Store store) {
                     });
                     transaction.commit();
                 }
-                for (store.closeIdle(); !copy.tryCheckpoint(); store.closeIdle()) {
+                for (store.idle().closeAll(); !copy.tryCheckpoint(); store.idle().closeAll()) {
                     cancellation.check();
                     LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
                 }
             } finally {
-                store.closeIdle();
+                store.idle().closeAll();
             }
             Folder.writeFormat(draft.path(), draft.path());
             requireFree(target);
@@ -106,7 +106,7 @@ public record Backups(Store store) {
                 write.adoptIds(saved.lastId());
                 write.commit();
             } finally {
-                store.closeIdle();
+                store.idle().closeAll();
             }
         } catch (QueryException failure) {
             throw failure.code() == CORRUPTED_DATA

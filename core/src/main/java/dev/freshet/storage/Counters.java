@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -64,8 +65,15 @@ public final class Counters {
                         Map.Entry::getKey, entry -> entry.getValue().sum()));
     }
 
-    /** Forgets the views that are gone. */
-    void retain(Schema schema) {
-        ofViews.keySet().removeIf(key -> schema.find(key.view).isEmpty());
+    /** Counts the refreshes that a commit logged, and forgets the views that it dropped. */
+    void committed(State before, State after) {
+        after.refreshes().forEach((number, refresh) -> {
+            if (!before.refreshes().containsKey(number)) {
+                add(refresh);
+            }
+        });
+        if (!after.schema().equals(before.schema())) {
+            ofViews.keySet().removeIf(key -> after.schema().find(key.view).isEmpty());
+        }
     }
 }

@@ -62,8 +62,12 @@ final class Journal {
         return transaction.hasTable(TABLE.table());
     }
 
-    static void create(Transaction transaction) {
+    /** With a first commit, which has the database {@code default} and nothing else. */
+    static Loaded create(Transaction transaction) {
+        State first = State.EMPTY.withSchema(Schema.EMPTY.withDatabase("default")).withSequence(1);
         transaction.createTable(TABLE);
+        append(transaction, State.EMPTY, first, 0);
+        return new Loaded(first, 0);
     }
 
     /** The sequence number of the last commit that the transaction sees. */

@@ -84,7 +84,7 @@ public sealed class Snapshot implements AutoCloseable permits Write {
     @Override
     public void close() {
         if (transaction != null) {
-            store.release(this);
+            store.idle().release(this);
         }
     }
 }

@@ -44,10 +44,9 @@ public final class Store implements AutoCloseable {
     private final Lakes lakes;
     private final Counters counters = new Counters();
     private final AtomicLong lastId = new AtomicLong();
-    /** Finished readers' transactions. Until the next commit they serve other readers, who save a BEGIN and a ROLLBACK. */
-    private final Deque<Snapshot> idle = new ConcurrentLinkedDeque<>();
+    private final IdleSnapshots idle = new IdleSnapshots(this::isCurrent);
 
-    private final Map<Long, State> recent = new ConcurrentHashMap<>();
+private final Map<Long, State> recent = new ConcurrentHashMap<>();
     private final AtomicReference<State> current = new AtomicReference<>(State.EMPTY);
     /** The sequence number of the commit under way, or else of the current state. */
     private volatile long newest;
@@ -91,14 +90,8 @@ public final class Store implements AutoCloseable {
             if (Journal.exists(transaction)) {
                 loaded = Journal.load(transaction, Journal.NAME);
             } else {
-                loaded = new Journal.Loaded(
-                        State.EMPTY
-                                .withSchema(Schema.EMPTY.withDatabase("default"))
-                                .withSequence(1),
-                        0);
-                Journal.create(transaction);
-                Journal.append(transaction, State.EMPTY, loaded.state(), 0);
-                setUp.accept(transaction);
+                loaded = Journal.create(transaction);
+setUp.accept(transaction);
                 transaction.commit();
             }
             lastId.accumulateAndGet(loaded.lastId(), Math::max);
@@ -149,15 +142,8 @@ public final class Store implements AutoCloseable {
 
     /** A snapshot with every acknowledged commit. It waits for nobody. */
     public Snapshot read(Cancellation cancellation) {
-        for (Snapshot kept = idle.pollFirst(); kept != null; kept = idle.pollFirst()) {
-            if (isCurrent(kept)) {
-                kept.transaction().serve(cancellation);
-                return kept;
-            }
-            kept.transaction().close();
-        }
-        return begin(cancellation);
-    }
+        return idle.take(cancellation).orElseGet(() -> begin(cancellation));
+}
 
     /** The same, but it takes its transaction when rows are first needed, and may then be {@link Snapshot.Overtaken}. */
     public Snapshot readDeferred(Cancellation cancellation) {
@@ -165,13 +151,12 @@ public final class Store implements AutoCloseable {
         return new Snapshot(this, cancellation, state());
     }
 
-    private boolean isCurrent(Snapshot snapshot) {
-        return snapshot.state().sequence() == newest
-                && snapshot.state().refreshes().size() == state().refreshes().size()
-                && snapshot.transaction().isReusable();
+    /** A {@link #note} changes the state, and not its sequence number. */
+    private boolean isCurrent(State state) {
+        return state.sequence() == newest && state.refreshes().size() == state().refreshes().size();
     }
 
-    private Snapshot begin(Cancellation cancellation) {
+private Snapshot begin(Cancellation cancellation) {
         Optional<Snapshot> snapshot = Optional.empty();
         while (snapshot.isEmpty()) {
             snapshot = tryBegin(usableEngine(), cancellation);
@@ -204,20 +189,16 @@ public final class Store implements AutoCloseable {
         current.accumulateAndGet(state, (old, other) -> other.sequence() > old.sequence() ? other : old);
     }
 
-    void release(Snapshot snapshot) {
-        if (isCurrent(snapshot)) {
-            idle.addFirst(snapshot);
-        } else {
-            snapshot.transaction().close();
-        }
-    }
+    IdleSnapshots idle() {
+return idle;
+}
 
-    /** Has a snapshot waiting for the next statement, as a commit has ended those that were. */
+/** Has a snapshot waiting for the next statement, as a commit has ended those that were. */
     void prepareSnapshot() {
         Engine present = engine;
         present.inBackground(() -> {
-            if (idle.isEmpty()) {
-                tryBegin(present, new Cancellation()).ifPresent(this::release);
+            if (idle.size() == 0) {
+                tryBegin(present, new Cancellation()).ifPresent(idle::release);
             }
         });
     }
@@ -229,11 +210,11 @@ public final class Store implements AutoCloseable {
             Write write = null;
             boolean covered = false;
             try {
-                disk.reclaimIfShort(usableEngine(), this::closeIdle);
-                // Its commit would end them anyway. Among many, it would seldom get the connection that has its
-                // statements prepared.
-                if (idle.size() > 1) {
-                    closeIdle();
+                disk.reclaimIfShort(usableEngine(), idle::closeAll);
+                // The commit would end the idle snapshots anyway. Among many, the writer would seldom get the
+                // connection that has its statements prepared.
+if (idle.size() > 1) {
+                    idle.closeAll();
                 }
                 write = new Write(this, read(cancellation), held);
                 covered = held.ids().containsAll(ids(objects.apply(write.schema())));
@@ -270,17 +251,15 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    void commit(Transaction transaction, UnaryOperator<State> change) {
-
-        synchronized (this) {
-            // A number is never used twice, even if its commit fails: a reader may have seen it.
-            State before = state();
+    synchronized void commit(Transaction transaction, UnaryOperator<State> change) {
+State before = state();
+// A number is never used twice, even if its commit fails: a reader may have seen it.
             State after = change.apply(before).withSequence(newest + 1);
             Journal.append(transaction, journaled, after, lastId.get());
             recent.put(after.sequence(), after);
             newest = after.sequence();
             // An older transaction would keep DuckDB from reclaiming what this one deleted.
-            closeIdle();
+            idle.closeAll();
             try {
                 transaction.commit();
             } catch (QueryException failure) {
@@ -291,21 +270,9 @@ public final class Store implements AutoCloseable {
             journaled = after;
             disk.noteWriting();
             publish(after);
-            count(before, after);
+            counters.committed(before, after);
             recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
-        }
-    }
-
-    private void count(State before, State after) {
-        after.refreshes().forEach((number, refresh) -> {
-            if (!before.refreshes().containsKey(number)) {
-                counters.add(refresh);
-            }
-        });
-        if (!after.schema().equals(before.schema())) {
-            counters.retain(after.schema());
-        }
-    }
+}
 
     /** Logs a refresh that wrote nothing, which is not worth a commit of its own. The entry is stored with the next one. */
     public synchronized void note(RefreshRecord refresh) {
@@ -358,12 +325,6 @@ public final class Store implements AutoCloseable {
         return usableEngine().attach(file, readOnly);
     }
 
-    void closeIdle() {
-        for (Snapshot kept = idle.pollFirst(); kept != null; kept = idle.pollFirst()) {
-            kept.transaction().close();
-        }
-    }
-
     private Engine usableEngine() {
         if (!engine.isUsable()) {
             synchronized (this) {
@@ -371,7 +332,7 @@ public final class Store implements AutoCloseable {
                     throw new QueryException(ABORTED, "The database is closed");
                 }
                 if (!engine.isUsable()) {
-                    closeIdle();
+                    idle.closeAll();
                     engine.close();
                     engine = open(this::refuseEmpty);
                 }
@@ -385,7 +346,7 @@ public final class Store implements AutoCloseable {
         if (!closed) {
             storeNotes();
             closed = true;
-            closeIdle();
+            idle.closeAll();
             engine.close();
             lakes.close();
             folder.close();
