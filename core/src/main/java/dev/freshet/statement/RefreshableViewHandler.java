@@ -28,6 +28,7 @@ import dev.freshet.view.Gates;
 import dev.freshet.view.IncrementalSource;
 import dev.freshet.view.InsertCascade;
 import dev.freshet.view.LakeTarget;
+import dev.freshet.view.TargetColumns;
 import java.util.List;
 import java.util.function.BiFunction;
 
@@ -123,7 +124,7 @@ final class RefreshableViewHandler {
         TargetViews.requireColumns(view, target, THERE_IS_NO_COLUMN);
         Analyzer analyzer = describer(execution, write);
         Plan rows = analyzer.definition(view);
-        InsertCascade.asSelected(rows, target);
+        TargetColumns.asSelected(rows, target);
         RefreshClause clause = view.refreshClause();
         if (clause.mode() == RefreshClause.Mode.APPEND_INCREMENTAL) {
             IncrementalSource.check(view, write.schema(), rows);

@@ -26,6 +26,7 @@ import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.view.DesignChecks;
 import dev.freshet.view.InsertCascade;
+import dev.freshet.view.TargetColumns;
 import dev.freshet.view.Warnings;
 import java.util.List;
 import java.util.Map;
@@ -138,7 +139,7 @@ final class TriggeredViewHandler {
         for (Trigger trigger : view.triggers()) {
             if (write.schema().find(trigger.source()).orElse(null) instanceof TableDefinition source) {
                 Plan rows = execution.describer(write).triggered(view, trigger, source.scan());
-                InsertCascade.byName(rows, target);
+                TargetColumns.byName(rows, target);
                 new DesignChecks(view, target, rows)
                         .findings()
                         .forEach(message -> execution.warn(write, view, message));

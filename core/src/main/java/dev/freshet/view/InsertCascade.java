@@ -82,7 +82,7 @@ public final class InsertCascade {
         this.settings = settings;
     }
 
-    /** Gives a table that is being created its first rows. */
+    /** Fires no view, as the rows are those of a new table, or take the place of others. */
     public void fill(TableDefinition table, InputRows input) {
         insert(table, input, new Identity.None(), List.of());
     }
@@ -93,7 +93,7 @@ public final class InsertCascade {
 
     private void insert(TableDefinition table, InputRows input, Identity identity, List<ViewDefinition> views) {
         TableWriter writer = new TableWriter(write, table, analyzer);
-        Plan block = checked(table, writer.stamp(input.complete(table, analyzer)));
+        Plan block = new RowChecks(analyzer).checked(table, writer.stamp(input.complete(table, analyzer)));
 
         boolean deduplicates = !(identity instanceof Identity.None)
                 && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
@@ -147,7 +147,7 @@ public final class InsertCascade {
                     String branch = view.id() + "/" + i + "/";
                     insert(
                             target,
-                            byName(analyzer.triggered(view, triggers.get(i), block), target),
+                            TargetColumns.byName(analyzer.triggered(view, triggers.get(i), block), target),
                             token.<Identity>map(text -> new Identity.Token(branch + text))
                                     .orElse(new Identity.None()));
                 }
@@ -155,40 +155,6 @@ public final class InsertCascade {
         } catch (QueryException failure) {
             throw failure.within("while pushing to view " + view.name());
         }
-    }
-
-    /** Columns go to the target by name. One that the target lacks, as after MODIFY QUERY, is passed over. */
-    public static InputRows byName(Plan rows, TableDefinition target) {
-        Map<String, Expression> values = new LinkedHashMap<>();
-        for (Column column : rows.columns()) {
-            target.find(column.name()).filter(ColumnDefinition::isOrdinary).ifPresent(to -> {
-                Expression value = InputRows.valueOf(rows, column);
-                values.put(
-                        to.name(),
-                        to.type().isNullable()
-                                ? ColumnDefaults.forStorage(value, to.type())
-                                : Expressions.cast(value, to.type()));
-            });
-        }
-        return new InputRows(rows, values, Map.of());
-    }
-
-    /** By name too, but as INSERT SELECT takes them: NULL, where the type cannot hold it, means the default. */
-    public static InputRows asSelected(Plan rows, TableDefinition target) {
-        InputRows strict = byName(rows, target);
-        Map<String, Expression> values = new LinkedHashMap<>(strict.values());
-        Map<String, Expression> missing = new LinkedHashMap<>();
-        for (Column column : rows.columns()) {
-            target.find(column.name())
-                    .filter(to -> to.isOrdinary()
-                            && column.type().isNullable()
-                            && !to.type().isNullable())
-                    .ifPresent(to -> {
-                        values.put(to.name(), ColumnDefaults.forStorage(column, to.type()));
-                        missing.put(to.name(), Expressions.call("isNull", column));
-                    });
-        }
-        return new InputRows(rows, values, missing);
     }
 
     private SortedMap<String, String> identities(
@@ -218,63 +184,4 @@ public final class InsertCascade {
         return identities;
     }
 
-    /** The rows, such that reading one that breaks a constraint or the engine's rules fails. */
-    private Plan checked(TableDefinition table, Plan rows) {
-        TableEngine engine = table.tableEngine();
-        if (table.constraints().isEmpty() && engine.fixedColumns().isEmpty()) {
-            return rows;
-        }
-        Scope scope = analyzer.scope(table, rows);
-        List<Expression> guards = new ArrayList<>();
-        for (Constraint constraint : table.constraints()) {
-            List<ColumnDefinition> used = Identifiers.columns(constraint.condition(), table);
-            guards.add(guard(
-                    analyzer.inDatabaseOf(table.name()).condition(constraint.condition(), scope),
-                    VIOLATED_CONSTRAINT,
-                    "A row breaks the constraint %s of table %s, %s"
-                            .formatted(
-                                    Quoting.backQuoted(constraint.name()),
-                                    table.name(),
-                                    SqlText.of(constraint.condition())),
-                    used.stream().map(ColumnDefinition::name).toList(),
-                    rows,
-                    scope));
-        }
-        boolean signed =
-                engine.kind() == TableEngine.Kind.COLLAPSING || engine.kind() == TableEngine.Kind.VERSIONED_COLLAPSING;
-        if (signed
-                || (engine.kind() == TableEngine.Kind.REPLACING
-                        && engine.arguments().size() > 1)) {
-            String name = engine.arguments().get(signed ? 0 : 1);
-            guards.add(guard(
-                    Expressions.call(
-                            "in", column(name, scope), Expressions.literal(signed ? -1 : 0), Expressions.literal(1)),
-                    INCORRECT_DATA,
-                    "Column %s of table %s must be %s or 1"
-                            .formatted(Quoting.backQuoted(name), table.name(), signed ? -1 : 0),
-                    List.of(name),
-                    rows,
-                    scope));
-        }
-        return Plans.filter(rows, Expressions.and(guards));
     }
-
-    private Expression column(String name, Scope scope) {
-        return analyzer.scalar(new Expr.Identifier(List.of(name), Position.NONE), scope);
-    }
-
-    private Expression guard(
-            Expression condition, ErrorCode code, String message, List<String> shown, Plan rows, Scope scope) {
-        List<Expression> detail = new ArrayList<>(List.of(
-                Expressions.literal(": row "),
-                Expressions.call("plus", HiddenColumn.BLOCK_OFFSET.in(rows), Expressions.literal(1))));
-        shown.forEach(name -> detail.addAll(List.of(
-                Expressions.literal(", " + name + " = "),
-                Expressions.call(
-                        "ifNull", Expressions.call("toString", column(name, scope)), Expressions.literal("NULL")))));
-        List<Expression> arguments = List.of(condition, Expressions.call("concat", detail));
-        List<Term> terms = Expressions.terms(arguments);
-        return Expressions.apply(
-                "require", arguments, Guards.require(terms.get(0), code, message, terms.get(1)), Stability.IMMUTABLE);
-    }
-}

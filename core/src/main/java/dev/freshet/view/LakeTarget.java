@@ -160,7 +160,7 @@ public final class LakeTarget {
 
     /** Returns the number of rows. */
     long stage(ScheduledRun.Run run, Plan rows) {
-        Plan own = InsertCascade.asSelected(rows, table).complete(table, run.analyzer());
+        Plan own = TargetColumns.asSelected(rows, table).complete(table, run.analyzer());
         if (!view.expectations().isEmpty()) {
             // The gates read the new rows in the table's place.
             Plan.Scan block =

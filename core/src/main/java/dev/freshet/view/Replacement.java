@@ -64,7 +64,7 @@ final class Replacement {
         if (change.removes()) {
             run.writer()
                     .removeEqual(
-                            InsertCascade.asSelected(change.removed(), target).complete(target, run.analyzer()));
+                            TargetColumns.asSelected(change.removed(), target).complete(target, run.analyzer()));
         }
         return new ScheduledRun.Outcome(read, change.adds() ? run.insert(change.added(), false) : 0, 0);
     }

@@ -189,9 +189,9 @@ public final class ScheduledRun {
             TableDefinition target = inputs.target();
             long before = targetVersion().added();
             if (firesViews) {
-                cascade().insert(target, InsertCascade.asSelected(rows, target), new InsertCascade.Identity.None());
+                cascade().insert(target, TargetColumns.asSelected(rows, target), new InsertCascade.Identity.None());
             } else {
-                cascade().fill(target, InsertCascade.asSelected(rows, target));
+                cascade().fill(target, TargetColumns.asSelected(rows, target));
             }
             return targetVersion().added() - before;
         }

@@ -62,7 +62,7 @@ public final class TargetCheck {
                 if (snapshot.state().version(source.id()).rows() > 0
                         && target.tableEngine().kind() != TableEngine.Kind.NULL) {
                     Plan block = TableWriter.stamp(
-                            InsertCascade.byName(rows, target).complete(target, analyzer),
+                            TargetColumns.byName(rows, target).complete(target, analyzer),
                             Expressions.literal(blocks.size()));
                     blocks.add(Plans.rename(block, scan.columns()));
                 }
@@ -79,7 +79,7 @@ public final class TargetCheck {
     Comparison against(Plan rows) {
         PartialAggregates none = new PartialAggregates(List.of(Plans.empty(rows.columns())));
         Plan block = TableWriter.stamp(
-                InsertCascade.asSelected(rows, target).complete(target, analyzer), Expressions.literal(0));
+                TargetColumns.asSelected(rows, target).complete(target, analyzer), Expressions.literal(0));
         return Comparison.of(snapshot.transaction(), comparable(target.scan(), none), comparable(block, none));
     }
 

@@ -44,7 +44,7 @@ record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Ins
         Plan rows = run.write().transaction().materialize(Plans.filter(query, isInside(asStored)));
         run.writer().delete(stored, isInside(storedTime));
         long before = run.targetVersion().added();
-        run.cascade().fill(target, InsertCascade.asSelected(rows, target));
+        run.cascade().fill(target, TargetColumns.asSelected(rows, target));
         return new ScheduledRun.Outcome(inputs.sourceRows(), run.targetVersion().added() - before, late);
     }
 

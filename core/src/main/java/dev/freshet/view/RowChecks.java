@@ -1,0 +1,120 @@
+package dev.freshet.view;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.VIOLATED_CONSTRAINT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ColumnDefaults;
+import dev.freshet.analyze.Identifiers;
+import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.Partitions;
+import dev.freshet.analyze.Scope;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.Trigger;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.InputRows;
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.Guards;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.Constraint;
+import dev.freshet.sql.Expr;
+import dev.freshet.sql.Privilege;
+import dev.freshet.sql.SqlText;
+import dev.freshet.storage.DeduplicationLog;
+import dev.freshet.storage.TableWriter;
+import dev.freshet.storage.Write;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What each inserted row must meet: the table's constraints, and the values that its engine allows in a sign or a deletion column. */
+record RowChecks(Analyzer analyzer) {
+/** The rows, such that reading one that breaks a rule fails. */
+    Plan checked(TableDefinition table, Plan rows) {
+        TableEngine engine = table.tableEngine();
+        if (table.constraints().isEmpty() && engine.fixedColumns().isEmpty()) {
+            return rows;
+        }
+        Scope scope = analyzer.scope(table, rows);
+        List<Expression> guards = new ArrayList<>();
+        for (Constraint constraint : table.constraints()) {
+            List<ColumnDefinition> used = Identifiers.columns(constraint.condition(), table);
+            guards.add(guard(
+                    analyzer.inDatabaseOf(table.name()).condition(constraint.condition(), scope),
+                    VIOLATED_CONSTRAINT,
+                    "A row breaks the constraint %s of table %s, %s"
+                            .formatted(
+                                    Quoting.backQuoted(constraint.name()),
+                                    table.name(),
+                                    SqlText.of(constraint.condition())),
+                    used.stream().map(ColumnDefinition::name).toList(),
+                    rows,
+                    scope));
+        }
+        boolean signed =
+                engine.kind() == TableEngine.Kind.COLLAPSING || engine.kind() == TableEngine.Kind.VERSIONED_COLLAPSING;
+        if (signed
+                || (engine.kind() == TableEngine.Kind.REPLACING
+                        && engine.arguments().size() > 1)) {
+            String name = engine.arguments().get(signed ? 0 : 1);
+            guards.add(guard(
+                    Expressions.call(
+                            "in", column(name, scope), Expressions.literal(signed ? -1 : 0), Expressions.literal(1)),
+                    INCORRECT_DATA,
+                    "Column %s of table %s must be %s or 1"
+                            .formatted(Quoting.backQuoted(name), table.name(), signed ? -1 : 0),
+                    List.of(name),
+                    rows,
+                    scope));
+        }
+        return Plans.filter(rows, Expressions.and(guards));
+    }
+
+    private Expression column(String name, Scope scope) {
+        return analyzer.scalar(new Expr.Identifier(List.of(name), Position.NONE), scope);
+    }
+
+    private Expression guard(
+            Expression condition, ErrorCode code, String message, List<String> shown, Plan rows, Scope scope) {
+        List<Expression> detail = new ArrayList<>(List.of(
+                Expressions.literal(": row "),
+                Expressions.call("plus", HiddenColumn.BLOCK_OFFSET.in(rows), Expressions.literal(1))));
+        shown.forEach(name -> detail.addAll(List.of(
+                Expressions.literal(", " + name + " = "),
+                Expressions.call(
+                        "ifNull", Expressions.call("toString", column(name, scope)), Expressions.literal("NULL")))));
+        List<Expression> arguments = List.of(condition, Expressions.call("concat", detail));
+        List<Term> terms = Expressions.terms(arguments);
+        return Expressions.apply(
+                "require", arguments, Guards.require(terms.get(0), code, message, terms.get(1)), Stability.IMMUTABLE);
+    }
+}
