@@ -11,9 +11,16 @@ import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
 
 /** A run that adds rows to the target: all that the query gives, or with INCREMENTAL those of the source's new rows. */
-record Appending(ScheduledRun.Run run) {
-    ScheduledRun.Outcome append() {
-        RunInputs inputs = run.inputs();
+record Appending(RunContext run) {
+    RunOutcome append(RunChoice choice) {
+RunInputs inputs = run.inputs();
+if (choice.isIdle()) {
+LakeTarget lake = inputs.lake();
+if (lake != null) {
+lake.stageNothing(run.write());
+}
+return RunOutcome.NOTHING;
+}
         ViewDefinition view = inputs.view();
         if (view.refreshClause().mode() == RefreshClause.Mode.APPEND) {
             return insert(run.analyzer().definition(view), inputs.sourceRows());
@@ -32,7 +39,7 @@ record Appending(ScheduledRun.Run run) {
                 Math.min(now.rows(), now.added() - cursor.added()));
     }
 
-    private ScheduledRun.Outcome insert(Plan rows, long readRows) {
-        return new ScheduledRun.Outcome(readRows, run.insert(rows, true), 0);
+    private RunOutcome insert(Plan rows, long readRows) {
+        return new RunOutcome(readRows, run.insert(rows, true), 0);
     }
 }

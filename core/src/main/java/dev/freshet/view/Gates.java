@@ -41,7 +41,7 @@ public final class Gates {
     }
 
     /** A gate that is NULL has not been shown to hold, and fails. */
-    static void check(ScheduledRun.Run run, long afterVersion) {
+    static void check(RunContext run, long afterVersion) {
         List<Expr> gates = run.inputs().view().expectations();
         if (!gates.isEmpty()) {
             List<@Nullable Object> values = run.write()

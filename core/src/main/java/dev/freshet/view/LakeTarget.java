@@ -3,7 +3,9 @@ package dev.freshet.view;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.RunResult;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
@@ -11,6 +13,7 @@ import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
@@ -19,6 +22,7 @@ import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Store;
 import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
@@ -29,6 +33,7 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,12 +109,21 @@ public final class LakeTarget {
         return saved.withMarks(view.id(), marks);
     }
 
-    static boolean isReady(State state, ViewDefinition view) {
-        return !state.marks(view.id()).isEmpty() && !state.marks(view.id()).containsKey(RESTORED);
+    /** To be called before each run. For an Iceberg target that is new to the view, or after a restore, it makes a commit of its own. */
+    static void getReady(Store store, Function<Schema, ViewDefinition> named, Cancellation cancellation) {
+        State state = store.state();
+        ViewDefinition view = named.apply(state.schema());
+        Map<String, String> marks = state.marks(view.id());
+        if (state.schema().writable(view.name()).isIceberg() && (marks.isEmpty() || marks.containsKey(RESTORED))) {
+            try (Write write = store.write(schema -> List.of(named.apply(schema)), cancellation)) {
+                getReady(write, named.apply(write.schema()));
+                write.commit();
+            }
+        }
     }
 
-    /** Gives the view its identity, which must be stored before a cursor names it, or compares a restored view with its target. */
-    static void getReady(Write write, ViewDefinition view) {
+/** Gives the view its identity, which must be stored before a cursor names it, or compares a restored view with its target. */
+    private static void getReady(Write write, ViewDefinition view) {
         Map<String, String> marks = new HashMap<>(write.state().marks(view.id()));
         String restored = marks.remove(RESTORED);
         if (restored != null) {
@@ -137,9 +151,9 @@ public final class LakeTarget {
         return cursor == null ? new TreeMap<>() : cursor.sources();
     }
 
-    /** Whether an earlier attempt at the run committed, though it may never have learnt so. */
+    /** Whether an earlier attempt at the run appended its rows, though it may never have learnt so. */
     boolean holds(Timing.Run run, SortedMap<Long, TableVersion> sources) {
-        if (cursor == null || moves(sources)) {
+        if (replaces() || cursor == null || moves(sources)) {
             return false;
         }
         Timing.Run last = cursor.run();
@@ -150,7 +164,11 @@ public final class LakeTarget {
                 : last.id() == run.id();
     }
 
-    private boolean moves(SortedMap<Long, TableVersion> sources) {
+    private boolean replaces() {
+return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+}
+
+private boolean moves(SortedMap<Long, TableVersion> sources) {
         return sources.entrySet().stream()
                 .anyMatch(source -> source.getValue().version()
                         != cursors()
@@ -159,17 +177,17 @@ public final class LakeTarget {
     }
 
     /** Returns the number of rows. */
-    long stage(ScheduledRun.Run run, Plan rows) {
-        Plan own = TargetColumns.asSelected(rows, table).complete(table, run.analyzer());
+    long stage(Write write, Analyzer analyzer, Plan rows) {
+        Plan own = TargetColumns.asSelected(rows, table).complete(table, analyzer);
         if (!view.expectations().isEmpty()) {
             // The gates read the new rows in the table's place.
             Plan.Scan block =
-                    run.write().transaction().materialize(TableWriter.stamp(own, Expressions.literal(Long.MAX_VALUE)));
+                    write.transaction().materialize(TableWriter.stamp(own, Expressions.literal(Long.MAX_VALUE)));
             Map<String, Column> byName = new HashMap<>();
             Plans.zip(block.columns(), List.copyOf(table.scan().stored().values()))
                     .forEach((column, name) -> byName.put(name, column));
-            staged = new LakeWriter(run.write(), table, lake, run.analyzer(), Plans.select(block, own.columns()));
-            run.write()
+            staged = new LakeWriter(write, table, lake, analyzer, Plans.select(block, own.columns()));
+            write
                     .transaction()
                     .virtualTables()
                     .put(
@@ -182,7 +200,7 @@ public final class LakeTarget {
                                                     .map(byName::get)
                                                     .toList())));
         } else {
-            staged = new LakeWriter(run.write(), table, lake, run.analyzer(), own);
+            staged = new LakeWriter(write, table, lake, analyzer, own);
         }
         return staged.rows();
     }
@@ -194,9 +212,7 @@ public final class LakeTarget {
 
     /** A run that changes no row and moves no cursor adds no snapshot. */
     void commit(Write write, Timing.Run run, SortedMap<Long, TableVersion> sources) {
-        boolean replaces = view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
-
-        boolean removes = replaces
+        boolean removes = replaces()
                 && lake.ancestors().stream()
                         .limit(1)
                         .anyMatch(head -> !"0".equals(head.summary().get("total-records")));
@@ -206,8 +222,7 @@ public final class LakeTarget {
                         ABORTED, "The target of " + view.name() + " was replaced as the run began. Try again");
             }
             String next = new LakeCursor(writer, view.name().toString(), run, sources, cursors()).text();
-            long committed = staged.commit(
-                    replaces,
+            long committed = staged.commit(replaces(),
                     Map.of(LakeCursor.KEY, next),
                     Map.of(LakeCursor.property(writer), next),
                     ancestors ->

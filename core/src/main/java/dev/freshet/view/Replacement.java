@@ -19,19 +19,22 @@ import java.time.Instant;
  * and writes only the rows that changed.
  */
 final class Replacement {
-    private final ScheduledRun.Run run;
+    private final RunContext run;
     private final Write write;
     private final RunInputs inputs;
     private final TableDefinition target;
 
-    Replacement(ScheduledRun.Run run) {
+    Replacement(RunContext run) {
         this.run = run;
         this.write = run.write();
         this.inputs = run.inputs();
         this.target = inputs.target();
     }
 
-    ScheduledRun.Outcome run(RunChoice choice, Instant now) {
+    RunOutcome run(RunChoice choice, Instant now) {
+if (choice.isIdle()) {
+return RunOutcome.NOTHING;
+}
         if (choice.stages() != null) {
             return throughStages(requireNonNull(inputs.compiled()), choice.stages());
         }
@@ -42,21 +45,21 @@ final class Replacement {
                             run, requireNonNull(inputs.view().refreshClause().lookback()), now)
                     .replace();
         }
-        return new ScheduledRun.Outcome(
+        return new RunOutcome(
                 inputs.sourceRows(), replaceAll(run.analyzer().definition(inputs.view())), 0);
     }
 
-    private ScheduledRun.Outcome throughStages(CompiledView view, RefreshChoice choice) {
+    private RunOutcome throughStages(CompiledView view, RefreshChoice choice) {
         boolean isWhole = choice.strategy() == RefreshChoice.Strategy.FULL;
         TableVersion before = write.state().version(view.id());
-        long read = Refresher.apply(write, view, choice, run.log().start()).readRows();
+        long read = Refresher.apply(write, view, choice, run.start()).readRows();
         Plan result = view.staged().result();
         boolean holdsRowsAsGiven = !target.tableEngine().merges()
                 && !target.isIceberg()
                 && !Expiry.appliesTo(target)
                 && target.tableEngine().kind() != TableEngine.Kind.NULL;
         if (isWhole || !holdsRowsAsGiven || Plans.isOrdered(result) || !inputs.hasSteadyDefaults()) {
-            return new ScheduledRun.Outcome(read, replaceAll(result), 0);
+            return new RunOutcome(read, replaceAll(result), 0);
         }
         TableVersion after = write.state().version(view.id());
         Change change = new ChangeRules(scan -> Change.ofTable(scan, before, after), new TransactionEvaluator(write))
@@ -66,7 +69,7 @@ final class Replacement {
                     .removeEqual(
                             TargetColumns.asSelected(change.removed(), target).complete(target, run.analyzer()));
         }
-        return new ScheduledRun.Outcome(read, change.adds() ? run.insert(change.added(), false) : 0, 0);
+        return new RunOutcome(read, change.adds() ? run.insert(change.added(), false) : 0, 0);
     }
 
     private long replaceAll(Plan rows) {

@@ -27,7 +27,11 @@ public record RunChoice(
         this(strategy, reason, null);
     }
 
-    /** The lines of EXPLAIN REFRESH. */
+    boolean isIdle() {
+return strategy == RefreshChoice.Strategy.NO_CHANGE;
+}
+
+/** The lines of EXPLAIN REFRESH. */
     public static List<String> explain(
             Snapshot snapshot, ViewCompiler compiler, ViewDefinition view, Settings settings) {
         RunInputs inputs = RunInputs.of(snapshot, compiler, view);

@@ -116,7 +116,11 @@ record RunInputs(
                 .toList();
     }
 
-    boolean readsItsTarget() {
+    boolean replaces() {
+return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+}
+
+boolean readsItsTarget() {
         return versions.containsKey(target.id());
     }
 
@@ -147,7 +151,7 @@ record RunInputs(
     /** For after a run that had nothing to do. Others may write to the target of an APPEND. */
     Unchanged unchanged(State state) {
         Map<Long, TableVersion> watched = new TreeMap<>(versions);
-        if (view.refreshClause().mode() == RefreshClause.Mode.REPLACE) {
+        if (replaces()) {
             watched.put(target.id(), state.version(target.id()));
         }
         return new Unchanged(definitions, watched);
@@ -179,12 +183,12 @@ record RunInputs(
         return compiled != null
                 && definitions.stream().noneMatch(each -> each instanceof TableDefinition table && table.isIceberg())
                 && view.expectations().isEmpty()
-                && (view.refreshClause().mode() == RefreshClause.Mode.REPLACE
+                && (replaces()
                         ? hasSteadyDefaults
                         : givesNothingForNothing());
     }
 
-    RunResult result(Write write, ScheduledRun.Outcome outcome) {
+    RunResult result(Write write, RunOutcome outcome) {
         TableVersion now = write.state().version(target.id());
         long changed = last == null
                 ? sourceRows()
@@ -201,7 +205,7 @@ record RunInputs(
                 advancedCursors(write.state()),
                 target.id(),
                 now.version(),
-                view.refreshClause().mode() == RefreshClause.Mode.REPLACE ? now.rows() : outcome.writtenRows(),
+                replaces() ? now.rows() : outcome.writtenRows(),
                 outcome.readRows(),
                 outcome.writtenRows(),
                 changed,

@@ -93,54 +93,31 @@ public final class ScheduledRun {
         RefreshLog.Attempt entry = new RefreshLog.Attempt(
                 view(store.state().schema()).name(), store.clock().instant());
         log = entry;
-        readyLake();
+        LakeTarget.getReady(store, this::view, cancellation);
         try (Write write = store.write(this::locks, cancellation)) {
             ViewDefinition view = view(write.schema());
             new ViewRights(write.schema())
                     .requireRun(Authority.background(write.state().accounts()), view);
             RunInputs inputs = RunInputs.of(write, compiler, view);
-            TableDefinition target = inputs.target();
-            LakeTarget lake = inputs.lake();
-            RunResult last = write.state().runs(viewId).result();
-            boolean replaces = view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
-            long previousRows = replaces ? write.state().version(target.id()).rows() : last == null ? 0 : last.rows();
-            Environment environment = new Environment(
-                    settings,
-                    view.query().database(),
-                    store.clock().instant(),
-                    new Environment.Refresh(run.id(), Instant.ofEpochMilli(run.time()), previousRows));
+            Environment environment = environment(run, inputs, write.state());
             RunChoice choice = RunChoice.of(inputs, write.state(), settings, rebuild);
             entry.chose(choice.strategy(), choice.reason());
-            boolean isIdle = choice.strategy() == RefreshChoice.Strategy.NO_CHANGE;
             entry.read(inputs.tables(), write.state());
-            long targetVersion = write.state().version(target.id()).version();
-            boolean isDone = lake != null && !replaces && lake.holds(run, inputs.advancedCursors(write.state()));
-            Outcome outcome = isDone
-                    ? new Outcome(0, 0, 0)
-                    : analyzers.lend(environment, cancellation, analyzerOf -> {
-                        Run context = new Run(write, analyzerOf.apply(write), settings, inputs, entry);
-                        triedChange =
-                                choice.stages() != null && choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
-                        Outcome done = isIdle
-                                ? new Outcome(0, 0, 0)
-                                : replaces
-                                        ? new Replacement(context).run(choice, now)
-                                        : new Appending(context).append();
-                        triedChange = false;
-                        if (lake != null && isIdle && !replaces) {
-                            lake.stageNothing(write);
-                        }
-                        Gates.check(context, replaces ? -1 : targetVersion);
-                        return done;
-                    });
+
+            LakeTarget lake = inputs.lake();
+            RunOutcome outcome = lake != null && lake.holds(run, inputs.advancedCursors(write.state()))
+                    ? RunOutcome.NOTHING
+                    : analyzers.lend(environment, cancellation, analyzerOf -> writeTarget(
+                            new RunContext(write, analyzerOf.apply(write), settings, inputs, entry.start()), choice, now));
             cancellation.check();
             if (lake != null) {
                 lake.commit(write, run, inputs.advancedCursors(write.state()));
             }
+
             Timing timing = onSuccess.get();
-            Unchanged idle = isIdle && inputs.canIdle() ? inputs.unchanged(write.state()) : null;
-            RunResult result = isIdle ? requireNonNull(last) : inputs.result(write, outcome);
-            if (isIdle && replaces) {
+            Unchanged idle = choice.isIdle() && inputs.canIdle() ? inputs.unchanged(write.state()) : null;
+            RunResult result = choice.isIdle() ? requireNonNull(inputs.last()) : inputs.result(write, outcome);
+            if (choice.isIdle() && inputs.replaces()) {
                 store.note(entry.entry(0, 0, ""));
             } else {
                 write.change(state -> state.withRuns(viewId, new Runs(timing, result)));
@@ -152,18 +129,28 @@ public final class ScheduledRun {
         }
     }
 
-    private void readyLake() {
-        State state = store.state();
-        if (state.schema().writable(view(state.schema()).name()).isIceberg()
-                && !LakeTarget.isReady(state, view(state.schema()))) {
-            try (Write write = store.write(schema -> List.of(view(schema)), cancellation)) {
-                LakeTarget.getReady(write, view(write.schema()));
-                write.commit();
-            }
-        }
+    private Environment environment(Timing.Run run, RunInputs inputs, State state) {
+        RunResult last = inputs.last();
+        long previousRows = inputs.replaces() ? state.version(inputs.target().id()).rows() : last == null ? 0 : last.rows();
+        return new Environment(
+                settings,
+                inputs.view().query().database(),
+                store.clock().instant(),
+                new Environment.Refresh(run.id(), Instant.ofEpochMilli(run.time()), previousRows));
     }
 
-    /** In a write of its own, as the run's was rolled back. */
+    /** The gates see the whole of a target that is replaced, and otherwise what the run appended. */
+    private RunOutcome writeTarget(RunContext run, RunChoice choice, Instant now) {
+        boolean replaces = run.inputs().replaces();
+        long before = run.write().state().version(run.inputs().target().id()).version();
+        triedChange = choice.stages() != null && choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
+        RunOutcome outcome = replaces ? new Replacement(run).run(choice, now) : new Appending(run).append(choice);
+        triedChange = false;
+        Gates.check(run, replaces ? -1 : before);
+        return outcome;
+    }
+
+/** In a write of its own, as the run's was rolled back. */
     public void recordFailure(Timing timing, QueryException failure) {
         try (Write write = store.write(schema -> List.of(), new Cancellation())) {
             write.change(state -> state.withRuns(
@@ -178,37 +165,4 @@ public final class ScheduledRun {
         }
     }
 
-    /** What the steps of one run share. */
-    record Run(Write write, Analyzer analyzer, Settings settings, RunInputs inputs, RefreshLog.Attempt log) {
-        /** Adds rows to the target, and returns how many it took. */
-        long insert(Plan rows, boolean firesViews) {
-            LakeTarget lake = inputs.lake();
-            if (lake != null) {
-                return lake.stage(this, rows);
-            }
-            TableDefinition target = inputs.target();
-            long before = targetVersion().added();
-            if (firesViews) {
-                cascade().insert(target, TargetColumns.asSelected(rows, target), new InsertCascade.Identity.None());
-            } else {
-                cascade().fill(target, TargetColumns.asSelected(rows, target));
-            }
-            return targetVersion().added() - before;
-        }
-
-        InsertCascade cascade() {
-            return new InsertCascade(write, analyzer, settings);
-        }
-
-        TableWriter writer() {
-            return new TableWriter(write, inputs.target(), analyzer);
-        }
-
-        TableVersion targetVersion() {
-            return write.state().version(inputs.target().id());
-        }
     }
-
-    /** {@code lateRows} is the new total. */
-    record Outcome(long readRows, long writtenRows, long lateRows) {}
-}

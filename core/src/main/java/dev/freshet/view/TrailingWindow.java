@@ -28,8 +28,8 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** A run with LOOKBACK. The window is applied to the query's output, so its edge never cuts a group. */
-record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Instant now) {
-    ScheduledRun.Outcome replace() {
+record TrailingWindow(RunContext run, RefreshClause.Lookback lookback, Instant now) {
+    RunOutcome replace() {
         RunInputs inputs = run.inputs();
         TableDefinition target = inputs.target();
         Plan query = run.analyzer().definition(inputs.view());
@@ -43,10 +43,8 @@ record TrailingWindow(ScheduledRun.Run run, RefreshClause.Lookback lookback, Ins
         long late = requireNonNull(inputs.last()).lateRows() + lateRows(query, asStored);
         Plan rows = run.write().transaction().materialize(Plans.filter(query, isInside(asStored)));
         run.writer().delete(stored, isInside(storedTime));
-        long before = run.targetVersion().added();
-        run.cascade().fill(target, TargetColumns.asSelected(rows, target));
-        return new ScheduledRun.Outcome(inputs.sourceRows(), run.targetVersion().added() - before, late);
-    }
+        return new RunOutcome(inputs.sourceRows(), run.insert(rows, false), late);
+}
 
     private Expression isInside(Expression time) {
         Instant edge = lookback.span().before(now).truncatedTo(ChronoUnit.SECONDS);
