@@ -72,18 +72,9 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
         return Plans.matching(kind, rows, keys, touched, keys);
     }
 
-    /** The stage's own column for each column of another scan of it. */
-    private List<Column> own(Plan.Scan scan) {
-        Map<String, Column> byName = new HashMap<>();
-        stage.scan().stored().forEach((column, name) -> byName.put(name, column));
-        return scan.stored().values().stream()
-                .map(name -> requireNonNull(byName.get(name)))
-                .toList();
-    }
-
     /** What a scan of the stage will give once the change is applied. */
     public Plan after(Plan.Scan scan) {
-        return isEmpty() ? scan : Plans.project(after, Plans.zip(scan.columns(), own(scan)));
+        return isEmpty() ? scan : Plans.project(after, Plans.zip(scan.columns(), stage.columnsOf(scan)));
     }
 
     /**
@@ -93,7 +84,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
     Change change(Plan.Scan scan, Evaluator evaluator) {
         Plan.Scan stored = stage.scan();
         List<Column> columns =
-                Plans.concat(stage.identity(), own(scan)).stream().distinct().toList();
+                Plans.concat(stage.identity(), stage.columnsOf(scan)).stream().distinct().toList();
         Plan rows = Plans.select(stored, columns);
         Change raw = new Delta(columns).add(added).remove(removed).change(rows, rows, rows);
         // A count or a sum that is touched nearly always changes.
@@ -112,7 +103,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                         net.delta(),
                         net.adds(),
                         net.removes())
-                .map(new Plan.Project(rows, Plans.zip(scan.columns(), own(scan))));
+                .map(new Plan.Project(rows, Plans.zip(scan.columns(), stage.columnsOf(scan))));
     }
 
     private static Plan cancelled(Change change) {
@@ -149,6 +140,6 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                                 stored.columns(),
                                 List.of(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept()))),
                         Plans.union(stored.columns(), List.of(matching(Plan.Join.Kind.ANTI, stored.added()), added)));
-        return both.map(new Plan.Project(stage.scan(), Plans.zip(scan.columns(), own(scan))));
+        return both.map(new Plan.Project(stage.scan(), Plans.zip(scan.columns(), stage.columnsOf(scan))));
     }
 }

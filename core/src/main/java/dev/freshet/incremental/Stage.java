@@ -1,9 +1,13 @@
 package dev.freshet.incremental;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** One stored step of a managed view. */
@@ -29,11 +33,16 @@ public sealed interface Stage permits AggregateStage, RowStage, WindowStage, Top
     /** What a refresh would do, given the changes of the tables and of the earlier stages. */
     Pending pending(ChangeRules changes, Use use, Evaluator evaluator);
 
-    static Plan.Scan scanOf(String table, List<Column> columns) {
-        return scanOf(Plan.Scan.UNVERSIONED, table, columns);
+    /** The stage's own column for each column of another scan of it. */
+    default List<Column> columnsOf(Plan.Scan other) {
+        Map<String, Column> byName = new HashMap<>();
+        scan().stored().forEach((column, name) -> byName.put(name, column));
+        return other.stored().values().stream()
+                .map(name -> requireNonNull(byName.get(name)))
+                .toList();
     }
 
-    static Plan.Scan scanOf(long id, String table, List<Column> columns) {
+static Plan.Scan scanOf(long id, String table, List<Column> columns) {
         return new Plan.Scan(
                 id,
                 table,

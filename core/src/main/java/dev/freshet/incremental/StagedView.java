@@ -87,14 +87,13 @@ public record StagedView(
         if (!(plan instanceof Plan.Scan scan) || scan.tableId() != id) {
             return Optional.empty();
         }
-        Map<String, Column> own = new HashMap<>();
-        find(scan.table()).orElseThrow().scan().stored().forEach((column, name) -> own.put(name, column));
-        return Optional.of(restated)
+        Stage last = find(scan.table()).orElseThrow();
+return Optional.of(restated)
                 .filter(each -> Expressions.isOn(each, scan))
                 .map(each -> Expressions.substitute(
                         each,
                         Plans.zip(
                                 scan.columns(),
-                                scan.stored().values().stream().map(own::get).toList())));
+                                last.columnsOf(scan))));
     }
 }

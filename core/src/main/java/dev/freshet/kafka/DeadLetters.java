@@ -8,6 +8,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.InternalTable;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Field;
@@ -37,11 +38,7 @@ public final class DeadLetters {
     private DeadLetters() {}
 
     private static Plan.Scan scan() {
-        return Stage.scanOf(
-                NAME,
-                FIELDS.stream()
-                        .map(field -> new Column(field.name(), field.type()))
-                        .toList());
+        return new InternalTable(NAME, FIELDS).scan();
     }
 
     public static Plan rows(Snapshot snapshot) {

@@ -63,7 +63,8 @@ final class Consumption {
         return !streams.isEmpty();
     }
 
-    private static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
+    /** Those of the names that are streams. */
+static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
         return names.stream()
                 .flatMap(name -> schema.find(name).stream())
                 .filter(StreamDefinition.class::isInstance)

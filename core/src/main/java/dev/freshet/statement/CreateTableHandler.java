@@ -61,14 +61,11 @@ final class CreateTableHandler {
                 && TableEngine.kindOf(create.layout().engine().name())
                         .filter(TableEngine.Kind::isExternal)
                         .isPresent()) {
-            analyzer.named().stream()
-                    .filter(name -> write.schema().find(name).orElse(null) instanceof StreamDefinition)
-                    .findFirst()
-                    .ifPresent(name -> {
-                        throw new QueryException(
-                                NOT_IMPLEMENTED, "The stream " + name + " cannot be consumed into another system");
-                    });
-        }
+            List<StreamDefinition> streams = Consumption.streams(write.schema(), analyzer.named());
+if (!streams.isEmpty()) {
+throw new QueryException(NOT_IMPLEMENTED, "The stream " + streams.get(0).name() + " cannot be consumed into another system");
+}
+}
         onRead.accept(analyzer.named());
         List<ColumnDeclaration> columns = create.columns();
         List<Constraint> constraints = create.constraints();

@@ -20,8 +20,7 @@ final class KafkaInsert {
             TableDefinition table = InsertHandler.target(execution, write, name, TableDefinition::isKafka);
             Analyzer analyzer = execution.analyzer(write);
             Plan rows = input.apply(write, analyzer).complete(table, analyzer);
-            if (write.schema().streams().stream()
-                    .anyMatch(each -> analyzer.named().contains(each.name()))) {
+            if (!Consumption.streams(write.schema(), analyzer.named()).isEmpty()) {
                 KafkaTable.refuse(table, "cannot take the rows of a stream, whose offset could not commit with them");
             }
             // The query has run to its end before a message is sent, so the Kafka transaction holds up readers only

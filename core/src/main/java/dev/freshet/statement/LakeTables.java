@@ -115,8 +115,7 @@ final class LakeTables {
             LakeWriter.requireAllowed(execution.settings(), table);
             Analyzer analyzer = execution.analyzer(write);
             InputRows rows = input.apply(write, analyzer);
-            if (write.schema().streams().stream()
-                            .anyMatch(each -> analyzer.named().contains(each.name()))
+            if (!Consumption.streams(write.schema(), analyzer.named()).isEmpty()
                     || !execution
                             .settings()
                             .get(QuerySettings.DEDUPLICATION_TOKEN)

@@ -152,9 +152,13 @@ public final class Merges {
                         old -> Plans.empty(old.columns()));
     }
 
-    public boolean hasExpired(Transaction transaction) {
+    private static Expression isDue(Expiry expiry) {
+return Expressions.or(List.of(expiry.rowsDue(), expiry.valuesDue()));
+}
+
+public boolean hasExpired(Transaction transaction) {
         Expiry expiry = new Expiry(analyzer, table, scan);
-        Plan due = Plans.filter(scan, Expressions.or(List.of(expiry.rowsDue(), expiry.valuesDue())));
+        Plan due = Plans.filter(scan, isDue(expiry));
         return !transaction
                 .rows(new Plan.Limit(Plans.select(due, TableWriter.identity(scan)), 1, 0))
                 .isEmpty();
@@ -176,7 +180,7 @@ public final class Merges {
         Expiry expiry = new Expiry(analyzer, table, scan);
         Plan due = Plans.filter(
                 scan,
-                Expressions.and(List.of(partition, Expressions.or(List.of(expiry.rowsDue(), expiry.valuesDue())))));
+                Expressions.and(List.of(partition, isDue(expiry))));
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         outputs.putAll(expiry.values());
         return new TableWriter(write, table, analyzer)

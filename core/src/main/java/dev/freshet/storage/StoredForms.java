@@ -1,6 +1,7 @@
 package dev.freshet.storage;
 
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +83,11 @@ public final class StoredForms {
         } catch (IOException failure) {
             throw new QueryException(CORRUPTED_DATA, "The stored catalog cannot be read", failure);
         }
+    }
+
+    /** What is stored in place of a long text that is only ever compared. */
+    public static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
     public static Map<String, String> marks(String json) {

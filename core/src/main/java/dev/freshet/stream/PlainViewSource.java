@@ -22,6 +22,7 @@ import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.From;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.StoredForms;
 import dev.freshet.view.VersionedSources;
 import java.util.Objects;
 import java.util.Optional;
@@ -59,7 +60,7 @@ record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator ev
         return new StreamOffset(
                 versions,
                 null,
-                UUID.nameUUIDFromBytes(SqlPrinter.query(rows).getBytes(UTF_8)).toString());
+                StoredForms.digest(SqlPrinter.query(rows)));
     }
 
     @Override

@@ -31,7 +31,7 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
                 pending_rows UInt64, stored_rows UInt64, target_lag Float64, last_refresh_time Nullable(DateTime), last_error String""",
                 Stream.concat(
                         snapshot.schema().views(ViewDefinition.Kind.MANAGED).stream()
-                                .map(this::row),
+                                .map(this::managedRow),
                         Stream.concat(
                                 snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
                                         .map(this::triggeredRow),
@@ -63,21 +63,18 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
                 status.blockedBy(),
                 lags && success != null ? Math.max(0, status.now() - success.startedAt()) / 1000.0 : 0.0,
                 BigInteger.valueOf(pending),
-                BigInteger.valueOf(state.schema()
-                        .find(status.view().target())
-                        .map(target -> state.version(target.id()).rows())
-                        .orElse(0L)),
+                targetRows(status.view()),
                 (double) status.view().refreshClause().period().roughly().toSeconds(),
                 success == null ? null : ViewRefreshesTable.time(success.startedAt()),
                 status.timing().exception());
     }
 
-    /** It commits with each insert, so it never lags. */
+    private BigInteger targetRows(ViewDefinition view) {
+return BigInteger.valueOf(snapshot.schema().find(view.target()).map(target -> snapshot.state().version(target.id()).rows()).orElse(0L));
+}
+
+/** It commits with each insert, so it never lags. */
     private List<@Nullable Object> triggeredRow(ViewDefinition view) {
-        long rows = snapshot.schema()
-                .find(view.target())
-                .map(target -> snapshot.state().version(target.id()).rows())
-                .orElse(0L);
         return SystemTables.row(
                 view.name().database(),
                 view.name().table(),
@@ -87,13 +84,13 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
                 "",
                 0.0,
                 BigInteger.ZERO,
-                BigInteger.valueOf(rows),
+                targetRows(view),
                 0.0,
                 null,
                 "");
     }
 
-    private List<@Nullable Object> row(ViewDefinition view) {
+    private List<@Nullable Object> managedRow(ViewDefinition view) {
         RefreshScheduler.Status status = background.refreshes().status(view);
         Optional<Checkpoint> checkpoint = snapshot.state().checkpoint(view.id());
         ViewRead read = null;

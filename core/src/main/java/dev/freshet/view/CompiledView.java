@@ -17,6 +17,7 @@ import dev.freshet.incremental.StagedView;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.StoredForms;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -94,7 +95,7 @@ public final class CompiledView {
                                 Stream.of(SqlPrinter.query(staged.result())),
                                 below.stream().map(CompiledView::fingerprint)))
                 .collect(joining("\n", view.runsOnSpark() ? "spark" : "", ""));
-        fingerprint = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+        fingerprint = StoredForms.digest(text);
     }
 
     public ViewDefinition view() {

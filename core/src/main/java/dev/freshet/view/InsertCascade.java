@@ -39,6 +39,7 @@ import dev.freshet.sql.Expr;
 import dev.freshet.sql.Privilege;
 import dev.freshet.sql.SqlText;
 import dev.freshet.storage.DeduplicationLog;
+import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
@@ -179,7 +180,7 @@ public final class InsertCascade {
             String text = identity instanceof Identity.Token token ? "token " + token.text() : "content " + row.get(1);
             identities.put(
                     (String) requireNonNull(row.get(0)),
-                    UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
+                    StoredForms.digest(text));
         }
         return identities;
     }

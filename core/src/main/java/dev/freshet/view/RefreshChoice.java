@@ -1,8 +1,12 @@
 package dev.freshet.view;
 
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.incremental.Estimate;
+import dev.freshet.incremental.Stage;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How a refresh will bring a view up to date, and why. */
@@ -24,7 +28,7 @@ public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
         }
     }
 
-    /** {@code rebuild} is the reason, if there is one, to rebuild even a view that is current */
+    /** {@code rebuild} is the reason, if there is one, to rebuild even a view that is current. */
     public static RefreshChoice of(
             CompiledView view, State state, QuerySettings.RefreshMode mode, @Nullable String rebuild) {
         Lag lag = Lag.of(view, state);
@@ -47,5 +51,12 @@ public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
         return verdict.prefersChange()
                 ? new RefreshChoice(Strategy.INCREMENTAL, reason, lag)
                 : new RefreshChoice(Strategy.FULL, "a rebuild is cheaper than the change: " + reason, lag);
+    }
+
+    /** The lines with which EXPLAIN REFRESH starts, for a managed or a refreshable view. */
+    public static List<String> explain(QualifiedName view, Strategy strategy, String reason, List<Stage> stages) {
+        List<String> lines = new ArrayList<>(List.of("View %s: %s (%s)".formatted(view, strategy, reason)));
+        stages.forEach(stage -> lines.add("Stage " + lines.size() + ": " + stage.describe()));
+        return lines;
     }
 }

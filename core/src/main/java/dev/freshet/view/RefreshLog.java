@@ -13,6 +13,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
+import dev.freshet.storage.InternalTable;
 import dev.freshet.storage.Store;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Field;
@@ -117,11 +118,7 @@ public final class RefreshLog {
     private RefreshLog() {}
 
     public static Plan.Scan scan() {
-        return Stage.scanOf(
-                "refresh_log",
-                FIELDS.stream()
-                        .map(field -> new Column(field.name(), field.type()))
-                        .toList());
+        return new InternalTable("refresh_log", FIELDS).scan();
     }
 
     public static Plan rows(State state) {

@@ -36,16 +36,8 @@ return strategy == RefreshChoice.Strategy.NO_CHANGE;
             Snapshot snapshot, ViewCompiler compiler, ViewDefinition view, Settings settings) {
         RunInputs inputs = RunInputs.of(snapshot, compiler, view);
         RunChoice choice = of(inputs, snapshot.state(), settings, null);
-        List<String> lines =
-                new ArrayList<>(List.of("View %s: %s (%s)".formatted(view.name(), choice.strategy, choice.reason)));
-        if (keepsStages(inputs)) {
-            requireNonNull(inputs.compiled())
-                    .staged()
-                    .stages()
-                    .forEach(stage -> lines.add("Stage " + lines.size() + ": " + stage.describe()));
-        }
-        return lines;
-    }
+        return RefreshChoice.explain(view.name(), choice.strategy, choice.reason, keepsStages(inputs) ? requireNonNull(inputs.compiled()).staged().stages() : List.of());
+}
 
     /** {@code rebuild} is the reason, if there is one, for a replacing view to run its whole query. */
     static RunChoice of(RunInputs inputs, State state, Settings settings, @Nullable String rebuild) {

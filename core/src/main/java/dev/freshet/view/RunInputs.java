@@ -20,6 +20,7 @@ import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.sql.SqlText;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.Write;
 import java.util.List;
 import java.util.Map;
@@ -83,8 +84,7 @@ record RunInputs(
                 target,
                 definitions,
                 compiled,
-                digest(text),
-                digest(meaning),
+                StoredForms.digest(text), StoredForms.digest(meaning),
                 versions,
                 snapshot.state().runs(view.id()).result(),
                 hasSteadyDefaults(
@@ -92,10 +92,6 @@ record RunInputs(
                         view,
                         target),
                 target.isIceberg() ? new LakeTarget(snapshot, view, target) : null);
-    }
-
-    private static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
     /** Whatever is really wrong with the query, running it will tell. */

@@ -6,6 +6,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.InternalTable;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
@@ -24,11 +25,7 @@ public final class Warnings {
     private Warnings() {}
 
     public static Plan.Scan scan() {
-        return Stage.scanOf(
-                "warnings",
-                FIELDS.stream()
-                        .map(field -> new Column(field.name(), field.type()))
-                        .toList());
+        return new InternalTable("warnings", FIELDS).scan();
     }
 
     public static Plan visible() {
