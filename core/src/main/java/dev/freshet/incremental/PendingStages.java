@@ -36,7 +36,7 @@ public final class PendingStages {
     private final ChangeRules changes;
     private final Map<String, Pending> known = new HashMap<>();
 
-    /** The function gives the pending change of a stage of another view, and nothing for a table or a view that is current */
+    /** The function gives the pending change of a stage of another view, and nothing for a table or a view that is current. */
     public PendingStages(
             StagedView view,
             Checkpoint checkpoint,

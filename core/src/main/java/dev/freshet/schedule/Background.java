@@ -17,7 +17,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** The database's own threads: one clock that only looks, and a few workers. */
+/** The database's own threads: a few timers, and a worker for each refresh or Kafka consumer that is running. */
 public final class Background implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Background.class.getName());
     private static final long TICK_MILLIS = 50;
@@ -27,7 +27,7 @@ public final class Background implements AutoCloseable {
 
     private final Store store;
     private final Cancellation closing = new Cancellation();
-    // Each task gets a thread, as any of them may be held up.
+    // A thread for each task that may be held up, which is all but the LakeWatcher: it leaves its looks to the workers.
     private final ScheduledExecutorService timers =
             Executors.newScheduledThreadPool(7, task -> thread(task, "freshet-timer"));
     private final ExecutorService workers = Executors.newCachedThreadPool(task -> thread(task, "freshet-refresh"));

@@ -1,6 +1,7 @@
 package dev.freshet.schedule;
 
 import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Schema;
@@ -21,6 +22,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at every view that refreshes itself: how recent it is, and which alerts hold. It logs each alert's start and end. */
@@ -56,13 +59,10 @@ public final class Monitor {
         List<RunStatus> statuses = scheduled.statuses();
         State state = store.state();
         Instant now = store.clock().instant();
-        Map<Long, String> names = new HashMap<>();
-        state.schema()
-                .definitions()
-                .forEach(each -> names.put(each.id(), each.name().table()));
-        firstSeen.keySet().retainAll(names.keySet());
-        watermarks.retain(names.keySet());
-        lags.keySet().retainAll(names.keySet());
+        Set<Long> ids = state.schema().definitions().stream().map(Definition::id).collect(Collectors.toSet());
+firstSeen.keySet().retainAll(ids);
+        watermarks.retain(ids);
+        lags.keySet().retainAll(ids);
         List<ViewHealth> views = new ArrayList<>();
         Map<Key, Alert> holding = new LinkedHashMap<>();
         for (RunStatus status : statuses) {

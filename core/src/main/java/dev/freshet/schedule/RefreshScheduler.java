@@ -56,16 +56,16 @@ public final class RefreshScheduler {
     private final Store store;
     private final ViewCompiler compiler;
     private final QuerySettings.RefreshMode mode;
-    private final Workloads workers;
+    private final Workloads workloads;
     private final Map<Long, Tracker> trackers = new HashMap<>();
     private Schema schema = Schema.EMPTY;
     private List<ViewDefinition> views = List.of();
 
-    RefreshScheduler(Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, Workloads workers) {
+    RefreshScheduler(Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, Workloads workloads) {
         this.store = store;
         this.compiler = compiler;
         this.mode = mode;
-        this.workers = workers;
+        this.workloads = workloads;
     }
 
     synchronized void tick() {
@@ -93,7 +93,7 @@ public final class RefreshScheduler {
                 Cancellation cancellation = new Cancellation();
                 cancellation.limitTo(limits, ScheduleSettings.TIMEOUT);
                 if (limits.get(ScheduleSettings.OFF_PEAK).contain(Instant.ofEpochMilli(now))
-                        && workers.start(
+                        && workloads.start(
                                 state, view.settings(), () -> refresh(view, tracker, cancellation), () -> {})) {
                     tracker.running = cancellation;
                 }

@@ -9,19 +9,19 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 
 /** The grid of an EVERY schedule, in UTC and in milliseconds since 1970. */
-public record Slots(TimeSpan period, TimeSpan offset) {
+record Slots(TimeSpan period, TimeSpan offset) {
     /** Monday, 29 December 1969, so that weeks start on Mondays. */
     private static final long ORIGIN = Duration.ofDays(-3).toMillis();
 
     private static final YearMonth FIRST_MONTH = YearMonth.of(1970, 1);
 
     /** The start of the slot that the time lies in. */
-    public long at(long time) {
+    long at(long time) {
         return start(number(time));
     }
 
     /** The first start that is later than the time. Before any run, every slot is still to come. */
-    public long after(long time) {
+    long after(long time) {
         return time == Timing.NEVER ? Timing.NEVER : start(number(time) + 1);
     }
 

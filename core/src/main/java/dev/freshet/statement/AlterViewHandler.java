@@ -38,7 +38,7 @@ final class AlterViewHandler {
     static void configure(Execution execution, Statement.ConfigureView alter) {
         try (Write write = lock(execution, alter.view())) {
             ViewDefinition old = managed(execution, write.schema(), alter.view());
-            ViewDefinition view = withCluster(
+            ViewDefinition view = withSparkRemote(
                     execution,
                     old.withStorage(
                             old.clusterBy(),
@@ -54,7 +54,7 @@ final class AlterViewHandler {
     }
 
     /** A view for Spark that names no cluster keeps the statement's. */
-    static ViewDefinition withCluster(Execution execution, ViewDefinition view) {
+    static ViewDefinition withSparkRemote(Execution execution, ViewDefinition view) {
         return view.runsOnSpark()
                         && view.settings().get(QuerySettings.SPARK_REMOTE).isEmpty()
                 ? view.withStorage(

@@ -105,7 +105,7 @@ final class CreateViewHandler {
                     if (view.kind() == ViewDefinition.Kind.MANAGED) {
                         write.change(state -> requireSources(state, view));
                     }
-                    return AlterViewHandler.withCluster(execution, view);
+                    return AlterViewHandler.withSparkRemote(execution, view);
                 },
                 write -> {
                     ViewDefinition view = (ViewDefinition) write.schema().get(qualified);

@@ -45,7 +45,7 @@ import java.util.function.Function;
  * @param data is what an INSERT without rows of its own reads
  * @param warnings gathers what the user is to be told once the statement has succeeded
  */
-public record Execution(
+record Execution(
         Instance instance,
         SessionState session,
         Environment environment,

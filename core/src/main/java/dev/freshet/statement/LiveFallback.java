@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a writing statement again, with views read Live, if it fails after a Hybrid read. A pending change can meet rows
  * and columns that the statement leaves out, and lag must not make a statement fail.
  */
-public final class LiveFallback {
+final class LiveFallback {
     private boolean readChanges;
     private @Nullable Write write;
 

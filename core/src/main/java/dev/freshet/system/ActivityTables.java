@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** system.events, view_events, view_lag_history and view_dependencies. */
+/** system.events, view_events and view_dependencies. */
 final class ActivityTables {
     private ActivityTables() {}
 
@@ -38,18 +38,6 @@ final class ActivityTables {
                                 each.getKey().view().table(),
                                 each.getKey().event(),
                                 BigInteger.valueOf(each.getValue()))));
-    }
-
-    static Plan lagHistory(Monitor.Report report) {
-        return SystemTables.table(
-                "database String, view String, last_time DateTime, step_seconds UInt32, seconds Array(Float32)",
-                report.lags().entrySet().stream()
-                        .map(each -> SystemTables.row(
-                                each.getKey().database(),
-                                each.getKey().table(),
-                                each.getValue().lastTime(),
-                                LagHistory.STEP.toSeconds(),
-                                each.getValue().samples())));
     }
 
     static Plan dependencies(Schema schema) {

@@ -3,6 +3,7 @@ package dev.freshet.system;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.plan.Plan;
+import dev.freshet.schedule.LagHistory;
 import dev.freshet.schedule.Monitor;
 import dev.freshet.schedule.ViewHealth;
 import java.math.BigInteger;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** system.view_watermarks, view_alerts, view_alert_log and workloads. */
+/** system.view_watermarks, view_alerts, view_alert_log, view_lag_history and workloads. */
 final class MonitorTables {
     private MonitorTables() {}
 
@@ -65,6 +66,18 @@ final class MonitorTables {
                                 event.alert().kind(),
                                 event.started() ? "started" : "ended",
                                 event.alert().message())));
+    }
+
+    static Plan lagHistory(Monitor.Report report) {
+        return SystemTables.table(
+                "database String, view String, last_time DateTime, step_seconds UInt32, seconds Array(Float32)",
+                report.lags().entrySet().stream()
+                        .map(each -> SystemTables.row(
+                                each.getKey().database(),
+                                each.getKey().table(),
+                                each.getValue().lastTime(),
+                                LagHistory.STEP.toSeconds(),
+                                each.getValue().samples())));
     }
 
     static Plan workloads(State state) {

@@ -88,7 +88,8 @@ public final class SystemTables {
 
     private final Snapshot snapshot;
     private final Function<Definition, List<Field>> columnsOf;
-    private final ViewStatusTable views;
+    private final ViewCompiler compiler;
+private final Background background;
     private final Activities activities;
     private final Settings settings;
 
@@ -104,7 +105,8 @@ public final class SystemTables {
         this.columnsOf = columnsOf;
         this.activities = activities;
         this.settings = settings;
-        this.views = new ViewStatusTable(snapshot, compiler, background);
+        this.compiler = compiler;
+this.background = background;
     }
 
     /** As much of the table as the reader may see. */
@@ -132,23 +134,23 @@ public final class SystemTables {
                     case "settings" -> FeatureTables.settings(settings);
                     case "one" -> table("dummy UInt8", Stream.of(row(0L)));
                     case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
-                    case "materialized_views" -> views.plan();
+                    case "materialized_views" -> new ViewStatusTable(snapshot, compiler, background).plan();
                     case "streams" ->
                         StreamsTable.plan(
-                                new Streams(snapshot, views.compiler(), new ViewReader(snapshot, Instant.EPOCH)),
+                                new Streams(snapshot, compiler, new ViewReader(snapshot, Instant.EPOCH)),
                                 snapshot.schema().streams());
                     case "view_refreshes" ->
                         ViewRefreshesTable.plan(
-                                snapshot.state(), views.background().schedules().statuses());
+                                snapshot.state(), background.schedules().statuses());
                     case "view_watermarks" ->
-                        MonitorTables.watermarks(views.background().monitor().look());
+                        MonitorTables.watermarks(background.monitor().look());
                     case "view_alerts" ->
-                        MonitorTables.alerts(views.background().monitor().look());
+                        MonitorTables.alerts(background.monitor().look());
                     case "view_alert_log" ->
-                        MonitorTables.alertLog(views.background().monitor().look());
+                        MonitorTables.alertLog(background.monitor().look());
                     case "kafka_consumers" ->
                         KafkaConsumersTable.plan(
-                                views.background().consumers().overview(snapshot.schema()),
+                                background.consumers().overview(snapshot.schema()),
                                 snapshot.clock().instant());
                     case "dead_letter_queue" -> DeadLetters.rows(snapshot);
                     case "workloads" -> MonitorTables.workloads(snapshot.state());
@@ -167,7 +169,7 @@ public final class SystemTables {
                     case "events" -> ActivityTables.events(snapshot.counters());
                     case "view_events" -> ActivityTables.viewEvents(snapshot.counters());
                     case "view_lag_history" ->
-                        ActivityTables.lagHistory(views.background().monitor().look());
+                        MonitorTables.lagHistory(background.monitor().look());
                     case "view_dependencies" -> ActivityTables.dependencies(snapshot.schema());
                     case "iceberg_history" -> LakeHistory.plan(snapshot);
                     case "warnings" -> Warnings.visible();

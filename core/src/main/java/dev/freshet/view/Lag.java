@@ -25,16 +25,11 @@ public record Lag(Kind kind, String reason, @Nullable Checkpoint checkpoint, lon
     }
 
     public static Lag of(CompiledView view, State state) {
-        return requireNonNull(ofAll(view, state).get(view.id()));
-    }
-
-    /** Of the view and of all those under it, by id. */
-    static Map<Long, Lag> ofAll(CompiledView view, State state) {
         Map<Long, Lag> lags = new HashMap<>();
         for (CompiledView each : view.fromTheBottom()) {
             lags.put(each.id(), of(each, state, lags));
         }
-        return lags;
+        return requireNonNull(lags.get(view.id()));
     }
 
     private static Lag of(CompiledView view, State state, Map<Long, Lag> below) {

@@ -75,7 +75,7 @@ public final class QueryRewriter {
                 .toList();
     }
 
-    /** {@code tried} are the tables of a plan just above, whose attempt covered this one too */
+    /** {@code tried} are the tables of a plan just above, whose attempt covered this one too. */
     private Plan visit(Plan plan, Set<String> tried) {
         Plan result = done.get(plan);
         if (result == null) {

@@ -30,7 +30,7 @@ import java.util.Map;
  * Compares a triggered view's target with what one insert of the whole source would have made of it. Both go through the
  * same merge, so it does not matter how the rows were split into inserts, or how far background merges have come.
  */
-public final class TargetCheck {
+final class TargetCheck {
     private final Snapshot snapshot;
     private final Analyzer analyzer;
     private final TableDefinition target;
@@ -38,7 +38,7 @@ public final class TargetCheck {
     /** A shared target can only be checked against all the views that write to it. */
     private final List<ViewDefinition> writers;
 
-    public TargetCheck(Snapshot snapshot, Analyzer analyzer, ViewDefinition view) {
+    TargetCheck(Snapshot snapshot, Analyzer analyzer, ViewDefinition view) {
         this.snapshot = snapshot;
         this.analyzer = analyzer;
         this.target = snapshot.schema().writable(view.name());
@@ -49,7 +49,7 @@ public final class TargetCheck {
                         .toList();
     }
 
-    public Comparison run() {
+    Comparison run() {
         Plan.Scan scan = target.scan();
         List<Plan> results = new ArrayList<>();
         List<Plan> blocks = new ArrayList<>();

@@ -1,4 +1,4 @@
-/** Managed views at run time: compiling, reading and refreshing them. */
+/** Views of every kind at run time: compiling, reading, refreshing and checking them, and the insert cascade. */
 @NullMarked
 package dev.freshet.view;
 

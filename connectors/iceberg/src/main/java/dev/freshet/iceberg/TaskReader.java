@@ -97,9 +97,12 @@ record TaskReader(TableMetadata metadata, TableFiles files, ParquetReader reader
                             .toList(),
                     file);
         }
-        if (name.equals(HiddenColumn.BLOCK_OFFSET.storedName()) || name.equals(HiddenColumn.WRITTEN.storedName())) {
-            return name.equals(HiddenColumn.WRITTEN.storedName()) ? Expressions.literal(0) : place;
-        }
+        if (name.equals(HiddenColumn.BLOCK_OFFSET.storedName())) {
+return place;
+}
+if (name.equals(HiddenColumn.WRITTEN.storedName())) {
+return Expressions.literal(0);
+}
         throw new QueryException(ABORTED, "The columns of an Iceberg table changed as the statement began. Try again");
     }
 

@@ -17,7 +17,7 @@ import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.jspecify.annotations.Nullable;
 
 /** Decides who a request is from. Every route that shows or changes anything asks it first. */
-public final class Authenticator {
+final class Authenticator {
     private static final String BASIC = "Basic ";
     private static final String DEFAULT_USER = "default";
 
@@ -34,12 +34,12 @@ public final class Authenticator {
 
     private final Freshet database;
 
-    public Authenticator(Freshet database) {
+    Authenticator(Freshet database) {
         this.database = database;
     }
 
     /** Throws a {@link QueryException} for a wrong login, and for a request that another site's page may have made. */
-    public Login authenticate(HttpServletRequest request) {
+    Login authenticate(HttpServletRequest request) {
         return authenticate(request, Parameters.decode(request));
     }
 

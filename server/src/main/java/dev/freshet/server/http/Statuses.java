@@ -33,11 +33,11 @@ import jakarta.servlet.http.HttpServletResponse;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** The HTTP status that ClickHouse gives each error. */
-public final class Statuses {
+final class Statuses {
     private Statuses() {}
 
     /** Gives a response the status and the headers of an error. */
-    public static void set(HttpServletRequest request, HttpServletResponse response, ErrorCode code) {
+    static void set(HttpServletRequest request, HttpServletResponse response, ErrorCode code) {
         response.setStatus(of(code));
         response.setContentType("text/plain; charset=UTF-8");
         response.setIntHeader("X-ClickHouse-Exception-Code", code.number());

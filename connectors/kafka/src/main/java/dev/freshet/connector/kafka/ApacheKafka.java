@@ -10,11 +10,11 @@ import dev.freshet.context.Settings;
 public final class ApacheKafka implements KafkaConnector {
     @Override
     public KafkaReader reader(Settings table, String clientId, Cancellation cancellation) {
-        return new PartitionReader(new Cluster(table), clientId, cancellation);
+        return new PartitionReader(new Brokers(table), clientId, cancellation);
     }
 
     @Override
     public KafkaWriter writer(Settings table, String topic, Cancellation cancellation) {
-        return new TransactionWriter(new Cluster(table), topic, cancellation);
+        return new TransactionWriter(new Brokers(table), topic, cancellation);
     }
 }

@@ -48,36 +48,36 @@ final class PartitionReader implements KafkaReader {
     private static final int GROUP_COMMIT_MILLIS = 2000;
     private static final int CHECK_MILLIS = 50;
 
-    private final Cluster cluster;
+    private final Brokers brokers;
     private final String group;
     private final Cancellation cancellation;
     private final Admin admin;
     private final Consumer<byte[], byte[]> consumer;
     private final Map<TopicPartition, Partition> assigned = new HashMap<>();
 
-    PartitionReader(Cluster cluster, String clientId, Cancellation cancellation) {
-        this.cluster = cluster;
+    PartitionReader(Brokers brokers, String clientId, Cancellation cancellation) {
+        this.brokers = brokers;
         this.cancellation = cancellation;
-        group = cluster.settings().get(KafkaSettings.GROUP_NAME);
-        Map<String, Object> forAdmin = cluster.configuration(clientId);
+        group = brokers.settings().get(KafkaSettings.GROUP_NAME);
+        Map<String, Object> forAdmin = brokers.configuration(clientId);
         forAdmin.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, ANSWER_MILLIS);
         forAdmin.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, ANSWER_MILLIS);
-        admin = cluster.call("reach Kafka", () -> Admin.create(forAdmin));
+        admin = brokers.call("reach Kafka", () -> Admin.create(forAdmin));
         try {
             consumer = new KafkaConsumer<>(
-                    forConsumer(cluster, clientId), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+                    forConsumer(brokers, clientId), new ByteArrayDeserializer(), new ByteArrayDeserializer());
         } catch (KafkaException failure) {
             admin.close(Duration.ZERO);
-            throw cluster.failure("reach Kafka", failure);
+            throw brokers.failure("reach Kafka", failure);
         }
     }
 
-    private static Map<String, Object> forConsumer(Cluster cluster, String clientId) {
-        Settings settings = cluster.settings();
+    private static Map<String, Object> forConsumer(Brokers brokers, String clientId) {
+        Settings settings = brokers.settings();
         long batch = Math.min(
                 KafkaSettings.positive(settings, KafkaSettings.BATCH_SIZE),
                 KafkaSettings.positive(settings, KafkaSettings.BLOCK_SIZE));
-        Map<String, Object> all = cluster.configuration(clientId);
+        Map<String, Object> all = brokers.configuration(clientId);
         all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         all.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         // Any other policy would skip or repeat messages without a word.
@@ -156,10 +156,10 @@ final class PartitionReader implements KafkaReader {
         try {
             admin.alterConsumerGroupOffsets(group, request).all().get(GROUP_COMMIT_MILLIS, TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException failure) {
-            throw cluster.failure(action, failure);
+            throw brokers.failure(action, failure);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
-            throw cluster.failure(action, interrupted);
+            throw brokers.failure(action, interrupted);
         }
     }
 
@@ -183,7 +183,7 @@ final class PartitionReader implements KafkaReader {
         } catch (OffsetOutOfRangeException gone) {
             return jump(gone);
         } catch (KafkaException failure) {
-            throw cluster.failure("fetch messages", failure);
+            throw brokers.failure("fetch messages", failure);
         }
     }
 
@@ -235,7 +235,7 @@ final class PartitionReader implements KafkaReader {
 
     private <T> T await(String action, Future<T> answer) {
         return awaitUnlessUnknown(action, answer)
-                .orElseThrow(() -> cluster.failure(action, new KafkaException("a topic no longer exists")));
+                .orElseThrow(() -> brokers.failure(action, new KafkaException("a topic no longer exists")));
     }
 
     /** Gives nothing if the brokers do not know the topic. */
@@ -249,10 +249,10 @@ final class PartitionReader implements KafkaReader {
                 if (failure.getCause() instanceof UnknownTopicOrPartitionException) {
                     return Optional.empty();
                 }
-                throw cluster.failure(action, failure);
+                throw brokers.failure(action, failure);
             } catch (InterruptedException interrupted) {
                 Thread.currentThread().interrupt();
-                throw cluster.failure(action, interrupted);
+                throw brokers.failure(action, interrupted);
             }
         }
     }
@@ -260,7 +260,7 @@ final class PartitionReader implements KafkaReader {
     @Override
     public void close() {
         try {
-            cluster.run("leave Kafka", () -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
+            brokers.run("leave Kafka", () -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
         } finally {
             admin.close(Duration.ZERO);
         }

@@ -21,7 +21,7 @@ final class TransactionWriter implements KafkaWriter {
     private static final System.Logger LOG = System.getLogger(TransactionWriter.class.getName());
     private static final int ANSWER_MILLIS = 15_000;
 
-    private final Cluster cluster;
+    private final Brokers brokers;
     private final String topic;
     private final String action;
     private final Cancellation cancellation;
@@ -29,29 +29,29 @@ final class TransactionWriter implements KafkaWriter {
     private volatile @Nullable Exception refusal;
     private boolean reachedCommit;
 
-    TransactionWriter(Cluster cluster, String topic, Cancellation cancellation) {
-        this.cluster = cluster;
+    TransactionWriter(Brokers brokers, String topic, Cancellation cancellation) {
+        this.brokers = brokers;
         this.topic = topic;
         this.action = "write to topic " + topic;
         this.cancellation = cancellation;
-        String named = cluster.settings().get(KafkaSettings.CLIENT_ID);
+        String named = brokers.settings().get(KafkaSettings.CLIENT_ID);
         String clientId = named.isEmpty() ? "freshet" : named;
-        Map<String, Object> all = cluster.configuration(clientId);
+        Map<String, Object> all = brokers.configuration(clientId);
         all.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, clientId + "-" + UUID.randomUUID());
         all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, ANSWER_MILLIS);
         all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, ANSWER_MILLIS);
         all.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 2 * ANSWER_MILLIS);
         all.put(
                 ProducerConfig.COMPRESSION_TYPE_CONFIG,
-                cluster.settings().get(KafkaSettings.CODEC).name().toLowerCase(Locale.ROOT));
-        producer = cluster.call(
+                brokers.settings().get(KafkaSettings.CODEC).name().toLowerCase(Locale.ROOT));
+        producer = brokers.call(
                 action, () -> new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()));
         try {
             producer.initTransactions();
             producer.beginTransaction();
         } catch (KafkaException failure) {
             producer.close(Duration.ZERO);
-            throw cluster.failure("begin a transaction", failure);
+            throw brokers.failure("begin a transaction", failure);
         }
     }
 
@@ -59,7 +59,7 @@ final class TransactionWriter implements KafkaWriter {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the outcome.
     public void send(byte @Nullable [] key, byte[] value) {
         check();
-        cluster.run(
+        brokers.run(
                 action,
                 () -> producer.send(new ProducerRecord<>(topic, key, value), (written, failure) -> {
                     if (failure != null && refusal == null) {
@@ -72,17 +72,17 @@ final class TransactionWriter implements KafkaWriter {
         cancellation.check();
         Exception failure = refusal;
         if (failure != null) {
-            throw cluster.failure(action, failure);
+            throw brokers.failure(action, failure);
         }
     }
 
     @Override
     public void commit() {
-        cluster.run(action, producer::flush);
+        brokers.run(action, producer::flush);
         check();
         reachedCommit = true;
         try {
-            cluster.run(action, producer::commitTransaction);
+            brokers.run(action, producer::commitTransaction);
         } catch (QueryException failure) {
             throw failure.within("and the statement may or may not have taken effect");
         }
@@ -97,7 +97,7 @@ final class TransactionWriter implements KafkaWriter {
         } catch (KafkaException failure) {
             LOG.log(
                     System.Logger.Level.WARNING,
-                    cluster.failure("abort a transaction", failure).reason() + ". It will time out");
+                    brokers.failure("abort a transaction", failure).reason() + ". It will time out");
         } finally {
             producer.close(Duration.ZERO);
         }

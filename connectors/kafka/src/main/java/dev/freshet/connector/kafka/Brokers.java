@@ -29,7 +29,7 @@ import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.security.scram.ScramLoginModule;
 
 /** How a table's brokers are reached, and how their failures are worded. */
-record Cluster(Settings settings) {
+record Brokers(Settings settings) {
     private static final String DEFAULT_PORT = ":9092";
 
     /** What all kinds of client need. */
