@@ -1,7 +1,5 @@
 package dev.freshet.incremental;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.SqlTypes;
@@ -13,7 +11,6 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -83,8 +80,9 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
      */
     Change change(Plan.Scan scan, Evaluator evaluator) {
         Plan.Scan stored = stage.scan();
-        List<Column> columns =
-                Plans.concat(stage.identity(), stage.columnsOf(scan)).stream().distinct().toList();
+        List<Column> columns = Plans.concat(stage.identity(), stage.columnsOf(scan)).stream()
+                .distinct()
+                .toList();
         Plan rows = Plans.select(stored, columns);
         Change raw = new Delta(columns).add(added).remove(removed).change(rows, rows, rows);
         // A count or a sum that is touched nearly always changes.

@@ -42,7 +42,7 @@ public sealed interface Stage permits AggregateStage, RowStage, WindowStage, Top
                 .toList();
     }
 
-static Plan.Scan scanOf(long id, String table, List<Column> columns) {
+    static Plan.Scan scanOf(long id, String table, List<Column> columns) {
         return new Plan.Scan(
                 id,
                 table,

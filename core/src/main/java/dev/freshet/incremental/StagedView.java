@@ -1,14 +1,11 @@
 package dev.freshet.incremental;
 
-import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -88,12 +85,8 @@ public record StagedView(
             return Optional.empty();
         }
         Stage last = find(scan.table()).orElseThrow();
-return Optional.of(restated)
+        return Optional.of(restated)
                 .filter(each -> Expressions.isOn(each, scan))
-                .map(each -> Expressions.substitute(
-                        each,
-                        Plans.zip(
-                                scan.columns(),
-                                last.columnsOf(scan))));
+                .map(each -> Expressions.substitute(each, Plans.zip(scan.columns(), last.columnsOf(scan))));
     }
 }

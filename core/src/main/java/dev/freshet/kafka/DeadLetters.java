@@ -2,8 +2,6 @@ package dev.freshet.kafka;
 
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.engine.Transaction;
-import dev.freshet.incremental.Stage;
-import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;

@@ -59,8 +59,9 @@ public final class Monitor {
         List<RunStatus> statuses = scheduled.statuses();
         State state = store.state();
         Instant now = store.clock().instant();
-        Set<Long> ids = state.schema().definitions().stream().map(Definition::id).collect(Collectors.toSet());
-firstSeen.keySet().retainAll(ids);
+        Set<Long> ids =
+                state.schema().definitions().stream().map(Definition::id).collect(Collectors.toSet());
+        firstSeen.keySet().retainAll(ids);
         watermarks.retain(ids);
         lags.keySet().retainAll(ids);
         List<ViewHealth> views = new ArrayList<>();

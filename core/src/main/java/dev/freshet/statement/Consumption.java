@@ -64,7 +64,7 @@ final class Consumption {
     }
 
     /** Those of the names that are streams. */
-static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
+    static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
         return names.stream()
                 .flatMap(name -> schema.find(name).stream())
                 .filter(StreamDefinition.class::isInstance)

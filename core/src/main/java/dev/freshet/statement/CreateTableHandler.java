@@ -62,10 +62,12 @@ final class CreateTableHandler {
                         .filter(TableEngine.Kind::isExternal)
                         .isPresent()) {
             List<StreamDefinition> streams = Consumption.streams(write.schema(), analyzer.named());
-if (!streams.isEmpty()) {
-throw new QueryException(NOT_IMPLEMENTED, "The stream " + streams.get(0).name() + " cannot be consumed into another system");
-}
-}
+            if (!streams.isEmpty()) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        "The stream " + streams.get(0).name() + " cannot be consumed into another system");
+            }
+        }
         onRead.accept(analyzer.named());
         List<ColumnDeclaration> columns = create.columns();
         List<Constraint> constraints = create.constraints();

@@ -46,8 +46,12 @@ final class ExplainHandler {
             CompiledView view = execution.instance().views().compile(definition, snapshot);
             RefreshChoice choice = RefreshChoice.of(
                     view, snapshot.state(), execution.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);
-            List<String> lines = new ArrayList<>(RefreshChoice.explain(definition.name(), choice.strategy(), choice.reason(), view.staged().stages()));
-if (view.usesClock()) {
+            List<String> lines = new ArrayList<>(RefreshChoice.explain(
+                    definition.name(),
+                    choice.strategy(),
+                    choice.reason(),
+                    view.staged().stages()));
+            if (view.usesClock()) {
                 lines.add("At each read: the filter on the clock, and all above it");
             }
             view.fromTheBottom().stream()

@@ -26,7 +26,6 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import dev.freshet.view.Gates;
 import dev.freshet.view.IncrementalSource;
-import dev.freshet.view.InsertCascade;
 import dev.freshet.view.LakeTarget;
 import dev.freshet.view.TargetColumns;
 import java.util.List;

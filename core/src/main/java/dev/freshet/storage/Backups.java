@@ -48,7 +48,9 @@ public record Backups(Store store) {
                     });
                     transaction.commit();
                 }
-                for (store.idle().closeAll(); !copy.tryCheckpoint(); store.idle().closeAll()) {
+                for (store.idle().closeAll();
+                        !copy.tryCheckpoint();
+                        store.idle().closeAll()) {
                     cancellation.check();
                     LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
                 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshRecord;
-import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import java.util.EnumMap;
 import java.util.Map;

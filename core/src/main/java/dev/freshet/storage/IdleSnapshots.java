@@ -1,33 +1,11 @@
 package dev.freshet.storage;
 
-import static dev.freshet.error.ErrorCode.ABORTED;
-import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
-import static java.util.Objects.requireNonNull;
-
-import dev.freshet.catalog.Definition;
-import dev.freshet.catalog.RefreshRecord;
-import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.Attachment;
-import dev.freshet.engine.Engine;
-import dev.freshet.engine.Transaction;
-import dev.freshet.error.QueryException;
-import java.nio.file.Path;
-import java.time.Clock;
-import java.util.Collection;
 import java.util.Deque;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /** Finished readers' snapshots. Until the next commit they serve other readers, who save a BEGIN and a ROLLBACK. */
 final class IdleSnapshots {

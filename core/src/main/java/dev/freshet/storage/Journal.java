@@ -64,7 +64,8 @@ final class Journal {
 
     /** With a first commit, which has the database {@code default} and nothing else. */
     static Loaded create(Transaction transaction) {
-        State first = State.EMPTY.withSchema(Schema.EMPTY.withDatabase("default")).withSequence(1);
+        State first =
+                State.EMPTY.withSchema(Schema.EMPTY.withDatabase("default")).withSequence(1);
         transaction.createTable(TABLE);
         append(transaction, State.EMPTY, first, 0);
         return new Loaded(first, 0);

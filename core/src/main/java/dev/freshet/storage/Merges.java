@@ -153,10 +153,10 @@ public final class Merges {
     }
 
     private static Expression isDue(Expiry expiry) {
-return Expressions.or(List.of(expiry.rowsDue(), expiry.valuesDue()));
-}
+        return Expressions.or(List.of(expiry.rowsDue(), expiry.valuesDue()));
+    }
 
-public boolean hasExpired(Transaction transaction) {
+    public boolean hasExpired(Transaction transaction) {
         Expiry expiry = new Expiry(analyzer, table, scan);
         Plan due = Plans.filter(scan, isDue(expiry));
         return !transaction
@@ -178,9 +178,7 @@ public boolean hasExpired(Transaction transaction) {
             return 0;
         }
         Expiry expiry = new Expiry(analyzer, table, scan);
-        Plan due = Plans.filter(
-                scan,
-                Expressions.and(List.of(partition, isDue(expiry))));
+        Plan due = Plans.filter(scan, Expressions.and(List.of(partition, isDue(expiry))));
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         outputs.putAll(expiry.values());
         return new TableWriter(write, table, analyzer)

@@ -16,12 +16,10 @@ import dev.freshet.error.QueryException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -46,7 +44,7 @@ public final class Store implements AutoCloseable {
     private final AtomicLong lastId = new AtomicLong();
     private final IdleSnapshots idle = new IdleSnapshots(this::isCurrent);
 
-private final Map<Long, State> recent = new ConcurrentHashMap<>();
+    private final Map<Long, State> recent = new ConcurrentHashMap<>();
     private final AtomicReference<State> current = new AtomicReference<>(State.EMPTY);
     /** The sequence number of the commit under way, or else of the current state. */
     private volatile long newest;
@@ -91,7 +89,7 @@ private final Map<Long, State> recent = new ConcurrentHashMap<>();
                 loaded = Journal.load(transaction, Journal.NAME);
             } else {
                 loaded = Journal.create(transaction);
-setUp.accept(transaction);
+                setUp.accept(transaction);
                 transaction.commit();
             }
             lastId.accumulateAndGet(loaded.lastId(), Math::max);
@@ -143,7 +141,7 @@ setUp.accept(transaction);
     /** A snapshot with every acknowledged commit. It waits for nobody. */
     public Snapshot read(Cancellation cancellation) {
         return idle.take(cancellation).orElseGet(() -> begin(cancellation));
-}
+    }
 
     /** The same, but it takes its transaction when rows are first needed, and may then be {@link Snapshot.Overtaken}. */
     public Snapshot readDeferred(Cancellation cancellation) {
@@ -153,10 +151,11 @@ setUp.accept(transaction);
 
     /** A {@link #note} changes the state, and not its sequence number. */
     private boolean isCurrent(State state) {
-        return state.sequence() == newest && state.refreshes().size() == state().refreshes().size();
+        return state.sequence() == newest
+                && state.refreshes().size() == state().refreshes().size();
     }
 
-private Snapshot begin(Cancellation cancellation) {
+    private Snapshot begin(Cancellation cancellation) {
         Optional<Snapshot> snapshot = Optional.empty();
         while (snapshot.isEmpty()) {
             snapshot = tryBegin(usableEngine(), cancellation);
@@ -190,10 +189,10 @@ private Snapshot begin(Cancellation cancellation) {
     }
 
     IdleSnapshots idle() {
-return idle;
-}
+        return idle;
+    }
 
-/** Has a snapshot waiting for the next statement, as a commit has ended those that were. */
+    /** Has a snapshot waiting for the next statement, as a commit has ended those that were. */
     void prepareSnapshot() {
         Engine present = engine;
         present.inBackground(() -> {
@@ -213,7 +212,7 @@ return idle;
                 disk.reclaimIfShort(usableEngine(), idle::closeAll);
                 // The commit would end the idle snapshots anyway. Among many, the writer would seldom get the
                 // connection that has its statements prepared.
-if (idle.size() > 1) {
+                if (idle.size() > 1) {
                     idle.closeAll();
                 }
                 write = new Write(this, read(cancellation), held);
@@ -252,27 +251,27 @@ if (idle.size() > 1) {
     }
 
     synchronized void commit(Transaction transaction, UnaryOperator<State> change) {
-State before = state();
-// A number is never used twice, even if its commit fails: a reader may have seen it.
-            State after = change.apply(before).withSequence(newest + 1);
-            Journal.append(transaction, journaled, after, lastId.get());
-            recent.put(after.sequence(), after);
-            newest = after.sequence();
-            // An older transaction would keep DuckDB from reclaiming what this one deleted.
-            idle.closeAll();
-            try {
-                transaction.commit();
-            } catch (QueryException failure) {
-                if (engine.isUsable() || !survived(after, failure)) {
-                    throw failure;
-                }
+        State before = state();
+        // A number is never used twice, even if its commit fails: a reader may have seen it.
+        State after = change.apply(before).withSequence(newest + 1);
+        Journal.append(transaction, journaled, after, lastId.get());
+        recent.put(after.sequence(), after);
+        newest = after.sequence();
+        // An older transaction would keep DuckDB from reclaiming what this one deleted.
+        idle.closeAll();
+        try {
+            transaction.commit();
+        } catch (QueryException failure) {
+            if (engine.isUsable() || !survived(after, failure)) {
+                throw failure;
             }
-            journaled = after;
-            disk.noteWriting();
-            publish(after);
-            counters.committed(before, after);
-            recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
-}
+        }
+        journaled = after;
+        disk.noteWriting();
+        publish(after);
+        counters.committed(before, after);
+        recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
+    }
 
     /** Logs a refresh that wrote nothing, which is not worth a commit of its own. The entry is stored with the next one. */
     public synchronized void note(RefreshRecord refresh) {

@@ -1,7 +1,6 @@
 package dev.freshet.stream;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
@@ -28,7 +27,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.UUID;
 
 /** The changes of a plain view, or of a triggered view's target, worked out from those of its tables. Nothing is stored. */
 record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator evaluator, boolean appendOnly)
@@ -57,10 +55,7 @@ record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator ev
                 .forEach(source -> versions.put(
                         source.id(),
                         source instanceof TableDefinition ? state.version(source.id()) : TableVersion.NEW));
-        return new StreamOffset(
-                versions,
-                null,
-                StoredForms.digest(SqlPrinter.query(rows)));
+        return new StreamOffset(versions, null, StoredForms.digest(SqlPrinter.query(rows)));
     }
 
     @Override

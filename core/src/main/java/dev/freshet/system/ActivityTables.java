@@ -6,8 +6,6 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Plan;
-import dev.freshet.schedule.LagHistory;
-import dev.freshet.schedule.Monitor;
 import dev.freshet.storage.Counters;
 import java.math.BigInteger;
 import java.util.Collection;

@@ -89,7 +89,7 @@ public final class SystemTables {
     private final Snapshot snapshot;
     private final Function<Definition, List<Field>> columnsOf;
     private final ViewCompiler compiler;
-private final Background background;
+    private final Background background;
     private final Activities activities;
     private final Settings settings;
 
@@ -106,7 +106,7 @@ private final Background background;
         this.activities = activities;
         this.settings = settings;
         this.compiler = compiler;
-this.background = background;
+        this.background = background;
     }
 
     /** As much of the table as the reader may see. */

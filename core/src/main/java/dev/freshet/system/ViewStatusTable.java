@@ -70,10 +70,13 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
     }
 
     private BigInteger targetRows(ViewDefinition view) {
-return BigInteger.valueOf(snapshot.schema().find(view.target()).map(target -> snapshot.state().version(target.id()).rows()).orElse(0L));
-}
+        return BigInteger.valueOf(snapshot.schema()
+                .find(view.target())
+                .map(target -> snapshot.state().version(target.id()).rows())
+                .orElse(0L));
+    }
 
-/** It commits with each insert, so it never lags. */
+    /** It commits with each insert, so it never lags. */
     private List<@Nullable Object> triggeredRow(ViewDefinition view) {
         return SystemTables.row(
                 view.name().database(),

@@ -13,14 +13,14 @@ import dev.freshet.sql.RefreshClause;
 /** A run that adds rows to the target: all that the query gives, or with INCREMENTAL those of the source's new rows. */
 record Appending(RunContext run) {
     RunOutcome append(RunChoice choice) {
-RunInputs inputs = run.inputs();
-if (choice.isIdle()) {
-LakeTarget lake = inputs.lake();
-if (lake != null) {
-lake.stageNothing(run.write());
-}
-return RunOutcome.NOTHING;
-}
+        RunInputs inputs = run.inputs();
+        if (choice.isIdle()) {
+            LakeTarget lake = inputs.lake();
+            if (lake != null) {
+                lake.stageNothing(run.write());
+            }
+            return RunOutcome.NOTHING;
+        }
         ViewDefinition view = inputs.view();
         if (view.refreshClause().mode() == RefreshClause.Mode.APPEND) {
             return insert(run.analyzer().definition(view), inputs.sourceRows());

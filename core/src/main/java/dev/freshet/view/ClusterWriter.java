@@ -250,7 +250,9 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
         Table table = fill(rows);
         return table.count() == 0
                 ? Plans.empty(plan.columns())
-                : Plans.select(write.lakes().scan(table.rows(), Stage.scanOf(Plan.Scan.UNVERSIONED, "", rows.columns())), plan.columns());
+                : Plans.select(
+                        write.lakes().scan(table.rows(), Stage.scanOf(Plan.Scan.UNVERSIONED, "", rows.columns())),
+                        plan.columns());
     }
 
     /** Some thousands of keys at most. If they are in a table of this refresh already, DuckDB reads that quicker than Spark starts a job. */

@@ -122,7 +122,7 @@ public final class LakeTarget {
         }
     }
 
-/** Gives the view its identity, which must be stored before a cursor names it, or compares a restored view with its target. */
+    /** Gives the view its identity, which must be stored before a cursor names it, or compares a restored view with its target. */
     private static void getReady(Write write, ViewDefinition view) {
         Map<String, String> marks = new HashMap<>(write.state().marks(view.id()));
         String restored = marks.remove(RESTORED);
@@ -165,10 +165,10 @@ public final class LakeTarget {
     }
 
     private boolean replaces() {
-return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
-}
+        return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+    }
 
-private boolean moves(SortedMap<Long, TableVersion> sources) {
+    private boolean moves(SortedMap<Long, TableVersion> sources) {
         return sources.entrySet().stream()
                 .anyMatch(source -> source.getValue().version()
                         != cursors()
@@ -187,8 +187,7 @@ private boolean moves(SortedMap<Long, TableVersion> sources) {
             Plans.zip(block.columns(), List.copyOf(table.scan().stored().values()))
                     .forEach((column, name) -> byName.put(name, column));
             staged = new LakeWriter(write, table, lake, analyzer, Plans.select(block, own.columns()));
-            write
-                    .transaction()
+            write.transaction()
                     .virtualTables()
                     .put(
                             table.storedName(),
@@ -222,7 +221,8 @@ private boolean moves(SortedMap<Long, TableVersion> sources) {
                         ABORTED, "The target of " + view.name() + " was replaced as the run began. Try again");
             }
             String next = new LakeCursor(writer, view.name().toString(), run, sources, cursors()).text();
-            long committed = staged.commit(replaces(),
+            long committed = staged.commit(
+                    replaces(),
                     Map.of(LakeCursor.KEY, next),
                     Map.of(LakeCursor.property(writer), next),
                     ancestors ->

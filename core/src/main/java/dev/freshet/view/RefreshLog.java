@@ -6,7 +6,6 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
-import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -32,9 +32,9 @@ final class Replacement {
     }
 
     RunOutcome run(RunChoice choice, Instant now) {
-if (choice.isIdle()) {
-return RunOutcome.NOTHING;
-}
+        if (choice.isIdle()) {
+            return RunOutcome.NOTHING;
+        }
         if (choice.stages() != null) {
             return throughStages(requireNonNull(inputs.compiled()), choice.stages());
         }
@@ -45,8 +45,7 @@ return RunOutcome.NOTHING;
                             run, requireNonNull(inputs.view().refreshClause().lookback()), now)
                     .replace();
         }
-        return new RunOutcome(
-                inputs.sourceRows(), replaceAll(run.analyzer().definition(inputs.view())), 0);
+        return new RunOutcome(inputs.sourceRows(), replaceAll(run.analyzer().definition(inputs.view())), 0);
     }
 
     private RunOutcome throughStages(CompiledView view, RefreshChoice choice) {

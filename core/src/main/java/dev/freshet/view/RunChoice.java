@@ -10,7 +10,6 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.storage.Snapshot;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,16 +27,20 @@ public record RunChoice(
     }
 
     boolean isIdle() {
-return strategy == RefreshChoice.Strategy.NO_CHANGE;
-}
+        return strategy == RefreshChoice.Strategy.NO_CHANGE;
+    }
 
-/** The lines of EXPLAIN REFRESH. */
+    /** The lines of EXPLAIN REFRESH. */
     public static List<String> explain(
             Snapshot snapshot, ViewCompiler compiler, ViewDefinition view, Settings settings) {
         RunInputs inputs = RunInputs.of(snapshot, compiler, view);
         RunChoice choice = of(inputs, snapshot.state(), settings, null);
-        return RefreshChoice.explain(view.name(), choice.strategy, choice.reason, keepsStages(inputs) ? requireNonNull(inputs.compiled()).staged().stages() : List.of());
-}
+        return RefreshChoice.explain(
+                view.name(),
+                choice.strategy,
+                choice.reason,
+                keepsStages(inputs) ? requireNonNull(inputs.compiled()).staged().stages() : List.of());
+    }
 
     /** {@code rebuild} is the reason, if there is one, for a replacing view to run its whole query. */
     static RunChoice of(RunInputs inputs, State state, Settings settings, @Nullable String rebuild) {

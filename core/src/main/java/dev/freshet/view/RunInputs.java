@@ -1,6 +1,5 @@
 package dev.freshet.view;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +82,8 @@ record RunInputs(
                 target,
                 definitions,
                 compiled,
-                StoredForms.digest(text), StoredForms.digest(meaning),
+                StoredForms.digest(text),
+                StoredForms.digest(meaning),
                 versions,
                 snapshot.state().runs(view.id()).result(),
                 hasSteadyDefaults(
@@ -113,10 +112,10 @@ record RunInputs(
     }
 
     boolean replaces() {
-return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
-}
+        return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+    }
 
-boolean readsItsTarget() {
+    boolean readsItsTarget() {
         return versions.containsKey(target.id());
     }
 
@@ -179,9 +178,7 @@ boolean readsItsTarget() {
         return compiled != null
                 && definitions.stream().noneMatch(each -> each instanceof TableDefinition table && table.isIceberg())
                 && view.expectations().isEmpty()
-                && (replaces()
-                        ? hasSteadyDefaults
-                        : givesNothingForNothing());
+                && (replaces() ? hasSteadyDefaults : givesNothingForNothing());
     }
 
     RunResult result(Write write, RunOutcome outcome) {

@@ -4,14 +4,12 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Authority;
-import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
@@ -19,11 +17,9 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
-import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.storage.Store;
-import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import java.time.Instant;
 import java.util.List;
@@ -107,8 +103,13 @@ public final class ScheduledRun {
             LakeTarget lake = inputs.lake();
             RunOutcome outcome = lake != null && lake.holds(run, inputs.advancedCursors(write.state()))
                     ? RunOutcome.NOTHING
-                    : analyzers.lend(environment, cancellation, analyzerOf -> writeTarget(
-                            new RunContext(write, analyzerOf.apply(write), settings, inputs, entry.start()), choice, now));
+                    : analyzers.lend(
+                            environment,
+                            cancellation,
+                            analyzerOf -> writeTarget(
+                                    new RunContext(write, analyzerOf.apply(write), settings, inputs, entry.start()),
+                                    choice,
+                                    now));
             cancellation.check();
             if (lake != null) {
                 lake.commit(write, run, inputs.advancedCursors(write.state()));
@@ -131,7 +132,8 @@ public final class ScheduledRun {
 
     private Environment environment(Timing.Run run, RunInputs inputs, State state) {
         RunResult last = inputs.last();
-        long previousRows = inputs.replaces() ? state.version(inputs.target().id()).rows() : last == null ? 0 : last.rows();
+        long previousRows =
+                inputs.replaces() ? state.version(inputs.target().id()).rows() : last == null ? 0 : last.rows();
         return new Environment(
                 settings,
                 inputs.view().query().database(),
@@ -150,7 +152,7 @@ public final class ScheduledRun {
         return outcome;
     }
 
-/** In a write of its own, as the run's was rolled back. */
+    /** In a write of its own, as the run's was rolled back. */
     public void recordFailure(Timing timing, QueryException failure) {
         try (Write write = store.write(schema -> List.of(), new Cancellation())) {
             write.change(state -> state.withRuns(
@@ -164,5 +166,4 @@ public final class ScheduledRun {
             failure.addSuppressed(another);
         }
     }
-
-    }
+}

@@ -44,7 +44,7 @@ record TrailingWindow(RunContext run, RefreshClause.Lookback lookback, Instant n
         Plan rows = run.write().transaction().materialize(Plans.filter(query, isInside(asStored)));
         run.writer().delete(stored, isInside(storedTime));
         return new RunOutcome(inputs.sourceRows(), run.insert(rows, false), late);
-}
+    }
 
     private Expression isInside(Expression time) {
         Instant edge = lookback.span().before(now).truncatedTo(ChronoUnit.SECONDS);

@@ -1,8 +1,6 @@
 package dev.freshet.view;
 
 import dev.freshet.catalog.Definition;
-import dev.freshet.incremental.Stage;
-import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;

@@ -98,11 +98,11 @@ record TaskReader(TableMetadata metadata, TableFiles files, ParquetReader reader
                     file);
         }
         if (name.equals(HiddenColumn.BLOCK_OFFSET.storedName())) {
-return place;
-}
-if (name.equals(HiddenColumn.WRITTEN.storedName())) {
-return Expressions.literal(0);
-}
+            return place;
+        }
+        if (name.equals(HiddenColumn.WRITTEN.storedName())) {
+            return Expressions.literal(0);
+        }
         throw new QueryException(ABORTED, "The columns of an Iceberg table changed as the statement began. Try again");
     }
 
