@@ -1,7 +1,5 @@
 package dev.freshet.incremental;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.SqlTypes;
@@ -13,7 +11,6 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -72,18 +69,9 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
         return Plans.matching(kind, rows, keys, touched, keys);
     }
 
-    /** The stage's own column for each column of another scan of it. */
-    private List<Column> own(Plan.Scan scan) {
-        Map<String, Column> byName = new HashMap<>();
-        stage.scan().stored().forEach((column, name) -> byName.put(name, column));
-        return scan.stored().values().stream()
-                .map(name -> requireNonNull(byName.get(name)))
-                .toList();
-    }
-
     /** What a scan of the stage will give once the change is applied. */
     public Plan after(Plan.Scan scan) {
-        return isEmpty() ? scan : Plans.project(after, Plans.zip(scan.columns(), own(scan)));
+        return isEmpty() ? scan : Plans.project(after, Plans.zip(scan.columns(), stage.columnsOf(scan)));
     }
 
     /**
@@ -92,8 +80,9 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
      */
     Change change(Plan.Scan scan, Evaluator evaluator) {
         Plan.Scan stored = stage.scan();
-        List<Column> columns =
-                Plans.concat(stage.identity(), own(scan)).stream().distinct().toList();
+        List<Column> columns = Plans.concat(stage.identity(), stage.columnsOf(scan)).stream()
+                .distinct()
+                .toList();
         Plan rows = Plans.select(stored, columns);
         Change raw = new Delta(columns).add(added).remove(removed).change(rows, rows, rows);
         // A count or a sum that is touched nearly always changes.
@@ -112,7 +101,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                         net.delta(),
                         net.adds(),
                         net.removes())
-                .map(new Plan.Project(rows, Plans.zip(scan.columns(), own(scan))));
+                .map(new Plan.Project(rows, Plans.zip(scan.columns(), stage.columnsOf(scan))));
     }
 
     private static Plan cancelled(Change change) {
@@ -149,6 +138,6 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                                 stored.columns(),
                                 List.of(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept()))),
                         Plans.union(stored.columns(), List.of(matching(Plan.Join.Kind.ANTI, stored.added()), added)));
-        return both.map(new Plan.Project(stage.scan(), Plans.zip(scan.columns(), own(scan))));
+        return both.map(new Plan.Project(stage.scan(), Plans.zip(scan.columns(), stage.columnsOf(scan))));
     }
 }

@@ -6,8 +6,6 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Plan;
-import dev.freshet.schedule.LagHistory;
-import dev.freshet.schedule.Monitor;
 import dev.freshet.storage.Counters;
 import java.math.BigInteger;
 import java.util.Collection;
@@ -17,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** system.events, view_events, view_lag_history and view_dependencies. */
+/** system.events, view_events and view_dependencies. */
 final class ActivityTables {
     private ActivityTables() {}
 
@@ -38,18 +36,6 @@ final class ActivityTables {
                                 each.getKey().view().table(),
                                 each.getKey().event(),
                                 BigInteger.valueOf(each.getValue()))));
-    }
-
-    static Plan lagHistory(Monitor.Report report) {
-        return SystemTables.table(
-                "database String, view String, last_time DateTime, step_seconds UInt32, seconds Array(Float32)",
-                report.lags().entrySet().stream()
-                        .map(each -> SystemTables.row(
-                                each.getKey().database(),
-                                each.getKey().table(),
-                                each.getValue().lastTime(),
-                                LagHistory.STEP.toSeconds(),
-                                each.getValue().samples())));
     }
 
     static Plan dependencies(Schema schema) {

@@ -1,6 +1,5 @@
 package dev.freshet.view;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.Definition;
@@ -17,6 +16,7 @@ import dev.freshet.incremental.StagedView;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.StoredForms;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -94,7 +93,7 @@ public final class CompiledView {
                                 Stream.of(SqlPrinter.query(staged.result())),
                                 below.stream().map(CompiledView::fingerprint)))
                 .collect(joining("\n", view.runsOnSpark() ? "spark" : "", ""));
-        fingerprint = UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+        fingerprint = StoredForms.digest(text);
     }
 
     public ViewDefinition view() {

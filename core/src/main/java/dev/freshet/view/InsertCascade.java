@@ -1,16 +1,10 @@
 package dev.freshet.view;
 
-import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
-import static dev.freshet.error.ErrorCode.VIOLATED_CONSTRAINT;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
-import dev.freshet.analyze.ColumnDefaults;
-import dev.freshet.analyze.Identifiers;
 import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.Partitions;
-import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
@@ -20,28 +14,21 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.error.ErrorCode;
-import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.InputRows;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Guards;
-import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Constraint;
-import dev.freshet.sql.Expr;
 import dev.freshet.sql.Privilege;
-import dev.freshet.sql.SqlText;
 import dev.freshet.storage.DeduplicationLog;
+import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
-import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -52,7 +39,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +68,7 @@ public final class InsertCascade {
         this.settings = settings;
     }
 
-    /** Gives a table that is being created its first rows. */
+    /** Fires no view, as the rows are those of a new table, or take the place of others. */
     public void fill(TableDefinition table, InputRows input) {
         insert(table, input, new Identity.None(), List.of());
     }
@@ -93,7 +79,7 @@ public final class InsertCascade {
 
     private void insert(TableDefinition table, InputRows input, Identity identity, List<ViewDefinition> views) {
         TableWriter writer = new TableWriter(write, table, analyzer);
-        Plan block = checked(table, writer.stamp(input.complete(table, analyzer)));
+        Plan block = new RowChecks(analyzer).checked(table, writer.stamp(input.complete(table, analyzer)));
 
         boolean deduplicates = !(identity instanceof Identity.None)
                 && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
@@ -147,7 +133,7 @@ public final class InsertCascade {
                     String branch = view.id() + "/" + i + "/";
                     insert(
                             target,
-                            byName(analyzer.triggered(view, triggers.get(i), block), target),
+                            TargetColumns.byName(analyzer.triggered(view, triggers.get(i), block), target),
                             token.<Identity>map(text -> new Identity.Token(branch + text))
                                     .orElse(new Identity.None()));
                 }
@@ -155,40 +141,6 @@ public final class InsertCascade {
         } catch (QueryException failure) {
             throw failure.within("while pushing to view " + view.name());
         }
-    }
-
-    /** Columns go to the target by name. One that the target lacks, as after MODIFY QUERY, is passed over. */
-    public static InputRows byName(Plan rows, TableDefinition target) {
-        Map<String, Expression> values = new LinkedHashMap<>();
-        for (Column column : rows.columns()) {
-            target.find(column.name()).filter(ColumnDefinition::isOrdinary).ifPresent(to -> {
-                Expression value = InputRows.valueOf(rows, column);
-                values.put(
-                        to.name(),
-                        to.type().isNullable()
-                                ? ColumnDefaults.forStorage(value, to.type())
-                                : Expressions.cast(value, to.type()));
-            });
-        }
-        return new InputRows(rows, values, Map.of());
-    }
-
-    /** By name too, but as INSERT SELECT takes them: NULL, where the type cannot hold it, means the default. */
-    public static InputRows asSelected(Plan rows, TableDefinition target) {
-        InputRows strict = byName(rows, target);
-        Map<String, Expression> values = new LinkedHashMap<>(strict.values());
-        Map<String, Expression> missing = new LinkedHashMap<>();
-        for (Column column : rows.columns()) {
-            target.find(column.name())
-                    .filter(to -> to.isOrdinary()
-                            && column.type().isNullable()
-                            && !to.type().isNullable())
-                    .ifPresent(to -> {
-                        values.put(to.name(), ColumnDefaults.forStorage(column, to.type()));
-                        missing.put(to.name(), Expressions.call("isNull", column));
-                    });
-        }
-        return new InputRows(rows, values, missing);
     }
 
     private SortedMap<String, String> identities(
@@ -211,70 +163,8 @@ public final class InsertCascade {
         for (List<@Nullable Object> row : write.transaction()
                 .rows(new Plan.Aggregate(block, Map.of(new Column("partition", Types.STRING), partition), calls))) {
             String text = identity instanceof Identity.Token token ? "token " + token.text() : "content " + row.get(1);
-            identities.put(
-                    (String) requireNonNull(row.get(0)),
-                    UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
+            identities.put((String) requireNonNull(row.get(0)), StoredForms.digest(text));
         }
         return identities;
-    }
-
-    /** The rows, such that reading one that breaks a constraint or the engine's rules fails. */
-    private Plan checked(TableDefinition table, Plan rows) {
-        TableEngine engine = table.tableEngine();
-        if (table.constraints().isEmpty() && engine.fixedColumns().isEmpty()) {
-            return rows;
-        }
-        Scope scope = analyzer.scope(table, rows);
-        List<Expression> guards = new ArrayList<>();
-        for (Constraint constraint : table.constraints()) {
-            List<ColumnDefinition> used = Identifiers.columns(constraint.condition(), table);
-            guards.add(guard(
-                    analyzer.inDatabaseOf(table.name()).condition(constraint.condition(), scope),
-                    VIOLATED_CONSTRAINT,
-                    "A row breaks the constraint %s of table %s, %s"
-                            .formatted(
-                                    Quoting.backQuoted(constraint.name()),
-                                    table.name(),
-                                    SqlText.of(constraint.condition())),
-                    used.stream().map(ColumnDefinition::name).toList(),
-                    rows,
-                    scope));
-        }
-        boolean signed =
-                engine.kind() == TableEngine.Kind.COLLAPSING || engine.kind() == TableEngine.Kind.VERSIONED_COLLAPSING;
-        if (signed
-                || (engine.kind() == TableEngine.Kind.REPLACING
-                        && engine.arguments().size() > 1)) {
-            String name = engine.arguments().get(signed ? 0 : 1);
-            guards.add(guard(
-                    Expressions.call(
-                            "in", column(name, scope), Expressions.literal(signed ? -1 : 0), Expressions.literal(1)),
-                    INCORRECT_DATA,
-                    "Column %s of table %s must be %s or 1"
-                            .formatted(Quoting.backQuoted(name), table.name(), signed ? -1 : 0),
-                    List.of(name),
-                    rows,
-                    scope));
-        }
-        return Plans.filter(rows, Expressions.and(guards));
-    }
-
-    private Expression column(String name, Scope scope) {
-        return analyzer.scalar(new Expr.Identifier(List.of(name), Position.NONE), scope);
-    }
-
-    private Expression guard(
-            Expression condition, ErrorCode code, String message, List<String> shown, Plan rows, Scope scope) {
-        List<Expression> detail = new ArrayList<>(List.of(
-                Expressions.literal(": row "),
-                Expressions.call("plus", HiddenColumn.BLOCK_OFFSET.in(rows), Expressions.literal(1))));
-        shown.forEach(name -> detail.addAll(List.of(
-                Expressions.literal(", " + name + " = "),
-                Expressions.call(
-                        "ifNull", Expressions.call("toString", column(name, scope)), Expressions.literal("NULL")))));
-        List<Expression> arguments = List.of(condition, Expressions.call("concat", detail));
-        List<Term> terms = Expressions.terms(arguments);
-        return Expressions.apply(
-                "require", arguments, Guards.require(terms.get(0), code, message, terms.get(1)), Stability.IMMUTABLE);
     }
 }

@@ -1,6 +1,5 @@
 package dev.freshet.view;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -20,12 +19,12 @@ import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.sql.SqlText;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.Write;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,8 +82,8 @@ record RunInputs(
                 target,
                 definitions,
                 compiled,
-                digest(text),
-                digest(meaning),
+                StoredForms.digest(text),
+                StoredForms.digest(meaning),
                 versions,
                 snapshot.state().runs(view.id()).result(),
                 hasSteadyDefaults(
@@ -92,10 +91,6 @@ record RunInputs(
                         view,
                         target),
                 target.isIceberg() ? new LakeTarget(snapshot, view, target) : null);
-    }
-
-    private static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
     /** Whatever is really wrong with the query, running it will tell. */
@@ -114,6 +109,10 @@ record RunInputs(
                 .distinct()
                 .map(TableDefinition.class::cast)
                 .toList();
+    }
+
+    boolean replaces() {
+        return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
     }
 
     boolean readsItsTarget() {
@@ -147,7 +146,7 @@ record RunInputs(
     /** For after a run that had nothing to do. Others may write to the target of an APPEND. */
     Unchanged unchanged(State state) {
         Map<Long, TableVersion> watched = new TreeMap<>(versions);
-        if (view.refreshClause().mode() == RefreshClause.Mode.REPLACE) {
+        if (replaces()) {
             watched.put(target.id(), state.version(target.id()));
         }
         return new Unchanged(definitions, watched);
@@ -179,12 +178,10 @@ record RunInputs(
         return compiled != null
                 && definitions.stream().noneMatch(each -> each instanceof TableDefinition table && table.isIceberg())
                 && view.expectations().isEmpty()
-                && (view.refreshClause().mode() == RefreshClause.Mode.REPLACE
-                        ? hasSteadyDefaults
-                        : givesNothingForNothing());
+                && (replaces() ? hasSteadyDefaults : givesNothingForNothing());
     }
 
-    RunResult result(Write write, ScheduledRun.Outcome outcome) {
+    RunResult result(Write write, RunOutcome outcome) {
         TableVersion now = write.state().version(target.id());
         long changed = last == null
                 ? sourceRows()
@@ -201,7 +198,7 @@ record RunInputs(
                 advancedCursors(write.state()),
                 target.id(),
                 now.version(),
-                view.refreshClause().mode() == RefreshClause.Mode.REPLACE ? now.rows() : outcome.writtenRows(),
+                replaces() ? now.rows() : outcome.writtenRows(),
                 outcome.readRows(),
                 outcome.writtenRows(),
                 changed,
