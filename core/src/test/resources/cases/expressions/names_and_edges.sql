@@ -15,3 +15,9 @@ CREATE MATERIALIZED VIEW narrow TO kept AS SELECT u AS k FROM b;
 INSERT INTO narrow VALUES (4);
 OPTIMIZE TABLE kept FINAL;
 SELECT * FROM kept;
+SELECT avg(toDate32('1960-01-05')), avg(toDateTime64('1960-01-05 00:00:00', 0));
+SELECT first, avg(toDate32(first) + step), avg(toDateTime64(first, 0) + step), avgIf(toDate32(first) + step, step = 1)
+FROM (SELECT arrayJoin(['1960-01-05', '1960-01-06', '1969-12-31', '1980-01-05', '1980-01-06']) AS first, arrayJoin([0, 1]) AS step) GROUP BY first ORDER BY first;
+SELECT isIPAddressInRange('::ffff:1.2.3.4', '::/0'), isIPAddressInRange('::ffff:1.2.3.4', '1.2.3.0/24'), isIPAddressInRange('::ffff:1.2.3.4', '::ffff:1.2.3.0/120');
+SELECT 2e23, 1e21, 1e20, 1e-7, 0.000001, 100., -0. FORMAT TSVWithNames;
+SELECT toFixedString('', 0); -- { serverError ARGUMENT_OUT_OF_BOUND }

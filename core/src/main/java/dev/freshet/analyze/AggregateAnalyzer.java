@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
@@ -52,6 +53,9 @@ final class AggregateAnalyzer {
     }
 
     private Expression grouping(List<Expression> keys) {
+        if (keys.isEmpty()) {
+            throw new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function grouping needs a key of GROUP BY");
+        }
         String template =
                 IntStream.rangeClosed(1, keys.size()).mapToObj(i -> "$" + i).collect(joining(", ", "grouping(", ")"));
         return Expressions.cast(

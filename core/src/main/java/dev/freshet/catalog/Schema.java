@@ -135,6 +135,11 @@ public final class Schema {
         return Optional.ofNullable(byId.get(id));
     }
 
+    /** Whether the object is still there, and defined as it was. */
+    public boolean holds(Definition definition) {
+        return definition.equals(find(definition.name()).orElse(null));
+    }
+
     public Optional<Definition> findDetached(QualifiedName name) {
         return detached.stream().filter(each -> each.name().equals(name)).findFirst();
     }

@@ -54,7 +54,15 @@ final class AddressFunctions {
         try {
             // In brackets the JDK takes the text for an IPv6 literal, and never looks it up as a name.
             if (text.matches("[0-9A-Fa-f.:]*:[0-9A-Fa-f.:]*")) {
-                return InetAddress.getAllByName("[" + text + "]")[0].getAddress();
+                byte[] bytes = InetAddress.getAllByName("[" + text + "]")[0].getAddress();
+                // The JDK gives an address under ::ffff:0:0/96 as IPv4.
+                return bytes.length == 4
+                        ? ByteBuffer.allocate(16)
+                                .putLong(0)
+                                .putInt(0xFFFF)
+                                .put(bytes)
+                                .array()
+                        : bytes;
             }
             return ByteBuffer.allocate(4)
                     .putInt(((Long) requireNonNull(ValueParser.parse(Types.IPV4, text))).intValue())

@@ -94,8 +94,12 @@ final class BasicAggregates {
                 ? Term.of(Types.INT64, TimeConversions.ticks(time, moment.precision()))
                 : TimeConversions.toNumber(time);
         return Aggregation.of(List.of(Accumulator.sum(steps), Accumulator.count(List.of(steps))), parts -> {
-            String mean = "((2 * %s + %s) // (2 * nullif(%s, 0)))::BIGINT"
-                    .formatted(parts.get(0), parts.get(1), parts.get(1));
+            // Rounded half to even, in exact integers.
+            String twice = "(2 * abs(%s) + %s)".formatted(parts.get(0), parts.get(1));
+            String count = "nullif(%s, 0)".formatted(parts.get(1));
+            String mean =
+                    "(sign(%1$s) * (%2$s // (2 * %3$s) - CASE WHEN %2$s %% (4 * %3$s) = 2 * %3$s THEN 1 ELSE 0 END))::BIGINT"
+                            .formatted(parts.get(0), twice, count);
             return time.type() instanceof Type.Moment moment
                     ? TimeConversions.fromTicks(mean, moment)
                     : Term.of(time.type(), "(DATE '1970-01-01' + %s::INTEGER)", mean);

@@ -66,7 +66,7 @@ final class Janitor {
 
     private void forget(Definition table, Retention retention) {
         try (Write write = store.write(schema -> List.of(table), cancellation)) {
-            if (write.schema().find(table.name()).filter(table::equals).isPresent()) {
+            if (write.schema().holds(table)) {
                 RemovedRows.forget(write, table, retention);
                 write.commit();
             }

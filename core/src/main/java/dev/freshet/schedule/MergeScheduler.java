@@ -158,8 +158,7 @@ final class MergeScheduler {
     }
 
     private static boolean isUnchanged(State state, TableDefinition table) {
-        return state.schema().find(table.name()).filter(table::equals).isPresent()
-                && !state.stopped().contains(table.id());
+        return state.schema().holds(table) && !state.stopped().contains(table.id());
     }
 
     /** Gives way to DDL and to SYSTEM STOP MERGES, even at the moment of the commit. */

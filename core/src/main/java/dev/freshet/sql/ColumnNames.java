@@ -1,13 +1,10 @@
 package dev.freshet.sql;
 
-import java.math.BigDecimal;
+import dev.freshet.type.ValuePrinter;
 import java.util.List;
 
 /** The names that ClickHouse gives result columns: operators as functions, nothing quoted, aliases in place of what they name. */
 public final class ColumnNames {
-    // The powers of ten that ClickHouse writes without an exponent.
-    private static final int SMALLEST_PLAIN_EXPONENT = -6;
-    private static final int LARGEST_PLAIN_EXPONENT = 20;
 
     private final SqlWriter out = SqlWriter.oneLine();
     private int subqueries;
@@ -62,15 +59,7 @@ public final class ColumnNames {
 
     /** A whole number ends in a point, which tells it from an integer. */
     private static String floating(double number) {
-        if (!Double.isFinite(number)) {
-            return Double.isNaN(number) ? "nan" : number > 0 ? "inf" : "-inf";
-        }
-        String sign = Math.copySign(1, number) < 0 ? "-" : "";
-        BigDecimal digits = BigDecimal.valueOf(Math.abs(number)).stripTrailingZeros();
-        int exponent = digits.precision() - digits.scale() - 1;
-        if (exponent < SMALLEST_PLAIN_EXPONENT || exponent > LARGEST_PLAIN_EXPONENT) {
-            return sign + digits.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
-        }
-        return sign + digits.toPlainString() + (digits.scale() > 0 ? "" : ".");
+        String text = ValuePrinter.floating(number);
+        return text.matches("-?\\d+") ? text + "." : text;
     }
 }

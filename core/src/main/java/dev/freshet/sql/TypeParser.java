@@ -26,7 +26,6 @@ import java.util.TreeMap;
 final class TypeParser {
     private static final int DEFAULT_DECIMAL_PRECISION = 10;
     private static final int DEFAULT_DATE_TIME_PRECISION = 3;
-    private static final int LONGEST_FIXED_STRING = 0xFFFFFF;
 
     private TypeParser() {}
 
@@ -71,7 +70,7 @@ final class TypeParser {
             case "Decimal32" -> new Type.Decimal(9, soleNumber(in));
             case "Decimal64" -> new Type.Decimal(18, soleNumber(in));
             case "Decimal128" -> new Type.Decimal(38, soleNumber(in));
-            case "FixedString" -> fixedString(soleNumber(in));
+            case "FixedString" -> new Type.FixedString(soleNumber(in));
             case "DateTime", "DateTime64" -> moment(name.equals("DateTime64"), in);
             case "Enum" -> enumeration(List.of(Types.INT8, Types.INT16), in);
             case "Enum8" -> enumeration(List.of(Types.INT8), in);
@@ -148,14 +147,6 @@ final class TypeParser {
         int scale = in.accept(",") ? number(in) : 0;
         in.expect(")");
         return new Type.Decimal(precision, scale);
-    }
-
-    private static Type fixedString(int length) {
-        if (length < 1 || length > LONGEST_FIXED_STRING) {
-            throw new QueryException(
-                    ARGUMENT_OUT_OF_BOUND, "The length of a FixedString must be from 1 to " + LONGEST_FIXED_STRING);
-        }
-        return new Type.FixedString(length);
     }
 
     /** A DateTime with digits below the second is a DateTime64. */

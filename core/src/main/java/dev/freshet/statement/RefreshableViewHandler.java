@@ -103,7 +103,7 @@ final class RefreshableViewHandler {
             }
             ViewDefinition view = change.apply(write, old);
             write.change(state -> {
-                if (state.schema().find(old.name()).filter(old::equals).isEmpty()) {
+                if (!state.schema().holds(old)) {
                     throw new QueryException(
                             ABORTED, old.name() + " was changed by another statement meanwhile. Try again");
                 }

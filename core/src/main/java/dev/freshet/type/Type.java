@@ -118,6 +118,15 @@ public sealed interface Type {
 
     /** String, padded with zero bytes to this many bytes. */
     record FixedString(int length) implements Type {
+        private static final int LONGEST = 0xFFFFFF;
+
+        public FixedString {
+            if (length < 1 || length > LONGEST) {
+                throw new QueryException(
+                        ARGUMENT_OUT_OF_BOUND, "The length of a FixedString must be from 1 to " + LONGEST);
+            }
+        }
+
         @Override
         public String toString() {
             return "FixedString(" + length + ")";

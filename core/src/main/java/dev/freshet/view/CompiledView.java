@@ -184,8 +184,7 @@ public final class CompiledView {
     }
 
     boolean isValidIn(Schema schema) {
-        return definitions.stream()
-                .allMatch(each -> schema.find(each.name()).filter(each::equals).isPresent());
+        return definitions.stream().allMatch(schema::holds);
     }
 
     /** The sources' versions in a state. */

@@ -21,10 +21,7 @@ public final class Unchanged {
 
     public boolean holds(State state) {
         Schema schema = state.schema();
-        if (!schema.equals(checked)
-                && !definitions.stream()
-                        .allMatch(each ->
-                                schema.find(each.name()).filter(each::equals).isPresent())) {
+        if (!schema.equals(checked) && !definitions.stream().allMatch(schema::holds)) {
             return false;
         }
         checked = schema;
