@@ -43,7 +43,7 @@ final class Lexer {
             return token(Kind.END, offset);
         }
         char first = text.charAt(offset);
-        if (isDigit(first) || (first == '.' && isDigit(charAt(offset + 1)) && !followsOperand())) {
+        if (isDigit(first) || (first == '.' && isDigit(charAt(offset + 1)) && dotStartsNumber())) {
             return number();
         }
         if (first == '\'' || first == '`' || first == '"') {
@@ -89,9 +89,10 @@ final class Lexer {
         return false;
     }
 
-    private boolean followsOperand() {
+    /** It does not after an operand or after the dot that follows one. */
+    private boolean dotStartsNumber() {
         char before = offset == 0 ? ' ' : text.charAt(offset - 1);
-        return isWordPart(before) || ")]`\"".indexOf(before) >= 0;
+        return offset != afterDot && !isWordPart(before) && ")]`\"".indexOf(before) < 0;
     }
 
     private Token number() {

@@ -1,5 +1,6 @@
 package dev.freshet.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.Random;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Replays what Jazzer has found, and plays a few seeded mutations. */
 class ParserFuzzerTest {
@@ -17,6 +19,19 @@ class ParserFuzzerTest {
 
     @TempDir
     Path folder;
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT k..1",
+                "SELECT trim(k..1)",
+                "CREATE TABLE t (a Int8 CODEC(k..1))",
+                "SELECT 1::AggregateFunction(f(k..1))"
+            })
+    void statementsThatJazzerFoundAreRefused(String sql) throws IOException {
+        assertThat(ParserFuzzer.accepts(ParserFuzzer.Target.SQL, sql.getBytes(UTF_8), folder))
+                .isFalse();
+    }
 
     @ParameterizedTest
     @EnumSource
