@@ -33,6 +33,10 @@ final class EngineErrors {
     private static final Pattern DAMAGED_PARQUET = Pattern.compile(
             "Parquet|TProtocolException|Failed to read file|ecompression fail|Out of buffer|don't know what type");
 
+    /** A commit or a checkpoint that runs out of memory keeps only the words of the cause, without its kind. */
+    private static final Pattern OUT_OF_MEMORY = Pattern.compile(
+            "Out of Memory Error|Allocation failure|bad allocation|(pin block|allocate block|allocate data|memory data) of size");
+
     private EngineErrors() {}
 
     static boolean invalidatesDatabase(SQLException failure) {
@@ -67,7 +71,7 @@ final class EngineErrors {
             return new QueryException(
                     ABORTED, "The database is being reopened after a failure to write its file. Try again", failure);
         }
-        if (text.contains("Out of Memory Error")) {
+        if (OUT_OF_MEMORY.matcher(text).find()) {
             return new QueryException(
                     MEMORY_LIMIT_EXCEEDED, "The query needs more memory than max_server_memory_usage allows", failure);
         }

@@ -1,0 +1,41 @@
+package dev.freshet.engine;
+
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FailedCommitTest {
+    private static final String ROWS =
+            "SELECT range AS a, range AS b, range AS c, range AS d, range::VARCHAR AS e FROM range";
+
+    /** DuckDB's words depend on which request for memory fails, and so on the limit. */
+    @ParameterizedTest
+    @ValueSource(strings = {"1MB", "2MB", "3MB"})
+    void aCommitThatRunsOutOfMemorySaysSoAndLeavesNothing(String limit, @TempDir Path folder) {
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0)) {
+            engine.execute("CREATE TABLE t AS " + ROWS + "(10)");
+            try (Transaction transaction = engine.begin(new Cancellation())) {
+                transaction.execute("CREATE TABLE other (n INTEGER)");
+                transaction.execute("INSERT INTO t " + ROWS + "(100000)");
+                transaction.execute("SET GLOBAL memory_limit = '" + limit + "'");
+
+                assertThatThrownBy(transaction::commit)
+                        .isInstanceOfSatisfying(
+                                QueryException.class,
+                                failure -> assertThat(failure.code()).isEqualTo(MEMORY_LIMIT_EXCEEDED));
+            }
+
+            engine.execute("SET GLOBAL memory_limit = '1GB'");
+            try (Transaction transaction = engine.begin(new Cancellation())) {
+                assertThat(transaction.tables(null)).containsExactly("t");
+            }
+        }
+    }
+}
