@@ -173,9 +173,13 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** False once a failed checkpoint or the like made DuckDB give up. Opening the file again loses nothing. */
+    /** False once a failed checkpoint or the like made DuckDB or us give up. Opening the file again loses nothing. */
     public boolean isUsable() {
         return usable;
+    }
+
+    public void giveUp() {
+        usable = false;
     }
 
     /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. The others report their progress. */

@@ -262,7 +262,7 @@ public final class Store implements AutoCloseable {
         try {
             transaction.commit();
         } catch (QueryException failure) {
-            if (engine.isUsable() || !survived(after, failure)) {
+            if (isRolledBack(after) || !survived(after, failure)) {
                 throw failure;
             }
         }
@@ -281,8 +281,21 @@ public final class Store implements AutoCloseable {
         current.set(noted);
     }
 
-    /** A commit also fails if the checkpoint after it does, and is then on disk all the same. Only reopening tells. */
+    /** DuckDB may report a failure, such as a lack of memory, of a commit that took effect. In doubt this is false. */
+    private boolean isRolledBack(State attempted) {
+        if (!engine.isUsable()) {
+            return false;
+        }
+        try (Transaction later = engine.begin(new Cancellation())) {
+            return Journal.sequence(later) != attempted.sequence();
+        } catch (QueryException unknown) {
+            return false;
+        }
+    }
+
+    /** Whether a commit that failed is on disk all the same, as when only the checkpoint after it failed. Only reopening tells. */
     private boolean survived(State committed, QueryException failure) {
+        engine.giveUp();
         try {
             usableEngine();
         } catch (QueryException another) {

@@ -1,6 +1,10 @@
 package dev.freshet.engine;
 
-/** Makes DuckDB fail as it does on a full disk. Reopening the database ends the fault. */
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+
+import dev.freshet.error.QueryException;
+
+/** Makes DuckDB fail as it does without disk or memory. Reopening the database ends the fault. */
 public final class Faults {
     private Faults() {}
 
@@ -10,5 +14,17 @@ public final class Faults {
         transaction.execute("SET GLOBAL checkpoint_threshold = '1B'");
         transaction.execute(
                 "SET GLOBAL auto_checkpoint_skip_wal_threshold = " + (afterLogging ? Integer.MAX_VALUE : 0));
+    }
+
+    /** While this is on, every commit fails and is rolled back. */
+    public static void refuseCommits(Transaction transaction, boolean on) {
+        transaction.execute("SET GLOBAL debug_force_commit_failure = " + on);
+    }
+
+    /** Its commit takes effect and then fails, with DuckDB still usable. No setting of DuckDB's does that. */
+    public static void failAfterCommit(Transaction transaction) {
+        transaction.atEnd(() -> {
+            throw new QueryException(MEMORY_LIMIT_EXCEEDED, "No memory is left");
+        });
     }
 }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FailedCommitTest {
+class EngineErrorsTest {
     private static final String ROWS =
             "SELECT range AS a, range AS b, range AS c, range AS d, range::VARCHAR AS e FROM range";
 

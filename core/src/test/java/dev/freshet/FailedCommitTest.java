@@ -9,8 +9,10 @@ import dev.freshet.engine.Faults;
 import dev.freshet.error.QueryException;
 import dev.freshet.statement.Instance;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Write;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -18,8 +20,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A failed checkpoint makes DuckDB give up. The database reopens by itself, and tells the writer the truth. */
-class FailedCheckpointTest {
+/** DuckDB reports a failed checkpoint, and other trouble, as a failed commit. The database reopens if need be, and tells the writer the truth. */
+class FailedCommitTest {
     @TempDir
     Path folder;
 
@@ -65,6 +67,34 @@ class FailedCheckpointTest {
 
         assertThatThrownBy(() -> session.execute("INSERT INTO t VALUES (10)")).isInstanceOf(QueryException.class);
 
+        session.execute("INSERT INTO t VALUES (100)");
+        assertThat(session.execute("SELECT * FROM v")).hasToString("101\n");
+    }
+
+    @Test
+    void aCommitThatTookEffectSucceedsThoughDuckDbGoesOn() {
+        try (Write write = instance.store().write(schema -> List.of(), new Cancellation())) {
+            write.change(state -> state.withSchema(state.schema().withDatabase("other")));
+            Faults.failAfterCommit(write.transaction());
+
+            write.commit();
+        }
+
+        session.execute("CREATE TABLE other.t ORDER BY n AS SELECT 1 AS n");
+        session.execute("INSERT INTO t VALUES (100)");
+        assertThat(session.execute("SELECT * FROM v")).hasToString("101\n");
+    }
+
+    @Test
+    void aCommitThatWasRolledBackDisturbsNoReader() {
+        try (Snapshot reader = instance.store().read(new Cancellation())) {
+            Faults.refuseCommits(reader.transaction(), true);
+
+            assertThatThrownBy(() -> session.execute("INSERT INTO t VALUES (10)"))
+                    .isInstanceOf(QueryException.class);
+
+            Faults.refuseCommits(reader.transaction(), false);
+        }
         session.execute("INSERT INTO t VALUES (100)");
         assertThat(session.execute("SELECT * FROM v")).hasToString("101\n");
     }
