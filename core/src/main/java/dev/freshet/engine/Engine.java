@@ -8,6 +8,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Properties;
@@ -19,7 +20,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -42,6 +46,7 @@ public final class Engine implements AutoCloseable {
 
     private final AtomicLong links = new AtomicLong();
     private final AtomicLong layout = new AtomicLong();
+    private final LongAdder deletedRows = new LongAdder();
     private final Set<Runner> open = ConcurrentHashMap.newKeySet();
     private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
     private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
@@ -149,6 +154,24 @@ public final class Engine implements AutoCloseable {
             }
             throw failure;
         }
+    }
+
+    /** Counts up with each DELETE, for whoever reclaims their room to reset. */
+    public LongAdder deletedRows() {
+        return deletedRows;
+    }
+
+    /** Turns true once the transactions that are open now have ended. */
+    public BooleanSupplier transactionsEnded() {
+        Set<Runner> present = Set.copyOf(open);
+        return () -> Collections.disjoint(open, present);
+    }
+
+    /** Turns true once the background work that is waiting now has been done. */
+    public BooleanSupplier backgroundEnded() {
+        AtomicBoolean reached = new AtomicBoolean();
+        inBackground(() -> reached.set(true));
+        return reached::get;
     }
 
     /** Inside the data file. */

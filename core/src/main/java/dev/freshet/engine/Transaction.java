@@ -229,7 +229,7 @@ public final class Transaction implements AutoCloseable {
      */
     public long move(Plan.Scan table, Expression condition, Function<Plan, List<Insertion>> insertions) {
         Plan.Scan moved = table.from("moved");
-        return write(SqlPrinter.move(
+        return remove(SqlPrinter.move(
                 table,
                 condition,
                 moved,
@@ -240,7 +240,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     public long delete(Plan.Scan table, Expression condition) {
-        return write(SqlPrinter.delete(table, null, condition));
+        return remove(SqlPrinter.delete(table, null, condition));
     }
 
     /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
@@ -253,7 +253,7 @@ public final class Transaction implements AutoCloseable {
         Plan using = Plans.copies(virtual.bind(other), otherKeys);
         return Plans.isEmpty(other)
                 ? 0
-                : write(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns(), manyRows)));
+                : remove(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns(), manyRows)));
     }
 
     /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
@@ -349,6 +349,12 @@ public final class Transaction implements AutoCloseable {
     void execute(String sql) {
         changesLayout = true;
         run(sql, false, statement -> true);
+    }
+
+    private long remove(String sql) {
+        long count = write(sql);
+        engine.deletedRows().add(count);
+        return count;
     }
 
     private long write(String sql) {

@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** Keeps the side tables, the journal and the refresh log from growing. */
+/** Keeps the side tables, the journal, the refresh log and the data file from growing. */
 final class Janitor {
     private static final int ROUNDS_BETWEEN_LOG_TRIMS = 600;
     private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
@@ -59,6 +59,7 @@ final class Janitor {
         }
         RefreshLog.flush(store, cancellation);
         store.compactJournal(cancellation);
+        store.vacuum();
         if (++rounds % ROUNDS_BETWEEN_LOG_TRIMS == 0) {
             RefreshLog.trim(store, cancellation);
         }

@@ -7,6 +7,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,7 +17,9 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** A lock for each table and view. DuckDB does not notice that a swap loses an insert, or that two refreshes add one group. */
 final class Locks {
@@ -30,11 +33,19 @@ final class Locks {
 
     record Held(Locks owner, SortedSet<Long> ids) {
         void release() {
+            owner.writers.readLock().unlock();
+            releaseObjects();
+        }
+
+        private void releaseObjects() {
             ids.forEach(id -> owner.leave(id).unlock());
         }
     }
 
     private final Map<Long, Entry> entries = new HashMap<>();
+
+    /** Shared by all who hold their objects' locks. */
+    private final ReadWriteLock writers = new ReentrantReadWriteLock(true);
 
     /**
      * Locks in one order, so that no two writers can wait for each other. Managed views come first, so that nobody keeps a
@@ -54,10 +65,22 @@ final class Locks {
                 await(id, cancellation);
                 held.ids().add(id);
             }
+            writers.readLock().lock();
             return held;
         } catch (RuntimeException failure) {
-            held.release();
+            held.releaseObjects();
             throw failure;
+        }
+    }
+
+    /** Holds new writers back, and does the work if the present ones end in time. */
+    void withoutWriters(Duration patience, Runnable work) throws InterruptedException {
+        if (writers.writeLock().tryLock(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+            try {
+                work.run();
+            } finally {
+                writers.writeLock().unlock();
+            }
         }
     }
 

@@ -43,6 +43,7 @@ public final class Store implements AutoCloseable {
     private final Counters counters = new Counters();
     private final AtomicLong lastId = new AtomicLong();
     private final IdleSnapshots idle = new IdleSnapshots(this::isCurrent);
+    private final Vacuum vacuum = new Vacuum(locks, idle);
 
     private final Map<Long, State> recent = new ConcurrentHashMap<>();
     private final AtomicReference<State> current = new AtomicReference<>(State.EMPTY);
@@ -319,6 +320,11 @@ public final class Store implements AutoCloseable {
                 compactedAt = write.state().sequence();
             }
         }
+    }
+
+    /** Gives the room of deleted rows to new ones, if many have piled up. For one background thread. */
+    public void vacuum() {
+        vacuum.runIfDue(engine);
     }
 
     private void storeNotes() {

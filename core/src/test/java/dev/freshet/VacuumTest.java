@@ -1,0 +1,54 @@
+package dev.freshet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.access.Login;
+import dev.freshet.context.Cancellation;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.statement.Instance;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.type.Types;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+class VacuumTest {
+    private static final Plan.Scan SIZES = new Plan.Scan(
+            Plan.Scan.UNVERSIONED, "duckdb_tables", Map.of(new Column("rows", Types.INT64), "estimated_size"));
+
+    @Test
+    @Timeout(200)
+    void deletedRowsLeaveTheDataFileWhileWritesGoOn(@TempDir Path folder) {
+        try (Instance instance = Instance.open(folder, Map.of(), Clock.systemUTC())) {
+            Session session = new Session(instance, Login.OWNER);
+            session.execute("CREATE TABLE t ORDER BY n AS SELECT number AS n FROM numbers(600000)");
+            long stored;
+            try (Snapshot older = instance.store().read(new Cancellation())) {
+                session.execute("DELETE FROM t WHERE n >= 10");
+                assertThat(storedRows(older)).isGreaterThanOrEqualTo(600_000);
+            }
+
+            long inserted = 0;
+            do {
+                try (Snapshot reader = instance.store().read(new Cancellation())) {
+                    stored = storedRows(reader);
+                }
+                session.execute("INSERT INTO t VALUES (1)");
+                inserted++;
+            } while (stored > 300_000);
+
+            assertThat(session.execute("SELECT count() FROM t")).hasToString((10 + inserted) + "\n");
+        }
+    }
+
+    /** Deleted ones count until they are reclaimed. */
+    private static long storedRows(Snapshot snapshot) {
+        return snapshot.transaction().rows(SIZES).stream()
+                .mapToLong(row -> (Long) row.get(0))
+                .sum();
+    }
+}
