@@ -85,6 +85,23 @@ class FailedCommitTest {
         assertThat(session.execute("SELECT * FROM v")).hasToString("101\n");
     }
 
+    /** The janitor, merges and a Kafka consumer each have one cancellation for their whole life. */
+    @Test
+    void reopeningEndsOtherTransactionsButNotTheWorkThatBeganThem() {
+        Cancellation lifelong = new Cancellation();
+        try (Snapshot bystander = instance.store().read(lifelong)) {
+            failNextCheckpoint(true);
+            session.execute("INSERT INTO t VALUES (10)");
+
+            assertThatThrownBy(() -> bystander.transaction().hasTable("journal"))
+                    .hasMessageEndingWith("(ABORTED)");
+        }
+
+        try (Snapshot next = instance.store().read(lifelong)) {
+            assertThat(next.transaction().hasTable("journal")).isTrue();
+        }
+    }
+
     @Test
     void aCommitThatWasRolledBackDisturbsNoReader() {
         try (Snapshot reader = instance.store().read(new Cancellation())) {

@@ -12,6 +12,8 @@ import dev.freshet.type.Types;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,7 +24,7 @@ class VacuumTest {
 
     @Test
     @Timeout(200)
-    void deletedRowsLeaveTheDataFileWhileWritesGoOn(@TempDir Path folder) {
+    void deletedRowsLeaveTheDataFileWhileReadsAndWritesGoOn(@TempDir Path folder) {
         try (Instance instance = Instance.open(folder, Map.of(), Clock.systemUTC())) {
             Session session = new Session(instance, Login.OWNER);
             session.execute("CREATE TABLE t ORDER BY n AS SELECT number AS n FROM numbers(600000)");
@@ -32,6 +34,13 @@ class VacuumTest {
                 assertThat(storedRows(older)).isGreaterThanOrEqualTo(600_000);
             }
 
+            AtomicBoolean reading = new AtomicBoolean(true);
+            CompletableFuture<Void> reads = CompletableFuture.runAsync(() -> {
+                Session other = new Session(instance, Login.OWNER);
+                while (reading.get()) {
+                    other.execute("SELECT sum(number % 7) FROM numbers(5000000), (SELECT max(n) FROM t)");
+                }
+            });
             long inserted = 0;
             do {
                 try (Snapshot reader = instance.store().read(new Cancellation())) {
@@ -40,6 +49,8 @@ class VacuumTest {
                 session.execute("INSERT INTO t VALUES (1)");
                 inserted++;
             } while (stored > 300_000);
+            reading.set(false);
+            reads.join();
 
             assertThat(session.execute("SELECT count() FROM t")).hasToString((10 + inserted) + "\n");
         }

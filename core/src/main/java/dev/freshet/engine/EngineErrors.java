@@ -35,7 +35,8 @@ final class EngineErrors {
 
     /** A commit or a checkpoint that runs out of memory keeps only the words of the cause, without its kind. */
     private static final Pattern OUT_OF_MEMORY = Pattern.compile(
-            "Out of Memory Error|Allocation failure|bad allocation|(pin block|allocate block|allocate data|memory data) of size");
+            "Out of Memory Error|^(TransactionContext Error|FATAL Error|IO Error: Checkpoint).*"
+                    + "(Allocation failure|bad allocation|(pin block|allocate block|allocate data|memory data) of size)");
 
     private EngineErrors() {}
 

@@ -1,5 +1,7 @@
 package dev.freshet.engine;
 
+import static dev.freshet.error.ErrorCode.ABORTED;
+
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.sql.PreparedStatement;
@@ -28,6 +30,7 @@ final class Runner {
     private final Engine engine;
     private final Engine.Link link;
     private volatile Cancellation cancellation;
+    private volatile boolean abandoned;
     private @Nullable Statement running;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
@@ -52,7 +55,7 @@ final class Runner {
     }
 
     <T> T run(String sql, Preparation preparation, Work<T> work) {
-        cancellation.check();
+        check();
         LOG.log(System.Logger.Level.TRACE, sql);
         boolean failedBefore = failed;
         failed = true;
@@ -72,12 +75,23 @@ final class Runner {
             failed = failedBefore;
             return result;
         } catch (SQLException failure) {
-            boolean repeat = EngineErrors.hidesItsCause(failure) && !cancellation.isDue();
+            boolean repeat = EngineErrors.hidesItsCause(failure) && !mustStop();
             QueryException translated = engine.failed(repeat ? cause(sql).orElse(failure) : failure);
-            cancellation.check();
+            check();
             throw translated;
         } finally {
             setRunning(null);
+        }
+    }
+
+    private boolean mustStop() {
+        return abandoned || cancellation.isDue();
+    }
+
+    private void check() {
+        cancellation.check();
+        if (abandoned) {
+            throw new QueryException(ABORTED, "The database was closed or reopened while the statement ran. Try again");
         }
     }
 
@@ -106,7 +120,7 @@ final class Runner {
     }
 
     synchronized void interruptIfCancelled() {
-        if (running != null && cancellation.isDue()) {
+        if (running != null && mustStop()) {
             try {
                 running.cancel();
             } catch (SQLException failure) {
@@ -130,9 +144,9 @@ final class Runner {
         }
     }
 
-    /** Ends the transaction from another thread, as the engine closes. */
+    /** Ends the transaction from another thread, as the engine closes. Its cancellation is left alone: background work goes on with it after a reopening. */
     void abandon() {
-        cancellation.cancel();
+        abandoned = true;
         interruptIfCancelled();
         Engine.close(link.connection());
     }

@@ -59,7 +59,7 @@ final class Janitor {
         }
         RefreshLog.flush(store, cancellation);
         store.compactJournal(cancellation);
-        store.vacuum();
+        store.vacuum(cancellation);
         if (++rounds % ROUNDS_BETWEEN_LOG_TRIMS == 0) {
             RefreshLog.trim(store, cancellation);
         }

@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 final class IdleSnapshots {
     private final Deque<Snapshot> kept = new ConcurrentLinkedDeque<>();
     private final Predicate<State> isCurrent;
+    private volatile boolean suspended;
 
     IdleSnapshots(Predicate<State> isCurrent) {
         this.isCurrent = isCurrent;
@@ -38,7 +39,19 @@ final class IdleSnapshots {
     }
 
     private boolean canServe(Snapshot snapshot) {
-        return isCurrent.test(snapshot.state()) && snapshot.transaction().isReusable();
+        return !suspended
+                && isCurrent.test(snapshot.state())
+                && snapshot.transaction().isReusable();
+    }
+
+    /** Meanwhile no snapshot passes from one reader to the next, which could keep it open for good. */
+    void suspendDuring(Runnable work) {
+        suspended = true;
+        try {
+            work.run();
+        } finally {
+            suspended = false;
+        }
     }
 
     int size() {

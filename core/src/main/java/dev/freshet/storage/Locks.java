@@ -65,7 +65,7 @@ final class Locks {
                 await(id, cancellation);
                 held.ids().add(id);
             }
-            writers.readLock().lock();
+            await(writers.readLock(), cancellation);
             return held;
         } catch (RuntimeException failure) {
             held.releaseObjects();
@@ -90,20 +90,23 @@ final class Locks {
 
     private void await(long id, Cancellation cancellation) {
         Lock lock = enter(id);
-        boolean locked = false;
         try {
-            while (!locked) {
+            await(lock, cancellation);
+        } catch (RuntimeException failure) {
+            leave(id);
+            throw failure;
+        }
+    }
+
+    private static void await(Lock lock, Cancellation cancellation) {
+        try {
+            do {
                 cancellation.check();
-                locked = lock.tryLock(MILLIS_BETWEEN_CHECKS, TimeUnit.MILLISECONDS);
-            }
+            } while (!lock.tryLock(MILLIS_BETWEEN_CHECKS, TimeUnit.MILLISECONDS));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new QueryException(
                     QUERY_WAS_CANCELLED, "The query was interrupted while it waited for another writer");
-        } finally {
-            if (!locked) {
-                leave(id);
-            }
         }
     }
 

@@ -323,8 +323,8 @@ public final class Store implements AutoCloseable {
     }
 
     /** Gives the room of deleted rows to new ones, if many have piled up. For one background thread. */
-    public void vacuum() {
-        vacuum.runIfDue(engine);
+    public void vacuum(Cancellation cancellation) {
+        vacuum.runIfDue(engine, cancellation);
     }
 
     private void storeNotes() {

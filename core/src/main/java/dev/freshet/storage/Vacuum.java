@@ -1,5 +1,6 @@
 package dev.freshet.storage;
 
+import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Engine;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -24,20 +25,25 @@ final class Vacuum {
         this.idle = idle;
     }
 
-    void runIfDue(Engine engine) {
-        if (engine.deletedRows().sum() < LEAST_DELETED_ROWS
-                || System.nanoTime() - triedAtNanos < LEAST_PAUSE.toNanos()) {
-            return;
+    void runIfDue(Engine engine, Cancellation cancellation) {
+        if (engine.deletedRows().sum() >= LEAST_DELETED_ROWS
+                && System.nanoTime() - triedAtNanos >= LEAST_PAUSE.toNanos()) {
+            triedAtNanos = System.nanoTime();
+            idle.suspendDuring(() -> run(engine, cancellation));
         }
-        triedAtNanos = System.nanoTime();
+    }
+
+    private void run(Engine engine, Cancellation cancellation) {
         // A long statement would spoil it, and then writers would have waited in vain.
-        if (!awaitTransactions(engine)) {
+        if (!await(engine.transactionsEnded(), engine, cancellation)) {
             return;
         }
         try {
             locks.withoutWriters(PATIENCE, () -> {
                 // To DuckDB, dropping a writer's temporary tables is one more commit.
-                if (await(engine.backgroundEnded()) && awaitTransactions(engine) && engine.tryCheckpoint()) {
+                if (await(engine.backgroundEnded(), engine, cancellation)
+                        && await(engine.transactionsEnded(), engine, cancellation)
+                        && engine.tryCheckpoint()) {
                     engine.deletedRows().reset();
                 }
             });
@@ -46,22 +52,15 @@ final class Vacuum {
         }
     }
 
-    private boolean awaitTransactions(Engine engine) {
-        BooleanSupplier ended = engine.transactionsEnded();
-        return await(() -> {
-            idle.closeAll();
-            return ended.getAsBoolean();
-        });
-    }
-
-    private static boolean await(BooleanSupplier condition) {
+    private boolean await(BooleanSupplier condition, Engine engine, Cancellation cancellation) {
         long start = System.nanoTime();
-        while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                return false;
+        while (engine.isUsable() && !cancellation.isDue() && System.nanoTime() - start < PATIENCE.toNanos()) {
+            idle.closeAll();
+            if (condition.getAsBoolean()) {
+                return true;
             }
             LockSupport.parkNanos(POLL.toNanos());
         }
-        return true;
+        return false;
     }
 }

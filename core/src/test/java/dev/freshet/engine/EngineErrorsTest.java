@@ -4,9 +4,12 @@ import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.freshet.Freshet;
+import dev.freshet.Session;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -14,6 +17,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EngineErrorsTest {
     private static final String ROWS =
             "SELECT range AS a, range AS b, range AS c, range AS d, range::VARCHAR AS e FROM range";
+
+    @Test
+    void aUsersTextIsNotTakenForALackOfMemory() {
+        try (Freshet db = Freshet.temporary();
+                Session session = db.session()) {
+            assertThatThrownBy(() ->
+                            session.execute("SELECT match(toString(number), 'Allocation failure (') FROM numbers(1)"))
+                    .hasMessageEndingWith("(CANNOT_COMPILE_REGEXP)");
+        }
+    }
 
     /** DuckDB's words depend on which request for memory fails, and so on the limit. */
     @ParameterizedTest
