@@ -2,15 +2,21 @@ package dev.freshet.engine;
 
 import dev.freshet.function.SqlLiterals;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.UUID;
 
 /** Another DuckDB file, whose tables all transactions can name until it is closed. */
 public final class Attachment implements AutoCloseable {
     private final Engine engine;
     private final String name = "attached_" + UUID.randomUUID().toString().replace("-", "");
+    private final Set<Runner> earlier;
+    private final Set<Runner> holders = new HashSet<>();
 
     Attachment(Engine engine, Path file, boolean readOnly) {
         this.engine = engine;
+        earlier = engine.openTransactions();
         engine.execute("ATTACH %s AS %s (TYPE duckdb%s)"
                 .formatted(SqlLiterals.string(file.toString()), name, readOnly ? ", READ_ONLY" : ""));
     }
@@ -28,11 +34,18 @@ public final class Attachment implements AutoCloseable {
         return engine.tryCheckpoint(name);
     }
 
+    /** After the close, the file stays open and locked until the transactions that began beside it have ended. */
+    public boolean isReleased() {
+        return Collections.disjoint(engine.openTransactions(), holders);
+    }
+
     @Override
     public void close() {
         if (engine.isUsable()) {
             engine.execute("DETACH " + name);
             engine.nextLayout();
+            holders.addAll(engine.openTransactions());
+            holders.removeAll(earlier);
         }
     }
 }

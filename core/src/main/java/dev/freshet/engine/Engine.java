@@ -121,6 +121,7 @@ public final class Engine implements AutoCloseable {
                         connection.prepareStatement("ROLLBACK"),
                         new ParsedStatements(connection, shapes));
             }
+            long layoutBefore = layout();
             Runner runner = new Runner(this, link, cancellation);
             open.add(runner);
             try {
@@ -129,7 +130,7 @@ public final class Engine implements AutoCloseable {
                 release(runner, link, false, List.of());
                 throw failure;
             }
-            return new Transaction(this, link, runner);
+            return new Transaction(this, link, runner, layoutBefore);
         } catch (SQLException failure) {
             throw failed(failure);
         }
@@ -161,9 +162,13 @@ public final class Engine implements AutoCloseable {
         return deletedRows;
     }
 
+    Set<Runner> openTransactions() {
+        return Set.copyOf(open);
+    }
+
     /** Turns true once the transactions that are open now have ended. */
     public BooleanSupplier transactionsEnded() {
-        Set<Runner> present = Set.copyOf(open);
+        Set<Runner> present = openTransactions();
         return () -> Collections.disjoint(open, present);
     }
 

@@ -50,11 +50,11 @@ public final class Transaction implements AutoCloseable {
     private boolean profiles;
     private boolean changesLayout;
 
-    Transaction(Engine engine, Engine.Link link, Runner runner) {
+    Transaction(Engine engine, Engine.Link link, Runner runner, long layout) {
         this.engine = engine;
         this.link = link;
         this.runner = runner;
-        layout = engine.layout();
+        this.layout = layout;
     }
 
     /** Hands an open transaction over to another statement. */

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
@@ -39,7 +40,8 @@ public record Backups(Store store) {
         requireFree(target);
         try (Draft draft = new Draft(store.scratchFolder(), target)) {
             Files.createDirectories(draft.path());
-            try (Attachment copy = store.attach(Folder.dataFile(draft.path()), false)) {
+            Attachment copy = store.attach(Folder.dataFile(draft.path()), false);
+            try (copy) {
                 try (Snapshot snapshot = store.read(cancellation)) {
                     Transaction transaction = snapshot.transaction();
                     transaction.tables(null).forEach(table -> {
@@ -48,15 +50,11 @@ public record Backups(Store store) {
                     });
                     transaction.commit();
                 }
-                for (store.idle().closeAll();
-                        !copy.tryCheckpoint();
-                        store.idle().closeAll()) {
-                    cancellation.check();
-                    LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
-                }
+                await(copy::tryCheckpoint, cancellation);
             } finally {
                 store.idle().closeAll();
             }
+            await(copy::isReleased, cancellation);
             Folder.writeFormat(draft.path(), draft.path());
             requireFree(target);
             Files.move(draft.path(), target, StandardCopyOption.ATOMIC_MOVE);
@@ -66,6 +64,16 @@ public record Backups(Store store) {
                     CANNOT_OPEN_FILE,
                     "Cannot write the backup %s: %s".formatted(target, FileErrors.describe(failure)),
                     failure);
+        }
+    }
+
+    /** For what other transactions hold up. */
+    private void await(BooleanSupplier done, Cancellation cancellation) {
+        store.idle().closeAll();
+        while (!done.getAsBoolean()) {
+            cancellation.check();
+            LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
+            store.idle().closeAll();
         }
     }
 
