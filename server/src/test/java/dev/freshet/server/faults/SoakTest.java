@@ -31,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SoakTest {
     private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("freshet.soak", 0));
     private static final int SAMPLES = 180;
+    private static final int SAMPLES_RETAINED = 18;
     private static final double MOST_GROWTH = 1.3;
 
     @Test
@@ -38,13 +39,18 @@ class SoakTest {
             throws IOException, InterruptedException, SQLException {
         try (ServerProcess server = new ServerProcess(folder)) {
             server.start();
-            Traffic traffic = new Traffic(server, Long.getLong("freshet.seed", 1), LENGTH.dividedBy(10));
+            Duration period = LENGTH.dividedBy(SAMPLES);
+            Traffic traffic =
+                    new Traffic(server, Long.getLong("freshet.seed", 1), period.multipliedBy(SAMPLES_RETAINED));
+            List<Long> writes = new ArrayList<>();
             Map<String, List<Long>> samples = new TreeMap<>();
             traffic.start();
             for (int i = 0; i < SAMPLES; i++) {
-                Thread.sleep(LENGTH.dividedBy(SAMPLES).toMillis());
+                Thread.sleep(period.toMillis());
                 traffic.requireNoFailure();
-                measure(server, traffic, folder.resolve("sample.duckdb"))
+                writes.add(traffic.writes());
+                long retained = i < SAMPLES_RETAINED ? 0 : writes.get(i) - writes.get(i - SAMPLES_RETAINED);
+                measure(server, traffic, retained, folder.resolve("sample.duckdb"))
                         .forEach((name, value) -> samples.computeIfAbsent(name, key -> new ArrayList<>())
                                 .add(value));
             }
@@ -65,7 +71,8 @@ class SoakTest {
         }
     }
 
-    private static Map<String, Long> measure(ServerProcess server, Traffic traffic, Path sample)
+    /** Side tables hold what the writes within the retention removed, and clients write as fast as the machine lets them. */
+    private static Map<String, Long> measure(ServerProcess server, Traffic traffic, long retainedWrites, Path sample)
             throws IOException, SQLException {
         Path process = Path.of("/proc", Long.toString(server.pid()));
         String status = Files.readString(process.resolve("status"));
@@ -76,7 +83,8 @@ class SoakTest {
                 "log bytes",
                         server.database().resolve("data.duckdb.wal").toFile().length(),
                 "data bytes", Files.size(server.database().resolve("data.duckdb")),
-                "rows in side tables", sideRows(traffic, sample));
+                "rows in side tables for each retained write",
+                        retainedWrites == 0 ? 0 : sideRows(traffic, sample) / retainedWrites);
     }
 
     /** No statement shows them, so they are counted in the last backup. */
