@@ -1,5 +1,7 @@
 package dev.freshet.engine;
 
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.nio.file.Path;
@@ -230,7 +232,9 @@ public final class Engine implements AutoCloseable {
         if (EngineErrors.invalidatesDatabase(failure) && !answers()) {
             usable = false;
         }
-        return EngineErrors.translate(failure);
+        QueryException translated = EngineErrors.translate(failure);
+        // A connection that is closed under its user fails in many words.
+        return !usable && translated.code() == LOGICAL_ERROR ? EngineErrors.reopening(failure) : translated;
     }
 
     private boolean answers() {

@@ -69,8 +69,12 @@ final class EngineErrors {
             return new QueryException(NOT_ENOUGH_SPACE, "The disk is full", failure);
         }
         if (text.contains("has been invalidated")) {
+            return reopening(failure);
+        }
+        // Runner reports our own cancellations. DuckDB also interrupts a query one of whose threads has failed.
+        if (text.startsWith("INTERRUPT Error")) {
             return new QueryException(
-                    ABORTED, "The database is being reopened after a failure to write its file. Try again", failure);
+                    ABORTED, "The statement was interrupted, probably for lack of memory. Try again", failure);
         }
         if (OUT_OF_MEMORY.matcher(text).find()) {
             return new QueryException(
@@ -148,6 +152,11 @@ final class EngineErrors {
                     CANNOT_READ_ALL_DATA, "Reading or writing a file failed: " + detail(text), failure);
         }
         return new QueryException(LOGICAL_ERROR, "The statement could not be run: " + detail(text), failure);
+    }
+
+    static QueryException reopening(SQLException failure) {
+        return new QueryException(
+                ABORTED, "The database is being reopened after a failure to write its file. Try again", failure);
     }
 
     private static String detail(String text) {

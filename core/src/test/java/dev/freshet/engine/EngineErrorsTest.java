@@ -1,14 +1,20 @@
 package dev.freshet.engine;
 
+import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +32,26 @@ class EngineErrorsTest {
                             session.execute("SELECT match(toString(number), 'Allocation failure (') FROM numbers(1)"))
                     .hasMessageEndingWith("(CANNOT_COMPILE_REGEXP)");
         }
+    }
+
+    @Test
+    void anInterruptThatNobodyAskedForMayBeRetried() throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+                Statement statement = connection.createStatement()) {
+            statement.setQueryTimeout(1);
+            SQLException interrupt = catchThrowableOfType(
+                    SQLException.class, () -> statement.execute("SELECT max(hash(range)) FROM range(1000000000000)"));
+
+            assertThat(EngineErrors.translate(interrupt).code()).isEqualTo(ABORTED);
+        }
+    }
+
+    @Test
+    void aTransactionThatComesTooLateForItsEngineMayBeRetried(@TempDir Path folder) {
+        Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+        engine.close();
+
+        assertThatThrownBy(() -> engine.begin(new Cancellation())).hasMessageEndingWith("(ABORTED)");
     }
 
     /** DuckDB's words depend on which request for memory fails, and so on the limit. */
