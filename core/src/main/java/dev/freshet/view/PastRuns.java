@@ -14,6 +14,9 @@ final class PastRuns {
     /** What made the change slow may have passed, so after this many runs of the other way it gets another try. */
     private static final int RUNS_UNTIL_RETRY = 20;
 
+    /** A change is tiny if its estimate is this many times below the other. */
+    private static final int TINY = 100;
+
     record Verdict(boolean prefersChange, String reason) {}
 
     private record Run(double cost, double millis) {
@@ -25,21 +28,24 @@ final class PastRuns {
     /** Shorter times tell more of the machine than of the plans. */
     private final double leastMillis;
 
+    private final double leastMillisIfTiny;
+
     private final Deque<Run> ofChange = new ArrayDeque<>();
     private final Deque<Run> ofWhole = new ArrayDeque<>();
     private int wholeInARow;
     private boolean wholeWasTimed;
 
-    private PastRuns(double leastMillis) {
+    private PastRuns(double leastMillis, double leastMillisIfTiny) {
         this.leastMillis = leastMillis;
+        this.leastMillisIfTiny = leastMillisIfTiny;
     }
 
     static PastRuns ofReads() {
-        return new PastRuns(40);
+        return new PastRuns(40, 250);
     }
 
     static PastRuns ofRefreshes() {
-        return new PastRuns(80);
+        return new PastRuns(80, 80);
     }
 
     synchronized void record(boolean byChange, double cost, Duration time) {
@@ -79,7 +85,7 @@ final class PastRuns {
                     .orElseThrow();
             // A first run also pays for cold code.
             double expected = ofChange.size() == 1 ? changeMillis / 2 : changeMillis;
-            if (expected > leastMillis) {
+            if (expected > (change * TINY < whole ? leastMillisIfTiny : leastMillis)) {
                 return new Verdict(
                         expected <= whole * rate,
                         "%s; by past runs, %d ms against %d ms"

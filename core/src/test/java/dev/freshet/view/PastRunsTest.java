@@ -48,6 +48,17 @@ class PastRunsTest {
     }
 
     @Test
+    void aBusyMachineDoesNotTurnAReadOfATinyChangeLive() {
+        PastRuns reads = PastRuns.ofReads();
+        reads.record(false, 2e4, Duration.ofMillis(8));
+        reads.record(true, 100, Duration.ofMillis(90));
+        reads.record(true, 100, Duration.ofMillis(90));
+
+        assertThat(reads.choose(100, 2e4).prefersChange()).isTrue();
+        assertThat(reads.choose(1000, 2e4).prefersChange()).isFalse();
+    }
+
+    @Test
     void shortTimesDecideNothing() {
         record(false, 1e3, 5);
         record(true, 10, 30);
