@@ -21,12 +21,16 @@ public final class Attachment implements AutoCloseable {
                 .formatted(SqlLiterals.string(file.toString()), name, readOnly ? ", READ_ONLY" : ""));
     }
 
+    /** A transaction that began after a reopening would not know the name. */
     String name() {
+        if (!engine.isUsable()) {
+            throw Runner.reopened();
+        }
         return name;
     }
 
     public String qualify(String table) {
-        return name + "." + table;
+        return name() + "." + table;
     }
 
     /** Leaves all that was committed in the one file. It cannot while a transaction is open that began before the last commit to it. */

@@ -91,8 +91,12 @@ final class Runner {
     private void check() {
         cancellation.check();
         if (abandoned) {
-            throw new QueryException(ABORTED, "The database was closed or reopened while the statement ran. Try again");
+            throw reopened();
         }
+    }
+
+    static QueryException reopened() {
+        return new QueryException(ABORTED, "The database was closed or reopened while the statement ran. Try again");
     }
 
     /**

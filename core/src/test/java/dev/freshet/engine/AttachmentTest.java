@@ -1,6 +1,7 @@
 package dev.freshet.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.context.Cancellation;
 import java.io.IOException;
@@ -31,6 +32,16 @@ class AttachmentTest {
             assertThat(isLocked(file)).isFalse();
             assertThat(copy.isReleased()).isTrue();
             assertThat(earlier.isReusable()).isFalse();
+        }
+    }
+
+    @Test
+    void aStatementThatOutlivesItsAttachmentMayBeRetried(@TempDir Path folder) {
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+                Attachment copy = engine.attach(folder.resolve("copy.duckdb"), false)) {
+            engine.giveUp();
+
+            assertThatThrownBy(() -> copy.qualify("t")).hasMessageEndingWith("(ABORTED)");
         }
     }
 
