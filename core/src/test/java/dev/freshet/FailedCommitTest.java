@@ -1,12 +1,19 @@
 package dev.freshet;
 
+import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.access.Login;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Faults;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
 import dev.freshet.statement.Instance;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
@@ -102,17 +109,49 @@ class FailedCommitTest {
         }
     }
 
-    @Test
-    void aCommitThatWasRolledBackDisturbsNoReader() {
-        try (Snapshot reader = instance.store().read(new Cancellation())) {
-            Faults.refuseCommits(reader.transaction(), true);
-
-            assertThatThrownBy(() -> session.execute("INSERT INTO t VALUES (10)"))
-                    .isInstanceOf(QueryException.class);
-
-            Faults.refuseCommits(reader.transaction(), false);
+    /** Whether the statement succeeds with that much memory. */
+    private boolean fitsIn(long bytes, String statement) {
+        try (Snapshot snapshot = instance.store().read(new Cancellation())) {
+            Faults.leaveMemory(snapshot.transaction(), bytes);
         }
-        session.execute("INSERT INTO t VALUES (100)");
-        assertThat(session.execute("SELECT * FROM v")).hasToString("101\n");
+        try {
+            session.execute(statement);
+            return true;
+        } catch (QueryException failure) {
+            assertThat(failure.code()).isIn(MEMORY_LIMIT_EXCEEDED, NOT_ENOUGH_SPACE, ABORTED);
+            return false;
+        } finally {
+            try (Snapshot snapshot = instance.store().read(new Cancellation())) {
+                Faults.restoreMemory(snapshot.transaction());
+            }
+        }
+    }
+
+    @Test
+    void anInsertThatRanOutOfMemoryAtAnyPointLeavesNoValuesForTheNext() {
+        session.execute("CREATE TABLE u (n UInt64) ORDER BY tuple()");
+        long failures = 0;
+        while (!fitsIn((failures + 1) << 20, "INSERT INTO u SELECT 7 FROM numbers(100000)")) {
+            session.execute("INSERT INTO u VALUES (1)");
+            assertThat(session.execute("SELECT sum(n) FROM u")).hasToString(++failures + "\n");
+        }
+
+        assertThat(failures).isPositive();
+        assertThat(session.execute("SELECT sum(n) FROM u")).hasToString(700_000 + failures + "\n");
+    }
+
+    @Test
+    void rowsThatAFailedDeleteStillClaimsAreFreedByAReopening() {
+        session.execute("CREATE TABLE u ORDER BY tuple() AS SELECT number AS n FROM numbers(100000)");
+        try (Snapshot claimant = instance.store().read(new Cancellation())) {
+            Plan.Scan scan = ((TableDefinition) claimant.schema().get(new QualifiedName("default", "u"))).scan();
+            claimant.transaction().delete(scan, Expressions.TRUE);
+
+            assertThatThrownBy(() -> session.execute("DELETE FROM u WHERE n > 0"))
+                    .hasMessageEndingWith("(ABORTED)");
+
+            session.execute("DELETE FROM u WHERE n > 0");
+        }
+        assertThat(session.execute("SELECT count() FROM u")).hasToString("1\n");
     }
 }

@@ -2,10 +2,20 @@ package dev.freshet;
 
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.freshet.access.Login;
+import dev.freshet.context.Cancellation;
+import dev.freshet.plan.Plan;
+import dev.freshet.statement.Instance;
+import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.Write;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -44,6 +54,30 @@ class FullDiskTest {
             db.execute(INSERT.formatted(1));
             db.restart();
             assertThat(db.rows("SELECT n FROM v")).containsExactly("1000002");
+        } finally {
+            run("umount", "--lazy", disk.toString());
+        }
+    }
+
+    @Test
+    void aCommitThatCannotBeLoggedDisturbsNoReader(@TempDir Path disk) throws IOException, InterruptedException {
+        Assumptions.assumeTrue(run("mount", "-t", "tmpfs", "-o", "size=100m", "tmpfs", disk.toString()));
+        try (Instance instance = Instance.open(disk.resolve("db"), Map.of(), Clock.systemUTC());
+                Session session = new Session(instance, Login.OWNER)) {
+            session.execute("CREATE TABLE t ORDER BY x AS SELECT number AS x FROM numbers(10000)");
+            try (Snapshot reader = instance.store().read(new Cancellation());
+                    Write write = instance.store().write(schema -> List.of(), new Cancellation())) {
+                Plan.Scan rows = write.schema().tables().get(0).scan();
+                write.transaction().insert(rows, rows);
+                run("dd", "if=/dev/zero", "of=" + disk.resolve("stranger"), "bs=64k");
+
+                assertThatThrownBy(write::commit).hasMessageEndingWith("(NOT_ENOUGH_SPACE)");
+
+                assertThat(reader.transaction().hasTable("journal")).isTrue();
+            }
+            Files.delete(disk.resolve("stranger"));
+            session.execute("INSERT INTO t VALUES (5000)");
+            assertThat(session.execute("SELECT sum(x) FROM t")).hasToString("50000000\n");
         } finally {
             run("umount", "--lazy", disk.toString());
         }

@@ -100,11 +100,19 @@ public final class Engine implements AutoCloseable {
         }
         try {
             root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, options);
+            checkpointAtClose(false);
             NativeLibrary.sweep();
             JavaCallbacks.register(root);
             BatchReader.register(root);
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
+        }
+    }
+
+    /** What a database that was given up holds in memory must not reach its file. By then it may take no statement. */
+    private void checkpointAtClose(boolean on) throws SQLException {
+        try (Statement statement = root.createStatement()) {
+            statement.execute(on ? "PRAGMA enable_checkpoint_on_shutdown" : "PRAGMA disable_checkpoint_on_shutdown");
         }
     }
 
@@ -208,6 +216,14 @@ public final class Engine implements AutoCloseable {
         return usable;
     }
 
+    /**
+     * Whether more may be written after a commit has failed so. One that fails amid its appends leaves their values in the columns, where
+     * they would pass for those of the next rows. It writes the log when its appends are complete, and then DuckDB does undo them.
+     */
+    public boolean isSoundAfter(QueryException failedCommit) {
+        return usable && EngineErrors.isFailureToLog(failedCommit);
+    }
+
     public void giveUp() {
         usable = false;
     }
@@ -229,7 +245,7 @@ public final class Engine implements AutoCloseable {
 
     QueryException failed(SQLException failure) {
         // An error may quote a user's text, so its words alone must not end everyone's statements.
-        if (EngineErrors.invalidatesDatabase(failure) && !answers()) {
+        if (EngineErrors.findsRowsClaimed(failure) || (EngineErrors.invalidatesDatabase(failure) && !answers())) {
             usable = false;
         }
         QueryException translated = EngineErrors.translate(failure);
@@ -294,6 +310,13 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
+        try {
+            if (usable) {
+                checkpointAtClose(true);
+            }
+        } catch (SQLException failure) {
+            LOG.log(System.Logger.Level.DEBUG, "The log stays, to be replayed at the next start", failure);
+        }
         usable = false;
         open.forEach(Runner::abandon);
         // A connection that is still being tidied would keep the file open.

@@ -38,11 +38,23 @@ final class EngineErrors {
             "Out of Memory Error|^(TransactionContext Error|FATAL Error|IO Error: Checkpoint).*"
                     + "(Allocation failure|bad allocation|(pin block|allocate block|allocate data|memory data) of size)");
 
+    private static final Pattern FAILURE_TO_LOG =
+            Pattern.compile("Failed to commit: Could not write file \".*\\.wal\"");
+
     private EngineErrors() {}
 
     static boolean invalidatesDatabase(SQLException failure) {
         String text = String.valueOf(failure.getMessage());
         return text.contains("FATAL Error") || text.contains("has been invalidated");
+    }
+
+    /** Our locks leave no true conflict. A DELETE that ran out of memory may keep its claim on rows, until a reopening. */
+    static boolean findsRowsClaimed(SQLException failure) {
+        return String.valueOf(failure.getMessage()).startsWith("TransactionContext Error: Conflict on tuple deletion");
+    }
+
+    static boolean isFailureToLog(QueryException failure) {
+        return FAILURE_TO_LOG.matcher(String.valueOf(failure.getCause())).find();
     }
 
     static boolean hidesItsCause(SQLException failure) {
@@ -156,7 +168,7 @@ final class EngineErrors {
 
     static QueryException reopening(SQLException failure) {
         return new QueryException(
-                ABORTED, "The database is being reopened after a failure to write its file. Try again", failure);
+                ABORTED, "The database is being reopened after a lack of disk or memory. Try again", failure);
     }
 
     private static String detail(String text) {

@@ -263,7 +263,7 @@ public final class Store implements AutoCloseable {
         try {
             transaction.commit();
         } catch (QueryException failure) {
-            if (isRolledBack(after) || !survived(after, failure)) {
+            if ((engine.isSoundAfter(failure) && isRolledBack(after)) || !survived(after, failure)) {
                 throw failure;
             }
         }
@@ -282,11 +282,8 @@ public final class Store implements AutoCloseable {
         current.set(noted);
     }
 
-    /** DuckDB may report a failure, such as a lack of memory, of a commit that took effect. In doubt this is false. */
+    /** DuckDB may report the failure of a commit that took effect. In doubt this is false. */
     private boolean isRolledBack(State attempted) {
-        if (!engine.isUsable()) {
-            return false;
-        }
         try (Transaction later = engine.begin(new Cancellation())) {
             return Journal.sequence(later) != attempted.sequence();
         } catch (QueryException unknown) {

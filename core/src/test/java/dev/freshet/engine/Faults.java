@@ -16,9 +16,15 @@ public final class Faults {
                 "SET GLOBAL auto_checkpoint_skip_wal_threshold = " + (afterLogging ? Integer.MAX_VALUE : 0));
     }
 
-    /** While this is on, every commit fails and is rolled back. */
-    public static void refuseCommits(Transaction transaction, boolean on) {
-        transaction.execute("SET GLOBAL debug_force_commit_failure = " + on);
+    /** Leaves so many bytes beside those in use, and no room to spill. */
+    public static void leaveMemory(Transaction transaction, long bytes) {
+        transaction.execute("SET GLOBAL max_temp_directory_size = '1B'");
+        transaction.execute("SET VARIABLE used = (SELECT sum(memory_usage_bytes) FROM duckdb_memory())");
+        transaction.execute("SET GLOBAL memory_limit = (getvariable('used') + %d) || 'B'".formatted(bytes));
+    }
+
+    public static void restoreMemory(Transaction transaction) {
+        transaction.execute("SET GLOBAL memory_limit = '1GB'");
     }
 
     /** Its commit takes effect and then fails, with DuckDB still usable. No setting of DuckDB's does that. */
