@@ -55,6 +55,7 @@ public record Backups(Store store) {
                 store.idle().closeAll();
             }
             await(copy::isReleased, cancellation);
+            copy.syncAndUnlock();
             Folder.writeFormat(draft.path(), draft.path());
             requireFree(target);
             Files.move(draft.path(), target, StandardCopyOption.ATOMIC_MOVE);

@@ -36,6 +36,22 @@ class AttachmentTest {
     }
 
     @Test
+    void aFileIsUnlockedThoughAnEarlierTransactionHasLookedAtIt(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("copy.duckdb");
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+                Transaction earlier = engine.begin(new Cancellation())) {
+            Attachment copy = engine.attach(file, false);
+            assertThat(earlier.tables(null)).isEmpty();
+            copy.close();
+            assertThat(isLocked(file)).isTrue();
+
+            copy.syncAndUnlock();
+
+            assertThat(isLocked(file)).isFalse();
+        }
+    }
+
+    @Test
     void aStatementThatOutlivesItsAttachmentMayBeRetried(@TempDir Path folder) {
         try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
                 Attachment copy = engine.attach(folder.resolve("copy.duckdb"), false)) {
