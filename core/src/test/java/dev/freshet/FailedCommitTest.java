@@ -141,6 +141,20 @@ class FailedCommitTest {
     }
 
     @Test
+    void aTableThatAFailedStatementStillClaimsIsFreedByAReopening() {
+        session.execute("CREATE TABLE u ORDER BY tuple() AS SELECT 1 AS n");
+        try (Snapshot claimant = instance.store().read(new Cancellation())) {
+            Plan.Scan scan = ((TableDefinition) claimant.schema().get(new QualifiedName("default", "u"))).scan();
+            Faults.claim(claimant.transaction(), scan.table());
+
+            assertThatThrownBy(() -> session.execute("DROP TABLE u")).hasMessageEndingWith("(ABORTED)");
+
+            session.execute("DROP TABLE u");
+        }
+        assertThat(session.execute("EXISTS u")).hasToString("0\n");
+    }
+
+    @Test
     void rowsThatAFailedDeleteStillClaimsAreFreedByAReopening() {
         session.execute("CREATE TABLE u ORDER BY tuple() AS SELECT number AS n FROM numbers(100000)");
         try (Snapshot claimant = instance.store().read(new Cancellation())) {

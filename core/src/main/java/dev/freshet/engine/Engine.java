@@ -26,10 +26,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
-import org.duckdb.DuckDBConnection;
-import org.duckdb.DuckDBDriver;
 
-/** One open DuckDB database and its connections. */
+/** One open DuckDB database and its transactions. */
 public final class Engine implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Engine.class.getName());
     private static final int MOST_IDLE_CONNECTIONS = 64;
@@ -41,7 +39,7 @@ public final class Engine implements AutoCloseable {
     /** DuckDB cannot spill with less memory than about this for each thread. */
     private static final long BYTES_FOR_A_THREAD = 128L << 20;
 
-    private final DuckDBConnection root;
+    private final Connections connections;
     /** The oldest connection serves first, as it has the most statements prepared. */
     private final Queue<Link> idle =
             new PriorityBlockingQueue<>(MOST_IDLE_CONNECTIONS, Comparator.comparingLong(Link::number));
@@ -57,6 +55,7 @@ public final class Engine implements AutoCloseable {
         return thread;
     });
     private volatile boolean usable = true;
+    private volatile boolean closed;
 
     /** A connection, with the statements that every transaction needs already prepared. */
     record Link(
@@ -99,20 +98,23 @@ public final class Engine implements AutoCloseable {
                                             memoryLimit / BYTES_FOR_A_THREAD)));
         }
         try {
-            root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, options);
-            checkpointAtClose(false);
-            NativeLibrary.sweep();
-            JavaCallbacks.register(root);
-            BatchReader.register(root);
+            connections = new Connections(file, options);
         } catch (SQLException failure) {
             throw EngineErrors.translate(failure);
         }
-    }
-
-    /** What a database that was given up holds in memory must not reach its file. By then it may take no statement. */
-    private void checkpointAtClose(boolean on) throws SQLException {
-        try (Statement statement = root.createStatement()) {
-            statement.execute(on ? "PRAGMA enable_checkpoint_on_shutdown" : "PRAGMA disable_checkpoint_on_shutdown");
+        try {
+            // What a database that was given up holds in memory must not reach its file. By then it may take no
+            // statement.
+            run("PRAGMA disable_checkpoint_on_shutdown");
+            NativeLibrary.sweep();
+            connections.briefly(connection -> {
+                JavaCallbacks.register(connection);
+                BatchReader.register(connection);
+                return true;
+            });
+        } catch (SQLException failure) {
+            connections.close();
+            throw EngineErrors.translate(failure);
         }
     }
 
@@ -121,15 +123,7 @@ public final class Engine implements AutoCloseable {
         try {
             Link link = idle.poll();
             if (link == null) {
-                Connection connection = root.duplicate();
-                ScanCounter.prepare(connection);
-                link = new Link(
-                        links.incrementAndGet(),
-                        connection,
-                        connection.prepareStatement("BEGIN"),
-                        connection.prepareStatement("COMMIT"),
-                        connection.prepareStatement("ROLLBACK"),
-                        new ParsedStatements(connection, shapes));
+                link = newLink();
             }
             long layoutBefore = layout();
             Runner runner = new Runner(this, link, cancellation);
@@ -143,6 +137,23 @@ public final class Engine implements AutoCloseable {
             return new Transaction(this, link, runner, layoutBefore);
         } catch (SQLException failure) {
             throw failed(failure);
+        }
+    }
+
+    private Link newLink() throws SQLException {
+        Connection connection = connections.open();
+        try {
+            ScanCounter.prepare(connection);
+            return new Link(
+                    links.incrementAndGet(),
+                    connection,
+                    connection.prepareStatement("BEGIN"),
+                    connection.prepareStatement("COMMIT"),
+                    connection.prepareStatement("ROLLBACK"),
+                    new ParsedStatements(connection, shapes));
+        } catch (SQLException failure) {
+            connections.close(connection);
+            throw failure;
         }
     }
 
@@ -191,11 +202,14 @@ public final class Engine implements AutoCloseable {
 
     /** Inside the data file. */
     public long freeBytes() {
-        try (Connection connection = root.duplicate();
-                Statement statement = connection.createStatement();
-                ResultSet size = statement.executeQuery(
-                        "SELECT free_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()")) {
-            return size.next() ? size.getLong(1) : 0;
+        try {
+            return connections.briefly(connection -> {
+                try (Statement statement = connection.createStatement();
+                        ResultSet size = statement.executeQuery(
+                                "SELECT free_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()")) {
+                    return size.next() ? size.getLong(1) : 0;
+                }
+            });
         } catch (SQLException failure) {
             throw failed(failure);
         }
@@ -203,12 +217,19 @@ public final class Engine implements AutoCloseable {
 
     /** Outside any transaction. */
     void execute(String sql) {
-        try (Connection connection = root.duplicate();
-                Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+        try {
+            run(sql);
         } catch (SQLException failure) {
             throw failed(failure);
         }
+    }
+
+    private boolean run(String sql) throws SQLException {
+        return connections.briefly(connection -> {
+            try (Statement statement = connection.createStatement()) {
+                return statement.execute(sql);
+            }
+        });
     }
 
     /** False once a failed checkpoint or the like made DuckDB or us give up. Opening the file again loses nothing. */
@@ -222,6 +243,10 @@ public final class Engine implements AutoCloseable {
      */
     public boolean isSoundAfter(QueryException failedCommit) {
         return usable && EngineErrors.isFailureToLog(failedCommit);
+    }
+
+    boolean isClosed() {
+        return closed;
     }
 
     public void giveUp() {
@@ -245,7 +270,7 @@ public final class Engine implements AutoCloseable {
 
     QueryException failed(SQLException failure) {
         // An error may quote a user's text, so its words alone must not end everyone's statements.
-        if (EngineErrors.findsRowsClaimed(failure) || (EngineErrors.invalidatesDatabase(failure) && !answers())) {
+        if (EngineErrors.findsStaleClaim(failure) || (EngineErrors.invalidatesDatabase(failure) && !answers())) {
             usable = false;
         }
         QueryException translated = EngineErrors.translate(failure);
@@ -254,9 +279,8 @@ public final class Engine implements AutoCloseable {
     }
 
     private boolean answers() {
-        try (Connection connection = root.duplicate();
-                PreparedStatement probe = connection.prepareStatement("SELECT 1")) {
-            return probe.execute();
+        try {
+            return run("SELECT 1");
         } catch (SQLException failure) {
             return false;
         }
@@ -304,7 +328,7 @@ public final class Engine implements AutoCloseable {
         if (reusable && usable && idle.size() < MOST_IDLE_CONNECTIONS) {
             idle.add(link);
         } else {
-            close(link.connection());
+            connections.close(link.connection());
         }
     }
 
@@ -312,32 +336,21 @@ public final class Engine implements AutoCloseable {
     public void close() {
         try {
             if (usable) {
-                checkpointAtClose(true);
+                run("PRAGMA enable_checkpoint_on_shutdown");
             }
         } catch (SQLException failure) {
             LOG.log(System.Logger.Level.DEBUG, "The log stays, to be replayed at the next start", failure);
         }
         usable = false;
-        open.forEach(Runner::abandon);
-        // A connection that is still being tidied would keep the file open.
+        closed = true;
+        open.forEach(Runner::interruptIfCancelled);
         tidier.shutdown();
+        connections.close();
         try {
+            // Its work could still publish what it read from this instance.
             tidier.awaitTermination(1, TimeUnit.MINUTES);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
-        }
-        open.forEach(Runner::abandon);
-        for (Link link = idle.poll(); link != null; link = idle.poll()) {
-            close(link.connection());
-        }
-        close(root);
-    }
-
-    static void close(Connection connection) {
-        try {
-            connection.close();
-        } catch (SQLException failure) {
-            LOG.log(System.Logger.Level.WARNING, "Closing a connection failed", failure);
         }
     }
 }

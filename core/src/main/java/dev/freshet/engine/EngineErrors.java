@@ -41,6 +41,9 @@ final class EngineErrors {
     private static final Pattern FAILURE_TO_LOG =
             Pattern.compile("Failed to commit: Could not write file \".*\\.wal\"");
 
+    private static final Pattern CONFLICT = Pattern.compile(
+            "TransactionContext Error: (Conflict on tuple deletion|Catalog write-write conflict|Transaction conflict)");
+
     private EngineErrors() {}
 
     static boolean invalidatesDatabase(SQLException failure) {
@@ -48,9 +51,14 @@ final class EngineErrors {
         return text.contains("FATAL Error") || text.contains("has been invalidated");
     }
 
-    /** Our locks leave no true conflict. A DELETE that ran out of memory may keep its claim on rows, until a reopening. */
-    static boolean findsRowsClaimed(SQLException failure) {
-        return String.valueOf(failure.getMessage()).startsWith("TransactionContext Error: Conflict on tuple deletion");
+    /** Our locks leave no true conflict. A statement that ran out of memory may keep its claim on rows or a table, until a reopening. */
+    static boolean findsStaleClaim(SQLException failure) {
+        return CONFLICT.matcher(String.valueOf(failure.getMessage())).lookingAt();
+    }
+
+    static boolean findsEarlierInstance(SQLException failure) {
+        return String.valueOf(failure.getMessage())
+                .startsWith("Connection Error: Can't open a connection to same database");
     }
 
     static boolean isFailureToLog(QueryException failure) {
@@ -80,7 +88,7 @@ final class EngineErrors {
                 || text.contains("max_temp_directory_size")) {
             return new QueryException(NOT_ENOUGH_SPACE, "The disk is full", failure);
         }
-        if (text.contains("has been invalidated")) {
+        if (text.contains("has been invalidated") || findsEarlierInstance(failure)) {
             return reopening(failure);
         }
         // Runner reports our own cancellations. DuckDB also interrupts a query one of whose threads has failed.

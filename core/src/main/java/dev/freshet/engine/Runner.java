@@ -30,7 +30,6 @@ final class Runner {
     private final Engine engine;
     private final Engine.Link link;
     private volatile Cancellation cancellation;
-    private volatile boolean abandoned;
     private @Nullable Statement running;
 
     // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
@@ -72,6 +71,8 @@ final class Runner {
                 parsed.execute();
             }
             T result = work.finish(parsed == null ? statement : parsed);
+            // The rows may have ended only because the connection was closed.
+            requireOpen();
             failed = failedBefore;
             return result;
         } catch (SQLException failure) {
@@ -85,12 +86,17 @@ final class Runner {
     }
 
     private boolean mustStop() {
-        return abandoned || cancellation.isDue();
+        return engine.isClosed() || cancellation.isDue();
     }
 
     private void check() {
         cancellation.check();
-        if (abandoned) {
+        requireOpen();
+    }
+
+    /** A closing engine leaves the cancellation alone: background work goes on with it after a reopening. */
+    private void requireOpen() {
+        if (engine.isClosed()) {
             throw reopened();
         }
     }
@@ -146,12 +152,5 @@ final class Runner {
                 }
             });
         }
-    }
-
-    /** Ends the transaction from another thread, as the engine closes. Its cancellation is left alone: background work goes on with it after a reopening. */
-    void abandon() {
-        abandoned = true;
-        interruptIfCancelled();
-        Engine.close(link.connection());
     }
 }

@@ -327,7 +327,8 @@ public final class Transaction implements AutoCloseable {
         }
         try {
             link.rollback().execute();
-            end(true, List.of());
+            // A statement that ran out of memory may keep its claim on a temporary table's name.
+            end(!runner.hasFailed(), List.of());
         } catch (SQLException failure) {
             // Closing the connection rolls back too.
             end(false, List.of());

@@ -27,6 +27,11 @@ public final class Faults {
         transaction.execute("SET GLOBAL memory_limit = '1GB'");
     }
 
+    /** Until the transaction ends. A statement that ran out of memory may leave such a claim for good. */
+    public static void claim(Transaction transaction, String table) {
+        transaction.execute("DROP TABLE " + table);
+    }
+
     /** Its commit takes effect and then fails, with DuckDB still usable. No setting of DuckDB's does that. */
     public static void failAfterCommit(Transaction transaction) {
         transaction.atEnd(() -> {
