@@ -1,10 +1,9 @@
 package dev.freshet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.OutputFormats;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -49,6 +48,11 @@ public final class Result {
         return export(columns.get(column).type(), rows.get(row)[column]);
     }
 
+    /** The bytes of a String or FixedString. In what {@link #get} gives, a byte b that is not UTF-8 is the character U+DC00 + b. */
+    public byte @Nullable [] bytes(int row, int column) {
+        return get(row, column) instanceof String value ? ByteStrings.bytes(value) : null;
+    }
+
     public List<List<@Nullable Object>> rows() {
         return IntStream.range(0, size())
                 .mapToObj(row -> IntStream.range(0, columns.size())
@@ -65,7 +69,7 @@ public final class Result {
         writer.start(columns);
         rows.forEach(writer::row);
         writer.finish();
-        return out.toString(UTF_8);
+        return ByteStrings.of(out.toByteArray());
     }
 
     private static @Nullable Object export(Type declared, @Nullable Object value) {

@@ -87,7 +87,8 @@ final class BatchOrder {
         }
         Map<Column, String> stored = new LinkedHashMap<>(scan.stored());
         stored.put(number, FileLayout.Batches.column(columns.size()));
-        return Optional.of(new Plan.FileScan(new FileLayout.Batches(true, order), scan.paths(), stored));
+        return Optional.of(
+                new Plan.FileScan(new FileLayout.Batches(true, order, batches.binary()), scan.paths(), stored));
     }
 
     /** Sorts the places by their keys, and keeps the order of equal ones. This is a radix sort, on the bits in which keys differ. */

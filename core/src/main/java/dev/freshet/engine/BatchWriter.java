@@ -1,6 +1,7 @@
 package dev.freshet.engine;
 
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
@@ -8,6 +9,8 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.io.IOException;
@@ -16,7 +19,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +78,7 @@ public final class BatchWriter implements AutoCloseable {
     private final List<Kind> kinds;
     private final List<Column> columns;
     private final Cells[] batch;
+    private final Set<String> binary = new HashSet<>();
     private @Nullable RandomAccessFile file;
     private ByteBuffer out = ByteBuffer.allocate(0);
     private int rows;
@@ -104,8 +110,19 @@ public final class BatchWriter implements AutoCloseable {
         }
     }
 
-    /** The text is in UTF-8. */
-    public void set(int column, byte[] text, int start, int end) {
+    /** Sets a string, which may be any bytes. */
+    public void set(int column, byte[] bytes, int start, int end) {
+        if (EngineStrings.isPlain(bytes, start, end)) {
+            setStored(column, bytes, start, end);
+        } else {
+            byte[] stored = EngineStrings.encode(ByteStrings.of(bytes, start, end - start))
+                    .getBytes(UTF_8);
+            binary.add(FileLayout.Batches.column(column));
+            setStored(column, stored, 0, stored.length);
+        }
+    }
+
+    private void setStored(int column, byte[] text, int start, int end) {
         Cells cells = batch[column];
         int length = end - start;
         if (length > SHORT_TEXT_BYTES) {
@@ -230,7 +247,7 @@ public final class BatchWriter implements AutoCloseable {
             write();
         }
         return new Plan.FileScan(
-                new FileLayout.Batches(isSingle, List.of()),
+                new FileLayout.Batches(isSingle, List.of(), Set.copyOf(binary)),
                 List.of(path.toString()),
                 Plans.zip(
                         columns,

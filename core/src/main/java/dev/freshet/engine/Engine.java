@@ -47,6 +47,7 @@ public final class Engine implements AutoCloseable {
     private final AtomicLong links = new AtomicLong();
     private final AtomicLong layout = new AtomicLong();
     private final LongAdder deletedRows = new LongAdder();
+    private final BinaryColumns binaryColumns = new BinaryColumns();
     private final Set<Runner> open = ConcurrentHashMap.newKeySet();
     private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
     private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
@@ -181,6 +182,10 @@ public final class Engine implements AutoCloseable {
     /** Counts up with each DELETE, for whoever reclaims their room to reset. */
     public LongAdder deletedRows() {
         return deletedRows;
+    }
+
+    BinaryColumns binaryColumns() {
+        return binaryColumns;
     }
 
     Set<Runner> openTransactions() {

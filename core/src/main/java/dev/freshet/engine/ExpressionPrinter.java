@@ -39,7 +39,7 @@ final class ExpressionPrinter {
             return SqlLiterals.of(literal.type(), literal.value());
         }
         if (expression instanceof Expression.Call call) {
-            return call(call, call.term().sql());
+            return call(call, printer.spelling(call).sql());
         }
         if (expression instanceof Expression.Transform transform) {
             Map<Expression, String> inner = new HashMap<>(values);
@@ -66,7 +66,7 @@ final class ExpressionPrinter {
             return "true";
         }
         if (expression instanceof Expression.Call call) {
-            return call(call, call.term().test());
+            return call(call, printer.spelling(call).test());
         }
         if (expression instanceof Expression.Subquery subquery && !values.containsKey(subquery)) {
             if (subquery.kind() == Expression.Subquery.Kind.EXISTS) {

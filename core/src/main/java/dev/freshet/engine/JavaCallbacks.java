@@ -2,9 +2,11 @@ package dev.freshet.engine;
 
 import dev.freshet.function.Functions;
 import dev.freshet.function.JavaFunction;
+import dev.freshet.type.EngineStrings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
@@ -15,7 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link JavaFunction}s known to DuckDB. */
 final class JavaCallbacks {
+    private static final LongAdder BINARY_RESULTS = new LongAdder();
+
     private JavaCallbacks() {}
+
+    /** How many strings that are not text the functions have given, to any statement in this process. */
+    static long binaryResults() {
+        return BINARY_RESULTS.sum();
+    }
 
     static void register(Connection connection) throws SQLException {
         for (JavaFunction function : Functions.callbacks()) {
@@ -54,7 +63,7 @@ final class JavaCallbacks {
         if (type == Double.class) {
             return vector.getDouble(row);
         }
-        return type == Float.class ? (Object) vector.getFloat(row) : vector.getString(row);
+        return type == Float.class ? (Object) vector.getFloat(row) : EngineStrings.decode(vector.getString(row));
     }
 
     private static void write(DuckDBWritableVector output, long row, @Nullable Object value) {
@@ -65,7 +74,11 @@ final class JavaCallbacks {
         } else if (value instanceof Double number) {
             output.setDouble(row, number);
         } else {
-            output.setString(row, (String) value);
+            String stored = EngineStrings.encode((String) value);
+            if (stored.endsWith(EngineStrings.MARK)) {
+                BINARY_RESULTS.increment();
+            }
+            output.setString(row, stored);
         }
     }
 }

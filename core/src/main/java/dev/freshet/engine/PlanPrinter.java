@@ -121,7 +121,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
                             .toList());
             return printer.over(
                     "(SELECT unnest(%s::JSON::%s, max_depth := 2))"
-                            .formatted(SqlLiterals.string(json), SqlTypes.of(table)),
+                            .formatted(SqlLiterals.varchar(json), SqlTypes.of(table)),
                     columns,
                     outer);
         }

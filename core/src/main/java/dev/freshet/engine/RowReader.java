@@ -8,6 +8,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
@@ -74,7 +75,7 @@ final class RowReader {
         if (type == Types.STRING) {
             return (row, column) -> {
                 byte[] bytes = row.getBytes(column);
-                return bytes == null ? null : new String(bytes, UTF_8);
+                return bytes == null ? null : EngineStrings.decode(new String(bytes, UTF_8));
             };
         }
         if (type instanceof Type.Moment) {
@@ -95,6 +96,9 @@ final class RowReader {
                 return ((Number) value).longValue();
             }
             return value instanceof BigInteger ? value : BigInteger.valueOf(((Number) value).longValue());
+        }
+        if (Types.isString(type)) {
+            return EngineStrings.decode((String) value);
         }
         if (type == Types.BOOL) {
             return ((Number) value).intValue() != 0;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.SqlTypes;
+import dev.freshet.function.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -30,10 +31,20 @@ public final class SqlPrinter {
     private int aliases;
     private @Nullable Plan top;
 
-    private SqlPrinter() {}
+    private final ByteFlow flow;
 
+    private SqlPrinter(ByteFlow flow, Plan plan) {
+        this.flow = flow;
+        flow.follow(plan);
+    }
+
+    /** For fingerprints. It takes all stored strings for text, so that it does not change with the rows. */
     public static String query(Plan plan) {
-        SqlPrinter printer = new SqlPrinter();
+        return query(plan, new ByteFlow((table, column) -> false));
+    }
+
+    static String query(Plan plan, ByteFlow flow) {
+        SqlPrinter printer = new SqlPrinter(flow, plan);
         return printer.withShared(printer.select(plan, Map.of()));
     }
 
@@ -43,8 +54,8 @@ public final class SqlPrinter {
                 .collect(joining(", ", "CREATE OR REPLACE TABLE " + table + " (", ")"));
     }
 
-    static String createTemporary(Plan.Scan table, Plan rows) {
-        SqlPrinter printer = new SqlPrinter();
+    static String createTemporary(Plan.Scan table, Plan rows, ByteFlow flow) {
+        SqlPrinter printer = new SqlPrinter(flow, rows);
         printer.top = rows;
         while (printer.top instanceof Plan.Project project) {
             printer.top = project.input();
@@ -56,15 +67,15 @@ public final class SqlPrinter {
                         printer.withShared(printer.select(rows, Map.of())));
     }
 
-    static String insert(String table, Collection<String> columns, Plan rows) {
-        return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows));
+    static String insert(String table, Collection<String> columns, Plan rows, ByteFlow flow) {
+        return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows, flow));
     }
 
     /** The insertions read the deleted rows from {@code moved}, and the last one gives the count. */
-    static String move(Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions) {
+    static String move(Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions, ByteFlow flow) {
         String columns = String.join(", ", moved.stored().values());
         StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s RETURNING %s)"
-                .formatted(moved.table(), columns, delete(table, null, condition), columns));
+                .formatted(moved.table(), columns, delete(table, null, condition, flow), columns));
         for (int i = 0; i < insertions.size() - 1; i++) {
             sql.append(", inserted%d AS (%s)".formatted(i, insertions.get(i)));
         }
@@ -80,10 +91,10 @@ public final class SqlPrinter {
                         String.join(", ", Collections.nCopies(rows, row)));
     }
 
-    static String copyToParquet(Plan rows, String path, List<String> options) {
+    static String copyToParquet(Plan rows, String path, List<String> options, ByteFlow flow) {
         return "COPY (FROM (%s) AS result(%s)) TO %s (FORMAT parquet, COMPRESSION zstd%s)"
                 .formatted(
-                        query(rows),
+                        query(rows, flow),
                         rows.columns().stream()
                                 .map(column -> SqlLiterals.name(column.name()))
                                 .collect(joining(", ")),
@@ -91,8 +102,12 @@ public final class SqlPrinter {
                         options.stream().map(option -> ", " + option).collect(joining()));
     }
 
-    static String delete(Plan.Scan table, @Nullable Plan using, Expression condition) {
-        SqlPrinter printer = new SqlPrinter();
+    static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, ByteFlow flow) {
+        SqlPrinter printer = new SqlPrinter(
+                flow,
+                using == null
+                        ? new Plan.Filter(table, condition)
+                        : new Plan.Join(Plan.Join.Kind.SEMI, table, using, condition));
         Set<Column> needed = Expressions.columns(condition);
         SelectBlock target = printer.block(table, needed, Map.of());
         String other = "";
@@ -107,6 +122,10 @@ public final class SqlPrinter {
 
     private String withShared(String statement) {
         return sharedQueries.isEmpty() ? statement : "WITH " + String.join(", ", sharedQueries) + " " + statement;
+    }
+
+    Term spelling(Expression.Call call) {
+        return flow.spelling(call);
     }
 
     String name(Expression value) {

@@ -1,6 +1,7 @@
 package dev.freshet.engine;
 
 import dev.freshet.context.Cancellation;
+import dev.freshet.function.Bytes;
 import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.SqlTypes;
 import dev.freshet.plan.AggregateCall;
@@ -44,6 +45,7 @@ public final class Transaction implements AutoCloseable {
     private final VirtualTables virtual = new VirtualTables();
     private final List<Runnable> cleanUps = new ArrayList<>();
 
+    private final ByteTracking bytes;
     private @Nullable ScanCounter counter;
 
     private boolean ended;
@@ -55,6 +57,7 @@ public final class Transaction implements AutoCloseable {
         this.link = link;
         this.runner = runner;
         this.layout = layout;
+        bytes = new ByteTracking(this, engine.binaryColumns());
     }
 
     /** Hands an open transaction over to another statement. */
@@ -88,7 +91,7 @@ public final class Transaction implements AutoCloseable {
     /** Streams the rows. The array is reused, and the consumer must not use this transaction. */
     public void query(Plan plan, Consumer<@Nullable Object[]> consumer) {
         RowReader reader = new RowReader(plan.columns());
-        String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)));
+        String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)), bytes.newFlow());
         // Only a statement that reads a table is planned anew for each run.
         run(sql, !Plans.scans(plan).isEmpty(), statement -> {
             try (ResultSet results = statement.getResultSet()) {
@@ -134,7 +137,7 @@ public final class Transaction implements AutoCloseable {
     /** With further options of DuckDB's COPY, which may make a folder of files. */
     public long writeParquet(Plan rows, Path path, List<String> options) {
         return run(
-                SqlPrinter.copyToParquet(virtual.bind(rows), path.toString(), options),
+                SqlPrinter.copyToParquet(virtual.bind(rows), path.toString(), options, bytes.newFlow()),
                 false,
                 Statement::getLargeUpdateCount);
     }
@@ -142,11 +145,7 @@ public final class Transaction implements AutoCloseable {
     public boolean hasTable(String table) {
         String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
                 + SqlLiterals.string(table);
-        return run(sql, false, statement -> {
-            try (ResultSet results = statement.getResultSet()) {
-                return results.next();
-            }
-        });
+        return !texts(sql).isEmpty();
     }
 
     /** The stored tables of an attached file, or with null of the database. */
@@ -154,13 +153,18 @@ public final class Transaction implements AutoCloseable {
         String sql =
                 "SELECT table_name FROM duckdb_tables() WHERE regexp_full_match(table_name, '\\w+') AND database_name = "
                         + (file == null ? "current_database()" : SqlLiterals.string(file.name()));
+        return texts(sql);
+    }
+
+    /** The first column of a query's rows. */
+    List<String> texts(String sql) {
         return run(sql, false, statement -> {
             try (ResultSet results = statement.getResultSet()) {
-                List<String> names = new ArrayList<>();
+                List<String> values = new ArrayList<>();
                 while (results.next()) {
-                    names.add(results.getString(1));
+                    values.add(results.getString(1));
                 }
-                return names;
+                return values;
             }
         });
     }
@@ -168,6 +172,22 @@ public final class Transaction implements AutoCloseable {
     /** With its types and in its order, in place of any table of that name. */
     public void copyTable(String from, String to) {
         execute("CREATE OR REPLACE TABLE " + to + " AS FROM " + from);
+    }
+
+    /**
+     * Learns which columns of these tables may hold strings that are not text. It must precede any other use of a
+     * database that was just opened, and follow the copying of a backup's tables. Tables of format 1 are upgraded.
+     */
+    public void adoptStrings(List<String> tables) {
+        boolean isListed = tables.contains(BinaryColumns.TABLE);
+        if (!isListed) {
+            createTable(BinaryColumns.scan());
+        }
+        engine.binaryColumns().load(this);
+        if (!isListed) {
+            tables.forEach(table -> StringUpgrade.run(this, table)
+                    .forEach(column -> bytes.note(new BinaryColumns.Name(table, column), true)));
+        }
     }
 
     /** Creates the empty table that the scan reads, in place of any of that name. */
@@ -184,12 +204,17 @@ public final class Transaction implements AutoCloseable {
         long count = insert(next, rows);
         dropTable(table.table());
         execute("ALTER TABLE " + next.table() + " RENAME TO " + table.table());
+        table.stored()
+                .values()
+                .forEach(column -> bytes.note(
+                        new BinaryColumns.Name(table.table(), column), bytes.isBinary(next.table(), column)));
         return count;
     }
 
     public void addColumn(String table, String column, Expression.Literal value) {
         execute("ALTER TABLE %s ADD COLUMN %s %s DEFAULT %s"
                 .formatted(table, column, SqlTypes.of(value.type()), SqlLiterals.of(value.type(), value.value())));
+        bytes.note(new BinaryColumns.Name(table, column), Bytes.areIn(value.value()));
     }
 
     public void dropColumn(String table, String column) {
@@ -202,15 +227,18 @@ public final class Transaction implements AutoCloseable {
 
     /** Inserts rows, matched by position to the scan's columns, and returns their number. */
     public long insert(Plan.Scan table, Plan rows) {
-        return Plans.isEmpty(rows)
-                ? 0
-                : write(SqlPrinter.insert(
-                        table.table(), table.stored().values(), virtual.bind(BatchOrder.pushDown(rows))));
+        if (Plans.isEmpty(rows)) {
+            return 0;
+        }
+        Plan bound = virtual.bind(BatchOrder.pushDown(rows));
+        ByteFlow flow = bytes.newFlow();
+        String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow);
+        return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> write(sql));
     }
 
     /** Inserts rows of Int64 and String values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
     public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
-        if (rows.size() > FEW_ROWS) {
+        if (rows.size() > FEW_ROWS || Bytes.areIn(rows)) {
             insert(table, Plans.constants(Plans.fields(table), rows));
             return;
         }
@@ -229,18 +257,19 @@ public final class Transaction implements AutoCloseable {
      */
     public long move(Plan.Scan table, Expression condition, Function<Plan, List<Insertion>> insertions) {
         Plan.Scan moved = table.from("moved");
-        return remove(SqlPrinter.move(
-                table,
-                condition,
-                moved,
-                insertions.apply(moved).stream()
-                        .map(each -> SqlPrinter.insert(
-                                each.table().table(), each.table().stored().values(), each.rows()))
-                        .toList()));
+        List<Insertion> all = insertions.apply(moved);
+        ByteFlow flow = new ByteFlow(
+                (name, column) -> bytes.isBinary(name.equals(moved.table()) ? table.table() : name, column));
+        List<String> statements = all.stream()
+                .map(each -> SqlPrinter.insert(
+                        each.table().table(), each.table().stored().values(), each.rows(), flow))
+                .toList();
+        String sql = SqlPrinter.move(table, condition, moved, statements, flow);
+        return bytes.write(flow, all, false, () -> remove(sql));
     }
 
     public long delete(Plan.Scan table, Expression condition) {
-        return remove(SqlPrinter.delete(table, null, condition));
+        return remove(SqlPrinter.delete(table, null, condition, bytes.newFlow()));
     }
 
     /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
@@ -253,7 +282,8 @@ public final class Transaction implements AutoCloseable {
         Plan using = Plans.copies(virtual.bind(other), otherKeys);
         return Plans.isEmpty(other)
                 ? 0
-                : remove(SqlPrinter.delete(table, using, Expressions.sameGroup(keys, using.columns(), manyRows)));
+                : remove(SqlPrinter.delete(
+                        table, using, Expressions.sameGroup(keys, using.columns(), manyRows), bytes.newFlow()));
     }
 
     /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
@@ -283,8 +313,14 @@ public final class Transaction implements AutoCloseable {
     private long fill(Plan.Scan table, Plan rows) {
         // Unless it reads a table, DuckDB would run it again with its old plan, which has lost the columns' names.
         boolean mayRecur = !Plans.scans(rows).isEmpty();
-        long count =
-                run(SqlPrinter.createTemporary(table, virtual.bind(rows)), mayRecur, Statement::getLargeUpdateCount);
+        Plan bound = virtual.bind(rows);
+        ByteFlow flow = bytes.newFlow();
+        String sql = SqlPrinter.createTemporary(table, bound, flow);
+        long count = bytes.write(
+                flow,
+                List.of(new Insertion(table, bound)),
+                true,
+                () -> run(sql, mayRecur, Statement::getLargeUpdateCount));
 
         temporaries.add(table.table());
         return count;
@@ -309,6 +345,7 @@ public final class Transaction implements AutoCloseable {
         }
         try {
             link.commit().execute();
+            bytes.committed();
             if (changesLayout) {
                 engine.nextLayout();
             }

@@ -91,6 +91,7 @@ final class ArrayFunctions {
         table.scalar("arrayStringConcat")
                 .anyCase("array_to_string")
                 .takes(1, 2)
+                .readsCharacters()
                 .is(call -> Term.of(
                         Types.STRING,
                         "coalesce(array_to_string(%s, %s), '')",

@@ -2,10 +2,10 @@ package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -160,7 +160,7 @@ public final class ComparisonFunctions {
     private static Term fromText(String text, Type type) {
         boolean compareAsText = (type instanceof Type.Enumeration enumeration
                         && enumeration.numberOf(text).isEmpty())
-                || (type instanceof Type.FixedString fixed && text.getBytes(UTF_8).length > fixed.length());
+                || (type instanceof Type.FixedString fixed && ByteStrings.bytes(text).length > fixed.length());
         if (compareAsText) {
             return Term.constant(Types.STRING, text);
         }

@@ -47,12 +47,22 @@ final class DateTextFunctions {
     private DateTextFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("formatDateTime").anyCase("date_format").takes(2, 3).is(DateTextFunctions::format);
-        table.scalar("fromUnixTimestamp").anyCase("from_unixtime").takes(1, 3).is(call -> {
-            List<Term> arguments = new ArrayList<>(call.arguments());
-            arguments.set(0, Types.isTemporal(call.type(0)) ? call.get(0) : Casts.to(call.integer(0), Types.DATE_TIME));
-            return call.size() == 1 ? arguments.get(0) : format(call.with(arguments));
-        });
+        table.scalar("formatDateTime")
+                .anyCase("date_format")
+                .takes(2, 3)
+                .readsCharacters()
+                .is(DateTextFunctions::format);
+        table.scalar("fromUnixTimestamp")
+                .anyCase("from_unixtime")
+                .takes(1, 3)
+                .readsCharacters()
+                .is(call -> {
+                    List<Term> arguments = new ArrayList<>(call.arguments());
+                    arguments.set(
+                            0,
+                            Types.isTemporal(call.type(0)) ? call.get(0) : Casts.to(call.integer(0), Types.DATE_TIME));
+                    return call.size() == 1 ? arguments.get(0) : format(call.with(arguments));
+                });
         table.scalar("dateName").anyCase().takes(2, 3).is(call -> {
             String pattern = NAMES.get(call.constantString(0).toLowerCase(Locale.ROOT));
             if (pattern == null) {

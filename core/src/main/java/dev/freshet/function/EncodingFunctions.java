@@ -19,34 +19,32 @@ final class EncodingFunctions {
     private EncodingFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("hex").anyCase().takes(1).is(call -> {
-            if (Types.isString(call.type(0))) {
-                return Term.of(Types.STRING, "hex($1)");
-            }
-            Type.Int own = Types.asInt(call.integer(0).type());
-            return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
-                    .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%s) % 2) || %s)", digits, digits));
-        });
+        table.scalar("hex")
+                .anyCase()
+                .takes(1)
+                .onBytes(call -> Types.isString(call.type(0))
+                        ? Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(call.get(0)))
+                        : hex(call))
+                .is(EncodingFunctions::hex);
         table.scalar("unhex")
                 .anyCase()
                 .takes(1)
-                .is(call -> Term.of(
-                        Types.STRING,
-                        "decode(coalesce(TRY(unhex(%s)), %s), 'replace')",
-                        call.string(0),
-                        SqlLiterals.failure(INCORRECT_DATA, "The text is not hexadecimal: ", "$1")));
+                .is(call -> decoded(
+                        call, "unhex", SqlLiterals.failure(INCORRECT_DATA, "The text is not hexadecimal: ", "$1")));
         table.scalar("base64Encode")
                 .anyCase("to_base64")
                 .takes(1)
+                .onBytes(call -> Term.of(Types.STRING, "to_base64(%s)", Bytes.toBlob(call.get(0)))
+                        .keepingNull())
                 .is(call -> Term.of(Types.STRING, "to_base64(encode(%s))", call.string(0))
                         .keepingNull());
         table.scalar("base64Decode")
                 .anyCase("from_base64")
                 .takes(1)
-                .is(call -> base64(call, SqlLiterals.failure(INCORRECT_DATA, "The text is not Base64: ", "$1")));
-        table.scalar("tryBase64Decode").takes(1).is(call -> base64(call, "''::BLOB"));
-        table.scalar("format").takes(2, ScalarFunction.MANY).is(EncodingFunctions::format);
-
+                .is(call -> decoded(
+                        call, "from_base64", SqlLiterals.failure(INCORRECT_DATA, "The text is not Base64: ", "$1")));
+        table.scalar("tryBase64Decode").takes(1).is(call -> decoded(call, "from_base64", "''::BLOB"));
+        table.scalar("format").takes(2, ScalarFunction.MANY).readsCharacters().is(EncodingFunctions::format);
         JavaFunction readable = table.java(
                 "readable",
                 String.class,
@@ -76,8 +74,24 @@ final class EncodingFunctions {
                         Math.max(0, Math.min(77, call.constantLong(1))) + "::BIGINT"));
     }
 
-    private static Term base64(Invocation call, String ifBad) {
-        return Term.of(Types.STRING, "decode(coalesce(TRY(from_base64(%s)), %s), 'replace')", call.string(0), ifBad);
+    private static Term hex(Invocation call) {
+        if (Types.isString(call.type(0))) {
+            return Term.of(Types.STRING, "hex($1)");
+        }
+        Type.Int own = Types.asInt(call.integer(0).type());
+        return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
+                .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%s) % 2) || %s)", digits, digits));
+    }
+
+    private static Term decoded(Invocation call, String decoder, String ifBad) {
+        return Bytes.fromBlob(call.string(0)
+                .named(text -> Term.of(
+                        Types.STRING,
+                        "(CASE WHEN %s IS NOT NULL THEN coalesce(TRY(%s(%s)), %s) END)",
+                        text,
+                        decoder,
+                        text,
+                        ifBad)));
     }
 
     /** Fills {} in turn and {0} by number. Doubled braces stand for themselves. */

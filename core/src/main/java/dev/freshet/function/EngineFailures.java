@@ -2,6 +2,7 @@ package dev.freshet.function;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.EngineStrings;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -30,6 +31,6 @@ public final class EngineFailures {
         return Arrays.stream(ErrorCode.values())
                 .filter(code -> Integer.toString(code.number()).equals(matcher.group(1)))
                 .findFirst()
-                .map(code -> new QueryException(code, matcher.group(2)));
+                .map(code -> new QueryException(code, EngineStrings.decode(matcher.group(2))));
     }
 }

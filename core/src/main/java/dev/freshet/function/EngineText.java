@@ -3,7 +3,9 @@ package dev.freshet.function;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,13 @@ public final class EngineText {
             return null;
         }
         return type.canBeNull() ? SqlLiterals.scalarText(value) : json(type, value);
+    }
+
+    /** The value of such a text, which came to DuckDB as any String does. */
+    static Term value(Term text, Type type) {
+        return type.canBeNull()
+                ? Term.cast(type, "%s", text)
+                : Term.cast(type, "%s::JSON", Types.holdsStrings(type) ? Bytes.toText(text.as(Types.STRING)) : text);
     }
 
     /** Every scalar is a JSON string, since DuckDB reads a JSON number as a double. */
@@ -38,6 +47,7 @@ public final class EngineText {
                                     + json(tuple.fields().get(i), values.get(i)))
                             .collect(joining(",", "{", "}"));
         }
-        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(SqlLiterals.scalarText(value))) + '"';
+        String text = EngineStrings.encode(SqlLiterals.scalarText(value));
+        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 }

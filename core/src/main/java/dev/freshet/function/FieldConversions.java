@@ -81,7 +81,7 @@ public final class FieldConversions {
 
     /** The value of {@link EngineText}, which needs no checking. */
     public static Term fromEngineText(Term text, Type type) {
-        return Term.cast(type, type.canBeNull() ? "%s" : "%s::JSON", text);
+        return EngineText.value(text, type);
     }
 
     /** The type's default in place of NULL, also where the type is one that cannot be Nullable. */

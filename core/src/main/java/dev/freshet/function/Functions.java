@@ -25,7 +25,7 @@ public final class Functions {
         final List<JavaFunction> callbacks = new ArrayList<>();
 
         JavaFunction java(String name, Class<?> result, List<Class<?>> parameters, JavaFunction.Body body) {
-            JavaFunction function = new JavaFunction("freshet_" + name, parameters, result, body);
+            JavaFunction function = new JavaFunction(JavaFunction.PREFIX + name, parameters, result, body);
             callbacks.add(function);
             return function;
         }
@@ -81,6 +81,7 @@ public final class Functions {
         declare("Lambdas", HigherOrderFunctions::declare);
         declare("Maps", MapFunctions::declare);
         declare("Other", JavaFunctions::declare);
+        declare("Other", Bytes::declare);
         declare("Aggregates", BasicAggregates::declare);
         declare("Aggregates", StatisticalAggregates::declare);
         declare("Aggregates", DistinctAggregates::declare);

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param parameters are of the classes Long, Double, Float and String, as is the result
  */
 public record JavaFunction(String name, List<Class<?>> parameters, Class<?> result, Body body) {
+    static final String PREFIX = "freshet_";
+
     public interface Body {
         @Nullable
         Object apply(Object[] arguments);

@@ -31,7 +31,11 @@ final class JavaFunctions {
                 List.of(Double.class),
                 a -> ValuePrinter.floating((double) (Double) a[0]));
         table.callbacks.addAll(FieldConversions.READERS);
-        table.java("quote", String.class, List.of(String.class), a -> Quoting.string((String) a[0]));
+        table.java(
+                "quote",
+                String.class,
+                List.of(String.class),
+                a -> Bytes.spread(Quoting.string((String) a[0]), Bytes.Unit.CHARACTER));
         table.java("parse", String.class, twoStrings, a -> parse((String) a[0], type((String) a[1])));
         table.java("parse_or_null", String.class, twoStrings, a -> parseOrNull((String) a[0], type((String) a[1])));
         table.java(

@@ -21,9 +21,13 @@ final class JsonFunctions {
     private JsonFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("isValidJSON").takes(1).is(call -> Term.condition("%s", isValid(call.string(0))));
+        table.scalar("isValidJSON")
+                .takes(1)
+                .readsCharacters()
+                .is(call -> Term.condition("%s", isValid(call.string(0))));
         table.scalar("JSONHas")
                 .takes(1, ScalarFunction.MANY)
+                .readsCharacters()
                 .is(call -> Term.condition("%s IS NOT NULL", find(call, 0)));
         Map.of("String", Types.STRING, "Int", Types.INT64, "UInt", Types.UINT64, "Float", Types.FLOAT64)
                 .forEach((name, type) -> onValue(table, "JSONExtract" + name, value -> convert(value, type, 0)));
@@ -61,9 +65,11 @@ final class JsonFunctions {
                         value));
         table.scalar("JSONExtract")
                 .takes(2, ScalarFunction.MANY)
+                .readsJson()
                 .is(call -> find(call, 1).let(value -> convert(value, lastType(call), 0)));
         table.scalar("JSONExtractKeysAndValues")
                 .takes(2, ScalarFunction.MANY)
+                .readsJson()
                 .is(call -> find(call, 1).let(value -> {
                     Type type = lastType(call);
                     return Term.of(
@@ -77,15 +83,20 @@ final class JsonFunctions {
         table.scalar("JSON_VALUE")
                 .anyCase()
                 .takes(2)
+                .readsJson()
                 .is(call -> atPath(call)
                         .let(value -> Term.of(
                                 Types.STRING,
                                 "coalesce(CASE WHEN json_type(%s) NOT IN ('ARRAY', 'OBJECT') THEN coalesce(%s ->> '$', 'null') END, '')",
                                 value,
                                 value)));
-        table.scalar("JSON_EXISTS").anyCase().takes(2).is(call -> Term.condition("%s IS NOT NULL", atPath(call)));
+        table.scalar("JSON_EXISTS")
+                .anyCase()
+                .takes(2)
+                .readsCharacters()
+                .is(call -> Term.condition("%s IS NOT NULL", atPath(call)));
         declareSimple(table);
-        table.scalar("toJSONString").takes(1).is(call -> JsonText.of(call.get(0)));
+        table.scalar("toJSONString").takes(1).readsCharacters().is(call -> JsonText.of(call.get(0)));
     }
 
     /** These find the first {@code "name":} at any depth, and need no valid document. */
@@ -93,16 +104,18 @@ final class JsonFunctions {
         BiConsumer<String, Function<String, Term>> simple = (name, rule) -> table.scalar("simpleJSON" + name)
                 .alias("visitParam" + name)
                 .takes(2)
+                .readsJson()
                 .is(call -> rule.apply("regexp_extract(%s, '(?s)\"' || regexp_escape(%s) || '\":(.+)', 1)"
                         .formatted(call.string(0), call.string(1))));
         simple.accept("Has", rest -> Term.condition("%s <> ''", rest));
         simple.accept("ExtractBool", rest -> Term.condition("starts_with(%s, 'true')", rest));
         simple.accept(
                 "ExtractString",
-                rest -> Term.of(
-                        Types.STRING,
-                        "coalesce(TRY(regexp_extract(%s, '^\"(?:[^\"\\\\]|\\\\.)*\"')::JSON ->> '$'), '')",
-                        rest));
+                rest -> Term.of(Types.STRING, rest)
+                        .named(text -> Term.of(
+                                Types.STRING,
+                                "coalesce(TRY(regexp_extract(%s, '^\"(?:[^\"\\\\]|\\\\.)*\"')::JSON ->> '$'), '')",
+                                text)));
         Map.of("Int", Types.INT64, "UInt", Types.UINT64, "Float", Types.FLOAT64)
                 .forEach((name, type) -> simple.accept(
                         "Extract" + name,
@@ -117,6 +130,7 @@ final class JsonFunctions {
     private static void onValue(Functions.Registry table, String name, UnaryOperator<Term> rule) {
         table.scalar(name)
                 .takes(1, ScalarFunction.MANY)
+                .readsJson()
                 .is(call -> find(call, 0).let(rule));
     }
 

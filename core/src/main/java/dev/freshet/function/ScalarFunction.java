@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The declaration of a scalar function. Unless it {@link #seesNulls}, its rule gets arguments without Nullable, and a
@@ -24,10 +25,13 @@ public final class ScalarFunction {
     private int most = MANY;
     private boolean seesNulls;
     private boolean takesLambda;
+    private boolean decodesEscapes;
     private Stability stability = Stability.IMMUTABLE;
     private Function<Invocation, Term> rule = call -> {
         throw new IllegalStateException(call.name() + " has no rule");
     };
+
+    private @Nullable Function<Invocation, Term> bytesRule;
 
     ScalarFunction(Functions.Registry registry, String name) {
         this.registry = registry;
@@ -71,8 +75,30 @@ public final class ScalarFunction {
         return this;
     }
 
+    /** The rule looks inside strings, and is right for any bytes if each counts as a character. */
+    ScalarFunction readsBytes() {
+        return onBytes(call -> Bytes.spread(call, Bytes.Unit.BYTE, rule));
+    }
+
+    /** The rule looks at the characters of strings. A byte that is part of none counts as one. */
+    ScalarFunction readsCharacters() {
+        return onBytes(call -> Bytes.spread(call, Bytes.Unit.CHARACTER, rule));
+    }
+
+    /** As {@link #readsCharacters}, for a rule that also decodes the escapes of the JSON document in its first argument. */
+    ScalarFunction readsJson() {
+        decodesEscapes = true;
+        return readsCharacters();
+    }
+
+    /** The rule looks inside strings and is right only for text. This spelling takes the rows that have other bytes. */
+    ScalarFunction onBytes(Function<Invocation, Term> spelling) {
+        bytesRule = spelling;
+        return this;
+    }
+
     void is(Function<Invocation, Term> typeAndSpelling) {
-        rule = typeAndSpelling;
+        rule = decodesEscapes ? call -> Bytes.fromJson(call.get(0), typeAndSpelling.apply(call)) : typeAndSpelling;
     }
 
     public String name() {
@@ -88,15 +114,38 @@ public final class ScalarFunction {
         if (call.lambda() && !takesLambda) {
             throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name + " does not take a lambda");
         }
+        Function<Invocation, Term> onBytes = bytesRule;
+        Term onText = bind(call, rule);
+        return onBytes == null
+                ? onText
+                : bind(call, each -> guarded(each, onBytes)).withTextOnly(onText);
+    }
+
+    private Term guarded(Invocation call, Function<Invocation, Term> onBytes) {
+        Term onText = rule.apply(call);
+        Term general = onBytes.apply(call);
+        String anyHasBytes = call.arguments().stream()
+                .filter(term -> Types.holdsStrings(term.type())
+                        && (term.constant() == null
+                                || Bytes.areIn(term.constant().value())))
+                .map(Bytes::test)
+                .collect(joining(" OR "));
+        return anyHasBytes.isEmpty() || general.equals(onText) ? onText : Bytes.unless(onText, anyHasBytes, general);
+    }
+
+    private Term bind(Invocation call, Function<Invocation, Term> spelling) {
         if (seesNulls) {
-            return rule.apply(call);
+            return spelling.apply(call);
         }
         if (call.types().stream().anyMatch(type -> type.base() == Types.NOTHING)) {
             boolean isNull = call.types().stream().anyMatch(type -> type.plain().equals(Types.NULL));
             return Term.constant(isNull ? Types.NULL : Types.NOTHING, null);
         }
-        Term result = applyRule(call.with(
-                call.arguments().stream().map(ScalarFunction::withoutWrappers).toList()));
+        Term result = applyRule(
+                call.with(call.arguments().stream()
+                        .map(ScalarFunction::withoutWrappers)
+                        .toList()),
+                spelling);
         if (call.types().stream().anyMatch(Type::isNullable)) {
             // A result that cannot be NULL, such as an array, is that for the arguments' defaults.
             result = result.type().canBeNull()
@@ -115,7 +164,7 @@ public final class ScalarFunction {
     }
 
     /** A function that takes no Enum gets the member's name. */
-    private Term applyRule(Invocation call) {
+    private static Term applyRule(Invocation call, Function<Invocation, Term> rule) {
         try {
             return rule.apply(call);
         } catch (QueryException failure) {

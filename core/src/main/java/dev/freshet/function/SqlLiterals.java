@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.math.BigDecimal;
@@ -17,7 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class SqlLiterals {
     private SqlLiterals() {}
 
-    public static String string(String text) {
+    public static String string(String value) {
+        return varchar(EngineStrings.encode(value));
+    }
+
+    /** A VARCHAR with exactly this text, which is not a String value but, for example, a document that holds some. */
+    public static String varchar(String text) {
         String quoted = "'" + text.replace("'", "''") + "'";
         return text.indexOf('\0') < 0 ? quoted : "(" + quoted.replace("\0", "' || chr(0) || '") + ")";
     }

@@ -2,13 +2,18 @@ package dev.freshet.function;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Measuring, joining, changing the case of and matching strings. */
 final class StringFunctions {
+    private static final Pattern NOT_TEXT = Pattern.compile("\\p{Cs}+");
+
     private StringFunctions() {}
 
     static void declare(Functions.Registry table) {
@@ -16,18 +21,22 @@ final class StringFunctions {
         table.scalar("length")
                 .anyCase()
                 .takes(1)
-                .is(call -> Term.cast(Types.UINT64, size(call)).keepingNull());
-        table.scalar("empty")
-                .takes(1)
-                .is(call -> Term.condition("%s = 0", size(call)).keepingNull());
-        table.scalar("notEmpty")
-                .takes(1)
-                .is(call -> Term.condition("%s > 0", size(call)).keepingNull());
-        table.scalar("lower").anyCase("lcase").takes(1).is(call -> asciiCase(call, "lower", 'A', 'a'));
-        table.scalar("upper").anyCase("ucase").takes(1).is(call -> asciiCase(call, "upper", 'a', 'A'));
+                .onBytes(call -> Term.cast(
+                                Types.UINT64,
+                                "%s",
+                                Types.isString(call.type(0))
+                                        ? "octet_length(" + Bytes.toBlob(call.get(0)) + ")"
+                                        : size(call))
+                        .keepingNull())
+                .is(call -> Term.cast(Types.UINT64, "%s", size(call)).keepingNull());
+        table.scalar("empty").takes(1).is(call -> emptiness(call, "="));
+        table.scalar("notEmpty").takes(1).is(call -> emptiness(call, "<>"));
+        table.scalar("lower").anyCase("lcase").takes(1).readsBytes().is(call -> asciiCase(call.string(0), false));
+        table.scalar("upper").anyCase("ucase").takes(1).readsBytes().is(call -> asciiCase(call.string(0), true));
         table.scalar("concat")
                 .anyCase()
                 .takes(1, ScalarFunction.MANY)
+                .readsCharacters()
                 .is(call -> call.types().stream().allMatch(Type.Array.class::isInstance)
                         ? ArrayFunctions.concat(call.arguments())
                         : Term.of(
@@ -38,13 +47,52 @@ final class StringFunctions {
                                                 : Casts.to(term, Types.STRING).sql())
                                         .collect(joining(" || ", "(", ")"))));
         Map.of("like", "LIKE", "notLike", "NOT LIKE", "ilike", "ILIKE", "notILike", "NOT ILIKE")
-                .forEach((name, operator) -> table.scalar(name).takes(2).is(call -> {
-                    boolean plain = call.string(1).constant() != null
-                            && !call.constantString(1).contains("\\");
-                    return Term.condition(
-                                    "%s %s %s%s", call.string(0), operator, call.get(1), plain ? "" : " ESCAPE '\\'")
-                            .keepingNull();
-                }));
+                .forEach((name, operator) -> table.scalar(name)
+                        .takes(2)
+                        .onBytes(call -> Bytes.spread(call, SearchFunctions.unit(call), each -> like(each, operator)))
+                        .is(call -> like(call, operator)));
+        JavaFunction isText = table.java(
+                "is_text", Long.class, List.of(String.class), a -> ByteStrings.isText((String) a[0]) ? 1L : 0L);
+        table.scalar("isValidUTF8")
+                .takes(1)
+                .onBytes(call -> isText.on(Types.UINT8, call.get(0)))
+                .is(call -> Term.condition("%s IS NOT NULL", call.string(0)));
+        JavaFunction mend = table.java(
+                "to_text",
+                String.class,
+                List.of(String.class),
+                a -> NOT_TEXT.matcher((String) a[0]).replaceAll("\uFFFD"));
+        table.scalar("toValidUTF8")
+                .takes(1)
+                .onBytes(call -> mend.on(Types.STRING, call.get(0)))
+                .is(call -> Term.of(Types.STRING, "%s", call.string(0)));
+    }
+
+    /** A FixedString of zeros, and the UUID and the address of zeros, count as empty. */
+    private static Term emptiness(Invocation call, String operator) {
+        Type type = call.type(0);
+        return (type instanceof Type.FixedString || type == Types.UUID || type == Types.IPV4
+                        ? Term.condition("$1 %s %s", operator, Term.defaultOf(type))
+                        : Term.condition("%s %s 0", size(call), operator.equals("=") ? "=" : ">"))
+                .keepingNull();
+    }
+
+    /** A backslash escapes only a backslash, a percent sign and an underscore. Before anything else it stands for itself. */
+    private static Term like(Invocation call, String operator) {
+        Term pattern = call.string(1);
+        String written = pattern.constant() == null ? null : call.constantString(1);
+        String sql;
+        if (written == null) {
+            // Each replacement takes an escape whole, so that the second of two backslashes starts none.
+            sql =
+                    ("(CASE WHEN contains($2, '\\') THEN regexp_replace($2, '(?s)(\\\\[\\\\%_])|(\\\\)(.)', '\\1\\2\\2\\3', 'g') "
+                            + "ELSE $2 END) ESCAPE '\\'");
+        } else if (written.contains("\\")) {
+            sql = SqlLiterals.string(written.replaceAll("(?s)(\\\\[\\\\%_])|(\\\\)(.)", "$1$2$2$3")) + " ESCAPE '\\'";
+        } else {
+            sql = pattern.sql();
+        }
+        return Term.condition("%s %s %s", call.string(0), operator, sql).keepingNull();
     }
 
     private static String size(Invocation call) {
@@ -54,18 +102,17 @@ final class StringFunctions {
     }
 
     /** Only ASCII letters change. DuckDB's quicker function would change the others too. */
-    private static Term asciiCase(Invocation call, String function, char from, char to) {
-        Term text = call.string(0);
+    static Term asciiCase(Term text, boolean upper) {
         return Term.of(
                         text.type(),
                         "(CASE WHEN strlen(%s) = length(%s) THEN %s(%s) ELSE translate(%s, '%s', '%s') END)",
                         text,
                         text,
-                        function,
+                        upper ? "upper" : "lower",
                         text,
                         text,
-                        alphabet(from),
-                        alphabet(to))
+                        alphabet(upper ? 'a' : 'A'),
+                        alphabet(upper ? 'A' : 'a'))
                 .keepingNull();
     }
 

@@ -2,14 +2,15 @@ package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** Cutting, padding, trimming and splitting strings. Places count bytes unless the name says UTF8. */
 final class SubstringFunctions {
@@ -18,95 +19,123 @@ final class SubstringFunctions {
     private SubstringFunctions() {}
 
     static void declare(Functions.Registry table) {
-        for (String unit : List.of("", "UTF8")) {
-            boolean bytes = unit.isEmpty();
-            String size = bytes ? "strlen($1)" : "length($1)";
-            ScalarFunction substring = table.scalar("substring" + unit).takes(2, 3);
-            (bytes ? substring.anyCase("substr", "mid") : substring)
-                    .is(call -> slice(call.string(0), Slices.bounds(call, size), bytes));
-            table.scalar("left" + unit)
-                    .anyCase()
-                    .takes(2)
-                    .is(call -> slice(
-                            call.string(0),
-                            Slices.bounds(Term.constant(Types.INT64, 1L), Casts.to(call.integer(1), Types.INT64), size),
-                            bytes));
-            table.scalar("right" + unit)
-                    .anyCase()
-                    .takes(2)
-                    .is(call -> slice(
-                            call.string(0),
-                            "greatest(CASE WHEN $2 < 0 THEN 1 - %s ELSE %s - $2::BIGINT + 1 END, 1), %s"
-                                    .formatted(Casts.to(call.integer(1), Types.INT64), size, size),
-                            bytes));
-            table.scalar("leftPad" + unit)
-                    .anyCase(bytes ? "lpad" : "lpadUTF8")
+        Map<String, BiFunction<Invocation, Bytes.Unit, Term>> cuts = Map.of(
+                "substring", (call, unit) -> slice(call.string(0), Slices.bounds(call, size(unit)), unit),
+                "left",
+                        (call, unit) -> slice(
+                                call.string(0),
+                                Slices.bounds(
+                                        Term.constant(Types.INT64, 1L),
+                                        Casts.to(call.integer(1), Types.INT64),
+                                        size(unit)),
+                                unit),
+                "right",
+                        (call, unit) -> slice(
+                                call.string(0),
+                                "greatest(CASE WHEN $2 < 0 THEN 1 - %s ELSE %s - $2::BIGINT + 1 END, 1), %s"
+                                        .formatted(Casts.to(call.integer(1), Types.INT64), size(unit), size(unit)),
+                                unit));
+        cuts.forEach((name, rule) -> {
+            Function<Invocation, Term> byCharacter = call -> rule.apply(call, Bytes.Unit.CHARACTER);
+            Function<Invocation, Term> byByte = call -> Bytes.spread(call, Bytes.Unit.BYTE, byCharacter);
+            ScalarFunction bytes = table.scalar(name).takes(2, name.equals("substring") ? 3 : 2);
+            ScalarFunction characters = table.scalar(name + "UTF8").takes(2, name.equals("substring") ? 3 : 2);
+            if (name.equals("substring")) {
+                bytes.anyCase("substr", "mid");
+            } else {
+                bytes.anyCase();
+                characters.anyCase();
+            }
+            characters.readsCharacters().is(byCharacter);
+            // What is left of a character that was cut in two shows as question marks, at either end.
+            bytes.onBytes(byByte)
+                    .is(call -> Term.of(
+                            Types.STRING,
+                            "list_transform([%s], lambda cut: CASE WHEN prefix(cut, '?') OR suffix(cut, '?') THEN %s ELSE cut END)[1]",
+                            rule.apply(call, Bytes.Unit.BYTE),
+                            byByte.apply(call)));
+        });
+        Map.of("leftPad", "lpad", "rightPad", "rpad").forEach((name, alias) -> {
+            Function<Invocation, Term> rule = call -> pad(call, name.equals("leftPad"));
+            bytewise(table.scalar(name).anyCase(alias).takes(2, 3), rule);
+            table.scalar(name + "UTF8")
+                    .anyCase(alias + "UTF8")
                     .takes(2, 3)
-                    .is(call -> pad(call, size, bytes, true));
-            table.scalar("rightPad" + unit)
-                    .anyCase(bytes ? "rpad" : "rpadUTF8")
-                    .takes(2, 3)
-                    .is(call -> pad(call, size, bytes, false));
-        }
+                    .readsCharacters()
+                    .is(rule);
+        });
         table.scalar("lengthUTF8")
                 .anyCase("char_length", "character_length")
                 .takes(1)
+                .readsCharacters()
                 .is(call ->
                         Term.cast(Types.UINT64, "length(%s)", call.string(0)).keepingNull());
         table.scalar("lowerUTF8")
                 .takes(1)
+                .readsCharacters()
                 .is(call -> Term.of(Types.STRING, "lower(%s)", call.string(0)).keepingNull());
         table.scalar("upperUTF8")
                 .takes(1)
+                .readsCharacters()
                 .is(call -> Term.of(Types.STRING, "upper(%s)", call.string(0)).keepingNull());
-        Map.of("trimBoth", "trim", "trimLeft", "ltrim", "trimRight", "rtrim")
-                .forEach((name, function) -> table.scalar(name)
-                        .anyCase(function)
-                        .takes(1, 2)
-                        .is(call -> Term.of(
-                                        Types.STRING,
-                                        "%s(%s, %s)",
-                                        function,
-                                        call.string(0),
-                                        call.size() > 1 ? call.string(1) : "' '")
-                                .keepingNull()));
-        table.scalar("reverse")
-                .anyCase()
-                .alias("reverseUTF8")
-                .takes(1)
-                .is(call -> call.type(0) instanceof Type.Array
-                        ? call.call("arrayReverse", call.get(0))
-                        : Term.of(
-                                call.type(0),
-                                "array_to_string(list_reverse(string_split(%s, '')), '')",
-                                call.string(0)));
+        Map.of("trimBoth", "trim", "trimLeft", "ltrim", "trimRight", "rtrim").forEach((name, function) -> {
+            Function<Invocation, Term> rule = call -> Term.of(
+                            Types.STRING,
+                            "%s(%s, %s)",
+                            function,
+                            call.string(0),
+                            call.size() > 1 ? call.string(1) : "' '")
+                    .keepingNull();
+            table.scalar(name)
+                    .anyCase(function)
+                    .takes(1, 2)
+                    .onBytes(call -> Bytes.spread(call, Bytes.Unit.BYTE, rule))
+                    .is(call -> call.size() == 1 || isAscii(call.get(1)) ? rule.apply(call) : bytewise(call, rule));
+        });
+        Function<Invocation, Term> reverse = call -> call.type(0) instanceof Type.Array
+                ? call.call("arrayReverse", call.get(0))
+                : Term.of(call.type(0), "array_to_string(list_reverse(string_split(%s, '')), '')", call.string(0));
+        bytewise(table.scalar("reverse").anyCase().takes(1), reverse);
+        table.scalar("reverseUTF8").takes(1).readsCharacters().is(reverse);
         table.scalar("repeat")
                 .anyCase()
                 .takes(2)
+                .readsCharacters()
                 .is(call -> Term.of(Types.STRING, "repeat(%s, %s)", call.string(0), limited(call.integer(1))));
         table.scalar("space")
                 .anyCase()
                 .takes(1)
                 .is(call -> Term.of(Types.STRING, "repeat(' ', %s)", limited(call.integer(0))));
-        table.scalar("splitByChar").takes(2, 3).is(call -> {
-            if (call.constantString(0).getBytes(UTF_8).length != 1) {
-                throw new QueryException(BAD_ARGUMENTS, "The separator of splitByChar must be one byte");
-            }
-            return split(call, "string_split($2, $1)");
-        });
+        table.scalar("splitByChar")
+                .takes(2, 3)
+                .onBytes(call -> Bytes.spread(call, Bytes.Unit.BYTE, each -> split(each, "string_split($2, $1)")))
+                .is(call -> {
+                    if (ByteStrings.bytes(call.constantString(0)).length != 1) {
+                        throw new QueryException(BAD_ARGUMENTS, "The separator of splitByChar must be one byte");
+                    }
+                    return split(call, "string_split($2, $1)");
+                });
+        Function<Invocation, Term> byString =
+                call -> split(call, "(CASE WHEN $1 = '' AND $2 = '' THEN [] ELSE string_split($2, $1) END)");
         table.scalar("splitByString")
                 .takes(2, 3)
-                .is(call -> split(call, "(CASE WHEN $1 = '' AND $2 = '' THEN [] ELSE string_split($2, $1) END)"));
+                .onBytes(call -> Bytes.spread(call, Bytes.Unit.BYTE, byString))
+                .is(call -> isNonEmpty(call.get(0)) ? byString.apply(call) : bytewise(call, byString));
         table.scalar("splitByRegexp")
                 .takes(2, 3)
-                .is(call -> split(call, "string_split_regex($2, %s)".formatted(SearchFunctions.pattern(call, 0))));
+                .readsCharacters()
+                .is(call -> call.constantString(0).isEmpty()
+                        ? bytewise(call, byString)
+                        : split(call, "string_split_regex($2, %s)".formatted(SearchFunctions.pattern(call, 0))));
         table.scalar("splitByWhitespace")
                 .takes(1)
+                .readsBytes()
                 .is(call -> Term.of(new Type.Array(Types.STRING), "regexp_extract_all(%s, '\\S+')", call.string(0)));
         table.scalar("substringIndex")
                 .alias("substringIndexUTF8")
                 .anyCase("substring_index")
                 .takes(3)
+                .readsBytes()
                 .is(call -> Term.of(
                         Types.STRING,
                         "array_to_string(CASE WHEN $3 < 0 THEN string_split(%s, $2)[%s:] ELSE string_split($1, $2)[1:$3::BIGINT] END, %s)",
@@ -116,6 +145,7 @@ final class SubstringFunctions {
         table.scalar("concatWithSeparator")
                 .anyCase("concat_ws")
                 .takes(1, ScalarFunction.MANY)
+                .readsCharacters()
                 .is(call -> call.size() == 1
                         ? Term.defaultOf(Types.STRING)
                         : Term.of(
@@ -127,11 +157,40 @@ final class SubstringFunctions {
                                         .collect(joining(" || " + call.string(0) + " || ", "(", ")"))));
     }
 
-    /** Strings stay UTF-8, so what is left of a character that is cut in two becomes question marks. */
-    private static Term slice(Term text, String bounds, boolean bytes) {
-        return text.let(all -> !bytes
-                ? Term.of(Types.STRING, "array_slice(%s, %s)", all, bounds)
-                : Term.of(Types.STRING, "decode(array_slice(encode(%s), %s), 'replace')", all, bounds));
+    private static void bytewise(ScalarFunction function, Function<Invocation, Term> rule) {
+        function.onBytes(call -> Bytes.spread(call, Bytes.Unit.BYTE, rule)).is(call -> bytewise(call, rule));
+    }
+
+    /** A rule that counts characters, made to count bytes. The two are the same where all strings are ASCII. */
+    static Term bytewise(Invocation call, Function<Invocation, Term> rule) {
+        String anyIsWide = call.arguments().stream()
+                .filter(term -> Types.isString(term.type()) && !isAscii(term))
+                .map(term -> "strlen(%s) <> length(%s)".formatted(term, term))
+                .collect(joining(" OR "));
+        Term plain = rule.apply(call);
+        return anyIsWide.isEmpty() ? plain : Bytes.unless(plain, anyIsWide, Bytes.spread(call, Bytes.Unit.BYTE, rule));
+    }
+
+    private static boolean isAscii(Term term) {
+        return term.constant() != null
+                && term.constant().value() instanceof String text
+                && text.chars().allMatch(character -> character < 0x80);
+    }
+
+    private static boolean isNonEmpty(Term term) {
+        return term.constant() != null && term.constant().value() instanceof String text && !text.isEmpty();
+    }
+
+    private static String size(Bytes.Unit unit) {
+        return unit == Bytes.Unit.BYTE ? "strlen($1)" : "length($1)";
+    }
+
+    private static Term slice(Term text, String bounds, Bytes.Unit unit) {
+        return Term.of(
+                Types.STRING,
+                unit == Bytes.Unit.BYTE ? "decode(array_slice(encode(%s), %s), 'replace')" : "array_slice(%s, %s)",
+                text,
+                bounds);
     }
 
     private static String limited(Term count) {
@@ -145,14 +204,15 @@ final class SubstringFunctions {
                         count);
     }
 
-    private static Term pad(Invocation call, String size, boolean bytes, boolean left) {
+    private static Term pad(Invocation call, boolean left) {
         String length = limited(call.integer(1));
         String filler = call.size() > 2 && !call.constantString(2).isEmpty()
                 ? call.get(2).sql()
                 : "' '";
-        String missing = "greatest(%s - %s, 0)".formatted(length, size);
-        Term padding = slice(Term.of(Types.STRING, "repeat(%s, %s)", filler, missing), "1, " + missing, bytes);
-        Term kept = slice(call.string(0), "1, " + length, bytes);
+        String missing = "greatest(%s - length($1), 0)".formatted(length);
+        Term padding =
+                slice(Term.of(Types.STRING, "repeat(%s, %s)", filler, missing), "1, " + missing, Bytes.Unit.CHARACTER);
+        Term kept = slice(call.string(0), "1, " + length, Bytes.Unit.CHARACTER);
         return Term.of(Types.STRING, "(%s || %s)", left ? padding : kept, left ? kept : padding);
     }
 

@@ -13,10 +13,20 @@ import org.jspecify.annotations.Nullable;
  * @param sql has exactly the DuckDB type that {@link SqlTypes} gives, and needs no parentheses around it
  * @param test is the same as a DuckDB BOOLEAN. ClickHouse's conditions are numbers, so each term has both spellings.
  * @param keepsNull says that the SQL is NULL by itself whenever an argument is, so it needs no guard
+ * @param textOnly is a quicker spelling, which is right if every string in the arguments is UTF-8 text: see {@link Bytes}
  */
 public record Term(
-        Type type, String sql, String test, @Nullable Constant constant, boolean keepsNull) {
+        Type type,
+        String sql,
+        String test,
+        @Nullable Constant constant,
+        boolean keepsNull,
+        @Nullable Term textOnly) {
     private static final int CHEAP_TO_REPEAT = 60;
+
+    public Term(Type type, String sql, String test, @Nullable Constant constant, boolean keepsNull) {
+        this(type, sql, test, constant, keepsNull, null);
+    }
 
     /** SQL that already has the right DuckDB type. Any {@code %s} is replaced by the next part. */
     public static Term of(Type type, String pattern, Object... parts) {
@@ -58,6 +68,15 @@ public record Term(
         return new Term(type, sql, test, constant, true);
     }
 
+    /** The spelling for arguments that hold no bytes other than text. */
+    public Term onText() {
+        return textOnly == null ? this : textOnly;
+    }
+
+    Term withTextOnly(Term spelling) {
+        return equals(spelling) ? this : new Term(type, sql, test, constant, keepsNull, spelling);
+    }
+
     /** This term with its arguments replaced by others. */
     Term on(List<Term> arguments) {
         return new Term(type, Templates.expand(sql, arguments), Templates.expand(test, arguments), constant, keepsNull);
@@ -65,9 +84,11 @@ public record Term(
 
     /** Lets the body use this term several times without the SQL growing with each level of nesting. */
     public Term let(Function<Term, Term> body) {
-        if (sql.length() <= CHEAP_TO_REPEAT || constant != null) {
-            return body.apply(this);
-        }
+        return sql.length() <= CHEAP_TO_REPEAT || constant != null ? body.apply(this) : named(body);
+    }
+
+    /** Evaluates this term ahead of the body. DuckDB's TRY needs that, as it takes no operand that can raise an error of ours. */
+    Term named(Function<Term, Term> body) {
         // Longer than any name inside it, so it captures none.
         String name = "v" + sql.length();
         Term result = body.apply(of(type, name));

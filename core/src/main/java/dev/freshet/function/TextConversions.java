@@ -7,6 +7,7 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Casts to and from text. */
@@ -33,7 +34,7 @@ final class TextConversions {
 
     /** @param exact is SQL that gives the value as {@link EngineText}, and is used for text that is not in the usual form */
     static Term parse(Term text, Type target, String exact) {
-        Term slow = Term.cast(target, target.canBeNull() ? "%s" : "%s::JSON", exact);
+        Term slow = EngineText.value(Term.of(Types.STRING, exact), target);
         return usualForm(text, target)
                 .map(fast -> Term.of(target, "coalesce(%s, %s)", fast, slow))
                 .orElse(slow);
@@ -96,14 +97,20 @@ final class TextConversions {
             return term;
         }
         if (!type.canBeNull()) {
-            return printComposite(term);
+            // Quoting spreads each string, so that the pieces can be joined as text.
+            return Types.holdsStrings(type) ? Bytes.gather(printComposite(term)) : printComposite(term);
         }
         return term.let(x -> Term.of(Types.STRING, printScalar(x, type))).keepingNull();
     }
 
     private static String printScalar(Term x, Type type) {
         if (type instanceof Type.FixedString) {
-            return "rtrim(%s, chr(0))".formatted(x);
+            UnaryOperator<Term> trim = text -> Term.of(Types.STRING, "rtrim(%s, chr(0))", text);
+            return Bytes.unless(
+                            trim.apply(x),
+                            Bytes.test(x),
+                            Bytes.gather(trim.apply(Bytes.spread(x, Bytes.Unit.CHARACTER))))
+                    .sql();
         }
         if (type instanceof Type.Floating floating) {
             return "freshet_float%d_text(%s)".formatted(floating.bits(), x);
@@ -170,22 +177,28 @@ final class TextConversions {
 
     private static Term printQuoted(Term term) {
         Type type = term.type().base();
-        Term text = type instanceof Type.FixedString ? term : print(term);
+        Term text = type instanceof Type.FixedString ? term : type.canBeNull() ? print(term) : printComposite(term);
         boolean bare = ValuePrinter.isBare(type) || ValuePrinter.isComposite(type) || type == Types.NOTHING;
         return Term.of(Types.STRING, bare ? "coalesce(%s, 'NULL')" : "coalesce(freshet_quote(%s), 'NULL')", text);
     }
 
     static Term pad(Term text, Type.FixedString target) {
-        return text.let(x -> Term.of(
-                        target,
-                        "(CASE WHEN strlen(%s) > %s THEN %s ELSE %s || repeat(chr(0), %s - strlen(%s)) END)",
-                        x,
-                        target.length(),
-                        SqlLiterals.failure(
-                                TOO_LARGE_STRING_SIZE, "The string is too long for " + target + ": ", x.sql()),
-                        x,
-                        target.length(),
-                        x))
+        return text.let(x -> Bytes.unless(
+                        pad(x, "strlen", target, x),
+                        Bytes.test(x),
+                        Bytes.gather(Bytes.spread(x, Bytes.Unit.BYTE).let(spread -> pad(spread, "length", target, x)))))
                 .keepingNull();
+    }
+
+    private static Term pad(Term text, String size, Type.FixedString target, Term original) {
+        String missing = "%d - %s(%s)".formatted(target.length(), size, text);
+        return Term.of(
+                target,
+                "(CASE WHEN %s < 0 THEN %s ELSE %s || repeat(chr(0), %s) END)",
+                missing,
+                SqlLiterals.failure(
+                        TOO_LARGE_STRING_SIZE, "The string is too long for " + target + ": ", original.sql()),
+                text,
+                missing);
     }
 }

@@ -1,11 +1,14 @@
 package dev.freshet.function;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.List;
+import java.util.Map;
 
 /** The parts of a URL. Like ClickHouse's, these scan for delimiters and validate nothing: a missing part is empty. */
 final class UrlFunctions {
@@ -23,7 +26,7 @@ final class UrlFunctions {
         part(table, "domain", HOST);
         text(table, "domainWithoutWWW", "regexp_replace(" + group(HOST, 1) + ", '^www\\.', '')");
         text(table, "topLevelDomain", "regexp_extract(" + group(HOST, 1) + ", '\\.([^.0-9][^.]*)$', 1)");
-        table.scalar("port").takes(1, 2).is(call -> {
+        table.scalar("port").takes(1, 2).readsBytes().is(call -> {
             call.string(0);
             return Term.of(
                     Types.UINT16,
@@ -43,12 +46,14 @@ final class UrlFunctions {
         text(table, "cutWWW", "regexp_replace($1, '^((?:[^/]*//)?(?:[^/@]*@)?)www\\.', '\\1')");
 
         String parameters = "regexp_extract_all(regexp_extract($1, '(?s)[?#](.*)', 1), '[^?&#=]+=[^&#]*')";
-        table.scalar("extractURLParameters").takes(1).is(call -> Term.of(strings(call), parameters));
+        table.scalar("extractURLParameters").takes(1).readsBytes().is(call -> Term.of(strings(call), parameters));
         table.scalar("extractURLParameterNames")
                 .takes(1)
+                .readsBytes()
                 .is(call -> Term.of(strings(call), "list_transform(%s, lambda x: split_part(x, '=', 1))", parameters));
         table.scalar("extractURLParameter")
                 .takes(2)
+                .readsBytes()
                 .is(call -> Term.of(
                         Types.STRING,
                         "regexp_extract(%s, '(?s)[?#](?:.*?[?&#])??' || regexp_escape(%s) || '=([^&#]*)', 1)",
@@ -56,12 +61,18 @@ final class UrlFunctions {
                         call.string(1)));
 
         JavaFunction decode = table.java("url_decode", String.class, List.of(String.class), a -> decode((String) a[0]));
+        JavaFunction decodeForm = table.java(
+                "form_decode", String.class, List.of(String.class), a -> decode(((String) a[0]).replace('+', ' ')));
         table.scalar("decodeURLComponent").takes(1).is(call -> decode.on(Types.STRING, call.string(0)));
-        table.scalar("decodeURLFormComponent")
-                .takes(1)
-                .is(call -> decode.on(Types.STRING, "replace(" + call.string(0) + ", '+', ' ')"));
-        text(table, "encodeURLComponent", "url_encode($1)");
-        text(table, "encodeURLFormComponent", "replace(url_encode($1), '%20', '+')");
+        table.scalar("decodeURLFormComponent").takes(1).is(call -> decodeForm.on(Types.STRING, call.string(0)));
+        JavaFunction encode = table.java("url_encode", String.class, List.of(String.class), a -> encode((String) a[0]));
+        Map.of("encodeURLComponent", "%s", "encodeURLFormComponent", "replace(%s, '%20', '+')")
+                .forEach((name, around) -> table.scalar(name)
+                        .takes(1)
+                        .onBytes(call -> Term.of(Types.STRING, around, encode.on(Types.STRING, call.get(0)))
+                                .keepingNull())
+                        .is(call -> Term.of(Types.STRING, around, "url_encode(" + call.string(0) + ")")
+                                .keepingNull()));
     }
 
     private static Type strings(Invocation call) {
@@ -78,7 +89,7 @@ final class UrlFunctions {
     }
 
     private static void text(Functions.Registry table, String name, String sql) {
-        table.scalar(name).takes(1).is(call -> {
+        table.scalar(name).takes(1).readsBytes().is(call -> {
             call.string(0);
             return Term.of(Types.STRING, sql).keepingNull();
         });
@@ -86,6 +97,17 @@ final class UrlFunctions {
 
     /** A percent sign that starts no escape stays as it is, where the JDK's decoder would fail. */
     private static String decode(String text) {
-        return URLDecoder.decode(text.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
+        String bytes = new String(ByteStrings.bytes(text), ISO_8859_1);
+        return ByteStrings.of(
+                URLDecoder.decode(bytes.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), ISO_8859_1)
+                        .getBytes(ISO_8859_1));
+    }
+
+    /** The JDK's encoder is for forms, which treat three characters otherwise than URLs do. */
+    private static String encode(String text) {
+        return URLEncoder.encode(new String(ByteStrings.bytes(text), ISO_8859_1), ISO_8859_1)
+                .replace("+", "%20")
+                .replace("*", "%2A")
+                .replace("%7E", "~");
     }
 }

@@ -1,6 +1,7 @@
 package dev.freshet.plan;
 
 import java.util.List;
+import java.util.Set;
 
 /** How DuckDB is to read a file. */
 public sealed interface FileLayout {
@@ -15,8 +16,9 @@ public sealed interface FileLayout {
      * numbers the rows from 1.
      *
      * @param order are the integer columns by which to sort, which needs a single batch
+     * @param binary are the columns that have a string which is not UTF-8 text
      */
-    record Batches(boolean isSingle, List<Integer> order) implements FileLayout {
+    record Batches(boolean isSingle, List<Integer> order, Set<String> binary) implements FileLayout {
         /** Names a call that converts an integer column, and keeps distinct values distinct and in their order. */
         public static final String IN_ORDER = "inOrder";
 

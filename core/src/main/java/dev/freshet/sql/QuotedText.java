@@ -1,14 +1,11 @@
 package dev.freshet.sql;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Quoting;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 
 /** Takes the quotes and escapes off a string or a name. */
 final class QuotedText {
@@ -61,7 +58,7 @@ final class QuotedText {
                 at += 2;
             }
         }
-        return out.toString();
+        return ByteStrings.normalize(out.toString());
     }
 
     /** An unknown escape keeps its backslash, so that {@code '\d'} and {@code '\%'} work in patterns. */
@@ -88,10 +85,6 @@ final class QuotedText {
             int end = digits.length() - (bytes.length - 1 - i) * digitsPerByte;
             bytes[i] = (byte) Integer.parseInt(digits, Math.max(0, end - digitsPerByte), end, radix);
         }
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-        } catch (CharacterCodingException notText) {
-            throw new QueryException(NOT_IMPLEMENTED, position, "A string that is not valid UTF-8 is not supported");
-        }
+        return ByteStrings.of(bytes);
     }
 }

@@ -3,7 +3,6 @@ package dev.freshet.statement;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
@@ -26,6 +25,7 @@ import dev.freshet.sql.Parser;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Write;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.view.InsertCascade;
@@ -59,7 +59,7 @@ final class InsertHandler {
         } else if (source instanceof Statement.Data data) {
             InputStream stream = data.inline().isBlank()
                     ? execution.data()
-                    : new ByteArrayInputStream(data.inline().getBytes(UTF_8));
+                    : new ByteArrayInputStream(ByteStrings.bytes(data.inline()));
             store(execution, insert, execution.inputs().data(data.format(), stream, expected, execution.settings()));
         } else {
             Statement.Infile file = (Statement.Infile) source;

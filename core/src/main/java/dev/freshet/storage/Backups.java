@@ -110,9 +110,11 @@ public record Backups(Store store) {
                 Journal.Loaded saved = Journal.load(transaction, copy.qualify(Journal.NAME));
                 State prepared = prepare.apply(saved.state());
                 write.change(state -> merged(state, prepared, saved.lastId()));
-                transaction.tables(copy).stream()
+                List<String> tables = transaction.tables(copy).stream()
                         .filter(table -> !table.equals(Journal.NAME))
-                        .forEach(table -> transaction.copyTable(copy.qualify(table), table));
+                        .toList();
+                tables.forEach(table -> transaction.copyTable(copy.qualify(table), table));
+                transaction.adoptStrings(tables);
                 store.lakes().forgetTables();
                 write.adoptIds(saved.lastId());
                 write.commit();

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** A database's folder, held by this process alone. */
 final class Folder implements AutoCloseable {
-    static final int FORMAT = 1;
+    static final int FORMAT = 2;
 
     private static final String FORMAT_FILE = "format_version";
     private static final String DATA_FILE = "data.duckdb";
@@ -146,10 +146,10 @@ final class Folder implements AutoCloseable {
         return !isDatabase(path);
     }
 
-    /** Called once the data file is set up. */
+    /** Called once the data file is set up or upgraded, and before any statement runs. */
     void markCreated() {
         try {
-            if (isNew()) {
+            if (isNew() || !Files.readString(path.resolve(FORMAT_FILE)).strip().equals("" + FORMAT)) {
                 writeFormat(path, scratch());
             }
             Files.deleteIfExists(creationMark());

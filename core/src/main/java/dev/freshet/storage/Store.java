@@ -86,13 +86,14 @@ public final class Store implements AutoCloseable {
         Engine opened = new Engine(folder.dataFile(), folder.scratch().resolve("spill"), memoryLimit);
         try (Transaction transaction = opened.begin(new Cancellation())) {
             Journal.Loaded loaded;
+            transaction.adoptStrings(transaction.tables(null));
             if (Journal.exists(transaction)) {
                 loaded = Journal.load(transaction, Journal.NAME);
             } else {
                 loaded = Journal.create(transaction);
                 setUp.accept(transaction);
-                transaction.commit();
             }
+            transaction.commit();
             lastId.accumulateAndGet(loaded.lastId(), Math::max);
             recent.put(loaded.state().sequence(), loaded.state());
             current.set(loaded.state());

@@ -4,7 +4,6 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ARRAY_FROM_TEXT;
 import static dev.freshet.error.ErrorCode.UNEXPECTED_DATA_AFTER_PARSED_VALUE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
@@ -111,13 +110,13 @@ final class CompositeParser {
         while (position < text.length()) {
             char character = text.charAt(position++);
             if (character == '\'' || (character == '\\' && position < text.length())) {
-                bytes.writeBytes(text.substring(start, position - 1).getBytes(UTF_8));
+                bytes.writeBytes(ByteStrings.bytes(text.substring(start, position - 1)));
                 if (character == '\\') {
                     escape(bytes);
                 } else if (text.startsWith("'", position)) {
                     bytes.write(text.charAt(position++));
                 } else {
-                    return bytes.toString(UTF_8);
+                    return ByteStrings.of(bytes.toByteArray());
                 }
                 start = position;
             }

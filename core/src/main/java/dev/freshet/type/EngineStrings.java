@@ -21,6 +21,8 @@ public final class EngineStrings {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
     private static final int SURROGATES = Character.MAX_SURROGATE - Character.MIN_SURROGATE + 1;
 
+    private static final int[] LEAST_OF_LENGTH = {0, 0, 0x80, 0x800, 0x10000};
+
     private EngineStrings() {}
 
     /** From a value as {@link ByteStrings} has it. */
@@ -42,7 +44,7 @@ public final class EngineStrings {
         if (!stored.endsWith(END)) {
             return stored;
         }
-        int mark = stored.indexOf(MARK);
+        int mark = stored.lastIndexOf(MARK, stored.length() - END.length());
         byte[] rest = HEX.parseHex(stored, mark + MARK.length(), stored.length() - END.length());
         return stored.substring(0, stored.offsetByCodePoints(mark, -1)) + ByteStrings.of(rest);
     }
@@ -50,6 +52,33 @@ public final class EngineStrings {
     /** Whether the value is stored as itself. */
     public static boolean isPlain(String value) {
         return textLength(value) == value.length();
+    }
+
+    /** Whether the bytes are stored as they are: whether they are valid UTF-8 without the mark. */
+    public static boolean isPlain(byte[] bytes, int start, int end) {
+        int at = start;
+        while (at < end) {
+            if (bytes[at] >= 0) {
+                at++;
+                continue;
+            }
+            int length = Integer.numberOfLeadingZeros(~bytes[at] << 24);
+            if (length < 2 || length > 4 || at + length > end) {
+                return false;
+            }
+            int character = bytes[at++] & (0x7F >> length);
+            for (int i = 1; i < length; i++) {
+                if ((bytes[at] & 0xC0) != 0x80) {
+                    return false;
+                }
+                character = character << 6 | (bytes[at++] & 0x3F);
+            }
+            boolean isSurrogate = character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE;
+            if (character < LEAST_OF_LENGTH[length] || character >= Character.MAX_CODE_POINT || isSurrogate) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static int textLength(String value) {

@@ -10,6 +10,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -152,5 +153,26 @@ public final class Types {
             };
         }
         return null;
+    }
+
+    /** Whether a value may have a String or a FixedString in it, at any depth. */
+    public static boolean holdsStrings(Type type) {
+        return holds(type, Types::isString);
+    }
+
+    /** Whether the test is true of the type or of any type that its values are made of. */
+    public static boolean holds(Type type, Predicate<Type> test) {
+        Type base = type.base();
+        List<Type> parts = List.of();
+        if (base instanceof Type.Array array) {
+            parts = List.of(array.element());
+        } else if (base instanceof Type.Mapping map) {
+            parts = List.of(map.key(), map.value());
+        } else if (base instanceof Type.Tuple tuple) {
+            parts = tuple.fields();
+        } else if (base instanceof Type.AggregateState state) {
+            parts = state.arguments();
+        }
+        return test.test(base) || parts.stream().anyMatch(part -> holds(part, test));
     }
 }

@@ -1,12 +1,9 @@
 package dev.freshet.type;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.Arrays;
 
 /** Orders values in Java as queries order them. */
 public final class ValueOrder {
@@ -20,7 +17,7 @@ public final class ValueOrder {
                 || type.base() == Types.STRING;
     }
 
-    /** Both values are of one Java class. Strings go by their UTF-8 bytes. */
+    /** Both values are of one Java class. Strings go by their bytes. */
     public static int compare(Object left, Object right) {
         if (left instanceof LocalDate date) {
             return date.compareTo((LocalDate) right);
@@ -32,7 +29,7 @@ public final class ValueOrder {
             return decimal.compareTo((BigDecimal) right);
         }
         if (left instanceof String text) {
-            return Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) right).getBytes(UTF_8));
+            return ByteStrings.compare(text, (String) right);
         }
         return left instanceof BigInteger number
                 ? number.compareTo((BigInteger) right)

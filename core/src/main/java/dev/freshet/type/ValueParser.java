@@ -10,7 +10,6 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
@@ -145,7 +144,7 @@ public final class ValueParser {
     }
 
     private static String padded(Type.FixedString type, String text) {
-        int bytes = text.getBytes(UTF_8).length;
+        int bytes = ByteStrings.bytes(text).length;
         if (bytes > type.length()) {
             throw failure(TOO_LARGE_STRING_SIZE, type, text, "it has " + bytes + " bytes");
         }

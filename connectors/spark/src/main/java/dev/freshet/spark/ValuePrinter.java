@@ -1,5 +1,6 @@
 package dev.freshet.spark;
 
+import dev.freshet.function.Bytes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -33,7 +34,10 @@ record ValuePrinter(Function<Column, String> names) {
             return Sql.of(ClusterPlan.held(column.type()), "%s", names.apply(column));
         }
         if (expression instanceof Expression.Literal literal) {
-            Type type = ClusterPlan.held(literal.type());
+            if (Bytes.areIn(literal.value())) {
+throw Unspellable.of("a string that is not UTF-8 text");
+}
+Type type = ClusterPlan.held(literal.type());
             return (literal.value() == null ? Sql.NULL : Sql.string(SqlLiterals.scalarText(literal.value()))).as(type);
         }
         if (expression instanceof Expression.Call call) {
@@ -43,14 +47,14 @@ record ValuePrinter(Function<Column, String> names) {
                             Types.STRING,
                             "CAST(%s AS STRING)",
                             value(call.children().get(0)))
-                    : translate(call, call.term().sql(), true);
+                    : translate(call, call.term().onText().sql(), true);
         }
         throw Unspellable.of(expression instanceof Expression.Transform ? "a lambda" : "a subquery that is no join");
     }
 
     Sql test(Expression condition) {
         return condition instanceof Expression.Call call
-                ? translate(call, call.term().test(), false)
+                ? translate(call, call.term().onText().test(), false)
                 : Sql.of(Types.BOOL, "(%s <> 0)", value(condition));
     }
 

@@ -1,0 +1,24 @@
+-- Every function that looks inside a string works on its bytes, also beside rows of text.
+CREATE TABLE b (id UInt8, s String, f FixedString(4), a Array(String), m Map(String,String), n Nullable(String)) ENGINE=MergeTree ORDER BY id;
+INSERT INTO b VALUES (1,'\x80','\xFF\xFE',['\xC3','\xA9'],{'\xFF':'x\x80'},NULL),(2,'aé\xC3 b,C\xA9','é',['é'],{},'\xF4\x8F\xBF\xBF'),(3,'héllo, Wörld?','ab',[],{'a':'b'},''),(4,'','',[''],{},'\xED\xA0\x80'),(5,'\xC3','\xC3\xA9\xC3',['a\xFF\tb'],{},'\xC0\x80'),(6,'\xF4\x8F\xBF\xBF x','\x00\x80',[],{},'a\x7F\xF4\x8F\xBF\xBE');
+SELECT id, hex(s), hex(f), hex(n), length(s), length(f), length(n), length(a), empty(f), notEmpty(s), isValidUTF8(s), isValidUTF8(n), hex(toValidUTF8(s)) FROM b ORDER BY s;
+SELECT id FROM b ORDER BY n, id;
+SELECT id FROM b ORDER BY f DESC;
+SELECT hex(min(s)), hex(max(s)), uniqExact(s) FROM b;
+SELECT hex(concat(s,'\xA9',f)), hex(s||n), hex(upper(s)), hex(lower(f)), hex(reverse(s)), hex(repeat(s,2)), hex(arrayStringConcat(a)), arrayStringConcat(a)='é' FROM b ORDER BY id;
+SELECT hex(substring(s,1,2)), hex(substring(s,3)), hex(left(s,2)), hex(right(s,1)), hex(substring(s,-3,2)), hex(leftPad(s,3,'é')), hex(rightPad(s,9,'\xFF')), hex(substring(n,2,2)) FROM b ORDER BY id;
+SELECT position(s,'b'), position(s,'l',4), position(s,'?',3), positionCaseInsensitive(s,'c'), startsWith(s,'\xC3'), startsWith(s,'h\xC3'), endsWith(s,'\xA9'), multiSearchAny(s,['\x80','z']), s LIKE 'a%', s LIKE '%C%', s LIKE '%80%', match(s,'b,C'), hasToken(s,'b') FROM b ORDER BY id;
+SELECT hex(replaceAll(s,'\xC3','-')), hex(replaceOne(s,'b','\x80')), arrayMap(x->hex(x),splitByChar(',',s)), arrayMap(x->hex(x),splitByString('',s)), hex(trimLeft(s,'a\xC3')), hex(substringIndex(s,',',1)), hex(trimBoth(s,'hé')) FROM b ORDER BY id;
+SELECT hex(toString(a)), hex(toString(m)), hex(toString((s,f))), hex(toString(f)), hex(toFixedString(s,20)), base64Encode(s), hex(base64Decode(base64Encode(s))), unhex(hex(n))=n, encodeURLComponent(s), decodeURLComponent(encodeURLComponent(s))=s FROM b ORDER BY id;
+SELECT hex(m['\xFF']), has(a,'\xA9'), s IN ('\x80','\xC3'), f='\xFF\xFE', f = unhex('FFFE'), hex(format('{}{}',s,'\xA9')), hex(concatWithSeparator('\xA9',s,s)), hex(concat(s,a)), CAST(toString(a) AS Array(String))=a FROM b ORDER BY id;
+SELECT hex(JSONExtractString('{"a":"\\udbff\\udfff"}','a')), JSONExtractString('{"a":"\\udbff\\udfff"}','a')='\xF4\x8F\xBF\xBF', hex(toJSONString('a\x80')), hex(path('/a\x80?x')), hex(formatDateTime(toDate('2020-01-01'),'%Y\xFF')), hex(extract('a\x80b1','(\\d)'));
+SELECT 'a\\S' LIKE 'a\\S', 'aS' LIKE 'a\\S', 'a\\S' LIKE materialize('a\\S'), 'a\\S' LIKE materialize('a\\\\S'), 'a%' LIKE materialize('a\\%'), 'a\\%' LIKE 'a\\\\%';
+SELECT base64Decode(repeat('YWJj', number)) FROM numbers(3);
+CREATE TABLE c (s String) ENGINE=MergeTree ORDER BY s;
+INSERT INTO c SELECT substring('héllo',1,number+1) FROM numbers(3);
+SELECT length(s), hex(s) FROM c ORDER BY s;
+CREATE TABLE d (k UInt8, s String) ENGINE=MergeTree ORDER BY k;
+INSERT INTO d VALUES (1,'a');
+ALTER TABLE d UPDATE s=unhex('FF') WHERE 1 SETTINGS mutations_sync=2;
+SELECT length(s) FROM d;
+SELECT hex(unhex('EDA080')), unhex('EDA080')='\xED\xA0\x80', unhex('C080')='\xC0\x80', unhex('F4908080')='\xF4\x90\x80\x80', length(unhex('E0')), hex(unhex('41E0A0'));
