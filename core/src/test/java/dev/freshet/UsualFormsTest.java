@@ -54,7 +54,7 @@ class UsualFormsTest {
     @CsvSource(delimiter = ';', textBlock = """
             Int8; 128
             UInt32; -1
-            UInt32; 1.0
+            UInt32; 1.5
             Decimal(4, 2); 100.00
             Decimal(4, 2); 1.2.3
             Date; 2025-02-29

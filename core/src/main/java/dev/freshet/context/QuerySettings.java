@@ -3,6 +3,7 @@ package dev.freshet.context;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,18 @@ public final class QuerySettings {
         BASIC,
         BEST_EFFORT,
         BEST_EFFORT_US
+    }
+
+    public enum DateOrder {
+        AUTO,
+        DMY,
+        MDY
+    }
+
+    public enum TsvQuotes {
+        AUTO,
+        ENCLOSE,
+        TEXT
     }
 
     public enum TimeOutput {
@@ -86,12 +99,35 @@ public final class QuerySettings {
             "input_format_with_names_use_header",
             true,
             "Fields are matched to columns by the header, not by position."));
-    public static final Setting<Boolean> SKIP_UNKNOWN_FIELDS = GROUP.add(Setting.flag(
-            "input_format_skip_unknown_fields",
-            true,
-            "A field that matches no column is skipped. For CSV and TSV it must be set to take effect."));
-    public static final Setting<Boolean> SKIP_BLANK_ROWS = GROUP.add(Setting.flag(
-            "input_format_skip_blank_rows", true, "CSV and TSV rows of nothing but delimiters are skipped."));
+    public static final Setting<Boolean> SKIP_UNKNOWN_FIELDS = GROUP.add(
+            Setting.flag(
+                    "input_format_skip_unknown_fields",
+                    true,
+                    "A field that matches no column is skipped. In CSV and TSV, unless this is set, only if no column is missing."));
+    public static final Setting<Boolean> SKIP_BLANK_ROWS = GROUP.add(
+            Setting.flag(
+                    "input_format_skip_blank_rows",
+                    true,
+                    "CSV and TSV rows of nothing but delimiters are skipped. Unless this is set, TSV keeps those that are rows of empty strings."));
+    public static final Setting<String> INPUT_ENCODING = GROUP.add(Setting.text(
+            "input_format_encoding",
+            "UTF-8",
+            name -> name.equalsIgnoreCase("binary")
+                    || (name.matches("[A-Za-z0-9][-\\w.:+]*") && Charset.isSupported(name)),
+            "an encoding such as 'windows-1252', or 'binary'",
+            "The encoding of text input, or binary to take its bytes as they are."));
+    public static final Setting<String> DECIMAL_SEPARATOR = GROUP.add(Setting.text(
+            "input_format_decimal_separator",
+            "auto",
+            List.of("auto", ".", ",")::contains,
+            "'.', ',' or 'auto'",
+            "What stands before a number's fraction in text input. With auto, the file's values must settle it."));
+    public static final Setting<DateOrder> DATE_ORDER = GROUP.add(Setting.choice(
+            "input_format_date_order",
+            DateOrder.AUTO,
+            "The order in dates that end in their year. With auto, the file's values must settle it."));
+    public static final Setting<TsvQuotes> TSV_QUOTES = GROUP.add(Setting.choice(
+            "input_format_tsv_quotes", TsvQuotes.AUTO, "Whether double quotes in TSV enclose fields or are text."));
     public static final Setting<Boolean> QUOTE_64_BIT_INTEGERS = GROUP.add(Setting.flag(
             "output_format_json_quote_64bit_integers", false, "JSON output writes 64-bit integers as strings."));
     public static final Setting<Boolean> JSON_QUOTE_64_BIT_FLOATS = GROUP.add(
@@ -104,6 +140,8 @@ public final class QuerySettings {
             "output_format_json_named_tuples_as_objects", true, "JSON output writes named tuples as objects."));
     public static final Setting<Boolean> JSON_ESCAPE_SLASHES =
             GROUP.add(Setting.flag("output_format_json_escape_forward_slashes", true, "JSON output escapes slashes."));
+    public static final Setting<Boolean> JSON_VALIDATE_UTF8 = GROUP.add(Setting.flag(
+            "output_format_json_validate_utf8", false, "JSON output replaces bytes that are not UTF-8 with U+FFFD."));
     public static final Setting<Boolean> JSON_PRETTY_PRINT =
             GROUP.add(Setting.flag("output_format_json_pretty_print", true, "The format JSON indents nested values."));
     public static final Setting<Boolean> WRITE_STATISTICS = GROUP.add(

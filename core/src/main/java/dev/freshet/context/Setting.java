@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The declaration of one setting. */
 public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser, String description) {
@@ -60,6 +61,21 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
 
     static Setting<String> text(String name, String defaultValue, String description) {
         return new Setting<>(name, String.class, defaultValue, text -> text, description);
+    }
+
+    static Setting<String> text(
+            String name, String defaultValue, Predicate<String> isValid, String expected, String description) {
+        return new Setting<>(
+                name,
+                String.class,
+                defaultValue,
+                text -> {
+                    if (!isValid.test(text)) {
+                        throw invalid(name, text, expected);
+                    }
+                    return text;
+                },
+                description);
     }
 
     static <E extends Enum<E>> Setting<E> choice(String name, E defaultValue, String description) {

@@ -1,7 +1,6 @@
 package dev.freshet.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.freshet.type.ByteStrings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,7 +44,7 @@ final class BinaryOutput {
         bytes[size++] = (byte) rest;
     }
 
-    /** The length, then UTF-8. ASCII needs no copy of its own. */
+    /** The length, then the bytes. ASCII needs no copy of its own. */
     void string(String text) {
         int start = size;
         varying(text.length());
@@ -53,7 +52,7 @@ final class BinaryOutput {
         for (int i = 0; i < text.length(); i++) {
             char character = text.charAt(i);
             if (character >= 0x80) {
-                byte[] encoded = text.getBytes(UTF_8);
+                byte[] encoded = ByteStrings.bytes(text);
                 size = start;
                 varying(encoded.length);
                 append(encoded, encoded.length);

@@ -10,7 +10,6 @@ import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.type.Field;
-import dev.freshet.type.Quoting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -99,11 +98,9 @@ final class BinaryRows {
             }
             Field column = wanted.get(i);
             Expression value = staged.engineValue(i);
-            try {
-                values.put(column.name(), ColumnDefaults.forStorage(value, column.type()));
-            } catch (QueryException failure) {
-                throw failure.within("for column " + Quoting.backQuoted(column.name()));
-            }
+            // The decoders have checked the values against their own type.
+            Expression converted = value.type().equals(column.type()) ? value : InputRows.converted(value, column);
+            values.put(column.name(), ColumnDefaults.forStorage(converted, column.type()));
             Expression absent = staged.isMissing(i, column.type().isNullable());
             if (!absent.equals(Expressions.FALSE)) {
                 missing.put(column.name(), absent);

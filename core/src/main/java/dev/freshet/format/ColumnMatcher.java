@@ -54,6 +54,19 @@ final class ColumnMatcher {
         return places;
     }
 
+    /** How many of the columns these names give. */
+    long known(List<String> names) {
+        return Arrays.stream(places(names)).filter(place -> place != NONE).count();
+    }
+
+    /** Most of the names are enough, so that a header with a misspelled one is an error and not a row. */
+    boolean isHeader(List<String> names) {
+        long known = known(names);
+        return known == columns.size()
+                || (2 * known > names.stream().filter(name -> !name.isEmpty()).count()
+                        && (known > 1 || names.size() == 1));
+    }
+
     String describe() {
         return columns.stream().map(column -> Quoting.identifier(column.name())).collect(joining(", "));
     }

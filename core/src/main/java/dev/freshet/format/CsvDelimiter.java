@@ -10,7 +10,9 @@ import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Chooses the delimiter of a CSV file. A file that is regular with commas is read with commas. */
@@ -19,27 +21,31 @@ final class CsvDelimiter {
     private static final int SAMPLE_LINES = 20;
     private static final Pattern COMMA_OUTSIDE_NUMBER = Pattern.compile("(?<!\\d),|,(?!\\d)");
 
+    private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)sep=([\\p{Punct}\t ])\\1*(?:\r|\n|$)");
+
     /** The number of fields that most of the lines with this delimiter have, and how many lines have it. */
     private record Fit(int width, int lines) {}
 
     private CsvDelimiter() {}
 
-    static char choose(Settings settings, TextInput input, int width) {
-        if (settings.changed().containsKey(QuerySettings.CSV_DELIMITER.name())) {
-            return given(settings.get(QuerySettings.CSV_DELIMITER));
+    /** Passes Excel's line {@code sep=;} if it comes next, and returns the delimiter that it names. */
+    static Optional<String> declared(TextInput input) {
+        Matcher line = SEPARATOR_LINE.matcher(input.ahead());
+        if (!line.lookingAt()) {
+            return Optional.empty();
         }
-        List<String> lines = width == 1 ? List.of() : sample(input.preview());
-        Fit comma = fit(lines, ',');
-        for (char other : new char[] {';', '\t', '|'}) {
-            Fit fit = fit(lines, other);
-            if (2 * fit.lines() <= lines.size() || fit.lines() < comma.lines()) {
-                continue;
-            }
-            if (fit.lines() > comma.lines() || (fit.width() == width && comma.width() != width)) {
-                return other;
-            }
-            if (other == ';'
-                    && (width == UNKNOWN_WIDTH || fit.width() == width)
+        String delimiter = line.group(1);
+        input.skipLines(1);
+        return Optional.of(delimiter);
+    }
+
+    static char choose(Settings settings, TextInput input, int width) {
+        char delimiter = likeliest(settings, input.ahead(), 0, width);
+        if (delimiter == ',' && !isGiven(settings) && width != 1) {
+            List<String> lines = sample(input.ahead(), 0);
+            Fit semicolon = fit(lines, ';');
+            if (isRival(semicolon, fit(lines, ','), lines)
+                    && (width == UNKNOWN_WIDTH || semicolon.width() == width)
                     && lines.stream()
                             .noneMatch(
                                     line -> COMMA_OUTSIDE_NUMBER.matcher(line).find())) {
@@ -48,7 +54,32 @@ final class CsvDelimiter {
                         "The fields may be separated by commas, or by semicolons with decimal commas in the numbers. Set format_csv_delimiter to ',' or ';'");
             }
         }
+        return delimiter;
+    }
+
+    /** Goes by the lines from this place on, and takes a comma in case of doubt. */
+    static char likeliest(Settings settings, CharSequence text, int start, int width) {
+        if (isGiven(settings)) {
+            return given(settings.get(QuerySettings.CSV_DELIMITER));
+        }
+        List<String> lines = width == 1 ? List.of() : sample(text, start);
+        Fit comma = fit(lines, ',');
+        for (char other : new char[] {';', '\t', '|'}) {
+            Fit fit = fit(lines, other);
+            if (isRival(fit, comma, lines)
+                    && (fit.lines() > comma.lines() || (fit.width() == width && comma.width() != width))) {
+                return other;
+            }
+        }
         return ',';
+    }
+
+    static boolean isGiven(Settings settings) {
+        return settings.changed().containsKey(QuerySettings.CSV_DELIMITER.name());
+    }
+
+    private static boolean isRival(Fit fit, Fit comma, List<String> lines) {
+        return 2 * fit.lines() > lines.size() && fit.lines() >= comma.lines();
     }
 
     static char given(String delimiter) {
@@ -62,11 +93,11 @@ final class CsvDelimiter {
     }
 
     /** The first lines that are not blank, with a mark in place of quoted text. */
-    private static List<String> sample(String text) {
+    private static List<String> sample(CharSequence text, int start) {
         List<String> lines = new ArrayList<>();
         StringBuilder line = new StringBuilder();
         boolean quoted = false;
-        for (int i = 0; i < text.length() && lines.size() < SAMPLE_LINES; i++) {
+        for (int i = start; i < text.length() && lines.size() < SAMPLE_LINES; i++) {
             char character = text.charAt(i);
             // A quote in the middle of a field, as in 5" disk, opens nothing.
             if (character == '"'

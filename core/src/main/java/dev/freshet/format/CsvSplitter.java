@@ -32,7 +32,7 @@ final class CsvSplitter implements RowSplitter {
         do {
             skipSpaces();
             if (input.accept('"')) {
-                quoted(row);
+                quoted(input, row);
                 skipSpaces();
             } else {
                 input.copyUntil(stops, row);
@@ -70,7 +70,8 @@ final class CsvSplitter implements RowSplitter {
         return TextInput.DECLINED;
     }
 
-    private void quoted(Row row) {
+    /** Reads the rest of a field whose opening quote has been passed. */
+    static void quoted(TextInput input, Row row) {
         while (input.copyUntil(IN_QUOTES, row) != TextInput.END) {
             int next = input.read();
             if (next == '"' && !input.accept('"')) {

@@ -7,6 +7,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.CheckedCasts;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -53,6 +54,15 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
             }
         }
         return new InputRows(plan, values, missing);
+    }
+
+    /** A file's typed value as the column's type, which must have that value. NULL stays NULL. */
+    static Expression converted(Expression value, Field target) {
+        try {
+            return Expressions.apply("CAST", value, term -> CheckedCasts.to(term, target.type(), target.name()));
+        } catch (QueryException failure) {
+            throw failure.within("for column " + Quoting.backQuoted(target.name()));
+        }
     }
 
     /** The rows of several inputs, which may give different ones of the wanted columns. */

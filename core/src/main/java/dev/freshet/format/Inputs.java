@@ -80,8 +80,9 @@ public final class Inputs implements AutoCloseable {
                     new ParquetRows(files, transaction).rows(wanted, settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS));
         }
         if (format.syntax() == InputFormat.Syntax.VALUES) {
-            List<List<Expr>> rows =
-                    sources.stream().flatMap(source -> values(source).stream()).toList();
+            List<List<Expr>> rows = sources.stream()
+                    .flatMap(source -> values(source, settings).stream())
+                    .toList();
             return (transaction, analyzer) -> new ValuesInput(analyzer, wanted).plan(rows);
         }
         InputRows rows = format.syntax().isBinary()
@@ -119,20 +120,26 @@ public final class Inputs implements AutoCloseable {
         if (format.syntax() == InputFormat.Syntax.PARQUET) {
             ParquetRows files = new ParquetRows(parquetFiles(sources), transaction);
             List<Field> columns = files.columns();
-            Plan plan = files.rows(columns, true).withTypeDefaults(columns);
-            return inferred.over(
-                    plan,
-                    columns,
-                    plan.columns(),
-                    (i, type) -> ParquetRows.keepingDigits(plan.columns().get(i), type));
+            return typed(files.rows(columns, true), columns);
         }
         if (format.syntax().isBinary()) {
             BinaryRows files = binary(format, settings);
             List<Field> columns = files.columns(sources);
-            return files.rows(sources, columns).withTypeDefaults(columns);
+            return typed(files.rows(sources, columns), columns);
         }
         TextStructure structure = TextStructure.infer(TextFormat.of(format, settings, cancellation), sources);
         return TextRows.read(structure, sources, inferred, scratchFile());
+    }
+
+    /** The rows of a file that declares its types. */
+    private Plan typed(InputRows rows, List<Field> columns) {
+        Plan plan = rows.withTypeDefaults(columns);
+        return inferred.over(
+                plan,
+                columns,
+                plan.columns(),
+                (i, type) -> InputRows.converted(
+                        plan.columns().get(i), new Field(columns.get(i).name(), type)));
     }
 
     /**
@@ -193,9 +200,9 @@ public final class Inputs implements AutoCloseable {
                 BAD_ARGUMENTS, "The structure of file() lists names with types, such as 'id UInt32, name String'");
     }
 
-    private static List<List<Expr>> values(Source source) {
+    private static List<List<Expr>> values(Source source, Settings settings) {
         try (InputStream stream = source.open()) {
-            return Parser.rows(Texts.read(stream, new byte[0]).replaceFirst("^\uFEFF", ""));
+            return Parser.rows(Texts.values(stream, settings));
         } catch (IOException failure) {
             throw source.unreadable(failure);
         }

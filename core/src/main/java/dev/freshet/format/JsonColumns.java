@@ -23,10 +23,10 @@ final class JsonColumns {
     private long rows;
     private long given;
 
-    JsonColumns(JsonScanner scanner, String origin, Cancellation cancellation) {
+    JsonColumns(JsonScanner scanner, Row text, Cancellation cancellation) {
         this.scanner = scanner;
         this.cancellation = cancellation;
-        this.text = new Row(origin);
+        this.text = text;
     }
 
     /** Reads an object of arrays, or an array of arrays that are named by their positions. */

@@ -32,7 +32,7 @@ final class JsonColumnsWriter implements ResultSink {
 
     JsonColumnsWriter(TextOutput output, Style style, Settings settings) {
         this.output = output;
-        this.json = JsonPrinters.typed(settings);
+        this.json = style == Style.DOCUMENT ? JsonPrinters.typed(settings).inDocument() : JsonPrinters.typed(settings);
         this.style = style;
         this.ending = new JsonEnding(settings);
     }

@@ -29,9 +29,9 @@ final class JsonDocumentSplitter implements RowSplitter {
     private boolean first = true;
     private boolean ended;
 
-    JsonDocumentSplitter(TextFormat format, TextInput input, List<Field> wanted, String origin) {
+    JsonDocumentSplitter(TextFormat format, TextInput input, List<Field> wanted) {
         this.syntax = format.syntax();
-        this.scanner = new JsonScanner(input, origin);
+        this.scanner = new JsonScanner(input);
         this.wanted = wanted;
         ended = scanner.peek() == TextInput.END;
         if (!ended && hasEnvelope()) {
@@ -43,7 +43,7 @@ final class JsonDocumentSplitter implements RowSplitter {
                 && (syntax == Syntax.JSON_COLUMNS
                         || syntax == Syntax.JSON_COMPACT_COLUMNS
                         || syntax == Syntax.JSON_COLUMNS_DOCUMENT)) {
-            columns = new JsonColumns(scanner, origin, format.cancellation());
+            columns = new JsonColumns(scanner, input.newRow(), format.cancellation());
             columns.read(syntax == Syntax.JSON_COMPACT_COLUMNS ? '[' : '{', this::nameAt);
             readEnding();
         } else {
@@ -56,7 +56,7 @@ final class JsonDocumentSplitter implements RowSplitter {
 
     /** As in ClickHouse, data in the format JSON may also be plain JSONEachRow. */
     static boolean isDocument(TextInput input, List<Field> wanted) {
-        Matcher start = FIRST_KEY.matcher(input.preview());
+        Matcher start = FIRST_KEY.matcher(input.ahead());
         return start.lookingAt()
                 && (start.group(1).equals("meta")
                         || wanted.stream().noneMatch(column -> column.name().equals("data")));
@@ -127,7 +127,7 @@ final class JsonDocumentSplitter implements RowSplitter {
 
     private void readMeta(boolean validates) {
         ColumnMatcher matcher = new ColumnMatcher(wanted);
-        Row entry = new Row("");
+        Row entry = new Row("", true);
         long bytes = 0;
         scanner.expect('[');
         for (boolean start = true; scanner.hasItem(']', start); start = false) {

@@ -2,6 +2,7 @@ package dev.freshet.format;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
@@ -24,20 +25,32 @@ final class JsonPrinters {
     private final Settings settings;
     private final boolean allStrings;
     private final boolean escapesSlashes;
+    private final boolean replacesBytes;
+    private final boolean escapesBytes;
 
-    private JsonPrinters(Settings settings, boolean allStrings) {
+    private JsonPrinters(Settings settings, boolean allStrings, boolean escapesBytes) {
+        this.escapesBytes = escapesBytes;
+        this.replacesBytes = settings.get(QuerySettings.JSON_VALIDATE_UTF8);
         this.settings = settings;
         this.allStrings = allStrings;
         this.escapesSlashes = settings.get(QuerySettings.JSON_ESCAPE_SLASHES);
     }
 
     static JsonPrinters typed(Settings settings) {
-        return new JsonPrinters(settings, false);
+        return new JsonPrinters(settings, false, false);
     }
 
     /** For the formats with Strings in their names, where each value is a string of its plain text. */
     static JsonPrinters strings(Settings settings) {
-        return new JsonPrinters(settings, true);
+        return new JsonPrinters(settings, true, false);
+    }
+
+    /**
+     * For a document, which must be UTF-8. ClickHouse replaces any other byte. Here it is the escape of an unpaired
+     * surrogate, as in Python, which shows the same way and can be read back.
+     */
+    JsonPrinters inDocument() {
+        return new JsonPrinters(settings, allStrings, true);
     }
 
     String nullText() {
@@ -179,6 +192,8 @@ final class JsonPrinters {
                 default -> {
                     if (character < ' ' || character == LINE_SEPARATOR || character == PARAGRAPH_SEPARATOR) {
                         out.append("\\u").append(HEX.toHexDigits(character));
+                    } else if (Character.isLowSurrogate(character) && ByteStrings.isByte(text, i)) {
+                        nonText(text, i, out);
                     } else {
                         out.append(character);
                     }
@@ -186,5 +201,13 @@ final class JsonPrinters {
             }
         }
         out.append('"');
+    }
+
+    private void nonText(String text, int index, StringBuilder out) {
+        if (!replacesBytes) {
+            out.append(escapesBytes ? "\\u" + HEX.toHexDigits(text.charAt(index)) : text.substring(index, index + 1));
+        } else if (index == 0 || !ByteStrings.isByte(text, index - 1)) {
+            out.append('\uFFFD');
+        }
     }
 }

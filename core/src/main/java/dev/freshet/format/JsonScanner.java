@@ -1,20 +1,21 @@
 package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import java.io.IOException;
 
 /** Cuts JSON into pieces of bounded size, and splits a piece into cells. Jackson does that, and keeps long numbers exact. */
 final class JsonScanner {
-    private static final JsonFactory JSON =
-            JsonFactory.builder().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
     private static final boolean[] STRUCTURE = TextInput.stops("\"[]{}");
     private static final boolean[] IN_STRING = TextInput.stops("\"\\");
     private static final boolean[] AFTER_WORD = TextInput.stops(",:]} \t");
@@ -23,9 +24,9 @@ final class JsonScanner {
     private final Row text;
     private final FlatJson flat = new FlatJson();
 
-    JsonScanner(TextInput input, String origin) {
+    JsonScanner(TextInput input) {
         this.input = input;
-        this.text = new Row(origin);
+        this.text = input.newRow();
     }
 
     /** The next character that is not blank. */
@@ -72,7 +73,7 @@ final class JsonScanner {
         }
         value();
         expect(':');
-        try (JsonParser parser = JSON.createParser(text.bytes(), 0, text.end(0))) {
+        try (JsonParser parser = JSON.createParser(text.text(0))) {
             return parser.nextTextValue();
         } catch (IOException failure) {
             throw invalid(text, failure);
@@ -127,30 +128,31 @@ final class JsonScanner {
 
     /** Adds a cell for each member of the object or array in the text's first cell. */
     static void split(Row text, Row row) {
-        try (JsonParser parser = JSON.createParser(text.bytes(), 0, text.end(0))) {
+        // Jackson refuses bytes that are not UTF-8, but passes the characters that stand for them.
+        String json = text.text(0);
+        try (JsonParser parser = JSON.createParser(json)) {
             boolean object = parser.nextToken() == JsonToken.START_OBJECT;
             for (JsonToken token = parser.nextValue(); !token.isStructEnd(); token = parser.nextValue()) {
                 if (object) {
                     row.keys().add(parser.currentName());
                 }
-                cell(parser, token, text, row);
+                cell(parser, token, json, row);
             }
         } catch (IOException failure) {
             throw invalid(text, failure);
         }
     }
 
-    private static void cell(JsonParser parser, JsonToken token, Row text, Row row) throws IOException {
+    private static void cell(JsonParser parser, JsonToken token, String json, Row row) throws IOException {
         if (token.isStructStart()) {
-            int start = (int) parser.currentTokenLocation().getByteOffset();
+            int start = (int) parser.currentTokenLocation().getCharOffset();
             parser.skipChildren();
-            row.append(text.bytes(), start, (int) parser.currentLocation().getByteOffset());
+            row.appendValue(json.substring(start, (int) parser.currentLocation().getCharOffset()));
             row.endCell(Row.Kind.NESTED);
         } else if (token == JsonToken.VALUE_NULL) {
             row.endCell(Row.Kind.NULL);
         } else {
-            byte[] value = parser.getText().getBytes(UTF_8);
-            row.append(value, 0, value.length);
+            row.appendValue(parser.getText());
             row.endCell(token == JsonToken.VALUE_STRING ? Row.Kind.QUOTED : Row.Kind.BARE);
         }
     }

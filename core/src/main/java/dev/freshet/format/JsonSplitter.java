@@ -11,8 +11,8 @@ final class JsonSplitter implements RowSplitter {
     private final boolean objects;
     private boolean inArray;
 
-    JsonSplitter(TextInput input, boolean objects, String origin) {
-        this.scanner = new JsonScanner(input, origin);
+    JsonSplitter(TextInput input, boolean objects) {
+        this.scanner = new JsonScanner(input);
         this.objects = objects;
     }
 

@@ -7,6 +7,7 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.FieldConversions;
 import dev.freshet.type.Field;
+import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -23,6 +24,9 @@ final class MessageField {
     private final QuerySettings.TimeInput times;
     private final boolean takesEmptyText;
 
+    /** A message is too short to settle a notation, so only a setting gives one. */
+    private final @Nullable Notation notation;
+
     /** A plain number with at most this many digits before and after its point fits the type, and needs no parsing. */
     private final int wholeDigits;
 
@@ -38,6 +42,9 @@ final class MessageField {
         this.type = field.type().base();
         this.syntax = syntax;
         this.times = settings.get(QuerySettings.TIME_INPUT);
+        notation = Notation.firstOf(type)
+                .flatMap(first -> FileNotation.given(settings, first))
+                .orElse(null);
         takesEmptyText = StagedRows.takesEmptyText(field.type());
         signed = !(type instanceof Type.Int integer) || integer.signed();
         if (type instanceof Type.Int integer) {
@@ -61,7 +68,7 @@ final class MessageField {
         if (start == end && (!takesEmptyText || unwritten)) {
             return false;
         }
-        if (type == Types.STRING || isPlainNumber(bytes, start, end)) {
+        if (type == Types.STRING || (notation != Notation.DECIMAL_COMMA && isPlainNumber(bytes, start, end))) {
             to.append(bytes, start, end);
             return true;
         }
@@ -99,8 +106,12 @@ final class MessageField {
     }
 
     private byte @Nullable [] parse(Row row, int cell) {
+        String text = row.text(cell);
+        boolean isJsonNumber = syntax.isJson() && row.kind(cell) == Row.Kind.BARE && Types.isNumber(type);
+        Notation written = isJsonNumber ? Notation.DECIMAL_POINT : notation;
         try {
-            String value = FieldConversions.toEngineText(row.text(cell), type, syntax.isJson(), times);
+            String value = FieldConversions.toEngineText(
+                    written == null ? text : written.rewrite(text), type, syntax.isJson(), times);
             return value == null ? null : value.getBytes(UTF_8);
         } catch (QueryException failure) {
             throw new QueryException(

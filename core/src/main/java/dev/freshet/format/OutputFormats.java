@@ -108,8 +108,16 @@ public final class OutputFormats {
     private static void addJson(String kind, Function<Settings, JsonPrinters> json) {
         String objects = "JSON" + kind;
         String arrays = "JSONCompact" + kind;
-        add(JSON, (out, settings) -> JsonDocumentWriter.objects(out, json.apply(settings), settings), objects);
-        add(JSON, (out, settings) -> JsonDocumentWriter.arrays(out, json.apply(settings), settings), arrays);
+        add(
+                JSON,
+                (out, settings) ->
+                        JsonDocumentWriter.objects(out, json.apply(settings).inDocument(), settings),
+                objects);
+        add(
+                JSON,
+                (out, settings) ->
+                        JsonDocumentWriter.arrays(out, json.apply(settings).inDocument(), settings),
+                arrays);
         add(JSON_LINES, (out, settings) -> new JsonObjectWriter(out, json.apply(settings)), objects + "EachRow");
         for (Header header : Header.values()) {
             add(

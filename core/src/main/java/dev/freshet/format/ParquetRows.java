@@ -107,9 +107,8 @@ final class ParquetRows {
                 ParquetNode node = schema.get(places[i]);
                 Column column = new Column(node.name(), node.type());
                 stored.put(column, engineName(names, places[i]));
-                Expression value = keepingDigits(
-                        Expressions.apply("CAST", column, ParquetConversions::read),
-                        wanted.get(i).type());
+                Expression value =
+                        InputRows.converted(Expressions.apply("CAST", column, ParquetConversions::read), wanted.get(i));
                 outputs.put(new Column(node.name(), value.type()), value);
                 given.add(wanted.get(i));
             }
@@ -130,12 +129,5 @@ final class ParquetRows {
                     "Parquet columns whose names differ only in case are not supported: " + Quoting.backQuoted(name));
         }
         return name;
-    }
-
-    /** Cutting the binary value of 19.99 gives 19.98, so a float reaches a Decimal by way of its shortest text. */
-    static Expression keepingDigits(Expression value, Type target) {
-        return Types.isFloat(value.type()) && Types.isDecimal(target)
-                ? Expressions.cast(value, Types.STRING.orNullIf(value.type().isNullable()))
-                : value;
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Quoting;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The cells of one row of a file, as UTF-8 without quotes and escapes. One object is filled again for each row. */
+/** The cells of one row of a file, as bytes without quotes and escapes. One object is filled again for each row. */
 final class Row {
     static final int MOST_BYTES = 16 << 20;
     static final int MOST_CELLS = 10_000;
@@ -30,33 +31,54 @@ final class Row {
     }
 
     private final @Nullable String origin;
+    private final boolean takesAnyBytes;
     private final List<String> keys = new ArrayList<>();
     private byte[] bytes = new byte[256];
     private int[] ends = new int[16];
     private Kind[] kinds = new Kind[16];
     private int length;
     private int size;
+
+    /** The bytes before this place need no check of their encoding. */
+    private int checked;
+
     private long line = 1;
 
-    Row(@Nullable String origin) {
+    Row(@Nullable String origin, boolean takesAnyBytes) {
+        this.takesAnyBytes = takesAnyBytes;
         this.origin = origin;
     }
 
     /** A row of binary data. It has no line, so its reader adds the place to errors. */
     static Row binary() {
-        return new Row(null);
+        return new Row(null, true);
     }
 
     void reset(long firstLine) {
         line = firstLine;
         length = 0;
         size = 0;
+        checked = 0;
         keys.clear();
     }
 
     void append(int value) {
         reserve(1);
         bytes[length++] = (byte) value;
+    }
+
+    /** Adds a byte that the file spelled as an escape, and that may therefore be any. */
+    void appendEscaped(int value) {
+        requireUtf8();
+        append(value);
+        checked = length;
+    }
+
+    /** Adds a value that has been decoded from the file's text, and that may therefore have any bytes. */
+    void appendValue(String value) {
+        byte[] decoded = ByteStrings.bytes(value);
+        append(decoded, 0, decoded.length);
+        checked = length;
     }
 
     void append(byte[] from, int start, int end) {
@@ -114,7 +136,7 @@ final class Row {
     }
 
     void endCell(Kind kind) {
-        requireUtf8(start(size));
+        requireUtf8();
         endAsciiCell(kind);
     }
 
@@ -130,7 +152,11 @@ final class Row {
         ends[size++] = length;
     }
 
-    private void requireUtf8(int start) {
+    private void requireUtf8() {
+        if (takesAnyBytes) {
+            return;
+        }
+        int start = Math.max(checked, start(size));
         int bits = 0;
         for (int i = start; i < length; i++) {
             bits |= bytes[i];
@@ -158,10 +184,10 @@ final class Row {
         return length;
     }
 
-    /** Makes NULL of a cell that spells it as the JSON formats of strings do. */
-    void recognizeNull(int cell) {
+    /** Makes NULL of a cell that spells it as the JSON formats of strings do. Where it could be text, the word NULL is. */
+    void recognizeNull(int cell, boolean couldBeText) {
         int bytesInCell = end(cell) - start(cell);
-        if ((bytesInCell == 4 && text(cell).equals("NULL"))
+        if ((bytesInCell == 4 && !couldBeText && text(cell).equals("NULL"))
                 || (bytesInCell == 12 && text(cell).equals(DisplayText.NULL))) {
             kinds[cell] = Kind.NULL;
         }
@@ -173,6 +199,10 @@ final class Row {
 
     Kind kind(int cell) {
         return kinds[cell];
+    }
+
+    boolean hasValue(int cell) {
+        return kinds[cell] != Kind.NULL && start(cell) < end(cell);
     }
 
     byte[] bytes() {
@@ -188,7 +218,7 @@ final class Row {
     }
 
     String text(int cell) {
-        return new String(bytes, start(cell), end(cell) - start(cell), UTF_8);
+        return ByteStrings.of(bytes, start(cell), end(cell) - start(cell));
     }
 
     List<String> texts() {
@@ -218,10 +248,6 @@ final class Row {
     }
 
     QueryException notUtf8() {
-        return failure(
-                INCORRECT_DATA,
-                origin == null
-                        ? "A string has bytes that are not UTF-8"
-                        : "The text is not in the UTF-8 encoding. Save the file as UTF-8, or convert it with iconv");
+        return failure(INCORRECT_DATA, "The text is not in UTF-8. " + TextEncoding.ADVICE);
     }
 }

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 
 /** Works out which cell of a text file's rows holds which column, from its header, its keys or the columns' order. */
 final class RowArranger {
-    /** A title is looked for among this many first rows. */
+    /** An error in so many first rows may come from a title that was not recognized. */
     static final int EARLY_ROWS = 10;
 
     interface Output {
@@ -47,11 +47,12 @@ final class RowArranger {
         this.row = table.row();
     }
 
-    static void read(TextFormat format, Source source, List<Field> columns, Output output) {
-        read(format, source, columns, new Matches(columns), output);
+    /** Returns the {@link TextTable#delimiter}. */
+    static char read(TextFormat format, Source source, List<Field> columns, Output output) {
+        return read(format, source, columns, new Matches(columns), output);
     }
 
-    static void read(TextFormat format, Source source, List<Field> columns, Matches known, Output output) {
+    static char read(TextFormat format, Source source, List<Field> columns, Matches known, Output output) {
         try (TextTable table = new TextTable(format, source, columns)) {
             RowArranger arranger = new RowArranger(format, columns, known, table);
             if (format.syntax().isKeyed()) {
@@ -59,6 +60,7 @@ final class RowArranger {
             } else {
                 arranger.readPositional(output);
             }
+            return table.delimiter();
         }
     }
 
@@ -80,13 +82,13 @@ final class RowArranger {
     private void readPositional(Output output) {
         int[] cells = IntStream.range(0, columns.size()).toArray();
         if (format.header() == Header.NONE) {
-            table.expect(columns, cells);
+            table.expect(columns.size(), columns, cells);
         }
         boolean more = table.next();
         if (!more) {
             return;
         }
-        boolean named = format.header() != Header.NONE || (format.detectsHeader() && looksLikeHeader());
+        boolean named = format.header() != Header.NONE || (format.detectsHeader() && matcher.isHeader(table.names()));
         int width = Math.max(row.size(), columns.size());
         // Spreadsheets add empty columns, which may be dropped as long as they stay empty.
         int[] spare = IntStream.range(columns.size(), width).toArray();
@@ -99,19 +101,23 @@ final class RowArranger {
                     .toList());
             cells = matched;
             width = names.size();
-            spare = format.skipsUnknown()
+            spare = format.skipsUnknown(!contains(matched, ColumnMatcher.NONE))
                     ? new int[0]
                     : IntStream.range(0, width)
                             .filter(cell -> !contains(matched, cell))
                             .toArray();
         }
-        table.expect(columns, cells);
+        table.expect(width, columns, cells);
         if (named) {
             more = skipHeader();
         }
         for (long count = 0; more; more = table.next(), count++) {
             boolean early = count < EARLY_ROWS && !named;
-            if (early && count > 0 && format.detectsHeader() && columns.size() > 1 && knownNames() == columns.size()) {
+            if (early
+                    && count > 0
+                    && format.detectsHeader()
+                    && columns.size() > 1
+                    && matcher.known(table.names()) == columns.size()) {
                 throw row.failure(INCORRECT_DATA, "The header is not the first row" + format.titleAdvice());
             }
             table.requireWidth(width, early);
@@ -151,19 +157,6 @@ final class RowArranger {
         return columns.stream().map(Field::type).toList().containsAll(types);
     }
 
-    /** Most of the names are enough, so that a header with a misspelled one is an error and not a row. */
-    private boolean looksLikeHeader() {
-        return 2 * knownNames()
-                        > table.names().stream().filter(name -> !name.isEmpty()).count()
-                && (knownNames() > 1 || row.size() == 1);
-    }
-
-    private long knownNames() {
-        return Arrays.stream(matcher.places(table.names()))
-                .filter(cell -> cell != ColumnMatcher.NONE)
-                .count();
-    }
-
     private int[] match(List<String> names) {
         int[] cells = matcher.places(names);
         boolean keyed = format.syntax().isKeyed();
@@ -178,7 +171,8 @@ final class RowArranger {
                         INCORRECT_DATA,
                         "Column " + Quoting.backQuoted(columns.get(column).name()) + " is given twice");
             }
-            boolean skipped = (format.skipsUnknown() && (keyed || anyKnown)) || (name.isEmpty() && !keyed && anyKnown);
+            boolean skipped = (format.skipsUnknown(!contains(cells, ColumnMatcher.NONE)) && (keyed || anyKnown))
+                    || (name.isEmpty() && !keyed && anyKnown);
             if (column == ColumnMatcher.NONE && !skipped) {
                 throw row.failure(
                         INCORRECT_DATA,

@@ -1,10 +1,14 @@
 package dev.freshet.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -65,7 +69,7 @@ interface RowBinaryEncoder {
         }
         int width = BinaryTypes.width(type);
         if (type instanceof Type.FixedString) {
-            return (value, out) -> out.append(Arrays.copyOf(((String) value).getBytes(UTF_8), width), width);
+            return (value, out) -> out.append(Arrays.copyOf(ByteStrings.bytes((String) value), width), width);
         }
         if (type == Types.UUID) {
             return (value, out) -> {
@@ -91,20 +95,37 @@ interface RowBinaryEncoder {
                     : value -> Double.doubleToLongBits(((Number) value).doubleValue());
         }
         if (type instanceof Type.Decimal decimal) {
-            return value ->
-                    ((BigDecimal) value).scaleByPowerOfTen(decimal.scale()).longValue();
+            return value -> {
+                BigDecimal unscaled = ((BigDecimal) value).scaleByPowerOfTen(decimal.scale());
+                require(unscaled.precision() - unscaled.scale() <= decimal.width(), value, type);
+                return unscaled.longValue();
+            };
         }
         if (type instanceof Type.Moment moment) {
             long ticks = BinaryTypes.ticksPerSecond(moment);
             long nanos = 1_000_000_000 / ticks;
             return value -> {
                 Instant instant = (Instant) value;
+                require(Ranges.holdsSecond(instant.getEpochSecond(), moment), value, type);
                 return instant.getEpochSecond() * ticks + instant.getNano() / nanos;
             };
         }
         if (Types.isDate(type)) {
-            return value -> ((LocalDate) value).toEpochDay();
+            return value -> {
+                require(Ranges.holds((LocalDate) value, type), value, type);
+                return ((LocalDate) value).toEpochDay();
+            };
         }
         return type == Types.BOOL ? value -> (Boolean) value ? 1 : 0 : value -> ((Number) value).longValue();
+    }
+
+    /** Arithmetic and casts can take a value beyond its type. Text shows it as it is, but these bytes would say another. */
+    private static void require(boolean fits, Object value, Type type) {
+        if (!fits) {
+            throw new QueryException(
+                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                    "The value %s is outside the range of %s, so a binary format cannot hold it. Cast it to a wider type"
+                            .formatted(ValuePrinter.plain(type, value), type));
+        }
     }
 }

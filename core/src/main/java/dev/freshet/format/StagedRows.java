@@ -12,6 +12,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
 import dev.freshet.type.Field;
+import dev.freshet.type.Notation;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,11 @@ final class StagedRows implements AutoCloseable {
         boolean everNull;
         boolean everUsual;
         boolean everUnusual;
+        ColumnNotation[] observers = {};
+
+        /** The observer of numbers, for as long as those in the usual form tell it something. */
+        @Nullable
+        ColumnNotation open;
 
         Slot(int textColumn, Type type) {
             this.textColumn = textColumn;
@@ -88,6 +95,21 @@ final class StagedRows implements AutoCloseable {
         keepsTexts = true;
     }
 
+    /** Shows the notation what it needs of the rows that follow. */
+    void observe(FileNotation notation) {
+        for (int i = 0; i < slots.length; i++) {
+            Type type = fields.get(i).type();
+            int field = i;
+            // An inferred String may yet be read as a number or a date.
+            slots[i].observers = (keepsTexts && Types.isString(type)
+                            ? Stream.of(Notation.DECIMAL_POINT, Notation.DAY_FIRST)
+                            : Notation.firstOf(type).stream())
+                    .map(first -> notation.observer(field, first))
+                    .toArray(ColumnNotation[]::new);
+            slots[i].open = Types.isFloat(type) || Types.isDecimal(type) ? slots[i].observers[0] : null;
+        }
+    }
+
     /** @param origin follows the line's number */
     void add(Row row, int[] cells, String origin) {
         file.set(LINE, row.line());
@@ -105,7 +127,7 @@ final class StagedRows implements AutoCloseable {
                 slot.everNull = true;
                 nullMarks.append(nullMark(field));
             } else {
-                set(slot, row.bytes(), row.start(cell), row.end(cell));
+                set(slot, row, cell);
             }
         }
         if (!nullMarks.isEmpty()) {
@@ -122,15 +144,28 @@ final class StagedRows implements AutoCloseable {
                 && (!slot.takesEmptyText || (kind == Row.Kind.EMPTY && !emptyIsText));
     }
 
-    private void set(Slot slot, byte[] text, int start, int end) {
+    private void set(Slot slot, Row row, int cell) {
+        byte[] text = row.bytes();
+        int start = row.start(cell);
+        int end = row.end(cell);
         long number = slot.form == null ? UsualForm.UNUSUAL : slot.form.read(text, start, end);
+        boolean needsText = keepsTexts;
         if (number != UsualForm.UNUSUAL) {
             slot.everUsual = true;
             file.set(slot.textColumn + 1, number);
+            if (slot.open != null) {
+                // A later row may show that 1.234 has a thousands point.
+                needsText |= slot.open.observe(row, cell);
+                slot.open = slot.open.isOpen() ? slot.open : null;
+            }
         } else {
             slot.everUnusual = true;
+            needsText = true;
+            for (int i = 0; i < slot.observers.length && start < end; i++) {
+                slot.observers[i].observe(row, cell);
+            }
         }
-        if (number == UsualForm.UNUSUAL || keepsTexts) {
+        if (needsText) {
             file.set(slot.textColumn, text, start, end);
         }
     }
@@ -171,7 +206,12 @@ final class StagedRows implements AutoCloseable {
                 Stability.IMMUTABLE);
     }
 
-    /** Unless texts are kept, this is NULL where the field is in its usual form. */
+    /** What {@link #add} was given as the row's origin. */
+    Column origin() {
+        return file.columns().get(ORIGIN);
+    }
+
+    /** Unless texts are kept, this is NULL where the field is in its usual form, and can have no other meaning. */
     Column text(int field) {
         return file.columns().get(slots[field].textColumn);
     }
@@ -185,24 +225,33 @@ final class StagedRows implements AutoCloseable {
         return value(field, ofText, fields.get(field).type());
     }
 
+    /** The same for a field in a local notation, whose text counts wherever there is one. */
+    Expression rewrittenValue(int field, Expression ofText) {
+        return slots[field].everUsual
+                ? coalesce(ofText, usual(field, fields.get(field).type()))
+                : ofText;
+    }
+
     private Expression value(int field, Supplier<Expression> ofText, Type written) {
-        Type type = fields.get(field).type();
         if (!slots[field].everUsual) {
             return ofText.get();
         }
+        return slots[field].everUnusual ? coalesce(usual(field, written), ofText.get()) : usual(field, written);
+    }
+
+    private Expression usual(int field, Type written) {
+        Type type = fields.get(field).type();
         // Where clocks go forward, a later time on the clock may be an earlier instant.
         boolean keepsOrder = !Types.isFloat(type) && !(written.base() instanceof Type.Moment moment && !moment.isUtc());
-        Expression usual = Expressions.apply(
+        return Expressions.apply(
                 keepsOrder ? FileLayout.Batches.IN_ORDER : "CAST",
                 number(field),
                 number -> FieldConversions.fromUsual(number, written).as(type));
-        return slots[field].everUnusual
-                ? Expressions.apply(
-                        "coalesce",
-                        List.of(usual, ofText.get()),
-                        Term.of(type, "coalesce($1, $2)"),
-                        Stability.IMMUTABLE)
-                : usual;
+    }
+
+    private static Expression coalesce(Expression first, Expression second) {
+        return Expressions.apply(
+                "coalesce", List.of(first, second), Term.of(first.type(), "coalesce($1, $2)"), Stability.IMMUTABLE);
     }
 
     /** The value of a field that was given as {@link EngineText}, or its type's default. */

@@ -10,9 +10,15 @@ import dev.freshet.context.Settings;
  *
  * @param header is the header that the files are known to have
  * @param detectsHeader says that they may have one nonetheless
+ * @param isInferred says that the columns and the header were inferred from the files
  */
 record TextFormat(
-        InputFormat.Syntax syntax, Header header, boolean detectsHeader, Settings settings, Cancellation cancellation) {
+        InputFormat.Syntax syntax,
+        Header header,
+        boolean detectsHeader,
+        boolean isInferred,
+        Settings settings,
+        Cancellation cancellation) {
     static TextFormat of(InputFormat format, Settings settings, Cancellation cancellation) {
         boolean detects = format.header() == Header.NONE
                 && format.syntax().isDelimited()
@@ -20,11 +26,15 @@ record TextFormat(
                         format.syntax() == InputFormat.Syntax.CSV
                                 ? QuerySettings.CSV_DETECT_HEADER
                                 : QuerySettings.TSV_DETECT_HEADER);
-        return new TextFormat(format.syntax(), format.header(), detects, settings, cancellation);
+        return new TextFormat(format.syntax(), format.header(), detects, false, settings, cancellation);
     }
 
-    TextFormat withHeader(Header known) {
-        return new TextFormat(syntax, known, false, settings, cancellation);
+    TextFormat inferred(Header known) {
+        return new TextFormat(syntax, known, false, true, settings, cancellation);
+    }
+
+    TextFormat with(Settings other) {
+        return new TextFormat(syntax, header, detectsHeader, isInferred, other, cancellation);
     }
 
     Setting<Long> skipLines() {
@@ -35,11 +45,11 @@ record TextFormat(
         return settings.get(QuerySettings.USE_HEADER);
     }
 
-    /** In CSV and TSV an unknown name is more often a misspelling than an extra, so skipping it has to be asked for. */
-    boolean skipsUnknown() {
+    /** In CSV and TSV, an unknown name beside a missing column is more often a misspelling than an extra. */
+    boolean skipsUnknown(boolean hasAllColumns) {
         Setting<Boolean> skip = QuerySettings.SKIP_UNKNOWN_FIELDS;
         return settings.get(skip)
-                && (!syntax.isDelimited() || settings.changed().containsKey(skip.name()));
+                && (!syntax.isDelimited() || hasAllColumns || settings.changed().containsKey(skip.name()));
     }
 
     String titleAdvice() {

@@ -1,17 +1,20 @@
 package dev.freshet.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.Cancellation;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** The bytes of a text file, with a count of its lines. LF, CRLF and CR each end a line. */
 final class TextInput implements AutoCloseable {
     static final int END = -1;
     static final int DECLINED = -1;
+
+    /** {@link #ahead} gives less only at the end of the text. */
+    static final int LEAST_AHEAD = 1 << 15;
 
     /** A quicker way to split the rows that have nothing special in them. */
     interface Shortcut {
@@ -24,20 +27,34 @@ final class TextInput implements AutoCloseable {
     private final Source source;
     private final InputStream stream;
     private final Cancellation cancellation;
+    private final TextEncoding encoding;
     private final byte[] buffer;
+    private boolean hasByteOrderMark;
+    private boolean isExhausted;
     private int position;
     private int limit;
     private long line = 1;
 
-    TextInput(Source source, Cancellation cancellation) {
+    TextInput(Source source, TextEncoding encoding, Cancellation cancellation) {
+        this.encoding = encoding;
         this.source = source;
         this.cancellation = cancellation;
         buffer = new byte[source.messageBytes() < 0 ? 1 << 16 : source.messageBytes() + 1];
         try {
-            stream = source.open();
+            stream = encoding.decode(source.open());
         } catch (IOException failure) {
             throw source.unreadable(failure);
         }
+    }
+
+    /** Reads again what {@link #ahead} gave. */
+    static TextInput of(String ahead, Cancellation cancellation) {
+        return new TextInput(Source.ofMessage(ahead.getBytes(ISO_8859_1)), new TextEncoding(UTF_8, true), cancellation);
+    }
+
+    /** A row for this text, which checks its encoding and knows its name. */
+    Row newRow() {
+        return new Row(source.origin(), encoding.isBinary());
     }
 
     /** A table of the given ASCII characters and the line ends, for {@link #copyUntil}. */
@@ -47,22 +64,36 @@ final class TextInput implements AutoCloseable {
         return stops;
     }
 
-    /** Passes a byte-order mark and the lines above the table. */
-    void start(long lines) {
+    /** Passes a byte-order mark. */
+    void start() {
         int length = BYTE_ORDER_MARK.length;
         fill();
-        if (limit >= length && Arrays.equals(buffer, 0, length, BYTE_ORDER_MARK, 0, length)) {
-            position = length;
+        hasByteOrderMark = limit >= length && Arrays.equals(buffer, 0, length, BYTE_ORDER_MARK, 0, length);
+        position = hasByteOrderMark ? length : 0;
+        // UTF-16 can be valid UTF-8 by accident, but has a zero beside each Latin letter. Our CSV may quote zeros.
+        if (limit >= 4
+                && !encoding.isBinary()
+                && ((buffer[1] == 0 && buffer[3] == 0 && buffer[0] != '"') || (buffer[0] == 0 && buffer[2] == 0))) {
+            throw newRow().notUtf8();
         }
-        // UTF-16 can be valid UTF-8 by accident, but has a zero beside each Latin letter.
-        if (limit >= 4 && ((buffer[1] == 0 && buffer[3] == 0) || (buffer[0] == 0 && buffer[2] == 0))) {
-            throw new Row(source.origin()).notUtf8();
-        }
-        while (line <= lines && peek() != END) {
+    }
+
+    void skipLines(long count) {
+        long first = line;
+        while (line - first < count && peek() != END) {
             if (!acceptLineEnd()) {
                 position++;
             }
         }
+    }
+
+    /** Whether the text has a byte-order mark, or its next line ends in CRLF. */
+    boolean isFromWindows() {
+        int at = position;
+        while (at < limit && buffer[at] != '\n') {
+            at++;
+        }
+        return hasByteOrderMark || (at < limit && at > position && buffer[at - 1] == '\r');
     }
 
     long line() {
@@ -117,10 +148,42 @@ final class TextInput implements AutoCloseable {
         return end != DECLINED;
     }
 
-    /** The text ahead, up to some 64 kB, without consuming it. Each byte is one character. */
-    String preview() {
-        fill();
-        return new String(buffer, position, limit - position, StandardCharsets.ISO_8859_1);
+    /** The text ahead, up to some 64 kB, until the next read. Each byte is one character. */
+    CharSequence ahead() {
+        if (limit - position < LEAST_AHEAD && !isExhausted) {
+            fill();
+        }
+        return new Ahead(position, limit);
+    }
+
+    private final class Ahead implements CharSequence {
+        private final int start;
+        private final int end;
+
+        Ahead(int start, int end) {
+            this.start = start;
+            this.end = end;
+        }
+
+        @Override
+        public int length() {
+            return end - start;
+        }
+
+        @Override
+        public char charAt(int index) {
+            return (char) (buffer[start + index] & 0xFF);
+        }
+
+        @Override
+        public CharSequence subSequence(int from, int to) {
+            return new Ahead(start + from, start + to);
+        }
+
+        @Override
+        public String toString() {
+            return new String(buffer, start, length(), ISO_8859_1);
+        }
     }
 
     private boolean fill() {
@@ -130,6 +193,7 @@ final class TextInput implements AutoCloseable {
         position = 0;
         try {
             limit += stream.readNBytes(buffer, limit, buffer.length - limit);
+            isExhausted = limit < buffer.length;
         } catch (IOException failure) {
             throw source.unreadable(failure);
         }

@@ -1,18 +1,18 @@
 package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.function.Function;
 
-/** Gathers a writer's text and sends it on as UTF-8, in large pieces. The buffer grows only as far as it is used. */
+/** Gathers a writer's text and sends it on in large pieces, each string as its own bytes. The buffer grows only as far as it is used. */
 final class TextOutput {
     private static final int PIECE = 1 << 15;
 
@@ -56,7 +56,7 @@ final class TextOutput {
 
     private void send() throws IOException {
         if (!buffer.isEmpty()) {
-            stream.write(buffer.toString().getBytes(UTF_8));
+            stream.write(ByteStrings.bytes(buffer.toString()));
             buffer.setLength(0);
         }
     }

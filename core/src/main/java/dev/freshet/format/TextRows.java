@@ -8,16 +8,20 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.type.Field;
+import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Plans the rows of text files, whose fields reach DuckDB as {@link StagedRows}. It converts those that are still text. */
@@ -31,6 +35,9 @@ final class TextRows {
     private final StagedRows staged;
     private final String origin;
     private final Plan scan;
+
+    /** By the origins that the rows were staged with. */
+    private final Map<String, FileNotation> notations = new LinkedHashMap<>();
 
     static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
         return new TextRows(format, sources, wanted, scratch, false).rows();
@@ -53,12 +60,14 @@ final class TextRows {
             }
             for (Source source : sources) {
                 String own = sources.size() == 1 ? "" : source.origin();
-                RowArranger.read(format, source, fields, (row, cells) -> {
+                FileNotation notation = notations.computeIfAbsent(own, key -> new FileNotation(format, source, fields));
+                rows.observe(notation);
+                notation.setDelimiter(RowArranger.read(format, source, fields, (row, cells) -> {
                     if (format.syntax().isJsonStrings()) {
                         recognizeNulls(fields, row, cells);
                     }
                     rows.add(row, cells, own);
-                });
+                }));
             }
             scan = rows.finish();
             staged = rows;
@@ -70,7 +79,7 @@ final class TextRows {
         for (int i = 0; i < cells.length; i++) {
             Type type = fields.get(i).type();
             if (cells[i] != ColumnMatcher.NONE && (type.isNullable() || !ValuePrinter.isText(type))) {
-                row.recognizeNull(cells[i]);
+                row.recognizeNull(cells[i], ValuePrinter.isText(type));
             }
         }
     }
@@ -110,7 +119,9 @@ final class TextRows {
     }
 
     private Expression value(int field, Type type) {
-        Expression value = staged.value(field, () -> parse(field, staged.text(field), type));
+        Expression value = rewritten(field, staged.text(field), type)
+                .map(text -> staged.rewrittenValue(field, parse(field, text, type)))
+                .orElseGet(() -> staged.value(field, () -> parse(field, staged.text(field), type)));
         return staged.mayLackValue(field) ? StagedRows.orDefault(value, type) : value;
     }
 
@@ -119,7 +130,31 @@ final class TextRows {
         Expression text = Types.isString(type)
                 ? staged.text(field)
                 : Expressions.call("nullIf", staged.text(field), Expressions.literal(""));
-        return StagedRows.orDefault(parse(field, text, type.orNull()), type.orNull());
+        return StagedRows.orDefault(
+                parse(field, rewritten(field, text, type).orElse(text), type.orNull()), type.orNull());
+    }
+
+    /** The field's text in the usual notation, if some file has it in another. */
+    private Optional<Expression> rewritten(int field, Expression text, Type type) {
+        Map<Notation, List<String>> origins = new EnumMap<>(Notation.class);
+        notations.forEach((own, file) -> file.settle(field, type)
+                .ifPresent(notation -> origins.computeIfAbsent(notation, key -> new ArrayList<>())
+                        .add(own)));
+        if (origins.isEmpty()) {
+            return Optional.empty();
+        }
+        Expression name = Expressions.literal("");
+        for (Map.Entry<Notation, List<String>> files : origins.entrySet()) {
+            Expression own = Expressions.literal(files.getKey().name());
+            Expression list = new Expression.Literal(new Type.Array(Types.STRING), files.getValue());
+            name = files.getValue().size() == notations.size()
+                    ? own
+                    : Expressions.call("if", Expressions.call("has", list, staged.origin()), own, name);
+        }
+        List<Expression> arguments = List.of(text, name);
+        List<Term> terms = Expressions.terms(arguments);
+        return Optional.of(Expressions.apply(
+                "CAST", arguments, FieldConversions.rewrite(terms.get(0), terms.get(1)), Stability.IMMUTABLE));
     }
 
     private Expression parse(int field, Expression text, Type type) {

@@ -5,15 +5,16 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Field;
+import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -26,12 +27,19 @@ record TextStructure(TextFormat format, List<Field> columns) {
     /** As many as ClickHouse looks at. */
     private static final int ROWS_FOR_HEADER = 25_000;
 
+    /** Takes a file's cells in turn. */
+    interface Cells {
+        void accept(String column, Row row, int cell);
+    }
+
     static TextStructure infer(TextFormat given, List<Source> sources) {
         if (given.syntax() == InputFormat.Syntax.LINES) {
             return new TextStructure(given, List.of(new Field("line", Types.STRING)));
         }
-        TextFormat format = given.detectsHeader() ? given.withHeader(detectHeader(given, sources)) : given;
+        TextFormat format = given.inferred(given.detectsHeader() ? detectHeader(given, sources) : given.header());
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
+        Function<String, TypeGuess> newGuess =
+                name -> new TypeGuess(format.syntax().isJson());
         for (Source source : sources) {
             try (TextTable table = new TextTable(format, source, List.of())) {
                 if (!table.declared().isEmpty()) {
@@ -44,11 +52,18 @@ record TextStructure(TextFormat format, List<Field> columns) {
                     return new TextStructure(format, declared(format, table));
                 }
                 if (format.syntax().isKeyed()) {
-                    addKeyed(format, table, guesses);
+                    scanKeyed(table, (name, row, cell) -> {
+                        guesses.computeIfAbsent(name, newGuess).add(row, cell);
+                        requireFewKeys(guesses.size(), row);
+                    });
                 } else {
-                    addPositional(format, table, guesses);
+                    addPositional(format, table, guesses, newGuess);
                 }
             }
+        }
+        if (guesses.values().stream().anyMatch(TypeGuess::hasLocalNotation)
+                || FileNotation.given(format.settings(), Notation.DECIMAL_POINT).isPresent()) {
+            InferredNotation.refine(format, sources, guesses, (source, cells) -> scan(format, source, cells));
         }
         if (guesses.isEmpty()) {
             throw noColumns();
@@ -78,41 +93,63 @@ record TextStructure(TextFormat format, List<Field> columns) {
                 .toList();
     }
 
-    private static void addKeyed(TextFormat format, TextTable table, Map<String, TypeGuess> guesses) {
+    private static char scan(TextFormat format, Source source, Cells cells) {
+        try (TextTable table = new TextTable(format, source, List.of())) {
+            if (!table.next()) {
+                return table.delimiter();
+            }
+            if (format.syntax().isKeyed()) {
+                scanKeyed(table, cells);
+            } else {
+                scanPositional(format, table, cells);
+            }
+            return table.delimiter();
+        }
+    }
+
+    private static void scanKeyed(TextTable table, Cells cells) {
         Row row = table.row();
         do {
             for (int cell = 0; cell < row.size(); cell++) {
-                guesses.computeIfAbsent(
-                                row.keys().get(cell),
-                                key -> new TypeGuess(format.syntax().isJson()))
-                        .add(row, cell);
-            }
-            if (guesses.size() > Row.MOST_CELLS) {
-                throw row.failure(
-                        CANNOT_EXTRACT_TABLE_STRUCTURE,
-                        "The file has more than the limit of " + Row.MOST_CELLS + " different keys");
+                cells.accept(row.keys().get(cell), row, cell);
             }
         } while (table.next());
     }
 
-    private static void addPositional(TextFormat format, TextTable table, Map<String, TypeGuess> guesses) {
+    private static void requireFewKeys(int count, Row row) {
+        if (count > Row.MOST_CELLS) {
+            throw row.failure(
+                    CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    "The file has more than the limit of " + Row.MOST_CELLS + " different keys");
+        }
+    }
+
+    private static void scanPositional(TextFormat format, TextTable table, Cells cells) {
+        boolean named = format.header() != Header.NONE;
+        List<String> written = table.names();
+        List<String> names = names(format, table);
+        table.expect(names.size());
+        long count = 0;
+        for (boolean more = !named || table.next(); more; more = table.next(), count++) {
+            table.requireWidth(names.size(), count < RowArranger.EARLY_ROWS);
+            if (named && count == 0) {
+                refuseTitle(format, written, table);
+            }
+            for (int cell = 0; cell < names.size(); cell++) {
+                cells.accept(names.get(cell), table.row(), cell);
+            }
+        }
+    }
+
+    private static void addPositional(
+            TextFormat format, TextTable table, Map<String, TypeGuess> guesses, Function<String, TypeGuess> newGuess) {
         boolean named = format.header() != Header.NONE;
         List<String> written = table.names();
         List<String> names = names(format, table);
         List<TypeGuess> own = names.stream()
-                .map(name -> guesses.computeIfAbsent(
-                        name, key -> new TypeGuess(format.syntax().isJson())))
+                .map(name -> guesses.computeIfAbsent(name, newGuess))
                 .toList();
-        long count = 0;
-        for (boolean more = !named || table.next(); more; more = table.next(), count++) {
-            table.requireWidth(own.size(), count < RowArranger.EARLY_ROWS);
-            if (named && count == 0) {
-                refuseTitle(format, written, table);
-            }
-            for (int cell = 0; cell < own.size(); cell++) {
-                own.get(cell).add(table.row(), cell);
-            }
-        }
+        scanPositional(format, table, (name, row, cell) -> own.get(cell).add(row, cell));
         for (int cell = 0; named && cell < own.size(); cell++) {
             if (written.get(cell).isEmpty() && own.get(cell).isEmpty()) {
                 guesses.remove(names.get(cell));
@@ -154,16 +191,7 @@ record TextStructure(TextFormat format, List<Field> columns) {
     }
 
     private static boolean isAllText(Row row) {
-        return guessEach(row).stream().allMatch(TypeGuess::hasText);
-    }
-
-    private static List<TypeGuess> guessEach(Row row) {
-        List<TypeGuess> guesses = new ArrayList<>();
-        for (int cell = 0; cell < row.size(); cell++) {
-            guesses.add(new TypeGuess(false));
-            guesses.get(cell).add(row, cell);
-        }
-        return guesses;
+        return TypeGuess.each(row).stream().allMatch(TypeGuess::hasText);
     }
 
     /** ClickHouse's rule: the first row is a header if it is all text, and some column below it is not. */
@@ -172,10 +200,11 @@ record TextStructure(TextFormat format, List<Field> columns) {
             try (TextTable table = new TextTable(format, source, List.of())) {
                 if (table.next()) {
                     List<String> names = table.names();
-                    List<TypeGuess> first = guessEach(table.row());
+                    List<TypeGuess> first = TypeGuess.each(table.row());
                     if (!first.stream().allMatch(TypeGuess::couldBeName)) {
                         return Header.NONE;
                     }
+                    table.expect(names.size());
                     if (table.next()) {
                         return headerAbove(format, names, first, table);
                     }

@@ -4,16 +4,20 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Parser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
-import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of one text file, without the blank ones. */
 final class TextTable implements AutoCloseable {
@@ -23,47 +27,78 @@ final class TextTable implements AutoCloseable {
     private final Row row;
     private final boolean skipsBlanks;
     private Set<Integer> compositeCells = Set.of();
+    private @Nullable TabQuotes quotes;
+    private char delimiter;
+
+    /** The number of fields in a blank row that our own writer could have produced, or 0. */
+    private int blankWidth;
 
     /** @param columns are the expected ones, or none if they are not known yet */
     TextTable(TextFormat format, Source source, List<Field> columns) {
-        InputFormat.Syntax syntax = format.syntax();
         this.format = format;
-        this.row = new Row(source.origin());
-        // In TSV, an empty line is how a lone String column holds the empty string.
-        boolean loneString = syntax != InputFormat.Syntax.CSV
-                && columns.size() == 1
-                && columns.get(0).type().plain() == Types.STRING;
-        this.skipsBlanks =
-                syntax.isDelimited() && !loneString && format.settings().get(QuerySettings.SKIP_BLANK_ROWS);
-        this.input = new TextInput(source, format.cancellation());
+        this.skipsBlanks = format.syntax().isDelimited() && format.settings().get(QuerySettings.SKIP_BLANK_ROWS);
+        this.input = new TextInput(source, TextEncoding.of(format.settings()), format.cancellation());
+        this.row = input.newRow();
         try {
-            input.start(syntax.isDelimited() ? format.settings().get(format.skipLines()) : 0);
-            splitter = splitter(columns, source.origin());
+            input.start();
+            // Inferred columns came from this file, so its layout must be found as it was without them.
+            splitter = format.syntax().isDelimited()
+                    ? delimited(format.isInferred() ? List.of() : columns, source.messageBytes() < 0)
+                    : splitter(columns);
         } catch (QueryException failure) {
             input.close();
             throw failure;
         }
     }
 
-    private RowSplitter splitter(List<Field> columns, String origin) {
+    /** @param isFile is false for a message, of whose layout nothing is guessed */
+    private RowSplitter delimited(List<Field> columns, boolean isFile) {
+        Settings settings = format.settings();
+        input.skipLines(settings.get(format.skipLines()));
+        boolean isCsv = format.syntax() == InputFormat.Syntax.CSV;
+        Optional<String> declared = isCsv && isFile ? CsvDelimiter.declared(input) : Optional.empty();
+        if (declared.isPresent() && !CsvDelimiter.isGiven(settings)) {
+            settings = settings.with(Map.of(QuerySettings.CSV_DELIMITER.name(), declared.get()));
+        }
+        boolean hasQuotedHeader = false;
+        if (isFile) {
+            Preamble preamble =
+                    new Preamble(format.with(settings), input.ahead().toString(), columns);
+            input.skipLines(preamble.titleLines());
+            hasQuotedHeader = preamble.hasQuotedHeader();
+        }
+        if (isCsv) {
+            delimiter = CsvDelimiter.choose(settings, input, columns.size());
+            return new CsvSplitter(input, delimiter);
+        }
+        QuerySettings.TsvQuotes setting = settings.get(QuerySettings.TSV_QUOTES);
+        boolean isRaw = format.syntax() == InputFormat.Syntax.TSV_RAW;
+        if (setting == QuerySettings.TsvQuotes.ENCLOSE || (isFile && !isRaw)) {
+            quotes = new TabQuotes(setting, hasQuotedHeader, input.isFromWindows());
+        }
+        return new TabSplitter(input, isRaw, cell -> compositeCells.contains(cell), quotes);
+    }
+
+    private RowSplitter splitter(List<Field> columns) {
         return switch (format.syntax()) {
-            case CSV -> new CsvSplitter(input, CsvDelimiter.choose(format.settings(), input, columns.size()));
-            case TSV, TSV_RAW ->
-                new TabSplitter(
-                        input, format.syntax() == InputFormat.Syntax.TSV_RAW, cell -> compositeCells.contains(cell));
-            case TSKV -> new TskvSplitter(input, columns, origin);
+            case TSKV -> new TskvSplitter(input, columns);
             case LINES -> new LineSplitter(input);
-            case JSON_ARRAYS, JSON_STRING_ARRAYS -> new JsonSplitter(input, false, origin);
-            case JSON_OBJECTS, JSON_STRING_OBJECTS -> new JsonSplitter(input, true, origin);
+            case JSON_ARRAYS, JSON_STRING_ARRAYS -> new JsonSplitter(input, false);
+            case JSON_OBJECTS, JSON_STRING_OBJECTS -> new JsonSplitter(input, true);
             case JSON_DOCUMENT ->
                 JsonDocumentSplitter.isDocument(input, columns)
-                        ? new JsonDocumentSplitter(format, input, columns, origin)
-                        : new JsonSplitter(input, true, origin);
+                        ? new JsonDocumentSplitter(format, input, columns)
+                        : new JsonSplitter(input, true);
             case JSON_COMPACT_DOCUMENT, JSON_NAMED_ROWS, JSON_COLUMNS, JSON_COMPACT_COLUMNS, JSON_COLUMNS_DOCUMENT ->
-                new JsonDocumentSplitter(format, input, columns, origin);
-            case ROW_BINARY, ROW_BINARY_DEFAULTS, NATIVE, PARQUET, VALUES ->
-                throw new IllegalArgumentException(format.syntax() + " is not split into text");
+                new JsonDocumentSplitter(format, input, columns);
+            case CSV, TSV, TSV_RAW, ROW_BINARY, ROW_BINARY_DEFAULTS, NATIVE, PARQUET, VALUES ->
+                throw new IllegalArgumentException(format.syntax() + " has no splitter of this kind");
         };
+    }
+
+    /** That of CSV, and otherwise 0. */
+    char delimiter() {
+        return delimiter;
     }
 
     List<Field> declared() {
@@ -77,17 +112,39 @@ final class TextTable implements AutoCloseable {
 
     boolean next() {
         while (splitter.next(row)) {
-            if (!skipsBlanks || !row.isBlank()) {
+            if (!skipsBlanks || row.size() == blankWidth || !row.isBlank()) {
                 return true;
             }
         }
         return false;
     }
 
-    /** Tells which cell holds each column, from the next row on. */
-    void expect(List<Field> columns, int[] cells) {
-        compositeCells = IntStream.range(0, cells.length)
-                .filter(column -> !columns.get(column).type().canBeNull())
+    /** Tells how many cells a row has, from the next row on. */
+    void expect(int width) {
+        if (quotes != null) {
+            quotes.expect(width, cell -> false);
+        }
+    }
+
+    /** Also tells which cell holds each column. */
+    void expect(int width, List<Field> columns, int[] cells) {
+        compositeCells = cellsOf(columns, cells, type -> !type.canBeNull());
+        Set<Integer> withoutText = cellsOf(columns, cells, type -> !ValuePrinter.isText(type));
+        if (quotes != null) {
+            quotes.expect(width, withoutText::contains);
+        }
+        // CSV has quotes around an empty string, but in TSV a row of them is nothing but delimiters.
+        boolean holdsBlanks = format.syntax() != InputFormat.Syntax.CSV
+                && !format.settings().changed().containsKey(QuerySettings.SKIP_BLANK_ROWS.name())
+                && cellsOf(columns, cells, type -> !StagedRows.takesEmptyText(type))
+                        .isEmpty();
+        blankWidth = holdsBlanks ? width : 0;
+    }
+
+    private static Set<Integer> cellsOf(List<Field> columns, int[] cells, Predicate<Type> test) {
+        return IntStream.range(0, cells.length)
+                .filter(column -> cells[column] != ColumnMatcher.NONE
+                        && test.test(columns.get(column).type()))
                 .mapToObj(column -> cells[column])
                 .collect(Collectors.toSet());
     }
@@ -122,10 +179,13 @@ final class TextTable implements AutoCloseable {
         boolean csv = format.syntax() == InputFormat.Syntax.CSV;
         String advice = "";
         if (csv && row.size() > width) {
-            advice =
-                    ". A field that holds the delimiter needs quotes, and numbers must have no decimal comma or thousands separator";
+            advice = ". A field that holds the delimiter needs quotes, as does a number with a decimal comma";
         } else if (csv && row.size() == 1) {
             advice = ". If the delimiter is another, set format_csv_delimiter";
+        } else if (format.syntax().isDelimited()
+                && row.size() == 1
+                && row.text(0).matches("(?s).*[,;].*")) {
+            advice = ". If commas or semicolons separate the fields, name the format CSV";
         }
         throw row.failure(
                 csv && row.size() > width ? INCORRECT_DATA : CANNOT_PARSE_INPUT_ASSERTION_FAILED,

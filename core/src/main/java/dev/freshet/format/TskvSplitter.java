@@ -15,15 +15,19 @@ final class TskvSplitter implements RowSplitter {
     private final TabSplitter values;
     private final Row name;
 
-    TskvSplitter(TextInput input, List<Field> columns, String origin) {
+    TskvSplitter(TextInput input, List<Field> columns) {
         ColumnMatcher matcher = new ColumnMatcher(columns);
         this.input = input;
-        this.name = new Row(origin);
-        this.values = new TabSplitter(input, false, cell -> {
-            int column = matcher.find(name.text(0));
-            return column != ColumnMatcher.NONE
-                    && ValuePrinter.isComposite(columns.get(column).type());
-        });
+        this.name = input.newRow();
+        this.values = new TabSplitter(
+                input,
+                false,
+                cell -> {
+                    int column = matcher.find(name.text(0));
+                    return column != ColumnMatcher.NONE
+                            && ValuePrinter.isComposite(columns.get(column).type());
+                },
+                null);
     }
 
     @Override

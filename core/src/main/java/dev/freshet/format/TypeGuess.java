@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.freshet.type.Notation;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.io.IOException;
@@ -13,9 +14,11 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -40,18 +43,26 @@ final class TypeGuess {
         OBJECT,
         /** A number that is kept as a string: it has quotes, a leading zero or plus, or too many digits. */
         NUMERAL,
-        /** Digits with separators that we do not read, as in 1,5 or 31/01/2024. */
+        /** A number in a local notation, such as 1,5. */
+        LOCAL_NUMBER,
+        /** A date in a local notation, such as 31/01/2024. */
+        LOCAL_DATE,
+        /** Other digits with separators, and those that are as likely an address or a telephone's number. */
         FORMATTED,
         TEXT
     }
 
-    private static final JsonFactory JSON =
-            JsonFactory.builder().enable(JsonReadFeature.ALLOW_SINGLE_QUOTES).build();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_SINGLE_QUOTES, JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
     private static final Pattern EXPONENT = Pattern.compile("-?\\d+(\\.\\d+)?[eE][-+]?\\d{1,2}");
     private static final Pattern TIME =
             Pattern.compile("[ T]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d{1,9})?)?(Z|[-+](0\\d|1[0-4]):[0-5]\\d)?");
     private static final Pattern FORMATTED = Pattern.compile("[-+]?\\d[-\\d.,/:'\\h]*");
-    private static final Set<String> NOT_FINITE = Set.of("nan", "NaN", "inf", "-inf");
+    private static final Set<String> NOT_FINITE = Set.of("nan", "NaN", "inf", "-inf", "Infinity", "-Infinity");
+    private static final Pattern CODE = Pattern.compile("\\+?\\d+(?: \\d+)+|\\d+(?:\\.\\d+){3}");
+    private static final Set<Shape> NOT_PLAIN =
+            EnumSet.of(Shape.LOCAL_NUMBER, Shape.LOCAL_DATE, Shape.FORMATTED, Shape.TEXT);
     private static final int FLOAT_DIGITS = 17;
     private static final int EXACT_FLOAT_DIGITS = 15;
     private static final int MOST_KEYS = 1000;
@@ -66,9 +77,19 @@ final class TypeGuess {
         this.json = json;
     }
 
+    /** A guess for each cell of a row of CSV or TSV. */
+    static List<TypeGuess> each(Row row) {
+        List<TypeGuess> guesses = new ArrayList<>();
+        for (int cell = 0; cell < row.size(); cell++) {
+            guesses.add(new TypeGuess(false));
+            guesses.get(cell).add(row, cell);
+        }
+        return guesses;
+    }
+
     void add(Row row, int cell) {
         Row.Kind kind = row.kind(cell);
-        if (kind == Row.Kind.NULL || row.start(cell) == row.end(cell) || seen.contains(Shape.TEXT)) {
+        if (!row.hasValue(cell) || seen.contains(Shape.TEXT)) {
             return;
         }
         String text = row.text(cell);
@@ -115,14 +136,14 @@ final class TypeGuess {
         }
     }
 
-    private void addScalar(String text, boolean quoted) {
-        if (text.equals("true") || text.equals("false")) {
+    void addScalar(String text, boolean quoted) {
+        if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
             seen.add(quoted ? Shape.TEXT : Shape.BOOL);
         } else if (text.length() >= 10 && text.charAt(4) == '-' && text.charAt(7) == '-') {
             seen.add(temporal(text));
         } else {
             Shape shape = number(text);
-            seen.add(quoted && shape != Shape.TEXT && shape != Shape.FORMATTED ? Shape.NUMERAL : shape);
+            seen.add(quoted && !NOT_PLAIN.contains(shape) ? Shape.NUMERAL : shape);
         }
     }
 
@@ -159,7 +180,17 @@ final class TypeGuess {
         if (NOT_FINITE.contains(text)) {
             return Shape.FLOAT;
         }
+        if (fits(Notation.DAY_FIRST, text)) {
+            return Shape.LOCAL_DATE;
+        }
+        if (!json && !CODE.matcher(text).matches() && fits(Notation.DECIMAL_POINT, text)) {
+            return Shape.LOCAL_NUMBER;
+        }
         return FORMATTED.matcher(text).matches() ? Shape.FORMATTED : Shape.TEXT;
+    }
+
+    private static boolean fits(Notation first, String text) {
+        return first.read(text).isPresent() || first.rival().read(text).isPresent();
     }
 
     private static int digitsEnd(String text, int start) {
@@ -205,7 +236,25 @@ final class TypeGuess {
     }
 
     boolean couldBeName() {
-        return isEmpty() || isOnly(Shape.TEXT, Shape.FORMATTED);
+        return NOT_PLAIN.containsAll(seen);
+    }
+
+    boolean hasLocalNotation() {
+        return (seen.contains(Shape.LOCAL_NUMBER) || seen.contains(Shape.LOCAL_DATE))
+                && localType().isPresent();
+    }
+
+    /** The widest type of the kind that the values may be of once their notation is settled, if they are numbers or dates. */
+    Optional<Type> localType() {
+        if (isOnly(Shape.LOCAL_DATE, Shape.DATE, Shape.TIME, Shape.FINE_TIME)) {
+            return Optional.of(Types.DATE32);
+        }
+        Set<Shape> others = EnumSet.copyOf(seen);
+        others.removeAll(List.of(Shape.INTEGER, Shape.NEGATIVE, Shape.HUGE, Shape.LONG, Shape.FLOAT));
+        if (others.remove(Shape.LOCAL_NUMBER)) {
+            others.removeAll(List.of(Shape.NUMERAL, Shape.FORMATTED));
+        }
+        return others.isEmpty() && !seen.isEmpty() ? Optional.of(Types.FLOAT64) : Optional.empty();
     }
 
     Type type() {

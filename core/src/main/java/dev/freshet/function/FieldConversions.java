@@ -6,6 +6,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.FieldParser;
 import dev.freshet.type.JsonFieldParser;
+import dev.freshet.type.Notation;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigDecimal;
@@ -23,7 +24,14 @@ public final class FieldConversions {
             reader("freshet_read_time", (type, text) -> anyTime(type, text, false));
     private static final JavaFunction READ_US_TIME =
             reader("freshet_read_us_time", (type, text) -> anyTime(type, text, true));
-    static final List<JavaFunction> READERS = List.of(READ_TEXT, READ_JSON, READ_TIME, READ_US_TIME);
+    private static final JavaFunction REWRITE = new JavaFunction(
+            "freshet_rewrite_notation",
+            List.of(String.class, String.class),
+            String.class,
+            arguments -> ((String) arguments[1]).isEmpty()
+                    ? arguments[0]
+                    : Notation.valueOf((String) arguments[1]).rewrite((String) arguments[0]));
+    static final List<JavaFunction> READERS = List.of(READ_TEXT, READ_JSON, READ_TIME, READ_US_TIME, REWRITE);
 
     private FieldConversions() {}
 
@@ -36,6 +44,16 @@ public final class FieldConversions {
      */
     public static Term parse(
             Term text, Type target, Term line, String column, boolean json, QuerySettings.TimeInput times) {
+        return parse(text, target, line.sql(), column, json, times);
+    }
+
+    /** For a text that has no line. An error starts with the place. */
+    static Term parse(Term text, Type target, String place) {
+        return parse(text, target, "''", place, false, QuerySettings.TimeInput.BASIC);
+    }
+
+    private static Term parse(
+            Term text, Type target, String line, String column, boolean json, QuerySettings.TimeInput times) {
         Type base = target.base();
         if (base == Types.STRING) {
             return text.as(target);
@@ -47,6 +65,11 @@ public final class FieldConversions {
         String exact = "%s(%s, %s, %s, %s)"
                 .formatted(reader.name(), text, SqlLiterals.string(base.toString()), line, SqlLiterals.string(column));
         return TextConversions.parse(text, base, exact).as(target);
+    }
+
+    /** @param notation is the name of the {@link Notation} that the text is in, or is empty */
+    public static Term rewrite(Term text, Term notation) {
+        return REWRITE.on(text.type(), text, notation);
     }
 
     /** What {@link #parse} makes of a text, worked out in Java, as {@link EngineText}. */
@@ -106,8 +129,8 @@ public final class FieldConversions {
             try {
                 return EngineText.of(type, parser.apply(type, (String) arguments[0]));
             } catch (QueryException failure) {
-                throw new QueryException(
-                        failure.code(), "At line " + arguments[2] + arguments[3] + ": " + failure.reason());
+                String line = ((String) arguments[2]).isEmpty() ? "" : "At line " + arguments[2];
+                throw new QueryException(failure.code(), line + arguments[3] + ": " + failure.reason());
             }
         });
     }

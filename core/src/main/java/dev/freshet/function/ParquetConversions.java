@@ -1,6 +1,7 @@
 package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
@@ -48,8 +49,13 @@ public final class ParquetConversions {
             // A cast would go by the machine's time zone.
             value = Term.of(
                     type,
-                    moment.precision() > 6 ? "make_timestamp_ns(epoch_ns(%s))" : "make_timestamp(epoch_us(%s))",
-                    stored);
+                    "(CASE WHEN isinf(%s) THEN %s ELSE %s END)",
+                    stored,
+                    SqlLiterals.failure(
+                            VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                            "A Parquet file has an infinite time, which no type can hold"),
+                    (moment.precision() > 6 ? "make_timestamp_ns(epoch_ns(%s))" : "make_timestamp(epoch_us(%s))")
+                            .formatted(stored));
         } else if (base instanceof Type.FixedString) {
             value = Term.of(type, "decode(%s::BLOB)", stored);
         } else if (base == Types.BOOL || base == Types.NOTHING) {

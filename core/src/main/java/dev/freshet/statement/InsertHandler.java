@@ -53,8 +53,9 @@ final class InsertHandler {
                     insert,
                     (write, analyzer, wanted) -> execution.inputs().select(select.query(), wanted, analyzer));
         } else if (source instanceof Statement.Rows given) {
-            List<List<Expr>> rows =
-                    given.rows().isEmpty() ? Parser.rows(Texts.read(execution.data(), new byte[0])) : given.rows();
+            List<List<Expr>> rows = given.rows().isEmpty()
+                    ? Parser.rows(Texts.values(execution.data(), execution.settings()))
+                    : given.rows();
             write(execution, insert, (write, analyzer, wanted) -> new ValuesInput(analyzer, wanted).plan(rows));
         } else if (source instanceof Statement.Data data) {
             InputStream stream = data.inline().isBlank()

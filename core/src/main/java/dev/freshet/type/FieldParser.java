@@ -8,6 +8,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_NUMBER;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -26,7 +27,13 @@ public final class FieldParser {
     private static final Pattern YEAR_FIRST = Pattern.compile("(\\d{4})[-/.]?(\\d\\d?)[-/.]?(\\d\\d?)(?:[ T].*)?");
     private static final Pattern NO_SUCH_TIME =
             Pattern.compile(".{8,10}[ T](?:2[5-9]|[3-9]\\d|\\d\\d?:(?:\\d\\d?:)?[6-9]\\d(?<!:\\d\\d:60)).*");
+    private static final Pattern FRACTIONAL =
+            Pattern.compile("[-+]?\\d+(?:\\.\\d+(?:[eE][-+]?\\d{1,3})?|[eE][-+]?\\d{1,3})");
+    private static final Pattern THOUSANDS = Pattern.compile("[-+]?[1-9]\\d{0,2}\\.000");
     private static final int LONGEST_NUMBER = 2000;
+
+    /** A spreadsheet shows a longer number with an exponent, and saves only the digits that it shows. */
+    private static final int SPREADSHEET_DIGITS = 11;
 
     private FieldParser() {}
 
@@ -42,7 +49,9 @@ public final class FieldParser {
         if (Types.isNumber(base) && base != Types.BOOL) {
             return number(base, text);
         }
-        return Types.isTemporal(base) ? temporal(base, text) : ValueParser.parse(base, text);
+        return Types.isTemporal(base)
+                ? temporal(base, WrittenDates.named(text).orElse(text))
+                : ValueParser.parse(base, text);
     }
 
     private static @Nullable Object number(Type type, String text) {
@@ -51,6 +60,9 @@ public final class FieldParser {
         }
         if (text.length() > LONGEST_NUMBER) {
             throw ValueParser.failure(CANNOT_PARSE_INPUT_ASSERTION_FAILED, type, text, "it is too long for a number");
+        }
+        if (type instanceof Type.Int && FRACTIONAL.matcher(text).matches()) {
+            return number(type, whole(type, text));
         }
         Object value;
         try {
@@ -64,7 +76,7 @@ public final class FieldParser {
                         CANNOT_PARSE_INPUT_ASSERTION_FAILED,
                         type,
                         text,
-                        "it has a decimal comma or a thousands separator. Save numbers in the form 1234.5, or read the column as String");
+                        "it has a decimal comma or thousands separators. If its groups have three digits, set input_format_decimal_separator");
             }
             throw failure.code() == CANNOT_PARSE_NUMBER
                     ? failure
@@ -73,7 +85,28 @@ public final class FieldParser {
         if (type instanceof Type.Int integer && !integer.holds(new BigInteger(text))) {
             throw ValueParser.outOfRange(type, text);
         }
+        if (value instanceof Float single && single.isInfinite() && Character.isDigit(text.charAt(text.length() - 1))) {
+            throw ValueParser.outOfRange(type, text);
+        }
         return value;
+    }
+
+    /** The digits of a whole number that is written as 12.0 or 1e+05. */
+    private static String whole(Type type, String text) {
+        BigDecimal number = new BigDecimal(text);
+        String fault;
+        if (number.stripTrailingZeros().scale() > 0) {
+            fault = "expected a whole number";
+        } else if (THOUSANDS.matcher(text).matches()) {
+            fault = "its point may start a fraction or separate thousands. Set input_format_decimal_separator";
+        } else if (number.scale() < 0
+                && number.precision() > 1
+                && number.precision() - number.scale() > SPREADSHEET_DIGITS) {
+            fault = "its last digits are missing, as when a spreadsheet has rounded it";
+        } else {
+            return number.toBigInteger().toString();
+        }
+        throw ValueParser.failure(CANNOT_PARSE_INPUT_ASSERTION_FAILED, type, text, fault);
     }
 
     private static @Nullable Object temporal(Type type, String text) {
@@ -83,7 +116,7 @@ public final class FieldParser {
                     code,
                     type,
                     text,
-                    "the day or the month comes first. Save dates in the form YYYY-MM-DD, or read the column as String");
+                    "expected YYYY-MM-DD. If it is a date that ends in its year, set input_format_date_order to 'dmy' or 'mdy'");
         }
         Object value = ValueParser.parse(type, text);
         Matcher parts = YEAR_FIRST.matcher(text);

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.freshet.error.QueryException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a JSON array or object as an Array, Tuple or Map. Numbers are read from their digits, never by way of a double. */
 public final class JsonFieldParser {
-    private static final JsonFactory JSON = new JsonFactory();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
 
     private final String text;
     private final JsonParser parser;
@@ -45,7 +48,9 @@ public final class JsonFieldParser {
             return Types.defaultValue(type);
         }
         if (token.isScalarValue()) {
-            return FieldParser.parse(base, parser.getText());
+            boolean isWhole = token == JsonToken.VALUE_NUMBER_FLOAT && base instanceof Type.Int;
+            return FieldParser.parse(
+                    base, isWhole ? Notation.DECIMAL_POINT.rewrite(parser.getText()) : parser.getText());
         }
         boolean object = token == JsonToken.START_OBJECT;
         if (base instanceof Type.Tuple tuple) {

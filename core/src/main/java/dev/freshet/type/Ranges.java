@@ -63,10 +63,18 @@ public final class Ranges {
 
     /** Whether all of this second after 1970 can be stored. From seven digits on, times are stored as 64-bit nanoseconds. */
     public static boolean holdsSecond(long second, Type.Moment type) {
-        long nanosLimit = Long.MAX_VALUE / 1_000_000_000;
-        return type.precision() > 6
-                ? second > -nanosLimit && second < nanosLimit
-                : second >= FIRST_DATE_TIME64 && second <= LAST_DATE_TIME64;
+        return second >= firstSecond(type) && second <= lastSecond(type);
+    }
+
+    public static long firstSecond(Type.Moment type) {
+        return type instanceof Type.DateTime ? 0 : type.precision() > 6 ? -lastSecond(type) : FIRST_DATE_TIME64;
+    }
+
+    public static long lastSecond(Type.Moment type) {
+        if (type instanceof Type.DateTime) {
+            return LAST_DATE_TIME;
+        }
+        return type.precision() > 6 ? Long.MAX_VALUE / 1_000_000_000 - 1 : LAST_DATE_TIME64;
     }
 
     static LocalDate date(LocalDate date, Type type) {

@@ -102,7 +102,6 @@ class BinaryFormatsTest extends FormatTestBase {
         refused("RowBinary", good + "05 6162", CANNOT_READ_ALL_DATA, "row 2, column `s`", "byte 7");
         refused("RowBinary", good + "ffffffffffff7f", TOO_LARGE_STRING_SIZE, "row 2");
         refused("RowBinary", good + "ffffffffffffffffff01", INCORRECT_DATA, "63 bits");
-        refused("RowBinary", good + "01ff 01 00", INCORRECT_DATA, "row 2, column `s`", "UTF-8");
         refused("RowBinary", good + "00 02 00", UNKNOWN_ELEMENT_OF_ENUM, "row 2, column `e`");
         refused("RowBinary", good + "00 01 ffffffff7f", TOO_LARGE_ARRAY_SIZE, "column `n`");
         refused("RowBinary", good + "00 01 01 02", INCORRECT_DATA, "marks NULL");

@@ -1,7 +1,6 @@
 package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.DATABASE_ACCESS_DENIED;
 import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
@@ -12,9 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,13 +55,10 @@ class FileFunctionTest extends FormatTestBase {
 
         assertThat(query("SELECT c1 FROM file('words.tsv')")).isEqualTo("('a'),('c')");
         assertThat(query("SELECT a FROM file('words.tsv', TSVWithNames)")).isEqualTo("('c')");
-        assertThat(query("SELECT price FROM file('commas.csv')")).isEqualTo("('1,5')");
+        assertThat(query("SELECT price FROM file('commas.csv')")).isEqualTo("(1.5)");
         assertThat(query("SELECT * FROM file('gap.csv')")).isEqualTo("('a',NULL),('b',1)");
         assertThat(columns("file('typed.tsv')")).isEqualTo("a UInt8, b String");
-        assertFails(
-                () -> query("SELECT * FROM file('titled.csv')"),
-                CANNOT_EXTRACT_TABLE_STRUCTURE,
-                "input_format_csv_skip_first_lines");
+        assertThat(query("SELECT c FROM file('titled.csv')")).isEqualTo("(3)");
         assertThat(
                         query(
                                 "SELECT * FROM (SELECT c FROM file('titled.csv') SETTINGS input_format_csv_skip_first_lines = 1)"))
@@ -174,12 +167,5 @@ class FileFunctionTest extends FormatTestBase {
                 .isEqualTo("(1)");
         assertFails(() -> query("SELECT * FROM file('binary.parquet')"), INCORRECT_DATA, "UTF-8");
         assertFails(() -> insert("FORMAT Parquet", "1,2,3\n"), INCORRECT_DATA, "not Parquet");
-    }
-
-    private static void parquet(String name, String query) throws SQLException {
-        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
-                java.sql.Statement statement = connection.createStatement()) {
-            statement.execute("COPY (" + query + ") TO '" + folder.resolve(name) + "'");
-        }
     }
 }

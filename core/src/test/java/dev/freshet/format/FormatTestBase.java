@@ -14,6 +14,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -107,5 +110,13 @@ abstract class FormatTestBase {
                 .hasMessageContaining("(" + code + ")")
                 .hasMessageContainingAll(parts)
                 .hasMessageNotContaining(System.getProperty("java.io.tmpdir"));
+    }
+
+    /** Writes a file as another program would. */
+    static void parquet(String name, String query) throws SQLException {
+        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+                java.sql.Statement statement = connection.createStatement()) {
+            statement.execute("COPY (" + query + ") TO '" + folder.resolve(name) + "'");
+        }
     }
 }
