@@ -3,21 +3,26 @@
 const STORED_LOGIN = 'freshet.login';
 const AUTHENTICATION_FAILED = 516;
 
-let login = JSON.parse(sessionStorage.getItem(STORED_LOGIN)) ?? { user: 'default', secret: '' };
+/** It is null after a logout. It never changes while the page lives, so nothing that was begun can go on as another user. */
+const login = JSON.parse(sessionStorage.getItem(STORED_LOGIN) ?? '{"user": "default", "secret": ""}');
 
 /** Raises "refused" when the server does not take the login. */
 export const events = new EventTarget();
 
-export const user = () => login.user;
-export const hasSecret = () => login.secret !== '';
+export const user = () => login?.user;
+export const hasSecret = () => Boolean(login?.secret);
+export const isLogin = (other) => other.user === login?.user && other.secret === login?.secret;
 
-export function logIn(user, secret) {
-  login = { user, secret };
-  sessionStorage.setItem(STORED_LOGIN, JSON.stringify(login));
+/** Loads the page anew under another login, or none. That drops all that it holds, and cancels what is running. */
+export function startOver(other) {
+  sessionStorage.clear();
+  sessionStorage.setItem(STORED_LOGIN, JSON.stringify(other));
+  location.reload();
 }
 
-export async function send(sql, parameters = {}, signal = undefined) {
-  const bytes = new TextEncoder().encode(`${login.user}:${login.secret}`);
+/** A failure has the server's error code as its `code`. */
+export async function send(sql, parameters = {}, signal = undefined, sender = login) {
+  const bytes = new TextEncoder().encode(`${sender.user}:${sender.secret}`);
   const response = await fetch(`./?${new URLSearchParams(parameters)}`, {
     method: 'POST',
     body: sql,
@@ -29,10 +34,11 @@ export async function send(sql, parameters = {}, signal = undefined) {
     return response;
   }
   const message = (await response.text()).trim().replace(/^Code: \d+\. DB::Exception: /, '');
-  if (Number(response.headers.get('X-ClickHouse-Exception-Code')) === AUTHENTICATION_FAILED) {
+  const code = Number(response.headers.get('X-ClickHouse-Exception-Code'));
+  if (code === AUTHENTICATION_FAILED && sender === login) {
     events.dispatchEvent(new CustomEvent('refused', { detail: message }));
   }
-  throw new Error(message);
+  throw Object.assign(new Error(message), { code });
 }
 
 /** The rows as objects. Names of views go in as parameters, and never into the SQL. */

@@ -10,10 +10,13 @@ const dialog = byId('login');
 
 let timer;
 
+/** Whether there is no login that the server takes. The page then shows nothing of the last one's. */
+let locked = !api.user();
+
 async function poll() {
   clearTimeout(timer);
   try {
-    if (!dialog.open && !document.hidden) {
+    if (!dialog.open && !document.hidden && !locked) {
       const [{ n }] = await api.rows('SELECT count() AS n FROM system.view_alerts');
       Object.assign(byId('alert-count'), { hidden: n === 0, textContent: n });
       if (!byId('views').hidden) {
@@ -32,13 +35,16 @@ async function poll() {
 function route() {
   const page = location.hash === '#views' ? 'views' : 'query';
   for (const name of ['query', 'views']) {
-    byId(name).hidden = name !== page;
+    byId(name).hidden = locked || name !== page;
     byId(`to-${name}`).ariaCurrent = name === page ? 'page' : null;
   }
-  if (page === 'query') {
+  if (locked) {
+    askForLogin(byId('login-error').textContent);
+  } else if (page === 'query') {
     query.open();
   }
-  byId('switch-user').textContent = api.user();
+  byId('switch-user').textContent = locked ? 'Log in' : api.user();
+  byId('logout').hidden = !api.user();
   poll();
 }
 
@@ -49,23 +55,38 @@ function askForLogin(message) {
   }
 }
 
+function startOver(login) {
+  query.clear();
+  document.body.style.display = 'none';
+  api.startOver(login);
+}
+
 dialog.querySelector('form').onsubmit = async (event) => {
   event.preventDefault();
   const { user, secret } = event.target.elements;
-  api.logIn(user.value, secret.value);
-  query.forget();
+  const login = { user: user.value, secret: secret.value };
   try {
-    await api.rows('SELECT 1');
+    await api.send('SELECT 1', { log_queries: 0 }, undefined, login);
     secret.value = '';
-    dialog.close();
-    route();
+    if (api.isLogin(login)) {
+      locked = false;
+      dialog.close();
+      route();
+    } else {
+      startOver(login);
+    }
   } catch (failure) {
     askForLogin(failure.message);
   }
 };
 
 // Without a password, a refusal only means that one is needed.
-api.events.addEventListener('refused', (event) => askForLogin(api.hasSecret() ? event.detail : ''));
+api.events.addEventListener('refused', (event) => {
+  locked = true;
+  byId('login-error').textContent = api.hasSecret() ? event.detail : '';
+  route();
+});
+byId('logout').onclick = () => startOver(null);
 byId('switch-user').onclick = () => askForLogin('');
 addEventListener('hashchange', route);
 route();

@@ -3,12 +3,12 @@
 import * as api from './api.js';
 import { byId, darkScheme, element } from './dom.js';
 import * as results from './results.js';
+import * as session from './session.js';
 
 /** Quoted text and comments, in which a semicolon ends nothing, and then the semicolon. */
 const PIECES = /'(?:\\[^]|[^'\\])*'|"(?:\\[^]|[^"\\])*"|`(?:\\[^]|[^`\\])*`|(\$\w*\$)[^]*?\1|--.*|\/\*[^]*?\*\/|;|$/g;
 const ONLY_COMMENTS = /^(\s|--.*(?!.)|\/\*(?:(?!\*\/)[^])*\*\/)*$/;
 
-const sessionId = `console-${crypto.getRandomValues(new Uint32Array(2)).join('')}`;
 const editor = ace.edit('editor', { mode: 'ace/mode/sql', useWorker: false, showPrintMargin: false, highlightActiveLine: false, placeholder: 'SHOW TABLES' });
 const lines = editor.session.getDocument();
 
@@ -43,8 +43,9 @@ async function run() {
   try {
     for (const statement of split(selected || editor.getValue())) {
       offset = base + statement.offset;
-      const parameters = { default_format: results.FORMAT, session_id: sessionId, session_timeout: 3600 };
-      result = await results.read(await api.send(statement.sql, parameters, running.signal));
+      // Rows that are consumed and not shown would be lost, so the server is to refuse more than the page takes.
+      const limit = /\bWITH\s*\(?\s*CONSUME\b/i.test(statement.sql) ? { max_result_rows: results.MOST_ROWS } : {};
+      result = await results.read(await session.send(statement.sql, { default_format: results.FORMAT, ...limit }, running.signal));
     }
     byId('status').textContent = result ? `${results.describe(result)}, in ${Math.round(performance.now() - started)} ms` : '';
     showResult();
@@ -63,6 +64,7 @@ function setRunning(controller) {
   running = controller;
   byId('run').disabled = Boolean(running);
   byId('cancel').disabled = !running;
+  byId('database').textContent = session.use() ?? '';
   if (running) {
     byId('status').textContent = 'Running';
   }
@@ -97,10 +99,12 @@ function showResult(chart = asChart) {
   }
 }
 
-/** What one user was shown is not for the next. */
-export function forget() {
-  result = null;
-  byId('result').replaceChildren();
+export const cancel = () => running?.abort();
+
+/** A browser may keep the text of a field across a reload. */
+export function clear() {
+  cancel();
+  editor.setValue('');
 }
 
 export function open() {
@@ -116,6 +120,7 @@ editor.textInput.getElement().ariaLabel = 'SQL';
 editor.commands.addCommand({ name: 'run', bindKey: { win: 'Ctrl-Enter', mac: 'Command-Enter|Ctrl-Enter' }, exec: run });
 editor.on('change', unmark);
 byId('run').onclick = run;
-byId('cancel').onclick = () => running?.abort();
+byId('cancel').onclick = cancel;
+setRunning(null);
 byId('as-table').onclick = () => showResult(false);
 byId('as-chart').onclick = () => showResult(true);

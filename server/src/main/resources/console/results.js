@@ -6,7 +6,7 @@ import * as plots from './plots.js';
 /** Text keeps every digit of a Decimal or a UInt64, which JavaScript's numbers would not. */
 export const FORMAT = 'TabSeparatedWithNamesAndTypes';
 
-const MOST_ROWS = 2000;
+export const MOST_ROWS = 2000;
 const MOST_CHARACTERS = 5_000_000;
 const ESCAPES = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', 0: '\0' };
 

@@ -20,6 +20,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
@@ -264,5 +266,91 @@ class ConsoleIT {
 
         awaitText("#outcome", "Not enough privileges");
         assertThat(find("#view-list").getText()).doesNotContain("private");
+    }
+
+    private static void logIn(String user, String secret) {
+        find("#login [name=user]").clear();
+        find("#login [name=user]").sendKeys(user);
+        find("#login [name=secret]").sendKeys(secret, Keys.ENTER);
+        awaitText("#switch-user", user);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"#switch-user", "#logout"})
+    void nothingOfOneUserReachesTheNext(String button) {
+        execute("""
+                ALTER USER default IDENTIFIED BY 'admin'; CREATE USER ann IDENTIFIED BY 'reader'; GRANT SELECT ON *.* TO ann;
+                CREATE DATABASE shop""");
+        open();
+        logIn("ann", "reader");
+        run("USE shop; SELECT 'ann was here'");
+        awaitText("#result", "ann was here");
+        run("SELECT max(number % 7) FROM system.numbers; DROP TABLE default.orders -- ann was here");
+        String running = "SELECT 1 FROM system.processes WHERE query LIKE 'SELECT max(number%'";
+        patience.until(page -> admin.execute(running).size() == 1);
+
+        find(button).click();
+        logIn("default", "admin");
+
+        patience.until(page -> admin.execute(running).size() == 0);
+        assertThat(browser.executeScript("""
+                        const editor = ace.edit('editor');
+                        editor.undo();
+                        return editor.getValue() + document.body.textContent + JSON.stringify(sessionStorage)""")).asString().doesNotContain("ann was here", "reader", "shop");
+        run("SELECT concat(currentDatabase(), toString(count())) FROM orders");
+        awaitText("#result tbody", "default20000");
+    }
+
+    @Test
+    void aLogoutLastsThroughAReloadAndARefusalHidesThePage() {
+        execute("CREATE USER ann IDENTIFIED BY 'reader'");
+        open();
+        find("#logout").click();
+        find("#login");
+        browser.navigate().refresh();
+        logIn("ann", "reader");
+        run("SELECT 'ann was here'");
+        awaitText("#result", "ann was here");
+
+        execute("DROP USER ann");
+
+        awaitText("#login-error", "Authentication failed");
+        assertThat(find("body").getText()).doesNotContain("ann was here");
+    }
+
+    private void restartServer() {
+        int port = server.uri().getPort();
+        server.close();
+        server = new HttpServer(database, new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+    }
+
+    @Test
+    void useAndSetOutliveTheServersSession() {
+        execute("CREATE DATABASE shop; CREATE TABLE shop.orders ORDER BY id AS SELECT 1 AS id");
+        open();
+        run("-- the shop\nuse shop; SET param_n = 41; SELECT 'ready'");
+        awaitText("#result", "ready");
+
+        restartServer();
+        run("TRUNCATE TABLE orders; SELECT {n:UInt8} + 1 + count() FROM shop.orders");
+        awaitText("#result tbody", "42");
+
+        execute("DROP DATABASE shop");
+        restartServer();
+        run("TRUNCATE TABLE orders");
+        awaitText("#result", "Database shop does not exist");
+        run("USE default; SELECT {n:UInt8} + count() FROM orders");
+        awaitText("#result tbody", "20041");
+    }
+
+    @Test
+    void rowsThatThePageCannotShowAreNotConsumed() {
+        execute("CREATE STREAM s ON TABLE orders; INSERT INTO orders SELECT * FROM orders LIMIT 2500");
+        open();
+
+        run("SELECT id FROM s WITH CONSUME");
+
+        awaitText("#result", "max_result_rows");
+        assertThat(admin.execute("SELECT count() FROM s")).hasToString("2500\n");
     }
 }
