@@ -117,6 +117,7 @@ public final class Session implements AutoCloseable {
         private @Nullable String queryId;
         private volatile @Nullable Activity activity;
         private Consumer<String> onFormat = format -> {};
+        private Runnable deliver = () -> {};
         private @Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
 
@@ -205,6 +206,12 @@ public final class Session implements AutoCloseable {
             return this;
         }
 
+        /** Is run once a SELECT .. WITH CONSUME has written all its rows, and before it commits. If it throws, nothing is consumed. */
+        public Request beforeConsuming(Runnable delivery) {
+            deliver = delivery;
+            return this;
+        }
+
         /** Runs the statement and holds its rows in memory. */
         public Result fetch() {
             Result.Collector collector = new Result.Collector();
@@ -239,7 +246,8 @@ public final class Session implements AutoCloseable {
                             defaultFormat,
                             readOnly,
                             data,
-                            mostUnzippedBytes),
+                            mostUnzippedBytes,
+                            deliver),
                     cancellation);
             activity = started.activity();
             started.run(reader, output).forEach(onWarning);

@@ -12,7 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -46,6 +48,7 @@ class DamagedFilesTest {
             }
             answer = db.rows(QUERY);
             copy(root.resolve("closed"), Files.createDirectory(root.resolve("killed")));
+            Files.copy(root.resolve("closed/last_commit"), root.resolve("last_commit"));
         }
     }
 
@@ -122,6 +125,37 @@ class DamagedFilesTest {
 
         try (TestDatabase db = new TestDatabase(folder)) {
             assertThat(db.rows("SHOW TABLES")).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {-1, 0, 0.5, 0.999})
+    void aLogThatLacksAcknowledgedCommitsIsRefusedUntilTheLossIsAccepted(double share) throws IOException {
+        copy(root.resolve("killed"), folder);
+        Files.copy(root.resolve("last_commit"), folder.resolve("last_commit"));
+        Path log = folder.resolve("data.duckdb.wal");
+        byte[] whole = Files.readAllBytes(log);
+        Files.delete(log);
+        if (share >= 0) {
+            Files.write(log, Arrays.copyOf(whole, (int) (share * whole.length)));
+        }
+        String number = Long.valueOf(
+                        Files.readString(folder.resolve("last_commit")).strip())
+                .toString();
+
+        for (String setting : List.of("0", "1")) {
+            assertThatThrownBy(() -> Freshet.open(folder, Map.of("accept_lost_commits", setting))
+                            .close())
+                    .hasMessageEndingWith("accept_lost_commits = " + number + ". (CORRUPTED_DATA)");
+        }
+        if (share < 0) {
+            Files.write(log, whole);
+        } else {
+            Freshet.open(folder, Map.of("accept_lost_commits", number)).close();
+        }
+
+        try (TestDatabase db = new TestDatabase(folder)) {
+            assertThat(db.rows(QUERY).equals(answer)).isEqualTo(share < 0);
         }
     }
 }

@@ -168,4 +168,21 @@ class FailedCommitTest {
         }
         assertThat(session.execute("SELECT count() FROM u")).hasToString("1\n");
     }
+
+    @Test
+    void aCommitThatEndsInAnErrorSucceeds() {
+        try (Write write = instance.store().write(schema -> List.of(), new Cancellation())) {
+            write.change(state -> state.withSchema(state.schema().withDatabase("other")));
+            write.transaction().atEnd(() -> {
+                throw new OutOfMemoryError();
+            });
+            write.afterCommit(() -> {
+                throw new IllegalStateException();
+            });
+
+            write.commit();
+        }
+
+        assertThat(session.execute("EXISTS DATABASE other")).hasToString("1\n");
+    }
 }

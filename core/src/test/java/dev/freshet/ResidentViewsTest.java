@@ -3,6 +3,7 @@ package dev.freshet;
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -172,6 +173,24 @@ class ResidentViewsTest {
                     .containsExactly("0");
             assertThat(db.rows("SELECT number FROM numbers(9) LIMIT (SELECT max(total) FROM v)"))
                     .containsExactly("0", "1");
+        }
+    }
+
+    @Test
+    void aViewWithStatesIsLeftToDuckDb(@TempDir Path other) {
+        try (TestDatabase db = new TestDatabase(other)) {
+            db.execute(
+                    "CREATE TABLE visits ORDER BY day AS SELECT number % 50 AS day, number AS visitor FROM numbers(1000000)");
+            db.stoppedView(
+                    "visitors", "AS SELECT day, count() AS n, uniqState(visitor) AS seen FROM visits GROUP BY day");
+            com.sun.management.ThreadMXBean threads =
+                    (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+            long before = threads.getCurrentThreadAllocatedBytes();
+
+            assertThat(db.rows("SELECT n FROM visitors")).hasSize(50).containsOnly("20000");
+
+            // The states hold a million numbers.
+            assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(8_000_000);
         }
     }
 }

@@ -9,6 +9,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A view on a view follows the changes of that view's storage. */
 class ViewsOnViewsTest {
@@ -134,5 +136,39 @@ class ViewsOnViewsTest {
         assertThat(db.failure("CREATE OR REPLACE MATERIALIZED VIEW base AS SELECT item, balance AS qty FROM stock")
                         .reason())
                 .contains("read themselves");
+    }
+
+    /** Counts the lines of the plan, which stand for its time. */
+    @ParameterizedTest
+    @CsvSource({"MATERIALIZED, auto", "MATERIALIZED, live", "'', auto"})
+    void viewsThatEachReadTheOneBelowTwiceGiveAPlanThatDoesNotDouble(String kind, String mode) {
+        for (int i = 0; i <= 14; i++) {
+            String query = i == 0
+                    ? "AS SELECT item, sum(qty) AS n FROM moves GROUP BY item"
+                    : "AS SELECT item, x.n - y.n + 1 + x.n AS n FROM d%1$d AS x JOIN d%1$d AS y USING item"
+                            .formatted(i - 1);
+            if (kind.isEmpty()) {
+                db.execute("CREATE VIEW d" + i + " " + query);
+            } else {
+                db.stoppedView("d" + i, query);
+            }
+        }
+        db.execute("UPDATE moves SET qty = 100 - qty WHERE item < 4", "SET view_read_mode = '" + mode + "'");
+
+        assertThat(db.rows("EXPLAIN SELECT * FROM d14")).hasSizeLessThan(1000);
+        assertThat(db.rows("SELECT * FROM d14 ORDER BY item"))
+                .isEqualTo(db.rows("SELECT item, sum(qty) + 14 FROM moves GROUP BY item ORDER BY item"));
+    }
+
+    @Test
+    void aViewThatIsEvaluatedOnceDoesNotFailOnAColumnThatNobodyReads() {
+        db.execute(
+                "CREATE VIEW ratios AS SELECT item, intDiv(1, item) AS ratio FROM inflow",
+                "CREATE VIEW thrice AS SELECT item FROM ratios UNION ALL SELECT item FROM ratios UNION ALL SELECT item FROM ratios",
+                "CREATE TABLE items AS SELECT * FROM thrice");
+
+        assertThat(db.rows("SELECT * FROM thrice"))
+                .hasSize(15)
+                .containsExactlyInAnyOrderElementsOf(db.rows("SELECT * FROM items"));
     }
 }

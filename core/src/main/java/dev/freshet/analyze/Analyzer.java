@@ -264,7 +264,14 @@ public final class Analyzer {
 
     Plan managedView(ViewDefinition view) {
         new ViewRights(schema).requireQuery(authority, view);
-        return sources.managedView(view, environment.settings()).orElseGet(() -> definition(view));
+        return sources.managedView(view, environment.settings()).orElseGet(() -> inlined(view));
+    }
+
+    /** The rows of a plain or a managed view, by its query. */
+    Plan inlined(ViewDefinition view) {
+        return isInsideView()
+                ? sources.inlined(view, environment.settings(), () -> definition(view))
+                : definition(view);
     }
 
     boolean isInsideView() {

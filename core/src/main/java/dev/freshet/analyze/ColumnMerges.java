@@ -21,8 +21,10 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -35,6 +37,7 @@ public final class ColumnMerges {
     private final List<SortKey> oldestFirst;
     private final Map<Column, AggregateCall> calls = new LinkedHashMap<>();
     private final Map<String, Column> columns = new LinkedHashMap<>();
+    private final Set<Column> mapKeys = new HashSet<>();
 
     ColumnMerges(TableDefinition table, Plan rows, List<Expression> keys, List<SortKey> oldestFirst) {
         this.table = table;
@@ -47,6 +50,18 @@ public final class ColumnMerges {
 
     public static boolean mergesByFunction(Type type) {
         return type instanceof Type.AggregateState || type instanceof Type.SimpleAggregate;
+    }
+
+    /** Whether a merge may have to leave several rows of a key: see {@link OverflowRows}. */
+    public static boolean canOverflow(TableDefinition table) {
+        List<ColumnDefinition> summed = summed(table);
+        return table.tableEngine().combines()
+                && table.storedColumns().stream()
+                        .anyMatch(column -> OverflowRows.canOverflow(column.type())
+                                && (summed.contains(column)
+                                        || column.name().contains("Map.")
+                                        || (column.type() instanceof Type.SimpleAggregate simple
+                                                && simple.function().equals("sumWithOverflow"))));
     }
 
     /** The columns that the engine lists, or else every number that is in no key. */
@@ -68,7 +83,8 @@ public final class ColumnMerges {
         keys.forEach(key -> groups.put(key instanceof Column plain ? plain : new Column("key", key.type()), key));
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         List<Expression> nonZero = new ArrayList<>();
-        Map<Column, Expression> maps = summedMaps(nonZero);
+        Map<Column, Expression> maps = summedMaps();
+        OverflowRows overflow = new OverflowRows(canOverflow(table));
         List<ColumnDefinition> summed = summed(table);
         for (ColumnDefinition definition : table.storedColumns()) {
             Column column = requireNonNull(columns.get(definition.name()));
@@ -77,27 +93,48 @@ public final class ColumnMerges {
             if (groups.containsKey(column)) {
                 value = column;
             } else if (type instanceof Type.AggregateState state) {
-                value = aggregate(state.function() + "MergeState", List.of(column));
+                value = overflow.inFirstRow(aggregate(state.function() + "MergeState", List.of(column)));
             } else if (type instanceof Type.SimpleAggregate simple) {
-                value = aggregate(simple.function(), List.of(column));
+                value = simple(simple.function(), column, overflow);
             } else if (summed.contains(definition)) {
-                value = aggregate("sum", List.of(column));
+                value = overflow.share(aggregate("sum", List.of(column)), type);
                 nonZero.add(Expressions.call("notEquals", column, Expressions.literal(0)));
+            } else if (maps.containsKey(column)) {
+                value = mapKeys.contains(column) ? maps.get(column) : overflow.share(maps.get(column), type);
             } else {
-                value = maps.containsKey(column) ? maps.get(column) : first(column);
+                value = first(column);
             }
             outputs.put(column, Expressions.cast(value, type));
         }
-        HiddenColumn.OF_LIVE_ROWS.forEach(hidden -> outputs.put(
-                hidden.in(rows), groups.containsKey(hidden.in(rows)) ? hidden.in(rows) : first(hidden.in(rows))));
-        Plan merged = Plans.project(new Plan.Aggregate(rows, groups, calls), outputs);
-        boolean keepsZeros =
-                nonZero.isEmpty() || table.storedColumns().stream().anyMatch(column -> mergesByFunction(column.type()));
+        for (HiddenColumn hidden : HiddenColumn.OF_LIVE_ROWS) {
+            Column column = hidden.in(rows);
+            outputs.put(
+                    column,
+                    groups.containsKey(column)
+                            ? column
+                            : overflow.isPossible() ? overflow.ownOf(all(column)) : first(column));
+        }
+        Column count = overflow.isPossible() ? compute(AggregateCall.countRows()) : null;
+        Plan totals = new Plan.Aggregate(rows, groups, calls);
+        Plan merged = Plans.project(count == null ? totals : overflow.split(totals, count), outputs);
+        // As in ClickHouse, a row stays if it has a state or a summed map, even an empty one.
+        boolean keepsZeros = nonZero.isEmpty()
+                || !maps.isEmpty()
+                || table.storedColumns().stream().anyMatch(column -> mergesByFunction(column.type()));
         return keepsZeros ? merged : Plans.filter(merged, Expressions.or(nonZero));
     }
 
+    private Expression simple(String function, Column column, OverflowRows overflow) {
+        if (function.equals("sumWithOverflow") && OverflowRows.canOverflow(column.type())) {
+            return overflow.share(aggregate("sum", List.of(column)), column.type());
+        }
+        Expression merged = aggregate(function, List.of(column));
+        boolean countsRepeats = function.toLowerCase(Locale.ROOT).matches("sum.*|groupbitxor|grouparrayarray");
+        return countsRepeats ? overflow.inFirstRow(merged) : merged;
+    }
+
     /** A Nested whose name ends in Map is summed for each value of its first column, and keys that reach zero go. */
-    private Map<Column, Expression> summedMaps(List<Expression> nonZero) {
+    private Map<Column, Expression> summedMaps() {
         Map<Column, Expression> merged = new HashMap<>();
         if (table.tableEngine().kind() != TableEngine.Kind.SUMMING) {
             return merged;
@@ -119,7 +156,7 @@ public final class ColumnMerges {
                             .allMatch(array -> Types.isNumber(((Type.Array) array.type()).element()))) {
                 Expression sums = aggregate("sumMap", arrays);
                 IntStream.range(0, arrays.size()).forEach(i -> merged.put(arrays.get(i), Expressions.field(sums, i)));
-                nonZero.add(Expressions.call("notEmpty", arrays.get(0)));
+                mapKeys.add(arrays.get(0));
             }
         }
         return merged;
@@ -141,6 +178,17 @@ public final class ColumnMerges {
         Column value = compute(AggregateCall.of(term -> Accumulator.folding("first", term), column)
                 .orderedBy(oldestFirst));
         return Expressions.apply("first", value, term -> term.as(column.type()));
+    }
+
+    private Column all(Column column) {
+        return compute(new AggregateCall(
+                Accumulator.Kind.OTHER,
+                new Type.Array(column.type()),
+                "list($1)",
+                List.of(column),
+                false,
+                null,
+                oldestFirst));
     }
 
     private Column compute(AggregateCall call) {

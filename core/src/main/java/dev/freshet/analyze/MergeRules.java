@@ -63,10 +63,9 @@ public final class MergeRules {
                 .map(key -> analyzer.scalar(key, scope))
                 .distinct()
                 .toList();
-        boolean combines = table.tableEngine().kind() == TableEngine.Kind.SUMMING
-                || table.tableEngine().kind() == TableEngine.Kind.AGGREGATING;
+
         // Without a sorting key, ClickHouse combines no two rows.
-        if (combines && table.sortingKey().isEmpty()) {
+        if (table.tableEngine().combines() && table.sortingKey().isEmpty()) {
             return List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.BLOCK_OFFSET.in(rows));
         }
         // The other engines then merge all rows, and no rows must still give none.

@@ -89,6 +89,7 @@ final class OrderAnalyzer {
             builder.add(input -> Plans.filter(
                     new Plan.Windowed(input, Map.of(place, number)), within(place, limitBy.count(), limitBy.offset())));
         }
+        Plan unlimited = builder.plan();
         if (range != null) {
             keys = range.plan(builder, keys, position);
         }
@@ -109,6 +110,9 @@ final class OrderAnalyzer {
         if (limit != null) {
             builder.add(input -> new Plan.Limit(
                     input, ties ? Plan.Limit.ALL : count(limit.count(), Plan.Limit.ALL), count(limit.offset(), 0)));
+        }
+        if (select.limit() != null) {
+            list.expressions().context().analyzer().sources().limited(unlimited, builder.plan());
         }
     }
 

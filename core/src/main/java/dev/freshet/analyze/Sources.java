@@ -13,6 +13,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the analyzer needs from the layers above it. */
@@ -38,12 +39,23 @@ public interface Sources {
     Object evaluate(Expression expression);
 
     /**
-     * A stream's pending rows: the source's columns (for a table, those of its scan), then change$action, change$is_update
-     * and change$row_id. Reading moves no offset.
+     * A stream's pending rows: the source's columns (for a table, those of its scan), then change$action, change$is_update,
+     * change$row_id and perhaps change$receipt. Reading moves no offset.
      */
     default Plan stream(StreamDefinition stream) {
         throw StreamAnalyzer.notInViews(stream.name());
     }
+
+    /** Is told of each LIMIT, with the rows before and after it. */
+    default void limited(Plan before, Plan after) {}
+
+    /** The rows of a view that is read by its query, which the supplier analyzes. */
+    default Plan inlined(ViewDefinition view, Settings settings, Supplier<Plan> query) {
+        return query.get();
+    }
+
+    /** Is told of each view that is read by someone who may not read all that lies under it. */
+    default void shielded(ViewDefinition view) {}
 
     /** What a Kafka table has yet to consume, with the columns of its scan. */
     default Plan pendingMessages(TableDefinition table, Settings settings) {

@@ -15,9 +15,8 @@ import dev.freshet.plan.Plans;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Analyzes a stream in FROM. It has its source's columns, and three that must be asked for by name. */
+/** Analyzes a stream in FROM. It has its source's columns, and some that must be asked for by name. */
 public final class StreamAnalyzer {
-    private static final int CHANGE_COLUMNS = 3;
 
     private StreamAnalyzer() {}
 
@@ -30,7 +29,7 @@ public final class StreamAnalyzer {
             throw new QueryException(ILLEGAL_FINAL, "The stream " + stream.name() + " does not support FINAL");
         }
         Plan rows = analyzer.sources().stream(stream);
-        int count = rows.columns().size() - CHANGE_COLUMNS;
+        int count = rows.columns().stream().map(Column::name).toList().lastIndexOf("change$action");
         Plan own = Plans.select(rows, rows.columns().subList(0, count));
         List<Column> change = rows.columns().subList(count, rows.columns().size());
         // Deletes come first and inserts in their own order, which matters to a target whose last row wins.

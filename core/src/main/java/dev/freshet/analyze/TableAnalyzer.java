@@ -64,7 +64,7 @@ record TableAnalyzer(QueryContext context) {
                     view,
                     view.kind() == ViewDefinition.Kind.MANAGED
                             ? Plans.fresh(analyzer.managedView(view))
-                            : analyzer.definition(view));
+                            : analyzer.inlined(view));
         }
         return new Relation(plan, Scope.of(plan.columns(), qualifiers));
     }
@@ -75,7 +75,11 @@ record TableAnalyzer(QueryContext context) {
      */
     private Plan fenced(ViewDefinition view, Plan rows) {
         Analyzer analyzer = context.analyzer();
-        boolean needsFence = new ViewRights(analyzer.schema()).shields(analyzer.authority(), view)
+        boolean shields = new ViewRights(analyzer.schema()).shields(analyzer.authority(), view);
+        if (shields) {
+            analyzer.sources().shielded(view);
+        }
+        boolean needsFence = shields
                 && Plans.nodes(rows).stream()
                         .anyMatch(node -> node instanceof Plan.Filter || node instanceof Plan.Join);
         return needsFence ? new Plan.Limit(rows, ALL_ROWS, 0) : rows;

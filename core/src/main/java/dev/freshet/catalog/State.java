@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Everything but the rows, as of one commit. A snapshot pairs one of these with DuckDB's view of that same commit.
  *
  * @param stopped are the ids of the objects whose background work is switched off
- * @param marks are, by the id of a table or a view, what its connector must remember, such as offsets into a topic
+ * @param marks are, by the id of a table or a view, small named facts that commit with its rows, such as offsets into a topic
  * @param refreshes are the newest entries of the refresh log, by number
  */
 public record State(
@@ -148,6 +149,15 @@ public record State(
 
     public State withMarks(long id, @Nullable Map<String, String> others) {
         return change(copy -> copy.marks = put(marks, id, others));
+    }
+
+    /** Changes one of the object's marks. Null removes it. */
+    public State withMark(long id, String name, @Nullable String value) {
+        if (Objects.equals(marks(id).get(name), value)) {
+            return this;
+        }
+        Map<String, String> changed = put(marks(id), name, value);
+        return withMarks(id, changed.isEmpty() ? null : changed);
     }
 
     public State without(Definition definition) {

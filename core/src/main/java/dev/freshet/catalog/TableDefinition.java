@@ -62,6 +62,11 @@ public record TableDefinition(
         return storedName(id) + "_detached";
     }
 
+    /** The DuckDB table of the rows that merges took before a stream had them, by that of the live rows. It need not exist. */
+    public static String mergedName(String table) {
+        return table + "_merged";
+    }
+
     public TableEngine tableEngine() {
         return TableEngine.of(requireNonNull(layout.engine()));
     }

@@ -138,6 +138,11 @@ public record TableEngine(Kind kind, List<String> arguments) {
         return isMergeTree() && kind != Kind.MERGE_TREE;
     }
 
+    /** Whether a merge makes a new row of several, and does not just pick among them. */
+    public boolean combines() {
+        return kind == Kind.SUMMING || kind == Kind.AGGREGATING;
+    }
+
     /** The version and sign columns, which decide a merge and so are as fixed as a key. */
     public List<String> fixedColumns() {
         return arguments.stream()

@@ -132,6 +132,10 @@ public record ViewDefinition(
         return kind == Kind.MANAGED || kind == Kind.REFRESHABLE;
     }
 
+    public boolean appendsIncrementally() {
+        return refresh != null && refresh.mode() == RefreshClause.Mode.APPEND_INCREMENTAL;
+    }
+
     public RefreshClause refreshClause() {
         return requireNonNull(refresh);
     }

@@ -55,6 +55,11 @@ public final class ObjectSettings {
     public static final Setting<String> USER_FILES = DATABASE.add(
             Setting.text("user_files_path", "", "The folder to which file() is confined; empty allows any path."));
 
+    public static final Setting<Long> ACCEPT_LOST_COMMITS = DATABASE.add(Setting.count(
+            "accept_lost_commits",
+            0,
+            "Opens a database whose files lack its last commits. The value is the number that the refusal gives."));
+
     public static final Setting<Long> MAX_CONCURRENT_QUERIES =
             DATABASE.add(Setting.count("max_concurrent_queries", 0, "Statements that may run at once; 0 is no limit."));
     public static final Setting<Duration> MAX_STATEMENT_TIME = DATABASE.add(Setting.seconds(

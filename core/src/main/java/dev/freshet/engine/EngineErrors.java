@@ -75,7 +75,9 @@ final class EngineErrors {
 
     static QueryException translate(SQLException failure) {
         String text = String.valueOf(failure.getMessage());
-        return EngineFailures.unwrap(text).orElseGet(() -> classify(text, failure));
+        return EngineFailures.unwrap(text)
+                .map(own -> new QueryException(own.code(), own.reason(), failure))
+                .orElseGet(() -> classify(text, failure));
     }
 
     private static QueryException classify(String text, SQLException failure) {

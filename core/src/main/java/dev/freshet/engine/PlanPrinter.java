@@ -7,6 +7,7 @@ import dev.freshet.function.EngineText;
 import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.SqlTypes;
 import dev.freshet.function.Stability;
+import dev.freshet.function.Zeros;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -181,16 +182,25 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock block = input(
                 aggregate.input(), Expressions.columns(expressions), expressions, inner -> plain && isUnordered(inner));
         Map<Column, String> items = new LinkedHashMap<>();
-        aggregate.keys().forEach((column, key) -> items.put(column, in(block).value(key)));
+        aggregate.keys().forEach((column, key) -> items.put(column, in(block).value(asKey(key))));
         calls.forEach((column, call) -> items.put(column, in(block).aggregate(call)));
         String keys = plain
                 ? IntStream.rangeClosed(1, aggregate.keys().size())
                         .mapToObj(Integer::toString)
                         .collect(joining(", "))
                 : aggregate.groupingSets().stream()
-                        .map(set -> "(" + in(block).list(set) + ")")
+                        .map(set -> "("
+                                + in(block)
+                                        .list(set.stream()
+                                                .map(PlanPrinter::asKey)
+                                                .toList()) + ")")
                         .collect(joining(", ", "GROUPING SETS (", ")"));
         return printer.close(block, items, keys.isEmpty() ? "" : " GROUP BY " + keys, outer);
+    }
+
+    /** A group would otherwise show the zero that it met first, and a view would keep that after its row has gone. */
+    private static Expression asKey(Expression key) {
+        return SqlTypes.holdsFloats(key.type()) ? Expressions.apply("unsignedZeros", key, Zeros::unsigned) : key;
     }
 
     @Override

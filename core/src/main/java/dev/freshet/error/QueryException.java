@@ -34,6 +34,19 @@ public final class QueryException extends RuntimeException {
         this.reason = reason;
     }
 
+    /** Any failure as one to report. It makes no claim about what took effect. */
+    public static QueryException of(Throwable thrown) {
+        if (thrown instanceof QueryException coded) {
+            return coded;
+        }
+        if (thrown instanceof StackOverflowError) {
+            return new QueryException(ErrorCode.TOO_DEEP_RECURSION, "The statement is nested too deeply");
+        }
+        return thrown instanceof OutOfMemoryError
+                ? new QueryException(ErrorCode.MEMORY_LIMIT_EXCEEDED, "Java's heap is full", thrown)
+                : new QueryException(ErrorCode.LOGICAL_ERROR, "Freshet has a bug: " + thrown, thrown);
+    }
+
     public ErrorCode code() {
         return code;
     }

@@ -40,15 +40,15 @@ final class BasicAggregates {
         });
         table.aggregate("min")
                 .anyCase()
-                .is(call -> Aggregation.of(Accumulator.min(call.arguments().get(0)), least -> least));
+                .is(call -> Aggregation.of(Accumulator.min(call.arguments().get(0)), Zeros::unsigned));
         table.aggregate("max").anyCase().is(call -> {
             Term value = call.arguments().get(0);
             // Both systems skip NaN in min. For DuckDB it is the greatest number, so a float's max is a negated min.
             return Types.isFloat(value.type())
                     ? Aggregation.of(
                             Accumulator.min(Term.of(value.type(), "(-%s)", value)),
-                            least -> Term.of(value.type(), "(-%s)", least))
-                    : Aggregation.of(Accumulator.max(value), greatest -> greatest);
+                            least -> Zeros.unsigned(Term.of(value.type(), "(-%s)", least)))
+                    : Aggregation.of(Accumulator.max(value), Zeros::unsigned);
         });
         pick(table, "any", "first").anyCase("any_value", "first_value");
         pick(table, "anyLast", "last").anyCase("last_value");

@@ -41,6 +41,11 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
         return new Delta(kept.columns()).add(added).remove(removed).change(before, after, kept);
     }
 
+    /** For a relation that has only grown. */
+    public static Change ofAppends(Plan kept, Plan added) {
+        return of(kept, Plans.union(kept.columns(), List.of(kept, added)), kept, Plans.empty(kept.columns()), added);
+    }
+
     /** For a table whose parts are known, each with the columns of its scan. */
     public static Change ofParts(Plan.Scan scan, Plan kept, Plan removed, Plan added) {
         return of(Plans.union(scan.columns(), List.of(kept, removed)), scan, kept, removed, added);

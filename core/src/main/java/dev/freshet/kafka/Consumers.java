@@ -51,11 +51,12 @@ public final class Consumers {
     @SuppressWarnings("ReferenceEquality")
     public synchronized void tick() {
         Schema schema = delivery.store().state().schema();
-        if (closed || (schema == settled && stopping.isEmpty())) {
+        boolean paused = delivery.store().externalWrites().areStopped();
+        if (closed || (schema == settled && stopping.isEmpty() && !paused)) {
             return;
         }
         List<KafkaTable> tables = KafkaTable.among(schema.definitions());
-        Map<Long, List<String>> shares = shares(schema, tables);
+        Map<Long, List<String>> shares = paused ? Map.of() : shares(schema, tables);
         for (TableConsumer consumer : List.copyOf(running)) {
             if (!consumer.topics().equals(shares.get(consumer.table().id()))) {
                 consumer.stop();
@@ -73,7 +74,7 @@ public final class Consumers {
                 start(table, topics);
             }
         }
-        settled = schema;
+        settled = paused ? null : schema;
     }
 
     private void start(KafkaTable table, List<String> topics) {

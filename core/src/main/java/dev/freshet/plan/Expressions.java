@@ -5,8 +5,10 @@ import dev.freshet.function.Constant;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.SqlTypes;
 import dev.freshet.function.Stability;
 import dev.freshet.function.Term;
+import dev.freshet.function.Zeros;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Collection;
@@ -133,6 +135,16 @@ public final class Expressions {
                         ? call("isNotDistinctFrom", left.get(i), right.get(i))
                         : sameGroup(left.get(i), right.get(i)))
                 .toList());
+    }
+
+    /** The values, and then what else must agree for two rows to print alike. */
+    public static List<Expression> exactly(List<? extends Expression> values) {
+        return Plans.concat(
+                values,
+                values.stream()
+                        .filter(value -> SqlTypes.holdsFloats(value.type()))
+                        .map(value -> apply("zeroSigns", value, Zeros::signs))
+                        .toList());
     }
 
     /** Replaces the largest subexpressions that are keys of the map. */

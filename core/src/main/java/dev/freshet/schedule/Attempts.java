@@ -1,6 +1,5 @@
 package dev.freshet.schedule;
 
-import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.catalog.State;
@@ -9,6 +8,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.Statement;
 import dev.freshet.storage.Store;
 import dev.freshet.view.Analyzers;
 import dev.freshet.view.ScheduledRun;
@@ -28,7 +28,7 @@ final class Attempts {
             ViewDefinition view,
             ScheduledView.Attempt attempt,
             Settings settings,
-            boolean full,
+            Statement.Extent extent,
             boolean background,
             Supplier<Timing> onSuccess,
             Function<String, Timing> onFailure) {}
@@ -74,17 +74,14 @@ final class Attempts {
             Timing timing = run.run(
                     order.attempt().run(),
                     Instant.ofEpochMilli(order.attempt().startedAt()),
-                    order.full(),
+                    order.extent(),
                     order.onSuccess());
             return new Ending(timing, run.unchanged(), null);
         } catch (QueryException failure) {
             return failed(order, run, failure);
-        } catch (RuntimeException | StackOverflowError bug) {
+        } catch (RuntimeException | Error bug) {
             LOG.log(System.Logger.Level.ERROR, "The refresh of " + order.view().name() + " broke", bug);
-            return failed(
-                    order,
-                    run,
-                    new QueryException(LOGICAL_ERROR, "Freshet has a bug, and the refresh was rolled back: " + bug));
+            return failed(order, run, QueryException.of(bug));
         }
     }
 

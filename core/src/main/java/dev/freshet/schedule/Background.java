@@ -56,8 +56,8 @@ public final class Background implements AutoCloseable {
                 every(TICK_MILLIS, refreshes::tick),
                 every(TICK_MILLIS, consumers::tick),
                 every(JANITOR_MILLIS, new LakeWatcher(store, workers, closing)::round),
-                every(JANITOR_MILLIS, new Janitor(store, closing)::round),
-                every(JANITOR_MILLIS, new MergeScheduler(store, closing)::round));
+                every(JANITOR_MILLIS, new Janitor(store, new TableTasks(workers, closing), closing)::round),
+                every(JANITOR_MILLIS, new MergeScheduler(store, new TableTasks(workers, closing), closing)::round));
     }
 
     public RefreshScheduler refreshes() {
@@ -100,7 +100,7 @@ public final class Background implements AutoCloseable {
                 () -> {
                     try {
                         task.run();
-                    } catch (RuntimeException | OutOfMemoryError failure) {
+                    } catch (RuntimeException | Error failure) {
                         if (!closing.isDue()) {
                             LOG.log(
                                     System.Logger.Level.WARNING,

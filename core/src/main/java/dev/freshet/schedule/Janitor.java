@@ -19,13 +19,15 @@ final class Janitor {
     private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
 
     private final Store store;
+    private final TableTasks tasks;
     private final Cancellation cancellation;
     private long rounds;
     private long lastMillis;
     private long lastNanos = System.nanoTime();
     private OptionalLong jumpedAtNanos = OptionalLong.empty();
 
-    Janitor(Store store, Cancellation cancellation) {
+    Janitor(Store store, TableTasks tasks, Cancellation cancellation) {
+        this.tasks = tasks;
         this.store = store;
         this.cancellation = cancellation;
         lastMillis = store.clock().millis();
@@ -51,10 +53,10 @@ final class Janitor {
         State state = store.state();
         Retention retention = retention();
         for (Definition table : state.schema().definitions()) {
-            // A view's refresh can hold its lock for long.
+            // Waiting for a view would keep its next refresh from starting.
             if (RemovedRows.hasOutdated(state, table, retention)
                     && (table instanceof TableDefinition || !store.isBusy(table.id()))) {
-                forget(table, retention);
+                tasks.run(table, () -> forget(table, retention));
             }
         }
         RefreshLog.flush(store, cancellation);

@@ -15,6 +15,7 @@ import dev.freshet.storage.Counters;
 import dev.freshet.storage.Merges;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
+import dev.freshet.storage.TtlDefiners;
 import dev.freshet.storage.Write;
 import dev.freshet.view.VersionedSources;
 import java.util.HashMap;
@@ -43,10 +44,12 @@ final class MergeScheduler {
     }
 
     private final Store store;
+    private final TableTasks tasks;
     private final Cancellation cancellation;
     private final Map<Long, Progress> progress = new HashMap<>();
 
-    MergeScheduler(Store store, Cancellation cancellation) {
+    MergeScheduler(Store store, TableTasks tasks, Cancellation cancellation) {
+        this.tasks = tasks;
         this.store = store;
         this.cancellation = cancellation;
     }
@@ -58,6 +61,9 @@ final class MergeScheduler {
                 .toList();
         progress.keySet().retainAll(tables.stream().map(TableDefinition::id).collect(Collectors.toSet()));
         for (TableDefinition table : tables) {
+            if (tasks.isRunning(table)) {
+                continue;
+            }
             Progress known = progress.computeIfAbsent(table.id(), id -> new Progress());
             long version = state.version(table.id()).version();
             long now = store.clock().millis();
@@ -68,7 +74,7 @@ final class MergeScheduler {
             } else if (known.dueAt == 0) {
                 known.dueAt = now + PAUSE_MILLIS;
             } else if (now >= known.dueAt || known.dueAt - now > PAUSE_FACTOR * LONGEST_PAUSE_MILLIS) {
-                pass(table, known, merge, expire);
+                tasks.run(table, () -> pass(table, known, merge, expire));
             }
         }
     }
@@ -95,7 +101,8 @@ final class MergeScheduler {
             if (expire) {
                 expire(table, known);
             }
-        } catch (QueryException failure) {
+        } catch (RuntimeException | Error thrown) {
+            QueryException failure = QueryException.of(thrown);
             pause = LONGEST_PAUSE_MILLIS;
             if (failure.code() != QUERY_WAS_CANCELLED && isUnchanged(store.state(), table)) {
                 LOG.log(
@@ -154,7 +161,13 @@ final class MergeScheduler {
     private Merges merges(TableDefinition table, Snapshot snapshot) {
         Environment environment = new Environment(
                 QuerySettings.DEFAULTS, table.name().database(), store.clock().instant());
-        return new Merges(table, new Analyzer(snapshot.schema(), environment, new VersionedSources(snapshot)));
+        return new Merges(
+                table,
+                new Analyzer(
+                        snapshot.schema(),
+                        environment,
+                        new VersionedSources(snapshot),
+                        TtlDefiners.authority(snapshot.state(), table)));
     }
 
     private static boolean isUnchanged(State state, TableDefinition table) {

@@ -1,5 +1,6 @@
 package dev.freshet.schedule;
 
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.catalog.Checkpoint;
@@ -35,7 +36,8 @@ public final class RefreshScheduler {
     private static final long LONGEST_BACK_OFF_MILLIS = 60_000;
 
     /** What system.materialized_views shows beyond the stored state. */
-    public record Status(boolean running, long lagMillis, String lastError, int failuresInARow, long lastMillis) {}
+    public record Status(
+            boolean stopped, boolean running, long lagMillis, String lastError, int failuresInARow, long lastMillis) {}
 
     /** Guarded by the scheduler. Times are from the store's clock. */
     private static final class Tracker {
@@ -85,7 +87,7 @@ public final class RefreshScheduler {
             if (tracker.laggingSince > 0
                     && tracker.running == null
                     && mayRetry
-                    && !state.stopped().contains(view.id())
+                    && !store.isStopped(state, view)
                     && !store.isBusy(view.id())
                     && isDue(view, tracker, now)
                     && !waitsForViewBelow(view, state)) {
@@ -93,8 +95,7 @@ public final class RefreshScheduler {
                 Cancellation cancellation = new Cancellation();
                 cancellation.limitTo(limits, ScheduleSettings.TIMEOUT);
                 if (limits.get(ScheduleSettings.OFF_PEAK).contain(Instant.ofEpochMilli(now))
-                        && workloads.start(
-                                state, view.settings(), () -> refresh(view, tracker, cancellation), () -> {})) {
+                        && workloads.start(state, view, () -> refresh(view, tracker, cancellation), () -> {})) {
                     tracker.running = cancellation;
                 }
             }
@@ -105,7 +106,7 @@ public final class RefreshScheduler {
     private boolean waitsForViewBelow(ViewDefinition view, State state) {
         return compiler.find(view, state.schema()).stream()
                 .flatMap(compiled -> compiled.fromTheBottom().stream())
-                .anyMatch(below -> state.stopped().contains(below.id())
+                .anyMatch(below -> store.isStopped(state, below.view())
                         && Lag.of(below, state).needsRefresh());
     }
 
@@ -128,7 +129,8 @@ public final class RefreshScheduler {
             tracker.retryAt = 0;
             tracker.backOff = FIRST_BACK_OFF_MILLIS;
         }
-        CompiledView compiled = tracker.lastError.isEmpty()
+        // Compiling looks at Iceberg tables, which can take long, so that is left to the view's own refresh.
+        CompiledView compiled = tracker.lastError.isEmpty() && !state.schema().readsLake(view)
                 ? compile(view, state.schema())
                 : compiler.find(view, state.schema()).orElse(null);
         if (compiled != null && !Lag.of(compiled, state).needsRefresh()) {
@@ -152,7 +154,7 @@ public final class RefreshScheduler {
         return compiler.find(view, current).orElseGet(() -> {
             try (Snapshot snapshot = store.read(new Cancellation())) {
                 return compiler.compile(view, snapshot);
-            } catch (QueryException failure) {
+            } catch (RuntimeException | Error failure) {
                 return null;
             }
         });
@@ -160,17 +162,16 @@ public final class RefreshScheduler {
 
     private void refresh(ViewDefinition view, Tracker tracker, Cancellation cancellation) {
         long start = store.clock().millis();
-        String error = "";
+        String error = "The refresh ended without a result";
         try {
             new Refresher(store, compiler, mode).refresh(view.name(), false, true, cancellation);
-        } catch (RuntimeException failure) {
-            if (!(failure instanceof QueryException)) {
+            error = "";
+        } catch (RuntimeException | Error thrown) {
+            QueryException failure = QueryException.of(thrown);
+            if (failure.code() == LOGICAL_ERROR) {
                 LOG.log(System.Logger.Level.ERROR, "The refresh of " + view.name() + " broke", failure);
             }
-            boolean stopped = failure instanceof QueryException coded
-                    ? coded.code() == QUERY_WAS_CANCELLED
-                    : cancellation.isDue();
-            error = stopped ? "" : String.valueOf(failure.getMessage());
+            error = failure.code() == QUERY_WAS_CANCELLED ? "" : String.valueOf(failure.getMessage());
         } finally {
             finished(tracker, start, error);
         }
@@ -205,6 +206,7 @@ public final class RefreshScheduler {
         long now = store.clock().millis();
         Tracker tracker = observe(view, store.state(), now);
         return new Status(
+                store.isStopped(store.state(), view),
                 tracker.running != null,
                 tracker.laggingSince == 0 ? 0 : Math.max(0, now - tracker.laggingSince),
                 tracker.lastError,

@@ -2,7 +2,6 @@ package dev.freshet.schedule;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
-import static dev.freshet.error.ErrorCode.REFRESH_FAILED;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
@@ -14,6 +13,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.Statement;
 import dev.freshet.storage.Store;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
@@ -87,7 +88,7 @@ public final class ViewScheduler {
         State state = observe();
         for (ScheduledView view : views.values()) {
             view.queued = false;
-            if (view.attempt == null && !state.stopped().contains(view.view.id())) {
+            if (view.attempt == null && !store.isStopped(state, view.view)) {
                 consider(view, state);
             }
         }
@@ -105,14 +106,24 @@ public final class ViewScheduler {
         if (!manual && view.idle != null && view.idle.holds(state)) {
             long stamp = stamp();
             settle(view, view.timing.started(stamp).succeeded(run, now, new Timing.Success(now, 0, stamp)));
-        } else if (workloads.hasRoom(state, view.settings)) {
-            ScheduledView.Attempt attempt = begin(view, run, now, new Cancellation());
-            Attempts.Order order = order(view, attempt, attempts.defaults(), false, true);
-            if (workloads.start(state, view.settings, () -> runInBackground(view, order), this::tick)) {
-                view.requested = false;
-            } else {
-                view.attempt = null;
-                view.queued = true;
+        } else if (workloads.hasRoom(state, view.view)) {
+            boolean started = false;
+            try {
+                Attempts.Order order = order(
+                        view,
+                        begin(view, run, now, new Cancellation()),
+                        attempts.defaults(),
+                        Statement.Extent.USUAL,
+                        true);
+                started = workloads.start(state, view.view, () -> make(view, order), this::tick);
+            } finally {
+                // Starting a thread can fail with an Error too.
+                if (started) {
+                    view.requested = false;
+                } else {
+                    view.attempt = null;
+                    view.queued = true;
+                }
             }
         } else {
             view.queued = true;
@@ -162,7 +173,11 @@ public final class ViewScheduler {
     }
 
     private Attempts.Order order(
-            ScheduledView view, ScheduledView.Attempt attempt, Settings settings, boolean full, boolean background) {
+            ScheduledView view,
+            ScheduledView.Attempt attempt,
+            Settings settings,
+            Statement.Extent extent,
+            boolean background) {
         Timing before = view.timing.started(attempt.startStamp());
         long retries = background ? view.settings.get(ScheduleSettings.RETRIES) : 0;
         if (background) {
@@ -177,7 +192,7 @@ public final class ViewScheduler {
                 view.view,
                 attempt,
                 settings,
-                full,
+                extent,
                 background,
                 () -> before.succeeded(
                         attempt.run(),
@@ -194,8 +209,15 @@ public final class ViewScheduler {
         return view.now(store.clock());
     }
 
-    private void runInBackground(ScheduledView view, Attempts.Order order) {
-        finish(view, attempts.make(order));
+    /** However the attempt ends, the view is free for the next. */
+    private Attempts.Ending make(ScheduledView view, Attempts.Order order) {
+        Attempts.Ending ending = new Attempts.Ending(null, null, null);
+        try {
+            ending = attempts.make(order);
+            return ending;
+        } finally {
+            finish(view, ending);
+        }
     }
 
     private synchronized void finish(ScheduledView view, Attempts.Ending ending) {
@@ -216,17 +238,16 @@ public final class ViewScheduler {
     }
 
     /** Runs the view on the caller's thread, also if it is stopped, and without retries. */
-    public void runNow(QualifiedName name, Settings settings, boolean full, Cancellation cancellation) {
+    public void runNow(QualifiedName name, Settings settings, Statement.Extent extent, Cancellation cancellation) {
         ScheduledView view;
         Attempts.Order order;
         synchronized (this) {
             view = find(name);
             await(() -> view.attempt == null, cancellation);
             long now = view.now(store.clock());
-            order = order(view, begin(view, view.nextRun(now, true), now, cancellation), settings, full, false);
+            order = order(view, begin(view, view.nextRun(now, true), now, cancellation), settings, extent, false);
         }
-        Attempts.Ending ending = attempts.make(order);
-        finish(view, ending);
+        Attempts.Ending ending = make(view, order);
         tick();
         if (ending.failure() != null) {
             throw ending.failure();
@@ -258,24 +279,22 @@ public final class ViewScheduler {
         }
     }
 
-    /** Waits until the view is not running or about to, and fails if its last attempt did. It does not sit through a back-off. */
-    public synchronized void await(QualifiedName name, Cancellation cancellation) {
+    /** Waits until the view is not running or about to, and returns why its last attempt failed, if it did. It does not sit through a back-off. */
+    public synchronized Optional<String> await(QualifiedName name, Cancellation cancellation) {
         ScheduledView view = find(name);
         tick();
-        boolean isStopped = store.state().stopped().contains(view.view.id());
+        boolean isStopped = store.isStopped(store.state(), view.view);
         // A view that runs without a pause must not keep the caller for ever.
         long last = view.ended + (view.attempt == null ? 0 : 1) + (view.requested || view.queued ? 1 : 0);
         await(
                 () -> view.ended >= last
                         || (view.attempt == null
                                 && (!view.isBusy()
-                                        || store.state().stopped().contains(view.view.id())
+                                        || store.isStopped(store.state(), view.view)
                                         || !views.containsValue(view))),
                 cancellation);
         String cause = view.skipped.isEmpty() ? view.timing.exception() : view.skipped;
-        if (!cause.isEmpty() && !isStopped) {
-            throw new QueryException(REFRESH_FAILED, "Refresh failed: " + cause);
-        }
+        return cause.isEmpty() || isStopped ? Optional.empty() : Optional.of(cause);
     }
 
     private void await(BooleanSupplier condition, Cancellation cancellation) {
@@ -317,7 +336,7 @@ public final class ViewScheduler {
                 .map(view -> RunStatus.of(
                         view,
                         Dependencies.of(view, byName),
-                        state.stopped().contains(view.view.id()),
+                        store.isStopped(state, view.view),
                         view.now(store.clock())))
                 .toList();
     }

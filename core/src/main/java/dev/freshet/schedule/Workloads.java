@@ -1,6 +1,8 @@
 package dev.freshet.schedule;
 
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.Workload;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
@@ -22,12 +24,22 @@ final class Workloads {
 
     private static final int MOST_AT_ONCE = 8 * MOST_QUICK;
 
+    /** Refreshes that wait for another system have a default limit of their own, so that they cannot take every place. */
+    private record Lane(String workload, boolean isExternal) {
+        static Lane of(Schema schema, ViewDefinition view) {
+            String workload = view.settings().get(ScheduleSettings.WORKLOAD_NAME);
+            boolean writesLake = view.hasTarget()
+                    && schema.lakes().stream().anyMatch(table -> table.name().equals(view.target()));
+            return new Lane(workload, workload.isEmpty() && (writesLake || schema.readsLake(view)));
+        }
+    }
+
     private static final class Running {
-        final String workload;
+        final Lane lane;
         final long start = System.nanoTime();
 
-        Running(String workload) {
-            this.workload = workload;
+        Running(Lane lane) {
+            this.lane = lane;
         }
     }
 
@@ -44,11 +56,11 @@ final class Workloads {
         return workload == null ? ScheduleSettings.WORKLOAD.of(Map.of()) : workload.settings();
     }
 
-    synchronized boolean hasRoom(State state, Settings view) {
-        String name = view.get(ScheduleSettings.WORKLOAD_NAME);
-        long limit = name.isEmpty() ? 0 : of(state, view).get(ScheduleSettings.MAX_CONCURRENT);
+    synchronized boolean hasRoom(State state, ViewDefinition view) {
+        Lane lane = Lane.of(state.schema(), view);
+        long limit = lane.workload.isEmpty() ? 0 : of(state, view.settings()).get(ScheduleSettings.MAX_CONCURRENT);
         List<Running> rivals =
-                running.stream().filter(each -> each.workload.equals(name)).toList();
+                running.stream().filter(each -> each.lane.equals(lane)).toList();
         return limit > 0
                 ? rivals.size() < limit
                 : rivals.size() < MOST_AT_ONCE
@@ -59,11 +71,11 @@ final class Workloads {
     }
 
     /** Starts the work if there is room. What comes afterwards runs once its place is free again. */
-    synchronized boolean start(State state, Settings view, Runnable work, Runnable afterwards) {
+    synchronized boolean start(State state, ViewDefinition view, Runnable work, Runnable afterwards) {
         if (!hasRoom(state, view)) {
             return false;
         }
-        Running place = new Running(view.get(ScheduleSettings.WORKLOAD_NAME));
+        Running place = new Running(Lane.of(state.schema(), view));
         try {
             threads.execute(() -> {
                 try {

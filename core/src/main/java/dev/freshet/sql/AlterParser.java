@@ -36,7 +36,9 @@ final class AlterParser {
         if (in.accept("MATERIALIZED", "VIEW")) {
             return ViewAlterParser.alter(in);
         }
-        in.refuseAny("ALTER", Set.of("STREAM"));
+        if (in.accept("STREAM")) {
+            return StreamParser.alter(in);
+        }
         in.expect("TABLE");
         Name table = StatementParser.localName(in);
         List<List<Alteration>> commands = in.list(AlterParser::enclosedCommand);

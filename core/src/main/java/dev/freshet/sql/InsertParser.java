@@ -20,7 +20,7 @@ final class InsertParser {
         Header header = header(in);
         Map<String, String> settings = new LinkedHashMap<>(header.settings());
         Statement.Source source = source(inline, settings, in);
-        Statement insert = new Statement.Insert(header.table(), header.columns(), source);
+        Statement insert = StreamParser.consuming(new Statement.Insert(header.table(), header.columns(), source), in);
         return new Command(insert, null, null, Collections.unmodifiableMap(settings), in.textFrom(start));
     }
 

@@ -93,8 +93,11 @@ public sealed interface Statement {
 
     record DescribeStream(Name name) implements Statement {}
 
-    /** A SELECT in which these streams are read WITH CONSUME. */
-    record Consume(Query query, List<Name> streams) implements Statement {}
+    /** A SELECT in which these streams are read WITH CONSUME, or else WITH RECEIPT. */
+    record Consume(Query query, List<Name> streams, boolean withReceipt) implements Statement {}
+
+    /** ALTER STREAM .. ACKNOWLEDGE. */
+    record Acknowledge(Name stream, Expr receipt) implements Statement {}
 
     /** CLUSTER BY. DROP CLUSTER KEY has an empty key, and RECLUSTER none. */
     record ClusterView(Name view, @Nullable List<Expr> key) implements Statement {}
@@ -128,10 +131,20 @@ public sealed interface Statement {
     /** DETACH TABLE and ATTACH TABLE. */
     record Attach(Name name, boolean attach) implements Statement {}
 
-    record Refresh(Name view, boolean full) implements Statement {}
+    record Refresh(Name view, Extent extent) implements Statement {}
+
+    /** How much a refresh rebuilds. Only with DISCARD may it erase rows that nothing could give again. */
+    enum Extent {
+        USUAL,
+        FULL,
+        FULL_DISCARD
+    }
 
     /** SYSTEM START or STOP MERGES; without a name, of all tables. */
     record SwitchMerges(@Nullable Name table, boolean start) implements Statement {}
+
+    /** SYSTEM START or STOP EXTERNAL WRITES. */
+    record SwitchExternalWrites(boolean start) implements Statement {}
 
     /** SYSTEM START VIEW v and its kin; without a name, for all views. */
     record SteerView(Steering steering, @Nullable Name view) implements Statement {}

@@ -199,7 +199,11 @@ final class StatementParser {
 
     private static Statement refresh(Tokens in) {
         in.expect("MATERIALIZED", "VIEW");
-        return new Statement.Refresh(in.tableName(), in.accept("FULL"));
+        return new Statement.Refresh(
+                in.tableName(),
+                in.accept("FULL", "DISCARD")
+                        ? Statement.Extent.FULL_DISCARD
+                        : in.accept("FULL") ? Statement.Extent.FULL : Statement.Extent.USUAL);
     }
 
     private static String backupFolder(String verb, String link, Tokens in) {

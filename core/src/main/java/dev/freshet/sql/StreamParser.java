@@ -8,6 +8,9 @@ import java.util.Set;
 
 /** The clauses that are particular to streams, in Databend's syntax. */
 final class StreamParser {
+    /** A name that WITH CONSUME or WITH RECEIPT follows. */
+    record Marked(Name stream, boolean withReceipt) {}
+
     private StreamParser() {}
 
     /** What follows {@code CREATE STREAM [IF NOT EXISTS]}. */
@@ -30,6 +33,15 @@ final class StreamParser {
         return new Statement.CreateStream(name, onExists, source, onView, at, appendOnly, comment);
     }
 
+    /** What follows {@code ALTER STREAM}. */
+    static Statement alter(Tokens in) {
+        Name name = StatementParser.localName(in);
+        if (!in.accept("ACKNOWLEDGE")) {
+            throw in.unsupported("ALTER STREAM without ACKNOWLEDGE");
+        }
+        return new Statement.Acknowledge(name, ExpressionParser.expression(in));
+    }
+
     private static Name at(Tokens in) {
         in.expect("(");
         in.refuseAny("A stream AT", Set.of("SNAPSHOT", "TIMESTAMP", "OFFSET"));
@@ -47,8 +59,12 @@ final class StreamParser {
         return in.take().is("TRUE");
     }
 
-    /** Takes {@code WITH CONSUME} or {@code WITH (consume = true)} after a name in FROM, and notes it for the statement. */
+    /** Takes {@code WITH CONSUME}, {@code WITH (consume = true)} or {@code WITH RECEIPT} after a name in FROM, and notes it for the statement. */
     static void options(Name stream, Tokens in) {
+        if (in.accept("WITH", "RECEIPT")) {
+            in.marked().add(new Marked(stream, true));
+            return;
+        }
         boolean consume = in.accept("WITH", "CONSUME");
         if (!consume && in.accept("WITH", "(")) {
             do {
@@ -61,14 +77,24 @@ final class StreamParser {
             in.expect(")");
         }
         if (consume) {
-            in.consumed().add(stream);
+            in.marked().add(new Marked(stream, false));
         }
     }
 
     /** The statement, given the WITH CONSUME clauses in it. A query that has one is a write. */
     static Statement consuming(Statement statement, Tokens in) {
-        List<Name> streams = List.copyOf(in.consumed());
-        if (streams.isEmpty() || statement instanceof Statement.Explain || statement instanceof Statement.CreateTable) {
+        List<Name> streams = in.marked().stream().map(Marked::stream).toList();
+        boolean withReceipt = in.marked().stream().anyMatch(Marked::withReceipt);
+        if (withReceipt
+                && !(statement instanceof Statement.Select
+                        && in.marked().stream().allMatch(Marked::withReceipt))) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, streams.get(0).position(), "WITH RECEIPT is for a SELECT that consumes nothing");
+        }
+        if (streams.isEmpty()
+                || statement instanceof Statement.Explain
+                || statement instanceof Statement.Insert
+                || statement instanceof Statement.CreateTable) {
             return statement;
         }
         if (!(statement instanceof Statement.Select select)) {
@@ -78,9 +104,9 @@ final class StreamParser {
                     "Only SELECT, INSERT and CREATE TABLE can consume a stream");
         }
         // The file is put in place after the statement has committed, and that could fail.
-        if (in.at("INTO", "OUTFILE")) {
+        if (!withReceipt && in.at("INTO", "OUTFILE")) {
             throw in.unsupported("WITH CONSUME together with INTO OUTFILE");
         }
-        return new Statement.Consume(select.query(), streams);
+        return new Statement.Consume(select.query(), streams, withReceipt);
     }
 }

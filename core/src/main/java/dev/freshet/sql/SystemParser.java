@@ -20,6 +20,9 @@ final class SystemParser {
             in.refuse("ON", "VOLUME");
             return new Statement.SwitchMerges(atName(in) ? StatementParser.localName(in) : null, verb.equals("START"));
         }
+        if (verb.matches("START|STOP") && in.accept("EXTERNAL", "WRITES")) {
+            return new Statement.SwitchExternalWrites(verb.equals("START"));
+        }
         if (verb.equals("FLUSH") && in.accept("LOGS")) {
             // The logs are always up to date.
             return new Statement.Assign(Map.of(), List.of());

@@ -25,7 +25,7 @@ final class Tokens {
     private final ParseOptions options;
     private final Nesting nesting;
     private final List<Token> ahead = new ArrayList<>();
-    private final List<Name> consumed = new ArrayList<>();
+    private final List<StreamParser.Marked> marked = new ArrayList<>();
     private int next;
     private int offset;
 
@@ -52,7 +52,7 @@ final class Tokens {
 
     /** Forgets the statement before, and returns the offset of the one that comes next. */
     int startStatement() {
-        consumed.clear();
+        marked.clear();
         hidesSecrets = false;
         return Math.max(offset, peek().end() - peek().text().length());
     }
@@ -70,9 +70,9 @@ final class Tokens {
         return nesting;
     }
 
-    /** The names that WITH CONSUME has followed in the present statement. */
-    List<Name> consumed() {
-        return consumed;
+    /** The names that WITH CONSUME or WITH RECEIPT has followed in the present statement. */
+    List<StreamParser.Marked> marked() {
+        return marked;
     }
 
     /** The offset just past the last token taken. */

@@ -10,8 +10,10 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.UserOptions;
+import dev.freshet.storage.TtlDefiners;
 import dev.freshet.storage.Write;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -34,16 +36,20 @@ final class AccountChanges {
         String orphans = Plans.concat(
                         state.schema().definitions(), state.schema().detached())
                 .stream()
-                .filter(each -> each instanceof ViewDefinition view
-                        && state.accounts()
-                                .find(Accounts.Kind.USER, view.query().definer().user())
+                .filter(each -> (each instanceof ViewDefinition view
+                                ? Optional.of(view.query().definer())
+                                : TtlDefiners.find(state, each.id()))
+                        .filter(definer -> state.accounts()
+                                .find(Accounts.Kind.USER, definer.user())
                                 .isEmpty())
+                        .isPresent())
                 .map(view -> view.name().toString())
                 .collect(joining(", "));
         if (!orphans.isEmpty()) {
             throw new QueryException(
                     HAVE_DEPENDENT_OBJECTS,
-                    "The user is the definer of the views %s. Drop or replace them first".formatted(orphans));
+                    "The user is the definer of the views or TTLs of %s. Drop or replace them first"
+                            .formatted(orphans));
         }
         return state;
     }

@@ -2,13 +2,16 @@ package dev.freshet.statement;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Alteration;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Statement;
+import dev.freshet.storage.Attachments;
 import dev.freshet.storage.Write;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,8 +52,12 @@ final class AlterHandler {
                                 .flatMap(command -> Stream.ofNullable(
                                         command instanceof Alteration.OnPartition on ? on.other() : null)))
                 .toList();
-        try (Write write = execution.write(schema ->
-                names.stream().map(name -> execution.table(schema, name)).toList())) {
+        boolean detaches = commands.stream()
+                .anyMatch(command -> command instanceof Alteration.OnPartition on
+                        && on.action() == Alteration.PartitionAction.DETACH);
+        try (Write write = execution.write(schema -> Plans.<Definition>concat(
+                names.stream().map(name -> execution.table(schema, name)).toList(),
+                detaches ? Attachments.readers(schema, execution.table(schema, alter.table())) : List.of()))) {
             names.forEach(name -> KafkaTable.refuse(
                     execution.table(write.schema(), name),
                     "cannot be altered. Use CREATE OR REPLACE TABLE, which keeps its offsets"));

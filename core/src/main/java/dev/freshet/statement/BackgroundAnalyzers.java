@@ -35,7 +35,9 @@ record BackgroundAnalyzers(Instance instance) implements Analyzers {
                     InputStream.nullInputStream(),
                     inputs,
                     new ArrayList<>(),
-                    new LiveFallback());
+                    new LiveFallback(),
+                    new Reading(),
+                    () -> {});
             return work.apply(execution::analyzer);
         }
     }

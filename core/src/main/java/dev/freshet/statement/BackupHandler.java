@@ -2,6 +2,7 @@ package dev.freshet.statement;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Backups;
@@ -42,7 +43,8 @@ final class BackupHandler {
     }
 
     private static void report(Execution execution, String status) {
-        try (Snapshot snapshot = execution.read()) {
+        // The work is done, so a time limit or a KILL must not make it look as if it had failed.
+        try (Snapshot snapshot = execution.instance().store().read(new Cancellation())) {
             execution.emit(
                     snapshot,
                     SystemTables.table(

@@ -21,6 +21,7 @@ final class CheckHandler {
 
     static void run(Execution execution, Statement.CheckView check) {
         try (Snapshot snapshot = execution.read()) {
+            execution.shield(snapshot.schema(), execution.qualify(check.view()));
             if (!(execution.get(snapshot.schema(), check.view()) instanceof ViewDefinition view)) {
                 throw new QueryException(
                         INCORRECT_QUERY, check.view().position(), execution.qualify(check.view()) + " is not a view");

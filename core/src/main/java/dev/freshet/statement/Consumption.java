@@ -30,6 +30,7 @@ final class Consumption {
 
     static void run(Execution execution, Consumer<Consumption> statement) {
         Consumption consumption = new Consumption(execution);
+        execution.reading().consume(name -> true, false);
         while (true) {
             try {
                 statement.accept(consumption);
@@ -47,7 +48,12 @@ final class Consumption {
 
     /** To be called before the statement's query is analyzed. */
     void prepare(Write write) {
-        Streams.prepare(write, streams(write.schema(), locked), execution.refresher());
+        prepare(execution, write, streams(write.schema(), locked));
+    }
+
+    static void prepare(Execution execution, Write write, List<StreamDefinition> streams) {
+        streams.forEach(stream -> execution.shield(write.schema(), stream.source()));
+        Streams.prepare(write, streams, execution.refresher());
     }
 
     /** Consumes the streams among the names when the write commits, and returns whether there are any. */

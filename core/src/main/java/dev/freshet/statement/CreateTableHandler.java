@@ -102,6 +102,7 @@ final class CreateTableHandler {
             return LakeTables.create(execution, write, table, create.onExists(), rows);
         }
         TableChecks.check(table, analyzer);
+        TableChecks.defineTtl(execution, write, table);
         TableWriter.create(write, table);
         if (table.isKafka()) {
             KafkaChecks.check(table);

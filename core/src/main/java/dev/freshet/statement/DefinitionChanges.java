@@ -112,6 +112,7 @@ final class DefinitionChanges {
     void finish(TableDefinition table) {
         if (changed) {
             TableChecks.check(table, execution.describer(write));
+            TableChecks.defineTtl(execution, write, table);
             Dependents.requireReadable(execution, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
             if (droppedColumn) {
                 Dependents.requireFirable(execution, write, table);

@@ -10,6 +10,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewErrors;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
@@ -44,6 +45,7 @@ import java.util.function.Function;
  *
  * @param data is what an INSERT without rows of its own reads
  * @param warnings gathers what the user is to be told once the statement has succeeded
+ * @param deliver hands a finished result to the client, and fails if that is known to be gone
  */
 record Execution(
         Instance instance,
@@ -54,7 +56,9 @@ record Execution(
         InputStream data,
         Inputs inputs,
         List<String> warnings,
-        LiveFallback fallback) {
+        LiveFallback fallback,
+        Reading reading,
+        Runnable deliver) {
     Cancellation cancellation() {
         return activity.cancellation();
     }
@@ -66,6 +70,14 @@ record Execution(
     /** Whether the user may know of the object. */
     boolean shows(QualifiedName name) {
         return authority().has(Privilege.SHOW_TABLES, name.place());
+    }
+
+    /** To be called before the statement runs the query of what has this name, if that is a view. */
+    void shield(Schema schema, QualifiedName name) {
+        if (schema.find(name).orElse(null) instanceof ViewDefinition view
+                && !ViewErrors.areShownTo(authority(), schema, view)) {
+            reading.shield(name);
+        }
     }
 
     Settings settings() {
@@ -81,7 +93,8 @@ record Execution(
     }
 
     private Execution in(Environment other) {
-        return new Execution(instance, session, other, activity, sink, data, inputs, warnings, fallback);
+        return new Execution(
+                instance, session, other, activity, sink, data, inputs, warnings, fallback, reading, deliver);
     }
 
     QualifiedName qualify(Name name) {
@@ -143,13 +156,16 @@ record Execution(
     /** For plans that will not be run, which need only names and types. */
     Analyzer describer(Snapshot snapshot) {
         Sources sources = new StatementSources(
-                this, snapshot, read -> Optional.of(read.view().staged().result()), true);
+                this, snapshot, read -> Optional.of(read.view().staged().result()), true, new SharedViews());
         return new Analyzer(snapshot.schema(), environment, sources, authority());
     }
 
     Analyzer analyzer(Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads) {
         return new Analyzer(
-                snapshot.schema(), environment, new StatementSources(this, snapshot, viewReads, false), authority());
+                snapshot.schema(),
+                environment,
+                new StatementSources(this, snapshot, viewReads, false, new SharedViews()),
+                authority());
     }
 
     /** Runs the plan as the statement's result. */

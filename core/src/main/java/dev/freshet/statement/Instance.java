@@ -12,6 +12,7 @@ import dev.freshet.system.Activities;
 import dev.freshet.view.Analyzers;
 import dev.freshet.view.RefreshLog;
 import dev.freshet.view.ResidentViews;
+import dev.freshet.view.RestoredViews;
 import dev.freshet.view.ViewCompiler;
 import dev.freshet.view.Warnings;
 import java.nio.file.Path;
@@ -46,10 +47,17 @@ public record Instance(
         Store store = new Store(
                 folder,
                 database.get(ObjectSettings.MAX_MEMORY),
+                database.get(ObjectSettings.ACCEPT_LOST_COMMITS),
                 clock,
                 files::resolve,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
+        try {
+            RestoredViews.prepareCopy(store);
+        } catch (RuntimeException failure) {
+            store.close();
+            throw failure;
+        }
         ViewCompiler views = new ViewCompiler();
         // Scheduled runs use the instance that their scheduler is a part of.
         CompletableFuture<Analyzers> analyzers = new CompletableFuture<>();

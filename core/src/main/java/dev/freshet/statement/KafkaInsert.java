@@ -18,6 +18,7 @@ final class KafkaInsert {
     static void run(Execution execution, Name name, BiFunction<Write, Analyzer, InputRows> input) {
         try (Write write = execution.write(schema -> List.of())) {
             TableDefinition table = InsertHandler.target(execution, write, name, TableDefinition::isKafka);
+            write.requireExternalWrites();
             Analyzer analyzer = execution.analyzer(write);
             Plan rows = input.apply(write, analyzer).complete(table, analyzer);
             if (!Consumption.streams(write.schema(), analyzer.named()).isEmpty()) {

@@ -63,6 +63,9 @@ final class LakeTables {
                 .map(column -> new Field(column.name(), column.type()))
                 .toList();
         Creation.requireDistinct(columns.stream().map(Field::name).toList(), Position.NONE);
+        if (!columns.isEmpty()) {
+            write.requireExternalWrites();
+        }
         Lake lake = columns.isEmpty()
                 ? client.open(LakeAddress.of(declared))
                 : client.create(

@@ -5,15 +5,18 @@ import dev.freshet.error.QueryException;
 import dev.freshet.storage.Write;
 import dev.freshet.view.ViewRead;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a writing statement again, with views read Live, if it fails after a Hybrid read. A pending change can meet rows
- * and columns that the statement leaves out, and lag must not make a statement fail.
+ * Runs a writing statement again, with views read Live, if it fails after a Hybrid read. A pending change, like a view that
+ * is evaluated once for several uses, can meet rows and columns that the statement leaves out, and lag must not make a statement fail.
  */
 final class LiveFallback {
     private boolean readChanges;
+    private boolean sharedViews;
+    private boolean sharesViews = true;
     private @Nullable Write write;
 
     static void run(Execution execution, Consumer<Execution> statement) {
@@ -21,7 +24,7 @@ final class LiveFallback {
         try {
             statement.accept(execution);
         } catch (QueryException failure) {
-            if (!seen.readChanges
+            if (!(seen.stopSharing() || seen.readChanges)
                     || execution.cancellation().isDue()
                     || (seen.write != null && seen.write.reachedCommit())) {
                 throw failure;
@@ -34,6 +37,26 @@ final class LiveFallback {
     /** From here on the statement changes another system, and must not run twice. */
     void forgo() {
         readChanges = false;
+        sharedViews = false;
+    }
+
+    boolean sharesViews() {
+        return sharesViews;
+    }
+
+    void noteShared() {
+        sharedViews = true;
+    }
+
+    /** After a failure. Returns whether any view was shared, and so whether another attempt may do better. */
+    boolean stopSharing() {
+        sharesViews = !sharedViews;
+        return sharedViews;
+    }
+
+    /** The statement's latest write, if it has begun one. */
+    Optional<Write> lastWrite() {
+        return Optional.ofNullable(write);
     }
 
     ViewRead watch(ViewRead read) {

@@ -7,6 +7,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Timing;
@@ -20,6 +21,7 @@ import dev.freshet.sql.Query;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.sql.Statement;
 import dev.freshet.sql.TableLayout;
+import dev.freshet.storage.Attachments;
 import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
@@ -27,8 +29,11 @@ import dev.freshet.type.Types;
 import dev.freshet.view.Gates;
 import dev.freshet.view.IncrementalSource;
 import dev.freshet.view.LakeTarget;
+import dev.freshet.view.RetainedHistory;
 import dev.freshet.view.TargetColumns;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 
 /** Creates refreshable views, and changes their schedules and queries. A change waits for no run, and disturbs none. */
@@ -64,6 +69,9 @@ final class RefreshableViewHandler {
                         write.change(state ->
                                 state.withRuns(view.id(), new Runs(Timing.skippingFirstRun(write.now()), null)));
                     }
+                    if (write.schema().find(view.name()).orElse(null) instanceof ViewDefinition old) {
+                        takeOver(write, old, view);
+                    }
                     return view;
                 },
                 write -> {
@@ -74,6 +82,26 @@ final class RefreshableViewHandler {
         execution.instance().background().schedules().tick();
     }
 
+    /** The target has the rows that the old view appended, so its successor goes on from the same cursors. */
+    private static void takeOver(Write write, ViewDefinition old, ViewDefinition view) {
+        if (!old.appendsIncrementally()
+                || !view.appendsIncrementally()
+                || !old.target().equals(view.target())) {
+            return;
+        }
+        RunResult last = write.state().runs(old.id()).result();
+        if (last != null
+                && last.targetId() != TargetViews.target(write.schema(), view).id()) {
+            return;
+        }
+        // An Iceberg target knows its writer by the marks, and may have rows of a run that never committed here.
+        Map<String, String> marks = write.state().marks(old.id());
+        write.change(state -> Attachments.inherit(
+                        state, last == null ? Set.of() : last.cursors().keySet(), old.id(), view.id())
+                .withRuns(view.id(), new Runs(state.runs(view.id()).timing(), last))
+                .withMarks(view.id(), marks.isEmpty() ? null : marks));
+    }
+
     static void modifyRefresh(Execution execution, Name name, RefreshClause clause) {
         modify(execution, name, (write, view) -> {
             if (clause.mode() != view.refreshClause().mode()) {
@@ -81,6 +109,9 @@ final class RefreshableViewHandler {
                         NOT_IMPLEMENTED,
                         name.position(),
                         "MODIFY REFRESH cannot add or remove APPEND or INCREMENTAL: repeat them as they are");
+            }
+            if (clause.lookback() == null && view.refreshClause().lookback() != null) {
+                RetainedHistory.requireNone(execution.analyzer(write), write, view);
             }
             return view.withRefresh(clause.in(execution.environment().database()));
         });

@@ -62,7 +62,7 @@ final class SelectHandler {
                 return;
             } catch (QueryException first) {
                 if (started
-                        || !planner.mayDoBetterPlainly(first)
+                        || !(execution.fallback().stopSharing() || planner.mayDoBetterPlainly(first))
                         || execution.cancellation().isDue()) {
                     throw first;
                 }

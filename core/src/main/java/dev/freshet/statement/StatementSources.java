@@ -24,11 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the analyzer views, system tables and files, as one statement's snapshot sees them. */
 record StatementSources(
-        Execution execution, Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads, boolean onlyDescribes)
+        Execution execution,
+        Snapshot snapshot,
+        Function<ViewRead, Optional<Plan>> viewReads,
+        boolean onlyDescribes,
+        SharedViews shared)
         implements Sources {
     @Override
     public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
@@ -111,7 +116,33 @@ record StatementSources(
 
     @Override
     public Plan stream(StreamDefinition stream) {
-        return execution.streams(snapshot).read(stream);
+        execution.shield(snapshot.schema(), stream.source());
+        return execution.streams(snapshot).read(stream, execution.reading().givesReceipt(stream));
+    }
+
+    @Override
+    public void limited(Plan before, Plan after) {
+        if (!onlyDescribes) {
+            execution.reading().requireUncut(snapshot, before, after);
+        }
+    }
+
+    @Override
+    public Plan inlined(ViewDefinition view, Settings settings, Supplier<Plan> query) {
+        return !execution.fallback().sharesViews()
+                ? query.get()
+                : shared.read(view, settings, snapshot.state(), query, rows -> {
+                    if (onlyDescribes) {
+                        return rows;
+                    }
+                    execution.fallback().noteShared();
+                    return SharedViews.evaluate(snapshot.transaction(), rows);
+                });
+    }
+
+    @Override
+    public void shielded(ViewDefinition view) {
+        execution.reading().shield(view.name());
     }
 
     @Override

@@ -125,6 +125,10 @@ final class Statements {
                         Statement.Consume.class,
                         (needs, it) -> it.streams().forEach(name -> needs.on(Privilege.ALTER_DELETE, name)),
                         StreamHandler::consume),
+                writes(
+                        Statement.Acknowledge.class,
+                        (needs, it) -> needs.on(Privilege.ALTER_DELETE, it.stream()),
+                        StreamHandler::acknowledge),
                 writes(Statement.Alter.class, Needs::alter, withFallback(AlterHandler::run)),
                 writes(
                         Statement.Truncate.class,
@@ -144,6 +148,10 @@ final class Statements {
                                 Stream.of(Privilege.BACKUP, Privilege.FILE).forEach(needs::global),
                         BackupHandler::backUp),
                 writes(Statement.Restore.class, (needs, it) -> needs.global(Privilege.ALL), BackupHandler::restore),
+                writes(
+                        Statement.SwitchExternalWrites.class,
+                        (needs, it) -> needs.global(Privilege.ALL),
+                        SystemHandler::externalWrites),
                 writes(Statement.SwitchMerges.class, Needs::switchMerges, SystemHandler::merges),
                 writes(
                         Statement.SteerView.class,

@@ -2,6 +2,7 @@ package dev.freshet.statement;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Scope;
@@ -12,12 +13,14 @@ import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Query;
 import dev.freshet.sql.Statement;
+import dev.freshet.storage.Attachments;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
 import dev.freshet.stream.StreamSource;
@@ -30,7 +33,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** CREATE, DROP, SHOW and DESCRIBE of streams, and SELECT .. WITH CONSUME. */
+/** CREATE, DROP, SHOW and DESCRIBE of streams, and consuming them by SELECT. */
 final class StreamHandler {
     private StreamHandler() {}
 
@@ -63,7 +66,7 @@ final class StreamHandler {
     }
 
     private static StreamOffset start(Execution execution, Write write, StreamDefinition stream, @Nullable Name at) {
-        Streams.prepare(write, List.of(stream), execution.refresher());
+        Consumption.prepare(execution, write, List.of(stream));
         State state = write.state();
         StreamSource source = execution.streams(write).source(stream);
         if (at == null) {
@@ -77,6 +80,7 @@ final class StreamHandler {
                     "Stream %s is on %s, not on %s".formatted(model.name(), model.source(), stream.source()));
         }
         StreamOffset offset = state.offset(model.id());
+        write.change(latest -> Attachments.inherit(latest, offset.versions().keySet(), model.id(), stream.id()));
         source.staleness(offset).ifPresent(cause -> {
             throw new QueryException(
                     BAD_ARGUMENTS,
@@ -129,36 +133,74 @@ final class StreamHandler {
         }
     }
 
-    /** The offsets commit after the last row has gone out, so a failure to deliver consumes nothing. */
     static void consume(Execution execution, Statement.Consume consume) {
         Function<Schema, List<StreamDefinition>> named = schema -> consume.streams().stream()
                 .map(name -> stream(execution, schema, name))
                 .distinct()
                 .toList();
+        execution
+                .reading()
+                .consume(consume.streams().stream().map(execution::qualify).toList()::contains, consume.withReceipt());
+        if (consume.withReceipt()) {
+            Schema schema = execution.instance().store().state().schema();
+            for (StreamDefinition stream : named.apply(schema)) {
+                execution.shield(schema, stream.source());
+                Streams.followed(schema, stream.source())
+                        .ifPresent(view ->
+                                execution.refresher().refresh(view.name(), false, false, execution.cancellation()));
+            }
+            try (Snapshot snapshot = execution.read()) {
+                emit(execution, snapshot, consume);
+            }
+            return;
+        }
         try (Write write = execution.write(schema -> Streams.locks(schema, named.apply(schema)))) {
-            Streams.prepare(write, named.apply(write.schema()), execution.refresher());
-            Analyzer analyzer = execution.analyzer(write);
-            Query.Select withTotals = consume.query() instanceof Query.Select select && select.totals() ? select : null;
-            Plan rows = withTotals == null ? analyzer.query(consume.query()) : analyzer.withTotals(withTotals, false);
-            for (Name name : consume.streams()) {
-                if (!analyzer.named().contains(execution.qualify(name))) {
-                    throw new QueryException(
-                            BAD_ARGUMENTS,
-                            name.position(),
-                            "The query does not read the stream %s, and so cannot consume it"
-                                    .formatted(execution.qualify(name)));
-                }
-            }
-            if (withTotals == null) {
-                execution.emit(write, rows);
-            } else {
-                Plan totals = analyzer.withTotals(withTotals, true);
-                execution.sink().start(Plans.fields(rows));
-                write.transaction().query(rows, execution.sink()::row);
-                write.transaction().query(totals, execution.sink()::totals);
-                execution.sink().finish();
-            }
+            Consumption.prepare(execution, write, named.apply(write.schema()));
+            emit(execution, write, consume);
+            // The offsets commit after the last row has gone out, so a failure to deliver consumes nothing.
+            execution.deliver().run();
+            execution.cancellation().check();
             named.apply(write.schema()).forEach(execution.streams(write)::advance);
+            write.commit();
+        }
+    }
+
+    private static void emit(Execution execution, Snapshot snapshot, Statement.Consume consume) {
+        Analyzer analyzer = execution.analyzer(snapshot);
+        Query.Select withTotals = consume.query() instanceof Query.Select select && select.totals() ? select : null;
+        Plan rows = withTotals == null ? analyzer.query(consume.query()) : analyzer.withTotals(withTotals, false);
+        for (Name name : consume.streams()) {
+            if (!analyzer.named().contains(execution.qualify(name))) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        name.position(),
+                        "The query does not read the stream %s, and so cannot consume it"
+                                .formatted(execution.qualify(name)));
+            }
+        }
+        // A result that was cut short would lose the rest, so it fails whatever result_overflow_mode says.
+        long most = ResultLimit.of(execution.settings()).mostRows();
+        if (most > 0) {
+            new ResultLimit(most, true)
+                    .check((Long) requireNonNull(snapshot.transaction().aggregate(rows, AggregateCall.countRows())));
+        }
+        if (withTotals == null) {
+            execution.emit(snapshot, rows);
+        } else {
+            Plan totals = analyzer.withTotals(withTotals, true);
+            execution.sink().start(Plans.fields(rows));
+            snapshot.transaction().query(rows, execution.sink()::row);
+            snapshot.transaction().query(totals, execution.sink()::totals);
+            execution.sink().finish();
+        }
+    }
+
+    static void acknowledge(Execution execution, Statement.Acknowledge command) {
+        try (Write write = execution.write(schema -> List.of(stream(execution, schema, command.stream())))) {
+            if (!(execution.analyzer(write).constant(command.receipt()).value() instanceof String receipt)) {
+                throw new QueryException(BAD_ARGUMENTS, command.receipt().position(), "A receipt is a string");
+            }
+            execution.streams(write).acknowledge(stream(execution, write.schema(), command.stream()), receipt);
             write.commit();
         }
     }

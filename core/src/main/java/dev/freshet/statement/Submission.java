@@ -1,10 +1,7 @@
 package dev.freshet.statement;
 
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
-import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.READONLY;
-import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.access.Authority;
@@ -28,6 +25,8 @@ import dev.freshet.sql.ParseOptions;
 import dev.freshet.sql.Parser;
 import dev.freshet.sql.Place;
 import dev.freshet.sql.Privilege;
+import dev.freshet.sql.Statement;
+import dev.freshet.storage.Write;
 import dev.freshet.system.Activity;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -50,6 +49,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one statement from its text to its end: the login, the limits, the settings, the output and the log. */
 public final class Submission {
+    private static final System.Logger LOG = System.getLogger(Submission.class.getName());
+
     /** An INSERT's data must begin within this many bytes of a request, for it to be streamed. */
     private static final int HEAD_BYTES = 256 << 10;
 
@@ -61,7 +62,8 @@ public final class Submission {
             String defaultFormat,
             boolean readOnly,
             InputStream data,
-            long mostUnzippedBytes) {}
+            long mostUnzippedBytes,
+            Runnable deliver) {}
 
     private final Instance instance;
     private final SessionState session;
@@ -69,8 +71,14 @@ public final class Submission {
     private final Options options;
     private final Activity activity;
 
+    private final LiveFallback fallback = new LiveFallback();
+    private final Reading reading = new Reading();
+
     private InputStream data;
     private boolean logged = true;
+
+    /** Whether it has a result to give after its commit. */
+    private boolean owesRows;
 
     /** Fails if the login has lapsed. */
     public Submission(
@@ -151,23 +159,26 @@ public final class Submission {
         QueryException failure = null;
         try {
             return execute(reader.apply(this), output);
-        } catch (QueryException coded) {
-            failure = coded;
-        } catch (StackOverflowError overflow) {
-            failure = new QueryException(TOO_DEEP_RECURSION, "The statement is nested too deeply");
-        } catch (OutOfMemoryError full) {
-            failure = new QueryException(MEMORY_LIMIT_EXCEEDED, "Java's heap is full", full);
-        } catch (RuntimeException bug) {
-            failure = new QueryException(
-                    LOGICAL_ERROR, "Freshet has a bug, and the statement was rolled back: " + bug, bug);
+        } catch (RuntimeException | Error thrown) {
+            QueryException coded = reading.shown(QueryException.of(thrown));
+            Write write = fallback.lastWrite().orElse(null);
+            if (write != null && write.hasCommitted() && !owesRows) {
+                // A client that is told of a failure would send the statement again.
+                LOG.log(System.Logger.Level.WARNING, "A statement failed after it had committed", coded);
+                return List.of();
+            }
+            failure = write != null && write.hasCommitted()
+                    ? coded.within("after the statement had taken effect")
+                    : coded;
+            throw failure;
         } finally {
             instance.activities().end(activity, failure, logged);
         }
-        throw failure;
     }
 
     private List<String> execute(Command command, BiFunction<String, Settings, ResultSink> output) {
         activity.received(command.text());
+        owesRows = command.statement() instanceof Statement.CreateToken;
         instance.activities().admit(activity, command.statement());
         Settings settings = given().with(command.allSettings());
         logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
@@ -205,7 +216,9 @@ public final class Submission {
                             data,
                             inputs,
                             warnings,
-                            new LiveFallback()),
+                            fallback,
+                            reading,
+                            options.deliver()),
                     command.statement());
             if (outfile == null) {
                 statement.accept(output.apply(format, settings));

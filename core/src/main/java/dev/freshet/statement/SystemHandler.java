@@ -1,10 +1,14 @@
 package dev.freshet.statement;
 
+import static dev.freshet.error.ErrorCode.REFRESH_FAILED;
+
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewErrors;
+import dev.freshet.error.QueryException;
 import dev.freshet.schedule.Background;
 import dev.freshet.sql.Name;
 import dev.freshet.sql.Statement;
@@ -25,6 +29,11 @@ final class SystemHandler {
                 execution,
                 schema -> name == null ? schema.tables() : List.of(execution.table(schema, name)),
                 !command.start());
+    }
+
+    static void externalWrites(Execution execution, Statement.SwitchExternalWrites command) {
+        execution.instance().store().externalWrites().setStopped(!command.start());
+        execution.instance().background().consumers().tick();
     }
 
     static void views(Execution execution, Statement.SteerView command) {
@@ -52,6 +61,7 @@ final class SystemHandler {
             case CANCEL -> named.apply(now).forEach(view -> background.interrupt(view.id()));
             case REFRESH, CASCADE -> {
                 if (isManaged) {
+                    execution.shield(now, scheduled.get(0));
                     execution.refresher().refresh(scheduled.get(0), false, false, execution.cancellation());
                 } else {
                     scheduled.forEach(view ->
@@ -61,7 +71,21 @@ final class SystemHandler {
             case WAIT -> {
                 // A managed view is right without a wait.
                 if (!isManaged) {
-                    background.schedules().await(scheduled.get(0), execution.cancellation());
+                    background
+                            .schedules()
+                            .await(scheduled.get(0), execution.cancellation())
+                            .ifPresent(cause -> {
+                                throw new QueryException(
+                                        REFRESH_FAILED,
+                                        "Refresh failed: "
+                                                + (now.find(scheduled.get(0)).orElse(null)
+                                                                        instanceof ViewDefinition view
+                                                                && ViewErrors.areShownTo(
+                                                                        execution.authority(), now, view)
+                                                        ? cause
+                                                        : cause.replaceFirst(
+                                                                ViewErrors.TEXT, ViewErrors.HIDDEN + ". ($1)")));
+                            });
                 }
             }
         }

@@ -24,7 +24,10 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.sql.ColumnDeclaration;
 import dev.freshet.sql.Expr;
+import dev.freshet.sql.SqlSecurity;
 import dev.freshet.sql.SqlText;
+import dev.freshet.storage.TtlDefiners;
+import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
@@ -110,6 +113,18 @@ final class TableChecks {
                         "The key " + SqlText.of(key) + " is Nullable, which needs SETTINGS allow_nullable_key = 1");
             }
         }
+    }
+
+    /** Makes the statement's user the definer of the table's TTL, if that reads other tables. */
+    static void defineTtl(Execution execution, Write write, TableDefinition table) {
+        Analyzer analyzer = execution.describer(write);
+        Expiry expiry = new Expiry(analyzer, table, table.scan());
+        expiry.rowsDue();
+        expiry.values();
+        TtlDefiners.set(
+                write,
+                table,
+                analyzer.named().isEmpty() ? null : CreateViewHandler.definer(execution, write, SqlSecurity.UNSTATED));
     }
 
     private static void checkColumn(ColumnDefinition column) {

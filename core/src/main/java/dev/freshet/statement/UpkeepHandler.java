@@ -36,11 +36,12 @@ final class UpkeepHandler {
         Instance instance = execution.instance();
         Definition definition = execution.get(instance.store().state().schema(), refresh.view());
         QualifiedName name = definition.name();
+        execution.shield(instance.store().state().schema(), name);
         if (definition instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.TRIGGERED) {
             TargetRepair.refresh(
                     instance.store(),
                     name,
-                    refresh.full(),
+                    refresh.extent(),
                     execution::analyzer,
                     execution.settings(),
                     execution.cancellation());
@@ -49,9 +50,11 @@ final class UpkeepHandler {
         if (definition instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.REFRESHABLE) {
             instance.background()
                     .schedules()
-                    .runNow(name, execution.settings(), refresh.full(), execution.cancellation());
+                    .runNow(name, execution.settings(), refresh.extent(), execution.cancellation());
             return;
         }
-        execution.refresher().refresh(name, refresh.full(), false, execution.cancellation());
+        execution
+                .refresher()
+                .refresh(name, refresh.extent() != Statement.Extent.USUAL, false, execution.cancellation());
     }
 }

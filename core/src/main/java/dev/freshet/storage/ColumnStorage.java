@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Brings a table's DuckDB tables in line with a change of its columns. Rows keep their history, so this is no change. */
 public final class ColumnStorage {
@@ -42,9 +43,9 @@ public final class ColumnStorage {
         }
         Map<Column, Expression> values = values(before, old, after, next, analyzer);
         List<String> tables = new ArrayList<>(List.of(before.storedName()));
-        if (transaction.hasTable(TableDefinition.detachedName(before.id()))) {
-            tables.add(TableDefinition.detachedName(before.id()));
-        }
+        Stream.of(TableDefinition.detachedName(before.id()), TableDefinition.mergedName(before.storedName()))
+                .filter(transaction::hasTable)
+                .forEach(tables::add);
         String removed = TableDefinition.removedName(before.id());
         List<Column> added = next.columns().stream()
                 .filter(column -> !old.stored().containsValue(next.stored().get(column)))

@@ -59,6 +59,10 @@ final class Folder implements AutoCloseable {
     private static Folder prepare(Path path) throws IOException {
         Folder folder = null;
         try {
+            // A folder that has been open has both.
+            if (isDatabase(path) && !Files.exists(path.resolve("lock")) && !Files.exists(path.resolve("tmp"))) {
+                ExternalWrites.markCopy(path);
+            }
             folder = new Folder(
                     path, FileChannel.open(path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
             if (folder.lock.tryLock() == null) {

@@ -31,6 +31,7 @@ public final class LakeWriter {
         if (!write.schema().triggeredBy(table.name()).isEmpty()) {
             throw noTriggers(table);
         }
+        write.requireExternalWrites();
         this.write = write;
         this.table = table;
         Plan stamped = TableWriter.stamp(rows, Expressions.literal(0));

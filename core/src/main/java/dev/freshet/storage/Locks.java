@@ -8,8 +8,10 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,32 +19,27 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** A lock for each table and view. DuckDB does not notice that a swap loses an insert, or that two refreshes add one group. */
 final class Locks {
     private static final long MILLIS_BETWEEN_CHECKS = 50;
 
-    /** Lives only while someone holds or awaits it. */
-    private static final class Entry {
-        final ReentrantLock lock = new ReentrantLock(true);
-        int users;
-    }
-
-    record Held(Locks owner, SortedSet<Long> ids) {
+    record Held(Locks owner, Thread thread, SortedSet<Long> ids) {
         void release() {
             owner.writers.readLock().unlock();
             releaseObjects();
         }
 
         private void releaseObjects() {
-            ids.forEach(id -> owner.leave(id).unlock());
+            ids.forEach(id -> owner.leave(id, thread));
         }
     }
 
-    private final Map<Long, Entry> entries = new HashMap<>();
+    /** For each lock that is in use: its holder, and then those who wait, in their order. */
+    private final Map<Long, Deque<Thread>> queues = new HashMap<>();
 
     /** Shared by all who hold their objects' locks. */
     private final ReadWriteLock writers = new ReentrantReadWriteLock(true);
@@ -59,7 +56,7 @@ final class Locks {
                 .map(Definition::id)
                 .distinct()
                 .toList();
-        Held held = new Held(this, new TreeSet<>());
+        Held held = new Held(this, Thread.currentThread(), new TreeSet<>());
         try {
             for (long id : ids) {
                 await(id, cancellation);
@@ -67,7 +64,7 @@ final class Locks {
             }
             await(writers.readLock(), cancellation);
             return held;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             held.releaseObjects();
             throw failure;
         }
@@ -85,15 +82,24 @@ final class Locks {
     }
 
     synchronized boolean isBusy(long id) {
-        return entries.containsKey(id);
+        return queues.containsKey(id);
     }
 
+    /** A waiter keeps its place while it looks whether it was cancelled, which one on a ReentrantLock would lose. */
     private void await(long id, Cancellation cancellation) {
-        Lock lock = enter(id);
+        Thread self = Thread.currentThread();
+        enter(id, self);
         try {
-            await(lock, cancellation);
-        } catch (RuntimeException failure) {
-            leave(id);
+            cancellation.check();
+            while (!isFirst(id, self)) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(MILLIS_BETWEEN_CHECKS));
+                if (self.isInterrupted()) {
+                    throw interrupted();
+                }
+                cancellation.check();
+            }
+        } catch (RuntimeException | Error failure) {
+            leave(id, self);
             throw failure;
         }
     }
@@ -105,22 +111,29 @@ final class Locks {
             } while (!lock.tryLock(MILLIS_BETWEEN_CHECKS, TimeUnit.MILLISECONDS));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
-            throw new QueryException(
-                    QUERY_WAS_CANCELLED, "The query was interrupted while it waited for another writer");
+            throw interrupted();
         }
     }
 
-    private synchronized Lock enter(long id) {
-        Entry entry = entries.computeIfAbsent(id, key -> new Entry());
-        entry.users++;
-        return entry.lock;
+    private static QueryException interrupted() {
+        return new QueryException(QUERY_WAS_CANCELLED, "The query was interrupted while it waited for another writer");
     }
 
-    private synchronized Lock leave(long id) {
-        Entry entry = requireNonNull(entries.get(id));
-        if (--entry.users == 0) {
-            entries.remove(id);
+    private synchronized void enter(long id, Thread thread) {
+        queues.computeIfAbsent(id, key -> new ArrayDeque<>()).addLast(thread);
+    }
+
+    private synchronized boolean isFirst(long id, Thread thread) {
+        return thread.equals(requireNonNull(queues.get(id)).peekFirst());
+    }
+
+    private synchronized void leave(long id, Thread thread) {
+        Deque<Thread> queue = requireNonNull(queues.get(id));
+        queue.remove(thread);
+        if (queue.isEmpty()) {
+            queues.remove(id);
+        } else {
+            LockSupport.unpark(queue.getFirst());
         }
-        return entry.lock;
     }
 }

@@ -3,6 +3,7 @@ package dev.freshet.storage;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.analyze.Expiry;
 import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.Partitions;
@@ -78,15 +79,12 @@ public final class Merges {
         Plan candidates = repeatedKeys(
                 writtenAfter == 0 ? scan : withKeys(keys, Plans.project(recent, Plans.zip(columnsFor(keys), keys))),
                 keys);
-        if (table.tableEngine().kind() == TableEngine.Kind.COLLAPSING
+        if (ColumnMerges.canOverflow(table)
+                || table.tableEngine().kind() == TableEngine.Kind.COLLAPSING
                 || table.tableEngine().kind() == TableEngine.Kind.VERSIONED_COLLAPSING) {
             // These may keep several rows of a key, which must not come up again and again.
-            Plan rows = withKeys(keys, candidates);
-            List<Column> identity = TableWriter.identity(scan);
-            Plan doomed = Plans.matching(
-                    Plan.Join.Kind.ANTI, rows, identity, MergeRules.stored(analyzer, table, rows), identity);
             candidates = new Plan.Aggregate(
-                    doomed,
+                    dropped(withKeys(keys, candidates)),
                     Plans.zip(columnsFor(keys), keys),
                     Map.of(new Column("count", Types.INT64), AggregateCall.countRows()));
         }
@@ -129,12 +127,20 @@ public final class Merges {
         Plan repeated = repeatedKeys(rows, keys);
         Plan lone = Plans.matching(
                 Plan.Join.Kind.ANTI, rows, keys, repeated, repeated.columns().subList(0, keys.size()));
-        List<Column> identity = TableWriter.identity(scan);
-        return Plans.matching(Plan.Join.Kind.ANTI, lone, identity, MergeRules.stored(analyzer, table, lone), identity);
+        return dropped(lone);
     }
 
     private void merge(Write write, Plan rows) {
-        new TableWriter(write, table, analyzer).replace(scan, rows, old -> MergeRules.stored(analyzer, table, old));
+        new TableWriter(write, table, analyzer).replace(scan, rows, old -> {
+            MergedRows.keep(write, table, scan, table.tableEngine().combines() ? old : dropped(old));
+            return MergeRules.stored(analyzer, table, old);
+        });
+    }
+
+    /** Those of the rows whose identity a merge would end. */
+    private Plan dropped(Plan rows) {
+        List<Column> identity = TableWriter.identity(scan);
+        return Plans.matching(Plan.Join.Kind.ANTI, rows, identity, MergeRules.stored(analyzer, table, rows), identity);
     }
 
     /** Of the rows that are equal in the given columns, within a partition, keeps the first. */
@@ -146,10 +152,7 @@ public final class Merges {
                 Plans.concat(by, new Partitions(analyzer, table, scan).key()),
                 identity.stream().map(SortKey::ascending).toList());
         new TableWriter(write, table, analyzer)
-                .replace(
-                        scan,
-                        Plans.matching(Plan.Join.Kind.ANTI, rows, identity, kept, identity),
-                        old -> Plans.empty(old.columns()));
+                .remove(scan, Plans.matching(Plan.Join.Kind.ANTI, rows, identity, kept, identity));
     }
 
     private static Expression isDue(Expiry expiry) {

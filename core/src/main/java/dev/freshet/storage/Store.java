@@ -8,6 +8,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Attachment;
 import dev.freshet.engine.Engine;
@@ -31,11 +32,14 @@ import java.util.function.UnaryOperator;
  * it puts commits in order.
  */
 public final class Store implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Store.class.getName());
     private static final int RECENT_STATES = 64;
     private static final int COMMITS_BETWEEN_COMPACTIONS = 2000;
 
     private final Folder folder;
     private final DiskSpace disk;
+    private final LastCommit lastCommit;
+    private final ExternalWrites externalWrites;
     private final long memoryLimit;
     private final Clock clock;
     private final Locks locks = new Locks();
@@ -58,14 +62,27 @@ public final class Store implements AutoCloseable {
     /** What the journal holds. The current state may have notes beyond it. */
     private State journaled = State.EMPTY;
 
+    public Store(
+            Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
+        this(path, memoryLimit, 0, clock, localFiles, setUp);
+    }
+
     /**
+     * @param acceptedLoss is the number of a commit that the user knows to be lost, or 0
      * @param localFiles resolves the paths of Iceberg tables and of their files
      * @param setUp creates the internal tables of a new database
      */
     public Store(
-            Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
+            Path path,
+            long memoryLimit,
+            long acceptedLoss,
+            Clock clock,
+            Function<String, Path> localFiles,
+            Consumer<Transaction> setUp) {
         this.folder = Folder.open(path);
         this.disk = new DiskSpace(path);
+        this.lastCommit = new LastCommit(path, folder.isNew(), acceptedLoss);
+        this.externalWrites = new ExternalWrites(path);
         this.lakes = new Lakes(localFiles, folder.scratch());
         this.memoryLimit = memoryLimit;
         this.clock = clock;
@@ -73,6 +90,7 @@ public final class Store implements AutoCloseable {
             engine = open(folder.isNew() ? setUp : this::refuseEmpty);
             folder.markCreated();
         } catch (RuntimeException failure) {
+            lastCommit.close();
             folder.close();
             throw failure;
         }
@@ -89,11 +107,13 @@ public final class Store implements AutoCloseable {
             transaction.adoptStrings(transaction.tables(null));
             if (Journal.exists(transaction)) {
                 loaded = Journal.load(transaction, Journal.NAME);
+ lastCommit.require(loaded.state().sequence(), opened::giveUp);
             } else {
                 loaded = Journal.create(transaction);
                 setUp.accept(transaction);
+ lastCommit.require(0, opened::giveUp);
             }
-            transaction.commit();
+transaction.commit();
             lastId.accumulateAndGet(loaded.lastId(), Math::max);
             recent.put(loaded.state().sequence(), loaded.state());
             current.set(loaded.state());
@@ -117,6 +137,15 @@ public final class Store implements AutoCloseable {
 
     public Lakes lakes() {
         return lakes;
+    }
+
+    public ExternalWrites externalWrites() {
+        return externalWrites;
+    }
+
+    /** Whether the view's background work is switched off, for it alone or for all that write to other systems. */
+    public boolean isStopped(State state, ViewDefinition view) {
+        return state.stopped().contains(view.id()) || externalWrites.holdUp(state.schema(), view);
     }
 
     public Clock clock() {
@@ -263,16 +292,23 @@ public final class Store implements AutoCloseable {
         idle.closeAll();
         try {
             transaction.commit();
-        } catch (QueryException failure) {
+        } catch (RuntimeException | Error thrown) {
+            QueryException failure = QueryException.of(thrown);
             if ((engine.isSoundAfter(failure) && isRolledBack(after)) || !survived(after, failure)) {
                 throw failure;
             }
         }
         journaled = after;
-        disk.noteWriting();
         publish(after);
-        counters.committed(before, after);
-        recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
+        try {
+            lastCommit.advance(after.sequence());
+            disk.noteWriting();
+            recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
+            counters.committed(before, after);
+        } catch (RuntimeException | Error failure) {
+            // The commit stands, and its writer must hear so.
+            LOG.log(System.Logger.Level.WARNING, "The bookkeeping after a commit failed", failure);
+        }
     }
 
     /** Logs a refresh that wrote nothing, which is not worth a commit of its own. The entry is stored with the next one. */
@@ -331,8 +367,7 @@ public final class Store implements AutoCloseable {
             try (Transaction transaction = engine.begin(new Cancellation())) {
                 commit(transaction, UnaryOperator.identity());
             } catch (QueryException failure) {
-                System.getLogger(Store.class.getName())
-                        .log(System.Logger.Level.WARNING, "The last entries of the refresh log were lost", failure);
+                LOG.log(System.Logger.Level.WARNING, "The last entries of the refresh log were lost", failure);
             }
         }
     }
@@ -365,6 +400,7 @@ public final class Store implements AutoCloseable {
             idle.closeAll();
             engine.close();
             lakes.close();
+            lastCommit.close();
             folder.close();
         }
     }

@@ -53,6 +53,7 @@ public final class TableWriter {
         write.transaction().dropTable(table.storedName());
         write.transaction().dropTable(TableDefinition.removedName(table.id()));
         write.transaction().dropTable(TableDefinition.detachedName(table.id()));
+        write.transaction().dropTable(TableDefinition.mergedName(table.storedName()));
         new DeduplicationLog(write, table).clear();
     }
 
@@ -121,21 +122,30 @@ public final class TableWriter {
         return removed;
     }
 
+    /** Removes some of the scan's rows, and returns their number. */
+    public long remove(Plan.Scan scan, Plan rows) {
+        return replace(scan, rows, old -> Plans.empty(old.columns()));
+    }
+
     /** For each of the rows, which have the stored columns, removes one with the same values. */
     public void removeEqual(Plan rows) {
         Plan.Scan scan = table.scan();
         Plan doomed = transaction.materialize(rows);
-        List<Column> values = scan.columns().subList(0, doomed.columns().size());
+        List<Expression> values =
+                Expressions.exactly(scan.columns().subList(0, doomed.columns().size()));
+        Map<Column, Expression> exact = new LinkedHashMap<>();
+        Expressions.exactly(doomed.columns()).forEach(value -> exact.put(new Column("value", value.type()), value));
+        Plan unwanted = Plans.project(doomed, exact);
         Column copy = new Column("copy", Types.INT64);
         Plan candidates = Plans.numbered(
-                Plans.matching(Plan.Join.Kind.SEMI, scan, values, doomed, doomed.columns()),
+                Plans.matching(Plan.Join.Kind.SEMI, scan, values, unwanted, unwanted.columns()),
                 copy,
-                List.copyOf(values),
+                values,
                 List.of());
-        Plan wanted = Plans.numbered(doomed, copy.copy(), List.copyOf(doomed.columns()), List.of());
+        Plan wanted = Plans.numbered(unwanted, copy.copy(), List.copyOf(unwanted.columns()), List.of());
         Plan found = Plans.matching(
                 Plan.Join.Kind.SEMI, candidates, Plans.concat(values, List.of(copy)), wanted, wanted.columns());
-        long removed = replace(scan, Plans.select(found, scan.columns()), old -> Plans.empty(old.columns()));
+        long removed = remove(scan, Plans.select(found, scan.columns()));
         if (!Long.valueOf(removed).equals(transaction.aggregate(doomed, AggregateCall.countRows()))) {
             throw new QueryException(LOGICAL_ERROR, table.name() + " lacks rows that were to be removed");
         }
@@ -234,6 +244,9 @@ public final class TableWriter {
     /** Empties the table. Only a stream needs its rows logged: a view rebuilds from nothing more quickly than it subtracts. */
     public void truncate() {
         new DeduplicationLog(write, table).clear();
+        if (table.tableEngine().merges()) {
+            transaction.dropTable(TableDefinition.mergedName(table.storedName()));
+        }
         TableVersion before = version();
         if (hasStandardStream()) {
             delete(table.scan(), Expressions.TRUE);

@@ -2,7 +2,6 @@ package dev.freshet.storage;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
-import dev.freshet.error.QueryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -15,6 +14,7 @@ public final class Write extends Snapshot {
     private final List<Runnable> sequels = new ArrayList<>();
     private State changed;
     private boolean reachedCommit;
+    private boolean committed;
 
     Write(Store store, Snapshot snapshot, Locks.Held locks) {
         super(store, snapshot.transaction(), snapshot.state());
@@ -75,6 +75,15 @@ public final class Write extends Snapshot {
         return reachedCommit;
     }
 
+    public boolean hasCommitted() {
+        return committed;
+    }
+
+    /** To be called before anything is written to another system. */
+    public void requireExternalWrites() {
+        store.externalWrites().require();
+    }
+
     /** For tidying in another system, while the locks are still held. Its failure is only logged. */
     public void afterCommit(Runnable task) {
         sequels.add(task);
@@ -95,13 +104,14 @@ public final class Write extends Snapshot {
             }
             return result;
         });
-        store.prepareSnapshot();
+        committed = true;
+        sequels.add(0, store::prepareSnapshot);
         for (Runnable task : sequels) {
             try {
                 task.run();
-            } catch (QueryException failure) {
+            } catch (RuntimeException | Error failure) {
                 System.getLogger(Write.class.getName())
-                        .log(System.Logger.Level.WARNING, "Tidying after a commit failed: " + failure.getMessage());
+                        .log(System.Logger.Level.WARNING, "Tidying after a commit failed: " + failure);
             }
         }
     }

@@ -9,6 +9,7 @@ import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.error.QueryException;
 import dev.freshet.incremental.ChangeRules;
+import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.RowIdentities;
 import dev.freshet.plan.LiftSorts;
 import dev.freshet.plan.PruneColumns;
@@ -22,8 +23,10 @@ import java.util.TreeMap;
 /**
  * A managed view's changes since an offset, which is a version of its storage. A read adds the pending change, and a
  * consumer refreshes the view first, so the stream follows the view's query however far the storage lags.
+ *
+ * @param storedOnly leaves out the pending change, as only a stored version can be acknowledged later
  */
-record ManagedViewSource(CompiledView view, State state, ViewReader reader, boolean appendOnly)
+record ManagedViewSource(CompiledView view, State state, ViewReader reader, boolean appendOnly, boolean storedOnly)
         implements StreamSource {
     ManagedViewSource {
         if (view.usesClock()) {
@@ -38,11 +41,17 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
                     "An append-only stream cannot follow %s, whose rows would come again whenever Iceberg files are rewritten. Use APPEND_ONLY = false"
                             .formatted(view.view().name()));
         }
+        if (appendOnly && view.knowsRowsThatFold(state.schema())) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "An append-only stream cannot follow %s, as it would miss the rows that a merge of its table folds into older ones. Follow the table, or use APPEND_ONLY = false"
+                            .formatted(view.view().name()));
+        }
     }
 
     @Override
     public StreamOffset end() {
-        if (Lag.of(view, state).needsRefresh()) {
+        if (!storedOnly && Lag.of(view, state).needsRefresh()) {
             throw new IllegalStateException(view.view().name() + " must be refreshed before an offset is taken");
         }
         return new StreamOffset(new TreeMap<>(Map.of(view.id(), state.version(view.id()))));
@@ -70,7 +79,11 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
                 LiftSorts.dropped(PruneColumns.copy(view.staged().result())),
                 new RowIdentities(view.staged()::find),
                 new ChangeRules(
-                        scan -> reader.pending(view, scan).orElseThrow().since(scan, from, state.version(view.id())),
+                        scan -> (storedOnly
+                                        ? Pending.none(
+                                                view.staged().find(scan.table()).orElseThrow())
+                                        : reader.pending(view, scan).orElseThrow())
+                                .since(scan, from, state.version(view.id())),
                         reader.evaluator()),
                 appendOnly);
     }

@@ -1,5 +1,8 @@
 package dev.freshet.stream;
 
+import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.function.Stability;
+import dev.freshet.function.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -16,7 +19,7 @@ final class NetChange {
     private NetChange() {}
 
     /** A row on both sides was updated. If its values are the same on both, it has not changed. */
-    static Plan of(ChangedRows changed) {
+    static Plan of(StreamDefinition stream, ChangedRows changed) {
         Column action = new Column("change$action", Types.STRING);
         Plan rows = Plans.union(
                 Plans.concat(changed.added().columns(), List.of(action)),
@@ -31,16 +34,30 @@ final class NetChange {
             rows = counted(
                     counted(rows, sameRow, changed.identity()),
                     sameValues,
-                    Plans.concat(changed.identity(), changed.values()));
+                    Plans.concat(changed.identity(), Expressions.exactly(changed.values())));
             rows = Plans.filter(rows, Expressions.call("equals", sameValues, Expressions.literal(1)));
             isUpdate = Expressions.call("greater", sameRow, Expressions.literal(1));
         }
         outputs.put(new Column("change$is_update", Types.BOOL), Expressions.cast(isUpdate, Types.BOOL));
-        outputs.put(new Column("change$row_id", Types.STRING), changed.rowId());
+        outputs.put(
+                new Column("change$row_id", Types.STRING),
+                new Expression.Call(
+                        label(stream), List.of(changed.rowId()), Term.of(Types.STRING, "$1"), Stability.IMMUTABLE));
         return Plans.project(rows, outputs);
     }
 
-    private static Plan counted(Plan rows, Column count, List<Column> by) {
+    /** Names a call that changes nothing, and by which the stream is found in a query's plan. */
+    private static String label(StreamDefinition stream) {
+        return "row of stream " + stream.id();
+    }
+
+    static boolean occursIn(Plan plan, StreamDefinition stream) {
+        return Plans.nodes(plan).stream()
+                .flatMap(node -> node.expressions().stream())
+                .anyMatch(value -> Expressions.isCall(value, label(stream)));
+    }
+
+    private static Plan counted(Plan rows, Column count, List<? extends Expression> by) {
         return new Plan.Windowed(
                 rows, Map.of(count, new WindowCall(AggregateCall.countRows(), List.copyOf(by), List.of(), null)));
     }

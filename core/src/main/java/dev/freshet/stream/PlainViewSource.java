@@ -4,7 +4,9 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
@@ -16,10 +18,14 @@ import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
 import dev.freshet.incremental.Evaluator;
 import dev.freshet.incremental.RowIdentities;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.LiftSorts;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.From;
+import dev.freshet.storage.Arrivals;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.StoredForms;
 import dev.freshet.view.VersionedSources;
@@ -29,9 +35,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The changes of a plain view, or of a triggered view's target, worked out from those of its tables. Nothing is stored. */
-record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator evaluator, boolean appendOnly)
+record PlainViewSource(StreamDefinition stream, ViewDefinition view, Plan rows, Snapshot snapshot, Evaluator evaluator)
         implements StreamSource {
-    static PlainViewSource of(ViewDefinition view, Snapshot snapshot, Evaluator evaluator, boolean appendOnly) {
+    static PlainViewSource of(StreamDefinition stream, ViewDefinition view, Snapshot snapshot, Evaluator evaluator) {
         snapshot.schema().under(view).stream()
                 .filter(TableDefinition.class::isInstance)
                 .forEach(table -> ((TableDefinition) table).requireOwnRows());
@@ -44,11 +50,12 @@ record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator ev
                     "A stream can follow the plain view %s only if it just filters, joins and combines rows. Make it a materialized view without TO or ENGINE"
                             .formatted(view.name()));
         }
-        return new PlainViewSource(view, rows, snapshot.state(), evaluator, appendOnly);
+        return new PlainViewSource(stream, view, rows, snapshot, evaluator);
     }
 
     @Override
     public StreamOffset end() {
+        State state = snapshot.state();
         SortedMap<Long, TableVersion> versions = new TreeMap<>();
         state.schema()
                 .under(view)
@@ -78,9 +85,27 @@ record PlainViewSource(ViewDefinition view, Plan rows, State state, Evaluator ev
     @Override
     public ChangedRows since(StreamOffset offset) {
         ChangeRules rules = new ChangeRules(
-                scan -> Change.ofTable(
-                        scan, requireNonNull(offset.versions().get(scan.tableId())), state.version(scan.tableId())),
-                evaluator);
-        return ViewRows.of(view, rows, new RowIdentities(table -> Optional.empty()), rules, appendOnly);
+                scan -> change(scan, requireNonNull(offset.versions().get(scan.tableId()))), evaluator);
+        return ViewRows.of(view, rows, new RowIdentities(table -> Optional.empty()), rules, stream.appendOnly());
+    }
+
+    /** To an append-only stream, a merge and the return of a detached partition are no changes. */
+    private Change change(Plan.Scan scan, TableVersion from) {
+        State state = snapshot.state();
+        TableDefinition table =
+                (TableDefinition) state.schema().find(scan.tableId()).orElseThrow();
+        TableVersion now = state.version(table.id());
+        Arrivals arrivals = Arrivals.of(state, table.id(), stream.id(), from.version());
+        if (!stream.appendOnly()
+                || now.added() == from.added()
+                || (!table.tableEngine().merges() && arrivals.known().isEmpty())) {
+            return Change.ofTable(scan, from, now);
+        }
+        Column block = HiddenColumn.BLOCK_NUMBER.column();
+        return Change.ofAppends(
+                Plans.select(
+                        Plans.filter(scan.with(block, block.name()), Expressions.isNotTrue(arrivals.isNew(block))),
+                        scan.columns()),
+                arrivals.newRows(snapshot.transaction(), table, scan));
     }
 }

@@ -16,20 +16,28 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
+import dev.freshet.type.Types;
 import dev.freshet.view.Refresher;
 import dev.freshet.view.ViewCompiler;
 import dev.freshet.view.ViewReader;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads streams and moves their offsets, in one statement's snapshot. */
 public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reader) {
     public StreamSource source(StreamDefinition stream) {
+        return source(stream, false);
+    }
+
+    private StreamSource source(StreamDefinition stream, boolean storedOnly) {
         State state = snapshot.state();
         Definition source = state.schema()
                 .find(stream.source())
@@ -45,8 +53,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
             }
             return view.kind() == ViewDefinition.Kind.MANAGED
                     ? new ManagedViewSource(
-                            compiler.compile(view, snapshot), snapshot.state(), reader, stream.appendOnly())
-                    : PlainViewSource.of(view, snapshot, reader.evaluator(), stream.appendOnly());
+                            compiler.compile(view, snapshot), snapshot.state(), reader, stream.appendOnly(), storedOnly)
+                    : PlainViewSource.of(stream, view, snapshot, reader.evaluator());
         }
         if (stream.onView() || !(source instanceof TableDefinition table)) {
             String kind = stream.onView() ? "view" : "table";
@@ -63,7 +71,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                             .formatted(stream.name(), table.name()));
         }
         table.requireOwnRows();
-        return new TableSource(table, state.version(table.id()), stream.appendOnly());
+        return new TableSource(stream, table, snapshot);
     }
 
     /** Why the stream cannot be read, if so. */
@@ -76,7 +84,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
     }
 
     /** The managed view that a stream with this source follows, and that is refreshed before the offset moves. */
-    private static Optional<ViewDefinition> followed(Schema schema, QualifiedName source) {
+    public static Optional<ViewDefinition> followed(Schema schema, QualifiedName source) {
         return schema.find(source).orElse(null) instanceof ViewDefinition view
                         && view.kind() == ViewDefinition.Kind.MANAGED
                 ? Optional.of(view)
@@ -100,8 +108,24 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
     }
 
     /** The pending rows, in the form that {@link Sources#stream} describes. */
-    public Plan read(StreamDefinition stream) {
-        StreamSource source = source(stream);
+    public Plan read(StreamDefinition stream, boolean withReceipt) {
+        StreamSource source = source(stream, withReceipt);
+        Plan rows = NetChange.of(stream, source.since(readableOffset(stream, source)));
+        return withReceipt
+                ? Plans.extend(
+                        rows,
+                        Map.of(
+                                new Column("change$receipt", Types.STRING),
+                                Expressions.literal(Receipt.of(stream, source.end()))))
+                : rows;
+    }
+
+    /** Whether the plan takes rows from the stream. */
+    public static boolean isReadBy(Plan plan, StreamDefinition stream) {
+        return NetChange.occursIn(plan, stream);
+    }
+
+    private StreamOffset readableOffset(StreamDefinition stream, StreamSource source) {
         StreamOffset offset = snapshot.state().offset(stream.id());
         source.staleness(offset).ifPresent(cause -> {
             throw new QueryException(
@@ -109,15 +133,26 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                     "Stream %s is stale: %s. Start again with CREATE OR REPLACE STREAM"
                             .formatted(stream.name(), cause));
         });
-        return NetChange.of(source.since(offset));
+        return offset;
+    }
+
+    /** Moves the offset to the end of the read that gave the receipt, unless it is there or further already. */
+    public void acknowledge(StreamDefinition stream, String receipt) {
+        StreamSource source = source(stream, true);
+        StreamOffset start = readableOffset(stream, source);
+        moveTo(stream, Receipt.offset(receipt, stream, start, source.end()));
     }
 
     /** Moves the offset past all that the write sees. To be called before the write changes any rows, which stay pending. */
     public void advance(StreamDefinition stream) {
+        moveTo(stream, source(stream).end());
+    }
+
+    private void moveTo(StreamDefinition stream, StreamOffset end) {
         Write write = (Write) snapshot;
         write.requireLocked(stream);
         StreamOffset start = write.state().offset(stream.id());
-        StreamOffset end = source(stream).end();
+
         write.change(state -> {
             // The source is not locked, so its history may have been cut since the snapshot.
             String cut = state.offset(stream.id()).cut();

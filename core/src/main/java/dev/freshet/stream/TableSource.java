@@ -1,6 +1,7 @@
 package dev.freshet.stream;
 
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
@@ -9,7 +10,9 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.Arrivals;
 import dev.freshet.storage.RemovedRows;
+import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.TableWriter;
 import java.util.List;
 import java.util.Map;
@@ -17,22 +20,26 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** A table's changes since an offset. The versions tell without a query which side is empty. */
-record TableSource(TableDefinition table, TableVersion now, boolean appendOnly) implements StreamSource {
+record TableSource(StreamDefinition stream, TableDefinition table, Snapshot snapshot) implements StreamSource {
+    private TableVersion now() {
+        return snapshot.state().version(table.id());
+    }
+
     @Override
     public StreamOffset end() {
-        return new StreamOffset(new TreeMap<>(Map.of(table.id(), now)));
+        return new StreamOffset(new TreeMap<>(Map.of(table.id(), now())));
     }
 
     @Override
     public Optional<String> staleness(StreamOffset offset) {
-        if (appendOnly) {
+        if (stream.appendOnly()) {
             return Optional.empty();
         }
         TableVersion from = offset.versions().get(table.id());
         if (from == null) {
             return Optional.of("another table has taken the name " + table.name());
         }
-        return from.version() < now.historyFrom()
+        return from.version() < now().historyFrom()
                 ? Optional.of("rows removed from %s since its offset were not kept, as after change_retention"
                         .formatted(table.name()))
                 : Optional.ofNullable(offset.cut());
@@ -44,12 +51,22 @@ record TableSource(TableDefinition table, TableVersion now, boolean appendOnly) 
         TableVersion from = offset.versions().getOrDefault(table.id(), TableVersion.NEW);
         Plan.Scan live = table.scan();
         Plan none = Plans.empty(live.columns());
-        // An update writes a row again, but leaves its block number.
-        Column arrival = (appendOnly ? HiddenColumn.BLOCK_NUMBER : HiddenColumn.WRITTEN).in(live);
-        Plan added = now.added() == from.added()
+        Plan added;
+        if (now().added() == from.added()) {
+            added = none;
+        } else if (!offset.versions().containsKey(table.id())) {
+            added = live;
+        } else if (stream.appendOnly()) {
+            added = Arrivals.of(snapshot.state(), table.id(), stream.id(), from.version())
+                    .newRows(snapshot.transaction(), table, live);
+        } else {
+            added = Plans.filter(
+                    live,
+                    Expressions.call("greater", HiddenColumn.WRITTEN.in(live), Expressions.literal(from.version())));
+        }
+        Plan removed = stream.appendOnly() || now().removed() == from.removed()
                 ? none
-                : Plans.filter(live, Expressions.call("greater", arrival, Expressions.literal(from.version())));
-        Plan removed = appendOnly || now.removed() == from.removed() ? none : RemovedRows.since(live, from.version());
+                : RemovedRows.since(live, from.version());
         List<Column> identity = TableWriter.identity(live);
         Expression rowId = Expressions.call(
                 "concat",

@@ -1,9 +1,17 @@
 package dev.freshet.system;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING;
+import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 import static dev.freshet.error.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
+import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.access.Authority;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.LoggedText;
@@ -30,6 +38,16 @@ public final class Activities {
     private static final String INSERT = Statement.Insert.class.getSimpleName();
     private static final String KILL = Statement.Kill.class.getSimpleName();
 
+    private record Failure(ErrorCode code, Position position, String reason) {
+        /** Whether it refuses the statement's words themselves. */
+        boolean isMisunderstanding() {
+            return (code.name().startsWith("UNKNOWN_")
+                            && !Set.of(UNKNOWN_TABLE, UNKNOWN_DATABASE).contains(code))
+                    || Set.of(SYNTAX_ERROR, NOT_IMPLEMENTED, BAD_ARGUMENTS, NUMBER_OF_ARGUMENTS_DOESNT_MATCH)
+                            .contains(code);
+        }
+    }
+
     private record Entry(
             String type,
             Instant start,
@@ -39,12 +57,11 @@ public final class Activities {
             String database,
             String text,
             String kind,
-            int code,
-            String error,
+            @Nullable Failure failure,
             String user,
             String id) {
         int size() {
-            return text.length() + error.length() + id.length();
+            return text.length() + (failure == null ? 0 : failure.reason.length()) + id.length();
         }
     }
 
@@ -95,7 +112,7 @@ public final class Activities {
     }
 
     private void log(Activity activity, boolean started, @Nullable QueryException failure) {
-        String error = failure == null ? "" : LoggedText.ofFailure(activity.text, failure);
+
         Entry entry = new Entry(
                 failure == null ? "QueryFinish" : started ? "ExceptionWhileProcessing" : "ExceptionBeforeStart",
                 activity.start,
@@ -105,8 +122,7 @@ public final class Activities {
                 activity.database,
                 activity.text,
                 activity.kind,
-                failure == null ? 0 : failure.code().number(),
-                error.substring(0, Math.min(error.length(), LONGEST_ERROR)),
+                failure == null ? null : new Failure(failure.code(), failure.position(), shortened(failure.reason())),
                 activity.authority.user().name(),
                 activity.id);
         log.addLast(entry);
@@ -114,6 +130,13 @@ public final class Activities {
         while (log.size() > MOST_ENTRIES || characters > MOST_CHARACTERS) {
             characters -= log.removeFirst().size();
         }
+    }
+
+    /** A quotation that is cut in two could no longer be recognised, and so goes whole. */
+    private static String shortened(String reason) {
+        return reason.length() <= LONGEST_ERROR
+                ? reason
+                : reason.substring(0, LONGEST_ERROR).replaceFirst("(?s)['\"`].*", "") + "...";
     }
 
     /** The reader's own statements, or with the privilege everyone's. */
@@ -134,7 +157,7 @@ public final class Activities {
                         .map(each -> SystemTables.row(
                                 each.id,
                                 each.authority.user().name(),
-                                each.text,
+                                new LoggedText(each.text, true, Vocabulary::has).text(),
                                 each.kind,
                                 each.database,
                                 (double) each.elapsed().toNanos() / 1e9,
@@ -155,6 +178,11 @@ public final class Activities {
 
     private static List<@Nullable Object> row(Entry entry) {
         Instant end = entry.start.plus(entry.elapsed);
+        Failure failure = entry.failure;
+        LoggedText text = new LoggedText(
+                entry.text,
+                failure == null || (!entry.kind.isEmpty() && !failure.isMisunderstanding()),
+                Vocabulary::has);
         return SystemTables.row(
                 entry.type,
                 LocalDate.ofInstant(end, ZoneOffset.UTC),
@@ -165,10 +193,10 @@ public final class Activities {
                 BigInteger.valueOf(entry.writtenRows),
                 BigInteger.valueOf(entry.resultRows),
                 entry.database,
-                entry.text,
+                text.text(),
                 entry.kind,
-                (long) entry.code,
-                entry.error,
+                failure == null ? 0L : (long) failure.code.number(),
+                failure == null ? "" : text.error(failure.code, failure.position, failure.reason),
                 entry.user,
                 entry.id);
     }

@@ -15,7 +15,9 @@ public final class Activity {
     final Instant start;
     final Cancellation cancellation;
     private final long startNanos = System.nanoTime();
+    /** As it was sent. Secrets are looked for only when it is shown, which would take a tenth of a small query's time. */
     volatile String text = "";
+
     volatile String kind = "";
     private final AtomicLong writtenRows = new AtomicLong();
     private final AtomicLong resultRows = new AtomicLong();
@@ -37,10 +39,7 @@ public final class Activity {
     }
 
     public void received(String statement) {
-        // It comes again once it is parsed, and looking for secrets is a tenth of a small query's time.
-        if (!statement.equals(text)) {
-            text = LoggedText.of(statement);
-        }
+        text = statement.substring(0, Math.min(statement.length(), LoggedText.LONGEST));
     }
 
     public void wrote(long rows) {

@@ -3,7 +3,11 @@ package dev.freshet.system;
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewErrors;
 import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Place;
@@ -84,6 +88,8 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
             "warnings",
             "view");
 
+    private static final Set<String> MAY_QUOTE_ERRORS = Set.of("exception", "last_error", "reason", "message");
+
     public static boolean showsDatabase(Authority authority, String database) {
         return database.equals(Schema.SYSTEM) || authority.has(Privilege.SHOW_DATABASES, new Place(database, null));
     }
@@ -107,7 +113,9 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
         if (STATES.containsKey(table)) {
             boolean monitors = authority.has(Privilege.SELECT, place);
             return onlyObjects(
-                    rows, STATES.get(table), object -> authority.has(monitors ? show : Privilege.SELECT, object));
+                    STATES.get(table).equals("view") ? withoutErrorTexts(rows) : rows,
+                    STATES.get(table),
+                    object -> authority.has(monitors ? show : Privilege.SELECT, object));
         }
         if (OF_ACCOUNTS.containsKey(table)) {
             authority.require(OF_ACCOUNTS.get(table), Place.EVERYWHERE);
@@ -115,6 +123,45 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
             authority.require(Privilege.SELECT, place);
         }
         return rows;
+    }
+
+    /** A view's row can also quote the error of a view that it waits for. */
+    private Plan withoutErrorTexts(Plan rows) {
+        Schema schema = snapshot.schema();
+        List<List<@Nullable Object>> open = schema.definitions().stream()
+                .filter(each -> each instanceof ViewDefinition view
+                        && ViewErrors.areShownTo(authority, schema, view)
+                        && (view.refresh() == null
+                                || view.dependencies().stream()
+                                        .allMatch(other ->
+                                                !(schema.find(other).orElse(null) instanceof ViewDefinition parent)
+                                                        || ViewErrors.areShownTo(authority, schema, parent))))
+                .map(each ->
+                        SystemTables.row(each.name().database(), each.name().table()))
+                .toList();
+        Plan keys =
+                Plans.constants(List.of(new Field("database", Types.STRING), new Field("view", Types.STRING)), open);
+        List<Column> own = List.of(column(rows, "database"), column(rows, "view"));
+        Map<Column, Expression> outputs = Plans.identity(rows.columns());
+        outputs.replaceAll((column, value) -> MAY_QUOTE_ERRORS.contains(column.name())
+                ? Expressions.call(
+                        "replaceRegexpOne",
+                        value,
+                        Expressions.literal(ViewErrors.TEXT),
+                        Expressions.literal(ViewErrors.HIDDEN + ". (\\1)"))
+                : value);
+        return Plans.union(
+                rows.columns(),
+                List.of(
+                        Plans.matching(Plan.Join.Kind.SEMI, rows, own, keys, keys.columns()),
+                        Plans.project(Plans.matching(Plan.Join.Kind.ANTI, rows, own, keys, keys.columns()), outputs)));
+    }
+
+    private static Column column(Plan rows, String name) {
+        return rows.columns().stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     private Plan onlyObjects(Plan rows, String column, Predicate<Place> isShown) {
@@ -135,12 +182,7 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
     private Plan only(Plan rows, List<String> columns, Stream<List<@Nullable Object>> shown) {
         Plan keys = Plans.constants(
                 columns.stream().map(name -> new Field(name, Types.STRING)).toList(), shown.toList());
-        List<Column> own = columns.stream()
-                .map(name -> rows.columns().stream()
-                        .filter(column -> column.name().equals(name))
-                        .findFirst()
-                        .orElseThrow())
-                .toList();
+        List<Column> own = columns.stream().map(name -> column(rows, name)).toList();
         return snapshot.transaction().materialize(Plans.matching(Plan.Join.Kind.SEMI, rows, own, keys, keys.columns()));
     }
 }

@@ -104,7 +104,7 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
             error = String.valueOf(broken.getMessage());
         }
         boolean lags = read == null || read.lag().needsRefresh();
-        String state = snapshot.state().stopped().contains(view.id())
+        String state = status.stopped()
                 ? "Stopped"
                 : !lags ? "Current" : !error.isEmpty() ? "Failing" : status.running() ? "Refreshing" : "Lagging";
         return SystemTables.row(

@@ -1,14 +1,12 @@
 package dev.freshet.view;
 
-import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
+import dev.freshet.storage.Arrivals;
 
 /** A run that adds rows to the target: all that the query gives, or with INCREMENTAL those of the source's new rows. */
 record Appending(RunContext run) {
@@ -28,11 +26,8 @@ record Appending(RunContext run) {
         TableDefinition source = IncrementalSource.of(view, run.write().schema());
         TableVersion cursor = inputs.cursor(source);
         TableVersion now = run.write().state().version(source.id());
-        Plan.Scan scan = source.scan();
-        // An update writes a row again, but leaves its block number.
-        Plan block = Plans.filter(
-                scan,
-                Expressions.call("greater", HiddenColumn.BLOCK_NUMBER.in(scan), Expressions.literal(cursor.version())));
+        Plan block = Arrivals.of(run.write().state(), source.id(), view.id(), cursor.version())
+                .newRows(run.write().transaction(), source, source.scan());
         return insert(
                 run.analyzer()
                         .triggered(view, new Trigger(source.name(), view.query().syntax()), block),

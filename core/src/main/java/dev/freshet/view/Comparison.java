@@ -14,6 +14,7 @@ import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -32,6 +33,16 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
     }
 
     public static Comparison of(Transaction transaction, Plan stored, Plan expected) {
+        return ofExact(transaction, withZeroSigns(stored), withZeroSigns(expected));
+    }
+
+    private static Plan withZeroSigns(Plan rows) {
+        Map<Column, Expression> signs = new LinkedHashMap<>();
+        Expressions.exactly(rows.columns()).forEach(value -> Plans.name(value, signs));
+        return Plans.extend(rows, signs);
+    }
+
+    private static Comparison ofExact(Transaction transaction, Plan stored, Plan expected) {
         List<Column> columns = stored.columns();
         Column isStored = new Column("is_stored", Types.UINT8);
         Plan both = Plans.union(

@@ -7,6 +7,8 @@ import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.engine.SqlPrinter;
@@ -143,9 +145,21 @@ public final class CompiledView {
 
     /** Whether it tells its rows apart by their places in the files of an Iceberg table, which change when those are rewritten. */
     public boolean knowsRowsByPlace(Schema schema) {
+        return knowsRowsOf(schema.lakes());
+    }
+
+    /** Whether its rows are those of a table in which a merge can add a new row to an older one, or cancel the two. */
+    public boolean knowsRowsThatFold(Schema schema) {
+        return knowsRowsOf(schema.tables().stream()
+                .filter(table ->
+                        table.tableEngine().merges() && table.tableEngine().kind() != TableEngine.Kind.REPLACING)
+                .toList());
+    }
+
+    private boolean knowsRowsOf(List<TableDefinition> tables) {
         return exposed.stream().anyMatch(stage -> !stage.order().containsAll(stage.identity()))
                 && fromTheBottom().stream()
-                        .anyMatch(each -> schema.lakes().stream().anyMatch(table -> each.identifies(table.id())));
+                        .anyMatch(each -> tables.stream().anyMatch(table -> each.identifies(table.id())));
     }
 
     /** Whether it reads what identifies the table's rows. */

@@ -7,10 +7,12 @@ import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewErrors;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -26,6 +28,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.Privilege;
 import dev.freshet.storage.DeduplicationLog;
+import dev.freshet.storage.Origins;
 import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
@@ -70,14 +73,20 @@ public final class InsertCascade {
 
     /** Fires no view, as the rows are those of a new table, or take the place of others. */
     public void fill(TableDefinition table, InputRows input) {
-        insert(table, input, new Identity.None(), List.of());
+        insert(table, input, new Identity.None(), List.of(), null);
     }
 
     public void insert(TableDefinition table, InputRows input, Identity identity) {
-        insert(table, input, identity, write.schema().triggeredBy(table.name()));
+        insert(table, input, identity, write.schema().triggeredBy(table.name()), null);
     }
 
-    private void insert(TableDefinition table, InputRows input, Identity identity, List<ViewDefinition> views) {
+    /** The origin is the source of the triggered view that gives the rows, if one does. */
+    private void insert(
+            TableDefinition table,
+            InputRows input,
+            Identity identity,
+            List<ViewDefinition> views,
+            @Nullable QualifiedName origin) {
         TableWriter writer = new TableWriter(write, table, analyzer);
         Plan block = new RowChecks(analyzer).checked(table, writer.stamp(input.complete(table, analyzer)));
 
@@ -110,7 +119,13 @@ public final class InsertCascade {
             token = Optional.of(identities.toString()).filter(text -> settings.get(QuerySettings.DEDUPLICATE_IN_VIEWS));
         }
         boolean merges = table.tableEngine().merges() && settings.get(QuerySettings.OPTIMIZE_ON_INSERT);
+        boolean wasEmpty = write.state().version(table.id()).rows() == 0;
         long stored = stores ? writer.append(merges ? MergeRules.stored(analyzer, table, block) : block) : 0;
+        if (stored > 0 && origin == null) {
+            Origins.noteDirect(write, table);
+        } else if (stored > 0 && origin != null) {
+            Origins.noteTriggered(write, table, origin, wasEmpty);
+        }
         if (!views.isEmpty() && (stored > 0 || !isEmpty(block))) {
             for (ViewDefinition view : views) {
                 push(view, table, block, token);
@@ -135,11 +150,15 @@ public final class InsertCascade {
                             target,
                             TargetColumns.byName(analyzer.triggered(view, triggers.get(i), block), target),
                             token.<Identity>map(text -> new Identity.Token(branch + text))
-                                    .orElse(new Identity.None()));
+                                    .orElse(new Identity.None()),
+                            write.schema().triggeredBy(target.name()),
+                            source.name());
                 }
             }
         } catch (QueryException failure) {
-            throw failure.within("while pushing to view " + view.name());
+            throw ViewErrors.readsAll(analyzer.authority(), write.schema(), view, Set.of(source.name()))
+                    ? failure.within("while pushing to view " + view.name())
+                    : ViewErrors.withoutValues(failure, view.name());
         }
     }
 

@@ -89,7 +89,7 @@ public final class RefreshLog {
             try (Write write = store.write(schema -> List.of(), new Cancellation())) {
                 record(write, 0, 0, String.valueOf(failure.getMessage()));
                 write.commit();
-            } catch (QueryException another) {
+            } catch (RuntimeException | Error another) {
                 failure.addSuppressed(another);
             }
         }

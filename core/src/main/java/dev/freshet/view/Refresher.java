@@ -94,9 +94,12 @@ public final class Refresher {
                 }
                 write.commit();
                 return;
-            } catch (QueryException failure) {
+            } catch (RuntimeException | Error thrown) {
+                QueryException failure = QueryException.of(thrown);
                 // A change plan may meet rows that the query would have passed over.
-                if (incremental == null || NOT_THE_PLANS_FAULT.contains(failure.code())) {
+                if (incremental == null
+                        || !(thrown instanceof QueryException)
+                        || NOT_THE_PLANS_FAULT.contains(failure.code())) {
                     if (attempt != null && !(background && failure.code() == QUERY_WAS_CANCELLED)) {
                         attempt.recordFailure(store, failure);
                     }
@@ -188,6 +191,7 @@ public final class Refresher {
     }
 
     private static Work onCluster(Write write, CompiledView view, RefreshChoice choice, Instant now) {
+        write.requireExternalWrites();
         boolean rebuilds = choice.strategy() == RefreshChoice.Strategy.FULL;
         long start = System.nanoTime();
         double cost = rebuilds ? 0 : Costs.of(view, write.state()).refresh();

@@ -3,6 +3,7 @@ package dev.freshet.view;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Expiry;
+import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableVersion;
@@ -11,6 +12,8 @@ import dev.freshet.incremental.ChangeRules;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.PruneColumns;
+import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.Statement;
 import dev.freshet.storage.Write;
 import java.time.Instant;
 
@@ -31,7 +34,7 @@ final class Replacement {
         this.target = inputs.target();
     }
 
-    RunOutcome run(RunChoice choice, Instant now) {
+    RunOutcome run(RunChoice choice, Statement.Extent extent, Instant now, RefreshLog.Attempt log) {
         if (choice.isIdle()) {
             return RunOutcome.NOTHING;
         }
@@ -40,10 +43,27 @@ final class Replacement {
         }
         StageWriter.drop(write, inputs.view());
         write.change(state -> state.withoutCheckpoint(inputs.view().id()));
-        if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
-            return new TrailingWindow(
-                            run, requireNonNull(inputs.view().refreshClause().lookback()), now)
-                    .replace();
+        RefreshClause.Lookback lookback = inputs.view().refreshClause().lookback();
+        if (lookback != null) {
+            TrailingWindow window = new TrailingWindow(run, lookback, now);
+            if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
+                return window.replace(false);
+            }
+            RetainedHistory history = new RetainedHistory(run.analyzer(), write, inputs.view());
+            RunResult last = inputs.last();
+            String retained = extent == Statement.Extent.FULL_DISCARD
+                    ? null
+                    : history.find(last != null && last.meaning().equals(inputs.meaning()), now)
+                            .orElse(null);
+            if (retained != null && extent == Statement.Extent.FULL) {
+                throw RetainedHistory.refusal(inputs.view(), retained);
+            }
+            if (retained != null) {
+                log.chose(
+                        RefreshChoice.Strategy.INCREMENTAL, choice.reason() + ", but older rows stay, as " + retained);
+                return window.replace(true);
+            }
+            history.noteFullRun();
         }
         return new RunOutcome(inputs.sourceRows(), replaceAll(run.analyzer().definition(inputs.view())), 0);
     }

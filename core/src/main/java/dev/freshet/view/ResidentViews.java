@@ -11,6 +11,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
+import dev.freshet.type.Type;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.util.Deque;
@@ -70,8 +71,18 @@ public final class ResidentViews {
         Checkpoint checkpoint = read.lag().checkpoint();
         return checkpoint != null
                 && !read.view().usesClock()
+                && read.view().staged().result().columns().stream().noneMatch(column -> holdsStates(column.type()))
                 && checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) <= ResidentRows.MOST_ROWS
                 && (read.route() == ViewRead.Route.FRESH || hasSmallChange(read, state));
+    }
+
+    /** A state can take megabytes, and memory holds whole rows, whereas DuckDB reads only the columns in use. */
+    private static boolean holdsStates(Type type) {
+        Type base = type.base();
+        return base instanceof Type.AggregateState
+                || (base instanceof Type.Array array && holdsStates(array.element()))
+                || (base instanceof Type.Mapping map && holdsStates(map.value()))
+                || (base instanceof Type.Tuple tuple && tuple.fields().stream().anyMatch(ResidentViews::holdsStates));
     }
 
     /** Runs a simple plan on the view's stored rows as if it were on its current ones, if they are few. */

@@ -2,12 +2,36 @@ package dev.freshet.view;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Cancellation;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.Store;
+import dev.freshet.storage.Write;
+import java.util.List;
 
 /** A backup holds nothing of other systems, which may have moved on since. This readies the views that keep something there. */
 public final class RestoredViews {
     private RestoredViews() {}
+
+    /** For a backup that was opened in place. */
+    public static void prepareCopy(Store store) {
+        store.externalWrites().ifFreshCopy(() -> {
+            if (!prepare(store.state()).equals(store.state())) {
+                try (Write write = store.write(schema -> List.of(), new Cancellation())) {
+                    write.change(RestoredViews::prepare);
+                    write.commit();
+                }
+            }
+        });
+        if (store.externalWrites().areStopped()
+                && store.state().schema().tables().stream().anyMatch(TableDefinition::isExternal)) {
+            System.getLogger(RestoredViews.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Nothing is written to Iceberg tables or topics, and no topic is consumed, until SYSTEM START EXTERNAL WRITES");
+        }
+    }
 
     public static State prepare(State saved) {
         State state = saved;

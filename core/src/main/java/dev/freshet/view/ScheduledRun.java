@@ -19,6 +19,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.Statement;
 import dev.freshet.storage.Store;
 import dev.freshet.storage.Write;
 import java.time.Instant;
@@ -73,18 +74,23 @@ public final class ScheduledRun {
     }
 
     /** Returns the timing that the supplier gave just before the commit. */
-    public Timing run(Timing.Run run, Instant now, boolean full, Supplier<Timing> onSuccess) {
+    public Timing run(Timing.Run run, Instant now, Statement.Extent extent, Supplier<Timing> onSuccess) {
         try {
-            return attempt(run, now, full ? "FULL was asked for" : null, onSuccess);
+            return attempt(run, now, extent, extent == Statement.Extent.USUAL ? null : "FULL was asked for", onSuccess);
         } catch (QueryException failure) {
             if (!triedChange || cancellation.isDue()) {
                 throw failure;
             }
-            return attempt(run, now, "the incremental refresh failed: " + failure.getMessage(), onSuccess);
+            return attempt(run, now, extent, "the incremental refresh failed: " + failure.getMessage(), onSuccess);
         }
     }
 
-    private Timing attempt(Timing.Run run, Instant now, @Nullable String rebuild, Supplier<Timing> onSuccess) {
+    private Timing attempt(
+            Timing.Run run,
+            Instant now,
+            Statement.Extent extent,
+            @Nullable String rebuild,
+            Supplier<Timing> onSuccess) {
         triedChange = false;
         RefreshLog.Attempt entry = new RefreshLog.Attempt(
                 view(store.state().schema()).name(), store.clock().instant());
@@ -109,6 +115,7 @@ public final class ScheduledRun {
                             analyzerOf -> writeTarget(
                                     new RunContext(write, analyzerOf.apply(write), settings, inputs, entry.start()),
                                     choice,
+                                    extent,
                                     now));
             cancellation.check();
             if (lake != null) {
@@ -142,11 +149,13 @@ public final class ScheduledRun {
     }
 
     /** The gates see the whole of a target that is replaced, and otherwise what the run appended. */
-    private RunOutcome writeTarget(RunContext run, RunChoice choice, Instant now) {
+    private RunOutcome writeTarget(RunContext run, RunChoice choice, Statement.Extent extent, Instant now) {
         boolean replaces = run.inputs().replaces();
         long before = run.write().state().version(run.inputs().target().id()).version();
         triedChange = choice.stages() != null && choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
-        RunOutcome outcome = replaces ? new Replacement(run).run(choice, now) : new Appending(run).append(choice);
+        RunOutcome outcome = replaces
+                ? new Replacement(run).run(choice, extent, now, requireNonNull(log))
+                : new Appending(run).append(choice);
         triedChange = false;
         Gates.check(run, replaces ? -1 : before);
         return outcome;
@@ -162,7 +171,7 @@ public final class ScheduledRun {
                 log.record(write, 0, 0, timing.exception());
             }
             write.commit();
-        } catch (QueryException another) {
+        } catch (RuntimeException | Error another) {
             failure.addSuppressed(another);
         }
     }

@@ -98,9 +98,7 @@ final class TargetCheck {
     /** The merged rows, with just the columns that the views write: a default such as now() would never agree. */
     private Plan comparable(Plan rows, PartialAggregates partials) {
         boolean merges = target.tableEngine().merges()
-                && !(target.sortingKey().isEmpty()
-                        && (target.tableEngine().kind() == TableEngine.Kind.SUMMING
-                                || target.tableEngine().kind() == TableEngine.Kind.AGGREGATING));
+                && !(target.sortingKey().isEmpty() && target.tableEngine().combines());
         Plan live = unexpired(rows);
         Plan merged = merges ? withoutNearZeros(MergeRules.read(analyzer, target, live)) : live;
         Map<Column, Expression> written = new LinkedHashMap<>();

@@ -22,7 +22,9 @@ import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.Statement;
 import dev.freshet.storage.Merges;
+import dev.freshet.storage.Origins;
 import dev.freshet.storage.Store;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
@@ -39,11 +41,15 @@ import java.util.stream.Stream;
  * through as one insert. The sources stay locked until the commit, so each row is counted by this or by its own insert.
  */
 public final class TargetRepair {
+    private static final String DISCARD = ". To give those up, add DISCARD after FULL";
+
     private final Write write;
     private final ViewDefinition view;
     private final List<TableDefinition> targets;
+    private final boolean discards;
 
-    private TargetRepair(Write write, ViewDefinition view) {
+    private TargetRepair(Write write, ViewDefinition view, boolean discards) {
+        this.discards = discards;
         this.write = write;
         this.view = view;
         this.targets = write.schema().cascade(write.schema().writable(view.name()));
@@ -52,17 +58,18 @@ public final class TargetRepair {
     public static void refresh(
             Store store,
             QualifiedName name,
-            boolean full,
+            Statement.Extent extent,
             Function<Write, Analyzer> analyzer,
             Settings settings,
             Cancellation cancellation) {
+        boolean full = extent != Statement.Extent.USUAL;
         RefreshLog.Attempt attempt = new RefreshLog.Attempt(name, store.clock().instant());
         attempt.chose(
                 full ? RefreshChoice.Strategy.FULL : RefreshChoice.Strategy.NO_CHANGE,
                 full ? "FULL was asked for" : "a triggered view is written by each insert");
         try (Write write = store.write(schema -> full ? locks(schema, name) : List.of(), cancellation)) {
             if (full) {
-                new TargetRepair(write, triggered(write.schema(), name))
+                new TargetRepair(write, triggered(write.schema(), name), extent == Statement.Extent.FULL_DISCARD)
                         .repair(analyzer.apply(write), settings, attempt);
             } else {
                 attempt.record(write, 0, 0, "");
@@ -107,6 +114,9 @@ public final class TargetRepair {
         targets.stream()
                 .flatMap(this::writers)
                 .forEach(writer -> ViewRights.requireReplacing(analyzer.authority(), writer));
+        if (!discards) {
+            targets.forEach(target -> requireDerived(target, analyzer, sources));
+        }
         State before = write.state();
         attempt.read(sources, before);
         // TRUNCATE would clear the deduplication window, and a retry of an earlier insert would then count twice.
@@ -147,11 +157,37 @@ public final class TargetRepair {
                             .map(first -> ". Refresh %s, which rebuilds this view too".formatted(first.name()))
                             .orElse(""));
         }
-        if (Expiry.appliesTo(table)) {
+        if (Expiry.appliesTo(table) && !discards) {
             throw refusal(
-                    "its source %s has a TTL, so the target may hold the only trace of expired rows".formatted(name));
+                    "its source %s has a TTL, so the target may hold the only trace of expired rows".formatted(name)
+                            + DISCARD);
         }
         return table;
+    }
+
+    private void requireDerived(TableDefinition target, Analyzer analyzer, List<TableDefinition> sources) {
+        State state = write.state();
+        Set<QualifiedName> firing = writers(target)
+                .flatMap(writer -> writer.triggers().stream())
+                .map(Trigger::source)
+                .collect(Collectors.toSet());
+        if (Origins.areAmong(state, target, firing)) {
+            return;
+        }
+        boolean isOwn = target.equals(targets.get(0));
+        // Where the origins are not known, rows count as another's only if no change to the sources could explain them.
+        if (!Origins.areKnown(state, target)
+                && (!isOwn
+                        || sources.stream()
+                                .anyMatch(source -> state.version(source.id()).removed() > 0))) {
+            return;
+        }
+        // A backfill by hand is made again.
+        if (!isOwn || new TargetCheck(write, analyzer, view).run().extra() > 0) {
+            throw refusal("%s has rows that were inserted straight into it, or that came from another source"
+                            .formatted(target.name())
+                    + DISCARD);
+        }
     }
 
     /** All that the table holds must come back, and nothing may take it twice. */

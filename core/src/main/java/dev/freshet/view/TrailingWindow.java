@@ -2,9 +2,12 @@ package dev.freshet.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.function.Accumulator;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
 import dev.freshet.incremental.Evaluator;
@@ -29,29 +32,48 @@ import org.jspecify.annotations.Nullable;
 
 /** A run with LOOKBACK. The window is applied to the query's output, so its edge never cuts a group. */
 record TrailingWindow(RunContext run, RefreshClause.Lookback lookback, Instant now) {
-    RunOutcome replace() {
+    /** @param catchesUp also adds the times between the last that the target has before the window, and the window */
+    RunOutcome replace(boolean catchesUp) {
         RunInputs inputs = run.inputs();
-        TableDefinition target = inputs.target();
         Plan query = run.analyzer().definition(inputs.view());
-        Column time = query.columns().get(inputs.view().queryColumns().indexOf(lookback.column()));
-        Plan.Scan stored = target.scan();
-        Column storedTime = stored.columns().get(target.storedColumns().indexOf(target.column(lookback.column())));
-        // Both sides go by the value as the target holds it, or a row at the edge could be doubled or lost.
-        Expression asStored =
-                Expressions.cast(time, storedTime.type().orNullIf(time.type().isNullable()));
-
-        long late = requireNonNull(inputs.last()).lateRows() + lateRows(query, asStored);
-        Plan rows = run.write().transaction().materialize(Plans.filter(query, isInside(asStored)));
+        Plan.Scan stored = inputs.target().scan();
+        Column storedTime = storedTime(inputs.target(), stored, lookback);
+        Expression time = asStored(inputs.view(), query, storedTime, lookback);
+        Expression wanted = isInside(time);
+        if (catchesUp) {
+            Object latest = run.write()
+                    .transaction()
+                    .aggregate(
+                            Plans.filter(stored, Expressions.isNotTrue(isInside(storedTime))),
+                            AggregateCall.of(Accumulator::max, storedTime));
+            wanted = Expressions.call("greater", time, new Expression.Literal(storedTime.type(), latest));
+        }
+        RunResult last = inputs.last();
+        long late = last == null ? 0 : last.lateRows() + (catchesUp ? 0 : lateRows(query, time));
+        Plan rows = run.write().transaction().materialize(Plans.filter(query, wanted));
         run.writer().delete(stored, isInside(storedTime));
         return new RunOutcome(inputs.sourceRows(), run.insert(rows, false), late);
     }
 
-    private Expression isInside(Expression time) {
+    static Column storedTime(TableDefinition target, Plan.Scan scan, RefreshClause.Lookback lookback) {
+        return scan.columns().get(target.storedColumns().indexOf(target.column(lookback.column())));
+    }
+
+    /** Both sides go by the value as the target holds it, or a row at the edge could be doubled or lost. */
+    static Expression asStored(ViewDefinition view, Plan query, Column stored, RefreshClause.Lookback lookback) {
+        Column time = query.columns().get(view.queryColumns().indexOf(lookback.column()));
+        return Expressions.cast(time, stored.type().orNullIf(time.type().isNullable()));
+    }
+
+    static Expression edge(RefreshClause.Lookback lookback, Type type, Instant now) {
         Instant edge = lookback.span().before(now).truncatedTo(ChronoUnit.SECONDS);
-        Expression bound = Types.isDate(time.type())
+        return Types.isDate(type)
                 ? new Expression.Literal(Types.DATE32, LocalDate.ofInstant(edge, ZoneOffset.UTC))
                 : new Expression.Literal(new Type.DateTime64(0, null), edge);
-        return Expressions.call("greaterOrEquals", time, bound);
+    }
+
+    private Expression isInside(Expression time) {
+        return Expressions.call("greaterOrEquals", time, edge(lookback, time.type(), now));
     }
 
     /** Counts the rows that have reached the query's groups since the last run, and lie before the window or have no time. */

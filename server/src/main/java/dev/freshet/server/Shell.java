@@ -3,6 +3,7 @@ package dev.freshet.server;
 import dev.freshet.Session;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.LoggedText;
+import dev.freshet.system.Vocabulary;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -36,7 +37,7 @@ final class Shell {
     private static final class HistoryWithoutSecrets extends DefaultHistory {
         @Override
         public void add(Instant time, String line) {
-            if (!LoggedText.mayHoldSecret(line)) {
+            if (!new LoggedText(line, true, Vocabulary::has).mayHoldSecret() && line.length() < LoggedText.LONGEST) {
                 super.add(time, line);
             }
         }

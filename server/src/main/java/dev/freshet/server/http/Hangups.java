@@ -1,6 +1,7 @@
 package dev.freshet.server.http;
 
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.util.BufferUtil;
@@ -22,6 +24,8 @@ final class Hangups implements AutoCloseable {
 
     /** A client such as netcat closes its half as soon as it has sent the request, and still gets a quick answer. */
     private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private static final Duration LEAST_STAY = Duration.ofMillis(20);
 
     private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(work -> {
@@ -73,6 +77,18 @@ final class Hangups implements AutoCloseable {
         private synchronized void look() {
             if (!closed && System.nanoTime() - startNanos >= GRACE.toNanos() && body.isFinished() && isGone()) {
                 cancel.run();
+            }
+        }
+
+        /** Fails if the client has closed even its own half. It first gives a close that followed the request time to arrive. */
+        void requireClient() throws IOException {
+            for (long left = 1; left > 0; left = LEAST_STAY.toNanos() - (System.nanoTime() - startNanos)) {
+                LockSupport.parkNanos(left);
+            }
+            synchronized (this) {
+                if (isGone()) {
+                    throw new EOFException();
+                }
             }
         }
 

@@ -1,6 +1,7 @@
 package dev.freshet.server.http;
 
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -99,11 +100,23 @@ final class QueryHandler implements Handler {
             request.maxDecompressedSize(options.maxDecompressedBodySize());
             reply.summarize(request::summary);
             Hangups.Watch watch = hangups.watch(http, body, session::cancel);
+            request.beforeConsuming(() -> deliver(reply, watch));
             try (watch) {
                 prepare(request, parameters, response).writeTo(reply);
             }
         } finally {
             body.release();
+        }
+    }
+
+    private static void deliver(Reply reply, Hangups.Watch watch) {
+        try {
+            watch.requireClient();
+            reply.sendAllButEnd();
+            watch.requireClient();
+        } catch (IOException gone) {
+            throw new QueryException(
+                    NETWORK_ERROR, "The client has closed its connection, so nothing was consumed", gone);
         }
     }
 

@@ -19,6 +19,7 @@ final class Reply extends OutputStream {
     private final Transfer transfer;
 
     private boolean framed;
+    private boolean rowsEnded;
     private @Nullable ContentEncoding encoding;
     private @Nullable Supplier<Summary> summary;
     private @Nullable ExceptionTrailer trailer;
@@ -66,6 +67,22 @@ final class Reply extends OutputStream {
     }
 
     void succeed() throws IOException {
+        endRows();
+        transfer.finish();
+    }
+
+    /** For a statement that has yet to commit. The client then has its rows, but not the end that would make them count. */
+    void sendAllButEnd() throws IOException {
+        if (layers != null) {
+            endRows();
+            transfer.sendAllButEnd();
+        }
+    }
+
+    private void endRows() throws IOException {
+        if (rowsEnded) {
+            return;
+        }
         if (layers != null) {
             layers.frames().flush();
             layers.encoder().close();
@@ -74,10 +91,14 @@ final class Reply extends OutputStream {
             skipRestOfRequest();
             describeResult();
         }
-        transfer.finish();
+        rowsEnded = true;
     }
 
     void fail(QueryException failure) throws IOException {
+        if (rowsEnded) {
+            abort();
+            return;
+        }
         if (trailer != null && layers != null) {
             // Outside the frames, where a driver would read it as rows. The encoder's end is never sent.
             layers.encoder().write(trailer.write(failure));

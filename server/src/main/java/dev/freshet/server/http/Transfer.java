@@ -28,6 +28,7 @@ final class Transfer extends OutputStream {
     private @Nullable FileChannel file;
     private OutputStream target = held;
     private long length;
+    private long sent;
     private long mostInFile;
     private boolean streaming;
 
@@ -66,15 +67,30 @@ final class Transfer extends OutputStream {
         target.write(bytes, offset, count);
     }
 
+    /** Keeps back the last byte, or the chunk that ends a stream. */
+    void sendAllButEnd() throws IOException {
+        sendHeld(length - 1);
+        response.flushBuffer();
+    }
+
     void finish() throws IOException {
+        sendHeld(length);
+    }
+
+    private void sendHeld(long end) throws IOException {
         if (streaming) {
             return;
         }
-        response.setContentLengthLong(length);
+        if (sent == 0) {
+            response.setContentLengthLong(length);
+        }
         if (file == null) {
-            held.writeTo(response.getOutputStream());
+            response.getOutputStream().write(held.toByteArray(), (int) sent, (int) (end - sent));
+            sent = end;
         } else {
-            Channels.newInputStream(file.position(0)).transferTo(response.getOutputStream());
+            while (sent < end) {
+                sent += file.transferTo(sent, end - sent, Channels.newChannel(response.getOutputStream()));
+            }
         }
     }
 

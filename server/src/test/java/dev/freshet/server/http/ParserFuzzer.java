@@ -8,12 +8,14 @@ import dev.freshet.Session;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;
+import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.FileAccess;
 import dev.freshet.format.Inputs;
 import dev.freshet.sql.LoggedText;
 import dev.freshet.sql.ParseOptions;
 import dev.freshet.sql.Parser;
+import dev.freshet.system.Vocabulary;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.io.ByteArrayInputStream;
@@ -73,7 +75,8 @@ public final class ParserFuzzer {
             switch (parser) {
                 case SQL ->
                     Parser.script(new String(bytes, UTF_8), ParseOptions.DEFAULT)
-                            .forEachRemaining(command -> LoggedText.of(command.text()));
+                            .forEachRemaining(command -> new LoggedText(command.text(), false, Vocabulary::has)
+                                    .error(ErrorCode.SYNTAX_ERROR, Position.NONE, command.text()));
                 case ROWBINARY ->
                     stage(
                             ROW_FORMATS.get(bytes.length == 0 ? 0 : Math.floorMod(bytes[0], ROW_FORMATS.size())),

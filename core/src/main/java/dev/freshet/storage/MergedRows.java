@@ -1,0 +1,74 @@
+package dev.freshet.storage;
+
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.engine.Transaction;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * The rows that merges have folded into others or cancelled, as they were before, until every stream on their table has passed them. An
+ * append-only stream gives these in place of what became of them, so what it gives does not depend on when the table merged.
+ */
+final class MergedRows {
+    private MergedRows() {}
+
+    private static Plan.Scan log(Plan.Scan live) {
+        return live.from(TableDefinition.mergedName(live.table()));
+    }
+
+    /** To be called with the rows that a merge is about to change, which have the scan's columns. */
+    static void keep(Write write, TableDefinition table, Plan.Scan live, Plan rows) {
+        Transaction transaction = write.transaction();
+        Plan.Scan log = log(live);
+        OptionalLong passed = passedByAll(write.state(), table);
+        boolean exists = transaction.hasTable(log.table());
+        if (passed.isEmpty()) {
+            if (exists) {
+                transaction.dropTable(log.table());
+            }
+            return;
+        }
+        Expression isPending = Expressions.call(
+                "greater", HiddenColumn.BLOCK_NUMBER.in(live), Expressions.literal(passed.getAsLong()));
+        if (exists) {
+            transaction.delete(log, Expressions.isNotTrue(isPending));
+        } else {
+            transaction.createTable(log);
+        }
+        // The result of a merge has the identity of its first row, which is in the log already.
+        List<Column> identity = TableWriter.identity(live);
+        transaction.insert(
+                log, Plans.matching(Plan.Join.Kind.ANTI, Plans.filter(rows, isPending), identity, log, identity));
+    }
+
+    /** Standard streams count too, since an append-only one may be created at their offsets. */
+    private static OptionalLong passedByAll(State state, TableDefinition table) {
+        return state.schema().streams().stream()
+                .filter(stream -> state.offset(stream.id()).versions().containsKey(table.id())
+                        || stream.source().equals(table.name()))
+                .mapToLong(stream -> state.offset(stream.id())
+                        .versions()
+                        .getOrDefault(table.id(), TableVersion.NEW)
+                        .version())
+                .min();
+    }
+
+    /** The rows that meet a condition on the scan, as if they had never merged. The scan must read the rows' identity. */
+    static Plan unmerged(Transaction transaction, Plan.Scan live, List<Column> identity, Expression condition) {
+        Plan rows = Plans.filter(live, condition);
+        if (!transaction.hasTable(log(live).table())) {
+            return rows;
+        }
+        Plan taken = Plans.filter(log(live), condition);
+        return Plans.union(
+                live.columns(), List.of(taken, Plans.matching(Plan.Join.Kind.ANTI, rows, identity, taken, identity)));
+    }
+}

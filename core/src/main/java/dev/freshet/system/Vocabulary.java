@@ -1,0 +1,46 @@
+package dev.freshet.system;
+
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.context.IcebergSettings;
+import dev.freshet.context.KafkaSettings;
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.ScheduleSettings;
+import dev.freshet.context.SettingGroup;
+import dev.freshet.function.Aggregates;
+import dev.freshet.function.Functions;
+import dev.freshet.sql.TypeNames;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The names that Freshet knows to take arguments or values. Where their secrets are is known too, which it is not for any other. */
+public final class Vocabulary {
+    private static final Set<String> CALLED = Stream.of(
+                    Functions.names().stream(),
+                    TypeNames.families().stream().map(TypeNames.Family::name),
+                    Stream.of(TableEngine.Kind.values()).map(TableEngine.Kind::spelling),
+                    Stream.of("numbers", "numbers_mt", "file"))
+            .flatMap(names -> names)
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+
+    private static final List<SettingGroup> SETTINGS = List.of(
+            QuerySettings.GROUP,
+            ObjectSettings.TABLE,
+            ObjectSettings.VIEW,
+            ScheduleSettings.REFRESH,
+            ScheduleSettings.WORKLOAD,
+            KafkaSettings.GROUP,
+            IcebergSettings.GROUP);
+
+    private Vocabulary() {}
+
+    public static boolean has(String name) {
+        return CALLED.contains(name.toLowerCase(Locale.ROOT))
+                || Aggregates.isAggregate(name)
+                || SETTINGS.stream().anyMatch(group -> group.has(name));
+    }
+}
