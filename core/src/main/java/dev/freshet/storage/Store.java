@@ -107,13 +107,13 @@ public final class Store implements AutoCloseable {
             transaction.adoptStrings(transaction.tables(null));
             if (Journal.exists(transaction)) {
                 loaded = Journal.load(transaction, Journal.NAME);
- lastCommit.require(loaded.state().sequence(), opened::giveUp);
+                lastCommit.require(loaded.state().sequence(), opened::giveUp);
             } else {
                 loaded = Journal.create(transaction);
                 setUp.accept(transaction);
- lastCommit.require(0, opened::giveUp);
+                lastCommit.require(0, opened::giveUp);
             }
-transaction.commit();
+            transaction.commit();
             lastId.accumulateAndGet(loaded.lastId(), Math::max);
             recent.put(loaded.state().sequence(), loaded.state());
             current.set(loaded.state());
