@@ -83,10 +83,8 @@ public final class KafkaTable {
                 .toList();
     }
 
-    /** Such tables share their offsets, as the members of a group do. */
-    public boolean isInGroupWith(KafkaTable other) {
-        return settings.get(KafkaSettings.GROUP_NAME).equals(other.settings.get(KafkaSettings.GROUP_NAME))
-                && brokers().equals(other.brokers());
+    public String group() {
+        return settings.get(KafkaSettings.GROUP_NAME);
     }
 
     public ErrorMode errorMode() {

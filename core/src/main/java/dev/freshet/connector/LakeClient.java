@@ -26,6 +26,9 @@ public interface LakeClient extends AutoCloseable {
     /** For tables of our own: makes a snapshot the current one, removes all branches and old snapshots, and may start a new branch there. */
     void reset(LakeAddress address, long snapshot, @Nullable String branch);
 
+    /** Deletes the copies of files that are kept for later statements. */
+    void freeDisk();
+
     @Override
     void close();
 }

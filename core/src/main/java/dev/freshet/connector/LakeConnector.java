@@ -2,6 +2,7 @@ package dev.freshet.connector;
 
 import java.nio.file.Path;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 
 /** The Iceberg connector. */
 public interface LakeConnector {
@@ -10,6 +11,7 @@ public interface LakeConnector {
      *
      * @param localFiles resolves a local path, and refuses one that statements may not use
      * @param scratch is a folder for working files
+     * @param spareBytes tells how much may still be written there
      */
-    LakeClient connect(Function<String, Path> localFiles, Path scratch);
+    LakeClient connect(Function<String, Path> localFiles, Path scratch, LongSupplier spareBytes);
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One commit to an Iceberg table.
  *
- * @param parent is {@link #NONE} for the first
+ * @param parent is {@link #NONE} for the first, and {@link #UNKNOWN} for a later one that names none
  * @param content stands for its list of files. ClickHouse's OPTIMIZE gives old snapshots other rows, and keeps their ids.
  * @param madeCurrentAt is null if it never was, or that is forgotten
  */
@@ -20,6 +20,9 @@ public record LakeSnapshot(
         String operation,
         Map<String, String> summary) {
     public static final long NONE = 0;
+
+    /** PyIceberg clears the parent when it expires it, Nessie shows a single snapshot, and Spark's REPLACE starts a new line. */
+    public static final long UNKNOWN = -1;
 
     /** A compaction, which by Iceberg's specification changes no row. */
     public boolean isRewrite() {

@@ -105,7 +105,7 @@ final class EngineErrors {
         if (text.contains("decode: could not convert") || text.contains("Invalid string encoding")) {
             return new QueryException(
                     INCORRECT_DATA,
-                    "A Parquet column holds bytes that are not UTF-8 text, which String cannot hold",
+                    "A Parquet column is declared as text, but has bytes that are not UTF-8. Write it as binary, which in ClickHouse takes output_format_parquet_string_as_string = 0",
                     failure);
         }
         if (DAMAGED_PARQUET.matcher(detail(text)).find()) {

@@ -18,7 +18,7 @@ final class FileReaders {
         String paths = scan.paths().stream().map(FileReaders::path).collect(joining(", ", "[", "]"));
         return scan.layout() instanceof FileLayout.ParquetSchema
                 ? "parquet_schema(" + paths + ")"
-                : "read_parquet(" + paths + ", binary_as_string = true, hive_partitioning = false)";
+                : "read_parquet(" + paths + ", hive_partitioning = false)";
     }
 
     /** DuckDB would run a prepared statement on Parquet files with its old plan, which can crash it. */

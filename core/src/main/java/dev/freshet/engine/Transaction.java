@@ -142,6 +142,17 @@ public final class Transaction implements AutoCloseable {
                 Statement::getLargeUpdateCount);
     }
 
+    /** Those of the plan's columns that may have a string which is not UTF-8 text. */
+    public List<Column> mayHoldBytes(Plan rows) {
+        ByteFlow flow = bytes.newFlow();
+        Plan bound = virtual.bind(rows);
+        flow.follow(bound);
+        return IntStream.range(0, rows.columns().size())
+                .filter(i -> flow.of(bound.columns().get(i)) != ByteFlow.Content.TEXT)
+                .mapToObj(rows.columns()::get)
+                .toList();
+    }
+
     public boolean hasTable(String table) {
         String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
                 + SqlLiterals.string(table);

@@ -21,15 +21,26 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows to insert, by the names of the table's columns.
  *
  * @param values has an expression on the plan, of the column's type, for each column that the input gives
  * @param missing has, for a column that some rows leave to its default, the condition under which they do
+ * @param checked gives {@link #withoutWrapping()}, and is null if no value was converted in a way that wraps
  */
-public record InputRows(Plan plan, Map<String, Expression> values, Map<String, Expression> missing) {
+public record InputRows(
+        Plan plan,
+        Map<String, Expression> values,
+        Map<String, Expression> missing,
+        @Nullable Supplier<InputRows> checked) {
+    public InputRows(Plan plan, Map<String, Expression> values, Map<String, Expression> missing) {
+        this(plan, values, missing, null);
+    }
+
     /** Matches the plan's columns to the wanted ones by position. NULL, where the type cannot hold it, means the default. */
     public static InputRows byPosition(Plan plan, List<Field> wanted) {
         if (plan.columns().size() != wanted.size()) {
@@ -40,9 +51,11 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
         }
         Map<String, Expression> values = new LinkedHashMap<>();
         Map<String, Expression> missing = new HashMap<>();
+        Map<String, Column> sources = new HashMap<>();
         for (int i = 0; i < wanted.size(); i++) {
             Field field = wanted.get(i);
             Column column = plan.columns().get(i);
+            sources.put(field.name(), column);
             Expression value = valueOf(plan, column);
             try {
                 values.put(field.name(), ColumnDefaults.forStorage(value, field.type()));
@@ -53,7 +66,8 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
                 missing.put(field.name(), Expressions.call("isNull", column));
             }
         }
-        return new InputRows(plan, values, missing);
+        InputRows rows = new InputRows(plan, values, missing);
+        return new InputRows(plan, values, missing, () -> rows.withoutWrapping(sources));
     }
 
     /** A file's typed value as the column's type, which must have that value. NULL stays NULL. */
@@ -131,7 +145,24 @@ public record InputRows(Plan plan, Map<String, Expression> values, Map<String, E
         Map<String, Expression> fitted = new LinkedHashMap<>();
         values.forEach((name, value) -> fitted.put(
                 name, ColumnDefaults.forStorage(value, table.column(name).type())));
-        return new InputRows(plan, fitted, missing);
+        return new InputRows(plan, fitted, missing, () -> withoutWrapping().fittedTo(table));
+    }
+
+    /** For a table whose types are not those that were declared: an integer that its column cannot hold fails. */
+    public InputRows withoutWrapping() {
+        return checked == null ? this : checked.get();
+    }
+
+    /** The same, given the plan's column that each value was converted from. */
+    public InputRows withoutWrapping(Map<String, Column> sources) {
+        Map<String, Expression> own = new LinkedHashMap<>(values);
+        own.replaceAll((name, value) -> {
+            Column source = sources.get(name);
+            return source != null && CheckedCasts.mayWrap(source.type(), value.type())
+                    ? ColumnDefaults.forStorage(converted(source, new Field(name, value.type())), value.type())
+                    : value;
+        });
+        return new InputRows(plan, own, missing);
     }
 
     /** A constant is converted from its literal, which keeps the digits of 19.99. */

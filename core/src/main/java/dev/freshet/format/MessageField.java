@@ -1,11 +1,10 @@
 package dev.freshet.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.FieldConversions;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;
@@ -112,7 +111,7 @@ final class MessageField {
         try {
             String value = FieldConversions.toEngineText(
                     written == null ? text : written.rewrite(text), type, syntax.isJson(), times);
-            return value == null ? null : value.getBytes(UTF_8);
+            return value == null ? null : ByteStrings.bytes(value);
         } catch (QueryException failure) {
             throw new QueryException(
                     failure.code(),

@@ -2,7 +2,6 @@ package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
@@ -13,6 +12,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ public final class MessageRows implements AutoCloseable {
     private final List<MessageField> converters;
     private final MessageSplitter splitter;
     private final StagedRows staged;
-    private final Row row = Row.binary();
+    private final Row row = Row.ofMessage();
     private final int[] cells;
     private long rows;
 
@@ -79,6 +79,12 @@ public final class MessageRows implements AutoCloseable {
             throw new QueryException(BAD_ARGUMENTS, "The format LineAsString needs a table of one column");
         }
         CsvDelimiter.given(settings.get(QuerySettings.CSV_DELIMITER));
+    }
+
+    /** Whether messages need not be text. */
+    public static boolean takesAnyBytes(String formatName, Settings settings) {
+        return InputFormat.named(formatName).syntax().isBinary()
+                || TextEncoding.of(settings).isBinary();
     }
 
     /**
@@ -136,7 +142,7 @@ public final class MessageRows implements AutoCloseable {
         for (int i = 0; i < extras.size(); i++) {
             String value = extraValues.get(i);
             if (value != null) {
-                byte[] bytes = value.getBytes(UTF_8);
+                byte[] bytes = ByteStrings.bytes(value);
                 row.append(bytes, 0, bytes.length);
             }
             endCell(fields.size() + i, value != null);

@@ -1,12 +1,12 @@
 package dev.freshet.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.function.EngineText;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.FieldParser;
 import dev.freshet.type.Type;
@@ -67,17 +67,15 @@ final class MessageSplitter {
 
     /** Read as data and not as SQL: whoever can write to a topic must not get to run a query. */
     private void splitValues(byte[] message, RowArranger.Output output) {
-        row.reset(1);
-        row.append(message, 0, message.length);
-        row.endCell(Row.Kind.BARE);
-        String tuples = row.text(0).strip();
+        String tuples =
+                Texts.values(new ByteArrayInputStream(message), text.settings()).strip();
         String list = "[" + (tuples.endsWith(";") ? tuples.substring(0, tuples.length() - 1) : tuples) + "]";
         int[] cells = IntStream.range(0, fields.size()).toArray();
         for (Object tuple : (List<?>) requireNonNull(FieldParser.parse(listOfRows, list))) {
             row.reset(1);
             for (int i = 0; i < cells.length; i++) {
                 String value = EngineText.of(fields.get(i).type().base(), ((List<?>) tuple).get(i));
-                byte[] bytes = Objects.requireNonNullElse(value, "").getBytes(UTF_8);
+                byte[] bytes = ByteStrings.bytes(Objects.requireNonNullElse(value, ""));
                 row.append(bytes, 0, bytes.length);
                 row.endCell(value == null ? Row.Kind.NULL : Row.Kind.QUOTED);
             }

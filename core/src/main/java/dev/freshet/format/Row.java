@@ -32,6 +32,7 @@ final class Row {
 
     private final @Nullable String origin;
     private final boolean takesAnyBytes;
+    private final int mostBytes;
     private final List<String> keys = new ArrayList<>();
     private byte[] bytes = new byte[256];
     private int[] ends = new int[16];
@@ -45,6 +46,11 @@ final class Row {
     private long line = 1;
 
     Row(@Nullable String origin, boolean takesAnyBytes) {
+        this(origin, takesAnyBytes, MOST_BYTES);
+    }
+
+    private Row(@Nullable String origin, boolean takesAnyBytes, int mostBytes) {
+        this.mostBytes = mostBytes;
         this.takesAnyBytes = takesAnyBytes;
         this.origin = origin;
     }
@@ -52,6 +58,11 @@ final class Row {
     /** A row of binary data. It has no line, so its reader adds the place to errors. */
     static Row binary() {
         return new Row(null, true);
+    }
+
+    /** A row that also holds a message's key, headers and raw text. The brokers have limited its size. */
+    static Row ofMessage() {
+        return new Row(null, true, Integer.MAX_VALUE / 2);
     }
 
     void reset(long firstLine) {
@@ -109,13 +120,13 @@ final class Row {
 
     private void reserve(int more) {
         if (length + more > bytes.length) {
-            if (length + more > MOST_BYTES) {
+            if (length + more > mostBytes) {
                 throw failure(
                         INCORRECT_DATA,
                         "The row is longer than the limit of 16 MiB"
                                 + (origin == null ? "" : ". A closing quote or bracket may be missing"));
             }
-            bytes = Arrays.copyOf(bytes, Math.min(MOST_BYTES, 2 * (length + more)));
+            bytes = Arrays.copyOf(bytes, Math.min(mostBytes, 2 * (length + more)));
         }
     }
 

@@ -2,9 +2,12 @@ package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -45,14 +48,22 @@ final class ScalarDecoders {
     }
 
     private static Consumer<Row> string(Type type, BinaryInput in, boolean escaped) {
+        Row part = Row.binary();
         return row -> {
             int length = in.length(type instanceof Type.FixedString fixed ? fixed.length() : in.varying());
             if (!escaped) {
                 in.copy(length, row);
                 return;
             }
+            part.reset(1);
+            in.copy(length, part);
+            byte[] stored = part.bytes();
+            if (!EngineStrings.isPlain(stored, 0, length)) {
+                stored = EngineStrings.encode(ByteStrings.of(stored, 0, length)).getBytes(UTF_8);
+                length = stored.length;
+            }
             for (int i = 0; i < length; i++) {
-                int next = in.next();
+                int next = stored[i] & 0xFF;
                 if (next < ' ' || next == '"' || next == '\\') {
                     row.appendAscii("\\u00" + HEX.toHexDigits((byte) next));
                 } else {

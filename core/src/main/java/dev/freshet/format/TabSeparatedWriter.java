@@ -40,6 +40,11 @@ final class TabSeparatedWriter extends DelimitedWriter {
             return ValuePrinter.plainPrinter(type);
         }
         Function<Object, String> text = ValuePrinter.text(type);
-        return (value, out) -> Quoting.escape(text.apply(value), '\'', out);
+        return (value, out) -> {
+            String string = text.apply(value);
+            // At the start of a file, a reader would drop it as a byte-order mark.
+            boolean hasMark = string.startsWith("\uFEFF");
+            Quoting.escape(hasMark ? string.substring(1) : string, '\'', hasMark ? out.append("\\xEF\\xBB\\xBF") : out);
+        };
     }
 }

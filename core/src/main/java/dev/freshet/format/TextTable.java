@@ -2,6 +2,7 @@ package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -9,6 +10,8 @@ import dev.freshet.error.QueryException;
 import dev.freshet.sql.Parser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValueParser;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
 import java.util.Map;
@@ -157,13 +160,25 @@ final class TextTable implements AutoCloseable {
     /** The current row as a header's second row, if it is one. */
     Optional<List<Type>> types() {
         try {
+            List<String> texts =
+                    IntStream.range(0, row.size()).mapToObj(this::unescaped).toList();
             // SQL's other names for types, such as text and date, could well be data.
-            return row.texts().stream().allMatch(text -> text.matches("(?s)[A-Z][A-Za-z0-9]*(\\(.*)?"))
-                    ? Optional.of(row.texts().stream().map(Parser::type).toList())
+            return texts.stream().allMatch(text -> text.matches("(?s)[A-Z][A-Za-z0-9]*(\\(.*)?"))
+                    ? Optional.of(texts.stream().map(Parser::type).toList())
                     : Optional.empty();
         } catch (QueryException notAType) {
             return Optional.empty();
         }
+    }
+
+    /** In TSV, the cell of an array, a tuple or a map is split with its escapes, even if it then turns out to be a header's. */
+    private String unescaped(int cell) {
+        String text = row.text(cell);
+        return format.syntax() == InputFormat.Syntax.TSV && compositeCells.contains(cell) && text.contains("\\")
+                ? (String)
+                        ((List<?>) requireNonNull(ValueParser.parse(new Type.Array(Types.STRING), "['" + text + "']")))
+                                .get(0)
+                : text;
     }
 
     List<Type> requireTypes() {

@@ -4,10 +4,10 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
-import dev.freshet.analyze.Literals;
 import dev.freshet.analyze.Scope;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.CheckedCasts;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -23,11 +23,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Plans the rows of INSERT .. VALUES. Literals are converted here, so that an error names its row and column. */
 public record ValuesInput(Analyzer analyzer, List<Field> wanted) {
     public InputRows plan(List<List<Expr>> rows) {
+        return plan(rows, true);
+    }
+
+    private InputRows plan(List<List<Expr>> rows, boolean wraps) {
         int width = wanted.size();
         List<List<Expression>> cells = new ArrayList<>();
         boolean[] everMissing = new boolean[width];
@@ -41,7 +44,7 @@ public record ValuesInput(Analyzer analyzer, List<Field> wanted) {
             List<Expression> values = new ArrayList<>(width);
             for (int i = 0; i < width; i++) {
                 everMissing[i] |= isMissing(row.get(i), i);
-                values.add(value(row.get(i), i, cells.size() + 1));
+                values.add(value(row.get(i), i, cells.size() + 1, wraps));
             }
             cells.add(values);
         }
@@ -61,7 +64,7 @@ public record ValuesInput(Analyzer analyzer, List<Field> wanted) {
                 }
             }
         }
-        return new InputRows(new Plan.Values(columns, cells), values, missing);
+        return new InputRows(new Plan.Values(columns, cells), values, missing, () -> plan(rows, false));
     }
 
     private boolean isMissing(Expr cell, int column) {
@@ -71,18 +74,19 @@ public record ValuesInput(Analyzer analyzer, List<Field> wanted) {
                         && !wanted.get(column).type().isNullable());
     }
 
-    private Expression value(Expr cell, int column, int row) {
+    private Expression value(Expr cell, int column, int row, boolean wraps) {
         Type type = wanted.get(column).type();
         if (cell instanceof Expr.Default) {
             return Expressions.defaultOf(type);
         }
         try {
-            Optional<Expression.Literal> exact = Literals.exactly(cell, type);
-            if (exact.isPresent()) {
-                return exact.get();
+            if (LiteralValues.covers(cell, type)) {
+                return new Expression.Literal(type, new LiteralValues(wraps).read(cell, type));
             }
-            Expression value =
-                    cell instanceof Expr.Literal literal ? Literals.of(literal) : analyzer.scalar(cell, Scope.EMPTY);
+            Expression value = analyzer.scalar(cell, Scope.EMPTY);
+            if (!wraps && CheckedCasts.mayWrap(value.type(), type)) {
+                return ColumnDefaults.forStorage(InputRows.converted(value, wanted.get(column)), type);
+            }
             return value instanceof Expression.Literal literal && !(type.base() instanceof Type.AggregateState)
                     ? new Expression.Literal(type, ValueConverter.convert(literal.value(), literal.type(), type))
                     : ColumnDefaults.forStorage(value, type);

@@ -27,6 +27,24 @@ public final class CheckedCasts {
                 .convert(value, target.orNullIf(value.type().isNullable()), 0);
     }
 
+    /** Whether the value has an integer, at any depth, where the type has a narrower one. */
+    public static boolean mayWrap(Type from, Type to) {
+        Type source = SqlTypes.layout(from.base());
+        Type target = SqlTypes.layout(to.base());
+        if (source instanceof Type.Array left && target instanceof Type.Array right) {
+            return mayWrap(left.element(), right.element());
+        }
+        if (source instanceof Type.Tuple left && target instanceof Type.Tuple right) {
+            return left.fields().size() == right.fields().size()
+                    && IntStream.range(0, left.fields().size())
+                            .anyMatch(i ->
+                                    mayWrap(left.fields().get(i), right.fields().get(i)));
+        }
+        return source instanceof Type.Int left
+                && target instanceof Type.Int right
+                && !(right.holds(left.min()) && right.holds(left.max()));
+    }
+
     private Term convert(Term value, Type target, int depth) {
         Type from = SqlTypes.layout(value.type().base());
         Type to = SqlTypes.layout(target.base());

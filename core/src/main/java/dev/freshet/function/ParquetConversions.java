@@ -1,5 +1,6 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static java.util.stream.Collectors.joining;
@@ -7,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Converts between our way of holding a type and the DuckDB type that stands for it in a Parquet file. */
@@ -56,20 +58,45 @@ public final class ParquetConversions {
                             "A Parquet file has an infinite time, which no type can hold"),
                     (moment.precision() > 6 ? "make_timestamp_ns(epoch_ns(%s))" : "make_timestamp(epoch_us(%s))")
                             .formatted(stored));
-        } else if (base instanceof Type.FixedString) {
-            value = Term.of(type, "decode(%s::BLOB)", stored);
+        } else if (Types.isString(base)) {
+            // DuckDB settles the test as it plans, by whether the file declares the column as text.
+            value = Term.of(
+                    type,
+                    "(CASE WHEN typeof(%s) = 'BLOB' THEN %s ELSE %s END)",
+                    stored,
+                    Bytes.fromBlob(Term.of(type, "%s::BLOB", stored)),
+                    Bytes.fromText(Term.of(type, "%s::VARCHAR", stored)));
         } else if (base == Types.BOOL || base == Types.NOTHING) {
             value = Term.cast(type, "%s", stored);
         }
         return inStruct ? FieldConversions.orDefault(value, type) : value;
     }
 
-    /** The result keeps the ClickHouse type, but is fit only to be written. */
+    /** The result keeps the ClickHouse type, but is fit only to be written. Its strings must be stored as themselves. */
     public static Term write(Term value) {
-        return write(value, 0);
+        return write(value, UnaryOperator.identity());
     }
 
-    private static Term write(Term value, int depth) {
+    /** @param strings turns each string into the VARCHAR or the BLOB that is to be written */
+    public static Term write(Term value, UnaryOperator<Term> strings) {
+        return write(value, strings, 0);
+    }
+
+    /** A condition: whether the value has a string that is not UTF-8, at any depth. */
+    public static Term holdsNonText(Term value) {
+        Term marked = Bytes.mapStrings(
+                value, string -> Term.of(string.type(), "(CASE WHEN %s THEN %s END)", isNonText(string), string));
+        return Term.condition("CASE WHEN %s THEN %s ELSE false END", Bytes.test(value), Bytes.test(marked));
+    }
+
+    /** SQL for a BOOLEAN. A string that is not stored as itself may still be text, if it has the mark. */
+    public static String isNonText(Term string) {
+        Term blob = Bytes.toBlob(string);
+        return "(CASE WHEN %s THEN strlen(decode(%s, 'ignore')) <> octet_length(%s) ELSE false END)"
+                .formatted(Bytes.test(string), blob, blob);
+    }
+
+    private static Term write(Term value, UnaryOperator<Term> strings, int depth) {
         Type type = value.type();
         Type base = type.base();
         if (base instanceof Type.AggregateState
@@ -80,8 +107,9 @@ public final class ParquetConversions {
         }
         if (SqlTypes.layout(base) instanceof Type.Array array) {
             Term element = Term.of(array.element(), "p" + depth);
-            String list = "list_transform(%s, lambda %s: %s)".formatted(value, element, write(element, depth + 1));
-            return Term.of(type, base instanceof Type.Mapping ? "map_from_entries(%s)" : "%s", list);
+            String list =
+                    "list_transform(%s, lambda %s: %s)".formatted(value, element, write(element, strings, depth + 1));
+            return base instanceof Type.Mapping ? map(Term.of(type, "%s", list)) : Term.of(type, "%s", list);
         }
         if (base instanceof Type.Tuple tuple) {
             // The names go in as strings, which is all that a template leaves alone.
@@ -93,15 +121,29 @@ public final class ParquetConversions {
                                             tuple.names().isEmpty()
                                                     ? Integer.toString(i + 1)
                                                     : tuple.names().get(i))
-                                    + ": " + write(CompositeFunctions.field(value.as(base), i), depth))
+                                    + ": " + write(CompositeFunctions.field(value.as(base), i), strings, depth))
                             .collect(joining(", ", "{", "}")));
         }
         if (base instanceof Type.Moment moment && moment.precision() <= 6) {
             return Term.of(type, "make_timestamptz(epoch_us(%s))", value);
         }
         if (base instanceof Type.Enumeration) {
-            return TextConversions.print(value).as(type);
+            return strings.apply(TextConversions.print(value)).as(type);
+        }
+        if (Types.isString(base)) {
+            return strings.apply(value);
         }
         return base == Types.BOOL ? Term.of(type, "(%s <> 0)", value) : value;
+    }
+
+    /** DuckDB's MAP for a list of pairs. */
+    public static Term map(Term entries) {
+        return entries.let(pairs -> Term.of(
+                pairs.type(),
+                "map_from_entries(CASE WHEN len(%s) = list_unique(list_transform(%s, lambda pair: struct_extract_at(pair, 1))) THEN %s ELSE %s END)",
+                pairs,
+                pairs,
+                pairs,
+                SqlLiterals.failure(BAD_ARGUMENTS, "A Map that has a key twice cannot be written to Parquet")));
     }
 }

@@ -2,6 +2,7 @@ package dev.freshet.kafka;
 
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.storage.Store;
@@ -24,39 +25,30 @@ public final class Consumers {
     private final Executor threads;
     private final List<TableConsumer> running = new ArrayList<>();
     private final List<TableConsumer> stopping = new ArrayList<>();
-    private @Nullable Schema settled;
+    private @Nullable Schema listed;
+    private List<KafkaTable> tables = List.of();
     private boolean closed;
 
     public Consumers(Store store, Supplier<Analyzers> analyzers, Settings defaults, Executor threads) {
-        this.delivery = new Delivery(store, analyzers, defaults);
+        this.delivery = new Delivery(store, analyzers, defaults, new DeadLetters());
         this.threads = threads;
-    }
-
-    /** The topics of each table that has a view, by its id. Within a group, a topic goes to the oldest table. */
-    private static Map<Long, List<String>> shares(Schema schema, List<KafkaTable> tables) {
-        List<KafkaTable> read = tables.stream()
-                .filter(table -> !schema.triggeredBy(table.definition().name()).isEmpty())
-                .toList();
-        Map<Long, List<String>> shares = new HashMap<>();
-        for (KafkaTable table : read) {
-            List<String> topics = new ArrayList<>(table.topics());
-            read.stream()
-                    .filter(other -> other.id() < table.id() && other.isInGroupWith(table))
-                    .forEach(other -> topics.removeAll(other.topics()));
-            shares.put(table.id(), topics);
-        }
-        return shares;
     }
 
     @SuppressWarnings("ReferenceEquality")
     public synchronized void tick() {
-        Schema schema = delivery.store().state().schema();
-        boolean paused = delivery.store().externalWrites().areStopped();
-        if (closed || (schema == settled && stopping.isEmpty() && !paused)) {
+        State state = delivery.store().state();
+        if (closed) {
             return;
         }
-        List<KafkaTable> tables = KafkaTable.among(schema.definitions());
-        Map<Long, List<String>> shares = paused ? Map.of() : shares(schema, tables);
+        if (state.schema() != listed) {
+            listed = state.schema();
+            tables = KafkaTable.among(listed.definitions());
+        }
+        // The shares also change without DDL, when a table learns which cluster its brokers are.
+        Map<Long, List<String>> shares = new HashMap<>();
+        if (!delivery.store().externalWrites().areStopped()) {
+            tables.forEach(table -> shares.put(table.id(), Groups.share(state, tables, table)));
+        }
         for (TableConsumer consumer : List.copyOf(running)) {
             if (!consumer.topics().equals(shares.get(consumer.table().id()))) {
                 consumer.stop();
@@ -70,11 +62,10 @@ public final class Consumers {
             // A dropped table's consumer may have yet to tell the group where its successor is to start.
             if (!topics.isEmpty()
                     && consumersOf(table).findAny().isEmpty()
-                    && stopping.stream().noneMatch(old -> old.table().isInGroupWith(table))) {
+                    && stopping.stream().noneMatch(old -> old.table().group().equals(table.group()))) {
                 start(table, topics);
             }
         }
-        settled = paused ? null : schema;
     }
 
     private void start(KafkaTable table, List<String> topics) {
@@ -90,16 +81,22 @@ public final class Consumers {
     }
 
     public synchronized List<Overview> overview(Schema schema) {
-        List<KafkaTable> tables = KafkaTable.among(schema.definitions());
-        Map<Long, List<String>> shares = shares(schema, tables);
-        return tables.stream()
-                .map(table -> new Overview(
-                        table,
-                        consumersOf(table).map(each -> each.status().report()).toList(),
-                        table.topics().stream()
-                                .filter(topic -> !shares.getOrDefault(table.id(), table.topics())
-                                        .contains(topic))
-                                .toList()))
+        State state = delivery.store().state();
+        List<KafkaTable> all = KafkaTable.among(schema.definitions());
+        return all.stream()
+                .map(table -> {
+                    List<String> left = new ArrayList<>(table.topics());
+                    left.removeAll(
+                            schema.triggeredBy(table.definition().name()).isEmpty()
+                                    ? table.topics()
+                                    : Groups.share(state, all, table));
+                    return new Overview(
+                            table,
+                            consumersOf(table)
+                                    .map(each -> each.status().report())
+                                    .toList(),
+                            left);
+                })
                 .toList();
     }
 

@@ -1,7 +1,11 @@
 package dev.freshet.kafka;
 
+import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
@@ -15,6 +19,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 
 /** The stored table behind system.dead_letter_queue. It is created with its first row, and outlives the Kafka tables. */
 public final class DeadLetters {
@@ -33,7 +40,31 @@ public final class DeadLetters {
             new Field("kafka_offset", Types.UINT64),
             new Field("kafka_key", Types.STRING));
 
-    private DeadLetters() {}
+    private static final long MILLIS_BETWEEN_CHECKS = 50;
+
+    private final ReentrantLock lock = new ReentrantLock();
+
+    DeadLetters() {}
+
+    /**
+     * Runs a write that adds letters, from before its snapshot to its end. Two at once would both create the table, or both
+     * delete the same old rows, and a conflict between transactions reopens the database.
+     */
+    <T> T exclusively(Cancellation cancellation, Supplier<T> write) {
+        try {
+            do {
+                cancellation.check();
+            } while (!lock.tryLock(MILLIS_BETWEEN_CHECKS, TimeUnit.MILLISECONDS));
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new QueryException(QUERY_WAS_CANCELLED, "The consumer was interrupted");
+        }
+        try {
+            return write.get();
+        } finally {
+            lock.unlock();
+        }
+    }
 
     private static Plan.Scan scan() {
         return new InternalTable(NAME, FIELDS).scan();
@@ -47,7 +78,6 @@ public final class DeadLetters {
     static void add(Write write, TableDefinition table, Plan broken) {
         Plan.Scan scan = scan();
         Transaction transaction = write.transaction();
-        // DuckDB fails one of two transactions that both create it, and that block is tried again.
         if (!transaction.hasTable(NAME)) {
             transaction.createTable(scan);
         }

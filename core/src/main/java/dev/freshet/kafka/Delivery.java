@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.connector.KafkaReader.Jump;
@@ -26,7 +27,40 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A consumer's commits. A block's rows, its dead letters, any warning and the offsets behind it are one transaction. */
-record Delivery(Store store, Supplier<Analyzers> analyzers, Settings defaults) {
+record Delivery(Store store, Supplier<Analyzers> analyzers, Settings defaults, DeadLetters deadLetters) {
+    void join(KafkaTable table, String cluster, List<Partition> partitions, Cancellation cancellation) {
+        try (Write write = lock(table, cancellation)) {
+            Offsets.join(write, table, cluster, partitions);
+            write.commit();
+        }
+    }
+
+    /** Moves on to where another server of the group has read to, and returns what the user is to be told. */
+    String takeOver(KafkaTable table, Partition partition, long from, Claims.Foreign claim, Cancellation cancellation) {
+        try (Write write = lock(table, cancellation)) {
+            TableDefinition current = current(write.schema(), table);
+            long to = Math.max(from, claim.committed().offset());
+            String warning = "%s took over %s from another server of group %s, and goes on at offset %d%s%s"
+                    .formatted(
+                            current.name(),
+                            partition,
+                            table.group(),
+                            to,
+                            to > from ? ". That server has the messages from offset " + from : "",
+                            claim.term().isZero() ? "" : ". It went silent, so its last block may be read by both");
+            if (to > from) {
+                Offsets.advance(
+                        write,
+                        table,
+                        Map.of(partition, from),
+                        new Progress(Map.of(partition, to), Map.of(), List.of()));
+            }
+            Warnings.add(write, current, warning);
+            write.commit();
+            return warning;
+        }
+    }
+
     /** Gives each partition that has none a stored offset, and returns what the user is to be told. */
     List<String> begin(KafkaTable table, Map<Partition, Long> starts, Cancellation cancellation) {
         try (Write write = lock(table, cancellation)) {
@@ -49,28 +83,40 @@ record Delivery(Store store, Supplier<Analyzers> analyzers, Settings defaults) {
             KafkaTable table,
             MessageBlock block,
             Map<Partition, Long> from,
-            Map<Partition, Long> to,
-            List<Jump> jumps,
+            Progress progress,
             Cancellation cancellation) {
+        boolean hasLetters = block.brokenMessages() > 0 && table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE;
         Environment environment = new Environment(
                 defaults, table.definition().name().database(), store.clock().instant());
-        return analyzers.get().lend(environment, cancellation, analyzer -> {
+        Supplier<List<String>> commit = () -> analyzers.get().lend(environment, cancellation, analyzer -> {
             try (Write write = lock(table, cancellation)) {
                 TableDefinition current = current(write.schema(), table);
-                Offsets.advance(write, table, from, to);
+                requireShare(write.state(), new KafkaTable(current), progress);
+                Offsets.advance(write, table, from, progress);
                 if (block.hasRows()) {
                     push(write, analyzer.apply(write), current, block.rows());
                 }
-                if (block.brokenMessages() > 0 && table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE) {
+                if (hasLetters) {
                     DeadLetters.add(write, current, block.brokenRows());
                 }
-                List<String> warnings =
-                        jumps.stream().map(jump -> describe(jump, current)).toList();
+                List<String> warnings = progress.jumps().stream()
+                        .map(jump -> describe(jump, current))
+                        .toList();
                 warnings.forEach(warning -> Warnings.add(write, current, warning));
                 write.commit();
                 return warnings;
             }
         });
+        return hasLetters ? deadLetters.exclusively(cancellation, commit) : commit.get();
+    }
+
+    /** An older table may have turned out to be in the same group since the consumer began. */
+    private static void requireShare(State state, KafkaTable table, Progress progress) {
+        List<String> topics =
+                Groups.share(state, KafkaTable.among(state.schema().definitions()), table);
+        if (!progress.next().keySet().stream().map(Partition::topic).allMatch(topics::contains)) {
+            throw new QueryException(QUERY_WAS_CANCELLED, "An older table reads the topic");
+        }
     }
 
     private void push(Write write, Analyzer analyzer, TableDefinition table, Plan rows) {

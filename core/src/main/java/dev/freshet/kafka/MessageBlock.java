@@ -16,6 +16,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -93,15 +94,15 @@ final class MessageBlock implements AutoCloseable {
         boolean isTime = time >= 0 && time <= LAST_MILLISECOND;
         return Arrays.<@Nullable String>asList(
                 message.partition().topic(),
-                message.key().length == 0 ? null : MessageText.of(message.key()),
+                message.key().length == 0 ? null : ByteStrings.of(message.key()),
                 Long.toString(message.offset()),
                 Integer.toString(message.partition().number()),
                 isTime ? Long.toString(time / 1000) : null,
                 isTime ? Long.toString(time) : null,
                 headers(message, Map.Entry::getKey),
-                headers(message, header -> MessageText.of(header.getValue())),
+                headers(message, header -> ByteStrings.of(header.getValue())),
                 failure == null ? null : failure.getMessage(),
-                failure == null ? null : MessageText.of(message.value()));
+                failure == null ? null : ByteStrings.of(message.value()));
     }
 
     private static @Nullable String headers(Message message, Function<Map.Entry<String, byte[]>, String> part) {

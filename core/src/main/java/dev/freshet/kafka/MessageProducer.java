@@ -1,6 +1,6 @@
 package dev.freshet.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.connector.KafkaConnector;
@@ -10,9 +10,12 @@ import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.MessageRows;
 import dev.freshet.format.OutputFormats;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
 import java.io.ByteArrayOutputStream;
@@ -28,6 +31,7 @@ public final class MessageProducer {
     private final Settings formatSettings;
     private final List<Field> fields;
     private final long rowsPerMessage;
+    private final boolean needsUtf8;
 
     /** As in ClickHouse, a String column named _key gives the messages' keys. It is -1 if there is none. */
     private final int keyColumn;
@@ -43,6 +47,7 @@ public final class MessageProducer {
         format = table.settings().get(KafkaSettings.FORMAT);
         formatSettings = KafkaSettings.ofFormat(table.settings());
         fields = table.fields();
+        needsUtf8 = !MessageRows.takesAnyBytes(format, formatSettings);
         rowsPerMessage = KafkaSettings.positive(table.settings(), KafkaSettings.ROWS_PER_MESSAGE);
         keyColumn = IntStream.range(0, fields.size())
                 .filter(i -> fields.get(i).name().equals("_key")
@@ -88,7 +93,13 @@ public final class MessageProducer {
     private void endMessage() {
         if (message != null) {
             message.finish();
-            writer.send(key == null ? null : key.getBytes(UTF_8), value.toByteArray());
+            byte[] bytes = value.toByteArray();
+            if (needsUtf8 && !ByteStrings.isText(ByteStrings.of(bytes))) {
+                throw new QueryException(
+                        INCORRECT_DATA,
+                        "A message would not be UTF-8, so the table could not read it back. Give the table the setting input_format_encoding = 'binary'");
+            }
+            writer.send(key == null ? null : ByteStrings.bytes(key), bytes);
             value.reset();
             message = null;
             rowsInMessage = 0;

@@ -46,8 +46,9 @@ public final class PendingMessages {
                 }
             }
             Map<Partition, Long> ends = reader.ends(partitions);
-            Map<Partition, Long> offsets = Offsets.starts(state.marks(table.id()), partitions, reader);
-            reader.assign(offsets);
+            Map<String, String> marks = Offsets.fitted(state, table, reader.cluster(), partitions);
+            Map<Partition, Long> offsets = Offsets.starts(marks, partitions, reader);
+            reader.assign(offsets, Offsets.epochs(marks, partitions));
             while (partitions.stream().anyMatch(each -> offsets.getOrDefault(each, 0L) < ends.getOrDefault(each, 0L))) {
                 Batch batch = reader.poll(POLL);
                 batch.messages().stream()

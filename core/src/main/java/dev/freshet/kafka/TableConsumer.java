@@ -1,13 +1,13 @@
 package dev.freshet.kafka;
 
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.Schema;
 import dev.freshet.connector.KafkaConnector;
 import dev.freshet.connector.KafkaReader;
 import dev.freshet.connector.KafkaReader.Batch;
-import dev.freshet.connector.KafkaReader.Jump;
 import dev.freshet.connector.KafkaReader.Partition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.KafkaSettings;
@@ -17,9 +17,7 @@ import dev.freshet.format.FileAccess;
 import dev.freshet.format.Inputs;
 import dev.freshet.storage.Store;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -48,6 +46,7 @@ final class TableConsumer implements Runnable {
     private final int number;
     private final String id;
     private final ConsumerStatus status;
+    private final Claims claims;
     private final Cancellation cancellation = new Cancellation();
     private Duration pause = FIRST_PAUSE;
     private volatile boolean ended;
@@ -61,6 +60,7 @@ final class TableConsumer implements Runnable {
         String client = table.settings().get(KafkaSettings.CLIENT_ID);
         id = (client.isEmpty() ? "freshet-" + table.definition().name() : client) + "-" + number;
         status = new ConsumerStatus(id, store.clock());
+        claims = new Claims(flushInterval(), status);
     }
 
     KafkaTable table() {
@@ -120,7 +120,7 @@ final class TableConsumer implements Runnable {
         return Duration.ofNanos(System.nanoTime() - start).compareTo(time) >= 0;
     }
 
-    /** Returns when the topics have other partitions than at its start. */
+    /** Returns when the topics have other partitions than at its start, or another server takes or leaves one. */
     private void consume(KafkaReader reader) {
         List<Partition> partitions = reader.partitions(topics);
         topics.stream()
@@ -128,20 +128,54 @@ final class TableConsumer implements Runnable {
                         partitions.stream().noneMatch(each -> each.topic().equals(topic)))
                 .forEach(topic -> status.failed("Topic " + topic + " does not exist, and will be read once it does"));
         Map<Partition, Long> offsets = ownOffsets(reader, partitions);
-        reader.assign(offsets);
+        List<Partition> own = List.copyOf(offsets.keySet());
+        claims.start(Offsets.member(marks()));
+        Map<Partition, Claims.Foreign> others = claims.look(reader, own);
+        others.forEach((partition, claim) -> yieldOrTakeOver(partition, claim, offsets));
+        BooleanSupplier areClaimsSame = () -> {
+            Map<Partition, Claims.Foreign> now = claims.look(reader, own);
+            return own.stream().allMatch(each -> {
+                Claims.Foreign claim = now.get(each);
+                return offsets.containsKey(each)
+                        ? claim == null || claim.equals(others.get(each))
+                        : claim != null && claim.holds();
+            });
+        };
+        reader.assign(offsets, Offsets.epochs(marks(), offsets.keySet()));
         status.assigned(offsets);
-        Map<Partition, Long> inGroup = Map.of();
-        Map<Partition, Long> ends;
-        do {
-            if (!offsets.equals(inGroup) && tellGroup(reader, offsets)) {
-                inGroup = Map.copyOf(offsets);
+        try {
+            Map<Partition, Long> ends;
+            do {
+                claims.renew(reader, offsets);
+                ends = reader.ends(offsets.keySet());
+                status.sawEnds(ends);
+            } while (readBlock(reader, partitions, offsets, ends, areClaimsSame));
+        } finally {
+            if (cancellation.isDue()) {
+                claims.release(reader, offsets);
             }
-            ends = reader.ends(offsets.keySet());
-            status.sawEnds(ends);
-        } while (readBlock(reader, partitions, offsets, ends));
+        }
+    }
+
+    private void yieldOrTakeOver(Partition partition, Claims.Foreign claim, Map<Partition, Long> offsets) {
+        long stored = requireNonNull(offsets.get(partition));
+        long theirs = claim.committed().offset();
+        if (claim.holds()) {
+            offsets.remove(partition);
+            status.show(
+                    "Another server of group %s reads %s, so this one stands by. To get every message on both, give each a group of its own"
+                            .formatted(table.group(), partition));
+        } else if (theirs > stored || !claim.term().isZero()) {
+            status.show(delivery.takeOver(table, partition, stored, claim, cancellation));
+            offsets.put(partition, Math.max(stored, theirs));
+        }
     }
 
     private Map<Partition, Long> ownOffsets(KafkaReader reader, List<Partition> partitions) {
+        String cluster = reader.cluster();
+        if (!Offsets.hasJoined(store.state(), table, cluster, partitions)) {
+            delivery.join(table, cluster, partitions, cancellation);
+        }
         if (!Offsets.areKnown(marks(), partitions)) {
             delivery.begin(table, Offsets.starts(marks(), partitions, reader), cancellation)
                     .forEach(status::failed);
@@ -158,38 +192,30 @@ final class TableConsumer implements Runnable {
         return store.state().marks(table.id());
     }
 
-    private boolean tellGroup(KafkaReader reader, Map<Partition, Long> offsets) {
-        try {
-            reader.commitToGroup(offsets);
-            return true;
-        } catch (QueryException failure) {
-            status.show(failure.reason() + ". The table's own offsets are not affected");
-            return false;
-        }
-    }
-
-    /** Advances the offsets, or returns false if the partitions have changed. */
+    /** Advances the offsets, or returns false if the partitions or their claims have changed. */
     private boolean readBlock(
-            KafkaReader reader, List<Partition> partitions, Map<Partition, Long> offsets, Map<Partition, Long> ends) {
+            KafkaReader reader,
+            List<Partition> partitions,
+            Map<Partition, Long> offsets,
+            Map<Partition, Long> ends,
+            BooleanSupplier areClaimsSame) {
         try (Inputs scratch = new Inputs(new FileAccess(null), store.scratchFolder(), cancellation);
                 MessageBlock block = new MessageBlock(table, scratch.scratchFile(), cancellation)) {
-            Map<Partition, Long> next = new HashMap<>();
-            List<Jump> jumps = new ArrayList<>();
+            Progress progress = new Progress();
+            Map<Partition, Long> next = progress.next();
             gather(
                     reader,
                     block,
-                    next,
-                    jumps,
+                    progress,
                     () -> ends.entrySet().stream()
                             .anyMatch(end -> next.getOrDefault(end.getKey(), offsets.getOrDefault(end.getKey(), 0L))
                                     < end.getValue()));
             // Only the same ids before and after show that no message came from a new topic of the same name.
-            if (!reader.partitions(topics).equals(partitions)) {
+            if (!reader.partitions(topics).equals(partitions) || !areClaimsSame.getAsBoolean()) {
                 return false;
             }
             if (!next.isEmpty()) {
-                delivery.deliver(table, block, offsets, next, jumps, cancellation)
-                        .forEach(status::failed);
+                delivery.deliver(table, block, offsets, progress, cancellation).forEach(status::failed);
                 offsets.putAll(next);
                 status.committed(next, block);
                 block.firstFailure().ifPresent(first -> status.show(describeBroken(block, first)));
@@ -199,14 +225,10 @@ final class TableConsumer implements Runnable {
         }
     }
 
-    private void gather(
-            KafkaReader reader,
-            MessageBlock block,
-            Map<Partition, Long> next,
-            List<Jump> jumps,
-            BooleanSupplier isBehind) {
+    private void gather(KafkaReader reader, MessageBlock block, Progress progress, BooleanSupplier isBehind) {
+        Map<Partition, Long> next = progress.next();
         long limit = KafkaSettings.positive(table.settings(), KafkaSettings.BLOCK_SIZE);
-        Duration interval = Duration.ofMillis(KafkaSettings.positive(table.settings(), KafkaSettings.FLUSH_INTERVAL));
+        Duration interval = flushInterval();
         Duration catchingUp = Collections.max(List.of(interval, CATCH_UP_ROUND));
         long start = System.nanoTime();
         do {
@@ -216,10 +238,13 @@ final class TableConsumer implements Runnable {
                 start = System.nanoTime();
             }
             batch.messages().forEach(block::add);
-            next.putAll(batch.next());
-            jumps.addAll(batch.jumps());
+            progress.add(batch);
         } while (block.messages() < limit
                 && !hasPassed(next.isEmpty() ? IDLE_ROUND : isBehind.getAsBoolean() ? catchingUp : interval, start));
+    }
+
+    private Duration flushInterval() {
+        return Duration.ofMillis(KafkaSettings.positive(table.settings(), KafkaSettings.FLUSH_INTERVAL));
     }
 
     private String describeBroken(MessageBlock block, QueryException first) {

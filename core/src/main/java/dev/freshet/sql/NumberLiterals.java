@@ -49,7 +49,10 @@ final class NumberLiterals {
         }
         if (radix == 10 && digits.length() <= DIGITS_IN_ANY_LONG) {
             long magnitude = Long.parseLong(digits);
-            return of(negative ? -magnitude : magnitude, position);
+            // The sign of a zero counts where it is read as a float.
+            return negative && magnitude == 0
+                    ? new Expr.Literal(BigInteger.ZERO, "-0", position)
+                    : of(negative ? -magnitude : magnitude, position);
         }
         if (digits.length() > LONGEST_INTEGER) {
             throw new QueryException(SYNTAX_ERROR, position, "Syntax error: the number has too many digits");

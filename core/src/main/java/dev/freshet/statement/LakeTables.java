@@ -86,6 +86,7 @@ final class LakeTables {
                             lake,
                             analyzer,
                             InputRows.byPosition(rows, InsertHandler.wanted(table, List.of()))
+                                    .withoutWrapping()
                                     .complete(table, analyzer))
                     .commit();
         }
@@ -117,7 +118,7 @@ final class LakeTables {
             TableDefinition table = InsertHandler.target(execution, write, name, TableDefinition::isIceberg);
             LakeWriter.requireAllowed(execution.settings(), table);
             Analyzer analyzer = execution.analyzer(write);
-            InputRows rows = input.apply(write, analyzer);
+            InputRows rows = input.apply(write, analyzer).withoutWrapping();
             if (!Consumption.streams(write.schema(), analyzer.named()).isEmpty()
                     || !execution
                             .settings()

@@ -37,6 +37,11 @@ final class DiskSpace {
         return folder.getUsableSpace() + freeInFile < reserve;
     }
 
+    /** What the disk has beyond the reserve, which may be negative. */
+    long spareBytes() {
+        return folder.getUsableSpace() - reserve;
+    }
+
     void requireRoom() {
         if (isShort()) {
             throw new QueryException(NOT_ENOUGH_SPACE, FULL);

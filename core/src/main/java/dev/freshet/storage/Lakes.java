@@ -38,19 +38,29 @@ public final class Lakes implements AutoCloseable {
 
     private final Function<String, Path> localFiles;
     private final Path scratch;
+    private final DiskSpace disk;
     private final Map<Long, Line> lines = new ConcurrentHashMap<>();
-    private @Nullable LakeClient client;
+    private volatile @Nullable LakeClient client;
 
-    Lakes(Function<String, Path> localFiles, Path scratch) {
+    Lakes(Function<String, Path> localFiles, Path scratch, DiskSpace disk) {
+        this.disk = disk;
         this.localFiles = localFiles;
         this.scratch = scratch;
     }
 
     public synchronized LakeClient client() {
         if (client == null) {
-            client = Connectors.get("iceberg", LakeConnector.class).connect(localFiles, scratch);
+            client = Connectors.get("iceberg", LakeConnector.class).connect(localFiles, scratch, disk::spareBytes);
         }
         return client;
+    }
+
+    /** Copies of files give way to rows. */
+    void freeDiskIfShort() {
+        LakeClient connected = client;
+        if (connected != null && disk.spareBytes() < 0) {
+            connected.freeDisk();
+        }
     }
 
     void forgetTables() {

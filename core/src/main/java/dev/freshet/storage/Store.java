@@ -83,7 +83,7 @@ public final class Store implements AutoCloseable {
         this.disk = new DiskSpace(path);
         this.lastCommit = new LastCommit(path, folder.isNew(), acceptedLoss);
         this.externalWrites = new ExternalWrites(path);
-        this.lakes = new Lakes(localFiles, folder.scratch());
+        this.lakes = new Lakes(localFiles, folder.scratch(), disk);
         this.memoryLimit = memoryLimit;
         this.clock = clock;
         try {
@@ -240,6 +240,7 @@ public final class Store implements AutoCloseable {
             Write write = null;
             boolean covered = false;
             try {
+                lakes.freeDiskIfShort();
                 disk.reclaimIfShort(usableEngine(), idle::closeAll);
                 // The commit would end the idle snapshots anyway. Among many, the writer would seldom get the
                 // connection that has its statements prepared.
@@ -341,6 +342,7 @@ public final class Store implements AutoCloseable {
 
     /** Stops statements that are cancelled or out of time. To be called several times a second. */
     public void watchStatements() {
+        lakes.freeDiskIfShort();
         disk.watch();
         engine.watchStatements();
     }

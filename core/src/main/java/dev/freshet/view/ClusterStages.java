@@ -94,10 +94,14 @@ record ClusterStages(
 
     /** What cannot be dropped now is found again by the next refresh. */
     void dropAllBut(LakeClient client, Collection<String> kept) {
+        tidy(() -> client.siblings(home()).stream()
+                .filter(name -> name.startsWith(prefix) && !kept.contains(name))
+                .forEach(name -> tidy(() -> client.drop(address(name)))));
+    }
+
+    private void tidy(Runnable step) {
         try {
-            client.siblings(home()).stream()
-                    .filter(name -> name.startsWith(prefix) && !kept.contains(name))
-                    .forEach(name -> client.drop(address(name)));
+            step.run();
         } catch (QueryException failure) {
             LOG.log(
                     System.Logger.Level.WARNING,

@@ -27,13 +27,15 @@ import org.jspecify.annotations.Nullable;
  * @param writer is the view's identity among all databases; {@code view} is its name, for people
  * @param sources gives, by id, how far APPEND INCREMENTAL has read each table that is or was its source
  * @param before is the same as the run began
+ * @param root is the oldest snapshot of the line that the run added to, if it was recorded
  */
 record LakeCursor(
         String writer,
         String view,
         Timing.Run run,
         SortedMap<Long, TableVersion> sources,
-        @Nullable SortedMap<Long, TableVersion> before) {
+        @Nullable SortedMap<Long, TableVersion> before,
+        @Nullable Long root) {
     static final String KEY = "clickhouse.refresh-cursor";
 
     private static final ObjectMapper JSON =
@@ -49,6 +51,10 @@ record LakeCursor(
         return ancestors.stream()
                 .flatMap(snapshot -> parse(snapshot.summary().get(KEY), writer).stream())
                 .findFirst();
+    }
+
+    static Optional<LakeCursor> copy(Lake lake, String writer) {
+        return parse(lake.properties().get(property(writer)), writer);
     }
 
     /** From the property. A rollback leaves that as it was, so the runs that one has left aside are taken off. */
@@ -75,7 +81,7 @@ record LakeCursor(
     }
 
     private LakeCursor undone() {
-        return new LakeCursor(writer, view, Timing.NEW.run(), Objects.requireNonNullElse(before, sources), null);
+        return new LakeCursor(writer, view, Timing.NEW.run(), Objects.requireNonNullElse(before, sources), null, root);
     }
 
     static Optional<LakeCursor> parse(@Nullable String text, String writer) {

@@ -30,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -68,10 +69,7 @@ public final class LakeTarget {
         this.writer = marks.getOrDefault(WRITER, "");
         List<LakeSnapshot> ancestors = lake.ancestors();
         inSnapshots = LakeCursor.among(ancestors, writer).orElse(null);
-        // With the whole history at hand, no cursor means no rows of this view, as after a rollback.
-        boolean mayHaveExpired = inSnapshots == null
-                && !ancestors.isEmpty()
-                && ancestors.get(ancestors.size() - 1).parent() != LakeSnapshot.NONE;
+        boolean mayHaveExpired = inSnapshots == null && !isWhole(ancestors, LakeCursor.copy(lake, writer));
         // ClickHouse's OPTIMIZE writes the history anew, with the same ids and with neither cursors nor properties.
         boolean wasRewritten = inSnapshots == null
                 && ancestors.stream().anyMatch(each -> Long.toString(each.id()).equals(marks.get(SNAPSHOT)));
@@ -89,6 +87,17 @@ public final class LakeTarget {
                     "The cursor of %s is gone from %s: its snapshot has expired, and the table's property %s was removed. Nothing was appended. To append everything again, create the view anew"
                             .formatted(view.name(), table.name(), LakeCursor.property(writer)));
         }
+    }
+
+    /** With the whole history at hand, no cursor means no rows of this view, as after a rollback. */
+    private static boolean isWhole(List<LakeSnapshot> ancestors, Optional<LakeCursor> copy) {
+        if (ancestors.isEmpty()) {
+            return copy.isEmpty();
+        }
+        LakeSnapshot root = ancestors.get(ancestors.size() - 1);
+        // A rollback keeps the first snapshot. A table that was replaced, and then had its past expired, has another.
+        return root.parent() == LakeSnapshot.NONE
+                && copy.map(LakeCursor::root).map(first -> first == root.id()).orElse(true);
     }
 
     public static void requireWritable(ViewDefinition view, TableDefinition table) {
@@ -178,7 +187,10 @@ public final class LakeTarget {
 
     /** Returns the number of rows. */
     long stage(Write write, Analyzer analyzer, Plan rows) {
-        Plan own = TargetColumns.asSelected(rows, table).complete(table, analyzer);
+        Map<String, Column> selected = new HashMap<>();
+        rows.columns().forEach(column -> selected.put(column.name(), column));
+        Plan own =
+                TargetColumns.asSelected(rows, table).withoutWrapping(selected).complete(table, analyzer);
         if (!view.expectations().isEmpty()) {
             // The gates read the new rows in the table's place.
             Plan.Scan block =
@@ -209,6 +221,13 @@ public final class LakeTarget {
         write.transaction().virtualTables().put(table.storedName(), (scan, conditions) -> Plans.empty(scan.columns()));
     }
 
+    private long root() {
+        List<LakeSnapshot> ancestors = lake.ancestors();
+        return ancestors.isEmpty()
+                ? LakeSnapshot.NONE
+                : ancestors.get(ancestors.size() - 1).id();
+    }
+
     /** A run that changes no row and moves no cursor adds no snapshot. */
     void commit(Write write, Timing.Run run, SortedMap<Long, TableVersion> sources) {
         boolean removes = replaces()
@@ -220,7 +239,7 @@ public final class LakeTarget {
                 throw new QueryException(
                         ABORTED, "The target of " + view.name() + " was replaced as the run began. Try again");
             }
-            String next = new LakeCursor(writer, view.name().toString(), run, sources, cursors()).text();
+            String next = new LakeCursor(writer, view.name().toString(), run, sources, cursors(), root()).text();
             long committed = staged.commit(
                     replaces(),
                     Map.of(LakeCursor.KEY, next),

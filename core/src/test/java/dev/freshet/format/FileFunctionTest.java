@@ -159,13 +159,11 @@ class FileFunctionTest extends FormatTestBase {
     @Test
     void unreadableParquetIsRefusedByName() throws Exception {
         parquet("time.parquet", "SELECT 1 AS n, TIME '10:00' AS clock");
-        parquet("binary.parquet", "SELECT '\\xFF'::BLOB AS bytes");
         table("n UInt8");
 
         assertFails(() -> query("SELECT * FROM file('time.parquet')"), NOT_IMPLEMENTED, "TIME", "`clock`");
         assertThat(query("SELECT * FROM file('time.parquet', Parquet, 'n UInt8')"))
                 .isEqualTo("(1)");
-        assertFails(() -> query("SELECT * FROM file('binary.parquet')"), INCORRECT_DATA, "UTF-8");
         assertFails(() -> insert("FORMAT Parquet", "1,2,3\n"), INCORRECT_DATA, "not Parquet");
     }
 }

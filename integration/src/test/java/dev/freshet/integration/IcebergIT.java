@@ -166,4 +166,20 @@ class IcebergIT extends LakeTest {
                     .isEqualTo(expected);
         });
     }
+
+    @Test
+    void sparkCommitsToAFolderThatHasMovedOnFarSinceItLastLooked() {
+        db.execute("CREATE TABLE busy (n Int64) ENGINE = IcebergLocal('%s/busy')".formatted(SparkServer.WAREHOUSE));
+        // That catalog holds on to the table as it was loaded, as a long job does.
+        SPARK.execute(
+                "ALTER TABLE disk.busy SET TBLPROPERTIES ('write.metadata.previous-versions-max' = '2')",
+                "INSERT INTO cached.busy VALUES (1)");
+        for (int i = 0; i < 6; i++) {
+            db.execute("INSERT INTO busy VALUES (10)");
+        }
+
+        SPARK.execute("INSERT INTO cached.busy VALUES (100)");
+
+        assertThat(db.rows("SELECT sum(n) FROM busy")).containsExactly("161");
+    }
 }

@@ -52,6 +52,7 @@ final class KafkaBroker {
     private final String address;
     private final String saslAddress;
     private final String tlsAddress;
+    private final OldBroker old;
     private final Admin admin;
     private final AtomicInteger topics = new AtomicInteger();
     private KafkaRaftServer server;
@@ -75,7 +76,9 @@ final class KafkaBroker {
         try (ServerSocket first = reserve();
                 ServerSocket second = reserve();
                 ServerSocket third = reserve();
-                ServerSocket fourth = reserve()) {
+                ServerSocket fourth = reserve();
+                ServerSocket fifth = reserve()) {
+            old = new OldBroker(fifth.getLocalPort());
             address = HOST + ":" + first.getLocalPort();
             saslAddress = HOST + ":" + second.getLocalPort();
             controller = HOST + ":" + third.getLocalPort();
@@ -106,10 +109,10 @@ final class KafkaBroker {
         properties.putAll(Map.of(
                 "process.roles", "broker,controller",
                 "node.id", "1",
-                "listeners", listeners + ",CONTROLLER://" + controller,
-                "advertised.listeners", listeners,
+                "listeners", listeners + ",OLD://" + HOST + ":" + old.target() + ",CONTROLLER://" + controller,
+                "advertised.listeners", listeners + ",OLD://" + old.address(),
                 "listener.security.protocol.map",
-                        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,SSL:SSL,CONTROLLER:PLAINTEXT",
+                        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,SSL:SSL,OLD:PLAINTEXT,CONTROLLER:PLAINTEXT",
                 "controller.listener.names", "CONTROLLER",
                 "controller.quorum.voters", "1@" + controller,
                 "log.dirs", folder.toString(),
@@ -173,6 +176,15 @@ final class KafkaBroker {
 
     String address() {
         return address;
+    }
+
+    OldBroker old() {
+        return old;
+    }
+
+    /** The file with a partition's messages, as long as it has a single segment. */
+    Path log(String topic, int partition) {
+        return folder.resolve(topic + "-" + partition).resolve("0".repeat(20) + ".log");
     }
 
     String saslAddress() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -22,7 +23,7 @@ class KafkaMessagesIT extends KafkaTestBase {
         db.execute("CREATE TABLE queue (n UInt32, s String, twice ALIAS 2 * n)" + engine("JSONEachRow", "") + """
                 ;
                 CREATE MATERIALIZED VIEW plain ENGINE = Memory AS SELECT * FROM queue;
-                CREATE MATERIALIZED VIEW whole ENGINE = Memory AS SELECT twice, _topic, _key, _partition, _offset, _timestamp,
+                CREATE MATERIALIZED VIEW whole ENGINE = Memory AS SELECT twice, _topic, hex(_key) AS key, _partition, _offset, _timestamp,
                     _timestamp_ms, _headers.name AS names, _headers.value AS texts FROM queue;
                 CREATE MATERIALIZED VIEW total AS SELECT sum(n) AS n FROM plain""");
 
@@ -38,7 +39,7 @@ class KafkaMessagesIT extends KafkaTestBase {
                         List.of(new RecordHeader("a\"", bytes("x,\n")), new RecordHeader("b", null)))));
 
         String virtual = "\t" + topic
-                + "\tk\\0\\\\xFF\t1\t2\t2023-11-14 22:13:20\t2023-11-14 22:13:20.123\t['a\"','b']\t['x,\\n','']";
+                + "\t6B00FF\t1\t2\t2023-11-14 22:13:20\t2023-11-14 22:13:20.123\t['a\"','b']\t['x,\\n','']";
         db.awaitRows("SELECT * FROM whole ORDER BY twice", "2" + virtual, "4" + virtual);
         assertThat(db.rows("SELECT * FROM plain ORDER BY n")).containsExactly("1\ta", "2\t");
         assertThat(db.rows("SELECT n FROM total")).containsExactly("3");
@@ -137,12 +138,12 @@ class KafkaMessagesIT extends KafkaTestBase {
                 + engine("RowBinary", ", kafka_max_rows_per_message = 2, kafka_compression_codec = 'zstd'"));
         db.execute("CREATE TABLE peek (n UInt32, s String, k String)" + engine("RowBinary", ""));
 
-        // The last row is more than a producer may send.
+        // The last row is more than the topic takes.
         assertThat(
                         db.failure(
-                                "INSERT INTO queue SELECT number, repeat('ab', if(number = 9, 900000, 1)), '' FROM numbers(10)"))
+                                "INSERT INTO queue SELECT number, arrayStringConcat(arrayMap(x -> hex(MD5(toString(x))), range(if(number = 9, 100000, 1)))), '' FROM numbers(10)"))
                 .hasMessageContaining("write to topic " + topic)
-                .hasMessageContaining("INCORRECT_DATA");
+                .hasMessageContaining("max.message.bytes");
         db.execute("INSERT INTO queue VALUES (1, 'a', 'k'), (2, 'b', 'k'), (3, 'c', 'k'), (4, 'd', 'l')");
 
         db.awaitRows(
@@ -151,5 +152,65 @@ class KafkaMessagesIT extends KafkaTestBase {
                 "k\t['a','b']",
                 "k\t['c']",
                 "l\t['d']");
+    }
+
+    @Test
+    void insertsShareATransactionalId() {
+        db.execute("CREATE TABLE queue (n UInt32)" + engine("CSV", ", kafka_client_id = '" + topic + "'"));
+        db.execute("INSERT INTO queue VALUES (1); INSERT INTO queue VALUES (2); INSERT INTO queue VALUES (3)");
+
+        assertThat(KafkaBroker.get(broker.admin().listTransactions().all()))
+                .filteredOn(each -> each.transactionalId().startsWith(topic + "-"))
+                .hasSize(1);
+    }
+
+    @Test
+    void aMessageMayBeAsLargeAsItsTopicAllows() {
+        topic = broker.newName();
+        KafkaBroker.get(broker.admin()
+                .createTopics(
+                        List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("max.message.bytes", "20000000"))))
+                .all());
+        broker.awaitPartition(topic, 0);
+        db.execute("CREATE TABLE queue (s String)" + engine("TSV", "") + "; CREATE TABLE numbers (n UInt8)"
+                + engine("TSV", ", kafka_handle_error_mode = 'stream'"));
+
+        db.execute("INSERT INTO queue SELECT repeat('0123456789', 1000000)");
+
+        assertThat(db.rows("SELECT length(s) FROM queue" + DIRECT)).containsExactly("10000000");
+        assertThat(db.rows("SELECT length(_raw_message) FROM numbers" + DIRECT)).containsExactly("10000001");
+    }
+
+    @Test
+    void messagesCarryAnyBytes() {
+        String insert = "INSERT INTO queue VALUES ('\\xFFa', ['\\x80'], '\\xFE')";
+        String table = "CREATE OR REPLACE TABLE queue (s String, a Array(String), _key String)";
+        db.execute(table + engine("JSONEachRow", ""));
+        assertThat(db.failure(insert)).hasMessageContaining("input_format_encoding = 'binary'");
+
+        for (String format : List.of("JSONEachRow", "CSV", "Values", "RowBinary")) {
+            topic = broker.newTopic(1);
+            db.execute(table + engine(format, ", input_format_encoding = 'binary'") + "; " + insert);
+            assertThat(db.rows("SELECT hex(s), hex(a[1]), hex(_key) FROM queue" + DIRECT))
+                    .containsExactly("FF61\t80\tFE");
+        }
+    }
+
+    @Test
+    void tablesWriteTheirDeadLettersWithoutConflict() {
+        int tables = 8;
+        for (int i = 0; i < tables; i++) {
+            // With one flush interval and one message, the blocks commit at about the same time.
+            db.execute("""
+                    CREATE TABLE stored%1$d (n UInt32) ORDER BY n;
+                    CREATE TABLE queue%1$d (n UInt32) ENGINE = Kafka('%2$s', '%3$s', '%3$s-%1$d', 'CSV') SETTINGS kafka_handle_error_mode = 'dead_letter_queue';
+                    CREATE MATERIALIZED VIEW feed%1$d TO stored%1$d AS SELECT n FROM queue%1$d""".formatted(i, broker.address(), topic));
+        }
+        db.awaitRows("SELECT countIf(notEmpty(assignments.topic)) FROM system.kafka_consumers", "" + tables);
+        send("broken");
+
+        db.awaitRows("SELECT count() FROM system.dead_letter_queue", "" + tables);
+        assertThat(db.rows("SELECT sum(num_errors) FROM system.kafka_consumers"))
+                .containsExactly("0");
     }
 }

@@ -3,10 +3,15 @@ package dev.freshet.integration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -147,17 +152,11 @@ class KafkaOffsetsIT extends KafkaTestBase {
     }
 
     @Test
-    void otherClientsOfTheGroupTakeNothingAway(@TempDir Path folder) {
+    void otherClientsOfTheGroupTakeNothingAway() {
         createPipeline("");
         awaitGroupAt(0);
-        try (Database other = new Database(folder);
-                Consumer<byte[], byte[]> member = new KafkaConsumer<>(
-                        broker.client(Map.of("group.id", topic)),
-                        new ByteArrayDeserializer(),
-                        new ByteArrayDeserializer())) {
-            other.execute("CREATE TABLE queue (n UInt32)" + engine("CSV", "")
-                    + "; CREATE MATERIALIZED VIEW stored ENGINE = Memory AS SELECT n FROM queue");
-            other.awaitRows("SELECT assignments.current_offset FROM system.kafka_consumers", "[0,0]");
+        try (Consumer<byte[], byte[]> member = new KafkaConsumer<>(
+                broker.client(Map.of("group.id", topic)), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             member.subscribe(List.of(topic));
             Database.await("the rebalance", () -> {
                 member.poll(Duration.ofMillis(50));
@@ -168,7 +167,6 @@ class KafkaOffsetsIT extends KafkaTestBase {
             broker.send(topic, 1, "2");
 
             db.awaitRows(NUMBERS, "1", "2");
-            other.awaitRows(NUMBERS, "1", "2");
             db.awaitProblem("other clients are members of the group");
         }
         awaitGroupAt(1);
@@ -230,5 +228,134 @@ class KafkaOffsetsIT extends KafkaTestBase {
                 .singleElement()
                 .asString()
                 .contains(topic + " was deleted and created again");
+    }
+
+    private String engineAt(String brokers) {
+        return engine("CSV", "").replace(broker.address(), brokers);
+    }
+
+    @Test
+    void anotherSpellingOfTheBrokersKeepsTheOffsets() {
+        send("1", "2");
+        createPipeline("");
+        db.awaitRows(NUMBERS, "1", "2");
+        db.execute("DROP VIEW feed");
+        awaitNoConsumer();
+        moveGroupTo(0);
+
+        db.execute("CREATE OR REPLACE TABLE queue (n UInt32)"
+                + engineAt(broker.address().replace("127.0.0.1", "localhost")));
+        createView();
+        send("3");
+
+        db.awaitRows(NUMBERS, "1", "2", "3");
+    }
+
+    @Test
+    void tablesThatSpellTheBrokersDifferentlyAreOneGroup() {
+        createPipeline("");
+        db.execute("CREATE TABLE spare (n UInt32)" + engineAt(broker.address().replace("127.0.0.1", "localhost"))
+                + "; CREATE MATERIALIZED VIEW second TO stored AS SELECT n + 100 AS n FROM spare");
+        db.awaitProblem("goes to an older table");
+        send("1");
+        db.awaitRows(NUMBERS, "1");
+
+        db.execute("DETACH TABLE queue");
+        send("2");
+
+        db.awaitRows(NUMBERS, "1", "102");
+    }
+
+    @Test
+    void topicsWithoutIdsHaveOffsetsOfTheirOwnAndKeepThemWhenTheyGetIds() {
+        String second = broker.newTopic(1);
+        UnaryOperator<String> table = brokers -> "CREATE OR REPLACE TABLE queue (n UInt32)"
+                + engineAt(brokers).replaceFirst(topic, topic + "," + second);
+        send("1", "2", "3");
+        db.execute(table.apply(broker.old().address()));
+        createView();
+        db.awaitRows(NUMBERS, "1", "2", "3");
+        broker.send(second, 0, "4");
+        db.awaitRows(NUMBERS, "1", "2", "3", "4");
+        db.restart();
+        send("5");
+        db.awaitRows(NUMBERS, "1", "2", "3", "4", "5");
+
+        db.execute(table.apply(broker.address()));
+        broker.send(second, 0, "6");
+
+        db.awaitRows(NUMBERS, "1", "2", "3", "4", "5", "6");
+        assertThat(db.rows("SELECT message FROM system.warnings")).isEmpty();
+    }
+
+    @Test
+    void aLogThatWasCutAndHasGrownAgainIsReadFromTheCut() throws IOException {
+        createPipeline("");
+        send("1");
+        long kept = Files.size(broker.log(topic, 0));
+        send("2", "3");
+        db.awaitRows(NUMBERS, "1", "2", "3");
+        stopConsuming();
+
+        // The broker comes back as the leader of a new epoch, and without its last messages, as a replica that lagged
+        // would.
+        broker.stop();
+        try (FileChannel log = FileChannel.open(broker.log(topic, 0), StandardOpenOption.WRITE)) {
+            log.truncate(kept);
+        }
+        broker.start();
+        broker.awaitPartition(topic, 0);
+        send("4", "5", "6");
+        db.restart();
+        db.execute("ATTACH TABLE queue");
+
+        db.awaitRows(NUMBERS, "1", "2", "3", "4", "5", "6");
+        assertThat(db.rows("SELECT message FROM system.warnings"))
+                .singleElement()
+                .asString()
+                .contains("from offset 3 to 1");
+    }
+
+    @Test
+    void aSecondServerOfTheGroupStandsByAndThenTakesOver(@TempDir Path folder) {
+        createPipeline("");
+        send("1");
+        awaitGroupAt(1);
+        try (Database other = new Database(folder)) {
+            other.execute("CREATE TABLE queue (n UInt32)" + engine("CSV", "")
+                    + "; CREATE MATERIALIZED VIEW stored ENGINE = Memory AS SELECT n FROM queue");
+            other.awaitProblem("Another server of group " + topic);
+            send("2");
+            db.awaitRows(NUMBERS, "1", "2");
+
+            db.execute("DETACH TABLE queue");
+            send("3");
+            other.awaitRows(NUMBERS, "3");
+            db.execute("ATTACH TABLE queue");
+            db.awaitProblem("Another server of group " + topic);
+        }
+        send("4");
+
+        db.awaitRows(NUMBERS, "1", "2", "4");
+        assertThat(db.rows("SELECT message FROM system.warnings"))
+                .singleElement()
+                .asString()
+                .contains("has the messages from offset 2");
+    }
+
+    @Test
+    void theClaimOfAServerThatDiedLapses() {
+        send("1", "2");
+        KafkaBroker.get(broker.admin()
+                .alterConsumerGroupOffsets(
+                        topic, Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(1, "freshet dead 1500 0")))
+                .all());
+        createPipeline("");
+
+        db.awaitRows(NUMBERS, "2");
+        assertThat(db.rows("SELECT message FROM system.warnings"))
+                .singleElement()
+                .asString()
+                .contains("went silent");
     }
 }

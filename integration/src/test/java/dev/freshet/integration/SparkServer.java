@@ -14,7 +14,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connect.SparkSession;
 
 /**
- * A Spark Connect server with two executor processes. Its own session has the catalogs {@code disk}, for {@link #WAREHOUSE},
+ * A Spark Connect server with two executor processes. Its own session has the catalogs {@code disk} and {@code cached}, for {@link #WAREHOUSE},
  * and {@code rest}. It is stopped when the JVM ends.
  */
 final class SparkServer {
@@ -68,6 +68,17 @@ final class SparkServer {
                 .awaitPort(port);
         session = SparkSession.builder().remote(remote()).create();
         catalog("disk", Map.of("type", "hadoop", CatalogProperties.WAREHOUSE_LOCATION, WAREHOUSE.toString()));
+        catalog(
+                "cached",
+                Map.of(
+                        "type",
+                        "hadoop",
+                        CatalogProperties.WAREHOUSE_LOCATION,
+                        WAREHOUSE.toString(),
+                        "cache-enabled",
+                        "true",
+                        "cache.expiration-interval-ms",
+                        "-1"));
         Map<String, String> rest = new HashMap<>(S3Server.SHARED.properties());
         rest.remove("http-client.type");
         rest.putAll(

@@ -4,11 +4,14 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +23,7 @@ import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
@@ -35,6 +39,12 @@ final class BucketStorage implements Storage {
     static final String DEFAULT_REGION = "us-east-1";
 
     private static final Pattern LOCATION = Pattern.compile("s3[an]?://([^/]+)/*(.*?)/*");
+
+    /** S3's answer while another conditional write of the same key is under way. It asks for the request again. */
+    private static final int CONFLICT = 409;
+
+    private static final int MOST_CONFLICTS = 8;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
 
     private final BucketAccess access;
     private final S3Client client;
@@ -100,7 +110,7 @@ final class BucketStorage implements Storage {
                         request -> request.bucket(object.bucket()).prefix(object.key() + "/" + prefix))
                 .contents()
                 .stream()
-                .map(each -> new Entry(each.key().substring(object.key().length() + 1), each.eTag()))
+                .map(each -> new Entry(each.key().substring(object.key().length() + 1), each.eTag(), each.size()))
                 .toList();
     }
 
@@ -116,8 +126,21 @@ final class BucketStorage implements Storage {
 
     @Override
     public Path local(String location, Supplier<Path> copy) {
-        return copies.onDisk(
-                new Copies.Key(access, location), copy.get(), file -> client.getObject(object(location), file));
+        return copies.onDisk(new Copies.Key(access, location), copy.get(), file -> download(location, file));
+    }
+
+    private void download(String location, Path file) {
+        client.getObject(object(location), (response, bytes) -> {
+            try {
+                copies.receive(bytes, Objects.requireNonNullElse(response.contentLength(), 0L), file);
+                return file;
+            } catch (QueryException noRoom) {
+                bytes.abort();
+                throw noRoom;
+            } catch (IOException broken) {
+                throw RetryableException.create("The download of " + location + " broke off", broken);
+            }
+        });
     }
 
     @Override
@@ -134,7 +157,7 @@ final class BucketStorage implements Storage {
     @Override
     public boolean create(String location, byte[] content) {
         try {
-            client.putObject(put(location).ifNoneMatch("*").build(), RequestBody.fromBytes(content));
+            putIfAbsent(location, content);
             return true;
         } catch (SdkException failure) {
             try {
@@ -143,10 +166,25 @@ final class BucketStorage implements Storage {
                 if (failure instanceof S3Exception refusal
                         && refusal.statusCode() / 100 == 4
                         && refusal.statusCode() != 412
+                        && refusal.statusCode() != CONFLICT
                         && Objects.requireNonNullElse(refusal.numAttempts(), 1) == 1) {
                     throw failure;
                 }
                 throw new CommitStateUnknownException(failure);
+            }
+        }
+    }
+
+    private void putIfAbsent(String location, byte[] content) {
+        for (int conflicts = 0; ; conflicts++) {
+            try {
+                client.putObject(put(location).ifNoneMatch("*").build(), RequestBody.fromBytes(content));
+                return;
+            } catch (S3Exception refusal) {
+                if (refusal.statusCode() != CONFLICT || conflicts == MOST_CONFLICTS) {
+                    throw refusal;
+                }
+                LockSupport.parkNanos(FIRST_PAUSE.toNanos() << conflicts);
             }
         }
     }

@@ -13,7 +13,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -21,15 +24,21 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.SessionCatalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.RESTSessionCatalog;
+import org.apache.iceberg.rest.RESTUtil;
 
 /** A table in a REST catalog. */
 final class CatalogHome implements Home {
     private static final System.Logger LOG = System.getLogger(CatalogHome.class.getName());
 
     private final SessionCatalog.SessionContext context = SessionCatalog.SessionContext.createEmpty();
-    private final RESTSessionCatalog catalog;
+    private final Supplier<RESTSessionCatalog> login;
+    private final boolean obtainsTokens;
+    private volatile RESTSessionCatalog catalog;
     private final TableIdentifier name;
     private final Map<String, String> forOthers;
 
@@ -66,13 +75,9 @@ final class CatalogHome implements Home {
                         IcebergSettings.OAUTH_SERVER)
                 .forEach((property, setting) -> properties.put(property, settings.get(setting)));
         properties.values().removeIf(String::isEmpty);
-        catalog = new RESTSessionCatalog(
-                config -> HTTPClient.builder(config)
-                        .uri(config.get(CatalogProperties.URI))
-                        .withHeaders(org.apache.iceberg.rest.RESTUtil.configHeaders(config))
-                        .build(),
-                (session, config) -> new TableFiles(location -> storage(location, settings, config, storages), null));
-        catalog.initialize("freshet", properties);
+        obtainsTokens = !settings.get(IcebergSettings.CREDENTIAL).isEmpty();
+        login = () -> connect(properties, settings, storages);
+        catalog = login.get();
         forOthers = new HashMap<>(properties);
         Map.of(
                         "s3.endpoint",
@@ -92,6 +97,58 @@ final class CatalogHome implements Home {
         }
         forOthers.put("type", "rest");
         forOthers.values().removeIf(String::isEmpty);
+    }
+
+    private static RESTSessionCatalog connect(Map<String, String> properties, Settings settings, Storages storages) {
+        RESTSessionCatalog catalog = new RESTSessionCatalog(
+                config -> HTTPClient.builder(config)
+                        .uri(config.get(CatalogProperties.URI))
+                        .withHeaders(RESTUtil.configHeaders(config))
+                        .build(),
+                (session, config) -> new TableFiles(
+                        (location, handedOut) ->
+                                storage(location, settings, withCredentials(config, handedOut), storages),
+                        null));
+        catalog.initialize("freshet", properties);
+        return catalog;
+    }
+
+    /** A session token belongs to the key that it came with. */
+    private static Map<String, String> withCredentials(Map<String, String> config, Map<String, String> handedOut) {
+        Map<String, String> all = new HashMap<>(config);
+        if (handedOut.containsKey("s3.access-key-id")) {
+            all.remove("s3.session-token");
+        }
+        all.putAll(handedOut);
+        return all;
+    }
+
+    /**
+     * The library renews a token only on a timer, and gives up for good when one renewal fails. So a request that is turned
+     * away logs in again. It has had no effect, and can be repeated.
+     */
+    private <T> T ask(Function<RESTSessionCatalog, T> request) {
+        RESTSessionCatalog used = catalog;
+        try {
+            return request.apply(used);
+        } catch (RESTException failure) {
+            boolean isTurnedAway = failure instanceof NotAuthorizedException
+                    || failure instanceof ForbiddenException
+                    || String.valueOf(failure.getMessage()).contains("(code: 419");
+            if (!obtainsTokens || !isTurnedAway) {
+                throw failure;
+            }
+            return request.apply(replace(used));
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private synchronized RESTSessionCatalog replace(RESTSessionCatalog stale) {
+        if (catalog == stale) {
+            catalog = login.get();
+            close(stale);
+        }
+        return catalog;
     }
 
     /** The table's own keys go only to the table's own endpoint, whatever the catalog says. */
@@ -127,13 +184,13 @@ final class CatalogHome implements Home {
 
     @Override
     public TableOperations load() {
-        return ((HasTableOperations) catalog.loadTable(context, name)).operations();
+        return ((HasTableOperations) ask(session -> session.loadTable(context, name))).operations();
     }
 
     @Override
     public boolean create(Schema schema, PartitionSpec spec, Map<String, String> properties) {
         try {
-            if (!catalog.namespaceExists(context, name.namespace())) {
+            if (!ask(session -> session.namespaceExists(context, name.namespace()))) {
                 catalog.createNamespace(context, name.namespace());
             }
             catalog.buildTable(context, name, schema)
@@ -153,18 +210,29 @@ final class CatalogHome implements Home {
 
     @Override
     public List<String> siblings() {
-        return catalog.listTables(context, name.namespace()).stream()
+        return ask(session -> session.listTables(context, name.namespace())).stream()
                 .map(TableIdentifier::name)
                 .toList();
     }
 
     @Override
     public void drop() {
-        catalog.purgeTable(context, name);
+        TableOperations table = load();
+        try {
+            catalog.purgeTable(context, name);
+        } catch (RESTException | UnsupportedOperationException | IllegalArgumentException refused) {
+            // Polaris and others refuse a purge unless they are set up for it.
+            catalog.dropTable(context, name);
+            CatalogUtil.dropTableData(table.io(), table.current());
+        }
     }
 
     @Override
     public void close() {
+        close(catalog);
+    }
+
+    private static void close(RESTSessionCatalog catalog) {
         try {
             catalog.close();
         } catch (IOException failure) {

@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.Schema;
@@ -85,8 +86,15 @@ final class Columns {
 
     /** A nested field can be dropped and added again without a trace in our type, so the ids of all its parts count. */
     private static long id(NestedField field) {
-        return number(SchemaParser.toJson(new Schema(
-                NestedField.from(field).withName("field").withDoc(null).build())));
+        String json = SchemaParser.toJson(new Schema(
+                NestedField.from(field).withName("field").withDoc(null).build()));
+        return number(hasWidenedParts(field) ? json + " widened" : json);
+    }
+
+    /** Such a column once read NULL as defaults, so views that stored those must see another id. */
+    private static boolean hasWidenedParts(NestedField field) {
+        return !parts(field).equals(declaredParts(field))
+                || parts(field).stream().anyMatch(Columns::hasWidenedParts);
     }
 
     /** The first 60 bits of the text's MD5, which Spark can work out too. */
@@ -123,8 +131,17 @@ final class Columns {
         return own.orNullIf(field.isOptional());
     }
 
-    /** A struct's fields, a list's element, or a map's key and value. */
+    /**
+     * A struct's fields, a list's element, or a map's key and value. A tuple cannot be NULL, so the fields of a struct that
+     * can be are all optional.
+     */
     static List<NestedField> parts(NestedField field) {
+        return field.type().isStructType() && field.isOptional()
+                ? declaredParts(field).stream().map(NestedField::asOptional).toList()
+                : declaredParts(field);
+    }
+
+    static List<NestedField> declaredParts(NestedField field) {
         return field.type().isNestedType() ? field.type().asNestedType().fields() : List.of();
     }
 

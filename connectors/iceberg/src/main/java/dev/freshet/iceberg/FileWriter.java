@@ -1,10 +1,13 @@
 package dev.freshet.iceberg;
 
+import static dev.freshet.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.Bytes;
 import dev.freshet.function.ParquetConversions;
 import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.Term;
@@ -105,12 +108,12 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
         Term item = Term.of(type, "p" + depth);
         return switch (field.type().typeId()) {
             case STRUCT ->
-                Term.of(
-                        type,
-                        "{%s}",
+                struct(
+                        value,
+                        field,
                         IntStream.range(0, parts.size())
-                                .mapToObj(i -> SqlLiterals.string(parts.get(i).name()) + ": " + part.apply(value, i))
-                                .collect(joining(", ")));
+                                .mapToObj(i -> part.apply(value, i))
+                                .toList());
             case LIST ->
                 Term.of(
                         type,
@@ -119,14 +122,24 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
                         item,
                         write(item.as(Columns.type(parts.get(0))), parts.get(0), depth + 1));
             case MAP ->
-                Term.of(
+                ParquetConversions.map(Term.of(
                         type,
-                        "map_from_entries(list_transform(%s, lambda %s: %s))",
+                        "list_transform(%s, lambda %s: %s)",
                         value,
                         item,
-                        SqlLiterals.struct(List.of(part.apply(item, 0), part.apply(item, 1))));
+                        SqlLiterals.struct(List.of(part.apply(item, 0), part.apply(item, 1)))));
             case DECIMAL -> Term.of(type, "CAST(%s AS %s)", value, field.type());
-            case BINARY -> Term.of(type, "encode(%s)", value);
+            case BINARY -> Bytes.toBlob(value);
+            case STRING ->
+                value.let(string -> Term.of(
+                        type,
+                        "(CASE WHEN %s THEN %s ELSE %s END)",
+                        ParquetConversions.isNonText(string),
+                        SqlLiterals.failure(
+                                INCORRECT_DATA,
+                                "A value of %s is not UTF-8, as an Iceberg string must be. Store its hex(), or attach a table in which the column is binary"
+                                        .formatted(Quoting.backQuoted(field.name()))),
+                        Bytes.toText(string)));
             case TIMESTAMP ->
                 ((TimestampType) field.type()).shouldAdjustToUTC() ? ParquetConversions.write(value) : value;
             case TIME, FIXED, TIMESTAMP_NANO ->
@@ -134,6 +147,42 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
                         .formatted(field.type(), Quoting.backQuoted(field.name())));
             default -> ParquetConversions.write(value);
         };
+    }
+
+    /** A tuple of nothing but NULLs stands for a NULL struct. In any other, a required field must have a value. */
+    private static Term struct(Term value, NestedField field, List<Term> written) {
+        List<NestedField> parts = Columns.declaredParts(field);
+        String struct = IntStream.range(0, parts.size())
+                .mapToObj(i -> SqlLiterals.string(parts.get(i).name()) + ": " + written.get(i))
+                .collect(joining(", ", "{", "}"));
+        if (field.isRequired() || parts.stream().allMatch(NestedField::isOptional)) {
+            return Term.of(value.type(), "%s", struct);
+        }
+        String lacksValue = IntStream.range(0, parts.size())
+                .filter(i -> parts.get(i).isRequired())
+                .mapToObj(i -> " OR " + written.get(i) + " IS NULL")
+                .collect(joining("", "false", ""));
+        return Term.of(
+                value.type(),
+                "(CASE WHEN NOT (%s) THEN %s WHEN NOT (%s) THEN %s END)",
+                lacksValue,
+                struct,
+                isVoid(value.sql(), field),
+                SqlLiterals.failure(
+                        CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+                        "A required field of %s is NULL, while others have values"
+                                .formatted(Quoting.backQuoted(field.name()))));
+    }
+
+    /** SQL for whether the value is what a missing one reads as. */
+    private static String isVoid(String value, NestedField field) {
+        List<NestedField> parts = Columns.parts(field);
+        if (!field.type().isStructType()) {
+            return (field.type().isNestedType() ? "len(%s) = 0" : "%s IS NULL").formatted(value);
+        }
+        return IntStream.range(0, parts.size())
+                .mapToObj(i -> isVoid("struct_extract_at(%s, %d)".formatted(value, i + 1), parts.get(i)))
+                .collect(joining(" AND ", "(", ")"));
     }
 
     /** Adds a column with each row's number in the list of partitions. The library works them out, so they are what readers prune by. */

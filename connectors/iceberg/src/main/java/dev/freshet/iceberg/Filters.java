@@ -6,6 +6,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.rewrite.Comparison;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -101,7 +102,8 @@ record Filters(Plan.Scan scan, Map<String, NestedField> fields, Transaction tran
                             ((Instant) constant).truncatedTo(ChronoUnit.MICROS).equals(constant)
                                     ? Scalars.stored(field, constant)
                                     : null;
-                        case DATE, STRING -> Scalars.stored(field, constant);
+                        case DATE -> Scalars.stored(field, constant);
+                        case STRING -> ByteStrings.isText((String) constant) ? constant : null;
                         default -> null;
                     });
         } catch (ArithmeticException inexact) {

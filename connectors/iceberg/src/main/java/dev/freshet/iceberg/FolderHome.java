@@ -1,6 +1,5 @@
 package dev.freshet.iceberg;
 
-import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,15 +15,11 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.PartitionSpec;
@@ -32,23 +27,20 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A table that is just a folder, on disk or in a bucket. The metadata file with the highest number is the current one. */
+/** A table that is just a folder, on disk or in a bucket. */
 final class FolderHome implements Home {
-    private static final Pattern METADATA =
-            Pattern.compile("(?:v(\\d{1,18})|(\\d{1,18})-.+?)(?:\\.gz)?\\.metadata\\.json(?:\\.gz)?");
     private static final Set<String> FORMATS = Set.of("parquet", "orc", "avro");
-
-    /** A catalog numbers its files too, but names them otherwise. */
-    record Version(long number, boolean ofCatalog, Storage.Entry file) {}
 
     private record Parsed(Storage.Entry file, TableMetadata metadata) {}
 
     private final Storage storage;
     private final String root;
+    private final MetadataFiles files;
     private volatile @Nullable Parsed last;
 
     FolderHome(LakeAddress address, Storages storages) {
@@ -70,6 +62,7 @@ final class FolderHome implements Home {
                     arguments.subList(1, arguments.size()), address.settings().get(IcebergSettings.REGION)));
             root = storage.canonical(url.location());
         }
+        files = new MetadataFiles(storage, root, name -> parse(metadataFile(name)));
     }
 
     Storage storage() {
@@ -84,44 +77,15 @@ final class FolderHome implements Home {
         return root + "/metadata/" + name;
     }
 
-    /** The folder is listed, since not every writer keeps version-hint.text up to date. */
-    Optional<Version> latest() {
-        List<Version> versions = versions("v");
-        if (versions.isEmpty()) {
-            versions = versions("");
-        }
-        Optional<Version> latest = versions.stream().max(Comparator.comparingLong(Version::number));
-        if (versions.stream()
-                        .filter(each -> each.number == latest.orElseThrow().number)
-                        .count()
-                > 1) {
-            throw new QueryException(
-                    ICEBERG_SPECIFICATION_VIOLATION,
-                    "%s has several metadata files of version %d, and only its catalog knows which counts. Use IcebergREST"
-                            .formatted(root, latest.orElseThrow().number));
-        }
-        return latest;
+    MetadataFiles files() {
+        return files;
     }
 
-    private List<Version> versions(String prefix) {
-        List<Version> versions = new ArrayList<>();
-        for (Storage.Entry file : storage.list(root + "/metadata", prefix)) {
-            Matcher name = METADATA.matcher(file.name());
-            if (name.matches()) {
-                versions.add(new Version(
-                        Long.parseLong(Objects.requireNonNullElse(name.group(1), name.group(2))),
-                        name.group(1) == null,
-                        file));
-            }
-        }
-        return versions;
-    }
-
-    TableMetadata read(Version version) {
+    TableMetadata read(MetadataFiles.Version version) {
         Parsed known = last;
-        if (known == null || !known.file.equals(version.file)) {
-            String location = metadataFile(version.file.name());
-            known = new Parsed(version.file, parse(location));
+        if (known == null || !known.file.equals(version.file())) {
+            String location = metadataFile(version.file().name());
+            known = new Parsed(version.file(), parse(location));
             last = known;
         }
         return known.metadata;
@@ -180,8 +144,13 @@ final class FolderHome implements Home {
 
     @Override
     public boolean create(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+        // Spark would delete old metadata files by that property, and leave a gap among the emptied ones.
+        Map<String, String> own = new HashMap<>(properties);
+        if (own.remove(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED) != null) {
+            own.put(MetadataFiles.EMPTY_OLD, "true");
+        }
         try {
-            new FolderOperations(this).commit(null, TableMetadata.newTableMetadata(schema, spec, root, properties));
+            new FolderOperations(this).commit(null, TableMetadata.newTableMetadata(schema, spec, root, own));
             return true;
         } catch (CommitFailedException taken) {
             return false;

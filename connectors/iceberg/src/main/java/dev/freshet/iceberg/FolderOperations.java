@@ -3,7 +3,6 @@ package dev.freshet.iceberg;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Objects;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -35,13 +34,13 @@ final class FolderOperations implements TableOperations {
 
     @Override
     public TableMetadata refresh() {
-        current = home.read(home.latest().orElseThrow(() -> new NoSuchTableException("No metadata")));
+        current = home.read(home.files().latest().orElseThrow(() -> new NoSuchTableException("No metadata")));
         return current;
     }
 
     @Override
     public void commit(@Nullable TableMetadata base, TableMetadata metadata) {
-        FolderHome.Version latest = home.latest().orElse(null);
+        MetadataFiles.Version latest = home.files().latest().orElse(null);
         if (!Objects.equals(
                 latest == null ? null : home.metadataFile(latest.file().name()),
                 base == null ? null : base.metadataFileLocation())) {
@@ -66,7 +65,7 @@ final class FolderOperations implements TableOperations {
                     .write(
                             home.metadataFile("version-hint.text"),
                             Long.toString(number).getBytes(UTF_8));
-            CatalogUtil.deleteRemovedMetadataFiles(new TableFiles(path -> home.storage(), null), base, metadata);
+            home.files().emptyOld(number, metadata);
         } catch (RuntimeException failure) {
             LOG.log(
                     System.Logger.Level.WARNING,
@@ -79,7 +78,7 @@ final class FolderOperations implements TableOperations {
     public FileIO io() {
         String recorded = current().location();
         return new TableFiles(
-                path -> home.storage(),
+                (path, handedOut) -> home.storage(),
                 home.storage().isAt(recorded, home.root()) ? null : new TableFiles.Move(recorded, home.root()));
     }
 

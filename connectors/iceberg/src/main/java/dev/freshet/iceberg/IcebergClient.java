@@ -124,6 +124,11 @@ final class IcebergClient implements LakeClient {
     }
 
     @Override
+    public void freeDisk() {
+        storages.freeDisk();
+    }
+
+    @Override
     public void close() {
         homes.invalidateAll();
         storages.close();

@@ -91,7 +91,7 @@ final class IcebergLake implements Lake {
             described.add(new LakeSnapshot(
                     each.snapshotId(),
                     // ClickHouse gives the first snapshot this parent.
-                    parent == null || parent == -1 ? LakeSnapshot.NONE : parent,
+                    parent != null && parent != -1 ? parent : isFirst(each) ? LakeSnapshot.NONE : LakeSnapshot.UNKNOWN,
                     Columns.number(String.valueOf(each.manifestListLocation())),
                     Instant.ofEpochMilli(each.timestampMillis()),
                     madeCurrent.get(each.snapshotId()),
@@ -99,6 +99,17 @@ final class IcebergLake implements Lake {
                     Objects.requireNonNullElse(each.summary(), Map.of())));
         }
         return described;
+    }
+
+    /** Format version 1 has no sequence numbers, so there the first is told by having no rows before it and no older snapshot. */
+    private boolean isFirst(Snapshot root) {
+        if (root.sequenceNumber() > 0) {
+            return root.sequenceNumber() == 1;
+        }
+        Map<String, String> summary = Objects.requireNonNullElse(root.summary(), Map.of());
+        return summary.getOrDefault("total-records", "0").equals(summary.getOrDefault("added-records", "0"))
+                && !summary.containsKey("deleted-records")
+                && metadata.snapshots().stream().noneMatch(other -> other.timestampMillis() < root.timestampMillis());
     }
 
     @Override

@@ -59,7 +59,8 @@ record LocalStorage(Function<String, Path> allowed) implements Storage {
                                 BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
                                 entries.add(new Entry(
                                         file.getFileName().toString(),
-                                        attributes.size() + " " + attributes.lastModifiedTime()));
+                                        attributes.size() + " " + attributes.lastModifiedTime(),
+                                        attributes.size()));
                             } catch (NoSuchFileException removed) {
                                 // A writer has just removed an old version, or a temporary file.
                             }

@@ -156,7 +156,7 @@ record ParquetReader(
                 : Scalars.own(field, field.initialDefault());
     }
 
-    /** A list, a map or a struct cannot be NULL here, so a missing one is empty, or has defaults. */
+    /** A list, a map or a struct cannot be NULL here, so a missing one is empty, or has NULL in its fields. */
     private Term read(String sql, Footers.Node node, NestedField field, int depth) {
         Type type = Columns.type(field);
         List<NestedField> parts = Columns.parts(field);
@@ -213,7 +213,7 @@ record ParquetReader(
                 Term.cast(
                         type,
                         "%s",
-                        node.engineType().equals(SqlTypes.of(type))
+                        node.engineType().equals(SqlTypes.of(type)) && !Types.isString(type)
                                 ? sql
                                 : ParquetConversions.read(Term.of(type, "%s", sql)));
         };

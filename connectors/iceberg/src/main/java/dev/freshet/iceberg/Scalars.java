@@ -1,7 +1,6 @@
 package dev.freshet.iceberg;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.freshet.type.ByteStrings;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -25,7 +24,7 @@ final class Scalars {
                     case TIMESTAMP -> Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS);
                     case TIMESTAMP_NANO -> Instant.EPOCH.plusNanos((Long) value);
                     case STRING -> value.toString();
-                    case BINARY, FIXED -> new String(ByteBuffers.toByteArray((ByteBuffer) value), UTF_8);
+                    case BINARY, FIXED -> ByteStrings.of(ByteBuffers.toByteArray((ByteBuffer) value));
                     default -> value;
                 };
     }
@@ -38,7 +37,7 @@ final class Scalars {
                     case DATE -> (Object) DateTimeUtil.daysFromDate((LocalDate) value);
                     case TIMESTAMP -> (Object) micros((Instant) value);
                     case TIMESTAMP_NANO -> (Object) ChronoUnit.NANOS.between(Instant.EPOCH, (Instant) value);
-                    case BINARY -> ByteBuffer.wrap(((String) value).getBytes(UTF_8));
+                    case BINARY -> ByteBuffer.wrap(ByteStrings.bytes((String) value));
                     default -> value;
                 };
     }

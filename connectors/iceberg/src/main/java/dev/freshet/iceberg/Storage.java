@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 /** Files by their locations, as Iceberg's metadata spells them. Whatever is written is durable when the call returns. */
 interface Storage {
     /** The stamp differs if another file has taken the name. */
-    record Entry(String name, String stamp) {}
+    record Entry(String name, String stamp, long size) {}
 
     /** One spelling for each location, with no slash at its end. */
     String canonical(String location);

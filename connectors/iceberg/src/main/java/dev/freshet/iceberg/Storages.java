@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.engine.Transaction;
 import java.nio.file.Path;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 
 /** One database's disk and buckets. */
 final class Storages {
@@ -16,10 +17,10 @@ final class Storages {
     private final Cache<BucketAccess, BucketStorage> buckets =
             Caffeine.newBuilder().maximumSize(100).build();
 
-    Storages(Function<String, Path> localFiles, Path scratch) {
+    Storages(Function<String, Path> localFiles, Path scratch, LongSupplier spareBytes) {
         this.local = new LocalStorage(localFiles);
         this.scratch = scratch;
-        this.copies = new Copies(scratch);
+        this.copies = new Copies(scratch, spareBytes);
     }
 
     Storage local() {
@@ -32,6 +33,10 @@ final class Storages {
 
     WorkFiles workFiles(Transaction transaction) {
         return new WorkFiles(scratch, transaction);
+    }
+
+    void freeDisk() {
+        copies.clearDisk();
     }
 
     void close() {

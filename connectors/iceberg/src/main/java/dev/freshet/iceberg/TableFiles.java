@@ -5,24 +5,62 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import dev.freshet.error.QueryException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.inmemory.InMemoryOutputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.StorageCredential;
+import org.apache.iceberg.io.SupportsStorageCredentials;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The library's way to a table's files. It reads and writes only manifests through this, which are small.
- *
- * @param move is there for a table that was copied from the folder that its metadata names
  */
-record TableFiles(
-        Function<String, Storage> storages, @Nullable Move move) implements FileIO {
+final class TableFiles implements FileIO, SupportsStorageCredentials {
+    private static final long serialVersionUID = 1;
+
     record Move(String from, String to) {}
+
+    private final transient BiFunction<String, Map<String, String>, Storage> storages;
+    private final transient @Nullable Move move;
+    private transient volatile List<StorageCredential> credentials = List.of();
+
+    /**
+     * @param storages is given a location, and the properties that a catalog handed out for it
+     * @param move is there for a table that was copied from the folder that its metadata names
+     */
+    TableFiles(BiFunction<String, Map<String, String>, Storage> storages, @Nullable Move move) {
+        this.storages = storages;
+        this.move = move;
+    }
+
+    @Override
+    public void setCredentials(List<StorageCredential> given) {
+        credentials = List.copyOf(given);
+    }
+
+    @Override
+    public List<StorageCredential> credentials() {
+        return credentials;
+    }
+
+    /** By the specification, the credentials with the longest prefix of the location count. */
+    private Storage storage(String location) {
+        String plain = location.replaceFirst("^s3[an]:", "s3:");
+        return storages.apply(
+                location,
+                credentials.stream()
+                        .filter(each -> location.startsWith(each.prefix()) || plain.startsWith(each.prefix()))
+                        .max(Comparator.comparingInt(each -> each.prefix().length()))
+                        .map(StorageCredential::config)
+                        .orElse(Map.of()));
+    }
 
     private String actual(String location) {
         if (move == null) {
@@ -35,7 +73,7 @@ record TableFiles(
 
     Path local(String location, WorkFiles work) {
         work.transaction().cancellation().check();
-        return storages.apply(location).local(actual(location), work::next);
+        return storage(location).local(actual(location), work::next);
     }
 
     void requireWritable() {
@@ -48,12 +86,12 @@ record TableFiles(
     }
 
     void upload(Path file, String location) {
-        storages.apply(location).upload(file, location);
+        storage(location).upload(file, location);
     }
 
     @Override
     public InputFile newInputFile(String location) {
-        return new InMemoryInputFile(location, storages.apply(location).readOnce(actual(location)));
+        return new InMemoryInputFile(location, storage(location).readOnce(actual(location)));
     }
 
     @Override
@@ -62,15 +100,14 @@ record TableFiles(
             @Override
             public PositionOutputStream createOrOverwrite() {
                 return new Upload(
-                        super.createOrOverwrite(),
-                        () -> storages.apply(location).write(location, toByteArray()));
+                        super.createOrOverwrite(), () -> storage(location).write(location, toByteArray()));
             }
         };
     }
 
     @Override
     public void deleteFile(String location) {
-        storages.apply(location).delete(location);
+        storage(location).delete(location);
     }
 
     @Override

@@ -79,7 +79,7 @@ final class OtherEngine {
         this.root = root;
         home = new FolderHome(
                 new LakeAddress(new TableEngine(TableEngine.Kind.ICEBERG_LOCAL, List.of(root.toString())), Map.of()),
-                new Storages(Path::of, root));
+                new Storages(Path::of, root, () -> Long.MAX_VALUE));
     }
 
     OtherEngine create(Schema schema, PartitionSpec spec, int formatVersion) {

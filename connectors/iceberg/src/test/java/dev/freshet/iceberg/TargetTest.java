@@ -3,6 +3,7 @@ package dev.freshet.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
@@ -13,9 +14,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Refreshable views that write to an Iceberg table. */
 class TargetTest extends LakeFixture {
@@ -175,14 +180,14 @@ class TargetTest extends LakeFixture {
 
     @Test
     void aRunLosesToOneThatMovedTheCursorFirst() {
-        try (LakeClient client = new IcebergConnector().connect(Path::of, folder)) {
+        try (LakeClient client = new IcebergConnector().connect(Path::of, folder, () -> Long.MAX_VALUE)) {
             LakeAddress address = new LakeAddress(
                     new TableEngine(
                             TableEngine.Kind.ICEBERG_LOCAL,
                             List.of(lake("target").toString())),
                     Map.of());
             IcebergLake lake = (IcebergLake) client.open(address);
-            Home home = new FolderHome(address, new Storages(Path::of, folder));
+            Home home = new FolderHome(address, new Storages(Path::of, folder, () -> Long.MAX_VALUE));
             StagedFiles files = new StagedFiles(address, home, home.load().current(), lake::describe, List.of());
             List<Integer> seen = new ArrayList<>();
 
@@ -255,5 +260,54 @@ class TargetTest extends LakeFixture {
         view("gated", "APPEND INCREMENTAL", "EXPECT (count() < 5) AS SELECT id FROM source");
         execute("REFRESH MATERIALIZED VIEW gated; INSERT INTO source VALUES (4); REFRESH MATERIALIZED VIEW gated");
         assertThat(refresh("gated")).isEqualTo("NoChange");
+    }
+
+    private void recreateTarget(int formatVersion) throws IOException {
+        execute("DROP TABLE target");
+        Folders.delete(lake("target"));
+        other = new OtherEngine(lake("target")).create(formatVersion);
+        execute("CREATE TABLE target ENGINE = IcebergLocal('target')");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void anExpiryThatClearsTheParentNeverStartsItOver(int formatVersion) throws IOException {
+        recreateTarget(formatVersion);
+        copy();
+        other.append(List.of(new OtherEngine.Row(99, 0, null)));
+        other.expire();
+        other.edit(json -> ((ObjectNode) json.get("snapshots").get(0)).remove("parent-snapshot-id"));
+        execute("INSERT INTO source VALUES (4); REFRESH MATERIALIZED VIEW copy");
+
+        assertThat(ids()).isEqualTo("[0,1,2,3,4,99]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, false", "1, true", "2, false", "2, true"})
+    void aTableThatWasReplacedByItsOwnRowsGetsNoneAgain(int formatVersion, boolean expires) throws IOException {
+        recreateTarget(formatVersion);
+        copy();
+        // REPLACE TABLE .. AS SELECT drops the main branch, and then appends to nothing.
+        other.edit(json -> json.put("current-snapshot-id", -1).remove(List.of("refs", "snapshot-log")));
+        other.append(IntStream.range(0, 4)
+                .mapToObj(id -> new OtherEngine.Row(id, 0, null))
+                .toList());
+        if (expires) {
+            other.expire();
+        }
+        execute("INSERT INTO source VALUES (4); REFRESH MATERIALIZED VIEW copy");
+
+        assertThat(ids()).isEqualTo("[0,1,2,3,4]");
+    }
+
+    @Test
+    void aRollbackToBeforeTheFirstRunStartsItOverEvenOnceThatRunHasExpired() {
+        other.append(List.of(new OtherEngine.Row(99, 0, null)));
+        copy();
+        other.rollBack();
+        other.expire();
+        refresh("copy");
+
+        assertThat(ids()).isEqualTo("[0,1,2,3,99]");
     }
 }

@@ -2,8 +2,12 @@ package dev.freshet.server.http;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_SESSION_TIMEOUT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -12,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import org.eclipse.jetty.util.Fields;
 import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +35,8 @@ record Parameters(
         boolean httpCompression,
         boolean waitForEnd,
         Map<String, String> settings) {
+    private static final String NOT_UTF8 = "The URL's parameters are not percent-encoded UTF-8";
+
     /** With {@code mustExist}, a session that has expired is an error, and does not start afresh. */
     record NamedSession(String id, Duration timeout, boolean mustExist) {}
 
@@ -61,14 +66,22 @@ record Parameters(
 
     static Map<String, String> decode(HttpServletRequest request) {
         String queryString = Objects.requireNonNullElse(request.getQueryString(), "");
-        Fields fields = new Fields(true);
-        try {
-            UrlEncoded.decodeUtf8To(queryString, 0, queryString.length(), fields);
-        } catch (IllegalArgumentException e) {
-            throw new QueryException(BAD_ARGUMENTS, "The URL's parameters are not percent-encoded UTF-8", e);
-        }
         Map<String, String> values = new LinkedHashMap<>();
-        fields.forEach(field -> values.put(field.getName(), field.getValue()));
+        try {
+            // Each character is then one byte, since the value of a query's parameter may be any bytes.
+            UrlEncoded.decodeTo(
+                    new String(queryString.getBytes(UTF_8), ISO_8859_1),
+                    (name, value) -> values.putIfAbsent(
+                            ByteStrings.of(name.getBytes(ISO_8859_1)), ByteStrings.of(value.getBytes(ISO_8859_1))),
+                    ISO_8859_1);
+        } catch (IllegalArgumentException e) {
+            throw new QueryException(BAD_ARGUMENTS, NOT_UTF8, e);
+        }
+        values.forEach((name, value) -> {
+            if (!ByteStrings.isText(name) || !(name.startsWith(QuerySettings.PARAMETER) || ByteStrings.isText(value))) {
+                throw new QueryException(BAD_ARGUMENTS, NOT_UTF8);
+            }
+        });
         return values;
     }
 

@@ -53,6 +53,13 @@ class ProtocolTest {
     }
 
     @Test
+    void onlyAQueryParameterMayHaveAnyBytes() throws Exception {
+        assertThat(SERVER.post("param_s=%FF+%C3%A9", "SELECT hex({s:String})").body())
+                .isEqualTo("FF20C3A9\n");
+        assertThat(SERVER.post("query_id=%FF", "SELECT 1").body()).contains("percent-encoded UTF-8");
+    }
+
+    @Test
     void aParameterIsAValueAndNeverSql() throws Exception {
         assertThat(SERVER.post(
                                 "param_s=" + encode("'); SELECT 2") + "&param_n=" + encode("[1,2]"),

@@ -101,7 +101,11 @@ record Brokers(Settings settings) {
             code = AUTHENTICATION_FAILED;
         } else if (cause instanceof AuthorizationException) {
             code = ACCESS_DENIED;
-        } else if (cause instanceof RecordTooLargeException || cause instanceof InvalidRecordException) {
+        } else if (cause instanceof RecordTooLargeException) {
+            code = INCORRECT_DATA;
+            reason =
+                    "a message is too large. Raise the topic's max.message.bytes, up to 96 MiB, or lower kafka_max_rows_per_message";
+        } else if (cause instanceof InvalidRecordException) {
             code = INCORRECT_DATA;
         } else if (cause instanceof UnknownMemberIdException) {
             reason = "other clients are members of the group";

@@ -22,6 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -94,6 +95,14 @@ final class PartitionReader implements KafkaReader {
     }
 
     @Override
+    public String cluster() {
+        String unnamed = brokers.settings().get(KafkaSettings.BROKERS);
+        return await(
+                "describe the cluster",
+                admin.describeCluster().clusterId().thenApply(id -> requireNonNullElse(id, unnamed)));
+    }
+
+    @Override
     public List<Partition> partitions(List<String> topics) {
         Map<String, KafkaFuture<TopicDescription>> answers =
                 admin.describeTopics(topics).topicNameValues();
@@ -120,38 +129,44 @@ final class PartitionReader implements KafkaReader {
     }
 
     private Map<Partition, Long> offsets(Collection<Partition> partitions, OffsetSpec which, IsolationLevel level) {
+        Map<Partition, Long> offsets = new HashMap<>();
+        list(partitions, which, level).forEach((partition, info) -> offsets.put(partition, info.offset()));
+        return offsets;
+    }
+
+    private Map<Partition, ListOffsetsResultInfo> list(
+            Collection<Partition> partitions, OffsetSpec which, IsolationLevel level) {
         Map<TopicPartition, OffsetSpec> request = new HashMap<>();
         partitions.forEach(partition -> request.put(named(partition), which));
-        Map<Partition, Long> offsets = new HashMap<>();
+        Map<Partition, ListOffsetsResultInfo> found = new HashMap<>();
         if (!request.isEmpty()) {
             var answer = await(
                     "list offsets",
                     admin.listOffsets(request, new ListOffsetsOptions(level)).all());
-            partitions.forEach(each ->
-                    offsets.put(each, requireNonNull(answer.get(named(each))).offset()));
+            partitions.forEach(each -> found.put(each, requireNonNull(answer.get(named(each)))));
         }
-        return offsets;
+        return found;
     }
 
     @Override
-    public Map<Partition, Long> groupOffsets(Collection<Partition> partitions) {
+    public Map<Partition, Committed> groupOffsets(Collection<Partition> partitions) {
         Map<TopicPartition, OffsetAndMetadata> answer = await(
                 "read the offsets of group " + group,
                 admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
-        Map<Partition, Long> offsets = new HashMap<>();
+        Map<Partition, Committed> offsets = new HashMap<>();
         for (Partition partition : partitions) {
             OffsetAndMetadata committed = answer.get(named(partition));
             if (committed != null) {
-                offsets.put(partition, committed.offset());
+                offsets.put(partition, new Committed(committed.offset(), committed.metadata()));
             }
         }
         return offsets;
     }
 
     @Override
-    public void commitToGroup(Map<Partition, Long> offsets) {
+    public void commitToGroup(Map<Partition, Long> offsets, String note) {
         Map<TopicPartition, OffsetAndMetadata> request = new HashMap<>();
-        offsets.forEach((partition, offset) -> request.put(named(partition), new OffsetAndMetadata(offset)));
+        offsets.forEach((partition, offset) -> request.put(named(partition), new OffsetAndMetadata(offset, note)));
         String action = "commit offsets to group " + group;
         try {
             admin.alterConsumerGroupOffsets(group, request).all().get(GROUP_COMMIT_MILLIS, TimeUnit.MILLISECONDS);
@@ -164,11 +179,20 @@ final class PartitionReader implements KafkaReader {
     }
 
     @Override
-    public void assign(Map<Partition, Long> offsets) {
+    public void assign(Map<Partition, Long> offsets, Map<Partition, Integer> epochs) {
         assigned.clear();
         offsets.keySet().forEach(partition -> assigned.put(named(partition), partition));
         consumer.assign(List.copyOf(assigned.keySet()));
-        offsets.forEach((partition, offset) -> consumer.seek(named(partition), offset));
+        Map<Partition, ListOffsetsResultInfo> now =
+                list(epochs.keySet(), OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        offsets.forEach((partition, offset) -> {
+            // Given an epoch that the brokers have not reached, as after their restore, the client would wait for it
+            // for ever.
+            Optional<Integer> epoch = Optional.ofNullable(epochs.get(partition))
+                    .filter(stored -> stored
+                            <= requireNonNull(now.get(partition)).leaderEpoch().orElse(-1));
+            consumer.seek(named(partition), new OffsetAndMetadata(offset, epoch, ""));
+        });
     }
 
     @Override
@@ -176,7 +200,7 @@ final class PartitionReader implements KafkaReader {
         cancellation.check();
         if (assigned.isEmpty()) {
             LockSupport.parkNanos(wait.toNanos());
-            return new Batch(List.of(), Map.of(), List.of());
+            return new Batch(List.of(), Map.of(), Map.of(), List.of());
         }
         try {
             return batch(consumer.poll(wait));
@@ -206,8 +230,13 @@ final class PartitionReader implements KafkaReader {
             }
         }
         Map<Partition, Long> next = new HashMap<>();
-        records.nextOffsets().forEach((name, offset) -> next.put(requireNonNull(assigned.get(name)), offset.offset()));
-        return new Batch(messages, next, List.of());
+        Map<Partition, Integer> epochs = new HashMap<>();
+        records.nextOffsets().forEach((name, offset) -> {
+            Partition partition = requireNonNull(assigned.get(name));
+            next.put(partition, offset.offset());
+            offset.leaderEpoch().ifPresent(epoch -> epochs.put(partition, epoch));
+        });
+        return new Batch(messages, next, epochs, List.of());
     }
 
     /** Goes on from the nearest offset that exists, or from where a new leader's log departs from what was read. */
@@ -230,7 +259,7 @@ final class PartitionReader implements KafkaReader {
                 next.put(partition, to);
             }
         });
-        return new Batch(List.of(), next, jumps);
+        return new Batch(List.of(), next, Map.of(), jumps);
     }
 
     private <T> T await(String action, Future<T> answer) {
