@@ -46,11 +46,7 @@ class CatalogIT extends LakeTest {
                 "CREATE TABLE t (n Int64) ENGINE = " + CATALOG.engine("strict.stage") + "; INSERT INTO t VALUES (1)");
         TableIdentifier name = TableIdentifier.of("strict", "stage");
         org.apache.iceberg.Table table = CATALOG.tables().loadTable(name);
-        String file = table.currentSnapshot()
-                .addedDataFiles(table.io())
-                .iterator()
-                .next()
-                .location();
+        String file = table.currentSnapshot().manifestListLocation();
         Map<String, String> options =
                 Map.of("auth_token", RestCatalog.TOKEN, "storage_endpoint", S3Server.SHARED.endpoint());
 
