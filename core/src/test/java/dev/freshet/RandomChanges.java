@@ -22,6 +22,9 @@ final class RandomChanges {
     private static final List<String> COLUMNS =
             List.of("id", "ts", "shop", "city", "floor", "qty", "big", "price", "tip", "weight");
 
+    /** On the last three, clocks change in Lord Howe and Santiago, in Cairo, and in Santiago again. */
+    private static final String[] DAYS = {"2025-03-01", "2025-04-05", "2025-04-24", "2025-09-07"};
+
     private final Random random;
 
     RandomChanges(long seed) {
@@ -72,21 +75,26 @@ final class RandomChanges {
                 "toDate(ts) = toDate(" + value("ts") + ")",
                 "price = (SELECT max(price) FROM t)",
                 "id IN (SELECT min(id) FROM t GROUP BY shop)",
+                "toString(weight) = '-0'",
                 "NOT isFinite(weight)");
     }
 
     private String value(String column) {
         return switch (column) {
             case "id" -> Integer.toString(random.nextInt(20));
-            case "ts" -> "'2025-03-0%d %s'".formatted(1 + random.nextInt(4), pick("00:00:00", "12:30:00", "23:59:59"));
-            case "shop" -> pick("'north'", "'south'", "'Ørsta'", "''");
+            case "ts" ->
+                "'%s %s'".formatted(pick(DAYS), pick("00:00:00", "03:30:00", "15:15:00", "22:00:00", "23:59:59"));
+            case "shop" -> pick("'north'", "'south'", "'Ørsta'", "''", "unhex('80')", "unhex('81')");
             case "city" -> pick("NULL", "''", "'Oslo'", "'Lima'");
             case "floor" -> pick("NULL", "0", "1");
             case "qty" -> Integer.toString(random.nextInt(15) - 5);
             case "big" -> pick("0", "7", "18446744073709551615");
             case "price" -> BigDecimal.valueOf(random.nextInt(40) * 35 - 300, 2).toString();
             case "tip" -> pick("NULL", "NULL", "0", "-3", "3");
-            case "weight" -> random.nextInt(25) == 0 ? pick("inf", "-inf", "nan") : "" + (1 + random.nextInt(40)) / 4.0;
+            case "weight" ->
+                random.nextInt(25) == 0
+                        ? pick("inf", "-inf", "nan")
+                        : random.nextInt(4) == 0 ? pick("0.0", "-0.0") : "" + (1 + random.nextInt(40)) / 4.0;
             default -> throw new IllegalArgumentException(column);
         };
     }

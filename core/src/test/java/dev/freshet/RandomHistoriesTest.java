@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Whatever happens to a table, its views equal their queries. Reads are forced to be Hybrid and refreshes Incremental. For
@@ -102,6 +103,26 @@ class RandomHistoriesTest {
                 change(changes.next());
             }
             step.run();
+            checkAll();
+            refreshSome(random);
+        }
+        finish(changes.insert(5), "DELETE FROM t WHERE id % 2 = 0");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SummingMergeTree", "ReplacingMergeTree"})
+    void soDoViewsOnATableThatMerges(String engine) {
+        db.execute("DROP TABLE t", RandomChanges.CREATE_TABLE.replace("MergeTree", engine), "SYSTEM STOP MERGES t");
+        Random random = new Random(1);
+        RandomChanges changes = new RandomChanges(engine.length());
+        change(changes.insert(30));
+        create(List.of(
+                new Shape("stored", "SELECT shop, count(), sum(price), max(qty) FROM t GROUP BY shop"),
+                new Shape("merged", "SELECT * FROM t FINAL"),
+                new Shape("totals", "SELECT city, count(), sum(price), min(weight) FROM t FINAL GROUP BY city")));
+        for (int step = 0; step < STEPS; step++) {
+            change(changes.next());
+            change(random.nextInt(3) == 0 ? "OPTIMIZE TABLE t FINAL" : changes.insert(4));
             checkAll();
             refreshSome(random);
         }

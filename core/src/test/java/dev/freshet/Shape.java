@@ -31,6 +31,14 @@ record Shape(String name, String clauses, String query) {
                     "thresholds",
                     "SELECT id, sum(qty) AS total FROM t WHERE shop != '' GROUP BY id HAVING total > 3 OR count() = 2"),
             new Shape(
+                    "zeros",
+                    "SELECT weight, [weight] AS listed, count(), min(weight) FROM t WHERE weight < 1 GROUP BY weight, listed"),
+            new Shape("local_days", """
+                    SELECT toStartOfDay(ts, 'America/Santiago') AS santiago, toDate(ts, 'Africa/Cairo') AS cairo,
+                        toStartOfHour(ts, 'Asia/Kathmandu') AS kathmandu, toStartOfHour(ts, 'Australia/Lord_Howe') AS lord_howe,
+                        count(), max(qty)
+                    FROM t GROUP BY santiago, cairo, kathmandu, lord_howe"""),
+            new Shape(
                     "daily",
                     "(d, store, orders, revenue, dearest) CLUSTER BY (store, d)",
                     "SELECT toDate(ts) AS day, shop, count(), sum(price), max(price) FROM t GROUP BY day, shop"));

@@ -34,10 +34,15 @@ final class Expressions {
             case NUMBER -> value.in(dice.pick("($ % 2)", "intDiv($, 2)", "ifNull($, 0)"), Kind.NUMBER);
             case STRING -> value.in("substring($, 1, 1)", Kind.STRING);
             case DATE -> value.in(dice.pick("toStartOfMonth($)", "toStartOfQuarter($)"), Kind.DATE);
-            case TIME -> value.in(dice.pick("toDate($)", "toDate($)", "toStartOfMonth($)"), Kind.DATE);
+            case TIME -> value.in(dice.pick("toDate($)", "toDate($, " + zone() + ")", "toStartOfMonth($)"), Kind.DATE);
             case DECIMAL, FLOAT -> value.in("abs($)", value.kind());
             case ARRAY -> value.in("length($)", Kind.NUMBER);
         };
+    }
+
+    /** Their clocks skip midnight, or stand or move by parts of an hour. */
+    private String zone() {
+        return dice.pick("'America/Santiago'", "'Africa/Cairo'", "'Asia/Kathmandu'", "'Australia/Lord_Howe'");
     }
 
     private Value derive(Value value, List<Value> scope) {
@@ -54,7 +59,12 @@ final class Expressions {
                         choice);
             case STRING -> dice.pick("concat($, 'b')", "nullIf($, 'a')", choice);
             case DATE -> dice.pick("($ + 12)", choice);
-            case TIME -> dice.pick("toStartOfDay($)", "($ + INTERVAL 12 HOUR)");
+            case TIME ->
+                dice.pick(
+                        "toStartOfDay($)",
+                        "toStartOfDay($, " + zone() + ")",
+                        "toStartOfHour($, " + zone() + ")",
+                        "($ + INTERVAL 12 HOUR)");
             case DECIMAL -> dice.pick("($ * 2)", "($ - 1)", choice);
             case FLOAT -> dice.pick("($ * 2)", "($ + 0.25)", choice);
             case ARRAY -> dice.pick("arrayMap(x -> x + 1, $)", "arrayFilter(x -> x != 1, $)");
@@ -87,7 +97,7 @@ final class Expressions {
                         "$ IS NOT NULL",
                         "($ IS NULL OR $ < 3)");
             case STRING -> dice.pick(general, general, "$ LIKE '%b'", "$ IN ('', 'a', 'ab')");
-            case DATE, TIME -> dice.pick(general, general, "toMonth($) != 2", "$ >= '2025-02-01'", "$ < '2025-03-01'");
+            case DATE, TIME -> dice.pick(general, general, "toMonth($) != 4", "$ >= '2025-04-01'", "$ < '2025-05-01'");
             case DECIMAL, FLOAT -> general;
             case ARRAY -> dice.pick("notEmpty($)", "NOT has($, 2)", "length($) < 3");
         };

@@ -46,8 +46,9 @@ final class QueryGenerator {
 
     private Relation relation(int depth) {
         if (depth == 0) {
-            Table table = dice.pick(List.of(Table.A, Table.A, Table.B, Table.B, Table.REPLACING));
-            if (table.equals(Table.REPLACING)) {
+            Table table = dice.pick(
+                    List.of(Table.A, Table.A, Table.B, Table.B, dice.pick(List.of(Table.REPLACING, Table.SUMMING))));
+            if (table.merges()) {
                 dice.use("FINAL");
             }
             return table;

@@ -32,7 +32,7 @@ record Source(Relation relation, String alias) implements Syntax {
 
     @Override
     public String sql() {
-        return relation.sql() + " AS " + alias + (relation.equals(Table.REPLACING) ? " FINAL" : "");
+        return relation.sql() + " AS " + alias + (relation instanceof Table table && table.merges() ? " FINAL" : "");
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 
-/** One of the three tables. */
+/** One of the tables. */
 record Table(String name, List<Field> fields, String engine) implements Relation {
     /** A key cannot be updated. */
     record Field(String name, Kind kind, String type, boolean key) {}
@@ -34,7 +34,6 @@ record Table(String name, List<Field> fields, String engine) implements Relation
                     new Field("xs1", Kind.ARRAY, "Array(Int32)", false)),
             "MergeTree ORDER BY tuple()");
 
-    /** Always read with FINAL, since its other rows depend on when it merged. */
     static final Table REPLACING = new Table(
             "r",
             List.of(
@@ -47,7 +46,23 @@ record Table(String name, List<Field> fields, String engine) implements Relation
                     new Field("m1", Kind.DECIMAL, "Decimal(9, 2)", false)),
             "ReplacingMergeTree(n3) ORDER BY (n1, s1)");
 
-    static final List<Table> ALL = List.of(A, B, REPLACING);
+    static final Table SUMMING = new Table(
+            "u",
+            List.of(
+                    new Field("n1", Kind.NUMBER, "Int32", true),
+                    new Field("n2", Kind.NUMBER, "Int32", false),
+                    new Field("s1", Kind.STRING, "String", true),
+                    new Field("d1", Kind.DATE, "Date", false),
+                    new Field("m1", Kind.DECIMAL, "Decimal(9, 2)", false),
+                    new Field("f1", Kind.FLOAT, "Float64", false)),
+            "SummingMergeTree ORDER BY (n1, s1)");
+
+    static final List<Table> ALL = List.of(A, B, REPLACING, SUMMING);
+
+    /** Such a table is always read with FINAL, since its other rows depend on when it merged. */
+    boolean merges() {
+        return !engine.startsWith("MergeTree");
+    }
 
     String create() {
         String columns =

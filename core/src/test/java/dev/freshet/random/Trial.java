@@ -40,6 +40,9 @@ final class Trial {
             Table.ALL.stream()
                     .filter(table -> scenario.steps().stream().anyMatch(step -> reads(step.subject(), table)))
                     .forEach(table -> db.run(table.create()));
+            // What a DELETE or an UPDATE does to summed rows depends on whether they have merged, and a script must
+            // repeat.
+            db.run("SYSTEM STOP MERGES");
             Trial trial = new Trial(db, tally);
             scenario.steps().forEach(trial::attempt);
             return trial.failures;
