@@ -6,7 +6,6 @@ import dev.freshet.sql.LoggedText;
 import dev.freshet.system.Vocabulary;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -36,10 +35,9 @@ final class Shell {
 
     private static final class HistoryWithoutSecrets extends DefaultHistory {
         @Override
-        public void add(Instant time, String line) {
-            if (!new LoggedText(line, true, Vocabulary::has).mayHoldSecret() && line.length() < LoggedText.LONGEST) {
-                super.add(time, line);
-            }
+        public boolean isPersistable(Entry entry) {
+            return entry.line().length() < LoggedText.LONGEST
+                    && !new LoggedText(entry.line(), true, Vocabulary::has).mayHoldSecret();
         }
     }
 
