@@ -40,6 +40,7 @@ class DecimalSumsTest {
                 "CREATE TABLE t (k UInt8, d %s, n SimpleAggregateFunction(sum, UInt64), low SimpleAggregateFunction(min, UInt8)) ENGINE = %s ORDER BY k"
                         .formatted(type, engine));
         db.stoppedView("v", "AS SELECT * FROM t FINAL");
+        db.execute("CREATE STREAM s ON TABLE t");
         db.execute("INSERT INTO t VALUES " + row + ", " + row + ", (2, 0, 1, 7)", "INSERT INTO t VALUES " + row);
         String sums = "SELECT sum(d), sum(n), min(low) FROM t %s WHERE k = 1";
 
@@ -50,6 +51,7 @@ class DecimalSumsTest {
         assertThat(db.rows("SELECT count() = uniqExact(_block_number, _block_offset) FROM t"))
                 .containsExactly("1");
 
+        assertThat(db.rows("SELECT sum(d) FROM s")).containsExactly(total);
         db.execute("INSERT INTO t SELECT k, -d, 0, low FROM t", "OPTIMIZE TABLE t FINAL");
         assertThat(db.rows("SELECT * FROM t ORDER BY k")).containsExactly("1\t0\t3\t7", "2\t0\t1\t7");
         db.assertEqualsQuery("v", "SELECT * FROM t FINAL");
@@ -69,5 +71,16 @@ class DecimalSumsTest {
                         db.rows(
                                 "SELECT count(), sum(n), avgMerge(u), sumMap(costMap.item, costMap.cost, costMap.pieces) FROM t FINAL"))
                 .containsExactly("2\t3\t1\t([7,8],[18000000,3],[3,6])");
+    }
+
+    @Test
+    void suchAKeyHoldsUpNoBackgroundMerge() {
+        db.execute(
+                "CREATE TABLE t (k UInt8, d Decimal(9, 0)) ENGINE = SummingMergeTree ORDER BY k ",
+                "INSERT INTO t SETTINGS optimize_on_insert = 0 VALUES (1, 600000000), (1, 600000000), (1, 600000000), (2, 1), (2, 1)");
+
+        TestDatabase.await("the merge", () -> db.rows("SELECT * FROM t").size() == 3);
+
+        assertThat(db.rows("SELECT * FROM t ORDER BY ALL")).containsExactly("1\t800000001", "1\t999999999", "2\t2");
     }
 }

@@ -146,4 +146,19 @@ class OnlyCopiesTest extends ScheduleTestBase {
                 "REFRESH MATERIALIZED VIEW v FULL");
         assertThat(all("grand FINAL")).containsExactly("b\t400");
     }
+
+    @Test
+    void neitherPopulateNorARepairRepeatsRows() {
+        String create = "CREATE OR REPLACE MATERIALIZED VIEW v TO src POPULATE AS SELECT x AS id FROM brake";
+        db.execute(
+                "CREATE TABLE src (id UInt8) ORDER BY id",
+                "CREATE TABLE copy AS src",
+                "INSERT INTO brake VALUES (1)",
+                create);
+        createCopy();
+
+        assertThat(db.failure(create)).hasMessageContaining("POPULATE would count the rows again");
+        assertThat(db.failure("REFRESH MATERIALIZED VIEW v FULL")).hasMessageContaining("would append all rows");
+        assertThat(copied()).containsExactly("1");
+    }
 }

@@ -136,4 +136,20 @@ class SecretsAndRightsTest extends AccessTestBase {
             return db.rows("SELECT * FROM " + table).size() == count;
         });
     }
+
+    @Test
+    void acknowledgingAndSwitchingExternalWritesNeedTheirRights() {
+        db.execute(
+                "CREATE STREAM s ON TABLE orders",
+                "INSERT INTO orders VALUES (9, 'a')",
+                "GRANT SELECT, SYSTEM ON *.* TO ann");
+        String acknowledge =
+                "ALTER STREAM s ACKNOWLEDGE '" + db.value("SELECT change$receipt FROM s WITH RECEIPT") + "'";
+
+        assertThat(denied(ann, "SYSTEM STOP EXTERNAL WRITES")).contains("ALL");
+        assertThat(denied(ann, acknowledge)).contains("ALTER DELETE");
+        db.execute("GRANT ALTER DELETE ON s TO ann");
+        ann.execute(acknowledge);
+        assertThat(db.rows("SELECT * FROM s")).isEmpty();
+    }
 }

@@ -19,9 +19,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Walks every kind of statement: it is refused if any one of its grants is missing, and runs once all are there. */
 class StatementRightsTest {
-    /** They touch nothing but the session or the user's own statements, but for RESTORE, which is in BackupTest. */
-    private static final Set<Class<?>> OPEN =
-            Set.of(Statement.Assign.class, Statement.Kill.class, Statement.Restore.class);
+    /** They touch nothing but the session or the user's own statements, but for those that need ALL or a receipt, which have tests of their own. */
+    private static final Set<Class<?>> OPEN = Set.of(
+            Statement.Assign.class,
+            Statement.Kill.class,
+            Statement.Restore.class,
+            Statement.SwitchExternalWrites.class,
+            Statement.Acknowledge.class);
 
     private static final String CASES = """
             SELECT * FROM d.t                                                 | SELECT ON d.t

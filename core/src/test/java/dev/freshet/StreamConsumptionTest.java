@@ -182,4 +182,18 @@ class StreamConsumptionTest {
         assertThat(db.rows("SELECT * FROM latest FINAL ORDER BY k")).containsExactly("1\t1", "2\t2");
         assertThat(take("l")).containsExactly("1\t7", "1\t1");
     }
+
+    @Test
+    void aMergedRowThatComesBackIsNotAddedToItsParts() {
+        db.execute(
+                "CREATE TABLE sums (p UInt8, n Int64) ENGINE = SummingMergeTree ORDER BY p",
+                "CREATE STREAM parts ON TABLE sums",
+                "INSERT INTO sums VALUES (1, 10), (2, 1)",
+                "INSERT INTO sums VALUES (1, 5)",
+                "OPTIMIZE TABLE sums",
+                "ALTER TABLE sums DETACH PARTITION tuple()",
+                "ALTER TABLE sums ATTACH PARTITION tuple()");
+
+        assertThat(take("parts")).containsExactlyInAnyOrder("1\t10", "1\t5", "2\t1");
+    }
 }

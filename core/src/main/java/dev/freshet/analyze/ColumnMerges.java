@@ -64,6 +64,11 @@ public final class ColumnMerges {
                                                 && simple.function().equals("sumWithOverflow"))));
     }
 
+    /** The `_block_offset` of the inserted row from which a row has its identity. */
+    public static Expression insertedOffset(Expression offset) {
+        return Expressions.call("bitAnd", offset, Expressions.literal(OverflowRows.OFFSET_STEP - 1));
+    }
+
     /** The columns that the engine lists, or else every number that is in no key. */
     public static List<ColumnDefinition> summed(TableDefinition table) {
         if (table.tableEngine().kind() != TableEngine.Kind.SUMMING) {
@@ -106,14 +111,9 @@ public final class ColumnMerges {
             }
             outputs.put(column, Expressions.cast(value, type));
         }
-        for (HiddenColumn hidden : HiddenColumn.OF_LIVE_ROWS) {
-            Column column = hidden.in(rows);
-            outputs.put(
-                    column,
-                    groups.containsKey(column)
-                            ? column
-                            : overflow.isPossible() ? overflow.ownOf(all(column)) : first(column));
-        }
+        HiddenColumn.OF_LIVE_ROWS.forEach(hidden -> outputs.put(
+                hidden.in(rows), groups.containsKey(hidden.in(rows)) ? hidden.in(rows) : first(hidden.in(rows))));
+        outputs.compute(HiddenColumn.BLOCK_OFFSET.in(rows), (column, first) -> overflow.offset(requireNonNull(first)));
         Column count = overflow.isPossible() ? compute(AggregateCall.countRows()) : null;
         Plan totals = new Plan.Aggregate(rows, groups, calls);
         Plan merged = Plans.project(count == null ? totals : overflow.split(totals, count), outputs);
@@ -178,17 +178,6 @@ public final class ColumnMerges {
         Column value = compute(AggregateCall.of(term -> Accumulator.folding("first", term), column)
                 .orderedBy(oldestFirst));
         return Expressions.apply("first", value, term -> term.as(column.type()));
-    }
-
-    private Column all(Column column) {
-        return compute(new AggregateCall(
-                Accumulator.Kind.OTHER,
-                new Type.Array(column.type()),
-                "list($1)",
-                List.of(column),
-                false,
-                null,
-                oldestFirst));
     }
 
     private Column compute(AggregateCall call) {

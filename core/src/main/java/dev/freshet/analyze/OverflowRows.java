@@ -18,6 +18,9 @@ import java.util.List;
  * become more than n, and their sum stays exact. ClickHouse wraps such a sum around.
  */
 final class OverflowRows {
+    /** The rows of a key have the identity of its oldest, with offsets this far apart. No block is as long. */
+    static final long OFFSET_STEP = 1L << 36;
+
     private final boolean isPossible;
 
     /** Counts the rows of a key from 0. */
@@ -65,7 +68,8 @@ final class OverflowRows {
                         total,
                         Term.cast(
                                 total.type(),
-                                "sign($1) * least(%s, greatest(0, abs($1) - %s * $2::DECIMAL(19,0)))",
+                                "CASE WHEN $2 = 0 AND abs($1) <= %s THEN $1 ELSE sign($1) * least(%s, greatest(0, abs($1) - %s * $2::DECIMAL(19,0))) END",
+                                most(type),
                                 most(type),
                                 most(type)));
     }
@@ -85,7 +89,7 @@ final class OverflowRows {
     private static String most(Type type) {
         Type.Decimal decimal = (Type.Decimal) type.base();
         BigDecimal most = new BigDecimal(BigInteger.TEN.pow(decimal.width()).subtract(BigInteger.ONE), decimal.scale());
-        return "'%s'::DECIMAL(19,%d)".formatted(most.toPlainString(), decimal.scale());
+        return "'%s'::DECIMAL(38,%d)".formatted(most.toPlainString(), decimal.scale());
     }
 
     /** The value in a key's first row, and in the others one that adds nothing. */
@@ -97,9 +101,9 @@ final class OverflowRows {
                 : value;
     }
 
-    /** Each row's own element of a list that has one for each of the rows that were merged. */
-    Expression ownOf(Column values) {
-        return onPlace(values, Term.of(Types.INT64, "list_extract($1, $2 + 1)"));
+    /** Each row's offset, given that of the oldest of the merged rows. */
+    Expression offset(Expression oldest) {
+        return isPossible ? onPlace(oldest, Term.of(Types.INT64, "($1 + $2 * %s)", OFFSET_STEP)) : oldest;
     }
 
     private Expression onPlace(Expression value, Term term) {

@@ -113,10 +113,8 @@ final class PartitionChanges {
         if (!write.transaction().hasTable(detached().table())) {
             write.transaction().createTable(detached());
         }
-        Plan rows = rows(table, table.scan(), partition);
-        Map<Column, Expression> outputs = Plans.identity(rows.columns());
-        outputs.put(HiddenColumn.WRITTEN.in(rows), Expressions.literal(Attachments.detach(write, table)));
-        write.transaction().insert(detached(), Plans.project(rows, outputs));
+        Plan.Scan scan = table.scan();
+        write.transaction().insert(detached(), Attachments.detach(write, table, scan, rows(table, scan, partition)));
         drop(partition);
     }
 

@@ -64,6 +64,9 @@ final class TriggeredViewHandler {
                 write -> {
                     Analyzer analyzer = execution.describer(write);
                     Plan plan = analyzer.query(create.query());
+                    if (create.populate()) {
+                        requireUnpopulated(write, draft);
+                    }
                     return TargetViews.define(execution, write, create, plan, analyzer.named());
                 },
                 write -> {
@@ -79,6 +82,25 @@ final class TriggeredViewHandler {
                         }
                     }
                 });
+    }
+
+    private static void requireUnpopulated(Write write, ViewDefinition view) {
+        if (view.to() != null
+                && write.schema().find(view.name()).orElse(null) instanceof ViewDefinition old
+                && old.target().equals(view.target())
+                && old.triggers().stream()
+                        .map(Trigger::source)
+                        .anyMatch(source -> view.triggers().stream()
+                                .anyMatch(own -> own.source().equals(source)))
+                && write.schema()
+                        .find(view.target())
+                        .filter(target -> write.state().version(target.id()).rows() > 0)
+                        .isPresent()) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "POPULATE would count the rows again that the present %1$s has put into %2$s. Leave it out, and then run REFRESH MATERIALIZED VIEW %1$s FULL"
+                            .formatted(view.name(), view.target()));
+        }
     }
 
     private static void fill(

@@ -1,12 +1,17 @@
 package dev.freshet.storage;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,19 +70,39 @@ public record Attachments(Map<Long, Map<Long, Arrivals>> detached, Map<Long, Lis
         return progress;
     }
 
-    /** Notes how far the readers have come, and returns the version under which the rows are to be put aside. */
-    public static long detach(Write write, TableDefinition table) {
+    /** Notes how far the readers have come, and gives the rows the version under which they are put aside. */
+    public static Plan detach(Write write, TableDefinition table, Plan.Scan scan, Plan rows) {
         long version = write.state().version(table.id()).version() + 1;
         Map<Long, Arrivals> readers = progress(write.state(), table.id());
+        Optional<Plan> folded = MergedRows.find(write.transaction(), scan);
+        Map<Long, Arrivals> everyone = new TreeMap<>(readers);
+        everyone.replaceAll((id, reader) -> new Arrivals(version, List.of()));
         write.change(state -> {
             Attachments old = of(state, table.id());
             Map<Long, Map<Long, Arrivals>> detached = new TreeMap<>(old.detached);
             if (!readers.isEmpty()) {
                 detached.put(version, readers);
+                folded.ifPresent(each -> detached.put(-version, everyone));
             }
             return new Attachments(detached, old.known).storedIn(state, table.id());
         });
-        return version;
+        if (folded.isEmpty()) {
+            return tagged(rows, version);
+        }
+        // Every reader gets the parts of a merged row from the log, so all count as having had it. Its version is
+        // negated.
+        List<Column> identity = TableWriter.identity(scan);
+        return Plans.union(
+                rows.columns(),
+                List.of(
+                        tagged(MergedRows.matching(Plan.Join.Kind.ANTI, rows, folded.get(), identity), version),
+                        tagged(MergedRows.matching(Plan.Join.Kind.SEMI, rows, folded.get(), identity), -version)));
+    }
+
+    private static Plan tagged(Plan rows, long version) {
+        Map<Column, Expression> outputs = Plans.identity(rows.columns());
+        outputs.put(HiddenColumn.WRITTEN.in(rows), Expressions.literal(version));
+        return Plans.project(rows, outputs);
     }
 
     /** The readers that had a block's rows before they were detached at the version. */

@@ -1,5 +1,6 @@
 package dev.freshet.storage;
 
+import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
@@ -11,6 +12,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -22,6 +24,12 @@ final class MergedRows {
 
     private static Plan.Scan log(Plan.Scan live) {
         return live.from(TableDefinition.mergedName(live.table()));
+    }
+
+    /** The log, with the columns of the scan, if the table has one. */
+    static Optional<Plan> find(Transaction transaction, Plan.Scan live) {
+        return Optional.<Plan>of(log(live))
+                .filter(any -> transaction.hasTable(log(live).table()));
     }
 
     /** To be called with the rows that a merge is about to change, which have the scan's columns. */
@@ -44,9 +52,8 @@ final class MergedRows {
             transaction.createTable(log);
         }
         // The result of a merge has the identity of its first row, which is in the log already.
-        List<Column> identity = TableWriter.identity(live);
         transaction.insert(
-                log, Plans.matching(Plan.Join.Kind.ANTI, Plans.filter(rows, isPending), identity, log, identity));
+                log, matching(Plan.Join.Kind.ANTI, Plans.filter(rows, isPending), log, TableWriter.identity(live)));
     }
 
     /** Standard streams count too, since an append-only one may be created at their offsets. */
@@ -68,7 +75,17 @@ final class MergedRows {
             return rows;
         }
         Plan taken = Plans.filter(log(live), condition);
-        return Plans.union(
-                live.columns(), List.of(taken, Plans.matching(Plan.Join.Kind.ANTI, rows, identity, taken, identity)));
+        return Plans.union(live.columns(), List.of(taken, matching(Plan.Join.Kind.ANTI, rows, taken, identity)));
+    }
+
+    /** The rows that a merge made of logged ones (SEMI), or the others (ANTI). Both plans have the identity's columns. */
+    static Plan matching(Plan.Join.Kind kind, Plan rows, Plan logged, List<Column> identity) {
+        Expression offset = ColumnMerges.insertedOffset(identity.get(1));
+        Plan origins = Plans.project(
+                logged,
+                Plans.zip(
+                        List.of(identity.get(0), new Column("offset", offset.type())),
+                        List.of(identity.get(0), offset)));
+        return Plans.matching(kind, rows, List.of(identity.get(0), offset), origins, origins.columns());
     }
 }

@@ -213,6 +213,15 @@ public final class TargetRepair {
             throw refusal("%s has the engine Null, so other rows that went through it would be lost"
                     .formatted(target.name()));
         }
+        for (ViewDefinition reader : schema.views(ViewDefinition.Kind.REFRESHABLE)) {
+            if (reader.appendsIncrementally()
+                    && Optional.ofNullable(write.state().runs(reader.id()).result())
+                            .filter(result -> result.cursors().containsKey(target.id()))
+                            .isPresent()) {
+                throw refusal("the view %s would append all rows of %s again. Drop it first"
+                        .formatted(reader.name(), target.name()));
+            }
+        }
         for (StreamDefinition stream : schema.streams()) {
             if (stream.appendOnly() && leadsTo(stream.source(), Set.of(target.name()))) {
                 throw refusal("the append-only stream %s would give all rows of %s again. Drop it first"
