@@ -13,6 +13,7 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.sql.Expr;
+import dev.freshet.sql.Syntax;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -32,7 +33,12 @@ final class AggregateAnalyzer {
     Expression analyze(Expr.Call call) {
 
         String name = call.name() + (call.distinct() ? "Distinct" : "");
-        List<Expression> arguments = calls.arguments(call);
+        List<Expression> arguments = calls.arguments(
+                Aggregates.isCount(name)
+                        ? call.arguments().stream()
+                                .filter(argument -> !Syntax.isBareStar(argument))
+                                .toList()
+                        : call.arguments());
         if (name.equalsIgnoreCase("grouping")) {
             return grouping(arguments);
         }
@@ -47,9 +53,16 @@ final class AggregateAnalyzer {
                 name,
                 calls.invocation(name, arguments, false),
                 calls.invocation(name, expressions.analyze(call.parameters()), false));
-        return window != null
-                ? window.analyze(name, aggregation, arguments)
-                : AggregateCall.finish(name, aggregation, arguments, part -> deferred.aggregate(name, part));
+        if (window != null) {
+            return window.analyze(name, aggregation, arguments);
+        }
+        expressions.refuseLambdaParameters(arguments, "Aggregate function " + name);
+        boolean isCounting = aggregation.finish().type().equals(Types.UINT64)
+                && (Aggregates.isCount(call.name()) || name.startsWith("uniq"));
+        if (deferred.nullOverNoRows && !isCounting) {
+            aggregation = Aggregates.orNull(aggregation);
+        }
+        return AggregateCall.finish(name, aggregation, arguments, part -> deferred.aggregate(name, part));
     }
 
     private Expression grouping(List<Expression> keys) {

@@ -93,14 +93,23 @@ public final class Analyzer {
 
     /** A plan whose columns carry the result's names. */
     public Plan query(Query query) {
+        return query(query, false);
+    }
+
+    /** As {@link #query}, with exactly the names that ClickHouse gives a client. A view's columns keep plainer ones. */
+    public Plan result(Query query) {
+        return query(query, true);
+    }
+
+    private Plan query(Query query, boolean namesResult) {
         return query instanceof Query.Select select
-                ? new SelectAnalyzer(select, new QueryContext(this), depth == 0).analyze()
-                : QueryAnalyzer.analyze(query, new QueryContext(this));
+                ? new SelectAnalyzer(select, new QueryContext(this), depth == 0, namesResult).analyze()
+                : QueryAnalyzer.analyze(query, new QueryContext(this), namesResult);
     }
 
     /** For a SELECT WITH TOTALS: the plan of its rows, or else of the row of totals. */
     public Plan withTotals(Query.Select select, boolean totals) {
-        return new SelectAnalyzer(select, new QueryContext(this), true).analyze(totals);
+        return new SelectAnalyzer(select, new QueryContext(this), true, true).analyze(totals);
     }
 
     /** The columns of a table, a view, a table function or a subquery, as {@code SELECT *} gives them. */

@@ -52,9 +52,15 @@ final class CallAnalyzer {
             return expressions.subqueries().exists(subquery.query());
         }
         if ((name.equals("in") || name.equals("notIn")) && call.arguments().size() == 2) {
-            return expressions
-                    .subqueries()
+            return new InAnalyzer(expressions)
                     .in(call.arguments().get(0), call.arguments().get(1), name.equals("notIn"));
+        }
+        Optional<Expression> inSet = name.equals("has") && call.arguments().size() == 2
+                ? new InAnalyzer(expressions)
+                        .has(call.arguments().get(0), call.arguments().get(1))
+                : Optional.empty();
+        if (inSet.isPresent()) {
+            return inSet.get();
         }
         if (name.equals("arrayJoin")) {
             return arrayJoin(call);
@@ -70,7 +76,7 @@ final class CallAnalyzer {
                     call.arguments().subList(1, call.arguments().size()));
             return bind(function, Plans.concat(List.of(transform(lambda, arrays)), arrays), true);
         }
-        List<Expression> arguments = arguments(call);
+        List<Expression> arguments = arguments(call.arguments());
         Expression result = bind(function, arguments, false);
         if (function.name().equals("CAST")
                 || function.name().startsWith("toDecimal")
@@ -102,11 +108,11 @@ final class CallAnalyzer {
     }
 
     /** The call's arguments, with {@code *} expanded. */
-    List<Expression> arguments(Expr.Call call) {
-        List<Expression> arguments = new ArrayList<>(call.arguments().size());
-        for (Expr argument : call.arguments()) {
+    List<Expression> arguments(List<Expr> written) {
+        List<Expression> arguments = new ArrayList<>(written.size());
+        for (Expr argument : written) {
             if (argument instanceof Expr.Star star) {
-                SelectList.expand(star, expressions).forEach(item -> arguments.add(item.value()));
+                SelectList.expand(star, expressions, Scope.Entry::name).forEach(item -> arguments.add(item.value()));
             } else {
                 arguments.add(expressions.analyze(argument));
             }
@@ -141,6 +147,7 @@ final class CallAnalyzer {
     private Expression arrayJoin(Expr.Call call) {
         List<Expression> arguments = expressions.analyze(call.arguments());
         invocation(call.name(), arguments, false).requireCount(1, 1);
+        expressions.refuseLambdaParameters(arguments, "arrayJoin");
         return deferred(call, BAD_ARGUMENTS).arrayJoin(arguments.get(0), elementOf(arguments.get(0), "arrayJoin"));
     }
 

@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
@@ -9,10 +10,12 @@ import dev.freshet.function.Casts;
 import dev.freshet.function.Stability;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.Expr;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -22,6 +25,7 @@ public final class ColumnDefaults {
     private final Analyzer analyzer;
     private final TableDefinition table;
     private final Map<String, Expression> values;
+    private final Map<String, Expression> given;
     private final Map<String, Expression> missing;
     private final UnaryOperator<Expression> once;
     private final Set<String> started = new HashSet<>();
@@ -37,6 +41,7 @@ public final class ColumnDefaults {
         this.analyzer = analyzer.inDatabaseOf(table.name());
         this.table = table;
         this.values = values;
+        this.given = Map.copyOf(values);
         this.missing = missing;
     }
 
@@ -67,11 +72,38 @@ public final class ColumnDefaults {
                 : Expressions.apply("CAST", value, term -> Casts.forStorage(term, type));
     }
 
+    /** The arrays of a Nested go in step, so one that is left out is as long as another that is there. */
+    private Expression typeDefault(ColumnDefinition column) {
+        String prefix = column.name().substring(0, column.name().indexOf('.') + 1);
+        if (prefix.isEmpty() || !(column.type() instanceof Type.Array array)) {
+            return Expressions.defaultOf(column.type());
+        }
+        List<Expression> lengths = table.columns().stream()
+                .filter(other -> other.name().startsWith(prefix)
+                        && !other.equals(column)
+                        && other.type() instanceof Type.Array
+                        && given.containsKey(other.name()))
+                .map(other -> Expressions.call("length", requireNonNull(given.get(other.name()))))
+                .toList();
+        return lengths.isEmpty()
+                ? Expressions.defaultOf(column.type())
+                : Expressions.cast(
+                        Expressions.call(
+                                "arrayWithConstant",
+                                Expressions.call(
+                                        "assumeNotNull",
+                                        Expressions.call(
+                                                "greatest",
+                                                Plans.concat(lengths, List.of(Expressions.FALSE, Expressions.FALSE)))),
+                                Expressions.defaultOf(array.element())),
+                        column.type());
+    }
+
     private void complete(ColumnDefinition column) {
         String name = column.name();
-        Expression given = values.get(name);
+        Expression value = values.get(name);
         Expression absent = missing.get(name);
-        if (done.contains(name) || (given != null && absent == null)) {
+        if (done.contains(name) || (value != null && absent == null)) {
             return;
         }
         if (!started.add(name)) {
@@ -79,7 +111,7 @@ public final class ColumnDefaults {
                     CYCLIC_ALIASES, "The default of column " + Quoting.backQuoted(name) + " depends on itself");
         }
         Expr expression = column.declaration().expression();
-        Expression fallback = Expressions.defaultOf(column.type());
+        Expression fallback = expression == null ? typeDefault(column) : Expressions.defaultOf(column.type());
         if (expression != null) {
             Identifiers.columns(expression, table).forEach(this::complete);
             fallback = forStorage(analyzer.scalar(expression, Scope.of(values)), column.type());
@@ -89,9 +121,9 @@ public final class ColumnDefaults {
         }
         values.put(
                 name,
-                given == null || absent == null
+                value == null || absent == null
                         ? fallback
-                        : Expressions.cast(Expressions.call("if", absent, fallback, given), column.type()));
+                        : Expressions.cast(Expressions.call("if", absent, fallback, value), column.type()));
         done.add(name);
     }
 }

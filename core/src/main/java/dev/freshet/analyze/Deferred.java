@@ -25,7 +25,11 @@ final class Deferred {
     final Map<String, Window> namedWindows;
     private final Map<Object, Column> known = new HashMap<>();
 
-    Deferred(Map<String, Window> namedWindows) {
+    /** In a correlated subquery an aggregate of no rows is NULL, as in standard SQL, and not its type's default. */
+    final boolean nullOverNoRows;
+
+    Deferred(Map<String, Window> namedWindows, boolean nullOverNoRows) {
+        this.nullOverNoRows = nullOverNoRows;
         this.namedWindows = namedWindows;
     }
 

@@ -14,6 +14,7 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -62,6 +63,18 @@ final class ExpressionAnalyzer {
 
     boolean inLambda() {
         return !lambdaParameters.isEmpty();
+    }
+
+    /** For a function that works on rows, and so cannot run for each element of an array. */
+    void refuseLambdaParameters(List<Expression> arguments, String function) {
+        if (!Collections.disjoint(Expressions.columns(arguments), Expressions.columns(lambdaParameters.values()))) {
+            throw new QueryException(BAD_ARGUMENTS, function + " cannot take a lambda's parameter");
+        }
+    }
+
+    /** An alias that ARRAY JOIN names stands for the array's element from then on. */
+    void arrayJoined(String alias) {
+        scope.find(alias).ifPresent(entry -> expanded.put(alias, entry.value()));
     }
 
     Expression analyze(Expr expression) {

@@ -43,7 +43,10 @@ final class GroupAnalyzer {
             return;
         }
         List<List<Expression>> written = clause.sets().stream()
-                .map(set -> set.stream().map(list::key).toList())
+                .map(set -> set.stream()
+                        .map(list::key)
+                        .flatMap(key -> useNulls ? Stream.of(key) : fields(key))
+                        .toList())
                 .toList();
         sets = switch (clause.kind()) {
             case PLAIN, SETS -> written;
@@ -51,12 +54,33 @@ final class GroupAnalyzer {
                 List.of(list.values().stream()
                         .flatMap(value -> withoutAggregates(value, deferred))
                         .toList());
-            case ROLLUP ->
-                IntStream.rangeClosed(0, written.get(0).size())
-                        .mapToObj(i -> written.get(0).subList(0, written.get(0).size() - i))
-                        .toList();
-            case CUBE -> subsets(written.get(0));
+            case ROLLUP -> prefixes(withoutConstants(written.get(0)));
+            case CUBE -> subsets(withoutConstants(written.get(0)));
         };
+    }
+
+    /** A constant divides no group, so it has no subtotal, unless it is all there is to select or grouping() asks about it. */
+    private List<Expression> withoutConstants(List<Expression> keys) {
+        List<Expression> kept = keys.stream()
+                .filter(key -> !(key instanceof Expression.Literal)
+                        || deferred.aggregates.values().stream()
+                                .anyMatch(call -> call.template().startsWith("grouping(")
+                                        && call.inputs().contains(key)))
+                .toList();
+        return kept.isEmpty() && deferred.aggregates.isEmpty() ? keys : kept;
+    }
+
+    private static List<List<Expression>> prefixes(List<Expression> keys) {
+        return IntStream.rangeClosed(0, keys.size())
+                .mapToObj(i -> keys.subList(0, keys.size() - i))
+                .toList();
+    }
+
+    /** Keys that are written as a tuple are separate keys. */
+    private static Stream<Expression> fields(Expression key) {
+        return Expressions.isCall(key, "tuple")
+                ? key.children().stream().flatMap(GroupAnalyzer::fields)
+                : Stream.of(key);
     }
 
     /** The largest parts that use a column and no aggregate. */
@@ -106,7 +130,7 @@ final class GroupAnalyzer {
             planSets(builder, keys, calls, names);
         }
         // A constant key leaves other uses of that constant alone.
-        names.keySet().removeIf(key -> key instanceof Expression.Literal && sets.size() == 1);
+        names.keySet().removeIf(key -> key instanceof Expression.Literal);
         builder.grouped(names);
     }
 

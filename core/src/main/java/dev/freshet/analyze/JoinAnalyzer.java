@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.CompositeFunctions;
 import dev.freshet.function.Supertypes;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Analyzes one join. A missing side is padded with its types' defaults, or with NULL under join_use_nulls. */
 final class JoinAnalyzer {
@@ -73,12 +75,17 @@ final class JoinAnalyzer {
         if (column.type().isNullable()) {
             return column;
         }
+        if (useNulls && column.type().plain() instanceof Type.Tuple) {
+            return Expressions.apply("orNulls", column, CompositeFunctions::orNulls);
+        }
         return Expressions.call(useNulls && column.type().canBeNull() ? "toNullable" : "assumeNotNull", column);
     }
 
     Relation analyze() {
         try {
-            Plan plan = rows(condition());
+            Plan plan = rows(Expressions.and(Expressions.conjuncts(condition()).stream()
+                    .map(this::matchingNulls)
+                    .toList()));
             Map<Column, Expression> outputs = new LinkedHashMap<>();
             List<Scope.Entry> entries = new ArrayList<>();
             for (String name : join.using()) {
@@ -104,7 +111,10 @@ final class JoinAnalyzer {
                     continue;
                 }
                 value = Expressions.defaultOf(value.type().orNullIf(useNulls));
-            } else if (pads) {
+            } else if (pads
+                    || (useNulls
+                            && join.strictness() == From.Strictness.SEMI
+                            && side.equals(join.side() == From.Side.RIGHT ? left : right))) {
                 value = padded(value, useNulls);
             }
             Scope.Entry exposed = entry.withValue(name(entry, value, outputs));
@@ -138,7 +148,24 @@ final class JoinAnalyzer {
             return Expressions.cast(join.side() == From.Side.RIGHT ? rightKey : leftKey, type);
         }
         Expression leftMissing = Expressions.call("isNull", leftKey);
-        return Expressions.call("if", leftMissing, Expressions.cast(rightKey, type), Expressions.cast(leftKey, type));
+        return Expressions.cast(
+                Expressions.call("if", leftMissing, Expressions.cast(rightKey, type), Expressions.cast(leftKey, type)),
+                type.orNullIf(useNulls));
+    }
+
+    /** Tuples that are join keys match even where both have NULL in a field. */
+    private Expression matchingNulls(Expression conjunct) {
+        if (!Expressions.isCall(conjunct, "equals")) {
+            return conjunct;
+        }
+        List<Expression> sides = conjunct.children();
+        boolean isKey = Stream.of(left, right).noneMatch(side -> Expressions.isOn(conjunct, side.plan()));
+        return isKey
+                        && sides.stream()
+                                .allMatch(side -> side.type().plain() instanceof Type.Tuple tuple
+                                        && tuple.fields().stream().anyMatch(Type::isNullable))
+                ? Expressions.call("isNotDistinctFrom", sides)
+                : conjunct;
     }
 
     private Expression condition() {
@@ -214,7 +241,10 @@ final class JoinAnalyzer {
             if (Expressions.isOn(conjunct, side)) {
                 filters.add(conjunct);
             } else if (!Expressions.isOn(conjunct, opposite)) {
-                List<Expression> sides = Expressions.isCall(conjunct, "equals") ? conjunct.children() : List.of();
+                List<Expression> sides =
+                        Expressions.isCall(conjunct, "equals") || Expressions.isCall(conjunct, "isNotDistinctFrom")
+                                ? conjunct.children()
+                                : List.of();
                 keys.add(sides.stream()
                         .filter(key -> Expressions.isOn(key, side)
                                 && sides.stream().anyMatch(other -> Expressions.isOn(other, opposite)))

@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import dev.freshet.error.Position;
+import dev.freshet.function.Ordering;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -46,7 +47,7 @@ final class OrderAnalyzer {
 
     /** ClickHouse puts NaN next to the NULLs, whereas DuckDB takes it for the greatest number. */
     static List<SortKey> sortKeys(Expression key, OrderItem item) {
-        if (key instanceof Expression.Literal) {
+        if (key instanceof Expression.Literal && item.fill() == null) {
             return List.of();
         }
         if (key.type().plain() instanceof Type.Tuple tuple) {
@@ -56,7 +57,10 @@ final class OrderAnalyzer {
                     .flatMap(i -> sortKeys(Expressions.field(key, i), item).stream())
                     .toList();
         }
-        SortKey plain = new SortKey(key, item.descending(), item.nullsFirst());
+        SortKey plain = new SortKey(
+                key instanceof Expression.Literal ? key : Expressions.apply("orderKey", key, Ordering::key),
+                item.descending(),
+                item.nullsFirst());
         return Types.isFloat(key.type()) && item.descending() != item.nullsFirst()
                 ? List.of(new SortKey(Expressions.call("isNaN", key), item.nullsFirst(), item.nullsFirst()), plain)
                 : List.of(plain);

@@ -84,6 +84,11 @@ final class PlanBuilder {
         return restated;
     }
 
+    /** Whether no clause has asked for this deferred column yet, and one still can. */
+    boolean isPending(Column column) {
+        return !computed.contains(column) && groupings.isEmpty();
+    }
+
     Expression restate(Expression expression) {
         Expression result = expression;
         for (Map<Expression, Expression> keys : groupings) {

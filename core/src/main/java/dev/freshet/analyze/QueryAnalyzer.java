@@ -19,8 +19,12 @@ final class QueryAnalyzer {
     private QueryAnalyzer() {}
 
     static Plan analyze(Query query, QueryContext context) {
+        return analyze(query, context, false);
+    }
+
+    static Plan analyze(Query query, QueryContext context, boolean namesResult) {
         if (query instanceof Query.Select select) {
-            return new SelectAnalyzer(select, context, false).analyze();
+            return new SelectAnalyzer(select, context, false, namesResult).analyze();
         }
         Query.SetOperation operation = (Query.SetOperation) query;
         // The first SELECT's WITH and the last one's SETTINGS hold for all of them.
@@ -29,7 +33,8 @@ final class QueryAnalyzer {
         for (Query branch : branches(operation)) {
             inputs.add(analyze(
                     branch,
-                    inputs.isEmpty() ? shared : shared.with(operation.first().with())));
+                    inputs.isEmpty() ? shared : shared.with(operation.first().with()),
+                    namesResult));
         }
         List<Column> columns = commonColumns(inputs, operation);
         List<Plan> converted = inputs.stream()

@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The columns that names can refer to. Where several have one name, the leftmost table's wins, as in ClickHouse. */
 public final class Scope {
@@ -60,9 +62,15 @@ public final class Scope {
         return of(columns, List.of());
     }
 
+    /** Of a subquery's columns that share a name, as those of {@code SELECT *, a + 1 AS a} may, the name means the last. */
     static Scope of(List<Column> columns, List<List<String>> qualifiers) {
-        return new Scope(columns.stream()
-                .map(column -> new Entry(column.name(), column, qualifiers, true))
+        Map<String, Column> last = new HashMap<>();
+        columns.forEach(column -> last.put(column.name(), column));
+        Stream<Entry> winners = columns.stream()
+                .filter(column -> !column.equals(last.get(column.name())))
+                .map(column -> new Entry(column.name(), requireNonNull(last.get(column.name())), qualifiers, false));
+        return new Scope(Stream.concat(
+                        winners, columns.stream().map(column -> new Entry(column.name(), column, qualifiers, true)))
                 .toList());
     }
 
@@ -122,11 +130,29 @@ public final class Scope {
         return found;
     }
 
-    /** The entry's name in a result: with its table, if the bare name means another column. */
-    String resultName(Entry entry) {
-        boolean shadowed = !find(entry.name()).orElse(entry).value().equals(entry.value());
+    /**
+     * The entry's name in a result: with its table, if the bare name means another column or is taken by an alias.
+     *
+     * @param forClient follows ClickHouse in qualifying even the leftmost column of a name, once three tables are joined
+     */
+    String resultName(Entry entry, boolean isTaken, boolean forClient) {
+        List<Entry> namesakes = byName.getOrDefault(entry.name(), List.of());
+        boolean shadowed = isTaken
+                || !find(entry.name()).orElse(entry).value().equals(entry.value())
+                || (forClient
+                        && tables(namesakes) > 1
+                        && tables(entries) > 2
+                        && !namesakes.get(0).qualifiers().isEmpty());
         return shadowed && !entry.qualifiers().isEmpty()
                 ? entry.qualifiers().get(0).get(0) + "." + entry.name()
                 : entry.name();
+    }
+
+    private static long tables(List<Entry> entries) {
+        return entries.stream()
+                .map(Entry::qualifiers)
+                .filter(names -> !names.isEmpty())
+                .distinct()
+                .count();
     }
 }

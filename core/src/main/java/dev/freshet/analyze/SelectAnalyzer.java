@@ -11,6 +11,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.WindowCall;
 import dev.freshet.sql.Expr;
+import dev.freshet.sql.From;
 import dev.freshet.sql.Query;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,11 +27,19 @@ final class SelectAnalyzer {
     private final QueryContext context;
 
     private final boolean outermost;
+    private final boolean namesResult;
 
-    SelectAnalyzer(Query.Select select, QueryContext outer, boolean outermost) {
+    /** @param namesResult says that the columns' names go to a client */
+    SelectAnalyzer(Query.Select select, QueryContext outer, boolean outermost, boolean namesResult) {
         this.outermost = outermost;
+        this.namesResult = namesResult;
         this.select = select;
         this.context = outer.withSettings(select.settings()).with(select.with());
+    }
+
+    /** Plans a correlated scalar subquery. */
+    Plan analyzeCorrelated() {
+        return analyze(false, select.groupBy() == null);
     }
 
     Plan analyze() {
@@ -45,16 +54,30 @@ final class SelectAnalyzer {
 
     /** Plans the rows, or else the one extra row of WITH TOTALS. */
     Plan analyze(boolean totals) {
+        return analyze(totals, false);
+    }
+
+    private Plan analyze(boolean totals, boolean nullOverNoRows) {
         List<Expr> clauses = clauses();
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
                 ? FromAnalyzer.one()
                 : new FromAnalyzer(context, aliases, clauses).analyze(select.from());
-        Deferred deferred = new Deferred(select.windows());
+        Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);
 
+        for (From step = select.from(); step instanceof From.ArrayJoin join; step = join.input()) {
+            for (Expr array : join.arrays()) {
+                if (array instanceof Expr.Identifier name
+                        && aliases.byName().get(name.parts().get(0)) != null
+                        && name.parts().size() == 1) {
+                    expressions.arrayJoined(name.parts().get(0));
+                }
+            }
+        }
+
         // Every clause is analyzed before any is planned, since each may hold aggregates and windows.
-        SelectList list = SelectList.of(select.items(), expressions);
+        SelectList list = SelectList.of(select.items(), expressions, namesResult);
         Clause prewhere = clause(select.prewhere(), "PREWHERE", expressions);
         Clause where = clause(select.where(), "WHERE", expressions);
         Clause having = clause(select.having(), "HAVING", expressions);
@@ -82,6 +105,11 @@ final class SelectAnalyzer {
         qualify.apply(builder);
         // An arrayJoin in the list multiplies rows before they are sorted and counted.
         list.items().forEach(item -> builder.prepare(item.value(), item.position(), "SELECT"));
+        // It does so even if its value is not needed, as in NULL + arrayJoin(..).
+        deferred.arrayJoins.keySet().stream()
+                .filter(builder::isPending)
+                .toList()
+                .forEach(element -> builder.prepare(element, select.position(), "SELECT"));
         if (outermost
                 && select.orderBy().isEmpty()
                 && !select.distinct()

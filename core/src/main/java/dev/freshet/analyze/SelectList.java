@@ -11,19 +11,36 @@ import dev.freshet.sql.Expr;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A SELECT's result columns, with {@code *} expanded. */
 record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
     record Item(String name, Expression value, Position position) {}
 
-    static SelectList of(List<Expr> syntax, ExpressionAnalyzer expressions) {
+    /** @param forClient says that the names go to a client. Those that views and outer queries use are not qualified without need. */
+    static SelectList of(List<Expr> syntax, ExpressionAnalyzer expressions, boolean forClient) {
+        Scope scope = expressions.scope();
+        Set<String> aliases = syntax.stream()
+                .flatMap(item -> item instanceof Expr.Aliased aliased ? Stream.of(aliased.name()) : Stream.empty())
+                .collect(Collectors.toSet());
+        Function<Scope.Entry, String> names =
+                entry -> scope.resultName(entry, aliases.contains(entry.name()), forClient);
+        Function<List<String>, String> identifiers = parts -> scope.resolve(parts)
+                .filter(match -> match.fields().isEmpty() && !(parts.size() == 1 && aliases.contains(parts.get(0))))
+                .map(match -> names.apply(match.entry()))
+                .orElseGet(() -> String.join(".", parts));
         List<Item> items = new ArrayList<>();
         for (Expr expression : syntax) {
             if (expression instanceof Expr.Star star) {
-                items.addAll(expand(star, expressions));
+                items.addAll(expand(star, expressions, names));
             } else {
-                items.add(new Item(
-                        name(expression, expressions.scope()), expressions.analyze(expression), expression.position()));
+                String name = forClient || expression instanceof Expr.Identifier
+                        ? ColumnNames.of(expression, identifiers)
+                        : ColumnNames.of(expression);
+                items.add(new Item(name, expressions.analyze(expression), expression.position()));
             }
         }
         if (items.isEmpty()) {
@@ -33,17 +50,7 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
         return new SelectList(items, expressions);
     }
 
-    private static String name(Expr expression, Scope scope) {
-        if (expression instanceof Expr.Identifier identifier) {
-            return scope.resolve(identifier.parts())
-                    .filter(match -> match.fields().isEmpty())
-                    .map(match -> scope.resultName(match.entry()))
-                    .orElseGet(() -> String.join(".", identifier.parts()));
-        }
-        return ColumnNames.of(expression);
-    }
-
-    static List<Item> expand(Expr.Star star, ExpressionAnalyzer expressions) {
+    static List<Item> expand(Expr.Star star, ExpressionAnalyzer expressions, Function<Scope.Entry, String> names) {
         Scope scope = expressions.scope();
         List<Item> items = new ArrayList<>();
         for (Scope.Entry entry : scope.star(star.qualifier())) {
@@ -53,7 +60,7 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
                         .findFirst()
                         .map(alias -> expressions.analyze(alias.expression()))
                         .orElse(entry.value());
-                items.add(new Item(scope.resultName(entry), value, star.position()));
+                items.add(new Item(names.apply(entry), value, star.position()));
             }
         }
         return items;

@@ -11,6 +11,7 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -33,6 +34,14 @@ public interface Sources {
 
     /** A table function that reads an Iceberg table. */
     Plan lake(TableEngine engine);
+
+    /** A table of one column with these strings. A statement keeps them out of its SQL, which DuckDB copies many times. */
+    default Plan texts(List<String> values) {
+        return Plans.texts(values);
+    }
+
+    /** Fails if the statement should stop. An analysis that may take long calls it now and then. */
+    default void checkCancelled() {}
 
     /** Runs an expression that uses no column. */
     @Nullable

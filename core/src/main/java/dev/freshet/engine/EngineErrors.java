@@ -44,6 +44,8 @@ final class EngineErrors {
     private static final Pattern CONFLICT = Pattern.compile(
             "TransactionContext Error: (Conflict on tuple deletion|Catalog write-write conflict|Transaction conflict)");
 
+    private static final System.Logger LOG = System.getLogger(EngineErrors.class.getName());
+
     private EngineErrors() {}
 
     static boolean invalidatesDatabase(SQLException failure) {
@@ -153,6 +155,12 @@ final class EngineErrors {
                     "A regular expression is not valid: " + detail(text).replace("(?s)", ""),
                     failure);
         }
+        if (text.contains("Invalid replacement string")) {
+            return new QueryException(
+                    BAD_ARGUMENTS,
+                    "A replacement refers to a group that its regular expression does not have",
+                    failure);
+        }
         if (text.contains("ASOF")) {
             return new QueryException(
                     INVALID_JOIN_ON_EXPRESSION,
@@ -173,7 +181,11 @@ final class EngineErrors {
             return new QueryException(
                     CANNOT_READ_ALL_DATA, "Reading or writing a file failed: " + detail(text), failure);
         }
-        return new QueryException(LOGICAL_ERROR, "The statement could not be run: " + detail(text), failure);
+        LOG.log(System.Logger.Level.WARNING, "DuckDB could not run a statement: {0}", detail(text));
+        return new QueryException(
+                LOGICAL_ERROR,
+                "Freshet has a bug, and could not run the statement. The server's log has the cause",
+                failure);
     }
 
     static QueryException reopening(SQLException failure) {

@@ -12,7 +12,10 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
+import dev.freshet.type.Types;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,7 +29,16 @@ final class ExpressionPrinter {
     private final SqlPrinter printer;
     private final Map<Expression, String> values;
 
+    /** The calls that were evaluated ahead of the lambdas around them. */
+    private final IdentityHashMap<Expression, String> named;
+
     ExpressionPrinter(SqlPrinter printer, Map<Expression, String> values) {
+        this(printer, values, new IdentityHashMap<>(0));
+    }
+
+    private ExpressionPrinter(
+            SqlPrinter printer, Map<Expression, String> values, IdentityHashMap<Expression, String> named) {
+        this.named = named;
         this.printer = printer;
         this.values = values;
     }
@@ -39,17 +51,11 @@ final class ExpressionPrinter {
             return SqlLiterals.of(literal.type(), literal.value());
         }
         if (expression instanceof Expression.Call call) {
-            return call(call, printer.spelling(call).sql());
+            String name = named.get(call);
+            return name != null ? name : call(call, printer.spelling(call).sql());
         }
         if (expression instanceof Expression.Transform transform) {
-            Map<Expression, String> inner = new HashMap<>(values);
-            String element = printer.alias();
-            inner.put(transform.element(), element);
-            return "list_transform(%s, lambda %s: %s)"
-                    .formatted(
-                            value(transform.array()),
-                            element,
-                            new ExpressionPrinter(printer, inner).value(transform.body()));
+            return transform(transform);
         }
         Expression.Subquery subquery = (Expression.Subquery) expression;
         String computed = values.get(subquery);
@@ -59,6 +65,46 @@ final class ExpressionPrinter {
         return subquery.kind() == Expression.Subquery.Kind.SCALAR
                 ? "(" + printer.select(subquery.query(), values) + ")"
                 : test(subquery) + "::UTINYINT";
+    }
+
+    /** DuckDB evaluates a lambda's whole body for each element, so a list that the body computes anew each time is named ahead. */
+    private String transform(Expression.Transform transform) {
+        ExpressionPrinter inner = new ExpressionPrinter(printer, new HashMap<>(values), new IdentityHashMap<>(named));
+        Map<String, String> ahead = new LinkedHashMap<>();
+        String element = printer.alias();
+        inner.values.put(transform.element(), element);
+        outerLists(transform.body(), transform.element()).forEach(list -> {
+            String sql = value(list);
+            if (isComputedList(list, sql) && !sql.contains("error(")) {
+                (list instanceof Column ? inner.values : inner.named)
+                        .put(list, ahead.computeIfAbsent(sql, key -> printer.alias()));
+            }
+        });
+        StringBuilder sql = new StringBuilder();
+        ahead.forEach((list, name) -> sql.append("list_transform([%s], lambda %s: ".formatted(list, name)));
+        return sql
+                + "list_transform(%s, lambda %s: %s)"
+                        .formatted(value(transform.array()), element, inner.value(transform.body()))
+                + ")[1]".repeat(ahead.size());
+    }
+
+    /** The largest lists in a lambda's body that are the same for each element. */
+    private Stream<Expression> outerLists(Expression part, Column element) {
+        boolean isOuter = Types.isContainer(part.type())
+                && (part instanceof Column || part instanceof Expression.Call)
+                && Expressions.dependsOnRowAlone(part)
+                && Expressions.columns(part).stream()
+                        .allMatch(column -> !column.equals(element) && values.containsKey(column));
+        if (isOuter) {
+            return Stream.of(part);
+        }
+        List<Expression> parts =
+                part instanceof Expression.Transform nested ? List.of(nested.array()) : part.children();
+        return parts.stream().flatMap(child -> outerLists(child, element));
+    }
+
+    private static boolean isComputedList(Expression expression, String sql) {
+        return Types.isContainer(expression.type()) && sql.contains("(") && !(expression instanceof Expression.Literal);
     }
 
     String test(Expression expression) {
@@ -89,7 +135,9 @@ final class ExpressionPrinter {
             if (uses[i] > 1) {
                 String sql = value(arguments.get(i));
                 repeated[i] = sql;
-                boolean once = sql.length() > LONG_SQL || Expressions.has(arguments.get(i), Stability.VOLATILE);
+                boolean once = sql.length() > LONG_SQL
+                        || (isComputedList(arguments.get(i), sql) && template.contains("lambda "))
+                        || Expressions.has(arguments.get(i), Stability.VOLATILE);
                 if (once && !(arguments.get(i) instanceof Expression.Literal) && !printsSubquery(call)) {
                     repeated[i] = printer.alias();
                     bindings.append("list_transform([")

@@ -15,6 +15,7 @@ import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Struct;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -107,7 +108,7 @@ final class RowReader {
             return ((Number) value).longValue();
         }
         if (type instanceof Type.Moment) {
-            return LocalDateTime.parse(((String) value).replace(' ', 'T')).toInstant(ZoneOffset.UTC);
+            return instant((String) value);
         }
         if (type instanceof Type.Array array) {
             return convertAll((Object[]) ((java.sql.Array) value).getArray(), index -> array.element());
@@ -118,6 +119,16 @@ final class RowReader {
                     : convertAll(((Struct) value).getAttributes(), tuple.fields()::get);
         }
         return value;
+    }
+
+    /** DuckDB prints a year past 9999 without a sign, and one before 1 as a year BC. */
+    private static Instant instant(String text) {
+        int yearEnd = text.indexOf('-');
+        int year = Integer.parseInt(text, 0, yearEnd, 10);
+        String rest = text.substring(yearEnd).replace(" (BC)", "").replace(' ', 'T');
+        return LocalDateTime.parse("2000" + rest)
+                .withYear(text.contains("BC") ? 1 - year : year)
+                .toInstant(ZoneOffset.UTC);
     }
 
     private static List<@Nullable Object> convertAll(Object[] values, IntFunction<Type> types) throws SQLException {

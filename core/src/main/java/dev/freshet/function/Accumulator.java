@@ -97,7 +97,8 @@ public record Accumulator(
 
     /** The result over the elements of an array, each of which stands for {@code $1} in the inputs and the filter. */
     Term over(Term array) {
-        Matcher simple = Pattern.compile("(\\w+)\\((\\*|(DISTINCT )?\\$1)\\)").matcher(call);
+        Matcher simple =
+                Pattern.compile("(\\w+)\\((\\*|(DISTINCT )?\\$1|\\$1, \\$2)\\)").matcher(call);
         if (!simple.matches()) {
             throw new QueryException(
                     NOT_IMPLEMENTED, "This aggregate function cannot run over the elements of an array");
@@ -112,6 +113,15 @@ public record Accumulator(
                         .formatted(rows, onElement.apply(inputs.get(0).sql()));
         if (distinct) {
             values = "list_distinct(" + values + ")";
+        }
+        if (inputs.size() == 2) {
+            return Term.of(
+                    type,
+                    "%s[list_grade_up(list_transform(%s, lambda item: %s), '%s')[1]]",
+                    values,
+                    rows,
+                    onElement.apply(inputs.get(1).sql()),
+                    simple.group(1).equals("arg_max") ? "DESC" : "ASC");
         }
         String result = simple.group(1).matches("list|array_agg")
                 ? values

@@ -110,7 +110,10 @@ final class AggregateFunction {
                     part -> skipsNull(part, argument) ? part : part.onlyIf(Term.condition("%s IS NOT NULL", argument)));
         }
         if (neverNull) {
-            return result;
+            boolean gathersNull = result.finish().type() instanceof Type.Array
+                    && given.size() == 1
+                    && given.type(0).equals(Types.NULL);
+            return gathersNull ? new Aggregation(result.accumulators(), Term.constant(Types.NULL, null)) : result;
         }
         Term finish = result.finish();
         Type type = finish.type().base();

@@ -90,14 +90,32 @@ public final class Aggregates {
         if (inner.equalsIgnoreCase("count")) {
             return bind("uniqExact", call);
         }
+        // DISTINCT is written among the arguments, so it comes last in the name but applies first.
+        Optional<String> outer = Functions.aggregate(inner).isPresent() ? Optional.empty() : combinator(inner);
+        if (outer.isPresent() && !outer.get().matches("Array|Merge|Distinct")) {
+            return bind(inner(inner, outer.get()) + "Distinct" + outer.get(), call);
+        }
         if (call.arguments().size() != 1) {
             throw new QueryException(NOT_IMPLEMENTED, "DISTINCT in " + inner + " is supported for one argument only");
         }
         return bind(inner, call).map(Accumulator::onlyDistinct);
     }
 
+    /** As -OrNull, but rows that a condition passes over count too. */
+    public static Aggregation orNull(Aggregation inner) {
+        return orElse(inner, true, Accumulator.count(List.of()));
+    }
+
     private static Aggregation orElse(Aggregation inner, boolean orNull) {
-        Accumulator rows = Accumulator.count(List.of());
+        // Rows that -If passes over do not count.
+        Term filter = inner.accumulators().get(0).filter();
+        Accumulator rows = filter == null
+                ? Accumulator.count(List.of())
+                : Accumulator.count(List.of()).onlyIf(filter);
+        return orElse(inner, orNull, rows);
+    }
+
+    private static Aggregation orElse(Aggregation inner, boolean orNull, Accumulator rows) {
         List<Accumulator> parts =
                 Stream.concat(inner.accumulators().stream(), Stream.of(rows)).toList();
         Type type = inner.finish().type().orNullIf(orNull);
@@ -192,7 +210,7 @@ public final class Aggregates {
         Invocation arguments = call.arguments();
         arguments.requireCount(1, 1);
         if (!(arguments.type(0) instanceof Type.AggregateState state
-                && canonical(state.function()).equals(canonical(inner)))) {
+                && withoutRowCombinators(state.function()).equals(withoutRowCombinators(inner)))) {
             throw arguments.illegal(0, "the state of " + inner);
         }
         Aggregation stored = ofState(state, call.parameters().size() > 0 ? call.parameters() : parameters(state));
@@ -244,13 +262,57 @@ public final class Aggregates {
         return ofState(state, parameters(state)).layout();
     }
 
+    /** Whether a state of one type is a state of the other as it stands. */
     static boolean sameState(Type.AggregateState left, Type.AggregateState right) {
-        return canonical(left.function()).equals(canonical(right.function()))
+        return withoutRowCombinators(left.function()).equals(withoutRowCombinators(right.function()))
                 && (left.parameters().equals(right.parameters())
                         || left.function().startsWith("quantile"))
-                && left.arguments().stream()
-                        .map(Type::plain)
-                        .toList()
-                        .equals(right.arguments().stream().map(Type::plain).toList());
+                && storedArguments(left.function(), left.arguments())
+                        .equals(storedArguments(right.function(), right.arguments()));
+    }
+
+    /** -If and -Array only choose the values that go into a state. */
+    private static Optional<String> rowCombinator(String name) {
+        return combinator(name)
+                .filter(suffix ->
+                        suffix.matches("If|Array") && Functions.aggregate(name).isEmpty());
+    }
+
+    private static String withoutRowCombinators(String name) {
+        return rowCombinator(name)
+                .map(suffix -> withoutRowCombinators(inner(name, suffix)))
+                .orElseGet(() -> canonical(name));
+    }
+
+    private static List<Type> storedArguments(String name, List<Type> arguments) {
+        Optional<String> suffix = rowCombinator(name);
+        if (suffix.isEmpty()) {
+            return arguments.stream().map(Aggregates::asStored).toList();
+        }
+        return storedArguments(
+                inner(name, suffix.get()),
+                suffix.get().equals("If")
+                        ? arguments.subList(0, arguments.size() - 1)
+                        : arguments.stream()
+                                .map(type -> ((Type.Array) type.plain()).element())
+                                .toList());
+    }
+
+    /** Without what changes no stored value: a zone, LowCardinality, and a Decimal's precision within its width. */
+    private static Type asStored(Type type) {
+        if (type.plain() instanceof Type.Moment moment) {
+            return moment.withZone(null);
+        }
+        return type.plain() instanceof Type.Decimal decimal
+                ? new Type.Decimal(decimal.width(), decimal.scale())
+                : Types.mapParts(type.plain(), Aggregates::asStored);
+    }
+
+    /** Whether the name is count with any combinators that take the function's own arguments. */
+    public static boolean isCount(String name) {
+        return name.equalsIgnoreCase("count")
+                || combinator(name)
+                        .filter(suffix -> !suffix.matches("Distinct|Array|Merge") && isCount(inner(name, suffix)))
+                        .isPresent();
     }
 }

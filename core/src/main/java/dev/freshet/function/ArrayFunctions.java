@@ -35,8 +35,8 @@ final class ArrayFunctions {
                         call.array(0),
                         call.call("isNotDistinctFrom", Term.of(call.element(0), "x"), call.get(1))
                                 .test()));
-        table.scalar("hasAny").takes(2).is(call -> Term.condition("len(%s) > 0", among(call, "NOT NULL")));
-        table.scalar("hasAll").takes(2).is(call -> Term.condition("len(%s) = 0", among(call, "NULL")));
+        table.scalar("hasAny").takes(2).is(call -> among(call, "list_has_any(%1$s, %2$s)", " OR (%s AND %s)"));
+        table.scalar("hasAll").takes(2).is(call -> among(call, "list_has_all(%1$s, %2$s)", " AND (%s OR NOT %s)"));
         table.scalar("arrayConcat").takes(1, ScalarFunction.MANY).is(call -> concat(arrays(call)));
         table.scalar("arrayPushBack")
                 .takes(2)
@@ -52,9 +52,7 @@ final class ArrayFunctions {
         table.scalar("arrayPopFront")
                 .takes(1)
                 .is(call -> Term.of(call.type(0), "list_slice(%s, 2, -1)", call.array(0)));
-        table.scalar("arraySlice")
-                .takes(2, 3)
-                .is(call -> Term.of(call.type(0), "list_slice(%s, %s)", call.array(0), Slices.bounds(call, "len($1)")));
+        table.scalar("arraySlice").takes(2, 3).seesNulls().is(ArrayFunctions::slice);
         table.scalar("arrayReverse").takes(1).is(call -> Term.of(call.type(0), "list_reverse(%s)", call.array(0)));
         table.scalar("arrayDistinct").takes(1).is(call -> distinct(call.array(0)));
         table.scalar("arrayUniq")
@@ -63,12 +61,7 @@ final class ArrayFunctions {
         table.scalar("arrayEnumerate")
                 .takes(1)
                 .is(call -> Term.cast(new Type.Array(Types.UINT32), "range(1, len(%s) + 1)", call.array(0)));
-        table.scalar("arrayEnumerateUniq")
-                .takes(1, ScalarFunction.MANY)
-                .is(call -> Term.cast(
-                        new Type.Array(Types.UINT32),
-                        "list_transform([%s], lambda z: list_transform(z, lambda x, i: len(list_filter(z[1:i], lambda y: y = x))))[1]",
-                        zip(call)));
+        table.scalar("arrayEnumerateUniq").takes(1, ScalarFunction.MANY).is(call -> Runs.repeats(zip(call)));
         table.scalar("arrayZip").takes(1, ScalarFunction.MANY).is(ArrayFunctions::zip);
         table.scalar("arrayFlatten").anyCase("flatten").takes(1).is(call -> flatten(call.array(0)));
         table.scalar("arrayCompact")
@@ -116,6 +109,23 @@ final class ArrayFunctions {
                         table.scalar("emptyArray" + type).takes(0).is(call -> Term.defaultOf(new Type.Array(type))));
     }
 
+    /** A NULL offset is the start, and a NULL length reaches to the end. */
+    private static Term slice(Invocation call) {
+        if (call.type(0).base() == Types.NOTHING) {
+            return Term.constant(Types.NULL, null);
+        }
+        Term offset = orElse(call, 1, 1);
+        Term length = call.size() > 2 ? orElse(call, 2, Integer.MAX_VALUE) : null;
+        return Term.of(call.array(0).type(), "list_slice($1, %s)", Slices.bounds(offset, length, "len($1)"));
+    }
+
+    private static Term orElse(Invocation call, int index, long absent) {
+        Term number = call.get(index, type -> Types.isInteger(type) || type.base() == Types.NOTHING, "an integer");
+        return number.type().isNullable()
+                ? Term.of(Types.INT64, "coalesce(%s, %s)", Casts.to(number, Types.INT64.orNull()), absent)
+                : Casts.to(number, Types.INT64);
+    }
+
     private static List<Term> arrays(Invocation call) {
         return IntStream.range(0, call.size()).mapToObj(call::array).toList();
     }
@@ -137,7 +147,9 @@ final class ArrayFunctions {
             found = "list_extract(%s, TRY_CAST(%s AS BIGINT))".formatted(call.get(0), index);
         }
         Type result = type.plain().orNullIf(orNull);
-        Term value = Term.of(result, "coalesce(%s, %s)", found, Term.defaultOf(result));
+        Term value = orNull && result instanceof Type.Tuple
+                ? CompositeFunctions.orNulls(Term.of(result, "%s", found))
+                : Term.of(result, "coalesce(%s, %s)", found, Term.defaultOf(result));
         return index.type().isNullable() && result.canBeNull()
                 ? Term.of(result.orNull(), "(CASE WHEN %s IS NOT NULL THEN %s END)", index, value)
                 : value;
@@ -155,11 +167,14 @@ final class ArrayFunctions {
         return "list_position(%s, %s)".formatted(Casts.to(array, new Type.Array(common)), Casts.to(sought, common));
     }
 
-    /** SQL for the second array's elements whose place in the first IS NULL, or IS NOT NULL. */
-    private static String among(Invocation call, String test) {
+    /** DuckDB's tests pass over NULL, so whether each array has one is asked apart. */
+    private static Term among(Invocation call, String test, String ofNulls) {
         Type common = new Type.Array(ComparisonFunctions.commonType(call.element(0), call.element(1)));
-        return "list_filter(%s, lambda x: list_position(%s, x) IS %s)"
-                .formatted(Casts.to(call.get(1), common), Casts.to(call.get(0), common), test);
+        String nulls = call.element(1).isNullable()
+                ? ofNulls.formatted("list_position($1, NULL) IS NOT NULL", "list_position($2, NULL) IS NOT NULL")
+                : "";
+        return Term.condition(
+                "%s%s", test.formatted(Casts.to(call.get(0), common), Casts.to(call.get(1), common)), nulls);
     }
 
     static Term concat(List<Term> arrays) {
@@ -170,12 +185,16 @@ final class ArrayFunctions {
 
     /** In the order of first occurrence, and without NULL. */
     private static Term distinct(Term array) {
+        Type element = ((Type.Array) array.type()).element();
+        return firstCopies(
+                element.isNullable()
+                        ? Term.of(new Type.Array(element.base()), "list_filter(%s, lambda x: x IS NOT NULL)", array)
+                        : array.as(new Type.Array(element.base())));
+    }
+
+    private static Term firstCopies(Term array) {
         return array.let(all -> Term.of(
-                new Type.Array(((Type.Array) all.type()).element().base()),
-                "list_select(%s, list_sort(list_transform(list_distinct(%s), lambda x: list_position(%s, x))))",
-                all,
-                all,
-                all));
+                all.type(), "list_where(%s, list_transform(%s, lambda x, i: x = i))", all, Runs.firstPlaces(all)));
     }
 
     private static Term zip(Invocation call) {
@@ -205,18 +224,14 @@ final class ArrayFunctions {
 
     private static Term intersect(Invocation call) {
         Type type = Supertypes.of(arrays(call).stream().map(Term::type).toList());
-        String inAll = call.arguments().stream()
-                .map(array -> "list_position(%s, y) IS NOT NULL".formatted(Casts.to(array, type)))
-                .collect(joining(" AND "));
         boolean nullable =
                 IntStream.range(0, call.size()).allMatch(i -> call.element(i).isNullable());
-        Term common = Casts.to(call.get(0), type)
-                .let(first -> Term.of(
-                        new Type.Array(((Type.Array) type).element().base().orNullIf(nullable)),
-                        "list_filter(%s, lambda y, i: list_position(%s, y) = i AND %s)",
-                        first,
-                        first,
-                        inAll));
+        Term kept = firstCopies(Casts.to(call.get(0), type));
+        for (Term other : call.arguments().subList(1, call.size())) {
+            kept = kept.let(all -> Runs.matching(all, all, Casts.to(other, type), true));
+        }
+        Term common =
+                kept.as(new Type.Array(((Type.Array) type).element().base().orNullIf(nullable)));
         // The result has the narrowest of the integer types, which must hold whatever they share.
         List<Type> elements = IntStream.range(0, call.size())
                 .mapToObj(i -> call.element(i).base())

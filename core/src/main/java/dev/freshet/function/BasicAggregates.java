@@ -40,7 +40,7 @@ final class BasicAggregates {
         });
         table.aggregate("min")
                 .anyCase()
-                .is(call -> Aggregation.of(Accumulator.min(call.arguments().get(0)), Zeros::unsigned));
+                .is(call -> Aggregation.of(Ordering.extreme(call.arguments().get(0), false), Zeros::unsigned));
         table.aggregate("max").anyCase().is(call -> {
             Term value = call.arguments().get(0);
             // Both systems skip NaN in min. For DuckDB it is the greatest number, so a float's max is a negated min.
@@ -48,7 +48,7 @@ final class BasicAggregates {
                     ? Aggregation.of(
                             Accumulator.min(Term.of(value.type(), "(-%s)", value)),
                             least -> Zeros.unsigned(Term.of(value.type(), "(-%s)", least)))
-                    : Aggregation.of(Accumulator.max(value), Zeros::unsigned);
+                    : Aggregation.of(Ordering.extreme(value, true), Zeros::unsigned);
         });
         pick(table, "any", "first").anyCase("any_value", "first_value");
         pick(table, "anyLast", "last").anyCase("last_value");
@@ -145,11 +145,16 @@ final class BasicAggregates {
                 Accumulator.Kind.OTHER,
                 kept.type().orNull(),
                 function + "($1, $2)",
-                List.of(kept, arguments.get(1)),
+                List.of(kept, Ordering.key(arguments.get(1), function.equals("arg_max"))),
                 false,
                 null,
                 "$1",
-                function + "($1, struct_extract($1, 'f2'))",
+                "%s($1, %s)"
+                        .formatted(
+                                function,
+                                Ordering.key(
+                                        Term.of(arguments.type(1), "struct_extract($1, 'f2')"),
+                                        function.equals("arg_max"))),
                 "$1");
         return Aggregation.of(accumulator, best -> call.needsState() ? CompositeFunctions.field(best, 0) : best);
     }

@@ -13,7 +13,10 @@ final class BucketFunctions {
     private BucketFunctions() {}
 
     static void declare(Functions.Registry table) {
-        CalendarFunctions.part(table, "toMonday", Types.DATE, "date_trunc('week', %s)");
+        table.scalar("toMonday")
+                .takes(1, 2)
+                .is(call -> notBefore1970(
+                        call, Term.cast(Types.DATE, "date_trunc('week', %s)", CalendarFunctions.local(call, 1))));
         CalendarFunctions.part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
         CalendarFunctions.part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
         CalendarFunctions.part(table, "toStartOfYear", Types.DATE, "date_trunc('year', %s)");
@@ -24,13 +27,14 @@ final class BucketFunctions {
                 .forEach((name, days) -> table.scalar(name).takes(1, 3).is(call -> {
                     // Odd modes start on Monday, even ones on Sunday.
                     int shift = 1 - (CalendarFunctions.mode(call) & 1);
-                    return Term.of(
+                    return notBefore1970(
+                            call,
+                            Term.of(
                                     Types.DATE,
                                     "(date_trunc('week', CAST(%s AS DATE) + %s)::DATE + %s)",
                                     CalendarFunctions.local(call, 2),
                                     shift,
-                                    days - shift)
-                            .keepingNull();
+                                    days - shift));
                 }));
         table.scalar("toStartOfDay").takes(1, 2).is(call -> start(call, 1, TimeUnitName.DAY, 1));
         table.scalar("toStartOfHour").takes(1, 2).is(call -> start(call, 1, TimeUnitName.HOUR, 1));
@@ -80,6 +84,13 @@ final class BucketFunctions {
         });
     }
 
+    /** The first week of Date and DateTime starts before them, and the default of both lies in it. */
+    private static Term notBefore1970(Invocation call, Term date) {
+        return call.type(0) == Types.DATE || call.type(0) instanceof Type.DateTime
+                ? Term.of(Types.DATE, "greatest(%s, DATE '1970-01-01')", date)
+                : date.keepingNull();
+    }
+
     private static Term start(Invocation call, int zoneIndex, TimeUnitName unit, long count) {
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, zoneIndex));
         String local = CalendarFunctions.local(call, zoneIndex);
@@ -94,15 +105,26 @@ final class BucketFunctions {
                     }
                     case SECOND, MINUTE -> {
                         Term time = call.get(0, Types::isMoment, "a DateTime");
+                        long seconds = unit == TimeUnitName.MINUTE ? count * 60 : count;
+                        String ticks = TimeConversions.ticks(time, 0);
+                        // As in ClickHouse, buckets count from 1970, but from midnight in a zone with an odd offset.
+                        if (seconds == 1 || Zones.isAligned(type.effectiveZone(), seconds % 60 == 0 ? 60 : 3600)) {
+                            yield TimeConversions.fromTicks(multiple(ticks, seconds), type);
+                        }
+                        String midnight = TimeConversions.ticks(TimeConversions.startOfDay(day.sql(), type), 0);
                         yield TimeConversions.fromTicks(
-                                multiple(
-                                        TimeConversions.ticks(time, 0),
-                                        unit == TimeUnitName.MINUTE ? count * 60 : count),
-                                type);
+                                "(%s - (%s - %s) %% %d)".formatted(ticks, ticks, midnight, seconds), type);
                     }
                     case HOUR -> {
                         Term time = call.get(0, Types::isMoment, "a DateTime");
-                        // Subtracting from the instant keeps the two runs of a repeated hour apart.
+                        if (!type.isUtc()) {
+                            yield Term.of(
+                                    type,
+                                    "make_timestamp(freshet_start_of_hours(%s, %s, %s))",
+                                    TimeConversions.ticks(time, 6),
+                                    count,
+                                    Zones.key(type.effectiveZone()));
+                        }
                         yield count == 1
                                 ? TimeConversions.fromTicks(
                                         "(%s - minute(%s) * 60 - second(%s))"
@@ -113,7 +135,7 @@ final class BucketFunctions {
                                         type);
                     }
                     case DAY ->
-                        TimeConversions.fromLocal(count == 1 ? day.sql() : days(day, "1970-01-01", count), type);
+                        TimeConversions.startOfDay(count == 1 ? day.sql() : days(day, "1970-01-01", count), type);
                     case WEEK -> Term.of(Types.DATE, days(day, "1970-01-05", count * 7));
                     case MONTH, QUARTER ->
                         Term.cast(

@@ -3,6 +3,7 @@ package dev.freshet.function;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.time.ZoneId;
@@ -75,11 +76,13 @@ final class CalendarFunctions {
         });
         table.scalar("toUnixTimestamp")
                 .takes(1, 2)
-                .is(call -> Casts.to(
-                        Types.isNumber(call.type(0))
-                                ? call.get(0)
-                                : Casts.to(call.get(0), new Type.DateTime(zone(call, 1))),
-                        Types.UINT32));
+                .is(call -> Types.isNumber(call.type(0))
+                        ? Casts.to(call.get(0), Types.UINT32)
+                        : Term.cast(
+                                        Types.UINT32,
+                                        "%s",
+                                        Casts.to(Casts.to(call.get(0), new Type.DateTime(zone(call, 1))), Types.INT64))
+                                .keepingNull());
         Map.of("Second", 0, "Milli", 3, "Micro", 6, "Nano", 9).forEach((unit, precision) -> {
             table.scalar("toUnixTimestamp64" + unit)
                     .takes(1)
@@ -89,23 +92,39 @@ final class CalendarFunctions {
                             .keepingNull());
             table.scalar("fromUnixTimestamp64" + unit)
                     .takes(1, 2)
-                    .is(call -> TimeConversions.fromTicks(
-                                    Casts.to(call.integer(0), Types.INT64).sql(),
-                                    new Type.DateTime64(precision, zone(call, 1)))
-                            .keepingNull());
+                    .is(call -> TimeConversions.fromAnyTicks(
+                            Casts.to(call.integer(0), Types.INT64).sql(),
+                            new Type.DateTime64(precision, zone(call, 1))));
         });
-        table.scalar("makeDate").takes(3).is(call -> makeDate(call, Types.DATE, 1970, 2149));
+        table.scalar("makeDate")
+                .takes(3)
+                .is(call -> makeDate(call, Types.DATE, 1970, 2149)
+                        .let(date -> Term.of(
+                                Types.DATE,
+                                "(CASE WHEN %s > DATE '%s' THEN DATE '1970-01-01' ELSE %s END)",
+                                date,
+                                Ranges.lastDate(Types.DATE),
+                                date)));
         table.scalar("makeDate32").takes(3).is(call -> makeDate(call, Types.DATE32, 1900, 2299));
-        table.scalar("makeDateTime")
-                .takes(6, 7)
-                .is(call -> TimeConversions.fromLocal(
-                        "(%s + to_seconds(%s::BIGINT * 3600 + %s::BIGINT * 60 + %s::BIGINT))"
-                                .formatted(
-                                        makeDate(call, Types.DATE, 1970, 2105),
-                                        call.integer(3),
-                                        call.integer(4),
-                                        call.integer(5)),
-                        new Type.DateTime(zone(call, 6))));
+        table.scalar("makeDateTime").takes(6, 7).is(CalendarFunctions::makeDateTime);
+    }
+
+    /** A time outside the type's range saturates, and a part outside its own gives the first time. */
+    private static Term makeDateTime(Invocation call) {
+        List<Term> parts = IntStream.range(0, 6)
+                .mapToObj(i -> Casts.to(call.number(i), Types.INT64))
+                .toList();
+        Type.DateTime type = new Type.DateTime(zone(call, 6));
+        Term time = TimeConversions.fromLocal(
+                "(make_date(least(%s, 2107), %s, 1) + to_seconds((%s - 1) * 86400 + %s * 3600 + %s * 60 + %s))"
+                        .formatted(parts.toArray()),
+                type);
+        String isValid =
+                "%s >= 1900 AND %s BETWEEN 1 AND 12 AND %s BETWEEN 1 AND 31 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99"
+                        .formatted(parts.toArray());
+        return Casts.to(
+                Term.of(Types.INT64, "(CASE WHEN %s THEN %s ELSE 0 END)", isValid, TimeConversions.ticks(time, 0)),
+                type);
     }
 
     static int mode(Invocation call) {

@@ -2,6 +2,7 @@ package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.freshet.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
 import static java.util.stream.Collectors.joining;
 
@@ -9,8 +10,12 @@ import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;
+import dev.freshet.type.ValueParser;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** ClickHouse's CAST between any two types. */
 public final class Casts {
@@ -27,7 +32,11 @@ public final class Casts {
                 return Term.constant(target, null);
             }
             if (value != null && folds(from.base(), target)) {
-                return Term.constant(target, ValueConverter.convert(value, from.base(), target.base()));
+                return Term.constant(
+                        target,
+                        value instanceof String text
+                                ? parse(target.base(), text)
+                                : ValueConverter.convert(value, from.base(), target.base()));
             }
         }
         if (from.isNullable() && !target.isNullable()) {
@@ -43,6 +52,18 @@ public final class Casts {
                 ? Term.of(target, "(CASE WHEN %s IS NOT NULL THEN %s END)", term, result)
                         .keepingNull()
                 : result.as(target);
+    }
+
+    /** What a cast makes of a text. As in ClickHouse, a time may have any layout that parseDateTimeBestEffort reads. */
+    static @Nullable Object parse(Type type, String text) {
+        try {
+            return ValueParser.parse(type, text);
+        } catch (QueryException failure) {
+            if (!(type.base() instanceof Type.Moment moment) || failure.code() != CANNOT_PARSE_DATETIME) {
+                throw failure;
+            }
+            return BestEffortDates.parse(text, moment, false).orElseThrow(() -> failure);
+        }
     }
 
     /** As an INSERT converts: NULL becomes the default of a type that cannot hold it, and bad text is an error. */
@@ -112,6 +133,14 @@ public final class Casts {
         if (to == Types.IPV4 && Types.isInteger(from)) {
             return NumberConversions.to(term, Types.UINT32).as(to);
         }
+        if (to instanceof Type.Interval wanted && from instanceof Type.Interval given) {
+            boolean finer = wanted.unit().compareTo(given.unit()) < 0;
+            long factor = (finer
+                            ? given.unit().countOf(wanted.unit())
+                            : wanted.unit().countOf(given.unit()))
+                    .orElseThrow(() -> impossible(from, to));
+            return Term.of(to, "(%s %s %s)", term, finer ? "*" : "//", factor).keepingNull();
+        }
         if (to instanceof Type.Interval && Types.isNumber(from)) {
             return NumberConversions.to(term, Types.INT64).as(to);
         }
@@ -139,8 +168,19 @@ public final class Casts {
     }
 
     private static Term toEnum(Term term, Type.Enumeration to) {
-        if (term.type() instanceof Type.Enumeration) {
-            return TextConversions.parse(TextConversions.print(term), to, false);
+        if (term.type() instanceof Type.Enumeration from) {
+            // A member goes by its name. If that is gone and its number has a new name, it was renamed.
+            SortedMap<Long, String> names = new TreeMap<>(from.members());
+            names.replaceAll((number, name) -> {
+                String renamed = to.members().get(number);
+                return to.numberOf(name).isEmpty()
+                                && renamed != null
+                                && from.numberOf(renamed).isEmpty()
+                        ? renamed
+                        : name;
+            });
+            return TextConversions.parse(
+                    TextConversions.print(term.as(new Type.Enumeration(from.bits(), names))), to, false);
         }
         if (!Types.isInteger(term.type())) {
             throw impossible(term.type(), to);

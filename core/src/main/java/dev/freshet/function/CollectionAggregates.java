@@ -32,7 +32,7 @@ final class CollectionAggregates {
         table.aggregate("groupArraySorted")
                 .takesParameters()
                 .isNeverNull()
-                .is(call -> collect(call, false, "list_sort($1)"));
+                .is(call -> collect(call, false, sorted(call.arguments().type(0))));
         table.aggregate("topK").takesParameters().isNeverNull().is(call -> top(call, Term.constant(Types.INT64, 1L)));
         table.aggregate("topKWeighted")
                 .takes(2, 2)
@@ -47,6 +47,13 @@ final class CollectionAggregates {
                         .is(call -> byKey(call.arguments(), function));
             }
         }
+    }
+
+    private static String sorted(Type element) {
+        Term key = Ordering.key(Term.of(element, "x"));
+        return key.sql().equals("x")
+                ? "list_sort($1)"
+                : "list_select($1, list_grade_up(list_transform($1, lambda x: %s)))".formatted(key);
     }
 
     private static long size(AggregateFunction.Call call, long absent) {
@@ -66,15 +73,13 @@ final class CollectionAggregates {
     }
 
     /**
-     * SQL that turns a list of tuples, {@code $1}, into one tuple for each first field, in its order. The runs of the sorted
-     * list are reduced, so the cost does not grow with the number of keys.
+     * SQL that turns a list of tuples, {@code $1}, into one tuple for each first field, in its order.
      */
     private static String grouped(Type.Tuple entry, String function) {
-        List<String> fields = new ArrayList<>(List.of("s[b].f1"));
+        List<String> fields = new ArrayList<>(List.of("run[1].f1"));
         for (int i = 1; i < entry.fields().size(); i++) {
             Type type = entry.fields().get(i);
-            String reduced = "list_%s(list_transform(s[b:coalesce(starts[i + 1] - 1, -1)], lambda e: e.%s))"
-                    .formatted(function, SqlTypes.field(i));
+            String reduced = "list_%s(list_transform(run, lambda e: e.%s))".formatted(function, SqlTypes.field(i));
             fields.add(
                     function.equals("sum")
                             ? NumberConversions.to(
@@ -86,9 +91,7 @@ final class CollectionAggregates {
                                     .sql()
                             : reduced);
         }
-        return ("list_transform([list_sort($1)], lambda s: list_transform([list_filter(range(1, len(s) + 1), lambda i: i = 1 OR s[i].f1 IS DISTINCT FROM s[i - 1].f1)], "
-                        + "lambda starts: list_transform(starts, lambda b, i: %s))[1])[1]")
-                .formatted(SqlLiterals.struct(fields));
+        return Runs.byFirstField("$1", SqlLiterals.struct(fields));
     }
 
     private static Aggregation top(AggregateFunction.Call call, Term weight) {
@@ -148,15 +151,23 @@ final class CollectionAggregates {
             if (isMap) {
                 return entries.as(new Type.Mapping(fields.get(0), fields.get(1)));
             }
-            String kept = !function.equals("sum")
+            // As in ClickHouse, Nullable values keep their keys, and a key with only NULLs has the default.
+            String kept = !function.equals("sum") || fields.stream().anyMatch(Type::isNullable)
                     ? entries.sql()
                     : IntStream.range(1, fields.size())
                             .mapToObj(i -> "e." + SqlTypes.field(i) + " <> 0")
                             .collect(joining(" OR ", "list_filter(" + entries + ", lambda e: ", ")"));
             return Term.of(
-                    new Type.Tuple(fields.stream().<Type>map(Type.Array::new).toList()),
+                    new Type.Tuple(fields.stream()
+                            .<Type>map(field -> new Type.Array(field.base()))
+                            .toList()),
                     SqlLiterals.struct(IntStream.range(0, fields.size())
-                            .mapToObj(i -> "list_transform(%s, lambda e: e.%s)".formatted(kept, SqlTypes.field(i)))
+                            .mapToObj(i -> "list_transform(%s, lambda e: %s)"
+                                    .formatted(
+                                            kept,
+                                            Casts.forStorage(
+                                                    Term.of(fields.get(i), "e." + SqlTypes.field(i)),
+                                                    fields.get(i).base())))
                             .toList()));
         });
     }

@@ -9,12 +9,15 @@ import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import dev.freshet.type.ValueParser;
 import java.math.BigInteger;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Comparisons and IN lists. */
 public final class ComparisonFunctions {
@@ -31,6 +34,8 @@ public final class ComparisonFunctions {
             ">",
             "greaterOrEquals",
             ">=");
+
+    private static final Pattern TIME_OF_DAY = Pattern.compile("[ T].*[1-9]");
 
     private ComparisonFunctions() {}
 
@@ -61,11 +66,21 @@ public final class ComparisonFunctions {
                 && right.type() instanceof Type.Tuple other
                 && tuple.fields().size() == other.fields().size()
                 && !tuple.fields().isEmpty()) {
-            return compareFields(left, operator, right, 0);
+            return Stream.concat(tuple.fields().stream(), other.fields().stream())
+                            .anyMatch(Types.NULL::equals)
+                    ? Term.constant(Types.NULL, null)
+                    : compareFields(left, operator, right, 0);
         }
         List<Term> sides = comparable(left, right);
-        Term a = sides.get(0);
-        Term b = sides.get(1);
+        if (sides.get(0).type() instanceof Type.Tuple tuple && !tuple.fields().isEmpty()) {
+            return compare(sides.get(0), operator, sides.get(1));
+        }
+        if (mayRound(left, right) || mayRound(right, left)) {
+            return compareExactly(left, operator, right, compare(sides.get(0), operator, sides.get(1)));
+        }
+        boolean orders = !operator.equals("=") && !operator.equals("<>");
+        Term a = orders ? Ordering.key(sides.get(0)) : sides.get(0);
+        Term b = orders ? Ordering.key(sides.get(1)) : sides.get(1);
         // DuckDB's NaN equals itself and is the greatest number. ClickHouse's is neither.
         Term greater = operator.startsWith("<") ? b : a;
         boolean mayBeNan = Types.isFloat(greater.type())
@@ -82,6 +97,28 @@ public final class ComparisonFunctions {
                 b,
                 greater);
         return a.constant() != null || b.constant() != null ? guarded.keepingNull() : guarded;
+    }
+
+    /** Whether an integer may seem to equal a float only because it was rounded to one. */
+    private static boolean mayRound(Term integer, Term floating) {
+        return integer.type().base() instanceof Type.Int type
+                && type.bits() >= 64
+                && Types.isFloat(floating.type())
+                && Stream.of(integer, floating)
+                        .noneMatch(term -> term.constant() != null
+                                && term.constant().value() instanceof Number number
+                                && Math.abs(number.doubleValue()) < 0x1p53);
+    }
+
+    /** Where the two are equal as floats, the float is a whole number, and they are compared as integers. */
+    private static Term compareExactly(Term left, String operator, Term right, Term asFloats) {
+        String whole = "TRY_CAST(%s AS HUGEINT) %s TRY_CAST(%s AS HUGEINT)".formatted(left, operator, right);
+        // An equality stays a conjunction, by which DuckDB can still join.
+        return operator.equals("=")
+                ? Term.condition("%s AND coalesce(%s, true)", asFloats.test(), whole)
+                : Term.condition(
+                        "coalesce(CASE WHEN %s::DOUBLE = %s::DOUBLE THEN %s END, %s)",
+                        left, right, whole, asFloats.test());
     }
 
     private static boolean isOrdinaryConstant(Term term) {
@@ -122,7 +159,8 @@ public final class ComparisonFunctions {
         Term a = adapt(left, b.type().base());
         b = adapt(b, a.type().base());
         boolean integers = Types.isInteger(a.type()) && Types.isInteger(b.type());
-        if (integers || SqlTypes.of(a.type()).equals(SqlTypes.of(b.type()))) {
+        boolean intervals = a.type().base() instanceof Type.Interval && b.type().base() instanceof Type.Interval;
+        if (integers || (!intervals && SqlTypes.of(a.type()).equals(SqlTypes.of(b.type())))) {
             return List.of(a, b);
         }
         Type common = commonType(a.type(), b.type());
@@ -134,7 +172,8 @@ public final class ComparisonFunctions {
         Type type = term.type().base();
         Object value = term.constant() == null ? null : term.constant().value();
         if (type == Types.STRING && value instanceof String text && other != Types.STRING && other != Types.NOTHING) {
-            return fromText(text, other);
+            Read read = read(text, other);
+            return Term.constant(read.type(), read.value());
         }
         if (value instanceof Long number
                 && type instanceof Type.Int
@@ -148,7 +187,8 @@ public final class ComparisonFunctions {
                     : TextConversions.print(term)
                             .as(Types.STRING.orNullIf(term.type().isNullable()));
         }
-        boolean meetsNumber = (Types.isMoment(type) || type == Types.IPV4) && Types.isNumber(other);
+        boolean meetsNumber =
+                (Types.isMoment(type) || type instanceof Type.Interval || type == Types.IPV4) && Types.isNumber(other);
         return meetsNumber
                 ? Casts.to(
                         term,
@@ -157,16 +197,26 @@ public final class ComparisonFunctions {
                 : term;
     }
 
-    private static Term fromText(String text, Type type) {
+    /** A string constant as a value of some type. */
+    public record Read(Type type, @Nullable Object value) {}
+
+    /** Reads the text as the type that it is compared with, or as a wider one. It stays a String if no such value equals it. */
+    public static Read read(String text, Type type) {
         boolean compareAsText = (type instanceof Type.Enumeration enumeration
                         && enumeration.numberOf(text).isEmpty())
                 || (type instanceof Type.FixedString fixed && ByteStrings.bytes(text).length > fixed.length());
         if (compareAsText) {
-            return Term.constant(Types.STRING, text);
+            return new Read(Types.STRING, text);
         }
         try {
             Type wide = type instanceof Type.Int integer && integer.bits() < 64 ? Types.INT64 : type;
-            return Term.constant(wide, ValueParser.parse(wide, text));
+            Object value = Casts.parse(wide, text);
+            // A date that is compared with a time of day counts as its midnight.
+            if (value instanceof LocalDate && TIME_OF_DAY.matcher(text).find()) {
+                Type time = new Type.DateTime64(6, null);
+                return new Read(time, Casts.parse(time, text));
+            }
+            return new Read(wide, value);
         } catch (QueryException bad) {
             throw bad.code() == CANNOT_PARSE_TEXT
                     ? new QueryException(

@@ -8,14 +8,15 @@ import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Making arrays and tuples, and taking them apart. */
-final class CompositeFunctions {
+public final class CompositeFunctions {
     private CompositeFunctions() {}
 
     static void declare(Functions.Registry table) {
         table.scalar("array").seesNulls().is(call -> {
-            Type element = Supertypes.ofTerms(call.arguments()).plain();
+            Type element = withoutAggregate(Supertypes.ofTerms(call.arguments()));
             List<Term> elements = call.arguments().stream()
                     .map(term -> Casts.to(term, element))
                     .toList();
@@ -27,7 +28,9 @@ final class CompositeFunctions {
         table.scalar("tuple")
                 .seesNulls()
                 .is(call -> compose(
-                        new Type.Tuple(call.types().stream().map(Type::plain).toList()),
+                        new Type.Tuple(call.types().stream()
+                                .map(CompositeFunctions::withoutAggregate)
+                                .toList()),
                         call.arguments(),
                         SqlLiterals.struct(call.arguments())));
         table.scalar("finalizeAggregation")
@@ -35,6 +38,10 @@ final class CompositeFunctions {
                 .is(call -> Aggregates.finalValue(
                         call.get(0, Type.AggregateState.class::isInstance, "an AggregateFunction")));
         table.scalar("tupleElement").takes(2).is(CompositeFunctions::tupleElement);
+    }
+
+    private static Type withoutAggregate(Type type) {
+        return type instanceof Type.LowCardinality ? type : type.plain();
     }
 
     private static Term compose(Type type, List<Term> parts, String sql) {
@@ -45,6 +52,35 @@ final class CompositeFunctions {
                                 .map(part -> requireNonNull(part.constant()).value())
                                 .toList())
                 : Term.of(type, sql);
+    }
+
+    /** A tuple that DuckDB may have left NULL. No tuple is Nullable here, so each of its fields is. */
+    public static Term orNulls(Term value) {
+        if (!(value.type().plain() instanceof Type.Tuple tuple)
+                || tuple.fields().isEmpty()) {
+            return value.type().canBeNull()
+                    ? value.as(value.type().orNull())
+                    : Term.of(value.type(), "coalesce(%s, %s)", value, Term.defaultOf(value.type()));
+        }
+        return value.let(whole -> {
+            List<Term> fields = IntStream.range(0, tuple.fields().size())
+                    .mapToObj(i -> orNulls(field(whole, i)))
+                    .toList();
+            return Term.of(
+                    new Type.Tuple(fields.stream().map(Term::type).toList(), tuple.names()),
+                    SqlLiterals.struct(fields));
+        });
+    }
+
+    /** The fields of several tuples, in one. */
+    static Term concat(Invocation call) {
+        return call.call(
+                "tuple",
+                call.arguments().stream()
+                        .flatMap(tuple -> IntStream.range(
+                                        0, ((Type.Tuple) tuple.type()).fields().size())
+                                .mapToObj(i -> field(tuple, i)))
+                        .toArray(Term[]::new));
     }
 
     /** A field of a tuple or of an aggregate's state, counted from 0. */

@@ -132,14 +132,21 @@ final class ConditionalFunctions {
                 .plain();
         StringBuilder sql = new StringBuilder("(CASE");
         for (int i = 0; i < last; i += 2) {
-            sql.append(" WHEN ").append(call.truth(i).test()).append(" THEN ").append(Casts.to(call.get(i + 1), type));
+            sql.append(" WHEN ").append(call.truth(i).test()).append(" THEN ").append(branch(call, i + 1, type));
         }
         return Term.of(
                 type,
                 sql.append(" ELSE ")
-                        .append(Casts.to(call.get(last), type))
+                        .append(branch(call, last, type))
                         .append(" END)")
                         .toString());
+    }
+
+    /** Unlike a cast, ClickHouse's {@code if} leaves a FixedString its padding. */
+    private static Term branch(Invocation call, int index, Type type) {
+        boolean keepsPadding =
+                call.name().equals("if") && Types.isString(call.type(index)) && type.base() == Types.STRING;
+        return keepsPadding ? call.get(index) : Casts.to(call.get(index), type);
     }
 
     private static Term transform(Invocation call) {
@@ -150,7 +157,10 @@ final class ConditionalFunctions {
         }
         List<Term> arguments = new ArrayList<>();
         for (int i = 0; i < from.size(); i++) {
-            arguments.add(call.call("equals", call.get(0), Term.constant(call.element(1), from.get(i))));
+            arguments.add(
+                    from.get(i) == null
+                            ? call.call("isNull", call.get(0))
+                            : call.call("equals", call.get(0), Term.constant(call.element(1), from.get(i))));
             arguments.add(Term.constant(call.element(2), to.get(i)));
         }
         arguments.add(call.get(call.size() > 3 ? 3 : 0));
@@ -183,7 +193,7 @@ final class ConditionalFunctions {
                     : Supertypes.lossless(call.types())
                             .orElse(
                                     call.types().stream().allMatch(Types::isInteger)
-                                            ? new Type.Int(64, function.equals("least"))
+                                            ? ofMixedSigns(call, function)
                                             : Types.FLOAT64)
                             .plain();
             return Term.of(
@@ -199,12 +209,24 @@ final class ConditionalFunctions {
                         .reduce(ComparisonFunctions::commonType)
                         .orElseThrow())
                 .plain();
-        return Term.of(
-                type,
-                "%s(%s)",
-                function,
-                call.arguments().stream()
-                        .map(term -> Casts.to(term, type).sql())
-                        .collect(joining(", ")));
+        List<Term> values =
+                call.arguments().stream().map(term -> Casts.to(term, type)).toList();
+        boolean greatest = function.equals("greatest");
+        if (!Ordering.key(values.get(0), greatest).equals(values.get(0))) {
+            return call.call(greatest ? "arrayMax" : "arrayMin", call.call("array", values.toArray(Term[]::new)))
+                    .as(type);
+        }
+        // DuckDB takes NaN for the greatest number.
+        return greatest && Types.isFloat(type)
+                ? Term.of(type, values.stream().map(term -> "-(" + term + ")").collect(joining(", ", "(-least(", "))")))
+                : Term.of(
+                        type, "%s(%s)", function, values.stream().map(Term::sql).collect(joining(", ")));
+    }
+
+    /** Of an Int64 and a UInt64, the least always fits the first type and the greatest the second. */
+    private static Type ofMixedSigns(Invocation call, String function) {
+        return call.types().stream().allMatch(type -> Types.asInt(type).bits() == 64)
+                ? new Type.Int(64, function.equals("least"))
+                : Types.INT128;
     }
 }

@@ -106,7 +106,7 @@ final class ContextFunctions {
         table.scalar("toTypeName")
                 .takes(1)
                 .seesNulls()
-                .is(call -> Term.constant(Types.STRING, call.type(0).toString()));
+                .is(call -> Term.constant(Types.STRING, Types.prettyName(call.type(0))));
         table.scalar("materialize")
                 .takes(1)
                 .seesNulls()

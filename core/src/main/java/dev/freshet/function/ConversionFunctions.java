@@ -61,6 +61,9 @@ final class ConversionFunctions {
                 .is(call -> call.get(0).as(new Type.LowCardinality(call.type(0).plain())));
         for (TimeUnitName unit : TimeUnitName.values()) {
             table.scalar("toInterval" + unit.title()).takes(1).is(call -> {
+                if (call.type(0) instanceof Type.Interval) {
+                    return Casts.to(call.get(0), new Type.Interval(unit));
+                }
                 Term count = Casts.to(call.get(0), Types.INT64);
                 return count.as(new Type.Interval(unit));
             });
@@ -75,11 +78,11 @@ final class ConversionFunctions {
             Functions.Registry table, String name, int least, int most, Function<Invocation, Type> target) {
         table.scalar(name + "OrNull")
                 .takes(least, most)
-                .is(call -> TextConversions.parse(call.string(0), target.apply(call), true));
+                .is(call -> TextConversions.parseOrNull(call.string(0), target.apply(call)));
         table.scalar(name + "OrZero").takes(least, most).is(call -> {
             Type type = target.apply(call);
             return Term.of(
-                    type, "coalesce(%s, %s)", TextConversions.parse(call.string(0), type, true), Term.defaultOf(type));
+                    type, "coalesce(%s, %s)", TextConversions.parseOrNull(call.string(0), type), Term.defaultOf(type));
         });
         ScalarFunction plain = table.scalar(name).takes(least, most);
         plain.is(call -> {
@@ -87,12 +90,9 @@ final class ConversionFunctions {
             if (!Types.isDate(type)) {
                 return Casts.to(call.get(0), type);
             }
-            boolean unixTime = call.size() > 1 && Types.isNumber(call.type(0));
-            return Casts.to(
-                    unixTime
-                            ? Casts.to(call.get(0), new Type.DateTime(CalendarFunctions.zone(call, 1)))
-                            : CalendarFunctions.inZone(call, 1),
-                    type);
+            return call.size() > 1 && Types.isNumber(call.type(0))
+                    ? TimeConversions.fromNumber(call.get(0), type, CalendarFunctions.zone(call, 1))
+                    : Casts.to(CalendarFunctions.inZone(call, 1), type);
         });
         return plain;
     }
@@ -104,6 +104,9 @@ final class ConversionFunctions {
             return target instanceof Type.Int integer && integer.bits() < 128
                     ? accurate(TextConversions.parse(value, Types.INT128, true), target)
                     : Casts.to(value, target.orNull());
+        }
+        if (Types.isNumber(from) && (target == Types.DATE || target instanceof Type.DateTime)) {
+            return Casts.to(accurate(value, Types.UINT32), target.orNull());
         }
         if (!(target instanceof Type.Int || target instanceof Type.Decimal) || !Types.isNumber(from)) {
             return Casts.to(value, target.orNull());

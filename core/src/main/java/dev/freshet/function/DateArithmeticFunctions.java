@@ -125,14 +125,15 @@ final class DateArithmeticFunctions {
         if (unit == TimeUnitName.NANOSECOND) {
             return boundaries(unit, from, to);
         }
-        long micros = TimeConversions.power(6 - unit.precision())
-                * switch (unit) {
-                    case MINUTE -> 60;
-                    case HOUR -> 3600;
-                    case DAY -> 86_400;
-                    case WEEK -> 7 * 86_400;
-                    default -> 1;
-                };
+        if (unit.compareTo(TimeUnitName.DAY) < 0
+                && Math.max(((Type.Moment) from.type()).precision(), ((Type.Moment) to.type()).precision()) > 6) {
+            return Term.of(
+                    Types.INT64,
+                    "(%s // %s)",
+                    boundaries(TimeUnitName.NANOSECOND, from, to),
+                    unit.countOf(TimeUnitName.NANOSECOND).orElseThrow());
+        }
+        long micros = unit.countOf(TimeUnitName.MICROSECOND).orElseThrow();
         return unit.compareTo(TimeUnitName.DAY) >= 0
                 ? Term.of(Types.INT64, "((epoch_us(%s) - epoch_us(%s)) // %s)", second, first, micros)
                 : Term.of(Types.INT64, "(%s // %s)", boundaries(TimeUnitName.MICROSECOND, from, to), micros);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class EngineText {
                 : Term.cast(type, "%s::JSON", Types.holdsStrings(type) ? Bytes.toText(text.as(Types.STRING)) : text);
     }
 
-    /** Every scalar is a JSON string, since DuckDB reads a JSON number as a double. */
+    /** Every scalar but a 64-bit integer is a JSON string, since DuckDB reads any other JSON number as a double. */
     public static String json(Type type, @Nullable Object value) {
         if (value == null) {
             return "null";
@@ -46,6 +47,9 @@ public final class EngineText {
                             .mapToObj(i -> '"' + SqlTypes.field(i) + "\":"
                                     + json(tuple.fields().get(i), values.get(i)))
                             .collect(joining(",", "{", "}"));
+        }
+        if (value instanceof Long || (value instanceof BigInteger number && number.bitLength() < Long.SIZE)) {
+            return value.toString();
         }
         String text = EngineStrings.encode(SqlLiterals.scalarText(value));
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';

@@ -1,10 +1,16 @@
 package dev.freshet.function;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValueParser;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.StringTokenizer;
 import java.util.function.Function;
 
 /**
@@ -66,12 +72,22 @@ final class HigherOrderFunctions {
                 "arrayProduct",
                 false,
                 call -> Term.of(Types.FLOAT64, "coalesce(list_product(%s::DOUBLE[]), 0)", numbers(call)));
+        JavaFunction sums = table.java(
+                "running_sums",
+                String.class,
+                List.of(String.class, Long.class),
+                a -> runningSums((String) a[0], (Long) a[1] == 1));
         declare(table, "arrayCumSum", false, call -> {
-            Term total = Aggregates.ofArray("sum", Term.of(numbers(call).type(), "z[1:i]"));
-            return Term.of(
-                    new Type.Array(total.type()),
-                    "list_transform([$1], lambda z: list_transform(z, lambda y, i: %s))[1]",
-                    total);
+            Type element = ((Type.Array) numbers(call).type()).element().base();
+            Type type = element == Types.NOTHING ? Types.UINT64 : BasicAggregates.sumType(element);
+            Type exact = type instanceof Type.Int ? Types.INT128 : type;
+            return Casts.to(
+                    sums.on(
+                            new Type.Array(exact),
+                            "CAST(list_transform($1, lambda x: coalesce(CAST(x AS %s), 0)) AS VARCHAR)"
+                                    .formatted(SqlTypes.of(exact)),
+                            (Types.isFloat(type) ? 1 : 0) + "::BIGINT"),
+                    new Type.Array(type));
         });
         declare(table, "arrayDifference", false, call -> {
             Term step = call.call(
@@ -90,6 +106,23 @@ final class HigherOrderFunctions {
             }
             return rule.apply(call);
         });
+    }
+
+    /** Takes and gives a list as DuckDB prints it. In SQL each sum would start again from the first element. */
+    private static String runningSums(String list, boolean floats) {
+        StringJoiner sums = new StringJoiner(",", "[", "]");
+        BigDecimal exact = BigDecimal.ZERO;
+        double rounded = 0;
+        for (StringTokenizer numbers = new StringTokenizer(list, "[], "); numbers.hasMoreTokens(); ) {
+            String number = numbers.nextToken();
+            if (floats) {
+                rounded += (Double) requireNonNull(ValueParser.parse(Types.FLOAT64, number));
+            } else {
+                exact = exact.add(new BigDecimal(number));
+            }
+            sums.add(floats ? Double.toString(rounded) : exact.toPlainString());
+        }
+        return sums.toString();
     }
 
     static Term source(Invocation call) {
@@ -127,6 +160,15 @@ final class HigherOrderFunctions {
                     source.type(),
                     "list_select(%s, list_grade_up(list_transform($1, lambda x: -x), 'ASC', 'NULLS LAST'))",
                     source);
+        }
+        Term key = Ordering.key(Term.of(call.element(0), "x"), direction.equals("DESC"));
+        if (!key.sql().equals("x")) {
+            return Term.of(
+                    source.type(),
+                    "list_select(%s, list_grade_up(list_transform($1, lambda x: %s), '%s', 'NULLS LAST'))",
+                    source,
+                    key,
+                    direction);
         }
         return call.lambda()
                 ? Term.of(source.type(), "list_select(%s, list_grade_up($1, '%s', 'NULLS LAST'))", source, direction)

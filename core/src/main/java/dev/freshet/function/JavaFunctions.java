@@ -9,6 +9,7 @@ import dev.freshet.type.ValuePrinter;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link JavaFunction}s that casts use. Those of single functions are declared beside them. */
@@ -23,6 +24,12 @@ final class JavaFunctions {
         List<Class<?>> twoStrings = List.of(String.class, String.class);
         table.java("to_local", Long.class, twoLongs, a -> Zones.toLocal((Long) a[0], (Long) a[1]));
         table.java("from_local", Long.class, twoLongs, a -> Zones.fromLocal((Long) a[0], (Long) a[1]));
+        table.java("first_at", Long.class, twoLongs, a -> Zones.firstAt((Long) a[0], (Long) a[1]));
+        table.java(
+                "start_of_hours",
+                Long.class,
+                List.of(Long.class, Long.class, Long.class),
+                a -> Zones.startOfHours((Long) a[0], (Long) a[1], (Long) a[2]));
         table.java(
                 "float32_text", String.class, List.of(Float.class), a -> ValuePrinter.floating((float) (Float) a[0]));
         table.java(
@@ -36,8 +43,9 @@ final class JavaFunctions {
                 String.class,
                 List.of(String.class),
                 a -> Bytes.spread(Quoting.string((String) a[0]), Bytes.Unit.CHARACTER));
-        table.java("parse", String.class, twoStrings, a -> parse((String) a[0], type((String) a[1])));
-        table.java("parse_or_null", String.class, twoStrings, a -> parseOrNull((String) a[0], type((String) a[1])));
+        table.java("cast", String.class, twoStrings, a -> parse(a, Casts::parse));
+        table.java("cast_or_null", String.class, twoStrings, a -> parseOrNull(a, Casts::parse));
+        table.java("parse_or_null", String.class, twoStrings, a -> parseOrNull(a, ValueParser::parse));
         table.java(
                 "json_valid",
                 Long.class,
@@ -52,13 +60,15 @@ final class JavaFunctions {
         return TYPES.computeIfAbsent(name, Parser::type);
     }
 
-    private static @Nullable String parse(String text, Type type) {
-        return EngineText.of(type, ValueParser.parse(type, text));
+    /** The arguments are a text and the name of a type. */
+    private static @Nullable String parse(Object[] arguments, BiFunction<Type, String, @Nullable Object> parser) {
+        Type type = type((String) arguments[1]);
+        return EngineText.of(type, parser.apply(type, (String) arguments[0]));
     }
 
-    private static @Nullable String parseOrNull(String text, Type type) {
+    private static @Nullable String parseOrNull(Object[] arguments, BiFunction<Type, String, @Nullable Object> parser) {
         try {
-            return parse(text, type);
+            return parse(arguments, parser);
         } catch (QueryException bad) {
             return null;
         }

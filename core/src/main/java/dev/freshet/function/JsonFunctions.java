@@ -37,12 +37,15 @@ final class JsonFunctions {
                 value -> Term.condition(
                         "coalesce(CASE WHEN json_type(%s) IN ('BOOLEAN', 'BIGINT', 'UBIGINT') THEN %s::VARCHAR NOT IN ('false', '0') END, false)",
                         value, value));
-        onValue(table, "JSONExtractRaw", value -> Term.of(Types.STRING, "coalesce(%s::VARCHAR, '')", value));
+        onValue(table, "JSONExtractRaw", value -> Term.of(Types.STRING, "coalesce(%s, '')", raw(value)));
         onValue(
                 table,
                 "JSONExtractArrayRaw",
                 value -> Term.of(
-                        new Type.Array(Types.STRING), "list_transform(%s, lambda x: x::VARCHAR)", elements(value)));
+                        new Type.Array(Types.STRING),
+                        "list_transform(%s, lambda x: %s)",
+                        elements(value),
+                        raw(Term.of(Types.STRING, "x"))));
         onValue(
                 table,
                 "JSONExtractKeys",
@@ -50,8 +53,11 @@ final class JsonFunctions {
         onValue(
                 table,
                 "JSONExtractKeysAndValuesRaw",
-                value -> Term.cast(
-                        new Type.Array(new Type.Tuple(List.of(Types.STRING, Types.STRING))), "%s", members(value)));
+                value -> Term.of(
+                        new Type.Array(new Type.Tuple(List.of(Types.STRING, Types.STRING))),
+                        "list_transform(%s, lambda m: %s)",
+                        members(value),
+                        SqlLiterals.struct(List.of("m.f1", raw(Term.of(Types.STRING, "m.f2"))))));
         onValue(table, "JSONLength", value -> Term.cast(Types.UINT64, "len(%s)", children(value)));
         onValue(
                 table,
@@ -75,7 +81,16 @@ final class JsonFunctions {
                     return Term.of(
                             new Type.Array(new Type.Tuple(List.of(Types.STRING, type))),
                             "list_filter(list_transform(%s, lambda m: %s), lambda m: %s)",
-                            members(value),
+                            type.canBeNull()
+                                    ? members(value)
+                                    : "list_filter(%s, lambda m: json_type(m.f2) IN (%s))"
+                                            .formatted(
+                                                    members(value),
+                                                    type instanceof Type.Array
+                                                            ? "'ARRAY'"
+                                                            : type instanceof Type.Mapping
+                                                                    ? "'OBJECT'"
+                                                                    : "'ARRAY', 'OBJECT'"),
                             SqlLiterals.struct(
                                     List.of("m.f1", convert(Term.of(Types.STRING, "m.f2"), type.orNull(), 0))),
                             type.isNullable() ? "true" : "m.f2 IS NOT NULL");
@@ -189,6 +204,17 @@ final class JsonFunctions {
                 SqlLiterals.string(path));
     }
 
+    /** A value's JSON text. DuckDB prints a float that is whole with ".0", and ClickHouse without. */
+    private static Term raw(Term value) {
+        return Term.of(Types.STRING, "%s::VARCHAR", value)
+                .let(text -> Term.of(
+                        Types.STRING,
+                        "(CASE WHEN contains(%s, '.0') THEN regexp_replace(%s, '(\"(?:[^\"\\\\]|\\\\.)*\")|\\.0\\b', '\\1', 'g') ELSE %s END)",
+                        text,
+                        text,
+                        text));
+    }
+
     private static String elements(Term value) {
         return "(CASE WHEN json_type(%s) = 'ARRAY' THEN json_extract(%s, '$[*]') ELSE [] END)".formatted(value, value);
     }
@@ -253,7 +279,8 @@ final class JsonFunctions {
     private static String scalar(Term value, Type type) {
         Term text = Term.of(Types.STRING, "(%s ->> '$')", value);
         if (type == Types.STRING) {
-            return text.sql();
+            return "(CASE WHEN json_type(%s) IN ('VARCHAR', 'NULL') THEN %s ELSE %s END)"
+                    .formatted(value, text, raw(value));
         }
         if (type == Types.BOOL) {
             return "(CASE %s WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE TRY_CAST(%s AS BIGINT) <> 0 END)::UTINYINT"

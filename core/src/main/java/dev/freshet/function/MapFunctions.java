@@ -60,12 +60,13 @@ final class MapFunctions {
                                 .toList())));
         table.scalar("mapUpdate").takes(2).is(call -> {
             Type type = Supertypes.of(List.of(map(call, 0), map(call, 1)));
+            Term old = Casts.to(call.get(0), type);
+            Term given = Casts.to(call.get(1), type);
             return Term.of(
                     type,
-                    "(list_filter(%s, lambda x: len(list_filter(%s, lambda y: y.f1 = x.f1)) = 0) || %s)",
-                    Casts.to(call.get(0), type),
-                    Casts.to(call.get(1), type),
-                    Casts.to(call.get(1), type));
+                    "(%s || %s)",
+                    Runs.matching(old, call.call("mapKeys", old), call.call("mapKeys", given), false),
+                    given);
         });
         table.scalar("mapSort").takes(1).is(call -> Term.of(map(call, 0), "list_sort($1)"));
         HigherOrderFunctions.declare(

@@ -21,7 +21,20 @@ final class MathFunctions {
         real(table, "log", 1, "ln(%s)").anyCase("ln");
         real(table, "log1p", 1, "ln(1 + %s)");
         real(table, "exp2", 1, "pow(2, %s)");
-        real(table, "exp10", 1, "pow(10, %s)");
+        // A whole power is read as a number, since pow can miss its last digit.
+        table.scalar("exp10")
+                .anyCase()
+                .takes(1)
+                .is(call -> Casts.to(call.number(0), Types.FLOAT64)
+                        .let(x -> Term.of(
+                                Types.FLOAT64,
+                                "(CASE WHEN %s = trunc(%s) AND abs(%s) < 309 THEN CAST('1e' || %s::INTEGER AS DOUBLE) ELSE pow(10, %s) END)",
+                                x,
+                                x,
+                                x,
+                                x,
+                                x))
+                        .keepingNull());
         real(table, "pow", 2, "pow(%s, %s)").anyCase("power");
         real(table, "atan2", 2, "atan2(%s, %s)");
         table.scalar("pi").anyCase().takes(0).is(call -> Term.constant(Types.FLOAT64, Math.PI));
@@ -48,8 +61,10 @@ final class MathFunctions {
                         Term.of(Types.asInt(call.integer(0).type()), "(~$1)").keepingNull());
         table.scalar("bitCount")
                 .takes(1)
-                .is(call ->
-                        Term.cast(Types.UINT8, "bit_count(%s)", call.integer(0)).keepingNull());
+                .is(call -> (Types.asInt(call.integer(0).type()).bits() < 128
+                                ? Term.cast(Types.UINT8, "bit_count($1)")
+                                : Term.cast(Types.UINT8, "bit_count(CAST($1 AS BITSTRING))"))
+                        .keepingNull());
         table.scalar("bitTest")
                 .takes(2)
                 .is(call -> Term.cast(Types.UINT8, "(%s::HUGEINT >> %s::HUGEINT) & 1", call.integer(0), call.integer(1))

@@ -46,7 +46,9 @@ final class NumberConversions {
             Term whole = Term.of(Types.INT128, "coalesce(TRY_CAST(trunc(%s) AS HUGEINT), %s)", term, failure);
             return wrap(whole, target, false);
         }
-        return wrap(Types.isDecimal(term.type()) ? Term.cast(Types.INT128, "trunc(%s)", term) : term, target, true);
+        return Types.isDecimal(term.type())
+                ? Term.cast(target, "trunc(%s)", term).keepingNull()
+                : wrap(term, target, true);
     }
 
     private static Term wrap(Term term, Type.Int target, boolean keepsNull) {
@@ -80,7 +82,10 @@ final class NumberConversions {
 
     private static Term toDecimal(Term term, Type.Decimal target) {
         if (Types.isFloat(term.type())) {
-            return fromUnscaled("CAST(trunc(%s::DOUBLE * 1e%d) AS HUGEINT)".formatted(term, target.scale()), target);
+            // The product is rounded to the float's own width before it is cut.
+            String width = SqlTypes.of(term.type());
+            return fromUnscaled(
+                    "CAST(trunc(%s::%s * 1e%d::%s) AS HUGEINT)".formatted(term, width, target.scale(), width), target);
         }
         boolean losesDigits = term.type().base() instanceof Type.Decimal from && from.scale() > target.scale();
         return losesDigits ? Term.cast(target, "trunc(%s, %s)", term, target.scale()) : Term.cast(target, "%s", term);

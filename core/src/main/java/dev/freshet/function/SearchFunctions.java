@@ -98,7 +98,7 @@ final class SearchFunctions {
                 .readsCharacters()
                 .is(call -> Term.of(
                         new Type.Array(Types.STRING),
-                        "list_transform(CASE WHEN $1 = '' THEN [] ELSE regexp_extract_all(%s, %s, %s) END, lambda x: coalesce(x, ''))",
+                        "list_transform(CASE WHEN $1 = '' OR $2 = '' THEN [] ELSE regexp_extract_all(%s, %s, %s) END, lambda x: coalesce(x, ''))",
                         call.string(0),
                         pattern(call, 1),
                         firstGroup(call)));

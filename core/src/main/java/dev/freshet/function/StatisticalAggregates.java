@@ -33,8 +33,10 @@ final class StatisticalAggregates {
                     .isNanWhenEmpty()
                     .is(call -> moments(
                             call,
-                            sums -> "CASE WHEN %s > %d THEN %s / (%s - %d) END"
-                                    .formatted(sums.get(0), freedom, centred(sums, 3, 1, 2), sums.get(0), freedom),
+                            sums -> fromEnough(
+                                    sums,
+                                    freedom,
+                                    "%s / (%s - %d)".formatted(centred(sums, 3, 1, 2), sums.get(0), freedom)),
                             "x",
                             "y",
                             "x * y"));
@@ -68,10 +70,18 @@ final class StatisticalAggregates {
     private static Aggregation variance(AggregateFunction.Call call, int freedom, String outer) {
         return moments(
                 call,
-                sums -> outer.formatted("CASE WHEN %s > %d THEN greatest(%s / (%s - %d), 0) END"
-                        .formatted(sums.get(0), freedom, centred(sums, 2, 1, 1), sums.get(0), freedom)),
+                sums -> outer.formatted(fromEnough(
+                        sums,
+                        freedom,
+                        "greatest(%s / (%s - %d), 0)".formatted(centred(sums, 2, 1, 1), sums.get(0), freedom))),
                 "x",
                 "x * x");
+    }
+
+    /** One value is too few for a sample, which gives nan. Only no value at all gives NULL. */
+    private static String fromEnough(List<Term> sums, int freedom, String value) {
+        return "CASE WHEN %1$s > %2$d THEN %3$s WHEN %1$s > 0 THEN 'nan'::DOUBLE END"
+                .formatted(sums.get(0), freedom, value);
     }
 
     private static String centred(List<Term> sums, int product, int left, int right) {

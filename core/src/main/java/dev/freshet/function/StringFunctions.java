@@ -37,15 +37,7 @@ final class StringFunctions {
                 .anyCase()
                 .takes(1, ScalarFunction.MANY)
                 .readsCharacters()
-                .is(call -> call.types().stream().allMatch(Type.Array.class::isInstance)
-                        ? ArrayFunctions.concat(call.arguments())
-                        : Term.of(
-                                Types.STRING,
-                                call.arguments().stream()
-                                        .map(term -> Types.isString(term.type())
-                                                ? term.sql()
-                                                : Casts.to(term, Types.STRING).sql())
-                                        .collect(joining(" || ", "(", ")"))));
+                .is(StringFunctions::concat);
         Map.of("like", "LIKE", "notLike", "NOT LIKE", "ilike", "ILIKE", "notILike", "NOT ILIKE")
                 .forEach((name, operator) -> table.scalar(name)
                         .takes(2)
@@ -66,6 +58,25 @@ final class StringFunctions {
                 .takes(1)
                 .onBytes(call -> mend.on(Types.STRING, call.get(0)))
                 .is(call -> Term.of(Types.STRING, "%s", call.string(0)));
+    }
+
+    private static Term concat(Invocation call) {
+        if (call.types().stream().allMatch(Type.Array.class::isInstance)) {
+            return ArrayFunctions.concat(call.arguments());
+        }
+        if (call.types().stream().allMatch(Type.Mapping.class::isInstance)) {
+            return call.call("mapConcat", call.arguments().toArray(Term[]::new));
+        }
+        if (call.types().stream().allMatch(Type.Tuple.class::isInstance)) {
+            return CompositeFunctions.concat(call);
+        }
+        return Term.of(
+                Types.STRING,
+                call.arguments().stream()
+                        .map(term -> Types.isString(term.type())
+                                ? term.sql()
+                                : Casts.to(term, Types.STRING).sql())
+                        .collect(joining(" || ", "(", ")")));
     }
 
     /** A FixedString of zeros, and the UUID and the address of zeros, count as empty. */

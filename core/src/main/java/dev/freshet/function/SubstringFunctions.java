@@ -8,6 +8,8 @@ import dev.freshet.error.QueryException;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -46,7 +48,7 @@ final class SubstringFunctions {
                 bytes.anyCase();
                 characters.anyCase();
             }
-            characters.readsCharacters().is(byCharacter);
+            characters.readsCharacters().is(name.equals("substring") ? SubstringFunctions::substringUtf8 : byCharacter);
             // What is left of a character that was cut in two shows as question marks, at either end.
             bytes.onBytes(byByte)
                     .is(call -> Term.of(
@@ -70,14 +72,15 @@ final class SubstringFunctions {
                 .readsCharacters()
                 .is(call ->
                         Term.cast(Types.UINT64, "length(%s)", call.string(0)).keepingNull());
-        table.scalar("lowerUTF8")
-                .takes(1)
-                .readsCharacters()
-                .is(call -> Term.of(Types.STRING, "lower(%s)", call.string(0)).keepingNull());
+        JavaFunction lower =
+                table.java("lower", String.class, List.of(String.class), a -> ((String) a[0]).toLowerCase(Locale.ROOT));
+        JavaFunction upper =
+                table.java("upper", String.class, List.of(String.class), a -> ((String) a[0]).toUpperCase(Locale.ROOT));
+        table.scalar("lowerUTF8").takes(1).readsCharacters().is(call -> unicodeCase(call, "lower", "[İΣ]", lower));
         table.scalar("upperUTF8")
                 .takes(1)
                 .readsCharacters()
-                .is(call -> Term.of(Types.STRING, "upper(%s)", call.string(0)).keepingNull());
+                .is(call -> unicodeCase(call, "upper", "[ßŉǰΐΰևẖ-ẚὐ-ῼﬀ-ﬗ]", upper));
         Map.of("trimBoth", "trim", "trimLeft", "ltrim", "trimRight", "rtrim").forEach((name, function) -> {
             Function<Invocation, Term> rule = call -> Term.of(
                             Types.STRING,
@@ -155,6 +158,30 @@ final class SubstringFunctions {
                                         .map(term ->
                                                 Casts.to(term, Types.STRING).sql())
                                         .collect(joining(" || " + call.string(0) + " || ", "(", ")"))));
+    }
+
+    /** DuckDB maps one character to one. A text with a character that becomes several, or depends on its place, goes to Java. */
+    private static Term unicodeCase(Invocation call, String function, String special, JavaFunction exact) {
+        return Term.of(
+                        Types.STRING,
+                        "(CASE WHEN strlen($1) <> length($1) AND regexp_matches($1, '%s') THEN %s ELSE %s($1) END)",
+                        special,
+                        exact.on(Types.STRING, call.string(0)),
+                        function)
+                .keepingNull();
+    }
+
+    /** An offset before the start is the start. For bytes it shortens the result instead. */
+    private static Term substringUtf8(Invocation call) {
+        Term offset = Casts.to(call.integer(1), Types.INT64);
+        boolean isPositive = offset.constant() != null && offset.constant().value() instanceof Long value && value > 0;
+        return slice(
+                call.string(0),
+                Slices.bounds(
+                        isPositive ? offset : Term.of(Types.INT64, "greatest(%s, -length($1))", offset),
+                        call.size() > 2 ? Casts.to(call.integer(2), Types.INT64) : null,
+                        size(Bytes.Unit.CHARACTER)),
+                Bytes.Unit.CHARACTER);
     }
 
     private static void bytewise(ScalarFunction function, Function<Invocation, Term> rule) {

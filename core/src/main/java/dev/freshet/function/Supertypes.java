@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.NO_COMMON_TYPE;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
@@ -74,6 +75,14 @@ public final class Supertypes {
         }
         if (types.stream().allMatch(type -> Types.isString(type) || type instanceof Type.Enumeration)) {
             return Optional.of(Types.STRING);
+        }
+        if (types.stream().allMatch(Type.Interval.class::isInstance)) {
+            List<TimeUnitName> units =
+                    types.stream().map(type -> ((Type.Interval) type).unit()).toList();
+            TimeUnitName finest = Collections.min(units);
+            return Collections.max(units).countOf(finest).isPresent()
+                    ? Optional.of(new Type.Interval(finest))
+                    : Optional.empty();
         }
         if (types.stream().allMatch(Type.Array.class::isInstance)) {
             return find(types.stream()

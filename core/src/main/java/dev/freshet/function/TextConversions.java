@@ -22,10 +22,19 @@ final class TextConversions {
      * the usual form. The rest goes to {@link ValueParser}, which is exact and words the errors.
      */
     static Term parse(Term text, Type target, boolean nullIfBad) {
+        return parse(text, target, nullIfBad, nullIfBad ? "freshet_cast_or_null" : "freshet_cast");
+    }
+
+    /** For the -OrNull and -OrZero functions, which unlike a cast read only times that start with the year. */
+    static Term parseOrNull(Term text, Type target) {
+        return parse(text, target, true, "freshet_parse_or_null");
+    }
+
+    private static Term parse(Term text, Type target, boolean nullIfBad, String function) {
         Term trimmed = text.type().base() instanceof Type.FixedString
                 ? print(text.as(text.type().base()))
                 : text;
-        String function = nullIfBad ? "freshet_parse_or_null" : "freshet_parse";
+
         return trimmed.let(x ->
                         parse(x, target, "%s(%s, %s)".formatted(function, x, SqlLiterals.string(target.toString()))))
                 .as(target.orNullIf(nullIfBad))

@@ -3,17 +3,52 @@ package dev.freshet.function;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Adding to dates and instants. Days and longer units follow the wall clock; shorter ones are exact durations. */
 final class TimeArithmetic {
     private TimeArithmetic() {}
 
     static boolean applies(Invocation call) {
-        return call.types().stream().anyMatch(Types::isTemporal);
+        return call.types().stream().anyMatch(Types::isTemporal)
+                || call.types().stream().allMatch(TimeArithmetic::isIntervals);
+    }
+
+    private static boolean isIntervals(Type type) {
+        return type instanceof Type.Interval
+                || (type instanceof Type.Tuple tuple
+                        && tuple.fields().stream().allMatch(Type.Interval.class::isInstance));
+    }
+
+    /** Intervals of one unit add up. Others stay apart in a tuple, as a day is not always 24 hours. */
+    private static Term joinIntervals(Invocation call, boolean subtract) {
+        List<Term> parts = new ArrayList<>(intervals(call.get(0)));
+        for (Term given : intervals(call.get(1))) {
+            Term next = subtract ? Term.of(given.type(), "(-%s)", given) : given;
+            int last = parts.size() - 1;
+            if (last >= 0 && parts.get(last).type().equals(next.type())) {
+                parts.set(last, Term.of(next.type(), "(%s + %s)", parts.get(last), next));
+            } else {
+                parts.add(next);
+            }
+        }
+        return parts.size() == 1 ? parts.get(0) : call.call("tuple", parts.toArray(Term[]::new));
+    }
+
+    private static List<Term> intervals(Term term) {
+        return term.type() instanceof Type.Tuple tuple
+                ? IntStream.range(0, tuple.fields().size())
+                        .mapToObj(i -> CompositeFunctions.field(term, i))
+                        .toList()
+                : List.of(term);
     }
 
     static Term add(Invocation call, boolean subtract) {
+        if (isIntervals(call.type(0)) && isIntervals(call.type(1))) {
+            return joinIntervals(call, subtract);
+        }
         if (call.type(1) instanceof Type.Tuple intervals) {
             Term time = call.get(0);
             for (int i = 0; i < intervals.fields().size(); i++) {

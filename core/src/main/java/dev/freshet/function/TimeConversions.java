@@ -4,6 +4,8 @@ import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** Casts to and from dates and instants. Instants are stored as UTC timestamps, so only other zones cost anything. */
 final class TimeConversions {
@@ -34,6 +36,17 @@ final class TimeConversions {
                         Zones.key(type.effectiveZone()));
     }
 
+    /** The first instant of a day, given as SQL for a DATE. Where clocks skip midnight, it is later. */
+    static Term startOfDay(String date, Type.Moment type) {
+        return type.isUtc()
+                ? Term.cast(type, "%s", date)
+                : Term.cast(
+                        type,
+                        "make_timestamp(freshet_first_at(epoch_us(%s::TIMESTAMP), %s))",
+                        date,
+                        Zones.key(type.effectiveZone()));
+    }
+
     /** SQL for a BIGINT: the instant in units of 10^-precision seconds since 1970, rounded down. */
     static String ticks(Term instant, int precision) {
         Type.Moment type = (Type.Moment) instant.type().base();
@@ -51,6 +64,24 @@ final class TimeConversions {
         return type.precision() > 6
                 ? Term.of(type, "make_timestamp_ns(%s * %s::BIGINT)", ticks, power(9 - type.precision()))
                 : Term.of(type, "make_timestamp(%s * %s::BIGINT)", ticks, power(6 - type.precision()));
+    }
+
+    /** As {@link #fromTicks}, for any number. A time before the year 0 or after 9999 saturates, as one that is parsed does. */
+    static Term fromAnyTicks(String ticks, Type.Moment type) {
+        if (type.precision() == 9) {
+            return fromTicks(ticks + "::BIGINT", type).keepingNull();
+        }
+        BigInteger unit = BigInteger.TEN.pow(type.precision());
+        return Term.of(Types.INT64, ticks)
+                .let(x -> fromTicks(
+                        "(CASE WHEN %1$s < %2$s THEN %2$s WHEN %1$s > %3$s THEN %3$s ELSE %1$s END)::BIGINT"
+                                .formatted(
+                                        x,
+                                        unit.multiply(BigInteger.valueOf(Ranges.FIRST_DATE_TIME64)),
+                                        unit.multiply(BigInteger.valueOf(Ranges.LAST_DATE_TIME64 + 1))
+                                                .subtract(BigInteger.ONE)),
+                        type))
+                .keepingNull();
     }
 
     static String floorDivide(String bigint, long divisor) {
@@ -79,7 +110,7 @@ final class TimeConversions {
     static Term to(Term term, Type target) {
         Type from = term.type();
         if (Types.isNumber(from)) {
-            return fromNumber(term, target);
+            return fromNumber(term, target, null);
         }
         if (!Types.isTemporal(from)) {
             throw Casts.impossible(from, target);
@@ -88,7 +119,7 @@ final class TimeConversions {
             return Term.cast(target, "%s", local(term)).keepingNull();
         }
         if (!(from instanceof Type.Moment source)) {
-            return fromLocal(term.sql(), moment).keepingNull();
+            return startOfDay(term.sql(), moment).keepingNull();
         }
         return (source.precision() <= moment.precision()
                         ? Term.cast(target, "%s", term)
@@ -96,12 +127,11 @@ final class TimeConversions {
                 .keepingNull();
     }
 
-    /** Out-of-range numbers saturate. A number too large to be a day is a Unix time. */
-    private static Term fromNumber(Term term, Type target) {
+    /** Out-of-range numbers saturate. A number too large to be a day is a Unix time, whose day is that in the zone. */
+    static Term fromNumber(Term term, Type target, @Nullable ZoneId zone) {
         if (target instanceof Type.DateTime64 fine) {
             Term exact = NumberConversions.to(term, new Type.Decimal(38, fine.precision()));
-            return fromTicks(NumberConversions.unscaled(exact, fine.precision()) + "::BIGINT", fine)
-                    .keepingNull();
+            return fromAnyTicks(NumberConversions.unscaled(exact, fine.precision()), fine);
         }
         Term whole = Types.isInteger(term.type()) ? term : Term.of(term.type(), "trunc(%s)", term);
         long least = target == Types.DATE32 ? Ranges.firstDate(target).toEpochDay() : 0;
@@ -110,12 +140,13 @@ final class TimeConversions {
             return fromTicks(bounded.sql(), moment);
         }
         long lastDay = Ranges.lastDate(target).toEpochDay();
+        Type.Moment unixTime = new Type.DateTime(zone);
         return bounded.let(x -> Term.of(
                 target,
-                "(DATE '1970-01-01' + CAST(CASE WHEN %s > %s THEN %s // 86400 ELSE %s END AS INTEGER))",
+                "(CASE WHEN %s > %s THEN %s ELSE DATE '1970-01-01' + %s::INTEGER END)",
                 x,
                 lastDay,
-                x,
+                to(fromTicks(x.sql(), unixTime), target),
                 x));
     }
 }

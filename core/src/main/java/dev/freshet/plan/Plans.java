@@ -284,4 +284,10 @@ public final class Plans {
         both.addAll(second);
         return Collections.unmodifiableList(both);
     }
+
+    public static Plan texts(List<String> values) {
+        return new Plan.Values(
+                List.of(new Column("text", Types.STRING)),
+                values.stream().map(text -> List.of(Expressions.literal(text))).toList());
+    }
 }

@@ -2,11 +2,11 @@ package dev.freshet.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.function.ComparisonFunctions;
 import dev.freshet.plan.Expression;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueOrder;
-import dev.freshet.type.ValueParser;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +63,8 @@ public record Comparison(Expression subject, String operator, List<Object> const
         Object value = literal.value();
         Type type = literal.type().base();
         if (Types.isTemporal(subject) && type == Types.STRING) {
-            return Optional.ofNullable(ValueParser.parse(subject, (String) value));
+            ComparisonFunctions.Read read = ComparisonFunctions.read((String) value, subject);
+            return Optional.ofNullable(read.value()).filter(each -> read.type().equals(subject));
         }
         if (Types.isNumber(subject) && Types.isNumber(type) && value instanceof Number number) {
             if (Types.isFloat(type)) {

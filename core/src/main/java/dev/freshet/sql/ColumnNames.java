@@ -2,6 +2,7 @@ package dev.freshet.sql;
 
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
+import java.util.function.Function;
 
 /** The names that ClickHouse gives result columns: operators as functions, nothing quoted, aliases in place of what they name. */
 public final class ColumnNames {
@@ -9,10 +10,19 @@ public final class ColumnNames {
     private final SqlWriter out = SqlWriter.oneLine();
     private int subqueries;
 
-    private ColumnNames() {}
+    private final Function<List<String>, String> identifiers;
+
+    private ColumnNames(Function<List<String>, String> identifiers) {
+        this.identifiers = identifiers;
+    }
 
     public static String of(Expr expression) {
-        ColumnNames names = new ColumnNames();
+        return of(expression, parts -> String.join(".", parts));
+    }
+
+    /** The function gives the name of an identifier from its parts. */
+    public static String of(Expr expression, Function<List<String>, String> identifiers) {
+        ColumnNames names = new ColumnNames(identifiers);
         names.add(expression);
         return names.out.toString();
     }
@@ -21,7 +31,7 @@ public final class ColumnNames {
         if (expression instanceof Expr.Call call) {
             call(call);
         } else if (expression instanceof Expr.Identifier identifier) {
-            out.add(String.join(".", identifier.parts()));
+            out.add(identifiers.apply(identifier.parts()));
         } else if (expression instanceof Expr.Aliased aliased) {
             out.add(aliased.name());
         } else if (expression instanceof Expr.Literal literal) {

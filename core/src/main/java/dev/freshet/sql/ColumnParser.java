@@ -108,7 +108,12 @@ final class ColumnParser {
         in.name();
         ExpressionParser.expression(in);
         in.expect("TYPE");
+        int start = in.offset();
         ExpressionParser.expression(in);
+        // Any other index only saves time, but this one changes what a search finds.
+        if (in.textFrom(start).contains("preprocessor")) {
+            throw in.unsupported("A text index with a preprocessor");
+        }
         if (in.accept("GRANULARITY")) {
             ExpressionParser.expression(in);
         }

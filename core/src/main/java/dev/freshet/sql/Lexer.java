@@ -37,6 +37,13 @@ final class Lexer {
         offset = target;
     }
 
+    void resume(int target, Position position) {
+        offset = target;
+        counted = target;
+        line = position.line();
+        lineStart = target - position.column() + 1;
+    }
+
     Token next() {
         skipBlanks();
         if (offset >= text.length()) {

@@ -68,7 +68,7 @@ final class OperandParser {
             return NumberLiterals.of(in.take(), true, position);
         }
         if (in.accept("[")) {
-            return new Call("array", in.listUntil("]", ExpressionParser::aliased), position);
+            return new Call("array", ItemList.until("]", List.of(), in), position);
         }
         if (in.accept("{")) {
             return braced(in, position);
@@ -149,9 +149,7 @@ final class OperandParser {
         in.nesting().closeParenthesis();
         if (in.accept(",")) {
             in.nesting().wrap(position);
-            List<Expr> elements = new ArrayList<>(List.of(inside));
-            elements.addAll(in.listUntil(")", ExpressionParser::aliased));
-            return new Call("tuple", List.copyOf(elements), position);
+            return new Call("tuple", ItemList.until(")", List.of(inside), in), position);
         }
         // Only the operator shows that ((SELECT 1) UNION ALL ..) is a query.
         if (inside instanceof Expr.Subquery first && !in.at(")")) {
@@ -163,6 +161,7 @@ final class OperandParser {
 
     private static Expr braced(Tokens in, Position position) {
         if (in.peek().isName() && in.peek(1).is(":") && in.peek(2).isName() && !in.at("TRUE") && !in.at("FALSE")) {
+            in.noteParameter();
             return Parameters.operand(in, position);
         }
         List<List<Expr>> entries = in.listUntil("}", OperandParser::mapEntry);

@@ -67,7 +67,11 @@ final class QueryParser {
 
     /** Takes the ALL that stands for a list of keys. */
     static boolean acceptAll(Tokens in) {
-        return in.at("ALL") && !in.peek(1).is("(") && !in.peek(1).is(".") && in.accept("ALL");
+        return in.at("ALL")
+                && !in.peek(1).is("(")
+                && !in.peek(1).is(".")
+                && !in.peek(1).is(",")
+                && in.accept("ALL");
     }
 
     private static Query intersections(Query first, Tokens in) {

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 public final class Syntax {
     private Syntax() {}
 
-    /** The direct subexpressions, with a window's keys and offsets. Subqueries are not entered. */
+    /** The direct subexpressions, with a window's keys and offsets. Subqueries are not entered, and most constants of a long list are left out. */
     public static List<Expr> children(Expr expression) {
         if (expression instanceof Expr.Call call) {
             return children(call);
@@ -26,7 +26,7 @@ public final class Syntax {
     private static List<Expr> children(Expr.Call call) {
         Window window = call.window();
         if (window == null && call.parameters().isEmpty()) {
-            return call.arguments();
+            return call.arguments() instanceof ItemList items ? items.kept() : call.arguments();
         }
         List<Expr> children = new ArrayList<>(call.parameters());
         children.addAll(call.arguments());
@@ -49,16 +49,16 @@ public final class Syntax {
         return call.parameters().isEmpty() && !call.distinct() && call.window() == null;
     }
 
-    static boolean isTuple(Expr expression) {
+    public static boolean isTuple(Expr expression) {
         return expression instanceof Expr.Call call && call.name().equals("tuple") && isPlain(call);
     }
 
     /** A tuple's elements, or else the expression alone. */
-    static List<Expr> tupleElements(Expr expression) {
+    public static List<Expr> tupleElements(Expr expression) {
         return isTuple(expression) ? ((Expr.Call) expression).arguments() : List.of(expression);
     }
 
-    static boolean isBareStar(Expr expression) {
+    public static boolean isBareStar(Expr expression) {
         return expression instanceof Expr.Star star
                 && star.qualifier().isEmpty()
                 && star.except().isEmpty()

@@ -27,6 +27,7 @@ final class Tokens {
     private final List<Token> ahead = new ArrayList<>();
     private final List<StreamParser.Marked> marked = new ArrayList<>();
     private int next;
+    private int parametersRead;
     private int offset;
 
     private boolean hidesSecrets;
@@ -40,6 +41,22 @@ final class Tokens {
         this.options = options;
         this.nesting = new Nesting(options.mostDepth());
         this.lexer = new Lexer(text);
+    }
+
+    /** Starts in the middle of a text that was read before. */
+    Tokens(String text, int offset, Position position) {
+        this(text);
+        this.offset = offset;
+        lexer.resume(offset, position);
+    }
+
+    /** Counts the parameters that were given their values. */
+    int parametersRead() {
+        return parametersRead;
+    }
+
+    void noteParameter() {
+        parametersRead++;
     }
 
     String text() {
@@ -224,13 +241,17 @@ final class Tokens {
     /** Any number of items up to the closing symbol, which is taken too. A last comma is allowed. */
     <T> List<T> listUntil(String closing, Function<Tokens, T> item) {
         List<T> items = new ArrayList<>();
+        forEachUntil(closing, () -> items.add(item.apply(this)));
+        return Collections.unmodifiableList(items);
+    }
+
+    void forEachUntil(String closing, Runnable readItem) {
         while (!accept(closing)) {
-            items.add(item.apply(this));
+            readItem.run();
             if (!accept(",") && !at(closing)) {
                 throw expected("',' or '" + closing + "'");
             }
         }
-        return Collections.unmodifiableList(items);
     }
 
     /** One item or more in parentheses. */

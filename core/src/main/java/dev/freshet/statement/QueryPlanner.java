@@ -72,7 +72,7 @@ final class QueryPlanner {
     }
 
     Plan rows() {
-        return rewritten(hasTotals() ? analyzer.withTotals((Query.Select) query, false) : analyzer.query(query));
+        return rewritten(hasTotals() ? analyzer.withTotals((Query.Select) query, false) : analyzer.result(query));
     }
 
     /**

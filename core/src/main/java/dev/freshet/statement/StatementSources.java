@@ -11,6 +11,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.engine.BatchWriter;
 import dev.freshet.kafka.PendingMessages;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -18,6 +19,7 @@ import dev.freshet.plan.Plans;
 import dev.freshet.sql.From;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.view.ViewRead;
 import java.util.List;
@@ -73,6 +75,11 @@ record StatementSources(
             }
 
             @Override
+            public void checkCancelled() {
+                StatementSources.this.checkCancelled();
+            }
+
+            @Override
             public Plan stream(StreamDefinition stream) {
                 return StatementSources.this.stream(stream);
             }
@@ -112,6 +119,23 @@ record StatementSources(
     @Override
     public @Nullable Object evaluate(Expression expression) {
         return snapshot.transaction().evaluate(expression);
+    }
+
+    @Override
+    public void checkCancelled() {
+        execution.cancellation().check();
+    }
+
+    @Override
+    public Plan texts(List<String> values) {
+        try (BatchWriter file = new BatchWriter(execution.inputs().scratchFile(), List.of(BatchWriter.Kind.TEXT))) {
+            for (String value : values) {
+                byte[] bytes = ByteStrings.bytes(value);
+                file.set(0, bytes, 0, bytes.length);
+                file.endRow();
+            }
+            return file.finish();
+        }
     }
 
     @Override

@@ -19,9 +19,9 @@ public final class Ranges {
     private static final LocalDate FIRST_DATE32 = LocalDate.of(1900, 1, 1);
     private static final LocalDate LAST_DATE32 = LocalDate.of(2299, 12, 31);
     public static final long LAST_DATE_TIME = 0xFFFF_FFFFL;
-    private static final long FIRST_DATE_TIME64 =
+    public static final long FIRST_DATE_TIME64 =
             Instant.parse("0000-01-01T00:00:00Z").getEpochSecond();
-    private static final long LAST_DATE_TIME64 =
+    public static final long LAST_DATE_TIME64 =
             Instant.parse("9999-12-31T23:59:59Z").getEpochSecond();
 
     private Ranges() {}
@@ -103,10 +103,16 @@ public final class Ranges {
                 whole, cut.subtract(BigDecimal.valueOf(whole)).movePointRight(9).longValue());
     }
 
-    /** Of the two readings of a local time that the clocks skipped or repeated, ClickHouse takes the earlier. */
+    /**
+     * Of the two readings of a local time that the clocks skipped or repeated, ClickHouse takes the earlier. So does
+     * this, unless that reading lies on the day before.
+     */
     public static long epochSecond(LocalDateTime local, ZoneRules rules) {
         ZoneOffsetTransition shift = rules.getTransition(local);
-        return local.toEpochSecond(shift != null && shift.isGap() ? shift.getOffsetAfter() : rules.getOffset(local));
+        boolean movesBack = shift != null
+                && shift.isGap()
+                && local.minus(shift.getDuration()).toLocalDate().equals(local.toLocalDate());
+        return local.toEpochSecond(shift != null && movesBack ? shift.getOffsetAfter() : rules.getOffset(local));
     }
 
     public static BigDecimal seconds(Instant instant) {

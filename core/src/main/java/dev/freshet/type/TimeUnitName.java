@@ -1,8 +1,10 @@
 package dev.freshet.type;
 
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** The units of INTERVAL, dateDiff and the like, from the finest to the coarsest. */
 public enum TimeUnitName {
@@ -33,6 +35,27 @@ public enum TimeUnitName {
             case MILLISECOND -> 3;
             default -> 0;
         };
+    }
+
+    /** How many of a finer unit make one of this, unless that varies, as the days of a month do. */
+    public OptionalLong countOf(TimeUnitName finer) {
+        long count = 1;
+        for (TimeUnitName unit : EnumSet.range(finer, this)) {
+            if (unit == MONTH && finer != MONTH) {
+                return OptionalLong.empty();
+            }
+            count *= unit == finer
+                    ? 1
+                    : switch (unit) {
+                        case MINUTE, HOUR -> 60;
+                        case DAY -> 24;
+                        case WEEK -> 7;
+                        case QUARTER -> 3;
+                        case YEAR -> 4;
+                        default -> 1000;
+                    };
+        }
+        return OptionalLong.of(count);
     }
 
     /** As in {@code toIntervalDay}. */

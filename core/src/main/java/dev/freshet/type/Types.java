@@ -1,6 +1,7 @@
 package dev.freshet.type;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import java.math.BigDecimal;
@@ -174,5 +175,24 @@ public final class Types {
             parts = state.arguments();
         }
         return test.test(base) || parts.stream().anyMatch(part -> holds(part, test));
+    }
+
+    /** The name that toTypeName gives, in which each field of a named tuple has a line of its own. */
+    public static String prettyName(Type type) {
+        if (type instanceof Type.Array array) {
+            return "Array(" + prettyName(array.element()) + ")";
+        }
+        if (type instanceof Type.Mapping map) {
+            return "Map(" + prettyName(map.key()) + ", " + prettyName(map.value()) + ")";
+        }
+        if (!(type instanceof Type.Tuple tuple)) {
+            return type.toString();
+        }
+        return tuple.names().isEmpty()
+                ? tuple.fields().stream().map(Types::prettyName).collect(joining(", ", "Tuple(", ")"))
+                : tuple.namedFields().stream()
+                        .map(field -> ("\n" + Quoting.identifier(field.name()) + " " + prettyName(field.type()))
+                                .replace("\n", "\n    "))
+                        .collect(joining(",", "Tuple(", ")"));
     }
 }

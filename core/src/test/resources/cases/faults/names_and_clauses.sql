@@ -1,0 +1,16 @@
+SELECT t.n + 1, t.n FROM (SELECT 1 AS n) t FORMAT TSVWithNames;
+SELECT * FROM (SELECT 1 AS a, 1 AS x) t1 JOIN (SELECT 1 AS a, 2 AS y) t2 ON t1.a = t2.a JOIN (SELECT 1 AS a, 3 AS y) t3 ON t1.a = t3.a FORMAT TSVWithNames;
+SELECT t1.a + t2.a, t2.y + 1 FROM (SELECT 1 AS a) t1 JOIN (SELECT 1 AS a, 2 AS y) t2 ON t1.a = t2.a FORMAT TSVWithNames;
+SELECT t.a, 2 AS a, a FROM (SELECT 1 AS a) t FORMAT TSVWithNames;
+SELECT a FROM (SELECT *, 2 AS a FROM (SELECT 1 AS a) t);
+SELECT a FROM (SELECT *, 2 AS a FROM (SELECT 1 AS a));
+SELECT list AS item FROM (SELECT [1, 2] AS list) ARRAY JOIN item;
+SELECT a, all FROM (SELECT arrayJoin([1, 2]) AS a, 3 - a AS all) ORDER BY all, a;
+SELECT toTypeName(r.v), toTypeName(k) FROM (SELECT 1 AS k) l SEMI LEFT JOIN (SELECT 1 AS k, 2 AS v) r USING k SETTINGS join_use_nulls = 1;
+SELECT r.t.1 FROM (SELECT 1 AS k) l LEFT JOIN (SELECT 2 AS k, (5, 6) AS t) r USING k SETTINGS join_use_nulls = 1;
+SELECT l.k FROM (SELECT nullIf(1, 1) AS k) l LEFT SEMI JOIN (SELECT nullIf(1, 1) AS k) r ON tuple(l.k) = tuple(r.k);
+CREATE TABLE orders (id UInt8, lines Nested(item String, count UInt8)) ENGINE = MergeTree ORDER BY id;
+INSERT INTO orders VALUES (1, ['a', 'b'], [1, 2]);
+ALTER TABLE orders ADD COLUMN lines.price Array(Nullable(UInt8));
+INSERT INTO orders (id, lines.count) VALUES (2, [7]);
+SELECT * FROM orders ORDER BY id;
