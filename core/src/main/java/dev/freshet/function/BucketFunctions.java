@@ -1,5 +1,6 @@
 package dev.freshet.function;
 
+import java.time.LocalDate;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 
 import dev.freshet.error.QueryException;
@@ -15,8 +16,7 @@ final class BucketFunctions {
     static void declare(Functions.Registry table) {
         table.scalar("toMonday")
                 .takes(1, 2)
-                .is(call -> notBefore1970(
-                        call, Term.cast(Types.DATE, "date_trunc('week', %s)", CalendarFunctions.local(call, 1))));
+                .is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
         CalendarFunctions.part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
         CalendarFunctions.part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
         CalendarFunctions.part(table, "toStartOfYear", Types.DATE, "date_trunc('year', %s)");
@@ -27,14 +27,7 @@ final class BucketFunctions {
                 .forEach((name, days) -> table.scalar(name).takes(1, 3).is(call -> {
                     // Odd modes start on Monday, even ones on Sunday.
                     int shift = 1 - (CalendarFunctions.mode(call) & 1);
-                    return notBefore1970(
-                            call,
-                            Term.of(
-                                    Types.DATE,
-                                    "(date_trunc('week', CAST(%s AS DATE) + %s)::DATE + %s)",
-                                    CalendarFunctions.local(call, 2),
-                                    shift,
-                                    days - shift));
+                    return dayOfWeek(CalendarFunctions.local(call, 2), shift, days);
                 }));
         table.scalar("toStartOfDay").takes(1, 2).is(call -> start(call, 1, TimeUnitName.DAY, 1));
         table.scalar("toStartOfHour").takes(1, 2).is(call -> start(call, 1, TimeUnitName.HOUR, 1));
@@ -84,11 +77,17 @@ final class BucketFunctions {
         });
     }
 
-    /** The first week of Date and DateTime starts before them, and the default of both lies in it. */
-    private static Term notBefore1970(Invocation call, Term date) {
-        return call.type(0) == Types.DATE || call.type(0) instanceof Type.DateTime
-                ? Term.of(Types.DATE, "greatest(%s, DATE '1970-01-01')", date)
-                : date.keepingNull();
+    /**
+     * A day of the week that starts {@code shift} days before Monday. The default of Date and DateTime lies in a week that
+     * starts before both types do, so the days from 1970 on get no earlier one.
+     */
+    private static Term dayOfWeek(String local, int shift, int days) {
+        return Term.cast(Types.DATE, "%s", local)
+                .let(day -> Term.of(
+                        Types.DATE,
+                        "(CASE WHEN %s >= DATE '1970-01-01' AND %s <= DATE '%s' THEN DATE '1970-01-01' ELSE date_trunc('week', %s + %s)::DATE + %s END)",
+                        day, day, LocalDate.EPOCH.plusDays(days == 0 ? 3 - shift : -1), day, shift, days - shift))
+                .keepingNull();
     }
 
     private static Term start(Invocation call, int zoneIndex, TimeUnitName unit, long count) {
