@@ -108,7 +108,7 @@ public final class QuerySettings {
             Setting.flag(
                     "input_format_skip_blank_rows",
                     true,
-                    "CSV and TSV rows of nothing but delimiters are skipped. Unless this is set, TSV keeps those that are rows of empty strings."));
+                    "CSV, TSV and TSKV rows of nothing but delimiters are skipped. Unless this is set, TSV keeps those that are rows of empty strings."));
     public static final Setting<String> INPUT_ENCODING = GROUP.add(Setting.text(
             "input_format_encoding",
             "UTF-8",

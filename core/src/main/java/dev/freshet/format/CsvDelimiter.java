@@ -6,6 +6,8 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.type.Field;
+import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Chooses the delimiter of a CSV file. A file that is regular with commas is read with commas. */
 final class CsvDelimiter {
@@ -39,7 +42,8 @@ final class CsvDelimiter {
         return Optional.of(delimiter);
     }
 
-    static char choose(Settings settings, TextInput input, int width) {
+    static char choose(Settings settings, TextInput input, List<Field> columns) {
+        int width = columns.size();
         char delimiter = likeliest(settings, input.ahead(), 0, width);
         if (delimiter == ',' && !isGiven(settings) && width != 1) {
             List<String> lines = sample(input.ahead(), 0);
@@ -49,12 +53,23 @@ final class CsvDelimiter {
                     && lines.stream()
                             .noneMatch(
                                     line -> COMMA_OUTSIDE_NUMBER.matcher(line).find())) {
+                if (lines.stream().anyMatch(line -> hasSemicolonInNumber(line, columns))) {
+                    return ';';
+                }
                 throw new QueryException(
                         INCORRECT_DATA,
                         "The fields may be separated by commas, or by semicolons with decimal commas in the numbers. Set format_csv_delimiter to ',' or ';'");
             }
         }
         return delimiter;
+    }
+
+    /** Whether commas would leave a semicolon in the field of a number or a date. */
+    private static boolean hasSemicolonInNumber(String line, List<Field> columns) {
+        String[] cells = line.split(",", -1);
+        return IntStream.range(0, Math.min(cells.length, columns.size()))
+                .anyMatch(i -> cells[i].contains(";")
+                        && Notation.firstOf(columns.get(i).type()).isPresent());
     }
 
     /** Goes by the lines from this place on, and takes a comma in case of doubt. */

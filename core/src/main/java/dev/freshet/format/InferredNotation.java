@@ -72,7 +72,8 @@ final class InferredNotation {
                 if (guess != null && row.hasValue(cell)) {
                     String text = row.text(cell);
                     guess.addScalar(
-                            notation == null ? WrittenDates.named(text).orElse(text) : notation.rewrite(text), false);
+                            notation == null ? WrittenDates.unambiguous(text).orElse(text) : notation.rewrite(text),
+                            false);
                 }
             });
         }

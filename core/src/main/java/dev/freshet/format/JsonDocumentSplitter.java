@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits the formats that are one JSON value as a whole. Every row that it gives has keys. */
 final class JsonDocumentSplitter implements RowSplitter {
-    private static final Pattern FIRST_KEY = Pattern.compile("\\s*+\\{\\s*+\"(meta|data)\"\\s*+:\\s*+\\[");
+    /** A tool that sorts the keys may put the count or the statistics first. */
+    private static final Pattern FIRST_KEY = Pattern.compile(
+            "(?s)\\s*+\\{\\s*+\"(?=(\\w++))(?:meta|(?:(?:rows\\w*+|statistics|totals)\".*?\")?data)\"\\s*+:\\s*+\\[");
 
     private final Syntax syntax;
     private final JsonScanner scanner;
@@ -59,7 +61,7 @@ final class JsonDocumentSplitter implements RowSplitter {
         Matcher start = FIRST_KEY.matcher(input.ahead());
         return start.lookingAt()
                 && (start.group(1).equals("meta")
-                        || wanted.stream().noneMatch(column -> column.name().equals("data")));
+                        || wanted.stream().noneMatch(column -> column.name().equals(start.group(1))));
     }
 
     @Override

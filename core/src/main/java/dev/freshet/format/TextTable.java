@@ -39,7 +39,8 @@ final class TextTable implements AutoCloseable {
     /** @param columns are the expected ones, or none if they are not known yet */
     TextTable(TextFormat format, Source source, List<Field> columns) {
         this.format = format;
-        this.skipsBlanks = format.syntax().isDelimited() && format.settings().get(QuerySettings.SKIP_BLANK_ROWS);
+        this.skipsBlanks = (format.syntax().isDelimited() || format.syntax() == InputFormat.Syntax.TSKV)
+                && format.settings().get(QuerySettings.SKIP_BLANK_ROWS);
         this.input = new TextInput(source, TextEncoding.of(format.settings()), format.cancellation());
         this.row = input.newRow();
         try {
@@ -71,7 +72,7 @@ final class TextTable implements AutoCloseable {
             hasQuotedHeader = preamble.hasQuotedHeader();
         }
         if (isCsv) {
-            delimiter = CsvDelimiter.choose(settings, input, columns.size());
+            delimiter = CsvDelimiter.choose(settings, input, columns);
             return new CsvSplitter(input, delimiter);
         }
         QuerySettings.TsvQuotes setting = settings.get(QuerySettings.TSV_QUOTES);
@@ -115,7 +116,8 @@ final class TextTable implements AutoCloseable {
 
     boolean next() {
         while (splitter.next(row)) {
-            if (!skipsBlanks || row.size() == blankWidth || !row.isBlank()) {
+            boolean couldBeOurs = !row.keys().isEmpty() || (row.size() == blankWidth && blankWidth > 0);
+            if (!skipsBlanks || couldBeOurs || !row.isBlank()) {
                 return true;
             }
         }

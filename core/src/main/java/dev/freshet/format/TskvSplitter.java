@@ -41,7 +41,7 @@ final class TskvSplitter implements RowSplitter {
             if (input.accept('=')) {
                 row.keys().add(key);
                 values.cell(row);
-            } else if (!key.isEmpty() && !key.equals("tskv")) {
+            } else if (!key.isBlank() && !key.equals("tskv")) {
                 throw row.failure(INCORRECT_DATA, "Expected name=value, but found " + Quoting.excerpt(key));
             }
         } while (input.accept('\t'));

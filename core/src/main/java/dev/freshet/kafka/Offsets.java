@@ -31,6 +31,9 @@ public final class Offsets {
     /** The name by which other servers know this group's tables. See {@link Claims}. */
     private static final String MEMBER = "#member";
 
+    /** Says that the offsets are from before there were claims, so that a claim in the group may be this very server's. */
+    private static final String UNCLAIMED = "#unclaimed";
+
     private static final String EPOCH = "/epoch";
 
     private Offsets() {}
@@ -56,6 +59,11 @@ public final class Offsets {
 
     static String member(Map<String, String> marks) {
         return marks.getOrDefault(MEMBER, "");
+    }
+
+    /** If not, as in a backup of an earlier release, the table goes on from its own offsets whatever others have read. */
+    static boolean followsClaims(Map<String, String> marks) {
+        return !marks.containsKey(UNCLAIMED);
     }
 
     private static String key(Partition partition) {
@@ -87,7 +95,10 @@ public final class Offsets {
                     merge(known.marks(other.id()), marks);
                 }
             }
-            marks.putIfAbsent(MEMBER, newMember);
+            if (marks.putIfAbsent(MEMBER, newMember) == null
+                    && partitions.stream().anyMatch(each -> marks.containsKey(key(each)))) {
+                marks.put(UNCLAIMED, "");
+            }
             return share(known, table, marks);
         });
     }
@@ -214,6 +225,7 @@ public final class Offsets {
                                 ABORTED,
                                 "The stored offset of " + partition + " has moved, so reading goes on from there");
                     }
+                    marks.remove(UNCLAIMED);
                     marks.compute(
                             key(partition) + EPOCH,
                             (key, old) -> Objects.toString(progress.epochs().get(partition), null));

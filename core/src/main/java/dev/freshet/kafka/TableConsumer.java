@@ -165,7 +165,8 @@ final class TableConsumer implements Runnable {
             status.show(
                     "Another server of group %s reads %s, so this one stands by. To get every message on both, give each a group of its own"
                             .formatted(table.group(), partition));
-        } else if (theirs > stored || !claim.term().isZero()) {
+        } else if (Offsets.followsClaims(marks())
+                && (theirs > stored || !claim.term().isZero())) {
             status.show(delivery.takeOver(table, partition, stored, claim, cancellation));
             offsets.put(partition, Math.max(stored, theirs));
         }

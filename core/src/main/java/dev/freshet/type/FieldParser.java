@@ -50,7 +50,7 @@ public final class FieldParser {
             return number(base, text);
         }
         return Types.isTemporal(base)
-                ? temporal(base, WrittenDates.named(text).orElse(text))
+                ? temporal(base, WrittenDates.unambiguous(text).orElse(text))
                 : ValueParser.parse(base, text);
     }
 

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Rewrites dates that end in their year or name their month, and any time after them, in the form YYYY-MM-DD hh:mm:ss. */
+/** Rewrites dates that are in a local notation, and any time after them, in the form YYYY-MM-DD hh:mm:ss. */
 public final class WrittenDates {
     private static final String YEAR = "(?<year>\\d{4}|\\d\\d)";
     private static final String DAY = "(?<day>\\d\\d?)(?:st|nd|rd|th)?";
@@ -20,10 +20,13 @@ public final class WrittenDates {
 
     private static final Pattern NUMBERED =
             pattern("(?<first>\\d\\d?)(?<mark>[-/.]) ?(?<second>\\d\\d?)\\k<mark> ?" + YEAR);
-    private static final List<Pattern> NAMED = List.of(
+    private static final List<Pattern> FIXED_ORDERS = List.of(
             pattern(WEEKDAY + DAY + "\\.?[-/ ]?" + MONTH + ",?[-/ ]?" + YEAR),
             pattern(WEEKDAY + MONTH + "[-/ ]" + DAY + "(?:, ?|[-/ ])" + YEAR),
-            pattern("(?<year>\\d{4})[-/ ]" + MONTH + "[-/ ]" + DAY));
+            pattern("(?<year>\\d{4})[-/ ]" + MONTH + "[-/ ]" + DAY),
+            pattern("(?<year>\\d{4})/(?<month>\\d\\d?)/" + DAY),
+            // With single digits, it is as likely a version.
+            pattern("(?<year>\\d{4})\\.(?<month>\\d\\d)\\.(?<day>\\d\\d)"));
     private static final Pattern LONG_YEAR = Pattern.compile("^[^:]*\\d{4}");
     private static final int LONGEST = 60;
 
@@ -36,9 +39,10 @@ public final class WrittenDates {
         return Pattern.compile(date + TIME, Pattern.CASE_INSENSITIVE);
     }
 
-    /** A date with an English month's name and a full year, which can be read in only one way. */
-    public static Optional<String> named(String text) {
-        return hasFullYear(text) ? withName(text) : Optional.empty();
+    /** A date that can be read in only one way: it has a full year, which comes first unless the month has an English name. */
+    public static Optional<String> unambiguous(String text) {
+        boolean isUsual = text.length() >= 10 && text.charAt(4) == '-' && text.charAt(7) == '-';
+        return !isUsual && hasFullYear(text) ? inFixedOrder(text) : Optional.empty();
     }
 
     /** A year of two digits leaves open both its century and whether it is the first number or the last. */
@@ -52,15 +56,15 @@ public final class WrittenDates {
         }
         Matcher parts = NUMBERED.matcher(text);
         if (!parts.matches()) {
-            return withName(text);
+            return inFixedOrder(text);
         }
         int first = Integer.parseInt(parts.group("first"));
         int second = Integer.parseInt(parts.group("second"));
         return dayFirst ? plain(parts, second, first) : plain(parts, first, second);
     }
 
-    private static Optional<String> withName(String text) {
-        for (Pattern pattern : NAMED) {
+    private static Optional<String> inFixedOrder(String text) {
+        for (Pattern pattern : FIXED_ORDERS) {
             Matcher parts = pattern.matcher(text);
             if (parts.matches()) {
                 return plain(parts, month(parts.group("month")), Integer.parseInt(parts.group("day")));
@@ -70,6 +74,9 @@ public final class WrittenDates {
     }
 
     private static int month(String name) {
+        if (Character.isDigit(name.charAt(0))) {
+            return Integer.parseInt(name);
+        }
         String start = name.toUpperCase(Locale.ROOT);
         return Arrays.stream(Month.values())
                 .filter(month -> month.name().startsWith(start))

@@ -37,6 +37,7 @@ class SavedFilesTest extends FormatTestBase {
                 "Sales, by city\nid;city;price;qty;day\n1;Oslo;1.234,5;12.000;01.02.2024\n2;Rome;-0,25;3;31.01.2024\n",
                 "id;city;price;qty;day\n1;Oslo;1\u00A0234,50;12\u202F000;1/2/2024\n2;Rome;\u22120,25;3;31/1/2024\n",
                 "id;city;price;qty;day\n1;Oslo;1'234.50;12'000;1 Feb 2024\n2;Rome;-0.25;3;31-JAN-2024\n",
+                HEADER + "1,Oslo,1234.5,12000,2024/2/1\n2,Rome,-0.25,3,2024.01.31\n",
                 HEADER + "1,Oslo,\"1,234.50\",\"12,000\",2/1/2024\n2,Rome,-0.25,3,1/31/2024\n",
                 HEADER + "1.0,Oslo,1234.5,12000.0,\"February 1st, 2024\"\n2.0,Rome,-0.25,3.00,\"Wed, Jan 31 2024\"\n"
             })
@@ -231,5 +232,21 @@ class SavedFilesTest extends FormatTestBase {
                 "US-ASCII");
         assertFails(
                 () -> insert("SETTINGS input_format_encoding = 'no such' FORMAT CSV", "a"), BAD_ARGUMENTS, "encoding");
+    }
+
+    @Test
+    void theColumnsTypesTellSemicolonsFromCommas() {
+        table("n UInt8, x Float64");
+
+        assertThat(insert("FORMAT CSV", "1;1,5\n2;2,5\n")).isEqualTo("(1,1.5),(2,2.5)");
+    }
+
+    @Test
+    void blankLinesAndReorderedKeysAddNoRowOfDefaults() {
+        table("s String");
+
+        assertThat(insert("FORMAT TSKV", "s=a\n\n \ns=\n\t\n")).isEqualTo("('a'),('')");
+        assertThat(insert("FORMAT JSON", "{\"rows\": 1, \"data\": [{\"s\": \"b\"}], \"meta\": []}"))
+                .isEqualTo("('a'),(''),('b')");
     }
 }
