@@ -174,7 +174,7 @@ class FailedCommitTest {
         try (Write write = instance.store().write(schema -> List.of(), new Cancellation())) {
             write.change(state -> state.withSchema(state.schema().withDatabase("other")));
             write.transaction().atEnd(() -> {
-                throw new OutOfMemoryError();
+                throw new NoClassDefFoundError();
             });
             write.afterCommit(() -> {
                 throw new IllegalStateException();
