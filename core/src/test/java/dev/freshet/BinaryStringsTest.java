@@ -96,7 +96,7 @@ class BinaryStringsTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void textWithTheMarkComesWholeFromFormatOne(boolean asBackup) throws IOException {
+    void textWithTheMarkAndStreamsComeWholeFromFormatOne(boolean asBackup) throws IOException {
         Path old = Files.createDirectory(folder.resolve("old"));
         try (ZipInputStream zip =
                 new ZipInputStream(requireNonNull(getClass().getResourceAsStream("/formats/format-1-strings.zip")))) {
@@ -116,6 +116,12 @@ class BinaryStringsTest {
                             "6120F48FBFBF\tF48FBFBF62\t1.5\t10", "706C61696E\t\t0\t10", "6120F48FBFBF\t\t0\t10");
             assertThat(db.rows("SELECT n FROM per_mark WHERE s = 'a %s'".formatted(MARK)))
                     .containsExactly("2");
+            // Both views use a function whose spelling has changed since.
+            assertThat(db.rows("SELECT id FROM of_starts ORDER BY id")).containsExactly("1", "2", "3");
+            assertThat(db.rows("SELECT length(s), n FROM of_per_mark ORDER BY s"))
+                    .containsExactly("6\t2", "5\t1");
+            db.execute("SELECT * FROM of_per_mark WITH CONSUME", "INSERT INTO marks (id, s) VALUES (4, 'new')");
+            assertThat(db.rows("SELECT s FROM of_per_mark")).containsExactly("new");
         }
         assertThat(old.resolve("format_version")).hasContent(asBackup ? "1" : "2");
     }

@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -34,8 +35,13 @@ class CasesTest {
     private static Freshet freshet;
 
     @BeforeAll
-    static void open() {
-        freshet = Freshet.temporary();
+    static void open(@TempDir Path folder) throws IOException {
+        // Some cases write files.
+        freshet = Freshet.open(
+                folder.resolve("database"),
+                Map.of(
+                        "user_files_path",
+                        Files.createDirectory(folder.resolve("files")).toString()));
     }
 
     @AfterAll

@@ -1,7 +1,6 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
-import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
@@ -14,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** The columns that names can refer to. Where several have one name, the leftmost table's wins, as in ClickHouse. */
 public final class Scope {
@@ -62,15 +60,9 @@ public final class Scope {
         return of(columns, List.of());
     }
 
-    /** Of a subquery's columns that share a name, as those of {@code SELECT *, a + 1 AS a} may, the name means the last. */
     static Scope of(List<Column> columns, List<List<String>> qualifiers) {
-        Map<String, Column> last = new HashMap<>();
-        columns.forEach(column -> last.put(column.name(), column));
-        Stream<Entry> winners = columns.stream()
-                .filter(column -> !column.equals(last.get(column.name())))
-                .map(column -> new Entry(column.name(), requireNonNull(last.get(column.name())), qualifiers, false));
-        return new Scope(Stream.concat(
-                        winners, columns.stream().map(column -> new Entry(column.name(), column, qualifiers, true)))
+        return new Scope(columns.stream()
+                .map(column -> new Entry(column.name(), column, qualifiers, true))
                 .toList());
     }
 
@@ -133,16 +125,22 @@ public final class Scope {
     /**
      * The entry's name in a result: with its table, if the bare name means another column or is taken by an alias.
      *
-     * @param forClient follows ClickHouse in qualifying even the leftmost column of a name, once three tables are joined
+     * @param forClient follows ClickHouse, which goes by the tables that have the name, and spares the leftmost only in a join of two
      */
     String resultName(Entry entry, boolean isTaken, boolean forClient) {
         List<Entry> namesakes = byName.getOrDefault(entry.name(), List.of());
-        boolean shadowed = isTaken
-                || !find(entry.name()).orElse(entry).value().equals(entry.value())
-                || (forClient
-                        && tables(namesakes) > 1
-                        && tables(entries) > 2
-                        && !namesakes.get(0).qualifiers().isEmpty());
+        Entry first = namesakes.isEmpty() ? entry : namesakes.get(0);
+        boolean shadowed = isTaken || !first.value().equals(entry.value());
+        if (forClient && !isTaken && tables(namesakes) > 1) {
+            boolean isLeftmost = namesakes.stream()
+                    .filter(each -> !each.qualifiers().isEmpty())
+                    .findFirst()
+                    .orElseThrow()
+                    .qualifiers()
+                    .equals(entry.qualifiers());
+            shadowed =
+                    !isLeftmost || (tables(entries) > 2 && !first.qualifiers().isEmpty());
+        }
         return shadowed && !entry.qualifiers().isEmpty()
                 ? entry.qualifiers().get(0).get(0) + "." + entry.name()
                 : entry.name();

@@ -123,7 +123,7 @@ final class SelectAnalyzer {
 
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (SelectList.Item item : list.items()) {
-            Expression value = builder.restate(item.value());
+            Expression value = builder.restate(outermost ? item.value() : list.valueOf(item));
             outputs.put(new Column(item.name(), value.type()), value);
         }
         return Plans.project(builder.plan(), outputs);

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** A SELECT's result columns, with {@code *} expanded. */
 record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
-    record Item(String name, Expression value, Position position) {}
+    record Item(String name, Expression value, boolean isAlias, Position position) {}
 
     /** @param forClient says that the names go to a client. Those that views and outer queries use are not qualified without need. */
     static SelectList of(List<Expr> syntax, ExpressionAnalyzer expressions, boolean forClient) {
@@ -40,7 +40,11 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
                 String name = forClient || expression instanceof Expr.Identifier
                         ? ColumnNames.of(expression, identifiers)
                         : ColumnNames.of(expression);
-                items.add(new Item(name, expressions.analyze(expression), expression.position()));
+                items.add(new Item(
+                        name,
+                        expressions.analyze(expression),
+                        expression instanceof Expr.Aliased,
+                        expression.position()));
             }
         }
         if (items.isEmpty()) {
@@ -60,10 +64,21 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
                         .findFirst()
                         .map(alias -> expressions.analyze(alias.expression()))
                         .orElse(entry.value());
-                items.add(new Item(names.apply(entry), value, star.position()));
+                items.add(new Item(names.apply(entry), value, false, star.position()));
             }
         }
         return items;
+    }
+
+    /** What an outer query gets under the item's name. An alias wins over a column of its name, as in {@code SELECT *, a + 1 AS a}. */
+    Expression valueOf(Item item) {
+        return item.isAlias()
+                ? item.value()
+                : items.stream()
+                        .filter(other -> other.isAlias() && other.name().equals(item.name()))
+                        .findFirst()
+                        .orElse(item)
+                        .value();
     }
 
     List<Expression> values() {

@@ -29,16 +29,14 @@ final class StringUpgrade {
     /** Rewrites the table if it has such text, and returns the columns that have it. */
     static List<String> run(Transaction transaction, String table) {
         Map<String, Term> changed = new LinkedHashMap<>();
-        for (String declaration : transaction.texts(
-                "SELECT column_name || ' ' || data_type FROM duckdb_columns() WHERE database_name = current_database() "
-                        + "AND data_type LIKE '%VARCHAR%' AND table_name = " + SqlLiterals.string(table))) {
+        for (String declaration : transaction.columns(table)) {
             String[] parts = declaration.split(" ", 2);
             Type type = type(new ArrayDeque<>(
                     TOKEN.matcher(parts[1]).results().map(MatchResult::group).toList()));
             String name = SqlLiterals.name(parts[0]);
             String found = "SELECT 1 FROM %s WHERE contains(CAST(%s AS VARCHAR), %s) LIMIT 1"
                     .formatted(table, name, SqlLiterals.varchar(EngineStrings.MARK));
-            if (!transaction.texts(found).isEmpty()) {
+            if (Types.holdsStrings(type) && !transaction.texts(found).isEmpty()) {
                 changed.put(parts[0], Bytes.mapStrings(Term.of(type, name), Bytes::fromText));
             }
         }

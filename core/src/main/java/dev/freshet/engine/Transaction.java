@@ -159,6 +159,22 @@ public final class Transaction implements AutoCloseable {
         return !texts(sql).isEmpty();
     }
 
+    /** Whether the table has just the scan's columns, with their types and in their order. */
+    public boolean hasColumns(Plan.Scan table) {
+        return columns(table.table())
+                .equals(table.stored().entrySet().stream()
+                        .map(column -> column.getValue() + " "
+                                + SqlTypes.of(column.getKey().type()))
+                        .toList());
+    }
+
+    /** Each as its name, a space and its type. */
+    List<String> columns(String table) {
+        return texts(
+                "SELECT column_name || ' ' || data_type FROM duckdb_columns() WHERE database_name = current_database() AND table_name = %s ORDER BY column_index"
+                        .formatted(SqlLiterals.string(table)));
+    }
+
     /** The stored tables of an attached file, or with null of the database. */
     public List<String> tables(@Nullable Attachment file) {
         String sql =
@@ -187,9 +203,9 @@ public final class Transaction implements AutoCloseable {
 
     /**
      * Learns which columns of these tables may hold strings that are not text. It must precede any other use of a
-     * database that was just opened, and follow the copying of a backup's tables. Tables of format 1 are upgraded.
+     * database that was just opened, and follow the copying of a backup's tables. Tables of format 1 are upgraded, and the result says whether they were.
      */
-    public void adoptStrings(List<String> tables) {
+    public boolean adoptStrings(List<String> tables) {
         boolean isListed = tables.contains(BinaryColumns.TABLE);
         if (!isListed) {
             createTable(BinaryColumns.scan());
@@ -199,6 +215,7 @@ public final class Transaction implements AutoCloseable {
             tables.forEach(table -> StringUpgrade.run(this, table)
                     .forEach(column -> bytes.note(new BinaryColumns.Name(table, column), true)));
         }
+        return !isListed && !tables.isEmpty();
     }
 
     /** Creates the empty table that the scan reads, in place of any of that name. */

@@ -95,7 +95,7 @@ final class BestEffortDates {
                 return Optional.empty();
             }
         }
-        if (year == MISSING) {
+        if (year == MISSING || year == 0) {
             return Optional.empty();
         }
         int hourOfDay =
@@ -107,7 +107,7 @@ final class BestEffortDates {
     }
 
     private boolean readDate() {
-        if (month == MISSING && accept(MONTH_NAME)) {
+        if (accept(MONTH_NAME)) {
             month = MONTHS.indexOf(part.group(1)) + 1;
         } else if (year == MISSING && month == MISSING && accept(PACKED_DATE)) {
             year = group(1, MISSING);

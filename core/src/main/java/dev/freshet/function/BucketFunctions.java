@@ -1,12 +1,12 @@
 package dev.freshet.function;
 
-import java.time.LocalDate;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.LocalDate;
 import java.util.Map;
 
 /** The start of the minute, day, month or other bucket that a date or an instant lies in, by its zone's wall clock. */
@@ -14,9 +14,7 @@ final class BucketFunctions {
     private BucketFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("toMonday")
-                .takes(1, 2)
-                .is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
+        table.scalar("toMonday").takes(1, 2).is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
         CalendarFunctions.part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
         CalendarFunctions.part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
         CalendarFunctions.part(table, "toStartOfYear", Types.DATE, "date_trunc('year', %s)");
@@ -86,7 +84,12 @@ final class BucketFunctions {
                 .let(day -> Term.of(
                         Types.DATE,
                         "(CASE WHEN %s >= DATE '1970-01-01' AND %s <= DATE '%s' THEN DATE '1970-01-01' ELSE date_trunc('week', %s + %s)::DATE + %s END)",
-                        day, day, LocalDate.EPOCH.plusDays(days == 0 ? 3 - shift : -1), day, shift, days - shift))
+                        day,
+                        day,
+                        LocalDate.EPOCH.plusDays(days == 0 ? 3 - shift : -1),
+                        day,
+                        shift,
+                        days - shift))
                 .keepingNull();
     }
 

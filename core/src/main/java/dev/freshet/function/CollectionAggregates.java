@@ -151,11 +151,12 @@ final class CollectionAggregates {
             if (isMap) {
                 return entries.as(new Type.Mapping(fields.get(0), fields.get(1)));
             }
-            // As in ClickHouse, Nullable values keep their keys, and a key with only NULLs has the default.
-            String kept = !function.equals("sum") || fields.stream().anyMatch(Type::isNullable)
+            // As in ClickHouse, a Nullable sum keeps its key even at zero, and a NULL that stays becomes the default.
+            String kept = !function.equals("sum")
                     ? entries.sql()
                     : IntStream.range(1, fields.size())
-                            .mapToObj(i -> "e." + SqlTypes.field(i) + " <> 0")
+                            .mapToObj(i ->
+                                    "e." + SqlTypes.field(i) + (fields.get(i).isNullable() ? " IS NOT NULL" : " <> 0"))
                             .collect(joining(" OR ", "list_filter(" + entries + ", lambda e: ", ")"));
             return Term.of(
                     new Type.Tuple(fields.stream()

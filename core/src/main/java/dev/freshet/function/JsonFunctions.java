@@ -11,6 +11,7 @@ import dev.freshet.type.Types;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -18,6 +19,12 @@ import java.util.stream.IntStream;
 
 /** Functions on JSON text. A broken document, a missing key or a value of another kind gives the default, never an error. */
 final class JsonFunctions {
+    private static final Type KINDS = new Type.Enumeration(
+            8,
+            new TreeMap<>(Map.of(
+                    0L, "Null", 34L, "String", 91L, "Array", 98L, "Bool", 100L, "Double", 105L, "Int64", 117L, "UInt64",
+                    123L, "Object")));
+
     private JsonFunctions() {}
 
     static void declare(Functions.Registry table) {
@@ -62,11 +69,11 @@ final class JsonFunctions {
         onValue(
                 table,
                 "JSONType",
-                value -> Term.of(
-                        Types.STRING,
-                        "(CASE json_type(%s) WHEN 'OBJECT' THEN 'Object' WHEN 'ARRAY' THEN 'Array' WHEN 'VARCHAR' THEN 'String' "
-                                + "WHEN 'BOOLEAN' THEN 'Bool' WHEN 'DOUBLE' THEN 'Double' WHEN 'BIGINT' THEN 'Int64' "
-                                + "WHEN 'UBIGINT' THEN CASE WHEN TRY_CAST(%s AS BIGINT) IS NULL THEN 'UInt64' ELSE 'Int64' END ELSE 'Null' END)",
+                value -> Term.cast(
+                        KINDS,
+                        "CASE json_type(%s) WHEN 'OBJECT' THEN 123 WHEN 'ARRAY' THEN 91 WHEN 'VARCHAR' THEN 34 "
+                                + "WHEN 'BOOLEAN' THEN 98 WHEN 'DOUBLE' THEN 100 WHEN 'BIGINT' THEN 105 "
+                                + "WHEN 'UBIGINT' THEN CASE WHEN TRY_CAST(%s AS BIGINT) IS NULL THEN 117 ELSE 105 END ELSE 0 END",
                         value,
                         value));
         table.scalar("JSONExtract")

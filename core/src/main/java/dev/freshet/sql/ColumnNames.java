@@ -2,10 +2,27 @@ package dev.freshet.sql;
 
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 
 /** The names that ClickHouse gives result columns: operators as functions, nothing quoted, aliases in place of what they name. */
 public final class ColumnNames {
+
+    /** ClickHouse's parser turns these into its own functions. Any other name stays as it was written. */
+    private static final Map<String, String> STANDARD_FORMS = Map.of(
+            "substring",
+            "substring",
+            "trim",
+            "trimBoth",
+            "ltrim",
+            "trimLeft",
+            "rtrim",
+            "trimRight",
+            "datediff",
+            "dateDiff",
+            "date_diff",
+            "dateDiff");
 
     private final SqlWriter out = SqlWriter.oneLine();
     private int subqueries;
@@ -53,7 +70,10 @@ public final class ColumnNames {
             list("[", call.arguments(), "]");
             return;
         }
-        out.addIf(!call.name().equals("tuple"), call.name()).addIf(call.distinct(), "Distinct");
+        out.addIf(
+                        !call.name().equals("tuple"),
+                        STANDARD_FORMS.getOrDefault(call.name().toLowerCase(Locale.ROOT), call.name()))
+                .addIf(call.distinct(), "Distinct");
         if (!call.parameters().isEmpty()) {
             list("(", call.parameters(), ")");
         }

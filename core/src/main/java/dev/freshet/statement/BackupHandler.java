@@ -7,6 +7,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.sql.Statement;
 import dev.freshet.storage.Backups;
 import dev.freshet.storage.Snapshot;
+import dev.freshet.stream.UpgradedStreams;
 import dev.freshet.system.SystemTables;
 import dev.freshet.type.Quoting;
 import dev.freshet.view.RestoredViews;
@@ -25,12 +26,16 @@ final class BackupHandler {
 
     static void restore(Execution execution, Statement.Restore restore) {
         Instance instance = execution.instance();
-        new Backups(instance.store()).restore(folder(execution, restore.path()), execution.cancellation(), saved -> {
-            // Objects come back under their ids, by which their dropped selves may still be remembered.
-            instance.background().forgetDropped();
-            instance.residents().clear();
-            return RestoredViews.prepare(saved);
-        });
+        boolean upgraded = new Backups(instance.store())
+                .restore(folder(execution, restore.path()), execution.cancellation(), saved -> {
+                    // Objects come back under their ids, by which their dropped selves may still be remembered.
+                    instance.background().forgetDropped();
+                    instance.residents().clear();
+                    return RestoredViews.prepare(saved);
+                });
+        if (upgraded) {
+            UpgradedStreams.carryOver(instance.store(), instance.views());
+        }
         report(execution, "RESTORED");
     }
 

@@ -8,6 +8,7 @@ import dev.freshet.format.FileAccess;
 import dev.freshet.schedule.Background;
 import dev.freshet.storage.DeduplicationLog;
 import dev.freshet.storage.Store;
+import dev.freshet.stream.UpgradedStreams;
 import dev.freshet.system.Activities;
 import dev.freshet.view.Analyzers;
 import dev.freshet.view.RefreshLog;
@@ -52,13 +53,16 @@ public record Instance(
                 files::resolve,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
+        ViewCompiler views = new ViewCompiler();
         try {
             RestoredViews.prepareCopy(store);
+            if (store.wasUpgraded()) {
+                UpgradedStreams.carryOver(store, views);
+            }
         } catch (RuntimeException failure) {
             store.close();
             throw failure;
         }
-        ViewCompiler views = new ViewCompiler();
         // Scheduled runs use the instance that their scheduler is a part of.
         CompletableFuture<Analyzers> analyzers = new CompletableFuture<>();
         Instance instance = new Instance(

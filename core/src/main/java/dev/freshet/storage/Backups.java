@@ -88,15 +88,16 @@ public record Backups(Store store) {
      * Fills an empty database in one commit. Objects keep their ids, by which checkpoints, offsets and grants name them.
      *
      * @param prepare may change the backup's state before it is taken over
+     * @return whether the backup had an earlier format
      */
-    public void restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+    public boolean restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
         // Of two at once, the second must find the database filled.
         synchronized (Backups.class) {
-            restoreAlone(source, cancellation, prepare);
+            return restoreAlone(source, cancellation, prepare);
         }
     }
 
-    private void restoreAlone(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+    private boolean restoreAlone(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
         if (!Folder.isDatabase(source)) {
             throw new QueryException(BACKUP_NOT_FOUND, "There is no backup at " + source);
         }
@@ -114,10 +115,11 @@ public record Backups(Store store) {
                         .filter(table -> !table.equals(Journal.NAME))
                         .toList();
                 tables.forEach(table -> transaction.copyTable(copy.qualify(table), table));
-                transaction.adoptStrings(tables);
+                boolean upgraded = transaction.adoptStrings(tables);
                 store.lakes().forgetTables();
                 write.adoptIds(saved.lastId());
                 write.commit();
+                return upgraded;
             } finally {
                 store.idle().closeAll();
             }

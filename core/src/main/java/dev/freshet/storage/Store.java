@@ -56,6 +56,7 @@ public final class Store implements AutoCloseable {
 
     private volatile Engine engine;
     private volatile boolean closed;
+    private boolean upgraded;
     private long compactedAt;
     private long adoptedAt;
 
@@ -104,7 +105,7 @@ public final class Store implements AutoCloseable {
         Engine opened = new Engine(folder.dataFile(), folder.scratch().resolve("spill"), memoryLimit);
         try (Transaction transaction = opened.begin(new Cancellation())) {
             Journal.Loaded loaded;
-            transaction.adoptStrings(transaction.tables(null));
+            upgraded |= transaction.adoptStrings(transaction.tables(null));
             if (Journal.exists(transaction)) {
                 loaded = Journal.load(transaction, Journal.NAME);
                 lastCommit.require(loaded.state().sequence(), opened::giveUp);
@@ -124,6 +125,11 @@ public final class Store implements AutoCloseable {
             opened.close();
             throw failure;
         }
+    }
+
+    /** Whether the folder had an earlier format when it was opened. */
+    public boolean wasUpgraded() {
+        return upgraded;
     }
 
     /** The latest state, for decisions that need no rows. */

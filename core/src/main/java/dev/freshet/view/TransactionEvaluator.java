@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates parts of a change plan into temporary tables, which go when the transaction ends. */
-record TransactionEvaluator(Snapshot snapshot) implements Evaluator {
+public record TransactionEvaluator(Snapshot snapshot) implements Evaluator {
     @Override
     public Plan materialize(Plan plan) {
         if (Plans.isEmpty(plan) || plan instanceof Plan.Scan) {
