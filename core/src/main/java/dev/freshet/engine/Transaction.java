@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -142,15 +143,17 @@ public final class Transaction implements AutoCloseable {
                 Statement::getLargeUpdateCount);
     }
 
-    /** Those of the plan's columns that may have a string which is not UTF-8 text. */
-    public List<Column> mayHoldBytes(Plan rows) {
+    /** Writes the file as if every string were UTF-8 text. Gives nothing if one may not be, and then the file is of no use. */
+    public OptionalLong writeParquetOfText(Plan rows, Path file) {
         ByteFlow flow = bytes.newFlow();
         Plan bound = virtual.bind(rows);
-        flow.follow(bound);
-        return IntStream.range(0, rows.columns().size())
-                .filter(i -> flow.of(bound.columns().get(i)) != ByteFlow.Content.TEXT)
-                .mapToObj(rows.columns()::get)
-                .toList();
+        String sql = SqlPrinter.copyToParquet(bound, file.toString(), List.of(), flow);
+        if (bound.columns().stream().anyMatch(column -> flow.of(column) == ByteFlow.Content.BYTES)) {
+            return OptionalLong.empty();
+        }
+        long before = JavaCallbacks.binaryResults();
+        long count = run(sql, false, Statement::getLargeUpdateCount);
+        return JavaCallbacks.binaryResults() == before ? OptionalLong.of(count) : OptionalLong.empty();
     }
 
     public boolean hasTable(String table) {

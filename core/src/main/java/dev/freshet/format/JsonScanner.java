@@ -3,6 +3,7 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,10 +11,12 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts JSON into pieces of bounded size, and splits a piece into cells. Jackson does that, and keeps long numbers exact. */
 final class JsonScanner {
     private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
     private static final boolean[] STRUCTURE = TextInput.stops("\"[]{}");
@@ -129,25 +132,31 @@ final class JsonScanner {
     /** Adds a cell for each member of the object or array in the text's first cell. */
     static void split(Row text, Row row) {
         // Jackson refuses bytes that are not UTF-8, but passes the characters that stand for them.
-        String json = text.text(0);
-        try (JsonParser parser = JSON.createParser(json)) {
+        String json = text.takesAnyBytes() ? text.text(0) : null;
+        try (JsonParser parser =
+                json == null ? JSON.createParser(text.bytes(), 0, text.end(0)) : JSON.createParser(json)) {
             boolean object = parser.nextToken() == JsonToken.START_OBJECT;
             for (JsonToken token = parser.nextValue(); !token.isStructEnd(); token = parser.nextValue()) {
                 if (object) {
                     row.keys().add(parser.currentName());
                 }
-                cell(parser, token, json, row);
+                cell(parser, token, text, json, row);
             }
         } catch (IOException failure) {
             throw invalid(text, failure);
         }
     }
 
-    private static void cell(JsonParser parser, JsonToken token, String json, Row row) throws IOException {
+    private static void cell(JsonParser parser, JsonToken token, Row text, @Nullable String json, Row row)
+            throws IOException {
         if (token.isStructStart()) {
-            int start = (int) parser.currentTokenLocation().getCharOffset();
-            parser.skipChildren();
-            row.appendValue(json.substring(start, (int) parser.currentLocation().getCharOffset()));
+            JsonLocation start = parser.currentTokenLocation();
+            JsonLocation end = parser.skipChildren().currentLocation();
+            if (json == null) {
+                row.append(text.bytes(), (int) start.getByteOffset(), (int) end.getByteOffset());
+            } else {
+                row.appendValue(json.substring((int) start.getCharOffset(), (int) end.getCharOffset()));
+            }
             row.endCell(Row.Kind.NESTED);
         } else if (token == JsonToken.VALUE_NULL) {
             row.endCell(Row.Kind.NULL);

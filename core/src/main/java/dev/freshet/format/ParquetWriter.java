@@ -18,6 +18,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Types;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -45,25 +47,17 @@ public final class ParquetWriter implements ResultSink {
 
     /** The listener is told the number of rows before any byte goes out. */
     public void write(Plan query, Transaction transaction, Path scratch, LongConsumer onCount) {
-        // A column is written as text unless one of its values is not, so where that is possible the rows come first.
-        List<Column> doubtful = transaction.mayHoldBytes(query);
-        Plan plan = doubtful.isEmpty() ? query : transaction.materialize(query);
-        List<Column> binary = notText(plan, doubtful, transaction);
         Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        Map<Column, Expression> outputs = new LinkedHashMap<>();
-        for (Column column : plan.columns()) {
+        for (Column column : query.columns()) {
             if (!names.add(column.name())) {
                 throw new QueryException(
                         DUPLICATE_COLUMN,
                         "Parquet needs distinct names, but gets " + Quoting.backQuoted(column.name()) + " twice");
             }
-            UnaryOperator<Term> strings = binary.contains(column)
-                    ? Bytes::toBlob
-                    : doubtful.contains(column) ? Bytes::toText : UnaryOperator.identity();
-            outputs.put(
-                    column.copy(), Expressions.apply("CAST", column, term -> ParquetConversions.write(term, strings)));
         }
-        onCount.accept(transaction.writeParquet(new Plan.Project(plan, outputs), scratch));
+        onCount.accept(transaction
+                .writeParquetOfText(converted(query, column -> UnaryOperator.identity()), scratch)
+                .orElseGet(() -> writeAnyBytes(query, transaction, scratch)));
         try {
             Files.copy(scratch, out);
             out.flush();
@@ -75,17 +69,31 @@ public final class ParquetWriter implements ResultSink {
         }
     }
 
-    private static List<Column> notText(Plan rows, List<Column> columns, Transaction transaction) {
-        return columns.stream()
-                .filter(column -> !transaction
-                        .rows(new Plan.Limit(
-                                Plans.filter(
-                                        Plans.select(rows, List.of(column)),
-                                        Expressions.apply("holdsNonText", column, ParquetConversions::holdsNonText)),
-                                1,
-                                0))
-                        .isEmpty())
-                .toList();
+    /** A column is written as text unless one of its values is not, so the rows are looked at first. */
+    private static long writeAnyBytes(Plan query, Transaction transaction, Path file) {
+        Plan rows = transaction.materialize(query);
+        return transaction.writeParquet(
+                converted(rows, column -> holdsNonText(rows, column, transaction) ? Bytes::toBlob : Bytes::toText),
+                file);
+    }
+
+    private static boolean holdsNonText(Plan rows, Column column, Transaction transaction) {
+        if (!Types.holdsStrings(column.type())) {
+            return false;
+        }
+        Expression test = Expressions.apply("holdsNonText", column, ParquetConversions::holdsNonText);
+        Plan found = Plans.filter(Plans.select(rows, List.of(column)), test);
+        return !transaction.rows(new Plan.Limit(found, 1, 0)).isEmpty();
+    }
+
+    private static Plan converted(Plan rows, Function<Column, UnaryOperator<Term>> strings) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        rows.columns()
+                .forEach(column -> outputs.put(
+                        column.copy(),
+                        Expressions.apply(
+                                "CAST", column, term -> ParquetConversions.write(term, strings.apply(column)))));
+        return new Plan.Project(rows, outputs);
     }
 
     @Override

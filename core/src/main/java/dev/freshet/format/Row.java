@@ -181,6 +181,10 @@ final class Row {
         }
     }
 
+    boolean takesAnyBytes() {
+        return takesAnyBytes;
+    }
+
     /** The JSON key of each cell. */
     List<String> keys() {
         return keys;

@@ -61,7 +61,10 @@ public final class FieldParser {
         if (text.length() > LONGEST_NUMBER) {
             throw ValueParser.failure(CANNOT_PARSE_INPUT_ASSERTION_FAILED, type, text, "it is too long for a number");
         }
-        if (type instanceof Type.Int && FRACTIONAL.matcher(text).matches()) {
+        boolean mayBeFractional = text.indexOf('.') > 0 || text.indexOf('e') > 0 || text.indexOf('E') > 0;
+        if (type instanceof Type.Int
+                && mayBeFractional
+                && FRACTIONAL.matcher(text).matches()) {
             return number(type, whole(type, text));
         }
         Object value;
