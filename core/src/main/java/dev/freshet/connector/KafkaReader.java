@@ -35,6 +35,8 @@ public interface KafkaReader extends AutoCloseable {
     record Jump(Partition partition, long from, long to) {}
 
     /**
+     * What one poll brought.
+     *
      * @param next has an offset for each partition that advanced, if only over aborted messages and transactions' markers
      * @param epochs has, where it is known, the epoch of the leader that wrote the message before that offset
      */
