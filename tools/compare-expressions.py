@@ -2,7 +2,7 @@
 """Evaluates seeded random expressions on Freshet and on ClickHouse, over the same awkward rows, and lists disagreements.
 
 An expression counts when ClickHouse accepts it. Types and values must match, and where ClickHouse fails on a row Freshet
-must fail too. What docs/sql.md lists as a difference is counted apart.
+must fail too. What docs/differences.md lists as a difference is counted apart.
 """
 import argparse
 import collections
@@ -201,8 +201,6 @@ def documented(value, ok, ours, theirs):
         return "overflow is an error"
     if "NO_COMMON_TYPE" in ours and re.search(r"\b(if|array|ifNull|ifNotFinite|coalesce|arrayPush\w+)\(", value):
         return "no Variant"
-    if "\ufffd" in theirs or ("?" in ours and re.search(r"\b(substring|left|right|leftPad|rightPad)\(", value)):
-        return "strings are UTF-8"
     if re.sub(r"LowCardinality|[()]", "", ours) == re.sub(r"LowCardinality|[()]", "", theirs):
         return "LowCardinality is dropped"
     if re.search(r"\b(var|stddev)", value) and "nan" in ours:
@@ -217,8 +215,8 @@ def documented(value, ok, ours, theirs):
         return "averages do not wrap"
     if re.search(r"\bhas\(.*(\bns|, -\d)\)", value) and "\t1" in theirs:
         return "an array has only what it can hold"
-    if re.search(r"\bage\(.*\blocal\b", value):
-        return "age across zones"
+    if re.search(r"\b(age|dateDiff)\(.*(\blocal\b|'week')", value):
+        return "age in weeks or across zones"
     if "parseDateTimeBestEffort" in value and ours.count("\\N") > theirs.count("\\N"):
         return "no guessed year"
     if ok and re.search(r"Float|\b(exp|log\d*|cbrt|pow)\(", theirs + value) and close(ours, theirs):

@@ -7,3 +7,4 @@ SELECT mapUpdate(mapFromArrays(range(n), range(n)), CAST(mapFromArrays(range(2, 
 WITH arraySort(x -> -x, range(n % 9)) AS sorted SELECT arrayMap(i -> sorted[i] - sorted[i - 1], arrayEnumerate(sorted)), arrayCompact(sorted) FROM lists ORDER BY n;
 SELECT topK(2)(if(number % 3 = 0, 0, if(number % 5 = 0, 5, number))), length(sumMap([number], [1]).1) FROM numbers(30000);
 SELECT arraySlice([1, 2, 3, 4], NULL, 2), arraySlice([1, 2, 3, 4], -3, NULL), arraySlice([1, 2, 3], materialize(toNullable(2)));
+SELECT arrayMap(i -> arraySum(arraySlice(range(n), i, 3)) / arrayMax(range(n)), [1, 4, 69]), countEqual(a, length(arraySort(b)) - 1), arraySlice(b, -2) FROM lists ORDER BY n;

@@ -14,3 +14,7 @@ INSERT INTO orders VALUES (1, ['a', 'b'], [1, 2]);
 ALTER TABLE orders ADD COLUMN lines.price Array(Nullable(UInt8));
 INSERT INTO orders (id, lines.count) VALUES (2, [7]);
 SELECT * FROM orders ORDER BY id;
+SELECT l.k, r.k, ltrim(' a') FROM (SELECT 1 AS k) l FULL JOIN (SELECT 1 AS k) r USING k FORMAT TSVWithNames;
+SELECT x FROM (SELECT 1 AS x, x UNION ALL SELECT 3, 4) ORDER BY x;
+SELECT 3 + 3 FROM numbers(2) GROUP BY GROUPING SETS (('a'), (3 + 3)) SETTINGS group_by_use_nulls = 1;
+SELECT toTypeName(JSONType('1')), JSONType('[1]') = 'Array', sumMap(['a', 'b'], [1, NULL]);

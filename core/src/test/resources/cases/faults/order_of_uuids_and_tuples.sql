@@ -10,3 +10,4 @@ SELECT maxMerge(high), argMinMerge(first) FROM (SELECT maxState(id) AS high, arg
 SELECT min(pair), max(pair), argMax(pair.2, pair) FROM (SELECT arrayJoin([(nan, 1), (0., 2), (5., 3)]) AS pair);
 SELECT max(pair), min(pair), arrayReverseSort(groupArray(pair)) FROM (SELECT arrayJoin([(1, NULL), (1, 2), (1, 0)]) AS pair);
 SELECT greatest(1, inf, nan), least(nan, 1, 2), greatest([NULL], [0]), toTypeName(least(-1, 18446744073709551615));
+SELECT list FROM (SELECT arrayJoin([[1, NULL], [1, 5], [1, 0]]) AS list) ORDER BY list DESC;

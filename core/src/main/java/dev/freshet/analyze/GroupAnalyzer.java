@@ -62,12 +62,16 @@ final class GroupAnalyzer {
     /** A constant divides no group, so it has no subtotal, unless it is all there is to select or grouping() asks about it. */
     private List<Expression> withoutConstants(List<Expression> keys) {
         List<Expression> kept = keys.stream()
-                .filter(key -> !(key instanceof Expression.Literal)
+                .filter(key -> !isConstant(key)
                         || deferred.aggregates.values().stream()
                                 .anyMatch(call -> call.template().startsWith("grouping(")
                                         && call.inputs().contains(key)))
                 .toList();
         return kept.isEmpty() && deferred.aggregates.isEmpty() ? keys : kept;
+    }
+
+    private static boolean isConstant(Expression key) {
+        return Expressions.columns(key).isEmpty() && !Expressions.hasSubquery(key);
     }
 
     private static List<List<Expression>> prefixes(List<Expression> keys) {
@@ -130,7 +134,7 @@ final class GroupAnalyzer {
             planSets(builder, keys, calls, names);
         }
         // A constant key leaves other uses of that constant alone.
-        names.keySet().removeIf(key -> key instanceof Expression.Literal);
+        names.keySet().removeIf(GroupAnalyzer::isConstant);
         builder.grouped(names);
     }
 

@@ -58,7 +58,10 @@ final class OrderAnalyzer {
                     .toList();
         }
         SortKey plain = new SortKey(
-                key instanceof Expression.Literal ? key : Expressions.apply("orderKey", key, Ordering::key),
+                key instanceof Expression.Literal
+                        ? key
+                        : Expressions.apply(
+                                "orderKey", key, term -> Ordering.key(term, item.descending() != item.nullsFirst())),
                 item.descending(),
                 item.nullsFirst());
         return Types.isFloat(key.type()) && item.descending() != item.nullsFirst()

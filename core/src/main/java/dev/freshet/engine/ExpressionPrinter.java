@@ -67,31 +67,30 @@ final class ExpressionPrinter {
                 : test(subquery) + "::UTINYINT";
     }
 
-    /** DuckDB evaluates a lambda's whole body for each element, so a list that the body computes anew each time is named ahead. */
+    /** DuckDB evaluates a lambda's whole body for each element, so work on lists that is the same each time is done ahead. */
     private String transform(Expression.Transform transform) {
         ExpressionPrinter inner = new ExpressionPrinter(printer, new HashMap<>(values), new IdentityHashMap<>(named));
         Map<String, String> ahead = new LinkedHashMap<>();
         String element = printer.alias();
         inner.values.put(transform.element(), element);
-        outerLists(transform.body(), transform.element()).forEach(list -> {
-            String sql = value(list);
-            if (isComputedList(list, sql) && !sql.contains("error(")) {
-                (list instanceof Column ? inner.values : inner.named)
-                        .put(list, ahead.computeIfAbsent(sql, key -> printer.alias()));
+        outerParts(transform.body(), transform.element()).forEach(part -> {
+            String sql = value(part);
+            if (worksOnLists(part, sql) && !sql.contains("error(")) {
+                (part instanceof Column ? inner.values : inner.named)
+                        .put(part, ahead.computeIfAbsent(sql, key -> printer.alias()));
             }
         });
         StringBuilder sql = new StringBuilder();
-        ahead.forEach((list, name) -> sql.append("list_transform([%s], lambda %s: ".formatted(list, name)));
+        ahead.forEach((value, name) -> sql.append("list_transform([%s], lambda %s: ".formatted(value, name)));
         return sql
                 + "list_transform(%s, lambda %s: %s)"
                         .formatted(value(transform.array()), element, inner.value(transform.body()))
                 + ")[1]".repeat(ahead.size());
     }
 
-    /** The largest lists in a lambda's body that are the same for each element. */
-    private Stream<Expression> outerLists(Expression part, Column element) {
-        boolean isOuter = Types.isContainer(part.type())
-                && (part instanceof Column || part instanceof Expression.Call)
+    /** The largest parts of a lambda's body that are the same for each element. */
+    private Stream<Expression> outerParts(Expression part, Column element) {
+        boolean isOuter = (part instanceof Column || part instanceof Expression.Call)
                 && Expressions.dependsOnRowAlone(part)
                 && Expressions.columns(part).stream()
                         .allMatch(column -> !column.equals(element) && values.containsKey(column));
@@ -100,18 +99,19 @@ final class ExpressionPrinter {
         }
         List<Expression> parts =
                 part instanceof Expression.Transform nested ? List.of(nested.array()) : part.children();
-        return parts.stream().flatMap(child -> outerLists(child, element));
+        return parts.stream().flatMap(child -> outerParts(child, element));
     }
 
-    private static boolean isComputedList(Expression expression, String sql) {
-        return Types.isContainer(expression.type()) && sql.contains("(") && !(expression instanceof Expression.Literal);
+    private static boolean worksOnLists(Expression expression, String sql) {
+        return !(expression instanceof Expression.Literal)
+                && sql.contains(Types.isContainer(expression.type()) ? "(" : "list_");
     }
 
     String test(Expression expression) {
         if (expression.equals(Expressions.TRUE)) {
             return "true";
         }
-        if (expression instanceof Expression.Call call) {
+        if (expression instanceof Expression.Call call && !named.containsKey(call)) {
             return call(call, printer.spelling(call).test());
         }
         if (expression instanceof Expression.Subquery subquery && !values.containsKey(subquery)) {
@@ -131,13 +131,15 @@ final class ExpressionPrinter {
         @Nullable String[] repeated = new String[arguments.size()];
         StringBuilder bindings = new StringBuilder();
         int bound = 0;
+        int lambda = template.indexOf("lambda ");
         for (int i = 0; i < uses.length; i++) {
-            if (uses[i] > 1) {
+            boolean inLambda = lambda >= 0 && template.indexOf("$" + (i + 1), lambda) >= 0;
+            if (uses[i] > 1 || inLambda) {
                 String sql = value(arguments.get(i));
                 repeated[i] = sql;
-                boolean once = sql.length() > LONG_SQL
-                        || (isComputedList(arguments.get(i), sql) && template.contains("lambda "))
-                        || Expressions.has(arguments.get(i), Stability.VOLATILE);
+                boolean once = (inLambda && worksOnLists(arguments.get(i), sql))
+                        || (uses[i] > 1
+                                && (sql.length() > LONG_SQL || Expressions.has(arguments.get(i), Stability.VOLATILE)));
                 if (once && !(arguments.get(i) instanceof Expression.Literal) && !printsSubquery(call)) {
                     repeated[i] = printer.alias();
                     bindings.append("list_transform([")
@@ -152,7 +154,7 @@ final class ExpressionPrinter {
         return bindings
                 + Templates.expand(template, (index, truth) -> {
                     String known = repeated[index];
-                    if (known != null) {
+                    if (known != null && (uses[index] > 1 || !truth)) {
                         return truth ? "(" + known + " <> 0)" : known;
                     }
                     return truth ? test(arguments.get(index)) : value(arguments.get(index));

@@ -116,7 +116,7 @@ final class ArrayFunctions {
         }
         Term offset = orElse(call, 1, 1);
         Term length = call.size() > 2 ? orElse(call, 2, Integer.MAX_VALUE) : null;
-        return Term.of(call.array(0).type(), "list_slice($1, %s)", Slices.bounds(offset, length, "len($1)"));
+        return Term.of(call.array(0).type(), "list_select($1, %s)", Slices.places(offset, length, "len($1)"));
     }
 
     private static Term orElse(Invocation call, int index, long absent) {

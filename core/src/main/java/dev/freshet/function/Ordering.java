@@ -11,12 +11,12 @@ public final class Ordering {
     private Ordering() {}
 
     /** ClickHouse compares a UUID's second half first. Any other value is its own key. */
-    public static Term key(Term value) {
+    static Term key(Term value) {
         return key(value, false);
     }
 
     /** @param nullsLow makes NULL and nan inside a tuple or an array the least values, so that they lose when the greatest is sought */
-    static Term key(Term value, boolean nullsLow) {
+    public static Term key(Term value, boolean nullsLow) {
         return needsKey(value.type(), nullsLow, false) ? key(value, nullsLow, false) : value;
     }
 
