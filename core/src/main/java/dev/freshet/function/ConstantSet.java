@@ -106,7 +106,7 @@ public final class ConstantSet {
     }
 
     private static boolean isSame(Object value, @Nullable Object other) {
-        return value instanceof Double number && other instanceof Double second
+        return (value instanceof Double number && other instanceof Double second)
                 ? number.doubleValue() == second.doubleValue()
                 : value.equals(other);
     }

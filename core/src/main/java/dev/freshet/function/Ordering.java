@@ -15,7 +15,11 @@ public final class Ordering {
         return key(value, false);
     }
 
-    /** @param nullsLow makes NULL and nan inside a tuple or an array the least values, so that they lose when the greatest is sought */
+    /**
+     * The same, for either direction of an order.
+     *
+     * @param nullsLow makes NULL and nan inside a tuple or an array the least values, so that they lose when the greatest is sought
+     */
     public static Term key(Term value, boolean nullsLow) {
         return needsKey(value.type(), nullsLow, false) ? key(value, nullsLow, false) : value;
     }

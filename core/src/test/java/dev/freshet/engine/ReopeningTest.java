@@ -79,6 +79,7 @@ class ReopeningTest {
             }
             try (Transaction failing = engine.begin(new Cancellation())) {
                 assertThatThrownBy(() -> failing.execute("CREATE TEMPORARY TABLE claimed (n INTEGER)"))
+                        .cause()
                         .hasMessageContaining("already exists");
             }
 

@@ -1,11 +1,11 @@
 package dev.freshet.spark;
 
-import dev.freshet.function.Bytes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.connector.ClusterPlan;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Bytes;
 import dev.freshet.function.SqlLiterals;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -35,9 +35,9 @@ record ValuePrinter(Function<Column, String> names) {
         }
         if (expression instanceof Expression.Literal literal) {
             if (Bytes.areIn(literal.value())) {
-throw Unspellable.of("a string that is not UTF-8 text");
-}
-Type type = ClusterPlan.held(literal.type());
+                throw Unspellable.of("a string that is not UTF-8 text");
+            }
+            Type type = ClusterPlan.held(literal.type());
             return (literal.value() == null ? Sql.NULL : Sql.string(SqlLiterals.scalarText(literal.value()))).as(type);
         }
         if (expression instanceof Expression.Call call) {
