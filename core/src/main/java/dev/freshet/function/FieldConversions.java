@@ -67,7 +67,7 @@ public final class FieldConversions {
         return TextConversions.parse(text, base, exact).as(target);
     }
 
-    /** @param notation is the name of the {@link Notation} that the text is in, or is empty */
+    /** The text in the usual notation. The second term is the name of the {@link Notation} that it is in, or is empty. */
     public static Term rewrite(Term text, Term notation) {
         return REWRITE.on(text.type(), text, notation);
     }

@@ -77,7 +77,7 @@ public final class ParquetConversions {
         return write(value, UnaryOperator.identity());
     }
 
-    /** @param strings turns each string into the VARCHAR or the BLOB that is to be written */
+    /** The same for any strings. The function turns each into the VARCHAR or the BLOB that is to be written. */
     public static Term write(Term value, UnaryOperator<Term> strings) {
         return write(value, strings, 0);
     }

@@ -55,7 +55,7 @@ final class Groups {
                 each -> !state.schema().triggeredBy(each.definition().name()).isEmpty();
         List<String> topics = new ArrayList<>(isRead.test(table) ? table.topics() : List.of());
         tables.stream()
-                .filter(other -> other.id() < table.id() && areOne(state, other, table) && isRead.test(other))
+                .filter(other -> other.id() < table.id() && areOne(state, table, other) && isRead.test(other))
                 .forEach(other -> topics.removeAll(other.topics()));
         return topics;
     }

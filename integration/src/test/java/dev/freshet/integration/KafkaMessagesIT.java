@@ -141,7 +141,7 @@ class KafkaMessagesIT extends KafkaTestBase {
         // The last row is more than the topic takes.
         assertThat(
                         db.failure(
-                                "INSERT INTO queue SELECT number, arrayStringConcat(arrayMap(x -> hex(MD5(toString(x))), range(if(number = 9, 100000, 1)))), '' FROM numbers(10)"))
+                                "INSERT INTO queue SELECT number, if(number = 9, (SELECT arrayStringConcat(groupArray(toString(generateUUIDv4()))) FROM numbers(100000)), ''), '' FROM numbers(10)"))
                 .hasMessageContaining("write to topic " + topic)
                 .hasMessageContaining("max.message.bytes");
         db.execute("INSERT INTO queue VALUES (1, 'a', 'k'), (2, 'b', 'k'), (3, 'c', 'k'), (4, 'd', 'l')");
