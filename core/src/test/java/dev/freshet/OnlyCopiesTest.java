@@ -100,6 +100,57 @@ class OnlyCopiesTest extends ScheduleTestBase {
         db.assertEqualsQuery("daily", DAILY);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"ts < '2026-03-04' AND ts > '2026-03-01'", "toDate(ts) = '2026-03-03'"})
+    void aChangedQueryKeepsLostDaysThatFollowItsFirst(String lost) {
+        List<String> history = countHitsAndRemoveOldOnes("DELETE FROM hits WHERE " + lost);
+
+        db.execute(
+                "INSERT INTO hits VALUES ('2026-02-01 00:00:00')",
+                "ALTER TABLE v MODIFY QUERY " + DAILY + " HAVING n > 0",
+                "REFRESH MATERIALIZED VIEW v");
+
+        assertThat(all("daily")).isEqualTo(history);
+    }
+
+    @Test
+    void aViewWithTheOnlyCopyIsNotReplacedByOneThatWouldEraseIt() {
+        String owner = "CREATE OR REPLACE MATERIALIZED VIEW own REFRESH EVERY 1 HOUR LOOKBACK 2 DAY ON day"
+                + " ENGINE = MergeTree ORDER BY day AS " + DAILY;
+        String whole = "CREATE OR REPLACE MATERIALIZED VIEW v REFRESH EVERY 1 HOUR TO daily AS " + DAILY;
+        List<String> history = countHitsAndRemoveOldOnes(owner);
+        db.execute("SYSTEM WAIT VIEW own", owner, "SYSTEM WAIT VIEW own", "DELETE FROM hits WHERE ts < '2026-03-04'");
+
+        for (String statement : List.of(owner, whole, "CREATE OR REPLACE MATERIALIZED VIEW own AS " + DAILY)) {
+            assertThat(db.failure(statement)).hasMessageContaining("FULL DISCARD");
+        }
+        assertThat(all("own")).isEqualTo(history);
+        assertThat(all("daily")).isEqualTo(history);
+
+        db.execute(
+                "REFRESH MATERIALIZED VIEW own FULL DISCARD", "REFRESH MATERIALIZED VIEW v FULL DISCARD", owner, whole);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ORDER BY d AS SELECT d, c, sum(n) AS total FROM sales GROUP BY d, c",
+                "ORDER BY (d, c) AS SELECT * FROM sales"
+            })
+    void aGroupThatTheSourceHasLostStaysThoughItsDayHasOthers(String definition) {
+        db.execute(
+                "CREATE TABLE sales (d Date, c String, n Int64) PARTITION BY c ORDER BY d",
+                "INSERT INTO sales VALUES ('2026-03-01', 'a', 1), ('2026-03-01', 'b', 2)",
+                "CREATE MATERIALIZED VIEW v REFRESH EVERY 1 HOUR LOOKBACK 2 DAY ON d ENGINE = MergeTree " + definition,
+                "SYSTEM WAIT VIEW v",
+                "ALTER TABLE sales UPDATE n = 3 WHERE c = 'b'",
+                "REFRESH MATERIALIZED VIEW v FULL",
+                "ALTER TABLE sales DROP PARTITION 'a'");
+
+        assertThat(db.failure("REFRESH MATERIALIZED VIEW v FULL")).hasMessageContaining("FULL DISCARD");
+        assertThat(all("v")).containsExactly("2026-03-01\ta\t1", "2026-03-01\tb\t3");
+    }
+
     @Test
     void aCorrectionOfTheSourceIsNoLoss() {
         countHitsAndRemoveOldOnes("DELETE FROM hits WHERE ts = '2026-03-02 06:00:00'");

@@ -52,6 +52,8 @@ final class Creation {
             if (onExists != Statement.OnExists.REPLACE) {
                 requireFree(write.schema(), name);
             }
+            replaced.apply(write.schema())
+                    .forEach(old -> RefreshableViewHandler.requireReplaceable(execution, write, old));
             building = true;
             Definition created = build.apply(write);
             building = false;

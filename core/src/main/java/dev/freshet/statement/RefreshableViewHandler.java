@@ -7,6 +7,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.TableDefinition;
@@ -42,9 +43,12 @@ final class RefreshableViewHandler {
 
     /** For checking a query that is yet to run. */
     private static Analyzer describer(Execution execution, Write write) {
-        return execution
-                .with(new Environment.Refresh(1, execution.environment().now(), 0))
-                .describer(write);
+        return beforeRun(execution).describer(write);
+    }
+
+    /** A query may call refreshId() and refreshTime(), which need values outside a run too. */
+    private static Execution beforeRun(Execution execution) {
+        return execution.with(new Environment.Refresh(1, execution.environment().now(), 0));
     }
 
     static void create(Execution execution, Statement.CreateMaterializedView create) {
@@ -70,6 +74,9 @@ final class RefreshableViewHandler {
                                 state.withRuns(view.id(), new Runs(Timing.skippingFirstRun(write.now()), null)));
                     }
                     if (write.schema().find(view.name()).orElse(null) instanceof ViewDefinition old) {
+                        if (erasesTargetOf(view, old)) {
+                            requireNoOnlyCopy(execution, write, old);
+                        }
                         takeOver(write, old, view);
                     }
                     return view;
@@ -80,6 +87,28 @@ final class RefreshableViewHandler {
                     check(execution, write, view);
                 });
         execution.instance().background().schedules().tick();
+    }
+
+    /** Fails if the object is a view whose own table, which goes with it, has the only copy of some rows. */
+    static void requireReplaceable(Execution execution, Write write, Definition old) {
+        if (old instanceof ViewDefinition view
+                && view.kind() == ViewDefinition.Kind.REFRESHABLE
+                && view.target().table().startsWith(ViewDefinition.INNER_PREFIX)) {
+            requireNoOnlyCopy(execution, write, view);
+        }
+    }
+
+    private static boolean erasesTargetOf(ViewDefinition view, ViewDefinition old) {
+        return old.kind() == ViewDefinition.Kind.REFRESHABLE
+                && old.target().equals(view.target())
+                && view.refreshClause().mode() == RefreshClause.Mode.REPLACE
+                && view.refreshClause().lookback() == null;
+    }
+
+    private static void requireNoOnlyCopy(Execution execution, Write write, ViewDefinition view) {
+        if (view.refreshClause().lookback() != null) {
+            RetainedHistory.requireNone(beforeRun(execution).analyzer(write), write, view);
+        }
     }
 
     /** The target has the rows that the old view appended, so its successor goes on from the same cursors. */
@@ -110,8 +139,8 @@ final class RefreshableViewHandler {
                         name.position(),
                         "MODIFY REFRESH cannot add or remove APPEND or INCREMENTAL: repeat them as they are");
             }
-            if (clause.lookback() == null && view.refreshClause().lookback() != null) {
-                RetainedHistory.requireNone(execution.analyzer(write), write, view);
+            if (clause.lookback() == null) {
+                requireNoOnlyCopy(execution, write, view);
             }
             return view.withRefresh(clause.in(execution.environment().database()));
         });

@@ -2,6 +2,7 @@ package dev.freshet.view;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Expiry;
@@ -20,10 +21,12 @@ import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Tells whether the target of a LOOKBACK view holds rows that its sources could not give again, which a run over everything would erase. */
 public record RetainedHistory(Analyzer analyzer, Write write, ViewDefinition view) {
@@ -70,7 +73,8 @@ public record RetainedHistory(Analyzer analyzer, Write write, ViewDefinition vie
     /**
      * Why there is reason to think so, if there is.
      *
-     * @param sameQuery says that the stored rows came from this query. Another may rightly give other times.
+     * @param sameQuery says that the stored rows came from this query. Another may rightly give other times, so
+     *     while the sources are whole, only times before its first count as lost.
      */
     Optional<String> find(boolean sameQuery, Instant now) {
         RefreshClause.Lookback lookback = requireNonNull(view.refreshClause().lookback());
@@ -94,23 +98,41 @@ public record RetainedHistory(Analyzer analyzer, Write write, ViewDefinition vie
         }
         Plan query = analyzer.definition(view);
         Expression time = TrailingWindow.asStored(view, query, stored, lookback);
-        Plan times = Plans.project(query, Map.of(new Column("time", time.type()), time));
+        Map<Column, Expression> keys = new LinkedHashMap<>(Map.of(stored, time));
+        boolean hasLostRows = hasLostRows(before, present);
+        if (hasLostRows) {
+            RowKeys.of(view, query, target, scan).forEach(keys::putIfAbsent);
+        }
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        keys.forEach((column, value) -> outputs.put(new Column(column.name(), value.type()), value));
+        Plan given = Plans.project(query, outputs);
         Plan lost;
-        if (sameQuery) {
-            lost = Plans.matching(Plan.Join.Kind.ANTI, old, List.of(stored), times, times.columns());
+        if (sameQuery || hasLostRows) {
+            lost = Plans.matching(Plan.Join.Kind.ANTI, old, List.copyOf(keys.keySet()), given, given.columns());
         } else {
             Object first = write.transaction()
                     .aggregate(
-                            times,
-                            AggregateCall.of(Accumulator::min, times.columns().get(0)));
+                            given,
+                            AggregateCall.of(Accumulator::min, given.columns().get(0)));
             lost = first == null
                     ? old
                     : Plans.filter(old, Expressions.call("less", stored, new Expression.Literal(stored.type(), first)));
         }
         return hasRows(lost)
                 ? Optional.of("its target has values of %s that the query does not give"
-                        .formatted(Quoting.backQuoted(lookback.column())))
+                        .formatted(keys.keySet().stream()
+                                .map(column -> Quoting.backQuoted(column.name()))
+                                .collect(joining(", "))))
                 : Optional.empty();
+    }
+
+    /** The tables that an earlier query read count too, as the stored rows came from them. */
+    private boolean hasLostRows(Map<String, String> before, Map<String, String> present) {
+        return Stream.concat(before.keySet().stream(), present.keySet().stream())
+                .map(Long::valueOf)
+                .anyMatch(id -> write.schema().find(id).isEmpty()
+                        || write.state().version(id).removed()
+                                != Long.parseLong(before.getOrDefault(id.toString(), "0")));
     }
 
     private boolean hasRows(Plan rows) {
