@@ -28,6 +28,8 @@ class SecretsAndRightsTest extends AccessTestBase {
                 "SELECT * FROM postgresql('db', 'hunter2",
                 "SELEC 'it\\'s hunter2, and then so much more that an error cuts it short'",
                 "SELECT * FROM file('https://ann:hunter2@files/orders.csv')",
+                "SELECT * FROM postgresql('db', 'shop', 'orders', 'ann', `hunter2`)",
+                "SELECT * FROM mysql(shop, password = hunter2)",
                 "SET pin = 'hunter2'"
             })
     void theLogHidesWhatAStatementThatIsNotUnderstoodWasGiven(String statement) {

@@ -76,7 +76,8 @@ public final class LoggedText {
                 openInUnknown += token.is("(") ? 1 : token.is(")") ? -1 : 0;
             }
             boolean isSuspect = !isUnderstood || openInUnknown > 0;
-            boolean hides = isLiteral(token)
+            // A password may be written without quotes, or in those of a name.
+            boolean hides = (isLiteral(token) || (openInUnknown > 0 && token.isName()))
                     && (isSuspect
                             || token.end() > end
                             || (inSettings
