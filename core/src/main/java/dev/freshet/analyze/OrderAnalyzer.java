@@ -85,6 +85,7 @@ final class OrderAnalyzer {
         List<SortKey> keys = order.stream()
                 .map(key -> key.map(part -> builder.prepare(part, position, "ORDER BY")))
                 .toList();
+        Plan unlimited = builder.plan();
         Query.LimitBy limitBy = select.limitBy();
         if (limitBy != null) {
             List<Expression> groups = limitKeys.stream()
@@ -96,7 +97,6 @@ final class OrderAnalyzer {
             builder.add(input -> Plans.filter(
                     new Plan.Windowed(input, Map.of(place, number)), within(place, limitBy.count(), limitBy.offset())));
         }
-        Plan unlimited = builder.plan();
         if (range != null) {
             keys = range.plan(builder, keys, position);
         }
@@ -118,7 +118,7 @@ final class OrderAnalyzer {
             builder.add(input -> new Plan.Limit(
                     input, ties ? Plan.Limit.ALL : count(limit.count(), Plan.Limit.ALL), count(limit.offset(), 0)));
         }
-        if (select.limit() != null) {
+        if (select.limit() != null || limitBy != null) {
             list.expressions().context().analyzer().sources().limited(unlimited, builder.plan());
         }
     }
