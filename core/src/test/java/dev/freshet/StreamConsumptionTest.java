@@ -75,6 +75,61 @@ class StreamConsumptionTest {
         assertThat(take("c")).containsExactly("1\t-1\t1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"ReplacingMergeTree", "SummingMergeTree", "CollapsingMergeTree(n)"})
+    void theRowsOfADeletedKeyAreNotGivenThoughTheyHadMerged(String engine) {
+        db.execute(
+                "CREATE TABLE m (k UInt8, n Int8) ENGINE = " + engine + " PARTITION BY k ORDER BY k",
+                "CREATE STREAM parts ON TABLE m",
+                "INSERT INTO m SELECT number, 1 FROM numbers(5)",
+                "INSERT INTO m VALUES (0, 1), (1, 1), (2, 1), (3, -1), (4, 1)",
+                "OPTIMIZE TABLE m FINAL",
+                "DELETE FROM m WHERE k IN (1, 3)",
+                "ALTER TABLE m DROP PARTITION 2",
+                "ALTER TABLE m MODIFY TTL toDate('2001-01-01') + k WHERE k = 4");
+
+        assertThat(take("parts")).containsExactly("0\t1", "0\t1");
+    }
+
+    @Test
+    void thePartsOfAMergedRowStayWhileItDoes() {
+        db.execute(
+                "CREATE TABLE sums (k UInt8, n Int64) ENGINE = SummingMergeTree ORDER BY k",
+                "SYSTEM STOP MERGES sums",
+                "CREATE STREAM parts ON TABLE sums",
+                "INSERT INTO sums VALUES (1, 10), (2, 1)",
+                "INSERT INTO sums VALUES (1, 5), (2, 2)",
+                "OPTIMIZE TABLE sums",
+                "INSERT INTO sums VALUES (1, 10), (2, 7)",
+                "DELETE FROM sums WHERE n IN (10, 3)");
+
+        assertThat(take("parts")).containsExactlyInAnyOrder("1\t10", "1\t5", "2\t7");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DETACH ACKNOWLEDGE ATTACH",
+                "DETACH ATTACH ACKNOWLEDGE",
+                "DETACH ATTACH DETACH ACKNOWLEDGE ATTACH",
+                "DETACH ATTACH DETACH ATTACH ACKNOWLEDGE"
+            })
+    void aReceiptCoversRowsThatWereDetachedAfterItsRead(String steps) {
+        db.execute("INSERT INTO t VALUES (1, 1)");
+        Object receipt = db.value("SELECT change$receipt FROM s WITH RECEIPT");
+        db.execute("INSERT INTO t VALUES (1, 2)");
+
+        for (String step : steps.split(" ", -1)) {
+            db.execute(
+                    step.equals("ACKNOWLEDGE")
+                            ? "ALTER STREAM s ACKNOWLEDGE '" + receipt + "'"
+                            : "ALTER TABLE t " + step + " PARTITION 1");
+            db.restart();
+        }
+
+        assertThat(take("s")).containsExactly("1\t2");
+    }
+
     @Test
     void aManagedViewThatCouldNotShowSuchRowsIsRefused() {
         db.execute(
@@ -91,6 +146,8 @@ class StreamConsumptionTest {
             strings = {
                 "SELECT * FROM s WITH CONSUME LIMIT 2",
                 "SELECT * FROM s WITH RECEIPT LIMIT 2",
+                "SELECT * FROM s WITH CONSUME LIMIT 1 BY id % 2",
+                "SELECT * FROM s WITH CONSUME LIMIT 1 BY id % 2 LIMIT 5",
                 "SELECT * FROM s WITH CONSUME LIMIT 20 OFFSET 1",
                 "SELECT * FROM s WITH CONSUME ORDER BY id LIMIT 2 WITH TIES",
                 "SELECT count() FROM (SELECT * FROM s WITH CONSUME LIMIT 2)",

@@ -52,12 +52,13 @@ final class AlterHandler {
                                 .flatMap(command -> Stream.ofNullable(
                                         command instanceof Alteration.OnPartition on ? on.other() : null)))
                 .toList();
-        boolean detaches = commands.stream()
+        boolean involvesReaders = commands.stream()
                 .anyMatch(command -> command instanceof Alteration.OnPartition on
-                        && on.action() == Alteration.PartitionAction.DETACH);
+                        && (on.action() == Alteration.PartitionAction.DETACH
+                                || (on.action() == Alteration.PartitionAction.ATTACH && on.other() == null)));
         try (Write write = execution.write(schema -> Plans.<Definition>concat(
                 names.stream().map(name -> execution.table(schema, name)).toList(),
-                detaches ? Attachments.readers(schema, execution.table(schema, alter.table())) : List.of()))) {
+                involvesReaders ? Attachments.readers(schema, execution.table(schema, alter.table())) : List.of()))) {
             names.forEach(name -> KafkaTable.refuse(
                     execution.table(write.schema(), name),
                     "cannot be altered. Use CREATE OR REPLACE TABLE, which keeps its offsets"));

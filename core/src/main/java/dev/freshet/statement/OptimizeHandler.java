@@ -83,7 +83,7 @@ final class OptimizeHandler {
         }
         TableWriter writer = new TableWriter(write, table, analyzer);
         if (optimize.cleanup()) {
-            writer.delete(scan, Expressions.and(List.of(partition, column.apply(deletionColumn(table)))));
+            writer.deleteKeepingParts(scan, Expressions.and(List.of(partition, column.apply(deletionColumn(table)))));
         }
         merges.expireAll(write, partition);
         if (optimize.partition() == null) {

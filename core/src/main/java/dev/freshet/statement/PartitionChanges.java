@@ -43,6 +43,9 @@ import java.util.stream.Stream;
 
 /** DROP, DETACH, ATTACH, REPLACE and MOVE PARTITION. Managed views see them as removals and additions; triggered views do not fire. */
 final class PartitionChanges {
+    /** Each stretch costs a statement, so beyond this many the blocks that a receipt may cover are no longer kept apart. */
+    private static final int MAX_STRETCHES = 200;
+
     private final Execution execution;
     private final Write write;
     private final TableDefinition table;
@@ -115,11 +118,11 @@ final class PartitionChanges {
         }
         Plan.Scan scan = table.scan();
         write.transaction().insert(detached(), Attachments.detach(write, table, scan, rows(table, scan, partition)));
-        drop(partition);
+        new TableWriter(write, table, analyzer).deleteKeepingParts(scan, forgetBlocks(scan, partition));
     }
 
-    /** The rows from a place on, in the order of block and detachment, that the same readers have had. */
-    private record Stretch(long block, long detachedAt, Set<Long> readers) {
+    /** The rows from a place on, in the order of block and detachment, that the same readers have had or may yet acknowledge. */
+    private record Stretch(long block, long detachedAt, Attachments.Past past) {
         Expression isReached(Plan rows) {
             return Expressions.call(
                     "greaterOrEquals",
@@ -129,16 +132,21 @@ final class PartitionChanges {
     }
 
     private List<Stretch> stretches(Plan rows) {
-        BiFunction<Long, Long, Set<Long>> formerReaders = Attachments.formerReaders(write.state(), table);
+        BiFunction<Long, Long, Attachments.Past> pasts = Attachments.pasts(write.state(), table);
         List<Column> place = List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.WRITTEN.in(rows));
         List<Stretch> stretches = new ArrayList<>();
         write.transaction().query(Plans.sort(Plans.distinct(Plans.select(rows, place)), place), row -> {
             long block = (Long) requireNonNull(row[0]);
             long detachedAt = (Long) requireNonNull(row[1]);
-            Set<Long> readers = formerReaders.apply(detachedAt, block);
-            if (stretches.isEmpty()
-                    || !stretches.get(stretches.size() - 1).readers.equals(readers)) {
-                stretches.add(new Stretch(block, detachedAt, readers));
+            Attachments.Past past = pasts.apply(detachedAt, block);
+            Stretch last = stretches.isEmpty() ? null : stretches.get(stretches.size() - 1);
+            if (last == null
+                    || !last.past.readers().equals(past.readers())
+                    || (!last.past.equals(past) && stretches.size() < MAX_STRETCHES)) {
+                stretches.add(new Stretch(block, detachedAt, past));
+            } else {
+                stretches.set(
+                        stretches.size() - 1, new Stretch(last.block, last.detachedAt, last.past.sharedWith(past)));
             }
         });
         return stretches;
@@ -153,7 +161,7 @@ final class PartitionChanges {
 
         Column detachedAt = HiddenColumn.WRITTEN.in(scan);
         Plan rows = Plans.filter(scan, matches);
-        Map<Long, Set<Long>> known = new TreeMap<>();
+        Map<Long, Attachments.Past> known = new TreeMap<>();
         List<Stretch> stretches = stretches(rows);
         for (int i = 0; i < stretches.size(); i++) {
             Expression inside = Expressions.and(List.of(
@@ -162,7 +170,7 @@ final class PartitionChanges {
                             ? Expressions.TRUE
                             : Expressions.isNotTrue(stretches.get(i + 1).isReached(rows))));
             append(table, table, Plans.filter(rows, inside));
-            known.put(write.state().version(table.id()).version(), stretches.get(i).readers);
+            known.put(write.state().version(table.id()).version(), stretches.get(i).past);
         }
         write.transaction().delete(scan, matches);
         Attachments.attached(

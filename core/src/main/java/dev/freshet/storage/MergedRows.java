@@ -56,6 +56,54 @@ final class MergedRows {
                 log, matching(Plan.Join.Kind.ANTI, Plans.filter(rows, isPending), log, TableWriter.identity(live)));
     }
 
+    /** Whether the table has a log, which a deletion must keep in step. */
+    static boolean exist(Transaction transaction, TableDefinition table) {
+        return table.tableEngine().merges() && transaction.hasTable(TableDefinition.mergedName(table.storedName()));
+    }
+
+    /** The logged rows that meet a condition on the scan. */
+    static Plan meeting(Plan.Scan live, Expression condition) {
+        return Plans.filter(log(live), condition);
+    }
+
+    /**
+     * Takes out of the log what a deletion would have removed if the table had not merged. It is to be called after the deletion.
+     *
+     * @param keys are the values that rows must share to merge
+     * @param deleted are the rows that went. The parts of a merged one go with it.
+     * @param named are the logged rows that met the deletion's condition. They go if they had cancelled out, and so have no merged row.
+     */
+    static void forget(
+            Transaction transaction,
+            TableDefinition table,
+            Plan.Scan live,
+            List<Expression> keys,
+            Plan deleted,
+            Plan named) {
+        // A merge writes its results anew, which tells them from the rows of their key that were inserted since.
+        Expression isMerged =
+                Expressions.call("greater", HiddenColumn.WRITTEN.in(live), HiddenColumn.BLOCK_NUMBER.in(live));
+        Plan parts = byKey(Plan.Join.Kind.SEMI, log(live), keys, Plans.filter(deleted, isMerged));
+        Plan gone = Plans.union(
+                live.columns(),
+                List.of(
+                        byKey(Plan.Join.Kind.ANTI, parts, keys, Plans.filter(live, isMerged)),
+                        byKey(Plan.Join.Kind.ANTI, named, keys, live)));
+        Plan.Scan detached = live.from(TableDefinition.detachedName(table.id()));
+        if (transaction.hasTable(detached.table())) {
+            // The parts of a detached row are all that a stream will ever get of it.
+            gone = byKey(Plan.Join.Kind.ANTI, gone, keys, detached);
+        }
+        List<Column> identity = TableWriter.identity(live);
+        transaction.deleteMatching(log(live), identity, transaction.materialize(gone), identity);
+    }
+
+    private static Plan byKey(Plan.Join.Kind kind, Plan rows, List<Expression> keys, Plan others) {
+        List<Column> columns =
+                keys.stream().map(key -> new Column("key", key.type())).toList();
+        return Plans.matching(kind, rows, keys, Plans.project(others, Plans.zip(columns, keys)), columns);
+    }
+
     /** Standard streams count too, since an append-only one may be created at their offsets. */
     private static OptionalLong passedByAll(State state, TableDefinition table) {
         return state.schema().streams().stream()

@@ -185,7 +185,7 @@ public final class Merges {
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         outputs.putAll(expiry.values());
         return new TableWriter(write, table, analyzer)
-                .replace(
+                .rewrite(
                         scan,
                         new Plan.Limit(due, mostRows, 0),
                         old -> Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs));

@@ -3,6 +3,7 @@ package dev.freshet.storage;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
@@ -122,9 +123,26 @@ public final class TableWriter {
         return removed;
     }
 
+    /** As {@link #replace}, where the rows that the function leaves out are deleted and not merged. */
+    long rewrite(Plan.Scan scan, Plan rows, UnaryOperator<Plan> replacement) {
+        if (!MergedRows.exist(transaction, table)) {
+            return replace(scan, rows, replacement);
+        }
+        Plan old = transaction.materialize(rows);
+        long removed = replace(scan, old, replacement);
+        if (removed > 0) {
+            forgetMerged(scan, old, Plans.empty(scan.columns()));
+        }
+        return removed;
+    }
+
+    private void forgetMerged(Plan.Scan scan, Plan deleted, Plan named) {
+        MergedRows.forget(transaction, table, scan, MergeRules.keys(analyzer, table, scan), deleted, named);
+    }
+
     /** Removes some of the scan's rows, and returns their number. */
     public long remove(Plan.Scan scan, Plan rows) {
-        return replace(scan, rows, old -> Plans.empty(old.columns()));
+        return rewrite(scan, rows, old -> Plans.empty(old.columns()));
     }
 
     /** For each of the rows, which have the stored columns, removes one with the same values. */
@@ -171,8 +189,20 @@ public final class TableWriter {
         return List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.BLOCK_OFFSET.in(rows));
     }
 
-    /** Removes the rows of the scan that meet the condition. */
+    /** Removes the rows of the scan that meet the condition, and with them the rows that were merged into them. */
     public void delete(Plan.Scan scan, Expression condition) {
+        if (!MergedRows.exist(transaction, table)) {
+            deleteKeepingParts(scan, condition);
+            return;
+        }
+        Plan doomed = transaction.materialize(Plans.filter(scan, condition));
+        Plan named = transaction.materialize(MergedRows.meeting(scan, condition));
+        advance(0, remove(scan, condition, doomed));
+        forgetMerged(scan, doomed, named);
+    }
+
+    /** Removes the rows of the scan that meet the condition. Append-only streams still get the rows that were merged into them. */
+    public void deleteKeepingParts(Plan.Scan scan, Expression condition) {
         if (isConsumed() && !Expressions.hasSubquery(condition)) {
             advance(0, transaction.move(scan, condition, rows -> List.of(logging(scan, rows))));
             return;

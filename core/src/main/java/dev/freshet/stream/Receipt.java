@@ -40,8 +40,8 @@ final class Receipt {
         return StoredForms.digest(body).substring(0, 8);
     }
 
-    /** The offset after an acknowledgement, given the stream's present one and the furthest that it could have. */
-    static StreamOffset offset(String receipt, StreamDefinition stream, StreamOffset start, StreamOffset end) {
+    /** The versions of the sources that the read saw. */
+    static SortedMap<Long, TableVersion> versions(String receipt) {
         List<String> parts = List.of(receipt.split("-", -1));
         List<String> body = parts.subList(0, parts.size() - 1);
         if (body.size() < 2
@@ -58,7 +58,13 @@ final class Receipt {
                     numbers[0],
                     new TableVersion(numbers[1], numbers[2] - numbers[3], numbers[2], numbers[3], 0, 0, 0, 0, 0, 0));
         }
-        boolean isOwn = body.get(0).equals(Long.toString(stream.id()));
+        return versions;
+    }
+
+    /** The offset after an acknowledgement, given the stream's present one and the furthest that it could have. */
+    static StreamOffset offset(String receipt, StreamDefinition stream, StreamOffset start, StreamOffset end) {
+        SortedMap<Long, TableVersion> versions = versions(receipt);
+        boolean isOwn = receipt.startsWith(stream.id() + "-");
         if (isOwn && isUpTo(versions, start.versions())) {
             return start;
         }

@@ -20,6 +20,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.Attachments;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Types;
@@ -141,6 +142,9 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
         StreamSource source = source(stream, true);
         StreamOffset start = readableOffset(stream, source);
         moveTo(stream, Receipt.offset(receipt, stream, start, source.end()));
+        Receipt.versions(receipt)
+                .forEach((tableId, seen) -> ((Write) snapshot)
+                        .change(state -> Attachments.acknowledged(state, tableId, stream.id(), seen.version())));
     }
 
     /** Moves the offset past all that the write sees. To be called before the write changes any rows, which stay pending. */
