@@ -1,5 +1,7 @@
 package dev.freshet;
 
+import java.io.ByteArrayOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -83,6 +85,19 @@ class BinaryStringsTest {
             db.execute("INSERT INTO t (k) VALUES (2)");
 
             assertThat(db.rows("SELECT hex(s) FROM t ORDER BY s")).containsExactly("80", "81");
+        }
+    }
+
+    @Test
+    void valuesOutputIsAStatementsText() {
+        try (TestDatabase db = new TestDatabase(folder);
+                Session session = db.newSession()) {
+            ByteArrayOutputStream values = new ByteArrayOutputStream();
+            session.request("SELECT 'é\\xFF', ['\\x80\\x81'] FORMAT Values").writeTo(values);
+            db.execute("CREATE TABLE t (s String, a Array(String)) ORDER BY s", "INSERT INTO t VALUES " + values.toString(UTF_8));
+
+            assertThat(db.rows("SELECT hex(s), hex(a[1]) FROM t")).containsExactly("C3A9FF\t8081");
+            assertThat(db.failure("SELECT CAST(1 AS Enum8('\\xFF' = 1))")).hasMessageContaining("not UTF-8");
         }
     }
 

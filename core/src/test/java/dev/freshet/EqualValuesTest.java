@@ -65,6 +65,17 @@ class EqualValuesTest {
         assertThat(db.rows("CHECK VIEW v").get(0)).startsWith("0\t2\t2\t1\t1\t");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"SELECT groupUniqArray(x), topK(1)(x) FROM t WHERE id = 1", "SELECT x FROM t INTERSECT SELECT x FROM t"})
+    void aViewFollowsAChangeOfSignAlone(String query) {
+        db.stoppedView("v", "AS " + query);
+        db.execute("UPDATE t SET x = 0 WHERE id = 1");
+
+        db.assertEqualsQuery("v", query);
+        db.refresh("v");
+        db.assertEqualsQuery("v", query);
+    }
+
     @Test
     void soDoesAStream() {
         db.execute("CREATE STREAM s ON TABLE t APPEND_ONLY = false", "UPDATE t SET x = 0 WHERE id = 1");

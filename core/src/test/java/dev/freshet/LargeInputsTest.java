@@ -51,7 +51,7 @@ class LargeInputsTest {
             toInt8(-number)                                    | %d                      | -1, 255, 254.0, -2.0, '-3'
             toUInt64(number - 1)                               | %d                      | -1, 18446744073709551615, 2
             nullIf(number, 2)                                  | %d                      | 1, NULL, materialize(3)
-            toFloat32(number / 10)                             | %d                      | 0.1, 0.5, -0.0, nan
+            toFloat32(number / 10 + (number - 5) / (number - 5) - 1)                              | %d                      | 0.1, 0.5, -0.0, nan
             toDecimal32(number / 2, 1)                         | %d                      | 0.5, 1, 1.55, 1e30
             toDate('2024-01-01') + number                      | toDate(%d)              | '2024-01-02', toDateTime('2024-01-03 00:00:00'), toDateTime('2024-01-04 00:00:01'), '2024-01-05 10:00:00'
             toDateTime('2024-01-01', 'Asia/Tokyo') + number    | %d                      | '2024-01-01 00:00:01', 1704034802, toDate('2024-01-01'), toDateTime64('2023-12-31 15:00:03.5', 1)

@@ -11,3 +11,4 @@ SELECT min(pair), max(pair), argMax(pair.2, pair) FROM (SELECT arrayJoin([(nan, 
 SELECT max(pair), min(pair), arrayReverseSort(groupArray(pair)) FROM (SELECT arrayJoin([(1, NULL), (1, 2), (1, 0)]) AS pair);
 SELECT greatest(1, inf, nan), least(nan, 1, 2), greatest([NULL], [0]), toTypeName(least(-1, 18446744073709551615));
 SELECT list FROM (SELECT arrayJoin([[1, NULL], [1, 5], [1, 0]]) AS list) ORDER BY list DESC;
+SELECT sumMap([id], [n]).2, mapValues(mapSort(mapFromArrays(groupArray(id), groupArray(n)))) FROM ids;

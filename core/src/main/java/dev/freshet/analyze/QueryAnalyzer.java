@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.function.Zeros;
 import static dev.freshet.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
 import dev.freshet.error.QueryException;
@@ -43,9 +44,8 @@ final class QueryAnalyzer {
                         Plans.zip(
                                 columns,
                                 IntStream.range(0, columns.size())
-                                        .mapToObj(i -> Expressions.cast(
-                                                input.columns().get(i),
-                                                columns.get(i).type()))
+                                        .mapToObj(i -> Expressions.cast(input.columns().get(i), columns.get(i).type()))
+                                        .map(value -> operation.operator() == Query.Operator.UNION ? value : Expressions.apply("unsignedZeros", value, Zeros::unsigned))
                                         .toList())))
                 .toList();
         if (operation.operator() == Query.Operator.UNION) {

@@ -1,5 +1,7 @@
 package dev.freshet.format;
 
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Types;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
@@ -15,7 +17,20 @@ final class ValuesWriter extends DelimitedWriter {
 
     @Override
     Printer printer(Type type) {
-        return ValuePrinter.quotedPrinter(type);
+        Printer quoted = ValuePrinter.quotedPrinter(type);
+        if (!Types.holdsStrings(type)) {
+            return quoted;
+        }
+        // A statement must be UTF-8, so any other byte is written as an escape.
+        return (value, out) -> {
+            int at = out.length();
+            quoted.print(value, out);
+            for (; at < out.length(); at++) {
+                if (ByteStrings.isByte(out, at)) {
+                    out.replace(at, at + 1, "\\x%02X".formatted(out.charAt(at) & 0xFF));
+                }
+            }
+        };
     }
 
     @Override

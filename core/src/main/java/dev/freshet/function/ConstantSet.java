@@ -37,7 +37,7 @@ public final class ConstantSet {
 
     /** Takes a constant in, or leaves it out if no value can equal it. It is false if only a comparison can tell. */
     public boolean add(Type from, @Nullable Object value) {
-        if (!comparable.computeIfAbsent(from, each -> converts(each.base(), type))) {
+        if (!comparable.computeIfAbsent(from, each -> converts(each.base(), type)) || hasNan(value)) {
             return false;
         }
         Object member = convert(value, from.base(), type);
@@ -48,6 +48,12 @@ public final class ConstantSet {
             endPart();
         }
         return true;
+    }
+
+    private static boolean hasNan(@Nullable Object value) {
+        return value instanceof List<?> fields
+                ? fields.stream().anyMatch(ConstantSet::hasNan)
+                : (value instanceof Double || value instanceof Float) && Double.isNaN(((Number) value).doubleValue());
     }
 
     private static boolean converts(Type from, Type to) {
@@ -75,7 +81,7 @@ public final class ConstantSet {
 
     /** NULL if no value of the type equals the constant. */
     private static @Nullable Object convert(@Nullable Object value, Type from, Type to) {
-        if (value == null || (value instanceof Number number && Double.isNaN(number.doubleValue()))) {
+        if (value == null) {
             return null;
         }
         if (value instanceof List<?> fields) {

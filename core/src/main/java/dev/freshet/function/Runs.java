@@ -46,10 +46,10 @@ final class Runs {
                 known));
     }
 
-    /** One value for each distinct first field of the tuples, in its order. The SQL for it gets those tuples as {@code run}. */
+    /** One value for each distinct first field of the tuples, which are in order. The SQL for it gets those tuples as {@code run}. */
     static String byFirstField(String tuples, String value) {
         return inRuns(
-                "list_sort(" + tuples + ")",
+                tuples,
                 "sorted[%s].f1",
                 "list_transform(list_transform(starts, lambda b, i: list_select(sorted, range(b, %s))), lambda run: %s)"
                         .formatted(END, value));

@@ -1,5 +1,6 @@
 package dev.freshet.function;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
@@ -143,6 +144,10 @@ final class SearchFunctions {
 
     /** SQL for a regular expression. DuckDB reports a bad one only in its own words, which the engine translates. */
     static String pattern(Invocation call, int index) {
+        Constant written = call.get(index).constant();
+        if (written != null && written.value() instanceof String text && text.replace("\\\\", "").contains("\\C")) {
+            throw new QueryException(NOT_IMPLEMENTED, "\\C is not supported in a regular expression, as it can cut a character");
+        }
         return "('(?s)' || " + call.string(index) + ")";
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.function;
 
+import dev.freshet.type.EngineStrings;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.type.ByteStrings;
@@ -94,10 +95,10 @@ final class StringFunctions {
         String written = pattern.constant() == null ? null : call.constantString(1);
         String sql;
         if (written == null) {
-            // Each replacement takes an escape whole, so that the second of two backslashes starts none.
-            sql =
-                    ("(CASE WHEN contains($2, '\\') THEN regexp_replace($2, '(?s)(\\\\[\\\\%_])|(\\\\)(.)', '\\1\\2\\2\\3', 'g') "
-                            + "ELSE $2 END) ESCAPE '\\'");
+            // The mark, which no argument here contains, stands for the backslash of an escape while the others are doubled.
+            sql = ("(CASE WHEN contains($2, '\\') THEN replace(replace(replace(replace(replace($2, '\\\\', 'MM'), '\\%', 'M%'), '\\_', 'M_'), '\\', '\\\\'), 'M', '\\') "
+                            + "ELSE $2 END) ESCAPE '\\'")
+                    .replaceAll("(?<=['M])M", EngineStrings.MARK);
         } else if (written.contains("\\")) {
             sql = SqlLiterals.string(written.replaceAll("(?s)(\\\\[\\\\%_])|(\\\\)(.)", "$1$2$2$3")) + " ESCAPE '\\'";
         } else {

@@ -1,5 +1,6 @@
 package dev.freshet.sql;
 
+import dev.freshet.type.ByteStrings;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
@@ -182,6 +183,9 @@ final class TypeParser {
         for (Type.Int width : widths) {
             if (width.holds(BigInteger.valueOf(members.firstKey()))
                     && width.holds(BigInteger.valueOf(members.lastKey()))) {
+                if (!members.values().stream().allMatch(ByteStrings::isText)) {
+                    throw in.unsupported("An Enum element whose name is not UTF-8 text");
+                }
                 return new Type.Enumeration(width.bits(), members);
             }
         }

@@ -125,9 +125,16 @@ public final class Submission {
     }
 
     public Command parse(String sql) {
-        activity.received(sql);
+        if (sql.length() > HEAD_BYTES) {
+            instance.activities().announce(activity);
+        }
         Settings settings = given();
-        return Parser.command(sql, parseOptions(instance, () -> settings));
+        try {
+            return Parser.command(sql, parseOptions(instance, () -> settings));
+        } finally {
+            // Until now it is not known which of the text's literals others may see.
+            activity.received(sql);
+        }
     }
 
     /** Reads a statement in UTF-8, and leaves any data of an {@code INSERT .. FORMAT} in the stream. */

@@ -1,5 +1,6 @@
 package dev.freshet.system;
 
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
@@ -68,13 +69,19 @@ public final class Activities {
     private final long mostRunning;
     private final Counters counters;
     private final Set<Activity> running = new LinkedHashSet<>();
-    private final Deque<Entry> log = new ArrayDeque<>();
+    private final Set<Activity> parsing = new LinkedHashSet<>();
+private final Deque<Entry> log = new ArrayDeque<>();
     private int characters;
 
     /** The limit is on statements at once, and 0 is none. */
     public Activities(long mostRunning, Counters counters) {
         this.counters = counters;
         this.mostRunning = mostRunning;
+    }
+
+    /** Lets KILL QUERY find a statement whose text is so long that reading it takes a while. */
+    public synchronized void announce(Activity activity) {
+        parsing.add(activity);
     }
 
     /** KILL QUERY gets in past the limit, as it is the way to make room. */
@@ -94,11 +101,13 @@ public final class Activities {
             throw new QueryException(
                     QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING, "Query with id = " + activity.id + " is already running");
         }
-        running.add(activity);
+        parsing.remove(activity);
+running.add(activity);
     }
 
     public synchronized void end(Activity activity, @Nullable QueryException failure, boolean logged) {
-        boolean started = running.remove(activity);
+        parsing.remove(activity);
+boolean started = running.remove(activity);
         counters.add(Counters.Event.QUERY, 1);
         counters.add(Counters.Event.QUERY_TIME, activity.elapsed().toNanos() / 1000);
         if (failure != null) {
@@ -141,13 +150,13 @@ public final class Activities {
 
     /** The reader's own statements, or with the privilege everyone's. */
     public synchronized List<Activity> running(Authority reader, boolean seesAll) {
-        return running.stream()
+        return Stream.concat(running.stream(), parsing.stream())
                 .filter(each -> seesAll || reader.covers(each.authority))
                 .toList();
     }
 
     public synchronized boolean isRunning(Activity activity) {
-        return running.contains(activity);
+        return running.contains(activity) || parsing.contains(activity);
     }
 
     public static Plan processes(List<Activity> activities) {

@@ -247,6 +247,10 @@ final class TermTranslator {
         if (!tries) {
             return value.as(ClusterPlan.held(type));
         }
+        if (type.equals(Types.INT128) && (value.isWhole() || Types.isFloat(value.type()))) {
+            // Only comparisons use it, on floats that are whole numbers.
+            return Sql.of(Sql.WIDE, "try_cast(%s AS %s)", value, Sql.spell(Sql.WIDE));
+        }
         if (!value.isWhole() || !(type instanceof Type.Int range) || range.bits() > 64) {
             throw new Unspellable();
         }
