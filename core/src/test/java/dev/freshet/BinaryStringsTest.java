@@ -1,10 +1,10 @@
 package dev.freshet;
 
-import java.io.ByteArrayOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,7 +94,9 @@ class BinaryStringsTest {
                 Session session = db.newSession()) {
             ByteArrayOutputStream values = new ByteArrayOutputStream();
             session.request("SELECT 'é\\xFF', ['\\x80\\x81'] FORMAT Values").writeTo(values);
-            db.execute("CREATE TABLE t (s String, a Array(String)) ORDER BY s", "INSERT INTO t VALUES " + values.toString(UTF_8));
+            db.execute(
+                    "CREATE TABLE t (s String, a Array(String)) ORDER BY s",
+                    "INSERT INTO t VALUES " + values.toString(UTF_8));
 
             assertThat(db.rows("SELECT hex(s), hex(a[1]) FROM t")).containsExactly("C3A9FF\t8081");
             assertThat(db.failure("SELECT CAST(1 AS Enum8('\\xFF' = 1))")).hasMessageContaining("not UTF-8");

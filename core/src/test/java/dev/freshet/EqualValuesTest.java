@@ -66,7 +66,11 @@ class EqualValuesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"SELECT groupUniqArray(x), topK(1)(x) FROM t WHERE id = 1", "SELECT x FROM t INTERSECT SELECT x FROM t"})
+    @ValueSource(
+            strings = {
+                "SELECT groupUniqArray(x), topK(1)(x) FROM t WHERE id = 1",
+                "SELECT x FROM t INTERSECT SELECT x FROM t"
+            })
     void aViewFollowsAChangeOfSignAlone(String query) {
         db.stoppedView("v", "AS " + query);
         db.execute("UPDATE t SET x = 0 WHERE id = 1");

@@ -1,10 +1,10 @@
 package dev.freshet.analyze;
 
-import dev.freshet.function.Zeros;
 import static dev.freshet.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Supertypes;
+import dev.freshet.function.Zeros;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
@@ -44,8 +44,12 @@ final class QueryAnalyzer {
                         Plans.zip(
                                 columns,
                                 IntStream.range(0, columns.size())
-                                        .mapToObj(i -> Expressions.cast(input.columns().get(i), columns.get(i).type()))
-                                        .map(value -> operation.operator() == Query.Operator.UNION ? value : Expressions.apply("unsignedZeros", value, Zeros::unsigned))
+                                        .mapToObj(i -> Expressions.cast(
+                                                input.columns().get(i),
+                                                columns.get(i).type()))
+                                        .map(value -> operation.operator() == Query.Operator.UNION
+                                                ? value
+                                                : Expressions.apply("unsignedZeros", value, Zeros::unsigned))
                                         .toList())))
                 .toList();
         if (operation.operator() == Query.Operator.UNION) {

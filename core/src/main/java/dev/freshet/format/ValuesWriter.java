@@ -1,8 +1,8 @@
 package dev.freshet.format;
 
 import dev.freshet.type.ByteStrings;
-import dev.freshet.type.Types;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 import org.jspecify.annotations.Nullable;

@@ -68,7 +68,12 @@ final class CollectionAggregates {
 
     private static Aggregation collect(AggregateFunction.Call call, boolean distinct, String tidy) {
         String limited = call.parameters().size() == 0 ? tidy : tidy + "[1:" + size(call, 1) + "]";
-        Accumulator list = Accumulator.collecting(distinct ? Zeros.unsigned(call.arguments().get(0)) : call.arguments().get(0), distinct, limited);
+        Accumulator list = Accumulator.collecting(
+                distinct
+                        ? Zeros.unsigned(call.arguments().get(0))
+                        : call.arguments().get(0),
+                distinct,
+                limited);
         return Aggregation.of(tidy.equals("$1") ? list.inOrder() : list, values -> values);
     }
 
@@ -96,7 +101,8 @@ final class CollectionAggregates {
 
     private static Aggregation top(AggregateFunction.Call call, Term weight) {
         long wanted = size(call, 10);
-        Term entry = call.arguments().call("tuple", Zeros.unsigned(call.arguments().get(0)), weight);
+        Term entry =
+                call.arguments().call("tuple", Zeros.unsigned(call.arguments().get(0)), weight);
         String heaviestFirst =
                 "list_transform([%s], lambda g: list_select(g, list_grade_up(list_transform(g, lambda e: -e.f2))))[1][1:%d]"
                         .formatted(

@@ -68,7 +68,10 @@ final class MapFunctions {
                     Runs.matching(old, call.call("mapKeys", old), call.call("mapKeys", given), false),
                     given);
         });
-        table.scalar("mapSort").takes(1).is(call -> call.call("arraySort", call.get(0).as(map(call, 0).entries())).as(map(call, 0)));
+        table.scalar("mapSort")
+                .takes(1)
+                .is(call -> call.call("arraySort", call.get(0).as(map(call, 0).entries()))
+                        .as(map(call, 0)));
         HigherOrderFunctions.declare(
                 table,
                 "mapFilter",

@@ -1,7 +1,7 @@
 package dev.freshet.function;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.ByteStrings;
@@ -145,8 +145,11 @@ final class SearchFunctions {
     /** SQL for a regular expression. DuckDB reports a bad one only in its own words, which the engine translates. */
     static String pattern(Invocation call, int index) {
         Constant written = call.get(index).constant();
-        if (written != null && written.value() instanceof String text && text.replace("\\\\", "").contains("\\C")) {
-            throw new QueryException(NOT_IMPLEMENTED, "\\C is not supported in a regular expression, as it can cut a character");
+        if (written != null
+                && written.value() instanceof String text
+                && text.replace("\\\\", "").contains("\\C")) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "\\C is not supported in a regular expression, as it can cut a character");
         }
         return "('(?s)' || " + call.string(index) + ")";
     }

@@ -1,9 +1,9 @@
 package dev.freshet.function;
 
-import dev.freshet.type.EngineStrings;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.type.ByteStrings;
+import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -95,10 +95,12 @@ final class StringFunctions {
         String written = pattern.constant() == null ? null : call.constantString(1);
         String sql;
         if (written == null) {
-            // The mark, which no argument here contains, stands for the backslash of an escape while the others are doubled.
-            sql = ("(CASE WHEN contains($2, '\\') THEN replace(replace(replace(replace(replace($2, '\\\\', 'MM'), '\\%', 'M%'), '\\_', 'M_'), '\\', '\\\\'), 'M', '\\') "
-                            + "ELSE $2 END) ESCAPE '\\'")
-                    .replaceAll("(?<=['M])M", EngineStrings.MARK);
+            // The mark, which no argument here contains, stands for the backslash of an escape while the others are
+            // doubled.
+            sql =
+                    ("(CASE WHEN contains($2, '\\') THEN replace(replace(replace(replace(replace($2, '\\\\', 'MM'), '\\%', 'M%'), '\\_', 'M_'), '\\', '\\\\'), 'M', '\\') "
+                                    + "ELSE $2 END) ESCAPE '\\'")
+                            .replaceAll("(?<=['M])M", EngineStrings.MARK);
         } else if (written.contains("\\")) {
             sql = SqlLiterals.string(written.replaceAll("(?s)(\\\\[\\\\%_])|(\\\\)(.)", "$1$2$2$3")) + " ESCAPE '\\'";
         } else {

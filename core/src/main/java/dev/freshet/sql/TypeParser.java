@@ -1,6 +1,5 @@
 package dev.freshet.sql;
 
-import dev.freshet.type.ByteStrings;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
@@ -11,6 +10,7 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.Token.Kind;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;

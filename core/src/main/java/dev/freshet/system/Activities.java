@@ -1,6 +1,5 @@
 package dev.freshet.system;
 
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
@@ -29,6 +28,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that are running, and the latest that have ended: system.processes and system.query_log. */
@@ -70,7 +70,7 @@ public final class Activities {
     private final Counters counters;
     private final Set<Activity> running = new LinkedHashSet<>();
     private final Set<Activity> parsing = new LinkedHashSet<>();
-private final Deque<Entry> log = new ArrayDeque<>();
+    private final Deque<Entry> log = new ArrayDeque<>();
     private int characters;
 
     /** The limit is on statements at once, and 0 is none. */
@@ -102,12 +102,12 @@ private final Deque<Entry> log = new ArrayDeque<>();
                     QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING, "Query with id = " + activity.id + " is already running");
         }
         parsing.remove(activity);
-running.add(activity);
+        running.add(activity);
     }
 
     public synchronized void end(Activity activity, @Nullable QueryException failure, boolean logged) {
         parsing.remove(activity);
-boolean started = running.remove(activity);
+        boolean started = running.remove(activity);
         counters.add(Counters.Event.QUERY, 1);
         counters.add(Counters.Event.QUERY_TIME, activity.elapsed().toNanos() / 1000);
         if (failure != null) {
