@@ -132,7 +132,10 @@ final class JsonScanner {
     /** Adds a cell for each member of the object or array in the text's first cell. */
     static void split(Row text, Row row) {
         // Jackson refuses bytes that are not UTF-8, but passes the characters that stand for them.
-        String json = text.takesAnyBytes() ? text.text(0) : null;
+        split(text, text.takesAnyBytes() ? text.text(0) : null, row);
+    }
+
+    private static void split(Row text, @Nullable String json, Row row) {
         try (JsonParser parser =
                 json == null ? JSON.createParser(text.bytes(), 0, text.end(0)) : JSON.createParser(json)) {
             boolean object = parser.nextToken() == JsonToken.START_OBJECT;
@@ -143,7 +146,12 @@ final class JsonScanner {
                 cell(parser, token, text, json, row);
             }
         } catch (IOException failure) {
-            throw invalid(text, failure);
+            // Its quicker parser of bytes also refuses a key with the escape that we write for such a byte.
+            if (json != null || !text.text(0).contains("\\uDC")) {
+                throw invalid(text, failure);
+            }
+            row.reset(row.line());
+            split(text, text.text(0), row);
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -114,7 +115,7 @@ class RoundTripTest extends FormatTestBase {
         session.execute("INSERT INTO original VALUES " + rows);
         table(structure);
         byte[] expected = output("SELECT * FROM original FORMAT RowBinary");
-        boolean isText = ByteStrings.isText(ByteStrings.of(output("SELECT * FROM original FORMAT Values")));
+        boolean isText = ByteStrings.isText(ByteStrings.of(output("SELECT * FROM original FORMAT TSV")));
 
         SoftAssertions.assertSoftly(softly -> formats()
                 .filter(format -> canHold(InputFormat.named(format).syntax(), structure, rows, columns.size()))
@@ -132,6 +133,14 @@ class RoundTripTest extends FormatTestBase {
                         })
                         .as("%s for (%s) %s", format, structure, rows)
                         .doesNotThrowAnyException()));
+    }
+
+    @Test
+    void aJsonDocumentNeedsNoSettingForBytesInAKey() {
+        table("m Map(String, String)");
+        insert("FORMAT JSON", output("SELECT map('\\xC3', '\\x80') AS m FORMAT JSON"));
+
+        assertThat(query("SELECT hex(m['\\xC3']) FROM t")).isEqualTo("('80')");
     }
 
     /** One name for each format that goes both ways. */
