@@ -11,6 +11,7 @@ import dev.freshet.analyze.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.AggregateCall;
@@ -30,6 +31,7 @@ import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
+import dev.freshet.view.LakeTarget;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,7 +45,7 @@ import java.util.stream.Stream;
 
 /** DROP, DETACH, ATTACH, REPLACE and MOVE PARTITION. Managed views see them as removals and additions; triggered views do not fire. */
 final class PartitionChanges {
-    /** Each stretch costs a statement, so beyond this many the blocks that a receipt may cover are no longer kept apart. */
+    /** Each stretch costs a statement, so beyond this many the blocks that a receipt may cover or a rollback may take are no longer kept apart. */
     private static final int MAX_STRETCHES = 200;
 
     private final Execution execution;
@@ -117,7 +119,11 @@ final class PartitionChanges {
             write.transaction().createTable(detached());
         }
         Plan.Scan scan = table.scan();
-        write.transaction().insert(detached(), Attachments.detach(write, table, scan, rows(table, scan, partition)));
+        write.transaction()
+                .insert(
+                        detached(),
+                        Attachments.detach(
+                                write, table, scan, rows(table, scan, partition), LakeTarget.progress(write, table)));
         new TableWriter(write, table, analyzer).deleteKeepingParts(scan, forgetBlocks(scan, partition));
     }
 
@@ -132,7 +138,12 @@ final class PartitionChanges {
     }
 
     private List<Stretch> stretches(Plan rows) {
-        BiFunction<Long, Long, Attachments.Past> pasts = Attachments.pasts(write.state(), table);
+        BiFunction<Long, Long, Attachments.Past> pasts = Attachments.pasts(
+                write.state(),
+                table,
+                LakeTarget.readers(write.schema(), table).stream()
+                        .map(ViewDefinition::id)
+                        .collect(Collectors.toSet()));
         List<Column> place = List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.WRITTEN.in(rows));
         List<Stretch> stretches = new ArrayList<>();
         write.transaction().query(Plans.sort(Plans.distinct(Plans.select(rows, place)), place), row -> {

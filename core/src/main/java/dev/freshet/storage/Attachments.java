@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,14 +33,19 @@ import java.util.stream.Stream;
  * @param detached gives, by the version at which rows were detached and by reader, how far each reader had come
  * @param known gives, by reader, the attached blocks that it has had before
  * @param stays gives, by attached block, when its rows were in the table before. It may be absent from the stored form.
+ * @param origins gives, by reader whose cursor can go back and by attached block, the block as which it had the rows. It may be absent too.
  */
 public record Attachments(
-        Map<Long, Map<Long, Arrivals>> detached, Map<Long, List<Long>> known, Map<Long, List<Stay>> stays) {
+        Map<Long, Map<Long, Arrivals>> detached,
+        Map<Long, List<Long>> known,
+        Map<Long, List<Stay>> stays,
+        Map<Long, Map<Long, Long>> origins) {
     private static final String MARK = "attachments";
-    private static final Attachments NONE = new Attachments(Map.of(), Map.of(), Map.of());
+    private static final Attachments NONE = new Attachments(Map.of(), Map.of(), Map.of(), Map.of());
 
     public Attachments {
         stays = Objects.requireNonNullElse(stays, Map.of());
+        origins = Objects.requireNonNullElse(origins, Map.of());
     }
 
     /** The versions of a table at which a read saw some rows: from the first, and before the second. */
@@ -54,10 +60,14 @@ public record Attachments(
      *
      * @param readers have had them
      * @param stays tell which receipts cover them. There are none if no stream could have such a receipt.
+     * @param origins gives, for those of the readers whose cursor can go back, the block as which they had the rows
      */
-    public record Past(Set<Long> readers, List<Stay> stays) {
+    public record Past(Set<Long> readers, List<Stay> stays, Map<Long, Long> origins) {
         /** The past of both sets of rows together, which the same readers have had. */
         public Past sharedWith(Past other) {
+            // The later block counts, so that a rollback to between the two repeats rows rather than loses them.
+            Map<Long, Long> later = new TreeMap<>(origins);
+            other.origins.forEach((id, block) -> later.merge(id, block, Math::max));
             return new Past(
                     readers,
                     stays.stream()
@@ -65,7 +75,8 @@ public record Attachments(
                                     .map(each ->
                                             new Stay(Math.max(own.from, each.from), Math.min(own.until, each.until))))
                             .filter(stay -> stay.from < stay.until)
-                            .toList());
+                            .toList(),
+                    later);
         }
     }
 
@@ -79,7 +90,47 @@ public record Attachments(
     }
 
     List<Long> knownTo(long readerId) {
-        return known.getOrDefault(readerId, List.of());
+        return united(
+                known.getOrDefault(readerId, List.of()),
+                List.copyOf(originsOf(readerId).keySet()));
+    }
+
+    private Map<Long, Long> originsOf(long readerId) {
+        return origins.getOrDefault(readerId, Map.of());
+    }
+
+    /** Forgets that a reader has had rows that its cursor no longer covers, as after a rollback of its Iceberg target. */
+    public static void rewind(Write write, long tableId, long readerId, long cursor) {
+        Attachments now = of(write.state(), tableId);
+        if (!now.rewound(readerId, cursor).equals(now)) {
+            write.change(state -> of(state, tableId).rewound(readerId, cursor).storedIn(state, tableId));
+        }
+    }
+
+    private Attachments rewound(long readerId, long cursor) {
+        Map<Long, Long> own = originsOf(readerId);
+        UnaryOperator<List<Long>> covered = blocks -> blocks.stream()
+                .filter(block -> own.getOrDefault(block, 0L) <= cursor)
+                .toList();
+        Map<Long, Map<Long, Arrivals>> nextDetached = new TreeMap<>(detached);
+        nextDetached.replaceAll((version, readers) -> {
+            Map<Long, Arrivals> next = new TreeMap<>(readers);
+            // Merged rows have a negated version, and count as had wherever the cursor is.
+            if (version > 0) {
+                next.computeIfPresent(
+                        readerId, (id, had) -> new Arrivals(Math.min(had.upTo(), cursor), covered.apply(had.known())));
+            }
+            return next;
+        });
+        Map<Long, List<Long>> nextKnown = new TreeMap<>(known);
+        nextKnown.computeIfPresent(readerId, (id, blocks) -> covered.apply(blocks));
+        nextKnown.values().removeIf(List::isEmpty);
+        Map<Long, Long> kept = new TreeMap<>(own);
+        kept.values().removeIf(origin -> origin > cursor);
+        Map<Long, Map<Long, Long>> nextOrigins = new TreeMap<>(origins);
+        nextOrigins.put(readerId, kept);
+        nextOrigins.values().removeIf(Map::isEmpty);
+        return new Attachments(nextDetached, nextKnown, stays, nextOrigins);
     }
 
     /** What DETACH and ATTACH PARTITION must lock, so that no reader is about to commit that it has had the rows. */
@@ -104,10 +155,16 @@ public record Attachments(
         return progress;
     }
 
-    /** Notes how far the readers have come, and gives the rows the version under which they are put aside. */
-    public static Plan detach(Write write, TableDefinition table, Plan.Scan scan, Plan rows) {
+    /**
+     * Notes how far the readers have come, and gives the rows the version under which they are put aside.
+     *
+     * @param outside gives, by reader, the cursors that are kept in Iceberg targets, which count over the database's copies
+     */
+    public static Plan detach(Write write, TableDefinition table, Plan.Scan scan, Plan rows, Map<Long, Long> outside) {
+        outside.forEach((id, cursor) -> rewind(write, table.id(), id, cursor));
         long version = write.state().version(table.id()).version() + 1;
         Map<Long, Arrivals> readers = progress(write.state(), table.id());
+        outside.forEach((id, cursor) -> readers.put(id, Arrivals.of(write.state(), table.id(), id, cursor)));
         Optional<Plan> folded = MergedRows.find(write.transaction(), scan);
         Map<Long, Arrivals> everyone = new TreeMap<>(readers);
         everyone.replaceAll((id, reader) -> new Arrivals(version, List.of()));
@@ -118,7 +175,7 @@ public record Attachments(
                 detached.put(version, readers);
                 folded.ifPresent(each -> detached.put(-version, everyone));
             }
-            return new Attachments(detached, old.known, old.stays).storedIn(state, table.id());
+            return new Attachments(detached, old.known, old.stays, old.origins).storedIn(state, table.id());
         });
         if (folded.isEmpty()) {
             return tagged(rows, version);
@@ -139,23 +196,33 @@ public record Attachments(
         return Plans.project(rows, outputs);
     }
 
-    /** Gives the past of rows, by the version at which they were detached and by their block. */
-    public static BiFunction<Long, Long, Past> pasts(State state, TableDefinition table) {
+    /** Gives the past of rows, by the version at which they were detached and by their block. The cursors of the given readers can go back. */
+    public static BiFunction<Long, Long, Past> pasts(State state, TableDefinition table, Set<Long> rewindable) {
         Attachments attachments = of(state, table.id());
         return (version, block) -> {
             Map<Long, Arrivals> progress = attachments.detached.getOrDefault(version, Map.of());
             Set<Long> readers = progress.entrySet().stream()
-                    .filter(reader -> reader.getValue().has(block))
+                    .filter(reader -> reader.getValue().has(block)
+                            || attachments.originsOf(reader.getKey()).containsKey(block))
                     .map(Map.Entry::getKey)
                     .collect(Collectors.toSet());
             boolean isPending =
                     progress.keySet().stream().anyMatch(id -> state.offsets().containsKey(id) && !readers.contains(id));
+            Map<Long, Long> origins = new TreeMap<>();
+            readers.stream()
+                    .filter(rewindable::contains)
+                    .forEach(id -> origins.put(
+                            id,
+                            version < 0
+                                    ? Long.valueOf(0)
+                                    : attachments.originsOf(id).getOrDefault(block, block)));
             return new Past(
                     readers,
                     isPending
                             ? Plans.concat(
                                     attachments.stays.getOrDefault(block, List.of()), List.of(new Stay(block, version)))
-                            : List.of());
+                            : List.of(),
+                    origins);
         };
     }
 
@@ -182,7 +249,7 @@ public record Attachments(
         Map<Long, List<Long>> known = new TreeMap<>(old.known);
         known.put(streamId, united(old.knownTo(streamId), covered));
         known.values().removeIf(List::isEmpty);
-        return new Attachments(detached, known, old.stays).storedIn(state, tableId);
+        return new Attachments(detached, known, old.stays, old.origins).storedIn(state, tableId);
     }
 
     private static List<Long> united(List<Long> blocks, List<Long> others) {
@@ -216,7 +283,16 @@ public record Attachments(
             }
             blocks.forEach((block, past) -> stays.put(block, past.stays));
             stays.values().removeIf(List::isEmpty);
-            return new Attachments(detached, known, stays).storedIn(state, table.id());
+            // Origins stay once a cursor has passed their blocks, as it may go back.
+            Map<Long, Map<Long, Long>> origins = new TreeMap<>(old.origins);
+            origins.keySet()
+                    .retainAll(state.schema().views(ViewDefinition.Kind.REFRESHABLE).stream()
+                            .map(ViewDefinition::id)
+                            .toList());
+            origins.replaceAll((id, own) -> new TreeMap<>(own));
+            blocks.forEach((block, past) -> past.origins.forEach((id, origin) ->
+                    origins.computeIfAbsent(id, key -> new TreeMap<>()).put(block, origin)));
+            return new Attachments(detached, known, stays, origins).storedIn(state, table.id());
         });
     }
 
@@ -227,7 +303,8 @@ public record Attachments(
             Attachments old = of(state, tableId);
             Map<Long, Map<Long, Arrivals>> detached = new TreeMap<>(old.detached);
             detached.replaceAll((version, readers) -> copied(readers, from, to));
-            next = new Attachments(detached, copied(old.known, from, to), old.stays).storedIn(next, tableId);
+            next = new Attachments(detached, copied(old.known, from, to), old.stays, copied(old.origins, from, to))
+                    .storedIn(next, tableId);
         }
         return next;
     }

@@ -7,6 +7,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.RefreshClause;
 import dev.freshet.storage.Arrivals;
+import dev.freshet.storage.Attachments;
 
 /** A run that adds rows to the target: all that the query gives, or with INCREMENTAL those of the source's new rows. */
 record Appending(RunContext run) {
@@ -26,6 +27,9 @@ record Appending(RunContext run) {
         TableDefinition source = IncrementalSource.of(view, run.write().schema());
         TableVersion cursor = inputs.cursor(source);
         TableVersion now = run.write().state().version(source.id());
+        if (inputs.lake() != null) {
+            Attachments.rewind(run.write(), source.id(), view.id(), cursor.version());
+        }
         Plan block = Arrivals.of(run.write().state(), source.id(), view.id(), cursor.version())
                 .newRows(run.write().transaction(), source, source.scan());
         return insert(

@@ -20,6 +20,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.RefreshClause;
+import dev.freshet.storage.Attachments;
 import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
@@ -154,6 +155,35 @@ public final class LakeTarget {
                 ABORTED,
                 "%s has rows that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew"
                         .formatted(target.name()));
+    }
+
+    /** The views that append a table's new rows to an Iceberg table. */
+    public static List<ViewDefinition> readers(Schema schema, TableDefinition source) {
+        return Attachments.readers(schema, source).stream()
+                .filter(ViewDefinition.class::isInstance)
+                .map(ViewDefinition.class::cast)
+                .filter(view -> hasLake(schema, view))
+                .toList();
+    }
+
+    private static boolean hasLake(Schema schema, ViewDefinition view) {
+        try {
+            return schema.writable(view.name()).isIceberg();
+        } catch (QueryException targetIsGone) {
+            return false;
+        }
+    }
+
+    /** Asks the targets of those views how far each has read the table, and gives the versions by view. */
+    public static Map<Long, Long> progress(Snapshot snapshot, TableDefinition source) {
+        Map<Long, Long> progress = new TreeMap<>();
+        for (ViewDefinition view : readers(snapshot.schema(), source)) {
+            LakeTarget target = new LakeTarget(snapshot, view, snapshot.schema().writable(view.name()));
+            progress.put(
+                    view.id(),
+                    target.cursors().getOrDefault(source.id(), TableVersion.NEW).version());
+        }
+        return progress;
     }
 
     SortedMap<Long, TableVersion> cursors() {

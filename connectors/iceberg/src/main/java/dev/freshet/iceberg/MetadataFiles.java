@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
@@ -115,14 +116,24 @@ final class MetadataFiles {
                 "two lines of metadata, which end in %s and %s".formatted(plain.file.name(), ofCatalog.file.name()));
     }
 
-    /** The log has only the last hundred files, so one that is older than all of them counts as a predecessor too. */
+    /** The log has only the last hundred files, so one that is older than all of them counts too, unless it has forked. */
     private static boolean follows(TableMetadata metadata, TableMetadata earlier, Version earlierVersion) {
         List<TableMetadata.MetadataLogEntry> log = metadata.previousFiles();
+        long logBegins =
+                log.isEmpty() ? metadata.lastUpdatedMillis() : log.get(0).timestampMillis();
         return log.stream().anyMatch(entry -> entry.file().endsWith("/" + earlierVersion.file.name()))
-                || earlier.lastUpdatedMillis()
-                        < (log.isEmpty()
-                                ? metadata.lastUpdatedMillis()
-                                : log.get(0).timestampMillis());
+                || (earlier.lastUpdatedMillis() < logBegins && !hasForked(earlier, metadata));
+    }
+
+    /** Expiry takes the oldest snapshots first, so it does not explain a missing one that is newer than a shared one. */
+    private static boolean hasForked(TableMetadata earlier, TableMetadata later) {
+        long oldestShared = earlier.snapshots().stream()
+                .filter(each -> later.snapshot(each.snapshotId()) != null)
+                .mapToLong(Snapshot::timestampMillis)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        return earlier.snapshots().stream()
+                .anyMatch(each -> later.snapshot(each.snapshotId()) == null && each.timestampMillis() > oldestShared);
     }
 
     private QueryException undecided(String what) {

@@ -31,6 +31,37 @@ class MetadataFilesTest extends LakeFixture {
         assertThat(failure("SELECT * FROM t")).contains("two lines of metadata", "IcebergREST");
     }
 
+    private void keepShortLog() {
+        new OtherEngine(lake("t"))
+                .table()
+                .updateProperties()
+                .set("write.metadata.previous-versions-max", "1")
+                .commit();
+    }
+
+    @Test
+    void aForkThatIsOlderThanTheLogIsRefused() throws IOException {
+        keepShortLog();
+        execute("INSERT INTO t VALUES (2)");
+        Files.move(metadata("v4"), lake("aside"));
+        execute("INSERT INTO t VALUES (3); INSERT INTO t VALUES (4); INSERT INTO t VALUES (5)");
+        Files.move(lake("aside"), metadata("00000-of-a-catalog"));
+
+        assertThat(failure("SELECT * FROM t")).contains("two lines of metadata");
+        assertThat(failure("INSERT INTO t VALUES (6)")).contains("two lines of metadata");
+    }
+
+    @Test
+    void aPredecessorThatIsOlderThanTheLogIsNoFork() throws IOException {
+        keepShortLog();
+        execute("INSERT INTO t VALUES (2)");
+        Files.copy(metadata("v4"), lake("aside"));
+        execute("INSERT INTO t VALUES (3); INSERT INTO t VALUES (4); INSERT INTO t VALUES (5)");
+        Files.move(lake("aside"), metadata("00000-of-a-catalog"));
+
+        assertThat(rows("SELECT sum(n) FROM t")).containsExactly("15");
+    }
+
     @Test
     void oldFilesAreEmptiedAndKeepTheirNames() {
         new OtherEngine(lake("t"))

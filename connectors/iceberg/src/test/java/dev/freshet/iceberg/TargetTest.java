@@ -162,6 +162,45 @@ class TargetTest extends LakeFixture {
         assertThat(ids()).isEqualTo("[0,1,2,3,4]");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "detach attach rollback",
+                "detach rollback attach",
+                "rollback detach attach",
+                "detach rollback run attach",
+                "detach attach detach attach rollback",
+                "detach attach run detach attach rollback",
+                "detach attach run detach attach rollback rollback",
+                "detach attach rollback run detach attach"
+            })
+    void attachedRowsComeAgainOnlyIfARollbackTookThem(String steps) {
+        copy();
+        execute("INSERT INTO source VALUES (4); REFRESH MATERIALIZED VIEW copy");
+        Stream.of(steps.split(" ", -1)).forEach(step -> {
+            switch (step) {
+                case "rollback" -> other.rollBack();
+                case "run" -> refresh("copy");
+                default -> execute("ALTER TABLE source " + step + " PARTITION tuple()");
+            }
+        });
+        restart();
+        refresh("copy");
+
+        assertThat(ids()).isEqualTo("[0,1,2,3,4]");
+    }
+
+    @Test
+    void attachedRowsOfACommitThatTheDatabaseNeverLearntOfAreNotRepeated() throws IOException {
+        copy();
+        execute("INSERT INTO source VALUES (4)");
+        forgetting("REFRESH MATERIALIZED VIEW copy");
+        execute("ALTER TABLE source DETACH PARTITION tuple(); ALTER TABLE source ATTACH PARTITION tuple()");
+        refresh("copy");
+
+        assertThat(ids()).isEqualTo("[0,1,2,3,4]");
+    }
+
     @Test
     void expiryNeverStartsItOver() {
         copy();
