@@ -182,6 +182,17 @@ class KafkaMessagesIT extends KafkaTestBase {
     }
 
     @Test
+    void anInsertReturnsOnceItsMessagesAreVisible() {
+        topic = broker.newTopic(1);
+        db.execute("CREATE TABLE queue (n UInt32)" + engine("CSV", ""));
+
+        for (int i = 1; i <= 5; i++) {
+            db.execute("INSERT INTO queue VALUES (1)");
+            assertThat(db.rows("SELECT count() FROM queue" + DIRECT)).containsExactly(String.valueOf(i));
+        }
+    }
+
+    @Test
     void messagesCarryAnyBytes() {
         String insert = "INSERT INTO queue VALUES ('\\xFFa', ['\\x80'], '\\xFE')";
         String table = "CREATE OR REPLACE TABLE queue (s String, a Array(String), _key String)";

@@ -5,11 +5,17 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.KafkaSettings;
 import dev.freshet.error.QueryException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -22,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class TransactionWriter implements KafkaWriter {
     private static final System.Logger LOG = System.getLogger(TransactionWriter.class.getName());
     private static final int ANSWER_MILLIS = 15_000;
+    private static final Duration VISIBLE_WITHIN = Duration.ofSeconds(5);
+    private static final int CHECK_MILLIS = 5;
 
     /** The brokers' own limit decides. They take no request of more than 100 MiB unless they are told to. */
     private static final int MOST_MESSAGE_BYTES = 96 << 20;
@@ -37,6 +45,8 @@ final class TransactionWriter implements KafkaWriter {
     private final Cancellation cancellation;
     private final Producer<byte[], byte[]> producer;
     private final int number;
+    private final String clientId;
+    private final String transactionalId;
     private volatile @Nullable Exception refusal;
     private boolean reachedCommit;
 
@@ -46,7 +56,7 @@ final class TransactionWriter implements KafkaWriter {
         this.action = "write to topic " + topic;
         this.cancellation = cancellation;
         String named = brokers.settings().get(KafkaSettings.CLIENT_ID);
-        String clientId = named.isEmpty() ? "freshet" : named;
+        clientId = named.isEmpty() ? "freshet" : named;
         Map<String, Object> all = brokers.configuration(clientId);
         all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MOST_MESSAGE_BYTES);
         all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, MOST_MESSAGE_BYTES);
@@ -57,7 +67,8 @@ final class TransactionWriter implements KafkaWriter {
                 ProducerConfig.COMPRESSION_TYPE_CONFIG,
                 brokers.settings().get(KafkaSettings.CODEC).name().toLowerCase(Locale.ROOT));
         number = takeNumber();
-        all.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, clientId + "-" + PROCESS + "-" + number);
+        transactionalId = clientId + "-" + PROCESS + "-" + number;
+        all.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId);
         try {
             producer = begin(brokers, action, all);
         } catch (RuntimeException failure) {
@@ -117,6 +128,32 @@ final class TransactionWriter implements KafkaWriter {
             brokers.run(action, producer::commitTransaction);
         } catch (QueryException failure) {
             throw failure.within("and the statement may or may not have taken effect");
+        }
+        try {
+            awaitVisible();
+        } catch (ExecutionException | TimeoutException | KafkaException unknown) {
+            // The commit stands, so the statement must not fail. Brokers before 3.0 cannot be asked at all.
+            LOG.log(System.Logger.Level.DEBUG, "Cannot tell whether the messages are visible yet", unknown);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The brokers confirm a commit before they mark it in the partitions, and until then the next query would miss its messages. */
+    private void awaitVisible() throws ExecutionException, TimeoutException, InterruptedException {
+        long deadline = System.nanoTime() + VISIBLE_WITHIN.toNanos();
+        Admin admin = Admin.create(brokers.configuration(clientId));
+        try {
+            while (admin.describeTransactions(List.of(transactionalId))
+                                    .description(transactionalId)
+                                    .get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+                                    .state()
+                            == TransactionState.PREPARE_COMMIT
+                    && deadline - System.nanoTime() > 0) {
+                Thread.sleep(CHECK_MILLIS);
+            }
+        } finally {
+            admin.close(Duration.ZERO);
         }
     }
 
