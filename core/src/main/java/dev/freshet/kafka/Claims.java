@@ -37,22 +37,34 @@ final class Claims {
     private final ConsumerStatus status;
     private Map<Partition, Foreign> foreign = Map.of();
     private Map<Partition, Long> told = Map.of();
+    /** When the claim was last sent, or else when the consumer started. */
     private long toldAt;
+
+    private boolean hasLooked;
     private String member = "";
 
-    /** @param round is the longest that gathering one block may take */
-    Claims(Duration round, ConsumerStatus status) {
-        this.term = Collections.max(List.of(SHORTEST_TERM, round.multipliedBy(3)));
+    Claims(Duration term, ConsumerStatus status) {
+        this.term = term;
         this.status = status;
+    }
+
+    /** The term for a consumer that may take this long to gather one block. */
+    static Duration termFor(Duration round) {
+        return Collections.max(List.of(SHORTEST_TERM, round.multipliedBy(3)));
     }
 
     /** To be called whenever a consumer starts again from its stored offsets. */
     void start(String name) {
         member = name;
         told = Map.of();
+        toldAt = System.nanoTime();
+        hasLooked = false;
     }
 
-    /** Asks for the other servers' claims. If the group cannot be read, the last answer stands, and no term runs meanwhile. */
+    /**
+     * Asks for the other servers' claims. If the group cannot be read, the last answer stands, and no term runs meanwhile. The
+     * first look after a start fails instead, because any partition may have been claimed by then.
+     */
     Map<Partition, Foreign> look(KafkaReader reader, Collection<Partition> partitions) {
         Map<Partition, Foreign> found = new HashMap<>();
         long now = System.nanoTime();
@@ -71,25 +83,42 @@ final class Claims {
             if (failure.code() == QUERY_WAS_CANCELLED) {
                 throw failure;
             }
-            show(failure);
             foreign.forEach((partition, known) ->
                     found.put(partition, known.holds() ? new Foreign(known.committed(), known.term(), now) : known));
+            if (!hasLooked) {
+                foreign = found;
+                throw failure;
+            }
+            show(failure);
         }
+        hasLooked = true;
         foreign = found;
         return found;
     }
 
-    /** Copies the offsets to the group, if they have moved or the claim is due. */
-    void renew(KafkaReader reader, Map<Partition, Long> offsets) {
-        if ((!offsets.equals(told) || System.nanoTime() - toldAt > RENEWAL.toNanos()) && tell(reader, offsets, term)) {
-            told = Map.copyOf(offsets);
-            toldAt = System.nanoTime();
+    /**
+     * Copies the offsets to the group, if they have moved or the claim is due. Returns false once the term has run out: another
+     * server may have taken over, so the consumer must start again.
+     */
+    boolean renew(KafkaReader reader, Map<Partition, Long> offsets) {
+        if (hasLapsed()) {
+            return false;
         }
+        long now = System.nanoTime();
+        if ((!offsets.equals(told) || now - toldAt > RENEWAL.toNanos()) && tell(reader, offsets, term)) {
+            told = Map.copyOf(offsets);
+            toldAt = now;
+        }
+        return true;
+    }
+
+    private boolean hasLapsed() {
+        return System.nanoTime() - toldAt >= term.toNanos();
     }
 
     /** Lets another server go on from these offsets at once, unless it may have done so already. */
     void release(KafkaReader reader, Map<Partition, Long> offsets) {
-        if (!told.isEmpty() && System.nanoTime() - toldAt < term.toNanos()) {
+        if (!told.isEmpty() && !hasLapsed()) {
             tell(reader, offsets, Duration.ZERO);
         }
     }

@@ -9,6 +9,7 @@ import dev.freshet.connector.KafkaReader;
 import dev.freshet.connector.KafkaReader.Partition;
 import dev.freshet.error.QueryException;
 import dev.freshet.storage.Write;
+import dev.freshet.view.RestoredViews;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -31,8 +32,8 @@ public final class Offsets {
     /** The name by which other servers know this group's tables. See {@link Claims}. */
     private static final String MEMBER = "#member";
 
-    /** Says that the offsets are from before there were claims, so that a claim in the group may be this very server's. */
-    private static final String UNCLAIMED = "#unclaimed";
+    private static final String UNCLAIMED = RestoredViews.UNCLAIMED;
+    private static final String CLAIMED = RestoredViews.CLAIMED;
 
     private static final String EPOCH = "/epoch";
 
@@ -61,9 +62,9 @@ public final class Offsets {
         return marks.getOrDefault(MEMBER, "");
     }
 
-    /** If not, as in a backup of an earlier release, the table goes on from its own offsets whatever others have read. */
-    static boolean followsClaims(Map<String, String> marks) {
-        return !marks.containsKey(UNCLAIMED);
+    /** If not, as after a restore, the table goes on from its own offset whatever others have read. */
+    static boolean followsClaims(Map<String, String> marks, Partition partition) {
+        return !marks.containsKey(UNCLAIMED) || marks.containsKey(key(partition) + CLAIMED);
     }
 
     private static String key(Partition partition) {
@@ -152,7 +153,7 @@ public final class Offsets {
                 into.compute(key + EPOCH, (name, own) -> from.get(name));
             } else if (key.equals(MEMBER)) {
                 into.put(key, value);
-            } else if (key.indexOf('/') < 0) {
+            } else if (key.indexOf('/') < 0 || key.endsWith(CLAIMED)) {
                 into.putIfAbsent(key, value);
             }
         });
@@ -225,7 +226,9 @@ public final class Offsets {
                                 ABORTED,
                                 "The stored offset of " + partition + " has moved, so reading goes on from there");
                     }
-                    marks.remove(UNCLAIMED);
+                    if (marks.containsKey(UNCLAIMED)) {
+                        marks.put(key(partition) + CLAIMED, "");
+                    }
                     marks.compute(
                             key(partition) + EPOCH,
                             (key, old) -> Objects.toString(progress.epochs().get(partition), null));

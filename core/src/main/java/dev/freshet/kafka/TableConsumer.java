@@ -60,7 +60,7 @@ final class TableConsumer implements Runnable {
         String client = table.settings().get(KafkaSettings.CLIENT_ID);
         id = (client.isEmpty() ? "freshet-" + table.definition().name() : client) + "-" + number;
         status = new ConsumerStatus(id, store.clock());
-        claims = new Claims(flushInterval(), status);
+        claims = new Claims(Claims.termFor(flushInterval()), status);
     }
 
     KafkaTable table() {
@@ -120,7 +120,7 @@ final class TableConsumer implements Runnable {
         return Duration.ofNanos(System.nanoTime() - start).compareTo(time) >= 0;
     }
 
-    /** Returns when the topics have other partitions than at its start, or another server takes or leaves one. */
+    /** Returns when the topics have other partitions than at its start, another server takes or leaves one, or the claim lapses. */
     private void consume(KafkaReader reader) {
         List<Partition> partitions = reader.partitions(topics);
         topics.stream()
@@ -146,7 +146,9 @@ final class TableConsumer implements Runnable {
         try {
             Map<Partition, Long> ends;
             do {
-                claims.renew(reader, offsets);
+                if (!claims.renew(reader, offsets)) {
+                    return;
+                }
                 ends = reader.ends(offsets.keySet());
                 status.sawEnds(ends);
             } while (readBlock(reader, partitions, offsets, ends, areClaimsSame));
@@ -165,7 +167,7 @@ final class TableConsumer implements Runnable {
             status.show(
                     "Another server of group %s reads %s, so this one stands by. To get every message on both, give each a group of its own"
                             .formatted(table.group(), partition));
-        } else if (Offsets.followsClaims(marks())
+        } else if (Offsets.followsClaims(marks(), partition)
                 && (theirs > stored || !claim.term().isZero())) {
             status.show(delivery.takeOver(table, partition, stored, claim, cancellation));
             offsets.put(partition, Math.max(stored, theirs));

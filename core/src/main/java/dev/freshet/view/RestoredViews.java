@@ -8,10 +8,21 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.Store;
 import dev.freshet.storage.Write;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
-/** A backup holds nothing of other systems, which may have moved on since. This readies the views that keep something there. */
+/** A backup holds nothing of other systems, which may have moved on since. This readies the views and Kafka tables that keep something there. */
 public final class RestoredViews {
+    /**
+     * The mark of a Kafka table whose offsets are from a backup, or from before there were claims. A claim in its group may then be
+     * this very server's under another name, and following it would skip messages.
+     */
+    public static final String UNCLAIMED = "#unclaimed";
+
+    /** Ends the mark that lifts {@link #UNCLAIMED} for one partition, which has been read since. */
+    public static final String CLAIMED = "/claimed";
+
     private RestoredViews() {}
 
     /** For a backup that was opened in place. */
@@ -42,6 +53,13 @@ public final class RestoredViews {
                 state = ClusterStages.of(saved, view.id()).isPresent()
                         ? state.withMarks(view.id(), null).withCheckpoint(view.id(), null)
                         : LakeTarget.markRestored(state, view);
+            } else if (definition instanceof TableDefinition table
+                    && table.isKafka()
+                    && !saved.marks(table.id()).isEmpty()) {
+                Map<String, String> marks = new HashMap<>(saved.marks(table.id()));
+                marks.keySet().removeIf(key -> key.endsWith(CLAIMED));
+                marks.put(UNCLAIMED, "");
+                state = state.withMarks(table.id(), Map.copyOf(marks));
             }
         }
         return state;

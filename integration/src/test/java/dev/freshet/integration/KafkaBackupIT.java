@@ -6,8 +6,35 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A backup that is opened beside its original leaves the original's topics alone. */
+/** A backup goes on from its own offsets, and leaves the topics alone while it is opened beside its original. */
 class KafkaBackupIT extends KafkaTestBase {
+    @Test
+    void aRestoreReadsAgainWhatALaterTableHasRead(@TempDir Path backups) {
+        String file = "File('%s')".formatted(backups.resolve("one"));
+        send("1");
+        broker.send(topic, 1, "2");
+        db.execute("CREATE DATABASE shop; CREATE TABLE shop.stored (n UInt32) ORDER BY n");
+        String pipeline = "CREATE TABLE shop.queue (n UInt32)" + engine("CSV", "")
+                + "; CREATE MATERIALIZED VIEW shop.feed TO shop.stored AS SELECT n FROM shop.queue";
+        String numbers = "SELECT n FROM shop.stored ORDER BY n";
+        // Two consumers start apart, so one partition may advance before the other's claim is looked at.
+        db.execute(pipeline.replace("; CREATE MAT", ", kafka_num_consumers = 2; CREATE MAT"));
+        db.awaitRows(numbers, "1", "2");
+        db.execute("BACKUP ALL TO " + file + "; DROP VIEW shop.feed; DROP TABLE shop.queue");
+        awaitNoConsumer();
+        db.execute(pipeline);
+        send("3");
+        broker.send(topic, 1, "4");
+        db.awaitRows(numbers, "1", "2", "3", "4");
+        db.execute("DROP DATABASE shop");
+        awaitNoConsumer();
+
+        db.execute("RESTORE ALL FROM " + file);
+
+        db.awaitRows(numbers, "1", "2", "3", "4");
+        assertThat(db.rows("SELECT message FROM system.warnings")).isEmpty();
+    }
+
     @Test
     void itNeitherConsumesNorSendsUntilItIsTold(@TempDir Path backups) {
         send("1");
