@@ -18,3 +18,5 @@ SELECT l.k, r.k, ltrim(' a') FROM (SELECT 1 AS k) l FULL JOIN (SELECT 1 AS k) r 
 SELECT x FROM (SELECT 1 AS x, x UNION ALL SELECT 3, 4) ORDER BY x;
 SELECT 3 + 3 FROM numbers(2) GROUP BY GROUPING SETS (('a'), (3 + 3)) SETTINGS group_by_use_nulls = 1;
 SELECT toTypeName(JSONType('1')), JSONType('[1]') = 'Array', sumMap(['a', 'b'], [1, NULL]);
+SELECT materialize(3) AS k FROM numbers(2) GROUP BY GROUPING SETS (('a'), (k)) ORDER BY k SETTINGS group_by_use_nulls = 1;
+SELECT tuple() IN (tuple()), tuple(INTERVAL 1 DAY) + INTERVAL 1 DAY;

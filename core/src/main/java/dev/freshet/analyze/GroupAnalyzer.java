@@ -71,7 +71,12 @@ final class GroupAnalyzer {
     }
 
     private static boolean isConstant(Expression key) {
-        return Expressions.columns(key).isEmpty() && !Expressions.hasSubquery(key);
+        return Expressions.columns(key).isEmpty()
+                && !Expressions.contains(
+                        key,
+                        part -> part instanceof Expression.Subquery
+                                || Expressions.isCall(part, "materialize")
+                                || Expressions.isCall(part, "ignore"));
     }
 
     private static List<List<Expression>> prefixes(List<Expression> keys) {

@@ -173,6 +173,7 @@ final class InAnalyzer {
             return Expressions.isCall(set, "array") ? Optional.of(set.children()) : Optional.empty();
         }
         if (!(set.type().plain() instanceof Type.Tuple tuple)
+                || tuple.equals(value.type())
                 || (!tuple.fields().isEmpty() && depth(tuple) <= depth(value.type()))) {
             return Optional.of(List.of(set));
         }

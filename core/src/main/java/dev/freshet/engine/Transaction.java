@@ -209,16 +209,7 @@ public final class Transaction implements AutoCloseable {
      * database that was just opened, and follow the copying of a backup's tables. Tables of format 1 are upgraded, and the result says whether they were.
      */
     public boolean adoptStrings(List<String> tables) {
-        boolean isListed = tables.contains(BinaryColumns.TABLE);
-        if (!isListed) {
-            createTable(BinaryColumns.scan());
-        }
-        engine.binaryColumns().load(this);
-        if (!isListed) {
-            tables.forEach(table -> StringUpgrade.run(this, table)
-                    .forEach(column -> bytes.note(new BinaryColumns.Name(table, column), true)));
-        }
-        return !isListed && !tables.isEmpty();
+        return bytes.adopt(tables);
     }
 
     /** Creates the empty table that the scan reads, in place of any of that name. */

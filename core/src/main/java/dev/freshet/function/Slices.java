@@ -40,7 +40,7 @@ final class Slices {
     }
 
     /** A constant of ordinary size, or else 0. */
-    private static long known(Term term) {
+    static long known(Term term) {
         return term.constant() != null && term.constant().value() instanceof Long value && value < Integer.MAX_VALUE
                 ? value
                 : 0;

@@ -13,10 +13,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Cutting, padding, trimming and splitting strings. Places count bytes unless the name says UTF8. */
 final class SubstringFunctions {
     private static final int LONGEST_RESULT = 1_000_000;
+
+    private static final Pattern KNOWN_BOUNDS = Pattern.compile("(\\d+), (-1|\\d+)");
 
     private SubstringFunctions() {}
 
@@ -31,12 +35,7 @@ final class SubstringFunctions {
                                         Casts.to(call.integer(1), Types.INT64),
                                         size(unit)),
                                 unit),
-                "right",
-                        (call, unit) -> slice(
-                                call.string(0),
-                                "greatest(CASE WHEN $2 < 0 THEN 1 - %s ELSE %s - $2::BIGINT + 1 END, 1), %s"
-                                        .formatted(Casts.to(call.integer(1), Types.INT64), size(unit), size(unit)),
-                                unit));
+                "right", SubstringFunctions::right);
         cuts.forEach((name, rule) -> {
             Function<Invocation, Term> byCharacter = call -> rule.apply(call, Bytes.Unit.CHARACTER);
             Function<Invocation, Term> byByte = call -> Bytes.spread(call, Bytes.Unit.BYTE, byCharacter);
@@ -53,7 +52,8 @@ final class SubstringFunctions {
             bytes.onBytes(byByte)
                     .is(call -> Term.of(
                             Types.STRING,
-                            "list_transform([%s], lambda cut: CASE WHEN prefix(cut, '?') OR suffix(cut, '?') THEN %s ELSE cut END)[1]",
+                            "(CASE WHEN strlen($1) = length($1) THEN %s ELSE list_transform([%s], lambda cut: CASE WHEN prefix(cut, '?') OR suffix(cut, '?') THEN %s ELSE cut END)[1] END)",
+                            byCharacter.apply(call),
                             rule.apply(call, Bytes.Unit.BYTE),
                             byByte.apply(call)));
         });
@@ -208,11 +208,32 @@ final class SubstringFunctions {
         return term.constant() != null && term.constant().value() instanceof String text && !text.isEmpty();
     }
 
+    private static Term right(Invocation call, Bytes.Unit unit) {
+        Term count = Casts.to(call.integer(1), Types.INT64);
+        if (unit == Bytes.Unit.CHARACTER && Slices.known(count) > 0) {
+            return Term.of(Types.STRING, "right(%s, %s)", call.string(0), count);
+        }
+        return slice(
+                call.string(0),
+                "greatest(CASE WHEN $2 < 0 THEN 1 - %s ELSE %s - $2::BIGINT + 1 END, 1), %s"
+                        .formatted(count, size(unit), size(unit)),
+                unit);
+    }
+
     private static String size(Bytes.Unit unit) {
         return unit == Bytes.Unit.BYTE ? "strlen($1)" : "length($1)";
     }
 
     private static Term slice(Term text, String bounds, Bytes.Unit unit) {
+        Matcher known = KNOWN_BOUNDS.matcher(bounds);
+        if (unit == Bytes.Unit.CHARACTER && known.matches()) {
+            // It takes two thirds of a slice's time.
+            long first = Long.parseLong(known.group(1));
+            long last = Long.parseLong(known.group(2));
+            return last < 0
+                    ? Term.of(Types.STRING, "substring(%s, %s)", text, first)
+                    : Term.of(Types.STRING, "substring(%s, %s, %s)", text, first, last - first + 1);
+        }
         return Term.of(
                 Types.STRING,
                 unit == Bytes.Unit.BYTE ? "decode(array_slice(encode(%s), %s), 'replace')" : "array_slice(%s, %s)",

@@ -34,7 +34,9 @@ final class TimeArithmetic {
                 parts.add(next);
             }
         }
-        return parts.size() == 1 ? parts.get(0) : call.call("tuple", parts.toArray(Term[]::new));
+        return parts.size() == 1 && call.type(0) instanceof Type.Interval
+                ? parts.get(0)
+                : call.call("tuple", parts.toArray(Term[]::new));
     }
 
     private static List<Term> intervals(Term term) {
