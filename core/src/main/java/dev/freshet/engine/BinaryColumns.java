@@ -49,9 +49,13 @@ final class BinaryColumns {
         listed.addAll(names);
     }
 
+    /** For when a backup's table takes the place of this database's. */
+    void forgetListing() {
+        listed.clear();
+    }
+
     /** Takes in the table's rows, at the start or from a backup. */
     void load(Transaction transaction) {
-        listed.clear();
         transaction.query(
                 scan(), row -> known.add(new Name((String) requireNonNull(row[0]), (String) requireNonNull(row[1]))));
     }

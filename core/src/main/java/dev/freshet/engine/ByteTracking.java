@@ -61,12 +61,12 @@ final class ByteTracking {
 
     /** Tables among which there is no list are of format 1. Returns whether any were upgraded. */
     boolean adopt(List<String> tables) {
+        stored.forgetListing();
         if (tables.contains(BinaryColumns.TABLE)) {
             stored.load(transaction);
             return false;
         }
         transaction.createTable(BinaryColumns.scan());
-        stored.load(transaction);
         for (String table : tables) {
             StringUpgrade.run(transaction, table).forEach(column -> note(new BinaryColumns.Name(table, column), true));
         }

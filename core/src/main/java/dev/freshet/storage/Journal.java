@@ -58,10 +58,6 @@ final class Journal {
 
     private Journal() {}
 
-    static boolean exists(Transaction transaction) {
-        return transaction.hasTable(TABLE.table());
-    }
-
     /** With a first commit, which has the database {@code default} and nothing else. */
     static Loaded create(Transaction transaction) {
         State first =

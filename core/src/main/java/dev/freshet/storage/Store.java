@@ -105,8 +105,9 @@ public final class Store implements AutoCloseable {
         Engine opened = new Engine(folder.dataFile(), folder.scratch().resolve("spill"), memoryLimit);
         try (Transaction transaction = opened.begin(new Cancellation())) {
             Journal.Loaded loaded;
-            upgraded |= transaction.adoptStrings(transaction.tables(null));
-            if (Journal.exists(transaction)) {
+            List<String> tables = transaction.tables(null);
+            upgraded |= transaction.adoptStrings(tables);
+            if (tables.contains(Journal.NAME)) {
                 loaded = Journal.load(transaction, Journal.NAME);
                 lastCommit.require(loaded.state().sequence(), opened::giveUp);
             } else {
