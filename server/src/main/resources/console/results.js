@@ -6,8 +6,8 @@ import * as plots from './plots.js';
 /** Text keeps every digit of a Decimal or a UInt64, which JavaScript's numbers would not. */
 export const FORMAT = 'TabSeparatedWithNamesAndTypes';
 
-export const MOST_ROWS = 2000;
-const MOST_CHARACTERS = 5_000_000;
+export const MAX_ROWS = 2000;
+const MAX_CHARACTERS = 5_000_000;
 const ESCAPES = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', 0: '\0' };
 
 const chartBox = element('div', {});
@@ -25,7 +25,7 @@ export async function read(response) {
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     text += chunk.value;
     lineBreaks += chunk.value.split('\n').length - 1;
-    if (lineBreaks > MOST_ROWS + 2 || text.length > MOST_CHARACTERS) {
+    if (lineBreaks > MAX_ROWS + 2 || text.length > MAX_CHARACTERS) {
       await reader.cancel();
       return parse(text, response, true);
     }
@@ -34,7 +34,7 @@ export async function read(response) {
 }
 
 function parse(text, response, cut) {
-  const lines = text.split('\n').slice(0, -1).slice(0, MOST_ROWS + 2).map((line) => line.split('\t'));
+  const lines = text.split('\n').slice(0, -1).slice(0, MAX_ROWS + 2).map((line) => line.split('\t'));
   if (response.headers.get('X-ClickHouse-Format') !== FORMAT || lines.length < 2) {
     return { text, cut };
   }

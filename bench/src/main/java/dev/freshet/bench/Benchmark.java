@@ -26,12 +26,12 @@ import picocli.CommandLine.Option;
                 "Races Freshet against ClickHouse, and its refreshes against its rebuilds. Fails if answers differ.")
 public final class Benchmark implements Callable<Integer> {
     private static final long FEWEST_ROWS = 100_000;
-    private static final long MOST_ROWS = 10_000_000_000L;
+    private static final long MAX_ROWS = 10_000_000_000L;
     private static final Duration IDLING = Duration.ofSeconds(2);
     private static final double LEAST_SCALE = 0.01;
 
     /** Beyond this, the keys of orders outgrow Int32. */
-    private static final double MOST_SCALE = 300;
+    private static final double MAX_SCALE = 300;
 
     /** READS and JOIN are other names for RACE. */
     private enum Part {
@@ -98,12 +98,12 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        if (rows < FEWEST_ROWS || rows > MOST_ROWS) {
-            System.err.println("bench: --rows must be from " + FEWEST_ROWS + " to " + MOST_ROWS);
+        if (rows < FEWEST_ROWS || rows > MAX_ROWS) {
+            System.err.println("bench: --rows must be from " + FEWEST_ROWS + " to " + MAX_ROWS);
             return CommandLine.ExitCode.USAGE;
         }
-        if (!(scale >= LEAST_SCALE && scale <= MOST_SCALE)) {
-            System.err.println("bench: --scale must be from " + LEAST_SCALE + " to " + MOST_SCALE);
+        if (!(scale >= LEAST_SCALE && scale <= MAX_SCALE)) {
+            System.err.println("bench: --scale must be from " + LEAST_SCALE + " to " + MAX_SCALE);
             return CommandLine.ExitCode.USAGE;
         }
         try {

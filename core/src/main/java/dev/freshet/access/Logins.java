@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 /** Checks passwords and tokens, and turns away whoever keeps guessing. */
 public final class Logins {
     private static final Duration WINDOW = Duration.ofMinutes(1);
-    private static final int MOST_REMEMBERED = 10_000;
+    private static final int MAX_REMEMBERED = 10_000;
 
     /** Tried for a user that does not exist, so that the time taken tells nothing. */
     private static final Secret DECOY = new Secret(Secret.PASSWORD_ROUNDS, "decoy", "00");
@@ -46,7 +46,7 @@ public final class Logins {
         return Collections.synchronizedMap(new LinkedHashMap<>(16, 0.75f, true) {
             @Override
             protected boolean removeEldestEntry(Map.Entry<K, V> eldest) {
-                return size() > MOST_REMEMBERED;
+                return size() > MAX_REMEMBERED;
             }
         });
     }

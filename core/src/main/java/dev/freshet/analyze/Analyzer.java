@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The analyzer's entry: turns one statement's queries and expressions into plans, against one schema. */
 public final class Analyzer {
-    private static final int MOST_NESTED_VIEWS = 100;
+    private static final int MAX_NESTED_VIEWS = 100;
 
     /**
      * What stands in for parameters and tables within one query. Views that the query reads do not inherit it.
@@ -147,10 +147,10 @@ public final class Analyzer {
     }
 
     private ViewAnalyzer inside(ViewDefinition view, Substitutions own) {
-        if (depth >= MOST_NESTED_VIEWS) {
+        if (depth >= MAX_NESTED_VIEWS) {
             throw new QueryException(
                     TOO_DEEP_RECURSION,
-                    "Views are nested more than %d deep, or read themselves".formatted(MOST_NESTED_VIEWS));
+                    "Views are nested more than %d deep, or read themselves".formatted(MAX_NESTED_VIEWS));
         }
         ViewDefinition.StoredQuery query = view.query();
         Environment stored = environment.with(

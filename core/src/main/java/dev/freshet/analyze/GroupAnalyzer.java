@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans GROUP BY in all its forms, and aggregation without it. */
 final class GroupAnalyzer {
-    private static final int MOST_CUBE_KEYS = 12;
+    private static final int MAX_CUBE_KEYS = 12;
 
     private final Query.Select select;
     private final Deferred deferred;
@@ -101,8 +101,8 @@ final class GroupAnalyzer {
     }
 
     private static List<List<Expression>> subsets(List<Expression> keys) {
-        if (keys.size() > MOST_CUBE_KEYS) {
-            throw new QueryException(BAD_ARGUMENTS, "CUBE takes at most " + MOST_CUBE_KEYS + " keys");
+        if (keys.size() > MAX_CUBE_KEYS) {
+            throw new QueryException(BAD_ARGUMENTS, "CUBE takes at most " + MAX_CUBE_KEYS + " keys");
         }
         return IntStream.range(0, 1 << keys.size())
                 .mapToObj(left -> IntStream.range(0, keys.size())

@@ -37,8 +37,8 @@ public final class BatchWriter implements AutoCloseable {
     static final int ALL_NULL = -1;
     static final List<Kind> KINDS = List.of(Kind.values());
 
-    private static final int MOST_ROWS = 1 << 17;
-    private static final int MOST_BYTES = 8 << 20;
+    private static final int MAX_ROWS = 1 << 17;
+    private static final int MAX_BYTES = 8 << 20;
 
     private static final int CELL_BYTES = 1 + Long.BYTES;
     private static final int SHORT_TEXT_BYTES = 24;
@@ -68,7 +68,7 @@ public final class BatchWriter implements AutoCloseable {
 
         void reserve(int rows) {
             if (rows > present.length) {
-                present = Arrays.copyOf(present, rows > MOST_ROWS ? 2 * rows : Math.min(4 * rows, MOST_ROWS));
+                present = Arrays.copyOf(present, rows > MAX_ROWS ? 2 * rows : Math.min(4 * rows, MAX_ROWS));
                 values = Arrays.copyOf(values, present.length);
             }
         }
@@ -176,7 +176,7 @@ public final class BatchWriter implements AutoCloseable {
     }
 
     private void flushIfFull() {
-        if (rows >= MOST_ROWS || rows * usedColumns * CELL_BYTES + textBytes >= MOST_BYTES) {
+        if (rows >= MAX_ROWS || rows * usedColumns * CELL_BYTES + textBytes >= MAX_BYTES) {
             flush();
         }
     }

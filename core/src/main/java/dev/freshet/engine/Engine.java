@@ -30,10 +30,10 @@ import java.util.function.BooleanSupplier;
 /** One open DuckDB database and its transactions. */
 public final class Engine implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Engine.class.getName());
-    private static final int MOST_IDLE_CONNECTIONS = 64;
+    private static final int MAX_IDLE_CONNECTIONS = 64;
 
     /** Each checkpoint rewrites every table's last row group, so larger steps cost less for each row. DuckDB's default is the least. */
-    private static final long MOST_LOG_BYTES = 64L << 20;
+    private static final long MAX_LOG_BYTES = 64L << 20;
 
     private static final long LEAST_LOG_BYTES = 16L << 20;
     /** DuckDB cannot spill with less memory than about this for each thread. */
@@ -42,7 +42,7 @@ public final class Engine implements AutoCloseable {
     private final Connections connections;
     /** The oldest connection serves first, as it has the most statements prepared. */
     private final Queue<Link> idle =
-            new PriorityBlockingQueue<>(MOST_IDLE_CONNECTIONS, Comparator.comparingLong(Link::number));
+            new PriorityBlockingQueue<>(MAX_IDLE_CONNECTIONS, Comparator.comparingLong(Link::number));
 
     private final AtomicLong links = new AtomicLong();
     private final AtomicLong layout = new AtomicLong();
@@ -84,8 +84,8 @@ public final class Engine implements AutoCloseable {
         options.put(
                 "checkpoint_threshold",
                 (memoryLimit > 0
-                                ? Math.max(LEAST_LOG_BYTES, Math.min(MOST_LOG_BYTES, memoryLimit / 16))
-                                : MOST_LOG_BYTES)
+                                ? Math.max(LEAST_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16))
+                                : MAX_LOG_BYTES)
                         + "B");
         if (memoryLimit > 0) {
             options.put("memory_limit", memoryLimit + "B");
@@ -330,7 +330,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private void pool(Link link, boolean reusable) {
-        if (reusable && usable && idle.size() < MOST_IDLE_CONNECTIONS) {
+        if (reusable && usable && idle.size() < MAX_IDLE_CONNECTIONS) {
             idle.add(link);
         } else {
             connections.close(link.connection());

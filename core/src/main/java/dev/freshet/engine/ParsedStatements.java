@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** The recurring statements of one connection, kept prepared. Parsing is a third of what DuckDB spends on a small one. */
 final class ParsedStatements {
     private static final int LONGEST = 32_000;
-    private static final int MOST_CHARACTERS = 400_000;
-    private static final int MOST_SEEN = 20_000;
+    private static final int MAX_CHARACTERS = 400_000;
+    private static final int MAX_SEEN = 20_000;
 
     private final Connection connection;
     private final Set<Integer> seen;
@@ -40,7 +40,7 @@ final class ParsedStatements {
         PreparedStatement statement = kept.get(shape.sql());
         // The driver closes a statement that fails.
         if (statement == null || statement.isClosed()) {
-            if (seen.size() > MOST_SEEN) {
+            if (seen.size() > MAX_SEEN) {
                 seen.clear();
             }
             if (seen.add(shape.sql().hashCode())) {
@@ -79,7 +79,7 @@ final class ParsedStatements {
     private void keep(String sql, PreparedStatement statement) throws SQLException {
         characters += kept.put(sql, statement) == null ? sql.length() : 0;
         Iterator<Map.Entry<String, PreparedStatement>> eldest = kept.entrySet().iterator();
-        while (characters > MOST_CHARACTERS) {
+        while (characters > MAX_CHARACTERS) {
             Map.Entry<String, PreparedStatement> entry = eldest.next();
             characters -= entry.getKey().length();
             entry.getValue().close();

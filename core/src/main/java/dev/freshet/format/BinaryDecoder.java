@@ -37,7 +37,7 @@ interface BinaryDecoder {
     static BinaryDecoder array(LongSupplier lengths, BinaryDecoder element) {
         return row -> {
             long length = lengths.getAsLong();
-            if (length > Row.MOST_BYTES) {
+            if (length > Row.MAX_BYTES) {
                 throw new QueryException(
                         TOO_LARGE_ARRAY_SIZE,
                         "An array of " + length + " elements is longer than a row's limit of 16 MiB");

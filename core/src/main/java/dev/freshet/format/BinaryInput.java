@@ -80,7 +80,7 @@ final class BinaryInput {
 
     /** Checks the length of a string that is to be read. */
     int length(long length) {
-        if (length > Row.MOST_BYTES) {
+        if (length > Row.MAX_BYTES) {
             throw failure(TOO_LARGE_STRING_SIZE, "A string of " + length + " bytes is longer than the limit of 16 MiB");
         }
         return (int) length;

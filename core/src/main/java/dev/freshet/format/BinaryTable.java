@@ -27,9 +27,9 @@ interface BinaryTable {
 
     static int columnCount(BinaryInput in) {
         long count = in.varying();
-        if (count > Row.MOST_CELLS) {
+        if (count > Row.MAX_CELLS) {
             throw in.failure(
-                    TOO_LARGE_ARRAY_SIZE, "There are " + count + " columns, more than the limit of " + Row.MOST_CELLS);
+                    TOO_LARGE_ARRAY_SIZE, "There are " + count + " columns, more than the limit of " + Row.MAX_CELLS);
         }
         return (int) count;
     }

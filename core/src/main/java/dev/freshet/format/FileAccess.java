@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which files statements may use. A relative path starts at the folder, or at the working directory without one. */
 public record FileAccess(@Nullable Path confinedTo) {
-    private static final int MOST_FILES = 100_000;
+    private static final int MAX_FILES = 100_000;
 
     /** The files that a path or a pattern names, in the order of their names. There is at least one. */
     List<Source> matching(String pattern) {
@@ -75,8 +75,8 @@ public record FileAccess(@Nullable Path confinedTo) {
                 : List.of(part)) {
             if (!rest.isEmpty()) {
                 expand(folder + name + "/", rest, names);
-            } else if (names.add(folder + name) && names.size() > MOST_FILES) {
-                throw new QueryException(BAD_ARGUMENTS, "A pattern may match at most " + MOST_FILES + " files");
+            } else if (names.add(folder + name) && names.size() > MAX_FILES) {
+                throw new QueryException(BAD_ARGUMENTS, "A pattern may match at most " + MAX_FILES + " files");
             }
         }
     }

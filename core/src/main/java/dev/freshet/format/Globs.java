@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 final class Globs {
     private static final Pattern BRACES = Pattern.compile("\\{([^{}]*)}");
     private static final Pattern RANGE = Pattern.compile("(\\d{1,9})\\.\\.(\\d{1,9})");
-    private static final int MOST_ALTERNATIVES = 10_000;
+    private static final int MAX_ALTERNATIVES = 10_000;
 
     private Globs() {}
 
@@ -28,9 +28,9 @@ final class Globs {
         while (braces.find()) {
             String between = pattern.substring(from, braces.start());
             List<String> choices = choices(braces.group(1));
-            if ((long) starts.size() * choices.size() > MOST_ALTERNATIVES) {
+            if ((long) starts.size() * choices.size() > MAX_ALTERNATIVES) {
                 throw new QueryException(
-                        BAD_ARGUMENTS, "A pattern's braces may give at most " + MOST_ALTERNATIVES + " alternatives");
+                        BAD_ARGUMENTS, "A pattern's braces may give at most " + MAX_ALTERNATIVES + " alternatives");
             }
             starts = starts.stream()
                     .flatMap(start -> choices.stream().map(choice -> start + between + choice))
@@ -50,7 +50,7 @@ final class Globs {
         int last = Integer.parseInt(range.group(2));
         int width = Math.min(range.group(1).length(), range.group(2).length());
         return IntStream.rangeClosed(Math.min(first, last), Math.max(first, last))
-                .limit(MOST_ALTERNATIVES + 1)
+                .limit(MAX_ALTERNATIVES + 1)
                 .mapToObj(Integer::toString)
                 .map(digits -> "0".repeat(Math.max(0, width - digits.length())) + digits)
                 .toList();

@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 
 /** Holds JSON that has an array for each column, up to a limit, and gives it as rows. Errors count a row as a line. */
 final class JsonColumns {
-    private static final int MOST_BYTES = 64 << 20;
+    private static final int MAX_BYTES = 64 << 20;
     private static final int READER_BYTES = 256;
 
     private final JsonScanner scanner;
@@ -33,8 +33,8 @@ final class JsonColumns {
     void read(char open, IntFunction<String> nameAt) {
         scanner.expect(open);
         while (scanner.hasItem(open == '{' ? '}' : ']', names.isEmpty())) {
-            if (names.size() == Row.MOST_CELLS) {
-                throw scanner.failure(INCORRECT_DATA, "There are more columns than the limit of " + Row.MOST_CELLS);
+            if (names.size() == Row.MAX_CELLS) {
+                throw scanner.failure(INCORRECT_DATA, "There are more columns than the limit of " + Row.MAX_CELLS);
             }
             String name = open == '{' ? scanner.key() : nameAt.apply(names.size());
             hold(name.length());
@@ -66,7 +66,7 @@ final class JsonColumns {
 
     private void hold(int more) {
         bytes += more;
-        if (bytes > MOST_BYTES) {
+        if (bytes > MAX_BYTES) {
             throw scanner.failure(
                     MEMORY_LIMIT_EXCEEDED,
                     "JSON columns may have at most 64 MiB. Use a format of rows, such as JSONCompactEachRow");

@@ -18,7 +18,7 @@ final class JsonColumnsWriter implements ResultSink {
         DOCUMENT
     }
 
-    private static final int MOST_CHARACTERS = 64 << 20;
+    private static final int MAX_CHARACTERS = 64 << 20;
     private static final int PIECE = 1 << 15;
 
     private final TextOutput output;
@@ -54,7 +54,7 @@ final class JsonColumnsWriter implements ResultSink {
             held += texts.get(i).length();
         }
         rows++;
-        if (held > MOST_CHARACTERS) {
+        if (held > MAX_CHARACTERS) {
             throw new QueryException(
                     MEMORY_LIMIT_EXCEEDED,
                     "A result in JSON columns may have at most 64 MiB, and row " + rows

@@ -138,10 +138,10 @@ final class JsonDocumentSplitter implements RowSplitter {
             if (!entry.keys().containsAll(List.of("name", "type"))) {
                 throw scanner.failure(INCORRECT_DATA, "Each entry of \"meta\" needs a name and a type");
             }
-            if (declared.size() == Row.MOST_CELLS || bytes > Row.MOST_BYTES) {
+            if (declared.size() == Row.MAX_CELLS || bytes > Row.MAX_BYTES) {
                 throw scanner.failure(
                         INCORRECT_DATA,
-                        "\"meta\" is larger than the limit of " + Row.MOST_CELLS + " columns and 16 MiB");
+                        "\"meta\" is larger than the limit of " + Row.MAX_CELLS + " columns and 16 MiB");
             }
             String name = entry.text(entry.keys().indexOf("name"));
             int column = matcher.find(name);

@@ -18,7 +18,7 @@ import java.util.function.LongSupplier;
  */
 final class NativeBlock {
     private static final int READER_BYTES = 1 << 13;
-    private static final long MOST_DICTIONARY_BYTES = 128 << 20;
+    private static final long MAX_DICTIONARY_BYTES = 128 << 20;
     private static final int BYTES_AROUND_A_KEY = 24;
     private static final long SHARES_KEYS = 1 << 8;
 
@@ -148,7 +148,7 @@ final class NativeBlock {
             }
             keys.add(Arrays.copyOf(text.bytes(), text.length()));
             dictionaryBytes += text.length() + BYTES_AROUND_A_KEY;
-            if (dictionaryBytes > MOST_DICTIONARY_BYTES) {
+            if (dictionaryBytes > MAX_DICTIONARY_BYTES) {
                 throw in.failure(
                         MEMORY_LIMIT_EXCEEDED,
                         "The block's dictionaries are larger than the limit of 128 MiB. Send smaller blocks");

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * has quotes. Lines count as a title only if a header follows and they could not be rows of its table.
  */
 final class Preamble {
-    private static final int MOST_TITLE_LINES = 20;
+    private static final int MAX_TITLE_LINES = 20;
     private static final int SAMPLE_ROWS = 20;
     private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
 
@@ -56,7 +56,7 @@ final class Preamble {
                 !format.settings().changed().containsKey(format.skipLines().name());
         List<Integer> starts = new ArrayList<>();
         Matcher end = LINE_END.matcher(text);
-        for (int start = 0; starts.size() <= MOST_TITLE_LINES; start = end.end()) {
+        for (int start = 0; starts.size() <= MAX_TITLE_LINES; start = end.end()) {
             char delimiter = format.syntax() == InputFormat.Syntax.CSV
                     ? CsvDelimiter.likeliest(format.settings(), text, start, columns.size())
                     : '\t';

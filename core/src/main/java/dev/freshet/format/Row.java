@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The cells of one row of a file, as bytes without quotes and escapes. One object is filled again for each row. */
 final class Row {
-    static final int MOST_BYTES = 16 << 20;
-    static final int MOST_CELLS = 10_000;
+    static final int MAX_BYTES = 16 << 20;
+    static final int MAX_CELLS = 10_000;
 
     enum Kind {
         /** Nothing was written, so the column's default applies. */
@@ -46,7 +46,7 @@ final class Row {
     private long line = 1;
 
     Row(@Nullable String origin, boolean takesAnyBytes) {
-        this(origin, takesAnyBytes, MOST_BYTES);
+        this(origin, takesAnyBytes, MAX_BYTES);
     }
 
     private Row(@Nullable String origin, boolean takesAnyBytes, int mostBytes) {
@@ -152,8 +152,8 @@ final class Row {
     }
 
     void endAsciiCell(Kind kind) {
-        if (size == MOST_CELLS) {
-            throw failure(INCORRECT_DATA, "The row has more than the limit of " + MOST_CELLS + " fields");
+        if (size == MAX_CELLS) {
+            throw failure(INCORRECT_DATA, "The row has more than the limit of " + MAX_CELLS + " fields");
         }
         if (size == ends.length) {
             ends = Arrays.copyOf(ends, 2 * size);

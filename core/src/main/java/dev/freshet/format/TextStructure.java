@@ -117,10 +117,10 @@ record TextStructure(TextFormat format, List<Field> columns) {
     }
 
     private static void requireFewKeys(int count, Row row) {
-        if (count > Row.MOST_CELLS) {
+        if (count > Row.MAX_CELLS) {
             throw row.failure(
                     CANNOT_EXTRACT_TABLE_STRUCTURE,
-                    "The file has more than the limit of " + Row.MOST_CELLS + " different keys");
+                    "The file has more than the limit of " + Row.MAX_CELLS + " different keys");
         }
     }
 

@@ -15,14 +15,14 @@ import java.io.SequenceInputStream;
 
 /** Reads SQL text from a stream, up to a limit. */
 public final class Texts {
-    public static final int MOST_BYTES = 64 << 20;
+    public static final int MAX_BYTES = 64 << 20;
 
     private Texts() {}
 
     /** The text of the format Values. */
     public static String values(InputStream stream, Settings settings) {
         TextEncoding encoding = TextEncoding.of(settings);
-        String text = ByteStrings.of(bytes(encoding.decode(stream), new byte[0], MOST_BYTES));
+        String text = ByteStrings.of(bytes(encoding.decode(stream), new byte[0], MAX_BYTES));
         if (!encoding.isBinary() && !ByteStrings.isText(text)) {
             throw new QueryException(INCORRECT_DATA, "The values are not in UTF-8. " + TextEncoding.ADVICE);
         }

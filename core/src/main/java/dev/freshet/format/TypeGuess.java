@@ -65,8 +65,8 @@ final class TypeGuess {
             EnumSet.of(Shape.LOCAL_NUMBER, Shape.LOCAL_DATE, Shape.FORMATTED, Shape.TEXT);
     private static final int FLOAT_DIGITS = 17;
     private static final int EXACT_FLOAT_DIGITS = 15;
-    private static final int MOST_KEYS = 1000;
-    private static final int MOST_DEPTH = 20;
+    private static final int MAX_KEYS = 1000;
+    private static final int MAX_DEPTH = 20;
 
     private final boolean json;
     private final Set<Shape> seen = EnumSet.noneOf(Shape.class);
@@ -116,7 +116,7 @@ final class TypeGuess {
 
     private void addValue(JsonParser parser, int depth) throws IOException {
         JsonToken token = parser.currentToken();
-        if (seen.contains(Shape.TEXT) || depth > MOST_DEPTH || members.size() > MOST_KEYS) {
+        if (seen.contains(Shape.TEXT) || depth > MAX_DEPTH || members.size() > MAX_KEYS) {
             seen.add(Shape.TEXT);
             parser.skipChildren();
         } else if (token == JsonToken.START_ARRAY) {
@@ -261,7 +261,7 @@ final class TypeGuess {
         if (isOnly(Shape.ARRAY) && (json || requireNonNull(element).isUniform())) {
             return new Type.Array(requireNonNull(element).type());
         }
-        if (isOnly(Shape.OBJECT) && !members.isEmpty() && members.size() <= MOST_KEYS && !members.containsKey("")) {
+        if (isOnly(Shape.OBJECT) && !members.isEmpty() && members.size() <= MAX_KEYS && !members.containsKey("")) {
             return new Type.Tuple(
                     members.values().stream().map(TypeGuess::type).toList(), List.copyOf(members.keySet()));
         }

@@ -16,7 +16,7 @@ interface UsualForm {
     long UNUSUAL = Long.MIN_VALUE;
 
     /** So many always fit in a long. */
-    int MOST_DIGITS = 18;
+    int MAX_DIGITS = 18;
 
     /** The text is not empty. */
     long read(byte[] text, int start, int end);
@@ -30,12 +30,12 @@ interface UsualForm {
             long most =
                     integer.bits() >= Long.SIZE ? Long.MAX_VALUE : integer.max().longValue();
             return Optional.of((text, start, end) -> {
-                long value = scaled(text, start, end, MOST_DIGITS, 0);
+                long value = scaled(text, start, end, MAX_DIGITS, 0);
                 return value >= least && value <= most ? value : UNUSUAL;
             });
         }
-        if (base instanceof Type.Decimal decimal && decimal.scale() < MOST_DIGITS) {
-            int wholeDigits = Math.min(decimal.precision(), MOST_DIGITS) - decimal.scale();
+        if (base instanceof Type.Decimal decimal && decimal.scale() < MAX_DIGITS) {
+            int wholeDigits = Math.min(decimal.precision(), MAX_DIGITS) - decimal.scale();
             return Optional.of((text, start, end) -> scaled(text, start, end, wholeDigits, decimal.scale()));
         }
         if (base instanceof Type.Moment moment) {

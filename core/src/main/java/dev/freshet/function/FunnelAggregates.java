@@ -15,14 +15,14 @@ import java.util.stream.IntStream;
 
 /** Aggregates over sequences of events. */
 final class FunnelAggregates {
-    private static final int MOST_STEPS = 32;
+    private static final int MAX_STEPS = 32;
     private static final List<String> MODES = List.of("strict_deduplication", "strict_order", "strict_increase");
 
     private FunnelAggregates() {}
 
     static void declare(Functions.Registry table) {
         table.aggregate("retention")
-                .takes(2, MOST_STEPS)
+                .takes(2, MAX_STEPS)
                 .isNeverNull()
                 .is(call -> Aggregation.of(
                         IntStream.range(0, call.arguments().size())
@@ -40,7 +40,7 @@ final class FunnelAggregates {
                 List.of(String.class, Long.class, Long.class),
                 a -> depth((String) a[0], (Long) a[1], (Long) a[2]));
         table.aggregate("windowFunnel")
-                .takes(2, MOST_STEPS + 1)
+                .takes(2, MAX_STEPS + 1)
                 .takesParameters()
                 .isNeverNull()
                 .is(call -> funnel(call, depth));

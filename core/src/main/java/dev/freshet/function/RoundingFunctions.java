@@ -6,7 +6,7 @@ import java.math.BigInteger;
 
 /** Rounding to a number of digits, which keeps the type. Floats round halves to even; integers and Decimals, away from zero. */
 final class RoundingFunctions {
-    private static final int MOST_DIGITS = 37;
+    private static final int MAX_DIGITS = 37;
 
     private RoundingFunctions() {}
 
@@ -39,7 +39,7 @@ final class RoundingFunctions {
     private static Term round(Invocation call, String ofFloat, String ofUnscaled) {
         Term value = call.number(0);
         Type type = value.type();
-        int digits = call.size() > 1 ? (int) Math.max(-MOST_DIGITS, Math.min(MOST_DIGITS, call.constantLong(1))) : 0;
+        int digits = call.size() > 1 ? (int) Math.max(-MAX_DIGITS, Math.min(MAX_DIGITS, call.constantLong(1))) : 0;
         if (Types.isFloat(type)) {
             String factor = "1e" + Math.abs(digits) + "::" + SqlTypes.of(type);
             String scaled = digits == 0 ? value.sql() : value + (digits > 0 ? " * " : " / ") + factor;
@@ -51,7 +51,7 @@ final class RoundingFunctions {
         if (digits >= scale) {
             return value;
         }
-        String unit = BigInteger.TEN.pow(Math.min(scale - digits, MOST_DIGITS + 1)) + "::HUGEINT";
+        String unit = BigInteger.TEN.pow(Math.min(scale - digits, MAX_DIGITS + 1)) + "::HUGEINT";
         String rounded = "((%s) * %s)"
                 .formatted(
                         ofUnscaled.replace("unit", unit).replace("%s", NumberConversions.unscaled(value, scale)), unit);

@@ -37,7 +37,7 @@ public record Estimate(
     private static final double KEY_SCAN = 0.15;
 
     /** The share of groups that a change touches is unknown: they are often few, as changes come in runs of keys. */
-    private static final double MOST_REREAD = 0.5;
+    private static final double MAX_REREAD = 0.5;
 
     private static final double WRITTEN_ROW = 5;
     private static final double STORED_ROW = 0.5;
@@ -105,7 +105,7 @@ public record Estimate(
 
     /** The share of its input that a stage reads again. */
     private static double reread(Stage stage, Flow input, double rows) {
-        double touched = Math.min(MOST_REREAD, input.changed / Math.max(1, rows));
+        double touched = Math.min(MAX_REREAD, input.changed / Math.max(1, rows));
         if (stage instanceof AggregateStage groups) {
             boolean always = groups.states().stream().anyMatch(state -> state.rule() == GroupState.Rule.OTHER);
             boolean onLoss = groups.states().stream()
@@ -114,7 +114,7 @@ public record Estimate(
             return always || (onLoss && input.removes) ? (groups.keys().isEmpty() ? 1 : touched) : 0;
         }
         if (stage instanceof WindowStage window) {
-            return window.keys().isEmpty() ? 1 : Math.min(MOST_REREAD, Math.sqrt(input.share()));
+            return window.keys().isEmpty() ? 1 : Math.min(MAX_REREAD, Math.sqrt(input.share()));
         }
         return stage instanceof WholeStage ? 1 : 0;
     }
@@ -142,7 +142,7 @@ public record Estimate(
         Flow right = inputs.get(1);
         boolean leftOnly = join.kind() == Plan.Join.Kind.SEMI || join.kind() == Plan.Join.Kind.ANTI;
         double rows = leftOnly ? left.rows : Math.max(left.rows, right.rows);
-        double changed = rows * Math.min(1, left.share() + right.share() * (leftOnly ? MOST_REREAD : 1));
+        double changed = rows * Math.min(1, left.share() + right.share() * (leftOnly ? MAX_REREAD : 1));
         double scanned = (left.changed > 0 ? right.query : 0) + (right.changed > 0 ? left.query : 0);
         return new Flow(
                 rows,

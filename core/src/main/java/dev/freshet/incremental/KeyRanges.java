@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Conditions with a few literal ranges, which DuckDB prunes by, also on a monotonic expression. */
 final class KeyRanges {
     /** Past this many distinct keys, a scan costs little beside the change itself. */
-    static final int MOST_KEYS = 5000;
+    static final int MAX_KEYS = 5000;
 
-    private static final int MOST_RANGES = 16;
+    private static final int MAX_RANGES = 16;
 
     record Range(Object lower, Object upper) {}
 
@@ -45,8 +45,8 @@ final class KeyRanges {
         Map<Column, Expression> groups = new LinkedHashMap<>();
         places.forEach(i -> groups.put(new Column("key", values.get(i).type().orNull()), values.get(i)));
         List<List<@Nullable Object>> rows =
-                evaluator.probe(new Plan.Limit(new Plan.Aggregate(few, groups, Map.of()), MOST_KEYS, 0));
-        return rows.size() == MOST_KEYS
+                evaluator.probe(new Plan.Limit(new Plan.Aggregate(few, groups, Map.of()), MAX_KEYS, 0));
+        return rows.size() == MAX_KEYS
                 ? Expressions.TRUE
                 : Expressions.and(IntStream.range(0, places.size())
                         .mapToObj(i -> cover(
@@ -89,7 +89,7 @@ final class KeyRanges {
 
     /** Where each run of ranges ends: at the widest gaps, or evenly for values without a distance. */
     private static List<Integer> cuts(List<Range> ranges) {
-        int step = ranges.size() / MOST_RANGES + 1;
+        int step = ranges.size() / MAX_RANGES + 1;
         ToDoubleFunction<Integer> gap = i -> ranges.get(i).lower() instanceof String
                 ? (i % step == 0 ? 2 : 0)
                 : position(ranges.get(i).lower()) - position(ranges.get(i - 1).upper());
@@ -98,7 +98,7 @@ final class KeyRanges {
                                 .boxed()
                                 .filter(i -> gap.applyAsDouble(i) > 1)
                                 .sorted(Comparator.comparingDouble(gap).reversed())
-                                .limit(MOST_RANGES - 1),
+                                .limit(MAX_RANGES - 1),
                         Stream.of(ranges.size()).filter(size -> size > 0))
                 .sorted()
                 .toList();

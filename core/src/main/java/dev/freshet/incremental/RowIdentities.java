@@ -26,12 +26,12 @@ import java.util.stream.Stream;
 
 /** Gives each row of a plan without keyed operators columns in which it differs from all the others. */
 public final class RowIdentities {
-    private static final int MOST_COLUMNS = 12;
+    private static final int MAX_COLUMNS = 12;
 
     public record Identified(Plan rows, List<Column> identity) {
         /** Each join adds its sides' identities, so they would double with each level of views. A long one is hashed to 128 bits. */
         Identified bounded() {
-            if (identity.size() <= MOST_COLUMNS) {
+            if (identity.size() <= MAX_COLUMNS) {
                 return this;
             }
             Expression digest = Expressions.apply("digest", Expressions.call("tuple", identity), Guards::digest);

@@ -24,9 +24,9 @@ record StaleGroups(boolean isEmpty, Expression sourceFilter) {
         Map<Column, Expression> outputs =
                 Plans.zip(columns.stream().map(Column::copy).toList(), columns);
         List<List<@Nullable Object>> groups =
-                evaluator.probe(new Plan.Limit(Plans.project(stale, outputs), KeyRanges.MOST_KEYS, 0));
+                evaluator.probe(new Plan.Limit(Plans.project(stale, outputs), KeyRanges.MAX_KEYS, 0));
         List<Expression> filters = new ArrayList<>();
-        for (int i = 0; i < stage.bounds().size() && groups.size() < KeyRanges.MOST_KEYS; i++) {
+        for (int i = 0; i < stage.bounds().size() && groups.size() < KeyRanges.MAX_KEYS; i++) {
             Column source = stage.bounds().get(i).source();
             filters.add(KeyRanges.cover(source, source.type(), groups, 1 + 2 * i, 2 + 2 * i));
         }

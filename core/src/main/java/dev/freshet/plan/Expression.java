@@ -34,13 +34,13 @@ public sealed interface Expression
     record Call(String name, List<Expression> children, Term term, Stability stability, int size)
             implements Expression {
         /** Aliases let a short query stand for a huge tree. */
-        private static final int MOST_NODES = 1_000_000;
+        private static final int MAX_NODES = 1_000_000;
 
         public Call {
-            if (size > MOST_NODES) {
+            if (size > MAX_NODES) {
                 throw new QueryException(
                         TOO_BIG_AST,
-                        "An expression has more than " + MOST_NODES + " nodes once its aliases are expanded");
+                        "An expression has more than " + MAX_NODES + " nodes once its aliases are expanded");
             }
         }
 

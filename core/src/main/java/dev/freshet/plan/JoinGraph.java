@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  */
 public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Column, Expression> outputs) {
     /** Projections that build on each other could double an expression at each level. */
-    private static final int MOST_NODES = 500;
+    private static final int MAX_NODES = 500;
 
     public static JoinGraph of(Plan plan) {
         if (plan.expressions().stream().anyMatch(Expressions::hasSubquery)) {
@@ -25,7 +25,7 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
         if (plan instanceof Plan.Project project) {
             JoinGraph below = of(project.input());
             Map<Column, Expression> outputs = Plans.mapValues(project.outputs(), below::restate);
-            return outputs.values().stream().anyMatch(value -> value.size() > MOST_NODES)
+            return outputs.values().stream().anyMatch(value -> value.size() > MAX_NODES)
                     ? leaf(plan)
                     : new JoinGraph(below.inputs, below.conditions, outputs);
         }

@@ -20,9 +20,9 @@ final class Workloads {
     private static final Duration SLOW = Duration.ofSeconds(1);
 
     /** Half the cores, which leaves the rest to queries. */
-    private static final int MOST_QUICK = Math.max(2, Runtime.getRuntime().availableProcessors() / 2);
+    private static final int MAX_QUICK = Math.max(2, Runtime.getRuntime().availableProcessors() / 2);
 
-    private static final int MOST_AT_ONCE = 8 * MOST_QUICK;
+    private static final int MAX_AT_ONCE = 8 * MAX_QUICK;
 
     /** Refreshes that wait for another system have a default limit of their own, so that they cannot take every place. */
     private record Lane(String workload, boolean isExternal) {
@@ -63,11 +63,11 @@ final class Workloads {
                 running.stream().filter(each -> each.lane.equals(lane)).toList();
         return limit > 0
                 ? rivals.size() < limit
-                : rivals.size() < MOST_AT_ONCE
+                : rivals.size() < MAX_AT_ONCE
                         && rivals.stream()
                                         .filter(each -> System.nanoTime() - each.start < SLOW.toNanos())
                                         .count()
-                                < MOST_QUICK;
+                                < MAX_QUICK;
     }
 
     /** Starts the work if there is room. What comes afterwards runs once its place is free again. */

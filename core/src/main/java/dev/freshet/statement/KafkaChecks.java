@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** Checks the definition of a Kafka table. No broker is asked, so that a table can be created while they are down. */
 final class KafkaChecks {
-    private static final int MOST_CONSUMERS = 64;
+    private static final int MAX_CONSUMERS = 64;
     private static final Pattern BROKER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?");
     private static final Pattern TOPIC = Pattern.compile("[\\w.-]{1,249}");
     private static final List<String> MECHANISMS = List.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512");
@@ -44,9 +44,9 @@ final class KafkaChecks {
                 KafkaSettings.TOPICS,
                 "must list the names of topics, with commas between them. Patterns are not supported");
         require(
-                settings.get(KafkaSettings.CONSUMERS) <= MOST_CONSUMERS,
+                settings.get(KafkaSettings.CONSUMERS) <= MAX_CONSUMERS,
                 KafkaSettings.CONSUMERS,
-                "can be at most " + MOST_CONSUMERS);
+                "can be at most " + MAX_CONSUMERS);
         require(
                 !settings.get(KafkaSettings.COMMIT_ON_SELECT),
                 KafkaSettings.COMMIT_ON_SELECT,

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * view that is itself on views is inlined a few times, so that conditions reach its tables, and is then evaluated once for all further uses.
  */
 final class SharedViews {
-    private static final int MOST_INLINED = 2;
+    private static final int MAX_INLINED = 2;
 
     private record Key(long viewId, Map<String, String> settings) {}
 
@@ -44,7 +44,7 @@ final class SharedViews {
         // The rows of an invoker's view depend on who reads it.
         if (!isOnViews
                 || view.query().definer().security() == SqlSecurity.Kind.INVOKER
-                || uses.merge(key, 1, Integer::sum) <= MOST_INLINED) {
+                || uses.merge(key, 1, Integer::sum) <= MAX_INLINED) {
             return query.get();
         }
         Plan rows = evaluated.get(key);

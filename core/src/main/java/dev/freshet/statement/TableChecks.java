@@ -37,7 +37,7 @@ import java.util.Map;
 
 /** Checks a table's definition, when it is created and after each ALTER. */
 final class TableChecks {
-    private static final int MOST_COLUMNS = 10_000;
+    private static final int MAX_COLUMNS = 10_000;
 
     private TableChecks() {}
 
@@ -74,9 +74,9 @@ final class TableChecks {
 
     static void check(TableDefinition table, Analyzer analyzer) {
         if (table.columns().stream().noneMatch(ColumnDefinition::isOrdinary)
-                || table.columns().size() > MOST_COLUMNS) {
+                || table.columns().size() > MAX_COLUMNS) {
             throw new QueryException(
-                    EMPTY_LIST_OF_COLUMNS_PASSED, "A table needs from 1 to " + MOST_COLUMNS + " ordinary columns");
+                    EMPTY_LIST_OF_COLUMNS_PASSED, "A table needs from 1 to " + MAX_COLUMNS + " ordinary columns");
         }
         Creation.requireDistinct(
                 table.columns().stream().map(ColumnDefinition::name).toList(), Position.NONE);

@@ -54,7 +54,7 @@ final class TokenHandler {
             return accounts -> {
                 Account user = AccountChanges.get(execution, accounts, Accounts.Kind.USER, "");
                 List<Credential> kept = user.user().credentials();
-                Instant cutOff = kept.size() < UserHandler.MOST_METHODS ? now.minus(KEPT_AFTER_EXPIRY) : now;
+                Instant cutOff = kept.size() < UserHandler.MAX_METHODS ? now.minus(KEPT_AFTER_EXPIRY) : now;
                 return accounts.with(user.with(user.user()
                         .with(UserHandler.checked(Plans.concat(
                                 kept.stream()

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** CREATE, ALTER and DROP of users and roles. */
 final class UserHandler {
-    static final int MOST_METHODS = 100;
+    static final int MAX_METHODS = 100;
 
     private UserHandler() {}
 
@@ -192,11 +192,11 @@ final class UserHandler {
                     BAD_ARGUMENTS,
                     "A user who needs no password can have no token or other method, as it would keep nobody out. Set one with ALTER USER first");
         }
-        if (credentials.size() > MOST_METHODS) {
+        if (credentials.size() > MAX_METHODS) {
             throw new QueryException(
                     BAD_ARGUMENTS,
                     "A user can have at most %d passwords and tokens (max_authentication_methods_per_user)"
-                            .formatted(MOST_METHODS));
+                            .formatted(MAX_METHODS));
         }
         return credentials;
     }

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Keeps a reserve on the database's disk, for the log, for checkpoints and for the statements that make room. */
 final class DiskSpace {
     private static final System.Logger LOG = System.getLogger(DiskSpace.class.getName());
-    private static final long MOST_RESERVED_BYTES = 128L << 20;
+    private static final long MAX_RESERVED_BYTES = 128L << 20;
 
     private static final String FULL = "The disk is full, but for a reserve that takes no new rows";
 
@@ -30,7 +30,7 @@ final class DiskSpace {
 
     DiskSpace(Path folder) {
         this.folder = folder.toFile();
-        reserve = Math.min(MOST_RESERVED_BYTES, this.folder.getTotalSpace() / 10);
+        reserve = Math.min(MAX_RESERVED_BYTES, this.folder.getTotalSpace() / 10);
     }
 
     boolean isShort() {

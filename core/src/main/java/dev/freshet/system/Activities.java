@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that are running, and the latest that have ended: system.processes and system.query_log. */
 public final class Activities {
-    private static final int MOST_ENTRIES = 10_000;
-    private static final int MOST_CHARACTERS = 5_000_000;
+    private static final int MAX_ENTRIES = 10_000;
+    private static final int MAX_CHARACTERS = 5_000_000;
     private static final int LONGEST_ERROR = 2000;
     private static final String INSERT = Statement.Insert.class.getSimpleName();
     private static final String KILL = Statement.Kill.class.getSimpleName();
@@ -136,7 +136,7 @@ public final class Activities {
                 activity.id);
         log.addLast(entry);
         characters += entry.size();
-        while (log.size() > MOST_ENTRIES || characters > MOST_CHARACTERS) {
+        while (log.size() > MAX_ENTRIES || characters > MAX_CHARACTERS) {
             characters -= log.removeFirst().size();
         }
     }

@@ -16,7 +16,7 @@ final class NearMatches {
     private static final double DOUBLE_TOLERANCE = 1e-9;
 
     private static final double FLOAT_TOLERANCE = 1e-5;
-    private static final int MOST_WAITING = 256;
+    private static final int MAX_WAITING = 256;
 
     private record Surplus(List<@Nullable Object> row, long count) {}
 
@@ -71,7 +71,7 @@ final class NearMatches {
         if (count != 0) {
             waiting.addLast(new Surplus(row, count));
         }
-        if (waiting.size() > MOST_WAITING) {
+        if (waiting.size() > MAX_WAITING) {
             waiting.removeFirst();
         }
     }

@@ -31,7 +31,7 @@ record ResidentRows(
         Moment moment,
         @Nullable List<List<@Nullable Object>> rows,
         @Nullable List<List<@Nullable Object>> groups) {
-    static final int MOST_ROWS = 2048;
+    static final int MAX_ROWS = 2048;
 
     /** @param versions are those of all that lies under a lagging view, and none for a Fresh one */
     record Moment(CompiledView view, Checkpoint checkpoint, Map<Long, TableVersion> versions) {
@@ -56,7 +56,7 @@ record ResidentRows(
     }
 
     static ResidentRows read(Moment moment, Plan source, Snapshot snapshot) {
-        return new ResidentRows(moment, atMost(MOST_ROWS, source, snapshot), null);
+        return new ResidentRows(moment, atMost(MAX_ROWS, source, snapshot), null);
     }
 
     /** Adds to earlier rows, or else to the stored ones, what has changed since. There is nothing if the view is of another kind. */
@@ -84,9 +84,9 @@ record ResidentRows(
                         snapshot.state().version(scan.tableId())),
                 evaluator);
         // A group may have both added and removed rows.
-        List<List<@Nullable Object>> differences = atMost(2 * MOST_ROWS, sums.differences(changes), snapshot);
+        List<List<@Nullable Object>> differences = atMost(2 * MAX_ROWS, sums.differences(changes), snapshot);
         List<List<@Nullable Object>> groups = differences == null ? null : sums.apply(before, differences);
-        if (groups == null || groups.size() > MOST_ROWS) {
+        if (groups == null || groups.size() > MAX_ROWS) {
             return Optional.of(declined(now));
         }
         List<List<@Nullable Object>> rows = new ArrayList<>();

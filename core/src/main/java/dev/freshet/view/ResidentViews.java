@@ -72,7 +72,7 @@ public final class ResidentViews {
         return checkpoint != null
                 && !read.view().usesClock()
                 && read.view().staged().result().columns().stream().noneMatch(column -> holdsStates(column.type()))
-                && checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) <= ResidentRows.MOST_ROWS
+                && checkpoint.stageRows().get(checkpoint.stageRows().size() - 1) <= ResidentRows.MAX_ROWS
                 && (read.route() == ViewRead.Route.FRESH || hasSmallChange(read, state));
     }
 

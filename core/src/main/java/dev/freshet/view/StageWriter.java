@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
  */
 public final class StageWriter {
     /** A stage is compacted once this share of its rows has been replaced, which bounds both waste and rewriting. */
-    private static final double MOST_REPLACED = 0.1;
+    private static final double MAX_REPLACED = 0.1;
 
     private static final long LEAST_REPLACED = 1000;
 
@@ -152,7 +152,7 @@ public final class StageWriter {
             removed += view.exposed().contains(stage) ? gone : 0;
             rows.set(i, rows.get(i) - gone + come);
             replaced.set(i, replaced.get(i) + (view.order(stage).isEmpty() ? gone : Math.max(gone, come)));
-            if (replaced.get(i) > Math.max(LEAST_REPLACED, (long) (MOST_REPLACED * (double) rows.get(i)))) {
+            if (replaced.get(i) > Math.max(LEAST_REPLACED, (long) (MAX_REPLACED * (double) rows.get(i)))) {
                 compact(stage);
                 replaced.set(i, 0L);
             }

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /** Compiles managed views, and keeps each result while the definitions under it stand. */
 public final class ViewCompiler {
-    private static final int MOST_NESTED_VIEWS = 100;
+    private static final int MAX_NESTED_VIEWS = 100;
 
     private final Map<Long, CompiledView> compiled = new ConcurrentHashMap<>();
 
@@ -46,10 +46,10 @@ public final class ViewCompiler {
     }
 
     private CompiledView compile(ViewDefinition view, Snapshot snapshot, int depth) {
-        if (depth >= MOST_NESTED_VIEWS) {
+        if (depth >= MAX_NESTED_VIEWS) {
             throw new QueryException(
                     TOO_DEEP_RECURSION,
-                    "Views are nested more than %d deep, or read themselves".formatted(MOST_NESTED_VIEWS));
+                    "Views are nested more than %d deep, or read themselves".formatted(MAX_NESTED_VIEWS));
         }
         return find(view, snapshot.schema()).orElseGet(() -> {
             CompiledView result = compileAnew(view, snapshot, depth);

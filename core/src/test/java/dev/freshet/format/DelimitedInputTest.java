@@ -163,11 +163,11 @@ class DelimitedInputTest extends FormatTestBase {
     void aRowMayBeLongButNotPastTheLimit() {
         table("s String");
         session.request("INSERT INTO t FORMAT CSV")
-                .data(new ByteArrayInputStream(("a\n" + "x".repeat(Row.MOST_BYTES) + "\nb\n").getBytes(UTF_8)))
+                .data(new ByteArrayInputStream(("a\n" + "x".repeat(Row.MAX_BYTES) + "\nb\n").getBytes(UTF_8)))
                 .fetch();
 
-        assertThat(query("SELECT count(), max(length(s)) FROM t")).isEqualTo("(3," + Row.MOST_BYTES + ")");
-        assertFails(() -> insert("FORMAT CSV", "x".repeat(Row.MOST_BYTES + 1)), INCORRECT_DATA, "16 MiB");
+        assertThat(query("SELECT count(), max(length(s)) FROM t")).isEqualTo("(3," + Row.MAX_BYTES + ")");
+        assertFails(() -> insert("FORMAT CSV", "x".repeat(Row.MAX_BYTES + 1)), INCORRECT_DATA, "16 MiB");
     }
 
     @Test

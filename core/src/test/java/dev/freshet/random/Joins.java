@@ -5,7 +5,7 @@ import java.util.List;
 
 /** Joins of every kind. Where a join picks one of several partners, only what they all share can be read. */
 final class Joins {
-    private static final int MOST_ROWS = 400;
+    private static final int MAX_ROWS = 400;
 
     /** About one pair of rows in so many has equal keys. */
     private static final int KEYS = 5;
@@ -21,8 +21,8 @@ final class Joins {
     From join(From left, Source source) {
         From right = From.of(source);
         int pairs = left.rows() * right.rows();
-        int choice = pairs / KEYS > MOST_ROWS ? dice.between(12, 19) : dice.below(20);
-        if (choice == 0 && pairs <= MOST_ROWS) {
+        int choice = pairs / KEYS > MAX_ROWS ? dice.between(12, 19) : dice.below(20);
+        if (choice == 0 && pairs <= MAX_ROWS) {
             return joined(left, "CROSS", right, Text.of(""), both(left, right), pairs);
         }
         if (choice < 12) {
@@ -31,7 +31,7 @@ final class Joins {
                     left,
                     kind,
                     right,
-                    on(left, right, pairs <= MOST_ROWS),
+                    on(left, right, pairs <= MAX_ROWS),
                     both(left, right),
                     Math.max(left.rows(), pairs / KEYS));
         }
@@ -45,7 +45,7 @@ final class Joins {
 
     From arrayJoin(From input, String alias) {
         List<Value> arrays = Value.ofKind(input.scope(), Kind.ARRAY);
-        String array = arrays.isEmpty() || input.rows() > MOST_ROWS / 4
+        String array = arrays.isEmpty() || input.rows() > MAX_ROWS / 4
                 ? expressions
                         .number(input.scope())
                         .in("[toInt32($), 1]", Kind.ARRAY)

@@ -13,7 +13,7 @@ final class QueryGenerator {
     private static final List<Integer> DEPTHS = List.of(1, 1, 2, 2, 2, 3, 3, 4);
 
     /** Bounds the joins, subqueries and set operations, each of which multiplies the size of a change plan. */
-    private static final int MOST_BRANCHES = 4;
+    private static final int MAX_BRANCHES = 4;
 
     private final Dice dice;
     private final String name;
@@ -85,7 +85,7 @@ final class QueryGenerator {
     }
 
     private boolean mayBranch(int percent) {
-        return branches < MOST_BRANCHES && dice.percent(percent);
+        return branches < MAX_BRANCHES && dice.percent(percent);
     }
 
     private Source source(Relation relation) {

@@ -108,7 +108,7 @@ final class Remote {
 
     /** The latest bytes are held back, as they may turn out to be an error and not rows. */
     private static void copy(InputStream reply, OutputStream out, @Nullable String tag) throws IOException {
-        byte[] buffer = new byte[ExceptionTrailer.MOST_BYTES + BUFFER_BYTES];
+        byte[] buffer = new byte[ExceptionTrailer.MAX_BYTES + BUFFER_BYTES];
         int held = 0;
         try {
             for (int read = 0; read >= 0; read = reply.read(buffer, held, buffer.length - held)) {

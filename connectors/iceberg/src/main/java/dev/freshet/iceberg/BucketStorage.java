@@ -43,7 +43,7 @@ final class BucketStorage implements Storage {
     /** S3's answer while another conditional write of the same key is under way. It asks for the request again. */
     private static final int CONFLICT = 409;
 
-    private static final int MOST_CONFLICTS = 8;
+    private static final int MAX_CONFLICTS = 8;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
 
     private final BucketAccess access;
@@ -181,7 +181,7 @@ final class BucketStorage implements Storage {
                 client.putObject(put(location).ifNoneMatch("*").build(), RequestBody.fromBytes(content));
                 return;
             } catch (S3Exception refusal) {
-                if (refusal.statusCode() != CONFLICT || conflicts == MOST_CONFLICTS) {
+                if (refusal.statusCode() != CONFLICT || conflicts == MAX_CONFLICTS) {
                     throw refusal;
                 }
                 LockSupport.parkNanos(FIRST_PAUSE.toNanos() << conflicts);

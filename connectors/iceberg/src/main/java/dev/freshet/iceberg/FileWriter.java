@@ -54,7 +54,7 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
     private static final String PARTITION =
             "partition_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
 
-    private static final int MOST_BOUNDED_COLUMNS = 100;
+    private static final int MAX_BOUNDED_COLUMNS = 100;
     private static final int LONGEST_BOUND = 16;
 
     /** The partition is null in a table without. */
@@ -237,7 +237,7 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
                 .filter(field -> field.type().isPrimitiveType()
                         && !Types.isFloat(Columns.type(field))
                         && !Set.of("binary", "uuid").contains(field.type().toString()))
-                .limit(MOST_BOUNDED_COLUMNS)
+                .limit(MAX_BOUNDED_COLUMNS)
                 .toList();
         Plan rows = reader.plan(
                 paths.stream()

@@ -27,7 +27,7 @@ final class MetadataFiles {
     private static final Duration BETWEEN_FULL_LISTINGS = Duration.ofMinutes(1);
 
     /** A bucket is listed at each look, so its metadata files are kept within one page of the answer. */
-    private static final int MOST_IN_BUCKET = 900;
+    private static final int MAX_IN_BUCKET = 900;
 
     /** A catalog numbers its files too, but names them otherwise. */
     record Version(long number, boolean ofCatalog, Storage.Entry file) {}
@@ -162,7 +162,7 @@ final class MetadataFiles {
         for (Version old : list("v")) {
             long age = current - old.number;
             String location = root + "/metadata/" + old.file.name();
-            if (age > Math.max(kept, MOST_IN_BUCKET) && storage instanceof BucketStorage) {
+            if (age > Math.max(kept, MAX_IN_BUCKET) && storage instanceof BucketStorage) {
                 storage.delete(location);
             } else if (age > kept && old.file.size() > 0) {
                 storage.write(location, new byte[0]);

@@ -37,7 +37,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  * @param fields are the table's, by the names that scans have for them
  */
 record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields, Function<LakeSlice, String> names) {
-    private static final int MOST_RANGES = 8;
+    private static final int MAX_RANGES = 8;
 
     /** An engine reads a past snapshot with the columns that it had then. */
     Plan plan(Slice slice, Plan.Scan scan) {
@@ -80,7 +80,7 @@ record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields,
                         .toList();
         List<Expression> tests = new ArrayList<>();
         for (NestedField field : schema.columns()) {
-            if (tests.size() < 2 * MOST_RANGES
+            if (tests.size() < 2 * MAX_RANGES
                     && Set.of("int", "long", "date", "timestamp")
                             .contains(field.type().toString())
                     && files.stream().allMatch(file -> isBounded(file, field))) {

@@ -15,7 +15,7 @@ public record ExceptionTrailer(String tag) {
     public static final String HEADER = "X-ClickHouse-Exception-Tag";
 
     /** Clients look no further back for it than this. */
-    public static final int MOST_BYTES = 16 << 10;
+    public static final int MAX_BYTES = 16 << 10;
 
     private static final String MARKER = "\r\n__exception__\r\n";
     private static final int TAG_LENGTH = 16;

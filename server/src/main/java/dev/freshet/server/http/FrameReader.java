@@ -33,7 +33,7 @@ final class FrameReader extends InputStream {
     private static final byte ZSTD = (byte) 0x90;
 
     /** A frame is held in memory. Clients send about a megabyte in each. */
-    private static final int MOST_BYTES = 128 << 20;
+    private static final int MAX_BYTES = 128 << 20;
 
     private final InputStream in;
     private ByteBuffer block = ByteBuffer.allocate(0);
@@ -91,9 +91,9 @@ final class FrameReader extends InputStream {
                     "With decompress=1 the body must be frames of LZ4, ZSTD or NONE, not of method 0x%02x"
                             .formatted(method));
         }
-        if (size < HEADER_BYTES || size > MOST_BYTES || decompressedSize < 0 || decompressedSize > MOST_BYTES) {
+        if (size < HEADER_BYTES || size > MAX_BYTES || decompressedSize < 0 || decompressedSize > MAX_BYTES) {
             throw new QueryException(
-                    TOO_LARGE_SIZE_COMPRESSED, "A compressed frame may hold at most " + (MOST_BYTES >> 20) + " MiB");
+                    TOO_LARGE_SIZE_COMPRESSED, "A compressed frame may hold at most " + (MAX_BYTES >> 20) + " MiB");
         }
         byte[] frame = new SequenceInputStream(new ByteArrayInputStream(start, CHECKSUM_BYTES, HEADER_BYTES), in)
                 .readNBytes(size);

@@ -27,7 +27,7 @@ final class QueryHandler implements Handler {
     static final String OK = "Ok.\n";
 
     private static final Logger LOG = LoggerFactory.getLogger(QueryHandler.class);
-    private static final int MOST_WARNING_CHARACTERS = 4000;
+    private static final int MAX_WARNING_CHARACTERS = 4000;
 
     private final Authenticator authenticator;
     private final Sessions sessions;
@@ -142,7 +142,7 @@ final class QueryHandler implements Handler {
         int sent = response.getHeaders(HttpServer.WARNING_HEADER).stream()
                 .mapToInt(String::length)
                 .sum();
-        if (sent + value.length() <= MOST_WARNING_CHARACTERS) {
+        if (sent + value.length() <= MAX_WARNING_CHARACTERS) {
             response.addHeader(HttpServer.WARNING_HEADER, value);
         }
     }

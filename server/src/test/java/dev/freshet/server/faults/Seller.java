@@ -9,7 +9,7 @@ import java.util.stream.LongStream;
 
 /** Inserts, corrects and deletes batches of its own, and keeps their number bounded. */
 final class Seller extends Actor<Seller.Sales> {
-    private static final int MOST_BATCHES = 120;
+    private static final int MAX_BATCHES = 120;
 
     record Batch(long number, long size, long revision) {
         /** Row n has the amount n + revision. */
@@ -31,7 +31,7 @@ final class Seller extends Actor<Seller.Sales> {
     Step<Sales> next(Sales sales) {
         int choice = random.nextInt(10);
         List<Batch> batches = new ArrayList<>(sales.batches());
-        if (batches.isEmpty() || (choice < 6 && batches.size() < MOST_BATCHES)) {
+        if (batches.isEmpty() || (choice < 6 && batches.size() < MAX_BATCHES)) {
             Batch batch = new Batch(sales.next(), 1 + random.nextInt(random.nextInt(20) == 0 ? 10_000 : 200), 0);
             batches.add(batch);
             return new Step<>(insert(batch), new Sales(batches, sales.next() + 1, sales.inserted() + batch.size()));

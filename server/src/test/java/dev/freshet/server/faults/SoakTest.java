@@ -32,7 +32,7 @@ class SoakTest {
     private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("freshet.soak", 0));
     private static final int SAMPLES = 180;
     private static final int SAMPLES_RETAINED = 18;
-    private static final double MOST_GROWTH = 1.3;
+    private static final double MAX_GROWTH = 1.3;
 
     @Test
     void everythingLevelsOff(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
@@ -66,7 +66,7 @@ class SoakTest {
                 System.out.println(name + ", the most in each third: " + peaks);
                 softly.assertThat((double) peaks.get(2))
                         .as(name)
-                        .isLessThanOrEqualTo(MOST_GROWTH * (double) Math.max(peaks.get(0), peaks.get(1)));
+                        .isLessThanOrEqualTo(MAX_GROWTH * (double) Math.max(peaks.get(0), peaks.get(1)));
             }));
         }
     }

@@ -24,14 +24,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CompressionTest {
-    private static final int MOST_BODY_BYTES = 2_000_000;
+    private static final int MAX_BODY_BYTES = 2_000_000;
     private static final String INSERT = "query=" + encode("INSERT INTO t FORMAT TSV");
     private static final String ROWS =
             IntStream.range(0, 100_000).mapToObj(n -> n + "\n").collect(joining());
 
     @AutoClose
     private static final TestServer SERVER =
-            new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, MOST_BODY_BYTES, 0));
+            new TestServer(Map.of(), new ServerOptions(TestServer.ANY_PORT, null, MAX_BODY_BYTES, 0));
 
     @BeforeEach
     void emptyTheTable() {
@@ -109,7 +109,7 @@ class CompressionTest {
 
     @Test
     void aBodyIsLimitedByWhatItGrowsTo() throws Exception {
-        byte[] small = compress(ContentEncoding.GZIP, "1\n".repeat(MOST_BODY_BYTES));
+        byte[] small = compress(ContentEncoding.GZIP, "1\n".repeat(MAX_BODY_BYTES));
 
         assertThat(insert(ContentEncoding.GZIP, small)).contains("max_decompressed_body_size");
     }
@@ -120,7 +120,7 @@ class CompressionTest {
         byte[] two =
                 ByteBuffer.allocate(2 * member.length).put(member).put(member).array();
 
-        assertThat(insertPlainly(compress(ContentEncoding.GZIP, "1\n".repeat(MOST_BODY_BYTES))))
+        assertThat(insertPlainly(compress(ContentEncoding.GZIP, "1\n".repeat(MAX_BODY_BYTES))))
                 .contains("max_decompressed_body_size");
         for (int length = member.length + 1; length < two.length; length++) {
             assertThat(insertPlainly(Arrays.copyOf(two, length))).contains("(CANNOT_READ_ALL_DATA)");

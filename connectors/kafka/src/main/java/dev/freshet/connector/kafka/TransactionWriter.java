@@ -32,7 +32,7 @@ final class TransactionWriter implements KafkaWriter {
     private static final int CHECK_MILLIS = 5;
 
     /** The brokers' own limit decides. They take no request of more than 100 MiB unless they are told to. */
-    private static final int MOST_MESSAGE_BYTES = 96 << 20;
+    private static final int MAX_MESSAGE_BYTES = 96 << 20;
 
     /** The brokers remember an id for a week, so this process numbers its ids and uses the lowest that is free. */
     private static final String PROCESS = UUID.randomUUID().toString();
@@ -58,8 +58,8 @@ final class TransactionWriter implements KafkaWriter {
         String named = brokers.settings().get(KafkaSettings.CLIENT_ID);
         clientId = named.isEmpty() ? "freshet" : named;
         Map<String, Object> all = brokers.configuration(clientId);
-        all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MOST_MESSAGE_BYTES);
-        all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, MOST_MESSAGE_BYTES);
+        all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_MESSAGE_BYTES);
+        all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, MAX_MESSAGE_BYTES);
         all.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, ANSWER_MILLIS);
         all.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, ANSWER_MILLIS);
         all.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 2 * ANSWER_MILLIS);
