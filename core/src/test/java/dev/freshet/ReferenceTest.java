@@ -12,7 +12,7 @@ import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Setting;
 import dev.freshet.context.SettingGroup;
 import dev.freshet.function.Functions;
-import dev.freshet.function.WindowFunctions;
+import dev.freshet.function.aggregate.WindowFunctions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

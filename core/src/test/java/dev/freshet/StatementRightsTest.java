@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.sql.Alteration;
-import dev.freshet.sql.Parser;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.Statement;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

@@ -4,10 +4,10 @@ import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Permission;
-import dev.freshet.sql.Place;
-import dev.freshet.sql.Privilege;
-import dev.freshet.sql.SqlSecurity;
+import dev.freshet.sql.tree.Permission;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.SqlSecurity;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package dev.freshet.access;
 
-import dev.freshet.sql.SqlSecurity;
+import dev.freshet.sql.tree.SqlSecurity;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.freshet.sql.Permission;
-import dev.freshet.sql.Place;
-import dev.freshet.sql.Privilege;
+import dev.freshet.sql.tree.Permission;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;

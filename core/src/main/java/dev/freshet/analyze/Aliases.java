@@ -3,9 +3,9 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Expr;
-import dev.freshet.sql.SqlText;
-import dev.freshet.sql.Syntax;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Quoting;
 import java.util.HashMap;
 import java.util.List;

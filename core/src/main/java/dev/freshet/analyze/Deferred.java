@@ -7,7 +7,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.WindowCall;
-import dev.freshet.sql.Window;
+import dev.freshet.sql.tree.Window;
 import dev.freshet.type.Type;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -9,7 +9,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.sql.Expr;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

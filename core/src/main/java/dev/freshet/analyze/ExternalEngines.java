@@ -1,8 +1,8 @@
 package dev.freshet.analyze;
 
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.sql.Expr;
-import dev.freshet.sql.Place;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Place;
 
 /** The ENGINE clause, or the table function, that points at another system. */
 public final class ExternalEngines {

@@ -14,7 +14,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
-import dev.freshet.sql.Query;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;

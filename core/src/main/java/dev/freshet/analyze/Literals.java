@@ -1,7 +1,7 @@
 package dev.freshet.analyze;
 
 import dev.freshet.plan.Expression;
-import dev.freshet.sql.Expr;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueParser;

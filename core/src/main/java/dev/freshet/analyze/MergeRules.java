@@ -14,7 +14,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
-import dev.freshet.sql.Expr;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

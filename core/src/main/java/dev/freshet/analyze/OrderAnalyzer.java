@@ -1,7 +1,7 @@
 package dev.freshet.analyze;
 
 import dev.freshet.error.Position;
-import dev.freshet.function.Ordering;
+import dev.freshet.function.cast.Ordering;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -10,9 +10,9 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
-import dev.freshet.sql.Expr;
-import dev.freshet.sql.OrderItem;
-import dev.freshet.sql.Query;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.OrderItem;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.freshet.analyze;
 
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

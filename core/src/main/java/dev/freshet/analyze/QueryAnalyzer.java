@@ -3,13 +3,13 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Supertypes;
-import dev.freshet.function.Zeros;
+import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.cast.Zeros;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Query;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.List;

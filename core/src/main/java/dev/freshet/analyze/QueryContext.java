@@ -2,8 +2,8 @@ package dev.freshet.analyze;
 
 import dev.freshet.context.Setting;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Expr;
-import dev.freshet.sql.Query;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Query;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

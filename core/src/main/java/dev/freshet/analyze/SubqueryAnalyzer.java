@@ -1,13 +1,13 @@
 package dev.freshet.analyze;
 
-import dev.freshet.function.CompositeFunctions;
+import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Query;
-import dev.freshet.sql.SqlText;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

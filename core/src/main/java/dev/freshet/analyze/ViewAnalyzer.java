@@ -11,7 +11,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.Query;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package dev.freshet.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.sql.ColumnDeclaration;
+import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.type.Type;
 
 /** A table's column. DuckDB knows it by its id alone, which a change of type replaces and a rename keeps. */

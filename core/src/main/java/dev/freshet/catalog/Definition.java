@@ -1,6 +1,6 @@
 package dev.freshet.catalog;
 
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** A table, a view or a stream. Its id is never used again, so a new object under an old name cannot pass for the old one. */

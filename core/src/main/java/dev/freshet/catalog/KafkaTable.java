@@ -7,7 +7,7 @@ import dev.freshet.context.KafkaSettings.ErrorMode;
 import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Parser;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.util.Collection;

@@ -1,8 +1,8 @@
 package dev.freshet.catalog;
 
 import dev.freshet.error.Position;
-import dev.freshet.sql.Name;
-import dev.freshet.sql.Place;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.type.Quoting;
 import java.util.Objects;
 

@@ -1,6 +1,6 @@
 package dev.freshet.catalog;
 
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,8 +6,8 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_STORAGE;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Expr;
-import dev.freshet.sql.Privilege;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Privilege;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

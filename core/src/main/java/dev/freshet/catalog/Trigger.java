@@ -5,9 +5,9 @@ import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.From;
-import dev.freshet.sql.Name;
-import dev.freshet.sql.Query;
+import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Query;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

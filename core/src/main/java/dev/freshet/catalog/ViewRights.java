@@ -1,10 +1,10 @@
 package dev.freshet.catalog;
 
 import dev.freshet.access.Authority;
-import dev.freshet.sql.Place;
-import dev.freshet.sql.Privilege;
-import dev.freshet.sql.RefreshClause;
-import dev.freshet.sql.SqlSecurity;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.RefreshClause;
+import dev.freshet.sql.tree.SqlSecurity;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

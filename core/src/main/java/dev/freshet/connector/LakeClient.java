@@ -1,6 +1,6 @@
 package dev.freshet.connector;
 
-import dev.freshet.sql.Expr;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

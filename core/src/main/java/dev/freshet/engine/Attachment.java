@@ -1,6 +1,6 @@
 package dev.freshet.engine;
 
-import dev.freshet.function.SqlLiterals;
+import dev.freshet.function.primitive.SqlLiterals;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;

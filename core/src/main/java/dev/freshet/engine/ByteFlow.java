@@ -1,7 +1,7 @@
 package dev.freshet.engine;
 
-import dev.freshet.function.Bytes;
-import dev.freshet.function.Term;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.FileLayout;

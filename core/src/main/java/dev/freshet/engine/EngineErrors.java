@@ -18,7 +18,7 @@ import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.EngineFailures;
+import dev.freshet.function.primitive.EngineFailures;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.regex.Matcher;

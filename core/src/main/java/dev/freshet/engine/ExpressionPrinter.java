@@ -3,9 +3,9 @@ package dev.freshet.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.SqlLiterals;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Templates;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Templates;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

@@ -2,7 +2,7 @@ package dev.freshet.engine;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.SqlLiterals;
+import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
 

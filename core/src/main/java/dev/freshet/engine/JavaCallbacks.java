@@ -1,7 +1,7 @@
 package dev.freshet.engine;
 
 import dev.freshet.function.Functions;
-import dev.freshet.function.JavaFunction;
+import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.type.EngineStrings;
 import java.sql.Connection;
 import java.sql.SQLException;

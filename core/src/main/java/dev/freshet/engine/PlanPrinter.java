@@ -3,11 +3,11 @@ package dev.freshet.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.EngineText;
-import dev.freshet.function.SqlLiterals;
-import dev.freshet.function.SqlTypes;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Zeros;
+import dev.freshet.function.cast.EngineText;
+import dev.freshet.function.cast.Zeros;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

@@ -2,8 +2,8 @@ package dev.freshet.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.freshet.function.SqlTypes;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

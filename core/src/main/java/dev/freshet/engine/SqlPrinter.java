@@ -3,9 +3,9 @@ package dev.freshet.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.SqlLiterals;
-import dev.freshet.function.SqlTypes;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -2,9 +2,9 @@ package dev.freshet.engine;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.Bytes;
-import dev.freshet.function.SqlLiterals;
-import dev.freshet.function.Term;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

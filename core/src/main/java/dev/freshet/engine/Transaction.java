@@ -1,9 +1,9 @@
 package dev.freshet.engine;
 
 import dev.freshet.context.Cancellation;
-import dev.freshet.function.Bytes;
-import dev.freshet.function.SqlLiterals;
-import dev.freshet.function.SqlTypes;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

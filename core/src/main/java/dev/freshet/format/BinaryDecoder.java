@@ -3,8 +3,8 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.EngineText;
-import dev.freshet.function.SqlTypes;
+import dev.freshet.function.cast.EngineText;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.type.Type;
 import java.util.List;
 import java.util.function.LongSupplier;

@@ -3,7 +3,7 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Parser;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;

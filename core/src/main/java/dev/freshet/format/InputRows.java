@@ -7,7 +7,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.CheckedCasts;
+import dev.freshet.function.cast.CheckedCasts;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Literals;
 import dev.freshet.plan.Expression;
-import dev.freshet.sql.Expr;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;

@@ -3,7 +3,7 @@ package dev.freshet.format;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.FieldConversions;
+import dev.freshet.function.cast.FieldConversions;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Notation;

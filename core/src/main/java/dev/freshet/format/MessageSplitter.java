@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.function.EngineText;
+import dev.freshet.function.cast.EngineText;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.FieldParser;

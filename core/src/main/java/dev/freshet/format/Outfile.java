@@ -5,7 +5,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Command;
+import dev.freshet.sql.tree.Command;
 import dev.freshet.storage.Draft;
 import dev.freshet.type.Quoting;
 import java.io.IOException;

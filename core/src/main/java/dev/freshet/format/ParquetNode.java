@@ -3,7 +3,7 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.SqlTypes;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

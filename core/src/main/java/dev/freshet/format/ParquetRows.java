@@ -10,8 +10,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.ParquetConversions;
-import dev.freshet.function.Supertypes;
+import dev.freshet.function.cast.ParquetConversions;
+import dev.freshet.function.cast.Supertypes;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

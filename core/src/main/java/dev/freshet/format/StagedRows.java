@@ -3,9 +3,9 @@ package dev.freshet.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.engine.BatchWriter;
-import dev.freshet.function.FieldConversions;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.function.cast.FieldConversions;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -1,9 +1,9 @@
 package dev.freshet.format;
 
 import dev.freshet.context.QuerySettings;
-import dev.freshet.function.FieldConversions;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.function.cast.FieldConversions;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;

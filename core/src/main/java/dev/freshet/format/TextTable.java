@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Parser;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

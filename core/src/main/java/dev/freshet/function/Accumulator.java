@@ -3,6 +3,8 @@ package dev.freshet.function;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.function.primitive.Templates;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -79,7 +81,7 @@ public record Accumulator(
     }
 
     /** Gathers the values into a list. The tidying, on {@code $1}, may drop those that are not needed; over no rows it gets an empty list. */
-    static Accumulator collecting(Term input, boolean distinct, String tidy) {
+    public static Accumulator collecting(Term input, boolean distinct, String tidy) {
         UnaryOperator<String> on = list -> tidy.equals("$1")
                 ? list
                 : "list_transform([%s], lambda m: %s)[1]".formatted(list, tidy.replace("$1", "m"));
@@ -134,7 +136,7 @@ public record Accumulator(
     }
 
     /** For a list whose order shows in the result. */
-    Accumulator inOrder() {
+    public Accumulator inOrder() {
         return new Accumulator(
                 kind, type, call.replace(ANY_ORDER, "list($1)"), inputs, distinct, filter, tidy, merge, tidyMerged);
     }
@@ -143,7 +145,7 @@ public record Accumulator(
         return new Accumulator(kind, type, call, inputs, true, filter, tidy, merge, tidyMerged);
     }
 
-    Accumulator onlyIf(Term condition) {
+    public Accumulator onlyIf(Term condition) {
         Term both = filter == null ? condition : Term.condition("%s AND %s", filter.test(), condition.test());
         return new Accumulator(kind, type, call, inputs, distinct, both, tidy, merge, tidyMerged);
     }

@@ -3,6 +3,7 @@ package dev.freshet.function;
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -12,12 +13,12 @@ import java.util.function.Function;
  * The declaration of an aggregate function. Its rule gets arguments without Nullable, and rows with a NULL argument are
  * skipped. The rule's finish is NULL over no rows, unless the function {@link #isNeverNull}.
  */
-final class AggregateFunction {
+public final class AggregateFunction {
     /**
      * @param parameters are those in the first parentheses, as in {@code quantile(0.9)(x)}
      * @param needsState says that the accumulators will be stored or merged, so none may be distinct
      */
-    record Call(Invocation arguments, Invocation parameters, boolean needsState) {}
+    public record Call(Invocation arguments, Invocation parameters, boolean needsState) {}
 
     private final Functions.Registry registry;
     private final String name;
@@ -36,49 +37,49 @@ final class AggregateFunction {
         this.name = name;
     }
 
-    AggregateFunction takes(int leastArguments, int mostArguments) {
+    public AggregateFunction takes(int leastArguments, int mostArguments) {
         least = leastArguments;
         most = mostArguments;
         return this;
     }
 
-    AggregateFunction anyCase(String... names) {
+    public AggregateFunction anyCase(String... names) {
         registry.acceptAnyCase(name, names);
         return this;
     }
 
-    AggregateFunction takesParameters() {
+    public AggregateFunction takesParameters() {
         takesParameters = true;
         return this;
     }
 
     /** Has a value over no rows, also with Nullable arguments, as count has. */
-    AggregateFunction isNeverNull() {
+    public AggregateFunction isNeverNull() {
         neverNull = true;
         return this;
     }
 
     /** Takes NULL as any other value. Its finish must then have a value over no rows. */
-    AggregateFunction seesNulls() {
+    public AggregateFunction seesNulls() {
         seesNulls = true;
         return this;
     }
 
     /** Over no rows the result is this, and not the type's default. */
-    AggregateFunction isWhenEmpty(Function<Type, Term> value) {
+    public AggregateFunction isWhenEmpty(Function<Type, Term> value) {
         empty = value;
         return this;
     }
 
-    AggregateFunction isNanWhenEmpty() {
+    public AggregateFunction isNanWhenEmpty() {
         return isWhenEmpty(AggregateFunction::nanOrDefault);
     }
 
-    static Term nanOrDefault(Type type) {
+    public static Term nanOrDefault(Type type) {
         return Types.isFloat(type) ? Term.cast(type, "'nan'") : Term.defaultOf(type);
     }
 
-    void is(Function<Call, Aggregation> accumulatorsAndFinish) {
+    public void is(Function<Call, Aggregation> accumulatorsAndFinish) {
         rule = accumulatorsAndFinish;
     }
 

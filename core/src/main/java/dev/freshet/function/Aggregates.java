@@ -5,9 +5,13 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Expr;
-import dev.freshet.sql.Parser;
-import dev.freshet.sql.SqlText;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Templates;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.function.scalar.CompositeFunctions;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
@@ -149,7 +153,7 @@ public final class Aggregates {
     }
 
     /** A function over the elements of one array. The name may have parameters, as in {@code quantile(0.9)}. */
-    static Term ofArray(String function, Term array) {
+    public static Term ofArray(String function, Term array) {
         Expr parsed = Parser.expression(function);
         String name = parsed instanceof Expr.Call call ? call.name() : function;
         List<String> parameters = parsed instanceof Expr.Call call
@@ -166,7 +170,7 @@ public final class Aggregates {
     }
 
     /** The value that a state stands for. */
-    static Term finalValue(Term state) {
+    public static Term finalValue(Term state) {
         Type.AggregateState type = (Type.AggregateState) state.type();
         Aggregation stored = ofState(type, parameters(type));
         // The default of a state column is NULL, which stands for no rows.
@@ -258,12 +262,12 @@ public final class Aggregates {
                 new AggregateFunction.Call(Invocation.internal(state.function(), arguments), parameters, true));
     }
 
-    static Type layout(Type.AggregateState state) {
+    public static Type layout(Type.AggregateState state) {
         return ofState(state, parameters(state)).layout();
     }
 
     /** Whether a state of one type is a state of the other as it stands. */
-    static boolean sameState(Type.AggregateState left, Type.AggregateState right) {
+    public static boolean sameState(Type.AggregateState left, Type.AggregateState right) {
         return withoutRowCombinators(left.function()).equals(withoutRowCombinators(right.function()))
                 && (left.parameters().equals(right.parameters())
                         || left.function().startsWith("quantile"))

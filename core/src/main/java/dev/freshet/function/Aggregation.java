@@ -1,5 +1,6 @@
 package dev.freshet.function;
 
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import java.util.List;
 import java.util.function.Function;
@@ -13,7 +14,7 @@ import java.util.stream.IntStream;
  */
 public record Aggregation(List<Accumulator> accumulators, Term finish) {
     /** Builds the finish from a term for each accumulator. */
-    static Aggregation of(List<Accumulator> accumulators, Function<List<Term>, Term> finish) {
+    public static Aggregation of(List<Accumulator> accumulators, Function<List<Term>, Term> finish) {
         return new Aggregation(
                 accumulators,
                 finish.apply(IntStream.range(0, accumulators.size())
@@ -21,7 +22,7 @@ public record Aggregation(List<Accumulator> accumulators, Term finish) {
                         .toList()));
     }
 
-    static Aggregation of(Accumulator accumulator, UnaryOperator<Term> finish) {
+    public static Aggregation of(Accumulator accumulator, UnaryOperator<Term> finish) {
         return of(List.of(accumulator), results -> finish.apply(results.get(0)));
     }
 

@@ -4,6 +4,37 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.function.aggregate.BasicAggregates;
+import dev.freshet.function.aggregate.CollectionAggregates;
+import dev.freshet.function.aggregate.DistinctAggregates;
+import dev.freshet.function.aggregate.FunnelAggregates;
+import dev.freshet.function.aggregate.QuantileAggregates;
+import dev.freshet.function.aggregate.StatisticalAggregates;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.CastCallbacks;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.scalar.AddressFunctions;
+import dev.freshet.function.scalar.ArithmeticFunctions;
+import dev.freshet.function.scalar.ArrayFunctions;
+import dev.freshet.function.scalar.BucketFunctions;
+import dev.freshet.function.scalar.CalendarFunctions;
+import dev.freshet.function.scalar.ComparisonFunctions;
+import dev.freshet.function.scalar.CompositeFunctions;
+import dev.freshet.function.scalar.ConditionalFunctions;
+import dev.freshet.function.scalar.ContextFunctions;
+import dev.freshet.function.scalar.ConversionFunctions;
+import dev.freshet.function.scalar.DateArithmeticFunctions;
+import dev.freshet.function.scalar.DateTextFunctions;
+import dev.freshet.function.scalar.EncodingFunctions;
+import dev.freshet.function.scalar.HigherOrderFunctions;
+import dev.freshet.function.scalar.JsonFunctions;
+import dev.freshet.function.scalar.MapFunctions;
+import dev.freshet.function.scalar.MathFunctions;
+import dev.freshet.function.scalar.RoundingFunctions;
+import dev.freshet.function.scalar.SearchFunctions;
+import dev.freshet.function.scalar.StringFunctions;
+import dev.freshet.function.scalar.SubstringFunctions;
+import dev.freshet.function.scalar.UrlFunctions;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,13 +49,13 @@ import java.util.function.Consumer;
 /** The table of all functions. */
 public final class Functions {
     /** Where the families declare their functions. */
-    static final class Registry {
+    public static final class Registry {
         final Map<String, ScalarFunction> scalars = new HashMap<>();
         final Map<String, AggregateFunction> aggregates = new HashMap<>();
         private final Map<String, String> anyCase = new HashMap<>();
-        final List<JavaFunction> callbacks = new ArrayList<>();
+        public final List<JavaFunction> callbacks = new ArrayList<>();
 
-        JavaFunction java(String name, Class<?> result, List<Class<?>> parameters, JavaFunction.Body body) {
+        public JavaFunction java(String name, Class<?> result, List<Class<?>> parameters, JavaFunction.Body body) {
             JavaFunction function = new JavaFunction(JavaFunction.PREFIX + name, parameters, result, body);
             callbacks.add(function);
             return function;
@@ -37,7 +68,7 @@ public final class Functions {
             }
         }
 
-        ScalarFunction scalar(String name) {
+        public ScalarFunction scalar(String name) {
             ScalarFunction function = new ScalarFunction(this, name);
             if (scalars.put(name, function) != null) {
                 throw new IllegalStateException(name + " is declared twice");
@@ -45,7 +76,7 @@ public final class Functions {
             return function;
         }
 
-        AggregateFunction aggregate(String name) {
+        public AggregateFunction aggregate(String name) {
             AggregateFunction function = new AggregateFunction(this, name);
             if (aggregates.put(name, function) != null) {
                 throw new IllegalStateException(name + " is declared twice");
@@ -80,7 +111,7 @@ public final class Functions {
         declare("Tuples and arrays", ArrayFunctions::declare);
         declare("Lambdas", HigherOrderFunctions::declare);
         declare("Maps", MapFunctions::declare);
-        declare("Other", JavaFunctions::declare);
+        declare("Other", CastCallbacks::declare);
         declare("Other", Bytes::declare);
         declare("Aggregates", BasicAggregates::declare);
         declare("Aggregates", StatisticalAggregates::declare);

@@ -6,6 +6,8 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.function.primitive.Constant;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -118,7 +120,7 @@ public record Invocation(
         return new Invocation(name, others, lambda, environment, evaluator);
     }
 
-    Invocation withoutFirst() {
+    public Invocation withoutFirst() {
         return new Invocation(
                 name, arguments.subList(1, size()), false, environment, index -> evaluator.apply(index + 1));
     }

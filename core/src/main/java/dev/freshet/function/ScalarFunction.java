@@ -4,6 +4,9 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Arrays;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * NULL argument gives NULL.
  */
 public final class ScalarFunction {
-    static final int MANY = Integer.MAX_VALUE;
+    public static final int MANY = Integer.MAX_VALUE;
 
     private final Functions.Registry registry;
     private final String name;
@@ -38,66 +41,66 @@ public final class ScalarFunction {
         this.name = name;
     }
 
-    ScalarFunction takes(int count) {
+    public ScalarFunction takes(int count) {
         return takes(count, count);
     }
 
-    ScalarFunction takes(int leastArguments, int mostArguments) {
+    public ScalarFunction takes(int leastArguments, int mostArguments) {
         least = leastArguments;
         most = mostArguments;
         return this;
     }
 
-    ScalarFunction alias(String... names) {
+    public ScalarFunction alias(String... names) {
         Arrays.stream(names).forEach(alias -> registry.scalars.put(alias, this));
         return this;
     }
 
     /** Accepts the name, and these others, in any case, as ClickHouse does for the functions of standard SQL. */
-    ScalarFunction anyCase(String... names) {
+    public ScalarFunction anyCase(String... names) {
         registry.acceptAnyCase(name, names);
         return this;
     }
 
-    ScalarFunction seesNulls() {
+    public ScalarFunction seesNulls() {
         seesNulls = true;
         return this;
     }
 
     /** The first argument may be a lambda: see {@link Invocation#lambda}. */
-    ScalarFunction takesLambda() {
+    public ScalarFunction takesLambda() {
         takesLambda = true;
         return this;
     }
 
-    ScalarFunction changes(Stability how) {
+    public ScalarFunction changes(Stability how) {
         stability = how;
         return this;
     }
 
     /** The rule looks inside strings, and is right for any bytes if each counts as a character. */
-    ScalarFunction readsBytes() {
+    public ScalarFunction readsBytes() {
         return onBytes(call -> Bytes.spread(call, Bytes.Unit.BYTE, rule));
     }
 
     /** The rule looks at the characters of strings. A byte that is part of none counts as one. */
-    ScalarFunction readsCharacters() {
+    public ScalarFunction readsCharacters() {
         return onBytes(call -> Bytes.spread(call, Bytes.Unit.CHARACTER, rule));
     }
 
     /** As {@link #readsCharacters}, for a rule that also decodes the escapes of the JSON document in its first argument. */
-    ScalarFunction readsJson() {
+    public ScalarFunction readsJson() {
         decodesEscapes = true;
         return readsCharacters();
     }
 
     /** The rule looks inside strings and is right only for text. This spelling takes the rows that have other bytes. */
-    ScalarFunction onBytes(Function<Invocation, Term> spelling) {
+    public ScalarFunction onBytes(Function<Invocation, Term> spelling) {
         bytesRule = spelling;
         return this;
     }
 
-    void is(Function<Invocation, Term> typeAndSpelling) {
+    public void is(Function<Invocation, Term> typeAndSpelling) {
         rule = decodesEscapes ? call -> Bytes.fromJson(call.get(0), typeAndSpelling.apply(call)) : typeAndSpelling;
     }
 

@@ -1,4 +1,4 @@
-/** Functions as data: each one's type rule, DuckDB spelling and stability, in a file for each family. */
+/** How functions are declared, looked up and bound to the types of their arguments. */
 @NullMarked
 package dev.freshet.function;
 

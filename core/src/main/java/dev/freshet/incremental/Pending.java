@@ -2,8 +2,8 @@ package dev.freshet.incremental;
 
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.function.Accumulator;
-import dev.freshet.function.SqlTypes;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

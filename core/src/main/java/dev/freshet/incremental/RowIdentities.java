@@ -3,10 +3,10 @@ package dev.freshet.incremental;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.function.Guards;
-import dev.freshet.function.SqlLiterals;
-import dev.freshet.function.SqlTypes;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.function.scalar.Guards;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -10,7 +10,7 @@ import dev.freshet.context.KafkaSettings.ErrorMode;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.MessageRows;
-import dev.freshet.function.EngineText;
+import dev.freshet.function.cast.EngineText;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

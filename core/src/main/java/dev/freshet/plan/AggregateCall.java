@@ -3,7 +3,7 @@ package dev.freshet.plan;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;

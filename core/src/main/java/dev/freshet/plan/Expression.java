@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.TOO_BIG_AST;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

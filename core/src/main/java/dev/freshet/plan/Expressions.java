@@ -1,14 +1,14 @@
 package dev.freshet.plan;
 
-import dev.freshet.function.Casts;
-import dev.freshet.function.Constant;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
-import dev.freshet.function.SqlTypes;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
-import dev.freshet.function.Zeros;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Zeros;
+import dev.freshet.function.primitive.Constant;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Collection;

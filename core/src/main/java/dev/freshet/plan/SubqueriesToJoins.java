@@ -4,9 +4,9 @@ import static dev.freshet.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.function.Accumulator;
-import dev.freshet.function.Guards;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.function.scalar.Guards;
 import dev.freshet.type.Types;
 import java.util.Collections;
 import java.util.HashMap;

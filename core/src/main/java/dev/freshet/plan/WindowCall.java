@@ -1,6 +1,6 @@
 package dev.freshet.plan;
 
-import dev.freshet.sql.Window;
+import dev.freshet.sql.tree.Window;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;

@@ -2,7 +2,7 @@ package dev.freshet.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.function.ComparisonFunctions;
+import dev.freshet.function.scalar.ComparisonFunctions;
 import dev.freshet.plan.Expression;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -1,6 +1,6 @@
 package dev.freshet.rewrite;
 
-import dev.freshet.function.SqlTypes;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -4,7 +4,7 @@ import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Timing;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
-import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.view.Gates;
 import java.time.Duration;
 import java.util.LinkedHashMap;

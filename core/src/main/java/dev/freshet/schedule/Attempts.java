@@ -8,7 +8,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Store;
 import dev.freshet.view.Analyzers;
 import dev.freshet.view.ScheduledRun;

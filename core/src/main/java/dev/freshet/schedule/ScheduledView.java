@@ -5,7 +5,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
-import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.view.Unchanged;
 import java.time.Clock;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.freshet.schedule;
 
 import dev.freshet.catalog.Timing;
-import dev.freshet.sql.TimeSpan;
+import dev.freshet.sql.tree.TimeSpan;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;

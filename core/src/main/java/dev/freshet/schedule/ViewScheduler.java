@@ -13,7 +13,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Store;
 import java.time.Duration;
 import java.time.Instant;

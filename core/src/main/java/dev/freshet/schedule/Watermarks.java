@@ -16,7 +16,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.From;
+import dev.freshet.sql.tree.From;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
 import dev.freshet.view.VersionedSources;

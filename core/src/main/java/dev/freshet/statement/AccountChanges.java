@@ -9,7 +9,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.UserOptions;
+import dev.freshet.sql.tree.UserOptions;
 import dev.freshet.storage.TtlDefiners;
 import dev.freshet.storage.Write;
 import java.util.List;

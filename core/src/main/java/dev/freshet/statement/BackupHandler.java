@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Backups;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.stream.UpgradedStreams;

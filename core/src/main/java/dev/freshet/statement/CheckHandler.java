@@ -6,7 +6,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
 import dev.freshet.view.Comparison;

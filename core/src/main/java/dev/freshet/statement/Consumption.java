@@ -4,7 +4,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
-import dev.freshet.sql.Privilege;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.storage.Write;
 import dev.freshet.stream.Streams;
 import java.util.Collection;

@@ -8,7 +8,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
 import java.util.Collection;

@@ -9,7 +9,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.view.StageWriter;

@@ -5,7 +5,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
 import dev.freshet.view.CompiledView;

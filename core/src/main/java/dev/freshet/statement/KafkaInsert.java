@@ -6,7 +6,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.format.InputRows;
 import dev.freshet.kafka.MessageProducer;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.Name;
+import dev.freshet.sql.tree.Name;
 import dev.freshet.storage.Write;
 import java.util.List;
 import java.util.function.BiFunction;

@@ -10,7 +10,7 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Write;
 import java.util.List;
 import java.util.Set;

@@ -9,7 +9,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.SqlSecurity;
+import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.type.Types;
 import java.util.HashMap;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.freshet.access.Account;
 import dev.freshet.access.AccountText;
 import dev.freshet.access.Accounts;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.AccessTables;
 import dev.freshet.system.SystemTables;

@@ -16,7 +16,7 @@ import dev.freshet.kafka.PendingMessages;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.From;
+import dev.freshet.sql.tree.From;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
 import dev.freshet.type.ByteStrings;

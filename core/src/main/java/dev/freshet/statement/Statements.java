@@ -2,8 +2,8 @@ package dev.freshet.statement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.sql.Privilege;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;

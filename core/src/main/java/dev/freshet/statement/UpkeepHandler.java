@@ -5,7 +5,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
 import dev.freshet.view.TargetRepair;

@@ -9,7 +9,7 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.Workload;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
 import java.util.List;

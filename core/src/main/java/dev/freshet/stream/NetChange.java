@@ -2,7 +2,7 @@ package dev.freshet.stream;
 
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.function.Stability;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

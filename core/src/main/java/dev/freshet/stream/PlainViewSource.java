@@ -24,7 +24,7 @@ import dev.freshet.plan.LiftSorts;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.From;
+import dev.freshet.sql.tree.From;
 import dev.freshet.storage.Arrivals;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.StoredForms;

@@ -1,7 +1,7 @@
 package dev.freshet.stream;
 
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
 import dev.freshet.incremental.RowIdentities;

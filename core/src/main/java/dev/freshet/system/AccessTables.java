@@ -4,7 +4,7 @@ import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
 import dev.freshet.access.Credential;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.Permission;
+import dev.freshet.sql.tree.Permission;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;

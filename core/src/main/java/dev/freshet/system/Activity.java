@@ -2,7 +2,7 @@ package dev.freshet.system;
 
 import dev.freshet.access.Authority;
 import dev.freshet.context.Cancellation;
-import dev.freshet.sql.LoggedText;
+import dev.freshet.sql.printer.LoggedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;

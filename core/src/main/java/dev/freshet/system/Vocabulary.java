@@ -9,7 +9,7 @@ import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.SettingGroup;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
-import dev.freshet.sql.TypeNames;
+import dev.freshet.sql.parser.TypeNames;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

@@ -5,7 +5,7 @@ import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.storage.Arrivals;
 import dev.freshet.storage.Attachments;
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
-import dev.freshet.function.Guards;
+import dev.freshet.function.scalar.Guards;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

@@ -12,7 +12,7 @@ import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.engine.SqlPrinter;
-import dev.freshet.function.SqlTypes;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.incremental.Stage;
 import dev.freshet.incremental.StagedView;
 import dev.freshet.plan.Expression;

@@ -10,8 +10,8 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.From;
-import dev.freshet.sql.Query;
+import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Query;
 
 /** Finds the table whose new rows an APPEND INCREMENTAL view reads: the leftmost one. Any others are lookups. */
 public final class IncrementalSource {

@@ -19,7 +19,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.storage.Attachments;
 import dev.freshet.storage.LakeWriter;
 import dev.freshet.storage.Snapshot;

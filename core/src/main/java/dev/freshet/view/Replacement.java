@@ -12,8 +12,8 @@ import dev.freshet.incremental.ChangeRules;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.PruneColumns;
-import dev.freshet.sql.RefreshClause;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.RefreshClause;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Write;
 import java.time.Instant;
 

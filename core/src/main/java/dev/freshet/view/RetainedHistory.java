@@ -16,7 +16,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.storage.StoredForms;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;

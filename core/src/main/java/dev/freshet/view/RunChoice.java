@@ -8,7 +8,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.storage.Snapshot;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

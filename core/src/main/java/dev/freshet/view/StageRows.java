@@ -8,7 +8,7 @@ import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeRows;
 import dev.freshet.connector.LakeSlice;
 import dev.freshet.engine.Transaction;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -22,7 +22,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Merges;
 import dev.freshet.storage.Origins;
 import dev.freshet.storage.Store;

@@ -19,7 +19,7 @@ import dev.freshet.plan.LiftSorts;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.RefreshClause;
+import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.time.Instant;

@@ -10,7 +10,7 @@ import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.Parser;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
 import dev.freshet.type.Field;

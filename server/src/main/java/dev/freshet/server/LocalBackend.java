@@ -3,7 +3,7 @@ package dev.freshet.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Session;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.tree.Statement;
 import java.io.ByteArrayOutputStream;
 import java.util.Iterator;
 

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.ScriptSplitter;
-import dev.freshet.sql.Statement;
+import dev.freshet.sql.lexer.ScriptSplitter;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.type.Quoting;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -2,7 +2,7 @@ package dev.freshet.server;
 
 import dev.freshet.Session;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.LoggedText;
+import dev.freshet.sql.printer.LoggedText;
 import dev.freshet.system.Vocabulary;
 import java.io.InputStream;
 import java.nio.file.Path;

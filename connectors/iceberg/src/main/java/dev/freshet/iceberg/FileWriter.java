@@ -7,10 +7,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
-import dev.freshet.function.Bytes;
-import dev.freshet.function.ParquetConversions;
-import dev.freshet.function.SqlLiterals;
-import dev.freshet.function.Term;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.ParquetConversions;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

@@ -14,7 +14,7 @@ import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeClient;
 import dev.freshet.context.IcebergSettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Expr;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import java.time.Duration;

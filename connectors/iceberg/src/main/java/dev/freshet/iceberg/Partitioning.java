@@ -3,8 +3,8 @@ package dev.freshet.iceberg;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.Expr;
-import dev.freshet.sql.SqlText;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Expr;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;

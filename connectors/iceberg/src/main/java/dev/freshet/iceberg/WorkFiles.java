@@ -3,7 +3,7 @@ package dev.freshet.iceberg;
 import dev.freshet.engine.BatchWriter;
 import dev.freshet.engine.HeldBatches;
 import dev.freshet.engine.Transaction;
-import dev.freshet.function.Term;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -3,7 +3,7 @@ package dev.freshet.spark;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.connector.ClusterPlan;
-import dev.freshet.function.SqlTypes;
+import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;

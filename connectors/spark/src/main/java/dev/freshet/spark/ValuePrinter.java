@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.connector.ClusterPlan;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Bytes;
-import dev.freshet.function.SqlLiterals;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

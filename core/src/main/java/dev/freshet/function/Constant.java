@@ -1,6 +1,0 @@
-package dev.freshet.function;
-
-import org.jspecify.annotations.Nullable;
-
-/** A value known before the query runs, which may be NULL. */
-public record Constant(@Nullable Object value) {}

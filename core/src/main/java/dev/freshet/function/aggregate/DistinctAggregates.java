@@ -1,0 +1,103 @@
+package dev.freshet.function.aggregate;
+
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.AggregateFunction;
+import dev.freshet.function.Aggregation;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.TextConversions;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+
+/** Distinct counts. In a query all are exact. Only a stored state of uniq is an estimate, which keeps it bounded. */
+public final class DistinctAggregates {
+    /** The standard error is one over the root of this: 0.55%. Up to this many values are counted one by one. */
+    private static final int HASHES_KEPT = 32_768;
+
+    private DistinctAggregates() {}
+
+    public static void declare(Functions.Registry table) {
+        JavaFunction mix = table.java("mix", Long.class, List.of(Long.class), a -> mix((Long) a[0]));
+        table.aggregate("uniqExact")
+                .takes(1, ScalarFunction.MANY)
+                .isNeverNull()
+                .is(call -> call.needsState()
+                        ? Aggregation.of(
+                                Accumulator.collecting(value(call), true, "list_distinct($1)"),
+                                values -> Term.cast(Types.UINT64, "len(%s)", values))
+                        : exact(call));
+        for (String name : List.of("uniq", "uniqCombined", "uniqCombined64", "uniqHLL12", "uniqTheta")) {
+            table.aggregate(name)
+                    .takes(1, ScalarFunction.MANY)
+                    .takesParameters()
+                    .isNeverNull()
+                    .is(call -> call.needsState() ? sketch(hash(value(call), mix)) : exact(call));
+        }
+    }
+
+    /** Stored states depend on this. An integer of up to 64 bits is mixed. Anything else gives the first four bytes, little-endian, of the MD5 of its text in UTC. */
+    private static Term hash(Term value, JavaFunction mix) {
+        if (Types.isInteger(value.type()) && Types.asInt(value.type()).bits() <= 64) {
+            return mix.on(Types.UINT32, Casts.to(value, Types.INT64));
+        }
+        Term text = TextConversions.print(
+                value.type() instanceof Type.Moment moment ? value.as(moment.withZone(null)) : value);
+        return Term.cast(Types.UINT32, "md5_number_upper(%s) & 4294967295::UBIGINT", text);
+    }
+
+    /** The upper half of SplitMix64's output for this seed. */
+    private static long mix(long value) {
+        long z = value + 0x9E3779B97F4A7C15L;
+        z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
+        z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
+        return (z ^ (z >>> 31)) >>> 32;
+    }
+
+    /**
+     * SQL for the smallest elements of the list {@code $1}, in order. Each element {@code x} has a share from 0 to 1 that is
+     * spread evenly, so most can be dropped before the slow steps. If too few are left, as with many duplicates, more are taken.
+     */
+    static String smallest(String prepare, String share, int count) {
+        StringBuilder sql = new StringBuilder(
+                "list_sort(CASE WHEN len($1) <= %d THEN %s".formatted(count, prepare.formatted("$1")));
+        for (double margin : new double[] {1.25, 20}) {
+            String few =
+                    prepare.formatted("list_filter($1, lambda x: %s < %s / len($1))".formatted(share, margin * count));
+            sql.append(" WHEN len(%s) >= %d THEN %s".formatted(few, count, few));
+        }
+        return sql.append(" ELSE %s END)[1:%d]".formatted(prepare.formatted("$1"), count))
+                .toString();
+    }
+
+    private static Term value(AggregateFunction.Call call) {
+        Invocation arguments = call.arguments();
+        return arguments.size() == 1
+                ? arguments.get(0)
+                : arguments.call("tuple", arguments.arguments().toArray(Term[]::new));
+    }
+
+    private static Aggregation exact(AggregateFunction.Call call) {
+        return Aggregation.of(Accumulator.count(List.of(value(call))).onlyDistinct(), BasicAggregates::asCount);
+    }
+
+    /**
+     * The smallest hashes, in order. If the last of k kept hashes is h, then about (k - 1) / h of all 2^32 are taken; the logarithm allows for collisions.
+     */
+    private static Aggregation sketch(Term hash) {
+        return Aggregation.of(
+                Accumulator.collecting(hash, true, smallest("list_distinct(%s)", "x / 4294967296", HASHES_KEPT)),
+                hashes -> Term.cast(
+                        Types.UINT64,
+                        "CASE WHEN len(%s) < %s THEN len(%s) ELSE -4294967296 * ln(1 - %s / %s[-1]::DOUBLE) END",
+                        hashes,
+                        HASHES_KEPT,
+                        hashes,
+                        HASHES_KEPT - 1,
+                        hashes));
+    }
+}

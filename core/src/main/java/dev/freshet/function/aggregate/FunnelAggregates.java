@@ -1,0 +1,141 @@
+package dev.freshet.function.aggregate;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.AggregateFunction;
+import dev.freshet.function.Aggregation;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Aggregates over sequences of events. */
+public final class FunnelAggregates {
+    private static final int MAX_STEPS = 32;
+    private static final List<String> MODES = List.of("strict_deduplication", "strict_order", "strict_increase");
+
+    private FunnelAggregates() {}
+
+    public static void declare(Functions.Registry table) {
+        table.aggregate("retention")
+                .takes(2, MAX_STEPS)
+                .isNeverNull()
+                .is(call -> Aggregation.of(
+                        IntStream.range(0, call.arguments().size())
+                                .mapToObj(i -> Accumulator.max(Term.condition(
+                                        "%s", call.arguments().truth(i).test())))
+                                .toList(),
+                        seen -> Term.of(
+                                new Type.Array(Types.UINT8),
+                                seen.stream()
+                                        .map(step -> "coalesce(%s & %s, 0::UTINYINT)".formatted(seen.get(0), step))
+                                        .collect(joining(", ", "[", "]")))));
+        JavaFunction depth = table.java(
+                "funnel",
+                Long.class,
+                List.of(String.class, Long.class, Long.class),
+                a -> depth((String) a[0], (Long) a[1], (Long) a[2]));
+        table.aggregate("windowFunnel")
+                .takes(2, MAX_STEPS + 1)
+                .takesParameters()
+                .isNeverNull()
+                .is(call -> funnel(call, depth));
+    }
+
+    private static Aggregation funnel(AggregateFunction.Call call, JavaFunction depth) {
+        Invocation arguments = call.arguments();
+        Invocation parameters = call.parameters();
+        parameters.requireCount(1, MODES.size() + 1);
+        long modes = 0;
+        for (int i = 1; i < parameters.size(); i++) {
+            if (!MODES.contains(parameters.constantString(i))) {
+                throw new QueryException(BAD_ARGUMENTS, "The modes of windowFunnel are " + MODES);
+            }
+            modes |= 1L << MODES.indexOf(parameters.constantString(i));
+        }
+        Term time = Casts.to(
+                arguments.get(
+                        0,
+                        type -> Types.isInteger(type) || Types.isDate(type) || type instanceof Type.DateTime,
+                        "an integer, a Date or a DateTime"),
+                Types.INT64);
+        Term steps = Term.cast(
+                Types.INT64,
+                IntStream.range(1, arguments.size())
+                        .mapToObj(i -> "CASE WHEN %s THEN %d::BIGINT ELSE 0 END"
+                                .formatted(arguments.truth(i).test(), 1L << (i - 1)))
+                        .collect(joining(" + ")));
+        Accumulator events = Accumulator.collecting(arguments.call("tuple", time, steps), false, "$1")
+                .inOrder();
+        String options = parameters.constantLong(0) + "::BIGINT, "
+                + (modes | (long) (arguments.size() - 1) << MODES.size()) + "::BIGINT";
+        return Aggregation.of(
+                isOn(modes, "strict_order") ? events : events.onlyIf(Term.condition("%s", steps.test())),
+                list -> Term.cast(
+                        Types.UINT8,
+                        "%s(coalesce(array_to_string(list_transform(list_sort(%s), lambda e: e.f1 || ' ' || e.f2), ' '), ''), %s)",
+                        depth.name(),
+                        list,
+                        options));
+    }
+
+    private static boolean isOn(long options, String mode) {
+        return (options >> MODES.indexOf(mode) & 1) == 1;
+    }
+
+    /** The events are pairs of a time and the bits of the steps that it meets. The options are the modes' bits, then the step count. */
+    private static long depth(String text, long window, long options) {
+        int steps = (int) (options >> MODES.size());
+        // For each step, the start and the end of the latest chain that reached it.
+        long[][] chains = new long[steps][];
+        for (long[] event : events(text, steps)) {
+            long time = event[0];
+            int step = (int) event[1];
+            if (step == 0) {
+                chains[0] = new long[] {time, time};
+            } else if (isOn(options, "strict_order") && chains[0] != null && (step < 0 || chains[step - 1] == null)) {
+                break;
+            } else if (step > 0 && isOn(options, "strict_deduplication") && chains[step] != null) {
+                break;
+            } else if (step > 0
+                    && chains[step - 1] != null
+                    && time <= chains[step - 1][0] + window
+                    && !(isOn(options, "strict_increase") && time <= chains[step - 1][1])) {
+                chains[step] = new long[] {chains[step - 1][0], time};
+            }
+        }
+        return Arrays.stream(chains).filter(Objects::nonNull).count();
+    }
+
+    /** Pairs of a time and a step, in that order. An event that meets no step has step -1. */
+    private static List<long[]> events(String text, int steps) {
+        long[] numbers = text.isEmpty()
+                ? new long[0]
+                : Pattern.compile(" ")
+                        .splitAsStream(text)
+                        .mapToLong(Long::parseLong)
+                        .toArray();
+        List<long[]> events = new ArrayList<>();
+        for (int i = 0; i < numbers.length; i += 2) {
+            for (int step = -1; step < steps; step++) {
+                if (step < 0 ? numbers[i + 1] == 0 : (numbers[i + 1] >> step & 1) == 1) {
+                    events.add(new long[] {numbers[i], step});
+                }
+            }
+        }
+        events.sort(Arrays::compare);
+        return events;
+    }
+}

@@ -1,0 +1,217 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
+
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.NumberConversions;
+import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The arithmetic operators. Integer results widen until they cannot overflow, up to 64 bits. */
+public final class ArithmeticFunctions {
+    private ArithmeticFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        table.scalar("plus")
+                .takes(2)
+                .is(call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, "+"));
+        table.scalar("minus")
+                .takes(2)
+                .is(call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, true) : widening(call, "-"));
+        table.scalar("multiply").takes(2).is(call -> widening(call, "*"));
+        table.scalar("divide").takes(2).is(ArithmeticFunctions::divide);
+        table.scalar("intDiv").takes(2).is(ArithmeticFunctions::intDiv);
+        table.scalar("modulo").anyCase("mod").takes(2).is(ArithmeticFunctions::modulo);
+        table.scalar("intDivOrZero").takes(2).is(call -> zeroForZeroDivisor(call, intDiv(call)));
+        table.scalar("moduloOrZero")
+                .takes(2)
+                .is(call -> any(call, Types::isFloat) ? modulo(call) : zeroForZeroDivisor(call, modulo(call)));
+        table.scalar("negate").takes(1).is(ArithmeticFunctions::negate);
+        table.scalar("abs").anyCase().takes(1).is(ArithmeticFunctions::abs);
+    }
+
+    private static int bits(Type type) {
+        return type instanceof Type.Floating floating
+                ? floating.bits()
+                : Types.asInt(type).bits();
+    }
+
+    private static boolean signed(Type type) {
+        return !Types.isInteger(type) || Types.asInt(type).signed();
+    }
+
+    private static int next(int bits) {
+        return bits < 64 ? bits * 2 : bits;
+    }
+
+    private static boolean any(Invocation call, Predicate<Type> test) {
+        if (!call.types().stream().allMatch(Types::isNumber)) {
+            throw call.illegalTypes();
+        }
+        return call.types().stream().anyMatch(test);
+    }
+
+    private static Term inType(Invocation call, Type type, String operator) {
+        return Term.of(type, "(%s %s %s)", exactly(call.get(0), type), operator, exactly(call.get(1), type))
+                .keepingNull();
+    }
+
+    /** Unlike CAST, fails where the value does not fit. */
+    private static Term exactly(Term term, Type type) {
+        if (SqlTypes.of(term.type()).equals(SqlTypes.of(type))) {
+            return term.as(type);
+        }
+        boolean folds =
+                term.constant() != null && term.constant().value() instanceof Long small && small >= 0 && small < 128;
+        return folds ? Casts.to(term, type) : Term.cast(type, "%s", term);
+    }
+
+    private static Term widening(Invocation call, String operator) {
+        if (any(call, Types::isFloat)) {
+            return inType(call, Types.FLOAT64, operator);
+        }
+        if (any(call, Types::isDecimal)) {
+            int left = NumberConversions.scale(call.type(0));
+            int right = NumberConversions.scale(call.type(1));
+            Type.Decimal type = decimalResult(call, operator.equals("*") ? left + right : Math.max(left, right));
+            return Term.cast(type, "%s %s %s", widened(call.get(0), type), operator, widened(call.get(1), type))
+                    .keepingNull();
+        }
+        boolean signed = operator.equals("-") || any(call, ArithmeticFunctions::signed);
+        return inType(call, new Type.Int(next(Math.max(bits(call.type(0)), bits(call.type(1)))), signed), operator);
+    }
+
+    /** Keeps DuckDB in 64 bits where the result is, since its 128-bit decimals are several times slower. */
+    private static Term widened(Term term, Type.Decimal result) {
+        return exactly(term, new Type.Decimal(Math.max(18, result.width()), NumberConversions.scale(term.type())));
+    }
+
+    private static Type.Decimal decimalResult(Invocation call, int scale) {
+        List<Type.Decimal> decimals = call.types().stream()
+                .filter(Types::isDecimal)
+                .map(Type.Decimal.class::cast)
+                .toList();
+        // With an integer, the Decimal keeps its type.
+        return decimals.size() == 1
+                ? decimals.get(0)
+                : new Type.Decimal(
+                        Math.max(decimals.get(0).width(), decimals.get(1).width()), scale);
+    }
+
+    /** A Decimal quotient has the dividend's scale, and is cut. */
+    private static Term divide(Invocation call) {
+        if (any(call, Types::isFloat) || !any(call, Types::isDecimal)) {
+            return inType(call, Types.FLOAT64, "/");
+        }
+        int left = NumberConversions.scale(call.type(0));
+        int right = NumberConversions.scale(call.type(1));
+        Type.Decimal type = decimalResult(call, Types.isDecimal(call.type(0)) ? left : right);
+        return NumberConversions.fromUnscaled(
+                        NumberConversions.unscaled(call.get(0), type.scale() + right) + " // "
+                                + NumberConversions.unscaled(call.get(1), right),
+                        type)
+                .keepingNull();
+    }
+
+    private static Term intDiv(Invocation call) {
+        boolean signed = any(call, ArithmeticFunctions::signed);
+        int bits = call.type(0) instanceof Type.Decimal decimal
+                ? (decimal.width() == 9 ? 32 : decimal.width() == 18 ? 64 : 128)
+                : bits(call.type(0));
+        Type type = new Type.Int(bits, signed);
+        if (any(call, Types::isFloat)) {
+            return Term.cast(
+                            type,
+                            "trunc(%s)",
+                            inType(call, call.types().contains(Types.FLOAT64) ? Types.FLOAT64 : Types.FLOAT32, "/")
+                                    .let(x -> Term.of(
+                                            Types.FLOAT64,
+                                            "(CASE WHEN NOT isfinite(%s) THEN %s ELSE %s END)",
+                                            x,
+                                            SqlLiterals.failure(ILLEGAL_DIVISION, "Division by zero, or of inf or nan"),
+                                            x)))
+                    .keepingNull();
+        }
+        return any(call, Types::isDecimal)
+                ? Term.cast(type, unscaled(call, "//")).keepingNull()
+                : NumberConversions.to(inType(call, holdingBoth(call), "//"), type);
+    }
+
+    private static Term modulo(Invocation call) {
+        if (any(call, Types::isFloat)) {
+            Term quotient = inType(call, Types.FLOAT64, "/");
+            return Term.of(
+                            Types.FLOAT64,
+                            "(%s - trunc(%s) * %s)",
+                            exactly(call.get(0), Types.FLOAT64),
+                            quotient,
+                            exactly(call.get(1), Types.FLOAT64))
+                    .keepingNull();
+        }
+        if (any(call, Types::isDecimal)) {
+            return NumberConversions.fromUnscaled(unscaled(call, "%"), decimalResult(call, commonScale(call)))
+                    .keepingNull();
+        }
+        boolean signed = signed(call.type(0));
+        Type type = new Type.Int(signed ? next(bits(call.type(1))) : bits(call.type(1)), signed);
+        return Term.cast(type, "%s", inType(call, holdingBoth(call), "%")).keepingNull();
+    }
+
+    private static int commonScale(Invocation call) {
+        return Math.max(NumberConversions.scale(call.type(0)), NumberConversions.scale(call.type(1)));
+    }
+
+    private static String unscaled(Invocation call, String operator) {
+        int scale = commonScale(call);
+        return NumberConversions.unscaled(call.get(0), scale) + " " + operator + " "
+                + NumberConversions.unscaled(call.get(1), scale);
+    }
+
+    private static Type holdingBoth(Invocation call) {
+        return Supertypes.lossless(call.types()).orElse(Types.INT128);
+    }
+
+    private static Term zeroForZeroDivisor(Invocation call, Term result) {
+        return Term.of(
+                result.type(),
+                "(CASE WHEN %s = 0 THEN %s ELSE %s END)",
+                call.get(1),
+                Term.defaultOf(result.type()),
+                result);
+    }
+
+    private static Term negate(Invocation call) {
+        Type type = call.type(0) instanceof Type.Interval
+                ? call.type(0)
+                : call.number(0).type();
+        if (!signed(type)) {
+            type = new Type.Int(next(bits(type)), true);
+        }
+        if (type instanceof Type.Int integer && integer.bits() < 64) {
+            return NumberConversions.to(Term.of(Types.INT64, "(-%s::BIGINT)", call.get(0)), type);
+        }
+        return Term.of(type, "(-%s)", exactly(call.get(0), type)).keepingNull();
+    }
+
+    private static Term abs(Invocation call) {
+        Type type = call.number(0).type();
+        if (!Types.isInteger(type)) {
+            return Term.of(type, "abs($1)").keepingNull();
+        }
+        Type.Int integer = Types.asInt(type);
+        return Term.cast(
+                        new Type.Int(integer.bits(), false),
+                        "abs(%s::%s)",
+                        call.get(0),
+                        integer.bits() < 64 ? "BIGINT" : "HUGEINT")
+                .keepingNull();
+    }
+}

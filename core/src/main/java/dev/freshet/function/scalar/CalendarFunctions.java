@@ -1,0 +1,184 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Ranges;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a date or an instant. Each function takes a time zone as its last argument. */
+public final class CalendarFunctions {
+    private CalendarFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        part(table, "toYear", Types.UINT16, "year(%s)").anyCase("year");
+        part(table, "toQuarter", Types.UINT8, "quarter(%s)").anyCase("quarter");
+        part(table, "toMonth", Types.UINT8, "month(%s)").anyCase("month");
+        part(table, "toDayOfMonth", Types.UINT8, "day(%s)").anyCase("day", "dayOfMonth");
+        part(table, "toDayOfYear", Types.UINT16, "dayofyear(%s)").anyCase("dayOfYear");
+        part(table, "toHour", Types.UINT8, "hour(%s)").anyCase("hour");
+        part(table, "toMinute", Types.UINT8, "minute(%s)").anyCase("minute");
+        part(table, "toSecond", Types.UINT8, "second(%s)").anyCase("second");
+        part(table, "toMillisecond", Types.UINT16, "millisecond(%s) % 1000").anyCase("millisecond");
+        part(table, "toISOWeek", Types.UINT8, "week(%s)");
+        part(table, "toISOYear", Types.UINT16, "isoyear(%s)");
+        part(table, "toYYYYMM", Types.UINT32, "year(%s) * 100 + month(%s)");
+        part(table, "toYYYYMMDD", Types.UINT32, "year(%s) * 10000 + month(%s) * 100 + day(%s)");
+        part(table, "toYYYYMMDDhhmmss", Types.UINT64, "strftime(%s, '%Y%m%d%H%M%S')");
+        part(table, "monthName", Types.STRING, "monthname(%s)");
+        // Modes 0 and 1 start on Monday, 2 and 3 on Sunday; 1 and 2 count from zero.
+        table.scalar("toDayOfWeek")
+                .anyCase("dayOfWeek")
+                .takes(1, 3)
+                .is(call -> Term.cast(
+                                Types.UINT8,
+                                List.of("isodow(%s)", "isodow(%s) - 1", "dayofweek(%s)", "dayofweek(%s) + 1")
+                                        .get(mode(call) & 3),
+                                local(call, 2))
+                        .keepingNull());
+        table.scalar("toWeek").anyCase("week").takes(1, 3).is(call -> {
+            if (mode(call) != 0 && mode(call) != 3) {
+                throw new QueryException(NOT_IMPLEMENTED, "toWeek supports the modes 0 and 3");
+            }
+            return Term.cast(Types.UINT8, mode(call) == 3 ? "week(%s)" : "strftime(%s, '%U')", local(call, 2))
+                    .keepingNull();
+        });
+
+        table.scalar("toTimeZone").alias("toTimezone").takes(2).is(call -> {
+            call.get(0, Types::isMoment, "a DateTime");
+            return inZone(call, 1);
+        });
+        table.scalar("timezoneOf")
+                .alias("timeZoneOf")
+                .takes(1)
+                .is(call -> Term.constant(
+                        Types.STRING,
+                        Objects.toString(
+                                ((Type.Moment) call.get(0, Types::isMoment, "a DateTime")
+                                                .type())
+                                        .zone(),
+                                "UTC")));
+        table.scalar("timezoneOffset").alias("timeZoneOffset").takes(1).is(call -> {
+            Term time = call.get(0, Types::isMoment, "a DateTime");
+            return Term.cast(
+                            Types.INT32,
+                            "(epoch_us(%s) - %s) // 1000000",
+                            TimeConversions.local(time),
+                            TimeConversions.ticks(time, 6))
+                    .keepingNull();
+        });
+        table.scalar("toUnixTimestamp")
+                .takes(1, 2)
+                .is(call -> Types.isNumber(call.type(0))
+                        ? Casts.to(call.get(0), Types.UINT32)
+                        : Term.cast(
+                                        Types.UINT32,
+                                        "%s",
+                                        Casts.to(Casts.to(call.get(0), new Type.DateTime(zone(call, 1))), Types.INT64))
+                                .keepingNull());
+        Map.of("Second", 0, "Milli", 3, "Micro", 6, "Nano", 9).forEach((unit, precision) -> {
+            table.scalar("toUnixTimestamp64" + unit)
+                    .takes(1)
+                    .is(call -> Term.of(
+                                    Types.INT64,
+                                    TimeConversions.ticks(call.get(0, Types::isMoment, "a DateTime64"), precision))
+                            .keepingNull());
+            table.scalar("fromUnixTimestamp64" + unit)
+                    .takes(1, 2)
+                    .is(call -> TimeConversions.fromAnyTicks(
+                            Casts.to(call.integer(0), Types.INT64).sql(),
+                            new Type.DateTime64(precision, zone(call, 1))));
+        });
+        table.scalar("makeDate")
+                .takes(3)
+                .is(call -> makeDate(call, Types.DATE, 1970, 2149)
+                        .let(date -> Term.of(
+                                Types.DATE,
+                                "(CASE WHEN %s > DATE '%s' THEN DATE '1970-01-01' ELSE %s END)",
+                                date,
+                                Ranges.lastDate(Types.DATE),
+                                date)));
+        table.scalar("makeDate32").takes(3).is(call -> makeDate(call, Types.DATE32, 1900, 2299));
+        table.scalar("makeDateTime").takes(6, 7).is(CalendarFunctions::makeDateTime);
+    }
+
+    /** A time outside the type's range saturates, and a part outside its own gives the first time. */
+    private static Term makeDateTime(Invocation call) {
+        List<Term> parts = IntStream.range(0, 6)
+                .mapToObj(i -> Casts.to(call.number(i), Types.INT64))
+                .toList();
+        Type.DateTime type = new Type.DateTime(zone(call, 6));
+        Term time = TimeConversions.fromLocal(
+                "(make_date(least(%s, 2107), %s, 1) + to_seconds((%s - 1) * 86400 + %s * 3600 + %s * 60 + %s))"
+                        .formatted(parts.toArray()),
+                type);
+        String isValid =
+                "%s >= 1900 AND %s BETWEEN 1 AND 12 AND %s BETWEEN 1 AND 31 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99"
+                        .formatted(parts.toArray());
+        return Casts.to(
+                Term.of(Types.INT64, "(CASE WHEN %s THEN %s ELSE 0 END)", isValid, TimeConversions.ticks(time, 0)),
+                type);
+    }
+
+    static int mode(Invocation call) {
+        return call.size() > 1 ? (int) call.constantLong(1) : 0;
+    }
+
+    /** The zone that an optional argument names, or else that of the first argument. */
+    static @Nullable ZoneId zone(Invocation call, int index) {
+        if (call.size() > index && !call.constantString(index).isEmpty()) {
+            return Types.zone(call.constantString(index));
+        }
+        return call.size() > 0 && call.type(0) instanceof Type.Moment moment ? moment.zone() : null;
+    }
+
+    /** The first argument, seen in the zone that an optional later argument names. */
+    static Term inZone(Invocation call, int zoneIndex) {
+        ZoneId zone = zone(call, zoneIndex);
+        return call.type(0) instanceof Type.Moment moment ? call.get(0).as(moment.withZone(zone)) : call.get(0);
+    }
+
+    /** SQL for the first argument's wall clock. */
+    static String local(Invocation call, int zoneIndex) {
+        call.temporal(0);
+        return TimeConversions.local(inZone(call, zoneIndex));
+    }
+
+    static ScalarFunction part(Functions.Registry table, String name, Type type, String pattern) {
+        ScalarFunction function = table.scalar(name).takes(1, 2);
+        function.is(call ->
+                Term.cast(type, pattern.replace("%s", local(call, 1))).keepingNull());
+        return function;
+    }
+
+    /** A day past the month's end runs into the next month. Anything else out of range gives 1970-01-01. */
+    private static Term makeDate(Invocation call, Type type, int firstYear, int lastYear) {
+        List<Term> parts = IntStream.range(0, 3)
+                .mapToObj(i -> Casts.to(call.number(i), Types.INT64))
+                .toList();
+        return Term.of(
+                type,
+                "(CASE WHEN %s BETWEEN %s AND %s AND %s BETWEEN 1 AND 12 AND %s BETWEEN 1 AND 31 THEN make_date(%s, %s, 1) + %s::INTEGER - 1 ELSE DATE '1970-01-01' END)",
+                parts.get(0),
+                firstYear,
+                lastYear,
+                parts.get(1),
+                parts.get(2),
+                parts.get(0),
+                parts.get(1),
+                parts.get(2));
+    }
+}

@@ -1,0 +1,240 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.FUNCTION_THROW_IF_VALUE_IS_NON_ZERO;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Ordering;
+import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Logic, branches and the functions that look at NULL. */
+public final class ConditionalFunctions {
+    private ConditionalFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        table.scalar("and").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " AND ", " OR "));
+        table.scalar("or").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " OR ", " AND "));
+        table.scalar("xor")
+                .takes(2, ScalarFunction.MANY)
+                .is(call -> IntStream.range(0, call.size())
+                        .mapToObj(call::truth)
+                        .reduce((left, right) -> Term.condition("%s <> %s", left.test(), right.test()))
+                        .orElseThrow()
+                        .as(logicType(call))
+                        .keepingNull());
+        table.scalar("not")
+                .anyCase()
+                .takes(1)
+                .is(call -> Term.condition("NOT %s", call.truth(0).test())
+                        .as(logicType(call))
+                        .keepingNull());
+        table.scalar("if").anyCase().takes(3).seesNulls().is(ConditionalFunctions::branches);
+        table.scalar("multiIf").takes(3, ScalarFunction.MANY).seesNulls().is(ConditionalFunctions::branches);
+        table.scalar("caseWithExpression")
+                .takes(4, ScalarFunction.MANY)
+                .seesNulls()
+                .is(call -> branches(call.with(IntStream.range(1, call.size())
+                        .mapToObj(i -> i % 2 == 1 && i < call.size() - 1
+                                ? call.call("equals", call.get(0), call.get(i))
+                                : call.get(i))
+                        .toList())));
+
+        table.scalar("transform").takes(3, 4).seesNulls().is(call -> {
+            call.array(1);
+            call.array(2);
+            return transform(call);
+        });
+        table.scalar("throwIf")
+                .takes(1, 2)
+                .seesNulls()
+                .is(call -> Term.of(
+                        Types.UINT8,
+                        "(CASE WHEN %s THEN %s ELSE 0::UTINYINT END)",
+                        call.truth(0).test(),
+                        SqlLiterals.failure(
+                                FUNCTION_THROW_IF_VALUE_IS_NON_ZERO,
+                                call.size() > 1 ? call.constantString(1) : "The value passed to throwIf is not zero")));
+
+        table.scalar("isNull").anyCase().takes(1).seesNulls().is(call -> Term.condition("%s IS NULL", call.get(0)));
+        table.scalar("isNotNull").takes(1).seesNulls().is(call -> Term.condition("%s IS NOT NULL", call.get(0)));
+        table.scalar("coalesce")
+                .anyCase()
+                .takes(1, ScalarFunction.MANY)
+                .seesNulls()
+                .is(ConditionalFunctions::coalesce);
+        table.scalar("ifNull").anyCase().takes(2).seesNulls().is(ConditionalFunctions::coalesce);
+        table.scalar("nullIf").anyCase().takes(2).seesNulls().is(call -> {
+            Term value = call.get(0, Type::canBeNull, "a type that can be Nullable");
+            return Term.of(
+                    value.type().plain().orNull(),
+                    "(CASE WHEN %s THEN NULL ELSE %s END)",
+                    call.call("equals", value, call.get(1)).test(),
+                    value);
+        });
+        table.scalar("toNullable")
+                .takes(1)
+                .seesNulls()
+                .is(call -> call.get(0).as(call.type(0).orNull()));
+        // Also replaces the NULL that DuckDB gives for the missing side of a join, whatever the type.
+        table.scalar("assumeNotNull").takes(1).seesNulls().is(call -> {
+            Type type = call.type(0).isNullable() ? call.type(0).base() : call.type(0);
+            return Term.of(type, "coalesce(%s, %s)", call.get(0), Term.defaultOf(type));
+        });
+        table.scalar("greatest")
+                .anyCase()
+                .takes(1, ScalarFunction.MANY)
+                .seesNulls()
+                .is(call -> extreme(call, "greatest"));
+        table.scalar("least")
+                .anyCase()
+                .takes(1, ScalarFunction.MANY)
+                .seesNulls()
+                .is(call -> extreme(call, "least"));
+    }
+
+    private static Type logicType(Invocation call) {
+        return call.types().stream().anyMatch(type -> type.base() == Types.BOOL) ? Types.BOOL : Types.UINT8;
+    }
+
+    /**
+     * An operand may guard a later one, as in {@code n != 0 AND 10 % n > 1}. DuckDB skips operands only where it selects
+     * rows, in WHERE and WHEN, so the value is a CASE.
+     */
+    private static Term logic(Invocation call, String operator, String dual) {
+        List<String> operands = IntStream.range(0, call.size())
+                .mapToObj(i -> call.truth(i).test())
+                .toList();
+        String test = "(" + String.join(operator, operands) + ")";
+        boolean nullable = call.types().stream().anyMatch(Type::isNullable);
+        String otherwise = nullable
+                ? operands.stream().map(operand -> "NOT " + operand).collect(joining(dual, "WHEN ", " THEN 0"))
+                : "ELSE 0";
+        Term value = Term.cast(logicType(call).orNullIf(nullable), "CASE WHEN %s THEN 1 %s END", test, otherwise);
+        return new Term(value.type(), value.sql(), test, null, false);
+    }
+
+    private static Term branches(Invocation call) {
+        int last = call.size() - 1;
+        if (last % 2 == 1) {
+            throw new QueryException(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "Function " + call.name() + " takes pairs of a condition and a value, then a last value");
+        }
+        Type type = Supertypes.ofTerms(IntStream.rangeClosed(0, last)
+                        .filter(i -> i % 2 == 1 || i == last)
+                        .mapToObj(call::get)
+                        .toList())
+                .plain();
+        StringBuilder sql = new StringBuilder("(CASE");
+        for (int i = 0; i < last; i += 2) {
+            sql.append(" WHEN ").append(call.truth(i).test()).append(" THEN ").append(branch(call, i + 1, type));
+        }
+        return Term.of(
+                type,
+                sql.append(" ELSE ")
+                        .append(branch(call, last, type))
+                        .append(" END)")
+                        .toString());
+    }
+
+    /** Unlike a cast, ClickHouse's {@code if} leaves a FixedString its padding. */
+    private static Term branch(Invocation call, int index, Type type) {
+        boolean keepsPadding =
+                call.name().equals("if") && Types.isString(call.type(index)) && type.base() == Types.STRING;
+        return keepsPadding ? call.get(index) : Casts.to(call.get(index), type);
+    }
+
+    private static Term transform(Invocation call) {
+        List<?> from = (List<?>) call.constant(1);
+        List<?> to = (List<?>) call.constant(2);
+        if (from.size() != to.size()) {
+            throw new QueryException(BAD_ARGUMENTS, "The two arrays of transform must have the same size");
+        }
+        List<Term> arguments = new ArrayList<>();
+        for (int i = 0; i < from.size(); i++) {
+            arguments.add(
+                    from.get(i) == null
+                            ? call.call("isNull", call.get(0))
+                            : call.call("equals", call.get(0), Term.constant(call.element(1), from.get(i))));
+            arguments.add(Term.constant(call.element(2), to.get(i)));
+        }
+        arguments.add(call.get(call.size() > 3 ? 3 : 0));
+        return from.isEmpty() ? arguments.get(0) : branches(call.with(arguments));
+    }
+
+    private static Term coalesce(Invocation call) {
+        List<Term> reached = new ArrayList<>();
+        for (Term term : call.arguments()) {
+            reached.add(term);
+            if (!term.type().isNullable()) {
+                break;
+            }
+        }
+        Type common = Supertypes.ofTerms(
+                reached.stream().map(term -> term.as(term.type().base())).toList());
+        String values = reached.stream()
+                .map(term -> Casts.to(term, common.orNullIf(term.type().isNullable()))
+                        .sql())
+                .collect(joining(", "));
+        return Term.of(common.orNullIf(reached.get(reached.size() - 1).type().isNullable()), "coalesce(%s)", values);
+    }
+
+    /** NULL is skipped. Two numbers are simply compared, so that NaN wins only if it comes second. */
+    private static Term extreme(Invocation call, String function) {
+        if (call.size() == 2 && call.types().stream().allMatch(type -> Types.isNumber(type) && !type.isNullable())) {
+            List<Type> decimals = call.types().stream().filter(Types::isDecimal).toList();
+            Type type = call.types().stream().anyMatch(Types::isInteger) && decimals.size() == 1
+                    ? decimals.get(0)
+                    : Supertypes.lossless(call.types())
+                            .orElse(
+                                    call.types().stream().allMatch(Types::isInteger)
+                                            ? ofMixedSigns(call, function)
+                                            : Types.FLOAT64)
+                            .plain();
+            return Term.of(
+                    type,
+                    "(CASE WHEN %s THEN %s ELSE %s END)",
+                    call.call(function.equals("least") ? "less" : "greater", call.get(0), call.get(1))
+                            .test(),
+                    Casts.to(call.get(0), type),
+                    Casts.to(call.get(1), type));
+        }
+        Type type = Supertypes.lossless(call.types())
+                .orElseGet(() -> call.types().stream()
+                        .reduce(ComparisonFunctions::commonType)
+                        .orElseThrow())
+                .plain();
+        List<Term> values =
+                call.arguments().stream().map(term -> Casts.to(term, type)).toList();
+        boolean greatest = function.equals("greatest");
+        if (!Ordering.key(values.get(0), greatest).equals(values.get(0))) {
+            return call.call(greatest ? "arrayMax" : "arrayMin", call.call("array", values.toArray(Term[]::new)))
+                    .as(type);
+        }
+        // DuckDB takes NaN for the greatest number.
+        return greatest && Types.isFloat(type)
+                ? Term.of(type, values.stream().map(term -> "-(" + term + ")").collect(joining(", ", "(-least(", "))")))
+                : Term.of(
+                        type, "%s(%s)", function, values.stream().map(Term::sql).collect(joining(", ")));
+    }
+
+    /** Of an Int64 and a UInt64, the least always fits the first type and the greatest the second. */
+    private static Type ofMixedSigns(Invocation call, String function) {
+        return call.types().stream().allMatch(type -> Types.asInt(type).bits() == 64)
+                ? new Type.Int(64, function.equals("least"))
+                : Types.INT128;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
+
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.TextConversions;
+import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.type.TimeUnitName;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** CAST, and toT with its -OrNull and -OrZero forms for each type T. */
+public final class ConversionFunctions {
+    private ConversionFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        table.scalar("CAST")
+                .anyCase()
+                .takes(2)
+                .seesNulls()
+                .is(call -> Casts.to(call.get(0), Parser.type(call.constantString(1))));
+        table.scalar("accurateCastOrNull")
+                .takes(2)
+                .seesNulls()
+                .is(call -> accurate(
+                        call.get(0), Parser.type(call.constantString(1)).base()));
+        table.scalar("accurateCast").takes(2).is(call -> {
+            Type type = Parser.type(call.constantString(1));
+            return Term.of(
+                    type,
+                    "coalesce(%s, %s)",
+                    accurate(call.get(0), type.base()),
+                    SqlLiterals.failure(CANNOT_CONVERT_TYPE, "The type " + type + " cannot hold the value ", "$1"));
+        });
+        for (int bits = 8; bits <= 128; bits *= 2) {
+            simple(table, new Type.Int(bits, true));
+            simple(table, new Type.Int(bits, false));
+        }
+        List.of(Types.FLOAT32, Types.FLOAT64, Types.BOOL, Types.UUID, Types.IPV4)
+                .forEach(type -> simple(table, type));
+        Map.of(32, 9, 64, 18, 128, 38)
+                .forEach((bits, digits) -> family(
+                        table, "toDecimal" + bits, 2, 2, call -> new Type.Decimal(digits, (int) call.constantLong(1))));
+        family(table, "toDate", 1, 2, call -> Types.DATE).anyCase("date");
+        family(table, "toDate32", 1, 2, call -> Types.DATE32);
+        family(table, "toDateTime", 1, 2, call -> new Type.DateTime(CalendarFunctions.zone(call, 1)));
+        family(
+                table,
+                "toDateTime64",
+                2,
+                3,
+                call -> new Type.DateTime64((int) call.constantLong(1), CalendarFunctions.zone(call, 2)));
+        table.scalar("toString").takes(1, 2).is(call -> Casts.to(CalendarFunctions.inZone(call, 1), Types.STRING));
+        table.scalar("toFixedString")
+                .takes(2)
+                .is(call -> Casts.to(call.string(0), new Type.FixedString((int) call.constantLong(1))));
+        table.scalar("toLowCardinality")
+                .takes(1)
+                .seesNulls()
+                .is(call -> call.get(0).as(new Type.LowCardinality(call.type(0).plain())));
+        for (TimeUnitName unit : TimeUnitName.values()) {
+            table.scalar("toInterval" + unit.title()).takes(1).is(call -> {
+                if (call.type(0) instanceof Type.Interval) {
+                    return Casts.to(call.get(0), new Type.Interval(unit));
+                }
+                Term count = Casts.to(call.get(0), Types.INT64);
+                return count.as(new Type.Interval(unit));
+            });
+        }
+    }
+
+    private static void simple(Functions.Registry table, Type type) {
+        family(table, "to" + type, 1, 1, call -> type);
+    }
+
+    private static ScalarFunction family(
+            Functions.Registry table, String name, int least, int most, Function<Invocation, Type> target) {
+        table.scalar(name + "OrNull")
+                .takes(least, most)
+                .is(call -> TextConversions.parseOrNull(call.string(0), target.apply(call)));
+        table.scalar(name + "OrZero").takes(least, most).is(call -> {
+            Type type = target.apply(call);
+            return Term.of(
+                    type, "coalesce(%s, %s)", TextConversions.parseOrNull(call.string(0), type), Term.defaultOf(type));
+        });
+        ScalarFunction plain = table.scalar(name).takes(least, most);
+        plain.is(call -> {
+            Type type = target.apply(call);
+            if (!Types.isDate(type)) {
+                return Casts.to(call.get(0), type);
+            }
+            return call.size() > 1 && Types.isNumber(call.type(0))
+                    ? TimeConversions.fromNumber(call.get(0), type, CalendarFunctions.zone(call, 1))
+                    : Casts.to(CalendarFunctions.inZone(call, 1), type);
+        });
+        return plain;
+    }
+
+    /** NULL where CAST would wrap, cut or fail. */
+    private static Term accurate(Term value, Type target) {
+        Type from = value.type().base();
+        if (Types.isString(from)) {
+            return target instanceof Type.Int integer && integer.bits() < 128
+                    ? accurate(TextConversions.parse(value, Types.INT128, true), target)
+                    : Casts.to(value, target.orNull());
+        }
+        if (Types.isNumber(from) && (target == Types.DATE || target instanceof Type.DateTime)) {
+            return Casts.to(accurate(value, Types.UINT32), target.orNull());
+        }
+        if (!(target instanceof Type.Int || target instanceof Type.Decimal) || !Types.isNumber(from)) {
+            return Casts.to(value, target.orNull());
+        }
+        return value.let(x -> Term.of(
+                target.orNull(),
+                "(CASE WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s END)",
+                target instanceof Type.Int && Types.isFloat(from) ? "trunc(%s) = %s".formatted(x, x) : "true",
+                x,
+                SqlTypes.of(target),
+                Casts.to(x.as(from), target)));
+    }
+}

@@ -1,0 +1,177 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Values as text for people and for other programs. */
+public final class EncodingFunctions {
+    private EncodingFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        table.scalar("hex")
+                .anyCase()
+                .takes(1)
+                .onBytes(call -> Types.isString(call.type(0))
+                        ? Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(call.get(0)))
+                        : hex(call))
+                .is(EncodingFunctions::hex);
+        table.scalar("unhex")
+                .anyCase()
+                .takes(1)
+                .is(call -> decoded(
+                        call, "unhex", SqlLiterals.failure(INCORRECT_DATA, "The text is not hexadecimal: ", "$1")));
+        table.scalar("base64Encode")
+                .anyCase("to_base64")
+                .takes(1)
+                .onBytes(call -> Term.of(Types.STRING, "to_base64(%s)", Bytes.toBlob(call.get(0)))
+                        .keepingNull())
+                .is(call -> Term.of(Types.STRING, "to_base64(encode(%s))", call.string(0))
+                        .keepingNull());
+        table.scalar("base64Decode")
+                .anyCase("from_base64")
+                .takes(1)
+                .is(call -> decoded(
+                        call, "from_base64", SqlLiterals.failure(INCORRECT_DATA, "The text is not Base64: ", "$1")));
+        table.scalar("tryBase64Decode").takes(1).is(call -> decoded(call, "from_base64", "''::BLOB"));
+        table.scalar("format").takes(2, ScalarFunction.MANY).readsCharacters().is(EncodingFunctions::format);
+        JavaFunction readable = table.java(
+                "readable",
+                String.class,
+                List.of(Double.class, Long.class),
+                a -> readable((Double) a[0], ((Long) a[1]).intValue()));
+        List<String> names = List.of("formatReadableSize", "formatReadableDecimalSize", "formatReadableQuantity");
+        names.forEach(name -> table.scalar(name)
+                .takes(1)
+                .is(call -> readable.on(
+                        Types.STRING, Casts.to(call.number(0), Types.FLOAT64), names.indexOf(name) + "::BIGINT")));
+        JavaFunction fixed = table.java(
+                "fixed",
+                String.class,
+                List.of(String.class, Long.class),
+                a -> fixed((String) a[0], ((Long) a[1]).intValue()));
+        table.scalar("toDecimalString")
+                .takes(2)
+                .is(call -> fixed.on(
+                        Types.STRING,
+                        Types.isFloat(call.type(0))
+                                ? "printf('%.80f', $1::DOUBLE)"
+                                : Casts.to(
+                                        Casts.to(
+                                                call.number(0),
+                                                call.type(0) == Types.BOOL ? Types.UINT8 : call.type(0)),
+                                        Types.STRING),
+                        Math.max(0, Math.min(77, call.constantLong(1))) + "::BIGINT"));
+    }
+
+    private static Term hex(Invocation call) {
+        if (Types.isString(call.type(0))) {
+            return Term.of(Types.STRING, "hex($1)");
+        }
+        Type.Int own = Types.asInt(call.integer(0).type());
+        return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
+                .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%s) % 2) || %s)", digits, digits));
+    }
+
+    private static Term decoded(Invocation call, String decoder, String ifBad) {
+        return Bytes.fromBlob(call.string(0)
+                .named(text -> Term.of(
+                        Types.STRING,
+                        "(CASE WHEN %s IS NOT NULL THEN coalesce(TRY(%s(%s)), %s) END)",
+                        text,
+                        decoder,
+                        text,
+                        ifBad)));
+    }
+
+    /** Fills {} in turn and {0} by number. Doubled braces stand for themselves. */
+    private static Term format(Invocation call) {
+        Matcher matcher = Pattern.compile("\\{\\{|}}|\\{(\\d{0,6})}|[^{}]+|.", Pattern.DOTALL)
+                .matcher(call.constantString(0));
+        List<String> parts = new ArrayList<>(List.of("''"));
+        for (int next = 0; matcher.find(); ) {
+            String text = matcher.group();
+            int index = matcher.group(1) == null
+                    ? -1
+                    : matcher.group(1).isEmpty() ? next++ : Integer.parseInt(matcher.group(1));
+            if (index >= call.size() - 1 || text.equals("{") || text.equals("}")) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "The pattern of format has a lone brace, or asks for an argument that is not there");
+            }
+            parts.add(
+                    index >= 0
+                            ? Casts.to(call.get(index + 1), Types.STRING).sql()
+                            : SqlLiterals.string(text.equals("{{") || text.equals("}}") ? text.substring(1) : text));
+        }
+        return Term.of(Types.STRING, "(" + String.join(" || ", parts) + ")");
+    }
+
+    private static String readable(double number, int style) {
+        List<String> units = switch (style) {
+            case 0 -> List.of(" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB", " ZiB", " YiB");
+            case 1 -> List.of(" B", " KB", " MB", " GB", " TB", " PB", " EB", " ZB", " YB");
+            default ->
+                List.of(
+                        "",
+                        " thousand",
+                        " million",
+                        " billion",
+                        " trillion",
+                        " quadrillion",
+                        " quintillion",
+                        " sextillion",
+                        " septillion",
+                        " octillion",
+                        " nonillion",
+                        " decillion",
+                        " undecillion",
+                        " duodecillion",
+                        " tredecillion",
+                        " quattuordecillion",
+                        " quindecillion",
+                        " sexdecillion",
+                        " septendecillion",
+                        " octodecillion",
+                        " novemdecillion",
+                        " vigintillion");
+        };
+        int factor = style == 0 ? 1024 : 1000;
+        double value = number;
+        int unit = 0;
+        for (; unit + 1 < units.size() && Math.abs(value) >= factor; unit++) {
+            value /= factor;
+        }
+        return (Double.isFinite(value)
+                        ? new BigDecimal(value)
+                                .setScale(2, RoundingMode.HALF_UP)
+                                .toPlainString()
+                        : ValuePrinter.floating(value))
+                + units.get(unit);
+    }
+
+    private static String fixed(String number, int digits) {
+        if (number.endsWith("inf") || number.endsWith("nan")) {
+            return number.endsWith("nan") ? "nan" : number;
+        }
+        return new BigDecimal(number).setScale(digits, RoundingMode.HALF_UP).toPlainString();
+    }
+}

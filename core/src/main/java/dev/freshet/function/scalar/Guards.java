@@ -1,0 +1,28 @@
+package dev.freshet.function.scalar;
+
+import dev.freshet.error.ErrorCode;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Types;
+
+/** Terms with which rows are checked and recognised. */
+public final class Guards {
+    private Guards() {}
+
+    /** True if the condition is. Otherwise the statement fails with the message and the detail. */
+    public static Term require(Term condition, ErrorCode code, String message, Term detail) {
+        return Term.condition(
+                "CASE WHEN %s THEN true ELSE %s END",
+                condition.test(), SqlLiterals.failure(code, message, detail.sql()));
+    }
+
+    /** 128 bits, since a collision would drop a block that is no duplicate. */
+    public static Term digest(Term value) {
+        return Term.cast(Types.UINT128, "md5_number(CAST(%s AS VARCHAR))", value);
+    }
+
+    /** Cheap, and the same only within one release. */
+    public static Term checksum(Term value) {
+        return Term.cast(Types.UINT64, "hash(%s)", value);
+    }
+}

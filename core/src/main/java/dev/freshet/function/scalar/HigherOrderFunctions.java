@@ -1,0 +1,187 @@
+package dev.freshet.function.scalar;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.function.Aggregates;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.aggregate.BasicAggregates;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Ordering;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValueParser;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.StringTokenizer;
+import java.util.function.Function;
+
+/**
+ * Functions on arrays that take a lambda. Each sees the array of the lambda's results first and then the arrays themselves;
+ * without a lambda, the one array is both.
+ */
+public final class HigherOrderFunctions {
+    private HigherOrderFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        declare(table, "arrayMap", true, call -> call.get(0));
+        declare(table, "arrayFilter", true, HigherOrderFunctions::filter);
+        declare(table, "arrayExists", false, call -> Term.condition("list_contains(%s, true)", truths(call)));
+        declare(table, "arrayAll", false, call -> Term.condition("NOT list_contains(%s, false)", truths(call)));
+        declare(
+                table,
+                "arrayCount",
+                false,
+                call -> Term.cast(Types.UINT32, "len(list_filter(%s, lambda x: x))", truths(call)));
+        Map.of("First", 1L, "Last", -1L).forEach((end, index) -> {
+            declare(
+                    table,
+                    "array" + end,
+                    true,
+                    call -> call.call("arrayElement", filter(call), Term.constant(Types.INT64, index)));
+            declare(
+                    table,
+                    "array" + end + "OrNull",
+                    true,
+                    call -> call.call("arrayElementOrNull", filter(call), Term.constant(Types.INT64, index)));
+            declare(
+                    table,
+                    "array" + end + "Index",
+                    true,
+                    call -> Term.cast(
+                            Types.UINT32,
+                            "coalesce(list_where(range(1, len(%s) + 1), %s)[%s], 0)",
+                            source(call),
+                            truths(call),
+                            index));
+        });
+        declare(table, "arraySort", false, call -> sort(call, "ASC"));
+        declare(table, "arrayReverseSort", false, call -> sort(call, "DESC"));
+        for (String function : List.of("Sum", "Min", "Max")) {
+            declare(
+                    table,
+                    "array" + function,
+                    false,
+                    call -> Aggregates.ofArray(function.toLowerCase(Locale.ROOT), call.array(0)));
+        }
+        declare(
+                table,
+                "arrayAvg",
+                false,
+                call -> Term.of(
+                        Types.FLOAT64, "coalesce(list_sum(%s)::DOUBLE / nullif(len($1), 0), 0)", numbers(call)));
+        declare(
+                table,
+                "arrayProduct",
+                false,
+                call -> Term.of(Types.FLOAT64, "coalesce(list_product(%s::DOUBLE[]), 0)", numbers(call)));
+        JavaFunction sums = table.java(
+                "running_sums",
+                String.class,
+                List.of(String.class, Long.class),
+                a -> runningSums((String) a[0], (Long) a[1] == 1));
+        declare(table, "arrayCumSum", false, call -> {
+            Type element = ((Type.Array) numbers(call).type()).element().base();
+            Type type = element == Types.NOTHING ? Types.UINT64 : BasicAggregates.sumType(element);
+            Type exact = type instanceof Type.Int ? Types.INT128 : type;
+            return Casts.to(
+                    sums.on(
+                            new Type.Array(exact),
+                            "CAST(list_transform($1, lambda x: coalesce(CAST(x AS %s), 0)) AS VARCHAR)"
+                                    .formatted(SqlTypes.of(exact)),
+                            (Types.isFloat(type) ? 1 : 0) + "::BIGINT"),
+                    new Type.Array(type));
+        });
+        declare(table, "arrayDifference", false, call -> {
+            Term step = call.call(
+                    "minus", Term.of(call.element(0), "y"), Term.of(call.element(0), "z[greatest(i - 1, 1)]"));
+            return Term.of(
+                    new Type.Array(step.type()),
+                    "list_transform([$1], lambda z: list_transform(z, lambda y, i: %s))[1]",
+                    step);
+        });
+    }
+
+    public static void declare(Functions.Registry table, String name, boolean needsLambda, Function<Invocation, Term> rule) {
+        table.scalar(name).takes(1, ScalarFunction.MANY).takesLambda().is(call -> {
+            if (!call.lambda() && (needsLambda || call.size() > 1)) {
+                throw call.illegal(0, "a lambda");
+            }
+            return rule.apply(call);
+        });
+    }
+
+    /** Takes and gives a list as DuckDB prints it. In SQL each sum would start again from the first element. */
+    private static String runningSums(String list, boolean floats) {
+        StringJoiner sums = new StringJoiner(",", "[", "]");
+        BigDecimal exact = BigDecimal.ZERO;
+        double rounded = 0;
+        for (StringTokenizer numbers = new StringTokenizer(list, "[], "); numbers.hasMoreTokens(); ) {
+            String number = numbers.nextToken();
+            if (floats) {
+                rounded += (Double) requireNonNull(ValueParser.parse(Types.FLOAT64, number));
+            } else {
+                exact = exact.add(new BigDecimal(number));
+            }
+            sums.add(floats ? Double.toString(rounded) : exact.toPlainString());
+        }
+        return sums.toString();
+    }
+
+    static Term source(Invocation call) {
+        return call.get(call.lambda() ? 1 : 0);
+    }
+
+    private static Term numbers(Invocation call) {
+        if (!Types.isNumber(call.element(0)) && call.element(0) != Types.NOTHING) {
+            throw call.illegal(0, "an array of numbers");
+        }
+        return call.get(0);
+    }
+
+    private static String truths(Invocation call) {
+        return "list_transform(%s, lambda x: coalesce(x <> 0, false))".formatted(truthValues(call));
+    }
+
+    private static Term truthValues(Invocation call) {
+        Type type = call.element(0);
+        if (!Types.isInteger(type) && type.base() != Types.NOTHING) {
+            throw call.illegal(0, "conditions");
+        }
+        return call.get(0);
+    }
+
+    static Term filter(Invocation call) {
+        return Term.of(source(call).type(), "list_where(%s, %s)", source(call), truths(call));
+    }
+
+    /** NaN and then NULL come last, in both directions. */
+    private static Term sort(Invocation call, String direction) {
+        Term source = call.lambda() ? call.array(1) : call.array(0);
+        if (Types.isFloat(call.element(0)) && direction.equals("DESC")) {
+            return Term.of(
+                    source.type(),
+                    "list_select(%s, list_grade_up(list_transform($1, lambda x: -x), 'ASC', 'NULLS LAST'))",
+                    source);
+        }
+        Term key = Ordering.key(Term.of(call.element(0), "x"), direction.equals("DESC"));
+        if (!key.sql().equals("x")) {
+            return Term.of(
+                    source.type(),
+                    "list_select(%s, list_grade_up(list_transform($1, lambda x: %s), '%s', 'NULLS LAST'))",
+                    source,
+                    key,
+                    direction);
+        }
+        return call.lambda()
+                ? Term.of(source.type(), "list_select(%s, list_grade_up($1, '%s', 'NULLS LAST'))", source, direction)
+                : Term.of(source.type(), "list_sort($1, '%s', 'NULLS LAST')", direction);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Functions on maps, which are arrays of pairs underneath. */
+public final class MapFunctions {
+    private MapFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        table.scalar("map").seesNulls().is(call -> {
+            if (call.size() % 2 == 1) {
+                throw new QueryException(
+                        NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function map takes pairs of a key and a value");
+            }
+            Term entries = call.call(
+                    "array",
+                    IntStream.range(0, call.size() / 2)
+                            .mapToObj(i -> call.call("tuple", call.get(2 * i), call.get(2 * i + 1)))
+                            .toArray(Term[]::new));
+            return call.size() == 0
+                    ? Term.defaultOf(new Type.Mapping(Types.NOTHING, Types.NOTHING))
+                    : asMap(call, entries);
+        });
+        table.scalar("mapFromArrays")
+                .anyCase("map_from_arrays")
+                .takes(2)
+                .is(call -> asMap(call, call.call("arrayZip", call.array(0), call.array(1))));
+        table.scalar("mapKeys")
+                .takes(1)
+                .is(call -> Term.of(
+                        new Type.Array(map(call, 0).key().plain()), "list_transform(%s, lambda e: e.f1)", call.get(0)));
+        table.scalar("mapValues")
+                .takes(1)
+                .is(call -> Term.of(
+                        new Type.Array(map(call, 0).value().plain()),
+                        "list_transform(%s, lambda e: e.f2)",
+                        call.get(0)));
+        table.scalar("mapContains")
+                .alias("mapContainsKey")
+                .takes(2)
+                .seesNulls()
+                .is(call -> call.call("has", call.call("mapKeys", call.get(0)), call.get(1)));
+        table.scalar("mapContainsValue")
+                .takes(2)
+                .seesNulls()
+                .is(call -> call.call("has", call.call("mapValues", call.get(0)), call.get(1)));
+        table.scalar("mapConcat")
+                .takes(1, ScalarFunction.MANY)
+                .is(call -> asMap(
+                        call,
+                        ArrayFunctions.concat(IntStream.range(0, call.size())
+                                .mapToObj(i -> call.get(i).as(map(call, i).entries()))
+                                .toList())));
+        table.scalar("mapUpdate").takes(2).is(call -> {
+            Type type = Supertypes.of(List.of(map(call, 0), map(call, 1)));
+            Term old = Casts.to(call.get(0), type);
+            Term given = Casts.to(call.get(1), type);
+            return Term.of(
+                    type,
+                    "(%s || %s)",
+                    Runs.matching(old, call.call("mapKeys", old), call.call("mapKeys", given), false),
+                    given);
+        });
+        table.scalar("mapSort")
+                .takes(1)
+                .is(call -> call.call("arraySort", call.get(0).as(map(call, 0).entries()))
+                        .as(map(call, 0)));
+        HigherOrderFunctions.declare(
+                table,
+                "mapFilter",
+                true,
+                call -> HigherOrderFunctions.filter(call).as(map(call, 1)));
+        HigherOrderFunctions.declare(table, "mapApply", true, call -> asMap(call, call.get(0)));
+        HigherOrderFunctions.declare(table, "mapExists", true, call -> call.call("arrayExists", call.get(0)));
+        HigherOrderFunctions.declare(table, "mapAll", true, call -> call.call("arrayAll", call.get(0)));
+    }
+
+    private static Type.Mapping map(Invocation call, int index) {
+        return (Type.Mapping) call.get(index, type -> type.plain() instanceof Type.Mapping, "a Map")
+                .type()
+                .plain();
+    }
+
+    private static Term asMap(Invocation call, Term entries) {
+        if (!(((Type.Array) entries.type()).element() instanceof Type.Tuple pair
+                        && pair.fields().size() == 2)
+                || pair.fields().get(0).isNullable()) {
+            throw new QueryException(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "Function " + call.name() + " needs pairs of a key, which cannot be Nullable, and a value");
+        }
+        return entries.as(new Type.Mapping(pair.fields().get(0), pair.fields().get(1)));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.NumberConversions;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Powers, logarithms, angles and bits. */
+public final class MathFunctions {
+    private MathFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        for (String name : List.of(
+                "sqrt", "cbrt", "exp", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
+                "tanh", "degrees", "radians")) {
+            real(table, name, 1, name + "(%s)");
+        }
+        real(table, "log", 1, "ln(%s)").anyCase("ln");
+        real(table, "log1p", 1, "ln(1 + %s)");
+        real(table, "exp2", 1, "pow(2, %s)");
+        // A whole power is read as a number, since pow can miss its last digit.
+        table.scalar("exp10")
+                .anyCase()
+                .takes(1)
+                .is(call -> Casts.to(call.number(0), Types.FLOAT64)
+                        .let(x -> Term.of(
+                                Types.FLOAT64,
+                                "(CASE WHEN %s = trunc(%s) AND abs(%s) < 309 THEN CAST('1e' || %s::INTEGER AS DOUBLE) ELSE pow(10, %s) END)",
+                                x,
+                                x,
+                                x,
+                                x,
+                                x))
+                        .keepingNull());
+        real(table, "pow", 2, "pow(%s, %s)").anyCase("power");
+        real(table, "atan2", 2, "atan2(%s, %s)");
+        table.scalar("pi").anyCase().takes(0).is(call -> Term.constant(Types.FLOAT64, Math.PI));
+        table.scalar("e").takes(0).is(call -> Term.constant(Types.FLOAT64, Math.E));
+        table.scalar("sign")
+                .anyCase()
+                .takes(1)
+                .is(call -> Term.cast(
+                        Types.INT8, "CASE WHEN %s < 0 THEN -1 WHEN $1 = 0 THEN 0 ELSE 1 END", call.number(0)));
+        table.scalar("ifNotFinite")
+                .takes(2)
+                .seesNulls()
+                .is(call -> call.call("if", call.call("isFinite", call.get(0)), call.get(0), call.get(1)));
+
+        Map.of("bitAnd", "(%s & %s)", "bitOr", "(%s | %s)", "bitXor", "xor(%s, %s)")
+                .forEach((name, pattern) -> table.scalar(name).takes(2).is(call -> {
+                    Type type = bitType(call);
+                    return Term.of(type, pattern, Casts.to(call.get(0), type), Casts.to(call.get(1), type))
+                            .keepingNull();
+                }));
+        table.scalar("bitNot")
+                .takes(1)
+                .is(call ->
+                        Term.of(Types.asInt(call.integer(0).type()), "(~$1)").keepingNull());
+        table.scalar("bitCount")
+                .takes(1)
+                .is(call -> (Types.asInt(call.integer(0).type()).bits() < 128
+                                ? Term.cast(Types.UINT8, "bit_count($1)")
+                                : Term.cast(Types.UINT8, "bit_count(CAST($1 AS BITSTRING))"))
+                        .keepingNull());
+        table.scalar("bitTest")
+                .takes(2)
+                .is(call -> Term.cast(Types.UINT8, "(%s::HUGEINT >> %s::HUGEINT) & 1", call.integer(0), call.integer(1))
+                        .keepingNull());
+        table.scalar("bitShiftLeft").takes(2).is(call -> shift(call, true));
+        table.scalar("bitShiftRight").takes(2).is(call -> shift(call, false));
+    }
+
+    private static ScalarFunction real(Functions.Registry table, String name, int arguments, String pattern) {
+        ScalarFunction function = table.scalar(name).anyCase().takes(arguments);
+        function.is(call -> Term.of(
+                        Types.FLOAT64,
+                        pattern,
+                        IntStream.range(0, arguments)
+                                .mapToObj(i -> Casts.to(call.number(i), Types.FLOAT64))
+                                .toArray())
+                .keepingNull());
+        return function;
+    }
+
+    private static Type.Int bitType(Invocation call) {
+        Type.Int left = Types.asInt(call.integer(0).type());
+        Type.Int right = Types.asInt(call.integer(1).type());
+        return new Type.Int(Math.max(left.bits(), right.bits()), left.signed() || right.signed());
+    }
+
+    /** Bits that leave the type are lost, and a shift by its width or more gives 0. */
+    private static Term shift(Invocation call, boolean left) {
+        Type.Int type = bitType(call);
+        if (type.bits() > 64) {
+            throw call.illegalTypes();
+        }
+        String shifted = left
+                ? "((%s::UHUGEINT << $2::UHUGEINT) & 18446744073709551615::UHUGEINT)::HUGEINT"
+                        .formatted(Casts.to(call.get(0), Types.UINT64))
+                : "(%s::HUGEINT >> $2::HUGEINT)".formatted(Casts.to(call.get(0), type));
+        return NumberConversions.to(
+                Term.of(
+                        Types.INT128,
+                        "(CASE WHEN $2 < 0 THEN %s WHEN $2 >= %s THEN 0 ELSE %s END)",
+                        SqlLiterals.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"),
+                        type.bits(),
+                        shifted),
+                type);
+    }
+}

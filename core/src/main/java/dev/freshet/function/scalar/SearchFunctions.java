@@ -1,0 +1,211 @@
+package dev.freshet.function.scalar;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.Constant;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/** Searching and replacing in strings. Both systems use RE2; in ClickHouse a dot also matches a line break. */
+public final class SearchFunctions {
+    private SearchFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        for (String suffix : List.of("", "UTF8")) {
+            Bytes.Unit unit = suffix.isEmpty() ? Bytes.Unit.BYTE : Bytes.Unit.CHARACTER;
+            for (String mode : List.of("", "CaseInsensitive")) {
+                UnaryOperator<Term> fold = text -> mode.isEmpty()
+                        ? text
+                        : unit == Bytes.Unit.BYTE
+                                ? StringFunctions.asciiCase(text, false)
+                                : Term.of(text.type(), "lower(%s)", text);
+                Function<Invocation, Term> byCharacter = call -> position(call, fold, Bytes.Unit.CHARACTER);
+                table.scalar("position" + mode + suffix)
+                        .anyCase()
+                        .takes(2, 3)
+                        .onBytes(call -> Bytes.spread(call, unit, byCharacter))
+                        .is(call -> unit == Bytes.Unit.BYTE && call.size() > 2
+                                ? SubstringFunctions.bytewise(call, byCharacter)
+                                : position(call, fold, unit));
+                search(
+                        table,
+                        "countSubstrings" + mode + suffix,
+                        unit,
+                        call -> Term.cast(
+                                Types.UINT64,
+                                "CASE WHEN $2 = '' THEN 0 ELSE len(string_split(%s, %s)) - 1 END",
+                                fold.apply(call.string(0)),
+                                fold.apply(call.string(1))));
+                search(
+                        table,
+                        "multiSearchAny" + mode + suffix,
+                        unit,
+                        call -> Term.condition(
+                                "len(list_filter(%s, lambda x: contains(%s, %s))) > 0",
+                                Casts.to(call.array(1), new Type.Array(Types.STRING)),
+                                fold.apply(call.string(0)),
+                                fold.apply(Term.of(Types.STRING, "x"))));
+            }
+            Map.of("startsWith", "starts_with", "endsWith", "ends_with")
+                    .forEach((name, function) -> search(
+                            table,
+                            name + suffix,
+                            unit,
+                            call -> Term.condition("%s(%s, %s)", function, call.string(0), call.string(1))
+                                    .keepingNull()));
+        }
+        Map.of("hasToken", "", "hasTokenCaseInsensitive", "(?i)")
+                .forEach((name, flags) -> table.scalar(name)
+                        .takes(2)
+                        .readsBytes()
+                        .is(call -> {
+                            String token = call.constantString(1);
+                            if (!token.matches("[\\p{Alnum}\\P{ASCII}]*")) {
+                                throw new QueryException(BAD_ARGUMENTS, "A token cannot hold spaces or separators");
+                            }
+                            String separator = "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]";
+                            return Term.condition(
+                                    "%s AND regexp_matches(%s, %s)",
+                                    !token.isEmpty(),
+                                    call.string(0),
+                                    SqlLiterals.string(
+                                            flags + "(^|" + separator + ")" + token + "($|" + separator + ")"));
+                        }));
+        table.scalar("match")
+                .anyCase("regexp_matches")
+                .takes(2)
+                .readsCharacters()
+                .is(call -> Term.condition("regexp_matches(%s, %s)", call.string(0), pattern(call, 1))
+                        .keepingNull());
+        table.scalar("extract")
+                .takes(2)
+                .readsCharacters()
+                .is(call -> Term.of(
+                                Types.STRING,
+                                "regexp_extract(%s, %s, %s)",
+                                call.string(0),
+                                pattern(call, 1),
+                                firstGroup(call))
+                        .keepingNull());
+        table.scalar("extractAll")
+                .takes(2)
+                .readsCharacters()
+                .is(call -> Term.of(
+                        new Type.Array(Types.STRING),
+                        "list_transform(CASE WHEN $1 = '' OR $2 = '' THEN [] ELSE regexp_extract_all(%s, %s, %s) END, lambda x: coalesce(x, ''))",
+                        call.string(0),
+                        pattern(call, 1),
+                        firstGroup(call)));
+        table.scalar("replaceAll")
+                .anyCase("replace")
+                .takes(3)
+                .readsBytes()
+                .is(call -> Term.of(Types.STRING, "replace(%s, %s, %s)", call.string(0), call.string(1), call.string(2))
+                        .keepingNull());
+        table.scalar("replaceOne")
+                .takes(3)
+                .readsBytes()
+                .is(call -> Term.of(
+                        Types.STRING,
+                        "(CASE WHEN $2 = '' OR NOT contains(%s, %s) THEN $1 ELSE left($1, strpos($1, $2) - 1) || %s || substr($1, strpos($1, $2) + length($2)) END)",
+                        call.string(0),
+                        call.string(1),
+                        call.string(2)));
+        table.scalar("replaceRegexpOne").takes(3).readsCharacters().is(call -> replace(call, "c"));
+        table.scalar("replaceRegexpAll")
+                .anyCase("regexp_replace")
+                .takes(3)
+                .readsCharacters()
+                .is(call -> replace(call, "g"));
+    }
+
+    private static void search(
+            Functions.Registry table, String name, Bytes.Unit unit, Function<Invocation, Term> rule) {
+        table.scalar(name)
+                .takes(2)
+                .onBytes(call -> Bytes.spread(call, unit, rule))
+                .is(rule);
+    }
+
+    /** A pattern that is not text itself may match a part of a character. */
+    static Bytes.Unit unit(Invocation call) {
+        Constant pattern = call.get(1).constant();
+        return pattern != null && pattern.value() instanceof String text && !ByteStrings.isText(text)
+                ? Bytes.Unit.BYTE
+                : Bytes.Unit.CHARACTER;
+    }
+
+    /** SQL for a regular expression. DuckDB reports a bad one only in its own words, which the engine translates. */
+    static String pattern(Invocation call, int index) {
+        Constant written = call.get(index).constant();
+        if (written != null
+                && written.value() instanceof String text
+                && text.replace("\\\\", "").contains("\\C")) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "\\C is not supported in a regular expression, as it can cut a character");
+        }
+        return "('(?s)' || " + call.string(index) + ")";
+    }
+
+    /** The first group if the pattern has one, and else the whole match. */
+    private static int firstGroup(Invocation call) {
+        String withoutEscapesAndClasses =
+                call.constantString(1).replaceAll("\\\\.", "").replaceAll("\\[\\^?]?[^]]*]", "");
+        return Pattern.compile("\\((?!\\?)|\\(\\?P?<")
+                        .matcher(withoutEscapesAndClasses)
+                        .find()
+                ? 1
+                : 0;
+    }
+
+    private static Term replace(Invocation call, String flags) {
+        return Term.of(
+                Types.STRING,
+                "(CASE WHEN $2 = '' THEN $1 ELSE regexp_replace(%s, %s, %s, '%s') END)",
+                call.string(0),
+                pattern(call, 1),
+                call.string(2),
+                flags);
+    }
+
+    private static Term position(Invocation call, UnaryOperator<Term> fold, Bytes.Unit unit) {
+        Term text = fold.apply(call.string(0));
+        Term needle = fold.apply(call.string(1));
+        if (call.size() > 2) {
+            Term start = Term.cast(Types.INT64, "greatest(%s, 1)", call.integer(2));
+            return Term.of(Types.INT64, "strpos(array_slice(%s, %s, -1), %s)", text, start, needle)
+                    .let(place -> Term.cast(
+                            Types.UINT64,
+                            "CASE WHEN %s = 0 OR %s > length($1) + 1 THEN 0 ELSE %s + %s - 1 END",
+                            place,
+                            start,
+                            place,
+                            start));
+        }
+        Term place = Term.of(Types.INT64, "strpos(%s, %s)", text, needle);
+        return unit == Bytes.Unit.CHARACTER
+                ? Term.cast(Types.UINT64, "%s", place)
+                : text.let(all -> Term.cast(
+                        Types.UINT64,
+                        "CASE WHEN strpos(%s, %s) = 0 THEN 0 ELSE strlen(left(%s, strpos(%s, %s) - 1)) + 1 END",
+                        all,
+                        needle,
+                        all,
+                        all,
+                        needle));
+    }
+}

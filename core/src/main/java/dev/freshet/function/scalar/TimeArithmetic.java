@@ -1,0 +1,130 @@
+package dev.freshet.function.scalar;
+
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.NumberConversions;
+import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.TimeUnitName;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Adding to dates and instants. Days and longer units follow the wall clock; shorter ones are exact durations. */
+final class TimeArithmetic {
+    private TimeArithmetic() {}
+
+    static boolean applies(Invocation call) {
+        return call.types().stream().anyMatch(Types::isTemporal)
+                || call.types().stream().allMatch(TimeArithmetic::isIntervals);
+    }
+
+    private static boolean isIntervals(Type type) {
+        return type instanceof Type.Interval
+                || (type instanceof Type.Tuple tuple
+                        && tuple.fields().stream().allMatch(Type.Interval.class::isInstance));
+    }
+
+    /** Intervals of one unit add up. Others stay apart in a tuple, as a day is not always 24 hours. */
+    private static Term joinIntervals(Invocation call, boolean subtract) {
+        List<Term> parts = new ArrayList<>(intervals(call.get(0)));
+        for (Term given : intervals(call.get(1))) {
+            Term next = subtract ? Term.of(given.type(), "(-%s)", given) : given;
+            int last = parts.size() - 1;
+            if (last >= 0 && parts.get(last).type().equals(next.type())) {
+                parts.set(last, Term.of(next.type(), "(%s + %s)", parts.get(last), next));
+            } else {
+                parts.add(next);
+            }
+        }
+        return parts.size() == 1 && call.type(0) instanceof Type.Interval
+                ? parts.get(0)
+                : call.call("tuple", parts.toArray(Term[]::new));
+    }
+
+    private static List<Term> intervals(Term term) {
+        return term.type() instanceof Type.Tuple tuple
+                ? IntStream.range(0, tuple.fields().size())
+                        .mapToObj(i -> CompositeFunctions.field(term, i))
+                        .toList()
+                : List.of(term);
+    }
+
+    static Term add(Invocation call, boolean subtract) {
+        if (isIntervals(call.type(0)) && isIntervals(call.type(1))) {
+            return joinIntervals(call, subtract);
+        }
+        if (call.type(1) instanceof Type.Tuple intervals) {
+            Term time = call.get(0);
+            for (int i = 0; i < intervals.fields().size(); i++) {
+                time = add(call.with(List.of(time, CompositeFunctions.field(call.get(1), i))), subtract);
+            }
+            return time;
+        }
+        boolean timeFirst = Types.isTemporal(call.type(0));
+        Term time = call.get(timeFirst ? 0 : 1);
+        Term amount = call.get(timeFirst ? 1 : 0);
+        if (subtract && timeFirst && Types.isTemporal(amount.type())) {
+            return difference(call);
+        }
+        if ((subtract && !timeFirst) || !(amount.type() instanceof Type.Interval || Types.isNumber(amount.type()))) {
+            throw call.illegalTypes();
+        }
+        TimeUnitName unit = amount.type() instanceof Type.Interval interval
+                ? interval.unit()
+                : Types.isDate(time.type()) ? TimeUnitName.DAY : TimeUnitName.SECOND;
+        return shift(time, unit, (subtract ? "(-" : "(") + Casts.to(amount, Types.INT64) + ")");
+    }
+
+    private static Term difference(Invocation call) {
+        Type common = Supertypes.of(call.types());
+        Term left = TimeConversions.toNumber(Casts.to(call.get(0), common));
+        Term right = TimeConversions.toNumber(Casts.to(call.get(1), common));
+        Type type = common instanceof Type.DateTime64 fine ? new Type.Decimal(18, fine.precision()) : Types.INT32;
+        return NumberConversions.to(Term.of(left.type(), "(%s - %s)", left, right), type);
+    }
+
+    /** Moves by a count of units, given as SQL for a BIGINT. */
+    static Term shift(Term time, TimeUnitName unit, String count) {
+        return switch (unit) {
+            case NANOSECOND, MICROSECOND, MILLISECOND, SECOND -> shiftExactly(time, unit.precision(), count);
+            case MINUTE -> shiftExactly(time, 0, "(" + count + " * 60)");
+            case HOUR -> shiftExactly(time, 0, "(" + count + " * 3600)");
+            case DAY -> shiftCalendar(time, "to_days", count);
+            case WEEK -> shiftCalendar(time, "to_days", count + " * 7");
+            case MONTH -> shiftCalendar(time, "to_months", count);
+            case QUARTER -> shiftCalendar(time, "to_months", count + " * 3");
+            case YEAR -> shiftCalendar(time, "to_months", count + " * 12");
+        };
+    }
+
+    private static Term shiftExactly(Term time, int precision, String count) {
+        Type.Moment type = time.type() instanceof Type.Moment moment
+                ? moment
+                : time.type() == Types.DATE32 ? new Type.DateTime64(3, null) : Types.DATE_TIME;
+        if (precision > type.precision()) {
+            type = new Type.DateTime64(precision, type.zone());
+        }
+        String ticks = TimeConversions.ticks(Casts.to(time, type), type.precision());
+        return TimeConversions.fromTicks(
+                        "(%s + %s * %d)".formatted(ticks, count, TimeConversions.power(type.precision() - precision)),
+                        type)
+                .keepingNull();
+    }
+
+    private static Term shiftCalendar(Term time, String interval, String count) {
+        String moved = "(%s + %s(CAST(%s AS INTEGER)))".formatted(TimeConversions.local(time), interval, count);
+        if (!(time.type() instanceof Type.Moment moment)) {
+            return Term.cast(time.type(), "%s", moved).keepingNull();
+        }
+        Term result = TimeConversions.fromLocal(moved, moment);
+        // Calendar arithmetic works in microseconds, so the nanoseconds are put back.
+        return moment.precision() <= 6
+                ? result.keepingNull()
+                : Term.of(moment, "make_timestamp_ns(epoch_ns(%s) + (epoch_ns(%s) % 1000 + 1000) % 1000)", result, time)
+                        .keepingNull();
+    }
+}

@@ -1,0 +1,119 @@
+package dev.freshet.function.scalar;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+
+/** The parts of a URL. Like ClickHouse's, these scan for delimiters and validate nothing: a missing part is empty. */
+public final class UrlFunctions {
+    private static final String SCHEME = "[A-Za-z0-9+.-]";
+    private static final String HOST_CHARACTER = "[^:/?#@ \\t<>%{}|\\\\^~\\[\\];=&]";
+    /** Group 1 is a host with a dot in it, and group 2 its port. */
+    private static final String HOST =
+            "^(?:%s{0,15}:?//)?(?:[^/?#@:]*@)?(%s*\\.%s*[^.:/?#@ \\t<>%%{}|\\\\^~\\[\\];=&])(?::(\\d*)|[/?#]|$)"
+                    .formatted(SCHEME, HOST_CHARACTER, HOST_CHARACTER);
+
+    private UrlFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        part(table, "protocol", "^([A-Za-z]" + SCHEME + "*):...");
+        part(table, "domain", HOST);
+        text(table, "domainWithoutWWW", "regexp_replace(" + group(HOST, 1) + ", '^www\\.', '')");
+        text(table, "topLevelDomain", "regexp_extract(" + group(HOST, 1) + ", '\\.([^.0-9][^.]*)$', 1)");
+        table.scalar("port").takes(1, 2).readsBytes().is(call -> {
+            call.string(0);
+            return Term.of(
+                    Types.UINT16,
+                    "coalesce(TRY_CAST(%s AS USMALLINT), %s)",
+                    group(HOST, 2),
+                    call.size() > 1 ? Casts.to(call.integer(1), Types.UINT16) : Term.defaultOf(Types.UINT16));
+        });
+        String pathFull = "regexp_extract(regexp_replace($1, '^[^/]*//[^/]*', ''), '(?s)/.*')";
+        text(table, "pathFull", pathFull);
+        text(table, "path", "regexp_extract(" + pathFull + ", '^[^?#]*')");
+        part(table, "queryString", "^[^?#]*\\?([^#]*)");
+        part(table, "fragment", "#(.*)");
+        part(table, "queryStringAndFragment", "^[^?#]*\\??(.*)");
+        text(table, "cutQueryString", "regexp_replace($1, '^([^?#]*)\\?[^#]*', '\\1')");
+        text(table, "cutFragment", "regexp_replace($1, '(?s)#.*', '')");
+        text(table, "cutQueryStringAndFragment", "regexp_replace($1, '(?s)[?#].*', '')");
+        text(table, "cutWWW", "regexp_replace($1, '^((?:[^/]*//)?(?:[^/@]*@)?)www\\.', '\\1')");
+
+        String parameters = "regexp_extract_all(regexp_extract($1, '(?s)[?#](.*)', 1), '[^?&#=]+=[^&#]*')";
+        table.scalar("extractURLParameters").takes(1).readsBytes().is(call -> Term.of(strings(call), parameters));
+        table.scalar("extractURLParameterNames")
+                .takes(1)
+                .readsBytes()
+                .is(call -> Term.of(strings(call), "list_transform(%s, lambda x: split_part(x, '=', 1))", parameters));
+        table.scalar("extractURLParameter")
+                .takes(2)
+                .readsBytes()
+                .is(call -> Term.of(
+                        Types.STRING,
+                        "regexp_extract(%s, '(?s)[?#](?:.*?[?&#])??' || regexp_escape(%s) || '=([^&#]*)', 1)",
+                        call.string(0),
+                        call.string(1)));
+
+        JavaFunction decode = table.java("url_decode", String.class, List.of(String.class), a -> decode((String) a[0]));
+        JavaFunction decodeForm = table.java(
+                "form_decode", String.class, List.of(String.class), a -> decode(((String) a[0]).replace('+', ' ')));
+        table.scalar("decodeURLComponent").takes(1).is(call -> decode.on(Types.STRING, call.string(0)));
+        table.scalar("decodeURLFormComponent").takes(1).is(call -> decodeForm.on(Types.STRING, call.string(0)));
+        JavaFunction encode = table.java("url_encode", String.class, List.of(String.class), a -> encode((String) a[0]));
+        Map.of("encodeURLComponent", "%s", "encodeURLFormComponent", "replace(%s, '%20', '+')")
+                .forEach((name, around) -> table.scalar(name)
+                        .takes(1)
+                        .onBytes(call -> Term.of(Types.STRING, around, encode.on(Types.STRING, call.get(0)))
+                                .keepingNull())
+                        .is(call -> Term.of(Types.STRING, around, "url_encode(" + call.string(0) + ")")
+                                .keepingNull()));
+    }
+
+    private static Type strings(Invocation call) {
+        call.string(0);
+        return new Type.Array(Types.STRING);
+    }
+
+    private static String group(String pattern, int group) {
+        return "regexp_extract($1, " + SqlLiterals.string("(?s)" + pattern) + ", " + group + ")";
+    }
+
+    private static void part(Functions.Registry table, String name, String pattern) {
+        text(table, name, group(pattern, 1));
+    }
+
+    private static void text(Functions.Registry table, String name, String sql) {
+        table.scalar(name).takes(1).readsBytes().is(call -> {
+            call.string(0);
+            return Term.of(Types.STRING, sql).keepingNull();
+        });
+    }
+
+    /** A percent sign that starts no escape stays as it is, where the JDK's decoder would fail. */
+    private static String decode(String text) {
+        String bytes = new String(ByteStrings.bytes(text), ISO_8859_1);
+        return ByteStrings.of(
+                URLDecoder.decode(bytes.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), ISO_8859_1)
+                        .getBytes(ISO_8859_1));
+    }
+
+    /** The JDK's encoder is for forms, which treat three characters otherwise than URLs do. */
+    private static String encode(String text) {
+        return URLEncoder.encode(new String(ByteStrings.bytes(text), ISO_8859_1), ISO_8859_1)
+                .replace("+", "%20")
+                .replace("*", "%2A")
+                .replace("%7E", "~");
+    }
+}

@@ -1,0 +1,142 @@
+package dev.freshet.sql.parser;
+
+import dev.freshet.error.Position;
+import dev.freshet.sql.lexer.Keywords;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.ColumnDeclaration.Kind;
+import dev.freshet.sql.tree.Constraint;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** The parenthesized list in a CREATE, and single columns for ALTER. */
+final class ColumnParser {
+    /** The words that may follow a column's name in place of a type. */
+    private static final Set<String> NOT_TYPES = Keywords.words(
+            "DEFAULT MATERIALIZED ALIAS EPHEMERAL COMMENT CODEC TTL FIRST AFTER SETTINGS FORMAT REMOVE MODIFY RESET");
+
+    private static final Set<String> UNSUPPORTED = Keywords.words("EPHEMERAL STATISTICS COLLATE AUTO_INCREMENT");
+
+    /** The primary key is empty unless the list declares one. */
+    record Elements(List<ColumnDeclaration> columns, List<Constraint> constraints, List<Expr> primaryKey) {
+        static final Elements NONE = new Elements(List.of(), List.of(), List.of());
+    }
+
+    private ColumnParser() {}
+
+    static Elements elements(Tokens in) {
+        if (!in.accept("(")) {
+            return Elements.NONE;
+        }
+        List<ColumnDeclaration> columns = new ArrayList<>();
+        List<Constraint> constraints = new ArrayList<>();
+        List<Expr> primaryKey = new ArrayList<>();
+        do {
+            refuseOtherElements(in);
+            if (in.at("INDEX") && in.itemContains("TYPE")) {
+                in.take();
+                skipIndex(in);
+            } else if (in.at("CONSTRAINT") && in.peek(2).is("CHECK")) {
+                in.take();
+                String name = in.name();
+                in.take();
+                constraints.add(new Constraint(name, ExpressionParser.expression(in)));
+            } else if (in.accept("PRIMARY", "KEY")) {
+                primaryKey.addAll(LayoutParser.key(in));
+            } else {
+                List<ColumnDeclaration> declared = columns(in);
+                columns.addAll(declared);
+                if (in.accept("PRIMARY", "KEY")) {
+                    declared.forEach(
+                            column -> primaryKey.add(new Expr.Identifier(List.of(column.name()), column.position())));
+                }
+                in.refuse("SETTINGS");
+            }
+        } while (in.accept(",") && !in.at(")"));
+        if (!in.accept(")")) {
+            throw in.expected("',' or ')'");
+        }
+        return new Elements(List.copyOf(columns), List.copyOf(constraints), List.copyOf(primaryKey));
+    }
+
+    /** One declaration, which gives several columns if it is Nested. */
+    static List<ColumnDeclaration> columns(Tokens in) {
+        Position position = in.position();
+        String name = in.columnName();
+        if (!in.accept("NESTED")) {
+            return List.of(column(name, position, in));
+        }
+        return in.parenthesized(TypeParser::field).stream()
+                .map(field -> new ColumnDeclaration(
+                        name + "." + field.name(),
+                        new Type.Array(field.type()),
+                        Kind.PLAIN,
+                        null,
+                        null,
+                        null,
+                        position))
+                .toList();
+    }
+
+    /** Reads what follows a column's name. */
+    static ColumnDeclaration column(String name, Position position, Tokens in) {
+        boolean typed = in.peek().isName() && !NOT_TYPES.contains(in.peek().key());
+        Type type = typed ? nullability(TypeParser.type(in), in) : null;
+        Kind kind = in.at("DEFAULT") || in.at("MATERIALIZED") || in.at("ALIAS")
+                ? Kind.valueOf(in.take().key())
+                : Kind.PLAIN;
+        Expr expression = kind == Kind.PLAIN ? null : ExpressionParser.expression(in);
+        if (type != null) {
+            type = nullability(type, in);
+        }
+        String comment = null;
+        Expr ttl = null;
+        while (true) {
+            in.refuseAny("", UNSUPPORTED);
+            if (comment == null && in.accept("COMMENT")) {
+                comment = in.string();
+            } else if (ttl == null && in.accept("TTL")) {
+                ttl = ExpressionParser.expression(in);
+            } else if (in.accept("CODEC")) {
+                in.parenthesized(ExpressionParser::expression);
+            } else {
+                return new ColumnDeclaration(name, type, kind, expression, comment, ttl, position);
+            }
+        }
+    }
+
+    /** Reads {@code name key TYPE kind [GRANULARITY n]}. */
+    static void skipIndex(Tokens in) {
+        in.name();
+        ExpressionParser.expression(in);
+        in.expect("TYPE");
+        int start = in.offset();
+        ExpressionParser.expression(in);
+        // Any other index only saves time, but this one changes what a search finds.
+        if (in.textFrom(start).contains("preprocessor")) {
+            throw in.unsupported("A text index with a preprocessor");
+        }
+        if (in.accept("GRANULARITY")) {
+            ExpressionParser.expression(in);
+        }
+    }
+
+    private static void refuseOtherElements(Tokens in) {
+        if (in.at("PROJECTION") && (QueryParser.atSubquery(in, 2) || in.peek(2).is("INDEX"))) {
+            throw in.unsupported("PROJECTION");
+        }
+        if (in.at("CONSTRAINT") && in.peek(2).is("ASSUME")) {
+            throw in.unsupported("CONSTRAINT .. ASSUME");
+        }
+        in.refuse("FOREIGN", "KEY");
+    }
+
+    private static Type nullability(Type type, Tokens in) {
+        if (in.at("NOT", "NULL") && type.isNullable()) {
+            throw in.syntaxError("a column of type " + type + " cannot be NOT NULL");
+        }
+        return !in.accept("NOT", "NULL") && in.accept("NULL") ? TypeParser.nullable(type) : type;
+    }
+}

@@ -1,0 +1,216 @@
+package dev.freshet.sql.parser;
+
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.lexer.Keywords;
+import dev.freshet.sql.parser.ColumnParser.Elements;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.RefreshClause;
+import dev.freshet.sql.tree.SqlSecurity;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.Statement.OnExists;
+import dev.freshet.sql.tree.TableLayout;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What follows CREATE. */
+final class CreateParser {
+    /** ClickHouse's other kinds of object. A statement refuses them once it has looked for those that it supports. */
+    static final Set<String> OTHER_OBJECTS = Keywords.words("""
+            TEMPORARY DICTIONARY FUNCTION USER ROLE ROW POLICY MASKING QUOTA SETTINGS PROFILE NAMED LIVE WINDOW
+            TOKEN WORKLOAD RESOURCE INDEX UNIQUE""");
+
+    private CreateParser() {}
+
+    static Statement create(Tokens in) {
+        if (in.accept("DATABASE")) {
+            return database(in);
+        }
+        boolean replace = in.accept("OR", "REPLACE");
+        if (in.accept("TABLE")) {
+            return table(onExists(replace, in), in);
+        }
+        if (in.accept("WORKLOAD")) {
+            OnExists onExists = onExists(replace, in);
+            String name = in.name();
+            in.refuseAny("CREATE WORKLOAD ..", Set.of("IN", "ON"));
+            return new Statement.CreateWorkload(name, onExists, SettingsParser.clause(in));
+        }
+        if (in.accept("STREAM")) {
+            return StreamParser.create(onExists(replace, in), in);
+        }
+        if (in.accept("USER")) {
+            return UserParser.create(replace, in);
+        }
+        if (in.accept("ROLE")) {
+            return UserParser.createRole(replace, in);
+        }
+        if (!replace && in.accept("TOKEN")) {
+            return UserParser.createToken(in);
+        }
+        SqlSecurity security = security(SqlSecurity.UNSTATED, in);
+        if (in.accept("VIEW")) {
+            return view(onExists(replace, in), security, in);
+        }
+        if (in.accept("MATERIALIZED", "VIEW")) {
+            return materializedView(onExists(replace, in), security, in);
+        }
+        in.refuseAny("CREATE", OTHER_OBJECTS);
+        throw in.expected("TABLE, VIEW, MATERIALIZED VIEW or DATABASE");
+    }
+
+    static OnExists onExists(boolean replace, Tokens in) {
+        if (replace && in.at("IF", "NOT", "EXISTS")) {
+            throw in.syntaxError("OR REPLACE and IF NOT EXISTS exclude each other");
+        }
+        return replace ? OnExists.REPLACE : in.accept("IF", "NOT", "EXISTS") ? OnExists.SKIP : OnExists.FAIL;
+    }
+
+    private static Statement database(Tokens in) {
+        boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+        String name = in.name();
+        in.refuse("ON", "CLUSTER");
+        // Atomic is ClickHouse's default, and what every database here is.
+        if (in.accept("ENGINE")) {
+            in.accept("=");
+            if (!in.accept("ATOMIC")) {
+                throw in.unsupported("The database engine " + in.name());
+            }
+        }
+        if (in.at("COMMENT")) {
+            throw in.unsupported("COMMENT on a database");
+        }
+        return new Statement.CreateDatabase(name, ifNotExists);
+    }
+
+    private static Statement table(OnExists onExists, Tokens in) {
+        Name name = name(in);
+        Elements elements = ColumnParser.elements(in);
+        Name like = atLike(in) ? like(in) : null;
+        TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
+        String comment = comment(null, in);
+        in.refuse("EMPTY");
+        in.refuse("CLONE");
+        if (like == null && atLike(in)) {
+            like = like(in);
+        }
+        Query query = like == null && in.accept("AS") ? QueryParser.query(in) : null;
+        return new Statement.CreateTable(
+                name, onExists, elements.columns(), elements.constraints(), layout, like, query, comment(comment, in));
+    }
+
+    private static boolean atLike(Tokens in) {
+        return in.at("AS") && in.peek(1).isName() && !QueryParser.atQuery(in, 1);
+    }
+
+    private static Name like(Tokens in) {
+        in.take();
+        Name like = in.tableName();
+        if (in.at("(")) {
+            throw in.unsupported("CREATE TABLE AS a table function");
+        }
+        return like;
+    }
+
+    private static Statement view(OnExists onExists, SqlSecurity leading, Tokens in) {
+        Name name = name(in);
+        List<ColumnDeclaration> columns = viewElements(in).columns();
+        SqlSecurity security = security(leading, in);
+        String comment = comment(null, in);
+        in.expect("AS");
+        return new Statement.CreateView(name, onExists, columns, security, QueryParser.query(in), comment(comment, in));
+    }
+
+    private static Statement materializedView(OnExists onExists, SqlSecurity leading, Tokens in) {
+        Name name = name(in);
+        RefreshClause refresh = in.accept("REFRESH") ? RefreshParser.clause(in) : null;
+        Name target = in.accept("TO") ? in.tableName() : null;
+        Elements elements = viewElements(in);
+        List<Expr> clusterBy = in.accept("CLUSTER", "BY") ? LayoutParser.key(in) : List.of();
+        if (target != null && in.at("ENGINE")) {
+            throw in.syntaxError("a materialized view cannot have both TO and ENGINE");
+        }
+        TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
+        boolean populate = in.accept("POPULATE");
+        boolean empty = refresh != null && in.accept("EMPTY");
+        List<Expr> expectations = expectations(refresh, List.of(), in);
+        empty |= refresh != null && in.accept("EMPTY");
+        in.refuse("EMPTY");
+        SqlSecurity security = security(leading, in);
+        if (security.kind() == SqlSecurity.Kind.INVOKER) {
+            throw new QueryException(
+                    QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                    name.position(),
+                    "Nobody invokes the query of a materialized view, so it cannot have SQL SECURITY INVOKER");
+        }
+        expectations = expectations(refresh, expectations, in);
+        String comment = comment(null, in);
+        expectations = expectations(refresh, expectations, in);
+        in.expect("AS");
+        Query query = QueryParser.query(in);
+        return new Statement.CreateMaterializedView(
+                name,
+                onExists,
+                target,
+                elements.columns(),
+                clusterBy,
+                layout,
+                populate,
+                refresh,
+                empty,
+                expectations,
+                security,
+                query,
+                comment(comment, in));
+    }
+
+    /** A refreshable view's EXPECT may stand anywhere among the last clauses before AS. */
+    private static List<Expr> expectations(@Nullable RefreshClause refresh, List<Expr> earlier, Tokens in) {
+        return refresh != null && earlier.isEmpty() && in.accept("EXPECT")
+                ? in.parenthesized(ExpressionParser::expression)
+                : earlier;
+    }
+
+    private static Elements viewElements(Tokens in) {
+        Elements elements = ColumnParser.elements(in);
+        if (!elements.constraints().isEmpty()) {
+            throw in.unsupported("A CONSTRAINT on a view");
+        }
+        return elements;
+    }
+
+    private static Name name(Tokens in) {
+        Name name = StatementParser.localName(in);
+        in.refuse("UUID");
+        return name;
+    }
+
+    /** The comment may stand before the query or after it. */
+    private static @Nullable String comment(@Nullable String earlier, Tokens in) {
+        return earlier == null && in.accept("COMMENT") ? in.string() : earlier;
+    }
+
+    /** The two clauses may come in either order, and before the word VIEW or after the columns. */
+    private static SqlSecurity security(SqlSecurity earlier, Tokens in) {
+        if (in.accept("DEFINER")) {
+            in.accept("=");
+            String user = GrantParser.grantee(in);
+            return security(new SqlSecurity(user.isEmpty() ? null : user, earlier.kind()), in);
+        }
+        if (!in.accept("SQL", "SECURITY")) {
+            return earlier;
+        }
+        if (!in.peek().key().matches("DEFINER|INVOKER|NONE")) {
+            throw in.expected("DEFINER, INVOKER or NONE");
+        }
+        return security(
+                new SqlSecurity(
+                        earlier.definer(), SqlSecurity.Kind.valueOf(in.take().key())),
+                in);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.freshet.sql.parser;
+
+import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
+
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.lexer.Keywords;
+import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.From.Side;
+import dev.freshet.sql.tree.From.Strictness;
+import dev.freshet.sql.tree.Name;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tables and joins. */
+final class FromParser {
+    private static final Set<String> SIDES = Keywords.words("INNER LEFT RIGHT FULL CROSS");
+    private static final Set<String> STRICTNESSES = Keywords.words("ALL ANY SEMI ANTI ASOF");
+
+    private FromParser() {}
+
+    static From from(Tokens in) {
+        int outer = in.nesting().enter(in.position());
+        From left = table(in);
+        while (atJoin(in)) {
+            in.nesting().link(in.position());
+            left = join(left, in);
+        }
+        in.nesting().leave(outer);
+        return left;
+    }
+
+    /** A table, table function or subquery, with its alias. */
+    static From table(Tokens in) {
+        From table = source(in);
+        if (in.at("FINAL") && !(table instanceof From.Table)) {
+            throw new QueryException(ILLEGAL_FINAL, in.position(), "FINAL applies only to a table");
+        }
+        in.refuse("SAMPLE");
+        return table;
+    }
+
+    private static From source(Tokens in) {
+        if (in.at("(", "VALUES")) {
+            throw in.unsupported("FROM (VALUES ..)");
+        }
+        if (in.at(Token.Kind.STRING)) {
+            throw in.unsupported("A file name without file()");
+        }
+        if (in.at("(")) {
+            return new From.Derived(QueryParser.parenthesized(in), alias(in));
+        }
+        if (in.peek().isName() && in.peek(1).is("(")) {
+            return new From.TableFunction(CallParser.call(in), alias(in));
+        }
+        Name name = in.tableName();
+        if (in.at("(")) {
+            throw in.unsupported("A database name before a view with parameters");
+        }
+        StreamParser.options(name, in);
+        From table = new From.Table(name, alias(in), in.accept("FINAL"));
+        StreamParser.options(name, in);
+        return table;
+    }
+
+    private static @Nullable String alias(Tokens in) {
+        if (!in.accept("AS") && !ExpressionParser.atBareAlias(in)) {
+            return null;
+        }
+        String alias = in.name();
+        if (in.at("(")) {
+            throw in.unsupported("A list of column names after a table's alias");
+        }
+        return alias;
+    }
+
+    private static boolean atJoin(Tokens in) {
+        String key = in.peek().key();
+        return switch (key) {
+            case ",", "JOIN", "ARRAY", "GLOBAL", "NATURAL", "PASTE" -> true;
+            default -> SIDES.contains(key) || STRICTNESSES.contains(key);
+        };
+    }
+
+    private static From join(From left, Tokens in) {
+        Position position = in.position();
+        if (in.accept(",")) {
+            return new From.Join(Side.CROSS, Strictness.ALL, left, table(in), null, List.of(), position);
+        }
+        boolean outer = in.accept("LEFT", "ARRAY");
+        if (outer || in.accept("ARRAY") || in.accept("INNER", "ARRAY")) {
+            in.expect("JOIN");
+            return new From.ArrayJoin(left, outer, in.list(ExpressionParser::item), position);
+        }
+        // GLOBAL says where a distributed join runs, which changes no result.
+        in.accept("GLOBAL");
+        if (in.at("NATURAL") || in.at("PASTE")) {
+            throw in.unsupported(in.peek().key() + " JOIN");
+        }
+        Strictness before = strictness(in);
+        Side written = SIDES.contains(in.peek().key()) ? Side.valueOf(in.take().key()) : null;
+        in.accept("OUTER");
+        Strictness strictness = Objects.requireNonNullElse(before == null ? strictness(in) : before, Strictness.ALL);
+        in.accept("OUTER");
+        Side side = side(written, strictness, in);
+        in.expect("JOIN");
+        From right = table(in);
+        if (side == Side.CROSS) {
+            return new From.Join(side, strictness, left, right, null, List.of(), position);
+        }
+        Expr on = QueryParser.clause("ON", in);
+        return new From.Join(side, strictness, left, right, on, on == null ? using(in) : List.of(), position);
+    }
+
+    private static @Nullable Strictness strictness(Tokens in) {
+        return STRICTNESSES.contains(in.peek().key())
+                ? Strictness.valueOf(in.take().key())
+                : null;
+    }
+
+    private static Side side(@Nullable Side written, Strictness strictness, Tokens in) {
+        boolean filters = strictness == Strictness.SEMI || strictness == Strictness.ANTI;
+        if (written == null) {
+            return filters ? Side.LEFT : Side.INNER;
+        }
+        if ((filters && written != Side.LEFT && written != Side.RIGHT)
+                || (written == Side.CROSS && strictness != Strictness.ALL)) {
+            throw in.syntaxError("a join cannot be both " + written + " and " + strictness);
+        }
+        return written;
+    }
+
+    private static List<String> using(Tokens in) {
+        if (!in.accept("USING")) {
+            throw in.expected("ON or USING");
+        }
+        return in.at("(") ? in.parenthesized(Tokens::columnName) : in.list(Tokens::columnName);
+    }
+}

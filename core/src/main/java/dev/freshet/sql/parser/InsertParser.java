@@ -1,0 +1,124 @@
+package dev.freshet.sql.parser;
+
+import dev.freshet.error.Position;
+import dev.freshet.sql.lexer.InlineData;
+import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.Command;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/** What follows INSERT. */
+final class InsertParser {
+    /** All that comes before the rows. */
+    private record Header(Name table, List<Expr.Identifier> columns, Map<String, String> settings) {}
+
+    private InsertParser() {}
+
+    static Command insert(InlineData inline, int start, Tokens in) {
+        Header header = header(in);
+        Map<String, String> settings = new LinkedHashMap<>(header.settings());
+        Statement.Source source = source(inline, settings, in);
+        Statement insert = StreamParser.consuming(new Statement.Insert(header.table(), header.columns(), source), in);
+        return new Command(insert, null, null, Collections.unmodifiableMap(settings), in.textFrom(start));
+    }
+
+    /** Empty while the text could still go on with more of the format's name, or with the line break after it. */
+    static OptionalInt dataOffset(Tokens in) {
+        header(in);
+        if (!in.accept("FORMAT") || in.at("VALUES")) {
+            return OptionalInt.empty();
+        }
+        in.name();
+        int start = InlineData.startOfRest(in.text(), in.offset());
+        return start < in.text().length() || in.text().endsWith("\n") ? OptionalInt.of(start) : OptionalInt.empty();
+    }
+
+    /** The commas between rows are optional, as in ClickHouse's Values format. */
+    static List<List<Expr>> rows(Tokens in) {
+        List<List<Expr>> rows = new ArrayList<>();
+        while (!in.at(Token.Kind.END) && !in.at(";")) {
+            in.expect("(");
+            rows.add(in.listUntil(")", InsertParser::value));
+            in.accept(",");
+        }
+        return Collections.unmodifiableList(rows);
+    }
+
+    private static Expr value(Tokens in) {
+        return in.at("DEFAULT") && in.peek(1).endsItem()
+                ? new Expr.Default(in.take().position())
+                : ExpressionParser.expression(in);
+    }
+
+    private static Header header(Tokens in) {
+        in.expect("INTO");
+        if (!in.peek(1).is("VALUES")) {
+            in.acceptBeforeName("TABLE");
+        }
+        if (in.at("FUNCTION")
+                && in.peek(1).isName()
+                && !in.peek(1).is("VALUES")
+                && in.peek(2).is("(")) {
+            throw in.unsupported("INSERT INTO FUNCTION");
+        }
+        Name table = in.tableName();
+        List<Expr.Identifier> columns = List.of();
+        if (in.at("(", "*")) {
+            in.expect("(", "*");
+            in.refuseAny("INSERT with *", Set.of("EXCEPT", "REPLACE", "APPLY"));
+            in.expect(")");
+        } else if (!QueryParser.atSubquery(in, 0) && in.accept("(")) {
+            columns = in.listUntil(")", InsertParser::column);
+        }
+        return new Header(table, columns, SettingsParser.clause(in));
+    }
+
+    private static Expr.Identifier column(Tokens in) {
+        Position position = in.position();
+        List<String> parts = new ArrayList<>();
+        do {
+            parts.add(in.name());
+        } while (in.accept("."));
+        return new Expr.Identifier(List.copyOf(parts), position);
+    }
+
+    private static Statement.Source source(InlineData inline, Map<String, String> settings, Tokens in) {
+        if (in.accept("VALUES") || in.accept("FORMAT", "VALUES")) {
+            return new Statement.Rows(rows(in));
+        }
+        if (in.accept("FORMAT")) {
+            String format = in.name();
+            int start = inline == InlineData.TO_END_OF_TEXT
+                    ? InlineData.startOfRest(in.text(), in.offset())
+                    : InlineData.start(in.text(), in.offset());
+            int end = inline.end(in.text(), start);
+            in.skipTo(end);
+            return new Statement.Data(format, in.text().substring(start, end));
+        }
+        if (in.accept("FROM", "INFILE")) {
+            String path = in.string();
+            in.refuse("COMPRESSION");
+            settings.putAll(SettingsParser.clause(in));
+            String format = in.accept("FORMAT") ? in.name() : null;
+            settings.putAll(SettingsParser.clause(in));
+            return new Statement.Infile(path, format);
+        }
+        if (!QueryParser.atQuery(in, 0) && !in.at("(") && !in.at("FROM")) {
+            throw in.expected("VALUES, FORMAT, SELECT or FROM INFILE");
+        }
+        Query query = QueryParser.query(in);
+        if (in.at("FORMAT")) {
+            throw in.unsupported("INSERT .. SELECT .. FORMAT");
+        }
+        return new Statement.FromQuery(query);
+    }
+}

@@ -1,0 +1,166 @@
+package dev.freshet.sql.parser;
+
+import dev.freshet.error.Position;
+import dev.freshet.sql.lexer.Keywords;
+import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.Statement.Listing;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** SHOW, DESCRIBE, EXISTS and EXPLAIN. Each reads what follows its first word. */
+final class InspectionParser {
+    private static final Set<String> OTHER_EXPLAINS =
+            Keywords.words("AST SYNTAX QUERY PIPELINE ESTIMATE TABLE CURRENT ANALYZE INSERT");
+
+    private InspectionParser() {}
+
+    static Statement show(Tokens in) {
+        if (in.accept("CREATE")) {
+            return showCreate(in);
+        }
+        if (in.accept("GRANTS")) {
+            return new Statement.ShowGrants(in.accept("FOR") ? GrantParser.grantee(in) : "");
+        }
+        if (in.accept("TOKENS")) {
+            return new Statement.ShowTokens(in.accept("FOR") ? GrantParser.grantee(in) : "");
+        }
+        if (in.at("USERS") || in.at("ROLES")) {
+            return new Statement.ShowAccounts(in.take().is("ROLES"));
+        }
+        if (in.accept("PROCESSLIST")) {
+            return ShowQueries.processes();
+        }
+        if (in.accept("ENGINES")) {
+            return ShowQueries.engines();
+        }
+        if (in.accept("FUNCTIONS")) {
+            return ShowQueries.functions(filter(in));
+        }
+        if (in.at("SETTINGS") || in.at("CHANGED", "SETTINGS")) {
+            boolean changedOnly = in.accept("CHANGED");
+            in.take();
+            in.refuse("PROFILES");
+            return ShowQueries.settings(changedOnly, filter(in));
+        }
+        if (in.accept("COLUMNS") || in.accept("FIELDS")) {
+            return columns(in);
+        }
+        if (in.at("TEMPORARY", "TABLES") || in.at("FULL", "TEMPORARY", "TABLES")) {
+            boolean full = in.accept("FULL");
+            in.expect("TEMPORARY", "TABLES");
+            return ShowQueries.temporaryTables(full, filter(in));
+        }
+        if (in.accept("FULL", "TABLES")) {
+            return listing(Listing.FULL_TABLES, in);
+        }
+        if (in.accept("DATABASES")) {
+            return new Statement.Show(Listing.DATABASES, null, filter(in));
+        }
+        if (in.at("STREAMS") || in.at("FULL", "STREAMS")) {
+            boolean full = in.accept("FULL");
+            in.take();
+            return new Statement.ShowStreams(full, database(in), filter(in));
+        }
+        if (in.accept("TABLES")) {
+            return listing(Listing.TABLES, in);
+        }
+        if (in.accept("MATERIALIZED", "VIEWS")) {
+            return listing(Listing.MATERIALIZED_VIEWS, in);
+        }
+        throw in.at(Token.Kind.WORD)
+                ? in.unsupported("SHOW " + in.peek().key())
+                : in.expected("TABLES, DATABASES, MATERIALIZED VIEWS or CREATE");
+    }
+
+    static Statement describe(Tokens in) {
+        if (in.acceptBeforeName("STREAM")) {
+            return new Statement.DescribeStream(in.tableName());
+        }
+        if (in.at("TABLE") && !in.peek(1).endsStatement() && !in.peek(1).is(".")) {
+            in.take();
+        }
+        return new Statement.Describe(
+                QueryParser.atQuery(in, 0) ? new From.Derived(QueryParser.query(in), null) : FromParser.table(in));
+    }
+
+    static Statement exists(Tokens in) {
+        return in.acceptBeforeName("DATABASE")
+                ? new Statement.ExistsDatabase(in.name())
+                : new Statement.Exists(tableOrView("EXISTS", in));
+    }
+
+    static Statement explain(Tokens in) {
+        if (in.accept("REFRESH")) {
+            in.accept("MATERIALIZED", "VIEW");
+            return new Statement.ExplainRefresh(in.tableName());
+        }
+        in.refuseAny("EXPLAIN", OTHER_EXPLAINS);
+        in.accept("PLAN");
+        if (in.peek().isName() && in.peek(1).is("=")) {
+            throw in.unsupported("The EXPLAIN option " + in.peek().text());
+        }
+        return new Statement.Explain(QueryParser.query(in));
+    }
+
+    private static Statement columns(Tokens in) {
+        if (!in.accept("IN")) {
+            in.expect("FROM");
+        }
+        Name table = in.tableName();
+        return ShowQueries.columns(
+                table.database() != null ? table.database() : database(in), table.table(), filter(in));
+    }
+
+    private static Statement showCreate(Tokens in) {
+        boolean role = in.at("ROLE");
+        // Alone, either word is a table's name.
+        if ((role || in.at("USER"))
+                && (in.peek(1).is(Token.Kind.STRING) || (in.peek(1).isName() && !Keywords.isFollower(in.peek(1))))) {
+            in.take();
+            return new Statement.ShowCreateAccount(GrantParser.grantee(in), role);
+        }
+        return in.acceptBeforeName("DATABASE")
+                ? new Statement.ShowCreateDatabase(in.name())
+                : new Statement.ShowCreate(tableOrView("SHOW CREATE", in));
+    }
+
+    private static Name tableOrView(String statement, Tokens in) {
+        if (in.peek(1).isName() && !Keywords.isFollower(in.peek(1))) {
+            in.refuseAny(statement, CreateParser.OTHER_OBJECTS);
+        }
+        if (!in.accept("MATERIALIZED", "VIEW") && !in.acceptBeforeName("VIEW") && !in.acceptBeforeName("STREAM")) {
+            StatementParser.skipTableKeyword(in);
+        }
+        return in.tableName();
+    }
+
+    private static Statement listing(Listing listing, Tokens in) {
+        return new Statement.Show(listing, database(in), filter(in));
+    }
+
+    private static @Nullable String database(Tokens in) {
+        return in.accept("FROM") || in.accept("IN") ? in.name() : null;
+    }
+
+    private static @Nullable Expr filter(Tokens in) {
+        Position position = in.position();
+        Expr filter;
+        boolean negated = in.accept("NOT");
+        if (in.at("LIKE") || in.at("ILIKE")) {
+            String function = in.take().is("LIKE") ? (negated ? "notLike" : "like") : (negated ? "notILike" : "ilike");
+            Expr name = new Expr.Identifier(List.of("name"), position);
+            filter = new Expr.Call(function, List.of(name, OperandParser.string(in.string(), position)), position);
+        } else if (negated) {
+            throw in.expected("LIKE or ILIKE");
+        } else {
+            filter = QueryParser.clause("WHERE", in);
+        }
+        in.refuseAny("SHOW with", Set.of("LIMIT"));
+        return filter;
+    }
+}

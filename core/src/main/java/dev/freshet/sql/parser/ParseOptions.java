@@ -1,0 +1,14 @@
+package dev.freshet.sql.parser;
+
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a statement's text is read with.
+ *
+ * @param parameters gives the value of a query parameter in its escaped text, or null
+ * @param mostDepth is in links of a chain: see {@link Nesting}
+ */
+public record ParseOptions(Function<String, @Nullable String> parameters, long mostDepth) {
+    public static final ParseOptions DEFAULT = new ParseOptions(name -> null, Nesting.MAX_DEPTH);
+}

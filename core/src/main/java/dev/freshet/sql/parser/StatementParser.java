@@ -1,0 +1,233 @@
+package dev.freshet.sql.parser;
+
+import dev.freshet.sql.lexer.InlineData;
+import dev.freshet.sql.lexer.Keywords;
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.Command;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Picks the parser by a statement's first word, and reads the short statements and the closing clauses. */
+final class StatementParser {
+    private static final Set<String> OTHER_STATEMENTS = Keywords.words("""
+            CHECK BEGIN START COMMIT ROLLBACK UNDROP WATCH REPLACE MOVE EXECUTE""");
+
+    private StatementParser() {}
+
+    /** Stops before the semicolon. */
+    static Command command(InlineData inline, Tokens in) {
+        int start = in.startStatement();
+        if (in.accept("INSERT")) {
+            return InsertParser.insert(inline, start, in);
+        }
+        Statement statement = StreamParser.consuming(statement(in), in);
+        Command.Outfile outfile = in.accept("INTO", "OUTFILE") ? outfile(in) : null;
+        Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
+        String format = in.accept("FORMAT") ? in.name() : null;
+        settings.putAll(SettingsParser.clause(in));
+        in.refuse("PARALLEL", "WITH");
+        return new Command(statement, outfile, format, Collections.unmodifiableMap(settings), in.textFrom(start));
+    }
+
+    /** A table's name in a place where ClickHouse allows ON CLUSTER after it. */
+    static Name localName(Tokens in) {
+        Name name = in.tableName();
+        in.refuse("ON", "CLUSTER");
+        return name;
+    }
+
+    /** Takes an optional TABLE, unless that is the table's name. */
+    static void skipTableKeyword(Tokens in) {
+        if (in.at("TABLE") && in.peek(1).isName()) {
+            in.take();
+        }
+    }
+
+    private static Statement statement(Tokens in) {
+        if (QueryParser.atQuery(in, 0) || in.at("(") || in.at("FROM")) {
+            return new Statement.Select(QueryParser.query(in));
+        }
+        if (in.accept("CHECK", "VIEW") || in.accept("CHECK", "MATERIALIZED", "VIEW")) {
+            return new Statement.CheckView(in.tableName());
+        }
+        in.refuseAny("", OTHER_STATEMENTS);
+        Function<Tokens, Statement> rest = switch (in.peek().key()) {
+            case "CREATE" -> CreateParser::create;
+            case "ALTER" -> AlterParser::alter;
+            case "UPDATE" -> AlterParser::update;
+            case "DELETE" -> AlterParser::delete;
+            case "SHOW" -> InspectionParser::show;
+            case "DESCRIBE", "DESC" -> InspectionParser::describe;
+            case "EXISTS" -> InspectionParser::exists;
+            case "EXPLAIN" -> InspectionParser::explain;
+            case "SET" -> SettingsParser::set;
+            case "DROP" -> StatementParser::drop;
+            case "TRUNCATE" -> StatementParser::truncate;
+            case "OPTIMIZE" -> StatementParser::optimize;
+            case "RENAME" -> StatementParser::rename;
+            case "EXCHANGE" -> StatementParser::exchange;
+            case "ATTACH" -> tokens -> new Statement.Attach(attached("ATTACH", tokens), true);
+            case "DETACH" -> tokens -> new Statement.Attach(attached("DETACH", tokens), false);
+            case "REFRESH" -> StatementParser::refresh;
+            case "SYSTEM" -> SystemParser::system;
+            case "USE" -> StatementParser::use;
+            case "GRANT" -> GrantParser::grant;
+            case "REVOKE" -> GrantParser::revoke;
+            case "KILL" -> SystemParser::kill;
+            case "BACKUP" -> tokens -> new Statement.Backup(backupFolder("BACKUP", "TO", tokens));
+            case "RESTORE" -> tokens -> new Statement.Restore(backupFolder("RESTORE", "FROM", tokens));
+            default -> throw in.expected("a statement such as SELECT, INSERT or CREATE");
+        };
+        in.take();
+        return rest.apply(in);
+    }
+
+    private static Command.Outfile outfile(Tokens in) {
+        String path = in.string();
+        in.refuse("AND", "STDOUT");
+        boolean append = in.accept("APPEND");
+        boolean truncate = !append && in.accept("TRUNCATE");
+        in.refuse("AND", "STDOUT");
+        in.refuse("COMPRESSION");
+        return new Command.Outfile(path, append, truncate);
+    }
+
+    private static Statement drop(Tokens in) {
+        if (in.accept("WORKLOAD")) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            return new Statement.DropWorkload(in.name(), ifExists);
+        }
+        if (in.at("USER") || in.at("ROLE")) {
+            return UserParser.drop(in.take().is("ROLE"), in);
+        }
+        if (in.accept("TOKEN")) {
+            return UserParser.dropToken(in);
+        }
+        in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
+        if (in.accept("STREAM")) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            return new Statement.DropStream(localName(in), ifExists);
+        }
+        boolean database = in.accept("DATABASE");
+        boolean viewOnly = !database && (in.accept("VIEW") || in.accept("MATERIALIZED", "VIEW"));
+        if (!database && !viewOnly && !in.accept("TABLE")) {
+            throw in.expected("TABLE, VIEW or DATABASE");
+        }
+        boolean ifExists = in.accept("IF", "EXISTS");
+        in.refuse("IF", "EMPTY");
+        Statement drop = database
+                ? new Statement.DropDatabase(in.name(), ifExists)
+                : new Statement.Drop(in.list(Tokens::tableName), viewOnly, ifExists);
+        in.refuse("ON", "CLUSTER");
+        skipSync(in);
+        return drop;
+    }
+
+    private static Statement truncate(Tokens in) {
+        if (in.peek(1).isName()) {
+            in.refuseAny("TRUNCATE", Set.of("DATABASE", "ALL", "TABLES", "TEMPORARY"));
+        }
+        skipTableKeyword(in);
+        boolean ifExists = in.accept("IF", "EXISTS");
+        Name table = localName(in);
+        skipSync(in);
+        return new Statement.Truncate(table, ifExists);
+    }
+
+    /** Every statement is finished when it returns. */
+    private static void skipSync(Tokens in) {
+        if (!in.accept("SYNC")) {
+            in.accept("NO", "DELAY");
+        }
+    }
+
+    private static Statement optimize(Tokens in) {
+        in.expect("TABLE");
+        Name table = localName(in);
+        Alteration.Partition partition = in.accept("PARTITION") ? AlterParser.partition(in) : null;
+        boolean isFinal = in.accept("FINAL") || in.accept("COMPACT");
+        List<String> deduplicateBy = in.accept("DEDUPLICATE") ? deduplicateBy(in) : null;
+        return new Statement.Optimize(table, partition, isFinal, deduplicateBy, in.accept("CLEANUP"));
+    }
+
+    private static List<String> deduplicateBy(Tokens in) {
+        if (!in.accept("BY") || in.accept("*")) {
+            in.refuseAny("DEDUPLICATE BY *", Set.of("EXCEPT"));
+            return List.of();
+        }
+        if (in.at("COLUMNS", "(")) {
+            throw in.unsupported("COLUMNS");
+        }
+        return in.list(Tokens::columnName);
+    }
+
+    private static Statement rename(Tokens in) {
+        in.refuseAny("RENAME", Set.of("DATABASE", "DICTIONARY"));
+        skipTableKeyword(in);
+        return pairs("TO", in);
+    }
+
+    private static Statement exchange(Tokens in) {
+        in.refuseAny("EXCHANGE", Set.of("DICTIONARIES"));
+        in.expect("TABLES");
+        return pairs("AND", in);
+    }
+
+    private static Statement pairs(String link, Tokens in) {
+        List<Name> from = new ArrayList<>();
+        List<Name> to = new ArrayList<>();
+        do {
+            from.add(in.tableName());
+            in.expect(link);
+            to.add(localName(in));
+        } while (in.accept(","));
+        return new Statement.Rename(List.copyOf(from), List.copyOf(to), link.equals("AND"));
+    }
+
+    private static Name attached(String verb, Tokens in) {
+        in.refuseAny(verb, Set.of("DATABASE", "DICTIONARY"));
+        if (!in.accept("VIEW") && !in.accept("MATERIALIZED", "VIEW")) {
+            in.expect("TABLE");
+        }
+        in.refuseAny(verb + " with", Set.of("IF"));
+        Name name = localName(in);
+        in.refuseAny(verb + " with", Set.of("PERMANENTLY", "UUID", "FROM", "AS", "ENGINE", "("));
+        skipSync(in);
+        return name;
+    }
+
+    private static Statement refresh(Tokens in) {
+        in.expect("MATERIALIZED", "VIEW");
+        return new Statement.Refresh(
+                in.tableName(),
+                in.accept("FULL", "DISCARD")
+                        ? Statement.Extent.FULL_DISCARD
+                        : in.accept("FULL") ? Statement.Extent.FULL : Statement.Extent.USUAL);
+    }
+
+    private static String backupFolder(String verb, String link, Tokens in) {
+        in.refuseAny(verb, Set.of("TABLE", "DATABASE", "VIEW", "DICTIONARY", "TEMPORARY"));
+        in.expect("ALL");
+        in.refuseAny(verb + " ALL", Set.of("EXCEPT", "ON"));
+        in.expect(link);
+        in.refuseAny(verb + " with", Set.of("DISK", "S3", "AZUREBLOBSTORAGE", "MEMORY", "NULL"));
+        in.expect("FILE", "(");
+        String path = in.string();
+        in.expect(")");
+        in.refuse("ASYNC");
+        skipSync(in);
+        return path;
+    }
+
+    private static Statement use(Tokens in) {
+        in.acceptBeforeName("DATABASE");
+        return new Statement.Use(in.name());
+    }
+}

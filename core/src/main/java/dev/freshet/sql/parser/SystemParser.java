@@ -1,0 +1,84 @@
+package dev.freshet.sql.parser;
+
+import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** SYSTEM and KILL, after their first word. */
+final class SystemParser {
+    private static final Set<String> SWITCHES = Set.of("START", "STOP", "PAUSE");
+
+    private SystemParser() {}
+
+    static Statement system(Tokens in) {
+        if (!in.at(Token.Kind.WORD)) {
+            throw in.expected("a command such as START, STOP or REFRESH");
+        }
+        String verb = in.take().key();
+        if (verb.matches("START|STOP") && in.accept("MERGES")) {
+            in.refuse("ON", "CLUSTER");
+            in.refuse("ON", "VOLUME");
+            return new Statement.SwitchMerges(atName(in) ? StatementParser.localName(in) : null, verb.equals("START"));
+        }
+        if (verb.matches("START|STOP") && in.accept("EXTERNAL", "WRITES")) {
+            return new Statement.SwitchExternalWrites(verb.equals("START"));
+        }
+        if (verb.equals("FLUSH") && in.accept("LOGS")) {
+            // The logs are always up to date.
+            return new Statement.Assign(Map.of(), List.of());
+        }
+        if (verb.equals("TEST") && in.accept("VIEW")) {
+            Name view = in.tableName();
+            boolean set = in.accept("SET");
+            if (!set) {
+                in.expect("UNSET");
+            }
+            in.expect("FAKE", "TIME");
+            return new Statement.FakeTime(view, set ? in.string() : null);
+        }
+        if (verb.equals("WAIT") && in.accept("VIEW")) {
+            return new Statement.SteerView(Statement.Steering.WAIT, in.tableName());
+        }
+        if (SWITCHES.contains(verb) || verb.matches("CANCEL|REFRESH")) {
+            Statement.Steering steering = Statement.Steering.valueOf(verb);
+            if ((SWITCHES.contains(verb) && in.accept("VIEWS")) || in.accept("ALL", "BACKGROUND")) {
+                return new Statement.SteerView(steering, null);
+            }
+            // Without VIEW, a name that more words follow is some other command.
+            boolean isBareName = atName(in)
+                    && !in.at("MERGES")
+                    && (in.peek(1).is(".") || in.peek(1).endsStatement());
+            if (in.accept("VIEW") || isBareName) {
+                Name view = in.tableName();
+                return new Statement.SteerView(
+                        verb.equals("REFRESH") && in.accept("CASCADE") ? Statement.Steering.CASCADE : steering, view);
+            }
+        }
+        throw in.unsupported(
+                "SYSTEM " + verb + (in.at(Token.Kind.WORD) ? " " + in.peek().key() : ""));
+    }
+
+    static Statement kill(Tokens in) {
+        in.refuseAny("KILL", Set.of("MUTATION", "TRANSACTION"));
+        in.expect("QUERY");
+        in.refuse("ON", "CLUSTER");
+        in.expect("WHERE");
+        Expr where = ExpressionParser.expression(in);
+        return new Statement.Kill(
+                where,
+                in.peek().key().matches("A?SYNC|TEST")
+                        ? Statement.KillMode.valueOf(in.take().key())
+                        : Statement.KillMode.ASYNC);
+    }
+
+    private static boolean atName(Tokens in) {
+        return in.peek().isName()
+                && !in.at("SETTINGS")
+                && !in.at("FORMAT")
+                && !in.peek().key().matches("FETCHES|MOVES|LISTEN|CLEANUP");
+    }
+}

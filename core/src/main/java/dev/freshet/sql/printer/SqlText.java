@@ -1,0 +1,51 @@
+package dev.freshet.sql.printer;
+
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.Statement;
+
+/** Prints syntax trees as SQL. Definitions are stored in this form, so parsing it gives the same tree but for positions. */
+public final class SqlText {
+    private SqlText() {}
+
+    /** On one line. */
+    public static String of(Expr expression) {
+        SqlWriter out = SqlWriter.oneLine();
+        new ExpressionPrinter(out).print(expression);
+        return out.toString();
+    }
+
+    public static String of(Query query) {
+        SqlWriter out = SqlWriter.multiline();
+        new QueryPrinter(out).print(query);
+        return out.toString();
+    }
+
+    /** For SELECT and the CREATE statements only: no other kind is stored or shown. */
+    public static String of(Statement statement) {
+        return statement instanceof Statement.Select select ? of(select.query()) : of(statement, SqlWriter.multiline());
+    }
+
+    /** A CREATE statement with its credentials, which every other form hides. */
+    public static String toStore(Statement statement) {
+        return of(statement, SqlWriter.multiline().showingSecrets());
+    }
+
+    private static String of(Statement statement, SqlWriter out) {
+        CreatePrinter printer = new CreatePrinter(out);
+        if (statement instanceof Statement.CreateTable table) {
+            printer.table(table);
+        } else if (statement instanceof Statement.CreateView view) {
+            printer.view(view);
+        } else if (statement instanceof Statement.CreateMaterializedView view) {
+            printer.materializedView(view);
+        } else if (statement instanceof Statement.CreateStream stream) {
+            printer.stream(stream);
+        } else if (statement instanceof Statement.CreateDatabase database) {
+            printer.database(database);
+        } else {
+            throw new IllegalArgumentException(statement.getClass().getSimpleName() + " has no printed form");
+        }
+        return out.toString();
+    }
+}

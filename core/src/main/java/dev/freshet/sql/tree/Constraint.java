@@ -1,0 +1,4 @@
+package dev.freshet.sql.tree;
+
+/** {@code CONSTRAINT name CHECK condition}. */
+public record Constraint(String name, Expr condition) {}
