@@ -17,7 +17,7 @@ class LayeringTest {
 
     /** A package may use those of its own layer and of earlier ones. The root, with the public API, comes last. */
     private static final List<String> LAYERS = List.of(
-            "error type",
+            "collect error type",
             "context",
             "sql",
             "function",

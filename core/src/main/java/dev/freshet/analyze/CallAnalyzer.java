@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
@@ -18,7 +19,6 @@ import dev.freshet.function.primitive.Constant;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
@@ -74,7 +74,7 @@ final class CallAnalyzer {
         if (!call.arguments().isEmpty() && lambdaOrSelf(call.arguments().get(0)) instanceof Expr.Lambda lambda) {
             List<Expression> arrays = expressions.analyze(
                     call.arguments().subList(1, call.arguments().size()));
-            return bind(function, Plans.concat(List.of(transform(lambda, arrays)), arrays), true);
+            return bind(function, Lists.concat(List.of(transform(lambda, arrays)), arrays), true);
         }
         List<Expression> arguments = arguments(call.arguments());
         Expression result = bind(function, arguments, false);

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
@@ -94,7 +94,7 @@ public final class ColumnDefaults {
                                         "assumeNotNull",
                                         Expressions.call(
                                                 "greatest",
-                                                Plans.concat(lengths, List.of(Expressions.FALSE, Expressions.FALSE)))),
+                                                Lists.concat(lengths, List.of(Expressions.FALSE, Expressions.FALSE)))),
                                 Expressions.defaultOf(array.element())),
                         column.type());
     }

@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
@@ -77,7 +78,7 @@ final class FillAnalyzer {
         List<Column> columns = List.copyOf(names.values());
         List<Column> keyColumns =
                 keys.stream().map(key -> requireNonNull(names.get(key))).toList();
-        Plan rows = new Plan.Shared(Plans.project(builder.plan(), Plans.zip(columns, List.copyOf(names.keySet()))));
+        Plan rows = new Plan.Shared(Plans.project(builder.plan(), Maps.zip(columns, List.copyOf(names.keySet()))));
 
         Column isOriginal = new Column("original", Types.UINT8);
         Map<Column, Expression> padded = new LinkedHashMap<>();
@@ -107,7 +108,7 @@ final class FillAnalyzer {
         Plan bounds = new Plan.Aggregate(
                 rows,
                 Plans.identity(keys.subList(0, place)),
-                Plans.zip(
+                Maps.zip(
                         List.of(low, high),
                         List.of(AggregateCall.of(Accumulator::min, key), AggregateCall.of(Accumulator::max, key))));
         Expression from = fill.from() == null

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -73,7 +74,7 @@ final class FromAnalyzer {
     }
 
     private FromAnalyzer before(List<Expr> expressions) {
-        return new FromAnalyzer(context, aliases, Plans.concat(laterClauses, expressions));
+        return new FromAnalyzer(context, aliases, Lists.concat(laterClauses, expressions));
     }
 
     QueryContext context() {

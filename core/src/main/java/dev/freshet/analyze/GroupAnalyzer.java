@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
@@ -128,7 +129,7 @@ final class GroupAnalyzer {
                         && deferred.aggregates.values().stream().anyMatch(AggregateCall::dependsOnOrder)
                 ? builder.arrival()
                 : List.of();
-        Map<Column, AggregateCall> calls = Plans.mapValues(deferred.aggregates, call -> {
+        Map<Column, AggregateCall> calls = Maps.mapValues(deferred.aggregates, call -> {
             AggregateCall ready = call.map(part -> builder.prepare(part, position, "another aggregate function"));
             return ready.dependsOnOrder() ? ready.orderedBy(arrival) : ready;
         });
@@ -161,7 +162,7 @@ final class GroupAnalyzer {
                         keys);
         builder.add(passed -> Plans.extend(
                 new Plan.Aggregate(rows, Map.of(), groups.calls()),
-                Plans.mapValues(
+                Maps.mapValues(
                         groups.keys(),
                         key -> key instanceof Expression.Literal ? key : Expressions.defaultOf(key.type()))));
     }
@@ -179,7 +180,7 @@ final class GroupAnalyzer {
                         .toList())
                 .toList();
         Map<Column, AggregateCall> onKeys =
-                Plans.mapValues(calls, call -> call.map(part -> Expressions.replace(part, names)));
+                Maps.mapValues(calls, call -> call.map(part -> Expressions.replace(part, names)));
         // Over no rows, ROLLUP and CUBE give no grand total.
         Column rows = new Column("rows", Types.INT64);
         onKeys.put(rows, AggregateCall.countRows());

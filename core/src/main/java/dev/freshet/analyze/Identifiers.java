@@ -4,8 +4,8 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Quoting;
@@ -38,7 +38,7 @@ public final class Identifiers {
                 return new Expr.Identifier(List.of(to), name.position());
             }
             return parts.get(0).equals(from)
-                    ? new Expr.Identifier(Plans.concat(List.of(to), parts.subList(1, parts.size())), name.position())
+                    ? new Expr.Identifier(Lists.concat(List.of(to), parts.subList(1, parts.size())), name.position())
                     : name;
         }
         if (expression instanceof Expr.Call call) {

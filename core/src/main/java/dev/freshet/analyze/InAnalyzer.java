@@ -2,6 +2,7 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.scalar.ComparisonFunctions;
 import dev.freshet.function.scalar.ConstantSet;
@@ -98,7 +99,7 @@ final class InAnalyzer {
     }
 
     private static Expression inList(Expression value, List<Expression> members, boolean negated) {
-        return Expressions.call(negated ? "notIn" : "in", Plans.concat(List.of(value), members));
+        return Expressions.call(negated ? "notIn" : "in", Lists.concat(List.of(value), members));
     }
 
     private Expression inLongList(Expression value, Stream<Expression> members, boolean negated) {
@@ -239,7 +240,7 @@ final class InAnalyzer {
         Plan set = Plans.project(Plans.filter(rows, Expressions.and(notNull(rows.columns()))), offered);
         Expression found = new Expression.Subquery(Expression.Subquery.Kind.IN, sought, set, Types.UINT8);
         if (spread) {
-            found = Expressions.and(Plans.concat(notNull(values), List.of(found)));
+            found = Expressions.and(Lists.concat(notNull(values), List.of(found)));
         }
         Expression result = negated ? Expressions.call("not", found) : found;
         return spread ? result : unlessNull(value, result);

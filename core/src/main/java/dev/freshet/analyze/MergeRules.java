@@ -3,6 +3,7 @@ package dev.freshet.analyze;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.function.Accumulator;
@@ -114,7 +115,7 @@ public final class MergeRules {
                 Plans.firstOfEach(
                         rows,
                         keys,
-                        Plans.concat(
+                        Lists.concat(
                                 table.tableEngine().arguments().stream()
                                         .limit(1)
                                         .map(version -> new SortKey(column(version), true, false))
@@ -128,7 +129,7 @@ public final class MergeRules {
 
     private Plan collapse() {
         Expression sign = column(table.tableEngine().arguments().get(0));
-        List<Expression> sameSign = Plans.concat(keys, List.of(sign));
+        List<Expression> sameSign = Lists.concat(keys, List.of(sign));
         Column balance = new Column("balance", Types.INT128.orNull());
         Column fromStart = new Column("place", Types.INT64);
         Column fromEnd = fromStart.copy();

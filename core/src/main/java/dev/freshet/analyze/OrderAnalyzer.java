@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.Position;
 import dev.freshet.function.cast.Ordering;
 import dev.freshet.plan.AggregateCall;
@@ -77,7 +78,7 @@ final class OrderAnalyzer {
         FillAnalyzer.of(select, list)
                 .ifPresent(fill -> fill.plan(
                         builder,
-                        Plans.concat(
+                        Lists.concat(
                                 list.values(),
                                 laterExpressions().stream()
                                         .filter(part -> !isNanKey(part))
@@ -141,9 +142,9 @@ final class OrderAnalyzer {
     }
 
     private List<Expression> laterExpressions() {
-        return Plans.concat(
+        return Lists.concat(
                 order.stream().map(SortKey::expression).toList(),
-                range == null ? limitKeys : Plans.concat(limitKeys, range.conditions()));
+                range == null ? limitKeys : Lists.concat(limitKeys, range.conditions()));
     }
 
     /** Such a key follows from the one after it, also in a filled row. */

@@ -2,6 +2,8 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Supertypes;
 import dev.freshet.function.cast.Zeros;
@@ -41,7 +43,7 @@ final class QueryAnalyzer {
         List<Plan> converted = inputs.stream()
                 .map(input -> Plans.project(
                         input,
-                        Plans.zip(
+                        Maps.zip(
                                 columns,
                                 IntStream.range(0, columns.size())
                                         .mapToObj(i -> Expressions.cast(
@@ -74,7 +76,7 @@ final class QueryAnalyzer {
                 && operation.operator() == Query.Operator.UNION
                 && left.operator() == Query.Operator.UNION
                 && (operation.distinct() || !left.distinct());
-        return Plans.concat(
+        return Lists.concat(
                 continues ? branches((Query.SetOperation) operation.left()) : List.of(operation.left()),
                 List.of(operation.right()));
     }

@@ -1,7 +1,7 @@
 package dev.freshet.analyze;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Setting;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ record QueryContext(Analyzer analyzer, Map<String, NamedQuery> queries, Map<Stri
     }
 
     QueryContext inside(Scope scope) {
-        return new QueryContext(analyzer, queries, aliases, Plans.concat(List.of(scope), outer));
+        return new QueryContext(analyzer, queries, aliases, Lists.concat(List.of(scope), outer));
     }
 
     <T> T setting(Setting<T> setting) {

@@ -2,10 +2,10 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
-import dev.freshet.plan.Plans;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -79,7 +79,7 @@ public final class Scope {
     }
 
     Scope plus(Scope other) {
-        return new Scope(Plans.concat(entries, other.entries));
+        return new Scope(Lists.concat(entries, other.entries));
     }
 
     Scope map(UnaryOperator<Entry> change) {

@@ -2,6 +2,7 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
@@ -98,7 +99,7 @@ final class SelectAnalyzer {
             groups.planTotals(builder);
         }
         if (!deferred.windows.isEmpty()) {
-            Map<Column, WindowCall> calls = Plans.mapValues(
+            Map<Column, WindowCall> calls = Maps.mapValues(
                     deferred.windows, call -> call.map(part -> builder.prepare(part, select.position(), "a window")));
             builder.add(input -> new Plan.Windowed(input, calls));
         }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -24,7 +24,7 @@ final class TableScopes {
 
     static List<List<String>> qualifiers(QualifiedName name, @Nullable String alias) {
         List<List<String>> own = List.of(List.of(name.table()), List.of(name.database(), name.table()));
-        return alias == null ? own : Plans.concat(List.of(List.of(alias)), own);
+        return alias == null ? own : Lists.concat(List.of(List.of(alias)), own);
     }
 
     static Scope of(Analyzer analyzer, TableDefinition table, Plan rows, List<List<String>> qualifiers) {

@@ -6,8 +6,8 @@ import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -255,7 +255,7 @@ public final class Schema {
     }
 
     public Schema withDatabase(String database) {
-        return of(Plans.concat(databases, List.of(database)), definitions(), detached);
+        return of(Lists.concat(databases, List.of(database)), definitions(), detached);
     }
 
     public Schema withoutDatabase(String database) {
@@ -268,7 +268,7 @@ public final class Schema {
         if (definition.name().database().equals(SYSTEM)) {
             throw new QueryException(READONLY, "The database system cannot be changed");
         }
-        return of(databases, Plans.concat(definitions(), List.of(definition)), detached);
+        return of(databases, Lists.concat(definitions(), List.of(definition)), detached);
     }
 
     public Schema without(Definition definition) {
@@ -280,6 +280,6 @@ public final class Schema {
     }
 
     public Schema withDetached(Definition definition) {
-        return of(databases, without(definition).definitions(), Plans.concat(detached, List.of(definition)));
+        return of(databases, without(definition).definitions(), Lists.concat(detached, List.of(definition)));
     }
 }

@@ -2,9 +2,9 @@ package dev.freshet.catalog;
 
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Query;
@@ -25,7 +25,7 @@ public record Trigger(QualifiedName source, Query query) {
         return branches(whole)
                 .map(branch -> {
                     Query query = branch instanceof Query.Select select && !select.equals(whole.first())
-                            ? select.withEntries(Plans.concat(whole.first().with(), select.with()))
+                            ? select.withEntries(Lists.concat(whole.first().with(), select.with()))
                             : branch;
                     return new Trigger(
                             QualifiedName.of(leftmost(query, Map.of(), stored.database()), stored.database()), query);

@@ -1,6 +1,6 @@
 package dev.freshet.connector;
 
-import dev.freshet.plan.Plans;
+import dev.freshet.collect.Lists;
 import java.util.List;
 import java.util.Map;
 
@@ -11,7 +11,7 @@ import java.util.Map;
  */
 public record LakeName(Map<String, String> catalog, List<String> parts) {
     public LakeName branch(String branch) {
-        return new LakeName(catalog, Plans.concat(parts, List.of("branch_" + branch)));
+        return new LakeName(catalog, Lists.concat(parts, List.of("branch_" + branch)));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.freshet.engine;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
@@ -249,7 +250,7 @@ public final class BatchWriter implements AutoCloseable {
         return new Plan.FileScan(
                 new FileLayout.Batches(isSingle, List.of(), Set.copyOf(binary)),
                 List.of(path.toString()),
-                Plans.zip(
+                Maps.zip(
                         columns,
                         IntStream.range(0, columns.size())
                                 .mapToObj(FileLayout.Batches::column)

@@ -2,9 +2,9 @@ package dev.freshet.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
 import java.util.Collection;
 import java.util.List;
@@ -28,7 +28,7 @@ final class BinaryColumns {
         return new Plan.Scan(
                 Plan.Scan.UNVERSIONED,
                 TABLE,
-                Plans.zip(
+                Maps.zip(
                         List.of(new Column("table", Types.STRING), new Column("column", Types.STRING)),
                         List.of("table_name", "column_name")));
     }

@@ -3,6 +3,7 @@ package dev.freshet.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.cast.Zeros;
@@ -92,7 +93,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
 
     @Override
     public SelectBlock fileScan(Plan.FileScan scan) {
-        return table(FileReaders.call(scan), Plans.mapValues(scan.stored(), SqlLiterals::name));
+        return table(FileReaders.call(scan), Maps.mapValues(scan.stored(), SqlLiterals::name));
     }
 
     @Override
@@ -303,7 +304,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         Map<Column, Expression> ahead = new LinkedHashMap<>();
         UnaryOperator<Expression> plain = key ->
                 Expressions.hasSubquery(key) || in(block).value(key).contains("error(") ? Plans.name(key, ahead) : key;
-        Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> call.mapKeys(plain));
+        Map<Column, WindowCall> calls = Maps.mapValues(window.calls(), call -> call.mapKeys(plain));
         Map<Expression, String> passed = SqlPrinter.passedOn(block, window.input(), columns);
         ahead.forEach((column, key) -> passed.put(column, in(block).value(key)));
         boolean mustClose = !ahead.isEmpty() || passed.values().stream().anyMatch(sql -> sql.contains("error("));
@@ -333,7 +334,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         String name = printer.shared(shared);
         return table(
                 name,
-                Plans.zip(
+                Maps.zip(
                         shared.columns(),
                         shared.columns().stream().map(printer::name).toList()));
     }

@@ -2,10 +2,10 @@ package dev.freshet.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -83,7 +83,7 @@ public final class RowEvaluator {
 
     private static Optional<RowEvaluator> of(Plan plan, Plan source, IntStream places) {
         List<Getter> getters = places.<Getter>mapToObj(i -> row -> row.get(i)).toList();
-        return step(plan, source, new Step(Plans.zip(source.columns(), getters), rows -> rows))
+        return step(plan, source, new Step(Maps.zip(source.columns(), getters), rows -> rows))
                 .map(step -> new RowEvaluator(step, plan.columns()));
     }
 
@@ -109,7 +109,7 @@ public final class RowEvaluator {
     private static Optional<Step> step(Plan.Unary node, Step input) {
         if (node instanceof Plan.Project project) {
             return all(project.expressions(), value -> value(value, input))
-                    .map(getters -> new Step(Plans.zip(project.columns(), getters), input.rows()));
+                    .map(getters -> new Step(Maps.zip(project.columns(), getters), input.rows()));
         }
         if (node instanceof Plan.Filter filter) {
             return test(filter.predicate(), input).map(test -> input.then(rows -> rows.filter(test)));

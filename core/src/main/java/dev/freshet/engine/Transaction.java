@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.primitive.SqlLiterals;
@@ -319,7 +320,7 @@ public final class Transaction implements AutoCloseable {
         return new Plan.Scan(
                 Plan.Scan.UNVERSIONED,
                 "scratch" + temporaries.size(),
-                Plans.zip(
+                Maps.zip(
                         rows.columns(),
                         IntStream.range(0, rows.columns().size())
                                 .mapToObj(i -> "c" + i)

@@ -1,10 +1,11 @@
 package dev.freshet.engine;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -62,7 +63,7 @@ public final class VirtualTables {
     /** The conditions that a row of the input must meet to count, given those on the node's own rows. */
     private static List<Expression> passed(Plan node, Plan input, List<Expression> conditions) {
         if (node instanceof Plan.Filter filter) {
-            return Plans.concat(
+            return Lists.concat(
                     conditions,
                     Expressions.conjuncts(filter.predicate()).stream()
                             .filter(each -> !Expressions.hasSubquery(each))
@@ -72,7 +73,7 @@ public final class VirtualTables {
             return restated(conditions, project.outputs());
         }
         if (node instanceof Plan.Union union) {
-            return restated(conditions, Plans.zip(union.columns(), input.columns()));
+            return restated(conditions, Maps.zip(union.columns(), input.columns()));
         }
         if (node instanceof Plan.Join join && join.left() != join.right()) {
             boolean keepsRows =

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.CheckedCasts;
 import dev.freshet.plan.Column;
@@ -99,7 +100,7 @@ public record InputRows(
             List<Expression> own = wanted.stream()
                     .flatMap(field -> Stream.of(input.value(field), input.isMissing(field)))
                     .toList();
-            plans.add(Plans.project(input.plan, Plans.zip(columns, own)));
+            plans.add(Plans.project(input.plan, Maps.zip(columns, own)));
         }
         return new InputRows(Plans.union(columns, plans), values, missing);
     }

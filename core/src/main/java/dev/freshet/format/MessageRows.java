@@ -3,6 +3,7 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -64,7 +65,7 @@ public final class MessageRows implements AutoCloseable {
                 .toList();
         splitter = new MessageSplitter(format, settings, cancellation, fields);
         cells = new int[fields.size() + extras.size()];
-        staged = new StagedRows(file, Plans.concat(fields, extras), true);
+        staged = new StagedRows(file, Lists.concat(fields, extras), true);
     }
 
     /** Fails on what would otherwise make every message count as broken. */
@@ -160,7 +161,7 @@ public final class MessageRows implements AutoCloseable {
         Plan scan = staged.finish();
         Iterator<Integer> next = IntStream.range(0, cells.length).iterator();
         Map<Column, Expression> outputs = new LinkedHashMap<>();
-        for (Field column : Plans.concat(columns, extras)) {
+        for (Field column : Lists.concat(columns, extras)) {
             Type type = column.type();
             outputs.put(
                     new Column(column.name(), type),

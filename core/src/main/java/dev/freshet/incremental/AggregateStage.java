@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -66,7 +67,7 @@ record AggregateStage(
      */
     Plan combine(List<GroupState> wanted, List<Plan> partials, boolean inOrder) {
         Column age = new Column("part", Types.INT64);
-        List<Column> columns = Plans.concat(columns(wanted), List.of(age));
+        List<Column> columns = Lists.concat(columns(wanted), List.of(age));
         Plan all = Plans.union(
                 columns,
                 IntStream.range(0, partials.size())
@@ -87,7 +88,7 @@ record AggregateStage(
     }
 
     private List<Column> columns(List<GroupState> wanted) {
-        return Plans.concat(keys, wanted.stream().map(GroupState::column).toList());
+        return Lists.concat(keys, wanted.stream().map(GroupState::column).toList());
     }
 
     /** The partial results one after the other, each with all the wanted states. */

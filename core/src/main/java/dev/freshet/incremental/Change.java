@@ -3,6 +3,7 @@ package dev.freshet.incremental;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -141,6 +142,6 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
 
     /** Under other columns, matched by position. */
     Change as(List<Column> others) {
-        return map(new Plan.Project(after, Plans.zip(others, columns())));
+        return map(new Plan.Project(after, Maps.zip(others, columns())));
     }
 }

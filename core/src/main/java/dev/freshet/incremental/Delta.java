@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -50,7 +51,7 @@ final class Delta {
                 Plans.select(before, columns),
                 Plans.select(after, columns),
                 Plans.select(kept, columns),
-                Plans.union(Plans.concat(columns, List.of(sign)), terms),
+                Plans.union(Lists.concat(columns, List.of(sign)), terms),
                 adds,
                 removes);
     }

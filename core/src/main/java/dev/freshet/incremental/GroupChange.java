@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
@@ -99,9 +100,9 @@ final class GroupChange {
             return !isSmall || !(merged instanceof Plan.Shared)
                     ? pending
                     : pending.readAs(stage.living(
-                            stage.combine(stage.states(), Plans.concat(List.of(stage.scan()), partials), true)));
+                            stage.combine(stage.states(), Lists.concat(List.of(stage.scan()), partials), true)));
         }
-        List<Column> sound = Plans.concat(
+        List<Column> sound = Lists.concat(
                 keys,
                 stage.states().stream()
                         .filter(state -> !state.isRecomputed())
@@ -145,7 +146,7 @@ final class GroupChange {
         Stream<Plan> marked =
                 partials.stream().map(partial -> Plans.extend(partial, Map.of(touched.column(), Expressions.TRUE)));
         Plan all = stage.combine(
-                Plans.concat(tracked, List.of(touched)),
+                Lists.concat(tracked, List.of(touched)),
                 Stream.concat(Stream.of(withOldStates(stage.scan())), marked).toList(),
                 true);
         return Plans.select(

@@ -1,5 +1,7 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -46,15 +48,15 @@ final class GroupCompiler {
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         own.forEach((call, state) -> calls.put(state.column(), call));
         Plan.Aggregate feed = new Plan.Aggregate(
-                aggregate.input(), Plans.zip(keys, List.copyOf(aggregate.keys().values())), calls);
+                aggregate.input(), Maps.zip(keys, List.copyOf(aggregate.keys().values())), calls);
         Plan.Scan scan = stages.table(
-                Plans.concat(keys, states.stream().map(GroupState::column).toList()));
+                Lists.concat(keys, states.stream().map(GroupState::column).toList()));
         stages.add(new AggregateStage(
                 scan,
                 keys,
                 List.copyOf(states),
                 rowCount,
-                Plans.concat(List.of(feed), distinctFeeds),
+                Lists.concat(List.of(feed), distinctFeeds),
                 bounds,
                 description + upkeep()));
         return new StoredGroups(aggregate.input(), scan, feed.keys(), stored, rowCount);
@@ -124,7 +126,7 @@ final class GroupCompiler {
         return distinctValues.computeIfAbsent(call.expressions(), key -> {
             Expression value = call.inputs().get(0);
             Map<Column, Expression> pair =
-                    Plans.zip(keys, List.copyOf(aggregate.keys().values()));
+                    Maps.zip(keys, List.copyOf(aggregate.keys().values()));
             pair.put(new Column("value", value.type()), value);
             Plan rows = call.filter() == null ? aggregate.input() : Plans.filter(aggregate.input(), call.filter());
             StoredGroups pairs = new GroupCompiler(new Plan.Aggregate(rows, pair, Map.of()), stages)

@@ -5,6 +5,7 @@ import static dev.freshet.plan.Plan.Join.Kind.INNER;
 import static dev.freshet.plan.Plan.Join.Kind.LEFT;
 import static dev.freshet.plan.Plan.Join.Kind.SEMI;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -167,7 +168,7 @@ final class JoinRules {
         Column present = new Column("present", Types.UINT8.orNull());
         Plan pairs = join(LEFT, left.kept(), Plans.extend(right.kept(), Map.of(present, Expressions.TRUE)));
         Plan changed = Plans.fresh(right.changed());
-        Expression meets = Expressions.substitute(join.condition(), Plans.zip(right.columns(), changed.columns()));
+        Expression meets = Expressions.substitute(join.condition(), Maps.zip(right.columns(), changed.columns()));
         return new Plan.Join(ANTI, pairs, changed, Expressions.and(List.of(meets, Expressions.call("isNull", present))))
                 .with(pairs, changed);
     }

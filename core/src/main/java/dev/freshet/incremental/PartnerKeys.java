@@ -1,5 +1,7 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -27,18 +29,18 @@ record PartnerKeys(Plan.Join join, List<JoinKey> keys, Change left, Change right
         Column lowest = new Column("lowest", Types.INT64.orNull());
         Column highest = lowest.copy();
         Plan signs = Plans.union(
-                Plans.concat(right.columns(), List.of(right.sign())),
+                Lists.concat(right.columns(), List.of(right.sign())),
                 List.of(Plans.extend(keptPartners(), Map.of(right.sign(), Expressions.literal(0))), right.delta()));
         Plan found = evaluator.materialize(new Plan.Aggregate(
                 signs,
-                Plans.zip(names, rightKeys),
-                Plans.zip(
+                Maps.zip(names, rightKeys),
+                Maps.zip(
                         List.of(lowest, highest),
                         List.of(
                                 AggregateCall.of(Accumulator::min, right.sign()),
                                 AggregateCall.of(Accumulator::max, right.sign())))));
         Map<Expression, Expression> byName = new HashMap<>();
-        Plans.zip(names, rightKeys).forEach((name, key) -> byName.put(key, name));
+        Maps.zip(names, rightKeys).forEach((name, key) -> byName.put(key, name));
         Expression meets = Expressions.replace(join.condition(), byName);
 
         // A changed row has a partner unless all the rows with its key have the opposite sign.
@@ -73,10 +75,10 @@ record PartnerKeys(Plan.Join join, List<JoinKey> keys, Change left, Change right
         Plan few = Plans.union(
                 asked,
                 List.of(
-                        Plans.project(left.delta(), Plans.zip(asked, ofLeft)),
+                        Plans.project(left.delta(), Maps.zip(asked, ofLeft)),
                         Plans.project(
                                 right.delta(),
-                                Plans.zip(
+                                Maps.zip(
                                         asked, keys.stream().map(JoinKey::right).toList()))));
         Expression same = Expressions.and(IntStream.range(0, keys.size())
                 .mapToObj(i -> keys.get(i).matchesNull()

@@ -1,6 +1,8 @@
 package dev.freshet.incremental;
 
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
@@ -71,7 +73,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
 
     /** What a scan of the stage will give once the change is applied. */
     public Plan after(Plan.Scan scan) {
-        return isEmpty() ? scan : Plans.project(after, Plans.zip(scan.columns(), stage.columnsOf(scan)));
+        return isEmpty() ? scan : Plans.project(after, Maps.zip(scan.columns(), stage.columnsOf(scan)));
     }
 
     /**
@@ -80,7 +82,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
      */
     Change change(Plan.Scan scan, Evaluator evaluator) {
         Plan.Scan stored = stage.scan();
-        List<Column> columns = Plans.concat(stage.identity(), stage.columnsOf(scan)).stream()
+        List<Column> columns = Lists.concat(stage.identity(), stage.columnsOf(scan)).stream()
                 .distinct()
                 .toList();
         Plan rows = Plans.select(stored, columns);
@@ -101,7 +103,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                         net.delta(),
                         net.adds(),
                         net.removes())
-                .map(new Plan.Project(rows, Plans.zip(scan.columns(), stage.columnsOf(scan))));
+                .map(new Plan.Project(rows, Maps.zip(scan.columns(), stage.columnsOf(scan))));
     }
 
     private static Plan cancelled(Change change) {
@@ -138,6 +140,6 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                                 stored.columns(),
                                 List.of(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept()))),
                         Plans.union(stored.columns(), List.of(matching(Plan.Join.Kind.ANTI, stored.added()), added)));
-        return both.map(new Plan.Project(stage.scan(), Plans.zip(scan.columns(), stage.columnsOf(scan))));
+        return both.map(new Plan.Project(stage.scan(), Maps.zip(scan.columns(), stage.columnsOf(scan))));
     }
 }

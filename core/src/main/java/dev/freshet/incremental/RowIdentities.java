@@ -3,6 +3,7 @@ package dev.freshet.incremental;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.collect.Lists;
 import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
@@ -58,10 +59,10 @@ public final class RowIdentities {
         if (plan instanceof Plan.Values values) {
             Column place = new Column("place", Types.INT64);
             List<List<Expression>> rows = IntStream.range(0, values.rows().size())
-                    .mapToObj(i -> Plans.concat(values.rows().get(i), List.of(Expressions.literal(i))))
+                    .mapToObj(i -> Lists.concat(values.rows().get(i), List.of(Expressions.literal(i))))
                     .toList();
             return new Identified(
-                    new Plan.Values(Plans.concat(values.columns(), List.of(place)), rows), List.of(place));
+                    new Plan.Values(Lists.concat(values.columns(), List.of(place)), rows), List.of(place));
         }
         if (plan instanceof Plan.Join join) {
             return join(join);
@@ -117,7 +118,7 @@ public final class RowIdentities {
         }
         return new Identified(
                 Plans.extend(new Plan.Unnest(input.rows, pair, pairs), fields),
-                Plans.concat(input.identity, List.of(place)));
+                Lists.concat(input.identity, List.of(place)));
     }
 
     private Identified join(Plan.Join join) {
@@ -127,27 +128,27 @@ public final class RowIdentities {
         }
         Identified right = of(join.right());
         if (join.kind() == Plan.Join.Kind.INNER || join.kind() == Plan.Join.Kind.ASOF_INNER) {
-            return new Identified(join.with(left.rows, right.rows), Plans.concat(left.identity, right.identity));
+            return new Identified(join.with(left.rows, right.rows), Lists.concat(left.identity, right.identity));
         }
         // A missing side has defaults, as NULL would not be found by =. A mark tells it from a row that has them.
         boolean padsLeft = join.kind() == Plan.Join.Kind.FULL;
         Identified first = padsLeft ? marked(left) : left;
         Identified second = marked(right);
         Map<Column, Expression> padded = new LinkedHashMap<>();
-        Plans.concat(padsLeft ? first.identity : List.<Column>of(), second.identity)
+        Lists.concat(padsLeft ? first.identity : List.<Column>of(), second.identity)
                 .forEach(column -> padded.put(
                         column.copy(),
                         column.type().isNullable() ? column : Expressions.call("assumeNotNull", column)));
         return new Identified(
                 Plans.extend(join.with(first.rows, second.rows), padded),
-                Plans.concat(padsLeft ? List.<Column>of() : left.identity, padded.keySet()));
+                Lists.concat(padsLeft ? List.<Column>of() : left.identity, padded.keySet()));
     }
 
     private static Identified marked(Identified side) {
         Column present = new Column("present", Types.UINT8);
         return new Identified(
                 Plans.extend(side.rows, Map.of(present, Expressions.TRUE)),
-                Plans.concat(side.identity, List.of(present)));
+                Lists.concat(side.identity, List.of(present)));
     }
 
     /** The branch's number, and columns that the branches share where their identities have the same types. */
@@ -178,6 +179,6 @@ public final class RowIdentities {
             }
             inputs.add(Plans.project(branches.get(i).rows, outputs));
         }
-        return new Identified(new Plan.Union(Plans.concat(union.columns(), slots), inputs), slots);
+        return new Identified(new Plan.Union(Lists.concat(union.columns(), slots), inputs), slots);
     }
 }

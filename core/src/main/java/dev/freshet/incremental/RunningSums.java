@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -47,7 +48,7 @@ public final class RunningSums {
     public Plan differences(ChangeRules changes) {
         Plan.Aggregate feed = stage.feeds().get(0);
         Change change = changes.of(feed.input());
-        List<Column> columns = Plans.concat(stage.scan().columns(), List.of(change.sign()));
+        List<Column> columns = Lists.concat(stage.scan().columns(), List.of(change.sign()));
         if (change.isEmpty()) {
             return Plans.empty(columns);
         }

@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.SqlTypes;
@@ -25,7 +26,7 @@ record SignedSums(AggregateStage stage, Change change, boolean manyGroups) {
         Plan.Aggregate feed = stage.feeds().get(0);
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         Plan stored = Plans.fresh(stage.scan());
-        Map<Column, Column> old = Plans.zip(stage.scan().columns(), stored.columns());
+        Map<Column, Column> old = Maps.zip(stage.scan().columns(), stored.columns());
         Map<Column, Expression> outputs = Plans.identity(stage.keys());
         feed.calls().forEach((state, call) -> {
             Column difference = state.copy();

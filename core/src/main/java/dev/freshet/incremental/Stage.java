@@ -2,9 +2,9 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ public sealed interface Stage permits AggregateStage, RowStage, WindowStage, Top
         return new Plan.Scan(
                 id,
                 table,
-                Plans.zip(
+                Maps.zip(
                         columns,
                         IntStream.range(0, columns.size())
                                 .mapToObj(i -> "c" + i)

@@ -2,6 +2,8 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -136,7 +138,7 @@ final class StageSplitter {
             List<Column> wanted = rows.columns().stream()
                     .filter(part.andWaiting(needed)::contains)
                     .toList();
-            List<Column> columns = Plans.concat(wanted, identified.identity());
+            List<Column> columns = Lists.concat(wanted, identified.identity());
             rows = read(
                     new RowStage(
                             stages.table(columns), Plans.select(identified.rows(), columns), identified.identity()),
@@ -181,7 +183,7 @@ final class StageSplitter {
                 ? input.with(filter.withInput(input.plan))
                 : new Part(
                         Plans.filter(input.plan, ClockFilters.without(filter.predicate())),
-                        Plans.concat(input.waiting, ClockFilters.among(filter.predicate())),
+                        Lists.concat(input.waiting, ClockFilters.among(filter.predicate())),
                         false);
     }
 
@@ -200,7 +202,7 @@ final class StageSplitter {
         }
         return new Part(
                 new Plan.Join(join.kind(), left.plan, right.plan, ClockFilters.without(join.condition())),
-                Plans.concat(Plans.concat(left.waiting, right.waiting), ClockFilters.among(join.condition())),
+                Lists.concat(Lists.concat(left.waiting, right.waiting), ClockFilters.among(join.condition())),
                 false);
     }
 
@@ -216,7 +218,7 @@ final class StageSplitter {
                 .forEach(key -> names.putIfAbsent(
                         key.right(), new Column("key", key.right().type())));
         Plan keys = new Plan.Aggregate(
-                join.right(), Plans.zip(List.copyOf(names.values()), List.copyOf(names.keySet())), Map.of());
+                join.right(), Maps.zip(List.copyOf(names.values()), List.copyOf(names.keySet())), Map.of());
         return names.isEmpty()
                 ? join
                 : new Plan.Join(join.kind(), join.left(), keys, Expressions.replace(join.condition(), names));
@@ -274,7 +276,7 @@ final class StageSplitter {
                 new GroupCompiler(new Plan.Aggregate(aggregate.input(), keys, aggregate.calls()), stages).compile();
         groups.add(new StoredGroups(source, stored.scan(), stored.keys(), stored.calls(), stored.rowCount()));
         Map<Column, Column> names =
-                Plans.zip(List.copyOf(keys.keySet()), List.copyOf(stored.keys().keySet()));
+                Maps.zip(List.copyOf(keys.keySet()), List.copyOf(stored.keys().keySet()));
         Map<Column, Expression> wanted = new LinkedHashMap<>();
         aggregate.keys().keySet().forEach(key -> wanted.put(key, requireNonNull(names.get(key))));
         Expression filter = Expressions.substitute(Expressions.and(ClockFilters.restate(conditions, keys)), names);
@@ -295,7 +297,7 @@ final class StageSplitter {
         List<SortKey> sort = original.input() instanceof Plan.Sort sorted ? sorted.keys() : List.of();
         Set<Column> below = andUsed(
                 needed,
-                Plans.concat(
+                Lists.concat(
                         original.expressions(),
                         sort.stream().map(SortKey::expression).toList()));
         Part input = visit(original.input() instanceof Plan.Sort sorted ? sorted.input() : original.input(), below);

@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Normalizer;
@@ -87,6 +88,6 @@ public record StagedView(
         Stage last = find(scan.table()).orElseThrow();
         return Optional.of(restated)
                 .filter(each -> Expressions.isOn(each, scan))
-                .map(each -> Expressions.substitute(each, Plans.zip(scan.columns(), last.columnsOf(scan))));
+                .map(each -> Expressions.substitute(each, Maps.zip(scan.columns(), last.columnsOf(scan))));
     }
 }

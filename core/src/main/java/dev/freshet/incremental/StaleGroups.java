@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -22,7 +23,7 @@ record StaleGroups(boolean isEmpty, Expression sourceFilter) {
         List<Column> columns = new ArrayList<>(List.of(stage.rowCount()));
         stage.bounds().forEach(bound -> columns.addAll(List.of(bound.lower(), bound.upper())));
         Map<Column, Expression> outputs =
-                Plans.zip(columns.stream().map(Column::copy).toList(), columns);
+                Maps.zip(columns.stream().map(Column::copy).toList(), columns);
         List<List<@Nullable Object>> groups =
                 evaluator.probe(new Plan.Limit(Plans.project(stale, outputs), KeyRanges.MAX_KEYS, 0));
         List<Expression> filters = new ArrayList<>();

@@ -1,11 +1,11 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -32,7 +32,7 @@ public record StoredGroups(
     public StoredGroups map(UnaryOperator<Expression> spelling) {
         Map<AggregateCall, Call> respelled = new LinkedHashMap<>();
         calls.forEach((call, stored) -> respelled.put(call.map(spelling), stored));
-        return new StoredGroups(input, scan, Plans.mapValues(keys, spelling), respelled, rowCount);
+        return new StoredGroups(input, scan, Maps.mapValues(keys, spelling), respelled, rowCount);
     }
 
     /** An expression on the input as one on the keys' columns, if it has the same value throughout a group. */

@@ -1,5 +1,6 @@
 package dev.freshet.incremental;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -49,7 +50,7 @@ record TopStage(WindowStage window, List<Column> sorted) implements Stage {
             return Pending.none(this);
         }
         List<Column> keys = window.keys();
-        List<Column> position = Plans.concat(keys, sorted);
+        List<Column> position = Lists.concat(keys, sorted);
         // A removed row that ties with a stored one may be that row.
         Plan lost = evaluator.materialize(WindowStage.keysOf(
                 Plans.matching(Plan.Join.Kind.SEMI, scan(), position, change.removed(), position), keys));

@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -80,7 +81,7 @@ final class WindowCompiler {
      */
     Stage compile(Plan.Windowed window, List<SortKey> sort, Collection<Column> wanted, OptionalLong bound) {
         List<Column> keys = keys(window).stream().map(this::name).toList();
-        Map<Column, WindowCall> calls = Plans.mapValues(window.calls(), call -> call.mapKeys(this::name));
+        Map<Column, WindowCall> calls = Maps.mapValues(window.calls(), call -> call.mapKeys(this::name));
         Column number = calls.keySet().iterator().next();
         WindowCall first = requireNonNull(calls.get(number));
         boolean isNumbered = first.call().equals(AggregateCall.numbering("row_number"));

@@ -3,6 +3,7 @@ package dev.freshet.kafka;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
@@ -92,7 +93,7 @@ public final class DeadLetters {
         for (String name : List.of("_error", "_raw_message", "_topic", "_partition", "_offset", "_key")) {
             broken.columns().stream().filter(each -> each.name().equals(name)).forEach(values::add);
         }
-        transaction.insert(scan, Plans.project(broken, Plans.zip(scan().columns(), values)));
+        transaction.insert(scan, Plans.project(broken, Maps.zip(scan().columns(), values)));
     }
 
     private static Expression time(Instant time) {

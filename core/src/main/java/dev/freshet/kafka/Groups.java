@@ -3,7 +3,7 @@ package dev.freshet.kafka;
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
-import dev.freshet.plan.Plans;
+import dev.freshet.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ final class Groups {
     /** Oldest first, detached ones included. */
     static List<KafkaTable> members(State state, KafkaTable table) {
         Schema schema = state.schema();
-        return KafkaTable.among(Plans.concat(schema.definitions(), schema.detached())).stream()
+        return KafkaTable.among(Lists.concat(schema.definitions(), schema.detached())).stream()
                 .filter(other -> areOne(state, table, other))
                 .toList();
     }

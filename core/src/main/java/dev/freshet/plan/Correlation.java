@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -86,7 +87,7 @@ record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expressio
     }
 
     Correlation and(List<Expression> more) {
-        return new Correlation(rows, Plans.concat(conditions, more), outputs);
+        return new Correlation(rows, Lists.concat(conditions, more), outputs);
     }
 
     /** Succeeds if an enclosing row picks its rows by equalities alone. Their inner values become columns. */

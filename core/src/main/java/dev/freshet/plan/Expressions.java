@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
@@ -139,7 +140,7 @@ public final class Expressions {
 
     /** The values, and then what else must agree for two rows to print alike. */
     public static List<Expression> exactly(List<? extends Expression> values) {
-        return Plans.concat(
+        return Lists.concat(
                 values,
                 values.stream()
                         .filter(value -> SqlTypes.holdsFloats(value.type()))

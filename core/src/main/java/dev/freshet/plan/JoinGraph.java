@@ -1,5 +1,7 @@
 package dev.freshet.plan;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -24,7 +26,7 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
         }
         if (plan instanceof Plan.Project project) {
             JoinGraph below = of(project.input());
-            Map<Column, Expression> outputs = Plans.mapValues(project.outputs(), below::restate);
+            Map<Column, Expression> outputs = Maps.mapValues(project.outputs(), below::restate);
             return outputs.values().stream().anyMatch(value -> value.size() > MAX_NODES)
                     ? leaf(plan)
                     : new JoinGraph(below.inputs, below.conditions, outputs);
@@ -38,8 +40,8 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
             Map<Column, Expression> outputs = new LinkedHashMap<>(left.outputs);
             outputs.putAll(right.outputs);
             return new JoinGraph(
-                            Plans.concat(left.inputs, right.inputs),
-                            Plans.concat(left.conditions, right.conditions),
+                            Lists.concat(left.inputs, right.inputs),
+                            Lists.concat(left.conditions, right.conditions),
                             outputs)
                     .where(join.condition());
         }
@@ -59,7 +61,7 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
         List<Expression> more = Expressions.conjuncts(restate(condition)).stream()
                 .filter(conjunct -> !conjunct.equals(Expressions.TRUE))
                 .toList();
-        return new JoinGraph(inputs, Plans.concat(conditions, more), outputs);
+        return new JoinGraph(inputs, Lists.concat(conditions, more), outputs);
     }
 
     /**
@@ -79,14 +81,14 @@ public record JoinGraph(List<Plan> inputs, List<Expression> conditions, Map<Colu
                     .orElse(0);
             Plan right = filtered(rest.remove(next), open);
             tree = new Plan.Join(
-                    Plan.Join.Kind.INNER, left, right, take(open, Plans.concat(left.columns(), right.columns())));
+                    Plan.Join.Kind.INNER, left, right, take(open, Lists.concat(left.columns(), right.columns())));
         }
         return Plans.filter(tree, Expressions.and(open));
     }
 
     private static boolean connects(Expression condition, Plan left, Plan right) {
         return !Expressions.isOn(condition, right)
-                && Plans.concat(left.columns(), right.columns()).containsAll(Expressions.columns(condition));
+                && Lists.concat(left.columns(), right.columns()).containsAll(Expressions.columns(condition));
     }
 
     private static Plan filtered(Plan input, List<Expression> open) {

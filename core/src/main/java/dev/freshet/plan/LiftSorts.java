@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.collect.Maps;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,14 +76,14 @@ public final class LiftSorts {
             return new Unsorted(Plans.extend(input.rows(), Map.of(arrival.number(), Expressions.literal(0))), order);
         }
         if (node instanceof Plan.Aggregate aggregate) {
-            Map<Column, AggregateCall> calls = Plans.mapValues(
+            Map<Column, AggregateCall> calls = Maps.mapValues(
                     aggregate.calls(),
                     call -> call.orderedBy(
                             call.dependsOnOrder() && call.orderBy().isEmpty() ? order : expanded(call.orderBy())));
             return new Unsorted(new Plan.Aggregate(input.rows(), aggregate.keys(), calls), List.of());
         }
         if (node instanceof Plan.Windowed window) {
-            Map<Column, WindowCall> calls = Plans.mapValues(
+            Map<Column, WindowCall> calls = Maps.mapValues(
                     window.calls(),
                     call -> new WindowCall(call.call(), call.partitionBy(), expanded(call.orderBy()), call.frame()));
             boolean seesOrder =

@@ -1,5 +1,7 @@
 package dev.freshet.plan;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -190,7 +192,7 @@ public sealed interface Plan {
 
         @Override
         public Plan map(UnaryOperator<Plan> change, UnaryOperator<Expression> expression) {
-            return new Project(change.apply(input), Plans.mapValues(outputs, expression));
+            return new Project(change.apply(input), Maps.mapValues(outputs, expression));
         }
 
         @Override
@@ -214,7 +216,7 @@ public sealed interface Plan {
 
         @Override
         public List<Column> columns() {
-            return Plans.concat(keys.keySet(), calls.keySet());
+            return Lists.concat(keys.keySet(), calls.keySet());
         }
 
         @Override
@@ -229,8 +231,8 @@ public sealed interface Plan {
         public Plan map(UnaryOperator<Plan> change, UnaryOperator<Expression> expression) {
             return new Aggregate(
                     change.apply(input),
-                    Plans.mapValues(keys, expression),
-                    Plans.mapValues(calls, call -> call.map(expression)),
+                    Maps.mapValues(keys, expression),
+                    Maps.mapValues(calls, call -> call.map(expression)),
                     groupingSets);
         }
 
@@ -257,7 +259,7 @@ public sealed interface Plan {
         public List<Column> columns() {
             return kind == Kind.SEMI || kind == Kind.ANTI
                     ? left.columns()
-                    : Plans.concat(left.columns(), right.columns());
+                    : Lists.concat(left.columns(), right.columns());
         }
 
         /** This join of other inputs. It folds away if an input that it needs is empty. */
@@ -353,7 +355,7 @@ public sealed interface Plan {
     record Windowed(Plan input, Map<Column, WindowCall> calls) implements Unary {
         @Override
         public List<Column> columns() {
-            return Plans.concat(input.columns(), calls.keySet());
+            return Lists.concat(input.columns(), calls.keySet());
         }
 
         @Override
@@ -365,7 +367,7 @@ public sealed interface Plan {
 
         @Override
         public Plan map(UnaryOperator<Plan> change, UnaryOperator<Expression> expression) {
-            return new Windowed(change.apply(input), Plans.mapValues(calls, call -> call.map(expression)));
+            return new Windowed(change.apply(input), Maps.mapValues(calls, call -> call.map(expression)));
         }
 
         @Override
@@ -378,7 +380,7 @@ public sealed interface Plan {
     record Unnest(Plan input, Column element, Expression array) implements Unary {
         @Override
         public List<Column> columns() {
-            return Plans.concat(input.columns(), List.of(element));
+            return Lists.concat(input.columns(), List.of(element));
         }
 
         @Override
@@ -401,7 +403,7 @@ public sealed interface Plan {
     record Arrival(Plan input, Column number) implements Unary {
         @Override
         public List<Column> columns() {
-            return Plans.concat(input.columns(), List.of(number));
+            return Lists.concat(input.columns(), List.of(number));
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -100,7 +101,7 @@ public final class Plans {
 
     /** The input under other columns, matched by position. */
     public static Plan rename(Plan input, List<Column> columns) {
-        return project(input, zip(columns, input.columns()));
+        return project(input, Maps.zip(columns, input.columns()));
     }
 
     /** The input under new columns, so that it can be joined to something that has the old ones. */
@@ -110,7 +111,7 @@ public final class Plans {
 
     /** A new column for each of these, which may repeat. */
     public static Plan copies(Plan input, List<Column> columns) {
-        return project(input, zip(columns.stream().map(Column::copy).toList(), columns));
+        return project(input, Maps.zip(columns.stream().map(Column::copy).toList(), columns));
     }
 
     /** UNION ALL of inputs that all have the given columns. */
@@ -263,26 +264,6 @@ public final class Plans {
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         columns.forEach(column -> outputs.put(column, column));
         return outputs;
-    }
-
-    public static <V> Map<Column, V> zip(List<Column> columns, List<? extends V> values) {
-        Map<Column, V> pairs = new LinkedHashMap<>();
-        for (int i = 0; i < columns.size(); i++) {
-            pairs.put(columns.get(i), values.get(i));
-        }
-        return pairs;
-    }
-
-    public static <V> Map<Column, V> mapValues(Map<Column, V> map, UnaryOperator<V> change) {
-        Map<Column, V> changed = new LinkedHashMap<>(map);
-        changed.replaceAll((column, value) -> change.apply(value));
-        return changed;
-    }
-
-    public static <T> List<T> concat(Collection<? extends T> first, Collection<? extends T> second) {
-        List<T> both = new ArrayList<>(first);
-        both.addAll(second);
-        return Collections.unmodifiableList(both);
     }
 
     public static Plan texts(List<String> values) {

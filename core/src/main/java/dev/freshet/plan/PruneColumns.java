@@ -2,6 +2,7 @@ package dev.freshet.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -131,7 +132,7 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
     public Plan project(Plan.Project project) {
         Map<Column, Expression> outputs = onlyNeeded(project.outputs());
         Plan input = input(project.input(), List.of(), outputs.values());
-        return new Plan.Project(input, created(Plans.mapValues(outputs, this::rename)));
+        return new Plan.Project(input, created(Maps.mapValues(outputs, this::rename)));
     }
 
     @Override
@@ -141,8 +142,8 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
         }
         Plan.Aggregate aggregate = new Plan.Aggregate(whole.input(), whole.keys(), onlyNeeded(whole.calls()));
         Plan input = input(aggregate.input(), List.of(), aggregate.expressions());
-        Map<Column, Expression> keys = Plans.mapValues(aggregate.keys(), this::rename);
-        Map<Column, AggregateCall> calls = Plans.mapValues(aggregate.calls(), call -> call.map(this::rename));
+        Map<Column, Expression> keys = Maps.mapValues(aggregate.keys(), this::rename);
+        Map<Column, AggregateCall> calls = Maps.mapValues(aggregate.calls(), call -> call.map(this::rename));
         return new Plan.Aggregate(input, created(keys), created(calls));
     }
 
@@ -180,7 +181,7 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
         Plan input = input(window.input(), needed, window.expressions());
         return window.calls().isEmpty()
                 ? input
-                : new Plan.Windowed(input, created(Plans.mapValues(window.calls(), call -> call.map(this::rename))));
+                : new Plan.Windowed(input, created(Maps.mapValues(window.calls(), call -> call.map(this::rename))));
     }
 
     @Override

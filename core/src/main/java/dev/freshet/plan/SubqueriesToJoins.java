@@ -3,6 +3,8 @@ package dev.freshet.plan;
 import static dev.freshet.error.ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Term;
@@ -121,7 +123,7 @@ final class SubqueriesToJoins {
     /** The expression with joined columns in place of its subqueries, but for those that need columns which the rows lack. */
     private Expression withValues(Expression expression, List<Column> lacking) {
         List<Column> below = expression instanceof Expression.Transform lambda
-                ? Plans.concat(lacking, List.of(lambda.element()))
+                ? Lists.concat(lacking, List.of(lambda.element()))
                 : lacking;
         Expression inner = expression.withChildren(expression.children().stream()
                 .map(child -> withValues(child, below))
@@ -208,7 +210,7 @@ final class SubqueriesToJoins {
                 Stability.IMMUTABLE);
         return new Plan.Project(
                 new Plan.Aggregate(
-                        query, Map.of(), Plans.zip(List.of(value, count), List.of(first, AggregateCall.countRows()))),
+                        query, Map.of(), Maps.zip(List.of(value, count), List.of(first, AggregateCall.countRows()))),
                 Map.of(value.copy(), Expressions.onlyIf(single, value, value.type())));
     }
 }

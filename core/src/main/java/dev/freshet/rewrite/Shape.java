@@ -1,11 +1,11 @@
 package dev.freshet.rewrite;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.JoinGraph;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValueOrder;
 import java.util.Comparator;
@@ -56,7 +56,7 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
         }
         graph.conditions().forEach(condition -> all.conditions.addAll(all.conjuncts(condition)));
         return Optional.of(
-                new Shape(all.inputs, all.conditions, Plans.mapValues(graph.outputs(), all::meaning), vocabulary));
+                new Shape(all.inputs, all.conditions, Maps.mapValues(graph.outputs(), all::meaning), vocabulary));
     }
 
     private boolean add(Plan node, List<Shape> below, Map<Object, Integer> occurrences) {

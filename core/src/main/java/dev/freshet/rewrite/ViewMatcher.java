@@ -1,5 +1,6 @@
 package dev.freshet.rewrite;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
 import dev.freshet.incremental.Regroup;
 import dev.freshet.incremental.StagedView;
@@ -159,7 +160,7 @@ public final class ViewMatcher {
                 return new Match.Missed("an aggregate depends on the order of the rows");
             }
             return new Regroup(groups, values::restateOnKeys)
-                    .of(filter.get(), keys, Plans.mapValues(aggregate.calls(), call -> call.map(pair::ofQuery)))
+                    .of(filter.get(), keys, Maps.mapValues(aggregate.calls(), call -> call.map(pair::ofQuery)))
                     .<Match>map(Match.Found::new)
                     .orElse(new Match.Missed("it lacks an aggregate that the query needs, or cannot merge it"));
         });
@@ -171,7 +172,7 @@ public final class ViewMatcher {
         }
         return paired(node.input(), rows.input(), pair -> {
             StoredValues values = new StoredValues(
-                    Plans.mapValues(Plans.identity(rows.stored().columns()), pair::ofView));
+                    Maps.mapValues(Plans.identity(rows.stored().columns()), pair::ofView));
             Optional<Expression> filter = pair.filter(values::restate);
             return filter.isEmpty()
                             || node.expressions().stream()

@@ -7,8 +7,8 @@ import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.UserOptions;
 import dev.freshet.storage.TtlDefiners;
 import dev.freshet.storage.Write;
@@ -33,7 +33,7 @@ final class AccountChanges {
     }
 
     private static State requireDefiners(State state) {
-        String orphans = Plans.concat(
+        String orphans = Lists.concat(
                         state.schema().definitions(), state.schema().detached())
                 .stream()
                 .filter(each -> (each instanceof ViewDefinition view

@@ -6,8 +6,8 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.KafkaTable;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
@@ -56,7 +56,7 @@ final class AlterHandler {
                 .anyMatch(command -> command instanceof Alteration.OnPartition on
                         && (on.action() == Alteration.PartitionAction.DETACH
                                 || (on.action() == Alteration.PartitionAction.ATTACH && on.other() == null)));
-        try (Write write = execution.write(schema -> Plans.<Definition>concat(
+        try (Write write = execution.write(schema -> Lists.<Definition>concat(
                 names.stream().map(name -> execution.table(schema, name)).toList(),
                 involvesReaders ? Attachments.readers(schema, execution.table(schema, alter.table())) : List.of()))) {
             names.forEach(name -> KafkaTable.refuse(

@@ -3,9 +3,9 @@ package dev.freshet.statement;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
@@ -27,7 +27,7 @@ final class CheckHandler {
                         INCORRECT_QUERY, check.view().position(), execution.qualify(check.view()) + " is not a view");
             }
             snapshot.lakes()
-                    .look(Plans.concat(
+                    .look(Lists.concat(
                             snapshot.schema().underQuery(view),
                             snapshot.schema().under(view)));
             Comparison result = ViewCheck.run(

@@ -10,9 +10,9 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Write;
@@ -46,7 +46,7 @@ final class Creation {
         // What is taken while the object is built is no name of ours, but a place in another system.
         boolean building = false;
         try (Write write = DropHandler.lock(
-                execution, schema -> Plans.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
+                execution, schema -> Lists.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
             requireOrdinaryName(name);
             write.schema().requireDatabase(name.database());
             if (onExists != Statement.OnExists.REPLACE) {

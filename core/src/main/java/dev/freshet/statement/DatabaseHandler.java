@@ -6,8 +6,8 @@ import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Write;
 import dev.freshet.type.Quoting;
@@ -46,7 +46,7 @@ final class DatabaseHandler {
             throw new QueryException(BAD_ARGUMENTS, "The database " + name + " cannot be dropped");
         }
         Function<Schema, Collection<? extends Definition>> contents =
-                schema -> Plans.<Definition>concat(schema.definitions(), schema.detached()).stream()
+                schema -> Lists.<Definition>concat(schema.definitions(), schema.detached()).stream()
                         .filter(each -> each.name().database().equals(name))
                         .toList();
         try (Write write = DropHandler.lock(execution, contents)) {

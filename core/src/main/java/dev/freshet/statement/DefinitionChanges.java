@@ -12,9 +12,9 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.ColumnDeclaration;
@@ -172,7 +172,7 @@ final class DefinitionChanges {
             addedWithoutDefault.add(name);
         }
         List<ColumnDeclaration> typed = TableChecks.typed(
-                Plans.concat(
+                Lists.concat(
                         table.columns().stream()
                                 .map(ColumnDefinition::declaration)
                                 .toList(),

@@ -7,8 +7,8 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.TableWriter;
 import dev.freshet.storage.Write;
@@ -55,7 +55,7 @@ final class DropHandler {
     }
 
     static List<Definition> withInnerTables(Schema schema, Collection<? extends Definition> definitions) {
-        return Plans.concat(
+        return Lists.concat(
                 definitions,
                 definitions.stream()
                         .flatMap(each -> innerTable(schema, each).stream())

@@ -2,9 +2,9 @@ package dev.freshet.statement;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.system.SystemTables;
@@ -26,7 +26,7 @@ final class ExplainHandler {
             emit(
                     execution,
                     snapshot,
-                    Plans.concat(
+                    Lists.concat(
                             planner.describe(execution::shows),
                             new PlanOutline(snapshot.schema(), execution::shows).lines(plan)));
         }

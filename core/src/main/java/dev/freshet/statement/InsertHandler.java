@@ -10,6 +10,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
@@ -18,7 +19,6 @@ import dev.freshet.format.InputRows;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.Texts;
 import dev.freshet.format.ValuesInput;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
@@ -109,7 +109,7 @@ final class InsertHandler {
             Statement.Insert insert,
             BiFunction<Write, Analyzer, InputRows> input,
             Consumption consumption) {
-        try (Write write = execution.write(schema -> Plans.<Definition>concat(
+        try (Write write = execution.write(schema -> Lists.<Definition>concat(
                 schema.cascade(execution.table(schema, insert.table())), consumption.locks(schema)))) {
             consumption.prepare(write);
             TableDefinition table = target(execution, write, insert.table(), each -> !each.isExternal());

@@ -12,6 +12,7 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.AggregateCall;
@@ -211,7 +212,7 @@ final class PartitionChanges {
         Plan old = Plans.filter(scan, forgetBlocks(scan, partition));
         Plan incoming = Plans.select(
                 rows,
-                Plans.concat(
+                Lists.concat(
                         columnsFor(table, source, rows),
                         rows.columns()
                                 .subList(
@@ -235,12 +236,12 @@ final class PartitionChanges {
             partners = Plans.filter(partners, Expressions.call("equals", otherCopy, Expressions.literal(1)));
         }
         Map<Column, Expression> keys = new LinkedHashMap<>();
-        Plans.concat(values(others), List.of(otherCopy)).forEach(key -> keys.put(new Column("key", key.type()), key));
+        Lists.concat(values(others), List.of(otherCopy)).forEach(key -> keys.put(new Column("key", key.type()), key));
         return Plans.select(
                 Plans.matching(
                         Plan.Join.Kind.ANTI,
                         counted(rows, copy),
-                        Plans.concat(values(rows), List.of(copy)),
+                        Lists.concat(values(rows), List.of(copy)),
                         Plans.project(partners, keys),
                         List.copyOf(keys.keySet())),
                 rows.columns());

@@ -5,6 +5,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.Collections;
@@ -40,7 +41,7 @@ final class PlanOutline implements Plan.Visitor<String> {
         String line = plan.accept(this);
         List<Plan> below = plan instanceof Plan.Shared && !shown.add(plan)
                 ? List.of()
-                : Plans.concat(
+                : Lists.concat(
                         plan.inputs(),
                         plan.expressions().stream().flatMap(Plans::subqueries).toList());
         Stream<String> inputs = below.stream().flatMap(input -> lines(input).stream());

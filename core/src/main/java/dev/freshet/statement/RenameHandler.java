@@ -8,8 +8,8 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Write;
 import java.util.List;
@@ -22,7 +22,7 @@ final class RenameHandler {
     private RenameHandler() {}
 
     static void rename(Execution execution, Statement.Rename rename) {
-        List<QualifiedName> names = Plans.concat(rename.from(), rename.to()).stream()
+        List<QualifiedName> names = Lists.concat(rename.from(), rename.to()).stream()
                 .map(execution::qualify)
                 .toList();
         try (Write write = execution.write(schema -> DropHandler.withInnerTables(

@@ -8,9 +8,9 @@ import dev.freshet.access.Accounts;
 import dev.freshet.access.Authority;
 import dev.freshet.access.Credential;
 import dev.freshet.access.Secret;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
@@ -56,7 +56,7 @@ final class TokenHandler {
                 List<Credential> kept = user.user().credentials();
                 Instant cutOff = kept.size() < UserHandler.MAX_METHODS ? now.minus(KEPT_AFTER_EXPIRY) : now;
                 return accounts.with(user.with(user.user()
-                        .with(UserHandler.checked(Plans.concat(
+                        .with(UserHandler.checked(Lists.concat(
                                 kept.stream()
                                         .filter(each -> !each.token() || !each.hasExpired(cutOff))
                                         .toList(),

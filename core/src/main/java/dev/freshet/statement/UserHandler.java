@@ -9,9 +9,9 @@ import dev.freshet.access.Networks;
 import dev.freshet.access.Profile;
 import dev.freshet.access.Rights;
 import dev.freshet.access.Secret;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Permission;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
@@ -157,7 +157,7 @@ final class UserHandler {
         List<Credential> credentials = switch (options.change()) {
             case NONE -> old.credentials();
             case REPLACE -> given;
-            case ADD -> Plans.concat(old.credentials(), given);
+            case ADD -> Lists.concat(old.credentials(), given);
             case KEEP_NEWEST ->
                 old.credentials()
                         .subList(

@@ -8,6 +8,7 @@ import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -135,7 +136,7 @@ public record Attachments(
 
     /** What DETACH and ATTACH PARTITION must lock, so that no reader is about to commit that it has had the rows. */
     public static List<Definition> readers(Schema schema, TableDefinition table) {
-        return Plans.<Definition>concat(schema.streams(), schema.views(ViewDefinition.Kind.REFRESHABLE)).stream()
+        return Lists.<Definition>concat(schema.streams(), schema.views(ViewDefinition.Kind.REFRESHABLE)).stream()
                 .filter(each -> each instanceof ViewDefinition view
                         ? view.appendsIncrementally() && view.sources().contains(table.name())
                         : schema.find(((StreamDefinition) each).source()).stream()
@@ -219,7 +220,7 @@ public record Attachments(
             return new Past(
                     readers,
                     isPending
-                            ? Plans.concat(
+                            ? Lists.concat(
                                     attachments.stays.getOrDefault(block, List.of()), List.of(new Stay(block, version)))
                             : List.of(),
                     origins);

@@ -13,12 +13,12 @@ import dev.freshet.access.Accounts;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.Workload;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.Attachment;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Quoting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -134,7 +134,7 @@ public record Backups(Store store) {
     }
 
     private static void requireEmpty(State state) {
-        Plans.<Definition>concat(state.schema().definitions(), state.schema().detached()).stream()
+        Lists.<Definition>concat(state.schema().definitions(), state.schema().detached()).stream()
                 .findFirst()
                 .ifPresent(object -> {
                     throw new QueryException(

@@ -8,6 +8,8 @@ import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.engine.Transaction;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -55,7 +57,7 @@ public final class ColumnStorage {
                 && added.stream()
                         .allMatch(column -> values.get(column) instanceof Expression.Literal
                                 && column.type().canBeNull())) {
-            for (String table : Plans.concat(tables, List.of(removed))) {
+            for (String table : Lists.concat(tables, List.of(removed))) {
                 added.forEach(column -> transaction.addColumn(
                         table, requireNonNull(next.stored().get(column)), (Expression.Literal)
                                 requireNonNull(values.get(column))));
@@ -92,9 +94,9 @@ public final class ColumnStorage {
                             byName.put(column.name(), converted(source, column, analyzer.inDatabaseOf(after.name()))));
         }
         ColumnDefaults.complete(analyzer, after, byName, Map.of());
-        return Plans.zip(
+        return Maps.zip(
                 next.columns(),
-                Plans.concat(
+                Lists.concat(
                         after.storedColumns().stream()
                                 .map(column -> requireNonNull(byName.get(column.name())))
                                 .toList(),

@@ -1,6 +1,7 @@
 package dev.freshet.storage;
 
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Maps;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
@@ -29,7 +30,7 @@ public final class DeduplicationLog {
     public static final Plan.Scan LOG = new Plan.Scan(
             Plan.Scan.UNVERSIONED,
             "inserted_blocks",
-            Plans.zip(
+            Maps.zip(
                     List.of(TABLE, NUMBER, PARTITION, IDENTITY),
                     List.of("table_id", "number", "partition_id", "identity")));
 

@@ -16,6 +16,8 @@ import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Workload;
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
@@ -50,7 +52,7 @@ final class Journal {
     private static final Plan.Scan TABLE = new Plan.Scan(
             Plan.Scan.UNVERSIONED,
             NAME,
-            Plans.zip(List.of(SEQUENCE, KEY, VALUE), List.of("sequence", "entry", "content")));
+            Maps.zip(List.of(SEQUENCE, KEY, VALUE), List.of("sequence", "entry", "content")));
     /** Written by every commit, so each has at least one entry. It holds the last id given out. */
     private static final String COMMIT = "commit/";
 
@@ -99,7 +101,7 @@ final class Journal {
         Map<String, Object> entries = new HashMap<>();
         schema.databases().forEach(name -> entries.put("database/" + name, true));
         schema.detached().forEach(each -> entries.put("detached/" + each.id(), true));
-        Plans.concat(schema.definitions(), schema.detached())
+        Lists.concat(schema.definitions(), schema.detached())
                 .forEach(each -> entries.put(prefix(each) + each.id(), each));
         return entries;
     }

@@ -5,6 +5,7 @@ import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.collect.Maps;
 import dev.freshet.engine.Transaction;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -101,7 +102,7 @@ final class MergedRows {
     private static Plan byKey(Plan.Join.Kind kind, Plan rows, List<Expression> keys, Plan others) {
         List<Column> columns =
                 keys.stream().map(key -> new Column("key", key.type())).toList();
-        return Plans.matching(kind, rows, keys, Plans.project(others, Plans.zip(columns, keys)), columns);
+        return Plans.matching(kind, rows, keys, Plans.project(others, Maps.zip(columns, keys)), columns);
     }
 
     /** Standard streams count too, since an append-only one may be created at their offsets. */
@@ -131,7 +132,7 @@ final class MergedRows {
         Expression offset = ColumnMerges.insertedOffset(identity.get(1));
         Plan origins = Plans.project(
                 logged,
-                Plans.zip(
+                Maps.zip(
                         List.of(identity.get(0), new Column("offset", offset.type())),
                         List.of(identity.get(0), offset)));
         return Plans.matching(kind, rows, List.of(identity.get(0), offset), origins, origins.columns());

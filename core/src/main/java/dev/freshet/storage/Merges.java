@@ -10,6 +10,8 @@ import dev.freshet.analyze.Partitions;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.engine.Transaction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -52,7 +54,7 @@ public final class Merges {
     private Plan repeatedKeys(Plan rows, List<Expression> keys) {
         Column count = new Column("count", Types.INT64);
         Plan groups =
-                new Plan.Aggregate(rows, Plans.zip(columnsFor(keys), keys), Map.of(count, AggregateCall.countRows()));
+                new Plan.Aggregate(rows, Maps.zip(columnsFor(keys), keys), Map.of(count, AggregateCall.countRows()));
         return Plans.filter(groups, Expressions.call("greater", count, Expressions.literal(1)));
     }
 
@@ -77,7 +79,7 @@ public final class Merges {
         Plan recent = Plans.filter(
                 scan, Expressions.call("greater", HiddenColumn.WRITTEN.in(scan), Expressions.literal(writtenAfter)));
         Plan candidates = repeatedKeys(
-                writtenAfter == 0 ? scan : withKeys(keys, Plans.project(recent, Plans.zip(columnsFor(keys), keys))),
+                writtenAfter == 0 ? scan : withKeys(keys, Plans.project(recent, Maps.zip(columnsFor(keys), keys))),
                 keys);
         if (ColumnMerges.canOverflow(table)
                 || table.tableEngine().kind() == TableEngine.Kind.COLLAPSING
@@ -85,7 +87,7 @@ public final class Merges {
             // These may keep several rows of a key, which must not come up again and again.
             candidates = new Plan.Aggregate(
                     dropped(withKeys(keys, candidates)),
-                    Plans.zip(columnsFor(keys), keys),
+                    Maps.zip(columnsFor(keys), keys),
                     Map.of(new Column("count", Types.INT64), AggregateCall.countRows()));
         }
         List<List<@Nullable Object>> slice = new ArrayList<>();
@@ -149,7 +151,7 @@ public final class Merges {
         List<Column> identity = TableWriter.identity(scan);
         Plan kept = Plans.firstOfEach(
                 rows,
-                Plans.concat(by, new Partitions(analyzer, table, scan).key()),
+                Lists.concat(by, new Partitions(analyzer, table, scan).key()),
                 identity.stream().map(SortKey::ascending).toList());
         new TableWriter(write, table, analyzer)
                 .remove(scan, Plans.matching(Plan.Join.Kind.ANTI, rows, identity, kept, identity));

@@ -6,6 +6,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Maps;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
@@ -49,7 +50,7 @@ public final class RemovedRows {
     public static Plan stamp(Plan rows, Expression version, long now) {
         return Plans.extend(
                 rows,
-                Plans.zip(
+                Maps.zip(
                         List.of(HiddenColumn.REMOVED.column(), HiddenColumn.REMOVED_AT.column()),
                         List.of(version, Expressions.literal(now))));
     }
@@ -114,7 +115,7 @@ public final class RemovedRows {
                 .map(name -> new Plan.Scan(
                         Plan.Scan.UNVERSIONED,
                         TableDefinition.removedName(name),
-                        Plans.zip(List.of(removed, removedAt), List.of(removed.name(), removedAt.name()))))
+                        Maps.zip(List.of(removed, removedAt), List.of(removed.name(), removedAt.name()))))
                 .toList();
         Plan rows = Plans.union(List.of(removed, removedAt), List.copyOf(sides));
         long upTo = passedByAll(write.state(), table, retention);

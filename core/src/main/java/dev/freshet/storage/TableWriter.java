@@ -8,6 +8,7 @@ import dev.freshet.analyze.Scope;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.collect.Lists;
 import dev.freshet.engine.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
@@ -162,7 +163,7 @@ public final class TableWriter {
                 List.of());
         Plan wanted = Plans.numbered(unwanted, copy.copy(), List.copyOf(unwanted.columns()), List.of());
         Plan found = Plans.matching(
-                Plan.Join.Kind.SEMI, candidates, Plans.concat(values, List.of(copy)), wanted, wanted.columns());
+                Plan.Join.Kind.SEMI, candidates, Lists.concat(values, List.of(copy)), wanted, wanted.columns());
         long removed = remove(scan, Plans.select(found, scan.columns()));
         if (!Long.valueOf(removed).equals(transaction.aggregate(doomed, AggregateCall.countRows()))) {
             throw new QueryException(LOGICAL_ERROR, table.name() + " lacks rows that were to be removed");
@@ -182,7 +183,7 @@ public final class TableWriter {
         List<Expression> key = table.sortingKey().stream()
                 .map(part -> analyzer.scalar(part, scope))
                 .toList();
-        return Plans.sort(rows, Plans.concat(key, arrival));
+        return Plans.sort(rows, Lists.concat(key, arrival));
     }
 
     public static List<Column> identity(Plan rows) {
@@ -229,7 +230,7 @@ public final class TableWriter {
         UnaryOperator<Plan> withNewValues = rows -> Plans.extend(Plans.extendInTurn(rows, drawn), newValues);
         long count;
         if (Expressions.hasSubquery(condition)
-                || Plans.concat(drawn.values(), assignments.values()).stream().anyMatch(Expressions::hasSubquery)) {
+                || Lists.concat(drawn.values(), assignments.values()).stream().anyMatch(Expressions::hasSubquery)) {
             Plan rows = transaction.materialize(withNewValues.apply(Plans.filter(scan, condition)));
             count = remove(scan, condition, rows);
             if (count > 0) {

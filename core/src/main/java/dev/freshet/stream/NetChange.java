@@ -1,6 +1,7 @@
 package dev.freshet.stream;
 
 import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
@@ -22,11 +23,11 @@ final class NetChange {
     static Plan of(StreamDefinition stream, ChangedRows changed) {
         Column action = new Column("change$action", Types.STRING);
         Plan rows = Plans.union(
-                Plans.concat(changed.added().columns(), List.of(action)),
+                Lists.concat(changed.added().columns(), List.of(action)),
                 List.of(
                         Plans.extend(changed.removed(), Map.of(action, Expressions.literal("DELETE"))),
                         Plans.extend(changed.added(), Map.of(action, Expressions.literal("INSERT")))));
-        Map<Column, Expression> outputs = Plans.identity(Plans.concat(changed.shown(), List.of(action)));
+        Map<Column, Expression> outputs = Plans.identity(Lists.concat(changed.shown(), List.of(action)));
         Expression isUpdate = Expressions.FALSE;
         if (!Plans.isEmpty(changed.removed()) && !Plans.isEmpty(changed.added())) {
             Column sameRow = new Column("same_row", Types.INT64);
@@ -34,7 +35,7 @@ final class NetChange {
             rows = counted(
                     counted(rows, sameRow, changed.identity()),
                     sameValues,
-                    Plans.concat(changed.identity(), Expressions.exactly(changed.values())));
+                    Lists.concat(changed.identity(), Expressions.exactly(changed.values())));
             rows = Plans.filter(rows, Expressions.call("equals", sameValues, Expressions.literal(1)));
             isUpdate = Expressions.call("greater", sameRow, Expressions.literal(1));
         }

@@ -15,6 +15,7 @@ import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
@@ -94,7 +95,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
 
     /** What a consumer of the streams must lock. */
     public static List<Definition> locks(Schema schema, List<StreamDefinition> streams) {
-        return Plans.concat(
+        return Lists.concat(
                 streams,
                 streams.stream()
                         .flatMap(stream -> followed(schema, stream.source()).stream())

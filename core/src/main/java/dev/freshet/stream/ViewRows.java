@@ -1,6 +1,7 @@
 package dev.freshet.stream;
 
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
@@ -23,12 +24,12 @@ final class ViewRows {
         RowIdentities.Identified rows = identities.of(result);
         List<Column> values = result.columns();
         List<Column> identity = rows.identity();
-        Change change = rules.of(Plans.select(rows.rows(), Plans.concat(values, identity)));
+        Change change = rules.of(Plans.select(rows.rows(), Lists.concat(values, identity)));
         // A row is new if none had its identity at the offset.
         Plan added = appendOnly
                 ? Plans.matching(Plan.Join.Kind.ANTI, change.added(), identity, change.removed(), identity)
                 : change.added();
-        Expression parts = Expressions.call("tuple", Plans.concat(List.of(Expressions.literal(view.id())), identity));
+        Expression parts = Expressions.call("tuple", Lists.concat(List.of(Expressions.literal(view.id())), identity));
         Expression rowId = Expressions.apply("id", parts, term -> Term.of(Types.STRING, "md5(CAST($1 AS VARCHAR))"));
         return new ChangedRows(
                 appendOnly ? Plans.empty(change.columns()) : change.removed(), added, values, identity, values, rowId);

@@ -4,12 +4,12 @@ import static dev.freshet.system.SystemTables.flag;
 import static dev.freshet.system.SystemTables.row;
 
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.collect.Lists;
 import dev.freshet.kafka.ConsumerStatus.Assignment;
 import dev.freshet.kafka.ConsumerStatus.Problem;
 import dev.freshet.kafka.ConsumerStatus.Report;
 import dev.freshet.kafka.Consumers;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
@@ -40,7 +40,7 @@ final class KafkaConsumersTable {
     private static List<@Nullable Object> describe(Consumers.Overview table, Report consumer, Instant now) {
         QualifiedName name = table.table().definition().name();
         List<Assignment> assignments = consumer.assignments();
-        List<Problem> problems = Plans.concat(
+        List<Problem> problems = Lists.concat(
                 consumer.problems(),
                 table.leftTopics().stream()
                         .map(topic -> new Problem(now, "Topic " + topic + " goes to an older table of the same group"))

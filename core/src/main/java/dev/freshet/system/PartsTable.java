@@ -3,6 +3,7 @@ package dev.freshet.system;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Partitions;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -47,8 +48,8 @@ final class PartsTable {
         Column count = new Column("count", Types.INT64);
         Expression id = Expressions.replace(partitions.id(), grouped);
         return Plans.project(
-                new Plan.Aggregate(scan, Plans.zip(keys, partitions.key()), Map.of(count, AggregateCall.countRows())),
-                Plans.zip(
+                new Plan.Aggregate(scan, Maps.zip(keys, partitions.key()), Map.of(count, AggregateCall.countRows())),
+                Maps.zip(
                         columns,
                         List.of(
                                 Expressions.literal(table.name().database()),

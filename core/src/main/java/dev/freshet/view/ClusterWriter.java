@@ -7,6 +7,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.collect.Lists;
 import dev.freshet.connector.Cluster;
 import dev.freshet.connector.ClusterConnector;
 import dev.freshet.connector.ClusterPlan;
@@ -155,7 +156,7 @@ public final class ClusterWriter implements Evaluator, AutoCloseable {
             Column adds = new Column("adds", Types.UINT8);
             Plan keys = Plans.padded(change.touchedKeys(), columns);
             Plan changes = Plans.union(
-                    Plans.concat(columns, List.of(adds)),
+                    Lists.concat(columns, List.of(adds)),
                     List.of(
                             Plans.extend(keys, Map.of(adds, Expressions.FALSE)),
                             Plans.extend(change.added(), Map.of(adds, Expressions.TRUE))));

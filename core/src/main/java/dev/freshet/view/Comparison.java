@@ -2,6 +2,8 @@ package dev.freshet.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.scalar.Guards;
@@ -46,7 +48,7 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
         List<Column> columns = stored.columns();
         Column isStored = new Column("is_stored", Types.UINT8);
         Plan both = Plans.union(
-                Plans.concat(columns, List.of(isStored)),
+                Lists.concat(columns, List.of(isStored)),
                 List.of(
                         Plans.extend(stored, Map.of(isStored, Expressions.TRUE)),
                         Plans.extend(Plans.rename(expected, columns), Map.of(isStored, Expressions.FALSE))));
@@ -55,7 +57,7 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
         Plan counts = transaction.materialize(new Plan.Aggregate(
                 both,
                 Plans.identity(columns),
-                Plans.zip(
+                Maps.zip(
                         List.of(storedCount, expectedCount),
                         List.of(
                                 AggregateCall.countRows().onlyIf(isStored),
@@ -65,7 +67,7 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
         List<Expression> coarse = columns.stream()
                 .map(column -> Types.isFloat(column.type()) ? Expressions.call("toFloat32", column) : column)
                 .toList();
-        List<Expression> order = Plans.concat(
+        List<Expression> order = Lists.concat(
                 columns.stream()
                         .filter(column -> !NearMatches.hasFloat(column.type()))
                         .toList(),
@@ -76,7 +78,7 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
         transaction.query(
                 Plans.sort(
                         Plans.filter(counts, Expressions.call("notEquals", storedCount, expectedCount)),
-                        Plans.concat(order, columns)),
+                        Lists.concat(order, columns)),
                 row -> matches.add(
                         Arrays.asList(Arrays.copyOf(row, columns.size())),
                         (Long) requireNonNull(row[columns.size()]) - (Long) requireNonNull(row[columns.size() + 1])));

@@ -14,6 +14,7 @@ import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewErrors;
 import dev.freshet.catalog.ViewRights;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -111,7 +112,7 @@ public final class InsertCascade {
                         block,
                         Expressions.call(
                                 "notIn",
-                                Plans.concat(
+                                Lists.concat(
                                         List.of(partition),
                                         seen.stream().map(Expressions::literal).toList())));
             }

@@ -11,6 +11,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Maps;
 import dev.freshet.connector.Lake;
 import dev.freshet.connector.LakeSnapshot;
 import dev.freshet.context.Cancellation;
@@ -226,7 +227,7 @@ public final class LakeTarget {
             Plan.Scan block =
                     write.transaction().materialize(TableWriter.stamp(own, Expressions.literal(Long.MAX_VALUE)));
             Map<String, Column> byName = new HashMap<>();
-            Plans.zip(block.columns(), List.copyOf(table.scan().stored().values()))
+            Maps.zip(block.columns(), List.copyOf(table.scan().stored().values()))
                     .forEach((column, name) -> byName.put(name, column));
             staged = new LakeWriter(write, table, lake, analyzer, Plans.select(block, own.columns()));
             write.transaction()
@@ -235,7 +236,7 @@ public final class LakeTarget {
                             table.storedName(),
                             (scan, conditions) -> Plans.project(
                                     block,
-                                    Plans.zip(
+                                    Maps.zip(
                                             scan.columns(),
                                             scan.stored().values().stream()
                                                     .map(byName::get)

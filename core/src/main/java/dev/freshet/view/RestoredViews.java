@@ -4,8 +4,8 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
-import dev.freshet.plan.Plans;
 import dev.freshet.storage.Store;
 import dev.freshet.storage.Write;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ public final class RestoredViews {
 
     public static State prepare(State saved) {
         State state = saved;
-        for (Definition definition : Plans.<Definition>concat(
+        for (Definition definition : Lists.<Definition>concat(
                 saved.schema().definitions(), saved.schema().detached())) {
             if (definition instanceof ViewDefinition view) {
                 // Its stages may be gone, or still in use by the database that was backed up.

@@ -11,6 +11,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.plan.Expressions;
@@ -49,7 +50,7 @@ record RunInputs(
         @Nullable LakeTarget lake) {
     static RunInputs of(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
         snapshot.lakes()
-                .look(Plans.concat(
+                .look(Lists.concat(
                         snapshot.schema().underQuery(view),
                         List.of(snapshot.schema().writable(view.name()))));
         TableDefinition target = snapshot.schema().writable(view.name());
@@ -58,7 +59,7 @@ record RunInputs(
         read.stream()
                 .filter(TableDefinition.class::isInstance)
                 .forEach(table -> versions.put(table.id(), snapshot.state().version(table.id())));
-        List<Definition> definitions = Plans.concat(read, List.of(target));
+        List<Definition> definitions = Lists.concat(read, List.of(target));
         // Of the view itself only the query counts, so that a new schedule repeats no work.
         String text = SqlText.of(view.query().syntax())
                 + view.query().settings()

@@ -13,11 +13,11 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.Store;
@@ -68,7 +68,7 @@ public final class ScheduledRun {
     private List<Definition> locks(Schema schema) {
         ViewDefinition view = view(schema);
         TableDefinition target = schema.writable(view.name());
-        return Plans.concat(
+        return Lists.concat(
                 List.of(view),
                 view.refreshClause().mode() == RefreshClause.Mode.REPLACE ? List.of(target) : schema.cascade(target));
     }

@@ -16,6 +16,7 @@ import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -238,7 +239,7 @@ public final class TargetRepair {
 
     /** Detached views are among them, as their rows are still there. */
     private Stream<ViewDefinition> writers(TableDefinition table) {
-        return Plans.concat(write.schema().definitions(), write.schema().detached()).stream()
+        return Lists.concat(write.schema().definitions(), write.schema().detached()).stream()
                 .filter(ViewDefinition.class::isInstance)
                 .map(ViewDefinition.class::cast)
                 .filter(each -> each.hasTarget() && each.target().equals(table.name()));

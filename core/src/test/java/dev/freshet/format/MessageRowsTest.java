@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.storage.Snapshot;
 import dev.freshet.storage.Store;
@@ -142,7 +142,7 @@ class MessageRowsTest {
             List<List<Object>> expected = read(
                             store.state().schema().tables().get(0).scan())
                     .stream()
-                    .map(row -> Plans.<Object>concat(row.subList(0, FIELDS.size()), List.of(0L)))
+                    .map(row -> Lists.<Object>concat(row.subList(0, FIELDS.size()), List.of(0L)))
                     .toList();
             assertThat(read).hasSize((int) rows.size());
             assertThat(read.subList(0, 2)).isEqualTo(expected);

@@ -2,12 +2,12 @@ package dev.freshet.iceberg;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.connector.LakeAddress;
 import dev.freshet.connector.LakeName;
 import dev.freshet.context.IcebergSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.plan.Plans;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -205,7 +205,7 @@ final class CatalogHome implements Home {
 
     @Override
     public LakeName name() {
-        return new LakeName(forOthers, Plans.concat(List.of(name.namespace().levels()), List.of(name.name())));
+        return new LakeName(forOthers, Lists.concat(List.of(name.namespace().levels()), List.of(name.name())));
     }
 
     @Override

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.engine.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.cast.Bytes;
@@ -205,7 +206,7 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
                 .pairs(pair -> transaction.query(
                         Plans.select(
                                 numbered,
-                                Plans.concat(
+                                Lists.concat(
                                         List.of(number),
                                         sources.stream()
                                                 .map(field -> rows.columns().get(all.indexOf(field)))

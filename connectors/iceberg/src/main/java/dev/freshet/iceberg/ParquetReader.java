@@ -4,6 +4,8 @@ import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.FieldConversions;
 import dev.freshet.function.cast.ParquetConversions;
@@ -71,7 +73,7 @@ record ParquetReader(
             groups.computeIfAbsent(new Layout(schema, constants), layout -> new ArrayList<>())
                     .add(i);
         }
-        List<Column> columns = Plans.concat(
+        List<Column> columns = Lists.concat(
                 List.of(new Column("file", Types.INT64), new Column("place", Types.INT64)),
                 fields.stream()
                         .map(field -> new Column(field.name(), Columns.type(field)))
@@ -102,7 +104,7 @@ record ParquetReader(
             Layout layout, List<Integer> numbers, List<Input> files, List<NestedField> fields, List<Column> columns) {
         Column index = new Column("index", Types.INT64);
         Column place = new Column("place", Types.INT64);
-        Map<Column, String> stored = Plans.zip(List.of(index, place), VIRTUAL);
+        Map<Column, String> stored = Maps.zip(List.of(index, place), VIRTUAL);
         List<Expression> values =
                 new ArrayList<>(List.of(pick(numbers.stream().map(Long::valueOf).toList(), index), place));
         for (NestedField field : fields) {
@@ -121,7 +123,7 @@ record ParquetReader(
         List<String> paths = numbers.stream()
                 .map(number -> files.get(number).path.toString())
                 .toList();
-        return Plans.project(new Plan.FileScan(new FileLayout.Parquet(), paths, stored), Plans.zip(columns, values));
+        return Plans.project(new Plan.FileScan(new FileLayout.Parquet(), paths, stored), Maps.zip(columns, values));
     }
 
     /** The one of the values that a number from 0 stands for. */

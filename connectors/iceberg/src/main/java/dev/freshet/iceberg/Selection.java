@@ -1,6 +1,7 @@
 package dev.freshet.iceberg;
 
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -24,7 +25,7 @@ interface Selection {
             Plan.Scan identities = new Plan.Scan(
                     Plan.Scan.UNVERSIONED,
                     scan.table(),
-                    Plans.zip(List.of(file, place), List.of(file.name(), place.name())));
+                    Maps.zip(List.of(file, place), List.of(file.name(), place.name())));
             Plan rows = plan(scan.with(file, file.name()).with(place, place.name()), reader);
             return Plans.select(
                     Plans.matching(

@@ -1,5 +1,6 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.engine.BatchWriter;
 import dev.freshet.engine.HeldBatches;
 import dev.freshet.engine.Transaction;
@@ -52,7 +53,7 @@ record WorkFiles(Path scratch, Transaction transaction) {
                     .toList();
             return Plans.project(
                     file.finish(),
-                    Plans.zip(List.of(new Column("first", Types.INT64), new Column("second", Types.INT64)), numbers));
+                    Maps.zip(List.of(new Column("first", Types.INT64), new Column("second", Types.INT64)), numbers));
         }
     }
 }

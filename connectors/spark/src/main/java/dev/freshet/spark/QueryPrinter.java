@@ -2,6 +2,7 @@ package dev.freshet.spark;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.connector.ClusterPlan;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -92,7 +93,7 @@ final class QueryPrinter implements Plan.Visitor<String> {
     @Override
     public String values(Plan.Values rows) {
         Function<List<? extends Expression>, String> select =
-                row -> "SELECT " + list(computed(Plans.<Expression>zip(rows.columns(), row), values::value));
+                row -> "SELECT " + list(computed(Maps.<Column, Expression>zip(rows.columns(), row), values::value));
         return rows.rows().isEmpty()
                 ? select.apply(rows.columns().stream()
                                 .map(column -> new Expression.Literal(column.type(), null))
@@ -160,7 +161,7 @@ final class QueryPrinter implements Plan.Visitor<String> {
     public String union(Plan.Union union) {
         return union.inputs().stream()
                 .map(input ->
-                        select(computed(Plans.<Expression>zip(union.columns(), input.columns()), values::value), input))
+                        select(computed(Maps.<Column, Expression>zip(union.columns(), input.columns()), values::value), input))
                 .collect(joining(" UNION ALL "));
     }
 

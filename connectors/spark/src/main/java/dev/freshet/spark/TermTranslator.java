@@ -3,8 +3,8 @@ package dev.freshet.spark;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.connector.ClusterPlan;
-import dev.freshet.plan.Plans;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -113,7 +113,7 @@ final class TermTranslator {
         boolean negates = accept("NOT");
         if (accept("IN")) {
             expect("(");
-            List<Sql> all = Sql.alike(Plans.concat(List.of(left), list()));
+            List<Sql> all = Sql.alike(Lists.concat(List.of(left), list()));
             return negated(
                     negates, Sql.of(Types.BOOL, "(%s IN (%s))", all.get(0), Sql.list(all.subList(1, all.size()))));
         }
