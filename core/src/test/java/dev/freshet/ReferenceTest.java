@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.context.IcebergSettings;
-import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Setting;
 import dev.freshet.context.SettingGroup;
+import dev.freshet.external.iceberg.client.IcebergSettings;
+import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.function.Functions;
 import dev.freshet.function.aggregate.WindowFunctions;
 import java.io.IOException;

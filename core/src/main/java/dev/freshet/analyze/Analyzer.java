@@ -5,6 +5,8 @@ import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.freshet.access.Authority;
+import dev.freshet.analyze.names.Aliases;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
@@ -317,7 +319,7 @@ public final class Analyzer {
         return schema;
     }
 
-    Environment environment() {
+    public Environment environment() {
         return environment;
     }
 

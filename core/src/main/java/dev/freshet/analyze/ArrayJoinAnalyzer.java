@@ -3,6 +3,8 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.names.Relation;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

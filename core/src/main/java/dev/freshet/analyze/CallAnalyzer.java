@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;

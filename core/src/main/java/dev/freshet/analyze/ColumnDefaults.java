@@ -3,6 +3,8 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.names.Identifiers;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;

@@ -2,6 +2,7 @@ package dev.freshet.analyze;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;

@@ -6,6 +6,8 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
 import static dev.freshet.error.ErrorCode.INVALID_LIMIT_EXPRESSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
+import dev.freshet.analyze.names.Aliases;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -1,5 +1,8 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.names.Aliases;
+import dev.freshet.analyze.names.Relation;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;

@@ -2,6 +2,7 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
+import dev.freshet.analyze.names.Aliases;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.scalar.ComparisonFunctions;

@@ -4,6 +4,9 @@ import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
+import dev.freshet.analyze.names.Identifiers;
+import dev.freshet.analyze.names.Relation;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Supertypes;

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.Setting;
 import dev.freshet.sql.tree.Expr;

@@ -2,6 +2,8 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.analyze.names.Aliases;
+import dev.freshet.analyze.names.Relation;
 import dev.freshet.collect.Maps;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;

@@ -3,6 +3,8 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
+import dev.freshet.analyze.names.Relation;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.StreamDefinition;

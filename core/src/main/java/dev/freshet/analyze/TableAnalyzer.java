@@ -4,6 +4,8 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
+import dev.freshet.analyze.names.Relation;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;

@@ -2,6 +2,7 @@ package dev.freshet.analyze;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;

@@ -4,11 +4,12 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.context.IcebergSettings;
-import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.client.IcebergSettings;
+import dev.freshet.external.kafka.KafkaTable;
+import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Constraint;

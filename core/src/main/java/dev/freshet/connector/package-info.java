@@ -1,4 +1,4 @@
-/** What core knows of Iceberg, Kafka and Spark: interfaces, and how their implementations are found. */
+/** The interfaces through which core uses tables that another system holds. */
 @NullMarked
 package dev.freshet.connector;
 

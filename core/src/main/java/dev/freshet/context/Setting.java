@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 
 /** The declaration of one setting. */
 public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser, String description) {
-    static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
+    public static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
         return new Setting<>(
                 name,
                 Boolean.class,
@@ -27,7 +27,7 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
                 description);
     }
 
-    static Setting<Long> count(String name, long defaultValue, String description) {
+    public static Setting<Long> count(String name, long defaultValue, String description) {
         return new Setting<>(
                 name,
                 Long.class,
@@ -59,7 +59,7 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
                 description);
     }
 
-    static Setting<String> text(String name, String defaultValue, String description) {
+    public static Setting<String> text(String name, String defaultValue, String description) {
         return new Setting<>(name, String.class, defaultValue, text -> text, description);
     }
 
@@ -78,7 +78,7 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
                 description);
     }
 
-    static <E extends Enum<E>> Setting<E> choice(String name, E defaultValue, String description) {
+    public static <E extends Enum<E>> Setting<E> choice(String name, E defaultValue, String description) {
         List<E> choices = List.of(defaultValue.getDeclaringClass().getEnumConstants());
         return new Setting<>(
                 name,

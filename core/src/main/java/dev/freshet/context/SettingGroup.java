@@ -13,16 +13,16 @@ public final class SettingGroup {
     private final String owner;
     private final Map<String, Setting<?>> settings = new LinkedHashMap<>();
 
-    SettingGroup(String owner) {
+    public SettingGroup(String owner) {
         this.owner = owner;
     }
 
-    <T> Setting<T> add(Setting<T> setting) {
+    public <T> Setting<T> add(Setting<T> setting) {
         settings.put(setting.name(), setting);
         return setting;
     }
 
-    void addHints(String names) {
+    public void addHints(String names) {
         Pattern.compile("\\s+").splitAsStream(names.strip()).map(Setting::hint).forEach(this::add);
     }
 

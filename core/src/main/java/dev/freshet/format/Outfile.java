@@ -6,7 +6,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Command;
-import dev.freshet.storage.Draft;
+import dev.freshet.storage.folder.Draft;
 import dev.freshet.type.Quoting;
 import java.io.IOException;
 import java.io.OutputStream;

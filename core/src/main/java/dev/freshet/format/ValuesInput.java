@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
-import dev.freshet.analyze.Scope;
+import dev.freshet.analyze.names.Scope;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.CheckedCasts;

@@ -1,12 +1,14 @@
 package dev.freshet.schedule;
 
+import dev.freshet.connector.Analyzers;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.kafka.Consumers;
-import dev.freshet.storage.Store;
-import dev.freshet.view.Analyzers;
-import dev.freshet.view.ViewCompiler;
+import dev.freshet.external.iceberg.IcebergPoller;
+import dev.freshet.external.kafka.KafkaConsumers;
+import dev.freshet.monitor.Monitor;
+import dev.freshet.storage.commit.Store;
+import dev.freshet.view.managed.ViewCompiler;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,18 +33,18 @@ public final class Background implements AutoCloseable {
     private final ScheduledExecutorService timers =
             Executors.newScheduledThreadPool(7, task -> thread(task, "freshet-timer"));
     private final ExecutorService workers = Executors.newCachedThreadPool(task -> thread(task, "freshet-refresh"));
-    private final RefreshScheduler refreshes;
-    private final ViewScheduler schedules;
+    private final ManagedViewScheduler refreshes;
+    private final RefreshableViewScheduler schedules;
     private final Monitor monitor;
-    private final Consumers consumers;
+    private final KafkaConsumers consumers;
     private final List<ScheduledFuture<?>> tasks = new ArrayList<>();
 
     public Background(Store store, ViewCompiler compiler, Settings defaults, Supplier<Analyzers> analyzers) {
         this.store = store;
         Workloads workloads = new Workloads(workers);
-        refreshes = new RefreshScheduler(store, compiler, defaults.get(QuerySettings.VIEW_REFRESH_MODE), workloads);
-        schedules = new ViewScheduler(store, workloads, new Attempts(store, compiler, defaults, analyzers, closing));
-        consumers = new Consumers(store, analyzers, defaults, workers);
+        refreshes = new ManagedViewScheduler(store, compiler, defaults.get(QuerySettings.VIEW_REFRESH_MODE), workloads);
+        schedules = new RefreshableViewScheduler(store, workloads, new Attempts(store, compiler, defaults, analyzers, closing));
+        consumers = new KafkaConsumers(store, analyzers, defaults, workers);
         monitor = new Monitor(store, compiler, refreshes, schedules);
     }
 
@@ -55,20 +57,20 @@ public final class Background implements AutoCloseable {
                 every(TICK_MILLIS, store::watchStatements),
                 every(TICK_MILLIS, refreshes::tick),
                 every(TICK_MILLIS, consumers::tick),
-                every(JANITOR_MILLIS, new LakeWatcher(store, workers, closing)::round),
+                every(JANITOR_MILLIS, new IcebergPoller(store, workers, closing)::round),
                 every(JANITOR_MILLIS, new Janitor(store, new TableTasks(workers, closing), closing)::round),
                 every(JANITOR_MILLIS, new MergeScheduler(store, new TableTasks(workers, closing), closing)::round));
     }
 
-    public RefreshScheduler refreshes() {
+    public ManagedViewScheduler refreshes() {
         return refreshes;
     }
 
-    public ViewScheduler schedules() {
+    public RefreshableViewScheduler schedules() {
         return schedules;
     }
 
-    public Consumers consumers() {
+    public KafkaConsumers consumers() {
         return consumers;
     }
 

@@ -6,7 +6,7 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.sql.tree.RefreshClause;
-import dev.freshet.view.Unchanged;
+import dev.freshet.view.refreshable.Unchanged;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.HashSet;

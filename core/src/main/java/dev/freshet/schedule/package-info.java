@@ -1,4 +1,4 @@
-/** Background work: refreshing views in time, watching their health, merging, and cleaning up. */
+/** Background work: refreshing views in time, merging, and cleaning up. */
 @NullMarked
 package dev.freshet.schedule;
 

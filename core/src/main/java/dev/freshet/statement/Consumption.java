@@ -5,7 +5,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.sql.tree.Privilege;
-import dev.freshet.storage.Write;
+import dev.freshet.storage.commit.Write;
 import dev.freshet.stream.Streams;
 import java.util.Collection;
 import java.util.HashSet;
@@ -17,7 +17,7 @@ import java.util.function.Consumer;
  * The streams that one writing statement consumes. Each must be locked before the snapshot is taken, or two consumers
  * would get the same rows. Only analysis tells which streams a query reads, so the statement starts again once it knows.
  */
-final class Consumption {
+public final class Consumption {
     private static final class NotLocked extends RuntimeException {}
 
     private final Set<QualifiedName> locked = new HashSet<>();
@@ -28,7 +28,7 @@ final class Consumption {
         this.execution = execution;
     }
 
-    static void run(Execution execution, Consumer<Consumption> statement) {
+    public static void run(Execution execution, Consumer<Consumption> statement) {
         Consumption consumption = new Consumption(execution);
         execution.reading().consume(name -> true, false);
         while (true) {
@@ -42,22 +42,22 @@ final class Consumption {
     }
 
     /** What the statement must lock besides the tables that it writes. */
-    List<Definition> locks(Schema schema) {
+    public List<Definition> locks(Schema schema) {
         return Streams.locks(schema, streams(schema, locked));
     }
 
     /** To be called before the statement's query is analyzed. */
-    void prepare(Write write) {
+    public void prepare(Write write) {
         prepare(execution, write, streams(write.schema(), locked));
     }
 
-    static void prepare(Execution execution, Write write, List<StreamDefinition> streams) {
+    public static void prepare(Execution execution, Write write, List<StreamDefinition> streams) {
         streams.forEach(stream -> execution.shield(write.schema(), stream.source()));
         Streams.prepare(write, streams, execution.refresher());
     }
 
     /** Consumes the streams among the names when the write commits, and returns whether there are any. */
-    boolean consume(Write write, Collection<QualifiedName> names) {
+    public boolean consume(Write write, Collection<QualifiedName> names) {
         List<StreamDefinition> streams = streams(write.schema(), names);
         streams.forEach(stream -> execution
                 .authority()
@@ -70,7 +70,7 @@ final class Consumption {
     }
 
     /** Those of the names that are streams. */
-    static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
+    public static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
         return names.stream()
                 .flatMap(name -> schema.find(name).stream())
                 .filter(StreamDefinition.class::isInstance)

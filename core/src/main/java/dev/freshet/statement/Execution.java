@@ -22,17 +22,22 @@ import dev.freshet.format.ParquetWriter;
 import dev.freshet.function.Environment;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.query.LiveFallback;
+import dev.freshet.query.Reading;
+import dev.freshet.query.SharedViews;
+import dev.freshet.query.StatementSources;
+import dev.freshet.session.Instance;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Privilege;
-import dev.freshet.storage.Snapshot;
-import dev.freshet.storage.Write;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.storage.commit.Write;
 import dev.freshet.stream.Streams;
 import dev.freshet.system.Activity;
-import dev.freshet.system.SystemTables;
-import dev.freshet.view.Refresher;
-import dev.freshet.view.ViewRead;
-import dev.freshet.view.ViewReader;
+import dev.freshet.system.tables.SystemTables;
 import dev.freshet.view.Warnings;
+import dev.freshet.view.managed.Refresher;
+import dev.freshet.view.managed.ViewRead;
+import dev.freshet.view.managed.ViewReader;
 import java.io.InputStream;
 import java.util.Collection;
 import java.util.List;
@@ -47,7 +52,7 @@ import java.util.function.Function;
  * @param warnings gathers what the user is to be told once the statement has succeeded
  * @param deliver hands a finished result to the client, and fails if that is known to be gone
  */
-record Execution(
+public record Execution(
         Instance instance,
         SessionState session,
         Environment environment,
@@ -59,36 +64,36 @@ record Execution(
         LiveFallback fallback,
         Reading reading,
         Runnable deliver) {
-    Cancellation cancellation() {
+    public Cancellation cancellation() {
         return activity.cancellation();
     }
 
-    Authority authority() {
+    public Authority authority() {
         return activity.authority();
     }
 
     /** Whether the user may know of the object. */
-    boolean shows(QualifiedName name) {
+    public boolean shows(QualifiedName name) {
         return authority().has(Privilege.SHOW_TABLES, name.place());
     }
 
     /** To be called before the statement runs the query of what has this name, if that is a view. */
-    void shield(Schema schema, QualifiedName name) {
+    public void shield(Schema schema, QualifiedName name) {
         if (schema.find(name).orElse(null) instanceof ViewDefinition view
                 && !ViewErrors.areShownTo(authority(), schema, view)) {
             reading.shield(name);
         }
     }
 
-    Settings settings() {
+    public Settings settings() {
         return environment.settings();
     }
 
-    Execution with(Map<String, String> changedSettings) {
+    public Execution with(Map<String, String> changedSettings) {
         return in(environment.with(settings().with(changedSettings), environment.database()));
     }
 
-    Execution with(Environment.Refresh refresh) {
+    public Execution with(Environment.Refresh refresh) {
         return in(new Environment(settings(), environment.database(), environment.now(), refresh, environment.user()));
     }
 
@@ -97,11 +102,11 @@ record Execution(
                 instance, session, other, activity, sink, data, inputs, warnings, fallback, reading, deliver);
     }
 
-    QualifiedName qualify(Name name) {
+    public QualifiedName qualify(Name name) {
         return QualifiedName.of(name, environment.database());
     }
 
-    Definition get(Schema schema, Name name) {
+    public Definition get(Schema schema, Name name) {
         try {
             if (qualify(name).database().equals(Schema.SYSTEM) && SystemTables.NAMES.contains(name.table())) {
                 throw new QueryException(READONLY, "System tables can only be read");
@@ -113,7 +118,7 @@ record Execution(
     }
 
     /** The table that a statement is to change. */
-    TableDefinition table(Schema schema, Name name) {
+    public TableDefinition table(Schema schema, Name name) {
         try {
             return schema.writable(get(schema, name).name());
         } catch (QueryException failure) {
@@ -121,46 +126,46 @@ record Execution(
         }
     }
 
-    void warn(Write write, ViewDefinition view, String message) {
+    public void warn(Write write, ViewDefinition view, String message) {
         if (!warnings.contains(message)) {
             Warnings.add(write, view, message);
             warnings.add(message);
         }
     }
 
-    Snapshot read() {
+    public Snapshot read() {
         return instance.store().read(cancellation());
     }
 
-    Write write(Function<Schema, Collection<? extends Definition>> objects) {
+    public Write write(Function<Schema, Collection<? extends Definition>> objects) {
         return fallback.watch(instance.store().write(objects, cancellation()));
     }
 
-    Analyzer analyzer(Snapshot snapshot) {
+    public Analyzer analyzer(Snapshot snapshot) {
         ViewReader reader = viewReader(snapshot);
         return analyzer(snapshot, read -> reader.plan(fallback.watch(read)));
     }
 
-    Refresher refresher() {
+    public Refresher refresher() {
         return new Refresher(instance.store(), instance.views(), settings().get(QuerySettings.VIEW_REFRESH_MODE));
     }
 
-    Streams streams(Snapshot snapshot) {
+    public Streams streams(Snapshot snapshot) {
         return new Streams(snapshot, instance.views(), viewReader(snapshot));
     }
 
-    ViewReader viewReader(Snapshot snapshot) {
+    public ViewReader viewReader(Snapshot snapshot) {
         return new ViewReader(snapshot, environment.now());
     }
 
     /** For plans that will not be run, which need only names and types. */
-    Analyzer describer(Snapshot snapshot) {
+    public Analyzer describer(Snapshot snapshot) {
         Sources sources = new StatementSources(
                 this, snapshot, read -> Optional.of(read.view().staged().result()), true, new SharedViews());
         return new Analyzer(snapshot.schema(), environment, sources, authority());
     }
 
-    Analyzer analyzer(Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads) {
+    public Analyzer analyzer(Snapshot snapshot, Function<ViewRead, Optional<Plan>> viewReads) {
         return new Analyzer(
                 snapshot.schema(),
                 environment,
@@ -169,7 +174,7 @@ record Execution(
     }
 
     /** Runs the plan as the statement's result. */
-    void emit(Snapshot snapshot, Plan plan) {
+    public void emit(Snapshot snapshot, Plan plan) {
         if (sink instanceof ParquetWriter parquet) {
             parquet.write(plan, snapshot.transaction(), inputs.scratchFile(), activity::returned);
             return;

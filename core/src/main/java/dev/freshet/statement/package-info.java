@@ -1,4 +1,4 @@
-/** One small handler for each statement. */
+/** What the handlers of statements are given. The handlers are in the folders below. */
 @NullMarked
 package dev.freshet.statement;
 

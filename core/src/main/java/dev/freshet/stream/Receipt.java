@@ -8,7 +8,7 @@ import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.error.QueryException;
-import dev.freshet.storage.StoredForms;
+import dev.freshet.storage.commit.StoredForms;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -16,7 +16,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.LoggedText;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.storage.Counters;
+import dev.freshet.system.tables.SystemTables;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
@@ -174,7 +174,7 @@ public final class Activities {
                                 BigInteger.valueOf(each.resultRows()))));
     }
 
-    Plan queryLog() {
+    public Plan queryLog() {
         List<Entry> entries;
         synchronized (this) {
             entries = List.copyOf(log);

@@ -12,7 +12,8 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
-import dev.freshet.storage.Snapshot;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.system.tables.SystemTables;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -94,7 +95,7 @@ public record SystemRights(Snapshot snapshot, Authority authority) {
         return database.equals(Schema.SYSTEM) || authority.has(Privilege.SHOW_DATABASES, new Place(database, null));
     }
 
-    Plan restrict(String table, Plan rows) {
+    public Plan restrict(String table, Plan rows) {
         Place place = new Place(Schema.SYSTEM, table);
         if (authority.hasAll() || OPEN.contains(table)) {
             return rows;

@@ -1,12 +1,12 @@
 package dev.freshet.system;
 
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.context.IcebergSettings;
-import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.SettingGroup;
+import dev.freshet.external.iceberg.client.IcebergSettings;
+import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.sql.parser.TypeNames;

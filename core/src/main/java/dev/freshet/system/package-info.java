@@ -1,4 +1,4 @@
-/** The tables of the database {@code system}. */
+/** What a system table is and who may see it, and the record of statements and events. */
 @NullMarked
 package dev.freshet.system;
 

@@ -1,4 +1,4 @@
-/** Views of every kind at run time: compiling, reading, refreshing and checking them, and the insert cascade. */
+/** What views of several kinds share at run time. Each kind has a folder of its own. */
 @NullMarked
 package dev.freshet.view;
 

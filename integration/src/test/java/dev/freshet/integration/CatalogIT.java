@@ -3,9 +3,9 @@ package dev.freshet.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.connector.LakeAddress;
-import dev.freshet.connector.LakeClient;
-import dev.freshet.iceberg.IcebergConnector;
+import dev.freshet.external.iceberg.client.IcebergAddress;
+import dev.freshet.external.iceberg.client.IcebergClient;
+import dev.freshet.iceberg.ApacheIceberg;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -50,8 +50,8 @@ class CatalogIT extends LakeTest {
         Map<String, String> options =
                 Map.of("auth_token", RestCatalog.TOKEN, "storage_endpoint", S3Server.SHARED.endpoint());
 
-        try (LakeClient client = new IcebergConnector().connect(Path::of, folder, () -> Long.MAX_VALUE)) {
-            client.drop(new LakeAddress(
+        try (IcebergClient client = new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE)) {
+            client.drop(new IcebergAddress(
                     new TableEngine(TableEngine.Kind.ICEBERG_REST, List.of(CATALOG.uri(), "strict.stage")), options));
         }
 

@@ -2,7 +2,7 @@ package dev.freshet.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.storage.Folders;
+import dev.freshet.storage.folder.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -3,11 +3,11 @@ package dev.freshet.iceberg;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.collect.Lists;
-import dev.freshet.connector.LakeAddress;
-import dev.freshet.connector.LakeName;
-import dev.freshet.context.IcebergSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.client.IcebergAddress;
+import dev.freshet.external.iceberg.client.IcebergName;
+import dev.freshet.external.iceberg.client.IcebergSettings;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +42,7 @@ final class CatalogHome implements Home {
     private final TableIdentifier name;
     private final Map<String, String> forOthers;
 
-    CatalogHome(LakeAddress address, Storages storages) {
+    CatalogHome(IcebergAddress address, Storages storages) {
         Settings settings = address.settings();
         name = TableIdentifier.parse(address.engine().arguments().get(1));
         if (!name.hasNamespace()) {
@@ -204,8 +204,8 @@ final class CatalogHome implements Home {
     }
 
     @Override
-    public LakeName name() {
-        return new LakeName(forOthers, Lists.concat(List.of(name.namespace().levels()), List.of(name.name())));
+    public IcebergName name() {
+        return new IcebergName(forOthers, Lists.concat(List.of(name.namespace().levels()), List.of(name.name())));
     }
 
     @Override

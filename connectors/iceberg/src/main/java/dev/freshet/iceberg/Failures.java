@@ -9,9 +9,9 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.S3_ERROR;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.connector.LakeAddress;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.client.IcebergAddress;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
@@ -27,7 +27,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 final class Failures {
     private Failures() {}
 
-    static <T> T translate(LakeAddress address, Supplier<T> work) {
+    static <T> T translate(IcebergAddress address, Supplier<T> work) {
         try {
             return work.get();
         } catch (RuntimeException failure) {
@@ -35,7 +35,7 @@ final class Failures {
         }
     }
 
-    static void run(LakeAddress address, Runnable work) {
+    static void run(IcebergAddress address, Runnable work) {
         try {
             work.run();
         } catch (RuntimeException failure) {
@@ -43,7 +43,7 @@ final class Failures {
         }
     }
 
-    private static QueryException coded(LakeAddress address, RuntimeException failure) {
+    private static QueryException coded(IcebergAddress address, RuntimeException failure) {
         if (failure instanceof CommitStateUnknownException) {
             return new QueryException(
                     NETWORK_ERROR,

@@ -5,10 +5,10 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.connector.LakeAddress;
-import dev.freshet.connector.LakeName;
-import dev.freshet.context.IcebergSettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.client.IcebergAddress;
+import dev.freshet.external.iceberg.client.IcebergName;
+import dev.freshet.external.iceberg.client.IcebergSettings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,7 +43,7 @@ final class FolderHome implements Home {
     private final MetadataFiles files;
     private volatile @Nullable Parsed last;
 
-    FolderHome(LakeAddress address, Storages storages) {
+    FolderHome(IcebergAddress address, Storages storages) {
         List<String> arguments = new ArrayList<>(address.engine().arguments());
         String format = arguments.get(arguments.size() - 1);
         boolean isLocal = address.engine().kind() == TableEngine.Kind.ICEBERG_LOCAL;
@@ -118,9 +118,9 @@ final class FolderHome implements Home {
     }
 
     @Override
-    public LakeName name() {
+    public IcebergName name() {
         Path path = onDisk().path(root);
-        return new LakeName(
+        return new IcebergName(
                 Map.of("type", "hadoop", CatalogProperties.WAREHOUSE_LOCATION, "file:" + path.getParent()),
                 List.of(path.getFileName().toString()));
     }

@@ -1,6 +1,6 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.connector.LakeName;
+import dev.freshet.external.iceberg.client.IcebergName;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
@@ -15,7 +15,7 @@ interface Home extends AutoCloseable {
     /** Returns false if a table is there already. */
     boolean create(Schema schema, PartitionSpec spec, Map<String, String> properties);
 
-    LakeName name();
+    IcebergName name();
 
     List<String> siblings();
 

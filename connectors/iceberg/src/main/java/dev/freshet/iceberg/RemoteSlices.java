@@ -3,10 +3,10 @@ package dev.freshet.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.connector.ClusterPlan;
-import dev.freshet.connector.LakeName;
-import dev.freshet.connector.LakeSlice;
-import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.external.iceberg.client.IcebergName;
+import dev.freshet.external.iceberg.client.IcebergSlice;
+import dev.freshet.external.iceberg.client.IcebergSnapshot;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -36,12 +36,12 @@ import org.apache.iceberg.util.SnapshotUtil;
  *
  * @param fields are the table's, by the names that scans have for them
  */
-record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields, Function<LakeSlice, String> names) {
+record RemoteSlices(Table table, IcebergName name, Map<String, NestedField> fields, Function<IcebergSlice, String> names) {
     private static final int MAX_RANGES = 8;
 
     /** An engine reads a past snapshot with the columns that it had then. */
     Plan plan(Slice slice, Plan.Scan scan) {
-        boolean isAppended = slice.after() != LakeSnapshot.NONE;
+        boolean isAppended = slice.after() != IcebergSnapshot.NONE;
         Schema schema = isAppended ? table.schema() : SnapshotUtil.schemaFor(table, slice.snapshot());
         Map<Column, String> stored = new LinkedHashMap<>();
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
@@ -51,7 +51,7 @@ record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields,
             if (field == null) {
                 stored.put(
                         column,
-                        key.equals(HiddenColumn.BLOCK_NUMBER.storedName()) ? ClusterPlan.FILE : ClusterPlan.PLACE);
+                        key.equals(HiddenColumn.BLOCK_NUMBER.storedName()) ? SparkPlan.FILE : SparkPlan.PLACE);
             } else if (then == null) {
                 outputs.put(column, new Expression.Literal(column.type(), Scalars.own(field, field.initialDefault())));
             } else {
@@ -63,14 +63,14 @@ record RemoteSlices(Table table, LakeName name, Map<String, NestedField> fields,
                 ? slice.except()
                 : only.stream().map(task -> task.file().location()).collect(Collectors.toSet());
         Expression bounds = only == null ? Expressions.TRUE : bounds(slice.snapshot(), files, schema, stored);
-        String source = names.apply(new LakeSlice(name, slice.snapshot(), slice.after(), files, only != null));
+        String source = names.apply(new IcebergSlice(name, slice.snapshot(), slice.after(), files, only != null));
         return Plans.project(Plans.filter(new Plan.Scan(Plan.Scan.UNVERSIONED, source, stored), bounds), outputs);
     }
 
     /** Spark would open every file to test its name. The range of the wanted files' values lets it skip the others, where they differ. */
     private Expression bounds(long snapshot, Set<String> locations, Schema schema, Map<Column, String> stored) {
         List<DataFile> files =
-                IcebergLake.list(table.newScan()
+                LoadedTable.list(table.newScan()
                                 .useSnapshot(snapshot)
                                 .includeColumnStats()
                                 .planFiles())

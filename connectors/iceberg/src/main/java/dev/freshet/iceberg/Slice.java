@@ -1,6 +1,6 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.external.iceberg.client.IcebergSnapshot;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 record Slice(long snapshot, long after, @Nullable List<FileScanTask> only, Set<String> except) implements Selection {
     static Slice of(long snapshot, List<FileScanTask> tasks) {
-        return new Slice(snapshot, LakeSnapshot.NONE, tasks, Set.of());
+        return new Slice(snapshot, IcebergSnapshot.NONE, tasks, Set.of());
     }
 
     @Override
     public Plan plan(Plan.Scan scan, BiFunction<Slice, Plan.Scan, Plan> reader) {
-        return snapshot == LakeSnapshot.NONE || (only != null && only.isEmpty())
+        return snapshot == IcebergSnapshot.NONE || (only != null && only.isEmpty())
                 ? Plans.empty(scan.columns())
                 : reader.apply(this, scan);
     }

@@ -3,10 +3,10 @@ package dev.freshet.iceberg;
 import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.connector.LakeChange;
-import dev.freshet.connector.LakeRows;
-import dev.freshet.connector.LakeSnapshot;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.client.IcebergChange;
+import dev.freshet.external.iceberg.client.IcebergRows;
+import dev.freshet.external.iceberg.client.IcebergSnapshot;
 import dev.freshet.plan.Plan;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -23,17 +23,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that came and went between a snapshot and the current one: the difference in data files and delete files. */
 record SnapshotDifference(
-        LakeRows kept, @Nullable LakeRows removed, @Nullable LakeRows added) implements LakeChange {
-    static LakeChange of(IcebergLake lake, long start, boolean byIdentity) {
+        IcebergRows kept, @Nullable IcebergRows removed, @Nullable IcebergRows added) implements IcebergChange {
+    static IcebergChange of(LoadedTable lake, long start, boolean byIdentity) {
         if (start == lake.head()) {
             return new SnapshotDifference(lake.rows(), null, null);
         }
-        if (start == LakeSnapshot.NONE) {
-            return new SnapshotDifference(lake.rows(LakeSnapshot.NONE), null, lake.rows());
+        if (start == IcebergSnapshot.NONE) {
+            return new SnapshotDifference(lake.rows(IcebergSnapshot.NONE), null, lake.rows());
         }
-        List<LakeSnapshot> ancestors = lake.ancestors();
-        Deque<LakeSnapshot> between = new ArrayDeque<>(ancestors.subList(
-                0, ancestors.stream().map(LakeSnapshot::parent).toList().indexOf(start) + 1));
+        List<IcebergSnapshot> ancestors = lake.ancestors();
+        Deque<IcebergSnapshot> between = new ArrayDeque<>(ancestors.subList(
+                0, ancestors.stream().map(IcebergSnapshot::parent).toList().indexOf(start) + 1));
         boolean descends = !between.isEmpty();
         // Where only values count, a snapshot before a compaction and the one after it stand for each other.
         long from = start;
@@ -62,7 +62,7 @@ record SnapshotDifference(
     }
 
     /** A file in both snapshots whose delete files differ is read under each, and compared by the places of its rows. */
-    private static LakeChange ofFiles(IcebergLake lake, long from, long to) {
+    private static IcebergChange ofFiles(LoadedTable lake, long from, long to) {
         Map<Entry, FileScanTask> before = byEntry(lake.tasks(from, Expressions.alwaysTrue()));
         Map<Entry, FileScanTask> after = byEntry(lake.tasks(to, Expressions.alwaysTrue()));
         List<FileScanTask> gone = before.values().stream()
@@ -82,7 +82,7 @@ record SnapshotDifference(
                 .collect(Collectors.toSet());
         boolean mayRevive =
                 changed.stream().anyMatch(file -> !deletes(after.get(file)).containsAll(deletes(before.get(file))));
-        Selection kept = new Slice(to, LakeSnapshot.NONE, null, touched)
+        Selection kept = new Slice(to, IcebergSnapshot.NONE, null, touched)
                 .plus(mayRevive ? is.matching(Plan.Join.Kind.SEMI, was) : is);
         Selection added =
                 mayRevive ? Slice.of(to, come).plus(is.matching(Plan.Join.Kind.ANTI, was)) : Slice.of(to, come);

@@ -1,8 +1,8 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.connector.LakeAddress;
-import dev.freshet.connector.LakeFiles;
-import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.external.iceberg.client.IcebergAddress;
+import dev.freshet.external.iceberg.client.IcebergFiles;
+import dev.freshet.external.iceberg.client.IcebergSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,12 +30,12 @@ import org.apache.iceberg.io.LocationProvider;
 
 /** Working files that are to join a table, whose metadata was this when they were written. */
 record StagedFiles(
-        LakeAddress address,
+        IcebergAddress address,
         Home home,
         TableMetadata metadata,
-        Function<Iterable<Snapshot>, List<LakeSnapshot>> describe,
+        Function<Iterable<Snapshot>, List<IcebergSnapshot>> describe,
         List<FileWriter.Written> written)
-        implements LakeFiles {
+        implements IcebergFiles {
     private static final System.Logger LOG = System.getLogger(StagedFiles.class.getName());
 
     @Override
@@ -48,7 +48,7 @@ record StagedFiles(
             boolean replaces,
             Map<String, String> summary,
             Map<String, String> properties,
-            Predicate<List<LakeSnapshot>> guard) {
+            Predicate<List<IcebergSnapshot>> guard) {
         return Failures.translate(address, () -> {
             TableOperations operations = home.load();
             if (!Objects.equals(operations.current().uuid(), metadata.uuid())) {
@@ -97,7 +97,7 @@ record StagedFiles(
     }
 
     /** Without one, the library would put a stale append on top of whatever has come since. */
-    private SnapshotAncestryValidator validator(Predicate<List<LakeSnapshot>> guard) {
+    private SnapshotAncestryValidator validator(Predicate<List<IcebergSnapshot>> guard) {
         return new SnapshotAncestryValidator() {
             @Override
             public boolean validate(Iterable<Snapshot> ancestors) {

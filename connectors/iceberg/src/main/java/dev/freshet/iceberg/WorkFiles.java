@@ -10,7 +10,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.storage.Folders;
+import dev.freshet.storage.folder.Folders;
 import dev.freshet.type.Types;
 import java.io.IOException;
 import java.nio.file.Path;

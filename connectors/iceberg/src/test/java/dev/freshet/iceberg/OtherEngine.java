@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.connector.LakeAddress;
+import dev.freshet.external.iceberg.client.IcebergAddress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +78,7 @@ final class OtherEngine {
     OtherEngine(Path root) {
         this.root = root;
         home = new FolderHome(
-                new LakeAddress(new TableEngine(TableEngine.Kind.ICEBERG_LOCAL, List.of(root.toString())), Map.of()),
+                new IcebergAddress(new TableEngine(TableEngine.Kind.ICEBERG_LOCAL, List.of(root.toString())), Map.of()),
                 new Storages(Path::of, root, () -> Long.MAX_VALUE));
     }
 

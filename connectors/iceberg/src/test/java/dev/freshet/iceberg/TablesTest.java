@@ -3,7 +3,7 @@ package dev.freshet.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Session;
-import dev.freshet.storage.Folders;
+import dev.freshet.storage.folder.Folders;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;

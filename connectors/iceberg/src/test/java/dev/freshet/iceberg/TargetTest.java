@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.connector.LakeAddress;
-import dev.freshet.connector.LakeClient;
-import dev.freshet.storage.Folders;
+import dev.freshet.external.iceberg.client.IcebergAddress;
+import dev.freshet.external.iceberg.client.IcebergClient;
+import dev.freshet.storage.folder.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -219,13 +219,13 @@ class TargetTest extends LakeFixture {
 
     @Test
     void aRunLosesToOneThatMovedTheCursorFirst() {
-        try (LakeClient client = new IcebergConnector().connect(Path::of, folder, () -> Long.MAX_VALUE)) {
-            LakeAddress address = new LakeAddress(
+        try (IcebergClient client = new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE)) {
+            IcebergAddress address = new IcebergAddress(
                     new TableEngine(
                             TableEngine.Kind.ICEBERG_LOCAL,
                             List.of(lake("target").toString())),
                     Map.of());
-            IcebergLake lake = (IcebergLake) client.open(address);
+            LoadedTable lake = (LoadedTable) client.open(address);
             Home home = new FolderHome(address, new Storages(Path::of, folder, () -> Long.MAX_VALUE));
             StagedFiles files = new StagedFiles(address, home, home.load().current(), lake::describe, List.of());
             List<Integer> seen = new ArrayList<>();

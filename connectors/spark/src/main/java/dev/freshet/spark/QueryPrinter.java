@@ -3,7 +3,7 @@ package dev.freshet.spark;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Maps;
-import dev.freshet.connector.ClusterPlan;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -70,7 +70,7 @@ final class QueryPrinter implements Plan.Visitor<String> {
     private <T> Stream<String> computed(Map<Column, T> items, Function<T, Sql> printer) {
         return items.entrySet().stream()
                 .map(item -> printer.apply(item.getValue())
-                                .as(ClusterPlan.held(item.getKey().type())) + " AS " + name(item.getKey()));
+                                .as(SparkPlan.held(item.getKey().type())) + " AS " + name(item.getKey()));
     }
 
     private String select(Stream<String> items, Plan input) {
@@ -82,10 +82,10 @@ final class QueryPrinter implements Plan.Visitor<String> {
         Stream<String> items = scan.stored().entrySet().stream()
                 .map(column -> "CAST(%s AS %s) AS %s"
                         .formatted(
-                                column.getValue().equals(ClusterPlan.FILE)
+                                column.getValue().equals(SparkPlan.FILE)
                                         ? "conv(substr(md5(_file), 1, 15), 16, 10)"
                                         : Sql.name(column.getValue()),
-                                Sql.spell(ClusterPlan.held(column.getKey().type())),
+                                Sql.spell(SparkPlan.held(column.getKey().type())),
                                 name(column.getKey())));
         return "SELECT " + list(items) + " FROM " + relations.apply(scan);
     }

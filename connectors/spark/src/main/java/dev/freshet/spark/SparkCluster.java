@@ -3,11 +3,11 @@ package dev.freshet.spark;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.connector.Cluster;
-import dev.freshet.connector.ClusterPlan;
-import dev.freshet.connector.LakeName;
-import dev.freshet.connector.LakeSlice;
-import dev.freshet.connector.LakeSnapshot;
+import dev.freshet.external.iceberg.client.IcebergName;
+import dev.freshet.external.iceberg.client.IcebergSlice;
+import dev.freshet.external.iceberg.client.IcebergSnapshot;
+import dev.freshet.external.spark.client.SparkClient;
+import dev.freshet.external.spark.client.SparkPlan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Prints the statements that write to Iceberg tables, and tells the session of their catalogs. */
-final class SparkCluster implements Cluster {
+final class SparkCluster implements SparkClient {
     private final Connection connection;
     private final Map<Map<String, String>, String> catalogs = new HashMap<>();
 
@@ -24,12 +24,12 @@ final class SparkCluster implements Cluster {
     }
 
     @Override
-    public void insert(LakeName table, ClusterPlan rows, boolean overwrites) {
+    public void insert(IcebergName table, SparkPlan rows, boolean overwrites) {
         connection.execute("INSERT %s %s %s".formatted(overwrites ? "OVERWRITE" : "INTO", name(table), query(rows)));
     }
 
     @Override
-    public void merge(LakeName table, ClusterPlan changes, List<Integer> keys) {
+    public void merge(IcebergName table, SparkPlan changes, List<Integer> keys) {
         int adds = changes.plan().columns().size() - 1;
         Function<String, String> columns =
                 prefix -> IntStream.range(0, adds).mapToObj(i -> prefix + i).collect(joining(", "));
@@ -46,7 +46,7 @@ final class SparkCluster implements Cluster {
                                 columns.apply("s.c")));
     }
 
-    private String query(ClusterPlan plan) {
+    private String query(SparkPlan plan) {
         try {
             return new QueryPrinter(
                             scan -> relation(requireNonNull(plan.slices().get(scan.table()))))
@@ -56,17 +56,17 @@ final class SparkCluster implements Cluster {
         }
     }
 
-    private String relation(LakeSlice slice) {
+    private String relation(IcebergSlice slice) {
         String files = Sql.list(slice.files().stream().sorted().map(Sql::string).toList());
         return name(slice.table())
-                + (slice.after() == LakeSnapshot.NONE
+                + (slice.after() == IcebergSnapshot.NONE
                         ? " VERSION AS OF " + slice.snapshot()
                         : " WITH ('start-snapshot-id' = '%d', 'end-snapshot-id' = '%d')"
                                 .formatted(slice.after(), slice.snapshot()))
                 + (files.isEmpty() ? "" : " WHERE _file %sIN (%s)".formatted(slice.onlyThose() ? "" : "NOT ", files));
     }
 
-    private String name(LakeName table) {
+    private String name(IcebergName table) {
         return catalogs.computeIfAbsent(table.catalog(), this::declare) + "."
                 + table.parts().stream().map(Sql::name).collect(joining("."));
     }

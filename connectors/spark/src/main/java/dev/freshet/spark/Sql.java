@@ -2,7 +2,7 @@ package dev.freshet.spark;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.connector.ClusterPlan;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A piece of Spark SQL, which needs no parentheses around it.
  *
- * @param type is one that {@link ClusterPlan#held} gives, or Bool for a truth value, Nothing for NULL, or an Interval for a number of its units
+ * @param type is one that {@link SparkPlan#held} gives, or Bool for a truth value, Nothing for NULL, or an Interval for a number of its units
  * @param literal is the text of a bare string or number
  */
 record Sql(String text, Type type, @Nullable String literal) {
-    static final Type WIDE = ClusterPlan.held(Types.INT128);
-    static final Type TIMESTAMP = ClusterPlan.held(Types.DATE_TIME);
+    static final Type WIDE = SparkPlan.held(Types.INT128);
+    static final Type TIMESTAMP = SparkPlan.held(Types.DATE_TIME);
     static final Sql NULL = of(Types.NOTHING, "NULL");
 
     /** Arguments are repeated, so nesting can multiply the length. */

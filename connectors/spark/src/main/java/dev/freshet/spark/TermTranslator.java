@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Lists;
-import dev.freshet.connector.ClusterPlan;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -151,7 +151,7 @@ final class TermTranslator {
     }
 
     private Sql casts(Sql value) {
-        return accept("::") ? casts(value.as(ClusterPlan.held(type()))) : value;
+        return accept("::") ? casts(value.as(SparkPlan.held(type()))) : value;
     }
 
     private Type type() {
@@ -245,7 +245,7 @@ final class TermTranslator {
         Type type = type();
         expect(")");
         if (!tries) {
-            return value.as(ClusterPlan.held(type));
+            return value.as(SparkPlan.held(type));
         }
         if (type.equals(Types.INT128) && (value.isWhole() || Types.isFloat(value.type()))) {
             // Only comparisons use it, on floats that are whole numbers.
@@ -255,12 +255,12 @@ final class TermTranslator {
             throw new Unspellable();
         }
         return Sql.of(
-                ClusterPlan.held(type),
+                SparkPlan.held(type),
                 "CASE WHEN %s BETWEEN %s AND %s THEN %s END",
                 value,
                 range.min(),
                 range.max(),
-                value.as(ClusterPlan.held(type)));
+                value.as(SparkPlan.held(type)));
     }
 
     /** {@code list_transform([value], lambda name: body)[1]} is how a spelling names a value. */

@@ -3,8 +3,8 @@ package dev.freshet.spark;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.connector.ClusterPlan;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.plan.AggregateCall;
@@ -31,13 +31,13 @@ record ValuePrinter(Function<Column, String> names) {
 
     Sql value(Expression expression) {
         if (expression instanceof Column column) {
-            return Sql.of(ClusterPlan.held(column.type()), "%s", names.apply(column));
+            return Sql.of(SparkPlan.held(column.type()), "%s", names.apply(column));
         }
         if (expression instanceof Expression.Literal literal) {
             if (Bytes.areIn(literal.value())) {
                 throw Unspellable.of("a string that is not UTF-8 text");
             }
-            Type type = ClusterPlan.held(literal.type());
+            Type type = SparkPlan.held(literal.type());
             return (literal.value() == null ? Sql.NULL : Sql.string(SqlLiterals.scalarText(literal.value()))).as(type);
         }
         if (expression instanceof Expression.Call call) {
@@ -65,7 +65,7 @@ record ValuePrinter(Function<Column, String> names) {
                     (index, truth) -> truth
                             ? test(call.children().get(index))
                             : value(call.children().get(index)));
-            return result.as(isValue ? ClusterPlan.held(call.type()) : Types.BOOL);
+            return result.as(isValue ? SparkPlan.held(call.type()) : Types.BOOL);
         } catch (Unspellable failure) {
             throw failure.in(call.name());
         } catch (QueryException noSuchType) {
@@ -157,7 +157,7 @@ record ValuePrinter(Function<Column, String> names) {
                 yield name + "()";
             }
         };
-        Type type = ClusterPlan.held(call.type());
+        Type type = SparkPlan.held(call.type());
         return Sql.of(type, "CAST(%s%s AS %s)", sql, over, Sql.spell(type));
     }
 

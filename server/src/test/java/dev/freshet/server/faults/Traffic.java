@@ -2,7 +2,7 @@ package dev.freshet.server.faults;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
-import dev.freshet.storage.Folders;
+import dev.freshet.storage.folder.Folders;
 import dev.freshet.type.Quoting;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,10 +1,10 @@
 package dev.freshet.connector.kafka;
 
-import dev.freshet.connector.KafkaConnector;
-import dev.freshet.connector.KafkaReader;
-import dev.freshet.connector.KafkaWriter;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
+import dev.freshet.external.kafka.client.KafkaConnector;
+import dev.freshet.external.kafka.client.KafkaReader;
+import dev.freshet.external.kafka.client.KafkaWriter;
 
 /** The connector's entry, which core finds as a service. */
 public final class ApacheKafka implements KafkaConnector {

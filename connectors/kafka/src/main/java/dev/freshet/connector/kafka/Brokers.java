@@ -5,10 +5,10 @@ import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
-import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.kafka.client.KafkaSettings;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

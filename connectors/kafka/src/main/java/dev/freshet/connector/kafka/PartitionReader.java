@@ -3,10 +3,10 @@ package dev.freshet.connector.kafka;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.freshet.connector.KafkaReader;
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.KafkaSettings;
 import dev.freshet.context.Settings;
+import dev.freshet.external.kafka.client.KafkaReader;
+import dev.freshet.external.kafka.client.KafkaSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

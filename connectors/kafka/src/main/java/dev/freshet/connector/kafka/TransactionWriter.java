@@ -1,9 +1,9 @@
 package dev.freshet.connector.kafka;
 
-import dev.freshet.connector.KafkaWriter;
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.KafkaSettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.kafka.client.KafkaSettings;
+import dev.freshet.external.kafka.client.KafkaWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,0 +1,23 @@
+package dev.freshet.spark;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.external.spark.client.SparkClient;
+import dev.freshet.external.spark.client.SparkConnector;
+import dev.freshet.plan.Plan;
+
+/** Found by {@link java.util.ServiceLoader}. */
+public final class ApacheSpark implements SparkConnector {
+    @Override
+    public void check(Plan plan, Plan query) {
+        try {
+            new QueryPrinter(scan -> scan.table()).print(plan);
+        } catch (Unspellable failure) {
+            throw failure.refusal(query);
+        }
+    }
+
+    @Override
+    public SparkClient connect(String address, Cancellation cancellation) {
+        return new SparkCluster(new Connection(address, cancellation));
+    }
+}

@@ -1,0 +1,156 @@
+package dev.freshet.analyze.names;
+
+import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
+
+import dev.freshet.collect.Lists;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** The columns that names can refer to. Where several have one name, the leftmost table's wins, as in ClickHouse. */
+public final class Scope {
+    public static final Scope EMPTY = new Scope(List.of());
+
+    /** @param qualifiers are the prefixes under which it is known too: {@code [t]}, {@code [db, t]}, {@code [alias]} */
+    public record Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar) {
+        public Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
+            this(name, value, qualifiers, inStar, inStar);
+        }
+
+        public Entry withValue(Expression other) {
+            return new Entry(name, other, qualifiers, inStar, inOwnStar);
+        }
+
+        public Entry hidden() {
+            return new Entry(name, value, qualifiers, false);
+        }
+
+        /** Left out of {@code *} but not of {@code table.*}, as each side's own copy of a USING column is. */
+        public Entry mergedAway() {
+            return new Entry(name, value, qualifiers, false, inOwnStar);
+        }
+    }
+
+    /** An entry, and the parts of the identifier after its name, which pick fields of a tuple. */
+    public record Match(Entry entry, List<String> fields) {}
+
+    private final List<Entry> entries;
+    private final Map<String, List<Entry>> byName = new HashMap<>();
+
+    public Scope(List<Entry> entries) {
+        this.entries = List.copyOf(entries);
+        entries.forEach(entry ->
+                byName.computeIfAbsent(entry.name(), name -> new ArrayList<>(1)).add(entry));
+    }
+
+    public static Scope of(Map<String, ? extends Expression> values) {
+        return new Scope(values.entrySet().stream()
+                .map(value -> new Entry(value.getKey(), value.getValue(), List.of(), true))
+                .toList());
+    }
+
+    public static Scope of(List<Column> columns) {
+        return of(columns, List.of());
+    }
+
+    public static Scope of(List<Column> columns, List<List<String>> qualifiers) {
+        return new Scope(columns.stream()
+                .map(column -> new Entry(column.name(), column, qualifiers, true))
+                .toList());
+    }
+
+    public List<Entry> entries() {
+        return entries;
+    }
+
+    public Scope without(Set<String> names) {
+        return names.isEmpty()
+                ? this
+                : new Scope(entries.stream()
+                        .filter(entry -> !names.contains(entry.name()))
+                        .toList());
+    }
+
+    public Scope plus(Scope other) {
+        return new Scope(Lists.concat(entries, other.entries));
+    }
+
+    public Scope map(UnaryOperator<Entry> change) {
+        return new Scope(entries.stream().map(change).toList());
+    }
+
+    public Optional<Entry> find(String name) {
+        return find(List.of(), name);
+    }
+
+    private Optional<Entry> find(List<String> qualifier, String name) {
+        return byName.getOrDefault(name, List.of()).stream()
+                .filter(entry -> qualifier.isEmpty() || entry.qualifiers().contains(qualifier))
+                .findFirst();
+    }
+
+    /** Reads {@code a.b.c} as an optional qualifier, then a name that may itself hold dots, then tuple fields. */
+    public Optional<Match> resolve(List<String> parts) {
+        for (int end = parts.size(); end > 0; end--) {
+            for (int start = 0; start < Math.min(end, 3); start++) {
+                Optional<Entry> entry = find(parts.subList(0, start), String.join(".", parts.subList(start, end)));
+                if (entry.isPresent()) {
+                    return Optional.of(new Match(entry.get(), parts.subList(end, parts.size())));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    public List<Entry> star(List<String> qualifier) {
+        List<Entry> found = entries.stream()
+                .filter(entry -> qualifier.isEmpty()
+                        ? entry.inStar()
+                        : entry.inOwnStar() && entry.qualifiers().contains(qualifier))
+                .toList();
+        if (found.isEmpty() && !qualifier.isEmpty()) {
+            throw new QueryException(
+                    UNKNOWN_IDENTIFIER, "There is no table " + String.join(".", qualifier) + " in this query");
+        }
+        return found;
+    }
+
+    /**
+     * The entry's name in a result: with its table, if the bare name means another column or is taken by an alias.
+     *
+     * @param forClient follows ClickHouse, which goes by the tables that have the name, and spares the leftmost only in a join of two
+     */
+    public String resultName(Entry entry, boolean isTaken, boolean forClient) {
+        List<Entry> namesakes = byName.getOrDefault(entry.name(), List.of());
+        Entry first = namesakes.isEmpty() ? entry : namesakes.get(0);
+        boolean shadowed = isTaken || !first.value().equals(entry.value());
+        if (forClient && !isTaken && tables(namesakes) > 1) {
+            boolean isLeftmost = namesakes.stream()
+                    .filter(each -> !each.qualifiers().isEmpty())
+                    .findFirst()
+                    .orElseThrow()
+                    .qualifiers()
+                    .equals(entry.qualifiers());
+            shadowed =
+                    !isLeftmost || (tables(entries) > 2 && !first.qualifiers().isEmpty());
+        }
+        return shadowed && !entry.qualifiers().isEmpty()
+                ? entry.qualifiers().get(0).get(0) + "." + entry.name()
+                : entry.name();
+    }
+
+    private static long tables(List<Entry> entries) {
+        return entries.stream()
+                .map(Entry::qualifiers)
+                .filter(names -> !names.isEmpty())
+                .distinct()
+                .count();
+    }
+}

@@ -1,0 +1,37 @@
+package dev.freshet.session;
+
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.ParquetWriter;
+import dev.freshet.system.Activity;
+import dev.freshet.type.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Passes rows on, and counts them. */
+record CountingSink(ResultSink sink, Activity activity) implements ResultSink {
+    /** DuckDB writes Parquet itself, so those rows never come by. */
+    static ResultSink around(ResultSink sink, Activity activity) {
+        return sink instanceof ParquetWriter ? sink : new CountingSink(sink, activity);
+    }
+
+    @Override
+    public void start(List<Field> columns) {
+        sink.start(columns);
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        activity.returned(1);
+        sink.row(values);
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {
+        sink.totals(values);
+    }
+
+    @Override
+    public void finish() {
+        sink.finish();
+    }
+}

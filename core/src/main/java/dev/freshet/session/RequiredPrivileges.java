@@ -1,0 +1,215 @@
+package dev.freshet.session;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.access.Rights;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewRights;
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Execution;
+import dev.freshet.statement.account.GrantHandler;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The privileges that statements need on what they name. What their queries read, the analyzer checks. */
+public final class RequiredPrivileges {
+    private static final Map<Class<? extends Alteration>, Privilege> FOR_ALTERATION = Map.of(
+            Alteration.Update.class, Privilege.ALTER_UPDATE,
+            Alteration.Delete.class, Privilege.ALTER_DELETE,
+            Alteration.AddColumn.class, Privilege.ALTER_ADD_COLUMN,
+            Alteration.DropColumn.class, Privilege.ALTER_DROP_COLUMN,
+            Alteration.RenameColumn.class, Privilege.ALTER_RENAME_COLUMN,
+            Alteration.ModifyColumn.class, Privilege.ALTER_MODIFY_COLUMN,
+            Alteration.ModifyOrderBy.class, Privilege.ALTER_ORDER_BY,
+            Alteration.ModifyTtl.class, Privilege.ALTER_TTL,
+            Alteration.ModifySettings.class, Privilege.ALTER_SETTINGS);
+
+    private final Execution execution;
+    private final Schema schema;
+
+    public RequiredPrivileges(Execution execution) {
+        this.execution = execution;
+        this.schema = execution.instance().store().state().schema();
+    }
+
+    /** For a statement that anyone may send. It shows, or changes, only what is the user's. */
+    void nothing(Statement statement) {}
+
+    public void global(Privilege privilege) {
+        execution.authority().require(privilege, Place.EVERYWHERE);
+    }
+
+    void onDatabase(Privilege privilege, String database) {
+        execution.authority().require(privilege, new Place(database, null));
+    }
+
+    /** Sessions start in {@code default}, so its name is no secret. */
+    void seeDatabase(@Nullable String database) {
+        if (database != null && !database.equals("default") && !database.equals(Schema.SYSTEM)) {
+            onDatabase(Privilege.SHOW_DATABASES, database);
+        }
+    }
+
+    /** Without a name, on everything. */
+    void on(Privilege privilege, @Nullable Name name) {
+        if (name == null) {
+            global(privilege);
+        } else if (!execution.qualify(name).database().equals(Schema.SYSTEM)
+                || !Privilege.SHOW.parts(Privilege.Level.TABLE).contains(privilege)) {
+            execution.authority().require(privilege, execution.qualify(name).place());
+        }
+    }
+
+    /** For what a view passes on to its target. */
+    void onRows(Privilege privilege, Name name) {
+        new ViewRights(schema).require(execution.authority(), privilege, execution.qualify(name));
+    }
+
+    private boolean isView(Name name, boolean ifAbsent) {
+        return schema.find(execution.qualify(name))
+                .or(() -> schema.findDetached(execution.qualify(name)))
+                .map(ViewDefinition.class::isInstance)
+                .orElse(ifAbsent);
+    }
+
+    void create(Name name, Statement.OnExists onExists, boolean view) {
+        on(view ? Privilege.CREATE_VIEW : Privilege.CREATE_TABLE, name);
+        if (onExists == Statement.OnExists.REPLACE) {
+            drop(name, view);
+        }
+    }
+
+    void drop(Name name, boolean viewIfAbsent) {
+        on(isView(name, viewIfAbsent) ? Privilege.DROP_VIEW : Privilege.DROP_TABLE, name);
+    }
+
+    void createTable(Statement.CreateTable create) {
+        create(create.name(), create.onExists(), false);
+        if (create.like() != null) {
+            on(Privilege.SHOW_COLUMNS, create.like());
+        }
+        if (create.query() != null) {
+            on(Privilege.INSERT, create.name());
+        }
+    }
+
+    void createStream(Statement.CreateStream create) {
+        create(create.name(), create.onExists(), false);
+        new ViewRights(schema).requireRows(execution.authority(), execution.qualify(create.source()));
+        if (create.at() != null) {
+            on(Privilege.SELECT, create.at());
+        }
+    }
+
+    void describe(Statement.Describe describe) {
+        if (describe.subject() instanceof From.Table table) {
+            on(Privilege.SHOW_COLUMNS, table.name());
+        }
+    }
+
+    void insert(Statement.Insert insert) {
+        onRows(Privilege.INSERT, insert.table());
+        if (insert.source() instanceof Statement.Infile) {
+            global(Privilege.FILE);
+        }
+    }
+
+    void attach(Statement.Attach command) {
+        if (command.attach()) {
+            create(command.name(), Statement.OnExists.FAIL, isView(command.name(), false));
+        } else {
+            drop(command.name(), false);
+        }
+    }
+
+    void rename(Statement.Rename rename) {
+        for (int i = 0; i < rename.from().size(); i++) {
+            move(rename.from().get(i), rename.to().get(i));
+            if (rename.exchange()) {
+                move(rename.to().get(i), rename.from().get(i));
+            }
+        }
+    }
+
+    /** Grants go by name, so under its new name a table may be open to users who could not read it before. */
+    private void move(Name from, Name to) {
+        on(Privilege.SELECT, from);
+        drop(from, false);
+        create(to, Statement.OnExists.FAIL, isView(from, false));
+        on(Privilege.INSERT, to);
+    }
+
+    void alter(Statement.Alter alter) {
+        for (Alteration command : alter.commands()) {
+            if (command instanceof Alteration.OnPartition partition) {
+                partition(alter.table(), partition);
+            } else if (command instanceof Alteration.ModifyQuery) {
+                on(Privilege.ALTER_VIEW_MODIFY_QUERY, alter.table());
+            } else if (command instanceof Alteration.ModifyRefresh) {
+                on(Privilege.ALTER_VIEW_MODIFY_REFRESH, alter.table());
+            } else {
+                onRows(requireNonNull(FOR_ALTERATION.get(command.getClass())), alter.table());
+            }
+        }
+    }
+
+    private void partition(Name table, Alteration.OnPartition command) {
+        List<Privilege> own = switch (command.action()) {
+            case DROP, DETACH -> List.of(Privilege.ALTER_DELETE);
+            case ATTACH -> List.of(Privilege.INSERT);
+            case REPLACE -> List.of(Privilege.ALTER_DELETE, Privilege.INSERT);
+            case MOVE -> List.of(Privilege.ALTER_DELETE, Privilege.SELECT);
+        };
+        own.forEach(privilege -> onRows(privilege, table));
+        if (command.other() != null) {
+            onRows(
+                    command.action() == Alteration.PartitionAction.MOVE ? Privilege.INSERT : Privilege.SELECT,
+                    command.other());
+        }
+    }
+
+    void switchMerges(Statement.SwitchMerges command) {
+        if (command.table() == null) {
+            global(Privilege.SYSTEM_MERGES);
+        } else {
+            onRows(Privilege.SYSTEM_MERGES, command.table());
+        }
+    }
+
+    /** What a REVOKE really takes away is known only at its commit, and is checked there. */
+    void grant(Statement.GrantPrivileges grant) {
+        execution
+                .authority()
+                .requireGrantOption(
+                        grant.grants()
+                                ? Rights.of(GrantHandler.qualified(execution, grant.permissions()))
+                                : Rights.NONE);
+    }
+
+    void tokens(Statement statement) {
+        if (!execution.authority().has(Privilege.ALTER_USER, Place.EVERYWHERE)) {
+            global(Privilege.CREATE_TOKEN);
+        }
+    }
+
+    void createGlobal(Privilege create, Privilege drop, Statement.OnExists onExists) {
+        global(create);
+        if (onExists == Statement.OnExists.REPLACE) {
+            global(drop);
+        }
+    }
+
+    /** Users may see their own. */
+    void seeAccount(String name, Privilege privilege) {
+        if (!name.isEmpty() && !name.equals(execution.authority().user().name())) {
+            global(privilege);
+        }
+    }
+}

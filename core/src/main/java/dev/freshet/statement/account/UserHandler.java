@@ -1,0 +1,205 @@
+package dev.freshet.statement.account;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.freshet.access.Account;
+import dev.freshet.access.Accounts;
+import dev.freshet.access.Credential;
+import dev.freshet.access.Networks;
+import dev.freshet.access.Profile;
+import dev.freshet.access.Rights;
+import dev.freshet.access.Secret;
+import dev.freshet.collect.Lists;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.session.RequiredPrivileges;
+import dev.freshet.sql.tree.Permission;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.UserOptions;
+import dev.freshet.statement.Execution;
+import dev.freshet.storage.commit.Write;
+import java.net.InetAddress;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE, ALTER and DROP of users and roles. */
+public final class UserHandler {
+    static final int MAX_METHODS = 100;
+
+    private UserHandler() {}
+
+    public static void create(Execution execution, Statement.CreateUser create) {
+        UserOptions options = create.options();
+        UserOptions.Names roles = options.defaultRoles();
+        List<String> granted = roles == null || roles.allBut() ? List.of() : roles.names();
+        if (!granted.isEmpty()) {
+            new RequiredPrivileges(execution).global(Privilege.ROLE_ADMIN);
+        }
+        create(execution, create.names(), create.onExists(), (write, name) -> {
+            Account user = Account.of(write.newId(), name, Profile.NEW);
+            List<Credential> given = credentials(execution, write, options);
+            return accounts -> changed(
+                    execution,
+                    accounts,
+                    user.withRoles(AccountChanges.ids(execution, accounts, Accounts.Kind.ROLE, granted)),
+                    options,
+                    given);
+        });
+    }
+
+    public static void createRole(Execution execution, Statement.CreateRole create) {
+        create(execution, create.names(), create.onExists(), (write, name) -> {
+            Account role = Account.of(write.newId(), name, null);
+            return accounts -> role;
+        });
+    }
+
+    private static void create(
+            Execution execution,
+            List<String> names,
+            Statement.OnExists onExists,
+            BiFunction<Write, String, Function<Accounts, Account>> maker) {
+        AccountChanges.commit(execution, write -> {
+            List<Function<Accounts, Account>> makers =
+                    names.stream().map(name -> maker.apply(write, name)).toList();
+            return before -> {
+                Accounts accounts = before;
+                for (Function<Accounts, Account> each : makers) {
+                    Account account = each.apply(accounts);
+                    Account old = accounts.find(
+                                    account.profile() == null ? Accounts.Kind.ROLE : Accounts.Kind.USER, account.name())
+                            .orElse(null);
+                    if (old == null || onExists != Statement.OnExists.SKIP) {
+                        accounts = (old != null && onExists == Statement.OnExists.REPLACE
+                                        ? accounts.without(old)
+                                        : accounts)
+                                .with(account);
+                    }
+                }
+                return accounts;
+            };
+        });
+    }
+
+    public static void alter(Execution execution, Statement.AlterUser alter) {
+        AccountChanges.commit(execution, write -> {
+            Map<String, List<Credential>> given = new LinkedHashMap<>();
+            alter.names().forEach(name -> given.put(name, credentials(execution, write, alter.options())));
+            return before -> {
+                Accounts accounts = before;
+                for (Map.Entry<String, List<Credential>> each : given.entrySet()) {
+                    if (!alter.ifExists()
+                            || each.getKey().isEmpty()
+                            || accounts.find(Accounts.Kind.USER, each.getKey()).isPresent()) {
+                        Account user = AccountChanges.get(execution, accounts, Accounts.Kind.USER, each.getKey());
+                        accounts = accounts.with(changed(execution, accounts, user, alter.options(), each.getValue())
+                                .renamed(Objects.requireNonNullElse(alter.newName(), user.name())));
+                    }
+                }
+                return accounts;
+            };
+        });
+    }
+
+    public static void renameRole(Execution execution, Statement.RenameRole rename) {
+        AccountChanges.commit(
+                execution,
+                write -> accounts -> rename.ifExists()
+                                && accounts.find(Accounts.Kind.ROLE, rename.name())
+                                        .isEmpty()
+                        ? accounts
+                        : accounts.with(
+                                accounts.get(Accounts.Kind.ROLE, rename.name()).renamed(rename.newName())));
+    }
+
+    public static void drop(Execution execution, Statement.DropAccounts drop) {
+        Accounts.Kind kind = drop.roles() ? Accounts.Kind.ROLE : Accounts.Kind.USER;
+        AccountChanges.commit(execution, write -> before -> {
+            Accounts accounts = before;
+            for (String name : drop.names()) {
+                if (!drop.ifExists() || before.find(kind, name).isPresent()) {
+                    accounts = accounts.without(before.get(kind, name));
+                }
+            }
+            return accounts;
+        });
+    }
+
+    private static List<Credential> credentials(Execution execution, Write write, UserOptions options) {
+        Instant now = execution.environment().now();
+        return options.methods().stream()
+                .map(method -> new Credential(
+                        write.newId(),
+                        false,
+                        switch (method.secret()) {
+                            case NONE -> null;
+                            case PASSWORD -> Secret.ofPassword(method.text());
+                            case SHA256_HASH -> new Secret(0, method.salt(), method.text());
+                        },
+                        now.getEpochSecond(),
+                        method.deadline() == null ? 0 : method.deadline().from(now),
+                        limit(execution, method.grants())))
+                .toList();
+    }
+
+    static @Nullable Rights limit(Execution execution, @Nullable List<Permission> grants) {
+        return grants == null ? null : Rights.of(GrantHandler.qualified(execution, grants));
+    }
+
+    private static Account changed(
+            Execution execution, Accounts accounts, Account user, UserOptions options, List<Credential> given) {
+        Profile old = user.user();
+        List<Credential> credentials = switch (options.change()) {
+            case NONE -> old.credentials();
+            case REPLACE -> given;
+            case ADD -> Lists.concat(old.credentials(), given);
+            case KEEP_NEWEST ->
+                old.credentials()
+                        .subList(
+                                Math.max(0, old.credentials().size() - 1),
+                                old.credentials().size());
+        };
+        UserOptions.Deadline deadline = options.deadline();
+        List<String> hosts = Objects.requireNonNullElse(options.hosts(), old.hosts());
+        hosts.forEach(host -> Networks.contains(host, InetAddress.getLoopbackAddress()));
+        Map<String, String> settings = Objects.requireNonNullElse(options.settings(), old.settings());
+        QuerySettings.GROUP.of(settings);
+        UserOptions.Names roles = options.defaultRoles();
+        return user.with(new Profile(
+                checked(credentials.stream()
+                        .map(each -> deadline == null
+                                ? each
+                                : each.until(
+                                        deadline.from(execution.environment().now())))
+                        .toList()),
+                hosts,
+                roles == null
+                        ? old.roles()
+                        : AccountChanges.ids(execution, accounts, Accounts.Kind.ROLE, roles.names()),
+                roles == null ? old.allRolesBut() : roles.allBut(),
+                Objects.requireNonNullElse(options.defaultDatabase(), old.database()),
+                settings));
+    }
+
+    static List<Credential> checked(List<Credential> credentials) {
+        if (credentials.size() > 1 && credentials.stream().anyMatch(each -> each.secret() == null)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "A user who needs no password can have no token or other method, as it would keep nobody out. Set one with ALTER USER first");
+        }
+        if (credentials.size() > MAX_METHODS) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "A user can have at most %d passwords and tokens (max_authentication_methods_per_user)"
+                            .formatted(MAX_METHODS));
+        }
+        return credentials;
+    }
+}

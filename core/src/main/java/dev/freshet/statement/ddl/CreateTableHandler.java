@@ -1,0 +1,146 @@
+package dev.freshet.statement.ddl;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ExternalEngines;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.IcebergKind;
+import dev.freshet.external.kafka.KafkaChecks;
+import dev.freshet.external.kafka.KafkaTable;
+import dev.freshet.external.kafka.Offsets;
+import dev.freshet.format.InputRows;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.Constraint;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.statement.Consumption;
+import dev.freshet.statement.Execution;
+import dev.freshet.statement.dml.InsertHandler;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.view.triggered.InsertCascade;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** CREATE TABLE, with columns, like another table, or from a query. */
+public final class CreateTableHandler {
+    private CreateTableHandler() {}
+
+    public static void run(Execution execution, Statement.CreateTable create) {
+        Consumption.run(
+                execution,
+                consumption -> Creation.run(
+                        execution,
+                        create.name(),
+                        create.onExists(),
+                        consumption::locks,
+                        write -> {
+                            consumption.prepare(write);
+                            return build(execution, write, create, read -> consumption.consume(write, read));
+                        },
+                        write -> {}));
+    }
+
+    public static TableDefinition build(Execution execution, Write write, Statement.CreateTable create) {
+        return build(execution, write, create, read -> {});
+    }
+
+    private static TableDefinition build(
+            Execution execution, Write write, Statement.CreateTable create, Consumer<Set<QualifiedName>> onRead) {
+        Analyzer analyzer = execution.analyzer(write);
+        Plan rows = create.query() == null ? null : analyzer.query(create.query());
+        if (create.layout().engine() != null
+                && TableEngine.kindOf(create.layout().engine().name())
+                        .filter(TableEngine.Kind::isExternal)
+                        .isPresent()) {
+            List<StreamDefinition> streams = Consumption.streams(write.schema(), analyzer.named());
+            if (!streams.isEmpty()) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        "The stream " + streams.get(0).name() + " cannot be consumed into another system");
+            }
+        }
+        onRead.accept(analyzer.named());
+        List<ColumnDeclaration> columns = create.columns();
+        List<Constraint> constraints = create.constraints();
+        TableLayout layout = create.layout();
+        if (create.like() != null && execution.get(write.schema(), create.like()) instanceof TableDefinition model) {
+            if (model.isExternal() && layout.engine() == null) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        create.like().position(),
+                        "A table like the %s table %s needs an ENGINE of its own"
+                                .formatted(model.engine(), model.name()));
+            }
+            columns =
+                    model.columns().stream().map(ColumnDefinition::declaration).toList();
+            constraints = model.constraints();
+            layout = layout.equals(TableLayout.NONE) ? model.layout() : layout;
+        } else if (create.like() != null) {
+            columns = declarations(execution.describer(write).relation(new From.Table(create.like(), null, false)));
+        } else if (columns.isEmpty() && rows != null) {
+            columns = declarations(rows);
+        }
+        TableDefinition table = new TableDefinition(
+                write.newId(),
+                execution.qualify(create.name()),
+                TableChecks.typed(columns, analyzer.inDatabaseOf(execution.qualify(create.name()))).stream()
+                        .map(column -> new ColumnDefinition(write.newId(), column))
+                        .toList(),
+                constraints,
+                withEngine(layout, analyzer),
+                create.comment());
+        if (table.isIceberg()) {
+            return IcebergKind.create(execution, write, table, create.onExists(), rows);
+        }
+        TableChecks.check(table, analyzer);
+        TableChecks.defineTtl(execution, write, table);
+        TableWriter.create(write, table);
+        if (table.isKafka()) {
+            KafkaChecks.check(table);
+            Offsets.inherit(write, new KafkaTable(table));
+        }
+        if (rows != null) {
+            // The rows go to the new table alone: views on one that it replaces are not fired.
+            new InsertCascade(write, analyzer, execution.settings())
+                    .fill(table, InputRows.byPosition(rows, InsertHandler.wanted(table, List.of())));
+        }
+        return table;
+    }
+
+    public static List<ColumnDeclaration> declarations(Plan plan) {
+        return plan.columns().stream()
+                .map(column -> new ColumnDeclaration(
+                        column.name(), column.type(), ColumnDeclaration.Kind.PLAIN, null, null, null, Position.NONE))
+                .toList();
+    }
+
+    private static TableLayout withEngine(TableLayout layout, Analyzer analyzer) {
+        Expr.Call engine = ExternalEngines.settle(
+                Objects.requireNonNullElse(layout.engine(), new Expr.Call("MergeTree", List.of(), Position.NONE)),
+                analyzer);
+        boolean unordered = layout.orderBy() == null
+                && layout.primaryKey() == null
+                && engine.name().endsWith("MergeTree");
+        return new TableLayout(
+                engine,
+                unordered ? List.of() : layout.orderBy(),
+                layout.primaryKey(),
+                layout.partitionBy(),
+                layout.ttl(),
+                layout.settings());
+    }
+}

@@ -1,0 +1,106 @@
+package dev.freshet.statement.ddl;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Execution;
+import dev.freshet.statement.view.RefreshableViewHandler;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Quoting;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** What all CREATE statements of tables and views share: IF NOT EXISTS, OR REPLACE, and races for the name. */
+public final class Creation {
+    private Creation() {}
+
+    /**
+     * @param build makes the new object. It sees the one that it replaces, which it may read.
+     * @param check sees the schema with the new object in it, and may throw to refuse it
+     */
+    public static void run(
+            Execution execution,
+            Name syntax,
+            Statement.OnExists onExists,
+            Function<Schema, Collection<? extends Definition>> alsoLocked,
+            Function<Write, Definition> build,
+            Consumer<Write> check) {
+        QualifiedName name = execution.qualify(syntax);
+        Function<Schema, Collection<? extends Definition>> replaced = schema -> onExists == Statement.OnExists.REPLACE
+                ? schema.find(name).stream().toList()
+                : List.of();
+        // What is taken while the object is built is no name of ours, but a place in another system.
+        boolean building = false;
+        try (Write write = DropHandler.lock(
+                execution, schema -> Lists.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
+            requireOrdinaryName(name);
+            write.schema().requireDatabase(name.database());
+            if (onExists != Statement.OnExists.REPLACE) {
+                requireFree(write.schema(), name);
+            }
+            replaced.apply(write.schema())
+                    .forEach(old -> RefreshableViewHandler.requireReplaceable(execution, write, old));
+            building = true;
+            Definition created = build.apply(write);
+            building = false;
+            replaced.apply(write.schema()).forEach(old -> DropHandler.remove(write, old));
+            write.change(state -> {
+                requireFree(state.schema(), name);
+                State next = state.with(created);
+                // A new table can close a cycle, as views find their sources and targets by name.
+                next.schema().requireNoCycle();
+                return next;
+            });
+            check.accept(write);
+            Dependents.requireReadable(execution, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
+            write.commit();
+        } catch (QueryException failure) {
+            if (building || failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {
+                throw failure;
+            }
+        }
+    }
+
+    static void requireOrdinaryName(QualifiedName name) {
+        if (name.table().startsWith(ViewDefinition.INNER_PREFIX)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "The name " + name + " is that of a view's inner table, which comes and goes with its view");
+        }
+    }
+
+    static void requireFree(Schema schema, QualifiedName name) {
+        if (schema.findDetached(name).isPresent()) {
+            throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists, detached");
+        }
+        if (schema.find(name).isPresent()) {
+            throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists");
+        }
+    }
+
+    public static void requireDistinct(List<String> columns, Position position) {
+        Set<String> seen = new HashSet<>();
+        for (String column : columns) {
+            if (!seen.add(column)) {
+                throw new QueryException(
+                        DUPLICATE_COLUMN, position, "The column " + Quoting.backQuoted(column) + " occurs twice");
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.freshet.statement.ddl;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Execution;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.view.Warnings;
+import dev.freshet.view.managed.StageWriter;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** DROP TABLE and DROP VIEW. */
+public final class DropHandler {
+    private DropHandler() {}
+
+    public static void run(Execution execution, Statement.Drop drop) {
+        Function<Schema, Collection<? extends Definition>> named = schema -> drop.names().stream()
+                .filter(name ->
+                        !drop.ifExists() || schema.find(execution.qualify(name)).isPresent())
+                .map(name -> execution.get(schema, name))
+                .distinct()
+                .toList();
+        try (Write write = lock(execution, named)) {
+            Collection<? extends Definition> doomed = named.apply(write.schema());
+            for (Definition definition : doomed) {
+                Creation.requireOrdinaryName(definition.name());
+                if (drop.viewOnly() && !(definition instanceof ViewDefinition)) {
+                    throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view");
+                }
+            }
+            drop(write, doomed);
+            if (!doomed.isEmpty()) {
+                write.commit();
+            }
+        }
+    }
+
+    /** Locks objects that are about to go, without waiting for a background refresh of them to finish. */
+    static Write lock(Execution execution, Function<Schema, Collection<? extends Definition>> objects) {
+        objects.apply(execution.instance().store().state().schema())
+                .forEach(each -> execution.instance().background().interrupt(each.id()));
+        return execution.write(schema -> withInnerTables(schema, objects.apply(schema)));
+    }
+
+    static List<Definition> withInnerTables(Schema schema, Collection<? extends Definition> definitions) {
+        return Lists.concat(
+                definitions,
+                definitions.stream()
+                        .flatMap(each -> innerTable(schema, each).stream())
+                        .toList());
+    }
+
+    private static Optional<Definition> innerTable(Schema schema, Definition definition) {
+        return definition instanceof ViewDefinition view && view.hasInnerTable()
+                ? schema.find(view.target())
+                : Optional.empty();
+    }
+
+    static void drop(Write write, Collection<? extends Definition> definitions) {
+        Set<QualifiedName> names = definitions.stream().map(Definition::name).collect(Collectors.toSet());
+        write.change(state -> {
+            definitions.forEach(definition -> Dependents.requireUnused(state.schema(), definition.name(), names));
+            return state;
+        });
+        definitions.forEach(definition -> remove(write, definition));
+    }
+
+    /** Removes the object and what it stores, whatever depends on it. */
+    static void remove(Write write, Definition definition) {
+        if (definition instanceof TableDefinition table) {
+            TableWriter.drop(write, table);
+            if (table.isKafka()) {
+                Warnings.clear(write, table);
+            }
+        } else if (definition instanceof ViewDefinition view) {
+            StageWriter.drop(write, view);
+            Warnings.clear(write, view);
+            innerTable(write.schema(), definition).ifPresent(inner -> remove(write, inner));
+        }
+        write.change(state -> state.without(definition));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.freshet.statement.ddl;
+
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Execution;
+import dev.freshet.storage.commit.Write;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** RENAME, EXCHANGE, DETACH and ATTACH. Views are bound by name, so they follow whatever has the name afterwards. */
+public final class RenameHandler {
+    private RenameHandler() {}
+
+    public static void rename(Execution execution, Statement.Rename rename) {
+        List<QualifiedName> names = Lists.concat(rename.from(), rename.to()).stream()
+                .map(execution::qualify)
+                .toList();
+        try (Write write = execution.write(schema -> DropHandler.withInnerTables(
+                schema,
+                names.stream().flatMap(name -> schema.find(name).stream()).toList()))) {
+            for (int i = 0; i < rename.from().size(); i++) {
+                Definition first = execution.get(write.schema(), rename.from().get(i));
+                QualifiedName to = execution.qualify(rename.to().get(i));
+                Definition second = rename.exchange()
+                        ? execution.get(write.schema(), rename.to().get(i))
+                        : null;
+                if (second != null && second.id() == first.id()) {
+                    continue;
+                }
+                Stream.of(first.name(), to).forEach(Creation::requireOrdinaryName);
+                write.change(state -> {
+                    Schema schema =
+                            second == null ? state.schema() : state.schema().without(second);
+                    schema = move(schema, first, to);
+                    return state.withSchema(second == null ? schema : move(schema, second, first.name()));
+                });
+            }
+            write.change(state -> {
+                state.schema().requireNoCycle();
+                return state;
+            });
+            if (names.stream().map(QualifiedName::database).distinct().count() > 1) {
+                // In another database, the bare names in a table's own expressions mean other tables.
+                write.schema().tables().stream()
+                        .filter(table -> names.contains(table.name()))
+                        .forEach(table -> TableChecks.check(table, execution.describer(write)));
+            }
+            Dependents.requireReadable(execution, write, names, HAVE_DEPENDENT_OBJECTS);
+            write.commit();
+        }
+    }
+
+    private static Schema move(Schema schema, Definition definition, QualifiedName to) {
+        Creation.requireFree(schema, to);
+        Definition moved = definition.renamed(to);
+        Schema result = schema.without(definition).with(moved);
+        if (definition instanceof ViewDefinition view && view.hasInnerTable()) {
+            Definition inner = schema.get(view.target());
+            result = result.without(inner).with(inner.renamed(((ViewDefinition) moved).target()));
+        }
+        return result;
+    }
+
+    public static void attach(Execution execution, Statement.Attach command) {
+        QualifiedName name = execution.qualify(command.name());
+        Function<Schema, Definition> named = schema -> !command.attach()
+                ? execution.get(schema, command.name())
+                : schema.findDetached(name)
+                        .orElseThrow(() -> schema.find(name).isPresent()
+                                ? new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " is attached already")
+                                : new QueryException(
+                                        UNKNOWN_TABLE,
+                                        command.name().position(),
+                                        "There is no detached table " + name));
+        try (Write write = DropHandler.lock(execution, schema -> List.of(named.apply(schema)))) {
+            Definition definition = named.apply(write.schema());
+            write.change(state -> {
+                if (!command.attach()) {
+                    Dependents.requireUnused(state.schema(), name, Set.of());
+                    return state.withSchema(state.schema().withDetached(definition));
+                }
+                Schema schema = state.schema().without(definition).with(definition);
+                schema.requireNoCycle();
+                return state.withSchema(schema);
+            });
+            write.commit();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.freshet.statement.dml;
+
+import static dev.freshet.error.ErrorCode.CANNOT_UPDATE_COLUMN;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.ColumnDefaults;
+import dev.freshet.analyze.Literals;
+import dev.freshet.analyze.names.Identifiers;
+import dev.freshet.analyze.names.Scope;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Stability;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.statement.Execution;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.view.triggered.DesignChecks;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Plans UPDATE and DELETE on one table. */
+public final class Mutations {
+    private final Execution execution;
+    private final Write write;
+    private final TableDefinition table;
+    private final Analyzer analyzer;
+    private final TableWriter writer;
+    private final Plan.Scan scan;
+    private final Scope scope;
+
+    public Mutations(Execution execution, Write write, TableDefinition table) {
+        this.execution = execution;
+        this.write = write;
+        this.table = table;
+        this.analyzer = execution.analyzer(write);
+        this.writer = new TableWriter(write, table, analyzer);
+        this.scan = table.scan();
+        this.scope = analyzer.scope(table, scan);
+    }
+
+    public void delete(Expr where) {
+        warnIfChanged("DELETE", () -> writer.delete(scan, analyzer.condition(where, scope)));
+    }
+
+    private void warnIfChanged(String statement, Runnable change) {
+        TableVersion before = write.state().version(table.id());
+        change.run();
+        execution.activity().wrote(write.state().version(table.id()).removed() - before.removed());
+        if (write.state().version(table.id()).changesSince(before) > 0) {
+            write.schema()
+                    .triggeredBy(table.name())
+                    .forEach(view ->
+                            execution.warn(write, view, DesignChecks.missesChange(view, table.name(), statement)));
+        }
+    }
+
+    /** Every new value is computed from the old row. MATERIALIZED columns follow those that they depend on. */
+    public void update(Alteration.Update update) {
+        Map<String, Expression> values = new HashMap<>();
+        Set<ColumnDefinition> changed = new HashSet<>();
+        Map<Column, Expression> drawn = new LinkedHashMap<>();
+        update.assignments().forEach((name, value) -> {
+            try {
+                ColumnDefinition column = table.column(name);
+                if (!column.isOrdinary()) {
+                    throw new QueryException(
+                            CANNOT_UPDATE_COLUMN,
+                            "Cannot update the %s column %s".formatted(column.kind(), Quoting.backQuoted(name)));
+                }
+                changed.add(column);
+                values.put(
+                        name,
+                        Literals.exactly(value, column.type())
+                                .map(Expression.class::cast)
+                                .orElseGet(() -> converted(analyzer.scalar(value, scope), column.type())));
+            } catch (QueryException failure) {
+                throw failure.at(value.position());
+            }
+        });
+        // A MATERIALIZED column must see the random value that is stored, and not draw its own.
+        values.replaceAll(
+                (name, value) -> Expressions.has(value, Stability.VOLATILE) ? Plans.name(value, drawn) : value);
+        for (boolean grew = true; grew; ) {
+            grew = changed.addAll(table.columns().stream()
+                    .filter(column -> !column.isOrdinary()
+                            && !Collections.disjoint(
+                                    Identifiers.columns(
+                                            requireNonNull(column.declaration().expression()), table),
+                                    changed))
+                    .toList());
+        }
+        Set<ColumnDefinition> inKeys = Identifiers.keyColumns(table);
+        for (ColumnDefinition column : table.columns()) {
+            if (changed.contains(column)
+                    && (inKeys.contains(column)
+                            || table.tableEngine().fixedColumns().contains(column.name()))) {
+                throw new QueryException(
+                        CANNOT_UPDATE_COLUMN,
+                        "Cannot update the key column %s. Delete the rows and insert them again"
+                                .formatted(Quoting.backQuoted(column.name())));
+            }
+        }
+        List<ColumnDefinition> stored = table.storedColumns();
+        for (int i = 0; i < stored.size(); i++) {
+            if (!changed.contains(stored.get(i))) {
+                values.put(stored.get(i).name(), scan.columns().get(i));
+            }
+        }
+        ColumnDefaults.complete(analyzer, table, values, Map.of(), value -> Plans.name(value, drawn));
+        Map<Column, Expression> assignments = new LinkedHashMap<>();
+        for (int i = 0; i < stored.size(); i++) {
+            if (changed.contains(stored.get(i))) {
+                assignments.put(
+                        scan.columns().get(i),
+                        requireNonNull(values.get(stored.get(i).name())));
+            }
+        }
+        warnIfChanged(
+                "UPDATE", () -> writer.update(scan, analyzer.condition(update.where(), scope), drawn, assignments));
+    }
+
+    /** NULL is an error for a column that cannot hold it, and text that does not parse is an error for one that can. */
+    private static Expression converted(Expression value, Type type) {
+        return type.isNullable() ? ColumnDefaults.forStorage(value, type) : Expressions.cast(value, type);
+    }
+}

@@ -1,0 +1,194 @@
+package dev.freshet.storage.backup;
+
+import static dev.freshet.error.ErrorCode.BACKUP_ALREADY_EXISTS;
+import static dev.freshet.error.ErrorCode.BACKUP_DAMAGED;
+import static dev.freshet.error.ErrorCode.BACKUP_NOT_FOUND;
+import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
+import static dev.freshet.error.ErrorCode.CANNOT_RESTORE_DATABASE;
+import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.access.Account;
+import dev.freshet.access.Accounts;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.Workload;
+import dev.freshet.collect.Lists;
+import dev.freshet.context.Cancellation;
+import dev.freshet.engine.Attachment;
+import dev.freshet.engine.Transaction;
+import dev.freshet.error.FileErrors;
+import dev.freshet.error.QueryException;
+import dev.freshet.storage.commit.Journal;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.storage.commit.Store;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.folder.DiskSpace;
+import dev.freshet.storage.folder.Draft;
+import dev.freshet.storage.folder.Folder;
+import dev.freshet.storage.folder.Folders;
+import dev.freshet.type.Quoting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/** A backup is a database's folder, written from one snapshot. It takes no lock, and gets its name only when it is whole. */
+public record Backups(Store store) {
+    private static final Duration BETWEEN_TRIES = Duration.ofMillis(20);
+
+    public void create(Path target, Cancellation cancellation) {
+        requireFree(target);
+        try (Draft draft = new Draft(store.scratchFolder(), target)) {
+            Files.createDirectories(draft.path());
+            Attachment copy = store.attach(Folder.dataFile(draft.path()), false);
+            try (copy) {
+                try (Snapshot snapshot = store.read(cancellation)) {
+                    Transaction transaction = snapshot.transaction();
+                    transaction.tables(null).forEach(table -> {
+                        new DiskSpace(draft.path()).requireRoom();
+                        transaction.copyTable(table, copy.qualify(table));
+                    });
+                    transaction.commit();
+                }
+                await(copy::tryCheckpoint, cancellation);
+            } finally {
+                store.idle().closeAll();
+            }
+            await(copy::isReleased, cancellation);
+            copy.syncAndUnlock();
+            Folder.writeFormat(draft.path(), draft.path());
+            requireFree(target);
+            Files.move(draft.path(), target, StandardCopyOption.ATOMIC_MOVE);
+            Folders.sync(requireNonNull(target.getParent()));
+        } catch (IOException failure) {
+            throw new QueryException(
+                    CANNOT_OPEN_FILE,
+                    "Cannot write the backup %s: %s".formatted(target, FileErrors.describe(failure)),
+                    failure);
+        }
+    }
+
+    /** For what other transactions hold up. */
+    private void await(BooleanSupplier done, Cancellation cancellation) {
+        store.idle().closeAll();
+        while (!done.getAsBoolean()) {
+            cancellation.check();
+            LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
+            store.idle().closeAll();
+        }
+    }
+
+    private static void requireFree(Path target) {
+        if (Files.exists(target)) {
+            throw new QueryException(BACKUP_ALREADY_EXISTS, target + " exists already. A backup needs a new name");
+        }
+    }
+
+    /**
+     * Fills an empty database in one commit. Objects keep their ids, by which checkpoints, offsets and grants name them.
+     *
+     * @param prepare may change the backup's state before it is taken over
+     * @return whether the backup had an earlier format
+     */
+    public boolean restore(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+        // Of two at once, the second must find the database filled.
+        synchronized (Backups.class) {
+            return restoreAlone(source, cancellation, prepare);
+        }
+    }
+
+    private boolean restoreAlone(Path source, Cancellation cancellation, UnaryOperator<State> prepare) {
+        if (!Folder.isDatabase(source)) {
+            throw new QueryException(BACKUP_NOT_FOUND, "There is no backup at " + source);
+        }
+        requireEmpty(store.state());
+        try {
+            Folder.checkFormat(source);
+            try (Attachment copy = store.attach(Folder.dataFile(source), true);
+                    Write write = store.write(schema -> List.of(), cancellation)) {
+                write.requireRoom();
+                Transaction transaction = write.transaction();
+                Journal.Loaded saved = Journal.load(transaction, copy.qualify(Journal.NAME));
+                State prepared = prepare.apply(saved.state());
+                write.change(state -> merged(state, prepared, saved.lastId()));
+                List<String> tables = transaction.tables(copy).stream()
+                        .filter(table -> !table.equals(Journal.NAME))
+                        .toList();
+                tables.forEach(table -> transaction.copyTable(copy.qualify(table), table));
+                boolean upgraded = transaction.adoptStrings(tables);
+                store.lakes().forgetTables();
+                write.adoptIds(saved.lastId());
+                write.commit();
+                return upgraded;
+            } finally {
+                store.idle().closeAll();
+            }
+        } catch (QueryException failure) {
+            throw failure.code() == CORRUPTED_DATA
+                    ? new QueryException(
+                            BACKUP_DAMAGED,
+                            "The backup %s cannot be restored. %s".formatted(source, failure.reason()),
+                            failure)
+                    : failure;
+        }
+    }
+
+    private static void requireEmpty(State state) {
+        Lists.<Definition>concat(state.schema().definitions(), state.schema().detached()).stream()
+                .findFirst()
+                .ifPresent(object -> {
+                    throw new QueryException(
+                            CANNOT_RESTORE_DATABASE,
+                            "RESTORE ALL needs a database with no table, view or stream, and this one has "
+                                    + object.name());
+                });
+    }
+
+    private static State merged(State present, State saved, long lastId) {
+        requireEmpty(present);
+        State state = saved.withSequence(present.sequence())
+                .withAccounts(accounts(present.accounts(), saved.accounts(), lastId));
+        for (String database : present.schema().databases()) {
+            state = state.withSchema(state.schema().withDatabase(database));
+        }
+        for (Map.Entry<String, Workload> workload : present.workloads().entrySet()) {
+            state = state.withWorkload(
+                    workload.getKey(), saved.workloads().getOrDefault(workload.getKey(), workload.getValue()));
+        }
+        return state;
+    }
+
+    /** The backup's, and those with ids beyond them. The user default never loses a password, which may be all that guards this server. */
+    private static Accounts accounts(Accounts present, Accounts saved, long lastId) {
+        Accounts accounts = saved;
+        for (Account account : present.stored().values()) {
+            boolean isSaved = saved.find(account.id())
+                    .filter(other -> other.name().equals(account.name()))
+                    .isPresent();
+            if (account.id() == Account.DEFAULT.id()
+                    ? account.user().needsPassword()
+                            && !saved.find(account.id()).orElseThrow().user().needsPassword()
+                    : account.id() > lastId
+                            && saved.find(Accounts.Kind.EITHER, account.name()).isEmpty()) {
+                // The id of a role that was dropped here may be that of another in the backup.
+                accounts = accounts.with(account.withRoles(account.roles().stream()
+                        .filter(role -> present.find(role).isPresent())
+                        .collect(Collectors.toSet())));
+            } else if (!isSaved) {
+                throw new QueryException(
+                        CANNOT_RESTORE_DATABASE,
+                        "The user or role %s would be mistaken for one of the backup's. Drop it first"
+                                .formatted(Quoting.backQuoted(account.name())));
+            }
+        }
+        return accounts;
+    }
+}

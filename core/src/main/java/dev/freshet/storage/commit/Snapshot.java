@@ -1,0 +1,92 @@
+package dev.freshet.storage.commit;
+
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
+import dev.freshet.engine.Transaction;
+import dev.freshet.external.iceberg.SeenTables;
+import dev.freshet.system.Counters;
+import java.time.Clock;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** DuckDB's rows and our state, both as of one commit. */
+public sealed class Snapshot implements AutoCloseable permits Write {
+    private final Store store;
+    private final Cancellation first;
+    private @Nullable Transaction transaction;
+    private State state;
+    private @Nullable SeenTables lakes;
+
+    /** A deferred snapshot was asked for its rows after a later commit. Nothing has been read, so its reader can start again. */
+    public static final class Overtaken extends RuntimeException {
+        private Overtaken() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** Without a transaction as yet. */
+    Snapshot(Store store, Cancellation cancellation, State state) {
+        this.store = store;
+        this.first = cancellation;
+        this.state = state;
+    }
+
+    Snapshot(Store store, Transaction transaction, State state) {
+        this.store = store;
+        this.first = transaction.cancellation();
+        this.transaction = transaction;
+        this.state = state;
+    }
+
+    public Counters counters() {
+        return store.counters();
+    }
+
+    public Clock clock() {
+        return store.clock();
+    }
+
+    public Cancellation cancellation() {
+        return transaction == null ? first : transaction.cancellation();
+    }
+
+    public Transaction transaction() {
+        if (transaction == null) {
+            Snapshot present = store.read(first);
+            if (present.state.sequence() != state.sequence()) {
+                present.close();
+                throw new Overtaken();
+            }
+            transaction = present.transaction();
+        }
+        return transaction;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    /** Only what is seen of other systems changes a reader's state. */
+    public void change(UnaryOperator<State> change) {
+        state = change.apply(state);
+    }
+
+    public SeenTables lakes() {
+        if (lakes == null) {
+            lakes = new SeenTables(store.lakes(), this);
+        }
+        return lakes;
+    }
+
+    public Schema schema() {
+        return state().schema();
+    }
+
+    @Override
+    public void close() {
+        if (transaction != null) {
+            store.idle().release(this);
+        }
+    }
+}

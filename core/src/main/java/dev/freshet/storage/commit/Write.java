@@ -1,0 +1,128 @@
+package dev.freshet.storage.commit;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** A snapshot that holds its objects' locks and may change them. Nothing is kept unless it commits. */
+public final class Write extends Snapshot {
+    private final Store store;
+    private final Locks.Held locks;
+    private final List<UnaryOperator<State>> changes = new ArrayList<>();
+    private final List<Runnable> sequels = new ArrayList<>();
+    private State changed;
+    private boolean reachedCommit;
+    private boolean committed;
+
+    Write(Store store, Snapshot snapshot, Locks.Held locks) {
+        super(store, snapshot.transaction(), snapshot.state());
+        this.store = store;
+        this.locks = locks;
+        this.changed = snapshot.state();
+    }
+
+    /** The snapshot's state with this write's changes. */
+    @Override
+    public State state() {
+        return changed;
+    }
+
+    /**
+     * Changes the state. At commit the function runs again on the then latest state, in which only unlocked objects can
+     * differ. It may throw to refuse, say because its name was taken meanwhile.
+     */
+    @Override
+    public void change(UnaryOperator<State> change) {
+        changed = change.apply(changed);
+        changes.add(change);
+    }
+
+    public long newId() {
+        return store.newId();
+    }
+
+    public void adoptIds(long last) {
+        changes.add(state -> {
+            store.adoptIds(last);
+            return state;
+        });
+    }
+
+    public void requireRoom() {
+        store.disk().admit(cancellation());
+    }
+
+    public long now() {
+        return store.clock().millis();
+    }
+
+    /** Fails unless the object is locked, or is new in this write. */
+    public void requireLocked(Definition definition) {
+        if (!locks.ids().contains(definition.id())
+                && super.state()
+                        .schema()
+                        .find(definition.name())
+                        .filter(old -> old.id() == definition.id())
+                        .isPresent()) {
+            throw new IllegalStateException(definition.name() + " is written without its lock");
+        }
+    }
+
+    /** If so, a failure does not tell that nothing was kept. */
+    public boolean reachedCommit() {
+        return reachedCommit;
+    }
+
+    public boolean hasCommitted() {
+        return committed;
+    }
+
+    /** To be called before anything is written to another system. */
+    public void requireExternalWrites() {
+        store.externalWrites().require();
+    }
+
+    /** For tidying in another system, while the locks are still held. Its failure is only logged. */
+    public void afterCommit(Runnable task) {
+        sequels.add(task);
+    }
+
+    /** To be called before a commit to another system. */
+    public void commitElsewhere() {
+        reachedCommit = true;
+    }
+
+    public void commit() {
+        reachedCommit = true;
+        store.commit(transaction(), latest -> {
+            store.requireSameIds(super.state().sequence(), latest.sequence());
+            State result = latest;
+            for (UnaryOperator<State> change : changes) {
+                result = change.apply(result);
+            }
+            return result;
+        });
+        committed = true;
+        sequels.add(0, store::prepareSnapshot);
+        for (Runnable task : sequels) {
+            try {
+                task.run();
+            } catch (RuntimeException | Error failure) {
+                System.getLogger(Write.class.getName())
+                        .log(System.Logger.Level.WARNING, "Tidying after a commit failed: " + failure);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            transaction().close();
+        } finally {
+            store.disk().leave(cancellation());
+            locks.release();
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.freshet.storage.table;
+
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Maps;
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.engine.Transaction;
+import dev.freshet.function.Accumulator;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The identities of the last blocks that a table took, for each partition of each block. They commit with the rows. */
+public final class DeduplicationLog {
+    private static final Column TABLE = new Column("table", Types.INT64);
+    private static final Column NUMBER = new Column("number", Types.INT64);
+    private static final Column PARTITION = new Column("partition", Types.STRING);
+    private static final Column IDENTITY = new Column("identity", Types.STRING);
+    public static final Plan.Scan LOG = new Plan.Scan(
+            Plan.Scan.UNVERSIONED,
+            "inserted_blocks",
+            Maps.zip(
+                    List.of(TABLE, NUMBER, PARTITION, IDENTITY),
+                    List.of("table_id", "number", "partition_id", "identity")));
+
+    private final Transaction transaction;
+    private final TableDefinition table;
+    private final Expression ofTable;
+
+    public DeduplicationLog(Write write, TableDefinition table) {
+        write.requireLocked(table);
+        this.transaction = write.transaction();
+        this.table = table;
+        this.ofTable = Expressions.call("equals", TABLE, Expressions.literal(table.id()));
+    }
+
+    public static long window(TableDefinition table) {
+        return table.tableEngine().isMergeTree() ? table.settings().get(ObjectSettings.DEDUPLICATION_WINDOW) : 0;
+    }
+
+    /** Takes an identity for each partition id, remembers the new ones, and returns the partitions that were seen before. */
+    public Set<String> admit(Map<String, String> identities) {
+        Map<String, String> fresh = new LinkedHashMap<>(identities);
+        Expression among = Expressions.call(
+                "in",
+                Stream.concat(
+                                Stream.of(IDENTITY),
+                                identities.values().stream().distinct().map(Expressions::literal))
+                        .toList());
+        for (List<@Nullable Object> seen : transaction.rows(Plans.select(
+                Plans.filter(LOG, Expressions.and(List.of(ofTable, among))), List.of(PARTITION, IDENTITY)))) {
+            fresh.remove(seen.get(0), seen.get(1));
+        }
+        if (!fresh.isEmpty()) {
+            long last = transaction.aggregate(Plans.filter(LOG, ofTable), AggregateCall.of(Accumulator::max, NUMBER))
+                            instanceof Long number
+                    ? number
+                    : 0;
+            List<List<Object>> rows = new ArrayList<>();
+            fresh.forEach((partition, identity) ->
+                    rows.add(List.of(table.id(), last + rows.size() + 1, partition, identity)));
+            transaction.insert(LOG, Plans.constants(Plans.fields(LOG), rows));
+            // The whole of the latest block stays, even if it has more partitions than the window has places.
+            long outdated = Math.min(last, last + rows.size() - window(table));
+            if (outdated > 0) {
+                forget(Expressions.call("lessOrEquals", NUMBER, Expressions.literal(outdated)));
+            }
+        }
+        return identities.keySet().stream()
+                .filter(partition -> !fresh.containsKey(partition))
+                .collect(Collectors.toSet());
+    }
+
+    public void clear() {
+        forget(Expressions.TRUE);
+    }
+
+    /** Forgets the partitions whose ids the plan gives. */
+    public void clear(Plan partitionIds) {
+        Plan keys = Plans.extend(partitionIds, Map.of(TABLE.copy(), Expressions.literal(table.id())));
+        transaction.deleteMatching(LOG, List.of(PARTITION, TABLE), keys, keys.columns());
+    }
+
+    private void forget(Expression condition) {
+        transaction.delete(LOG, Expressions.and(List.of(ofTable, condition)));
+    }
+}

@@ -1,0 +1,297 @@
+package dev.freshet.storage.table;
+
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.names.Scope;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.collect.Lists;
+import dev.freshet.engine.Transaction;
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Stability;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Types;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/**
+ * The one path by which a table's rows change. Each change is a new version. While a view or a stream needs them, removed
+ * rows move to its side table; otherwise a removal cuts the history, so a view that registers meanwhile rebuilds.
+ */
+public final class TableWriter {
+    private final Write write;
+    private final Transaction transaction;
+    private final TableDefinition table;
+    private final Analyzer analyzer;
+
+    public TableWriter(Write write, TableDefinition table, Analyzer analyzer) {
+        write.requireLocked(table);
+        table.requireOwnRows();
+        this.write = write;
+        this.transaction = write.transaction();
+        this.table = table;
+        this.analyzer = analyzer;
+    }
+
+    public static void create(Write write, TableDefinition table) {
+        if (!table.isExternal()) {
+            write.transaction().createTable(table.scan());
+            write.transaction().createTable(RemovedRows.scan(table));
+        }
+    }
+
+    public static void drop(Write write, TableDefinition table) {
+        write.requireLocked(table);
+        write.transaction().dropTable(table.storedName());
+        write.transaction().dropTable(TableDefinition.removedName(table.id()));
+        write.transaction().dropTable(TableDefinition.detachedName(table.id()));
+        write.transaction().dropTable(TableDefinition.mergedName(table.storedName()));
+        new DeduplicationLog(write, table).clear();
+    }
+
+    private TableVersion version() {
+        return write.state().version(table.id());
+    }
+
+    private Expression nextVersion() {
+        return Expressions.literal(version().version() + 1);
+    }
+
+    private boolean isConsumed() {
+        return !write.schema().consumers(table.name()).isEmpty()
+                || hasStandardStream()
+                || write.state().seenByRuns(table.id()).findAny().isPresent();
+    }
+
+    private boolean hasStandardStream() {
+        return !write.schema().standardStreams(table.name()).isEmpty();
+    }
+
+    private void advance(long added, long removed) {
+        if (added + removed > 0) {
+            publish(version().next(added, removed, isConsumed(), write.now()));
+        }
+    }
+
+    private void publish(TableVersion next) {
+        write.change(state -> state.withVersion(table.id(), next));
+    }
+
+    /** Gives rows that have the table's stored columns the hidden ones too, as the next block. */
+    public Plan stamp(Plan rows) {
+        return stamp(rows, nextVersion());
+    }
+
+    public static Plan stamp(Plan rows, Expression version) {
+        Column number = new Column("number", Types.INT64);
+        Map<Column, Expression> outputs = Plans.identity(rows.columns());
+        outputs.put(HiddenColumn.BLOCK_NUMBER.column(), version);
+        outputs.put(HiddenColumn.BLOCK_OFFSET.column(), Expressions.call("minus", number, Expressions.literal(1)));
+        outputs.put(HiddenColumn.WRITTEN.column(), version);
+        return Plans.project(Plans.numbered(rows, number, List.of(), List.of()), outputs);
+    }
+
+    /** Appends rows that were just stamped, and returns their number. */
+    public long append(Plan block) {
+        write.requireRoom();
+        long added = transaction.insert(table.scan(), sorted(block, List.of(HiddenColumn.BLOCK_OFFSET.in(block))));
+        advance(added, 0);
+        return added;
+    }
+
+    /** Removes some of the scan's rows and adds what the function makes of them, which keeps their identities. Returns how many went. */
+    long replace(Plan.Scan scan, Plan rows, UnaryOperator<Plan> replacement) {
+        Plan old = transaction.materialize(rows);
+        log(scan, old);
+        long removed = transaction.deleteMatching(scan, identity(scan), old, identity(scan));
+        Map<Column, Expression> outputs = Plans.identity(scan.columns());
+        outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
+        advance(
+                removed == 0
+                        ? 0
+                        : transaction.insert(table.scan(), sorted(Plans.project(replacement.apply(old), outputs))),
+                removed);
+        return removed;
+    }
+
+    /** As {@link #replace}, where the rows that the function leaves out are deleted and not merged. */
+    long rewrite(Plan.Scan scan, Plan rows, UnaryOperator<Plan> replacement) {
+        if (!MergedRows.exist(transaction, table)) {
+            return replace(scan, rows, replacement);
+        }
+        Plan old = transaction.materialize(rows);
+        long removed = replace(scan, old, replacement);
+        if (removed > 0) {
+            forgetMerged(scan, old, Plans.empty(scan.columns()));
+        }
+        return removed;
+    }
+
+    private void forgetMerged(Plan.Scan scan, Plan deleted, Plan named) {
+        MergedRows.forget(transaction, table, scan, MergeRules.keys(analyzer, table, scan), deleted, named);
+    }
+
+    /** Removes some of the scan's rows, and returns their number. */
+    public long remove(Plan.Scan scan, Plan rows) {
+        return rewrite(scan, rows, old -> Plans.empty(old.columns()));
+    }
+
+    /** For each of the rows, which have the stored columns, removes one with the same values. */
+    public void removeEqual(Plan rows) {
+        Plan.Scan scan = table.scan();
+        Plan doomed = transaction.materialize(rows);
+        List<Expression> values =
+                Expressions.exactly(scan.columns().subList(0, doomed.columns().size()));
+        Map<Column, Expression> exact = new LinkedHashMap<>();
+        Expressions.exactly(doomed.columns()).forEach(value -> exact.put(new Column("value", value.type()), value));
+        Plan unwanted = Plans.project(doomed, exact);
+        Column copy = new Column("copy", Types.INT64);
+        Plan candidates = Plans.numbered(
+                Plans.matching(Plan.Join.Kind.SEMI, scan, values, unwanted, unwanted.columns()),
+                copy,
+                values,
+                List.of());
+        Plan wanted = Plans.numbered(unwanted, copy.copy(), List.copyOf(unwanted.columns()), List.of());
+        Plan found = Plans.matching(
+                Plan.Join.Kind.SEMI, candidates, Lists.concat(values, List.of(copy)), wanted, wanted.columns());
+        long removed = remove(scan, Plans.select(found, scan.columns()));
+        if (!Long.valueOf(removed).equals(transaction.aggregate(doomed, AggregateCall.countRows()))) {
+            throw new QueryException(LOGICAL_ERROR, table.name() + " lacks rows that were to be removed");
+        }
+    }
+
+    /** Rows in the order of the sorting key, which lets DuckDB skip row groups; equal ones in the order of insertion. */
+    private Plan sorted(Plan rows) {
+        return sorted(rows, identity(rows));
+    }
+
+    private Plan sorted(Plan rows, List<Column> arrival) {
+        if (table.sortingKey().isEmpty() && !table.tableEngine().merges()) {
+            return rows;
+        }
+        Scope scope = analyzer.scope(table, rows);
+        List<Expression> key = table.sortingKey().stream()
+                .map(part -> analyzer.scalar(part, scope))
+                .toList();
+        return Plans.sort(rows, Lists.concat(key, arrival));
+    }
+
+    public static List<Column> identity(Plan rows) {
+        return List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.BLOCK_OFFSET.in(rows));
+    }
+
+    /** Removes the rows of the scan that meet the condition, and with them the rows that were merged into them. */
+    public void delete(Plan.Scan scan, Expression condition) {
+        if (!MergedRows.exist(transaction, table)) {
+            deleteKeepingParts(scan, condition);
+            return;
+        }
+        Plan doomed = transaction.materialize(Plans.filter(scan, condition));
+        Plan named = transaction.materialize(MergedRows.meeting(scan, condition));
+        advance(0, remove(scan, condition, doomed));
+        forgetMerged(scan, doomed, named);
+    }
+
+    /** Removes the rows of the scan that meet the condition. Append-only streams still get the rows that were merged into them. */
+    public void deleteKeepingParts(Plan.Scan scan, Expression condition) {
+        if (isConsumed() && !Expressions.hasSubquery(condition)) {
+            advance(0, transaction.move(scan, condition, rows -> List.of(logging(scan, rows))));
+            return;
+        }
+        Plan doomed = Plans.filter(scan, condition);
+        advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
+    }
+
+    /**
+     * An update removes the rows and adds them again, with their identity and some new values.
+     *
+     * @param drawn are values that the assignments share. Each is computed once for a row, and may use those before it.
+     */
+    public void update(
+            Plan.Scan scan, Expression condition, Map<Column, Expression> drawn, Map<Column, Expression> assignments) {
+        Map<Column, Expression> newValues = new LinkedHashMap<>();
+        Map<Column, Expression> outputs = Plans.identity(scan.columns());
+        assignments.forEach((column, value) -> {
+            Column computed = column.copy();
+            newValues.put(computed, value);
+            outputs.put(column, computed);
+        });
+        outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
+        UnaryOperator<Plan> withNewValues = rows -> Plans.extend(Plans.extendInTurn(rows, drawn), newValues);
+        long count;
+        if (Expressions.hasSubquery(condition)
+                || Lists.concat(drawn.values(), assignments.values()).stream().anyMatch(Expressions::hasSubquery)) {
+            Plan rows = transaction.materialize(withNewValues.apply(Plans.filter(scan, condition)));
+            count = remove(scan, condition, rows);
+            if (count > 0) {
+                transaction.insert(table.scan(), Plans.project(rows, outputs));
+            }
+        } else {
+            count = transaction.move(scan, condition, rows -> {
+                Transaction.Insertion updated =
+                        new Transaction.Insertion(table.scan(), Plans.project(withNewValues.apply(rows), outputs));
+                return isConsumed() ? List.of(logging(scan, rows), updated) : List.of(updated);
+            });
+        }
+        advance(count, count);
+    }
+
+    /** Whether the condition picks the same rows when it is evaluated again. */
+    private static boolean isRepeatable(Expression condition) {
+        return !Expressions.hasSubquery(condition) && !Expressions.has(condition, Stability.VOLATILE);
+    }
+
+    private void log(Plan.Scan scan, Plan rows) {
+        if (isConsumed()) {
+            Transaction.Insertion logging = logging(scan, rows);
+            transaction.insert(logging.table(), logging.rows());
+        }
+    }
+
+    private Transaction.Insertion logging(Plan.Scan scan, Plan rows) {
+        return new Transaction.Insertion(
+                RemovedRows.scan(table),
+                RemovedRows.stamp(Plans.select(rows, scan.columns()), nextVersion(), write.now()));
+    }
+
+    private long remove(Plan.Scan scan, Expression condition, Plan rows) {
+        log(scan, rows);
+        // Finding rows by their identity reads that of every row, whereas the condition often prunes.
+        return isRepeatable(condition)
+                ? transaction.delete(scan, condition)
+                : transaction.deleteMatching(scan, identity(scan), rows, identity(scan));
+    }
+
+    /** Empties the table. Only a stream needs its rows logged: a view rebuilds from nothing more quickly than it subtracts. */
+    public void truncate() {
+        new DeduplicationLog(write, table).clear();
+        if (table.tableEngine().merges()) {
+            transaction.dropTable(TableDefinition.mergedName(table.storedName()));
+        }
+        TableVersion before = version();
+        if (hasStandardStream()) {
+            delete(table.scan(), Expressions.TRUE);
+        } else if (before.rows() > 0) {
+            create(write, table);
+            TableVersion next = before.next(0, before.rows(), false, write.now());
+            publish(next.forgetting(next.version(), 0));
+        }
+    }
+
+    /** Stores the rows in key order, without the space of removed ones. Their history stays, so this is no change. */
+    public void recluster() {
+        Plan.Scan scan = table.scan();
+        transaction.rewriteTable(scan, sorted(scan));
+    }
+}

@@ -1,0 +1,32 @@
+package dev.freshet.storage.table;
+
+import dev.freshet.access.Authority;
+import dev.freshet.access.Definer;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.storage.commit.StoredForms;
+import dev.freshet.storage.commit.Write;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Whose rights the subqueries of a table's TTL have in the background: those of whoever last defined the table. */
+public final class TtlDefiners {
+    private static final String MARK = "ttl_definer";
+
+    private TtlDefiners() {}
+
+    /** Null is for a table whose TTL reads nothing. */
+    public static void set(Write write, TableDefinition table, @Nullable Definer definer) {
+        String text = definer == null ? null : StoredForms.write(definer);
+        write.change(state -> state.withMark(table.id(), MARK, text));
+    }
+
+    public static Optional<Definer> find(State state, long tableId) {
+        return Optional.ofNullable(state.marks(tableId).get(MARK)).map(text -> StoredForms.read(text, Definer.class));
+    }
+
+    public static Authority authority(State state, TableDefinition table) {
+        Authority background = Authority.background(state.accounts());
+        return find(state, table.id()).map(background::inside).orElse(background);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.freshet.system.tables;
+
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Syntax;
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** system.columns. */
+final class ColumnsTable {
+    private static final String STRUCTURE = """
+                database String, table String, name String, type String, position UInt64, default_kind String,
+                default_expression String, comment String, is_in_partition_key UInt8, is_in_sorting_key UInt8,
+                is_in_primary_key UInt8, character_octet_length Nullable(UInt64), numeric_precision Nullable(UInt64),
+                numeric_precision_radix Nullable(UInt64), numeric_scale Nullable(UInt64), datetime_precision Nullable(UInt64)""";
+
+    private ColumnsTable() {}
+
+    /**
+     * @param columnsOf gives a view's columns
+     * @param ofSystemTable gives those of any other system table
+     */
+    static Plan plan(
+            Schema schema, Function<Definition, List<Field>> columnsOf, Function<String, List<Field>> ofSystemTable) {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        for (Definition definition : schema.definitions()) {
+            long position = 0;
+            if (definition instanceof TableDefinition table) {
+                for (ColumnDefinition column : table.columns()) {
+                    rows.add(row(table.name(), table, ++position, SystemTables.describe(column), column.type()));
+                }
+            } else {
+                for (Field field : viewColumns(definition, columnsOf)) {
+                    rows.add(row(definition.name(), null, ++position, SystemTables.describe(field), field.type()));
+                }
+            }
+        }
+        for (String name : SystemTables.NAMES) {
+            long position = 0;
+            for (Field field : name.equals("columns")
+                    ? Plans.fields(SystemTables.table(STRUCTURE, Stream.empty()))
+                    : ofSystemTable.apply(name)) {
+                rows.add(row(
+                        new QualifiedName(Schema.SYSTEM, name),
+                        null,
+                        ++position,
+                        SystemTables.describe(field),
+                        field.type()));
+            }
+        }
+        return SystemTables.table(STRUCTURE, rows.stream());
+    }
+
+    /** A view whose query no longer holds has no columns to show, and must not hide those of the rest. */
+    private static List<Field> viewColumns(Definition view, Function<Definition, List<Field>> columnsOf) {
+        try {
+            return columnsOf.apply(view);
+        } catch (QueryException broken) {
+            return List.of();
+        }
+    }
+
+    private static List<@Nullable Object> row(
+            QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type) {
+        String name = described.get(0);
+        List<@Nullable Object> row = new ArrayList<>(SystemTables.row(
+                owner.database(),
+                owner.table(),
+                name,
+                described.get(1),
+                BigInteger.valueOf(position),
+                described.get(2),
+                described.get(3),
+                described.get(4),
+                SystemTables.flag(table != null
+                        && uses(Stream.ofNullable(table.layout().partitionBy()).toList(), name)),
+                SystemTables.flag(table != null && uses(table.sortingKey(), name)),
+                SystemTables.flag(table != null && uses(table.primaryKey(), name))));
+        sizes(type).forEach(size -> row.add(size == null ? null : BigInteger.valueOf(size)));
+        return row;
+    }
+
+    private static boolean uses(List<Expr> key, String column) {
+        return key.stream()
+                .anyMatch(part -> part instanceof Expr.Identifier name
+                        ? String.join(".", name.parts()).equals(column)
+                        : uses(Syntax.children(part), column));
+    }
+
+    /** The last five columns. */
+    private static List<@Nullable Integer> sizes(Type declared) {
+        Type type = declared instanceof Type.OrNull nullable ? nullable.inner() : declared;
+        if (type instanceof Type.FixedString text) {
+            return Arrays.asList(text.length(), null, null, null, null);
+        }
+        if (type instanceof Type.Int integer) {
+            return Arrays.asList(null, integer.bits(), 2, 0, null);
+        }
+        if (type instanceof Type.Decimal decimal) {
+            return Arrays.asList(null, decimal.precision(), 10, decimal.scale(), null);
+        }
+        if (type instanceof Type.DateTime64 moment) {
+            return Arrays.asList(null, null, null, null, moment.precision());
+        }
+        boolean isTime = type instanceof Type.DateTime || type.equals(Types.DATE) || type.equals(Types.DATE32);
+        return Arrays.asList(null, null, null, null, isTime ? Integer.valueOf(0) : null);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.freshet.system.tables;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.table.Partitions;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.collect.Maps;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.type.Types;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** system.parts. There are no parts here, so it has one active row for each partition that holds rows. */
+final class PartsTable {
+    private static final String STRUCTURE =
+            "database String, table String, partition String, partition_id String, name String, active UInt8, rows UInt64, engine String";
+
+    private PartsTable() {}
+
+    static Plan plan(Snapshot snapshot, Analyzer analyzer) {
+        List<Column> columns = SystemTables.table(STRUCTURE, Stream.empty()).columns();
+        return Plans.union(
+                columns,
+                snapshot.schema().tables().stream()
+                        .filter(table -> table.tableEngine().isMergeTree()
+                                && snapshot.state().version(table.id()).rows() > 0)
+                        .map(table -> partitions(table, analyzer, columns))
+                        .toList());
+    }
+
+    private static Plan partitions(TableDefinition table, Analyzer analyzer, List<Column> columns) {
+        Plan scan = table.scan();
+        Partitions partitions = new Partitions(analyzer, table, scan);
+        List<Column> keys = partitions.key().stream()
+                .map(key -> new Column("key", key.type()))
+                .toList();
+        Map<Expression, Expression> grouped = new HashMap<>();
+        IntStream.range(0, keys.size())
+                .forEach(i -> grouped.put(partitions.key().get(i), keys.get(i)));
+        Column count = new Column("count", Types.INT64);
+        Expression id = Expressions.replace(partitions.id(), grouped);
+        return Plans.project(
+                new Plan.Aggregate(scan, Maps.zip(keys, partitions.key()), Map.of(count, AggregateCall.countRows())),
+                Maps.zip(
+                        columns,
+                        List.of(
+                                Expressions.literal(table.name().database()),
+                                Expressions.literal(table.name().table()),
+                                Expressions.replace(partitions.text(), grouped),
+                                id,
+                                id,
+                                Expressions.TRUE,
+                                Expressions.cast(count, Types.UINT64),
+                                Expressions.literal(table.engine()))));
+    }
+}

@@ -1,0 +1,75 @@
+package dev.freshet.view.managed;
+
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+
+import dev.freshet.access.Authority;
+import dev.freshet.analyze.Sources;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.storage.commit.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the analyzer read only what has versions.
+ *
+ * @param views gives a managed view's rows, or nothing if it is to stand for its query
+ */
+public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optional<Plan>> views) implements Sources {
+    static final String POINTER =
+            " A managed view must equal its query at any time. Use a plain view, or a schedule (REFRESH EVERY)";
+
+    public VersionedSources(Snapshot snapshot) {
+        this(snapshot, view -> Optional.empty());
+    }
+
+    @Override
+    public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
+        return views.apply(view);
+    }
+
+    @Override
+    public Optional<Plan> systemTable(String name, Authority reader) {
+        throw unversioned("system." + name);
+    }
+
+    @Override
+    public Plan file(List<String> arguments, Settings settings) {
+        throw unversioned("file()");
+    }
+
+    @Override
+    public TableDefinition current(TableDefinition table) {
+        return snapshot.lakes().current(table);
+    }
+
+    @Override
+    public Plan lake(TableEngine engine) {
+        throw new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                "Changes are tracked for tables, not table functions. Create a table with ENGINE = " + engine);
+    }
+
+    @Override
+    public @Nullable Object evaluate(Expression expression) {
+        if (!Expressions.dependsOnRowAlone(expression)) {
+            throw new QueryException(
+                    QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                    "A subquery or the clock cannot stand where a constant is needed." + POINTER);
+        }
+        return snapshot.transaction().evaluate(expression);
+    }
+
+    private static QueryException unversioned(String source) {
+        return new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "Changes to " + source + " cannot be tracked." + POINTER);
+    }
+}

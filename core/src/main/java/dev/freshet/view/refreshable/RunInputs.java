@@ -1,0 +1,212 @@
+package dev.freshet.view.refreshable;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.names.Scope;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.RunResult;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.IcebergTarget;
+import dev.freshet.function.Environment;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.RefreshClause;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.storage.commit.StoredForms;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.view.managed.CompiledView;
+import dev.freshet.view.managed.VersionedSources;
+import dev.freshet.view.managed.ViewCompiler;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run of a refreshable view starts from.
+ *
+ * @param definitions are the view, its target and all that its query reads
+ * @param compiled is null unless the query depends on versioned tables alone
+ * @param versions are those of the tables, before the run writes
+ * @param lake is there if the target is an Iceberg table
+ */
+record RunInputs(
+        ViewDefinition view,
+        TableDefinition target,
+        List<Definition> definitions,
+        @Nullable CompiledView compiled,
+        String fingerprint,
+        String meaning,
+        SortedMap<Long, TableVersion> versions,
+        @Nullable RunResult last,
+        boolean hasSteadyDefaults,
+        @Nullable IcebergTarget lake) {
+    static RunInputs of(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
+        snapshot.lakes()
+                .look(Lists.concat(
+                        snapshot.schema().underQuery(view),
+                        List.of(snapshot.schema().writable(view.name()))));
+        TableDefinition target = snapshot.schema().writable(view.name());
+        List<Definition> read = snapshot.schema().underQuery(view);
+        SortedMap<Long, TableVersion> versions = new TreeMap<>();
+        read.stream()
+                .filter(TableDefinition.class::isInstance)
+                .forEach(table -> versions.put(table.id(), snapshot.state().version(table.id())));
+        List<Definition> definitions = Lists.concat(read, List.of(target));
+        // Of the view itself only the query counts, so that a new schedule repeats no work.
+        String text = SqlText.of(view.query().syntax())
+                + view.query().settings()
+                + view.refreshClause().lookback()
+                + definitions.stream()
+                        .skip(1)
+                        .map(each -> each.id() + SqlText.of(each.syntax()))
+                        .collect(joining("\n"));
+        String meaning = target.id()
+                + read.stream()
+                        .filter(ViewDefinition.class::isInstance)
+                        .map(ViewDefinition.class::cast)
+                        .filter(each -> each.id() == view.id() || !each.hasTarget())
+                        .map(each ->
+                                SqlText.of(each.query().syntax()) + each.query().settings())
+                        .collect(joining("\n"));
+        CompiledView compiled =
+                view.refreshClause().mode() == RefreshClause.Mode.APPEND ? null : repeatable(snapshot, compiler, view);
+        return new RunInputs(
+                view,
+                target,
+                definitions,
+                compiled,
+                StoredForms.digest(text),
+                StoredForms.digest(meaning),
+                versions,
+                snapshot.state().runs(view.id()).result(),
+                hasSteadyDefaults(
+                        new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)),
+                        view,
+                        target),
+                target.isIceberg() ? new IcebergTarget(snapshot, view, target) : null);
+    }
+
+    /** Whatever is really wrong with the query, running it will tell. */
+    private static @Nullable CompiledView repeatable(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
+        try {
+            CompiledView compiled = compiler.compile(view, snapshot);
+            return compiled.usesClock() ? null : compiled;
+        } catch (QueryException unrepeatable) {
+            return null;
+        }
+    }
+
+    List<TableDefinition> tables() {
+        return definitions.stream()
+                .filter(each -> versions.containsKey(each.id()))
+                .distinct()
+                .map(TableDefinition.class::cast)
+                .toList();
+    }
+
+    boolean replaces() {
+        return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+    }
+
+    boolean readsItsTarget() {
+        return versions.containsKey(target.id());
+    }
+
+    /** How far APPEND INCREMENTAL has read. A new table under the old name starts from zero. */
+    TableVersion cursor(TableDefinition source) {
+        TableVersion cursor = cursors().getOrDefault(source.id(), TableVersion.NEW);
+        if (cursor.version() > requireNonNull(versions.get(source.id())).version()) {
+            throw IcebergTarget.ahead(target);
+        }
+        return cursor;
+    }
+
+    private Map<Long, TableVersion> cursors() {
+        return lake != null ? lake.cursors() : last == null ? Map.of() : last.cursors();
+    }
+
+    /** An earlier source keeps its cursor, as EXCHANGE or MODIFY QUERY may bring it back. */
+    SortedMap<Long, TableVersion> advancedCursors(State state) {
+        SortedMap<Long, TableVersion> cursors = new TreeMap<>(cursors());
+        cursors.keySet().retainAll(state.versions().keySet());
+        if (view.refreshClause().mode() == RefreshClause.Mode.APPEND_INCREMENTAL) {
+            long source = IncrementalSource.of(view, state.schema()).id();
+            cursors.put(source, requireNonNull(versions.get(source)));
+        }
+        return cursors;
+    }
+
+    /** For after a run that had nothing to do. Others may write to the target of an APPEND. */
+    Unchanged unchanged(State state) {
+        Map<Long, TableVersion> watched = new TreeMap<>(versions);
+        if (replaces()) {
+            watched.put(target.id(), state.version(target.id()));
+        }
+        return new Unchanged(definitions, watched);
+    }
+
+    /** An aggregate without keys gives a row even then. */
+    boolean givesNothingForNothing() {
+        return compiled != null
+                && Plans.nodes(compiled.staged().definition()).stream()
+                        .noneMatch(node -> node instanceof Plan.Aggregate totals
+                                && totals.keys().isEmpty());
+    }
+
+    long sourceRows() {
+        return versions.values().stream().mapToLong(TableVersion::rows).sum();
+    }
+
+    /** Whether the target's other columns would be filled as they were before. */
+    private static boolean hasSteadyDefaults(Analyzer analyzer, ViewDefinition view, TableDefinition target) {
+        Scope scope = analyzer.scope(target, target.scan());
+        return target.storedColumns().stream()
+                .filter(column -> !view.queryColumns().contains(column.name()))
+                .flatMap(column -> Stream.ofNullable(column.declaration().expression()))
+                .allMatch(value -> Expressions.dependsOnRowAlone(analyzer.scalar(value, scope)));
+    }
+
+    /** Gates may look at the clock or at the last result, so they are checked at every run. So are Iceberg tables. */
+    boolean canIdle() {
+        return compiled != null
+                && definitions.stream().noneMatch(each -> each instanceof TableDefinition table && table.isIceberg())
+                && view.expectations().isEmpty()
+                && (replaces() ? hasSteadyDefaults : givesNothingForNothing());
+    }
+
+    RunResult result(Write write, RunOutcome outcome) {
+        TableVersion now = write.state().version(target.id());
+        long changed = last == null
+                ? sourceRows()
+                : versions.entrySet().stream()
+                        .mapToLong(table -> table.getValue()
+                                .changesSince(last.sources().getOrDefault(table.getKey(), TableVersion.NEW)))
+                        .sum();
+        return new RunResult(
+                last == null ? 1 : last.version() + 1,
+                write.now(),
+                fingerprint,
+                meaning,
+                versions,
+                advancedCursors(write.state()),
+                target.id(),
+                now.version(),
+                replaces() ? now.rows() : outcome.writtenRows(),
+                outcome.readRows(),
+                outcome.writtenRows(),
+                changed,
+                outcome.lateRows());
+    }
+}

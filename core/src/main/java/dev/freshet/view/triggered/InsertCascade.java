@@ -1,0 +1,191 @@
+package dev.freshet.view.triggered;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.table.Partitions;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.Trigger;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ViewErrors;
+import dev.freshet.catalog.ViewRights;
+import dev.freshet.collect.Lists;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.InputRows;
+import dev.freshet.function.Accumulator;
+import dev.freshet.function.scalar.Guards;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.storage.commit.StoredForms;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.DeduplicationLog;
+import dev.freshet.storage.table.Origins;
+import dev.freshet.storage.table.TableWriter;
+import dev.freshet.type.Types;
+import dev.freshet.view.TargetColumns;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One INSERT and all the triggered views that it fires, in one transaction. The whole INSERT is one block. Each table takes
+ * it in turn: checks, deduplication, storage, and then its views.
+ */
+public final class InsertCascade {
+    /** How a block is recognised when it comes again. */
+    public sealed interface Identity {
+        /** It never is. */
+        record None() implements Identity {}
+
+        /** By the values given for these columns, in their order. Defaults are left out, as now() differs on a retry. */
+        record Content(Set<String> columns) implements Identity {}
+
+        record Token(String text) implements Identity {}
+    }
+
+    private final Write write;
+    private final Analyzer analyzer;
+    private final Settings settings;
+
+    public InsertCascade(Write write, Analyzer analyzer, Settings settings) {
+        this.write = write;
+        this.analyzer = analyzer;
+        this.settings = settings;
+    }
+
+    /** Fires no view, as the rows are those of a new table, or take the place of others. */
+    public void fill(TableDefinition table, InputRows input) {
+        insert(table, input, new Identity.None(), List.of(), null);
+    }
+
+    public void insert(TableDefinition table, InputRows input, Identity identity) {
+        insert(table, input, identity, write.schema().triggeredBy(table.name()), null);
+    }
+
+    /** The origin is the source of the triggered view that gives the rows, if one does. */
+    private void insert(
+            TableDefinition table,
+            InputRows input,
+            Identity identity,
+            List<ViewDefinition> views,
+            @Nullable QualifiedName origin) {
+        TableWriter writer = new TableWriter(write, table, analyzer);
+        Plan block = new RowChecks(analyzer).checked(table, writer.stamp(input.complete(table, analyzer)));
+
+        boolean deduplicates = !(identity instanceof Identity.None)
+                && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
+        boolean stores = table.tableEngine().kind() != TableEngine.Kind.NULL;
+        if (!views.isEmpty() || deduplicates || !stores) {
+            block = write.transaction().materialize(block);
+        }
+        Optional<String> token = Optional.empty();
+        if (deduplicates) {
+            Expression partition = new Partitions(analyzer, table, block).id();
+            SortedMap<String, String> identities = identities(table, block, partition, identity);
+            Set<String> seen = DeduplicationLog.window(table) > 0
+                    ? new DeduplicationLog(write, table).admit(identities)
+                    : Set.of();
+            if (seen.size() == identities.size()) {
+                return;
+            }
+            if (!seen.isEmpty()) {
+                block = Plans.filter(
+                        block,
+                        Expressions.call(
+                                "notIn",
+                                Lists.concat(
+                                        List.of(partition),
+                                        seen.stream().map(Expressions::literal).toList())));
+            }
+            identities.keySet().removeAll(seen);
+            token = Optional.of(identities.toString()).filter(text -> settings.get(QuerySettings.DEDUPLICATE_IN_VIEWS));
+        }
+        boolean merges = table.tableEngine().merges() && settings.get(QuerySettings.OPTIMIZE_ON_INSERT);
+        boolean wasEmpty = write.state().version(table.id()).rows() == 0;
+        long stored = stores ? writer.append(merges ? MergeRules.stored(analyzer, table, block) : block) : 0;
+        if (stored > 0 && origin == null) {
+            Origins.noteDirect(write, table);
+        } else if (stored > 0 && origin != null) {
+            Origins.noteTriggered(write, table, origin, wasEmpty);
+        }
+        if (!views.isEmpty() && (stored > 0 || !isEmpty(block))) {
+            for (ViewDefinition view : views) {
+                push(view, table, block, token);
+            }
+        }
+    }
+
+    private boolean isEmpty(Plan block) {
+        return Long.valueOf(0).equals(write.transaction().aggregate(block, AggregateCall.countRows()));
+    }
+
+    /** Runs the view on a block of its source, or on the whole source for POPULATE. */
+    public void push(ViewDefinition view, TableDefinition source, Plan block, Optional<String> token) {
+        try {
+            ViewRights.requireOnTarget(analyzer.authority(), view, Privilege.INSERT);
+            TableDefinition target = write.schema().writable(view.name());
+            List<Trigger> triggers = view.triggers();
+            for (int i = 0; i < triggers.size(); i++) {
+                if (triggers.get(i).source().equals(source.name())) {
+                    String branch = view.id() + "/" + i + "/";
+                    insert(
+                            target,
+                            TargetColumns.byName(analyzer.triggered(view, triggers.get(i), block), target),
+                            token.<Identity>map(text -> new Identity.Token(branch + text))
+                                    .orElse(new Identity.None()),
+                            write.schema().triggeredBy(target.name()),
+                            source.name());
+                }
+            }
+        } catch (QueryException failure) {
+            throw ViewErrors.readsAll(analyzer.authority(), write.schema(), view, Set.of(source.name()))
+                    ? failure.within("while pushing to view " + view.name())
+                    : ViewErrors.withoutValues(failure, view.name());
+        }
+    }
+
+    private SortedMap<String, String> identities(
+            TableDefinition table, Plan block, Expression partition, Identity identity) {
+        Map<Column, AggregateCall> calls = new LinkedHashMap<>();
+        if (identity instanceof Identity.Content content) {
+            List<Expression> parts = new ArrayList<>(List.of(
+                    HiddenColumn.BLOCK_OFFSET.in(block),
+                    Expressions.literal(new TreeSet<>(content.columns()).toString())));
+            List<ColumnDefinition> stored = table.storedColumns();
+            IntStream.range(0, stored.size())
+                    .filter(i -> content.columns().contains(stored.get(i).name()))
+                    .forEach(i -> parts.add(block.columns().get(i)));
+            AggregateCall digest = AggregateCall.of(
+                    term -> Accumulator.folding("bit_xor", term),
+                    Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
+            calls.put(new Column("digest", digest.type()), digest);
+        }
+        SortedMap<String, String> identities = new TreeMap<>();
+        for (List<@Nullable Object> row : write.transaction()
+                .rows(new Plan.Aggregate(block, Map.of(new Column("partition", Types.STRING), partition), calls))) {
+            String text = identity instanceof Identity.Token token ? "token " + token.text() : "content " + row.get(1);
+            identities.put((String) requireNonNull(row.get(0)), StoredForms.digest(text));
+        }
+        return identities;
+    }
+}

@@ -1,0 +1,5 @@
+/** Triggered views, which run on each inserted block. */
+@NullMarked
+package dev.freshet.view.triggered;
+
+import org.jspecify.annotations.NullMarked;
