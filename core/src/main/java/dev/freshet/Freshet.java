@@ -38,7 +38,7 @@ public final class Freshet implements AutoCloseable {
         return open(directory, settings, Clock.systemUTC());
     }
 
-    static Freshet open(Path directory, Map<String, String> settings, Clock clock) {
+    public static Freshet open(Path directory, Map<String, String> settings, Clock clock) {
         return new Freshet(Instance.open(directory, settings, clock), null);
     }
 

@@ -2,7 +2,7 @@ package dev.freshet;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
-import dev.freshet.format.OutputFormats;
+import dev.freshet.format.write.OutputFormats;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;

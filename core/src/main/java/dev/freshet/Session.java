@@ -11,7 +11,7 @@ import dev.freshet.context.ResultSink;
 import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.OutputFormats;
+import dev.freshet.format.write.OutputFormats;
 import dev.freshet.session.Instance;
 import dev.freshet.session.Submission;
 import dev.freshet.sql.parser.Parser;

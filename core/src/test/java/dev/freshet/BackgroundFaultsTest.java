@@ -7,6 +7,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.context.Cancellation;
 import dev.freshet.session.Instance;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.testing.TestDatabase;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.testing.TestDatabase;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Map;

@@ -10,7 +10,7 @@ import dev.freshet.access.Login;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.Faults;
+import dev.freshet.engine.duckdb.Faults;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;

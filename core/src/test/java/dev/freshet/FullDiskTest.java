@@ -10,6 +10,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.session.Instance;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

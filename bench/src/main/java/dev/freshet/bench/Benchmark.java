@@ -2,6 +2,30 @@ package dev.freshet.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.bench.harness.BareDuckDb;
+import dev.freshet.bench.harness.BenchmarkException;
+import dev.freshet.bench.harness.HttpDatabase;
+import dev.freshet.bench.harness.Report;
+import dev.freshet.bench.harness.Sales;
+import dev.freshet.bench.harness.Servers;
+import dev.freshet.bench.harness.Timing;
+import dev.freshet.bench.race.BareWorkloads;
+import dev.freshet.bench.race.Race;
+import dev.freshet.bench.race.Races;
+import dev.freshet.bench.race.Workload;
+import dev.freshet.bench.scenario.AdHocQueries;
+import dev.freshet.bench.scenario.ConcurrentReaders;
+import dev.freshet.bench.scenario.Crossover;
+import dev.freshet.bench.scenario.Growth;
+import dev.freshet.bench.scenario.IdleViews;
+import dev.freshet.bench.scenario.LargeInputs;
+import dev.freshet.bench.scenario.ManyGroups;
+import dev.freshet.bench.scenario.ManyViews;
+import dev.freshet.bench.scenario.Plot;
+import dev.freshet.bench.scenario.StartUp;
+import dev.freshet.bench.scenario.WarmUp;
+import dev.freshet.bench.tpch.TpchData;
+import dev.freshet.bench.tpch.TpchRefresh;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -148,7 +172,7 @@ public final class Benchmark implements Callable<Integer> {
 
     private void onWarmServer(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException {
         if (!cold) {
-            Practice.run(freshet);
+            WarmUp.run(freshet);
         }
         Sales sales = new Sales(rows);
         if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.SIZES, Part.START, Part.IDLE)
@@ -156,7 +180,7 @@ public final class Benchmark implements Callable<Integer> {
             compare(servers, freshet, sales);
         }
         if (parts.contains(Part.CLIENTS)) {
-            Crowd.run(freshet, sales, report);
+            ConcurrentReaders.run(freshet, sales, report);
         }
         if (parts.contains(Part.GROWTH) || parts.contains(Part.AUTO)) {
             freshet.execute("CREATE DATABASE tenth");

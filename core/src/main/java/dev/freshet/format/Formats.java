@@ -1,5 +1,7 @@
 package dev.freshet.format;
 
+import dev.freshet.format.read.InputFormat;
+import dev.freshet.format.write.OutputFormats;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;

@@ -5,6 +5,9 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.file.FileAccess;
+import dev.freshet.format.file.FileNames;
+import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.sql.tree.Command;
 import dev.freshet.storage.folder.Draft;
 import dev.freshet.type.Quoting;

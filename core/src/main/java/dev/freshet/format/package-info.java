@@ -1,4 +1,4 @@
-/** Input and output formats. */
+/** The entry points for reading and writing data, and the list of all formats. */
 @NullMarked
 package dev.freshet.format;
 

@@ -6,7 +6,7 @@ import dev.freshet.connector.Analyzers;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.SessionState;
 import dev.freshet.format.Inputs;
-import dev.freshet.format.OutputFormats;
+import dev.freshet.format.write.OutputFormats;
 import dev.freshet.function.Environment;
 import dev.freshet.session.Instance;
 import dev.freshet.statement.Execution;

@@ -6,7 +6,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.engine.SqlPrinter;
+import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
 import dev.freshet.incremental.Estimate;

@@ -5,7 +5,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.ViewErrors;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Plan;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.engine.RowEvaluator;
+import dev.freshet.engine.memory.RowEvaluator;
 import dev.freshet.incremental.ChangeRules;
 import dev.freshet.incremental.Evaluator;
 import dev.freshet.incremental.RunningSums;

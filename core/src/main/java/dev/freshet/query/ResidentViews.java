@@ -5,7 +5,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
-import dev.freshet.engine.RowEvaluator;
+import dev.freshet.engine.memory.RowEvaluator;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.spark.StageTables;
 import dev.freshet.plan.Plan;

@@ -3,7 +3,7 @@ package dev.freshet.query;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.function.Stability;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;

@@ -10,7 +10,7 @@ import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.engine.BatchWriter;
+import dev.freshet.engine.duckdb.block.BatchWriter;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.kafka.PendingMessages;
 import dev.freshet.plan.Expression;

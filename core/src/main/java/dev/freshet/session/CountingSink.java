@@ -1,7 +1,7 @@
 package dev.freshet.session;
 
 import dev.freshet.context.ResultSink;
-import dev.freshet.format.ParquetWriter;
+import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.system.Activity;
 import dev.freshet.type.Field;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.freshet.connector.Analyzers;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.format.FileAccess;
+import dev.freshet.format.file.FileAccess;
 import dev.freshet.query.BackgroundAnalyzers;
 import dev.freshet.query.ResidentViews;
 import dev.freshet.schedule.Background;

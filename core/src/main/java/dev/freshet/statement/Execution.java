@@ -18,7 +18,7 @@ import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
-import dev.freshet.format.ParquetWriter;
+import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.function.Environment;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;

@@ -3,7 +3,7 @@ package dev.freshet.view;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.format.InputRows;
+import dev.freshet.format.read.InputRows;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

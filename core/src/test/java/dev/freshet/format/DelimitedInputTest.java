@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Session;
 import dev.freshet.error.ErrorCode;
+import dev.freshet.format.codec.Row;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;

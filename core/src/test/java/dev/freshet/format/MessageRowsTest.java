@@ -9,6 +9,7 @@ import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.external.kafka.client.KafkaSettings;
+import dev.freshet.format.read.message.MessageRows;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.storage.commit.Snapshot;

@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
+import dev.freshet.format.write.OutputFormats;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -3,6 +3,8 @@ package dev.freshet.format;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.format.read.InputFormat;
+import dev.freshet.format.write.OutputFormats;
 import dev.freshet.type.ByteStrings;
 import java.util.HashSet;
 import java.util.List;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
+import dev.freshet.format.write.OutputFormats;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.freshet.server.http.Tls;
+import dev.freshet.server.shell.Remote;
+import dev.freshet.server.shell.RemoteBackend;
+import dev.freshet.server.shell.Script;
+import dev.freshet.server.shell.Streams;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.server.shell.LocalBackend;
+import dev.freshet.server.shell.Script;
+import dev.freshet.server.shell.Streams;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

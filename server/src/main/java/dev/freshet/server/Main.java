@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.server.http.QueryThreads;
+import dev.freshet.server.shell.Streams;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Objects;

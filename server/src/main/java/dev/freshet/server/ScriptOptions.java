@@ -1,6 +1,8 @@
 package dev.freshet.server;
 
-import dev.freshet.format.OutputFormats;
+import dev.freshet.format.write.OutputFormats;
+import dev.freshet.server.shell.Script;
+import dev.freshet.server.shell.Streams;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;

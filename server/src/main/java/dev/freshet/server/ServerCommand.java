@@ -6,6 +6,7 @@ import dev.freshet.Freshet;
 import dev.freshet.server.http.HttpServer;
 import dev.freshet.server.http.ServerOptions;
 import dev.freshet.server.http.Tls;
+import dev.freshet.server.shell.Streams;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

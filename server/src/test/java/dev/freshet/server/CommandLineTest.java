@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.server.shell.LocalBackend;
+import dev.freshet.server.shell.Shell;
+import dev.freshet.server.shell.Streams;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Lists;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.ParquetConversions;

@@ -1,6 +1,6 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.function.Stability;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;

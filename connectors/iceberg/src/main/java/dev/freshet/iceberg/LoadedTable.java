@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergChange;

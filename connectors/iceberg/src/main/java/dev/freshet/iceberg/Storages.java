@@ -2,7 +2,7 @@ package dev.freshet.iceberg;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.function.LongSupplier;

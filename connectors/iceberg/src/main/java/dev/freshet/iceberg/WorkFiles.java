@@ -1,9 +1,9 @@
 package dev.freshet.iceberg;
 
 import dev.freshet.collect.Maps;
-import dev.freshet.engine.BatchWriter;
-import dev.freshet.engine.HeldBatches;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.engine.duckdb.block.BatchWriter;
+import dev.freshet.engine.duckdb.block.HeldBatches;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

@@ -15,7 +15,7 @@ import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergClient;
 import dev.freshet.external.iceberg.client.IcebergSettings;
 import dev.freshet.external.iceberg.client.IcebergTable;
-import dev.freshet.format.InputRows;
+import dev.freshet.format.read.InputRows;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Place;

@@ -5,7 +5,7 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -8,7 +8,7 @@ import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.kafka.client.KafkaSettings;
-import dev.freshet.format.MessageRows;
+import dev.freshet.format.read.message.MessageRows;
 import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -2,7 +2,7 @@ package dev.freshet.external.kafka;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.format.InputRows;
+import dev.freshet.format.read.InputRows;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.statement.Consumption;

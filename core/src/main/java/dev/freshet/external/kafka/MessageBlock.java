@@ -8,7 +8,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.external.kafka.client.KafkaReader.Message;
 import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.external.kafka.client.KafkaSettings.ErrorMode;
-import dev.freshet.format.MessageRows;
+import dev.freshet.format.read.message.MessageRows;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;

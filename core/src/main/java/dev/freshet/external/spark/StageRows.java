@@ -3,7 +3,7 @@ package dev.freshet.external.spark;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.external.iceberg.client.IcebergRows;
 import dev.freshet.external.iceberg.client.IcebergSlice;
 import dev.freshet.external.iceberg.client.IcebergTable;

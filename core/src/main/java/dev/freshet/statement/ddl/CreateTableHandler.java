@@ -16,7 +16,7 @@ import dev.freshet.external.iceberg.IcebergKind;
 import dev.freshet.external.kafka.KafkaChecks;
 import dev.freshet.external.kafka.KafkaTable;
 import dev.freshet.external.kafka.Offsets;
-import dev.freshet.format.InputRows;
+import dev.freshet.format.read.InputRows;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Constraint;

@@ -18,7 +18,7 @@ import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Workload;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;

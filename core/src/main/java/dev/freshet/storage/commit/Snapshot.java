@@ -3,7 +3,7 @@ package dev.freshet.storage.commit;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.external.iceberg.SeenTables;
 import dev.freshet.system.Counters;
 import java.time.Clock;

@@ -1,7 +1,7 @@
 package dev.freshet.storage.commit;
 
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.Engine;
+import dev.freshet.engine.duckdb.Engine;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;

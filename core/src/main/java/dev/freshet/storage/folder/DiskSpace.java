@@ -3,7 +3,7 @@ package dev.freshet.storage.folder;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.Engine;
+import dev.freshet.engine.duckdb.Engine;
 import dev.freshet.error.QueryException;
 import java.io.File;
 import java.nio.file.Path;

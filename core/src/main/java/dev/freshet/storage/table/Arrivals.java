@@ -3,7 +3,7 @@ package dev.freshet.storage.table;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

@@ -3,7 +3,7 @@ package dev.freshet.storage.table;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.ObjectSettings;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.scalar.Guards;
 import dev.freshet.plan.AggregateCall;

@@ -11,7 +11,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.engine.SqlPrinter;
+import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.incremental.Stage;
 import dev.freshet.incremental.StagedView;

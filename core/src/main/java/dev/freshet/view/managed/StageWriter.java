@@ -7,7 +7,7 @@ import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.spark.StageTables;
 import dev.freshet.incremental.Pending;

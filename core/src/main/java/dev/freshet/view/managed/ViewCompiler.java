@@ -9,7 +9,7 @@ import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.engine.SqlPrinter;
+import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.spark.StageTables;
 import dev.freshet.function.Environment;

@@ -18,7 +18,7 @@ import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.InputRows;
+import dev.freshet.format.read.InputRows;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.scalar.Guards;
 import dev.freshet.plan.AggregateCall;

@@ -41,7 +41,7 @@ public final class HttpServer implements AutoCloseable {
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
     private final ServerOptions options;
-    private final Hangups hangups = new Hangups();
+    private final DisconnectMonitor disconnects = new DisconnectMonitor();
     private final Sessions sessions;
     private final Javalin javalin;
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -59,7 +59,7 @@ public final class HttpServer implements AutoCloseable {
         this.options = options;
         sessions = new Sessions(database, options.maxSessionsForUser());
         Authenticator authenticator = new Authenticator(database);
-        QueryHandler queries = new QueryHandler(authenticator, sessions, hangups, options);
+        QueryHandler queries = new QueryHandler(authenticator, sessions, disconnects, options);
         javalin = Javalin.start(config -> {
             tune(config);
             config.jetty.addConnector((server, http) -> bind(server, http, options));
@@ -70,7 +70,7 @@ public final class HttpServer implements AutoCloseable {
             config.routes.get("/", queries);
             config.routes.post("/", queries);
         });
-        hangups.start();
+        disconnects.start();
     }
 
     public URI uri() {
@@ -86,7 +86,7 @@ public final class HttpServer implements AutoCloseable {
     @Override
     public void close() {
         try {
-            hangups.close();
+            disconnects.close();
             sessions.close();
             javalin.stop();
         } finally {

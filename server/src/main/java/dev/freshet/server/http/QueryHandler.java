@@ -31,20 +31,20 @@ final class QueryHandler implements Handler {
 
     private final Authenticator authenticator;
     private final Sessions sessions;
-    private final Hangups hangups;
+    private final DisconnectMonitor disconnects;
     private final ServerOptions options;
-    private final Turns turns = new Turns();
+    private final AdmissionQueue admission = new AdmissionQueue();
 
-    QueryHandler(Authenticator authenticator, Sessions sessions, Hangups hangups, ServerOptions options) {
+    QueryHandler(Authenticator authenticator, Sessions sessions, DisconnectMonitor disconnects, ServerOptions options) {
         this.authenticator = authenticator;
         this.sessions = sessions;
-        this.hangups = hangups;
+        this.disconnects = disconnects;
         this.options = options;
     }
 
     @Override
     public void handle(Context context) throws IOException, InterruptedException {
-        Turns.Turn turn = turns.take();
+        AdmissionQueue.Turn turn = admission.take();
         try (turn) {
             respond(context);
         }
@@ -99,7 +99,7 @@ final class QueryHandler implements Handler {
             }
             request.maxDecompressedSize(options.maxDecompressedBodySize());
             reply.summarize(request::summary);
-            Hangups.Watch watch = hangups.watch(http, body, session::cancel);
+            DisconnectMonitor.Watch watch = disconnects.watch(http, body, session::cancel);
             request.beforeConsuming(() -> deliver(reply, watch));
             try (watch) {
                 prepare(request, parameters, response).writeTo(reply);
@@ -109,7 +109,7 @@ final class QueryHandler implements Handler {
         }
     }
 
-    private static void deliver(Reply reply, Hangups.Watch watch) {
+    private static void deliver(Reply reply, DisconnectMonitor.Watch watch) {
         try {
             watch.requireClient();
             reply.sendAllButEnd();

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Summary;
 import dev.freshet.error.QueryException;
+import dev.freshet.server.http.compression.ContentEncoding;
+import dev.freshet.server.http.compression.FrameWriter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -117,7 +119,7 @@ final class Reply extends OutputStream {
 
     /** Drops the connection without ending the body. */
     void abort() {
-        Hangups.connection(request).getEndPoint().close();
+        DisconnectMonitor.connection(request).getEndPoint().close();
     }
 
     /** Frees the encoder and the file, however the reply ended. */

@@ -7,6 +7,8 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.server.http.compression.ContentEncoding;
+import dev.freshet.server.http.compression.FrameReader;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;

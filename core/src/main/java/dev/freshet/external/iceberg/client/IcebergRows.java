@@ -1,6 +1,6 @@
 package dev.freshet.external.iceberg.client;
 
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;

@@ -1,7 +1,7 @@
 package dev.freshet.external.iceberg.client;
 
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.engine.Transaction;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.plan.Plan;
 import java.util.List;
 import java.util.Map;

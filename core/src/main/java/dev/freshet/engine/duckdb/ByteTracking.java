@@ -1,0 +1,80 @@
+package dev.freshet.engine.duckdb;
+
+import dev.freshet.engine.duckdb.print.ByteFlow;
+import dev.freshet.plan.Column;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+
+/** Keeps {@link BinaryColumns} up with one transaction's writes, and knows the same about its temporary tables. */
+final class ByteTracking {
+    private final Transaction transaction;
+    private final BinaryColumns stored;
+    private final Set<BinaryColumns.Name> temporary = new HashSet<>();
+    private final Set<BinaryColumns.Name> listed = new HashSet<>();
+
+    ByteTracking(Transaction transaction, BinaryColumns stored) {
+        this.transaction = transaction;
+        this.stored = stored;
+    }
+
+    boolean isBinary(String table, String column) {
+        BinaryColumns.Name name = new BinaryColumns.Name(table, column);
+        return stored.contains(name) || temporary.contains(name);
+    }
+
+    ByteFlow newFlow() {
+        return new ByteFlow(this::isBinary);
+    }
+
+    /** Runs a statement that puts each plan's rows into its table, and notes the columns that may have got bytes. */
+    long write(ByteFlow flow, List<Transaction.Insertion> insertions, boolean isTemporary, LongSupplier statement) {
+        long before = JavaCallbacks.binaryResults();
+        long count = statement.getAsLong();
+        ByteFlow.Content least =
+                JavaCallbacks.binaryResults() == before ? ByteFlow.Content.BYTES : ByteFlow.Content.COMPUTED;
+        for (Transaction.Insertion insertion : insertions) {
+            Iterator<Column> values = insertion.rows().columns().iterator();
+            for (String column : insertion.table().stored().values()) {
+                BinaryColumns.Name name =
+                        new BinaryColumns.Name(insertion.table().table(), column);
+                boolean gotBytes = flow.of(values.next()).compareTo(least) >= 0;
+                if (!isTemporary) {
+                    note(name, gotBytes);
+                } else if (gotBytes) {
+                    temporary.add(name);
+                }
+            }
+        }
+        return count;
+    }
+
+    void note(BinaryColumns.Name name, boolean gotBytes) {
+        if (gotBytes) {
+            stored.add(name);
+        }
+        if (stored.needsListing(name) && listed.add(name)) {
+            transaction.insertValues(BinaryColumns.scan(), List.of(List.of(name.table(), name.column())));
+        }
+    }
+
+    /** Tables among which there is no list are of format 1. Returns whether any were upgraded. */
+    boolean adopt(List<String> tables) {
+        stored.forgetListing();
+        if (tables.contains(BinaryColumns.TABLE)) {
+            stored.load(transaction);
+            return false;
+        }
+        transaction.createTable(BinaryColumns.scan());
+        for (String table : tables) {
+            StringUpgrade.run(transaction, table).forEach(column -> note(new BinaryColumns.Name(table, column), true));
+        }
+        return !tables.isEmpty();
+    }
+
+    void committed() {
+        stored.committed(listed);
+    }
+}

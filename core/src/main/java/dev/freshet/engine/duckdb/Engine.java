@@ -1,0 +1,362 @@
+package dev.freshet.engine.duckdb;
+
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.engine.duckdb.block.BatchReader;
+import dev.freshet.error.QueryException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+
+/** One open DuckDB database and its transactions. */
+public final class Engine implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Engine.class.getName());
+    private static final int MAX_IDLE_CONNECTIONS = 64;
+
+    /** Each checkpoint rewrites every table's last row group, so larger steps cost less for each row. DuckDB's default is the least. */
+    private static final long MAX_LOG_BYTES = 64L << 20;
+
+    private static final long LEAST_LOG_BYTES = 16L << 20;
+    /** DuckDB cannot spill with less memory than about this for each thread. */
+    private static final long BYTES_FOR_A_THREAD = 128L << 20;
+
+    private final Connections connections;
+    /** The oldest connection serves first, as it has the most statements prepared. */
+    private final Queue<Link> idle =
+            new PriorityBlockingQueue<>(MAX_IDLE_CONNECTIONS, Comparator.comparingLong(Link::number));
+
+    private final AtomicLong links = new AtomicLong();
+    private final AtomicLong layout = new AtomicLong();
+    private final LongAdder deletedRows = new LongAdder();
+    private final BinaryColumns binaryColumns = new BinaryColumns();
+    private final Set<Runner> open = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
+    private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
+        Thread thread = new Thread(task, "freshet-tidier");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private volatile boolean usable = true;
+    private volatile boolean closed;
+
+    /** A connection, with the statements that every transaction needs already prepared. */
+    record Link(
+            long number,
+            Connection connection,
+            PreparedStatement begin,
+            PreparedStatement commit,
+            PreparedStatement rollback,
+            ParsedStatements parsed) {}
+
+    /** @param memoryLimit is in bytes, or 0 for DuckDB's default */
+    public Engine(Path file, Path spillFolder, long memoryLimit) {
+        LogFile.check(file);
+        Properties options = new Properties();
+        options.put("autoinstall_known_extensions", "false");
+        options.put("autoload_known_extensions", "false");
+        options.put("temp_directory", spillFolder.toString());
+        options.put("jdbc_stream_results", "true");
+        // By default a transaction takes its snapshot at its first read, which would be too late to pair it with a
+        // state.
+        options.put("immediate_transaction_mode", "true");
+        options.put("default_null_order", "nulls_last");
+        // It costs small queries a third of their time.
+        options.put("disabled_optimizers", "compressed_materialization");
+        options.put(
+                "checkpoint_threshold",
+                (memoryLimit > 0
+                                ? Math.max(LEAST_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16))
+                                : MAX_LOG_BYTES)
+                        + "B");
+        if (memoryLimit > 0) {
+            options.put("memory_limit", memoryLimit + "B");
+            options.put(
+                    "threads",
+                    ""
+                            + Math.max(
+                                    1,
+                                    Math.min(
+                                            Runtime.getRuntime().availableProcessors(),
+                                            memoryLimit / BYTES_FOR_A_THREAD)));
+        }
+        try {
+            connections = new Connections(file, options);
+        } catch (SQLException failure) {
+            throw EngineErrors.translate(failure);
+        }
+        try {
+            // What a database that was given up holds in memory must not reach its file. By then it may take no
+            // statement.
+            run("PRAGMA disable_checkpoint_on_shutdown");
+            NativeLibrary.sweep();
+            connections.briefly(connection -> {
+                JavaCallbacks.register(connection);
+                BatchReader.register(connection);
+                return true;
+            });
+        } catch (SQLException failure) {
+            connections.close();
+            throw EngineErrors.translate(failure);
+        }
+    }
+
+    /** Starts a transaction, which sees exactly the commits that ended before it. */
+    public Transaction begin(Cancellation cancellation) {
+        try {
+            Link link = idle.poll();
+            if (link == null) {
+                link = newLink();
+            }
+            long layoutBefore = layout();
+            Runner runner = new Runner(this, link, cancellation);
+            open.add(runner);
+            try {
+                link.begin().execute();
+            } catch (SQLException failure) {
+                release(runner, link, false, List.of());
+                throw failure;
+            }
+            return new Transaction(this, link, runner, layoutBefore);
+        } catch (SQLException failure) {
+            throw failed(failure);
+        }
+    }
+
+    private Link newLink() throws SQLException {
+        Connection connection = connections.open();
+        try {
+            ScanCounter.prepare(connection);
+            return new Link(
+                    links.incrementAndGet(),
+                    connection,
+                    connection.prepareStatement("BEGIN"),
+                    connection.prepareStatement("COMMIT"),
+                    connection.prepareStatement("ROLLBACK"),
+                    new ParsedStatements(connection, shapes));
+        } catch (SQLException failure) {
+            connections.close(connection);
+            throw failure;
+        }
+    }
+
+    public Attachment attach(Path file, boolean readOnly) {
+        return new Attachment(this, file, readOnly);
+    }
+
+    /** It cannot while another transaction writes, or still sees what has been replaced. */
+    public boolean tryCheckpoint() {
+        return tryCheckpoint("");
+    }
+
+    boolean tryCheckpoint(String attached) {
+        try {
+            execute("CHECKPOINT " + attached);
+            return true;
+        } catch (QueryException failure) {
+            if (String.valueOf(failure.getCause()).contains("Cannot CHECKPOINT")) {
+                return false;
+            }
+            throw failure;
+        }
+    }
+
+    /** Counts up with each DELETE, for whoever reclaims their room to reset. */
+    public LongAdder deletedRows() {
+        return deletedRows;
+    }
+
+    BinaryColumns binaryColumns() {
+        return binaryColumns;
+    }
+
+    Set<Runner> openTransactions() {
+        return Set.copyOf(open);
+    }
+
+    /** Turns true once the transactions that are open now have ended. */
+    public BooleanSupplier transactionsEnded() {
+        Set<Runner> present = openTransactions();
+        return () -> Collections.disjoint(open, present);
+    }
+
+    /** Turns true once the background work that is waiting now has been done. */
+    public BooleanSupplier backgroundEnded() {
+        AtomicBoolean reached = new AtomicBoolean();
+        inBackground(() -> reached.set(true));
+        return reached::get;
+    }
+
+    /** Inside the data file. */
+    public long freeBytes() {
+        try {
+            return connections.briefly(connection -> {
+                try (Statement statement = connection.createStatement();
+                        ResultSet size = statement.executeQuery(
+                                "SELECT free_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()")) {
+                    return size.next() ? size.getLong(1) : 0;
+                }
+            });
+        } catch (SQLException failure) {
+            throw failed(failure);
+        }
+    }
+
+    /** Outside any transaction. */
+    void execute(String sql) {
+        try {
+            run(sql);
+        } catch (SQLException failure) {
+            throw failed(failure);
+        }
+    }
+
+    private boolean run(String sql) throws SQLException {
+        return connections.briefly(connection -> {
+            try (Statement statement = connection.createStatement()) {
+                return statement.execute(sql);
+            }
+        });
+    }
+
+    /** False once a failed checkpoint or the like made DuckDB or us give up. Opening the file again loses nothing. */
+    public boolean isUsable() {
+        return usable;
+    }
+
+    /**
+     * Whether more may be written after a commit has failed so. One that fails amid its appends leaves their values in the columns, where
+     * they would pass for those of the next rows. It writes the log when its appends are complete, and then DuckDB does undo them.
+     */
+    public boolean isSoundAfter(QueryException failedCommit) {
+        return usable && EngineErrors.isFailureToLog(failedCommit);
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    public void giveUp() {
+        usable = false;
+    }
+
+    /** Interrupts the statements that should stop. DuckDB ignores this at some moments, so it must be repeated. The others report their progress. */
+    public void watchStatements() {
+        open.forEach(Runner::interruptIfCancelled);
+        open.forEach(Runner::reportProgress);
+    }
+
+    /** Grows whenever tables are created, altered or dropped, which outdates the plans of prepared statements, and idle transactions. */
+    long layout() {
+        return layout.get();
+    }
+
+    void nextLayout() {
+        layout.incrementAndGet();
+    }
+
+    QueryException failed(SQLException failure) {
+        // An error may quote a user's text, so its words alone must not end everyone's statements.
+        if (EngineErrors.findsStaleClaim(failure) || (EngineErrors.invalidatesDatabase(failure) && !answers())) {
+            usable = false;
+        }
+        QueryException translated = EngineErrors.translate(failure);
+        // A connection that is closed under its user fails in many words.
+        return !usable && translated.code() == LOGICAL_ERROR ? EngineErrors.reopening(failure) : translated;
+    }
+
+    private boolean answers() {
+        try {
+            return run("SELECT 1");
+        } catch (SQLException failure) {
+            return false;
+        }
+    }
+
+    /** For work that only saves a later statement time. It may fail, or never run. */
+    public void inBackground(Runnable work) {
+        try {
+            tidier.execute(() -> {
+                try {
+                    if (usable) {
+                        work.run();
+                    }
+                } catch (QueryException failure) {
+                    LOG.log(System.Logger.Level.DEBUG, "Work done ahead failed", failure);
+                }
+            });
+        } catch (RejectedExecutionException closing) {
+            LOG.log(System.Logger.Level.DEBUG, "The database is closing", closing);
+        }
+    }
+
+    /** The statements must run before the connection serves again. Nobody need wait for them. */
+    void release(Runner runner, Link link, boolean reusable, List<String> tidying) {
+        open.remove(runner);
+        if (!reusable || tidying.isEmpty()) {
+            pool(link, reusable);
+            return;
+        }
+        try {
+            tidier.execute(() -> {
+                try (Statement statement = link.connection().createStatement()) {
+                    statement.execute(String.join("; ", tidying));
+                    pool(link, true);
+                } catch (SQLException failure) {
+                    pool(link, false);
+                }
+            });
+        } catch (RejectedExecutionException closing) {
+            pool(link, false);
+        }
+    }
+
+    private void pool(Link link, boolean reusable) {
+        if (reusable && usable && idle.size() < MAX_IDLE_CONNECTIONS) {
+            idle.add(link);
+        } else {
+            connections.close(link.connection());
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (usable) {
+                run("PRAGMA enable_checkpoint_on_shutdown");
+            }
+        } catch (SQLException failure) {
+            LOG.log(System.Logger.Level.DEBUG, "The log stays, to be replayed at the next start", failure);
+        }
+        usable = false;
+        closed = true;
+        open.forEach(Runner::interruptIfCancelled);
+        tidier.shutdown();
+        connections.close();
+        try {
+            // Its work could still publish what it read from this instance.
+            tidier.awaitTermination(1, TimeUnit.MINUTES);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

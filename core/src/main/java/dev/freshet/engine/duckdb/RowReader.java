@@ -1,0 +1,141 @@
+package dev.freshet.engine.duckdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.type.EngineStrings;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Struct;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Reads DuckDB's values into the Java classes that {@link Type} names. */
+final class RowReader {
+    private interface Getter {
+        @Nullable
+        Object get(ResultSet row, int column) throws SQLException;
+    }
+
+    private final List<Getter> getters;
+    private final @Nullable Object[] row;
+
+    RowReader(List<Column> columns) {
+        getters = columns.stream()
+                .map(column -> getter(SqlTypes.layout(column.type())))
+                .toList();
+        row = new Object[columns.size()];
+    }
+
+    /** The plan with its columns in the form that the reader expects. */
+    static Plan readable(Plan plan) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        for (Column column : plan.columns()) {
+            Expression value = readable(column);
+            outputs.put(value.equals(column) ? column : column.copy(), value);
+        }
+        return outputs.keySet().containsAll(plan.columns()) ? plan : new Plan.Project(plan, outputs);
+    }
+
+    private static Expression readable(Column column) {
+        // The driver calls back into Java to decode each VARCHAR, and copies a BLOB several times faster.
+        if (SqlTypes.layout(column.type()) == Types.STRING) {
+            return Expressions.apply("encode", column, term -> Term.of(term.type(), "encode(%s)", term));
+        }
+        String form = SqlTypes.withInstantsAsText(column.type());
+        return column.type().canBeNull() || form.equals(SqlTypes.of(column.type()))
+                ? column
+                : Expressions.apply("CAST", column, term -> Term.of(term.type(), "CAST(%s AS %s)", term, form));
+    }
+
+    @Nullable
+    Object[] read(ResultSet results) throws SQLException {
+        for (int i = 0; i < row.length; i++) {
+            row[i] = getters.get(i).get(results, i + 1);
+        }
+        return row;
+    }
+
+    private static Getter getter(Type type) {
+        if (type == Types.STRING) {
+            return (row, column) -> {
+                byte[] bytes = row.getBytes(column);
+                return bytes == null ? null : EngineStrings.decode(new String(bytes, UTF_8));
+            };
+        }
+        if (type instanceof Type.Moment) {
+            return (row, column) -> {
+                LocalDateTime time = row.getObject(column, LocalDateTime.class);
+                return time == null ? null : time.toInstant(ZoneOffset.UTC);
+            };
+        }
+        return (row, column) -> convert(row.getObject(column), type);
+    }
+
+    private static @Nullable Object convert(@Nullable Object value, Type type) throws SQLException {
+        if (value == null || type == Types.NOTHING) {
+            return null;
+        }
+        if (type instanceof Type.Int integer) {
+            if (integer.fitsLong()) {
+                return ((Number) value).longValue();
+            }
+            return value instanceof BigInteger ? value : BigInteger.valueOf(((Number) value).longValue());
+        }
+        if (Types.isString(type)) {
+            return EngineStrings.decode((String) value);
+        }
+        if (type == Types.BOOL) {
+            return ((Number) value).intValue() != 0;
+        }
+        if (type instanceof Type.Enumeration || type instanceof Type.Interval || type == Types.IPV4) {
+            return ((Number) value).longValue();
+        }
+        if (type instanceof Type.Moment) {
+            return instant((String) value);
+        }
+        if (type instanceof Type.Array array) {
+            return convertAll((Object[]) ((java.sql.Array) value).getArray(), index -> array.element());
+        }
+        if (type instanceof Type.Tuple tuple) {
+            return tuple.fields().isEmpty()
+                    ? List.of()
+                    : convertAll(((Struct) value).getAttributes(), tuple.fields()::get);
+        }
+        return value;
+    }
+
+    /** DuckDB prints a year past 9999 without a sign, and one before 1 as a year BC. */
+    private static Instant instant(String text) {
+        int yearEnd = text.indexOf('-');
+        int year = Integer.parseInt(text, 0, yearEnd, 10);
+        String rest = text.substring(yearEnd).replace(" (BC)", "").replace(' ', 'T');
+        return LocalDateTime.parse("2000" + rest)
+                .withYear(text.contains("BC") ? 1 - year : year)
+                .toInstant(ZoneOffset.UTC);
+    }
+
+    private static List<@Nullable Object> convertAll(Object[] values, IntFunction<Type> types) throws SQLException {
+        List<@Nullable Object> converted = new ArrayList<>(values.length);
+        for (int i = 0; i < values.length; i++) {
+            converted.add(convert(values[i], SqlTypes.layout(types.apply(i))));
+        }
+        return Collections.unmodifiableList(converted);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.freshet.engine.duckdb;
+
+import static dev.freshet.error.ErrorCode.ABORTED;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import org.duckdb.DuckDBPreparedStatement;
+import org.duckdb.QueryProgress;
+import org.jspecify.annotations.Nullable;
+
+/** Sends one transaction's statements to its connection. It knows whether any has failed, and lets another thread stop the one that runs. */
+final class Runner {
+
+    private static final System.Logger LOG = System.getLogger(Runner.class.getName());
+
+    interface Preparation {
+        /** The statement with its parameters set, if it is kept prepared. */
+        Optional<PreparedStatement> find() throws SQLException;
+    }
+
+    interface Work<T> {
+        /** The statement has run, and has its rows or its count. */
+        T finish(Statement statement) throws SQLException;
+    }
+
+    private final Engine engine;
+    private final Engine.Link link;
+    private volatile Cancellation cancellation;
+    private @Nullable Statement running;
+
+    // Any error aborts the transaction, and DuckDB's COMMIT would still report success.
+    private boolean failed;
+
+    Runner(Engine engine, Engine.Link link, Cancellation cancellation) {
+        this.engine = engine;
+        this.link = link;
+        this.cancellation = cancellation;
+    }
+
+    void serve(Cancellation other) {
+        cancellation = other;
+    }
+
+    Cancellation cancellation() {
+        return cancellation;
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    <T> T run(String sql, Preparation preparation, Work<T> work) {
+        check();
+        LOG.log(System.Logger.Level.TRACE, sql);
+        boolean failedBefore = failed;
+        failed = true;
+        try (Statement statement = link.connection().createStatement()) {
+            if (cancellation.progress().isPresent()) {
+                statement.execute(
+                        "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
+            }
+            PreparedStatement parsed = preparation.find().orElse(null);
+            setRunning(parsed == null ? statement : parsed);
+            if (parsed == null) {
+                statement.execute(sql);
+            } else {
+                parsed.execute();
+            }
+            T result = work.finish(parsed == null ? statement : parsed);
+            // The rows may have ended only because the connection was closed.
+            requireOpen();
+            failed = failedBefore;
+            return result;
+        } catch (SQLException failure) {
+            boolean repeat = EngineErrors.hidesItsCause(failure) && !mustStop();
+            QueryException translated = engine.failed(repeat ? cause(sql).orElse(failure) : failure);
+            check();
+            throw translated;
+        } finally {
+            setRunning(null);
+        }
+    }
+
+    private boolean mustStop() {
+        return engine.isClosed() || cancellation.isDue();
+    }
+
+    private void check() {
+        cancellation.check();
+        requireOpen();
+    }
+
+    /** A closing engine leaves the cancellation alone: background work goes on with it after a reopening. */
+    private void requireOpen() {
+        if (engine.isClosed()) {
+            throw reopened();
+        }
+    }
+
+    static QueryException reopened() {
+        return new QueryException(ABORTED, "The database was closed or reopened while the statement ran. Try again");
+    }
+
+    /**
+     * The driver drops the error of a streamed query that fails before its first row. Its slower chunked interface keeps
+     * it, so the query is run again that way. The error has aborted the transaction, so this takes a new one.
+     */
+    private Optional<SQLException> cause(String query) {
+        try {
+            link.rollback().execute();
+            link.begin().execute();
+            try (DuckDBPreparedStatement again =
+                    link.connection().prepareStatement(query).unwrap(DuckDBPreparedStatement.class)) {
+                setRunning(again);
+                again.query().close();
+                return Optional.empty();
+            }
+        } catch (SQLException failure) {
+            // What the aborted transaction had created is gone, and that is not the cause.
+            return Optional.of(failure).filter(each -> !EngineErrors.isMissingTable(each));
+        }
+    }
+
+    private synchronized void setRunning(@Nullable Statement statement) {
+        running = statement;
+    }
+
+    synchronized void interruptIfCancelled() {
+        if (running != null && mustStop()) {
+            try {
+                running.cancel();
+            } catch (SQLException failure) {
+                LOG.log(System.Logger.Level.DEBUG, "The statement ended as it was cancelled", failure);
+            }
+        }
+    }
+
+    synchronized void reportProgress() {
+        Statement statement = running;
+        if (statement != null) {
+            cancellation.progress().ifPresent(listener -> {
+                try {
+                    QueryProgress progress =
+                            statement.unwrap(DuckDBPreparedStatement.class).getQueryProgress();
+                    listener.accept(progress == null ? 0 : Math.max(0, Math.min(1, progress.getPercentage() / 100)));
+                } catch (SQLException failure) {
+                    LOG.log(System.Logger.Level.DEBUG, "The statement ended as its progress was read", failure);
+                }
+            });
+        }
+    }
+}

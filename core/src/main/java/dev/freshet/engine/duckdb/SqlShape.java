@@ -1,0 +1,48 @@
+package dev.freshet.engine.duckdb;
+
+import dev.freshet.engine.duckdb.block.BatchReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A printed statement less the constants that tend to differ from run to run. DuckDB binds a prepared statement anew for each
+ * run, with the parameters as constants, so it prunes by them and its answer is that of the statement as printed.
+ *
+ * @param parameters are the texts that stood in quotes where {@code sql} has $1, $2 and so on
+ */
+record SqlShape(String sql, List<String> parameters) {
+    /** A doubled quote reads as two texts. */
+    private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"[^\"]*+\"");
+
+    /**
+     * Only places where any expression may stand: an operand of a comparison, rows of constants, the versions and times that
+     * stamp a row, and the name of a working file.
+     */
+    private static final Pattern PARAMETER = Pattern.compile(String.join(
+            "|",
+            "(?<= [<>=]{1,2} |unnest\\()'[^']*+'(?=::)",
+            "(?<!')'\\d{1,19}'(?=::BIGINT(?:, '\\d{1,19}'::BIGINT)? FROM )",
+            "(?<!')'\\d{1,19}'(?=::BIGINT, \\([\\w.\"]+ - '1'::BIGINT\\), '\\d{1,19}'::BIGINT FROM )",
+            "(?<=" + BatchReader.NAME + "\\()'[^']*+'(?=,)"));
+
+    static SqlShape of(String statement) {
+        List<String> parameters = new ArrayList<>();
+        StringBuilder sql = new StringBuilder();
+        Matcher parameter = PARAMETER.matcher(statement).useTransparentBounds(true);
+        int copied = 0;
+        for (Matcher quoted = QUOTED.matcher(statement); quoted.find(); ) {
+            if (parameter.region(quoted.start(), quoted.end()).matches()) {
+                String constant = statement.substring(quoted.start() + 1, quoted.end() - 1);
+                // Equal constants stay one, so that DuckDB still knows equal expressions.
+                if (!parameters.contains(constant)) {
+                    parameters.add(constant);
+                }
+                sql.append(statement, copied, quoted.start()).append('$').append(parameters.indexOf(constant) + 1);
+                copied = quoted.end();
+            }
+        }
+        return new SqlShape(sql.append(statement, copied, statement.length()).toString(), parameters);
+    }
+}

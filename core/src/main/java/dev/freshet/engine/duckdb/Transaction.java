@@ -1,0 +1,437 @@
+package dev.freshet.engine.duckdb;
+
+import dev.freshet.collect.Maps;
+import dev.freshet.context.Cancellation;
+import dev.freshet.engine.duckdb.block.BatchOrder;
+import dev.freshet.engine.duckdb.print.ByteFlow;
+import dev.freshet.engine.duckdb.print.SqlPrinter;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.plan.AggregateCall;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One DuckDB transaction, for one thread at a time. It offers no UPDATE: with readers overlapping, one would stop
+ * checkpoints and let the write-ahead log grow without end.
+ */
+public final class Transaction implements AutoCloseable {
+
+    private static final int ROWS_BETWEEN_CHECKS = 2048;
+    private static final int FEW_ROWS = 8;
+
+    private final Engine engine;
+    private final Runner runner;
+    private final long layout;
+    private final Engine.Link link;
+    private final List<String> temporaries = new ArrayList<>();
+    private final VirtualTables virtual = new VirtualTables();
+    private final List<Runnable> cleanUps = new ArrayList<>();
+
+    private final ByteTracking bytes;
+    private @Nullable ScanCounter counter;
+
+    private boolean ended;
+    private boolean profiles;
+    private boolean changesLayout;
+
+    Transaction(Engine engine, Engine.Link link, Runner runner, long layout) {
+        this.engine = engine;
+        this.link = link;
+        this.runner = runner;
+        this.layout = layout;
+        bytes = new ByteTracking(this, engine.binaryColumns());
+    }
+
+    /** Hands an open transaction over to another statement. */
+    public void serve(Cancellation other) {
+        runner.serve(other);
+    }
+
+    public boolean isReusable() {
+        return !runner.hasFailed()
+                && !ended
+                && layout == engine.layout()
+                && temporaries.isEmpty()
+                && virtual.isEmpty()
+                && cleanUps.isEmpty()
+                && engine.isUsable();
+    }
+
+    public VirtualTables virtualTables() {
+        return virtual;
+    }
+
+    public Cancellation cancellation() {
+        return runner.cancellation();
+    }
+
+    /** For working files that its plans read. The task must not fail. */
+    public void atEnd(Runnable cleanUp) {
+        cleanUps.add(cleanUp);
+    }
+
+    /** Streams the rows. The array is reused, and the consumer must not use this transaction. */
+    public void query(Plan plan, Consumer<@Nullable Object[]> consumer) {
+        RowReader reader = new RowReader(plan.columns());
+        String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)), bytes.newFlow());
+        // Only a statement that reads a table is planned anew for each run.
+        run(sql, !Plans.scans(plan).isEmpty(), statement -> {
+            try (ResultSet results = statement.getResultSet()) {
+                for (long count = 1; results.next(); count++) {
+                    consumer.accept(reader.read(results));
+                    if (count % ROWS_BETWEEN_CHECKS == 0) {
+                        cancellation().check();
+                    }
+                }
+                return true;
+            }
+        });
+    }
+
+    public List<List<@Nullable Object>> rows(Plan plan) {
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        query(plan, row -> rows.add(Arrays.asList(row.clone())));
+        return rows;
+    }
+
+    public @Nullable Object evaluate(Expression expression) {
+        return value(Plans.SINGLE_ROW, expression);
+    }
+
+    /** The expression's value on a plan's first row. */
+    public @Nullable Object value(Plan row, Expression expression) {
+        return rows(new Plan.Project(row, Map.of(new Column("value", expression.type()), expression)))
+                .get(0)
+                .get(0);
+    }
+
+    public @Nullable Object aggregate(Plan rows, AggregateCall call) {
+        return rows(new Plan.Aggregate(rows, Map.of(), Map.of(new Column("value", call.type()), call)))
+                .get(0)
+                .get(0);
+    }
+
+    /** Writes the rows to a new file, under their columns' names, and returns their number. */
+    public long writeParquet(Plan rows, Path file) {
+        return writeParquet(rows, file, List.of());
+    }
+
+    /** With further options of DuckDB's COPY, which may make a folder of files. */
+    public long writeParquet(Plan rows, Path path, List<String> options) {
+        return run(
+                SqlPrinter.copyToParquet(virtual.bind(rows), path.toString(), options, bytes.newFlow()),
+                false,
+                Statement::getLargeUpdateCount);
+    }
+
+    /** Writes the file as if every string were UTF-8 text. Gives nothing if one may not be, and then the file is of no use. */
+    public OptionalLong writeParquetOfText(Plan rows, Path file) {
+        ByteFlow flow = bytes.newFlow();
+        Plan bound = virtual.bind(rows);
+        String sql = SqlPrinter.copyToParquet(bound, file.toString(), List.of(), flow);
+        if (bound.columns().stream().anyMatch(column -> flow.of(column) == ByteFlow.Content.BYTES)) {
+            return OptionalLong.empty();
+        }
+        long before = JavaCallbacks.binaryResults();
+        long count = run(sql, false, Statement::getLargeUpdateCount);
+        return JavaCallbacks.binaryResults() == before ? OptionalLong.of(count) : OptionalLong.empty();
+    }
+
+    public boolean hasTable(String table) {
+        String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
+                + SqlLiterals.string(table);
+        return !texts(sql).isEmpty();
+    }
+
+    /** Whether the table has just the scan's columns, with their types and in their order. */
+    public boolean hasColumns(Plan.Scan table) {
+        return columns(table.table())
+                .equals(table.stored().entrySet().stream()
+                        .map(column -> column.getValue() + " "
+                                + SqlTypes.of(column.getKey().type()))
+                        .toList());
+    }
+
+    /** Each as its name, a space and its type. */
+    List<String> columns(String table) {
+        return texts(
+                "SELECT column_name || ' ' || data_type FROM duckdb_columns() WHERE database_name = current_database() AND table_name = %s ORDER BY column_index"
+                        .formatted(SqlLiterals.string(table)));
+    }
+
+    /** The stored tables of an attached file, or with null of the database. */
+    public List<String> tables(@Nullable Attachment file) {
+        String sql =
+                "SELECT table_name FROM duckdb_tables() WHERE regexp_full_match(table_name, '\\w+') AND database_name = "
+                        + (file == null ? "current_database()" : SqlLiterals.string(file.name()));
+        return texts(sql);
+    }
+
+    /** The first column of a query's rows. */
+    List<String> texts(String sql) {
+        return run(sql, false, statement -> {
+            try (ResultSet results = statement.getResultSet()) {
+                List<String> values = new ArrayList<>();
+                while (results.next()) {
+                    values.add(results.getString(1));
+                }
+                return values;
+            }
+        });
+    }
+
+    /** With its types and in its order, in place of any table of that name. */
+    public void copyTable(String from, String to) {
+        execute("CREATE OR REPLACE TABLE " + to + " AS FROM " + from);
+    }
+
+    /**
+     * Learns which columns of these tables may hold strings that are not text. It must precede any other use of a
+     * database that was just opened, and follow the copying of a backup's tables. Tables of format 1 are upgraded, and the result says whether they were.
+     */
+    public boolean adoptStrings(List<String> tables) {
+        return bytes.adopt(tables);
+    }
+
+    /** Creates the empty table that the scan reads, in place of any of that name. */
+    public void createTable(Plan.Scan table) {
+        Map<String, Type> columns = new LinkedHashMap<>();
+        table.stored().forEach((column, name) -> columns.put(name, column.type()));
+        execute(SqlPrinter.createTable(table.table(), columns));
+    }
+
+    /** Replaces a table by rows that may come from the table itself, and returns their number. */
+    public long rewriteTable(Plan.Scan table, Plan rows) {
+        Plan.Scan next = table.from(table.table() + "_next");
+        createTable(next);
+        long count = insert(next, rows);
+        dropTable(table.table());
+        execute("ALTER TABLE " + next.table() + " RENAME TO " + table.table());
+        table.stored()
+                .values()
+                .forEach(column -> bytes.note(
+                        new BinaryColumns.Name(table.table(), column), bytes.isBinary(next.table(), column)));
+        return count;
+    }
+
+    public void addColumn(String table, String column, Expression.Literal value) {
+        execute("ALTER TABLE %s ADD COLUMN %s %s DEFAULT %s"
+                .formatted(table, column, SqlTypes.of(value.type()), SqlLiterals.of(value.type(), value.value())));
+        bytes.note(new BinaryColumns.Name(table, column), Bytes.areIn(value.value()));
+    }
+
+    public void dropColumn(String table, String column) {
+        execute("ALTER TABLE " + table + " DROP COLUMN " + column);
+    }
+
+    public void dropTable(String table) {
+        execute("DROP TABLE IF EXISTS " + table);
+    }
+
+    /** Inserts rows, matched by position to the scan's columns, and returns their number. */
+    public long insert(Plan.Scan table, Plan rows) {
+        if (Plans.isEmpty(rows)) {
+            return 0;
+        }
+        Plan bound = virtual.bind(BatchOrder.pushDown(rows));
+        ByteFlow flow = bytes.newFlow();
+        String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow);
+        return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> write(sql));
+    }
+
+    /** Inserts rows of Int64 and String values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
+    public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
+        if (rows.size() > FEW_ROWS || Bytes.areIn(rows)) {
+            insert(table, Plans.constants(Plans.fields(table), rows));
+            return;
+        }
+        String sql = SqlPrinter.insertParameters(table, rows.size());
+        List<@Nullable Object> values = new ArrayList<>();
+        rows.forEach(values::addAll);
+        runner.run(sql, () -> link.parsed().planned(sql, values, engine.layout()), Statement::getLargeUpdateCount);
+    }
+
+    /** One insertion of a {@link #move}. */
+    public record Insertion(Plan.Scan table, Plan rows) {}
+
+    /**
+     * Deletes rows and inserts what the function makes of them, in one statement and with one scan. Nothing in it may have a
+     * subquery, which would see the table half changed. Returns the number of rows in the last insertion.
+     */
+    public long move(Plan.Scan table, Expression condition, Function<Plan, List<Insertion>> insertions) {
+        Plan.Scan moved = table.from("moved");
+        List<Insertion> all = insertions.apply(moved);
+        ByteFlow flow = new ByteFlow(
+                (name, column) -> bytes.isBinary(name.equals(moved.table()) ? table.table() : name, column));
+        List<String> statements = all.stream()
+                .map(each -> SqlPrinter.insert(
+                        each.table().table(), each.table().stored().values(), each.rows(), flow))
+                .toList();
+        String sql = SqlPrinter.move(table, condition, moved, statements, flow);
+        return bytes.write(flow, all, false, () -> remove(sql));
+    }
+
+    public long delete(Plan.Scan table, Expression condition) {
+        return remove(SqlPrinter.delete(table, null, condition, bytes.newFlow()));
+    }
+
+    /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
+    public long deleteMatching(Plan.Scan table, List<Column> keys, Plan other, List<Column> otherKeys) {
+        return deleteMatching(table, keys, other, otherKeys, true);
+    }
+
+    public long deleteMatching(
+            Plan.Scan table, List<Column> keys, Plan other, List<Column> otherKeys, boolean manyRows) {
+        Plan using = Plans.copies(virtual.bind(other), otherKeys);
+        return Plans.isEmpty(other)
+                ? 0
+                : remove(SqlPrinter.delete(
+                        table, using, Expressions.sameGroup(keys, using.columns(), manyRows), bytes.newFlow()));
+    }
+
+    /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
+    public Plan.Scan materialize(Plan rows) {
+        Plan.Scan table = scratchTable(rows);
+        fill(table, rows);
+        return table;
+    }
+
+    private Plan.Scan scratchTable(Plan rows) {
+        return new Plan.Scan(
+                Plan.Scan.UNVERSIONED,
+                "scratch" + temporaries.size(),
+                Maps.zip(
+                        rows.columns(),
+                        IntStream.range(0, rows.columns().size())
+                                .mapToObj(i -> "c" + i)
+                                .toList()));
+    }
+
+    /** The same, but a relation without rows is given as one that is known to be empty. */
+    public Plan materializeUnlessEmpty(Plan rows) {
+        Plan.Scan table = scratchTable(rows);
+        return fill(table, rows) == 0 ? Plans.empty(rows.columns()) : table;
+    }
+
+    private long fill(Plan.Scan table, Plan rows) {
+        // Unless it reads a table, DuckDB would run it again with its old plan, which has lost the columns' names.
+        boolean mayRecur = !Plans.scans(rows).isEmpty();
+        Plan bound = virtual.bind(rows);
+        ByteFlow flow = bytes.newFlow();
+        String sql = SqlPrinter.createTemporary(table, bound, flow);
+        long count = bytes.write(
+                flow,
+                List.of(new Insertion(table, bound)),
+                true,
+                () -> run(sql, mayRecur, Statement::getLargeUpdateCount));
+
+        temporaries.add(table.table());
+        return count;
+    }
+
+    /** Does the work, and returns how many rows its scans of the tables with such names passed on. */
+    public long countScannedRows(Pattern tables, Runnable work) {
+        if (!profiles) {
+            profiles = true;
+            run("PRAGMA enable_profiling = 'no_output'", false, statement -> true);
+        }
+        ScanCounter counting = new ScanCounter(tables);
+        counter = counting;
+        work.run();
+        counter = null;
+        return counting.rows();
+    }
+
+    public void commit() {
+        if (runner.hasFailed()) {
+            throw new IllegalStateException("The transaction cannot commit");
+        }
+        try {
+            link.commit().execute();
+            bytes.committed();
+            if (changesLayout) {
+                engine.nextLayout();
+            }
+            end(true, temporaries);
+        } catch (SQLException failure) {
+            end(false, List.of());
+            throw engine.failed(failure);
+        }
+    }
+
+    /** Rolls back, unless committed. */
+    @Override
+    public void close() {
+        if (ended) {
+            return;
+        }
+        try {
+            link.rollback().execute();
+            // A statement that ran out of memory may keep its claim on a temporary table's name.
+            end(!runner.hasFailed(), List.of());
+        } catch (SQLException failure) {
+            // Closing the connection rolls back too.
+            end(false, List.of());
+        }
+    }
+
+    private void end(boolean reusable, List<String> leftTables) {
+        ended = true;
+        cleanUps.forEach(Runnable::run);
+        Stream<String> drops = leftTables.stream().map(table -> "DROP TABLE temp." + table);
+        engine.release(
+                runner,
+                link,
+                reusable,
+                Stream.concat(drops, Stream.of("PRAGMA disable_profiling").filter(sql -> profiles))
+                        .toList());
+    }
+
+    void execute(String sql) {
+        changesLayout = true;
+        run(sql, false, statement -> true);
+    }
+
+    private long remove(String sql) {
+        long count = write(sql);
+        engine.deletedRows().add(count);
+        return count;
+    }
+
+    private long write(String sql) {
+        return run(sql, true, Statement::getLargeUpdateCount);
+    }
+
+    private <T> T run(String sql, boolean mayRecur, Runner.Work<T> work) {
+        return runner.run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), statement -> {
+            T result = work.finish(statement);
+            if (counter != null && counter.mayCount(sql)) {
+                counter.add(link.connection());
+            }
+            return result;
+        });
+    }
+}

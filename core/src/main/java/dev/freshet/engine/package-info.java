@@ -1,5 +1,0 @@
-/** DuckDB: plans printed as its SQL, connections, transactions and cancellation. */
-@NullMarked
-package dev.freshet.engine;
-
-import org.jspecify.annotations.NullMarked;

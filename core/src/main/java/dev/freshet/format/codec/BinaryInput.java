@@ -1,0 +1,135 @@
+package dev.freshet.format.codec;
+
+import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.FileErrors;
+import dev.freshet.error.QueryException;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Reads ClickHouse's binary primitives. Nothing is allocated by a length that the data gives. */
+public final class BinaryInput {
+    public static final int BUFFER_BYTES = 1 << 16;
+
+    private final InputStream stream;
+    private final Cancellation cancellation;
+    private final byte[] buffer;
+    private long bufferOffset;
+    private int position;
+    private int limit;
+
+    /** @param offset is where the stream starts in the data, for errors */
+    public BinaryInput(InputStream stream, long offset, int bufferBytes, Cancellation cancellation) {
+        this.stream = stream;
+        this.bufferOffset = offset;
+        this.buffer = new byte[Math.max(1, bufferBytes)];
+        this.cancellation = cancellation;
+    }
+
+    public long offset() {
+        return bufferOffset + position;
+    }
+
+    public boolean atEnd() {
+        return position == limit && !fill();
+    }
+
+    public int next() {
+        require();
+        return buffer[position++] & 0xFF;
+    }
+
+    /** A byte that must be 0 or 1. */
+    public boolean flag(String meaning) {
+        int value = next();
+        if (value > 1) {
+            throw failure(INCORRECT_DATA, "The byte that marks " + meaning + " must be 0 or 1, not " + value);
+        }
+        return value == 1;
+    }
+
+    public long unsigned(int width) {
+        long value = 0;
+        for (int i = 0; i < width; i++) {
+            value |= (long) next() << (8 * i);
+        }
+        return value;
+    }
+
+    public long signed(int width) {
+        int unused = Long.SIZE - 8 * width;
+        return unsigned(width) << unused >> unused;
+    }
+
+    /** A count or a length, of seven bits to a byte. */
+    public long varying() {
+        long value = 0;
+        for (int shift = 0; shift < Long.SIZE - 1; shift += 7) {
+            int part = next();
+            value |= (long) (part & 0x7F) << shift;
+            if (part < 0x80) {
+                return value;
+            }
+        }
+        throw failure(INCORRECT_DATA, "A length has more than 63 bits");
+    }
+
+    /** Checks the length of a string that is to be read. */
+    public int length(long length) {
+        if (length > Row.MAX_BYTES) {
+            throw failure(TOO_LARGE_STRING_SIZE, "A string of " + length + " bytes is longer than the limit of 16 MiB");
+        }
+        return (int) length;
+    }
+
+    /** Adds a string to the row's current cell. */
+    public void string(Row row) {
+        copy(length(varying()), row);
+    }
+
+    void copy(int length, Row row) {
+        for (int left = length; left > 0; ) {
+            require();
+            int piece = Math.min(left, limit - position);
+            row.append(buffer, position, position + piece);
+            position += piece;
+            left -= piece;
+        }
+    }
+
+    public void skip(long length) {
+        for (long left = length; left > 0; ) {
+            require();
+            int piece = (int) Math.min(left, limit - position);
+            position += piece;
+            left -= piece;
+        }
+    }
+
+    public QueryException failure(ErrorCode code, String reason) {
+        return new QueryException(code, reason + " (at byte " + offset() + ")");
+    }
+
+    private void require() {
+        if (atEnd()) {
+            throw failure(CANNOT_READ_ALL_DATA, "The data ends too early");
+        }
+    }
+
+    private boolean fill() {
+        cancellation.check();
+        bufferOffset += limit;
+        position = 0;
+        try {
+            limit = stream.readNBytes(buffer, 0, buffer.length);
+        } catch (IOException cause) {
+            throw new QueryException(
+                    CANNOT_READ_ALL_DATA, "The data could not be read: " + FileErrors.describe(cause), cause);
+        }
+        return limit > 0;
+    }
+}

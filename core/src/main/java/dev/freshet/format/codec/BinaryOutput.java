@@ -1,0 +1,108 @@
+package dev.freshet.format.codec;
+
+import dev.freshet.format.write.TextOutput;
+import dev.freshet.type.ByteStrings;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.math.BigInteger;
+import java.util.Arrays;
+
+/** A growing buffer of ClickHouse's binary primitives. Numbers are little-endian. */
+public final class BinaryOutput {
+    private byte[] bytes = new byte[64];
+    private int size;
+
+    public int size() {
+        return size;
+    }
+
+    /** The lowest bytes of the number. */
+    public void fixed(long value, int width) {
+        reserve(width);
+        for (int i = 0; i < width; i++) {
+            bytes[size++] = (byte) (value >> (8 * i));
+        }
+    }
+
+    void wide(BigInteger value) {
+        fixed(value.longValue(), Long.BYTES);
+        fixed(
+                value.bitLength() < Long.SIZE
+                        ? value.longValue() >> 63
+                        : value.shiftRight(Long.SIZE).longValue(),
+                Long.BYTES);
+    }
+
+    /** Seven bits to a byte, the lowest first. */
+    public void varying(long value) {
+        reserve(10);
+        long rest = value;
+        for (; rest >>> 7 != 0; rest >>>= 7) {
+            bytes[size++] = (byte) (rest | 0x80);
+        }
+        bytes[size++] = (byte) rest;
+    }
+
+    /** The length, then the bytes. ASCII needs no copy of its own. */
+    public void string(String text) {
+        int start = size;
+        varying(text.length());
+        reserve(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            char character = text.charAt(i);
+            if (character >= 0x80) {
+                byte[] encoded = ByteStrings.bytes(text);
+                size = start;
+                varying(encoded.length);
+                append(encoded, encoded.length);
+                return;
+            }
+            bytes[size++] = (byte) character;
+        }
+    }
+
+    public void append(byte[] from, int length) {
+        reserve(length);
+        System.arraycopy(from, 0, bytes, size, length);
+        size += length;
+    }
+
+    /** Appends these bytes to another buffer, and empties this one. */
+    public void moveTo(BinaryOutput other) {
+        other.append(bytes, size);
+        size = 0;
+    }
+
+    /** Sends the bytes, and empties the buffer. */
+    public void send(OutputStream stream) {
+        try {
+            if (size > 0) {
+                stream.write(bytes, 0, size);
+            }
+            size = 0;
+        } catch (IOException cause) {
+            throw TextOutput.failure(cause);
+        }
+    }
+
+    public void finish(OutputStream stream) {
+        send(stream);
+        try {
+            stream.flush();
+        } catch (IOException cause) {
+            throw TextOutput.failure(cause);
+        }
+    }
+
+    public InputStream contents() {
+        return new ByteArrayInputStream(bytes, 0, size);
+    }
+
+    private void reserve(int more) {
+        if (more > bytes.length - size) {
+            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), size + size / 2));
+        }
+    }
+}

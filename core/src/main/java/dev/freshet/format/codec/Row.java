@@ -1,0 +1,269 @@
+package dev.freshet.format.codec;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.file.TextEncoding;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Quoting;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The cells of one row of a file, as bytes without quotes and escapes. One object is filled again for each row. */
+public final class Row {
+    public static final int MAX_BYTES = 16 << 20;
+    public static final int MAX_CELLS = 10_000;
+
+    public enum Kind {
+        /** Nothing was written, so the column's default applies. */
+        EMPTY,
+        NULL,
+        BARE,
+        QUOTED,
+        /** The text of a JSON array or object. */
+        NESTED
+    }
+
+    private final @Nullable String origin;
+    private final boolean takesAnyBytes;
+    private final int mostBytes;
+    private final List<String> keys = new ArrayList<>();
+    private byte[] bytes = new byte[256];
+    private int[] ends = new int[16];
+    private Kind[] kinds = new Kind[16];
+    private int length;
+    private int size;
+
+    /** The bytes before this place need no check of their encoding. */
+    private int checked;
+
+    private long line = 1;
+
+    public Row(@Nullable String origin, boolean takesAnyBytes) {
+        this(origin, takesAnyBytes, MAX_BYTES);
+    }
+
+    private Row(@Nullable String origin, boolean takesAnyBytes, int mostBytes) {
+        this.mostBytes = mostBytes;
+        this.takesAnyBytes = takesAnyBytes;
+        this.origin = origin;
+    }
+
+    /** A row of binary data. It has no line, so its reader adds the place to errors. */
+    public static Row binary() {
+        return new Row(null, true);
+    }
+
+    /** A row that also holds a message's key, headers and raw text. The brokers have limited its size. */
+    public static Row ofMessage() {
+        return new Row(null, true, Integer.MAX_VALUE / 2);
+    }
+
+    public void reset(long firstLine) {
+        line = firstLine;
+        length = 0;
+        size = 0;
+        checked = 0;
+        keys.clear();
+    }
+
+    public void append(int value) {
+        reserve(1);
+        bytes[length++] = (byte) value;
+    }
+
+    /** Adds a byte that the file spelled as an escape, and that may therefore be any. */
+    public void appendEscaped(int value) {
+        requireUtf8();
+        append(value);
+        checked = length;
+    }
+
+    /** Adds a value that has been decoded from the file's text, and that may therefore have any bytes. */
+    public void appendValue(String value) {
+        byte[] decoded = ByteStrings.bytes(value);
+        append(decoded, 0, decoded.length);
+        checked = length;
+    }
+
+    public void append(byte[] from, int start, int end) {
+        reserve(end - start);
+        System.arraycopy(from, start, bytes, length, end - start);
+        length += end - start;
+    }
+
+    /** Returns where it stopped: at a stop, at a byte beyond ASCII, at the limit, or where the row would have to grow. */
+    public int appendAsciiUntil(boolean[] stops, byte[] from, int start, int limit) {
+        byte[] to = bytes;
+        int shift = length - start;
+        int end = Math.min(limit, to.length - shift);
+        int at = start;
+        for (; at < end && from[at] >= 0 && !stops[from[at]]; at++) {
+            to[at + shift] = from[at];
+        }
+        length = at + shift;
+        return at;
+    }
+
+    void appendAscii(CharSequence text) {
+        reserve(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            bytes[length++] = (byte) text.charAt(i);
+        }
+    }
+
+    private void reserve(int more) {
+        if (length + more > bytes.length) {
+            if (length + more > mostBytes) {
+                throw failure(
+                        INCORRECT_DATA,
+                        "The row is longer than the limit of 16 MiB"
+                                + (origin == null ? "" : ". A closing quote or bracket may be missing"));
+            }
+            bytes = Arrays.copyOf(bytes, Math.min(mostBytes, 2 * (length + more)));
+        }
+    }
+
+    /** Drops the spaces and tabs at the end of the current cell. */
+    public void trim() {
+        while (length > start(size) && (bytes[length - 1] == ' ' || bytes[length - 1] == '\t')) {
+            length--;
+        }
+    }
+
+    /** The kind of the current cell, given that it has neither quotes nor escapes. */
+    public Kind bareKind() {
+        int start = start(size);
+        if (length == start + 2 && bytes[start] == '\\' && bytes[start + 1] == 'N') {
+            return Kind.NULL;
+        }
+        return length == start ? Kind.EMPTY : Kind.BARE;
+    }
+
+    public void endCell(Kind kind) {
+        requireUtf8();
+        endAsciiCell(kind);
+    }
+
+    public void endAsciiCell(Kind kind) {
+        if (size == MAX_CELLS) {
+            throw failure(INCORRECT_DATA, "The row has more than the limit of " + MAX_CELLS + " fields");
+        }
+        if (size == ends.length) {
+            ends = Arrays.copyOf(ends, 2 * size);
+            kinds = Arrays.copyOf(kinds, 2 * size);
+        }
+        kinds[size] = kind;
+        ends[size++] = length;
+    }
+
+    private void requireUtf8() {
+        if (takesAnyBytes) {
+            return;
+        }
+        int start = Math.max(checked, start(size));
+        int bits = 0;
+        for (int i = start; i < length; i++) {
+            bits |= bytes[i];
+        }
+        if (bits < 0) {
+            try {
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, length - start));
+            } catch (CharacterCodingException failure) {
+                throw notUtf8();
+            }
+        }
+    }
+
+    public boolean takesAnyBytes() {
+        return takesAnyBytes;
+    }
+
+    /** The JSON key of each cell. */
+    public List<String> keys() {
+        return keys;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** The bytes in all cells, the current one included. */
+    public int length() {
+        return length;
+    }
+
+    /** Makes NULL of a cell that spells it as the JSON formats of strings do. Where it could be text, the word NULL is. */
+    public void recognizeNull(int cell, boolean couldBeText) {
+        int bytesInCell = end(cell) - start(cell);
+        if ((bytesInCell == 4 && !couldBeText && text(cell).equals("NULL"))
+                || (bytesInCell == 12 && text(cell).equals(DisplayText.NULL))) {
+            kinds[cell] = Kind.NULL;
+        }
+    }
+
+    public long line() {
+        return line;
+    }
+
+    public Kind kind(int cell) {
+        return kinds[cell];
+    }
+
+    public boolean hasValue(int cell) {
+        return kinds[cell] != Kind.NULL && start(cell) < end(cell);
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int start(int cell) {
+        return cell == 0 ? 0 : ends[cell - 1];
+    }
+
+    public int end(int cell) {
+        return ends[cell];
+    }
+
+    public String text(int cell) {
+        return ByteStrings.of(bytes, start(cell), end(cell) - start(cell));
+    }
+
+    public List<String> texts() {
+        return IntStream.range(0, size).mapToObj(this::text).toList();
+    }
+
+    /** Whether it has nothing but delimiters and spaces. */
+    public boolean isBlank() {
+        for (int cell = 0; cell < size; cell++) {
+            if (kinds[cell] != Kind.EMPTY
+                    && (kinds[cell] != Kind.BARE
+                            || bytes[start(cell)] != ' '
+                            || !text(cell).isBlank())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The start of the row, for an error. */
+    public String excerpt() {
+        return Quoting.excerpt(String.join(" | ", texts()));
+    }
+
+    public QueryException failure(ErrorCode code, String reason) {
+        return new QueryException(code, origin == null ? reason : "At line " + line + origin + ": " + reason);
+    }
+
+    public QueryException notUtf8() {
+        return failure(INCORRECT_DATA, "The text is not in UTF-8. " + TextEncoding.ADVICE);
+    }
+}

@@ -1,0 +1,301 @@
+package dev.freshet.format.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.engine.duckdb.block.BatchWriter;
+import dev.freshet.format.codec.FastFieldParser;
+import dev.freshet.format.codec.Row;
+import dev.freshet.function.Stability;
+import dev.freshet.function.cast.FieldConversions;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.FileLayout;
+import dev.freshet.plan.Plan;
+import dev.freshet.type.Field;
+import dev.freshet.type.Notation;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows on their way to DuckDB through a working file, and the plan that reads them back. DuckDB's own reader cannot take people's
+ * files as they are: when strict it refuses mixed line ends, and when lenient it drops extra fields and the text after a quote.
+ *
+ * <p>A field in its {@link FastFieldParser} travels as a number, and any other as text. A row also has its place in its source, and
+ * marks for the fields that were given as NULL.
+ */
+public final class StagedRows implements AutoCloseable {
+    private static final int LINE = 0;
+    private static final int ORIGIN = 1;
+    private static final int NULL_MARKS = 2;
+
+    /** One field's two columns, of which the number's follows the text's, and what the rows so far have held. */
+    private static final class Slot {
+        final int textColumn;
+        final @Nullable FastFieldParser form;
+        final boolean takesEmptyText;
+        boolean given;
+        boolean everLeftOut;
+        boolean everNull;
+        boolean everUsual;
+        boolean everUnusual;
+        ColumnNotation[] observers = {};
+
+        /** The observer of numbers, for as long as those in the usual form tell it something. */
+        @Nullable
+        ColumnNotation open;
+
+        Slot(int textColumn, Type type) {
+            this.textColumn = textColumn;
+            form = FastFieldParser.of(type).orElse(null);
+            takesEmptyText = takesEmptyText(type);
+        }
+    }
+
+    private final List<Field> fields;
+    private final Slot[] slots;
+    private final boolean emptyIsText;
+    private final BatchWriter file;
+    private final StringBuilder nullMarks = new StringBuilder();
+    private boolean keepsTexts;
+    private boolean hasOrigins;
+
+    /** @param emptyIsText says that the format writes the empty string as nothing at all */
+    public StagedRows(Path path, List<Field> fields, boolean emptyIsText) {
+        this.fields = fields;
+        this.emptyIsText = emptyIsText;
+        slots = new Slot[fields.size()];
+        List<BatchWriter.Kind> kinds =
+                new ArrayList<>(List.of(BatchWriter.Kind.INTEGER, BatchWriter.Kind.TEXT, BatchWriter.Kind.TEXT));
+        for (int i = 0; i < slots.length; i++) {
+            Type type = fields.get(i).type();
+            slots[i] = new Slot(kinds.size(), type);
+            kinds.add(BatchWriter.Kind.TEXT);
+            if (slots[i].form != null) {
+                kinds.add(Types.isFloat(type) ? BatchWriter.Kind.FLOAT : BatchWriter.Kind.INTEGER);
+            }
+        }
+        file = new BatchWriter(path, kinds);
+    }
+
+    public static boolean takesEmptyText(Type type) {
+        return Types.isString(type)
+                || (type.base() instanceof Type.Enumeration members
+                        && members.numberOf("").isPresent());
+    }
+
+    /** Keeps every field's {@link #text}, so that it can be read as another type too. */
+    public void keepTexts() {
+        keepsTexts = true;
+    }
+
+    /** Shows the notation what it needs of the rows that follow. */
+    public void observe(FileNotation notation) {
+        for (int i = 0; i < slots.length; i++) {
+            Type type = fields.get(i).type();
+            int field = i;
+            // An inferred String may yet be read as a number or a date.
+            slots[i].observers = (keepsTexts && Types.isString(type)
+                            ? Stream.of(Notation.DECIMAL_POINT, Notation.DAY_FIRST)
+                            : Notation.firstOf(type).stream())
+                    .map(first -> notation.observer(field, first))
+                    .toArray(ColumnNotation[]::new);
+            slots[i].open = Types.isFloat(type) || Types.isDecimal(type) ? slots[i].observers[0] : null;
+        }
+    }
+
+    /** @param origin follows the line's number */
+    public void add(Row row, int[] cells, String origin) {
+        file.set(LINE, row.line());
+        if (!origin.isEmpty()) {
+            hasOrigins = true;
+            set(ORIGIN, origin);
+        }
+        for (int field = 0; field < cells.length; field++) {
+            Slot slot = slots[field];
+            int cell = cells[field];
+            slot.given |= cell != ColumnMatcher.NONE;
+            if (cell == ColumnMatcher.NONE || isLeftOut(row, cell, slot)) {
+                slot.everLeftOut = true;
+            } else if (row.kind(cell) == Row.Kind.NULL) {
+                slot.everNull = true;
+                nullMarks.append(nullMark(field));
+            } else {
+                set(slot, row, cell);
+            }
+        }
+        if (!nullMarks.isEmpty()) {
+            set(NULL_MARKS, nullMarks.toString());
+            nullMarks.setLength(0);
+        }
+        file.endRow();
+    }
+
+    private boolean isLeftOut(Row row, int cell, Slot slot) {
+        Row.Kind kind = row.kind(cell);
+        return kind != Row.Kind.NULL
+                && row.start(cell) == row.end(cell)
+                && (!slot.takesEmptyText || (kind == Row.Kind.EMPTY && !emptyIsText));
+    }
+
+    private void set(Slot slot, Row row, int cell) {
+        byte[] text = row.bytes();
+        int start = row.start(cell);
+        int end = row.end(cell);
+        long number = slot.form == null ? FastFieldParser.UNUSUAL : slot.form.read(text, start, end);
+        boolean needsText = keepsTexts;
+        if (number != FastFieldParser.UNUSUAL) {
+            slot.everUsual = true;
+            file.set(slot.textColumn + 1, number);
+            if (slot.open != null) {
+                // A later row may show that 1.234 has a thousands point.
+                needsText |= slot.open.observe(row, cell);
+                slot.open = slot.open.isOpen() ? slot.open : null;
+            }
+        } else {
+            slot.everUnusual = true;
+            needsText = true;
+            for (int i = 0; i < slot.observers.length && start < end; i++) {
+                slot.observers[i].observe(row, cell);
+            }
+        }
+        if (needsText) {
+            file.set(slot.textColumn, text, start, end);
+        }
+    }
+
+    private void set(int column, String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        file.set(column, bytes, 0, bytes.length);
+    }
+
+    private static String nullMark(int field) {
+        return "<" + field + ">";
+    }
+
+    /** The rows from here to the next mark can be taken back. */
+    public void mark() {
+        file.mark();
+    }
+
+    public void returnToMark() {
+        file.returnToMark();
+    }
+
+    public Plan finish() {
+        return file.finish();
+    }
+
+    List<Field> fields() {
+        return fields;
+    }
+
+    /** The text that follows "At line" in an error. */
+    public Expression line() {
+        List<Column> parts = file.columns().subList(LINE, hasOrigins ? ORIGIN + 1 : ORIGIN);
+        return Expressions.apply(
+                "concat",
+                parts,
+                Term.of(Types.STRING, hasOrigins ? "concat($1, $2)" : "concat($1)"),
+                Stability.IMMUTABLE);
+    }
+
+    /** What {@link #add} was given as the row's origin. */
+    public Column origin() {
+        return file.columns().get(ORIGIN);
+    }
+
+    /** Unless texts are kept, this is NULL where the field is in its usual form, and can have no other meaning. */
+    public Column text(int field) {
+        return file.columns().get(slots[field].textColumn);
+    }
+
+    private Column number(int field) {
+        return file.columns().get(slots[field].textColumn + 1);
+    }
+
+    /** The field's value, or NULL where it has none. The supplier converts its {@link #text}. */
+    public Expression value(int field, Supplier<Expression> ofText) {
+        return value(field, ofText, fields.get(field).type());
+    }
+
+    /** The same for a field in a local notation, whose text counts wherever there is one. */
+    public Expression rewrittenValue(int field, Expression ofText) {
+        return slots[field].everUsual
+                ? coalesce(ofText, usual(field, fields.get(field).type()))
+                : ofText;
+    }
+
+    private Expression value(int field, Supplier<Expression> ofText, Type written) {
+        if (!slots[field].everUsual) {
+            return ofText.get();
+        }
+        return slots[field].everUnusual ? coalesce(usual(field, written), ofText.get()) : usual(field, written);
+    }
+
+    private Expression usual(int field, Type written) {
+        Type type = fields.get(field).type();
+        // Where clocks go forward, a later time on the clock may be an earlier instant.
+        boolean keepsOrder = !Types.isFloat(type) && !(written.base() instanceof Type.Moment moment && !moment.isUtc());
+        return Expressions.apply(
+                keepsOrder ? FileLayout.Batches.IN_ORDER : "CAST",
+                number(field),
+                number -> FieldConversions.fromUsual(number, written).as(type));
+    }
+
+    private static Expression coalesce(Expression first, Expression second) {
+        return Expressions.apply(
+                "coalesce", List.of(first, second), Term.of(first.type(), "coalesce($1, $2)"), Stability.IMMUTABLE);
+    }
+
+    /** The value of a field that was given as {@link EngineText}, or its type's default. */
+    public Expression engineValue(int field) {
+        Type type = fields.get(field).type();
+        Supplier<Expression> ofText =
+                () -> Expressions.apply("CAST", text(field), text -> FieldConversions.fromEngineText(text, type));
+        Type inUtc = type.base() instanceof Type.Moment moment ? moment.withZone(ZoneOffset.UTC) : type;
+        return orDefault(value(field, ofText, inUtc), type);
+    }
+
+    public static Expression orDefault(Expression value, Type type) {
+        return Expressions.apply("CAST", value, term -> FieldConversions.orDefault(term, type));
+    }
+
+    public boolean isGiven(int field) {
+        return slots[field].given;
+    }
+
+    public boolean mayLackValue(int field) {
+        return slots[field].everLeftOut || slots[field].everNull;
+    }
+
+    /** NULL stands for the default too, where the column cannot hold it. */
+    public Expression isMissing(int field, boolean nullable) {
+        Slot slot = slots[field];
+        if (!slot.everLeftOut && (nullable || !slot.everNull)) {
+            return Expressions.FALSE;
+        }
+        List<Expression> tests = new ArrayList<>(List.of(Expressions.call("isNull", text(field))));
+        if (slot.everUsual) {
+            tests.add(Expressions.call("isNull", number(field)));
+        }
+        if (nullable && slot.everNull) {
+            tests.add(Expressions.isNotTrue(Expressions.call(
+                    "like", file.columns().get(NULL_MARKS), Expressions.literal("%" + nullMark(field) + "%"))));
+        }
+        return Expressions.and(tests);
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+}

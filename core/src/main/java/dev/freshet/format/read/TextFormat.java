@@ -1,0 +1,61 @@
+package dev.freshet.format.read;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Setting;
+import dev.freshet.context.Settings;
+import dev.freshet.format.codec.Header;
+
+/**
+ * A text format with the settings that bear on it.
+ *
+ * @param header is the header that the files are known to have
+ * @param detectsHeader says that they may have one nonetheless
+ * @param isInferred says that the columns and the header were inferred from the files
+ */
+public record TextFormat(
+        InputFormat.Syntax syntax,
+        Header header,
+        boolean detectsHeader,
+        boolean isInferred,
+        Settings settings,
+        Cancellation cancellation) {
+    public static TextFormat of(InputFormat format, Settings settings, Cancellation cancellation) {
+        boolean detects = format.header() == Header.NONE
+                && format.syntax().isDelimited()
+                && settings.get(
+                        format.syntax() == InputFormat.Syntax.CSV
+                                ? QuerySettings.CSV_DETECT_HEADER
+                                : QuerySettings.TSV_DETECT_HEADER);
+        return new TextFormat(format.syntax(), format.header(), detects, false, settings, cancellation);
+    }
+
+    public TextFormat inferred(Header known) {
+        return new TextFormat(syntax, known, false, true, settings, cancellation);
+    }
+
+    public TextFormat with(Settings other) {
+        return new TextFormat(syntax, header, detectsHeader, isInferred, other, cancellation);
+    }
+
+    public Setting<Long> skipLines() {
+        return syntax == InputFormat.Syntax.CSV ? QuerySettings.CSV_SKIP_LINES : QuerySettings.TSV_SKIP_LINES;
+    }
+
+    public boolean usesHeader() {
+        return settings.get(QuerySettings.USE_HEADER);
+    }
+
+    /** In CSV and TSV, an unknown name beside a missing column is more often a misspelling than an extra. */
+    public boolean skipsUnknown(boolean hasAllColumns) {
+        Setting<Boolean> skip = QuerySettings.SKIP_UNKNOWN_FIELDS;
+        return settings.get(skip)
+                && (!syntax.isDelimited() || hasAllColumns || settings.changed().containsKey(skip.name()));
+    }
+
+    public String titleAdvice() {
+        return syntax.isDelimited()
+                ? ". If a title stands above the table, set " + skipLines().name() + " to its number of lines"
+                : "";
+    }
+}

@@ -1,0 +1,111 @@
+package dev.freshet.format.read.binary;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryDecoder;
+import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.format.codec.Header;
+import dev.freshet.format.codec.Row;
+import dev.freshet.format.file.Source;
+import dev.freshet.format.read.HeaderColumns;
+import dev.freshet.format.read.InputFormat;
+import dev.freshet.type.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Reads RowBinary and its kin. As in ClickHouse, a header's type must be the column's: nothing is converted. */
+public final class RowBinaryTable implements BinaryTable {
+    private final Source source;
+    private final BinaryInput in;
+    private final boolean marksDefaults;
+    private final List<Field> columns;
+    private final List<BinaryDecoder> decoders;
+
+    /** @param wanted is empty to take the header's columns as they are */
+    public RowBinaryTable(InputFormat format, Source source, BinaryInput in, List<Field> wanted, Settings settings) {
+        this.source = source;
+        this.in = in;
+        this.marksDefaults = format.syntax() == InputFormat.Syntax.ROW_BINARY_DEFAULTS;
+        try {
+            columns = format.header() == Header.NONE || in.atEnd() ? wanted : header(format.header(), wanted, settings);
+        } catch (QueryException failure) {
+            throw BinaryTable.at("the header", source, null, failure);
+        }
+        decoders = columns.stream()
+                .map(column -> BinaryDecoder.rowBinary(column.type(), in, false))
+                .toList();
+    }
+
+    private List<Field> header(Header header, List<Field> wanted, Settings settings) {
+        int count = BinaryTable.columnCount(in);
+        List<String> names = texts(count);
+        List<String> types = texts(header == Header.NAMES_AND_TYPES ? count : 0);
+        boolean byName = wanted.isEmpty() || settings.get(QuerySettings.USE_HEADER);
+        if (!byName && count != wanted.size()) {
+            throw new QueryException(
+                    INCORRECT_DATA, "Expected %d columns, but found %d".formatted(wanted.size(), count));
+        }
+        // Without its type, there is no telling where an unknown column's value ends.
+        boolean skipsUnknown = !types.isEmpty() && settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS);
+        int[] places = byName && !wanted.isEmpty()
+                ? HeaderColumns.places(names, wanted, skipsUnknown)
+                : IntStream.range(0, wanted.size()).toArray();
+        Map<Integer, Field> known = new HashMap<>();
+        IntStream.range(0, places.length).forEach(column -> known.put(places[column], wanted.get(column)));
+        List<Field> fields = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            Field column = known.get(i);
+            if (column != null && !types.isEmpty() && settings.get(QuerySettings.USE_HEADER_TYPES)) {
+                HeaderColumns.requireType(column, HeaderColumns.type(types.get(i)));
+            }
+            fields.add(column != null ? column : new Field(names.get(i), HeaderColumns.type(types.get(i))));
+        }
+        return fields;
+    }
+
+    private List<String> texts(int count) {
+        Row texts = Row.binary();
+        return IntStream.range(0, count)
+                .mapToObj(i -> BinaryTable.text(in, texts))
+                .toList();
+    }
+
+    @Override
+    public List<Field> columns() {
+        return columns;
+    }
+
+    @Override
+    public boolean next(Row row) {
+        if (in.atEnd()) {
+            return false;
+        }
+        long start = in.offset();
+        try {
+            for (BinaryDecoder decoder : decoders) {
+                if (marksDefaults && in.flag("a default")) {
+                    row.endCell(Row.Kind.EMPTY);
+                } else {
+                    decoder.readCell(row);
+                }
+            }
+        } catch (QueryException failure) {
+            throw BinaryTable.at(
+                    "row " + row.line(), source, columns.get(row.size()).name(), failure);
+        }
+        if (in.offset() == start) {
+            throw BinaryTable.at(
+                    "row " + row.line(),
+                    source,
+                    null,
+                    in.failure(INCORRECT_DATA, "There is data, but no column that takes any"));
+        }
+        return true;
+    }
+}

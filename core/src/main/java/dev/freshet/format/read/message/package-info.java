@@ -1,0 +1,5 @@
+/** Reads the rows of many small messages, each of which may be broken on its own. */
+@NullMarked
+package dev.freshet.format.read.message;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,93 @@
+package dev.freshet.format.read.text;
+
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
+
+import dev.freshet.format.codec.Row;
+import dev.freshet.type.Quoting;
+
+/** Splits CSV. As in ClickHouse, spaces around a field are dropped, and a quote counts only at a field's start. */
+final class CsvSplitter implements RowSplitter {
+    private static final boolean[] IN_QUOTES = TextInput.stops("\"");
+
+    private final TextInput input;
+    private final char delimiter;
+    private final boolean[] stops;
+
+    CsvSplitter(TextInput input, char delimiter) {
+        this.input = input;
+        this.delimiter = delimiter;
+        this.stops = TextInput.stops(String.valueOf(delimiter));
+    }
+
+    @Override
+    public boolean next(Row row) {
+        if (input.peek() == TextInput.END) {
+            return false;
+        }
+        row.reset(input.line());
+        if (input.split(this::splitPlain, row)) {
+            return input.acceptLineEnd();
+        }
+        row.reset(input.line());
+        do {
+            skipSpaces();
+            if (input.accept('"')) {
+                quoted(input, row);
+                skipSpaces();
+            } else {
+                input.copyUntil(stops, row);
+                row.trim();
+                row.endCell(row.bareKind());
+            }
+        } while (input.accept(delimiter));
+        if (!input.acceptLineEnd() && input.peek() != TextInput.END) {
+            throw row.failure(
+                    CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                    "Text follows the closing quote of field %d, %s. Double each quote inside a field, or set format_csv_delimiter if it is not %s"
+                            .formatted(
+                                    row.size(),
+                                    Quoting.excerpt(row.text(row.size() - 1)),
+                                    Quoting.string(String.valueOf(delimiter))));
+        }
+        return true;
+    }
+
+    /** Takes most lines in one pass: those with no space around a field, and no quote or line end inside one. */
+    private int splitPlain(byte[] text, int start, int limit, Row row) {
+        for (int at = start; at < limit; at++) {
+            boolean isQuoted = text[at] == '"';
+            int first = isQuoted ? at + 1 : at;
+            at = row.appendAsciiUntil(isQuoted ? IN_QUOTES : stops, text, first, limit);
+            if (at + 1 >= limit
+                    || (isQuoted ? text[at++] != '"' : at > first && (text[first] <= ' ' || text[at - 1] <= ' '))) {
+                break;
+            }
+            row.endAsciiCell(isQuoted ? Row.Kind.QUOTED : row.bareKind());
+            if (text[at] != delimiter) {
+                return text[at] == '\n' || text[at] == '\r' ? at : TextInput.DECLINED;
+            }
+        }
+        return TextInput.DECLINED;
+    }
+
+    /** Reads the rest of a field whose opening quote has been passed. */
+    static void quoted(TextInput input, Row row) {
+        while (input.copyUntil(IN_QUOTES, row) != TextInput.END) {
+            int next = input.read();
+            if (next == '"' && !input.accept('"')) {
+                row.endCell(Row.Kind.QUOTED);
+                return;
+            }
+            row.append(next);
+        }
+        throw row.failure(
+                CANNOT_PARSE_QUOTED_STRING, "The quote that opens field " + (row.size() + 1) + " is never closed");
+    }
+
+    private void skipSpaces() {
+        for (int next = input.peek(); (next == ' ' || next == '\t') && next != delimiter; next = input.peek()) {
+            input.read();
+        }
+    }
+}

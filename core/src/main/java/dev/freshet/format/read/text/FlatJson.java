@@ -1,0 +1,140 @@
+package dev.freshet.format.read.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.format.codec.Row;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Splits the JSON objects that most rows are: on one line, with no escapes and nothing nested. It does so in place and reuses the
+ * last row's keys, which takes a fifth of the time of a parser for each row. It declines any other text, valid or not.
+ */
+final class FlatJson implements TextInput.Shortcut {
+    private static final int DECLINED = TextInput.DECLINED;
+
+    private static final int LONGEST_NUMBER = 100;
+    private static final int LONGEST_KEY = 1000;
+    private static final byte[] NULL = "null".getBytes(UTF_8);
+    private static final byte[] TRUE = "true".getBytes(UTF_8);
+    private static final byte[] FALSE = "false".getBytes(UTF_8);
+
+    private final List<String> keys = new ArrayList<>();
+    private final List<byte[]> keyBytes = new ArrayList<>();
+
+    /** The object opens at the start. */
+    @Override
+    public int split(byte[] text, int start, int limit, Row row) {
+        int at = start;
+        do {
+            int key = afterSpaces(text, at + 1, limit);
+            at = afterString(text, key, limit);
+            if (at == DECLINED || !addKey(text, key + 1, at - 1, row)) {
+                return DECLINED;
+            }
+            at = afterSpaces(text, at, limit);
+            if (at == limit || text[at] != ':') {
+                return DECLINED;
+            }
+            at = addValue(text, afterSpaces(text, at + 1, limit), limit, row);
+            if (at == DECLINED) {
+                return DECLINED;
+            }
+            at = afterSpaces(text, at, limit);
+        } while (at < limit && text[at] == ',');
+        return at < limit && text[at] == '}' ? at + 1 : DECLINED;
+    }
+
+    private boolean addKey(byte[] text, int start, int end, Row row) {
+        int place = row.size();
+        if (place == keys.size()
+                || !Arrays.equals(text, start, end, keyBytes.get(place), 0, keyBytes.get(place).length)) {
+            String key = new String(text, start, end - start, UTF_8);
+            if (end - start > LONGEST_KEY || key.indexOf('\uFFFD') >= 0) {
+                return false;
+            }
+            keys.subList(place, keys.size()).clear();
+            keyBytes.subList(place, keyBytes.size()).clear();
+            keys.add(key);
+            keyBytes.add(Arrays.copyOfRange(text, start, end));
+        }
+        return row.keys().add(keys.get(place));
+    }
+
+    private static int addValue(byte[] text, int start, int limit, Row row) {
+        if (start == limit) {
+            return DECLINED;
+        }
+        int end = switch (text[start]) {
+            case '"' -> afterString(text, start, limit);
+            case 'n' -> afterWord(text, start, limit, NULL);
+            case 't' -> afterWord(text, start, limit, TRUE);
+            case 'f' -> afterWord(text, start, limit, FALSE);
+            default -> afterNumber(text, start, limit);
+        };
+        if (end == DECLINED) {
+            return DECLINED;
+        }
+        if (text[start] == '"') {
+            row.append(text, start + 1, end - 1);
+            row.endCell(Row.Kind.QUOTED);
+        } else if (text[start] == 'n') {
+            row.endCell(Row.Kind.NULL);
+        } else {
+            row.append(text, start, end);
+            row.endCell(Row.Kind.BARE);
+        }
+        return end;
+    }
+
+    private static int afterSpaces(byte[] text, int start, int limit) {
+        int at = start;
+        while (at < limit && text[at] == ' ') {
+            at++;
+        }
+        return at;
+    }
+
+    private static int afterString(byte[] text, int start, int limit) {
+        if (start == limit || text[start] != '"') {
+            return DECLINED;
+        }
+        for (int at = start + 1; at < limit && text[at] != '\\' && (text[at] & 0xFF) >= ' '; at++) {
+            if (text[at] == '"') {
+                return at + 1;
+            }
+        }
+        return DECLINED;
+    }
+
+    private static int afterWord(byte[] text, int start, int limit, byte[] word) {
+        int end = start + word.length;
+        return end <= limit && Arrays.equals(text, start, end, word, 0, word.length) ? end : DECLINED;
+    }
+
+    /** Whatever follows the digits, such as an exponent, makes the caller decline. */
+    private static int afterNumber(byte[] text, int start, int limit) {
+        int first = text[start] == '-' ? start + 1 : start;
+        int end = afterDigits(text, first, limit);
+        if (end == first || (text[first] == '0' && end > first + 1)) {
+            return DECLINED;
+        }
+        if (end + 1 < limit && text[end] == '.' && isDigit(text[end + 1])) {
+            end = afterDigits(text, end + 1, limit);
+        }
+        return end - start > LONGEST_NUMBER ? DECLINED : end;
+    }
+
+    private static int afterDigits(byte[] text, int start, int limit) {
+        int at = start;
+        while (at < limit && isDigit(text[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    private static boolean isDigit(byte character) {
+        return character >= '0' && character <= '9';
+    }
+}

@@ -1,0 +1,203 @@
+package dev.freshet.format.read.text;
+
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+
+import dev.freshet.format.codec.Header;
+import dev.freshet.format.codec.Row;
+import dev.freshet.format.file.Source;
+import dev.freshet.format.read.ColumnMatcher;
+import dev.freshet.format.read.TextFormat;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Works out which cell of a text file's rows holds which column, from its header, its keys or the columns' order. */
+public final class RowArranger {
+    /** An error in so many first rows may come from a title that was not recognized. */
+    static final int EARLY_ROWS = 10;
+
+    public interface Output {
+        /** Takes a row with each column's cell in it, or {@link ColumnMatcher#NONE}. */
+        void accept(Row row, int[] cells);
+    }
+
+    /** The last keys that were matched to the columns. Many small sources can share this, and save matching them again. */
+    public static final class Matches {
+        private final ColumnMatcher matcher;
+        private List<String> keys = List.of();
+        private int[] cells;
+
+        public Matches(List<Field> columns) {
+            matcher = new ColumnMatcher(columns);
+            cells = matcher.places(keys);
+        }
+    }
+
+    private final TextFormat format;
+    private final List<Field> columns;
+    private final Matches known;
+    private final ColumnMatcher matcher;
+    private final TextTable table;
+    private final Row row;
+
+    private RowArranger(TextFormat format, List<Field> columns, Matches known, TextTable table) {
+        this.format = format;
+        this.columns = columns;
+        this.known = known;
+        this.matcher = known.matcher;
+        this.table = table;
+        this.row = table.row();
+    }
+
+    /** Returns the {@link TextTable#delimiter}. */
+    public static char read(TextFormat format, Source source, List<Field> columns, Output output) {
+        return read(format, source, columns, new Matches(columns), output);
+    }
+
+    public static char read(TextFormat format, Source source, List<Field> columns, Matches known, Output output) {
+        try (TextTable table = new TextTable(format, source, columns)) {
+            RowArranger arranger = new RowArranger(format, columns, known, table);
+            if (format.syntax().isKeyed()) {
+                arranger.readKeyed(output);
+            } else {
+                arranger.readPositional(output);
+            }
+            return table.delimiter();
+        }
+    }
+
+    /** The name of a column that has none in its file. */
+    static String nameAt(int cell) {
+        return "c" + (cell + 1);
+    }
+
+    private void readKeyed(Output output) {
+        while (table.next()) {
+            if (!row.keys().equals(known.keys)) {
+                known.cells = match(row.keys());
+                known.keys = List.copyOf(row.keys());
+            }
+            output.accept(row, known.cells);
+        }
+    }
+
+    private void readPositional(Output output) {
+        int[] cells = IntStream.range(0, columns.size()).toArray();
+        if (format.header() == Header.NONE) {
+            table.expect(columns.size(), columns, cells);
+        }
+        boolean more = table.next();
+        if (!more) {
+            return;
+        }
+        boolean named = format.header() != Header.NONE || (format.detectsHeader() && matcher.isHeader(table.names()));
+        int width = Math.max(row.size(), columns.size());
+        // Spreadsheets add empty columns, which may be dropped as long as they stay empty.
+        int[] spare = IntStream.range(columns.size(), width).toArray();
+        if (named && format.usesHeader()) {
+            List<String> names = table.names();
+            int[] matched = match(IntStream.range(0, names.size())
+                    .mapToObj(i -> names.get(i).isEmpty() && matcher.find(nameAt(i)) != ColumnMatcher.NONE
+                            ? nameAt(i)
+                            : names.get(i))
+                    .toList());
+            cells = matched;
+            width = names.size();
+            spare = format.skipsUnknown(!contains(matched, ColumnMatcher.NONE))
+                    ? new int[0]
+                    : IntStream.range(0, width)
+                            .filter(cell -> !contains(matched, cell))
+                            .toArray();
+        }
+        table.expect(width, columns, cells);
+        if (named) {
+            more = skipHeader();
+        }
+        for (long count = 0; more; more = table.next(), count++) {
+            boolean early = count < EARLY_ROWS && !named;
+            if (early
+                    && count > 0
+                    && format.detectsHeader()
+                    && columns.size() > 1
+                    && matcher.known(table.names()) == columns.size()) {
+                throw row.failure(INCORRECT_DATA, "The header is not the first row" + format.titleAdvice());
+            }
+            table.requireWidth(width, early);
+            for (int cell : spare) {
+                if (row.end(cell) > row.start(cell)) {
+                    requireNoSpare(cell, named, early);
+                }
+            }
+            output.accept(row, cells);
+        }
+    }
+
+    private void requireNoSpare(int cell, boolean named, boolean early) {
+        if (!named || !format.usesHeader()) {
+            table.requireWidth(columns.size(), early);
+        }
+        throw row.failure(
+                INCORRECT_DATA,
+                "Field %d, %s, has no name in the header. Set input_format_skip_unknown_fields = 1 to skip it"
+                        .formatted(cell + 1, Quoting.excerpt(row.text(cell))));
+    }
+
+    private boolean skipHeader() {
+        if (!table.next()) {
+            return false;
+        }
+        if (format.header() == Header.NAMES_AND_TYPES) {
+            table.requireTypes();
+            return table.next();
+        }
+        boolean typesFollow = format.detectsHeader()
+                && table.types().filter(this::areColumnTypes).isPresent();
+        return !typesFollow || table.next();
+    }
+
+    private boolean areColumnTypes(List<Type> types) {
+        return columns.stream().map(Field::type).toList().containsAll(types);
+    }
+
+    private int[] match(List<String> names) {
+        int[] cells = matcher.places(names);
+        boolean keyed = format.syntax().isKeyed();
+        boolean anyKnown = Arrays.stream(cells).anyMatch(cell -> cell != ColumnMatcher.NONE);
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i);
+            int column = matcher.find(name);
+            if (column != ColumnMatcher.NONE
+                    && cells[column] != i
+                    && (!keyed || names.get(cells[column]).equals(name))) {
+                throw row.failure(
+                        INCORRECT_DATA,
+                        "Column " + Quoting.backQuoted(columns.get(column).name()) + " is given twice");
+            }
+            boolean skipped = (format.skipsUnknown(!contains(cells, ColumnMatcher.NONE)) && (keyed || anyKnown))
+                    || (name.isEmpty() && !keyed && anyKnown);
+            if (column == ColumnMatcher.NONE && !skipped) {
+                throw row.failure(
+                        INCORRECT_DATA,
+                        "The %s %s matches none of the columns %s%s"
+                                .formatted(
+                                        keyed ? "key" : "header's name",
+                                        Quoting.excerpt(name),
+                                        matcher.describe(),
+                                        keyed ? "" : advice(anyKnown)));
+            }
+        }
+        return cells;
+    }
+
+    private String advice(boolean anyKnown) {
+        return ". Set input_format_with_names_use_header = 0 to take the fields by position"
+                + (anyKnown ? ", or input_format_skip_unknown_fields = 1 to skip this one" : format.titleAdvice());
+    }
+
+    private static boolean contains(int[] cells, int cell) {
+        return Arrays.stream(cells).anyMatch(other -> other == cell);
+    }
+}

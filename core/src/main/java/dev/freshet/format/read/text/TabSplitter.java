@@ -1,0 +1,91 @@
+package dev.freshet.format.read.text;
+
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+
+import dev.freshet.format.codec.Row;
+import dev.freshet.type.Quoting;
+import java.util.HexFormat;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Splits TabSeparated, and undoes its backslash escapes unless it is the Raw form. */
+final class TabSplitter implements RowSplitter {
+    private final TextInput input;
+    private final boolean[] stops;
+    private final boolean[] stopsInComposite = TextInput.stops("\t");
+    private final IntPredicate isComposite;
+    private final @Nullable TabQuotes quotes;
+
+    /**
+     * @param isComposite tells the cells that hold an array, a tuple or a map, whose strings are escaped only once
+     * @param quotes is null where they are always text
+     */
+    TabSplitter(TextInput input, boolean raw, IntPredicate isComposite, @Nullable TabQuotes quotes) {
+        this.quotes = quotes;
+        this.input = input;
+        this.stops = TextInput.stops(raw ? "\t" : "\t\\");
+        this.isComposite = isComposite;
+    }
+
+    @Override
+    public boolean next(Row row) {
+        if (input.peek() == TextInput.END) {
+            return false;
+        }
+        row.reset(input.line());
+        do {
+            if (quotes != null && input.peek() == '"' && quotes.encloses(input, row)) {
+                quoted(row);
+            } else {
+                cell(row);
+            }
+        } while (input.accept('\t'));
+        input.acceptLineEnd();
+        return true;
+    }
+
+    private void quoted(Row row) {
+        input.read();
+        CsvSplitter.quoted(input, row);
+        int next = input.peek();
+        if (next != '\t' && next != '\n' && next != '\r' && next != TextInput.END) {
+            throw row.failure(
+                    CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                    "Text follows the closing quote of field %d, %s. Double each quote inside a field, or set input_format_tsv_quotes = 'text'"
+                            .formatted(row.size(), Quoting.excerpt(row.text(row.size() - 1))));
+        }
+    }
+
+    void cell(Row row) {
+        boolean[] until = isComposite.test(row.size()) ? stopsInComposite : stops;
+        boolean escapedBackslash = false;
+        while (input.copyUntil(until, row) == '\\') {
+            input.read();
+            escapedBackslash |= input.peek() == '\\';
+            escape(row);
+        }
+        row.endCell(escapedBackslash ? Row.Kind.BARE : row.bareKind());
+    }
+
+    void escape(Row row) {
+        int next = input.peek();
+        int known = next == '\t' || next == '\n' || next == '\r' ? next : Quoting.unescape(next);
+        if (known >= 0) {
+            input.read();
+            row.append(known);
+        } else if (input.accept('x')) {
+            int high = input.read();
+            int low = input.read();
+            if (!HexFormat.isHexDigit(high) || !HexFormat.isHexDigit(low)) {
+                throw row.failure(
+                        CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                        "Field " + (row.size() + 1)
+                                + " has \\x without two hexadecimal digits. Use the format TSVRaw if backslashes are plain text");
+            }
+            row.appendEscaped(HexFormat.fromHexDigit(high) << 4 | HexFormat.fromHexDigit(low));
+        } else {
+            // An unknown escape keeps its backslash, as does \N, which is NULL when it is the whole cell.
+            row.append('\\');
+        }
+    }
+}

@@ -1,0 +1,214 @@
+package dev.freshet.format.read.text;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.format.codec.Row;
+import dev.freshet.format.file.Source;
+import dev.freshet.format.file.TextEncoding;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+
+/** The bytes of a text file, with a count of its lines. LF, CRLF and CR each end a line. */
+final class TextInput implements AutoCloseable {
+    static final int END = -1;
+    static final int DECLINED = -1;
+
+    /** {@link #ahead} gives less only at the end of the text. */
+    static final int LEAST_AHEAD = 1 << 15;
+
+    /** A quicker way to split the rows that have nothing special in them. */
+    interface Shortcut {
+        /** Returns where the row ends, which is on the same line, or {@link #DECLINED}. */
+        int split(byte[] text, int start, int limit, Row row);
+    }
+
+    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
+
+    private final Source source;
+    private final InputStream stream;
+    private final Cancellation cancellation;
+    private final TextEncoding encoding;
+    private final byte[] buffer;
+    private boolean hasByteOrderMark;
+    private boolean isExhausted;
+    private int position;
+    private int limit;
+    private long line = 1;
+
+    TextInput(Source source, TextEncoding encoding, Cancellation cancellation) {
+        this.encoding = encoding;
+        this.source = source;
+        this.cancellation = cancellation;
+        buffer = new byte[source.messageBytes() < 0 ? 1 << 16 : source.messageBytes() + 1];
+        try {
+            stream = encoding.decode(source.open());
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+    }
+
+    /** Reads again what {@link #ahead} gave. */
+    static TextInput of(String ahead, Cancellation cancellation) {
+        return new TextInput(Source.ofMessage(ahead.getBytes(ISO_8859_1)), new TextEncoding(UTF_8, true), cancellation);
+    }
+
+    /** A row for this text, which checks its encoding and knows its name. */
+    Row newRow() {
+        return new Row(source.origin(), encoding.isBinary());
+    }
+
+    /** A table of the given ASCII characters and the line ends, for {@link #copyUntil}. */
+    static boolean[] stops(String characters) {
+        boolean[] stops = new boolean[256];
+        (characters + "\r\n").chars().forEach(character -> stops[character] = true);
+        return stops;
+    }
+
+    /** Passes a byte-order mark. */
+    void start() {
+        int length = BYTE_ORDER_MARK.length;
+        fill();
+        hasByteOrderMark = limit >= length && Arrays.equals(buffer, 0, length, BYTE_ORDER_MARK, 0, length);
+        position = hasByteOrderMark ? length : 0;
+        // UTF-16 can be valid UTF-8 by accident, but has a zero beside each Latin letter. Our CSV may quote zeros.
+        if (limit >= 4
+                && !encoding.isBinary()
+                && ((buffer[1] == 0 && buffer[3] == 0 && buffer[0] != '"') || (buffer[0] == 0 && buffer[2] == 0))) {
+            throw newRow().notUtf8();
+        }
+    }
+
+    void skipLines(long count) {
+        long first = line;
+        while (line - first < count && peek() != END) {
+            if (!acceptLineEnd()) {
+                position++;
+            }
+        }
+    }
+
+    /** Whether the text has a byte-order mark, or its next line ends in CRLF. */
+    boolean isFromWindows() {
+        int at = position;
+        while (at < limit && buffer[at] != '\n') {
+            at++;
+        }
+        return hasByteOrderMark || (at < limit && at > position && buffer[at - 1] == '\r');
+    }
+
+    long line() {
+        return line;
+    }
+
+    int peek() {
+        return position < limit || fill() ? buffer[position] & 0xFF : END;
+    }
+
+    int read() {
+        int next = peek();
+        if (next != END) {
+            position++;
+            if (next == '\n' || (next == '\r' && peek() != '\n')) {
+                line++;
+            }
+        }
+        return next;
+    }
+
+    boolean accept(int character) {
+        boolean found = peek() == character;
+        if (found) {
+            read();
+        }
+        return found;
+    }
+
+    boolean acceptLineEnd() {
+        boolean carriageReturn = accept('\r');
+        return accept('\n') || carriageReturn;
+    }
+
+    /** Adds bytes to the row's current cell, and returns the one that it stopped in front of. */
+    int copyUntil(boolean[] stops, Row row) {
+        do {
+            int at = position;
+            while (at < limit && !stops[buffer[at] & 0xFF]) {
+                at++;
+            }
+            row.append(buffer, position, at);
+            position = at;
+        } while (position == limit && fill());
+        return peek();
+    }
+
+    /** Lets the shortcut try the text that has been received. If it declines, nothing is consumed, but the row must be reset. */
+    boolean split(Shortcut shortcut, Row row) {
+        int end = shortcut.split(buffer, position, limit, row);
+        position = end == DECLINED ? position : end;
+        return end != DECLINED;
+    }
+
+    /** The text ahead, up to some 64 kB, until the next read. Each byte is one character. */
+    CharSequence ahead() {
+        if (limit - position < LEAST_AHEAD && !isExhausted) {
+            fill();
+        }
+        return new Ahead(position, limit);
+    }
+
+    private final class Ahead implements CharSequence {
+        private final int start;
+        private final int end;
+
+        Ahead(int start, int end) {
+            this.start = start;
+            this.end = end;
+        }
+
+        @Override
+        public int length() {
+            return end - start;
+        }
+
+        @Override
+        public char charAt(int index) {
+            return (char) (buffer[start + index] & 0xFF);
+        }
+
+        @Override
+        public CharSequence subSequence(int from, int to) {
+            return new Ahead(start + from, start + to);
+        }
+
+        @Override
+        public String toString() {
+            return new String(buffer, start, length(), ISO_8859_1);
+        }
+    }
+
+    private boolean fill() {
+        cancellation.check();
+        limit -= position;
+        System.arraycopy(buffer, position, buffer, 0, limit);
+        position = 0;
+        try {
+            limit += stream.readNBytes(buffer, limit, buffer.length - limit);
+            isExhausted = limit < buffer.length;
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+        return limit > 0;
+    }
+
+    @Override
+    public void close() {
+        try {
+            stream.close();
+        } catch (IOException failure) {
+            throw source.unreadable(failure);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.freshet.format.write;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.CsvFields;
+import dev.freshet.format.codec.Header;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter;
+import dev.freshet.type.ValuePrinter.Printer;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** CSV. Everything but numbers is quoted, and each field of a tuple is a column of its own. */
+final class CsvWriter extends DelimitedWriter {
+    private static final String NULL = "\\N";
+
+    private final String delimiter;
+
+    CsvWriter(TextOutput output, Header header, Settings settings) {
+        super(output, header, new Punctuation("", settings.get(QuerySettings.CSV_DELIMITER), "\n", NULL));
+        delimiter = settings.get(QuerySettings.CSV_DELIMITER);
+        if (delimiter.length() != 1) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "Setting %s must be one character, not %s"
+                            .formatted(QuerySettings.CSV_DELIMITER.name(), Quoting.string(delimiter)));
+        }
+    }
+
+    @Override
+    Printer printer(Type type) {
+        if (type.base() instanceof Type.Tuple tuple) {
+            return fieldsPrinter(tuple.fields().stream().map(this::printer).toList());
+        }
+        if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
+            Function<Object, String> text = ValuePrinter.text(type);
+            return (value, out) -> out.append('"')
+                    .append(text.apply(value).replace("\"", "\"\""))
+                    .append('"');
+        }
+        Printer plain = ValuePrinter.plainPrinter(type);
+        return ValuePrinter.isBare(type) ? plain : plain.between('"');
+    }
+
+    @Override
+    List<Field> headings(List<Field> columns) {
+        return CsvFields.of(columns);
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {
+        append('\n');
+        row(values);
+    }
+
+    private Printer fieldsPrinter(List<Printer> fields) {
+        return (value, out) -> {
+            for (int i = 0; i < fields.size(); i++) {
+                fields.get(i).printOr(NULL, ((List<?>) value).get(i), i > 0 ? out.append(delimiter) : out);
+            }
+        };
+    }
+}

@@ -1,0 +1,20 @@
+package dev.freshet.format.write;
+
+import dev.freshet.format.codec.Header;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter.Printer;
+
+/** JSONCompactEachRow: an array on each line. */
+final class JsonArrayWriter extends DelimitedWriter {
+    private final JsonPrinters json;
+
+    JsonArrayWriter(TextOutput output, Header header, JsonPrinters json) {
+        super(output, header, new Punctuation("[", ", ", "]\n", json.nullText()));
+        this.json = json;
+    }
+
+    @Override
+    Printer printer(Type type) {
+        return json.printer(type);
+    }
+}

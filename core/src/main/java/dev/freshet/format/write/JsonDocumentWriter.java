@@ -1,0 +1,59 @@
+package dev.freshet.format.write;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.ResultSink;
+import dev.freshet.context.Settings;
+import dev.freshet.type.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** JSON and JSONCompact: one object with the columns, the rows and their count. */
+final class JsonDocumentWriter implements ResultSink {
+    private final TextOutput output;
+    private final boolean compact;
+    private final boolean deep;
+    private final JsonEnding ending;
+    private JsonLayout layout;
+    private JsonLayout.RowPrinter printer = (values, out) -> {};
+    private long rows;
+
+    private JsonDocumentWriter(TextOutput output, JsonPrinters json, boolean compact, Settings settings) {
+        this.output = output;
+        this.compact = compact;
+        this.deep = settings.get(QuerySettings.JSON_PRETTY_PRINT);
+        this.ending = new JsonEnding(settings);
+        this.layout = new JsonLayout(json, output, List.of());
+    }
+
+    static JsonDocumentWriter objects(TextOutput output, JsonPrinters json, Settings settings) {
+        return new JsonDocumentWriter(output, json, false, settings);
+    }
+
+    static JsonDocumentWriter arrays(TextOutput output, JsonPrinters json, Settings settings) {
+        return new JsonDocumentWriter(output, json, true, settings);
+    }
+
+    @Override
+    public void start(List<Field> columns) {
+        layout = new JsonLayout(layout.json(), output, columns);
+        printer = compact ? layout.array() : layout.lines("\t\t", "\t", deep);
+        output.buffer().append(layout.opening()).append("\t[\n");
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        printer.print(values, output.buffer().append(rows++ == 0 ? "\t\t" : ",\n\t\t"));
+        output.endRow();
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {
+        ending.totals(layout, compact, values);
+    }
+
+    @Override
+    public void finish() {
+        ending.print(rows, output.buffer().append("\n\t]"));
+        output.finish();
+    }
+}

@@ -1,0 +1,196 @@
+package dev.freshet.format.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.codec.BinaryTypes;
+import dev.freshet.format.codec.RowBinaryEncoder;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers one column of a Native block. */
+public interface NativeColumn {
+    /** Stands before a column's data, once for each LowCardinality in its type. */
+    long DICTIONARY_VERSION = 1;
+
+    /** The flag beside the width of the indexes which says that the block brings its own dictionary. */
+    long HAS_KEYS = 1 << 9;
+
+    /** Returns how many bytes the column grew by. */
+    long add(@Nullable Object value);
+
+    /** Appends the values, and forgets them. */
+    void moveTo(BinaryOutput out);
+
+    static NativeColumn of(Type given) {
+        Type type = BinaryTypes.layout(given);
+        if (type instanceof Type.LowCardinality wrapper) {
+            return new Indexed(wrapper.inner());
+        }
+        if (type instanceof Type.OrNull nullable) {
+            // A stored NULL has zeros in ClickHouse, even where they are no member of the Enum.
+            Object filler = nullable.inner() instanceof Type.Enumeration
+                    ? Long.valueOf(0)
+                    : Types.defaultValue(nullable.inner());
+            return new Masked(new BinaryOutput(), of(nullable.inner()), filler);
+        }
+        if (type instanceof Type.Array array) {
+            return new Lists(of(array.element()));
+        }
+        if (type instanceof Type.Tuple tuple) {
+            return tuple.fields().isEmpty()
+                    ? of(Types.NOTHING)
+                    : new Tuples(tuple.fields().stream().map(NativeColumn::of).toList());
+        }
+        return new Scalars(RowBinaryEncoder.of(type), new BinaryOutput());
+    }
+
+    static int dictionaries(Type given) {
+        Type type = BinaryTypes.layout(given);
+        if (type instanceof Type.Array array) {
+            return dictionaries(array.element());
+        }
+        if (type instanceof Type.Tuple tuple) {
+            return tuple.fields().stream().mapToInt(NativeColumn::dictionaries).sum();
+        }
+        return type instanceof Type.LowCardinality ? 1 : 0;
+    }
+
+    record Scalars(RowBinaryEncoder encoder, BinaryOutput values) implements NativeColumn {
+        @Override
+        public long add(@Nullable Object value) {
+            long before = values.size();
+            encoder.write(value, values);
+            return values.size() - before;
+        }
+
+        @Override
+        public void moveTo(BinaryOutput out) {
+            values.moveTo(out);
+        }
+    }
+
+    /** A byte for each row that is 1 for NULL, then the values with a filler in those places. */
+    record Masked(
+            BinaryOutput nulls,
+            NativeColumn values,
+            @Nullable Object filler) implements NativeColumn {
+        @Override
+        public long add(@Nullable Object value) {
+            nulls.fixed(value == null ? 1 : 0, 1);
+            return 1 + values.add(value == null ? filler : value);
+        }
+
+        @Override
+        public void moveTo(BinaryOutput out) {
+            nulls.moveTo(out);
+            values.moveTo(out);
+        }
+    }
+
+    record Tuples(List<NativeColumn> fields) implements NativeColumn {
+        @Override
+        public long add(@Nullable Object value) {
+            long bytes = 0;
+            for (int i = 0; i < fields.size(); i++) {
+                bytes += fields.get(i).add(((List<?>) requireNonNull(value)).get(i));
+            }
+            return bytes;
+        }
+
+        @Override
+        public void moveTo(BinaryOutput out) {
+            fields.forEach(field -> field.moveTo(out));
+        }
+    }
+
+    /** Where each row's elements end, then the elements of all rows. */
+    final class Lists implements NativeColumn {
+        private final BinaryOutput ends = new BinaryOutput();
+        private final NativeColumn elements;
+        private long count;
+
+        Lists(NativeColumn elements) {
+            this.elements = elements;
+        }
+
+        @Override
+        public long add(@Nullable Object value) {
+            List<?> list = (List<?>) requireNonNull(value);
+            long bytes = Long.BYTES;
+            for (int i = 0; i < list.size(); i++) {
+                bytes += elements.add(list.get(i));
+            }
+            count += list.size();
+            ends.fixed(count, Long.BYTES);
+            return bytes;
+        }
+
+        @Override
+        public void moveTo(BinaryOutput out) {
+            ends.moveTo(out);
+            elements.moveTo(out);
+            count = 0;
+        }
+    }
+
+    /** A dictionary, which starts with a place for NULL if the type has it and then the default, and indexes into it. */
+    final class Indexed implements NativeColumn {
+        private static final long REPLACES_KEYS = 1 << 10;
+
+        private final Type type;
+        private final NativeColumn keys;
+        private final Map<@Nullable Object, Integer> places = new HashMap<>();
+        private int[] indexes = new int[16];
+        private int count;
+
+        Indexed(Type type) {
+            this.type = type;
+            this.keys = NativeColumn.of(type.base());
+        }
+
+        @Override
+        public long add(@Nullable Object value) {
+            if (count == 0) {
+                Object zero = Types.defaultValue(type.base());
+                if (type.isNullable() && zero != null) {
+                    enter(null, zero);
+                }
+                enter(zero, zero);
+            }
+            long bytes = places.containsKey(value) ? 0 : enter(value, value);
+            if (count == indexes.length) {
+                indexes = Arrays.copyOf(indexes, 2 * count);
+            }
+            indexes[count++] = requireNonNull(places.get(value));
+            return bytes + Integer.BYTES;
+        }
+
+        private long enter(@Nullable Object value, @Nullable Object key) {
+            places.put(value, places.size());
+            return keys.add(key);
+        }
+
+        @Override
+        public void moveTo(BinaryOutput out) {
+            if (count == 0) {
+                return;
+            }
+            int widthCode = places.size() <= 0xFF ? 0 : places.size() <= 0xFFFF ? 1 : 2;
+            out.fixed(HAS_KEYS | REPLACES_KEYS | widthCode, Long.BYTES);
+            out.fixed(places.size(), Long.BYTES);
+            keys.moveTo(out);
+            out.fixed(count, Long.BYTES);
+            for (int i = 0; i < count; i++) {
+                out.fixed(indexes[i], 1 << widthCode);
+            }
+            places.clear();
+            count = 0;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.freshet.format.write;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.ResultSink;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import java.io.OutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Native: blocks of whole columns. As in ClickHouse, a result without rows has no block, and totals are left out. */
+final class NativeWriter implements ResultSink {
+    private static final int BLOCK_ROWS = 65_409;
+    private static final int BLOCK_BYTES = 4 << 20;
+    private static final long REVISION_WITH_LOW_CARDINALITY = 54_405;
+    private static final long REVISION_WITH_SERIALIZATION_KIND = 54_454;
+
+    private final OutputStream stream;
+    private final long revision;
+    private final BinaryOutput out = new BinaryOutput();
+    private List<Field> fields = List.of();
+    private NativeColumn[] columns = {};
+    private int rows;
+    private long bytes;
+
+    NativeWriter(OutputStream stream, Settings settings) {
+        this.stream = stream;
+        this.revision = settings.get(QuerySettings.CLIENT_PROTOCOL_VERSION);
+        if (revision != 0 && revision < REVISION_WITH_LOW_CARDINALITY) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Setting client_protocol_version must be 0, or at least " + REVISION_WITH_LOW_CARDINALITY);
+        }
+    }
+
+    @Override
+    public void start(List<Field> given) {
+        fields = given;
+        columns = given.stream().map(field -> NativeColumn.of(field.type())).toArray(NativeColumn[]::new);
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        for (int i = 0; i < columns.length; i++) {
+            bytes += columns[i].add(values[i]);
+        }
+        if (++rows == BLOCK_ROWS || bytes >= BLOCK_BYTES) {
+            block();
+        }
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {}
+
+    @Override
+    public void finish() {
+        if (rows > 0) {
+            block();
+        }
+        out.finish(stream);
+    }
+
+    private void block() {
+        if (revision > 0) {
+            blockInfo();
+        }
+        out.varying(columns.length);
+        out.varying(rows);
+        for (int i = 0; i < columns.length; i++) {
+            Type type = fields.get(i).type();
+            out.string(fields.get(i).name());
+            // The oldest revision has no zone in a plain DateTime's name.
+            out.string(revision == 0 && type instanceof Type.DateTime ? "DateTime" : type.toString());
+            if (revision >= REVISION_WITH_SERIALIZATION_KIND) {
+                out.fixed(0, 1);
+            }
+            for (int left = NativeColumn.dictionaries(type); left > 0; left--) {
+                out.fixed(NativeColumn.DICTIONARY_VERSION, Long.BYTES);
+            }
+            columns[i].moveTo(out);
+        }
+        out.send(stream);
+        rows = 0;
+        bytes = 0;
+    }
+
+    /** Numbered fields, ended by 0: the block is no overflow row, and belongs to no bucket. */
+    private void blockInfo() {
+        out.varying(1);
+        out.fixed(0, 1);
+        out.varying(2);
+        out.fixed(-1, Integer.BYTES);
+        out.varying(0);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.freshet.format.write;
+
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.DisplayText;
+import dev.freshet.type.Field;
+import dev.freshet.type.ValuePrinter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The Pretty formats. A long result shows only its first and last rows, which bounds the memory used. */
+final class PrettyWriter implements ResultSink {
+    private static final int ROWS_AT_EACH_END = 500;
+    private static final int LONGEST_VALUE = 10_000;
+
+    private final TextOutput output;
+    private final PrettyTable.Style style;
+    private final List<PrettyTable.Row> first = new ArrayList<>();
+    private final Deque<PrettyTable.Row> last = new ArrayDeque<>();
+    private List<Field> columns = List.of();
+    private List<ValuePrinter.Printer> printers = List.of();
+    private PrettyTable.@Nullable Row totals;
+    private long count;
+
+    PrettyWriter(TextOutput output, PrettyTable.Style style) {
+        this.output = output;
+        this.style = style;
+    }
+
+    @Override
+    public void start(List<Field> columns) {
+        this.columns = columns;
+        printers = columns.stream()
+                .map(column -> output.printer(column.type(), ValuePrinter::plainPrinter))
+                .toList();
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        PrettyTable.Row row = print(++count, values);
+        if (first.size() < ROWS_AT_EACH_END) {
+            first.add(row);
+            return;
+        }
+        if (last.size() == ROWS_AT_EACH_END) {
+            last.removeFirst();
+        }
+        last.addLast(row);
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {
+        totals = print(1, values);
+    }
+
+    @Override
+    public void finish() {
+        List<PrettyTable.Row> shown =
+                Stream.concat(first.stream(), last.stream()).toList();
+        if (!shown.isEmpty()) {
+            new PrettyTable(output, style, columns, shown).draw();
+        }
+        if (shown.size() < count) {
+            output.buffer().append("Showed " + shown.size() + " out of " + count + " rows.\n");
+        }
+        if (totals != null) {
+            output.buffer().append("\nTotals:\n");
+            new PrettyTable(output, style, columns, List.of(totals)).draw();
+        }
+        output.finish();
+    }
+
+    private PrettyTable.Row print(long number, @Nullable Object[] values) {
+        List<String> cells = new ArrayList<>(columns.size());
+        for (int i = 0; i < columns.size(); i++) {
+            StringBuilder cell = new StringBuilder();
+            printers.get(i).printOr(DisplayText.NULL, values[i], cell);
+            String text = cell.toString();
+            // The first row is whole, so that a lone value such as SHOW CREATE's is never cut.
+            cells.add(number > 1 && text.length() > LONGEST_VALUE ? text.substring(0, LONGEST_VALUE) + "⋯" : text);
+        }
+        int end = columns.size() - 1;
+        return new PrettyTable.Row(
+                number, cells, DisplayText.magnitude(columns.get(end).type(), values[end]));
+    }
+}

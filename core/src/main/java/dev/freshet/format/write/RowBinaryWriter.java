@@ -1,0 +1,55 @@
+package dev.freshet.format.write;
+
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.codec.Header;
+import dev.freshet.format.codec.RowBinaryEncoder;
+import dev.freshet.type.Field;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** RowBinary: the values one after another. It has no place for totals. */
+final class RowBinaryWriter implements ResultSink {
+    private static final int PIECE = 1 << 16;
+
+    private final OutputStream stream;
+    private final Header header;
+    private final BinaryOutput out = new BinaryOutput();
+    private RowBinaryEncoder[] encoders = {};
+
+    RowBinaryWriter(OutputStream stream, Header header) {
+        this.stream = stream;
+        this.header = header;
+    }
+
+    @Override
+    public void start(List<Field> columns) {
+        encoders = columns.stream()
+                .map(column -> RowBinaryEncoder.of(column.type()))
+                .toArray(RowBinaryEncoder[]::new);
+        if (header != Header.NONE) {
+            out.varying(columns.size());
+        }
+        header.rows(columns).stream().flatMap(Arrays::stream).forEach(text -> out.string((String) text));
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        for (int i = 0; i < encoders.length; i++) {
+            encoders[i].write(values[i], out);
+        }
+        if (out.size() >= PIECE) {
+            out.send(stream);
+        }
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {}
+
+    @Override
+    public void finish() {
+        out.finish(stream);
+    }
+}

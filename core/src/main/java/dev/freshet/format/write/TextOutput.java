@@ -1,0 +1,67 @@
+package dev.freshet.format.write;
+
+import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.function.Function;
+
+/** Gathers a writer's text and sends it on in large pieces, each string as its own bytes. The buffer grows only as far as it is used. */
+public final class TextOutput {
+    private static final int PIECE = 1 << 15;
+
+    private final OutputStream stream;
+    private final TimeStyle times;
+    private final StringBuilder buffer = new StringBuilder(1024);
+
+    TextOutput(OutputStream stream, Settings settings) {
+        this.times = new TimeStyle(settings.get(QuerySettings.TIME_OUTPUT));
+        this.stream = stream;
+    }
+
+    /** A format's printer for a column, under the settings that hold for all text formats. */
+    ValuePrinter.Printer printer(Type type, Function<Type, ValuePrinter.Printer> format) {
+        return times.printer(type, format);
+    }
+
+    StringBuilder buffer() {
+        return buffer;
+    }
+
+    /** Marks a place where the text may be cut. */
+    void endRow() {
+        if (buffer.length() >= PIECE) {
+            try {
+                send();
+            } catch (IOException e) {
+                throw failure(e);
+            }
+        }
+    }
+
+    void finish() {
+        try {
+            send();
+            stream.flush();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private void send() throws IOException {
+        if (!buffer.isEmpty()) {
+            stream.write(ByteStrings.bytes(buffer.toString()));
+            buffer.setLength(0);
+        }
+    }
+
+    public static QueryException failure(IOException cause) {
+        return new QueryException(CANNOT_WRITE_TO_OSTREAM, "Cannot write the result: " + cause.getMessage(), cause);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.freshet.format.write;
+
+import dev.freshet.format.codec.Header;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter.Printer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** TSKV: TabSeparated with {@code name=} before each value. */
+final class TskvWriter extends DelimitedWriter {
+    private final List<String> labels = new ArrayList<>();
+
+    TskvWriter(TextOutput output) {
+        super(output, Header.NONE, new Punctuation("", "\t", "\n", "\\N"));
+    }
+
+    @Override
+    public void start(List<Field> columns) {
+        for (Field column : columns) {
+            StringBuilder label = new StringBuilder();
+            Quoting.escape(column.name(), '=', label);
+            labels.add(label.append('=').toString());
+        }
+        super.start(columns);
+    }
+
+    @Override
+    Printer printer(Type type) {
+        return TabSeparatedWriter.escapingPrinter(type);
+    }
+
+    @Override
+    void label(int column, StringBuilder out) {
+        out.append(labels.get(column));
+    }
+}

@@ -1,0 +1,45 @@
+package dev.freshet.format.write;
+
+import dev.freshet.format.codec.Header;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
+import dev.freshet.type.ValuePrinter.Printer;
+import org.jspecify.annotations.Nullable;
+
+/** Values: the rows as they would follow INSERT .. VALUES. */
+final class ValuesWriter extends DelimitedWriter {
+    private boolean first = true;
+
+    ValuesWriter(TextOutput output) {
+        super(output, Header.NONE, new Punctuation("(", ",", ")", "NULL"));
+    }
+
+    @Override
+    Printer printer(Type type) {
+        Printer quoted = ValuePrinter.quotedPrinter(type);
+        if (!Types.holdsStrings(type)) {
+            return quoted;
+        }
+        // A statement must be UTF-8, so any other byte is written as an escape.
+        return (value, out) -> {
+            int at = out.length();
+            quoted.print(value, out);
+            for (; at < out.length(); at++) {
+                if (ByteStrings.isByte(out, at)) {
+                    out.replace(at, at + 1, "\\x%02X".formatted(out.charAt(at) & 0xFF));
+                }
+            }
+        };
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        if (!first) {
+            append(',');
+        }
+        first = false;
+        super.row(values);
+    }
+}

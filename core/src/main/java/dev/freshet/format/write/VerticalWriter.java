@@ -1,0 +1,67 @@
+package dev.freshet.format.write;
+
+import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.DisplayText;
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.ValuePrinter;
+import dev.freshet.type.ValuePrinter.Printer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Vertical: a line for each value, unescaped. */
+final class VerticalWriter implements ResultSink {
+    private record Line(String label, Type type, Printer printer) {}
+
+    private final TextOutput output;
+    private final List<Line> lines = new ArrayList<>();
+    private long rows;
+
+    VerticalWriter(TextOutput output) {
+        this.output = output;
+    }
+
+    @Override
+    public void start(List<Field> columns) {
+        int widest = columns.stream()
+                .mapToInt(column -> DisplayText.width(column.name()))
+                .max()
+                .orElse(0);
+        for (Field column : columns) {
+            String label = column.name() + ": " + " ".repeat(widest - DisplayText.width(column.name()));
+            lines.add(new Line(label, column.type(), output.printer(column.type(), ValuePrinter::plainPrinter)));
+        }
+    }
+
+    @Override
+    public void row(@Nullable Object[] values) {
+        rows++;
+        write(rows == 1 ? "" : "\n", "Row " + rows + ":", values);
+    }
+
+    @Override
+    public void totals(@Nullable Object[] values) {
+        write("\n\n", "Totals:", values);
+    }
+
+    @Override
+    public void finish() {
+        output.finish();
+    }
+
+    private void write(String gap, String title, @Nullable Object[] values) {
+        StringBuilder out = output.buffer();
+        out.append(gap)
+                .append(title)
+                .append('\n')
+                .append("─".repeat(title.length()))
+                .append('\n');
+        for (int i = 0; i < lines.size(); i++) {
+            Line line = lines.get(i);
+            line.printer().printOr(DisplayText.NULL, values[i], out.append(line.label()));
+            out.append(DisplayText.magnitude(line.type(), values[i])).append('\n');
+        }
+        output.endRow();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.freshet.engine.duckdb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.context.Cancellation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@EnabledOnOs(OS.LINUX)
+class AttachmentTest {
+    /** BACKUP waits for this, as no other process could restore its file before. */
+    @Test
+    void aFileIsReleasedOnceTheTransactionsThatBeganBesideItHaveEnded(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("copy.duckdb");
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+                Transaction earlier = engine.begin(new Cancellation())) {
+            Attachment copy = engine.attach(file, false);
+            try (Transaction beside = engine.begin(new Cancellation())) {
+                copy.close();
+
+                assertThat(isLocked(file)).isTrue();
+                assertThat(copy.isReleased()).isFalse();
+                assertThat(beside.isReusable()).isFalse();
+            }
+
+            assertThat(isLocked(file)).isFalse();
+            assertThat(copy.isReleased()).isTrue();
+            assertThat(earlier.isReusable()).isFalse();
+        }
+    }
+
+    @Test
+    void aFileIsUnlockedThoughAnEarlierTransactionHasLookedAtIt(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("copy.duckdb");
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+                Transaction earlier = engine.begin(new Cancellation())) {
+            Attachment copy = engine.attach(file, false);
+            assertThat(earlier.tables(null)).isEmpty();
+            copy.close();
+            assertThat(isLocked(file)).isTrue();
+
+            copy.syncAndUnlock();
+
+            assertThat(isLocked(file)).isFalse();
+        }
+    }
+
+    @Test
+    void aStatementThatOutlivesItsAttachmentMayBeRetried(@TempDir Path folder) {
+        try (Engine engine = new Engine(folder.resolve("data.duckdb"), folder.resolve("spill"), 0);
+                Attachment copy = engine.attach(folder.resolve("copy.duckdb"), false)) {
+            engine.giveUp();
+
+            assertThatThrownBy(() -> copy.qualify("t")).hasMessageEndingWith("(ABORTED)");
+        }
+    }
+
+    private static boolean isLocked(Path file) throws IOException {
+        return Files.readString(Path.of("/proc/locks")).contains(":" + Files.getAttribute(file, "unix:ino") + " ");
+    }
+}

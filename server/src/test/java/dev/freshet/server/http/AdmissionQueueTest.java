@@ -1,0 +1,21 @@
+package dev.freshet.server.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class AdmissionQueueTest {
+    @Test
+    void requestsThatNeverEndKeepNobodyOut() throws InterruptedException {
+        AdmissionQueue admission = new AdmissionQueue();
+        List<AdmissionQueue.Turn> taken = new ArrayList<>();
+        for (int i = 0; i < 3 * Runtime.getRuntime().availableProcessors(); i++) {
+            taken.add(admission.take());
+        }
+        taken.forEach(AdmissionQueue.Turn::close);
+
+        assertThat(admission.take()).isNotIn(taken);
+    }
+}
