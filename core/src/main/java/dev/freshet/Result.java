@@ -1,5 +1,7 @@
 package dev.freshet;
 
+import dev.freshet.block.Block;
+import dev.freshet.block.BlockBuilder;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.write.OutputFormats;
@@ -9,11 +11,11 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import java.io.ByteArrayOutputStream;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Result {
     private final List<Field> columns;
-    private final List<@Nullable Object[]> rows;
+    private final Block rows;
 
-    private Result(List<Field> columns, List<@Nullable Object[]> rows) {
+    private Result(List<Field> columns, Block rows) {
         this.columns = columns;
         this.rows = rows;
     }
@@ -45,7 +47,7 @@ public final class Result {
 
     /** Rows and columns count from 0. */
     public @Nullable Object get(int row, int column) {
-        return export(columns.get(column).type(), rows.get(row)[column]);
+        return export(columns.get(column).type(), rows.get(Objects.checkIndex(row, size()), column));
     }
 
     /** The bytes of a String or FixedString. In what {@link #get} gives, a byte b that is not UTF-8 is the character U+DC00 + b. */
@@ -67,7 +69,7 @@ public final class Result {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ResultSink writer = OutputFormats.writer("TabSeparated", out, QuerySettings.DEFAULTS);
         writer.start(columns);
-        rows.forEach(writer::row);
+        writer.write(rows);
         writer.finish();
         return ByteStrings.of(out.toByteArray());
     }
@@ -99,29 +101,35 @@ public final class Result {
 
     /** The row of WITH TOTALS comes last. */
     static final class Collector implements ResultSink {
-        private final List<@Nullable Object[]> rows = new ArrayList<>();
+        private BlockBuilder rows = new BlockBuilder(List.of());
         private List<Field> columns = List.of();
 
         @Override
         public void start(List<Field> fields) {
             columns = fields;
+            rows = new BlockBuilder(fields.stream().map(Field::type).toList());
         }
 
         @Override
-        public void row(@Nullable Object[] values) {
-            rows.add(values.clone());
+        public void write(Block block) {
+            for (int row = 0; row < block.size(); row++) {
+                for (int column = 0; column < columns.size(); column++) {
+                    rows.set(column, block.get(row, column));
+                }
+                rows.endRow();
+            }
         }
 
         @Override
-        public void totals(@Nullable Object[] values) {
-            row(values);
+        public void totals(Block row) {
+            write(row);
         }
 
         @Override
         public void finish() {}
 
         Result result() {
-            return new Result(columns, rows);
+            return new Result(columns, rows.build());
         }
     }
 }

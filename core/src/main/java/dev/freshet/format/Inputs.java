@@ -8,7 +8,7 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.engine.duckdb.block.HeldBatches;
+import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.file.FileAccess;
 import dev.freshet.format.file.FileNames;
@@ -254,7 +254,7 @@ public final class Inputs implements AutoCloseable {
     public void close() {
         for (Path file : scratchFiles) {
             try {
-                if (!HeldBatches.discard(file)) {
+                if (!BlockSpool.discard(file)) {
                     Files.deleteIfExists(file);
                 }
             } catch (IOException failure) {

@@ -12,13 +12,13 @@ public sealed interface FileLayout {
     record ParquetSchema() implements FileLayout {}
 
     /**
-     * One working file of our own writing, which holds batches of columns. They are named c0, c1 and so on, and one more
+     * Blocks of rows that were staged in Java. Their columns are named c0, c1 and so on, and one more
      * numbers the rows from 1.
      *
-     * @param order are the integer columns by which to sort, which needs a single batch
+     * @param order are the integer columns by which to sort, which needs a single block
      * @param binary are the columns that have a string which is not UTF-8 text
      */
-    record Batches(boolean isSingle, List<Integer> order, Set<String> binary) implements FileLayout {
+    record Blocks(boolean isSingle, List<Integer> order, Set<String> binary) implements FileLayout {
         /** Names a call that converts an integer column, and keeps distinct values distinct and in their order. */
         public static final String IN_ORDER = "inOrder";
 

@@ -2,6 +2,7 @@ package dev.freshet.plan;
 
 import dev.freshet.collect.Maps;
 import dev.freshet.type.Field;
+import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -49,6 +50,10 @@ public final class Plans {
         return plan.columns().stream()
                 .map(column -> new Field(column.name(), column.type()))
                 .toList();
+    }
+
+    public static List<Type> types(Plan plan) {
+        return plan.columns().stream().map(Column::type).toList();
     }
 
     /** system.numbers has no end of its own, so a condition's upper bound becomes its end. */

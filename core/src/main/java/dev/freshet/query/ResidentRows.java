@@ -2,6 +2,7 @@ package dev.freshet.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.block.Block;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableVersion;
@@ -16,8 +17,6 @@ import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.TransactionEvaluator;
 import dev.freshet.view.managed.ViewRead;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 record ResidentRows(
         Moment moment,
-        @Nullable List<List<@Nullable Object>> rows,
-        @Nullable List<List<@Nullable Object>> groups) {
+        @Nullable Block rows,
+        @Nullable Block groups) {
     static final int MAX_ROWS = 2048;
 
     /** @param versions are those of all that lies under a lagging view, and none for a Fresh one */
@@ -77,8 +76,8 @@ record ResidentRows(
         }
         Map<Long, TableVersion> since = earlier.map(entry -> entry.moment.versions)
                 .orElse(now.checkpoint().sources());
-        List<List<@Nullable Object>> before = earlier.map(ResidentRows::groups)
-                .orElseGet(() -> snapshot.transaction().rows(sums.stored()));
+        Block before = earlier.map(ResidentRows::groups)
+                .orElseGet(() -> snapshot.transaction().block(sums.stored()));
         Evaluator evaluator = new TransactionEvaluator(snapshot);
         ChangeRules changes = new ChangeRules(
                 scan -> evaluator.change(
@@ -87,23 +86,21 @@ record ResidentRows(
                         snapshot.state().version(scan.tableId())),
                 evaluator);
         // A group may have both added and removed rows.
-        List<List<@Nullable Object>> differences = atMost(2 * MAX_ROWS, sums.differences(changes), snapshot);
-        List<List<@Nullable Object>> groups = differences == null ? null : sums.apply(before, differences);
+        Block differences = atMost(2 * MAX_ROWS, sums.differences(changes), snapshot);
+        Block groups = differences == null ? null : Block.of(Plans.types(sums.stored()), sums.apply(before.rows(), differences.rows()));
         if (groups == null || groups.size() > MAX_ROWS) {
             return Optional.of(declined(now));
         }
-        List<List<@Nullable Object>> rows = new ArrayList<>();
         try {
-            result.run(groups, row -> rows.add(Arrays.asList(row.clone())));
+            return Optional.of(new ResidentRows(now, result.run(groups), groups));
         } catch (ArithmeticException outOfRange) {
             return Optional.empty();
         }
-        return Optional.of(new ResidentRows(now, rows, groups));
     }
 
-    private static @Nullable List<List<@Nullable Object>> atMost(int count, Plan plan, Snapshot snapshot) {
-        List<List<@Nullable Object>> rows =
-                Plans.isEmpty(plan) ? List.of() : snapshot.transaction().rows(new Plan.Limit(plan, count + 1, 0));
+    private static @Nullable Block atMost(int count, Plan plan, Snapshot snapshot) {
+        Block rows =
+                Plans.isEmpty(plan) ? Block.of(Plans.types(plan), List.of()) : snapshot.transaction().block(new Plan.Limit(plan, count + 1, 0));
         return rows.size() > count ? null : rows;
     }
 

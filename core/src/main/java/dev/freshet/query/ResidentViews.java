@@ -1,5 +1,6 @@
 package dev.freshet.query;
 
+import dev.freshet.block.Block;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.State;
 import dev.freshet.context.Cancellation;
@@ -18,7 +19,6 @@ import dev.freshet.view.managed.ViewReader;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -93,13 +93,13 @@ public final class ResidentViews {
         Optional<RowEvaluator> evaluator = mayHold(read, snapshot.state())
                 ? RowEvaluator.of(plan, read.view().staged().result())
                 : Optional.empty();
-        List<List<@Nullable Object>> rows = evaluator.isEmpty() ? null : rows(read, reader, snapshot);
+        Block rows = evaluator.isEmpty() ? null : rows(read, reader, snapshot);
         if (rows == null) {
             return false;
         }
         snapshot.cancellation().check();
         sink.start(Plans.fields(plan));
-        evaluator.orElseThrow().run(rows, sink::row);
+        sink.write(evaluator.orElseThrow().run(rows));
         sink.finish();
         return true;
     }
@@ -114,7 +114,7 @@ public final class ResidentViews {
                                 == ViewRead.Route.HYBRID);
     }
 
-    private @Nullable List<List<@Nullable Object>> rows(ViewRead read, ViewReader reader, Snapshot snapshot) {
+    private @Nullable Block rows(ViewRead read, ViewReader reader, Snapshot snapshot) {
         ResidentRows.Moment now = ResidentRows.Moment.of(read, snapshot.state());
         Slot slot = slot(read.view().id());
         Optional<ResidentRows> known = slot.find(entry -> entry.settles(now));

@@ -10,7 +10,7 @@ import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.engine.duckdb.block.BatchWriter;
+import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.kafka.PendingMessages;
 import dev.freshet.plan.Expression;
@@ -20,8 +20,8 @@ import dev.freshet.sql.tree.From;
 import dev.freshet.statement.Execution;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.tables.SystemTables;
-import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
+import dev.freshet.type.Types;
 import dev.freshet.view.managed.ViewRead;
 import java.util.List;
 import java.util.Map;
@@ -129,13 +129,12 @@ public record StatementSources(
 
     @Override
     public Plan texts(List<String> values) {
-        try (BatchWriter file = new BatchWriter(execution.inputs().scratchFile(), List.of(BatchWriter.Kind.TEXT))) {
+        try (BlockSpool spool = new BlockSpool(execution.inputs().scratchFile(), List.of(Types.STRING))) {
             for (String value : values) {
-                byte[] bytes = ByteStrings.bytes(value);
-                file.set(0, bytes, 0, bytes.length);
-                file.endRow();
+                spool.cells().set(0, value);
+                spool.endRow();
             }
-            return file.finish();
+            return spool.finish();
         }
     }
 

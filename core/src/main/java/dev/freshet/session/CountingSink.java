@@ -1,11 +1,11 @@
 package dev.freshet.session;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.system.Activity;
 import dev.freshet.type.Field;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Passes rows on, and counts them. */
 record CountingSink(ResultSink sink, Activity activity) implements ResultSink {
@@ -20,14 +20,14 @@ record CountingSink(ResultSink sink, Activity activity) implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
-        activity.returned(1);
-        sink.row(values);
+    public void write(Block rows) {
+        activity.returned(rows.size());
+        sink.write(rows);
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
-        sink.totals(values);
+    public void totals(Block row) {
+        sink.totals(row);
     }
 
     @Override

@@ -180,7 +180,7 @@ public record Execution(
             return;
         }
         sink.start(Plans.fields(plan));
-        snapshot.transaction().query(plan, sink::row);
+        snapshot.transaction().query(plan, sink::write);
         sink.finish();
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.write.OutputFormats;
@@ -14,6 +15,7 @@ import dev.freshet.type.Types;
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,7 @@ class OutputFormatsTest {
     private static final List<Field> SIMPLE = List.of(new Field("name", Types.STRING), new Field("n", Types.INT64));
 
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private List<Type> types = List.of();
 
     static Stream<Arguments> formats() {
         return Stream.of(
@@ -87,10 +90,8 @@ class OutputFormatsTest {
     @MethodSource("formats")
     void writesARowAndTotals(String format, String expected) {
         ResultSink sink = start(format, MIXED, Map.of());
-        sink.row(new Object[] {
-            BigInteger.ONE, "'\"/\té", List.of(LocalDate.EPOCH, Double.NaN), List.of(List.of(7L, List.of("a\"")))
-        });
-        sink.totals(new Object[] {BigInteger.TWO, null, List.of(LocalDate.EPOCH, 0.5), List.of()});
+        sink.write(row(BigInteger.ONE, "'\"/\té", List.of(LocalDate.EPOCH, Double.NaN), List.of(List.of(7L, List.of("a\"")))));
+        sink.totals(row(BigInteger.TWO, null, List.of(LocalDate.EPOCH, 0.5), List.of()));
 
         assertThat(finish(sink)).isEqualTo(expected);
     }
@@ -102,7 +103,7 @@ class OutputFormatsTest {
             """)
     void followsSettings(String format, String setting, String value, String expected) {
         ResultSink sink = start(format, SIMPLE, Map.of(setting, value));
-        sink.row(new Object[] {"a", 1L});
+        sink.write(row("a", 1L));
 
         assertThat(finish(sink)).isEqualTo(expected + "\n");
     }
@@ -110,8 +111,8 @@ class OutputFormatsTest {
     @Test
     void aTableAlignsWideCharactersAndDisarmsControlCharacters() {
         ResultSink sink = start("PrettyCompact", SIMPLE, Map.of());
-        sink.row(new Object[] {"日本語", 1L});
-        sink.row(new Object[] {"a\n\033[2J", 12_345_678L});
+        sink.write(row("日本語", 1L));
+        sink.write(row("a\n\033[2J", 12_345_678L));
 
         assertThat(finish(sink)).isEqualTo("""
                    ┌─name───┬────────n─┐
@@ -125,9 +126,9 @@ class OutputFormatsTest {
     @Test
     void aRuledTableHasItsTotalsBelow() {
         ResultSink sink = start("Pretty", SIMPLE, Map.of());
-        sink.row(new Object[] {"a", 1L});
-        sink.row(new Object[] {"b", 2L});
-        sink.totals(new Object[] {"", 3L});
+        sink.write(row("a", 1L));
+        sink.write(row("b", 2L));
+        sink.totals(row("", 3L));
 
         assertThat(finish(sink)).startsWith("""
                    ┏━━━━━━┳━━━┓
@@ -145,7 +146,7 @@ class OutputFormatsTest {
     @Test
     void aLongTableShowsItsEnds() {
         ResultSink sink = start("PrettyCompact", SIMPLE, Map.of());
-        LongStream.range(0, 2000).forEach(n -> sink.row(new Object[] {"a", n}));
+        LongStream.range(0, 2000).forEach(n -> sink.write(row("a", n)));
 
         assertThat(finish(sink))
                 .contains(" 500. │ a    │  499 │\n      ─ ─ ─ ─ ─ ─ ─ ─\n1501. │ a    │ 1500 │")
@@ -155,7 +156,7 @@ class OutputFormatsTest {
     @Test
     void aLongResultIsSentBeforeItEnds() {
         ResultSink sink = start("Values", SIMPLE, Map.of());
-        LongStream.range(0, 10_000).forEach(n -> sink.row(new Object[] {"é", 1L}));
+        LongStream.range(0, 10_000).forEach(n -> sink.write(row("é", 1L)));
 
         assertThat(out.size()).isPositive();
         assertThat(finish(sink)).isEqualTo(String.join(",", Collections.nCopies(10_000, "('é',1)")));
@@ -166,7 +167,12 @@ class OutputFormatsTest {
         assertThatThrownBy(() -> OutputFormats.check("Excel")).hasMessageContainingAll("Excel", "(UNKNOWN_FORMAT)");
     }
 
+    private Block row(Object... values) {
+        return Block.of(types, List.of(Arrays.asList(values)));
+    }
+
     private ResultSink start(String format, List<Field> columns, Map<String, String> settings) {
+        types = columns.stream().map(Field::type).toList();
         ResultSink sink = OutputFormats.writer(format, out, QuerySettings.DEFAULTS.with(settings));
         sink.start(columns);
         return sink;

@@ -3,6 +3,7 @@ package dev.freshet.format;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.write.OutputFormats;
@@ -98,10 +99,10 @@ class ValueRangesTest extends FormatTestBase {
         for (String format : List.of("RowBinary", "Native")) {
             for (int i = 0; i < columns.size(); i++) {
                 ResultSink writer = OutputFormats.writer(format, new ByteArrayOutputStream(), QuerySettings.DEFAULTS);
-                Object[] row = {values.get(i)};
+                Block row = Block.of(List.of(columns.get(i).type()), List.of(List.of(values.get(i))));
                 writer.start(List.of(columns.get(i)));
                 assertFails(
-                        () -> writer.row(row),
+                        () -> writer.write(row),
                         VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
                         columns.get(i).type().toString());
             }

@@ -18,6 +18,7 @@ class LayeringTest {
     /** A package may use those of its own layer and of earlier ones. The root, with the public API, comes last. */
     private static final List<String> LAYERS = List.of(
             "collect error type",
+            "block",
             "context",
             "sql",
             "function",

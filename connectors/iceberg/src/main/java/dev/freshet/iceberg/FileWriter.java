@@ -203,7 +203,7 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
         PartitionKey key = new PartitionKey(metadata.spec(), schema);
         Map<PartitionKey, Long> known = new HashMap<>();
         Plan places = reader.work()
-                .pairs(pair -> transaction.query(
+                .pairs(pair -> transaction.forEachRow(
                         Plans.select(
                                 numbered,
                                 Lists.concat(
@@ -213,7 +213,7 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
                                                 .toList())),
                         row -> {
                             for (int i = 0; i < sources.size(); i++) {
-                                values.set(i, Scalars.stored(sources.get(i), row[i + 1]));
+                                values.set(i, Scalars.stored(sources.get(i), row.get(i + 1)));
                             }
                             key.partition(values);
                             if (!known.containsKey(key)) {
@@ -221,7 +221,7 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
                                 known.put(copy, (long) partitions.size());
                                 partitions.add(copy);
                             }
-                            pair.accept((Long) requireNonNull(row[0]), requireNonNull(known.get(key)));
+                            pair.accept((Long) requireNonNull(row.get(0)), requireNonNull(known.get(key)));
                         }));
         return Plans.sort(
                 new Plan.Join(

@@ -2,8 +2,7 @@ package dev.freshet.iceberg;
 
 import dev.freshet.collect.Maps;
 import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.engine.duckdb.block.BatchWriter;
-import dev.freshet.engine.duckdb.block.HeldBatches;
+import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -31,7 +30,7 @@ record WorkFiles(Path scratch, Transaction transaction) {
     }
 
     static void delete(Path path) {
-        HeldBatches.discard(path);
+        BlockSpool.discard(path);
         try {
             Folders.delete(path);
         } catch (IOException failure) {
@@ -42,17 +41,17 @@ record WorkFiles(Path scratch, Transaction transaction) {
 
     /** A plan with two Int64 columns, for more pairs than would fit in a statement. The source is given what takes them. */
     Plan pairs(Consumer<BiConsumer<Long, Long>> source) {
-        try (BatchWriter file = new BatchWriter(next(), List.of(BatchWriter.Kind.INTEGER, BatchWriter.Kind.INTEGER))) {
+        try (BlockSpool spool = new BlockSpool(next(), List.of(Types.INT64, Types.INT64))) {
             source.accept((first, second) -> {
-                file.set(0, first);
-                file.set(1, second);
-                file.endRow();
+                spool.cells().setLong(0, first);
+                spool.cells().setLong(1, second);
+                spool.endRow();
             });
-            List<Expression> numbers = file.columns().stream()
+            List<Expression> numbers = spool.columns().stream()
                     .map(column -> Expressions.apply("CAST", column, term -> Term.cast(Types.INT64, "$1")))
                     .toList();
             return Plans.project(
-                    file.finish(),
+                    spool.finish(),
                     Maps.zip(List.of(new Column("first", Types.INT64), new Column("second", Types.INT64)), numbers));
         }
     }

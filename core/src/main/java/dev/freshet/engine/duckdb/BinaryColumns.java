@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored columns that may hold a string which is not UTF-8 text. A column joins the list before the commit that brings
@@ -56,7 +57,8 @@ final class BinaryColumns {
 
     /** Takes in the table's rows, at the start or from a backup. */
     void load(Transaction transaction) {
-        transaction.query(
-                scan(), row -> known.add(new Name((String) requireNonNull(row[0]), (String) requireNonNull(row[1]))));
+        for (List<@Nullable Object> row : transaction.rows(scan())) {
+            known.add(new Name((String) requireNonNull(row.get(0)), (String) requireNonNull(row.get(1))));
+        }
     }
 }

@@ -3,7 +3,7 @@ package dev.freshet.engine.duckdb;
 import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.duckdb.block.BatchReader;
+import dev.freshet.engine.duckdb.block.BlockScan;
 import dev.freshet.error.QueryException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -111,7 +111,7 @@ public final class Engine implements AutoCloseable {
             NativeLibrary.sweep();
             connections.briefly(connection -> {
                 JavaCallbacks.register(connection);
-                BatchReader.register(connection);
+                BlockScan.register(connection);
                 return true;
             });
         } catch (SQLException failure) {

@@ -2,6 +2,7 @@ package dev.freshet.engine.duckdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.block.BlockBuilder;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
@@ -26,21 +27,15 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Reads DuckDB's values into the Java classes that {@link Type} names. */
+/** Reads the rows of DuckDB's results into blocks. */
 final class RowReader {
-    private interface Getter {
-        @Nullable
-        Object get(ResultSet row, int column) throws SQLException;
-    }
+    /** The last byte of {@link EngineStrings#MARK}, with which every string ends that is not stored as itself. */
+    private static final byte MARK_END = (byte) 0xBF;
 
-    private final List<Getter> getters;
-    private final @Nullable Object[] row;
+    private final Type[] layouts;
 
-    RowReader(List<Column> columns) {
-        getters = columns.stream()
-                .map(column -> getter(SqlTypes.layout(column.type())))
-                .toList();
-        row = new Object[columns.size()];
+    RowReader(List<Type> types) {
+        layouts = types.stream().map(SqlTypes::layout).toArray(Type[]::new);
     }
 
     /** The plan with its columns in the form that the reader expects. */
@@ -64,28 +59,23 @@ final class RowReader {
                 : Expressions.apply("CAST", column, term -> Term.of(term.type(), "CAST(%s AS %s)", term, form));
     }
 
-    @Nullable
-    Object[] read(ResultSet results) throws SQLException {
-        for (int i = 0; i < row.length; i++) {
-            row[i] = getters.get(i).get(results, i + 1);
+    void read(ResultSet row, BlockBuilder block) throws SQLException {
+        for (int column = 0; column < layouts.length; column++) {
+            if (layouts[column] == Types.STRING) {
+                byte[] bytes = row.getBytes(column + 1);
+                if (bytes != null && bytes.length > 0 && bytes[bytes.length - 1] == MARK_END) {
+                    block.set(column, EngineStrings.decode(new String(bytes, UTF_8)));
+                } else if (bytes != null) {
+                    block.setBytes(column, bytes);
+                }
+            } else if (layouts[column] instanceof Type.Moment) {
+                LocalDateTime time = row.getObject(column + 1, LocalDateTime.class);
+                block.set(column, time == null ? null : time.toInstant(ZoneOffset.UTC));
+            } else {
+                block.set(column, convert(row.getObject(column + 1), layouts[column]));
+            }
         }
-        return row;
-    }
-
-    private static Getter getter(Type type) {
-        if (type == Types.STRING) {
-            return (row, column) -> {
-                byte[] bytes = row.getBytes(column);
-                return bytes == null ? null : EngineStrings.decode(new String(bytes, UTF_8));
-            };
-        }
-        if (type instanceof Type.Moment) {
-            return (row, column) -> {
-                LocalDateTime time = row.getObject(column, LocalDateTime.class);
-                return time == null ? null : time.toInstant(ZoneOffset.UTC);
-            };
-        }
-        return (row, column) -> convert(row.getObject(column), type);
+        block.endRow();
     }
 
     private static @Nullable Object convert(@Nullable Object value, Type type) throws SQLException {

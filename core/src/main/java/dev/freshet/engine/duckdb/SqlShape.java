@@ -1,6 +1,6 @@
 package dev.freshet.engine.duckdb;
 
-import dev.freshet.engine.duckdb.block.BatchReader;
+import dev.freshet.engine.duckdb.block.BlockScan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -25,7 +25,7 @@ record SqlShape(String sql, List<String> parameters) {
             "(?<= [<>=]{1,2} |unnest\\()'[^']*+'(?=::)",
             "(?<!')'\\d{1,19}'(?=::BIGINT(?:, '\\d{1,19}'::BIGINT)? FROM )",
             "(?<!')'\\d{1,19}'(?=::BIGINT, \\([\\w.\"]+ - '1'::BIGINT\\), '\\d{1,19}'::BIGINT FROM )",
-            "(?<=" + BatchReader.NAME + "\\()'[^']*+'(?=,)"));
+            "(?<=" + BlockScan.NAME + "\\()'[^']*+'(?=,)"));
 
     static SqlShape of(String statement) {
         List<String> parameters = new ArrayList<>();

@@ -1,8 +1,10 @@
 package dev.freshet.engine.duckdb;
 
+import dev.freshet.block.Block;
+import dev.freshet.block.BlockBuilder;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
-import dev.freshet.engine.duckdb.block.BatchOrder;
+import dev.freshet.engine.duckdb.block.PushSortIntoScan;
 import dev.freshet.engine.duckdb.print.ByteFlow;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.function.cast.Bytes;
@@ -20,7 +22,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transaction implements AutoCloseable {
 
-    private static final int ROWS_BETWEEN_CHECKS = 2048;
+    private static final int MAX_BLOCK_ROWS = 2048;
+    private static final int MAX_BLOCK_BYTES = 1 << 20;
     private static final int FEW_ROWS = 8;
 
     private final Engine engine;
@@ -93,28 +95,49 @@ public final class Transaction implements AutoCloseable {
         cleanUps.add(cleanUp);
     }
 
-    /** Streams the rows. The array is reused, and the consumer must not use this transaction. */
-    public void query(Plan plan, Consumer<@Nullable Object[]> consumer) {
-        RowReader reader = new RowReader(plan.columns());
-        String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)), bytes.newFlow());
-        // Only a statement that reads a table is planned anew for each run.
-        run(sql, !Plans.scans(plan).isEmpty(), statement -> {
-            try (ResultSet results = statement.getResultSet()) {
-                for (long count = 1; results.next(); count++) {
-                    consumer.accept(reader.read(results));
-                    if (count % ROWS_BETWEEN_CHECKS == 0) {
-                        cancellation().check();
-                    }
-                }
-                return true;
-            }
-        });
+    /** Streams the rows in small blocks, none of them empty. The consumer must not use this transaction. */
+    public void query(Plan plan, Consumer<Block> consumer) {
+        query(plan, MAX_BLOCK_ROWS, MAX_BLOCK_BYTES, consumer);
+    }
+
+    /** Streams the rows one at a time, with their values boxed. */
+    public void forEachRow(Plan plan, Consumer<List<@Nullable Object>> consumer) {
+        query(plan, block -> block.rows().forEach(consumer));
+    }
+
+    /** All the rows in one block. */
+    public Block block(Plan plan) {
+        List<Block> blocks = new ArrayList<>();
+        query(plan, Integer.MAX_VALUE, Long.MAX_VALUE, blocks::add);
+        return blocks.isEmpty() ? Block.of(Plans.types(plan), List.of()) : blocks.get(0);
     }
 
     public List<List<@Nullable Object>> rows(Plan plan) {
-        List<List<@Nullable Object>> rows = new ArrayList<>();
-        query(plan, row -> rows.add(Arrays.asList(row.clone())));
-        return rows;
+        return block(plan).rows();
+    }
+
+    private void query(Plan plan, int maxRows, long maxBytes, Consumer<Block> consumer) {
+        RowReader reader = new RowReader(Plans.types(plan));
+        String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)), bytes.newFlow());
+        // Only a statement that reads a table is planned anew for each run.
+        run(sql, !Plans.scans(plan).isEmpty(), statement -> {
+            BlockBuilder block = new BlockBuilder(Plans.types(plan));
+            try (ResultSet results = statement.getResultSet()) {
+                for (long count = 1; results.next(); count++) {
+                    reader.read(results, block);
+                    if (block.size() == maxRows || block.bytes() >= maxBytes) {
+                        consumer.accept(block.build());
+                    }
+                    if (count % MAX_BLOCK_ROWS == 0) {
+                        cancellation().check();
+                    }
+                }
+            }
+            if (block.size() > 0) {
+                consumer.accept(block.build());
+            }
+            return true;
+        });
     }
 
     public @Nullable Object evaluate(Expression expression) {
@@ -123,15 +146,11 @@ public final class Transaction implements AutoCloseable {
 
     /** The expression's value on a plan's first row. */
     public @Nullable Object value(Plan row, Expression expression) {
-        return rows(new Plan.Project(row, Map.of(new Column("value", expression.type()), expression)))
-                .get(0)
-                .get(0);
+        return rows(new Plan.Project(row, Map.of(new Column("value", expression.type()), expression))).get(0).get(0);
     }
 
     public @Nullable Object aggregate(Plan rows, AggregateCall call) {
-        return rows(new Plan.Aggregate(rows, Map.of(), Map.of(new Column("value", call.type()), call)))
-                .get(0)
-                .get(0);
+        return rows(new Plan.Aggregate(rows, Map.of(), Map.of(new Column("value", call.type()), call))).get(0).get(0);
     }
 
     /** Writes the rows to a new file, under their columns' names, and returns their number. */
@@ -256,7 +275,7 @@ public final class Transaction implements AutoCloseable {
         if (Plans.isEmpty(rows)) {
             return 0;
         }
-        Plan bound = virtual.bind(BatchOrder.pushDown(rows));
+        Plan bound = virtual.bind(PushSortIntoScan.apply(rows));
         ByteFlow flow = bytes.newFlow();
         String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow);
         return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> write(sql));

@@ -2,7 +2,8 @@ package dev.freshet.engine.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.collect.Maps;
+import dev.freshet.block.Block;
+import dev.freshet.block.ColumnVector;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -18,13 +19,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,16 +30,14 @@ import org.jspecify.annotations.Nullable;
  * only columns, constants, {@link Totals} and comparisons that need no conversion. Any other plan is left to DuckDB.
  */
 public final class RowEvaluator {
-    private interface Getter {
-        @Nullable
-        Object get(List<@Nullable Object> row);
+    /** Computes an expression for all the rows of a block. */
+    private interface Value {
+        ColumnVector of(Block block);
     }
 
-    /** The rows are always the source's own: a projection only changes how a column is got from one. */
-    private record Step(Map<Column, Getter> columns, UnaryOperator<Stream<List<@Nullable Object>>> rows) {
-        Step then(UnaryOperator<Stream<List<@Nullable Object>>> next) {
-            return new Step(columns, input -> next.apply(rows.apply(input)));
-        }
+    /** Tells for which rows of a block a condition is true. */
+    private interface Condition {
+        IntPredicate on(Block block);
     }
 
     private static final Map<String, IntPredicate> COMPARISONS = Map.of(
@@ -58,71 +54,74 @@ public final class RowEvaluator {
             "greaterOrEquals",
             order -> order >= 0);
 
-    private final Step step;
-    private final List<Getter> outputs;
+    private final Function<Block, Block> steps;
 
-    private RowEvaluator(Step step, List<Column> columns) {
-        this.step = step;
-        this.outputs = columns.stream()
-                .map(column -> requireNonNull(step.columns().get(column)))
-                .toList();
+    private RowEvaluator(Function<Block, Block> steps) {
+        this.steps = steps;
     }
 
     /** An evaluator for the part of the plan that lies above one of its nodes, if that part is simple enough. */
     public static Optional<RowEvaluator> of(Plan plan, Plan source) {
-        return of(plan, source, IntStream.range(0, source.columns().size()));
+        return steps(plan, source, Function.identity()).map(RowEvaluator::new);
     }
 
     /** The same for a plan above a scan, where the rows that are given have the columns of another scan of that table. */
     public static Optional<RowEvaluator> onTable(Plan plan, Plan.Scan scan, Plan.Scan given) {
         List<String> names = List.copyOf(given.stored().values());
+        List<Value> columns = scan.stored().values().stream()
+                .<Value>map(name -> block -> block.column(names.indexOf(name)))
+                .toList();
         return names.containsAll(scan.stored().values())
-                ? of(plan, scan, scan.stored().values().stream().mapToInt(names::indexOf))
+                ? steps(plan, scan, block -> project(block, columns)).map(RowEvaluator::new)
                 : Optional.empty();
     }
 
-    private static Optional<RowEvaluator> of(Plan plan, Plan source, IntStream places) {
-        List<Getter> getters = places.<Getter>mapToObj(i -> row -> row.get(i)).toList();
-        return step(plan, source, new Step(Maps.zip(source.columns(), getters), rows -> rows))
-                .map(step -> new RowEvaluator(step, plan.columns()));
+    public Block run(Block source) {
+        return steps.apply(source);
     }
 
-    public void run(List<List<@Nullable Object>> sourceRows, Consumer<@Nullable Object[]> consumer) {
-        @Nullable Object[] values = new Object[outputs.size()];
-        step.rows().apply(sourceRows.stream()).forEachOrdered(row -> {
-            for (int i = 0; i < values.length; i++) {
-                values[i] = outputs.get(i).get(row);
-            }
-            consumer.accept(values);
-        });
-    }
-
-    private static Optional<Step> step(Plan plan, Plan source, Step first) {
+    private static Optional<Function<Block, Block>> steps(Plan plan, Plan source, Function<Block, Block> first) {
         if (plan.columns().equals(source.columns()) && plan.equals(source)) {
             return Optional.of(first);
         }
         return plan instanceof Plan.Unary node
-                ? step(node.input(), source, first).flatMap(input -> step(node, input))
+                ? steps(node.input(), source, first).flatMap(below -> step(node).map(below::andThen))
                 : Optional.empty();
     }
 
-    private static Optional<Step> step(Plan.Unary node, Step input) {
+    private static Optional<Function<Block, Block>> step(Plan.Unary node) {
+        List<Column> input = node.input().columns();
         if (node instanceof Plan.Project project) {
             return all(project.expressions(), value -> value(value, input))
-                    .map(getters -> new Step(Maps.zip(project.columns(), getters), input.rows()));
+                    .map(values -> block -> project(block, values));
         }
         if (node instanceof Plan.Filter filter) {
-            return test(filter.predicate(), input).map(test -> input.then(rows -> rows.filter(test)));
+            return test(filter.predicate(), input)
+                    .map(test -> block -> block.take(rowsOf(block).filter(test.on(block)).toArray()));
         }
         if (node instanceof Plan.Limit limit) {
-            return Optional.of(input.then(rows -> rows.skip(limit.offset()).limit(limit.count())));
+            return Optional.of(block -> block.take(rowsOf(block).skip(limit.offset()).limit(limit.count()).toArray()));
         }
         if (node instanceof Plan.Sort sort) {
-            return all(sort.keys(), key -> order(key, input))
-                    .flatMap(keys -> keys.stream().reduce(Comparator::thenComparing))
-                    .map(order -> input.then(rows -> rows.sorted(order)));
+            return all(sort.keys(), key -> order(key, input)).map(keys -> block -> sort(block, keys));
         }
         return Optional.empty();
+    }
+
+    private static IntStream rowsOf(Block block) {
+        return IntStream.range(0, block.size());
+    }
+
+    private static Block project(Block block, List<Value> values) {
+        return new Block(values.stream().map(value -> value.of(block)).toList(), block.size());
+    }
+
+    private static Block sort(Block block, List<Function<Block, Comparator<Integer>>> keys) {
+        return keys.stream()
+                .map(key -> key.apply(block))
+                .reduce(Comparator::thenComparing)
+                .map(order -> block.take(rowsOf(block).boxed().sorted(order).mapToInt(row -> row).toArray()))
+                .orElse(block);
     }
 
     private static <T, R> Optional<List<R>> all(List<T> items, Function<T, Optional<R>> convert) {
@@ -131,23 +130,30 @@ public final class RowEvaluator {
         return converted.size() == items.size() ? Optional.of(converted) : Optional.empty();
     }
 
-    private static Optional<Getter> value(Expression expression, Step input) {
+    private static Optional<Value> value(Expression expression, List<Column> input) {
         if (expression instanceof Column column) {
-            return Optional.ofNullable(input.columns().get(column));
+            int index = input.indexOf(column);
+            return index < 0 ? Optional.empty() : Optional.of(block -> block.column(index));
         }
+        Type type = expression.type();
         if (expression instanceof Expression.Call call) {
             List<Expression> operands = call.children();
             if (call.name().equals("onlyIf")) {
-                return test(operands.get(0), input)
-                        .flatMap(test -> value(operands.get(1), input)
-                                .map(getter -> row -> test.test(row) ? getter.get(row) : null));
+                return test(operands.get(0), input).flatMap(test -> value(operands.get(1), input).map(value -> block -> {
+                    IntPredicate holds = test.on(block);
+                    ColumnVector values = value.of(block);
+                    return ColumnVector.of(type, block.size(), row -> holds.test(row) ? values.get(row) : null);
+                }));
             }
             UnaryOperator<@Nullable Object> finisher = Totals.finisher(call).orElse(null);
             if (finisher != null) {
-                return value(operands.get(0), input).map(state -> row -> finisher.apply(state.get(row)));
+                return value(operands.get(0), input).map(state -> block -> {
+                    ColumnVector states = state.of(block);
+                    return ColumnVector.of(type, block.size(), row -> finisher.apply(states.get(row)));
+                });
             }
         }
-        return constant(expression).map(constant -> row -> constant);
+        return constant(expression).map(constant -> block -> ColumnVector.of(type, block.size(), row -> constant));
     }
 
     /** A literal other than NULL, the clock, or some days before or after such a date. */
@@ -171,34 +177,33 @@ public final class RowEvaluator {
         return Optional.empty();
     }
 
-    private static Optional<Comparator<List<@Nullable Object>>> order(SortKey key, Step input) {
+    private static Optional<Function<Block, Comparator<Integer>>> order(SortKey key, List<Column> input) {
         return value(key.expression(), input)
-                .filter(getter -> ValueOrder.covers(key.expression().type()))
-                .map(getter -> (left, right) -> {
-                    Object a = getter.get(left);
-                    Object b = getter.get(right);
-                    if (a == null || b == null) {
-                        return Boolean.compare(a == null, b == null) * (key.nullsFirst() ? -1 : 1);
-                    }
-                    return key.descending() ? ValueOrder.compare(b, a) : ValueOrder.compare(a, b);
-                });
+                .filter(value -> ValueOrder.covers(key.expression().type()))
+                .map(value -> block -> order(key, value.of(block)));
+    }
+
+    private static Comparator<Integer> order(SortKey key, ColumnVector values) {
+        return (left, right) -> {
+            if (values.isNull(left) || values.isNull(right)) {
+                return Boolean.compare(values.isNull(left), values.isNull(right)) * (key.nullsFirst() ? -1 : 1);
+            }
+            return key.descending() ? values.compare(right, values, left) : values.compare(left, values, right);
+        };
     }
 
     /** Whether the condition is true. There is no NOT, so NULL may count as false. */
-    private static Optional<Predicate<List<@Nullable Object>>> test(Expression condition, Step input) {
+    private static Optional<Condition> test(Expression condition, List<Column> input) {
         if (!(condition instanceof Expression.Call call) || call.children().isEmpty()) {
             return Optional.empty();
         }
         List<Expression> operands = call.children();
         return switch (call.name()) {
-            case "and" ->
-                all(operands, operand -> test(operand, input))
-                        .map(tests -> row -> tests.stream().allMatch(test -> test.test(row)));
-            case "or" -> anyOf(all(operands, operand -> test(operand, input)));
+            case "and" -> all(operands, operand -> test(operand, input)).map(tests -> combine(tests, true));
+            case "or" -> all(operands, operand -> test(operand, input)).map(tests -> combine(tests, false));
             case "in" ->
-                anyOf(all(
-                        operands.subList(1, operands.size()),
-                        member -> comparison(operands.get(0), "equals", member, input)));
+                all(operands.subList(1, operands.size()), member -> comparison(operands.get(0), "equals", member, input))
+                        .map(tests -> combine(tests, false));
             default ->
                 COMPARISONS.containsKey(call.name())
                         ? comparison(operands.get(0), call.name(), operands.get(1), input)
@@ -206,19 +211,22 @@ public final class RowEvaluator {
         };
     }
 
-    private static Optional<Predicate<List<@Nullable Object>>> anyOf(
-            Optional<List<Predicate<List<@Nullable Object>>>> found) {
-        return found.map(tests -> row -> tests.stream().anyMatch(test -> test.test(row)));
+    private static Condition combine(List<Condition> conditions, boolean needsAll) {
+        return block -> {
+            List<IntPredicate> tests = conditions.stream().map(each -> each.on(block)).toList();
+            return needsAll
+                    ? row -> tests.stream().allMatch(test -> test.test(row))
+                    : row -> tests.stream().anyMatch(test -> test.test(row));
+        };
     }
 
-    private static Optional<Predicate<List<@Nullable Object>>> comparison(
-            Expression left, String name, Expression right, Step input) {
+    private static Optional<Condition> comparison(Expression left, String name, Expression right, List<Column> input) {
         IntPredicate accepts = requireNonNull(COMPARISONS.get(name));
-        return value(left, input)
-                .flatMap(getter -> operand(right, left.type().base()).map(constant -> row -> {
-                    Object value = getter.get(row);
-                    return value != null && accepts.test(ValueOrder.compare(value, constant));
-                }));
+        return value(left, input).flatMap(value -> operand(right, left.type().base()).map(constant -> block -> {
+            ColumnVector values = value.of(block);
+            ColumnVector operand = ColumnVector.of(values.type(), 1, row -> constant);
+            return row -> !values.isNull(row) && accepts.test(values.compare(row, operand, 0));
+        }));
     }
 
     /** The constant in the Java class of the type that it is compared with, if it fits that exactly. */

@@ -2,6 +2,7 @@ package dev.freshet.external.kafka;
 
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
@@ -67,15 +68,15 @@ public final class MessageProducer {
         try (KafkaWriter writer =
                 KafkaConnector.get().writer(table.settings(), table.topics().get(0), cancellation)) {
             MessageProducer producer = new MessageProducer(table, writer);
-            transaction.query(rows, producer::add);
+            transaction.query(rows, block -> IntStream.range(0, block.size()).forEach(row -> producer.add(block, row)));
             producer.endMessage();
             writer.commit();
             return producer.rows;
         }
     }
 
-    private void add(@Nullable Object[] row) {
-        String own = keyColumn < 0 ? null : (String) row[keyColumn];
+    private void add(Block block, int row) {
+        String own = keyColumn < 0 ? null : (String) block.get(row, keyColumn);
         if (rowsInMessage == rowsPerMessage || !Objects.equals(own, key)) {
             endMessage();
         }
@@ -84,7 +85,7 @@ public final class MessageProducer {
             message = OutputFormats.writer(format, value, formatSettings);
             message.start(fields);
         }
-        message.row(row);
+        message.write(block.take(new int[] {row}));
         rowsInMessage++;
         rows++;
     }

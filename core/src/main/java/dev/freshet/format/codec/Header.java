@@ -1,9 +1,10 @@
 package dev.freshet.format.codec;
 
+import dev.freshet.block.Block;
 import dev.freshet.type.Field;
+import dev.freshet.type.Types;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
 
 /** The rows that a format has above the data. */
 public enum Header {
@@ -22,18 +23,14 @@ public enum Header {
         return suffix;
     }
 
-    public List<Object[]> rows(List<Field> columns) {
-        return switch (this) {
-            case NONE -> List.of();
-            case NAMES -> Collections.singletonList(row(columns, Field::name));
-            case NAMES_AND_TYPES ->
-                List.of(
-                        row(columns, Field::name),
-                        row(columns, column -> column.type().toString()));
-        };
-    }
-
-    private static Object[] row(List<Field> columns, Function<Field, String> cell) {
-        return columns.stream().map(cell).toArray();
+    /** The rows, with a String for each column. */
+    public Block rows(List<Field> columns) {
+        if (this == NONE) {
+            return new Block(List.of(), 0);
+        }
+        List<String> names = columns.stream().map(Field::name).toList();
+        List<String> types = columns.stream().map(column -> column.type().toString()).toList();
+        return Block.of(
+                Collections.nCopies(columns.size(), Types.STRING), this == NAMES ? List.of(names) : List.of(names, types));
     }
 }

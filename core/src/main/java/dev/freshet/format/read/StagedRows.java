@@ -2,7 +2,8 @@ package dev.freshet.format.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.freshet.engine.duckdb.block.BatchWriter;
+import dev.freshet.block.BlockBuilder;
+import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.format.codec.FastFieldParser;
 import dev.freshet.format.codec.Row;
 import dev.freshet.function.Stability;
@@ -41,6 +42,7 @@ public final class StagedRows implements AutoCloseable {
     private static final class Slot {
         final int textColumn;
         final @Nullable FastFieldParser form;
+        final boolean isFloat;
         final boolean takesEmptyText;
         boolean given;
         boolean everLeftOut;
@@ -56,6 +58,7 @@ public final class StagedRows implements AutoCloseable {
         Slot(int textColumn, Type type) {
             this.textColumn = textColumn;
             form = FastFieldParser.of(type).orElse(null);
+            isFloat = Types.isFloat(type);
             takesEmptyText = takesEmptyText(type);
         }
     }
@@ -63,7 +66,8 @@ public final class StagedRows implements AutoCloseable {
     private final List<Field> fields;
     private final Slot[] slots;
     private final boolean emptyIsText;
-    private final BatchWriter file;
+    private final BlockSpool spool;
+    private final BlockBuilder block;
     private final StringBuilder nullMarks = new StringBuilder();
     private boolean keepsTexts;
     private boolean hasOrigins;
@@ -73,17 +77,17 @@ public final class StagedRows implements AutoCloseable {
         this.fields = fields;
         this.emptyIsText = emptyIsText;
         slots = new Slot[fields.size()];
-        List<BatchWriter.Kind> kinds =
-                new ArrayList<>(List.of(BatchWriter.Kind.INTEGER, BatchWriter.Kind.TEXT, BatchWriter.Kind.TEXT));
+        List<Type> types = new ArrayList<>(List.of(Types.INT64, Types.STRING, Types.STRING));
         for (int i = 0; i < slots.length; i++) {
             Type type = fields.get(i).type();
-            slots[i] = new Slot(kinds.size(), type);
-            kinds.add(BatchWriter.Kind.TEXT);
+            slots[i] = new Slot(types.size(), type);
+            types.add(Types.STRING);
             if (slots[i].form != null) {
-                kinds.add(Types.isFloat(type) ? BatchWriter.Kind.FLOAT : BatchWriter.Kind.INTEGER);
+                types.add(slots[i].isFloat ? Types.FLOAT64 : Types.INT64);
             }
         }
-        file = new BatchWriter(path, kinds);
+        spool = new BlockSpool(path, types);
+        block = spool.cells();
     }
 
     public static boolean takesEmptyText(Type type) {
@@ -114,7 +118,7 @@ public final class StagedRows implements AutoCloseable {
 
     /** @param origin follows the line's number */
     public void add(Row row, int[] cells, String origin) {
-        file.set(LINE, row.line());
+        block.setLong(LINE, row.line());
         if (!origin.isEmpty()) {
             hasOrigins = true;
             set(ORIGIN, origin);
@@ -136,7 +140,7 @@ public final class StagedRows implements AutoCloseable {
             set(NULL_MARKS, nullMarks.toString());
             nullMarks.setLength(0);
         }
-        file.endRow();
+        spool.endRow();
     }
 
     private boolean isLeftOut(Row row, int cell, Slot slot) {
@@ -154,7 +158,11 @@ public final class StagedRows implements AutoCloseable {
         boolean needsText = keepsTexts;
         if (number != FastFieldParser.UNUSUAL) {
             slot.everUsual = true;
-            file.set(slot.textColumn + 1, number);
+            if (slot.isFloat) {
+                block.setDouble(slot.textColumn + 1, Double.longBitsToDouble(number));
+            } else {
+                block.setLong(slot.textColumn + 1, number);
+            }
             if (slot.open != null) {
                 // A later row may show that 1.234 has a thousands point.
                 needsText |= slot.open.observe(row, cell);
@@ -168,13 +176,13 @@ public final class StagedRows implements AutoCloseable {
             }
         }
         if (needsText) {
-            file.set(slot.textColumn, text, start, end);
+            block.setBytes(slot.textColumn, text, start, end);
         }
     }
 
     private void set(int column, String text) {
         byte[] bytes = text.getBytes(UTF_8);
-        file.set(column, bytes, 0, bytes.length);
+        block.setBytes(column, bytes, 0, bytes.length);
     }
 
     private static String nullMark(int field) {
@@ -183,15 +191,15 @@ public final class StagedRows implements AutoCloseable {
 
     /** The rows from here to the next mark can be taken back. */
     public void mark() {
-        file.mark();
+        spool.mark();
     }
 
     public void returnToMark() {
-        file.returnToMark();
+        spool.returnToMark();
     }
 
     public Plan finish() {
-        return file.finish();
+        return spool.finish();
     }
 
     List<Field> fields() {
@@ -200,7 +208,7 @@ public final class StagedRows implements AutoCloseable {
 
     /** The text that follows "At line" in an error. */
     public Expression line() {
-        List<Column> parts = file.columns().subList(LINE, hasOrigins ? ORIGIN + 1 : ORIGIN);
+        List<Column> parts = spool.columns().subList(LINE, hasOrigins ? ORIGIN + 1 : ORIGIN);
         return Expressions.apply(
                 "concat",
                 parts,
@@ -210,16 +218,16 @@ public final class StagedRows implements AutoCloseable {
 
     /** What {@link #add} was given as the row's origin. */
     public Column origin() {
-        return file.columns().get(ORIGIN);
+        return spool.columns().get(ORIGIN);
     }
 
     /** Unless texts are kept, this is NULL where the field is in its usual form, and can have no other meaning. */
     public Column text(int field) {
-        return file.columns().get(slots[field].textColumn);
+        return spool.columns().get(slots[field].textColumn);
     }
 
     private Column number(int field) {
-        return file.columns().get(slots[field].textColumn + 1);
+        return spool.columns().get(slots[field].textColumn + 1);
     }
 
     /** The field's value, or NULL where it has none. The supplier converts its {@link #text}. */
@@ -246,7 +254,7 @@ public final class StagedRows implements AutoCloseable {
         // Where clocks go forward, a later time on the clock may be an earlier instant.
         boolean keepsOrder = !Types.isFloat(type) && !(written.base() instanceof Type.Moment moment && !moment.isUtc());
         return Expressions.apply(
-                keepsOrder ? FileLayout.Batches.IN_ORDER : "CAST",
+                keepsOrder ? FileLayout.Blocks.IN_ORDER : "CAST",
                 number(field),
                 number -> FieldConversions.fromUsual(number, written).as(type));
     }
@@ -289,13 +297,13 @@ public final class StagedRows implements AutoCloseable {
         }
         if (nullable && slot.everNull) {
             tests.add(Expressions.isNotTrue(Expressions.call(
-                    "like", file.columns().get(NULL_MARKS), Expressions.literal("%" + nullMark(field) + "%"))));
+                    "like", spool.columns().get(NULL_MARKS), Expressions.literal("%" + nullMark(field) + "%"))));
         }
         return Expressions.and(tests);
     }
 
     @Override
     public void close() {
-        file.close();
+        spool.close();
     }
 }

@@ -2,6 +2,7 @@ package dev.freshet.format.write;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -14,7 +15,6 @@ import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** CSV. Everything but numbers is quoted, and each field of a tuple is a column of its own. */
 final class CsvWriter extends DelimitedWriter {
@@ -54,9 +54,9 @@ final class CsvWriter extends DelimitedWriter {
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
+    public void totals(Block row) {
         append('\n');
-        row(values);
+        row(row, 0);
     }
 
     private Printer fieldsPrinter(List<Printer> fields) {

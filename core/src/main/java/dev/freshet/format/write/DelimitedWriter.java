@@ -1,6 +1,6 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
@@ -8,10 +8,9 @@ import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A format that writes each row at once, as its values with fixed text around and between them. */
-abstract class DelimitedWriter implements ResultSink {
+abstract class DelimitedWriter implements RowWriter {
     record Punctuation(String open, String separator, String close, String nullText) {}
 
     private final TextOutput output;
@@ -40,21 +39,18 @@ abstract class DelimitedWriter implements ResultSink {
         printers = columns.stream()
                 .map(column -> output.printer(column.type(), this::printer))
                 .toArray(Printer[]::new);
-        for (Object[] row : header.rows(headings(columns))) {
-            Printer[] strings = new Printer[row.length];
-            Arrays.fill(strings, printer(Types.STRING));
-            write(strings, row);
+        Block headings = header.rows(headings(columns));
+        Printer[] strings = new Printer[headings.columns().size()];
+        Arrays.fill(strings, printer(Types.STRING));
+        for (int row = 0; row < headings.size(); row++) {
+            write(strings, headings, row);
         }
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
-        write(printers, values);
+    public void row(Block block, int row) {
+        write(printers, block, row);
     }
-
-    /** As in ClickHouse, a format that cannot set the totals apart leaves them out. */
-    @Override
-    public void totals(@Nullable Object[] values) {}
 
     @Override
     public void finish() {
@@ -65,14 +61,14 @@ abstract class DelimitedWriter implements ResultSink {
         output.buffer().append(character);
     }
 
-    private void write(Printer[] columns, @Nullable Object[] values) {
+    private void write(Printer[] columns, Block block, int row) {
         StringBuilder out = output.buffer().append(punctuation.open());
         for (int i = 0; i < columns.length; i++) {
             if (i > 0) {
                 out.append(punctuation.separator());
             }
             label(i, out);
-            columns[i].printOr(punctuation.nullText(), values[i], out);
+            columns[i].printOr(punctuation.nullText(), block.get(row, i), out);
         }
         out.append(punctuation.close());
         output.endRow();

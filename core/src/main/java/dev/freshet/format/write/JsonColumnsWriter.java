@@ -2,16 +2,15 @@ package dev.freshet.format.write;
 
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Field;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The JSON formats with an array for each column. They hold the whole result, up to a limit. */
-final class JsonColumnsWriter implements ResultSink {
+final class JsonColumnsWriter implements RowWriter {
     enum Style {
         OBJECT,
         ARRAY,
@@ -47,10 +46,10 @@ final class JsonColumnsWriter implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
+    public void row(Block block, int row) {
         long held = 0;
         for (int i = 0; i < texts.size(); i++) {
-            printers.get(i).printOr(json.nullText(), values[i], texts.get(i).append(rows == 0 ? "" : ", "));
+            printers.get(i).printOr(json.nullText(), block.get(row, i), texts.get(i).append(rows == 0 ? "" : ", "));
             held += texts.get(i).length();
         }
         rows++;
@@ -63,8 +62,8 @@ final class JsonColumnsWriter implements ResultSink {
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
-        ending.totals(new JsonLayout(json, output, columns), false, values);
+    public void totals(Block row) {
+        ending.totals(new JsonLayout(json, output, columns), false, row);
     }
 
     @Override

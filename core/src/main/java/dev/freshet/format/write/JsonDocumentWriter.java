@@ -1,20 +1,19 @@
 package dev.freshet.format.write;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.type.Field;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** JSON and JSONCompact: one object with the columns, the rows and their count. */
-final class JsonDocumentWriter implements ResultSink {
+final class JsonDocumentWriter implements RowWriter {
     private final TextOutput output;
     private final boolean compact;
     private final boolean deep;
     private final JsonEnding ending;
     private JsonLayout layout;
-    private JsonLayout.RowPrinter printer = (values, out) -> {};
+    private JsonLayout.RowPrinter printer = (block, row, out) -> {};
     private long rows;
 
     private JsonDocumentWriter(TextOutput output, JsonPrinters json, boolean compact, Settings settings) {
@@ -41,14 +40,14 @@ final class JsonDocumentWriter implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
-        printer.print(values, output.buffer().append(rows++ == 0 ? "\t\t" : ",\n\t\t"));
+    public void row(Block block, int row) {
+        printer.print(block, row, output.buffer().append(rows++ == 0 ? "\t\t" : ",\n\t\t"));
         output.endRow();
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
-        ending.totals(layout, compact, values);
+    public void totals(Block row) {
+        ending.totals(layout, compact, row);
     }
 
     @Override

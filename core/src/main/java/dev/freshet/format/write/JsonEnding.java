@@ -1,9 +1,9 @@
 package dev.freshet.format.write;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.type.ValuePrinter;
-import org.jspecify.annotations.Nullable;
 
 /** What follows "data" in a JSON document. Of ClickHouse's statistics, a writer knows only the time. */
 final class JsonEnding {
@@ -15,9 +15,9 @@ final class JsonEnding {
         statistics = settings.get(QuerySettings.WRITE_STATISTICS);
     }
 
-    void totals(JsonLayout layout, boolean compact, @Nullable Object[] values) {
+    void totals(JsonLayout layout, boolean compact, Block row) {
         totals.append(",\n\n\t\"totals\":").append(compact ? " " : "\n\t");
-        (compact ? layout.array() : layout.lines("\t", "\t", false)).print(values, totals);
+        (compact ? layout.array() : layout.lines("\t", "\t", false)).print(row, 0, totals);
     }
 
     void print(long rows, StringBuilder out) {

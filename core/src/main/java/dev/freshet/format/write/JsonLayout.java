@@ -2,18 +2,18 @@ package dev.freshet.format.write;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.block.Block;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Lays out whole rows, and the description of their columns, for the JSON formats. */
 record JsonLayout(JsonPrinters json, TextOutput output, List<Field> columns) {
     interface RowPrinter {
-        void print(@Nullable Object[] values, StringBuilder out);
+        void print(Block block, int row, StringBuilder out);
     }
 
     RowPrinter array() {
@@ -63,9 +63,9 @@ record JsonLayout(JsonPrinters json, TextOutput output, List<Field> columns) {
                 .map(column -> output.printer(column.type(), printer))
                 .toArray(Printer[]::new);
         String nullText = json.nullText();
-        return (values, out) -> {
+        return (block, row, out) -> {
             for (int i = 0; i < labels.length; i++) {
-                printers[i].printOr(nullText, values[i], out.append(labels[i]));
+                printers[i].printOr(nullText, block.get(row, i), out.append(labels[i]));
             }
             out.append(close);
         };

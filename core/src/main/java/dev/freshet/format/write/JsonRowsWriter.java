@@ -2,13 +2,12 @@ package dev.freshet.format.write;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.type.Field;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The JSON formats that put a little text around each row's object or array. */
-final class JsonRowsWriter implements ResultSink {
+final class JsonRowsWriter implements RowWriter {
     enum Style {
         /** PrettyJSONEachRow. */
         INDENTED,
@@ -22,7 +21,7 @@ final class JsonRowsWriter implements ResultSink {
     private final TextOutput output;
     private final JsonPrinters json;
     private final Style style;
-    private JsonLayout.RowPrinter printer = (values, out) -> {};
+    private JsonLayout.RowPrinter printer = (block, row, out) -> {};
     private long rows;
 
     JsonRowsWriter(TextOutput output, JsonPrinters json, Style style) {
@@ -53,24 +52,24 @@ final class JsonRowsWriter implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
+    public void row(Block block, int row) {
         StringBuilder out = output.buffer();
         if (hasEvents()) {
-            event("row", values);
+            event("row", block, row);
         } else if (style == Style.NUMBERED) {
             out.append(rows == 0 ? "" : ",\n").append("\t\"row_").append(++rows).append("\": ");
-            printer.print(values, out);
+            printer.print(block, row, out);
         } else {
-            printer.print(values, out);
+            printer.print(block, row, out);
             out.append('\n');
         }
         output.endRow();
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
+    public void totals(Block row) {
         if (hasEvents()) {
-            event("totals", values);
+            event("totals", row, 0);
         }
     }
 
@@ -84,8 +83,8 @@ final class JsonRowsWriter implements ResultSink {
         return style == Style.OBJECT_EVENTS || style == Style.ARRAY_EVENTS;
     }
 
-    private void event(String kind, @Nullable Object[] values) {
-        printer.print(values, output.buffer().append("{\"").append(kind).append("\":"));
+    private void event(String kind, Block block, int row) {
+        printer.print(block, row, output.buffer().append("{\"").append(kind).append("\":"));
         output.buffer().append("}\n");
     }
 }

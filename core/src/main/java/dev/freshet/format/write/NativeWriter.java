@@ -2,8 +2,8 @@ package dev.freshet.format.write;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryOutput;
@@ -11,10 +11,9 @@ import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.io.OutputStream;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Native: blocks of whole columns. As in ClickHouse, a result without rows has no block, and totals are left out. */
-final class NativeWriter implements ResultSink {
+final class NativeWriter implements RowWriter {
     private static final int BLOCK_ROWS = 65_409;
     private static final int BLOCK_BYTES = 4 << 20;
     private static final long REVISION_WITH_LOW_CARDINALITY = 54_405;
@@ -45,17 +44,14 @@ final class NativeWriter implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
+    public void row(Block block, int row) {
         for (int i = 0; i < columns.length; i++) {
-            bytes += columns[i].add(values[i]);
+            bytes += columns[i].add(block.get(row, i));
         }
         if (++rows == BLOCK_ROWS || bytes >= BLOCK_BYTES) {
             block();
         }
     }
-
-    @Override
-    public void totals(@Nullable Object[] values) {}
 
     @Override
     public void finish() {

@@ -1,20 +1,16 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.type.Field;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Null: runs the query and writes nothing. */
-final class NullWriter implements ResultSink {
+final class NullWriter implements RowWriter {
     @Override
     public void start(List<Field> columns) {}
 
     @Override
-    public void row(@Nullable Object[] values) {}
-
-    @Override
-    public void totals(@Nullable Object[] values) {}
+    public void row(Block block, int row) {}
 
     @Override
     public void finish() {}

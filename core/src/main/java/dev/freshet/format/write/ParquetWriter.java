@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
@@ -31,10 +31,9 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Parquet. DuckDB writes it from the whole plan, so this sink takes no single rows. */
-public final class ParquetWriter implements ResultSink {
+public final class ParquetWriter implements RowWriter {
     private final OutputStream out;
 
     ParquetWriter(OutputStream out) {
@@ -102,14 +101,11 @@ public final class ParquetWriter implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
+    public void row(Block block, int row) {
         throw unsupported();
     }
 
-    @Override
-    public void totals(@Nullable Object[] values) {
-        throw unsupported();
-    }
+    
 
     @Override
     public void finish() {

@@ -1,6 +1,6 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.format.codec.DisplayText;
 import dev.freshet.type.Field;
 import dev.freshet.type.ValuePrinter;
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The Pretty formats. A long result shows only its first and last rows, which bounds the memory used. */
-final class PrettyWriter implements ResultSink {
+final class PrettyWriter implements RowWriter {
     private static final int ROWS_AT_EACH_END = 500;
     private static final int LONGEST_VALUE = 10_000;
 
@@ -39,21 +39,21 @@ final class PrettyWriter implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
-        PrettyTable.Row row = print(++count, values);
+    public void row(Block block, int row) {
+        PrettyTable.Row printed = print(++count, block, row);
         if (first.size() < ROWS_AT_EACH_END) {
-            first.add(row);
+            first.add(printed);
             return;
         }
         if (last.size() == ROWS_AT_EACH_END) {
             last.removeFirst();
         }
-        last.addLast(row);
+        last.addLast(printed);
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
-        totals = print(1, values);
+    public void totals(Block row) {
+        totals = print(1, row, 0);
     }
 
     @Override
@@ -73,17 +73,17 @@ final class PrettyWriter implements ResultSink {
         output.finish();
     }
 
-    private PrettyTable.Row print(long number, @Nullable Object[] values) {
+    private PrettyTable.Row print(long number, Block block, int row) {
         List<String> cells = new ArrayList<>(columns.size());
         for (int i = 0; i < columns.size(); i++) {
             StringBuilder cell = new StringBuilder();
-            printers.get(i).printOr(DisplayText.NULL, values[i], cell);
+            printers.get(i).printOr(DisplayText.NULL, block.get(row, i), cell);
             String text = cell.toString();
             // The first row is whole, so that a lone value such as SHOW CREATE's is never cut.
             cells.add(number > 1 && text.length() > LONGEST_VALUE ? text.substring(0, LONGEST_VALUE) + "⋯" : text);
         }
         int end = columns.size() - 1;
         return new PrettyTable.Row(
-                number, cells, DisplayText.magnitude(columns.get(end).type(), values[end]));
+                number, cells, DisplayText.magnitude(columns.get(end).type(), block.get(row, end)));
     }
 }

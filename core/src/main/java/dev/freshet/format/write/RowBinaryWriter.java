@@ -1,17 +1,15 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.Header;
 import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.Field;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** RowBinary: the values one after another. It has no place for totals. */
-final class RowBinaryWriter implements ResultSink {
+final class RowBinaryWriter implements RowWriter {
     private static final int PIECE = 1 << 16;
 
     private final OutputStream stream;
@@ -32,21 +30,18 @@ final class RowBinaryWriter implements ResultSink {
         if (header != Header.NONE) {
             out.varying(columns.size());
         }
-        header.rows(columns).stream().flatMap(Arrays::stream).forEach(text -> out.string((String) text));
+        header.rows(columns).rows().stream().flatMap(List::stream).forEach(text -> out.string((String) text));
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
+    public void row(Block block, int row) {
         for (int i = 0; i < encoders.length; i++) {
-            encoders[i].write(values[i], out);
+            encoders[i].write(block.get(row, i), out);
         }
         if (out.size() >= PIECE) {
             out.send(stream);
         }
     }
-
-    @Override
-    public void totals(@Nullable Object[] values) {}
 
     @Override
     public void finish() {

@@ -1,12 +1,12 @@
 package dev.freshet.format.write;
 
+import dev.freshet.block.Block;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** TabSeparated and TabSeparatedRaw. */
 final class TabSeparatedWriter extends DelimitedWriter {
@@ -31,9 +31,9 @@ final class TabSeparatedWriter extends DelimitedWriter {
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
+    public void totals(Block row) {
         append('\n');
-        row(values);
+        row(row, 0);
     }
 
     static Printer escapingPrinter(Type type) {

@@ -1,12 +1,12 @@
 package dev.freshet.format.write;
 
+import dev.freshet.block.Block;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
-import org.jspecify.annotations.Nullable;
 
 /** Values: the rows as they would follow INSERT .. VALUES. */
 final class ValuesWriter extends DelimitedWriter {
@@ -35,11 +35,11 @@ final class ValuesWriter extends DelimitedWriter {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
+    public void row(Block block, int row) {
         if (!first) {
             append(',');
         }
         first = false;
-        super.row(values);
+        super.row(block, row);
     }
 }

@@ -1,6 +1,6 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.ResultSink;
+import dev.freshet.block.Block;
 import dev.freshet.format.codec.DisplayText;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
@@ -8,10 +8,9 @@ import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Vertical: a line for each value, unescaped. */
-final class VerticalWriter implements ResultSink {
+final class VerticalWriter implements RowWriter {
     private record Line(String label, Type type, Printer printer) {}
 
     private final TextOutput output;
@@ -35,14 +34,14 @@ final class VerticalWriter implements ResultSink {
     }
 
     @Override
-    public void row(@Nullable Object[] values) {
+    public void row(Block block, int row) {
         rows++;
-        write(rows == 1 ? "" : "\n", "Row " + rows + ":", values);
+        write(rows == 1 ? "" : "\n", "Row " + rows + ":", block, row);
     }
 
     @Override
-    public void totals(@Nullable Object[] values) {
-        write("\n\n", "Totals:", values);
+    public void totals(Block row) {
+        write("\n\n", "Totals:", row, 0);
     }
 
     @Override
@@ -50,7 +49,7 @@ final class VerticalWriter implements ResultSink {
         output.finish();
     }
 
-    private void write(String gap, String title, @Nullable Object[] values) {
+    private void write(String gap, String title, Block block, int row) {
         StringBuilder out = output.buffer();
         out.append(gap)
                 .append(title)
@@ -59,8 +58,8 @@ final class VerticalWriter implements ResultSink {
                 .append('\n');
         for (int i = 0; i < lines.size(); i++) {
             Line line = lines.get(i);
-            line.printer().printOr(DisplayText.NULL, values[i], out.append(line.label()));
-            out.append(DisplayText.magnitude(line.type(), values[i])).append('\n');
+            line.printer().printOr(DisplayText.NULL, block.get(row, i), out.append(line.label()));
+            out.append(DisplayText.magnitude(line.type(), block.get(row, i))).append('\n');
         }
         output.endRow();
     }

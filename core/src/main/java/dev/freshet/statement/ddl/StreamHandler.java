@@ -192,7 +192,7 @@ public final class StreamHandler {
         } else {
             Plan totals = analyzer.withTotals(withTotals, true);
             execution.sink().start(Plans.fields(rows));
-            snapshot.transaction().query(rows, execution.sink()::row);
+            snapshot.transaction().query(rows, execution.sink()::write);
             snapshot.transaction().query(totals, execution.sink()::totals);
             execution.sink().finish();
         }

@@ -148,9 +148,9 @@ public final class PartitionChanges {
                         .collect(Collectors.toSet()));
         List<Column> place = List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.WRITTEN.in(rows));
         List<Stretch> stretches = new ArrayList<>();
-        write.transaction().query(Plans.sort(Plans.distinct(Plans.select(rows, place)), place), row -> {
-            long block = (Long) requireNonNull(row[0]);
-            long detachedAt = (Long) requireNonNull(row[1]);
+        write.transaction().forEachRow(Plans.sort(Plans.distinct(Plans.select(rows, place)), place), row -> {
+            long block = (Long) requireNonNull(row.get(0));
+            long detachedAt = (Long) requireNonNull(row.get(1));
             Attachments.Past past = pasts.apply(detachedAt, block);
             Stretch last = stretches.isEmpty() ? null : stretches.get(stretches.size() - 1);
             if (last == null

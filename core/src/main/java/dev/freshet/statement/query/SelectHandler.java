@@ -110,10 +110,10 @@ public final class SelectHandler {
                 sink.start(Plans.fields(rows));
             }
         };
-        transaction.query(rows, row -> {
-            limit.check(execution.activity().resultRows() + 1);
+        transaction.query(rows, block -> {
+            limit.check(execution.activity().resultRows() + block.size());
             begin.run();
-            sink.row(row);
+            sink.write(block);
         });
         begin.run();
         totals.ifPresent(plan -> transaction.query(plan, sink::totals));

@@ -15,7 +15,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,13 +74,13 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
                         .filter(value -> NearMatches.hasFloat(value.type()))
                         .toList());
         NearMatches matches = new NearMatches(columns.stream().map(Column::type).toList());
-        transaction.query(
+        transaction.forEachRow(
                 Plans.sort(
                         Plans.filter(counts, Expressions.call("notEquals", storedCount, expectedCount)),
                         Lists.concat(order, columns)),
                 row -> matches.add(
-                        Arrays.asList(Arrays.copyOf(row, columns.size())),
-                        (Long) requireNonNull(row[columns.size()]) - (Long) requireNonNull(row[columns.size() + 1])));
+                        row.subList(0, columns.size()),
+                        (Long) requireNonNull(row.get(columns.size())) - (Long) requireNonNull(row.get(columns.size() + 1))));
 
         Expression hash = Expressions.apply("checksum", Expressions.call("tuple", coarse), Guards::checksum);
         return new Comparison(

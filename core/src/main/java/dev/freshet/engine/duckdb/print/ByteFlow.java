@@ -56,10 +56,10 @@ public final class ByteFlow {
         plan.inputs().forEach(this::follow);
         if (plan instanceof Plan.Scan scan) {
             scan.stored().forEach((column, name) -> note(column, bytesIf(isBinary.test(scan.table(), name))));
-        } else if (plan instanceof Plan.FileScan scan && scan.layout() instanceof FileLayout.Batches batches) {
+        } else if (plan instanceof Plan.FileScan scan && scan.layout() instanceof FileLayout.Blocks blocks) {
             scan.stored()
                     .forEach((column, name) ->
-                            note(column, bytesIf(batches.binary().contains(name))));
+                            note(column, bytesIf(blocks.binary().contains(name))));
         } else if (plan instanceof Plan.Values values) {
             values.rows().forEach(row -> note(values.columns(), row));
         } else if (plan instanceof Plan.Union union) {

@@ -2,7 +2,7 @@ package dev.freshet.engine.duckdb.print;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.engine.duckdb.block.BatchReader;
+import dev.freshet.engine.duckdb.block.BlockScan;
 import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
@@ -12,9 +12,9 @@ public final class FileReaders {
     private FileReaders() {}
 
     static String call(Plan.FileScan scan) {
-        if (scan.layout() instanceof FileLayout.Batches batches) {
-            return BatchReader.NAME + "(" + SqlLiterals.string(scan.paths().get(0))
-                    + batches.order().stream().map(String::valueOf).collect(joining(" ", ", '", "')"));
+        if (scan.layout() instanceof FileLayout.Blocks blocks) {
+            return BlockScan.NAME + "(" + SqlLiterals.string(scan.paths().get(0))
+                    + blocks.order().stream().map(String::valueOf).collect(joining(" ", ", '", "')"));
         }
         String paths = scan.paths().stream().map(FileReaders::path).collect(joining(", ", "[", "]"));
         return scan.layout() instanceof FileLayout.ParquetSchema

@@ -13,17 +13,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Has the {@link BatchReader} number a block's rows and put them in order, if they are one batch and the keys were read as numbers.
+ * Has the {@link BlockScan} number an INSERT's rows and put them in order, if they are one block and the keys were read as numbers.
  * DuckDB's window and sort would take longer than the rest of the INSERT.
  */
-public final class BatchOrder {
-    private static final int DIGIT_BITS = 12;
-    private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+public final class PushSortIntoScan {
+    private PushSortIntoScan() {}
 
-    private BatchOrder() {}
-
-    /** The same rows in the same order. It changes only a sort that ends with the rows' numbers, above projections of one batch. */
-    public static Plan pushDown(Plan plan) {
+    /** The same rows in the same order. It changes only a sort that ends with the rows' numbers, above projections of one block. */
+    public static Plan apply(Plan plan) {
         if (!(plan instanceof Plan.Sort sort)
                 || sort.keys().stream().anyMatch(key -> key.descending() || key.nullsFirst())) {
             return plan;
@@ -69,7 +66,7 @@ public final class BatchOrder {
 
     private static Optional<Plan> ordered(Plan.FileScan scan, List<Expression> keys, Column number) {
         Expression last = keys.get(keys.size() - 1);
-        if (!(scan.layout() instanceof FileLayout.Batches batches && batches.isSingle())
+        if (!(scan.layout() instanceof FileLayout.Blocks blocks && blocks.isSingle())
                 || !(Expressions.isCall(last, "minus")
                         && last.children().get(0).equals(number)
                         && last.children().get(1) instanceof Expression.Literal)) {
@@ -78,7 +75,7 @@ public final class BatchOrder {
         List<Column> columns = scan.columns();
         List<Integer> order = new ArrayList<>();
         for (Expression key : keys.subList(0, keys.size() - 1)) {
-            if (Expressions.isCall(key, FileLayout.Batches.IN_ORDER)
+            if (Expressions.isCall(key, FileLayout.Blocks.IN_ORDER)
                     && key.children().get(0) instanceof Column column) {
                 order.add(columns.indexOf(column));
             } else if (!(key instanceof Expression.Literal)) {
@@ -86,43 +83,8 @@ public final class BatchOrder {
             }
         }
         Map<Column, String> stored = new LinkedHashMap<>(scan.stored());
-        stored.put(number, FileLayout.Batches.column(columns.size()));
+        stored.put(number, FileLayout.Blocks.column(columns.size()));
         return Optional.of(
-                new Plan.FileScan(new FileLayout.Batches(true, order, batches.binary()), scan.paths(), stored));
-    }
-
-    /** Sorts the places by their keys, and keeps the order of equal ones. This is a radix sort, on the bits in which keys differ. */
-    static int[] sort(int[] places, long[] keys) {
-        long differing = 0;
-        boolean ascending = true;
-        for (int i = 1; i < places.length; i++) {
-            differing |= keys[places[i]] ^ keys[places[0]];
-            ascending &= keys[places[i]] >= keys[places[i - 1]];
-        }
-        int[] from = places;
-        int[] to = new int[ascending ? 0 : places.length];
-        for (int shift = Long.numberOfTrailingZeros(differing);
-                !ascending && shift < Long.SIZE && differing >>> shift != 0;
-                shift += DIGIT_BITS) {
-            int[] starts = new int[DIGIT_MASK + 2];
-            for (long key : keys) {
-                starts[digit(key, shift) + 1]++;
-            }
-            for (int digit = 0; digit <= DIGIT_MASK; digit++) {
-                starts[digit + 1] += starts[digit];
-            }
-            for (int place : from) {
-                to[starts[digit(keys[place], shift)]++] = place;
-            }
-            int[] sorted = to;
-            to = from;
-            from = sorted;
-        }
-        return from;
-    }
-
-    /** With its sign turned, a long orders as an unsigned one. */
-    private static int digit(long key, int shift) {
-        return (int) ((key ^ Long.MIN_VALUE) >>> shift) & DIGIT_MASK;
+                new Plan.FileScan(new FileLayout.Blocks(true, order, blocks.binary()), scan.paths(), stored));
     }
 }

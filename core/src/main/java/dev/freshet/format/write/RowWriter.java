@@ -1,0 +1,20 @@
+package dev.freshet.format.write;
+
+import dev.freshet.block.Block;
+import dev.freshet.context.ResultSink;
+
+/** A writer of a format that takes one row after another. */
+public interface RowWriter extends ResultSink {
+    void row(Block block, int row);
+
+    @Override
+    default void write(Block rows) {
+        for (int row = 0; row < rows.size(); row++) {
+            row(rows, row);
+        }
+    }
+
+    /** As in ClickHouse, a format that cannot set the totals apart leaves them out. */
+    @Override
+    default void totals(Block row) {}
+}
