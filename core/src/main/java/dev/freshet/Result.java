@@ -4,7 +4,7 @@ import dev.freshet.block.Block;
 import dev.freshet.block.BlockBuilder;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
-import dev.freshet.format.write.OutputFormats;
+import dev.freshet.format.Formats;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
@@ -67,7 +67,7 @@ public final class Result {
     @Override
     public String toString() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultSink writer = OutputFormats.writer("TabSeparated", out, QuerySettings.DEFAULTS);
+        ResultSink writer = Formats.writer("TabSeparated", out, QuerySettings.DEFAULTS);
         writer.start(columns);
         writer.write(rows);
         writer.finish();

@@ -11,7 +11,7 @@ import dev.freshet.context.ResultSink;
 import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.format.write.OutputFormats;
+import dev.freshet.format.Formats;
 import dev.freshet.session.Instance;
 import dev.freshet.session.Submission;
 import dev.freshet.sql.parser.Parser;
@@ -223,8 +223,8 @@ public final class Session implements AutoCloseable {
         public void writeTo(OutputStream out) {
             run((format, effective) -> {
                 onFormat.accept(format);
-                contentType.accept(OutputFormats.contentType(format));
-                return OutputFormats.writer(format, out, effective);
+                contentType.accept(Formats.output(format).contentType());
+                return Formats.writer(format, out, effective);
             });
         }
 

@@ -1,25 +1,195 @@
 package dev.freshet.format;
 
-import dev.freshet.format.read.InputFormat;
-import dev.freshet.format.write.OutputFormats;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
+import static dev.freshet.error.ErrorCode.UNKNOWN_FORMAT;
+import static dev.freshet.format.write.OutputFormat.binary;
+import static dev.freshet.format.write.OutputFormat.text;
 
-/** The names of all formats. */
+import dev.freshet.context.ResultSink;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.Header;
+import dev.freshet.format.file.FileNames;
+import dev.freshet.format.read.InputFormat;
+import dev.freshet.format.read.RowSplitter;
+import dev.freshet.format.read.TextSyntax;
+import dev.freshet.format.read.binary.BinaryReader;
+import dev.freshet.format.read.binary.NativeTable;
+import dev.freshet.format.read.binary.ParquetRows;
+import dev.freshet.format.read.binary.RowBinaryTable;
+import dev.freshet.format.read.text.CsvSplitter;
+import dev.freshet.format.read.text.JsonDocumentSplitter.Shape;
+import dev.freshet.format.read.text.JsonSplitter;
+import dev.freshet.format.read.text.LineSplitter;
+import dev.freshet.format.read.text.TabSplitter;
+import dev.freshet.format.read.text.TextReader;
+import dev.freshet.format.read.text.TskvSplitter;
+import dev.freshet.format.read.values.ValuesInput;
+import dev.freshet.format.write.CsvWriter;
+import dev.freshet.format.write.JsonArrayWriter;
+import dev.freshet.format.write.JsonColumnsWriter;
+import dev.freshet.format.write.JsonDocumentWriter;
+import dev.freshet.format.write.JsonObjectWriter;
+import dev.freshet.format.write.JsonPrinters;
+import dev.freshet.format.write.JsonRowsWriter;
+import dev.freshet.format.write.JsonRowsWriter.Style;
+import dev.freshet.format.write.MarkdownWriter;
+import dev.freshet.format.write.NativeWriter;
+import dev.freshet.format.write.NullWriter;
+import dev.freshet.format.write.OutputFormat;
+import dev.freshet.format.write.ParquetWriter;
+import dev.freshet.format.write.PrettyTable;
+import dev.freshet.format.write.PrettyWriter;
+import dev.freshet.format.write.RowBinaryWriter;
+import dev.freshet.format.write.TabSeparatedWriter;
+import dev.freshet.format.write.TextOutput;
+import dev.freshet.format.write.TskvWriter;
+import dev.freshet.format.write.ValuesWriter;
+import dev.freshet.format.write.VerticalWriter;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All formats by name, in any case. */
 public final class Formats {
     public record Description(String name, boolean isInput, boolean isOutput) {}
 
+    private static final String PLAIN = "text/plain; charset=UTF-8";
+    private static final String TSV = "text/tab-separated-values; charset=UTF-8";
+    private static final String JSON = "application/json; charset=UTF-8";
+    private static final String JSON_LINES = "application/x-ndjson; charset=UTF-8";
+
+    private static final Map<String, InputFormat> READERS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private static final Map<String, OutputFormat> WRITERS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private static final Map<String, String> BY_EXTENSION = new HashMap<>();
+
+    static {
+        for (Header header : Header.values()) {
+            addWith(header);
+        }
+        add("Native .native", new BinaryReader(NativeTable::open), binary(NativeWriter::new));
+        add("Parquet .parquet", new ParquetRows.Reader(), binary((out, settings) -> new ParquetWriter(out)));
+        add("RowBinaryWithDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.NONE, true)), null);
+        add("RowBinaryWithNamesAndTypesAndDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.NAMES_AND_TYPES, true)), null);
+        add("Values .values", new ValuesInput.Reader(), text(PLAIN, ValuesWriter::new));
+        add("TSKV", new TextReader(TextSyntax.TSKV, Header.NONE, TskvSplitter::new), text(TSV, TskvWriter::new));
+        add("LineAsString", new TextReader(TextSyntax.LINES, Header.NONE, (format, input, columns) -> new LineSplitter(input)), WRITERS.get("TSVRaw"));
+        addJson();
+        add("Vertical", null, text(PLAIN, VerticalWriter::new));
+        add("Markdown MD", null, text(PLAIN, MarkdownWriter::new));
+        add("Null", null, text(PLAIN, out -> new NullWriter()));
+        addPretty("Pretty", PrettyTable.Style.RULED);
+        addPretty("PrettyCompact", PrettyTable.Style.COMPACT);
+        addPretty("PrettySpace", PrettyTable.Style.SPACED);
+    }
+
     private Formats() {}
+
+    /** Adds the formats that also come with header rows. */
+    private static void addWith(Header header) {
+        String csv = "text/csv; charset=UTF-8; header=" + (header == Header.NONE ? "absent" : "present");
+        add(header.names("CSV .csv"), new TextReader(TextSyntax.CSV, header, CsvSplitter::open), text(csv, out -> new CsvWriter(out, header)));
+        add(header.names("TabSeparated TSV .tsv .tab"), new TextReader(TextSyntax.TSV, header, TabSplitter::open), text(TSV, out -> TabSeparatedWriter.escaped(out, header)));
+        add(header.names("TabSeparatedRaw TSVRaw Raw"), new TextReader(TextSyntax.TSV_RAW, header, TabSplitter::open), text(TSV, out -> TabSeparatedWriter.raw(out, header)));
+        add(header.names("JSONCompactEachRow"), new TextReader(TextSyntax.JSON_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> new JsonArrayWriter(out, header, JsonPrinters.typed(out))));
+        add(header.names("JSONCompactStringsEachRow"), new TextReader(TextSyntax.JSON_STRING_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> new JsonArrayWriter(out, header, JsonPrinters.strings(out))));
+        add(header.names("RowBinary .bin"), new BinaryReader(new RowBinaryTable.Layout(header, false)), binary((out, settings) -> new RowBinaryWriter(out, header)));
+    }
+
+    private static void addJson() {
+        add("JSONEachRow JSONLines NDJSON JSONL .json .jsonl .ndjson", json(JsonSplitter::new), text(JSON_LINES, out -> new JsonObjectWriter(out, JsonPrinters.typed(out))));
+        add("JSONStringsEachRow", new TextReader(TextSyntax.JSON_STRING_OBJECTS, Header.NONE, JsonSplitter::new), text(JSON_LINES, out -> new JsonObjectWriter(out, JsonPrinters.strings(out))));
+        add("JSON", json(Shape.DOCUMENT), document(JsonPrinters::typed, false));
+        add("JSONCompact", json(Shape.COMPACT_DOCUMENT), document(JsonPrinters::typed, true));
+        add("JSONStrings", null, document(JsonPrinters::strings, false));
+        add("JSONCompactStrings", null, document(JsonPrinters::strings, true));
+        add("JSONColumns", json(Shape.COLUMNS), columns(JsonColumnsWriter.Style.OBJECT));
+        add("JSONCompactColumns", json(Shape.COMPACT_COLUMNS), columns(JsonColumnsWriter.Style.ARRAY));
+        add("JSONColumnsWithMetadata", json(Shape.COLUMNS_DOCUMENT), columns(JsonColumnsWriter.Style.DOCUMENT));
+        add("JSONObjectEachRow", json(Shape.NAMED_ROWS), rows(JSON, JsonPrinters::typed, Style.NUMBERED));
+        add("JSONEachRowWithProgress", null, rows(JSON, JsonPrinters::typed, Style.OBJECT_EVENTS));
+        add("JSONStringsEachRowWithProgress", null, rows(JSON, JsonPrinters::strings, Style.OBJECT_EVENTS));
+        add("JSONCompactEachRowWithProgress", null, rows(JSON, JsonPrinters::typed, Style.ARRAY_EVENTS));
+        add("JSONCompactStringsEachRowWithProgress", null, rows(JSON, JsonPrinters::strings, Style.ARRAY_EVENTS));
+        add("PrettyJSONEachRow PrettyJSONLines PrettyNDJSON", null, rows(JSON_LINES, JsonPrinters::typed, Style.INDENTED));
+    }
+
+    private static InputFormat json(RowSplitter.Factory splitter) {
+        return new TextReader(TextSyntax.JSON_OBJECTS, Header.NONE, splitter);
+    }
+
+    private static OutputFormat document(Function<TextOutput, JsonPrinters> values, boolean compact) {
+        return text(JSON, out -> new JsonDocumentWriter(out, values.apply(out), compact));
+    }
+
+    private static OutputFormat columns(JsonColumnsWriter.Style style) {
+        return text(JSON, out -> new JsonColumnsWriter(out, style));
+    }
+
+    private static OutputFormat rows(String contentType, Function<TextOutput, JsonPrinters> values, Style style) {
+        return text(contentType, out -> new JsonRowsWriter(out, values.apply(out), style));
+    }
+
+    /** A table has no colors and is always one block, so the names that ask for that mean the same. */
+    private static void addPretty(String name, PrettyTable.Style style) {
+        for (String ending : List.of("", "NoEscapes", "MonoBlock", "NoEscapesMonoBlock")) {
+            add(name + ending, null, text(PLAIN, out -> new PrettyWriter(out, style)));
+        }
+    }
+
+    /** The names have spaces between them. One that starts with a dot is an extension of files. */
+    private static void add(String names, @Nullable InputFormat reader, @Nullable OutputFormat writer) {
+        String[] all = names.split(" ", -1);
+        for (String name : all) {
+            if (name.startsWith(".")) {
+                BY_EXTENSION.put(name.substring(1), all[0]);
+            } else {
+                READERS.compute(name, (key, none) -> reader);
+                WRITERS.compute(name, (key, none) -> writer);
+            }
+        }
+    }
+
+    public static InputFormat reader(String name) {
+        InputFormat format = READERS.get(name);
+        if (format == null) {
+            throw new QueryException(
+                    UNKNOWN_FORMAT,
+                    WRITERS.containsKey(name) ? "Format " + name + " is only for output" : "Unknown input format " + name);
+        }
+        return format;
+    }
+
+    /** Fails with UNKNOWN_FORMAT unless there is such an output format. */
+    public static OutputFormat output(String name) {
+        OutputFormat format = WRITERS.get(name);
+        if (format == null) {
+            throw new QueryException(UNKNOWN_FORMAT, "Unknown output format " + name);
+        }
+        return format;
+    }
+
+    /** The sink writes nothing before {@code start}. In {@code finish} it flushes the stream and leaves it open. */
+    public static ResultSink writer(String name, OutputStream out, Settings settings) {
+        return output(name).writer().apply(out, settings);
+    }
+
+    /** The format that a file's extension stands for. */
+    public static Optional<String> ofFile(String name) {
+        return Optional.ofNullable(BY_EXTENSION.get(FileNames.formatExtension(name)));
+    }
 
     /** In the order of their names. */
     public static List<Description> all() {
-        Set<String> inputs = InputFormat.names();
-        Set<String> outputs = OutputFormats.names();
-        return Stream.concat(inputs.stream(), outputs.stream())
+        return Stream.concat(READERS.keySet().stream(), WRITERS.keySet().stream())
                 .distinct()
                 .sorted()
-                .map(name -> new Description(name, inputs.contains(name), outputs.contains(name)))
+                .map(name -> new Description(name, READERS.containsKey(name), WRITERS.containsKey(name)))
                 .toList();
     }
 }

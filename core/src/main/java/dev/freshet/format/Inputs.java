@@ -1,28 +1,20 @@
 package dev.freshet.format;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.file.FileAccess;
-import dev.freshet.format.file.FileNames;
 import dev.freshet.format.file.Source;
-import dev.freshet.format.file.Texts;
 import dev.freshet.format.read.InferredColumns;
 import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.InputRows;
-import dev.freshet.format.read.TextFormat;
-import dev.freshet.format.read.binary.BinaryRows;
-import dev.freshet.format.read.binary.ParquetRows;
-import dev.freshet.format.read.text.TextRows;
-import dev.freshet.format.read.text.TextStructure;
-import dev.freshet.format.read.values.ValuesInput;
+import dev.freshet.format.read.ReadContext;
+import dev.freshet.format.read.ReceivedRows;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.parser.Parser;
@@ -36,9 +28,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -48,17 +38,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the reading of one statement's data and files. The plans read working copies, which last until it is closed. */
 public final class Inputs implements AutoCloseable {
-    /** Data that was received in full, and can be planned once a transaction is open. */
-    public interface Received {
-        InputRows rows(Transaction transaction, Analyzer analyzer);
-    }
+    
 
     private static final String AUTO = "auto";
 
     private final FileAccess access;
     private final Path scratchFolder;
     private final Cancellation cancellation;
-    private final long mostUnzippedBytes;
+    private final long maxUnzippedBytes;
     private final List<Path> scratchFiles = new ArrayList<>();
     private final InferredColumns inferred = new InferredColumns();
     private @Nullable List<Field> offered;
@@ -68,44 +55,26 @@ public final class Inputs implements AutoCloseable {
     }
 
     /** The limit is on the data sent with the statement, and 0 is none. */
-    public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation, long mostUnzippedBytes) {
-        this.mostUnzippedBytes = mostUnzippedBytes;
+    public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation, long maxUnzippedBytes) {
+        this.maxUnzippedBytes = maxUnzippedBytes;
         this.access = access;
         this.scratchFolder = scratchFolder;
         this.cancellation = cancellation;
     }
 
     /** The data of INSERT .. FORMAT. */
-    public Received data(String format, InputStream data, List<Field> wanted, Settings settings) {
-        return receive(InputFormat.named(format), List.of(Source.of(data, mostUnzippedBytes)), wanted, settings);
+    public ReceivedRows data(String format, InputStream data, List<Field> wanted, Settings settings) {
+        return Formats.reader(format).receive(List.of(Source.of(data, maxUnzippedBytes)), wanted, context(settings));
     }
 
     /** The data of INSERT .. FROM INFILE. */
-    public Received infile(String pattern, @Nullable String format, List<Field> wanted, Settings settings) {
+    public ReceivedRows infile(String pattern, @Nullable String format, List<Field> wanted, Settings settings) {
         List<Source> sources = access.matching(pattern);
-        return receive(format(Objects.requireNonNullElse(format, AUTO), sources), sources, wanted, settings);
+        return format(Objects.requireNonNullElse(format, AUTO), sources).receive(sources, wanted, context(settings));
     }
 
-    private Received receive(InputFormat format, List<Source> sources, List<Field> wanted, Settings settings) {
-        if (format.syntax() == InputFormat.Syntax.PARQUET) {
-            Map<Source, Path> files = parquetFiles(sources);
-            return (transaction, analyzer) ->
-                    new ParquetRows(files, transaction).rows(wanted, settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS));
-        }
-        if (format.syntax() == InputFormat.Syntax.VALUES) {
-            List<List<Expr>> rows = sources.stream()
-                    .flatMap(source -> values(source, settings).stream())
-                    .toList();
-            return (transaction, analyzer) -> new ValuesInput(analyzer, wanted).plan(rows);
-        }
-        InputRows rows = format.syntax().isBinary()
-                ? binary(format, settings).rows(sources, wanted)
-                : TextRows.read(TextFormat.of(format, settings, cancellation), sources, wanted, scratchFile());
-        return (transaction, analyzer) -> rows;
-    }
-
-    private BinaryRows binary(InputFormat format, Settings settings) {
-        return new BinaryRows(format, settings, cancellation, this::scratchFile);
+    private ReadContext context(Settings settings) {
+        return new ReadContext(settings, cancellation, this::scratchFile, inferred);
     }
 
     /** The table function {@code file(path[, format[, structure]])}. */
@@ -116,43 +85,16 @@ public final class Inputs implements AutoCloseable {
         offered = null;
         if (arguments.size() > 2 && !arguments.get(2).equalsIgnoreCase(AUTO)) {
             List<Field> columns = structure(arguments.get(2));
-            return receive(format, sources, columns, settings)
+            return format.receive(sources, columns, context(settings))
                     .rows(transaction, analyzer)
                     .withTypeDefaults(columns);
         }
         if (table != null) {
-            return receive(format, sources, table, settings)
+            return format.receive(sources, table, context(settings))
                     .rows(transaction, analyzer)
                     .withNullForMissing(table);
         }
-        if (format.syntax() == InputFormat.Syntax.VALUES) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED,
-                    "Inferring the columns of the Values format is not supported. Give them as the third argument of file()");
-        }
-        if (format.syntax() == InputFormat.Syntax.PARQUET) {
-            ParquetRows files = new ParquetRows(parquetFiles(sources), transaction);
-            List<Field> columns = files.columns();
-            return typed(files.rows(columns, true), columns);
-        }
-        if (format.syntax().isBinary()) {
-            BinaryRows files = binary(format, settings);
-            List<Field> columns = files.columns(sources);
-            return typed(files.rows(sources, columns), columns);
-        }
-        TextStructure structure = TextStructure.infer(TextFormat.of(format, settings, cancellation), sources);
-        return TextRows.read(structure, sources, inferred, scratchFile());
-    }
-
-    /** The rows of a file that declares its types. */
-    private Plan typed(InputRows rows, List<Field> columns) {
-        Plan plan = rows.withTypeDefaults(columns);
-        return inferred.over(
-                plan,
-                columns,
-                plan.columns(),
-                (i, type) -> InputRows.converted(
-                        plan.columns().get(i), new Field(columns.get(i).name(), type)));
+        return format.infer(sources, context(settings), transaction);
     }
 
     /**
@@ -185,10 +127,10 @@ public final class Inputs implements AutoCloseable {
 
     private static InputFormat format(String name, List<Source> sources) {
         if (!name.equalsIgnoreCase(AUTO)) {
-            return InputFormat.named(name);
+            return Formats.reader(name);
         }
         Set<String> formats = sources.stream()
-                .map(source -> FileNames.format(source.name())
+                .map(source -> Formats.ofFile(source.name())
                         .orElseThrow(() -> new QueryException(
                                 BAD_ARGUMENTS,
                                 source.title() + " has no extension that tells its format. Name the format")))
@@ -197,7 +139,7 @@ public final class Inputs implements AutoCloseable {
             throw new QueryException(
                     BAD_ARGUMENTS, "The pattern matches files of several formats: " + String.join(", ", formats));
         }
-        return InputFormat.named(formats.iterator().next());
+        return Formats.reader(formats.iterator().next());
     }
 
     private static List<Field> structure(String text) {
@@ -213,35 +155,7 @@ public final class Inputs implements AutoCloseable {
                 BAD_ARGUMENTS, "The structure of file() lists names with types, such as 'id UInt32, name String'");
     }
 
-    private static List<List<Expr>> values(Source source, Settings settings) {
-        try (InputStream stream = source.open()) {
-            return Parser.rows(Texts.values(stream, settings));
-        } catch (IOException failure) {
-            throw source.unreadable(failure);
-        }
-    }
-
-    /** Parquet is read from its end, so a stream or a compressed file is copied first. Empty ones are left out. */
-    private Map<Source, Path> parquetFiles(List<Source> sources) {
-        Map<Source, Path> files = new LinkedHashMap<>();
-        for (Source source : sources) {
-            Path path = source.path();
-            try {
-                if (path == null || FileNames.isGzip(source.name())) {
-                    path = scratchFile();
-                    try (InputStream stream = source.open()) {
-                        Files.copy(stream, path);
-                    }
-                }
-                if (Files.size(path) > 0) {
-                    files.put(source, path);
-                }
-            } catch (IOException failure) {
-                throw source.unreadable(failure);
-            }
-        }
-        return files;
-    }
+    
 
     /** A new name for a file that is deleted when the statement ends. */
     public Path scratchFile() {

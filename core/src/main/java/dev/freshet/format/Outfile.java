@@ -54,7 +54,7 @@ public final class Outfile implements AutoCloseable {
 
     /** The format for a statement that names none. */
     public static String format(Command.Outfile clause) {
-        return FileNames.format(clause.path()).orElse("TabSeparated");
+        return Formats.ofFile(clause.path()).orElse("TabSeparated");
     }
 
     public OutputStream stream() {

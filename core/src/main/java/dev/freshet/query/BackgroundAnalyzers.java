@@ -5,8 +5,8 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.connector.Analyzers;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.SessionState;
+import dev.freshet.format.Formats;
 import dev.freshet.format.Inputs;
-import dev.freshet.format.write.OutputFormats;
 import dev.freshet.function.Environment;
 import dev.freshet.session.Instance;
 import dev.freshet.statement.Execution;
@@ -33,7 +33,7 @@ public record BackgroundAnalyzers(Instance instance) implements Analyzers {
                             environment.database(),
                             environment.now(),
                             cancellation),
-                    OutputFormats.writer("Null", OutputStream.nullOutputStream(), environment.settings()),
+                    Formats.writer("Null", OutputStream.nullOutputStream(), environment.settings()),
                     InputStream.nullInputStream(),
                     inputs,
                     new ArrayList<>(),

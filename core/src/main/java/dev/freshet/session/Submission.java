@@ -15,10 +15,10 @@ import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.Formats;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.Outfile;
 import dev.freshet.format.file.Texts;
-import dev.freshet.format.write.OutputFormats;
 import dev.freshet.function.Environment;
 import dev.freshet.query.LiveFallback;
 import dev.freshet.query.Reading;
@@ -199,7 +199,7 @@ public final class Submission {
         Command.Outfile outfile = command.outfile();
         String format = Objects.requireNonNullElse(
                 command.format(), outfile == null ? options.defaultFormat() : Outfile.format(outfile));
-        OutputFormats.check(format);
+        Formats.output(format);
         if (options.database() != null) {
             instance.store().state().schema().requireDatabase(options.database());
         }
@@ -236,7 +236,7 @@ public final class Submission {
                 activity.authority().require(Privilege.FILE, Place.EVERYWHERE);
                 try (Outfile file = new Outfile(
                         outfile, format, instance.files(), instance.store().scratchFolder())) {
-                    statement.accept(OutputFormats.writer(format, file.stream(), settings));
+                    statement.accept(Formats.writer(format, file.stream(), settings));
                     file.publish();
                 }
             }

@@ -8,7 +8,6 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
-import dev.freshet.format.write.OutputFormats;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -164,7 +163,7 @@ class OutputFormatsTest {
 
     @Test
     void anUnknownFormatIsRefused() {
-        assertThatThrownBy(() -> OutputFormats.check("Excel")).hasMessageContainingAll("Excel", "(UNKNOWN_FORMAT)");
+        assertThatThrownBy(() -> Formats.output("Excel")).hasMessageContainingAll("Excel", "(UNKNOWN_FORMAT)");
     }
 
     private Block row(Object... values) {
@@ -173,7 +172,7 @@ class OutputFormatsTest {
 
     private ResultSink start(String format, List<Field> columns, Map<String, String> settings) {
         types = columns.stream().map(Field::type).toList();
-        ResultSink sink = OutputFormats.writer(format, out, QuerySettings.DEFAULTS.with(settings));
+        ResultSink sink = Formats.writer(format, out, QuerySettings.DEFAULTS.with(settings));
         sink.start(columns);
         return sink;
     }

@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.format.read.InputFormat;
-import dev.freshet.format.write.OutputFormats;
+import dev.freshet.format.read.binary.ParquetRows;
+import dev.freshet.format.read.text.TextReader;
 import dev.freshet.type.ByteStrings;
 import java.util.HashSet;
 import java.util.List;
@@ -120,7 +121,7 @@ class RoundTripTest extends FormatTestBase {
         boolean isText = ByteStrings.isText(ByteStrings.of(output("SELECT * FROM original FORMAT TSV")));
 
         SoftAssertions.assertSoftly(softly -> formats()
-                .filter(format -> canHold(InputFormat.named(format).syntax(), structure, rows, columns.size()))
+                .filter(format -> canHold(Formats.reader(format), structure, rows, columns.size()))
                 .forEach(format -> softly.assertThatCode(() -> {
                             byte[] written = output(
                                     "SELECT * FROM original SETTINGS output_format_json_quote_denormals = 1 FORMAT "
@@ -148,19 +149,24 @@ class RoundTripTest extends FormatTestBase {
     /** One name for each format that goes both ways. */
     private static Stream<String> formats() {
         Set<InputFormat> seen = new HashSet<>();
-        return InputFormat.names().stream()
-                .filter(name -> OutputFormats.names().contains(name) && seen.add(InputFormat.named(name)));
+        return Formats.all().stream()
+.filter(format -> format.isInput() && format.isOutput())
+.map(Formats.Description::name)
+.filter(name -> seen.add(Formats.reader(name)));
     }
 
     /** The raw formats have no escapes by definition, and Parquet refuses 128-bit integers. */
-    private static boolean canHold(InputFormat.Syntax syntax, String structure, String rows, int width) {
+    private static boolean canHold(InputFormat format, String structure, String rows, int width) {
         boolean needsEscapes = Stream.of("\\t", "\\n", "\\r", "\\0", "\\\\N", "\\xEF\\xBB\\xBF")
                         .anyMatch(rows::contains)
                 || structure.contains("FixedString");
-        return switch (syntax) {
+        if (!(format instanceof TextReader text)) {
+return !(format instanceof ParquetRows.Reader && structure.contains("Int128"));
+}
+return switch (text.syntax()) {
             case TSV_RAW -> !needsEscapes;
             case LINES -> !needsEscapes && width == 1 && structure.equals("v0 String");
-            case PARQUET -> !structure.contains("Int128");
+            
             default -> true;
         };
     }

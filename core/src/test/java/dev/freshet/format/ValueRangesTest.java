@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
-import dev.freshet.format.write.OutputFormats;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -98,7 +97,7 @@ class ValueRangesTest extends FormatTestBase {
 
         for (String format : List.of("RowBinary", "Native")) {
             for (int i = 0; i < columns.size(); i++) {
-                ResultSink writer = OutputFormats.writer(format, new ByteArrayOutputStream(), QuerySettings.DEFAULTS);
+                ResultSink writer = Formats.writer(format, new ByteArrayOutputStream(), QuerySettings.DEFAULTS);
                 Block row = Block.of(List.of(columns.get(i).type()), List.of(List.of(values.get(i))));
                 writer.start(List.of(columns.get(i)));
                 assertFails(

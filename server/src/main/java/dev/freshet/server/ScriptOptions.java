@@ -1,6 +1,6 @@
 package dev.freshet.server;
 
-import dev.freshet.format.write.OutputFormats;
+import dev.freshet.format.Formats;
 import dev.freshet.server.shell.Script;
 import dev.freshet.server.shell.Streams;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ final class ScriptOptions {
             throw new ParameterException(command.commandLine(), "Give --query or --queries-file, not both");
         }
         String output = format != null ? format : streams.outIsTerminal() ? "PrettyCompact" : "TabSeparated";
-        OutputFormats.check(output);
+        Formats.output(output);
         return new Script(queriesFile != null ? TextFiles.read("queries file", queriesFile) : query, output, streams);
     }
 }

@@ -11,8 +11,8 @@ import dev.freshet.error.QueryException;
 import dev.freshet.external.kafka.client.KafkaConnector;
 import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.external.kafka.client.KafkaWriter;
+import dev.freshet.format.Formats;
 import dev.freshet.format.read.message.MessageRows;
-import dev.freshet.format.write.OutputFormats;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.type.ByteStrings;
@@ -61,7 +61,7 @@ public final class MessageProducer {
         if (table.topics().size() > 1) {
             KafkaTable.refuse(table.definition(), "has several topics, so it takes no INSERT");
         }
-        OutputFormats.check(table.settings().get(KafkaSettings.FORMAT));
+        Formats.output(table.settings().get(KafkaSettings.FORMAT));
         if (Plans.isEmpty(rows)) {
             return 0;
         }
@@ -82,7 +82,7 @@ public final class MessageProducer {
         }
         if (message == null) {
             key = own;
-            message = OutputFormats.writer(format, value, formatSettings);
+            message = Formats.writer(format, value, formatSettings);
             message.start(fields);
         }
         message.write(block.take(new int[] {row}));

@@ -18,9 +18,9 @@ public enum Header {
         this.suffix = suffix;
     }
 
-    /** What ends the format's name. */
-    public String suffix() {
-        return suffix;
+    /** The names of a format's variant with this header. Extensions of files stand for the variant without one. */
+    public String names(String plain) {
+        return this == NONE ? plain : plain.replaceAll(" \\.\\w+", "").replaceAll("\\w+", "$0" + suffix);
     }
 
     /** The rows, with a String for each column. */

@@ -4,33 +4,11 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** What a file's name says about its contents. */
 public final class FileNames {
-    private static final Map<String, String> FORMATS = Map.of(
-            "csv",
-            "CSV",
-            "tsv",
-            "TabSeparated",
-            "tab",
-            "TabSeparated",
-            "json",
-            "JSONEachRow",
-            "jsonl",
-            "JSONEachRow",
-            "ndjson",
-            "JSONEachRow",
-            "parquet",
-            "Parquet",
-            "values",
-            "Values",
-            "native",
-            "Native",
-            "bin",
-            "RowBinary");
+    
     private static final Set<String> OTHER_COMPRESSIONS = Set.of("zst", "zstd", "xz", "bz2", "lz4", "br", "zip", "7z");
 
     private FileNames() {}
@@ -46,9 +24,9 @@ public final class FileNames {
         return Set.of("gz", "gzip").contains(extension(name));
     }
 
-    public static Optional<String> format(String name) {
-        return Optional.ofNullable(
-                FORMATS.get(extension(isGzip(name) ? name.substring(0, name.lastIndexOf('.')) : name)));
+    /** The extension that tells the format, which stands before that of gzip. */
+    public static String formatExtension(String name) {
+        return extension(isGzip(name) ? name.substring(0, name.lastIndexOf('.')) : name);
     }
 
     private static String extension(String name) {

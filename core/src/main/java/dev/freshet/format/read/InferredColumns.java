@@ -44,6 +44,16 @@ public final class InferredColumns {
         return new Plan.Project(input, outputs);
     }
 
+    /** The rows of a file that declares its types. */
+    public Plan declared(InputRows rows, List<Field> columns) {
+        Plan plan = rows.withTypeDefaults(columns);
+        return over(
+                plan,
+                columns,
+                plan.columns(),
+                (i, type) -> InputRows.converted(plan.columns().get(i), new Field(columns.get(i).name(), type)));
+    }
+
     public Plan retype(Plan query, List<Field> wanted) {
         if (readers.isEmpty() || query.columns().size() != wanted.size()) {
             return query;

@@ -14,32 +14,23 @@ import dev.freshet.format.codec.Header;
  * @param isInferred says that the columns and the header were inferred from the files
  */
 public record TextFormat(
-        InputFormat.Syntax syntax,
+        TextSyntax syntax,
+        RowSplitter.Factory splitter,
         Header header,
         boolean detectsHeader,
         boolean isInferred,
         Settings settings,
         Cancellation cancellation) {
-    public static TextFormat of(InputFormat format, Settings settings, Cancellation cancellation) {
-        boolean detects = format.header() == Header.NONE
-                && format.syntax().isDelimited()
-                && settings.get(
-                        format.syntax() == InputFormat.Syntax.CSV
-                                ? QuerySettings.CSV_DETECT_HEADER
-                                : QuerySettings.TSV_DETECT_HEADER);
-        return new TextFormat(format.syntax(), format.header(), detects, false, settings, cancellation);
-    }
-
     public TextFormat inferred(Header known) {
-        return new TextFormat(syntax, known, false, true, settings, cancellation);
+        return new TextFormat(syntax, splitter, known, false, true, settings, cancellation);
     }
 
     public TextFormat with(Settings other) {
-        return new TextFormat(syntax, header, detectsHeader, isInferred, other, cancellation);
+        return new TextFormat(syntax, splitter, header, detectsHeader, isInferred, other, cancellation);
     }
 
     public Setting<Long> skipLines() {
-        return syntax == InputFormat.Syntax.CSV ? QuerySettings.CSV_SKIP_LINES : QuerySettings.TSV_SKIP_LINES;
+        return syntax == TextSyntax.CSV ? QuerySettings.CSV_SKIP_LINES : QuerySettings.TSV_SKIP_LINES;
     }
 
     public boolean usesHeader() {

@@ -4,7 +4,6 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Header;
@@ -17,14 +16,14 @@ import java.util.List;
 import java.util.function.Function;
 
 /** CSV. Everything but numbers is quoted, and each field of a tuple is a column of its own. */
-final class CsvWriter extends DelimitedWriter {
+public final class CsvWriter extends DelimitedWriter {
     private static final String NULL = "\\N";
 
     private final String delimiter;
 
-    CsvWriter(TextOutput output, Header header, Settings settings) {
-        super(output, header, new Punctuation("", settings.get(QuerySettings.CSV_DELIMITER), "\n", NULL));
-        delimiter = settings.get(QuerySettings.CSV_DELIMITER);
+    public CsvWriter(TextOutput output, Header header) {
+        super(output, header, new Punctuation("", output.settings().get(QuerySettings.CSV_DELIMITER), "\n", NULL));
+        delimiter = output.settings().get(QuerySettings.CSV_DELIMITER);
         if (delimiter.length() != 1) {
             throw new QueryException(
                     BAD_ARGUMENTS,

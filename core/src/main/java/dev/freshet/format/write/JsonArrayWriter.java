@@ -5,10 +5,10 @@ import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter.Printer;
 
 /** JSONCompactEachRow: an array on each line. */
-final class JsonArrayWriter extends DelimitedWriter {
+public final class JsonArrayWriter extends DelimitedWriter {
     private final JsonPrinters json;
 
-    JsonArrayWriter(TextOutput output, Header header, JsonPrinters json) {
+    public JsonArrayWriter(TextOutput output, Header header, JsonPrinters json) {
         super(output, header, new Punctuation("[", ", ", "]\n", json.nullText()));
         this.json = json;
     }

@@ -10,8 +10,8 @@ import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
 
 /** The JSON formats with an array for each column. They hold the whole result, up to a limit. */
-final class JsonColumnsWriter implements RowWriter {
-    enum Style {
+public final class JsonColumnsWriter implements RowWriter {
+    public enum Style {
         OBJECT,
         ARRAY,
         DOCUMENT
@@ -29,9 +29,10 @@ final class JsonColumnsWriter implements RowWriter {
     private List<StringBuilder> texts = List.of();
     private long rows;
 
-    JsonColumnsWriter(TextOutput output, Style style, Settings settings) {
+    public JsonColumnsWriter(TextOutput output, Style style) {
+        Settings settings = output.settings();
         this.output = output;
-        this.json = style == Style.DOCUMENT ? JsonPrinters.typed(settings).inDocument() : JsonPrinters.typed(settings);
+        this.json = style == Style.DOCUMENT ? JsonPrinters.typed(output).inDocument() : JsonPrinters.typed(output);
         this.style = style;
         this.ending = new JsonEnding(settings);
     }

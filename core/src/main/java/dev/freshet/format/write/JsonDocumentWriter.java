@@ -2,12 +2,11 @@ package dev.freshet.format.write;
 
 import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.context.Settings;
 import dev.freshet.type.Field;
 import java.util.List;
 
 /** JSON and JSONCompact: one object with the columns, the rows and their count. */
-final class JsonDocumentWriter implements RowWriter {
+public final class JsonDocumentWriter implements RowWriter {
     private final TextOutput output;
     private final boolean compact;
     private final boolean deep;
@@ -16,21 +15,16 @@ final class JsonDocumentWriter implements RowWriter {
     private JsonLayout.RowPrinter printer = (block, row, out) -> {};
     private long rows;
 
-    private JsonDocumentWriter(TextOutput output, JsonPrinters json, boolean compact, Settings settings) {
+    /** @param compact says that rows are arrays and not objects */
+    public JsonDocumentWriter(TextOutput output, JsonPrinters json, boolean compact) {
         this.output = output;
         this.compact = compact;
-        this.deep = settings.get(QuerySettings.JSON_PRETTY_PRINT);
-        this.ending = new JsonEnding(settings);
-        this.layout = new JsonLayout(json, output, List.of());
+        this.deep = output.settings().get(QuerySettings.JSON_PRETTY_PRINT);
+        this.ending = new JsonEnding(output.settings());
+        this.layout = new JsonLayout(json.inDocument(), output, List.of());
     }
 
-    static JsonDocumentWriter objects(TextOutput output, JsonPrinters json, Settings settings) {
-        return new JsonDocumentWriter(output, json, false, settings);
-    }
-
-    static JsonDocumentWriter arrays(TextOutput output, JsonPrinters json, Settings settings) {
-        return new JsonDocumentWriter(output, json, true, settings);
-    }
+    
 
     @Override
     public void start(List<Field> columns) {

@@ -7,11 +7,11 @@ import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
 
 /** JSONEachRow: an object on each line. */
-final class JsonObjectWriter extends DelimitedWriter {
+public final class JsonObjectWriter extends DelimitedWriter {
     private final JsonPrinters json;
     private List<String> keys = List.of();
 
-    JsonObjectWriter(TextOutput output, JsonPrinters json) {
+    public JsonObjectWriter(TextOutput output, JsonPrinters json) {
         super(output, Header.NONE, new Punctuation("{", ",", "}\n", json.nullText()));
         this.json = json;
     }

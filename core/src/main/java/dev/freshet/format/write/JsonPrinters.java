@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values as JSON. ClickHouse's escapes differ from a JSON library's: it escapes slashes and line separators. */
-final class JsonPrinters {
+public final class JsonPrinters {
     private static final String NULL = "null";
     private static final String NULL_AS_STRING = '"' + DisplayText.NULL + '"';
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
@@ -37,13 +37,13 @@ final class JsonPrinters {
         this.escapesSlashes = settings.get(QuerySettings.JSON_ESCAPE_SLASHES);
     }
 
-    static JsonPrinters typed(Settings settings) {
-        return new JsonPrinters(settings, false, false);
+    public static JsonPrinters typed(TextOutput output) {
+        return new JsonPrinters(output.settings(), false, false);
     }
 
     /** For the formats with Strings in their names, where each value is a string of its plain text. */
-    static JsonPrinters strings(Settings settings) {
-        return new JsonPrinters(settings, true, false);
+    public static JsonPrinters strings(TextOutput output) {
+        return new JsonPrinters(output.settings(), true, false);
     }
 
     /**

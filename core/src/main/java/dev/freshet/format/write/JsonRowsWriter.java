@@ -7,8 +7,8 @@ import dev.freshet.type.Field;
 import java.util.List;
 
 /** The JSON formats that put a little text around each row's object or array. */
-final class JsonRowsWriter implements RowWriter {
-    enum Style {
+public final class JsonRowsWriter implements RowWriter {
+    public enum Style {
         /** PrettyJSONEachRow. */
         INDENTED,
         /** JSONObjectEachRow: one object, with a key for each row. */
@@ -24,7 +24,7 @@ final class JsonRowsWriter implements RowWriter {
     private JsonLayout.RowPrinter printer = (block, row, out) -> {};
     private long rows;
 
-    JsonRowsWriter(TextOutput output, JsonPrinters json, Style style) {
+    public JsonRowsWriter(TextOutput output, JsonPrinters json, Style style) {
         this.output = output;
         this.json = json;
         this.style = style;

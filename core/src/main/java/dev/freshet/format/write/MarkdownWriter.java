@@ -10,10 +10,10 @@ import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
 
 /** Markdown: a table, with values escaped as in TabSeparated. */
-final class MarkdownWriter extends DelimitedWriter {
+public final class MarkdownWriter extends DelimitedWriter {
     private final TextOutput output;
 
-    MarkdownWriter(TextOutput output) {
+    public MarkdownWriter(TextOutput output) {
         super(output, Header.NAMES, new Punctuation("| ", " | ", " |\n", "\\N"));
         this.output = output;
     }

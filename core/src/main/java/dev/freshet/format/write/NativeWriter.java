@@ -13,7 +13,7 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** Native: blocks of whole columns. As in ClickHouse, a result without rows has no block, and totals are left out. */
-final class NativeWriter implements RowWriter {
+public final class NativeWriter implements RowWriter {
     private static final int BLOCK_ROWS = 65_409;
     private static final int BLOCK_BYTES = 4 << 20;
     private static final long REVISION_WITH_LOW_CARDINALITY = 54_405;
@@ -27,7 +27,7 @@ final class NativeWriter implements RowWriter {
     private int rows;
     private long bytes;
 
-    NativeWriter(OutputStream stream, Settings settings) {
+    public NativeWriter(OutputStream stream, Settings settings) {
         this.stream = stream;
         this.revision = settings.get(QuerySettings.CLIENT_PROTOCOL_VERSION);
         if (revision != 0 && revision < REVISION_WITH_LOW_CARDINALITY) {

@@ -5,7 +5,7 @@ import dev.freshet.type.Field;
 import java.util.List;
 
 /** Null: runs the query and writes nothing. */
-final class NullWriter implements RowWriter {
+public final class NullWriter implements RowWriter {
     @Override
     public void start(List<Field> columns) {}
 

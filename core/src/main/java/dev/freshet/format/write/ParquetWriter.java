@@ -36,7 +36,7 @@ import java.util.function.UnaryOperator;
 public final class ParquetWriter implements RowWriter {
     private final OutputStream out;
 
-    ParquetWriter(OutputStream out) {
+    public ParquetWriter(OutputStream out) {
         this.out = out;
     }
 

@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Draws rows of text as a table. */
-final class PrettyTable {
-    enum Style {
+public final class PrettyTable {
+    public enum Style {
         /** Names inside the top border. */
         COMPACT,
         /** Names in a box of their own, and a rule between rows. */

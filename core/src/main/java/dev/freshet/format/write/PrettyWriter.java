@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The Pretty formats. A long result shows only its first and last rows, which bounds the memory used. */
-final class PrettyWriter implements RowWriter {
+public final class PrettyWriter implements RowWriter {
     private static final int ROWS_AT_EACH_END = 500;
     private static final int LONGEST_VALUE = 10_000;
 
@@ -25,7 +25,7 @@ final class PrettyWriter implements RowWriter {
     private PrettyTable.@Nullable Row totals;
     private long count;
 
-    PrettyWriter(TextOutput output, PrettyTable.Style style) {
+    public PrettyWriter(TextOutput output, PrettyTable.Style style) {
         this.output = output;
         this.style = style;
     }

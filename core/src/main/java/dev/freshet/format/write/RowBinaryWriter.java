@@ -9,7 +9,7 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** RowBinary: the values one after another. It has no place for totals. */
-final class RowBinaryWriter implements RowWriter {
+public final class RowBinaryWriter implements RowWriter {
     private static final int PIECE = 1 << 16;
 
     private final OutputStream stream;
@@ -17,7 +17,7 @@ final class RowBinaryWriter implements RowWriter {
     private final BinaryOutput out = new BinaryOutput();
     private RowBinaryEncoder[] encoders = {};
 
-    RowBinaryWriter(OutputStream stream, Header header) {
+    public RowBinaryWriter(OutputStream stream, Header header) {
         this.stream = stream;
         this.header = header;
     }

@@ -9,7 +9,7 @@ import dev.freshet.type.ValuePrinter.Printer;
 import java.util.function.Function;
 
 /** TabSeparated and TabSeparatedRaw. */
-final class TabSeparatedWriter extends DelimitedWriter {
+public final class TabSeparatedWriter extends DelimitedWriter {
     private final Function<Type, Printer> printers;
 
     private TabSeparatedWriter(TextOutput output, Header header, Function<Type, Printer> printers) {
@@ -17,11 +17,11 @@ final class TabSeparatedWriter extends DelimitedWriter {
         this.printers = printers;
     }
 
-    static TabSeparatedWriter escaped(TextOutput output, Header header) {
+    public static TabSeparatedWriter escaped(TextOutput output, Header header) {
         return new TabSeparatedWriter(output, header, TabSeparatedWriter::escapingPrinter);
     }
 
-    static TabSeparatedWriter raw(TextOutput output, Header header) {
+    public static TabSeparatedWriter raw(TextOutput output, Header header) {
         return new TabSeparatedWriter(output, header, ValuePrinter::plainPrinter);
     }
 

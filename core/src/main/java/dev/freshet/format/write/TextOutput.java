@@ -17,12 +17,18 @@ public final class TextOutput {
     private static final int PIECE = 1 << 15;
 
     private final OutputStream stream;
+    private final Settings settings;
     private final TimeStyle times;
     private final StringBuilder buffer = new StringBuilder(1024);
 
     TextOutput(OutputStream stream, Settings settings) {
         this.times = new TimeStyle(settings.get(QuerySettings.TIME_OUTPUT));
         this.stream = stream;
+        this.settings = settings;
+    }
+
+    Settings settings() {
+        return settings;
     }
 
     /** A format's printer for a column, under the settings that hold for all text formats. */

@@ -9,10 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** TSKV: TabSeparated with {@code name=} before each value. */
-final class TskvWriter extends DelimitedWriter {
+public final class TskvWriter extends DelimitedWriter {
     private final List<String> labels = new ArrayList<>();
 
-    TskvWriter(TextOutput output) {
+    public TskvWriter(TextOutput output) {
         super(output, Header.NONE, new Punctuation("", "\t", "\n", "\\N"));
     }
 

@@ -9,10 +9,10 @@ import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 
 /** Values: the rows as they would follow INSERT .. VALUES. */
-final class ValuesWriter extends DelimitedWriter {
+public final class ValuesWriter extends DelimitedWriter {
     private boolean first = true;
 
-    ValuesWriter(TextOutput output) {
+    public ValuesWriter(TextOutput output) {
         super(output, Header.NONE, new Punctuation("(", ",", ")", "NULL"));
     }
 

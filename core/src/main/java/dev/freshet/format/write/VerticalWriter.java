@@ -10,14 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Vertical: a line for each value, unescaped. */
-final class VerticalWriter implements RowWriter {
+public final class VerticalWriter implements RowWriter {
     private record Line(String label, Type type, Printer printer) {}
 
     private final TextOutput output;
     private final List<Line> lines = new ArrayList<>();
     private long rows;
 
-    VerticalWriter(TextOutput output) {
+    public VerticalWriter(TextOutput output) {
         this.output = output;
     }
 

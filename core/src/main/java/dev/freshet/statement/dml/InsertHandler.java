@@ -17,9 +17,9 @@ import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.iceberg.IcebergKind;
 import dev.freshet.external.kafka.KafkaKind;
-import dev.freshet.format.Inputs;
 import dev.freshet.format.file.Texts;
 import dev.freshet.format.read.InputRows;
+import dev.freshet.format.read.ReceivedRows;
 import dev.freshet.format.read.values.ValuesInput;
 import dev.freshet.query.LiveFallback;
 import dev.freshet.sql.parser.Parser;
@@ -77,7 +77,7 @@ public final class InsertHandler {
         }
     }
 
-    private static void store(Execution execution, Statement.Insert insert, Inputs.Received data) {
+    private static void store(Execution execution, Statement.Insert insert, ReceivedRows data) {
         write(
                 execution,
                 insert,

@@ -2,22 +2,38 @@ package dev.freshet.format.read.binary;
 
 import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryInput;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
+import dev.freshet.format.read.HeaderColumns;
+import dev.freshet.format.read.ReadContext;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one binary file. */
 public interface BinaryTable {
+    interface Opener {
+        /** Hands the source's table to the reader, and closes it. With no wanted columns, the table has those that it declares. */
+        void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader) throws IOException;
+    }
+
     /** What each cell of a row holds. Empty if the file is. */
     List<Field> columns();
 
     /** Fills the row, which is reset and numbered, or returns false at the end. */
     boolean next(Row row);
+
+    /** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
+    default int[] cellsOf(List<Field> wanted, Settings settings) {
+        return HeaderColumns.places(columns().stream().map(Field::name).toList(), wanted, settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS));
+    }
 
     /** Adds a place, such as "row 3", to an error. */
     static QueryException at(String place, Source source, @Nullable String column, QueryException failure) {

@@ -10,14 +10,17 @@ import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.FilePart;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.HeaderColumns;
+import dev.freshet.format.read.ReadContext;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Reads the blocks of a Native file as rows. Every block must have the columns of the first. */
-final class NativeTable implements BinaryTable {
+public final class NativeTable implements BinaryTable {
     private final Source source;
     private final FileChannel file;
     private final Cancellation cancellation;
@@ -27,7 +30,13 @@ final class NativeTable implements BinaryTable {
     private long blocks;
     private long rowsLeft;
 
-    NativeTable(Source source, FileChannel file, Cancellation cancellation) {
+    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader) throws IOException {
+        try (FileChannel file = FileChannel.open(context.seekable(source, false))) {
+            reader.accept(new NativeTable(source, file, context.cancellation()));
+        }
+    }
+
+    private NativeTable(Source source, FileChannel file, Cancellation cancellation) {
         this.source = source;
         this.file = file;
         this.cancellation = cancellation;

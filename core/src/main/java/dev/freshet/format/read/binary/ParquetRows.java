@@ -8,11 +8,15 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.context.QuerySettings;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.ColumnMatcher;
+import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.InputRows;
+import dev.freshet.format.read.ReadContext;
+import dev.freshet.format.read.ReceivedRows;
 import dev.freshet.function.cast.ParquetConversions;
 import dev.freshet.function.cast.Supertypes;
 import dev.freshet.plan.Column;
@@ -25,6 +29,8 @@ import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,11 +40,43 @@ import java.util.Set;
 
 /** Plans the rows of Parquet files, which may differ in their columns. */
 public final class ParquetRows {
+    public record Reader() implements InputFormat {
+        @Override
+        public ReceivedRows receive(List<Source> sources, List<Field> wanted, ReadContext context) {
+            Map<Source, Path> files = files(sources, context);
+            boolean skipsUnknown = context.settings().get(QuerySettings.SKIP_UNKNOWN_FIELDS);
+            return (transaction, analyzer) -> new ParquetRows(files, transaction).rows(wanted, skipsUnknown);
+        }
+
+        @Override
+        public Plan infer(List<Source> sources, ReadContext context, Transaction transaction) {
+            ParquetRows rows = new ParquetRows(files(sources, context), transaction);
+            List<Field> columns = rows.columns();
+            return context.inferred().declared(rows.rows(columns, true), columns);
+        }
+
+        /** Leaves out the empty ones. */
+        private static Map<Source, Path> files(List<Source> sources, ReadContext context) {
+            Map<Source, Path> files = new LinkedHashMap<>();
+            for (Source source : sources) {
+                try {
+                    Path path = context.seekable(source, true);
+                    if (Files.size(path) > 0) {
+                        files.put(source, path);
+                    }
+                } catch (IOException failure) {
+                    throw source.unreadable(failure);
+                }
+            }
+            return files;
+        }
+    }
+
     private final Map<Source, Path> files;
     private final Map<List<ParquetNode>, List<Source>> bySchema = new LinkedHashMap<>();
 
     /** @param files has the place of each source's uncompressed bytes */
-    public ParquetRows(Map<Source, Path> files, Transaction transaction) {
+    private ParquetRows(Map<Source, Path> files, Transaction transaction) {
         this.files = files;
         files.forEach(
                 (source, path) -> bySchema.computeIfAbsent(schema(source, path, transaction), key -> new ArrayList<>())
@@ -65,7 +103,7 @@ public final class ParquetRows {
     }
 
     /** Every column of any file, with a type that holds its values in all of them. */
-    public List<Field> columns() {
+    private List<Field> columns() {
         if (files.isEmpty()) {
             throw new QueryException(CANNOT_EXTRACT_TABLE_STRUCTURE, "The Parquet file is empty");
         }
@@ -81,7 +119,7 @@ public final class ParquetRows {
                 .toList();
     }
 
-    public InputRows rows(List<Field> wanted, boolean skipsUnknown) {
+    private InputRows rows(List<Field> wanted, boolean skipsUnknown) {
         return InputRows.union(
                 bySchema.entrySet().stream()
                         .map(group -> rows(group.getKey(), group.getValue(), wanted, skipsUnknown))

@@ -11,16 +11,32 @@ import dev.freshet.format.codec.Header;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.HeaderColumns;
-import dev.freshet.format.read.InputFormat;
+import dev.freshet.format.read.ReadContext;
 import dev.freshet.type.Field;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Reads RowBinary and its kin. As in ClickHouse, a header's type must be the column's: nothing is converted. */
 public final class RowBinaryTable implements BinaryTable {
+    /** @param marksDefaults says that a flag before each value tells whether the column's default stands in its place */
+    public record Layout(Header header, boolean marksDefaults) implements Opener {
+        @Override
+        public void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader) throws IOException {
+            if (!wanted.isEmpty() || header == Header.NAMES_AND_TYPES) {
+                try (InputStream stream = source.openBinary()) {
+                    BinaryInput in = new BinaryInput(stream, 0, BinaryInput.BUFFER_BYTES, context.cancellation());
+                    reader.accept(new RowBinaryTable(this, source, in, wanted, context.settings()));
+                }
+            }
+        }
+    }
+
     private final Source source;
     private final BinaryInput in;
     private final boolean marksDefaults;
@@ -28,12 +44,12 @@ public final class RowBinaryTable implements BinaryTable {
     private final List<BinaryDecoder> decoders;
 
     /** @param wanted is empty to take the header's columns as they are */
-    public RowBinaryTable(InputFormat format, Source source, BinaryInput in, List<Field> wanted, Settings settings) {
+    public RowBinaryTable(Layout layout, Source source, BinaryInput in, List<Field> wanted, Settings settings) {
         this.source = source;
         this.in = in;
-        this.marksDefaults = format.syntax() == InputFormat.Syntax.ROW_BINARY_DEFAULTS;
+        this.marksDefaults = layout.marksDefaults();
         try {
-            columns = format.header() == Header.NONE || in.atEnd() ? wanted : header(format.header(), wanted, settings);
+            columns = layout.header() == Header.NONE || in.atEnd() ? wanted : header(layout.header(), wanted, settings);
         } catch (QueryException failure) {
             throw BinaryTable.at("the header", source, null, failure);
         }

@@ -5,8 +5,8 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.FileNotation;
-import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.StagedRows;
+import dev.freshet.format.read.TextSyntax;
 import dev.freshet.function.cast.FieldConversions;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
@@ -23,7 +23,7 @@ final class MessageField {
 
     private final Field field;
     private final Type type;
-    private final InputFormat.Syntax syntax;
+    private final TextSyntax syntax;
     private final QuerySettings.TimeInput times;
     private final boolean takesEmptyText;
 
@@ -40,7 +40,7 @@ final class MessageField {
     private byte[] lastText = new byte[0];
     private byte @Nullable [] lastValue;
 
-    MessageField(Field field, InputFormat.Syntax syntax, Settings settings) {
+    MessageField(Field field, TextSyntax syntax, Settings settings) {
         this.field = field;
         this.type = field.type().base();
         this.syntax = syntax;
@@ -67,7 +67,7 @@ final class MessageField {
         byte[] bytes = row.bytes();
         int start = row.start(cell);
         int end = row.end(cell);
-        boolean unwritten = row.kind(cell) == Row.Kind.EMPTY && syntax == InputFormat.Syntax.CSV;
+        boolean unwritten = row.kind(cell) == Row.Kind.EMPTY && syntax == TextSyntax.CSV;
         if (start == end && (!takesEmptyText || unwritten)) {
             return false;
         }

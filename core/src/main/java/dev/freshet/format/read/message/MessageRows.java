@@ -8,13 +8,18 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.Formats;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.TextEncoding;
 import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.StagedRows;
+import dev.freshet.format.read.TextSyntax;
+import dev.freshet.format.read.binary.BinaryReader;
 import dev.freshet.format.read.text.CsvDelimiter;
+import dev.freshet.format.read.text.TextReader;
+import dev.freshet.format.read.values.ValuesInput;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -46,7 +51,9 @@ public final class MessageRows implements AutoCloseable {
     /** The columns, but in CSV each part of a tuple is a field of its own. */
     private final List<Field> fields;
 
+    /** There are none if the splitter gives {@link EngineText} already. */
     private final List<MessageField> converters;
+
     private final MessageSplitter splitter;
     private final StagedRows staged;
     private final Row row = Row.ofMessage();
@@ -61,15 +68,15 @@ public final class MessageRows implements AutoCloseable {
             List<Field> extras,
             Path file,
             Cancellation cancellation) {
-        InputFormat format = InputFormat.named(formatName);
-        this.isCsv = format.syntax() == InputFormat.Syntax.CSV;
+        InputFormat format = Formats.reader(formatName);
+        this.isCsv = format instanceof TextReader text && text.syntax() == TextSyntax.CSV;
         this.columns = columns;
         this.extras = extras;
         this.cancellation = cancellation;
         fields = isCsv ? CsvFields.of(columns) : columns;
-        converters = fields.stream()
-                .map(field -> new MessageField(field, format.syntax(), settings))
-                .toList();
+        converters = format instanceof TextReader text
+? fields.stream().map(field -> new MessageField(field, text.syntax(), settings)).toList()
+: List.of();
         splitter = new MessageSplitter(format, settings, cancellation, fields);
         cells = new int[fields.size() + extras.size()];
         staged = new StagedRows(file, Lists.concat(fields, extras), true);
@@ -77,13 +84,13 @@ public final class MessageRows implements AutoCloseable {
 
     /** Fails on what would otherwise make every message count as broken. */
     public static void check(String formatName, Settings settings, List<Field> columns) {
-        InputFormat.Syntax syntax = InputFormat.named(formatName).syntax();
-        if (syntax == InputFormat.Syntax.NATIVE || syntax == InputFormat.Syntax.PARQUET) {
+        InputFormat format = Formats.reader(formatName);
+        if (!(format instanceof TextReader || format instanceof ValuesInput.Reader || MessageSplitter.rowBinary(format).isPresent())) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     "Messages in the format " + formatName + " are not supported. Use a text format or RowBinary");
         }
-        if (syntax == InputFormat.Syntax.LINES && columns.size() != 1) {
+        if (format instanceof TextReader text && text.syntax() == TextSyntax.LINES && columns.size() != 1) {
             throw new QueryException(BAD_ARGUMENTS, "The format LineAsString needs a table of one column");
         }
         CsvDelimiter.given(settings.get(QuerySettings.CSV_DELIMITER));
@@ -91,7 +98,7 @@ public final class MessageRows implements AutoCloseable {
 
     /** Whether messages need not be text. */
     public static boolean takesAnyBytes(String formatName, Settings settings) {
-        return InputFormat.named(formatName).syntax().isBinary()
+        return Formats.reader(formatName) instanceof BinaryReader
                 || TextEncoding.of(settings).isBinary();
     }
 
@@ -132,7 +139,7 @@ public final class MessageRows implements AutoCloseable {
         if (given.kind(cell) == Row.Kind.NULL) {
             return false;
         }
-        if (!splitter.converts()) {
+        if (!converters.isEmpty()) {
             return converters.get(field).convert(given, cell, row);
         }
         row.append(given.bytes(), given.start(cell), given.end(cell));

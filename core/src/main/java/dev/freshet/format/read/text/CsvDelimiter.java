@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.read.TextInput;
 import dev.freshet.type.Field;
 import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;

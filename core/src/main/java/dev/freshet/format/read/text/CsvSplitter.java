@@ -3,11 +3,20 @@ package dev.freshet.format.read.text;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
 
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.RowSplitter;
+import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextInput;
+import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Splits CSV. As in ClickHouse, spaces around a field are dropped, and a quote counts only at a field's start. */
-final class CsvSplitter implements RowSplitter {
+public final class CsvSplitter implements RowSplitter {
     private static final boolean[] IN_QUOTES = TextInput.stops("\"");
 
     private final TextInput input;
@@ -18,6 +27,25 @@ final class CsvSplitter implements RowSplitter {
         this.input = input;
         this.delimiter = delimiter;
         this.stops = TextInput.stops(String.valueOf(delimiter));
+    }
+
+    /** Passes whatever stands above the table, and finds the delimiter. */
+    public static RowSplitter open(TextFormat format, TextInput input, List<Field> columns) {
+        Settings settings = format.settings();
+        input.skipLines(settings.get(format.skipLines()));
+        if (!input.isMessage()) {
+            Optional<String> declared = CsvDelimiter.declared(input);
+            if (declared.isPresent() && !CsvDelimiter.isGiven(settings)) {
+                settings = settings.with(Map.of(QuerySettings.CSV_DELIMITER.name(), declared.get()));
+            }
+            input.skipLines(new Preamble(format.with(settings), input.ahead().toString(), columns).titleLines());
+        }
+        return new CsvSplitter(input, CsvDelimiter.choose(settings, input, columns));
+    }
+
+    @Override
+    public char delimiter() {
+        return delimiter;
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.freshet.format.read.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.TextInput;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

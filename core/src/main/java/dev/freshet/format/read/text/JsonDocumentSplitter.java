@@ -9,8 +9,9 @@ import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.HeaderColumns;
-import dev.freshet.format.read.InputFormat.Syntax;
+import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextInput;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -21,12 +22,28 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Splits the formats that are one JSON value as a whole. Every row that it gives has keys. */
-final class JsonDocumentSplitter implements RowSplitter {
+public final class JsonDocumentSplitter implements RowSplitter {
+    public enum Shape implements RowSplitter.Factory {
+        DOCUMENT,
+        COMPACT_DOCUMENT,
+        NAMED_ROWS,
+        COLUMNS,
+        COMPACT_COLUMNS,
+        COLUMNS_DOCUMENT;
+
+        @Override
+        public RowSplitter open(TextFormat format, TextInput input, List<Field> columns) {
+            return this == DOCUMENT && !isDocument(input, columns)
+                    ? new JsonSplitter(format, input, columns)
+                    : new JsonDocumentSplitter(this, format, input, columns);
+        }
+    }
+
     /** A tool that sorts the keys may put the count or the statistics first. */
     private static final Pattern FIRST_KEY = Pattern.compile(
             "(?s)\\s*+\\{\\s*+\"(?=(\\w++))(?:meta|(?:(?:rows\\w*+|statistics|totals)\".*?\")?data)\"\\s*+:\\s*+\\[");
 
-    private final Syntax syntax;
+    private final Shape shape;
     private final JsonScanner scanner;
     private final List<Field> wanted;
     private final List<Field> declared = new ArrayList<>();
@@ -35,8 +52,8 @@ final class JsonDocumentSplitter implements RowSplitter {
     private boolean first = true;
     private boolean ended;
 
-    JsonDocumentSplitter(TextFormat format, TextInput input, List<Field> wanted) {
-        this.syntax = format.syntax();
+    private JsonDocumentSplitter(Shape shape, TextFormat format, TextInput input, List<Field> wanted) {
+        this.shape = shape;
         this.scanner = new JsonScanner(input);
         this.wanted = wanted;
         ended = scanner.peek() == TextInput.END;
@@ -46,22 +63,22 @@ final class JsonDocumentSplitter implements RowSplitter {
         names = (declared.isEmpty() ? wanted : declared)
                 .stream().map(Field::name).toList();
         if (!ended
-                && (syntax == Syntax.JSON_COLUMNS
-                        || syntax == Syntax.JSON_COMPACT_COLUMNS
-                        || syntax == Syntax.JSON_COLUMNS_DOCUMENT)) {
+                && (shape == Shape.COLUMNS
+                        || shape == Shape.COMPACT_COLUMNS
+                        || shape == Shape.COLUMNS_DOCUMENT)) {
             columns = new JsonColumns(scanner, input.newRow(), format.cancellation());
-            columns.read(syntax == Syntax.JSON_COMPACT_COLUMNS ? '[' : '{', this::nameAt);
+            columns.read(shape == Shape.COMPACT_COLUMNS ? '[' : '{', this::nameAt);
             readEnding();
         } else {
             columns = null;
             if (!ended) {
-                scanner.expect(syntax == Syntax.JSON_NAMED_ROWS ? '{' : '[');
+                scanner.expect(shape == Shape.NAMED_ROWS ? '{' : '[');
             }
         }
     }
 
     /** As in ClickHouse, data in the format JSON may also be plain JSONEachRow. */
-    static boolean isDocument(TextInput input, List<Field> wanted) {
+    private static boolean isDocument(TextInput input, List<Field> wanted) {
         Matcher start = FIRST_KEY.matcher(input.ahead());
         return start.lookingAt()
                 && (start.group(1).equals("meta")
@@ -78,18 +95,18 @@ final class JsonDocumentSplitter implements RowSplitter {
         if (columns != null) {
             return columns.next(row);
         }
-        if (!ended && !scanner.hasItem(syntax == Syntax.JSON_NAMED_ROWS ? '}' : ']', first)) {
+        if (!ended && !scanner.hasItem(shape == Shape.NAMED_ROWS ? '}' : ']', first)) {
             readEnding();
         }
         if (ended) {
             return false;
         }
         first = false;
-        if (syntax == Syntax.JSON_NAMED_ROWS) {
+        if (shape == Shape.NAMED_ROWS) {
             scanner.key();
         }
-        scanner.row(row, syntax == Syntax.JSON_COMPACT_DOCUMENT ? '[' : '{');
-        if (syntax == Syntax.JSON_COMPACT_DOCUMENT) {
+        scanner.row(row, shape == Shape.COMPACT_DOCUMENT ? '[' : '{');
+        if (shape == Shape.COMPACT_DOCUMENT) {
             if (!names.isEmpty() && row.size() != names.size()) {
                 throw row.failure(
                         CANNOT_PARSE_INPUT_ASSERTION_FAILED,
@@ -110,9 +127,9 @@ final class JsonDocumentSplitter implements RowSplitter {
     }
 
     private boolean hasEnvelope() {
-        return syntax == Syntax.JSON_DOCUMENT
-                || syntax == Syntax.JSON_COMPACT_DOCUMENT
-                || syntax == Syntax.JSON_COLUMNS_DOCUMENT;
+        return shape == Shape.DOCUMENT
+                || shape == Shape.COMPACT_DOCUMENT
+                || shape == Shape.COLUMNS_DOCUMENT;
     }
 
     private void readUntilData(Settings settings) {
@@ -170,7 +187,7 @@ final class JsonDocumentSplitter implements RowSplitter {
                 throw scanner.failure(INCORRECT_DATA, "The key \"exception\" says that the rows are incomplete");
             }
             // Arrays have been taken by position already, which a late "meta" might contradict.
-            if (key.equals("data") || (key.equals("meta") && syntax == Syntax.JSON_COMPACT_DOCUMENT)) {
+            if (key.equals("data") || (key.equals("meta") && shape == Shape.COMPACT_DOCUMENT)) {
                 throw scanner.failure(INCORRECT_DATA, "The key \"" + key + "\" cannot follow \"data\"");
             }
             scanner.value();

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.TextInput;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

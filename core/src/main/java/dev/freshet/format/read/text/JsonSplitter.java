@@ -3,19 +3,24 @@ package dev.freshet.format.read.text;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.RowSplitter;
+import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextInput;
+import dev.freshet.type.Field;
+import java.util.List;
 
 /**
  * Splits JSON objects or arrays, one for each row. Rows may span lines and have commas between them, and objects may
  * stand in one array.
  */
-final class JsonSplitter implements RowSplitter {
+public final class JsonSplitter implements RowSplitter {
     private final JsonScanner scanner;
     private final boolean objects;
     private boolean inArray;
 
-    JsonSplitter(TextInput input, boolean objects) {
+    public JsonSplitter(TextFormat format, TextInput input, List<Field> columns) {
         this.scanner = new JsonScanner(input);
-        this.objects = objects;
+        this.objects = format.syntax().isKeyed();
     }
 
     @Override

@@ -1,9 +1,11 @@
 package dev.freshet.format.read.text;
 
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.RowSplitter;
+import dev.freshet.format.read.TextInput;
 
 /** LineAsString: each line is one value, as it stands. As in ClickHouse, only LF ends a line. */
-record LineSplitter(TextInput input) implements RowSplitter {
+public record LineSplitter(TextInput input) implements RowSplitter {
     private static final boolean[] LINE_ENDS = TextInput.stops("");
 
     @Override

@@ -4,8 +4,10 @@ import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Header;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.ColumnMatcher;
-import dev.freshet.format.read.InputFormat;
+import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextInput;
+import dev.freshet.format.read.TextSyntax;
 import dev.freshet.type.Field;
 import dev.freshet.type.Notation;
 import java.util.ArrayList;
@@ -62,7 +64,7 @@ final class Preamble {
         List<Integer> starts = new ArrayList<>();
         Matcher end = LINE_END.matcher(text);
         for (int start = 0; starts.size() <= MAX_TITLE_LINES; start = end.end()) {
-            char delimiter = format.syntax() == InputFormat.Syntax.CSV
+            char delimiter = format.syntax() == TextSyntax.CSV
                     ? CsvDelimiter.likeliest(format.settings(), text, start, columns.size())
                     : '\t';
             List<Line> rows = split(start, delimiter, columns.isEmpty() ? SAMPLE_ROWS : 1);

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.TextInput;
 import java.util.function.IntPredicate;
 
 /**

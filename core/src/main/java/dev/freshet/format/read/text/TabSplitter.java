@@ -2,19 +2,27 @@ package dev.freshet.format.read.text;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
+import dev.freshet.context.QuerySettings;
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.RowSplitter;
+import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextInput;
+import dev.freshet.format.read.TextSyntax;
+import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Splits TabSeparated, and undoes its backslash escapes unless it is the Raw form. */
-final class TabSplitter implements RowSplitter {
+public final class TabSplitter implements RowSplitter {
     private final TextInput input;
     private final boolean[] stops;
     private final boolean[] stopsInComposite = TextInput.stops("\t");
-    private final IntPredicate isComposite;
     private final @Nullable TabQuotes quotes;
+    private IntPredicate isComposite;
 
     /**
      * @param isComposite tells the cells that hold an array, a tuple or a map, whose strings are escaped only once
@@ -25,6 +33,31 @@ final class TabSplitter implements RowSplitter {
         this.input = input;
         this.stops = TextInput.stops(raw ? "\t" : "\t\\");
         this.isComposite = isComposite;
+    }
+
+    /** Passes whatever stands above the table, and finds out whether quotes may enclose fields. */
+    public static RowSplitter open(TextFormat format, TextInput input, List<Field> columns) {
+        input.skipLines(format.settings().get(format.skipLines()));
+        boolean hasQuotedHeader = false;
+        if (!input.isMessage()) {
+            Preamble preamble = new Preamble(format, input.ahead().toString(), columns);
+            input.skipLines(preamble.titleLines());
+            hasQuotedHeader = preamble.hasQuotedHeader();
+        }
+        QuerySettings.TsvQuotes setting = format.settings().get(QuerySettings.TSV_QUOTES);
+        boolean isRaw = format.syntax() == TextSyntax.TSV_RAW;
+        TabQuotes quotes = setting == QuerySettings.TsvQuotes.ENCLOSE || !(input.isMessage() || isRaw)
+                ? new TabQuotes(setting, hasQuotedHeader, input.isFromWindows())
+                : null;
+        return new TabSplitter(input, isRaw, cell -> false, quotes);
+    }
+
+    @Override
+    public void expect(int width, Set<Integer> composites, Set<Integer> withoutText) {
+        isComposite = composites::contains;
+        if (quotes != null) {
+            quotes.expect(width, withoutText::contains);
+        }
     }
 
     @Override

@@ -7,10 +7,10 @@ import dev.freshet.format.file.Source;
 import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.FileNotation;
 import dev.freshet.format.read.InferredColumns;
-import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.InputRows;
 import dev.freshet.format.read.StagedRows;
 import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextSyntax;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.FieldConversions;
 import dev.freshet.function.primitive.Term;
@@ -61,7 +61,7 @@ public final class TextRows {
     private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch, boolean mayReread) {
         this.format = format;
         this.wanted = wanted;
-        isCsv = format.syntax() == InputFormat.Syntax.CSV;
+        isCsv = format.syntax() == TextSyntax.CSV;
         fields = isCsv ? CsvFields.of(wanted) : wanted;
         origin = sources.size() == 1 ? sources.get(0).origin() : "";
         try (StagedRows rows = new StagedRows(scratch, fields, !isCsv)) {

@@ -8,8 +8,8 @@ import dev.freshet.format.codec.Header;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.FileNotation;
-import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextSyntax;
 import dev.freshet.type.Field;
 import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;
@@ -39,7 +39,7 @@ public record TextStructure(TextFormat format, List<Field> columns) {
     }
 
     public static TextStructure infer(TextFormat given, List<Source> sources) {
-        if (given.syntax() == InputFormat.Syntax.LINES) {
+        if (given.syntax() == TextSyntax.LINES) {
             return new TextStructure(given, List.of(new Field("line", Types.STRING)));
         }
         TextFormat format = given.inferred(given.detectsHeader() ? detectHeader(given, sources) : given.header());

@@ -5,15 +5,16 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.QuerySettings;
-import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.file.TextEncoding;
 import dev.freshet.format.read.ColumnMatcher;
-import dev.freshet.format.read.InputFormat;
+import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.StagedRows;
 import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextInput;
+import dev.freshet.format.read.TextSyntax;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
@@ -21,13 +22,11 @@ import dev.freshet.type.Types;
 import dev.freshet.type.ValueParser;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The rows of one text file, without the blank ones. */
 final class TextTable implements AutoCloseable {
@@ -37,8 +36,7 @@ final class TextTable implements AutoCloseable {
     private final Row row;
     private final boolean skipsBlanks;
     private Set<Integer> compositeCells = Set.of();
-    private @Nullable TabQuotes quotes;
-    private char delimiter;
+    
 
     /** The number of fields in a blank row that our own writer could have produced, or 0. */
     private int blankWidth;
@@ -46,70 +44,22 @@ final class TextTable implements AutoCloseable {
     /** @param columns are the expected ones, or none if they are not known yet */
     TextTable(TextFormat format, Source source, List<Field> columns) {
         this.format = format;
-        this.skipsBlanks = (format.syntax().isDelimited() || format.syntax() == InputFormat.Syntax.TSKV)
+        this.skipsBlanks = (format.syntax().isDelimited() || format.syntax() == TextSyntax.TSKV)
                 && format.settings().get(QuerySettings.SKIP_BLANK_ROWS);
         this.input = new TextInput(source, TextEncoding.of(format.settings()), format.cancellation());
         this.row = input.newRow();
         try {
             input.start();
             // Inferred columns came from this file, so its layout must be found as it was without them.
-            splitter = format.syntax().isDelimited()
-                    ? delimited(format.isInferred() ? List.of() : columns, source.messageBytes() < 0)
-                    : splitter(columns);
+            splitter = format.splitter().open(format, input, format.isInferred() && format.syntax().isDelimited() ? List.of() : columns);
         } catch (QueryException failure) {
             input.close();
             throw failure;
         }
     }
 
-    /** @param isFile is false for a message, of whose layout nothing is guessed */
-    private RowSplitter delimited(List<Field> columns, boolean isFile) {
-        Settings settings = format.settings();
-        input.skipLines(settings.get(format.skipLines()));
-        boolean isCsv = format.syntax() == InputFormat.Syntax.CSV;
-        Optional<String> declared = isCsv && isFile ? CsvDelimiter.declared(input) : Optional.empty();
-        if (declared.isPresent() && !CsvDelimiter.isGiven(settings)) {
-            settings = settings.with(Map.of(QuerySettings.CSV_DELIMITER.name(), declared.get()));
-        }
-        boolean hasQuotedHeader = false;
-        if (isFile) {
-            Preamble preamble =
-                    new Preamble(format.with(settings), input.ahead().toString(), columns);
-            input.skipLines(preamble.titleLines());
-            hasQuotedHeader = preamble.hasQuotedHeader();
-        }
-        if (isCsv) {
-            delimiter = CsvDelimiter.choose(settings, input, columns);
-            return new CsvSplitter(input, delimiter);
-        }
-        QuerySettings.TsvQuotes setting = settings.get(QuerySettings.TSV_QUOTES);
-        boolean isRaw = format.syntax() == InputFormat.Syntax.TSV_RAW;
-        if (setting == QuerySettings.TsvQuotes.ENCLOSE || (isFile && !isRaw)) {
-            quotes = new TabQuotes(setting, hasQuotedHeader, input.isFromWindows());
-        }
-        return new TabSplitter(input, isRaw, cell -> compositeCells.contains(cell), quotes);
-    }
-
-    private RowSplitter splitter(List<Field> columns) {
-        return switch (format.syntax()) {
-            case TSKV -> new TskvSplitter(input, columns);
-            case LINES -> new LineSplitter(input);
-            case JSON_ARRAYS, JSON_STRING_ARRAYS -> new JsonSplitter(input, false);
-            case JSON_OBJECTS, JSON_STRING_OBJECTS -> new JsonSplitter(input, true);
-            case JSON_DOCUMENT ->
-                JsonDocumentSplitter.isDocument(input, columns)
-                        ? new JsonDocumentSplitter(format, input, columns)
-                        : new JsonSplitter(input, true);
-            case JSON_COMPACT_DOCUMENT, JSON_NAMED_ROWS, JSON_COLUMNS, JSON_COMPACT_COLUMNS, JSON_COLUMNS_DOCUMENT ->
-                new JsonDocumentSplitter(format, input, columns);
-            case CSV, TSV, TSV_RAW, ROW_BINARY, ROW_BINARY_DEFAULTS, NATIVE, PARQUET, VALUES ->
-                throw new IllegalArgumentException(format.syntax() + " has no splitter of this kind");
-        };
-    }
-
-    /** That of CSV, and otherwise 0. */
     char delimiter() {
-        return delimiter;
+        return splitter.delimiter();
     }
 
     List<Field> declared() {
@@ -133,20 +83,15 @@ final class TextTable implements AutoCloseable {
 
     /** Tells how many cells a row has, from the next row on. */
     void expect(int width) {
-        if (quotes != null) {
-            quotes.expect(width, cell -> false);
-        }
+        splitter.expect(width, Set.of(), Set.of());
     }
 
     /** Also tells which cell holds each column. */
     void expect(int width, List<Field> columns, int[] cells) {
         compositeCells = cellsOf(columns, cells, type -> !type.canBeNull());
-        Set<Integer> withoutText = cellsOf(columns, cells, type -> !ValuePrinter.isText(type));
-        if (quotes != null) {
-            quotes.expect(width, withoutText::contains);
-        }
+        splitter.expect(width, compositeCells, cellsOf(columns, cells, type -> !ValuePrinter.isText(type)));
         // CSV has quotes around an empty string, but in TSV a row of them is nothing but delimiters.
-        boolean holdsBlanks = format.syntax() != InputFormat.Syntax.CSV
+        boolean holdsBlanks = format.syntax() != TextSyntax.CSV
                 && !format.settings().changed().containsKey(QuerySettings.SKIP_BLANK_ROWS.name())
                 && cellsOf(columns, cells, type -> !StagedRows.takesEmptyText(type))
                         .isEmpty();
@@ -183,7 +128,7 @@ final class TextTable implements AutoCloseable {
     /** In TSV, the cell of an array, a tuple or a map is split with its escapes, even if it then turns out to be a header's. */
     private String unescaped(int cell) {
         String text = row.text(cell);
-        return format.syntax() == InputFormat.Syntax.TSV && compositeCells.contains(cell) && text.contains("\\")
+        return format.syntax() == TextSyntax.TSV && compositeCells.contains(cell) && text.contains("\\")
                 ? (String)
                         ((List<?>) requireNonNull(ValueParser.parse(new Type.Array(Types.STRING), "['" + text + "']")))
                                 .get(0)
@@ -200,7 +145,7 @@ final class TextTable implements AutoCloseable {
         if (row.size() == width) {
             return;
         }
-        boolean csv = format.syntax() == InputFormat.Syntax.CSV;
+        boolean csv = format.syntax() == TextSyntax.CSV;
         String advice = "";
         if (csv && row.size() > width) {
             advice = ". A field that holds the delimiter needs quotes, as does a number with a decimal comma";

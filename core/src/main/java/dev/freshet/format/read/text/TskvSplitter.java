@@ -4,20 +4,23 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.ColumnMatcher;
+import dev.freshet.format.read.RowSplitter;
+import dev.freshet.format.read.TextFormat;
+import dev.freshet.format.read.TextInput;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
 
 /** Splits TSKV: fields of {@code name=value}, escaped as in TabSeparated. A bare {@code tskv} is only a mark. */
-final class TskvSplitter implements RowSplitter {
+public final class TskvSplitter implements RowSplitter {
     private static final boolean[] AFTER_NAME = TextInput.stops("=\t\\");
 
     private final TextInput input;
     private final TabSplitter values;
     private final Row name;
 
-    TskvSplitter(TextInput input, List<Field> columns) {
+    public TskvSplitter(TextFormat format, TextInput input, List<Field> columns) {
         ColumnMatcher matcher = new ColumnMatcher(columns);
         this.input = input;
         this.name = input.newRow();

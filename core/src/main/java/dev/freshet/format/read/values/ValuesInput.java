@@ -1,24 +1,34 @@
 package dev.freshet.format.read.values;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.file.Source;
+import dev.freshet.format.file.Texts;
+import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.InputRows;
+import dev.freshet.format.read.ReadContext;
+import dev.freshet.format.read.ReceivedRows;
 import dev.freshet.function.cast.CheckedCasts;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,6 +37,29 @@ import java.util.Map;
 
 /** Plans the rows of INSERT .. VALUES. Literals are converted here, so that an error names its row and column. */
 public record ValuesInput(Analyzer analyzer, List<Field> wanted) {
+    /** The format Values. */
+    public record Reader() implements InputFormat {
+        @Override
+        public ReceivedRows receive(List<Source> sources, List<Field> wanted, ReadContext context) {
+            List<List<Expr>> rows = new ArrayList<>();
+            for (Source source : sources) {
+                try (InputStream stream = source.open()) {
+                    rows.addAll(Parser.rows(Texts.values(stream, context.settings())));
+                } catch (IOException failure) {
+                    throw source.unreadable(failure);
+                }
+            }
+            return (transaction, analyzer) -> new ValuesInput(analyzer, wanted).plan(rows);
+        }
+
+        @Override
+        public Plan infer(List<Source> sources, ReadContext context, Transaction transaction) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Inferring the columns of the Values format is not supported. Give them as the third argument of file()");
+        }
+    }
+
     public InputRows plan(List<List<Expr>> rows) {
         return plan(rows, true);
     }

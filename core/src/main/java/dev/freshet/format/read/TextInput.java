@@ -1,4 +1,4 @@
-package dev.freshet.format.read.text;
+package dev.freshet.format.read;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -12,15 +12,15 @@ import java.io.InputStream;
 import java.util.Arrays;
 
 /** The bytes of a text file, with a count of its lines. LF, CRLF and CR each end a line. */
-final class TextInput implements AutoCloseable {
-    static final int END = -1;
-    static final int DECLINED = -1;
+public final class TextInput implements AutoCloseable {
+    public static final int END = -1;
+    public static final int DECLINED = -1;
 
     /** {@link #ahead} gives less only at the end of the text. */
-    static final int LEAST_AHEAD = 1 << 15;
+    public static final int LEAST_AHEAD = 1 << 15;
 
     /** A quicker way to split the rows that have nothing special in them. */
-    interface Shortcut {
+    public interface Shortcut {
         /** Returns where the row ends, which is on the same line, or {@link #DECLINED}. */
         int split(byte[] text, int start, int limit, Row row);
     }
@@ -38,7 +38,7 @@ final class TextInput implements AutoCloseable {
     private int limit;
     private long line = 1;
 
-    TextInput(Source source, TextEncoding encoding, Cancellation cancellation) {
+    public TextInput(Source source, TextEncoding encoding, Cancellation cancellation) {
         this.encoding = encoding;
         this.source = source;
         this.cancellation = cancellation;
@@ -51,24 +51,29 @@ final class TextInput implements AutoCloseable {
     }
 
     /** Reads again what {@link #ahead} gave. */
-    static TextInput of(String ahead, Cancellation cancellation) {
+    public static TextInput of(String ahead, Cancellation cancellation) {
         return new TextInput(Source.ofMessage(ahead.getBytes(ISO_8859_1)), new TextEncoding(UTF_8, true), cancellation);
     }
 
+    /** Nothing is guessed about the layout of a message, unlike that of a file. */
+    public boolean isMessage() {
+        return source.messageBytes() >= 0;
+    }
+
     /** A row for this text, which checks its encoding and knows its name. */
-    Row newRow() {
+    public Row newRow() {
         return new Row(source.origin(), encoding.isBinary());
     }
 
     /** A table of the given ASCII characters and the line ends, for {@link #copyUntil}. */
-    static boolean[] stops(String characters) {
+    public static boolean[] stops(String characters) {
         boolean[] stops = new boolean[256];
         (characters + "\r\n").chars().forEach(character -> stops[character] = true);
         return stops;
     }
 
     /** Passes a byte-order mark. */
-    void start() {
+    public void start() {
         int length = BYTE_ORDER_MARK.length;
         fill();
         hasByteOrderMark = limit >= length && Arrays.equals(buffer, 0, length, BYTE_ORDER_MARK, 0, length);
@@ -81,7 +86,7 @@ final class TextInput implements AutoCloseable {
         }
     }
 
-    void skipLines(long count) {
+    public void skipLines(long count) {
         long first = line;
         while (line - first < count && peek() != END) {
             if (!acceptLineEnd()) {
@@ -91,7 +96,7 @@ final class TextInput implements AutoCloseable {
     }
 
     /** Whether the text has a byte-order mark, or its next line ends in CRLF. */
-    boolean isFromWindows() {
+    public boolean isFromWindows() {
         int at = position;
         while (at < limit && buffer[at] != '\n') {
             at++;
@@ -99,15 +104,15 @@ final class TextInput implements AutoCloseable {
         return hasByteOrderMark || (at < limit && at > position && buffer[at - 1] == '\r');
     }
 
-    long line() {
+    public long line() {
         return line;
     }
 
-    int peek() {
+    public int peek() {
         return position < limit || fill() ? buffer[position] & 0xFF : END;
     }
 
-    int read() {
+    public int read() {
         int next = peek();
         if (next != END) {
             position++;
@@ -118,7 +123,7 @@ final class TextInput implements AutoCloseable {
         return next;
     }
 
-    boolean accept(int character) {
+    public boolean accept(int character) {
         boolean found = peek() == character;
         if (found) {
             read();
@@ -126,13 +131,13 @@ final class TextInput implements AutoCloseable {
         return found;
     }
 
-    boolean acceptLineEnd() {
+    public boolean acceptLineEnd() {
         boolean carriageReturn = accept('\r');
         return accept('\n') || carriageReturn;
     }
 
     /** Adds bytes to the row's current cell, and returns the one that it stopped in front of. */
-    int copyUntil(boolean[] stops, Row row) {
+    public int copyUntil(boolean[] stops, Row row) {
         do {
             int at = position;
             while (at < limit && !stops[buffer[at] & 0xFF]) {
@@ -145,14 +150,14 @@ final class TextInput implements AutoCloseable {
     }
 
     /** Lets the shortcut try the text that has been received. If it declines, nothing is consumed, but the row must be reset. */
-    boolean split(Shortcut shortcut, Row row) {
+    public boolean split(Shortcut shortcut, Row row) {
         int end = shortcut.split(buffer, position, limit, row);
         position = end == DECLINED ? position : end;
         return end != DECLINED;
     }
 
     /** The text ahead, up to some 64 kB, until the next read. Each byte is one character. */
-    CharSequence ahead() {
+    public CharSequence ahead() {
         if (limit - position < LEAST_AHEAD && !isExhausted) {
             fill();
         }

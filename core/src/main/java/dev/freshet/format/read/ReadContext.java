@@ -1,0 +1,39 @@
+package dev.freshet.format.read;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.Settings;
+import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.format.file.FileNames;
+import dev.freshet.format.file.Source;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+
+/**
+ * What a statement gives to the reader of its data.
+ *
+ * @param scratchFiles gives new names for files that are deleted when the statement ends
+ */
+public record ReadContext(
+        Settings settings, Cancellation cancellation, Supplier<Path> scratchFiles, InferredColumns inferred) {
+    /** A file with the source's uncompressed bytes, for formats that are not read from start to end. */
+    public Path seekable(Source source, boolean mayBeGzip) throws IOException {
+        Path path = source.path();
+        if (path != null && !FileNames.isGzip(source.name())) {
+            return path;
+        }
+        Path copy = scratchFiles.get();
+        try (InputStream in = mayBeGzip ? source.open() : source.openBinary();
+                OutputStream out = Files.newOutputStream(copy)) {
+            byte[] buffer = new byte[BinaryInput.BUFFER_BYTES];
+            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+                cancellation.check();
+                out.write(buffer, 0, count);
+            }
+        }
+        return copy;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.freshet.format.read;
+
+import dev.freshet.format.codec.Row;
+import dev.freshet.type.Field;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the rows and cells in the text of one format. */
+public interface RowSplitter {
+    interface Factory {
+        /** The columns are the expected ones, or none if they are not known yet. */
+        RowSplitter open(TextFormat format, TextInput input, List<Field> columns);
+    }
+
+    /** Fills the row, or returns false at the end of the input. */
+    boolean next(Row row);
+
+    /** The columns that the data declares apart from its rows, if any. */
+    default List<Field> declared() {
+        return List.of();
+    }
+
+    /** The delimiter that was found for CSV, and otherwise 0. */
+    default char delimiter() {
+        return 0;
+    }
+
+    /** Tells how many cells the next rows have, which of them hold composites, and which hold values that are not free text. */
+    default void expect(int width, Set<Integer> composites, Set<Integer> withoutText) {}
+}
