@@ -32,7 +32,6 @@
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
-      <version>3.2.4</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

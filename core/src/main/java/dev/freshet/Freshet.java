@@ -2,17 +2,22 @@ package dev.freshet;
 
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 
+import dev.freshet.access.Accounts;
 import dev.freshet.access.Login;
+import dev.freshet.context.Cancellation;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.session.Instance;
+import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.folder.Folders;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +75,20 @@ public final class Freshet implements AutoCloseable {
 
     /** Checks a password or a token. A user who has no password can log in from a loopback address alone. */
     public Login login(String user, String secret, InetAddress from) {
-        return instance.logins().check(instance.store().state().accounts(), user, secret, from);
+        Accounts accounts = instance.store().state().accounts();
+        Login login = instance.logins().check(accounts, user, secret, from);
+        instance.logins().rehash(accounts, login, secret).ifPresent(this::storeHash);
+        return login;
+    }
+
+    /** The login is good even if its password's new hash cannot be stored. The next one then tries again. */
+    private void storeHash(UnaryOperator<Accounts> change) {
+        try (Write write = instance.store().write(schema -> List.of(), new Cancellation())) {
+            write.change(state -> state.withAccounts(change.apply(state.accounts())));
+            write.commit();
+        } catch (QueryException failure) {
+            System.getLogger(Freshet.class.getName()).log(System.Logger.Level.WARNING, "A password's new hash was not stored", failure);
+        }
     }
 
     /** A session whose every statement has the rights that the login has at that moment. */

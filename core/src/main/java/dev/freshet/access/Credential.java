@@ -25,7 +25,11 @@ public record Credential(
         return new Credential(id, token, secret, createdAt, time, limit);
     }
 
-    /** ClickHouse's name for it. */
+    Credential with(Secret other) {
+        return new Credential(id, token, other, createdAt, validUntil, limit);
+    }
+
+    /** ClickHouse's name for this way of logging in. */
     public String method() {
         return secret == null ? "no_password" : "sha256_password";
     }

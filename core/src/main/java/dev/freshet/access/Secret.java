@@ -16,7 +16,9 @@ import javax.crypto.spec.PBEKeySpec;
  * @param rounds are those of PBKDF2 with HMAC-SHA256, or 0 for one SHA-256 of the text and then the salt
  */
 public record Secret(int rounds, String salt, String hash) {
-    static final int PASSWORD_ROUNDS = 200_000;
+    /** OWASP's count for PBKDF2 with HMAC-SHA256. */
+    static final int PASSWORD_ROUNDS = 600_000;
+
     private static final int RANDOM_CHARACTERS = 32;
     private static final String ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
     private static final SecureRandom RANDOM = new SecureRandom();
@@ -48,6 +50,11 @@ public record Secret(int rounds, String salt, String hash) {
         } catch (GeneralSecurityException missingAlgorithm) {
             throw new IllegalStateException(missingAlgorithm);
         }
+    }
+
+    /** Whether this is a password that was hashed with fewer rounds than a new one gets. */
+    boolean isWeak() {
+        return rounds > 0 && rounds < PASSWORD_ROUNDS;
     }
 
     public boolean matches(String text) {

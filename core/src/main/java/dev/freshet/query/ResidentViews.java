@@ -1,5 +1,7 @@
 package dev.freshet.query;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.block.Block;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.State;
@@ -16,7 +18,6 @@ import dev.freshet.storage.commit.Store;
 import dev.freshet.type.Type;
 import dev.freshet.view.managed.ViewRead;
 import dev.freshet.view.managed.ViewReader;
-import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.Map;
@@ -60,14 +61,14 @@ public final class ResidentViews {
     }
 
     private final Store store;
-    private final Map<Long, SoftReference<Slot>> slots = new ConcurrentHashMap<>();
+    private final Cache<Long, Slot> slots = Caffeine.newBuilder().softValues().executor(Runnable::run).build();
 
     public ResidentViews(Store store) {
         this.store = store;
     }
 
     public void clear() {
-        slots.clear();
+        slots.invalidateAll();
     }
 
     public static boolean mayHold(ViewRead read, State state) {
@@ -116,7 +117,7 @@ public final class ResidentViews {
 
     private @Nullable Block rows(ViewRead read, ViewReader reader, Snapshot snapshot) {
         ResidentRows.Moment now = ResidentRows.Moment.of(read, snapshot.state());
-        Slot slot = slot(read.view().id());
+        Slot slot = slots.get(read.view().id(), id -> new Slot());
         Optional<ResidentRows> known = slot.find(entry -> entry.settles(now));
         if (known.isPresent()) {
             return known.get().rows();
@@ -136,14 +137,7 @@ public final class ResidentViews {
         }
     }
 
-    private Slot slot(long id) {
-        Slot slot = Optional.ofNullable(slots.get(id)).map(SoftReference::get).orElse(null);
-        if (slot == null) {
-            slot = new Slot();
-            slots.put(id, new SoftReference<>(slot));
-        }
-        return slot;
-    }
+    
 
     @SuppressWarnings("CheckReturnValue") // The rows are looked for again either way.
     private static void await(CountDownLatch other) {

@@ -8,14 +8,35 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.error.ErrorCode;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileFunctionTest extends FormatTestBase {
+    @Test
+    void gzipMayHaveSeveralMembersAndThenOnlyZeros() throws IOException {
+        byte[] member = gzip("1\n");
+        ByteBuffer two = ByteBuffer.allocate(2 * member.length + 3).put(member).put(member);
+        Path file = folder.resolve("members.csv.gz");
+        String select = "SELECT * FROM file('members.csv.gz', CSV, 'a UInt8')";
+
+        Files.write(file, two.array());
+        assertThat(query(select)).isEqualTo("(1),(1)");
+
+        for (int length = member.length + 1; length < 2 * member.length; length++) {
+            Files.write(file, Arrays.copyOf(two.array(), length));
+            assertFails(() -> query(select), ErrorCode.CANNOT_READ_ALL_DATA, "members.csv.gz");
+        }
+        Files.write(file, two.put(two.capacity() - 1, (byte) 1).array());
+        assertFails(() -> query(select), ErrorCode.CANNOT_READ_ALL_DATA, "not another whole member");
+    }
+
     @Test
     void infersClickHousesTypes() throws IOException {
         file("types.csv", """

@@ -50,7 +50,7 @@ public final class Engine implements AutoCloseable {
     private final LongAdder deletedRows = new LongAdder();
     private final BinaryColumns binaryColumns = new BinaryColumns();
     private final Set<Runner> open = ConcurrentHashMap.newKeySet();
-    private final Set<Integer> shapes = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> shapes = ParsedStatements.newShapeSet();
     private final ExecutorService tidier = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "freshet-tidier");
         thread.setDaemon(true);

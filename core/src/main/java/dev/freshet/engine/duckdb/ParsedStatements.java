@@ -1,19 +1,25 @@
 package dev.freshet.engine.duckdb;
 
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.engine.duckdb.print.FileReaders;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The recurring statements of one connection, kept prepared. Parsing is a third of what DuckDB spends on a small one. */
+/**
+ * The recurring statements of one connection, kept prepared. That saves the parsing, which is a third of what DuckDB spends on a
+ * small statement. DuckDB still plans one anew for each run if it reads a table.
+ */
 final class ParsedStatements {
     private static final int LONGEST = 32_000;
     private static final int MAX_CHARACTERS = 400_000;
@@ -21,15 +27,29 @@ final class ParsedStatements {
 
     private final Connection connection;
     private final Set<Integer> seen;
-    private final Map<String, PreparedStatement> kept = new LinkedHashMap<>(16, 0.75f, true);
+    
+    /** Statements are evicted on the thread that adds one, which is the only thread that uses the connection. */
+    private final Cache<String, PreparedStatement> kept = Caffeine.newBuilder()
+            .maximumWeight(MAX_CHARACTERS)
+            .weigher((String sql, PreparedStatement statement) -> sql.length())
+            .evictionListener((sql, statement, cause) -> close(requireNonNull(statement)))
+            .executor(Runnable::run)
+            .build();
+
+
     private final Map<String, PreparedStatement> planned = new HashMap<>();
-    private int characters;
+    
     private long plannedFor;
 
-    /** The set, which all connections share, has the hashes of the shapes that have run. */
+    /** The set comes from {@link #newShapeSet}. */
     ParsedStatements(Connection connection, Set<Integer> seen) {
         this.connection = connection;
         this.seen = seen;
+    }
+
+    /** Holds the hashes of the shapes that have run, for all connections. */
+    static Set<Integer> newShapeSet() {
+        return Collections.newSetFromMap(Caffeine.newBuilder().maximumSize(MAX_SEEN).executor(Runnable::run).<Integer, Boolean>build().asMap());
     }
 
     /** The statement, ready to run and not to be closed. There is none for a new shape, as preparing binds once more. */
@@ -38,17 +58,19 @@ final class ParsedStatements {
             return Optional.empty();
         }
         SqlShape shape = SqlShape.of(sql);
-        PreparedStatement statement = kept.get(shape.sql());
+        PreparedStatement statement = kept.getIfPresent(shape.sql());
         // The driver closes a statement that fails.
         if (statement == null || statement.isClosed()) {
-            if (seen.size() > MAX_SEEN) {
-                seen.clear();
-            }
+            
             if (seen.add(shape.sql().hashCode())) {
                 return Optional.empty();
             }
             statement = connection.prepareStatement(shape.sql());
-            keep(shape.sql(), statement);
+            kept.put(shape.sql(), statement);
+            // A full cache may turn the newcomer away, and then has closed it.
+            if (statement.isClosed()) {
+                return Optional.empty();
+            }
         }
         for (int i = 0; i < shape.parameters().size(); i++) {
             statement.setString(i + 1, shape.parameters().get(i));
@@ -60,9 +82,7 @@ final class ParsedStatements {
     Optional<PreparedStatement> planned(String sql, List<@Nullable Object> parameters, long layout)
             throws SQLException {
         if (layout != plannedFor) {
-            for (PreparedStatement outdated : planned.values()) {
-                outdated.close();
-            }
+            planned.values().forEach(ParsedStatements::close);
             planned.clear();
             plannedFor = layout;
         }
@@ -77,14 +97,11 @@ final class ParsedStatements {
         return Optional.of(statement);
     }
 
-    private void keep(String sql, PreparedStatement statement) throws SQLException {
-        characters += kept.put(sql, statement) == null ? sql.length() : 0;
-        Iterator<Map.Entry<String, PreparedStatement>> eldest = kept.entrySet().iterator();
-        while (characters > MAX_CHARACTERS) {
-            Map.Entry<String, PreparedStatement> entry = eldest.next();
-            characters -= entry.getKey().length();
-            entry.getValue().close();
-            eldest.remove();
+    private static void close(PreparedStatement statement) {
+        try {
+            statement.close();
+        } catch (SQLException failure) {
+            throw EngineErrors.translate(failure);
         }
     }
 }

@@ -3,97 +3,72 @@ package dev.freshet.format.file;
 import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
 
 import dev.freshet.error.QueryException;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.input.CloseShieldInputStream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads all the members of gzipped data. The JDK's reader alone takes whatever is not a whole header for the end. */
-final class GzipReader extends GZIPInputStream {
-    private static final int BUFFER_BYTES = 1 << 16;
-    private static final int TRAILER_BYTES = 8;
-
-    private final Counted source;
-    private final long mostBytes;
-    private long filledTo;
+/** Reads all the members of gzipped data, up to a limit. As for gzip itself, zeros may pad the last member. */
+final class GzipReader extends InputStream {
+    private final InputStream zipped;
+    private final long maxBytes;
+    private @Nullable InputStream member;
     private long count;
 
     /** The limit is on the unzipped bytes, and 0 is none. */
-    GzipReader(InputStream zipped, long mostBytes) throws IOException {
-        super(new Counted(zipped), BUFFER_BYTES);
-        this.source = (Counted) in;
-        this.mostBytes = mostBytes;
+    GzipReader(InputStream source, long maxBytes) throws IOException {
+        this.zipped = new BufferedInputStream(source, 1 << 16);
+        this.maxBytes = maxBytes;
+        member = nextMember();
+    }
+
+    /** The library leaves the stream just after a member's end. The JDK's reader would take any damage there for the end. */
+    private @Nullable InputStream nextMember() throws IOException {
+        zipped.mark(2);
+        byte[] start = zipped.readNBytes(2);
+        zipped.reset();
+        if (GzipCompressorInputStream.matches(start, start.length)) {
+            return new GzipCompressorInputStream(CloseShieldInputStream.wrap(zipped));
+        }
+        for (int padding = zipped.read(); padding >= 0; padding = zipped.read()) {
+            if (padding != 0) {
+                throw new IOException("what follows a gzip member is not another whole member");
+            }
+        }
+        return null;
     }
 
     @Override
-    protected void fill() throws IOException {
-        super.fill();
-        filledTo = source.position;
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return readNBytes(one, 0, 1) == 0 ? -1 : one[0] & 0xFF;
     }
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
-        int read = super.read(bytes, offset, length);
-        if (read < 0) {
-            requireEnd(filledTo - inf.getRemaining() + TRAILER_BYTES);
-            return read;
+        for (; member != null; member = nextMember()) {
+            int read = member.read(bytes, offset, length);
+            count += Math.max(0, read);
+            if (maxBytes > 0 && count > maxBytes) {
+                throw new QueryException(
+                        LIMIT_EXCEEDED, "The data is larger than max_decompressed_body_size, " + maxBytes + " bytes");
+            }
+            if (read >= 0) {
+                return read;
+            }
+            member.close();
         }
-        count += read;
-        if (mostBytes > 0 && count > mostBytes) {
-            throw new QueryException(
-                    LIMIT_EXCEEDED, "The data is larger than max_decompressed_body_size, " + mostBytes + " bytes");
-        }
-        return read;
+        return -1;
     }
 
-    /** As for gzip itself, zeros may pad the last member. */
-    private void requireEnd(long end) throws IOException {
-        byte[] rest = new byte[BUFFER_BYTES];
-        do {
-            if (source.contentEnd > end) {
-                throw new IOException("what follows a gzip member is not another whole member");
+    @Override
+    public void close() throws IOException {
+        try (zipped) {
+            if (member != null) {
+                member.close();
             }
-        } while (source.read(rest) >= 0);
-    }
-
-    private static final class Counted extends InputStream {
-        private final InputStream stream;
-        private long position;
-
-        /** The position after the last byte other than zero. */
-        private long contentEnd;
-
-        Counted(InputStream stream) {
-            this.stream = stream;
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return readNBytes(one, 0, 1) == 0 ? -1 : one[0] & 0xFF;
-        }
-
-        @Override
-        public int read(byte[] bytes, int offset, int length) throws IOException {
-            int read = stream.read(bytes, offset, length);
-            for (int end = read; end > 0; end--) {
-                if (bytes[offset + end - 1] != 0) {
-                    contentEnd = position + end;
-                    break;
-                }
-            }
-            position += Math.max(read, 0);
-            return read;
-        }
-
-        /** Never 0, or the JDK's reader would stop between two members while a slow client catches up. */
-        @Override
-        public int available() {
-            return 1;
-        }
-
-        @Override
-        public void close() throws IOException {
-            stream.close();
         }
     }
 }

@@ -21,18 +21,18 @@ import org.jspecify.annotations.Nullable;
  * @param name is what errors call a file
  * @param stream can be opened only once
  * @param messageBytes is the length of a message, which is never compressed, and -1 for other data
- * @param mostUnzippedBytes is 0 for no limit
+ * @param maxUnzippedBytes is 0 for no limit
  */
 public record Source(
-        String name, @Nullable Path path, @Nullable InputStream stream, int messageBytes, long mostUnzippedBytes) {
+        String name, @Nullable Path path, @Nullable InputStream stream, int messageBytes, long maxUnzippedBytes) {
     private static final byte[] GZIP = {0x1f, (byte) 0x8b};
 
     public static Source of(String name, Path path) {
         return new Source(name, path, null, -1, 0);
     }
 
-    public static Source of(InputStream stream, long mostUnzippedBytes) {
-        return new Source("", null, stream, -1, mostUnzippedBytes);
+    public static Source of(InputStream stream, long maxUnzippedBytes) {
+        return new Source("", null, stream, -1, maxUnzippedBytes);
     }
 
     public static Source ofMessage(byte[] bytes) {
@@ -71,7 +71,7 @@ public record Source(
         try {
             byte[] start = bytes.readNBytes(GZIP.length);
             bytes.unread(start);
-            return mayBeGzip && Arrays.equals(start, GZIP) ? new GzipReader(bytes, mostUnzippedBytes) : bytes;
+            return mayBeGzip && Arrays.equals(start, GZIP) ? new GzipReader(bytes, maxUnzippedBytes) : bytes;
         } catch (IOException failure) {
             bytes.close();
             throw failure;

@@ -1,5 +1,7 @@
 package dev.freshet.function.cast;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.primitive.JavaFunction;
@@ -10,15 +12,12 @@ import dev.freshet.type.Type;
 import dev.freshet.type.ValueParser;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link JavaFunction}s that casts use. Those of single functions are declared beside them. */
 public final class CastCallbacks {
-    private static final int TYPES_REMEMBERED = 1000;
-    private static final Map<String, Type> TYPES = new ConcurrentHashMap<>();
+    private static final Cache<String, Type> TYPES = Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
     private CastCallbacks() {}
 
@@ -57,10 +56,7 @@ public final class CastCallbacks {
     }
 
     public static Type type(String name) {
-        if (TYPES.size() > TYPES_REMEMBERED) {
-            TYPES.clear();
-        }
-        return TYPES.computeIfAbsent(name, Parser::type);
+        return TYPES.get(name, Parser::type);
     }
 
     /** The arguments are a text and the name of a type. */

@@ -9,8 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Splits the JSON objects that most rows are: on one line, with no escapes and nothing nested. It does so in place and reuses the
- * last row's keys, which takes a fifth of the time of a parser for each row. It declines any other text, valid or not.
+ * Splits the JSON objects that most rows are: on one line, with no escapes and nothing nested. It declines any other text, valid or
+ * not, which is left to Jackson. Jackson could split these too, but takes 1.7 times as long with one parser that is fed line by line,
+ * and twice as long with a parser for each row.
  */
 final class FlatJson implements TextInput.Shortcut {
     private static final int DECLINED = TextInput.DECLINED;

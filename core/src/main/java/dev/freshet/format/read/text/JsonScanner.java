@@ -15,7 +15,7 @@ import dev.freshet.format.read.TextInput;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts JSON into pieces of bounded size, and splits a piece into cells. Jackson does that, and keeps long numbers exact. */
+/** Finds where each JSON value ends, so that its size is bounded and its line is known. Jackson then parses it into cells. */
 final class JsonScanner {
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
