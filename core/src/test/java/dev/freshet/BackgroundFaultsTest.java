@@ -106,12 +106,11 @@ class BackgroundFaultsTest {
     }
 
     @Test
-    void anErrorEndsNoTimer() {
-        clock.brokenIn = "RefreshScheduler";
-        TestDatabase.await("the error", () -> clock.failures.get() > 0);
-
-        clock.brokenIn = "";
+    void anErrorEndsNoTask() {
+        clock.brokenIn = "ManagedViewScheduler";
         execute("CREATE MATERIALIZED VIEW v AS SELECT n FROM t");
+        TestDatabase.await("the error", () -> clock.failures.get() > 0);
+        clock.brokenIn = "";
 
         await("SELECT state FROM system.materialized_views", "Current");
     }

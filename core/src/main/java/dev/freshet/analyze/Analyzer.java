@@ -8,8 +8,10 @@ import dev.freshet.access.Authority;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.StoredQuery;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
@@ -95,28 +97,28 @@ public final class Analyzer {
 
     /** A plan whose columns carry the result's names. */
     public Plan query(Query query) {
-        return query(query, false);
+        return query instanceof Query.Select select
+                ? new SelectAnalyzer(select, new QueryContext(this), depth == 0, false).analyze()
+                : QueryAnalyzer.analyze(query, new QueryContext(this));
     }
+
+    /** What a client gets. The second plan gives the one extra row of WITH TOTALS. */
+    public record Result(Plan rows, @Nullable Plan totals) {}
 
     /** As {@link #query}, with exactly the names that ClickHouse gives a client. A view's columns keep plainer ones. */
-    public Plan result(Query query) {
-        return query(query, true);
-    }
-
-    private Plan query(Query query, boolean namesResult) {
+    public Result result(Query query) {
         return query instanceof Query.Select select
-                ? new SelectAnalyzer(select, new QueryContext(this), depth == 0, namesResult).analyze()
-                : QueryAnalyzer.analyze(query, new QueryContext(this), namesResult);
-    }
-
-    /** For a SELECT WITH TOTALS: the plan of its rows, or else of the row of totals. */
-    public Plan withTotals(Query.Select select, boolean totals) {
-        return new SelectAnalyzer(select, new QueryContext(this), true, true).analyze(totals);
+                ? new SelectAnalyzer(select, new QueryContext(this), true, true).analyzeWithTotals()
+                : new Result(QueryAnalyzer.analyze(query, new QueryContext(this), true), null);
     }
 
     /** The columns of a table, a view, a table function or a subquery, as {@code SELECT *} gives them. */
     public Plan relation(From from) {
         return FromAnalyzer.star(new FromAnalyzer(new QueryContext(this), Aliases.NONE, List.of()).analyze(from));
+    }
+
+    public Plan relation(QualifiedName name) {
+        return relation(new From.Table(name.syntax(), null, false));
     }
 
     /** The query of a plain or a managed view, under the view's own column names. */
@@ -154,7 +156,7 @@ public final class Analyzer {
                     TOO_DEEP_RECURSION,
                     "Views are nested more than %d deep, or read themselves".formatted(MAX_NESTED_VIEWS));
         }
-        ViewDefinition.StoredQuery query = view.query();
+        StoredQuery query = view.query();
         Environment stored = environment.with(
                 environment.settings().without(QuerySettings.SEMANTIC).with(query.settings()), query.database());
         return new ViewAnalyzer(
@@ -253,7 +255,7 @@ public final class Analyzer {
 
     Plan rowsOf(TableDefinition table) {
         Plan block = substitutions.blocks().get(table.name());
-        if (block == null && table.isKafka()) {
+        if (block == null && table.isQueue()) {
             if (isInsideView()) {
                 throw Sources.onlyForTriggers(table);
             }
@@ -268,12 +270,12 @@ public final class Analyzer {
 
     /** Fails unless the query may read the table or the view. A view may read its own inner table. */
     void requireReading(QualifiedName name) {
-        if (owner == null || !owner.hasInnerTable() || !owner.target().equals(name)) {
+        if (owner == null || !owner.innerTable().equals(Optional.of(name))) {
             new ViewRights(schema).require(authority, Privilege.SELECT, name);
         }
     }
 
-    Plan managedView(ViewDefinition view) {
+    Plan managedView(ManagedView view) {
         new ViewRights(schema).requireQuery(authority, view);
         return sources.managedView(view, environment.settings()).orElseGet(() -> inlined(view));
     }

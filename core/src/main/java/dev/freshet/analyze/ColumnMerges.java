@@ -72,7 +72,7 @@ public final class ColumnMerges {
 
     /** The columns that the engine lists, or else every number that is in no key. */
     public static List<ColumnDefinition> summed(TableDefinition table) {
-        if (table.tableEngine().kind() != TableEngine.Kind.SUMMING) {
+        if (table.tableEngine().family() != TableEngine.Family.SUMMING) {
             return List.of();
         }
         List<String> listed = table.tableEngine().arguments();
@@ -137,7 +137,7 @@ public final class ColumnMerges {
     /** A Nested whose name ends in Map is summed for each value of its first column, and keys that reach zero go. */
     private Map<Column, Expression> summedMaps() {
         Map<Column, Expression> merged = new HashMap<>();
-        if (table.tableEngine().kind() != TableEngine.Kind.SUMMING) {
+        if (table.tableEngine().family() != TableEngine.Family.SUMMING) {
             return merged;
         }
         List<String> listed = table.tableEngine().arguments();

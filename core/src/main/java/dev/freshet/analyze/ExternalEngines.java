@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
-import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TableKind;
+import dev.freshet.catalog.TableKinds;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Place;
 
@@ -10,13 +11,13 @@ public final class ExternalEngines {
 
     /** Checks the right to reach that system, and works the arguments out. Any other engine is left as it is. */
     public static Expr.Call settle(Expr.Call engine, Analyzer analyzer) {
-        TableEngine.Kind kind = TableEngine.kindOf(engine.name())
-                .filter(TableEngine.Kind::isExternal)
-                .orElse(null);
-        if (kind == null) {
+        if (TableKinds.ofEngine(engine.name()).rows() == TableKind.Rows.LOCAL) {
             return engine;
         }
-        kind.privileges().forEach(privilege -> analyzer.authority().require(privilege, Place.EVERYWHERE));
+        TableKinds.engine(engine.name())
+                .orElseThrow()
+                .privileges()
+                .forEach(privilege -> analyzer.authority().require(privilege, Place.EVERYWHERE));
         return new Expr.Call(
                 engine.name(),
                 engine.arguments().stream()

@@ -56,7 +56,7 @@ public final class MergeRules {
         if (!acrossPartitions && table.layout().partitionBy() != null) {
             syntax.add(table.layout().partitionBy());
         }
-        if (table.tableEngine().kind() == TableEngine.Kind.VERSIONED_COLLAPSING) {
+        if (table.tableEngine().family() == TableEngine.Family.VERSIONED_COLLAPSING) {
             syntax.add(
                     new Expr.Identifier(List.of(table.tableEngine().arguments().get(1)), Position.NONE));
         }
@@ -86,7 +86,7 @@ public final class MergeRules {
         List<String> arguments = table.tableEngine().arguments();
         return Plans.filter(
                 rules.merge(),
-                switch (table.tableEngine().kind()) {
+                switch (table.tableEngine().family()) {
                     case REPLACING ->
                         arguments.size() > 1
                                 ? Expressions.call("not", rules.column(arguments.get(1)))
@@ -111,7 +111,7 @@ public final class MergeRules {
     }
 
     private Plan merge() {
-        return switch (table.tableEngine().kind()) {
+        return switch (table.tableEngine().family()) {
             case REPLACING ->
                 Plans.firstOfEach(
                         rows,
@@ -124,7 +124,7 @@ public final class MergeRules {
                                 newestFirst()));
             case COLLAPSING, VERSIONED_COLLAPSING -> collapse();
             case SUMMING, AGGREGATING -> new ColumnMerges(table, rows, keys, oldestFirst).plan();
-            case MERGE_TREE, MEMORY, NULL, ICEBERG_LOCAL, ICEBERG_S3, ICEBERG_REST, KAFKA -> rows;
+            case MERGE_TREE, MEMORY, NULL, EXTERNAL -> rows;
         };
     }
 
@@ -139,7 +139,7 @@ public final class MergeRules {
         calls.put(balance, new WindowCall(AggregateCall.of(Accumulator::sum, sign), keys, List.of(), null));
         calls.put(fromStart, WindowCall.rowNumber(sameSign, oldestFirst));
         Expression keep;
-        if (table.tableEngine().kind() == TableEngine.Kind.VERSIONED_COLLAPSING) {
+        if (table.tableEngine().family() == TableEngine.Family.VERSIONED_COLLAPSING) {
             // Opposite rows cancel in pairs, the latest first.
             keep = Expressions.call("lessOrEquals", fromStart, Expressions.call("multiply", balance, sign));
         } else {

@@ -33,6 +33,14 @@ final class PlanBuilder {
         computed.addAll(from.columns());
     }
 
+    /** A builder that goes on from the same plan, and leaves this one as it is. */
+    PlanBuilder copy() {
+        PlanBuilder copy = new PlanBuilder(plan, deferred);
+        copy.computed.addAll(computed);
+        copy.groupings.addAll(groupings);
+        return copy;
+    }
+
     Plan plan() {
         return plan;
     }

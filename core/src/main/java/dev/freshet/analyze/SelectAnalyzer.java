@@ -42,7 +42,7 @@ final class SelectAnalyzer {
 
     /** Plans a correlated scalar subquery. */
     Plan analyzeCorrelated() {
-        return analyze(false, select.groupBy() == null);
+        return analyze(false, select.groupBy() == null).rows();
     }
 
     Plan analyze() {
@@ -52,15 +52,14 @@ final class SelectAnalyzer {
                     select.position(),
                     "WITH TOTALS is supported only in a statement's outermost SELECT");
         }
-        return analyze(false);
+        return analyze(false, false).rows();
     }
 
-    /** Plans the rows, or else the one extra row of WITH TOTALS. */
-    Plan analyze(boolean totals) {
-        return analyze(totals, false);
+    Analyzer.Result analyzeWithTotals() {
+        return analyze(select.totals(), false);
     }
 
-    private Plan analyze(boolean totals, boolean nullOverNoRows) {
+    private Analyzer.Result analyze(boolean withTotals, boolean nullOverNoRows) {
         List<Expr> clauses = clauses();
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
@@ -97,9 +96,27 @@ final class SelectAnalyzer {
         where.apply(builder);
         groups.plan(builder);
         having.apply(builder);
-        if (totals) {
-            groups.planTotals(builder);
+        Plan totals = null;
+        if (withTotals) {
+            PlanBuilder overAll = builder.copy();
+            groups.planTotals(overAll);
+            planValues(overAll, deferred, qualify, list);
+            totals = project(overAll, list);
         }
+        planValues(builder, deferred, qualify, list);
+        if (outermost
+                && select.orderBy().isEmpty()
+                && !select.distinct()
+                && select.groupBy() == null
+                && deferred.aggregates.isEmpty()) {
+            builder.add(input -> Plans.sort(input, from.order()));
+        }
+        order.plan(builder);
+        return new Analyzer.Result(project(builder, list), totals);
+    }
+
+    /** Plans what comes between HAVING and ORDER BY. */
+    private void planValues(PlanBuilder builder, Deferred deferred, Clause qualify, SelectList list) {
         if (!deferred.windows.isEmpty()) {
             Map<Column, WindowCall> calls = Maps.mapValues(
                     deferred.windows, call -> call.map(part -> builder.prepare(part, select.position(), "a window")));
@@ -113,16 +130,9 @@ final class SelectAnalyzer {
                 .filter(builder::isPending)
                 .toList()
                 .forEach(element -> builder.prepare(element, select.position(), "SELECT"));
-        if (outermost
-                && select.orderBy().isEmpty()
-                && !select.distinct()
-                && select.groupBy() == null
-                && deferred.aggregates.isEmpty()) {
-            builder.add(input -> Plans.sort(input, from.order()));
-        }
-        if (!totals) {
-            order.plan(builder);
-        }
+    }
+
+    private Plan project(PlanBuilder builder, SelectList list) {
 
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (SelectList.Item item : list.items()) {

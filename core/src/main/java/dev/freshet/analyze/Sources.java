@@ -3,6 +3,7 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
@@ -17,23 +18,26 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What the analyzer needs from the layers above it. */
+/**
+ * What the analyzer needs from the layers above it. Rows that take work to get, such as a view's pending change, come as
+ * scans of virtual tables, which are bound when the plan is run.
+ */
 public interface Sources {
     /** A plan that gives the view's columns from its storage, or nothing if its query is to be run. */
-    Optional<Plan> managedView(ViewDefinition view, Settings settings);
+    Optional<Plan> managedView(ManagedView view, Settings settings);
 
     Optional<Plan> systemTable(String name, Authority reader);
 
     /** The table function {@code file}. */
     Plan file(List<String> arguments, Settings settings);
 
-    /** The table as it is now: others can change an Iceberg table's columns. Its scan can be run only after this call. */
+    /** The table as it is now: others can change a remote table's columns. Its scan can be run only after this call. */
     default TableDefinition current(TableDefinition table) {
         return table;
     }
 
-    /** A table function that reads an Iceberg table. */
-    Plan lake(TableEngine engine);
+    /** A table function that reads a table of another system. */
+    Plan remoteFunction(TableEngine engine);
 
     /** A table of one column with these strings. A statement keeps them out of its SQL, which DuckDB copies many times. */
     default Plan texts(List<String> values) {
@@ -66,16 +70,16 @@ public interface Sources {
     /** Is told of each view that is read by someone who may not read all that lies under it. */
     default void shielded(ViewDefinition view) {}
 
-    /** What a Kafka table has yet to consume, with the columns of its scan. */
+    /** What a queue has yet to consume, with the columns of its scan. */
     default Plan pendingMessages(TableDefinition table, Settings settings) {
         throw onlyForTriggers(table);
     }
 
-    static QueryException onlyForTriggers(TableDefinition kafka) {
+    static QueryException onlyForTriggers(TableDefinition queue) {
         return new QueryException(
                 QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
-                ("The Kafka table %s keeps no rows, so a view can read it only as the first table of a triggered view. "
+                ("The %s table %s keeps no rows, so a view can read it only as the first table of a triggered view. "
                                 + "Store its rows with CREATE MATERIALIZED VIEW .. TO, and read that table")
-                        .formatted(kafka.name()));
+                        .formatted(queue.kind().name(), queue.name()));
     }
 }

@@ -7,10 +7,13 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.PlainView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
@@ -27,7 +30,6 @@ import java.util.Optional;
 
 /** Analyzes a name in FROM: a WITH query, a system table, a table or a view. */
 record TableAnalyzer(QueryContext context) {
-    private static final long ALL_ROWS = 1L << 60;
 
     Relation analyze(From.Table table) {
         Analyzer analyzer = context.analyzer();
@@ -59,22 +61,19 @@ record TableAnalyzer(QueryContext context) {
                 return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
             }
             ViewDefinition view = (ViewDefinition) definition;
-            if (view.hasTarget()) {
+            if (view instanceof TargetView) {
                 return target(view, table.isFinal(), qualifiers);
             }
             plan = fenced(
                     view,
-                    view.kind() == ViewDefinition.Kind.MANAGED
-                            ? Plans.fresh(analyzer.managedView(view))
+                    view instanceof ManagedView managed
+                            ? Plans.fresh(analyzer.managedView(managed))
                             : analyzer.inlined(view));
         }
         return new Relation(plan, Scope.of(plan.columns(), qualifiers));
     }
 
-    /**
-     * The engine may try a reader's conditions on rows that the view leaves out, and an error would quote them. It moves no
-     * condition below a LIMIT.
-     */
+    /** The engine may try a reader's conditions on rows that the view leaves out, and an error would quote them. */
     private Plan fenced(ViewDefinition view, Plan rows) {
         Analyzer analyzer = context.analyzer();
         boolean shields = new ViewRights(analyzer.schema()).shields(analyzer.authority(), view);
@@ -84,7 +83,7 @@ record TableAnalyzer(QueryContext context) {
         boolean needsFence = shields
                 && Plans.nodes(rows).stream()
                         .anyMatch(node -> node instanceof Plan.Filter || node instanceof Plan.Join);
-        return needsFence ? new Plan.Limit(rows, ALL_ROWS, 0) : rows;
+        return needsFence ? Plans.fenced(rows) : rows;
     }
 
     private Relation stored(TableDefinition known, boolean isFinal, List<List<String>> qualifiers) {
@@ -130,7 +129,7 @@ record TableAnalyzer(QueryContext context) {
                                 .find(new QualifiedName(
                                         call.name().substring(0, dot),
                                         call.name().substring(dot + 1))));
-        if (!(found.orElse(null) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.PLAIN)) {
+        if (!(found.orElse(null) instanceof PlainView view)) {
             return Optional.empty();
         }
         analyzer.requireReading(view.name());

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TableKinds;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Supertypes;
 import dev.freshet.plan.Column;
@@ -23,7 +24,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Analyzes numbers(), values(), file() and the Iceberg functions. */
+/** Analyzes numbers(), values(), file() and the functions that read other systems' tables. */
 final class TableFunctions {
     private final ExpressionAnalyzer expressions;
 
@@ -36,11 +37,10 @@ final class TableFunctions {
             case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "file" -> file(call);
-            case "iceberglocal" -> lake("IcebergLocal", call);
-            case "icebergs3", "iceberg" -> lake("IcebergS3", call);
             default ->
-                new TableAnalyzer(expressions.context())
-                        .call(call, expressions)
+                TableKinds.function(call.name())
+                        .map(engine -> remote(engine.name(), call))
+                        .or(() -> new TableAnalyzer(expressions.context()).call(call, expressions))
                         .orElseThrow(() -> new QueryException(
                                 UNKNOWN_FUNCTION,
                                 "There is no table function, and no view, called " + Quoting.backQuoted(call.name())));
@@ -69,10 +69,10 @@ final class TableFunctions {
         return new Plan.Numbers(new Column("number", Types.UINT64), start, start + length, step);
     }
 
-    private Plan lake(String engine, Expr.Call call) {
+    private Plan remote(String engine, Expr.Call call) {
         Analyzer analyzer = expressions.context().analyzer();
         return analyzer.sources()
-                .lake(TableEngine.of(
+                .remoteFunction(TableEngine.of(
                         ExternalEngines.settle(new Expr.Call(engine, call.arguments(), call.position()), analyzer)));
     }
 

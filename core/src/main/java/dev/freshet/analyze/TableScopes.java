@@ -37,7 +37,7 @@ final class TableScopes {
         table.columns()
                 .forEach(column -> entries.add(new Scope.Entry(
                         column.name(), requireNonNull(values.get(column.name())), qualifiers, column.isOrdinary())));
-        if (table.isKafka()) {
+        if (table.isQueue()) {
             stored.forEachRemaining(
                     virtual -> entries.add(new Scope.Entry(virtual.name(), virtual, qualifiers, false)));
             return new Scope(entries);

@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
@@ -37,15 +38,17 @@ final class ViewAnalyzer {
     Plan definition() {
         Plan plan = query(view.query().syntax());
         Map<Column, Expression> outputs = new LinkedHashMap<>();
-        for (int i = 0; i < view.queryColumns().size(); i++) {
-            Column column = column(plan, view.queryColumns().get(i));
+        for (int i = 0; i < view.query().columns().size(); i++) {
+            Column column = column(plan, view.query().columns().get(i));
             // Columns go to a target by name, and take its types there.
-            Type declared = view.columns().isEmpty() || view.hasTarget()
+            Type declared = view.columns().isEmpty() || view instanceof TargetView
                     ? null
                     : view.columns().get(i).type();
             Expression value = declared == null ? column : Expressions.cast(column, declared);
             outputs.put(
-                    new Column((view.hasTarget() ? view.queryColumns() : view.columnNames()).get(i), value.type()),
+                    new Column(
+                            (view instanceof TargetView ? view.query().columns() : view.columnNames()).get(i),
+                            value.type()),
                     value);
         }
         return new Plan.Project(plan, outputs);
@@ -54,7 +57,7 @@ final class ViewAnalyzer {
     /** One trigger's rows, under the names by which they go to the target. Later branches of a UNION ALL go by position. */
     Plan rows(Trigger trigger) {
         Plan plan = query(trigger.query());
-        List<String> names = view.queryColumns();
+        List<String> names = view.query().columns();
         boolean byName = trigger.query().first().equals(view.query().syntax().first());
         if (!byName && plan.columns().size() != names.size()) {
             throw new QueryException(

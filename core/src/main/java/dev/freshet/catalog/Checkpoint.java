@@ -2,11 +2,10 @@ package dev.freshet.catalog;
 
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.SortedMap;
 
 /**
- * What a managed view's storage holds. The components' names are the stored format, in which the last two may be absent.
+ * What a managed view's storage holds. The components' names are the stored format.
  *
  * @param fingerprint identifies how the view was compiled, down to the ids of its tables and columns
  * @param sources gives, by the id of a table or a view, the versions that the storage reflects
@@ -21,10 +20,6 @@ public record Checkpoint(
         long takenAt,
         List<Long> replacedRows,
         List<Integer> exposed) {
-    public Checkpoint {
-        replacedRows = Objects.requireNonNullElse(replacedRows, Collections.nCopies(stageRows.size(), 0L));
-        exposed = Objects.requireNonNullElse(exposed, List.of());
-    }
 
     public Checkpoint compacted() {
         return new Checkpoint(

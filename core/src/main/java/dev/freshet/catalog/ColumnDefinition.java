@@ -1,9 +1,17 @@
 package dev.freshet.catalog;
 
+import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** A table's column. DuckDB knows it by its id alone, which a change of type replaces and a rename keeps. */
 public record ColumnDefinition(long id, ColumnDeclaration declaration) {
@@ -30,5 +38,19 @@ public record ColumnDefinition(long id, ColumnDeclaration declaration) {
     /** Whether it is part of {@code SELECT *}, and of an INSERT that names no columns. */
     public boolean isOrdinary() {
         return isStored() && kind() != ColumnDeclaration.Kind.MATERIALIZED;
+    }
+
+    public Field field() {
+        return new Field(name(), type());
+    }
+
+    public static void requireDistinct(List<String> names, Position position) {
+        Set<String> seen = new HashSet<>();
+        for (String name : names) {
+            if (!seen.add(name)) {
+                throw new QueryException(
+                        DUPLICATE_COLUMN, position, "The column " + Quoting.backQuoted(name) + " occurs twice");
+            }
+        }
     }
 }

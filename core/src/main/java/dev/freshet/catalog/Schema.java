@@ -37,20 +37,17 @@ public final class Schema {
     private final Map<Long, Definition> byId = new HashMap<>();
     private final List<Definition> detached;
     private final List<StreamDefinition> streams;
-    private final List<TableDefinition> lakes;
-    private final Map<QualifiedName, List<ViewDefinition>> consumers = new ConcurrentHashMap<>();
-    private final Map<QualifiedName, List<ViewDefinition>> triggered = new ConcurrentHashMap<>();
+    private final List<TableDefinition> remoteTables;
+    private final Map<QualifiedName, List<ManagedView>> managed = new ConcurrentHashMap<>();
+    private final Map<QualifiedName, List<TriggeredView>> triggered = new ConcurrentHashMap<>();
 
     private Schema(Collection<String> databases, Collection<Definition> attached, Collection<Definition> detached) {
         this.databases = Collections.unmodifiableSortedSet(new TreeSet<>(databases));
         attached.forEach(definition -> definitions.put(definition.name(), definition));
         definitions.values().forEach(definition -> byId.put(definition.id(), definition));
         this.detached = List.copyOf(detached);
-        this.streams = definitions.values().stream()
-                .filter(StreamDefinition.class::isInstance)
-                .map(StreamDefinition.class::cast)
-                .toList();
-        this.lakes = tables().stream().filter(TableDefinition::isIceberg).toList();
+        this.streams = all(StreamDefinition.class);
+        this.remoteTables = tables().stream().filter(TableDefinition::isRemote).toList();
     }
 
     public static Schema of(
@@ -72,31 +69,40 @@ public final class Schema {
         return detached;
     }
 
+    /** All definitions, whether attached or not. */
+    public List<Definition> withDetached() {
+        return Lists.concat(definitions(), detached);
+    }
+
+    public <D extends Definition> List<D> all(Class<D> type) {
+        return definitions.values().stream()
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
+    }
+
     public List<TableDefinition> tables() {
-        return definitions().stream()
-                .filter(TableDefinition.class::isInstance)
-                .map(TableDefinition.class::cast)
-                .toList();
+        return all(TableDefinition.class);
     }
 
-    /** The Iceberg tables. */
-    public List<TableDefinition> lakes() {
-        return lakes;
+    /** The tables whose rows another system stores. */
+    public List<TableDefinition> remoteTables() {
+        return remoteTables;
     }
 
-    /** Whether the view's query reads one, directly or not. */
-    public boolean readsLake(ViewDefinition view) {
-        return !lakes.isEmpty()
+    /** Whether the view's query reads a remote table, directly or not. */
+    public boolean readsRemote(ViewDefinition view) {
+        return !remoteTables.isEmpty()
                 && underQuery(view).stream()
-                        .anyMatch(each -> each instanceof TableDefinition table && table.isIceberg());
+                        .anyMatch(each -> each instanceof TableDefinition table && table.isRemote());
     }
 
-    public List<ViewDefinition> views(ViewDefinition.Kind kind) {
-        return definitions().stream()
-                .filter(ViewDefinition.class::isInstance)
-                .map(ViewDefinition.class::cast)
-                .filter(view -> view.kind() == kind)
-                .toList();
+    /** Whether the view's target is a remote table. */
+    public boolean writesRemote(ViewDefinition view) {
+        return view instanceof TargetView writer
+                && find(writer.target(), TableDefinition.class)
+                        .filter(TableDefinition::isRemote)
+                        .isPresent();
     }
 
     public List<StreamDefinition> streams() {
@@ -112,7 +118,7 @@ public final class Schema {
     public List<StreamDefinition> standardStreams(QualifiedName table) {
         return streams.stream()
                 .filter(stream -> definitions.get(stream.source()) instanceof ViewDefinition view
-                        ? view.kind() != ViewDefinition.Kind.MANAGED && reads(view, table, new HashSet<>())
+                        ? !(view instanceof ManagedView) && reads(view, table, new HashSet<>())
                         : stream.source().equals(table) && !stream.appendOnly())
                 .toList();
     }
@@ -129,6 +135,17 @@ public final class Schema {
 
     public Optional<Definition> find(QualifiedName name) {
         return Optional.ofNullable(definitions.get(name));
+    }
+
+    public <D extends Definition> Optional<D> find(QualifiedName name, Class<D> type) {
+        return find(name).filter(type::isInstance).map(type::cast);
+    }
+
+    /** Those of the names that are streams. */
+    public List<StreamDefinition> streamsAmong(Collection<QualifiedName> names) {
+        return names.stream()
+                .flatMap(name -> find(name, StreamDefinition.class).stream())
+                .toList();
     }
 
     public Optional<Definition> find(long id) {
@@ -152,7 +169,7 @@ public final class Schema {
     /** The table that takes writes to this name: a triggered view passes them on to its target. */
     public TableDefinition writable(QualifiedName name) {
         Definition definition = get(name);
-        if (definition instanceof ViewDefinition view && view.hasTarget()) {
+        if (definition instanceof TargetView view) {
             definition = get(view.target());
         }
         if (definition instanceof TableDefinition table) {
@@ -165,10 +182,10 @@ public final class Schema {
     }
 
     /** The managed views that read this table or view, directly or through other views. */
-    public List<ViewDefinition> consumers(QualifiedName source) {
-        return consumers.computeIfAbsent(
+    public List<ManagedView> managedViewsOn(QualifiedName source) {
+        return managed.computeIfAbsent(
                 source,
-                key -> views(ViewDefinition.Kind.MANAGED).stream()
+                key -> all(ManagedView.class).stream()
                         .filter(view -> reads(view, source, new HashSet<>()))
                         .toList());
     }
@@ -179,11 +196,6 @@ public final class Schema {
                         .anyMatch(name -> seen.add(name)
                                 && definitions.get(name) instanceof ViewDefinition inner
                                 && reads(inner, source, seen));
-    }
-
-    /** Whether a managed view or a stream reads this view's changes. */
-    public boolean isFollowed(QualifiedName view) {
-        return !consumers(view).isEmpty() || !streamsOn(view).isEmpty();
     }
 
     /** The definition, and all from which a read of it gets its rows, directly or not. */
@@ -204,7 +216,7 @@ public final class Schema {
     /** The view, and all that its query reads, directly or not. */
     public List<Definition> underQuery(ViewDefinition view) {
         Map<Long, Definition> found = new LinkedHashMap<>(Map.of(view.id(), view));
-        if (view.hasTarget()) {
+        if (view instanceof TargetView) {
             view.sources().stream()
                     .flatMap(name -> find(name).stream())
                     .flatMap(source -> under(source).stream())
@@ -216,13 +228,12 @@ public final class Schema {
     }
 
     /** The views that an insert into this table fires, oldest first. */
-    public List<ViewDefinition> triggeredBy(QualifiedName table) {
+    public List<TriggeredView> triggeredBy(QualifiedName table) {
         return triggered.computeIfAbsent(
                 table,
-                key -> views(ViewDefinition.Kind.TRIGGERED).stream()
-                        .filter(view -> view.sources().contains(table)
-                                && view.triggers().stream()
-                                        .anyMatch(trigger -> trigger.source().equals(table)))
+                key -> all(TriggeredView.class).stream()
+                        .filter(view ->
+                                view.sources().contains(table) && view.firedBy().contains(table))
                         .sorted(Comparator.comparing(ViewDefinition::id))
                         .toList());
     }
@@ -231,7 +242,7 @@ public final class Schema {
     public List<TableDefinition> cascade(TableDefinition table) {
         List<TableDefinition> reached = new ArrayList<>(List.of(table));
         for (int i = 0; i < reached.size(); i++) {
-            for (ViewDefinition view : triggeredBy(reached.get(i).name())) {
+            for (TriggeredView view : triggeredBy(reached.get(i).name())) {
                 if (definitions.get(view.target()) instanceof TableDefinition target && !reached.contains(target)) {
                     reached.add(target);
                 }
@@ -242,7 +253,7 @@ public final class Schema {
 
     /** Fails if some insert would fire a view that leads back to the same table. */
     public void requireNoCycle() {
-        for (ViewDefinition view : views(ViewDefinition.Kind.TRIGGERED)) {
+        for (TriggeredView view : all(TriggeredView.class)) {
             if (definitions.get(view.target()) instanceof TableDefinition target
                     && cascade(target).stream()
                             .anyMatch(table -> triggeredBy(table.name()).contains(view))) {
@@ -279,7 +290,7 @@ public final class Schema {
                 detached.stream().filter(stays).toList());
     }
 
-    public Schema withDetached(Definition definition) {
+    public Schema detaching(Definition definition) {
         return of(databases, without(definition).definitions(), Lists.concat(detached, List.of(definition)));
     }
 }

@@ -1,8 +1,11 @@
 package dev.freshet.catalog;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Accounts;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,7 +15,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,11 +79,10 @@ public record State(
                 .toList();
     }
 
-    /** The versions of this table from which the stages of refreshable views will go on. */
-    public Stream<TableVersion> seenByRuns(long tableId) {
-        return runs.keySet().stream()
-                .flatMap(id -> checkpoint(id).stream())
-                .flatMap(checkpoint -> Stream.ofNullable(checkpoint.sources().get(tableId)));
+    public Workload workload(String name) {
+        return Optional.ofNullable(workloads.get(name))
+                .orElseThrow(() ->
+                        new QueryException(BAD_ARGUMENTS, "Workload " + Quoting.identifier(name) + " does not exist"));
     }
 
     public State withSequence(long other) {

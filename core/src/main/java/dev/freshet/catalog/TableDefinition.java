@@ -4,18 +4,15 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.client.IcebergSettings;
-import dev.freshet.external.kafka.KafkaTable;
-import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,19 +69,43 @@ public record TableDefinition(
         return TableEngine.of(requireNonNull(layout.engine()));
     }
 
-    public boolean isIceberg() {
-        return TableEngine.kindOf(engine()).filter(TableEngine.Kind::isIceberg).isPresent();
+    public TableKind kind() {
+        return TableKinds.ofEngine(engine());
     }
 
-    public boolean isKafka() {
-        return TableEngine.kindOf(engine()).orElse(null) == TableEngine.Kind.KAFKA;
+    /** Whether another system stores the rows. */
+    public boolean isRemote() {
+        return kind().rows() == TableKind.Rows.REMOTE;
     }
 
+    /** Whether rows only pass through, from another system to the table's triggered views. */
+    public boolean isQueue() {
+        return kind().rows() == TableKind.Rows.QUEUE;
+    }
+
+    /** Whether DuckDB has no table for the rows. */
     public boolean isExternal() {
-        return TableEngine.kindOf(engine()).filter(TableEngine.Kind::isExternal).isPresent();
+        return kind().rows() != TableKind.Rows.LOCAL;
     }
 
-    /** For what changes or reorders stored rows. */
+    /** Fails if the table is a queue, with a message that goes on with the given words. */
+    public void refuseIfQueue(String why) {
+        if (isQueue()) {
+            throw new QueryException(NOT_IMPLEMENTED, "The %s table %s %s".formatted(kind().name(), name, why));
+        }
+    }
+
+    /** Fails if the table is remote, for a triggered view that would follow it or write to it. */
+    public void refuseTriggersIfRemote() {
+        if (isRemote()) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "A triggered view can neither follow nor write to the %s table %s, as no transaction spans two systems. Use a managed view, or REFRESH .. APPEND INCREMENTAL"
+                            .formatted(kind().name(), name));
+        }
+    }
+
+    /** Fails unless DuckDB has the rows, as it must for a statement that changes or reorders them. */
     public void requireOwnRows() {
         if (isExternal()) {
             throw new QueryException(
@@ -102,6 +123,14 @@ public record TableDefinition(
 
     public List<ColumnDefinition> storedColumns() {
         return columns.stream().filter(ColumnDefinition::isStored).toList();
+    }
+
+    /** The columns that an INSERT fills if it names none. */
+    public List<Field> ordinaryFields() {
+        return columns.stream()
+                .filter(ColumnDefinition::isOrdinary)
+                .map(ColumnDefinition::field)
+                .toList();
     }
 
     public Optional<ColumnDefinition> find(String column) {
@@ -134,17 +163,15 @@ public record TableDefinition(
     }
 
     public Settings settings() {
-        return (isIceberg() ? IcebergSettings.GROUP : isKafka() ? KafkaSettings.GROUP : ObjectSettings.TABLE)
-                .of(layout.settings());
+        return kind().settings().of(layout.settings());
     }
 
-    /** Reads the stored columns, then the hidden ones in their order, or for Kafka the virtual ones. */
+    /** Reads the stored columns, then the hidden ones in their order, or for a queue the virtual ones. */
     public Plan.Scan scan() {
         Map<Column, String> stored = new LinkedHashMap<>();
         storedColumns().forEach(column -> stored.put(new Column(column.name(), column.type()), column.storedName()));
-        if (isKafka()) {
-            new KafkaTable(this)
-                    .virtualFields()
+        if (isQueue()) {
+            kind().virtualColumns(this)
                     .forEach(field -> stored.put(new Column(field.name(), field.type()), field.name()));
         } else {
             HiddenColumn.OF_LIVE_ROWS.forEach(hidden -> stored.put(hidden.column(), hidden.storedName()));

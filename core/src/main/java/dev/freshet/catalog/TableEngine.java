@@ -7,11 +7,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Expr;
-import dev.freshet.sql.tree.Privilege;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -19,8 +18,9 @@ import java.util.stream.Collectors;
  *
  * @param arguments are the columns that the ENGINE clause names, or for an external table its texts
  */
-public record TableEngine(Kind kind, List<String> arguments) {
-    public enum Kind {
+public record TableEngine(String name, Family family, List<String> arguments) {
+    /** How a local engine treats rows. All the engines of other systems are EXTERNAL. */
+    public enum Family {
         MERGE_TREE("MergeTree", 0, 0),
         SUMMING("SummingMergeTree", 0, Integer.MAX_VALUE),
         AGGREGATING("AggregatingMergeTree", 0, 0),
@@ -29,87 +29,68 @@ public record TableEngine(Kind kind, List<String> arguments) {
         VERSIONED_COLLAPSING("VersionedCollapsingMergeTree", 2, 2),
         MEMORY("Memory", 0, 0),
         NULL("Null", 0, 0),
-        ICEBERG_LOCAL("IcebergLocal", 1, 2),
-        ICEBERG_S3("IcebergS3", 1, 5),
-        ICEBERG_REST("IcebergREST", 2, 2),
-        KAFKA("Kafka", 0, 4);
+        EXTERNAL("", 0, 0);
 
         private final String spelling;
-        private final int least;
-        private final int most;
+        private final int minArguments;
+        private final int maxArguments;
 
-        Kind(String spelling, int least, int most) {
+        Family(String spelling, int minArguments, int maxArguments) {
             this.spelling = spelling;
-            this.least = least;
-            this.most = most;
+            this.minArguments = minArguments;
+            this.maxArguments = maxArguments;
         }
 
-        public String spelling() {
-            return spelling;
-        }
-
-        public boolean isIceberg() {
-            return this == ICEBERG_LOCAL || this == ICEBERG_S3 || this == ICEBERG_REST;
-        }
-
-        /** Whether another system has the rows, so that DuckDB has no table for them. */
-        public boolean isExternal() {
-            return isIceberg() || this == KAFKA;
-        }
-
-        /** What it takes to point a table or a table function at that system. */
-        public List<Privilege> privileges() {
-            return switch (this) {
-                case ICEBERG_LOCAL -> List.of(Privilege.FILE);
-                case ICEBERG_S3 -> List.of(Privilege.S3);
-                case ICEBERG_REST -> List.of(Privilege.URL, Privilege.S3);
-                case KAFKA -> List.of(Privilege.KAFKA);
-                default -> List.of();
-            };
+        static List<TableKind.Engine> enginesOf(TableKind local) {
+            return EnumSet.range(MERGE_TREE, NULL).stream()
+                    .map(each -> new TableKind.Engine(
+                            local, List.of(each.spelling), each.minArguments, each.maxArguments, List.of(), false))
+                    .toList();
         }
     }
 
-    private static final Map<String, Kind> KINDS =
-            Arrays.stream(Kind.values()).collect(Collectors.toMap(each -> each.spelling, each -> each));
-
-    public static Optional<Kind> kindOf(String name) {
-        String spelling = name.equals("Iceberg") ? Kind.ICEBERG_S3.spelling : name;
-        return Optional.ofNullable(KINDS.get(spelling));
-    }
+    private static final Map<String, Family> FAMILIES =
+            Arrays.stream(Family.values()).collect(Collectors.toMap(each -> each.spelling, each -> each));
 
     public static TableEngine of(Expr.Call clause) {
-        Kind kind = kindOf(clause.name())
+        TableKind.Engine engine = TableKinds.engine(clause.name())
                 .orElseThrow(() -> new QueryException(
                         UNKNOWN_STORAGE,
                         clause.position(),
                         "Unknown table engine %s. There are %s"
                                 .formatted(
                                         clause.name(),
-                                        Arrays.stream(Kind.values())
-                                                .map(each -> each.spelling)
+                                        TableKinds.engines().stream()
+                                                .map(TableKind.Engine::name)
                                                 .collect(joining(", ")))));
-        List<Expr> given = kind == Kind.SUMMING
+        Family family = FAMILIES.getOrDefault(engine.name(), Family.EXTERNAL);
+        boolean isExternal = family == Family.EXTERNAL;
+        List<Expr> given = family == Family.SUMMING
                         && clause.arguments().size() == 1
                         && clause.arguments().get(0) instanceof Expr.Call tuple
                         && tuple.name().equals("tuple")
                 ? tuple.arguments()
                 : clause.arguments();
-        if (given.size() < kind.least || given.size() > kind.most) {
+        if (given.size() < engine.minArguments() || given.size() > engine.maxArguments()) {
             throw new QueryException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
                     clause.position(),
                     "The engine %s takes %d to %d %s"
                             .formatted(
-                                    clause.name(), kind.least, kind.most, kind.isExternal() ? "arguments" : "columns"));
+                                    clause.name(),
+                                    engine.minArguments(),
+                                    engine.maxArguments(),
+                                    isExternal ? "arguments" : "columns"));
         }
         return new TableEngine(
-                kind,
+                engine.name(),
+                family,
                 given.stream()
                         .map(argument -> {
                             if (argument instanceof Expr.Identifier column) {
                                 return String.join(".", column.parts());
                             }
-                            if (kind.isExternal()
+                            if (isExternal
                                     && argument instanceof Expr.Literal literal
                                     && literal.value() instanceof String text) {
                                 return text;
@@ -118,35 +99,35 @@ public record TableEngine(Kind kind, List<String> arguments) {
                                     BAD_ARGUMENTS,
                                     argument.position(),
                                     "The arguments of " + clause.name()
-                                            + (kind.isExternal() ? " are strings" : " are names of columns"));
+                                            + (isExternal ? " are strings" : " are names of columns"));
                         })
                         .toList());
     }
 
     public boolean isMergeTree() {
-        return kind != Kind.MEMORY && kind != Kind.NULL && !kind.isExternal();
+        return family != Family.MEMORY && family != Family.NULL && family != Family.EXTERNAL;
     }
 
     @Override
     public String toString() {
         // The arguments may hold a credential.
-        return kind.spelling;
+        return name;
     }
 
     /** Whether rows with equal sorting keys become fewer rows. */
     public boolean merges() {
-        return isMergeTree() && kind != Kind.MERGE_TREE;
+        return isMergeTree() && family != Family.MERGE_TREE;
     }
 
     /** Whether a merge makes a new row of several, and does not just pick among them. */
     public boolean combines() {
-        return kind == Kind.SUMMING || kind == Kind.AGGREGATING;
+        return family == Family.SUMMING || family == Family.AGGREGATING;
     }
 
     /** The version and sign columns, which decide a merge and so are as fixed as a key. */
     public List<String> fixedColumns() {
         return arguments.stream()
-                .limit(kind == Kind.SUMMING || kind.isExternal() ? 0 : kind == Kind.REPLACING ? 1 : 2)
+                .limit(family == Family.SUMMING || family == Family.EXTERNAL ? 0 : family == Family.REPLACING ? 1 : 2)
                 .toList();
     }
 }

@@ -6,9 +6,9 @@ package dev.freshet.catalog;
  * @param historyFrom is the oldest version from which all changes are still known
  * @param changedAt is when this version was written, in milliseconds since 1970
  * @param oldestRemovalAt is when the oldest of the kept removed rows was removed, or 0 if none is kept
- * @param snapshot is that of an Iceberg table, or else 0. A compaction changes it and leaves the version.
+ * @param snapshot is that of a remote table, or else 0. A compaction changes it and leaves the version.
  * @param content is that of the snapshot, which tells it from a rewritten one with the same id
- * @param placesFrom is as {@code historyFrom}, for a view that knows an Iceberg table's rows by their places in its files
+ * @param placesFrom is as {@code historyFrom}, for a view that knows a remote table's rows by their places in its files
  */
 public record TableVersion(
         long version,

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param source is the leftmost table of FROM, also through subqueries and WITH
  */
 public record Trigger(QualifiedName source, Query query) {
-    static List<Trigger> of(ViewDefinition.StoredQuery stored) {
+    static List<Trigger> of(StoredQuery stored) {
         Query whole = stored.syntax();
         return branches(whole)
                 .map(branch -> {

@@ -25,7 +25,8 @@ public final class ViewErrors {
         if (user.hasAll()) {
             return true;
         }
-        Stream<ViewDefinition> fired = schema.find(view.target()).orElse(null) instanceof TableDefinition target
+        Stream<TriggeredView> fired = view instanceof TargetView writer
+                        && schema.find(writer.target()).orElse(null) instanceof TableDefinition target
                 ? schema.cascade(target).stream().flatMap(table -> schema.triggeredBy(table.name()).stream())
                 : Stream.empty();
         return Stream.concat(Stream.of(view), fired).allMatch(each -> readsAll(user, schema, each, Set.of()));

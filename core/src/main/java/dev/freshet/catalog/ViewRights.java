@@ -1,9 +1,9 @@
 package dev.freshet.catalog;
 
 import dev.freshet.access.Authority;
+import dev.freshet.context.ObjectSettings;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
-import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.sql.tree.SqlSecurity;
 import java.util.HashSet;
 import java.util.List;
@@ -22,14 +22,14 @@ public record ViewRights(Schema schema) {
 
     /** A view may do anything with its own inner table. */
     public static void requireOnTarget(Authority caller, ViewDefinition view, Privilege privilege) {
-        if (view.to() != null) {
-            caller.inside(view.query().definer())
-                    .require(privilege, view.target().place());
+        QualifiedName to = view.to();
+        if (to != null) {
+            caller.inside(view.query().definer()).require(privilege, to.place());
         }
     }
 
     /** Whoever may drop a table, or delete its rows, may as well empty it. */
-    public static void requireReplacing(Authority caller, ViewDefinition view) {
+    public static void requireReplacing(Authority caller, TargetView view) {
         requireOnTarget(caller, view, Privilege.INSERT);
         Authority definer = caller.inside(view.query().definer());
         if (Stream.of(Privilege.DROP_TABLE, Privilege.ALTER_DELETE)
@@ -52,7 +52,7 @@ public record ViewRights(Schema schema) {
             if (!source.database().equals(Schema.SYSTEM)) {
                 require(definer, Privilege.SELECT, source);
             }
-            if (schema.find(source).orElse(null) instanceof ViewDefinition inner && !inner.hasTarget()) {
+            if (schema.find(source).orElse(null) instanceof ViewDefinition inner && !(inner instanceof TargetView)) {
                 requireQuery(definer, inner, seen);
             }
         }
@@ -61,11 +61,11 @@ public record ViewRights(Schema schema) {
     /** All that a run of a materialized view reads and writes. */
     public void requireRun(Authority caller, ViewDefinition view) {
         requireQuery(caller, view);
-        if (view.runsOnSpark()) {
+        if (view instanceof ManagedView managed && managed.executor() == ObjectSettings.Executor.SPARK) {
             caller.inside(view.query().definer()).require(Privilege.SPARK, Place.EVERYWHERE);
         }
-        if (view.refresh() != null && view.refresh().mode() == RefreshClause.Mode.REPLACE) {
-            requireReplacing(caller, view);
+        if (view instanceof RefreshableView scheduled && scheduled.replaces()) {
+            requireReplacing(caller, scheduled);
         } else {
             requireOnTarget(caller, view, Privilege.INSERT);
         }
@@ -74,7 +74,7 @@ public record ViewRights(Schema schema) {
     /** The rows of a table or a view, for a stream. */
     public void requireRows(Authority caller, QualifiedName name) {
         require(caller, Privilege.SELECT, name);
-        if (schema.find(name).orElse(null) instanceof ViewDefinition view && !view.hasTarget()) {
+        if (schema.find(name).orElse(null) instanceof ViewDefinition view && !(view instanceof TargetView)) {
             requireQuery(caller, view);
         }
     }

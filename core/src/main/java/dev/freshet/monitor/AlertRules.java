@@ -81,7 +81,7 @@ final class AlertRules {
             found.put("blocked_dependency", status.blockedBy());
         }
         long running = status.runningSince() == Timing.NEVER ? 0 : status.now() - status.runningSince();
-        RefreshClause clause = status.view().refreshClause();
+        RefreshClause clause = status.view().refresh();
         if (clause.every()) {
             duration(
                     Math.max(

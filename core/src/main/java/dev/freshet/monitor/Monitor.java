@@ -2,6 +2,7 @@ package dev.freshet.monitor;
 
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Schema;
@@ -12,10 +13,12 @@ import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
+import dev.freshet.schedule.Background;
 import dev.freshet.schedule.ManagedViewScheduler;
-import dev.freshet.schedule.RefreshableViewScheduler;
 import dev.freshet.schedule.RunStatus;
 import dev.freshet.storage.commit.Store;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
 import dev.freshet.view.managed.ViewCompiler;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -43,23 +46,24 @@ public final class Monitor {
     private record Key(long viewId, String kind) {}
 
     private final Store store;
-    private final ManagedViewScheduler managed;
-    private final RefreshableViewScheduler scheduled;
+    private final Background background;
+    private final Task task;
     private final Watermarks watermarks;
     private final Map<Long, Long> firstSeen = new HashMap<>();
     private final Map<Long, LagHistory> lags = new HashMap<>();
     private final Deque<Alert.Event> events = new ArrayDeque<>();
     private Map<Key, Alert> alerts = Map.of();
 
-    public Monitor(Store store, ViewCompiler compiler, ManagedViewScheduler managed, RefreshableViewScheduler scheduled) {
+    public Monitor(Tasks tasks, Store store, ViewCompiler compiler, Background background) {
         this.store = store;
-        this.managed = managed;
-        this.scheduled = scheduled;
-        this.watermarks = new Watermarks(store, compiler);
+        this.background = background;
+        watermarks = new Watermarks(store, compiler);
+        task = tasks.add("Monitoring views", Tasks.LEISURELY, this::look);
+        store.listeners().onChange(List.of(State::schema), task::wake);
     }
 
     public synchronized Report look() {
-        List<RunStatus> statuses = scheduled.statuses();
+        List<RunStatus> statuses = background.refreshable().statuses();
         State state = store.state();
         Instant now = store.clock().instant();
         Set<Long> ids =
@@ -89,8 +93,8 @@ public final class Monitor {
             views.add(health);
             gather(view, rules, now, holding);
         }
-        for (ViewDefinition view : state.schema().views(ViewDefinition.Kind.MANAGED)) {
-            ManagedViewScheduler.Status status = managed.status(view);
+        for (ManagedView view : state.schema().all(ManagedView.class)) {
+            ManagedViewScheduler.Status status = background.managed().status(view);
             Checkpoint checkpoint = state.checkpoint(view.id()).orElse(null);
             Settings settings = view.settings();
             AlertRules rules = new AlertRules(settings);
@@ -119,6 +123,10 @@ public final class Monitor {
             LagHistory history = lags.computeIfAbsent(health.view().id(), id -> new LagHistory());
             history.add(now, health.ageMillis());
             histories.put(health.view().name(), history);
+        }
+        // A view ages, and so may come to need an alert, while nothing is committed.
+        if (!views.isEmpty()) {
+            task.wakeLater();
         }
         return new Report(views, List.copyOf(holding.values()), List.copyOf(events), histories);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
@@ -16,7 +17,6 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.tree.From;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.view.managed.VersionedSources;
@@ -49,9 +49,9 @@ final class Watermarks {
     }
 
     ViewHealth.@Nullable Watermark of(ViewDefinition view, String column, State state, long now) {
-        long version = view.hasTarget()
+        long version = view instanceof TargetView writer
                 ? state.schema()
-                        .find(view.target())
+                        .find(writer.target())
                         .map(target -> state.version(target.id()).version())
                         .orElse(0L)
                 : state.version(view.id()).version();
@@ -76,8 +76,7 @@ final class Watermarks {
                     snapshot,
                     managed -> reader.plan(ViewRead.choose(
                             compiler.compile(managed, snapshot), snapshot.state(), QuerySettings.ReadMode.STORED)));
-            Plan rows = new Analyzer(snapshot.schema(), Environment.INTERNAL, sources)
-                    .relation(new From.Table(view.name().syntax(), null, false));
+            Plan rows = new Analyzer(snapshot.schema(), Environment.INTERNAL, sources).relation(view.name());
             Column column = rows.columns().stream()
                     .filter(each -> each.name().equals(name))
                     .findFirst()

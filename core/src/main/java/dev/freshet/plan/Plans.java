@@ -181,6 +181,11 @@ public final class Plans {
         return column;
     }
 
+    /** The same rows, under a LIMIT that takes them all. The engine moves no condition below a LIMIT. */
+    public static Plan fenced(Plan rows) {
+        return new Plan.Limit(rows, 1L << 60, 0);
+    }
+
     /** Whether the rows come in the order of a sort. */
     public static boolean isOrdered(Plan plan) {
         return plan instanceof Plan.Sort

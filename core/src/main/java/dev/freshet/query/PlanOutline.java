@@ -1,6 +1,7 @@
 package dev.freshet.query;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
@@ -33,7 +34,7 @@ public final class PlanOutline implements Plan.Visitor<String> {
             tables.put(table.storedName(), nameOf.apply(table));
             tables.put(TableDefinition.removedName(table.id()), "removed rows of " + nameOf.apply(table));
         }
-        schema.views(ViewDefinition.Kind.MANAGED)
+        schema.all(ManagedView.class)
                 .forEach(view -> tables.put(ViewDefinition.stageName(view.id(), 0), nameOf.apply(view)));
     }
 

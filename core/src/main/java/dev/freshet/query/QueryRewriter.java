@@ -2,9 +2,9 @@ package dev.freshet.query;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
@@ -46,9 +46,10 @@ public final class QueryRewriter {
     private final IdentityHashMap<Plan, Plan> done = new IdentityHashMap<>();
     private final List<ViewRead> used = new ArrayList<>();
     private final Map<QualifiedName, String> passedOver = new LinkedHashMap<>();
+
     private boolean keepsRowOrder;
 
-    /** A rewrite must not change an answer, so it never accepts a stale one. */
+    /** A rewrite must not change an answer, so it never accepts a stale one.  */
     public QueryRewriter(Snapshot snapshot, ViewCompiler compiler, ViewReader reader, QuerySettings.ReadMode mode) {
         this.snapshot = snapshot;
         this.compiler = compiler;
@@ -111,12 +112,12 @@ public final class QueryRewriter {
         List<TableDefinition> sources = snapshot.schema().tables().stream()
                 .filter(table -> tables.contains(table.storedName()))
                 .toList();
-        List<ViewDefinition> views = sources.isEmpty() || sources.size() < tables.size()
+        List<ManagedView> views = sources.isEmpty() || sources.size() < tables.size()
                 ? List.of()
-                : snapshot.schema().consumers(sources.get(0).name()).stream()
+                : snapshot.schema().managedViewsOn(sources.get(0).name()).stream()
                         .filter(view -> sources.stream()
                                 .allMatch(source -> snapshot.schema()
-                                        .consumers(source.name())
+                                        .managedViewsOn(source.name())
                                         .contains(view)))
                         .toList();
         if (views.isEmpty() || !isRepeatable(plan)) {
@@ -138,7 +139,7 @@ public final class QueryRewriter {
                         .noneMatch(each -> Expressions.has(each, Stability.VOLATILE));
     }
 
-    private Optional<Candidate> candidate(ViewDefinition definition, ViewMatcher matcher, double own) {
+    private Optional<Candidate> candidate(ManagedView definition, ViewMatcher matcher, double own) {
         CompiledView view;
         try {
             view = compiler.compile(definition, snapshot);
@@ -170,7 +171,7 @@ public final class QueryRewriter {
                                 .formatted(Math.round(own), Math.round(cost)));
     }
 
-    private Optional<Candidate> passOver(ViewDefinition view, String reason) {
+    private Optional<Candidate> passOver(ManagedView view, String reason) {
         passedOver.putIfAbsent(view.name(), reason);
         return Optional.empty();
     }

@@ -30,9 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param groups are those of the view's one stage, if later changes can be added to them
  */
 record ResidentRows(
-        Moment moment,
-        @Nullable Block rows,
-        @Nullable Block groups) {
+        Moment moment, @Nullable Block rows, @Nullable Block groups) {
     static final int MAX_ROWS = 2048;
 
     /** @param versions are those of all that lies under a lagging view, and none for a Fresh one */
@@ -87,7 +85,9 @@ record ResidentRows(
                 evaluator);
         // A group may have both added and removed rows.
         Block differences = atMost(2 * MAX_ROWS, sums.differences(changes), snapshot);
-        Block groups = differences == null ? null : Block.of(Plans.types(sums.stored()), sums.apply(before.rows(), differences.rows()));
+        Block groups = differences == null
+                ? null
+                : Block.of(Plans.types(sums.stored()), sums.apply(before.rows(), differences.rows()));
         if (groups == null || groups.size() > MAX_ROWS) {
             return Optional.of(declined(now));
         }
@@ -99,8 +99,9 @@ record ResidentRows(
     }
 
     private static @Nullable Block atMost(int count, Plan plan, Snapshot snapshot) {
-        Block rows =
-                Plans.isEmpty(plan) ? Block.of(Plans.types(plan), List.of()) : snapshot.transaction().block(new Plan.Limit(plan, count + 1, 0));
+        Block rows = Plans.isEmpty(plan)
+                ? Block.of(Plans.types(plan), List.of())
+                : snapshot.transaction().block(new Plan.Limit(plan, count + 1, 0));
         return rows.size() > count ? null : rows;
     }
 

@@ -10,12 +10,12 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.engine.memory.RowEvaluator;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.spark.StageTables;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.type.Type;
+import dev.freshet.view.managed.StageStores;
 import dev.freshet.view.managed.ViewRead;
 import dev.freshet.view.managed.ViewReader;
 import java.time.Duration;
@@ -61,17 +61,15 @@ public final class ResidentViews {
     }
 
     private final Store store;
-    private final Cache<Long, Slot> slots = Caffeine.newBuilder().softValues().executor(Runnable::run).build();
+    private final Cache<Long, Slot> slots =
+            Caffeine.newBuilder().softValues().executor(Runnable::run).build();
 
     public ResidentViews(Store store) {
         this.store = store;
+        store.listeners().onRestore(slots::invalidateAll);
     }
 
-    public void clear() {
-        slots.invalidateAll();
-    }
-
-    public static boolean mayHold(ViewRead read, State state) {
+    private static boolean mayHold(ViewRead read, State state) {
         Checkpoint checkpoint = read.lag().checkpoint();
         return checkpoint != null
                 && !read.view().usesClock()
@@ -89,11 +87,11 @@ public final class ResidentViews {
                 || (base instanceof Type.Tuple tuple && tuple.fields().stream().anyMatch(ResidentViews::holdsStates));
     }
 
-    /** Runs a simple plan on the view's stored rows as if it were on its current ones, if they are few. */
-    public boolean answer(ViewRead read, Plan plan, ViewReader reader, Snapshot snapshot, ResultSink sink) {
-        Optional<RowEvaluator> evaluator = mayHold(read, snapshot.state())
-                ? RowEvaluator.of(plan, read.view().staged().result())
-                : Optional.empty();
+    /** Runs a simple plan on the view's current rows, if they are few. The stand-in is the part of the plan that gives them. */
+    public boolean answer(
+            ViewRead read, Plan standIn, Plan plan, ViewReader reader, Snapshot snapshot, ResultSink sink) {
+        Optional<RowEvaluator> evaluator =
+                mayHold(read, snapshot.state()) ? RowEvaluator.of(plan, standIn) : Optional.empty();
         Block rows = evaluator.isEmpty() ? null : rows(read, reader, snapshot);
         if (rows == null) {
             return false;
@@ -108,7 +106,7 @@ public final class ResidentViews {
     /** Where auto would run the query, a forced Hybrid read keeps nothing either, so that the two can be compared. */
     private static boolean hasSmallChange(ViewRead read, State state) {
         return read.route() == ViewRead.Route.HYBRID
-                && !state.schema().readsLake(read.view().view())
+                && !state.schema().readsRemote(read.view().view())
                 && (read.cost() > 0
                         || ViewRead.choose(read.view(), state, QuerySettings.ReadMode.AUTO)
                                         .route()
@@ -137,8 +135,6 @@ public final class ResidentViews {
         }
     }
 
-    
-
     @SuppressWarnings("CheckReturnValue") // The rows are looked for again either way.
     private static void await(CountDownLatch other) {
         try {
@@ -155,7 +151,7 @@ public final class ResidentViews {
             if (snapshot.state().checkpoint(id).filter(now.checkpoint()::equals).isEmpty()) {
                 return Optional.empty();
             }
-            StageTables.attach(snapshot, id);
+            StageStores.attach(snapshot, id);
             return Optional.of(ResidentRows.read(now, now.view().staged().result(), snapshot));
         } catch (QueryException failure) {
             cancellation.check();

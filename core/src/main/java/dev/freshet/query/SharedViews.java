@@ -1,18 +1,15 @@
 package dev.freshet.query;
 
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
-import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.function.Stability;
-import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.SqlSecurity;
-import dev.freshet.type.Types;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -38,8 +35,8 @@ public final class SharedViews {
             evaluated.clear();
         }
         boolean isOnViews = view.sources().stream()
-                .anyMatch(name ->
-                        state.schema().find(name).orElse(null) instanceof ViewDefinition inner && !inner.hasTarget());
+                .anyMatch(name -> state.schema().find(name).orElse(null) instanceof ViewDefinition inner
+                        && !(inner instanceof TargetView));
         Key key = new Key(view.id(), settings.changed());
         // The rows of an invoker's view depend on who reads it.
         if (!isOnViews
@@ -63,15 +60,5 @@ public final class SharedViews {
     private static boolean mustBeInlined(Plan node) {
         return (node instanceof Plan.Numbers numbers && numbers.end() == Long.MAX_VALUE)
                 || node.expressions().stream().anyMatch(value -> Expressions.has(value, Stability.VOLATILE));
-    }
-
-    /** The rows from a temporary table, in their order if they have one. */
-    static Plan evaluate(Transaction transaction, Plan rows) {
-        if (!Plans.isOrdered(rows)) {
-            return transaction.materialize(rows);
-        }
-        Column place = new Column("place", Types.INT64);
-        return Plans.select(
-                Plans.sort(transaction.materialize(new Plan.Arrival(rows, place)), List.of(place)), rows.columns());
     }
 }

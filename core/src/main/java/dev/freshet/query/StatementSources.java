@@ -4,132 +4,209 @@ import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TableKinds;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.connector.QueueKind;
+import dev.freshet.connector.RemoteKind;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
+import dev.freshet.engine.duckdb.VirtualTables;
 import dev.freshet.engine.duckdb.block.BlockSpool;
-import dev.freshet.external.iceberg.client.IcebergAddress;
-import dev.freshet.external.kafka.PendingMessages;
+import dev.freshet.incremental.Stage;
+import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.tree.From;
-import dev.freshet.statement.Execution;
 import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.system.tables.SystemTables;
+import dev.freshet.system.SystemCatalog;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
+import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.ViewRead;
+import dev.freshet.view.managed.ViewReader;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the analyzer views, system tables and files, as one statement's snapshot sees them. */
-public record StatementSources(
-        Execution execution,
-        Snapshot snapshot,
-        Function<ViewRead, Optional<Plan>> viewReads,
-        boolean onlyDescribes,
-        SharedViews shared)
-        implements Sources {
-    @Override
-    public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
-        return viewReads.apply(ViewRead.choose(
-                execution.instance().views().compile(view, snapshot),
-                snapshot.state(),
-                settings.get(QuerySettings.VIEW_READ_MODE)));
+/**
+ * Gives the analyzer views, system tables and files, as one statement's snapshot sees them. A view's pending change, a view
+ * that is evaluated once and a queue's messages each become a scan of a virtual table, so the work is done only if and when
+ * the plan is bound to be run.
+ */
+final class StatementSources implements Sources {
+    /** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
+    record Use(ViewRead read, @Nullable Plan plan) {}
+
+    private final QueryPlanner planner;
+    private final ReadNotes notes;
+    private final Snapshot snapshot;
+    private final ViewReader reader;
+    private final SharedViews shared = new SharedViews();
+    private final List<Use> uses = new ArrayList<>();
+
+    /** Takes the virtual tables. It is null if the plans will not be run. */
+    private final @Nullable VirtualTables deferred;
+
+    /** A plain view over system.columns would otherwise describe itself without end. */
+    private boolean isListingColumns;
+
+    StatementSources(QueryPlanner planner, Snapshot snapshot, @Nullable VirtualTables deferred) {
+        this.planner = planner;
+        this.notes = planner.notes();
+        this.snapshot = snapshot;
+        this.deferred = deferred;
+        reader = new ViewReader(snapshot, planner.environment().now());
+    }
+
+    Analyzer analyzer() {
+        return new Analyzer(snapshot.schema(), planner.environment(), this, planner.authority());
+    }
+
+    ViewReader reader() {
+        return reader;
+    }
+
+    List<Use> uses() {
+        return uses;
     }
 
     @Override
-    public Optional<Plan> systemTable(String name, Authority reader) {
-        // A plain view over system.columns would otherwise describe itself without end.
-        Sources shallow = new Sources() {
-            @Override
-            public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
-                return Optional.empty();
-            }
-
-            @Override
-            public Optional<Plan> systemTable(String inner, Authority anyone) {
-                return tables(view -> List.of()).find(inner, anyone);
-            }
-
-            @Override
-            public Plan file(List<String> arguments, Settings settings) {
-                return StatementSources.this.file(arguments, settings);
-            }
-
-            @Override
-            public Plan lake(TableEngine engine) {
-                return StatementSources.this.lake(engine);
-            }
-
-            @Override
-            public @Nullable Object evaluate(Expression expression) {
-                return StatementSources.this.evaluate(expression);
-            }
-
-            @Override
-            public void checkCancelled() {
-                StatementSources.this.checkCancelled();
-            }
-
-            @Override
-            public Plan stream(StreamDefinition stream) {
-                return StatementSources.this.stream(stream);
-            }
-        };
-        return tables(view -> Plans.fields(new Analyzer(snapshot.schema(), execution.environment(), shallow)
-                        .relation(new From.Table(view.name().syntax(), null, false))))
-                .find(name, reader);
+    public Optional<Plan> managedView(ManagedView definition, Settings settings) {
+        if (isListingColumns) {
+            return Optional.empty();
+        }
+        CompiledView view = planner.compile(definition, snapshot);
+        if (deferred == null) {
+            return Optional.of(view.staged().result());
+        }
+        ViewRead read = ViewRead.choose(view, snapshot.state(), settings.get(QuerySettings.VIEW_READ_MODE));
+        Plan plan = null;
+        if (read.route() != ViewRead.Route.HYBRID) {
+            plan = reader.plan(read).orElse(null);
+        } else if (notes.takesShortcuts()) {
+            notes.noteShortcut();
+            plan = Plans.replaceScans(
+                    reader.timed(view, view.staged().result()), scan -> withPendingChange(view, scan, deferred));
+        }
+        uses.add(new Use(read, plan));
+        return Optional.ofNullable(plan);
     }
 
-    private SystemTables tables(Function<Definition, List<Field>> columnsOf) {
-        return new SystemTables(
-                snapshot,
-                execution.instance().views(),
-                execution.instance().background(),
-                execution.instance().activities(),
-                execution.environment().settings(),
-                columnsOf);
+    private Plan withPendingChange(CompiledView view, Plan.Scan stage, VirtualTables tables) {
+        if (snapshot.schema().find(stage.tableId()).orElse(null) instanceof TableDefinition) {
+            return stage;
+        }
+        Plan.Scan standIn = stage.from(notes.newVirtualTable());
+        tables.put(standIn.table(), (scan, conditions) -> {
+            Plan rows = reader.after(view, new Plan.Scan(stage.tableId(), stage.table(), scan.stored()));
+            // The change reads the view's tables, which a reader's conditions must not reach.
+            return notes.isShielded() ? Plans.fenced(rows) : rows;
+        });
+        return standIn;
+    }
+
+    @Override
+    public Plan inlined(ViewDefinition view, Settings settings, Supplier<Plan> query) {
+        return !notes.sharesViews()
+                ? query.get()
+                : shared.read(view, settings, snapshot.state(), query, this::evaluatedOnce);
+    }
+
+    /** The rows from a temporary table, in their order if they have one. */
+    private Plan evaluatedOnce(Plan rows) {
+        if (deferred == null) {
+            return rows;
+        }
+        notes.noteSharedView();
+        Column place = new Column("place", Types.INT64);
+        boolean isOrdered = Plans.isOrdered(rows);
+        Plan stored = isOrdered ? new Plan.Arrival(rows, place) : rows;
+        Plan scan = defer(stored.columns(), () -> snapshot.transaction().materialize(bind(stored)));
+        return isOrdered ? Plans.select(Plans.sort(scan, List.of(place)), rows.columns()) : scan;
+    }
+
+    @Override
+    public Plan pendingMessages(TableDefinition table, Settings settings) {
+        return defer(
+                table.scan().columns(),
+                () -> ((QueueKind) table.kind())
+                        .pending(snapshot, table, settings, planner.inputs().scratchFile()));
+    }
+
+    /** A scan whose rows are asked of the supplier once, when a plan that has it is first bound. */
+    private Plan defer(List<Column> columns, Supplier<Plan> supplier) {
+        Plan.Scan scan = Stage.scanOf(Plan.Scan.UNVERSIONED, notes.newVirtualTable(), columns);
+        List<Plan> known = new ArrayList<>(1);
+        if (deferred != null) {
+            deferred.put(scan, () -> {
+                if (known.isEmpty()) {
+                    known.add(supplier.get());
+                }
+                return known.get(0);
+            });
+        }
+        return scan;
+    }
+
+    /** Does the deferred work, and returns the plan with its results in place of the virtual tables. */
+    Plan bind(Plan plan) {
+        return deferred == null ? plan : deferred.bind(plan);
+    }
+
+    @Override
+    public Optional<Plan> systemTable(String name, Authority user) {
+        return planner.queries()
+                .systemTables()
+                .find(
+                        name,
+                        new SystemCatalog.Request(
+                                snapshot, user, planner.environment().settings(), this::columnsOf));
+    }
+
+    private List<Field> columnsOf(Definition view) {
+        if (isListingColumns) {
+            return List.of();
+        }
+        StatementSources listing = new StatementSources(planner, snapshot, null);
+        listing.isListingColumns = true;
+        return Plans.fields(listing.analyzer().unchecked().relation(view.name()));
     }
 
     @Override
     public Plan file(List<String> arguments, Settings settings) {
-        return execution
-                .inputs()
-                .file(arguments, settings, snapshot.transaction(), execution.analyzer(snapshot, viewReads));
+        return planner.inputs().file(arguments, settings, snapshot.transaction(), analyzer());
     }
 
     @Override
     public TableDefinition current(TableDefinition table) {
-        return snapshot.lakes().current(table);
+        return isListingColumns ? table : RemoteKind.current(snapshot, table);
     }
 
     @Override
-    public Plan lake(TableEngine engine) {
-        return snapshot.lakes().read(new IcebergAddress(engine, Map.of()));
+    public Plan remoteFunction(TableEngine engine) {
+        return ((RemoteKind) TableKinds.ofEngine(engine.name())).read(snapshot, engine);
     }
 
     @Override
     public @Nullable Object evaluate(Expression expression) {
-        return snapshot.transaction().evaluate(expression);
+        return snapshot.transaction().evaluate(Expressions.mapSubqueries(expression, this::bind));
     }
 
     @Override
     public void checkCancelled() {
-        execution.cancellation().check();
+        snapshot.cancellation().check();
     }
 
     @Override
     public Plan texts(List<String> values) {
-        try (BlockSpool spool = new BlockSpool(execution.inputs().scratchFile(), List.of(Types.STRING))) {
+        try (BlockSpool spool = new BlockSpool(planner.inputs().scratchFile(), List.of(Types.STRING))) {
             for (String value : values) {
                 spool.cells().set(0, value);
                 spool.endRow();
@@ -138,42 +215,22 @@ public record StatementSources(
         }
     }
 
+    /** A consumer moves the offset before it runs its plan, so a stream's change cannot wait to be bound. */
     @Override
     public Plan stream(StreamDefinition stream) {
-        execution.shield(snapshot.schema(), stream.source());
-        return execution.streams(snapshot).read(stream, execution.reading().givesReceipt(stream));
+        planner.shield(snapshot.schema(), stream.source());
+        return planner.streams(snapshot).read(stream, notes.givesReceipt(stream));
     }
 
     @Override
     public void limited(Plan before, Plan after) {
-        if (!onlyDescribes) {
-            execution.reading().requireUncut(snapshot, before, after);
+        if (deferred != null) {
+            notes.noteLimit(snapshot, before, after);
         }
     }
 
     @Override
-    public Plan inlined(ViewDefinition view, Settings settings, Supplier<Plan> query) {
-        return !execution.fallback().sharesViews()
-                ? query.get()
-                : shared.read(view, settings, snapshot.state(), query, rows -> {
-                    if (onlyDescribes) {
-                        return rows;
-                    }
-                    execution.fallback().noteShared();
-                    return SharedViews.evaluate(snapshot.transaction(), rows);
-                });
-    }
-
-    @Override
     public void shielded(ViewDefinition view) {
-        execution.reading().shield(view.name());
-    }
-
-    @Override
-    public Plan pendingMessages(TableDefinition table, Settings settings) {
-        return onlyDescribes
-                ? Plans.empty(table.scan().columns())
-                : PendingMessages.read(
-                        table, snapshot.state(), settings, execution.inputs().scratchFile(), execution.cancellation());
+        notes.shield(view.name());
     }
 }

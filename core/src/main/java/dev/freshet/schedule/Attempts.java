@@ -2,16 +2,14 @@ package dev.freshet.schedule;
 
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.Timing;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.connector.Analyzers;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.query.Queries;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.storage.commit.Store;
-import dev.freshet.view.managed.ViewCompiler;
 import dev.freshet.view.refreshable.ScheduledRun;
 import dev.freshet.view.refreshable.Unchanged;
 import java.time.Instant;
@@ -25,7 +23,7 @@ final class Attempts {
 
     /** The functions give the view's timing once the attempt has succeeded, or has failed for some cause. */
     record Order(
-            ViewDefinition view,
+            RefreshableView view,
             ScheduledView.Attempt attempt,
             Settings settings,
             Statement.Extent extent,
@@ -39,22 +37,13 @@ final class Attempts {
             @Nullable Unchanged idle,
             @Nullable QueryException failure) {}
 
-    private final Store store;
-    private final ViewCompiler compiler;
+    private final Queries queries;
     private final Settings defaults;
-    private final Supplier<Analyzers> analyzers;
     private final Cancellation closing;
 
-    Attempts(
-            Store store,
-            ViewCompiler compiler,
-            Settings defaults,
-            Supplier<Analyzers> analyzers,
-            Cancellation closing) {
-        this.store = store;
-        this.compiler = compiler;
+    Attempts(Queries queries, Settings defaults, Cancellation closing) {
+        this.queries = queries;
         this.defaults = defaults;
-        this.analyzers = analyzers;
         this.closing = closing;
     }
 
@@ -64,12 +53,7 @@ final class Attempts {
 
     Ending make(Order order) {
         ScheduledRun run = new ScheduledRun(
-                store,
-                compiler,
-                analyzers.get(),
-                order.view().id(),
-                order.settings(),
-                order.attempt().cancellation());
+                queries, order.view().id(), order.settings(), order.attempt().cancellation());
         try {
             Timing timing = run.run(
                     order.attempt().run(),
@@ -86,7 +70,7 @@ final class Attempts {
     }
 
     private Ending failed(Order order, ScheduledRun run, QueryException failure) {
-        State state = store.state();
+        State state = queries.store().state();
         Timing stored = state.runs(order.view().id()).timing();
         // A commit can fail and yet have taken effect.
         if (stored.run().equals(order.attempt().run()) && stored.failures() == 0) {

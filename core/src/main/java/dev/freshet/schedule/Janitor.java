@@ -8,6 +8,8 @@ import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.RemovedRows;
 import dev.freshet.storage.table.Retention;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
 import dev.freshet.view.managed.RefreshLog;
 import java.time.Duration;
 import java.util.List;
@@ -15,22 +17,27 @@ import java.util.OptionalLong;
 
 /** Keeps the side tables, the journal, the refresh log and the data file from growing. */
 final class Janitor {
-    private static final int ROUNDS_BETWEEN_LOG_TRIMS = 600;
+    private static final int FLUSHES_BETWEEN_LOG_TRIMS = 20;
     private static final Duration LEAST_JUMP = Duration.ofMinutes(1);
 
     private final Store store;
-    private final TableTasks tasks;
+    private final Task task;
     private final Cancellation cancellation;
-    private long rounds;
+    private long flushes;
     private long lastMillis;
     private long lastNanos = System.nanoTime();
     private OptionalLong jumpedAtNanos = OptionalLong.empty();
 
-    Janitor(Store store, TableTasks tasks, Cancellation cancellation) {
-        this.tasks = tasks;
+    private Janitor(Tasks tasks, Store store) {
         this.store = store;
-        this.cancellation = cancellation;
+        cancellation = tasks.closing();
         lastMillis = store.clock().millis();
+        task = tasks.add("Cleaning up", Tasks.LEISURELY, this::round);
+    }
+
+    static void addTo(Tasks tasks, Store store) {
+        Task task = new Janitor(tasks, store).task;
+        store.listeners().onCommit(commit -> task.wake());
     }
 
     private Retention retention() {
@@ -46,24 +53,27 @@ final class Janitor {
                 jumpedAtNanos.isPresent()
                         ? Duration.ofNanos(nanos - jumpedAtNanos.getAsLong()).toMillis()
                         : Long.MAX_VALUE,
-                store.isDiskShort());
+                store.disk().isShort());
     }
 
-    void round() {
+    private void round() {
         State state = store.state();
         Retention retention = retention();
         for (Definition table : state.schema().definitions()) {
             // Waiting for a view would keep its next refresh from starting.
             if (RemovedRows.hasOutdated(state, table, retention)
                     && (table instanceof TableDefinition || !store.isBusy(table.id()))) {
-                tasks.run(table, () -> forget(table, retention));
+                task.startJob(table.id(), table.name().toString(), Tasks.LEISURELY, () -> forget(table, retention));
             }
         }
-        RefreshLog.flush(store, cancellation);
-        store.compactJournal(cancellation);
-        store.vacuum(cancellation);
-        if (++rounds % ROUNDS_BETWEEN_LOG_TRIMS == 0) {
+        if (RefreshLog.flush(store, cancellation) && flushes++ % FLUSHES_BETWEEN_LOG_TRIMS == 0) {
             RefreshLog.trim(store, cancellation);
+        }
+        store.compactJournal(cancellation);
+        // Removed rows that are kept may yet expire, or have to give way to a full disk.
+        if (store.vacuum(cancellation)
+                || state.versions().values().stream().anyMatch(version -> version.oldestRemovalAt() > 0)) {
+            task.wakeLater();
         }
     }
 

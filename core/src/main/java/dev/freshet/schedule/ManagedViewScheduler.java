@@ -5,9 +5,9 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
@@ -16,6 +16,8 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
 import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.Lag;
 import dev.freshet.view.managed.Refresher;
@@ -59,51 +61,71 @@ public final class ManagedViewScheduler {
     private final ViewCompiler compiler;
     private final QuerySettings.RefreshMode mode;
     private final Workloads workloads;
+    private final Task task;
     private final Map<Long, Tracker> trackers = new HashMap<>();
     private Schema schema = Schema.EMPTY;
-    private List<ViewDefinition> views = List.of();
+    private List<ManagedView> views = List.of();
 
-    ManagedViewScheduler(Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, Workloads workloads) {
+    ManagedViewScheduler(
+            Tasks tasks, Store store, ViewCompiler compiler, QuerySettings.RefreshMode mode, Workloads workloads) {
         this.store = store;
         this.compiler = compiler;
         this.mode = mode;
         this.workloads = workloads;
+        task = tasks.add("Starting refreshes", Tasks.PROMPT, this::tick);
+        tasks.onClose(this::interruptAll);
+        store.listeners()
+                .onChange(
+                        List.of(State::versions, State::checkpoints, State::schema, State::stopped, State::workloads),
+                        task::wake);
+        store.listeners().onRestore(this::tick);
+        store.externalWrites().onSwitch(task::wake);
     }
 
-    synchronized void tick() {
+    private synchronized void tick() {
         State state = store.state();
         if (!state.schema().equals(schema)) {
             schema = state.schema();
-            views = schema.views(ViewDefinition.Kind.MANAGED);
-            Set<Long> ids = views.stream().map(ViewDefinition::id).collect(Collectors.toSet());
+            views = schema.all(ManagedView.class);
+            Set<Long> ids = views.stream().map(ManagedView::id).collect(Collectors.toSet());
             trackers.keySet().retainAll(ids);
             compiler.retain(schema.definitions().stream().map(Definition::id).collect(Collectors.toSet()));
         }
         long now = store.clock().millis();
-        for (ViewDefinition view : views) {
+        for (ManagedView view : views) {
             Tracker tracker = observe(view, state, now);
-            // A clock that was set back must not put a retry off for ever.
-            boolean mayRetry = now >= tracker.retryAt || tracker.retryAt - now > LONGEST_BACK_OFF_MILLIS;
             if (tracker.laggingSince > 0
                     && tracker.running == null
-                    && mayRetry
                     && !store.isStopped(state, view)
-                    && !store.isBusy(view.id())
-                    && isDue(view, tracker, now)
                     && !waitsForViewBelow(view, state)) {
-                Settings limits = Workloads.of(state, view.settings());
-                Cancellation cancellation = new Cancellation();
-                cancellation.limitTo(limits, ScheduleSettings.TIMEOUT);
-                if (limits.get(ScheduleSettings.OFF_PEAK).contain(Instant.ofEpochMilli(now))
-                        && workloads.start(state, view, () -> refresh(view, tracker, cancellation), () -> {})) {
-                    tracker.running = cancellation;
-                }
+                consider(view, tracker, state, now);
             }
         }
     }
 
+    /** Starts the refresh of a lagging view, or asks to be woken when it may be able to. */
+    private void consider(ManagedView view, Tracker tracker, State state, long now) {
+        // A clock that was set back must not put a retry off for ever.
+        long untilRetry = tracker.retryAt - now > LONGEST_BACK_OFF_MILLIS ? 0 : tracker.retryAt - now;
+        long wait = Math.max(untilRetry, untilDue(view, tracker, now));
+        if (wait > 0 || store.isBusy(view.id())) {
+            task.wakeIn(wait);
+            return;
+        }
+        Settings limits = Workloads.of(state, view.settings());
+        Cancellation cancellation = new Cancellation();
+        cancellation.limitTo(limits, ScheduleSettings.TIMEOUT);
+        if (!limits.get(ScheduleSettings.OFF_PEAK).contain(Instant.ofEpochMilli(now))) {
+            task.wakeLater();
+        } else if (workloads.start(state, view, () -> refresh(view, tracker, cancellation), task::wake)) {
+            tracker.running = cancellation;
+        } else {
+            task.wake();
+        }
+    }
+
     /** A refresh also advances the views below, which it must not do to one that is stopped. */
-    private boolean waitsForViewBelow(ViewDefinition view, State state) {
+    private boolean waitsForViewBelow(ManagedView view, State state) {
         return compiler.find(view, state.schema()).stream()
                 .flatMap(compiled -> compiled.fromTheBottom().stream())
                 .anyMatch(below -> store.isStopped(state, below.view())
@@ -111,14 +133,15 @@ public final class ManagedViewScheduler {
     }
 
     /** Half the allowance is for gathering changes, and half for queueing and for a refresh slower than the last. */
-    private static boolean isDue(ViewDefinition view, Tracker tracker, long now) {
+    private static long untilDue(ManagedView view, Tracker tracker, long now) {
         long allowance = view.settings().get(ObjectSettings.TARGET_LAG).toMillis();
         return tracker.checkpoint == null
-                || Math.abs(now - tracker.laggingSince) + tracker.lastDuration >= allowance / 2;
+                ? 0
+                : allowance / 2 - Math.abs(now - tracker.laggingSince) - tracker.lastDuration;
     }
 
     /** Notes when the view began to lag: at the last change to its tables, the first time that it is seen behind. */
-    private Tracker observe(ViewDefinition view, State state, long now) {
+    private Tracker observe(ManagedView view, State state, long now) {
         Tracker tracker = trackers.computeIfAbsent(view.id(), id -> new Tracker());
         Checkpoint checkpoint = state.checkpoint(view.id()).orElse(null);
         if (!Objects.equals(checkpoint, tracker.checkpoint)) {
@@ -129,8 +152,8 @@ public final class ManagedViewScheduler {
             tracker.retryAt = 0;
             tracker.backOff = FIRST_BACK_OFF_MILLIS;
         }
-        // Compiling looks at Iceberg tables, which can take long, so that is left to the view's own refresh.
-        CompiledView compiled = tracker.lastError.isEmpty() && !state.schema().readsLake(view)
+        // Compiling looks at remote tables, which can take long, so that is left to the view's own refresh.
+        CompiledView compiled = tracker.lastError.isEmpty() && !state.schema().readsRemote(view)
                 ? compile(view, state.schema())
                 : compiler.find(view, state.schema()).orElse(null);
         if (compiled != null && !Lag.of(compiled, state).needsRefresh()) {
@@ -150,7 +173,7 @@ public final class ManagedViewScheduler {
     }
 
     /** A view that cannot be compiled counts as lagging, so that its refresh fails and logs the cause. */
-    private @Nullable CompiledView compile(ViewDefinition view, Schema current) {
+    private @Nullable CompiledView compile(ManagedView view, Schema current) {
         return compiler.find(view, current).orElseGet(() -> {
             try (Snapshot snapshot = store.read(new Cancellation())) {
                 return compiler.compile(view, snapshot);
@@ -160,7 +183,7 @@ public final class ManagedViewScheduler {
         });
     }
 
-    private void refresh(ViewDefinition view, Tracker tracker, Cancellation cancellation) {
+    private void refresh(ManagedView view, Tracker tracker, Cancellation cancellation) {
         long start = store.clock().millis();
         String error = "The refresh ended without a result";
         try {
@@ -198,11 +221,11 @@ public final class ManagedViewScheduler {
         }
     }
 
-    synchronized void interruptAll() {
+    private synchronized void interruptAll() {
         trackers.keySet().forEach(this::interrupt);
     }
 
-    public synchronized Status status(ViewDefinition view) {
+    public synchronized Status status(ManagedView view) {
         long now = store.clock().millis();
         Tracker tracker = observe(view, store.state(), now);
         return new Status(

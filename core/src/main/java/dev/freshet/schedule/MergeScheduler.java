@@ -17,6 +17,8 @@ import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.Merges;
 import dev.freshet.storage.table.TtlDefiners;
 import dev.freshet.system.Counters;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
 import dev.freshet.view.managed.VersionedSources;
 import java.util.HashMap;
 import java.util.List;
@@ -44,24 +46,33 @@ final class MergeScheduler {
     }
 
     private final Store store;
-    private final TableTasks tasks;
+    private final Counters counters;
+    private final Task task;
     private final Cancellation cancellation;
     private final Map<Long, Progress> progress = new HashMap<>();
 
-    MergeScheduler(Store store, TableTasks tasks, Cancellation cancellation) {
-        this.tasks = tasks;
+    private MergeScheduler(Tasks tasks, Store store, Counters counters) {
         this.store = store;
-        this.cancellation = cancellation;
+        this.counters = counters;
+        cancellation = tasks.closing();
+        task = tasks.add("Merging", Tasks.LEISURELY, this::round);
     }
 
-    void round() {
+    static void addTo(Tasks tasks, Store store, Counters counters) {
+        store.listeners()
+                .onChange(
+                        List.of(State::versions, State::schema, State::stopped),
+                        new MergeScheduler(tasks, store, counters).task::wake);
+    }
+
+    private void round() {
         State state = store.state();
         List<TableDefinition> tables = state.schema().tables().stream()
                 .filter(table -> table.tableEngine().merges() || Expiry.appliesTo(table))
                 .toList();
         progress.keySet().retainAll(tables.stream().map(TableDefinition::id).collect(Collectors.toSet()));
         for (TableDefinition table : tables) {
-            if (tasks.isRunning(table)) {
+            if (task.hasJob(table.id())) {
                 continue;
             }
             Progress known = progress.computeIfAbsent(table.id(), id -> new Progress());
@@ -74,7 +85,12 @@ final class MergeScheduler {
             } else if (known.dueAt == 0) {
                 known.dueAt = now + PAUSE_MILLIS;
             } else if (now >= known.dueAt || known.dueAt - now > PAUSE_FACTOR * LONGEST_PAUSE_MILLIS) {
-                tasks.run(table, () -> pass(table, known, merge, expire));
+                task.startJob(
+                        table.id(), table.name().toString(), Tasks.LEISURELY, () -> pass(table, known, merge, expire));
+            }
+            // Rows also expire while nothing is committed.
+            if (!state.stopped().contains(table.id()) && (merge || (Expiry.appliesTo(table) && version > 0))) {
+                task.wakeLater();
             }
         }
     }
@@ -128,8 +144,8 @@ final class MergeScheduler {
             }
             if (slice.rows() > 0) {
                 change(table, write -> merges(table, write).mergeSlice(write, slice));
-                store.counters().add(Counters.Event.MERGE, 1);
-                store.counters().add(Counters.Event.MERGED_ROWS, slice.rows());
+                counters.add(Counters.Event.MERGE, 1);
+                counters.add(Counters.Event.MERGED_ROWS, slice.rows());
             }
             if (slice.isLast()) {
                 known.mergedUpTo = version;

@@ -4,10 +4,10 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.Timing;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ScheduleSettings;
@@ -15,6 +15,8 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.commit.Store;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,15 +38,21 @@ public final class RefreshableViewScheduler {
     private final Store store;
     private final Workloads workloads;
     private final Attempts attempts;
+    private final Task task;
     private final Map<Long, ScheduledView> views = new LinkedHashMap<>();
     private final Map<QualifiedName, ScheduledView> byName = new HashMap<>();
     private Schema schema = Schema.EMPTY;
     private long lastStamp;
 
-    RefreshableViewScheduler(Store store, Workloads workloads, Attempts attempts) {
+    RefreshableViewScheduler(Tasks tasks, Store store, Workloads workloads, Attempts attempts) {
         this.store = store;
         this.workloads = workloads;
         this.attempts = attempts;
+        task = tasks.add("Starting scheduled runs", Tasks.PROMPT, this::tick);
+        tasks.onClose(this::interruptAll);
+        store.listeners().onChange(List.of(State::schema, State::stopped, State::workloads), task::wake);
+        store.listeners().onRestore(this::tick);
+        store.externalWrites().onSwitch(task::wake);
     }
 
     private State observe() {
@@ -52,7 +60,7 @@ public final class RefreshableViewScheduler {
         if (!state.schema().equals(schema)) {
             schema = state.schema();
             byName.clear();
-            for (ViewDefinition view : schema.views(ViewDefinition.Kind.REFRESHABLE)) {
+            for (RefreshableView view : schema.all(RefreshableView.class)) {
                 ScheduledView known = views.computeIfAbsent(
                         view.id(), id -> new ScheduledView(view, state.runs(id).timing()));
                 if (!known.view.equals(view)) {
@@ -84,15 +92,28 @@ public final class RefreshableViewScheduler {
         return lastStamp;
     }
 
+    /** Starts what is due. A statement calls this so that its effect shows as soon as it returns. */
     public synchronized void tick() {
         State state = observe();
         for (ScheduledView view : views.values()) {
             view.queued = false;
             if (view.attempt == null && !store.isStopped(state, view.view)) {
                 consider(view, state);
+                planNextLook(view);
             }
         }
         notifyAll();
+    }
+
+    /** A run that ends makes a tick of its own, so only a view that is not running needs one planned. */
+    private void planNextLook(ScheduledView view) {
+        long now = view.now(store.clock());
+        if (view.attempt == null && view.isBusy()) {
+            task.wake();
+        } else if (view.attempt == null) {
+            // One that is overdue waits for a dependency to run or to time out, or for its workload's hours.
+            task.wakeIn(view.due() > now ? view.due() - now : Long.MAX_VALUE);
+        }
     }
 
     private void consider(ScheduledView view, State state) {
@@ -106,6 +127,8 @@ public final class RefreshableViewScheduler {
         if (!manual && view.idle != null && view.idle.holds(state)) {
             long stamp = stamp();
             settle(view, view.timing.started(stamp).succeeded(run, now, new Timing.Success(now, 0, stamp)));
+            // Views that depend on this one may have been passed already.
+            task.wake();
         } else if (workloads.hasRoom(state, view.view)) {
             boolean started = false;
             try {
@@ -223,6 +246,7 @@ public final class RefreshableViewScheduler {
     private synchronized void finish(ScheduledView view, Attempts.Ending ending) {
         view.attempt = null;
         view.ended++;
+        task.wake();
         view.idle = ending.idle();
         if (ending.timing() != null) {
             settle(view, ending.timing());
@@ -317,7 +341,7 @@ public final class RefreshableViewScheduler {
         }
     }
 
-    synchronized void interruptAll() {
+    private synchronized void interruptAll() {
         views.keySet().forEach(this::interrupt);
     }
 

@@ -2,8 +2,8 @@ package dev.freshet.schedule;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Timing;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Settings;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * @param blockedBy says which dependency is missing, or has failed and is being waited for, and is otherwise empty
  */
 public record RunStatus(
-        ViewDefinition view,
+        RefreshableView view,
         Settings settings,
         String status,
         Timing timing,

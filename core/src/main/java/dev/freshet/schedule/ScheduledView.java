@@ -1,7 +1,7 @@
 package dev.freshet.schedule;
 
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Timing;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
@@ -21,7 +21,7 @@ final class ScheduledView {
     /** An attempt that is under way. */
     record Attempt(Timing.Run run, long startedAt, long startStamp, long startNanos, Cancellation cancellation) {}
 
-    ViewDefinition view;
+    RefreshableView view;
     RefreshClause clause;
     Settings settings;
     Slots slots;
@@ -59,17 +59,17 @@ final class ScheduledView {
     /** From -1/2 to 1/2, drawn anew for each run. */
     double chance = ThreadLocalRandom.current().nextDouble(-0.5, 0.5);
 
-    ScheduledView(ViewDefinition view, Timing timing) {
+    ScheduledView(RefreshableView view, Timing timing) {
         this.view = view;
         this.timing = timing;
-        clause = view.refreshClause();
+        clause = view.refresh();
         settings = view.settings();
         slots = new Slots(clause.period(), clause.offset());
     }
 
-    void redefine(ViewDefinition other) {
+    void redefine(RefreshableView other) {
         view = other;
-        clause = other.refreshClause();
+        clause = other.refresh();
         settings = other.settings();
         slots = new Slots(clause.period(), clause.offset());
     }

@@ -1,8 +1,8 @@
 package dev.freshet.schedule;
 
+import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.Workload;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.Settings;
@@ -26,11 +26,10 @@ final class Workloads {
 
     /** Refreshes that wait for another system have a default limit of their own, so that they cannot take every place. */
     private record Lane(String workload, boolean isExternal) {
-        static Lane of(Schema schema, ViewDefinition view) {
+        static Lane of(Schema schema, RefreshingView view) {
             String workload = view.settings().get(ScheduleSettings.WORKLOAD_NAME);
-            boolean writesLake = view.hasTarget()
-                    && schema.lakes().stream().anyMatch(table -> table.name().equals(view.target()));
-            return new Lane(workload, workload.isEmpty() && (writesLake || schema.readsLake(view)));
+
+            return new Lane(workload, workload.isEmpty() && (schema.writesRemote(view) || schema.readsRemote(view)));
         }
     }
 
@@ -56,7 +55,7 @@ final class Workloads {
         return workload == null ? ScheduleSettings.WORKLOAD.of(Map.of()) : workload.settings();
     }
 
-    synchronized boolean hasRoom(State state, ViewDefinition view) {
+    synchronized boolean hasRoom(State state, RefreshingView view) {
         Lane lane = Lane.of(state.schema(), view);
         long limit = lane.workload.isEmpty() ? 0 : of(state, view.settings()).get(ScheduleSettings.MAX_CONCURRENT);
         List<Running> rivals =
@@ -71,7 +70,7 @@ final class Workloads {
     }
 
     /** Starts the work if there is room. What comes afterwards runs once its place is free again. */
-    synchronized boolean start(State state, ViewDefinition view, Runnable work, Runnable afterwards) {
+    synchronized boolean start(State state, RefreshingView view, Runnable work, Runnable afterwards) {
         if (!hasRoom(state, view)) {
             return false;
         }

@@ -1,19 +1,25 @@
 package dev.freshet.session;
 
 import dev.freshet.access.Logins;
-import dev.freshet.connector.Analyzers;
+import dev.freshet.catalog.TableKinds;
+import dev.freshet.connector.ExternalKind;
+import dev.freshet.connector.Host;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.file.FileAccess;
-import dev.freshet.query.BackgroundAnalyzers;
+import dev.freshet.monitor.Monitor;
+import dev.freshet.query.Queries;
 import dev.freshet.query.ResidentViews;
 import dev.freshet.schedule.Background;
-import dev.freshet.statement.admin.RestoredViews;
+import dev.freshet.statement.admin.Restores;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.table.DeduplicationLog;
-import dev.freshet.stream.UpgradedStreams;
 import dev.freshet.system.Activities;
+import dev.freshet.system.Counters;
+import dev.freshet.system.SystemCatalog;
+import dev.freshet.system.tables.SystemTables;
+import dev.freshet.task.Tasks;
 import dev.freshet.view.Warnings;
 import dev.freshet.view.managed.RefreshLog;
 import dev.freshet.view.managed.ViewCompiler;
@@ -21,20 +27,22 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** The parts of an open database that statements use. */
+/**
+ * An open database, put together from its parts.
+ *
+ * @param defaults are the settings that sessions start with, and {@code limits} those of the database itself
+ */
 public record Instance(
         Store store,
-        ViewCompiler views,
-        ResidentViews residents,
+        Queries queries,
+        Tasks tasks,
         Background background,
-        FileAccess files,
-        Settings defaults,
-        Settings limits,
         Activities activities,
-        Logins logins)
+        Logins logins,
+        Settings defaults,
+        Settings limits)
         implements AutoCloseable {
     /** The settings are those of the database, mixed with defaults for queries. */
     public static Instance open(Path folder, Map<String, String> settings, Clock clock) {
@@ -51,39 +59,43 @@ public record Instance(
                 database.get(ObjectSettings.MAX_MEMORY),
                 database.get(ObjectSettings.ACCEPT_LOST_COMMITS),
                 clock,
-                files::resolve,
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
-        ViewCompiler views = new ViewCompiler();
         try {
-            RestoredViews.prepareCopy(store);
-            if (store.wasUpgraded()) {
-                UpgradedStreams.carryOver(store, views);
-            }
+            return assemble(store, files, defaults, database);
         } catch (RuntimeException failure) {
             store.close();
             throw failure;
         }
-        // Scheduled runs use the instance that their scheduler is a part of.
-        CompletableFuture<Analyzers> analyzers = new CompletableFuture<>();
-        Instance instance = new Instance(
-                store,
-                views,
-                new ResidentViews(store),
-                new Background(store, views, defaults, analyzers::join),
-                files,
-                defaults,
-                database,
-                new Activities(database.get(ObjectSettings.MAX_CONCURRENT_QUERIES), store.counters()),
-                new Logins(clock, database.get(ObjectSettings.MAX_FAILED_LOGINS)));
-        analyzers.complete(new BackgroundAnalyzers(instance));
-        instance.background.start();
+    }
+
+    /** Each part is given only parts that were made before it. Nothing runs in the background until all are there. */
+    private static Instance assemble(Store store, FileAccess files, Settings defaults, Settings limits) {
+        SystemCatalog systemTables = new SystemCatalog();
+        Counters counters = new Counters(store.listeners());
+        Queries queries =
+                new Queries(store, new ViewCompiler(), new ResidentViews(store), systemTables, counters, files);
+        Tasks tasks = new Tasks();
+        Background background = Background.of(tasks, queries, defaults);
+        Activities activities = new Activities(limits.get(ObjectSettings.MAX_CONCURRENT_QUERIES), counters);
+        Monitor monitor = new Monitor(tasks, store, queries.compiler(), background);
+        SystemTables.addTo(systemTables, queries, background, monitor, activities);
+        Host host = new Host(store, tasks, queries, defaults, files, systemTables);
+        TableKinds.all(ExternalKind.class).forEach(kind -> kind.open(host));
+        Logins logins = new Logins(store.clock(), limits.get(ObjectSettings.MAX_FAILED_LOGINS));
+        Instance instance = new Instance(store, queries, tasks, background, activities, logins, defaults, limits);
+        instance.restores().afterOpening();
+        tasks.start();
         return instance;
+    }
+
+    Restores restores() {
+        return new Restores(store, queries.compiler());
     }
 
     @Override
     public void close() {
-        background.close();
+        tasks.close();
         store.close();
     }
 }

@@ -12,7 +12,7 @@ import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.statement.account.GrantHandler;
 import java.util.List;
 import java.util.Map;
@@ -31,23 +31,23 @@ public final class RequiredPrivileges {
             Alteration.ModifyTtl.class, Privilege.ALTER_TTL,
             Alteration.ModifySettings.class, Privilege.ALTER_SETTINGS);
 
-    private final Execution execution;
+    private final Caller caller;
     private final Schema schema;
 
-    public RequiredPrivileges(Execution execution) {
-        this.execution = execution;
-        this.schema = execution.instance().store().state().schema();
+    public RequiredPrivileges(Caller caller) {
+        this.caller = caller;
+        this.schema = caller.schema();
     }
 
     /** For a statement that anyone may send. It shows, or changes, only what is the user's. */
     void nothing(Statement statement) {}
 
     public void global(Privilege privilege) {
-        execution.authority().require(privilege, Place.EVERYWHERE);
+        caller.authority().require(privilege, Place.EVERYWHERE);
     }
 
     void onDatabase(Privilege privilege, String database) {
-        execution.authority().require(privilege, new Place(database, null));
+        caller.authority().require(privilege, new Place(database, null));
     }
 
     /** Sessions start in {@code default}, so its name is no secret. */
@@ -61,20 +61,20 @@ public final class RequiredPrivileges {
     void on(Privilege privilege, @Nullable Name name) {
         if (name == null) {
             global(privilege);
-        } else if (!execution.qualify(name).database().equals(Schema.SYSTEM)
+        } else if (!caller.qualify(name).database().equals(Schema.SYSTEM)
                 || !Privilege.SHOW.parts(Privilege.Level.TABLE).contains(privilege)) {
-            execution.authority().require(privilege, execution.qualify(name).place());
+            caller.authority().require(privilege, caller.qualify(name).place());
         }
     }
 
     /** For what a view passes on to its target. */
     void onRows(Privilege privilege, Name name) {
-        new ViewRights(schema).require(execution.authority(), privilege, execution.qualify(name));
+        new ViewRights(schema).require(caller.authority(), privilege, caller.qualify(name));
     }
 
     private boolean isView(Name name, boolean ifAbsent) {
-        return schema.find(execution.qualify(name))
-                .or(() -> schema.findDetached(execution.qualify(name)))
+        return schema.find(caller.qualify(name))
+                .or(() -> schema.findDetached(caller.qualify(name)))
                 .map(ViewDefinition.class::isInstance)
                 .orElse(ifAbsent);
     }
@@ -102,7 +102,7 @@ public final class RequiredPrivileges {
 
     void createStream(Statement.CreateStream create) {
         create(create.name(), create.onExists(), false);
-        new ViewRights(schema).requireRows(execution.authority(), execution.qualify(create.source()));
+        new ViewRights(schema).requireRows(caller.authority(), caller.qualify(create.source()));
         if (create.at() != null) {
             on(Privilege.SELECT, create.at());
         }
@@ -185,16 +185,13 @@ public final class RequiredPrivileges {
 
     /** What a REVOKE really takes away is known only at its commit, and is checked there. */
     void grant(Statement.GrantPrivileges grant) {
-        execution
-                .authority()
+        caller.authority()
                 .requireGrantOption(
-                        grant.grants()
-                                ? Rights.of(GrantHandler.qualified(execution, grant.permissions()))
-                                : Rights.NONE);
+                        grant.grants() ? Rights.of(GrantHandler.qualified(caller, grant.permissions())) : Rights.NONE);
     }
 
     void tokens(Statement statement) {
-        if (!execution.authority().has(Privilege.ALTER_USER, Place.EVERYWHERE)) {
+        if (!caller.authority().has(Privilege.ALTER_USER, Place.EVERYWHERE)) {
             global(Privilege.CREATE_TOKEN);
         }
     }
@@ -208,7 +205,7 @@ public final class RequiredPrivileges {
 
     /** Users may see their own. */
     void seeAccount(String name, Privilege privilege) {
-        if (!name.isEmpty() && !name.equals(execution.authority().user().name())) {
+        if (!name.isEmpty() && !name.equals(caller.authority().user().name())) {
             global(privilege);
         }
     }

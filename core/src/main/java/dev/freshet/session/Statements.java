@@ -2,45 +2,30 @@ package dev.freshet.session;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.query.LiveFallback;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
 import dev.freshet.statement.account.GrantHandler;
-import dev.freshet.statement.account.ShowAccessHandler;
 import dev.freshet.statement.account.TokenHandler;
 import dev.freshet.statement.account.UserHandler;
-import dev.freshet.statement.admin.BackupHandler;
 import dev.freshet.statement.admin.KillHandler;
-import dev.freshet.statement.admin.SystemHandler;
-import dev.freshet.statement.admin.UpkeepHandler;
 import dev.freshet.statement.admin.WorkloadHandler;
-import dev.freshet.statement.ddl.AlterHandler;
-import dev.freshet.statement.ddl.CreateTableHandler;
-import dev.freshet.statement.ddl.DatabaseHandler;
 import dev.freshet.statement.ddl.DropHandler;
-import dev.freshet.statement.ddl.RenameHandler;
-import dev.freshet.statement.ddl.StreamHandler;
 import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.statement.dml.OptimizeHandler;
-import dev.freshet.statement.query.CheckHandler;
-import dev.freshet.statement.query.ExplainHandler;
-import dev.freshet.statement.query.SelectHandler;
-import dev.freshet.statement.query.ShowHandler;
+import dev.freshet.statement.dml.TruncateHandler;
 import dev.freshet.statement.view.AlterViewHandler;
-import dev.freshet.statement.view.CreateViewHandler;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds each statement's handler. None can be listed without what it needs. */
+/** Finds each statement's handler. None can be listed without the privileges that it needs. */
 final class Statements {
     private record Handler<S extends Statement>(
             Class<S> type, boolean writes, BiConsumer<RequiredPrivileges, S> needs, BiConsumer<Execution, S> action) {
         void run(Execution execution, Statement statement) {
-            needs.accept(new RequiredPrivileges(execution), type.cast(statement));
+            needs.accept(new RequiredPrivileges(execution.caller()), type.cast(statement));
             action.accept(execution, type.cast(statement));
         }
     }
@@ -53,48 +38,68 @@ final class Statements {
 
     private static List<Handler<?>> reading() {
         return List.of(
-                reads(Statement.Select.class, RequiredPrivileges::nothing, SelectHandler::run),
-                reads(Statement.Explain.class, RequiredPrivileges::nothing, ExplainHandler::query),
+                reads(
+                        Statement.Select.class,
+                        RequiredPrivileges::nothing,
+                        (run, it) -> run.selects().run(it)),
+                reads(
+                        Statement.Explain.class,
+                        RequiredPrivileges::nothing,
+                        (run, it) -> run.selects().explain(it)),
                 reads(
                         Statement.ExplainRefresh.class,
                         (needs, it) -> needs.on(Privilege.SELECT, it.view()),
-                        ExplainHandler::refresh),
-                reads(Statement.Show.class, (needs, it) -> needs.seeDatabase(it.database()), ShowHandler::list),
+                        (run, it) -> run.views().explainRefresh(it)),
+                reads(
+                        Statement.Show.class,
+                        (needs, it) -> needs.seeDatabase(it.database()),
+                        (run, it) -> run.shows().list(it)),
                 reads(
                         Statement.ShowCreate.class,
                         (needs, it) -> needs.on(Privilege.SHOW_COLUMNS, it.name()),
-                        ShowHandler::create),
+                        (run, it) -> run.shows().create(it)),
                 reads(
                         Statement.ShowCreateDatabase.class,
                         (needs, it) -> needs.seeDatabase(it.name()),
-                        ShowHandler::createDatabase),
-                reads(Statement.Describe.class, RequiredPrivileges::describe, ShowHandler::describe),
+                        (run, it) -> run.shows().createDatabase(it)),
+                reads(
+                        Statement.Describe.class,
+                        RequiredPrivileges::describe,
+                        (run, it) -> run.shows().describe(it)),
                 reads(
                         Statement.ShowStreams.class,
                         (needs, it) -> needs.seeDatabase(it.database()),
-                        StreamHandler::show),
+                        (run, it) -> run.streams().show(it)),
                 reads(
                         Statement.DescribeStream.class,
                         (needs, it) -> needs.on(Privilege.SHOW_COLUMNS, it.name()),
-                        StreamHandler::describe),
+                        (run, it) -> run.streams().describe(it)),
                 reads(
                         Statement.CheckView.class,
                         (needs, it) -> needs.onRows(Privilege.SELECT, it.view()),
-                        CheckHandler::run),
+                        (run, it) -> run.views().check(it)),
                 reads(
                         Statement.Exists.class,
                         (needs, it) -> needs.on(Privilege.SHOW_TABLES, it.name()),
-                        ShowHandler::exists),
+                        (run, it) -> run.shows().exists(it)),
                 reads(
                         Statement.ExistsDatabase.class,
                         (needs, it) -> needs.seeDatabase(it.name()),
-                        ShowHandler::existsDatabase),
-                reads(Statement.Use.class, (needs, it) -> needs.seeDatabase(it.database()), DatabaseHandler::use),
+                        (run, it) -> run.shows().existsDatabase(it)),
+                reads(Statement.Use.class, (needs, it) -> needs.seeDatabase(it.database()), Execution::use),
                 reads(
                         Statement.Assign.class,
                         RequiredPrivileges::nothing,
-                        (execution, it) -> execution.session().set(it.changed(), it.reset())),
-                reads(Statement.Kill.class, RequiredPrivileges::nothing, KillHandler::run));
+                        (run, it) -> run.session().set(it.changed(), it.reset())),
+                reads(
+                        Statement.Kill.class,
+                        RequiredPrivileges::nothing,
+                        (run, it) -> new KillHandler(
+                                        run.caller(),
+                                        run.planner(),
+                                        run.reply(),
+                                        run.instance().activities())
+                                .run(it)));
     }
 
     private static List<Handler<?>> definitions() {
@@ -102,90 +107,112 @@ final class Statements {
                 writes(
                         Statement.CreateDatabase.class,
                         (needs, it) -> needs.onDatabase(Privilege.CREATE_DATABASE, it.name()),
-                        DatabaseHandler::create),
+                        (run, it) -> run.databases().create(it)),
                 writes(
                         Statement.DropDatabase.class,
                         (needs, it) -> needs.onDatabase(Privilege.DROP_DATABASE, it.name()),
-                        DatabaseHandler::drop),
-                writes(Statement.CreateTable.class, RequiredPrivileges::createTable, withFallback(CreateTableHandler::run)),
+                        (run, it) -> run.databases().drop(it)),
+                writes(Statement.CreateTable.class, RequiredPrivileges::createTable, Execution::createTable),
                 writes(
                         Statement.CreateView.class,
                         (needs, it) -> needs.create(it.name(), it.onExists(), true),
-                        CreateViewHandler::plain),
+                        (run, it) -> run.views().create(it)),
                 writes(
                         Statement.CreateMaterializedView.class,
                         (needs, it) -> needs.create(it.name(), it.onExists(), true),
-                        CreateViewHandler::materialized),
-                writes(Statement.CreateStream.class, RequiredPrivileges::createStream, StreamHandler::create),
-                writes(Statement.DropStream.class, (needs, it) -> needs.drop(it.name(), false), StreamHandler::drop),
+                        (run, it) -> run.views().create(it)),
+                writes(
+                        Statement.CreateStream.class,
+                        RequiredPrivileges::createStream,
+                        (run, it) -> run.streams().create(it)),
+                writes(
+                        Statement.DropStream.class,
+                        (needs, it) -> needs.drop(it.name(), false),
+                        (run, it) -> run.streams().drop(it)),
                 writes(
                         Statement.ClusterView.class,
                         (needs, it) -> needs.on(Privilege.ALTER_ORDER_BY, it.view()),
-                        AlterViewHandler::cluster),
+                        (run, it) -> new AlterViewHandler(run.caller(), run.planner()).cluster(it)),
                 writes(
                         Statement.ConfigureView.class,
                         (needs, it) -> needs.on(Privilege.ALTER_SETTINGS, it.view()),
-                        AlterViewHandler::configure),
+                        (run, it) -> new AlterViewHandler(run.caller(), run.planner()).configure(it)),
                 writes(
                         Statement.Drop.class,
                         (needs, it) -> it.names().forEach(name -> needs.drop(name, it.viewOnly())),
-                        DropHandler::run),
-                writes(Statement.Rename.class, RequiredPrivileges::rename, RenameHandler::rename),
-                writes(Statement.Attach.class, RequiredPrivileges::attach, RenameHandler::attach),
+                        (run, it) ->
+                                new DropHandler(run.caller(), run.instance().background()).run(it)),
+                writes(
+                        Statement.Rename.class,
+                        RequiredPrivileges::rename,
+                        (run, it) -> run.renames().rename(it)),
+                writes(
+                        Statement.Attach.class,
+                        RequiredPrivileges::attach,
+                        (run, it) -> run.renames().attach(it)),
                 writes(
                         Statement.CreateWorkload.class,
                         (needs, it) ->
                                 needs.createGlobal(Privilege.CREATE_WORKLOAD, Privilege.DROP_WORKLOAD, it.onExists()),
-                        WorkloadHandler::create),
+                        (run, it) -> new WorkloadHandler(run.caller()).create(it)),
                 writes(
                         Statement.DropWorkload.class,
                         (needs, it) -> needs.global(Privilege.DROP_WORKLOAD),
-                        WorkloadHandler::drop));
+                        (run, it) -> new WorkloadHandler(run.caller()).drop(it)));
     }
 
     private static List<Handler<?>> changes() {
         return List.of(
-                writes(Statement.Insert.class, RequiredPrivileges::insert, InsertHandler::run),
+                writes(
+                        Statement.Insert.class,
+                        RequiredPrivileges::insert,
+                        (run, it) -> new InsertHandler(run.caller(), run.planner(), run.reply(), run.data()).run(it)),
                 writes(
                         Statement.Consume.class,
                         (needs, it) -> it.streams().forEach(name -> needs.on(Privilege.ALTER_DELETE, name)),
-                        StreamHandler::consume),
+                        (run, it) -> run.streams().consume(it)),
                 writes(
                         Statement.Acknowledge.class,
                         (needs, it) -> needs.on(Privilege.ALTER_DELETE, it.stream()),
-                        StreamHandler::acknowledge),
-                writes(Statement.Alter.class, RequiredPrivileges::alter, withFallback(AlterHandler::run)),
+                        (run, it) -> run.streams().acknowledge(it)),
+                writes(Statement.Alter.class, RequiredPrivileges::alter, Execution::alter),
                 writes(
                         Statement.Truncate.class,
                         (needs, it) -> needs.on(Privilege.TRUNCATE, it.table()),
-                        UpkeepHandler::truncate),
+                        (run, it) -> new TruncateHandler(run.caller(), run.planner()).run(it)),
                 writes(
                         Statement.Optimize.class,
                         (needs, it) -> needs.onRows(Privilege.OPTIMIZE, it.table()),
-                        OptimizeHandler::run),
+                        (run, it) -> new OptimizeHandler(run.caller(), run.planner()).run(it)),
                 writes(
                         Statement.Refresh.class,
                         (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),
-                        UpkeepHandler::refresh),
+                        (run, it) -> run.views().refresh(it)),
                 writes(
                         Statement.Backup.class,
                         (needs, it) ->
                                 Stream.of(Privilege.BACKUP, Privilege.FILE).forEach(needs::global),
-                        BackupHandler::backUp),
-                writes(Statement.Restore.class, (needs, it) -> needs.global(Privilege.ALL), BackupHandler::restore),
+                        (run, it) -> run.backups().backUp(it)),
+                writes(
+                        Statement.Restore.class,
+                        (needs, it) -> needs.global(Privilege.ALL),
+                        (run, it) -> run.backups().restore(it)),
                 writes(
                         Statement.SwitchExternalWrites.class,
                         (needs, it) -> needs.global(Privilege.ALL),
-                        SystemHandler::externalWrites),
-                writes(Statement.SwitchMerges.class, RequiredPrivileges::switchMerges, SystemHandler::merges),
+                        (run, it) -> run.instance().store().externalWrites().setStopped(!it.start())),
+                writes(
+                        Statement.SwitchMerges.class,
+                        RequiredPrivileges::switchMerges,
+                        (run, it) -> run.background().merges(it)),
                 writes(
                         Statement.SteerView.class,
                         (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),
-                        SystemHandler::views),
+                        (run, it) -> run.background().views(it)),
                 writes(
                         Statement.FakeTime.class,
                         (needs, it) -> needs.on(Privilege.SYSTEM_VIEWS, it.view()),
-                        SystemHandler::fakeTime));
+                        (run, it) -> run.background().fakeTime(it)));
     }
 
     private static List<Handler<?>> access() {
@@ -193,47 +220,56 @@ final class Statements {
                 writes(
                         Statement.CreateUser.class,
                         (needs, it) -> needs.createGlobal(Privilege.CREATE_USER, Privilege.DROP_USER, it.onExists()),
-                        UserHandler::create),
+                        (run, it) -> new UserHandler(run.caller()).create(it)),
                 writes(
                         Statement.AlterUser.class,
                         (needs, it) -> needs.global(Privilege.ALTER_USER),
-                        UserHandler::alter),
+                        (run, it) -> new UserHandler(run.caller()).alter(it)),
                 writes(
                         Statement.CreateRole.class,
                         (needs, it) -> needs.createGlobal(Privilege.CREATE_ROLE, Privilege.DROP_ROLE, it.onExists()),
-                        UserHandler::createRole),
+                        (run, it) -> new UserHandler(run.caller()).createRole(it)),
                 writes(
                         Statement.RenameRole.class,
                         (needs, it) -> needs.global(Privilege.ALTER_ROLE),
-                        UserHandler::renameRole),
+                        (run, it) -> new UserHandler(run.caller()).renameRole(it)),
                 writes(
                         Statement.DropAccounts.class,
                         (needs, it) -> needs.global(it.roles() ? Privilege.DROP_ROLE : Privilege.DROP_USER),
-                        UserHandler::drop),
-                writes(Statement.GrantPrivileges.class, RequiredPrivileges::grant, GrantHandler::privileges),
+                        (run, it) -> new UserHandler(run.caller()).drop(it)),
+                writes(
+                        Statement.GrantPrivileges.class,
+                        RequiredPrivileges::grant,
+                        (run, it) -> new GrantHandler(run.caller()).privileges(it)),
                 writes(
                         Statement.GrantRoles.class,
                         (needs, it) -> needs.global(Privilege.ROLE_ADMIN),
-                        GrantHandler::roles),
-                writes(Statement.CreateToken.class, RequiredPrivileges::tokens, TokenHandler::create),
-                writes(Statement.DropToken.class, RequiredPrivileges::tokens, TokenHandler::drop),
+                        (run, it) -> new GrantHandler(run.caller()).roles(it)),
+                writes(
+                        Statement.CreateToken.class,
+                        RequiredPrivileges::tokens,
+                        (run, it) -> new TokenHandler(run.caller(), run.reply()).create(it)),
+                writes(
+                        Statement.DropToken.class,
+                        RequiredPrivileges::tokens,
+                        (run, it) -> new TokenHandler(run.caller(), run.reply()).drop(it)),
                 reads(
                         Statement.ShowTokens.class,
                         (needs, it) -> needs.seeAccount(it.user(), Privilege.SHOW_USERS),
-                        ShowAccessHandler::tokens),
+                        (run, it) -> run.accounts().tokens(it)),
                 reads(
                         Statement.ShowGrants.class,
                         (needs, it) -> needs.seeAccount(it.name(), Privilege.SHOW_ACCESS),
-                        ShowAccessHandler::grants),
+                        (run, it) -> run.accounts().grants(it)),
                 reads(
                         Statement.ShowAccounts.class,
                         (needs, it) -> needs.global(it.roles() ? Privilege.SHOW_ROLES : Privilege.SHOW_USERS),
-                        ShowAccessHandler::list),
+                        (run, it) -> run.accounts().list(it)),
                 reads(
                         Statement.ShowCreateAccount.class,
                         (needs, it) ->
                                 needs.seeAccount(it.name(), it.role() ? Privilege.SHOW_ROLES : Privilege.SHOW_USERS),
-                        ShowAccessHandler::create));
+                        (run, it) -> run.accounts().create(it)));
     }
 
     private static <S extends Statement> Handler<S> reads(
@@ -244,10 +280,6 @@ final class Statements {
     private static <S extends Statement> Handler<S> writes(
             Class<S> type, BiConsumer<RequiredPrivileges, S> needs, BiConsumer<Execution, S> action) {
         return new Handler<>(type, true, needs, action);
-    }
-
-    private static <S> BiConsumer<Execution, S> withFallback(BiConsumer<Execution, S> action) {
-        return (execution, statement) -> LiveFallback.run(execution, attempt -> action.accept(attempt, statement));
     }
 
     static boolean writes(Statement statement) {

@@ -18,17 +18,19 @@ import dev.freshet.error.QueryException;
 import dev.freshet.format.Formats;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.Outfile;
+import dev.freshet.format.file.FileAccess;
 import dev.freshet.format.file.Texts;
 import dev.freshet.function.Environment;
-import dev.freshet.query.LiveFallback;
-import dev.freshet.query.Reading;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.query.ReadNotes;
 import dev.freshet.sql.parser.ParseOptions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Command;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.system.Activity;
 import java.io.ByteArrayInputStream;
@@ -74,8 +76,8 @@ public final class Submission {
     private final Options options;
     private final Activity activity;
 
-    private final LiveFallback fallback = new LiveFallback();
-    private final Reading reading = new Reading();
+    private final ReadNotes notes = new ReadNotes();
+    private @Nullable Caller caller;
 
     private InputStream data;
     private boolean logged = true;
@@ -170,8 +172,8 @@ public final class Submission {
         try {
             return execute(reader.apply(this), output);
         } catch (RuntimeException | Error thrown) {
-            QueryException coded = reading.shown(QueryException.of(thrown));
-            Write write = fallback.lastWrite().orElse(null);
+            QueryException coded = notes.shown(QueryException.of(thrown));
+            Write write = caller == null ? null : caller.lastWrite().orElse(null);
             if (write != null && write.hasCommitted() && !owesRows) {
                 // A client that is told of a failure would send the statement again.
                 LOG.log(System.Logger.Level.WARNING, "A statement failed after it had committed", coded);
@@ -214,28 +216,29 @@ public final class Submission {
                 null,
                 activity.authority().user().name());
         List<String> warnings = new ArrayList<>();
-        try (Inputs inputs = new Inputs(
-                instance.files(), instance.store().scratchFolder(), cancellation, options.mostUnzippedBytes())) {
-            Consumer<ResultSink> statement = sink -> Statements.run(
-                    new Execution(
-                            instance,
-                            session,
-                            environment,
-                            activity,
-                            CountingSink.around(sink, activity),
-                            data,
-                            inputs,
-                            warnings,
-                            fallback,
-                            reading,
-                            options.deliver()),
-                    command.statement());
+        Caller own = new Caller(
+                instance.store(), instance.queries().systemTables(), environment, activity.authority(), cancellation);
+        caller = own;
+        FileAccess files = instance.queries().files();
+        try (Inputs inputs =
+                new Inputs(files, instance.store().scratchFolder(), cancellation, options.mostUnzippedBytes())) {
+            QueryPlanner planner =
+                    new QueryPlanner(instance.queries(), environment, activity.authority(), inputs, notes);
+            Consumer<ResultSink> statement = sink -> {
+                Reply reply = new Reply(
+                        CountingSink.around(sink, activity),
+                        activity,
+                        inputs::scratchFile,
+                        warnings,
+                        options.deliver());
+                Statements.run(new Execution(instance, session, own, planner, reply, data), command.statement());
+            };
             if (outfile == null) {
                 statement.accept(output.apply(format, settings));
             } else {
                 activity.authority().require(Privilege.FILE, Place.EVERYWHERE);
-                try (Outfile file = new Outfile(
-                        outfile, format, instance.files(), instance.store().scratchFolder())) {
+                try (Outfile file =
+                        new Outfile(outfile, format, files, instance.store().scratchFolder())) {
                     statement.accept(Formats.writer(format, file.stream(), settings));
                     file.publish();
                 }

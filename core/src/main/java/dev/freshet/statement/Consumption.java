@@ -4,6 +4,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.stream.Streams;
@@ -11,7 +12,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /**
  * The streams that one writing statement consumes. Each must be locked before the snapshot is taken, or two consumers
@@ -22,18 +22,16 @@ public final class Consumption {
 
     private final Set<QualifiedName> locked = new HashSet<>();
 
-    private final Execution execution;
+    private final QueryPlanner planner;
 
-    private Consumption(Execution execution) {
-        this.execution = execution;
+    public Consumption(QueryPlanner planner) {
+        this.planner = planner;
     }
 
-    public static void run(Execution execution, Consumer<Consumption> statement) {
-        Consumption consumption = new Consumption(execution);
-        execution.reading().consume(name -> true, false);
+    public void run(Runnable statement) {
         while (true) {
             try {
-                statement.accept(consumption);
+                statement.run();
                 return;
             } catch (NotLocked expected) {
                 // Nothing was committed, and the next round locks more.
@@ -43,38 +41,29 @@ public final class Consumption {
 
     /** What the statement must lock besides the tables that it writes. */
     public List<Definition> locks(Schema schema) {
-        return Streams.locks(schema, streams(schema, locked));
+        return Streams.locks(schema, schema.streamsAmong(locked));
     }
 
     /** To be called before the statement's query is analyzed. */
     public void prepare(Write write) {
-        prepare(execution, write, streams(write.schema(), locked));
+        prepare(planner, write, write.schema().streamsAmong(locked));
     }
 
-    public static void prepare(Execution execution, Write write, List<StreamDefinition> streams) {
-        streams.forEach(stream -> execution.shield(write.schema(), stream.source()));
-        Streams.prepare(write, streams, execution.refresher());
+    public static void prepare(QueryPlanner planner, Write write, List<StreamDefinition> streams) {
+        streams.forEach(stream -> planner.shield(write.schema(), stream.source()));
+        Streams.prepare(write, streams, planner.refresher());
     }
 
     /** Consumes the streams among the names when the write commits, and returns whether there are any. */
     public boolean consume(Write write, Collection<QualifiedName> names) {
-        List<StreamDefinition> streams = streams(write.schema(), names);
-        streams.forEach(stream -> execution
-                .authority()
+        List<StreamDefinition> streams = write.schema().streamsAmong(names);
+        streams.forEach(stream -> planner.authority()
                 .require(Privilege.ALTER_DELETE, stream.name().place()));
         if (locked.addAll(streams.stream().map(StreamDefinition::name).toList())) {
             throw new NotLocked();
         }
-        streams.forEach(stream -> execution.streams(write).advance(stream));
+        streams.forEach(stream -> planner.notes().requireUncut(write, stream));
+        streams.forEach(planner.streams(write)::advance);
         return !streams.isEmpty();
-    }
-
-    /** Those of the names that are streams. */
-    public static List<StreamDefinition> streams(Schema schema, Collection<QualifiedName> names) {
-        return names.stream()
-                .flatMap(name -> schema.find(name).stream())
-                .filter(StreamDefinition.class::isInstance)
-                .map(StreamDefinition.class::cast)
-                .toList();
     }
 }

@@ -1,12 +1,14 @@
 package dev.freshet.stream;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.context.Setting;
 import dev.freshet.error.QueryException;
 import dev.freshet.incremental.ChangeRules;
 import dev.freshet.incremental.Pending;
@@ -15,6 +17,7 @@ import dev.freshet.plan.LiftSorts;
 import dev.freshet.plan.PruneColumns;
 import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.Lag;
+import dev.freshet.view.managed.StageStores;
 import dev.freshet.view.managed.ViewReader;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +32,14 @@ import java.util.TreeMap;
 record ManagedViewSource(CompiledView view, State state, ViewReader reader, boolean appendOnly, boolean storedOnly)
         implements StreamSource {
     ManagedViewSource {
+        if (!StageStores.of(view.view()).keepsRemovedRows()) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "A stream cannot follow %s: a view with executor = '%s' keeps no removed rows"
+                            .formatted(
+                                    view.view().name(),
+                                    Setting.shown(view.view().executor())));
+        }
         if (view.usesClock()) {
             throw new QueryException(
                     BAD_ARGUMENTS,
@@ -38,7 +49,7 @@ record ManagedViewSource(CompiledView view, State state, ViewReader reader, bool
         if (appendOnly && view.knowsRowsByPlace(state.schema())) {
             throw new QueryException(
                     BAD_ARGUMENTS,
-                    "An append-only stream cannot follow %s, whose rows would come again whenever Iceberg files are rewritten. Use APPEND_ONLY = false"
+                    "An append-only stream cannot follow %s, whose rows would come again whenever the files of a remote table are rewritten. Use APPEND_ONLY = false"
                             .formatted(view.view().name()));
         }
         if (appendOnly && view.knowsRowsThatFold(state.schema())) {

@@ -3,7 +3,6 @@ package dev.freshet.stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
@@ -13,7 +12,6 @@ import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Environment;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
 import dev.freshet.incremental.Evaluator;
@@ -24,7 +22,6 @@ import dev.freshet.plan.LiftSorts;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.sql.tree.From;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.StoredForms;
 import dev.freshet.storage.table.Arrivals;
@@ -41,8 +38,7 @@ record PlainViewSource(StreamDefinition stream, ViewDefinition view, Plan rows, 
         snapshot.schema().under(view).stream()
                 .filter(TableDefinition.class::isInstance)
                 .forEach(table -> ((TableDefinition) table).requireOwnRows());
-        Plan plan = new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot))
-                .relation(new From.Table(view.name().syntax(), null, false));
+        Plan plan = VersionedSources.analyzer(snapshot).relation(view.name());
         Plan rows = LiftSorts.dropped(Normalizer.of(plan));
         if (!ChangeRules.cover(rows)) {
             throw new QueryException(

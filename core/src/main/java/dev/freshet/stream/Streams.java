@@ -2,10 +2,10 @@ package dev.freshet.stream;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -16,7 +16,6 @@ import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.kafka.KafkaTable;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
@@ -47,15 +46,13 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                         UNKNOWN_TABLE,
                         "Table %s, the source of stream %s, does not exist".formatted(stream.source(), stream.name())));
         if (stream.onView() && source instanceof ViewDefinition view) {
-            if (view.runsOnSpark()) {
-                throw new QueryException(
-                        NOT_IMPLEMENTED,
-                        "A stream cannot follow %s: a view with executor = 'spark' keeps no removed rows"
-                                .formatted(view.name()));
-            }
-            return view.kind() == ViewDefinition.Kind.MANAGED
+            return view instanceof ManagedView managed
                     ? new ManagedViewSource(
-                            compiler.compile(view, snapshot), snapshot.state(), reader, stream.appendOnly(), storedOnly)
+                            compiler.compile(managed, snapshot),
+                            snapshot.state(),
+                            reader,
+                            stream.appendOnly(),
+                            storedOnly)
                     : PlainViewSource.of(stream, view, snapshot, reader.evaluator());
         }
         if (stream.onView() || !(source instanceof TableDefinition table)) {
@@ -65,8 +62,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                     "Stream %s is ON %s, but %s is not a %s"
                             .formatted(stream.name(), kind.toUpperCase(Locale.ROOT), stream.source(), kind));
         }
-        KafkaTable.refuse(table, "keeps no rows for a stream");
-        if (table.tableEngine().kind() == TableEngine.Kind.NULL) {
+        table.refuseIfQueue("keeps no rows for a stream");
+        if (table.tableEngine().family() == TableEngine.Family.NULL) {
             throw new QueryException(
                     BAD_ARGUMENTS,
                     "Stream %s would always be empty: %s has the engine Null, which stores no rows"
@@ -86,11 +83,8 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
     }
 
     /** The managed view that a stream with this source follows, and that is refreshed before the offset moves. */
-    public static Optional<ViewDefinition> followed(Schema schema, QualifiedName source) {
-        return schema.find(source).orElse(null) instanceof ViewDefinition view
-                        && view.kind() == ViewDefinition.Kind.MANAGED
-                ? Optional.of(view)
-                : Optional.empty();
+    public static Optional<ManagedView> followed(Schema schema, QualifiedName source) {
+        return schema.find(source, ManagedView.class);
     }
 
     /** What a consumer of the streams must lock. */

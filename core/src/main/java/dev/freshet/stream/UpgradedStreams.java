@@ -3,6 +3,7 @@ package dev.freshet.stream;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableVersion;
@@ -47,8 +48,8 @@ public final class UpgradedStreams {
         if (!(write.schema().get(stream.source()) instanceof ViewDefinition view)) {
             return;
         }
-        if (view.kind() == ViewDefinition.Kind.MANAGED) {
-            keepStages(write, compiler.compile(view, write));
+        if (view instanceof ManagedView managed) {
+            keepStages(write, compiler.compile(managed, write));
             return;
         }
         String fingerprint = PlainViewSource.of(stream, view, write, new TransactionEvaluator(write))

@@ -16,7 +16,6 @@ import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.LoggedText;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.system.tables.SystemTables;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
@@ -160,17 +159,17 @@ public final class Activities {
     }
 
     public static Plan processes(List<Activity> activities) {
-        return SystemTables.table(
+        return Rows.table(
                 "query_id String, user String, query String, query_kind String, current_database String, elapsed Float64, is_cancelled UInt8, result_rows UInt64",
                 activities.stream()
-                        .map(each -> SystemTables.row(
+                        .map(each -> Rows.row(
                                 each.id,
                                 each.authority.user().name(),
                                 new LoggedText(each.text, true, Vocabulary::has).text(),
                                 each.kind,
                                 each.database,
                                 (double) each.elapsed().toNanos() / 1e9,
-                                SystemTables.flag(each.cancellation.isDue()),
+                                Rows.flag(each.cancellation.isDue()),
                                 BigInteger.valueOf(each.resultRows()))));
     }
 
@@ -179,7 +178,7 @@ public final class Activities {
         synchronized (this) {
             entries = List.copyOf(log);
         }
-        return SystemTables.table("""
+        return Rows.table("""
                 type String, event_date Date, event_time DateTime, event_time_microseconds DateTime64(6), query_start_time DateTime,
                 query_duration_ms UInt64, written_rows UInt64, result_rows UInt64, current_database String, query String,
                 query_kind String, exception_code Int32, exception String, user String, query_id String""", entries.stream().map(Activities::row));
@@ -192,7 +191,7 @@ public final class Activities {
                 entry.text,
                 failure == null || (!entry.kind.isEmpty() && !failure.isMisunderstanding()),
                 Vocabulary::has);
-        return SystemTables.row(
+        return Rows.row(
                 entry.type,
                 LocalDate.ofInstant(end, ZoneOffset.UTC),
                 end.truncatedTo(ChronoUnit.SECONDS),

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshRecord;
 import dev.freshet.catalog.State;
+import dev.freshet.storage.commit.Commit;
+import dev.freshet.storage.commit.Listeners;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +39,8 @@ public final class Counters {
     private final Map<Event, LongAdder> events = new EnumMap<>(Event.class);
     private final Map<OfView, LongAdder> ofViews = new ConcurrentHashMap<>();
 
-    public Counters() {
+    public Counters(Listeners listeners) {
+        listeners.onCommit(this::committed);
         Stream.of(Event.values()).forEach(event -> events.put(event, new LongAdder()));
     }
 
@@ -49,7 +52,7 @@ public final class Counters {
         ofViews.computeIfAbsent(new OfView(view, event), key -> new LongAdder()).add(count);
     }
 
-    public void add(RefreshRecord refresh) {
+    private void add(RefreshRecord refresh) {
         add(refresh.view(), "Refresh" + (refresh.exception().isEmpty() ? refresh.strategy() : "Failed"), 1);
         add(refresh.view(), "RefreshMilliseconds", refresh.millis());
     }
@@ -65,14 +68,17 @@ public final class Counters {
     }
 
     /** Counts the refreshes that a commit logged, and forgets the views that it dropped. */
-    public void committed(State before, State after) {
-        after.refreshes().forEach((number, refresh) -> {
-            if (!before.refreshes().containsKey(number)) {
-                add(refresh);
-            }
-        });
-        if (!after.schema().equals(before.schema())) {
-            ofViews.keySet().removeIf(key -> after.schema().find(key.view).isEmpty());
+    private void committed(Commit commit) {
+        if (commit.changed(State::refreshes)) {
+            commit.after().refreshes().forEach((number, refresh) -> {
+                if (!commit.before().refreshes().containsKey(number)) {
+                    add(refresh);
+                }
+            });
+        }
+        if (commit.changed(State::schema)) {
+            ofViews.keySet()
+                    .removeIf(key -> commit.after().schema().find(key.view).isEmpty());
         }
     }
 }

@@ -1,12 +1,11 @@
 package dev.freshet.system;
 
-import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TableKind;
+import dev.freshet.catalog.TableKinds;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.SettingGroup;
-import dev.freshet.external.iceberg.client.IcebergSettings;
-import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.sql.parser.TypeNames;
@@ -21,20 +20,20 @@ public final class Vocabulary {
     private static final Set<String> CALLED = Stream.of(
                     Functions.names().stream(),
                     TypeNames.families().stream().map(TypeNames.Family::name),
-                    Stream.of(TableEngine.Kind.values()).map(TableEngine.Kind::spelling),
+                    TableKinds.engines().stream().map(TableKind.Engine::name),
                     Stream.of("numbers", "numbers_mt", "file"))
             .flatMap(names -> names)
             .map(name -> name.toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());
 
-    private static final List<SettingGroup> SETTINGS = List.of(
-            QuerySettings.GROUP,
-            ObjectSettings.TABLE,
-            ObjectSettings.VIEW,
-            ScheduleSettings.REFRESH,
-            ScheduleSettings.WORKLOAD,
-            KafkaSettings.GROUP,
-            IcebergSettings.GROUP);
+    private static final List<SettingGroup> SETTINGS = Stream.concat(
+                    Stream.of(
+                            QuerySettings.GROUP,
+                            ObjectSettings.VIEW,
+                            ScheduleSettings.REFRESH,
+                            ScheduleSettings.WORKLOAD),
+                    TableKinds.all(TableKind.class).stream().map(TableKind::settings))
+            .toList();
 
     private Vocabulary() {}
 

@@ -11,7 +11,7 @@ import dev.freshet.type.Types;
 import java.time.Instant;
 import java.util.List;
 
-/** The stored table behind system.warnings. A warning commits with the statement that caused it, and goes with its view or Kafka table. */
+/** The stored table behind system.warnings. A warning commits with the statement that caused it, and goes with its view or queue. */
 public final class Warnings {
     private static final List<Field> FIELDS = List.of(
             new Field("message", Types.STRING),

@@ -61,7 +61,7 @@ class MessageRowsTest {
                 Session filling = copy.session()) {
             fill(filling);
         }
-        store = new Store(folder.resolve("copy"), 0, Clock.systemUTC(), Path::of, transaction -> {});
+        store = new Store(folder.resolve("copy"), 0, 0, Clock.systemUTC(), transaction -> {});
         source = Freshet.open(folder.resolve("source"));
         session = source.session();
         fill(session);

@@ -1,25 +1,38 @@
 package dev.freshet.project;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Dependencies run one way. */
 class LayeringTest {
     private static final String ROOT = "dev.freshet";
 
-    /** A package may use those of its own layer and of earlier ones. The root, with the public API, comes last. */
+    /**
+     * A package may use those of its own layer and of earlier ones. One that is not listed is in the layer of its parent, and the
+     * root, with the public API, comes last.
+     */
     private static final List<String> LAYERS = List.of(
             "collect error type",
             "block",
-            "context",
+            "context task",
             "sql",
             "function",
             "plan",
@@ -27,45 +40,87 @@ class LayeringTest {
             "analyze",
             "incremental rewrite",
             "engine",
-            "connector",
             "storage format",
-            "view schedule stream kafka",
-            "statement system");
+            "system connector",
+            "view view.managed stream",
+            "query",
+            "view.check view.triggered view.refreshable",
+            "schedule monitor",
+            "system.tables statement",
+            "session",
+            "external");
+
+    private static final Pattern OTHER_SYSTEMS = Pattern.compile("(?i)iceberg|kafka|spark|\\blakes?\\b");
+    private static final int MAX_FILES_IN_A_FOLDER = 35;
 
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages(ROOT);
 
-    private static String[] packages(List<String> layers, String... others) {
-        return Stream.concat(
-                        layers.stream()
-                                .flatMap(layer -> Stream.of(layer.split(" ", -1)))
-                                .map(name -> ROOT + "." + name + ".."),
-                        Stream.of(others))
-                .toArray(String[]::new);
+    /** Returns -1 for a package that has no layer. */
+    private static int layer(String name) {
+        if (name.equals(ROOT)) {
+            return LAYERS.size();
+        }
+        String own = name.substring(ROOT.length() + 1);
+        return IntStream.range(0, LAYERS.size())
+                .filter(i -> List.of(LAYERS.get(i).split(" ", -1)).contains(own))
+                .findFirst()
+                .orElseGet(() -> own.contains(".") ? layer(name.substring(0, name.lastIndexOf('.'))) : -1);
     }
 
     @Test
     void everyPackageHasALayer() {
-        classes().should().resideInAnyPackage(packages(LAYERS, ROOT)).check(CORE);
+        assertThat(CORE.stream().map(JavaClass::getPackageName).distinct().filter(name -> layer(name) < 0))
+                .isEmpty();
     }
 
     @Test
     void noPackageUsesALaterLayer() {
-        for (int i = 0; i < LAYERS.size(); i++) {
-            noClasses()
-                    .that()
-                    .resideInAnyPackage(packages(LAYERS.subList(i, i + 1)))
-                    .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(packages(LAYERS.subList(i + 1, LAYERS.size()), ROOT))
-                    .check(CORE);
-        }
+        assertThat(CORE.stream()
+                        .flatMap(each -> each.getDirectDependenciesFromSelf().stream())
+                        .filter(use -> use.getTargetClass().getPackageName().startsWith(ROOT)
+                                && layer(use.getTargetClass().getPackageName())
+                                        > layer(use.getOriginClass().getPackageName()))
+                        .map(Dependency::getDescription))
+                .isEmpty();
     }
 
     @Test
     void packagesFormNoCycle() {
-        slices().matching(ROOT + ".(*)..").should().beFreeOfCycles().check(CORE);
+        slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(CORE);
+    }
+
+    @Test
+    void otherSystemsAreReachedOnlyThroughTheirRegisteredKinds() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".external..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(ROOT + ".external..")
+                .check(CORE);
+    }
+
+    /** Compiled classes show neither comments nor all names, so this reads the sources. */
+    @ParameterizedTest
+    @ValueSource(strings = {"analyze", "storage", "view", "stream", "query", "schedule", "statement"})
+    void namesNoOtherSystem(String folder) throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of("src/main/java/dev/freshet", folder))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                assertThat(Files.readAllLines(file)).as(file.toString()).noneMatch(OTHER_SYSTEMS.asPredicate());
+            }
+        }
+    }
+
+    @Test
+    void noFolderIsTooWideToTakeIn() throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of("src"))) {
+            assertThat(files.filter(file -> file.toString().endsWith(".java"))
+                            .collect(Collectors.groupingBy(Path::getParent, Collectors.counting())))
+                    .allSatisfy((folder, count) ->
+                            assertThat(count).as(folder.toString()).isLessThanOrEqualTo(MAX_FILES_IN_A_FOLDER));
+        }
     }
 
     @Test

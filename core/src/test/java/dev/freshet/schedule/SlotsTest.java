@@ -3,6 +3,8 @@ package dev.freshet.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.access.Definer;
+import dev.freshet.catalog.RefreshableView;
+import dev.freshet.catalog.StoredQuery;
 import dev.freshet.catalog.Timing;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.sql.parser.Parser;
@@ -37,15 +39,13 @@ class SlotsTest {
             EVERY 1 HOUR                                 | 2026-12-25T11:00:00Z
             """)
     void theNextRun(String schedule, Instant next) {
-        ViewDefinition view = ViewDefinition.of(
+        RefreshableView view = (RefreshableView) ViewDefinition.of(
                 1,
                 Parser.command("CREATE MATERIALIZED VIEW v REFRESH " + schedule + " ENGINE = Memory AS SELECT 1")
                         .statement(),
                 "default",
-                Map.of(),
-                Definer.DEFAULT,
-                List.of("1"),
-                new TreeSet<>());
+                query -> new StoredQuery(
+                        query, "default", Map.of(), Definer.DEFAULT, List.of("1"), new TreeSet<>(), Map.of()));
 
         assertThat(new ScheduledView(view, Timing.skippingFirstRun(CREATED.toEpochMilli())).due())
                 .isEqualTo(next.toEpochMilli());

@@ -2,7 +2,6 @@ package dev.freshet.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergClient;
 import dev.freshet.iceberg.ApacheIceberg;
@@ -52,7 +51,7 @@ class CatalogIT extends LakeTest {
 
         try (IcebergClient client = new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE)) {
             client.drop(new IcebergAddress(
-                    new TableEngine(TableEngine.Kind.ICEBERG_REST, List.of(CATALOG.uri(), "strict.stage")), options));
+                    IcebergAddress.Home.ICEBERG_REST, List.of(CATALOG.uri(), "strict.stage"), options));
         }
 
         assertThat(CATALOG.tables().tableExists(name)).isFalse();

@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.joining;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergClient;
@@ -49,7 +48,7 @@ final class ApacheIcebergClient implements IcebergClient {
     private Home home(IcebergAddress address) {
         return homes.get(
                 address,
-                key -> key.engine().kind() == TableEngine.Kind.ICEBERG_REST
+                key -> key.home() == IcebergAddress.Home.ICEBERG_REST
                         ? new CatalogHome(key, storages)
                         : new FolderHome(key, storages));
     }
@@ -63,7 +62,8 @@ final class ApacheIcebergClient implements IcebergClient {
     }
 
     @Override
-    public IcebergTable create(IcebergAddress address, List<Field> columns, @Nullable Expr partitionBy, boolean takesAny) {
+    public IcebergTable create(
+            IcebergAddress address, List<Field> columns, @Nullable Expr partitionBy, boolean takesAny) {
         Schema schema = Columns.schema(columns);
         PartitionSpec spec = Failures.translate(address, () -> Partitioning.spec(schema, partitionBy));
         long version = address.settings().get(IcebergSettings.FORMAT_VERSION);

@@ -44,13 +44,13 @@ final class CatalogHome implements Home {
 
     CatalogHome(IcebergAddress address, Storages storages) {
         Settings settings = address.settings();
-        name = TableIdentifier.parse(address.engine().arguments().get(1));
+        name = TableIdentifier.parse(address.arguments().get(1));
         if (!name.hasNamespace()) {
             throw new QueryException(BAD_ARGUMENTS, "A table in a catalog is named 'namespace.table'");
         }
         Map<String, String> properties = new HashMap<>(Map.of(
                 CatalogProperties.URI,
-                BucketUrl.plain(address.engine().arguments().get(0), Set.of("http", "https"))
+                BucketUrl.plain(address.arguments().get(0), Set.of("http", "https"))
                         .toString(),
                 "rest-metrics-reporting-enabled",
                 "false",

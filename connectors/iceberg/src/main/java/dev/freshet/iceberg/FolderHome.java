@@ -4,7 +4,6 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergName;
@@ -44,9 +43,9 @@ final class FolderHome implements Home {
     private volatile @Nullable Parsed last;
 
     FolderHome(IcebergAddress address, Storages storages) {
-        List<String> arguments = new ArrayList<>(address.engine().arguments());
+        List<String> arguments = new ArrayList<>(address.arguments());
         String format = arguments.get(arguments.size() - 1);
-        boolean isLocal = address.engine().kind() == TableEngine.Kind.ICEBERG_LOCAL;
+        boolean isLocal = address.home() == IcebergAddress.Home.ICEBERG_LOCAL;
         if (arguments.size() > 1 && (isLocal || FORMATS.contains(format.toLowerCase(Locale.ROOT)))) {
             if (!format.equalsIgnoreCase("Parquet")) {
                 throw Failures.unsupported("Iceberg data in the format " + format);

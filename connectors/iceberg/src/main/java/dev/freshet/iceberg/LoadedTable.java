@@ -91,7 +91,9 @@ final class LoadedTable implements IcebergTable {
             described.add(new IcebergSnapshot(
                     each.snapshotId(),
                     // ClickHouse gives the first snapshot this parent.
-                    parent != null && parent != -1 ? parent : isFirst(each) ? IcebergSnapshot.NONE : IcebergSnapshot.UNKNOWN,
+                    parent != null && parent != -1
+                            ? parent
+                            : isFirst(each) ? IcebergSnapshot.NONE : IcebergSnapshot.UNKNOWN,
                     Columns.number(String.valueOf(each.manifestListLocation())),
                     Instant.ofEpochMilli(each.timestampMillis()),
                     madeCurrent.get(each.snapshotId()),

@@ -36,7 +36,8 @@ import org.apache.iceberg.util.SnapshotUtil;
  *
  * @param fields are the table's, by the names that scans have for them
  */
-record RemoteSlices(Table table, IcebergName name, Map<String, NestedField> fields, Function<IcebergSlice, String> names) {
+record RemoteSlices(
+        Table table, IcebergName name, Map<String, NestedField> fields, Function<IcebergSlice, String> names) {
     private static final int MAX_RANGES = 8;
 
     /** An engine reads a past snapshot with the columns that it had then. */
@@ -50,8 +51,7 @@ record RemoteSlices(Table table, IcebergName name, Map<String, NestedField> fiel
             NestedField then = field == null ? null : schema.findField(field.fieldId());
             if (field == null) {
                 stored.put(
-                        column,
-                        key.equals(HiddenColumn.BLOCK_NUMBER.storedName()) ? SparkPlan.FILE : SparkPlan.PLACE);
+                        column, key.equals(HiddenColumn.BLOCK_NUMBER.storedName()) ? SparkPlan.FILE : SparkPlan.PLACE);
             } else if (then == null) {
                 outputs.put(column, new Expression.Literal(column.type(), Scalars.own(field, field.initialDefault())));
             } else {

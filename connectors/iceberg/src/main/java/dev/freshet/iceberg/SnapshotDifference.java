@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that came and went between a snapshot and the current one: the difference in data files and delete files. */
 record SnapshotDifference(
-        IcebergRows kept, @Nullable IcebergRows removed, @Nullable IcebergRows added) implements IcebergChange {
+        IcebergRows kept,
+        @Nullable IcebergRows removed,
+        @Nullable IcebergRows added) implements IcebergChange {
     static IcebergChange of(LoadedTable lake, long start, boolean byIdentity) {
         if (start == lake.head()) {
             return new SnapshotDifference(lake.rows(), null, null);

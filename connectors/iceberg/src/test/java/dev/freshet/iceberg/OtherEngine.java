@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -78,7 +77,7 @@ final class OtherEngine {
     OtherEngine(Path root) {
         this.root = root;
         home = new FolderHome(
-                new IcebergAddress(new TableEngine(TableEngine.Kind.ICEBERG_LOCAL, List.of(root.toString())), Map.of()),
+                new IcebergAddress(IcebergAddress.Home.ICEBERG_LOCAL, List.of(root.toString()), Map.of()),
                 new Storages(Path::of, root, () -> Long.MAX_VALUE));
     }
 

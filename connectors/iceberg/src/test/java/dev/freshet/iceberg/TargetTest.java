@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergClient;
 import dev.freshet.storage.folder.Folders;
@@ -221,10 +220,7 @@ class TargetTest extends LakeFixture {
     void aRunLosesToOneThatMovedTheCursorFirst() {
         try (IcebergClient client = new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE)) {
             IcebergAddress address = new IcebergAddress(
-                    new TableEngine(
-                            TableEngine.Kind.ICEBERG_LOCAL,
-                            List.of(lake("target").toString())),
-                    Map.of());
+                    IcebergAddress.Home.ICEBERG_LOCAL, List.of(lake("target").toString()), Map.of());
             LoadedTable lake = (LoadedTable) client.open(address);
             Home home = new FolderHome(address, new Storages(Path::of, folder, () -> Long.MAX_VALUE));
             StagedFiles files = new StagedFiles(address, home, home.load().current(), lake::describe, List.of());

@@ -19,7 +19,8 @@ public final class Scope {
     public static final Scope EMPTY = new Scope(List.of());
 
     /** @param qualifiers are the prefixes under which it is known too: {@code [t]}, {@code [db, t]}, {@code [alias]} */
-    public record Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar) {
+    public record Entry(
+            String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar) {
         public Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
             this(name, value, qualifiers, inStar, inStar);
         }

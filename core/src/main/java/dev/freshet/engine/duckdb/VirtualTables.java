@@ -6,10 +6,12 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Tables that DuckDB does not have. Each is planned anew for every statement, which tells it what its rows will be tested for. */
 public final class VirtualTables {
@@ -20,8 +22,6 @@ public final class VirtualTables {
 
     private final Map<String, Source> sources = new HashMap<>();
 
-    VirtualTables() {}
-
     boolean isEmpty() {
         return sources.isEmpty();
     }
@@ -30,13 +30,28 @@ public final class VirtualTables {
         sources.put(table, source);
     }
 
+    /** The supplier gives the table's rows, with a column for each of the scan's. Other scans may read any of those. */
+    public void put(Plan.Scan whole, Supplier<Plan> supplier) {
+        List<String> names = List.copyOf(whole.stored().values());
+        put(whole.table(), (scan, conditions) -> {
+            Plan rows = supplier.get();
+            return Plans.project(
+                    rows,
+                    Maps.zip(
+                            scan.columns(),
+                            scan.stored().values().stream()
+                                    .map(name -> rows.columns().get(names.indexOf(name)))
+                                    .toList()));
+        });
+    }
+
     /** From here on the name is that of a real table. */
     public void remove(String table) {
         sources.remove(table);
     }
 
     /** The plan with no virtual table left in it. */
-    Plan bind(Plan plan) {
+    public Plan bind(Plan plan) {
         return isEmpty() ? plan : bind(plan, List.of(), new IdentityHashMap<>());
     }
 
@@ -46,7 +61,7 @@ public final class VirtualTables {
                 .toList();
         if (plan instanceof Plan.Scan scan) {
             Source source = sources.get(scan.table());
-            return source == null ? scan : source.rows(scan, conditions);
+            return source == null ? scan : bind(source.rows(scan, conditions), List.of(), shared);
         }
         Plan bound = shared.get(plan);
         if (bound == null) {

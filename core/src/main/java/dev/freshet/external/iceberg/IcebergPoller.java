@@ -8,33 +8,43 @@ import dev.freshet.error.QueryException;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
 
-/** Looks at the Iceberg tables that managed views follow, so that the views' lag shows and their refreshes start. Reads look for themselves. */
-public final class IcebergPoller {
+/**
+ * Looks at the Iceberg tables that managed views follow, so that the views' lag shows and their refreshes start. Iceberg tells
+ * nobody of its commits, so it must be asked. Reads look for themselves.
+ */
+final class IcebergPoller {
     private static final System.Logger LOG = System.getLogger(IcebergPoller.class.getName());
 
     private final Store store;
-    private final ExecutorService workers;
     private final Cancellation closing;
-    private final Set<Long> looking = ConcurrentHashMap.newKeySet();
+    private final Task task;
     private final Set<Long> failing = ConcurrentHashMap.newKeySet();
 
-    public IcebergPoller(Store store, ExecutorService workers, Cancellation closing) {
+    private IcebergPoller(Tasks tasks, Store store) {
         this.store = store;
-        this.workers = workers;
-        this.closing = closing;
+        closing = tasks.closing();
+        task = tasks.add("Polling Iceberg", Tasks.LEISURELY, this::round);
     }
 
-    public void round() {
+    static void addTo(Tasks tasks, Store store) {
+        store.listeners().onChange(List.of(State::schema), new IcebergPoller(tasks, store).task::wake);
+    }
+
+    /** The end of each look wakes the task for the next. */
+    private void round() {
         Schema schema = store.state().schema();
-        store.lakes().retain(schema);
-        for (TableDefinition table : schema.lakes()) {
-            if (!schema.consumers(table.name()).isEmpty() && looking.add(table.id())) {
-                workers.execute(() -> look(table));
+        store.part(IcebergVersions.class).retain(schema);
+        for (TableDefinition table : schema.remoteTables()) {
+            if (table.kind() instanceof IcebergKind
+                    && !schema.managedViewsOn(table.name()).isEmpty()) {
+                task.startJob(table.id(), table.name().toString(), Duration.ZERO, () -> look(table));
             }
         }
     }
@@ -43,7 +53,7 @@ public final class IcebergPoller {
         try {
             if (hasChanged(table)) {
                 try (Write write = store.write(schema -> List.of(), closing)) {
-                    write.lakes().look(List.of(table));
+                    SeenTables.in(write).of(table);
                     write.commit();
                 }
             }
@@ -52,15 +62,13 @@ public final class IcebergPoller {
             if (!closing.isDue() && failing.add(table.id())) {
                 LOG.log(System.Logger.Level.WARNING, "Cannot follow " + table.name() + ": " + failure.getMessage());
             }
-        } finally {
-            looking.remove(table.id());
         }
     }
 
     private boolean hasChanged(TableDefinition table) {
         try (Snapshot snapshot = store.read(closing)) {
             State before = snapshot.state();
-            snapshot.lakes().look(List.of(table));
+            SeenTables.in(snapshot).of(table);
             return !snapshot.state().equals(before);
         }
     }

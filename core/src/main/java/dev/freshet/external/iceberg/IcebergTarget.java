@@ -1,33 +1,26 @@
 package dev.freshet.external.iceberg;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Timing;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.collect.Maps;
+import dev.freshet.connector.RemoteTarget;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.iceberg.client.IcebergSnapshot;
 import dev.freshet.external.iceberg.client.IcebergTable;
-import dev.freshet.plan.Column;
-import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.StoredForms;
 import dev.freshet.storage.commit.Write;
-import dev.freshet.storage.table.Attachments;
-import dev.freshet.storage.table.TableWriter;
-import dev.freshet.view.TargetColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +32,8 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The Iceberg target of one run. The run commits there first, and then at home. So where it stands is always read from the
- * target, which is right whichever of the two commits was the last to happen.
- */
-public final class IcebergTarget {
+/** An Iceberg table as the target of one run. The view's cursor commits with the rows, in the summary of their snapshot. */
+final class IcebergTarget implements RemoteTarget {
     private static final String WRITER = "writer";
 
     /** The marks of the last snapshot that the view appended, and of its cursor. */
@@ -55,29 +45,29 @@ public final class IcebergTarget {
     private static final String RESTORED = "restored";
 
     private final TableDefinition table;
-    private final IcebergTable lake;
-    private final ViewDefinition view;
+    private final IcebergTable iceberg;
+    private final RefreshableView view;
     private final String writer;
     private final @Nullable TargetCursor inSnapshots;
     private final @Nullable TargetCursor cursor;
     private @Nullable IcebergWriter staged;
 
-    public IcebergTarget(Snapshot snapshot, ViewDefinition view, TableDefinition table) {
-        requireWritable(view, table);
+    IcebergTarget(Snapshot snapshot, RefreshableView view, TableDefinition table) {
+
         this.table = table;
-        this.lake = snapshot.lakes().of(table);
+        this.iceberg = SeenTables.in(snapshot).of(table);
         this.view = view;
         Map<String, String> marks = snapshot.state().marks(view.id());
         this.writer = marks.getOrDefault(WRITER, "");
-        List<IcebergSnapshot> ancestors = lake.ancestors();
+        List<IcebergSnapshot> ancestors = iceberg.ancestors();
         inSnapshots = TargetCursor.among(ancestors, writer).orElse(null);
-        boolean mayHaveExpired = inSnapshots == null && !isWhole(ancestors, TargetCursor.copy(lake, writer));
+        boolean mayHaveExpired = inSnapshots == null && !isWhole(ancestors, TargetCursor.copy(iceberg, writer));
         // ClickHouse's OPTIMIZE writes the history anew, with the same ids and with neither cursors nor properties.
         boolean wasRewritten = inSnapshots == null
                 && ancestors.stream().anyMatch(each -> Long.toString(each.id()).equals(marks.get(SNAPSHOT)));
         cursor = wasRewritten
                 ? TargetCursor.parse(marks.get(CURSOR), writer).orElse(null)
-                : mayHaveExpired ? TargetCursor.afterExpiry(lake, writer).orElse(null) : inSnapshots;
+                : mayHaveExpired ? TargetCursor.afterExpiry(iceberg, writer).orElse(null) : inSnapshots;
         RunResult last = snapshot.state().runs(view.id()).result();
         if (mayHaveExpired
                 && cursor == null
@@ -102,39 +92,35 @@ public final class IcebergTarget {
                 && copy.map(TargetCursor::root).map(first -> first == root.id()).orElse(true);
     }
 
-    public static void requireWritable(ViewDefinition view, TableDefinition table) {
-        if (table.isIceberg() && view.refreshClause().lookback() != null) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED, "LOOKBACK cannot replace a part of the Iceberg table " + table.name());
-        }
-    }
-
-    public static State markRestored(State saved, ViewDefinition view) {
-        Map<String, String> marks = new HashMap<>(saved.marks(view.id()));
-        if (!marks.containsKey(WRITER)) {
-            return saved;
-        }
+    /** Notes for each view that has written to Iceberg which versions the backup has, to be compared with its target. */
+    static State markRestored(State saved) {
         Map<String, String> versions = new TreeMap<>();
         saved.versions().forEach((id, version) -> versions.put(id.toString(), Long.toString(version.version())));
-        marks.putIfAbsent(RESTORED, StoredForms.write(versions));
-        return saved.withMarks(view.id(), marks);
+        State state = saved;
+        for (Definition view : saved.schema().withDetached()) {
+            Map<String, String> marks = saved.marks(view.id());
+            if (view instanceof RefreshableView && marks.containsKey(WRITER) && !marks.containsKey(RESTORED)) {
+                state = state.withMark(view.id(), RESTORED, StoredForms.write(versions));
+            }
+        }
+        return state;
     }
 
-    /** To be called before each run. For an Iceberg target that is new to the view, or after a restore, it makes a commit of its own. */
-    public static void getReady(Store store, Function<Schema, ViewDefinition> named, Cancellation cancellation) {
+    /** For a target that is new to the view, or after a restore, this makes a commit of its own. */
+    static void prepare(Store store, Function<Schema, RefreshableView> named, Cancellation cancellation) {
         State state = store.state();
-        ViewDefinition view = named.apply(state.schema());
+        RefreshableView view = named.apply(state.schema());
         Map<String, String> marks = state.marks(view.id());
-        if (state.schema().writable(view.name()).isIceberg() && (marks.isEmpty() || marks.containsKey(RESTORED))) {
+        if (marks.isEmpty() || marks.containsKey(RESTORED)) {
             try (Write write = store.write(schema -> List.of(named.apply(schema)), cancellation)) {
-                getReady(write, named.apply(write.schema()));
+                prepare(write, named.apply(write.schema()));
                 write.commit();
             }
         }
     }
 
     /** Gives the view its identity, which must be stored before a cursor names it, or compares a restored view with its target. */
-    private static void getReady(Write write, ViewDefinition view) {
+    private static void prepare(Write write, RefreshableView view) {
         Map<String, String> marks = new HashMap<>(write.state().marks(view.id()));
         String restored = marks.remove(RESTORED);
         if (restored != null) {
@@ -143,7 +129,7 @@ public final class IcebergTarget {
             Map<String, String> versions = StoredForms.marks(restored);
             new IcebergTarget(write, view, target).cursors().forEach((id, read) -> {
                 if (read.version() > Long.parseLong(versions.getOrDefault(id.toString(), "0"))) {
-                    throw ahead(target);
+                    throw RemoteTarget.ahead(target);
                 }
             });
         }
@@ -151,61 +137,22 @@ public final class IcebergTarget {
         write.change(state -> state.withMarks(view.id(), marks));
     }
 
-    public static QueryException ahead(TableDefinition target) {
-        return new QueryException(
-                ABORTED,
-                "%s has rows that this database lacks, as after a restore. Nothing was appended. Roll the target back, or create the view anew"
-                        .formatted(target.name()));
-    }
-
-    /** The views that append a table's new rows to an Iceberg table. */
-    public static List<ViewDefinition> readers(Schema schema, TableDefinition source) {
-        return Attachments.readers(schema, source).stream()
-                .filter(ViewDefinition.class::isInstance)
-                .map(ViewDefinition.class::cast)
-                .filter(view -> hasLake(schema, view))
-                .toList();
-    }
-
-    private static boolean hasLake(Schema schema, ViewDefinition view) {
-        try {
-            return schema.writable(view.name()).isIceberg();
-        } catch (QueryException targetIsGone) {
-            return false;
-        }
-    }
-
-    /** Asks the targets of those views how far each has read the table, and gives the versions by view. */
-    public static Map<Long, Long> progress(Snapshot snapshot, TableDefinition source) {
-        Map<Long, Long> progress = new TreeMap<>();
-        for (ViewDefinition view : readers(snapshot.schema(), source)) {
-            IcebergTarget target = new IcebergTarget(snapshot, view, snapshot.schema().writable(view.name()));
-            progress.put(
-                    view.id(),
-                    target.cursors().getOrDefault(source.id(), TableVersion.NEW).version());
-        }
-        return progress;
-    }
-
+    @Override
     public SortedMap<Long, TableVersion> cursors() {
         return cursor == null ? new TreeMap<>() : cursor.sources();
     }
 
-    /** Whether an earlier attempt at the run appended its rows, though it may never have learnt so. */
+    @Override
     public boolean holds(Timing.Run run, SortedMap<Long, TableVersion> sources) {
-        if (replaces() || cursor == null || moves(sources)) {
+        if (view.replaces() || cursor == null || moves(sources)) {
             return false;
         }
         Timing.Run last = cursor.run();
         // A database that was restored numbers its runs from the backup's, and may come to a slot that is filled.
-        return view.refreshClause().every()
+        return view.refresh().every()
                 ? last.slot() == run.slot()
                         && (last.id() == run.id() || (last.id() > run.id() && run.time() == run.slot()))
                 : last.id() == run.id();
-    }
-
-    private boolean replaces() {
-        return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
     }
 
     private boolean moves(SortedMap<Long, TableVersion> sources) {
@@ -216,53 +163,24 @@ public final class IcebergTarget {
                                 .version());
     }
 
-    /** Returns the number of rows. */
+    @Override
     public long stage(Write write, Analyzer analyzer, Plan rows) {
-        Map<String, Column> selected = new HashMap<>();
-        rows.columns().forEach(column -> selected.put(column.name(), column));
-        Plan own =
-                TargetColumns.asSelected(rows, table).withoutWrapping(selected).complete(table, analyzer);
-        if (!view.expectations().isEmpty()) {
-            // The gates read the new rows in the table's place.
-            Plan.Scan block =
-                    write.transaction().materialize(TableWriter.stamp(own, Expressions.literal(Long.MAX_VALUE)));
-            Map<String, Column> byName = new HashMap<>();
-            Maps.zip(block.columns(), List.copyOf(table.scan().stored().values()))
-                    .forEach((column, name) -> byName.put(name, column));
-            staged = new IcebergWriter(write, table, lake, analyzer, Plans.select(block, own.columns()));
-            write.transaction()
-                    .virtualTables()
-                    .put(
-                            table.storedName(),
-                            (scan, conditions) -> Plans.project(
-                                    block,
-                                    Maps.zip(
-                                            scan.columns(),
-                                            scan.stored().values().stream()
-                                                    .map(byName::get)
-                                                    .toList())));
-        } else {
-            staged = new IcebergWriter(write, table, lake, analyzer, own);
-        }
+        staged = new IcebergWriter(write, table, iceberg, analyzer, rows);
         return staged.rows();
     }
 
-    /** For a run that has nothing to append, whose gates must not take the table's rows for its own. */
-    public void stageNothing(Write write) {
-        write.transaction().virtualTables().put(table.storedName(), (scan, conditions) -> Plans.empty(scan.columns()));
-    }
-
     private long root() {
-        List<IcebergSnapshot> ancestors = lake.ancestors();
+        List<IcebergSnapshot> ancestors = iceberg.ancestors();
         return ancestors.isEmpty()
                 ? IcebergSnapshot.NONE
                 : ancestors.get(ancestors.size() - 1).id();
     }
 
     /** A run that changes no row and moves no cursor adds no snapshot. */
+    @Override
     public void commit(Write write, Timing.Run run, SortedMap<Long, TableVersion> sources) {
-        boolean removes = replaces()
-                && lake.ancestors().stream()
+        boolean removes = view.replaces()
+                && iceberg.ancestors().stream()
                         .limit(1)
                         .anyMatch(head -> !"0".equals(head.summary().get("total-records")));
         if (staged != null && (staged.rows() > 0 || moves(sources) || removes)) {
@@ -272,7 +190,7 @@ public final class IcebergTarget {
             }
             String next = new TargetCursor(writer, view.name().toString(), run, sources, cursors(), root()).text();
             long committed = staged.commit(
-                    replaces(),
+                    view.replaces(),
                     Map.of(TargetCursor.KEY, next),
                     Map.of(TargetCursor.property(writer), next),
                     ancestors ->

@@ -5,19 +5,19 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.connector.Host;
 import dev.freshet.external.Connectors;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergClient;
 import dev.freshet.external.iceberg.client.IcebergConnector;
 import dev.freshet.external.iceberg.client.IcebergSnapshot;
 import dev.freshet.external.iceberg.client.IcebergTable;
-import dev.freshet.storage.folder.DiskSpace;
-import java.nio.file.Path;
+import dev.freshet.storage.commit.Store;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Follows the database's Iceberg tables. Each snapshot that is seen gets a {@link TableVersion}, so that views treat such a
  * table as any other. A version is stored with the first commit that relies on it.
  */
-public final class IcebergVersions implements AutoCloseable {
-    record Seen(IcebergTable lake, TableVersion version) {}
+final class IcebergVersions {
+    record Seen(IcebergTable iceberg, TableVersion version) {}
 
     /** The looks at one table, which take turns so that its versions only go forward. */
     private static final class Line {
@@ -37,35 +37,25 @@ public final class IcebergVersions implements AutoCloseable {
         Seen seen;
     }
 
-    private final Function<String, Path> localFiles;
-    private final Path scratch;
-    private final DiskSpace disk;
+    private final Host host;
     private final Map<Long, Line> lines = new ConcurrentHashMap<>();
     private volatile @Nullable IcebergClient client;
 
-    public IcebergVersions(Function<String, Path> localFiles, Path scratch, DiskSpace disk) {
-        this.disk = disk;
-        this.localFiles = localFiles;
-        this.scratch = scratch;
+    IcebergVersions(Host host) {
+        this.host = host;
+        host.store().listeners().onRestore(lines::clear);
+        host.store().listeners().onClose(() -> Optional.ofNullable(client).ifPresent(IcebergClient::close));
     }
 
-    public synchronized IcebergClient client() {
+    synchronized IcebergClient client() {
         if (client == null) {
-            client = Connectors.get("iceberg", IcebergConnector.class).connect(localFiles, scratch, disk::spareBytes);
+            Store store = host.store();
+            client = Connectors.get("iceberg", IcebergConnector.class)
+                    .connect(host.files()::resolve, store.scratchFolder(), store.disk()::spareBytes);
+            // Copies of files give way to rows.
+            store.listeners().onDiskShort(client::freeDisk);
         }
         return client;
-    }
-
-    /** Copies of files give way to rows. */
-    public void freeDiskIfShort() {
-        IcebergClient connected = client;
-        if (connected != null && disk.spareBytes() < 0) {
-            connected.freeDisk();
-        }
-    }
-
-    public void forgetTables() {
-        lines.clear();
     }
 
     /** The table with all that was committed to it before this call. */
@@ -77,17 +67,17 @@ public final class IcebergVersions implements AutoCloseable {
             // A look that began while this one waited serves both.
             if (last == null || line.finished <= before) {
                 long number = line.started.incrementAndGet();
-                IcebergTable lake = client().open(IcebergAddress.of(table));
-                last = new Seen(lake, advance(last == null ? state.version(table.id()) : last.version, lake));
+                IcebergTable iceberg = client().open(IcebergAddress.of(table));
+                last = new Seen(iceberg, advance(last == null ? state.version(table.id()) : last.version, iceberg));
                 line.finished = number;
             }
-            line.seen = new Seen(last.lake, cut(last.version, last.lake, state, table.id()));
+            line.seen = new Seen(last.iceberg, cut(last.version, last.iceberg, state, table.id()));
             return line.seen;
         }
     }
 
-    private static TableVersion advance(TableVersion last, IcebergTable lake) {
-        List<IcebergSnapshot> ancestors = lake.ancestors();
+    private static TableVersion advance(TableVersion last, IcebergTable iceberg) {
+        List<IcebergSnapshot> ancestors = iceberg.ancestors();
         IcebergSnapshot head = ancestors.isEmpty() ? null : ancestors.get(0);
         long snapshot = head == null ? IcebergSnapshot.NONE : head.id();
         boolean isRewritten =
@@ -130,17 +120,18 @@ public final class IcebergVersions implements AutoCloseable {
     }
 
     /** Moves the history's start past the checkpoints whose snapshots have expired. */
-    private static TableVersion cut(TableVersion now, IcebergTable lake, State state, long tableId) {
+    private static TableVersion cut(TableVersion now, IcebergTable iceberg, State state, long tableId) {
         List<TableVersion> behind = state.checkpoints().values().stream()
                 .flatMap(checkpoint -> Stream.ofNullable(checkpoint.sources().get(tableId)))
                 .filter(seen -> seen.version() >= now.historyFrom() && seen.version() < now.version())
                 .toList();
-        return now.forgetting(pastExpired(behind, lake, false), 0).forgettingPlaces(pastExpired(behind, lake, true));
+        return now.forgetting(pastExpired(behind, iceberg, false), 0)
+                .forgettingPlaces(pastExpired(behind, iceberg, true));
     }
 
-    private static long pastExpired(List<TableVersion> versions, IcebergTable lake, boolean byIdentity) {
+    private static long pastExpired(List<TableVersion> versions, IcebergTable iceberg, boolean byIdentity) {
         return versions.stream()
-                .filter(seen -> !lake.reaches(seen.snapshot(), byIdentity))
+                .filter(seen -> !iceberg.reaches(seen.snapshot(), byIdentity))
                 .mapToLong(seen -> seen.version() + 1)
                 .max()
                 .orElse(0);
@@ -163,16 +154,9 @@ public final class IcebergVersions implements AutoCloseable {
                 .toList();
     }
 
-    public void retain(Schema schema) {
+    void retain(Schema schema) {
         lines.keySet()
                 .removeIf(id ->
                         schema.find(id).isEmpty() && schema.detached().stream().noneMatch(each -> each.id() == id));
-    }
-
-    @Override
-    public synchronized void close() {
-        if (client != null) {
-            client.close();
-        }
     }
 }

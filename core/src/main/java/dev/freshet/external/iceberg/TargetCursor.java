@@ -53,17 +53,18 @@ record TargetCursor(
                 .findFirst();
     }
 
-    static Optional<TargetCursor> copy(IcebergTable lake, String writer) {
-        return parse(lake.properties().get(property(writer)), writer);
+    static Optional<TargetCursor> copy(IcebergTable iceberg, String writer) {
+        return parse(iceberg.properties().get(property(writer)), writer);
     }
 
     /** From the property. A rollback leaves that as it was, so the runs that one has left aside are taken off. */
-    static Optional<TargetCursor> afterExpiry(IcebergTable lake, String writer) {
-        String text = lake.properties().get(property(writer));
+    static Optional<TargetCursor> afterExpiry(IcebergTable iceberg, String writer) {
+        String text = iceberg.properties().get(property(writer));
         Optional<TargetCursor> copy = parse(text, writer);
-        Set<Long> ancestors = lake.ancestors().stream().map(IcebergSnapshot::id).collect(Collectors.toSet());
+        Set<Long> ancestors =
+                iceberg.ancestors().stream().map(IcebergSnapshot::id).collect(Collectors.toSet());
         Map<Long, IcebergSnapshot> all =
-                lake.snapshots().stream().collect(Collectors.toMap(IcebergSnapshot::id, each -> each));
+                iceberg.snapshots().stream().collect(Collectors.toMap(IcebergSnapshot::id, each -> each));
         IcebergSnapshot aside = all.values().stream()
                 .filter(each ->
                         copy.isPresent() && Objects.equals(text, each.summary().get(KEY)))
@@ -81,7 +82,8 @@ record TargetCursor(
     }
 
     private TargetCursor undone() {
-        return new TargetCursor(writer, view, Timing.NEW.run(), Objects.requireNonNullElse(before, sources), null, root);
+        return new TargetCursor(
+                writer, view, Timing.NEW.run(), Objects.requireNonNullElse(before, sources), null, root);
     }
 
     static Optional<TargetCursor> parse(@Nullable String text, String writer) {

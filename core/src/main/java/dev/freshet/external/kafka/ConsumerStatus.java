@@ -12,17 +12,17 @@ import java.util.List;
 import java.util.Map;
 
 /** What one consumer has done since it started. Its own thread writes, and any may read. */
-public final class ConsumerStatus {
+final class ConsumerStatus {
     private static final System.Logger LOG = System.getLogger(ConsumerStatus.class.getName());
     private static final int PROBLEMS_KEPT = 10;
     private static final Duration BETWEEN_LOG_ENTRIES = Duration.ofMinutes(1);
 
     /** The lag is how many offsets the partition had beyond this one when the brokers were last asked. */
-    public record Assignment(Partition partition, long offset, long lag) {}
+    record Assignment(Partition partition, long offset, long lag) {}
 
-    public record Problem(Instant time, String text) {}
+    record Problem(Instant time, String text) {}
 
-    public record Report(
+    record Report(
             String consumerId,
             List<Assignment> assignments,
             List<Problem> problems,

@@ -25,7 +25,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /** The stored table behind system.dead_letter_queue. It is created with its first row, and outlives the Kafka tables. */
-public final class DeadLetters {
+final class DeadLetters {
     private static final String NAME = "dead_letters";
     private static final Duration KEPT = Duration.ofDays(30);
     private static final List<Field> FIELDS = List.of(
@@ -71,7 +71,7 @@ public final class DeadLetters {
         return new InternalTable(NAME, FIELDS).scan();
     }
 
-    public static Plan rows(Snapshot snapshot) {
+    static Plan rows(Snapshot snapshot) {
         return snapshot.transaction().hasTable(NAME) ? scan() : Plans.constants(FIELDS, List.of());
     }
 

@@ -6,7 +6,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.TriggeredView;
 import dev.freshet.connector.Analyzers;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A consumer's commits. A block's rows, its dead letters, any warning and the offsets behind it are one transaction. */
-record Delivery(Store store, Supplier<Analyzers> analyzers, Settings defaults, DeadLetters deadLetters) {
+record Delivery(Store store, Analyzers analyzers, Settings defaults, DeadLetters deadLetters) {
     void join(KafkaTable table, String cluster, List<Partition> partitions, Cancellation cancellation) {
         try (Write write = lock(table, cancellation)) {
             Offsets.join(write, table, cluster, partitions);
@@ -87,7 +87,7 @@ record Delivery(Store store, Supplier<Analyzers> analyzers, Settings defaults, D
         boolean hasLetters = block.brokenMessages() > 0 && table.errorMode() == ErrorMode.DEAD_LETTER_QUEUE;
         Environment environment = new Environment(
                 defaults, table.definition().name().database(), store.clock().instant());
-        Supplier<List<String>> commit = () -> analyzers.get().lend(environment, cancellation, analyzer -> {
+        Supplier<List<String>> commit = () -> analyzers.lend(environment, cancellation, analyzer -> {
             try (Write write = lock(table, cancellation)) {
                 TableDefinition current = current(write.schema(), table);
                 requireShare(write.state(), new KafkaTable(current), progress);
@@ -119,7 +119,7 @@ record Delivery(Store store, Supplier<Analyzers> analyzers, Settings defaults, D
     }
 
     private void push(Write write, Analyzer analyzer, TableDefinition table, Plan rows) {
-        List<ViewDefinition> views = write.schema().triggeredBy(table.name());
+        List<TriggeredView> views = write.schema().triggeredBy(table.name());
         // A lone view reads just the columns that it uses from the working copy.
         Plan block = views.size() > 1 ? write.transaction().materialize(rows) : rows;
         InsertCascade cascade = new InsertCascade(write, analyzer, defaults);

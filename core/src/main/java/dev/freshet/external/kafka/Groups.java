@@ -2,7 +2,6 @@ package dev.freshet.external.kafka;
 
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
-import dev.freshet.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +42,7 @@ final class Groups {
     /** Oldest first, detached ones included. */
     static List<KafkaTable> members(State state, KafkaTable table) {
         Schema schema = state.schema();
-        return KafkaTable.among(Lists.concat(schema.definitions(), schema.detached())).stream()
+        return KafkaTable.among(schema.withDetached()).stream()
                 .filter(other -> areOne(state, table, other))
                 .toList();
     }

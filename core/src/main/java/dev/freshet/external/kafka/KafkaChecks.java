@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Checks the definition of a Kafka table. No broker is asked, so that a table can be created while they are down. */
-public final class KafkaChecks {
+final class KafkaChecks {
     private static final int MAX_CONSUMERS = 64;
     private static final Pattern BROKER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?");
     private static final Pattern TOPIC = Pattern.compile("[\\w.-]{1,249}");
@@ -22,7 +22,7 @@ public final class KafkaChecks {
 
     private KafkaChecks() {}
 
-    public static void check(TableDefinition definition) {
+    static void check(TableDefinition definition) {
         KafkaTable table = new KafkaTable(definition);
         Settings settings = table.settings();
         int arguments = definition.tableEngine().arguments().size();
@@ -58,7 +58,7 @@ public final class KafkaChecks {
         MessageRows.check(settings.get(KafkaSettings.FORMAT), KafkaSettings.ofFormat(settings), table.fields());
         definition.columns().forEach(KafkaChecks::checkColumn);
         if (!definition.constraints().isEmpty()) {
-            KafkaTable.refuse(definition, "takes no CONSTRAINT. Filter in its views");
+            definition.refuseIfQueue("takes no CONSTRAINT. Filter in its views");
         }
     }
 

@@ -2,39 +2,44 @@ package dev.freshet.external.kafka;
 
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
-import dev.freshet.connector.Analyzers;
-import dev.freshet.context.Settings;
+import dev.freshet.connector.Host;
 import dev.freshet.external.kafka.client.KafkaSettings;
-import dev.freshet.storage.commit.Store;
+import dev.freshet.task.Task;
+import dev.freshet.task.Tasks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps consumers running for exactly those Kafka tables that have a view. */
-public final class KafkaConsumers {
+final class KafkaConsumers {
     /** A table with its consumers, and the topics that it leaves to an older table of its group. */
-    public record Overview(KafkaTable table, List<ConsumerStatus.Report> consumers, List<String> leftTopics) {}
+    record Overview(KafkaTable table, List<ConsumerStatus.Report> consumers, List<String> leftTopics) {}
 
     private final Delivery delivery;
     private final Executor threads;
+    private final Task task;
     private final List<TableConsumer> running = new ArrayList<>();
     private final List<TableConsumer> stopping = new ArrayList<>();
     private @Nullable Schema listed;
     private List<KafkaTable> tables = List.of();
     private boolean closed;
 
-    public KafkaConsumers(Store store, Supplier<Analyzers> analyzers, Settings defaults, Executor threads) {
-        this.delivery = new Delivery(store, analyzers, defaults, new DeadLetters());
-        this.threads = threads;
+    KafkaConsumers(Host host) {
+        delivery = new Delivery(host.store(), host.analyzers(), host.defaults(), new DeadLetters());
+        threads = host.tasks();
+        task = host.tasks().add("Starting Kafka consumers", Tasks.PROMPT, this::tick);
+        host.tasks().onClose(this::stopAll);
+        host.store().listeners().onChange(List.of(State::schema, State::marks), task::wake);
+        host.store().listeners().onRestore(this::tick);
+        host.store().externalWrites().onSwitch(this::tick);
     }
 
     @SuppressWarnings("ReferenceEquality")
-    public synchronized void tick() {
+    private synchronized void tick() {
         State state = delivery.store().state();
         if (closed) {
             return;
@@ -42,6 +47,7 @@ public final class KafkaConsumers {
         if (state.schema() != listed) {
             listed = state.schema();
             tables = KafkaTable.among(listed.definitions());
+            running.forEach(TableConsumer::retryNow);
         }
         // The shares also change without DDL, when a table learns which cluster its brokers are.
         Map<Long, List<String>> shares = new HashMap<>();
@@ -56,6 +62,9 @@ public final class KafkaConsumers {
             }
         }
         stopping.removeIf(TableConsumer::hasEnded);
+        if (!stopping.isEmpty()) {
+            task.wake();
+        }
         for (KafkaTable table : tables) {
             List<String> topics = shares.getOrDefault(table.id(), List.of());
             // A dropped table's consumer may have yet to tell the group where its successor is to start.
@@ -79,7 +88,7 @@ public final class KafkaConsumers {
         return running.stream().filter(consumer -> consumer.table().id() == table.id());
     }
 
-    public synchronized List<Overview> overview(Schema schema) {
+    synchronized List<Overview> overview(Schema schema) {
         State state = delivery.store().state();
         List<KafkaTable> all = KafkaTable.among(schema.definitions());
         return all.stream()
@@ -100,7 +109,7 @@ public final class KafkaConsumers {
     }
 
     /** Their threads end soon after. */
-    public synchronized void stopAll() {
+    private synchronized void stopAll() {
         closed = true;
         running.forEach(TableConsumer::stop);
     }

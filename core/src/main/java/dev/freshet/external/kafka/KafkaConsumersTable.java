@@ -1,7 +1,7 @@
 package dev.freshet.external.kafka;
 
-import static dev.freshet.system.tables.SystemTables.flag;
-import static dev.freshet.system.tables.SystemTables.row;
+import static dev.freshet.system.Rows.flag;
+import static dev.freshet.system.Rows.row;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.collect.Lists;
@@ -9,14 +9,14 @@ import dev.freshet.external.kafka.ConsumerStatus.Assignment;
 import dev.freshet.external.kafka.ConsumerStatus.Problem;
 import dev.freshet.external.kafka.ConsumerStatus.Report;
 import dev.freshet.plan.Plan;
-import dev.freshet.system.tables.SystemTables;
+import dev.freshet.system.Rows;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** system.kafka_consumers: a row for each consumer, and one for a table that has none. */
-public final class KafkaConsumersTable {
+final class KafkaConsumersTable {
     private static final String STRUCTURE = """
             database String, table String, consumer_id String, `assignments.topic` Array(String),
             `assignments.partition_id` Array(Int32), `assignments.current_offset` Array(Int64), `assignments.lag` Array(Int64),
@@ -29,8 +29,8 @@ public final class KafkaConsumersTable {
 
     private KafkaConsumersTable() {}
 
-    public static Plan plan(List<KafkaConsumers.Overview> tables, Instant now) {
-        return SystemTables.table(
+    static Plan plan(List<KafkaConsumers.Overview> tables, Instant now) {
+        return Rows.table(
                 STRUCTURE,
                 tables.stream()
                         .flatMap(table -> (table.consumers().isEmpty() ? List.of(NONE) : table.consumers())

@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends rows to a table's topic as one Kafka transaction. */
-public final class MessageProducer {
+final class MessageProducer {
     private final KafkaWriter writer;
     private final String format;
     private final Settings formatSettings;
@@ -57,9 +57,9 @@ public final class MessageProducer {
     }
 
     /** Returns the number of rows. They have the table's stored columns. */
-    public static long send(KafkaTable table, Transaction transaction, Plan rows, Cancellation cancellation) {
+    static long send(KafkaTable table, Transaction transaction, Plan rows, Cancellation cancellation) {
         if (table.topics().size() > 1) {
-            KafkaTable.refuse(table.definition(), "has several topics, so it takes no INSERT");
+            table.definition().refuseIfQueue("has several topics, so it takes no INSERT");
         }
         Formats.output(table.settings().get(KafkaSettings.FORMAT));
         if (Plans.isEmpty(rows)) {

@@ -7,10 +7,10 @@ import dev.freshet.catalog.State;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.kafka.client.KafkaReader;
 import dev.freshet.external.kafka.client.KafkaReader.Partition;
-import dev.freshet.statement.admin.RestoredViews;
 import dev.freshet.storage.commit.Write;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,12 +27,18 @@ import java.util.stream.Stream;
  * id/partition} an offset, and {@code id/partition/epoch} the leader's epoch of the message before it. A topic without an id
  * has {@code #topic} in its place. All tables of one group have the same marks, so one can take over exactly where another stopped.
  */
-public final class Offsets {
+final class Offsets {
     /** The name by which other servers know this group's tables. See {@link Claims}. */
     private static final String MEMBER = "#member";
 
-    private static final String UNCLAIMED = RestoredViews.UNCLAIMED;
-    private static final String CLAIMED = RestoredViews.CLAIMED;
+    /**
+     * Marks a table whose offsets are from a backup, or from before there were claims. A claim in its group may then be this
+     * very server's under another name, and following it would skip messages.
+     */
+    private static final String UNCLAIMED = "#unclaimed";
+
+    /** Ends the mark that lifts {@link #UNCLAIMED} for one partition, which has been read since. */
+    private static final String CLAIMED = "/claimed";
 
     private static final String EPOCH = "/epoch";
 
@@ -42,7 +48,7 @@ public final class Offsets {
      * Gives a table that is being created the marks of its group. Failing that it gets those of the table that it replaces,
      * whose brokers may be the same ones under other names. {@link #join} finds out.
      */
-    public static void inherit(Write write, KafkaTable table) {
+    static void inherit(Write write, KafkaTable table) {
         write.change(state -> Stream.concat(
                         Groups.members(state, table).stream(),
                         KafkaTable.among(state.schema().definitions()).stream()
@@ -55,6 +61,20 @@ public final class Offsets {
                 .findFirst()
                 .map(marks -> state.withMarks(table.id(), marks))
                 .orElse(state));
+    }
+
+    /** A backup's state, in which no table follows the claims of its group. */
+    static State unclaimed(State saved) {
+        State state = saved;
+        for (KafkaTable table : KafkaTable.among(saved.schema().withDetached())) {
+            Map<String, String> marks = new HashMap<>(saved.marks(table.id()));
+            if (!marks.isEmpty()) {
+                marks.keySet().removeIf(key -> key.endsWith(CLAIMED));
+                marks.put(UNCLAIMED, "");
+                state = state.withMarks(table.id(), Map.copyOf(marks));
+            }
+        }
+        return state;
     }
 
     static String member(Map<String, String> marks) {

@@ -21,14 +21,13 @@ import java.util.List;
 import java.util.Map;
 
 /** A direct SELECT: the messages from a table's offsets to the present end of its topics. It moves no offset. */
-public final class PendingMessages {
+final class PendingMessages {
     private static final Duration POLL = Duration.ofMillis(100);
 
     private PendingMessages() {}
 
     /** The plan reads the file. */
-    public static Plan read(
-            TableDefinition definition, State state, Settings query, Path file, Cancellation cancellation) {
+    static Plan read(TableDefinition definition, State state, Settings query, Path file, Cancellation cancellation) {
         if (!query.get(QuerySettings.DIRECT_SELECT)) {
             throw new QueryException(
                     QUERY_NOT_ALLOWED,

@@ -3,7 +3,6 @@ package dev.freshet.external.kafka;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.catalog.Schema;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.kafka.client.KafkaConnector;
@@ -19,7 +18,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -47,6 +47,7 @@ final class TableConsumer implements Runnable {
     private final ConsumerStatus status;
     private final Claims claims;
     private final Cancellation cancellation = new Cancellation();
+    private final Semaphore retries = new Semaphore(0);
     private Duration pause = FIRST_PAUSE;
     private volatile boolean ended;
 
@@ -76,6 +77,12 @@ final class TableConsumer implements Runnable {
 
     void stop() {
         cancellation.cancel();
+        retryNow();
+    }
+
+    /** Ends the pause after a failure, as DDL may have mended a view. */
+    void retryNow() {
+        retries.release();
     }
 
     boolean hasEnded() {
@@ -85,19 +92,18 @@ final class TableConsumer implements Runnable {
     @Override
     public void run() {
         try {
-            while (!cancellation.isDue()) {
-                Schema schema = store.state().schema();
+            for (retries.drainPermits(); !cancellation.isDue(); retries.drainPermits()) {
                 try (KafkaReader reader = KafkaConnector.get().reader(table.settings(), id, cancellation)) {
                     consume(reader);
                 } catch (QueryException failure) {
                     if (failure.code() != QUERY_WAS_CANCELLED) {
                         status.failed(String.valueOf(failure.getMessage()));
                     }
-                    backOff(schema);
+                    backOff();
                 } catch (RuntimeException | LinkageError | VirtualMachineError bug) {
                     LOG.log(System.Logger.Level.ERROR, "Kafka consumer " + id + " broke", bug);
                     status.failed("The consumer broke, and its block was rolled back: " + bug);
-                    backOff(schema);
+                    backOff();
                 }
             }
         } finally {
@@ -105,13 +111,13 @@ final class TableConsumer implements Runnable {
         }
     }
 
-    /** DDL ends the wait, as it may have mended a view. */
-    @SuppressWarnings("ReferenceEquality")
-    private void backOff(Schema schema) {
-        long start = System.nanoTime();
-        do {
-            LockSupport.parkNanos(POLL.toNanos());
-        } while (!cancellation.isDue() && store.state().schema() == schema && !hasPassed(pause, start));
+    @SuppressWarnings("CheckReturnValue") // The consumer starts again either way.
+    private void backOff() {
+        try {
+            retries.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException interrupted) {
+            stop();
+        }
         pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
     }
 

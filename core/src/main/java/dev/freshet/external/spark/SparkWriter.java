@@ -1,7 +1,6 @@
 package dev.freshet.external.spark;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
-import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.catalog.Checkpoint;
@@ -11,9 +10,12 @@ import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.external.Connectors;
+import dev.freshet.external.iceberg.IcebergKind;
+import dev.freshet.external.iceberg.SeenTables;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergClient;
 import dev.freshet.external.iceberg.client.IcebergName;
+import dev.freshet.external.iceberg.client.IcebergSlice;
 import dev.freshet.external.iceberg.client.IcebergTable;
 import dev.freshet.external.spark.client.SparkClient;
 import dev.freshet.external.spark.client.SparkConnector;
@@ -31,23 +33,25 @@ import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.type.Types;
 import dev.freshet.view.managed.CompiledView;
-import dev.freshet.view.managed.StageWriter;
+import dev.freshet.view.managed.StageStores;
 import dev.freshet.view.managed.TransactionEvaluator;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has Spark write a managed view's stages, by the same plans that {@link StageWriter} runs at home. Each attempt writes to
+ * Has Spark write a managed view's stages, by the same plans that DuckDB runs for local stages. Each attempt writes to
  * tables or branches of its own, so a job that outlives its attempt can spoil nothing.
  */
-public final class SparkWriter implements Evaluator, AutoCloseable {
+final class SparkWriter implements Evaluator, AutoCloseable {
     private final Write write;
     private final CompiledView view;
     private final List<Stage> stages;
@@ -61,12 +65,13 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
     /** Readers who began before this write may still be at these tables. */
     private final Set<String> inUse = new HashSet<>();
 
-    public SparkWriter(Write write, CompiledView view, boolean rebuilds) {
+    SparkWriter(Write write, CompiledView view, boolean rebuilds) {
+        write.requireExternalWrites();
         write.requireLocked(view.view());
         this.write = write;
         this.view = view;
         this.stages = view.staged().stages();
-        this.client = write.lakes().client();
+        this.client = SeenTables.in(write).client();
         IcebergAddress source = IcebergAddress.of(sources(write, view).get(0));
         stored = StageTables.of(write.state(), view.id())
                 .filter(old -> !rebuilds || old.home().equals(source))
@@ -78,26 +83,14 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
                         write.transaction().cancellation());
     }
 
-    private static SparkConnector connector() {
+    static SparkConnector connector() {
         return Connectors.get("spark", SparkConnector.class);
     }
 
-    /** Fails, and says why, unless Spark can refresh the view. It does not ask the cluster. */
-    public static void check(Snapshot snapshot, CompiledView view) {
-        if (view.view().settings().get(QuerySettings.SPARK_REMOTE).isEmpty()) {
-            throw new QueryException(
-                    BAD_ARGUMENTS, "executor = 'spark' needs the setting spark_remote, such as 'sc://host:15002'");
-        }
-        if (!view.view().clusterBy().isEmpty()) {
-            throw new QueryException(NOT_IMPLEMENTED, "A view with executor = 'spark' takes no CLUSTER BY");
-        }
-        sources(snapshot, view).forEach(table -> snapshot.lakes().of(table).name());
-        view.staged().stages().forEach(stage -> connector().check(stage.build(), view.query()));
-    }
-
-    private static List<TableDefinition> sources(Snapshot snapshot, CompiledView view) {
-        List<TableDefinition> sources = snapshot.schema().lakes().stream()
-                .filter(table -> view.sources().containsKey(table.id()))
+    static List<TableDefinition> sources(Snapshot snapshot, CompiledView view) {
+        List<TableDefinition> sources = snapshot.schema().remoteTables().stream()
+                .filter(table ->
+                        table.kind() instanceof IcebergKind && view.sources().containsKey(table.id()))
                 .toList();
         if (sources.isEmpty() || sources.size() < view.sources().size()) {
             throw new QueryException(
@@ -108,25 +101,25 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
         return sources;
     }
 
-    public long writtenRows() {
+    long writtenRows() {
         return written;
     }
 
-    public void rebuild(Instant start) {
+    void rebuild(Instant start) {
         if (stored.tables().isEmpty()) {
-            StageWriter.drop(write, view.view());
+            StageStores.drop(write, view.view());
         }
         List<Table> built = new ArrayList<>();
         for (Stage stage : stages) {
             Table table = fill(Plans.select(stage.build(), stage.scan().columns()));
-            write.lakes().put(stage.scan().table(), table.rows());
+            SeenTables.in(write).put(stage.scan().table(), table.rows());
             written += table.count();
             built.add(table);
         }
         publish(built, start);
     }
 
-    public void applyChange(Checkpoint checkpoint, Instant start) {
+    void applyChange(Checkpoint checkpoint, Instant start) {
         PendingStages pending = new PendingStages(
                 view.staged(),
                 checkpoint,
@@ -154,7 +147,7 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
         IcebergName target = client.open(address).name().branch(branch);
         List<Column> columns = change.stage().scan().columns();
         if (Plans.isEmpty(change.touched()) || change.touched().equals(Plans.SINGLE_ROW)) {
-            cluster.insert(target, write.lakes().remote(change.added()), !Plans.isEmpty(change.touched()));
+            cluster.insert(target, remote(change.added()), !Plans.isEmpty(change.touched()));
         } else {
             Column adds = new Column("adds", Types.UINT8);
             Plan keys = Plans.padded(change.touchedKeys(), columns);
@@ -165,18 +158,30 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
                             Plans.extend(change.added(), Map.of(adds, Expressions.TRUE))));
             cluster.merge(
                     target,
-                    write.lakes().remote(changes),
+                    remote(changes),
                     change.keys().stream().map(columns::indexOf).toList());
         }
-        IcebergTable lake = client.open(address);
-        Table table = new Table(name, lake, lake.head(branch));
+        IcebergTable iceberg = client.open(address);
+        Table table = new Table(name, iceberg, iceberg.head(branch));
         written += table.snapshot == snapshot ? 0 : table.count("added-records");
         return table;
     }
 
-    private record Table(String name, IcebergTable lake, long snapshot) {
+    /** The plan as Spark is to run it. It must scan nothing but Iceberg tables. */
+    private SparkPlan remote(Plan plan) {
+        Map<IcebergSlice, String> names = new HashMap<>();
+        Plan bound = Plans.replaceScans(
+                plan,
+                scan -> SeenTables.in(write)
+                        .rows(scan.table())
+                        .remote(scan, slice -> names.computeIfAbsent(slice, key -> "slice" + names.size())));
+        return new SparkPlan(
+                bound, names.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey)));
+    }
+
+    private record Table(String name, IcebergTable iceberg, long snapshot) {
         StageRows rows() {
-            return new StageRows(() -> lake, snapshot);
+            return new StageRows(() -> iceberg, snapshot);
         }
 
         /** A stage has no delete files, so this is exact. */
@@ -185,7 +190,7 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
         }
 
         long count(String what) {
-            return lake.snapshots().stream()
+            return iceberg.snapshots().stream()
                     .filter(each -> each.id() == snapshot)
                     .mapToLong(each -> each.count(what))
                     .sum();
@@ -194,21 +199,21 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
 
     /** A new table with the rows. */
     private Table fill(Plan rows) {
-        SparkPlan plan = write.lakes().remote(rows);
+        SparkPlan plan = remote(rows);
         String name = stored.prefix() + attempt + "_" + tables++;
         cluster.insert(
                 client.create(stored.address(name), StageRows.fields(rows.columns()), null, false)
                         .name(),
                 plan,
                 false);
-        IcebergTable lake = client.open(stored.address(name));
-        if (lake.ancestors().isEmpty()) {
+        IcebergTable iceberg = client.open(stored.address(name));
+        if (iceberg.ancestors().isEmpty()) {
             throw new QueryException(
                     ABORTED,
                     "Spark reports that it wrote to %s, which is unchanged here. Freshet and the cluster must see the same files"
                             .formatted(stored.address(name)));
         }
-        return new Table(name, lake, lake.ancestors().get(0).id());
+        return new Table(name, iceberg, iceberg.ancestors().get(0).id());
     }
 
     /** Views above this one rebuild, as the stages keep no removed rows. */
@@ -239,7 +244,7 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
                 state.withCheckpoint(view.id(), checkpoint).withVersion(view.id(), next.forgetting(next.version(), 0)));
         // Only for other engines' sake: Freshet goes by the stored snapshots.
         results.stream()
-                .filter(table -> table.lake.ancestors().get(0).id() != table.snapshot)
+                .filter(table -> table.iceberg.ancestors().get(0).id() != table.snapshot)
                 .forEach(table ->
                         write.afterCommit(() -> client.reset(stored.address(table.name), table.snapshot, null)));
     }
@@ -255,7 +260,8 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
         return table.count() == 0
                 ? Plans.empty(plan.columns())
                 : Plans.select(
-                        write.lakes().scan(table.rows(), Stage.scanOf(Plan.Scan.UNVERSIONED, "", rows.columns())),
+                        SeenTables.in(write)
+                                .scan(table.rows(), Stage.scanOf(Plan.Scan.UNVERSIONED, "", rows.columns())),
                         plan.columns());
     }
 
@@ -263,7 +269,7 @@ public final class SparkWriter implements Evaluator, AutoCloseable {
     @Override
     public List<List<@Nullable Object>> probe(Plan plan) {
         boolean isSmall = Plans.scans(plan).stream()
-                .allMatch(scan -> write.lakes().rows(scan.table()) instanceof StageRows
+                .allMatch(scan -> SeenTables.in(write).rows(scan.table()) instanceof StageRows
                         && scan.tableId() == Plan.Scan.UNVERSIONED);
         return write.transaction().rows(isSmall ? plan : materialize(plan));
     }

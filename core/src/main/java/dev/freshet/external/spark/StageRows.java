@@ -29,8 +29,8 @@ record StageRows(Supplier<IcebergTable> table, long snapshot) implements Iceberg
     /** For a table that is to hold rows with these columns. */
     static List<Field> fields(List<Column> columns) {
         return IntStream.range(0, columns.size())
-                .mapToObj(i -> new Field(
-                        "c" + i, SparkPlan.held(columns.get(i).type()).orNull()))
+                .mapToObj(i ->
+                        new Field("c" + i, SparkPlan.held(columns.get(i).type()).orNull()))
                 .toList();
     }
 
@@ -45,9 +45,9 @@ record StageRows(Supplier<IcebergTable> table, long snapshot) implements Iceberg
     }
 
     private Plan typed(Plan.Scan scan, BiFunction<IcebergRows, Plan.Scan, Plan> reader) {
-        IcebergTable lake = table.get();
+        IcebergTable iceberg = table.get();
         Map<String, ColumnDefinition> columns =
-                lake.columns().stream().collect(Collectors.toMap(ColumnDefinition::name, column -> column));
+                iceberg.columns().stream().collect(Collectors.toMap(ColumnDefinition::name, column -> column));
         Map<Column, String> stored = new LinkedHashMap<>();
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         scan.stored().forEach((column, name) -> {
@@ -57,6 +57,7 @@ record StageRows(Supplier<IcebergTable> table, long snapshot) implements Iceberg
             outputs.put(column, Expressions.apply("CAST", held, term -> Term.cast(column.type(), "$1")));
         });
         return Plans.project(
-                reader.apply(lake.rows(snapshot), new Plan.Scan(Plan.Scan.UNVERSIONED, scan.table(), stored)), outputs);
+                reader.apply(iceberg.rows(snapshot), new Plan.Scan(Plan.Scan.UNVERSIONED, scan.table(), stored)),
+                outputs);
     }
 }

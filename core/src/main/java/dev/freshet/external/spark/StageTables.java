@@ -1,9 +1,9 @@
 package dev.freshet.external.spark;
 
 import dev.freshet.catalog.State;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
+import dev.freshet.external.iceberg.SeenTables;
 import dev.freshet.external.iceberg.client.IcebergAddress;
 import dev.freshet.external.iceberg.client.IcebergClient;
 import dev.freshet.storage.commit.Snapshot;
@@ -23,8 +23,8 @@ import java.util.stream.IntStream;
  * @param engine with its arguments and options is the address of a source. The stages lie beside it.
  * @param prefix starts the names of all the view's tables, those that an attempt left behind included
  */
-public record StageTables(
-        TableEngine.Kind engine,
+record StageTables(
+        IcebergAddress.Home engine,
         List<String> arguments,
         Map<String, String> options,
         String prefix,
@@ -33,15 +33,15 @@ public record StageTables(
     private static final System.Logger LOG = System.getLogger(StageTables.class.getName());
     private static final String MARK = "stages";
 
-    public static Optional<StageTables> of(State state, long viewId) {
+    static Optional<StageTables> of(State state, long viewId) {
         return Optional.ofNullable(state.marks(viewId).get(MARK))
                 .map(text -> StoredForms.read(text, StageTables.class));
     }
 
     static StageTables beside(IcebergAddress source) {
         return new StageTables(
-                source.engine().kind(),
-                source.engine().arguments(),
+                source.home(),
+                source.arguments(),
                 source.options(),
                 "freshet_" + randomName() + "_",
                 List.of(),
@@ -53,19 +53,20 @@ public record StageTables(
     }
 
     /** Lets the snapshot's plans scan the view's stages, if they are in Iceberg. */
-    public static void attach(Snapshot snapshot, long viewId) {
+    static void attach(Snapshot snapshot, long viewId) {
         of(snapshot.state(), viewId)
                 .ifPresent(stages -> IntStream.range(0, stages.tables.size())
-                        .forEach(i -> snapshot.lakes()
+                        .forEach(i -> SeenTables.in(snapshot)
                                 .put(
                                         ViewDefinition.stageName(viewId, i),
                                         new StageRows(
-                                                () -> snapshot.lakes().open(stages.address(stages.tables.get(i))),
+                                                () -> SeenTables.in(snapshot)
+                                                        .open(stages.address(stages.tables.get(i))),
                                                 stages.snapshots.get(i)))));
     }
 
     IcebergAddress home() {
-        return new IcebergAddress(new TableEngine(engine, arguments), options);
+        return new IcebergAddress(engine, arguments, options);
     }
 
     IcebergAddress address(String table) {
@@ -83,12 +84,12 @@ public record StageTables(
     }
 
     /** Once the write has committed. */
-    public static void drop(Write write, long viewId) {
+    static void drop(Write write, long viewId) {
         of(write.state(), viewId).ifPresent(stages -> {
             IntStream.range(0, stages.tables.size())
                     .forEach(i -> write.transaction().virtualTables().remove(ViewDefinition.stageName(viewId, i)));
             write.change(state -> state.withMarks(viewId, null));
-            write.afterCommit(() -> stages.dropAllBut(write.lakes().client(), List.of()));
+            write.afterCommit(() -> stages.dropAllBut(SeenTables.in(write).client(), List.of()));
         });
     }
 

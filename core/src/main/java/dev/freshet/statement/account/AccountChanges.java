@@ -7,10 +7,9 @@ import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.UserOptions;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TtlDefiners;
 import java.util.List;
@@ -25,8 +24,8 @@ final class AccountChanges {
     private AccountChanges() {}
 
     /** The change runs twice, the second time under the commit's lock, so slow work and new ids must come before it. */
-    static void commit(Execution execution, Function<Write, UnaryOperator<Accounts>> prepare) {
-        try (Write write = execution.write(schema -> List.of())) {
+    static void commit(Caller caller, Function<Write, UnaryOperator<Accounts>> prepare) {
+        try (Write write = caller.write(schema -> List.of())) {
             UnaryOperator<Accounts> change = prepare.apply(write);
             write.change(state -> requireDefiners(state.withAccounts(change.apply(state.accounts()))));
             write.commit();
@@ -34,9 +33,7 @@ final class AccountChanges {
     }
 
     private static State requireDefiners(State state) {
-        String orphans = Lists.concat(
-                        state.schema().definitions(), state.schema().detached())
-                .stream()
+        String orphans = state.schema().withDetached().stream()
                 .filter(each -> (each instanceof ViewDefinition view
                                 ? Optional.of(view.query().definer())
                                 : TtlDefiners.find(state, each.id()))
@@ -56,19 +53,19 @@ final class AccountChanges {
     }
 
     /** The empty name is that of the current user. */
-    static Account get(Execution execution, Accounts accounts, Accounts.Kind kind, String name) {
-        return accounts.get(kind, name.isEmpty() ? execution.authority().user().name() : name);
+    static Account get(Caller caller, Accounts accounts, Accounts.Kind kind, String name) {
+        return accounts.get(kind, name.isEmpty() ? caller.authority().user().name() : name);
     }
 
-    static Set<Long> ids(Execution execution, Accounts accounts, Accounts.Kind kind, List<String> names) {
+    static Set<Long> ids(Caller caller, Accounts accounts, Accounts.Kind kind, List<String> names) {
         return names.stream()
-                .map(name -> get(execution, accounts, kind, name).id())
+                .map(name -> get(caller, accounts, kind, name).id())
                 .collect(Collectors.toUnmodifiableSet());
     }
 
     /** ALL leaves out the user default, who keeps every right. */
-    static List<Account> named(Execution execution, Accounts accounts, Accounts.Kind kind, UserOptions.Names names) {
-        Set<Long> listed = ids(execution, accounts, kind, names.names());
+    static List<Account> named(Caller caller, Accounts accounts, Accounts.Kind kind, UserOptions.Names names) {
+        Set<Long> listed = ids(caller, accounts, kind, names.names());
         return accounts.all(kind).stream()
                 .filter(each -> names.allBut()
                         ? !listed.contains(each.id()) && each.id() != Account.DEFAULT.id()

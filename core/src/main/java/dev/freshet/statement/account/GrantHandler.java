@@ -5,37 +5,39 @@ import dev.freshet.access.Accounts;
 import dev.freshet.access.Rights;
 import dev.freshet.sql.tree.Permission;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** GRANT and REVOKE. */
-public final class GrantHandler {
-    private GrantHandler() {}
+public record GrantHandler(Caller caller) {
 
-    public static List<Permission> qualified(Execution execution, List<Permission> permissions) {
-        return permissions.stream()
-                .map(each -> each.in(execution.environment().database()))
-                .toList();
+    public static List<Permission> qualified(Caller caller, List<Permission> permissions) {
+        return permissions.stream().map(each -> each.in(caller.database())).toList();
     }
 
-    public static void privileges(Execution execution, Statement.GrantPrivileges grant) {
-        List<Permission> permissions = qualified(execution, grant.permissions());
+    /** The rights to which a GRANTS clause limits a password or a token, if there is one. */
+    static @Nullable Rights limit(Caller caller, @Nullable List<Permission> grants) {
+        return grants == null ? null : Rights.of(qualified(caller, grants));
+    }
+
+    public void privileges(Statement.GrantPrivileges grant) {
+        List<Permission> permissions = qualified(caller, grant.permissions());
 
         AccountChanges.commit(
-                execution,
+                caller,
                 write -> accounts -> AccountChanges.changeEach(
                         accounts,
-                        AccountChanges.named(execution, accounts, Accounts.Kind.EITHER, grant.grantees()),
+                        AccountChanges.named(caller, accounts, Accounts.Kind.EITHER, grant.grantees()),
                         account -> {
                             Account changed = changed(
                                     grant.replace() ? account.withRights(Rights.NONE, Rights.NONE) : account,
                                     grant,
                                     permissions);
                             // REVOKE ALL needs the grant option only for what it really takes away.
-                            execution
-                                    .authority()
+                            caller.authority()
                                     .requireGrantOption(account.rights()
                                             .minus(changed.rights())
                                             .union(account.grantable().minus(changed.grantable())));
@@ -51,12 +53,12 @@ public final class GrantHandler {
                 changesOption ? account.grantable().with(permissions, grant.grants()) : account.grantable());
     }
 
-    public static void roles(Execution execution, Statement.GrantRoles grant) {
-        AccountChanges.commit(execution, write -> accounts -> {
-            List<Account> roles = AccountChanges.named(execution, accounts, Accounts.Kind.ROLE, grant.roles());
+    public void roles(Statement.GrantRoles grant) {
+        AccountChanges.commit(caller, write -> accounts -> {
+            List<Account> roles = AccountChanges.named(caller, accounts, Accounts.Kind.ROLE, grant.roles());
             return AccountChanges.changeEach(
                     accounts,
-                    AccountChanges.named(execution, accounts, Accounts.Kind.EITHER, grant.grantees()),
+                    AccountChanges.named(caller, accounts, Accounts.Kind.EITHER, grant.grantees()),
                     account -> {
                         Set<Long> ids = new HashSet<>(grant.replace() ? Set.of() : account.roles());
                         roles.stream().map(Account::id).forEach(grant.grants() ? ids::add : ids::remove);

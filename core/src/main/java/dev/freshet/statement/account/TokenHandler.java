@@ -14,9 +14,10 @@ import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.system.tables.SystemTables;
+import dev.freshet.system.Rows;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,17 +25,15 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** CREATE TOKEN and DROP TOKEN. */
-public final class TokenHandler {
+public record TokenHandler(Caller caller, Reply reply) {
     /** An expired token stays listed this long, so that its owner can see why a script fails. */
     private static final Duration KEPT_AFTER_EXPIRY = Duration.ofHours(1);
 
     private static final Duration LONGEST_LIFE = Duration.ofDays(36_525);
 
-    private TokenHandler() {}
-
-    public static void create(Execution execution, Statement.CreateToken create) {
-        Instant now = execution.environment().now();
-        Duration life = execution.settings().get(QuerySettings.TOKEN_LIFE);
+    public void create(Statement.CreateToken create) {
+        Instant now = caller.now();
+        Duration life = caller.settings().get(QuerySettings.TOKEN_LIFE);
         // A deadline beyond DateTime64 would make system.users unreadable for everyone.
         if (create.deadline() == null && life.compareTo(LONGEST_LIFE) > 0) {
             throw new QueryException(
@@ -44,16 +43,16 @@ public final class TokenHandler {
                 ? create.deadline().from(now)
                 : life.isZero() ? 0 : now.plus(life).getEpochSecond();
         String text = Secret.randomText();
-        AccountChanges.commit(execution, write -> {
+        AccountChanges.commit(caller, write -> {
             Credential token = new Credential(
                     write.newId(),
                     true,
                     Secret.ofToken(text),
                     now.getEpochSecond(),
                     validUntil,
-                    UserHandler.limit(execution, create.grants()));
+                    GrantHandler.limit(caller, create.grants()));
             return accounts -> {
-                Account user = AccountChanges.get(execution, accounts, Accounts.Kind.USER, "");
+                Account user = AccountChanges.get(caller, accounts, Accounts.Kind.USER, "");
                 List<Credential> kept = user.user().credentials();
                 Instant cutOff = kept.size() < UserHandler.MAX_METHODS ? now.minus(KEPT_AFTER_EXPIRY) : now;
                 return accounts.with(user.with(user.user()
@@ -64,22 +63,22 @@ public final class TokenHandler {
                                 List.of(token))))));
             };
         });
-        try (Snapshot snapshot = execution.read()) {
-            execution.emit(
+        try (Snapshot snapshot = caller.read()) {
+            reply.emit(
                     snapshot,
-                    SystemTables.table(
+                    Rows.table(
                             "token String, valid_until DateTime64(0)",
-                            Stream.of(SystemTables.row(text, Instant.ofEpochSecond(validUntil)))));
+                            Stream.of(Rows.row(text, Instant.ofEpochSecond(validUntil)))));
         }
     }
 
     /** By its id, or by its text, which is all that one may know of a leaked token. Other users' tokens need ALTER USER. */
-    public static void drop(Execution execution, Statement.DropToken drop) {
-        Authority authority = execution.authority();
+    public void drop(Statement.DropToken drop) {
+        Authority authority = caller.authority();
         Predicate<Credential> isMeant = each -> each.token()
                 && (Long.toString(each.id()).equals(drop.token())
                         || requireNonNull(each.secret()).matches(drop.token()));
-        AccountChanges.commit(execution, write -> accounts -> {
+        AccountChanges.commit(caller, write -> accounts -> {
             List<Account> owners = accounts.all(Accounts.Kind.USER).stream()
                     .filter(user ->
                             user.id() == authority.user().id() || authority.has(Privilege.ALTER_USER, Place.EVERYWHERE))

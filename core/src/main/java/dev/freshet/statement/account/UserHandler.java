@@ -7,17 +7,15 @@ import dev.freshet.access.Accounts;
 import dev.freshet.access.Credential;
 import dev.freshet.access.Networks;
 import dev.freshet.access.Profile;
-import dev.freshet.access.Rights;
 import dev.freshet.access.Secret;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.session.RequiredPrivileges;
-import dev.freshet.sql.tree.Permission;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.UserOptions;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import java.net.InetAddress;
 import java.time.Instant;
@@ -27,46 +25,41 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** CREATE, ALTER and DROP of users and roles. */
-public final class UserHandler {
+public record UserHandler(Caller caller) {
     static final int MAX_METHODS = 100;
 
-    private UserHandler() {}
-
-    public static void create(Execution execution, Statement.CreateUser create) {
+    public void create(Statement.CreateUser create) {
         UserOptions options = create.options();
         UserOptions.Names roles = options.defaultRoles();
         List<String> granted = roles == null || roles.allBut() ? List.of() : roles.names();
         if (!granted.isEmpty()) {
-            new RequiredPrivileges(execution).global(Privilege.ROLE_ADMIN);
+            caller.authority().require(Privilege.ROLE_ADMIN, Place.EVERYWHERE);
         }
-        create(execution, create.names(), create.onExists(), (write, name) -> {
+        create(create.names(), create.onExists(), (write, name) -> {
             Account user = Account.of(write.newId(), name, Profile.NEW);
-            List<Credential> given = credentials(execution, write, options);
+            List<Credential> given = credentials(write, options);
             return accounts -> changed(
-                    execution,
                     accounts,
-                    user.withRoles(AccountChanges.ids(execution, accounts, Accounts.Kind.ROLE, granted)),
+                    user.withRoles(AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, granted)),
                     options,
                     given);
         });
     }
 
-    public static void createRole(Execution execution, Statement.CreateRole create) {
-        create(execution, create.names(), create.onExists(), (write, name) -> {
+    public void createRole(Statement.CreateRole create) {
+        create(create.names(), create.onExists(), (write, name) -> {
             Account role = Account.of(write.newId(), name, null);
             return accounts -> role;
         });
     }
 
-    private static void create(
-            Execution execution,
+    private void create(
             List<String> names,
             Statement.OnExists onExists,
             BiFunction<Write, String, Function<Accounts, Account>> maker) {
-        AccountChanges.commit(execution, write -> {
+        AccountChanges.commit(caller, write -> {
             List<Function<Accounts, Account>> makers =
                     names.stream().map(name -> maker.apply(write, name)).toList();
             return before -> {
@@ -88,18 +81,18 @@ public final class UserHandler {
         });
     }
 
-    public static void alter(Execution execution, Statement.AlterUser alter) {
-        AccountChanges.commit(execution, write -> {
+    public void alter(Statement.AlterUser alter) {
+        AccountChanges.commit(caller, write -> {
             Map<String, List<Credential>> given = new LinkedHashMap<>();
-            alter.names().forEach(name -> given.put(name, credentials(execution, write, alter.options())));
+            alter.names().forEach(name -> given.put(name, credentials(write, alter.options())));
             return before -> {
                 Accounts accounts = before;
                 for (Map.Entry<String, List<Credential>> each : given.entrySet()) {
                     if (!alter.ifExists()
                             || each.getKey().isEmpty()
                             || accounts.find(Accounts.Kind.USER, each.getKey()).isPresent()) {
-                        Account user = AccountChanges.get(execution, accounts, Accounts.Kind.USER, each.getKey());
-                        accounts = accounts.with(changed(execution, accounts, user, alter.options(), each.getValue())
+                        Account user = AccountChanges.get(caller, accounts, Accounts.Kind.USER, each.getKey());
+                        accounts = accounts.with(changed(accounts, user, alter.options(), each.getValue())
                                 .renamed(Objects.requireNonNullElse(alter.newName(), user.name())));
                     }
                 }
@@ -108,9 +101,9 @@ public final class UserHandler {
         });
     }
 
-    public static void renameRole(Execution execution, Statement.RenameRole rename) {
+    public void renameRole(Statement.RenameRole rename) {
         AccountChanges.commit(
-                execution,
+                caller,
                 write -> accounts -> rename.ifExists()
                                 && accounts.find(Accounts.Kind.ROLE, rename.name())
                                         .isEmpty()
@@ -119,9 +112,9 @@ public final class UserHandler {
                                 accounts.get(Accounts.Kind.ROLE, rename.name()).renamed(rename.newName())));
     }
 
-    public static void drop(Execution execution, Statement.DropAccounts drop) {
+    public void drop(Statement.DropAccounts drop) {
         Accounts.Kind kind = drop.roles() ? Accounts.Kind.ROLE : Accounts.Kind.USER;
-        AccountChanges.commit(execution, write -> before -> {
+        AccountChanges.commit(caller, write -> before -> {
             Accounts accounts = before;
             for (String name : drop.names()) {
                 if (!drop.ifExists() || before.find(kind, name).isPresent()) {
@@ -132,8 +125,8 @@ public final class UserHandler {
         });
     }
 
-    private static List<Credential> credentials(Execution execution, Write write, UserOptions options) {
-        Instant now = execution.environment().now();
+    private List<Credential> credentials(Write write, UserOptions options) {
+        Instant now = caller.now();
         return options.methods().stream()
                 .map(method -> new Credential(
                         write.newId(),
@@ -145,16 +138,11 @@ public final class UserHandler {
                         },
                         now.getEpochSecond(),
                         method.deadline() == null ? 0 : method.deadline().from(now),
-                        limit(execution, method.grants())))
+                        GrantHandler.limit(caller, method.grants())))
                 .toList();
     }
 
-    static @Nullable Rights limit(Execution execution, @Nullable List<Permission> grants) {
-        return grants == null ? null : Rights.of(GrantHandler.qualified(execution, grants));
-    }
-
-    private static Account changed(
-            Execution execution, Accounts accounts, Account user, UserOptions options, List<Credential> given) {
+    private Account changed(Accounts accounts, Account user, UserOptions options, List<Credential> given) {
         Profile old = user.user();
         List<Credential> credentials = switch (options.change()) {
             case NONE -> old.credentials();
@@ -174,15 +162,10 @@ public final class UserHandler {
         UserOptions.Names roles = options.defaultRoles();
         return user.with(new Profile(
                 checked(credentials.stream()
-                        .map(each -> deadline == null
-                                ? each
-                                : each.until(
-                                        deadline.from(execution.environment().now())))
+                        .map(each -> deadline == null ? each : each.until(deadline.from(caller.now())))
                         .toList()),
                 hosts,
-                roles == null
-                        ? old.roles()
-                        : AccountChanges.ids(execution, accounts, Accounts.Kind.ROLE, roles.names()),
+                roles == null ? old.roles() : AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, roles.names()),
                 roles == null ? old.allRolesBut() : roles.allBut(),
                 Objects.requireNonNullElse(options.defaultDatabase(), old.database()),
                 settings));

@@ -4,58 +4,47 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
-import dev.freshet.session.Instance;
+import dev.freshet.format.file.FileAccess;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.backup.Backups;
 import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.stream.UpgradedStreams;
-import dev.freshet.system.tables.SystemTables;
+import dev.freshet.system.Rows;
 import dev.freshet.type.Quoting;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /** BACKUP ALL and RESTORE ALL. */
-public final class BackupHandler {
-    private BackupHandler() {}
+public record BackupHandler(Caller caller, Reply reply, FileAccess files, Restores restores) {
 
-    public static void backUp(Execution execution, Statement.Backup backup) {
-        new Backups(execution.instance().store()).create(folder(execution, backup.path()), execution.cancellation());
-        report(execution, "BACKUP_CREATED");
+    public void backUp(Statement.Backup backup) {
+        new Backups(restores.store()).create(folder(backup.path()), caller.cancellation());
+        report("BACKUP_CREATED");
     }
 
-    public static void restore(Execution execution, Statement.Restore restore) {
-        Instance instance = execution.instance();
-        boolean upgraded = new Backups(instance.store())
-                .restore(folder(execution, restore.path()), execution.cancellation(), saved -> {
-                    // Objects come back under their ids, by which their dropped selves may still be remembered.
-                    instance.background().forgetDropped();
-                    instance.residents().clear();
-                    return RestoredViews.prepare(saved);
-                });
-        if (upgraded) {
-            UpgradedStreams.carryOver(instance.store(), instance.views());
-        }
-        report(execution, "RESTORED");
+    public void restore(Statement.Restore restore) {
+        restores.restore(folder(restore.path()), caller.cancellation());
+        report("RESTORED");
     }
 
-    private static Path folder(Execution execution, String path) {
+    private Path folder(String path) {
         if (path.matches("(?i).*\\.(zip|zipx|tar|tgz|tzst|tar\\.\\w+)")) {
             throw new QueryException(
                     NOT_IMPLEMENTED, "A backup is a folder, and cannot be the archive " + Quoting.string(path));
         }
-        return execution.instance().files().resolve(path);
+        return files.resolve(path);
     }
 
-    private static void report(Execution execution, String status) {
+    private void report(String status) {
         // The work is done, so a time limit or a KILL must not make it look as if it had failed.
-        try (Snapshot snapshot = execution.instance().store().read(new Cancellation())) {
-            execution.emit(
+        try (Snapshot snapshot = restores.store().read(new Cancellation())) {
+            reply.emit(
                     snapshot,
-                    SystemTables.table(
+                    Rows.table(
                             "id String, status String",
-                            Stream.of(SystemTables.row(UUID.randomUUID().toString(), status))));
+                            Stream.of(Rows.row(UUID.randomUUID().toString(), status))));
         }
     }
 }

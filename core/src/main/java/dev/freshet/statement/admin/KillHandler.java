@@ -8,14 +8,16 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.Activities;
 import dev.freshet.system.Activity;
-import dev.freshet.system.tables.SystemTables;
+import dev.freshet.system.Rows;
 import dev.freshet.type.Types;
 import java.time.Duration;
 import java.util.List;
@@ -23,21 +25,19 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** KILL QUERY. Without the privilege, it finds only the user's own statements. */
-public final class KillHandler {
+public record KillHandler(Caller caller, QueryPlanner planner, Reply reply, Activities activities) {
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(10);
 
-    private KillHandler() {}
+    public void run(Statement.Kill kill) {
 
-    public static void run(Execution execution, Statement.Kill kill) {
-        Activities activities = execution.instance().activities();
-        Authority authority = execution.authority();
+        Authority authority = caller.authority();
         List<Activity> others =
                 activities.running(authority, authority.has(Privilege.KILL_QUERY, Place.EVERYWHERE)).stream()
-                        .filter(each -> each != execution.activity())
+                        .filter(each -> each != reply.activity())
                         .toList();
-        try (Snapshot snapshot = execution.read()) {
+        try (Snapshot snapshot = caller.read()) {
             Plan rows = Activities.processes(others);
-            Expression condition = execution.analyzer(snapshot).condition(kill.where(), Scope.of(rows.columns()));
+            Expression condition = planner.analyzer(snapshot).condition(kill.where(), Scope.of(rows.columns()));
             Column number = new Column("number", Types.INT64);
             List<List<@Nullable Object>> found = snapshot.transaction()
                     .rows(Plans.filter(Plans.numbered(rows, number, List.of(), List.of()), condition));
@@ -49,7 +49,7 @@ public final class KillHandler {
                 chosen.forEach(Activity::cancel);
             }
             while (kill.mode() == Statement.KillMode.SYNC && chosen.stream().anyMatch(activities::isRunning)) {
-                execution.cancellation().check();
+                caller.cancellation().check();
                 LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
             }
             String status = switch (kill.mode()) {
@@ -57,11 +57,11 @@ public final class KillHandler {
                 case SYNC -> "finished";
                 case TEST -> "unknown_status";
             };
-            execution.emit(
+            reply.emit(
                     snapshot,
-                    SystemTables.table(
+                    Rows.table(
                             "kill_status String, query_id String, user String, query String",
-                            found.stream().map(row -> SystemTables.row(status, row.get(0), row.get(1), row.get(2)))));
+                            found.stream().map(row -> Rows.row(status, row.get(0), row.get(1), row.get(2)))));
         }
     }
 }

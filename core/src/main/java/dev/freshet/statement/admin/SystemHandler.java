@@ -3,17 +3,20 @@ package dev.freshet.statement.admin;
 import static dev.freshet.error.ErrorCode.REFRESH_FAILED;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshableView;
+import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewErrors;
 import dev.freshet.error.QueryException;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
-import dev.freshet.storage.commit.Write;
+import dev.freshet.statement.Caller;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueParser;
 import java.time.Instant;
@@ -21,68 +24,56 @@ import java.util.List;
 import java.util.function.Function;
 
 /** The SYSTEM statements, which steer background work. They take no lock: work that is under way finds out by itself. */
-public final class SystemHandler {
-    private SystemHandler() {}
+public record SystemHandler(Caller caller, QueryPlanner planner, Background background) {
 
-    public static void merges(Execution execution, Statement.SwitchMerges command) {
+    public void merges(Statement.SwitchMerges command) {
         Name name = command.table();
-        switchOff(
-                execution,
-                schema -> name == null ? schema.tables() : List.of(execution.table(schema, name)),
-                !command.start());
+        switchOff(schema -> name == null ? schema.tables() : List.of(caller.table(schema, name)), !command.start());
     }
 
-    public static void externalWrites(Execution execution, Statement.SwitchExternalWrites command) {
-        execution.instance().store().externalWrites().setStopped(!command.start());
-        execution.instance().background().consumers().tick();
-    }
+    public void views(Statement.SteerView command) {
 
-    public static void views(Execution execution, Statement.SteerView command) {
-        Background background = execution.instance().background();
-        Schema now = execution.instance().store().state().schema();
+        Schema now = caller.schema();
         Name name = command.view();
         Function<Schema, List<? extends Definition>> named =
-                schema -> (name == null ? schema.definitions().stream() : schema.find(execution.qualify(name)).stream())
-                        .filter(each -> each instanceof ViewDefinition view && view.refreshesItself())
+                schema -> (name == null ? schema.definitions().stream() : schema.find(caller.qualify(name)).stream())
+                        .filter(each -> each instanceof RefreshingView)
                         .toList();
         List<QualifiedName> scheduled = name == null
-                ? now.views(ViewDefinition.Kind.REFRESHABLE).stream()
+                ? now.all(RefreshableView.class).stream()
                         .map(ViewDefinition::name)
                         .toList()
-                : List.of(execution.qualify(name));
-        boolean isManaged = name != null
-                && now.find(scheduled.get(0)).orElse(null) instanceof ViewDefinition view
-                && view.kind() == ViewDefinition.Kind.MANAGED;
+                : List.of(caller.qualify(name));
+        boolean isManaged = name != null && now.find(scheduled.get(0)).orElse(null) instanceof ManagedView;
         switch (command.steering()) {
-            case START, PAUSE -> switchOff(execution, named, command.steering() == Statement.Steering.PAUSE);
+            case START, PAUSE -> switchOff(named, command.steering() == Statement.Steering.PAUSE);
             case STOP -> {
-                switchOff(execution, named, true);
+                switchOff(named, true);
                 named.apply(now).forEach(view -> background.interrupt(view.id()));
             }
             case CANCEL -> named.apply(now).forEach(view -> background.interrupt(view.id()));
             case REFRESH, CASCADE -> {
                 if (isManaged) {
-                    execution.shield(now, scheduled.get(0));
-                    execution.refresher().refresh(scheduled.get(0), false, false, execution.cancellation());
+                    planner.shield(now, scheduled.get(0));
+                    planner.refresher().refresh(scheduled.get(0), false, false, caller.cancellation());
                 } else {
                     scheduled.forEach(view ->
-                            background.schedules().request(view, command.steering() == Statement.Steering.CASCADE));
+                            background.refreshable().request(view, command.steering() == Statement.Steering.CASCADE));
                 }
             }
             case WAIT -> {
                 // A managed view is right without a wait.
                 if (!isManaged) {
                     background
-                            .schedules()
-                            .await(scheduled.get(0), execution.cancellation())
+                            .refreshable()
+                            .await(scheduled.get(0), caller.cancellation())
                             .ifPresent(cause -> {
                                 throw new QueryException(
                                         REFRESH_FAILED,
                                         "Refresh failed: "
                                                 + (now.find(scheduled.get(0)).orElse(null)
                                                                         instanceof ViewDefinition view
-                                                                && ViewErrors.areShownTo(
-                                                                        execution.authority(), now, view)
+                                                                && ViewErrors.areShownTo(caller.authority(), now, view)
                                                         ? cause
                                                         : cause.replaceFirst(
                                                                 ViewErrors.TEXT, ViewErrors.HIDDEN + ". ($1)")));
@@ -90,31 +81,25 @@ public final class SystemHandler {
                 }
             }
         }
-        background.schedules().tick();
+        background.refreshable().tick();
     }
 
-    public static void fakeTime(Execution execution, Statement.FakeTime command) {
+    public void fakeTime(Statement.FakeTime command) {
         String time = command.time();
-        execution
-                .instance()
-                .background()
-                .schedules()
+        background
+                .refreshable()
                 .setFakeTime(
-                        execution.qualify(command.view()),
+                        caller.qualify(command.view()),
                         time == null ? null : (Instant) ValueParser.parse(Types.DATE_TIME, time));
     }
 
-    private static void switchOff(
-            Execution execution, Function<Schema, List<? extends Definition>> named, boolean off) {
-        try (Write write = execution.write(schema -> List.of())) {
-            write.change(state -> {
-                State changed = state;
-                for (Definition definition : named.apply(state.schema())) {
-                    changed = changed.withStopped(definition.id(), off);
-                }
-                return changed;
-            });
-            write.commit();
-        }
+    private void switchOff(Function<Schema, List<? extends Definition>> named, boolean off) {
+        caller.commit(state -> {
+            State changed = state;
+            for (Definition definition : named.apply(state.schema())) {
+                changed = changed.withStopped(definition.id(), off);
+            }
+            return changed;
+        });
     }
 }

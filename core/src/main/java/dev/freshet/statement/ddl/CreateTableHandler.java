@@ -9,24 +9,22 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TableKind;
+import dev.freshet.catalog.TableKinds;
+import dev.freshet.connector.ExternalKind;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.IcebergKind;
-import dev.freshet.external.kafka.KafkaChecks;
-import dev.freshet.external.kafka.KafkaTable;
-import dev.freshet.external.kafka.Offsets;
 import dev.freshet.format.read.InputRows;
 import dev.freshet.plan.Plan;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.statement.Caller;
 import dev.freshet.statement.Consumption;
-import dev.freshet.statement.Execution;
-import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.view.triggered.InsertCascade;
@@ -36,37 +34,28 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** CREATE TABLE, with columns, like another table, or from a query. */
-public final class CreateTableHandler {
-    private CreateTableHandler() {}
+public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation creation) {
 
-    public static void run(Execution execution, Statement.CreateTable create) {
-        Consumption.run(
-                execution,
-                consumption -> Creation.run(
-                        execution,
-                        create.name(),
-                        create.onExists(),
-                        consumption::locks,
-                        write -> {
-                            consumption.prepare(write);
-                            return build(execution, write, create, read -> consumption.consume(write, read));
-                        },
-                        write -> {}));
+    public void run(Statement.CreateTable create) {
+        Consumption consumption = new Consumption(planner);
+        consumption.run(() -> creation.run(
+                create.name(),
+                create.onExists(),
+                consumption::locks,
+                write -> {
+                    consumption.prepare(write);
+                    return build(write, create, read -> consumption.consume(write, read));
+                },
+                (write, created) -> {}));
     }
 
-    public static TableDefinition build(Execution execution, Write write, Statement.CreateTable create) {
-        return build(execution, write, create, read -> {});
-    }
-
-    private static TableDefinition build(
-            Execution execution, Write write, Statement.CreateTable create, Consumer<Set<QualifiedName>> onRead) {
-        Analyzer analyzer = execution.analyzer(write);
+    /** Makes the table and fills it. The action is told what its query reads, before that is run. */
+    public TableDefinition build(Write write, Statement.CreateTable create, Consumer<Set<QualifiedName>> onRead) {
+        Analyzer analyzer = planner.analyzer(write);
         Plan rows = create.query() == null ? null : analyzer.query(create.query());
         if (create.layout().engine() != null
-                && TableEngine.kindOf(create.layout().engine().name())
-                        .filter(TableEngine.Kind::isExternal)
-                        .isPresent()) {
-            List<StreamDefinition> streams = Consumption.streams(write.schema(), analyzer.named());
+                && TableKinds.ofEngine(create.layout().engine().name()).rows() != TableKind.Rows.LOCAL) {
+            List<StreamDefinition> streams = write.schema().streamsAmong(analyzer.named());
             if (!streams.isEmpty()) {
                 throw new QueryException(
                         NOT_IMPLEMENTED,
@@ -77,7 +66,7 @@ public final class CreateTableHandler {
         List<ColumnDeclaration> columns = create.columns();
         List<Constraint> constraints = create.constraints();
         TableLayout layout = create.layout();
-        if (create.like() != null && execution.get(write.schema(), create.like()) instanceof TableDefinition model) {
+        if (create.like() != null && caller.get(write.schema(), create.like()) instanceof TableDefinition model) {
             if (model.isExternal() && layout.engine() == null) {
                 throw new QueryException(
                         BAD_ARGUMENTS,
@@ -90,33 +79,32 @@ public final class CreateTableHandler {
             constraints = model.constraints();
             layout = layout.equals(TableLayout.NONE) ? model.layout() : layout;
         } else if (create.like() != null) {
-            columns = declarations(execution.describer(write).relation(new From.Table(create.like(), null, false)));
+            columns = declarations(planner.describer(write).relation(new From.Table(create.like(), null, false)));
         } else if (columns.isEmpty() && rows != null) {
             columns = declarations(rows);
         }
         TableDefinition table = new TableDefinition(
                 write.newId(),
-                execution.qualify(create.name()),
-                TableChecks.typed(columns, analyzer.inDatabaseOf(execution.qualify(create.name()))).stream()
+                caller.qualify(create.name()),
+                TableChecks.typed(columns, analyzer.inDatabaseOf(caller.qualify(create.name()))).stream()
                         .map(column -> new ColumnDefinition(write.newId(), column))
                         .toList(),
                 constraints,
                 withEngine(layout, analyzer),
                 create.comment());
-        if (table.isIceberg()) {
-            return IcebergKind.create(execution, write, table, create.onExists(), rows);
+        if (!table.isRemote()) {
+            TableChecks.check(table, analyzer);
+            TableChecks.defineTtl(caller, planner.describer(write), write, table);
         }
-        TableChecks.check(table, analyzer);
-        TableChecks.defineTtl(execution, write, table);
+        if (table.isExternal()) {
+            return ExternalKind.of(table)
+                    .create(write, table, analyzer, rows, create.onExists() == Statement.OnExists.SKIP);
+        }
         TableWriter.create(write, table);
-        if (table.isKafka()) {
-            KafkaChecks.check(table);
-            Offsets.inherit(write, new KafkaTable(table));
-        }
         if (rows != null) {
             // The rows go to the new table alone: views on one that it replaces are not fired.
-            new InsertCascade(write, analyzer, execution.settings())
-                    .fill(table, InputRows.byPosition(rows, InsertHandler.wanted(table, List.of())));
+            new InsertCascade(write, analyzer, caller.settings())
+                    .fill(table, InputRows.byPosition(rows, table.ordinaryFields()));
         }
         return table;
     }

@@ -1,63 +1,64 @@
 package dev.freshet.statement.ddl;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
-import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
-import dev.freshet.statement.view.RefreshableViewHandler;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
-import dev.freshet.type.Quoting;
+import dev.freshet.view.refreshable.RetainedHistory;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** What all CREATE statements of tables and views share: IF NOT EXISTS, OR REPLACE, and races for the name. */
-public final class Creation {
-    private Creation() {}
+public record Creation(Caller caller, QueryPlanner planner, Background background) {
 
     /**
      * @param build makes the new object. It sees the one that it replaces, which it may read.
      * @param check sees the schema with the new object in it, and may throw to refuse it
      */
-    public static void run(
-            Execution execution,
+    public <D extends Definition> void run(
             Name syntax,
             Statement.OnExists onExists,
             Function<Schema, Collection<? extends Definition>> alsoLocked,
-            Function<Write, Definition> build,
-            Consumer<Write> check) {
-        QualifiedName name = execution.qualify(syntax);
+            Function<Write, D> build,
+            BiConsumer<Write, D> check) {
+        QualifiedName name = caller.qualify(syntax);
         Function<Schema, Collection<? extends Definition>> replaced = schema -> onExists == Statement.OnExists.REPLACE
                 ? schema.find(name).stream().toList()
                 : List.of();
         // What is taken while the object is built is no name of ours, but a place in another system.
         boolean building = false;
-        try (Write write = DropHandler.lock(
-                execution, schema -> Lists.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
+        try (Write write = new DropHandler(caller, background)
+                .lock(schema -> Lists.<Definition>concat(replaced.apply(schema), alsoLocked.apply(schema)))) {
             requireOrdinaryName(name);
             write.schema().requireDatabase(name.database());
             if (onExists != Statement.OnExists.REPLACE) {
                 requireFree(write.schema(), name);
             }
-            replaced.apply(write.schema())
-                    .forEach(old -> RefreshableViewHandler.requireReplaceable(execution, write, old));
+            for (Definition old : replaced.apply(write.schema())) {
+                // Its own table goes with it, and may have the only copy of some rows.
+                if (old instanceof RefreshableView view
+                        && view.target().table().startsWith(ViewDefinition.INNER_PREFIX)) {
+                    RetainedHistory.requireNone(planner, write, view);
+                }
+            }
             building = true;
-            Definition created = build.apply(write);
+            D created = build.apply(write);
             building = false;
             replaced.apply(write.schema()).forEach(old -> DropHandler.remove(write, old));
             write.change(state -> {
@@ -67,8 +68,8 @@ public final class Creation {
                 next.schema().requireNoCycle();
                 return next;
             });
-            check.accept(write);
-            Dependents.requireReadable(execution, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
+            check.accept(write, created);
+            Dependents.requireReadable(planner, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         } catch (QueryException failure) {
             if (building || failure.code() != TABLE_ALREADY_EXISTS || onExists != Statement.OnExists.SKIP) {
@@ -91,16 +92,6 @@ public final class Creation {
         }
         if (schema.find(name).isPresent()) {
             throw new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " already exists");
-        }
-    }
-
-    public static void requireDistinct(List<String> columns, Position position) {
-        Set<String> seen = new HashSet<>();
-        for (String column : columns) {
-            if (!seen.add(column)) {
-                throw new QueryException(
-                        DUPLICATE_COLUMN, position, "The column " + Quoting.backQuoted(column) + " occurs twice");
-            }
         }
     }
 }

@@ -6,51 +6,40 @@ import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
-import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
+import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.type.Quoting;
 import java.util.Collection;
-import java.util.List;
 import java.util.function.Function;
 
 /** CREATE DATABASE, DROP DATABASE and USE. */
-public final class DatabaseHandler {
-    private DatabaseHandler() {}
+public record DatabaseHandler(Caller caller, Background background) {
 
-    public static void use(Execution execution, Statement.Use use) {
-        execution.instance().store().state().schema().requireDatabase(use.database());
-        execution.session().use(use.database());
+    public void create(Statement.CreateDatabase create) {
+        caller.commit(state -> {
+            if (!state.schema().hasDatabase(create.name())) {
+                return state.withSchema(state.schema().withDatabase(create.name()));
+            }
+            if (create.ifNotExists()) {
+                return state;
+            }
+            throw new QueryException(
+                    DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(create.name()) + " already exists");
+        });
     }
 
-    public static void create(Execution execution, Statement.CreateDatabase create) {
-        try (Write write = execution.write(schema -> List.of())) {
-            write.change(state -> {
-                if (!state.schema().hasDatabase(create.name())) {
-                    return state.withSchema(state.schema().withDatabase(create.name()));
-                }
-                if (create.ifNotExists()) {
-                    return state;
-                }
-                throw new QueryException(
-                        DATABASE_ALREADY_EXISTS, "Database " + Quoting.identifier(create.name()) + " already exists");
-            });
-            write.commit();
-        }
-    }
-
-    public static void drop(Execution execution, Statement.DropDatabase drop) {
+    public void drop(Statement.DropDatabase drop) {
         String name = drop.name();
         if (name.equals(Schema.SYSTEM) || name.equals("default")) {
             throw new QueryException(BAD_ARGUMENTS, "The database " + name + " cannot be dropped");
         }
-        Function<Schema, Collection<? extends Definition>> contents =
-                schema -> Lists.<Definition>concat(schema.definitions(), schema.detached()).stream()
-                        .filter(each -> each.name().database().equals(name))
-                        .toList();
-        try (Write write = DropHandler.lock(execution, contents)) {
+        Function<Schema, Collection<? extends Definition>> contents = schema -> schema.withDetached().stream()
+                .filter(each -> each.name().database().equals(name))
+                .toList();
+        try (Write write = new DropHandler(caller, background).lock(contents)) {
             if (drop.ifExists() && !write.schema().hasDatabase(name)) {
                 return;
             }

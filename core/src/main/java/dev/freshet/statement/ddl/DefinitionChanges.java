@@ -15,13 +15,14 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expressions;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.TableLayout;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.ColumnStorage;
 import dev.freshet.storage.table.Merges;
@@ -39,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands of one ALTER TABLE that change the table's columns, keys, TTL or settings. */
 final class DefinitionChanges {
-    private final Execution execution;
+    private final Caller caller;
+    private final QueryPlanner planner;
     private final Write write;
     private final boolean inPlace;
     /** Columns whose rows all hold one value so far, so that adding them to the sorting key merges nothing differently. */
@@ -48,8 +50,9 @@ final class DefinitionChanges {
     private boolean changed;
     private boolean droppedColumn;
 
-    DefinitionChanges(Execution execution, Write write, boolean inPlace) {
-        this.execution = execution;
+    DefinitionChanges(Caller caller, QueryPlanner planner, Write write, boolean inPlace) {
+        this.caller = caller;
+        this.planner = planner;
         this.write = write;
         this.inPlace = inPlace;
     }
@@ -96,7 +99,7 @@ final class DefinitionChanges {
         } else {
             throw new QueryException(NOT_IMPLEMENTED, "MODIFY QUERY must be the only command of its ALTER");
         }
-        Analyzer analyzer = execution.analyzer(write);
+        Analyzer analyzer = planner.analyzer(write);
         ColumnStorage.alter(write, table, next, analyzer, inPlace);
         publish(next);
         if (command instanceof Alteration.ModifyTtl) {
@@ -112,11 +115,11 @@ final class DefinitionChanges {
     /** The checks come last, as a later command may mend what an earlier one broke. */
     void finish(TableDefinition table) {
         if (changed) {
-            TableChecks.check(table, execution.describer(write));
-            TableChecks.defineTtl(execution, write, table);
-            Dependents.requireReadable(execution, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+            TableChecks.check(table, planner.describer(write));
+            TableChecks.defineTtl(caller, planner.describer(write), write, table);
+            Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
             if (droppedColumn) {
-                Dependents.requireFirable(execution, write, table);
+                Dependents.requireFirable(planner, write, table);
             }
         }
     }
@@ -178,7 +181,7 @@ final class DefinitionChanges {
                                 .map(ColumnDefinition::declaration)
                                 .toList(),
                         List.of(add.column())),
-                execution.describer(write).inDatabaseOf(table.name()));
+                planner.describer(write).inDatabaseOf(table.name()));
         return table.withColumns(placed(
                 table, new ColumnDefinition(write.newId(), typed.get(typed.size() - 1)), add.first(), add.after()));
     }

@@ -10,7 +10,7 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
-import dev.freshet.statement.Execution;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.storage.commit.Write;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class Dependents {
 
     /** Fails if a managed view reads the object, unless that view is leaving too. */
     static void requireUnused(Schema schema, QualifiedName name, Set<QualifiedName> leavingToo) {
-        List<String> users = schema.consumers(name).stream()
+        List<String> users = schema.managedViewsOn(name).stream()
                 .map(ViewDefinition::name)
                 .filter(view -> !leavingToo.contains(view))
                 .map(QualifiedName::toString)
@@ -39,24 +39,24 @@ public final class Dependents {
     }
 
     /** Fails if, as the write now stands, a managed view above one of the names no longer compiles. */
-    public static void requireReadable(Execution execution, Write write, List<QualifiedName> names, ErrorCode code) {
+    public static void requireReadable(QueryPlanner planner, Write write, List<QualifiedName> names, ErrorCode code) {
         require(
-                names.stream().flatMap(name -> write.schema().consumers(name).stream()),
-                view -> execution.instance().views().compile(view, write),
+                names.stream().flatMap(name -> write.schema().managedViewsOn(name).stream()),
+                view -> planner.compile(view, write),
                 code);
     }
 
     /** Fails if a triggered view that the table fires no longer has the columns that it uses. */
-    static void requireFirable(Execution execution, Write write, TableDefinition table) {
+    static void requireFirable(QueryPlanner planner, Write write, TableDefinition table) {
         require(
                 write.schema().triggeredBy(table.name()).stream(),
                 view -> view.triggers().stream()
                         .filter(trigger -> trigger.source().equals(table.name()))
-                        .forEach(trigger -> execution.describer(write).triggered(view, trigger, table.scan())),
+                        .forEach(trigger -> planner.describer(write).triggered(view, trigger, table.scan())),
                 ALTER_OF_COLUMN_IS_FORBIDDEN);
     }
 
-    private static void require(Stream<ViewDefinition> views, Consumer<ViewDefinition> check, ErrorCode code) {
+    private static <V extends ViewDefinition> void require(Stream<V> views, Consumer<V> check, ErrorCode code) {
         Map<QualifiedName, QueryException> broken = new LinkedHashMap<>();
         views.distinct().forEach(view -> {
             try {

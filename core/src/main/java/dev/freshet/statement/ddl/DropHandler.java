@@ -9,12 +9,13 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
+import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.view.Warnings;
-import dev.freshet.view.managed.StageWriter;
+import dev.freshet.view.managed.StageStores;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -23,17 +24,16 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** DROP TABLE and DROP VIEW. */
-public final class DropHandler {
-    private DropHandler() {}
+public record DropHandler(Caller caller, Background background) {
 
-    public static void run(Execution execution, Statement.Drop drop) {
+    public void run(Statement.Drop drop) {
         Function<Schema, Collection<? extends Definition>> named = schema -> drop.names().stream()
                 .filter(name ->
-                        !drop.ifExists() || schema.find(execution.qualify(name)).isPresent())
-                .map(name -> execution.get(schema, name))
+                        !drop.ifExists() || schema.find(caller.qualify(name)).isPresent())
+                .map(name -> caller.get(schema, name))
                 .distinct()
                 .toList();
-        try (Write write = lock(execution, named)) {
+        try (Write write = lock(named)) {
             Collection<? extends Definition> doomed = named.apply(write.schema());
             for (Definition definition : doomed) {
                 Creation.requireOrdinaryName(definition.name());
@@ -49,10 +49,9 @@ public final class DropHandler {
     }
 
     /** Locks objects that are about to go, without waiting for a background refresh of them to finish. */
-    static Write lock(Execution execution, Function<Schema, Collection<? extends Definition>> objects) {
-        objects.apply(execution.instance().store().state().schema())
-                .forEach(each -> execution.instance().background().interrupt(each.id()));
-        return execution.write(schema -> withInnerTables(schema, objects.apply(schema)));
+    Write lock(Function<Schema, Collection<? extends Definition>> objects) {
+        objects.apply(caller.schema()).forEach(each -> background.interrupt(each.id()));
+        return caller.write(schema -> withInnerTables(schema, objects.apply(schema)));
     }
 
     static List<Definition> withInnerTables(Schema schema, Collection<? extends Definition> definitions) {
@@ -64,17 +63,13 @@ public final class DropHandler {
     }
 
     private static Optional<Definition> innerTable(Schema schema, Definition definition) {
-        return definition instanceof ViewDefinition view && view.hasInnerTable()
-                ? schema.find(view.target())
-                : Optional.empty();
+        return definition instanceof ViewDefinition view ? view.innerTable().flatMap(schema::find) : Optional.empty();
     }
 
     static void drop(Write write, Collection<? extends Definition> definitions) {
         Set<QualifiedName> names = definitions.stream().map(Definition::name).collect(Collectors.toSet());
-        write.change(state -> {
-            definitions.forEach(definition -> Dependents.requireUnused(state.schema(), definition.name(), names));
-            return state;
-        });
+        write.require(state ->
+                definitions.forEach(definition -> Dependents.requireUnused(state.schema(), definition.name(), names)));
         definitions.forEach(definition -> remove(write, definition));
     }
 
@@ -82,11 +77,11 @@ public final class DropHandler {
     static void remove(Write write, Definition definition) {
         if (definition instanceof TableDefinition table) {
             TableWriter.drop(write, table);
-            if (table.isKafka()) {
+            if (table.isQueue()) {
                 Warnings.clear(write, table);
             }
         } else if (definition instanceof ViewDefinition view) {
-            StageWriter.drop(write, view);
+            StageStores.drop(write, view);
             Warnings.clear(write, view);
             innerTable(write.schema(), definition).ifPresent(inner -> remove(write, inner));
         }

@@ -69,7 +69,7 @@ final class EngineChecks {
 
         List<String> arguments = engine.arguments();
         Predicate<Type> version = type -> !type.isNullable() && (Types.isInteger(type) || Types.isTemporal(type));
-        switch (engine.kind()) {
+        switch (engine.family()) {
             case SUMMING -> arguments.forEach(name -> checkSummed(table, name));
             case AGGREGATING -> checkDimensions(table);
             case REPLACING -> {

@@ -7,11 +7,13 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.schedule.Background;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import java.util.List;
 import java.util.Set;
@@ -19,21 +21,20 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** RENAME, EXCHANGE, DETACH and ATTACH. Views are bound by name, so they follow whatever has the name afterwards. */
-public final class RenameHandler {
-    private RenameHandler() {}
+public record RenameHandler(Caller caller, QueryPlanner planner, Background background) {
 
-    public static void rename(Execution execution, Statement.Rename rename) {
+    public void rename(Statement.Rename rename) {
         List<QualifiedName> names = Lists.concat(rename.from(), rename.to()).stream()
-                .map(execution::qualify)
+                .map(caller::qualify)
                 .toList();
-        try (Write write = execution.write(schema -> DropHandler.withInnerTables(
+        try (Write write = caller.write(schema -> DropHandler.withInnerTables(
                 schema,
                 names.stream().flatMap(name -> schema.find(name).stream()).toList()))) {
             for (int i = 0; i < rename.from().size(); i++) {
-                Definition first = execution.get(write.schema(), rename.from().get(i));
-                QualifiedName to = execution.qualify(rename.to().get(i));
+                Definition first = caller.get(write.schema(), rename.from().get(i));
+                QualifiedName to = caller.qualify(rename.to().get(i));
                 Definition second = rename.exchange()
-                        ? execution.get(write.schema(), rename.to().get(i))
+                        ? caller.get(write.schema(), rename.to().get(i))
                         : null;
                 if (second != null && second.id() == first.id()) {
                     continue;
@@ -46,17 +47,14 @@ public final class RenameHandler {
                     return state.withSchema(second == null ? schema : move(schema, second, first.name()));
                 });
             }
-            write.change(state -> {
-                state.schema().requireNoCycle();
-                return state;
-            });
+            write.require(state -> state.schema().requireNoCycle());
             if (names.stream().map(QualifiedName::database).distinct().count() > 1) {
                 // In another database, the bare names in a table's own expressions mean other tables.
                 write.schema().tables().stream()
                         .filter(table -> names.contains(table.name()))
-                        .forEach(table -> TableChecks.check(table, execution.describer(write)));
+                        .forEach(table -> TableChecks.check(table, planner.describer(write)));
             }
-            Dependents.requireReadable(execution, write, names, HAVE_DEPENDENT_OBJECTS);
+            Dependents.requireReadable(planner, write, names, HAVE_DEPENDENT_OBJECTS);
             write.commit();
         }
     }
@@ -65,17 +63,17 @@ public final class RenameHandler {
         Creation.requireFree(schema, to);
         Definition moved = definition.renamed(to);
         Schema result = schema.without(definition).with(moved);
-        if (definition instanceof ViewDefinition view && view.hasInnerTable()) {
+        if (definition instanceof TargetView view && view.to() == null) {
             Definition inner = schema.get(view.target());
-            result = result.without(inner).with(inner.renamed(((ViewDefinition) moved).target()));
+            result = result.without(inner).with(inner.renamed(((TargetView) moved).target()));
         }
         return result;
     }
 
-    public static void attach(Execution execution, Statement.Attach command) {
-        QualifiedName name = execution.qualify(command.name());
+    public void attach(Statement.Attach command) {
+        QualifiedName name = caller.qualify(command.name());
         Function<Schema, Definition> named = schema -> !command.attach()
-                ? execution.get(schema, command.name())
+                ? caller.get(schema, command.name())
                 : schema.findDetached(name)
                         .orElseThrow(() -> schema.find(name).isPresent()
                                 ? new QueryException(TABLE_ALREADY_EXISTS, "Table " + name + " is attached already")
@@ -83,12 +81,12 @@ public final class RenameHandler {
                                         UNKNOWN_TABLE,
                                         command.name().position(),
                                         "There is no detached table " + name));
-        try (Write write = DropHandler.lock(execution, schema -> List.of(named.apply(schema)))) {
+        try (Write write = new DropHandler(caller, background).lock(schema -> List.of(named.apply(schema)))) {
             Definition definition = named.apply(write.schema());
             write.change(state -> {
                 if (!command.attach()) {
                     Dependents.requireUnused(state.schema(), name, Set.of());
-                    return state.withSchema(state.schema().withDetached(definition));
+                    return state.withSchema(state.schema().detaching(definition));
                 }
                 Schema schema = state.schema().without(definition).with(definition);
                 schema.requireNoCycle();

@@ -26,8 +26,7 @@ import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.SqlSecurity;
-import dev.freshet.statement.Execution;
-import dev.freshet.statement.view.CreateViewHandler;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TtlDefiners;
 import dev.freshet.type.Quoting;
@@ -80,7 +79,7 @@ final class TableChecks {
             throw new QueryException(
                     EMPTY_LIST_OF_COLUMNS_PASSED, "A table needs from 1 to " + MAX_COLUMNS + " ordinary columns");
         }
-        Creation.requireDistinct(
+        ColumnDefinition.requireDistinct(
                 table.columns().stream().map(ColumnDefinition::name).toList(), Position.NONE);
         table.columns().forEach(TableChecks::checkColumn);
         Settings settings = table.settings();
@@ -118,15 +117,11 @@ final class TableChecks {
     }
 
     /** Makes the statement's user the definer of the table's TTL, if that reads other tables. */
-    static void defineTtl(Execution execution, Write write, TableDefinition table) {
-        Analyzer analyzer = execution.describer(write);
+    static void defineTtl(Caller caller, Analyzer analyzer, Write write, TableDefinition table) {
         Expiry expiry = new Expiry(analyzer, table, table.scan());
         expiry.rowsDue();
         expiry.values();
-        TtlDefiners.set(
-                write,
-                table,
-                analyzer.named().isEmpty() ? null : CreateViewHandler.definer(execution, write, SqlSecurity.UNSTATED));
+        TtlDefiners.set(write, table, analyzer.named().isEmpty() ? null : caller.definer(write, SqlSecurity.UNSTATED));
     }
 
     private static void checkColumn(ColumnDefinition column) {

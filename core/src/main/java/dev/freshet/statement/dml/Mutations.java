@@ -20,7 +20,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Expr;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Quoting;
@@ -36,7 +36,7 @@ import java.util.Set;
 
 /** Plans UPDATE and DELETE on one table. */
 public final class Mutations {
-    private final Execution execution;
+    private final Reply reply;
     private final Write write;
     private final TableDefinition table;
     private final Analyzer analyzer;
@@ -44,11 +44,11 @@ public final class Mutations {
     private final Plan.Scan scan;
     private final Scope scope;
 
-    public Mutations(Execution execution, Write write, TableDefinition table) {
-        this.execution = execution;
+    public Mutations(Analyzer analyzer, Reply reply, Write write, TableDefinition table) {
+        this.reply = reply;
         this.write = write;
         this.table = table;
-        this.analyzer = execution.analyzer(write);
+        this.analyzer = analyzer;
         this.writer = new TableWriter(write, table, analyzer);
         this.scan = table.scan();
         this.scope = analyzer.scope(table, scan);
@@ -61,12 +61,11 @@ public final class Mutations {
     private void warnIfChanged(String statement, Runnable change) {
         TableVersion before = write.state().version(table.id());
         change.run();
-        execution.activity().wrote(write.state().version(table.id()).removed() - before.removed());
+        reply.activity().wrote(write.state().version(table.id()).removed() - before.removed());
         if (write.state().version(table.id()).changesSince(before) > 0) {
             write.schema()
                     .triggeredBy(table.name())
-                    .forEach(view ->
-                            execution.warn(write, view, DesignChecks.missesChange(view, table.name(), statement)));
+                    .forEach(view -> reply.warn(write, view, DesignChecks.missesChange(view, table.name(), statement)));
         }
     }
 

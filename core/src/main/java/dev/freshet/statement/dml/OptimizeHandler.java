@@ -10,54 +10,53 @@ import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.Merges;
 import dev.freshet.storage.table.TableWriter;
-import dev.freshet.view.managed.StageWriter;
+import dev.freshet.view.managed.StageStores;
 import java.util.List;
 import java.util.function.Function;
 
 /** OPTIMIZE. With or without FINAL, it merges fully, applies TTL, and stores the rows in order. */
-public final class OptimizeHandler {
-    private OptimizeHandler() {}
+public record OptimizeHandler(Caller caller, QueryPlanner planner) {
 
-    public static void run(Execution execution, Statement.Optimize optimize) {
-        Function<Schema, Definition> named =
-                schema -> execution.get(schema, optimize.table()) instanceof ViewDefinition view
-                                && view.kind() == ViewDefinition.Kind.MANAGED
-                        ? view
-                        : execution.table(schema, optimize.table());
-        try (Write write = execution.write(schema -> List.of(named.apply(schema)))) {
+    public void run(Statement.Optimize optimize) {
+        Function<Schema, Definition> named = schema -> caller.get(schema, optimize.table()) instanceof ManagedView view
+                ? view
+                : caller.table(schema, optimize.table());
+        try (Write write = caller.write(schema -> List.of(named.apply(schema)))) {
             Definition definition = named.apply(write.schema());
             if (definition instanceof TableDefinition table) {
-                optimize(execution, write, table, optimize);
+                optimize(write, table, optimize);
             } else if (optimize.deduplicateBy() != null || optimize.partition() != null || optimize.cleanup()) {
                 throw new QueryException(BAD_ARGUMENTS, "A managed view takes no PARTITION, DEDUPLICATE or CLEANUP");
             } else {
-                StageWriter.compact(write, execution.instance().views().compile((ViewDefinition) definition, write));
+                ManagedView view = (ManagedView) definition;
+                StageStores.of(view).compact(write, planner.compile(view, write));
             }
             write.commit();
         }
     }
 
-    private static void optimize(Execution execution, Write write, TableDefinition table, Statement.Optimize optimize) {
+    private void optimize(Write write, TableDefinition table, Statement.Optimize optimize) {
         if (!table.tableEngine().isMergeTree()) {
             throw new QueryException(NOT_IMPLEMENTED, "The engine " + table.engine() + " does not support OPTIMIZE");
         }
-        Analyzer analyzer = execution.analyzer(write);
+        Analyzer analyzer = planner.analyzer(write);
         Merges merges = new Merges(table, analyzer);
         Plan.Scan scan = merges.scan();
         Function<String, Expression> column = name -> analyzer.scalar(
@@ -94,7 +93,8 @@ public final class OptimizeHandler {
 
     private static String deletionColumn(TableDefinition table) {
         TableEngine engine = table.tableEngine();
-        if (engine.kind() != TableEngine.Kind.REPLACING || engine.arguments().size() < 2) {
+        if (engine.family() != TableEngine.Family.REPLACING
+                || engine.arguments().size() < 2) {
             throw new QueryException(BAD_ARGUMENTS, "CLEANUP is for a ReplacingMergeTree with a deletion column");
         }
         if (!table.settings().get(ObjectSettings.ALLOW_CLEANUP)) {

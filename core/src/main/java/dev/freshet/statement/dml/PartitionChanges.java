@@ -10,12 +10,14 @@ import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
+import dev.freshet.connector.RemoteKind;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.IcebergTarget;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -26,7 +28,7 @@ import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Alteration;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.Attachments;
 import dev.freshet.storage.table.DeduplicationLog;
@@ -50,16 +52,16 @@ public final class PartitionChanges {
     /** Each stretch costs a statement, so beyond this many the blocks that a receipt may cover or a rollback may take are no longer kept apart. */
     private static final int MAX_STRETCHES = 200;
 
-    private final Execution execution;
+    private final Caller caller;
     private final Write write;
     private final TableDefinition table;
     private final Analyzer analyzer;
 
-    public PartitionChanges(Execution execution, Write write, TableDefinition table) {
-        this.execution = execution;
+    public PartitionChanges(Caller caller, Analyzer analyzer, Write write, TableDefinition table) {
+        this.caller = caller;
         this.write = write;
         this.table = table;
-        this.analyzer = execution.analyzer(write);
+        this.analyzer = analyzer;
     }
 
     public void apply(Alteration.OnPartition command) {
@@ -67,7 +69,7 @@ public final class PartitionChanges {
             throw new QueryException(NOT_IMPLEMENTED, "The engine " + table.engine() + " has no partitions");
         }
         Alteration.Partition partition = command.partition();
-        TableDefinition other = command.other() == null ? null : execution.table(write.schema(), command.other());
+        TableDefinition other = command.other() == null ? null : caller.table(write.schema(), command.other());
         if (other != null) {
             requireAlike(other);
         }
@@ -124,9 +126,28 @@ public final class PartitionChanges {
         write.transaction()
                 .insert(
                         detached(),
-                        Attachments.detach(
-                                write, table, scan, rows(table, scan, partition), IcebergTarget.progress(write, table)));
+                        Attachments.detach(write, table, scan, rows(table, scan, partition), remoteCursors()));
         new TableWriter(write, table, analyzer).deleteKeepingParts(scan, forgetBlocks(scan, partition));
+    }
+
+    /** The views that append the table's new rows to a remote table, which also keeps their cursors. */
+    private Stream<RefreshableView> remoteReaders() {
+        return Attachments.readers(write.schema(), table).stream()
+                .filter(RefreshableView.class::isInstance)
+                .map(RefreshableView.class::cast)
+                .filter(write.schema()::writesRemote);
+    }
+
+    /** Asks the targets of those views how far each has read the table, and gives the versions by view. */
+    private Map<Long, Long> remoteCursors() {
+        return remoteReaders().collect(Collectors.toMap(RefreshableView::id, view -> {
+            TableDefinition target = write.schema().writable(view.name());
+            return RemoteKind.of(target)
+                    .target(write, view, target)
+                    .cursors()
+                    .getOrDefault(table.id(), TableVersion.NEW)
+                    .version();
+        }));
     }
 
     /** The rows from a place on, in the order of block and detachment, that the same readers have had or may yet acknowledge. */
@@ -141,11 +162,7 @@ public final class PartitionChanges {
 
     private List<Stretch> stretches(Plan rows) {
         BiFunction<Long, Long, Attachments.Past> pasts = Attachments.pasts(
-                write.state(),
-                table,
-                IcebergTarget.readers(write.schema(), table).stream()
-                        .map(ViewDefinition::id)
-                        .collect(Collectors.toSet()));
+                write.state(), table, remoteReaders().map(ViewDefinition::id).collect(Collectors.toSet()));
         List<Column> place = List.of(HiddenColumn.BLOCK_NUMBER.in(rows), HiddenColumn.WRITTEN.in(rows));
         List<Stretch> stretches = new ArrayList<>();
         write.transaction().forEachRow(Plans.sort(Plans.distinct(Plans.select(rows, place)), place), row -> {
@@ -198,7 +215,7 @@ public final class PartitionChanges {
     private void replace(TableDefinition source, Alteration.Partition partition) {
         Plan rows = write.transaction().materialize(rows(source, source.scan(), partition));
         if (Long.valueOf(0).equals(write.transaction().aggregate(rows, AggregateCall.countRows()))
-                && !execution.settings().get(QuerySettings.REPLACE_FROM_EMPTY)) {
+                && !caller.settings().get(QuerySettings.REPLACE_FROM_EMPTY)) {
             throw new QueryException(
                     BAD_ARGUMENTS,
                     source.name()

@@ -2,19 +2,24 @@ package dev.freshet.statement.query;
 
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.PlainView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.connector.RemoteKind;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.system.Rows;
 import dev.freshet.system.SystemRights;
-import dev.freshet.system.tables.SystemTables;
+import dev.freshet.system.tables.ColumnsTable;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,99 +28,89 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SHOW, DESCRIBE and EXISTS. */
-public final class ShowHandler {
-    private ShowHandler() {}
+public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
 
-    public static void list(Execution execution, Statement.Show show) {
-        try (Snapshot snapshot = execution.read()) {
+    public void list(Statement.Show show) {
+        try (Snapshot snapshot = caller.read()) {
             Schema schema = snapshot.schema();
-            String database = Objects.requireNonNullElse(
-                    show.database(), execution.environment().database());
+            String database = Objects.requireNonNullElse(show.database(), caller.database());
             schema.requireDatabase(database);
             List<Definition> inDatabase = schema.definitions().stream()
-                    .filter(each -> each.name().database().equals(database) && execution.shows(each.name()))
+                    .filter(each -> each.name().database().equals(database) && caller.shows(each.name()))
                     .toList();
             Stream<List<@Nullable Object>> tables = database.equals(Schema.SYSTEM)
-                    ? SystemTables.NAMES.stream().map(name -> SystemTables.row(name, "System"))
-                    : inDatabase.stream()
-                            .map(each -> SystemTables.row(each.name().table(), each.engine()));
+                    ? planner.queries().systemTables().names().stream().map(name -> Rows.row(name, "System"))
+                    : inDatabase.stream().map(each -> Rows.row(each.name().table(), each.engine()));
             Plan plan = switch (show.listing()) {
                 case DATABASES ->
-                    names(Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
-                            .filter(name -> SystemRights.showsDatabase(execution.authority(), name)));
-                case TABLES -> SystemTables.table("name String", tables.map(row -> row.subList(0, 1)));
-                case FULL_TABLES -> SystemTables.table("name String, engine String", tables);
+                    Rows.lines(
+                            "name",
+                            Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
+                                    .filter(name -> SystemRights.showsDatabase(caller.authority(), name)));
+                case TABLES -> Rows.table("name String", tables.map(row -> row.subList(0, 1)));
+                case FULL_TABLES -> Rows.table("name String, engine String", tables);
                 case MATERIALIZED_VIEWS ->
-                    names(inDatabase.stream()
-                            .filter(each ->
-                                    each instanceof ViewDefinition view && view.kind() != ViewDefinition.Kind.PLAIN)
-                            .map(each -> each.name().table()));
+                    Rows.lines(
+                            "name",
+                            inDatabase.stream()
+                                    .filter(each -> each instanceof ViewDefinition && !(each instanceof PlainView))
+                                    .map(each -> each.name().table()));
             };
             if (show.filter() != null) {
                 plan = Plans.filter(
-                        plan, execution.analyzer(snapshot).condition(show.filter(), Scope.of(plan.columns())));
+                        plan, planner.analyzer(snapshot).condition(show.filter(), Scope.of(plan.columns())));
             }
-            execution.emit(snapshot, Plans.sort(plan, plan.columns()));
+            reply.emit(snapshot, Plans.sort(plan, plan.columns()));
         }
     }
 
-    private static Plan names(Stream<String> names) {
-        return SystemTables.table("name String", names.map(name -> SystemTables.row(name)));
-    }
-
-    public static void create(Execution execution, Statement.ShowCreate show) {
+    public void create(Statement.ShowCreate show) {
         single(
-                execution,
                 "statement String",
-                schema -> SqlText.of(execution.get(schema, show.name()).syntax()));
+                schema -> SqlText.of(caller.get(schema, show.name()).syntax()));
     }
 
-    public static void createDatabase(Execution execution, Statement.ShowCreateDatabase show) {
-        single(execution, "statement String", schema -> {
+    public void createDatabase(Statement.ShowCreateDatabase show) {
+        single("statement String", schema -> {
             schema.requireDatabase(show.name());
             return SqlText.of(new Statement.CreateDatabase(show.name(), false));
         });
     }
 
-    public static void exists(Execution execution, Statement.Exists exists) {
-        QualifiedName name = execution.qualify(exists.name());
-        boolean system = name.database().equals(Schema.SYSTEM) && SystemTables.NAMES.contains(name.table());
-        single(
-                execution,
-                "result UInt8",
-                schema -> SystemTables.flag(system || schema.find(name).isPresent()));
+    public void exists(Statement.Exists exists) {
+        QualifiedName name = caller.qualify(exists.name());
+        boolean system = planner.queries().systemTables().has(name);
+        single("result UInt8", schema -> Rows.flag(system || schema.find(name).isPresent()));
     }
 
-    public static void existsDatabase(Execution execution, Statement.ExistsDatabase exists) {
-        single(execution, "result UInt8", schema -> SystemTables.flag(schema.hasDatabase(exists.name())));
+    public void existsDatabase(Statement.ExistsDatabase exists) {
+        single("result UInt8", schema -> Rows.flag(schema.hasDatabase(exists.name())));
     }
 
-    private static void single(Execution execution, String structure, Function<Schema, Object> value) {
-        try (Snapshot snapshot = execution.read()) {
-            execution.emit(
-                    snapshot,
-                    SystemTables.table(structure, Stream.of(SystemTables.row(value.apply(snapshot.schema())))));
+    private void single(String structure, Function<Schema, Object> value) {
+        try (Snapshot snapshot = caller.read()) {
+            reply.emit(snapshot, Rows.table(structure, Stream.of(Rows.row(value.apply(snapshot.schema())))));
         }
     }
 
-    public static void describe(Execution execution, Statement.Describe describe) {
-        try (Snapshot snapshot = execution.read()) {
+    public void describe(Statement.Describe describe) {
+        try (Snapshot snapshot = caller.read()) {
             Optional<Definition> named = describe.subject() instanceof From.Table table
-                    ? snapshot.schema().find(execution.qualify(table.name()))
+                    ? snapshot.schema().find(caller.qualify(table.name()))
                     : Optional.empty();
             Stream<List<String>> rows = named.orElse(null) instanceof TableDefinition table
-                    ? snapshot.lakes().current(table).columns().stream().map(SystemTables::describe)
+                    ? RemoteKind.current(snapshot, table).columns().stream().map(ColumnsTable::describe)
                     : Plans.fields((named.isPresent()
-                                            ? execution.describer(snapshot).unchecked()
-                                            : execution.describer(snapshot))
+                                            ? planner.describer(snapshot).unchecked()
+                                            : planner.describer(snapshot))
                                     .relation(describe.subject()))
                             .stream()
-                            .map(SystemTables::describe);
-            execution.emit(
+                            .map(ColumnsTable::describe);
+            reply.emit(
                     snapshot,
-                    SystemTables.table(
+                    Rows.table(
                             "name String, type String, default_type String, default_expression String, comment String, codec_expression String, ttl_expression String",
-                            rows.map(row -> SystemTables.row(row.toArray()))));
+                            rows.map(row -> Rows.row(row.toArray()))));
         }
     }
 }

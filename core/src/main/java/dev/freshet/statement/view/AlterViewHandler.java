@@ -2,95 +2,73 @@ package dev.freshet.statement.view;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.spark.SparkWriter;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Name;
-import dev.freshet.sql.tree.Place;
-import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.statement.Execution;
-import dev.freshet.statement.admin.WorkloadHandler;
+import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.view.managed.CompiledView;
-import dev.freshet.view.managed.StageWriter;
+import dev.freshet.view.managed.StageStores;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 
 /** ALTER MATERIALIZED VIEW. Nothing that it changes alters a managed view's rows, so the checkpoint stays, unless the executor changes. */
-public final class AlterViewHandler {
-    private AlterViewHandler() {}
-
-    public static void cluster(Execution execution, Statement.ClusterView alter) {
-        try (Write write = lock(execution, alter.view())) {
-            ViewDefinition old = managed(execution, write.schema(), alter.view());
-            ViewDefinition view = old.withStorage(
-                    Objects.requireNonNullElse(alter.key(), old.clusterBy()),
-                    old.layout().settings(),
-                    old.comment());
-            write.change(state -> state.with(view));
-            StageWriter.compact(write, execution.instance().views().compile(view, write));
-            write.commit();
-        }
+public record AlterViewHandler(Caller caller, QueryPlanner planner) {
+    public void cluster(Statement.ClusterView alter) {
+        change(
+                alter.view(),
+                old -> new ManagedView(
+                        old.header(), Objects.requireNonNullElse(alter.key(), old.clusterBy()), old.givenSettings()),
+                (write, view) -> StageStores.of(view).compact(write, planner.compile(view, write)));
     }
 
-    public static void configure(Execution execution, Statement.ConfigureView alter) {
-        try (Write write = lock(execution, alter.view())) {
-            ViewDefinition old = managed(execution, write.schema(), alter.view());
-            ViewDefinition view = withSparkRemote(
-                    execution,
-                    old.withStorage(
+    public void configure(Statement.ConfigureView alter) {
+        change(
+                alter.view(),
+                old -> {
+                    String comment = alter.comment() == null ? old.comment() : alter.comment();
+                    ManagedView view = new ManagedView(
+                            new ViewDefinition.Header(old.id(), old.name(), old.query(), old.columns(), comment),
                             old.clusterBy(),
                             old.settings()
                                     .without(alter.reset())
                                     .with(alter.changed())
-                                    .changed(),
-                            alter.comment() == null ? old.comment() : alter.comment()));
+                                    .changed());
+                    return StageStores.of(view).completed(view, caller.settings());
+                },
+                (write, view) -> check(planner, write, view));
+    }
+
+    private void change(Name name, UnaryOperator<ManagedView> change, BiConsumer<Write, ManagedView> afterwards) {
+        try (Write write = caller.write(schema -> List.of(managed(schema, name)))) {
+            ManagedView view = change.apply(managed(write.schema(), name));
             write.change(state -> state.with(view));
-            checkSettings(execution, write, view);
+            afterwards.accept(write, view);
             write.commit();
         }
     }
 
-    /** A view for Spark that names no cluster keeps the statement's. */
-    static ViewDefinition withSparkRemote(Execution execution, ViewDefinition view) {
-        return view.runsOnSpark()
-                        && view.settings().get(QuerySettings.SPARK_REMOTE).isEmpty()
-                ? view.withStorage(
-                        view.clusterBy(),
-                        view.settings()
-                                .with(Map.of(
-                                        QuerySettings.SPARK_REMOTE.name(),
-                                        execution.settings().get(QuerySettings.SPARK_REMOTE)))
-                                .changed(),
-                        view.comment())
-                : view;
+    /** Fails unless the view compiles, and its settings can be kept to. */
+    static void check(QueryPlanner planner, Write write, ManagedView view) {
+        CompiledView compiled = planner.compile(view, write);
+        ViewDefinitions.checkSettings(write, view);
+        StageStores.of(view).check(write, compiled, planner.authority());
     }
 
-    static void checkSettings(Execution execution, Write write, ViewDefinition view) {
-        CompiledView compiled = execution.instance().views().compile(view, write);
-        WorkloadHandler.checkViewSettings(write, view);
-        if (view.runsOnSpark()) {
-            execution.authority().require(Privilege.SPARK, Place.EVERYWHERE);
-            SparkWriter.check(write, compiled);
-        }
-    }
-
-    private static Write lock(Execution execution, Name name) {
-        return execution.write(schema -> List.of(managed(execution, schema, name)));
-    }
-
-    private static ViewDefinition managed(Execution execution, Schema schema, Name name) {
-        if (execution.get(schema, name) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED) {
+    private ManagedView managed(Schema schema, Name name) {
+        if (caller.get(schema, name) instanceof ManagedView view) {
             return view;
         }
         throw new QueryException(
                 BAD_ARGUMENTS,
                 name.position(),
-                execution.qualify(name)
+                caller.qualify(name)
                         + " is not a managed materialized view. Use ALTER TABLE on a table or a view's target");
     }
 }

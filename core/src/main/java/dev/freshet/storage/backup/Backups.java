@@ -10,10 +10,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
-import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.Workload;
-import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.duckdb.Attachment;
 import dev.freshet.engine.duckdb.Transaction;
@@ -117,6 +115,7 @@ public record Backups(Store store) {
                 write.requireRoom();
                 Transaction transaction = write.transaction();
                 Journal.Loaded saved = Journal.load(transaction, copy.qualify(Journal.NAME));
+                store.listeners().restoring();
                 State prepared = prepare.apply(saved.state());
                 write.change(state -> merged(state, prepared, saved.lastId()));
                 List<String> tables = transaction.tables(copy).stream()
@@ -124,7 +123,7 @@ public record Backups(Store store) {
                         .toList();
                 tables.forEach(table -> transaction.copyTable(copy.qualify(table), table));
                 boolean upgraded = transaction.adoptStrings(tables);
-                store.lakes().forgetTables();
+
                 write.adoptIds(saved.lastId());
                 write.commit();
                 return upgraded;
@@ -142,14 +141,11 @@ public record Backups(Store store) {
     }
 
     private static void requireEmpty(State state) {
-        Lists.<Definition>concat(state.schema().definitions(), state.schema().detached()).stream()
-                .findFirst()
-                .ifPresent(object -> {
-                    throw new QueryException(
-                            CANNOT_RESTORE_DATABASE,
-                            "RESTORE ALL needs a database with no table, view or stream, and this one has "
-                                    + object.name());
-                });
+        state.schema().withDetached().stream().findFirst().ifPresent(object -> {
+            throw new QueryException(
+                    CANNOT_RESTORE_DATABASE,
+                    "RESTORE ALL needs a database with no table, view or stream, and this one has " + object.name());
+        });
     }
 
     private static State merged(State present, State saved, long lastId) {

@@ -16,7 +16,6 @@ import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Workload;
-import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
@@ -101,8 +100,7 @@ public final class Journal {
         Map<String, Object> entries = new HashMap<>();
         schema.databases().forEach(name -> entries.put("database/" + name, true));
         schema.detached().forEach(each -> entries.put("detached/" + each.id(), true));
-        Lists.concat(schema.definitions(), schema.detached())
-                .forEach(each -> entries.put(prefix(each) + each.id(), each));
+        schema.withDetached().forEach(each -> entries.put(prefix(each) + each.id(), each));
         return entries;
     }
 

@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.Definition;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import java.time.Duration;
@@ -50,8 +50,7 @@ final class Locks {
      */
     Held acquire(Collection<? extends Definition> objects, Cancellation cancellation) {
         List<Long> ids = objects.stream()
-                .sorted(Comparator.comparing((Definition each) ->
-                                !(each instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED))
+                .sorted(Comparator.comparing((Definition each) -> !(each instanceof ManagedView))
                         .thenComparing(Definition::id))
                 .map(Definition::id)
                 .distinct()

@@ -4,9 +4,10 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.external.iceberg.SeenTables;
-import dev.freshet.system.Counters;
 import java.time.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ public sealed class Snapshot implements AutoCloseable permits Write {
     private final Cancellation first;
     private @Nullable Transaction transaction;
     private State state;
-    private @Nullable SeenTables lakes;
+    private final Map<Class<?>, Object> parts = new HashMap<>();
 
     /** A deferred snapshot was asked for its rows after a later commit. Nothing has been read, so its reader can start again. */
     public static final class Overtaken extends RuntimeException {
@@ -39,8 +40,8 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         this.state = state;
     }
 
-    public Counters counters() {
-        return store.counters();
+    public Store store() {
+        return store;
     }
 
     public Clock clock() {
@@ -72,11 +73,9 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         state = change.apply(state);
     }
 
-    public SeenTables lakes() {
-        if (lakes == null) {
-            lakes = new SeenTables(store.lakes(), this);
-        }
-        return lakes;
+    /** What a kind of table keeps for the life of this snapshot. It is made when it is first asked for. */
+    public <T> T part(Class<T> type, Function<Snapshot, T> maker) {
+        return type.cast(parts.computeIfAbsent(type, key -> maker.apply(this)));
     }
 
     public Schema schema() {

@@ -6,20 +6,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RefreshRecord;
+import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.Cancellation;
+import dev.freshet.context.ObjectSettings;
 import dev.freshet.engine.duckdb.Attachment;
 import dev.freshet.engine.duckdb.Engine;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.IcebergVersions;
 import dev.freshet.storage.folder.DiskSpace;
 import dev.freshet.storage.folder.ExternalWrites;
 import dev.freshet.storage.folder.Folder;
 import dev.freshet.storage.folder.LastCommit;
-import dev.freshet.system.Counters;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Collection;
@@ -49,8 +48,8 @@ public final class Store implements AutoCloseable {
     private final long memoryLimit;
     private final Clock clock;
     private final Locks locks = new Locks();
-    private final IcebergVersions lakes;
-    private final Counters counters = new Counters();
+    private final Listeners listeners;
+    private final Map<Class<?>, Object> parts = new ConcurrentHashMap<>();
     private final AtomicLong lastId = new AtomicLong();
     private final IdleSnapshots idle = new IdleSnapshots(this::isCurrent);
     private final Vacuum vacuum = new Vacuum(locks, idle);
@@ -69,28 +68,16 @@ public final class Store implements AutoCloseable {
     /** What the journal holds. The current state may have notes beyond it. */
     private State journaled = State.EMPTY;
 
-    public Store(
-            Path path, long memoryLimit, Clock clock, Function<String, Path> localFiles, Consumer<Transaction> setUp) {
-        this(path, memoryLimit, 0, clock, localFiles, setUp);
-    }
-
     /**
      * @param acceptedLoss is the number of a commit that the user knows to be lost, or 0
-     * @param localFiles resolves the paths of Iceberg tables and of their files
      * @param setUp creates the internal tables of a new database
      */
-    public Store(
-            Path path,
-            long memoryLimit,
-            long acceptedLoss,
-            Clock clock,
-            Function<String, Path> localFiles,
-            Consumer<Transaction> setUp) {
+    public Store(Path path, long memoryLimit, long acceptedLoss, Clock clock, Consumer<Transaction> setUp) {
         this.folder = Folder.open(path);
         this.disk = new DiskSpace(path);
         this.lastCommit = new LastCommit(path, folder.isNew(), acceptedLoss);
         this.externalWrites = new ExternalWrites(path);
-        this.lakes = new IcebergVersions(localFiles, folder.scratch(), disk);
+
         this.memoryLimit = memoryLimit;
         this.clock = clock;
         try {
@@ -101,6 +88,7 @@ public final class Store implements AutoCloseable {
             folder.close();
             throw failure;
         }
+        listeners = new Listeners(state());
     }
 
     private void refuseEmpty(Transaction transaction) {
@@ -144,12 +132,17 @@ public final class Store implements AutoCloseable {
         return requireNonNull(current.get());
     }
 
-    public Counters counters() {
-        return counters;
+    public Listeners listeners() {
+        return listeners;
     }
 
-    public IcebergVersions lakes() {
-        return lakes;
+    /** Keeps what a kind of table needs once for each database, for {@link #part} to find. */
+    public void addPart(Object part) {
+        parts.put(part.getClass(), part);
+    }
+
+    public <T> T part(Class<T> type) {
+        return type.cast(requireNonNull(parts.get(type)));
     }
 
     public ExternalWrites externalWrites() {
@@ -157,19 +150,18 @@ public final class Store implements AutoCloseable {
     }
 
     /** Whether the view's background work is switched off, for it alone or for all that write to other systems. */
-    public boolean isStopped(State state, ViewDefinition view) {
-        return state.stopped().contains(view.id()) || externalWrites.holdUp(state.schema(), view);
+    public boolean isStopped(State state, RefreshingView view) {
+        return state.stopped().contains(view.id())
+                || (externalWrites.areStopped()
+                        && (view.executor() != ObjectSettings.Executor.LOCAL
+                                || state.schema().writesRemote(view)));
     }
 
     public Clock clock() {
         return clock;
     }
 
-    public boolean isDiskShort() {
-        return disk.isShort();
-    }
-
-    DiskSpace disk() {
+    public DiskSpace disk() {
         return disk;
     }
 
@@ -253,7 +245,7 @@ public final class Store implements AutoCloseable {
             Write write = null;
             boolean covered = false;
             try {
-                lakes.freeDiskIfShort();
+                listeners.checkDisk(disk);
                 disk.reclaimIfShort(usableEngine(), idle::closeAll);
                 // The commit would end the idle snapshots anyway. Among many, the writer would seldom get the
                 // connection that has its statements prepared.
@@ -296,9 +288,8 @@ public final class Store implements AutoCloseable {
     }
 
     synchronized void commit(Transaction transaction, UnaryOperator<State> change) {
-        State before = state();
         // A number is never used twice, even if its commit fails: a reader may have seen it.
-        State after = change.apply(before).withSequence(newest + 1);
+        State after = change.apply(state()).withSequence(newest + 1);
         Journal.append(transaction, journaled, after, lastId.get());
         recent.put(after.sequence(), after);
         newest = after.sequence();
@@ -314,11 +305,12 @@ public final class Store implements AutoCloseable {
         }
         journaled = after;
         publish(after);
+        listeners.committed(after);
         try {
             lastCommit.advance(after.sequence());
             disk.noteWriting();
             recent.keySet().removeIf(sequence -> sequence < after.sequence() - RECENT_STATES);
-            counters.committed(before, after);
+
         } catch (RuntimeException | Error failure) {
             // The commit stands, and its writer must hear so.
             LOG.log(System.Logger.Level.WARNING, "The bookkeeping after a commit failed", failure);
@@ -327,10 +319,11 @@ public final class Store implements AutoCloseable {
 
     /** Logs a refresh that wrote nothing, which is not worth a commit of its own. The entry is stored with the next one. */
     public synchronized void note(RefreshRecord refresh) {
-        counters.add(refresh);
+
         State noted = state().withRefresh(refresh);
         recent.put(noted.sequence(), noted);
         current.set(noted);
+        listeners.committed(noted);
     }
 
     /** DuckDB may report the failure of a commit that took effect. In doubt this is false. */
@@ -355,7 +348,7 @@ public final class Store implements AutoCloseable {
 
     /** Stops statements that are cancelled or out of time. To be called several times a second. */
     public void watchStatements() {
-        lakes.freeDiskIfShort();
+        listeners.checkDisk(disk);
         disk.watch();
         engine.watchStatements();
     }
@@ -371,9 +364,9 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Gives the room of deleted rows to new ones, if many have piled up. For one background thread. */
-    public void vacuum(Cancellation cancellation) {
-        vacuum.runIfDue(engine, cancellation);
+    /** Gives the room of deleted rows to new ones if many have piled up, and returns whether that is still to do. For one background thread. */
+    public boolean vacuum(Cancellation cancellation) {
+        return vacuum.runIfDue(engine, cancellation);
     }
 
     private void storeNotes() {
@@ -401,6 +394,7 @@ public final class Store implements AutoCloseable {
                     idle.closeAll();
                     engine.close();
                     engine = open(this::refuseEmpty);
+                    listeners.committed(state());
                 }
             }
         }
@@ -414,7 +408,8 @@ public final class Store implements AutoCloseable {
             closed = true;
             idle.closeAll();
             engine.close();
-            lakes.close();
+
+            listeners.closed();
             lastCommit.close();
             folder.close();
         }

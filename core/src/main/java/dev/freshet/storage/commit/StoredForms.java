@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.access.Definer;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.StoredQuery;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
@@ -22,12 +23,10 @@ import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The JSON in which the journal keeps definitions and progress. The records' component names are the stored format. */
 public final class StoredForms {
@@ -40,8 +39,8 @@ public final class StoredForms {
             Map<String, String> settings,
             List<String> queryColumns,
             List<QualifiedName> sources,
-            @Nullable Map<Long, List<String>> knownColumns,
-            @Nullable Definer definer) {}
+            Map<Long, List<String>> knownColumns,
+            Definer definer) {}
 
     private record StoredStream(String sql) {}
 
@@ -65,9 +64,9 @@ public final class StoredForms {
                     SqlText.toStore(view.syntax()),
                     view.query().database(),
                     view.query().settings(),
-                    view.queryColumns(),
+                    view.query().columns(),
                     List.copyOf(view.sources()),
-                    view.knownColumns(),
+                    view.query().knownColumns(),
                     view.query().definer());
         }
         try {
@@ -113,14 +112,17 @@ public final class StoredForms {
     static ViewDefinition view(long id, String json) {
         View stored = read(json, View.class);
         return ViewDefinition.of(
-                        id,
-                        Parser.command(stored.sql()).statement(),
+                id,
+                Parser.command(stored.sql()).statement(),
+                stored.database(),
+                query -> new StoredQuery(
+                        query,
                         stored.database(),
                         stored.settings(),
-                        Objects.requireNonNullElse(stored.definer(), Definer.DEFAULT),
+                        stored.definer(),
                         stored.queryColumns(),
-                        new TreeSet<>(stored.sources()))
-                .knowing(Objects.requireNonNullElse(stored.knownColumns(), Map.of()));
+                        new TreeSet<>(stored.sources()),
+                        stored.knownColumns()));
     }
 
     static StreamDefinition stream(long id, String json) {

@@ -25,12 +25,14 @@ final class Vacuum {
         this.idle = idle;
     }
 
-    void runIfDue(Engine engine, Cancellation cancellation) {
+    /** Returns whether many deleted rows remain. */
+    boolean runIfDue(Engine engine, Cancellation cancellation) {
         if (engine.deletedRows().sum() >= LEAST_DELETED_ROWS
                 && System.nanoTime() - triedAtNanos >= LEAST_PAUSE.toNanos()) {
             triedAtNanos = System.nanoTime();
             idle.suspendDuring(() -> run(engine, cancellation));
         }
+        return engine.deletedRows().sum() >= LEAST_DELETED_ROWS;
     }
 
     private void run(Engine engine, Cancellation cancellation) {

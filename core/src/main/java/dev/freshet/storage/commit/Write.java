@@ -4,6 +4,7 @@ import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** A snapshot that holds its objects' locks and may change them. Nothing is kept unless it commits. */
@@ -37,6 +38,14 @@ public final class Write extends Snapshot {
     public void change(UnaryOperator<State> change) {
         changed = change.apply(changed);
         changes.add(change);
+    }
+
+    /** Runs a check that may throw, now and again on the latest state at the commit. */
+    public void require(Consumer<State> check) {
+        change(state -> {
+            check.accept(state);
+            return state;
+        });
     }
 
     public long newId() {
@@ -89,7 +98,7 @@ public final class Write extends Snapshot {
         sequels.add(task);
     }
 
-    /** To be called before a commit to another system. */
+    /** To be called before a commit to another system, after which the statement must not be run again. */
     public void commitElsewhere() {
         reachedCommit = true;
     }

@@ -3,17 +3,16 @@ package dev.freshet.storage.folder;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.freshet.error.ErrorCode.READONLY;
 
-import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * The switch for all that changes another system: writing to Iceberg tables and topics, consuming topics, and refreshing on Spark. It belongs
+ * The switch for all that changes another system: writing to its tables, consuming its queues, and having it refresh views. It belongs
  * to the folder and not to its contents, so neither BACKUP nor RESTORE carries it along.
  */
 public final class ExternalWrites {
@@ -23,6 +22,7 @@ public final class ExternalWrites {
     private static final String FRESH_COPY = "fresh_copy";
 
     private final Path folder;
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private volatile boolean stopped;
 
     public ExternalWrites(Path folder) {
@@ -49,18 +49,16 @@ public final class ExternalWrites {
         return stopped;
     }
 
-    /** Whether the view's background work must wait for the switch. */
-    public boolean holdUp(Schema schema, ViewDefinition view) {
-        return stopped
-                && (view.runsOnSpark()
-                        || (view.hasTarget()
-                                && schema.find(view.target()).orElse(null) instanceof TableDefinition target
-                                && target.isIceberg()));
+    public void onSwitch(Runnable listener) {
+        listeners.add(listener);
     }
 
-    public synchronized void setStopped(boolean stop) {
-        store(STOPPED, stop);
-        stopped = stop;
+    public void setStopped(boolean stop) {
+        synchronized (this) {
+            store(STOPPED, stop);
+            stopped = stop;
+        }
+        listeners.forEach(Runnable::run);
     }
 
     private void store(String name, boolean isThere) {

@@ -2,11 +2,11 @@ package dev.freshet.storage.table;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.plan.Column;
@@ -17,10 +17,8 @@ import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.StoredForms;
 import dev.freshet.storage.commit.Write;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -35,8 +33,8 @@ import java.util.stream.Stream;
  *
  * @param detached gives, by the version at which rows were detached and by reader, how far each reader had come
  * @param known gives, by reader, the attached blocks that it has had before
- * @param stays gives, by attached block, when its rows were in the table before. It may be absent from the stored form.
- * @param origins gives, by reader whose cursor can go back and by attached block, the block as which it had the rows. It may be absent too.
+ * @param stays gives, by attached block, when its rows were in the table before.
+ * @param origins gives, by reader whose cursor can go back and by attached block, the block as which it had the rows.
  */
 public record Attachments(
         Map<Long, Map<Long, Arrivals>> detached,
@@ -45,11 +43,6 @@ public record Attachments(
         Map<Long, Map<Long, Long>> origins) {
     private static final String MARK = "attachments";
     private static final Attachments NONE = new Attachments(Map.of(), Map.of(), Map.of(), Map.of());
-
-    public Attachments {
-        stays = Objects.requireNonNullElse(stays, Map.of());
-        origins = Objects.requireNonNullElse(origins, Map.of());
-    }
 
     /** The versions of a table at which a read saw some rows: from the first, and before the second. */
     public record Stay(long from, long until) {
@@ -102,7 +95,7 @@ public record Attachments(
         return origins.getOrDefault(readerId, Map.of());
     }
 
-    /** Forgets that a reader has had rows that its cursor no longer covers, as after a rollback of its Iceberg target. */
+    /** Forgets that a reader has had rows that its cursor no longer covers, as after a rollback of its remote target. */
     public static void rewind(Write write, long tableId, long readerId, long cursor) {
         Attachments now = of(write.state(), tableId);
         if (!now.rewound(readerId, cursor).equals(now)) {
@@ -138,35 +131,37 @@ public record Attachments(
 
     /** What DETACH and ATTACH PARTITION must lock, so that no reader is about to commit that it has had the rows. */
     public static List<Definition> readers(Schema schema, TableDefinition table) {
-        return Lists.<Definition>concat(schema.streams(), schema.views(ViewDefinition.Kind.REFRESHABLE)).stream()
-                .filter(each -> each instanceof ViewDefinition view
+        return Lists.<Definition>concat(schema.streams(), schema.all(RefreshableView.class)).stream()
+                .filter(each -> each instanceof RefreshableView view
                         ? view.appendsIncrementally() && view.sources().contains(table.name())
                         : schema.find(((StreamDefinition) each).source()).stream()
                                 .anyMatch(source -> schema.under(source).contains(table)))
                 .toList();
     }
 
-    private static Map<Long, Arrivals> progress(State state, long tableId) {
-        Map<Long, Map<Long, TableVersion>> cursors = new HashMap<>();
-        state.offsets().forEach((id, offset) -> cursors.put(id, offset.versions()));
-        state.runs()
-                .forEach((id, runs) -> cursors.put(
-                        id, runs.result() == null ? Map.of() : runs.result().cursors()));
+    private static Map<Long, Arrivals> progress(State state, TableDefinition table) {
         Map<Long, Arrivals> progress = new TreeMap<>();
-        cursors.forEach((id, versions) -> Optional.ofNullable(versions.get(tableId))
-                .ifPresent(cursor -> progress.put(id, Arrivals.of(state, tableId, id, cursor.version()))));
+        new Consumers(state, table)
+                .with(Consumers.Need.INSERTS)
+                .forEach(reader -> progress.put(
+                        reader.id(),
+                        Arrivals.of(
+                                state,
+                                table.id(),
+                                reader.id(),
+                                reader.position().version())));
         return progress;
     }
 
     /**
      * Notes how far the readers have come, and gives the rows the version under which they are put aside.
      *
-     * @param outside gives, by reader, the cursors that are kept in Iceberg targets, which count over the database's copies
+     * @param outside gives, by reader, the cursors that are kept in remote targets, which count over the database's copies
      */
     public static Plan detach(Write write, TableDefinition table, Plan.Scan scan, Plan rows, Map<Long, Long> outside) {
         outside.forEach((id, cursor) -> rewind(write, table.id(), id, cursor));
         long version = write.state().version(table.id()).version() + 1;
-        Map<Long, Arrivals> readers = progress(write.state(), table.id());
+        Map<Long, Arrivals> readers = progress(write.state(), table);
         outside.forEach((id, cursor) -> readers.put(id, Arrivals.of(write.state(), table.id(), id, cursor)));
         Optional<Plan> folded = MergedRows.find(write.transaction(), scan);
         Map<Long, Arrivals> everyone = new TreeMap<>(readers);
@@ -274,7 +269,7 @@ public record Attachments(
             Map<Long, Map<Long, Arrivals>> detached = new TreeMap<>(old.detached);
             detached.keySet().retainAll(stillDetached);
             Map<Long, List<Long>> known = new TreeMap<>();
-            Map<Long, Arrivals> progress = progress(state, table.id());
+            Map<Long, Arrivals> progress = progress(state, table);
             progress.forEach((id, reader) -> known.put(id, new ArrayList<>(reader.known())));
             blocks.forEach((block, past) -> past.readers.stream()
                     .flatMap(id -> Stream.ofNullable(known.get(id)))
@@ -289,7 +284,7 @@ public record Attachments(
             // Origins stay once a cursor has passed their blocks, as it may go back.
             Map<Long, Map<Long, Long>> origins = new TreeMap<>(old.origins);
             origins.keySet()
-                    .retainAll(state.schema().views(ViewDefinition.Kind.REFRESHABLE).stream()
+                    .retainAll(state.schema().all(RefreshableView.class).stream()
                             .map(ViewDefinition::id)
                             .toList());
             origins.replaceAll((id, own) -> new TreeMap<>(own));

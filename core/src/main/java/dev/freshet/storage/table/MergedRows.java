@@ -2,9 +2,7 @@ package dev.freshet.storage.table;
 
 import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableVersion;
 import dev.freshet.collect.Maps;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.plan.Column;
@@ -38,7 +36,7 @@ final class MergedRows {
     static void keep(Write write, TableDefinition table, Plan.Scan live, Plan rows) {
         Transaction transaction = write.transaction();
         Plan.Scan log = log(live);
-        OptionalLong passed = passedByAll(write.state(), table);
+        OptionalLong passed = new Consumers(write.state(), table).insertsPassedByAll();
         boolean exists = transaction.hasTable(log.table());
         if (passed.isEmpty()) {
             if (exists) {
@@ -104,18 +102,6 @@ final class MergedRows {
         List<Column> columns =
                 keys.stream().map(key -> new Column("key", key.type())).toList();
         return Plans.matching(kind, rows, keys, Plans.project(others, Maps.zip(columns, keys)), columns);
-    }
-
-    /** Standard streams count too, since an append-only one may be created at their offsets. */
-    private static OptionalLong passedByAll(State state, TableDefinition table) {
-        return state.schema().streams().stream()
-                .filter(stream -> state.offset(stream.id()).versions().containsKey(table.id())
-                        || stream.source().equals(table.name()))
-                .mapToLong(stream -> state.offset(stream.id())
-                        .versions()
-                        .getOrDefault(table.id(), TableVersion.NEW)
-                        .version())
-                .min();
     }
 
     /** The rows that meet a condition on the scan, as if they had never merged. The scan must read the rows' identity. */

@@ -83,8 +83,8 @@ public final class Merges {
                 writtenAfter == 0 ? scan : withKeys(keys, Plans.project(recent, Maps.zip(columnsFor(keys), keys))),
                 keys);
         if (ColumnMerges.canOverflow(table)
-                || table.tableEngine().kind() == TableEngine.Kind.COLLAPSING
-                || table.tableEngine().kind() == TableEngine.Kind.VERSIONED_COLLAPSING) {
+                || table.tableEngine().family() == TableEngine.Family.COLLAPSING
+                || table.tableEngine().family() == TableEngine.Family.VERSIONED_COLLAPSING) {
             // These may keep several rows of a key, which must not come up again and again.
             candidates = new Plan.Aggregate(
                     dropped(withKeys(keys, candidates)),
@@ -124,7 +124,7 @@ public final class Merges {
 
     /** The only rows that a merge changes although no other has their key. */
     private Plan loneZeros(Plan rows, List<Expression> keys) {
-        if (table.tableEngine().kind() != TableEngine.Kind.SUMMING) {
+        if (table.tableEngine().family() != TableEngine.Family.SUMMING) {
             return Plans.empty(scan.columns());
         }
         Plan repeated = repeatedKeys(rows, keys);

@@ -17,7 +17,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The side table of a table, or of a view's stage: removed rows, each with the version that removed it, until no consumer needs them. */
 public final class RemovedRows {
@@ -61,41 +60,7 @@ public final class RemovedRows {
         TableVersion version = state.version(table.id());
         return version.oldestRemovalAt() > 0
                 && (version.oldestRemovalAt() < retention.from(table)
-                        || passedByAll(state, table, retention) > version.historyFrom());
-    }
-
-    /** The version up to which no consumer needs removed rows. One that is not yet built may be building from any. */
-    private static long passedByAll(State state, Definition table, Retention retention) {
-        TableVersion now = state.version(table.id());
-        return Stream.concat(
-                        Stream.concat(state.seenByRuns(table.id()), seenByViews(state, table))
-                                .filter(seen -> (seen.equals(TableVersion.NEW) && !retention.diskIsShort())
-                                        || retention.keepsForView(seen, now)),
-                        seenByStreams(state, table).filter(seen -> retention.keepsForStream(seen, now)))
-                .mapToLong(TableVersion::version)
-                .reduce(now.version(), Math::min);
-    }
-
-    /** A stale stream will never read again, and holds nothing back. */
-    private static Stream<TableVersion> seenByStreams(State state, Definition table) {
-        TableVersion now = state.version(table.id());
-        return (table instanceof ViewDefinition
-                        ? state.schema().streamsOn(table.name())
-                        : state.schema().standardStreams(table.name()))
-                .stream()
-                        .map(stream -> state.offset(stream.id()))
-                        .filter(offset -> offset.cut() == null)
-                        .flatMap(offset -> Stream.ofNullable(offset.versions().get(table.id())))
-                        .filter(seen -> seen.version() >= now.historyFrom());
-    }
-
-    private static Stream<TableVersion> seenByViews(State state, Definition table) {
-
-        // A built view that has no version of the table reads it through another view.
-        return state.schema().consumers(table.name()).stream()
-                .map(view -> state.checkpoint(view.id())
-                        .map(checkpoint -> checkpoint.sources().getOrDefault(table.id(), state.version(table.id())))
-                        .orElse(TableVersion.NEW));
+                        || new Consumers(state, table).removalsPassedByAll(retention) > version.historyFrom());
     }
 
     private static List<String> storedNames(State state, Definition source) {
@@ -119,7 +84,7 @@ public final class RemovedRows {
                         Maps.zip(List.of(removed, removedAt), List.of(removed.name(), removedAt.name()))))
                 .toList();
         Plan rows = Plans.union(List.of(removed, removedAt), List.copyOf(sides));
-        long upTo = passedByAll(write.state(), table, retention);
+        long upTo = new Consumers(write.state(), table).removalsPassedByAll(retention);
         Expression expired = Expressions.call("less", removedAt, Expressions.literal(retention.from(table)));
         if (transaction.aggregate(Plans.filter(rows, expired), AggregateCall.of(Accumulator::max, removed))
                 instanceof Long lastExpired) {

@@ -1,9 +1,9 @@
 package dev.freshet.storage.table;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Settings;
 import java.util.Map;
@@ -20,9 +20,9 @@ public record Retention(long now, long steadyMillis, boolean diskIsShort) {
     /** Rows removed before this time have expired. */
     long from(Definition source) {
         // A refreshable view needs its stages' removed rows only within the run that removes them.
-        Settings settings = source instanceof ViewDefinition view
-                ? (view.hasTarget() ? ObjectSettings.VIEW.of(Map.of()) : view.settings())
-                : ((TableDefinition) source).settings();
+        Settings settings = source instanceof TableDefinition table
+                ? table.settings()
+                : source instanceof ManagedView view ? view.settings() : ObjectSettings.VIEW.of(Map.of());
         long millis = settings.get(ObjectSettings.CHANGE_RETENTION).toMillis();
         return steadyMillis < millis ? 0 : now - millis;
     }

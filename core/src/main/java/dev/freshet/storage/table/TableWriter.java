@@ -45,10 +45,8 @@ public final class TableWriter {
     }
 
     public static void create(Write write, TableDefinition table) {
-        if (!table.isExternal()) {
-            write.transaction().createTable(table.scan());
-            write.transaction().createTable(RemovedRows.scan(table));
-        }
+        write.transaction().createTable(table.scan());
+        write.transaction().createTable(RemovedRows.scan(table));
     }
 
     public static void drop(Write write, TableDefinition table) {
@@ -69,18 +67,12 @@ public final class TableWriter {
     }
 
     private boolean isConsumed() {
-        return !write.schema().consumers(table.name()).isEmpty()
-                || hasStandardStream()
-                || write.state().seenByRuns(table.id()).findAny().isPresent();
-    }
-
-    private boolean hasStandardStream() {
-        return !write.schema().standardStreams(table.name()).isEmpty();
+        return new Consumers(write.state(), table).wantRemovedRows();
     }
 
     private void advance(long added, long removed) {
         if (added + removed > 0) {
-            publish(version().next(added, removed, isConsumed(), write.now()));
+            publish(version().next(added, removed, removed > 0 && isConsumed(), write.now()));
         }
     }
 
@@ -280,7 +272,7 @@ public final class TableWriter {
             transaction.dropTable(TableDefinition.mergedName(table.storedName()));
         }
         TableVersion before = version();
-        if (hasStandardStream()) {
+        if (new Consumers(write.state(), table).have(Consumers.Need.CHANGES)) {
             delete(table.scan(), Expressions.TRUE);
         } else if (before.rows() > 0) {
             create(write, table);

@@ -5,6 +5,7 @@ import dev.freshet.access.Accounts;
 import dev.freshet.access.Credential;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Permission;
+import dev.freshet.system.Rows;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
@@ -18,12 +19,12 @@ public final class AccessTables {
     private AccessTables() {}
 
     static Plan users(Accounts accounts) {
-        return SystemTables.table(
+        return Rows.table(
                 """
                 name String, id UUID, auth_type Array(String), auth_params Array(String), auth_grants Array(String),
                 valid_until Array(DateTime64(0)), host_ip Array(String), default_database String""",
                 accounts.all(Accounts.Kind.USER).stream()
-                        .map(user -> SystemTables.row(
+                        .map(user -> Rows.row(
                                 user.name(),
                                 new UUID(0, user.id()),
                                 each(user, Credential::method),
@@ -43,38 +44,37 @@ public final class AccessTables {
     }
 
     static Plan roles(Accounts accounts) {
-        return SystemTables.table(
+        return Rows.table(
                 "name String, id UUID",
-                accounts.all(Accounts.Kind.ROLE).stream()
-                        .map(role -> SystemTables.row(role.name(), new UUID(0, role.id()))));
+                accounts.all(Accounts.Kind.ROLE).stream().map(role -> Rows.row(role.name(), new UUID(0, role.id()))));
     }
 
     static Plan grants(Accounts accounts) {
-        return SystemTables.table(
+        return Rows.table(
                 """
                 user_name Nullable(String), role_name Nullable(String), access_type String, database Nullable(String),
                 table Nullable(String), is_partial_revoke UInt8, grant_option UInt8""",
                 accounts.all(Accounts.Kind.EITHER).stream()
                         .flatMap(account -> account.rights().steps().stream()
                                 .flatMap(step -> step.privileges().stream()
-                                        .map(privilege -> SystemTables.row(
+                                        .map(privilege -> Rows.row(
                                                 nameIf(Accounts.Kind.USER, account),
                                                 nameIf(Accounts.Kind.ROLE, account),
                                                 privilege.toString(),
                                                 step.place().database(),
                                                 step.place().table(),
-                                                SystemTables.flag(!step.grants()),
-                                                SystemTables.flag(account.grantable()
+                                                Rows.flag(!step.grants()),
+                                                Rows.flag(account.grantable()
                                                         .has(new Permission(privilege, step.place()))))))));
     }
 
     static Plan roleGrants(Accounts accounts) {
-        return SystemTables.table(
+        return Rows.table(
                 "user_name Nullable(String), role_name Nullable(String), granted_role_name String",
                 accounts.all(Accounts.Kind.EITHER).stream()
                         .flatMap(account -> account.roles().stream()
                                 .flatMap(id -> accounts.find(id).stream())
-                                .map(role -> SystemTables.row(
+                                .map(role -> Rows.row(
                                         nameIf(Accounts.Kind.USER, account),
                                         nameIf(Accounts.Kind.ROLE, account),
                                         role.name()))));
@@ -85,16 +85,16 @@ public final class AccessTables {
     }
 
     public static Plan tokens(List<Account> users, Instant now) {
-        return SystemTables.table(
+        return Rows.table(
                 "id UInt64, user String, created_at DateTime, valid_until DateTime64(0), expired UInt8, grants String",
                 users.stream()
                         .flatMap(user -> user.user().tokens().stream()
-                                .map(token -> SystemTables.row(
+                                .map(token -> Rows.row(
                                         BigInteger.valueOf(token.id()),
                                         user.name(),
                                         Instant.ofEpochSecond(token.createdAt()),
                                         Instant.ofEpochSecond(token.validUntil()),
-                                        SystemTables.flag(token.hasExpired(now)),
+                                        Rows.flag(token.hasExpired(now)),
                                         limit(token)))));
     }
 }

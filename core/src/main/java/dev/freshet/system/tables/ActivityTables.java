@@ -7,6 +7,7 @@ import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Plan;
 import dev.freshet.system.Counters;
+import dev.freshet.system.Rows;
 import java.math.BigInteger;
 import java.util.Collection;
 import java.util.List;
@@ -20,18 +21,18 @@ final class ActivityTables {
     private ActivityTables() {}
 
     static Plan events(Counters counters) {
-        return SystemTables.table(
+        return Rows.table(
                 "event String, value UInt64, description String",
                 Stream.of(Counters.Event.values())
-                        .map(event -> SystemTables.row(
-                                event.title, BigInteger.valueOf(counters.get(event)), event.description)));
+                        .map(event ->
+                                Rows.row(event.title, BigInteger.valueOf(counters.get(event)), event.description)));
     }
 
     static Plan viewEvents(Counters counters) {
-        return SystemTables.table(
+        return Rows.table(
                 "database String, view String, event String, value UInt64",
                 counters.ofViews().entrySet().stream()
-                        .map(each -> SystemTables.row(
+                        .map(each -> Rows.row(
                                 each.getKey().view().database(),
                                 each.getKey().view().table(),
                                 each.getKey().event(),
@@ -39,7 +40,7 @@ final class ActivityTables {
     }
 
     static Plan dependencies(Schema schema) {
-        return SystemTables.table(
+        return Rows.table(
                 "database String, view String, relation String, other_database String, other String",
                 schema.definitions().stream().flatMap(ActivityTables::dependencies));
     }
@@ -51,12 +52,12 @@ final class ActivityTables {
         } else if (definition instanceof ViewDefinition view) {
             others.put("reads", view.sources());
             others.put("writes", Stream.ofNullable(view.to()).toList());
-            others.put("after", view.refresh() == null ? List.of() : view.dependencies());
+            others.put("after", view.dependencies());
         }
         QualifiedName name = definition.name();
         return others.entrySet().stream()
                 .flatMap(relation -> relation.getValue().stream()
-                        .map(other -> SystemTables.row(
+                        .map(other -> Rows.row(
                                 name.database(), name.table(), relation.getKey(), other.database(), other.table())));
     }
 }

@@ -8,8 +8,12 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
+import dev.freshet.system.Rows;
+import dev.freshet.system.SystemCatalog;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -17,12 +21,13 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** system.columns. */
-final class ColumnsTable {
+public final class ColumnsTable {
     private static final String STRUCTURE = """
                 database String, table String, name String, type String, position UInt64, default_kind String,
                 default_expression String, comment String, is_in_partition_key UInt8, is_in_sorting_key UInt8,
@@ -31,39 +36,49 @@ final class ColumnsTable {
 
     private ColumnsTable() {}
 
-    /**
-     * @param columnsOf gives a view's columns
-     * @param ofSystemTable gives those of any other system table
-     */
-    static Plan plan(
-            Schema schema, Function<Definition, List<Field>> columnsOf, Function<String, List<Field>> ofSystemTable) {
+    static Plan plan(SystemCatalog.Request read, SystemCatalog catalog) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
-        for (Definition definition : schema.definitions()) {
-            long position = 0;
+        for (Definition definition : read.schema().definitions()) {
             if (definition instanceof TableDefinition table) {
+                long position = 0;
                 for (ColumnDefinition column : table.columns()) {
-                    rows.add(row(table.name(), table, ++position, SystemTables.describe(column), column.type()));
+                    rows.add(row(table.name(), table, ++position, describe(column), column.type()));
                 }
             } else {
-                for (Field field : viewColumns(definition, columnsOf)) {
-                    rows.add(row(definition.name(), null, ++position, SystemTables.describe(field), field.type()));
-                }
+                addRows(definition.name(), viewColumns(definition, read.columnsOf()), rows);
             }
         }
-        for (String name : SystemTables.NAMES) {
-            long position = 0;
-            for (Field field : name.equals("columns")
-                    ? Plans.fields(SystemTables.table(STRUCTURE, Stream.empty()))
-                    : ofSystemTable.apply(name)) {
-                rows.add(row(
-                        new QualifiedName(Schema.SYSTEM, name),
-                        null,
-                        ++position,
-                        SystemTables.describe(field),
-                        field.type()));
-            }
+        for (String name : catalog.names()) {
+            List<Field> fields = name.equals("columns")
+                    ? Plans.fields(Rows.table(STRUCTURE, Stream.empty()))
+                    : catalog.columns(name, read);
+            addRows(new QualifiedName(Schema.SYSTEM, name), fields, rows);
         }
-        return SystemTables.table(STRUCTURE, rows.stream());
+        return Rows.table(STRUCTURE, rows.stream());
+    }
+
+    private static void addRows(QualifiedName owner, List<Field> fields, List<List<@Nullable Object>> rows) {
+        long position = 0;
+        for (Field field : fields) {
+            rows.add(row(owner, null, ++position, describe(field), field.type()));
+        }
+    }
+
+    /** The seven fields of DESCRIBE: name, type, kind of default, default, comment, codec and TTL. */
+    public static List<String> describe(ColumnDefinition column) {
+        ColumnDeclaration declared = column.declaration();
+        return List.of(
+                column.name(),
+                column.type().toString(),
+                declared.expression() == null ? "" : declared.kind().name(),
+                declared.expression() == null ? "" : SqlText.of(declared.expression()),
+                Objects.requireNonNullElse(declared.comment(), ""),
+                "",
+                declared.ttl() == null ? "" : SqlText.of(declared.ttl()));
+    }
+
+    public static List<String> describe(Field field) {
+        return List.of(field.name(), field.type().toString(), "", "", "", "", "");
     }
 
     /** A view whose query no longer holds has no columns to show, and must not hide those of the rest. */
@@ -78,7 +93,7 @@ final class ColumnsTable {
     private static List<@Nullable Object> row(
             QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type) {
         String name = described.get(0);
-        List<@Nullable Object> row = new ArrayList<>(SystemTables.row(
+        List<@Nullable Object> row = new ArrayList<>(Rows.row(
                 owner.database(),
                 owner.table(),
                 name,
@@ -87,10 +102,10 @@ final class ColumnsTable {
                 described.get(2),
                 described.get(3),
                 described.get(4),
-                SystemTables.flag(table != null
+                Rows.flag(table != null
                         && uses(Stream.ofNullable(table.layout().partitionBy()).toList(), name)),
-                SystemTables.flag(table != null && uses(table.sortingKey(), name)),
-                SystemTables.flag(table != null && uses(table.primaryKey(), name))));
+                Rows.flag(table != null && uses(table.sortingKey(), name)),
+                Rows.flag(table != null && uses(table.primaryKey(), name))));
         sizes(type).forEach(size -> row.add(size == null ? null : BigInteger.valueOf(size)));
         return row;
     }

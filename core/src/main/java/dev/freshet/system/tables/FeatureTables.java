@@ -1,10 +1,10 @@
 package dev.freshet.system.tables;
 
-import static dev.freshet.system.tables.SystemTables.flag;
-import static dev.freshet.system.tables.SystemTables.row;
-import static dev.freshet.system.tables.SystemTables.table;
+import static dev.freshet.system.Rows.flag;
+import static dev.freshet.system.Rows.row;
+import static dev.freshet.system.Rows.table;
 
-import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TableKinds;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
@@ -19,7 +19,6 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The system tables from which drivers and editors learn what the database offers. */
@@ -59,7 +58,7 @@ final class FeatureTables {
     }
 
     static Plan tableEngines() {
-        return table("name String", Stream.of(TableEngine.Kind.values()).map(kind -> row(kind.spelling())));
+        return table("name String", TableKinds.engines().stream().map(engine -> row(engine.name())));
     }
 
     static Plan timeZones() {

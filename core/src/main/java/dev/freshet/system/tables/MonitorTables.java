@@ -6,6 +6,7 @@ import dev.freshet.monitor.LagHistory;
 import dev.freshet.monitor.Monitor;
 import dev.freshet.monitor.ViewHealth;
 import dev.freshet.plan.Plan;
+import dev.freshet.system.Rows;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -18,12 +19,12 @@ final class MonitorTables {
     private MonitorTables() {}
 
     static Plan watermarks(Monitor.Report report) {
-        return SystemTables.table(
+        return Rows.table(
                 """
                 database String, view String, result_version UInt64, generation_time Nullable(DateTime), age_seconds Float64,
                 source_versions Map(String, UInt64), source_commit_times Map(String, DateTime), watermark Nullable(String), late_rows UInt64""",
                 report.views().stream()
-                        .map(health -> SystemTables.row(
+                        .map(health -> Rows.row(
                                 health.view().name().database(),
                                 health.view().name().table(),
                                 BigInteger.valueOf(health.version()),
@@ -44,10 +45,10 @@ final class MonitorTables {
     }
 
     static Plan alerts(Monitor.Report report) {
-        return SystemTables.table(
+        return Rows.table(
                 "database String, view String, alert String, since DateTime, message String",
                 report.alerts().stream()
-                        .map(alert -> SystemTables.row(
+                        .map(alert -> Rows.row(
                                 alert.view().database(),
                                 alert.view().table(),
                                 alert.kind(),
@@ -56,10 +57,10 @@ final class MonitorTables {
     }
 
     static Plan alertLog(Monitor.Report report) {
-        return SystemTables.table(
+        return Rows.table(
                 "event_time DateTime64(3), database String, view String, alert String, event String, message String",
                 report.events().stream()
-                        .map(event -> SystemTables.row(
+                        .map(event -> Rows.row(
                                 event.time().truncatedTo(ChronoUnit.MILLIS),
                                 event.alert().view().database(),
                                 event.alert().view().table(),
@@ -69,10 +70,10 @@ final class MonitorTables {
     }
 
     static Plan lagHistory(Monitor.Report report) {
-        return SystemTables.table(
+        return Rows.table(
                 "database String, view String, last_time DateTime, step_seconds UInt32, seconds Array(Float32)",
                 report.lags().entrySet().stream()
-                        .map(each -> SystemTables.row(
+                        .map(each -> Rows.row(
                                 each.getKey().database(),
                                 each.getKey().table(),
                                 each.getValue().lastTime(),
@@ -81,11 +82,11 @@ final class MonitorTables {
     }
 
     static Plan workloads(State state) {
-        return SystemTables.table(
+        return Rows.table(
                 "name String, settings Map(String, String)",
                 new TreeMap<>(state.workloads())
                         .values().stream()
-                                .map(workload -> SystemTables.row(
+                                .map(workload -> Rows.row(
                                         workload.name(),
                                         workload.values().entrySet().stream()
                                                 .map(each -> List.of(each.getKey(), each.getValue()))

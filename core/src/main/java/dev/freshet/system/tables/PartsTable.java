@@ -11,7 +11,9 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.system.Rows;
 import dev.freshet.type.Types;
+import dev.freshet.view.managed.VersionedSources;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +27,9 @@ final class PartsTable {
 
     private PartsTable() {}
 
-    static Plan plan(Snapshot snapshot, Analyzer analyzer) {
-        List<Column> columns = SystemTables.table(STRUCTURE, Stream.empty()).columns();
+    static Plan plan(Snapshot snapshot) {
+        Analyzer analyzer = VersionedSources.analyzer(snapshot);
+        List<Column> columns = Rows.table(STRUCTURE, Stream.empty()).columns();
         return Plans.union(
                 columns,
                 snapshot.schema().tables().stream()

@@ -3,6 +3,7 @@ package dev.freshet.system.tables;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.plan.Plan;
 import dev.freshet.stream.Streams;
+import dev.freshet.system.Rows;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -15,10 +16,10 @@ public final class StreamsTable {
     private StreamsTable() {}
 
     public static Plan plan(Streams reader, List<StreamDefinition> streams) {
-        return SystemTables.table(
+        return Rows.table(
                 "database String, name String, table_on String, mode String, comment String, invalid_reason String",
                 streams.stream()
-                        .map(stream -> SystemTables.row(
+                        .map(stream -> Rows.row(
                                 stream.name().database(),
                                 stream.name().table(),
                                 stream.source().toString(),

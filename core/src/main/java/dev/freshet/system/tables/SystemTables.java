@@ -3,223 +3,151 @@ package dev.freshet.system.tables;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.access.Accounts;
-import dev.freshet.access.Authority;
-import dev.freshet.analyze.Analyzer;
-import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.context.Settings;
-import dev.freshet.external.iceberg.HistoryTable;
-import dev.freshet.external.kafka.DeadLetters;
-import dev.freshet.external.kafka.KafkaConsumersTable;
-import dev.freshet.function.Environment;
+import dev.freshet.monitor.Monitor;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
+import dev.freshet.query.Queries;
 import dev.freshet.schedule.Background;
-import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.printer.SqlText;
-import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
-import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.stream.Streams;
 import dev.freshet.system.Activities;
+import dev.freshet.system.Rows;
+import dev.freshet.system.SystemCatalog;
 import dev.freshet.system.SystemRights;
-import dev.freshet.type.Field;
-import dev.freshet.type.Type;
+import dev.freshet.system.Visibility;
 import dev.freshet.type.Types;
 import dev.freshet.view.Warnings;
 import dev.freshet.view.managed.RefreshLog;
-import dev.freshet.view.managed.VersionedSources;
 import dev.freshet.view.managed.ViewCompiler;
 import dev.freshet.view.managed.ViewReader;
 import java.math.BigInteger;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The system tables, as of one snapshot. */
+/** Declares the built-in system tables: for each its name, who may see which of its rows, and what makes them. */
 public final class SystemTables {
-    public static final List<String> NAMES = List.of(
-            "columns",
-            "data_type_families",
-            "databases",
-            "dead_letter_queue",
-            "events",
-            "formats",
-            "functions",
-            "grants",
-            "iceberg_history",
-            "kafka_consumers",
-            "materialized_views",
-            "numbers",
-            "one",
-            "parts",
-            "processes",
-            "query_log",
-            "role_grants",
-            "roles",
-            "settings",
-            "streams",
-            "table_engines",
-            "tables",
-            "time_zones",
-            "tokens",
-            "users",
-            "view_alert_log",
-            "view_alerts",
-            "view_dependencies",
-            "view_events",
-            "view_lag_history",
-            "view_refresh_log",
-            "view_refreshes",
-            "view_watermarks",
-            "warnings",
-            "workloads");
+    private static final Visibility OF_VIEWS = Visibility.ofStates("view");
 
-    /** They never change, and learning them takes building each table once. */
-    private static final Map<String, List<Field>> COLUMNS = new ConcurrentHashMap<>();
+    private SystemTables() {}
 
-    private final Snapshot snapshot;
-    private final Function<Definition, List<Field>> columnsOf;
-    private final ViewCompiler compiler;
-    private final Background background;
-    private final Activities activities;
-    private final Settings settings;
-
-    /** @param columnsOf gives a view's columns */
-    public SystemTables(
-            Snapshot snapshot,
-            ViewCompiler compiler,
-            Background background,
-            Activities activities,
-            Settings settings,
-            Function<Definition, List<Field>> columnsOf) {
-        this.snapshot = snapshot;
-        this.columnsOf = columnsOf;
-        this.activities = activities;
-        this.settings = settings;
-        this.compiler = compiler;
-        this.background = background;
+    public static void addTo(
+            SystemCatalog catalog, Queries queries, Background background, Monitor monitor, Activities activities) {
+        addFeatures(catalog);
+        addDefinitions(catalog, queries.compiler());
+        addAccounts(catalog);
+        catalog.add(
+                "materialized_views",
+                OF_VIEWS,
+                read -> new ViewStatusTable(read.snapshot(), queries.compiler(), background).plan());
+        catalog.add(
+                "view_refreshes",
+                OF_VIEWS,
+                read -> ViewRefreshesTable.plan(
+                        read.state(), background.refreshable().statuses()));
+        catalog.add("view_refresh_log", OF_VIEWS, read -> RefreshLog.rows(read.state()));
+        catalog.add("view_watermarks", OF_VIEWS, read -> MonitorTables.watermarks(monitor.look()));
+        catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()));
+        catalog.add("view_alert_log", OF_VIEWS, read -> MonitorTables.alertLog(monitor.look()));
+        catalog.add("view_lag_history", shown("view"), read -> MonitorTables.lagHistory(monitor.look()));
+        catalog.add("view_events", shown("view"), read -> ActivityTables.viewEvents(queries.counters()));
+        catalog.add("warnings", OF_VIEWS, read -> Warnings.visible());
+        catalog.add("events", Visibility.GRANTED, read -> ActivityTables.events(queries.counters()));
+        catalog.add("query_log", Visibility.GRANTED, read -> activities.queryLog());
+        Place processes = new Place(Schema.SYSTEM, "processes");
+        catalog.add(
+                "processes",
+                Visibility.OPEN,
+                read -> Activities.processes(
+                        activities.running(read.reader(), read.reader().has(Privilege.SELECT, processes))));
     }
 
-    /** As much of the table as the reader may see. */
-    public Optional<Plan> find(String name, Authority reader) {
-        return whole(name, reader).map(rows -> new SystemRights(snapshot, reader).restrict(name, rows));
+    private static void addFeatures(SystemCatalog catalog) {
+        catalog.add("functions", Visibility.OPEN, read -> FeatureTables.functions());
+        catalog.add("data_type_families", Visibility.OPEN, read -> FeatureTables.typeFamilies());
+        catalog.add("formats", Visibility.OPEN, read -> FeatureTables.formats());
+        catalog.add("table_engines", Visibility.OPEN, read -> FeatureTables.tableEngines());
+        catalog.add("time_zones", Visibility.OPEN, read -> FeatureTables.timeZones());
+        catalog.add("settings", Visibility.OPEN, read -> FeatureTables.settings(read.settings()));
+        catalog.add("one", Visibility.OPEN, read -> Rows.table("dummy UInt8", Stream.of(Rows.row(0L))));
+        catalog.add(
+                "numbers",
+                Visibility.OPEN,
+                read -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1));
     }
 
-    private List<Field> columns(String table) {
-        return COLUMNS.computeIfAbsent(
-                table, name -> Plans.fields(whole(name, Authority.UNCHECKED).orElseThrow()));
+    private static void addDefinitions(SystemCatalog catalog, ViewCompiler compiler) {
+        catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
+        catalog.add("tables", shown("name"), read -> tables(read.state(), catalog));
+        catalog.add(
+                "columns",
+                Visibility.ofDefinitions("table", Privilege.SHOW_COLUMNS),
+                read -> ColumnsTable.plan(read, catalog));
+        catalog.add("parts", Visibility.ofStates("table"), read -> PartsTable.plan(read.snapshot()));
+        catalog.add(
+                "streams",
+                shown("name"),
+                read -> StreamsTable.plan(
+                        new Streams(read.snapshot(), compiler, new ViewReader(read.snapshot(), Instant.EPOCH)),
+                        read.schema().streams()));
+        catalog.add("view_dependencies", shown("view"), read -> ActivityTables.dependencies(read.schema()));
+        catalog.add("workloads", Visibility.GRANTED, read -> MonitorTables.workloads(read.state()));
     }
 
-    private Optional<Plan> whole(String name, Authority reader) {
-        Accounts accounts = snapshot.state().accounts();
-        return Optional.ofNullable(
-                switch (name) {
-                    case "databases" -> databases();
-                    case "tables" -> tables();
-                    case "columns" -> ColumnsTable.plan(snapshot.schema(), columnsOf, this::columns);
-                    case "functions" -> FeatureTables.functions();
-                    case "data_type_families" -> FeatureTables.typeFamilies();
-                    case "formats" -> FeatureTables.formats();
-                    case "table_engines" -> FeatureTables.tableEngines();
-                    case "time_zones" -> FeatureTables.timeZones();
-                    case "settings" -> FeatureTables.settings(settings);
-                    case "one" -> table("dummy UInt8", Stream.of(row(0L)));
-                    case "numbers" -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1);
-                    case "materialized_views" -> new ViewStatusTable(snapshot, compiler, background).plan();
-                    case "streams" ->
-                        StreamsTable.plan(
-                                new Streams(snapshot, compiler, new ViewReader(snapshot, Instant.EPOCH)),
-                                snapshot.schema().streams());
-                    case "view_refreshes" ->
-                        ViewRefreshesTable.plan(
-                                snapshot.state(), background.schedules().statuses());
-                    case "view_watermarks" ->
-                        MonitorTables.watermarks(background.monitor().look());
-                    case "view_alerts" ->
-                        MonitorTables.alerts(background.monitor().look());
-                    case "view_alert_log" ->
-                        MonitorTables.alertLog(background.monitor().look());
-                    case "kafka_consumers" ->
-                        KafkaConsumersTable.plan(
-                                background.consumers().overview(snapshot.schema()),
-                                snapshot.clock().instant());
-                    case "dead_letter_queue" -> DeadLetters.rows(snapshot);
-                    case "workloads" -> MonitorTables.workloads(snapshot.state());
-                    case "users" -> AccessTables.users(accounts);
-                    case "roles" -> AccessTables.roles(accounts);
-                    case "grants" -> AccessTables.grants(accounts);
-                    case "role_grants" -> AccessTables.roleGrants(accounts);
-                    case "tokens" ->
-                        AccessTables.tokens(
-                                accounts.all(Accounts.Kind.USER),
-                                snapshot.clock().instant());
-                    case "processes" ->
-                        Activities.processes(activities.running(
-                                reader, reader.has(Privilege.SELECT, new Place(Schema.SYSTEM, name))));
-                    case "query_log" -> activities.queryLog();
-                    case "events" -> ActivityTables.events(snapshot.counters());
-                    case "view_events" -> ActivityTables.viewEvents(snapshot.counters());
-                    case "view_lag_history" ->
-                        MonitorTables.lagHistory(background.monitor().look());
-                    case "view_dependencies" -> ActivityTables.dependencies(snapshot.schema());
-                    case "iceberg_history" -> HistoryTable.plan(snapshot);
-                    case "warnings" -> Warnings.visible();
-                    case "parts" ->
-                        PartsTable.plan(
-                                snapshot,
-                                new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)));
-                    case "view_refresh_log" -> RefreshLog.rows(snapshot.state());
-                    default -> null;
-                });
+    private static void addAccounts(SystemCatalog catalog) {
+        Visibility ofUsers = Visibility.needing(Privilege.SHOW_USERS);
+        Visibility ofGrants = Visibility.needing(Privilege.SHOW_ACCESS);
+        catalog.add("users", ofUsers, read -> AccessTables.users(read.state().accounts()));
+        catalog.add(
+                "tokens",
+                ofUsers,
+                read -> AccessTables.tokens(
+                        read.state().accounts().all(Accounts.Kind.USER),
+                        read.snapshot().clock().instant()));
+        catalog.add(
+                "roles",
+                Visibility.needing(Privilege.SHOW_ROLES),
+                read -> AccessTables.roles(read.state().accounts()));
+        catalog.add("grants", ofGrants, read -> AccessTables.grants(read.state().accounts()));
+        catalog.add(
+                "role_grants",
+                ofGrants,
+                read -> AccessTables.roleGrants(read.state().accounts()));
     }
 
-    /** Rows of Java values under a structure such as {@code name String, rows UInt64}. */
-    public static Plan table(String structure, Stream<List<@Nullable Object>> rows) {
-        Type.Tuple tuple = (Type.Tuple) Parser.type("Tuple(" + structure + ")");
-        return Plans.constants(tuple.namedFields(), rows.toList());
+    private static Visibility shown(String column) {
+        return Visibility.ofDefinitions(column, Privilege.SHOW_TABLES);
     }
 
-    public static List<@Nullable Object> row(@Nullable Object... values) {
-        return Arrays.asList(values);
-    }
-
-    public static long flag(boolean value) {
-        return value ? 1 : 0;
-    }
-
-    private Plan databases() {
-        return table(
+    private static Plan databases(Schema schema) {
+        return Rows.table(
                 "name String, engine String",
-                Stream.concat(snapshot.schema().databases().stream(), Stream.of(Schema.SYSTEM))
+                Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
                         .sorted()
-                        .map(name -> row(name, "Atomic")));
+                        .map(name -> Rows.row(name, "Atomic")));
     }
 
-    private Plan tables() {
-        Stream<List<@Nullable Object>> own =
-                NAMES.stream().map(name -> row(Schema.SYSTEM, name, "System", "", "", "", null, "", "", flag(false)));
-        return table(
+    private static Plan tables(State state, SystemCatalog catalog) {
+        Stream<List<@Nullable Object>> own = catalog.names().stream()
+                .map(name -> Rows.row(Schema.SYSTEM, name, "System", "", "", "", null, "", "", Rows.flag(false)));
+        return Rows.table(
                 "database String, name String, engine String, create_table_query String, sorting_key String, partition_key String, total_rows Nullable(UInt64), comment String, primary_key String, is_temporary UInt8",
-                Stream.concat(snapshot.schema().definitions().stream().map(this::tableRow), own));
+                Stream.concat(state.schema().definitions().stream().map(each -> tableRow(each, state)), own));
     }
 
-    private List<@Nullable Object> tableRow(Definition definition) {
+    private static List<@Nullable Object> tableRow(Definition definition, State state) {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         Expr partition = table == null ? null : table.layout().partitionBy();
-        return row(
+        return Rows.row(
                 definition.name().database(),
                 definition.name().table(),
                 definition.engine(),
@@ -228,31 +156,13 @@ public final class SystemTables {
                 partition == null ? "" : SqlText.of(partition),
                 table == null || table.isExternal()
                         ? null
-                        : BigInteger.valueOf(
-                                snapshot.state().version(table.id()).rows()),
+                        : BigInteger.valueOf(state.version(table.id()).rows()),
                 Objects.requireNonNullElse(definition.comment(), ""),
                 table == null ? "" : keyText(table.primaryKey()),
-                flag(false));
+                Rows.flag(false));
     }
 
     private static String keyText(List<Expr> key) {
         return key.stream().map(SqlText::of).collect(joining(", "));
-    }
-
-    /** The seven fields of DESCRIBE: name, type, kind of default, default, comment, codec and TTL. */
-    public static List<String> describe(ColumnDefinition column) {
-        ColumnDeclaration declared = column.declaration();
-        return List.of(
-                column.name(),
-                column.type().toString(),
-                declared.expression() == null ? "" : declared.kind().name(),
-                declared.expression() == null ? "" : SqlText.of(declared.expression()),
-                Objects.requireNonNullElse(declared.comment(), ""),
-                "",
-                declared.ttl() == null ? "" : SqlText.of(declared.ttl()));
-    }
-
-    public static List<String> describe(Field field) {
-        return List.of(field.name(), field.type().toString(), "", "", "", "", "");
     }
 }

@@ -5,6 +5,7 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.Timing;
 import dev.freshet.plan.Plan;
 import dev.freshet.schedule.RunStatus;
+import dev.freshet.system.Rows;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
@@ -16,7 +17,7 @@ final class ViewRefreshesTable {
     private ViewRefreshesTable() {}
 
     static Plan plan(State state, List<RunStatus> statuses) {
-        return SystemTables.table(
+        return Rows.table(
                 """
                 database String, view String, uuid UUID, status String, last_success_time Nullable(DateTime),
                 last_success_duration_ms Nullable(UInt64), last_refresh_time Nullable(DateTime), last_refresh_replica String,
@@ -34,7 +35,7 @@ final class ViewRefreshesTable {
         boolean isRunning = status.runningSince() != Timing.NEVER;
         boolean hasRun = isRunning || timing.run().id() > 0;
         BigInteger read = result == null || isRunning ? null : BigInteger.valueOf(result.readRows());
-        return SystemTables.row(
+        return Rows.row(
                 status.view().name().database(),
                 status.view().name().table(),
                 new UUID(0, status.view().id()),

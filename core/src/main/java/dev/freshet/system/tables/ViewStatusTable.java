@@ -1,10 +1,12 @@
 package dev.freshet.system.tables;
 
 import dev.freshet.catalog.Checkpoint;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.Timing;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.TriggeredView;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
@@ -13,6 +15,7 @@ import dev.freshet.schedule.Background;
 import dev.freshet.schedule.ManagedViewScheduler;
 import dev.freshet.schedule.RunStatus;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.system.Rows;
 import dev.freshet.view.managed.ViewCompiler;
 import dev.freshet.view.managed.ViewRead;
 import java.math.BigInteger;
@@ -25,17 +28,16 @@ import org.jspecify.annotations.Nullable;
 /** system.materialized_views. */
 record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background background) {
     Plan plan() {
-        return SystemTables.table(
+        return Rows.table(
                 """
                 database String, view String, kind String, state String, read_path String, reason String, lag_seconds Float64,
                 pending_rows UInt64, stored_rows UInt64, target_lag Float64, last_refresh_time Nullable(DateTime), last_error String""",
                 Stream.concat(
-                        snapshot.schema().views(ViewDefinition.Kind.MANAGED).stream()
-                                .map(this::managedRow),
+                        snapshot.schema().all(ManagedView.class).stream().map(this::managedRow),
                         Stream.concat(
-                                snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
+                                snapshot.schema().all(TriggeredView.class).stream()
                                         .map(this::triggeredRow),
-                                background.schedules().statuses().stream().map(this::refreshableRow))));
+                                background.refreshable().statuses().stream().map(this::refreshableRow))));
     }
 
     private List<@Nullable Object> refreshableRow(RunStatus status) {
@@ -54,7 +56,7 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
             case "Running" -> "Refreshing";
             default -> status.timing().failures() > 0 ? "Failing" : lags ? "Lagging" : "Current";
         };
-        return SystemTables.row(
+        return Rows.row(
                 status.view().name().database(),
                 status.view().name().table(),
                 "Refreshable",
@@ -64,12 +66,12 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
                 lags && success != null ? Math.max(0, status.now() - success.startedAt()) / 1000.0 : 0.0,
                 BigInteger.valueOf(pending),
                 targetRows(status.view()),
-                (double) status.view().refreshClause().period().roughly().toSeconds(),
+                (double) status.view().refresh().period().roughly().toSeconds(),
                 success == null ? null : ViewRefreshesTable.time(success.startedAt()),
                 status.timing().exception());
     }
 
-    private BigInteger targetRows(ViewDefinition view) {
+    private BigInteger targetRows(TargetView view) {
         return BigInteger.valueOf(snapshot.schema()
                 .find(view.target())
                 .map(target -> snapshot.state().version(target.id()).rows())
@@ -77,8 +79,8 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
     }
 
     /** It commits with each insert, so it never lags. */
-    private List<@Nullable Object> triggeredRow(ViewDefinition view) {
-        return SystemTables.row(
+    private List<@Nullable Object> triggeredRow(TriggeredView view) {
+        return Rows.row(
                 view.name().database(),
                 view.name().table(),
                 "Triggered",
@@ -93,8 +95,8 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
                 "");
     }
 
-    private List<@Nullable Object> managedRow(ViewDefinition view) {
-        ManagedViewScheduler.Status status = background.refreshes().status(view);
+    private List<@Nullable Object> managedRow(ManagedView view) {
+        ManagedViewScheduler.Status status = background.managed().status(view);
         Optional<Checkpoint> checkpoint = snapshot.state().checkpoint(view.id());
         ViewRead read = null;
         String error = status.lastError();
@@ -107,7 +109,7 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
         String state = status.stopped()
                 ? "Stopped"
                 : !lags ? "Current" : !error.isEmpty() ? "Failing" : status.running() ? "Refreshing" : "Lagging";
-        return SystemTables.row(
+        return Rows.row(
                 view.name().database(),
                 view.name().table(),
                 "Managed",

@@ -13,6 +13,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
@@ -35,6 +36,24 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
 
     public static Comparison of(Transaction transaction, Plan stored, Plan expected) {
         return ofExact(transaction, withZeroSigns(stored), withZeroSigns(expected));
+    }
+
+    /** Readies rows for a comparison. States that give one value can be laid out differently, and a merge gathers an array in any order. */
+    public static Plan finalized(Plan rows) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        for (Column column : rows.columns()) {
+            Expression value = column.type() instanceof Type.AggregateState
+                    ? Expressions.call("finalizeAggregation", column)
+                    : column;
+            String function = column.type() instanceof Type.AggregateState state
+                    ? state.function()
+                    : column.type() instanceof Type.SimpleAggregate simple ? simple.function() : "";
+            if (function.startsWith("group") && value.type().base() instanceof Type.Array) {
+                value = Expressions.call("arraySort", value);
+            }
+            outputs.put(new Column(column.name(), value.type()), value);
+        }
+        return Plans.project(rows, outputs);
     }
 
     private static Plan withZeroSigns(Plan rows) {
@@ -80,7 +99,8 @@ public record Comparison(Side stored, Side expected, long missing, long extra) {
                         Lists.concat(order, columns)),
                 row -> matches.add(
                         row.subList(0, columns.size()),
-                        (Long) requireNonNull(row.get(columns.size())) - (Long) requireNonNull(row.get(columns.size() + 1))));
+                        (Long) requireNonNull(row.get(columns.size()))
+                                - (Long) requireNonNull(row.get(columns.size() + 1))));
 
         Expression hash = Expressions.apply("checksum", Expressions.call("tuple", coarse), Guards::checksum);
         return new Comparison(

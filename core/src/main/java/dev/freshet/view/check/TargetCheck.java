@@ -7,12 +7,14 @@ import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.Trigger;
+import dev.freshet.catalog.TriggeredView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.kafka.KafkaTable;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -22,7 +24,6 @@ import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Types;
 import dev.freshet.view.TargetColumns;
-import dev.freshet.view.triggered.TargetRepair;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,31 +39,50 @@ public final class TargetCheck {
     private final TableDefinition target;
 
     /** A shared target can only be checked against all the views that write to it. */
-    private final List<ViewDefinition> writers;
+    private final List<? extends TargetView> writers;
 
-    public TargetCheck(Snapshot snapshot, Analyzer analyzer, ViewDefinition view) {
+    private TargetCheck(
+            Snapshot snapshot, Analyzer analyzer, TableDefinition target, List<? extends TargetView> writers) {
         this.snapshot = snapshot;
         this.analyzer = analyzer;
-        this.target = snapshot.schema().writable(view.name());
-        this.writers = view.kind() == ViewDefinition.Kind.REFRESHABLE
-                ? List.of(view)
-                : snapshot.schema().views(ViewDefinition.Kind.TRIGGERED).stream()
-                        .filter(each -> each.target().equals(target.name()))
-                        .toList();
+        this.target = target;
+        this.writers = writers;
     }
 
-    public Comparison run() {
+    public static Comparison ofTriggered(Snapshot snapshot, Analyzer analyzer, TriggeredView view) {
+        TableDefinition target = snapshot.schema().writable(view.name());
+        List<TriggeredView> writers = snapshot.schema().all(TriggeredView.class).stream()
+                .filter(each -> each.target().equals(target.name()))
+                .toList();
+        return new TargetCheck(snapshot, analyzer, target, writers).againstSources(writers);
+    }
+
+    /** For a view whose target is meant to hold just the rows of its query. */
+    public static Comparison ofReplacing(Snapshot snapshot, Analyzer analyzer, RefreshableView view) {
+        return new TargetCheck(snapshot, analyzer, snapshot.schema().writable(view.name()), List.of(view))
+                .against(analyzer.definition(view));
+    }
+
+    /** A table's rows as one block. They are in the order of insertion if a merge could show it. */
+    public static Plan asOneBlock(TableDefinition source, List<TableDefinition> targets) {
+        Plan rows = source.scan();
+        return targets.stream().anyMatch(target -> target.tableEngine().merges())
+                ? Plans.sort(rows, TableWriter.identity(rows))
+                : rows;
+    }
+
+    private Comparison againstSources(List<TriggeredView> views) {
         Plan.Scan scan = target.scan();
         List<Plan> results = new ArrayList<>();
         List<Plan> blocks = new ArrayList<>();
-        for (ViewDefinition view : writers) {
+        for (TriggeredView view : views) {
             for (Trigger trigger : view.triggers()) {
                 TableDefinition source = source(view, trigger);
-                Plan rows = analyzer.triggered(view, trigger, TargetRepair.asOneBlock(source, List.of(target)));
+                Plan rows = analyzer.triggered(view, trigger, asOneBlock(source, List.of(target)));
                 results.add(rows);
                 // No insert fires a view without rows, although count() would give a row for none.
                 if (snapshot.state().version(source.id()).rows() > 0
-                        && target.tableEngine().kind() != TableEngine.Kind.NULL) {
+                        && target.tableEngine().family() != TableEngine.Family.NULL) {
                     Plan block = TableWriter.stamp(
                             TargetColumns.byName(rows, target).complete(target, analyzer),
                             Expressions.literal(blocks.size()));
@@ -77,8 +97,7 @@ public final class TargetCheck {
                 comparable(Plans.union(scan.columns(), blocks), partials));
     }
 
-    /** For a target that is meant to hold just these rows. */
-    Comparison against(Plan rows) {
+    private Comparison against(Plan rows) {
         PartialAggregates none = new PartialAggregates(List.of(Plans.empty(rows.columns())));
         Plan block = TableWriter.stamp(
                 TargetColumns.asSelected(rows, target).complete(target, analyzer), Expressions.literal(0));
@@ -87,8 +106,8 @@ public final class TargetCheck {
 
     private TableDefinition source(ViewDefinition view, Trigger trigger) {
         if (snapshot.schema().get(trigger.source()) instanceof TableDefinition table
-                && table.tableEngine().kind() != TableEngine.Kind.NULL) {
-            KafkaTable.refuse(table, "keeps no rows to check a view against");
+                && table.tableEngine().family() != TableEngine.Family.NULL) {
+            table.refuseIfQueue("keeps no rows to check a view against");
             return table;
         }
         throw new QueryException(
@@ -107,13 +126,13 @@ public final class TargetCheck {
         List<ColumnDefinition> stored = target.storedColumns();
         for (int i = 0; i < stored.size(); i++) {
             String name = stored.get(i).name();
-            if (writers.stream().anyMatch(view -> view.queryColumns().contains(name))) {
+            if (writers.stream().anyMatch(view -> view.query().columns().contains(name))) {
                 written.put(
                         new Column(name, stored.get(i).type()), merged.columns().get(i));
             }
         }
         Plan own = Plans.project(merged, written);
-        return ViewCheck.finalized(merges ? own : partials.combine(own));
+        return Comparison.finalized(merges ? own : partials.combine(own));
     }
 
     /** Expired rows go in the background, so they may or may not be there. */

@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.Setting;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.incremental.Stage;
@@ -33,7 +35,7 @@ import java.util.stream.Stream;
 
 /** A managed view as one schema defines it. */
 public final class CompiledView {
-    private final ViewDefinition view;
+    private final RefreshingView view;
     private final Plan query;
     private final StagedView staged;
     private final List<CompiledView> below;
@@ -54,7 +56,7 @@ public final class CompiledView {
      * @param definitions are the view and all that it names, directly or not: while they stand, this stays valid
      */
     CompiledView(
-            ViewDefinition view,
+            RefreshingView view,
             Plan query,
             StagedView staged,
             Collection<CompiledView> named,
@@ -94,11 +96,14 @@ public final class CompiledView {
                         Stream.concat(
                                 Stream.of(SqlPrinter.query(staged.result())),
                                 below.stream().map(CompiledView::fingerprint)))
-                .collect(joining("\n", view.runsOnSpark() ? "spark" : "", ""));
+                .collect(joining(
+                        "\n",
+                        view.executor() == ObjectSettings.Executor.LOCAL ? "" : Setting.shown(view.executor()),
+                        ""));
         fingerprint = StoredForms.digest(text);
     }
 
-    public ViewDefinition view() {
+    public RefreshingView view() {
         return view;
     }
 
@@ -143,16 +148,16 @@ public final class CompiledView {
         return exposed;
     }
 
-    /** Whether it tells its rows apart by their places in the files of an Iceberg table, which change when those are rewritten. */
+    /** Whether it tells its rows apart by their places in the files of a remote table, which change when those are rewritten. */
     public boolean knowsRowsByPlace(Schema schema) {
-        return knowsRowsOf(schema.lakes());
+        return knowsRowsOf(schema.remoteTables());
     }
 
     /** Whether its rows are those of a table in which a merge can add a new row to an older one, or cancel the two. */
     public boolean knowsRowsThatFold(Schema schema) {
         return knowsRowsOf(schema.tables().stream()
                 .filter(table ->
-                        table.tableEngine().merges() && table.tableEngine().kind() != TableEngine.Kind.REPLACING)
+                        table.tableEngine().merges() && table.tableEngine().family() != TableEngine.Family.REPLACING)
                 .toList());
     }
 

@@ -147,15 +147,17 @@ public final class RefreshLog {
                                 .toList());
     }
 
-    /** Moves the newest entries to the table, if there are many. For one background thread. */
-    public static void flush(Store store, Cancellation cancellation) {
-        if (store.state().refreshes().size() >= ROWS_IN_A_BATCH) {
-            try (Write write = store.write(schema -> List.of(), cancellation)) {
-                Set<Long> numbers = write.state().refreshes().keySet();
-                write.transaction().insert(scan(), newest(write.state()));
-                write.change(state -> state.withoutRefreshes(numbers));
-                write.commit();
-            }
+    /** Moves the newest entries to the table if there are many, and returns whether it did. For one background thread. */
+    public static boolean flush(Store store, Cancellation cancellation) {
+        if (store.state().refreshes().size() < ROWS_IN_A_BATCH) {
+            return false;
+        }
+        try (Write write = store.write(schema -> List.of(), cancellation)) {
+            Set<Long> numbers = write.state().refreshes().keySet();
+            write.transaction().insert(scan(), newest(write.state()));
+            write.change(state -> state.withoutRefreshes(numbers));
+            write.commit();
+            return true;
         }
     }
 

@@ -6,10 +6,10 @@ import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.freshet.error.ErrorCode.S3_ERROR;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
-import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -19,8 +19,6 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.spark.SparkWriter;
-import dev.freshet.incremental.Estimate;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
 import java.time.Duration;
@@ -56,18 +54,16 @@ public final class Refresher {
         this.mode = mode;
     }
 
-    public static ViewDefinition managedView(Schema schema, QualifiedName name) {
-        if (schema.get(name) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.MANAGED) {
+    private static ManagedView managedView(Schema schema, QualifiedName name) {
+        if (schema.get(name) instanceof ManagedView view) {
             return view;
         }
         throw new QueryException(BAD_ARGUMENTS, name + " is not a managed materialized view");
     }
 
     /** What a refresh of the view writes, and so must lock. */
-    public static List<Definition> locks(Schema schema, ViewDefinition view) {
-        return schema.under(view).stream()
-                .filter(each -> each instanceof ViewDefinition inner && inner.kind() == ViewDefinition.Kind.MANAGED)
-                .toList();
+    public static List<Definition> locks(Schema schema, ManagedView view) {
+        return schema.under(view).stream().filter(ManagedView.class::isInstance).toList();
     }
 
     /** A refresh in the background gives way to SYSTEM STOP VIEW, even at the moment of its commit. */
@@ -117,7 +113,7 @@ public final class Refresher {
         State state = store.state();
         CompiledView view =
                 compiler.find(managedView(state.schema(), name), state.schema()).orElse(null);
-        return view != null && !state.schema().readsLake(view.view()) && notesNoChange(view, state);
+        return view != null && !state.schema().readsRemote(view.view()) && notesNoChange(view, state);
     }
 
     private boolean notesNoChange(CompiledView view, State state) {
@@ -137,7 +133,7 @@ public final class Refresher {
     }
 
     /** Refreshes the view as a part of another statement, which holds its {@link #locks}. */
-    public void refreshWithin(Write write, ViewDefinition view) {
+    public void refreshWithin(Write write, ManagedView view) {
         for (CompiledView each : compiler.compile(view, write).fromTheBottom()) {
             if (Lag.of(each, write.state()).needsRefresh()) {
                 advance(write, each);
@@ -154,61 +150,30 @@ public final class Refresher {
         new ViewRights(write.schema())
                 .requireRun(Authority.background(write.state().accounts()), view.view());
         incremental = choice.strategy() == RefreshChoice.Strategy.INCREMENTAL ? name : null;
-        Work work = apply(write, view, choice, own.start());
+        StageStore.Work work = apply(write, view, choice, own.start());
         incremental = null;
         own.record(write, work.readRows(), work.writtenRows(), "");
     }
 
-    public record Work(long readRows, long writtenRows) {}
-
     /** Writes the stages in the chosen way, and notes how long that took. */
-    public static Work apply(Write write, CompiledView view, RefreshChoice choice, Instant now) {
-        if (view.view().runsOnSpark() && choice.strategy() != RefreshChoice.Strategy.NO_CHANGE) {
-            return onCluster(write, view, choice, now);
+    public static StageStore.Work apply(Write write, CompiledView view, RefreshChoice choice, Instant now) {
+        if (choice.strategy() == RefreshChoice.Strategy.NO_CHANGE) {
+            return new StageStore.Work(0, 0);
         }
-        StageWriter writer = new StageWriter(write, view);
+        StageStore stages = StageStores.of(view.view());
+        boolean byChange = choice.strategy() == RefreshChoice.Strategy.INCREMENTAL;
+        double costOfChange = byChange ? Costs.of(view, write.state()).refresh() : 0;
         long start = System.nanoTime();
-        long readRows = 0;
-        if (choice.strategy() == RefreshChoice.Strategy.FULL) {
-            writer.rebuild(choice.lag(), now);
-            readRows = choice.lag().sourceRows();
-            Estimate estimate = Costs.of(view, write.state());
-            Duration time = Duration.ofNanos(System.nanoTime() - start);
-            view.refreshes().record(false, estimate.rebuild(), time);
-            view.reads().recordAtMost(estimate.rebuild(), time);
-        } else if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
-            double cost = Costs.of(view, write.state()).refresh();
-
-            Runnable work = () -> writer.applyChange(requireNonNull(choice.lag().checkpoint()), now);
-            if (view.readsOnlyChanges()) {
-                work.run();
-            } else {
-                readRows = write.transaction().countScannedRows(view.sourceTables(), work);
-            }
-            readRows = Math.max(choice.lag().pendingRows(), readRows);
-            view.refreshes().record(true, cost, Duration.ofNanos(System.nanoTime() - start));
-        }
-        return new Work(readRows, writer.writtenRows());
-    }
-
-    private static Work onCluster(Write write, CompiledView view, RefreshChoice choice, Instant now) {
-        write.requireExternalWrites();
-        boolean rebuilds = choice.strategy() == RefreshChoice.Strategy.FULL;
-        long start = System.nanoTime();
-        double cost = rebuilds ? 0 : Costs.of(view, write.state()).refresh();
-        try (SparkWriter writer = new SparkWriter(write, view, rebuilds)) {
-            if (rebuilds) {
-                writer.rebuild(now);
-            } else {
-                writer.applyChange(requireNonNull(choice.lag().checkpoint()), now);
-            }
-            view.refreshes()
-                    .record(
-                            !rebuilds,
-                            rebuilds ? Costs.of(view, write.state()).rebuild() : cost,
-                            Duration.ofNanos(System.nanoTime() - start));
-            return new Work(rebuilds ? choice.lag().sourceRows() : choice.lag().pendingRows(), writer.writtenRows());
-        }
+        StageStore.Work work = byChange
+                ? stages.applyChange(write, view, choice.lag(), now)
+                : stages.rebuild(write, view, choice.lag(), now);
+        Duration time = Duration.ofNanos(System.nanoTime() - start);
+        view.refreshes()
+                .record(
+                        byChange,
+                        byChange ? costOfChange : Costs.of(view, write.state()).rebuild(),
+                        time);
+        return work;
     }
 
     private static State requireRunning(State state, ViewDefinition view) {

@@ -1,15 +1,11 @@
 package dev.freshet.view.managed;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.error.QueryException;
-import dev.freshet.external.spark.StageTables;
 import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.PendingStages;
 import dev.freshet.incremental.Stage;
@@ -18,6 +14,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.table.Consumers;
 import dev.freshet.storage.table.RemovedRows;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,13 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * Writes a managed view's stages and its checkpoint, under the view's lock. The exposed stages are versioned as a table is,
  * under the view's id, so that views and streams above can follow their changes.
  */
-public final class StageWriter {
+final class StageWriter {
     /** A stage is compacted once this share of its rows has been replaced, which bounds both waste and rewriting. */
     private static final double MAX_REPLACED = 0.1;
 
@@ -60,39 +56,10 @@ public final class StageWriter {
         this.version = write.state().version(view.id());
         // A refreshable view passes the change on to its target.
         this.isFollowed =
-                view.view().hasTarget() || write.schema().isFollowed(view.view().name());
+                view.view() instanceof TargetView || new Consumers(write.state(), view.view()).wantRemovedRows();
     }
 
-    /** Drops whatever stages the view has. */
-    public static void drop(Write write, ViewDefinition view) {
-        write.requireLocked(view);
-        StageTables.drop(write, view.id());
-        write.state().checkpoint(view.id()).ifPresent(checkpoint -> {
-            IntStream.range(0, checkpoint.stageRows().size())
-                    .forEach(stage -> write.transaction().dropTable(ViewDefinition.stageName(view.id(), stage)));
-            checkpoint
-                    .exposed()
-                    .forEach(stage -> write.transaction()
-                            .dropTable(TableDefinition.removedName(ViewDefinition.stageName(view.id(), stage))));
-        });
-    }
-
-    /** Stores the rows in order again, without the space of replaced ones. This is no change. */
-    public static void compact(Write write, CompiledView view) {
-        if (view.view().runsOnSpark()) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED,
-                    "A view with executor = 'spark' takes no CLUSTER BY or RECLUSTER. REFRESH .. FULL writes it anew");
-        }
-        Checkpoint checkpoint = Lag.of(view, write.state()).checkpoint();
-        if (checkpoint != null) {
-            StageWriter writer = new StageWriter(write, view);
-            writer.stages.forEach(writer::compact);
-            write.change(state -> state.withCheckpoint(view.id(), checkpoint.compacted()));
-        }
-    }
-
-    private void compact(Stage stage) {
+    void compact(Stage stage) {
         Plan.Scan table = versioned(stage);
         transaction.rewriteTable(table, Plans.sort(table, view.order(stage)));
     }
@@ -112,9 +79,9 @@ public final class StageWriter {
 
     /** Storage of the same layout gives up its rows as any change would, so what follows the view need not rebuild. */
     void rebuild(Lag lag, Instant start) {
-        boolean sameLayout = lag.checkpoint() != null && !view.view().hasTarget();
+        boolean sameLayout = lag.checkpoint() != null && view.view() instanceof ManagedView;
         if (!sameLayout) {
-            drop(write, view.view());
+            StageStores.drop(write, view.view());
             view.exposed().forEach(stage -> transaction.createTable(RemovedRows.scan(versioned(stage))));
         }
         List<Long> rows = new ArrayList<>();

@@ -1,10 +1,8 @@
 package dev.freshet.view.managed;
 
-import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.external.iceberg.SeenTables;
-import dev.freshet.external.iceberg.client.IcebergChange;
-import dev.freshet.external.iceberg.client.IcebergTable;
+import dev.freshet.connector.RemoteKind;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.Evaluator;
 import dev.freshet.plan.Plan;
@@ -28,19 +26,11 @@ public record TransactionEvaluator(Snapshot snapshot) implements Evaluator {
         return snapshot.transaction().rows(plan);
     }
 
-    /** An Iceberg table is asked even if no row has changed, as a compaction gives rows new identities. */
+    /** A remote table is asked even if no row has changed, as a compaction there gives rows new identities. */
     @Override
     public Change change(Plan.Scan scan, TableVersion checkpoint, TableVersion now) {
-        SeenTables lakes = snapshot.lakes();
-        IcebergTable lake = lakes.find(scan.tableId()).orElse(null);
-        if (lake == null) {
-            return Change.ofTable(scan, checkpoint, now);
-        }
-        IcebergChange change = lake.since(checkpoint.snapshot(), HiddenColumn.identifies(scan));
-        return Change.ofParts(
-                scan,
-                lakes.scan(change.kept(), scan),
-                lakes.scan(change.removed(), scan),
-                lakes.scan(change.added(), scan));
+        return snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition table && table.isRemote()
+                ? RemoteKind.of(table).change(snapshot, table, scan, checkpoint)
+                : Change.ofTable(scan, checkpoint, now);
     }
 }

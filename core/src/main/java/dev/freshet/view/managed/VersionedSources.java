@@ -3,12 +3,15 @@ package dev.freshet.view.managed;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
+import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
+import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.connector.RemoteKind;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Environment;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
@@ -23,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param views gives a managed view's rows, or nothing if it is to stand for its query
  */
-public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optional<Plan>> views) implements Sources {
+public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional<Plan>> views) implements Sources {
     static final String POINTER =
             " A managed view must equal its query at any time. Use a plain view, or a schedule (REFRESH EVERY)";
 
@@ -31,8 +34,13 @@ public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optio
         this(snapshot, view -> Optional.empty());
     }
 
+    /** An analyzer for the system's own plans, in which every view stands for its query. */
+    public static Analyzer analyzer(Snapshot snapshot) {
+        return new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot));
+    }
+
     @Override
-    public Optional<Plan> managedView(ViewDefinition view, Settings settings) {
+    public Optional<Plan> managedView(ManagedView view, Settings settings) {
         return views.apply(view);
     }
 
@@ -48,11 +56,11 @@ public record VersionedSources(Snapshot snapshot, Function<ViewDefinition, Optio
 
     @Override
     public TableDefinition current(TableDefinition table) {
-        return snapshot.lakes().current(table);
+        return RemoteKind.current(snapshot, table);
     }
 
     @Override
-    public Plan lake(TableEngine engine) {
+    public Plan remoteFunction(TableEngine engine) {
         throw new QueryException(
                 QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
                 "Changes are tracked for tables, not table functions. Create a table with ENGINE = " + engine);

@@ -7,11 +7,13 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.connector.RemoteKind;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.spark.StageTables;
 import dev.freshet.function.Environment;
 import dev.freshet.function.Stability;
 import dev.freshet.incremental.StagedView;
@@ -19,6 +21,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.storage.commit.Snapshot;
 import java.util.List;
 import java.util.Map;
@@ -34,19 +37,19 @@ public final class ViewCompiler {
 
     private final Map<Long, CompiledView> compiled = new ConcurrentHashMap<>();
 
-    /** Also looks at the Iceberg tables under the view, so the snapshot's state must be asked for afterwards. */
-    public CompiledView compile(ViewDefinition view, Snapshot snapshot) {
-        if (!snapshot.schema().lakes().isEmpty()) {
+    /** Also looks at the remote tables under the view, so the snapshot's state must be asked for afterwards. */
+    public CompiledView compile(RefreshingView view, Snapshot snapshot) {
+        if (!snapshot.schema().remoteTables().isEmpty()) {
             List<Definition> under = snapshot.schema().underQuery(view);
-            snapshot.lakes().look(under);
+            RemoteKind.lookAt(snapshot, under);
             under.stream()
                     .filter(ViewDefinition.class::isInstance)
-                    .forEach(each -> StageTables.attach(snapshot, each.id()));
+                    .forEach(each -> StageStores.attach(snapshot, each.id()));
         }
         return compile(view, snapshot, 0);
     }
 
-    private CompiledView compile(ViewDefinition view, Snapshot snapshot, int depth) {
+    private CompiledView compile(RefreshingView view, Snapshot snapshot, int depth) {
         if (depth >= MAX_NESTED_VIEWS) {
             throw new QueryException(
                     TOO_DEEP_RECURSION,
@@ -60,7 +63,7 @@ public final class ViewCompiler {
     }
 
     /** The compiled view, if that needs no work. */
-    public Optional<CompiledView> find(ViewDefinition view, Schema schema) {
+    public Optional<CompiledView> find(RefreshingView view, Schema schema) {
         return Optional.ofNullable(compiled.get(view.id())).filter(known -> known.isValidIn(schema));
     }
 
@@ -68,7 +71,7 @@ public final class ViewCompiler {
         compiled.keySet().retainAll(viewIds);
     }
 
-    private CompiledView compileAnew(ViewDefinition view, Snapshot snapshot, int depth) {
+    private CompiledView compileAnew(RefreshingView view, Snapshot snapshot, int depth) {
         Map<Long, CompiledView> named = new TreeMap<>();
         Sources sources = new VersionedSources(snapshot, inner -> {
             CompiledView below = compile(inner, snapshot, depth + 1);
@@ -86,7 +89,8 @@ public final class ViewCompiler {
                         .findFirst(),
                 SqlPrinter::query);
         // A key is only a hint, and one that no single stored row determines orders nothing.
-        List<Expression> order = view.clusterBy().stream()
+        List<Expr> clusterBy = view instanceof ManagedView managed ? managed.clusterBy() : List.of();
+        List<Expression> order = clusterBy.stream()
                 .flatMap(key -> staged.onLastStage(analyzer.scalar(key, Scope.of(plan.columns()))).stream())
                 .filter(Expressions::dependsOnRowAlone)
                 .toList();
@@ -95,7 +99,7 @@ public final class ViewCompiler {
     }
 
     /** Only a condition may use the clock. Any other changing function is refused. */
-    private static void requireRepeatable(ViewDefinition view, Plan plan) {
+    private static void requireRepeatable(RefreshingView view, Plan plan) {
         for (Plan node : Plans.nodes(plan)) {
             for (Expression.Call call : node.expressions().stream()
                     .flatMap(ViewCompiler::changingCalls)

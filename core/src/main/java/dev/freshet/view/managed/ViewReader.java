@@ -11,6 +11,7 @@ import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.storage.table.Consumers;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,12 +43,17 @@ public final class ViewReader {
 
     /** A plan on the view's stages, as the read sees them: stored - removed + added, if it is Hybrid. */
     public Plan on(ViewRead read, Plan plan) {
-        CompiledView view = read.view();
-        Plan timed = view.usesClock() ? ClockFilters.at(plan, now) : plan;
-        return read.route() == ViewRead.Route.HYBRID ? after(view, timed) : timed;
+        Plan timed = timed(read.view(), plan);
+        return read.route() == ViewRead.Route.HYBRID ? after(read.view(), timed) : timed;
     }
 
-    private Plan after(CompiledView view, Plan plan) {
+    /** The plan with the statement's time in the filters on the clock. This runs nothing. */
+    public Plan timed(CompiledView view, Plan plan) {
+        return view.usesClock() ? ClockFilters.at(plan, now) : plan;
+    }
+
+    /** The plan with the pending changes applied to the stages that it scans. Parts of those may be evaluated now. */
+    public Plan after(CompiledView view, Plan plan) {
         return Plans.replaceScans(
                 plan,
                 scan -> pending(view, scan).map(pending -> pending.after(scan)).orElse(scan));
@@ -78,8 +84,7 @@ public final class ViewReader {
             if (lag.kind() == Lag.Kind.CURRENT) {
                 return Pending.none(view.staged().find(table).orElseThrow());
             }
-            boolean readOnce =
-                    !view.usesClock() && !state.schema().isFollowed(view.view().name());
+            boolean readOnce = !view.usesClock() && !new Consumers(state, view.view()).wantRemovedRows();
             stages = new PendingStages(
                     view.staged(),
                     requireNonNull(lag.checkpoint()),

@@ -1,11 +1,11 @@
 package dev.freshet.view.refreshable;
 
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.Trigger;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.external.iceberg.IcebergTarget;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.storage.table.Arrivals;
 import dev.freshet.storage.table.Attachments;
@@ -15,20 +15,21 @@ record Appending(RunContext run) {
     RunOutcome append(RunChoice choice) {
         RunInputs inputs = run.inputs();
         if (choice.isIdle()) {
-            IcebergTarget lake = inputs.lake();
-            if (lake != null) {
-                lake.stageNothing(run.write());
+            if (inputs.remote() != null) {
+                // The gates must not take the table's rows for those of this run.
+                Plan.Scan target = inputs.target().scan();
+                run.write().transaction().virtualTables().put(target, () -> Plans.empty(target.columns()));
             }
             return RunOutcome.NOTHING;
         }
-        ViewDefinition view = inputs.view();
-        if (view.refreshClause().mode() == RefreshClause.Mode.APPEND) {
+        RefreshableView view = inputs.view();
+        if (view.refresh().mode() == RefreshClause.Mode.APPEND) {
             return insert(run.analyzer().definition(view), inputs.sourceRows());
         }
         TableDefinition source = IncrementalSource.of(view, run.write().schema());
         TableVersion cursor = inputs.cursor(source);
         TableVersion now = run.write().state().version(source.id());
-        if (inputs.lake() != null) {
+        if (inputs.remote() != null) {
             Attachments.rewind(run.write(), source.id(), view.id(), cursor.version());
         }
         Plan block = Arrivals.of(run.write().state(), source.id(), view.id(), cursor.version())

@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.VIOLATED_CONSTRAINT;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.analyze.Analyzer;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.parser.Parser;
@@ -25,7 +25,7 @@ public final class Gates {
     }
 
     /** One row, with the value of each gate over the target's rows that were inserted after the version. */
-    public static Plan plan(Analyzer analyzer, ViewDefinition view, long afterVersion) {
+    public static Plan plan(Analyzer analyzer, RefreshableView view, long afterVersion) {
         String sql = "SELECT %s, count() FROM %s WHERE _block_number > %d"
                 .formatted(
                         view.expectations().stream()

@@ -3,10 +3,10 @@ package dev.freshet.view.refreshable;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -17,7 +17,7 @@ import dev.freshet.sql.tree.Query;
 public final class IncrementalSource {
     private IncrementalSource() {}
 
-    public static TableDefinition of(ViewDefinition view, Schema schema) {
+    public static TableDefinition of(RefreshableView view, Schema schema) {
         if (!(view.query().syntax() instanceof Query.Select select)) {
             throw refusal("a set operation has several sources. Give each a view of its own, with the same target");
         }
@@ -40,12 +40,12 @@ public final class IncrementalSource {
                         instanceof TableDefinition table)) {
             throw refusal("its FROM must start with a table, not a view, a subquery or a table function");
         }
-        if (table.isIceberg()) {
+        if (table.isRemote()) {
             throw refusal(
-                    "the rows of the Iceberg table %s have no order of arrival that survives a compaction. Use a managed view"
-                            .formatted(table.name()));
+                    "the rows of the %s table %s have no order of arrival that survives a compaction. Use a managed view"
+                            .formatted(table.kind().name(), table.name()));
         }
-        if (table.tableEngine().merges() || table.tableEngine().kind() == TableEngine.Kind.NULL) {
+        if (table.tableEngine().merges() || table.tableEngine().family() == TableEngine.Family.NULL) {
             throw refusal("the engine %s of %s does not keep rows as they were inserted"
                     .formatted(table.engine(), table.name()));
         }
@@ -53,7 +53,7 @@ public final class IncrementalSource {
     }
 
     /** Checks the rest, given the query's plan on the whole tables. */
-    public static void check(ViewDefinition view, Schema schema, Plan query) {
+    public static void check(RefreshableView view, Schema schema, Plan query) {
         TableDefinition source = of(view, schema);
         if (Plans.scans(query).stream()
                         .filter(scan -> scan.tableId() == source.id())

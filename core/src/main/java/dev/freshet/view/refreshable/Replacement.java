@@ -20,7 +20,7 @@ import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.RefreshChoice;
 import dev.freshet.view.managed.RefreshLog;
 import dev.freshet.view.managed.Refresher;
-import dev.freshet.view.managed.StageWriter;
+import dev.freshet.view.managed.StageStores;
 import dev.freshet.view.managed.TransactionEvaluator;
 import java.time.Instant;
 
@@ -48,9 +48,9 @@ final class Replacement {
         if (choice.stages() != null) {
             return throughStages(requireNonNull(inputs.compiled()), choice.stages());
         }
-        StageWriter.drop(write, inputs.view());
+        StageStores.drop(write, inputs.view());
         write.change(state -> state.withoutCheckpoint(inputs.view().id()));
-        RefreshClause.Lookback lookback = inputs.view().refreshClause().lookback();
+        RefreshClause.Lookback lookback = inputs.view().refresh().lookback();
         if (lookback != null) {
             TrailingWindow window = new TrailingWindow(run, lookback, now);
             if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL) {
@@ -81,9 +81,9 @@ final class Replacement {
         long read = Refresher.apply(write, view, choice, run.start()).readRows();
         Plan result = view.staged().result();
         boolean holdsRowsAsGiven = !target.tableEngine().merges()
-                && !target.isIceberg()
+                && !target.isRemote()
                 && !Expiry.appliesTo(target)
-                && target.tableEngine().kind() != TableEngine.Kind.NULL;
+                && target.tableEngine().family() != TableEngine.Family.NULL;
         if (isWhole || !holdsRowsAsGiven || Plans.isOrdered(result) || !inputs.hasSteadyDefaults()) {
             return new RunOutcome(read, replaceAll(result), 0);
         }
@@ -100,7 +100,7 @@ final class Replacement {
 
     private long replaceAll(Plan rows) {
         Plan kept = inputs.readsItsTarget() ? write.transaction().materialize(rows) : rows;
-        if (!target.isIceberg()) {
+        if (!target.isRemote()) {
             run.writer().truncate();
         }
         return run.insert(kept, false);

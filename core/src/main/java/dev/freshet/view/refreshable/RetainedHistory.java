@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.table.Expiry;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
@@ -16,6 +16,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.storage.commit.StoredForms;
 import dev.freshet.storage.commit.Write;
@@ -29,20 +30,22 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Tells whether the target of a LOOKBACK view holds rows that its sources could not give again, which a run over everything would erase. */
-public record RetainedHistory(Analyzer analyzer, Write write, ViewDefinition view) {
+public record RetainedHistory(Analyzer analyzer, Write write, RefreshableView view) {
     /** How many rows each source had lost at the last run over everything. */
     private static final String MARK = "removed_at_full_run";
 
     /** Fails if a run over everything would erase the only copy of some rows. */
-    public static void requireNone(Analyzer analyzer, Write write, ViewDefinition view) {
-        new RetainedHistory(analyzer, write, view)
-                .find(true, Instant.ofEpochMilli(write.now()))
-                .ifPresent(cause -> {
-                    throw refusal(view, cause);
-                });
+    public static void requireNone(QueryPlanner planner, Write write, RefreshableView view) {
+        if (view.refresh().lookback() != null) {
+            new RetainedHistory(planner.beforeRun().analyzer(write), write, view)
+                    .find(true, Instant.ofEpochMilli(write.now()))
+                    .ifPresent(cause -> {
+                        throw refusal(view, cause);
+                    });
+        }
     }
 
-    static QueryException refusal(ViewDefinition view, String cause) {
+    static QueryException refusal(RefreshableView view, String cause) {
         return new QueryException(
                 BAD_ARGUMENTS,
                 "A run of %1$s over everything would erase rows for good: %2$s. To give them up, use REFRESH MATERIALIZED VIEW %1$s FULL DISCARD"
@@ -77,7 +80,7 @@ public record RetainedHistory(Analyzer analyzer, Write write, ViewDefinition vie
      *     while the sources are whole, only times before its first count as lost.
      */
     Optional<String> find(boolean sameQuery, Instant now) {
-        RefreshClause.Lookback lookback = requireNonNull(view.refreshClause().lookback());
+        RefreshClause.Lookback lookback = requireNonNull(view.refresh().lookback());
         TableDefinition target = write.schema().writable(view.name());
         Plan.Scan scan = target.scan();
         Column stored = TrailingWindow.storedTime(target, scan, lookback);

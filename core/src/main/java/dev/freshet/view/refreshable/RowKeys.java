@@ -3,8 +3,8 @@ package dev.freshet.view.refreshable;
 import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -20,14 +20,14 @@ final class RowKeys {
     private RowKeys() {}
 
     /** Gives, for each such column of the target's scan, the query's value as the target would store it. */
-    static Map<Column, Expression> of(ViewDefinition view, Plan query, TableDefinition target, Plan.Scan scan) {
+    static Map<Column, Expression> of(RefreshableView view, Plan query, TableDefinition target, Plan.Scan scan) {
         Set<Column> groupKeys = groupKeys(query);
         Set<ColumnDefinition> tableKeys = Identifiers.keyColumns(target);
         List<ColumnDefinition> stored = target.storedColumns();
         Map<Column, Expression> keys = new LinkedHashMap<>();
         for (int i = 0; i < stored.size(); i++) {
             ColumnDefinition column = stored.get(i);
-            int place = view.queryColumns().indexOf(column.name());
+            int place = view.query().columns().indexOf(column.name());
             if (place >= 0) {
                 Column value = query.columns().get(place);
                 if (groupKeys.isEmpty() ? tableKeys.contains(column) : groupKeys.contains(value)) {

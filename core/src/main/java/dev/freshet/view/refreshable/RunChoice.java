@@ -2,10 +2,10 @@ package dev.freshet.view.refreshable;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.sql.tree.RefreshClause;
@@ -35,7 +35,7 @@ public record RunChoice(
 
     /** The lines of EXPLAIN REFRESH. */
     public static List<String> explain(
-            Snapshot snapshot, ViewCompiler compiler, ViewDefinition view, Settings settings) {
+            Snapshot snapshot, ViewCompiler compiler, RefreshableView view, Settings settings) {
         RunInputs inputs = RunInputs.of(snapshot, compiler, view);
         RunChoice choice = of(inputs, snapshot.state(), settings, null);
         return RefreshChoice.explain(
@@ -47,7 +47,7 @@ public record RunChoice(
 
     /** {@code rebuild} is the reason, if there is one, for a replacing view to run its whole query. */
     static RunChoice of(RunInputs inputs, State state, Settings settings, @Nullable String rebuild) {
-        return switch (inputs.view().refreshClause().mode()) {
+        return switch (inputs.view().refresh().mode()) {
             case REPLACE -> replacing(inputs, state, settings, rebuild != null ? rebuild : whyWhole(inputs, state));
             case APPEND -> new RunChoice(RefreshChoice.Strategy.FULL, "APPEND adds the whole result");
             case APPEND_INCREMENTAL -> appendingNewRows(inputs, state);
@@ -75,7 +75,7 @@ public record RunChoice(
                     stages.reason(),
                     stages);
         }
-        RefreshClause.Lookback lookback = inputs.view().refreshClause().lookback();
+        RefreshClause.Lookback lookback = inputs.view().refresh().lookback();
         if (whole != null) {
             return new RunChoice(RefreshChoice.Strategy.FULL, whole);
         }
@@ -93,7 +93,7 @@ public record RunChoice(
 
     /** A refresh of the stages would have to advance any managed views below, and could not see its own target change. */
     private static boolean keepsStages(RunInputs inputs) {
-        RefreshClause clause = inputs.view().refreshClause();
+        RefreshClause clause = inputs.view().refresh();
         CompiledView compiled = inputs.compiled();
         return clause.mode() == RefreshClause.Mode.REPLACE
                 && clause.lookback() == null
@@ -108,7 +108,7 @@ public record RunChoice(
         if (last == null) {
             return "the first run";
         }
-        if (inputs.view().refreshClause().lookback() != null) {
+        if (inputs.view().refresh().lookback() != null) {
             return last.meaning().equals(inputs.meaning()) ? null : "the query was changed, or the target replaced";
         }
         if (!last.fingerprint().equals(inputs.fingerprint())) {

@@ -6,15 +6,17 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
+import dev.freshet.connector.RemoteKind;
+import dev.freshet.connector.RemoteTarget;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.IcebergTarget;
-import dev.freshet.function.Environment;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -39,10 +41,10 @@ import org.jspecify.annotations.Nullable;
  * @param definitions are the view, its target and all that its query reads
  * @param compiled is null unless the query depends on versioned tables alone
  * @param versions are those of the tables, before the run writes
- * @param lake is there if the target is an Iceberg table
+ * @param remote is there if another system stores the target
  */
 record RunInputs(
-        ViewDefinition view,
+        RefreshableView view,
         TableDefinition target,
         List<Definition> definitions,
         @Nullable CompiledView compiled,
@@ -51,13 +53,15 @@ record RunInputs(
         SortedMap<Long, TableVersion> versions,
         @Nullable RunResult last,
         boolean hasSteadyDefaults,
-        @Nullable IcebergTarget lake) {
-    static RunInputs of(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
-        snapshot.lakes()
-                .look(Lists.concat(
+        @Nullable RemoteTarget remote) {
+    static RunInputs of(Snapshot snapshot, ViewCompiler compiler, RefreshableView view) {
+        RemoteKind.lookAt(
+                snapshot,
+                Lists.concat(
                         snapshot.schema().underQuery(view),
                         List.of(snapshot.schema().writable(view.name()))));
         TableDefinition target = snapshot.schema().writable(view.name());
+        TrailingWindow.requireLocal(view, target);
         List<Definition> read = snapshot.schema().underQuery(view);
         SortedMap<Long, TableVersion> versions = new TreeMap<>();
         read.stream()
@@ -67,7 +71,7 @@ record RunInputs(
         // Of the view itself only the query counts, so that a new schedule repeats no work.
         String text = SqlText.of(view.query().syntax())
                 + view.query().settings()
-                + view.refreshClause().lookback()
+                + view.refresh().lookback()
                 + definitions.stream()
                         .skip(1)
                         .map(each -> each.id() + SqlText.of(each.syntax()))
@@ -76,12 +80,12 @@ record RunInputs(
                 + read.stream()
                         .filter(ViewDefinition.class::isInstance)
                         .map(ViewDefinition.class::cast)
-                        .filter(each -> each.id() == view.id() || !each.hasTarget())
+                        .filter(each -> each.id() == view.id() || !(each instanceof TargetView))
                         .map(each ->
                                 SqlText.of(each.query().syntax()) + each.query().settings())
                         .collect(joining("\n"));
         CompiledView compiled =
-                view.refreshClause().mode() == RefreshClause.Mode.APPEND ? null : repeatable(snapshot, compiler, view);
+                view.refresh().mode() == RefreshClause.Mode.APPEND ? null : repeatable(snapshot, compiler, view);
         return new RunInputs(
                 view,
                 target,
@@ -91,15 +95,12 @@ record RunInputs(
                 StoredForms.digest(meaning),
                 versions,
                 snapshot.state().runs(view.id()).result(),
-                hasSteadyDefaults(
-                        new Analyzer(snapshot.schema(), Environment.INTERNAL, new VersionedSources(snapshot)),
-                        view,
-                        target),
-                target.isIceberg() ? new IcebergTarget(snapshot, view, target) : null);
+                hasSteadyDefaults(VersionedSources.analyzer(snapshot), view, target),
+                target.isRemote() ? RemoteKind.of(target).target(snapshot, view, target) : null);
     }
 
     /** Whatever is really wrong with the query, running it will tell. */
-    private static @Nullable CompiledView repeatable(Snapshot snapshot, ViewCompiler compiler, ViewDefinition view) {
+    private static @Nullable CompiledView repeatable(Snapshot snapshot, ViewCompiler compiler, RefreshableView view) {
         try {
             CompiledView compiled = compiler.compile(view, snapshot);
             return compiled.usesClock() ? null : compiled;
@@ -117,7 +118,7 @@ record RunInputs(
     }
 
     boolean replaces() {
-        return view.refreshClause().mode() == RefreshClause.Mode.REPLACE;
+        return view.replaces();
     }
 
     boolean readsItsTarget() {
@@ -128,20 +129,20 @@ record RunInputs(
     TableVersion cursor(TableDefinition source) {
         TableVersion cursor = cursors().getOrDefault(source.id(), TableVersion.NEW);
         if (cursor.version() > requireNonNull(versions.get(source.id())).version()) {
-            throw IcebergTarget.ahead(target);
+            throw RemoteTarget.ahead(target);
         }
         return cursor;
     }
 
     private Map<Long, TableVersion> cursors() {
-        return lake != null ? lake.cursors() : last == null ? Map.of() : last.cursors();
+        return remote != null ? remote.cursors() : last == null ? Map.of() : last.cursors();
     }
 
     /** An earlier source keeps its cursor, as EXCHANGE or MODIFY QUERY may bring it back. */
     SortedMap<Long, TableVersion> advancedCursors(State state) {
         SortedMap<Long, TableVersion> cursors = new TreeMap<>(cursors());
         cursors.keySet().retainAll(state.versions().keySet());
-        if (view.refreshClause().mode() == RefreshClause.Mode.APPEND_INCREMENTAL) {
+        if (view.appendsIncrementally()) {
             long source = IncrementalSource.of(view, state.schema()).id();
             cursors.put(source, requireNonNull(versions.get(source)));
         }
@@ -170,18 +171,18 @@ record RunInputs(
     }
 
     /** Whether the target's other columns would be filled as they were before. */
-    private static boolean hasSteadyDefaults(Analyzer analyzer, ViewDefinition view, TableDefinition target) {
+    private static boolean hasSteadyDefaults(Analyzer analyzer, RefreshableView view, TableDefinition target) {
         Scope scope = analyzer.scope(target, target.scan());
         return target.storedColumns().stream()
-                .filter(column -> !view.queryColumns().contains(column.name()))
+                .filter(column -> !view.query().columns().contains(column.name()))
                 .flatMap(column -> Stream.ofNullable(column.declaration().expression()))
                 .allMatch(value -> Expressions.dependsOnRowAlone(analyzer.scalar(value, scope)));
     }
 
-    /** Gates may look at the clock or at the last result, so they are checked at every run. So are Iceberg tables. */
+    /** Gates may look at the clock or at the last result, so they are checked at every run. So are remote tables. */
     boolean canIdle() {
         return compiled != null
-                && definitions.stream().noneMatch(each -> each instanceof TableDefinition table && table.isIceberg())
+                && definitions.stream().noneMatch(each -> each instanceof TableDefinition table && table.isRemote())
                 && view.expectations().isEmpty()
                 && (replaces() ? hasSteadyDefaults : givesNothingForNothing());
     }

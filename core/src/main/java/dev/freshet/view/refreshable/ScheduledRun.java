@@ -5,28 +5,27 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Authority;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.Runs;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.Timing;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.collect.Lists;
-import dev.freshet.connector.Analyzers;
+import dev.freshet.connector.RemoteKind;
+import dev.freshet.connector.RemoteTarget;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.IcebergTarget;
 import dev.freshet.function.Environment;
-import dev.freshet.sql.tree.RefreshClause;
+import dev.freshet.query.Queries;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.view.managed.RefreshChoice;
 import dev.freshet.view.managed.RefreshLog;
-import dev.freshet.view.managed.ViewCompiler;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
@@ -35,8 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** One attempt at a run of a refreshable view. Its rows, its place in the schedule and its log entry commit together. */
 public final class ScheduledRun {
     private final Store store;
-    private final ViewCompiler compiler;
-    private final Analyzers analyzers;
+    private final Queries queries;
     private final long viewId;
     private final Settings settings;
     private final Cancellation cancellation;
@@ -44,16 +42,9 @@ public final class ScheduledRun {
     private @Nullable Unchanged unchanged;
     private boolean triedChange;
 
-    public ScheduledRun(
-            Store store,
-            ViewCompiler compiler,
-            Analyzers analyzers,
-            long viewId,
-            Settings settings,
-            Cancellation cancellation) {
-        this.store = store;
-        this.compiler = compiler;
-        this.analyzers = analyzers;
+    public ScheduledRun(Queries queries, long viewId, Settings settings, Cancellation cancellation) {
+        this.store = queries.store();
+        this.queries = queries;
         this.viewId = viewId;
         this.settings = settings;
         this.cancellation = cancellation;
@@ -64,18 +55,16 @@ public final class ScheduledRun {
         return unchanged;
     }
 
-    private ViewDefinition view(Schema schema) {
+    private RefreshableView view(Schema schema) {
         return schema.find(viewId)
-                .map(ViewDefinition.class::cast)
+                .map(RefreshableView.class::cast)
                 .orElseThrow(() -> new QueryException(QUERY_WAS_CANCELLED, "The view was dropped"));
     }
 
     private List<Definition> locks(Schema schema) {
-        ViewDefinition view = view(schema);
+        RefreshableView view = view(schema);
         TableDefinition target = schema.writable(view.name());
-        return Lists.concat(
-                List.of(view),
-                view.refreshClause().mode() == RefreshClause.Mode.REPLACE ? List.of(target) : schema.cascade(target));
+        return Lists.concat(List.of(view), view.replaces() ? List.of(target) : schema.cascade(target));
     }
 
     /** Returns the timing that the supplier gave just before the commit. */
@@ -100,21 +89,25 @@ public final class ScheduledRun {
         RefreshLog.Attempt entry = new RefreshLog.Attempt(
                 view(store.state().schema()).name(), store.clock().instant());
         log = entry;
-        IcebergTarget.getReady(store, this::view, cancellation);
+        Schema schema = store.state().schema();
+        TableDefinition target = schema.writable(view(schema).name());
+        if (target.isRemote()) {
+            RemoteKind.of(target).prepareTarget(store, this::view, cancellation);
+        }
         try (Write write = store.write(this::locks, cancellation)) {
-            ViewDefinition view = view(write.schema());
+            RefreshableView view = view(write.schema());
             new ViewRights(write.schema())
                     .requireRun(Authority.background(write.state().accounts()), view);
-            RunInputs inputs = RunInputs.of(write, compiler, view);
+            RunInputs inputs = RunInputs.of(write, queries.compiler(), view);
             Environment environment = environment(run, inputs, write.state());
             RunChoice choice = RunChoice.of(inputs, write.state(), settings, rebuild);
             entry.chose(choice.strategy(), choice.reason());
             entry.read(inputs.tables(), write.state());
 
-            IcebergTarget lake = inputs.lake();
-            RunOutcome outcome = lake != null && lake.holds(run, inputs.advancedCursors(write.state()))
+            RemoteTarget remote = inputs.remote();
+            RunOutcome outcome = remote != null && remote.holds(run, inputs.advancedCursors(write.state()))
                     ? RunOutcome.NOTHING
-                    : analyzers.lend(
+                    : queries.lend(
                             environment,
                             cancellation,
                             analyzerOf -> writeTarget(
@@ -123,8 +116,8 @@ public final class ScheduledRun {
                                     extent,
                                     now));
             cancellation.check();
-            if (lake != null) {
-                lake.commit(write, run, inputs.advancedCursors(write.state()));
+            if (remote != null) {
+                remote.commit(write, run, inputs.advancedCursors(write.state()));
             }
 
             Timing timing = onSuccess.get();

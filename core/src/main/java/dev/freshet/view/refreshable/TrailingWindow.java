@@ -1,12 +1,14 @@
 package dev.freshet.view.refreshable;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RunResult;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
-import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.external.iceberg.client.IcebergSnapshot;
+import dev.freshet.connector.RemoteKind;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
@@ -32,7 +34,7 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** A run with LOOKBACK. The window is applied to the query's output, so its edge never cuts a group. */
-record TrailingWindow(RunContext run, RefreshClause.Lookback lookback, Instant now) {
+public record TrailingWindow(RunContext run, RefreshClause.Lookback lookback, Instant now) {
     /** @param catchesUp also adds the times between the last that the target has before the window, and the window */
     RunOutcome replace(boolean catchesUp) {
         RunInputs inputs = run.inputs();
@@ -56,13 +58,23 @@ record TrailingWindow(RunContext run, RefreshClause.Lookback lookback, Instant n
         return new RunOutcome(inputs.sourceRows(), run.insert(rows, false), late);
     }
 
+    /** Fails if the view has LOOKBACK and another system stores its target. */
+    public static void requireLocal(RefreshableView view, TableDefinition target) {
+        if (target.isRemote() && view.refresh().lookback() != null) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "LOOKBACK cannot replace a part of the %s table %s"
+                            .formatted(target.kind().name(), target.name()));
+        }
+    }
+
     static Column storedTime(TableDefinition target, Plan.Scan scan, RefreshClause.Lookback lookback) {
         return scan.columns().get(target.storedColumns().indexOf(target.column(lookback.column())));
     }
 
     /** Both sides go by the value as the target holds it, or a row at the edge could be doubled or lost. */
-    static Expression asStored(ViewDefinition view, Plan query, Column stored, RefreshClause.Lookback lookback) {
-        Column time = query.columns().get(view.queryColumns().indexOf(lookback.column()));
+    static Expression asStored(RefreshableView view, Plan query, Column stored, RefreshClause.Lookback lookback) {
+        Column time = query.columns().get(view.query().columns().indexOf(lookback.column()));
         return Expressions.cast(time, stored.type().orNullIf(time.type().isNullable()));
     }
 
@@ -112,11 +124,8 @@ record TrailingWindow(RunContext run, RefreshClause.Lookback lookback, Instant n
 
     private boolean isKnownSince(long tableId, @Nullable TableVersion seen) {
         return seen != null
-                && run.write()
-                        .lakes()
-                        .find(tableId)
-                        .map(lake -> seen.snapshot() == IcebergSnapshot.NONE
-                                || lake.ancestors().stream().anyMatch(each -> each.id() == seen.snapshot()))
-                        .orElse(true);
+                && (!(run.write().schema().find(tableId).orElse(null) instanceof TableDefinition table
+                                && table.isRemote())
+                        || RemoteKind.of(table).descendsFrom(run.write(), table, seen));
     }
 }

@@ -5,7 +5,7 @@ import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.TriggeredView;
 import dev.freshet.function.Aggregates;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -29,13 +29,13 @@ import java.util.stream.Stream;
 public final class DesignChecks {
     private static final Pattern ADDS_UP = Pattern.compile("(?i)(sum|count)(?!.*distinct).*");
 
-    private final ViewDefinition view;
+    private final TriggeredView view;
     private final TableDefinition target;
     private final Plan rows;
     /** What each column that the query computes stands for. */
     private final Map<Column, Expression> meanings = new HashMap<>();
 
-    public DesignChecks(ViewDefinition view, TableDefinition target, Plan rows) {
+    public DesignChecks(TriggeredView view, TableDefinition target, Plan rows) {
         this.view = view;
         this.target = target;
         this.rows = rows;
@@ -48,17 +48,17 @@ public final class DesignChecks {
                 }));
     }
 
-    public static String notPopulated(ViewDefinition view, QualifiedName source, long rows) {
+    public static String notPopulated(TriggeredView view, QualifiedName source, long rows) {
         return "View %s was created without POPULATE, so it will never see the %d rows that %s already has. Run REFRESH MATERIALIZED VIEW %s FULL, or backfill %s with INSERT .. SELECT"
                 .formatted(view.name(), rows, source, view.name(), view.to() == null ? view.name() : view.to());
     }
 
-    public static String neverFires(ViewDefinition view, QualifiedName source) {
+    public static String neverFires(TriggeredView view, QualifiedName source) {
         return "View %s reads from the view %s, which takes no inserts, so it will never fire. Read from the table under it, or from its target"
                 .formatted(view.name(), source);
     }
 
-    public static String missesChange(ViewDefinition view, QualifiedName source, String statement) {
+    public static String missesChange(TriggeredView view, QualifiedName source, String statement) {
         return ("The %s on %s is not seen by view %s, which fires on inserts alone, so its totals may now differ. CHECK VIEW %3$s tells, and REFRESH MATERIALIZED VIEW %3$s FULL repairs them. "
                         + "Or use a managed view (one without TO or ENGINE), which follows every change")
                 .formatted(statement, source, view.name());

@@ -11,7 +11,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.Trigger;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.TriggeredView;
 import dev.freshet.catalog.ViewErrors;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.collect.Lists;
@@ -87,14 +87,14 @@ public final class InsertCascade {
             TableDefinition table,
             InputRows input,
             Identity identity,
-            List<ViewDefinition> views,
+            List<TriggeredView> views,
             @Nullable QualifiedName origin) {
         TableWriter writer = new TableWriter(write, table, analyzer);
         Plan block = new RowChecks(analyzer).checked(table, writer.stamp(input.complete(table, analyzer)));
 
         boolean deduplicates = !(identity instanceof Identity.None)
                 && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
-        boolean stores = table.tableEngine().kind() != TableEngine.Kind.NULL;
+        boolean stores = table.tableEngine().family() != TableEngine.Family.NULL;
         if (!views.isEmpty() || deduplicates || !stores) {
             block = write.transaction().materialize(block);
         }
@@ -129,7 +129,7 @@ public final class InsertCascade {
             Origins.noteTriggered(write, table, origin, wasEmpty);
         }
         if (!views.isEmpty() && (stored > 0 || !isEmpty(block))) {
-            for (ViewDefinition view : views) {
+            for (TriggeredView view : views) {
                 push(view, table, block, token);
             }
         }
@@ -140,7 +140,7 @@ public final class InsertCascade {
     }
 
     /** Runs the view on a block of its source, or on the whole source for POPULATE. */
-    public void push(ViewDefinition view, TableDefinition source, Plan block, Optional<String> token) {
+    public void push(TriggeredView view, TableDefinition source, Plan block, Optional<String> token) {
         try {
             ViewRights.requireOnTarget(analyzer.authority(), view, Privilege.INSERT);
             TableDefinition target = write.schema().writable(view.name());

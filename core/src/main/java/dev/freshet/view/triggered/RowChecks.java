@@ -50,10 +50,10 @@ record RowChecks(Analyzer analyzer) {
                     rows,
                     scope));
         }
-        boolean signed =
-                engine.kind() == TableEngine.Kind.COLLAPSING || engine.kind() == TableEngine.Kind.VERSIONED_COLLAPSING;
+        boolean signed = engine.family() == TableEngine.Family.COLLAPSING
+                || engine.family() == TableEngine.Family.VERSIONED_COLLAPSING;
         if (signed
-                || (engine.kind() == TableEngine.Kind.REPLACING
+                || (engine.family() == TableEngine.Family.REPLACING
                         && engine.arguments().size() > 1)) {
             String name = engine.arguments().get(signed ? 0 : 1);
             guards.add(guard(

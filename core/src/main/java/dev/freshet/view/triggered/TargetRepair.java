@@ -7,22 +7,20 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.catalog.Trigger;
+import dev.freshet.catalog.TargetView;
+import dev.freshet.catalog.TriggeredView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
-import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.kafka.KafkaTable;
 import dev.freshet.plan.Expressions;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.storage.commit.Write;
@@ -48,11 +46,11 @@ public final class TargetRepair {
     private static final String DISCARD = ". To give those up, add DISCARD after FULL";
 
     private final Write write;
-    private final ViewDefinition view;
+    private final TriggeredView view;
     private final List<TableDefinition> targets;
     private final boolean discards;
 
-    private TargetRepair(Write write, ViewDefinition view, boolean discards) {
+    private TargetRepair(Write write, TriggeredView view, boolean discards) {
         this.discards = discards;
         this.write = write;
         this.view = view;
@@ -85,35 +83,24 @@ public final class TargetRepair {
         }
     }
 
-    private static ViewDefinition triggered(Schema schema, QualifiedName name) {
-        if (schema.get(name) instanceof ViewDefinition view && view.kind() == ViewDefinition.Kind.TRIGGERED) {
+    private static TriggeredView triggered(Schema schema, QualifiedName name) {
+        if (schema.get(name) instanceof TriggeredView view) {
             return view;
         }
         throw new QueryException(ABORTED, name + " was replaced while it was being refreshed. Try again");
     }
 
     private static List<Definition> locks(Schema schema, QualifiedName name) {
-        ViewDefinition view = triggered(schema, name);
+        TriggeredView view = triggered(schema, name);
         List<Definition> locks = new ArrayList<>(schema.cascade(schema.writable(name)));
         locks.add(view);
-        view.triggers().forEach(trigger -> locks.add(schema.get(trigger.source())));
+        view.firedBy().forEach(source -> locks.add(schema.get(source)));
         return locks;
     }
 
-    /** A table's rows as one block. They are in the order of insertion if a merge could show it. */
-    public static Plan asOneBlock(TableDefinition source, List<TableDefinition> targets) {
-        Plan rows = source.scan();
-        return targets.stream().anyMatch(target -> target.tableEngine().merges())
-                ? Plans.sort(rows, TableWriter.identity(rows))
-                : rows;
-    }
-
     private void repair(Analyzer analyzer, Settings settings, RefreshLog.Attempt attempt) {
-        List<TableDefinition> sources = view.triggers().stream()
-                .map(Trigger::source)
-                .distinct()
-                .map(this::source)
-                .toList();
+        List<TableDefinition> sources =
+                view.firedBy().stream().map(this::source).toList();
         targets.forEach(this::requireRebuildable);
         targets.stream()
                 .flatMap(this::writers)
@@ -130,7 +117,7 @@ public final class TargetRepair {
             long rows = before.version(source.id()).rows();
             if (rows > 0) {
                 new InsertCascade(write, analyzer, settings)
-                        .push(view, source, asOneBlock(source, targets), Optional.empty());
+                        .push(view, source, TargetCheck.asOneBlock(source, targets), Optional.empty());
             }
             read += rows;
         }
@@ -149,8 +136,8 @@ public final class TargetRepair {
         if (!(write.schema().get(name) instanceof TableDefinition table)) {
             throw refusal("its source %s is not a table".formatted(name));
         }
-        KafkaTable.refuse(table, "keeps no rows to rebuild a view from");
-        if (table.tableEngine().kind() == TableEngine.Kind.NULL) {
+        table.refuseIfQueue("keeps no rows to rebuild a view from");
+        if (table.tableEngine().family() == TableEngine.Family.NULL) {
             throw refusal("its source %s has the engine Null, which keeps no rows".formatted(name));
         }
         if (table.tableEngine().merges()) {
@@ -171,10 +158,8 @@ public final class TargetRepair {
 
     private void requireDerived(TableDefinition target, Analyzer analyzer, List<TableDefinition> sources) {
         State state = write.state();
-        Set<QualifiedName> firing = writers(target)
-                .flatMap(writer -> writer.triggers().stream())
-                .map(Trigger::source)
-                .collect(Collectors.toSet());
+        Set<QualifiedName> firing =
+                writers(target).flatMap(writer -> firedBy(writer).stream()).collect(Collectors.toSet());
         if (Origins.areAmong(state, target, firing)) {
             return;
         }
@@ -187,7 +172,7 @@ public final class TargetRepair {
             return;
         }
         // A backfill by hand is made again.
-        if (!isOwn || new TargetCheck(write, analyzer, view).run().extra() > 0) {
+        if (!isOwn || TargetCheck.ofTriggered(write, analyzer, view).extra() > 0) {
             throw refusal("%s has rows that were inserted straight into it, or that came from another source"
                             .formatted(target.name())
                     + DISCARD);
@@ -198,9 +183,8 @@ public final class TargetRepair {
     private void requireRebuildable(TableDefinition target) {
         Schema schema = write.schema();
         Set<QualifiedName> rebuilt = targets.stream().map(TableDefinition::name).collect(Collectors.toSet());
-        for (ViewDefinition writer : writers(target).toList()) {
-            Set<QualifiedName> firedBy =
-                    writer.triggers().stream().map(Trigger::source).collect(Collectors.toSet());
+        for (TargetView writer : writers(target).toList()) {
+            List<QualifiedName> firedBy = firedBy(writer);
             if (writer.id() != view.id()
                     && (!rebuilt.containsAll(firedBy) || schema.detached().contains(writer))) {
                 throw refusal("%s is shared with the view %s, whose rows would be lost"
@@ -212,12 +196,12 @@ public final class TargetRepair {
                                 .formatted(writer.name()));
             }
         }
-        if (target.tableEngine().kind() == TableEngine.Kind.NULL
+        if (target.tableEngine().family() == TableEngine.Family.NULL
                 && !schema.triggeredBy(target.name()).isEmpty()) {
             throw refusal("%s has the engine Null, so other rows that went through it would be lost"
                     .formatted(target.name()));
         }
-        for (ViewDefinition reader : schema.views(ViewDefinition.Kind.REFRESHABLE)) {
+        for (RefreshableView reader : schema.all(RefreshableView.class)) {
             if (reader.appendsIncrementally()
                     && Optional.ofNullable(write.state().runs(reader.id()).result())
                             .filter(result -> result.cursors().containsKey(target.id()))
@@ -241,11 +225,15 @@ public final class TargetRepair {
     }
 
     /** Detached views are among them, as their rows are still there. */
-    private Stream<ViewDefinition> writers(TableDefinition table) {
-        return Lists.concat(write.schema().definitions(), write.schema().detached()).stream()
-                .filter(ViewDefinition.class::isInstance)
-                .map(ViewDefinition.class::cast)
-                .filter(each -> each.hasTarget() && each.target().equals(table.name()));
+    private Stream<TargetView> writers(TableDefinition table) {
+        return write.schema().withDetached().stream()
+                .filter(TargetView.class::isInstance)
+                .map(TargetView.class::cast)
+                .filter(each -> each.target().equals(table.name()));
+    }
+
+    private static List<QualifiedName> firedBy(TargetView writer) {
+        return writer instanceof TriggeredView triggered ? triggered.firedBy() : List.of();
     }
 
     private QueryException refusal(String reason) {

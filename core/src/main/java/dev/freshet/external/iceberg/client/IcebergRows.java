@@ -1,7 +1,6 @@
 package dev.freshet.external.iceberg.client;
 
 import dev.freshet.engine.duckdb.Transaction;
-import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import java.util.List;
@@ -12,6 +11,6 @@ public interface IcebergRows {
     /** A plan with the scan's columns, good until the transaction ends. It skips files in which no row meets all the conditions. */
     Plan plan(Plan.Scan scan, List<Expression> conditions, Transaction transaction);
 
-    /** The same rows as a part of a {@link SparkPlan}. The function gives a slice the name by which to scan it. */
+    /** The same rows as a part of a plan for another engine. The function gives a slice the name by which to scan it. */
     Plan remote(Plan.Scan scan, Function<IcebergSlice, String> names);
 }

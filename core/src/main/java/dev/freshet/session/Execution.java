@@ -1,0 +1,87 @@
+package dev.freshet.session;
+
+import dev.freshet.context.SessionState;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.LiveFallback;
+import dev.freshet.statement.Reply;
+import dev.freshet.statement.account.ShowAccessHandler;
+import dev.freshet.statement.admin.BackupHandler;
+import dev.freshet.statement.admin.SystemHandler;
+import dev.freshet.statement.ddl.AlterHandler;
+import dev.freshet.statement.ddl.CreateTableHandler;
+import dev.freshet.statement.ddl.Creation;
+import dev.freshet.statement.ddl.DatabaseHandler;
+import dev.freshet.statement.ddl.RenameHandler;
+import dev.freshet.statement.ddl.StreamHandler;
+import dev.freshet.statement.query.SelectHandler;
+import dev.freshet.statement.query.ShowHandler;
+import dev.freshet.statement.view.ViewStatements;
+import java.io.InputStream;
+
+/**
+ * The parts from which the handlers of one statement are made. No handler sees this: each is given only the parts that it uses.
+ *
+ * @param data is what an INSERT without rows of its own reads
+ */
+record Execution(
+        Instance instance, SessionState session, Caller caller, QueryPlanner planner, Reply reply, InputStream data) {
+    SelectHandler selects() {
+        return new SelectHandler(caller, planner, reply);
+    }
+
+    ShowHandler shows() {
+        return new ShowHandler(caller, planner, reply);
+    }
+
+    ViewStatements views() {
+        return new ViewStatements(caller, planner, reply, instance.background());
+    }
+
+    StreamHandler streams() {
+        return new StreamHandler(caller, planner, reply, creation());
+    }
+
+    DatabaseHandler databases() {
+        return new DatabaseHandler(caller, instance.background());
+    }
+
+    RenameHandler renames() {
+        return new RenameHandler(caller, planner, instance.background());
+    }
+
+    SystemHandler background() {
+        return new SystemHandler(caller, planner, instance.background());
+    }
+
+    BackupHandler backups() {
+        return new BackupHandler(caller, reply, instance.queries().files(), instance.restores());
+    }
+
+    ShowAccessHandler accounts() {
+        return new ShowAccessHandler(caller, reply);
+    }
+
+    private Creation creation() {
+        return new Creation(caller, planner, instance.background());
+    }
+
+    void createTable(Statement.CreateTable create) {
+        new LiveFallback(caller, planner, reply)
+                .run(() -> new CreateTableHandler(caller, planner, creation()).run(create));
+    }
+
+    void alter(Statement.Alter alter) {
+        new LiveFallback(caller, planner, reply).run(() -> {
+            if (!views().alter(alter)) {
+                new AlterHandler(caller, planner, reply).run(alter);
+            }
+        });
+    }
+
+    void use(Statement.Use use) {
+        caller.schema().requireDatabase(use.database());
+        session.use(use.database());
+    }
+}

@@ -1,0 +1,98 @@
+package dev.freshet.statement.view;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.ViewRights;
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Plan;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.statement.Caller;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.view.check.Comparison;
+import dev.freshet.view.managed.CompiledView;
+import dev.freshet.view.managed.RefreshChoice;
+import dev.freshet.view.managed.StageStores;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The statements on a managed view. A new one stores nothing at first: it reads Live until it is built. */
+record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner, ViewDefinitions definitions)
+        implements ViewHandler {
+    @Override
+    public void create(Statement statement) {
+        Statement.CreateMaterializedView create = (Statement.CreateMaterializedView) statement;
+        TableLayout layout = create.layout();
+        if (layout.orderBy() != null
+                || layout.primaryKey() != null
+                || layout.partitionBy() != null
+                || !layout.ttl().isEmpty()) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    create.name().position(),
+                    "ORDER BY, PARTITION BY and TTL need an ENGINE. A managed view is ordered with CLUSTER BY");
+        }
+        ObjectSettings.VIEW.of(layout.settings());
+        definitions
+                .creation()
+                .run(
+                        create.name(),
+                        create.onExists(),
+                        schema -> List.of(),
+                        write -> {
+                            ManagedView defined = view.with(definitions.define(
+                                    write, planner.describer(write), view, create.name(), create.security()));
+                            // Sources are not locked, so one may have been dropped by the time of the commit.
+                            write.require(state -> defined.sources().stream()
+                                    .filter(source -> !source.database().equals(Schema.SYSTEM))
+                                    .forEach(state.schema()::get));
+                            return StageStores.of(defined).completed(defined, caller.settings());
+                        },
+                        (write, created) -> {
+                            new ViewRights(write.schema()).requireRun(caller.authority(), created);
+                            AlterViewHandler.check(planner, write, created);
+                        });
+    }
+
+    @Override
+    public Comparison check(Snapshot snapshot) {
+        return Comparison.of(
+                snapshot.transaction(),
+                rows(QuerySettings.ReadMode.HYBRID, snapshot),
+                rows(QuerySettings.ReadMode.LIVE, snapshot));
+    }
+
+    private Plan rows(QuerySettings.ReadMode mode, Snapshot snapshot) {
+        return Comparison.finalized(planner.reading(mode).analyzer(snapshot).relation(view.name()));
+    }
+
+    @Override
+    public void refresh(Statement.Extent extent) {
+        planner.refresher().refresh(view.name(), extent != Statement.Extent.USUAL, false, caller.cancellation());
+    }
+
+    @Override
+    public List<String> explainRefresh(Snapshot snapshot) {
+        CompiledView compiled = planner.compile(view, snapshot);
+        RefreshChoice choice = RefreshChoice.of(
+                compiled, snapshot.state(), caller.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);
+        List<String> lines = new ArrayList<>(RefreshChoice.explain(
+                view.name(),
+                choice.strategy(),
+                choice.reason(),
+                compiled.staged().stages()));
+        if (compiled.usesClock()) {
+            lines.add("At each read: the filter on the clock, and all above it");
+        }
+        compiled.fromTheBottom().stream()
+                .filter(below ->
+                        below.id() != view.id() && caller.shows(below.view().name()))
+                .forEach(below -> lines.add("Refreshed with it: " + below.view().name()));
+        return lines;
+    }
+}

@@ -1,0 +1,157 @@
+package dev.freshet.statement.view;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.RefreshingView;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.StoredQuery;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TargetView;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.context.ScheduleSettings;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.SqlSecurity;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.ddl.CreateTableHandler;
+import dev.freshet.statement.ddl.Creation;
+import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Quoting;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What the handlers of all kinds of view share when they define a view or change its query. */
+record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
+    /** Gives the draft of a plain or a managed view its id and its query's meaning. */
+    ViewDefinition.Header define(
+            Write write, Analyzer analyzer, ViewDefinition draft, Name name, SqlSecurity security) {
+        ViewDefinition.Header header =
+                header(write, draft, stored(write, analyzer, draft.query().syntax(), security).query);
+        List<ColumnDeclaration> declared = draft.columns();
+        int count = header.query().columns().size();
+        if (!declared.isEmpty() && declared.size() != count) {
+            throw new QueryException(
+                    NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    name.position(),
+                    "The view names %d columns, but its query has %d".formatted(declared.size(), count));
+        }
+        ColumnDefinition.requireDistinct(
+                declared.stream().map(ColumnDeclaration::name).toList(), name.position());
+        if (declared.stream().anyMatch(column -> column.expression() != null || column.ttl() != null)) {
+            throw new QueryException(BAD_ARGUMENTS, name.position(), "A view's columns take no default and no TTL");
+        }
+        return header;
+    }
+
+    /** The same for a view with a target. Its inner table, if it has one, is created too. */
+    ViewDefinition.Header define(
+            Write write, Analyzer analyzer, TargetView draft, Statement.CreateMaterializedView create) {
+        Analyzed analyzed = stored(write, analyzer, create.query(), create.security());
+        ViewDefinition.Header header = header(write, draft, analyzed.query);
+        draft.with(header).innerTable().ifPresent(name -> {
+            TableLayout layout = create.layout().equals(TableLayout.NONE)
+                    ? new TableLayout(null, List.of(), null, null, List.of(), Map.of())
+                    : create.layout();
+            List<ColumnDeclaration> columns =
+                    create.columns().isEmpty() ? CreateTableHandler.declarations(analyzed.plan) : create.columns();
+            TableDefinition inner = new CreateTableHandler(caller, planner, creation)
+                    .build(
+                            write,
+                            new Statement.CreateTable(
+                                    name.syntax(),
+                                    Statement.OnExists.FAIL,
+                                    columns,
+                                    List.of(),
+                                    layout,
+                                    null,
+                                    null,
+                                    null),
+                            read -> {});
+            write.change(state -> state.with(inner));
+        });
+        return header;
+    }
+
+    private static ViewDefinition.Header header(Write write, ViewDefinition draft, StoredQuery query) {
+        return new ViewDefinition.Header(write.newId(), draft.name(), query, draft.columns(), draft.comment());
+    }
+
+    /** The view's header with another query. Whoever changes the query becomes its definer, or it would run with another's rights. */
+    ViewDefinition.Header withQuery(Write write, Analyzer analyzer, TargetView old, Query query) {
+        StoredQuery stored = stored(write, analyzer, query, SqlSecurity.UNSTATED).query;
+        if (old.to() == null) {
+            requireColumns(stored, old, target(write.schema(), old), NO_SUCH_COLUMN_IN_TABLE);
+        }
+        return new ViewDefinition.Header(
+                old.id(), old.name(), stored, old.to() == null ? old.columns() : List.of(), old.comment());
+    }
+
+    private record Analyzed(StoredQuery query, Plan plan) {}
+
+    private Analyzed stored(Write write, Analyzer analyzer, Query query, SqlSecurity security) {
+        Plan plan = analyzer.query(query);
+        List<String> columns = plan.columns().stream().map(Column::name).toList();
+        ColumnDefinition.requireDistinct(columns, query.position());
+        Map<String, String> settings = new TreeMap<>(caller.settings().changed());
+        settings.keySet().retainAll(QuerySettings.SEMANTIC);
+        return new Analyzed(
+                new StoredQuery(
+                        query,
+                        caller.database(),
+                        settings,
+                        caller.definer(write, security),
+                        columns,
+                        analyzer.named(),
+                        StoredQuery.columnsOf(analyzer.named(), write.schema())),
+                plan);
+    }
+
+    static TableDefinition target(Schema schema, TargetView view) {
+        if (schema.get(view.target()) instanceof TableDefinition table) {
+            table.refuseIfQueue("cannot be a view's target: its messages could not commit with the view's progress");
+            return table;
+        }
+        throw new QueryException(BAD_ARGUMENTS, "The target " + view.target() + " must be a table, not a view");
+    }
+
+    static void requireColumns(StoredQuery query, TargetView view, TableDefinition target, ErrorCode code) {
+        for (String column : query.columns()) {
+            if (target.find(column).filter(ColumnDefinition::isOrdinary).isEmpty()) {
+                throw new QueryException(
+                        code,
+                        "The query gives the column %s, which %s cannot take. Columns go to the target by name: give it one with AS"
+                                .formatted(
+                                        Quoting.backQuoted(column),
+                                        view.to() == null ? "the view's table" : target.name()));
+            }
+        }
+    }
+
+    /** Fails unless the workload and the watermark column that the view's settings name exist. */
+    static void checkSettings(Write write, RefreshingView view) {
+        String workload = view.settings().get(ScheduleSettings.WORKLOAD_NAME);
+        if (!workload.isEmpty()) {
+            write.require(state -> state.workload(workload));
+        }
+        String column = view.settings().get(ScheduleSettings.WATERMARK_COLUMN);
+        if (!column.isEmpty() && !view.columnNames().contains(column)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "The watermark_column %s is not a column of %s".formatted(Quoting.backQuoted(column), view.name()));
+        }
+    }
+}

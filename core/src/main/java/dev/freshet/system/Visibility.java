@@ -1,0 +1,40 @@
+package dev.freshet.system;
+
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
+
+/** Who sees which rows of a system table. */
+public interface Visibility {
+    /** For a table that holds nothing of users', or only the reader's own rows to begin with. */
+    Visibility OPEN = (rights, rows) -> rows;
+
+    /** For a table that needs SELECT on itself. */
+    Visibility GRANTED = (rights, rows) -> {
+        rights.authority().require(Privilege.SELECT, rights.place());
+        return rows;
+    };
+
+    /** Fails, or leaves out the rows that the reader may not see. */
+    Plan restrict(SystemRights rights, Plan rows);
+
+    static Visibility needing(Privilege privilege) {
+        return (rights, rows) -> {
+            rights.authority().require(privilege, Place.EVERYWHERE);
+            return rows;
+        };
+    }
+
+    /** For a table that describes the objects that the column names. */
+    static Visibility ofDefinitions(String column, Privilege privilege) {
+        return (rights, rows) -> rights.onlyObjects(rows, column, privilege);
+    }
+
+    /** For one that may also show values of those objects: in a partition's name, a watermark or an error. */
+    static Visibility ofStates(String column) {
+        return (rights, rows) -> rights.onlyObjects(
+                column.equals("view") ? rights.withoutErrorTexts(rows) : rows,
+                column,
+                rights.authority().has(Privilege.SELECT, rights.place()) ? Privilege.SHOW_TABLES : Privilege.SELECT);
+    }
+}
