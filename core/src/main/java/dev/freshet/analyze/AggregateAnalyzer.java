@@ -2,13 +2,12 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.aggregate.WindowFunctions;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -16,7 +15,6 @@ import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Types;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Splits an aggregate call into its accumulators, which are deferred, and the expression that finishes them. */
 final class AggregateAnalyzer {
@@ -69,12 +67,7 @@ final class AggregateAnalyzer {
         if (keys.isEmpty()) {
             throw new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function grouping needs a key of GROUP BY");
         }
-        String template =
-                IntStream.rangeClosed(1, keys.size()).mapToObj(i -> "$" + i).collect(joining(", ", "grouping(", ")"));
         return Expressions.cast(
-                deferred.aggregate(
-                        "grouping",
-                        new AggregateCall(Accumulator.Kind.OTHER, Types.INT64, template, keys, false, null)),
-                Types.UINT64);
+                deferred.aggregate("grouping", new AggregateCall(Reduction.GROUPING, Types.INT64, keys)), Types.UINT64);
     }
 }

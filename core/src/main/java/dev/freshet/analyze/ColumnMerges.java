@@ -7,10 +7,10 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
-import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -172,12 +172,11 @@ public final class ColumnMerges {
                 function,
                 aggregation,
                 arguments,
-                call -> compute(call.dependsOnOrder() ? call.orderedBy(oldestFirst) : call));
+                call -> compute(call.reduction().dependsOnOrder() ? call.orderedBy(oldestFirst) : call));
     }
 
     private Expression first(Column column) {
-        Column value = compute(AggregateCall.of(term -> Accumulator.folding("first", term), column)
-                .orderedBy(oldestFirst));
+        Column value = compute(AggregateCall.folding(Reduction.FIRST, column).orderedBy(oldestFirst));
         return Expressions.apply("first", value, term -> term.as(column.type()));
     }
 

@@ -10,6 +10,7 @@ import dev.freshet.collect.Maps;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -207,9 +208,7 @@ final class FillAnalyzer {
         Expression values = Expressions.call("tuple", carried);
         Column last = new Column("last", values.type());
         WindowCall call = new WindowCall(
-                AggregateCall.of(term -> Accumulator.folding("last", term), values)
-                        .onlyIf(isOriginal)
-                        .forWindow(),
+                AggregateCall.folding(Reduction.LAST, values).onlyIf(isOriginal).forWindow(),
                 List.copyOf(keys.subList(0, place)),
                 List.of(new SortKey(keys.get(place), item.descending(), item.nullsFirst())),
                 null);

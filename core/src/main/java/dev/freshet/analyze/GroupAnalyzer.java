@@ -8,6 +8,7 @@ import dev.freshet.collect.Maps;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -65,7 +66,7 @@ final class GroupAnalyzer {
         List<Expression> kept = keys.stream()
                 .filter(key -> !isConstant(key)
                         || deferred.aggregates.values().stream()
-                                .anyMatch(call -> call.template().startsWith("grouping(")
+                                .anyMatch(call -> call.reduction() == Reduction.GROUPING
                                         && call.inputs().contains(key)))
                 .toList();
         return kept.isEmpty() && deferred.aggregates.isEmpty() ? keys : kept;
@@ -126,12 +127,13 @@ final class GroupAnalyzer {
             names.put(key, column);
         });
         List<SortKey> arrival = Plans.isOrdered(builder.plan())
-                        && deferred.aggregates.values().stream().anyMatch(AggregateCall::dependsOnOrder)
+                        && deferred.aggregates.values().stream()
+                                .anyMatch(call -> call.reduction().dependsOnOrder())
                 ? builder.arrival()
                 : List.of();
         Map<Column, AggregateCall> calls = Maps.mapValues(deferred.aggregates, call -> {
             AggregateCall ready = call.map(part -> builder.prepare(part, position, "another aggregate function"));
-            return ready.dependsOnOrder() ? ready.orderedBy(arrival) : ready;
+            return ready.reduction().dependsOnOrder() ? ready.orderedBy(arrival) : ready;
         });
         if (sets.size() == 1) {
             grouping = new Plan.Aggregate(builder.plan(), keys, calls);

@@ -8,6 +8,7 @@ import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -145,12 +146,7 @@ public final class MergeRules {
         } else {
             calls.put(fromEnd, WindowCall.rowNumber(sameSign, newestFirst()));
             calls.put(
-                    lastSign,
-                    new WindowCall(
-                            AggregateCall.of(term -> Accumulator.folding("first", term), sign),
-                            keys,
-                            newestFirst(),
-                            null));
+                    lastSign, new WindowCall(AggregateCall.folding(Reduction.FIRST, sign), keys, newestFirst(), null));
             Expression zero = Expressions.literal(0);
             Expression one = Expressions.literal(1);
             // The last +1 stays if there are more of them, the first -1 likewise, and both if a tie ends in +1.

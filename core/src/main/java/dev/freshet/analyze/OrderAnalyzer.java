@@ -3,6 +3,7 @@ package dev.freshet.analyze;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.Position;
 import dev.freshet.function.cast.Ordering;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -105,7 +106,7 @@ final class OrderAnalyzer {
         boolean ties = limit != null && limit.withTies();
         if (limit != null && ties) {
             Column rank = new Column("rank", Types.INT64);
-            WindowCall call = new WindowCall(AggregateCall.numbering("rank"), List.of(), keys, null);
+            WindowCall call = new WindowCall(AggregateCall.numbering(Reduction.RANK), List.of(), keys, null);
             Expression last =
                     Expressions.literal(saturatedSum(count(limit.count(), Plan.Limit.ALL), count(limit.offset(), 0)));
             builder.add(input -> Plans.filter(

@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import dev.freshet.function.Stability;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -68,10 +69,9 @@ final class OverflowRows {
                         total,
                         Term.cast(
                                 total.type(),
-                                "CASE WHEN $2 = 0 AND abs($1) <= %s THEN $1 ELSE sign($1) * least(%s, greatest(0, abs($1) - %s * $2::DECIMAL(19,0))) END",
+                                "CASE WHEN $2 = 0 AND abs($1) <= %1 THEN $1 ELSE sign($1) * least(%1, greatest(0, abs($1) - %1 * %2)) END",
                                 most(type),
-                                most(type),
-                                most(type)));
+                                new Primitive.Cast(Primitive.of("$2"), new Type.Decimal(19, 0), false)));
     }
 
     /** Floats round, so this may be one too many, which gives a row of zeros. */
@@ -81,15 +81,14 @@ final class OverflowRows {
                 total,
                 term -> Term.cast(
                         Types.INT64,
-                        "CASE WHEN abs($1) > %s THEN floor(abs($1)::DOUBLE / %s::DOUBLE * (1 + 1e-12)) + 1 ELSE 1 END",
-                        most(type),
+                        "CASE WHEN abs($1) > %1 THEN floor(abs($1)::DOUBLE / %1::DOUBLE * (1 + 1e-12)) + 1 ELSE 1 END",
                         most(type)));
     }
 
-    private static String most(Type type) {
+    private static Term most(Type type) {
         Type.Decimal decimal = (Type.Decimal) type.base();
         BigDecimal most = new BigDecimal(BigInteger.TEN.pow(decimal.width()).subtract(BigInteger.ONE), decimal.scale());
-        return "'%s'::DECIMAL(38,%d)".formatted(most.toPlainString(), decimal.scale());
+        return Term.constant(new Type.Decimal(38, decimal.scale()), most);
     }
 
     /** The value in a key's first row, and in the others one that adds nothing. */
@@ -97,13 +96,13 @@ final class OverflowRows {
         return isPossible
                 ? onPlace(
                         value,
-                        Term.of(value.type(), "(CASE WHEN $2 = 0 THEN $1 ELSE %s END)", Term.defaultOf(value.type())))
+                        Term.of(value.type(), "CASE WHEN $2 = 0 THEN $1 ELSE %s END", Term.defaultOf(value.type())))
                 : value;
     }
 
     /** Each row's offset, given that of the oldest of the merged rows. */
     Expression offset(Expression oldest) {
-        return isPossible ? onPlace(oldest, Term.of(Types.INT64, "($1 + $2 * %s)", OFFSET_STEP)) : oldest;
+        return isPossible ? onPlace(oldest, Term.of(Types.INT64, "$1 + $2 * %s", OFFSET_STEP)) : oldest;
     }
 
     private Expression onPlace(Expression value, Term term) {

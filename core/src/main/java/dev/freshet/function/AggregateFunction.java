@@ -2,7 +2,9 @@ package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.primitive.Signature;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -13,38 +15,36 @@ import java.util.function.Function;
  * The declaration of an aggregate function. Its rule gets arguments without Nullable, and rows with a NULL argument are
  * skipped. The rule's finish is NULL over no rows, unless the function {@link #isNeverNull}.
  */
-public final class AggregateFunction {
+public final class AggregateFunction extends Declaration<AggregateFunction> {
     /**
      * @param parameters are those in the first parentheses, as in {@code quantile(0.9)(x)}
      * @param needsState says that the accumulators will be stored or merged, so none may be distinct
      */
-    public record Call(Invocation arguments, Invocation parameters, boolean needsState) {}
+    public record Call(Invocation arguments, Invocation parameters, boolean needsState) {
+        public Call with(List<Term> others) {
+            return new Call(arguments.with(others), parameters, needsState);
+        }
 
-    private final Functions.Registry registry;
-    private final String name;
-    private int least = 1;
-    private int most = 1;
+        Call asState() {
+            return new Call(arguments, parameters, true);
+        }
+    }
+
     private boolean takesParameters;
     private boolean neverNull;
-    private boolean seesNulls;
+
     private Function<Type, Term> empty = Term::defaultOf;
     private Function<Call, Aggregation> rule = call -> {
         throw new IllegalStateException(call.arguments().name() + " has no rule");
     };
 
     AggregateFunction(Functions.Registry registry, String name) {
-        this.registry = registry;
-        this.name = name;
+        super(registry, name);
+        takes(1);
     }
 
-    public AggregateFunction takes(int leastArguments, int mostArguments) {
-        least = leastArguments;
-        most = mostArguments;
-        return this;
-    }
-
-    public AggregateFunction anyCase(String... names) {
-        registry.acceptAnyCase(name, names);
+    @Override
+    AggregateFunction self() {
         return this;
     }
 
@@ -56,12 +56,6 @@ public final class AggregateFunction {
     /** Has a value over no rows, also with Nullable arguments, as count has. */
     public AggregateFunction isNeverNull() {
         neverNull = true;
-        return this;
-    }
-
-    /** Takes NULL as any other value. Its finish must then have a value over no rows. */
-    public AggregateFunction seesNulls() {
-        seesNulls = true;
         return this;
     }
 
@@ -83,15 +77,20 @@ public final class AggregateFunction {
         rule = accumulatorsAndFinish;
     }
 
-    String name() {
-        return name;
+    Aggregation bind(Call call) {
+        Aggregation result = applyRule(call);
+        Invocation parameters = call.parameters();
+        List<Term> constants = parameters.each(i -> Term.argument(
+                i + 1, parameters.type(i), parameters.findConstant(i).orElse(null)));
+        Signature signature = signature(Lists.concat(constants, call.arguments().arguments()));
+        return new Aggregation(result.accumulators(), result.finish().signed(signature));
     }
 
-    Aggregation bind(Call call) {
+    private Aggregation applyRule(Call call) {
         Invocation given = call.arguments();
-        given.requireCount(least, most);
+        checkCount(given);
         if (call.parameters().size() > 0 && !takesParameters) {
-            throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "Function " + name + " takes no parameters");
+            throw new QueryException(FUNCTION_CANNOT_HAVE_PARAMETERS, "Function " + name() + " takes no parameters");
         }
         if (seesNulls) {
             return rule.apply(call);
@@ -102,10 +101,9 @@ public final class AggregateFunction {
         if (!neverNull && given.types().stream().anyMatch(type -> type.base() == Types.NOTHING)) {
             return Aggregation.of(Accumulator.count(List.of()), count -> Term.constant(Types.NULL, null));
         }
-        Invocation plain = given.with(given.arguments().stream()
+        Aggregation result = rule.apply(call.with(given.arguments().stream()
                 .map(term -> term.as(term.type().base()))
-                .toList());
-        Aggregation result = rule.apply(new Call(plain, call.parameters(), call.needsState()));
+                .toList()));
         for (Term argument : nullable) {
             result = result.map(
                     part -> skipsNull(part, argument) ? part : part.onlyIf(Term.condition("%s IS NOT NULL", argument)));
@@ -126,8 +124,8 @@ public final class AggregateFunction {
     }
 
     private static boolean skipsNull(Accumulator part, Term argument) {
-        return part.kind() != Accumulator.Kind.OTHER
+        return part.reduction().isBasic()
                 && part.inputs().size() == 1
-                && part.inputs().get(0).sql().equals(argument.sql());
+                && part.inputs().get(0).value().equals(argument.value());
     }
 }

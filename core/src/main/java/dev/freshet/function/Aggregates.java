@@ -4,11 +4,12 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.Templates;
+import dev.freshet.function.primitive.AggregateStates;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Signature;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
@@ -19,12 +20,28 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Finds aggregate functions by name, applying combinators such as -If and -State from the last to the first. */
 public final class Aggregates {
     private static final List<String> COMBINATORS =
             List.of("If", "Distinct", "OrNull", "OrDefault", "SimpleState", "State", "Merge", "Array");
+
+    /** The provider of {@link AggregateStates}. */
+    public static final class States implements AggregateStates {
+        @Override
+        public Type.Tuple layout(Type.AggregateState state) {
+            return ofState(state, parameters(state)).layout();
+        }
+
+        @Override
+        public boolean areInterchangeable(Type.AggregateState left, Type.AggregateState right) {
+            return withoutRowCombinators(left.function()).equals(withoutRowCombinators(right.function()))
+                    && (left.parameters().equals(right.parameters())
+                            || left.function().startsWith("quantile"))
+                    && storedArguments(left.function(), left.arguments())
+                            .equals(storedArguments(right.function(), right.arguments()));
+        }
+    }
 
     private Aggregates() {}
 
@@ -63,14 +80,7 @@ public final class Aggregates {
             case "OrNull" -> orElse(bind(inner, call), true);
             case "OrDefault" -> orElse(bind(inner, call), false);
             case "State" -> state(inner, call);
-            case "SimpleState" -> {
-                Aggregation plain = bind(inner, call);
-                yield new Aggregation(
-                        plain.accumulators(),
-                        plain.finish()
-                                .as(new Type.SimpleAggregate(
-                                        canonical(inner), plain.finish().type())));
-            }
+            case "SimpleState" -> simpleState(inner, call);
             case "Array" -> overArrays(inner, call);
             default -> merge(inner, call);
         };
@@ -78,16 +88,10 @@ public final class Aggregates {
 
     private static Aggregation conditional(String inner, AggregateFunction.Call call) {
         Invocation arguments = call.arguments();
-        arguments.requireCount(1, ScalarFunction.MANY);
+        arguments.requireCount(1, Integer.MAX_VALUE);
         int last = arguments.size() - 1;
         Term condition = arguments.truth(last);
-        return bind(
-                        inner,
-                        new AggregateFunction.Call(
-                                arguments.with(arguments.arguments().subList(0, last)),
-                                call.parameters(),
-                                call.needsState()))
-                .map(part -> part.onlyIf(condition));
+        return bind(inner, call.with(arguments.arguments().subList(0, last))).map(part -> part.onlyIf(condition));
     }
 
     private static Aggregation distinct(String inner, AggregateFunction.Call call) {
@@ -120,17 +124,23 @@ public final class Aggregates {
     }
 
     private static Aggregation orElse(Aggregation inner, boolean orNull, Accumulator rows) {
-        List<Accumulator> parts =
-                Stream.concat(inner.accumulators().stream(), Stream.of(rows)).toList();
+        List<Accumulator> parts = Lists.concat(inner.accumulators(), List.of(rows));
         Type type = inner.finish().type().orNullIf(orNull);
-        return Aggregation.of(
+        Term finish = Term.of(
+                type,
+                "CASE WHEN %s = 0 THEN %s ELSE %s END",
+                Term.argument(parts.size(), rows.type(), null),
+                Term.defaultOf(type),
+                inner.finish());
+        Signature origin = inner.finish().signature();
+        return new Aggregation(
                 parts,
-                results -> Term.of(
-                        type,
-                        "(CASE WHEN %s = 0 THEN %s ELSE %s END)",
-                        results.get(parts.size() - 1),
-                        Term.defaultOf(type),
-                        inner.finish()));
+                origin == null
+                        ? finish
+                        : finish.signed(new Signature(
+                                origin.function() + (orNull ? "OrNull" : "OrDefault"),
+                                origin.revision(),
+                                origin.arguments())));
     }
 
     /** Each row's array gives a state, and the states are merged. */
@@ -139,11 +149,7 @@ public final class Aggregates {
         Term array = call.arguments().array(0);
         Aggregation ofElements = bind(
                 inner,
-                new AggregateFunction.Call(
-                        call.arguments()
-                                .with(List.of(Term.argument(1, call.arguments().element(0), null))),
-                        call.parameters(),
-                        true));
+                call.with(Term.arguments(List.of(call.arguments().element(0)))).asState());
         return ofElements.map(part -> {
             if (part.distinct()) {
                 throw new QueryException(NOT_IMPLEMENTED, "-Distinct cannot come before -Array");
@@ -176,25 +182,20 @@ public final class Aggregates {
         // The default of a state column is NULL, which stands for no rows.
         return finish(
                 stored,
-                IntStream.range(0, stored.accumulators().size())
-                        .mapToObj(i -> {
-                            Term part = CompositeFunctions.field(state, i);
-                            return part.type().isNullable() || part.type() instanceof Type.Tuple
-                                    ? part
-                                    : Term.of(part.type(), "coalesce(%s, %s)", part, Term.defaultOf(part.type()));
-                        })
+                state.fields().stream()
+                        .map(part -> part.type().isNullable() || part.type() instanceof Type.Tuple
+                                ? part
+                                : part.orDefault(part.type()))
                         .toList());
     }
 
     private static Term finish(Aggregation aggregation, List<Term> results) {
-        return Term.of(
-                aggregation.finish().type(),
-                Templates.expand(aggregation.finish().sql(), results));
+        return Term.of(aggregation.finish().type(), aggregation.finish().value().on(results));
     }
 
     /** The accumulators themselves, as one value. That of -MergeState has the type of the states that it merged. */
     private static Aggregation state(String inner, AggregateFunction.Call call) {
-        Aggregation parts = bind(inner, new AggregateFunction.Call(call.arguments(), call.parameters(), true));
+        Aggregation parts = bind(inner, call.asState());
         if (parts.accumulators().stream().anyMatch(Accumulator::distinct)) {
             throw new QueryException(NOT_IMPLEMENTED, "The state of " + inner + " cannot be stored");
         }
@@ -203,11 +204,15 @@ public final class Aggregates {
                 ? call.arguments().type(0)
                 : new Type.AggregateState(
                         canonical(inner),
-                        IntStream.range(0, parameters.size())
-                                .mapToObj(i -> ValuePrinter.quoted(parameters.type(i), parameters.constant(i)))
-                                .toList(),
+                        parameters.each(i -> ValuePrinter.quoted(parameters.type(i), parameters.constant(i))),
                         call.arguments().types().stream().map(Type::plain).toList());
-        return Aggregation.of(parts.accumulators(), results -> Term.of(type, SqlLiterals.struct(results)));
+        return Aggregation.of(parts.accumulators(), results -> Term.of(type, Primitive.tuple(results)));
+    }
+
+    private static Aggregation simpleState(String inner, AggregateFunction.Call call) {
+        Aggregation plain = bind(inner, call);
+        Type type = new Type.SimpleAggregate(canonical(inner), plain.finish().type());
+        return new Aggregation(plain.accumulators(), plain.finish().as(type));
     }
 
     private static Aggregation merge(String inner, AggregateFunction.Call call) {
@@ -220,8 +225,9 @@ public final class Aggregates {
         Aggregation stored = ofState(state, call.parameters().size() > 0 ? call.parameters() : parameters(state));
         return new Aggregation(
                 IntStream.range(0, stored.accumulators().size())
-                        .mapToObj(i ->
-                                stored.accumulators().get(i).merging(CompositeFunctions.field(arguments.get(0), i)))
+                        .mapToObj(i -> stored.accumulators()
+                                .get(i)
+                                .merging(arguments.get(0).field(i)))
                         .toList(),
                 stored.finish());
     }
@@ -254,25 +260,10 @@ public final class Aggregates {
     }
 
     private static Aggregation ofState(Type.AggregateState state, Invocation parameters) {
-        List<Term> arguments = IntStream.range(0, state.arguments().size())
-                .mapToObj(i -> Term.argument(i + 1, state.arguments().get(i), null))
-                .toList();
+        List<Term> arguments = Term.arguments(state.arguments());
         return bind(
                 state.function(),
                 new AggregateFunction.Call(Invocation.internal(state.function(), arguments), parameters, true));
-    }
-
-    public static Type layout(Type.AggregateState state) {
-        return ofState(state, parameters(state)).layout();
-    }
-
-    /** Whether a state of one type is a state of the other as it stands. */
-    public static boolean sameState(Type.AggregateState left, Type.AggregateState right) {
-        return withoutRowCombinators(left.function()).equals(withoutRowCombinators(right.function()))
-                && (left.parameters().equals(right.parameters())
-                        || left.function().startsWith("quantile"))
-                && storedArguments(left.function(), left.arguments())
-                        .equals(storedArguments(right.function(), right.arguments()));
     }
 
     /** -If and -Array only choose the values that go into a state. */

@@ -5,7 +5,6 @@ import dev.freshet.type.Type;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * An aggregate function with known argument types: accumulators, and how their results give its value.
@@ -17,9 +16,8 @@ public record Aggregation(List<Accumulator> accumulators, Term finish) {
     public static Aggregation of(List<Accumulator> accumulators, Function<List<Term>, Term> finish) {
         return new Aggregation(
                 accumulators,
-                finish.apply(IntStream.range(0, accumulators.size())
-                        .mapToObj(i -> Term.argument(i + 1, accumulators.get(i).type(), null))
-                        .toList()));
+                finish.apply(Term.arguments(
+                        accumulators.stream().map(Accumulator::type).toList())));
     }
 
     public static Aggregation of(Accumulator accumulator, UnaryOperator<Term> finish) {

@@ -4,37 +4,8 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.aggregate.BasicAggregates;
-import dev.freshet.function.aggregate.CollectionAggregates;
-import dev.freshet.function.aggregate.DistinctAggregates;
-import dev.freshet.function.aggregate.FunnelAggregates;
-import dev.freshet.function.aggregate.QuantileAggregates;
-import dev.freshet.function.aggregate.StatisticalAggregates;
-import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.CastCallbacks;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.scalar.AddressFunctions;
-import dev.freshet.function.scalar.ArithmeticFunctions;
-import dev.freshet.function.scalar.ArrayFunctions;
-import dev.freshet.function.scalar.BucketFunctions;
-import dev.freshet.function.scalar.CalendarFunctions;
-import dev.freshet.function.scalar.ComparisonFunctions;
-import dev.freshet.function.scalar.CompositeFunctions;
-import dev.freshet.function.scalar.ConditionalFunctions;
-import dev.freshet.function.scalar.ContextFunctions;
-import dev.freshet.function.scalar.ConversionFunctions;
-import dev.freshet.function.scalar.DateArithmeticFunctions;
-import dev.freshet.function.scalar.DateTextFunctions;
-import dev.freshet.function.scalar.EncodingFunctions;
-import dev.freshet.function.scalar.HigherOrderFunctions;
-import dev.freshet.function.scalar.JsonFunctions;
-import dev.freshet.function.scalar.MapFunctions;
-import dev.freshet.function.scalar.MathFunctions;
-import dev.freshet.function.scalar.RoundingFunctions;
-import dev.freshet.function.scalar.SearchFunctions;
-import dev.freshet.function.scalar.StringFunctions;
-import dev.freshet.function.scalar.SubstringFunctions;
-import dev.freshet.function.scalar.UrlFunctions;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,21 +13,35 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The table of all functions. */
 public final class Functions {
+    /** A package of functions, found as a service. It lists its families, each of which is a file. */
+    public interface Library {
+        void declare(Registry table);
+    }
+
     /** Where the families declare their functions. */
     public static final class Registry {
         final Map<String, ScalarFunction> scalars = new HashMap<>();
         final Map<String, AggregateFunction> aggregates = new HashMap<>();
         private final Map<String, String> anyCase = new HashMap<>();
-        public final List<JavaFunction> callbacks = new ArrayList<>();
+        private final Map<String, String> families = new HashMap<>();
+        private final List<JavaFunction> callbacks = new ArrayList<>(CastCallbacks.ALL);
 
-        public JavaFunction java(String name, Class<?> result, List<Class<?>> parameters, JavaFunction.Body body) {
-            JavaFunction function = new JavaFunction(JavaFunction.PREFIX + name, parameters, result, body);
+        /** Declares a family's functions. The manual lists them under the heading. */
+        public void family(String heading, Consumer<Registry> declarations) {
+            declarations.accept(this);
+            Stream.concat(scalars.keySet().stream(), aggregates.keySet().stream())
+                    .forEach(name -> families.putIfAbsent(name, heading));
+        }
+
+        public JavaFunction register(JavaFunction function) {
             callbacks.add(function);
             return function;
         }
@@ -69,16 +54,15 @@ public final class Functions {
         }
 
         public ScalarFunction scalar(String name) {
-            ScalarFunction function = new ScalarFunction(this, name);
-            if (scalars.put(name, function) != null) {
-                throw new IllegalStateException(name + " is declared twice");
-            }
-            return function;
+            return add(scalars, name, new ScalarFunction(this, name));
         }
 
         public AggregateFunction aggregate(String name) {
-            AggregateFunction function = new AggregateFunction(this, name);
-            if (aggregates.put(name, function) != null) {
+            return add(aggregates, name, new AggregateFunction(this, name));
+        }
+
+        private static <T> T add(Map<String, T> declared, String name, T function) {
+            if (declared.put(name, function) != null) {
                 throw new IllegalStateException(name + " is declared twice");
             }
             return function;
@@ -86,55 +70,16 @@ public final class Functions {
     }
 
     private static final Registry REGISTRY = new Registry();
-    private static final Map<String, String> FAMILIES = new HashMap<>();
 
     static {
-        declare("Arithmetic", ArithmeticFunctions::declare);
-        declare("Comparison", ComparisonFunctions::declare);
-        declare("Conditions and NULL", ConditionalFunctions::declare);
-        declare("Conversion", ConversionFunctions::declare);
-        declare("Dates and times", CalendarFunctions::declare);
-        declare("Rounding", RoundingFunctions::declare);
-        declare("Strings", StringFunctions::declare);
-        declare("Tuples and arrays", CompositeFunctions::declare);
-        declare("Context", ContextFunctions::declare);
-        declare("Dates and times", BucketFunctions::declare);
-        declare("Dates and times", DateArithmeticFunctions::declare);
-        declare("Dates and times", DateTextFunctions::declare);
-        declare("Mathematics", MathFunctions::declare);
-        declare("Strings", SubstringFunctions::declare);
-        declare("Searching text", SearchFunctions::declare);
-        declare("Encoding", EncodingFunctions::declare);
-        declare("Encoding", AddressFunctions::declare);
-        declare("URLs", UrlFunctions::declare);
-        declare("JSON", JsonFunctions::declare);
-        declare("Tuples and arrays", ArrayFunctions::declare);
-        declare("Lambdas", HigherOrderFunctions::declare);
-        declare("Maps", MapFunctions::declare);
-        declare("Other", CastCallbacks::declare);
-        declare("Other", Bytes::declare);
-        declare("Aggregates", BasicAggregates::declare);
-        declare("Aggregates", StatisticalAggregates::declare);
-        declare("Aggregates", DistinctAggregates::declare);
-        declare("Aggregates", QuantileAggregates::declare);
-        declare("Aggregates", CollectionAggregates::declare);
-        declare("Aggregates", FunnelAggregates::declare);
+        ServiceLoader.load(Library.class, Library.class.getClassLoader()).forEach(library -> library.declare(REGISTRY));
     }
 
     private Functions() {}
 
-    private static void declare(String family, Consumer<Registry> declarations) {
-        declarations.accept(REGISTRY);
-        for (Map<String, ?> kind : List.of(REGISTRY.scalars, REGISTRY.aggregates)) {
-            for (String name : kind.keySet()) {
-                FAMILIES.putIfAbsent(name, family);
-            }
-        }
-    }
-
-    /** Of one of the {@link #names}. */
+    /** The heading under which the manual lists one of the {@link #names}. */
     public static String family(String name) {
-        return requireNonNull(FAMILIES.get(name));
+        return requireNonNull(REGISTRY.families.get(name));
     }
 
     public static ScalarFunction scalar(String name) {

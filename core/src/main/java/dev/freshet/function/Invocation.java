@@ -6,12 +6,14 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.primitive.Constant;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -31,7 +33,11 @@ public record Invocation(
         IntFunction<Optional<Constant>> evaluator) {
     /** A call that the system makes, on terms whose constants are all known. */
     public static Invocation internal(String name, List<Term> arguments) {
-        return new Invocation(name, arguments, false, Environment.INTERNAL, index -> Optional.empty());
+        return of(name, arguments, Environment.INTERNAL);
+    }
+
+    public static Invocation of(String name, List<Term> arguments, Environment environment) {
+        return new Invocation(name, arguments, false, environment, index -> Optional.empty());
     }
 
     public int size() {
@@ -48,6 +54,11 @@ public record Invocation(
 
     public List<Type> types() {
         return arguments.stream().map(Term::type).toList();
+    }
+
+    /** Each argument, as a method such as {@link #array} gives it. */
+    public <T> List<T> each(IntFunction<T> argument) {
+        return IntStream.range(0, size()).mapToObj(argument).toList();
     }
 
     /** The argument, which must be of a type that the test accepts. */
@@ -125,14 +136,36 @@ public record Invocation(
                 name, arguments.subList(1, size()), false, environment, index -> evaluator.apply(index + 1));
     }
 
-    /** Spells a call of another function. The terms must not use the names that it gives its own lambdas' parameters. */
+    /** Binds a call of another function. The terms must not use the names that it gives its own lambdas' parameters. */
     public Term call(String function, Term... terms) {
-        List<Term> places = IntStream.range(0, terms.length)
-                .mapToObj(i -> Term.argument(i + 1, terms[i].type(), terms[i].constant()))
+        return call(function, List.of(terms));
+    }
+
+    public Term call(String function, List<Term> terms) {
+        List<Term> places = IntStream.range(0, terms.size())
+                .mapToObj(i ->
+                        Term.argument(i + 1, terms.get(i).type(), terms.get(i).constant()))
                 .toList();
         return Functions.scalar(function)
-                .bind(new Invocation(function, places, false, environment, index -> Optional.empty()))
-                .on(List.of(terms));
+                .bind(of(function, places, environment))
+                .on(terms);
+    }
+
+    /** Applies a rule that counts and cuts characters to strings of any bytes, as {@link Bytes} describes. It costs calls into Java. */
+    public Term spread(Bytes.Unit unit, Function<Invocation, Term> rule) {
+        List<Term> places = each(i -> Term.argument(i + 1, type(i), Bytes.spread(get(i).constant(), unit)));
+        Term result = rule.apply(new Invocation(
+                name,
+                places,
+                lambda,
+                environment,
+                index -> evaluator.apply(index).map(constant -> Bytes.spread(constant, unit))));
+        return Bytes.gather(Term.of(
+                result.type(),
+                result.value()
+                        .on(arguments.stream()
+                                .map(term -> Bytes.spread(term, unit))
+                                .toList())));
     }
 
     public void requireCount(int least, int most) {

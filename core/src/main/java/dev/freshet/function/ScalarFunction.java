@@ -1,32 +1,26 @@
 package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
-import static java.util.stream.Collectors.joining;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The declaration of a scalar function. Unless it {@link #seesNulls}, its rule gets arguments without Nullable, and a
  * NULL argument gives NULL.
  */
-public final class ScalarFunction {
-    public static final int MANY = Integer.MAX_VALUE;
-
-    private final Functions.Registry registry;
-    private final String name;
-    private int least;
-    private int most = MANY;
-    private boolean seesNulls;
+public final class ScalarFunction extends Declaration<ScalarFunction> {
     private boolean takesLambda;
     private boolean decodesEscapes;
     private Stability stability = Stability.IMMUTABLE;
@@ -37,33 +31,16 @@ public final class ScalarFunction {
     private @Nullable Function<Invocation, Term> bytesRule;
 
     ScalarFunction(Functions.Registry registry, String name) {
-        this.registry = registry;
-        this.name = name;
+        super(registry, name);
     }
 
-    public ScalarFunction takes(int count) {
-        return takes(count, count);
-    }
-
-    public ScalarFunction takes(int leastArguments, int mostArguments) {
-        least = leastArguments;
-        most = mostArguments;
+    @Override
+    ScalarFunction self() {
         return this;
     }
 
     public ScalarFunction alias(String... names) {
         Arrays.stream(names).forEach(alias -> registry.scalars.put(alias, this));
-        return this;
-    }
-
-    /** Accepts the name, and these others, in any case, as ClickHouse does for the functions of standard SQL. */
-    public ScalarFunction anyCase(String... names) {
-        registry.acceptAnyCase(name, names);
-        return this;
-    }
-
-    public ScalarFunction seesNulls() {
-        seesNulls = true;
         return this;
     }
 
@@ -80,12 +57,12 @@ public final class ScalarFunction {
 
     /** The rule looks inside strings, and is right for any bytes if each counts as a character. */
     public ScalarFunction readsBytes() {
-        return onBytes(call -> Bytes.spread(call, Bytes.Unit.BYTE, rule));
+        return onBytes(call -> call.spread(Bytes.Unit.BYTE, rule));
     }
 
     /** The rule looks at the characters of strings. A byte that is part of none counts as one. */
     public ScalarFunction readsCharacters() {
-        return onBytes(call -> Bytes.spread(call, Bytes.Unit.CHARACTER, rule));
+        return onBytes(call -> call.spread(Bytes.Unit.CHARACTER, rule));
     }
 
     /** As {@link #readsCharacters}, for a rule that also decodes the escapes of the JSON document in its first argument. */
@@ -104,36 +81,34 @@ public final class ScalarFunction {
         rule = decodesEscapes ? call -> Bytes.fromJson(call.get(0), typeAndSpelling.apply(call)) : typeAndSpelling;
     }
 
-    public String name() {
-        return name;
-    }
-
     public Stability stability() {
         return stability;
     }
 
     public Term bind(Invocation call) {
-        call.requireCount(least, most);
+        checkCount(call);
         if (call.lambda() && !takesLambda) {
-            throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name + " does not take a lambda");
+            throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name() + " does not take a lambda");
         }
         Function<Invocation, Term> onBytes = bytesRule;
         Term onText = bind(call, rule);
-        return onBytes == null
+        Term term = onBytes == null
                 ? onText
                 : bind(call, each -> guarded(each, onBytes)).withTextOnly(onText);
+        return term.signed(signature(call.arguments()));
     }
 
     private Term guarded(Invocation call, Function<Invocation, Term> onBytes) {
         Term onText = rule.apply(call);
         Term general = onBytes.apply(call);
-        String anyHasBytes = call.arguments().stream()
-                .filter(term -> Types.holdsStrings(term.type())
-                        && (term.constant() == null
-                                || Bytes.areIn(term.constant().value())))
+        List<Primitive> hasBytes = call.arguments().stream()
+                .filter(term ->
+                        Types.holdsStrings(term.type()) && (term.constant() == null || Bytes.areIn(term.known())))
                 .map(Bytes::test)
-                .collect(joining(" OR "));
-        return anyHasBytes.isEmpty() || general.equals(onText) ? onText : Bytes.unless(onText, anyHasBytes, general);
+                .toList();
+        return hasBytes.isEmpty() || general.equals(onText)
+                ? onText
+                : Bytes.unless(onText, Operator.OR.of(hasBytes), general);
     }
 
     private Term bind(Invocation call, Function<Invocation, Term> spelling) {
@@ -154,7 +129,9 @@ public final class ScalarFunction {
             result = result.type().canBeNull()
                     ? nullIfAnyIsNull(call.arguments(), result)
                     : result.on(call.arguments().stream()
-                            .map(ScalarFunction::orDefault)
+                            .map(term -> term.type().isNullable()
+                                    ? term.orDefault(term.type().base())
+                                    : term)
                             .toList());
         }
         return keepsLowCardinality(call, result.type()) ? result.as(new Type.LowCardinality(result.type())) : result;
@@ -162,8 +139,12 @@ public final class ScalarFunction {
 
     /** A rule that looks at a constant must not find NULL there, so a NULL constant is passed as a plain value. */
     private static Term withoutWrappers(Term term) {
-        boolean isNull = term.constant() != null && term.constant().value() == null;
-        return new Term(term.type().base(), term.sql(), term.test(), isNull ? null : term.constant(), term.keepsNull());
+        return new Term(
+                term.type().base(),
+                term.value(),
+                term.test(),
+                term.known() == null ? null : term.constant(),
+                term.keepsNull());
     }
 
     /** A function that takes no Enum gets the member's name. */
@@ -177,16 +158,9 @@ public final class ScalarFunction {
                 throw failure;
             }
             List<Term> rest = call.arguments().subList(1, call.size());
-            return rule.apply(call.with(Stream.concat(Stream.of(Term.argument(1, Types.STRING, null)), rest.stream())
-                            .toList()))
-                    .on(Stream.concat(Stream.of(Casts.to(call.get(0), Types.STRING)), rest.stream())
-                            .toList());
+            return rule.apply(call.with(Lists.concat(List.of(Term.argument(1, Types.STRING, null)), rest)))
+                    .on(Lists.concat(List.of(Casts.to(call.get(0), Types.STRING)), rest));
         }
-    }
-
-    private static Term orDefault(Term term) {
-        Type type = term.type().base();
-        return term.type().isNullable() ? Term.of(type, "coalesce(%s, %s)", term, Term.defaultOf(type)) : term;
     }
 
     private static Term nullIfAnyIsNull(List<Term> arguments, Term result) {
@@ -194,11 +168,11 @@ public final class ScalarFunction {
         if (result.keepsNull() && result.constant() == null) {
             return result.as(type);
         }
-        String anyIsNull = arguments.stream()
+        List<Primitive> isNull = arguments.stream()
                 .filter(term -> term.type().isNullable())
-                .map(term -> term + " IS NULL")
-                .collect(joining(" OR "));
-        return Term.of(type, "(CASE WHEN %s THEN NULL ELSE %s END)", anyIsNull, result)
+                .map(Operator.IS_NULL::of)
+                .toList();
+        return Term.of(type, "CASE WHEN %s THEN NULL ELSE %s END", Operator.OR.of(isNull), result)
                 .keepingNull();
     }
 

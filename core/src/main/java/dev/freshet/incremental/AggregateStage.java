@@ -1,6 +1,7 @@
 package dev.freshet.incremental;
 
 import dev.freshet.collect.Lists;
+import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -77,8 +78,7 @@ record AggregateStage(
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         Map<Column, Expression> outputs = Plans.identity(keys);
         for (GroupState state : wanted) {
-            GroupState extreme = state.extreme();
-            AggregateCall call = state.merge(state.column(), extreme == null ? null : extreme.column());
+            AggregateCall call = state.merge(state.column(), other -> other);
             Column result = new Column(state.column().name(), call.type());
             calls.put(
                     result, inOrder && state.mergesInOrder() ? call.orderedBy(List.of(SortKey.ascending(age))) : call);
@@ -105,6 +105,10 @@ record AggregateStage(
                             return Plans.project(partial, outputs);
                         })
                         .toList());
+    }
+
+    boolean has(Maintenance maintenance) {
+        return states.stream().anyMatch(state -> state.maintenance() == maintenance);
     }
 
     /** Whether it has nothing but counts and exact sums of its source's rows. */

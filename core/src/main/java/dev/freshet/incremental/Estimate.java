@@ -2,6 +2,7 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.Collection;
@@ -107,10 +108,8 @@ public record Estimate(
     private static double reread(Stage stage, Flow input, double rows) {
         double touched = Math.min(MAX_REREAD, input.changed / Math.max(1, rows));
         if (stage instanceof AggregateStage groups) {
-            boolean always = groups.states().stream().anyMatch(state -> state.rule() == GroupState.Rule.OTHER);
-            boolean onLoss = groups.states().stream()
-                    .anyMatch(state ->
-                            state.rule() == GroupState.Rule.FLOAT_SUM || state.rule() == GroupState.Rule.MERGED);
+            boolean always = groups.has(Maintenance.RECOMPUTE);
+            boolean onLoss = groups.has(Maintenance.ADD) || groups.has(Maintenance.MERGE);
             return always || (onLoss && input.removes) ? (groups.keys().isEmpty() ? 1 : touched) : 0;
         }
         if (stage instanceof WindowStage window) {

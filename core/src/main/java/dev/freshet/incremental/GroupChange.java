@@ -3,7 +3,8 @@ package dev.freshet.incremental;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Lists;
-import dev.freshet.function.Stability;
+import dev.freshet.function.primitive.Maintenance;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -43,30 +44,25 @@ final class GroupChange {
 
     GroupChange(AggregateStage stage, List<Change> changes, Evaluator evaluator, boolean feedsAnother) {
         if (feedsAnother) {
-            stage.states()
-                    .forEach(state -> was.put(
-                            state,
-                            new GroupState(
-                                    new Column("was", state.column().type().orNull()), GroupState.Rule.OTHER)));
+            for (GroupState state : stage.states()) {
+                Column old = new Column("was", state.column().type().orNull());
+                was.put(state, new GroupState(old, Reduction.ANY_VALUE));
+            }
         }
         this.stage = stage;
         this.changes = changes;
         this.evaluator = evaluator;
         for (GroupState state : changes.get(0).removes() ? stage.states() : List.<GroupState>of()) {
-            boolean isExtreme = state.rule() == GroupState.Rule.MIN || state.rule() == GroupState.Rule.MAX;
+            boolean isExtreme = state.maintenance() == Maintenance.EXTREME;
             if (isExtreme
-                    || state.rule() == GroupState.Rule.FLOAT_SUM
-                    || (state.column().equals(stage.rowCount()) && has(GroupState.Rule.MERGED))) {
+                    || state.maintenance() == Maintenance.ADD
+                    || (state.column().equals(stage.rowCount()) && stage.has(Maintenance.MERGE))) {
                 lost.put(state, state.in(state.column().copy()));
             }
             if (isExtreme) {
                 gained.put(state, state.in(state.column().copy()));
             }
         }
-    }
-
-    private boolean has(GroupState.Rule rule) {
-        return stage.states().stream().anyMatch(state -> state.rule() == rule);
     }
 
     Pending pending(long storedRows) {
@@ -142,7 +138,7 @@ final class GroupChange {
     }
 
     private Plan mergedWithAll(List<GroupState> tracked, List<Plan> partials) {
-        GroupState touched = new GroupState(new Column("touched", Types.UINT8.orNull()), GroupState.Rule.MAX);
+        GroupState touched = new GroupState(new Column("touched", Types.UINT8.orNull()), Reduction.MAX);
         Stream<Plan> marked =
                 partials.stream().map(partial -> Plans.extend(partial, Map.of(touched.column(), Expressions.TRUE)));
         Plan all = stage.combine(
@@ -164,15 +160,12 @@ final class GroupChange {
         }
         BinaryOperator<Expression> either = (ifAdded, ifRemoved) -> !change.isMixed()
                 ? (change.adds() ? ifAdded : ifRemoved)
-                : new Expression.Call(
-                        "if",
-                        List.of(isAdded, ifAdded, ifRemoved),
-                        Term.of(ifAdded.type(), "(CASE WHEN ?1 THEN $2 ELSE $3 END)"),
-                        Stability.IMMUTABLE);
+                : Expressions.primitive(
+                        "if", Term.of(ifAdded.type(), "CASE WHEN ?1 THEN $2 ELSE $3 END"), isAdded, ifAdded, ifRemoved);
         Map<Column, Expression> outputs = Plans.identity(stage.keys());
         for (GroupState state : stage.states()) {
             Column column = state.column();
-            if (!feed.calls().containsKey(column) || state.rule() == GroupState.Rule.OTHER) {
+            if (!feed.calls().containsKey(column) || state.maintenance() == Maintenance.RECOMPUTE) {
                 continue;
             }
             outputs.put(
@@ -190,7 +183,7 @@ final class GroupChange {
 
     /** Whether a touched group must be recomputed. */
     private Expression isStale() {
-        if (has(GroupState.Rule.OTHER)) {
+        if (stage.has(Maintenance.RECOMPUTE)) {
             return Expressions.TRUE;
         }
         List<Expression> reasons = new ArrayList<>();
@@ -199,17 +192,12 @@ final class GroupChange {
                 reasons.add(Expressions.call("greater", loss.column(), Expressions.literal(0)));
                 return;
             }
-            List<Expression> tests = new ArrayList<>(
-                    List.of(Expressions.apply("isNotNull", loss.column(), term -> Term.condition("$1 IS NOT NULL"))));
+            List<Expression> tests = new ArrayList<>(List.of(Expressions.call("isNotNull", loss.column())));
             if (gained.containsKey(state)) {
                 tests.add(Expressions.call("isNotDistinctFrom", loss.column(), state.column()));
                 if (stage.states().stream().noneMatch(other -> state.equals(other.extreme()))) {
-                    tests.add(Expressions.call(
-                            "not",
-                            Expressions.call(
-                                    "isNotDistinctFrom",
-                                    requireNonNull(gained.get(state)).column(),
-                                    state.column())));
+                    Column gain = requireNonNull(gained.get(state)).column();
+                    tests.add(Expressions.call("not", Expressions.call("isNotDistinctFrom", gain, state.column())));
                 }
             }
             reasons.add(Expressions.and(tests));

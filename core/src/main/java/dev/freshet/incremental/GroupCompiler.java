@@ -3,6 +3,8 @@ package dev.freshet.incremental;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.Accumulator;
+import dev.freshet.function.primitive.Maintenance;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -65,12 +67,12 @@ final class GroupCompiler {
     private String upkeep() {
         Set<String> notes = new LinkedHashSet<>();
         states.forEach(state -> notes.add(
-                switch (state.rule()) {
-                    case COUNT, EXACT_SUM, LOWER_BOUND, UPPER_BOUND -> "counts and exact sums subtract";
-                    case FLOAT_SUM -> "a float sum recomputes a group that lost rows";
-                    case MIN, MAX, PICKED -> "min and max recompute a group that lost its extreme";
-                    case MERGED -> "other states merge added rows, and recompute a group that lost rows";
-                    case OTHER -> "other functions recompute each touched group";
+                switch (state.maintenance()) {
+                    case SUBTRACT, WIDEN -> "counts and exact sums subtract";
+                    case ADD -> "a float sum recomputes a group that lost rows";
+                    case EXTREME, PICK -> "min and max recompute a group that lost its extreme";
+                    case MERGE -> "other states merge added rows, and recompute a group that lost rows";
+                    case RECOMPUTE -> "other functions recompute each touched group";
                 }));
         return ": " + String.join("; ", notes);
     }
@@ -80,16 +82,10 @@ final class GroupCompiler {
         if (known != null) {
             return known.state();
         }
-        GroupState.Rule rule = GroupState.ruleFor(call);
-        boolean subtracts = rule == GroupState.Rule.COUNT || rule == GroupState.Rule.EXACT_SUM;
-        Plan values = call.distinct() && subtracts ? distinctValues(call) : null;
-        GroupState state = values == null ? own(call, rule) : distinctState(call, rule, values);
-        stored.put(
-                call,
-                new StoredGroups.Call(
-                        state,
-                        rule == GroupState.Rule.EXACT_SUM ? sumOrNull(call, state.column()) : state.column(),
-                        values));
+        Plan values = call.distinct() && call.maintenance() == Maintenance.SUBTRACT ? distinctValues(call) : null;
+        GroupState state = values == null ? own(call, call.maintenance()) : distinctState(call, values);
+        Expression value = call.reduction() == Reduction.EXACT_SUM ? sumOrNull(call, state.column()) : state.column();
+        stored.put(call, new StoredGroups.Call(state, value, values));
         return state;
     }
 
@@ -107,15 +103,13 @@ final class GroupCompiler {
                         Expressions.call("greater", state(count).column(), Expressions.literal(0)), sum, sum.type());
     }
 
-    private GroupState own(AggregateCall call, GroupState.Rule rule) {
+    private GroupState own(AggregateCall call, Maintenance maintenance) {
         GroupState extreme = null;
-        if (rule == GroupState.Rule.PICKED) {
-            extreme = state(AggregateCall.of(
-                            call.template().startsWith("arg_min") ? Accumulator::min : Accumulator::max,
-                            call.inputs().get(1))
-                    .onlyIf(call.filter()));
+        if (maintenance == Maintenance.PICK) {
+            Reduction end = call.reduction() == Reduction.ARG_MIN ? Reduction.MIN : Reduction.MAX;
+            extreme = state(AggregateCall.folding(end, call.inputs().get(1)).onlyIf(call.filter()));
         }
-        GroupState state = new GroupState(new Column("state", call.type()), rule, call.template(), extreme);
+        GroupState state = new GroupState(new Column("state", call.type()), call.reduction(), maintenance, extreme);
         own.put(call, state);
         states.add(state);
         return state;
@@ -137,16 +131,10 @@ final class GroupCompiler {
     }
 
     /** A distinct count is a plain count over the distinct values. */
-    private GroupState distinctState(AggregateCall call, GroupState.Rule rule, Plan values) {
-        GroupState state = new GroupState(new Column("state", call.type()), rule);
+    private GroupState distinctState(AggregateCall call, Plan values) {
+        GroupState state = new GroupState(new Column("state", call.type()), call.reduction());
         states.add(state);
-        AggregateCall plain = new AggregateCall(
-                call.kind(),
-                call.type(),
-                call.template(),
-                List.of(values.columns().get(keys.size())),
-                false,
-                null);
+        AggregateCall plain = call.on(values.columns().get(keys.size()), false);
         distinctFeeds.add(new Plan.Aggregate(values, Plans.identity(keys), Map.of(state.column(), plain)));
         return state;
     }
@@ -162,18 +150,17 @@ final class GroupCompiler {
             } else if (ValueOrder.covers(source.type())
                     && !Types.isString(source.type())
                     && !source.type().isNullable()) {
-                bounds.add(new AggregateStage.Bound(
-                        source,
-                        bound(AggregateCall.of(Accumulator::min, source), GroupState.Rule.LOWER_BOUND),
-                        bound(AggregateCall.of(Accumulator::max, source), GroupState.Rule.UPPER_BOUND)));
+                bounds.add(
+                        new AggregateStage.Bound(source, bound(Reduction.MIN, source), bound(Reduction.MAX, source)));
             }
         }
         return bounds;
     }
 
     /** The query's own min or max will do: until its group is recomputed, it only widens too. */
-    private Column bound(AggregateCall call, GroupState.Rule rule) {
+    private Column bound(Reduction end, Column source) {
+        AggregateCall call = AggregateCall.folding(end, source);
         GroupState exact = own.get(call);
-        return (exact == null ? own(call, rule) : exact).column();
+        return (exact == null ? own(call, Maintenance.WIDEN) : exact).column();
     }
 }

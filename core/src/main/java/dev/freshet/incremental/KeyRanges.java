@@ -2,7 +2,6 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -82,7 +81,7 @@ final class KeyRanges {
             from = to;
         }
         if (rows.stream().anyMatch(row -> row.get(lower) == null)) {
-            tests.add(Expressions.apply("isNull", key, term -> Term.condition("$1 IS NULL")));
+            tests.add(Expressions.call("isNull", key));
         }
         return Expressions.or(tests);
     }

@@ -2,7 +2,8 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.function.Accumulator;
+import dev.freshet.function.primitive.Maintenance;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -85,38 +86,31 @@ public final class Regroup {
 
     private Optional<Expression> fromState(AggregateCall call, Expression groups) {
         StoredGroups.Call found = stored.calls().get(call);
-        if (found == null || found.state().rule() == GroupState.Rule.OTHER) {
+        if (found == null || found.state().maintenance() == Maintenance.RECOMPUTE) {
             return Optional.empty();
         }
         Plan values = found.distinctValues();
         if (values != null) {
             Column value = distinctValues.computeIfAbsent(
                     values, rows -> rows.columns().get(stored.keys().size()));
-            return Optional.of(compute(
-                    new AggregateCall(call.kind(), call.type(), call.template(), List.of(value), true, null), groups));
+            return Optional.of(compute(call.on(value, true), groups));
         }
         GroupState state = found.state();
-        GroupState extreme = state.extreme();
-        return Optional.of(state.merged(
-                compute(state.merge(read(found.value()), extreme == null ? null : read(extreme.column())), groups)));
+
+        return Optional.of(state.merged(compute(state.merge(read(found.value()), this::read), groups)));
     }
 
     /** Functions of the keys themselves, where it does not matter how many rows a group has. */
     private Optional<Expression> fromKeys(AggregateCall call, Expression groups) {
         Optional<Expression> input =
                 call.inputs().size() == 1 ? onKeys.apply(call.inputs().get(0)) : Optional.empty();
-        if (call.kind() == Accumulator.Kind.COUNT && !call.distinct()) {
+        if (call.reduction() == Reduction.COUNT && !call.distinct()) {
             return input.flatMap(value -> fromState(
                     AggregateCall.countRows(), Expressions.and(List.of(groups, Expressions.call("isNotNull", value)))));
         }
-        boolean ignoresRepeats = call.kind() == Accumulator.Kind.MIN
-                || call.kind() == Accumulator.Kind.MAX
-                || (call.distinct() && call.kind() != Accumulator.Kind.OTHER);
-        return input.filter(value -> ignoresRepeats)
-                .map(value -> compute(
-                        new AggregateCall(
-                                call.kind(), call.type(), call.template(), List.of(value), call.distinct(), null),
-                        groups));
+        boolean ignoresRepeats = call.maintenance() == Maintenance.EXTREME
+                || (call.distinct() && call.reduction().isBasic());
+        return input.filter(value -> ignoresRepeats).map(value -> compute(call.on(value, call.distinct()), groups));
     }
 
     private Column read(Expression value) {
@@ -127,8 +121,7 @@ public final class Regroup {
 
     private Column compute(AggregateCall call, Expression groups) {
         Expression filter =
-                Expressions.and(Stream.of(groups, Objects.requireNonNullElse(call.filter(), Expressions.TRUE))
-                        .toList());
+                Expressions.and(List.of(groups, Objects.requireNonNullElse(call.filter(), Expressions.TRUE)));
         Column column = new Column("merged", call.type());
         merges.put(column, call.onlyIf(filter.equals(Expressions.TRUE) ? null : filter));
         return column;

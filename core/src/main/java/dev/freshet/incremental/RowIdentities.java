@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.collect.Lists;
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.collect.Maps;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.function.scalar.Guards;
 import dev.freshet.plan.Column;
@@ -101,21 +101,13 @@ public final class RowIdentities {
         Column element = unnest.element();
         Column place = new Column("place", Types.INT64);
         Column pair = new Column("pair", new Type.Tuple(List.of(element.type(), place.type())));
-        Expression pairs = Expressions.apply(
-                "enumerate",
-                unnest.array(),
-                array -> Term.of(
-                        new Type.Array(pair.type()),
-                        "list_transform($1, lambda item, place: %s)",
-                        SqlLiterals.struct(List.of("item", "place::BIGINT"))));
-        Map<Column, Expression> fields = new LinkedHashMap<>();
-        for (Column field : List.of(element, place)) {
-            String name = SqlTypes.field(fields.size());
-            fields.put(
-                    field,
-                    Expressions.apply(
-                            "tupleElement", pair, term -> Term.of(field.type(), "struct_extract($1, '%s')", name)));
-        }
+        Term numbered = Term.of(
+                new Type.Array(pair.type()),
+                "list_transform($1, lambda item, place: %s)",
+                Primitive.tuple(List.of(Primitive.of("item"), Primitive.of("place::BIGINT"))));
+        Expression pairs = Expressions.primitive("enumerate", numbered, unnest.array());
+        Map<Column, Expression> fields =
+                Maps.zip(List.of(element, place), List.of(Expressions.field(pair, 0), Expressions.field(pair, 1)));
         return new Identified(
                 Plans.extend(new Plan.Unnest(input.rows, pair, pairs), fields),
                 Lists.concat(input.identity, List.of(place)));

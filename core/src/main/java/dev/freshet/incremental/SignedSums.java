@@ -3,9 +3,7 @@ package dev.freshet.incremental;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Maps;
-import dev.freshet.function.Accumulator;
-import dev.freshet.function.Stability;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -31,13 +29,16 @@ record SignedSums(AggregateStage stage, Change change, boolean manyGroups) {
         feed.calls().forEach((state, call) -> {
             Column difference = state.copy();
             calls.put(difference, change.isMixed() ? signed(call) : call);
-            String sum = "coalesce($1, 0) %s coalesce($2, 0)".formatted(change.adds() ? "+" : "-");
-            outputs.put(state, call("plus", Term.cast(state.type(), sum), requireNonNull(old.get(state)), difference));
+            String sum = change.adds() ? "coalesce($1, 0) + coalesce($2, 0)" : "coalesce($1, 0) - coalesce($2, 0)";
+            outputs.put(
+                    state,
+                    Expressions.primitive(
+                            "plus", Term.cast(state.type(), sum), requireNonNull(old.get(state)), difference));
         });
         was.forEach((state, copy) -> outputs.put(copy.column(), requireNonNull(old.get(state.column()))));
         // An update of other columns changes no group.
         Expression differs = Expressions.or(calls.keySet().stream()
-                .map(each -> call("notEquals", Term.condition("$1 <> 0"), each))
+                .map(each -> Expressions.primitive("notEquals", Term.condition("$1 <> 0"), each))
                 .toList());
         Plan differences = Plans.filter(new Plan.Aggregate(change.delta(), feed.keys(), calls), differs);
         Expression sameGroup = Expressions.sameGroup(
@@ -53,33 +54,20 @@ record SignedSums(AggregateStage stage, Change change, boolean manyGroups) {
 
     private AggregateCall signed(AggregateCall call) {
         Expression value = change.sign();
-        if (call.kind() == Accumulator.Kind.EXACT_SUM) {
+        if (call.reduction() == Reduction.EXACT_SUM) {
             Type addend = call.inputs().get(0).type().base();
             // 128 bits are several times slower, and only an integer needs more room for its sign to turn.
-            String widened = addend instanceof Type.Decimal
-                    ? "$1"
-                    : "CAST($1 AS %s)"
-                            .formatted(SqlTypes.of(
-                                    addend instanceof Type.Int integer && integer.bits() < Long.SIZE
-                                            ? Types.INT64
-                                            : call.type()));
-            value = call(
-                    "multiply",
-                    Term.of(call.type(), "(%s * $2::TINYINT)", widened),
-                    call.inputs().get(0),
-                    value);
+            Type wide = addend instanceof Type.Int integer && integer.bits() < Long.SIZE ? Types.INT64 : call.type();
+            Term product = Term.of(
+                    call.type(), addend instanceof Type.Decimal ? "$1 * $2::TINYINT" : "$1::%s * $2::TINYINT", wide);
+            value = Expressions.primitive("multiply", product, call.inputs().get(0), value);
         } else if (!call.inputs().isEmpty()) {
-            value = call(
+            value = Expressions.primitive(
                     "if",
                     Term.of(value.type(), "(CASE WHEN $1 IS NOT NULL THEN $2 END)"),
                     call.inputs().get(0),
                     value);
         }
-        return new AggregateCall(
-                Accumulator.Kind.EXACT_SUM, call.type(), "sum($1)", List.of(value), false, call.filter());
-    }
-
-    private static Expression call(String name, Term term, Expression... arguments) {
-        return new Expression.Call(name, List.of(arguments), term, Stability.IMMUTABLE);
+        return new AggregateCall(Reduction.EXACT_SUM, call.type(), List.of(value)).onlyIf(call.filter());
     }
 }

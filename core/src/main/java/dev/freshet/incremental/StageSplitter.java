@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
+import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Fingerprint;
 import dev.freshet.plan.JoinGraph;
 import dev.freshet.plan.JoinKey;
 import dev.freshet.plan.Plan;
@@ -23,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * Cuts a normalized plan into stages, one at each keyed operator and one at the end. A filter on the clock is carried up
@@ -47,16 +48,17 @@ final class StageSplitter {
     }
 
     private final Stages stages;
-    private final Function<Plan, String> text;
+
     private final List<StoredGroups> groups = new ArrayList<>();
     private final List<StoredRows> storedRows = new ArrayList<>();
+
+    /** The aggregates that have a stage already, by their fingerprints. */
     private final Map<String, Plan> aggregates = new HashMap<>();
+
     private final IdentityHashMap<Plan, Long> bounds = new IdentityHashMap<>();
 
-    /** The function gives equal text for plans that compute the same, which then share a stage. */
-    StageSplitter(Stages stages, Function<Plan, String> text) {
+    StageSplitter(Stages stages) {
         this.stages = stages;
-        this.text = text;
     }
 
     /** What is left to run at each read. */
@@ -255,7 +257,8 @@ final class StageSplitter {
         Plan.Aggregate aggregate = (Plan.Aggregate) original.withInput(input.plan);
         if (input.waiting.isEmpty()) {
             Plan rows = aggregates.computeIfAbsent(
-                    text.apply(aggregate), key -> regrouped(aggregate, original.input(), aggregate.keys(), List.of()));
+                    Fingerprint.of(aggregate),
+                    key -> regrouped(aggregate, original.input(), aggregate.keys(), List.of()));
             return pure(Plans.rename(PruneColumns.copy(rows), aggregate.columns()));
         }
         Map<Column, Expression> keys = new LinkedHashMap<>(aggregate.keys());
@@ -264,7 +267,8 @@ final class StageSplitter {
             return new Part(isolated(regrouped(aggregate, input.plan, keys, List.of())), waiting, false);
         }
         return aggregate.calls().values().stream()
-                        .allMatch(call -> GroupState.ruleFor(call) != GroupState.Rule.OTHER && !call.dependsOnOrder())
+                        .allMatch(call -> call.maintenance() != Maintenance.RECOMPUTE
+                                && !call.reduction().dependsOnOrder())
                 ? atRead(isolated(regrouped(aggregate, input.plan, keys, input.waiting)))
                 : atRead(original.withInput(stored(input, Expressions.columns(original.expressions()))));
     }

@@ -25,12 +25,10 @@ public record StagedView(
      * Splits a view's plan.
      *
      * @param below finds the stages of the views that this one reads, by the names of their tables
-     * @param text prints a plan
      */
-    public static StagedView compile(
-            long id, Plan plan, Function<String, Optional<Stage>> below, Function<Plan, String> text) {
+    public static StagedView compile(long id, Plan plan, Function<String, Optional<Stage>> below) {
         Stages stages = new Stages(id, below);
-        StageSplitter splitter = new StageSplitter(stages, text);
+        StageSplitter splitter = new StageSplitter(stages);
         Plan definition = Normalizer.of(plan);
         Plan result = splitter.split(definition);
         return new StagedView(

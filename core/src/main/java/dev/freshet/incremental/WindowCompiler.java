@@ -3,6 +3,7 @@ package dev.freshet.incremental;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Maps;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -47,8 +48,8 @@ final class WindowCompiler {
         Map.Entry<Column, WindowCall> only =
                 window.calls().entrySet().iterator().next();
         if (window.calls().size() > 1
-                || !Set.of("row_number()", "rank()")
-                        .contains(only.getValue().call().template())) {
+                || !Set.of(Reduction.ROW_NUMBER, Reduction.RANK)
+                        .contains(only.getValue().call().reduction())) {
             return OptionalLong.empty();
         }
         return conditions.stream()
@@ -84,7 +85,7 @@ final class WindowCompiler {
         Map<Column, WindowCall> calls = Maps.mapValues(window.calls(), call -> call.mapKeys(this::name));
         Column number = calls.keySet().iterator().next();
         WindowCall first = requireNonNull(calls.get(number));
-        boolean isNumbered = first.call().equals(AggregateCall.numbering("row_number"));
+        boolean isNumbered = first.call().equals(AggregateCall.numbering(Reduction.ROW_NUMBER));
         // The one row of a partition is known by its keys, as FINAL's is. Any other stays the row that it was.
         RowIdentities.Identified source = isNumbered && bound.orElse(0) == 1 && !keys.isEmpty()
                 ? new RowIdentities.Identified(window.input(), keys)

@@ -3,6 +3,9 @@ package dev.freshet.plan;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Stability;
+import dev.freshet.function.primitive.Maintenance;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -14,21 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One accumulator applied to expressions: see {@link Accumulator}. A null filter takes every row. */
 public record AggregateCall(
-        Accumulator.Kind kind,
+        Reduction reduction,
         Type type,
-        String template,
         List<Expression> inputs,
         boolean distinct,
         @Nullable Expression filter,
         List<SortKey> orderBy) {
-    public AggregateCall(
-            Accumulator.Kind kind,
-            Type type,
-            String template,
-            List<Expression> inputs,
-            boolean distinct,
-            @Nullable Expression filter) {
-        this(kind, type, template, inputs, distinct, filter, List.of());
+    public AggregateCall(Reduction reduction, Type type, List<Expression> inputs) {
+        this(reduction, type, inputs, false, null, List.of());
     }
     /** The accumulator, for a function that was called with these arguments. */
     public static AggregateCall of(Accumulator accumulator, List<? extends Expression> arguments) {
@@ -37,17 +33,17 @@ public record AggregateCall(
                 .map(input -> part(input, arguments))
                 .toList();
         // Counting values that cannot be NULL is counting rows, which other functions may need too.
-        if (accumulator.kind() == Accumulator.Kind.COUNT
+        if (accumulator.reduction() == Reduction.COUNT
                 && !accumulator.distinct()
                 && inputs.size() == 1
                 && !inputs.get(0).type().isNullable()) {
             return countRows().onlyIf(filter);
         }
         // Until it is tidied, a list of states or of maps is a list of lists.
-        boolean gathers =
-                accumulator.call().equals("list($1)") || accumulator.call().equals(Accumulator.ANY_ORDER);
-        Type type = gathers ? new Type.Array(accumulator.inputs().get(0).type()) : accumulator.type();
-        return new AggregateCall(accumulator.kind(), type, accumulator.call(), inputs, accumulator.distinct(), filter);
+        Type type = accumulator.reduction().gathers()
+                ? new Type.Array(accumulator.inputs().get(0).type())
+                : accumulator.type();
+        return new AggregateCall(accumulator.reduction(), type, inputs, accumulator.distinct(), filter, List.of());
     }
 
     /** The value of an aggregate function, given a way to have each of its accumulators computed as a column. */
@@ -67,10 +63,8 @@ public record AggregateCall(
 
     private static Expression part(Term term, List<? extends Expression> arguments) {
         // Dropping Nullable from an argument's type does not change its values, which may still be NULL.
-        for (int i = 0; i < arguments.size(); i++) {
-            if (term.sql().equals("$" + (i + 1))) {
-                return arguments.get(i);
-            }
+        if (term.value() instanceof Primitive.Argument argument) {
+            return arguments.get(argument.index());
         }
         boolean nullable =
                 arguments.stream().anyMatch(argument -> argument.type().isNullable());
@@ -85,32 +79,45 @@ public record AggregateCall(
         return of(Accumulator.count(List.of()), List.of());
     }
 
-    /** A window function without arguments that numbers rows, such as row_number or rank. */
-    public static AggregateCall numbering(String function) {
-        return new AggregateCall(Accumulator.Kind.OTHER, Types.INT64, function + "()", List.of(), false, null);
+    /** A reduction that has its input's type, such as FIRST. */
+    public static AggregateCall folding(Reduction reduction, Expression input) {
+        return of(term -> Accumulator.folding(reduction, term), input);
+    }
+
+    /** A window function without arguments that numbers rows, such as ROW_NUMBER or RANK. */
+    public static AggregateCall numbering(Reduction function) {
+        return new AggregateCall(function, Types.INT64, List.of());
+    }
+
+    /** The same reduction of another value, over all the rows. */
+    public AggregateCall on(Expression input, boolean onlyDistinct) {
+        return new AggregateCall(reduction, type, List.of(input), onlyDistinct, null, List.of());
+    }
+
+    /** How a managed view maintains the call. DISTINCT or an order leaves nothing that could be merged, but for counts, exact sums and extremes. */
+    public Maintenance maintenance() {
+        Maintenance declared = reduction.maintenance();
+        boolean holds =
+                (!distinct && orderBy.isEmpty()) || declared == Maintenance.SUBTRACT || declared == Maintenance.EXTREME;
+        return holds ? declared : Maintenance.RECOMPUTE;
     }
 
     public AggregateCall onlyIf(@Nullable Expression condition) {
-        return new AggregateCall(kind, type, template, inputs, distinct, condition, orderBy);
-    }
-
-    /** Whether the result can show the order in which the rows came. */
-    public boolean dependsOnOrder() {
-        return Stream.of("first(", "last(", "any_value(", "list($").anyMatch(template::startsWith);
+        return new AggregateCall(reduction, type, inputs, distinct, condition, orderBy);
     }
 
     /** DuckDB's windows take no FILTER on first and last, but can skip NULL. */
     public AggregateCall forWindow() {
-        if (filter == null || !(template.startsWith("first(") || template.startsWith("last("))) {
+        if (filter == null || (reduction != Reduction.FIRST && reduction != Reduction.LAST)) {
             return this;
         }
         Expression input = Expressions.call("if", filter, inputs.get(0), new Expression.Literal(type, null));
         return new AggregateCall(
-                kind, type, template.replace("($1)", "_value($1 IGNORE NULLS)"), List.of(input), false, null);
+                reduction == Reduction.FIRST ? Reduction.FIRST_VALUE : Reduction.LAST_VALUE, type, List.of(input));
     }
 
     public AggregateCall orderedBy(List<SortKey> keys) {
-        return new AggregateCall(kind, type, template, inputs, distinct, filter, keys);
+        return new AggregateCall(reduction, type, inputs, distinct, filter, keys);
     }
 
     public List<Expression> expressions() {
@@ -124,9 +131,8 @@ public record AggregateCall(
 
     public AggregateCall map(UnaryOperator<Expression> change) {
         return new AggregateCall(
-                kind,
+                reduction,
                 type,
-                template,
                 inputs.stream().map(change).toList(),
                 distinct,
                 filter == null ? null : change.apply(filter),

@@ -8,6 +8,7 @@ import dev.freshet.function.Stability;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Zeros;
 import dev.freshet.function.primitive.Constant;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
@@ -67,13 +68,10 @@ public final class Expressions {
         if (term.constant() != null && stability == Stability.IMMUTABLE) {
             return new Expression.Literal(term.type(), term.constant().value());
         }
-        for (int i = 0; i < Math.min(arguments.size(), 9); i++) {
-            Expression argument = arguments.get(i);
-            if (term.sql().equals("$" + (i + 1))
-                    && term.type().equals(argument.type())
-                    && !(argument instanceof Expression.Literal)) {
-                return argument;
-            }
+        Expression passed =
+                term.value() instanceof Primitive.Argument argument ? arguments.get(argument.index()) : null;
+        if (passed != null && term.type().equals(passed.type()) && !(passed instanceof Expression.Literal)) {
+            return passed;
         }
         return new Expression.Call(name, List.copyOf(arguments), term, stability);
     }
@@ -83,8 +81,19 @@ public final class Expressions {
                 name, List.of(argument), function.apply(terms(List.of(argument)).get(0)), Stability.IMMUTABLE);
     }
 
+    /** A term that no function declares. The name is only a label, by which planners can recognise it. */
+    public static Expression primitive(String name, Term term, Expression... arguments) {
+        return new Expression.Call(name, List.of(arguments), term, Stability.IMMUTABLE);
+    }
+
     public static Expression cast(Expression value, Type type) {
-        return value.type().equals(type) ? value : apply("CAST", value, term -> Casts.to(term, type));
+        return value.type().equals(type)
+                ? value
+                : apply(
+                        "CAST",
+                        value,
+                        term -> Casts.to(term, type)
+                                .signed(Functions.scalar("CAST").signature(List.of(term))));
     }
 
     /** A field of a tuple, counted from 0. */
@@ -128,7 +137,10 @@ public final class Expressions {
         return sameGroup(left, right, true);
     }
 
-    /** To prune by a string, DuckDB first spends up to 10 ms on a filter. That pays for the leading key of many rows alone. */
+    /**
+     * Whether two lists of values fall in one group. DuckDB spends up to 10 ms on building a filter for a string key that is
+     * joined with {@code =}. That pays only for the leading key of many rows, so other strings use IS NOT DISTINCT FROM.
+     */
     public static Expression sameGroup(
             List<? extends Expression> left, List<? extends Expression> right, boolean manyRows) {
         return and(IntStream.range(0, left.size())
@@ -206,13 +218,12 @@ public final class Expressions {
 
     /** The value where the condition is true, and NULL elsewhere, whatever the type. */
     public static Expression onlyIf(Expression condition, Expression value, Type type) {
-        return new Expression.Call(
-                "onlyIf", List.of(condition, value), Term.of(type, "(CASE WHEN ?1 THEN $2 END)"), Stability.IMMUTABLE);
+        return primitive("onlyIf", Term.of(type, "CASE WHEN ?1 THEN $2 END"), condition, value);
     }
 
     /** DuckDB's own {@code =}, for values of one type. NULL equals nothing, and NaN equals itself. */
     public static Expression plainlyEqual(Expression left, Expression right) {
-        return new Expression.Call("equals", List.of(left, right), Term.condition("$1 = $2"), Stability.IMMUTABLE);
+        return primitive("equals", Term.condition("$1 = $2"), left, right);
     }
 
     /** Whether the test holds for the expression or a part of it, outside subqueries' plans. */

@@ -79,7 +79,9 @@ public final class LiftSorts {
             Map<Column, AggregateCall> calls = Maps.mapValues(
                     aggregate.calls(),
                     call -> call.orderedBy(
-                            call.dependsOnOrder() && call.orderBy().isEmpty() ? order : expanded(call.orderBy())));
+                            call.reduction().dependsOnOrder() && call.orderBy().isEmpty()
+                                    ? order
+                                    : expanded(call.orderBy())));
             return new Unsorted(new Plan.Aggregate(input.rows(), aggregate.keys(), calls), List.of());
         }
         if (node instanceof Plan.Windowed window) {

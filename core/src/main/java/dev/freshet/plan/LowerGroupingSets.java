@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class LowerGroupingSets {
     }
 
     private static boolean isGrouping(AggregateCall call) {
-        return call.template().startsWith("grouping(");
+        return call.reduction() == Reduction.GROUPING;
     }
 
     private Plan keyed(List<List<Column>> sets) {

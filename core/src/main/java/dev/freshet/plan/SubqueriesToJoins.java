@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
-import dev.freshet.function.Accumulator;
-import dev.freshet.function.Stability;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.Guards;
 import dev.freshet.type.Types;
 import java.util.Collections;
 import java.util.HashMap;
@@ -179,8 +178,8 @@ final class SubqueriesToJoins {
                     Map<Column, Expression> counts = new HashMap<>();
                     aggregate
                             .calls()
-                            .forEach((column, call) -> counts.put(
-                                    column, call.kind() == Accumulator.Kind.COUNT ? orZero(column) : column));
+                            .forEach((column, call) ->
+                                    counts.put(column, call.reduction() == Reduction.COUNT ? orZero(column) : column));
                     rows = join(
                             input.conditions().isEmpty() ? Plan.Join.Kind.INNER : Plan.Join.Kind.LEFT,
                             input.grouped(aggregate));
@@ -192,22 +191,14 @@ final class SubqueriesToJoins {
 
     /** An aggregate that gives the query's one value, and fails if there are more. */
     private static Plan onlyRow(Plan query) {
-        AggregateCall first = AggregateCall.of(
-                term -> Accumulator.folding("first", term), query.columns().get(0));
+        AggregateCall first =
+                AggregateCall.folding(Reduction.FIRST, query.columns().get(0));
         Column value = new Column("value", first.type());
         Column count = new Column("rows", Types.INT64);
-        List<Expression> arguments =
-                List.of(Expressions.call("lessOrEquals", count, Expressions.literal(1)), Expressions.literal(""));
-        List<Term> terms = Expressions.terms(arguments);
-        Expression single = Expressions.apply(
-                "require",
-                arguments,
-                Guards.require(
-                        terms.get(0),
-                        INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
-                        "A scalar subquery returned more than one row",
-                        terms.get(1)),
-                Stability.IMMUTABLE);
+        Primitive failure =
+                Primitive.failure(INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row");
+        Expression single = Expressions.primitive(
+                "require", Term.condition("CASE WHEN $1 <= 1 THEN true ELSE %s END", failure), count);
         return new Plan.Project(
                 new Plan.Aggregate(
                         query, Map.of(), Maps.zip(List.of(value, count), List.of(first, AggregateCall.countRows()))),

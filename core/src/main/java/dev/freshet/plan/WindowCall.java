@@ -1,5 +1,6 @@
 package dev.freshet.plan;
 
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.sql.tree.Window;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -27,7 +28,7 @@ public record WindowCall(
     }
 
     public static WindowCall rowNumber(List<Expression> partitionBy, List<SortKey> orderBy) {
-        return new WindowCall(AggregateCall.numbering("row_number"), partitionBy, orderBy, null);
+        return new WindowCall(AggregateCall.numbering(Reduction.ROW_NUMBER), partitionBy, orderBy, null);
     }
 
     public List<Expression> expressions() {

@@ -6,7 +6,6 @@ import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.QuerySettings;
-import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
 import dev.freshet.incremental.Estimate;
@@ -123,7 +122,7 @@ public final class QueryRewriter {
         if (views.isEmpty() || !isRepeatable(plan)) {
             return Optional.empty();
         }
-        ViewMatcher matcher = new ViewMatcher(plan, SqlPrinter::query);
+        ViewMatcher matcher = new ViewMatcher(plan);
         double own = Estimate.ofQuery(plan, id -> snapshot.state().version(id).rows());
         Optional<Candidate> best = views.stream()
                 .flatMap(view -> candidate(view, matcher, own).stream())

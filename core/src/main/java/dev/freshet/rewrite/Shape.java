@@ -1,6 +1,7 @@
 package dev.freshet.rewrite;
 
 import dev.freshet.collect.Maps;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -134,7 +135,7 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
     private static boolean isSymmetric(Expression conjunct) {
         return conjunct instanceof Expression.Call call
                 && call.name().equals("equals")
-                && call.term().test().equals("($1 = $2)");
+                && call.term().test().equals(Primitive.of("$1 = $2"));
     }
 
     /** An expression on the plan's columns, in the vocabulary. */

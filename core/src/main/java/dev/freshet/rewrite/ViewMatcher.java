@@ -1,7 +1,6 @@
 package dev.freshet.rewrite;
 
 import dev.freshet.collect.Maps;
-import dev.freshet.function.Accumulator;
 import dev.freshet.incremental.Regroup;
 import dev.freshet.incremental.StagedView;
 import dev.freshet.incremental.StoredGroups;
@@ -10,6 +9,7 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Fingerprint;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -27,13 +27,11 @@ public final class ViewMatcher {
     private static final Match OTHER_JOINS = new Match.Missed("it joins or nests the tables in another way");
 
     private final Plan query;
-    private final Function<Plan, String> text;
+
     private final Shape.Vocabulary vocabulary = new Shape.Vocabulary();
 
-    /** The function prints a plan. */
-    public ViewMatcher(Plan query, Function<Plan, String> text) {
+    public ViewMatcher(Plan query) {
         this.query = Normalizer.of(query);
-        this.text = text;
     }
 
     /** Whether the result can show the order in which a table gives its rows, which a view does not keep. */
@@ -46,12 +44,11 @@ public final class ViewMatcher {
                         || (node instanceof Plan.Windowed window
                                 && window.calls().values().stream()
                                         .anyMatch(call -> call.orderBy().isEmpty()
-                                                && (call.call().kind() == Accumulator.Kind.OTHER
-                                                        || call.frame() != null))));
+                                                && (!call.call().reduction().isBasic() || call.frame() != null))));
     }
 
     private static boolean showsRowOrder(AggregateCall call) {
-        return call.dependsOnOrder() && call.orderBy().isEmpty();
+        return call.reduction().dependsOnOrder() && call.orderBy().isEmpty();
     }
 
     /** With {@code keepsRowOrder}, it does nothing that would change the order in which a table's rows come. */
@@ -60,7 +57,7 @@ public final class ViewMatcher {
         if (!keepsRowOrder
                 && types(definition).equals(types(query))
                 && !view.usesClock()
-                && text.apply(definition).equals(text.apply(query))) {
+                && Fingerprint.of(definition).equals(Fingerprint.of(query))) {
             return new Match.Found(view.result());
         }
         Match match = match(query, view, keepsRowOrder);
@@ -171,8 +168,8 @@ public final class ViewMatcher {
             return OTHER_JOINS;
         }
         return paired(node.input(), rows.input(), pair -> {
-            StoredValues values = new StoredValues(
-                    Maps.mapValues(Plans.identity(rows.stored().columns()), pair::ofView));
+            StoredValues values =
+                    new StoredValues(Maps.mapValues(Plans.identity(rows.stored().columns()), pair::ofView));
             Optional<Expression> filter = pair.filter(values::restate);
             return filter.isEmpty()
                             || node.expressions().stream()

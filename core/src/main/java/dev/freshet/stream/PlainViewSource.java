@@ -10,7 +10,6 @@ import dev.freshet.catalog.StreamOffset;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.ViewDefinition;
-import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
 import dev.freshet.incremental.Change;
 import dev.freshet.incremental.ChangeRules;
@@ -18,12 +17,12 @@ import dev.freshet.incremental.Evaluator;
 import dev.freshet.incremental.RowIdentities;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Fingerprint;
 import dev.freshet.plan.LiftSorts;
 import dev.freshet.plan.Normalizer;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.storage.commit.StoredForms;
 import dev.freshet.storage.table.Arrivals;
 import dev.freshet.view.managed.VersionedSources;
 import java.util.Objects;
@@ -58,7 +57,7 @@ record PlainViewSource(StreamDefinition stream, ViewDefinition view, Plan rows, 
                 .forEach(source -> versions.put(
                         source.id(),
                         source instanceof TableDefinition ? state.version(source.id()) : TableVersion.NEW));
-        return new StreamOffset(versions, null, StoredForms.digest(SqlPrinter.query(rows)));
+        return new StreamOffset(versions, null, Fingerprint.of(rows));
     }
 
     @Override

@@ -5,7 +5,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.cast.EngineText;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
@@ -69,7 +69,7 @@ final class Columns {
     /** What the specification has a writer put in a column that it was not given. */
     private static @Nullable Expr writeDefault(NestedField field) {
         Object value = Scalars.own(field, field.writeDefault());
-        return value == null ? null : Parser.expression(Quoting.string(SqlLiterals.scalarText(value)));
+        return value == null ? null : Parser.expression(Quoting.string(EngineText.scalar(value)));
     }
 
     /** DuckDB, which writes the files, cannot keep such names apart. */

@@ -7,10 +7,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.ParquetConversions;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -44,6 +46,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.iceberg.util.UnicodeUtil;
@@ -128,15 +131,21 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
                         "list_transform(%s, lambda %s: %s)",
                         value,
                         item,
-                        SqlLiterals.struct(List.of(part.apply(item, 0), part.apply(item, 1)))));
-            case DECIMAL -> Term.of(type, "CAST(%s AS %s)", value, field.type());
+                        Primitive.tuple(List.of(part.apply(item, 0), part.apply(item, 1)))));
+            case DECIMAL -> {
+                DecimalType decimal = (DecimalType) field.type();
+                yield Term.of(
+                        type,
+                        new Primitive.Cast(
+                                value.value(), new Type.Decimal(decimal.precision(), decimal.scale()), false));
+            }
             case BINARY -> Bytes.toBlob(value);
             case STRING ->
                 value.let(string -> Term.of(
                         type,
                         "(CASE WHEN %s THEN %s ELSE %s END)",
                         ParquetConversions.isNonText(string),
-                        SqlLiterals.failure(
+                        Primitive.failure(
                                 INCORRECT_DATA,
                                 "A value of %s is not UTF-8, as an Iceberg string must be. Store its hex(), or attach a table in which the column is binary"
                                         .formatted(Quoting.backQuoted(field.name()))),
@@ -153,37 +162,37 @@ record FileWriter(TableMetadata metadata, ParquetReader reader) {
     /** A tuple of nothing but NULLs stands for a NULL struct. In any other, a required field must have a value. */
     private static Term struct(Term value, NestedField field, List<Term> written) {
         List<NestedField> parts = Columns.declaredParts(field);
-        String struct = IntStream.range(0, parts.size())
-                .mapToObj(i -> SqlLiterals.string(parts.get(i).name()) + ": " + written.get(i))
-                .collect(joining(", ", "{", "}"));
+        Primitive struct = new Primitive.Struct(
+                parts.stream().map(NestedField::name).toList(),
+                written.stream().limit(parts.size()).map(Term::value).toList());
         if (field.isRequired() || parts.stream().allMatch(NestedField::isOptional)) {
-            return Term.of(value.type(), "%s", struct);
+            return Term.of(value.type(), struct);
         }
-        String lacksValue = IntStream.range(0, parts.size())
+        Primitive lacksValue = Operator.OR.of(IntStream.range(0, parts.size())
                 .filter(i -> parts.get(i).isRequired())
-                .mapToObj(i -> " OR " + written.get(i) + " IS NULL")
-                .collect(joining("", "false", ""));
+                .mapToObj(i -> Operator.IS_NULL.of(written.get(i)))
+                .toList());
         return Term.of(
                 value.type(),
                 "(CASE WHEN NOT (%s) THEN %s WHEN NOT (%s) THEN %s END)",
                 lacksValue,
                 struct,
-                isVoid(value.sql(), field),
-                SqlLiterals.failure(
+                isVoid(value.value(), field),
+                Primitive.failure(
                         CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
                         "A required field of %s is NULL, while others have values"
                                 .formatted(Quoting.backQuoted(field.name()))));
     }
 
-    /** SQL for whether the value is what a missing one reads as. */
-    private static String isVoid(String value, NestedField field) {
+    /** Whether the value is what a missing one reads as. */
+    private static Primitive isVoid(Primitive value, NestedField field) {
         List<NestedField> parts = Columns.parts(field);
         if (!field.type().isStructType()) {
-            return (field.type().isNestedType() ? "len(%s) = 0" : "%s IS NULL").formatted(value);
+            return Primitive.of(field.type().isNestedType() ? "len(%s) = 0" : "%s IS NULL", value);
         }
-        return IntStream.range(0, parts.size())
-                .mapToObj(i -> isVoid("struct_extract_at(%s, %d)".formatted(value, i + 1), parts.get(i)))
-                .collect(joining(" AND ", "(", ")"));
+        return Operator.AND.of(IntStream.range(0, parts.size())
+                .mapToObj(i -> isVoid(Primitive.call("struct_extract_at", value, i + 1), parts.get(i)))
+                .toList());
     }
 
     /** Adds a column with each row's number in the list of partitions. The library works them out, so they are what readers prune by. */

@@ -2,14 +2,13 @@ package dev.freshet.iceberg;
 
 import static dev.freshet.error.ErrorCode.ICEBERG_SPECIFICATION_VIOLATION;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.FieldConversions;
 import dev.freshet.function.cast.ParquetConversions;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
@@ -114,7 +113,7 @@ record ParquetReader(
                 Footers.Node node = layout.schema.children().get(at);
                 Column column = new Column(node.name(), Columns.type(field));
                 stored.put(column, node.name());
-                values.add(Expressions.apply("read", column, term -> read(term.sql(), node, field, 0)));
+                values.add(Expressions.apply("read", column, term -> read(term.value(), node, field, 0)));
             } else {
                 values.add(new Expression.Literal(
                         Columns.type(field), constant == null ? absent(field) : constant.orElse(null)));
@@ -128,9 +127,9 @@ record ParquetReader(
 
     /** The one of the values that a number from 0 stands for. */
     static Expression pick(List<Long> values, Expression number) {
-        String list = values.stream().map(String::valueOf).collect(joining(", ", "[", "]"));
+
         return Expressions.apply(
-                "pick", number, term -> Term.cast(Types.INT64, "list_extract(%s, $1::BIGINT + 1)", list));
+                "pick", number, term -> Term.cast(Types.INT64, "list_extract([%s], $1::BIGINT + 1)", values));
     }
 
     private int place(Footers.Node group, NestedField field) {
@@ -159,23 +158,23 @@ record ParquetReader(
     }
 
     /** A list, a map or a struct cannot be NULL here, so a missing one is empty, or has NULL in its fields. */
-    private Term read(String sql, Footers.Node node, NestedField field, int depth) {
+    private Term read(Primitive stored, Footers.Node node, NestedField field, int depth) {
         Type type = Columns.type(field);
         List<NestedField> parts = Columns.parts(field);
-        String item = "p" + depth;
+        Primitive item = new Primitive.Variable("p" + depth);
         return switch (field.type().typeId()) {
             case STRUCT ->
                 Term.of(
                         type,
                         "%s",
-                        SqlLiterals.struct(parts.stream()
+                        Primitive.tuple(parts.stream()
                                 .map(part -> {
                                     int at = place(node, part);
                                     return at < 0
                                             ? Term.constant(Columns.type(part), absent(part))
                                             : FieldConversions.orDefault(
                                                     read(
-                                                            "struct_extract_at(%s, %d)".formatted(sql, at + 1),
+                                                            Primitive.call("struct_extract_at", stored, at + 1),
                                                             node.children().get(at),
                                                             part,
                                                             depth),
@@ -187,7 +186,7 @@ record ParquetReader(
                         Term.of(
                                 type,
                                 "list_transform(%s, lambda %s: %s)",
-                                sql,
+                                stored,
                                 item,
                                 read(item, element(node), parts.get(0), depth + 1)),
                         type);
@@ -196,11 +195,11 @@ record ParquetReader(
                         Term.of(
                                 type,
                                 "list_transform(map_entries(%s), lambda %s: %s)",
-                                sql,
+                                stored,
                                 item,
-                                SqlLiterals.struct(IntStream.range(0, 2)
+                                Primitive.tuple(IntStream.range(0, 2)
                                         .mapToObj(i -> read(
-                                                "struct_extract_at(%s, %d)".formatted(item, i + 1),
+                                                Primitive.call("struct_extract_at", item, i + 1),
                                                 node.children()
                                                         .get(0)
                                                         .children()
@@ -209,15 +208,15 @@ record ParquetReader(
                                                 depth + 1))
                                         .toList())),
                         type);
-            case TIME -> Term.of(type, "epoch_us(%s)", sql);
+            case TIME -> Term.of(type, "epoch_us(%s)", stored);
             // A bare column lets DuckDB skip row groups.
             default ->
                 Term.cast(
                         type,
                         "%s",
                         node.engineType().equals(SqlTypes.of(type)) && !Types.isString(type)
-                                ? sql
-                                : ParquetConversions.read(Term.of(type, "%s", sql)));
+                                ? stored
+                                : ParquetConversions.read(Term.of(type, "%s", stored)));
         };
     }
 

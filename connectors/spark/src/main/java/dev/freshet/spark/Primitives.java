@@ -1,5 +1,7 @@
 package dev.freshet.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -17,9 +19,7 @@ final class Primitives {
     private Primitives() {}
 
     static Sql number(String digits) {
-        if (digits.contains("e")) {
-            return Sql.of(Types.FLOAT64, "%sD", digits);
-        }
+
         BigDecimal value = new BigDecimal(digits);
         Type type = value.scale() == 0 && value.toBigInteger().bitLength() < 64
                 ? Types.INT64
@@ -168,6 +168,10 @@ final class Primitives {
             case "to_days" -> new Sql(first.text(), new Type.Interval(TimeUnitName.DAY), null);
             case "to_months" -> new Sql(first.text(), new Type.Interval(TimeUnitName.MONTH), null);
             case "to_seconds" -> new Sql(first.text(), new Type.Interval(TimeUnitName.SECOND), null);
+            case "chr" -> {
+                require(first.literal() != null);
+                yield Sql.string(Character.toString(Integer.parseInt(requireNonNull(first.literal()))));
+            }
             case "strlen" -> whole("octet_length(%s)", first);
             case "length" -> whole("char_length(%s)", first);
             case "strpos" -> whole("instr(%s, %s)", first, last);

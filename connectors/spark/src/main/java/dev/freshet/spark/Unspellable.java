@@ -3,25 +3,25 @@ package dev.freshet.spark;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spark has nothing that computes exactly this. */
 final class Unspellable extends RuntimeException {
     private final @Nullable String function;
-    private final @Nullable String aggregate;
+    private final @Nullable Reduction aggregate;
 
-    /** For a part of a function's SQL, whose printer knows no name. */
+    /** For a part of a function's tree, whose printer does not know the function's name. */
     Unspellable() {
         this(null, null);
     }
 
-    private Unspellable(@Nullable String function, @Nullable String aggregate) {
+    private Unspellable(@Nullable String function, @Nullable Reduction aggregate) {
         this.function = function;
         this.aggregate = aggregate;
     }
@@ -31,7 +31,7 @@ final class Unspellable extends RuntimeException {
     }
 
     static Unspellable of(AggregateCall call) {
-        return new Unspellable(null, call.template());
+        return new Unspellable(null, call.reduction());
     }
 
     /** Names the function, unless one inside it is named already. */
@@ -49,11 +49,10 @@ final class Unspellable extends RuntimeException {
                                         .map(call -> Map.entry(
                                                 call.getKey(), call.getValue().call()))
                                 : Stream.empty())
-                .filter(call -> call.getValue().template().equals(aggregate))
+                .filter(call -> call.getValue().reduction() == aggregate)
                 .map(call -> call.getKey().name())
                 .findFirst()
-                .orElse(Objects.requireNonNullElse(
-                        function, String.valueOf(aggregate).replaceFirst("\\(.*", "")));
+                .orElse(aggregate == null ? function : aggregate.sqlName());
         return new QueryException(
                 NOT_IMPLEMENTED, "Spark has no exact counterpart of %s, as the view uses it".formatted(name));
     }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.external.spark.client.SparkPlan;
-import dev.freshet.function.cast.Bytes;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -15,30 +15,30 @@ import dev.freshet.plan.SortKey;
 import dev.freshet.plan.WindowCall;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Prints expressions, aggregates and windows. The function names a column. */
 record ValuePrinter(Function<Column, String> names) {
-    private static final Pattern CALL =
-            Pattern.compile("(\\w+)\\((DISTINCT )?(\\*|(?:\\$\\d(?:, )?)*)( IGNORE NULLS)?\\)");
-    private static final Set<String> RANKS = Set.of("row_number", "rank", "dense_rank", "percent_rank", "cume_dist");
+    private static final Set<Reduction> WITHOUT_FRAME = EnumSet.of(
+            Reduction.ROW_NUMBER,
+            Reduction.RANK,
+            Reduction.DENSE_RANK,
+            Reduction.PERCENT_RANK,
+            Reduction.CUME_DIST,
+            Reduction.LAG,
+            Reduction.LEAD);
 
     Sql value(Expression expression) {
         if (expression instanceof Column column) {
             return Sql.of(SparkPlan.held(column.type()), "%s", names.apply(column));
         }
         if (expression instanceof Expression.Literal literal) {
-            if (Bytes.areIn(literal.value())) {
-                throw Unspellable.of("a string that is not UTF-8 text");
-            }
-            Type type = SparkPlan.held(literal.type());
-            return (literal.value() == null ? Sql.NULL : Sql.string(SqlLiterals.scalarText(literal.value()))).as(type);
+            return PrimitivePrinter.literal(literal.type(), literal.value());
         }
         if (expression instanceof Expression.Call call) {
             // This text only tells values apart, so any engine's will do.
@@ -47,7 +47,7 @@ record ValuePrinter(Function<Column, String> names) {
                             Types.STRING,
                             "CAST(%s AS STRING)",
                             value(call.children().get(0)))
-                    : translate(call, call.term().onText().sql(), true);
+                    : translate(call, call.term().onText().value(), true);
         }
         throw Unspellable.of(expression instanceof Expression.Transform ? "a lambda" : "a subquery that is no join");
     }
@@ -58,13 +58,12 @@ record ValuePrinter(Function<Column, String> names) {
                 : Sql.of(Types.BOOL, "(%s <> 0)", value(condition));
     }
 
-    private Sql translate(Expression.Call call, String term, boolean isValue) {
+    private Sql translate(Expression.Call call, Primitive tree, boolean isValue) {
         try {
-            Sql result = TermTranslator.translate(
-                    term,
-                    (index, truth) -> truth
-                            ? test(call.children().get(index))
-                            : value(call.children().get(index)));
+            Sql result = PrimitivePrinter.print(tree, argument -> {
+                Expression child = call.children().get(argument.index());
+                return argument.truth() ? test(child) : value(child);
+            });
             return result.as(isValue ? SparkPlan.held(call.type()) : Types.BOOL);
         } catch (Unspellable failure) {
             throw failure.in(call.name());
@@ -86,10 +85,9 @@ record ValuePrinter(Function<Column, String> names) {
     }
 
     Sql window(WindowCall window) {
-        String name = window.call().template().replaceFirst("\\(.*", "");
+
         WindowCall.Frame frame = window.frame();
-        boolean takesFrame =
-                !RANKS.contains(name) && !Set.of("lag", "lead", "ntile").contains(name);
+        boolean takesFrame = !WITHOUT_FRAME.contains(window.call().reduction());
         if (window.call().distinct() || !window.call().orderBy().isEmpty()) {
             throw Unspellable.of(window.call());
         }
@@ -110,63 +108,41 @@ record ValuePrinter(Function<Column, String> names) {
     }
 
     private Sql call(AggregateCall call, String over) {
-        Matcher parts = CALL.matcher(call.template());
-        if (!parts.matches()) {
-            throw Unspellable.of(call);
-        }
-        String name = parts.group(1);
+        String name = call.reduction().sqlName();
         // Spark's windows take no FILTER, and most functions skip NULL.
         UnaryOperator<Sql> filtered = value -> call.filter() == null
                 ? value
                 : Sql.of(value.type(), "CASE WHEN %s THEN %s END", test(requireNonNull(call.filter())), value);
         IntFunction<Sql> input = i -> value(call.inputs().get(i));
-        String distinct = call.distinct() || parts.group(2) != null ? "DISTINCT " : "";
-        String sql = switch (name) {
-            case "count" ->
+        String distinct = call.distinct() ? "DISTINCT " : "";
+        String sql = switch (call.reduction()) {
+            case COUNT ->
                 "count(%s%s)"
                         .formatted(
                                 distinct,
                                 filtered.apply(call.inputs().isEmpty() ? Primitives.number("1") : input.apply(0)));
-            case "sum" ->
-                "sum(%s%s)"
-                        .formatted(
-                                distinct,
-                                filtered.apply(input.apply(0)
-                                        .as(
-                                                input.apply(0).isWhole()
-                                                        ? Sql.WIDE
-                                                        : input.apply(0).type())));
-            case "min", "max" -> "%s(%s)".formatted(name, filtered.apply(input.apply(0)));
-            case "any_value" -> "first(%s, true)".formatted(filtered.apply(input.apply(0)));
-            case "arg_min", "arg_max" ->
+            case EXACT_SUM, FLOAT_SUM, COUNT_SUM -> {
+                Sql addend = input.apply(0);
+                yield "sum(%s%s)".formatted(distinct, filtered.apply(addend.isWhole() ? addend.as(Sql.WIDE) : addend));
+            }
+            case MIN, MAX -> "%s(%s)".formatted(name, filtered.apply(input.apply(0)));
+            case ANY_VALUE -> "first(%s, true)".formatted(filtered.apply(input.apply(0)));
+            case ARG_MIN, ARG_MAX ->
                 "%s_by(%s, CASE WHEN %2$s IS NOT NULL THEN %s END)"
                         .formatted(name.substring(4), input.apply(0), filtered.apply(input.apply(1)));
-            case "first", "last", "first_value", "last_value" -> ends(call, name, parts.group(4) != null);
-            case "lag", "lead", "nth_value" ->
-                "%s(%s, CAST(%s AS INT)%s)"
-                        .formatted(
-                                name,
-                                input.apply(0),
-                                constant(call, 1),
-                                call.inputs().size() > 2 ? ", " + input.apply(2) : "");
-            case "ntile" -> "ntile(CAST(%s AS INT))".formatted(constant(call, 0));
-            default -> {
-                if (!RANKS.contains(name)) {
+            case FIRST, LAST -> ends(call, name, false);
+            case FIRST_VALUE, LAST_VALUE -> ends(call, name, true);
+            case LAG, LEAD -> {
+                if (!Expressions.columns(call.inputs().get(1)).isEmpty()) {
                     throw Unspellable.of(call);
                 }
-                yield name + "()";
+                yield "%s(%s, CAST(%s AS INT), %s)".formatted(name, input.apply(0), input.apply(1), input.apply(2));
             }
+            case ROW_NUMBER, RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST -> name + "()";
+            default -> throw Unspellable.of(call);
         };
         Type type = SparkPlan.held(call.type());
         return Sql.of(type, "CAST(%s%s AS %s)", sql, over, Sql.spell(type));
-    }
-
-    private Sql constant(AggregateCall call, int index) {
-        if (index >= call.inputs().size()
-                || !Expressions.columns(call.inputs().get(index)).isEmpty()) {
-            throw Unspellable.of(call);
-        }
-        return value(call.inputs().get(index));
     }
 
     /** The first or the last value, in the order of one key if there is any. */

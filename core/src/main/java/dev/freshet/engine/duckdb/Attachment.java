@@ -1,6 +1,6 @@
 package dev.freshet.engine.duckdb;
 
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.engine.duckdb.print.SqlLiterals;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;

@@ -53,8 +53,8 @@ final class RowReader {
         if (SqlTypes.layout(column.type()) == Types.STRING) {
             return Expressions.apply("encode", column, term -> Term.of(term.type(), "encode(%s)", term));
         }
-        String form = SqlTypes.withInstantsAsText(column.type());
-        return column.type().canBeNull() || form.equals(SqlTypes.of(column.type()))
+        Type form = withInstantsAsText(SqlTypes.storage(column.type()));
+        return column.type().canBeNull() || SqlTypes.areSame(form, column.type())
                 ? column
                 : Expressions.apply("CAST", column, term -> Term.of(term.type(), "CAST(%s AS %s)", term, form));
     }
@@ -127,5 +127,10 @@ final class RowReader {
             converted.add(convert(values[i], SqlTypes.layout(types.apply(i))));
         }
         return Collections.unmodifiableList(converted);
+    }
+
+    /** The driver would read a nested timestamp in the JVM's zone. */
+    private static Type withInstantsAsText(Type type) {
+        return Types.isMoment(type) ? Types.STRING : Types.mapParts(type, RowReader::withInstantsAsText);
     }
 }

@@ -2,8 +2,10 @@ package dev.freshet.engine.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.engine.duckdb.print.PrimitivePrinter;
+import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.function.cast.Bytes;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
@@ -28,7 +30,7 @@ final class StringUpgrade {
 
     /** Rewrites the table if it has such text, and returns the columns that have it. */
     static List<String> run(Transaction transaction, String table) {
-        Map<String, Term> changed = new LinkedHashMap<>();
+        Map<String, String> changed = new LinkedHashMap<>();
         for (String declaration : transaction.columns(table)) {
             String[] parts = declaration.split(" ", 2);
             Type type = type(new ArrayDeque<>(
@@ -37,7 +39,8 @@ final class StringUpgrade {
             String found = "SELECT 1 FROM %s WHERE contains(CAST(%s AS VARCHAR), %s) LIMIT 1"
                     .formatted(table, name, SqlLiterals.varchar(EngineStrings.MARK));
             if (Types.holdsStrings(type) && !transaction.texts(found).isEmpty()) {
-                changed.put(parts[0], Bytes.mapStrings(Term.of(type, name), Bytes::fromText));
+                Term upgraded = Bytes.mapStrings(Term.of(type, Primitive.FIRST), Bytes::fromText);
+                changed.put(parts[0], PrimitivePrinter.print(upgraded.value(), argument -> name));
             }
         }
         if (!changed.isEmpty()) {

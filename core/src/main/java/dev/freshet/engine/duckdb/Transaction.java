@@ -6,9 +6,9 @@ import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.duckdb.block.PushSortIntoScan;
 import dev.freshet.engine.duckdb.print.ByteFlow;
+import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.function.cast.Bytes;
-import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -146,11 +146,15 @@ public final class Transaction implements AutoCloseable {
 
     /** The expression's value on a plan's first row. */
     public @Nullable Object value(Plan row, Expression expression) {
-        return rows(new Plan.Project(row, Map.of(new Column("value", expression.type()), expression))).get(0).get(0);
+        return rows(new Plan.Project(row, Map.of(new Column("value", expression.type()), expression)))
+                .get(0)
+                .get(0);
     }
 
     public @Nullable Object aggregate(Plan rows, AggregateCall call) {
-        return rows(new Plan.Aggregate(rows, Map.of(), Map.of(new Column("value", call.type()), call))).get(0).get(0);
+        return rows(new Plan.Aggregate(rows, Map.of(), Map.of(new Column("value", call.type()), call)))
+                .get(0)
+                .get(0);
     }
 
     /** Writes the rows to a new file, under their columns' names, and returns their number. */

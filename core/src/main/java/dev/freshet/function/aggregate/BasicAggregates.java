@@ -4,24 +4,23 @@ import dev.freshet.function.Accumulator;
 import dev.freshet.function.AggregateFunction;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Functions;
-import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.Ordering;
 import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.cast.Zeros;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
-import java.util.Map;
 
 /** Counts, sums, averages, extremes and picks of one row. */
 public final class BasicAggregates {
     private BasicAggregates() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.aggregate("count")
                 .anyCase()
                 .takes(0, 1)
@@ -29,8 +28,9 @@ public final class BasicAggregates {
                 .is(call -> Aggregation.of(Accumulator.count(List.of()), BasicAggregates::asCount));
         table.aggregate("sum")
                 .anyCase()
-                .is(call ->
-                        sum(call.arguments().number(0), sumType(call.arguments().type(0))));
+                .is(call -> sum(
+                        call.arguments().number(0),
+                        Accumulator.sumType(call.arguments().type(0))));
         table.aggregate("sumWithOverflow")
                 .is(call -> sum(call.arguments().number(0), call.arguments().type(0)));
         table.aggregate("avg").anyCase().isNanWhenEmpty().is(call -> {
@@ -40,61 +40,44 @@ public final class BasicAggregates {
             Term value = call.arguments().number(0);
             return ratio(Accumulator.sum(value), Accumulator.count(List.of(value)));
         });
-        table.aggregate("avgWeighted").takes(2, 2).isNanWhenEmpty().is(call -> {
+        table.aggregate("avgWeighted").takes(2).isNanWhenEmpty().is(call -> {
             Term weight = Casts.to(call.arguments().number(1), Types.FLOAT64);
             return ratio(
                     Accumulator.sum(Term.of(
-                            Types.FLOAT64,
-                            "(%s * %s)",
-                            Casts.to(call.arguments().number(0), Types.FLOAT64),
-                            weight)),
+                            Types.FLOAT64, "%s * %s", Casts.to(call.arguments().number(0), Types.FLOAT64), weight)),
                     Accumulator.sum(weight));
         });
         table.aggregate("min")
                 .anyCase()
-                .is(call -> Aggregation.of(Ordering.extreme(call.arguments().get(0), false), Zeros::unsigned));
+                .is(call -> Aggregation.of(extreme(call.arguments().get(0), false), Zeros::unsigned));
         table.aggregate("max").anyCase().is(call -> {
             Term value = call.arguments().get(0);
             // Both systems skip NaN in min. For DuckDB it is the greatest number, so a float's max is a negated min.
             return Types.isFloat(value.type())
                     ? Aggregation.of(
-                            Accumulator.min(Term.of(value.type(), "(-%s)", value)),
-                            least -> Zeros.unsigned(Term.of(value.type(), "(-%s)", least)))
-                    : Aggregation.of(Ordering.extreme(value, true), Zeros::unsigned);
+                            Accumulator.min(Term.of(value.type(), "-%s", value)),
+                            least -> Zeros.unsigned(Term.of(value.type(), "-%s", least)))
+                    : Aggregation.of(extreme(value, true), Zeros::unsigned);
         });
-        pick(table, "any", "first").anyCase("any_value", "first_value");
-        pick(table, "anyLast", "last").anyCase("last_value");
-        pickRespectingNulls(table, "any_respect_nulls", "first")
+        pick(table, "any", Reduction.FIRST).anyCase("any_value", "first_value");
+        pick(table, "anyLast", Reduction.LAST).anyCase("last_value");
+        pickRespectingNulls(table, "any_respect_nulls", Reduction.FIRST)
                 .anyCase("any_value_respect_nulls", "first_value_respect_nulls", "anyRespectNulls");
-        pickRespectingNulls(table, "anyLast_respect_nulls", "last")
+        pickRespectingNulls(table, "anyLast_respect_nulls", Reduction.LAST)
                 .anyCase("last_value_respect_nulls", "anyLastRespectNulls");
-        Map.of("argMin", "arg_min", "argMax", "arg_max")
-                .forEach((name, function) ->
-                        table.aggregate(name).takes(2, 2).is(call -> valueAtExtreme(call, function)));
-        Map.of("groupBitOr", "or", "groupBitXor", "xor")
-                .forEach((name, operator) -> table.aggregate(name)
-                        .anyCase("bit_" + operator)
-                        .is(call -> Aggregation.of(bits(call, operator), bits -> bits)));
+        table.aggregate("argMin").takes(2).is(call -> valueAtExtreme(call, false));
+        table.aggregate("argMax").takes(2).is(call -> valueAtExtreme(call, true));
+        table.aggregate("groupBitOr").anyCase("bit_or").is(call -> bits(call, Reduction.BIT_OR));
+        table.aggregate("groupBitXor").anyCase("bit_xor").is(call -> bits(call, Reduction.BIT_XOR));
         table.aggregate("groupBitAnd")
                 .anyCase("bit_and")
-                .isWhenEmpty(type -> Term.of(type, "(~%s)", Term.defaultOf(type)))
-                .is(call -> Aggregation.of(bits(call, "and"), bits -> bits));
+                .isWhenEmpty(type -> Term.of(type, "~%s", Term.defaultOf(type)))
+                .is(call -> bits(call, Reduction.BIT_AND));
     }
 
-    private static Accumulator bits(AggregateFunction.Call call, String operator) {
+    private static Aggregation bits(AggregateFunction.Call call, Reduction reduction) {
         Term value = call.arguments().integer(0);
-        return Accumulator.folding("bit_" + operator, value.as(Types.asInt(value.type())));
-    }
-
-    public static Type sumType(Type type) {
-        if (type.base() instanceof Type.Decimal decimal) {
-            return new Type.Decimal(Type.Decimal.MAX_PRECISION, decimal.scale());
-        }
-        return Types.isFloat(type)
-                ? Types.FLOAT64
-                : new Type.Int(
-                        Math.max(64, Types.asInt(type).bits()),
-                        Types.asInt(type).signed());
+        return Aggregation.of(Accumulator.folding(reduction, value.as(Types.asInt(value.type()))), bits -> bits);
     }
 
     private static Aggregation sum(Term value, Type type) {
@@ -107,24 +90,22 @@ public final class BasicAggregates {
                 : TimeConversions.toNumber(time);
         return Aggregation.of(List.of(Accumulator.sum(steps), Accumulator.count(List.of(steps))), parts -> {
             // Rounded half to even, in exact integers.
-            String twice = "(2 * abs(%s) + %s)".formatted(parts.get(0), parts.get(1));
-            String count = "nullif(%s, 0)".formatted(parts.get(1));
-            String mean =
-                    "(sign(%1$s) * (%2$s // (2 * %3$s) - CASE WHEN %2$s %% (4 * %3$s) = 2 * %3$s THEN 1 ELSE 0 END))::BIGINT"
-                            .formatted(parts.get(0), twice, count);
+            Primitive mean = Primitive.of(
+                    "(sign(%1) * (%2 // (2 * %3) - CASE WHEN %2 % (4 * %3) = 2 * %3 THEN 1 ELSE 0 END))::BIGINT",
+                    parts.get(0), Primitive.of("2 * abs($1) + $2"), Primitive.of("nullif($2, 0)"));
             return time.type() instanceof Type.Moment moment
                     ? TimeConversions.fromTicks(mean, moment)
-                    : Term.of(time.type(), "(DATE '1970-01-01' + %s::INTEGER)", mean);
+                    : Term.of(time.type(), "DATE '1970-01-01' + %s::INTEGER", mean);
         });
     }
 
     private static Aggregation ratio(Accumulator above, Accumulator below) {
         return Aggregation.of(
                 List.of(above, below),
-                parts -> Term.of(Types.FLOAT64, "(%s::DOUBLE / %s::DOUBLE)", parts.get(0), parts.get(1)));
+                parts -> Term.of(Types.FLOAT64, "%s::DOUBLE / %s::DOUBLE", parts.get(0), parts.get(1)));
     }
 
-    private static AggregateFunction pick(Functions.Registry table, String name, String end) {
+    private static AggregateFunction pick(Functions.Registry table, String name, Reduction end) {
         AggregateFunction function = table.aggregate(name);
         function.is(
                 call -> Aggregation.of(Accumulator.folding(end, call.arguments().get(0)), value -> value));
@@ -132,43 +113,48 @@ public final class BasicAggregates {
     }
 
     /** The value is boxed, so that a state which saw NULL differs from one that saw nothing. */
-    private static AggregateFunction pickRespectingNulls(Functions.Registry table, String name, String end) {
+    private static AggregateFunction pickRespectingNulls(Functions.Registry table, String name, Reduction end) {
         AggregateFunction function = table.aggregate(name).seesNulls();
         function.is(call -> Aggregation.of(
                 Accumulator.folding(
                         end, call.arguments().call("tuple", call.arguments().get(0))),
-                box -> {
-                    Term value = CompositeFunctions.field(box, 0);
-                    return Term.of(value.type(), "coalesce(%s, %s)", value, Term.defaultOf(value.type()));
-                }));
+                box -> box.field(0).orDefault(box.field(0).type())));
         return function;
     }
 
-    private static Aggregation valueAtExtreme(AggregateFunction.Call call, String function) {
-        Invocation arguments = call.arguments();
-        if (function.equals("arg_max") && Types.isFloat(arguments.type(1))) {
-            // As in max, this keeps NaN from winning.
-            Invocation negated =
-                    arguments.with(List.of(arguments.get(0), Term.of(arguments.type(1), "(-%s)", arguments.get(1))));
-            return valueAtExtreme(new AggregateFunction.Call(negated, call.parameters(), call.needsState()), "arg_min");
+    /** The accumulator of the least or the greatest value. */
+    private static Accumulator extreme(Term value, boolean greatest) {
+        if (Ordering.key(value, greatest).equals(value)) {
+            return greatest ? Accumulator.max(value) : Accumulator.min(value);
         }
-        Term kept = call.needsState() ? arguments.call("tuple", arguments.get(0), arguments.get(1)) : arguments.get(0);
-        Accumulator accumulator = new Accumulator(
-                Accumulator.Kind.OTHER,
-                kept.type().orNull(),
-                function + "($1, $2)",
-                List.of(kept, Ordering.key(arguments.get(1), function.equals("arg_max"))),
-                false,
-                null,
-                "$1",
-                "%s($1, %s)"
-                        .formatted(
-                                function,
-                                Ordering.key(
-                                        Term.of(arguments.type(1), "struct_extract($1, 'f2')"),
-                                        function.equals("arg_max"))),
-                "$1");
-        return Aggregation.of(accumulator, best -> call.needsState() ? CompositeFunctions.field(best, 0) : best);
+        return picking(value.as(value.type().base()), value, greatest, Term.of(value.type(), Primitive.FIRST));
+    }
+
+    private static Aggregation valueAtExtreme(AggregateFunction.Call call, boolean greatest) {
+        Term value = call.arguments().get(0);
+        Term order = call.arguments().get(1);
+        if (greatest && Types.isFloat(order.type())) {
+            // As in max, this keeps NaN from winning.
+            return valueAtExtreme(call.with(List.of(value, Term.of(order.type(), "-%s", order))), false);
+        }
+        Term kept = call.needsState() ? call.arguments().call("tuple", value, order) : value;
+        Accumulator best = picking(kept, order, greatest, Term.of(order.type(), "$1.f2"));
+        if (Ordering.key(order, greatest).equals(order)) {
+            best = best.mergedBy(greatest ? Reduction.MAX_PAIR : Reduction.MIN_PAIR, null, Primitive.FIRST);
+        }
+        return Aggregation.of(best, found -> call.needsState() ? found.field(0) : found);
+    }
+
+    /** Keeps the value of the row that comes first or last in an order. The last term finds that order in a stored value. */
+    private static Accumulator picking(Term kept, Term order, boolean greatest, Term storedOrder) {
+        return Accumulator.of(
+                        greatest ? Reduction.ARG_MAX : Reduction.ARG_MIN,
+                        kept.type().orNull(),
+                        List.of(kept, Ordering.key(order, greatest)))
+                .mergedBy(
+                        greatest ? Reduction.MAX_BY_KEY : Reduction.MIN_BY_KEY,
+                        Ordering.key(storedOrder, greatest),
+                        Primitive.FIRST);
     }
 
     static Term asCount(Term count) {

@@ -5,14 +5,16 @@ import dev.freshet.function.AggregateFunction;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.function.DoubleFunction;
 
 /** Distinct counts. In a query all are exact. Only a stored state of uniq is an estimate, which keeps it bounded. */
 public final class DistinctAggregates {
@@ -21,19 +23,20 @@ public final class DistinctAggregates {
 
     private DistinctAggregates() {}
 
-    public static void declare(Functions.Registry table) {
-        JavaFunction mix = table.java("mix", Long.class, List.of(Long.class), a -> mix((Long) a[0]));
+    static void declare(Functions.Registry table) {
+        JavaFunction mix =
+                table.register(JavaFunction.of("mix", Long.class, List.of(Long.class), a -> mix((Long) a[0])));
         table.aggregate("uniqExact")
-                .takes(1, ScalarFunction.MANY)
+                .takesAtLeast(1)
                 .isNeverNull()
                 .is(call -> call.needsState()
                         ? Aggregation.of(
-                                Accumulator.collecting(value(call), true, "list_distinct($1)"),
+                                Accumulator.collecting(Reduction.SET, value(call), Primitive.of("list_distinct($1)")),
                                 values -> Term.cast(Types.UINT64, "len(%s)", values))
                         : exact(call));
         for (String name : List.of("uniq", "uniqCombined", "uniqCombined64", "uniqHLL12", "uniqTheta")) {
             table.aggregate(name)
-                    .takes(1, ScalarFunction.MANY)
+                    .takesAtLeast(1)
                     .takesParameters()
                     .isNeverNull()
                     .is(call -> call.needsState() ? sketch(hash(value(call), mix)) : exact(call));
@@ -58,27 +61,22 @@ public final class DistinctAggregates {
         return (z ^ (z >>> 31)) >>> 32;
     }
 
-    /**
-     * SQL for the smallest elements of the list {@code $1}, in order. Each element {@code x} has a share from 0 to 1 that is
+    /** The smallest elements of the list {@code $1}, in order. Each element {@code x} has a share from 0 to 1 that is
      * spread evenly, so most can be dropped before the slow steps. If too few are left, as with many duplicates, more are taken.
      */
-    static String smallest(String prepare, String share, int count) {
-        StringBuilder sql = new StringBuilder(
-                "list_sort(CASE WHEN len($1) <= %d THEN %s".formatted(count, prepare.formatted("$1")));
-        for (double margin : new double[] {1.25, 20}) {
-            String few =
-                    prepare.formatted("list_filter($1, lambda x: %s < %s / len($1))".formatted(share, margin * count));
-            sql.append(" WHEN len(%s) >= %d THEN %s".formatted(few, count, few));
-        }
-        return sql.append(" ELSE %s END)[1:%d]".formatted(prepare.formatted("$1"), count))
-                .toString();
+    static Primitive smallest(String prepare, String share, int count) {
+        Primitive all = Primitive.of(prepare, Primitive.FIRST);
+        DoubleFunction<Primitive> few = margin -> Primitive.of(
+                prepare,
+                Primitive.of("list_filter($1, lambda x: %s < %s / len($1))", Primitive.of(share), margin * count));
+        return Primitive.of(
+                "array_slice(list_sort(CASE WHEN len($1) <= %1 THEN %2 WHEN len(%3) >= %1 THEN %3 WHEN len(%4) >= %1 THEN %4 ELSE %2 END), 1, %1)",
+                count, all, few.apply(1.25), few.apply(20));
     }
 
     private static Term value(AggregateFunction.Call call) {
         Invocation arguments = call.arguments();
-        return arguments.size() == 1
-                ? arguments.get(0)
-                : arguments.call("tuple", arguments.arguments().toArray(Term[]::new));
+        return arguments.size() == 1 ? arguments.get(0) : arguments.call("tuple", arguments.arguments());
     }
 
     private static Aggregation exact(AggregateFunction.Call call) {
@@ -90,14 +88,13 @@ public final class DistinctAggregates {
      */
     private static Aggregation sketch(Term hash) {
         return Aggregation.of(
-                Accumulator.collecting(hash, true, smallest("list_distinct(%s)", "x / 4294967296", HASHES_KEPT)),
+                Accumulator.collecting(
+                        Reduction.SET, hash, smallest("list_distinct(%s)", "x / 4294967296", HASHES_KEPT)),
                 hashes -> Term.cast(
                         Types.UINT64,
-                        "CASE WHEN len(%s) < %s THEN len(%s) ELSE -4294967296 * ln(1 - %s / %s[-1]::DOUBLE) END",
+                        "CASE WHEN len(%1) < %2 THEN len(%1) ELSE -4294967296 * ln(1 - %3 / %1[-1]::DOUBLE) END",
                         hashes,
                         HASHES_KEPT,
-                        hashes,
-                        HASHES_KEPT - 1,
-                        hashes));
+                        HASHES_KEPT - 1));
     }
 }

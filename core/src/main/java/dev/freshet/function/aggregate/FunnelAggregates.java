@@ -1,7 +1,6 @@
 package dev.freshet.function.aggregate;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
@@ -11,6 +10,9 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -28,25 +30,25 @@ public final class FunnelAggregates {
 
     private FunnelAggregates() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.aggregate("retention")
                 .takes(2, MAX_STEPS)
                 .isNeverNull()
                 .is(call -> Aggregation.of(
-                        IntStream.range(0, call.arguments().size())
-                                .mapToObj(i -> Accumulator.max(Term.condition(
-                                        "%s", call.arguments().truth(i).test())))
-                                .toList(),
+                        call.arguments()
+                                .each(i -> Accumulator.max(
+                                        Term.condition(call.arguments().truth(i).test()))),
                         seen -> Term.of(
                                 new Type.Array(Types.UINT8),
+                                "[%s]",
                                 seen.stream()
-                                        .map(step -> "coalesce(%s & %s, 0::UTINYINT)".formatted(seen.get(0), step))
-                                        .collect(joining(", ", "[", "]")))));
-        JavaFunction depth = table.java(
+                                        .map(step -> Primitive.of("coalesce($1 & %s, 0::UTINYINT)", step))
+                                        .toList())));
+        JavaFunction depth = table.register(JavaFunction.of(
                 "funnel",
                 Long.class,
                 List.of(String.class, Long.class, Long.class),
-                a -> depth((String) a[0], (Long) a[1], (Long) a[2]));
+                a -> depth((String) a[0], (Long) a[1], (Long) a[2])));
         table.aggregate("windowFunnel")
                 .takes(2, MAX_STEPS + 1)
                 .takesParameters()
@@ -71,24 +73,21 @@ public final class FunnelAggregates {
                         type -> Types.isInteger(type) || Types.isDate(type) || type instanceof Type.DateTime,
                         "an integer, a Date or a DateTime"),
                 Types.INT64);
-        Term steps = Term.cast(
-                Types.INT64,
-                IntStream.range(1, arguments.size())
-                        .mapToObj(i -> "CASE WHEN %s THEN %d::BIGINT ELSE 0 END"
-                                .formatted(arguments.truth(i).test(), 1L << (i - 1)))
-                        .collect(joining(" + ")));
-        Accumulator events = Accumulator.collecting(arguments.call("tuple", time, steps), false, "$1")
-                .inOrder();
-        String options = parameters.constantLong(0) + "::BIGINT, "
-                + (modes | (long) (arguments.size() - 1) << MODES.size()) + "::BIGINT";
+        List<Primitive> bits = IntStream.range(1, arguments.size())
+                .mapToObj(i -> Primitive.of(
+                        "CASE WHEN %s THEN %s::BIGINT ELSE 0 END",
+                        arguments.truth(i).test(), 1L << (i - 1)))
+                .toList();
+        Term steps = Term.cast(Types.INT64, Operator.ADD.of(bits));
+        Accumulator events =
+                Accumulator.collecting(Reduction.LIST, arguments.call("tuple", time, steps), Primitive.FIRST);
+        Term window = Term.constant(Types.INT64, parameters.constantLong(0));
+        Term options = Term.constant(Types.INT64, modes | (long) (arguments.size() - 1) << MODES.size());
+        String text =
+                "coalesce(array_to_string(list_transform(list_sort($1), lambda e: e.f1 || ' ' || e.f2), ' '), '')";
         return Aggregation.of(
-                isOn(modes, "strict_order") ? events : events.onlyIf(Term.condition("%s", steps.test())),
-                list -> Term.cast(
-                        Types.UINT8,
-                        "%s(coalesce(array_to_string(list_transform(list_sort(%s), lambda e: e.f1 || ' ' || e.f2), ' '), ''), %s)",
-                        depth.name(),
-                        list,
-                        options));
+                isOn(modes, "strict_order") ? events : events.onlyIf(Term.condition(steps.test())),
+                list -> depth.on(Types.UINT8, Primitive.of(text), window, options));
     }
 
     private static boolean isOn(long options, String mode) {

@@ -1,7 +1,6 @@
 package dev.freshet.function.aggregate;
 
 import static dev.freshet.error.ErrorCode.PARAMETER_OUT_OF_BOUND;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
@@ -9,31 +8,29 @@ import dev.freshet.function.AggregateFunction;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.TimeConversions;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /** Quantiles. In a query all are exact. Only a stored state of one that is not called Exact is a sample, which keeps it bounded. */
 public final class QuantileAggregates {
     /** The standard error in rank is at most half over the root of this, 0.28%, however often states were merged. */
     private static final int SAMPLE_SIZE = 32_768;
 
-    /** How a level picks among n sorted values. */
+    /** How a level, {@code %1}, picks a place in the sorted list v. */
     private enum Rule {
         INTERPOLATE(""),
-        EXACT("least(floor(LEVEL * len(v))::BIGINT + 1, len(v))"),
-        LOW("CASE WHEN LEVEL = 0.5 THEN (len(v) + 1) // 2 ELSE least(floor(LEVEL * len(v))::BIGINT + 1, len(v)) END"),
-        NEAREST("greatest(ceil(LEVEL * len(v))::BIGINT, 1)");
+        EXACT("least(floor(%1 * len(v))::BIGINT + 1, len(v))"),
+        LOW("CASE WHEN %1 = 0.5 THEN (len(v) + 1) // 2 ELSE least(floor(%1 * len(v))::BIGINT + 1, len(v)) END"),
+        NEAREST("greatest(ceil(%1 * len(v))::BIGINT, 1)");
 
         private final String place;
 
@@ -46,7 +43,7 @@ public final class QuantileAggregates {
 
     private QuantileAggregates() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         Map.of(
                         "",
                         new Family(Rule.INTERPOLATE, false, false),
@@ -79,39 +76,33 @@ public final class QuantileAggregates {
                             .takesParameters()
                             .isNeverNull()
                             .is(call -> {
-                                call.parameters().requireCount(1, ScalarFunction.MANY);
-                                return quantiles(
-                                        call,
-                                        family,
-                                        levels(call),
-                                        values -> Term.of(
-                                                new Type.Array(values.get(0).type()),
-                                                values.stream()
-                                                        .map(value -> "coalesce(%s, %s)"
-                                                                .formatted(
-                                                                        value,
-                                                                        family.exact()
-                                                                                ? Term.defaultOf(value.type())
-                                                                                : AggregateFunction.nanOrDefault(
-                                                                                        value.type())))
-                                                        .collect(joining(", ", "[", "]"))));
+                                call.parameters().requireCount(1, Integer.MAX_VALUE);
+                                return quantiles(call, family, levels(call), values -> array(family, values));
                             });
                 });
     }
 
+    private static Term array(Family family, List<Term> values) {
+        Type type = values.get(0).type();
+        Term ifEmpty = family.exact() ? Term.defaultOf(type) : AggregateFunction.nanOrDefault(type);
+        return Term.of(
+                new Type.Array(type),
+                "[%s]",
+                values.stream()
+                        .map(value -> Primitive.call("coalesce", value, ifEmpty))
+                        .toList());
+    }
+
     private static List<Double> levels(AggregateFunction.Call call) {
         Invocation parameters = call.parameters();
-        return IntStream.range(0, parameters.size())
-                .mapToObj(i -> {
-                    if (parameters.constant(i) instanceof Number level
-                            && level.doubleValue() >= 0
-                            && level.doubleValue() <= 1) {
-                        return level.doubleValue();
-                    }
-                    throw new QueryException(
-                            PARAMETER_OUT_OF_BOUND, "The level of a quantile must be a number from 0 to 1");
-                })
-                .toList();
+        return parameters.each(i -> {
+            if (parameters.constant(i) instanceof Number level
+                    && level.doubleValue() >= 0
+                    && level.doubleValue() <= 1) {
+                return level.doubleValue();
+            }
+            throw new QueryException(PARAMETER_OUT_OF_BOUND, "The level of a quantile must be a number from 0 to 1");
+        });
     }
 
     private static Aggregation quantiles(
@@ -127,52 +118,43 @@ public final class QuantileAggregates {
         boolean sampled = call.needsState() && !family.exact();
         // Each value draws a random priority, and those with the lowest stay: merged samples are then a sample of the
         // whole.
+        Primitive sample = Primitive.of(
+                "CASE WHEN len($1) > %s THEN %s ELSE $1 END",
+                SAMPLE_SIZE, DistinctAggregates.smallest("%s", "x.f1", SAMPLE_SIZE));
         Accumulator accumulator = sampled
                 ? Accumulator.collecting(
-                        Term.of(
-                                new Type.Tuple(List.of(Types.FLOAT32, own)),
-                                SqlLiterals.struct(List.of("random()::FLOAT", value))),
-                        false,
-                        "CASE WHEN len($1) > %d THEN %s ELSE $1 END"
-                                .formatted(SAMPLE_SIZE, DistinctAggregates.smallest("%s", "x.f1", SAMPLE_SIZE)))
-                : Accumulator.collecting(value, false, "$1");
+                        Reduction.BAG, Term.tuple(List.of(Term.cast(Types.FLOAT32, "random()"), value)), sample)
+                : Accumulator.collecting(Reduction.BAG, value, Primitive.FIRST);
         return Aggregation.of(
                 Types.isFloat(own) ? accumulator.onlyIf(Term.condition("NOT isnan(%s)", value)) : accumulator, kept -> {
                     Term picked = result.apply(levels.stream()
-                            .map(level -> pick(family.rule(), "'" + level + "'::DOUBLE", own, type))
+                            .map(level -> pick(family.rule(), Term.constant(Types.FLOAT64, level), own, type))
                             .toList());
                     return Term.of(
                             picked.type(),
-                            "list_transform([list_sort(%s)], lambda v: %s)[1]",
-                            sampled ? "list_transform(" + kept + ", lambda e: e.f2)" : kept,
+                            "let(v, list_sort(%s), %s)",
+                            sampled ? Primitive.of("list_transform(%s, lambda e: e.f2)", kept) : kept,
                             picked);
                 });
     }
 
     /** One quantile of the sorted list v, or NULL if that is empty. */
-    private static Term pick(Rule rule, String level, Type own, Type type) {
+    private static Term pick(Rule rule, Term level, Type own, Type type) {
         if (rule != Rule.INTERPOLATE) {
-            Term value = Term.of(own.orNull(), "v[%s]", rule.place.replace("LEVEL", level));
+            Term value = Term.of(own.orNull(), "v[%s]", Primitive.of(rule.place, level));
             return Casts.to(value, type.orNull()).as(type);
         }
-        String index = "(%s * (len(v) - 1))".formatted(level);
-        String below = "floor(%s)::BIGINT".formatted(index);
-        UnaryOperator<String> at = place -> ticks(Term.of(own, "v[%s]", place)) + "::DOUBLE";
-        String mixed = "(CASE WHEN %s = len(v) - 1 THEN %s ELSE %s * (%s + 1 - %s) + %s * (%s - %s) END)"
-                .formatted(
-                        below,
-                        at.apply("-1"),
-                        at.apply(below + " + 1"),
-                        below,
-                        index,
-                        at.apply(below + " + 2"),
-                        index,
-                        below);
+        Primitive index = Primitive.of("%s * (len(v) - 1)", level);
+        Primitive below = Primitive.of("floor(%s)::BIGINT", index);
+        Function<String, Primitive> at = element -> Primitive.of("%s::DOUBLE", ticks(Term.of(own, element, below)));
+        Primitive mixed = Primitive.of(
+                "CASE WHEN %1 = len(v) - 1 THEN %3 ELSE %4 * (%1 + 1 - %2) + %5 * (%2 - %1) END",
+                below, index, at.apply("v[-1]"), at.apply("v[%s + 1]"), at.apply("v[%s + 2]"));
         if (type instanceof Type.Decimal decimal) {
-            return NumberConversions.fromUnscaled("trunc(" + mixed + ")::HUGEINT", decimal);
+            return NumberConversions.fromUnscaled(Primitive.of("trunc(%s)::HUGEINT", mixed), decimal);
         }
         if (type instanceof Type.Moment moment) {
-            return TimeConversions.fromTicks("trunc(" + mixed + ")::BIGINT", moment);
+            return TimeConversions.fromTicks(Primitive.of("trunc(%s)::BIGINT", mixed), moment);
         }
         return Types.isDate(type)
                 ? Term.of(type, "(DATE '1970-01-01' + trunc(%s)::INTEGER)", mixed)
@@ -180,13 +162,13 @@ public final class QuantileAggregates {
     }
 
     /** The value as a number of its type's smallest steps. */
-    private static String ticks(Term value) {
+    private static Primitive ticks(Term value) {
         if (value.type() instanceof Type.Decimal decimal) {
             return NumberConversions.unscaled(value, decimal.scale());
         }
         if (value.type() instanceof Type.Moment moment) {
             return TimeConversions.ticks(value, moment.precision());
         }
-        return Types.isDate(value.type()) ? TimeConversions.toNumber(value).sql() : value.sql();
+        return Types.isDate(value.type()) ? TimeConversions.toNumber(value).value() : value.value();
     }
 }

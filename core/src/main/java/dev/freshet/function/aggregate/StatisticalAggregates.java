@@ -1,118 +1,90 @@
 package dev.freshet.function.aggregate;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.AggregateFunction;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
 
 /** Variance and its relatives. Like ClickHouse's, they come from sums of powers; the -Stable forms lose less to rounding. */
 public final class StatisticalAggregates {
     private StatisticalAggregates() {}
 
-    public static void declare(Functions.Registry table) {
-        for (int lost = 0; lost <= 1; lost++) {
-            String kind = lost == 0 ? "Pop" : "Samp";
-            int freedom = lost;
-            table.aggregate("var" + kind)
-                    .anyCase("var_" + kind)
-                    .isNanWhenEmpty()
-                    .is(call -> variance(call, freedom, "%s"));
-            table.aggregate("stddev" + kind)
-                    .anyCase("stddev_" + kind)
-                    .isNanWhenEmpty()
-                    .is(call -> variance(call, freedom, "sqrt(%s)"));
-            table.aggregate("covar" + kind)
-                    .anyCase("covar_" + kind)
-                    .takes(2, 2)
-                    .isNanWhenEmpty()
-                    .is(call -> moments(
-                            call,
-                            sums -> fromEnough(
-                                    sums,
-                                    freedom,
-                                    "%s / (%s - %d)".formatted(centred(sums, 3, 1, 2), sums.get(0), freedom)),
-                            "x",
-                            "y",
-                            "x * y"));
-            for (String name : List.of("var", "stddev")) {
-                table.aggregate(name + kind + "Stable")
-                        .isNanWhenEmpty()
-                        .is(call -> call.needsState()
-                                ? variance(call, freedom, name.equals("var") ? "%s" : "sqrt(%s)")
-                                : Aggregation.of(
-                                        Accumulator.folding(
-                                                name + "_" + kind.toLowerCase(Locale.ROOT),
-                                                Casts.to(call.arguments().number(0), Types.FLOAT64)),
-                                        result -> result));
-            }
-        }
+    static void declare(Functions.Registry table) {
+        declare(table, "Pop", 0, Reduction.VAR_POP, Reduction.STDDEV_POP);
+        declare(table, "Samp", 1, Reduction.VAR_SAMP, Reduction.STDDEV_SAMP);
         table.aggregate("corr")
                 .anyCase()
-                .takes(2, 2)
+                .takes(2)
                 .isNanWhenEmpty()
                 .is(call -> moments(
                         call,
-                        sums -> "%s / sqrt(%s * %s)"
-                                .formatted(centred(sums, 3, 1, 2), centred(sums, 4, 1, 1), centred(sums, 5, 2, 2)),
-                        "x",
-                        "y",
-                        "x * y",
-                        "x * x",
-                        "y * y"));
+                        Primitive.of("%s / sqrt(%s * %s)", centred(3, 1, 2), centred(4, 1, 1), centred(5, 2, 2)),
+                        "%1",
+                        "%2",
+                        "%1 * %2",
+                        "%1 * %1",
+                        "%2 * %2"));
     }
 
-    private static Aggregation variance(AggregateFunction.Call call, int freedom, String outer) {
-        return moments(
-                call,
-                sums -> outer.formatted(fromEnough(
-                        sums,
-                        freedom,
-                        "greatest(%s / (%s - %d), 0)".formatted(centred(sums, 2, 1, 1), sums.get(0), freedom))),
-                "x",
-                "x * x");
+    /** @param lost is the number of degrees of freedom that the estimate loses */
+    private static void declare(
+            Functions.Registry table, String kind, int lost, Reduction stableVariance, Reduction stableDeviation) {
+        Primitive variance = fromEnough(lost, Primitive.of("greatest(%s / ($1 - %s), 0)", centred(2, 1, 1), lost));
+        declareSpread(table, "var", kind, variance, stableVariance);
+        declareSpread(table, "stddev", kind, Primitive.call("sqrt", variance), stableDeviation);
+        Primitive covariance = fromEnough(lost, Primitive.of("%s / ($1 - %s)", centred(3, 1, 2), lost));
+        table.aggregate("covar" + kind)
+                .anyCase("covar_" + kind)
+                .takes(2)
+                .isNanWhenEmpty()
+                .is(call -> moments(call, covariance, "%1", "%2", "%1 * %2"));
+    }
+
+    private static void declareSpread(
+            Functions.Registry table, String name, String kind, Primitive finish, Reduction stable) {
+        Function<AggregateFunction.Call, Aggregation> fromSums = call -> moments(call, finish, "%1", "%1 * %1");
+        table.aggregate(name + kind).anyCase(name + "_" + kind).isNanWhenEmpty().is(fromSums);
+        table.aggregate(name + kind + "Stable")
+                .isNanWhenEmpty()
+                .is(call -> call.needsState()
+                        ? fromSums.apply(call)
+                        : Aggregation.of(
+                                Accumulator.folding(
+                                        stable, Casts.to(call.arguments().number(0), Types.FLOAT64)),
+                                result -> result));
     }
 
     /** One value is too few for a sample, which gives nan. Only no value at all gives NULL. */
-    private static String fromEnough(List<Term> sums, int freedom, String value) {
-        return "CASE WHEN %1$s > %2$d THEN %3$s WHEN %1$s > 0 THEN 'nan'::DOUBLE END"
-                .formatted(sums.get(0), freedom, value);
+    private static Primitive fromEnough(int lost, Primitive value) {
+        return Primitive.of("CASE WHEN $1 > %s THEN %s WHEN $1 > 0 THEN 'nan'::DOUBLE END", lost, value);
     }
 
-    private static String centred(List<Term> sums, int product, int left, int right) {
-        return "(%s - %s * %s / %s)".formatted(sums.get(product), sums.get(left), sums.get(right), sums.get(0));
+    /** The sum of the products of two deviations from the mean, given the places of three accumulators. */
+    private static Primitive centred(int product, int left, int right) {
+        IntFunction<Primitive> sum = place -> new Primitive.Argument(place, false);
+        return Primitive.of("%s - %s * %s / $1", sum.apply(product), sum.apply(left), sum.apply(right));
     }
 
-    /** The accumulators are the count, then the sum of each product of the arguments x and y. */
-    private static Aggregation moments(
-            AggregateFunction.Call call, Function<List<Term>, String> finish, String... products) {
+    /** The accumulators are the count, and then the sum of each product, which is a pattern on the arguments. */
+    private static Aggregation moments(AggregateFunction.Call call, Primitive finish, String... products) {
         Invocation arguments = call.arguments();
-        List<Term> values = IntStream.range(0, arguments.size())
-                .mapToObj(i -> Casts.to(arguments.number(i), Types.FLOAT64))
-                .toList();
+        List<Term> values = arguments.each(i -> Casts.to(arguments.number(i), Types.FLOAT64));
         List<Accumulator> parts = new ArrayList<>(List.of(Accumulator.count(List.of(values.get(0)))));
         for (String product : products) {
-            parts.add(Accumulator.sum(Term.of(
-                    Types.FLOAT64,
-                    Pattern.compile(" \\* ")
-                            .splitAsStream(product)
-                            .map(factor ->
-                                    values.get(factor.equals("x") ? 0 : 1).sql())
-                            .collect(joining(" * ", "(", ")")))));
+            parts.add(Accumulator.sum(Term.of(Types.FLOAT64, product, values.toArray())));
         }
         Type type = arguments.types().stream().allMatch(Types.FLOAT32::equals) ? Types.FLOAT32 : Types.FLOAT64;
-        return Aggregation.of(parts, sums -> Term.cast(type, finish.apply(sums)));
+        return new Aggregation(parts, Term.cast(type, finish));
     }
 }

@@ -8,6 +8,7 @@ import dev.freshet.function.Aggregation;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
@@ -21,21 +22,14 @@ import java.util.stream.Stream;
 
 /** The functions that exist only with OVER. lagInFrame and leadInFrame are lag and lead, kept within the frame by the analyzer. */
 public final class WindowFunctions {
-    private static final Map<String, String> RANKS = Map.of(
-            "row_number",
-            "row_number",
-            "rank",
-            "rank",
-            "dense_rank",
-            "dense_rank",
-            "denserank",
-            "dense_rank",
-            "percent_rank",
-            "percent_rank",
-            "percentrank",
-            "percent_rank",
-            "cume_dist",
-            "cume_dist");
+    private static final Map<String, Reduction> RANKS = Map.of(
+            "row_number", Reduction.ROW_NUMBER,
+            "rank", Reduction.RANK,
+            "dense_rank", Reduction.DENSE_RANK,
+            "denserank", Reduction.DENSE_RANK,
+            "percent_rank", Reduction.PERCENT_RANK,
+            "percentrank", Reduction.PERCENT_RANK,
+            "cume_dist", Reduction.CUME_DIST);
     private static final Set<String> OTHERS = Set.of("ntile", "nth_value", "lag", "lead", "laginframe", "leadinframe");
 
     private WindowFunctions() {}
@@ -51,30 +45,34 @@ public final class WindowFunctions {
 
     public static Aggregation bind(Invocation call) {
         String name = call.name().toLowerCase(Locale.ROOT).replace("inframe", "");
-        String rank = RANKS.get(name);
+        Reduction rank = RANKS.get(name);
         if (rank != null) {
             call.requireCount(0, 0);
-            boolean share = rank.equals("percent_rank") || rank.equals("cume_dist");
+            boolean share = rank == Reduction.PERCENT_RANK || rank == Reduction.CUME_DIST;
             return Aggregation.of(
-                    window(share ? Types.FLOAT64 : Types.INT64, rank + "()", List.of()),
+                    Accumulator.of(rank, share ? Types.FLOAT64 : Types.INT64, List.of()),
                     value -> share ? value : BasicAggregates.asCount(value));
         }
         if (name.equals("ntile")) {
             call.requireCount(1, 1);
             return Aggregation.of(
-                    window(Types.INT64, "ntile(" + positive(call, 0) + ")", List.of()), BasicAggregates::asCount);
+                    Accumulator.of(Reduction.NTILE, Types.INT64, List.of(positive(call, 0))), BasicAggregates::asCount);
         }
         Type type = call.size() == 0 ? Types.NOTHING : call.type(0).plain();
         if (name.equals("nth_value")) {
             call.requireCount(2, 2);
             return Aggregation.of(
-                    window(type, "nth_value($1, " + positive(call, 1) + ")", List.of(call.get(0))),
+                    Accumulator.of(Reduction.NTH_VALUE, type, List.of(call.get(0), positive(call, 1))),
                     value -> Term.of(type, "coalesce(%s, %s)", value, Term.defaultOf(type)));
         }
         call.requireCount(1, 3);
         Term offset = call.size() > 1 ? Casts.to(call.integer(1), Types.INT64) : Term.constant(Types.INT64, 1L);
         return Aggregation.of(
-                window(type, name + "($1, $2, $3)", List.of(call.get(0), offset, fallback(call))), value -> value);
+                Accumulator.of(
+                        name.equals("lag") ? Reduction.LAG : Reduction.LEAD,
+                        type,
+                        List.of(call.get(0), offset, fallback(call))),
+                value -> value);
     }
 
     /** What lag and lead give when there is no such row. */
@@ -83,7 +81,7 @@ public final class WindowFunctions {
         if (call.size() < 3) {
             return Term.defaultOf(type);
         }
-        if (!SqlTypes.of(Supertypes.of(List.of(type, call.type(2)))).equals(SqlTypes.of(type))
+        if (!SqlTypes.areSame(Supertypes.of(List.of(type, call.type(2))), type)
                 || (call.type(2).isNullable() && !type.isNullable())) {
             throw new QueryException(
                     BAD_ARGUMENTS,
@@ -92,15 +90,11 @@ public final class WindowFunctions {
         return Casts.to(call.get(2), type);
     }
 
-    private static long positive(Invocation call, int index) {
+    private static Term positive(Invocation call, int index) {
         long value = call.constantLong(index);
         if (value < 1) {
             throw new QueryException(BAD_ARGUMENTS, "The number in " + call.name() + " must be at least 1");
         }
-        return value;
-    }
-
-    private static Accumulator window(Type type, String call, List<Term> inputs) {
-        return new Accumulator(Accumulator.Kind.OTHER, type, call, inputs, false, null, "$1", "", "$1");
+        return Term.constant(Types.INT64, value);
     }
 }

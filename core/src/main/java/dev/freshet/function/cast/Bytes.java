@@ -1,27 +1,20 @@
 package dev.freshet.function.cast;
 
-import dev.freshet.function.Functions;
-import dev.freshet.function.Invocation;
 import dev.freshet.function.primitive.Constant;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * SQL for strings that are not UTF-8 text, which DuckDB holds in the form of {@link EngineStrings}. DuckDB's functions
+/** Terms for strings that are not UTF-8 text, which DuckDB holds in the form of {@link EngineStrings}. DuckDB's functions
  * would see that form and not the value, so such a string is first spread: each byte that needs it becomes one
  * character from a private range. The function runs on that text, and its results are gathered into bytes again.
  */
@@ -33,49 +26,35 @@ public final class Bytes {
         CHARACTER
     }
 
-    /** A raw mark in a statement shows a constant that is not text, so tests for the mark spell it by its number. */
-    private static final String MARK = "chr(" + Character.MAX_CODE_POINT + ")";
+    /** The character that ends a string which is not stored as itself. */
+    public static final Primitive MARK = Primitive.call("chr", Character.MAX_CODE_POINT);
 
     /** The character that stands for the byte 0. Real characters from here on are spread as their bytes. */
     private static final int FIRST_STAND_IN = 0x10FE00;
 
+    static final List<JavaFunction> CALLBACKS = List.of(
+            JavaFunction.ofText("spread_byte", text -> spread(text, Unit.BYTE)),
+            JavaFunction.ofText("spread_character", text -> spread(text, Unit.CHARACTER)),
+            JavaFunction.ofText("gather", Bytes::gather),
+            JavaFunction.ofText("from_hex", hex -> ByteStrings.of(HexFormat.of().parseHex(hex))));
+
     private Bytes() {}
 
-    public static void declare(Functions.Registry table) {
-        List<Class<?>> text = List.of(String.class);
-        table.java("spread_byte", String.class, text, a -> spread((String) a[0], Unit.BYTE));
-        table.java("spread_character", String.class, text, a -> spread((String) a[0], Unit.CHARACTER));
-        table.java("gather", String.class, text, a -> gather((String) a[0]));
-        table.java(
-                "from_hex",
-                String.class,
-                text,
-                a -> ByteStrings.of(HexFormat.of().parseHex((String) a[0])));
-    }
-
-    /** Whether evaluating this SQL may give a string that is not text, even if its arguments are. Only Java makes one. */
-    public static boolean mayMakeBytes(String sql) {
-        return sql.contains(JavaFunction.PREFIX);
-    }
-
-    /** SQL for a BOOLEAN: whether any string in the value is not stored as itself. */
-    public static String test(Term value) {
+    /** Whether any string in the value is not stored as itself. */
+    public static Primitive test(Term value) {
         return Types.isString(value.type())
-                ? "suffix(%s, %s)".formatted(value, MARK)
-                : "contains(CAST(%s AS VARCHAR), %s)".formatted(value, MARK);
+                ? Primitive.of("suffix(%s, %s)", value, MARK)
+                : Primitive.of("contains(CAST(%s AS VARCHAR), %s)", value, MARK);
     }
 
     /** A string's bytes, as a BLOB. */
     public static Term toBlob(Term string) {
         return string.let(x -> Term.of(
                         x.type(),
-                        "(CASE WHEN %s THEN encode(left(split_part(%s, %s, 1), -1)) || unhex(rtrim(split_part(%s, %s, 2))) ELSE encode(%s) END)",
+                        "CASE WHEN %1 THEN encode(left(split_part(%2, %3, 1), -1)) || unhex(rtrim(split_part(%2, %3, 2))) ELSE encode(%2) END",
                         test(x),
                         x,
-                        MARK,
-                        x,
-                        MARK,
-                        x))
+                        MARK))
                 .keepingNull();
     }
 
@@ -84,36 +63,30 @@ public final class Bytes {
         // TRY(decode(..)) would cost an exception for each value that is not text.
         return blob.let(x -> Term.of(
                         x.type(),
-                        "(CASE WHEN strlen(decode(%s, 'ignore')) = octet_length(%s) THEN %s ELSE freshet_from_hex(hex(%s)) END)",
+                        "CASE WHEN strlen(decode(%1, 'ignore')) = octet_length(%1) THEN %2 ELSE freshet_from_hex(hex(%1)) END",
                         x,
-                        x,
-                        fromText(Term.of(x.type(), "decode(%s)", x)),
-                        x))
+                        fromText(Term.of(x.type(), "decode(%s)", x))))
                 .keepingNull();
     }
 
     /** The string for a VARCHAR from outside, such as a Parquet file's, which may contain the mark. */
     public static Term fromText(Term text) {
         return text.let(x -> Term.of(
-                        x.type(),
-                        "(CASE WHEN contains(%s, %s) THEN freshet_from_hex(hex(%s)) ELSE %s END)",
-                        x,
-                        MARK,
-                        x,
-                        x))
+                        x.type(), "CASE WHEN contains(%1, %2) THEN freshet_from_hex(hex(%1)) ELSE %1 END", x, MARK))
                 .keepingNull();
     }
 
     /** A value that DuckDB took from a JSON document, where an escape may have spelled the mark. */
     public static Term fromJson(Term document, Term value) {
         return Types.holdsStrings(value.type())
-                ? value.let(x -> unless(x, "contains(%s, '\\u')".formatted(document), mapStrings(x, Bytes::fromText)))
+                ? value.let(
+                        x -> unless(x, Primitive.of("contains(%s, '\\u')", document), mapStrings(x, Bytes::fromText)))
                 : value;
     }
 
     /** The reverse of {@link #fromText}, for a string that is known to be valid UTF-8. */
     public static Term toText(Term string) {
-        return string.let(x -> Term.of(x.type(), "(CASE WHEN %s THEN decode(%s) ELSE %s END)", test(x), toBlob(x), x))
+        return string.let(x -> Term.of(x.type(), "CASE WHEN %s THEN decode(%s) ELSE %s END", test(x), toBlob(x), x))
                 .keepingNull();
     }
 
@@ -127,35 +100,18 @@ public final class Bytes {
             return change.apply(value).as(type);
         }
         if (SqlTypes.layout(type) instanceof Type.Array array) {
-            return Term.of(
-                    type, "list_transform(%s, lambda b: %s)", value, mapStrings(Term.of(array.element(), "b"), change));
+            return Composites.map(value, array.element(), "b", element -> mapStrings(element, change))
+                    .as(type);
         }
-        int fields = ((Type.Tuple) SqlTypes.layout(type)).fields().size();
+
         // An aggregate's state over no rows is a NULL struct.
         return value.let(tuple -> Term.of(
                 type,
-                "(CASE WHEN %s IS NOT NULL THEN %s END)",
+                "CASE WHEN %s IS NOT NULL THEN %s END",
                 tuple,
-                SqlLiterals.struct(IntStream.range(0, fields)
-                        .mapToObj(i -> mapStrings(CompositeFunctions.field(tuple, i), change))
+                Primitive.tuple(tuple.fields().stream()
+                        .map(field -> mapStrings(field, change))
                         .toList())));
-    }
-
-    /** Spells a call for any bytes, from a rule that counts and cuts characters. It costs calls into Java. */
-    public static Term spread(Invocation call, Unit unit, Function<Invocation, Term> rule) {
-        List<Term> places = IntStream.range(0, call.size())
-                .mapToObj(i ->
-                        Term.argument(i + 1, call.type(i), spread(call.get(i).constant(), unit)))
-                .toList();
-        Term result = rule.apply(new Invocation(
-                call.name(),
-                places,
-                call.lambda(),
-                call.environment(),
-                index -> call.evaluator().apply(index).map(constant -> spread(constant, unit))));
-        Term spread = result.on(
-                call.arguments().stream().map(term -> spread(term, unit)).toList());
-        return gather(Term.of(result.type(), spread.sql()));
     }
 
     public static Term spread(Term value, Unit unit) {
@@ -165,24 +121,24 @@ public final class Bytes {
                 : mapStrings(
                         value,
                         x -> Term.of(
-                                x.type(), "freshet_spread_%s(%s)", unit.name().toLowerCase(Locale.ROOT), x));
+                                x.type(),
+                                unit == Unit.BYTE ? "freshet_spread_byte(%s)" : "freshet_spread_character(%s)",
+                                x));
     }
 
-    static Term gather(Term spread) {
+    public static Term gather(Term spread) {
         return mapStrings(
                 spread, x -> Term.of(x.type(), "freshet_gather(%s)", x).keepingNull());
     }
 
-    /** The second term where a condition, given as SQL, is true, and the first elsewhere. They have the same value on text. */
-    public static Term unless(Term onText, String condition, Term onBytes) {
-        String choice = "(CASE WHEN %s THEN %s ELSE %s END)";
+    /** The second term where the condition is true, and the first elsewhere. They have the same value on text. */
+    public static Term unless(Term onText, Primitive condition, Term onBytes) {
         return new Term(
                 onText.type(),
-                choice.formatted(condition, onBytes, onText),
-                choice.formatted(condition, onBytes.test(), onText.test()),
+                new Primitive.Case(List.of(condition, onBytes.value(), onText.value())),
+                new Primitive.Case(List.of(condition, onBytes.test(), onText.test())),
                 null,
-                onText.keepsNull() && onBytes.keepsNull(),
-                null);
+                onText.keepsNull() && onBytes.keepsNull());
     }
 
     /** Whether a constant has a string that is not stored as itself, at any depth. */
@@ -192,7 +148,7 @@ public final class Bytes {
                 : value instanceof List<?> parts && parts.stream().anyMatch(Bytes::areIn);
     }
 
-    private static @Nullable Constant spread(@Nullable Constant constant, Unit unit) {
+    public static @Nullable Constant spread(@Nullable Constant constant, Unit unit) {
         return constant == null ? null : new Constant(spreadValue(constant.value(), unit));
     }
 

@@ -2,10 +2,9 @@ package dev.freshet.function.cast;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Functions;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.scalar.JsonFunctions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
@@ -19,41 +18,31 @@ import org.jspecify.annotations.Nullable;
 public final class CastCallbacks {
     private static final Cache<String, Type> TYPES = Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
-    private CastCallbacks() {}
+    private static final List<Class<?>> TWO_LONGS = List.of(Long.class, Long.class);
+    private static final List<Class<?>> TWO_STRINGS = List.of(String.class, String.class);
 
-    public static void declare(Functions.Registry table) {
-        List<Class<?>> twoLongs = List.of(Long.class, Long.class);
-        List<Class<?>> twoStrings = List.of(String.class, String.class);
-        table.java("to_local", Long.class, twoLongs, a -> Zones.toLocal((Long) a[0], (Long) a[1]));
-        table.java("from_local", Long.class, twoLongs, a -> Zones.fromLocal((Long) a[0], (Long) a[1]));
-        table.java("first_at", Long.class, twoLongs, a -> Zones.firstAt((Long) a[0], (Long) a[1]));
-        table.java(
-                "start_of_hours",
-                Long.class,
-                List.of(Long.class, Long.class, Long.class),
-                a -> Zones.startOfHours((Long) a[0], (Long) a[1], (Long) a[2]));
-        table.java(
-                "float32_text", String.class, List.of(Float.class), a -> ValuePrinter.floating((float) (Float) a[0]));
-        table.java(
-                "float64_text",
-                String.class,
-                List.of(Double.class),
-                a -> ValuePrinter.floating((double) (Double) a[0]));
-        table.callbacks.addAll(FieldConversions.READERS);
-        table.java(
-                "quote",
-                String.class,
-                List.of(String.class),
-                a -> Bytes.spread(Quoting.string((String) a[0]), Bytes.Unit.CHARACTER));
-        table.java("cast", String.class, twoStrings, a -> parse(a, Casts::parse));
-        table.java("cast_or_null", String.class, twoStrings, a -> parseOrNull(a, Casts::parse));
-        table.java("parse_or_null", String.class, twoStrings, a -> parseOrNull(a, ValueParser::parse));
-        table.java(
-                "json_valid",
-                Long.class,
-                List.of(String.class),
-                a -> JsonFunctions.isStrictJson((String) a[0]) ? 1L : 0L);
-    }
+    private static final List<JavaFunction> OWN = List.of(
+            JavaFunction.of("to_local", Long.class, TWO_LONGS, a -> Zones.toLocal((Long) a[0], (Long) a[1])),
+            JavaFunction.of("from_local", Long.class, TWO_LONGS, a -> Zones.fromLocal((Long) a[0], (Long) a[1])),
+            JavaFunction.of("first_at", Long.class, TWO_LONGS, a -> Zones.firstAt((Long) a[0], (Long) a[1])),
+            JavaFunction.of(
+                    "start_of_hours",
+                    Long.class,
+                    List.of(Long.class, Long.class, Long.class),
+                    a -> Zones.startOfHours((Long) a[0], (Long) a[1], (Long) a[2])),
+            JavaFunction.of(
+                    "float32_text", String.class, List.of(Float.class), a -> ValuePrinter.floating((Float) a[0])),
+            JavaFunction.of(
+                    "float64_text", String.class, List.of(Double.class), a -> ValuePrinter.floating((Double) a[0])),
+            JavaFunction.ofText("quote", text -> Bytes.spread(Quoting.string(text), Bytes.Unit.CHARACTER)),
+            JavaFunction.of("cast", String.class, TWO_STRINGS, a -> parse(a, Casts::parse)),
+            JavaFunction.of("cast_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, Casts::parse)),
+            JavaFunction.of("parse_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, ValueParser::parse)));
+
+    public static final List<JavaFunction> ALL =
+            Lists.concat(OWN, Lists.concat(FieldConversions.READERS, Bytes.CALLBACKS));
+
+    private CastCallbacks() {}
 
     public static Type type(String name) {
         return TYPES.get(name, Parser::type);

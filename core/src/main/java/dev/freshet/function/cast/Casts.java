@@ -4,15 +4,12 @@ import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.freshet.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.Aggregates;
-import dev.freshet.function.Invocation;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.AggregateStates;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;
@@ -46,7 +43,7 @@ public final class Casts {
             }
         }
         if (from.isNullable() && !target.isNullable()) {
-            String failure = SqlLiterals.failure(
+            Primitive failure = Primitive.failure(
                     CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "Cannot convert NULL to the type " + target);
             return to(Term.of(from.base(), "coalesce(%s, %s)", term, failure), target);
         }
@@ -55,7 +52,7 @@ public final class Casts {
         }
         Term result = betweenBases(term.as(from.base()), target.base());
         return from.isNullable() && !result.keepsNull()
-                ? Term.of(target, "(CASE WHEN %s IS NOT NULL THEN %s END)", term, result)
+                ? Term.of(target, "CASE WHEN %s IS NOT NULL THEN %s END", term, result)
                         .keepingNull()
                 : result.as(target);
     }
@@ -85,10 +82,10 @@ public final class Casts {
         }
         return term.let(value -> Term.of(
                 target,
-                "(CASE WHEN %s IS NULL THEN %s ELSE %s END)",
+                "CASE WHEN %s IS NULL THEN %s ELSE %s END",
                 value,
                 Term.defaultOf(target),
-                to(Term.of(value.type().base(), value.sql()), target)));
+                to(Term.of(value.type().base(), value.value()), target)));
     }
 
     /** The conversions of constants that are done at once, so that errors have a place and ranges can prune. */
@@ -113,7 +110,7 @@ public final class Casts {
         if (to instanceof Type.AggregateState || (from instanceof Type.AggregateState)) {
             if (from instanceof Type.AggregateState left
                     && to instanceof Type.AggregateState right
-                    && Aggregates.sameState(left, right)) {
+                    && AggregateStates.DECLARED.areInterchangeable(left, right)) {
                 return term.as(to);
             }
             throw impossible(from, to);
@@ -145,7 +142,7 @@ public final class Casts {
                             ? given.unit().countOf(wanted.unit())
                             : wanted.unit().countOf(given.unit()))
                     .orElseThrow(() -> impossible(from, to));
-            return Term.of(to, "(%s %s %s)", term, finer ? "*" : "//", factor).keepingNull();
+            return Term.of(to, finer ? "%s * %s" : "%s // %s", term, factor).keepingNull();
         }
         if (to instanceof Type.Interval && Types.isNumber(from)) {
             return NumberConversions.to(term, Types.INT64).as(to);
@@ -191,14 +188,13 @@ public final class Casts {
         if (!Types.isInteger(term.type())) {
             throw impossible(term.type(), to);
         }
-        String numbers = to.members().keySet().stream().map(Object::toString).collect(joining(", "));
+        List<Long> numbers = List.copyOf(to.members().keySet());
         return term.let(value -> Term.cast(
                 to,
-                "CASE WHEN %s IN (%s) THEN %s ELSE %s END",
+                "CASE WHEN %1 IN (%2) THEN %1 ELSE %3 END",
                 value,
                 numbers,
-                value,
-                SqlLiterals.failure(UNKNOWN_ELEMENT_OF_ENUM, to + " has no element ", value.sql())));
+                Primitive.failure(UNKNOWN_ELEMENT_OF_ENUM, to + " has no element ", value)));
     }
 
     private static Term betweenComposites(Term term, Type to) {
@@ -207,26 +203,19 @@ public final class Casts {
         if (to instanceof Type.Mapping
                 && source instanceof Type.Tuple pair
                 && pair.fields().size() == 2) {
-            return term.let(both -> to(
-                    Invocation.internal("CAST", List.of())
-                            .call("arrayZip", CompositeFunctions.field(both, 0), CompositeFunctions.field(both, 1)),
-                    to));
+            return term.let(both -> to(Composites.zip(both.fields()), to));
         }
         if (source instanceof Type.Array left && target instanceof Type.Array right) {
-            Term element = to(Term.of(left.element(), "e"), right.element());
-            return element.sql().equals("e")
-                    ? term.as(to)
-                    : Term.of(to, "list_transform(%s, lambda e: %s)", term, element);
+            return Composites.map(term, left.element(), "e", element -> to(element, right.element()))
+                    .as(to);
         }
         if (source instanceof Type.Tuple left
                 && target instanceof Type.Tuple right
                 && left.fields().size() == right.fields().size()) {
             return term.let(tuple -> Term.of(
                     to,
-                    SqlLiterals.struct(IntStream.range(0, left.fields().size())
-                            .mapToObj(i -> to(
-                                    CompositeFunctions.field(tuple, i),
-                                    right.fields().get(i)))
+                    Primitive.tuple(IntStream.range(0, left.fields().size())
+                            .mapToObj(i -> to(tuple.field(i), right.fields().get(i)))
                             .toList())));
         }
         throw impossible(term.type(), to);

@@ -2,16 +2,16 @@ package dev.freshet.function.cast;
 
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -53,32 +53,25 @@ public final class CheckedCasts {
         Type from = SqlTypes.layout(value.type().base());
         Type to = SqlTypes.layout(target.base());
         if (from instanceof Type.Array source && to instanceof Type.Array array) {
-            Term element = Term.of(source.element(), "c" + depth);
-            Term converted = convert(element, array.element(), depth + 1);
-            return converted.sql().equals(element.sql())
-                    ? value.as(target)
-                    : Term.of(target, "list_transform(%s, lambda %s: %s)", value, element, converted);
+            return Composites.map(
+                            value, source.element(), "c" + depth, each -> convert(each, array.element(), depth + 1))
+                    .as(target);
         }
         if (from instanceof Type.Tuple source
                 && to instanceof Type.Tuple tuple
                 && !tuple.fields().isEmpty()
                 && source.fields().size() == tuple.fields().size()) {
             boolean byName = !tuple.names().isEmpty() && source.names().containsAll(tuple.names());
+            IntUnaryOperator place =
+                    i -> byName ? source.names().indexOf(tuple.names().get(i)) : i;
             return value.as(source)
-                    .let(whole -> Term.of(
-                            target,
-                            SqlLiterals.struct(IntStream.range(0, tuple.fields().size())
-                                    .mapToObj(i -> convert(
-                                            CompositeFunctions.field(
-                                                    whole,
-                                                    byName
-                                                            ? source.names()
-                                                                    .indexOf(tuple.names()
-                                                                            .get(i))
-                                                            : i),
-                                            tuple.fields().get(i),
-                                            depth))
-                                    .toList())));
+                    .let(whole -> Term.tuple(IntStream.range(0, tuple.fields().size())
+                            .mapToObj(i -> convert(
+                                    whole.field(place.applyAsInt(i)),
+                                    tuple.fields().get(i),
+                                    depth))
+                            .toList()))
+                    .as(target);
         }
         // Cutting the binary value of 19.99 gives 19.98, so a float reaches a Decimal by way of its shortest text.
         if ((Types.isString(from) && !Types.isString(to)) || (Types.isFloat(from) && Types.isDecimal(to))) {
@@ -96,25 +89,24 @@ public final class CheckedCasts {
         }
         return value.let(x -> Term.of(
                 value.type(),
-                "(CASE WHEN %s THEN %s ELSE %s END)",
+                "CASE WHEN %s THEN %s ELSE %s END",
                 misfit(x.as(value.type().base()), to).orElseThrow(),
-                SqlLiterals.failure(
+                Primitive.failure(
                         VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
                         "In column %s: the type %s does not have the value ".formatted(Quoting.backQuoted(column), to),
-                        x.sql()),
+                        x),
                 x));
     }
 
     /** A condition that holds for the values that the type does not have, unless it has them all. */
-    private static Optional<String> misfit(Term value, Type to) {
+    private static Optional<Primitive> misfit(Term value, Type to) {
         Type from = value.type();
         if (Types.isTemporal(from) && Types.isTemporal(to)) {
             return Optional.of(timeMisfit(value, to));
         }
         if (Types.isTemporal(from) && Types.isNumber(to)) {
             return misfit(Term.cast(Types.INT64, "trunc(%s)", TimeConversions.toNumber(value)), to)
-                    .map(test ->
-                            "CASE WHEN isfinite(%s) THEN %s ELSE %s IS NOT NULL END".formatted(value, test, value));
+                    .map(test -> Primitive.of("CASE WHEN isfinite(%1) THEN %2 ELSE %1 IS NOT NULL END", value, test));
         }
         if (from instanceof Type.Enumeration || from == Types.IPV4) {
             return Types.isNumber(to)
@@ -125,13 +117,13 @@ public final class CheckedCasts {
             return Optional.empty();
         }
         if (to == Types.BOOL) {
-            return Optional.of(value + " NOT IN (0, 1)");
+            return Optional.of(Primitive.of("NOT %s IN (0, 1)", value));
         }
         if (to instanceof Type.Int || to == Types.IPV4) {
             Type.Int integer = to instanceof Type.Int own ? own : Types.UINT32;
-            Optional<String> outside = outside(value, integer.min(), integer.max());
+            Optional<Primitive> outside = outside(value, integer.min(), integer.max());
             return Types.isFloat(from) || NumberConversions.scale(from) > 0
-                    ? outside.map(test -> "%s OR %s <> trunc(%s)".formatted(test, value, value))
+                    ? outside.map(test -> Primitive.of("%1 OR %2 <> trunc(%2)", test, value))
                     : outside;
         }
         if (to instanceof Type.Decimal decimal) {
@@ -140,8 +132,7 @@ public final class CheckedCasts {
             return outside(value, most.negate(), most);
         }
         if (to.equals(Types.FLOAT32) && from.equals(Types.FLOAT64)) {
-            return Optional.of(
-                    "isfinite(%s) AND abs(%s) > %s::DOUBLE".formatted(value, value, (double) Float.MAX_VALUE));
+            return Optional.of(Primitive.of("isfinite(%1) AND abs(%1) > %2::DOUBLE", value, (double) Float.MAX_VALUE));
         }
         if (!Types.isTemporal(to)) {
             return Optional.empty();
@@ -159,43 +150,46 @@ public final class CheckedCasts {
     }
 
     /** Goes by the number's whole part. */
-    private static Optional<String> outside(Term number, BigInteger least, BigInteger most) {
+    private static Optional<Primitive> outside(Term number, BigInteger least, BigInteger most) {
         Type type = number.type();
         if (Types.isFloat(type)) {
-            return Optional.of("NOT (trunc(%s::DOUBLE) >= '%s'::DOUBLE AND %s::DOUBLE < '%s'::DOUBLE)"
-                    .formatted(number, least, number, most.add(BigInteger.ONE)));
+            return Optional.of(Primitive.of(
+                    "NOT (trunc(%1::DOUBLE) >= %2 AND %1::DOUBLE < %3)",
+                    number, least.doubleValue(), most.add(BigInteger.ONE).doubleValue()));
         }
         Type.Int own = Types.isDecimal(type) ? Types.INT128 : Types.asInt(type);
         if (own.min().compareTo(least) >= 0 && own.max().compareTo(most) <= 0) {
-            return Types.isDecimal(type) ? Optional.of("false") : Optional.empty();
+            return Types.isDecimal(type) ? Optional.of(Primitive.of("false")) : Optional.empty();
         }
-        return Optional.of("%s NOT BETWEEN %s AND %s"
-                .formatted(
-                        Types.isDecimal(type) ? Term.cast(own, "trunc(%s)", number) : number,
-                        Term.constant(own, own.box(least.max(own.min()))),
-                        Term.constant(own, own.box(most.min(own.max())))));
+        return Optional.of(Primitive.of(
+                "NOT %s BETWEEN %s AND %s",
+                Types.isDecimal(type) ? Term.cast(own, "trunc(%s)", number) : number,
+                Term.constant(own, own.box(least.max(own.min()))),
+                Term.constant(own, own.box(most.min(own.max())))));
     }
 
-    private static String timeMisfit(Term value, Type to) {
+    private static Primitive timeMisfit(Term value, Type to) {
         boolean isDate = Types.isDate(value.type());
-        String number;
+        Primitive number;
         long least;
         long most;
         if (to instanceof Type.Moment moment) {
             least = Ranges.firstSecond(moment);
             most = Ranges.lastSecond(moment);
-            String seconds = TimeConversions.ticks(
+            Primitive seconds = TimeConversions.ticks(
                     isDate ? TimeConversions.to(value, new Type.DateTime64(0, moment.zone())) : value, 0);
             // A day that is far out of range has no instant at all.
             number = isDate
-                    ? "CASE WHEN year(%s) BETWEEN 0 AND 9999 THEN %s ELSE %s END".formatted(value, seconds, most + 1)
+                    ? Primitive.of(
+                            "CASE WHEN year(%s) BETWEEN 0 AND 9999 THEN %s ELSE %s END", value, seconds, most + 1)
                     : seconds;
         } else {
-            number = "(%s::DATE - DATE '1970-01-01')".formatted(TimeConversions.local(value));
+            number = Primitive.of("%s::DATE - DATE '1970-01-01'", TimeConversions.local(value));
             least = Ranges.firstDate(to).toEpochDay();
             most = Ranges.lastDate(to).toEpochDay();
         }
-        return "CASE WHEN isfinite(%s) THEN %s NOT BETWEEN %d AND %d ELSE %s IS NOT NULL END"
-                .formatted(value, number, least, most, value);
+        return Primitive.of(
+                "CASE WHEN isfinite(%1) THEN NOT %2 BETWEEN %3 AND %4 ELSE %1 IS NOT NULL END",
+                value, number, least, most);
     }
 }

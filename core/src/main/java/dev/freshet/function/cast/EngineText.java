@@ -3,13 +3,14 @@ package dev.freshet.function.cast;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public final class EngineText {
         if (value == null) {
             return null;
         }
-        return type.canBeNull() ? SqlLiterals.scalarText(value) : json(type, value);
+        return type.canBeNull() ? scalar(value) : json(type, value);
     }
 
     /** The value of such a text, which came to DuckDB as any String does. */
@@ -54,7 +55,18 @@ public final class EngineText {
         if (value instanceof Long || (value instanceof BigInteger number && number.bitLength() < Long.SIZE)) {
             return value.toString();
         }
-        String text = EngineStrings.encode(SqlLiterals.scalarText(value));
+        String text = EngineStrings.encode(scalar(value));
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+    }
+
+    /** Text that DuckDB casts to exactly this scalar. */
+    public static String scalar(Object value) {
+        if (value instanceof Boolean truth) {
+            return truth ? "1" : "0";
+        }
+        if (value instanceof BigDecimal decimal) {
+            return decimal.toPlainString();
+        }
+        return value instanceof Instant instant ? instant.toString().replace("Z", "") : value.toString();
     }
 }

@@ -5,14 +5,13 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.FieldParser;
 import dev.freshet.type.JsonFieldParser;
 import dev.freshet.type.Notation;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -21,16 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class FieldConversions {
     private static final List<Class<?>> PARAMETERS = List.of(String.class, String.class, String.class, String.class);
 
-    private static final JavaFunction READ_TEXT = reader("freshet_read_text", FieldParser::parse);
-    private static final JavaFunction READ_JSON = reader("freshet_read_json", JsonFieldParser::parse);
-    private static final JavaFunction READ_TIME =
-            reader("freshet_read_time", (type, text) -> anyTime(type, text, false));
-    private static final JavaFunction READ_US_TIME =
-            reader("freshet_read_us_time", (type, text) -> anyTime(type, text, true));
-    private static final JavaFunction REWRITE = new JavaFunction(
-            "freshet_rewrite_notation",
-            List.of(String.class, String.class),
+    private static final JavaFunction READ_TEXT = reader("read_text", FieldParser::parse);
+    private static final JavaFunction READ_JSON = reader("read_json", JsonFieldParser::parse);
+    private static final JavaFunction READ_TIME = reader("read_time", (type, text) -> anyTime(type, text, false));
+    private static final JavaFunction READ_US_TIME = reader("read_us_time", (type, text) -> anyTime(type, text, true));
+    private static final JavaFunction REWRITE = JavaFunction.of(
+            "rewrite_notation",
             String.class,
+            List.of(String.class, String.class),
             arguments -> ((String) arguments[1]).isEmpty()
                     ? arguments[0]
                     : Notation.valueOf((String) arguments[1]).rewrite((String) arguments[0]));
@@ -47,16 +44,7 @@ public final class FieldConversions {
      */
     public static Term parse(
             Term text, Type target, Term line, String column, boolean json, QuerySettings.TimeInput times) {
-        return parse(text, target, line.sql(), column, json, times);
-    }
 
-    /** For a text that has no line. An error starts with the place. */
-    public static Term parse(Term text, Type target, String place) {
-        return parse(text, target, "''", place, false, QuerySettings.TimeInput.BASIC);
-    }
-
-    private static Term parse(
-            Term text, Type target, String line, String column, boolean json, QuerySettings.TimeInput times) {
         Type base = target.base();
         if (base == Types.STRING) {
             return text.as(target);
@@ -65,9 +53,13 @@ public final class FieldConversions {
         if (base instanceof Type.Moment && times != QuerySettings.TimeInput.BASIC) {
             reader = times == QuerySettings.TimeInput.BEST_EFFORT ? READ_TIME : READ_US_TIME;
         }
-        String exact = "%s(%s, %s, %s, %s)"
-                .formatted(reader.name(), text, SqlLiterals.string(base.toString()), line, SqlLiterals.string(column));
+        Primitive exact = Primitive.call(reader.name(), text, base.toString(), line, column);
         return TextConversions.parse(text, base, exact).as(target);
+    }
+
+    /** As above, for a text that has no line. An error starts with the place. */
+    static Term parse(Term text, Type target, String place) {
+        return parse(text, target, Term.defaultOf(Types.STRING), place, false, QuerySettings.TimeInput.BASIC);
     }
 
     /** The text in the usual notation. The second term is the name of the {@link Notation} that it is in, or is empty. */
@@ -90,18 +82,13 @@ public final class FieldConversions {
      */
     public static Term fromUsual(Term number, Type type) {
         if (type.base() instanceof Type.Moment moment) {
-            return TimeConversions.fromLocal("make_timestamp(" + number + ")", moment);
+            return TimeConversions.fromLocal(Primitive.call("make_timestamp", number), moment);
         }
         if (type.base() instanceof Type.Decimal decimal && decimal.scale() > 0) {
-            return Term.cast(
-                    type,
-                    "%s::DECIMAL(18,0) * '%s'::DECIMAL(18,%s)",
-                    number,
-                    BigDecimal.valueOf(1, decimal.scale()).toPlainString(),
-                    decimal.scale());
+            return NumberConversions.fromUnscaled(number.value(), 18, decimal).as(type);
         }
         return Types.isDate(type)
-                ? Term.of(type, "(DATE '1970-01-01' + %s::INTEGER)", number)
+                ? Term.of(type, "DATE '1970-01-01' + %s::INTEGER", number)
                 : Term.cast(type, "%s", number);
     }
 
@@ -127,7 +114,7 @@ public final class FieldConversions {
     }
 
     private static JavaFunction reader(String name, BiFunction<Type, String, @Nullable Object> parser) {
-        return new JavaFunction(name, PARAMETERS, String.class, arguments -> {
+        return JavaFunction.of(name, String.class, PARAMETERS, arguments -> {
             Type type = CastCallbacks.type((String) arguments[1]);
             try {
                 return EngineText.of(type, parser.apply(type, (String) arguments[0]));

@@ -3,8 +3,7 @@ package dev.freshet.function.cast;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -30,7 +29,7 @@ public final class NumberConversions {
             return toInteger(term, integer);
         }
         if (target.equals(Types.FLOAT32) && from.equals(Types.FLOAT64)) {
-            return term.let(x -> Term.of(target, "coalesce(TRY_CAST(%s AS FLOAT), sign(%s) * 'inf'::FLOAT)", x, x))
+            return term.let(x -> Term.of(target, "coalesce(TRY_CAST(%1 AS FLOAT), sign(%1) * 'inf'::FLOAT)", x))
                     .keepingNull();
         }
         return Term.cast(target, "%s", term).keepingNull();
@@ -38,14 +37,12 @@ public final class NumberConversions {
 
     private static Term toInteger(Term term, Type.Int target) {
         if (Types.isFloat(term.type())) {
-            String failure = "CASE WHEN isfinite(%s) THEN %s ELSE %s END"
-                    .formatted(
-                            term,
-                            SqlLiterals.failure(
-                                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
-                                    "The value is too large for an integer: ",
-                                    term.sql()),
-                            SqlLiterals.failure(CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to an integer"));
+            Primitive failure = Primitive.of(
+                    "CASE WHEN isfinite(%s) THEN %s ELSE %s END",
+                    term,
+                    Primitive.failure(
+                            VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The value is too large for an integer: ", term),
+                    Primitive.failure(CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to an integer"));
             Term whole = Term.of(Types.INT128, "coalesce(TRY_CAST(trunc(%s) AS HUGEINT), %s)", term, failure);
             return wrap(whole, target, false);
         }
@@ -61,12 +58,8 @@ public final class NumberConversions {
             result = Term.cast(target, "%s", term);
         } else if (target.bits() == 64) {
             // 128-bit arithmetic is slow, so only values that do not fit pay for it.
-            result = term.let(x -> Term.of(
-                    target,
-                    "coalesce(TRY_CAST(%s AS %s), %s)",
-                    x,
-                    SqlTypes.of(target),
-                    lowBits(x, Types.INT128, target)));
+            result = term.let(x ->
+                    Term.of(target, "coalesce(TRY_CAST(%s AS %s), %s)", x, target, lowBits(x, Types.INT128, target)));
         } else {
             result = lowBits(term, from.bits() >= 64 ? from : Types.INT64, target);
         }
@@ -74,21 +67,24 @@ public final class NumberConversions {
     }
 
     private static Term lowBits(Term term, Type.Int wide, Type.Int target) {
-        String type = SqlTypes.of(wide);
-        String bits = "(CAST(%s AS %s) & %s::%s)".formatted(term, type, new Type.Int(target.bits(), false).max(), type);
+        Primitive bits = Primitive.of("%1::%2 & %3::%2", term, wide, new Type.Int(target.bits(), false).max());
         if (!target.signed()) {
             return Term.cast(target, bits);
         }
-        BigInteger half = target.min().negate();
-        return Term.cast(target, "xor(%s::%s, %s) - %s", bits, target.bits() == 64 ? "HUGEINT" : "BIGINT", half, half);
+        return Term.cast(
+                target,
+                "xor(%1::%2, %3) - %3",
+                bits,
+                target.bits() == 64 ? Types.INT128 : Types.INT64,
+                target.min().negate());
     }
 
     private static Term toDecimal(Term term, Type.Decimal target) {
         if (Types.isFloat(term.type())) {
             // The product is rounded to the float's own width before it is cut.
-            String width = SqlTypes.of(term.type());
             return fromUnscaled(
-                    "CAST(trunc(%s::%s * 1e%d::%s) AS HUGEINT)".formatted(term, width, target.scale(), width), target);
+                    Primitive.of("trunc(%1::%2 * %3::%2)::HUGEINT", term, term.type(), powerOfTen(target.scale())),
+                    target);
         }
         boolean losesDigits = term.type().base() instanceof Type.Decimal from && from.scale() > target.scale();
         return losesDigits ? Term.cast(target, "trunc(%s, %s)", term, target.scale()) : Term.cast(target, "%s", term);
@@ -98,21 +94,27 @@ public final class NumberConversions {
         return type.base() instanceof Type.Decimal decimal ? decimal.scale() : 0;
     }
 
-    /** SQL for an integer or a Decimal times ten to the given power, as a HUGEINT. The power is at least its scale. */
-    public static String unscaled(Term term, int power) {
-        int scale = scale(term.type());
-        String whole = scale == 0
-                ? "CAST(%s AS HUGEINT)".formatted(term)
-                : "CAST(CAST(%s AS DECIMAL(38,%d)) * %s AS HUGEINT)".formatted(term, scale, BigInteger.TEN.pow(scale));
-        return power == scale ? whole : "(%s * %s::HUGEINT)".formatted(whole, BigInteger.TEN.pow(power - scale));
+    /** The nearest double to a power of ten, which Math.pow can miss. */
+    public static double powerOfTen(int digits) {
+        return BigInteger.TEN.pow(digits).doubleValue();
     }
 
-    public static Term fromUnscaled(String hugeint, Type.Decimal target) {
-        return Term.cast(
-                target,
-                "CAST(%s AS DECIMAL(38,0)) * '%s'::DECIMAL(38,%s)",
-                hugeint,
-                BigDecimal.valueOf(1, target.scale()).toPlainString(),
-                target.scale());
+    /** An integer or a Decimal times ten to the given power, as a HUGEINT. The power is at least its scale. */
+    public static Primitive unscaled(Term term, int power) {
+        int scale = scale(term.type());
+        Primitive whole = scale == 0
+                ? Primitive.of("%s::HUGEINT", term)
+                : Primitive.of("(%s::%s * %s)::HUGEINT", term, new Type.Decimal(38, scale), BigInteger.TEN.pow(scale));
+        return power == scale ? whole : Primitive.of("%s * %s::HUGEINT", whole, BigInteger.TEN.pow(power - scale));
+    }
+
+    public static Term fromUnscaled(Primitive hugeint, Type.Decimal target) {
+        return fromUnscaled(hugeint, 38, target);
+    }
+
+    /** The Decimal for a number of units of its last place, which has at most so many digits. */
+    static Term fromUnscaled(Primitive units, int digits, Type.Decimal target) {
+        Term unit = Term.constant(new Type.Decimal(digits, target.scale()), BigDecimal.valueOf(1, target.scale()));
+        return Term.cast(target, "%s::%s * %s", units, new Type.Decimal(digits, 0), unit);
     }
 }

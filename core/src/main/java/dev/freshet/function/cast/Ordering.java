@@ -1,15 +1,11 @@
 package dev.freshet.function.cast;
 
-import dev.freshet.function.Accumulator;
-import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Keys that DuckDB orders as ClickHouse orders the values. */
 public final class Ordering {
@@ -45,22 +41,20 @@ public final class Ordering {
             return value;
         }
         if (layout instanceof Type.Array array) {
-            Term element = key(Term.of(array.element(), "o"), nullsLow, true);
-            return Term.of(new Type.Array(element.type()), "list_transform(%s, lambda o: %s)", value, element);
+            return Composites.map(value, array.element(), "o", element -> key(element, nullsLow, true));
         }
-        if (layout instanceof Type.Tuple tuple) {
-            return value.let(whole -> tuple(IntStream.range(0, tuple.fields().size())
-                    .mapToObj(i -> key(CompositeFunctions.field(whole, i), nullsLow, true))
+        if (layout instanceof Type.Tuple) {
+            return value.let(whole -> Term.tuple(whole.fields().stream()
+                    .map(field -> key(field, nullsLow, true))
                     .toList()));
         }
         Term scalar = layout == Types.UUID
                 ? value.let(x -> Term.of(
                         Types.UINT128.orNullIf(x.type().isNullable()),
-                        "((%s::UHUGEINT & %s::UHUGEINT) * %s::UHUGEINT + (%s::UHUGEINT >> 64))",
+                        "((%1::UHUGEINT & %2::UHUGEINT) * %3::UHUGEINT + (%1::UHUGEINT >> 64))",
                         x,
                         Types.UINT64.max(),
-                        Types.UINT64.max().add(BigInteger.ONE),
-                        x))
+                        Types.UINT64.max().add(BigInteger.ONE)))
                 : value;
         if (!nullsLow || !inside) {
             return scalar;
@@ -68,29 +62,6 @@ public final class Ordering {
         Term isOrdinary = Types.isFloat(layout)
                 ? Term.condition("coalesce(NOT isnan(%s), false)", value)
                 : Term.condition("%s IS NOT NULL", value);
-        return tuple(List.of(isOrdinary, scalar));
-    }
-
-    private static Term tuple(List<Term> fields) {
-        return Term.of(new Type.Tuple(fields.stream().map(Term::type).toList()), SqlLiterals.struct(fields));
-    }
-
-    /** The accumulator of the least or the greatest value. */
-    public static Accumulator extreme(Term value, boolean greatest) {
-        Term key = key(value, greatest);
-        if (key.equals(value)) {
-            return greatest ? Accumulator.max(value) : Accumulator.min(value);
-        }
-        String function = greatest ? "arg_max" : "arg_min";
-        return new Accumulator(
-                Accumulator.Kind.OTHER,
-                value.type().base().orNull(),
-                function + "($1, $2)",
-                List.of(value, key),
-                false,
-                null,
-                "$1",
-                "%s($1, %s)".formatted(function, key(Term.of(value.type(), "$1"), greatest)),
-                "$1");
+        return Term.tuple(List.of(isOrdinary, scalar));
     }
 }

@@ -3,15 +3,14 @@ package dev.freshet.function.cast;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -30,20 +29,14 @@ public final class ParquetConversions {
         Type base = type.base();
         Type layout = SqlTypes.layout(type);
         if (layout instanceof Type.Array array) {
-            Term element = Term.of(array.element(), "p" + depth);
-            return FieldConversions.orDefault(
-                    Term.of(
-                            type,
-                            "list_transform(%s, lambda %s: %s)",
-                            base instanceof Type.Mapping ? "map_entries(" + stored + ")" : stored,
-                            element,
-                            read(element, false, depth + 1)),
-                    type);
+            Term list = base instanceof Type.Mapping ? Term.of(type, "map_entries(%s)", stored) : stored;
+            return Composites.map(list, array.element(), "p" + depth, element -> read(element, false, depth + 1))
+                    .orDefault(type);
         }
         if (layout instanceof Type.Tuple tuple) {
             return Term.of(
                     type,
-                    SqlLiterals.struct(IntStream.range(0, tuple.fields().size())
+                    Primitive.tuple(IntStream.range(0, tuple.fields().size())
                             .mapToObj(i -> read(
                                     Term.of(tuple.fields().get(i), "struct_extract_at(%s, %s)", stored, i + 1),
                                     true,
@@ -55,18 +48,19 @@ public final class ParquetConversions {
             // A cast would go by the machine's time zone.
             value = Term.of(
                     type,
-                    "(CASE WHEN isinf(%s) THEN %s ELSE %s END)",
+                    "CASE WHEN isinf(%s) THEN %s ELSE %s END",
                     stored,
-                    SqlLiterals.failure(
+                    Primitive.failure(
                             VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
                             "A Parquet file has an infinite time, which no type can hold"),
-                    (moment.precision() > 6 ? "make_timestamp_ns(epoch_ns(%s))" : "make_timestamp(epoch_us(%s))")
-                            .formatted(stored));
+                    Primitive.of(
+                            moment.precision() > 6 ? "make_timestamp_ns(epoch_ns(%s))" : "make_timestamp(epoch_us(%s))",
+                            stored));
         } else if (Types.isString(base)) {
             // DuckDB settles the test as it plans, by whether the file declares the column as text.
             value = Term.of(
                     type,
-                    "(CASE WHEN typeof(%s) = 'BLOB' THEN %s ELSE %s END)",
+                    "CASE WHEN typeof(%s) = 'BLOB' THEN %s ELSE %s END",
                     stored,
                     Bytes.fromBlob(Term.of(type, "%s::BLOB", stored)),
                     Bytes.fromText(Term.of(type, "%s::VARCHAR", stored)));
@@ -89,15 +83,16 @@ public final class ParquetConversions {
     /** A condition: whether the value has a string that is not UTF-8, at any depth. */
     public static Term holdsNonText(Term value) {
         Term marked = Bytes.mapStrings(
-                value, string -> Term.of(string.type(), "(CASE WHEN %s THEN %s END)", isNonText(string), string));
+                value, string -> Term.of(string.type(), "CASE WHEN %s THEN %s END", isNonText(string), string));
         return Term.condition("CASE WHEN %s THEN %s ELSE false END", Bytes.test(value), Bytes.test(marked));
     }
 
-    /** SQL for a BOOLEAN. A string that is not stored as itself may still be text, if it has the mark. */
-    public static String isNonText(Term string) {
+    /** Whether a string is not UTF-8. One that is not stored as itself may still be text, if it has the mark. */
+    public static Primitive isNonText(Term string) {
         Term blob = Bytes.toBlob(string);
-        return "(CASE WHEN %s THEN strlen(decode(%s, 'ignore')) <> octet_length(%s) ELSE false END)"
-                .formatted(Bytes.test(string), blob, blob);
+        return Primitive.of(
+                "CASE WHEN %1 THEN strlen(decode(%2, 'ignore')) <> octet_length(%2) ELSE false END",
+                Bytes.test(string), blob);
     }
 
     private static Term write(Term value, UnaryOperator<Term> strings, int depth) {
@@ -110,23 +105,21 @@ public final class ParquetConversions {
             throw new QueryException(NOT_IMPLEMENTED, "The type " + base + " cannot be written to Parquet");
         }
         if (SqlTypes.layout(base) instanceof Type.Array array) {
-            Term element = Term.of(array.element(), "p" + depth);
-            String list =
-                    "list_transform(%s, lambda %s: %s)".formatted(value, element, write(element, strings, depth + 1));
-            return base instanceof Type.Mapping ? map(Term.of(type, "%s", list)) : Term.of(type, "%s", list);
+            Term list = Composites.map(
+                            value, array.element(), "p" + depth, element -> write(element, strings, depth + 1))
+                    .as(type);
+            return base instanceof Type.Mapping ? map(list) : list;
         }
         if (base instanceof Type.Tuple tuple) {
-            // The names go in as strings, which is all that a template leaves alone.
-            return Term.of(
-                    type,
-                    "%s",
-                    IntStream.range(0, tuple.fields().size())
-                            .mapToObj(i -> SqlLiterals.string(
-                                            tuple.names().isEmpty()
-                                                    ? Integer.toString(i + 1)
-                                                    : tuple.names().get(i))
-                                    + ": " + write(CompositeFunctions.field(value.as(base), i), strings, depth))
-                            .collect(joining(", ", "{", "}")));
+            List<String> names = tuple.names().isEmpty()
+                    ? IntStream.rangeClosed(1, tuple.fields().size())
+                            .mapToObj(Integer::toString)
+                            .toList()
+                    : tuple.names();
+            List<Primitive> fields = value.fields().stream()
+                    .map(field -> write(field, strings, depth).value())
+                    .toList();
+            return Term.of(type, new Primitive.Struct(names, fields));
         }
         if (base instanceof Type.Moment moment && moment.precision() <= 6) {
             return Term.of(type, "make_timestamptz(epoch_us(%s))", value);
@@ -137,17 +130,15 @@ public final class ParquetConversions {
         if (Types.isString(base)) {
             return strings.apply(value);
         }
-        return base == Types.BOOL ? Term.of(type, "(%s <> 0)", value) : value;
+        return base == Types.BOOL ? Term.of(type, "%s <> 0", value) : value;
     }
 
     /** DuckDB's MAP for a list of pairs. */
     public static Term map(Term entries) {
         return entries.let(pairs -> Term.of(
                 pairs.type(),
-                "map_from_entries(CASE WHEN len(%s) = list_unique(list_transform(%s, lambda pair: struct_extract_at(pair, 1))) THEN %s ELSE %s END)",
+                "map_from_entries(CASE WHEN len(%1) = list_unique(list_transform(%1, lambda pair: struct_extract_at(pair, 1))) THEN %1 ELSE %2 END)",
                 pairs,
-                pairs,
-                pairs,
-                SqlLiterals.failure(BAD_ARGUMENTS, "A Map that has a key twice cannot be written to Parquet")));
+                Primitive.failure(BAD_ARGUMENTS, "A Map that has a key twice cannot be written to Parquet")));
     }
 }

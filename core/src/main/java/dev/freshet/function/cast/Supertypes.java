@@ -46,9 +46,7 @@ public final class Supertypes {
     }
 
     private static boolean fitsInt64(Term term) {
-        return term.constant() != null
-                && term.constant().value() instanceof BigInteger value
-                && Types.INT64.holds(value);
+        return term.known() instanceof BigInteger value && Types.INT64.holds(value);
     }
 
     public static Optional<Type> find(List<Type> all) {

@@ -1,18 +1,19 @@
 package dev.freshet.function.cast;
 
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
-import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Casts to and from text. */
 public final class TextConversions {
@@ -39,44 +40,49 @@ public final class TextConversions {
                 ? print(text.as(text.type().base()))
                 : text;
 
-        return trimmed.let(x ->
-                        parse(x, target, "%s(%s, %s)".formatted(function, x, SqlLiterals.string(target.toString()))))
+        return trimmed.let(x -> parse(x, target, Primitive.call(function, x, target.toString())))
                 .as(target.orNullIf(nullIfBad))
                 .keepingNull();
     }
 
-    /** @param exact is SQL that gives the value as {@link EngineText}, and is used for text that is not in the usual form */
-    public static Term parse(Term text, Type target, String exact) {
+    /** Parses text in the usual form directly. For any other, {@code exact} gives the value as {@link EngineText}. */
+    public static Term parse(Term text, Type target, Primitive exact) {
         Term slow = EngineText.value(Term.of(Types.STRING, exact), target);
         return usualForm(text, target)
                 .map(fast -> Term.of(target, "coalesce(%s, %s)", fast, slow))
                 .orElse(slow);
     }
 
-    /** SQL that gives the value of text in the usual form, and NULL for any other. */
-    private static Optional<String> usualForm(Term text, Type target) {
+    /** The value of text in the usual form, and NULL for any other. */
+    private static Optional<Primitive> usualForm(Term text, Type target) {
         if (target instanceof Type.Enumeration enumeration) {
-            return Optional.of(enumeration.members().entrySet().stream()
-                    .map(member -> " WHEN %s THEN %d::SMALLINT"
-                            .formatted(SqlLiterals.string(member.getValue()), member.getKey()))
-                    .collect(joining("", "CASE " + text, " END")));
+            return Optional.of(byMember(
+                    text, enumeration, (number, name) -> Stream.of(name, Primitive.of("%s::SMALLINT", number))));
         }
         if (target == Types.BOOL) {
-            return Optional.of(
-                    "CASE WHEN %s IN ('true', '1') THEN 1::UTINYINT WHEN %s IN ('false', '0') THEN 0::UTINYINT END"
-                            .formatted(text, text));
+            return Optional.of(Primitive.of(
+                    "CASE WHEN %1 IN ('true', '1') THEN 1::UTINYINT WHEN %1 IN ('false', '0') THEN 0::UTINYINT END",
+                    text));
         }
-        String cast = "TRY_CAST(%s AS %s)".formatted(text, SqlTypes.of(target));
+        Primitive cast = Primitive.of("TRY_CAST(%s AS %s)", text, target);
         if (target instanceof Type.Int) {
             // Printing the number again takes a quarter of a regular expression's time.
-            return Optional.of("CASE WHEN CAST(%s AS VARCHAR) = %s THEN %s END".formatted(cast, text, cast));
+            return Optional.of(Primitive.of("CASE WHEN %1::VARCHAR = %2 THEN %1 END", cast, text));
         }
-        String value = target instanceof Type.Moment moment && !moment.isUtc()
-                ? TimeConversions.fromLocal("TRY_CAST(%s AS TIMESTAMP)".formatted(text), moment)
-                        .sql()
+        Primitive value = target instanceof Type.Moment moment && !moment.isUtc()
+                ? TimeConversions.fromLocal(Primitive.of("TRY_CAST(%s AS TIMESTAMP)", text), moment)
+                        .value()
                 : cast;
         return pattern(target)
-                .map(pattern -> "CASE WHEN regexp_full_match(%s, '%s') THEN %s END".formatted(text, pattern, value));
+                .map(pattern -> Primitive.of("CASE WHEN regexp_full_match(%s, %s) THEN %s END", text, pattern, value));
+    }
+
+    /** Looks the value up among the members of an Enum. The function gives the key and the result for each. */
+    private static Primitive byMember(Term value, Type.Enumeration type, BiFunction<Long, String, Stream<?>> pair) {
+        List<?> pairs = type.members().entrySet().stream()
+                .flatMap(member -> pair.apply(member.getKey(), member.getValue()))
+                .toList();
+        return Operator.SWITCH.of(value, pairs, Primitive.NULL);
     }
 
     private static Optional<String> pattern(Type target) {
@@ -116,76 +122,57 @@ public final class TextConversions {
         return term.let(x -> Term.of(Types.STRING, printScalar(x, type))).keepingNull();
     }
 
-    private static String printScalar(Term x, Type type) {
+    private static Primitive printScalar(Term x, Type type) {
         if (type instanceof Type.FixedString) {
             UnaryOperator<Term> trim = text -> Term.of(Types.STRING, "rtrim(%s, chr(0))", text);
             return Bytes.unless(
                             trim.apply(x),
                             Bytes.test(x),
                             Bytes.gather(trim.apply(Bytes.spread(x, Bytes.Unit.CHARACTER))))
-                    .sql();
+                    .value();
         }
         if (type instanceof Type.Floating floating) {
-            return "freshet_float%d_text(%s)".formatted(floating.bits(), x);
+            return Primitive.call("freshet_float" + floating.bits() + "_text", x);
         }
         if (type == Types.BOOL) {
-            return "CAST(%s <> 0 AS VARCHAR)".formatted(x);
+            return Primitive.of("CAST(%s <> 0 AS VARCHAR)", x);
         }
         if (type instanceof Type.Decimal decimal && decimal.scale() > 0) {
             // With no room for a whole digit DuckDB prints .5 for 0.5.
-            return "rtrim(rtrim(CAST(%s::DECIMAL(38,%d) AS VARCHAR), '0'), '.')".formatted(x, decimal.scale());
+            return Primitive.of("rtrim(rtrim(%s::%s::VARCHAR, '0'), '.')", x, new Type.Decimal(38, decimal.scale()));
         }
         if (type instanceof Type.Moment moment) {
-            String whole = "strftime(" + TimeConversions.local(x) + ", '%Y-%m-%d %H:%M:%S')";
+            Primitive whole = Primitive.of("strftime(%s, '%Y-%m-%d %H:%M:%S')", TimeConversions.local(x));
             return moment.precision() == 0
                     ? whole
-                    : "(" + whole + " || '.' || left(strftime(" + x + ", '%n'), " + moment.precision() + "))";
+                    : Primitive.of("%s || '.' || left(strftime(%s, '%n'), %s)", whole, x, moment.precision());
         }
         if (type instanceof Type.Enumeration enumeration) {
-            return enumeration.members().entrySet().stream()
-                    .map(member -> " WHEN %d THEN %s".formatted(member.getKey(), SqlLiterals.string(member.getValue())))
-                    .collect(joining("", "(CASE " + x, " END)"));
+            return byMember(x, enumeration, (number, name) -> Stream.of(number, name));
         }
         if (type == Types.IPV4) {
-            return IntStream.of(24, 16, 8, 0)
-                    .mapToObj(shift -> "((%s >> %d) & 255)".formatted(x, shift))
-                    .collect(joining(" || '.' || ", "(", ")"));
+            IntFunction<Primitive> octet = shift -> Primitive.of("(%s >> %s) & 255", x, shift);
+            return Operator.CONCAT.of(octet.apply(24), ".", octet.apply(16), ".", octet.apply(8), ".", octet.apply(0));
         }
-        return "CAST(%s AS VARCHAR)".formatted(x);
+        return Primitive.of("CAST(%s AS VARCHAR)", x);
     }
 
     private static Term printComposite(Term term) {
         Type type = term.type().base();
         if (type instanceof Type.Array array) {
-            return printList(term, printQuoted(Term.of(array.element(), "e")).sql(), "[", "]");
+            return Composites.joined(
+                    Composites.map(term, array.element(), "e", TextConversions::printQuoted), "[", "]");
         }
         if (type instanceof Type.Mapping map) {
-            Term entry = Term.of(map.entries().element(), "e");
-            return printList(
-                    term,
-                    printQuoted(CompositeFunctions.field(entry, 0)) + " || ':' || "
-                            + printQuoted(CompositeFunctions.field(entry, 1)),
-                    "{",
-                    "}");
+            UnaryOperator<Term> pair = entry -> Term.of(
+                    Types.STRING, Operator.CONCAT.of(printQuoted(entry.field(0)), ":", printQuoted(entry.field(1))));
+            return Composites.joined(Composites.map(term, map.entries().element(), "e", pair), "{", "}");
         }
-        if (!(type instanceof Type.Tuple tuple)) {
+        if (!(type instanceof Type.Tuple)) {
             throw Casts.impossible(type, Types.STRING);
         }
-        return term.let(x -> Term.of(
-                Types.STRING,
-                IntStream.range(0, tuple.fields().size())
-                        .mapToObj(i -> printQuoted(CompositeFunctions.field(x, i)) + ", ")
-                        .collect(joining("',', ", "concat('(', ", "')')"))));
-    }
-
-    private static Term printList(Term list, String element, String open, String close) {
-        return Term.of(
-                Types.STRING,
-                "concat('%s', array_to_string(list_transform(%s, lambda e: %s), ','), '%s')",
-                open,
-                list,
-                element,
-                close);
+        return term.let(x -> Composites.joined(
+                x.fields().stream().map(TextConversions::printQuoted).toList(), "(", ")"));
     }
 
     private static Term printQuoted(Term term) {
@@ -204,14 +191,12 @@ public final class TextConversions {
     }
 
     private static Term pad(Term text, String size, Type.FixedString target, Term original) {
-        String missing = "%d - %s(%s)".formatted(target.length(), size, text);
+        Primitive missing = Operator.SUBTRACT.of(target.length(), Primitive.call(size, text));
         return Term.of(
                 target,
-                "(CASE WHEN %s < 0 THEN %s ELSE %s || repeat(chr(0), %s) END)",
+                "CASE WHEN %1 < 0 THEN %2 ELSE %3 || repeat(chr(0), %1) END",
                 missing,
-                SqlLiterals.failure(
-                        TOO_LARGE_STRING_SIZE, "The string is too long for " + target + ": ", original.sql()),
-                text,
-                missing);
+                Primitive.failure(TOO_LARGE_STRING_SIZE, "The string is too long for " + target + ": ", original),
+                text);
     }
 }

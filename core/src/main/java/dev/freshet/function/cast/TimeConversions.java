@@ -1,5 +1,7 @@
 package dev.freshet.function.cast;
 
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
@@ -12,84 +14,78 @@ import org.jspecify.annotations.Nullable;
 public final class TimeConversions {
     private TimeConversions() {}
 
-    /** SQL for the wall clock of an instant in its type's zone, as a TIMESTAMP. A date stays a DATE. */
-    public static String local(Term term) {
+    /** The wall clock of an instant in its type's zone, as a TIMESTAMP. A date stays a DATE. */
+    public static Primitive local(Term term) {
         if (Types.isDate(term.type())) {
-            return term.sql();
+            return term.value();
         }
         Type.Moment type = (Type.Moment) term.type().base();
-        String utc = type.precision() > 6
-                ? "make_timestamp(" + floorDivide("epoch_ns(" + term + ")", 1000) + ")"
-                : term.sql();
+        Primitive utc = type.precision() > 6 ? Primitive.call("make_timestamp", ticks(term, 6)) : term.value();
         return type.isUtc()
                 ? utc
-                : "make_timestamp(freshet_to_local(epoch_us(%s), %d))".formatted(utc, Zones.key(type.effectiveZone()));
+                : Primitive.of(
+                        "make_timestamp(freshet_to_local(epoch_us(%s), %s))", utc, Zones.key(type.effectiveZone()));
     }
 
-    /** The instant at which the type's zone shows a wall clock, given as SQL for a TIMESTAMP or a DATE. */
-    public static Term fromLocal(String wallClock, Type.Moment type) {
+    /** The instant at which the type's zone shows a wall clock, which is a TIMESTAMP or a DATE. */
+    public static Term fromLocal(Primitive wallClock, Type.Moment type) {
+        return inZone("freshet_from_local", wallClock, type);
+    }
+
+    /** The first instant of a day. Where clocks skip midnight, it is later. */
+    public static Term startOfDay(Primitive date, Type.Moment type) {
+        return inZone("freshet_first_at", date, type);
+    }
+
+    private static Term inZone(String callback, Primitive wallClock, Type.Moment type) {
         return type.isUtc()
-                ? Term.cast(type, "%s", wallClock)
+                ? Term.cast(type, wallClock)
                 : Term.cast(
                         type,
-                        "make_timestamp(freshet_from_local(epoch_us(%s::TIMESTAMP), %s))",
+                        "make_timestamp(" + callback + "(epoch_us(%s::TIMESTAMP), %s))",
                         wallClock,
                         Zones.key(type.effectiveZone()));
     }
 
-    /** The first instant of a day, given as SQL for a DATE. Where clocks skip midnight, it is later. */
-    public static Term startOfDay(String date, Type.Moment type) {
-        return type.isUtc()
-                ? Term.cast(type, "%s", date)
-                : Term.cast(
-                        type,
-                        "make_timestamp(freshet_first_at(epoch_us(%s::TIMESTAMP), %s))",
-                        date,
-                        Zones.key(type.effectiveZone()));
-    }
-
-    /** SQL for a BIGINT: the instant in units of 10^-precision seconds since 1970, rounded down. */
-    public static String ticks(Term instant, int precision) {
+    /** The instant as a BIGINT, in units of 10^-precision seconds since 1970, rounded down. */
+    public static Primitive ticks(Term instant, int precision) {
         Type.Moment type = (Type.Moment) instant.type().base();
         int stored = type.precision() > 6 ? 9 : 6;
-        String raw = (stored == 9 ? "epoch_ns(" : "epoch_us(") + instant + ")";
+        Primitive raw = Primitive.call(stored == 9 ? "epoch_ns" : "epoch_us", instant);
         if (precision >= stored) {
-            return precision == stored ? raw : "(" + raw + " * " + power(precision - stored) + ")";
+            return precision == stored ? raw : Operator.MULTIPLY.of(raw, power(precision - stored));
         }
         long divisor = power(stored - precision);
-        return type.precision() <= precision ? "(" + raw + " // " + divisor + ")" : floorDivide(raw, divisor);
+        return type.precision() <= precision ? Operator.INTEGER_DIVIDE.of(raw, divisor) : floorDivide(raw, divisor);
     }
 
     /** The reverse of {@link #ticks}, at the type's own precision. */
-    public static Term fromTicks(String ticks, Type.Moment type) {
+    public static Term fromTicks(Primitive ticks, Type.Moment type) {
         return type.precision() > 6
                 ? Term.of(type, "make_timestamp_ns(%s * %s::BIGINT)", ticks, power(9 - type.precision()))
                 : Term.of(type, "make_timestamp(%s * %s::BIGINT)", ticks, power(6 - type.precision()));
     }
 
     /** As {@link #fromTicks}, for any number. A time before the year 0 or after 9999 saturates, as one that is parsed does. */
-    public static Term fromAnyTicks(String ticks, Type.Moment type) {
+    public static Term fromAnyTicks(Primitive ticks, Type.Moment type) {
         if (type.precision() == 9) {
-            return fromTicks(ticks + "::BIGINT", type).keepingNull();
+            return fromTicks(Primitive.of("%s::BIGINT", ticks), type).keepingNull();
         }
         BigInteger unit = BigInteger.TEN.pow(type.precision());
+        BigInteger first = unit.multiply(BigInteger.valueOf(Ranges.FIRST_DATE_TIME64));
+        BigInteger last =
+                unit.multiply(BigInteger.valueOf(Ranges.LAST_DATE_TIME64 + 1)).subtract(BigInteger.ONE);
+        String clamped = "CASE WHEN %1 < %2 THEN %2 WHEN %1 > %3 THEN %3 ELSE %1 END::BIGINT";
         return Term.of(Types.INT64, ticks)
-                .let(x -> fromTicks(
-                        "(CASE WHEN %1$s < %2$s THEN %2$s WHEN %1$s > %3$s THEN %3$s ELSE %1$s END)::BIGINT"
-                                .formatted(
-                                        x,
-                                        unit.multiply(BigInteger.valueOf(Ranges.FIRST_DATE_TIME64)),
-                                        unit.multiply(BigInteger.valueOf(Ranges.LAST_DATE_TIME64 + 1))
-                                                .subtract(BigInteger.ONE)),
-                        type))
+                .let(x -> fromTicks(Primitive.of(clamped, x, first, last), type))
                 .keepingNull();
     }
 
-    public static String floorDivide(String bigint, long divisor) {
+    public static Primitive floorDivide(Primitive bigint, long divisor) {
         return Term.of(Types.INT64, bigint)
                 .let(x -> Term.of(
-                        Types.INT64, "((%s - CASE WHEN %s < 0 THEN %s ELSE 0 END) // %s)", x, x, divisor - 1, divisor))
-                .sql();
+                        Types.INT64, "((%1 - CASE WHEN %1 < 0 THEN %2 ELSE 0 END) // %3)", x, divisor - 1, divisor))
+                .value();
     }
 
     public static long power(int digits) {
@@ -103,7 +99,7 @@ public final class TimeConversions {
                     .keepingNull();
         }
         return (Types.isDate(term.type())
-                        ? Term.of(Types.INT64, "(%s - DATE '1970-01-01')", term)
+                        ? Term.of(Types.INT64, "%s - DATE '1970-01-01'", term)
                         : Term.of(Types.INT64, ticks(term, 0)))
                 .keepingNull();
     }
@@ -120,7 +116,7 @@ public final class TimeConversions {
             return Term.cast(target, "%s", local(term)).keepingNull();
         }
         if (!(from instanceof Type.Moment source)) {
-            return startOfDay(term.sql(), moment).keepingNull();
+            return startOfDay(term.value(), moment).keepingNull();
         }
         return (source.precision() <= moment.precision()
                         ? Term.cast(target, "%s", term)
@@ -138,16 +134,15 @@ public final class TimeConversions {
         long least = target == Types.DATE32 ? Ranges.firstDate(target).toEpochDay() : 0;
         Term bounded = Term.cast(Types.INT64, "greatest(least(%s, %s), %s)", whole, Ranges.LAST_DATE_TIME, least);
         if (target instanceof Type.Moment moment) {
-            return fromTicks(bounded.sql(), moment);
+            return fromTicks(bounded.value(), moment);
         }
         long lastDay = Ranges.lastDate(target).toEpochDay();
         Type.Moment unixTime = new Type.DateTime(zone);
         return bounded.let(x -> Term.of(
                 target,
-                "(CASE WHEN %s > %s THEN %s ELSE DATE '1970-01-01' + %s::INTEGER END)",
+                "CASE WHEN %1 > %2 THEN %3 ELSE DATE '1970-01-01' + %1::INTEGER END",
                 x,
                 lastDay,
-                to(fromTicks(x.sql(), unixTime), target),
-                x));
+                to(fromTicks(x.value(), unixTime), target)));
     }
 }

@@ -1,13 +1,12 @@
 package dev.freshet.function.cast;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.function.BiFunction;
-import java.util.stream.IntStream;
+import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** 0 and -0 are equal and yet print differently, so whatever keeps one of several equal values must not keep the sign of the one that it met first. */
 public final class Zeros {
@@ -15,44 +14,32 @@ public final class Zeros {
 
     /** The value with 0 for each -0 in it. */
     public static Term unsigned(Term value) {
-        return !SqlTypes.holdsFloats(value.type())
-                ? value
-                : Term.of(
-                        value.type(),
-                        map(
-                                value.type(),
-                                value.sql(),
-                                0,
-                                (type, sql) -> "(%s + 0::%s)".formatted(sql, SqlTypes.of(type))));
+        return map(value, 0, number -> Term.of(number.type(), "%s + 0::%s", number, number.type()));
     }
 
     /** Text that tells equal values apart if they differ in the sign of a zero. Numbers that are no zeros do not show in it. */
     public static Term signs(Term value) {
         return Term.cast(
                 Types.STRING.orNull(),
-                map(value.type(), value.sql(), 0, (type, sql) -> "(%s = 0 AND signbit(%s))".formatted(sql, sql)));
+                map(value, 0, number -> Term.of(number.type(), "%1 = 0 AND signbit(%1)", number))
+                        .value());
     }
 
-    private static String map(Type type, String sql, int depth, BiFunction<Type, String, String> onFloat) {
+    private static Term map(Term value, int depth, UnaryOperator<Term> onFloat) {
+        Type type = value.type();
         if (!SqlTypes.holdsFloats(type)) {
-            return sql;
+            return value;
         }
-        Type layout = SqlTypes.layout(type);
-        if (layout instanceof Type.Array array) {
-            String element = "z" + depth;
-            return "list_transform(%s, lambda %s: %s)"
-                    .formatted(sql, element, map(array.element(), element, depth + 1, onFloat));
+        if (SqlTypes.layout(type) instanceof Type.Array array) {
+            return Composites.map(value, array.element(), "z" + depth, element -> map(element, depth + 1, onFloat))
+                    .as(type);
         }
-        if (layout instanceof Type.Tuple tuple) {
-            return IntStream.range(0, tuple.fields().size())
-                    .mapToObj(i -> SqlTypes.field(i) + " := "
-                            + map(
-                                    tuple.fields().get(i),
-                                    "struct_extract(%s, '%s')".formatted(sql, SqlTypes.field(i)),
-                                    depth,
-                                    onFloat))
-                    .collect(joining(", ", "(CASE WHEN " + sql + " IS NOT NULL THEN struct_pack(", ") END)"));
+        if (SqlTypes.layout(type) instanceof Type.Tuple) {
+            List<Term> fields = value.fields().stream()
+                    .map(field -> map(field, depth, onFloat))
+                    .toList();
+            return Term.of(type, "CASE WHEN %s IS NOT NULL THEN %s END", value, Primitive.tuple(fields));
         }
-        return onFloat.apply(layout, sql);
+        return onFloat.apply(value);
     }
 }

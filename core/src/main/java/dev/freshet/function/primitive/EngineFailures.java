@@ -10,12 +10,12 @@ import java.util.regex.Pattern;
 
 /** Carries our coded errors through DuckDB, whose own errors are only text. */
 public final class EngineFailures {
-    static final String CLOSE = " :freshet]";
+    public static final String CLOSE = " :freshet]";
     private static final Pattern WRAPPED = Pattern.compile("\\[freshet (\\d+): (.*?) :freshet]", Pattern.DOTALL);
 
     private EngineFailures() {}
 
-    static String open(ErrorCode code) {
+    public static String open(ErrorCode code) {
         return "[freshet " + code.number() + ": ";
     }
 

@@ -1,27 +1,50 @@
 package dev.freshet.function.primitive;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.Aggregates;
 import dev.freshet.type.Type;
-import java.util.UUID;
+import dev.freshet.type.Types;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The DuckDB type that holds each ClickHouse type. It is part of the stored format. */
 public final class SqlTypes {
+    private static final Type MICROSECONDS = new Type.DateTime64(6, null);
+    private static final Type NANOSECONDS = new Type.DateTime64(9, null);
+
+    private static final Map<Type, String> NAMES = Map.ofEntries(
+            Map.entry(Types.INT8, "TINYINT"),
+            Map.entry(Types.INT16, "SMALLINT"),
+            Map.entry(Types.INT32, "INTEGER"),
+            Map.entry(Types.INT64, "BIGINT"),
+            Map.entry(Types.INT128, "HUGEINT"),
+            Map.entry(Types.UINT8, "UTINYINT"),
+            Map.entry(Types.UINT16, "USMALLINT"),
+            Map.entry(Types.UINT32, "UINTEGER"),
+            Map.entry(Types.UINT64, "UBIGINT"),
+            Map.entry(Types.UINT128, "UHUGEINT"),
+            Map.entry(Types.FLOAT32, "FLOAT"),
+            Map.entry(Types.FLOAT64, "DOUBLE"),
+            Map.entry(Types.STRING, "VARCHAR"),
+            Map.entry(Types.DATE32, "DATE"),
+            Map.entry(Types.UUID, "UUID"),
+            Map.entry(MICROSECONDS, "TIMESTAMP"),
+            Map.entry(NANOSECONDS, "TIMESTAMP_NS"));
+
     private SqlTypes() {}
 
-    public static boolean holdsFloats(Type type) {
-        return of(type).contains("FLOAT") || of(type).contains("DOUBLE");
-    }
-
     public static String of(Type type) {
-        return spell(type, false);
+        return name(storage(type));
     }
 
-    /** The same shape with text for every instant, since the driver reads nested timestamps in the JVM's zone. */
-    public static String withInstantsAsText(Type type) {
-        return spell(type, true);
+    public static boolean areSame(Type left, Type right) {
+        return storage(left).equals(storage(right));
+    }
+
+    public static boolean holdsFloats(Type type) {
+        return Types.holds(storage(type), Types::isFloat);
     }
 
     /** The name of a tuple's field, counted from 0. */
@@ -35,57 +58,56 @@ public final class SqlTypes {
         if (base instanceof Type.Mapping map) {
             return map.entries();
         }
-        return base instanceof Type.AggregateState state ? Aggregates.layout(state) : base;
+        return base instanceof Type.AggregateState state ? AggregateStates.DECLARED.layout(state) : base;
     }
 
-    private static String spell(Type type, boolean instantsAsText) {
+    /** The one ClickHouse type that stands for all those with the same DuckDB type. */
+    public static Type storage(Type type) {
         Type base = layout(type);
-        if (base instanceof Type.Int integer) {
-            return (integer.signed() ? "" : "U")
-                    + switch (integer.bits()) {
-                        case 8 -> "TINYINT";
-                        case 16 -> "SMALLINT";
-                        case 32 -> "INTEGER";
-                        case 64 -> "BIGINT";
-                        default -> "HUGEINT";
-                    };
-        }
-        if (base instanceof Type.Floating floating) {
-            return floating.bits() == 32 ? "FLOAT" : "DOUBLE";
-        }
         if (base instanceof Type.Decimal decimal) {
             // As in ClickHouse, the precision limits what is parsed, and sums may fill the storage class.
-            return "DECIMAL(" + decimal.width() + "," + decimal.scale() + ")";
-        }
-        if (base instanceof Type.Moment moment) {
-            return instantsAsText ? "VARCHAR" : moment.precision() > 6 ? "TIMESTAMP_NS" : "TIMESTAMP";
-        }
-        if (base instanceof Type.FixedString) {
-            return "VARCHAR";
-        }
-        if (base instanceof Type.Enumeration) {
-            return "SMALLINT";
-        }
-        if (base instanceof Type.Interval) {
-            return "BIGINT";
-        }
-        if (base instanceof Type.Array array) {
-            return spell(array.element(), instantsAsText) + "[]";
-        }
-        if (base instanceof Type.Tuple tuple) {
+            return new Type.Decimal(decimal.width(), decimal.scale());
+        } else if (base instanceof Type.Moment moment) {
+            return moment.precision() > 6 ? NANOSECONDS : MICROSECONDS;
+        } else if (base instanceof Type.Tuple tuple) {
             // A struct cannot be empty.
             return tuple.fields().isEmpty()
-                    ? "UTINYINT"
-                    : IntStream.range(0, tuple.fields().size())
-                            .mapToObj(i -> field(i) + " " + spell(tuple.fields().get(i), instantsAsText))
-                            .collect(joining(", ", "STRUCT(", ")"));
+                    ? Types.UINT8
+                    : new Type.Tuple(
+                            tuple.fields().stream().map(SqlTypes::storage).toList());
+        } else if (base instanceof Type.Enumeration) {
+            return Types.INT16;
+        } else if (base instanceof Type.Interval) {
+            return Types.INT64;
+        } else if (base instanceof Type.Simple simple) {
+            return switch (simple) {
+                case BOOL, NOTHING -> Types.UINT8;
+                case DATE -> Types.DATE32;
+                case IPV4 -> Types.UINT32;
+                case STRING, DATE32, UUID -> simple;
+            };
         }
-        return switch ((Type.Simple) base) {
-            case BOOL, NOTHING -> "UTINYINT";
-            case STRING -> "VARCHAR";
-            case DATE, DATE32 -> "DATE";
-            case UUID -> "UUID";
-            case IPV4 -> "UINTEGER";
-        };
+        return Types.isString(base) ? Types.STRING : Types.mapParts(base, SqlTypes::storage);
+    }
+
+    /** DuckDB's name for a storage type. A Decimal keeps its exact precision. */
+    public static String name(Type storage) {
+        if (storage instanceof Type.Decimal decimal) {
+            return "DECIMAL(" + decimal.precision() + "," + decimal.scale() + ")";
+        } else if (storage instanceof Type.Array array) {
+            return name(array.element()) + "[]";
+        } else if (storage instanceof Type.Tuple tuple) {
+            return IntStream.range(0, tuple.fields().size())
+                    .mapToObj(i -> field(i) + " " + name(tuple.fields().get(i)))
+                    .collect(joining(", ", "STRUCT(", ")"));
+        }
+        return requireNonNull(NAMES.get(storage));
+    }
+
+    /** The storage type that DuckDB knows by this word. */
+    static Optional<Type> named(String word) {
+        return NAMES.keySet().stream()
+                .filter(type -> word.equals(NAMES.get(type)))
+                .findFirst();
     }
 }

@@ -22,7 +22,7 @@ import java.util.List;
 public final class AddressFunctions {
     private AddressFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("IPv4NumToString")
                 .anyCase("inet_ntoa")
                 .takes(1)
@@ -34,11 +34,11 @@ public final class AddressFunctions {
         table.scalar("isIPv4String")
                 .takes(1)
                 .is(call -> Term.condition("%s IS NOT NULL", TextConversions.parse(call.string(0), Types.IPV4, true)));
-        JavaFunction inRange = table.java(
+        JavaFunction inRange = table.register(JavaFunction.of(
                 "ip_in_range",
                 Long.class,
                 List.of(String.class, String.class),
-                a -> isInRange((String) a[0], (String) a[1]) ? 1L : 0L);
+                a -> isInRange((String) a[0], (String) a[1]) ? 1L : 0L));
         table.scalar("isIPAddressInRange").takes(2).is(call -> inRange.on(Types.UINT8, call.string(0), call.string(1)));
     }
 

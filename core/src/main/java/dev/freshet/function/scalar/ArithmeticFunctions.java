@@ -7,7 +7,8 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.Supertypes;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
@@ -19,14 +20,17 @@ import java.util.function.Predicate;
 public final class ArithmeticFunctions {
     private ArithmeticFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("plus")
                 .takes(2)
-                .is(call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, "+"));
+                .is(call ->
+                        TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, Operator.ADD));
         table.scalar("minus")
                 .takes(2)
-                .is(call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, true) : widening(call, "-"));
-        table.scalar("multiply").takes(2).is(call -> widening(call, "*"));
+                .is(call -> TimeArithmetic.applies(call)
+                        ? TimeArithmetic.add(call, true)
+                        : widening(call, Operator.SUBTRACT));
+        table.scalar("multiply").takes(2).is(call -> widening(call, Operator.MULTIPLY));
         table.scalar("divide").takes(2).is(ArithmeticFunctions::divide);
         table.scalar("intDiv").takes(2).is(ArithmeticFunctions::intDiv);
         table.scalar("modulo").anyCase("mod").takes(2).is(ArithmeticFunctions::modulo);
@@ -59,33 +63,33 @@ public final class ArithmeticFunctions {
         return call.types().stream().anyMatch(test);
     }
 
-    private static Term inType(Invocation call, Type type, String operator) {
-        return Term.of(type, "(%s %s %s)", exactly(call.get(0), type), operator, exactly(call.get(1), type))
+    private static Term inType(Invocation call, Type type, Operator operator) {
+        return Term.of(type, operator.of(exactly(call.get(0), type), exactly(call.get(1), type)))
                 .keepingNull();
     }
 
     /** Unlike CAST, fails where the value does not fit. */
     private static Term exactly(Term term, Type type) {
-        if (SqlTypes.of(term.type()).equals(SqlTypes.of(type))) {
+        if (SqlTypes.areSame(term.type(), type)) {
             return term.as(type);
         }
-        boolean folds =
-                term.constant() != null && term.constant().value() instanceof Long small && small >= 0 && small < 128;
+        boolean folds = term.known() instanceof Long small && small >= 0 && small < 128;
         return folds ? Casts.to(term, type) : Term.cast(type, "%s", term);
     }
 
-    private static Term widening(Invocation call, String operator) {
+    private static Term widening(Invocation call, Operator operator) {
         if (any(call, Types::isFloat)) {
             return inType(call, Types.FLOAT64, operator);
         }
         if (any(call, Types::isDecimal)) {
             int left = NumberConversions.scale(call.type(0));
             int right = NumberConversions.scale(call.type(1));
-            Type.Decimal type = decimalResult(call, operator.equals("*") ? left + right : Math.max(left, right));
-            return Term.cast(type, "%s %s %s", widened(call.get(0), type), operator, widened(call.get(1), type))
+            Type.Decimal type =
+                    decimalResult(call, operator == Operator.MULTIPLY ? left + right : Math.max(left, right));
+            return Term.cast(type, operator.of(widened(call.get(0), type), widened(call.get(1), type)))
                     .keepingNull();
         }
-        boolean signed = operator.equals("-") || any(call, ArithmeticFunctions::signed);
+        boolean signed = operator == Operator.SUBTRACT || any(call, ArithmeticFunctions::signed);
         return inType(call, new Type.Int(next(Math.max(bits(call.type(0)), bits(call.type(1)))), signed), operator);
     }
 
@@ -109,16 +113,14 @@ public final class ArithmeticFunctions {
     /** A Decimal quotient has the dividend's scale, and is cut. */
     private static Term divide(Invocation call) {
         if (any(call, Types::isFloat) || !any(call, Types::isDecimal)) {
-            return inType(call, Types.FLOAT64, "/");
+            return inType(call, Types.FLOAT64, Operator.DIVIDE);
         }
         int left = NumberConversions.scale(call.type(0));
         int right = NumberConversions.scale(call.type(1));
         Type.Decimal type = decimalResult(call, Types.isDecimal(call.type(0)) ? left : right);
-        return NumberConversions.fromUnscaled(
-                        NumberConversions.unscaled(call.get(0), type.scale() + right) + " // "
-                                + NumberConversions.unscaled(call.get(1), right),
-                        type)
-                .keepingNull();
+        Primitive dividend = NumberConversions.unscaled(call.get(0), type.scale() + right);
+        Primitive quotient = Operator.INTEGER_DIVIDE.of(dividend, NumberConversions.unscaled(call.get(1), right));
+        return NumberConversions.fromUnscaled(quotient, type).keepingNull();
     }
 
     private static Term intDiv(Invocation call) {
@@ -128,26 +130,20 @@ public final class ArithmeticFunctions {
                 : bits(call.type(0));
         Type type = new Type.Int(bits, signed);
         if (any(call, Types::isFloat)) {
-            return Term.cast(
-                            type,
-                            "trunc(%s)",
-                            inType(call, call.types().contains(Types.FLOAT64) ? Types.FLOAT64 : Types.FLOAT32, "/")
-                                    .let(x -> Term.of(
-                                            Types.FLOAT64,
-                                            "(CASE WHEN NOT isfinite(%s) THEN %s ELSE %s END)",
-                                            x,
-                                            SqlLiterals.failure(ILLEGAL_DIVISION, "Division by zero, or of inf or nan"),
-                                            x)))
-                    .keepingNull();
+            Type width = call.types().contains(Types.FLOAT64) ? Types.FLOAT64 : Types.FLOAT32;
+            Primitive failure = Primitive.failure(ILLEGAL_DIVISION, "Division by zero, or of inf or nan");
+            Term finite = inType(call, width, Operator.DIVIDE)
+                    .let(x -> Term.of(width, "CASE WHEN NOT isfinite(%1) THEN %2 ELSE %1 END", x, failure));
+            return Term.cast(type, "trunc(%s)", finite).keepingNull();
         }
         return any(call, Types::isDecimal)
-                ? Term.cast(type, unscaled(call, "//")).keepingNull()
-                : NumberConversions.to(inType(call, holdingBoth(call), "//"), type);
+                ? Term.cast(type, unscaled(call, Operator.INTEGER_DIVIDE)).keepingNull()
+                : NumberConversions.to(inType(call, holdingBoth(call), Operator.INTEGER_DIVIDE), type);
     }
 
     private static Term modulo(Invocation call) {
         if (any(call, Types::isFloat)) {
-            Term quotient = inType(call, Types.FLOAT64, "/");
+            Term quotient = inType(call, Types.FLOAT64, Operator.DIVIDE);
             return Term.of(
                             Types.FLOAT64,
                             "(%s - trunc(%s) * %s)",
@@ -157,22 +153,24 @@ public final class ArithmeticFunctions {
                     .keepingNull();
         }
         if (any(call, Types::isDecimal)) {
-            return NumberConversions.fromUnscaled(unscaled(call, "%"), decimalResult(call, commonScale(call)))
+            return NumberConversions.fromUnscaled(
+                            unscaled(call, Operator.MODULO), decimalResult(call, commonScale(call)))
                     .keepingNull();
         }
         boolean signed = signed(call.type(0));
         Type type = new Type.Int(signed ? next(bits(call.type(1))) : bits(call.type(1)), signed);
-        return Term.cast(type, "%s", inType(call, holdingBoth(call), "%")).keepingNull();
+        return Term.cast(type, "%s", inType(call, holdingBoth(call), Operator.MODULO))
+                .keepingNull();
     }
 
     private static int commonScale(Invocation call) {
         return Math.max(NumberConversions.scale(call.type(0)), NumberConversions.scale(call.type(1)));
     }
 
-    private static String unscaled(Invocation call, String operator) {
+    private static Primitive unscaled(Invocation call, Operator operator) {
         int scale = commonScale(call);
-        return NumberConversions.unscaled(call.get(0), scale) + " " + operator + " "
-                + NumberConversions.unscaled(call.get(1), scale);
+        return operator.of(
+                NumberConversions.unscaled(call.get(0), scale), NumberConversions.unscaled(call.get(1), scale));
     }
 
     private static Type holdingBoth(Invocation call) {
@@ -182,7 +180,7 @@ public final class ArithmeticFunctions {
     private static Term zeroForZeroDivisor(Invocation call, Term result) {
         return Term.of(
                 result.type(),
-                "(CASE WHEN %s = 0 THEN %s ELSE %s END)",
+                "CASE WHEN %s = 0 THEN %s ELSE %s END",
                 call.get(1),
                 Term.defaultOf(result.type()),
                 result);
@@ -196,9 +194,9 @@ public final class ArithmeticFunctions {
             type = new Type.Int(next(bits(type)), true);
         }
         if (type instanceof Type.Int integer && integer.bits() < 64) {
-            return NumberConversions.to(Term.of(Types.INT64, "(-%s::BIGINT)", call.get(0)), type);
+            return NumberConversions.to(Term.of(Types.INT64, "-%s::BIGINT", call.get(0)), type);
         }
-        return Term.of(type, "(-%s)", exactly(call.get(0), type)).keepingNull();
+        return Term.of(type, "-%s", exactly(call.get(0), type)).keepingNull();
     }
 
     private static Term abs(Invocation call) {
@@ -211,7 +209,7 @@ public final class ArithmeticFunctions {
                         new Type.Int(integer.bits(), false),
                         "abs(%s::%s)",
                         call.get(0),
-                        integer.bits() < 64 ? "BIGINT" : "HUGEINT")
+                        integer.bits() < 64 ? Types.INT64 : Types.INT128)
                 .keepingNull();
     }
 }

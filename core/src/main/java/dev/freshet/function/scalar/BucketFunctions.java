@@ -8,6 +8,8 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.cast.Zones;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
@@ -19,7 +21,7 @@ import java.util.Map;
 public final class BucketFunctions {
     private BucketFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("toMonday").takes(1, 2).is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
         CalendarFunctions.part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
         CalendarFunctions.part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
@@ -85,15 +87,13 @@ public final class BucketFunctions {
      * A day of the week that starts {@code shift} days before Monday. The default of Date and DateTime lies in a week that
      * starts before both types do, so the days from 1970 on get no earlier one.
      */
-    private static Term dayOfWeek(String local, int shift, int days) {
+    private static Term dayOfWeek(Primitive local, int shift, int days) {
         return Term.cast(Types.DATE, "%s", local)
                 .let(day -> Term.of(
                         Types.DATE,
-                        "(CASE WHEN %s >= DATE '1970-01-01' AND %s <= DATE '%s' THEN DATE '1970-01-01' ELSE date_trunc('week', %s + %s)::DATE + %s END)",
-                        day,
+                        "CASE WHEN %1 >= DATE '1970-01-01' AND %1 <= %2 THEN DATE '1970-01-01' ELSE date_trunc('week', %1 + %3)::DATE + %4 END",
                         day,
                         LocalDate.EPOCH.plusDays(days == 0 ? 3 - shift : -1),
-                        day,
                         shift,
                         days - shift))
                 .keepingNull();
@@ -101,68 +101,64 @@ public final class BucketFunctions {
 
     private static Term start(Invocation call, int zoneIndex, TimeUnitName unit, long count) {
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, zoneIndex));
-        String local = CalendarFunctions.local(call, zoneIndex);
+        Primitive local = CalendarFunctions.local(call, zoneIndex);
         Term day = Term.of(Types.DATE, "CAST(%s AS DATE)", local);
-        return (switch (unit) {
-                    case NANOSECOND, MICROSECOND, MILLISECOND -> {
-                        int precision = unit.precision();
-                        Term time = call.get(0, Type.DateTime64.class::isInstance, "a DateTime64");
-                        yield TimeConversions.fromTicks(
-                                multiple(TimeConversions.ticks(time, precision), count),
-                                new Type.DateTime64(precision, type.zone()));
-                    }
-                    case SECOND, MINUTE -> {
-                        Term time = call.get(0, Types::isMoment, "a DateTime");
-                        long seconds = unit == TimeUnitName.MINUTE ? count * 60 : count;
-                        String ticks = TimeConversions.ticks(time, 0);
-                        // As in ClickHouse, buckets count from 1970, but from midnight in a zone with an odd offset.
-                        if (seconds == 1 || Zones.isAligned(type.effectiveZone(), seconds % 60 == 0 ? 60 : 3600)) {
-                            yield TimeConversions.fromTicks(multiple(ticks, seconds), type);
-                        }
-                        String midnight = TimeConversions.ticks(TimeConversions.startOfDay(day.sql(), type), 0);
-                        yield TimeConversions.fromTicks(
-                                "(%s - (%s - %s) %% %d)".formatted(ticks, ticks, midnight, seconds), type);
-                    }
-                    case HOUR -> {
-                        Term time = call.get(0, Types::isMoment, "a DateTime");
-                        if (!type.isUtc()) {
-                            yield Term.of(
-                                    type,
-                                    "make_timestamp(freshet_start_of_hours(%s, %s, %s))",
-                                    TimeConversions.ticks(time, 6),
-                                    count,
-                                    Zones.key(type.effectiveZone()));
-                        }
-                        yield count == 1
-                                ? TimeConversions.fromTicks(
-                                        "(%s - minute(%s) * 60 - second(%s))"
-                                                .formatted(TimeConversions.ticks(time, 0), local, local),
-                                        type)
-                                : TimeConversions.fromLocal(
-                                        "(%s + to_hours(hour(%s) // %d * %d))".formatted(day, local, count, count),
-                                        type);
-                    }
-                    case DAY ->
-                        TimeConversions.startOfDay(count == 1 ? day.sql() : days(day, "1970-01-01", count), type);
-                    case WEEK -> Term.of(Types.DATE, days(day, "1970-01-05", count * 7));
-                    case MONTH, QUARTER ->
-                        Term.cast(
-                                Types.DATE,
-                                "DATE '1900-01-01' + to_months(%s::INTEGER)",
-                                multiple(
-                                        "((year(%s) - 1900) * 12 + month(%s) - 1)".formatted(local, local),
-                                        unit == TimeUnitName.QUARTER ? count * 3 : count));
-                    case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple("year(" + local + ")", count));
-                })
-                .keepingNull();
+        Term start = switch (unit) {
+            case NANOSECOND, MICROSECOND, MILLISECOND -> {
+                int precision = unit.precision();
+                Term time = call.get(0, Type.DateTime64.class::isInstance, "a DateTime64");
+                yield TimeConversions.fromTicks(
+                        multiple(TimeConversions.ticks(time, precision), count),
+                        new Type.DateTime64(precision, type.zone()));
+            }
+            case SECOND, MINUTE -> {
+                Term time = call.get(0, Types::isMoment, "a DateTime");
+                long seconds = unit == TimeUnitName.MINUTE ? count * 60 : count;
+                Primitive ticks = TimeConversions.ticks(time, 0);
+                // As in ClickHouse, buckets count from 1970, but from midnight in a zone with an odd offset.
+                if (seconds == 1 || Zones.isAligned(type.effectiveZone(), seconds % 60 == 0 ? 60 : 3600)) {
+                    yield TimeConversions.fromTicks(multiple(ticks, seconds), type);
+                }
+                Primitive midnight = TimeConversions.ticks(TimeConversions.startOfDay(day.value(), type), 0);
+                yield TimeConversions.fromTicks(Primitive.of("(%1 - (%1 - %2) % %3)", ticks, midnight, seconds), type);
+            }
+            case HOUR -> {
+                Term time = call.get(0, Types::isMoment, "a DateTime");
+                if (!type.isUtc()) {
+                    yield Term.of(
+                            type,
+                            "make_timestamp(freshet_start_of_hours(%s, %s, %s))",
+                            TimeConversions.ticks(time, 6),
+                            count,
+                            Zones.key(type.effectiveZone()));
+                }
+                yield count == 1
+                        ? TimeConversions.fromTicks(
+                                Primitive.of(
+                                        "(%1 - minute(%2) * 60 - second(%2))", TimeConversions.ticks(time, 0), local),
+                                type)
+                        : TimeConversions.fromLocal(
+                                Primitive.of("(%1 + to_hours(hour(%2) // %3 * %3))", day, local, count), type);
+            }
+            case DAY -> TimeConversions.startOfDay(count == 1 ? day.value() : days(day, LocalDate.EPOCH, count), type);
+            case WEEK -> Term.of(Types.DATE, days(day, LocalDate.of(1970, 1, 5), count * 7));
+            case MONTH, QUARTER ->
+                Term.cast(
+                        Types.DATE,
+                        "DATE '1900-01-01' + to_months(%s::INTEGER)",
+                        multiple(
+                                Primitive.of("((year(%1) - 1900) * 12 + month(%1) - 1)", local),
+                                unit == TimeUnitName.QUARTER ? count * 3 : count));
+            case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple(Primitive.call("year", local), count));
+        };
+        return start.keepingNull();
     }
 
-    private static String multiple(String bigint, long of) {
-        return of == 1 ? bigint : "(" + TimeConversions.floorDivide(bigint, of) + " * " + of + ")";
+    private static Primitive multiple(Primitive bigint, long of) {
+        return of == 1 ? bigint : Operator.MULTIPLY.of(TimeConversions.floorDivide(bigint, of), of);
     }
 
-    private static String days(Term day, String origin, long count) {
-        return "(DATE '%s' + %s::INTEGER)"
-                .formatted(origin, multiple("(%s - DATE '%s')".formatted(day, origin), count));
+    private static Primitive days(Term day, LocalDate origin, long count) {
+        return Primitive.of("%s + %s::INTEGER", origin, multiple(Operator.SUBTRACT.of(day, origin), count));
     }
 }

@@ -8,6 +8,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class CalendarFunctions {
     private CalendarFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         part(table, "toYear", Types.UINT16, "year(%s)").anyCase("year");
         part(table, "toQuarter", Types.UINT8, "quarter(%s)").anyCase("quarter");
         part(table, "toMonth", Types.UINT8, "month(%s)").anyCase("month");
@@ -35,8 +36,8 @@ public final class CalendarFunctions {
         part(table, "toMillisecond", Types.UINT16, "millisecond(%s) % 1000").anyCase("millisecond");
         part(table, "toISOWeek", Types.UINT8, "week(%s)");
         part(table, "toISOYear", Types.UINT16, "isoyear(%s)");
-        part(table, "toYYYYMM", Types.UINT32, "year(%s) * 100 + month(%s)");
-        part(table, "toYYYYMMDD", Types.UINT32, "year(%s) * 10000 + month(%s) * 100 + day(%s)");
+        part(table, "toYYYYMM", Types.UINT32, "year(%1) * 100 + month(%1)");
+        part(table, "toYYYYMMDD", Types.UINT32, "year(%1) * 10000 + month(%1) * 100 + day(%1)");
         part(table, "toYYYYMMDDhhmmss", Types.UINT64, "strftime(%s, '%Y%m%d%H%M%S')");
         part(table, "monthName", Types.STRING, "monthname(%s)");
         // Modes 0 and 1 start on Monday, 2 and 3 on Sunday; 1 and 2 count from zero.
@@ -61,16 +62,11 @@ public final class CalendarFunctions {
             call.get(0, Types::isMoment, "a DateTime");
             return inZone(call, 1);
         });
-        table.scalar("timezoneOf")
-                .alias("timeZoneOf")
-                .takes(1)
-                .is(call -> Term.constant(
-                        Types.STRING,
-                        Objects.toString(
-                                ((Type.Moment) call.get(0, Types::isMoment, "a DateTime")
-                                                .type())
-                                        .zone(),
-                                "UTC")));
+        table.scalar("timezoneOf").alias("timeZoneOf").takes(1).is(call -> {
+            Type.Moment type =
+                    (Type.Moment) call.get(0, Types::isMoment, "a DateTime").type();
+            return Term.constant(Types.STRING, Objects.toString(type.zone(), "UTC"));
+        });
         table.scalar("timezoneOffset").alias("timeZoneOffset").takes(1).is(call -> {
             Term time = call.get(0, Types::isMoment, "a DateTime");
             return Term.cast(
@@ -99,7 +95,7 @@ public final class CalendarFunctions {
             table.scalar("fromUnixTimestamp64" + unit)
                     .takes(1, 2)
                     .is(call -> TimeConversions.fromAnyTicks(
-                            Casts.to(call.integer(0), Types.INT64).sql(),
+                            Casts.to(call.integer(0), Types.INT64).value(),
                             new Type.DateTime64(precision, zone(call, 1))));
         });
         table.scalar("makeDate")
@@ -107,30 +103,33 @@ public final class CalendarFunctions {
                 .is(call -> makeDate(call, Types.DATE, 1970, 2149)
                         .let(date -> Term.of(
                                 Types.DATE,
-                                "(CASE WHEN %s > DATE '%s' THEN DATE '1970-01-01' ELSE %s END)",
+                                "CASE WHEN %1 > %2 THEN DATE '1970-01-01' ELSE %1 END",
                                 date,
-                                Ranges.lastDate(Types.DATE),
-                                date)));
+                                Ranges.lastDate(Types.DATE))));
         table.scalar("makeDate32").takes(3).is(call -> makeDate(call, Types.DATE32, 1900, 2299));
         table.scalar("makeDateTime").takes(6, 7).is(CalendarFunctions::makeDateTime);
     }
 
     /** A time outside the type's range saturates, and a part outside its own gives the first time. */
     private static Term makeDateTime(Invocation call) {
-        List<Term> parts = IntStream.range(0, 6)
-                .mapToObj(i -> Casts.to(call.number(i), Types.INT64))
-                .toList();
+        Object[] parts = numbers(call, 6);
         Type.DateTime type = new Type.DateTime(zone(call, 6));
         Term time = TimeConversions.fromLocal(
-                "(make_date(least(%s, 2107), %s, 1) + to_seconds((%s - 1) * 86400 + %s * 3600 + %s * 60 + %s))"
-                        .formatted(parts.toArray()),
+                Primitive.of(
+                        "make_date(least(%s, 2107), %s, 1) + to_seconds((%s - 1) * 86400 + %s * 3600 + %s * 60 + %s)",
+                        parts),
                 type);
-        String isValid =
-                "%s >= 1900 AND %s BETWEEN 1 AND 12 AND %s BETWEEN 1 AND 31 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99"
-                        .formatted(parts.toArray());
+        Primitive isValid = Primitive.of(
+                "%s >= 1900 AND %s BETWEEN 1 AND 12 AND %s BETWEEN 1 AND 31 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99 AND %s BETWEEN 0 AND 99",
+                parts);
         return Casts.to(
-                Term.of(Types.INT64, "(CASE WHEN %s THEN %s ELSE 0 END)", isValid, TimeConversions.ticks(time, 0)),
-                type);
+                Term.of(Types.INT64, "CASE WHEN %s THEN %s ELSE 0 END", isValid, TimeConversions.ticks(time, 0)), type);
+    }
+
+    private static Object[] numbers(Invocation call, int count) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> Casts.to(call.number(i), Types.INT64))
+                .toArray();
     }
 
     static int mode(Invocation call) {
@@ -151,34 +150,28 @@ public final class CalendarFunctions {
         return call.type(0) instanceof Type.Moment moment ? call.get(0).as(moment.withZone(zone)) : call.get(0);
     }
 
-    /** SQL for the first argument's wall clock. */
-    static String local(Invocation call, int zoneIndex) {
+    /** The first argument's wall clock. */
+    static Primitive local(Invocation call, int zoneIndex) {
         call.temporal(0);
         return TimeConversions.local(inZone(call, zoneIndex));
     }
 
     static ScalarFunction part(Functions.Registry table, String name, Type type, String pattern) {
         ScalarFunction function = table.scalar(name).takes(1, 2);
-        function.is(call ->
-                Term.cast(type, pattern.replace("%s", local(call, 1))).keepingNull());
+        function.is(call -> Term.cast(type, pattern, local(call, 1)).keepingNull());
         return function;
     }
 
     /** A day past the month's end runs into the next month. Anything else out of range gives 1970-01-01. */
     private static Term makeDate(Invocation call, Type type, int firstYear, int lastYear) {
-        List<Term> parts = IntStream.range(0, 3)
-                .mapToObj(i -> Casts.to(call.number(i), Types.INT64))
-                .toList();
+        Object[] parts = numbers(call, 3);
         return Term.of(
                 type,
-                "(CASE WHEN %s BETWEEN %s AND %s AND %s BETWEEN 1 AND 12 AND %s BETWEEN 1 AND 31 THEN make_date(%s, %s, 1) + %s::INTEGER - 1 ELSE DATE '1970-01-01' END)",
-                parts.get(0),
+                "CASE WHEN %1 BETWEEN %4 AND %5 AND %2 BETWEEN 1 AND 12 AND %3 BETWEEN 1 AND 31 THEN make_date(%1, %2, 1) + %3::INTEGER - 1 ELSE DATE '1970-01-01' END",
+                parts[0],
+                parts[1],
+                parts[2],
                 firstYear,
-                lastYear,
-                parts.get(1),
-                parts.get(2),
-                parts.get(0),
-                parts.get(1),
-                parts.get(2));
+                lastYear);
     }
 }

@@ -2,16 +2,16 @@ package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Ordering;
 import dev.freshet.function.cast.Supertypes;
 import dev.freshet.function.cast.TextConversions;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.ByteStrings;
@@ -30,33 +30,33 @@ import org.jspecify.annotations.Nullable;
 
 /** Comparisons and IN lists. */
 public final class ComparisonFunctions {
-    private static final Map<String, String> OPERATORS = Map.of(
+    private static final Map<String, Operator> OPERATORS = Map.of(
             "equals",
-            "=",
+            Operator.EQUAL,
             "notEquals",
-            "<>",
+            Operator.NOT_EQUAL,
             "less",
-            "<",
+            Operator.LESS,
             "lessOrEquals",
-            "<=",
+            Operator.LESS_OR_EQUAL,
             "greater",
-            ">",
+            Operator.GREATER,
             "greaterOrEquals",
-            ">=");
+            Operator.GREATER_OR_EQUAL);
 
     private static final Pattern TIME_OF_DAY = Pattern.compile("[ T].*[1-9]");
 
     private ComparisonFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         OPERATORS.forEach((name, operator) ->
                 table.scalar(name).takes(2).is(call -> compare(call.get(0), operator, call.get(1))));
         table.scalar("isNotDistinctFrom").takes(2).seesNulls().is(call -> {
             List<Term> sides = comparable(call.get(0), call.get(1));
             return Term.condition("%s IS NOT DISTINCT FROM %s", sides.get(0), sides.get(1));
         });
-        table.scalar("in").takes(1, ScalarFunction.MANY).seesNulls().is(call -> in(call, ""));
-        table.scalar("notIn").takes(1, ScalarFunction.MANY).seesNulls().is(call -> in(call, "NOT "));
+        table.scalar("in").takesAtLeast(1).seesNulls().is(call -> in(call, false));
+        table.scalar("notIn").takesAtLeast(1).seesNulls().is(call -> in(call, true));
     }
 
     /** The type in which values of two types are compared. */
@@ -70,7 +70,7 @@ public final class ComparisonFunctions {
         });
     }
 
-    static Term compare(Term left, String operator, Term right) {
+    static Term compare(Term left, Operator operator, Term right) {
         if (left.type() instanceof Type.Tuple tuple
                 && right.type() instanceof Type.Tuple other
                 && tuple.fields().size() == other.fields().size()
@@ -87,23 +87,21 @@ public final class ComparisonFunctions {
         if (mayRound(left, right) || mayRound(right, left)) {
             return compareExactly(left, operator, right, compare(sides.get(0), operator, sides.get(1)));
         }
-        boolean orders = !operator.equals("=") && !operator.equals("<>");
+        boolean orders = operator != Operator.EQUAL && operator != Operator.NOT_EQUAL;
         Term a = orders ? Ordering.key(sides.get(0)) : sides.get(0);
         Term b = orders ? Ordering.key(sides.get(1)) : sides.get(1);
         // DuckDB's NaN equals itself and is the greatest number. ClickHouse's is neither.
-        Term greater = operator.startsWith("<") ? b : a;
+        Term greater = operator == Operator.NOT_EQUAL || isLess(operator) ? b : a;
         boolean mayBeNan = Types.isFloat(greater.type())
                 && !isOrdinaryConstant(greater)
-                && !(operator.equals("=") && isOrdinaryConstant(b))
-                && !(operator.equals("<>") && isOrdinaryConstant(a));
+                && !(operator == Operator.EQUAL && isOrdinaryConstant(b))
+                && !(operator == Operator.NOT_EQUAL && isOrdinaryConstant(a));
         if (!mayBeNan) {
-            return Term.condition("%s %s %s", a, operator, b).keepingNull();
+            return Term.condition(operator.of(a, b)).keepingNull();
         }
         Term guarded = Term.condition(
-                operator.equals("<>") ? "%s %s %s OR isnan(%s)" : "%s %s %s AND NOT isnan(%s)",
-                a,
-                operator,
-                b,
+                operator == Operator.NOT_EQUAL ? "%s OR isnan(%s)" : "%s AND NOT isnan(%s)",
+                operator.of(a, b),
                 greater);
         return a.constant() != null || b.constant() != null ? guarded.keepingNull() : guarded;
     }
@@ -114,32 +112,34 @@ public final class ComparisonFunctions {
                 && type.bits() >= 64
                 && Types.isFloat(floating.type())
                 && Stream.of(integer, floating)
-                        .noneMatch(term -> term.constant() != null
-                                && term.constant().value() instanceof Number number
-                                && Math.abs(number.doubleValue()) < 0x1p53);
+                        .noneMatch(term ->
+                                term.known() instanceof Number number && Math.abs(number.doubleValue()) < 0x1p53);
     }
 
     /** Where the two are equal as floats, the float is a whole number, and they are compared as integers. */
-    private static Term compareExactly(Term left, String operator, Term right, Term asFloats) {
-        String whole = "TRY_CAST(%s AS HUGEINT) %s TRY_CAST(%s AS HUGEINT)".formatted(left, operator, right);
+    private static Term compareExactly(Term left, Operator operator, Term right, Term asFloats) {
+        Primitive whole = operator.of(
+                Primitive.of("TRY_CAST(%s AS HUGEINT)", left), Primitive.of("TRY_CAST(%s AS HUGEINT)", right));
         // An equality stays a conjunction, by which DuckDB can still join.
-        return operator.equals("=")
+        return operator == Operator.EQUAL
                 ? Term.condition("%s AND coalesce(%s, true)", asFloats.test(), whole)
                 : Term.condition(
                         "coalesce(CASE WHEN %s::DOUBLE = %s::DOUBLE THEN %s END, %s)",
                         left, right, whole, asFloats.test());
     }
 
+    private static boolean isLess(Operator operator) {
+        return operator == Operator.LESS || operator == Operator.LESS_OR_EQUAL;
+    }
+
     private static boolean isOrdinaryConstant(Term term) {
-        return term.constant() != null
-                && term.constant().value() instanceof Number number
-                && !Double.isNaN(number.doubleValue());
+        return term.known() instanceof Number number && !Double.isNaN(number.doubleValue());
     }
 
     /** Field by field, so that each pair is converted by its own rule and NULLs count as in any comparison. */
-    private static Term compareFields(Term left, String operator, Term right, int index) {
-        Term a = CompositeFunctions.field(left, index);
-        Term b = CompositeFunctions.field(right, index);
+    private static Term compareFields(Term left, Operator operator, Term right, int index) {
+        Term a = left.field(index);
+        Term b = right.field(index);
         boolean nullable = a.type().isNullable() || b.type().isNullable();
         Term x = a.as(a.type().base());
         Term y = b.as(b.type().base());
@@ -149,13 +149,15 @@ public final class ComparisonFunctions {
         }
         Term rest = compareFields(left, operator, right, index + 1);
         Term whole = switch (operator) {
-            case "=" -> Term.condition("%s AND %s", compare(x, "=", y).test(), rest.test());
-            case "<>" -> Term.condition("%s OR %s", compare(x, "<>", y).test(), rest.test());
+            case EQUAL ->
+                Term.condition("%s AND %s", compare(x, Operator.EQUAL, y).test(), rest.test());
+            case NOT_EQUAL -> Term.condition("%s OR %s", compare(x, operator, y).test(), rest.test());
             default ->
                 Term.condition(
                         "%s OR (%s AND %s)",
-                        compare(x, operator.substring(0, 1), y).test(),
-                        compare(x, "=", y).test(),
+                        compare(x, isLess(operator) ? Operator.LESS : Operator.GREATER, y)
+                                .test(),
+                        compare(x, Operator.EQUAL, y).test(),
                         rest.test());
         };
         return whole.as(Types.UINT8.orNullIf(nullable || rest.type().isNullable()));
@@ -169,7 +171,7 @@ public final class ComparisonFunctions {
         b = adapt(b, a.type().base());
         boolean integers = Types.isInteger(a.type()) && Types.isInteger(b.type());
         boolean intervals = a.type().base() instanceof Type.Interval && b.type().base() instanceof Type.Interval;
-        if (integers || (!intervals && SqlTypes.of(a.type()).equals(SqlTypes.of(b.type())))) {
+        if (integers || (!intervals && SqlTypes.areSame(a.type(), b.type()))) {
             return List.of(a, b);
         }
         Type common = commonType(a.type(), b.type());
@@ -179,7 +181,7 @@ public final class ComparisonFunctions {
     /** A string constant is read as the other side's type; enums and instants meet numbers as numbers. */
     private static Term adapt(Term term, Type other) {
         Type type = term.type().base();
-        Object value = term.constant() == null ? null : term.constant().value();
+        Object value = term.known();
         if (type == Types.STRING && value instanceof String text && other != Types.STRING && other != Types.NOTHING) {
             Read read = read(text, other);
             return Term.constant(read.type(), read.value());
@@ -236,31 +238,32 @@ public final class ComparisonFunctions {
     }
 
     /** The arguments are the value and then the list's members. NULL is in no list, and a NULL member matches nothing. */
-    private static Term in(Invocation call, String negation) {
+    private static Term in(Invocation call, boolean negated) {
         Term value = call.get(0);
         Type type = Types.UINT8.orNullIf(value.type().isNullable());
-        Map<String, List<Term>> membersByValue = new LinkedHashMap<>();
-        List<String> tests = new ArrayList<>();
+        Map<Primitive, List<Term>> membersByValue = new LinkedHashMap<>();
+        List<Primitive> tests = new ArrayList<>();
         for (Term member : call.arguments().subList(1, call.size())) {
             if (member.type().base() == Types.NOTHING || value.type().base() == Types.NOTHING) {
                 continue;
             }
             if (value.type().plain() instanceof Type.Tuple || member.type().isNullable()) {
-                tests.add("coalesce(%s, false)"
-                        .formatted(call.call("equals", value, member).test()));
+                tests.add(Primitive.of(
+                        "coalesce(%s, false)",
+                        call.call("equals", value, member).test()));
             } else {
                 List<Term> sides = comparable(value, member);
                 membersByValue
-                        .computeIfAbsent(sides.get(0).sql(), key -> new ArrayList<>())
+                        .computeIfAbsent(sides.get(0).value(), key -> new ArrayList<>())
                         .add(sides.get(1));
             }
         }
         boolean keepsNull = tests.isEmpty() && !membersByValue.isEmpty();
-        membersByValue.forEach((sql, members) ->
-                tests.add(members.stream().map(Term::sql).collect(joining(", ", sql + " IN (", ")"))));
-        String test = negation + "(" + (tests.isEmpty() ? "false" : String.join(" OR ", tests)) + ")";
+        membersByValue.forEach((sought, members) -> tests.add(Operator.IN.of(sought, members)));
+        Primitive found = tests.isEmpty() ? Primitive.of("false") : Operator.OR.of(tests);
+        Primitive test = negated ? Operator.NOT.of(found) : found;
         return (keepsNull || !type.isNullable()
-                        ? Term.condition("%s", test)
+                        ? Term.condition(test)
                         : Term.condition("CASE WHEN %s IS NOT NULL THEN %s END", value, test))
                 .as(type);
     }

@@ -1,37 +1,32 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.NOT_FOUND_COLUMN_IN_BLOCK;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.Supertypes;
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Making arrays and tuples, and taking them apart. */
 public final class CompositeFunctions {
     private CompositeFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("array").seesNulls().is(call -> {
             Type element = withoutAggregate(Supertypes.ofTerms(call.arguments()));
             List<Term> elements = call.arguments().stream()
                     .map(term -> Casts.to(term, element))
                     .toList();
-            return compose(
-                    new Type.Array(element),
-                    elements,
-                    elements.stream().map(Term::sql).collect(joining(", ", "[", "]")));
+            return compose(new Type.Array(element), elements, Primitive.of("[%s]", elements));
         });
         table.scalar("tuple")
                 .seesNulls()
@@ -40,7 +35,7 @@ public final class CompositeFunctions {
                                 .map(CompositeFunctions::withoutAggregate)
                                 .toList()),
                         call.arguments(),
-                        SqlLiterals.struct(call.arguments())));
+                        Primitive.tuple(call.arguments())));
         table.scalar("finalizeAggregation")
                 .takes(1)
                 .is(call -> Aggregates.finalValue(
@@ -52,14 +47,11 @@ public final class CompositeFunctions {
         return type instanceof Type.LowCardinality ? type : type.plain();
     }
 
-    private static Term compose(Type type, List<Term> parts, String sql) {
+    private static Term compose(Type type, List<Term> parts, Primitive value) {
         return parts.stream().allMatch(part -> part.constant() != null)
                 ? Term.constant(
-                        type,
-                        parts.stream()
-                                .map(part -> requireNonNull(part.constant()).value())
-                                .toList())
-                : Term.of(type, sql);
+                        type, parts.stream().<@Nullable Object>map(Term::known).toList())
+                : Term.of(type, value);
     }
 
     /** A tuple that DuckDB may have left NULL. No tuple is Nullable here, so each of its fields is. */
@@ -71,38 +63,17 @@ public final class CompositeFunctions {
                     : Term.of(value.type(), "coalesce(%s, %s)", value, Term.defaultOf(value.type()));
         }
         return value.let(whole -> {
-            List<Term> fields = IntStream.range(0, tuple.fields().size())
-                    .mapToObj(i -> orNulls(field(whole, i)))
-                    .toList();
+            List<Term> fields =
+                    whole.fields().stream().map(CompositeFunctions::orNulls).toList();
             return Term.of(
-                    new Type.Tuple(fields.stream().map(Term::type).toList(), tuple.names()),
-                    SqlLiterals.struct(fields));
+                    new Type.Tuple(fields.stream().map(Term::type).toList(), tuple.names()), Primitive.tuple(fields));
         });
-    }
-
-    /** The fields of several tuples, in one. */
-    static Term concat(Invocation call) {
-        return call.call(
-                "tuple",
-                call.arguments().stream()
-                        .flatMap(tuple -> IntStream.range(
-                                        0, ((Type.Tuple) tuple.type()).fields().size())
-                                .mapToObj(i -> field(tuple, i)))
-                        .toArray(Term[]::new));
-    }
-
-    /** A field of a tuple or of an aggregate's state, counted from 0. */
-    public static Term field(Term tuple, int index) {
-        Type type = ((Type.Tuple) SqlTypes.layout(tuple.type())).fields().get(index);
-        return tuple.constant() != null && tuple.constant().value() instanceof List<?> values
-                ? Term.constant(type, values.get(index))
-                : Term.of(type, "struct_extract(%s, '%s')", tuple, SqlTypes.field(index));
     }
 
     private static Term tupleElement(Invocation call) {
         if (call.type(0) instanceof Type.Array array) {
-            Term field = tupleElement(call.with(List.of(Term.of(array.element(), "e"), call.get(1))));
-            return Term.of(new Type.Array(field.type()), "list_transform(%s, lambda e: %s)", call.get(0), field);
+            return Composites.map(
+                    call.get(0), array.element(), "e", each -> tupleElement(call.with(List.of(each, call.get(1)))));
         }
         if (!(call.type(0) instanceof Type.Tuple tuple)) {
             throw call.illegal(0, "a Tuple");
@@ -112,6 +83,6 @@ public final class CompositeFunctions {
         if (index < 0 || index >= tuple.fields().size()) {
             throw new QueryException(NOT_FOUND_COLUMN_IN_BLOCK, tuple + " has no element " + call.constant(1));
         }
-        return field(call.get(0), (int) index);
+        return call.get(0).field((int) index);
     }
 }

@@ -3,16 +3,15 @@ package dev.freshet.function.scalar;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_THROW_IF_VALUE_IS_NON_ZERO;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Ordering;
 import dev.freshet.function.cast.Supertypes;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -24,13 +23,12 @@ import java.util.stream.IntStream;
 public final class ConditionalFunctions {
     private ConditionalFunctions() {}
 
-    public static void declare(Functions.Registry table) {
-        table.scalar("and").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " AND ", " OR "));
-        table.scalar("or").takes(2, ScalarFunction.MANY).seesNulls().is(call -> logic(call, " OR ", " AND "));
+    static void declare(Functions.Registry table) {
+        table.scalar("and").takesAtLeast(2).seesNulls().is(call -> logic(call, Operator.AND, Operator.OR));
+        table.scalar("or").takesAtLeast(2).seesNulls().is(call -> logic(call, Operator.OR, Operator.AND));
         table.scalar("xor")
-                .takes(2, ScalarFunction.MANY)
-                .is(call -> IntStream.range(0, call.size())
-                        .mapToObj(call::truth)
+                .takesAtLeast(2)
+                .is(call -> call.each(call::truth).stream()
                         .reduce((left, right) -> Term.condition("%s <> %s", left.test(), right.test()))
                         .orElseThrow()
                         .as(logicType(call))
@@ -42,9 +40,9 @@ public final class ConditionalFunctions {
                         .as(logicType(call))
                         .keepingNull());
         table.scalar("if").anyCase().takes(3).seesNulls().is(ConditionalFunctions::branches);
-        table.scalar("multiIf").takes(3, ScalarFunction.MANY).seesNulls().is(ConditionalFunctions::branches);
+        table.scalar("multiIf").takesAtLeast(3).seesNulls().is(ConditionalFunctions::branches);
         table.scalar("caseWithExpression")
-                .takes(4, ScalarFunction.MANY)
+                .takesAtLeast(4)
                 .seesNulls()
                 .is(call -> branches(call.with(IntStream.range(1, call.size())
                         .mapToObj(i -> i % 2 == 1 && i < call.size() - 1
@@ -62,25 +60,21 @@ public final class ConditionalFunctions {
                 .seesNulls()
                 .is(call -> Term.of(
                         Types.UINT8,
-                        "(CASE WHEN %s THEN %s ELSE 0::UTINYINT END)",
+                        "CASE WHEN %s THEN %s ELSE 0::UTINYINT END",
                         call.truth(0).test(),
-                        SqlLiterals.failure(
+                        Primitive.failure(
                                 FUNCTION_THROW_IF_VALUE_IS_NON_ZERO,
                                 call.size() > 1 ? call.constantString(1) : "The value passed to throwIf is not zero")));
 
         table.scalar("isNull").anyCase().takes(1).seesNulls().is(call -> Term.condition("%s IS NULL", call.get(0)));
         table.scalar("isNotNull").takes(1).seesNulls().is(call -> Term.condition("%s IS NOT NULL", call.get(0)));
-        table.scalar("coalesce")
-                .anyCase()
-                .takes(1, ScalarFunction.MANY)
-                .seesNulls()
-                .is(ConditionalFunctions::coalesce);
+        table.scalar("coalesce").anyCase().takesAtLeast(1).seesNulls().is(ConditionalFunctions::coalesce);
         table.scalar("ifNull").anyCase().takes(2).seesNulls().is(ConditionalFunctions::coalesce);
         table.scalar("nullIf").anyCase().takes(2).seesNulls().is(call -> {
             Term value = call.get(0, Type::canBeNull, "a type that can be Nullable");
             return Term.of(
                     value.type().plain().orNull(),
-                    "(CASE WHEN %s THEN NULL ELSE %s END)",
+                    "CASE WHEN %s THEN NULL ELSE %s END",
                     call.call("equals", value, call.get(1)).test(),
                     value);
         });
@@ -93,16 +87,8 @@ public final class ConditionalFunctions {
             Type type = call.type(0).isNullable() ? call.type(0).base() : call.type(0);
             return Term.of(type, "coalesce(%s, %s)", call.get(0), Term.defaultOf(type));
         });
-        table.scalar("greatest")
-                .anyCase()
-                .takes(1, ScalarFunction.MANY)
-                .seesNulls()
-                .is(call -> extreme(call, "greatest"));
-        table.scalar("least")
-                .anyCase()
-                .takes(1, ScalarFunction.MANY)
-                .seesNulls()
-                .is(call -> extreme(call, "least"));
+        table.scalar("greatest").anyCase().takesAtLeast(1).seesNulls().is(call -> extreme(call, "greatest"));
+        table.scalar("least").anyCase().takesAtLeast(1).seesNulls().is(call -> extreme(call, "least"));
     }
 
     private static Type logicType(Invocation call) {
@@ -113,17 +99,17 @@ public final class ConditionalFunctions {
      * An operand may guard a later one, as in {@code n != 0 AND 10 % n > 1}. DuckDB skips operands only where it selects
      * rows, in WHERE and WHEN, so the value is a CASE.
      */
-    private static Term logic(Invocation call, String operator, String dual) {
-        List<String> operands = IntStream.range(0, call.size())
-                .mapToObj(i -> call.truth(i).test())
-                .toList();
-        String test = "(" + String.join(operator, operands) + ")";
-        boolean nullable = call.types().stream().anyMatch(Type::isNullable);
-        String otherwise = nullable
-                ? operands.stream().map(operand -> "NOT " + operand).collect(joining(dual, "WHEN ", " THEN 0"))
-                : "ELSE 0";
-        Term value = Term.cast(logicType(call).orNullIf(nullable), "CASE WHEN %s THEN 1 %s END", test, otherwise);
-        return new Term(value.type(), value.sql(), test, null, false);
+    private static Term logic(Invocation call, Operator operator, Operator dual) {
+        List<Primitive> operands = call.each(i -> call.truth(i).test());
+        Primitive test = operator.of(operands);
+        Term value = call.types().stream().anyMatch(Type::isNullable)
+                ? Term.cast(
+                        logicType(call).orNull(),
+                        "CASE WHEN %s THEN 1 WHEN %s THEN 0 END",
+                        test,
+                        dual.of(operands.stream().map(Operator.NOT::of).toList()))
+                : Term.cast(logicType(call), "CASE WHEN %s THEN 1 ELSE 0 END", test);
+        return new Term(value.type(), value.value(), test, null, false);
     }
 
     private static Term branches(Invocation call) {
@@ -138,16 +124,11 @@ public final class ConditionalFunctions {
                         .mapToObj(call::get)
                         .toList())
                 .plain();
-        StringBuilder sql = new StringBuilder("(CASE");
-        for (int i = 0; i < last; i += 2) {
-            sql.append(" WHEN ").append(call.truth(i).test()).append(" THEN ").append(branch(call, i + 1, type));
-        }
         return Term.of(
                 type,
-                sql.append(" ELSE ")
-                        .append(branch(call, last, type))
-                        .append(" END)")
-                        .toString());
+                new Primitive.Case(call.each(i -> i % 2 == 0 && i < last
+                        ? call.truth(i).test()
+                        : branch(call, i, type).value())));
     }
 
     /** Unlike a cast, ClickHouse's {@code if} leaves a FixedString its padding. */
@@ -185,10 +166,9 @@ public final class ConditionalFunctions {
         }
         Type common = Supertypes.ofTerms(
                 reached.stream().map(term -> term.as(term.type().base())).toList());
-        String values = reached.stream()
-                .map(term -> Casts.to(term, common.orNullIf(term.type().isNullable()))
-                        .sql())
-                .collect(joining(", "));
+        List<Term> values = reached.stream()
+                .map(term -> Casts.to(term, common.orNullIf(term.type().isNullable())))
+                .toList();
         return Term.of(common.orNullIf(reached.get(reached.size() - 1).type().isNullable()), "coalesce(%s)", values);
     }
 
@@ -206,7 +186,7 @@ public final class ConditionalFunctions {
                             .plain();
             return Term.of(
                     type,
-                    "(CASE WHEN %s THEN %s ELSE %s END)",
+                    "CASE WHEN %s THEN %s ELSE %s END",
                     call.call(function.equals("least") ? "less" : "greater", call.get(0), call.get(1))
                             .test(),
                     Casts.to(call.get(0), type),
@@ -221,14 +201,16 @@ public final class ConditionalFunctions {
                 call.arguments().stream().map(term -> Casts.to(term, type)).toList();
         boolean greatest = function.equals("greatest");
         if (!Ordering.key(values.get(0), greatest).equals(values.get(0))) {
-            return call.call(greatest ? "arrayMax" : "arrayMin", call.call("array", values.toArray(Term[]::new)))
+            return call.call(greatest ? "arrayMax" : "arrayMin", call.call("array", values))
                     .as(type);
         }
         // DuckDB takes NaN for the greatest number.
         return greatest && Types.isFloat(type)
-                ? Term.of(type, values.stream().map(term -> "-(" + term + ")").collect(joining(", ", "(-least(", "))")))
-                : Term.of(
-                        type, "%s(%s)", function, values.stream().map(Term::sql).collect(joining(", ")));
+                ? Term.of(
+                        type,
+                        "-least(%s)",
+                        values.stream().map(Operator.NEGATE::of).toList())
+                : Term.of(type, Primitive.call(function, values));
     }
 
     /** Of an Int64 and a UInt64, the least always fits the first type and the greatest the second. */

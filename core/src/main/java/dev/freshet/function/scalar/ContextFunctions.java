@@ -21,7 +21,7 @@ import java.time.ZoneOffset;
 public final class ContextFunctions {
     private ContextFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("now")
                 .anyCase("current_timestamp")
                 .takes(0, 1)
@@ -115,7 +115,7 @@ public final class ContextFunctions {
         table.scalar("materialize")
                 .takes(1)
                 .seesNulls()
-                .is(call -> Term.of(call.type(0), call.get(0).sql()));
+                .is(call -> Term.of(call.type(0), call.get(0).value()));
         table.scalar("rand")
                 .anyCase()
                 .alias("rand32")

@@ -8,8 +8,7 @@ import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.cast.TimeConversions;
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.TimeUnitName;
@@ -23,7 +22,7 @@ import java.util.function.Function;
 public final class ConversionFunctions {
     private ConversionFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("CAST")
                 .anyCase()
                 .takes(2)
@@ -40,7 +39,8 @@ public final class ConversionFunctions {
                     type,
                     "coalesce(%s, %s)",
                     accurate(call.get(0), type.base()),
-                    SqlLiterals.failure(CANNOT_CONVERT_TYPE, "The type " + type + " cannot hold the value ", "$1"));
+                    Primitive.failure(
+                            CANNOT_CONVERT_TYPE, "The type " + type + " cannot hold the value ", Primitive.FIRST));
         });
         for (int bits = 8; bits <= 128; bits *= 2) {
             simple(table, new Type.Int(bits, true));
@@ -90,8 +90,7 @@ public final class ConversionFunctions {
                 .is(call -> TextConversions.parseOrNull(call.string(0), target.apply(call)));
         table.scalar(name + "OrZero").takes(least, most).is(call -> {
             Type type = target.apply(call);
-            return Term.of(
-                    type, "coalesce(%s, %s)", TextConversions.parseOrNull(call.string(0), type), Term.defaultOf(type));
+            return TextConversions.parseOrNull(call.string(0), type).orDefault(type);
         });
         ScalarFunction plain = table.scalar(name).takes(least, most);
         plain.is(call -> {
@@ -122,10 +121,10 @@ public final class ConversionFunctions {
         }
         return value.let(x -> Term.of(
                 target.orNull(),
-                "(CASE WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s END)",
-                target instanceof Type.Int && Types.isFloat(from) ? "trunc(%s) = %s".formatted(x, x) : "true",
+                "CASE WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s END",
+                Primitive.of(target instanceof Type.Int && Types.isFloat(from) ? "trunc(%1) = %1" : "true", x),
                 x,
-                SqlTypes.of(target),
+                target,
                 Casts.to(x.as(from), target)));
     }
 }

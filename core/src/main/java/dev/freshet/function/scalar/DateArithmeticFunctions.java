@@ -7,6 +7,7 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.TimeUnitName;
@@ -21,22 +22,22 @@ import java.util.function.UnaryOperator;
 public final class DateArithmeticFunctions {
     private DateArithmeticFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         for (TimeUnitName unit : TimeUnitName.values()) {
             table.scalar("add" + unit.title() + "s")
                     .takes(2)
-                    .is(call -> shift(call.get(0), unit, call.number(1), "", call));
+                    .is(call -> shift(call.get(0), unit, call.number(1), false, call));
             table.scalar("subtract" + unit.title() + "s")
                     .takes(2)
-                    .is(call -> shift(call.get(0), unit, call.number(1), "-", call));
+                    .is(call -> shift(call.get(0), unit, call.number(1), true, call));
         }
-        Map.of("Add", "", "Sub", "-")
-                .forEach((verb, sign) -> table.scalar("date" + verb)
+        Map.of("Add", false, "Sub", true)
+                .forEach((verb, subtract) -> table.scalar("date" + verb)
                         .anyCase("date_" + verb, "timestamp" + verb, "timestamp_" + verb, verb + "Date")
                         .takes(2, 3)
                         .is(call -> call.size() == 3
-                                ? shift(call.get(2), unit(call), call.number(1), sign, call)
-                                : call.call(sign.isEmpty() ? "plus" : "minus", call.get(0), call.get(1))));
+                                ? shift(call.get(2), unit(call), call.number(1), subtract, call)
+                                : call.call(subtract ? "minus" : "plus", call.get(0), call.get(1))));
         table.scalar("dateDiff")
                 .anyCase("date_diff", "timestampDiff", "timestamp_diff")
                 .takes(3, 4)
@@ -65,12 +66,12 @@ public final class DateArithmeticFunctions {
                         BAD_ARGUMENTS, "Function %s knows no unit %s".formatted(call.name(), Quoting.string(word))));
     }
 
-    private static Term shift(Term time, TimeUnitName unit, Term count, String sign, Invocation call) {
+    private static Term shift(Term time, TimeUnitName unit, Term count, boolean subtract, Invocation call) {
         Term start = Types.isString(time.type()) ? Casts.to(time, new Type.DateTime64(3, null)) : time;
         if (!Types.isTemporal(start.type())) {
             throw call.illegalTypes();
         }
-        return TimeArithmetic.shift(start, unit, "(" + sign + Casts.to(count, Types.INT64) + ")");
+        return TimeArithmetic.shift(start, unit, count, subtract);
     }
 
     /** An argument as an instant in its zone. A date is its midnight. */
@@ -86,42 +87,38 @@ public final class DateArithmeticFunctions {
 
     /** How many starts of the unit lie between the two. */
     private static Term boundaries(TimeUnitName unit, Term from, Term to) {
-        return Term.of(Types.INT64, "(%s - %s)", ordinal(unit, to), ordinal(unit, from));
+        return Term.of(Types.INT64, "%s - %s", ordinal(unit, to), ordinal(unit, from));
     }
 
-    private static String ordinal(TimeUnitName unit, Term time) {
-        String local = TimeConversions.local(time);
-        String day = "(CAST(" + local + " AS DATE) - DATE '1970-01-05')";
+    private static Primitive ordinal(TimeUnitName unit, Term time) {
+        Primitive local = TimeConversions.local(time);
+        Primitive day = Primitive.of("%s::DATE - DATE '1970-01-05'", local);
         return switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND, SECOND -> TimeConversions.ticks(time, unit.precision());
             case MINUTE -> TimeConversions.floorDivide(TimeConversions.ticks(time, 0), 60);
             case HOUR ->
                 TimeConversions.floorDivide(
-                        "(%s - minute(%s) * 60)".formatted(TimeConversions.ticks(time, 0), local), 3600);
+                        Primitive.of("(%s - minute(%s) * 60)", TimeConversions.ticks(time, 0), local), 3600);
             case DAY -> day;
             case WEEK -> TimeConversions.floorDivide(day, 7);
-            case MONTH -> "(year(%s) * 12 + month(%s))".formatted(local, local);
-            case QUARTER -> "(year(%s) * 4 + quarter(%s))".formatted(local, local);
-            case YEAR -> "year(" + local + ")";
+            case MONTH -> Primitive.of("(year(%1) * 12 + month(%1))", local);
+            case QUARTER -> Primitive.of("(year(%1) * 4 + quarter(%1))", local);
+            case YEAR -> Primitive.call("year", local);
         };
     }
 
     /** How many whole units lie between the two. */
     private static Term age(TimeUnitName unit, Term from, Term to) {
-        String first = TimeConversions.local(from);
-        String second = TimeConversions.local(to);
+        Primitive first = TimeConversions.local(from);
+        Primitive second = TimeConversions.local(to);
         if (unit.compareTo(TimeUnitName.MONTH) >= 0) {
             // A month is not whole while the later day and time of the month have not been reached.
-            UnaryOperator<String> inMonth =
-                    local -> "(epoch_us(%s) - epoch_us(date_trunc('month', %s)))".formatted(local, local);
+            UnaryOperator<Primitive> inMonth =
+                    local -> Primitive.of("(epoch_us(%1) - epoch_us(date_trunc('month', %1)))", local);
             return boundaries(TimeUnitName.MONTH, from, to)
                     .let(months -> Term.of(
                             Types.INT64,
-                            "((%s - CASE WHEN %s > 0 AND %s < %s THEN 1 WHEN %s < 0 AND %s > %s THEN -1 ELSE 0 END) // %s)",
-                            months,
-                            months,
-                            inMonth.apply(second),
-                            inMonth.apply(first),
+                            "((%1 - CASE WHEN %1 > 0 AND %2 < %3 THEN 1 WHEN %1 < 0 AND %2 > %3 THEN -1 ELSE 0 END) // %4)",
                             months,
                             inMonth.apply(second),
                             inMonth.apply(first),
@@ -134,13 +131,13 @@ public final class DateArithmeticFunctions {
                 && Math.max(((Type.Moment) from.type()).precision(), ((Type.Moment) to.type()).precision()) > 6) {
             return Term.of(
                     Types.INT64,
-                    "(%s // %s)",
+                    "%s // %s",
                     boundaries(TimeUnitName.NANOSECOND, from, to),
                     unit.countOf(TimeUnitName.NANOSECOND).orElseThrow());
         }
         long micros = unit.countOf(TimeUnitName.MICROSECOND).orElseThrow();
         return unit.compareTo(TimeUnitName.DAY) >= 0
                 ? Term.of(Types.INT64, "((epoch_us(%s) - epoch_us(%s)) // %s)", second, first, micros)
-                : Term.of(Types.INT64, "(%s // %s)", boundaries(TimeUnitName.MICROSECOND, from, to), micros);
+                : Term.of(Types.INT64, "%s // %s", boundaries(TimeUnitName.MICROSECOND, from, to), micros);
     }
 }

@@ -9,8 +9,10 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.BestEffortDates;
 import dev.freshet.function.cast.CastCallbacks;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -54,7 +56,7 @@ public final class DateTextFunctions {
 
     private DateTextFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("formatDateTime")
                 .anyCase("date_format")
                 .takes(2, 3)
@@ -80,56 +82,51 @@ public final class DateTextFunctions {
             return Term.cast(Types.STRING, pattern, CalendarFunctions.local(call.withoutFirst(), 1))
                     .keepingNull();
         });
-        JavaFunction parser = table.java(
+        JavaFunction parser = table.register(JavaFunction.of(
                 "best_effort",
                 String.class,
                 List.of(String.class, String.class, Long.class),
                 a -> BestEffortDates.parse(
                                 (String) a[0], (Type.Moment) CastCallbacks.type((String) a[1]), (Long) a[2] == 1)
-                        .map(SqlLiterals::scalarText)
-                        .orElse(null));
+                        .map(EngineText::scalar)
+                        .orElse(null)));
         for (String width : List.of("", "32", "64")) {
             for (String order : List.of("", "US")) {
                 for (String ending : List.of("", "OrNull", "OrZero")) {
                     table.scalar("parseDateTime" + width + "BestEffort" + order + ending)
                             .takes(1, width.equals("64") ? 3 : 2)
-                            .is(call -> {
-                                Type.Moment type = width.equals("64")
-                                        ? new Type.DateTime64(
-                                                call.size() > 1 ? (int) call.constantLong(1) : 3,
-                                                CalendarFunctions.zone(call, 2))
-                                        : new Type.DateTime(CalendarFunctions.zone(call, 1));
-                                Term parsed = parser.on(
-                                        type.orNull(),
-                                        call.string(0),
-                                        SqlLiterals.string(type.toString()),
-                                        (order.isEmpty() ? 0 : 1) + "::BIGINT");
-                                return ending.equals("OrNull")
-                                        ? parsed
-                                        : Term.of(
-                                                type,
-                                                "(CASE WHEN $1 IS NOT NULL THEN coalesce(%s, %s) END)",
-                                                parsed,
-                                                ending.isEmpty()
-                                                        ? SqlLiterals.failure(
-                                                                CANNOT_PARSE_DATETIME,
-                                                                "Cannot read a date and time from ",
-                                                                "$1")
-                                                        : Term.defaultOf(type));
-                            });
+                            .is(call -> bestEffort(call, parser, width.equals("64"), !order.isEmpty(), ending));
                 }
             }
         }
     }
 
+    private static Term bestEffort(
+            Invocation call, JavaFunction parser, boolean isWide, boolean monthFirst, String ending) {
+        Type.Moment type = isWide
+                ? new Type.DateTime64(call.size() > 1 ? (int) call.constantLong(1) : 3, CalendarFunctions.zone(call, 2))
+                : new Type.DateTime(CalendarFunctions.zone(call, 1));
+        Term parsed = parser.on(
+                type.orNull(), call.string(0), type.toString(), Term.constant(Types.INT64, monthFirst ? 1L : 0L));
+        return ending.equals("OrNull")
+                ? parsed
+                : Term.of(
+                        type,
+                        "CASE WHEN $1 IS NOT NULL THEN coalesce(%s, %s) END",
+                        parsed,
+                        ending.isEmpty()
+                                ? Primitive.failure(
+                                        CANNOT_PARSE_DATETIME, "Cannot read a date and time from ", Primitive.FIRST)
+                                : Term.defaultOf(type));
+    }
+
     private static Term format(Invocation call) {
-        String local = CalendarFunctions.local(call, 2);
+        Primitive local = CalendarFunctions.local(call, 2);
         String given = call.constantString(1);
-        List<String> parts = new ArrayList<>();
+        List<Primitive> parts = new ArrayList<>();
         StringBuilder run = new StringBuilder();
         Runnable endRun = () -> {
-            parts.add(
-                    run.length() == 0 ? "''" : "strftime(%s, %s)".formatted(local, SqlLiterals.string(run.toString())));
+            parts.add(Primitive.of(run.length() == 0 ? "''" : "strftime(%s, %s)", local, run.toString()));
             run.setLength(0);
         };
         for (int i = 0; i < given.length(); i++) {
@@ -144,27 +141,25 @@ public final class DateTextFunctions {
             }
         }
         endRun.run();
-        return Term.of(Types.STRING, "(" + String.join(" || ", parts) + ")");
+        return Term.of(Types.STRING, Operator.CONCAT.of(parts));
     }
 
     /** The specifiers that strftime lacks. */
-    private static String computed(char letter, String local, Invocation call) {
+    private static Primitive computed(char letter, Primitive local, Invocation call) {
         return switch (letter) {
-            case 'e' -> "day(%s)::VARCHAR".formatted(local);
-            case 'C' -> "(year(%s) // 100)::VARCHAR".formatted(local);
-            case 'g' -> "right(isoyear(%s)::VARCHAR, 2)".formatted(local);
-            case 'Q' -> "quarter(%s)::VARCHAR".formatted(local);
+            case 'e' -> Primitive.of("day(%s)::VARCHAR", local);
+            case 'C' -> Primitive.of("(year(%s) // 100)::VARCHAR", local);
+            case 'g' -> Primitive.of("right(isoyear(%s)::VARCHAR, 2)", local);
+            case 'Q' -> Primitive.of("quarter(%s)::VARCHAR", local);
             case 'z' ->
                 Types.isDate(call.type(0))
-                        ? "'+0000'"
+                        ? Primitive.of("'+0000'")
                         : call.call("timezoneOffset", CalendarFunctions.inZone(call, 2))
                                 .let(offset -> Term.of(
                                         Types.STRING,
-                                        "printf('%c%02d%02d', CASE WHEN %s < 0 THEN 45 ELSE 43 END, abs(%s) // 3600, abs(%s) // 60 % 60)",
-                                        offset,
-                                        offset,
+                                        "printf('%c%02d%02d', CASE WHEN %1 < 0 THEN 45 ELSE 43 END, abs(%1) // 3600, abs(%1) // 60 % 60)",
                                         offset))
-                                .sql();
+                                .value();
             default ->
                 throw new QueryException(
                         BAD_ARGUMENTS, "formatDateTime knows no specifier %" + (letter == 0 ? "" : letter));

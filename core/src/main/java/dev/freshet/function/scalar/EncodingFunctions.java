@@ -6,11 +6,11 @@ import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 public final class EncodingFunctions {
     private EncodingFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("hex")
                 .anyCase()
                 .takes(1)
@@ -38,7 +38,9 @@ public final class EncodingFunctions {
                 .anyCase()
                 .takes(1)
                 .is(call -> decoded(
-                        call, "unhex", SqlLiterals.failure(INCORRECT_DATA, "The text is not hexadecimal: ", "$1")));
+                        call,
+                        "unhex",
+                        Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.FIRST)));
         table.scalar("base64Encode")
                 .anyCase("to_base64")
                 .takes(1)
@@ -50,36 +52,39 @@ public final class EncodingFunctions {
                 .anyCase("from_base64")
                 .takes(1)
                 .is(call -> decoded(
-                        call, "from_base64", SqlLiterals.failure(INCORRECT_DATA, "The text is not Base64: ", "$1")));
-        table.scalar("tryBase64Decode").takes(1).is(call -> decoded(call, "from_base64", "''::BLOB"));
-        table.scalar("format").takes(2, ScalarFunction.MANY).readsCharacters().is(EncodingFunctions::format);
-        JavaFunction readable = table.java(
+                        call,
+                        "from_base64",
+                        Primitive.failure(INCORRECT_DATA, "The text is not Base64: ", Primitive.FIRST)));
+        table.scalar("tryBase64Decode").takes(1).is(call -> decoded(call, "from_base64", Primitive.of("''::BLOB")));
+        table.scalar("format").takesAtLeast(2).readsCharacters().is(EncodingFunctions::format);
+        JavaFunction readable = table.register(JavaFunction.of(
                 "readable",
                 String.class,
                 List.of(Double.class, Long.class),
-                a -> readable((Double) a[0], ((Long) a[1]).intValue()));
+                a -> readable((Double) a[0], ((Long) a[1]).intValue())));
         List<String> names = List.of("formatReadableSize", "formatReadableDecimalSize", "formatReadableQuantity");
         names.forEach(name -> table.scalar(name)
                 .takes(1)
                 .is(call -> readable.on(
-                        Types.STRING, Casts.to(call.number(0), Types.FLOAT64), names.indexOf(name) + "::BIGINT")));
-        JavaFunction fixed = table.java(
+                        Types.STRING, Casts.to(call.number(0), Types.FLOAT64), Term.constant(Types.INT64, (long)
+                                names.indexOf(name)))));
+        JavaFunction fixed = table.register(JavaFunction.of(
                 "fixed",
                 String.class,
                 List.of(String.class, Long.class),
-                a -> fixed((String) a[0], ((Long) a[1]).intValue()));
+                a -> fixed((String) a[0], ((Long) a[1]).intValue())));
         table.scalar("toDecimalString")
                 .takes(2)
                 .is(call -> fixed.on(
                         Types.STRING,
                         Types.isFloat(call.type(0))
-                                ? "printf('%.80f', $1::DOUBLE)"
+                                ? Primitive.of("printf('%.80f', $1::DOUBLE)")
                                 : Casts.to(
                                         Casts.to(
                                                 call.number(0),
                                                 call.type(0) == Types.BOOL ? Types.UINT8 : call.type(0)),
                                         Types.STRING),
-                        Math.max(0, Math.min(77, call.constantLong(1))) + "::BIGINT"));
+                        Term.constant(Types.INT64, Math.max(0, Math.min(77, call.constantLong(1))))));
     }
 
     private static Term hex(Invocation call) {
@@ -88,17 +93,16 @@ public final class EncodingFunctions {
         }
         Type.Int own = Types.asInt(call.integer(0).type());
         return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
-                .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%s) % 2) || %s)", digits, digits));
+                .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%1) % 2) || %1)", digits));
     }
 
-    private static Term decoded(Invocation call, String decoder, String ifBad) {
+    private static Term decoded(Invocation call, String decoder, Primitive ifBad) {
         return Bytes.fromBlob(call.string(0)
                 .named(text -> Term.of(
                         Types.STRING,
-                        "(CASE WHEN %s IS NOT NULL THEN coalesce(TRY(%s(%s)), %s) END)",
+                        "CASE WHEN %s IS NOT NULL THEN coalesce(TRY(%s), %s) END",
                         text,
-                        decoder,
-                        text,
+                        Primitive.call(decoder, text),
                         ifBad)));
     }
 
@@ -106,7 +110,7 @@ public final class EncodingFunctions {
     private static Term format(Invocation call) {
         Matcher matcher = Pattern.compile("\\{\\{|}}|\\{(\\d{0,6})}|[^{}]+|.", Pattern.DOTALL)
                 .matcher(call.constantString(0));
-        List<String> parts = new ArrayList<>(List.of("''"));
+        List<Object> parts = new ArrayList<>(List.of(""));
         for (int next = 0; matcher.find(); ) {
             String text = matcher.group();
             int index = matcher.group(1) == null
@@ -119,10 +123,10 @@ public final class EncodingFunctions {
             }
             parts.add(
                     index >= 0
-                            ? Casts.to(call.get(index + 1), Types.STRING).sql()
-                            : SqlLiterals.string(text.equals("{{") || text.equals("}}") ? text.substring(1) : text));
+                            ? Casts.to(call.get(index + 1), Types.STRING)
+                            : text.equals("{{") || text.equals("}}") ? text.substring(1) : text);
         }
-        return Term.of(Types.STRING, "(" + String.join(" || ", parts) + ")");
+        return Term.of(Types.STRING, Operator.CONCAT.of(parts));
     }
 
     private static String readable(double number, int style) {

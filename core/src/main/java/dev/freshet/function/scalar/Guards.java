@@ -1,7 +1,7 @@
 package dev.freshet.function.scalar;
 
 import dev.freshet.error.ErrorCode;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Types;
 
@@ -12,8 +12,7 @@ public final class Guards {
     /** True if the condition is. Otherwise the statement fails with the message and the detail. */
     public static Term require(Term condition, ErrorCode code, String message, Term detail) {
         return Term.condition(
-                "CASE WHEN %s THEN true ELSE %s END",
-                condition.test(), SqlLiterals.failure(code, message, detail.sql()));
+                "CASE WHEN %s THEN true ELSE %s END", condition.test(), Primitive.failure(code, message, detail));
     }
 
     /** 128 bits, since a collision would drop a block that is no duplicate. */

@@ -2,15 +2,15 @@ package dev.freshet.function.scalar;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
-import dev.freshet.function.aggregate.BasicAggregates;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.Ordering;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -30,7 +30,7 @@ import java.util.function.Function;
 public final class HigherOrderFunctions {
     private HigherOrderFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         declare(table, "arrayMap", true, call -> call.get(0));
         declare(table, "arrayFilter", true, HigherOrderFunctions::filter);
         declare(table, "arrayExists", false, call -> Term.condition("list_contains(%s, true)", truths(call)));
@@ -81,36 +81,38 @@ public final class HigherOrderFunctions {
                 table,
                 "arrayProduct",
                 false,
-                call -> Term.of(Types.FLOAT64, "coalesce(list_product(%s::DOUBLE[]), 0)", numbers(call)));
-        JavaFunction sums = table.java(
+                call -> Term.of(
+                        Types.FLOAT64,
+                        "coalesce(list_product(%s::%s), 0)",
+                        numbers(call),
+                        new Type.Array(Types.FLOAT64)));
+        JavaFunction sums = table.register(JavaFunction.of(
                 "running_sums",
                 String.class,
                 List.of(String.class, Long.class),
-                a -> runningSums((String) a[0], (Long) a[1] == 1));
+                a -> runningSums((String) a[0], (Long) a[1] == 1)));
         declare(table, "arrayCumSum", false, call -> {
             Type element = ((Type.Array) numbers(call).type()).element().base();
-            Type type = element == Types.NOTHING ? Types.UINT64 : BasicAggregates.sumType(element);
+            Type type = element == Types.NOTHING ? Types.UINT64 : Accumulator.sumType(element);
             Type exact = type instanceof Type.Int ? Types.INT128 : type;
             return Casts.to(
                     sums.on(
                             new Type.Array(exact),
-                            "CAST(list_transform($1, lambda x: coalesce(CAST(x AS %s), 0)) AS VARCHAR)"
-                                    .formatted(SqlTypes.of(exact)),
-                            (Types.isFloat(type) ? 1 : 0) + "::BIGINT"),
+                            Primitive.of(
+                                    "CAST(list_transform($1, lambda x: coalesce(CAST(x AS %s), 0)) AS VARCHAR)", exact),
+                            Term.constant(Types.INT64, Types.isFloat(type) ? 1L : 0L)),
                     new Type.Array(type));
         });
         declare(table, "arrayDifference", false, call -> {
             Term step = call.call(
                     "minus", Term.of(call.element(0), "y"), Term.of(call.element(0), "z[greatest(i - 1, 1)]"));
-            return Term.of(
-                    new Type.Array(step.type()),
-                    "list_transform([$1], lambda z: list_transform(z, lambda y, i: %s))[1]",
-                    step);
+            return Term.of(new Type.Array(step.type()), "let(z, $1, list_transform(z, lambda y, i: %s))", step);
         });
     }
 
-    public static void declare(Functions.Registry table, String name, boolean needsLambda, Function<Invocation, Term> rule) {
-        table.scalar(name).takes(1, ScalarFunction.MANY).takesLambda().is(call -> {
+    public static void declare(
+            Functions.Registry table, String name, boolean needsLambda, Function<Invocation, Term> rule) {
+        table.scalar(name).takesAtLeast(1).takesLambda().is(call -> {
             if (!call.lambda() && (needsLambda || call.size() > 1)) {
                 throw call.illegal(0, "a lambda");
             }
@@ -146,8 +148,8 @@ public final class HigherOrderFunctions {
         return call.get(0);
     }
 
-    private static String truths(Invocation call) {
-        return "list_transform(%s, lambda x: coalesce(x <> 0, false))".formatted(truthValues(call));
+    private static Primitive truths(Invocation call) {
+        return Primitive.of("list_transform(%s, lambda x: coalesce(x <> 0, false))", truthValues(call));
     }
 
     private static Term truthValues(Invocation call) {
@@ -165,23 +167,20 @@ public final class HigherOrderFunctions {
     /** NaN and then NULL come last, in both directions. */
     private static Term sort(Invocation call, String direction) {
         Term source = call.lambda() ? call.array(1) : call.array(0);
-        if (Types.isFloat(call.element(0)) && direction.equals("DESC")) {
-            return Term.of(
-                    source.type(),
-                    "list_select(%s, list_grade_up(list_transform($1, lambda x: -x), 'ASC', 'NULLS LAST'))",
-                    source);
-        }
-        Term key = Ordering.key(Term.of(call.element(0), "x"), direction.equals("DESC"));
-        if (!key.sql().equals("x")) {
-            return Term.of(
-                    source.type(),
-                    "list_select(%s, list_grade_up(list_transform($1, lambda x: %s), '%s', 'NULLS LAST'))",
-                    source,
-                    key,
-                    direction);
-        }
-        return call.lambda()
-                ? Term.of(source.type(), "list_select(%s, list_grade_up($1, '%s', 'NULLS LAST'))", source, direction)
-                : Term.of(source.type(), "list_sort($1, '%s', 'NULLS LAST')", direction);
+        boolean descending = direction.equals("DESC");
+        boolean negates = descending && Types.isFloat(call.element(0));
+        Term keys = Composites.map(
+                call.get(0),
+                call.element(0),
+                "x",
+                x -> negates ? Term.of(x.type(), "-%s", x) : Ordering.key(x, descending));
+        return keys.value().equals(source.value())
+                ? Term.of(source.type(), "list_sort(%s, %s, 'NULLS LAST')", source, direction)
+                : Term.of(
+                        source.type(),
+                        "list_select(%s, list_grade_up(%s, %s, 'NULLS LAST'))",
+                        source,
+                        keys,
+                        negates ? "ASC" : direction);
     }
 }

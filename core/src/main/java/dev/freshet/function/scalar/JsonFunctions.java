@@ -7,11 +7,11 @@ import com.fasterxml.jackson.core.JsonParser;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.TextConversions;
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Type;
@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -33,15 +34,16 @@ public final class JsonFunctions {
                     0L, "Null", 34L, "String", 91L, "Array", 98L, "Bool", 100L, "Double", 105L, "Int64", 117L, "UInt64",
                     123L, "Object")));
 
+    /** A key and its value, which DuckDB holds as JSON. */
+    private static final Type MEMBER = new Type.Tuple(List.of(Types.STRING, Types.STRING));
+
     private JsonFunctions() {}
 
-    public static void declare(Functions.Registry table) {
-        table.scalar("isValidJSON")
-                .takes(1)
-                .readsCharacters()
-                .is(call -> Term.condition("%s", isValid(call.string(0))));
+    static void declare(Functions.Registry table) {
+        table.register(JavaFunction.ofTest("json_valid", JsonFunctions::isStrictJson));
+        table.scalar("isValidJSON").takes(1).readsCharacters().is(call -> Term.condition(isValid(call.string(0))));
         table.scalar("JSONHas")
-                .takes(1, ScalarFunction.MANY)
+                .takesAtLeast(1)
                 .readsCharacters()
                 .is(call -> Term.condition("%s IS NOT NULL", find(call, 0)));
         Map.of("String", Types.STRING, "Int", Types.INT64, "UInt", Types.UINT64, "Float", Types.FLOAT64)
@@ -50,66 +52,43 @@ public final class JsonFunctions {
                 table,
                 "JSONExtractBool",
                 value -> Term.condition(
-                        "coalesce(CASE WHEN json_type(%s) IN ('BOOLEAN', 'BIGINT', 'UBIGINT') THEN %s::VARCHAR NOT IN ('false', '0') END, false)",
-                        value, value));
+                        "coalesce(CASE WHEN json_type(%1) IN ('BOOLEAN', 'BIGINT', 'UBIGINT') THEN NOT %1::VARCHAR IN ('false', '0') END, false)",
+                        value));
         onValue(table, "JSONExtractRaw", value -> Term.of(Types.STRING, "coalesce(%s, '')", raw(value)));
         onValue(
                 table,
                 "JSONExtractArrayRaw",
-                value -> Term.of(
-                        new Type.Array(Types.STRING),
-                        "list_transform(%s, lambda x: %s)",
-                        elements(value),
-                        raw(Term.of(Types.STRING, "x"))));
+                value -> Composites.map(elements(value), Types.STRING, "x", JsonFunctions::raw));
         onValue(
                 table,
                 "JSONExtractKeys",
-                value -> Term.of(new Type.Array(Types.STRING), "list_transform(%s, lambda x: x.f1)", members(value)));
+                value -> Composites.map(members(value), MEMBER, "m", member -> member.field(0)));
         onValue(
                 table,
                 "JSONExtractKeysAndValuesRaw",
-                value -> Term.of(
-                        new Type.Array(new Type.Tuple(List.of(Types.STRING, Types.STRING))),
-                        "list_transform(%s, lambda m: %s)",
+                value -> Composites.map(
                         members(value),
-                        SqlLiterals.struct(List.of("m.f1", raw(Term.of(Types.STRING, "m.f2"))))));
+                        MEMBER,
+                        "m",
+                        member -> Term.tuple(List.of(member.field(0), raw(member.field(1))))));
         onValue(table, "JSONLength", value -> Term.cast(Types.UINT64, "len(%s)", children(value)));
         onValue(
                 table,
                 "JSONType",
                 value -> Term.cast(
                         KINDS,
-                        "CASE json_type(%s) WHEN 'OBJECT' THEN 123 WHEN 'ARRAY' THEN 91 WHEN 'VARCHAR' THEN 34 "
+                        "CASE json_type(%1) WHEN 'OBJECT' THEN 123 WHEN 'ARRAY' THEN 91 WHEN 'VARCHAR' THEN 34 "
                                 + "WHEN 'BOOLEAN' THEN 98 WHEN 'DOUBLE' THEN 100 WHEN 'BIGINT' THEN 105 "
-                                + "WHEN 'UBIGINT' THEN CASE WHEN TRY_CAST(%s AS BIGINT) IS NULL THEN 117 ELSE 105 END ELSE 0 END",
-                        value,
+                                + "WHEN 'UBIGINT' THEN CASE WHEN TRY_CAST(%1 AS BIGINT) IS NULL THEN 117 ELSE 105 END ELSE 0 END",
                         value));
         table.scalar("JSONExtract")
-                .takes(2, ScalarFunction.MANY)
+                .takesAtLeast(2)
                 .readsJson()
                 .is(call -> find(call, 1).let(value -> convert(value, lastType(call), 0)));
         table.scalar("JSONExtractKeysAndValues")
-                .takes(2, ScalarFunction.MANY)
+                .takesAtLeast(2)
                 .readsJson()
-                .is(call -> find(call, 1).let(value -> {
-                    Type type = lastType(call);
-                    return Term.of(
-                            new Type.Array(new Type.Tuple(List.of(Types.STRING, type))),
-                            "list_filter(list_transform(%s, lambda m: %s), lambda m: %s)",
-                            type.canBeNull()
-                                    ? members(value)
-                                    : "list_filter(%s, lambda m: json_type(m.f2) IN (%s))"
-                                            .formatted(
-                                                    members(value),
-                                                    type instanceof Type.Array
-                                                            ? "'ARRAY'"
-                                                            : type instanceof Type.Mapping
-                                                                    ? "'OBJECT'"
-                                                                    : "'ARRAY', 'OBJECT'"),
-                            SqlLiterals.struct(
-                                    List.of("m.f1", convert(Term.of(Types.STRING, "m.f2"), type.orNull(), 0))),
-                            type.isNullable() ? "true" : "m.f2 IS NOT NULL");
-                }));
+                .is(call -> find(call, 1).let(value -> keysAndValues(value, lastType(call))));
         table.scalar("JSON_VALUE")
                 .anyCase()
                 .takes(2)
@@ -117,8 +96,7 @@ public final class JsonFunctions {
                 .is(call -> atPath(call)
                         .let(value -> Term.of(
                                 Types.STRING,
-                                "coalesce(CASE WHEN json_type(%s) NOT IN ('ARRAY', 'OBJECT') THEN coalesce(%s ->> '$', 'null') END, '')",
-                                value,
+                                "coalesce(CASE WHEN NOT json_type(%1) IN ('ARRAY', 'OBJECT') THEN coalesce(%1 ->> '$', 'null') END, '')",
                                 value)));
         table.scalar("JSON_EXISTS")
                 .anyCase()
@@ -131,12 +109,13 @@ public final class JsonFunctions {
 
     /** These find the first {@code "name":} at any depth, and need no valid document. */
     private static void declareSimple(Functions.Registry table) {
-        BiConsumer<String, Function<String, Term>> simple = (name, rule) -> table.scalar("simpleJSON" + name)
+        BiConsumer<String, Function<Primitive, Term>> simple = (name, rule) -> table.scalar("simpleJSON" + name)
                 .alias("visitParam" + name)
                 .takes(2)
                 .readsJson()
-                .is(call -> rule.apply("regexp_extract(%s, '(?s)\"' || regexp_escape(%s) || '\":(.+)', 1)"
-                        .formatted(call.string(0), call.string(1))));
+                .is(call -> rule.apply(Primitive.of(
+                        "regexp_extract(%s, '(?s)\"' || regexp_escape(%s) || '\":(.+)', 1)",
+                        call.string(0), call.string(1))));
         simple.accept("Has", rest -> Term.condition("%s <> ''", rest));
         simple.accept("ExtractBool", rest -> Term.condition("starts_with(%s, 'true')", rest));
         simple.accept(
@@ -151,17 +130,37 @@ public final class JsonFunctions {
                         "Extract" + name,
                         rest -> Term.of(
                                 type,
-                                "coalesce(TRY_CAST(regexp_extract(%s, '^\"?([-+]?\\d+%s)', 1) AS %s), 0)",
+                                "coalesce(TRY_CAST(regexp_extract(%s, %s, 1) AS %s), 0)",
                                 rest,
-                                Types.isFloat(type) ? "(?:\\.\\d*)?(?:[eE][-+]?\\d+)?" : "",
-                                SqlTypes.of(type))));
+                                "^\"?([-+]?\\d+" + (Types.isFloat(type) ? "(?:\\.\\d*)?(?:[eE][-+]?\\d+)?)" : ")"),
+                                type)));
+    }
+
+    /** The members whose values are of the type. */
+    private static Term keysAndValues(Term object, Type type) {
+        List<String> kinds = type instanceof Type.Array
+                ? List.of("ARRAY")
+                : type instanceof Type.Mapping ? List.of("OBJECT") : List.of("ARRAY", "OBJECT");
+        Term members = type.canBeNull()
+                ? members(object)
+                : Term.of(
+                        new Type.Array(MEMBER),
+                        "list_filter(%s, lambda m: json_type(m.f2) IN (%s))",
+                        members(object),
+                        kinds);
+        Term pairs = Composites.map(
+                members,
+                MEMBER,
+                "m",
+                member -> Term.tuple(List.of(member.field(0), convert(member.field(1), type.orNull(), 0))));
+        return Term.of(
+                new Type.Array(new Type.Tuple(List.of(Types.STRING, type))),
+                type.isNullable() ? "%s" : "list_filter(%s, lambda m: m.f2 IS NOT NULL)",
+                pairs);
     }
 
     private static void onValue(Functions.Registry table, String name, UnaryOperator<Term> rule) {
-        table.scalar(name)
-                .takes(1, ScalarFunction.MANY)
-                .readsJson()
-                .is(call -> find(call, 0).let(rule));
+        table.scalar(name).takesAtLeast(1).readsJson().is(call -> find(call, 0).let(rule));
     }
 
     private static Type lastType(Invocation call) {
@@ -169,12 +168,13 @@ public final class JsonFunctions {
     }
 
     /** DuckDB's reader also takes a trailing comma, nan and inf. Only a text that may hold one gets the slow, exact test. */
-    private static String isValid(Term text) {
-        return "(json_valid(%s) AND CASE WHEN regexp_matches(%s, '(?i),\\s*[\\]}]|nan|inf') THEN freshet_json_valid(%s) = 1 ELSE true END)"
-                .formatted(text, text, text);
+    private static Primitive isValid(Term text) {
+        return Primitive.of(
+                "(json_valid(%1) AND CASE WHEN regexp_matches(%1, '(?i),\\s*[\\]}]|nan|inf') THEN freshet_json_valid(%1) = 1 ELSE true END)",
+                text);
     }
 
-    public static boolean isStrictJson(String text) {
+    private static boolean isStrictJson(String text) {
         try (JsonParser parser = new JsonFactory().createParser(text)) {
             parser.nextToken();
             parser.skipChildren();
@@ -184,24 +184,24 @@ public final class JsonFunctions {
         }
     }
 
-    /** SQL of DuckDB's type JSON for the value at the end of the keys and indexes, or NULL. */
+    /** The value at the end of the keys and indexes, or NULL. It has DuckDB's type JSON. */
     private static Term find(Invocation call, int trailing) {
         Term value = Term.of(
                 Types.STRING,
-                "(CASE WHEN %s THEN %s END)",
+                "CASE WHEN %s THEN %s END",
                 isValid(call.string(0)),
-                call.size() - trailing > 1 && Types.isString(call.type(1)) ? "$1" : "json($1)");
+                Primitive.of(call.size() - trailing > 1 && Types.isString(call.type(1)) ? "$1" : "json($1)"));
         for (int i = 1; i < call.size() - trailing; i++) {
             Term step = call.get(i, type -> Types.isString(type) || Types.isInteger(type), "a key or an index");
             value = Types.isString(step.type())
-                    ? member(value, step.sql())
+                    ? member(value, step)
                     : value.let(
                             parent -> Term.of(Types.STRING, "%s[%s]", children(parent), Casts.to(step, Types.INT64)));
         }
         return value;
     }
 
-    private static Term member(Term parent, String key) {
+    private static Term member(Term parent, Term key) {
         return Term.of(
                 Types.STRING, "json_extract(%s, '/' || replace(replace(%s, '~', '~0'), '/', '~1'))", parent, key);
     }
@@ -212,11 +212,7 @@ public final class JsonFunctions {
             throw new QueryException(
                     BAD_ARGUMENTS, "A JSON path here is $ followed by .key, .\"key\" and [index] steps");
         }
-        return Term.of(
-                Types.STRING,
-                "json_extract(CASE WHEN %s THEN $1 END, %s)",
-                isValid(call.string(0)),
-                SqlLiterals.string(path));
+        return Term.of(Types.STRING, "json_extract(CASE WHEN %s THEN $1 END, %s)", isValid(call.string(0)), path);
     }
 
     /** A value's JSON text. DuckDB prints a float that is whole with ".0", and ClickHouse without. */
@@ -224,93 +220,88 @@ public final class JsonFunctions {
         return Term.of(Types.STRING, "%s::VARCHAR", value)
                 .let(text -> Term.of(
                         Types.STRING,
-                        "(CASE WHEN contains(%s, '.0') THEN regexp_replace(%s, '(\"(?:[^\"\\\\]|\\\\.)*\")|\\.0\\b', '\\1', 'g') ELSE %s END)",
-                        text,
-                        text,
+                        "CASE WHEN contains(%1, '.0') THEN regexp_replace(%1, '(\"(?:[^\"\\\\]|\\\\.)*\")|\\.0\\b', '\\1', 'g') ELSE %1 END",
                         text));
     }
 
-    private static String elements(Term value) {
-        return "(CASE WHEN json_type(%s) = 'ARRAY' THEN json_extract(%s, '$[*]') ELSE [] END)".formatted(value, value);
+    private static Term elements(Term value) {
+        return Term.of(
+                new Type.Array(Types.STRING),
+                "CASE WHEN json_type(%1) = 'ARRAY' THEN json_extract(%1, '$[*]') ELSE [] END",
+                value);
     }
 
-    private static String children(Term value) {
-        return "(CASE WHEN json_type(%s) = 'OBJECT' THEN json_extract(%s, '$.*') ELSE %s END)"
-                .formatted(value, value, elements(value));
+    private static Primitive children(Term value) {
+        return Primitive.of(
+                "CASE WHEN json_type(%1) = 'OBJECT' THEN json_extract(%1, '$.*') ELSE %2 END", value, elements(value));
     }
 
-    private static String members(Term value) {
-        return "(CASE WHEN json_type(%s) = 'OBJECT' THEN list_zip(json_keys(%s), json_extract(%s, '$.*'))::STRUCT(f1 VARCHAR, f2 JSON)[] ELSE [] END)"
-                .formatted(value, value, value);
+    private static Term members(Term value) {
+        Primitive pairs = new Primitive.ForeignCast(
+                Primitive.of("list_zip(json_keys(%1), json_extract(%1, '$.*'))", value),
+                "STRUCT(f1 VARCHAR, f2 JSON)[]");
+        return Term.of(new Type.Array(MEMBER), "CASE WHEN json_type(%s) = 'OBJECT' THEN %s ELSE [] END", value, pairs);
     }
 
     private static Term convert(Term value, Type type, int depth) {
         Type base = type.base();
-        String name = "j" + depth;
         if (base instanceof Type.Array array) {
-            return Term.of(
-                    type,
-                    "list_transform(%s, lambda %s: %s)",
-                    elements(value),
-                    name,
-                    convert(Term.of(Types.STRING, name), array.element(), depth + 1));
+            return Composites.map(
+                            elements(value),
+                            Types.STRING,
+                            "j" + depth,
+                            each -> convert(each, array.element(), depth + 1))
+                    .as(type);
         }
         if (base instanceof Type.Mapping map) {
-            return Term.of(
-                    type,
-                    "list_transform(%s, lambda %s: %s)",
-                    members(value),
-                    name,
-                    SqlLiterals.struct(List.of(
-                            Casts.to(Term.of(Types.STRING, name + ".f1"), map.key()),
-                            convert(Term.of(Types.STRING, name + ".f2"), map.value(), depth + 1))));
+            UnaryOperator<Term> entry = member -> Term.tuple(
+                    List.of(Casts.to(member.field(0), map.key()), convert(member.field(1), map.value(), depth + 1)));
+            return Composites.map(members(value), MEMBER, "j" + depth, entry).as(type);
         }
         if (base instanceof Type.Tuple tuple) {
-            return Term.of(
-                    type,
-                    SqlLiterals.struct(IntStream.range(0, tuple.fields().size())
-                            .mapToObj(i -> {
-                                Term byPlace = Term.of(Types.STRING, "%s[%s]", children(value), i + 1);
-                                return (tuple.names().isEmpty()
-                                                ? byPlace
-                                                : Term.of(
-                                                        Types.STRING,
-                                                        "(CASE WHEN json_type(%s) = 'ARRAY' THEN %s ELSE %s END)",
-                                                        value,
-                                                        byPlace,
-                                                        member(
-                                                                value,
-                                                                SqlLiterals.string(tuple.names()
-                                                                        .get(i)))))
-                                        .let(field ->
-                                                convert(field, tuple.fields().get(i), depth + 1));
-                            })
-                            .toList()));
+            IntFunction<Term> field = i -> field(value, tuple, i)
+                    .let(each -> convert(each, tuple.fields().get(i), depth + 1));
+            return Term.tuple(IntStream.range(0, tuple.fields().size())
+                            .mapToObj(field)
+                            .toList())
+                    .as(type);
         }
-        return Term.of(type, "coalesce(%s, %s)", scalar(value, base), Term.defaultOf(type));
+        return Term.of(type, scalar(value, base)).orDefault(type);
     }
 
-    /** SQL that gives NULL if the value is not of the type. A number may be written as a string, and an integer is cut. */
-    private static String scalar(Term value, Type type) {
-        Term text = Term.of(Types.STRING, "(%s ->> '$')", value);
+    /** A named field comes from an object by its name. Any other goes by its place. */
+    private static Term field(Term value, Type.Tuple tuple, int index) {
+        Term byPlace = Term.of(Types.STRING, "%s[%s]", children(value), index + 1);
+        if (tuple.names().isEmpty()) {
+            return byPlace;
+        }
+        Term byName = member(value, Term.constant(Types.STRING, tuple.names().get(index)));
+        return Term.of(Types.STRING, "CASE WHEN json_type(%s) = 'ARRAY' THEN %s ELSE %s END", value, byPlace, byName);
+    }
+
+    /** The value as the type, or NULL if it is not of the type. A number may be written as a string, and an integer is cut. */
+    private static Primitive scalar(Term value, Type type) {
+        Term text = Term.of(Types.STRING, "%s ->> '$'", value);
         if (type == Types.STRING) {
-            return "(CASE WHEN json_type(%s) IN ('VARCHAR', 'NULL') THEN %s ELSE %s END)"
-                    .formatted(value, text, raw(value));
+            return Primitive.of(
+                    "CASE WHEN json_type(%s) IN ('VARCHAR', 'NULL') THEN %s ELSE %s END", value, text, raw(value));
         }
         if (type == Types.BOOL) {
-            return "(CASE %s WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE TRY_CAST(%s AS BIGINT) <> 0 END)::UTINYINT"
-                    .formatted(text, text);
+            return Primitive.of(
+                    "(CASE %1 WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE TRY_CAST(%1 AS BIGINT) <> 0 END)::UTINYINT",
+                    text);
         }
         if (!(type instanceof Type.Int || type instanceof Type.Floating)) {
-            return TextConversions.parse(text, type, true).sql();
+            return TextConversions.parse(text, type, true).value();
         }
-        String number = !(type instanceof Type.Int integer && integer.bits() == 8)
-                ? text.sql()
-                : "(CASE %s WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE %s END)".formatted(text, text);
-        String sqlType = SqlTypes.of(type);
+        Primitive number = !(type instanceof Type.Int integer && integer.bits() == 8)
+                ? text.value()
+                : Primitive.of("CASE %1 WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE %1 END", text);
+
         return type instanceof Type.Floating
-                ? "TRY_CAST(%s AS %s)".formatted(number, sqlType)
-                : "(CASE WHEN regexp_matches(%s, '[.eE]') THEN TRY_CAST(trunc(TRY_CAST(%s AS DOUBLE)) AS %s) ELSE TRY_CAST(%s AS %s) END)"
-                        .formatted(number, number, sqlType, number, sqlType);
+                ? Primitive.of("TRY_CAST(%s AS %s)", number, type)
+                : Primitive.of(
+                        "CASE WHEN regexp_matches(%1, '[.eE]') THEN TRY_CAST(trunc(TRY_CAST(%1 AS DOUBLE)) AS %2) ELSE TRY_CAST(%1 AS %2) END",
+                        number, type);
     }
 }

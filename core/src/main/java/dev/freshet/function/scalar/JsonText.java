@@ -1,12 +1,15 @@
 package dev.freshet.function.scalar;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.TextConversions;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Prints a value of any type as JSON, as toJSONString does. */
@@ -21,51 +24,44 @@ final class JsonText {
         Type type = term.type().base();
         String name = "j" + depth;
         if (type instanceof Type.Array array) {
-            return list(
-                    term, name, print(Term.of(array.element(), name), depth + 1).sql(), "[]");
+            return Composites.joined(
+                    Composites.map(term, array.element(), name, each -> print(each, depth + 1)), "[", "]");
         }
         if (type instanceof Type.Mapping map) {
-            Term key = Casts.to(Term.of(map.key(), name + ".f1"), Types.STRING);
-            return list(
-                    term,
-                    name,
-                    print(key, depth + 1) + " || ':' || " + print(Term.of(map.value(), name + ".f2"), depth + 1),
-                    "{}");
+            UnaryOperator<Term> entry = pair -> member(Casts.to(pair.field(0), Types.STRING), pair.field(1), depth + 1);
+            return Composites.joined(Composites.map(term, map.entries().element(), name, entry), "{", "}");
         }
         if (type instanceof Type.Tuple tuple) {
-            boolean named = !tuple.names().isEmpty();
-            return term.let(whole -> Term.of(
-                    Types.STRING,
-                    IntStream.range(0, tuple.fields().size())
-                            .mapToObj(i -> (named
-                                            ? print(
-                                                            Term.constant(
-                                                                    Types.STRING,
-                                                                    tuple.names()
-                                                                            .get(i)),
-                                                            depth) + ", ':', "
-                                            : "")
-                                    + print(CompositeFunctions.field(whole, i), depth + 1) + ", ")
-                            .collect(joining(
-                                    "',', ", named ? "concat('{', " : "concat('[', ", named ? "'}')" : "']')"))));
+            if (tuple.names().isEmpty()) {
+                return term.let(whole -> Composites.joined(
+                        whole.fields().stream()
+                                .map(field -> print(field, depth + 1))
+                                .toList(),
+                        "[",
+                        "]"));
+            }
+            List<Term> names = tuple.names().stream()
+                    .map(each -> Term.constant(Types.STRING, each))
+                    .toList();
+            return term.let(whole -> Composites.joined(
+                    IntStream.range(0, names.size())
+                            .mapToObj(i -> member(names.get(i), whole.field(i), depth + 1))
+                            .toList(),
+                    "{",
+                    "}"));
         }
         return term.let(value -> {
             Term text = TextConversions.print(value.as(type));
-            String json = Types.isFloat(type)
-                    ? "CASE WHEN isfinite(%s) THEN %s END".formatted(value, text)
-                    : Types.isNumber(type) ? text.sql() : "replace(to_json(%s)::VARCHAR, '/', '\\/')".formatted(text);
+            Primitive json = Types.isFloat(type)
+                    ? Primitive.of("CASE WHEN isfinite(%s) THEN %s END", value, text)
+                    : Types.isNumber(type)
+                            ? text.value()
+                            : Primitive.of("replace(to_json(%s)::VARCHAR, '/', '\\/')", text);
             return Term.of(Types.STRING, "coalesce(%s, 'null')", json);
         });
     }
 
-    private static Term list(Term list, String name, String element, String brackets) {
-        return Term.of(
-                Types.STRING,
-                "concat('%s', array_to_string(list_transform(%s, lambda %s: %s), ','), '%s')",
-                brackets.charAt(0),
-                list,
-                name,
-                element,
-                brackets.charAt(1));
+    private static Term member(Term key, Term value, int depth) {
+        return Term.of(Types.STRING, Operator.CONCAT.of(print(key, depth), ":", print(value, depth)));
     }
 }

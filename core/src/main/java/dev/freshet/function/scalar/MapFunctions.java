@@ -6,7 +6,6 @@ import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Supertypes;
 import dev.freshet.function.primitive.Term;
@@ -19,7 +18,7 @@ import java.util.stream.IntStream;
 public final class MapFunctions {
     private MapFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("map").seesNulls().is(call -> {
             if (call.size() % 2 == 1) {
                 throw new QueryException(
@@ -29,7 +28,7 @@ public final class MapFunctions {
                     "array",
                     IntStream.range(0, call.size() / 2)
                             .mapToObj(i -> call.call("tuple", call.get(2 * i), call.get(2 * i + 1)))
-                            .toArray(Term[]::new));
+                            .toList());
             return call.size() == 0
                     ? Term.defaultOf(new Type.Mapping(Types.NOTHING, Types.NOTHING))
                     : asMap(call, entries);
@@ -58,19 +57,18 @@ public final class MapFunctions {
                 .seesNulls()
                 .is(call -> call.call("has", call.call("mapValues", call.get(0)), call.get(1)));
         table.scalar("mapConcat")
-                .takes(1, ScalarFunction.MANY)
+                .takesAtLeast(1)
                 .is(call -> asMap(
                         call,
-                        ArrayFunctions.concat(IntStream.range(0, call.size())
-                                .mapToObj(i -> call.get(i).as(map(call, i).entries()))
-                                .toList())));
+                        ArrayFunctions.concat(
+                                call.each(i -> call.get(i).as(map(call, i).entries())))));
         table.scalar("mapUpdate").takes(2).is(call -> {
             Type type = Supertypes.of(List.of(map(call, 0), map(call, 1)));
             Term old = Casts.to(call.get(0), type);
             Term given = Casts.to(call.get(1), type);
             return Term.of(
                     type,
-                    "(%s || %s)",
+                    "%s || %s",
                     Runs.matching(old, call.call("mapKeys", old), call.call("mapKeys", given), false),
                     given);
         });

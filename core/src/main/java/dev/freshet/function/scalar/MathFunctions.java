@@ -7,19 +7,18 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Powers, logarithms, angles and bits. */
 public final class MathFunctions {
     private MathFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         for (String name : List.of(
                 "sqrt", "cbrt", "exp", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
                 "tanh", "degrees", "radians")) {
@@ -35,11 +34,7 @@ public final class MathFunctions {
                 .is(call -> Casts.to(call.number(0), Types.FLOAT64)
                         .let(x -> Term.of(
                                 Types.FLOAT64,
-                                "(CASE WHEN %s = trunc(%s) AND abs(%s) < 309 THEN CAST('1e' || %s::INTEGER AS DOUBLE) ELSE pow(10, %s) END)",
-                                x,
-                                x,
-                                x,
-                                x,
+                                "CASE WHEN %1 = trunc(%1) AND abs(%1) < 309 THEN CAST('1e' || %1::INTEGER AS DOUBLE) ELSE pow(10, %1) END",
                                 x))
                         .keepingNull());
         real(table, "pow", 2, "pow(%s, %s)").anyCase("power");
@@ -56,7 +51,7 @@ public final class MathFunctions {
                 .seesNulls()
                 .is(call -> call.call("if", call.call("isFinite", call.get(0)), call.get(0), call.get(1)));
 
-        Map.of("bitAnd", "(%s & %s)", "bitOr", "(%s | %s)", "bitXor", "xor(%s, %s)")
+        Map.of("bitAnd", "%s & %s", "bitOr", "%s | %s", "bitXor", "xor(%s, %s)")
                 .forEach((name, pattern) -> table.scalar(name).takes(2).is(call -> {
                     Type type = bitType(call);
                     return Term.of(type, pattern, Casts.to(call.get(0), type), Casts.to(call.get(1), type))
@@ -85,9 +80,7 @@ public final class MathFunctions {
         function.is(call -> Term.of(
                         Types.FLOAT64,
                         pattern,
-                        IntStream.range(0, arguments)
-                                .mapToObj(i -> Casts.to(call.number(i), Types.FLOAT64))
-                                .toArray())
+                        call.each(i -> Casts.to(call.number(i), Types.FLOAT64)).toArray())
                 .keepingNull());
         return function;
     }
@@ -104,15 +97,16 @@ public final class MathFunctions {
         if (type.bits() > 64) {
             throw call.illegalTypes();
         }
-        String shifted = left
-                ? "((%s::UHUGEINT << $2::UHUGEINT) & 18446744073709551615::UHUGEINT)::HUGEINT"
-                        .formatted(Casts.to(call.get(0), Types.UINT64))
-                : "(%s::HUGEINT >> $2::HUGEINT)".formatted(Casts.to(call.get(0), type));
+        Primitive shifted = left
+                ? Primitive.of(
+                        "((%s::UHUGEINT << $2::UHUGEINT) & 18446744073709551615::UHUGEINT)::HUGEINT",
+                        Casts.to(call.get(0), Types.UINT64))
+                : Primitive.of("%s::HUGEINT >> $2::HUGEINT", Casts.to(call.get(0), type));
         return NumberConversions.to(
                 Term.of(
                         Types.INT128,
-                        "(CASE WHEN $2 < 0 THEN %s WHEN $2 >= %s THEN 0 ELSE %s END)",
-                        SqlLiterals.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"),
+                        "CASE WHEN $2 < 0 THEN %s WHEN $2 >= %s THEN 0 ELSE %s END",
+                        Primitive.failure(ARGUMENT_OUT_OF_BOUND, "A shift cannot be negative"),
                         type.bits(),
                         shifted),
                 type);

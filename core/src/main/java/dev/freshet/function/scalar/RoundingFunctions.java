@@ -3,7 +3,8 @@ package dev.freshet.function.scalar;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.NumberConversions;
-import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -15,20 +16,20 @@ public final class RoundingFunctions {
 
     private RoundingFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         table.scalar("round")
                 .anyCase()
                 .takes(1, 2)
-                .is(call -> round(call, "round_even(%s, 0)", "(%s + sign(%s) * (unit // 2)) // unit"));
+                .is(call -> round(call, "round_even(%s, 0)", "(%1 + sign(%1) * (%2 // 2)) // %2"));
         table.scalar("floor")
                 .anyCase()
                 .takes(1, 2)
-                .is(call -> round(call, "floor(%s)", "(%s - CASE WHEN %s < 0 THEN unit - 1 ELSE 0 END) // unit"));
+                .is(call -> round(call, "floor(%s)", "(%1 - CASE WHEN %1 < 0 THEN %2 - 1 ELSE 0 END) // %2"));
         table.scalar("ceil")
                 .anyCase("ceiling")
                 .takes(1, 2)
-                .is(call -> round(call, "ceil(%s)", "(%s + CASE WHEN %s > 0 THEN unit - 1 ELSE 0 END) // unit"));
-        table.scalar("trunc").anyCase("truncate").takes(1, 2).is(call -> round(call, "trunc(%s)", "%s // unit"));
+                .is(call -> round(call, "ceil(%s)", "(%1 + CASE WHEN %1 > 0 THEN %2 - 1 ELSE 0 END) // %2"));
+        table.scalar("trunc").anyCase("truncate").takes(1, 2).is(call -> round(call, "trunc(%s)", "%1 // %2"));
         table.scalar("isNaN")
                 .takes(1)
                 .is(call -> Term.condition("isnan(%s::DOUBLE)", call.number(0)).keepingNull());
@@ -41,25 +42,27 @@ public final class RoundingFunctions {
                 .is(call -> Term.condition("isinf(%s::DOUBLE)", call.number(0)).keepingNull());
     }
 
+    /** The second pattern gives a count of units, from the unscaled value and the unit to which it is rounded. */
     private static Term round(Invocation call, String ofFloat, String ofUnscaled) {
         Term value = call.number(0);
         Type type = value.type();
         int digits = call.size() > 1 ? (int) Math.max(-MAX_DIGITS, Math.min(MAX_DIGITS, call.constantLong(1))) : 0;
         if (Types.isFloat(type)) {
-            String factor = "1e" + Math.abs(digits) + "::" + SqlTypes.of(type);
-            String scaled = digits == 0 ? value.sql() : value + (digits > 0 ? " * " : " / ") + factor;
-            Term whole = Term.cast(type, ofFloat, scaled);
-            return (digits == 0 ? whole : Term.cast(type, "%s %s %s", whole, digits > 0 ? "/" : "*", factor))
+            Primitive factor = Primitive.of("%s::%s", NumberConversions.powerOfTen(Math.abs(digits)), type);
+            Term whole = Term.cast(
+                    type,
+                    ofFloat,
+                    digits == 0 ? value : Primitive.of(digits > 0 ? "%s * %s" : "%s / %s", value, factor));
+            return (digits == 0 ? whole : Term.cast(type, digits > 0 ? "%s / %s" : "%s * %s", whole, factor))
                     .keepingNull();
         }
         int scale = NumberConversions.scale(type);
         if (digits >= scale) {
             return value;
         }
-        String unit = BigInteger.TEN.pow(Math.min(scale - digits, MAX_DIGITS + 1)) + "::HUGEINT";
-        String rounded = "((%s) * %s)"
-                .formatted(
-                        ofUnscaled.replace("unit", unit).replace("%s", NumberConversions.unscaled(value, scale)), unit);
+        Primitive unit = Primitive.of("%s::HUGEINT", BigInteger.TEN.pow(Math.min(scale - digits, MAX_DIGITS + 1)));
+        Primitive rounded =
+                Operator.MULTIPLY.of(Primitive.of(ofUnscaled, NumberConversions.unscaled(value, scale), unit), unit);
         return type instanceof Type.Decimal decimal
                 ? NumberConversions.fromUnscaled(rounded, decimal).keepingNull()
                 : Term.cast(type, "%s", rounded).keepingNull();

@@ -1,19 +1,21 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.function.UnaryOperator;
 
-/**
- * SQL that finds equal elements of a list by sorting it, as a search for each element would take quadratic time. So would a
+/** Finds equal elements of a list by sorting it, as a search for each element would take quadratic time. So would a
  * slice inside a lambda, for which DuckDB copies the whole list.
  */
 public final class Runs {
     /** Up to here a search for each element is quicker than a sort. */
     private static final int SHORT = 64;
 
-    /** SQL for the place just after the run that starts at {@code b} and is the {@code i}th. */
-    private static final String END = "coalesce(starts[i + 1], len(sorted) + 1)";
+    /** The place just after the run that starts at {@code b} and is the {@code i}th. */
+    private static final Primitive END = Primitive.of("coalesce(starts[i + 1], len(sorted) + 1)");
 
     private Runs() {}
 
@@ -21,54 +23,54 @@ public final class Runs {
     static Term firstPlaces(Term list) {
         return list.named(all -> Term.cast(
                 new Type.Array(Types.INT64),
-                "CASE WHEN len(%s) <= %s THEN list_transform(%s, lambda x: list_position(%s, x)) ELSE %s END",
+                "CASE WHEN len(%1) <= %2 THEN list_transform(%1, lambda x: list_position(%1, x)) ELSE %3 END",
                 all,
                 SHORT,
-                all,
-                all,
-                forEachElement(all, "repeat([sorted[b]], %s - b)".formatted(END))));
+                forEachElement(all, Primitive.of("repeat([sorted[b]], %s - b)", END))));
     }
 
     /** For each element, how many up to it are equal to it. */
     static Term repeats(Term list) {
         return list.named(all -> Term.cast(
-                new Type.Array(Types.UINT32), "%s", forEachElement(all, "range(1, %s - b + 1)".formatted(END))));
+                new Type.Array(Types.UINT32), "%s", forEachElement(all, Primitive.of("range(1, %s - b + 1)", END))));
     }
 
     /** The elements of the first list whose keys are among the other keys, or else those whose keys are not. */
     static Term matching(Term list, Term keys, Term others, boolean wanted) {
         return others.named(known -> Term.of(
                 list.type(),
-                "list_where(%s, list_transform(%s[len(%s) + 1:], lambda x: x %s len(%s)))",
+                "list_where(%s, list_transform(array_slice(%s, len(%s) + 1, -1), lambda x: %s))",
                 list,
-                firstPlaces(Term.of(keys.type(), "(%s || %s)", known, keys)),
+                firstPlaces(Term.of(keys.type(), "%s || %s", known, keys)),
                 known,
-                wanted ? "<=" : ">",
-                known));
+                Primitive.of(wanted ? "x <= len(%s)" : "x > len(%s)", known)));
     }
 
-    /** One value for each distinct first field of the tuples, which are in order. The SQL for it gets those tuples as {@code run}. */
-    public static String byFirstField(String tuples, String value) {
+    /** One value for each distinct first field of the tuples, which are in order. The value knows those tuples as {@code run}. */
+    public static Primitive byFirstField(Primitive tuples, Primitive value) {
         return inRuns(
                 tuples,
-                "sorted[%s].f1",
-                "list_transform(list_transform(starts, lambda b, i: list_select(sorted, range(b, %s))), lambda run: %s)"
-                        .formatted(END, value));
+                place -> Primitive.of("sorted[%s].f1", place),
+                Primitive.of(
+                        "list_transform(list_transform(starts, lambda b, i: list_select(sorted, range(b, %s))), lambda run: %s)",
+                        END, value));
     }
 
     /** Each run gives a list as long as itself, and their elements are put in the places of the run's elements. */
-    private static String forEachElement(Term list, String ofRun) {
+    private static Primitive forEachElement(Term list, Primitive ofRun) {
         return inRuns(
                 // The places make the order of equal elements certain.
-                "list_grade_up(list_transform(" + list + ", lambda x, i: (x, i)))",
-                list + "[sorted[%s]]",
-                "list_select(flatten(list_transform(starts, lambda b, i: %s)), list_grade_up(sorted))"
-                        .formatted(ofRun));
+                Primitive.of("list_grade_up(list_transform(%s, lambda x, i: row(x, i)))", list),
+                place -> Primitive.of("%s[sorted[%s]]", list, place),
+                Primitive.of(
+                        "list_select(flatten(list_transform(starts, lambda b, i: %s)), list_grade_up(sorted))", ofRun));
     }
 
-    private static String inRuns(String sorted, String keyAt, String body) {
-        return ("list_transform([%s], lambda sorted: list_transform([list_filter(range(1, len(sorted) + 1), "
-                        + "lambda i: i = 1 OR %s IS DISTINCT FROM %s)], lambda starts: %s)[1])[1]")
-                .formatted(sorted, keyAt.formatted("i"), keyAt.formatted("i - 1"), body);
+    /** Gives the body the list {@code sorted}, and as {@code starts} the places in it at which a new key begins. */
+    private static Primitive inRuns(Primitive sorted, UnaryOperator<Primitive> keyAt, Primitive body) {
+        Primitive isNew = Operator.DISTINCT.of(keyAt.apply(Primitive.of("i")), keyAt.apply(Primitive.of("i - 1")));
+        return Primitive.of(
+                "let(sorted, %s, let(starts, list_filter(range(1, len(sorted) + 1), lambda i: i = 1 OR %s), %s))",
+                sorted, isNew, body);
     }
 }

@@ -8,8 +8,8 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
-import dev.freshet.function.primitive.Constant;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 public final class SearchFunctions {
     private SearchFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         for (String suffix : List.of("", "UTF8")) {
             Bytes.Unit unit = suffix.isEmpty() ? Bytes.Unit.BYTE : Bytes.Unit.CHARACTER;
             for (String mode : List.of("", "CaseInsensitive")) {
@@ -37,7 +37,7 @@ public final class SearchFunctions {
                 table.scalar("position" + mode + suffix)
                         .anyCase()
                         .takes(2, 3)
-                        .onBytes(call -> Bytes.spread(call, unit, byCharacter))
+                        .onBytes(call -> call.spread(unit, byCharacter))
                         .is(call -> unit == Bytes.Unit.BYTE && call.size() > 2
                                 ? SubstringFunctions.bytewise(call, byCharacter)
                                 : position(call, fold, unit));
@@ -65,26 +65,12 @@ public final class SearchFunctions {
                             table,
                             name + suffix,
                             unit,
-                            call -> Term.condition("%s(%s, %s)", function, call.string(0), call.string(1))
+                            call -> Term.condition(Primitive.call(function, call.string(0), call.string(1)))
                                     .keepingNull()));
         }
         Map.of("hasToken", "", "hasTokenCaseInsensitive", "(?i)")
-                .forEach((name, flags) -> table.scalar(name)
-                        .takes(2)
-                        .readsBytes()
-                        .is(call -> {
-                            String token = call.constantString(1);
-                            if (!token.matches("[\\p{Alnum}\\P{ASCII}]*")) {
-                                throw new QueryException(BAD_ARGUMENTS, "A token cannot hold spaces or separators");
-                            }
-                            String separator = "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]";
-                            return Term.condition(
-                                    "%s AND regexp_matches(%s, %s)",
-                                    !token.isEmpty(),
-                                    call.string(0),
-                                    SqlLiterals.string(
-                                            flags + "(^|" + separator + ")" + token + "($|" + separator + ")"));
-                        }));
+                .forEach((name, flags) ->
+                        table.scalar(name).takes(2).readsBytes().is(call -> hasToken(call, flags)));
         table.scalar("match")
                 .anyCase("regexp_matches")
                 .takes(2)
@@ -121,7 +107,7 @@ public final class SearchFunctions {
                 .readsBytes()
                 .is(call -> Term.of(
                         Types.STRING,
-                        "(CASE WHEN $2 = '' OR NOT contains(%s, %s) THEN $1 ELSE left($1, strpos($1, $2) - 1) || %s || substr($1, strpos($1, $2) + length($2)) END)",
+                        "CASE WHEN $2 = '' OR NOT contains(%s, %s) THEN $1 ELSE left($1, strpos($1, $2) - 1) || %s || substr($1, strpos($1, $2) + length($2)) END",
                         call.string(0),
                         call.string(1),
                         call.string(2)));
@@ -133,32 +119,36 @@ public final class SearchFunctions {
                 .is(call -> replace(call, "g"));
     }
 
+    private static Term hasToken(Invocation call, String flags) {
+        String token = call.constantString(1);
+        if (!token.matches("[\\p{Alnum}\\P{ASCII}]*")) {
+            throw new QueryException(BAD_ARGUMENTS, "A token cannot hold spaces or separators");
+        }
+        String separator = "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]";
+        String pattern = flags + "(^|" + separator + ")" + token + "($|" + separator + ")";
+        return Term.condition("%s AND regexp_matches(%s, %s)", !token.isEmpty(), call.string(0), pattern);
+    }
+
     private static void search(
             Functions.Registry table, String name, Bytes.Unit unit, Function<Invocation, Term> rule) {
-        table.scalar(name)
-                .takes(2)
-                .onBytes(call -> Bytes.spread(call, unit, rule))
-                .is(rule);
+        table.scalar(name).takes(2).onBytes(call -> call.spread(unit, rule)).is(rule);
     }
 
     /** A pattern that is not text itself may match a part of a character. */
     static Bytes.Unit unit(Invocation call) {
-        Constant pattern = call.get(1).constant();
-        return pattern != null && pattern.value() instanceof String text && !ByteStrings.isText(text)
+        return call.get(1).known() instanceof String text && !ByteStrings.isText(text)
                 ? Bytes.Unit.BYTE
                 : Bytes.Unit.CHARACTER;
     }
 
-    /** SQL for a regular expression. DuckDB reports a bad one only in its own words, which the engine translates. */
-    static String pattern(Invocation call, int index) {
-        Constant written = call.get(index).constant();
-        if (written != null
-                && written.value() instanceof String text
+    /** An argument as a regular expression. DuckDB reports a bad one only in its own words, which the engine translates. */
+    static Primitive pattern(Invocation call, int index) {
+        if (call.get(index).known() instanceof String text
                 && text.replace("\\\\", "").contains("\\C")) {
             throw new QueryException(
                     NOT_IMPLEMENTED, "\\C is not supported in a regular expression, as it can cut a character");
         }
-        return "('(?s)' || " + call.string(index) + ")";
+        return Operator.CONCAT.of("(?s)", call.string(index));
     }
 
     /** The first group if the pattern has one, and else the whole match. */
@@ -175,7 +165,7 @@ public final class SearchFunctions {
     private static Term replace(Invocation call, String flags) {
         return Term.of(
                 Types.STRING,
-                "(CASE WHEN $2 = '' THEN $1 ELSE regexp_replace(%s, %s, %s, '%s') END)",
+                "CASE WHEN $2 = '' THEN $1 ELSE regexp_replace(%s, %s, %s, %s) END",
                 call.string(0),
                 pattern(call, 1),
                 call.string(2),
@@ -190,9 +180,7 @@ public final class SearchFunctions {
             return Term.of(Types.INT64, "strpos(array_slice(%s, %s, -1), %s)", text, start, needle)
                     .let(place -> Term.cast(
                             Types.UINT64,
-                            "CASE WHEN %s = 0 OR %s > length($1) + 1 THEN 0 ELSE %s + %s - 1 END",
-                            place,
-                            start,
+                            "CASE WHEN %1 = 0 OR %2 > length($1) + 1 THEN 0 ELSE %1 + %2 - 1 END",
                             place,
                             start));
         }
@@ -201,10 +189,7 @@ public final class SearchFunctions {
                 ? Term.cast(Types.UINT64, "%s", place)
                 : text.let(all -> Term.cast(
                         Types.UINT64,
-                        "CASE WHEN strpos(%s, %s) = 0 THEN 0 ELSE strlen(left(%s, strpos(%s, %s) - 1)) + 1 END",
-                        all,
-                        needle,
-                        all,
+                        "CASE WHEN strpos(%1, %2) = 0 THEN 0 ELSE strlen(left(%1, strpos(%1, %2) - 1)) + 1 END",
                         all,
                         needle));
     }

@@ -4,19 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.ByteStrings;
-import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -26,44 +25,38 @@ public final class StringFunctions {
 
     private StringFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         // ClickHouse measures strings in bytes; DuckDB's own length() counts characters.
         table.scalar("length")
                 .anyCase()
                 .takes(1)
                 .onBytes(call -> Term.cast(
                                 Types.UINT64,
-                                "%s",
                                 Types.isString(call.type(0))
-                                        ? "octet_length(" + Bytes.toBlob(call.get(0)) + ")"
+                                        ? Primitive.call("octet_length", Bytes.toBlob(call.get(0)))
                                         : size(call))
                         .keepingNull())
-                .is(call -> Term.cast(Types.UINT64, "%s", size(call)).keepingNull());
-        table.scalar("empty").takes(1).is(call -> emptiness(call, "="));
-        table.scalar("notEmpty").takes(1).is(call -> emptiness(call, "<>"));
+                .is(call -> Term.cast(Types.UINT64, size(call)).keepingNull());
+        table.scalar("empty").takes(1).is(call -> emptiness(call, true));
+        table.scalar("notEmpty").takes(1).is(call -> emptiness(call, false));
         table.scalar("lower").anyCase("lcase").takes(1).readsBytes().is(call -> asciiCase(call.string(0), false));
         table.scalar("upper").anyCase("ucase").takes(1).readsBytes().is(call -> asciiCase(call.string(0), true));
-        table.scalar("concat")
-                .anyCase()
-                .takes(1, ScalarFunction.MANY)
-                .readsCharacters()
-                .is(StringFunctions::concat);
-        Map.of("like", "LIKE", "notLike", "NOT LIKE", "ilike", "ILIKE", "notILike", "NOT ILIKE")
-                .forEach((name, operator) -> table.scalar(name)
-                        .takes(2)
-                        .onBytes(call -> Bytes.spread(call, SearchFunctions.unit(call), each -> like(each, operator)))
-                        .is(call -> like(call, operator)));
-        JavaFunction isText = table.java(
-                "is_text", Long.class, List.of(String.class), a -> ByteStrings.isText((String) a[0]) ? 1L : 0L);
+        table.scalar("concat").anyCase().takesAtLeast(1).readsCharacters().is(StringFunctions::concat);
+        for (String name : List.of("like", "notLike", "ilike", "notILike")) {
+            Function<Invocation, Term> rule = call ->
+                    like(call, name.matches("ilike|notILike") ? Operator.ILIKE : Operator.LIKE, name.startsWith("not"));
+            table.scalar(name)
+                    .takes(2)
+                    .onBytes(call -> call.spread(SearchFunctions.unit(call), rule))
+                    .is(rule);
+        }
+        JavaFunction isText = table.register(JavaFunction.ofTest("is_text", ByteStrings::isText));
         table.scalar("isValidUTF8")
                 .takes(1)
                 .onBytes(call -> isText.on(Types.UINT8, call.get(0)))
                 .is(call -> Term.condition("%s IS NOT NULL", call.string(0)));
-        JavaFunction mend = table.java(
-                "to_text",
-                String.class,
-                List.of(String.class),
-                a -> NOT_TEXT.matcher((String) a[0]).replaceAll("\uFFFD"));
+        JavaFunction mend = table.register(
+                JavaFunction.ofText("to_text", text -> NOT_TEXT.matcher(text).replaceAll("\uFFFD")));
         table.scalar("toValidUTF8")
                 .takes(1)
                 .onBytes(call -> mend.on(Types.STRING, call.get(0)))
@@ -75,65 +68,62 @@ public final class StringFunctions {
             return ArrayFunctions.concat(call.arguments());
         }
         if (call.types().stream().allMatch(Type.Mapping.class::isInstance)) {
-            return call.call("mapConcat", call.arguments().toArray(Term[]::new));
+            return call.call("mapConcat", call.arguments());
         }
         if (call.types().stream().allMatch(Type.Tuple.class::isInstance)) {
-            return CompositeFunctions.concat(call);
+            return call.call(
+                    "tuple",
+                    call.arguments().stream()
+                            .flatMap(tuple -> tuple.fields().stream())
+                            .toList());
         }
         return Term.of(
                 Types.STRING,
-                call.arguments().stream()
-                        .map(term -> Types.isString(term.type())
-                                ? term.sql()
-                                : Casts.to(term, Types.STRING).sql())
-                        .collect(joining(" || ", "(", ")")));
+                Operator.CONCAT.of(call.each(
+                        i -> Types.isString(call.type(i)) ? call.get(i) : Casts.to(call.get(i), Types.STRING))));
     }
 
     /** A FixedString of zeros, and the UUID and the address of zeros, count as empty. */
-    private static Term emptiness(Invocation call, String operator) {
+    private static Term emptiness(Invocation call, boolean isEmpty) {
         Type type = call.type(0);
         return (type instanceof Type.FixedString || type == Types.UUID || type == Types.IPV4
-                        ? Term.condition("$1 %s %s", operator, Term.defaultOf(type))
-                        : Term.condition("%s %s 0", size(call), operator.equals("=") ? "=" : ">"))
+                        ? Term.condition(isEmpty ? "$1 = %s" : "$1 <> %s", Term.defaultOf(type))
+                        : Term.condition(isEmpty ? "%s = 0" : "%s > 0", size(call)))
                 .keepingNull();
     }
 
     /** A backslash escapes only a backslash, a percent sign and an underscore. Before anything else it stands for itself. */
-    private static Term like(Invocation call, String operator) {
+    private static Term like(Invocation call, Operator operator, boolean negated) {
         Term pattern = call.string(1);
         String written = pattern.constant() == null ? null : call.constantString(1);
-        String sql;
+        Primitive test;
         if (written == null) {
-            // The mark, which no argument here contains, stands for the backslash of an escape while the others are
-            // doubled.
-            sql =
-                    ("(CASE WHEN contains($2, '\\') THEN replace(replace(replace(replace(replace($2, '\\\\', 'MM'), '\\%', 'M%'), '\\_', 'M_'), '\\', '\\\\'), 'M', '\\') "
-                                    + "ELSE $2 END) ESCAPE '\\'")
-                            .replaceAll("(?<=['M])M", EngineStrings.MARK);
+            // The mark, which no argument here contains, stands for an escape's backslash while the others are doubled.
+            Primitive escaped = Primitive.of(
+                    "CASE WHEN contains($2, '\\') THEN replace(replace(replace(replace(replace($2, '\\\\', %1 || %1), '\\%', %1 || '%'), '\\_', %1 || '_'), '\\', '\\\\'), %1, '\\') ELSE $2 END",
+                    Bytes.MARK);
+            test = operator.of(call.string(0), escaped, "\\");
         } else if (written.contains("\\")) {
-            sql = SqlLiterals.string(written.replaceAll("(?s)(\\\\[\\\\%_])|(\\\\)(.)", "$1$2$2$3")) + " ESCAPE '\\'";
+            test = operator.of(call.string(0), written.replaceAll("(?s)(\\\\[\\\\%_])|(\\\\)(.)", "$1$2$2$3"), "\\");
         } else {
-            sql = pattern.sql();
+            test = operator.of(call.string(0), pattern);
         }
-        return Term.condition("%s %s %s", call.string(0), operator, sql).keepingNull();
+        return Term.condition(negated ? Operator.NOT.of(test) : test).keepingNull();
     }
 
-    private static String size(Invocation call) {
+    private static Primitive size(Invocation call) {
         return SqlTypes.layout(call.type(0)) instanceof Type.Array
-                ? "len(" + call.get(0) + ")"
-                : "strlen(" + call.string(0) + ")";
+                ? Primitive.of("len($1)")
+                : Primitive.call("strlen", call.string(0));
     }
 
     /** Only ASCII letters change. DuckDB's quicker function would change the others too. */
     static Term asciiCase(Term text, boolean upper) {
         return Term.of(
                         text.type(),
-                        "(CASE WHEN strlen(%s) = length(%s) THEN %s(%s) ELSE translate(%s, '%s', '%s') END)",
+                        "CASE WHEN strlen(%1) = length(%1) THEN %2 ELSE translate(%1, %3, %4) END",
                         text,
-                        text,
-                        upper ? "upper" : "lower",
-                        text,
-                        text,
+                        Primitive.call(upper ? "upper" : "lower", text),
                         alphabet(upper ? 'a' : 'A'),
                         alphabet(upper ? 'A' : 'a'))
                 .keepingNull();

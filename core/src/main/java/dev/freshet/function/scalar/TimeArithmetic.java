@@ -5,13 +5,14 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.Supertypes;
 import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.primitive.Operator;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Adding to dates and instants. Days and longer units follow the wall clock; shorter ones are exact durations. */
 final class TimeArithmetic {
@@ -32,35 +33,29 @@ final class TimeArithmetic {
     private static Term joinIntervals(Invocation call, boolean subtract) {
         List<Term> parts = new ArrayList<>(intervals(call.get(0)));
         for (Term given : intervals(call.get(1))) {
-            Term next = subtract ? Term.of(given.type(), "(-%s)", given) : given;
+            Term next = subtract ? Term.of(given.type(), "-%s", given) : given;
             int last = parts.size() - 1;
             if (last >= 0 && parts.get(last).type().equals(next.type())) {
-                parts.set(last, Term.of(next.type(), "(%s + %s)", parts.get(last), next));
+                parts.set(last, Term.of(next.type(), "%s + %s", parts.get(last), next));
             } else {
                 parts.add(next);
             }
         }
-        return parts.size() == 1 && call.type(0) instanceof Type.Interval
-                ? parts.get(0)
-                : call.call("tuple", parts.toArray(Term[]::new));
+        return parts.size() == 1 && call.type(0) instanceof Type.Interval ? parts.get(0) : call.call("tuple", parts);
     }
 
     private static List<Term> intervals(Term term) {
-        return term.type() instanceof Type.Tuple tuple
-                ? IntStream.range(0, tuple.fields().size())
-                        .mapToObj(i -> CompositeFunctions.field(term, i))
-                        .toList()
-                : List.of(term);
+        return term.type() instanceof Type.Tuple ? term.fields() : List.of(term);
     }
 
     static Term add(Invocation call, boolean subtract) {
         if (isIntervals(call.type(0)) && isIntervals(call.type(1))) {
             return joinIntervals(call, subtract);
         }
-        if (call.type(1) instanceof Type.Tuple intervals) {
+        if (call.type(1) instanceof Type.Tuple) {
             Term time = call.get(0);
-            for (int i = 0; i < intervals.fields().size(); i++) {
-                time = add(call.with(List.of(time, CompositeFunctions.field(call.get(1), i))), subtract);
+            for (Term interval : call.get(1).fields()) {
+                time = add(call.with(List.of(time, interval)), subtract);
             }
             return time;
         }
@@ -76,7 +71,7 @@ final class TimeArithmetic {
         TimeUnitName unit = amount.type() instanceof Type.Interval interval
                 ? interval.unit()
                 : Types.isDate(time.type()) ? TimeUnitName.DAY : TimeUnitName.SECOND;
-        return shift(time, unit, (subtract ? "(-" : "(") + Casts.to(amount, Types.INT64) + ")");
+        return shift(time, unit, amount, subtract);
     }
 
     private static Term difference(Invocation call) {
@@ -84,39 +79,40 @@ final class TimeArithmetic {
         Term left = TimeConversions.toNumber(Casts.to(call.get(0), common));
         Term right = TimeConversions.toNumber(Casts.to(call.get(1), common));
         Type type = common instanceof Type.DateTime64 fine ? new Type.Decimal(18, fine.precision()) : Types.INT32;
-        return NumberConversions.to(Term.of(left.type(), "(%s - %s)", left, right), type);
+        return NumberConversions.to(Term.of(left.type(), "%s - %s", left, right), type);
     }
 
-    /** Moves by a count of units, given as SQL for a BIGINT. */
-    static Term shift(Term time, TimeUnitName unit, String count) {
+    /** Moves a date or an instant forward or back by a number of units. */
+    static Term shift(Term time, TimeUnitName unit, Term amount, boolean subtract) {
+        Primitive count = Primitive.of(subtract ? "-%s" : "%s", Casts.to(amount, Types.INT64));
         return switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND, SECOND -> shiftExactly(time, unit.precision(), count);
-            case MINUTE -> shiftExactly(time, 0, "(" + count + " * 60)");
-            case HOUR -> shiftExactly(time, 0, "(" + count + " * 3600)");
+            case MINUTE -> shiftExactly(time, 0, Operator.MULTIPLY.of(count, 60));
+            case HOUR -> shiftExactly(time, 0, Operator.MULTIPLY.of(count, 3600));
             case DAY -> shiftCalendar(time, "to_days", count);
-            case WEEK -> shiftCalendar(time, "to_days", count + " * 7");
+            case WEEK -> shiftCalendar(time, "to_days", Operator.MULTIPLY.of(count, 7));
             case MONTH -> shiftCalendar(time, "to_months", count);
-            case QUARTER -> shiftCalendar(time, "to_months", count + " * 3");
-            case YEAR -> shiftCalendar(time, "to_months", count + " * 12");
+            case QUARTER -> shiftCalendar(time, "to_months", Operator.MULTIPLY.of(count, 3));
+            case YEAR -> shiftCalendar(time, "to_months", Operator.MULTIPLY.of(count, 12));
         };
     }
 
-    private static Term shiftExactly(Term time, int precision, String count) {
+    private static Term shiftExactly(Term time, int precision, Primitive count) {
         Type.Moment type = time.type() instanceof Type.Moment moment
                 ? moment
                 : time.type() == Types.DATE32 ? new Type.DateTime64(3, null) : Types.DATE_TIME;
         if (precision > type.precision()) {
             type = new Type.DateTime64(precision, type.zone());
         }
-        String ticks = TimeConversions.ticks(Casts.to(time, type), type.precision());
+        Primitive ticks = TimeConversions.ticks(Casts.to(time, type), type.precision());
         return TimeConversions.fromTicks(
-                        "(%s + %s * %d)".formatted(ticks, count, TimeConversions.power(type.precision() - precision)),
+                        Primitive.of("%s + %s * %s", ticks, count, TimeConversions.power(type.precision() - precision)),
                         type)
                 .keepingNull();
     }
 
-    private static Term shiftCalendar(Term time, String interval, String count) {
-        String moved = "(%s + %s(CAST(%s AS INTEGER)))".formatted(TimeConversions.local(time), interval, count);
+    private static Term shiftCalendar(Term time, String interval, Primitive count) {
+        Primitive moved = Primitive.of("%s + " + interval + "(%s::INTEGER)", TimeConversions.local(time), count);
         if (!(time.type() instanceof Type.Moment moment)) {
             return Term.cast(time.type(), "%s", moved).keepingNull();
         }

@@ -6,14 +6,13 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.function.primitive.SqlLiterals;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.util.List;
 import java.util.Map;
 
 /** The parts of a URL. Like ClickHouse's, these scan for delimiters and validate nothing: a missing part is empty. */
@@ -27,11 +26,11 @@ public final class UrlFunctions {
 
     private UrlFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    static void declare(Functions.Registry table) {
         part(table, "protocol", "^([A-Za-z]" + SCHEME + "*):...");
         part(table, "domain", HOST);
-        text(table, "domainWithoutWWW", "regexp_replace(" + group(HOST, 1) + ", '^www\\.', '')");
-        text(table, "topLevelDomain", "regexp_extract(" + group(HOST, 1) + ", '\\.([^.0-9][^.]*)$', 1)");
+        text(table, "domainWithoutWWW", "regexp_replace(%s, '^www\\.', '')", group(HOST, 1));
+        text(table, "topLevelDomain", "regexp_extract(%s,  '\\.([^.0-9][^.]*)$', 1)", group(HOST, 1));
         table.scalar("port").takes(1, 2).readsBytes().is(call -> {
             call.string(0);
             return Term.of(
@@ -56,7 +55,10 @@ public final class UrlFunctions {
         table.scalar("extractURLParameterNames")
                 .takes(1)
                 .readsBytes()
-                .is(call -> Term.of(strings(call), "list_transform(%s, lambda x: split_part(x, '=', 1))", parameters));
+                .is(call -> Term.of(
+                        strings(call),
+                        "list_transform(%s, lambda x: split_part(x, '=', 1))",
+                        Primitive.of(parameters)));
         table.scalar("extractURLParameter")
                 .takes(2)
                 .readsBytes()
@@ -66,18 +68,18 @@ public final class UrlFunctions {
                         call.string(0),
                         call.string(1)));
 
-        JavaFunction decode = table.java("url_decode", String.class, List.of(String.class), a -> decode((String) a[0]));
-        JavaFunction decodeForm = table.java(
-                "form_decode", String.class, List.of(String.class), a -> decode(((String) a[0]).replace('+', ' ')));
+        JavaFunction decode = table.register(JavaFunction.ofText("url_decode", UrlFunctions::decode));
+        JavaFunction decodeForm =
+                table.register(JavaFunction.ofText("form_decode", text -> decode(text.replace('+', ' '))));
         table.scalar("decodeURLComponent").takes(1).is(call -> decode.on(Types.STRING, call.string(0)));
         table.scalar("decodeURLFormComponent").takes(1).is(call -> decodeForm.on(Types.STRING, call.string(0)));
-        JavaFunction encode = table.java("url_encode", String.class, List.of(String.class), a -> encode((String) a[0]));
+        JavaFunction encode = table.register(JavaFunction.ofText("url_encode", UrlFunctions::encode));
         Map.of("encodeURLComponent", "%s", "encodeURLFormComponent", "replace(%s, '%20', '+')")
                 .forEach((name, around) -> table.scalar(name)
                         .takes(1)
                         .onBytes(call -> Term.of(Types.STRING, around, encode.on(Types.STRING, call.get(0)))
                                 .keepingNull())
-                        .is(call -> Term.of(Types.STRING, around, "url_encode(" + call.string(0) + ")")
+                        .is(call -> Term.of(Types.STRING, around, Primitive.call("url_encode", call.string(0)))
                                 .keepingNull()));
     }
 
@@ -86,18 +88,18 @@ public final class UrlFunctions {
         return new Type.Array(Types.STRING);
     }
 
-    private static String group(String pattern, int group) {
-        return "regexp_extract($1, " + SqlLiterals.string("(?s)" + pattern) + ", " + group + ")";
+    private static Primitive group(String pattern, int group) {
+        return Primitive.of("regexp_extract($1, %s, %s)", "(?s)" + pattern, group);
     }
 
     private static void part(Functions.Registry table, String name, String pattern) {
-        text(table, name, group(pattern, 1));
+        text(table, name, "%s", group(pattern, 1));
     }
 
-    private static void text(Functions.Registry table, String name, String sql) {
+    private static void text(Functions.Registry table, String name, String pattern, Object... parts) {
         table.scalar(name).takes(1).readsBytes().is(call -> {
             call.string(0);
-            return Term.of(Types.STRING, sql).keepingNull();
+            return Term.of(Types.STRING, pattern, parts).keepingNull();
         });
     }
 

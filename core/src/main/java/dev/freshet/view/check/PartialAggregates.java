@@ -59,11 +59,11 @@ final class PartialAggregates {
         if (node instanceof Plan.Aggregate groups) {
             return Optional.ofNullable(groups.calls().get(column))
                     .filter(call -> !call.distinct())
-                    .map(call -> switch (call.kind()) {
+                    .map(call -> switch (call.reduction()) {
                         case COUNT, EXACT_SUM, FLOAT_SUM -> "sum";
                         case MIN -> "min";
                         case MAX -> "max";
-                        case OTHER -> null;
+                        default -> null;
                     });
         }
         return function(

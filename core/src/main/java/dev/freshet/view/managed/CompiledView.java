@@ -13,11 +13,11 @@ import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Setting;
-import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.incremental.Stage;
 import dev.freshet.incremental.StagedView;
 import dev.freshet.plan.Expression;
+import dev.freshet.plan.Fingerprint;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.StoredForms;
@@ -84,17 +84,17 @@ public final class CompiledView {
         exposed = staged.exposed();
         usesClock = staged.usesClock();
         readsOnlyChanges = staged.readsOnlyChanges();
-        // The SQL names tables and columns by id, so it changes with a swap, a retyped column or a new compiler. The
+        // A plan names tables and columns by id, so it changes with a swap, a retyped column or a new planner. The
         // remainder counts too: with another, the stored history would mean other rows to a stream.
         String text = Stream.concat(
                         staged.stages().stream()
                                 .map(stage -> stage.scan().columns().stream()
                                                 .map(column -> SqlTypes.of(column.type()))
                                                 .toList()
-                                        + SqlPrinter.query(stage.build())
+                                        + Fingerprint.of(stage.build())
                                         + exposed.contains(stage)),
                         Stream.concat(
-                                Stream.of(SqlPrinter.query(staged.result())),
+                                Stream.of(Fingerprint.of(staged.result())),
                                 below.stream().map(CompiledView::fingerprint)))
                 .collect(joining(
                         "\n",

@@ -12,7 +12,6 @@ import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.connector.RemoteKind;
-import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.function.Stability;
@@ -86,8 +85,7 @@ public final class ViewCompiler {
                 plan,
                 table -> named.values().stream()
                         .flatMap(each -> each.staged().find(table).stream())
-                        .findFirst(),
-                SqlPrinter::query);
+                        .findFirst());
         // A key is only a hint, and one that no single stored row determines orders nothing.
         List<Expr> clusterBy = view instanceof ManagedView managed ? managed.clusterBy() : List.of();
         List<Expression> order = clusterBy.stream()

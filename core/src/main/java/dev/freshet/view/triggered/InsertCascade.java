@@ -19,7 +19,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.read.InputRows;
-import dev.freshet.function.Accumulator;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.scalar.Guards;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -175,9 +175,8 @@ public final class InsertCascade {
             IntStream.range(0, stored.size())
                     .filter(i -> content.columns().contains(stored.get(i).name()))
                     .forEach(i -> parts.add(block.columns().get(i)));
-            AggregateCall digest = AggregateCall.of(
-                    term -> Accumulator.folding("bit_xor", term),
-                    Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
+            AggregateCall digest = AggregateCall.folding(
+                    Reduction.BIT_XOR, Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
             calls.put(new Column("digest", digest.type()), digest);
         }
         SortedMap<String, String> identities = new TreeMap<>();

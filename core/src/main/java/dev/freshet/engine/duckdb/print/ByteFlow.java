@@ -1,6 +1,7 @@
 package dev.freshet.engine.duckdb.print;
 
 import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -95,11 +96,7 @@ public final class ByteFlow {
         } else {
             Term term = ((Expression.Call) expression).term();
             content = of(expression.children());
-            String sql = (content == Content.TEXT ? term.onText() : term).sql();
-            content = content.or(
-                    sql.contains(EngineStrings.MARK)
-                            ? Content.BYTES
-                            : Bytes.mayMakeBytes(sql) ? Content.COMPUTED : Content.TEXT);
+            content = content.or(of((content == Content.TEXT ? term.onText() : term).value()));
         }
         return content == Content.TEXT || Types.holdsStrings(expression.type()) ? content : Content.TEXT;
     }
@@ -108,6 +105,21 @@ public final class ByteFlow {
         Content content = Content.TEXT;
         for (Expression expression : expressions) {
             content = content.or(of(expression));
+        }
+        return content;
+    }
+
+    /** A function's own tree brings bytes only in a constant or from Java. */
+    private static Content of(Primitive node) {
+        if (node instanceof Primitive.Literal literal) {
+            return bytesIf(Bytes.areIn(literal.value()));
+        }
+        if (node instanceof Primitive.Untyped constant) {
+            return bytesIf(constant.value() instanceof String text && text.endsWith(EngineStrings.MARK));
+        }
+        Content content = node instanceof Primitive.Call call && call.isCallback() ? Content.COMPUTED : Content.TEXT;
+        for (Primitive operand : node.operands()) {
+            content = content.or(of(operand));
         }
         return content;
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.function.Stability;
-import dev.freshet.function.primitive.SqlLiterals;
-import dev.freshet.function.primitive.Templates;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -27,65 +27,76 @@ final class ExpressionPrinter {
     static final int LONG_SQL = 250;
 
     private final SqlPrinter printer;
-    private final Map<Expression, String> values;
+    private final Map<Expression, Printed> values;
 
     /** The calls that were evaluated ahead of the lambdas around them. */
-    private final IdentityHashMap<Expression, String> named;
+    private final IdentityHashMap<Expression, Printed> named;
 
-    ExpressionPrinter(SqlPrinter printer, Map<Expression, String> values) {
+    ExpressionPrinter(SqlPrinter printer, Map<Expression, Printed> values) {
         this(printer, values, new IdentityHashMap<>(0));
     }
 
     private ExpressionPrinter(
-            SqlPrinter printer, Map<Expression, String> values, IdentityHashMap<Expression, String> named) {
+            SqlPrinter printer, Map<Expression, Printed> values, IdentityHashMap<Expression, Printed> named) {
         this.named = named;
         this.printer = printer;
         this.values = values;
     }
 
-    String value(Expression expression) {
+    Printed value(Expression expression) {
         if (expression instanceof Column column) {
             return requireNonNull(values.get(column), column::name);
         }
         if (expression instanceof Expression.Literal literal) {
-            return SqlLiterals.of(literal.type(), literal.value());
+            return Printed.of(SqlLiterals.of(literal.type(), literal.value()));
         }
         if (expression instanceof Expression.Call call) {
-            String name = named.get(call);
-            return name != null ? name : call(call, printer.spelling(call).sql());
+            Printed name = named.get(call);
+            return name != null ? name : call(call, printer.spelling(call).value());
         }
         if (expression instanceof Expression.Transform transform) {
             return transform(transform);
         }
         Expression.Subquery subquery = (Expression.Subquery) expression;
-        String computed = values.get(subquery);
+        Printed computed = values.get(subquery);
         if (computed != null) {
             return computed;
         }
-        return subquery.kind() == Expression.Subquery.Kind.SCALAR
-                ? "(" + printer.select(subquery.query(), values) + ")"
-                : test(subquery) + "::UTINYINT";
+        return Printed.of(
+                subquery.kind() == Expression.Subquery.Kind.SCALAR
+                        ? "(" + printer.select(subquery.query(), values) + ")"
+                        : test(subquery) + "::UTINYINT");
     }
 
     /** DuckDB evaluates a lambda's whole body for each element, so work on lists that is the same each time is done ahead. */
-    private String transform(Expression.Transform transform) {
+    private Printed transform(Expression.Transform transform) {
         ExpressionPrinter inner = new ExpressionPrinter(printer, new HashMap<>(values), new IdentityHashMap<>(named));
-        Map<String, String> ahead = new LinkedHashMap<>();
+        Map<Printed, String> names = new HashMap<>();
+        Map<String, Printed> ahead = new LinkedHashMap<>();
         String element = printer.alias();
-        inner.values.put(transform.element(), element);
+        inner.values.put(transform.element(), Printed.name(element));
         outerParts(transform.body(), transform.element()).forEach(part -> {
-            String sql = value(part);
-            if (worksOnLists(part, sql) && !sql.contains("error(")) {
-                (part instanceof Column ? inner.values : inner.named)
-                        .put(part, ahead.computeIfAbsent(sql, key -> printer.alias()));
+            Printed sql = value(part);
+            if (worksOnLists(part, sql) && !sql.mayFail()) {
+                String name = names.computeIfAbsent(sql, key -> printer.alias());
+                ahead.put(name, sql);
+                (part instanceof Column ? inner.values : inner.named).put(part, Printed.name(name));
             }
         });
+        Printed array = value(transform.array());
+        Printed body = inner.value(transform.body());
+        String sql = "list_transform(%s, lambda %s: %s)".formatted(array, element, body);
+        return new Printed(let(ahead, sql), false, array.mayFail() || body.mayFail(), true);
+    }
+
+    /** Evaluates each value once, under its name, and then the body. */
+    private static String let(Map<String, Printed> names, String body) {
+        if (names.isEmpty()) {
+            return body;
+        }
         StringBuilder sql = new StringBuilder();
-        ahead.forEach((value, name) -> sql.append("list_transform([%s], lambda %s: ".formatted(value, name)));
-        return sql
-                + "list_transform(%s, lambda %s: %s)"
-                        .formatted(value(transform.array()), element, inner.value(transform.body()))
-                + ")[1]".repeat(ahead.size());
+        names.forEach((name, value) -> sql.append("list_transform([%s], lambda %s: ".formatted(value, name)));
+        return sql + body + ")[1]".repeat(names.size());
     }
 
     /** The largest parts of a lambda's body that are the same for each element. */
@@ -102,64 +113,93 @@ final class ExpressionPrinter {
         return parts.stream().flatMap(child -> outerParts(child, element));
     }
 
-    private static boolean worksOnLists(Expression expression, String sql) {
+    private static boolean worksOnLists(Expression expression, Printed sql) {
         return !(expression instanceof Expression.Literal)
-                && sql.contains(Types.isContainer(expression.type()) ? "(" : "list_");
+                && (Types.isContainer(expression.type()) ? !sql.isName() : sql.usesLists());
     }
 
-    String test(Expression expression) {
+    Printed test(Expression expression) {
         if (expression.equals(Expressions.TRUE)) {
-            return "true";
+            return Printed.of("true");
         }
         if (expression instanceof Expression.Call call && !named.containsKey(call)) {
             return call(call, printer.spelling(call).test());
         }
         if (expression instanceof Expression.Subquery subquery && !values.containsKey(subquery)) {
             if (subquery.kind() == Expression.Subquery.Kind.EXISTS) {
-                return "(EXISTS (" + printer.select(subquery.query(), List.of(), values) + "))";
+                return Printed.of("(EXISTS (" + printer.select(subquery.query(), List.of(), values) + "))");
             }
             if (subquery.kind() == Expression.Subquery.Kind.IN) {
-                return "((%s) IN (%s))".formatted(list(subquery.children()), printer.select(subquery.query(), values));
+                return Printed.of("((%s) IN (%s))"
+                        .formatted(list(subquery.children()), printer.select(subquery.query(), values)));
             }
         }
-        return "(" + value(expression) + " <> 0)";
+        return isNonZero(value(expression));
     }
 
-    private String call(Expression.Call call, String template) {
-        List<Expression> arguments = call.children();
-        int[] uses = Templates.uses(template, arguments.size());
-        @Nullable String[] repeated = new String[arguments.size()];
-        StringBuilder bindings = new StringBuilder();
-        int bound = 0;
-        int lambda = template.indexOf("lambda ");
-        for (int i = 0; i < uses.length; i++) {
-            boolean inLambda = lambda >= 0 && template.indexOf("$" + (i + 1), lambda) >= 0;
-            if (uses[i] > 1 || inLambda) {
-                String sql = value(arguments.get(i));
-                repeated[i] = sql;
-                boolean once = (inLambda && worksOnLists(arguments.get(i), sql))
-                        || (uses[i] > 1
-                                && (sql.length() > LONG_SQL || Expressions.has(arguments.get(i), Stability.VOLATILE)));
-                if (once && !(arguments.get(i) instanceof Expression.Literal) && !printsSubquery(call)) {
-                    repeated[i] = printer.alias();
-                    bindings.append("list_transform([")
-                            .append(sql)
-                            .append("], lambda ")
-                            .append(repeated[i])
-                            .append(": ");
-                    bound++;
+    private static Printed isNonZero(Printed value) {
+        return new Printed("(" + value + " <> 0)", false, value.mayFail(), value.usesLists());
+    }
+
+    /** An argument that the tree repeats, or uses for each element of a list, is evaluated ahead if that saves work. */
+    private Printed call(Expression.Call call, Primitive tree) {
+        Uses uses = new Uses(call.children().size());
+        uses.count(tree, false);
+        Map<String, Printed> ahead = new LinkedHashMap<>();
+        @Nullable Printed[] repeated = new Printed[call.children().size()];
+        for (int i = 0; i < repeated.length; i++) {
+            Expression argument = call.children().get(i);
+            if (uses.counts[i] > 1 || uses.inLambda[i]) {
+                Printed sql = uses.note(value(argument));
+                boolean once = (uses.inLambda[i] && worksOnLists(argument, sql))
+                        || (uses.counts[i] > 1
+                                && (sql.sql().length() > LONG_SQL || Expressions.has(argument, Stability.VOLATILE)));
+                boolean canName = once && !(argument instanceof Expression.Literal) && !printsSubquery(call);
+                repeated[i] = canName ? Printed.name(printer.alias()) : sql;
+                if (canName) {
+                    ahead.put(repeated[i].sql(), sql);
                 }
             }
         }
-        return bindings
-                + Templates.expand(template, (index, truth) -> {
-                    String known = repeated[index];
-                    if (known != null && (uses[index] > 1 || !truth)) {
-                        return truth ? "(" + known + " <> 0)" : known;
-                    }
-                    return truth ? test(arguments.get(index)) : value(arguments.get(index));
-                })
-                + ")[1]".repeat(bound);
+        String body = PrimitivePrinter.print(tree, place -> {
+            Printed known = repeated[place.index()];
+            if (known != null && (uses.counts[place.index()] > 1 || !place.truth())) {
+                return (place.truth() ? isNonZero(known) : known).sql();
+            }
+            Expression argument = call.children().get(place.index());
+            return uses.note(place.truth() ? test(argument) : value(argument)).sql();
+        });
+        return new Printed(let(ahead, body), false, uses.mayFail, uses.usesLists || !ahead.isEmpty());
+    }
+
+    /** How a tree uses its arguments, and what it and they contain. */
+    private static final class Uses {
+        final int[] counts;
+        final boolean[] inLambda;
+        boolean mayFail;
+        boolean usesLists;
+
+        Uses(int arguments) {
+            counts = new int[arguments];
+            inLambda = new boolean[arguments];
+        }
+
+        void count(Primitive node, boolean isInLambda) {
+            if (node instanceof Primitive.Argument argument) {
+                counts[argument.index()]++;
+                inLambda[argument.index()] |= isInLambda;
+            }
+            mayFail |= node instanceof Primitive.Failure;
+            usesLists |= node instanceof Primitive.Let
+                    || (node instanceof Primitive.Call call && call.function().startsWith("list_"));
+            node.operands().forEach(operand -> count(operand, isInLambda || node instanceof Primitive.Lambda));
+        }
+
+        Printed note(Printed argument) {
+            mayFail |= argument.mayFail();
+            usesLists |= argument.usesLists();
+            return argument;
+        }
     }
 
     private boolean printsSubquery(Expression expression) {
@@ -171,7 +211,9 @@ final class ExpressionPrinter {
     static Stream<Expression> subqueriesInLambdas(Expression expression) {
         boolean hasLambda = expression instanceof Expression.Transform
                 || (expression instanceof Expression.Call call
-                        && call.term().sql().contains("lambda "));
+                        && call.term()
+                                .value()
+                                .contains(node -> node instanceof Primitive.Lambda || node instanceof Primitive.Let));
         return hasLambda
                 ? subqueries(expression)
                 : expression.children().stream().flatMap(ExpressionPrinter::subqueriesInLambdas);
@@ -184,7 +226,7 @@ final class ExpressionPrinter {
     }
 
     String list(List<? extends Expression> expressions) {
-        return expressions.stream().map(this::value).collect(joining(", "));
+        return expressions.stream().map(expression -> value(expression).sql()).collect(joining(", "));
     }
 
     String order(List<SortKey> keys) {
@@ -196,17 +238,16 @@ final class ExpressionPrinter {
     }
 
     String aggregate(AggregateCall call) {
-        String template = call.distinct() && !call.template().contains("DISTINCT")
-                ? call.template().replaceFirst("\\(", "(DISTINCT ")
-                : call.template();
-        String sql = Templates.expand(
-                template,
-                (index, truth) -> truth
-                        ? test(call.inputs().get(index))
-                        : value(call.inputs().get(index)));
-        if (!call.orderBy().isEmpty() && !call.distinct()) {
-            sql = sql.substring(0, sql.length() - 1) + order(call.orderBy()) + ")";
-        }
+        Reduction reduction = call.reduction();
+        String inputs = list(call.inputs());
+        String arguments = switch (reduction) {
+            case COUNT -> inputs.isEmpty() ? "*" : inputs;
+            case MIN_PAIR, MAX_PAIR -> "%1$s, struct_extract(%1$s, 'f2')".formatted(inputs);
+            case FIRST_VALUE, LAST_VALUE -> inputs + " IGNORE NULLS";
+            default -> inputs;
+        };
+        String sql = reduction.sqlName() + (call.distinct() || reduction == Reduction.SET ? "(DISTINCT " : "(")
+                + arguments + (call.orderBy().isEmpty() || call.distinct() ? "" : order(call.orderBy())) + ")";
         return call.filter() == null ? sql : sql + " FILTER (WHERE " + filter(call.filter()) + ")";
     }
 
@@ -216,7 +257,7 @@ final class ExpressionPrinter {
                 condition,
                 part -> part instanceof Expression.Call call
                         && (call.name().equals("and") || call.name().equals("or")));
-        return hasOperands ? value(condition) + " <> 0" : test(condition);
+        return hasOperands ? value(condition) + " <> 0" : test(condition).sql();
     }
 
     String window(WindowCall window) {

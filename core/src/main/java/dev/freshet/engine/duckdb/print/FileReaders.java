@@ -3,7 +3,6 @@ package dev.freshet.engine.duckdb.print;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.engine.duckdb.block.BlockScan;
-import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.plan.FileLayout;
 import dev.freshet.plan.Plan;
 

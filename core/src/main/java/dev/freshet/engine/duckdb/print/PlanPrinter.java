@@ -1,13 +1,11 @@
 package dev.freshet.engine.duckdb.print;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Maps;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.cast.Zeros;
-import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -27,7 +25,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Prints a plan node as a block that offers at least the needed ones of its columns. */
@@ -35,13 +32,11 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     /** From this many rows of constants, one JSON string is quicker for DuckDB to read than a VALUES list. */
     private static final int MANY_ROWS = 4;
 
-    private static final Pattern STORED_VALUE = Pattern.compile("s\\d+\\.\\w+");
-
     private final SqlPrinter printer;
     private final Set<Column> needed;
-    private final Map<Expression, String> outer;
+    private final Map<Expression, Printed> outer;
 
-    PlanPrinter(SqlPrinter printer, Set<Column> needed, Map<Expression, String> outer) {
+    PlanPrinter(SqlPrinter printer, Set<Column> needed, Map<Expression, Printed> outer) {
         this.printer = printer;
         this.needed = needed;
         this.outer = outer;
@@ -70,7 +65,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         if (ahead.isEmpty() && canJoin.test(block)) {
             return block;
         }
-        Map<Expression, String> items = SqlPrinter.passedOn(block, input, columns);
+        Map<Expression, Printed> items = SqlPrinter.passedOn(block, input, columns);
         ahead.forEach(subquery -> items.put(subquery, in(block).value(subquery)));
         return printer.close(block, items, "", outer);
     }
@@ -82,7 +77,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     private SelectBlock table(String relation, Map<Column, String> stored) {
         String alias = printer.alias();
         SelectBlock block = new SelectBlock(relation + " AS " + alias, outer);
-        stored.forEach((column, name) -> block.values.put(column, alias + "." + name));
+        stored.forEach((column, name) -> block.values.put(column, Printed.name(alias + "." + name)));
         return block;
     }
 
@@ -102,7 +97,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         List<List<Expression>> rows = values.rows();
         SelectBlock block = new SelectBlock(null, outer);
         if (rows.isEmpty()) {
-            columns.forEach(column -> block.values.put(column, SqlLiterals.of(column.type(), null)));
+            columns.forEach(column -> block.values.put(column, Printed.of(SqlLiterals.of(column.type(), null))));
             block.where.add("false");
             return printer.wrap(block, values, needed, outer);
         }
@@ -137,16 +132,18 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
 
     @Override
     public SelectBlock numbers(Plan.Numbers numbers) {
-        return table(
+        SelectBlock block = table(
                 "range(%d, %d, %d)".formatted(numbers.start(), numbers.end(), numbers.step()),
-                Map.of(numbers.number(), "range::UBIGINT"));
+                Map.of(numbers.number(), "range"));
+        block.values.computeIfPresent(numbers.number(), (column, signed) -> Printed.of(signed + "::UBIGINT"));
+        return block;
     }
 
     @Override
     public SelectBlock filter(Plan.Filter filter) {
         SelectBlock block = input(
                 filter.input(), neededAnd(filter.expressions()), filter.expressions(), inner -> inner.limit.isEmpty());
-        block.where.add(in(block).test(filter.predicate()));
+        block.where.add(in(block).test(filter.predicate()).sql());
         return block;
     }
 
@@ -156,11 +153,10 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         outputs.keySet().retainAll(needed);
         List<Expression> expressions = List.copyOf(outputs.values());
         SelectBlock block = input(project.input(), Expressions.columns(expressions), expressions, inner -> true);
-        Map<Column, String> items = new LinkedHashMap<>();
+        Map<Column, Printed> items = new LinkedHashMap<>();
         outputs.forEach((column, value) -> items.put(column, in(block).value(value)));
         // What is above may use a column many times, and so repeat its SQL.
-        boolean mustName = outputs.keySet().stream()
-                        .anyMatch(column -> requireNonNull(items.get(column)).length() > ExpressionPrinter.LONG_SQL)
+        boolean mustName = items.values().stream().anyMatch(item -> item.sql().length() > ExpressionPrinter.LONG_SQL)
                 || expressions.stream()
                         .anyMatch(
                                 value -> Expressions.hasSubquery(value) || Expressions.has(value, Stability.VOLATILE));
@@ -182,9 +178,9 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         boolean plain = aggregate.groupingSets().isEmpty();
         SelectBlock block = input(
                 aggregate.input(), Expressions.columns(expressions), expressions, inner -> plain && isUnordered(inner));
-        Map<Column, String> items = new LinkedHashMap<>();
+        Map<Column, Printed> items = new LinkedHashMap<>();
         aggregate.keys().forEach((column, key) -> items.put(column, in(block).value(asKey(key))));
-        calls.forEach((column, call) -> items.put(column, in(block).aggregate(call)));
+        calls.forEach((column, call) -> items.put(column, Printed.of(in(block).aggregate(call))));
         String keys = plain
                 ? IntStream.rangeClosed(1, aggregate.keys().size())
                         .mapToObj(Integer::toString)
@@ -212,7 +208,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock right = isFull || (join.kind() == Plan.Join.Kind.LEFT && !printer.isTop(join))
                 ? paddedSide(join.right(), columns)
                 : joinSide(join.right(), columns, false);
-        Map<Expression, String> both = new HashMap<>(outer);
+        Map<Expression, Printed> both = new HashMap<>(outer);
         both.putAll(SqlPrinter.passedOn(right, join.right(), columns));
         both.putAll(SqlPrinter.passedOn(left, join.left(), columns));
         String kind = switch (join.kind()) {
@@ -239,7 +235,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
      */
     private SelectBlock paddedSide(Plan side, Set<Column> columns) {
         SelectBlock block = printer.block(side, columns, outer);
-        Map<Expression, String> items = SqlPrinter.passedOn(block, side, columns);
+        Map<Expression, Printed> items = SqlPrinter.passedOn(block, side, columns);
         List<Type> types = items.isEmpty()
                 ? List.of(Types.UINT8)
                 : items.keySet().stream().map(Expression::type).toList();
@@ -260,7 +256,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
                 && block.where.isEmpty()
                 && isUnordered(block)
                 && SqlPrinter.passedOn(block, side, columns).values().stream()
-                        .allMatch(sql -> STORED_VALUE.matcher(sql).matches() && !outer.containsValue(sql));
+                        .allMatch(sql -> sql.isName() && !outer.containsValue(sql));
         return isPlain ? block : printer.wrap(block, side, columns, outer);
     }
 
@@ -302,15 +298,15 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
         SelectBlock block = input(window.input(), columns, window.expressions(), PlanPrinter::isUnordered);
         // In a window's keys DuckDB takes neither a call that can raise an error nor a correlated subquery.
         Map<Column, Expression> ahead = new LinkedHashMap<>();
-        UnaryOperator<Expression> plain = key ->
-                Expressions.hasSubquery(key) || in(block).value(key).contains("error(") ? Plans.name(key, ahead) : key;
+        UnaryOperator<Expression> plain =
+                key -> Expressions.hasSubquery(key) || in(block).value(key).mayFail() ? Plans.name(key, ahead) : key;
         Map<Column, WindowCall> calls = Maps.mapValues(window.calls(), call -> call.mapKeys(plain));
-        Map<Expression, String> passed = SqlPrinter.passedOn(block, window.input(), columns);
+        Map<Expression, Printed> passed = SqlPrinter.passedOn(block, window.input(), columns);
         ahead.forEach((column, key) -> passed.put(column, in(block).value(key)));
-        boolean mustClose = !ahead.isEmpty() || passed.values().stream().anyMatch(sql -> sql.contains("error("));
+        boolean mustClose = !ahead.isEmpty() || passed.values().stream().anyMatch(Printed::mayFail);
         SelectBlock rows = mustClose ? printer.close(block, passed, "", outer) : block;
-        Map<Expression, String> items = SqlPrinter.passedOn(rows, window.input(), needed);
-        calls.forEach((column, call) -> items.put(column, in(rows).window(call)));
+        Map<Expression, Printed> items = SqlPrinter.passedOn(rows, window.input(), needed);
+        calls.forEach((column, call) -> items.put(column, Printed.of(in(rows).window(call))));
         return printer.close(rows, items, "", outer);
     }
 
@@ -318,8 +314,8 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
     public SelectBlock unnest(Plan.Unnest unnest) {
         SelectBlock block =
                 input(unnest.input(), neededAnd(unnest.expressions()), unnest.expressions(), PlanPrinter::isUnordered);
-        Map<Expression, String> items = SqlPrinter.passedOn(block, unnest.input(), needed);
-        items.put(unnest.element(), "unnest(" + in(block).value(unnest.array()) + ")");
+        Map<Expression, Printed> items = SqlPrinter.passedOn(block, unnest.input(), needed);
+        items.put(unnest.element(), Printed.of("unnest(" + in(block).value(unnest.array()) + ")"));
         return printer.close(block, items, "", outer);
     }
 

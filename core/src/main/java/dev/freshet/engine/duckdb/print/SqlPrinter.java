@@ -3,7 +3,6 @@ package dev.freshet.engine.duckdb.print;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.function.primitive.SqlLiterals;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
@@ -38,11 +37,6 @@ public final class SqlPrinter {
         flow.follow(plan);
     }
 
-    /** For fingerprints. It takes all stored strings for text, so that it does not change with the rows. */
-    public static String query(Plan plan) {
-        return query(plan, new ByteFlow((table, column) -> false));
-    }
-
     public static String query(Plan plan, ByteFlow flow) {
         SqlPrinter printer = new SqlPrinter(flow, plan);
         return printer.withShared(printer.select(plan, Map.of()));
@@ -72,7 +66,8 @@ public final class SqlPrinter {
     }
 
     /** The insertions read the deleted rows from {@code moved}, and the last one gives the count. */
-    public static String move(Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions, ByteFlow flow) {
+    public static String move(
+            Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions, ByteFlow flow) {
         String columns = String.join(", ", moved.stored().values());
         StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s RETURNING %s)"
                 .formatted(moved.table(), columns, delete(table, null, condition, flow), columns));
@@ -141,15 +136,15 @@ public final class SqlPrinter {
         return "s" + aliases++;
     }
 
-    SelectBlock block(Plan plan, Set<Column> needed, Map<Expression, String> outer) {
+    SelectBlock block(Plan plan, Set<Column> needed, Map<Expression, Printed> outer) {
         return plan.accept(new PlanPrinter(this, needed, outer));
     }
 
-    String select(Plan plan, Map<Expression, String> outer) {
+    String select(Plan plan, Map<Expression, Printed> outer) {
         return select(plan, plan.columns(), outer);
     }
 
-    String select(Plan plan, List<Column> columns, Map<Expression, String> outer) {
+    String select(Plan plan, List<Column> columns, Map<Expression, Printed> outer) {
         SelectBlock block = block(plan, new HashSet<>(columns), outer);
         return block.render(
                 columns.stream()
@@ -172,27 +167,32 @@ public final class SqlPrinter {
     }
 
     /** A block that reads from a relation whose columns, in order, are the given values. */
-    SelectBlock over(String relation, List<? extends Expression> columns, Map<Expression, String> outer) {
+    SelectBlock over(String relation, List<? extends Expression> columns, Map<Expression, Printed> outer) {
         String alias = alias();
         String list = columns.isEmpty() ? "" : columns.stream().map(this::name).collect(joining(", ", "(", ")"));
         SelectBlock block = new SelectBlock(relation + " AS " + alias + list, outer);
-        columns.forEach(column -> block.values.put(column, alias + "." + name(column)));
-        block.all = columns.stream().map(column -> alias + "." + name(column)).toList();
+        columns.forEach(column -> block.values.put(column, Printed.name(alias + "." + name(column))));
+        block.all = columns.stream()
+                .map(column -> Printed.name(alias + "." + name(column)))
+                .toList();
         return block;
     }
 
     /** Closes a block as a subquery with the given items, and opens one on top of it. */
     SelectBlock close(
-            SelectBlock inner, Map<? extends Expression, String> items, String groupBy, Map<Expression, String> outer) {
+            SelectBlock inner,
+            Map<? extends Expression, Printed> items,
+            String groupBy,
+            Map<Expression, Printed> outer) {
         return over("(" + inner.render(List.copyOf(items.values()), groupBy) + ")", List.copyOf(items.keySet()), outer);
     }
 
-    SelectBlock wrap(SelectBlock inner, Plan plan, Set<Column> needed, Map<Expression, String> outer) {
+    SelectBlock wrap(SelectBlock inner, Plan plan, Set<Column> needed, Map<Expression, Printed> outer) {
         return close(inner, passedOn(inner, plan, needed), "", outer);
     }
 
-    static Map<Expression, String> passedOn(SelectBlock block, Plan plan, Set<Column> needed) {
-        Map<Expression, String> items = new LinkedHashMap<>();
+    static Map<Expression, Printed> passedOn(SelectBlock block, Plan plan, Set<Column> needed) {
+        Map<Expression, Printed> items = new LinkedHashMap<>();
         plan.columns().stream()
                 .filter(needed::contains)
                 .forEach(column -> items.put(column, requireNonNull(block.values.get(column), column::name)));

@@ -1,16 +1,19 @@
-package dev.freshet.function.primitive;
+package dev.freshet.engine.duckdb.print;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.cast.EngineText;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,45 +49,24 @@ public final class SqlLiterals {
                     .stream().map(element -> of(array.element(), element)).collect(joining(", ", "[", "]"));
         } else if (layout instanceof Type.Tuple tuple) {
             List<?> values = (List<?>) value;
-            return struct(IntStream.range(0, values.size())
-                    .mapToObj(i -> of(tuple.fields().get(i), values.get(i)))
-                    .toList());
+            List<Term> fields = IntStream.range(0, values.size())
+                    .mapToObj(i -> Term.constant(tuple.fields().get(i), values.get(i)))
+                    .toList();
+            return PrimitivePrinter.print(Primitive.tuple(fields), Object::toString);
         } else {
-            sql = string(scalarText(value));
+            sql = string(EngineText.scalar(value));
         }
-        // An index after a bare cast would read as an array's size.
-        return layout instanceof Type.Array
-                ? "(" + sql + "::" + SqlTypes.of(type) + ")"
-                : sql + "::" + SqlTypes.of(type);
+        return sql + "::" + SqlTypes.of(type);
     }
 
-    /** A tuple of the given pieces of SQL. */
-    public static String struct(List<?> fields) {
-        return fields.isEmpty()
-                ? "0::UTINYINT"
-                : IntStream.range(0, fields.size())
-                        .mapToObj(i -> SqlTypes.field(i) + " := " + fields.get(i))
-                        .collect(joining(", ", "struct_pack(", ")"));
-    }
-
-    /** Text that DuckDB casts to exactly this scalar. */
-    public static String scalarText(Object value) {
-        if (value instanceof Boolean truth) {
-            return truth ? "1" : "0";
+    /** A constant of {@link Primitive.Untyped}. A number has an exponent only if it is to be a DOUBLE. */
+    static String untyped(@Nullable Object value) {
+        if (value instanceof String text) {
+            return varchar(text);
         }
-        if (value instanceof BigDecimal decimal) {
-            return decimal.toPlainString();
+        if (value instanceof Double number) {
+            return number.toString().contains("E") ? number.toString() : number + "e0";
         }
-        return value instanceof Instant instant ? instant.toString().replace("Z", "") : value.toString();
-    }
-
-    /** SQL that fails the statement with a coded error. The detail is SQL that gives text. */
-    public static String failure(ErrorCode code, String message, String detail) {
-        return "error(concat(" + string(EngineFailures.open(code) + message) + ", " + detail + ", "
-                + string(EngineFailures.CLOSE) + "))";
-    }
-
-    public static String failure(ErrorCode code, String message) {
-        return "error(" + string(EngineFailures.open(code) + message + EngineFailures.CLOSE) + ")";
+        return value instanceof BigDecimal number ? number.toPlainString() : Objects.toString(value, "NULL");
     }
 }
