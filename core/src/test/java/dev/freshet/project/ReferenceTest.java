@@ -47,7 +47,15 @@ class ReferenceTest {
     void functions() throws IOException {
         StringBuilder text = new StringBuilder(
                 "# Functions" + NOTE
-                        + "Each takes what ClickHouse's function of that name takes, but for the [differences](differences.md). Aliases are in brackets.\n");
+                        + """
+                This page lists every function, with its aliases in brackets. Each takes the arguments that ClickHouse's function of that name takes.
+                The few [differences](differences.md) are on one page.
+
+                ```sql
+                SELECT toStartOfMonth(toDate('2026-03-15')), upper('tea');
+                -- → 2026-03-01, TEA
+                ```
+                """);
         Map<String, List<String>> byFamily = Functions.names().stream()
                 .filter(name -> Functions.declaredName(name).equals(name))
                 .sorted(String.CASE_INSENSITIVE_ORDER)
@@ -72,21 +80,28 @@ class ReferenceTest {
     void settings() throws IOException {
         assertPage(
                 "settings.md",
-                "# Settings" + NOTE + "The server's own [limits](running.md#limits) are flags alone.\n"
-                        + section("a query", "In SET, a SETTINGS clause, a URL, a user or a flag.", QuerySettings.GROUP)
+                "# Settings" + NOTE + """
+                This page lists every setting, by what it belongs to. The server's own [limits](running.md#limits) can only be flags.
+
+                ```sql
+                SELECT number FROM numbers(5) SETTINGS max_result_rows = 1, result_overflow_mode = 'break';
+                -- → 0
+                ```
+                """
+                        + section("a query", "Give these in SET, a SETTINGS clause, a URL, a user's definition or a flag.", QuerySettings.GROUP)
                         + section(
                                 "the database",
-                                "As flags, in the file of `--config`, or in `Freshet.open`.",
+                                "Give these as flags, in the file of `--config`, or in `Freshet.open`.",
                                 ObjectSettings.DATABASE)
-                        + section("a table", "In the SETTINGS of [CREATE TABLE](engines.md).", ObjectSettings.TABLE)
-                        + section("a managed view", "Before [its AS](managed-views.md).", ObjectSettings.VIEW)
+                        + section("a table", "Give these in the SETTINGS of [CREATE TABLE](engines.md).", ObjectSettings.TABLE)
+                        + section("a managed view", "Give these before [its AS](managed-views.md).", ObjectSettings.VIEW)
                         + section(
                                 "a refreshable view",
-                                "In its [REFRESH clause](refreshable-views.md#settings).",
+                                "Give these in its [REFRESH clause](refreshable-views.md#settings).",
                                 ScheduleSettings.REFRESH)
                         + section(
                                 "a workload",
-                                "In [CREATE WORKLOAD](operating-views.md#workloads).",
+                                "Give these in [CREATE WORKLOAD](operating-views.md#workloads).",
                                 ScheduleSettings.WORKLOAD)
                         + section("a Kafka table", "See [Kafka](kafka.md#settings).", KafkaSettings.GROUP)
                         + section("an Iceberg table", "See [Iceberg](iceberg.md#tables).", IcebergSettings.GROUP));
