@@ -31,7 +31,7 @@
       <groupId>dev.freshet</groupId>
       <artifactId>freshet-iceberg</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <scope>test</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -43,7 +43,7 @@
       <groupId>dev.freshet</groupId>
       <artifactId>freshet-kafka</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <scope>test</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -62,6 +62,13 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <!-- The manual's lists are checked here, against core and the settings of the connectors. -->
+    <dependency>
+      <groupId>dev.freshet</groupId>
+      <artifactId>freshet-core</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

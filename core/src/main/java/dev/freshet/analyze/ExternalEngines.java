@@ -11,13 +11,11 @@ public final class ExternalEngines {
 
     /** Checks the right to reach that system, and works the arguments out. Any other engine is left as it is. */
     public static Expr.Call settle(Expr.Call engine, Analyzer analyzer) {
-        if (TableKinds.ofEngine(engine.name()).rows() == TableKind.Rows.LOCAL) {
+        TableKind.Engine known = TableKinds.engine(engine);
+        if (known.kind().rows() == TableKind.Rows.LOCAL) {
             return engine;
         }
-        TableKinds.engine(engine.name())
-                .orElseThrow()
-                .privileges()
-                .forEach(privilege -> analyzer.authority().require(privilege, Place.EVERYWHERE));
+        known.privileges().forEach(privilege -> analyzer.authority().require(privilege, Place.EVERYWHERE));
         return new Expr.Call(
                 engine.name(),
                 engine.arguments().stream()

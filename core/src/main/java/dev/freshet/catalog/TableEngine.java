@@ -2,8 +2,6 @@ package dev.freshet.catalog;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
-import static dev.freshet.error.ErrorCode.UNKNOWN_STORAGE;
-import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Expr;
@@ -53,16 +51,11 @@ public record TableEngine(String name, Family family, List<String> arguments) {
             Arrays.stream(Family.values()).collect(Collectors.toMap(each -> each.spelling, each -> each));
 
     public static TableEngine of(Expr.Call clause) {
-        TableKind.Engine engine = TableKinds.engine(clause.name())
-                .orElseThrow(() -> new QueryException(
-                        UNKNOWN_STORAGE,
-                        clause.position(),
-                        "Unknown table engine %s. There are %s"
-                                .formatted(
-                                        clause.name(),
-                                        TableKinds.engines().stream()
-                                                .map(TableKind.Engine::name)
-                                                .collect(joining(", ")))));
+        TableKind.Engine engine = TableKinds.find(clause.name()).orElse(null);
+        if (engine == null) {
+            // The table's connector is not installed, so nothing is known of its arguments.
+            return new TableEngine(clause.name(), Family.EXTERNAL, List.of());
+        }
         Family family = FAMILIES.getOrDefault(engine.name(), Family.EXTERNAL);
         boolean isExternal = family == Family.EXTERNAL;
         List<Expr> given = family == Family.SUMMING

@@ -6,8 +6,8 @@ import dev.freshet.type.Field;
 import java.util.List;
 
 /**
- * A family of table engines whose rows live in the same place. The local kind is built in. Any other implements one of the
- * interfaces in {@code connector}, and is registered by a line in {@code META-INF/services/dev.freshet.catalog.TableKind}.
+ * A family of table engines whose rows live in the same place. The local kind is built in. Any other comes from a connector,
+ * implements one of the interfaces in {@code connector}, and is registered in {@code META-INF/services/dev.freshet.catalog.TableKind}.
  */
 public interface TableKind {
     enum Rows {

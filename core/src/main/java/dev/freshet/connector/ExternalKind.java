@@ -4,6 +4,7 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableKind;
+import dev.freshet.connector.loader.Connectors;
 import dev.freshet.context.Settings;
 import dev.freshet.format.read.InputRows;
 import dev.freshet.plan.Plan;
@@ -13,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** A kind of table that belongs to another system. It implements {@link RemoteKind} or {@link QueueKind}, and holds no state. */
 public interface ExternalKind extends TableKind {
     static ExternalKind of(TableDefinition table) {
-        return (ExternalKind) table.kind();
+        if (table.kind() instanceof ExternalKind kind) {
+            return kind;
+        }
+        throw Connectors.notInstalled("the engine %s of %s".formatted(table.engine(), table.name()));
     }
 
     /** Sets the kind up in a database that is being opened: its state, its background tasks and its system tables. */

@@ -20,7 +20,7 @@ import java.util.function.Function;
 /** A kind of table whose rows another system stores. Each state of a table that is seen gets a version, so that views can follow it. */
 public interface RemoteKind extends ExternalKind {
     static RemoteKind of(TableDefinition table) {
-        return (RemoteKind) table.kind();
+        return (RemoteKind) ExternalKind.of(table);
     }
 
     /** Brings the versions and the columns of the remote tables among these into the snapshot's state. */

@@ -7,8 +7,8 @@ import dev.freshet.Freshet;
 import dev.freshet.Session;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.external.kafka.client.KafkaSettings;
 import dev.freshet.format.read.message.MessageRows;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.parser.Parser;
@@ -40,7 +40,15 @@ class MessageRowsTest {
             b Bool, e Enum8('x' = 1, 'y' = 2), c FixedString(3), u UUID, ip IPv4, l LowCardinality(Nullable(String)),
             a Array(Nullable(String)), m Map(String, UInt8), t Tuple(k UInt8, v String)""";
     private static final List<Field> FIELDS = ((Type.Tuple) Parser.type("Tuple(" + COLUMNS + ")")).namedFields();
-    private static final Settings SETTINGS = KafkaSettings.ofFormat(KafkaSettings.GROUP.of(Map.of()));
+    private static final Settings SETTINGS = QuerySettings.GROUP.of(Map.of(
+            "input_format_csv_detect_header",
+            "0",
+            "input_format_tsv_detect_header",
+            "0",
+            "input_format_skip_blank_rows",
+            "0",
+            "format_csv_delimiter",
+            ","));
     private static final String ROWS = """
             (255, -9223372036854775808, 'a "b",\\tc\\n''é', NULL, 0.1, -12.5, '2024-02-29', '2024-01-02 03:04:05.678', true, 'y', 'ab',
                 '61f0c404-5cb3-11e7-907b-a6006ad3dba0', '10.0.0.1', 'low', ['p', NULL, '"'], {'k': 1}, (7, 'w')),

@@ -32,7 +32,7 @@ class LayeringTest {
     private static final List<String> LAYERS = List.of(
             "collect error type",
             "block",
-            "context task",
+            "context task connector.loader",
             "sql",
             "function",
             "plan",
@@ -92,7 +92,7 @@ class LayeringTest {
     }
 
     @Test
-    void otherSystemsAreReachedOnlyThroughTheirRegisteredKinds() {
+    void coreUsesNothingThatItHoldsForTheConnectors() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage(ROOT + ".external..")

@@ -2,9 +2,9 @@ package dev.freshet.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.external.iceberg.client.IcebergAddress;
-import dev.freshet.external.iceberg.client.IcebergClient;
 import dev.freshet.iceberg.ApacheIceberg;
+import dev.freshet.iceberg.client.IcebergAddress;
+import dev.freshet.iceberg.client.IcebergClient;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

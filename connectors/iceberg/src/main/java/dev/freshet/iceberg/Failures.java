@@ -11,7 +11,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.client.IcebergAddress;
+import dev.freshet.iceberg.client.IcebergAddress;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;

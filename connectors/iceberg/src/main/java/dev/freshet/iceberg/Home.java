@@ -1,6 +1,6 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.external.iceberg.client.IcebergName;
+import dev.freshet.external.spark.IcebergName;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.PartitionSpec;

@@ -3,10 +3,10 @@ package dev.freshet.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.external.iceberg.client.IcebergName;
-import dev.freshet.external.iceberg.client.IcebergSlice;
-import dev.freshet.external.iceberg.client.IcebergSnapshot;
-import dev.freshet.external.spark.client.SparkPlan;
+import dev.freshet.external.spark.IcebergName;
+import dev.freshet.external.spark.IcebergSlice;
+import dev.freshet.external.spark.SparkPlan;
+import dev.freshet.iceberg.client.IcebergSnapshot;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;

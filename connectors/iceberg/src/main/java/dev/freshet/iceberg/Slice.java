@@ -1,6 +1,6 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.external.iceberg.client.IcebergSnapshot;
+import dev.freshet.iceberg.client.IcebergSnapshot;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import java.util.List;

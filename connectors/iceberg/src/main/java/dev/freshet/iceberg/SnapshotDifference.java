@@ -4,9 +4,9 @@ import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.external.iceberg.client.IcebergChange;
-import dev.freshet.external.iceberg.client.IcebergRows;
-import dev.freshet.external.iceberg.client.IcebergSnapshot;
+import dev.freshet.iceberg.client.IcebergChange;
+import dev.freshet.iceberg.client.IcebergRows;
+import dev.freshet.iceberg.client.IcebergSnapshot;
 import dev.freshet.plan.Plan;
 import java.util.ArrayDeque;
 import java.util.Deque;

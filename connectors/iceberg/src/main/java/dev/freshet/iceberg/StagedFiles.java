@@ -1,8 +1,8 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.external.iceberg.client.IcebergAddress;
-import dev.freshet.external.iceberg.client.IcebergFiles;
-import dev.freshet.external.iceberg.client.IcebergSnapshot;
+import dev.freshet.iceberg.client.IcebergAddress;
+import dev.freshet.iceberg.client.IcebergFiles;
+import dev.freshet.iceberg.client.IcebergSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.freshet.external.iceberg.client.IcebergAddress;
+import dev.freshet.iceberg.client.IcebergAddress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.freshet.external.iceberg.client.IcebergAddress;
-import dev.freshet.external.iceberg.client.IcebergClient;
+import dev.freshet.iceberg.client.IcebergAddress;
+import dev.freshet.iceberg.client.IcebergClient;
 import dev.freshet.storage.folder.Folders;
 import java.io.IOException;
 import java.nio.file.Files;

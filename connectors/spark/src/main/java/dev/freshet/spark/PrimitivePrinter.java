@@ -3,7 +3,7 @@ package dev.freshet.spark;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.external.spark.client.SparkPlan;
+import dev.freshet.external.spark.SparkPlan;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.primitive.Operator;

@@ -3,7 +3,7 @@ package dev.freshet.spark;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.collect.Maps;
-import dev.freshet.external.spark.client.SparkPlan;
+import dev.freshet.external.spark.SparkPlan;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -160,8 +160,8 @@ final class QueryPrinter implements Plan.Visitor<String> {
     @Override
     public String union(Plan.Union union) {
         return union.inputs().stream()
-                .map(input ->
-                        select(computed(Maps.<Column, Expression>zip(union.columns(), input.columns()), values::value), input))
+                .map(input -> select(
+                        computed(Maps.<Column, Expression>zip(union.columns(), input.columns()), values::value), input))
                 .collect(joining(" UNION ALL "));
     }
 

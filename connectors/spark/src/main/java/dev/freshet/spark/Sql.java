@@ -2,7 +2,7 @@ package dev.freshet.spark;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.external.spark.client.SparkPlan;
+import dev.freshet.external.spark.SparkPlan;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.external.spark.client.SparkPlan;
+import dev.freshet.external.spark.SparkPlan;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;

@@ -1,4 +1,4 @@
-/** Managed views whose stages Spark writes into Iceberg tables. */
+/** What the Iceberg connector and the Spark connector share. It is in core because neither's class loader sees the other's classes. */
 @NullMarked
 package dev.freshet.external.spark;
 

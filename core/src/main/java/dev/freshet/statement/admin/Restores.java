@@ -2,7 +2,6 @@ package dev.freshet.statement.admin;
 
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableKinds;
 import dev.freshet.connector.ExternalKind;
 import dev.freshet.context.Cancellation;
 import dev.freshet.storage.backup.Backups;
@@ -14,21 +13,18 @@ import dev.freshet.view.managed.StageStores;
 import dev.freshet.view.managed.ViewCompiler;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Takes over stored data that comes from a backup or from an earlier release. */
 public record Restores(Store store, ViewCompiler compiler) {
     /** To be called when a database has been opened, which may be a backup that is opened in place. */
     public void afterOpening() {
-        store.externalWrites().ifFreshCopy(() -> {
-            if (!prepare(store.state()).equals(store.state())) {
-                try (Write write = store.write(schema -> List.of(), new Cancellation())) {
-                    write.change(Restores::prepare);
-                    write.commit();
-                }
-            }
-        });
+        // Without a table's connector this waits for a later opening. Meanwhile nothing can be written to that table.
+        if (externalTables(store.state()).allMatch(table -> table.kind() instanceof ExternalKind)) {
+            store.externalWrites().ifFreshCopy(this::prepareCopy);
+        }
         if (store.externalWrites().areStopped()
-                && store.state().schema().tables().stream().anyMatch(TableDefinition::isExternal)) {
+                && externalTables(store.state()).findAny().isPresent()) {
             System.getLogger(Restores.class.getName())
                     .log(
                             System.Logger.Level.WARNING,
@@ -37,6 +33,22 @@ public record Restores(Store store, ViewCompiler compiler) {
         if (store.wasUpgraded()) {
             UpgradedStreams.carryOver(store, compiler);
         }
+    }
+
+    private void prepareCopy() {
+        if (!prepare(store.state()).equals(store.state())) {
+            try (Write write = store.write(schema -> List.of(), new Cancellation())) {
+                write.change(Restores::prepare);
+                write.commit();
+            }
+        }
+    }
+
+    private static Stream<TableDefinition> externalTables(State state) {
+        return state.schema().withDetached().stream()
+                .filter(TableDefinition.class::isInstance)
+                .map(TableDefinition.class::cast)
+                .filter(TableDefinition::isExternal);
     }
 
     void restore(Path backup, Cancellation cancellation) {
@@ -51,7 +63,8 @@ public record Restores(Store store, ViewCompiler compiler) {
         for (StageStore stages : StageStores.ALL) {
             state = stages.restored(state);
         }
-        for (ExternalKind kind : TableKinds.all(ExternalKind.class)) {
+        for (ExternalKind kind :
+                externalTables(saved).map(ExternalKind::of).distinct().toList()) {
             state = kind.restored(state);
         }
         return state;

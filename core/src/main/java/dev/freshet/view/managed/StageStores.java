@@ -2,19 +2,17 @@ package dev.freshet.view.managed;
 
 import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.connector.loader.Connectors;
+import dev.freshet.context.Setting;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;
 import java.util.List;
-import java.util.ServiceLoader;
-import java.util.stream.Stream;
 
 /** The stores of stages that are installed. A view whose executor was changed has its old stages in another until it is rebuilt. */
 public final class StageStores {
-    public static final List<StageStore> ALL = Stream.concat(
-                    ServiceLoader.load(StageStore.class, StageStore.class.getClassLoader()).stream()
-                            .map(ServiceLoader.Provider::get),
-                    Stream.of(new LocalStages()))
-            .toList();
+    public static final List<StageStore> ALL =
+            Lists.concat(Connectors.all(StageStore.class), List.of(new LocalStages()));
 
     private StageStores() {}
 
@@ -22,7 +20,7 @@ public final class StageStores {
         return ALL.stream()
                 .filter(store -> store.executor() == view.executor())
                 .findFirst()
-                .orElseThrow();
+                .orElseThrow(() -> Connectors.notInstalled("executor = '" + Setting.shown(view.executor()) + "'"));
     }
 
     public static void attach(Snapshot snapshot, long viewId) {

@@ -22,6 +22,7 @@ public final class Metrics {
     public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
     private static final String COUNTER = "_total";
+    private static final Map<String, String> QUIET = Map.of("log_queries", "0", "max_result_rows", "0");
 
     /** The query's last column is the value, and the others are labels. */
     private record Metric(String name, String help, String query) {}
@@ -88,15 +89,21 @@ public final class Metrics {
     }
 
     public static void write(Session session, OutputStream out) throws IOException {
-        List<MetricSnapshot> snapshots =
-                METRICS.stream().map(metric -> read(session, metric)).toList();
+        // The Kafka connector brings its system table, and may not be installed.
+        boolean hasKafka = Long.valueOf(1)
+                .equals(session.request("EXISTS system.kafka_consumers")
+                        .settings(QUIET)
+                        .fetch()
+                        .get(0, 0));
+        List<MetricSnapshot> snapshots = METRICS.stream()
+                .filter(metric -> hasKafka || !metric.name.startsWith("kafka_"))
+                .map(metric -> read(session, metric))
+                .toList();
         PrometheusTextFormatWriter.create().write(out, new MetricSnapshots(snapshots));
     }
 
     private static MetricSnapshot read(Session session, Metric metric) {
-        Result result = session.request(metric.query)
-                .settings(Map.of("log_queries", "0", "max_result_rows", "0"))
-                .fetch();
+        Result result = session.request(metric.query).settings(QUIET).fetch();
         String name = "freshet_" + metric.name.replace(COUNTER, "");
         if (metric.name.endsWith(COUNTER)) {
             CounterSnapshot.Builder counter =

@@ -1,5 +1,0 @@
-/** Kafka, through the Apache client. */
-@NullMarked
-package dev.freshet.connector.kafka;
-
-import org.jspecify.annotations.NullMarked;

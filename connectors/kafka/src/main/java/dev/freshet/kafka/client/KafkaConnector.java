@@ -1,0 +1,17 @@
+package dev.freshet.kafka.client;
+
+import dev.freshet.connector.loader.Connectors;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.Settings;
+
+/** Makes Kafka clients from a table's settings. Each is for one thread, and fails with a QueryException. */
+public interface KafkaConnector {
+    static KafkaConnector get() {
+        return Connectors.within(KafkaConnector.class, new ApacheKafka());
+    }
+
+    KafkaReader reader(Settings table, String clientId, Cancellation cancellation);
+
+    /** Begins a Kafka transaction. */
+    KafkaWriter writer(Settings table, String topic, Cancellation cancellation);
+}

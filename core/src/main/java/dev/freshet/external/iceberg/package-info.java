@@ -1,5 +1,0 @@
-/** Iceberg tables: following their snapshots, writing to them, and using them as targets of views. */
-@NullMarked
-package dev.freshet.external.iceberg;
-
-import org.jspecify.annotations.NullMarked;

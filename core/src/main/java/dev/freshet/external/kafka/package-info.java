@@ -1,5 +1,0 @@
-/** Kafka tables: their consumers, and the offsets that commit with the rows. */
-@NullMarked
-package dev.freshet.external.kafka;
-
-import org.jspecify.annotations.NullMarked;
