@@ -5,8 +5,8 @@ import static dev.freshet.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.cast.SignedZeros;
 import dev.freshet.function.cast.Supertypes;
-import dev.freshet.function.cast.Zeros;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
@@ -51,7 +51,7 @@ final class QueryAnalyzer {
                                                 columns.get(i).type()))
                                         .map(value -> operation.operator() == Query.Operator.UNION
                                                 ? value
-                                                : Expressions.apply("unsignedZeros", value, Zeros::unsigned))
+                                                : Expressions.apply("unsignedZeros", value, SignedZeros::unsigned))
                                         .toList())))
                 .toList();
         if (operation.operator() == Query.Operator.UNION) {

@@ -38,9 +38,8 @@ public final class AggregateFunction extends Declaration<AggregateFunction> {
         throw new IllegalStateException(call.arguments().name() + " has no rule");
     };
 
-    AggregateFunction(Functions.Registry registry, String name) {
-        super(registry, name);
-        takes(1);
+    AggregateFunction(Functions.Registry registry, String name, int least, int most) {
+        super(registry, name, least, most);
     }
 
     @Override
@@ -73,8 +72,9 @@ public final class AggregateFunction extends Declaration<AggregateFunction> {
         return Types.isFloat(type) ? Term.cast(type, "'nan'") : Term.defaultOf(type);
     }
 
-    public void is(Function<Call, Aggregation> accumulatorsAndFinish) {
+    public AggregateFunction is(Function<Call, Aggregation> accumulatorsAndFinish) {
         rule = accumulatorsAndFinish;
+        return this;
     }
 
     Aggregation bind(Call call) {

@@ -88,7 +88,7 @@ public final class Aggregates {
 
     private static Aggregation conditional(String inner, AggregateFunction.Call call) {
         Invocation arguments = call.arguments();
-        arguments.requireCount(1, Integer.MAX_VALUE);
+        arguments.requireCount(1, Invocation.MANY);
         int last = arguments.size() - 1;
         Term condition = arguments.truth(last);
         return bind(inner, call.with(arguments.arguments().subList(0, last))).map(part -> part.onlyIf(condition));
@@ -109,7 +109,7 @@ public final class Aggregates {
         return bind(inner, call).map(Accumulator::onlyDistinct);
     }
 
-    /** As -OrNull, but rows that a condition passes over count too. */
+    /** Makes the result NULL over no rows. Unlike with -OrNull, rows that a condition passes over count too. */
     public static Aggregation orNull(Aggregation inner) {
         return orElse(inner, true, Accumulator.count(List.of()));
     }
@@ -293,7 +293,7 @@ public final class Aggregates {
                                 .toList());
     }
 
-    /** Without what changes no stored value: a zone, LowCardinality, and a Decimal's precision within its width. */
+    /** The type without what changes no stored value: a zone, LowCardinality, and a Decimal's precision within its width. */
     private static Type asStored(Type type) {
         if (type.plain() instanceof Type.Moment moment) {
             return moment.withZone(null);

@@ -12,34 +12,22 @@ import java.util.List;
 public abstract sealed class Declaration<D> permits ScalarFunction, AggregateFunction {
     final Functions.Registry registry;
     private final String name;
-    private int least;
-    private int most = Integer.MAX_VALUE;
+    private final int least;
+    private final int most;
     private int revision;
     boolean seesNulls;
 
-    Declaration(Functions.Registry registry, String name) {
+    Declaration(Functions.Registry registry, String name, int least, int most) {
         this.registry = registry;
         this.name = name;
+        this.least = least;
+        this.most = most;
     }
 
     abstract D self();
 
     public String name() {
         return name;
-    }
-
-    public D takes(int count) {
-        return takes(count, count);
-    }
-
-    public D takesAtLeast(int count) {
-        return takes(count, Integer.MAX_VALUE);
-    }
-
-    public D takes(int leastArguments, int mostArguments) {
-        least = leastArguments;
-        most = mostArguments;
-        return self();
     }
 
     /** Accepts the name, and these others, in any case, as ClickHouse does for the functions of standard SQL. */

@@ -12,7 +12,7 @@ public record Environment(
         Instant now,
         @Nullable Refresh refresh,
         String user) {
-    /** For plans that the system builds, which use neither the clock nor settings. */
+    /** The environment of the plans that the system builds, which use neither the clock nor settings. */
     public static final Environment INTERNAL = new Environment(QuerySettings.DEFAULTS, "default", Instant.EPOCH);
 
     /** The run of a refreshable view that the statement is a part of. */

@@ -53,12 +53,22 @@ public final class Functions {
             }
         }
 
-        public ScalarFunction scalar(String name) {
-            return add(scalars, name, new ScalarFunction(this, name));
+        /** Declares a function that takes so many arguments. */
+        public ScalarFunction scalar(String name, int arguments) {
+            return scalar(name, arguments, arguments);
         }
 
+        public ScalarFunction scalar(String name, int least, int most) {
+            return add(scalars, name, new ScalarFunction(this, name, least, most));
+        }
+
+        /** Declares an aggregate function of one argument. */
         public AggregateFunction aggregate(String name) {
-            return add(aggregates, name, new AggregateFunction(this, name));
+            return aggregate(name, 1, 1);
+        }
+
+        public AggregateFunction aggregate(String name, int least, int most) {
+            return add(aggregates, name, new AggregateFunction(this, name, least, most));
         }
 
         private static <T> T add(Map<String, T> declared, String name, T function) {

@@ -31,6 +31,9 @@ public record Invocation(
         boolean lambda,
         Environment environment,
         IntFunction<Optional<Constant>> evaluator) {
+    /** Stands for no upper limit on the number of arguments. */
+    public static final int MANY = Integer.MAX_VALUE;
+
     /** A call that the system makes, on terms whose constants are all known. */
     public static Invocation internal(String name, List<Term> arguments) {
         return of(name, arguments, Environment.INTERNAL);
@@ -170,9 +173,7 @@ public record Invocation(
 
     public void requireCount(int least, int most) {
         if (size() < least || size() > most) {
-            String expected = least == most
-                    ? "" + least
-                    : most == Integer.MAX_VALUE ? "at least " + least : least + " to " + most;
+            String expected = least == most ? "" + least : most == MANY ? "at least " + least : least + " to " + most;
             throw new QueryException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
                     "Function %s takes %s arguments, but %d were passed".formatted(name, expected, size()));

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScalarFunction extends Declaration<ScalarFunction> {
     private boolean takesLambda;
+    private boolean needsLambda;
     private boolean decodesEscapes;
     private Stability stability = Stability.IMMUTABLE;
     private Function<Invocation, Term> rule = call -> {
@@ -30,8 +31,8 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
 
     private @Nullable Function<Invocation, Term> bytesRule;
 
-    ScalarFunction(Functions.Registry registry, String name) {
-        super(registry, name);
+    ScalarFunction(Functions.Registry registry, String name, int least, int most) {
+        super(registry, name, least, most);
     }
 
     @Override
@@ -44,10 +45,15 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
         return this;
     }
 
-    /** The first argument may be a lambda: see {@link Invocation#lambda}. */
+    /** The first argument may be a lambda: see {@link Invocation#lambda}. Without one, there is a single argument. */
     public ScalarFunction takesLambda() {
         takesLambda = true;
         return this;
+    }
+
+    public ScalarFunction needsLambda() {
+        needsLambda = true;
+        return takesLambda();
     }
 
     public ScalarFunction changes(Stability how) {
@@ -57,28 +63,38 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
 
     /** The rule looks inside strings, and is right for any bytes if each counts as a character. */
     public ScalarFunction readsBytes() {
-        return onBytes(call -> call.spread(Bytes.Unit.BYTE, rule));
+        return reads(Bytes.Unit.BYTE);
     }
 
     /** The rule looks at the characters of strings. A byte that is part of none counts as one. */
     public ScalarFunction readsCharacters() {
-        return onBytes(call -> call.spread(Bytes.Unit.CHARACTER, rule));
+        return reads(Bytes.Unit.CHARACTER);
     }
 
-    /** As {@link #readsCharacters}, for a rule that also decodes the escapes of the JSON document in its first argument. */
+    public ScalarFunction reads(Bytes.Unit unit) {
+        return onBytes(call -> call.spread(unit, rule));
+    }
+
+    /** The rule looks at characters, and also decodes the escapes of the JSON document in its first argument. */
     public ScalarFunction readsJson() {
         decodesEscapes = true;
         return readsCharacters();
     }
 
-    /** The rule looks inside strings and is right only for text. This spelling takes the rows that have other bytes. */
-    public ScalarFunction onBytes(Function<Invocation, Term> spelling) {
-        bytesRule = spelling;
+    /** The rule looks inside strings and is right only for text. This other rule takes the rows that have other bytes. */
+    public ScalarFunction onBytes(Function<Invocation, Term> meaning) {
+        bytesRule = meaning;
         return this;
     }
 
-    public void is(Function<Invocation, Term> typeAndSpelling) {
-        rule = decodesEscapes ? call -> Bytes.fromJson(call.get(0), typeAndSpelling.apply(call)) : typeAndSpelling;
+    public ScalarFunction is(Function<Invocation, Term> meaning) {
+        rule = call -> {
+            if (takesLambda && !call.lambda() && (needsLambda || call.size() > 1)) {
+                throw call.illegal(0, "a lambda");
+            }
+            return decodesEscapes ? Bytes.fromJson(call.get(0), meaning.apply(call)) : meaning.apply(call);
+        };
+        return this;
     }
 
     public Stability stability() {
@@ -111,9 +127,9 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
                 : Bytes.unless(onText, Operator.OR.of(hasBytes), general);
     }
 
-    private Term bind(Invocation call, Function<Invocation, Term> spelling) {
+    private Term bind(Invocation call, Function<Invocation, Term> meaning) {
         if (seesNulls) {
-            return spelling.apply(call);
+            return meaning.apply(call);
         }
         if (call.types().stream().anyMatch(type -> type.base() == Types.NOTHING)) {
             boolean isNull = call.types().stream().anyMatch(type -> type.plain().equals(Types.NULL));
@@ -123,7 +139,7 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
                 call.with(call.arguments().stream()
                         .map(ScalarFunction::withoutWrappers)
                         .toList()),
-                spelling);
+                meaning);
         if (call.types().stream().anyMatch(Type::isNullable)) {
             // A result that cannot be NULL, such as an array, is that for the arguments' defaults.
             result = result.type().canBeNull()

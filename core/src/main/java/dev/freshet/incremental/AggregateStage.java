@@ -117,8 +117,6 @@ record AggregateStage(
     }
 
     Plan living(Plan groups) {
-        return keys.isEmpty()
-                ? groups
-                : Plans.filter(groups, Expressions.call("greater", rowCount, Expressions.literal(0)));
+        return keys.isEmpty() ? groups : Plans.filter(groups, Expressions.isPositive(rowCount));
     }
 }

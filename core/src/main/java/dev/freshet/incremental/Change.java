@@ -42,19 +42,19 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
         return new Delta(kept.columns()).add(added).remove(removed).change(before, after, kept);
     }
 
-    /** For a relation that has only grown. */
+    /** The change of a relation that has only grown. */
     public static Change ofAppends(Plan kept, Plan added) {
-        return of(kept, Plans.union(kept.columns(), List.of(kept, added)), kept, Plans.empty(kept.columns()), added);
+        return of(kept, Plans.union(kept, added), kept, Plans.empty(kept.columns()), added);
     }
 
-    /** For a table whose parts are known, each with the columns of its scan. */
+    /** The change of a table whose kept, removed and added rows are known, each with the columns of its scan. */
     public static Change ofParts(Plan.Scan scan, Plan kept, Plan removed, Plan added) {
         return of(Plans.union(scan.columns(), List.of(kept, removed)), scan, kept, removed, added);
     }
 
     /**
      * kept = live rows written up to the checkpoint; added = live rows written after it; removed = side rows written up to
-     * it and removed after it. The versions' counters tell which of them are empty.
+     * it and removed after it. The versions' counters tell which of them are empty, and those are never printed.
      */
     public static Change ofTable(Plan.Scan scan, TableVersion checkpoint, TableVersion now) {
         Expression version = Expressions.literal(checkpoint.version());
@@ -75,8 +75,8 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
                 kept,
                 gone,
                 rows(live, Expressions.call("greater", written, version), added, scan));
-        // The limit cuts nothing. It tells the engine how few rows there are, which it would take for a fifth of the
-        // table. It is rounded up, so that changes of a like size share a prepared statement.
+        // DuckDB assumes that a filter on _written passes a fifth of the table. So a small change gets a LIMIT at its
+        // known size, which cuts nothing. It is rounded up, so that changes of a like size share a prepared statement.
         return added + removed < now.rows() / FEW
                 ? change.withDelta(delta -> new Plan.Limit(delta, 2 * Long.highestOneBit(added + removed), 0))
                 : change;
@@ -140,7 +140,7 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
         return mapped.change(apply.apply(before), apply.apply(after), apply.apply(kept));
     }
 
-    /** Under other columns, matched by position. */
+    /** This change under other columns, which are matched by position. */
     Change as(List<Column> others) {
         return map(new Plan.Project(after, Maps.zip(others, columns())));
     }

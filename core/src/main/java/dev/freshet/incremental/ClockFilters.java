@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Conditions that use now() or today(), which hold for one statement only and so are never stored. */
 public final class ClockFilters {
@@ -22,6 +21,12 @@ public final class ClockFilters {
 
     public static boolean usesClock(Expression expression) {
         return Expressions.has(expression, Stability.STATEMENT);
+    }
+
+    static boolean usesClock(Plan plan) {
+        return Plans.nodes(plan).stream()
+                .flatMap(node -> node.expressions().stream())
+                .anyMatch(ClockFilters::usesClock);
     }
 
     static List<Expression> among(Expression condition) {
@@ -82,8 +87,7 @@ public final class ClockFilters {
 
     private static Expression at(Expression expression, Environment environment) {
         if (expression instanceof Expression.Call call && call.stability() == Stability.STATEMENT) {
-            Invocation invocation = new Invocation(
-                    call.name(), Expressions.terms(call.children()), false, environment, index -> Optional.empty());
+            Invocation invocation = Invocation.of(call.name(), Expressions.terms(call.children()), environment);
             return new Expression.Call(
                     call.name(), call.children(), Functions.scalar(call.name()).bind(invocation), call.stability());
         }

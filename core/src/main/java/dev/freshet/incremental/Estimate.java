@@ -58,7 +58,7 @@ public record Estimate(
         }
     }
 
-    /** The function tells of each table, and of each view below. */
+    /** Estimates a view's work. The function gives the size and the change of each table, and of each view below, by its id. */
     public static Estimate of(StagedView view, List<Long> stageRows, LongFunction<Flow> sources) {
         Map<String, Flow> stages = new HashMap<>();
         double query = 0;
@@ -151,7 +151,7 @@ public record Estimate(
                 left.change + right.change + scanned * KEY_SCAN + changed);
     }
 
-    /** With the cost of the changes of the views below, which either kind of read needs. */
+    /** This estimate plus the cost of the changes of the views below, which either kind of read needs. */
     public Estimate after(double below) {
         return new Estimate(query + below, change + below, storedRows, changedRows, resultRows, changedResultRows);
     }

@@ -26,14 +26,14 @@ public interface Evaluator {
         return materialize(plan);
     }
 
-    /** A table needs one. */
+    /** Adds a constant column to a plan that has none, since a DuckDB table needs at least one. */
     static Plan withAColumn(Plan plan) {
         return plan.columns().isEmpty()
                 ? Plans.extend(plan, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))
                 : plan;
     }
 
-    /** For a change that only one statement will use, which can therefore evaluate it as a part of itself. */
+    /** An evaluator for a change that only one statement will use, which can therefore compute shared parts within itself. */
     default Evaluator inline() {
         Evaluator eager = this;
         return new Evaluator() {

@@ -34,12 +34,12 @@ final class GroupChange {
     private final List<Change> changes;
     private final Evaluator evaluator;
 
-    /** For states that do not subtract: their value over the removed rows alone, and over the added rows alone. */
+    /** These map each state that does not subtract to its value over the removed rows alone, and over the added rows alone. */
     private final Map<GroupState, GroupState> lost = new LinkedHashMap<>();
 
     private final Map<GroupState, GroupState> gained = new LinkedHashMap<>();
 
-    /** For a stage that feeds another: each state as it is stored, which saves looking the old rows up again. */
+    /** If the stage feeds another, this maps each state to its stored value, which saves looking the old rows up again. */
     private final Map<GroupState, GroupState> was = new LinkedHashMap<>();
 
     GroupChange(AggregateStage stage, List<Change> changes, Evaluator evaluator, boolean feedsAnother) {
@@ -154,7 +154,7 @@ final class GroupChange {
     private Plan partial(Plan.Aggregate feed, Change change) {
         Map<Column, Expression> groups = new LinkedHashMap<>(feed.keys());
         Column sign = change.sign();
-        Expression isAdded = Expressions.call("greater", sign, Expressions.literal(0));
+        Expression isAdded = Expressions.isPositive(sign);
         if (change.isMixed()) {
             groups.put(sign, sign);
         }
@@ -189,7 +189,7 @@ final class GroupChange {
         List<Expression> reasons = new ArrayList<>();
         lost.forEach((state, loss) -> {
             if (state.subtracts()) {
-                reasons.add(Expressions.call("greater", loss.column(), Expressions.literal(0)));
+                reasons.add(Expressions.isPositive(loss.column()));
                 return;
             }
             List<Expression> tests = new ArrayList<>(List.of(Expressions.call("isNotNull", loss.column())));

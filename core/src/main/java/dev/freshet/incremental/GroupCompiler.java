@@ -99,8 +99,7 @@ final class GroupCompiler {
                 .onlyIf(call.filter());
         return count.equals(AggregateCall.countRows()) && !keys.isEmpty()
                 ? sum
-                : Expressions.onlyIf(
-                        Expressions.call("greater", state(count).column(), Expressions.literal(0)), sum, sum.type());
+                : Expressions.onlyIf(Expressions.isPositive(state(count).column()), sum, sum.type());
     }
 
     private GroupState own(AggregateCall call, Maintenance maintenance) {

@@ -60,18 +60,16 @@ final class JoinRules {
                 join.with(left.before(), right.before()), join.with(left.after(), right.after()), kept);
     }
 
-    /** The engine misjudges the size of a join's result, so that gets a table, which may also turn out empty. */
+    /** Evaluates a delta that is used again. DuckDB misjudges the size of a join's result, so that gets a table, which may also turn out empty. */
     private static Plan once(Plan rows, Evaluator evaluator) {
-        return Plans.nodes(rows).stream().anyMatch(Plan.Join.class::isInstance)
-                ? evaluator.materialize(rows)
-                : Plans.shared(rows);
+        return Plans.has(rows, Plan.Join.class) ? evaluator.materialize(rows) : Plans.shared(rows);
     }
 
     private Plan join(Plan.Join.Kind kind, Plan rows, Plan others) {
         return new Plan.Join(kind, rows, others, join.condition()).with(rows, others);
     }
 
-    /** The many rows, less most of those that can meet none of the few. */
+    /** Narrows the large side of a term by dropping most of its rows that can join none of the few changed ones. */
     private Plan near(Plan many, Plan few) {
         return PushKeys.throughJoin(join.condition(), many, few, evaluator);
     }
@@ -79,10 +77,6 @@ final class JoinRules {
     /** Those of the many rows that meet the whole condition with one of the few. */
     private Plan partners(Plan many, Plan few) {
         return Plans.shared(PushKeys.partners(join.condition(), many, few, evaluator));
-    }
-
-    private static Plan both(Plan one, Plan other) {
-        return Plans.union(one.columns(), List.of(one, other));
     }
 
     /**
@@ -111,12 +105,12 @@ final class JoinRules {
         if (right.isEmpty()) {
             delta.like(left, join.with(left.delta(), keptPartners));
         } else {
-            delta.add(join.with(left.added(), both(keptPartners, right.added())));
-            delta.remove(join.with(left.removed(), both(keptPartners, right.removed())));
+            delta.add(join.with(left.added(), Plans.union(keptPartners, right.added())));
+            delta.remove(join.with(left.removed(), Plans.union(keptPartners, right.removed())));
         }
     }
 
-    /** Of kept left rows whose partners are all among the changed ones: those that had none before. */
+    /** Takes kept left rows whose partners are all among the changed ones, and gives those that had no partner before. */
     private Plan gainedFirst(Plan lonely) {
         return right.adds() ? join(ANTI, lonely, right.removed()) : Plans.empty(lonely.columns());
     }
@@ -136,7 +130,7 @@ final class JoinRules {
             new PartnerKeys(join, keys, left, right, evaluator).addTo(delta);
         } else {
             Plan met = evaluator.materialize(partners(left.kept(), right.changed()));
-            Plan keptPartners = partners(right.kept(), both(left.changed(), met));
+            Plan keptPartners = partners(right.kept(), Plans.union(left.changed(), met));
             Plan lonely = Plans.shared(join(ANTI, met, keptPartners));
             leftChange(keptPartners);
             delta.add(isSemi ? gainedFirst(lonely) : lostLast(lonely));
@@ -157,7 +151,7 @@ final class JoinRules {
             return join(LEFT, left.kept(), right.kept());
         }
         Plan met = partners(left.kept(), right.changed());
-        Plan keptPartners = partners(right.kept(), both(left.changed(), met));
+        Plan keptPartners = partners(right.kept(), Plans.union(left.changed(), met));
         Plan lonely = Plans.shared(join(ANTI, met, keptPartners));
         leftChange(keptPartners);
         delta.like(right, join(INNER, met, right.delta()));
@@ -180,15 +174,15 @@ final class JoinRules {
         Change unmatched =
                 of(mirrored, right, left, evaluator).map((Plan.Unary) Plans.padded(mirrored, join.columns()));
         delta.like(matched, matched.delta()).like(unmatched, unmatched.delta());
-        return both(matched.kept(), unmatched.kept());
+        return Plans.union(matched.kept(), unmatched.kept());
     }
 
     /** A kept left row that a changed right row could serve is removed and added again. The right side has no ties. */
     private Plan asOf() {
         Plan met = partners(left.kept(), right.changed());
-        Plan keptPartners = partners(right.kept(), both(left.changed(), met));
-        delta.add(join.with(both(left.added(), met), both(keptPartners, right.added())));
-        delta.remove(join.with(both(left.removed(), met), both(keptPartners, right.removed())));
+        Plan keptPartners = partners(right.kept(), Plans.union(left.changed(), met));
+        delta.add(join.with(Plans.union(left.added(), met), Plans.union(keptPartners, right.added())));
+        delta.remove(join.with(Plans.union(left.removed(), met), Plans.union(keptPartners, right.removed())));
         return join.with(join(ANTI, left.kept(), right.changed()), right.after());
     }
 }

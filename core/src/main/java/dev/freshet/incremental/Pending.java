@@ -43,7 +43,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                 Plans.empty(stage.scan().columns()));
     }
 
-    /** All the stored rows give way. */
+    /** The change in which the given rows replace all the stored ones. */
     public static Pending replacing(Stage stage, Plan rows) {
         Plan added = Plans.select(rows, stage.scan().columns());
         return new Pending(stage, List.of(), Plans.SINGLE_ROW, stage.scan(), added, added);
@@ -57,7 +57,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
         return new Pending(stage, keys, touched, quicker, added, after);
     }
 
-    /** Each once. */
+    /** The distinct keys that the change touches. */
     public Plan touchedKeys() {
         return WindowStage.keysOf(touched, keys);
     }
@@ -66,7 +66,7 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
         return Plans.isEmpty(touched) && Plans.isEmpty(added);
     }
 
-    /** Of rows with the stage's columns, those that give way (SEMI) or those that stay (ANTI). */
+    /** Takes rows with the stage's columns, and gives those that the change replaces (SEMI) or those that stay (ANTI). */
     public Plan matching(Plan.Join.Kind kind, Plan rows) {
         return Plans.matching(kind, rows, keys, touched, keys);
     }
@@ -136,10 +136,8 @@ public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed
                         stored.before(),
                         after,
                         matching(Plan.Join.Kind.ANTI, stored.kept()),
-                        Plans.union(
-                                stored.columns(),
-                                List.of(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept()))),
-                        Plans.union(stored.columns(), List.of(matching(Plan.Join.Kind.ANTI, stored.added()), added)));
+                        Plans.union(stored.removed(), matching(Plan.Join.Kind.SEMI, stored.kept())),
+                        Plans.union(matching(Plan.Join.Kind.ANTI, stored.added()), added));
         return both.map(new Plan.Project(stage.scan(), Maps.zip(scan.columns(), stage.columnsOf(scan))));
     }
 }

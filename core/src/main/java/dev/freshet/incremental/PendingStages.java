@@ -21,7 +21,7 @@ public final class PendingStages {
     /** What will be done with the last stage's change. */
     public enum Purpose {
         REFRESH,
-        /** One statement reads it, so it needs no table of its own. */
+        /** One statement reads the change, so the change needs no table of its own. */
         READ,
         /** Other views or streams build on it. */
         FOLLOW

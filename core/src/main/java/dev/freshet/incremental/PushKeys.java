@@ -12,8 +12,9 @@ import dev.freshet.type.ValueOrder;
 import java.util.List;
 
 /**
- * Brings the keys of a few rows down to the scans under many. DuckDB does that by itself for a semi or inner join on
- * {@code =} with a stored column. For a computed or a Nullable key it needs literal ranges, which a probe finds.
+ * Brings the keys of a few rows down to the scans under many. DuckDB prunes a scan by an inner or a semi join on {@code =}
+ * with a stored column, but not by an anti join, an expression or a Nullable key. So a semi join comes before an anti
+ * join, and for the other keys a probe finds literal ranges.
  */
 final class PushKeys {
     private PushKeys() {}
@@ -33,7 +34,7 @@ final class PushKeys {
         return matching(near, keys, touched, touchedKeys);
     }
 
-    /** The same, for rows that are within the keys' ranges already. */
+    /** Those of the rows whose keys are among the touched ones, given rows that are within the keys' ranges already. */
     static Plan matching(Plan rows, List<? extends Expression> keys, Plan touched, List<Column> touchedKeys) {
         Plan few = Plans.copies(touched, touchedKeys);
         Expression same = Expressions.sameGroup(keys, few.columns());
@@ -59,7 +60,7 @@ final class PushKeys {
                         .toList();
     }
 
-    /** The many rows, less most of those that the condition can pair with none of the few. */
+    /** Narrows the many rows by dropping most of those that the condition can pair with none of the few. */
     static Plan throughJoin(Expression condition, Plan many, Plan few, Evaluator evaluator) {
         List<JoinKey> keys = rangeKeys(condition, many);
         return Plans.isEmpty(few)
@@ -79,7 +80,7 @@ final class PushKeys {
                 .with(near(condition, many, few, evaluator), few);
     }
 
-    /** As {@link #throughJoin}, also below the joins among the many. */
+    /** Narrows the many rows as {@link #throughJoin} does, and also narrows the inputs of the joins among them. */
     static Plan near(Expression condition, Plan many, Plan few, Evaluator evaluator) {
         List<Expression> keys = Expressions.conjuncts(condition).stream()
                 .filter(each -> JoinKey.of(each, few).isPresent())
@@ -104,13 +105,13 @@ final class PushKeys {
                     join.kind() == Plan.Join.Kind.INNER ? belowJoins(join.right(), usable, few, true) : join.right();
             return join.with(belowJoins(join.left(), usable, few, true), right);
         }
-        if (rows instanceof Plan.Project project && Plans.nodes(rows).stream().anyMatch(Plan.Join.class::isInstance)) {
+        if (rows instanceof Plan.Project project && Plans.has(rows, Plan.Join.class)) {
             List<Expression> below = usable.stream()
                     .map(test -> Expressions.substitute(test, project.outputs()))
                     .toList();
             return project.withInput(belowJoins(project.input(), below, few, underJoin));
         }
-        if (rows instanceof Plan.Filter filter && Plans.nodes(rows).stream().anyMatch(Plan.Join.class::isInstance)) {
+        if (rows instanceof Plan.Filter filter && Plans.has(rows, Plan.Join.class)) {
             return filter.withInput(belowJoins(filter.input(), usable, few, underJoin));
         }
         return underJoin ? new Plan.Join(Plan.Join.Kind.SEMI, rows, few, Expressions.and(usable)) : rows;

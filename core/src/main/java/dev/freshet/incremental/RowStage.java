@@ -10,11 +10,6 @@ import java.util.List;
  */
 record RowStage(Plan.Scan scan, Plan build, List<Column> identity) implements Stage {
     @Override
-    public List<Column> order() {
-        return List.of();
-    }
-
-    @Override
     public String describe() {
         return "rows, added and removed by the identity of their source rows";
     }

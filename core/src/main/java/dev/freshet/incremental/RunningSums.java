@@ -82,7 +82,7 @@ public final class RunningSums {
                 .toList();
     }
 
-    /** NULL is the sum of no values. */
+    /** Adds a part to a total, or subtracts it. NULL is the sum of no values. */
     private static @Nullable Object sum(@Nullable Object total, boolean adds, @Nullable Object part) {
         if (part instanceof Long count) {
             return (total == null ? 0 : (Long) total) + (adds ? count : -count);

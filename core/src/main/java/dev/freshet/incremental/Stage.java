@@ -2,13 +2,12 @@ package dev.freshet.incremental;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.collect.Maps;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** One stored step of a managed view. */
 public sealed interface Stage permits AggregateStage, RowStage, WindowStage, TopStage, WholeStage {
@@ -25,7 +24,9 @@ public sealed interface Stage permits AggregateStage, RowStage, WindowStage, Top
     List<Column> identity();
 
     /** The order in which the rows are stored unless the view says CLUSTER BY. */
-    List<Column> order();
+    default List<Column> order() {
+        return List.of();
+    }
 
     /** One line for EXPLAIN REFRESH. */
     String describe();
@@ -43,13 +44,10 @@ public sealed interface Stage permits AggregateStage, RowStage, WindowStage, Top
     }
 
     static Plan.Scan scanOf(long id, String table, List<Column> columns) {
-        return new Plan.Scan(
-                id,
-                table,
-                Maps.zip(
-                        columns,
-                        IntStream.range(0, columns.size())
-                                .mapToObj(i -> "c" + i)
-                                .toList()));
+        Map<Column, String> names = new LinkedHashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            names.put(columns.get(i), "c" + i);
+        }
+        return new Plan.Scan(id, table, names);
     }
 }

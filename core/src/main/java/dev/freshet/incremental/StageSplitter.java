@@ -167,7 +167,7 @@ final class StageSplitter {
         return isolated(Plans.select(stage.scan(), columns));
     }
 
-    /** Under the same columns, from scans of its own that read no more than it needs. */
+    /** A copy of the plan under the same columns, with scans of its own that read no more than it needs. */
     private static Plan isolated(Plan plan) {
         return Plans.rename(PruneColumns.copy(plan), plan.columns());
     }
@@ -326,9 +326,7 @@ final class StageSplitter {
     }
 
     private Part whole(Plan plan, Set<Column> needed) {
-        if (Plans.nodes(plan).stream()
-                .flatMap(node -> node.expressions().stream())
-                .anyMatch(ClockFilters::usesClock)) {
+        if (ClockFilters.usesClock(plan)) {
             return atRead(plan);
         }
         Column place = new Column("place", Types.INT64);

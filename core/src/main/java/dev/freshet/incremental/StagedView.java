@@ -59,13 +59,11 @@ public record StagedView(
                 .allMatch(stage -> (stage instanceof RowStage
                                 || (stage instanceof AggregateStage groups
                                         && groups.states().stream().noneMatch(GroupState::isRecomputed)))
-                        && Plans.nodes(stage.build()).stream().noneMatch(Plan.Join.class::isInstance));
+                        && !Plans.has(stage.build(), Plan.Join.class));
     }
 
     public boolean usesClock() {
-        return Plans.nodes(result).stream()
-                .flatMap(node -> node.expressions().stream())
-                .anyMatch(ClockFilters::usesClock);
+        return ClockFilters.usesClock(result);
     }
 
     /** An expression on the view's columns as one on the last stage's, if each stored row gives its own value. */

@@ -28,7 +28,7 @@ public record StoredGroups(
     public record Call(
             GroupState state, Expression value, @Nullable Plan distinctValues) {}
 
-    /** The same, with the keys and the calls spelled in another way. */
+    /** These groups with their keys and calls restated by the function. */
     public StoredGroups map(UnaryOperator<Expression> spelling) {
         Map<AggregateCall, Call> respelled = new LinkedHashMap<>();
         calls.forEach((call, stored) -> respelled.put(call.map(spelling), stored));

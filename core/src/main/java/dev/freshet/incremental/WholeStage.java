@@ -14,11 +14,6 @@ record WholeStage(Plan.Scan scan, Plan build) implements Stage {
     }
 
     @Override
-    public List<Column> order() {
-        return List.of();
-    }
-
-    @Override
     public String describe() {
         return "a correlated subquery that is no join, recomputed when its input changes";
     }

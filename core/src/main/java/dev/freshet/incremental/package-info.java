@@ -1,4 +1,4 @@
-/** From a view's plan to its stages and their changes. Pure plan-to-plan: nothing here knows which engine will run it. */
+/** Splits a view's plan into stages and derives their changes, without knowing which engine will run them. */
 @NullMarked
 package dev.freshet.incremental;
 

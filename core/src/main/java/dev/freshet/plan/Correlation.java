@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
  * @param outputs give the subquery's columns from the rows, and may use the enclosing query
  */
 record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expression> outputs) {
-    /** Fails where the enclosing query is used under a union, an outer join's far side or an aggregate's inequality. */
+    /** Splits a subquery. That is impossible where the enclosing query is used under a union, an outer join's padded side or an aggregate's inequality. */
     static Optional<Correlation> of(Plan query) {
         if (Plans.outerColumns(query).isEmpty()) {
             return Optional.of(new Correlation(query, List.of(), Plans.identity(query.columns())));
@@ -90,7 +90,7 @@ record Correlation(Plan rows, List<Expression> conditions, Map<Column, Expressio
         return new Correlation(rows, Lists.concat(conditions, more), outputs);
     }
 
-    /** Succeeds if an enclosing row picks its rows by equalities alone. Their inner values become columns. */
+    /** This correlation with the inner values of its conditions as columns, if an enclosing row picks its rows by equalities alone. */
     Optional<Correlation> keyed() {
         Map<Column, Expression> computed = new LinkedHashMap<>();
         List<Expression> restated = new ArrayList<>();

@@ -93,7 +93,7 @@ public sealed interface Expression
      * @param children are the values that IN looks for, one for each of the query's columns
      */
     record Subquery(Kind kind, List<Expression> children, Plan query, Type type) implements Expression {
-        /** These follow standard SQL: the analyzer adds ClickHouse's rules for NULL around them. */
+        /** The kinds follow standard SQL, and the analyzer adds ClickHouse's rules for NULL around them. */
         public enum Kind {
             SCALAR,
             EXISTS,

@@ -6,7 +6,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.Casts;
-import dev.freshet.function.cast.Zeros;
+import dev.freshet.function.cast.SignedZeros;
 import dev.freshet.function.primitive.Constant;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
@@ -111,6 +111,10 @@ public final class Expressions {
         return conditions.isEmpty() ? FALSE : conditions.size() == 1 ? conditions.get(0) : call("or", conditions);
     }
 
+    public static Expression isPositive(Expression number) {
+        return call("greater", number, literal(0));
+    }
+
     /** True where the condition is false or NULL. */
     public static Expression isNotTrue(Expression condition) {
         return call("not", condition.type().isNullable() ? call("ifNull", condition, FALSE) : condition);
@@ -156,7 +160,7 @@ public final class Expressions {
                 values,
                 values.stream()
                         .filter(value -> SqlTypes.holdsFloats(value.type()))
-                        .map(value -> apply("zeroSigns", value, Zeros::signs))
+                        .map(value -> apply("zeroSigns", value, SignedZeros::signs))
                         .toList());
     }
 

@@ -5,7 +5,7 @@ import java.util.Set;
 
 /** How DuckDB is to read a file. */
 public sealed interface FileLayout {
-    /** Columns are picked by name. */
+    /** Parquet files, whose columns are picked by name. */
     record Parquet() implements FileLayout {}
 
     /** A row for each node of the Parquet files' schemas, depth first. */

@@ -24,7 +24,7 @@ public final class LiftSorts {
 
     private LiftSorts() {}
 
-    /** Afterwards a sort's keys are columns, and it stands directly under a limit, a window or the top projection. */
+    /** Lifts the sorts. Afterwards a sort's keys are columns, and it stands directly under a limit, a window or the top projection. */
     public static Plan of(Plan plan) {
         return Plans.select(new LiftSorts().lift(plan).sorted(), plan.columns());
     }

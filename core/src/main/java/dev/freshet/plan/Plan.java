@@ -94,7 +94,7 @@ public sealed interface Plan {
             return new Scan(UNVERSIONED, other, stored);
         }
 
-        /** Also reads a stored column, which may be among the columns already under another identity. */
+        /** This scan with one more stored column, which may be among its columns already under another identity. */
         public Scan with(Column column, String name) {
             Map<Column, String> more = new LinkedHashMap<>(stored);
             more.put(column, name);
@@ -417,7 +417,7 @@ public sealed interface Plan {
         }
     }
 
-    /** Its input is printed and evaluated once, however often this very object occurs in a statement. */
+    /** A node whose input is printed and evaluated once, however often this very object occurs in a statement. */
     record Shared(Plan input) implements Unary {
         @Override
         public Plan map(UnaryOperator<Plan> change, UnaryOperator<Expression> expression) {

@@ -17,7 +17,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Builds and walks plans. The builders fold empty relations away, so terms of a change that are empty cost nothing. */
+/**
+ * Builds and walks plans. The builders fold empty relations away, so the empty terms of a change are never printed. That
+ * matters, as DuckDB takes about 8 ms to parse and plan 1,000 characters.
+ */
 public final class Plans {
     /** One row without columns. */
     public static final Plan SINGLE_ROW = new Plan.Values(List.of(), List.of(List.of()));
@@ -95,7 +98,7 @@ public final class Plans {
         return more.isEmpty() ? input : project(input, outputs);
     }
 
-    /** The same, where each value may use those before it. */
+    /** The input's columns and more, where each added value may use those before it. */
     public static Plan extendInTurn(Plan input, Map<Column, Expression> more) {
         Plan rows = input;
         for (Map.Entry<Column, Expression> each : more.entrySet()) {
@@ -128,6 +131,10 @@ public final class Plans {
         return real.isEmpty() ? empty(columns) : real.size() == 1 ? real.get(0) : new Plan.Union(columns, real);
     }
 
+    public static Plan union(Plan one, Plan other) {
+        return union(one.columns(), List.of(one, other));
+    }
+
     public static Plan distinct(Plan input) {
         return new Plan.Aggregate(input, identity(input.columns()), Map.of());
     }
@@ -150,14 +157,11 @@ public final class Plans {
     /** The first row of each partition. */
     public static Plan firstOfEach(Plan input, List<Expression> partitionBy, List<SortKey> orderBy) {
         Column number = new Column("number", Types.INT64);
-        return select(
-                filter(
-                        numbered(input, number, partitionBy, orderBy),
-                        Expressions.call("equals", number, Expressions.literal(1))),
-                input.columns());
+        Plan numbered = numbered(input, number, partitionBy, orderBy);
+        return select(filter(numbered, Expressions.call("equals", number, Expressions.literal(1))), input.columns());
     }
 
-    /** Of each partition, at most {@code count} rows after the first {@code offset}. */
+    /** Keeps at most {@code count} rows of each partition, after its first {@code offset}. */
     public static Plan limitEach(
             Plan input, List<Expression> partitionBy, List<SortKey> orderBy, long count, long offset) {
         Column place = new Column("place", Types.INT64);
@@ -204,6 +208,11 @@ public final class Plans {
         List<Plan> nodes = new ArrayList<>();
         collect(plan, nodes, Collections.newSetFromMap(new IdentityHashMap<>()));
         return nodes;
+    }
+
+    /** Whether the plan, or a subquery in it, has a node of this kind. */
+    public static boolean has(Plan plan, Class<? extends Plan> kind) {
+        return nodes(plan).stream().anyMatch(kind::isInstance);
     }
 
     private static void collect(Plan plan, List<Plan> nodes, Set<Plan> seen) {
@@ -268,6 +277,15 @@ public final class Plans {
                         new Plan.Shared(extend(rows, Map.of(new Column("row", Types.UINT8), Expressions.TRUE))),
                         List.of())
                 : new Plan.Shared(rows);
+    }
+
+    /** The positions that the needed columns have among the plan's. */
+    public static List<Integer> places(Plan plan, Set<Column> needed) {
+        List<Column> columns = plan.columns();
+        return IntStream.range(0, columns.size())
+                .filter(i -> needed.contains(columns.get(i)))
+                .boxed()
+                .toList();
     }
 
     public static Map<Column, Expression> identity(Collection<Column> columns) {

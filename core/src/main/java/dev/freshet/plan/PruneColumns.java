@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * Copies a plan without the columns that nothing uses. In the copy, every column is made by exactly one node, also where
@@ -18,7 +17,7 @@ import java.util.stream.IntStream;
 public final class PruneColumns implements Plan.Visitor<Plan> {
     private final Set<Column> needed;
 
-    /** From the original's columns to the copy's: those of enclosing queries, and then the node's own. */
+    /** Maps the original's columns to the copy's: first those of enclosing queries, and then the node's own. */
     private final Map<Column, Column> names;
 
     private final Map<Column, Column> outer;
@@ -91,13 +90,6 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
         return node.map(old -> input, this::rename);
     }
 
-    private List<Integer> neededPlaces(List<Column> columns) {
-        return IntStream.range(0, columns.size())
-                .filter(i -> needed.contains(columns.get(i)))
-                .boxed()
-                .toList();
-    }
-
     @Override
     public Plan scan(Plan.Scan scan) {
         return new Plan.Scan(scan.tableId(), scan.table(), created(onlyNeeded(scan.stored())));
@@ -110,7 +102,7 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
 
     @Override
     public Plan values(Plan.Values values) {
-        List<Integer> places = neededPlaces(values.columns());
+        List<Integer> places = Plans.places(values, needed);
         List<List<Expression>> rows = values.rows().stream()
                 .map(row -> places.stream().map(row::get).map(this::rename).toList())
                 .toList();
@@ -156,7 +148,7 @@ public final class PruneColumns implements Plan.Visitor<Plan> {
 
     @Override
     public Plan union(Plan.Union union) {
-        List<Integer> places = neededPlaces(union.columns());
+        List<Integer> places = Plans.places(union, needed);
         List<Plan> inputs = union.inputs().stream()
                 .map(input ->
                         copy(input, places.stream().map(input.columns()::get).toList(), outer))

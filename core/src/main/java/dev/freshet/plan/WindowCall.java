@@ -15,7 +15,7 @@ public record WindowCall(
         @Nullable Frame frame) {
     /** An offset counts for PRECEDING and FOLLOWING only. */
     public record Frame(boolean rows, Window.Edge start, long startOffset, Window.Edge end, long endOffset) {
-        /** As standard SQL has it, which both engines take. */
+        /** The frame in standard SQL, which both engines take. */
         public String clause() {
             return "%s BETWEEN %s AND %s"
                     .formatted(rows ? "ROWS" : "RANGE", bound(start, startOffset), bound(end, endOffset));
@@ -44,7 +44,7 @@ public record WindowCall(
         return new WindowCall(call.map(change), partitionBy, orderBy, frame).mapKeys(change);
     }
 
-    /** With other values to partition and to order by. */
+    /** This call with other values to partition and to order by. */
     public WindowCall mapKeys(UnaryOperator<Expression> change) {
         return new WindowCall(
                 call,

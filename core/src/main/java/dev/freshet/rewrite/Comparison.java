@@ -33,7 +33,7 @@ public record Comparison(Expression subject, String operator, List<Object> const
             "notEquals",
             "notEquals");
 
-    /** Up to here, every kind of float holds an integer exactly. */
+    /** Every kind of float holds the integers up to this one exactly. */
     private static final double EXACT_IN_FLOATS = 1 << 24;
 
     public static Optional<Comparison> of(Expression condition) {

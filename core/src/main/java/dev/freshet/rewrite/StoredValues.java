@@ -30,7 +30,7 @@ final class StoredValues {
         return Optional.of(replace(expression)).filter(each -> stored.containsAll(Expressions.columns(each)));
     }
 
-    /** For the keys of groups. A group of zeros has both 0 and -0, which a comparison takes alike and other functions may not. */
+    /** Restates an expression on the keys of groups. A group of zeros has both 0 and -0, which a comparison takes alike and other functions may not. */
     Optional<Expression> restateOnKeys(Expression expression) {
         return restate(expression).filter(each -> each instanceof Column || !tellsZerosApart(each));
     }

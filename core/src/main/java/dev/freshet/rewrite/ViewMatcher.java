@@ -28,7 +28,7 @@ public final class ViewMatcher {
 
     private final Plan query;
 
-    private final Shape.Vocabulary vocabulary = new Shape.Vocabulary();
+    private final CanonicalForm.Vocabulary vocabulary = new CanonicalForm.Vocabulary();
 
     public ViewMatcher(Plan query) {
         this.query = Normalizer.of(query);
@@ -51,7 +51,7 @@ public final class ViewMatcher {
         return call.reduction().dependsOnOrder() && call.orderBy().isEmpty();
     }
 
-    /** With {@code keepsRowOrder}, it does nothing that would change the order in which a table's rows come. */
+    /** Tries to answer the query from a view. With {@code keepsRowOrder}, the answer must keep the order in which a table's rows come. */
     public Match match(StagedView view, boolean keepsRowOrder) {
         Plan definition = view.definition();
         if (!keepsRowOrder
@@ -61,7 +61,7 @@ public final class ViewMatcher {
             return new Match.Found(view.result());
         }
         Match match = match(query, view, keepsRowOrder);
-        boolean needsRows = Plans.nodes(query).stream().noneMatch(Plan.Aggregate.class::isInstance);
+        boolean needsRows = !Plans.has(query, Plan.Aggregate.class);
         return match.equals(OTHER_JOINS) && needsRows && !view.groups().isEmpty()
                 ? new Match.Missed("it keeps groups, and the query needs rows")
                 : match;
@@ -101,7 +101,7 @@ public final class ViewMatcher {
     }
 
     /** A query and a view that read the same inputs, the query no more of their rows than the view. */
-    private record Pair(Shape query, Shape view, UnaryOperator<Expression> unifier) {
+    private record Pair(CanonicalForm query, CanonicalForm view, UnaryOperator<Expression> unifier) {
         Expression ofQuery(Expression expression) {
             return unifier.apply(query.meaning(expression));
         }
@@ -124,8 +124,8 @@ public final class ViewMatcher {
     }
 
     private Match paired(Plan queryInput, Plan viewInput, Function<Pair, Match> answer) {
-        Shape asked = Shape.of(queryInput, vocabulary).orElse(null);
-        Shape stored = Shape.of(viewInput, vocabulary).orElse(null);
+        CanonicalForm asked = CanonicalForm.of(queryInput, vocabulary).orElse(null);
+        CanonicalForm stored = CanonicalForm.of(viewInput, vocabulary).orElse(null);
         if (asked == null || stored == null || !asked.inputs().equals(stored.inputs())) {
             return OTHER_JOINS;
         }

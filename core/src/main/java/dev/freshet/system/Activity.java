@@ -39,7 +39,7 @@ public final class Activity {
     }
 
     public void received(String statement) {
-        text = statement.substring(0, Math.min(statement.length(), LoggedText.LONGEST));
+        text = statement.substring(0, Math.min(statement.length(), LoggedText.MAX_LENGTH));
     }
 
     public void wrote(long rows) {

@@ -3,6 +3,8 @@ package dev.freshet.spark;
 import dev.freshet.context.Cancellation;
 import dev.freshet.external.spark.SparkClient;
 import dev.freshet.external.spark.SparkConnector;
+import dev.freshet.external.spark.client.SparkClient;
+import dev.freshet.external.spark.client.SparkConnector;
 import dev.freshet.plan.Plan;
 
 /** Found by {@link java.util.ServiceLoader}. */
@@ -11,7 +13,7 @@ public final class ApacheSpark implements SparkConnector {
     public void check(Plan plan, Plan query) {
         try {
             new QueryPrinter(scan -> scan.table()).print(plan);
-        } catch (Unspellable failure) {
+        } catch (UnsupportedOnSpark failure) {
             throw failure.refusal(query);
         }
     }

@@ -23,7 +23,7 @@ import scala.jdk.javaapi.CollectionConverters;
 final class Connection {
     private static final System.Logger LOG = System.getLogger(Connection.class.getName());
     private static final long POLL_MILLIS = 50;
-    private static final int LONGEST_MESSAGE = 500;
+    private static final int MAX_MESSAGE_LENGTH = 500;
 
     /** What {@link Primitives} relies on, whatever the cluster's defaults are. */
     private static final Map<String, String> SETTINGS = Map.of(
@@ -97,7 +97,7 @@ final class Connection {
 
     private QueryException coded(Throwable failure) {
         String text = String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
-        text = text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
+        text = text.substring(0, Math.min(text.length(), MAX_MESSAGE_LENGTH));
         return text.contains("UNAVAILABLE")
                 ? new QueryException(NETWORK_ERROR, "Cannot reach Spark at %s: %s".formatted(server, text), failure)
                 : new QueryException(UNKNOWN_EXCEPTION, "Spark at %s failed: %s".formatted(server, text), failure);

@@ -1,9 +1,7 @@
 package dev.freshet.spark;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.external.spark.SparkPlan;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.primitive.Operator;
@@ -18,10 +16,12 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 /**
  * Prints a function's {@link Primitive} tree as Spark SQL. The tree already has ClickHouse's rules in it, so the two engines
- * agree wherever the few {@link Primitives} do. Anything else is {@link Unspellable}.
+ * agree wherever the few {@link Primitives} do. Anything else is {@link UnsupportedOnSpark}.
  */
 final class PrimitivePrinter {
     private final Function<Primitive.Argument, Sql> arguments;
@@ -42,7 +42,7 @@ final class PrimitivePrinter {
 
     static Sql literal(Type type, @Nullable Object value) {
         if (Bytes.areIn(value)) {
-            throw Unspellable.of("a string that is not UTF-8 text");
+            throw UnsupportedOnSpark.of("a string that is not UTF-8 text");
         }
         return (value == null ? Sql.NULL : Sql.string(EngineText.scalar(value))).as(SparkPlan.held(type));
     }
@@ -73,7 +73,7 @@ final class PrimitivePrinter {
         } else if (node instanceof Primitive.Failure failure) {
             return Sql.of(Types.NOTHING, "raise_error(%s)", Sql.string(failure.message()));
         }
-        throw new Unspellable();
+        throw new UnsupportedOnSpark();
     }
 
     private List<Sql> operands(Primitive node) {
@@ -125,7 +125,7 @@ final class PrimitivePrinter {
                 operands.stream()
                         .reduce((left, right) -> Primitives.arithmetic(left, operator.symbol(), right))
                         .orElseThrow();
-            default -> throw new Unspellable();
+            default -> throw new UnsupportedOnSpark();
         };
     }
 
@@ -147,7 +147,7 @@ final class PrimitivePrinter {
             return Sql.of(Sql.WIDE, "try_cast(%s AS %s)", value, Sql.spell(Sql.WIDE));
         }
         if (!value.isWhole() || !(type instanceof Type.Int range) || range.bits() > 64) {
-            throw new Unspellable();
+            throw new UnsupportedOnSpark();
         }
         Type held = SparkPlan.held(type);
         return Sql.of(

@@ -183,7 +183,7 @@ final class Primitives {
                 require(guardsCase);
                 yield Sql.of(Types.STRING, "%s(%s)", name, Sql.list(arguments));
             }
-            default -> throw new Unspellable();
+            default -> throw new UnsupportedOnSpark();
         };
     }
 
@@ -193,7 +193,7 @@ final class Primitives {
 
     private static void require(boolean isExact) {
         if (!isExact) {
-            throw new Unspellable();
+            throw new UnsupportedOnSpark();
         }
     }
 }

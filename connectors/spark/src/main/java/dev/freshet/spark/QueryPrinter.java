@@ -1,9 +1,8 @@
 package dev.freshet.spark;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.collect.Maps;
 import dev.freshet.external.spark.SparkPlan;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
 
 /** Prints a plan as Spark SQL: a WITH query for each node, which Spark merges again. Visiting a node gives its SELECT. */
 final class QueryPrinter implements Plan.Visitor<String> {
@@ -57,7 +57,7 @@ final class QueryPrinter implements Plan.Visitor<String> {
         return name;
     }
 
-    /** A SELECT needs an item. */
+    /** Joins the items of a SELECT, and adds a constant if there is none, since SQL needs one. */
     private static String list(Stream<String> items) {
         String list = items.collect(joining(", "));
         return list.isEmpty() ? "1 AS nothing" : list;
@@ -110,7 +110,7 @@ final class QueryPrinter implements Plan.Visitor<String> {
 
     @Override
     public String fileScan(Plan.FileScan scan) {
-        throw Unspellable.of("file");
+        throw UnsupportedOnSpark.of("file");
     }
 
     @Override
@@ -127,7 +127,7 @@ final class QueryPrinter implements Plan.Visitor<String> {
     @Override
     public String aggregate(Plan.Aggregate aggregate) {
         if (!aggregate.groupingSets().isEmpty()) {
-            throw Unspellable.of("GROUPING SETS");
+            throw UnsupportedOnSpark.of("GROUPING SETS");
         }
         Map<Column, Expression> keys = new LinkedHashMap<>();
         Map<Column, Expression> renamed = new LinkedHashMap<>();
@@ -146,7 +146,7 @@ final class QueryPrinter implements Plan.Visitor<String> {
     @Override
     public String join(Plan.Join join) {
         if (join.isAsOf()) {
-            throw Unspellable.of("ASOF JOIN");
+            throw UnsupportedOnSpark.of("ASOF JOIN");
         }
         return "SELECT %s FROM %s AS l %s JOIN %s AS r ON %s"
                 .formatted(
@@ -186,12 +186,12 @@ final class QueryPrinter implements Plan.Visitor<String> {
 
     @Override
     public String unnest(Plan.Unnest unnest) {
-        throw Unspellable.of("ARRAY JOIN");
+        throw UnsupportedOnSpark.of("ARRAY JOIN");
     }
 
     @Override
     public String arrival(Plan.Arrival arrival) {
-        throw Unspellable.of("the order in which rows arrive, which needs an ORDER BY,");
+        throw UnsupportedOnSpark.of("the order in which rows arrive, which needs an ORDER BY,");
     }
 
     @Override

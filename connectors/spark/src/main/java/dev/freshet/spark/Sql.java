@@ -1,13 +1,13 @@
 package dev.freshet.spark;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.external.spark.SparkPlan;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
 
 /**
  * A piece of Spark SQL, which needs no parentheses around it.
@@ -21,11 +21,11 @@ record Sql(String text, Type type, @Nullable String literal) {
     static final Sql NULL = of(Types.NOTHING, "NULL");
 
     /** Arguments are repeated, so nesting can multiply the length. */
-    private static final int LONGEST = 1 << 20;
+    private static final int MAX_LENGTH = 1 << 20;
 
     Sql {
-        if (text.length() > LONGEST) {
-            throw Unspellable.of("functions nested so deeply");
+        if (text.length() > MAX_LENGTH) {
+            throw UnsupportedOnSpark.of("functions nested so deeply");
         }
     }
 
@@ -63,7 +63,7 @@ record Sql(String text, Type type, @Nullable String literal) {
         return type instanceof Type.Decimal decimal ? decimal.scale() : 0;
     }
 
-    /** As DuckDB casts, wherever Spark can be made to. */
+    /** Casts the value as DuckDB would, and fails where Spark cannot be made to. */
     Sql as(Type target) {
         if (type.equals(target)) {
             return this;
@@ -81,7 +81,7 @@ record Sql(String text, Type type, @Nullable String literal) {
                 || (Types.isTemporal(type) && Types.isTemporal(target))
                 || (target == Types.STRING && (isWhole() || type == Types.DATE32));
         if (!isAlike) {
-            throw new Unspellable();
+            throw new UnsupportedOnSpark();
         }
         return plain;
     }
@@ -104,7 +104,7 @@ record Sql(String text, Type type, @Nullable String literal) {
         if (known.stream().allMatch(value -> Types.isTemporal(value.type))) {
             return TIMESTAMP;
         }
-        throw new Unspellable();
+        throw new UnsupportedOnSpark();
     }
 
     static List<Sql> alike(List<Sql> values) {

@@ -1,10 +1,8 @@
 package dev.freshet.spark;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.error.QueryException;
 import dev.freshet.external.spark.SparkPlan;
+import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
@@ -21,6 +19,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 /** Prints expressions, aggregates and windows. The function names a column. */
 record ValuePrinter(Function<Column, String> names) {
@@ -49,7 +49,8 @@ record ValuePrinter(Function<Column, String> names) {
                             value(call.children().get(0)))
                     : translate(call, call.term().onText().value(), true);
         }
-        throw Unspellable.of(expression instanceof Expression.Transform ? "a lambda" : "a subquery that is no join");
+        throw UnsupportedOnSpark.of(
+                expression instanceof Expression.Transform ? "a lambda" : "a subquery that is no join");
     }
 
     Sql test(Expression condition) {
@@ -65,10 +66,10 @@ record ValuePrinter(Function<Column, String> names) {
                 return argument.truth() ? test(child) : value(child);
             });
             return result.as(isValue ? SparkPlan.held(call.type()) : Types.BOOL);
-        } catch (Unspellable failure) {
+        } catch (UnsupportedOnSpark failure) {
             throw failure.in(call.name());
         } catch (QueryException noSuchType) {
-            throw Unspellable.of(call.name());
+            throw UnsupportedOnSpark.of(call.name());
         }
     }
 
@@ -89,7 +90,7 @@ record ValuePrinter(Function<Column, String> names) {
         WindowCall.Frame frame = window.frame();
         boolean takesFrame = !WITHOUT_FRAME.contains(window.call().reduction());
         if (window.call().distinct() || !window.call().orderBy().isEmpty()) {
-            throw Unspellable.of(window.call());
+            throw UnsupportedOnSpark.of(window.call());
         }
         return call(
                 window.call(),
@@ -134,12 +135,12 @@ record ValuePrinter(Function<Column, String> names) {
             case FIRST_VALUE, LAST_VALUE -> ends(call, name, true);
             case LAG, LEAD -> {
                 if (!Expressions.columns(call.inputs().get(1)).isEmpty()) {
-                    throw Unspellable.of(call);
+                    throw UnsupportedOnSpark.of(call);
                 }
                 yield "%s(%s, CAST(%s AS INT), %s)".formatted(name, input.apply(0), input.apply(1), input.apply(2));
             }
             case ROW_NUMBER, RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST -> name + "()";
-            default -> throw Unspellable.of(call);
+            default -> throw UnsupportedOnSpark.of(call);
         };
         Type type = SparkPlan.held(call.type());
         return Sql.of(type, "CAST(%s%s AS %s)", sql, over, Sql.spell(type));
@@ -154,7 +155,7 @@ record ValuePrinter(Function<Column, String> names) {
         }
         SortKey key = call.orderBy().get(0);
         if (call.orderBy().size() > 1 || key.expression().type().isNullable()) {
-            throw Unspellable.of(call);
+            throw UnsupportedOnSpark.of(call);
         }
         return "%s_by(%s, %s)%s"
                 .formatted(

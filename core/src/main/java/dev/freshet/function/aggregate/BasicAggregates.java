@@ -7,8 +7,8 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.Ordering;
+import dev.freshet.function.cast.SignedZeros;
 import dev.freshet.function.cast.TimeConversions;
-import dev.freshet.function.cast.Zeros;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
@@ -17,13 +17,12 @@ import dev.freshet.type.Types;
 import java.util.List;
 
 /** Counts, sums, averages, extremes and picks of one row. */
-public final class BasicAggregates {
+final class BasicAggregates {
     private BasicAggregates() {}
 
     static void declare(Functions.Registry table) {
-        table.aggregate("count")
+        table.aggregate("count", 0, 1)
                 .anyCase()
-                .takes(0, 1)
                 .isNeverNull()
                 .is(call -> Aggregation.of(Accumulator.count(List.of()), BasicAggregates::asCount));
         table.aggregate("sum")
@@ -40,7 +39,7 @@ public final class BasicAggregates {
             Term value = call.arguments().number(0);
             return ratio(Accumulator.sum(value), Accumulator.count(List.of(value)));
         });
-        table.aggregate("avgWeighted").takes(2).isNanWhenEmpty().is(call -> {
+        table.aggregate("avgWeighted", 2, 2).isNanWhenEmpty().is(call -> {
             Term weight = Casts.to(call.arguments().number(1), Types.FLOAT64);
             return ratio(
                     Accumulator.sum(Term.of(
@@ -49,15 +48,15 @@ public final class BasicAggregates {
         });
         table.aggregate("min")
                 .anyCase()
-                .is(call -> Aggregation.of(extreme(call.arguments().get(0), false), Zeros::unsigned));
+                .is(call -> Aggregation.of(extreme(call.arguments().get(0), false), SignedZeros::unsigned));
         table.aggregate("max").anyCase().is(call -> {
             Term value = call.arguments().get(0);
             // Both systems skip NaN in min. For DuckDB it is the greatest number, so a float's max is a negated min.
             return Types.isFloat(value.type())
                     ? Aggregation.of(
                             Accumulator.min(Term.of(value.type(), "-%s", value)),
-                            least -> Zeros.unsigned(Term.of(value.type(), "-%s", least)))
-                    : Aggregation.of(extreme(value, true), Zeros::unsigned);
+                            least -> SignedZeros.unsigned(Term.of(value.type(), "-%s", least)))
+                    : Aggregation.of(extreme(value, true), SignedZeros::unsigned);
         });
         pick(table, "any", Reduction.FIRST).anyCase("any_value", "first_value");
         pick(table, "anyLast", Reduction.LAST).anyCase("last_value");
@@ -65,8 +64,8 @@ public final class BasicAggregates {
                 .anyCase("any_value_respect_nulls", "first_value_respect_nulls", "anyRespectNulls");
         pickRespectingNulls(table, "anyLast_respect_nulls", Reduction.LAST)
                 .anyCase("last_value_respect_nulls", "anyLastRespectNulls");
-        table.aggregate("argMin").takes(2).is(call -> valueAtExtreme(call, false));
-        table.aggregate("argMax").takes(2).is(call -> valueAtExtreme(call, true));
+        table.aggregate("argMin", 2, 2).is(call -> valueAtExtreme(call, false));
+        table.aggregate("argMax", 2, 2).is(call -> valueAtExtreme(call, true));
         table.aggregate("groupBitOr").anyCase("bit_or").is(call -> bits(call, Reduction.BIT_OR));
         table.aggregate("groupBitXor").anyCase("bit_xor").is(call -> bits(call, Reduction.BIT_XOR));
         table.aggregate("groupBitAnd")
@@ -106,20 +105,20 @@ public final class BasicAggregates {
     }
 
     private static AggregateFunction pick(Functions.Registry table, String name, Reduction end) {
-        AggregateFunction function = table.aggregate(name);
-        function.is(
-                call -> Aggregation.of(Accumulator.folding(end, call.arguments().get(0)), value -> value));
-        return function;
+        return table.aggregate(name)
+                .is(call ->
+                        Aggregation.of(Accumulator.folding(end, call.arguments().get(0)), value -> value));
     }
 
     /** The value is boxed, so that a state which saw NULL differs from one that saw nothing. */
     private static AggregateFunction pickRespectingNulls(Functions.Registry table, String name, Reduction end) {
-        AggregateFunction function = table.aggregate(name).seesNulls();
-        function.is(call -> Aggregation.of(
-                Accumulator.folding(
-                        end, call.arguments().call("tuple", call.arguments().get(0))),
-                box -> box.field(0).orDefault(box.field(0).type())));
-        return function;
+        return table.aggregate(name)
+                .seesNulls()
+                .is(call -> Aggregation.of(
+                        Accumulator.folding(
+                                end,
+                                call.arguments().call("tuple", call.arguments().get(0))),
+                        box -> box.field(0).orDefault(box.field(0).type())));
     }
 
     /** The accumulator of the least or the greatest value. */

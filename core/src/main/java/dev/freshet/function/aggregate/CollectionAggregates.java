@@ -12,24 +12,24 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.Ordering;
-import dev.freshet.function.cast.Zeros;
+import dev.freshet.function.cast.SignedZeros;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.Runs;
+import dev.freshet.function.scalar.SortedRuns;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Aggregates that give arrays and maps. */
-public final class CollectionAggregates {
-    /** A state of topK(k) keeps this many candidates for each of the k, and at least {@link #FEWEST_CANDIDATES}. */
+final class CollectionAggregates {
+    /** A state of topK(k) keeps this many candidates for each of the k, and at least {@link #MIN_CANDIDATES}. */
     private static final int CANDIDATES_FOR_EACH = 10;
 
-    private static final int FEWEST_CANDIDATES = 1000;
+    private static final int MIN_CANDIDATES = 1000;
 
     private CollectionAggregates() {}
 
@@ -48,15 +48,13 @@ public final class CollectionAggregates {
                 .isNeverNull()
                 .is(call -> collect(call, Reduction.BAG, sorted(call.arguments().type(0))));
         table.aggregate("topK").takesParameters().isNeverNull().is(call -> top(call, Term.constant(Types.INT64, 1L)));
-        table.aggregate("topKWeighted")
-                .takes(2)
+        table.aggregate("topKWeighted", 2, 2)
                 .takesParameters()
                 .isNeverNull()
                 .is(call -> top(call, Casts.to(call.arguments().integer(1), Types.INT64)));
         for (String function : List.of("sum", "min", "max")) {
             for (String suffix : List.of("Map", "MappedArrays")) {
-                table.aggregate(function + suffix)
-                        .takesAtLeast(1)
+                table.aggregate(function + suffix, 1, Invocation.MANY)
                         .isNeverNull()
                         .is(call -> byKey(call.arguments(), function));
             }
@@ -86,7 +84,8 @@ public final class CollectionAggregates {
                 call.parameters().size() == 0 ? tidy : Primitive.call("array_slice", tidy, 1, size(call, 1));
         Term value = call.arguments().get(0);
         return Aggregation.of(
-                Accumulator.collecting(reduction, reduction == Reduction.SET ? Zeros.unsigned(value) : value, limited),
+                Accumulator.collecting(
+                        reduction, reduction == Reduction.SET ? SignedZeros.unsigned(value) : value, limited),
                 values -> values);
     }
 
@@ -103,16 +102,16 @@ public final class CollectionAggregates {
                                     .value()
                             : reduced);
         }
-        return Runs.byFirstField(sorted(entry), Primitive.tuple(fields));
+        return SortedRuns.byFirstField(sorted(entry), Primitive.tuple(fields));
     }
 
     private static Aggregation top(AggregateFunction.Call call, Term weight) {
         long wanted = size(call, 10);
-        Term entry =
-                call.arguments().call("tuple", Zeros.unsigned(call.arguments().get(0)), weight);
+        Term entry = call.arguments()
+                .call("tuple", SignedZeros.unsigned(call.arguments().get(0)), weight);
         Primitive heaviestFirst = Primitive.of(
                 "array_slice(let(g, %s, list_select(g, list_grade_up(list_transform(g, lambda e: -e.f2)))), 1, %s)",
-                grouped((Type.Tuple) entry.type(), "sum"), Math.max(FEWEST_CANDIDATES, wanted * CANDIDATES_FOR_EACH));
+                grouped((Type.Tuple) entry.type(), "sum"), Math.max(MIN_CANDIDATES, wanted * CANDIDATES_FOR_EACH));
         return Aggregation.of(
                 Accumulator.collecting(Reduction.BAG, entry, heaviestFirst),
                 entries -> Term.of(

@@ -1,5 +1,7 @@
 package dev.freshet.function.aggregate;
 
+import static dev.freshet.function.Invocation.MANY;
+
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.AggregateFunction;
 import dev.freshet.function.Aggregation;
@@ -17,7 +19,7 @@ import java.util.List;
 import java.util.function.DoubleFunction;
 
 /** Distinct counts. In a query all are exact. Only a stored state of uniq is an estimate, which keeps it bounded. */
-public final class DistinctAggregates {
+final class DistinctAggregates {
     /** The standard error is one over the root of this: 0.55%. Up to this many values are counted one by one. */
     private static final int HASHES_KEPT = 32_768;
 
@@ -26,8 +28,7 @@ public final class DistinctAggregates {
     static void declare(Functions.Registry table) {
         JavaFunction mix =
                 table.register(JavaFunction.of("mix", Long.class, List.of(Long.class), a -> mix((Long) a[0])));
-        table.aggregate("uniqExact")
-                .takesAtLeast(1)
+        table.aggregate("uniqExact", 1, MANY)
                 .isNeverNull()
                 .is(call -> call.needsState()
                         ? Aggregation.of(
@@ -35,8 +36,7 @@ public final class DistinctAggregates {
                                 values -> Term.cast(Types.UINT64, "len(%s)", values))
                         : exact(call));
         for (String name : List.of("uniq", "uniqCombined", "uniqCombined64", "uniqHLL12", "uniqTheta")) {
-            table.aggregate(name)
-                    .takesAtLeast(1)
+            table.aggregate(name, 1, MANY)
                     .takesParameters()
                     .isNeverNull()
                     .is(call -> call.needsState() ? sketch(hash(value(call), mix)) : exact(call));

@@ -24,15 +24,14 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Aggregates over sequences of events. */
-public final class FunnelAggregates {
+final class FunnelAggregates {
     private static final int MAX_STEPS = 32;
     private static final List<String> MODES = List.of("strict_deduplication", "strict_order", "strict_increase");
 
     private FunnelAggregates() {}
 
     static void declare(Functions.Registry table) {
-        table.aggregate("retention")
-                .takes(2, MAX_STEPS)
+        table.aggregate("retention", 2, MAX_STEPS)
                 .isNeverNull()
                 .is(call -> Aggregation.of(
                         call.arguments()
@@ -49,8 +48,7 @@ public final class FunnelAggregates {
                 Long.class,
                 List.of(String.class, Long.class, Long.class),
                 a -> depth((String) a[0], (Long) a[1], (Long) a[2])));
-        table.aggregate("windowFunnel")
-                .takes(2, MAX_STEPS + 1)
+        table.aggregate("windowFunnel", 2, MAX_STEPS + 1)
                 .takesParameters()
                 .isNeverNull()
                 .is(call -> funnel(call, depth));

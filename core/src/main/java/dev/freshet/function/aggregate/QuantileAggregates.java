@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** Quantiles. In a query all are exact. Only a stored state of one that is not called Exact is a sample, which keeps it bounded. */
-public final class QuantileAggregates {
+final class QuantileAggregates {
     /** The standard error in rank is at most half over the root of this, 0.28%, however often states were merged. */
     private static final int SAMPLE_SIZE = 32_768;
 
@@ -76,7 +76,7 @@ public final class QuantileAggregates {
                             .takesParameters()
                             .isNeverNull()
                             .is(call -> {
-                                call.parameters().requireCount(1, Integer.MAX_VALUE);
+                                call.parameters().requireCount(1, Invocation.MANY);
                                 return quantiles(call, family, levels(call), values -> array(family, values));
                             });
                 });

@@ -17,15 +17,14 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 
 /** Variance and its relatives. Like ClickHouse's, they come from sums of powers; the -Stable forms lose less to rounding. */
-public final class StatisticalAggregates {
+final class StatisticalAggregates {
     private StatisticalAggregates() {}
 
     static void declare(Functions.Registry table) {
         declare(table, "Pop", 0, Reduction.VAR_POP, Reduction.STDDEV_POP);
         declare(table, "Samp", 1, Reduction.VAR_SAMP, Reduction.STDDEV_SAMP);
-        table.aggregate("corr")
+        table.aggregate("corr", 2, 2)
                 .anyCase()
-                .takes(2)
                 .isNanWhenEmpty()
                 .is(call -> moments(
                         call,
@@ -44,9 +43,8 @@ public final class StatisticalAggregates {
         declareSpread(table, "var", kind, variance, stableVariance);
         declareSpread(table, "stddev", kind, Primitive.call("sqrt", variance), stableDeviation);
         Primitive covariance = fromEnough(lost, Primitive.of("%s / ($1 - %s)", centred(3, 1, 2), lost));
-        table.aggregate("covar" + kind)
+        table.aggregate("covar" + kind, 2, 2)
                 .anyCase("covar_" + kind)
-                .takes(2)
                 .isNanWhenEmpty()
                 .is(call -> moments(call, covariance, "%1", "%2", "%1 * %2"));
     }

@@ -34,7 +34,7 @@ public final class WindowFunctions {
 
     private WindowFunctions() {}
 
-    /** In lower case. */
+    /** The names of the window functions, in lower case. */
     public static Set<String> names() {
         return Stream.concat(RANKS.keySet().stream(), OTHERS.stream()).collect(Collectors.toSet());
     }
@@ -63,7 +63,7 @@ public final class WindowFunctions {
             call.requireCount(2, 2);
             return Aggregation.of(
                     Accumulator.of(Reduction.NTH_VALUE, type, List.of(call.get(0), positive(call, 1))),
-                    value -> Term.of(type, "coalesce(%s, %s)", value, Term.defaultOf(type)));
+                    value -> value.orDefault(type));
         }
         call.requireCount(1, 3);
         Term offset = call.size() > 1 ? Casts.to(call.integer(1), Types.INT64) : Term.constant(Types.INT64, 1L);

@@ -194,7 +194,7 @@ public final class BestEffortDates {
         return digits == null || digits.isEmpty() ? absent : Integer.parseInt(digits);
     }
 
-    /** With as many digits of the fraction as the type keeps, and within the type's range. */
+    /** The instant with as many digits of the fraction as the type keeps, and within the type's range. */
     private static Instant fitted(long seconds, String fraction, Type.Moment type) {
         String digits = (fraction + "0".repeat(9)).substring(0, type.precision()) + "0".repeat(9 - type.precision());
         return (Instant) requireNonNull(ValueConverter.convert(

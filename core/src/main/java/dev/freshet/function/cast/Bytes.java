@@ -14,9 +14,14 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Terms for strings that are not UTF-8 text, which DuckDB holds in the form of {@link EngineStrings}. DuckDB's functions
- * would see that form and not the value, so such a string is first spread: each byte that needs it becomes one
- * character from a private range. The function runs on that text, and its results are gathered into bytes again.
+/**
+ * Terms for strings that are not UTF-8 text. A String is any bytes, but DuckDB's VARCHAR must be UTF-8, so other bytes
+ * are held in the form of {@link EngineStrings}. That form sorts as the bytes do, so keys, joins, comparisons and sorts
+ * need no conversion.
+ *
+ * <p>A function that looks inside a string would see the form and not the value. So such a string is first spread: each
+ * byte that needs it becomes one character from a private range. The function runs on that text, and its results are
+ * gathered into bytes again.
  */
 public final class Bytes {
     /** What a function takes for one character of a string that is not text. */

@@ -69,7 +69,7 @@ public final class Casts {
         }
     }
 
-    /** As an INSERT converts: NULL becomes the default of a type that cannot hold it, and bad text is an error. */
+    /** Converts as an INSERT does: NULL becomes the default of a type that cannot hold it, and bad text is an error. */
     public static Term forStorage(Term term, Type target) {
         if (Types.isString(term.type()) && target.isNullable() && !Types.isString(target)) {
             return TextConversions.parse(term, target.base(), false).as(target);

@@ -149,7 +149,7 @@ public final class CheckedCasts {
                         BigInteger.valueOf(Ranges.LAST_DATE_TIME));
     }
 
-    /** Goes by the number's whole part. */
+    /** A condition that holds if the number's whole part is outside the bounds. There is none if its type rules that out. */
     private static Optional<Primitive> outside(Term number, BigInteger least, BigInteger most) {
         Type type = number.type();
         if (Types.isFloat(type)) {

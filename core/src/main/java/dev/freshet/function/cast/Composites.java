@@ -57,7 +57,7 @@ public final class Composites {
         return Term.of(Types.STRING, "concat(%s, %s, %s)", open, parts, close);
     }
 
-    /** The same for the elements of an array of texts. */
+    /** The elements of an array of texts with commas between them, in brackets. */
     public static Term joined(Term texts, String open, String close) {
         return Term.of(Types.STRING, "concat(%s, array_to_string(%s, ','), %s)", open, texts, close);
     }

@@ -57,7 +57,7 @@ public final class FieldConversions {
         return TextConversions.parse(text, base, exact).as(target);
     }
 
-    /** As above, for a text that has no line. An error starts with the place. */
+    /** Parses a text that has no line in a file. An error starts with the given place. */
     static Term parse(Term text, Type target, String place) {
         return parse(text, target, Term.defaultOf(Types.STRING), place, false, QuerySettings.TimeInput.BASIC);
     }
@@ -99,7 +99,7 @@ public final class FieldConversions {
 
     /** The type's default in place of NULL, also where the type is one that cannot be Nullable. */
     public static Term orDefault(Term value, Type type) {
-        return type.isNullable() ? value.as(type) : Term.of(type, "coalesce(%s, %s)", value, Term.defaultOf(type));
+        return type.isNullable() ? value.as(type) : value.orDefault(type);
     }
 
     private static @Nullable Object anyTime(Type type, String text, boolean monthFirst) {

@@ -75,7 +75,7 @@ public final class ParquetConversions {
         return write(value, UnaryOperator.identity());
     }
 
-    /** The same for any strings. The function turns each into the VARCHAR or the BLOB that is to be written. */
+    /** Converts a value with strings of any bytes for writing. The function turns each string into a VARCHAR or a BLOB. */
     public static Term write(Term value, UnaryOperator<Term> strings) {
         return write(value, strings, 0);
     }

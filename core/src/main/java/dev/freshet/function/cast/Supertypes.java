@@ -28,7 +28,7 @@ public final class Supertypes {
                                 + types.stream().map(Type::toString).distinct().collect(joining(", "))));
     }
 
-    /** As {@link #of}, but an integer literal beyond 32 bits may count as signed. */
+    /** The supertype of the terms' types. An integer literal beyond 32 bits may count as signed. */
     public static Type ofTerms(List<Term> terms) {
         List<Type> types = terms.stream().map(Term::type).toList();
         return find(types)
@@ -38,7 +38,7 @@ public final class Supertypes {
                 .orElseGet(() -> of(types));
     }
 
-    /** As {@link #find}, which like ClickHouse makes Bool the type of Bool and UInt8, and so turns a 7 into true. */
+    /** A supertype that changes no value. {@link #find}, like ClickHouse, gives Bool for Bool and UInt8, which turns a 7 into true. */
     public static Optional<Type> lossless(List<Type> types) {
         boolean hasUInt8 = types.stream().anyMatch(type -> type.base().equals(Types.UINT8));
         return find(types)

@@ -30,7 +30,7 @@ public final class TextConversions {
         return parse(text, target, nullIfBad, nullIfBad ? "freshet_cast_or_null" : "freshet_cast");
     }
 
-    /** For the -OrNull and -OrZero functions, which unlike a cast read only times that start with the year. */
+    /** Parses for the -OrNull and -OrZero functions, which unlike a cast read only times that start with the year. */
     public static Term parseOrNull(Term text, Type target) {
         return parse(text, target, true, "freshet_parse_or_null");
     }

@@ -66,7 +66,7 @@ public final class TimeConversions {
                 : Term.of(type, "make_timestamp(%s * %s::BIGINT)", ticks, power(6 - type.precision()));
     }
 
-    /** As {@link #fromTicks}, for any number. A time before the year 0 or after 9999 saturates, as one that is parsed does. */
+    /** The instant for any number of ticks. A time before the year 0 or after 9999 saturates, as one that is parsed does. */
     public static Term fromAnyTicks(Primitive ticks, Type.Moment type) {
         if (type.precision() == 9) {
             return fromTicks(Primitive.of("%s::BIGINT", ticks), type).keepingNull();

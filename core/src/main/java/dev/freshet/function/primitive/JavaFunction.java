@@ -30,7 +30,7 @@ public record JavaFunction(String name, List<Class<?>> parameters, Class<?> resu
         return of(name, String.class, List.of(String.class), arguments -> body.apply((String) arguments[0]));
     }
 
-    /** The function gives 1 or 0. */
+    /** A function that gives 1 if the text passes the test, and otherwise 0. */
     public static JavaFunction ofTest(String name, Predicate<String> test) {
         return of(name, Long.class, List.of(String.class), arguments -> test.test((String) arguments[0]) ? 1L : 0L);
     }

@@ -20,7 +20,7 @@ public enum Reduction {
     /** Gives the pair whose second field is least. */
     MIN_PAIR(Maintenance.MERGE, "arg_min"),
     MAX_PAIR(Maintenance.MERGE, "arg_max"),
-    /** As ARG_MIN, for stored states and a key that is computed from each. */
+    /** Picks among stored states, as ARG_MIN does, by a key that is computed from each. */
     MIN_BY_KEY(Maintenance.RECOMPUTE, "arg_min"),
     MAX_BY_KEY(Maintenance.RECOMPUTE, "arg_max"),
     /** Gathers the values in the order of their rows. */
@@ -49,7 +49,7 @@ public enum Reduction {
     NTH_VALUE,
     LAG,
     LEAD,
-    /** As FIRST, for a window, where it skips NULL. */
+    /** Gives the first value in a window's frame that is not NULL. */
     FIRST_VALUE,
     LAST_VALUE;
 

@@ -19,27 +19,24 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /** IP addresses as numbers and as text. */
-public final class AddressFunctions {
+final class AddressFunctions {
     private AddressFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("IPv4NumToString")
+        table.scalar("IPv4NumToString", 1)
                 .anyCase("inet_ntoa")
-                .takes(1)
                 .is(call -> Casts.to(Casts.to(call.get(0), Types.IPV4), Types.STRING));
-        table.scalar("IPv4StringToNum")
+        table.scalar("IPv4StringToNum", 1)
                 .anyCase("inet_aton")
-                .takes(1)
                 .is(call -> Casts.to(call.string(0), Types.IPV4).as(Types.UINT32));
-        table.scalar("isIPv4String")
-                .takes(1)
+        table.scalar("isIPv4String", 1)
                 .is(call -> Term.condition("%s IS NOT NULL", TextConversions.parse(call.string(0), Types.IPV4, true)));
         JavaFunction inRange = table.register(JavaFunction.of(
                 "ip_in_range",
                 Long.class,
                 List.of(String.class, String.class),
                 a -> isInRange((String) a[0], (String) a[1]) ? 1L : 0L));
-        table.scalar("isIPAddressInRange").takes(2).is(call -> inRange.on(Types.UINT8, call.string(0), call.string(1)));
+        table.scalar("isIPAddressInRange", 2).is(call -> inRange.on(Types.UINT8, call.string(0), call.string(1)));
     }
 
     private static boolean isInRange(String address, String range) {

@@ -17,29 +17,26 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** The arithmetic operators. Integer results widen until they cannot overflow, up to 64 bits. */
-public final class ArithmeticFunctions {
+final class ArithmeticFunctions {
     private ArithmeticFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("plus")
-                .takes(2)
+        table.scalar("plus", 2)
                 .is(call ->
                         TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, Operator.ADD));
-        table.scalar("minus")
-                .takes(2)
+        table.scalar("minus", 2)
                 .is(call -> TimeArithmetic.applies(call)
                         ? TimeArithmetic.add(call, true)
                         : widening(call, Operator.SUBTRACT));
-        table.scalar("multiply").takes(2).is(call -> widening(call, Operator.MULTIPLY));
-        table.scalar("divide").takes(2).is(ArithmeticFunctions::divide);
-        table.scalar("intDiv").takes(2).is(ArithmeticFunctions::intDiv);
-        table.scalar("modulo").anyCase("mod").takes(2).is(ArithmeticFunctions::modulo);
-        table.scalar("intDivOrZero").takes(2).is(call -> zeroForZeroDivisor(call, intDiv(call)));
-        table.scalar("moduloOrZero")
-                .takes(2)
+        table.scalar("multiply", 2).is(call -> widening(call, Operator.MULTIPLY));
+        table.scalar("divide", 2).is(ArithmeticFunctions::divide);
+        table.scalar("intDiv", 2).is(ArithmeticFunctions::intDiv);
+        table.scalar("modulo", 2).anyCase("mod").is(ArithmeticFunctions::modulo);
+        table.scalar("intDivOrZero", 2).is(call -> zeroForZeroDivisor(call, intDiv(call)));
+        table.scalar("moduloOrZero", 2)
                 .is(call -> any(call, Types::isFloat) ? modulo(call) : zeroForZeroDivisor(call, modulo(call)));
-        table.scalar("negate").takes(1).is(ArithmeticFunctions::negate);
-        table.scalar("abs").anyCase().takes(1).is(ArithmeticFunctions::abs);
+        table.scalar("negate", 1).is(ArithmeticFunctions::negate);
+        table.scalar("abs", 1).anyCase().is(ArithmeticFunctions::abs);
     }
 
     private static int bits(Type type) {

@@ -1,6 +1,7 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
@@ -18,21 +19,17 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Functions on arrays that take no lambda. An index out of range gives the element type's default. */
-public final class ArrayFunctions {
+final class ArrayFunctions {
     private static final long MAX_RANGE_SIZE = 500_000_000;
 
     private ArrayFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("arrayElement").takes(2).seesNulls().is(call -> element(call, false));
-        table.scalar("arrayElementOrNull").takes(2).seesNulls().is(call -> element(call, true));
-        table.scalar("has").takes(2).seesNulls().is(call -> Term.condition("%s IS NOT NULL", position(call)));
-        table.scalar("indexOf")
-                .takes(2)
-                .seesNulls()
-                .is(call -> Term.cast(Types.UINT64, "coalesce(%s, 0)", position(call)));
-        table.scalar("countEqual")
-                .takes(2)
+        table.scalar("arrayElement", 2).seesNulls().is(call -> element(call, false));
+        table.scalar("arrayElementOrNull", 2).seesNulls().is(call -> element(call, true));
+        table.scalar("has", 2).seesNulls().is(call -> Term.condition("%s IS NOT NULL", position(call)));
+        table.scalar("indexOf", 2).seesNulls().is(call -> Term.cast(Types.UINT64, "coalesce(%s, 0)", position(call)));
+        table.scalar("countEqual", 2)
                 .seesNulls()
                 .is(call -> Term.cast(
                         Types.UINT64,
@@ -40,60 +37,51 @@ public final class ArrayFunctions {
                         call.array(0),
                         call.call("isNotDistinctFrom", Term.of(call.element(0), "x"), call.get(1))
                                 .test()));
-        table.scalar("hasAny").takes(2).is(call -> among(call, "list_has_any", "%s OR (%s AND %s)"));
-        table.scalar("hasAll").takes(2).is(call -> among(call, "list_has_all", "%s AND (%s OR NOT %s)"));
-        table.scalar("arrayConcat").takesAtLeast(1).is(call -> concat(call.each(call::array)));
-        table.scalar("arrayPushBack")
-                .takes(2)
+        table.scalar("hasAny", 2).is(call -> among(call, "list_has_any", "%s OR (%s AND %s)"));
+        table.scalar("hasAll", 2).is(call -> among(call, "list_has_all", "%s AND (%s OR NOT %s)"));
+        table.scalar("arrayConcat", 1, MANY).is(call -> concat(call.each(call::array)));
+        table.scalar("arrayPushBack", 2)
                 .seesNulls()
                 .is(call -> concat(List.of(call.array(0), call.call("array", call.get(1)))));
-        table.scalar("arrayPushFront")
-                .takes(2)
+        table.scalar("arrayPushFront", 2)
                 .seesNulls()
                 .is(call -> concat(List.of(call.call("array", call.get(1)), call.array(0))));
-        table.scalar("arrayPopBack")
-                .takes(1)
+        table.scalar("arrayPopBack", 1)
                 .is(call -> Term.of(call.type(0), "list_slice(%s, 1, greatest(len($1) - 1, 0))", call.array(0)));
-        table.scalar("arrayPopFront")
-                .takes(1)
-                .is(call -> Term.of(call.type(0), "list_slice(%s, 2, -1)", call.array(0)));
-        table.scalar("arraySlice").takes(2, 3).seesNulls().is(ArrayFunctions::slice);
-        table.scalar("arrayReverse").takes(1).is(call -> Term.of(call.type(0), "list_reverse(%s)", call.array(0)));
-        table.scalar("arrayDistinct").takes(1).is(call -> distinct(call.array(0)));
-        table.scalar("arrayUniq").takesAtLeast(1).is(call -> Term.cast(Types.UINT32, "list_unique(%s)", zip(call)));
-        table.scalar("arrayEnumerate")
-                .takes(1)
+        table.scalar("arrayPopFront", 1).is(call -> Term.of(call.type(0), "list_slice(%s, 2, -1)", call.array(0)));
+        table.scalar("arraySlice", 2, 3).seesNulls().is(ArrayFunctions::slice);
+        table.scalar("arrayReverse", 1).is(call -> Term.of(call.type(0), "list_reverse(%s)", call.array(0)));
+        table.scalar("arrayDistinct", 1).is(call -> distinct(call.array(0)));
+        table.scalar("arrayUniq", 1, MANY).is(call -> Term.cast(Types.UINT32, "list_unique(%s)", zip(call)));
+        table.scalar("arrayEnumerate", 1)
                 .is(call -> Term.cast(new Type.Array(Types.UINT32), "range(1, len(%s) + 1)", call.array(0)));
-        table.scalar("arrayEnumerateUniq").takesAtLeast(1).is(call -> Runs.repeats(zip(call)));
-        table.scalar("arrayZip").takesAtLeast(1).is(ArrayFunctions::zip);
-        table.scalar("arrayFlatten").anyCase("flatten").takes(1).is(call -> flatten(call.array(0)));
-        table.scalar("arrayCompact")
-                .takes(1)
+        table.scalar("arrayEnumerateUniq", 1, MANY).is(call -> SortedRuns.repeats(zip(call)));
+        table.scalar("arrayZip", 1, MANY).is(ArrayFunctions::zip);
+        table.scalar("arrayFlatten", 1).anyCase("flatten").is(call -> flatten(call.array(0)));
+        table.scalar("arrayCompact", 1)
                 .is(call -> Term.of(
                         call.type(0),
                         "list_filter(%s, lambda x, i: i = 1 OR x IS DISTINCT FROM $1[i - 1])",
                         call.array(0)));
-        table.scalar("arrayIntersect").takesAtLeast(1).is(ArrayFunctions::intersect);
-        table.scalar("arrayResize").takes(2, 3).seesNulls().is(ArrayFunctions::resize);
-        table.scalar("arrayWithConstant")
-                .takes(2)
+        table.scalar("arrayIntersect", 1, MANY).is(ArrayFunctions::intersect);
+        table.scalar("arrayResize", 2, 3).seesNulls().is(ArrayFunctions::resize);
+        table.scalar("arrayWithConstant", 2)
                 .seesNulls()
                 .is(call -> Term.of(
                         new Type.Array(call.type(1).plain()),
                         "list_transform(%s, lambda x: %s)",
                         call.call("range", call.integer(0)),
                         call.get(1)));
-        table.scalar("range").takes(1, 3).is(ArrayFunctions::range);
-        table.scalar("arrayStringConcat")
+        table.scalar("range", 1, 3).is(ArrayFunctions::range);
+        table.scalar("arrayStringConcat", 1, 2)
                 .anyCase("array_to_string")
-                .takes(1, 2)
                 .readsCharacters()
                 .is(call -> Term.of(
                         Types.STRING,
                         "coalesce(array_to_string(%s, %s), '')",
                         Casts.to(call.array(0), new Type.Array(Types.STRING.orNull())),
                         call.size() > 1 ? call.constantString(1) : ""));
-        table.scalar("arrayReduce").takes(2).is(call -> Aggregates.ofArray(call.constantString(0), call.array(1)));
+        table.scalar("arrayReduce", 2).is(call -> Aggregates.ofArray(call.constantString(0), call.array(1)));
         Stream.of(
                         Types.INT8,
                         Types.INT16,
@@ -108,8 +96,7 @@ public final class ArrayFunctions {
                         Types.STRING,
                         Types.DATE,
                         Types.DATE_TIME)
-                .forEach(type ->
-                        table.scalar("emptyArray" + type).takes(0).is(call -> Term.defaultOf(new Type.Array(type))));
+                .forEach(type -> table.scalar("emptyArray" + type, 0).is(call -> Term.defaultOf(new Type.Array(type))));
     }
 
     /** A NULL offset is the start, and a NULL length reaches to the end. */
@@ -186,7 +173,7 @@ public final class ArrayFunctions {
                         arrays.stream().map(array -> Casts.to(array, type)).toList()));
     }
 
-    /** In the order of first occurrence, and without NULL. */
+    /** The array's distinct elements in the order of their first occurrence, without NULL. */
     private static Term distinct(Term array) {
         Type element = ((Type.Array) array.type()).element();
         return firstCopies(
@@ -197,7 +184,10 @@ public final class ArrayFunctions {
 
     private static Term firstCopies(Term array) {
         return array.let(all -> Term.of(
-                all.type(), "list_where(%s, list_transform(%s, lambda x, i: x = i))", all, Runs.firstPlaces(all)));
+                all.type(),
+                "list_where(%s, list_transform(%s, lambda x, i: x = i))",
+                all,
+                SortedRuns.firstPlaces(all)));
     }
 
     private static Term zip(Invocation call) {
@@ -215,7 +205,7 @@ public final class ArrayFunctions {
         boolean nullable = call.each(call::element).stream().allMatch(Type::isNullable);
         Term kept = firstCopies(Casts.to(call.get(0), type));
         for (Term other : call.arguments().subList(1, call.size())) {
-            kept = kept.let(all -> Runs.matching(all, all, Casts.to(other, type), true));
+            kept = kept.let(all -> SortedRuns.matching(all, all, Casts.to(other, type), true));
         }
         Term common =
                 kept.as(new Type.Array(((Type.Array) type).element().base().orNullIf(nullable)));

@@ -18,11 +18,11 @@ import java.time.LocalDate;
 import java.util.Map;
 
 /** The start of the minute, day, month or other bucket that a date or an instant lies in, by its zone's wall clock. */
-public final class BucketFunctions {
+final class BucketFunctions {
     private BucketFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("toMonday").takes(1, 2).is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
+        table.scalar("toMonday", 1, 2).is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
         CalendarFunctions.part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
         CalendarFunctions.part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
         CalendarFunctions.part(table, "toStartOfYear", Types.DATE, "date_trunc('year', %s)");
@@ -30,13 +30,13 @@ public final class BucketFunctions {
         CalendarFunctions.part(table, "toLastDayOfMonth", Types.DATE, "last_day(%s)")
                 .anyCase("last_day");
         Map.of("toStartOfWeek", 0, "toLastDayOfWeek", 6)
-                .forEach((name, days) -> table.scalar(name).takes(1, 3).is(call -> {
+                .forEach((name, days) -> table.scalar(name, 1, 3).is(call -> {
                     // Odd modes start on Monday, even ones on Sunday.
                     int shift = 1 - (CalendarFunctions.mode(call) & 1);
                     return dayOfWeek(CalendarFunctions.local(call, 2), shift, days);
                 }));
-        table.scalar("toStartOfDay").takes(1, 2).is(call -> start(call, 1, TimeUnitName.DAY, 1));
-        table.scalar("toStartOfHour").takes(1, 2).is(call -> start(call, 1, TimeUnitName.HOUR, 1));
+        table.scalar("toStartOfDay", 1, 2).is(call -> start(call, 1, TimeUnitName.DAY, 1));
+        table.scalar("toStartOfHour", 1, 2).is(call -> start(call, 1, TimeUnitName.HOUR, 1));
         Map.of(
                         "toStartOfMinute",
                         1,
@@ -51,9 +51,9 @@ public final class BucketFunctions {
                         "timeSlot",
                         30)
                 .forEach((name, minutes) ->
-                        table.scalar(name).takes(1, 2).is(call -> start(call, 1, TimeUnitName.MINUTE, minutes)));
+                        table.scalar(name, 1, 2).is(call -> start(call, 1, TimeUnitName.MINUTE, minutes)));
         Map.of("toStartOfSecond", 0, "toStartOfMillisecond", 3, "toStartOfMicrosecond", 6)
-                .forEach((name, precision) -> table.scalar(name).takes(1, 2).is(call -> {
+                .forEach((name, precision) -> table.scalar(name, 1, 2).is(call -> {
                     call.get(0, Type.DateTime64.class::isInstance, "a DateTime64");
                     Term time = CalendarFunctions.inZone(call, 1);
                     Type.Moment own = (Type.Moment) time.type();
@@ -61,7 +61,7 @@ public final class BucketFunctions {
                             Casts.to(time, new Type.DateTime64(precision, own.zone())),
                             new Type.DateTime64(Math.max(precision, own.precision()), own.zone()));
                 }));
-        table.scalar("toStartOfInterval").takes(2, 3).is(call -> {
+        table.scalar("toStartOfInterval", 2, 3).is(call -> {
             Type.Interval interval = (Type.Interval)
                     call.get(1, Type.Interval.class::isInstance, "an INTERVAL").type();
             if (call.constantLong(1) < 1) {
@@ -69,7 +69,7 @@ public final class BucketFunctions {
             }
             return start(call, 2, interval.unit(), call.constantLong(1));
         });
-        table.scalar("dateTrunc").anyCase("date_trunc").takes(2, 3).is(call -> {
+        table.scalar("dateTrunc", 2, 3).anyCase("date_trunc").is(call -> {
             TimeUnitName unit = DateArithmeticFunctions.unit(call);
             Invocation rest = call.withoutFirst();
             Term start = start(rest, 1, unit, 1);

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a date or an instant. Each function takes a time zone as its last argument. */
-public final class CalendarFunctions {
+final class CalendarFunctions {
     private CalendarFunctions() {}
 
     static void declare(Functions.Registry table) {
@@ -41,16 +41,15 @@ public final class CalendarFunctions {
         part(table, "toYYYYMMDDhhmmss", Types.UINT64, "strftime(%s, '%Y%m%d%H%M%S')");
         part(table, "monthName", Types.STRING, "monthname(%s)");
         // Modes 0 and 1 start on Monday, 2 and 3 on Sunday; 1 and 2 count from zero.
-        table.scalar("toDayOfWeek")
+        table.scalar("toDayOfWeek", 1, 3)
                 .anyCase("dayOfWeek")
-                .takes(1, 3)
                 .is(call -> Term.cast(
                                 Types.UINT8,
                                 List.of("isodow(%s)", "isodow(%s) - 1", "dayofweek(%s)", "dayofweek(%s) + 1")
                                         .get(mode(call) & 3),
                                 local(call, 2))
                         .keepingNull());
-        table.scalar("toWeek").anyCase("week").takes(1, 3).is(call -> {
+        table.scalar("toWeek", 1, 3).anyCase("week").is(call -> {
             if (mode(call) != 0 && mode(call) != 3) {
                 throw new QueryException(NOT_IMPLEMENTED, "toWeek supports the modes 0 and 3");
             }
@@ -58,16 +57,16 @@ public final class CalendarFunctions {
                     .keepingNull();
         });
 
-        table.scalar("toTimeZone").alias("toTimezone").takes(2).is(call -> {
+        table.scalar("toTimeZone", 2).alias("toTimezone").is(call -> {
             call.get(0, Types::isMoment, "a DateTime");
             return inZone(call, 1);
         });
-        table.scalar("timezoneOf").alias("timeZoneOf").takes(1).is(call -> {
+        table.scalar("timezoneOf", 1).alias("timeZoneOf").is(call -> {
             Type.Moment type =
                     (Type.Moment) call.get(0, Types::isMoment, "a DateTime").type();
             return Term.constant(Types.STRING, Objects.toString(type.zone(), "UTC"));
         });
-        table.scalar("timezoneOffset").alias("timeZoneOffset").takes(1).is(call -> {
+        table.scalar("timezoneOffset", 1).alias("timeZoneOffset").is(call -> {
             Term time = call.get(0, Types::isMoment, "a DateTime");
             return Term.cast(
                             Types.INT32,
@@ -76,8 +75,7 @@ public final class CalendarFunctions {
                             TimeConversions.ticks(time, 6))
                     .keepingNull();
         });
-        table.scalar("toUnixTimestamp")
-                .takes(1, 2)
+        table.scalar("toUnixTimestamp", 1, 2)
                 .is(call -> Types.isNumber(call.type(0))
                         ? Casts.to(call.get(0), Types.UINT32)
                         : Term.cast(
@@ -86,28 +84,25 @@ public final class CalendarFunctions {
                                         Casts.to(Casts.to(call.get(0), new Type.DateTime(zone(call, 1))), Types.INT64))
                                 .keepingNull());
         Map.of("Second", 0, "Milli", 3, "Micro", 6, "Nano", 9).forEach((unit, precision) -> {
-            table.scalar("toUnixTimestamp64" + unit)
-                    .takes(1)
+            table.scalar("toUnixTimestamp64" + unit, 1)
                     .is(call -> Term.of(
                                     Types.INT64,
                                     TimeConversions.ticks(call.get(0, Types::isMoment, "a DateTime64"), precision))
                             .keepingNull());
-            table.scalar("fromUnixTimestamp64" + unit)
-                    .takes(1, 2)
+            table.scalar("fromUnixTimestamp64" + unit, 1, 2)
                     .is(call -> TimeConversions.fromAnyTicks(
                             Casts.to(call.integer(0), Types.INT64).value(),
                             new Type.DateTime64(precision, zone(call, 1))));
         });
-        table.scalar("makeDate")
-                .takes(3)
+        table.scalar("makeDate", 3)
                 .is(call -> makeDate(call, Types.DATE, 1970, 2149)
                         .let(date -> Term.of(
                                 Types.DATE,
                                 "CASE WHEN %1 > %2 THEN DATE '1970-01-01' ELSE %1 END",
                                 date,
                                 Ranges.lastDate(Types.DATE))));
-        table.scalar("makeDate32").takes(3).is(call -> makeDate(call, Types.DATE32, 1900, 2299));
-        table.scalar("makeDateTime").takes(6, 7).is(CalendarFunctions::makeDateTime);
+        table.scalar("makeDate32", 3).is(call -> makeDate(call, Types.DATE32, 1900, 2299));
+        table.scalar("makeDateTime", 6, 7).is(CalendarFunctions::makeDateTime);
     }
 
     /** A time outside the type's range saturates, and a part outside its own gives the first time. */
@@ -157,9 +152,8 @@ public final class CalendarFunctions {
     }
 
     static ScalarFunction part(Functions.Registry table, String name, Type type, String pattern) {
-        ScalarFunction function = table.scalar(name).takes(1, 2);
-        function.is(call -> Term.cast(type, pattern, local(call, 1)).keepingNull());
-        return function;
+        return table.scalar(name, 1, 2)
+                .is(call -> Term.cast(type, pattern, local(call, 1)).keepingNull());
     }
 
     /** A day past the month's end runs into the next month. Anything else out of range gives 1970-01-01. */

@@ -2,6 +2,7 @@ package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
+import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
@@ -49,14 +50,14 @@ public final class ComparisonFunctions {
     private ComparisonFunctions() {}
 
     static void declare(Functions.Registry table) {
-        OPERATORS.forEach((name, operator) ->
-                table.scalar(name).takes(2).is(call -> compare(call.get(0), operator, call.get(1))));
-        table.scalar("isNotDistinctFrom").takes(2).seesNulls().is(call -> {
+        OPERATORS.forEach(
+                (name, operator) -> table.scalar(name, 2).is(call -> compare(call.get(0), operator, call.get(1))));
+        table.scalar("isNotDistinctFrom", 2).seesNulls().is(call -> {
             List<Term> sides = comparable(call.get(0), call.get(1));
             return Term.condition("%s IS NOT DISTINCT FROM %s", sides.get(0), sides.get(1));
         });
-        table.scalar("in").takesAtLeast(1).seesNulls().is(call -> in(call, false));
-        table.scalar("notIn").takesAtLeast(1).seesNulls().is(call -> in(call, true));
+        table.scalar("in", 1, MANY).seesNulls().is(call -> in(call, false));
+        table.scalar("notIn", 1, MANY).seesNulls().is(call -> in(call, true));
     }
 
     /** The type in which values of two types are compared. */

@@ -1,6 +1,7 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.NOT_FOUND_COLUMN_IN_BLOCK;
+import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
@@ -21,14 +22,14 @@ public final class CompositeFunctions {
     private CompositeFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("array").seesNulls().is(call -> {
+        table.scalar("array", 0, MANY).seesNulls().is(call -> {
             Type element = withoutAggregate(Supertypes.ofTerms(call.arguments()));
             List<Term> elements = call.arguments().stream()
                     .map(term -> Casts.to(term, element))
                     .toList();
             return compose(new Type.Array(element), elements, Primitive.of("[%s]", elements));
         });
-        table.scalar("tuple")
+        table.scalar("tuple", 0, MANY)
                 .seesNulls()
                 .is(call -> compose(
                         new Type.Tuple(call.types().stream()
@@ -36,11 +37,10 @@ public final class CompositeFunctions {
                                 .toList()),
                         call.arguments(),
                         Primitive.tuple(call.arguments())));
-        table.scalar("finalizeAggregation")
-                .takes(1)
+        table.scalar("finalizeAggregation", 1)
                 .is(call -> Aggregates.finalValue(
                         call.get(0, Type.AggregateState.class::isInstance, "an AggregateFunction")));
-        table.scalar("tupleElement").takes(2).is(CompositeFunctions::tupleElement);
+        table.scalar("tupleElement", 2).is(CompositeFunctions::tupleElement);
     }
 
     private static Type withoutAggregate(Type type) {
@@ -58,9 +58,7 @@ public final class CompositeFunctions {
     public static Term orNulls(Term value) {
         if (!(value.type().plain() instanceof Type.Tuple tuple)
                 || tuple.fields().isEmpty()) {
-            return value.type().canBeNull()
-                    ? value.as(value.type().orNull())
-                    : Term.of(value.type(), "coalesce(%s, %s)", value, Term.defaultOf(value.type()));
+            return value.type().canBeNull() ? value.as(value.type().orNull()) : value.orDefault(value.type());
         }
         return value.let(whole -> {
             List<Term> fields =

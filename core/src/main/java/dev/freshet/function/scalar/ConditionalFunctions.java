@@ -3,6 +3,7 @@ package dev.freshet.function.scalar;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_THROW_IF_VALUE_IS_NON_ZERO;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
@@ -20,29 +21,26 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Logic, branches and the functions that look at NULL. */
-public final class ConditionalFunctions {
+final class ConditionalFunctions {
     private ConditionalFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("and").takesAtLeast(2).seesNulls().is(call -> logic(call, Operator.AND, Operator.OR));
-        table.scalar("or").takesAtLeast(2).seesNulls().is(call -> logic(call, Operator.OR, Operator.AND));
-        table.scalar("xor")
-                .takesAtLeast(2)
+        table.scalar("and", 2, MANY).seesNulls().is(call -> logic(call, Operator.AND, Operator.OR));
+        table.scalar("or", 2, MANY).seesNulls().is(call -> logic(call, Operator.OR, Operator.AND));
+        table.scalar("xor", 2, MANY)
                 .is(call -> call.each(call::truth).stream()
                         .reduce((left, right) -> Term.condition("%s <> %s", left.test(), right.test()))
                         .orElseThrow()
                         .as(logicType(call))
                         .keepingNull());
-        table.scalar("not")
+        table.scalar("not", 1)
                 .anyCase()
-                .takes(1)
                 .is(call -> Term.condition("NOT %s", call.truth(0).test())
                         .as(logicType(call))
                         .keepingNull());
-        table.scalar("if").anyCase().takes(3).seesNulls().is(ConditionalFunctions::branches);
-        table.scalar("multiIf").takesAtLeast(3).seesNulls().is(ConditionalFunctions::branches);
-        table.scalar("caseWithExpression")
-                .takesAtLeast(4)
+        table.scalar("if", 3).anyCase().seesNulls().is(ConditionalFunctions::branches);
+        table.scalar("multiIf", 3, MANY).seesNulls().is(ConditionalFunctions::branches);
+        table.scalar("caseWithExpression", 4, MANY)
                 .seesNulls()
                 .is(call -> branches(call.with(IntStream.range(1, call.size())
                         .mapToObj(i -> i % 2 == 1 && i < call.size() - 1
@@ -50,13 +48,12 @@ public final class ConditionalFunctions {
                                 : call.get(i))
                         .toList())));
 
-        table.scalar("transform").takes(3, 4).seesNulls().is(call -> {
+        table.scalar("transform", 3, 4).seesNulls().is(call -> {
             call.array(1);
             call.array(2);
             return transform(call);
         });
-        table.scalar("throwIf")
-                .takes(1, 2)
+        table.scalar("throwIf", 1, 2)
                 .seesNulls()
                 .is(call -> Term.of(
                         Types.UINT8,
@@ -66,11 +63,11 @@ public final class ConditionalFunctions {
                                 FUNCTION_THROW_IF_VALUE_IS_NON_ZERO,
                                 call.size() > 1 ? call.constantString(1) : "The value passed to throwIf is not zero")));
 
-        table.scalar("isNull").anyCase().takes(1).seesNulls().is(call -> Term.condition("%s IS NULL", call.get(0)));
-        table.scalar("isNotNull").takes(1).seesNulls().is(call -> Term.condition("%s IS NOT NULL", call.get(0)));
-        table.scalar("coalesce").anyCase().takesAtLeast(1).seesNulls().is(ConditionalFunctions::coalesce);
-        table.scalar("ifNull").anyCase().takes(2).seesNulls().is(ConditionalFunctions::coalesce);
-        table.scalar("nullIf").anyCase().takes(2).seesNulls().is(call -> {
+        table.scalar("isNull", 1).anyCase().seesNulls().is(call -> Term.condition("%s IS NULL", call.get(0)));
+        table.scalar("isNotNull", 1).seesNulls().is(call -> Term.condition("%s IS NOT NULL", call.get(0)));
+        table.scalar("coalesce", 1, MANY).anyCase().seesNulls().is(ConditionalFunctions::coalesce);
+        table.scalar("ifNull", 2).anyCase().seesNulls().is(ConditionalFunctions::coalesce);
+        table.scalar("nullIf", 2).anyCase().seesNulls().is(call -> {
             Term value = call.get(0, Type::canBeNull, "a type that can be Nullable");
             return Term.of(
                     value.type().plain().orNull(),
@@ -78,17 +75,16 @@ public final class ConditionalFunctions {
                     call.call("equals", value, call.get(1)).test(),
                     value);
         });
-        table.scalar("toNullable")
-                .takes(1)
+        table.scalar("toNullable", 1)
                 .seesNulls()
                 .is(call -> call.get(0).as(call.type(0).orNull()));
         // Also replaces the NULL that DuckDB gives for the missing side of a join, whatever the type.
-        table.scalar("assumeNotNull").takes(1).seesNulls().is(call -> {
+        table.scalar("assumeNotNull", 1).seesNulls().is(call -> {
             Type type = call.type(0).isNullable() ? call.type(0).base() : call.type(0);
-            return Term.of(type, "coalesce(%s, %s)", call.get(0), Term.defaultOf(type));
+            return call.get(0).orDefault(type);
         });
-        table.scalar("greatest").anyCase().takesAtLeast(1).seesNulls().is(call -> extreme(call, "greatest"));
-        table.scalar("least").anyCase().takesAtLeast(1).seesNulls().is(call -> extreme(call, "least"));
+        table.scalar("greatest", 1, MANY).anyCase().seesNulls().is(call -> extreme(call, "greatest"));
+        table.scalar("least", 1, MANY).anyCase().seesNulls().is(call -> extreme(call, "least"));
     }
 
     private static Type logicType(Invocation call) {

@@ -7,6 +7,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
@@ -16,113 +17,95 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.function.Function;
 
 /** Functions of the statement, the clock or chance, and not of the data. */
-public final class ContextFunctions {
+final class ContextFunctions {
     private ContextFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("now")
+        table.scalar("now", 0, 1)
                 .anyCase("current_timestamp")
-                .takes(0, 1)
                 .changes(Stability.STATEMENT)
                 .is(call -> Term.constant(
                         new Type.DateTime(call.size() == 0 ? null : Types.zone(call.constantString(0))),
-                        Instant.ofEpochSecond(call.environment().now().getEpochSecond())));
-        table.scalar("now64").anyCase().takes(0, 2).changes(Stability.STATEMENT).is(call -> {
+                        wholeSeconds(call.environment().now())));
+        table.scalar("now64", 0, 2).anyCase().changes(Stability.STATEMENT).is(call -> {
             Type type = new Type.DateTime64(
                     call.size() == 0 ? 3 : (int) call.constantLong(0), CalendarFunctions.zone(call, 1));
             return Term.constant(
                     type, ValueConverter.convert(call.environment().now(), new Type.DateTime64(9, null), type));
         });
-        table.scalar("timezone")
-                .alias("timeZone", "serverTimezone")
-                .takes(0)
-                .is(call -> Term.constant(Types.STRING, Server.TIME_ZONE));
-        table.scalar("version")
+        ofStatement(table, "today", Types.DATE, ContextFunctions::today).anyCase("current_date");
+        ofStatement(table, "yesterday", Types.DATE, call -> today(call).minusDays(1));
+        ofStatement(
+                table,
+                "refreshId",
+                Types.UINT64,
+                call -> BigInteger.valueOf(refresh(call).id()));
+        ofStatement(
+                table,
+                "refreshTime",
+                Types.DATE_TIME,
+                call -> wholeSeconds(refresh(call).time()));
+        ofStatement(
+                table,
+                "previousRowCount",
+                Types.UINT64,
+                call -> BigInteger.valueOf(refresh(call).previousRows()));
+
+        ofServer(table, "version", Types.STRING, call -> Server.VERSION).anyCase();
+        ofServer(table, "revision", Types.UINT32, call -> Server.REVISION).anyCase();
+        ofServer(table, "hostName", Types.STRING, call -> Server.hostName()).alias("hostname", "displayName");
+        ofServer(table, "uptime", Types.UINT32, call -> Server.uptime().toSeconds());
+        ofServer(table, "currentUser", Types.STRING, call -> call.environment().user())
+                .anyCase("user", "current_user");
+        constant(table, "timezone", Types.STRING, call -> Server.TIME_ZONE).alias("timeZone", "serverTimezone");
+        constant(
+                        table,
+                        "currentDatabase",
+                        Types.STRING,
+                        call -> call.environment().database())
+                .anyCase("database");
+
+        random(table, "rand", Types.UINT32, "floor(random() * 4294967296)::UINTEGER")
                 .anyCase()
-                .takes(0)
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.constant(Types.STRING, Server.VERSION));
-        table.scalar("revision")
-                .anyCase()
-                .takes(0)
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.constant(Types.UINT32, Server.REVISION));
-        table.scalar("hostName")
-                .alias("hostname", "displayName")
-                .takes(0)
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.constant(Types.STRING, Server.hostName()));
-        table.scalar("uptime")
-                .takes(0)
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.constant(Types.UINT32, Server.uptime().toSeconds()));
-        table.scalar("ignore").seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
-        table.scalar("randCanonical")
-                .takes(0, 1)
-                .seesNulls()
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.of(Types.FLOAT64, "random()"));
-        table.scalar("rand64")
-                .takes(0, 1)
-                .seesNulls()
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.of(Types.UINT64, "hash(uuid())"));
-        table.scalar("generateUUIDv4")
-                .takes(0, 1)
-                .seesNulls()
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.of(Types.UUID, "uuid()"));
-        table.scalar("today")
-                .anyCase("current_date")
-                .takes(0)
-                .changes(Stability.STATEMENT)
-                .is(call -> Term.constant(Types.DATE, today(call)));
-        table.scalar("yesterday")
-                .takes(0)
-                .changes(Stability.STATEMENT)
-                .is(call -> Term.constant(Types.DATE, today(call).minusDays(1)));
-        table.scalar("refreshId")
-                .takes(0)
-                .changes(Stability.STATEMENT)
-                .is(call -> Term.constant(
-                        Types.UINT64, BigInteger.valueOf(refresh(call).id())));
-        table.scalar("refreshTime")
-                .takes(0)
-                .changes(Stability.STATEMENT)
-                .is(call -> Term.constant(
-                        Types.DATE_TIME,
-                        Instant.ofEpochSecond(refresh(call).time().getEpochSecond())));
-        table.scalar("previousRowCount")
-                .takes(0)
-                .changes(Stability.STATEMENT)
-                .is(call -> Term.constant(
-                        Types.UINT64, BigInteger.valueOf(refresh(call).previousRows())));
-        table.scalar("currentUser")
-                .anyCase("user", "current_user")
-                .takes(0)
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.constant(Types.STRING, call.environment().user()));
-        table.scalar("currentDatabase")
-                .anyCase("database")
-                .takes(0)
-                .is(call -> Term.constant(Types.STRING, call.environment().database()));
-        table.scalar("toTypeName")
-                .takes(1)
+                .alias("rand32");
+        random(table, "rand64", Types.UINT64, "hash(uuid())");
+        random(table, "randCanonical", Types.FLOAT64, "random()");
+        random(table, "generateUUIDv4", Types.UUID, "uuid()");
+
+        table.scalar("ignore", 0, Invocation.MANY).seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
+        table.scalar("toTypeName", 1)
                 .seesNulls()
                 .is(call -> Term.constant(Types.STRING, Types.prettyName(call.type(0))));
-        table.scalar("materialize")
-                .takes(1)
+        table.scalar("materialize", 1)
                 .seesNulls()
                 .is(call -> Term.of(call.type(0), call.get(0).value()));
-        table.scalar("rand")
-                .anyCase()
-                .alias("rand32")
-                .takes(0, 1)
-                .seesNulls()
-                .changes(Stability.VOLATILE)
-                .is(call -> Term.cast(Types.UINT32, "floor(random() * 4294967296)"));
+    }
+
+    private static ScalarFunction constant(
+            Functions.Registry table, String name, Type type, Function<Invocation, Object> value) {
+        return table.scalar(name, 0).is(call -> Term.constant(type, value.apply(call)));
+    }
+
+    private static ScalarFunction ofStatement(
+            Functions.Registry table, String name, Type type, Function<Invocation, Object> value) {
+        return constant(table, name, type, value).changes(Stability.STATEMENT);
+    }
+
+    private static ScalarFunction ofServer(
+            Functions.Registry table, String name, Type type, Function<Invocation, Object> value) {
+        return constant(table, name, type, value).changes(Stability.VOLATILE);
+    }
+
+    /** The optional argument is ignored. In ClickHouse it only keeps two calls from being taken for one. */
+    private static ScalarFunction random(Functions.Registry table, String name, Type type, String pattern) {
+        return table.scalar(name, 0, 1).seesNulls().changes(Stability.VOLATILE).is(call -> Term.of(type, pattern));
+    }
+
+    private static Instant wholeSeconds(Instant time) {
+        return Instant.ofEpochSecond(time.getEpochSecond());
     }
 
     private static Environment.Refresh refresh(Invocation call) {

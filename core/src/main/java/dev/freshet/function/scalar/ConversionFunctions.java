@@ -19,21 +19,19 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** CAST, and toT with its -OrNull and -OrZero forms for each type T. */
-public final class ConversionFunctions {
+final class ConversionFunctions {
     private ConversionFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("CAST")
+        table.scalar("CAST", 2)
                 .anyCase()
-                .takes(2)
                 .seesNulls()
                 .is(call -> Casts.to(call.get(0), Parser.type(call.constantString(1))));
-        table.scalar("accurateCastOrNull")
-                .takes(2)
+        table.scalar("accurateCastOrNull", 2)
                 .seesNulls()
                 .is(call -> accurate(
                         call.get(0), Parser.type(call.constantString(1)).base()));
-        table.scalar("accurateCast").takes(2).is(call -> {
+        table.scalar("accurateCast", 2).is(call -> {
             Type type = Parser.type(call.constantString(1));
             return Term.of(
                     type,
@@ -60,16 +58,14 @@ public final class ConversionFunctions {
                 2,
                 3,
                 call -> new Type.DateTime64((int) call.constantLong(1), CalendarFunctions.zone(call, 2)));
-        table.scalar("toString").takes(1, 2).is(call -> Casts.to(CalendarFunctions.inZone(call, 1), Types.STRING));
-        table.scalar("toFixedString")
-                .takes(2)
+        table.scalar("toString", 1, 2).is(call -> Casts.to(CalendarFunctions.inZone(call, 1), Types.STRING));
+        table.scalar("toFixedString", 2)
                 .is(call -> Casts.to(call.string(0), new Type.FixedString((int) call.constantLong(1))));
-        table.scalar("toLowCardinality")
-                .takes(1)
+        table.scalar("toLowCardinality", 1)
                 .seesNulls()
                 .is(call -> call.get(0).as(new Type.LowCardinality(call.type(0).plain())));
         for (TimeUnitName unit : TimeUnitName.values()) {
-            table.scalar("toInterval" + unit.title()).takes(1).is(call -> {
+            table.scalar("toInterval" + unit.title(), 1).is(call -> {
                 if (call.type(0) instanceof Type.Interval) {
                     return Casts.to(call.get(0), new Type.Interval(unit));
                 }
@@ -85,15 +81,13 @@ public final class ConversionFunctions {
 
     private static ScalarFunction family(
             Functions.Registry table, String name, int least, int most, Function<Invocation, Type> target) {
-        table.scalar(name + "OrNull")
-                .takes(least, most)
+        table.scalar(name + "OrNull", least, most)
                 .is(call -> TextConversions.parseOrNull(call.string(0), target.apply(call)));
-        table.scalar(name + "OrZero").takes(least, most).is(call -> {
+        table.scalar(name + "OrZero", least, most).is(call -> {
             Type type = target.apply(call);
             return TextConversions.parseOrNull(call.string(0), type).orDefault(type);
         });
-        ScalarFunction plain = table.scalar(name).takes(least, most);
-        plain.is(call -> {
+        return table.scalar(name, least, most).is(call -> {
             Type type = target.apply(call);
             if (!Types.isDate(type)) {
                 return Casts.to(call.get(0), type);
@@ -102,7 +96,6 @@ public final class ConversionFunctions {
                     ? TimeConversions.fromNumber(call.get(0), type, CalendarFunctions.zone(call, 1))
                     : Casts.to(CalendarFunctions.inZone(call, 1), type);
         });
-        return plain;
     }
 
     /** NULL where CAST would wrap, cut or fail. */

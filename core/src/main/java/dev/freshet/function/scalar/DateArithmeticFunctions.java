@@ -19,30 +19,26 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** Adding units to dates and instants, and counting the units between two. */
-public final class DateArithmeticFunctions {
+final class DateArithmeticFunctions {
     private DateArithmeticFunctions() {}
 
     static void declare(Functions.Registry table) {
         for (TimeUnitName unit : TimeUnitName.values()) {
-            table.scalar("add" + unit.title() + "s")
-                    .takes(2)
+            table.scalar("add" + unit.title() + "s", 2)
                     .is(call -> shift(call.get(0), unit, call.number(1), false, call));
-            table.scalar("subtract" + unit.title() + "s")
-                    .takes(2)
+            table.scalar("subtract" + unit.title() + "s", 2)
                     .is(call -> shift(call.get(0), unit, call.number(1), true, call));
         }
         Map.of("Add", false, "Sub", true)
-                .forEach((verb, subtract) -> table.scalar("date" + verb)
+                .forEach((verb, subtract) -> table.scalar("date" + verb, 2, 3)
                         .anyCase("date_" + verb, "timestamp" + verb, "timestamp_" + verb, verb + "Date")
-                        .takes(2, 3)
                         .is(call -> call.size() == 3
                                 ? shift(call.get(2), unit(call), call.number(1), subtract, call)
                                 : call.call(subtract ? "minus" : "plus", call.get(0), call.get(1))));
-        table.scalar("dateDiff")
+        table.scalar("dateDiff", 3, 4)
                 .anyCase("date_diff", "timestampDiff", "timestamp_diff")
-                .takes(3, 4)
                 .is(call -> boundaries(unit(call), side(call, 1), side(call, 2)).keepingNull());
-        table.scalar("age").takes(3, 4).is(call -> age(unit(call), side(call, 1), side(call, 2)));
+        table.scalar("age", 3, 4).is(call -> age(unit(call), side(call, 1), side(call, 2)));
     }
 
     static TimeUnitName unit(Invocation call) {

@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Dates and instants as text in any layout, and back. */
-public final class DateTextFunctions {
+final class DateTextFunctions {
     /** MySQL's specifiers, as ClickHouse has them, in terms of strftime. */
     private static final Map<Character, String> SPECIFIERS = Pattern.compile(";")
             .splitAsStream(
@@ -57,14 +57,12 @@ public final class DateTextFunctions {
     private DateTextFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("formatDateTime")
+        table.scalar("formatDateTime", 2, 3)
                 .anyCase("date_format")
-                .takes(2, 3)
                 .readsCharacters()
                 .is(DateTextFunctions::format);
-        table.scalar("fromUnixTimestamp")
+        table.scalar("fromUnixTimestamp", 1, 3)
                 .anyCase("from_unixtime")
-                .takes(1, 3)
                 .readsCharacters()
                 .is(call -> {
                     List<Term> arguments = new ArrayList<>(call.arguments());
@@ -73,7 +71,7 @@ public final class DateTextFunctions {
                             Types.isTemporal(call.type(0)) ? call.get(0) : Casts.to(call.integer(0), Types.DATE_TIME));
                     return call.size() == 1 ? arguments.get(0) : format(call.with(arguments));
                 });
-        table.scalar("dateName").anyCase().takes(2, 3).is(call -> {
+        table.scalar("dateName", 2, 3).anyCase().is(call -> {
             String pattern = NAMES.get(call.constantString(0).toLowerCase(Locale.ROOT));
             if (pattern == null) {
                 throw new QueryException(
@@ -93,8 +91,7 @@ public final class DateTextFunctions {
         for (String width : List.of("", "32", "64")) {
             for (String order : List.of("", "US")) {
                 for (String ending : List.of("", "OrNull", "OrZero")) {
-                    table.scalar("parseDateTime" + width + "BestEffort" + order + ending)
-                            .takes(1, width.equals("64") ? 3 : 2)
+                    table.scalar("parseDateTime" + width + "BestEffort" + order + ending, 1, width.equals("64") ? 3 : 2)
                             .is(call -> bestEffort(call, parser, width.equals("64"), !order.isEmpty(), ending));
                 }
             }

@@ -23,48 +23,43 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Values as text for people and for other programs. */
-public final class EncodingFunctions {
+final class EncodingFunctions {
     private EncodingFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("hex")
+        table.scalar("hex", 1)
                 .anyCase()
-                .takes(1)
                 .onBytes(call -> Types.isString(call.type(0))
                         ? Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(call.get(0)))
                         : hex(call))
                 .is(EncodingFunctions::hex);
-        table.scalar("unhex")
+        table.scalar("unhex", 1)
                 .anyCase()
-                .takes(1)
                 .is(call -> decoded(
                         call,
                         "unhex",
                         Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.FIRST)));
-        table.scalar("base64Encode")
+        table.scalar("base64Encode", 1)
                 .anyCase("to_base64")
-                .takes(1)
                 .onBytes(call -> Term.of(Types.STRING, "to_base64(%s)", Bytes.toBlob(call.get(0)))
                         .keepingNull())
                 .is(call -> Term.of(Types.STRING, "to_base64(encode(%s))", call.string(0))
                         .keepingNull());
-        table.scalar("base64Decode")
+        table.scalar("base64Decode", 1)
                 .anyCase("from_base64")
-                .takes(1)
                 .is(call -> decoded(
                         call,
                         "from_base64",
                         Primitive.failure(INCORRECT_DATA, "The text is not Base64: ", Primitive.FIRST)));
-        table.scalar("tryBase64Decode").takes(1).is(call -> decoded(call, "from_base64", Primitive.of("''::BLOB")));
-        table.scalar("format").takesAtLeast(2).readsCharacters().is(EncodingFunctions::format);
+        table.scalar("tryBase64Decode", 1).is(call -> decoded(call, "from_base64", Primitive.of("''::BLOB")));
+        table.scalar("format", 2, Invocation.MANY).readsCharacters().is(EncodingFunctions::format);
         JavaFunction readable = table.register(JavaFunction.of(
                 "readable",
                 String.class,
                 List.of(Double.class, Long.class),
                 a -> readable((Double) a[0], ((Long) a[1]).intValue())));
         List<String> names = List.of("formatReadableSize", "formatReadableDecimalSize", "formatReadableQuantity");
-        names.forEach(name -> table.scalar(name)
-                .takes(1)
+        names.forEach(name -> table.scalar(name, 1)
                 .is(call -> readable.on(
                         Types.STRING, Casts.to(call.number(0), Types.FLOAT64), Term.constant(Types.INT64, (long)
                                 names.indexOf(name)))));
@@ -73,8 +68,7 @@ public final class EncodingFunctions {
                 String.class,
                 List.of(String.class, Long.class),
                 a -> fixed((String) a[0], ((Long) a[1]).intValue())));
-        table.scalar("toDecimalString")
-                .takes(2)
+        table.scalar("toDecimalString", 2)
                 .is(call -> fixed.on(
                         Types.STRING,
                         Types.isFloat(call.type(0))

@@ -15,12 +15,12 @@ public final class Guards {
                 "CASE WHEN %s THEN true ELSE %s END", condition.test(), Primitive.failure(code, message, detail));
     }
 
-    /** 128 bits, since a collision would drop a block that is no duplicate. */
+    /** A hash of 128 bits, which is wide since a collision would drop a block that is no duplicate. */
     public static Term digest(Term value) {
         return Term.cast(Types.UINT128, "md5_number(CAST(%s AS VARCHAR))", value);
     }
 
-    /** Cheap, and the same only within one release. */
+    /** A hash that is cheap, but is the same only within one release. */
     public static Term checksum(Term value) {
         return Term.cast(Types.UINT64, "hash(%s)", value);
     }

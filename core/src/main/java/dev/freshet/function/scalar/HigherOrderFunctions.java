@@ -1,5 +1,6 @@
 package dev.freshet.function.scalar;
 
+import static dev.freshet.function.Invocation.MANY;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.function.Accumulator;
@@ -21,67 +22,56 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.StringTokenizer;
-import java.util.function.Function;
 
 /**
  * Functions on arrays that take a lambda. Each sees the array of the lambda's results first and then the arrays themselves;
  * without a lambda, the one array is both.
  */
-public final class HigherOrderFunctions {
+final class HigherOrderFunctions {
     private HigherOrderFunctions() {}
 
     static void declare(Functions.Registry table) {
-        declare(table, "arrayMap", true, call -> call.get(0));
-        declare(table, "arrayFilter", true, HigherOrderFunctions::filter);
-        declare(table, "arrayExists", false, call -> Term.condition("list_contains(%s, true)", truths(call)));
-        declare(table, "arrayAll", false, call -> Term.condition("NOT list_contains(%s, false)", truths(call)));
-        declare(
-                table,
-                "arrayCount",
-                false,
-                call -> Term.cast(Types.UINT32, "len(list_filter(%s, lambda x: x))", truths(call)));
+        table.scalar("arrayMap", 1, MANY).needsLambda().is(call -> call.get(0));
+        table.scalar("arrayFilter", 1, MANY).needsLambda().is(HigherOrderFunctions::filter);
+        table.scalar("arrayExists", 1, MANY)
+                .takesLambda()
+                .is(call -> Term.condition("list_contains(%s, true)", truths(call)));
+        table.scalar("arrayAll", 1, MANY)
+                .takesLambda()
+                .is(call -> Term.condition("NOT list_contains(%s, false)", truths(call)));
+        table.scalar("arrayCount", 1, MANY)
+                .takesLambda()
+                .is(call -> Term.cast(Types.UINT32, "len(list_filter(%s, lambda x: x))", truths(call)));
         Map.of("First", 1L, "Last", -1L).forEach((end, index) -> {
-            declare(
-                    table,
-                    "array" + end,
-                    true,
-                    call -> call.call("arrayElement", filter(call), Term.constant(Types.INT64, index)));
-            declare(
-                    table,
-                    "array" + end + "OrNull",
-                    true,
-                    call -> call.call("arrayElementOrNull", filter(call), Term.constant(Types.INT64, index)));
-            declare(
-                    table,
-                    "array" + end + "Index",
-                    true,
-                    call -> Term.cast(
+            table.scalar("array" + end, 1, MANY)
+                    .needsLambda()
+                    .is(call -> call.call("arrayElement", filter(call), Term.constant(Types.INT64, index)));
+            table.scalar("array" + end + "OrNull", 1, MANY)
+                    .needsLambda()
+                    .is(call -> call.call("arrayElementOrNull", filter(call), Term.constant(Types.INT64, index)));
+            table.scalar("array" + end + "Index", 1, MANY)
+                    .needsLambda()
+                    .is(call -> Term.cast(
                             Types.UINT32,
                             "coalesce(list_where(range(1, len(%s) + 1), %s)[%s], 0)",
                             source(call),
                             truths(call),
                             index));
         });
-        declare(table, "arraySort", false, call -> sort(call, "ASC"));
-        declare(table, "arrayReverseSort", false, call -> sort(call, "DESC"));
+        table.scalar("arraySort", 1, MANY).takesLambda().is(call -> sort(call, "ASC"));
+        table.scalar("arrayReverseSort", 1, MANY).takesLambda().is(call -> sort(call, "DESC"));
         for (String function : List.of("Sum", "Min", "Max")) {
-            declare(
-                    table,
-                    "array" + function,
-                    false,
-                    call -> Aggregates.ofArray(function.toLowerCase(Locale.ROOT), call.array(0)));
+            table.scalar("array" + function, 1, MANY)
+                    .takesLambda()
+                    .is(call -> Aggregates.ofArray(function.toLowerCase(Locale.ROOT), call.array(0)));
         }
-        declare(
-                table,
-                "arrayAvg",
-                false,
-                call -> Term.of(
+        table.scalar("arrayAvg", 1, MANY)
+                .takesLambda()
+                .is(call -> Term.of(
                         Types.FLOAT64, "coalesce(list_sum(%s)::DOUBLE / nullif(len($1), 0), 0)", numbers(call)));
-        declare(
-                table,
-                "arrayProduct",
-                false,
-                call -> Term.of(
+        table.scalar("arrayProduct", 1, MANY)
+                .takesLambda()
+                .is(call -> Term.of(
                         Types.FLOAT64,
                         "coalesce(list_product(%s::%s), 0)",
                         numbers(call),
@@ -91,7 +81,7 @@ public final class HigherOrderFunctions {
                 String.class,
                 List.of(String.class, Long.class),
                 a -> runningSums((String) a[0], (Long) a[1] == 1)));
-        declare(table, "arrayCumSum", false, call -> {
+        table.scalar("arrayCumSum", 1, MANY).takesLambda().is(call -> {
             Type element = ((Type.Array) numbers(call).type()).element().base();
             Type type = element == Types.NOTHING ? Types.UINT64 : Accumulator.sumType(element);
             Type exact = type instanceof Type.Int ? Types.INT128 : type;
@@ -103,20 +93,10 @@ public final class HigherOrderFunctions {
                             Term.constant(Types.INT64, Types.isFloat(type) ? 1L : 0L)),
                     new Type.Array(type));
         });
-        declare(table, "arrayDifference", false, call -> {
+        table.scalar("arrayDifference", 1, MANY).takesLambda().is(call -> {
             Term step = call.call(
                     "minus", Term.of(call.element(0), "y"), Term.of(call.element(0), "z[greatest(i - 1, 1)]"));
             return Term.of(new Type.Array(step.type()), "let(z, $1, list_transform(z, lambda y, i: %s))", step);
-        });
-    }
-
-    public static void declare(
-            Functions.Registry table, String name, boolean needsLambda, Function<Invocation, Term> rule) {
-        table.scalar(name).takesAtLeast(1).takesLambda().is(call -> {
-            if (!call.lambda() && (needsLambda || call.size() > 1)) {
-                throw call.illegal(0, "a lambda");
-            }
-            return rule.apply(call);
         });
     }
 

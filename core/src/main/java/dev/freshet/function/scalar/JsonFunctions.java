@@ -1,6 +1,7 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.function.Invocation.MANY;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -27,7 +28,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Functions on JSON text. A broken document, a missing key or a value of another kind gives the default, never an error. */
-public final class JsonFunctions {
+final class JsonFunctions {
     private static final Type KINDS = new Type.Enumeration(
             8,
             new TreeMap<>(Map.of(
@@ -41,11 +42,8 @@ public final class JsonFunctions {
 
     static void declare(Functions.Registry table) {
         table.register(JavaFunction.ofTest("json_valid", JsonFunctions::isStrictJson));
-        table.scalar("isValidJSON").takes(1).readsCharacters().is(call -> Term.condition(isValid(call.string(0))));
-        table.scalar("JSONHas")
-                .takesAtLeast(1)
-                .readsCharacters()
-                .is(call -> Term.condition("%s IS NOT NULL", find(call, 0)));
+        table.scalar("isValidJSON", 1).readsCharacters().is(call -> Term.condition(isValid(call.string(0))));
+        table.scalar("JSONHas", 1, MANY).readsCharacters().is(call -> Term.condition("%s IS NOT NULL", find(call, 0)));
         Map.of("String", Types.STRING, "Int", Types.INT64, "UInt", Types.UINT64, "Float", Types.FLOAT64)
                 .forEach((name, type) -> onValue(table, "JSONExtract" + name, value -> convert(value, type, 0)));
         onValue(
@@ -81,37 +79,32 @@ public final class JsonFunctions {
                                 + "WHEN 'BOOLEAN' THEN 98 WHEN 'DOUBLE' THEN 100 WHEN 'BIGINT' THEN 105 "
                                 + "WHEN 'UBIGINT' THEN CASE WHEN TRY_CAST(%1 AS BIGINT) IS NULL THEN 117 ELSE 105 END ELSE 0 END",
                         value));
-        table.scalar("JSONExtract")
-                .takesAtLeast(2)
+        table.scalar("JSONExtract", 2, MANY)
                 .readsJson()
                 .is(call -> find(call, 1).let(value -> convert(value, lastType(call), 0)));
-        table.scalar("JSONExtractKeysAndValues")
-                .takesAtLeast(2)
+        table.scalar("JSONExtractKeysAndValues", 2, MANY)
                 .readsJson()
                 .is(call -> find(call, 1).let(value -> keysAndValues(value, lastType(call))));
-        table.scalar("JSON_VALUE")
+        table.scalar("JSON_VALUE", 2)
                 .anyCase()
-                .takes(2)
                 .readsJson()
                 .is(call -> atPath(call)
                         .let(value -> Term.of(
                                 Types.STRING,
                                 "coalesce(CASE WHEN NOT json_type(%1) IN ('ARRAY', 'OBJECT') THEN coalesce(%1 ->> '$', 'null') END, '')",
                                 value)));
-        table.scalar("JSON_EXISTS")
+        table.scalar("JSON_EXISTS", 2)
                 .anyCase()
-                .takes(2)
                 .readsCharacters()
                 .is(call -> Term.condition("%s IS NOT NULL", atPath(call)));
         declareSimple(table);
-        table.scalar("toJSONString").takes(1).readsCharacters().is(call -> JsonText.of(call.get(0)));
+        table.scalar("toJSONString", 1).readsCharacters().is(call -> JsonText.of(call.get(0)));
     }
 
-    /** These find the first {@code "name":} at any depth, and need no valid document. */
+    /** The simpleJSON functions find the first {@code "name":} at any depth, and need no valid document. */
     private static void declareSimple(Functions.Registry table) {
-        BiConsumer<String, Function<Primitive, Term>> simple = (name, rule) -> table.scalar("simpleJSON" + name)
+        BiConsumer<String, Function<Primitive, Term>> simple = (name, rule) -> table.scalar("simpleJSON" + name, 2)
                 .alias("visitParam" + name)
-                .takes(2)
                 .readsJson()
                 .is(call -> rule.apply(Primitive.of(
                         "regexp_extract(%s, '(?s)\"' || regexp_escape(%s) || '\":(.+)', 1)",
@@ -160,7 +153,7 @@ public final class JsonFunctions {
     }
 
     private static void onValue(Functions.Registry table, String name, UnaryOperator<Term> rule) {
-        table.scalar(name).takesAtLeast(1).readsJson().is(call -> find(call, 0).let(rule));
+        table.scalar(name, 1, MANY).readsJson().is(call -> find(call, 0).let(rule));
     }
 
     private static Type lastType(Invocation call) {

@@ -2,6 +2,7 @@ package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
@@ -15,11 +16,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Functions on maps, which are arrays of pairs underneath. */
-public final class MapFunctions {
+final class MapFunctions {
     private MapFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("map").seesNulls().is(call -> {
+        table.scalar("map", 0, MANY).seesNulls().is(call -> {
             if (call.size() % 2 == 1) {
                 throw new QueryException(
                         NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function map takes pairs of a key and a value");
@@ -33,57 +34,48 @@ public final class MapFunctions {
                     ? Term.defaultOf(new Type.Mapping(Types.NOTHING, Types.NOTHING))
                     : asMap(call, entries);
         });
-        table.scalar("mapFromArrays")
+        table.scalar("mapFromArrays", 2)
                 .anyCase("map_from_arrays")
-                .takes(2)
                 .is(call -> asMap(call, call.call("arrayZip", call.array(0), call.array(1))));
-        table.scalar("mapKeys")
-                .takes(1)
+        table.scalar("mapKeys", 1)
                 .is(call -> Term.of(
                         new Type.Array(map(call, 0).key().plain()), "list_transform(%s, lambda e: e.f1)", call.get(0)));
-        table.scalar("mapValues")
-                .takes(1)
+        table.scalar("mapValues", 1)
                 .is(call -> Term.of(
                         new Type.Array(map(call, 0).value().plain()),
                         "list_transform(%s, lambda e: e.f2)",
                         call.get(0)));
-        table.scalar("mapContains")
+        table.scalar("mapContains", 2)
                 .alias("mapContainsKey")
-                .takes(2)
                 .seesNulls()
                 .is(call -> call.call("has", call.call("mapKeys", call.get(0)), call.get(1)));
-        table.scalar("mapContainsValue")
-                .takes(2)
+        table.scalar("mapContainsValue", 2)
                 .seesNulls()
                 .is(call -> call.call("has", call.call("mapValues", call.get(0)), call.get(1)));
-        table.scalar("mapConcat")
-                .takesAtLeast(1)
+        table.scalar("mapConcat", 1, MANY)
                 .is(call -> asMap(
                         call,
                         ArrayFunctions.concat(
                                 call.each(i -> call.get(i).as(map(call, i).entries())))));
-        table.scalar("mapUpdate").takes(2).is(call -> {
+        table.scalar("mapUpdate", 2).is(call -> {
             Type type = Supertypes.of(List.of(map(call, 0), map(call, 1)));
             Term old = Casts.to(call.get(0), type);
             Term given = Casts.to(call.get(1), type);
             return Term.of(
                     type,
                     "%s || %s",
-                    Runs.matching(old, call.call("mapKeys", old), call.call("mapKeys", given), false),
+                    SortedRuns.matching(old, call.call("mapKeys", old), call.call("mapKeys", given), false),
                     given);
         });
-        table.scalar("mapSort")
-                .takes(1)
+        table.scalar("mapSort", 1)
                 .is(call -> call.call("arraySort", call.get(0).as(map(call, 0).entries()))
                         .as(map(call, 0)));
-        HigherOrderFunctions.declare(
-                table,
-                "mapFilter",
-                true,
-                call -> HigherOrderFunctions.filter(call).as(map(call, 1)));
-        HigherOrderFunctions.declare(table, "mapApply", true, call -> asMap(call, call.get(0)));
-        HigherOrderFunctions.declare(table, "mapExists", true, call -> call.call("arrayExists", call.get(0)));
-        HigherOrderFunctions.declare(table, "mapAll", true, call -> call.call("arrayAll", call.get(0)));
+        table.scalar("mapFilter", 1, MANY)
+                .needsLambda()
+                .is(call -> HigherOrderFunctions.filter(call).as(map(call, 1)));
+        table.scalar("mapApply", 1, MANY).needsLambda().is(call -> asMap(call, call.get(0)));
+        table.scalar("mapExists", 1, MANY).needsLambda().is(call -> call.call("arrayExists", call.get(0)));
+        table.scalar("mapAll", 1, MANY).needsLambda().is(call -> call.call("arrayAll", call.get(0)));
     }
 
     private static Type.Mapping map(Invocation call, int index) {

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Powers, logarithms, angles and bits. */
-public final class MathFunctions {
+final class MathFunctions {
     private MathFunctions() {}
 
     static void declare(Functions.Registry table) {
@@ -28,9 +28,8 @@ public final class MathFunctions {
         real(table, "log1p", 1, "ln(1 + %s)");
         real(table, "exp2", 1, "pow(2, %s)");
         // A whole power is read as a number, since pow can miss its last digit.
-        table.scalar("exp10")
+        table.scalar("exp10", 1)
                 .anyCase()
-                .takes(1)
                 .is(call -> Casts.to(call.number(0), Types.FLOAT64)
                         .let(x -> Term.of(
                                 Types.FLOAT64,
@@ -39,50 +38,46 @@ public final class MathFunctions {
                         .keepingNull());
         real(table, "pow", 2, "pow(%s, %s)").anyCase("power");
         real(table, "atan2", 2, "atan2(%s, %s)");
-        table.scalar("pi").anyCase().takes(0).is(call -> Term.constant(Types.FLOAT64, Math.PI));
-        table.scalar("e").takes(0).is(call -> Term.constant(Types.FLOAT64, Math.E));
-        table.scalar("sign")
+        table.scalar("pi", 0).anyCase().is(call -> Term.constant(Types.FLOAT64, Math.PI));
+        table.scalar("e", 0).is(call -> Term.constant(Types.FLOAT64, Math.E));
+        table.scalar("sign", 1)
                 .anyCase()
-                .takes(1)
                 .is(call -> Term.cast(
                         Types.INT8, "CASE WHEN %s < 0 THEN -1 WHEN $1 = 0 THEN 0 ELSE 1 END", call.number(0)));
-        table.scalar("ifNotFinite")
-                .takes(2)
+        table.scalar("ifNotFinite", 2)
                 .seesNulls()
                 .is(call -> call.call("if", call.call("isFinite", call.get(0)), call.get(0), call.get(1)));
 
         Map.of("bitAnd", "%s & %s", "bitOr", "%s | %s", "bitXor", "xor(%s, %s)")
-                .forEach((name, pattern) -> table.scalar(name).takes(2).is(call -> {
+                .forEach((name, pattern) -> table.scalar(name, 2).is(call -> {
                     Type type = bitType(call);
                     return Term.of(type, pattern, Casts.to(call.get(0), type), Casts.to(call.get(1), type))
                             .keepingNull();
                 }));
-        table.scalar("bitNot")
-                .takes(1)
+        table.scalar("bitNot", 1)
                 .is(call ->
                         Term.of(Types.asInt(call.integer(0).type()), "(~$1)").keepingNull());
-        table.scalar("bitCount")
-                .takes(1)
+        table.scalar("bitCount", 1)
                 .is(call -> (Types.asInt(call.integer(0).type()).bits() < 128
                                 ? Term.cast(Types.UINT8, "bit_count($1)")
                                 : Term.cast(Types.UINT8, "bit_count(CAST($1 AS BITSTRING))"))
                         .keepingNull());
-        table.scalar("bitTest")
-                .takes(2)
+        table.scalar("bitTest", 2)
                 .is(call -> Term.cast(Types.UINT8, "(%s::HUGEINT >> %s::HUGEINT) & 1", call.integer(0), call.integer(1))
                         .keepingNull());
-        table.scalar("bitShiftLeft").takes(2).is(call -> shift(call, true));
-        table.scalar("bitShiftRight").takes(2).is(call -> shift(call, false));
+        table.scalar("bitShiftLeft", 2).is(call -> shift(call, true));
+        table.scalar("bitShiftRight", 2).is(call -> shift(call, false));
     }
 
     private static ScalarFunction real(Functions.Registry table, String name, int arguments, String pattern) {
-        ScalarFunction function = table.scalar(name).anyCase().takes(arguments);
-        function.is(call -> Term.of(
-                        Types.FLOAT64,
-                        pattern,
-                        call.each(i -> Casts.to(call.number(i), Types.FLOAT64)).toArray())
-                .keepingNull());
-        return function;
+        return table.scalar(name, arguments)
+                .anyCase()
+                .is(call -> Term.of(
+                                Types.FLOAT64,
+                                pattern,
+                                call.each(i -> Casts.to(call.number(i), Types.FLOAT64))
+                                        .toArray())
+                        .keepingNull());
     }
 
     private static Type.Int bitType(Invocation call) {

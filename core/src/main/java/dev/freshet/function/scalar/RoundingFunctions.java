@@ -11,34 +11,28 @@ import dev.freshet.type.Types;
 import java.math.BigInteger;
 
 /** Rounding to a number of digits, which keeps the type. Floats round halves to even; integers and Decimals, away from zero. */
-public final class RoundingFunctions {
+final class RoundingFunctions {
     private static final int MAX_DIGITS = 37;
 
     private RoundingFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("round")
+        table.scalar("round", 1, 2)
                 .anyCase()
-                .takes(1, 2)
                 .is(call -> round(call, "round_even(%s, 0)", "(%1 + sign(%1) * (%2 // 2)) // %2"));
-        table.scalar("floor")
+        table.scalar("floor", 1, 2)
                 .anyCase()
-                .takes(1, 2)
                 .is(call -> round(call, "floor(%s)", "(%1 - CASE WHEN %1 < 0 THEN %2 - 1 ELSE 0 END) // %2"));
-        table.scalar("ceil")
+        table.scalar("ceil", 1, 2)
                 .anyCase("ceiling")
-                .takes(1, 2)
                 .is(call -> round(call, "ceil(%s)", "(%1 + CASE WHEN %1 > 0 THEN %2 - 1 ELSE 0 END) // %2"));
-        table.scalar("trunc").anyCase("truncate").takes(1, 2).is(call -> round(call, "trunc(%s)", "%1 // %2"));
-        table.scalar("isNaN")
-                .takes(1)
+        table.scalar("trunc", 1, 2).anyCase("truncate").is(call -> round(call, "trunc(%s)", "%1 // %2"));
+        table.scalar("isNaN", 1)
                 .is(call -> Term.condition("isnan(%s::DOUBLE)", call.number(0)).keepingNull());
-        table.scalar("isFinite")
-                .takes(1)
+        table.scalar("isFinite", 1)
                 .is(call ->
                         Term.condition("isfinite(%s::DOUBLE)", call.number(0)).keepingNull());
-        table.scalar("isInfinite")
-                .takes(1)
+        table.scalar("isInfinite", 1)
                 .is(call -> Term.condition("isinf(%s::DOUBLE)", call.number(0)).keepingNull());
     }
 

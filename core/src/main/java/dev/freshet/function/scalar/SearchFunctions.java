@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Searching and replacing in strings. Both systems use RE2; in ClickHouse a dot also matches a line break. */
-public final class SearchFunctions {
+final class SearchFunctions {
     private SearchFunctions() {}
 
     static void declare(Functions.Registry table) {
@@ -34,51 +34,41 @@ public final class SearchFunctions {
                                 ? StringFunctions.asciiCase(text, false)
                                 : Term.of(text.type(), "lower(%s)", text);
                 Function<Invocation, Term> byCharacter = call -> position(call, fold, Bytes.Unit.CHARACTER);
-                table.scalar("position" + mode + suffix)
+                table.scalar("position" + mode + suffix, 2, 3)
                         .anyCase()
-                        .takes(2, 3)
                         .onBytes(call -> call.spread(unit, byCharacter))
                         .is(call -> unit == Bytes.Unit.BYTE && call.size() > 2
                                 ? SubstringFunctions.bytewise(call, byCharacter)
                                 : position(call, fold, unit));
-                search(
-                        table,
-                        "countSubstrings" + mode + suffix,
-                        unit,
-                        call -> Term.cast(
+                table.scalar("countSubstrings" + mode + suffix, 2)
+                        .reads(unit)
+                        .is(call -> Term.cast(
                                 Types.UINT64,
                                 "CASE WHEN $2 = '' THEN 0 ELSE len(string_split(%s, %s)) - 1 END",
                                 fold.apply(call.string(0)),
                                 fold.apply(call.string(1))));
-                search(
-                        table,
-                        "multiSearchAny" + mode + suffix,
-                        unit,
-                        call -> Term.condition(
+                table.scalar("multiSearchAny" + mode + suffix, 2)
+                        .reads(unit)
+                        .is(call -> Term.condition(
                                 "len(list_filter(%s, lambda x: contains(%s, %s))) > 0",
                                 Casts.to(call.array(1), new Type.Array(Types.STRING)),
                                 fold.apply(call.string(0)),
                                 fold.apply(Term.of(Types.STRING, "x"))));
             }
             Map.of("startsWith", "starts_with", "endsWith", "ends_with")
-                    .forEach((name, function) -> search(
-                            table,
-                            name + suffix,
-                            unit,
-                            call -> Term.condition(Primitive.call(function, call.string(0), call.string(1)))
+                    .forEach((name, function) -> table.scalar(name + suffix, 2)
+                            .reads(unit)
+                            .is(call -> Term.condition(Primitive.call(function, call.string(0), call.string(1)))
                                     .keepingNull()));
         }
         Map.of("hasToken", "", "hasTokenCaseInsensitive", "(?i)")
-                .forEach((name, flags) ->
-                        table.scalar(name).takes(2).readsBytes().is(call -> hasToken(call, flags)));
-        table.scalar("match")
+                .forEach((name, flags) -> table.scalar(name, 2).readsBytes().is(call -> hasToken(call, flags)));
+        table.scalar("match", 2)
                 .anyCase("regexp_matches")
-                .takes(2)
                 .readsCharacters()
                 .is(call -> Term.condition("regexp_matches(%s, %s)", call.string(0), pattern(call, 1))
                         .keepingNull());
-        table.scalar("extract")
-                .takes(2)
+        table.scalar("extract", 2)
                 .readsCharacters()
                 .is(call -> Term.of(
                                 Types.STRING,
@@ -87,8 +77,7 @@ public final class SearchFunctions {
                                 pattern(call, 1),
                                 firstGroup(call))
                         .keepingNull());
-        table.scalar("extractAll")
-                .takes(2)
+        table.scalar("extractAll", 2)
                 .readsCharacters()
                 .is(call -> Term.of(
                         new Type.Array(Types.STRING),
@@ -96,14 +85,12 @@ public final class SearchFunctions {
                         call.string(0),
                         pattern(call, 1),
                         firstGroup(call)));
-        table.scalar("replaceAll")
+        table.scalar("replaceAll", 3)
                 .anyCase("replace")
-                .takes(3)
                 .readsBytes()
                 .is(call -> Term.of(Types.STRING, "replace(%s, %s, %s)", call.string(0), call.string(1), call.string(2))
                         .keepingNull());
-        table.scalar("replaceOne")
-                .takes(3)
+        table.scalar("replaceOne", 3)
                 .readsBytes()
                 .is(call -> Term.of(
                         Types.STRING,
@@ -111,10 +98,9 @@ public final class SearchFunctions {
                         call.string(0),
                         call.string(1),
                         call.string(2)));
-        table.scalar("replaceRegexpOne").takes(3).readsCharacters().is(call -> replace(call, "c"));
-        table.scalar("replaceRegexpAll")
+        table.scalar("replaceRegexpOne", 3).readsCharacters().is(call -> replace(call, "c"));
+        table.scalar("replaceRegexpAll", 3)
                 .anyCase("regexp_replace")
-                .takes(3)
                 .readsCharacters()
                 .is(call -> replace(call, "g"));
     }
@@ -127,11 +113,6 @@ public final class SearchFunctions {
         String separator = "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]";
         String pattern = flags + "(^|" + separator + ")" + token + "($|" + separator + ")";
         return Term.condition("%s AND regexp_matches(%s, %s)", !token.isEmpty(), call.string(0), pattern);
-    }
-
-    private static void search(
-            Functions.Registry table, String name, Bytes.Unit unit, Function<Invocation, Term> rule) {
-        table.scalar(name).takes(2).onBytes(call -> call.spread(unit, rule)).is(rule);
     }
 
     /** A pattern that is not text itself may match a part of a character. */

@@ -20,16 +20,15 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Measuring, joining, changing the case of and matching strings. */
-public final class StringFunctions {
+final class StringFunctions {
     private static final Pattern NOT_TEXT = Pattern.compile("\\p{Cs}+");
 
     private StringFunctions() {}
 
     static void declare(Functions.Registry table) {
         // ClickHouse measures strings in bytes; DuckDB's own length() counts characters.
-        table.scalar("length")
+        table.scalar("length", 1)
                 .anyCase()
-                .takes(1)
                 .onBytes(call -> Term.cast(
                                 Types.UINT64,
                                 Types.isString(call.type(0))
@@ -37,28 +36,25 @@ public final class StringFunctions {
                                         : size(call))
                         .keepingNull())
                 .is(call -> Term.cast(Types.UINT64, size(call)).keepingNull());
-        table.scalar("empty").takes(1).is(call -> emptiness(call, true));
-        table.scalar("notEmpty").takes(1).is(call -> emptiness(call, false));
-        table.scalar("lower").anyCase("lcase").takes(1).readsBytes().is(call -> asciiCase(call.string(0), false));
-        table.scalar("upper").anyCase("ucase").takes(1).readsBytes().is(call -> asciiCase(call.string(0), true));
-        table.scalar("concat").anyCase().takesAtLeast(1).readsCharacters().is(StringFunctions::concat);
+        table.scalar("empty", 1).is(call -> emptiness(call, true));
+        table.scalar("notEmpty", 1).is(call -> emptiness(call, false));
+        table.scalar("lower", 1).anyCase("lcase").readsBytes().is(call -> asciiCase(call.string(0), false));
+        table.scalar("upper", 1).anyCase("ucase").readsBytes().is(call -> asciiCase(call.string(0), true));
+        table.scalar("concat", 1, Invocation.MANY).anyCase().readsCharacters().is(StringFunctions::concat);
         for (String name : List.of("like", "notLike", "ilike", "notILike")) {
             Function<Invocation, Term> rule = call ->
                     like(call, name.matches("ilike|notILike") ? Operator.ILIKE : Operator.LIKE, name.startsWith("not"));
-            table.scalar(name)
-                    .takes(2)
+            table.scalar(name, 2)
                     .onBytes(call -> call.spread(SearchFunctions.unit(call), rule))
                     .is(rule);
         }
         JavaFunction isText = table.register(JavaFunction.ofTest("is_text", ByteStrings::isText));
-        table.scalar("isValidUTF8")
-                .takes(1)
+        table.scalar("isValidUTF8", 1)
                 .onBytes(call -> isText.on(Types.UINT8, call.get(0)))
                 .is(call -> Term.condition("%s IS NOT NULL", call.string(0)));
         JavaFunction mend = table.register(
                 JavaFunction.ofText("to_text", text -> NOT_TEXT.matcher(text).replaceAll("\uFFFD")));
-        table.scalar("toValidUTF8")
-                .takes(1)
+        table.scalar("toValidUTF8", 1)
                 .onBytes(call -> mend.on(Types.STRING, call.get(0)))
                 .is(call -> Term.of(Types.STRING, "%s", call.string(0)));
     }
@@ -117,7 +113,7 @@ public final class StringFunctions {
                 : Primitive.call("strlen", call.string(0));
     }
 
-    /** Only ASCII letters change. DuckDB's quicker function would change the others too. */
+    /** Changes the case of ASCII letters only. DuckDB's quicker function would change the other letters too. */
     static Term asciiCase(Term text, boolean upper) {
         return Term.of(
                         text.type(),

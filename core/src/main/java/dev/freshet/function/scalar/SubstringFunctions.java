@@ -24,7 +24,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Cutting, padding, trimming and splitting strings. Places count bytes unless the name says UTF8. */
-public final class SubstringFunctions {
+final class SubstringFunctions {
     private static final int MAX_REPEATS = 1_000_000;
 
     private SubstringFunctions() {}
@@ -44,8 +44,8 @@ public final class SubstringFunctions {
         cuts.forEach((name, rule) -> {
             Function<Invocation, Term> byCharacter = call -> rule.apply(call, Bytes.Unit.CHARACTER);
             Function<Invocation, Term> byByte = call -> call.spread(Bytes.Unit.BYTE, byCharacter);
-            ScalarFunction bytes = table.scalar(name).takes(2, name.equals("substring") ? 3 : 2);
-            ScalarFunction characters = table.scalar(name + "UTF8").takes(2, name.equals("substring") ? 3 : 2);
+            ScalarFunction bytes = table.scalar(name, 2, name.equals("substring") ? 3 : 2);
+            ScalarFunction characters = table.scalar(name + "UTF8", 2, name.equals("substring") ? 3 : 2);
             if (name.equals("substring")) {
                 bytes.anyCase("substr", "mid");
             } else {
@@ -64,24 +64,21 @@ public final class SubstringFunctions {
         });
         Map.of("leftPad", "lpad", "rightPad", "rpad").forEach((name, alias) -> {
             Function<Invocation, Term> rule = call -> pad(call, name.equals("leftPad"));
-            bytewise(table.scalar(name).anyCase(alias).takes(2, 3), rule);
-            table.scalar(name + "UTF8")
+            bytewise(table.scalar(name, 2, 3).anyCase(alias), rule);
+            table.scalar(name + "UTF8", 2, 3)
                     .anyCase(alias + "UTF8")
-                    .takes(2, 3)
                     .readsCharacters()
                     .is(rule);
         });
-        table.scalar("lengthUTF8")
+        table.scalar("lengthUTF8", 1)
                 .anyCase("char_length", "character_length")
-                .takes(1)
                 .readsCharacters()
                 .is(call ->
                         Term.cast(Types.UINT64, "length(%s)", call.string(0)).keepingNull());
         JavaFunction lower = table.register(JavaFunction.ofText("lower", text -> text.toLowerCase(Locale.ROOT)));
         JavaFunction upper = table.register(JavaFunction.ofText("upper", text -> text.toUpperCase(Locale.ROOT)));
-        table.scalar("lowerUTF8").takes(1).readsCharacters().is(call -> unicodeCase(call, "lower", "[İΣ]", lower));
-        table.scalar("upperUTF8")
-                .takes(1)
+        table.scalar("lowerUTF8", 1).readsCharacters().is(call -> unicodeCase(call, "lower", "[İΣ]", lower));
+        table.scalar("upperUTF8", 1)
                 .readsCharacters()
                 .is(call -> unicodeCase(call, "upper", "[ßŉǰΐΰևẖ-ẚὐ-ῼﬀ-ﬗ]", upper));
         Map.of("trimBoth", "trim", "trimLeft", "ltrim", "trimRight", "rtrim").forEach((name, function) -> {
@@ -89,28 +86,24 @@ public final class SubstringFunctions {
                             Types.STRING,
                             Primitive.call(function, call.string(0), call.size() > 1 ? call.string(1) : " "))
                     .keepingNull();
-            table.scalar(name)
+            table.scalar(name, 1, 2)
                     .anyCase(function)
-                    .takes(1, 2)
                     .onBytes(call -> call.spread(Bytes.Unit.BYTE, rule))
                     .is(call -> call.size() == 1 || isAscii(call.get(1)) ? rule.apply(call) : bytewise(call, rule));
         });
         Function<Invocation, Term> reverse = call -> call.type(0) instanceof Type.Array
                 ? call.call("arrayReverse", call.get(0))
                 : Term.of(call.type(0), "array_to_string(list_reverse(string_split(%s, '')), '')", call.string(0));
-        bytewise(table.scalar("reverse").anyCase().takes(1), reverse);
-        table.scalar("reverseUTF8").takes(1).readsCharacters().is(reverse);
-        table.scalar("repeat")
+        bytewise(table.scalar("reverse", 1).anyCase(), reverse);
+        table.scalar("reverseUTF8", 1).readsCharacters().is(reverse);
+        table.scalar("repeat", 2)
                 .anyCase()
-                .takes(2)
                 .readsCharacters()
                 .is(call -> Term.of(Types.STRING, "repeat(%s, %s)", call.string(0), limited(call.integer(1))));
-        table.scalar("space")
+        table.scalar("space", 1)
                 .anyCase()
-                .takes(1)
                 .is(call -> Term.of(Types.STRING, "repeat(' ', %s)", limited(call.integer(0))));
-        table.scalar("splitByChar")
-                .takes(2, 3)
+        table.scalar("splitByChar", 2, 3)
                 .onBytes(call -> call.spread(Bytes.Unit.BYTE, each -> split(each, "string_split($2, $1)")))
                 .is(call -> {
                     if (ByteStrings.bytes(call.constantString(0)).length != 1) {
@@ -120,24 +113,20 @@ public final class SubstringFunctions {
                 });
         Function<Invocation, Term> byString =
                 call -> split(call, "CASE WHEN $1 = '' AND $2 = '' THEN [] ELSE string_split($2, $1) END");
-        table.scalar("splitByString")
-                .takes(2, 3)
+        table.scalar("splitByString", 2, 3)
                 .onBytes(call -> call.spread(Bytes.Unit.BYTE, byString))
                 .is(call -> isNonEmpty(call.get(0)) ? byString.apply(call) : bytewise(call, byString));
-        table.scalar("splitByRegexp")
-                .takes(2, 3)
+        table.scalar("splitByRegexp", 2, 3)
                 .readsCharacters()
                 .is(call -> call.constantString(0).isEmpty()
                         ? bytewise(call, byString)
                         : split(call, "string_split_regex($2, %s)", SearchFunctions.pattern(call, 0)));
-        table.scalar("splitByWhitespace")
-                .takes(1)
+        table.scalar("splitByWhitespace", 1)
                 .readsBytes()
                 .is(call -> Term.of(new Type.Array(Types.STRING), "regexp_extract_all(%s, '\\S+')", call.string(0)));
-        table.scalar("substringIndex")
+        table.scalar("substringIndex", 3)
                 .alias("substringIndexUTF8")
                 .anyCase("substring_index")
-                .takes(3)
                 .readsBytes()
                 .is(call -> Term.of(
                         Types.STRING,
@@ -145,9 +134,8 @@ public final class SubstringFunctions {
                         call.string(0),
                         Casts.to(call.integer(2), Types.INT64),
                         call.constantString(1)));
-        table.scalar("concatWithSeparator")
+        table.scalar("concatWithSeparator", 1, Invocation.MANY)
                 .anyCase("concat_ws")
-                .takesAtLeast(1)
                 .readsCharacters()
                 .is(SubstringFunctions::joined);
     }

@@ -16,7 +16,7 @@ import java.net.URLEncoder;
 import java.util.Map;
 
 /** The parts of a URL. Like ClickHouse's, these scan for delimiters and validate nothing: a missing part is empty. */
-public final class UrlFunctions {
+final class UrlFunctions {
     private static final String SCHEME = "[A-Za-z0-9+.-]";
     private static final String HOST_CHARACTER = "[^:/?#@ \\t<>%{}|\\\\^~\\[\\];=&]";
     /** Group 1 is a host with a dot in it, and group 2 its port. */
@@ -31,7 +31,7 @@ public final class UrlFunctions {
         part(table, "domain", HOST);
         text(table, "domainWithoutWWW", "regexp_replace(%s, '^www\\.', '')", group(HOST, 1));
         text(table, "topLevelDomain", "regexp_extract(%s,  '\\.([^.0-9][^.]*)$', 1)", group(HOST, 1));
-        table.scalar("port").takes(1, 2).readsBytes().is(call -> {
+        table.scalar("port", 1, 2).readsBytes().is(call -> {
             call.string(0);
             return Term.of(
                     Types.UINT16,
@@ -51,16 +51,14 @@ public final class UrlFunctions {
         text(table, "cutWWW", "regexp_replace($1, '^((?:[^/]*//)?(?:[^/@]*@)?)www\\.', '\\1')");
 
         String parameters = "regexp_extract_all(regexp_extract($1, '(?s)[?#](.*)', 1), '[^?&#=]+=[^&#]*')";
-        table.scalar("extractURLParameters").takes(1).readsBytes().is(call -> Term.of(strings(call), parameters));
-        table.scalar("extractURLParameterNames")
-                .takes(1)
+        table.scalar("extractURLParameters", 1).readsBytes().is(call -> Term.of(strings(call), parameters));
+        table.scalar("extractURLParameterNames", 1)
                 .readsBytes()
                 .is(call -> Term.of(
                         strings(call),
                         "list_transform(%s, lambda x: split_part(x, '=', 1))",
                         Primitive.of(parameters)));
-        table.scalar("extractURLParameter")
-                .takes(2)
+        table.scalar("extractURLParameter", 2)
                 .readsBytes()
                 .is(call -> Term.of(
                         Types.STRING,
@@ -71,12 +69,11 @@ public final class UrlFunctions {
         JavaFunction decode = table.register(JavaFunction.ofText("url_decode", UrlFunctions::decode));
         JavaFunction decodeForm =
                 table.register(JavaFunction.ofText("form_decode", text -> decode(text.replace('+', ' '))));
-        table.scalar("decodeURLComponent").takes(1).is(call -> decode.on(Types.STRING, call.string(0)));
-        table.scalar("decodeURLFormComponent").takes(1).is(call -> decodeForm.on(Types.STRING, call.string(0)));
+        table.scalar("decodeURLComponent", 1).is(call -> decode.on(Types.STRING, call.string(0)));
+        table.scalar("decodeURLFormComponent", 1).is(call -> decodeForm.on(Types.STRING, call.string(0)));
         JavaFunction encode = table.register(JavaFunction.ofText("url_encode", UrlFunctions::encode));
         Map.of("encodeURLComponent", "%s", "encodeURLFormComponent", "replace(%s, '%20', '+')")
-                .forEach((name, around) -> table.scalar(name)
-                        .takes(1)
+                .forEach((name, around) -> table.scalar(name, 1)
                         .onBytes(call -> Term.of(Types.STRING, around, encode.on(Types.STRING, call.get(0)))
                                 .keepingNull())
                         .is(call -> Term.of(Types.STRING, around, Primitive.call("url_encode", call.string(0)))
@@ -97,7 +94,7 @@ public final class UrlFunctions {
     }
 
     private static void text(Functions.Registry table, String name, String pattern, Object... parts) {
-        table.scalar(name).takes(1).readsBytes().is(call -> {
+        table.scalar(name, 1).readsBytes().is(call -> {
             call.string(0);
             return Term.of(Types.STRING, pattern, parts).keepingNull();
         });

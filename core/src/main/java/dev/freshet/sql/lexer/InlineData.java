@@ -14,7 +14,7 @@ public enum InlineData {
         return text.startsWith("\n", offset) ? offset + 1 : offset;
     }
 
-    /** The same, when all the rest is data. A semicolon at the end of the name's line closes the statement. */
+    /** Finds where the data starts when all the rest of the text is data. A semicolon at the end of the name's line closes the statement. */
     public static int startOfRest(String text, int nameEnd) {
         int offset = skipSpaces(text, nameEnd);
         return start(text, text.startsWith(";", offset) && endsLine(text, offset + 1) ? offset + 1 : nameEnd);

@@ -8,18 +8,18 @@ import java.util.Set;
 
 /** No word is reserved outright. These are the ones that mean something in some place where a name could stand. */
 public final class Keywords {
-    /** They may follow an expression or a table, so they are an alias only after AS. */
+    /** These keywords may follow an expression or a table, so they are an alias only after AS. */
     private static final Set<String> FOLLOWERS = words("""
             ALL AND ANTI ANY ARRAY AS ASOF BETWEEN BY CROSS EXCEPT FETCH FINAL FORMAT FROM FULL GLOBAL GROUP HAVING
             ILIKE IN INNER INTERSECT INTO IS JOIN LEFT LIKE LIMIT NATURAL NOT OFFSET ON ONLY OR ORDER PASTE PREWHERE
             QUALIFY RIGHT SAMPLE SELECT SEMI SETTINGS UNION USING WHERE WINDOW WITH""");
 
-    /** They may stand where an expression or a name starts. */
+    /** These keywords may stand where an expression or a name starts. */
     private static final Set<String> LEADERS = words("""
             AFTER BOTH CASE COLUMNS CUBE CURRENT DISTINCT FALSE GROUPS IF INF INFINITY INTERVAL LEADING NAN NULL
             PARTITION RANGE RECURSIVE ROLLUP ROWS STRICT TOP TRAILING TRUE UNBOUNDED UNTIL WHEN""");
 
-    /** Before a parenthesis these are plain functions. */
+    /** These keywords are plain functions when a parenthesis follows them. */
     private static final Set<String> FUNCTIONS = words("ANY ARRAY FORMAT IF LEFT RANGE RIGHT");
 
     private static final Set<String> UNIT_FIRST = words("""

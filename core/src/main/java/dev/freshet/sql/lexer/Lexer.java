@@ -96,7 +96,7 @@ public final class Lexer {
         return false;
     }
 
-    /** It does not after an operand or after the dot that follows one. */
+    /** A dot starts a number unless it follows an operand, or the dot after one. */
     private boolean dotStartsNumber() {
         char before = offset == 0 ? ' ' : text.charAt(offset - 1);
         return offset != afterDot && !isWordPart(before) && ")]`\"".indexOf(before) < 0;

@@ -13,7 +13,7 @@ public final class NumberLiterals {
     private static final int DIGITS_IN_ANY_LONG = 18;
 
     /** BigInteger reads in quadratic time, and no type holds a number of this length. */
-    private static final int LONGEST_INTEGER = 1100;
+    private static final int MAX_INTEGER_DIGITS = 1100;
 
     private NumberLiterals() {}
 
@@ -55,7 +55,7 @@ public final class NumberLiterals {
                     ? new Expr.Literal(BigInteger.ZERO, "-0", position)
                     : of(negative ? -magnitude : magnitude, position);
         }
-        if (digits.length() > LONGEST_INTEGER) {
+        if (digits.length() > MAX_INTEGER_DIGITS) {
             throw new QueryException(SYNTAX_ERROR, position, "Syntax error: the number has too many digits");
         }
         BigInteger value = new BigInteger(sign + (radix == 10 ? digits : digits.substring(2)), radix);

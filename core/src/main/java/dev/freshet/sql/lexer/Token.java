@@ -20,7 +20,7 @@ public record Token(Kind kind, String text, String key, int end, Position positi
         END
     }
 
-    private static final int LONGEST_SHOWN = 40;
+    private static final int MAX_SHOWN_LENGTH = 40;
 
     public boolean is(String wordOrSymbol) {
         return key.equals(wordOrSymbol);
@@ -49,12 +49,12 @@ public record Token(Kind kind, String text, String key, int end, Position positi
         return kind == Kind.STRING || kind == Kind.QUOTED_NAME ? QuotedText.decode(text, position) : text;
     }
 
-    /** For error messages. */
+    /** The token as an error message shows it. */
     public String describe() {
         if (kind == Kind.END) {
             return "the end of the text";
         }
-        String shown = text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
+        String shown = text.length() > MAX_SHOWN_LENGTH ? text.substring(0, MAX_SHOWN_LENGTH) + "..." : text;
         return kind == Kind.STRING || kind == Kind.QUOTED_NAME ? shown : "'" + shown + "'";
     }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Function calls, and the standard SQL forms that put keywords between their arguments. */
 final class CallParser {
-    /** These skip NULLs, and each has a twin that does not. */
+    /** These functions skip NULLs, and each has a twin that does not. */
     private static final Set<String> PICK_A_VALUE = Keywords.words("ANY ANYLAST FIRST_VALUE LAST_VALUE");
 
     private static final Map<String, String> TRIMS =
@@ -36,8 +36,7 @@ final class CallParser {
         String name = in.name();
         in.expect("(");
         if (QueryParser.atQuery(in, 0)) {
-            Expr subquery = new Expr.Subquery(QueryParser.query(in), position);
-            in.expect(")");
+            Expr subquery = in.closed(new Expr.Subquery(QueryParser.query(in), position));
             return new Call(name.equalsIgnoreCase("exists") ? "exists" : name, List.of(subquery), position);
         }
         return switch (name.toUpperCase(Locale.ROOT)) {
@@ -63,9 +62,8 @@ final class CallParser {
         String name = written + nullTreatment(written, in);
         if (in.accept("FILTER", "(")) {
             in.expect("WHERE");
-            arguments = Stream.concat(arguments.stream(), Stream.of(ExpressionParser.aliased(in)))
-                    .toList();
-            in.expect(")");
+            arguments = in.closed(Stream.concat(arguments.stream(), Stream.of(ExpressionParser.aliased(in)))
+                    .toList());
             name += "If";
         }
         if (in.at("WITHIN", "GROUP", "(")) {
@@ -158,7 +156,7 @@ final class CallParser {
         };
         in.take();
         in.expect("FROM");
-        return closed(function, List.of(ExpressionParser.aliased(in)), in, position);
+        return in.closed(new Call(function, List.of(ExpressionParser.aliased(in)), position));
     }
 
     private static Call trim(Tokens in, Position position) {
@@ -169,7 +167,7 @@ final class CallParser {
         Expr characters = in.at("FROM") ? null : ExpressionParser.aliased(in);
         in.expect("FROM");
         Expr text = ExpressionParser.aliased(in);
-        return closed(function, characters == null ? List.of(text) : List.of(text, characters), in, position);
+        return in.closed(new Call(function, characters == null ? List.of(text) : List.of(text, characters), position));
     }
 
     private static Call substring(Tokens in, Position position) {
@@ -182,7 +180,7 @@ final class CallParser {
         if (in.accept("FOR") || in.accept(",")) {
             arguments.add(ExpressionParser.aliased(in));
         }
-        return closed("substring", List.copyOf(arguments), in, position);
+        return in.closed(new Call("substring", List.copyOf(arguments), position));
     }
 
     private static Call needleInHaystack(Call call) {
@@ -196,10 +194,5 @@ final class CallParser {
                     call.position());
         }
         return call;
-    }
-
-    private static Call closed(String function, List<Expr> arguments, Tokens in, Position position) {
-        in.expect(")");
-        return new Call(function, arguments, position);
     }
 }

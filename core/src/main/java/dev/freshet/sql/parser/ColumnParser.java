@@ -61,7 +61,7 @@ final class ColumnParser {
         return new Elements(List.copyOf(columns), List.copyOf(constraints), List.copyOf(primaryKey));
     }
 
-    /** One declaration, which gives several columns if it is Nested. */
+    /** Reads one declaration, which gives several columns if it is Nested. */
     static List<ColumnDeclaration> columns(Tokens in) {
         Position position = in.position();
         String name = in.columnName();

@@ -13,7 +13,7 @@ import java.util.Set;
 
 /** Operators, by precedence climbing, and aliases. */
 final class ExpressionParser {
-    /** From the loosest binding to the tightest, as in ClickHouse. */
+    /** The levels of precedence, from the loosest to the tightest, as in ClickHouse. */
     private enum Level {
         NONE,
         LAMBDA,
@@ -65,7 +65,7 @@ final class ExpressionParser {
 
     /** Reads an operand and the operators that bind tighter than the floor. */
     private static Expr above(Level floor, Tokens in) {
-        Nesting nesting = in.nesting();
+        DepthLimiter nesting = in.nesting();
         int outer = nesting.enter(in.position());
         long start = in.offset() + nesting.copied();
         Expr left = prefixed(in);

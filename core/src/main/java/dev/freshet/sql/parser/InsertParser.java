@@ -31,7 +31,7 @@ final class InsertParser {
         return new Command(insert, null, null, Collections.unmodifiableMap(settings), in.textFrom(start));
     }
 
-    /** Empty while the text could still go on with more of the format's name, or with the line break after it. */
+    /** Finds where the data starts. There is no answer while more of the format's name, or the line break after it, could still come. */
     static OptionalInt dataOffset(Tokens in) {
         header(in);
         if (!in.accept("FORMAT") || in.at("VALUES")) {

@@ -38,7 +38,7 @@ final class LayoutParser {
         }
     }
 
-    /** One expression, or a tuple of them. */
+    /** Reads a key, which is one expression or a tuple of them. */
     static List<Expr> key(Tokens in) {
         refuseDirections(in);
         List<Expr> key = Syntax.tupleElements(ExpressionParser.expression(in));

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers one SELECT's limits, which may be written at its start (DISTINCT ON, TOP) or at its end. */
 final class LimitParser {
-    /** After these, AFTER or UNTIL was a name and not the start of a range. */
+    /** If one of these words follows AFTER or UNTIL, that was a name and not the start of a range. */
     private static final Set<String> AFTER_COUNT =
             Keywords.words("BY OFFSET WITH LIMIT SETTINGS FORMAT INTO UNION EXCEPT INTERSECT");
 

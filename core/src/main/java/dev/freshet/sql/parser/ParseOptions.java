@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * What a statement's text is read with.
  *
  * @param parameters gives the value of a query parameter in its escaped text, or null
- * @param mostDepth is in links of a chain: see {@link Nesting}
+ * @param maxDepth is in links of a chain: see {@link DepthLimiter}
  */
-public record ParseOptions(Function<String, @Nullable String> parameters, long mostDepth) {
-    public static final ParseOptions DEFAULT = new ParseOptions(name -> null, Nesting.MAX_DEPTH);
+public record ParseOptions(Function<String, @Nullable String> parameters, long maxDepth) {
+    public static final ParseOptions DEFAULT = new ParseOptions(name -> null, DepthLimiter.MAX_DEPTH);
 }

@@ -11,6 +11,8 @@ import dev.freshet.type.Type;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Turns ClickHouse's SQL into syntax trees. Bad text throws a {@link QueryException} with its position: SYNTAX_ERROR,
@@ -25,10 +27,10 @@ public final class Parser {
     }
 
     public static Command command(String sql, ParseOptions options) {
-        Tokens in = new Tokens(sql, options);
-        Command command = StatementParser.command(InlineData.TO_END_OF_TEXT, in);
-        endStatement(in);
-        return command;
+        return whole(
+                new Tokens(sql, options),
+                in -> StatementParser.command(InlineData.TO_END_OF_TEXT, in),
+                Parser::endStatement);
     }
 
     /**
@@ -61,33 +63,21 @@ public final class Parser {
         }
     }
 
-    /** Data in the Values format. */
+    /** Parses data in the Values format. */
     public static List<List<Expr>> rows(String text) {
-        Tokens in = new Tokens(text);
-        List<List<Expr>> rows = InsertParser.rows(in);
-        endStatement(in);
-        return rows;
+        return whole(new Tokens(text), InsertParser::rows, Parser::endStatement);
     }
 
     public static Query query(String text) {
-        Tokens in = new Tokens(text);
-        Query query = QueryParser.query(in);
-        endStatement(in);
-        return query;
+        return whole(new Tokens(text), QueryParser::query, Parser::endStatement);
     }
 
     public static Expr expression(String text) {
-        Tokens in = new Tokens(text);
-        Expr expression = ExpressionParser.aliased(in);
-        in.expectEnd();
-        return expression;
+        return whole(new Tokens(text), ExpressionParser::aliased, Tokens::expectEnd);
     }
 
     public static Type type(String text) {
-        Tokens in = new Tokens(text);
-        Type type = TypeParser.type(in);
-        in.expectEnd();
-        return type;
+        return whole(new Tokens(text), TypeParser::type, Tokens::expectEnd);
     }
 
     /** Whether the text ends with a semicolon outside strings and comments. */
@@ -98,6 +88,12 @@ public final class Parser {
             closed = token.is(";");
         }
         return closed;
+    }
+
+    private static <T> T whole(Tokens in, Function<Tokens, T> parser, Consumer<Tokens> end) {
+        T result = parser.apply(in);
+        end.accept(in);
+        return result;
     }
 
     private static void endStatement(Tokens in) {

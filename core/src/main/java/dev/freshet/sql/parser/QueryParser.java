@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** SELECT and the set operators. */
@@ -42,9 +43,7 @@ final class QueryParser {
 
     static Query parenthesized(Tokens in) {
         in.expect("(");
-        Query query = query(in);
-        in.expect(")");
-        return query;
+        return in.closed(query(in));
     }
 
     /** Reads the set operations, if any, whose first operand is already read. */
@@ -56,12 +55,7 @@ final class QueryParser {
                 throw new QueryException(
                         EXPECTED_ALL_OR_DISTINCT, operator.position(), "Write UNION ALL or UNION DISTINCT");
             }
-            boolean distinct = quantifier(in);
-            in.nesting().link(operator.position());
-            int outer = in.nesting().enter(in.position());
-            Query right = intersections(term(in), in);
-            in.nesting().leave(outer);
-            left = new Query.SetOperation(Operator.valueOf(operator.key()), distinct, left, right, operator.position());
+            left = operation(left, operator, in, tokens -> intersections(term(tokens), tokens));
         }
         return left;
     }
@@ -83,14 +77,18 @@ final class QueryParser {
     private static Query intersections(Query first, Tokens in) {
         Query left = first;
         while (in.at("INTERSECT")) {
-            Position position = in.take().position();
-            boolean distinct = quantifier(in);
-            in.nesting().link(position);
-            int outer = in.nesting().enter(position);
-            left = new Query.SetOperation(Operator.INTERSECT, distinct, left, term(in), position);
-            in.nesting().leave(outer);
+            left = operation(left, in.take(), in, QueryParser::term);
         }
         return left;
+    }
+
+    private static Query operation(Query left, Token operator, Tokens in, Function<Tokens, Query> operand) {
+        boolean distinct = quantifier(in);
+        in.nesting().link(operator.position());
+        int outer = in.nesting().enter(in.position());
+        Query right = operand.apply(in);
+        in.nesting().leave(outer);
+        return new Query.SetOperation(Operator.valueOf(operator.key()), distinct, left, right, operator.position());
     }
 
     private static boolean quantifier(Tokens in) {

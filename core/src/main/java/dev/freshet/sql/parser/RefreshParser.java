@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The REFRESH clause of CREATE and of ALTER, after its first word. */
 final class RefreshParser {
     /** Keeps due times within what a DateTime can show. */
-    private static final Duration LONGEST = Duration.ofDays(36_600);
+    private static final Duration MAX_SPAN = Duration.ofDays(36_600);
 
     private static final long SHORTEST_MONTH_SECONDS = 28 * 86_400;
 
@@ -108,7 +108,7 @@ final class RefreshParser {
             seconds += count * unit.seconds;
         } while (in.at(Token.Kind.NUMBER));
         TimeSpan span = new TimeSpan(months, seconds);
-        if (span.roughly().compareTo(LONGEST) > 0) {
+        if (span.roughly().compareTo(MAX_SPAN) > 0) {
             throw new QueryException(BAD_ARGUMENTS, position, "A span of time can be at most 100 years");
         }
         return span;

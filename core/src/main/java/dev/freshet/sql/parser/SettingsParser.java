@@ -15,7 +15,7 @@ import java.util.Set;
 final class SettingsParser {
     private SettingsParser() {}
 
-    /** Empty if no SETTINGS comes next. */
+    /** Reads a SETTINGS clause. The map is empty if none comes next. */
     static Map<String, String> clause(Tokens in) {
         return in.accept("SETTINGS") ? assignments(in) : Map.of();
     }

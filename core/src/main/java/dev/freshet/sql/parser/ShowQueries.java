@@ -30,7 +30,7 @@ final class ShowQueries {
                 "name");
     }
 
-    /** There are none, but drivers ask. */
+    /** There are no temporary tables, but drivers ask for them. */
     static Statement temporaryTables(boolean full, @Nullable Expr filter) {
         return select(
                 (full ? "name, engine" : "name") + " FROM (SELECT * FROM system.tables WHERE is_temporary)",

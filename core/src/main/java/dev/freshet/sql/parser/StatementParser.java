@@ -21,7 +21,7 @@ final class StatementParser {
 
     private StatementParser() {}
 
-    /** Stops before the semicolon. */
+    /** Reads one statement with its closing clauses, and stops before the semicolon. */
     static Command command(InlineData inline, Tokens in) {
         int start = in.startStatement();
         if (in.accept("INSERT")) {
@@ -219,8 +219,7 @@ final class StatementParser {
         in.expect(link);
         in.refuseAny(verb + " with", Set.of("DISK", "S3", "AZUREBLOBSTORAGE", "MEMORY", "NULL"));
         in.expect("FILE", "(");
-        String path = in.string();
-        in.expect(")");
+        String path = in.closed(in.string());
         in.refuse("ASYNC");
         skipSync(in);
         return path;

@@ -48,9 +48,7 @@ final class StreamParser {
         in.expect("(");
         in.refuseAny("A stream AT", Set.of("SNAPSHOT", "TIMESTAMP", "OFFSET"));
         in.expect("STREAM", "=", ">");
-        Name stream = in.tableName();
-        in.expect(")");
-        return stream;
+        return in.closed(in.tableName());
     }
 
     private static boolean flag(Tokens in) {

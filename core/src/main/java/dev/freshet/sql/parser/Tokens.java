@@ -27,7 +27,7 @@ final class Tokens {
     private final String text;
     private final Lexer lexer;
     private final ParseOptions options;
-    private final Nesting nesting;
+    private final DepthLimiter nesting;
     private final List<Token> ahead = new ArrayList<>();
     private final List<StreamParser.Marked> marked = new ArrayList<>();
     private int next;
@@ -43,7 +43,7 @@ final class Tokens {
     Tokens(String text, ParseOptions options) {
         this.text = text;
         this.options = options;
-        this.nesting = new Nesting(options.mostDepth());
+        this.nesting = new DepthLimiter(options.maxDepth());
         this.lexer = new Lexer(text);
     }
 
@@ -87,7 +87,7 @@ final class Tokens {
         hidesSecrets = true;
     }
 
-    Nesting nesting() {
+    DepthLimiter nesting() {
         return nesting;
     }
 
@@ -264,6 +264,12 @@ final class Tokens {
         List<T> items = list(item);
         expect(")");
         return items;
+    }
+
+    /** Takes the closing parenthesis that follows an item which was just read. */
+    <T> T closed(T item) {
+        expect(")");
+        return item;
     }
 
     /** Whether the word comes before the current item of a list ends, outside any parentheses. */

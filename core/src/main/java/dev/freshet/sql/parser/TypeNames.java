@@ -26,7 +26,7 @@ public final class TypeNames {
 
     private static final Map<String, Type> PLAIN = plainTypes();
 
-    /** From a name in upper case, since these match in any case, to ClickHouse's own. */
+    /** Maps each alias to ClickHouse's own name. The keys are in upper case, since aliases match in any case. */
     private static final Map<String, String> ALIASES = aliases("""
             Int8: TINYINT INT1 BYTE
             Int16: SMALLINT

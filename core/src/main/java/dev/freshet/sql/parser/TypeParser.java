@@ -85,7 +85,7 @@ final class TypeParser {
         };
     }
 
-    /** As in DOUBLE PRECISION, VARCHAR(20) and INT(11) UNSIGNED. ClickHouse gives the widths no meaning. */
+    /** Reads suffixes such as those of DOUBLE PRECISION, VARCHAR(20) and INT(11) UNSIGNED. ClickHouse gives the widths no meaning. */
     private static Type standardSuffixes(Type type, Tokens in) {
         if (!in.accept("PRECISION") && !in.accept("VARYING")) {
             in.accept("LARGE", "OBJECT");
@@ -222,16 +222,13 @@ final class TypeParser {
             throw in.unsupported("SimpleAggregateFunction with parameters");
         }
         in.expect(",");
-        Type inner = type(in);
-        in.expect(")");
+        Type inner = in.closed(type(in));
         return new Type.SimpleAggregate(function, inner);
     }
 
     private static int soleNumber(Tokens in) {
         in.expect("(");
-        int number = number(in);
-        in.expect(")");
-        return number;
+        return in.closed(number(in));
     }
 
     /** Numbers beyond an int are clamped, so that the range check of each type reports them. */

@@ -177,9 +177,7 @@ final class UserParser {
             return null;
         }
         in.expect("(");
-        List<Permission> permissions = GrantParser.permissions(in);
-        in.expect(")");
-        return permissions;
+        return in.closed(GrantParser.permissions(in));
     }
 
     private static String host(Tokens in) {

@@ -29,8 +29,7 @@ final class ViewAlterParser {
             return new Statement.ConfigureView(view, SettingsParser.assignments(in), List.of(), null);
         }
         if (in.accept("SET", "OPTIONS", "(")) {
-            Map<String, String> changed = SettingsParser.assignments(in);
-            in.expect(")");
+            Map<String, String> changed = in.closed(SettingsParser.assignments(in));
             return new Statement.ConfigureView(view, changed, List.of(), null);
         }
         if (in.accept("RESET", "SETTING") || in.accept("UNSET", "OPTIONS")) {

@@ -33,7 +33,7 @@ final class WindowParser {
         return new Window(base, partitionBy, orderBy, frame);
     }
 
-    /** Empty if no ORDER BY comes next. */
+    /** Reads an ORDER BY clause. The list is empty if none comes next. */
     static List<OrderItem> orderBy(Tokens in) {
         if (!in.accept("ORDER")) {
             return List.of();

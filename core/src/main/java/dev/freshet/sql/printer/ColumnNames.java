@@ -38,7 +38,7 @@ public final class ColumnNames {
         return of(expression, parts -> String.join(".", parts));
     }
 
-    /** The function gives the name of an identifier from its parts. */
+    /** Names an expression's column. The function gives the name of an identifier from its parts. */
     public static String of(Expr expression, Function<List<String>, String> identifiers) {
         ColumnNames names = new ColumnNames(identifiers);
         names.add(expression);

@@ -37,9 +37,7 @@ final class CreatePrinter {
     void table(Statement.CreateTable table) {
         head("TABLE", table.onExists(), table.name());
         elements(table.columns(), table.constraints());
-        if (table.like() != null) {
-            out.add(" AS ").name(table.like());
-        }
+        out.optional(" AS ", table.like(), out::name);
         layout(table.layout());
         tail(table.comment(), table.query());
     }
@@ -56,9 +54,7 @@ final class CreatePrinter {
         if (view.refresh() != null) {
             refresh(view.refresh());
         }
-        if (view.target() != null) {
-            out.add(" TO ").name(view.target());
-        }
+        out.optional(" TO ", view.target(), out::name);
         elements(view.columns(), List.of());
         if (!view.clusterBy().isEmpty()) {
             boolean single = view.clusterBy().size() == 1;
@@ -118,9 +114,7 @@ final class CreatePrinter {
             out.add(" AT (STREAM => ").name(stream.at()).add(")");
         }
         out.add(" APPEND_ONLY = " + stream.appendOnly());
-        if (stream.comment() != null) {
-            out.add(" COMMENT = " + Quoting.string(stream.comment()));
-        }
+        out.optional(" COMMENT = ", stream.comment(), this::text);
     }
 
     private void head(String kind, OnExists onExists, Name name) {
@@ -162,9 +156,7 @@ final class CreatePrinter {
     private void column(ColumnDeclaration column) {
         out.add(Quoting.backQuoted(column.name())).addIf(column.type() != null, " " + column.type());
         optional(" " + column.kind() + " ", column.expression());
-        if (column.comment() != null) {
-            out.add(" COMMENT " + Quoting.string(column.comment()));
-        }
+        out.optional(" COMMENT ", column.comment(), this::text);
         optional(" TTL ", column.ttl());
     }
 
@@ -203,9 +195,10 @@ final class CreatePrinter {
     }
 
     private void optional(String lead, @Nullable Expr expression) {
-        if (expression != null) {
-            out.add(lead);
-            expressions.unaliased(expression);
-        }
+        out.optional(lead, expression, expressions::unaliased);
+    }
+
+    private void text(String text) {
+        out.add(Quoting.string(text));
     }
 }

@@ -53,7 +53,7 @@ final class ExpressionPrinter {
         return value == null ? "NULL" : value instanceof Double ? literal.text() : value.toString();
     }
 
-    /** For places where an alias may follow the expression. */
+    /** Prints an expression in a place where an alias may follow it. */
     void print(Expr expression) {
         if (expression instanceof Call call) {
             call(call);
@@ -82,22 +82,20 @@ final class ExpressionPrinter {
         }
     }
 
-    /** For places where AS would mean something else. */
+    /** Prints an expression in a place where AS would mean something else, so an alias needs parentheses. */
     void unaliased(Expr expression) {
         enclosedIf(expression instanceof Expr.Aliased, expression);
     }
 
-    void list(List<? extends Expr> expressions) {
-        out.join(expressions, ", ", this::print);
+    private void list(String opening, List<? extends Expr> expressions, String closing) {
+        out.add(opening).join(expressions, ", ", this::print).add(closing);
     }
 
     /** The call as {@code name(..)}, even if it has an operator. */
     void function(Call call) {
         out.add(Keywords.functionName(call.name()));
         if (!call.parameters().isEmpty()) {
-            out.add("(");
-            list(call.parameters());
-            out.add(")");
+            list("(", call.parameters(), ")");
         }
         arguments(call);
         if (call.window() != null) {
@@ -129,13 +127,9 @@ final class ExpressionPrinter {
         if (isOperator(call)) {
             operator(call);
         } else if (Syntax.isPlain(call) && call.name().equals("array")) {
-            out.add("[");
-            list(arguments);
-            out.add("]");
+            list("[", arguments, "]");
         } else if (Syntax.isTuple(call) && arguments.size() > 1) {
-            out.add("(");
-            list(arguments);
-            out.add(")");
+            list("(", arguments, ")");
         } else if (Syntax.isPlain(call) && call.name().equals("arrayElement") && arguments.size() == 2) {
             operand(arguments.get(0));
             out.add("[");
@@ -211,9 +205,7 @@ final class ExpressionPrinter {
             out.add(" EXCEPT (").join(star.except(), ", ", out::name).add(")");
         }
         if (!star.replace().isEmpty()) {
-            out.add(" REPLACE (");
-            list(star.replace());
-            out.add(")");
+            list(" REPLACE (", star.replace(), ")");
         }
     }
 }

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
  * A literal is shown only where it is known to be no secret.
  */
 public final class LoggedText {
-    /** A longer statement is cut. */
-    public static final int LONGEST = 4000;
+    /** A statement is cut after this many characters. */
+    public static final int MAX_LENGTH = 4000;
 
     private static final String HIDDEN = "[HIDDEN]";
     private static final Pattern MAY_HOLD_SECRET = Pattern.compile(
@@ -51,9 +51,9 @@ public final class LoggedText {
      * @param isKnown tells the names of functions, types, engines and settings. What is given to any other is hidden.
      */
     public LoggedText(String statement, boolean isUnderstood, Predicate<String> isKnown) {
-        isCutShort = statement.length() >= LONGEST;
+        isCutShort = statement.length() >= MAX_LENGTH;
         String whole =
-                statement.substring(0, Math.min(statement.length(), LONGEST)).strip();
+                statement.substring(0, Math.min(statement.length(), MAX_LENGTH)).strip();
         Matcher start = SECRET_STARTS.matcher(whole);
         Matcher credential = Secrets.AHEAD.matcher(whole);
         int end = Math.min(

@@ -137,16 +137,16 @@ final class QueryPrinter {
             items(join.outer() ? "LEFT ARRAY JOIN" : "ARRAY JOIN", join.arrays(), expressions::print);
         } else if (from instanceof From.Table table) {
             out.add(" ").name(table.name());
-            alias(table.alias());
+            out.optional(" AS ", table.alias(), out::name);
             out.addIf(table.isFinal(), " FINAL");
         } else if (from instanceof From.TableFunction function) {
             out.add(" ");
             expressions.function(function.call());
-            alias(function.alias());
+            out.optional(" AS ", function.alias(), out::name);
         } else if (from instanceof From.Derived derived) {
             out.line();
             parenthesized(derived.query());
-            alias(derived.alias());
+            out.optional(" AS ", derived.alias(), out::name);
         }
     }
 
@@ -159,12 +159,6 @@ final class QueryPrinter {
         optional(" ON ", join.on());
         if (!join.using().isEmpty()) {
             out.add(" USING (").join(join.using(), ", ", out::name).add(")");
-        }
-    }
-
-    private void alias(@Nullable String alias) {
-        if (alias != null) {
-            out.add(" AS ").name(alias);
         }
     }
 
@@ -217,7 +211,7 @@ final class QueryPrinter {
         optional(" UNTIL ", limit.until());
     }
 
-    /** One item stays on the keyword's line. */
+    /** Prints a keyword and its items, each on a line of its own. A single item stays on the keyword's line. */
     private <T> void items(String keyword, Collection<T> items, Consumer<T> printer) {
         out.add(keyword);
         if (items.size() == 1) {
@@ -236,9 +230,6 @@ final class QueryPrinter {
     }
 
     private void optional(String lead, @Nullable Expr expression) {
-        if (expression != null) {
-            out.add(lead);
-            expressions.print(expression);
-        }
+        out.optional(lead, expression, expressions::print);
     }
 }

@@ -8,7 +8,7 @@ import dev.freshet.sql.tree.Statement;
 public final class SqlText {
     private SqlText() {}
 
-    /** On one line. */
+    /** Prints an expression on one line. */
     public static String of(Expr expression) {
         SqlWriter out = SqlWriter.oneLine();
         new ExpressionPrinter(out).print(expression);
@@ -21,7 +21,7 @@ public final class SqlText {
         return out.toString();
     }
 
-    /** For SELECT and the CREATE statements only: no other kind is stored or shown. */
+    /** Prints a SELECT or a CREATE statement. No other kind is stored or shown. */
     public static String of(Statement statement) {
         return statement instanceof Statement.Select select ? of(select.query()) : of(statement, SqlWriter.multiline());
     }

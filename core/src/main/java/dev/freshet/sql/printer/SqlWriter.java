@@ -3,6 +3,7 @@ package dev.freshet.sql.printer;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.tree.Name;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The text that the printers build, either indented over several lines or all on one. */
 final class SqlWriter {
@@ -67,6 +68,14 @@ final class SqlWriter {
             before = separator;
         }
         return this;
+    }
+
+    /** Adds the lead and the item, unless there is no item. */
+    <T> void optional(String lead, @Nullable T item, Consumer<T> printer) {
+        if (item != null) {
+            add(lead);
+            printer.accept(item);
+        }
     }
 
     /** Items with commas between them, each indented on a line of its own. */

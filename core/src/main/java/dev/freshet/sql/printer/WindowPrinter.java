@@ -5,7 +5,6 @@ import dev.freshet.sql.tree.OrderItem;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.Window;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Prints windows and ORDER BY items. SQL text and column names share this layout, but spell expressions differently. */
 final class WindowPrinter {
@@ -64,9 +63,9 @@ final class WindowPrinter {
         OrderItem.Fill fill = item.fill();
         if (fill != null) {
             out.add(" WITH FILL");
-            optional(" FROM ", fill.from());
-            optional(" TO ", fill.to());
-            optional(" STEP ", fill.step());
+            out.optional(" FROM ", fill.from(), expressions);
+            out.optional(" TO ", fill.to(), expressions);
+            out.optional(" STEP ", fill.step(), expressions);
         }
     }
 
@@ -74,16 +73,9 @@ final class WindowPrinter {
         Expr offset = bound.offset();
         if (offset != null) {
             boolean aliased = offset instanceof Expr.Aliased;
-            optional(aliased ? "(" : "", offset);
+            out.optional(aliased ? "(" : "", offset, expressions);
             out.add(aliased ? ") " : " ");
         }
         out.add(bound.edge().name().replace('_', ' '));
-    }
-
-    private void optional(String lead, @Nullable Expr expression) {
-        if (expression != null) {
-            out.add(lead);
-            expressions.accept(expression);
-        }
     }
 }

@@ -11,7 +11,7 @@ public record Command(
         @Nullable String format,
         Map<String, String> settings,
         String text) {
-    /** With those of the outermost SELECT, which hold for the whole statement too. */
+    /** The closing settings together with those of the outermost SELECT, which hold for the whole statement too. */
     public Map<String, String> allSettings() {
         Query query = null;
         if (statement instanceof Statement.Select select) {

@@ -73,7 +73,7 @@ public enum Privilege {
     SHOW_USERS(SHOW_ACCESS, Level.GLOBAL),
     SHOW_ROLES(SHOW_ACCESS, Level.GLOBAL);
 
-    /** From the widest to the narrowest. */
+    /** The places at which a privilege can be granted, from the widest to the narrowest. */
     public enum Level {
         GLOBAL,
         DATABASE,

@@ -30,7 +30,7 @@ public record RefreshClause(
     /** Only the rows whose column lies within the span before the run are replaced. */
     public record Lookback(TimeSpan span, String column) {}
 
-    /** With each dependency's database named. */
+    /** This clause with the database filled in for each dependency that names none. */
     public RefreshClause in(String database) {
         List<Name> qualified = dependsOn.stream()
                 .map(name ->

@@ -194,7 +194,7 @@ public sealed interface Statement {
             UserOptions.@Nullable Deadline deadline,
             @Nullable List<Permission> grants) implements Statement {}
 
-    /** By its id or by its text. */
+    /** DROP TOKEN, which names the token by its id or by its text. */
     record DropToken(String token, boolean ifExists) implements Statement {}
 
     record ShowTokens(String user) implements Statement {}
@@ -240,7 +240,7 @@ public sealed interface Statement {
     enum Listing {
         DATABASES,
         TABLES,
-        /** With their engines. */
+        /** SHOW FULL TABLES lists the tables with their engines. */
         FULL_TABLES,
         MATERIALIZED_VIEWS
     }

@@ -12,7 +12,7 @@ import java.util.List;
 public record TimeSpan(long months, long seconds) {
     public static final TimeSpan ZERO = new TimeSpan(0, 0);
 
-    /** From the longest to the shortest, which is the order in which a span is printed. */
+    /** The units, from the longest to the shortest, which is the order in which a span is printed. */
     public enum Unit {
         YEAR(12, 0),
         QUARTER(3, 0),
@@ -36,7 +36,7 @@ public record TimeSpan(long months, long seconds) {
         return equals(ZERO);
     }
 
-    /** With months of average length. */
+    /** The span as a duration, taking each month to have the average length. */
     public Duration roughly() {
         return Duration.ofSeconds(months * 2_629_746 + seconds);
     }

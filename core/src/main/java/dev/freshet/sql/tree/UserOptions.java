@@ -49,7 +49,7 @@ public record UserOptions(
 
     /** VALID UNTIL or VALID FOR. With neither a time nor a span, it is never. */
     public record Deadline(@Nullable Instant time, @Nullable TimeSpan span) {
-        /** In seconds since 1970, or 0 for never. */
+        /** The deadline in seconds since 1970, or 0 if there is none. */
         public long from(Instant now) {
             Instant end = span == null ? time : span.after(now);
             return end == null ? 0 : Math.max(1, end.getEpochSecond());

@@ -67,7 +67,7 @@ class NestingTest {
 
     private static int deepestAccepted(IntFunction<String> nested) {
         int accepted = 0;
-        for (int step = Integer.highestOneBit(Nesting.MAX_DEPTH); step > 0; step /= 2) {
+        for (int step = Integer.highestOneBit(DepthLimiter.MAX_DEPTH); step > 0; step /= 2) {
             try {
                 Parser.query(nested.apply(accepted + step));
                 accepted += step;

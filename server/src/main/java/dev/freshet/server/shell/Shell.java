@@ -36,7 +36,7 @@ public final class Shell {
     private static final class HistoryWithoutSecrets extends DefaultHistory {
         @Override
         public boolean isPersistable(Entry entry) {
-            return entry.line().length() < LoggedText.LONGEST
+            return entry.line().length() < LoggedText.MAX_LENGTH
                     && !new LoggedText(entry.line(), true, Vocabulary::has).mayHoldSecret();
         }
     }

@@ -18,8 +18,12 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
- * Follows strings that are not UTF-8 text through the plans of one statement. A function whose arguments cannot hold one
- * is printed without its test for them, so text pays nothing for their existence.
+ * Follows strings that are not UTF-8 text through the plans of one statement. A function that looks inside a string has
+ * two terms. The general one tests each value for such bytes, which can double a scan's time, so the plain one is
+ * printed wherever none can arrive.
+ *
+ * <p>Only Java makes such a string: from a literal, an input file or a callback. So each write knows without a query
+ * which columns may have got one.
  */
 public final class ByteFlow {
     public enum Content {
@@ -79,7 +83,7 @@ public final class ByteFlow {
         }
     }
 
-    /** Also follows the expression's lambdas and subqueries. */
+    /** What the expression's strings may hold. Its lambdas and subqueries are followed on the way. */
     public Content of(Expression expression) {
         Content content;
         if (expression instanceof Column column) {

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.collect.Maps;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.EngineText;
-import dev.freshet.function.cast.Zeros;
+import dev.freshet.function.cast.SignedZeros;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -197,7 +197,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
 
     /** A group would otherwise show the zero that it met first, and a view would keep that after its row has gone. */
     private static Expression asKey(Expression key) {
-        return SqlTypes.holdsFloats(key.type()) ? Expressions.apply("unsignedZeros", key, Zeros::unsigned) : key;
+        return SqlTypes.holdsFloats(key.type()) ? Expressions.apply("unsignedZeros", key, SignedZeros::unsigned) : key;
     }
 
     @Override
@@ -230,7 +230,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
 
     /**
      * If statistics show a padded side to be empty, DuckDB 2.0 takes the whole join for empty. It then drops a LIMIT above,
-     * folds filters on sums away, and lets sums overflow. A further branch of no rows, of which it knows nothing, prevents that.
+     * folds filters on sums away, and lets sums overflow. So each padded side gets an empty branch of unknown size.
      * A left join at the top needs none.
      */
     private SelectBlock paddedSide(Plan side, Set<Column> columns) {
@@ -262,10 +262,7 @@ final class PlanPrinter implements Plan.Visitor<SelectBlock> {
 
     @Override
     public SelectBlock union(Plan.Union union) {
-        List<Integer> places = IntStream.range(0, union.columns().size())
-                .filter(i -> needed.contains(union.columns().get(i)))
-                .boxed()
-                .toList();
+        List<Integer> places = Plans.places(union, needed);
         String sql = union.inputs().stream()
                 .map(input -> "("
                         + printer.select(

@@ -12,34 +12,34 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spark has nothing that computes exactly this. */
-final class Unspellable extends RuntimeException {
+final class UnsupportedOnSpark extends RuntimeException {
     private final @Nullable String function;
     private final @Nullable Reduction aggregate;
 
-    /** For a part of a function's tree, whose printer does not know the function's name. */
-    Unspellable() {
+    /** Reports a part of a function's tree. Its printer does not know the function's name, which {@link #in} adds. */
+    UnsupportedOnSpark() {
         this(null, null);
     }
 
-    private Unspellable(@Nullable String function, @Nullable Reduction aggregate) {
+    private UnsupportedOnSpark(@Nullable String function, @Nullable Reduction aggregate) {
         this.function = function;
         this.aggregate = aggregate;
     }
 
-    static Unspellable of(String function) {
-        return new Unspellable(function, null);
+    static UnsupportedOnSpark of(String function) {
+        return new UnsupportedOnSpark(function, null);
     }
 
-    static Unspellable of(AggregateCall call) {
-        return new Unspellable(null, call.reduction());
+    static UnsupportedOnSpark of(AggregateCall call) {
+        return new UnsupportedOnSpark(null, call.reduction());
     }
 
     /** Names the function, unless one inside it is named already. */
-    Unspellable in(String name) {
+    UnsupportedOnSpark in(String name) {
         return function == null && aggregate == null ? of(name) : this;
     }
 
-    /** In the query, an accumulator's column has the name of its function. */
+    /** The error for the user. It names an aggregate by its column in the query, which has the name of its function. */
     QueryException refusal(Plan query) {
         String name = Plans.nodes(query).stream()
                 .flatMap(node -> node instanceof Plan.Aggregate groups

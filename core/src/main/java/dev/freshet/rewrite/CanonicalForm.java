@@ -26,8 +26,9 @@ import java.util.stream.Collectors;
  * @param inputs stand for the tables and for the operators that a filter cannot pass
  * @param meanings give each of the plan's columns
  */
-record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Expression> meanings, Vocabulary vocabulary) {
-    /** One column for each thing that can be meant. Shapes can be compared only if they share it. */
+record CanonicalForm(
+        Set<Object> inputs, Set<Expression> conditions, Map<Column, Expression> meanings, Vocabulary vocabulary) {
+    /** One column for each thing that can be meant. Forms can be compared only if they share it. */
     static final class Vocabulary {
         private final Map<Object, Column> columns = new HashMap<>();
 
@@ -37,16 +38,16 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
         }
     }
 
-    /** Nothing for a plan with a union, a limit or the like. */
-    static Optional<Shape> of(Plan plan, Vocabulary vocabulary) {
+    /** The form of a plan. One with a union, a limit or the like has none. */
+    static Optional<CanonicalForm> of(Plan plan, Vocabulary vocabulary) {
         return of(plan, vocabulary, new HashMap<>());
     }
 
-    private static Optional<Shape> of(Plan plan, Vocabulary vocabulary, Map<Object, Integer> occurrences) {
+    private static Optional<CanonicalForm> of(Plan plan, Vocabulary vocabulary, Map<Object, Integer> occurrences) {
         JoinGraph graph = JoinGraph.of(plan);
-        Shape all = new Shape(new HashSet<>(), new LinkedHashSet<>(), new HashMap<>(), vocabulary);
+        CanonicalForm all = new CanonicalForm(new HashSet<>(), new LinkedHashSet<>(), new HashMap<>(), vocabulary);
         for (Plan input : graph.inputs()) {
-            List<Shape> below = input.inputs().stream()
+            List<CanonicalForm> below = input.inputs().stream()
                     .flatMap(each -> of(each, vocabulary, occurrences).stream())
                     .toList();
             if (below.size() < input.inputs().size()
@@ -56,11 +57,11 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
             }
         }
         graph.conditions().forEach(condition -> all.conditions.addAll(all.conjuncts(condition)));
-        return Optional.of(
-                new Shape(all.inputs, all.conditions, Maps.mapValues(graph.outputs(), all::meaning), vocabulary));
+        return Optional.of(new CanonicalForm(
+                all.inputs, all.conditions, Maps.mapValues(graph.outputs(), all::meaning), vocabulary));
     }
 
-    private boolean add(Plan node, List<Shape> below, Map<Object, Integer> occurrences) {
+    private boolean add(Plan node, List<CanonicalForm> below, Map<Object, Integer> occurrences) {
         below.forEach(shape -> meanings.putAll(shape.meanings));
         if (node instanceof Plan.Scan scan) {
             Object input = List.of(scan.table(), occurrences.merge(scan.table(), 1, Integer::sum));
@@ -100,7 +101,7 @@ record Shape(Set<Object> inputs, Set<Expression> conditions, Map<Column, Express
     }
 
     /** A filter on a side that is never padded is the same below the join and above it. */
-    private void addOuterJoin(Plan.Join join, Shape left, Shape right) {
+    private void addOuterJoin(Plan.Join join, CanonicalForm left, CanonicalForm right) {
         boolean padsLeft = join.kind() == Plan.Join.Kind.FULL;
         Object input = List.of(
                 join.kind(),

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** 0 and -0 are equal and yet print differently, so whatever keeps one of several equal values must not keep the sign of the one that it met first. */
-public final class Zeros {
-    private Zeros() {}
+public final class SignedZeros {
+    private SignedZeros() {}
 
     /** The value with 0 for each -0 in it. */
     public static Term unsigned(Term value) {

@@ -10,14 +10,14 @@ import java.util.function.UnaryOperator;
 /** Finds equal elements of a list by sorting it, as a search for each element would take quadratic time. So would a
  * slice inside a lambda, for which DuckDB copies the whole list.
  */
-public final class Runs {
-    /** Up to here a search for each element is quicker than a sort. */
+public final class SortedRuns {
+    /** In a list of up to this many elements, a search for each is quicker than a sort. */
     private static final int SHORT = 64;
 
     /** The place just after the run that starts at {@code b} and is the {@code i}th. */
     private static final Primitive END = Primitive.of("coalesce(starts[i + 1], len(sorted) + 1)");
 
-    private Runs() {}
+    private SortedRuns() {}
 
     /** For each element, the place of the first that equals it. NULL equals NULL. */
     static Term firstPlaces(Term list) {

@@ -12,8 +12,8 @@ import dev.freshet.error.QueryException;
  * <p>It measures the tree and not the text: {@code a + b + c} grows upwards without any recursion in the parser, and
  * parentheses add no level, so the ones that the printer adds cannot push a stored definition over the limit.
  */
-final class Nesting {
-    /** In links of a chain, such as the operators of {@code a + b + c} or the branches of a UNION. */
+final class DepthLimiter {
+    /** The greatest depth, counted in links of a chain, such as the operators of {@code a + b + c} or the branches of a UNION. */
     static final int MAX_DEPTH = 500;
 
     /** Any other level counts as this many links, as it takes far more stack to parse. */
@@ -21,7 +21,7 @@ final class Nesting {
 
     private static final long MAX_COPIED_CHARACTERS = 10_000_000;
 
-    private final long mostDepth;
+    private final long maxDepth;
     private int depth;
     private int parentheses;
     private long copied;
@@ -29,8 +29,8 @@ final class Nesting {
     /** The depth of the lowest node in the subtree that is being read. */
     private int reach;
 
-    Nesting(long mostDepth) {
-        this.mostDepth = mostDepth == 0 ? MAX_DEPTH : Math.min(mostDepth, MAX_DEPTH);
+    DepthLimiter(long maxDepth) {
+        this.maxDepth = maxDepth == 0 ? MAX_DEPTH : Math.min(maxDepth, MAX_DEPTH);
     }
 
     /** Starts a subtree. The result is for the matching {@link #leave}. */
@@ -53,7 +53,7 @@ final class Nesting {
         check(reach, position);
     }
 
-    /** Like {@link #wrap}, for a link of a chain that is printed as a chain again. */
+    /** Puts a new link of a chain above the current subtree. It costs less than {@link #wrap}, as it is printed as a chain again. */
     void link(Position position) {
         check(++reach, position);
     }
@@ -83,12 +83,12 @@ final class Nesting {
     }
 
     private void check(int levels, Position position) {
-        if (levels > mostDepth) {
+        if (levels > maxDepth) {
             throw new QueryException(
                     TOO_DEEP_RECURSION,
                     position,
                     "The statement is too deep: the limit is %d levels of nesting, or a chain of %d operators (max_parser_depth)"
-                            .formatted(mostDepth / LEVEL, mostDepth));
+                            .formatted(maxDepth / LEVEL, maxDepth));
         }
     }
 }
