@@ -3,8 +3,6 @@ package dev.freshet.spark;
 import dev.freshet.context.Cancellation;
 import dev.freshet.external.spark.SparkClient;
 import dev.freshet.external.spark.SparkConnector;
-import dev.freshet.external.spark.client.SparkClient;
-import dev.freshet.external.spark.client.SparkConnector;
 import dev.freshet.plan.Plan;
 
 /** Found by {@link java.util.ServiceLoader}. */

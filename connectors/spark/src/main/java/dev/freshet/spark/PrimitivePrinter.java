@@ -1,7 +1,9 @@
 package dev.freshet.spark;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.external.spark.SparkPlan;
-import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.primitive.Operator;
@@ -16,8 +18,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Prints a function's {@link Primitive} tree as Spark SQL. The tree already has ClickHouse's rules in it, so the two engines

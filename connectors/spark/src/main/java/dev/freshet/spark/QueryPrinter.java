@@ -1,8 +1,9 @@
 package dev.freshet.spark;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.collect.Maps;
 import dev.freshet.external.spark.SparkPlan;
-import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** Prints a plan as Spark SQL: a WITH query for each node, which Spark merges again. Visiting a node gives its SELECT. */
 final class QueryPrinter implements Plan.Visitor<String> {

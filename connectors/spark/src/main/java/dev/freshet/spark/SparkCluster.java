@@ -1,22 +1,18 @@
 package dev.freshet.spark;
 
-import dev.freshet.external.iceberg.client.IcebergName;
-import dev.freshet.external.iceberg.client.IcebergSlice;
-import dev.freshet.external.iceberg.client.IcebergSnapshot;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.external.spark.IcebergName;
 import dev.freshet.external.spark.IcebergSlice;
 import dev.freshet.external.spark.SparkClient;
 import dev.freshet.external.spark.SparkPlan;
-import dev.freshet.external.spark.client.SparkClient;
-import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.iceberg.client.IcebergSnapshot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** Prints the statements that write to Iceberg tables, and tells the session of their catalogs. */
 final class SparkCluster implements SparkClient {

@@ -1,13 +1,13 @@
 package dev.freshet.spark;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.external.spark.SparkPlan;
-import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
 
 /**
  * A piece of Spark SQL, which needs no parentheses around it.

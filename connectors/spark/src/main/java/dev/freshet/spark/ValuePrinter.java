@@ -1,8 +1,10 @@
 package dev.freshet.spark;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.error.QueryException;
 import dev.freshet.external.spark.SparkPlan;
-import dev.freshet.external.spark.client.SparkPlan;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.plan.AggregateCall;
@@ -19,8 +21,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** Prints expressions, aggregates and windows. The function names a column. */
 record ValuePrinter(Function<Column, String> names) {
