@@ -125,8 +125,7 @@ public final class Result {
             write(row);
         }
 
-        @Override
-        public void finish() {}
+        
 
         Result result() {
             return new Result(columns, rows.build());

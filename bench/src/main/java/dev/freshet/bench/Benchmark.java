@@ -52,9 +52,9 @@ public final class Benchmark implements Callable<Integer> {
     private static final long FEWEST_ROWS = 100_000;
     private static final long MAX_ROWS = 10_000_000_000L;
     private static final Duration IDLING = Duration.ofSeconds(2);
-    private static final double LEAST_SCALE = 0.01;
+    private static final double MIN_SCALE = 0.01;
 
-    /** Beyond this, the keys of orders outgrow Int32. */
+    /** Beyond this scale, the keys of orders outgrow Int32. */
     private static final double MAX_SCALE = 300;
 
     /** READS and JOIN are other names for RACE. */
@@ -126,8 +126,8 @@ public final class Benchmark implements Callable<Integer> {
             System.err.println("bench: --rows must be from " + FEWEST_ROWS + " to " + MAX_ROWS);
             return CommandLine.ExitCode.USAGE;
         }
-        if (!(scale >= LEAST_SCALE && scale <= MAX_SCALE)) {
-            System.err.println("bench: --scale must be from " + LEAST_SCALE + " to " + MAX_SCALE);
+        if (!(scale >= MIN_SCALE && scale <= MAX_SCALE)) {
+            System.err.println("bench: --scale must be from " + MIN_SCALE + " to " + MAX_SCALE);
             return CommandLine.ExitCode.USAGE;
         }
         try {

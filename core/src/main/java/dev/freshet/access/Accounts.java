@@ -37,7 +37,7 @@ public record Accounts(Map<Long, Account> stored) {
         }
     }
 
-    /** In the order of their names. */
+    /** The accounts of this kind, in the order of their names. */
     public List<Account> all(Kind kind) {
         return everyone()
                 .filter(kind::covers)

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one statement, or one view's query, may do. */
 public final class Authority {
-    /** For plans that the system builds. Unlike the administrator's, it holds inside views too. */
+    /** The authority of plans that the system builds. Unlike the administrator's, it does not change to a definer's inside a view. */
     public static final Authority UNCHECKED = new Authority(Accounts.NONE, Account.DEFAULT, null);
 
     /** What a limited login cannot do, whatever its list says, as each would let it escape the limit. */
@@ -67,7 +67,7 @@ public final class Authority {
         return new QueryException(AUTHENTICATION_FAILED, "Authentication failed: " + cause);
     }
 
-    /** That of a view's query, when this one reads or fires the view. */
+    /** The authority of a view's query, when the view is read or fired under this one. */
     public Authority inside(Definer definer) {
         if (this == UNCHECKED || definer.security() == SqlSecurity.Kind.INVOKER) {
             return this;
@@ -77,7 +77,7 @@ public final class Authority {
                 : new Authority(accounts, accounts.get(Accounts.Kind.USER, definer.user()), definer.limit());
     }
 
-    /** For work that nobody has asked for, such as a scheduled refresh. Inside a view it becomes the definer's. */
+    /** The authority of work that nobody has asked for, such as a scheduled refresh. Inside a view it becomes the definer's. */
     public static Authority background(Accounts accounts) {
         return new Authority(accounts, Account.DEFAULT, null);
     }

@@ -23,7 +23,7 @@ public final class Logins {
     private static final Duration WINDOW = Duration.ofMinutes(1);
     private static final int MAX_REMEMBERED = 10_000;
 
-    /** Tried for a user that does not exist, so that the time taken tells nothing. */
+    /** This hash is tried for a user that does not exist, so that the time taken does not reveal which users do. */
     private static final Secret DECOY = new Secret(Secret.PASSWORD_ROUNDS, "decoy", "00");
 
     private record Trial(Secret secret, String digest) {}
@@ -35,7 +35,7 @@ public final class Logins {
     private final long maxFailures;
     private final String salt = Secret.randomText();
 
-    /** HTTP sends the password with every request, and hashing it is slow on purpose. */
+    /** Remembers whether a password matched a hash. HTTP sends the password with every request, and hashing is slow on purpose. */
     private final Cache<Trial, Boolean> trials = recent();
 
     /** The new hash of each weak one, so that it is computed once even if it cannot be stored yet. */

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** The hosts from which a user may log in. */
 public final class Networks {
-    /** Only such text is sure to be parsed, and never looked up. */
+    /** Matches a literal address or network. The JDK would look any other text up as a host name. */
     private static final Pattern NETWORK = Pattern.compile(
             "((?:(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)\\.){3}(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)|\\p{XDigit}*:[\\p{XDigit}:.]+)(?:/(\\d{1,3}))?");
 

@@ -135,7 +135,7 @@ public final class Rights {
         return steps.stream().filter(step -> !step.privileges.isEmpty()).toList();
     }
 
-    /** As in the clause GRANTS. */
+    /** The rights as the clause GRANTS lists them. */
     @Override
     public String toString() {
         return steps().isEmpty()

@@ -6,12 +6,15 @@ import java.util.List;
 
 /** Receives one statement's rows. {@link #finish} is called only when the result is complete. */
 public interface ResultSink {
-    void start(List<Field> columns);
+    /** Drops the rows. */
+    ResultSink NONE = rows -> {};
+
+    default void start(List<Field> columns) {}
 
     void write(Block rows);
 
-    /** The extra row of WITH TOTALS, after the last ordinary row. */
-    void totals(Block row);
+    /** Takes the extra row of WITH TOTALS, after the last ordinary row. As in ClickHouse, a format with no place for it drops it. */
+    default void totals(Block row) {}
 
-    void finish();
+    default void finish() {}
 }

@@ -25,22 +25,19 @@ import dev.freshet.format.read.text.TextReader;
 import dev.freshet.format.read.text.TskvSplitter;
 import dev.freshet.format.read.values.ValuesInput;
 import dev.freshet.format.write.CsvWriter;
-import dev.freshet.format.write.JsonArrayWriter;
+import dev.freshet.format.write.DelimitedWriter;
 import dev.freshet.format.write.JsonColumnsWriter;
 import dev.freshet.format.write.JsonDocumentWriter;
-import dev.freshet.format.write.JsonObjectWriter;
 import dev.freshet.format.write.JsonPrinters;
 import dev.freshet.format.write.JsonRowsWriter;
 import dev.freshet.format.write.JsonRowsWriter.Style;
 import dev.freshet.format.write.MarkdownWriter;
 import dev.freshet.format.write.NativeWriter;
-import dev.freshet.format.write.NullWriter;
 import dev.freshet.format.write.OutputFormat;
 import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.format.write.PrettyTable;
 import dev.freshet.format.write.PrettyWriter;
 import dev.freshet.format.write.RowBinaryWriter;
-import dev.freshet.format.write.TabSeparatedWriter;
 import dev.freshet.format.write.TextOutput;
 import dev.freshet.format.write.TskvWriter;
 import dev.freshet.format.write.ValuesWriter;
@@ -82,7 +79,7 @@ public final class Formats {
         addJson();
         add("Vertical", null, text(PLAIN, VerticalWriter::new));
         add("Markdown MD", null, text(PLAIN, MarkdownWriter::new));
-        add("Null", null, text(PLAIN, out -> new NullWriter()));
+        add("Null", null, text(PLAIN, out -> ResultSink.NONE));
         addPretty("Pretty", PrettyTable.Style.RULED);
         addPretty("PrettyCompact", PrettyTable.Style.COMPACT);
         addPretty("PrettySpace", PrettyTable.Style.SPACED);
@@ -94,16 +91,16 @@ public final class Formats {
     private static void addWith(Header header) {
         String csv = "text/csv; charset=UTF-8; header=" + (header == Header.NONE ? "absent" : "present");
         add(header.names("CSV .csv"), new TextReader(TextSyntax.CSV, header, CsvSplitter::open), text(csv, out -> new CsvWriter(out, header)));
-        add(header.names("TabSeparated TSV .tsv .tab"), new TextReader(TextSyntax.TSV, header, TabSplitter::open), text(TSV, out -> TabSeparatedWriter.escaped(out, header)));
-        add(header.names("TabSeparatedRaw TSVRaw Raw"), new TextReader(TextSyntax.TSV_RAW, header, TabSplitter::open), text(TSV, out -> TabSeparatedWriter.raw(out, header)));
-        add(header.names("JSONCompactEachRow"), new TextReader(TextSyntax.JSON_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> new JsonArrayWriter(out, header, JsonPrinters.typed(out))));
-        add(header.names("JSONCompactStringsEachRow"), new TextReader(TextSyntax.JSON_STRING_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> new JsonArrayWriter(out, header, JsonPrinters.strings(out))));
+        add(header.names("TabSeparated TSV .tsv .tab"), new TextReader(TextSyntax.TSV, header, TabSplitter::open), text(TSV, out -> DelimitedWriter.tabSeparated(out, header, false)));
+        add(header.names("TabSeparatedRaw TSVRaw Raw"), new TextReader(TextSyntax.TSV_RAW, header, TabSplitter::open), text(TSV, out -> DelimitedWriter.tabSeparated(out, header, true)));
+        add(header.names("JSONCompactEachRow"), new TextReader(TextSyntax.JSON_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> DelimitedWriter.jsonArrays(out, header, JsonPrinters.typed(out))));
+        add(header.names("JSONCompactStringsEachRow"), new TextReader(TextSyntax.JSON_STRING_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> DelimitedWriter.jsonArrays(out, header, JsonPrinters.strings(out))));
         add(header.names("RowBinary .bin"), new BinaryReader(new RowBinaryTable.Layout(header, false)), binary((out, settings) -> new RowBinaryWriter(out, header)));
     }
 
     private static void addJson() {
-        add("JSONEachRow JSONLines NDJSON JSONL .json .jsonl .ndjson", json(JsonSplitter::new), text(JSON_LINES, out -> new JsonObjectWriter(out, JsonPrinters.typed(out))));
-        add("JSONStringsEachRow", new TextReader(TextSyntax.JSON_STRING_OBJECTS, Header.NONE, JsonSplitter::new), text(JSON_LINES, out -> new JsonObjectWriter(out, JsonPrinters.strings(out))));
+        add("JSONEachRow JSONLines NDJSON JSONL .json .jsonl .ndjson", json(JsonSplitter::new), rows(JSON_LINES, JsonPrinters::typed, Style.LINES));
+        add("JSONStringsEachRow", new TextReader(TextSyntax.JSON_STRING_OBJECTS, Header.NONE, JsonSplitter::new), rows(JSON_LINES, JsonPrinters::strings, Style.LINES));
         add("JSON", json(Shape.DOCUMENT), document(JsonPrinters::typed, false));
         add("JSONCompact", json(Shape.COMPACT_DOCUMENT), document(JsonPrinters::typed, true));
         add("JSONStrings", null, document(JsonPrinters::strings, false));

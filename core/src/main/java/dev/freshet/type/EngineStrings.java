@@ -21,11 +21,11 @@ public final class EngineStrings {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
     private static final int SURROGATES = Character.MAX_SURROGATE - Character.MIN_SURROGATE + 1;
 
-    private static final int[] LEAST_OF_LENGTH = {0, 0, 0x80, 0x800, 0x10000};
+    private static final int[] MIN_OF_LENGTH = {0, 0, 0x80, 0x800, 0x10000};
 
     private EngineStrings() {}
 
-    /** From a value as {@link ByteStrings} has it. */
+    /** The stored form of a value, which is given as {@link ByteStrings} has it. */
     public static String encode(String value) {
         if (textLength(value) == value.length()) {
             return value;
@@ -39,7 +39,7 @@ public final class EngineStrings {
         return normal.substring(0, text) + Character.toString(characterBelow(rest)) + MARK + HEX.formatHex(rest) + END;
     }
 
-    /** To a value as {@link ByteStrings} has it. */
+    /** The value that a stored form stands for, as {@link ByteStrings} has it. */
     public static String decode(String stored) {
         if (!stored.endsWith(END)) {
             return stored;
@@ -74,7 +74,7 @@ public final class EngineStrings {
                 character = character << 6 | (bytes[at++] & 0x3F);
             }
             boolean isSurrogate = character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE;
-            if (character < LEAST_OF_LENGTH[length] || character >= Character.MAX_CODE_POINT || isSurrogate) {
+            if (character < MIN_OF_LENGTH[length] || character >= Character.MAX_CODE_POINT || isSurrogate) {
                 return false;
             }
         }
@@ -90,7 +90,7 @@ public final class EngineStrings {
         return value.length();
     }
 
-    /** A binary search among all characters but the mark. The bytes never start with one of them. */
+    /** Finds the greatest character that sorts below the bytes, among all but the mark. The bytes never start with one of them. */
     private static int characterBelow(byte[] bytes) {
         int low = 0x7F;
         int high = Character.MAX_CODE_POINT - 1 - SURROGATES;

@@ -30,7 +30,7 @@ public final class FieldParser {
     private static final Pattern FRACTIONAL =
             Pattern.compile("[-+]?\\d+(?:\\.\\d+(?:[eE][-+]?\\d{1,3})?|[eE][-+]?\\d{1,3})");
     private static final Pattern THOUSANDS = Pattern.compile("[-+]?[1-9]\\d{0,2}\\.000");
-    private static final int LONGEST_NUMBER = 2000;
+    private static final int MAX_NUMBER_LENGTH = 2000;
 
     /** A spreadsheet shows a longer number with an exponent, and saves only the digits that it shows. */
     private static final int SPREADSHEET_DIGITS = 11;
@@ -58,7 +58,7 @@ public final class FieldParser {
         if (text.equals("true") || text.equals("false")) {
             return ValueParser.parse(type, text.equals("true") ? "1" : "0");
         }
-        if (text.length() > LONGEST_NUMBER) {
+        if (text.length() > MAX_NUMBER_LENGTH) {
             throw ValueParser.failure(CANNOT_PARSE_INPUT_ASSERTION_FAILED, type, text, "it is too long for a number");
         }
         boolean mayBeFractional = text.indexOf('.') > 0 || text.indexOf('e') > 0 || text.indexOf('E') > 0;

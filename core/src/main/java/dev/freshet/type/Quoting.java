@@ -7,7 +7,7 @@ public final class Quoting {
     private static final Pattern BARE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final String ESCAPES = "abefnrtv0\\'\"`/=";
     private static final String ESCAPED = "\007\b\033\f\n\r\t\013\0\\'\"`/=";
-    private static final int LONGEST_EXCERPT = 200;
+    private static final int MAX_EXCERPT_LENGTH = 200;
 
     private Quoting() {}
 
@@ -17,7 +17,7 @@ public final class Quoting {
 
     /** The start of a text as a string, for an error. */
     public static String excerpt(String text) {
-        return string(text.length() > LONGEST_EXCERPT ? text.substring(0, LONGEST_EXCERPT) + "..." : text);
+        return string(text.length() > MAX_EXCERPT_LENGTH ? text.substring(0, MAX_EXCERPT_LENGTH) + "..." : text);
     }
 
     /** Back-quotes a name unless it is a plain word. */

@@ -58,7 +58,7 @@ public enum TimeUnitName {
         return OptionalLong.of(count);
     }
 
-    /** As in {@code toIntervalDay}. */
+    /** The unit's name with a capital, as it appears in {@code toIntervalDay}. */
     public String title() {
         return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
     }

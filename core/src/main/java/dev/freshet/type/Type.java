@@ -118,12 +118,12 @@ public sealed interface Type {
 
     /** String, padded with zero bytes to this many bytes. */
     record FixedString(int length) implements Type {
-        private static final int LONGEST = 0xFFFFFF;
+        private static final int MAX_LENGTH = 0xFFFFFF;
 
         public FixedString {
-            if (length < 1 || length > LONGEST) {
+            if (length < 1 || length > MAX_LENGTH) {
                 throw new QueryException(
-                        ARGUMENT_OUT_OF_BOUND, "The length of a FixedString must be from 1 to " + LONGEST);
+                        ARGUMENT_OUT_OF_BOUND, "The length of a FixedString must be from 1 to " + MAX_LENGTH);
             }
         }
 

@@ -9,7 +9,7 @@ import java.time.LocalDate;
 public final class ValueOrder {
     private ValueOrder() {}
 
-    /** Floats are left out, as NaN has different places in comparisons and in sorting. */
+    /** Whether values of the type can be compared here. Floats cannot, as NaN has different places in comparisons and in sorting. */
     public static boolean covers(Type type) {
         return type.base() instanceof Type.Int
                 || Types.isDecimal(type)
@@ -17,7 +17,7 @@ public final class ValueOrder {
                 || type.base() == Types.STRING;
     }
 
-    /** Both values are of one Java class. Strings go by their bytes. */
+    /** Compares two values of one Java class. Strings are compared by their bytes. */
     public static int compare(Object left, Object right) {
         if (left instanceof LocalDate date) {
             return date.compareTo((LocalDate) right);

@@ -87,7 +87,7 @@ public final class ValueParser {
         return new CompositeParser(base, text, ValueParser::parse).parse();
     }
 
-    /** The same, but an integer outside its type's range fails, at any depth. */
+    /** Like {@link #parse}, but an integer outside its type's range fails, at any depth. */
     public static @Nullable Object parseWithoutWrapping(Type type, String text) {
         Type base = type.base();
         if (Types.isContainer(base)) {

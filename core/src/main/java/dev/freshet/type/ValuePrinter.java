@@ -51,7 +51,7 @@ public final class ValuePrinter {
         return out.toString();
     }
 
-    /** As inside an array, or in the Values format. */
+    /** The value as it is printed inside an array, or in the Values format. */
     public static String quoted(Type type, @Nullable Object value) {
         StringBuilder out = new StringBuilder();
         quotedPrinter(type).printOr(NULL, value, out);

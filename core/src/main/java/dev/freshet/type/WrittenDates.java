@@ -28,7 +28,7 @@ public final class WrittenDates {
             // With single digits, it is as likely a version.
             pattern("(?<year>\\d{4})\\.(?<month>\\d\\d)\\.(?<day>\\d\\d)"));
     private static final Pattern LONG_YEAR = Pattern.compile("^[^:]*\\d{4}");
-    private static final int LONGEST = 60;
+    private static final int MAX_LENGTH = 60;
 
     /** As in ClickHouse, a year of two digits is the first such year from this one on. */
     private static final int FIRST_SHORT_YEAR = 1970;
@@ -47,11 +47,11 @@ public final class WrittenDates {
 
     /** A year of two digits leaves open both its century and whether it is the first number or the last. */
     public static boolean hasFullYear(String text) {
-        return text.length() <= LONGEST && LONG_YEAR.matcher(text).find();
+        return text.length() <= MAX_LENGTH && LONG_YEAR.matcher(text).find();
     }
 
     static Optional<String> inOrder(String text, boolean dayFirst) {
-        if (text.length() > LONGEST) {
+        if (text.length() > MAX_LENGTH) {
             return Optional.empty();
         }
         Matcher parts = NUMBERED.matcher(text);

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 final class WrittenNumbers {
     private static final Pattern WITH_POINT = pattern(',', '.');
     private static final Pattern WITH_COMMA = pattern('.', ',');
-    private static final int LONGEST = 100;
+    private static final int MAX_LENGTH = 100;
 
     private WrittenNumbers() {}
 
@@ -30,7 +30,7 @@ final class WrittenNumbers {
     }
 
     private static Optional<String> plain(Matcher parts, String text) {
-        if (text.length() > LONGEST || !parts.matches()) {
+        if (text.length() > MAX_LENGTH || !parts.matches()) {
             return Optional.empty();
         }
         StringBuilder out = new StringBuilder(parts.group("sign").replace('\u2212', '-'));

@@ -28,7 +28,7 @@ import org.apache.hc.core5.http.protocol.HttpCoreContext;
  */
 public final class HttpDatabase implements Database, Closeable {
     /** A server may close a connection that idles while its rival loads or merges. */
-    private static final Duration LONGEST_IDLE = Duration.ofSeconds(5);
+    private static final Duration MAX_IDLE_TIME = Duration.ofSeconds(5);
 
     private final String name;
     private final InetSocketAddress address;
@@ -61,7 +61,7 @@ public final class HttpDatabase implements Database, Closeable {
 
     private String send(String sql, String parameters, byte[] body) {
         try {
-            if (!connection.isOpen() || System.nanoTime() - lastUsed > LONGEST_IDLE.toNanos()) {
+            if (!connection.isOpen() || System.nanoTime() - lastUsed > MAX_IDLE_TIME.toNanos()) {
                 connection.close();
                 connection = connect(address);
             }

@@ -68,7 +68,7 @@ public final class Sales {
         return rows / ONE_IN;
     }
 
-    /** They are built, and then stopped. */
+    /** Creates the views, builds them, and then stops their background refreshes. */
     public static void createViews(Database freshet) {
         freshet.execute("CREATE MATERIALIZED VIEW daily AS " + ROLLUP);
         freshet.execute("CREATE MATERIALIZED VIEW monthly AS " + JOINED_ROLLUP);
@@ -77,7 +77,7 @@ public final class Sales {
         freshet.execute("SYSTEM STOP VIEWS");
     }
 
-    /** A lightweight UPDATE needs those two columns. */
+    /** Loads ClickHouse's tables, with the block columns that its lightweight UPDATE needs. */
     public void loadClickHouse(Database clickHouse) {
         load(clickHouse, " SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1");
     }

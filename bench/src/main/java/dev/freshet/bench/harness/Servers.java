@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 /** Starts the two servers on free loopback ports and in a temporary folder, and leaves nothing of them behind. */
 public final class Servers implements Closeable {
     /** The launcher may have to build Freshet first. */
-    private static final Duration LONGEST_START = Duration.ofMinutes(15);
+    private static final Duration MAX_START_TIME = Duration.ofMinutes(15);
 
-    private static final Duration LONGEST_STOP = Duration.ofSeconds(20);
+    private static final Duration MAX_STOP_TIME = Duration.ofSeconds(20);
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(100);
 
     private final Path checkout;
@@ -55,7 +55,7 @@ public final class Servers implements Closeable {
         return start("ClickHouse", address, "node", peer, port(address), data("clickhouse"));
     }
 
-    /** It is started first. */
+    /** The process of Freshet's server, which is the first that was started. */
     public synchronized ProcessHandle freshet() {
         return processes.get(0).toHandle();
     }
@@ -98,7 +98,7 @@ public final class Servers implements Closeable {
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().put("TZ", "UTC");
         Process process = launch(builder);
-        Instant deadline = Instant.now().plus(LONGEST_START);
+        Instant deadline = Instant.now().plus(MAX_START_TIME);
         while (process.isAlive() && Instant.now().isBefore(deadline)) {
             try {
                 return new HttpDatabase(name, address, "default");
@@ -120,7 +120,7 @@ public final class Servers implements Closeable {
         process.descendants().forEach(ProcessHandle::destroy);
         process.destroy();
         try {
-            if (!process.waitFor(LONGEST_STOP.toSeconds(), TimeUnit.SECONDS)) {
+            if (!process.waitFor(MAX_STOP_TIME.toSeconds(), TimeUnit.SECONDS)) {
                 process.destroyForcibly().waitFor();
             }
         } catch (InterruptedException e) {

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Text inserted under the managed view, which refreshes meanwhile, against ClickHouse with a triggered view into its summary. */
 final class Inserts {
-    /** After one to warm up. */
+    /** The number of timed turns, which follow one turn of warming up. */
     private static final int TURNS = 12;
 
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);

@@ -14,7 +14,7 @@ enum LaggingRead {
     private static final int ROUNDS = 15;
     private static final int NEW_ROWS = 10;
 
-    /** All over the table. */
+    /** A statement that changes rows all over the table. */
     private String change(Sales sales) {
         return switch (this) {
             case INSERTED -> sales.insert(sales.small());

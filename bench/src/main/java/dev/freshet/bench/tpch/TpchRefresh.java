@@ -73,7 +73,7 @@ public final class TpchRefresh {
         return "q" + (index + 1);
     }
 
-    /** Of each view and its query, before and after its refresh. */
+    /** Compares each view with its query, before and after the view's refresh. */
     private void compareAnswers() {
         change();
         for (int i = 0; i < queries.size(); i++) {

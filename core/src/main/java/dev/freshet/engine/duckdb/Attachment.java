@@ -26,7 +26,7 @@ public final class Attachment implements AutoCloseable {
                 .formatted(SqlLiterals.string(file.toString()), name, readOnly ? ", READ_ONLY" : ""));
     }
 
-    /** A transaction that began after a reopening would not know the name. */
+    /** The name under which the file is attached. It fails after a reopening, as a new transaction would not know the name. */
     String name() {
         if (!engine.isUsable()) {
             throw Runner.reopened();
@@ -38,7 +38,7 @@ public final class Attachment implements AutoCloseable {
         return name() + "." + table;
     }
 
-    /** Leaves all that was committed in the one file. It cannot while a transaction is open that began before the last commit to it. */
+    /** Moves all that was committed from the attached file's log into the file. This returns false while a transaction is open that began before the last commit to it. */
     public boolean tryCheckpoint() {
         return engine.tryCheckpoint(name);
     }
@@ -48,7 +48,7 @@ public final class Attachment implements AutoCloseable {
         return Collections.disjoint(engine.openTransactions(), holders);
     }
 
-    /** Other transactions may hold it yet, having looked at all catalogs. POSIX ends a process's lock when it closes any of the file's descriptors. */
+    /** Syncs the file and gives up its lock, though other transactions may still hold the file open. This relies on POSIX, which ends a process's lock when it closes any of the file's descriptors. */
     public void syncAndUnlock() throws IOException {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
             channel.force(true);

@@ -50,7 +50,7 @@ final class BinaryColumns {
         listed.addAll(names);
     }
 
-    /** For when a backup's table takes the place of this database's. */
+    /** Forgets which columns the table lists, because a backup's table is about to replace it. */
     void forgetListing() {
         listed.clear();
     }

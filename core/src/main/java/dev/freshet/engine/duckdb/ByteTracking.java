@@ -60,7 +60,7 @@ final class ByteTracking {
         }
     }
 
-    /** Tables among which there is no list are of format 1. Returns whether any were upgraded. */
+    /** Loads the list of binary columns. If the tables have no such list, they are of format 1 and are upgraded. Returns whether any were. */
     boolean adopt(List<String> tables) {
         stored.forgetListing();
         if (tables.contains(BinaryColumns.TABLE)) {

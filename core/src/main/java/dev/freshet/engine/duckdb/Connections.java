@@ -47,7 +47,7 @@ final class Connections implements AutoCloseable {
         }
     }
 
-    /** Fails once all were closed. */
+    /** Opens one more connection. This fails after {@link #close()}. */
     synchronized Connection open() throws SQLException {
         Connection connection = root.duplicate();
         open.add(connection);
@@ -63,7 +63,7 @@ final class Connections implements AutoCloseable {
         }
     }
 
-    /** Waits for a statement that another thread runs on it. */
+    /** Closes the connection, after waiting for any statement that another thread runs on it. */
     void close(Connection connection) {
         try {
             connection.close();

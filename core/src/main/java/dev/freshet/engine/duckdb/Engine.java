@@ -36,7 +36,7 @@ public final class Engine implements AutoCloseable {
     /** Each checkpoint rewrites every table's last row group, so larger steps cost less for each row. DuckDB's default is the least. */
     private static final long MAX_LOG_BYTES = 64L << 20;
 
-    private static final long LEAST_LOG_BYTES = 16L << 20;
+    private static final long MIN_LOG_BYTES = 16L << 20;
     /** DuckDB cannot spill with less memory than about this for each thread. */
     private static final long BYTES_FOR_A_THREAD = 128L << 20;
 
@@ -80,12 +80,12 @@ public final class Engine implements AutoCloseable {
         // state.
         options.put("immediate_transaction_mode", "true");
         options.put("default_null_order", "nulls_last");
-        // It costs small queries a third of their time.
+        // This optimizer costs small queries a third of their time.
         options.put("disabled_optimizers", "compressed_materialization");
         options.put(
                 "checkpoint_threshold",
                 (memoryLimit > 0
-                                ? Math.max(LEAST_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16))
+                                ? Math.max(MIN_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16))
                                 : MAX_LOG_BYTES)
                         + "B");
         if (memoryLimit > 0) {
@@ -105,8 +105,8 @@ public final class Engine implements AutoCloseable {
             throw EngineErrors.translate(failure);
         }
         try {
-            // What a database that was given up holds in memory must not reach its file. By then it may take no
-            // statement.
+            // An instance that was given up must not write its memory to the file as it closes. By then it may refuse
+            // statements, so the checkpoint is switched off now, and on again by a clean close.
             run("PRAGMA disable_checkpoint_on_shutdown");
             NativeLibrary.sweep();
             connections.briefly(connection -> {
@@ -163,7 +163,7 @@ public final class Engine implements AutoCloseable {
         return new Attachment(this, file, readOnly);
     }
 
-    /** It cannot while another transaction writes, or still sees what has been replaced. */
+    /** Moves the log into the data file. This returns false while another transaction writes, or still sees rows that were replaced. */
     public boolean tryCheckpoint() {
         return tryCheckpoint("");
     }
@@ -180,7 +180,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Counts up with each DELETE, for whoever reclaims their room to reset. */
+    /** Counts the rows that were deleted. Whoever reclaims their room resets the count. */
     public LongAdder deletedRows() {
         return deletedRows;
     }
@@ -206,7 +206,7 @@ public final class Engine implements AutoCloseable {
         return reached::get;
     }
 
-    /** Inside the data file. */
+    /** The bytes inside the data file that hold nothing and can be used again. */
     public long freeBytes() {
         try {
             return connections.briefly(connection -> {
@@ -221,7 +221,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Outside any transaction. */
+    /** Runs a statement outside any transaction. */
     void execute(String sql) {
         try {
             run(sql);
@@ -238,14 +238,16 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    /** False once a failed checkpoint or the like made DuckDB or us give up. Opening the file again loses nothing. */
+    /** DuckDB invalidates the database after some failures, such as a checkpoint that ran out of disk or memory. The engine is then
+     * unusable, as it is after {@link #giveUp}. Opening the file again loses nothing. */
     public boolean isUsable() {
         return usable;
     }
 
     /**
-     * Whether more may be written after a commit has failed so. One that fails amid its appends leaves their values in the columns, where
-     * they would pass for those of the next rows. It writes the log when its appends are complete, and then DuckDB does undo them.
+     * Whether the engine may go on after this failure of a commit. If a commit fails amid its appends, DuckDB leaves their values in
+     * the columns, where they would be read as those of later rows. After other failures it may have applied the commit. Only a failure
+     * to write the log is safe, because the appends are complete by then and DuckDB undoes them.
      */
     public boolean isSoundAfter(QueryException failedCommit) {
         return usable && EngineErrors.isFailureToLog(failedCommit);
@@ -292,7 +294,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** For work that only saves a later statement time. It may fail, or never run. */
+    /** Runs work whose only use is to save a later statement time. The work may fail, or never run. */
     public void inBackground(Runnable work) {
         try {
             tidier.execute(() -> {
@@ -309,7 +311,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** The statements must run before the connection serves again. Nobody need wait for them. */
+    /** Returns a connection to the pool. The tidying statements run first, in the background. */
     void release(Runner runner, Link link, boolean reusable, List<String> tidying) {
         open.remove(runner);
         if (!reusable || tidying.isEmpty()) {
@@ -353,7 +355,7 @@ public final class Engine implements AutoCloseable {
         tidier.shutdown();
         connections.close();
         try {
-            // Its work could still publish what it read from this instance.
+            // Background work could still publish what it read from this instance.
             tidier.awaitTermination(1, TimeUnit.MINUTES);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();

@@ -30,13 +30,7 @@ final class EngineErrors {
     private static final Pattern OUT_OF_RANGE =
             Pattern.compile("with value (\\S+) can't be cast|Could not cast value (\\S+)|Casting value \"(\\S+)\"");
 
-    private static final Pattern DAMAGED_PARQUET = Pattern.compile(
-            "Parquet|TProtocolException|Failed to read file|ecompression fail|Out of buffer|don't know what type");
-
-    /** A commit or a checkpoint that runs out of memory keeps only the words of the cause, without its kind. */
-    private static final Pattern OUT_OF_MEMORY = Pattern.compile(
-            "Out of Memory Error|^(TransactionContext Error|FATAL Error|IO Error: Checkpoint).*"
-                    + "(Allocation failure|bad allocation|(pin block|allocate block|allocate data|memory data) of size)");
+    
 
     private static final Pattern FAILURE_TO_LOG =
             Pattern.compile("Failed to commit: Could not write file \".*\\.wal\"");
@@ -46,21 +40,66 @@ final class EngineErrors {
 
     private static final System.Logger LOG = System.getLogger(EngineErrors.class.getName());
 
+    private static final String REOPENING = "The database is being reopened after a lack of disk or memory. Try again";
+    private static final String EARLIER_INSTANCE = "Connection Error: Can't open a connection to same database";
+    private static final String BAD_CONVERSION = "(Out of Range|Conversion) Error";
+
+    /** Gives the user a code and a reason for the errors in whose text the words are found. */
+    private record Rule(Pattern words, ErrorCode code, UnaryOperator<String> reason) {}
+
+    /** The first rule that matches counts. */
+    private static final List<Rule> RULES = List.of(
+            rule("No space left|File too large|quota exceeded|max_temp_directory_size", NOT_ENOUGH_SPACE, "The disk is full"),
+            rule("has been invalidated|^" + EARLIER_INSTANCE, ABORTED, REOPENING),
+            // Runner reports our own cancellations. DuckDB also interrupts a query one of whose threads has failed.
+            rule("^INTERRUPT Error", ABORTED, "The statement was interrupted, probably for lack of memory. Try again"),
+            // A commit or a checkpoint that runs out of memory keeps only the words of the cause, without its kind.
+            rule("Out of Memory Error|^(TransactionContext Error|FATAL Error|IO Error: Checkpoint).*"
+                    + "(Allocation failure|bad allocation|(pin block|allocate block|allocate data|memory data) of size)",
+                    MEMORY_LIMIT_EXCEEDED, "The query needs more memory than max_server_memory_usage allows"),
+            rule("decode: could not convert|Invalid string encoding", INCORRECT_DATA,
+                    "A Parquet column is declared as text, but has bytes that are not UTF-8. Write it as binary, which in ClickHouse takes output_format_parquet_string_as_string = 0"),
+            rule("^.*(Parquet|TProtocolException|Failed to read file|ecompression fail|Out of buffer|don't know what type)",
+                    INCORRECT_DATA, "A Parquet file is damaged, or uses a feature that is not supported"),
+            rule("Map keys must be unique", INCORRECT_DATA, "Parquet cannot hold a Map that has a key twice"),
+            rule("Division by zero", ILLEGAL_DIVISION, "Division by zero"),
+            rule("More than one row returned by a subquery", INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row"),
+            rule("(?s)^(?=.*DECIMAL).*" + BAD_CONVERSION, DECIMAL_OVERFLOW, text -> valueIn(text) + " has more digits than its Decimal type holds"),
+            rule(BAD_CONVERSION, VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, text -> valueIn(text) + " is outside the range of its type"),
+            rule("Max expression depth", TOO_DEEP_RECURSION, "The query is nested too deeply"),
+            rule("subqueries in lambda", NOT_IMPLEMENTED, "A subquery cannot use a lambda's parameter"),
+            rule("missing [)\\]]|unexpected \\)|invalid (escape sequence|character class|perl operator|named capture)|repetition|trailing \\\\",
+                    CANNOT_COMPILE_REGEXP, text -> "A regular expression is not valid: " + detail(text).replace("(?s)", "")),
+            rule("Invalid replacement string", BAD_ARGUMENTS, "A replacement refers to a group that its regular expression does not have"),
+            rule("ASOF", INVALID_JOIN_ON_EXPRESSION, "ASOF JOIN needs equalities and exactly one inequality between its sides"),
+            rule("Like pattern|Invalid escape", BAD_ARGUMENTS, "A LIKE pattern ends with a lone backslash"),
+            rule("(?s)orrupt|not a valid DuckDB database|Serialization Error|while replaying WAL|^(?=.*data\\.duckdb).*Could not read enough bytes",
+                    CORRUPTED_DATA, text -> "The database file is damaged: " + detail(text)),
+            rule("IO Error", CANNOT_READ_ALL_DATA, text -> "Reading or writing a file failed: " + detail(text)));
+
     private EngineErrors() {}
+
+    private static Rule rule(String words, ErrorCode code, String reason) {
+        return rule(words, code, text -> reason);
+    }
+
+    private static Rule rule(String words, ErrorCode code, UnaryOperator<String> reason) {
+        return new Rule(Pattern.compile(words), code, reason);
+    }
 
     static boolean invalidatesDatabase(SQLException failure) {
         String text = String.valueOf(failure.getMessage());
         return text.contains("FATAL Error") || text.contains("has been invalidated");
     }
 
-    /** Our locks leave no true conflict. A statement that ran out of memory may keep its claim on rows or a table, until a reopening. */
+    /** Freshet's locks allow no true conflict, so a conflict means a stale claim. A statement that ran out of memory may keep its claim on rows or a table, until a reopening. */
     static boolean findsStaleClaim(SQLException failure) {
         return CONFLICT.matcher(String.valueOf(failure.getMessage())).lookingAt();
     }
 
     static boolean findsEarlierInstance(SQLException failure) {
         return String.valueOf(failure.getMessage())
-                .startsWith("Connection Error: Can't open a connection to same database");
+                .startsWith(EARLIER_INSTANCE);
     }
 
     static boolean isFailureToLog(QueryException failure) {
@@ -86,111 +125,24 @@ final class EngineErrors {
         if (hidesItsCause(failure)) {
             return new QueryException(ABORTED, "The query failed on data that has changed since. Try again", failure);
         }
-        if (text.contains("No space left")
-                || text.contains("File too large")
-                || text.contains("quota exceeded")
-                || text.contains("max_temp_directory_size")) {
-            return new QueryException(NOT_ENOUGH_SPACE, "The disk is full", failure);
-        }
-        if (text.contains("has been invalidated") || findsEarlierInstance(failure)) {
-            return reopening(failure);
-        }
-        // Runner reports our own cancellations. DuckDB also interrupts a query one of whose threads has failed.
-        if (text.startsWith("INTERRUPT Error")) {
-            return new QueryException(
-                    ABORTED, "The statement was interrupted, probably for lack of memory. Try again", failure);
-        }
-        if (OUT_OF_MEMORY.matcher(text).find()) {
-            return new QueryException(
-                    MEMORY_LIMIT_EXCEEDED, "The query needs more memory than max_server_memory_usage allows", failure);
-        }
-        if (text.contains("decode: could not convert") || text.contains("Invalid string encoding")) {
-            return new QueryException(
-                    INCORRECT_DATA,
-                    "A Parquet column is declared as text, but has bytes that are not UTF-8. Write it as binary, which in ClickHouse takes output_format_parquet_string_as_string = 0",
-                    failure);
-        }
-        if (DAMAGED_PARQUET.matcher(detail(text)).find()) {
-            return new QueryException(
-                    INCORRECT_DATA, "A Parquet file is damaged, or uses a feature that is not supported", failure);
-        }
-        if (text.contains("Map keys must be unique")) {
-            return new QueryException(INCORRECT_DATA, "Parquet cannot hold a Map that has a key twice", failure);
-        }
-        if (text.contains("Division by zero")) {
-            return new QueryException(ILLEGAL_DIVISION, "Division by zero", failure);
-        }
-        if (text.contains("More than one row returned by a subquery")) {
-            return new QueryException(
-                    INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row", failure);
-        }
-        if (text.contains("Out of Range Error") || text.contains("Conversion Error")) {
-            Matcher matcher = OUT_OF_RANGE.matcher(text);
-            String value = matcher.find()
-                    ? "The value "
-                            + IntStream.rangeClosed(1, 3)
-                                    .mapToObj(matcher::group)
-                                    .filter(Objects::nonNull)
-                                    .findFirst()
-                                    .orElseThrow()
-                    : "A value";
-            return text.contains("DECIMAL")
-                    ? new QueryException(
-                            DECIMAL_OVERFLOW, value + " has more digits than its Decimal type holds", failure)
-                    : new QueryException(
-                            VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, value + " is outside the range of its type", failure);
-        }
-        if (text.contains("Max expression depth")) {
-            return new QueryException(TOO_DEEP_RECURSION, "The query is nested too deeply", failure);
-        }
-        if (text.contains("subqueries in lambda")) {
-            return new QueryException(NOT_IMPLEMENTED, "A subquery cannot use a lambda's parameter", failure);
-        }
-        if (Pattern.compile(
-                        "missing [)\\]]|unexpected \\)|invalid (escape sequence|character class|perl operator|named capture)|repetition|trailing \\\\")
-                .matcher(text)
-                .find()) {
-            return new QueryException(
-                    CANNOT_COMPILE_REGEXP,
-                    "A regular expression is not valid: " + detail(text).replace("(?s)", ""),
-                    failure);
-        }
-        if (text.contains("Invalid replacement string")) {
-            return new QueryException(
-                    BAD_ARGUMENTS,
-                    "A replacement refers to a group that its regular expression does not have",
-                    failure);
-        }
-        if (text.contains("ASOF")) {
-            return new QueryException(
-                    INVALID_JOIN_ON_EXPRESSION,
-                    "ASOF JOIN needs equalities and exactly one inequality between its sides",
-                    failure);
-        }
-        if (text.contains("Like pattern") || text.contains("Invalid escape")) {
-            return new QueryException(BAD_ARGUMENTS, "A LIKE pattern ends with a lone backslash", failure);
-        }
-        if (text.contains("orrupt")
-                || text.contains("not a valid DuckDB database")
-                || text.contains("Serialization Error")
-                || text.contains("while replaying WAL")
-                || (text.contains("Could not read enough bytes") && text.contains("data.duckdb"))) {
-            return new QueryException(CORRUPTED_DATA, "The database file is damaged: " + detail(text), failure);
-        }
-        if (text.contains("IO Error")) {
-            return new QueryException(
-                    CANNOT_READ_ALL_DATA, "Reading or writing a file failed: " + detail(text), failure);
-        }
-        LOG.log(System.Logger.Level.WARNING, "DuckDB could not run a statement: {0}", detail(text));
-        return new QueryException(
-                LOGICAL_ERROR,
-                "Freshet has a bug, and could not run the statement. The server's log has the cause",
-                failure);
+        return RULES.stream()
+                .filter(rule -> rule.words().matcher(text).find())
+                .findFirst()
+                .map(rule -> new QueryException(rule.code(), rule.reason().apply(text), failure))
+                .orElseGet(() -> {
+                    LOG.log(System.Logger.Level.WARNING, "DuckDB could not run a statement: {0}", detail(text));
+                    return new QueryException(
+                            LOGICAL_ERROR, "Freshet has a bug, and could not run the statement. The server's log has the cause", failure);
+                });
     }
 
     static QueryException reopening(SQLException failure) {
-        return new QueryException(
-                ABORTED, "The database is being reopened after a lack of disk or memory. Try again", failure);
+        return new QueryException(ABORTED, REOPENING, failure);
+    }
+
+    private static String valueIn(String text) {
+        Matcher value = OUT_OF_RANGE.matcher(text);
+        return value.find() ? "The value " + Stream.of(1, 2, 3).map(value::group).filter(Objects::nonNull).findFirst().orElseThrow() : "A value";
     }
 
     private static String detail(String text) {

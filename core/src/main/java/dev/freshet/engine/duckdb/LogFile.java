@@ -29,7 +29,7 @@ final class LogFile {
     private static final Pattern HEADER = Pattern.compile(
             "d\\x00be\\x00\\x02(f\\x00\\x10([\\x80-\\xff]?[\\x00-\\x7f]){16}g\\x00[\\x80-\\xff]*[\\x00-\\x7f])?\\xff\\xff");
 
-    private static final int LONGEST_HEADER = 64;
+    private static final int MAX_HEADER_LENGTH = 64;
 
     private LogFile() {}
 
@@ -55,7 +55,7 @@ final class LogFile {
     }
 
     private static long endOfEntries(FileChannel file, long size) throws IOException {
-        Matcher header = HEADER.matcher(new String(read(file, 0, LONGEST_HEADER).array(), StandardCharsets.ISO_8859_1));
+        Matcher header = HEADER.matcher(new String(read(file, 0, MAX_HEADER_LENGTH).array(), StandardCharsets.ISO_8859_1));
         long position = header.lookingAt() ? header.end() : -1;
         while (position >= 0 && position < size) {
             long length = read(file, position, Long.BYTES).getLong(0);

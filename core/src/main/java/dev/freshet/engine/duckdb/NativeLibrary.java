@@ -14,14 +14,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class NativeLibrary {
     private static final String FILES = "libduckdb_java*.so";
 
-    /** By then a copy is loaded, or was abandoned. A loaded one needs no file, and Windows refuses to delete it. */
-    private static final Duration LONGEST_UNPACKING = Duration.ofMinutes(1);
+    /** After this time a copy has been loaded or abandoned. A loaded copy needs no file, and Windows refuses to delete it. */
+    private static final Duration MAX_UNPACKING_TIME = Duration.ofMinutes(1);
 
     private static final AtomicBoolean SWEPT = new AtomicBoolean();
 
     private NativeLibrary() {}
 
-    /** To be called once the library is loaded. Deletes this process's copy where Linux names it, and all old ones. */
+    /** Deletes all old copies, and on Linux this process's own. The library must have been loaded before. */
     static void sweep() {
         if (SWEPT.getAndSet(true)) {
             return;
@@ -33,7 +33,7 @@ final class NativeLibrary {
             for (Path copy : copies) {
                 File file = copy.toFile();
                 if (loaded.contains(file.getName())
-                        || file.lastModified() < System.currentTimeMillis() - LONGEST_UNPACKING.toMillis()) {
+                        || file.lastModified() < System.currentTimeMillis() - MAX_UNPACKING_TIME.toMillis()) {
                     file.delete();
                 }
             }

@@ -23,7 +23,7 @@ final class Runner {
     }
 
     interface Work<T> {
-        /** The statement has run, and has its rows or its count. */
+        /** Takes the rows or the count from a statement that has run. */
         T finish(Statement statement) throws SQLException;
     }
 

@@ -21,7 +21,7 @@ final class ScanCounter {
         this.tables = tables;
     }
 
-    /** Keeps the profiles short. It does not switch them on. */
+    /** Limits a connection's profiles to the metrics that are needed here. This does not switch profiling on. */
     static void prepare(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(

@@ -13,11 +13,11 @@ import java.util.regex.Pattern;
  * @param parameters are the texts that stood in quotes where {@code sql} has $1, $2 and so on
  */
 record SqlShape(String sql, List<String> parameters) {
-    /** A doubled quote reads as two texts. */
+    /** Matches a quoted string or name. One with a doubled quote inside matches as two. */
     private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"[^\"]*+\"");
 
     /**
-     * Only places where any expression may stand: an operand of a comparison, rows of constants, the versions and times that
+     * Matches the constants that become parameters, all in places where any expression may stand: an operand of a comparison, rows of constants, the versions and times that
      * stamp a row, and the name of a working file.
      */
     private static final Pattern PARAMETER = Pattern.compile(String.join(

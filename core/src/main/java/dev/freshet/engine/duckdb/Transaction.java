@@ -90,7 +90,7 @@ public final class Transaction implements AutoCloseable {
         return runner.cancellation();
     }
 
-    /** For working files that its plans read. The task must not fail. */
+    /** Runs a task when the transaction ends, such as deleting a working file that its plans read. The task must not fail. */
     public void atEnd(Runnable cleanUp) {
         cleanUps.add(cleanUp);
     }
@@ -162,7 +162,7 @@ public final class Transaction implements AutoCloseable {
         return writeParquet(rows, file, List.of());
     }
 
-    /** With further options of DuckDB's COPY, which may make a folder of files. */
+    /** Writes the rows with further options of DuckDB's COPY, which may make a folder of files. */
     public long writeParquet(Plan rows, Path path, List<String> options) {
         return run(
                 SqlPrinter.copyToParquet(virtual.bind(rows), path.toString(), options, bytes.newFlow()),
@@ -198,7 +198,7 @@ public final class Transaction implements AutoCloseable {
                         .toList());
     }
 
-    /** Each as its name, a space and its type. */
+    /** The table's columns, each as its name, a space and its type. */
     List<String> columns(String table) {
         return texts(
                 "SELECT column_name || ' ' || data_type FROM duckdb_columns() WHERE database_name = current_database() AND table_name = %s ORDER BY column_index"
@@ -226,7 +226,7 @@ public final class Transaction implements AutoCloseable {
         });
     }
 
-    /** With its types and in its order, in place of any table of that name. */
+    /** Copies a table with its types and its order of rows. The copy replaces any table of its name. */
     public void copyTable(String from, String to) {
         execute("CREATE OR REPLACE TABLE " + to + " AS FROM " + from);
     }
@@ -353,14 +353,14 @@ public final class Transaction implements AutoCloseable {
                                 .toList()));
     }
 
-    /** The same, but a relation without rows is given as one that is known to be empty. */
+    /** Like {@link #materialize}, but if there are no rows it returns a plan that is known to be empty. */
     public Plan materializeUnlessEmpty(Plan rows) {
         Plan.Scan table = scratchTable(rows);
         return fill(table, rows) == 0 ? Plans.empty(rows.columns()) : table;
     }
 
     private long fill(Plan.Scan table, Plan rows) {
-        // Unless it reads a table, DuckDB would run it again with its old plan, which has lost the columns' names.
+        // If the statement reads no table, DuckDB would run it again with its old plan, which has lost the columns' names.
         boolean mayRecur = !Plans.scans(rows).isEmpty();
         Plan bound = virtual.bind(rows);
         ByteFlow flow = bytes.newFlow();

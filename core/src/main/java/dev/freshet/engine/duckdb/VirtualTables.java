@@ -45,7 +45,7 @@ public final class VirtualTables {
         });
     }
 
-    /** From here on the name is that of a real table. */
+    /** Stops treating a table as virtual, so that its name means a real table from now on. */
     public void remove(String table) {
         sources.remove(table);
     }
@@ -98,7 +98,7 @@ public final class VirtualTables {
         return node instanceof Plan.Sort || node instanceof Plan.Unnest ? conditions : List.of();
     }
 
-    /** Only those that stay as small as they are. */
+    /** Restates the conditions on the input's columns. One that would grow by a computed expression is dropped. */
     private static List<Expression> restated(List<Expression> conditions, Map<Column, ? extends Expression> values) {
         return conditions.stream()
                 .filter(condition -> Expressions.columns(condition).stream()

@@ -43,7 +43,7 @@ public final class BinaryInput {
         return buffer[position++] & 0xFF;
     }
 
-    /** A byte that must be 0 or 1. */
+    /** Reads a byte that must be 0 or 1. An error says what the byte marks. */
     public boolean flag(String meaning) {
         int value = next();
         if (value > 1) {

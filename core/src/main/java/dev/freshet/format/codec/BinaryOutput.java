@@ -1,6 +1,8 @@
 package dev.freshet.format.codec;
 
-import dev.freshet.format.write.TextOutput;
+import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.type.ByteStrings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -18,7 +20,7 @@ public final class BinaryOutput {
         return size;
     }
 
-    /** The lowest bytes of the number. */
+    /** Appends this many of the number's lowest bytes. */
     public void fixed(long value, int width) {
         reserve(width);
         for (int i = 0; i < width; i++) {
@@ -35,7 +37,7 @@ public final class BinaryOutput {
                 Long.BYTES);
     }
 
-    /** Seven bits to a byte, the lowest first. */
+    /** Appends a count or a length, with seven bits to a byte and the lowest bits first. */
     public void varying(long value) {
         reserve(10);
         long rest = value;
@@ -45,7 +47,7 @@ public final class BinaryOutput {
         bytes[size++] = (byte) rest;
     }
 
-    /** The length, then the bytes. ASCII needs no copy of its own. */
+    /** Appends a string's length and then its bytes. ASCII text is written without making a copy first. */
     public void string(String text) {
         int start = size;
         varying(text.length());
@@ -76,23 +78,21 @@ public final class BinaryOutput {
     }
 
     /** Sends the bytes, and empties the buffer. */
-    public void send(OutputStream stream) {
-        try {
-            if (size > 0) {
-                stream.write(bytes, 0, size);
-            }
-            size = 0;
-        } catch (IOException cause) {
-            throw TextOutput.failure(cause);
-        }
+    public void send(OutputStream stream, boolean flushes) {
+        send(stream, bytes, size, flushes);
+        size = 0;
     }
 
-    public void finish(OutputStream stream) {
-        send(stream);
+    public static void send(OutputStream stream, byte[] bytes, int length, boolean flushes) {
         try {
-            stream.flush();
+            if (length > 0) {
+                stream.write(bytes, 0, length);
+            }
+            if (flushes) {
+                stream.flush();
+            }
         } catch (IOException cause) {
-            throw TextOutput.failure(cause);
+            throw new QueryException(CANNOT_WRITE_TO_OSTREAM, "Cannot write the result: " + cause.getMessage(), cause);
         }
     }
 

@@ -15,10 +15,10 @@ import java.util.Optional;
 public interface FastFieldParser {
     long UNUSUAL = Long.MIN_VALUE;
 
-    /** So many always fit in a long. */
+    /** A number of this many digits always fits in a long. */
     int MAX_DIGITS = 18;
 
-    /** The text is not empty. */
+    /** Returns the value, or {@link #UNUSUAL} if the exact parsers must read it. The text must not be empty. */
     long read(byte[] text, int start, int end);
 
     static Optional<FastFieldParser> of(Type type) {
@@ -121,7 +121,7 @@ public interface FastFieldParser {
                 : (((day * 24 + hour) * 60 + minute) * 60 + second) * 1_000_000 + fraction * power(6 - decimals);
     }
 
-    /** Negative unless there are only digits. */
+    /** The value of the digits, or a negative number if there is any other character. */
     private static long digits(byte[] text, int start, int end) {
         long value = 0;
         for (int at = start; at < end; at++) {

@@ -33,7 +33,7 @@ public final class Row {
 
     private final @Nullable String origin;
     private final boolean takesAnyBytes;
-    private final int mostBytes;
+    private final int maxBytes;
     private final List<String> keys = new ArrayList<>();
     private byte[] bytes = new byte[256];
     private int[] ends = new int[16];
@@ -50,8 +50,8 @@ public final class Row {
         this(origin, takesAnyBytes, MAX_BYTES);
     }
 
-    private Row(@Nullable String origin, boolean takesAnyBytes, int mostBytes) {
-        this.mostBytes = mostBytes;
+    private Row(@Nullable String origin, boolean takesAnyBytes, int maxBytes) {
+        this.maxBytes = maxBytes;
         this.takesAnyBytes = takesAnyBytes;
         this.origin = origin;
     }
@@ -121,13 +121,13 @@ public final class Row {
 
     private void reserve(int more) {
         if (length + more > bytes.length) {
-            if (length + more > mostBytes) {
+            if (length + more > maxBytes) {
                 throw failure(
                         INCORRECT_DATA,
                         "The row is longer than the limit of 16 MiB"
                                 + (origin == null ? "" : ". A closing quote or bracket may be missing"));
             }
-            bytes = Arrays.copyOf(bytes, Math.min(mostBytes, 2 * (length + more)));
+            bytes = Arrays.copyOf(bytes, Math.min(maxBytes, 2 * (length + more)));
         }
     }
 

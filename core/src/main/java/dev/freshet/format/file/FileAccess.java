@@ -104,7 +104,7 @@ public record FileAccess(@Nullable Path confinedTo) {
                 throw new QueryException(
                         DATABASE_ACCESS_DENIED, "File " + Quoting.string(given) + " is outside the user_files folder");
             }
-            // A backup holds every table and every password's hash.
+            // A backup's data file is refused, because it holds every table and every password's hash.
             if (confinedTo != null && String.valueOf(path.getFileName()).startsWith("data.duckdb")) {
                 throw new QueryException(
                         DATABASE_ACCESS_DENIED,

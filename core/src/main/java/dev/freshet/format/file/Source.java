@@ -13,6 +13,7 @@ import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ public record Source(
         return new Source("", null, new ByteArrayInputStream(bytes), bytes.length, 0);
     }
 
-    /** What follows a line's number in an error. */
+    /** The text that follows a line's number in an error, such as " of 'sales.csv'". */
     public String origin() {
         return path == null ? "" : " of " + Quoting.string(name);
     }
@@ -60,14 +61,7 @@ public record Source(
 
     private InputStream open(boolean mayBeGzip) throws IOException {
         PushbackInputStream bytes =
-                new PushbackInputStream(path == null ? stream : Files.newInputStream(path), GZIP.length) {
-                    @Override
-                    public synchronized void close() throws IOException {
-                        if (path != null) {
-                            super.close();
-                        }
-                    }
-                };
+                new PushbackInputStream(path == null ? CloseShieldInputStream.wrap(requireNonNull(stream)) : Files.newInputStream(path), GZIP.length);
         try {
             byte[] start = bytes.readNBytes(GZIP.length);
             bytes.unread(start);

@@ -4,13 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import java.io.ByteArrayInputStream;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.input.ReaderInputStream;
 
 /** The encoding of text input, as input_format_encoding names it. Nothing guesses one. */
 public record TextEncoding(Charset charset, boolean isBinary) {
@@ -25,54 +27,20 @@ public record TextEncoding(Charset charset, boolean isBinary) {
 
     /** The stream's text in UTF-8. Bytes that the encoding does not have fail the read. */
     public InputStream decode(InputStream bytes) {
-        return charset.equals(UTF_8)
-                ? bytes
-                : new Utf8Stream(new InputStreamReader(bytes, charset.newDecoder()), charset);
+        return charset.equals(UTF_8) ? bytes : recode(bytes);
     }
 
-    private static final class Utf8Stream extends InputStream {
-        private static final int PIECE = 1 << 13;
-
-        private final Reader reader;
-        private final Charset charset;
-        private final char[] piece = new char[PIECE + 1];
-        private InputStream encoded = InputStream.nullInputStream();
-
-        Utf8Stream(Reader reader, Charset charset) {
-            this.reader = reader;
-            this.charset = charset;
-        }
-
-        @Override
-        public int read() throws IOException {
-            return fill() ? encoded.read() : -1;
-        }
-
-        @Override
-        public int read(byte[] into, int offset, int length) throws IOException {
-            return fill() ? encoded.read(into, offset, length) : -1;
-        }
-
-        private boolean fill() throws IOException {
-            if (encoded.available() > 0) {
-                return true;
-            }
-            try {
-                int count = reader.read(piece, 0, PIECE);
-                if (count > 0 && Character.isHighSurrogate(piece[count - 1])) {
-                    count += Math.max(0, reader.read(piece, count, 1));
+    private InputStream recode(InputStream bytes) {
+        Reader text = new FilterReader(new InputStreamReader(bytes, charset.newDecoder())) {
+            @Override
+            public int read(char[] into, int offset, int length) throws IOException {
+                try {
+                    return super.read(into, offset, length);
+                } catch (CharacterCodingException failure) {
+                    throw new IOException("it has bytes that are not " + charset + ", which input_format_encoding names", failure);
                 }
-                encoded = new ByteArrayInputStream(new String(piece, 0, Math.max(0, count)).getBytes(UTF_8));
-                return count > 0;
-            } catch (CharacterCodingException failure) {
-                throw new IOException(
-                        "it has bytes that are not " + charset + ", which input_format_encoding names", failure);
             }
-        }
-
-        @Override
-        public void close() throws IOException {
-            reader.close();
-        }
+        };
+        return Uncheck.get(() -> ReaderInputStream.builder().setReader(text).setCharset(UTF_8).get());
     }
 }

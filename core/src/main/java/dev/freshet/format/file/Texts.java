@@ -30,8 +30,8 @@ public final class Texts {
     }
 
     /** A statement, from the bytes already read and the rest of the stream. */
-    public static String read(InputStream stream, byte[] start, long mostBytes) {
-        String text = ByteStrings.of(bytes(stream, start, mostBytes));
+    public static String read(InputStream stream, byte[] start, long maxBytes) {
+        String text = ByteStrings.of(bytes(stream, start, maxBytes));
         if (!ByteStrings.isText(text)) {
             throw new QueryException(
                     SYNTAX_ERROR, "The statement is not UTF-8 text. In a string, write any other byte as \\xNN");
@@ -39,8 +39,8 @@ public final class Texts {
         return text;
     }
 
-    private static byte[] bytes(InputStream stream, byte[] start, long mostBytes) {
-        int limit = (int) Math.min(mostBytes, 1 << 30);
+    private static byte[] bytes(InputStream stream, byte[] start, long maxBytes) {
+        int limit = (int) Math.min(maxBytes, 1 << 30);
         try {
             byte[] bytes = new SequenceInputStream(new ByteArrayInputStream(start), stream).readNBytes(limit + 1);
             if (bytes.length > limit) {

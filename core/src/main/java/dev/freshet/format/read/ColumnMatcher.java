@@ -59,7 +59,7 @@ public final class ColumnMatcher {
         return Arrays.stream(places(names)).filter(place -> place != NONE).count();
     }
 
-    /** Most of the names are enough, so that a header with a misspelled one is an error and not a row. */
+    /** A row is a header if most of its cells are names of columns. So a header with one misspelled name is an error, and not a row. */
     public boolean isHeader(List<String> names) {
         long known = known(names);
         return known == columns.size()

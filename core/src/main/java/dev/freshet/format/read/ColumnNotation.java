@@ -31,13 +31,13 @@ public final class ColumnNotation {
     private boolean provesPoint;
     private boolean hasWords;
 
-    /** @param first is that of {@link Notation#firstOf} */
+    /** @param first is the notation that {@link Notation#firstOf} gives for the column's type */
     ColumnNotation(Notation first, boolean isJson) {
         this.first = first;
         this.isJson = isJson;
     }
 
-    /** Whether a value in its {@link FastFieldParser} can still tell something. */
+    /** Whether a value that {@link FastFieldParser} reads could still show which notation the column has. */
     boolean isOpen() {
         return !provesPoint;
     }

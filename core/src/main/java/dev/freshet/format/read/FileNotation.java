@@ -56,7 +56,7 @@ public final class FileNotation {
         };
     }
 
-    /** What is to be shown the column's values, so that they can be read as numbers or else as dates. */
+    /** The observer that must see the column's values before they can be read in this notation or its rival. */
     public ColumnNotation observer(int column, Notation first) {
         return observed.get(column)
                 .computeIfAbsent(

@@ -149,12 +149,12 @@ public record InputRows(
         return new InputRows(plan, fitted, missing, () -> withoutWrapping().fittedTo(table));
     }
 
-    /** For a table whose types are not those that were declared: an integer that its column cannot hold fails. */
+    /** The same rows, but an integer that its column cannot hold fails. This is for a table whose types are not the declared ones. */
     public InputRows withoutWrapping() {
         return checked == null ? this : checked.get();
     }
 
-    /** The same, given the plan's column that each value was converted from. */
+    /** Like {@link #withoutWrapping()}, given the plan's column that each value was converted from. */
     public InputRows withoutWrapping(Map<String, Column> sources) {
         Map<String, Expression> own = new LinkedHashMap<>(values);
         own.replaceAll((name, value) -> {

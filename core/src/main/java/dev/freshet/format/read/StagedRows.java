@@ -28,9 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rows on their way to DuckDB through a working file, and the plan that reads them back. DuckDB's own reader cannot take people's
- * files as they are: when strict it refuses mixed line ends, and when lenient it drops extra fields and the text after a quote.
+ * files as they are: when strict it refuses mixed line ends, and when lenient it drops extra fields and the text after a quote. Its JSON reader
+ * rounds long decimals.
  *
- * <p>A field in its {@link FastFieldParser} travels as a number, and any other as text. A row also has its place in its source, and
+ * <p>A field that {@link FastFieldParser} can read travels as a number, and any other as text. A row also has its place in its source, and
  * marks for the fields that were given as NULL.
  */
 public final class StagedRows implements AutoCloseable {
@@ -38,7 +39,7 @@ public final class StagedRows implements AutoCloseable {
     private static final int ORIGIN = 1;
     private static final int NULL_MARKS = 2;
 
-    /** One field's two columns, of which the number's follows the text's, and what the rows so far have held. */
+    /** The state of one field. It has a column for its text and, if it may be read as a number, the next column for that. */
     private static final class Slot {
         final int textColumn;
         final @Nullable FastFieldParser form;
@@ -51,7 +52,7 @@ public final class StagedRows implements AutoCloseable {
         boolean everUnusual;
         ColumnNotation[] observers = {};
 
-        /** The observer of numbers, for as long as those in the usual form tell it something. */
+        /** The observer of numbers, for as long as it can still learn from those that the fast parser reads. */
         @Nullable
         ColumnNotation open;
 
@@ -101,7 +102,7 @@ public final class StagedRows implements AutoCloseable {
         keepsTexts = true;
     }
 
-    /** Shows the notation what it needs of the rows that follow. */
+    /** Passes the values of the following rows to the notation, which needs them to settle how the file writes numbers and dates. */
     public void observe(FileNotation notation) {
         for (int i = 0; i < slots.length; i++) {
             Type type = fields.get(i).type();
@@ -116,7 +117,7 @@ public final class StagedRows implements AutoCloseable {
         }
     }
 
-    /** @param origin follows the line's number */
+    /** @param origin is what follows the line's number in an error */
     public void add(Row row, int[] cells, String origin) {
         block.setLong(LINE, row.line());
         if (!origin.isEmpty()) {
@@ -221,7 +222,7 @@ public final class StagedRows implements AutoCloseable {
         return spool.columns().get(ORIGIN);
     }
 
-    /** Unless texts are kept, this is NULL where the field is in its usual form, and can have no other meaning. */
+    /** The field's text. Unless texts are kept, it is NULL where the fast parser read a value that has only one meaning. */
     public Column text(int field) {
         return spool.columns().get(slots[field].textColumn);
     }
@@ -235,7 +236,7 @@ public final class StagedRows implements AutoCloseable {
         return value(field, ofText, fields.get(field).type());
     }
 
-    /** The same for a field in a local notation, whose text counts wherever there is one. */
+    /** The value of a field in a local notation. Its text counts wherever the row has one. */
     public Expression rewrittenValue(int field, Expression ofText) {
         return slots[field].everUsual
                 ? coalesce(ofText, usual(field, fields.get(field).type()))
@@ -251,7 +252,7 @@ public final class StagedRows implements AutoCloseable {
 
     private Expression usual(int field, Type written) {
         Type type = fields.get(field).type();
-        // Where clocks go forward, a later time on the clock may be an earlier instant.
+        // Where the clocks go forward, a later time on the clock may be an earlier instant.
         boolean keepsOrder = !Types.isFloat(type) && !(written.base() instanceof Type.Moment moment && !moment.isUtc());
         return Expressions.apply(
                 keepsOrder ? FileLayout.Blocks.IN_ORDER : "CAST",
@@ -285,7 +286,7 @@ public final class StagedRows implements AutoCloseable {
         return slots[field].everLeftOut || slots[field].everNull;
     }
 
-    /** NULL stands for the default too, where the column cannot hold it. */
+    /** The condition under which the field takes its default. That includes NULL, if the column cannot hold it. */
     public Expression isMissing(int field, boolean nullable) {
         Slot slot = slots[field];
         if (!slot.everLeftOut && (nullable || !slot.everNull)) {

@@ -16,8 +16,8 @@ public final class TextInput implements AutoCloseable {
     public static final int END = -1;
     public static final int DECLINED = -1;
 
-    /** {@link #ahead} gives less only at the end of the text. */
-    public static final int LEAST_AHEAD = 1 << 15;
+    /** {@link #ahead} gives at least this many bytes, except at the end of the text. */
+    public static final int MIN_AHEAD = 1 << 15;
 
     /** A quicker way to split the rows that have nothing special in them. */
     public interface Shortcut {
@@ -50,7 +50,7 @@ public final class TextInput implements AutoCloseable {
         }
     }
 
-    /** Reads again what {@link #ahead} gave. */
+    /** An input that reads the text which {@link #ahead} gave. */
     public static TextInput of(String ahead, Cancellation cancellation) {
         return new TextInput(Source.ofMessage(ahead.getBytes(ISO_8859_1)), new TextEncoding(UTF_8, true), cancellation);
     }
@@ -158,7 +158,7 @@ public final class TextInput implements AutoCloseable {
 
     /** The text ahead, up to some 64 kB, until the next read. Each byte is one character. */
     public CharSequence ahead() {
-        if (limit - position < LEAST_AHEAD && !isExhausted) {
+        if (limit - position < MIN_AHEAD && !isExhausted) {
             fill();
         }
         return new Ahead(position, limit);

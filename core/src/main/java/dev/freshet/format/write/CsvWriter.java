@@ -2,7 +2,6 @@ package dev.freshet.format.write;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
-import dev.freshet.block.Block;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.CsvFields;
@@ -19,11 +18,14 @@ import java.util.function.Function;
 public final class CsvWriter extends DelimitedWriter {
     private static final String NULL = "\\N";
 
-    private final String delimiter;
+    
 
     public CsvWriter(TextOutput output, Header header) {
-        super(output, header, new Punctuation("", output.settings().get(QuerySettings.CSV_DELIMITER), "\n", NULL));
-        delimiter = output.settings().get(QuerySettings.CSV_DELIMITER);
+        this(output, header, output.settings().get(QuerySettings.CSV_DELIMITER));
+    }
+
+    private CsvWriter(TextOutput output, Header header, String delimiter) {
+        super(output, header, new Punctuation("", delimiter, "\n", NULL, true), type -> printer(type, delimiter));
         if (delimiter.length() != 1) {
             throw new QueryException(
                     BAD_ARGUMENTS,
@@ -32,10 +34,14 @@ public final class CsvWriter extends DelimitedWriter {
         }
     }
 
-    @Override
-    Printer printer(Type type) {
+    private static Printer printer(Type type, String delimiter) {
         if (type.base() instanceof Type.Tuple tuple) {
-            return fieldsPrinter(tuple.fields().stream().map(this::printer).toList());
+            List<Printer> fields = tuple.fields().stream().map(field -> printer(field, delimiter)).toList();
+            return (value, out) -> {
+                for (int i = 0; i < fields.size(); i++) {
+                    fields.get(i).printOr(NULL, ((List<?>) value).get(i), i > 0 ? out.append(delimiter) : out);
+                }
+            };
         }
         if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
             Function<Object, String> text = ValuePrinter.text(type);
@@ -52,17 +58,5 @@ public final class CsvWriter extends DelimitedWriter {
         return CsvFields.of(columns);
     }
 
-    @Override
-    public void totals(Block row) {
-        append('\n');
-        row(row, 0);
-    }
-
-    private Printer fieldsPrinter(List<Printer> fields) {
-        return (value, out) -> {
-            for (int i = 0; i < fields.size(); i++) {
-                fields.get(i).printOr(NULL, ((List<?>) value).get(i), i > 0 ? out.append(delimiter) : out);
-            }
-        };
-    }
+    
 }

@@ -41,13 +41,13 @@ public final class JsonPrinters {
         return new JsonPrinters(output.settings(), false, false);
     }
 
-    /** For the formats with Strings in their names, where each value is a string of its plain text. */
+    /** The printers for the formats with Strings in their names, where each value is a string of its plain text. */
     public static JsonPrinters strings(TextOutput output) {
         return new JsonPrinters(output.settings(), true, false);
     }
 
     /**
-     * For a document, which must be UTF-8. ClickHouse replaces any other byte. Here it is the escape of an unpaired
+     * The printers for a document, which must be UTF-8. ClickHouse replaces any other byte. Here it is the escape of an unpaired
      * surrogate, as in Python, which shows the same way and can be read back.
      */
     JsonPrinters inDocument() {

@@ -9,6 +9,8 @@ import java.util.List;
 /** The JSON formats that put a little text around each row's object or array. */
 public final class JsonRowsWriter implements RowWriter {
     public enum Style {
+        /** JSONEachRow: an object on each line. */
+        LINES,
         /** PrettyJSONEachRow. */
         INDENTED,
         /** JSONObjectEachRow: one object, with a key for each row. */
@@ -35,7 +37,7 @@ public final class JsonRowsWriter implements RowWriter {
         JsonLayout layout = new JsonLayout(json, output, columns);
         printer = switch (style) {
             case INDENTED -> layout.lines("", "    ", true);
-            case NUMBERED, OBJECT_EVENTS -> layout.object();
+            case LINES, NUMBERED, OBJECT_EVENTS -> layout.object();
             case ARRAY_EVENTS -> layout.array();
         };
         if (style == Style.NUMBERED) {

@@ -58,7 +58,7 @@ public final class NativeWriter implements RowWriter {
         if (rows > 0) {
             block();
         }
-        out.finish(stream);
+        out.send(stream, true);
     }
 
     private void block() {
@@ -80,12 +80,12 @@ public final class NativeWriter implements RowWriter {
             }
             columns[i].moveTo(out);
         }
-        out.send(stream);
+        out.send(stream, false);
         rows = 0;
         bytes = 0;
     }
 
-    /** Numbered fields, ended by 0: the block is no overflow row, and belongs to no bucket. */
+    /** Writes numbered fields, ended by 0. They say that the block is no overflow row, and belongs to no bucket. */
     private void blockInfo() {
         out.varying(1);
         out.fixed(0, 1);

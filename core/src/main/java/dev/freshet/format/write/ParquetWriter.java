@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.block.Block;
+import dev.freshet.context.ResultSink;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
@@ -33,7 +34,7 @@ import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 
 /** Parquet. DuckDB writes it from the whole plan, so this sink takes no single rows. */
-public final class ParquetWriter implements RowWriter {
+public final class ParquetWriter implements ResultSink {
     private final OutputStream out;
 
     public ParquetWriter(OutputStream out) {
@@ -101,16 +102,13 @@ public final class ParquetWriter implements RowWriter {
     }
 
     @Override
-    public void row(Block block, int row) {
+    public void write(Block rows) {
         throw unsupported();
     }
 
     
 
-    @Override
-    public void finish() {
-        throw unsupported();
-    }
+    
 
     private static QueryException unsupported() {
         return new QueryException(NOT_IMPLEMENTED, "The Parquet format is not supported for this statement");

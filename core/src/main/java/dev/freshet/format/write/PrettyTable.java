@@ -22,8 +22,8 @@ public final class PrettyTable {
     /** A gap in the numbers stands for rows left out. The remark goes to the right of the table. */
     record Row(long number, List<String> cells, String remark) {}
 
-    /** A longer value sticks out, so that it does not widen every row. */
-    private static final int WIDEST_COLUMN = 250;
+    /** A value that is wider than this sticks out of its column, so that it does not widen every row. */
+    private static final int MAX_COLUMN_WIDTH = 250;
 
     private static final int ROWS_THAT_REPEAT_NAMES = 50;
 
@@ -154,7 +154,7 @@ public final class PrettyTable {
                 .mapToInt(DisplayText::width)
                 .max()
                 .orElse(0);
-        return Math.min(widest, WIDEST_COLUMN);
+        return Math.min(widest, MAX_COLUMN_WIDTH);
     }
 
     private String name(int column) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The Pretty formats. A long result shows only its first and last rows, which bounds the memory used. */
 public final class PrettyWriter implements RowWriter {
     private static final int ROWS_AT_EACH_END = 500;
-    private static final int LONGEST_VALUE = 10_000;
+    private static final int MAX_VALUE_LENGTH = 10_000;
 
     private final TextOutput output;
     private final PrettyTable.Style style;
@@ -80,7 +80,7 @@ public final class PrettyWriter implements RowWriter {
             printers.get(i).printOr(DisplayText.NULL, block.get(row, i), cell);
             String text = cell.toString();
             // The first row is whole, so that a lone value such as SHOW CREATE's is never cut.
-            cells.add(number > 1 && text.length() > LONGEST_VALUE ? text.substring(0, LONGEST_VALUE) + "⋯" : text);
+            cells.add(number > 1 && text.length() > MAX_VALUE_LENGTH ? text.substring(0, MAX_VALUE_LENGTH) + "⋯" : text);
         }
         int end = columns.size() - 1;
         return new PrettyTable.Row(

@@ -39,12 +39,12 @@ public final class RowBinaryWriter implements RowWriter {
             encoders[i].write(block.get(row, i), out);
         }
         if (out.size() >= PIECE) {
-            out.send(stream);
+            out.send(stream, false);
         }
     }
 
     @Override
     public void finish() {
-        out.finish(stream);
+        out.send(stream, true);
     }
 }

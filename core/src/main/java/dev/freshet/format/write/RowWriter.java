@@ -14,7 +14,5 @@ public interface RowWriter extends ResultSink {
         }
     }
 
-    /** As in ClickHouse, a format that cannot set the totals apart leaves them out. */
-    @Override
-    default void totals(Block row) {}
+    
 }

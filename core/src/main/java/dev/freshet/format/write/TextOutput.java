@@ -1,14 +1,11 @@
 package dev.freshet.format.write;
 
-import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
-
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
-import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.util.function.Function;
 
@@ -43,31 +40,17 @@ public final class TextOutput {
     /** Marks a place where the text may be cut. */
     void endRow() {
         if (buffer.length() >= PIECE) {
-            try {
-                send();
-            } catch (IOException e) {
-                throw failure(e);
-            }
+            send(false);
         }
     }
 
     void finish() {
-        try {
-            send();
-            stream.flush();
-        } catch (IOException e) {
-            throw failure(e);
-        }
+        send(true);
     }
 
-    private void send() throws IOException {
-        if (!buffer.isEmpty()) {
-            stream.write(ByteStrings.bytes(buffer.toString()));
-            buffer.setLength(0);
-        }
-    }
-
-    public static QueryException failure(IOException cause) {
-        return new QueryException(CANNOT_WRITE_TO_OSTREAM, "Cannot write the result: " + cause.getMessage(), cause);
+    private void send(boolean flushes) {
+        byte[] bytes = ByteStrings.bytes(buffer.toString());
+        buffer.setLength(0);
+        BinaryOutput.send(stream, bytes, bytes.length, flushes);
     }
 }

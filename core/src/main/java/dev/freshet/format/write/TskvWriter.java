@@ -3,8 +3,6 @@ package dev.freshet.format.write;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
-import dev.freshet.type.Type;
-import dev.freshet.type.ValuePrinter.Printer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +11,7 @@ public final class TskvWriter extends DelimitedWriter {
     private final List<String> labels = new ArrayList<>();
 
     public TskvWriter(TextOutput output) {
-        super(output, Header.NONE, new Punctuation("", "\t", "\n", "\\N"));
+        super(output, Header.NONE, new Punctuation("", "\t", "\n", "\\N", false), DelimitedWriter::escapingPrinter);
     }
 
     @Override
@@ -26,10 +24,7 @@ public final class TskvWriter extends DelimitedWriter {
         super.start(columns);
     }
 
-    @Override
-    Printer printer(Type type) {
-        return TabSeparatedWriter.escapingPrinter(type);
-    }
+    
 
     @Override
     void label(int column, StringBuilder out) {

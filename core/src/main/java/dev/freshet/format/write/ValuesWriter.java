@@ -13,11 +13,10 @@ public final class ValuesWriter extends DelimitedWriter {
     private boolean first = true;
 
     public ValuesWriter(TextOutput output) {
-        super(output, Header.NONE, new Punctuation("(", ",", ")", "NULL"));
+        super(output, Header.NONE, new Punctuation("(", ",", ")", "NULL", false), ValuesWriter::printer);
     }
 
-    @Override
-    Printer printer(Type type) {
+    private static Printer printer(Type type) {
         Printer quoted = ValuePrinter.quotedPrinter(type);
         if (!Types.holdsStrings(type)) {
             return quoted;
@@ -37,7 +36,7 @@ public final class ValuesWriter extends DelimitedWriter {
     @Override
     public void row(Block block, int row) {
         if (!first) {
-            append(',');
+            output.buffer().append(',');
         }
         first = false;
         super.row(block, row);

@@ -9,19 +9,19 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Starts requests in their order of arrival, one for each core. Left to the operating system, a few of many short requests would
- * wait ten times as long as the rest. A turn lapses after some milliseconds, so a long request delays the next by no more.
+ * wait ten times as long as the rest. A permit lapses after a few milliseconds, so a long request delays the next by no more than that.
  */
 final class AdmissionQueue {
-    private static final Duration LENGTH = Duration.ofMillis(5);
+    private static final Duration MAX_HOLD_TIME = Duration.ofMillis(5);
 
     private final int cores = Runtime.getRuntime().availableProcessors();
     private final Lock line = new ReentrantLock(true);
 
-    /** The oldest first. */
-    private final Deque<Turn> taken = new ArrayDeque<>();
+    /** The permits that are held, oldest first. */
+    private final Deque<Permit> taken = new ArrayDeque<>();
 
-    final class Turn implements AutoCloseable {
-        private final long end = System.nanoTime() + LENGTH.toNanos();
+    final class Permit implements AutoCloseable {
+        private final long end = System.nanoTime() + MAX_HOLD_TIME.toNanos();
 
         @Override
         public void close() {
@@ -32,7 +32,7 @@ final class AdmissionQueue {
         }
     }
 
-    Turn take() throws InterruptedException {
+    Permit take() throws InterruptedException {
         line.lockInterruptibly();
         try {
             synchronized (taken) {
@@ -44,7 +44,7 @@ final class AdmissionQueue {
                         taken.removeFirst();
                     }
                 }
-                taken.addLast(new Turn());
+                taken.addLast(new Permit());
                 return taken.getLast();
             }
         } finally {

@@ -21,7 +21,7 @@ final class Authenticator {
     private static final String BASIC = "Basic ";
     private static final String DEFAULT_USER = "default";
 
-    /** Not a record, whose text would show the secret. */
+    /** This is not a record, because a record's {@code toString} would show the secret. */
     private static final class Credentials {
         private final String user;
         private final String secret;

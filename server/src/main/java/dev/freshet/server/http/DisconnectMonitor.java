@@ -25,7 +25,7 @@ final class DisconnectMonitor implements AutoCloseable {
     /** A client such as netcat closes its half as soon as it has sent the request, and still gets a quick answer. */
     private static final Duration GRACE = Duration.ofSeconds(1);
 
-    private static final Duration LEAST_STAY = Duration.ofMillis(20);
+    private static final Duration MIN_STAY = Duration.ofMillis(20);
 
     private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(work -> {
@@ -82,7 +82,7 @@ final class DisconnectMonitor implements AutoCloseable {
 
         /** Fails if the client has closed even its own half. It first gives a close that followed the request time to arrive. */
         void requireClient() throws IOException {
-            for (long left = 1; left > 0; left = LEAST_STAY.toNanos() - (System.nanoTime() - startNanos)) {
+            for (long left = 1; left > 0; left = MIN_STAY.toNanos() - (System.nanoTime() - startNanos)) {
                 LockSupport.parkNanos(left);
             }
             synchronized (this) {

@@ -14,12 +14,12 @@ import java.util.regex.Pattern;
 public record ExceptionTrailer(String tag) {
     public static final String HEADER = "X-ClickHouse-Exception-Tag";
 
-    /** Clients look no further back for it than this. */
+    /** Clients look for the trailer only in this many of a reply's last bytes. */
     public static final int MAX_BYTES = 16 << 10;
 
     private static final String MARKER = "\r\n__exception__\r\n";
     private static final int TAG_LENGTH = 16;
-    private static final int LONGEST_REASON = 4000;
+    private static final int MAX_REASON_LENGTH = 4000;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     static ExceptionTrailer random() {
@@ -29,19 +29,19 @@ public record ExceptionTrailer(String tag) {
     }
 
     byte[] write(QueryException failure) {
-        QueryException shown = failure.reason().length() > LONGEST_REASON
-                ? new QueryException(failure.code(), failure.reason().substring(0, LONGEST_REASON))
+        QueryException shown = failure.reason().length() > MAX_REASON_LENGTH
+                ? new QueryException(failure.code(), failure.reason().substring(0, MAX_REASON_LENGTH))
                 : failure;
         String message = shown.getMessage() + "\n";
         return (opening() + message + message.getBytes(UTF_8).length + " " + tag + MARKER).getBytes(UTF_8);
     }
 
-    /** Where it starts among the last bytes of a reply, or -1. */
+    /** Where the trailer starts among the last bytes of a reply, or -1. */
     public int start(byte[] tail) {
         return new String(tail, ISO_8859_1).indexOf(opening());
     }
 
-    /** Empty unless all of the message arrived. */
+    /** The error's message, if all of it has arrived. */
     public Optional<String> message(byte[] tail) {
         Matcher found = Pattern.compile("(?s)" + Pattern.quote(opening()) + "(.*)\n\\d+ " + Pattern.quote(tag))
                 .matcher(new String(tail, UTF_8));

@@ -19,7 +19,7 @@ final class Headers {
         return value == null || value.isEmpty() ? null : new String(value.getBytes(ISO_8859_1), UTF_8);
     }
 
-    /** A line break would start another header. */
+    /** Makes text fit for a header's value, where a line break would start another header. */
     static String value(String text) {
         return new String(CONTROL.matcher(text).replaceAll(" ").getBytes(UTF_8), ISO_8859_1);
     }

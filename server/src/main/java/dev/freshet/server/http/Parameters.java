@@ -42,7 +42,7 @@ record Parameters(
 
     private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(60);
     private static final int MAX_SESSION_SECONDS = 3600;
-    private static final int LONGEST_ID = 1000;
+    private static final int MAX_ID_LENGTH = 1000;
 
     /** The login, which has been used by now, and what cannot change a result. */
     private static final List<String> SKIPPED = List.of("user", "password", "quota_key", "stacktrace", "buffer_size");
@@ -109,8 +109,8 @@ record Parameters(
     }
 
     private static String bounded(String name, String id) {
-        if (id.length() > LONGEST_ID) {
-            throw new QueryException(BAD_ARGUMENTS, name + " may have at most " + LONGEST_ID + " characters");
+        if (id.length() > MAX_ID_LENGTH) {
+            throw new QueryException(BAD_ARGUMENTS, name + " may have at most " + MAX_ID_LENGTH + " characters");
         }
         return id;
     }

@@ -44,8 +44,8 @@ final class QueryHandler implements Handler {
 
     @Override
     public void handle(Context context) throws IOException, InterruptedException {
-        AdmissionQueue.Turn turn = admission.take();
-        try (turn) {
+        AdmissionQueue.Permit permit = admission.take();
+        try (permit) {
             respond(context);
         }
     }

@@ -29,7 +29,7 @@ final class Reply extends OutputStream {
     /** Bytes go through the frames and then the encoder. Without one, its place has the next stream. */
     private record Layers(OutputStream frames, OutputStream encoder) {}
 
-    /** Made at the first write, so that an empty reply stays empty. */
+    /** The encoders are made at the first write, so that an empty reply stays empty. */
     private @Nullable Layers layers;
 
     Reply(HttpServletRequest request, HttpServletResponse response) {
@@ -38,12 +38,12 @@ final class Reply extends OutputStream {
         this.transfer = new Transfer(response, this::beforeStreaming);
     }
 
-    void configure(Parameters parameters, long mostBufferedBytes) {
+    void configure(Parameters parameters, long maxBufferedBytes) {
         framed = parameters.compress();
         encoding = parameters.httpCompression() ? ContentEncoding.accepted(request.getHeader("Accept-Encoding")) : null;
         // HTTP/1.0 has no chunks, so only a length can tell a whole reply from one that was cut short.
         if (parameters.waitForEnd() || !request.getProtocol().equals("HTTP/1.1")) {
-            transfer.holdAll(mostBufferedBytes);
+            transfer.holdAll(maxBufferedBytes);
         }
     }
 

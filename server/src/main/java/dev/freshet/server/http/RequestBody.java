@@ -22,14 +22,14 @@ final class RequestBody extends InputStream {
     private final HttpServletRequest request;
     private final @Nullable ContentEncoding encoding;
     private final boolean framed;
-    private final long mostBytes;
+    private final long maxBytes;
 
     private @Nullable InputStream decoded;
     private long count;
     private volatile boolean finished;
 
     /** The limit is on a compressed body, and 0 is none. */
-    RequestBody(HttpServletRequest request, boolean framed, long mostBytes) {
+    RequestBody(HttpServletRequest request, boolean framed, long maxBytes) {
         String type = requireNonNullElse(request.getHeader("Content-Type"), "");
         if (type.toLowerCase(Locale.ROOT).startsWith("multipart/form-data")) {
             throw new QueryException(
@@ -38,7 +38,7 @@ final class RequestBody extends InputStream {
         this.request = request;
         this.encoding = ContentEncoding.named(Headers.read(request, "Content-Encoding"));
         this.framed = framed;
-        this.mostBytes = mostBytes;
+        this.maxBytes = maxBytes;
         finished = request.getContentLengthLong() <= 0 && request.getHeader("Transfer-Encoding") == null;
     }
 
@@ -99,9 +99,9 @@ final class RequestBody extends InputStream {
             throw new IOException("more follows the end of the compressed data");
         }
         count += Math.max(read, 0);
-        if (mostBytes > 0 && count > mostBytes) {
+        if (maxBytes > 0 && count > maxBytes) {
             throw new QueryException(
-                    LIMIT_EXCEEDED, "The body is larger than max_decompressed_body_size, " + mostBytes + " bytes");
+                    LIMIT_EXCEEDED, "The body is larger than max_decompressed_body_size, " + maxBytes + " bytes");
         }
         return read;
     }

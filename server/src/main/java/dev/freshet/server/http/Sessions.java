@@ -33,7 +33,7 @@ final class Sessions implements AutoCloseable {
     private static final long SWEEP_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Freshet database;
-    private final long mostForUser;
+    private final long maxForUser;
     private final Map<Key, Idle> idle = new HashMap<>();
     private final Set<Key> lockedIds = new HashSet<>();
     private final Set<Lease> leases = new HashSet<>();
@@ -41,8 +41,8 @@ final class Sessions implements AutoCloseable {
     private boolean closed;
 
     /** The limit is on named sessions, and 0 is none. */
-    Sessions(Freshet database, long mostForUser) {
-        this.mostForUser = mostForUser;
+    Sessions(Freshet database, long maxForUser) {
+        this.maxForUser = maxForUser;
         this.database = database;
     }
 
@@ -80,15 +80,15 @@ final class Sessions implements AutoCloseable {
     }
 
     private void requireRoom(Login login) {
-        if (mostForUser > 0
-                && idle.size() + lockedIds.size() >= mostForUser
+        if (maxForUser > 0
+                && idle.size() + lockedIds.size() >= maxForUser
                 && Stream.concat(idle.keySet().stream(), lockedIds.stream())
                                 .filter(key -> key.login().userId() == login.userId())
                                 .count()
-                        >= mostForUser) {
+                        >= maxForUser) {
             throw new QueryException(
                     USER_SESSION_LIMIT_EXCEEDED,
-                    "The user has too many named sessions: max_sessions_for_user is " + mostForUser);
+                    "The user has too many named sessions: max_sessions_for_user is " + maxForUser);
         }
     }
 

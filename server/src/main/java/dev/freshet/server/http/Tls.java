@@ -28,7 +28,7 @@ import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 
 /** TLS from PEM files. */
 public final class Tls {
-    /** Of a key store that exists only in memory. */
+    /** The key store exists only in memory, so it needs no password. */
     private static final char[] NO_PASSWORD = {};
 
     private Tls() {}
@@ -55,7 +55,7 @@ public final class Tls {
         }
     }
 
-    /** For a client that trusts these certificates alone. */
+    /** A context for a client that trusts only the certificates in this file. */
     public static SSLContext trusting(Path certificateFile) {
         try {
             KeyStore store = emptyStore();

@@ -29,7 +29,7 @@ final class Transfer extends OutputStream {
     private OutputStream target = held;
     private long length;
     private long sent;
-    private long mostInFile;
+    private long maxInFile;
     private boolean streaming;
 
     Transfer(HttpServletResponse response, Runnable beforeStreaming) {
@@ -38,8 +38,8 @@ final class Transfer extends OutputStream {
     }
 
     /** Nothing goes out before {@link #finish}. A limit of 0 is none. */
-    void holdAll(long mostBytes) {
-        mostInFile = mostBytes == 0 ? Long.MAX_VALUE : mostBytes;
+    void holdAll(long maxBytes) {
+        maxInFile = maxBytes == 0 ? Long.MAX_VALUE : maxBytes;
     }
 
     boolean isStreaming() {
@@ -54,14 +54,14 @@ final class Transfer extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int count) throws IOException {
         length += count;
-        if (mostInFile > 0 && length > mostInFile) {
+        if (maxInFile > 0 && length > maxInFile) {
             throw new QueryException(
                     LIMIT_EXCEEDED,
                     "The result is larger than max_buffered_result_size, %d bytes. Ask over HTTP/1.1, without wait_end_of_query"
-                            .formatted(mostInFile));
+                            .formatted(maxInFile));
         }
         if (length > HELD_BYTES && target == held) {
-            target = mostInFile > 0 ? openFile() : startStreaming();
+            target = maxInFile > 0 ? openFile() : startStreaming();
             held.writeTo(target);
         }
         target.write(bytes, offset, count);
@@ -97,7 +97,7 @@ final class Transfer extends OutputStream {
     /** Drops what is held and whatever is still written, such as the end of a compressed stream. */
     void release() throws IOException {
         target = OutputStream.nullOutputStream();
-        mostInFile = 0;
+        maxInFile = 0;
         if (file != null) {
             file.close();
         }

@@ -21,7 +21,7 @@ public interface Backend {
         void run(Wiring wiring);
     }
 
-    /** Each is to be run before the next is taken. */
+    /** The statements of a script. Each must be run before the next is taken. */
     Iterator<Statement> script(String text);
 
     /** Stops the running statement, if there is one. Any thread may call it. */

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Remote {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final int BUFFER_BYTES = 64 << 10;
-    private static final int LONGEST_ERROR = 1 << 20;
+    private static final int MAX_ERROR_LENGTH = 1 << 20;
     private static final Pattern ERROR = Pattern.compile("(?s)Code: \\d+\\. DB::Exception: (.*)\\. \\((\\w+)\\)");
 
     private final URI address;
@@ -98,7 +98,7 @@ public final class Remote {
         int status = connection.getResponseCode();
         if (status != HttpURLConnection.HTTP_OK) {
             try (InputStream error = requireNonNullElse(connection.getErrorStream(), InputStream.nullInputStream())) {
-                throw failure(new String(error.readNBytes(LONGEST_ERROR), UTF_8).strip(), status);
+                throw failure(new String(error.readNBytes(MAX_ERROR_LENGTH), UTF_8).strip(), status);
             }
         }
         try (InputStream reply = connection.getInputStream()) {

@@ -43,7 +43,7 @@ final class SqlCompleter implements Completer {
                 .forEach(word -> candidates.add(new Candidate(word, word, null, null, null, null, false)));
     }
 
-    /** A server that is gone is for the next statement to report. */
+    /** The names to complete. If the server is gone there are none, and the next statement reports the failure. */
     private Stream<String> names() {
         try {
             return backend.text(NAMES).lines();

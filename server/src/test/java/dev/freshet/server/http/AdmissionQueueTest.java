@@ -10,11 +10,11 @@ class AdmissionQueueTest {
     @Test
     void requestsThatNeverEndKeepNobodyOut() throws InterruptedException {
         AdmissionQueue admission = new AdmissionQueue();
-        List<AdmissionQueue.Turn> taken = new ArrayList<>();
+        List<AdmissionQueue.Permit> taken = new ArrayList<>();
         for (int i = 0; i < 3 * Runtime.getRuntime().availableProcessors(); i++) {
             taken.add(admission.take());
         }
-        taken.forEach(AdmissionQueue.Turn::close);
+        taken.forEach(AdmissionQueue.Permit::close);
 
         assertThat(admission.take()).isNotIn(taken);
     }

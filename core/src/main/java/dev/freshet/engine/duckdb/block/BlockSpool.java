@@ -35,7 +35,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps rows until DuckDB reads them through {@link BlockScan}, with nothing left to parse. The columns are Int64, Float64 or String.
  * Rows that fill several blocks go to a working file. A single block stays in memory, since making and deleting a file would cost a
- * small INSERT a tenth of its time. Whoever deletes the working file must also {@link #discard} the spool.
+ * small INSERT a tenth of its time. Whoever deletes the working file must also {@link #discard} the spool. That happens when the
+ * statement ends, so a plan that reads a spool must not be kept.
  */
 public final class BlockSpool implements AutoCloseable {
     private static final int MAX_BLOCK_ROWS = 1 << 17;

@@ -19,7 +19,7 @@ import java.util.Optional;
 public final class PushSortIntoScan {
     private PushSortIntoScan() {}
 
-    /** The same rows in the same order. It changes only a sort that ends with the rows' numbers, above projections of one block. */
+    /** Gives a plan with the same rows in the same order. This changes only a sort that ends with the rows' numbers, above projections of one block. */
     public static Plan apply(Plan plan) {
         if (!(plan instanceof Plan.Sort sort)
                 || sort.keys().stream().anyMatch(key -> key.descending() || key.nullsFirst())) {

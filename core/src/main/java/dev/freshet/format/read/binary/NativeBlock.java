@@ -71,7 +71,7 @@ final class NativeBlock {
         return ScalarDecoders.of(type, scalars(type, count), nested);
     }
 
-    /** What stands in a NULL's place need not be a value of the type. */
+    /** Reads a Nullable column. The bytes in a NULL's place are skipped, as they need not be a value of the type. */
     private BinaryDecoder masked(Type type, long count, boolean nested) {
         BinaryInput nulls = scalars(Types.UINT8, count);
         BinaryInput values = scalars(type, count);

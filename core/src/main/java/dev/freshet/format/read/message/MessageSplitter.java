@@ -80,7 +80,7 @@ this.cancellation = cancellation;
         }
     }
 
-    /** Read as data and not as SQL: whoever can write to a topic must not get to run a query. */
+    /** Values are read as data and not as SQL, because whoever can write to a topic must not get to run a query. */
     private void splitValues(byte[] message, RowArranger.Output output) {
         String tuples =
                 Texts.values(new ByteArrayInputStream(message), settings).strip();

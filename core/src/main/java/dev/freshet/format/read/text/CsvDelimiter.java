@@ -73,7 +73,7 @@ public final class CsvDelimiter {
                         && Notation.firstOf(columns.get(i).type()).isPresent());
     }
 
-    /** Goes by the lines from this place on, and takes a comma in case of doubt. */
+    /** Guesses the delimiter from the lines that start at this place. In case of doubt it takes the comma. */
     static char likeliest(Settings settings, CharSequence text, int start, int width) {
         if (isGiven(settings)) {
             return given(settings.get(QuerySettings.CSV_DELIMITER));

@@ -16,8 +16,8 @@ import java.util.List;
 final class FlatJson implements TextInput.Shortcut {
     private static final int DECLINED = TextInput.DECLINED;
 
-    private static final int LONGEST_NUMBER = 100;
-    private static final int LONGEST_KEY = 1000;
+    private static final int MAX_NUMBER_LENGTH = 100;
+    private static final int MAX_KEY_LENGTH = 1000;
     private static final byte[] NULL = "null".getBytes(UTF_8);
     private static final byte[] TRUE = "true".getBytes(UTF_8);
     private static final byte[] FALSE = "false".getBytes(UTF_8);
@@ -25,7 +25,7 @@ final class FlatJson implements TextInput.Shortcut {
     private final List<String> keys = new ArrayList<>();
     private final List<byte[]> keyBytes = new ArrayList<>();
 
-    /** The object opens at the start. */
+    /** The byte at {@code start} must be the object's opening brace. */
     @Override
     public int split(byte[] text, int start, int limit, Row row) {
         int at = start;
@@ -53,7 +53,7 @@ final class FlatJson implements TextInput.Shortcut {
         if (place == keys.size()
                 || !Arrays.equals(text, start, end, keyBytes.get(place), 0, keyBytes.get(place).length)) {
             String key = new String(text, start, end - start, UTF_8);
-            if (end - start > LONGEST_KEY || key.indexOf('\uFFFD') >= 0) {
+            if (end - start > MAX_KEY_LENGTH || key.indexOf('\uFFFD') >= 0) {
                 return false;
             }
             keys.subList(place, keys.size()).clear();
@@ -115,7 +115,7 @@ final class FlatJson implements TextInput.Shortcut {
         return end <= limit && Arrays.equals(text, start, end, word, 0, word.length) ? end : DECLINED;
     }
 
-    /** Whatever follows the digits, such as an exponent, makes the caller decline. */
+    /** Finds the end of a number without an exponent. If an exponent follows, the caller declines the row. */
     private static int afterNumber(byte[] text, int start, int limit) {
         int first = text[start] == '-' ? start + 1 : start;
         int end = afterDigits(text, first, limit);
@@ -125,7 +125,7 @@ final class FlatJson implements TextInput.Shortcut {
         if (end + 1 < limit && text[end] == '.' && isDigit(text[end + 1])) {
             end = afterDigits(text, end + 1, limit);
         }
-        return end - start > LONGEST_NUMBER ? DECLINED : end;
+        return end - start > MAX_NUMBER_LENGTH ? DECLINED : end;
     }
 
     private static int afterDigits(byte[] text, int start, int limit) {

@@ -41,7 +41,7 @@ final class InferredNotation {
         }
     }
 
-    /** Leaves out the columns that some file does not settle. */
+    /** Guesses the columns' types from their rewritten values. A column that some file does not settle is left out. */
     private static Map<String, TypeGuess> attempt(
             TextFormat format, List<Source> sources, List<Field> columns, Scan scan) {
         Map<String, Integer> places = new HashMap<>();

@@ -39,7 +39,7 @@ public final class JsonDocumentSplitter implements RowSplitter {
         }
     }
 
-    /** A tool that sorts the keys may put the count or the statistics first. */
+    /** Matches the start of a document. A tool that sorts the keys may have put the count or the statistics before the data. */
     private static final Pattern FIRST_KEY = Pattern.compile(
             "(?s)\\s*+\\{\\s*+\"(?=(\\w++))(?:meta|(?:(?:rows\\w*+|statistics|totals)\".*?\")?data)\"\\s*+:\\s*+\\[");
 

@@ -148,7 +148,7 @@ final class JsonScanner {
                 cell(parser, token, text, json, row);
             }
         } catch (IOException failure) {
-            // Its quicker parser of bytes also refuses a key with the escape that we write for such a byte.
+            // Jackson's quicker parser of bytes also refuses a key with the escape that we write for such a byte.
             if (json != null || !text.text(0).contains("\\uDC")) {
                 throw invalid(text, failure);
             }

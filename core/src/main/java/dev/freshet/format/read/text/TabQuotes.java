@@ -23,7 +23,7 @@ final class TabQuotes {
     private IntPredicate holdsNoText = cell -> false;
     private int width;
 
-    /** The first line with a field that could be either, and was taken as text. */
+    /** The first line with a field whose quotes could enclose it or be text, and were taken as text. */
     private long doubtfulLine;
 
     /** @param isFromWindows says that the file has a byte-order mark or CRLF, as ours never do */
@@ -121,7 +121,7 @@ final class TabQuotes {
                 fields = 1;
             }
         }
-        return spans && text.length() < TextInput.LEAST_AHEAD && fields != width;
+        return spans && text.length() < TextInput.MIN_AHEAD && fields != width;
     }
 
     private static boolean endsField(char character) {

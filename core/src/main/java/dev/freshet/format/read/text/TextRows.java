@@ -46,7 +46,7 @@ public final class TextRows {
     private final String origin;
     private final Plan scan;
 
-    /** By the origins that the rows were staged with. */
+    /** Each file's notation, by the origin with which its rows were staged. */
     private final Map<String, FileNotation> notations = new LinkedHashMap<>();
 
     public static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
@@ -84,7 +84,7 @@ public final class TextRows {
         }
     }
 
-    /** In a String column that cannot hold NULL, the word is just text. */
+    /** Marks the cells that spell NULL in a JSON format of strings. In a String column that cannot hold NULL, that spelling is just text. */
     public static void recognizeNulls(List<Field> fields, Row row, int[] cells) {
         for (int i = 0; i < cells.length; i++) {
             Type type = fields.get(i).type();

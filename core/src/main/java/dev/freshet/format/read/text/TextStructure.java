@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  * @param format knows whether the files have a header
  */
 public record TextStructure(TextFormat format, List<Field> columns) {
-    /** As many as ClickHouse looks at. */
+    /** ClickHouse looks at this many rows to decide whether the first is a header. */
     private static final int ROWS_FOR_HEADER = 25_000;
 
     /** Takes a file's cells in turn. */

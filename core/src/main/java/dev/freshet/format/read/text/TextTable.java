@@ -86,7 +86,7 @@ final class TextTable implements AutoCloseable {
         splitter.expect(width, Set.of(), Set.of());
     }
 
-    /** Also tells which cell holds each column. */
+    /** Tells how many cells a row has, and which cell holds each column. */
     void expect(int width, List<Field> columns, int[] cells) {
         compositeCells = cellsOf(columns, cells, type -> !type.canBeNull());
         splitter.expect(width, compositeCells, cellsOf(columns, cells, type -> !ValuePrinter.isText(type)));
@@ -140,7 +140,7 @@ final class TextTable implements AutoCloseable {
                 row.failure(INCORRECT_DATA, "Expected a row of supported types, but found " + row.excerpt()));
     }
 
-    /** @param early says that the rows before were few enough to be a title */
+    /** Fails unless the row has this many cells. If the row comes early in the file, the error suggests a title as the cause. */
     void requireWidth(int width, boolean early) {
         if (row.size() == width) {
             return;
