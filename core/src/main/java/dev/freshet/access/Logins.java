@@ -50,7 +50,10 @@ public final class Logins {
     }
 
     private static <K, V> Cache<K, V> recent() {
-        return Caffeine.newBuilder().maximumSize(MAX_REMEMBERED).executor(Runnable::run).build();
+        return Caffeine.newBuilder()
+                .maximumSize(MAX_REMEMBERED)
+                .executor(Runnable::run)
+                .build();
     }
 
     private String digest(String name, String secret) {
@@ -103,18 +106,25 @@ public final class Logins {
         }
         return replacements.isEmpty()
                 ? Optional.empty()
-                : Optional.of(now -> now.find(user.id()).map(found -> now.with(replaced(found, replacements))).orElse(now));
+                : Optional.of(now -> now.find(user.id())
+                        .map(found -> now.with(replaced(found, replacements)))
+                        .orElse(now));
     }
 
     private static Account replaced(Account user, Map<Secret, Secret> replacements) {
         List<Credential> credentials = user.user().credentials().stream()
-                .map(each -> Optional.ofNullable(each.secret()).map(replacements::get).map(each::with).orElse(each))
+                .map(each -> Optional.ofNullable(each.secret())
+                        .map(replacements::get)
+                        .map(each::with)
+                        .orElse(each))
                 .toList();
         return user.with(user.user().with(credentials));
     }
 
     private boolean matches(Secret stored, String secret, String digest) {
-        return stored.rounds() == 0 ? stored.matches(secret) : trials.get(new Trial(stored, digest), trial -> stored.matches(secret));
+        return stored.rounds() == 0
+                ? stored.matches(secret)
+                : trials.get(new Trial(stored, digest), trial -> stored.matches(secret));
     }
 
     /** An attempt counts as failed until it has succeeded, so that many at once get no further than one after another. */

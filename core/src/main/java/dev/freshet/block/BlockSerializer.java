@@ -78,7 +78,9 @@ public final class BlockSerializer {
             int length = in.getInt();
             int end = in.position() + length;
             columns.add(
-                    length > 0 && isWanted.test(columns.size()) ? read(in, type, rows) : ColumnVector.Boxed.nulls(type));
+                    length > 0 && isWanted.test(columns.size())
+                            ? read(in, type, rows)
+                            : ColumnVector.Boxed.nulls(type));
             in.position(end);
         }
         return new Block(columns, rows);

@@ -63,7 +63,9 @@ record LongCodec(
 
     private static LongCodec decimal(int scale) {
         return new LongCodec(
-                value -> value instanceof BigDecimal number && number.scale() == scale && number.precision() <= MAX_DIGITS,
+                value -> value instanceof BigDecimal number
+                        && number.scale() == scale
+                        && number.precision() <= MAX_DIGITS,
                 value -> ((BigDecimal) value).scaleByPowerOfTen(scale).longValue(),
                 unscaled -> BigDecimal.valueOf(unscaled, scale),
                 false);

@@ -72,10 +72,16 @@ public final class Formats {
         add("Native .native", new BinaryReader(NativeTable::open), binary(NativeWriter::new));
         add("Parquet .parquet", new ParquetRows.Reader(), binary((out, settings) -> new ParquetWriter(out)));
         add("RowBinaryWithDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.NONE, true)), null);
-        add("RowBinaryWithNamesAndTypesAndDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.NAMES_AND_TYPES, true)), null);
+        add(
+                "RowBinaryWithNamesAndTypesAndDefaults",
+                new BinaryReader(new RowBinaryTable.Layout(Header.NAMES_AND_TYPES, true)),
+                null);
         add("Values .values", new ValuesInput.Reader(), text(PLAIN, ValuesWriter::new));
         add("TSKV", new TextReader(TextSyntax.TSKV, Header.NONE, TskvSplitter::new), text(TSV, TskvWriter::new));
-        add("LineAsString", new TextReader(TextSyntax.LINES, Header.NONE, (format, input, columns) -> new LineSplitter(input)), WRITERS.get("TSVRaw"));
+        add(
+                "LineAsString",
+                new TextReader(TextSyntax.LINES, Header.NONE, (format, input, columns) -> new LineSplitter(input)),
+                WRITERS.get("TSVRaw"));
         addJson();
         add("Vertical", null, text(PLAIN, VerticalWriter::new));
         add("Markdown MD", null, text(PLAIN, MarkdownWriter::new));
@@ -90,17 +96,41 @@ public final class Formats {
     /** Adds the formats that also come with header rows. */
     private static void addWith(Header header) {
         String csv = "text/csv; charset=UTF-8; header=" + (header == Header.NONE ? "absent" : "present");
-        add(header.names("CSV .csv"), new TextReader(TextSyntax.CSV, header, CsvSplitter::open), text(csv, out -> new CsvWriter(out, header)));
-        add(header.names("TabSeparated TSV .tsv .tab"), new TextReader(TextSyntax.TSV, header, TabSplitter::open), text(TSV, out -> DelimitedWriter.tabSeparated(out, header, false)));
-        add(header.names("TabSeparatedRaw TSVRaw Raw"), new TextReader(TextSyntax.TSV_RAW, header, TabSplitter::open), text(TSV, out -> DelimitedWriter.tabSeparated(out, header, true)));
-        add(header.names("JSONCompactEachRow"), new TextReader(TextSyntax.JSON_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> DelimitedWriter.jsonArrays(out, header, JsonPrinters.typed(out))));
-        add(header.names("JSONCompactStringsEachRow"), new TextReader(TextSyntax.JSON_STRING_ARRAYS, header, JsonSplitter::new), text(PLAIN, out -> DelimitedWriter.jsonArrays(out, header, JsonPrinters.strings(out))));
-        add(header.names("RowBinary .bin"), new BinaryReader(new RowBinaryTable.Layout(header, false)), binary((out, settings) -> new RowBinaryWriter(out, header)));
+        add(
+                header.names("CSV .csv"),
+                new TextReader(TextSyntax.CSV, header, CsvSplitter::open),
+                text(csv, out -> new CsvWriter(out, header)));
+        add(
+                header.names("TabSeparated TSV .tsv .tab"),
+                new TextReader(TextSyntax.TSV, header, TabSplitter::open),
+                text(TSV, out -> DelimitedWriter.tabSeparated(out, header, false)));
+        add(
+                header.names("TabSeparatedRaw TSVRaw Raw"),
+                new TextReader(TextSyntax.TSV_RAW, header, TabSplitter::open),
+                text(TSV, out -> DelimitedWriter.tabSeparated(out, header, true)));
+        add(
+                header.names("JSONCompactEachRow"),
+                new TextReader(TextSyntax.JSON_ARRAYS, header, JsonSplitter::new),
+                text(PLAIN, out -> DelimitedWriter.jsonArrays(out, header, JsonPrinters.typed(out))));
+        add(
+                header.names("JSONCompactStringsEachRow"),
+                new TextReader(TextSyntax.JSON_STRING_ARRAYS, header, JsonSplitter::new),
+                text(PLAIN, out -> DelimitedWriter.jsonArrays(out, header, JsonPrinters.strings(out))));
+        add(
+                header.names("RowBinary .bin"),
+                new BinaryReader(new RowBinaryTable.Layout(header, false)),
+                binary((out, settings) -> new RowBinaryWriter(out, header)));
     }
 
     private static void addJson() {
-        add("JSONEachRow JSONLines NDJSON JSONL .json .jsonl .ndjson", json(JsonSplitter::new), rows(JSON_LINES, JsonPrinters::typed, Style.LINES));
-        add("JSONStringsEachRow", new TextReader(TextSyntax.JSON_STRING_OBJECTS, Header.NONE, JsonSplitter::new), rows(JSON_LINES, JsonPrinters::strings, Style.LINES));
+        add(
+                "JSONEachRow JSONLines NDJSON JSONL .json .jsonl .ndjson",
+                json(JsonSplitter::new),
+                rows(JSON_LINES, JsonPrinters::typed, Style.LINES));
+        add(
+                "JSONStringsEachRow",
+                new TextReader(TextSyntax.JSON_STRING_OBJECTS, Header.NONE, JsonSplitter::new),
+                rows(JSON_LINES, JsonPrinters::strings, Style.LINES));
         add("JSON", json(Shape.DOCUMENT), document(JsonPrinters::typed, false));
         add("JSONCompact", json(Shape.COMPACT_DOCUMENT), document(JsonPrinters::typed, true));
         add("JSONStrings", null, document(JsonPrinters::strings, false));
@@ -113,7 +143,10 @@ public final class Formats {
         add("JSONStringsEachRowWithProgress", null, rows(JSON, JsonPrinters::strings, Style.OBJECT_EVENTS));
         add("JSONCompactEachRowWithProgress", null, rows(JSON, JsonPrinters::typed, Style.ARRAY_EVENTS));
         add("JSONCompactStringsEachRowWithProgress", null, rows(JSON, JsonPrinters::strings, Style.ARRAY_EVENTS));
-        add("PrettyJSONEachRow PrettyJSONLines PrettyNDJSON", null, rows(JSON_LINES, JsonPrinters::typed, Style.INDENTED));
+        add(
+                "PrettyJSONEachRow PrettyJSONLines PrettyNDJSON",
+                null,
+                rows(JSON_LINES, JsonPrinters::typed, Style.INDENTED));
     }
 
     private static InputFormat json(RowSplitter.Factory splitter) {
@@ -157,7 +190,9 @@ public final class Formats {
         if (format == null) {
             throw new QueryException(
                     UNKNOWN_FORMAT,
-                    WRITERS.containsKey(name) ? "Format " + name + " is only for output" : "Unknown input format " + name);
+                    WRITERS.containsKey(name)
+                            ? "Format " + name + " is only for output"
+                            : "Unknown input format " + name);
         }
         return format;
     }

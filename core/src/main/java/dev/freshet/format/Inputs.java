@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the reading of one statement's data and files. The plans read working copies, which last until it is closed. */
 public final class Inputs implements AutoCloseable {
-    
 
     private static final String AUTO = "auto";
 
@@ -154,8 +153,6 @@ public final class Inputs implements AutoCloseable {
         throw new QueryException(
                 BAD_ARGUMENTS, "The structure of file() lists names with types, such as 'id UInt32, name String'");
     }
-
-    
 
     /** A new name for a file that is deleted when the statement ends. */
     public Path scratchFile() {

@@ -79,7 +79,8 @@ class BlockTest {
                 Arrays.asList(-7L, "ab", -0.0, null),
                 Arrays.asList(7L, "", 1.0, null));
 
-        Block read = BlockSerializer.read(BlockSerializer.write(Block.of(types, rows)).array(), types, column -> true);
+        Block read = BlockSerializer.read(
+                BlockSerializer.write(Block.of(types, rows)).array(), types, column -> true);
 
         assertThat(read.rows()).isEqualTo(rows);
         assertThat(RadixSort.order(read, List.of(0))).containsExactly(2, 1, 3, 0);

@@ -89,7 +89,8 @@ class OutputFormatsTest {
     @MethodSource("formats")
     void writesARowAndTotals(String format, String expected) {
         ResultSink sink = start(format, MIXED, Map.of());
-        sink.write(row(BigInteger.ONE, "'\"/\té", List.of(LocalDate.EPOCH, Double.NaN), List.of(List.of(7L, List.of("a\"")))));
+        sink.write(row(
+                BigInteger.ONE, "'\"/\té", List.of(LocalDate.EPOCH, Double.NaN), List.of(List.of(7L, List.of("a\"")))));
         sink.totals(row(BigInteger.TWO, null, List.of(LocalDate.EPOCH, 0.5), List.of()));
 
         assertThat(finish(sink)).isEqualTo(expected);

@@ -150,9 +150,9 @@ class RoundTripTest extends FormatTestBase {
     private static Stream<String> formats() {
         Set<InputFormat> seen = new HashSet<>();
         return Formats.all().stream()
-.filter(format -> format.isInput() && format.isOutput())
-.map(Formats.Description::name)
-.filter(name -> seen.add(Formats.reader(name)));
+                .filter(format -> format.isInput() && format.isOutput())
+                .map(Formats.Description::name)
+                .filter(name -> seen.add(Formats.reader(name)));
     }
 
     /** The raw formats have no escapes by definition, and Parquet refuses 128-bit integers. */
@@ -161,12 +161,12 @@ class RoundTripTest extends FormatTestBase {
                         .anyMatch(rows::contains)
                 || structure.contains("FixedString");
         if (!(format instanceof TextReader text)) {
-return !(format instanceof ParquetRows.Reader && structure.contains("Int128"));
-}
-return switch (text.syntax()) {
+            return !(format instanceof ParquetRows.Reader && structure.contains("Int128"));
+        }
+        return switch (text.syntax()) {
             case TSV_RAW -> !needsEscapes;
             case LINES -> !needsEscapes && width == 1 && structure.equals("v0 String");
-            
+
             default -> true;
         };
     }

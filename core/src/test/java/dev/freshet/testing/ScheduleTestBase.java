@@ -18,7 +18,8 @@ public abstract class ScheduleTestBase {
     public static final String TOTALS = "AS SELECT shop, sum(cents) AS total FROM orders GROUP BY shop";
 
     /** Runs until it is cancelled, while the table {@code brake} has a row. */
-    public static final String SLOW = "AS SELECT count() AS n FROM brake, numbers(100000000000) WHERE number % 7 + x != 100";
+    public static final String SLOW =
+            "AS SELECT count() AS n FROM brake, numbers(100000000000) WHERE number % 7 + x != 100";
 
     public final FrozenClock clock = new FrozenClock("2026-03-10T10:20:00Z");
     public TestDatabase db;

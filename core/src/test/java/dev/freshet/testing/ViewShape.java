@@ -6,9 +6,11 @@ import java.util.List;
 public record ViewShape(String name, String clauses, String query) {
     /** Every kind of query that has change rules. */
     public static final List<ViewShape> INCREMENTAL = List.of(
-            new ViewShape("projection", "SELECT shop, city, qty * price AS total FROM t WHERE qty > 0 AND city != 'Lima'"),
+            new ViewShape(
+                    "projection", "SELECT shop, city, qty * price AS total FROM t WHERE qty > 0 AND city != 'Lima'"),
             new ViewShape("all_rows", "CLUSTER BY (shop, ts)", "SELECT * FROM t"),
-            new ViewShape("branches", "SELECT id, qty FROM t WHERE qty > 3 UNION ALL SELECT id, qty FROM t WHERE id < 9"),
+            new ViewShape(
+                    "branches", "SELECT id, qty FROM t WHERE qty > 3 UNION ALL SELECT id, qty FROM t WHERE id < 9"),
             new ViewShape("distinct_rows", "SELECT DISTINCT city, floor, qty > 0 AS sold FROM t"),
             new ViewShape(
                     "totals",
@@ -16,7 +18,8 @@ public record ViewShape(String name, String clauses, String query) {
             new ViewShape(
                     "exact_sums",
                     "SELECT city, floor, count(), count(tip), sum(qty), sum(big), sum(price), sum(tip), avg(tip) FROM t GROUP BY city, floor"),
-            new ViewShape("floats", "SELECT shop, sum(weight), avg(weight), min(weight), max(weight) FROM t GROUP BY shop"),
+            new ViewShape(
+                    "floats", "SELECT shop, sum(weight), avg(weight), min(weight), max(weight) FROM t GROUP BY shop"),
             new ViewShape(
                     "extremes",
                     "SELECT city, id % 3 AS part, min(qty), max(price), min(shop), max(tip) FROM t GROUP BY city, part"),

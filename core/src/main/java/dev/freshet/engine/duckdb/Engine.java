@@ -84,9 +84,7 @@ public final class Engine implements AutoCloseable {
         options.put("disabled_optimizers", "compressed_materialization");
         options.put(
                 "checkpoint_threshold",
-                (memoryLimit > 0
-                                ? Math.max(MIN_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16))
-                                : MAX_LOG_BYTES)
+                (memoryLimit > 0 ? Math.max(MIN_LOG_BYTES, Math.min(MAX_LOG_BYTES, memoryLimit / 16)) : MAX_LOG_BYTES)
                         + "B");
         if (memoryLimit > 0) {
             options.put("memory_limit", memoryLimit + "B");

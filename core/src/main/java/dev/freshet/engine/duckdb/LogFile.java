@@ -55,7 +55,8 @@ final class LogFile {
     }
 
     private static long endOfEntries(FileChannel file, long size) throws IOException {
-        Matcher header = HEADER.matcher(new String(read(file, 0, MAX_HEADER_LENGTH).array(), StandardCharsets.ISO_8859_1));
+        Matcher header =
+                HEADER.matcher(new String(read(file, 0, MAX_HEADER_LENGTH).array(), StandardCharsets.ISO_8859_1));
         long position = header.lookingAt() ? header.end() : -1;
         while (position >= 0 && position < size) {
             long length = read(file, position, Long.BYTES).getLong(0);

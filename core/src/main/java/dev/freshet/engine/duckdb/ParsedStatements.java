@@ -27,7 +27,7 @@ final class ParsedStatements {
 
     private final Connection connection;
     private final Set<Integer> seen;
-    
+
     /** Statements are evicted on the thread that adds one, which is the only thread that uses the connection. */
     private final Cache<String, PreparedStatement> kept = Caffeine.newBuilder()
             .maximumWeight(MAX_CHARACTERS)
@@ -36,9 +36,8 @@ final class ParsedStatements {
             .executor(Runnable::run)
             .build();
 
-
     private final Map<String, PreparedStatement> planned = new HashMap<>();
-    
+
     private long plannedFor;
 
     /** The set comes from {@link #newShapeSet}. */
@@ -49,7 +48,11 @@ final class ParsedStatements {
 
     /** Holds the hashes of the shapes that have run, for all connections. */
     static Set<Integer> newShapeSet() {
-        return Collections.newSetFromMap(Caffeine.newBuilder().maximumSize(MAX_SEEN).executor(Runnable::run).<Integer, Boolean>build().asMap());
+        return Collections.newSetFromMap(Caffeine.newBuilder()
+                .maximumSize(MAX_SEEN)
+                .executor(Runnable::run)
+                .<Integer, Boolean>build()
+                .asMap());
     }
 
     /** Finds the statement, ready to run. The caller must not close it. A shape is prepared only at its second run, as preparing has a cost. */
@@ -61,7 +64,7 @@ final class ParsedStatements {
         PreparedStatement statement = kept.getIfPresent(shape.sql());
         // The driver closes a statement that fails.
         if (statement == null || statement.isClosed()) {
-            
+
             if (seen.add(shape.sql().hashCode())) {
                 return Optional.empty();
             }

@@ -360,7 +360,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     private long fill(Plan.Scan table, Plan rows) {
-        // If the statement reads no table, DuckDB would run it again with its old plan, which has lost the columns' names.
+        // If the statement reads no table, DuckDB would run it again with its old plan, which has lost the columns'
+        // names.
         boolean mayRecur = !Plans.scans(rows).isEmpty();
         Plan bound = virtual.bind(rows);
         ByteFlow flow = bytes.newFlow();

@@ -97,10 +97,12 @@ public final class RowEvaluator {
         }
         if (node instanceof Plan.Filter filter) {
             return test(filter.predicate(), input)
-                    .map(test -> block -> block.take(rowsOf(block).filter(test.on(block)).toArray()));
+                    .map(test -> block ->
+                            block.take(rowsOf(block).filter(test.on(block)).toArray()));
         }
         if (node instanceof Plan.Limit limit) {
-            return Optional.of(block -> block.take(rowsOf(block).skip(limit.offset()).limit(limit.count()).toArray()));
+            return Optional.of(block -> block.take(
+                    rowsOf(block).skip(limit.offset()).limit(limit.count()).toArray()));
         }
         if (node instanceof Plan.Sort sort) {
             return all(sort.keys(), key -> order(key, input)).map(keys -> block -> sort(block, keys));
@@ -120,7 +122,8 @@ public final class RowEvaluator {
         return keys.stream()
                 .map(key -> key.apply(block))
                 .reduce(Comparator::thenComparing)
-                .map(order -> block.take(rowsOf(block).boxed().sorted(order).mapToInt(row -> row).toArray()))
+                .map(order -> block.take(
+                        rowsOf(block).boxed().sorted(order).mapToInt(row -> row).toArray()))
                 .orElse(block);
     }
 
@@ -139,11 +142,12 @@ public final class RowEvaluator {
         if (expression instanceof Expression.Call call) {
             List<Expression> operands = call.children();
             if (call.name().equals("onlyIf")) {
-                return test(operands.get(0), input).flatMap(test -> value(operands.get(1), input).map(value -> block -> {
-                    IntPredicate holds = test.on(block);
-                    ColumnVector values = value.of(block);
-                    return ColumnVector.of(type, block.size(), row -> holds.test(row) ? values.get(row) : null);
-                }));
+                return test(operands.get(0), input)
+                        .flatMap(test -> value(operands.get(1), input).map(value -> block -> {
+                            IntPredicate holds = test.on(block);
+                            ColumnVector values = value.of(block);
+                            return ColumnVector.of(type, block.size(), row -> holds.test(row) ? values.get(row) : null);
+                        }));
             }
             UnaryOperator<@Nullable Object> finisher = Totals.finisher(call).orElse(null);
             if (finisher != null) {
@@ -202,7 +206,9 @@ public final class RowEvaluator {
             case "and" -> all(operands, operand -> test(operand, input)).map(tests -> combine(tests, true));
             case "or" -> all(operands, operand -> test(operand, input)).map(tests -> combine(tests, false));
             case "in" ->
-                all(operands.subList(1, operands.size()), member -> comparison(operands.get(0), "equals", member, input))
+                all(
+                                operands.subList(1, operands.size()),
+                                member -> comparison(operands.get(0), "equals", member, input))
                         .map(tests -> combine(tests, false));
             default ->
                 COMPARISONS.containsKey(call.name())
@@ -213,7 +219,8 @@ public final class RowEvaluator {
 
     private static Condition combine(List<Condition> conditions, boolean needsAll) {
         return block -> {
-            List<IntPredicate> tests = conditions.stream().map(each -> each.on(block)).toList();
+            List<IntPredicate> tests =
+                    conditions.stream().map(each -> each.on(block)).toList();
             return needsAll
                     ? row -> tests.stream().allMatch(test -> test.test(row))
                     : row -> tests.stream().anyMatch(test -> test.test(row));
@@ -222,11 +229,12 @@ public final class RowEvaluator {
 
     private static Optional<Condition> comparison(Expression left, String name, Expression right, List<Column> input) {
         IntPredicate accepts = requireNonNull(COMPARISONS.get(name));
-        return value(left, input).flatMap(value -> operand(right, left.type().base()).map(constant -> block -> {
-            ColumnVector values = value.of(block);
-            ColumnVector operand = ColumnVector.of(values.type(), 1, row -> constant);
-            return row -> !values.isNull(row) && accepts.test(values.compare(row, operand, 0));
-        }));
+        return value(left, input)
+                .flatMap(value -> operand(right, left.type().base()).map(constant -> block -> {
+                    ColumnVector values = value.of(block);
+                    ColumnVector operand = ColumnVector.of(values.type(), 1, row -> constant);
+                    return row -> !values.isNull(row) && accepts.test(values.compare(row, operand, 0));
+                }));
     }
 
     /** The constant in the Java class of the type that it is compared with, if it fits that exactly. */

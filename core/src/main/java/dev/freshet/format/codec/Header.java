@@ -29,8 +29,10 @@ public enum Header {
             return new Block(List.of(), 0);
         }
         List<String> names = columns.stream().map(Field::name).toList();
-        List<String> types = columns.stream().map(column -> column.type().toString()).toList();
+        List<String> types =
+                columns.stream().map(column -> column.type().toString()).toList();
         return Block.of(
-                Collections.nCopies(columns.size(), Types.STRING), this == NAMES ? List.of(names) : List.of(names, types));
+                Collections.nCopies(columns.size(), Types.STRING),
+                this == NAMES ? List.of(names) : List.of(names, types));
     }
 }

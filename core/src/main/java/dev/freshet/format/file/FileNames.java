@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** What a file's name says about its contents. */
 public final class FileNames {
-    
+
     private static final Set<String> OTHER_COMPRESSIONS = Set.of("zst", "zstd", "xz", "bz2", "lz4", "br", "zip", "7z");
 
     private FileNames() {}

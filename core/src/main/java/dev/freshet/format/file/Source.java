@@ -60,8 +60,9 @@ public record Source(
     }
 
     private InputStream open(boolean mayBeGzip) throws IOException {
-        PushbackInputStream bytes =
-                new PushbackInputStream(path == null ? CloseShieldInputStream.wrap(requireNonNull(stream)) : Files.newInputStream(path), GZIP.length);
+        PushbackInputStream bytes = new PushbackInputStream(
+                path == null ? CloseShieldInputStream.wrap(requireNonNull(stream)) : Files.newInputStream(path),
+                GZIP.length);
         try {
             byte[] start = bytes.readNBytes(GZIP.length);
             bytes.unread(start);

@@ -37,10 +37,12 @@ public record TextEncoding(Charset charset, boolean isBinary) {
                 try {
                     return super.read(into, offset, length);
                 } catch (CharacterCodingException failure) {
-                    throw new IOException("it has bytes that are not " + charset + ", which input_format_encoding names", failure);
+                    throw new IOException(
+                            "it has bytes that are not " + charset + ", which input_format_encoding names", failure);
                 }
             }
         };
-        return Uncheck.get(() -> ReaderInputStream.builder().setReader(text).setCharset(UTF_8).get());
+        return Uncheck.get(() ->
+                ReaderInputStream.builder().setReader(text).setCharset(UTF_8).get());
     }
 }

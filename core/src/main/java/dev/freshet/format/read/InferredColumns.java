@@ -51,7 +51,8 @@ public final class InferredColumns {
                 plan,
                 columns,
                 plan.columns(),
-                (i, type) -> InputRows.converted(plan.columns().get(i), new Field(columns.get(i).name(), type)));
+                (i, type) -> InputRows.converted(
+                        plan.columns().get(i), new Field(columns.get(i).name(), type)));
     }
 
     public Plan retype(Plan query, List<Field> wanted) {

@@ -18,8 +18,6 @@ import java.util.function.Function;
 public final class CsvWriter extends DelimitedWriter {
     private static final String NULL = "\\N";
 
-    
-
     public CsvWriter(TextOutput output, Header header) {
         this(output, header, output.settings().get(QuerySettings.CSV_DELIMITER));
     }
@@ -36,7 +34,9 @@ public final class CsvWriter extends DelimitedWriter {
 
     private static Printer printer(Type type, String delimiter) {
         if (type.base() instanceof Type.Tuple tuple) {
-            List<Printer> fields = tuple.fields().stream().map(field -> printer(field, delimiter)).toList();
+            List<Printer> fields = tuple.fields().stream()
+                    .map(field -> printer(field, delimiter))
+                    .toList();
             return (value, out) -> {
                 for (int i = 0; i < fields.size(); i++) {
                     fields.get(i).printOr(NULL, ((List<?>) value).get(i), i > 0 ? out.append(delimiter) : out);
@@ -57,6 +57,4 @@ public final class CsvWriter extends DelimitedWriter {
     List<Field> headings(List<Field> columns) {
         return CsvFields.of(columns);
     }
-
-    
 }

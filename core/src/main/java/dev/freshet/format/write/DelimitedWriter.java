@@ -38,7 +38,8 @@ public class DelimitedWriter implements RowWriter {
 
     /** JSONCompactEachRow has an array on each line. */
     public static ResultSink jsonArrays(TextOutput output, Header header, JsonPrinters json) {
-        return new DelimitedWriter(output, header, new Punctuation("[", ", ", "]\n", json.nullText(), false), json::printer);
+        return new DelimitedWriter(
+                output, header, new Punctuation("[", ", ", "]\n", json.nullText(), false), json::printer);
     }
 
     /** Prints values with the escapes of TabSeparated. */
@@ -65,7 +66,9 @@ public class DelimitedWriter implements RowWriter {
 
     @Override
     public void start(List<Field> columns) {
-        printers = columns.stream().map(column -> output.printer(column.type(), printerOfType)).toArray(Printer[]::new);
+        printers = columns.stream()
+                .map(column -> output.printer(column.type(), printerOfType))
+                .toArray(Printer[]::new);
         Block headings = header.rows(headings(columns));
         Printer[] strings = new Printer[headings.columns().size()];
         Arrays.fill(strings, printerOfType.apply(Types.STRING));

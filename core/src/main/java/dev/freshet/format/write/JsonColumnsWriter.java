@@ -50,7 +50,8 @@ public final class JsonColumnsWriter implements RowWriter {
     public void row(Block block, int row) {
         long held = 0;
         for (int i = 0; i < texts.size(); i++) {
-            printers.get(i).printOr(json.nullText(), block.get(row, i), texts.get(i).append(rows == 0 ? "" : ", "));
+            printers.get(i)
+                    .printOr(json.nullText(), block.get(row, i), texts.get(i).append(rows == 0 ? "" : ", "));
             held += texts.get(i).length();
         }
         rows++;

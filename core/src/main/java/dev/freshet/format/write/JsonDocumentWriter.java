@@ -24,8 +24,6 @@ public final class JsonDocumentWriter implements RowWriter {
         this.layout = new JsonLayout(json.inDocument(), output, List.of());
     }
 
-    
-
     @Override
     public void start(List<Field> columns) {
         layout = new JsonLayout(layout.json(), output, columns);

@@ -9,10 +9,13 @@ import java.util.List;
 
 /** Markdown: a table, with values escaped as in TabSeparated. */
 public final class MarkdownWriter extends DelimitedWriter {
-    
 
     public MarkdownWriter(TextOutput output) {
-        super(output, Header.NAMES, new Punctuation("| ", " | ", " |\n", "\\N", false), DelimitedWriter::escapingPrinter);
+        super(
+                output,
+                Header.NAMES,
+                new Punctuation("| ", " | ", " |\n", "\\N", false),
+                DelimitedWriter::escapingPrinter);
     }
 
     @Override
@@ -23,6 +26,4 @@ public final class MarkdownWriter extends DelimitedWriter {
                         .map(column -> DisplayText.alignsRight(column.type()) ? "-:" : ":-")
                         .collect(joining("|", "|", "|\n")));
     }
-
-    
 }

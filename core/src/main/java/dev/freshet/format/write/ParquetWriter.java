@@ -106,10 +106,6 @@ public final class ParquetWriter implements ResultSink {
         throw unsupported();
     }
 
-    
-
-    
-
     private static QueryException unsupported() {
         return new QueryException(NOT_IMPLEMENTED, "The Parquet format is not supported for this statement");
     }

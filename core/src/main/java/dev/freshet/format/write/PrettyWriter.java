@@ -80,7 +80,8 @@ public final class PrettyWriter implements RowWriter {
             printers.get(i).printOr(DisplayText.NULL, block.get(row, i), cell);
             String text = cell.toString();
             // The first row is whole, so that a lone value such as SHOW CREATE's is never cut.
-            cells.add(number > 1 && text.length() > MAX_VALUE_LENGTH ? text.substring(0, MAX_VALUE_LENGTH) + "⋯" : text);
+            cells.add(
+                    number > 1 && text.length() > MAX_VALUE_LENGTH ? text.substring(0, MAX_VALUE_LENGTH) + "⋯" : text);
         }
         int end = columns.size() - 1;
         return new PrettyTable.Row(

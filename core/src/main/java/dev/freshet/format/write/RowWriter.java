@@ -13,6 +13,4 @@ public interface RowWriter extends ResultSink {
             row(rows, row);
         }
     }
-
-    
 }

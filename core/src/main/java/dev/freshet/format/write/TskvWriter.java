@@ -24,8 +24,6 @@ public final class TskvWriter extends DelimitedWriter {
         super.start(columns);
     }
 
-    
-
     @Override
     void label(int column, StringBuilder out) {
         out.append(labels.get(column));

@@ -111,7 +111,9 @@ public final class BlockScan implements DuckDBTableFunction<BlockScan.Arguments,
             for (int i = 0; i < count; i++) {
                 if (!strings.isNull(places[next + i])) {
                     byte[] value = strings.getBytes(places[next + i]);
-                    texts[i] = isBinary ? EngineStrings.encode(ByteStrings.of(value)).getBytes(UTF_8) : value;
+                    texts[i] = isBinary
+                            ? EngineStrings.encode(ByteStrings.of(value)).getBytes(UTF_8)
+                            : value;
                 }
             }
             return texts;

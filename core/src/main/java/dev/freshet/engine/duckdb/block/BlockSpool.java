@@ -118,7 +118,8 @@ public final class BlockSpool implements AutoCloseable {
 
     private static boolean isPlain(ColumnVector.Strings strings, int size) {
         for (int row = 0; row < size; row++) {
-            if (!strings.isNull(row) && !EngineStrings.isPlain(strings.getBytes(row), 0, strings.getBytes(row).length)) {
+            if (!strings.isNull(row)
+                    && !EngineStrings.isPlain(strings.getBytes(row), 0, strings.getBytes(row).length)) {
                 return false;
             }
         }

@@ -56,13 +56,18 @@ public record BinaryReader(BinaryTable.Opener opener) implements InputFormat {
             for (Source source : sources) {
                 read(source, wanted, context, table -> stage(table, wanted, context, byTypes));
             }
-            return InputRows.union(byTypes.values().stream().map(staged -> converted(staged, wanted)).toList(), wanted);
+            return InputRows.union(
+                    byTypes.values().stream()
+                            .map(staged -> converted(staged, wanted))
+                            .toList(),
+                    wanted);
         } finally {
             byTypes.values().forEach(StagedRows::close);
         }
     }
 
-    private static void stage(BinaryTable table, List<Field> wanted, ReadContext context, Map<List<Field>, StagedRows> byTypes) {
+    private static void stage(
+            BinaryTable table, List<Field> wanted, ReadContext context, Map<List<Field>, StagedRows> byTypes) {
         List<Field> columns = table.columns();
         int[] cells = table.cellsOf(wanted, context.settings());
         List<Field> given = IntStream.range(0, cells.length)
@@ -70,7 +75,8 @@ public record BinaryReader(BinaryTable.Opener opener) implements InputFormat {
                         ? wanted.get(i)
                         : new Field(wanted.get(i).name(), columns.get(cells[i]).type()))
                 .toList();
-        StagedRows staged = byTypes.computeIfAbsent(given, fields -> new StagedRows(context.scratchFiles().get(), fields, false));
+        StagedRows staged = byTypes.computeIfAbsent(
+                given, fields -> new StagedRows(context.scratchFiles().get(), fields, false));
         Row row = Row.binary();
         while (table.next(row)) {
             staged.add(row, cells, "");

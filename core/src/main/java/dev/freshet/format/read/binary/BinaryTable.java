@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 public interface BinaryTable {
     interface Opener {
         /** Hands the source's table to the reader, and closes it. With no wanted columns, the table has those that it declares. */
-        void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader) throws IOException;
+        void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader)
+                throws IOException;
     }
 
     /** What each cell of a row holds. Empty if the file is. */
@@ -32,7 +33,8 @@ public interface BinaryTable {
 
     /** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
     default int[] cellsOf(List<Field> wanted, Settings settings) {
-        return HeaderColumns.places(columns().stream().map(Field::name).toList(), wanted, settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS));
+        return HeaderColumns.places(
+                columns().stream().map(Field::name).toList(), wanted, settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS));
     }
 
     /** Adds a place, such as "row 3", to an error. */

@@ -30,7 +30,8 @@ public final class NativeTable implements BinaryTable {
     private long blocks;
     private long rowsLeft;
 
-    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader) throws IOException {
+    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader)
+            throws IOException {
         try (FileChannel file = FileChannel.open(context.seekable(source, false))) {
             reader.accept(new NativeTable(source, file, context.cancellation()));
         }

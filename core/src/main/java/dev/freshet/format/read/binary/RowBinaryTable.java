@@ -27,7 +27,8 @@ public final class RowBinaryTable implements BinaryTable {
     /** @param marksDefaults says that a flag before each value tells whether the column's default stands in its place */
     public record Layout(Header header, boolean marksDefaults) implements Opener {
         @Override
-        public void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader) throws IOException {
+        public void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader)
+                throws IOException {
             if (!wanted.isEmpty() || header == Header.NAMES_AND_TYPES) {
                 try (InputStream stream = source.openBinary()) {
                     BinaryInput in = new BinaryInput(stream, 0, BinaryInput.BUFFER_BYTES, context.cancellation());

@@ -75,8 +75,10 @@ public final class MessageRows implements AutoCloseable {
         this.cancellation = cancellation;
         fields = isCsv ? CsvFields.of(columns) : columns;
         converters = format instanceof TextReader text
-? fields.stream().map(field -> new MessageField(field, text.syntax(), settings)).toList()
-: List.of();
+                ? fields.stream()
+                        .map(field -> new MessageField(field, text.syntax(), settings))
+                        .toList()
+                : List.of();
         splitter = new MessageSplitter(format, settings, cancellation, fields);
         cells = new int[fields.size() + extras.size()];
         staged = new StagedRows(file, Lists.concat(fields, extras), true);
@@ -85,7 +87,9 @@ public final class MessageRows implements AutoCloseable {
     /** Fails on what would otherwise make every message count as broken. */
     public static void check(String formatName, Settings settings, List<Field> columns) {
         InputFormat format = Formats.reader(formatName);
-        if (!(format instanceof TextReader || format instanceof ValuesInput.Reader || MessageSplitter.rowBinary(format).isPresent())) {
+        if (!(format instanceof TextReader
+                || format instanceof ValuesInput.Reader
+                || MessageSplitter.rowBinary(format).isPresent())) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     "Messages in the format " + formatName + " are not supported. Use a text format or RowBinary");

@@ -41,9 +41,9 @@ final class MessageSplitter {
 
     MessageSplitter(InputFormat format, Settings settings, Cancellation cancellation, List<Field> fields) {
         this.text = format instanceof TextReader reader ? reader.with(settings, cancellation) : null;
-this.binary = rowBinary(format).orElse(null);
-this.settings = settings;
-this.cancellation = cancellation;
+        this.binary = rowBinary(format).orElse(null);
+        this.settings = settings;
+        this.cancellation = cancellation;
         this.fields = fields;
         matches = new RowArranger.Matches(fields);
         listOfRows =
@@ -51,7 +51,9 @@ this.cancellation = cancellation;
     }
 
     static Optional<RowBinaryTable.Layout> rowBinary(InputFormat format) {
-        return format instanceof BinaryReader reader && reader.opener() instanceof RowBinaryTable.Layout layout ? Optional.of(layout) : Optional.empty();
+        return format instanceof BinaryReader reader && reader.opener() instanceof RowBinaryTable.Layout layout
+                ? Optional.of(layout)
+                : Optional.empty();
     }
 
     /** The cells of RowBinary and Values are {@link EngineText}, and those of a text format are its own text. */

@@ -62,10 +62,7 @@ public final class JsonDocumentSplitter implements RowSplitter {
         }
         names = (declared.isEmpty() ? wanted : declared)
                 .stream().map(Field::name).toList();
-        if (!ended
-                && (shape == Shape.COLUMNS
-                        || shape == Shape.COMPACT_COLUMNS
-                        || shape == Shape.COLUMNS_DOCUMENT)) {
+        if (!ended && (shape == Shape.COLUMNS || shape == Shape.COMPACT_COLUMNS || shape == Shape.COLUMNS_DOCUMENT)) {
             columns = new JsonColumns(scanner, input.newRow(), format.cancellation());
             columns.read(shape == Shape.COMPACT_COLUMNS ? '[' : '{', this::nameAt);
             readEnding();
@@ -127,9 +124,7 @@ public final class JsonDocumentSplitter implements RowSplitter {
     }
 
     private boolean hasEnvelope() {
-        return shape == Shape.DOCUMENT
-                || shape == Shape.COMPACT_DOCUMENT
-                || shape == Shape.COLUMNS_DOCUMENT;
+        return shape == Shape.DOCUMENT || shape == Shape.COMPACT_DOCUMENT || shape == Shape.COLUMNS_DOCUMENT;
     }
 
     private void readUntilData(Settings settings) {

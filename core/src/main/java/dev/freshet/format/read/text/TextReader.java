@@ -22,20 +22,23 @@ public record TextReader(TextSyntax syntax, Header header, RowSplitter.Factory s
     public TextFormat with(Settings settings, Cancellation cancellation) {
         boolean detectsHeader = header == Header.NONE
                 && syntax.isDelimited()
-                && settings.get(syntax == TextSyntax.CSV ? QuerySettings.CSV_DETECT_HEADER : QuerySettings.TSV_DETECT_HEADER);
+                && settings.get(
+                        syntax == TextSyntax.CSV ? QuerySettings.CSV_DETECT_HEADER : QuerySettings.TSV_DETECT_HEADER);
         return new TextFormat(syntax, splitter, header, detectsHeader, false, settings, cancellation);
     }
 
     @Override
     public ReceivedRows receive(List<Source> sources, List<Field> wanted, ReadContext context) {
         TextFormat format = with(context.settings(), context.cancellation());
-        InputRows rows = TextRows.read(format, sources, wanted, context.scratchFiles().get());
+        InputRows rows =
+                TextRows.read(format, sources, wanted, context.scratchFiles().get());
         return (transaction, analyzer) -> rows;
     }
 
     @Override
     public Plan infer(List<Source> sources, ReadContext context, Transaction transaction) {
         TextStructure structure = TextStructure.infer(with(context.settings(), context.cancellation()), sources);
-        return TextRows.read(structure, sources, context.inferred(), context.scratchFiles().get());
+        return TextRows.read(
+                structure, sources, context.inferred(), context.scratchFiles().get());
     }
 }

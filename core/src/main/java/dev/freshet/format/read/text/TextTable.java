@@ -36,7 +36,6 @@ final class TextTable implements AutoCloseable {
     private final Row row;
     private final boolean skipsBlanks;
     private Set<Integer> compositeCells = Set.of();
-    
 
     /** The number of fields in a blank row that our own writer could have produced, or 0. */
     private int blankWidth;
@@ -51,7 +50,8 @@ final class TextTable implements AutoCloseable {
         try {
             input.start();
             // Inferred columns came from this file, so its layout must be found as it was without them.
-            splitter = format.splitter().open(format, input, format.isInferred() && format.syntax().isDelimited() ? List.of() : columns);
+            splitter = format.splitter()
+                    .open(format, input, format.isInferred() && format.syntax().isDelimited() ? List.of() : columns);
         } catch (QueryException failure) {
             input.close();
             throw failure;

@@ -62,7 +62,8 @@ public final class FrameReader extends InputStream {
         in.close();
     }
 
-    @SuppressWarnings("deprecation") public // Its whole library is, yet ClickHouse's newest driver hashes with it.
+    @SuppressWarnings("deprecation")
+    public // Its whole library is, yet ClickHouse's newest driver hashes with it.
     static long[] checksum(byte[] bytes, int offset, int length) {
         return ClickHouseCityHash.cityHash128(bytes, offset, length);
     }
