@@ -1,0 +1,85 @@
+package dev.freshet.storage;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Format 1 had other fingerprints, so each managed view rebuilds once at the upgrade. Nothing may be lost or doubled by that.
+ * The database was made by formats/format-1-streams.sql.
+ */
+class UpgradedViewsTest {
+    private TestDatabase db;
+
+    @BeforeEach
+    void open(@TempDir Path folder) throws IOException {
+        try (ZipInputStream zip =
+                new ZipInputStream(requireNonNull(getClass().getResourceAsStream("/formats/format-1-streams.zip")))) {
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                Files.copy(zip, folder.resolve(entry.getName()));
+            }
+        }
+        db = new TestDatabase(folder, Map.of("view_refresh_mode", "incremental"));
+    }
+
+    @AfterEach
+    void close() {
+        db.close();
+    }
+
+    private List<String> changes(String column, String stream) {
+        return db.rows("SELECT change$action, %s FROM %s ORDER BY 1, 2".formatted(column, stream));
+    }
+
+    private void assertPendingAsInFormat1() {
+        assertThat(changes("id", "of_joined")).containsExactly("DELETE\t2", "INSERT\t3", "INSERT\t4");
+        assertThat(changes("id", "of_large")).containsExactly("DELETE\t2", "INSERT\t3", "INSERT\t4");
+        assertThat(changes("id", "new_in_large")).containsExactly("INSERT\t3", "INSERT\t4");
+        assertThat(changes("revenue", "of_best")).containsExactly("DELETE\t20", "INSERT\t80");
+    }
+
+    @Test
+    void streamsKeepTheirPendingChangesThroughTheRebuild() {
+        assertPendingAsInFormat1();
+        db.restart();
+        assertThat(db.refresh("large")).startsWith("Full");
+        assertThat(db.refresh("best")).startsWith("Full");
+        assertPendingAsInFormat1();
+    }
+
+    @Test
+    void afterOneRebuildStreamsAndRefreshesGoOnIncrementally() {
+        Stream.of("of_joined", "of_large", "new_in_large", "of_best")
+                .forEach(stream -> db.execute("SELECT * FROM " + stream + " WITH CONSUME"));
+        Stream.of("large", "best").forEach(db::refresh);
+        db.restart();
+
+        db.execute("INSERT INTO orders VALUES (5, 1, 50, '2020-01-05')");
+
+        assertThat(db.refresh("large")).startsWith("Incremental");
+        assertThat(db.refresh("best")).startsWith("Incremental");
+        Stream.of("of_joined", "of_large", "new_in_large")
+                .forEach(stream -> assertThat(changes("id", stream)).containsExactly("INSERT\t5"));
+        assertThat(changes("revenue", "of_best")).containsExactly("DELETE\t80", "INSERT\t130");
+    }
+
+    @Test
+    void aLookbackKeepsOldRowsWhoseSourceIsGone() {
+        db.execute("REFRESH MATERIALIZED VIEW daily");
+
+        assertThat(db.rows("SELECT * FROM daily ORDER BY day")).containsExactly("2020-01-01\t1", "2020-01-02\t1");
+    }
+}
