@@ -67,7 +67,7 @@ public final class Analyzer {
     /** The view whose query this analyzes, if any. */
     private final @Nullable ViewDefinition owner;
 
-    /** For plans that the system builds, which need no rights. */
+    /** Makes an analyzer that checks no rights, for plans that the system builds. */
     public Analyzer(Schema schema, Environment environment, Sources sources) {
         this(schema, environment, sources, Authority.UNCHECKED);
     }
@@ -185,7 +185,7 @@ public final class Analyzer {
                 owner);
     }
 
-    /** For the columns of a view, which need no right to its rows. */
+    /** Returns an analyzer that checks no rights, since listing a view's columns needs no right to its rows. */
     public Analyzer unchecked() {
         return new Analyzer(schema, environment, sources);
     }

@@ -67,7 +67,7 @@ final class ExpressionAnalyzer {
         return !lambdaParameters.isEmpty();
     }
 
-    /** For a function that works on rows, and so cannot run for each element of an array. */
+    /** Fails if an argument uses a lambda's parameter, since a function that works on rows cannot run for each element of an array. */
     void refuseLambdaParameters(List<Expression> arguments, String function) {
         if (!Collections.disjoint(Expressions.columns(arguments), Expressions.columns(lambdaParameters.values()))) {
             throw new QueryException(BAD_ARGUMENTS, function + " cannot take a lambda's parameter");

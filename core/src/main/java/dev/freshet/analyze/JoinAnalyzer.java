@@ -236,7 +236,7 @@ final class JoinAnalyzer {
                                         .isPresent()));
     }
 
-    /** Of the rows that could match, the first for each join key. */
+    /** Keeps the first of the side's rows for each join key, among those that could match. */
     private Plan oneForEachKey(Plan side, Plan opposite, Expression condition) {
         List<Expression> keys = new ArrayList<>();
         List<Expression> filters = new ArrayList<>();

@@ -39,7 +39,7 @@ public enum HiddenColumn {
         return new Column(storedName, Types.INT64);
     }
 
-    /** This column among those of {@link TableDefinition#scan}, or of a plan that keeps their order. */
+    /** Finds this column among those of {@link TableDefinition#scan}, or of a plan that keeps their order. */
     public Column in(Plan rows) {
         List<Column> columns = rows.columns();
         return columns.get(columns.size() - OF_LIVE_ROWS.size() + OF_LIVE_ROWS.indexOf(this));

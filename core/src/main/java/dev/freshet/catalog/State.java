@@ -105,7 +105,7 @@ public record State(
         return change(copy -> copy.checkpoints = put(checkpoints, viewId, checkpoint));
     }
 
-    /** For a view whose stages are gone. */
+    /** Forgets the checkpoint and the version of a view whose stages are gone. */
     public State withoutCheckpoint(long viewId) {
         return withCheckpoint(viewId, null).withVersion(viewId, null);
     }
@@ -202,7 +202,7 @@ public record State(
                 copy.marks);
     }
 
-    /** Null removes the key. */
+    /** Returns a copy of the map with the key set, or removed if the value is null. */
     private static <K, V> Map<K, V> put(Map<K, V> map, K key, @Nullable V value) {
         Map<K, V> changed = new HashMap<>(map);
         if (value == null) {

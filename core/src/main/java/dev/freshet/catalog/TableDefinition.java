@@ -50,7 +50,7 @@ public record TableDefinition(
         return removedName(storedName(id));
     }
 
-    /** The same, for a table or for a stage of a view, by the name of its DuckDB table. */
+    /** Names the side table of a table or of a view's stage, given the name of the DuckDB table of its live rows. */
     public static String removedName(String table) {
         return table + "_removed";
     }

@@ -39,7 +39,7 @@ public record TableVersion(
                 placesFrom);
     }
 
-    /** After the rows removed up to a version were forgotten. */
+    /** Returns this version as it is once the rows that were removed up to another have been forgotten. */
     public TableVersion forgetting(long upTo, long oldestKeptAt) {
         return new TableVersion(
                 version,
@@ -54,7 +54,7 @@ public record TableVersion(
                 placesFrom);
     }
 
-    /** After the snapshots before a compaction have expired. */
+    /** Returns this version as it is once the snapshots before a compaction have expired. */
     public TableVersion forgettingPlaces(long upTo) {
         return new TableVersion(
                 version,

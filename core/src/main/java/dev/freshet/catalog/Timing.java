@@ -33,7 +33,7 @@ public record Timing(
 
     public record Success(long startedAt, long millis, long endStamp) {}
 
-    /** As if the view had just run, which is what EMPTY asks for. */
+    /** Returns the timing of a view that has just run, which is how EMPTY skips the first run. */
     public static Timing skippingFirstRun(long now) {
         return new Timing(now, now, NEW.run, now, 0, 0, false, "", now * 1000, null);
     }
@@ -59,7 +59,7 @@ public record Timing(
                 success);
     }
 
-    /** With no time later than this one, for a clock that is set back on purpose. */
+    /** Returns this timing with every later time moved back to now, for a clock that was set back. */
     public Timing notAfter(long now) {
         return new Timing(
                 Math.min(slot, now),

@@ -39,7 +39,7 @@ public record QueryPlanner(
         return in(environment.with(settings, environment.database()));
     }
 
-    /** For a refreshable view's query outside a run, where refreshId() and refreshTime() need values too. */
+    /** Returns a planner for a refreshable view's query outside a run, where refreshId() and refreshTime() need values too. */
     public QueryPlanner beforeRun() {
         Environment.Refresh first = new Environment.Refresh(1, environment.now(), 0);
         return in(new Environment(

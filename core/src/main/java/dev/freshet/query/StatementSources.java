@@ -142,16 +142,17 @@ final class StatementSources implements Sources {
 
     /** A scan whose rows are asked of the supplier once, when a plan that has it is first bound. */
     private Plan defer(List<Column> columns, Supplier<Plan> supplier) {
+        if (deferred == null) {
+            return Plans.empty(columns);
+        }
         Plan.Scan scan = Stage.scanOf(Plan.Scan.UNVERSIONED, notes.newVirtualTable(), columns);
         List<Plan> known = new ArrayList<>(1);
-        if (deferred != null) {
-            deferred.put(scan, () -> {
-                if (known.isEmpty()) {
-                    known.add(supplier.get());
-                }
-                return known.get(0);
-            });
-        }
+        deferred.put(scan, () -> {
+            if (known.isEmpty()) {
+                known.add(supplier.get());
+            }
+            return known.get(0);
+        });
         return scan;
     }
 

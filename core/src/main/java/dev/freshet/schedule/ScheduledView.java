@@ -41,7 +41,7 @@ final class ScheduledView {
     /** Whether it is due, and waits only for room in its workload. */
     boolean queued;
 
-    /** For a CASCADE: the parents that must finish first. */
+    /** The parents that must finish before this view runs in a CASCADE. */
     final Set<ScheduledView> behind = new HashSet<>();
 
     /** Why a CASCADE did not get as far as this view. */
@@ -56,7 +56,7 @@ final class ScheduledView {
 
     volatile double progress;
 
-    /** From -1/2 to 1/2, drawn anew for each run. */
+    /** The share of RANDOMIZE by which the next run is moved. It lies between -1/2 and 1/2, and is drawn anew for each run. */
     double chance = ThreadLocalRandom.current().nextDouble(-0.5, 0.5);
 
     ScheduledView(RefreshableView view, Timing timing) {

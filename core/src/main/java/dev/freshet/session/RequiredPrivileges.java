@@ -39,7 +39,7 @@ public final class RequiredPrivileges {
         this.schema = caller.schema();
     }
 
-    /** For a statement that anyone may send. It shows, or changes, only what is the user's. */
+    /** Lets anyone send the statement, since it shows or changes only what is the user's. */
     void nothing(Statement statement) {}
 
     public void global(Privilege privilege) {
@@ -57,7 +57,7 @@ public final class RequiredPrivileges {
         }
     }
 
-    /** Without a name, on everything. */
+    /** Requires the privilege on the named object, or on everything if there is no name. */
     void on(Privilege privilege, @Nullable Name name) {
         if (name == null) {
             global(privilege);
@@ -67,7 +67,7 @@ public final class RequiredPrivileges {
         }
     }
 
-    /** For what a view passes on to its target. */
+    /** Requires a privilege that a view passes on to its target. */
     void onRows(Privilege privilege, Name name) {
         new ViewRights(schema).require(caller.authority(), privilege, caller.qualify(name));
     }
@@ -203,7 +203,7 @@ public final class RequiredPrivileges {
         }
     }
 
-    /** Users may see their own. */
+    /** Requires the privilege unless the account is the user's own. */
     void seeAccount(String name, Privilege privilege) {
         if (!name.isEmpty() && !name.equals(caller.authority().user().name())) {
             global(privilege);

@@ -44,7 +44,7 @@ public final class Consumption {
         return Streams.locks(schema, schema.streamsAmong(locked));
     }
 
-    /** To be called before the statement's query is analyzed. */
+    /** Refreshes the managed views that the locked streams follow. This must come before the statement's query is analyzed. */
     public void prepare(Write write) {
         prepare(planner, write, write.schema().streamsAmong(locked));
     }

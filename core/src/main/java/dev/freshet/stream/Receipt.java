@@ -21,7 +21,7 @@ import java.util.stream.LongStream;
 final class Receipt {
     private Receipt() {}
 
-    /** It has the stream's id, each source's id and counters, and a checksum. */
+    /** Writes a receipt, which has the stream's id, each source's id and counters, and a checksum. */
     static String of(StreamDefinition stream, StreamOffset end) {
         String body = end.versions().entrySet().stream()
                 .map(source -> LongStream.concat(

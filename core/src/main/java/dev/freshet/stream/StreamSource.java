@@ -11,6 +11,6 @@ public interface StreamSource {
     /** Why the changes since the offset are no longer known, if so. */
     Optional<String> staleness(StreamOffset offset);
 
-    /** For an offset that is not stale. */
+    /** Returns the rows that changed since an offset, which must not be stale. */
     ChangedRows since(StreamOffset offset);
 }

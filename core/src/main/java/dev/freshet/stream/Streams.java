@@ -97,7 +97,7 @@ public record Streams(Snapshot snapshot, ViewCompiler compiler, ViewReader reade
                         .toList());
     }
 
-    /** To be called before a consumer reads the streams. */
+    /** Refreshes the managed views that the streams follow, since an offset is a version of a view's storage. */
     public static void prepare(Write write, List<StreamDefinition> streams, Refresher refresher) {
         streams.forEach(stream ->
                 followed(write.schema(), stream.source()).ifPresent(view -> refresher.refreshWithin(write, view)));

@@ -25,7 +25,7 @@ import java.util.TreeMap;
  * This lets them go on, once, after stored data of an earlier format was taken over.
  */
 public final class UpgradedStreams {
-    /** Before the start of any history, so that the view is rebuilt and its streams get the net change. */
+    /** A version before the start of any history, so that the view is rebuilt and its streams get the net change. */
     private static final TableVersion FORGOTTEN = new TableVersion(-1, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
     private UpgradedStreams() {}

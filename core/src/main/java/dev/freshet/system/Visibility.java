@@ -6,10 +6,10 @@ import dev.freshet.sql.tree.Privilege;
 
 /** Who sees which rows of a system table. */
 public interface Visibility {
-    /** For a table that holds nothing of users', or only the reader's own rows to begin with. */
+    /** Anyone sees all of a table that holds nothing of users', or only the reader's own rows to begin with. */
     Visibility OPEN = (rights, rows) -> rows;
 
-    /** For a table that needs SELECT on itself. */
+    /** Only those who have SELECT on the system table itself see it. */
     Visibility GRANTED = (rights, rows) -> {
         rights.authority().require(Privilege.SELECT, rights.place());
         return rows;
@@ -25,12 +25,12 @@ public interface Visibility {
         };
     }
 
-    /** For a table that describes the objects that the column names. */
+    /** Shows the rows of the objects, named in the column, on which the reader has the privilege. */
     static Visibility ofDefinitions(String column, Privilege privilege) {
         return (rights, rows) -> rights.onlyObjects(rows, column, privilege);
     }
 
-    /** For one that may also show values of those objects: in a partition's name, a watermark or an error. */
+    /** Shows the rows of the objects that the reader may select from, as they may hold values: in a partition's name, a watermark or an error. */
     static Visibility ofStates(String column) {
         return (rights, rows) -> rights.onlyObjects(
                 column.equals("view") ? rights.withoutErrorTexts(rows) : rows,

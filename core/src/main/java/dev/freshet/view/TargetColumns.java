@@ -31,7 +31,7 @@ public final class TargetColumns {
         return new InputRows(rows, values, Map.of());
     }
 
-    /** The same, but as INSERT SELECT takes them: NULL, where the type cannot hold it, means the default. */
+    /** Matches by name as INSERT SELECT does: NULL, where the type cannot hold it, means the default. */
     public static InputRows asSelected(Plan rows, TableDefinition target) {
         InputRows strict = byName(rows, target);
         Map<String, Expression> values = new LinkedHashMap<>(strict.values());

@@ -53,7 +53,7 @@ final class Claims {
         return Collections.max(List.of(SHORTEST_TERM, round.multipliedBy(3)));
     }
 
-    /** To be called whenever a consumer starts again from its stored offsets. */
+    /** Forgets the consumer's own claims, as it starts again from its stored offsets. */
     void start(String name) {
         member = name;
         told = Map.of();

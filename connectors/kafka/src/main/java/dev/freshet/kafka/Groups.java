@@ -39,7 +39,7 @@ final class Groups {
                                 .isPresent());
     }
 
-    /** Oldest first, detached ones included. */
+    /** Returns the tables of this one's group, oldest first and with the detached ones. */
     static List<KafkaTable> members(State state, KafkaTable table) {
         Schema schema = state.schema();
         return KafkaTable.among(schema.withDetached()).stream()

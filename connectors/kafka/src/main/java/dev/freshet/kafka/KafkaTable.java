@@ -38,7 +38,7 @@ final class KafkaTable {
         settings = definition.settings().with(positional);
     }
 
-    /** Oldest first. */
+    /** Returns the Kafka tables among the definitions, oldest first. */
     static List<KafkaTable> among(Collection<Definition> definitions) {
         return definitions.stream()
                 .filter(each -> each instanceof TableDefinition table && table.kind() instanceof KafkaKind)
@@ -55,7 +55,7 @@ final class KafkaTable {
         return definition.id();
     }
 
-    /** With the engine's arguments among them. */
+    /** Returns the table's settings, with the engine's arguments among them. */
     Settings settings() {
         return settings;
     }

@@ -81,7 +81,7 @@ final class Offsets {
         return marks.getOrDefault(MEMBER, "");
     }
 
-    /** If not, as after a restore, the table goes on from its own offset whatever others have read. */
+    /** Whether the table goes on where another server stopped. After a restore it does not, and goes on from its own offset. */
     static boolean followsClaims(Map<String, String> marks, Partition partition) {
         return !marks.containsKey(UNCLAIMED) || marks.containsKey(key(partition) + CLAIMED);
     }
@@ -207,7 +207,7 @@ final class Offsets {
         return starts;
     }
 
-    /** For those of the partitions that have one. */
+    /** Returns the stored leader epoch of each of the partitions that has one. */
     static Map<Partition, Integer> epochs(Map<String, String> marks, Collection<Partition> partitions) {
         return partitions.stream()
                 .filter(each -> marks.containsKey(key(each) + EPOCH))

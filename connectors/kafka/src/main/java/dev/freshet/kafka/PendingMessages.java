@@ -26,7 +26,7 @@ final class PendingMessages {
 
     private PendingMessages() {}
 
-    /** The plan reads the file. */
+    /** Fetches the messages into the file, and returns a plan that reads it. */
     static Plan read(TableDefinition definition, State state, Settings query, Path file, Cancellation cancellation) {
         if (!query.get(QuerySettings.DIRECT_SELECT)) {
             throw new QueryException(

@@ -21,7 +21,7 @@ public final class Partitions {
     private final Analyzer analyzer;
     private final List<Expression> parts;
 
-    /** For rows that have the columns of the table's scan. */
+    /** The expressions are stated on the given rows, which have the columns of the table's scan. */
     public Partitions(Analyzer analyzer, TableDefinition table, Plan rows) {
         this.analyzer = analyzer;
         Expr key = table.layout().partitionBy();

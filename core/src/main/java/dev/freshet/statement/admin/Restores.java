@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Takes over stored data that comes from a backup or from an earlier release. */
 public record Restores(Store store, ViewCompiler compiler) {
-    /** To be called when a database has been opened, which may be a backup that is opened in place. */
+    /** Readies a database that has just been opened, which may be a backup or have had an earlier format. */
     public void afterOpening() {
         // Without a table's connector this waits for a later opening. Meanwhile nothing can be written to that table.
         if (externalTables(store.state()).allMatch(table -> table.kind() instanceof ExternalKind)) {

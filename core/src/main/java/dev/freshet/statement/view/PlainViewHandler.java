@@ -31,7 +31,7 @@ record PlainViewHandler(PlainView view, QueryPlanner planner, ViewDefinitions de
                                 planner.describer(write).withSampleParameters().check(created));
     }
 
-    /** It stores nothing, so it cannot differ, even if it calls rand(). */
+    /** A plain view stores nothing, so it cannot differ from its query, even if that calls rand(). */
     @Override
     public Comparison check(Snapshot snapshot) {
         Plan rows = Comparison.finalized(

@@ -57,7 +57,7 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
         return header;
     }
 
-    /** The same for a view with a target. Its inner table, if it has one, is created too. */
+    /** Gives the draft of a view with a target its id and its query's meaning. Its inner table, if it has one, is created too. */
     ViewDefinition.Header define(
             Write write, Analyzer analyzer, TargetView draft, Statement.CreateMaterializedView create) {
         Analyzed analyzed = stored(write, analyzer, create.query(), create.security());

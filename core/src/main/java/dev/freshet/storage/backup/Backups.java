@@ -74,7 +74,7 @@ public record Backups(Store store) {
         }
     }
 
-    /** For what other transactions hold up. */
+    /** Waits for a step that open transactions hold up, and ends the idle ones meanwhile. */
     private void await(BooleanSupplier done, Cancellation cancellation) {
         store.idle().closeAll();
         while (!done.getAsBoolean()) {

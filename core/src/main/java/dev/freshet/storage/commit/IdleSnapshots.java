@@ -44,7 +44,7 @@ public final class IdleSnapshots {
                 && snapshot.transaction().isReusable();
     }
 
-    /** Meanwhile no snapshot passes from one reader to the next, which could keep it open for good. */
+    /** Does the work while no snapshot passes from one reader to the next, which could keep it open for good. */
     void suspendDuring(Runnable work) {
         suspended = true;
         try {

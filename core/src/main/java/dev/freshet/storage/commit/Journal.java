@@ -59,7 +59,7 @@ public final class Journal {
 
     private Journal() {}
 
-    /** With a first commit, which has the database {@code default} and nothing else. */
+    /** Creates the journal with a first commit, which has the database {@code default} and nothing else. */
     static Loaded create(Transaction transaction) {
         State first =
                 State.EMPTY.withSchema(Schema.EMPTY.withDatabase("default")).withSequence(1);

@@ -26,7 +26,7 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         }
     }
 
-    /** Without a transaction as yet. */
+    /** Makes a deferred snapshot, which takes its transaction when its rows are first needed. */
     Snapshot(Store store, Cancellation cancellation, State state) {
         this.store = store;
         this.first = cancellation;
@@ -68,7 +68,7 @@ public sealed class Snapshot implements AutoCloseable permits Write {
         return state;
     }
 
-    /** Only what is seen of other systems changes a reader's state. */
+    /** Changes the state that this snapshot sees. A reader does so only to record what it has seen of another system. */
     public void change(UnaryOperator<State> change) {
         state = change.apply(state);
     }

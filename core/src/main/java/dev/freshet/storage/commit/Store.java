@@ -199,7 +199,7 @@ public final class Store implements AutoCloseable {
         return snapshot.get();
     }
 
-    /** There is none if so many commits overtook it that its state is forgotten. */
+    /** Begins a snapshot. It returns none if so many commits overtook the transaction that its state is forgotten. */
     private Optional<Snapshot> tryBegin(Engine usable, Cancellation cancellation) {
         State state = state();
         Transaction transaction = usable.begin(cancellation);
@@ -275,7 +275,7 @@ public final class Store implements AutoCloseable {
         return lastId.incrementAndGet();
     }
 
-    /** For the commit that brings in objects with ids of their own, which a write under way may have drawn too. */
+    /** Notes that this commit brings in objects with ids of their own, which a write under way may have drawn too. */
     synchronized void adoptIds(long last) {
         lastId.accumulateAndGet(last, Math::max);
         adoptedAt = newest + 1;

@@ -79,7 +79,7 @@ public final class Write extends Snapshot {
         }
     }
 
-    /** If so, a failure does not tell that nothing was kept. */
+    /** Whether a commit was begun, here or in another system. After that, a failure does not mean that nothing was kept. */
     public boolean reachedCommit() {
         return reachedCommit;
     }
@@ -88,17 +88,17 @@ public final class Write extends Snapshot {
         return committed;
     }
 
-    /** To be called before anything is written to another system. */
+    /** Fails if writes to other systems are stopped. Whatever writes to one calls this first. */
     public void requireExternalWrites() {
         store.externalWrites().require();
     }
 
-    /** For tidying in another system, while the locks are still held. Its failure is only logged. */
+    /** Adds a task that tidies another system after the commit, while the locks are still held. Its failure is only logged. */
     public void afterCommit(Runnable task) {
         sequels.add(task);
     }
 
-    /** To be called before a commit to another system, after which the statement must not be run again. */
+    /** Notes that a commit to another system is about to begin, after which the statement must not be run again. */
     public void commitElsewhere() {
         reachedCommit = true;
     }

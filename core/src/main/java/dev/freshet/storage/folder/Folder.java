@@ -183,7 +183,7 @@ public final class Folder implements AutoCloseable {
         return folder.resolve(DATA_FILE);
     }
 
-    /** For spilled operators and received input. It is emptied at each start. */
+    /** The folder for spilled operators and received input. It is emptied at each start. */
     public Path scratch() {
         return path.resolve("tmp");
     }

@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 public final class LastCommit implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(LastCommit.class.getName());
 
-    /** It has a fixed width, so that a full disk cannot keep it from being overwritten. */
+    /** The number has a fixed width, so that a full disk cannot keep it from being overwritten. */
     private static final int DIGITS = 18;
 
     private final Path path;
     private long acceptedLoss;
     private boolean isNew;
 
-    /** Not a channel, which an interrupt would close. */
+    /** The file is not opened as a channel, because an interrupt would close that. */
     private @Nullable RandomAccessFile file;
 
     public LastCommit(Path folder, boolean isNew, long acceptedLoss) {

@@ -40,7 +40,7 @@ public record Arrivals(long upTo, List<Long> known) {
                 .toList());
     }
 
-    /** Those rows of a scan, which may have any of the table's columns, as they were before any merge. */
+    /** Returns the rows of the scan that the reader has yet to get, as they were before any merge. The scan may have any of the table's columns. */
     public Plan newRows(Transaction transaction, TableDefinition table, Plan.Scan scan) {
         Column block = HiddenColumn.BLOCK_NUMBER.column();
         Column offset = HiddenColumn.BLOCK_OFFSET.column();

@@ -294,7 +294,7 @@ public record Attachments(
         });
     }
 
-    /** For a reader that goes on from where another is in these tables. */
+    /** Gives a reader all that another has had of these tables, as it goes on from that one's position. */
     public static State inherit(State state, Set<Long> tableIds, long from, long to) {
         State next = state;
         for (long tableId : tableIds) {

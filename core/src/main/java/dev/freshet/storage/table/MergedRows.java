@@ -32,7 +32,7 @@ final class MergedRows {
                 .filter(any -> transaction.hasTable(log(live).table()));
     }
 
-    /** To be called with the rows that a merge is about to change, which have the scan's columns. */
+    /** Copies into the log the rows that a merge is about to change, if a stream has yet to get them. They have the scan's columns. */
     static void keep(Write write, TableDefinition table, Plan.Scan live, Plan rows) {
         Transaction transaction = write.transaction();
         Plan.Scan log = log(live);

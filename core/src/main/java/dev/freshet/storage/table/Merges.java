@@ -140,7 +140,7 @@ public final class Merges {
         });
     }
 
-    /** Those of the rows whose identity a merge would end. */
+    /** Returns those of the rows that a merge would fold into others or cancel. */
     private Plan dropped(Plan rows) {
         List<Column> identity = TableWriter.identity(scan);
         return Plans.matching(Plan.Join.Kind.ANTI, rows, identity, MergeRules.stored(analyzer, table, rows), identity);

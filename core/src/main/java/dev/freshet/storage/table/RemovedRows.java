@@ -26,7 +26,7 @@ public final class RemovedRows {
         return scan(table.scan());
     }
 
-    /** With the columns of a scan of the live rows, and two more. */
+    /** Scans the side table, with the columns of a scan of the live rows and then the version and the time of removal. */
     public static Plan.Scan scan(Plan.Scan live) {
         return live.from(TableDefinition.removedName(live.table()))
                 .with(HiddenColumn.REMOVED.column(), HiddenColumn.REMOVED.storedName())

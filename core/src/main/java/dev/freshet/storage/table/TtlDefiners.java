@@ -15,7 +15,7 @@ public final class TtlDefiners {
 
     private TtlDefiners() {}
 
-    /** Null is for a table whose TTL reads nothing. */
+    /** Stores the definer of the table's TTL. It is null if the TTL reads no other table. */
     public static void set(Write write, TableDefinition table, @Nullable Definer definer) {
         String text = definer == null ? null : StoredForms.write(definer);
         write.change(state -> state.withMark(table.id(), MARK, text));

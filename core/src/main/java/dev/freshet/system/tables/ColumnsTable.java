@@ -117,7 +117,7 @@ public final class ColumnsTable {
                         : uses(Syntax.children(part), column));
     }
 
-    /** The last five columns. */
+    /** Returns the type's length, precision, radix, scale and precision of time, which are the last five columns. */
     private static List<@Nullable Integer> sizes(Type declared) {
         Type type = declared instanceof Type.OrNull nullable ? nullable.inner() : declared;
         if (type instanceof Type.FixedString text) {

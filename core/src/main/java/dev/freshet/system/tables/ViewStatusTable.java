@@ -78,7 +78,7 @@ record ViewStatusTable(Snapshot snapshot, ViewCompiler compiler, Background back
                 .orElse(0L));
     }
 
-    /** It commits with each insert, so it never lags. */
+    /** A triggered view commits with each insert, so it never lags. */
     private List<@Nullable Object> triggeredRow(TriggeredView view) {
         return Rows.row(
                 view.name().database(),

@@ -57,7 +57,7 @@ public final class TargetCheck {
         return new TargetCheck(snapshot, analyzer, target, writers).againstSources(writers);
     }
 
-    /** For a view whose target is meant to hold just the rows of its query. */
+    /** Compares the target of a view that replaces its rows with the view's query. */
     public static Comparison ofReplacing(Snapshot snapshot, Analyzer analyzer, RefreshableView view) {
         return new TargetCheck(snapshot, analyzer, snapshot.schema().writable(view.name()), List.of(view))
                 .against(analyzer.definition(view));

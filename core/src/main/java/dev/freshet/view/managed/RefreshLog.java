@@ -84,7 +84,7 @@ public final class RefreshLog {
                     table.name().toString(), state.version(table.id()).version()));
         }
 
-        /** In a write of its own, as the refresh's was rolled back. */
+        /** Logs the failure in a write of its own, as the refresh's was rolled back. */
         public void recordFailure(Store store, QueryException failure) {
             try (Write write = store.write(schema -> List.of(), new Cancellation())) {
                 record(write, 0, 0, String.valueOf(failure.getMessage()));

@@ -108,7 +108,7 @@ public final class Refresher {
         }
     }
 
-    /** For a view that is compiled and current, this needs neither a lock nor a transaction. */
+    /** Logs a refresh that has nothing to do, if the view is compiled and current. That needs neither a lock nor a transaction. */
     private boolean notesNoChange(QualifiedName name) {
         State state = store.state();
         CompiledView view =

@@ -36,7 +36,7 @@ public final class ViewCompiler {
 
     private final Map<Long, CompiledView> compiled = new ConcurrentHashMap<>();
 
-    /** Also looks at the remote tables under the view, so the snapshot's state must be asked for afterwards. */
+    /** Compiles the view and looks at the remote tables under it, so the snapshot's state must be asked for afterwards. */
     public CompiledView compile(RefreshingView view, Snapshot snapshot) {
         if (!snapshot.schema().remoteTables().isEmpty()) {
             List<Definition> under = snapshot.schema().underQuery(view);

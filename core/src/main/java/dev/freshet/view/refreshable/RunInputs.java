@@ -149,7 +149,7 @@ record RunInputs(
         return cursors;
     }
 
-    /** For after a run that had nothing to do. Others may write to the target of an APPEND. */
+    /** Returns what must stay as it is for the next run to have nothing to do either. Others may write to the target of an APPEND. */
     Unchanged unchanged(State state) {
         Map<Long, TableVersion> watched = new TreeMap<>(versions);
         if (replaces()) {

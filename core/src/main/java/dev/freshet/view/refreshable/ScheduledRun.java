@@ -50,7 +50,7 @@ public final class ScheduledRun {
         this.cancellation = cancellation;
     }
 
-    /** After a run that had nothing to do: what tells that the next one would not either, if anything can. */
+    /** If this run had nothing to do, returns the test that tells the same of the next one. It is null if no such test is possible. */
     public @Nullable Unchanged unchanged() {
         return unchanged;
     }
@@ -159,7 +159,7 @@ public final class ScheduledRun {
         return outcome;
     }
 
-    /** In a write of its own, as the run's was rolled back. */
+    /** Stores the failure in a write of its own, as the run's was rolled back. */
     public void recordFailure(Timing timing, QueryException failure) {
         try (Write write = store.write(schema -> List.of(), new Cancellation())) {
             write.change(state -> state.withRuns(

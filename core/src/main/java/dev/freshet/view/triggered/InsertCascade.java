@@ -54,7 +54,7 @@ import org.jspecify.annotations.Nullable;
 public final class InsertCascade {
     /** How a block is recognised when it comes again. */
     public sealed interface Identity {
-        /** It never is. */
+        /** The block is never recognised, so a retry inserts it again. */
         record None() implements Identity {}
 
         /** By the values given for these columns, in their order. Defaults are left out, as now() differs on a retry. */

@@ -20,7 +20,7 @@ public interface IcebergClient extends AutoCloseable {
     /** The names of the tables in the same folder or namespace. */
     List<String> siblings(IcebergAddress address);
 
-    /** For tables of our own: deletes the files too. */
+    /** Drops a table that Freshet made for itself, and deletes its files. */
     void drop(IcebergAddress address);
 
     /** For tables of our own: makes a snapshot the current one, removes all branches and old snapshots, and may start a new branch there. */

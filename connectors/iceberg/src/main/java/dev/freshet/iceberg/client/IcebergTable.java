@@ -15,7 +15,7 @@ public interface IcebergTable {
     /** The current snapshot and those before it, newest first, as far as they have not expired. */
     List<IcebergSnapshot> ancestors();
 
-    /** Also those that a rollback or a branch left aside, oldest first. */
+    /** Returns all snapshots, oldest first, with those that a rollback or a branch left aside. */
     List<IcebergSnapshot> snapshots();
 
     Map<String, String> properties();
@@ -24,7 +24,7 @@ public interface IcebergTable {
 
     IcebergRows rows();
 
-    /** Those of another snapshot, with the columns of now. */
+    /** Returns the rows of another snapshot, with the columns that the table has now. */
     IcebergRows rows(long snapshot);
 
     /** The newest snapshot of a branch. */
@@ -33,7 +33,7 @@ public interface IcebergTable {
     /** Whether the change since a snapshot can still be had. */
     boolean reaches(long snapshot, boolean byIdentity);
 
-    /** By identity, a row that a compaction moved counts as removed and added, as its identity is its place. */
+    /** Returns the change since a snapshot. By identity, a row that a compaction moved counts as removed and added, as its identity is its place. */
     IcebergChange since(long snapshot, boolean byIdentity);
 
     /** Writes rows that have the table's columns to working files, which go when the transaction ends. */

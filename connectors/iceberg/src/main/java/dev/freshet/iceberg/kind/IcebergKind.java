@@ -77,7 +77,7 @@ public final class IcebergKind implements RemoteKind {
                         read -> HistoryTable.plan(read.snapshot()));
     }
 
-    /** Without columns, it attaches to a table that is there. */
+    /** A definition without columns attaches to an Iceberg table that is there. */
     @Override
     public TableDefinition create(
             Write write, TableDefinition declared, Analyzer analyzer, @Nullable Plan rows, boolean ifNotExists) {

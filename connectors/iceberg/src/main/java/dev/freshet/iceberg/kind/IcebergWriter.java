@@ -43,7 +43,7 @@ final class IcebergWriter {
         return files.rows();
     }
 
-    /** For an INSERT. */
+    /** Appends the rows of an INSERT, if there are any. */
     void commit() {
         if (rows() > 0) {
             write.commitElsewhere();
@@ -51,7 +51,7 @@ final class IcebergWriter {
         }
     }
 
-    /** For a view's run, which goes on to record the table's new version. Returns the snapshot. */
+    /** Commits the rows of a view's run and returns their snapshot. The write then sees the table's new version. */
     long commit(
             boolean replaces,
             Map<String, String> summary,

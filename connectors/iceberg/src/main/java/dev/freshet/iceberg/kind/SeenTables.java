@@ -42,7 +42,7 @@ public final class SeenTables {
         snapshot.change(state -> IcebergVersions.apply(state, table.id(), seen, columns));
     }
 
-    /** After a commit of our own. If another has followed it, the table is left to look changed. */
+    /** Takes in the table's state after a commit of our own. If another commit has followed that, the table is left to look changed. */
     public void lookAgain(TableDefinition table, long committed) {
         IcebergVersions.Seen seen = versions.look(table, snapshot.state());
         if (seen.version().snapshot() == committed) {
@@ -62,12 +62,12 @@ public final class SeenTables {
         return versions.client();
     }
 
-    /** For a table that has no definition. */
+    /** Opens a table that has no definition in the catalog, once for each snapshot. */
     public IcebergTable open(IcebergAddress address) {
         return called.computeIfAbsent(address, client()::open);
     }
 
-    /** For a table function. */
+    /** Scans a table that has no definition in the catalog, as a table function does. */
     public Plan read(IcebergAddress address) {
         IcebergTable iceberg = open(address);
         Map<Column, String> stored = new LinkedHashMap<>();

@@ -57,7 +57,7 @@ record TargetCursor(
         return parse(iceberg.properties().get(property(writer)), writer);
     }
 
-    /** From the property. A rollback leaves that as it was, so the runs that one has left aside are taken off. */
+    /** Reads the cursor from the table's property. A rollback leaves that as it was, so the runs that one has left aside are taken off. */
     static Optional<TargetCursor> afterExpiry(IcebergTable iceberg, String writer) {
         String text = iceberg.properties().get(property(writer));
         Optional<TargetCursor> copy = parse(text, writer);

@@ -51,7 +51,7 @@ public final class SparkStages implements StageStore {
                 : view;
     }
 
-    /** This does not ask the cluster. */
+    /** The check does not ask the cluster, so a view can be created while that is down. */
     @Override
     public void check(Snapshot snapshot, CompiledView view, Authority user) {
         user.require(Privilege.SPARK, Place.EVERYWHERE);

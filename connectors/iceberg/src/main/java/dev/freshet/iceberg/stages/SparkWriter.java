@@ -253,7 +253,7 @@ final class SparkWriter implements Evaluator, AutoCloseable {
                         write.afterCommit(() -> client.reset(stored.address(table.name), table.snapshot, null)));
     }
 
-    /** Into a table, as Spark would compute a cached result again, and might then break ties otherwise. */
+    /** Evaluates the plan into an Iceberg table, as Spark would compute a cached result again, and might then break ties otherwise. */
     @Override
     public Plan materialize(Plan plan) {
         if (Plans.isEmpty(plan) || plan instanceof Plan.Scan) {

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 
 /** A snapshot of an Iceberg table that a cluster wrote for a view, read with the types of the plan that it came from. */
 record StageRows(Supplier<IcebergTable> table, long snapshot) implements IcebergRows {
-    /** For a table that is to hold rows with these columns. */
+    /** Returns the columns of an Iceberg table that is to hold rows with these columns. */
     static List<Field> fields(List<Column> columns) {
         return IntStream.range(0, columns.size())
                 .mapToObj(i ->

@@ -83,7 +83,7 @@ record StageTables(
         write.change(state -> state.withMarks(viewId, marks));
     }
 
-    /** Once the write has committed. */
+    /** Forgets the view's stage tables, and drops them once the write has committed. */
     static void drop(Write write, long viewId) {
         of(write.state(), viewId).ifPresent(stages -> {
             IntStream.range(0, stages.tables.size())

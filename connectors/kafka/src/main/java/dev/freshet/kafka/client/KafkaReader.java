@@ -53,7 +53,7 @@ public interface KafkaReader extends AutoCloseable {
     /** The offsets up to which every transaction has ended. */
     Map<Partition, Long> ends(Collection<Partition> partitions);
 
-    /** For those of the partitions in which the group has one. */
+    /** Returns the group's offset in each of the partitions in which it has one. */
     Map<Partition, Committed> groupOffsets(Collection<Partition> partitions);
 
     /** Waits briefly, even when cancelled. */

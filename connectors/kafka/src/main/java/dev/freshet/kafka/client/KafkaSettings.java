@@ -94,7 +94,7 @@ public final class KafkaSettings {
 
     private KafkaSettings() {}
 
-    /** For a size or an interval, where 0 stands for the default. */
+    /** Returns the value of a size or an interval, for which 0 stands for the default. */
     public static long positive(Settings table, Setting<Long> setting) {
         return table.get(setting) == 0 ? setting.defaultValue() : table.get(setting);
     }
