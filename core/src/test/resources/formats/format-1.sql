@@ -1,4 +1,4 @@
--- format-1.zip is the folder that the first release left after these statements. Never make it again with a later build.
+-- format-1.zip is the folder that the first release, b6f8820, left after these statements. Never make it again with a later build.
 CREATE TABLE orders (id UInt32, shop UInt8, day Date, total Decimal(9, 2), note Nullable(String), tags Array(String)) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id SETTINGS change_retention = 3000000000, non_replicated_deduplication_window = 10;
 CREATE TABLE shops (shop UInt8, city LowCardinality(String)) ENGINE = Memory;
 CREATE TABLE intake (id UInt32, v String) ENGINE = Null;

@@ -1,4 +1,22 @@
-package x;
+package dev.freshet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.access.Login;
+import dev.freshet.session.Instance;
+import dev.freshet.system.Rows;
+import dev.freshet.system.Visibility;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A SELECT is analyzed once, however its views are read. A system table that counts its uses shows it. */
 class AnalysisTest {

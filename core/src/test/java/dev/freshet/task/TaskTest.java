@@ -1,4 +1,13 @@
-package x;
+package dev.freshet.task;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.testing.TestDatabase;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class TaskTest {
     private static final Duration DELAY = Duration.ofMillis(1);

@@ -337,8 +337,10 @@ public final class Transaction implements AutoCloseable {
 
     /** Evaluates the plan once, into a table with the same columns that lasts until the transaction ends. */
     public Plan.Scan materialize(Plan rows) {
+        // Binding may make temporary tables of its own, so it comes before this one is named.
+        Plan bound = virtual.bind(rows);
         Plan.Scan table = scratchTable(rows);
-        fill(table, rows);
+        fill(table, bound);
         return table;
     }
 
@@ -355,20 +357,20 @@ public final class Transaction implements AutoCloseable {
 
     /** Like {@link #materialize}, but if there are no rows it returns a plan that is known to be empty. */
     public Plan materializeUnlessEmpty(Plan rows) {
+        Plan bound = virtual.bind(rows);
         Plan.Scan table = scratchTable(rows);
-        return fill(table, rows) == 0 ? Plans.empty(rows.columns()) : table;
+        return fill(table, bound) == 0 ? Plans.empty(rows.columns()) : table;
     }
 
     private long fill(Plan.Scan table, Plan rows) {
         // If the statement reads no table, DuckDB would run it again with its old plan, which has lost the columns'
         // names.
         boolean mayRecur = !Plans.scans(rows).isEmpty();
-        Plan bound = virtual.bind(rows);
         ByteFlow flow = bytes.newFlow();
-        String sql = SqlPrinter.createTemporary(table, bound, flow);
+        String sql = SqlPrinter.createTemporary(table, rows, flow);
         long count = bytes.write(
                 flow,
-                List.of(new Insertion(table, bound)),
+                List.of(new Insertion(table, rows)),
                 true,
                 () -> run(sql, mayRecur, Statement::getLargeUpdateCount));
 
