@@ -2,6 +2,8 @@ package dev.freshet.block;
 
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -18,8 +20,7 @@ import java.util.function.IntPredicate;
 public final class BlockSerializer {
     private BlockSerializer() {}
 
-    /** The bytes lie between the buffer's start and its limit. */
-    public static ByteBuffer write(Block block) {
+    public static void write(Block block, DataOutput target) throws IOException {
         int rows = block.size();
         long capacity = Integer.BYTES;
         for (ColumnVector column : block.columns()) {
@@ -37,14 +38,13 @@ public final class BlockSerializer {
                 out.putInt(start - Integer.BYTES, out.position() - start);
             }
         }
-        return out.flip();
+        target.write(out.array(), 0, out.position());
     }
 
     private static void write(ColumnVector column, int rows, ByteBuffer out) {
         for (int row = 0; row < rows; row++) {
-            out.array()[out.position() + row] = (byte) (column.present[row] ? 1 : 0);
+            out.put((byte) (column.present[row] ? 1 : 0));
         }
-        out.position(out.position() + rows);
         if (column instanceof ColumnVector.Strings strings) {
             byte[][] recent = new byte[BlockBuilder.RECENT_STRINGS][];
             for (int row = 0; row < rows; row++) {
@@ -89,9 +89,8 @@ public final class BlockSerializer {
     private static ColumnVector read(ByteBuffer in, Type type, int rows) {
         boolean[] present = new boolean[rows];
         for (int row = 0; row < rows; row++) {
-            present[row] = in.array()[in.position() + row] != 0;
+            present[row] = in.get() != 0;
         }
-        in.position(in.position() + rows);
         if (Types.isString(type)) {
             return new ColumnVector.Strings(type, present, readStrings(in, present));
         }

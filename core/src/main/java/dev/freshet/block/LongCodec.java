@@ -78,7 +78,10 @@ record LongCodec(
                 value -> value instanceof Instant time
                         && Math.abs(time.getEpochSecond()) < maxSeconds
                         && time.getNano() % nanosPerTick == 0,
-                value -> ((Instant) value).getEpochSecond() * perSecond + ((Instant) value).getNano() / nanosPerTick,
+                value -> {
+                    Instant time = (Instant) value;
+                    return time.getEpochSecond() * perSecond + time.getNano() / nanosPerTick;
+                },
                 ticks -> Instant.ofEpochSecond(ticks / perSecond, ticks % perSecond * nanosPerTick),
                 false);
     }

@@ -6,6 +6,9 @@ import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -71,7 +74,7 @@ class BlockTest {
     }
 
     @Test
-    void aSerializedBlockKeepsItsValuesAndSortsWithNullLast() {
+    void aSerializedBlockKeepsItsValuesAndSortsWithNullLast() throws IOException {
         List<Type> types = List.of(Types.INT64, Types.STRING, Types.FLOAT64, Types.STRING);
         List<List<Object>> rows = List.of(
                 Arrays.asList(null, "ab", 0.5, null),
@@ -79,8 +82,10 @@ class BlockTest {
                 Arrays.asList(-7L, "ab", -0.0, null),
                 Arrays.asList(7L, "", 1.0, null));
 
-        Block read = BlockSerializer.read(
-                BlockSerializer.write(Block.of(types, rows)).array(), types, column -> true);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        BlockSerializer.write(Block.of(types, rows), new DataOutputStream(bytes));
+
+        Block read = BlockSerializer.read(bytes.toByteArray(), types, column -> true);
 
         assertThat(read.rows()).isEqualTo(rows);
         assertThat(RadixSort.order(read, List.of(0))).containsExactly(2, 1, 3, 0);

@@ -117,7 +117,7 @@ public final class StagedRows implements AutoCloseable {
         }
     }
 
-    /** @param origin is what follows the line's number in an error */
+    /** Adds a row, given the cell of each field. The origin is what follows the line's number in an error. */
     public void add(Row row, int[] cells, String origin) {
         block.setLong(LINE, row.line());
         if (!origin.isEmpty()) {

@@ -18,7 +18,6 @@ import dev.freshet.type.EngineStrings;
 import dev.freshet.type.Type;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -131,8 +130,7 @@ public final class BlockSpool implements AutoCloseable {
             if (file == null) {
                 file = new RandomAccessFile(path.toFile(), "rw");
             }
-            ByteBuffer bytes = BlockSerializer.write(block);
-            file.write(bytes.array(), 0, bytes.limit());
+            BlockSerializer.write(block, file);
             offsets.add(file.getFilePointer());
         } catch (IOException failure) {
             throw unwritable(failure);

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 
 /** Reads RowBinary and its kin. As in ClickHouse, a header's type must be the column's: nothing is converted. */
 public final class RowBinaryTable implements BinaryTable {
-    /** @param marksDefaults says that a flag before each value tells whether the column's default stands in its place */
+    /** A variant of RowBinary. If it marks defaults, a flag before each value tells whether the default stands in its place. */
     public record Layout(Header header, boolean marksDefaults) implements Opener {
         @Override
         public void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> reader)
