@@ -79,13 +79,12 @@ public final class SqlTypes {
             return Types.INT16;
         } else if (base instanceof Type.Interval) {
             return Types.INT64;
-        } else if (base instanceof Type.Simple simple) {
-            return switch (simple) {
-                case BOOL, NOTHING -> Types.UINT8;
-                case DATE -> Types.DATE32;
-                case IPV4 -> Types.UINT32;
-                case STRING, DATE32, UUID -> simple;
-            };
+        } else if (base == Types.BOOL || base == Types.NOTHING) {
+            return Types.UINT8;
+        } else if (base == Types.DATE) {
+            return Types.DATE32;
+        } else if (base == Types.IPV4) {
+            return Types.UINT32;
         }
         return Types.isString(base) ? Types.STRING : Types.mapParts(base, SqlTypes::storage);
     }
