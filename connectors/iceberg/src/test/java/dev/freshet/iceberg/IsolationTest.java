@@ -76,7 +76,7 @@ class IsolationTest extends LakeFixture {
             open();
             try {
                 await(() -> Thread.getAllStackTraces().values().stream()
-                                .filter(frames -> Arrays.toString(frames).contains("storage.Lakes.look"))
+                                .filter(frames -> Arrays.toString(frames).contains("IcebergVersions.look"))
                                 .count()
                         >= 16);
                 execute("SYSTEM START VIEW near");

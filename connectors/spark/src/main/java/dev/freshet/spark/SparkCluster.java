@@ -7,7 +7,6 @@ import dev.freshet.external.spark.IcebergName;
 import dev.freshet.external.spark.IcebergSlice;
 import dev.freshet.external.spark.SparkClient;
 import dev.freshet.external.spark.SparkPlan;
-import dev.freshet.iceberg.client.IcebergSnapshot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +58,7 @@ final class SparkCluster implements SparkClient {
     private String relation(IcebergSlice slice) {
         String files = Sql.list(slice.files().stream().sorted().map(Sql::string).toList());
         return name(slice.table())
-                + (slice.after() == IcebergSnapshot.NONE
+                + (slice.after() == IcebergSlice.NO_SNAPSHOT
                         ? " VERSION AS OF " + slice.snapshot()
                         : " WITH ('start-snapshot-id' = '%d', 'end-snapshot-id' = '%d')"
                                 .formatted(slice.after(), slice.snapshot()))

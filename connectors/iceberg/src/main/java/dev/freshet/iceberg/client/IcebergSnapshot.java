@@ -19,7 +19,7 @@ public record IcebergSnapshot(
         @Nullable Instant madeCurrentAt,
         String operation,
         Map<String, String> summary) {
-    public static final long NONE = 0;
+    public static final long NONE = IcebergSlice.NO_SNAPSHOT;
 
     /** PyIceberg clears the parent when it expires it, Nessie shows a single snapshot, and Spark's REPLACE starts a new line. */
     public static final long UNKNOWN = -1;
