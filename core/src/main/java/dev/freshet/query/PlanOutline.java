@@ -23,11 +23,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A plan's operators as indented lines. Projections are left out, as they do next to no work. */
-public final class PlanOutline implements Plan.Visitor<String> {
+final class PlanOutline implements Plan.Visitor<String> {
     private final Map<String, String> tables = new HashMap<>();
     private final Set<Plan> shown = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    public PlanOutline(Schema schema, Predicate<QualifiedName> isShown) {
+    PlanOutline(Schema schema, Predicate<QualifiedName> isShown) {
         Function<Definition, String> nameOf =
                 each -> isShown.test(each.name()) ? each.name().toString() : "[HIDDEN]";
         for (TableDefinition table : schema.tables()) {

@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Answers the parts of one statement's query on tables from managed views, where that is cheaper. */
-public final class QueryRewriter {
+final class QueryRewriter {
     private record Candidate(ViewRead read, Plan plan, double cost) {}
 
     private final Snapshot snapshot;
@@ -49,7 +49,7 @@ public final class QueryRewriter {
     private boolean keepsRowOrder;
 
     /** A rewrite must not change an answer, so it never accepts a stale one.  */
-    public QueryRewriter(Snapshot snapshot, ViewCompiler compiler, ViewReader reader, QuerySettings.ReadMode mode) {
+    QueryRewriter(Snapshot snapshot, ViewCompiler compiler, ViewReader reader, QuerySettings.ReadMode mode) {
         this.snapshot = snapshot;
         this.compiler = compiler;
         this.reader = reader;

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a query from growing with the number of paths through its views, which doubles with each view that reads the one below twice. A
  * view that is itself on views is inlined a few times, so that conditions reach its tables, and is then evaluated once for all further uses.
  */
-public final class SharedViews {
+final class SharedViews {
     private static final int MAX_INLINED = 2;
 
     private record Key(long viewId, Map<String, String> settings) {}

@@ -19,7 +19,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The privileges that statements need on what they name. What their queries read, the analyzer checks. */
-public final class RequiredPrivileges {
+final class RequiredPrivileges {
     private static final Map<Class<? extends Alteration>, Privilege> FOR_ALTERATION = Map.of(
             Alteration.Update.class, Privilege.ALTER_UPDATE,
             Alteration.Delete.class, Privilege.ALTER_DELETE,
@@ -34,7 +34,7 @@ public final class RequiredPrivileges {
     private final Caller caller;
     private final Schema schema;
 
-    public RequiredPrivileges(Caller caller) {
+    RequiredPrivileges(Caller caller) {
         this.caller = caller;
         this.schema = caller.schema();
     }
@@ -42,7 +42,7 @@ public final class RequiredPrivileges {
     /** Lets anyone send the statement, since it shows or changes only what is the user's. */
     void nothing(Statement statement) {}
 
-    public void global(Privilege privilege) {
+    void global(Privilege privilege) {
         caller.authority().require(privilege, Place.EVERYWHERE);
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.iceberg.client;
 
+import dev.freshet.external.spark.IcebergSlice;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -43,7 +43,7 @@ public final class SeenTables {
     }
 
     /** Takes in the table's state after a commit of our own. If another commit has followed that, the table is left to look changed. */
-    public void lookAgain(TableDefinition table, long committed) {
+    void lookAgain(TableDefinition table, long committed) {
         IcebergVersions.Seen seen = versions.look(table, snapshot.state());
         if (seen.version().snapshot() == committed) {
             take(table, seen);

@@ -46,7 +46,7 @@ public final class KafkaSettings {
             GROUP.add(Setting.count("kafka_num_consumers", 1, "Threads that share the partitions."));
     public static final Setting<Long> BLOCK_SIZE =
             GROUP.add(Setting.count("kafka_max_block_size", 1 << 20, "Messages after which a block is written."));
-    public static final Setting<Long> BATCH_SIZE =
+    static final Setting<Long> BATCH_SIZE =
             GROUP.add(Setting.count("kafka_poll_max_batch_size", 4096, "Messages that one poll may bring."));
     public static final Setting<Long> FLUSH_INTERVAL = GROUP.add(
             Setting.count("kafka_flush_interval_ms", 250, "How long after its first message a block is written."));
@@ -62,7 +62,7 @@ public final class KafkaSettings {
             GROUP.add(Setting.text("kafka_row_delimiter", "", "Must be a line break or empty."));
     public static final Setting<Long> ROWS_PER_MESSAGE =
             GROUP.add(Setting.count("kafka_max_rows_per_message", 1, "Rows that INSERT puts into one message."));
-    public static final Setting<Codec> CODEC =
+    static final Setting<Codec> CODEC =
             GROUP.add(Setting.choice("kafka_compression_codec", Codec.NONE, "How INSERT compresses messages."));
     public static final Setting<Protocol> PROTOCOL =
             GROUP.add(Setting.choice("kafka_security_protocol", Protocol.PLAINTEXT, "How the brokers are spoken to."));
