@@ -100,10 +100,12 @@ public abstract sealed class ColumnVector {
     /** Float64, and Float32 widened. */
     public static final class Doubles extends ColumnVector {
         final double[] values;
+        private final boolean isNarrow;
 
         Doubles(Type type, boolean[] present, double[] values) {
             super(type, present);
             this.values = values;
+            this.isNarrow = type.base().equals(Types.FLOAT32);
         }
 
         public double getDouble(int row) {
@@ -112,7 +114,7 @@ public abstract sealed class ColumnVector {
 
         @Override
         Object box(int row) {
-            return Types.FLOAT32.equals(type.base()) ? (Object) (float) values[row] : (Object) values[row];
+            return isNarrow ? (Object) (float) values[row] : (Object) values[row];
         }
 
         @Override

@@ -32,10 +32,15 @@ final class RowReader {
     /** The last byte of {@link EngineStrings#MARK}, with which every string ends that is not stored as itself. */
     private static final byte MARK_END = (byte) 0xBF;
 
-    private final Type[] layouts;
+    /** Copies one cell of the current row. The choice of reader is made once, as tests of a type cost more than the copying. */
+    private interface CellReader {
+        void read(ResultSet row, int column, BlockBuilder block) throws SQLException;
+    }
+
+    private final CellReader[] readers;
 
     RowReader(List<Type> types) {
-        layouts = types.stream().map(SqlTypes::layout).toArray(Type[]::new);
+        readers = types.stream().map(type -> reader(SqlTypes.layout(type))).toArray(CellReader[]::new);
     }
 
     /** The plan with its columns in the form that the reader expects. */
@@ -60,22 +65,41 @@ final class RowReader {
     }
 
     void read(ResultSet row, BlockBuilder block) throws SQLException {
-        for (int column = 0; column < layouts.length; column++) {
-            if (layouts[column] == Types.STRING) {
+        for (int column = 0; column < readers.length; column++) {
+            readers[column].read(row, column, block);
+        }
+        block.endRow();
+    }
+
+    private static CellReader reader(Type type) {
+        if (type == Types.STRING) {
+            return (row, column, block) -> {
                 byte[] bytes = row.getBytes(column + 1);
                 if (bytes != null && bytes.length > 0 && bytes[bytes.length - 1] == MARK_END) {
                     block.set(column, EngineStrings.decode(new String(bytes, UTF_8)));
                 } else if (bytes != null) {
                     block.setBytes(column, bytes);
                 }
-            } else if (layouts[column] instanceof Type.Moment) {
+            };
+        }
+        if (type instanceof Type.Moment) {
+            return (row, column, block) -> {
                 LocalDateTime time = row.getObject(column + 1, LocalDateTime.class);
                 block.set(column, time == null ? null : time.toInstant(ZoneOffset.UTC));
-            } else {
-                block.set(column, convert(row.getObject(column + 1), layouts[column]));
-            }
+            };
         }
-        block.endRow();
+        if (type instanceof Type.Int integer && integer.fitsLong()) {
+            return (row, column, block) -> {
+                long value = row.getLong(column + 1);
+                if (!row.wasNull()) {
+                    block.setLong(column, value);
+                }
+            };
+        }
+        if (type instanceof Type.Decimal || type instanceof Type.Floating || Types.isDate(type)) {
+            return (row, column, block) -> block.set(column, row.getObject(column + 1));
+        }
+        return (row, column, block) -> block.set(column, convert(row.getObject(column + 1), type));
     }
 
     private static @Nullable Object convert(@Nullable Object value, Type type) throws SQLException {
