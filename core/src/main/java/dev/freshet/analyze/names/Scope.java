@@ -18,7 +18,11 @@ import java.util.function.UnaryOperator;
 public final class Scope {
     public static final Scope EMPTY = new Scope(List.of());
 
-    /** @param qualifiers are the prefixes under which it is known too: {@code [t]}, {@code [db, t]}, {@code [alias]} */
+    /**
+     * One name and its value.
+     *
+     * @param qualifiers are the prefixes under which it is known too: {@code [t]}, {@code [db, t]}, {@code [alias]}
+     */
     public record Entry(
             String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar) {
         public Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {

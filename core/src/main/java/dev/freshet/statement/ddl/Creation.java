@@ -28,6 +28,8 @@ import java.util.function.Function;
 public record Creation(Caller caller, QueryPlanner planner, Background background) {
 
     /**
+     * Creates an object in one commit.
+     *
      * @param build makes the new object. It sees the one that it replaces, which it may read.
      * @param check sees the schema with the new object in it, and may throw to refuse it
      */
