@@ -87,7 +87,8 @@ public final class Freshet implements AutoCloseable {
             write.change(state -> state.withAccounts(change.apply(state.accounts())));
             write.commit();
         } catch (QueryException failure) {
-            System.getLogger(Freshet.class.getName()).log(System.Logger.Level.WARNING, "A password's new hash was not stored", failure);
+            System.getLogger(Freshet.class.getName())
+                    .log(System.Logger.Level.WARNING, "A password's new hash was not stored", failure);
         }
     }
 

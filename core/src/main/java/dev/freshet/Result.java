@@ -125,8 +125,6 @@ public final class Result {
             write(row);
         }
 
-        
-
         Result result() {
             return new Result(columns, rows.build());
         }

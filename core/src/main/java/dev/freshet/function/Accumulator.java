@@ -79,7 +79,7 @@ public record Accumulator(
 
     /** Gathers the values into a list. The tidying, on {@code $1}, may drop those that are not needed; over no rows it gets an empty list. */
     public static Accumulator collecting(Reduction reduction, Term input, Primitive tidy) {
-        Function<String, Primitive> tidied = list -> tidy.equals(Primitive.FIRST)
+        Function<String, Primitive> tidied = list -> tidy.equals(Primitive.Argument.FIRST)
                 ? Primitive.of(list)
                 : new Primitive.Let("m", Primitive.of(list), tidy.on(List.of(Term.of(input.type(), "m"))));
         Merge merge = new Merge(Reduction.LIST, null, tidied.apply("coalesce(flatten($1), [])"));
@@ -101,7 +101,13 @@ public record Accumulator(
 
     public static Accumulator of(Reduction reduction, Type type, List<Term> inputs) {
         return new Accumulator(
-                reduction, type, inputs, false, null, Primitive.FIRST, new Merge(reduction, null, Primitive.FIRST));
+                reduction,
+                type,
+                inputs,
+                false,
+                null,
+                Primitive.Argument.FIRST,
+                new Merge(reduction, null, Primitive.Argument.FIRST));
     }
 
     public Accumulator mergedBy(Reduction merger, @Nullable Term key, Primitive tidyMerged) {

@@ -17,6 +17,8 @@ import java.util.function.Function;
  */
 public final class AggregateFunction extends Declaration<AggregateFunction> {
     /**
+     * One use of the function in a query.
+     *
      * @param parameters are those in the first parentheses, as in {@code quantile(0.9)(x)}
      * @param needsState says that the accumulators will be stored or merged, so none may be distinct
      */

@@ -45,9 +45,7 @@ class ReferenceTest {
 
     @Test
     void functions() throws IOException {
-        StringBuilder text = new StringBuilder(
-                "# Functions" + NOTE
-                        + """
+        StringBuilder text = new StringBuilder("# Functions" + NOTE + """
                 This page lists every function, with its aliases in brackets. Each takes the arguments that ClickHouse's function of that name takes.
                 The few [differences](differences.md) are on one page.
 
@@ -88,13 +86,20 @@ class ReferenceTest {
                 -- → 0
                 ```
                 """
-                        + section("a query", "Give these in SET, a SETTINGS clause, a URL, a user's definition or a flag.", QuerySettings.GROUP)
+                        + section(
+                                "a query",
+                                "Give these in SET, a SETTINGS clause, a URL, a user's definition or a flag.",
+                                QuerySettings.GROUP)
                         + section(
                                 "the database",
                                 "Give these as flags, in the file of `--config`, or in `Freshet.open`.",
                                 ObjectSettings.DATABASE)
-                        + section("a table", "Give these in the SETTINGS of [CREATE TABLE](engines.md).", ObjectSettings.TABLE)
-                        + section("a managed view", "Give these before [its AS](managed-views.md).", ObjectSettings.VIEW)
+                        + section(
+                                "a table",
+                                "Give these in the SETTINGS of [CREATE TABLE](engines.md).",
+                                ObjectSettings.TABLE)
+                        + section(
+                                "a managed view", "Give these before [its AS](managed-views.md).", ObjectSettings.VIEW)
                         + section(
                                 "a refreshable view",
                                 "Give these in its [REFRESH clause](refreshable-views.md#settings).",

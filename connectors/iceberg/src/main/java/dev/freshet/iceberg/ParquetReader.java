@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Plans the reading of Parquet files by the ids of their fields, so that renamed, added, dropped and widened ones read right.
+ * The ids come from each file's own footer, since DuckDB would match nested fields by name.
  *
  * @param names gives the ids for files that were written without
  */

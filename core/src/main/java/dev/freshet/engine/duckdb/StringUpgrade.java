@@ -39,7 +39,7 @@ final class StringUpgrade {
             String found = "SELECT 1 FROM %s WHERE contains(CAST(%s AS VARCHAR), %s) LIMIT 1"
                     .formatted(table, name, SqlLiterals.varchar(EngineStrings.MARK));
             if (Types.holdsStrings(type) && !transaction.texts(found).isEmpty()) {
-                Term upgraded = Bytes.mapStrings(Term.of(type, Primitive.FIRST), Bytes::fromText);
+                Term upgraded = Bytes.mapStrings(Term.of(type, Primitive.Argument.FIRST), Bytes::fromText);
                 changed.put(parts[0], PrimitivePrinter.print(upgraded.value(), argument -> name));
             }
         }

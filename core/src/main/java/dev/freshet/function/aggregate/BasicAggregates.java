@@ -126,7 +126,7 @@ final class BasicAggregates {
         if (Ordering.key(value, greatest).equals(value)) {
             return greatest ? Accumulator.max(value) : Accumulator.min(value);
         }
-        return picking(value.as(value.type().base()), value, greatest, Term.of(value.type(), Primitive.FIRST));
+        return picking(value.as(value.type().base()), value, greatest, Term.of(value.type(), Primitive.Argument.FIRST));
     }
 
     private static Aggregation valueAtExtreme(AggregateFunction.Call call, boolean greatest) {
@@ -139,7 +139,7 @@ final class BasicAggregates {
         Term kept = call.needsState() ? call.arguments().call("tuple", value, order) : value;
         Accumulator best = picking(kept, order, greatest, Term.of(order.type(), "$1.f2"));
         if (Ordering.key(order, greatest).equals(order)) {
-            best = best.mergedBy(greatest ? Reduction.MAX_PAIR : Reduction.MIN_PAIR, null, Primitive.FIRST);
+            best = best.mergedBy(greatest ? Reduction.MAX_PAIR : Reduction.MIN_PAIR, null, Primitive.Argument.FIRST);
         }
         return Aggregation.of(best, found -> call.needsState() ? found.field(0) : found);
     }
@@ -153,7 +153,7 @@ final class BasicAggregates {
                 .mergedBy(
                         greatest ? Reduction.MAX_BY_KEY : Reduction.MIN_BY_KEY,
                         Ordering.key(storedOrder, greatest),
-                        Primitive.FIRST);
+                        Primitive.Argument.FIRST);
     }
 
     static Term asCount(Term count) {

@@ -38,7 +38,7 @@ final class CollectionAggregates {
                 .anyCase("array_agg")
                 .takesParameters()
                 .isNeverNull()
-                .is(call -> collect(call, Reduction.LIST, Primitive.FIRST));
+                .is(call -> collect(call, Reduction.LIST, Primitive.Argument.FIRST));
         table.aggregate("groupUniqArray")
                 .takesParameters()
                 .isNeverNull()
@@ -64,7 +64,7 @@ final class CollectionAggregates {
     /** The list {@code $1} in ClickHouse's order. */
     private static Primitive sorted(Type element) {
         Term keys = Composites.map(Term.of(new Type.Array(element), "$1"), element, "x", Ordering::key);
-        return keys.value().equals(Primitive.FIRST)
+        return keys.value().equals(Primitive.Argument.FIRST)
                 ? Primitive.of("list_sort($1)")
                 : Primitive.of("list_select($1, list_grade_up(%s))", keys);
     }

@@ -65,7 +65,7 @@ final class DistinctAggregates {
      * spread evenly, so most can be dropped before the slow steps. If too few are left, as with many duplicates, more are taken.
      */
     static Primitive smallest(String prepare, String share, int count) {
-        Primitive all = Primitive.of(prepare, Primitive.FIRST);
+        Primitive all = Primitive.of(prepare, Primitive.Argument.FIRST);
         DoubleFunction<Primitive> few = margin -> Primitive.of(
                 prepare,
                 Primitive.of("list_filter($1, lambda x: %s < %s / len($1))", Primitive.of(share), margin * count));

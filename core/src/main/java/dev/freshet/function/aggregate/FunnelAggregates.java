@@ -78,7 +78,7 @@ final class FunnelAggregates {
                 .toList();
         Term steps = Term.cast(Types.INT64, Operator.ADD.of(bits));
         Accumulator events =
-                Accumulator.collecting(Reduction.LIST, arguments.call("tuple", time, steps), Primitive.FIRST);
+                Accumulator.collecting(Reduction.LIST, arguments.call("tuple", time, steps), Primitive.Argument.FIRST);
         Term window = Term.constant(Types.INT64, parameters.constantLong(0));
         Term options = Term.constant(Types.INT64, modes | (long) (arguments.size() - 1) << MODES.size());
         String text =

@@ -124,7 +124,7 @@ final class QuantileAggregates {
         Accumulator accumulator = sampled
                 ? Accumulator.collecting(
                         Reduction.BAG, Term.tuple(List.of(Term.cast(Types.FLOAT32, "random()"), value)), sample)
-                : Accumulator.collecting(Reduction.BAG, value, Primitive.FIRST);
+                : Accumulator.collecting(Reduction.BAG, value, Primitive.Argument.FIRST);
         return Aggregation.of(
                 Types.isFloat(own) ? accumulator.onlyIf(Term.condition("NOT isnan(%s)", value)) : accumulator, kept -> {
                     Term picked = result.apply(levels.stream()

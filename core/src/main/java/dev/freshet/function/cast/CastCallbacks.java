@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link JavaFunction}s that casts use. Those of single functions are declared beside them. */
 public final class CastCallbacks {
-    private static final Cache<String, Type> TYPES = Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
+    private static final Cache<String, Type> TYPES =
+            Caffeine.newBuilder().maximumSize(1000).executor(Runnable::run).build();
 
     private static final List<Class<?>> TWO_LONGS = List.of(Long.class, Long.class);
     private static final List<Class<?>> TWO_STRINGS = List.of(String.class, String.class);

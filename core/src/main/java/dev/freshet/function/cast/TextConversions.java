@@ -82,7 +82,7 @@ public final class TextConversions {
         List<?> pairs = type.members().entrySet().stream()
                 .flatMap(member -> pair.apply(member.getKey(), member.getValue()))
                 .toList();
-        return Operator.SWITCH.of(value, pairs, Primitive.NULL);
+        return Operator.SWITCH.of(value, pairs, Primitive.Untyped.NULL);
     }
 
     private static Optional<String> pattern(Type target) {

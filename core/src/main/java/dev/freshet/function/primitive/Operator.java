@@ -50,7 +50,21 @@ public enum Operator {
         SUM,
         PRODUCT,
         PREFIX,
-        OPERAND
+        OPERAND;
+
+        /** The level that binds next more tightly. */
+        public Precedence tighter() {
+            return switch (this) {
+                case OR -> AND;
+                case AND -> NOT;
+                case NOT -> COMPARISON;
+                case COMPARISON -> OTHER;
+                case OTHER -> SUM;
+                case SUM -> PRODUCT;
+                case PRODUCT -> PREFIX;
+                case PREFIX, OPERAND -> OPERAND;
+            };
+        }
     }
 
     private final String symbol;

@@ -14,13 +14,11 @@ import org.jspecify.annotations.Nullable;
  * those of all other nodes follow.
  */
 public sealed interface Primitive {
-    Primitive NULL = new Untyped(null);
-
-    /** The function's first argument. */
-    Primitive FIRST = new Argument(0, false);
 
     /** One of the function's arguments, counted from 0: its value, or its truth as a BOOLEAN. */
-    record Argument(int index, boolean truth) implements Primitive {}
+    record Argument(int index, boolean truth) implements Primitive {
+        public static final Primitive FIRST = new Argument(0, false);
+    }
 
     /** A constant of a ClickHouse type, in the Java class of that type. */
     record Literal(Type type, @Nullable Object value) implements Primitive {}
@@ -30,7 +28,9 @@ public sealed interface Primitive {
      *
      * @param value is null, a Boolean, a BigDecimal, a Double, or a String in the form of {@link EngineStrings}
      */
-    record Untyped(@Nullable Object value) implements Primitive {}
+    record Untyped(@Nullable Object value) implements Primitive {
+        public static final Primitive NULL = new Untyped(null);
+    }
 
     /** The parameter of an enclosing {@link Lambda}, or the name of an enclosing {@link Let}. */
     record Variable(String name) implements Primitive {}

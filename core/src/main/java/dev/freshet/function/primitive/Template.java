@@ -161,7 +161,7 @@ final class Template {
         if (level == Precedence.OPERAND) {
             return suffixed(operand());
         }
-        Precedence tighter = Precedence.values()[level.ordinal() + 1];
+        Precedence tighter = level.tighter();
         if (level == Precedence.NOT || level == Precedence.PREFIX) {
             return accept(level)
                     .map(prefix -> apply(prefix, List.of(expression(level))))
@@ -212,7 +212,7 @@ final class Template {
         return switch (token) {
             case "(" -> until(")");
             case "[" -> call("list_value", list("]"));
-            case "NULL" -> fixed(Primitive.NULL);
+            case "NULL" -> fixed(Primitive.Untyped.NULL);
             case "true", "false" -> fixed(Boolean.valueOf(token));
             case "DATE" -> fixed(LocalDate.parse(tokens.pop().replace("'", "")));
             case "CASE" -> choice();
@@ -251,7 +251,7 @@ final class Template {
             operands.add(until("THEN"));
             operands.add(expression(Precedence.OR));
         } while (accept("WHEN"));
-        operands.add(accept("ELSE") ? expression(Precedence.OR) : fixed(Primitive.NULL));
+        operands.add(accept("ELSE") ? expression(Precedence.OR) : fixed(Primitive.Untyped.NULL));
         expect("END");
         return subject.isEmpty() ? combine(operands, Primitive.Case::new) : apply(Operator.SWITCH, operands);
     }

@@ -38,7 +38,9 @@ final class ConversionFunctions {
                     "coalesce(%s, %s)",
                     accurate(call.get(0), type.base()),
                     Primitive.failure(
-                            CANNOT_CONVERT_TYPE, "The type " + type + " cannot hold the value ", Primitive.FIRST));
+                            CANNOT_CONVERT_TYPE,
+                            "The type " + type + " cannot hold the value ",
+                            Primitive.Argument.FIRST));
         });
         for (int bits = 8; bits <= 128; bits *= 2) {
             simple(table, new Type.Int(bits, true));

@@ -113,7 +113,9 @@ final class DateTextFunctions {
                         parsed,
                         ending.isEmpty()
                                 ? Primitive.failure(
-                                        CANNOT_PARSE_DATETIME, "Cannot read a date and time from ", Primitive.FIRST)
+                                        CANNOT_PARSE_DATETIME,
+                                        "Cannot read a date and time from ",
+                                        Primitive.Argument.FIRST)
                                 : Term.defaultOf(type));
     }
 

@@ -38,7 +38,7 @@ final class EncodingFunctions {
                 .is(call -> decoded(
                         call,
                         "unhex",
-                        Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.FIRST)));
+                        Primitive.failure(INCORRECT_DATA, "The text is not hexadecimal: ", Primitive.Argument.FIRST)));
         table.scalar("base64Encode", 1)
                 .anyCase("to_base64")
                 .onBytes(call -> Term.of(Types.STRING, "to_base64(%s)", Bytes.toBlob(call.get(0)))
@@ -50,7 +50,7 @@ final class EncodingFunctions {
                 .is(call -> decoded(
                         call,
                         "from_base64",
-                        Primitive.failure(INCORRECT_DATA, "The text is not Base64: ", Primitive.FIRST)));
+                        Primitive.failure(INCORRECT_DATA, "The text is not Base64: ", Primitive.Argument.FIRST)));
         table.scalar("tryBase64Decode", 1).is(call -> decoded(call, "from_base64", Primitive.of("''::BLOB")));
         table.scalar("format", 2, Invocation.MANY).readsCharacters().is(EncodingFunctions::format);
         JavaFunction readable = table.register(JavaFunction.of(

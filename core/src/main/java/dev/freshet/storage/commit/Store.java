@@ -384,6 +384,7 @@ public final class Store implements AutoCloseable {
         return usableEngine().attach(file, readOnly);
     }
 
+    /** Reopens the database if DuckDB has given it up. Every connection closes first, or DuckDB would hand back the damaged instance. */
     private Engine usableEngine() {
         if (!engine.isUsable()) {
             synchronized (this) {

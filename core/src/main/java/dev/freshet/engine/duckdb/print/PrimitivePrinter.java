@@ -114,14 +114,14 @@ public final class PrimitivePrinter {
         for (int i = 0; i < last; i += 2) {
             add(" WHEN ").add(operands.get(i)).add(" THEN ").add(operands.get(i + 1));
         }
-        return operands.get(last).equals(Primitive.NULL)
+        return operands.get(last).equals(Primitive.Untyped.NULL)
                 ? add(" END")
                 : add(" ELSE ").add(operands.get(last)).add(" END");
     }
 
     private PrimitivePrinter operation(Operator operator, List<Primitive> operands) {
         Precedence own = operator.precedence();
-        Precedence tighter = own == Precedence.OTHER ? Precedence.PREFIX : Precedence.values()[own.ordinal() + 1];
+        Precedence tighter = own == Precedence.OTHER ? Precedence.PREFIX : own.tighter();
         Primitive first = operands.get(0);
         List<Primitive> rest = operands.subList(1, operands.size());
         String symbol = " " + operator.symbol() + " ";
