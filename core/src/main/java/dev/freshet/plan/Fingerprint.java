@@ -2,6 +2,7 @@ package dev.freshet.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Signature;
 import dev.freshet.function.primitive.Term;
@@ -179,7 +180,9 @@ public final class Fingerprint {
         } else if (expression instanceof Expression.Call call) {
             return digest("call", meaning(call.term()), call.type(), values(call.children(), columns));
         } else if (expression instanceof Expression.Subquery subquery) {
-            String query = new Fingerprint(sha256, columns, depth + 1).query(subquery.query());
+            // The subquery may compute a column just as the enclosing query does, but for another row.
+            Map<Column, String> enclosing = Maps.mapValues(columns, value -> digest("outer", value));
+            String query = new Fingerprint(sha256, enclosing, depth + 1).query(subquery.query());
             return digest("subquery", subquery.kind(), query, values(subquery.children(), columns));
         }
         Expression.Transform transform = (Expression.Transform) expression;

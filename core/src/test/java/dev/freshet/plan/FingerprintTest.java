@@ -139,4 +139,25 @@ class FingerprintTest {
                 .isNotEqualTo(Fingerprint.of(Plans.select(join, right.columns())));
         assertThat(correlated.apply(x(left))).isNotEqualTo(correlated.apply(x(right)));
     }
+
+    @Test
+    void aSubqueryIsToldApartFromItsEnclosingQueryWhereNoStoredColumnShowsIt() {
+        Plan outer = withPaddedConstant();
+        Plan inner = withPaddedConstant();
+        Function<Plan, String> using = owner -> Fingerprint.of(new Plan.Filter(
+                outer,
+                new Expression.Subquery(
+                        Expression.Subquery.Kind.EXISTS,
+                        List.of(),
+                        new Plan.Filter(inner, owner.columns().get(1)),
+                        Types.UINT8)));
+
+        assertThat(using.apply(outer)).isNotEqualTo(using.apply(inner));
+    }
+
+    private static Plan withPaddedConstant() {
+        Plan left = scan("t1", Types.INT64);
+        Plan right = project(scan("t2", Types.INT64), x -> Expressions.literal(1));
+        return new Plan.Join(Plan.Join.Kind.LEFT, left, right, x(left));
+    }
 }
