@@ -60,6 +60,16 @@ class AnalysisTest {
     }
 
     @Test
+    void aTypeThatDependsOnAViewIsDescribedFromItsPresentRows() {
+        String describe = "DESCRIBE (SELECT toDecimal64(1, (SELECT max(total) FROM v)) AS x)";
+        assertThat(session.execute(describe).toString()).startsWith("x\tNullable(Decimal(18, 11))");
+
+        // The view's stored rows now stand for nothing.
+        session.execute("CREATE OR REPLACE TABLE t ORDER BY k AS SELECT k, toUInt8(2) AS n FROM t");
+        assertThat(session.execute(describe).toString()).startsWith("x\tNullable(Decimal(18, 4))");
+    }
+
+    @Test
     void aWriteWorksOutThePendingChangeWhenItRuns() {
         session.execute("INSERT INTO t SELECT k, total FROM v WHERE k IN system.probe");
         session.execute("DELETE FROM t WHERE k IN (SELECT k FROM v WHERE total = 4)");

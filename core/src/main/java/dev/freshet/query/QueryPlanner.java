@@ -31,7 +31,7 @@ public record QueryPlanner(
 
     /** An analyzer for plans that will not be run, which need only names and types. */
     public Analyzer describer(Snapshot snapshot) {
-        return new StatementSources(this, snapshot, null).analyzer();
+        return StatementSources.describing(this, snapshot).analyzer();
     }
 
     public QueryPlanner reading(QuerySettings.ReadMode mode) {

@@ -51,18 +51,27 @@ final class StatementSources implements Sources {
     private final SharedViews shared = new SharedViews();
     private final List<Use> uses = new ArrayList<>();
 
-    /** Takes the virtual tables. It is null if the plans will not be run. */
-    private final @Nullable VirtualTables deferred;
+    private final VirtualTables deferred;
+
+    /** Whether the plans will not be run. A subquery that stands where a constant is needed is run all the same. */
+    private boolean onlyDescribes;
 
     /** A plain view over system.columns would otherwise describe itself without end. */
     private boolean isListingColumns;
 
-    StatementSources(QueryPlanner planner, Snapshot snapshot, @Nullable VirtualTables deferred) {
+    StatementSources(QueryPlanner planner, Snapshot snapshot, VirtualTables deferred) {
         this.planner = planner;
         this.notes = planner.notes();
         this.snapshot = snapshot;
         this.deferred = deferred;
         reader = new ViewReader(snapshot, planner.environment().now());
+    }
+
+    /** Sources for plans of which only the names and the types are needed. */
+    static StatementSources describing(QueryPlanner planner, Snapshot snapshot) {
+        StatementSources sources = new StatementSources(planner, snapshot, new VirtualTables());
+        sources.onlyDescribes = true;
+        return sources;
     }
 
     Analyzer analyzer() {
@@ -83,8 +92,8 @@ final class StatementSources implements Sources {
             return Optional.empty();
         }
         CompiledView view = planner.compile(definition, snapshot);
-        if (deferred == null) {
-            return Optional.of(view.staged().result());
+        if (onlyDescribes) {
+            return Optional.of(withPendingChanges(view));
         }
         ViewRead read = ViewRead.choose(view, snapshot.state(), settings.get(QuerySettings.VIEW_READ_MODE));
         Plan plan = null;
@@ -92,19 +101,22 @@ final class StatementSources implements Sources {
             plan = reader.plan(read).orElse(null);
         } else if (notes.takesShortcuts()) {
             notes.noteShortcut();
-            plan = Plans.replaceScans(
-                    reader.timed(view, view.staged().result()), scan -> withPendingChange(view, scan, deferred));
+            plan = withPendingChanges(view);
         }
         uses.add(new Use(read, plan));
         return Optional.ofNullable(plan);
     }
 
-    private Plan withPendingChange(CompiledView view, Plan.Scan stage, VirtualTables tables) {
+    private Plan withPendingChanges(CompiledView view) {
+        return Plans.replaceScans(reader.timed(view, view.staged().result()), scan -> withPendingChange(view, scan));
+    }
+
+    private Plan withPendingChange(CompiledView view, Plan.Scan stage) {
         if (snapshot.schema().find(stage.tableId()).orElse(null) instanceof TableDefinition) {
             return stage;
         }
         Plan.Scan standIn = stage.from(notes.newVirtualTable());
-        tables.put(standIn.table(), (scan, conditions) -> {
+        deferred.put(standIn.table(), (scan, conditions) -> {
             Plan rows = reader.after(view, new Plan.Scan(stage.tableId(), stage.table(), scan.stored()));
             // The change reads the view's tables, which a reader's conditions must not reach.
             return notes.isShielded() ? Plans.fenced(rows) : rows;
@@ -121,7 +133,7 @@ final class StatementSources implements Sources {
 
     /** The rows from a temporary table, in their order if they have one. */
     private Plan evaluatedOnce(Plan rows) {
-        if (deferred == null) {
+        if (onlyDescribes) {
             return rows;
         }
         notes.noteSharedView();
@@ -142,7 +154,7 @@ final class StatementSources implements Sources {
 
     /** A scan whose rows are asked of the supplier once, when a plan that has it is first bound. */
     private Plan defer(List<Column> columns, Supplier<Plan> supplier) {
-        if (deferred == null) {
+        if (onlyDescribes) {
             return Plans.empty(columns);
         }
         Plan.Scan scan = Stage.scanOf(Plan.Scan.UNVERSIONED, notes.newVirtualTable(), columns);
@@ -158,7 +170,7 @@ final class StatementSources implements Sources {
 
     /** Does the deferred work, and returns the plan with its results in place of the virtual tables. */
     Plan bind(Plan plan) {
-        return deferred == null ? plan : deferred.bind(plan);
+        return deferred.bind(plan);
     }
 
     @Override
@@ -175,7 +187,7 @@ final class StatementSources implements Sources {
         if (isListingColumns) {
             return List.of();
         }
-        StatementSources listing = new StatementSources(planner, snapshot, null);
+        StatementSources listing = describing(planner, snapshot);
         listing.isListingColumns = true;
         return Plans.fields(listing.analyzer().unchecked().relation(view.name()));
     }
@@ -225,7 +237,7 @@ final class StatementSources implements Sources {
 
     @Override
     public void limited(Plan before, Plan after) {
-        if (deferred != null) {
+        if (!onlyDescribes) {
             notes.noteLimit(snapshot, before, after);
         }
     }
