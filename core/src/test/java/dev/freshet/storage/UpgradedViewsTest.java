@@ -3,10 +3,12 @@ package dev.freshet.storage;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.storage.commit.Store;
 import dev.freshet.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,13 +28,17 @@ class UpgradedViewsTest {
 
     @BeforeEach
     void open(@TempDir Path folder) throws IOException {
+        db = new TestDatabase(unpack(folder), Map.of("view_refresh_mode", "incremental"));
+    }
+
+    private Path unpack(Path folder) throws IOException {
         try (ZipInputStream zip =
                 new ZipInputStream(requireNonNull(getClass().getResourceAsStream("/formats/format-1-streams.zip")))) {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 Files.copy(zip, folder.resolve(entry.getName()));
             }
         }
-        db = new TestDatabase(folder, Map.of("view_refresh_mode", "incremental"));
+        return folder;
     }
 
     @AfterEach
@@ -58,6 +64,17 @@ class UpgradedViewsTest {
         assertThat(db.refresh("large")).startsWith("Full");
         assertThat(db.refresh("best")).startsWith("Full");
         assertPendingAsInFormat1();
+    }
+
+    @Test
+    void anUpgradeThatWasCutShortIsFinishedAtTheNextStart(@TempDir Path other) throws IOException {
+        db.close();
+        new Store(unpack(other), 0, 0, Clock.systemUTC(), transaction -> {}).close();
+
+        db = new TestDatabase(other, Map.of());
+
+        assertPendingAsInFormat1();
+        assertThat(other.resolve("upgrade_unfinished")).doesNotExist();
     }
 
     @Test

@@ -30,9 +30,7 @@ public record Restores(Store store, ViewCompiler compiler) {
                             System.Logger.Level.WARNING,
                             "Nothing is written to other systems, and no topic is consumed, until SYSTEM START EXTERNAL WRITES");
         }
-        if (store.wasUpgraded()) {
-            UpgradedStreams.carryOver(store, compiler);
-        }
+        store.finishUpgrade(() -> UpgradedStreams.carryOver(store, compiler));
     }
 
     private void prepareCopy() {

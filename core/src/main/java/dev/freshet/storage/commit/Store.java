@@ -61,7 +61,6 @@ public final class Store implements AutoCloseable {
 
     private volatile Engine engine;
     private volatile boolean closed;
-    private boolean upgraded;
     private long compactedAt;
     private long adoptedAt;
 
@@ -100,7 +99,7 @@ public final class Store implements AutoCloseable {
         try (Transaction transaction = opened.begin(new Cancellation())) {
             Journal.Loaded loaded;
             List<String> tables = transaction.tables(null);
-            upgraded |= transaction.adoptStrings(tables);
+            transaction.adoptStrings(tables);
             if (tables.contains(Journal.NAME)) {
                 loaded = Journal.load(transaction, Journal.NAME);
                 lastCommit.require(loaded.state().sequence(), opened::giveUp);
@@ -122,9 +121,9 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    /** Whether the folder had an earlier format when it was opened. */
-    public boolean wasUpgraded() {
-        return upgraded;
+    /** Runs the last step of an upgrade from an earlier format, unless there was none or the step has run to its end before. */
+    public void finishUpgrade(Runnable step) {
+        folder.finishUpgrade(step);
     }
 
     /** The latest state, for decisions that need no rows. */

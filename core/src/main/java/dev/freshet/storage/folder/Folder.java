@@ -24,6 +24,7 @@ public final class Folder implements AutoCloseable {
     static final int FORMAT = 2;
 
     private static final String FORMAT_FILE = "format_version";
+    private static final String UPGRADE_FILE = "upgrade_unfinished";
     private static final String DATA_FILE = "data.duckdb";
 
     // Closing any channel on a file drops all of a process's locks on it, so a second open here must not get that far.
@@ -153,7 +154,11 @@ public final class Folder implements AutoCloseable {
     /** Called once the data file is set up or upgraded, and before any statement runs. */
     public void markCreated() {
         try {
-            if (isNew() || !Files.readString(path.resolve(FORMAT_FILE)).strip().equals("" + FORMAT)) {
+            if (isNew()) {
+                writeFormat(path, scratch());
+            } else if (!Files.readString(path.resolve(FORMAT_FILE)).strip().equals("" + FORMAT)) {
+                Files.write(path.resolve(UPGRADE_FILE), new byte[0]);
+                Folders.sync(path);
                 writeFormat(path, scratch());
             }
             Files.deleteIfExists(creationMark());
@@ -162,6 +167,21 @@ public final class Folder implements AutoCloseable {
                     CANNOT_OPEN_FILE,
                     "Cannot write " + path.resolve(FORMAT_FILE) + ": " + FileErrors.describe(failure),
                     failure);
+        }
+    }
+
+    /** Runs the step if an upgrade still lacks it. A file says so, as the process may end before the step does. */
+    public void finishUpgrade(Runnable step) {
+        Path mark = path.resolve(UPGRADE_FILE);
+        if (Files.exists(mark)) {
+            step.run();
+            try {
+                Files.delete(mark);
+                Folders.sync(path);
+            } catch (IOException failure) {
+                throw new QueryException(
+                        CANNOT_OPEN_FILE, "Cannot delete " + mark + ": " + FileErrors.describe(failure), failure);
+            }
         }
     }
 
