@@ -63,12 +63,7 @@ public final class Connectors {
         for (Folder folder : FOLDERS) {
             // A ServiceLoader would open every library in the folder to look for more.
             try (JarFile own = new JarFile(folder.jars.get(0).toFile())) {
-                ZipEntry names = own.getEntry("META-INF/services/" + type.getName());
-                for (String name : names == null
-                        ? List.<String>of()
-                        : new String(own.getInputStream(names).readAllBytes(), UTF_8)
-                                .lines()
-                                .toList()) {
+                for (String name : providers(own, type)) {
                     found.putIfAbsent(
                             name,
                             folder.loader
@@ -83,6 +78,16 @@ public final class Connectors {
             }
         }
         return List.copyOf(found.values());
+    }
+
+    /** Reads the jar's file for the type as a ServiceLoader would, without its comments and blank lines. */
+    private static List<String> providers(JarFile jar, Class<?> type) throws IOException {
+        ZipEntry file = jar.getEntry("META-INF/services/" + type.getName());
+        String text = file == null ? "" : new String(jar.getInputStream(file).readAllBytes(), UTF_8);
+        return text.lines()
+                .map(line -> line.split("#", 2)[0].strip())
+                .filter(name -> !name.isEmpty())
+                .toList();
     }
 
     /** The subject says what needs the connector, as in "the engine Kafka". */
