@@ -118,6 +118,7 @@ public final class Session implements AutoCloseable {
         private volatile @Nullable Activity activity;
         private Consumer<String> onFormat = format -> {};
         private Runnable deliver = () -> {};
+        private Runnable onWait = () -> {};
         private @Nullable DoubleConsumer onProgress;
         private Consumer<String> contentType = type -> {};
 
@@ -212,6 +213,12 @@ public final class Session implements AutoCloseable {
             return this;
         }
 
+        /** Is run when an INSERT begins to wait for a commit that it may share, so that a server can let the next request in. */
+        public Request onWait(Runnable listener) {
+            onWait = listener;
+            return this;
+        }
+
         /** Runs the statement and holds its rows in memory. */
         public Result fetch() {
             Result.Collector collector = new Result.Collector();
@@ -230,7 +237,7 @@ public final class Session implements AutoCloseable {
 
         private void run(BiFunction<String, Settings, ResultSink> output) {
             Cancellation cancellation = new Cancellation();
-            cancellation.reportTo(onProgress);
+            cancellation.reportTo(onProgress); cancellation.tellWaitsTo(onWait);
             running = cancellation;
             if (closed) {
                 throw new QueryException(ABORTED, "The session is closed");

@@ -25,8 +25,8 @@ public final class RadixSort {
         return places;
     }
 
-    /** Sorts the places by their keys, and looks only at the bits in which keys differ. */
-    private static int[] sort(int[] places, long[] keys) {
+    /** Sorts the places by their keys, and looks only at the bits in which keys differ. There is a place for each key, and the given array may be overwritten. */
+    public static int[] sort(int[] places, long[] keys) {
         long differing = 0;
         boolean ascending = true;
         for (int i = 1; i < places.length; i++) {

@@ -69,6 +69,11 @@ public record TableVersion(
                 Math.max(placesFrom, upTo));
     }
 
+    /** Whether both stand for the same rows, however much history each still has. */
+    public boolean hasRowsOf(TableVersion other) {
+        return version == other.version && added == other.added && removed == other.removed && changedAt == other.changedAt;
+    }
+
     /** At least the number of rows added or removed since an earlier version. */
     public long changesSince(TableVersion earlier) {
         return added - earlier.added + removed - earlier.removed;

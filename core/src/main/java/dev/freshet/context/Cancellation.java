@@ -20,6 +20,7 @@ public final class Cancellation {
     private final long startedAt = System.nanoTime();
 
     private volatile @Nullable DoubleConsumer progress;
+    private volatile Runnable onWait = () -> {};
 
     /** Who wants to know how far the work has come, from 0 to 1. Measuring that takes time, so mostly nobody does. */
     public Optional<DoubleConsumer> progress() {
@@ -28,6 +29,15 @@ public final class Cancellation {
 
     public void reportTo(@Nullable DoubleConsumer listener) {
         progress = listener;
+    }
+
+    /** Names who is told when the work begins to wait for others, and so needs no core for a while. */
+    public void tellWaitsTo(Runnable listener) {
+        onWait = listener;
+    }
+
+    public void noteWait() {
+        onWait.run();
     }
 
     public void cancel() {

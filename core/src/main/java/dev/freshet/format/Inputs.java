@@ -154,6 +154,11 @@ public final class Inputs implements AutoCloseable {
                 BAD_ARGUMENTS, "The structure of file() lists names with types, such as 'id UInt32, name String'");
     }
 
+    /** Whether all that the statement has received is known to be at most so many rows. */
+    public boolean hasAtMost(long rows) {
+        return scratchFiles.stream().mapToDouble(file -> (double) BlockSpool.size(file.toString()).orElse(Long.MAX_VALUE)).sum() <= (double) rows;
+    }
+
     /** A new name for a file that is deleted when the statement ends. */
     public Path scratchFile() {
         Path file = scratchFolder.resolve("data-" + UUID.randomUUID());

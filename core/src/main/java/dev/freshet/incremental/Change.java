@@ -34,7 +34,7 @@ public record Change(Plan before, Plan after, Plan kept, Plan delta, boolean add
         removes &= !Plans.isEmpty(delta);
     }
 
-    static Change none(Plan plan) {
+    public static Change none(Plan plan) {
         return new Delta(plan.columns()).change(plan, plan, plan);
     }
 

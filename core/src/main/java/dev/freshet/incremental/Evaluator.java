@@ -21,6 +21,11 @@ public interface Evaluator {
     /** How the table that the scan reads has changed. */
     Change change(Plan.Scan scan, TableVersion checkpoint, TableVersion now);
 
+    /** Whether its scans need literal ranges to pass over rows. One that finds rows by index is never asked to {@link #probe}. */
+    default boolean prunesByRanges() {
+        return true;
+    }
+
     /** A plan with the same rows and columns, which can be used many times and is evaluated once. */
     default Plan share(Plan plan) {
         return materialize(plan);

@@ -214,8 +214,8 @@ final class GroupChange {
                         .map(GroupState::column)
                         .toList());
         Plan rows = Plans.filter(changes.get(0).after(), found.sourceFilter());
-        if (!stage.keys().isEmpty()) {
-            rows = PushKeys.matching(rows, List.copyOf(feed.keys().values()), stale, stage.keys());
+        // Without a probe it is not known that even the one group of a stage without keys is stale.
+        if (!stage.keys().isEmpty() || !evaluator.prunesByRanges()) { rows = PushKeys.matching(rows, List.copyOf(feed.keys().values()), stale, stage.keys());
         }
         return new Plan.Aggregate(rows, feed.keys(), calls);
     }

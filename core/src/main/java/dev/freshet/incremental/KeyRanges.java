@@ -38,7 +38,7 @@ final class KeyRanges {
                 .filter(i -> ValueOrder.covers(keys.get(i).type()))
                 .boxed()
                 .toList();
-        if (places.isEmpty()) {
+        if (places.isEmpty() || !evaluator.prunesByRanges()) {
             return Expressions.TRUE;
         }
         Map<Column, Expression> groups = new LinkedHashMap<>();

@@ -23,7 +23,7 @@ import java.util.Map;
  * @param after is the stage with the change applied, in the form that is quickest to read
  */
 public record Pending(Stage stage, List<Column> keys, Plan touched, Plan removed, Plan added, Plan after) {
-    static Pending of(Stage stage, List<Column> keys, Plan touched, Plan added) {
+    public static Pending of(Stage stage, List<Column> keys, Plan touched, Plan added) {
         Plan.Scan stored = stage.scan();
         Plan kept = Plans.matching(Plan.Join.Kind.ANTI, stored, keys, touched, keys);
         return new Pending(

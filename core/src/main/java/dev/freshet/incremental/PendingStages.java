@@ -28,10 +28,9 @@ public final class PendingStages {
     }
 
     private final StagedView view;
-    private final Checkpoint checkpoint;
-    private final State now;
+    private final List<Long> stageRows;
     private final Evaluator evaluator;
-    private final Function<Plan.Scan, Optional<Pending>> below;
+    private final Function<Plan.Scan, Change> sources;
     private final Purpose purpose;
     private final ChangeRules changes;
     private final Map<String, Pending> known = new HashMap<>();
@@ -44,11 +43,16 @@ public final class PendingStages {
             Evaluator evaluator,
             Function<Plan.Scan, Optional<Pending>> below,
             Purpose purpose) {
-        this.view = view;
-        this.checkpoint = checkpoint;
-        this.now = now;
-        this.evaluator = evaluator;
-        this.below = below;
+        this(view, checkpoint.stageRows(), evaluator, purpose, scan -> {
+            TableVersion seen = requireNonNull(checkpoint.sources().get(scan.tableId()));
+            TableVersion current = now.version(scan.tableId());
+            return below.apply(scan).map(pending -> pending.since(scan, seen, current)).orElseGet(() -> evaluator.change(scan, seen, current));
+        });
+    }
+
+    /** The function gives the change of a table, or of a stage of another view. */
+    PendingStages(StagedView view, List<Long> stageRows, Evaluator evaluator, Purpose purpose, Function<Plan.Scan, Change> sources) {
+        this.view = view; this.stageRows = stageRows; this.evaluator = evaluator; this.sources = sources;
         this.purpose = purpose;
         this.changes = new ChangeRules(this::change, evaluator);
     }
@@ -75,7 +79,7 @@ public final class PendingStages {
                     ? purpose == Purpose.FOLLOW
                     : place < view.stages().size() - 2
                             || !isSummaryOfFewGroups(view.stages().get(place + 1));
-            return stage.pending(changes, new Stage.Use(checkpoint.stageRows().get(place), feedsAnother), own);
+            return stage.pending(changes, new Stage.Use(stageRows.get(place), feedsAnother), own);
         }
         Plan.Scan groups = Plans.scans(stage.build()).get(0);
         Pending input = of(groups.table());
@@ -95,17 +99,10 @@ public final class PendingStages {
         List<Plan.Scan> scans = Plans.scans(stage.build());
         return scans.size() == 1
                 && scans.get(0).tableId() == view.id()
-                && checkpoint.stageRows().get(place(scans.get(0).table())) <= FEW_GROUPS;
+                && stageRows.get(place(scans.get(0).table())) <= FEW_GROUPS;
     }
 
-    private Change change(Plan.Scan scan) {
-        if (scan.tableId() == view.id()) {
-            return of(scan.table()).change(scan, evaluator);
-        }
-        TableVersion seen = requireNonNull(checkpoint.sources().get(scan.tableId()));
-        TableVersion current = now.version(scan.tableId());
-        return below.apply(scan)
-                .map(pending -> pending.since(scan, seen, current))
-                .orElseGet(() -> evaluator.change(scan, seen, current));
+private Change change(Plan.Scan scan) {
+        return scan.tableId() == view.id() ? of(scan.table()).change(scan, evaluator) : sources.apply(scan);
     }
 }

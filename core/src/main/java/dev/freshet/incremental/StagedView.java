@@ -1,6 +1,7 @@
 package dev.freshet.incremental;
 
 import dev.freshet.collect.Maps;
+import dev.freshet.function.primitive.Maintenance;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Normalizer;
@@ -60,6 +61,13 @@ public record StagedView(
                                 || (stage instanceof AggregateStage groups
                                         && groups.states().stream().noneMatch(GroupState::isRecomputed)))
                         && !Plans.has(stage.build(), Plan.Join.class));
+    }
+
+    /** Whether every way of bringing the stages to the same sources gives the same rows. Ties and sums of floats do not repeat. */
+    public boolean isRepeatable() {
+        return stages.stream().allMatch(stage -> stage instanceof RowStage
+                || (stage instanceof AggregateStage groups
+                        && groups.states().stream().allMatch(state -> state.subtracts() || state.maintenance() == Maintenance.EXTREME || state.maintenance() == Maintenance.WIDEN)));
     }
 
     public boolean usesClock() {

@@ -20,6 +20,9 @@ record StaleGroups(boolean isEmpty, Expression sourceFilter) {
     static final StaleGroups NONE = new StaleGroups(true, Expressions.FALSE);
 
     static StaleGroups probe(AggregateStage stage, Plan stale, Evaluator evaluator) {
+        if (!evaluator.prunesByRanges()) {
+            return new StaleGroups(false, Expressions.TRUE);
+        }
         List<Column> columns = new ArrayList<>(List.of(stage.rowCount()));
         stage.bounds().forEach(bound -> columns.addAll(List.of(bound.lower(), bound.upper())));
         Map<Column, Expression> outputs =

@@ -12,6 +12,7 @@ import dev.freshet.storage.commit.Store;
 import dev.freshet.system.Counters;
 import dev.freshet.system.SystemCatalog;
 import dev.freshet.view.managed.ViewCompiler;
+import dev.freshet.view.memory.ResidentViews;
 import java.util.function.Function;
 
 /** What the queries of all statements share, in one database. */

@@ -19,11 +19,11 @@ import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.Costs;
 import dev.freshet.view.managed.ViewCompiler;
 import dev.freshet.view.managed.ViewRead;
-import dev.freshet.view.managed.ViewReader;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +40,7 @@ final class QueryRewriter {
 
     private final Snapshot snapshot;
     private final ViewCompiler compiler;
-    private final ViewReader reader;
+    private final StatementSources sources;
     private final QuerySettings.ReadMode mode;
     private final IdentityHashMap<Plan, Plan> done = new IdentityHashMap<>();
     private final List<ViewRead> used = new ArrayList<>();
@@ -49,10 +49,10 @@ final class QueryRewriter {
     private boolean keepsRowOrder;
 
     /** A rewrite must not change an answer, so it never accepts a stale one.  */
-    QueryRewriter(Snapshot snapshot, ViewCompiler compiler, ViewReader reader, QuerySettings.ReadMode mode) {
+    QueryRewriter(Snapshot snapshot, ViewCompiler compiler, StatementSources sources, QuerySettings.ReadMode mode) {
         this.snapshot = snapshot;
         this.compiler = compiler;
-        this.reader = reader;
+        this.sources = sources;
         this.mode = mode == QuerySettings.ReadMode.STORED ? QuerySettings.ReadMode.AUTO : mode;
     }
 
@@ -86,7 +86,7 @@ final class QueryRewriter {
         if (result == null) {
             Set<String> tables = tablesOf(plan);
             Optional<Plan> answer =
-                    plan instanceof Plan.Unary && !tables.equals(tried) ? answer(plan, tables) : Optional.empty();
+                    plan instanceof Plan.Unary && !tables.equals(tried) ? answer(plan) : Optional.empty();
             int before = used.size();
             result = answer.orElseGet(() -> Plans.mapBelow(
                     plan,
@@ -107,18 +107,8 @@ final class QueryRewriter {
         return Plans.scans(plan).stream().map(Plan.Scan::table).collect(Collectors.toSet());
     }
 
-    private Optional<Plan> answer(Plan plan, Set<String> tables) {
-        List<TableDefinition> sources = snapshot.schema().tables().stream()
-                .filter(table -> tables.contains(table.storedName()))
-                .toList();
-        List<ManagedView> views = sources.isEmpty() || sources.size() < tables.size()
-                ? List.of()
-                : snapshot.schema().managedViewsOn(sources.get(0).name()).stream()
-                        .filter(view -> sources.stream()
-                                .allMatch(source -> snapshot.schema()
-                                        .managedViewsOn(source.name())
-                                        .contains(view)))
-                        .toList();
+    private Optional<Plan> answer(Plan plan) {
+        List<ManagedView> views = viewsOn(plan);
         if (views.isEmpty() || !isRepeatable(plan)) {
             return Optional.empty();
         }
@@ -128,7 +118,24 @@ final class QueryRewriter {
                 .flatMap(view -> candidate(view, matcher, own).stream())
                 .min(Comparator.comparingDouble(Candidate::cost));
         best.ifPresent(chosen -> used.add(chosen.read));
-        return best.map(chosen -> Plans.rename(reader.on(chosen.read, chosen.plan), plan.columns()));
+        return best.map(chosen -> Plans.rename(sources.onStages(chosen.read, chosen.plan), plan.columns()));
+    }
+
+    /** The managed views that read all the tables, if the plan reads nothing else. */
+    private List<ManagedView> viewsOn(Plan plan) {
+        List<ManagedView> views = null;
+        Set<String> seen = new HashSet<>();
+        for (Plan.Scan scan : Plans.scans(plan)) {
+            if (!(snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition table && table.storedName().equals(scan.table()))) {
+                return List.of();
+            }
+            if (seen.add(scan.table())) {
+                List<ManagedView> own = snapshot.schema().managedViewsOn(table.name());
+                Set<Long> ids = views == null ? Set.of() : own.stream().map(ManagedView::id).collect(Collectors.toSet());
+                views = views == null ? own : views.stream().filter(view -> ids.contains(view.id())).toList();
+            }
+        }
+        return views == null ? List.of() : views;
     }
 
     private static boolean isRepeatable(Plan plan) {
@@ -146,7 +153,7 @@ final class QueryRewriter {
             return passOver(definition, "it cannot be compiled: " + broken.reason());
         }
         // This is the quicker test of the two.
-        ViewRead read = ViewRead.choose(view, snapshot.state(), mode);
+        ViewRead read = sources.choose(view, mode);
         if (read.route() == ViewRead.Route.LIVE) {
             return passOver(definition, read.reason());
         }

@@ -1,5 +1,7 @@
 package dev.freshet.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.QualifiedName;
@@ -7,20 +9,26 @@ import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
-import dev.freshet.engine.duckdb.VirtualTables;
+import dev.freshet.engine.memory.vector.Batch;
+import dev.freshet.engine.memory.vector.BlockConversion;
+import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.system.Counters;
+import dev.freshet.type.Type;
 import dev.freshet.view.managed.ViewRead;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One SELECT, analyzed once. It is then either answered from a view in memory, or rewritten and bound for DuckDB. */
+/** One SELECT, analyzed and rewritten once. It is then either answered by the memory engine, or bound for DuckDB. */
 public final class SelectPlan {
+    private static final int MAX_BLOCK_ROWS = 2048;
+
     private final QueryPlanner planner;
     private final Snapshot snapshot;
     private final StatementSources sources;
@@ -30,11 +38,9 @@ public final class SelectPlan {
     public SelectPlan(QueryPlanner planner, Snapshot snapshot, Query query) {
         this.planner = planner;
         this.snapshot = snapshot;
-        // Virtual tables of its own keep a read in memory from needing a transaction, and leave the transaction fit for
-        // reuse.
-        sources = new StatementSources(planner, snapshot, new VirtualTables());
+        sources = StatementSources.ofSelect(planner, snapshot);
         Analyzer analyzer = sources.analyzer();
-        result = analyzer.result(query);
+        Analyzer.Result analyzed = analyzer.result(query);
         // A plain view, or a managed one that is read Live, may name the tables for the query.
         boolean readsTables = reads().anyMatch(read -> read.route() == ViewRead.Route.LIVE)
                 || analyzer.named().stream()
@@ -45,32 +51,56 @@ public final class SelectPlan {
                 ? new QueryRewriter(
                         snapshot,
                         planner.queries().compiler(),
-                        sources.reader(),
-                        settings.get(QuerySettings.VIEW_READ_MODE))
-                : null;
+                        sources, settings.get(QuerySettings.VIEW_READ_MODE)) : null;
+        result = new Analyzer.Result(rewritten(analyzed.rows()), analyzed.totals() == null ? null : rewritten(analyzed.totals()));
     }
 
-    /** Gives the rows to the sink if the query is a simple one on a single view that memory holds. */
-    public boolean answerFromMemory(UnaryOperator<Plan> limit, ResultSink sink) {
-        StatementSources.Use use = sources.uses().size() == 1 ? sources.uses().get(0) : null;
-        return use != null
-                && use.plan() != null
-                && result.totals() == null
-                && use.read().route() != ViewRead.Route.STORED
-                && planner.queries()
-                        .residents()
-                        .answer(use.read(), use.plan(), limit.apply(result.rows()), sources.reader(), snapshot, sink);
+/** Gives the rows to the sink if the query reads views, and the memory engine can run it. */
+    public boolean answerFromMemory(ResultLimit limit, ResultSink sink, Runnable onStart) {
+        if (sources.stages().isEmpty()) {
+            return false;
+        }
+        MemoryRead.Answer answer;
+        try {
+            answer = inMemory(limit.on(result.rows()));
+        } catch (Declined declined) {
+            return false;
+        }
+        limit.check(answer.rows().size());
+        snapshot.cancellation().check();
+        planner.queries().counters().add(Counters.Event.MEMORY_QUERY, 1);
+        onStart.run(); sink.start(Plans.fields(result.rows()));
+        List<Type> types = Plans.types(result.rows());
+        for (int first = 0; first < answer.rows().size(); first += MAX_BLOCK_ROWS) {
+            sink.write(BlockConversion.toBlock(answer.rows(), types, first, Math.min(answer.rows().size(), first + MAX_BLOCK_ROWS)));
+        }
+        Batch totals = answer.totals();
+        if (totals != null && totals.size() > 0) {
+            sink.totals(BlockConversion.toBlock(totals, Plans.types(requireNonNull(result.totals())), 0, totals.size()));
+        }
+        sink.finish();
+        return true;
+    }
+
+    private MemoryRead.Answer inMemory(Plan rows) {
+        return new MemoryRead(snapshot, sources, planner.queries().residents()).run(new Analyzer.Result(rows, result.totals()));
+    }
+
+    /** Only running the query tells whether the memory engine can, so EXPLAIN does. */
+    private String engine() {
+        try {
+            return inMemory(result.rows()).hasDelegated() ? "memory, with DuckDB for an expression" : "memory";
+        } catch (Declined declined) {
+            return "DuckDB (not memory, as " + declined.reason() + ")";
+        }
     }
 
     /** The plans for DuckDB. This works out the pending changes of the views that are read Hybrid. */
     public Analyzer.Result bound() {
-        return new Analyzer.Result(bind(result.rows()), result.totals() == null ? null : bind(result.totals()));
+        return new Analyzer.Result(sources.bind(result.rows()), result.totals() == null ? null : sources.bind(result.totals()));
     }
 
-    private Plan bind(Plan plan) {
-        if (rewriter == null) {
-            return sources.bind(plan);
-        }
+    private Plan rewritten(Plan plan) { if (rewriter == null) { return plan; }
         Plan rewritten = null;
         try {
             rewritten = rewriter.rewrite(
@@ -83,7 +113,7 @@ public final class SelectPlan {
                 planner.notes().noteShortcut();
             }
         }
-        return sources.bind(rewritten);
+        return rewritten;
     }
 
     private Stream<ViewRead> reads() {
@@ -106,10 +136,11 @@ public final class SelectPlan {
 
     /** The lines of EXPLAIN, which name only the objects that its reader may know of. */
     public List<String> explain(Predicate<QualifiedName> isShown) {
-        Plan rows = bind(result.rows());
+        List<String> engine = sources.stages().isEmpty() ? List.of() : List.of("Engine: " + engine());
+        Plan rows = sources.bind(result.rows());
         Stream<String> views = Stream.concat(
                 reads().filter(read -> isShown.test(read.view().view().name())).map(ViewRead::describe),
                 rewriter == null ? Stream.empty() : rewriter.describe(isShown).stream());
-        return Lists.concat(views.distinct().toList(), new PlanOutline(snapshot.schema(), isShown).lines(rows));
+        return Lists.concat(Lists.concat(views.distinct().toList(), engine), new PlanOutline(snapshot.schema(), isShown).lines(rows));
     }
 }

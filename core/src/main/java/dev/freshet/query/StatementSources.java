@@ -30,7 +30,9 @@ import dev.freshet.view.managed.CompiledView;
 import dev.freshet.view.managed.ViewRead;
 import dev.freshet.view.managed.ViewReader;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +43,11 @@ import org.jspecify.annotations.Nullable;
  * the plan is bound to be run.
  */
 final class StatementSources implements Sources {
-    /** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
+/** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
     record Use(ViewRead read, @Nullable Plan plan) {}
+
+    /** What a scan in the query stands for: the stage with this table, as a read of its view or of one above sees it. */
+    record StageUse(ViewRead read, String table) {}
 
     private final QueryPlanner planner;
     private final ReadNotes notes;
@@ -50,11 +55,15 @@ final class StatementSources implements Sources {
     private final ViewReader reader;
     private final SharedViews shared = new SharedViews();
     private final List<Use> uses = new ArrayList<>();
+    private final Map<String, StageUse> stages = new HashMap<>();
 
     private final VirtualTables deferred;
 
     /** Whether the plans will not be run. A subquery that stands where a constant is needed is run all the same. */
     private boolean onlyDescribes;
+
+    /** Whether the plans are those of a SELECT, which alone can be answered from memory. */
+    private boolean isSelect;
 
     /** A plain view over system.columns would otherwise describe itself without end. */
     private boolean isListingColumns;
@@ -74,12 +83,25 @@ final class StatementSources implements Sources {
         return sources;
     }
 
+    /** Virtual tables of its own keep a SELECT in memory from needing a transaction, and leave the transaction fit for reuse. */
+    static StatementSources ofSelect(QueryPlanner planner, Snapshot snapshot) {
+        StatementSources sources = new StatementSources(planner, snapshot, new VirtualTables());
+        sources.isSelect = true;
+        return sources;
+    }
+
     Analyzer analyzer() {
         return new Analyzer(snapshot.schema(), planner.environment(), this, planner.authority());
     }
 
-    ViewReader reader() {
-        return reader;
+    /** The stages that the plans scan, by the names under which they do. */
+    Map<String, StageUse> stages() {
+        return stages;
+    }
+
+    ViewRead choose(CompiledView view, QuerySettings.ReadMode mode) {
+        
+        return isSelect ? planner.queries().residents().choose(view, snapshot.state(), mode) : ViewRead.choose(view, snapshot.state(), mode);
     }
 
     List<Use> uses() {
@@ -93,28 +115,47 @@ final class StatementSources implements Sources {
         }
         CompiledView view = planner.compile(definition, snapshot);
         if (onlyDescribes) {
-            return Optional.of(withPendingChanges(view));
+            return Optional.of(Plans.replaceScans(reader.timed(view, view.staged().result()), scan -> isStage(scan) ? withPendingChange(view, scan) : scan));
         }
-        ViewRead read = ViewRead.choose(view, snapshot.state(), settings.get(QuerySettings.VIEW_READ_MODE));
+        ViewRead read = choose(view, settings.get(QuerySettings.VIEW_READ_MODE));
         Plan plan = null;
-        if (read.route() != ViewRead.Route.HYBRID) {
-            plan = reader.plan(read).orElse(null);
-        } else if (notes.takesShortcuts()) {
-            notes.noteShortcut();
-            plan = withPendingChanges(view);
+        if (read.route() == ViewRead.Route.HYBRID ? notes.takesShortcuts() : read.route() != ViewRead.Route.LIVE) {
+            plan = onStages(read, view.staged().result());
         }
         uses.add(new Use(read, plan));
         return Optional.ofNullable(plan);
     }
 
-    private Plan withPendingChanges(CompiledView view) {
-        return Plans.replaceScans(reader.timed(view, view.staged().result()), scan -> withPendingChange(view, scan));
+
+
+/** A plan on the view's stages, as the read sees them. This runs nothing. */
+    Plan onStages(ViewRead read, Plan plan) {
+        Plan timed = reader.timed(read.view(), plan);
+        if (read.route() == ViewRead.Route.HYBRID) {
+            notes.noteShortcut();
+            return Plans.replaceScans(timed, scan -> {
+                if (!isStage(scan)) {
+                    return scan;
+                }
+                Plan.Scan standIn = withPendingChange(read.view(), scan);
+                stages.put(standIn.table(), new StageUse(read, scan.table()));
+                return standIn;
+            });
+        }
+        for (Plan.Scan scan : Plans.scans(timed)) {
+            // A stale read of a stage is never answered from memory, even beside a Fresh one of the same.
+            if (isStage(scan) && (read.route() == ViewRead.Route.STORED || !stages.containsKey(scan.table()))) {
+                stages.put(scan.table(), new StageUse(read, scan.table()));
+            }
+        }
+        return timed;
     }
 
-    private Plan withPendingChange(CompiledView view, Plan.Scan stage) {
-        if (snapshot.schema().find(stage.tableId()).orElse(null) instanceof TableDefinition) {
-            return stage;
-        }
+    private boolean isStage(Plan.Scan scan) {
+        return !(snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition);
+    }
+
+    private Plan.Scan withPendingChange(CompiledView view, Plan.Scan stage) {
         Plan.Scan standIn = stage.from(notes.newVirtualTable());
         deferred.put(standIn.table(), (scan, conditions) -> {
             Plan rows = reader.after(view, new Plan.Scan(stage.tableId(), stage.table(), scan.stored()));

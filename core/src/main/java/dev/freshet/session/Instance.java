@@ -10,10 +10,12 @@ import dev.freshet.context.Settings;
 import dev.freshet.format.file.FileAccess;
 import dev.freshet.monitor.Monitor;
 import dev.freshet.query.Queries;
-import dev.freshet.query.ResidentViews;
 import dev.freshet.schedule.Background;
 import dev.freshet.statement.admin.Restores;
+import dev.freshet.statement.dml.SharedCommits;
 import dev.freshet.storage.commit.Store;
+import dev.freshet.storage.memory.MemoryBudget;
+import dev.freshet.storage.memory.ResidentTable;
 import dev.freshet.storage.table.DeduplicationLog;
 import dev.freshet.system.Activities;
 import dev.freshet.system.Counters;
@@ -21,8 +23,10 @@ import dev.freshet.system.SystemCatalog;
 import dev.freshet.system.tables.SystemTables;
 import dev.freshet.task.Tasks;
 import dev.freshet.view.Warnings;
+import dev.freshet.view.managed.KnownChanges;
 import dev.freshet.view.managed.RefreshLog;
 import dev.freshet.view.managed.ViewCompiler;
+import dev.freshet.view.memory.ResidentViews;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
@@ -40,8 +44,7 @@ public record Instance(
         Tasks tasks,
         Background background,
         Activities activities,
-        Logins logins,
-        Settings defaults,
+        Logins logins, SharedCommits commits, Settings defaults,
         Settings limits)
         implements AutoCloseable {
     /** The settings are those of the database, mixed with defaults for queries. */
@@ -73,9 +76,13 @@ public record Instance(
     private static Instance assemble(Store store, FileAccess files, Settings defaults, Settings limits) {
         SystemCatalog systemTables = new SystemCatalog();
         Counters counters = new Counters(store.listeners());
-        Queries queries =
-                new Queries(store, new ViewCompiler(), new ResidentViews(store), systemTables, counters, files);
         Tasks tasks = new Tasks();
+        MemoryBudget memory = new MemoryBudget(store, tasks, limits);
+        ResidentViews residents = new ResidentViews(store, tasks, memory);
+        ResidentTable.followCommits(store, tasks, memory);
+        store.addPart(MemoryBudget.class, memory);
+        store.addPart(KnownChanges.class, residents);
+        Queries queries = new Queries(store, new ViewCompiler(), residents, systemTables, counters, files);
         Background background = Background.of(tasks, queries, defaults);
         Activities activities = new Activities(limits.get(ObjectSettings.MAX_CONCURRENT_QUERIES), counters);
         Monitor monitor = new Monitor(tasks, store, queries.compiler(), background);
@@ -83,7 +90,7 @@ public record Instance(
         Host host = new Host(store, tasks, queries, defaults, files, systemTables);
         TableKinds.all(ExternalKind.class).forEach(kind -> kind.open(host));
         Logins logins = new Logins(store.clock(), limits.get(ObjectSettings.MAX_FAILED_LOGINS));
-        Instance instance = new Instance(store, queries, tasks, background, activities, logins, defaults, limits);
+        Instance instance = new Instance(store, queries, tasks, background, activities, logins, new SharedCommits(), defaults, limits);
         instance.restores().afterOpening();
         tasks.start();
         return instance;

@@ -14,6 +14,7 @@ import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.statement.dml.OptimizeHandler;
 import dev.freshet.statement.dml.TruncateHandler;
 import dev.freshet.statement.view.AlterViewHandler;
+import dev.freshet.storage.memory.MemoryBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -166,7 +167,7 @@ final class Statements {
                 writes(
                         Statement.Insert.class,
                         RequiredPrivileges::insert,
-                        (run, it) -> new InsertHandler(run.caller(), run.planner(), run.reply(), run.data()).run(it)),
+                        (run, it) -> new InsertHandler(run.caller(), run.planner(), run.reply(), run.data(), run.instance().commits()).run(it)),
                 writes(
                         Statement.Consume.class,
                         (needs, it) -> it.streams().forEach(name -> needs.on(Privilege.ALTER_DELETE, name)),
@@ -202,7 +203,10 @@ final class Statements {
                         (needs, it) -> needs.global(Privilege.ALL),
                         (run, it) -> run.instance().store().externalWrites().setStopped(!it.start())),
                 writes(
-                        Statement.SwitchMerges.class,
+                        Statement.DropArrangements.class,
+                        (needs, it) -> needs.global(Privilege.SYSTEM_VIEWS),
+                        (run, it) -> run.instance().store().part(MemoryBudget.class).dropAll()),
+                writes( Statement.SwitchMerges.class,
                         RequiredPrivileges::switchMerges,
                         (run, it) -> run.background().merges(it)),
                 writes(

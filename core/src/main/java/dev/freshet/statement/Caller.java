@@ -127,6 +127,11 @@ public final class Caller {
         return lastWrite;
     }
 
+    /** Notes that another statement's write holds this one's changes too. */
+    public void join(Write write) {
+        lastWrite = write;
+    }
+
     /** Commits a change that involves no rows, and so needs no lock. */
     public void commit(UnaryOperator<State> change) {
         try (Write write = write(schema -> List.of())) {

@@ -14,7 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,7 +36,9 @@ class CasesTest {
             Pattern.compile(";[ \\t]*(?:--\\s*\\{\\s*serverError\\s+(\\w+)\\s*})?[ \\t]*$", Pattern.MULTILINE);
     private static final AtomicInteger DATABASES = new AtomicInteger();
 
+    private static final Map<String, String> FORCED = Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental");
     private static Freshet freshet;
+    private static Freshet withoutMemory;
 
     @BeforeAll
     static void open(@TempDir Path folder) throws IOException {
@@ -44,23 +48,34 @@ class CasesTest {
                 Map.of(
                         "user_files_path",
                         Files.createDirectory(folder.resolve("files")).toString()));
+        withoutMemory = Freshet.open(folder.resolve("other"), Map.of("max_view_memory_usage", "0"));
     }
 
     @AfterAll
-    static void close() {
+    static void close() { withoutMemory.close();
         freshet.close();
     }
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("cases")
     void atDefaultSettings(String name) throws IOException {
-        run(name, Map.of());
+        run(freshet, name, Map.of(), () -> false);
     }
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("managedCases")
     void withHybridReadsAndIncrementalRefreshes(String name) throws IOException {
-        run(name, Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental"));
+        Random random = new Random(name.hashCode());
+        run(freshet, name, FORCED, () -> random.nextInt(8) == 0);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("managedCases")
+    void withoutTheMemoryEngine(String name) throws IOException {
+        run(withoutMemory, name, FORCED, () -> false);
+        try (Session session = withoutMemory.session()) {
+            assertThat(session.execute("SELECT value FROM system.events WHERE event = 'MemoryQuery'").toString()).isEqualTo("0\n");
+        }
     }
 
     private static Path root() {
@@ -104,19 +119,22 @@ class CasesTest {
         }
     }
 
-    private static void run(String name, Map<String, String> settings) throws IOException {
+    /** Before each statement, the supplier says whether to drop what is in memory. */
+    private static void run(Freshet db, String name, Map<String, String> settings, BooleanSupplier drops) throws IOException {
 
         String script = COMMENT_LINE
                 .matcher(Files.readString(root().resolve(name + ".sql")))
                 .replaceAll("");
         String database = "case_" + DATABASES.incrementAndGet();
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        try (Session session = freshet.session()) {
-            session.execute("CREATE DATABASE " + database);
+        try (Session session = db.session()) { session.execute("CREATE DATABASE " + database);
             session.execute("USE " + database);
             Matcher end = STATEMENT_END.matcher(script);
             for (int start = 0; end.find(); start = end.end()) {
                 String sql = script.substring(start, end.start()).strip();
+                if (drops.getAsBoolean()) {
+                    session.execute("SYSTEM DROP ARRANGEMENTS");
+                }
                 Session.Request request = session.request(sql).settings(settings);
                 String error = end.group(1);
                 if (error == null) {

@@ -2,6 +2,7 @@ package dev.freshet.random;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A seeded slice of the {@link Search}, whose properties make it longer. */
@@ -16,5 +17,10 @@ class RandomQueriesTest {
         assertThat(tally.get(Tally.SKIPPED)).isLessThanOrEqualTo(tally.get(Tally.PAIRS) / 10);
         assertThat(tally.get("reads Hybrid")).isPositive();
         assertThat(tally.get("refreshes Incremental")).isPositive();
+        for (String memory : List.of("ON", "DROPPED")) {
+            assertThat(tally.get("memory " + memory + ", Engine: memory")).isPositive();
+            assertThat(tally.get("memory " + memory + ", refreshes from it")).isPositive();
+        }
+        assertThat(tally.get("memory OFF, Engine: memory") + tally.get("memory OFF, refreshes from it")).isZero();
     }
 }

@@ -6,8 +6,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Several queries that share one history, which spreads its cost. The settings hold for every statement. */
-record Scenario(List<String> settings, List<Step> steps) {
-    static final int QUERIES = 10;
+record Scenario(Memory memory, List<String> settings, List<Step> steps) { static final int QUERIES = 10;
+
+    /** What becomes of the arrangements. */
+    enum Memory { ON, OFF, DROPPED }
 
     static Scenario generate(long seed, Tally tally) {
         Dice dice = new Dice(seed);
@@ -32,7 +34,23 @@ record Scenario(List<String> settings, List<Step> steps) {
         }
         steps.addAll(writes.round());
         queries.forEach(query -> atLast(query, dice, steps));
-        return new Scenario(settings.stream().map(setting -> setting + " = 1").toList(), steps);
+        Memory memory = List.of(Memory.OFF, Memory.ON, Memory.DROPPED, Memory.ON).get((int) (seed % 4));
+        return new Scenario(memory, settings.stream().map(setting -> setting + " = 1").toList(), withMemory(steps, memory, dice));
+    }
+
+    /** A read brings a view into memory, so that it follows the history there. */
+    private static List<Step> withMemory(List<Step> steps, Memory memory, Dice dice) {
+        List<Step> all = new ArrayList<>();
+        for (Step step : steps) {
+            all.add(step);
+            if (memory != Memory.OFF && step.action() == Step.Action.CREATE && dice.percent(70)) {
+                all.add(new Step(Step.Action.READ, step.subject(), step.owner()));
+            }
+            if (memory == Memory.DROPPED && dice.percent(8)) {
+                all.add(Step.write(Text.of("SYSTEM DROP ARRANGEMENTS")));
+            }
+        }
+        return all;
     }
 
     /** A wrong refresh needs no read of its own: what it stored stays wrong for later ones. */
@@ -67,7 +85,7 @@ record Scenario(List<String> settings, List<Step> steps) {
     }
 
     Scenario keeping(Predicate<Step> keep) {
-        return new Scenario(settings, steps.stream().filter(keep).toList());
+        return new Scenario(memory, settings, steps.stream().filter(keep).toList());
     }
 
     /** A step on a view goes with the view. */
@@ -78,6 +96,6 @@ record Scenario(List<String> settings, List<Step> steps) {
                 replaced.add(new Step(step.action(), step.subject().replace(old, replacement), step.owner()));
             }
         }
-        return new Scenario(settings, replaced);
+        return new Scenario(memory, settings, replaced);
     }
 }

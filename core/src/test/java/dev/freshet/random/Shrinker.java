@@ -59,13 +59,13 @@ final class Shrinker {
 
     private void dropSteps() {
         for (int i = scenario.steps().size() - 1; i >= 0; i--) {
-            adopt(new Scenario(scenario.settings(), Syntax.without(scenario.steps(), i)));
+            adopt(new Scenario(scenario.memory(), scenario.settings(), Syntax.without(scenario.steps(), i)));
         }
     }
 
     private void dropSettings() {
         for (int i = scenario.settings().size() - 1; i >= 0; i--) {
-            adopt(new Scenario(Syntax.without(scenario.settings(), i), scenario.steps()));
+            adopt(new Scenario(scenario.memory(), Syntax.without(scenario.settings(), i), scenario.steps()));
         }
     }
 

@@ -13,9 +13,18 @@ final class Transcript implements AutoCloseable {
     private static final String PLAINLY = " SETTINGS view_read_mode = 'live', enable_materialized_view_rewrite = 0";
 
     // With so little memory DuckDB takes one thread, which leaves the other cores to other scenarios.
-    private final Freshet freshet = Freshet.temporary(Map.of("max_server_memory_usage", "250000000"));
-    private final Session session = freshet.session();
+    private static final String MEMORY = "250000000";
+
+    private final Freshet freshet;
+    private final Session session;
     private final List<String> statements = new ArrayList<>();
+
+    Transcript(Scenario.Memory memory) {
+        freshet = Freshet.temporary(memory == Scenario.Memory.OFF
+                ? Map.of("max_server_memory_usage", MEMORY, "max_view_memory_usage", "0")
+                : Map.of("max_server_memory_usage", MEMORY));
+        session = freshet.session();
+    }
 
     Result run(String statement) {
         statements.add(statement);

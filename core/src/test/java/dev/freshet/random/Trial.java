@@ -15,6 +15,7 @@ final class Trial {
 
     private final Transcript db;
     private final Tally tally;
+    private final Scenario.Memory memory;
     private final List<Failure> failures = new ArrayList<>();
     private final Set<String> ended = new HashSet<>();
 
@@ -28,13 +29,13 @@ final class Trial {
 
     private final Set<Named> refreshed = new HashSet<>();
 
-    private Trial(Transcript db, Tally tally) {
+    private Trial(Transcript db, Tally tally, Scenario.Memory memory) { this.memory = memory;
         this.db = db;
         this.tally = tally;
     }
 
     static List<Failure> run(Scenario scenario, Tally tally) {
-        try (Transcript db = new Transcript()) {
+        try (Transcript db = new Transcript(scenario.memory())) {
             db.run("SET view_read_mode = 'hybrid', view_refresh_mode = 'incremental'");
             scenario.settings().forEach(setting -> db.run("SET " + setting));
             Table.ALL.stream()
@@ -43,7 +44,7 @@ final class Trial {
             // What a DELETE or an UPDATE does to summed rows depends on whether they have merged, and a script must
             // repeat.
             db.run("SYSTEM STOP MERGES");
-            Trial trial = new Trial(db, tally);
+            Trial trial = new Trial(db, tally, scenario.memory());
             scenario.steps().forEach(trial::attempt);
             return trial.failures;
         }
@@ -126,6 +127,7 @@ final class Trial {
             return;
         }
         String plan = db.ask("EXPLAIN " + query);
+        plan.lines().filter(line -> line.startsWith("Engine: ")).forEach(line -> tally.count("memory " + memory + ", " + line));
         String path = plan.lines()
                 .filter(line -> line.contains("." + view.name() + ": "))
                 .findFirst()
@@ -138,8 +140,10 @@ final class Trial {
     }
 
     private void refresh(Step step, Named view) {
-        db.run("REFRESH MATERIALIZED VIEW " + view.name());
-        String question =
+        if (db.ask("EXPLAIN REFRESH MATERIALIZED VIEW " + view.name()).contains("Engine: memory")) {
+            tally.count("memory " + memory + ", refreshes from it");
+        }
+        db.run("REFRESH MATERIALIZED VIEW " + view.name()); String question =
                 "SELECT strategy, reason FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1"
                         .formatted(view.name());
         String entry = db.ask(question);

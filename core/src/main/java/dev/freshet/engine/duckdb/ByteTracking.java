@@ -6,7 +6,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /** Keeps {@link BinaryColumns} up with one transaction's writes, and knows the same about its temporary tables. */
 final class ByteTracking {
@@ -25,14 +25,14 @@ final class ByteTracking {
         return stored.contains(name) || temporary.contains(name);
     }
 
-    ByteFlow newFlow() {
-        return new ByteFlow(this::isBinary);
+    /** Rows that wait to be inserted go in first, since they may make a column binary. */
+    ByteFlow newFlow() { transaction.flush(); return new ByteFlow(this::isBinary);
     }
 
     /** Runs a statement that puts each plan's rows into its table, and notes the columns that may have got bytes. */
-    long write(ByteFlow flow, List<Transaction.Insertion> insertions, boolean isTemporary, LongSupplier statement) {
+    <T> T write(ByteFlow flow, List<Transaction.Insertion> insertions, boolean isTemporary, Supplier<T> statement) {
         long before = JavaCallbacks.binaryResults();
-        long count = statement.getAsLong();
+        T result = statement.get();
         ByteFlow.Content least =
                 JavaCallbacks.binaryResults() == before ? ByteFlow.Content.BYTES : ByteFlow.Content.COMPUTED;
         for (Transaction.Insertion insertion : insertions) {
@@ -48,7 +48,7 @@ final class ByteTracking {
                 }
             }
         }
-        return count;
+        return result;
     }
 
     void note(BinaryColumns.Name name, boolean gotBytes) {

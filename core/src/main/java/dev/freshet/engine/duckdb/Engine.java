@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Queue;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -41,6 +42,8 @@ public final class Engine implements AutoCloseable {
     private static final long BYTES_FOR_A_THREAD = 128L << 20;
 
     private final Connections connections;
+    private final Path workingPrefix;
+    private final AtomicLong workingFiles = new AtomicLong();
     /** The oldest connection serves first, as it has the most statements prepared. */
     private final Queue<Link> idle =
             new PriorityBlockingQueue<>(MAX_IDLE_CONNECTIONS, Comparator.comparingLong(Link::number));
@@ -71,6 +74,8 @@ public final class Engine implements AutoCloseable {
     /** @param memoryLimit is in bytes, or 0 for DuckDB's default */
     public Engine(Path file, Path spillFolder, long memoryLimit) {
         LogFile.check(file);
+        // A name of its own keeps this instance's files from those of one that was given up.
+        workingPrefix = spillFolder.resolveSibling("rows-" + UUID.randomUUID());
         Properties options = new Properties();
         options.put("autoinstall_known_extensions", "false");
         options.put("autoload_known_extensions", "false");
@@ -181,6 +186,11 @@ public final class Engine implements AutoCloseable {
     /** Counts the rows that were deleted. Whoever reclaims their room resets the count. */
     public LongAdder deletedRows() {
         return deletedRows;
+    }
+
+    /** A new name for a working file. */
+    Path workingFile() {
+        return Path.of(workingPrefix + "-" + workingFiles.incrementAndGet());
     }
 
     BinaryColumns binaryColumns() {

@@ -2,7 +2,9 @@ package dev.freshet.engine.duckdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.block.Block;
 import dev.freshet.block.BlockBuilder;
+import dev.freshet.context.Cancellation;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
@@ -15,6 +17,7 @@ import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Struct;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -24,6 +27,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +41,12 @@ final class RowReader {
         void read(ResultSet row, int column, BlockBuilder block) throws SQLException;
     }
 
+    private static final int ROWS_BETWEEN_CHECKS = 2048;
+
+    private final List<Type> types;
     private final CellReader[] readers;
 
-    RowReader(List<Type> types) {
+    RowReader(List<Type> types) { this.types = types;
         readers = types.stream().map(type -> reader(SqlTypes.layout(type))).toArray(CellReader[]::new);
     }
 
@@ -64,7 +71,26 @@ final class RowReader {
                 : Expressions.apply("CAST", column, term -> Term.of(term.type(), "CAST(%s AS %s)", term, form));
     }
 
-    void read(ResultSet row, BlockBuilder block) throws SQLException {
+    /** Gives the rows of a statement that has run, in blocks of at most these sizes, none of them empty. */
+    void read(Statement statement, int maxRows, long maxBytes, Cancellation cancellation, Consumer<Block> consumer) throws SQLException {
+        BlockBuilder block = new BlockBuilder(types);
+        try (ResultSet results = statement.getResultSet()) {
+            for (long count = 1; results.next(); count++) {
+                read(results, block);
+                if (block.size() == maxRows || block.bytes() >= maxBytes) {
+                    consumer.accept(block.build());
+                }
+                if (count % ROWS_BETWEEN_CHECKS == 0) {
+                    cancellation.check();
+                }
+            }
+        }
+        if (block.size() > 0) {
+            consumer.accept(block.build());
+        }
+    }
+
+    private void read(ResultSet row, BlockBuilder block) throws SQLException {
         for (int column = 0; column < readers.length; column++) {
             readers[column].read(row, column, block);
         }

@@ -1,6 +1,7 @@
 package dev.freshet.engine.duckdb;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
@@ -8,6 +9,9 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
+import java.util.function.Predicate;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.QueryProgress;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +58,39 @@ final class Runner {
     }
 
     <T> T run(String sql, Preparation preparation, Work<T> work) {
+        return guarded(sql, statement -> {
+            PreparedStatement parsed = preparation.find().orElse(null);
+            setRunning(parsed == null ? statement : parsed);
+            if (parsed == null) {
+                statement.execute(sql);
+            } else {
+                parsed.execute();
+            }
+            return work.finish(parsed == null ? statement : parsed);
+        });
+    }
+
+    /**
+     * Gives a query's rows in chunks, for as long as the consumer returns true. An error in mid-stream only ends the chunks early,
+     * so the caller must know how many rows to expect.
+     */
+    void stream(String sql, Preparation preparation, Predicate<DuckDBDataChunkReader> consumer) {
+        guarded(sql, unused -> {
+            PreparedStatement parsed = preparation.find().orElse(null);
+            try (PreparedStatement own = parsed == null ? link.connection().prepareStatement(sql) : null) {
+                DuckDBPreparedStatement query = requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
+                setRunning(query);
+                try (DuckDBChunkedResult chunks = query.query()) {
+                    while (chunks.nextChunk() && consumer.test(chunks.chunk())) {
+                        check();
+                    }
+                }
+            }
+            return true;
+        });
+    }
+
+    private <T> T guarded(String sql, Work<T> work) {
         check();
         LOG.log(System.Logger.Level.TRACE, sql);
         boolean failedBefore = failed;
@@ -63,14 +100,7 @@ final class Runner {
                 statement.execute(
                         "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0");
             }
-            PreparedStatement parsed = preparation.find().orElse(null);
-            setRunning(parsed == null ? statement : parsed);
-            if (parsed == null) {
-                statement.execute(sql);
-            } else {
-                parsed.execute();
-            }
-            T result = work.finish(parsed == null ? statement : parsed);
+            T result = work.finish(statement);
             // The rows may have ended only because the connection was closed.
             requireOpen();
             failed = failedBefore;

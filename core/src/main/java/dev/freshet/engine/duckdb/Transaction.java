@@ -1,13 +1,16 @@
 package dev.freshet.engine.duckdb;
 
 import dev.freshet.block.Block;
-import dev.freshet.block.BlockBuilder;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.Cancellation;
+import dev.freshet.engine.duckdb.block.BatchScan;
+import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.engine.duckdb.block.PushSortIntoScan;
 import dev.freshet.engine.duckdb.print.ByteFlow;
 import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
+import dev.freshet.engine.memory.vector.Batch;
+import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
@@ -29,6 +32,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,6 +47,7 @@ public final class Transaction implements AutoCloseable {
     private static final int MAX_BLOCK_ROWS = 2048;
     private static final int MAX_BLOCK_BYTES = 1 << 20;
     private static final int FEW_ROWS = 8;
+    private static final String MOVED = "moved";
 
     private final Engine engine;
     private final Runner runner;
@@ -53,11 +58,15 @@ public final class Transaction implements AutoCloseable {
     private final List<Runnable> cleanUps = new ArrayList<>();
 
     private final ByteTracking bytes;
+    private final Map<String, Buffer> buffers = new LinkedHashMap<>();
     private @Nullable ScanCounter counter;
 
     private boolean ended;
     private boolean profiles;
     private boolean changesLayout;
+
+    /** Rows that are yet to be inserted into a table. */
+    private record Buffer(Plan.Scan table, List<Batch> parts) {}
 
     Transaction(Engine engine, Engine.Link link, Runner runner, long layout) {
         this.engine = engine;
@@ -117,27 +126,55 @@ public final class Transaction implements AutoCloseable {
     }
 
     private void query(Plan plan, int maxRows, long maxBytes, Consumer<Block> consumer) {
-        RowReader reader = new RowReader(Plans.types(plan));
         String sql = SqlPrinter.query(RowReader.readable(virtual.bind(plan)), bytes.newFlow());
         // Only a statement that reads a table is planned anew for each run.
         run(sql, !Plans.scans(plan).isEmpty(), statement -> {
-            BlockBuilder block = new BlockBuilder(Plans.types(plan));
-            try (ResultSet results = statement.getResultSet()) {
-                for (long count = 1; results.next(); count++) {
-                    reader.read(results, block);
-                    if (block.size() == maxRows || block.bytes() >= maxBytes) {
-                        consumer.accept(block.build());
-                    }
-                    if (count % MAX_BLOCK_ROWS == 0) {
-                        cancellation().check();
-                    }
-                }
-            }
-            if (block.size() > 0) {
-                consumer.accept(block.build());
-            }
+            new RowReader(Plans.types(plan)).read(statement, maxRows, maxBytes, cancellation(), consumer);
             return true;
         });
+    }
+
+    /** Runs a statement that gives few rows of these types. */
+    private Block returned(String sql, List<Type> types) {
+        List<Block> blocks = new ArrayList<>(1);
+        run(sql, true, statement -> {
+            new RowReader(types).read(statement, Integer.MAX_VALUE, Long.MAX_VALUE, cancellation(), blocks::add);
+            return true;
+        });
+        return blocks.isEmpty() ? Block.of(types, List.of()) : blocks.get(0);
+    }
+
+    /**
+     * Streams the rows of a plan that cannot fail, such as a scan, to the memory engine. If fewer come than there must be, the caller
+     * must {@link #requireSound}. The transaction stays usable if the rows are declined.
+     */
+    public void scan(Plan plan, Consumer<Batch> consumer) {
+        ChunkReader reader = new ChunkReader(plan);
+        String sql = SqlPrinter.query(ChunkReader.readable(plan), bytes.newFlow());
+        List<Declined> declined = new ArrayList<>(1);
+        runner.stream(sql, () -> link.parsed().find(sql), chunk -> {
+            try {
+                consumer.accept(reader.read(chunk));
+            } catch (Declined reason) {
+                declined.add(reason);
+            }
+            return declined.isEmpty();
+        });
+        if (!declined.isEmpty()) {
+            throw declined.get(0);
+        }
+    }
+
+    /** Fails if an error that nobody was told of has aborted the transaction. */
+    public void requireSound() {
+        run("SELECT 1", false, statement -> true);
+    }
+
+    /** A plan of rows from the memory engine, under the given columns. It lasts until the transaction ends. */
+    public Plan planOf(Batch rows, List<Column> columns) {
+        Path file = engine.workingFile();
+        atEnd(() -> BlockSpool.delete(file));
+        return BatchScan.of(rows, columns, file);
     }
 
     public @Nullable Object evaluate(Expression expression) {
@@ -285,6 +322,28 @@ public final class Transaction implements AutoCloseable {
         return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> write(sql));
     }
 
+    /** Inserts a few rows, and gives them back as they were stored, with the columns of another scan of the table. */
+    public Block insertReturning(Plan.Scan table, Plan rows, Plan.Scan returned) {
+        Plan bound = virtual.bind(PushSortIntoScan.apply(rows));
+        ByteFlow flow = bytes.newFlow();
+        String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow) + SqlPrinter.returning(returned, RowReader.readable(returned), flow);
+        return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> returned(sql, Plans.types(returned)));
+    }
+
+    /** Inserts the rows before the next statement runs, together with all the others that are given for the table until then. */
+    public void insertLater(Plan.Scan table, Batch rows) {
+        buffers.computeIfAbsent(table.table(), name -> new Buffer(table, new ArrayList<>())).parts.add(rows);
+    }
+
+    /** Does what {@link #insertLater} has put off. It must precede a commit. */
+    public void flush() {
+        if (!buffers.isEmpty()) {
+            List<Buffer> due = List.copyOf(buffers.values());
+            buffers.clear();
+            due.forEach(each -> insert(each.table, planOf(Batch.concat(each.parts, each.table.stored().size()), each.table.columns())));
+        }
+    }
+
     /** Inserts rows of Int64 and String values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
     public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
         if (rows.size() > FEW_ROWS || Bytes.areIn(rows)) {
@@ -300,25 +359,41 @@ public final class Transaction implements AutoCloseable {
     /** One insertion of a {@link #move}. */
     public record Insertion(Plan.Scan table, Plan rows) {}
 
-    /**
-     * Deletes rows and inserts what the function makes of them, in one statement and with one scan. Nothing in it may have a
-     * subquery, which would see the table half changed. Returns the number of rows in the last insertion.
+/**
+     * Deletes rows and inserts what the function makes of them, in one statement and with one scan. Nothing in it may have a subquery,
+     * which would see the table half changed. Returns the number of rows in the last insertion.
      */
-    public long move(Plan.Scan table, Expression condition, Function<Plan, List<Insertion>> insertions) {
-        Plan.Scan moved = table.from("moved");
-        List<Insertion> all = insertions.apply(moved);
-        ByteFlow flow = new ByteFlow(
-                (name, column) -> bytes.isBinary(name.equals(moved.table()) ? table.table() : name, column));
-        List<String> statements = all.stream()
-                .map(each -> SqlPrinter.insert(
-                        each.table().table(), each.table().stored().values(), each.rows(), flow))
-                .toList();
-        String sql = SqlPrinter.move(table, condition, moved, statements, flow);
-        return bytes.write(flow, all, false, () -> remove(sql));
+    public long move(DoomedRows doomed, Function<Plan, List<Insertion>> insertions) {
+        return move(doomed, insertions, null, this::remove);
     }
 
-    public long delete(Plan.Scan table, Expression condition) {
-        return remove(SqlPrinter.delete(table, null, condition, bytes.newFlow()));
+    /** The same, but it gives the rows of a report, which a function makes of the deleted rows. There need be no insertion. The report must read all the deleted rows: under a LIMIT, DuckDB 2.0 waits for ever. */
+    public Block move(DoomedRows doomed, Function<Plan, List<Insertion>> insertions, UnaryOperator<Plan> report) {
+        Plan result = report.apply(doomed.table().from(MOVED));
+        return move(doomed, insertions, RowReader.readable(result), sql -> returned(sql, Plans.types(result)));
+    }
+
+    private <T> T move(DoomedRows doomed, Function<Plan, List<Insertion>> insertions, @Nullable Plan report, Function<String, T> statement) {
+        flush(); Plan.Scan moved = doomed.table().from(MOVED); List<Insertion> all = insertions.apply(moved);
+        ByteFlow flow = new ByteFlow((name, column) -> bytes.isBinary(name.equals(MOVED) ? doomed.table().table() : name, column));
+        List<String> steps = new ArrayList<>();
+        all.forEach(each -> steps.add(SqlPrinter.insert(each.table().table(), each.table().stored().values(), each.rows(), flow)));
+        if (report != null) {
+            steps.add(SqlPrinter.query(report, flow));
+        }
+        String sql = SqlPrinter.move(doomed.table(), doomed.using(), doomed.condition(), moved, steps, flow);
+        return bytes.write(flow, all, false, () -> statement.apply(sql));
+    }
+
+    /** Counts rows that a statement has deleted without telling how many. */
+    public void noteDeleted(long rows) {
+        engine.deletedRows().add(rows);
+    }
+
+    public long delete(Plan.Scan table, Expression condition) { return delete(new DoomedRows(table, null, condition)); }
+
+    public long delete(DoomedRows doomed) {
+        return remove(SqlPrinter.delete(doomed.table(), doomed.using(), doomed.condition(), bytes.newFlow()));
     }
 
     /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */
@@ -392,8 +467,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     public void commit() {
-        if (runner.hasFailed()) {
-            throw new IllegalStateException("The transaction cannot commit");
+        if (runner.hasFailed() || !buffers.isEmpty()) { throw new IllegalStateException("The transaction cannot commit");
         }
         try {
             link.commit().execute();
@@ -451,7 +525,7 @@ public final class Transaction implements AutoCloseable {
         return run(sql, true, Statement::getLargeUpdateCount);
     }
 
-    private <T> T run(String sql, boolean mayRecur, Runner.Work<T> work) {
+    private <T> T run(String sql, boolean mayRecur, Runner.Work<T> work) { flush();
         return runner.run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), statement -> {
             T result = work.finish(statement);
             if (counter != null && counter.mayCount(sql)) {

@@ -1,4 +1,4 @@
-/** Runs simple plans in Java, on rows that are in memory. */
+/** The engine that runs plans in Java, on rows that are in memory. What it cannot do exactly as DuckDB would, it declines. */
 @NullMarked
 package dev.freshet.engine.memory;
 

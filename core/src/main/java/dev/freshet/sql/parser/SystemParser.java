@@ -27,6 +27,9 @@ final class SystemParser {
         if (verb.matches("START|STOP") && in.accept("EXTERNAL", "WRITES")) {
             return new Statement.SwitchExternalWrites(verb.equals("START"));
         }
+        if (verb.equals("DROP") && in.accept("ARRANGEMENTS")) {
+            return new Statement.DropArrangements();
+        }
         if (verb.equals("FLUSH") && in.accept("LOGS")) {
             // The logs are always up to date.
             return new Statement.Assign(Map.of(), List.of());

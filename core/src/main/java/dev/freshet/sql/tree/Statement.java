@@ -141,6 +141,8 @@ public sealed interface Statement {
     }
 
     /** SYSTEM START or STOP MERGES; without a name, of all tables. */
+    record DropArrangements() implements Statement {}
+
     record SwitchMerges(@Nullable Name table, boolean start) implements Statement {}
 
     /** SYSTEM START or STOP EXTERNAL WRITES. */

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
@@ -37,10 +38,17 @@ import dev.freshet.type.Quoting;
 import dev.freshet.view.triggered.InsertCascade;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /** INSERT. Its data is received in full before any lock is taken, so a slow client holds up nobody. */
-public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, InputStream body) {
+public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, InputStream body, SharedCommits commits) {
+    /** An INSERT of no more rows than this may share its commit. A larger one would hold the others up. */
+    
+
+    private static final int MAX_SHARED_ROWS = 256;
     private interface Input {
         InputRows rows(Write write, Analyzer analyzer, List<Field> wanted);
     }
@@ -50,24 +58,23 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         List<Field> expected = wanted(schemaFor(insert.table()), insert);
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
-            write(insert, (write, analyzer, wanted) -> planner.inputs().select(select.query(), wanted, analyzer));
+            write(insert, false, (write, analyzer, wanted) -> planner.inputs().select(select.query(), wanted, analyzer));
         } else if (source instanceof Statement.Rows given) {
             List<List<Expr>> rows =
                     given.rows().isEmpty() ? Parser.rows(Texts.values(body, caller.settings())) : given.rows();
-            write(insert, (write, analyzer, wanted) -> new ValuesInput(analyzer, wanted).plan(rows));
+            write(insert, rows.size() <= MAX_SHARED_ROWS, (write, analyzer, wanted) -> new ValuesInput(analyzer, wanted).plan(rows));
         } else if (source instanceof Statement.Data data) {
             InputStream stream =
                     data.inline().isBlank() ? body : new ByteArrayInputStream(ByteStrings.bytes(data.inline()));
-            store(insert, planner.inputs().data(data.format(), stream, expected, caller.settings()));
+            ReceivedRows rows = planner.inputs().data(data.format(), stream, expected, caller.settings());
+            store(insert, planner.inputs().hasAtMost(MAX_SHARED_ROWS), rows);
         } else {
             Statement.Infile file = (Statement.Infile) source;
-            store(insert, planner.inputs().infile(file.path(), file.format(), expected, caller.settings()));
+            store(insert, false, planner.inputs().infile(file.path(), file.format(), expected, caller.settings()));
         }
     }
 
-    private void store(Statement.Insert insert, ReceivedRows data) {
-        write(
-                insert,
+    private void store(Statement.Insert insert, boolean isSmall, ReceivedRows data) { write( insert, isSmall,
                 (write, analyzer, wanted) -> data.rows(write.transaction(), analyzer)
                         .fittedTo(caller.table(write.schema(), insert.table())));
     }
@@ -86,32 +93,44 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         }
     }
 
-    private void write(Statement.Insert insert, Input input) {
+private void write(Statement.Insert insert, boolean isSmall, Input input) {
         Consumption consumption = new Consumption(planner);
-        new LiveFallback(caller, planner, reply).run(() -> consumption.run(() -> attempt(insert, input, consumption)));
-    }
-
-    private void attempt(Statement.Insert insert, Input input, Consumption consumption) {
-        try (Write write = caller.write(schema ->
-                Lists.concat(locks(schema, caller.table(schema, insert.table())), consumption.locks(schema)))) {
-            consumption.prepare(write);
-            TableDefinition table = RemoteKind.current(write, caller.table(write.schema(), insert.table()));
-            Analyzer analyzer = planner.analyzer(write);
-            InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));
-            if (table.isExternal()) {
-                ExternalKind.of(table).requireWritable(table, caller.settings());
-                reply.activity().wrote(ExternalKind.of(table).insert(write, table, analyzer, rows));
+        Function<Schema, Collection<? extends Definition>> locks =
+                schema -> Lists.concat(locks(schema, caller.table(schema, insert.table())), consumption.locks(schema));
+        TableDefinition table = caller.table(caller.schema(), insert.table());
+        AtomicBoolean mayShare = new AtomicBoolean(isSmall && !table.isExternal());
+        new LiveFallback(caller, planner, reply).run(() -> consumption.run(() -> {
+            if (mayShare.getAndSet(false) && commits.run(table.id(), caller, locks, write -> insertHere(write, insert, input, consumption))) {
                 return;
             }
-            // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
-            InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
-                    ? new InsertCascade.Identity.None()
-                    : identity(caller.settings(), insert, rows);
-            long before = write.state().version(table.id()).added();
-            new InsertCascade(write, planner.analyzer(write), caller.settings()).insert(table, rows, identity);
-            reply.activity().wrote(write.state().version(table.id()).added() - before);
-            write.commit();
-        }
+            reply.activity().wrote(0);
+            try (Write write = caller.write(locks)) {
+                consumption.prepare(write);
+                TableDefinition current = RemoteKind.current(write, caller.table(write.schema(), insert.table()));
+                if (current.isExternal()) {
+                    Analyzer analyzer = planner.analyzer(write);
+                    InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));
+                    ExternalKind.of(current).requireWritable(current, caller.settings());
+                    reply.activity().wrote(ExternalKind.of(current).insert(write, current, analyzer, rows));
+                } else {
+                    insertHere(write, insert, input, consumption);
+                    write.commit();
+                }
+            }
+        }));
+    }
+
+private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
+        TableDefinition table = caller.table(write.schema(), insert.table());
+        Analyzer analyzer = planner.analyzer(write);
+        InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));
+        // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
+        InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
+                ? new InsertCascade.Identity.None()
+                : identity(caller.settings(), insert, rows);
+        long before = write.state().version(table.id()).added();
+        new InsertCascade(write, planner.analyzer(write), caller.settings()).insert(table, rows, identity);
+        reply.activity().wrote(write.state().version(table.id()).added() - before);
     }
 
     /** An INSERT into a queue changes nothing here, as the views get its rows only when they are consumed. */

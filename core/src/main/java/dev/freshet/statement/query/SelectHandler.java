@@ -1,8 +1,10 @@
 package dev.freshet.statement.query;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.query.QueryPlanner;
@@ -16,10 +18,14 @@ import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.Rows;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** SELECT, and EXPLAIN of one. */
 public final class SelectHandler {
     private static final System.Logger LOG = System.getLogger(SelectHandler.class.getName());
+
+    /** Memory may have moved past a snapshot too, and then a second try finds it there. */
+    private static final int DEFERRED_TRIES = 2;
 
     private final Caller caller;
     private final QueryPlanner planner;
@@ -45,21 +51,28 @@ public final class SelectHandler {
 
     public void run(Statement.Select select) {
         Query query = select.query();
-        try {
-            runWithFallback(query, mayNeedNoRows(query) ? caller.readDeferred() : caller.read());
-        } catch (Snapshot.Overtaken overtaken) {
-            runWithFallback(query, caller.read());
+        for (int tried = 0; ; tried++) {
+            try {
+                boolean defers = tried < DEFERRED_TRIES && query instanceof Query.Select own && mayNeedNoRows(own.from(), caller.schema());
+                runWithFallback(query, defers ? caller.readDeferred() : caller.read());
+                return;
+            } catch (Snapshot.Overtaken overtaken) {
+                LOG.log(System.Logger.Level.TRACE, "A query starts again, as a commit came before it needed rows");
+            }
         }
     }
 
-    /** A view in memory answers without DuckDB, whose transactions are slow to begin while many clients read. */
-    private boolean mayNeedNoRows(Query query) {
-        Schema schema = caller.schema();
-        return query instanceof Query.Select select
-                && !select.totals()
-                && select.from() instanceof From.Table table
-                && schema.find(caller.qualify(table.name())).orElse(null) instanceof ManagedView view
-                && !schema.readsRemote(view);
+/** A view in memory answers without DuckDB, whose transactions are slow to begin while many clients read. */
+    private boolean mayNeedNoRows(@Nullable From from, Schema schema) {
+        if (from instanceof From.Join join) {
+            return schema.remoteTables().isEmpty() && (mayNeedNoRows(join.left(), schema) || mayNeedNoRows(join.right(), schema));
+        } else if (from instanceof From.Derived derived) {
+            return schema.remoteTables().isEmpty() && mayNeedNoRows(derived.query().first().from(), schema);
+        }
+        Definition read = from instanceof From.Table table ? schema.find(caller.qualify(table.name())).orElse(null) : null;
+        return read instanceof ManagedView view
+                ? !schema.readsRemote(view)
+                : read instanceof TableDefinition && schema.remoteTables().isEmpty() && !schema.managedViewsOn(read.name()).isEmpty();
     }
 
     /** A failure ends the snapshot, so a second attempt has one of its own, for which the query is planned anew. */
@@ -82,8 +95,7 @@ public final class SelectHandler {
             SelectPlan plan = new SelectPlan(planner, snapshot, query);
             ResultLimit limit = ResultLimit.of(caller.settings());
             if (!(reply.sink() instanceof ParquetWriter)
-                    && !limit.fails()
-                    && plan.answerFromMemory(limit::on, reply.sink())) {
+                    && plan.answerFromMemory(limit, reply.sink(), () -> started = true)) {
                 plan.countReads();
                 return;
             }

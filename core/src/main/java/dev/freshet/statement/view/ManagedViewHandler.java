@@ -16,6 +16,7 @@ import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.view.check.Comparison;
 import dev.freshet.view.managed.CompiledView;
+import dev.freshet.view.managed.KnownChanges;
 import dev.freshet.view.managed.RefreshChoice;
 import dev.freshet.view.managed.StageStores;
 import java.util.ArrayList;
@@ -86,6 +87,9 @@ record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner,
                 choice.strategy(),
                 choice.reason(),
                 compiled.staged().stages()));
+        if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL && view.executor() == ObjectSettings.Executor.LOCAL) {
+            lines.add("Engine: " + snapshot.store().part(KnownChanges.class).obstacle(snapshot, compiled).map(reason -> "DuckDB (not memory, as " + reason + ")").orElse("memory"));
+        }
         if (compiled.usesClock()) {
             lines.add("At each read: the filter on the clock, and all above it");
         }

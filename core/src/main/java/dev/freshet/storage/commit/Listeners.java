@@ -11,6 +11,7 @@ import java.util.function.Function;
 public final class Listeners {
     private final List<Consumer<Commit>> ofCommits = new CopyOnWriteArrayList<>();
     private final List<Runnable> ofRestores = new CopyOnWriteArrayList<>();
+    private final List<Runnable> ofReopenings = new CopyOnWriteArrayList<>();
     private final List<Runnable> ofShortages = new CopyOnWriteArrayList<>();
     private final List<Runnable> ofClosing = new CopyOnWriteArrayList<>();
     private State announced;
@@ -36,6 +37,15 @@ public final class Listeners {
     /** A backup brings objects back under their ids, so the listener must forget all that it knows of dropped ones. */
     public void onRestore(Runnable listener) {
         ofRestores.add(listener);
+    }
+
+    /** After a reopening, a version that a reader saw of a failed commit may come again with other rows. */
+    public void onReopen(Runnable listener) {
+        ofReopenings.add(listener);
+    }
+
+    void reopened() {
+        ofReopenings.forEach(Runnable::run);
     }
 
     /** The listener is asked to delete what it keeps on the disk and can do without. */

@@ -135,10 +135,8 @@ public final class Store implements AutoCloseable {
         return listeners;
     }
 
-    /** Keeps what a kind of table needs once for each database, for {@link #part} to find. */
-    public void addPart(Object part) {
-        parts.put(part.getClass(), part);
-    }
+    /** Keeps what a layer above needs once for each database, for {@link #part} to find from any snapshot. */
+    public <T> void addPart(Class<T> type, T part) { parts.put(type, part); }
 
     public <T> T part(Class<T> type) {
         return type.cast(requireNonNull(parts.get(type)));
@@ -393,8 +391,7 @@ public final class Store implements AutoCloseable {
                 if (!engine.isUsable()) {
                     idle.closeAll();
                     engine.close();
-                    engine = open(this::refuseEmpty);
-                    listeners.committed(state());
+                    engine = open(this::refuseEmpty); listeners.reopened(); listeners.committed(state());
                 }
             }
         }

@@ -2,8 +2,11 @@ package dev.freshet.storage.commit;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.State;
+import dev.freshet.context.Cancellation;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -13,7 +16,9 @@ public final class Write extends Snapshot {
     private final Locks.Held locks;
     private final List<UnaryOperator<State>> changes = new ArrayList<>();
     private final List<Runnable> sequels = new ArrayList<>();
+    private final Set<Cancellation> admitted = new HashSet<>();
     private State changed;
+    private boolean isShared;
     private boolean reachedCommit;
     private boolean committed;
 
@@ -60,7 +65,16 @@ public final class Write extends Snapshot {
     }
 
     public void requireRoom() {
-        store.disk().admit(cancellation());
+        admitted.add(cancellation()); store.disk().admit(cancellation()); }
+
+    /** Hands the write to the next of several statements that will commit together. */
+    public void shareWith(Cancellation statement) {
+        isShared = true;
+        transaction().serve(statement);
+    }
+
+    public boolean isShared() {
+        return isShared;
     }
 
     public long now() {
@@ -93,7 +107,7 @@ public final class Write extends Snapshot {
         store.externalWrites().require();
     }
 
-    /** Adds a task that tidies another system after the commit, while the locks are still held. Its failure is only logged. */
+    /** Adds a task that runs after the commit, while the locks are still held. Its failure is only logged. */
     public void afterCommit(Runnable task) {
         sequels.add(task);
     }
@@ -103,8 +117,7 @@ public final class Write extends Snapshot {
         reachedCommit = true;
     }
 
-    public void commit() {
-        reachedCommit = true;
+    public void commit() { transaction().flush(); reachedCommit = true;
         store.commit(transaction(), latest -> {
             store.requireSameIds(super.state().sequence(), latest.sequence());
             State result = latest;
@@ -130,7 +143,7 @@ public final class Write extends Snapshot {
         try {
             transaction().close();
         } finally {
-            store.disk().leave(cancellation());
+            admitted.forEach(store.disk()::leave);
             locks.release();
         }
     }

@@ -9,7 +9,13 @@ import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.collect.Lists;
+import dev.freshet.engine.duckdb.DoomedRows;
 import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.engine.memory.operator.Program;
+import dev.freshet.engine.memory.operator.Run;
+import dev.freshet.engine.memory.vector.Batch;
+import dev.freshet.engine.memory.vector.BlockConversion;
+import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
 import dev.freshet.plan.AggregateCall;
@@ -19,11 +25,19 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.memory.MemoryBudget;
+import dev.freshet.storage.memory.RowLocator;
+import dev.freshet.storage.memory.SnapshotInputs;
 import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one path by which a table's rows change. Each change is a new version. While a view or a stream needs them, removed
@@ -97,9 +111,39 @@ public final class TableWriter {
     /** Appends rows that were just stamped, and returns their number. */
     public long append(Plan block) {
         write.requireRoom();
-        long added = transaction.insert(table.scan(), sorted(block, List.of(HiddenColumn.BLOCK_OFFSET.in(block))));
+        Plan.Scan scan = table.scan();
+        Plan rows = sorted(block, List.of(HiddenColumn.BLOCK_OFFSET.in(block)));
+        ChangeCapture capture = ChangeCapture.of(write, table).orElse(null);
+        boolean isSmall = (capture != null || write.isShared()) && !Plans.isEmpty(block) && ChangeCapture.isSmall(block);
+        Batch known = isSmall && write.isShared() ? inMemory(rows) : null;
+        if (known != null) {
+            transaction.insertLater(scan, known);
+        } else if (isSmall && capture != null) {
+            Plan.Scan wanted = capture.wanted(scan);
+            known = BlockConversion.toBatch(transaction.insertReturning(scan, rows, wanted));
+            scan = wanted;
+        }
+        long added = known == null ? transaction.insert(scan, rows) : known.size();
         advance(added, 0);
+        if (capture != null && known != null) {
+            capture.inserted(scan, known);
+        }
         return added;
+    }
+
+    /** Statements that share a commit also share one INSERT, if the memory engine can compute their rows. That checks them too. */
+    private @Nullable Batch inMemory(Plan rows) {
+        if (!write.store().part(MemoryBudget.class).isOn()) {
+            return null;
+        }
+        Run.Inputs inputs = new SnapshotInputs(write, scan -> {
+            throw new Declined("it reads a table");
+        });
+        try {
+            return new Program().run(rows, new Run(inputs, new Run.Limits(Long.MAX_VALUE, Long.MAX_VALUE, 0), write.cancellation()));
+        } catch (Declined declined) {
+            return null;
+        }
     }
 
     /** Removes some of the scan's rows and adds what the function makes of them, which keeps their identities. Returns how many went. */
@@ -172,11 +216,12 @@ public final class TableWriter {
         if (table.sortingKey().isEmpty() && !table.tableEngine().merges()) {
             return rows;
         }
+        return Plans.sort(rows, Lists.concat(sortingKey(rows), arrival));
+    }
+
+    private List<Expression> sortingKey(Plan rows) {
         Scope scope = analyzer.scope(table, rows);
-        List<Expression> key = table.sortingKey().stream()
-                .map(part -> analyzer.scalar(part, scope))
-                .toList();
-        return Plans.sort(rows, Lists.concat(key, arrival));
+        return table.sortingKey().stream().map(part -> analyzer.scalar(part, scope)).toList();
     }
 
     public static List<Column> identity(Plan rows) {
@@ -197,12 +242,38 @@ public final class TableWriter {
 
     /** Removes the rows of the scan that meet the condition. Append-only streams still get the rows that were merged into them. */
     public void deleteKeepingParts(Plan.Scan scan, Expression condition) {
-        if (isConsumed() && !Expressions.hasSubquery(condition)) {
-            advance(0, transaction.move(scan, condition, rows -> List.of(logging(scan, rows))));
+        if (!Expressions.hasSubquery(condition)) {
+            move(scan, condition, null, true);
             return;
         }
         Plan doomed = Plans.filter(scan, condition);
-        advance(0, remove(scan, condition, isRepeatable(condition) ? doomed : transaction.materialize(doomed)));
+        advance(0, remove(scan, condition, transaction.materialize(doomed))); }
+
+    /**
+     * Removes the rows that meet a condition without subqueries, and adds their successors, all in one statement.
+     *
+     * @param successors gives the scan's columns new values and passes any others on. It is null for a deletion.
+     * @param repeats says that it gives the same values when it is evaluated again
+     */
+    private void move(Plan.Scan scan, Expression condition, @Nullable UnaryOperator<Plan> successors, boolean repeats) {
+        RowLocator locator = new RowLocator(write, table, scan, condition, () -> List.copyOf(Expressions.columns(sortingKey(scan))));
+        DoomedRows doomed = locator.rows();
+        Function<Plan, List<Transaction.Insertion>> insertions = rows -> Stream.concat(
+                        Stream.ofNullable(isConsumed() ? logging(scan, rows) : null),
+                        Stream.ofNullable(successors).map(each -> new Transaction.Insertion(table.scan(), each.apply(rows))))
+                .toList();
+        LongConsumer finish = count -> {
+            advance(successors == null ? 0 : count, count);
+            locator.changed(count);
+        };
+        Optional<ChangeCapture> capture = repeats ? ChangeCapture.of(write, table) : Optional.empty();
+        if (capture.isPresent()) {
+            capture.get().move(doomed, insertions, successors, finish);
+        } else if (successors != null || isConsumed()) {
+            finish.accept(transaction.move(doomed, insertions));
+        } else {
+            finish.accept(transaction.delete(doomed));
+        }
     }
 
     /**
@@ -221,22 +292,22 @@ public final class TableWriter {
         });
         outputs.put(HiddenColumn.WRITTEN.in(scan), nextVersion());
         UnaryOperator<Plan> withNewValues = rows -> Plans.extend(Plans.extendInTurn(rows, drawn), newValues);
-        long count;
-        if (Expressions.hasSubquery(condition)
-                || Lists.concat(drawn.values(), assignments.values()).stream().anyMatch(Expressions::hasSubquery)) {
+        List<Expression> values = Lists.concat(drawn.values(), assignments.values());
+        if (Expressions.hasSubquery(condition) || values.stream().anyMatch(Expressions::hasSubquery)) {
             Plan rows = transaction.materialize(withNewValues.apply(Plans.filter(scan, condition)));
-            count = remove(scan, condition, rows);
+            long count = remove(scan, condition, rows);
             if (count > 0) {
                 transaction.insert(table.scan(), Plans.project(rows, outputs));
             }
-        } else {
-            count = transaction.move(scan, condition, rows -> {
-                Transaction.Insertion updated =
-                        new Transaction.Insertion(table.scan(), Plans.project(withNewValues.apply(rows), outputs));
-                return isConsumed() ? List.of(logging(scan, rows), updated) : List.of(updated);
-            });
+            advance(count, count);
+            return;
         }
-        advance(count, count);
+        UnaryOperator<Plan> successors = rows -> {
+            Map<Column, Expression> all = Plans.identity(rows.columns());
+            all.putAll(outputs);
+            return Plans.project(withNewValues.apply(rows), all);
+        };
+        move(scan, condition, successors, values.stream().allMatch(TableWriter::isRepeatable));
     }
 
     /** Whether the condition picks the same rows when it is evaluated again. */

@@ -16,6 +16,7 @@ import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
+import dev.freshet.storage.memory.MemoryBudget;
 import dev.freshet.stream.Streams;
 import dev.freshet.system.Activities;
 import dev.freshet.system.Rows;
@@ -54,6 +55,7 @@ public final class SystemTables {
                 OF_VIEWS,
                 read -> ViewRefreshesTable.plan(
                         read.state(), background.refreshable().statuses()));
+        catalog.add("arrangements", Visibility.ofStates("table"), read -> ArrangementsTable.plan(queries.store().part(MemoryBudget.class), read.state().schema(), read.reader()));
         catalog.add("view_refresh_log", OF_VIEWS, read -> RefreshLog.rows(read.state()));
         catalog.add("view_watermarks", OF_VIEWS, read -> MonitorTables.watermarks(monitor.look()));
         catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()));

@@ -182,7 +182,7 @@ public final class CompiledView {
                 sources.keySet().stream().map(String::valueOf).collect(joining("|", "\\b[tv](", ")(_|\\b)")));
     }
 
-    boolean readsOnlyChanges() {
+    public boolean readsOnlyChanges() {
         return readsOnlyChanges;
     }
 
@@ -202,7 +202,7 @@ public final class CompiledView {
         return refreshes;
     }
 
-    boolean isValidIn(Schema schema) {
+    public boolean isValidIn(Schema schema) {
         return definitions.stream().allMatch(schema::holds);
     }
 

@@ -9,6 +9,8 @@ import dev.freshet.context.ObjectSettings;
 import dev.freshet.storage.commit.Write;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 
 /** Stages in DuckDB tables, which commit with the view's checkpoint. */
 final class LocalStages implements StageStore {
@@ -24,6 +26,7 @@ final class LocalStages implements StageStore {
 
     @Override
     public Work rebuild(Write write, CompiledView view, Lag lag, Instant start) {
+        write.store().part(KnownChanges.class).rebuilding(write, view);
         long startNanos = System.nanoTime();
         StageWriter writer = new StageWriter(write, view);
         writer.rebuild(lag, start);
@@ -36,7 +39,13 @@ final class LocalStages implements StageStore {
     @Override
     public Work applyChange(Write write, CompiledView view, Lag lag, Instant start) {
         StageWriter writer = new StageWriter(write, view);
-        Runnable work = () -> writer.applyChange(requireNonNull(lag.checkpoint()), start);
+        Checkpoint checkpoint = requireNonNull(lag.checkpoint());
+        Optional<List<KnownChanges.Known>> known = write.store().part(KnownChanges.class).of(write, view);
+        if (known.isPresent()) {
+            writer.applyKnown(checkpoint, known.get(), start);
+            return new Work(lag.pendingRows(), writer.writtenRows());
+        }
+        Runnable work = () -> writer.applyChange(checkpoint, start);
         long scanned = 0;
         if (view.readsOnlyChanges()) {
             work.run();

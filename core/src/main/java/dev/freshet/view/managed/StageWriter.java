@@ -1,11 +1,14 @@
 package dev.freshet.view.managed;
 
+import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
+
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.error.QueryException;
 import dev.freshet.incremental.Pending;
 import dev.freshet.incremental.PendingStages;
 import dev.freshet.incremental.Stage;
@@ -104,8 +107,18 @@ final class StageWriter {
                 new TransactionEvaluator(write),
                 scan -> Optional.empty(),
                 PendingStages.Purpose.REFRESH);
-        List<Pending> changes =
-                stages.stream().map(stage -> pending.of(stage.scan().table())).toList();
+        apply(checkpoint, stages.stream().map(stage -> pending.of(stage.scan().table())).toList(), start);
+    }
+
+    /** Writes down what memory has worked out. If the stages then have other sizes than there, the refresh fails, and so rebuilds. */
+    void applyKnown(Checkpoint checkpoint, List<KnownChanges.Known> known, Instant start) {
+        List<Long> rows = apply(checkpoint, known.stream().map(KnownChanges.Known::change).toList(), start);
+        if (!rows.equals(known.stream().map(KnownChanges.Known::rows).toList())) {
+            throw new QueryException(LOGICAL_ERROR, "The stored rows of " + view.view().name() + " differ from those in memory");
+        }
+    }
+
+    private List<Long> apply(Checkpoint checkpoint, List<Pending> changes, Instant start) {
         List<Long> rows = new ArrayList<>(checkpoint.stageRows());
         List<Long> replaced = new ArrayList<>(checkpoint.replacedRows());
         // The last stage goes first, since its change may still read the old rows of the earlier ones.
@@ -126,6 +139,7 @@ final class StageWriter {
             }
         }
         publish(true, rows, replaced, start);
+        return rows;
     }
 
     private long insert(Stage stage, Plan rows, boolean inOrder) {

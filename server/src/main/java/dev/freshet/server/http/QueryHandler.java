@@ -46,15 +46,15 @@ final class QueryHandler implements Handler {
     public void handle(Context context) throws IOException, InterruptedException {
         AdmissionQueue.Permit permit = admission.take();
         try (permit) {
-            respond(context);
+            respond(context, permit);
         }
     }
 
-    private void respond(Context context) throws IOException {
+    private void respond(Context context, AdmissionQueue.Permit permit) throws IOException {
         Reply reply = new Reply(context.req(), context.res());
         try {
             try {
-                answer(context.req(), context.res(), reply);
+                answer(context.req(), context.res(), reply, permit);
                 reply.succeed();
             } catch (QueryException e) {
                 reply.fail(e);
@@ -72,8 +72,7 @@ final class QueryHandler implements Handler {
         }
     }
 
-    private void answer(HttpServletRequest http, HttpServletResponse response, Reply reply) throws IOException {
-        boolean readOnly = !http.getMethod().equals("POST");
+    private void answer(HttpServletRequest http, HttpServletResponse response, Reply reply, AdmissionQueue.Permit permit) throws IOException { boolean readOnly = !http.getMethod().equals("POST");
         if (readOnly && Objects.requireNonNullElse(http.getQueryString(), "").isEmpty()) {
             reply.write(OK.getBytes(UTF_8));
             return;
@@ -94,6 +93,7 @@ final class QueryHandler implements Handler {
                     ? session.request(
                             new ByteArrayInputStream(parameters.query().getBytes(UTF_8)))
                     : session.request(sqlAndData(parameters.query(), body));
+            request.onWait(permit::close);
             if (readOnly) {
                 request.readOnly();
             }

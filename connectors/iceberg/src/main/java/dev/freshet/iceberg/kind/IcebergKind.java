@@ -68,7 +68,7 @@ public final class IcebergKind implements RemoteKind {
 
     @Override
     public void open(Host host) {
-        host.store().addPart(new IcebergVersions(host));
+        host.store().addPart(IcebergVersions.class, new IcebergVersions(host));
         IcebergPoller.addTo(host.tasks(), host.store());
         host.systemTables()
                 .add(

@@ -65,16 +65,24 @@ public final class SqlPrinter {
         return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows, flow));
     }
 
-    /** The insertions read the deleted rows from {@code moved}, and the last one gives the count. */
-    public static String move(
-            Plan.Scan table, Expression condition, Plan.Scan moved, List<String> insertions, ByteFlow flow) {
-        String columns = String.join(", ", moved.stored().values());
-        StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s RETURNING %s)"
-                .formatted(moved.table(), columns, delete(table, null, condition, flow), columns));
-        for (int i = 0; i < insertions.size() - 1; i++) {
-            sql.append(", inserted%d AS (%s)".formatted(i, insertions.get(i)));
+/** The steps read the deleted rows from {@code moved}. All but the last are insertions, and the last one gives the result. */
+    public static String move(Plan.Scan table, @Nullable Plan using, Expression condition, Plan.Scan moved, List<String> steps, ByteFlow flow) {
+        StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s)"
+                .formatted(moved.table(), String.join(", ", moved.stored().values()), delete(table, using, condition, table.columns(), flow)));
+        String last = steps.get(steps.size() - 1);
+        // The driver gives a query's rows only if every statement inside it returns some too.
+        String returning = last.startsWith("INSERT") ? "" : " RETURNING true";
+        for (int i = 0; i < steps.size() - 1; i++) {
+            sql.append(", inserted%d AS (%s%s)".formatted(i, steps.get(i), returning));
         }
-        return sql + " " + insertions.get(insertions.size() - 1);
+        return sql + " " + last;
+    }
+
+    /** The RETURNING clause of an INSERT, for a plan that is the scan of its table or a projection of that. */
+    public static String returning(Plan.Scan table, Plan result, ByteFlow flow) {
+        Map<Expression, Printed> names = new HashMap<>();
+        table.stored().forEach((column, name) -> names.put(column, Printed.name(name)));
+        return " RETURNING " + new ExpressionPrinter(new SqlPrinter(flow, result), names).list(result instanceof Plan.Project ? result.expressions() : result.columns());
     }
 
     public static String insertParameters(Plan.Scan table, int rows) {
@@ -98,6 +106,10 @@ public final class SqlPrinter {
     }
 
     public static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, ByteFlow flow) {
+        return delete(table, using, condition, List.of(), flow);
+    }
+
+    private static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, List<Column> returned, ByteFlow flow) {
         SqlPrinter printer = new SqlPrinter(
                 flow,
                 using == null
@@ -111,8 +123,9 @@ public final class SqlPrinter {
             target.values.putAll(rows.values);
             other = " USING " + rows.from;
         }
-        return printer.withShared("DELETE FROM " + target.from + other + " WHERE "
-                + new ExpressionPrinter(printer, target.values).test(condition));
+        ExpressionPrinter expressions = new ExpressionPrinter(printer, target.values);
+        return printer.withShared("DELETE FROM " + target.from + other + " WHERE " + expressions.test(condition)
+                + (returned.isEmpty() ? "" : " RETURNING " + expressions.list(returned)));
     }
 
     private String withShared(String statement) {

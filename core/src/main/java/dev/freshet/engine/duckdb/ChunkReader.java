@@ -1,0 +1,98 @@
+package dev.freshet.engine.duckdb;
+
+import dev.freshet.engine.memory.vector.Batch;
+import dev.freshet.engine.memory.vector.Declined;
+import dev.freshet.engine.memory.vector.LongForm;
+import dev.freshet.engine.memory.vector.LongVector;
+import dev.freshet.engine.memory.vector.StringCodes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToLongFunction;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBReadableVector;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a result in DuckDB's own chunks, straight into the memory engine's vectors. That is several times as fast as a result set. */
+final class ChunkReader {
+    private final List<Type> types;
+
+    ChunkReader(Plan plan) {
+        types = Plans.types(plan).stream().map(LongForm::of).toList();
+    }
+
+    /** The plan with its columns in the types that are quickest to read. */
+    static Plan readable(Plan plan) {
+        Map<Column, Expression> outputs = new LinkedHashMap<>();
+        for (Column column : plan.columns()) {
+            Type type = LongForm.of(column.type());
+            Term term;
+            if (type instanceof Type.Moment) {
+                term = Term.of(Types.INT64, type.equals(LongForm.NANOSECONDS) ? "epoch_ns($1)" : "epoch_us($1)");
+            } else if (type == Types.DATE32) {
+                term = Term.of(Types.INT64, "$1 - DATE '1970-01-01'");
+            } else if (type instanceof Type.Int integer && integer.fitsLong()) {
+                term = Term.cast(Types.INT64, "$1");
+            } else {
+                term = Term.cast(type instanceof Type.Floating ? Types.FLOAT64 : type == Types.UUID ? Types.STRING : type, "$1");
+            }
+            outputs.put(new Column(column.name(), term.type()), Expressions.primitive("readable", term, column));
+        }
+        return new Plan.Project(plan, outputs);
+    }
+
+    Batch read(DuckDBDataChunkReader chunk) {
+        int size = (int) chunk.rowCount();
+        List<LongVector> columns = new ArrayList<>(types.size());
+        try {
+            for (Type type : types) {
+                columns.add(read(chunk.vector(columns.size()), type, size));
+            }
+        } catch (ArithmeticException tooLarge) {
+            throw Declined.outOfRange();
+        }
+        return Batch.of(size, columns);
+    }
+
+    private static LongVector read(DuckDBReadableVector vector, Type type, int size) {
+        StringCodes codes = LongForm.isCoded(type) ? new StringCodes() : null;
+        IntToLongFunction cell = cell(vector, type, codes);
+        long[] values = new long[size];
+        boolean[] nulls = null;
+        for (int row = 0; row < size; row++) {
+            if (vector.isNull(row)) {
+                nulls = nulls == null ? new boolean[size] : nulls;
+                nulls[row] = true;
+            } else {
+                values[row] = cell.applyAsLong(row);
+            }
+        }
+        return LongVector.of(values, size, nulls).in(codes);
+    }
+
+    private static IntToLongFunction cell(DuckDBReadableVector vector, Type type, @Nullable StringCodes codes) {
+        if (codes != null) {
+            return row -> codes.add(vector.getString(row));
+        } else if (type instanceof Type.Floating) {
+            return row -> LongForm.bits(vector.getDouble(row));
+        } else if (type instanceof Type.Decimal decimal) {
+            return row -> vector.getBigDecimal(row).scaleByPowerOfTen(decimal.scale()).longValueExact();
+        } else if (type.equals(Types.UINT64)) {
+            return row -> vector.getUint64(row).longValue();
+        } else if (type.equals(Types.INT128)) {
+            return row -> vector.getHugeInt(row).longValueExact();
+        } else if (type.equals(Types.UINT128)) {
+            return row -> vector.getUHugeInt(row).longValueExact();
+        }
+        return vector::getLong;
+    }
+}
