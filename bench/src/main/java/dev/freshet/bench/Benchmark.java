@@ -9,6 +9,7 @@ import dev.freshet.bench.harness.Report;
 import dev.freshet.bench.harness.Sales;
 import dev.freshet.bench.harness.Servers;
 import dev.freshet.bench.harness.Timing;
+import dev.freshet.bench.live.LiveRace;
 import dev.freshet.bench.race.BareWorkloads;
 import dev.freshet.bench.race.Race;
 import dev.freshet.bench.race.Races;
@@ -30,6 +31,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -61,8 +63,7 @@ public final class Benchmark implements Callable<Integer> {
     private enum Part {
         READS,
         JOIN,
-        RACE,
-        DUCKDB,
+        RACE, LIVE, DUCKDB,
         GROWTH,
         AUTO,
         GROUPS,
@@ -79,7 +80,7 @@ public final class Benchmark implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Any of race, duckdb, growth, auto, groups, views, clients, tpch, sizes, start and idle. Default: all but idle.")
+                    "Any of race, live, duckdb, growth, auto, groups, views, clients, tpch, sizes, start and idle. Default: all but idle.")
     private Set<Part> parts = EnumSet.complementOf(EnumSet.of(Part.IDLE));
 
     @Option(names = "--scale", paramLabel = "X", description = "TPC-H's scale factor. Default: ${DEFAULT-VALUE}.")
@@ -88,8 +89,7 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--deletes",
             paramLabel = "HOW",
-            description = "The keys of the TPC-H orders that a round deletes: range (the default) or scattered.")
-    private TpchData.Deletes deletes = TpchData.Deletes.RANGE;
+            description = "The keys of the TPC-H orders that a round deletes: scattered (the default) or range.") private TpchData.Deletes deletes = TpchData.Deletes.SCATTERED;
 
     @Option(names = "--rows", paramLabel = "N", description = "Rows of sales. Default: ${DEFAULT-VALUE}.")
     private long rows = 20_000_000;
@@ -97,13 +97,15 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--memory",
             paramLabel = "BYTES",
-            description = "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}.")
-    private long memory = 2_000_000_000;
+            description = "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}. Live and tpch have none.") private long memory = 2_000_000_000;
+
+    @Option(names = "--view-memory", paramLabel = "BYTES", description = "Freshet's max_view_memory_usage. Default: the server's own.")
+    private @Nullable Long viewMemory;
 
     @Option(names = "--plot", paramLabel = "FILE", description = "Where auto draws its times, as SVG.")
     private @Nullable Path plot;
 
-    @Option(names = "--cold", description = "Leave out the minute in which Freshet's JVM warms up.")
+    @Option(names = "--cold", description = "Leave out the ten seconds in which Freshet's JVM warms up.")
     private boolean cold;
 
     @Option(names = "--checkout", hidden = true)
@@ -136,11 +138,21 @@ public final class Benchmark implements Callable<Integer> {
                     "%,d sales, %d cores",
                     rows,
                     Runtime.getRuntime().availableProcessors()));
-            if (!EnumSet.of(Part.START, Part.IDLE).containsAll(parts)) {
-                onServer(this::onWarmServer);
+            if (!EnumSet.of(Part.LIVE, Part.TPCH, Part.START, Part.IDLE).containsAll(parts)) {
+                onServer(memory, this::onWarmServer);
+            }
+            if (parts.contains(Part.LIVE)) {
+                onServer(0, (servers, freshet) -> {
+                    try (Servers rival = new Servers(checkout)) {
+                        LiveRace.run(servers, freshet, rival, rows, report);
+                    }
+                });
+            }
+            if (parts.contains(Part.TPCH)) {
+                onServer(0, (servers, freshet) -> new TpchRefresh(freshet, new TpchData(scale, deletes)).run(report));
             }
             if (parts.contains(Part.IDLE)) {
-                onServer((servers, freshet) -> new IdleViews(freshet, servers.freshet()).run(report));
+                onServer(memory, (servers, freshet) -> new IdleViews(freshet, servers.process()).run(report));
             }
             if (parts.contains(Part.START)) {
                 StartUp.run(checkout, report);
@@ -157,16 +169,21 @@ public final class Benchmark implements Callable<Integer> {
         void run(Servers servers, HttpDatabase freshet) throws IOException, InterruptedException;
     }
 
-    private void onServer(Work work) throws IOException, InterruptedException {
+    /** Does the work on a new server, with this limit on its memory or with 0 none. */
+    private void onServer(long limit, Work work) throws IOException, InterruptedException {
+        List<String> options = new ArrayList<>(List.of("--max_server_memory_usage", Long.toString(limit)));
+        if (viewMemory != null) {
+            options.addAll(List.of("--max_view_memory_usage", viewMemory.toString()));
+        }
         try (Servers servers = new Servers(checkout);
-                HttpDatabase freshet = servers.startFreshet(memory)) {
+                HttpDatabase freshet = servers.startFreshet(options)) {
             freshet.execute("SELECT 1");
             Thread.sleep(IDLING.toMillis());
             double idle = servers.megabytes("VmRSS");
             work.run(servers, freshet);
             report.heading("The server's resident memory");
             report.under("Idle after its start", idle, "MB", 300);
-            report.under("At its most", servers.megabytes("VmHWM"), "MB", 3000);
+            report.under("At its most", servers.megabytes("VmHWM"), "MB", limit == 0 ? 0 : 3000);
         }
     }
 
@@ -175,7 +192,7 @@ public final class Benchmark implements Callable<Integer> {
             WarmUp.run(freshet);
         }
         Sales sales = new Sales(rows);
-        if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.TPCH, Part.SIZES, Part.START, Part.IDLE)
+        if (!EnumSet.of(Part.AUTO, Part.GROUPS, Part.VIEWS, Part.LIVE, Part.TPCH, Part.SIZES, Part.START, Part.IDLE)
                 .containsAll(parts)) {
             compare(servers, freshet, sales);
         }
@@ -208,12 +225,7 @@ public final class Benchmark implements Callable<Integer> {
         if (parts.contains(Part.SIZES)) {
             LargeInputs.run(freshet, report);
         }
-        if (parts.contains(Part.TPCH)) {
-            freshet.execute("CREATE DATABASE tpch");
-            try (HttpDatabase own = freshet.connectTo("tpch")) {
-                new TpchRefresh(own, new TpchData(scale, deletes)).run(report);
-            }
-        }
+        
     }
 
     /** Loads the sales. The ad-hoc queries come first, while all three databases have the same rows. */

@@ -13,6 +13,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.rewrite.Match;
+import dev.freshet.rewrite.Outline;
 import dev.freshet.rewrite.ViewMatcher;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.view.managed.CompiledView;
@@ -46,6 +47,9 @@ final class QueryRewriter {
     private final List<ViewRead> used = new ArrayList<>();
     private final Map<QualifiedName, String> passedOver = new LinkedHashMap<>();
 
+    /** These match the views that their outlines ruled out after all, which finds the reasons for EXPLAIN. */
+    private final List<Runnable> unexplained = new ArrayList<>();
+
     private boolean keepsRowOrder;
 
     /** A rewrite must not change an answer, so it never accepts a stale one.  */
@@ -69,6 +73,7 @@ final class QueryRewriter {
 
     /** Lines for EXPLAIN, on the views that its reader may know of. */
     public List<String> describe(Predicate<QualifiedName> isShown) {
+        unexplained.forEach(Runnable::run);
         passedOver.keySet().removeIf(isShown.negate());
         used.forEach(read -> passedOver.remove(read.view().view().name()));
         return Stream.concat(
@@ -114,8 +119,16 @@ final class QueryRewriter {
         }
         ViewMatcher matcher = new ViewMatcher(plan);
         double own = Estimate.ofQuery(plan, id -> snapshot.state().version(id).rows());
-        Optional<Candidate> best = views.stream()
-                .flatMap(view -> candidate(view, matcher, own).stream())
+        List<ManagedView> likely = new ArrayList<>();
+        for (ManagedView view : views) {
+            Outline outline = compiler.find(view, snapshot.schema()).flatMap(CompiledView::outline).orElse(null);
+            if (outline == null || matcher.mayMatch(outline)) {
+                likely.add(view);
+            } else {
+                unexplained.add(() -> candidate(view, matcher, own));
+            }
+        }
+        Optional<Candidate> best = likely.stream() .flatMap(view -> candidate(view, matcher, own).stream())
                 .min(Comparator.comparingDouble(Candidate::cost));
         best.ifPresent(chosen -> used.add(chosen.read));
         return best.map(chosen -> Plans.rename(sources.onStages(chosen.read, chosen.plan), plan.columns()));

@@ -98,14 +98,19 @@ public record Comparison(Expression subject, String operator, List<Object> const
         };
     }
 
+    private boolean areAll(Class<?> kind) {
+        for (Object constant : constants) {
+            if (constant.getClass() != kind) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Whether the other is true wherever this is. */
     boolean implies(Comparison other) {
-        if (!subject.equals(other.subject)
-                || Stream.concat(constants.stream(), other.constants.stream())
-                                .map(Object::getClass)
-                                .distinct()
-                                .count()
-                        > 1) {
+        Class<?> kind = constants.get(0).getClass();
+        if (!subject.equals(other.subject) || !areAll(kind) || !other.areAll(kind)) {
             return false;
         }
         if (operator.equals("in")) {

@@ -21,17 +21,35 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Matches one normalized query to views. It looks at the query's top operators, down to the first with several inputs. */
 public final class ViewMatcher {
     private static final Match OTHER_JOINS = new Match.Missed("it joins or nests the tables in another way");
 
     private final Plan query;
+    private final @Nullable Outline outline;
+    private final boolean needsRows;
+    private @Nullable String fingerprint;
 
     private final CanonicalForm.Vocabulary vocabulary = new CanonicalForm.Vocabulary();
 
     public ViewMatcher(Plan query) {
         this.query = Normalizer.of(query);
+        outline = Outline.of(this.query).orElse(null);
+        needsRows = !Plans.has(this.query, Plan.Aggregate.class);
+    }
+
+    /** Whether a view with this outline is worth matching. */
+    public boolean mayMatch(Outline view) {
+        return !needsRows && (outline == null || view.mayAnswer(outline));
+    }
+
+    private String fingerprint() {
+        if (fingerprint == null) {
+            fingerprint = Fingerprint.of(query);
+        }
+        return fingerprint;
     }
 
     /** Whether the result can show the order in which a table gives its rows, which a view does not keep. */
@@ -57,11 +75,10 @@ public final class ViewMatcher {
         if (!keepsRowOrder
                 && types(definition).equals(types(query))
                 && !view.usesClock()
-                && Fingerprint.of(definition).equals(Fingerprint.of(query))) {
+                && Fingerprint.of(definition).equals(fingerprint())) {
             return new Match.Found(view.result());
         }
         Match match = match(query, view, keepsRowOrder);
-        boolean needsRows = !Plans.has(query, Plan.Aggregate.class);
         return match.equals(OTHER_JOINS) && needsRows && !view.groups().isEmpty()
                 ? new Match.Missed("it keeps groups, and the query needs rows")
                 : match;

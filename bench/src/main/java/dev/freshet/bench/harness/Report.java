@@ -35,11 +35,14 @@ public final class Report {
         judge(times(title, first, second, ratio), "at most " + target, ratio <= target);
     }
 
+    /** A limit of 0 is none. */
     public void under(String title, double value, String unit, long limit) {
-        judge(
-                String.format(Locale.ROOT, "  %-58s %10.1f %-23s", title, value, unit),
-                "under " + limit,
-                value < (double) limit);
+        String figures = String.format(Locale.ROOT, "  %-58s %10.1f %-23s", title, value, unit);
+        if (limit == 0) {
+            line("%s", figures.stripTrailing());
+        } else {
+            judge(figures, "under " + limit, value < (double) limit);
+        }
     }
 
     public void summary() {
@@ -52,7 +55,7 @@ public final class Report {
     }
 
     private static String times(String title, double first, double second, double ratio) {
-        return String.format(Locale.ROOT, "  %-58s %10.1f ms %8.1f ms %7.2fx", title, first, second, ratio);
+        return String.format(Locale.ROOT, "  %-58s %10.2f ms %8.2f ms %7.2fx", title, first, second, ratio);
     }
 
     private void judge(String figures, String target, boolean met) {

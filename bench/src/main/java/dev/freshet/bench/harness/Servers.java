@@ -32,21 +32,13 @@ public final class Servers implements Closeable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
-    /** The limit on its memory is in bytes, and 0 is none. */
-    public HttpDatabase startFreshet(long memory) throws IOException, InterruptedException {
+    /** The options are those of {@code freshet server}. */
+    public HttpDatabase startFreshet(List<String> options) throws IOException, InterruptedException {
         InetSocketAddress address = freeAddress();
         String launcher = checkout.resolve("freshet").toString();
-        return start(
-                "Freshet",
-                address,
-                launcher,
-                "server",
-                "--path",
-                data("freshet"),
-                "--http-port",
-                port(address),
-                "--max_server_memory_usage",
-                Long.toString(memory));
+        List<String> command = new ArrayList<>(List.of(launcher, "server", "--path", data("freshet"), "--http-port", port(address)));
+        command.addAll(options);
+        return start("Freshet", address, command.toArray(String[]::new));
     }
 
     public HttpDatabase startClickHouse() throws IOException, InterruptedException {
@@ -55,14 +47,14 @@ public final class Servers implements Closeable {
         return start("ClickHouse", address, "node", peer, port(address), data("clickhouse"));
     }
 
-    /** The process of Freshet's server, which is the first that was started. */
-    public synchronized ProcessHandle freshet() {
+    /** The process of the first server that was started. */
+    public synchronized ProcessHandle process() {
         return processes.get(0).toHandle();
     }
 
     /** A measure of Freshet's memory, by its name in Linux's /proc. */
     public double megabytes(String measure) throws IOException {
-        return Files.readAllLines(Path.of("/proc", Long.toString(freshet().pid()), "status")).stream()
+        return Files.readAllLines(Path.of("/proc", Long.toString(process().pid()), "status")).stream()
                 .filter(line -> line.startsWith(measure + ":"))
                 .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6)
                 .findFirst()

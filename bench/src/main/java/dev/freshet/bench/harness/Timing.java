@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** Times are in milliseconds. */
@@ -57,5 +58,9 @@ public final class Timing {
                     : new double[] {late, early, early / late};
         });
         return new Pair(medians[0], medians[1], medians[2]);
+    }
+
+    public static double geometricMean(DoubleStream times) {
+        return Math.exp(times.map(Math::log).average().orElseThrow());
     }
 }

@@ -4,19 +4,21 @@ import dev.freshet.bench.harness.HttpDatabase;
 import dev.freshet.bench.harness.Sales;
 import dev.freshet.bench.race.Race;
 import java.io.IOException;
+import java.time.Duration;
 
 /**
  * The warm-up. A JVM compiles a method fully once it has run thousands of times, and on two cores its compiler takes one from
- * DuckDB meanwhile. So the server first gets that many statements of each kind, on small tables of their own.
+ * DuckDB meanwhile. So the server first gets statements of each kind for some seconds, on small tables of their own.
  */
 public final class WarmUp {
-    private static final int ROUNDS = 1200;
+    private static final Duration LENGTH = Duration.ofSeconds(10);
     private static final int READS_IN_A_ROUND = 12;
     private static final int ROUNDS_BETWEEN_LARGE_WORK = 50;
 
     private WarmUp() {}
 
     public static void run(HttpDatabase freshet) throws IOException {
+        long end = System.nanoTime() + LENGTH.toNanos();
         freshet.execute("CREATE DATABASE practice");
         try (HttpDatabase own = freshet.connectTo("practice")) {
             Sales sales = new Sales(10_000);
@@ -27,7 +29,7 @@ public final class WarmUp {
             own.execute(sales.insert(sales.rows()));
             own.execute("CREATE MATERIALIZED VIEW daily AS " + Sales.ROLLUP);
             own.execute("SYSTEM STOP VIEW daily");
-            for (int round = 0; round < ROUNDS; round++) {
+            for (int round = 0; System.nanoTime() < end; round++) {
                 if (round % 4 == 0) {
                     own.execute("REFRESH MATERIALIZED VIEW daily");
                 }

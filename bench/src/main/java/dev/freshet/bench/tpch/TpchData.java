@@ -9,6 +9,7 @@ import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** TPC-H's eight tables, and the changes to orders and their line items that each round makes. */
 public record TpchData(double scale, Deletes deletes) {
@@ -23,6 +24,9 @@ public record TpchData(double scale, Deletes deletes) {
 
     /** Orders use the first 8 of every 32 keys. */
     private static final int KEYS_PER_ORDER = 4;
+
+    /** So the key that lies this far above the first of 32 is free. */
+    private static final int UNUSED_KEY = 16;
 
     private static final Map<String, String> PRIMARY_KEYS = Map.of(
             "customer", "c_custkey",
@@ -61,6 +65,16 @@ public record TpchData(double scale, Deletes deletes) {
                 delete(TpchTable.LINE_ITEM, round));
     }
 
+    /** Adds a copy of one order under a new key, with its line items, or in every other round deletes that again. */
+    List<String> oneOrder(int round) {
+        long original = 32L * (1000 + round / 2 * 37L) % (keysPerRound() * ONE_IN / 2) + 1;
+        return Stream.<TpchTable<?>>of(TpchTable.ORDERS, TpchTable.LINE_ITEM)
+                .map(table -> round % 2 == 0
+                        ? copy(table, UNUSED_KEY, orderKey(table) + " = " + original)
+                        : "DELETE FROM %s WHERE %s = %s".formatted(table.getTableName(), orderKey(table), original + UNUSED_KEY))
+                .toList();
+    }
+
     static String create(TpchTable<?> table) {
         String columns = table.getColumns().stream()
                 .map(column -> column.getColumnName() + " " + type(column))
@@ -80,7 +94,10 @@ public record TpchData(double scale, Deletes deletes) {
 
     /** The library makes no refresh sets, so the new orders are copies of the last ones, under keys above all others. */
     private String insert(TpchTable<?> table, int round) {
-        String key = orderKey(table);
+        return copy(table, (2L * round + 1) * keysPerRound(), inSlice(orderKey(table), ONE_IN - 1 - round));
+    }
+
+    private static String copy(TpchTable<?> table, long keyShift, String condition) { String key = orderKey(table);
         String others = table.getColumns().stream()
                 .skip(1)
                 .map(TpchColumn::getColumnName)
@@ -89,10 +106,7 @@ public record TpchData(double scale, Deletes deletes) {
                 .formatted(
                         table.getTableName(),
                         key,
-                        (2L * round + 1) * keysPerRound(),
-                        others,
-                        table.getTableName(),
-                        inSlice(key, ONE_IN - 1 - round));
+                        keyShift, others, table.getTableName(), condition);
     }
 
     private String delete(TpchTable<?> table, int round) {

@@ -8,12 +8,16 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Keeps each TPC-H query as a managed view, and times its refresh against Freshet's own rebuild. */
+/** Keeps each TPC-H query as a managed view, and times its reads against the query and its refresh against Freshet's own rebuild. */
 public final class TpchRefresh {
     private static final int WARM_UP = 8;
     private static final int ROUNDS = 5;
+
+    /** These read neither orders nor line items, and so have nothing to do. */
+    private static final Set<Integer> IDLE = Set.of(2, 11, 16);
 
     /** Otherwise the query would be answered from the very view that it is to check. */
     private static final String WITHOUT_REWRITE = " SETTINGS enable_materialized_view_rewrite = 0";
@@ -42,6 +46,7 @@ public final class TpchRefresh {
             change();
             IntStream.range(0, count).forEach(i -> refresh(i, "incremental"));
         }
+        reads(report);
         double[] medians = Timing.medians(0, ROUNDS, round -> round());
         report.heading("TPC-H at scale %s, %s deletes: refresh, rebuild"
                 .formatted(data.scale(), data.deletes().name().toLowerCase(Locale.ROOT)));
@@ -55,7 +60,7 @@ public final class TpchRefresh {
                     rebuild[i],
                     rebuild[i] / incremental[i]);
         }
-        report.atLeast("Geometric mean", mean(incremental), mean(rebuild), mean(rebuild) / mean(incremental), 4);
+        report.atLeast("Geometric mean of those with work", mean(incremental), mean(rebuild), mean(rebuild) / mean(incremental), 6);
         report.figure("Geometric mean under auto", mean(auto), mean(rebuild), mean(rebuild) / mean(auto));
         int worst = IntStream.range(0, count)
                 .boxed()
@@ -65,8 +70,32 @@ public final class TpchRefresh {
                 "The worst under auto, " + view(worst), auto[worst], rebuild[worst], auto[worst] / rebuild[worst], 1.3);
     }
 
+/** Times the read of each view that follows a commit. The views are read one after the other, as a dashboard would. */
+    private void reads(Report report) {
+        double[] query = Timing.medians(0, 3, round -> queries.stream().mapToDouble(sql -> Timing.millis(freshet, sql + WITHOUT_REWRITE)).toArray());
+        double[] many = Timing.medians(1, ROUNDS, round -> {
+            change();
+            return readAll();
+        });
+        double[] one = Timing.medians(2, 11, round -> {
+            data.oneOrder(round).forEach(freshet::execute);
+            return readAll();
+        });
+        report.heading("TPC-H, from a commit to an exact read: the view, its query");
+        for (int i = 0; i < query.length; i++) {
+            report.figure(String.format(Locale.ROOT, "%s (one order %.2f)", view(i), one[i]), many[i], query[i], query[i] / many[i]);
+        }
+        report.atLeast("0.1% changed, geometric mean of those with work", mean(many), mean(query), mean(query) / mean(many), 15);
+        report.atLeast("One order changed", mean(one), mean(query), mean(query) / mean(one), 40);
+        compareAnswers();
+    }
+
+    private double[] readAll() {
+        return IntStream.range(0, queries.size()).mapToDouble(i -> Timing.millis(freshet, "SELECT * FROM " + view(i))).toArray();
+    }
+
     private static double mean(double[] times) {
-        return Math.exp(Arrays.stream(times).map(Math::log).average().orElseThrow());
+        return Timing.geometricMean(IntStream.range(0, times.length).filter(i -> !IDLE.contains(i + 1)).mapToDouble(i -> times[i]));
     }
 
     private static String view(int index) {

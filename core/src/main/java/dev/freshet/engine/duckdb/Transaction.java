@@ -10,8 +10,10 @@ import dev.freshet.engine.duckdb.print.ByteFlow;
 import dev.freshet.engine.duckdb.print.SqlLiterals;
 import dev.freshet.engine.duckdb.print.SqlPrinter;
 import dev.freshet.engine.memory.vector.Batch;
+import dev.freshet.engine.memory.vector.BlockConversion;
 import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.EngineText;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
@@ -46,7 +48,7 @@ public final class Transaction implements AutoCloseable {
 
     private static final int MAX_BLOCK_ROWS = 2048;
     private static final int MAX_BLOCK_BYTES = 1 << 20;
-    private static final int FEW_ROWS = 8;
+    private static final int MAX_PARAMETER_ROWS = 512;
     private static final String MOVED = "moved";
 
     private final Engine engine;
@@ -340,20 +342,35 @@ public final class Transaction implements AutoCloseable {
         if (!buffers.isEmpty()) {
             List<Buffer> due = List.copyOf(buffers.values());
             buffers.clear();
-            due.forEach(each -> insert(each.table, planOf(Batch.concat(each.parts, each.table.stored().size()), each.table.columns())));
+            for (Buffer each : due) {
+                Batch rows = Batch.concat(each.parts, each.table.stored().size());
+                if (rows.size() > MAX_PARAMETER_ROWS) {
+                    insert(each.table, planOf(rows, each.table.columns()));
+                } else {
+                    insertValues(each.table, BlockConversion.toBlock(rows, Plans.types(each.table), 0, rows.size()).rows());
+                }
+            }
         }
     }
 
-    /** Inserts rows of Int64 and String values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
+/** Inserts rows of values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
     public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
-        if (rows.size() > FEW_ROWS || Bytes.areIn(rows)) {
+        if (rows.size() > MAX_PARAMETER_ROWS || changesLayout || Bytes.areIn(rows)) {
             insert(table, Plans.constants(Plans.fields(table), rows));
             return;
         }
-        String sql = SqlPrinter.insertParameters(table, rows.size());
-        List<@Nullable Object> values = new ArrayList<>();
-        rows.forEach(values::addAll);
-        runner.run(sql, () -> link.parsed().planned(sql, values, engine.layout()), Statement::getLargeUpdateCount);
+        Type document = new Type.Array(new Type.Tuple(Plans.types(table)));
+        String sql = SqlPrinter.insertDocument(table, document);
+        String json = EngineText.json(document, rows);
+        runner.run(sql, () -> link.parsed().planned(sql, List.of(json), engine.layout()), Statement::getLargeUpdateCount);
+    }
+
+    /** Deletes a few rows, and gives them back. */
+    public Block deleteReturning(DoomedRows doomed) {
+        String sql = SqlPrinter.delete(doomed.numberedTable(), doomed.using(), doomed.condition(), RowReader.readable(doomed.table()), bytes.newFlow());
+        Block rows = returned(sql, Plans.types(doomed.table()));
+        noteDeleted(rows.size());
+        return rows;
     }
 
     /** One insertion of a {@link #move}. */
@@ -381,7 +398,7 @@ public final class Transaction implements AutoCloseable {
         if (report != null) {
             steps.add(SqlPrinter.query(report, flow));
         }
-        String sql = SqlPrinter.move(doomed.table(), doomed.using(), doomed.condition(), moved, steps, flow);
+        String sql = SqlPrinter.move(doomed.numberedTable(), doomed.using(), doomed.condition(), moved, steps, flow);
         return bytes.write(flow, all, false, () -> statement.apply(sql));
     }
 
@@ -393,7 +410,7 @@ public final class Transaction implements AutoCloseable {
     public long delete(Plan.Scan table, Expression condition) { return delete(new DoomedRows(table, null, condition)); }
 
     public long delete(DoomedRows doomed) {
-        return remove(SqlPrinter.delete(doomed.table(), doomed.using(), doomed.condition(), bytes.newFlow()));
+        return remove(SqlPrinter.delete(doomed.numberedTable(), doomed.using(), doomed.condition(), bytes.newFlow()));
     }
 
     /** Deletes the rows whose keys occur among another relation's. NULL matches NULL. */

@@ -12,6 +12,7 @@ import dev.freshet.statement.Reply;
 import dev.freshet.statement.dml.Mutations;
 import dev.freshet.statement.dml.PartitionChanges;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.storage.memory.RowLocator;
 import dev.freshet.storage.table.Attachments;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,6 +21,18 @@ import java.util.stream.Stream;
 public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
 
     public void run(Statement.Alter alter) {
+        while (true) {
+            try {
+                attempt(alter);
+                return;
+            } catch (RowLocator.Outdated outdated) {
+                // Nothing was committed, and memory has dropped what misled it.
+                reply.warnings().clear();
+            }
+        }
+    }
+
+    private void attempt(Statement.Alter alter) {
         List<Alteration> commands = alter.commands();
         List<Name> names = Stream.concat(
                         Stream.of(alter.table()),

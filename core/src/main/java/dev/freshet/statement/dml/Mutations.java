@@ -49,7 +49,7 @@ public final class Mutations {
         this.write = write;
         this.table = table;
         this.analyzer = analyzer;
-        this.writer = new TableWriter(write, table, analyzer);
+        this.writer = new TableWriter(write, table, analyzer).locating();
         this.scan = table.scan();
         this.scope = analyzer.scope(table, scan);
     }

@@ -73,11 +73,11 @@ public final class SharedCommits {
         try {
             for (Member member : members) {
                 member.caller.cancellation().check();
-                write.shareWith(member.caller.cancellation());
+                write.transaction().serve(member.caller.cancellation());
                 member.work.accept(write);
             }
             // From here on it is too late for any one of them to be cancelled.
-            write.shareWith(new Cancellation());
+            write.transaction().serve(new Cancellation());
             members.forEach(member -> member.caller.join(write));
             write.commit();
         } catch (RuntimeException | Error failure) {

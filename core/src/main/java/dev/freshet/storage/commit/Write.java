@@ -18,7 +18,7 @@ public final class Write extends Snapshot {
     private final List<Runnable> sequels = new ArrayList<>();
     private final Set<Cancellation> admitted = new HashSet<>();
     private State changed;
-    private boolean isShared;
+    
     private boolean reachedCommit;
     private boolean committed;
 
@@ -67,15 +67,9 @@ public final class Write extends Snapshot {
     public void requireRoom() {
         admitted.add(cancellation()); store.disk().admit(cancellation()); }
 
-    /** Hands the write to the next of several statements that will commit together. */
-    public void shareWith(Cancellation statement) {
-        isShared = true;
-        transaction().serve(statement);
-    }
 
-    public boolean isShared() {
-        return isShared;
-    }
+
+
 
     public long now() {
         return store.clock().millis();

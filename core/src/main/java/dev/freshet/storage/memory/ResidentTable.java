@@ -5,11 +5,13 @@ import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.context.Cancellation;
+import dev.freshet.engine.duckdb.DoomedRows;
 import dev.freshet.engine.memory.arrangement.ArrangedTable;
 import dev.freshet.engine.memory.arrangement.Arrangement;
 import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.engine.memory.vector.LongForm;
+import dev.freshet.engine.memory.vector.LongVector;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.storage.commit.Snapshot;
@@ -24,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +37,8 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
 
     private static final String WRITTEN = HiddenColumn.WRITTEN.storedName();
 
-    /** The table's rows at a version. They always have the version that wrote each. */
-    public record Version(TableVersion at, Arrangement rows) {}
+    /** The table's rows at a version. They always have the version that wrote each. A compaction loses their numbers in DuckDB. */
+    record Version(TableVersion at, Arrangement rows, @Nullable RowIds rowIds) {}
 
     private final MemoryBudget budget;
     private final TableDefinition table;
@@ -81,7 +82,8 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
 
     @Override
     public long bytes() {
-        return super.bytes() + log.bytes();
+        Version version = newest();
+        return super.bytes() + log.bytes() + (version == null || version.rowIds == null ? 0 : version.rowIds.gaps().bytes());
     }
 
     @Override
@@ -174,18 +176,18 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
     }
 
     /** The snapshot's rows, with at least these columns. A large table that is not here is declined, and loaded for a later statement. */
-    public Arrangement at(Snapshot snapshot, Collection<String> names) {
+    Version at(Snapshot snapshot, Collection<String> names) {
         use();
         TableVersion now = snapshot.state().version(table.id());
         Predicate<Version> fits = version -> version.at.hasRowsOf(now) && version.rows.names().containsAll(names);
         Version known = find(fits);
         if (known != null) {
-            return known.rows;
+            return known;
         }
         require(names);
         return exclusively(() -> {
             Version found = find(fits);
-            return (found != null ? found : broughtUp(snapshot, names)).rows;
+            return found != null ? found : broughtUp(snapshot, names);
         });
     }
 
@@ -206,7 +208,7 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
             }
         }
         if (!isSmall) {
-            prepare(snapshot.store(), names, rows -> {});
+            budget.request(this, cancellation -> anyOrLoad(snapshot.store(), names, cancellation));
             throw new Declined("a table is not in memory yet");
         }
         Version loaded = keep(read(snapshot));
@@ -214,9 +216,21 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
         return loaded;
     }
 
-    /** Has the background load the table with these columns, and then do more with its rows. */
-    void prepare(Store store, Collection<String> names, Consumer<Arrangement> then) {
-        budget.request(this, cancellation -> then.accept(anyOrLoad(store, names, cancellation)));
+/** Whether the rows are here with these columns and their numbers in DuckDB. */
+    boolean canLocate(Collection<String> names) {
+        Version version = newestWith(names);
+        return version != null && version.rowIds != null;
+    }
+
+    /** Has the background make that so, with an index on the first of the columns. */
+    void prepareToLocate(Store store, List<String> names) {
+        budget.request(this, cancellation -> {
+            if (!canLocate(names)) {
+                require(names);
+                load(store, cancellation);
+            }
+            any(names).ifPresent(rows -> new ArrangedTable(rows, budget.indexes(Effort.BACKGROUND), 0).prepare(names.subList(0, 1)));
+        });
     }
 
     private Version advance(Version last, Snapshot snapshot, Effort effort) {
@@ -226,7 +240,8 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
         int[] removed = change.removed().size() == 0
                 ? new int[0]
                 : new ArrangedTable(last.rows, budget.indexes(effort), Math.max(Effort.MAX_SCANNED_ROWS, effort.indexedRows())).positionsOf(change.removed().select(own));
-        Version next = keep(new Version(snapshot.state().version(table.id()), last.rows.changed(removed, change.added().select(own))));
+        Arrangement rows = last.rows.changed(removed, change.added().select(own));
+        Version next = keep(new Version(snapshot.state().version(table.id()), rows, rows.follows(last.rows) ? last.rowIds : null));
         budget.grew();
         return next;
     }
@@ -234,12 +249,18 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
     private Version read(Snapshot snapshot) {
         TableVersion now = snapshot.state().version(table.id());
         Plan.Scan scan = scanOf(arranged);
-        Arrangement rows = budget.load(scan, now.rows(), sink -> snapshot.transaction().scan(scan, sink));
+        int width = scan.columns().size();
+        Arrangement[] gaps = {Arrangement.empty(new Plan.Scan(scan.tableId(), scan.table(), Map.of(DoomedRows.ROW_ID, DoomedRows.ROW_ID.name())))};
+        Arrangement rows = budget.load(scan, now.rows(), sink -> snapshot.transaction().scan(DoomedRows.withRowId(scan, DoomedRows.ROW_ID), batch -> {
+            LongVector gap = batch.column(width).zip(LongVector.sequence(gaps[0].size(), batch.size()), (id, position) -> id - position);
+            gaps[0] = gaps[0].appending(Batch.of(batch.size(), List.of(gap)));
+            sink.accept(batch.derive(width, Batch::column));
+        }));
         if (rows.size() != now.rows()) {
             snapshot.transaction().requireSound();
             throw new IllegalStateException(table.name() + " has other rows than its version counts");
         }
-        return new Version(now, rows);
+        return new Version(now, rows, new RowIds(gaps[0]));
     }
 
     /** An arrangement that lacks a column goes first, so that both need not fit. The new one gets its indexes again. */

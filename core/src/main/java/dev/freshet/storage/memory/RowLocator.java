@@ -2,7 +2,6 @@ package dev.freshet.storage.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.block.Block;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
@@ -12,30 +11,41 @@ import dev.freshet.engine.memory.arrangement.Arrangement;
 import dev.freshet.engine.memory.operator.Keys;
 import dev.freshet.engine.memory.operator.Program;
 import dev.freshet.engine.memory.scalar.ExpressionCompiler;
+import dev.freshet.engine.memory.scalar.Scalar;
 import dev.freshet.engine.memory.vector.Batch;
-import dev.freshet.engine.memory.vector.BlockConversion;
 import dev.freshet.engine.memory.vector.Declined;
-import dev.freshet.engine.memory.vector.KeyTable;
+import dev.freshet.engine.memory.vector.LongForm;
+import dev.freshet.function.Stability;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.type.Field;
 import dev.freshet.type.Types;
-import dev.freshet.type.ValueOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Saves an UPDATE or a DELETE the scan for a key that the table is not sorted by. An index in memory finds the rows, and DuckDB is told
- * their values in the columns by which it can pass over the others. A table gets the index once it is seen to be used that way.
+ * Saves an UPDATE or a DELETE the scan for a key that the table is not sorted by. An index in memory finds the rows, and DuckDB is told where
+ * to look for them. It still tests the condition there, and must find as many as memory did. A table gets the index once it is seen to be used that way.
  */
 public final class RowLocator {
+    /** DuckDB has renumbered rows since memory read them. The write must be rolled back, and the statement run again. */
+    public static final class Outdated extends RuntimeException {
+        private Outdated() {
+            super(null, null, false, false);
+        }
+    }
+
     /** A smaller table is scanned in a millisecond or two. */
     private static final long MIN_TABLE_ROWS = 100_000;
 
@@ -46,11 +56,14 @@ public final class RowLocator {
     private final Plan.Scan scan;
     private final Expression condition;
 
-    /** The key, the version that wrote a row, and the first columns of the order in which each version's rows were stored. */
+    /** The key, the version that wrote a row, and the rest of the condition's columns. There are none if the condition has no such key. */
     private final List<Column> columns = new ArrayList<>();
 
-    private final List<Expression> others = new ArrayList<>();
     private @Nullable Keys keys;
+
+    /** Whether DuckDB can prune by the table's order. Then no index is built, though one that is there still tells how many rows will change. */
+    private boolean isSorted;
+    private OptionalInt expected = OptionalInt.empty();
 
     /** @param order gives the columns of the scan by which the table is sorted */
     public RowLocator(Write write, TableDefinition table, Plan.Scan scan, Expression condition, Supplier<List<Column>> order) {
@@ -58,31 +71,24 @@ public final class RowLocator {
         this.table = table;
         this.scan = scan;
         this.condition = condition;
-        if (write.state().version(table.id()).rows() >= MIN_TABLE_ROWS && write.store().part(MemoryBudget.class).isOn()) {
-            findKey(order.get());
+        if (write.state().version(table.id()).rows() >= MIN_TABLE_ROWS
+                && write.store().part(MemoryBudget.class).isOn()
+                && !Expressions.has(condition, Stability.VOLATILE)
+                && !Expressions.hasSubquery(condition)
+                && Expressions.columns(condition).stream().allMatch(column -> LongForm.holds(column.type()))) {
+            findKey(order.get().stream().findFirst().orElse(null));
         }
     }
 
-    private void findKey(List<Column> order) {
+    private void findKey(@Nullable Column leading) {
         ExpressionCompiler compiler = new Program().expressions(scan.columns());
-        for (Expression conjunct : Expressions.conjuncts(condition)) {
-            Keys own = Keys.of(conjunct, compiler).orElse(null);
-            Column key = own == null ? null : scan.columns().get(own.columns().get(0));
-            if (!order.isEmpty() && order.get(0).equals(key)) {
-                keys = null;
-                return;
-            }
-            if (keys == null && key != null) {
-                keys = own;
-                columns.add(key);
-            } else {
-                others.add(conjunct);
-            }
+        List<Keys> all = Expressions.conjuncts(condition).stream().flatMap(conjunct -> Keys.of(conjunct, compiler).stream()).toList();
+        List<Column> compared = all.stream().map(each -> scan.columns().get(each.columns().get(0))).toList();
+        isSorted = leading != null && compared.contains(leading);
+        if (!all.isEmpty()) {
+            keys = all.get(0);
+            Stream.concat(Stream.of(compared.get(0), HiddenColumn.WRITTEN.in(scan)), Expressions.columns(condition).stream()).distinct().forEach(columns::add);
         }
-        List<Column> sorted = order.stream().limit(2).filter(column -> ValueOrder.covers(column.type()) && !Types.isString(column.type())).toList();
-        Stream.concat(Stream.of(HiddenColumn.WRITTEN.in(scan)), (sorted.isEmpty() ? List.of(HiddenColumn.BLOCK_OFFSET.in(scan)) : sorted).stream())
-                .filter(column -> !columns.contains(column) && !column.type().isNullable())
-                .forEach(columns::add);
     }
 
     private List<String> names() {
@@ -92,9 +98,10 @@ public final class RowLocator {
     /** The rows that meet the condition, in the form in which DuckDB finds them most quickly. */
     public DoomedRows rows() {
         try {
-            ResidentTable resident = keys == null ? null : ResidentTable.of(write, table);
-            if (resident != null && resident.any(names()).isPresent()) {
-                return among(found(resident.at(write, names())));
+            ResidentTable resident = keys == null || (isSorted && write.store().part(MemoryBudget.class).find(table.id(), ResidentTable.class) == null) ? null : ResidentTable.of(write, table);
+            ResidentTable.Version version = resident != null && resident.canLocate(names()) ? resident.at(write, names()) : null;
+            if (version != null && version.rowIds() != null) {
+                return at(find(version.rows()), version.rowIds());
             }
         } catch (Declined declined) {
             System.getLogger(RowLocator.class.getName()).log(System.Logger.Level.DEBUG, "A table is scanned, as " + declined.reason());
@@ -102,45 +109,71 @@ public final class RowLocator {
         return new DoomedRows(scan, null, condition);
     }
 
-    /** The distinct values of the columns in the rows that have one of the keys. */
-    private Block found(Arrangement rows) {
-        Batch wanted = requireNonNull(keys).values();
-        KeyTable sought = new KeyTable(1);
-        sought.add(wanted);
-        KeyTable distinct = new KeyTable(columns.size());
-        new ArrangedTable(rows, write.store().part(MemoryBudget.class).indexes(Effort.STATEMENT), MAX_FOUND_ROWS)
-                .read(names(), new Keys(List.of(0), wanted), candidates -> {
-                    int[] ids = sought.find(candidates.select(List.of(0)));
-                    distinct.add(candidates.take(IntStream.range(0, ids.length).filter(row -> ids[row] != KeyTable.ABSENT).toArray()));
-                });
-        return BlockConversion.toBlock(distinct.keys(), columns.stream().map(Column::type).toList(), 0, distinct.size());
+    /** How many rows meet the condition, if {@link #rows} has found that out. */
+    public OptionalInt expected() {
+        return expected;
     }
 
-    /** DuckDB prunes well by a literal, and by a join with a few rows, but hardly by a list. */
-    private DoomedRows among(Block found) {
+    /** The rows that meet the condition, each as the version that wrote it and its position. */
+    private Batch find(Arrangement rows) {
+        Scalar test = new Program().expressions(columns).test(condition);
+        List<Integer> wanted = List.of(columns.indexOf(HiddenColumn.WRITTEN.in(scan)), columns.size());
+        List<Batch> found = new ArrayList<>();
+        new ArrangedTable(rows, write.store().part(MemoryBudget.class).indexes(Effort.STATEMENT), MAX_FOUND_ROWS)
+                .read(Lists.concat(names(), List.of(Arrangement.POSITION)), new Keys(List.of(0), requireNonNull(keys).values()),
+                        candidates -> found.add(candidates.where(test.on(candidates)).select(wanted)));
+        return Batch.concat(found, wanted.size()).computed();
+    }
+
+    /** A row that came after the load has no known number, but its version narrows it down to a part of the table's end. */
+    private DoomedRows at(Batch found, RowIds ids) {
+        int[] loaded = IntStream.range(0, found.size()).map(row -> (int) found.column(1).get(row)).filter(ids::has).toArray();
+        long[] versions = IntStream.range(0, found.size()).filter(row -> !ids.has((int) found.column(1).get(row))).mapToLong(found.column(0)::get).distinct().toArray();
+        Column written = HiddenColumn.WRITTEN.in(scan);
+        expected = OptionalInt.of(found.size());
         if (found.size() == 0) {
             return new DoomedRows(scan, null, Expressions.FALSE);
+        } else if (loaded.length == 0 || versions.length == 0) {
+            return versions.length == 0 ? among(DoomedRows.ROW_ID, ids.of(loaded)) : among(written, versions);
         }
-        Plan using = found.size() == 1 ? null : Plans.constants(Plans.fields(Plans.select(scan, columns)), found.rows());
-        List<Expression> tests = new ArrayList<>();
-        for (int i = 0; i < columns.size(); i++) {
-            Column column = columns.get(i);
-            tests.add(Expressions.plainlyEqual(column, using == null ? new Expression.Literal(column.type(), found.get(0, i)) : using.columns().get(i)));
-        }
-        return new DoomedRows(scan, using, Expressions.and(Lists.concat(tests, others)));
+        Plan numbers = constants(ids.of(loaded));
+        Column rowId = DoomedRows.ROW_ID.copy();
+        Plan wanted = constants(versions);
+        Plan newer = Plans.filter(Plans.matching(Plan.Join.Kind.SEMI, DoomedRows.withRowId(scan, rowId), List.of(written), wanted, wanted.columns()), condition);
+        Plan both = new Plan.Union(numbers.columns(), List.of(numbers, Plans.select(newer, List.of(rowId))));
+        return joined(DoomedRows.ROW_ID, Plans.distinct(both));
     }
 
-    /** Is told how many rows the statement changed. If a key picked a few, the next such statement should find an index. */
+    /** DuckDB passes over row groups for a literal, and for a join on a single integer, but hardly for a list or for a join on more. */
+    private DoomedRows among(Column column, long[] values) {
+        return values.length > 1
+                ? joined(column, constants(values))
+                : new DoomedRows(scan, null, Expressions.and(List.of(Expressions.plainlyEqual(column, Expressions.literal(values[0])), condition)));
+    }
+
+    private DoomedRows joined(Column column, Plan values) {
+        return new DoomedRows(scan, values, Expressions.and(List.of(Expressions.plainlyEqual(column, values.columns().get(0)), condition)));
+    }
+
+    private static Plan constants(long[] values) {
+        return Plans.constants(List.of(new Field("value", Types.INT64)), Arrays.stream(values).mapToObj(List::of).toList());
+    }
+
+    /** Is told how many rows the statement has changed. If a key picked a few, later such statements should find an index. */
     public void changed(long count) {
-        if (keys != null && count <= MAX_FOUND_ROWS) {
-            write.afterCommit(() -> {
-                ResidentTable resident = ResidentTable.of(write, table);
-                resident.use();
-                if (resident.uses() > 1 && resident.any(names()).isEmpty()) {
-                    ArrangedTable.IndexPolicy policy = write.store().part(MemoryBudget.class).indexes(Effort.BACKGROUND);
-                    resident.prepare(write.store(), names(), rows -> new ArrangedTable(rows, policy, 0).prepare(names().subList(0, 1)));
-                }
-            });
+        if (keys == null || (expected.isEmpty() && count > MAX_FOUND_ROWS)) {
+            return;
+        }
+        ResidentTable resident = write.store().part(MemoryBudget.class).find(table.id(), ResidentTable.class);
+        if (expected.isPresent() && expected.getAsInt() != count) {
+            Optional.ofNullable(resident).ifPresent(ResidentTable::drop);
+            throw new Outdated();
+        }
+        if (expected.isEmpty() && !isSorted && resident != null && resident.definition().equals(table)) {
+            resident.use();
+            if (resident.uses() > 1) {
+                write.afterCommit(() -> resident.prepareToLocate(write.store(), names()));
+            }
         }
     }
 }

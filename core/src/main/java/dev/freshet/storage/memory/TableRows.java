@@ -52,7 +52,7 @@ public record TableRows(Snapshot snapshot, ResidentTable table, boolean rehearse
         if (keys == null && size() > Effort.MAX_SCANNED_ROWS) {
             throw new Declined("it would scan more than " + Effort.MAX_SCANNED_ROWS + " rows");
         }
-        Arrangement rows = rehearses ? table.anyOrLoad(snapshot.store(), columns, snapshot.cancellation()) : table.at(snapshot, columns);
+        Arrangement rows = rehearses ? table.anyOrLoad(snapshot.store(), columns, snapshot.cancellation()) : table.at(snapshot, columns).rows();
         over(rows).read(Lists.concat(columns, List.of(HiddenColumn.WRITTEN.storedName())), keys, all -> {
             LongVector written = all.column(columns.size());
             Batch kept = written.max() <= writtenUpTo ? all : all.where(written.map(version -> version <= writtenUpTo ? 1 : 0));

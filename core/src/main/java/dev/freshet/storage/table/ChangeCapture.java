@@ -91,7 +91,18 @@ final class ChangeCapture {
 
     /** Takes the rows that were inserted, which have the columns of the scan. This must follow the table's new version. */
     void inserted(Plan.Scan scan, Batch rows) {
-        hand(scan, removedBy(rows, 0));
+        moved(scan, Batch.nulls(0, rows.width()), rows); }
+
+    /** The same for rows that were removed, and those that took their place. */
+    void moved(Plan.Scan scan, Batch removed, Batch added) {
+        List<String> all = List.copyOf(scan.stored().values());
+        List<String> kept = all.stream().filter(names::contains).toList();
+        List<Integer> places = kept.stream().map(all::indexOf).toList();
+        Batch rows = Batch.concat(List.of(removedBy(removed.select(places), before.version() + 1), removedBy(added.select(places), 0)), kept.size() + 1);
+        TableVersion after = write.state().version(resident.definition().id());
+        if (rows.size() > 0) {
+            write.afterCommit(() -> resident.committed(before, after, Lists.concat(kept, List.of(HiddenColumn.REMOVED.storedName())), rows));
+        }
     }
 
     /**
@@ -124,9 +135,8 @@ final class ChangeCapture {
         advance.accept(count);
         if (count == report.size() - 1) {
             Batch rows = all.where(totals.areNull());
-            Batch old = removedBy(rows.derive(width, Batch::column), before.version() + 1);
-            Batch updated = removedBy(rows.derive(width, (both, column) -> both.column(width + column)), 0);
-            hand(scan, successors == null ? old : Batch.concat(List.of(old, updated), width + 1));
+            Batch updated = successors == null ? Batch.nulls(0, width) : rows.derive(width, (both, column) -> both.column(width + column));
+            moved(scan, rows.derive(width, Batch::column), updated);
         }
     }
 
@@ -134,11 +144,5 @@ final class ChangeCapture {
         return rows.beside(Batch.of(rows.size(), List.of(LongVector.constant(version, rows.size(), null))));
     }
 
-    private void hand(Plan.Scan scan, Batch rows) {
-        TableVersion after = write.state().version(resident.definition().id());
-        List<String> columns = Lists.concat(scan.stored().values(), List.of(HiddenColumn.REMOVED.storedName()));
-        if (rows.size() > 0) {
-            write.afterCommit(() -> resident.committed(before, after, columns, rows));
-        }
-    }
+
 }

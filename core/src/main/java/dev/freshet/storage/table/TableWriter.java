@@ -5,17 +5,20 @@ import static dev.freshet.error.ErrorCode.LOGICAL_ERROR;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.block.Block;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.collect.Lists;
 import dev.freshet.engine.duckdb.DoomedRows;
 import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.engine.memory.operator.MemoryTable;
 import dev.freshet.engine.memory.operator.Program;
 import dev.freshet.engine.memory.operator.Run;
 import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.BlockConversion;
 import dev.freshet.engine.memory.vector.Declined;
+import dev.freshet.engine.memory.vector.LongForm;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
 import dev.freshet.plan.AggregateCall;
@@ -48,6 +51,7 @@ public final class TableWriter {
     private final Transaction transaction;
     private final TableDefinition table;
     private final Analyzer analyzer;
+    private boolean locates;
 
     public TableWriter(Write write, TableDefinition table, Analyzer analyzer) {
         write.requireLocked(table);
@@ -56,6 +60,12 @@ public final class TableWriter {
         this.transaction = write.transaction();
         this.table = table;
         this.analyzer = analyzer;
+    }
+
+    /** Lets updates and deletions find their rows by an index in memory. The caller must then expect {@link RowLocator.Outdated}. */
+    public TableWriter locating() {
+        locates = true;
+        return this;
     }
 
     public static void create(Write write, TableDefinition table) {
@@ -114,8 +124,8 @@ public final class TableWriter {
         Plan.Scan scan = table.scan();
         Plan rows = sorted(block, List.of(HiddenColumn.BLOCK_OFFSET.in(block)));
         ChangeCapture capture = ChangeCapture.of(write, table).orElse(null);
-        boolean isSmall = (capture != null || write.isShared()) && !Plans.isEmpty(block) && ChangeCapture.isSmall(block);
-        Batch known = isSmall && write.isShared() ? inMemory(rows) : null;
+        boolean isSmall = !Plans.isEmpty(block) && ChangeCapture.isSmall(block);
+        Batch known = isSmall ? inMemory(rows, Map.of()) : null;
         if (known != null) {
             transaction.insertLater(scan, known);
         } else if (isSmall && capture != null) {
@@ -131,14 +141,16 @@ public final class TableWriter {
         return added;
     }
 
-    /** Statements that share a commit also share one INSERT, if the memory engine can compute their rows. That checks them too. */
-    private @Nullable Batch inMemory(Plan rows) {
+/**
+     * Computes a few rows in the memory engine, if it can. DuckDB then has no INSERT to plan, and statements that share a commit share one too.
+     *
+     * @param tables are those that the plan may scan, by their names
+     */
+    private @Nullable Batch inMemory(Plan rows, Map<String, MemoryTable> tables) {
         if (!write.store().part(MemoryBudget.class).isOn()) {
             return null;
         }
-        Run.Inputs inputs = new SnapshotInputs(write, scan -> {
-            throw new Declined("it reads a table");
-        });
+        Run.Inputs inputs = new SnapshotInputs(write, scan -> Optional.ofNullable(tables.get(scan.table())).orElseThrow(() -> new Declined("it reads a table")));
         try {
             return new Program().run(rows, new Run(inputs, new Run.Limits(Long.MAX_VALUE, Long.MAX_VALUE, 0), write.cancellation()));
         } catch (Declined declined) {
@@ -256,19 +268,21 @@ public final class TableWriter {
      * @param repeats says that it gives the same values when it is evaluated again
      */
     private void move(Plan.Scan scan, Expression condition, @Nullable UnaryOperator<Plan> successors, boolean repeats) {
-        RowLocator locator = new RowLocator(write, table, scan, condition, () -> List.copyOf(Expressions.columns(sortingKey(scan))));
-        DoomedRows doomed = locator.rows();
+        Optional<RowLocator> locator = Optional.of(scan).filter(any -> locates)
+                .map(any -> new RowLocator(write, table, scan, condition, () -> List.copyOf(Expressions.columns(sortingKey(scan)))));
+        DoomedRows doomed = locator.map(RowLocator::rows).orElseGet(() -> new DoomedRows(scan, null, condition));
         Function<Plan, List<Transaction.Insertion>> insertions = rows -> Stream.concat(
                         Stream.ofNullable(isConsumed() ? logging(scan, rows) : null),
                         Stream.ofNullable(successors).map(each -> new Transaction.Insertion(table.scan(), each.apply(rows))))
                 .toList();
         LongConsumer finish = count -> {
-            advance(successors == null ? 0 : count, count);
-            locator.changed(count);
+            locator.ifPresent(each -> each.changed(count)); advance(successors == null ? 0 : count, count);
         };
         Optional<ChangeCapture> capture = repeats ? ChangeCapture.of(write, table) : Optional.empty();
-        if (capture.isPresent()) {
-            capture.get().move(doomed, insertions, successors, finish);
+        boolean areFew = locator.isPresent() && locator.get().expected().orElse(Integer.MAX_VALUE) <= ChangeCapture.MAX_INSERTED_ROWS;
+        if (capture.isPresent() && areFew && scan.columns().stream().allMatch(column -> LongForm.holds(column.type()))) {
+            moveThroughMemory(doomed, successors, capture.get(), finish);
+        } else if (capture.isPresent()) { capture.get().move(doomed, insertions, successors, finish);
         } else if (successors != null || isConsumed()) {
             finish.accept(transaction.move(doomed, insertions));
         } else {
@@ -313,6 +327,32 @@ public final class TableWriter {
     /** Whether the condition picks the same rows when it is evaluated again. */
     private static boolean isRepeatable(Expression condition) {
         return !Expressions.hasSubquery(condition) && !Expressions.has(condition, Stability.VOLATILE);
+    }
+
+    /** A few rows come back from their deletion and go out again as values, since DuckDB takes longer to plan the one statement than to run three. */
+    private void moveThroughMemory(DoomedRows doomed, @Nullable UnaryOperator<Plan> successors, ChangeCapture capture, LongConsumer finish) {
+        Plan.Scan scan = doomed.table();
+        Block deleted = transaction.deleteReturning(doomed);
+        Batch old = BlockConversion.toBatch(deleted);
+        Map<String, MemoryTable> tables = Map.of(scan.table(), MemoryTable.of(List.copyOf(scan.stored().values()), old));
+        Function<Transaction.Insertion, Optional<Batch>> insert = insertion -> {
+            Batch rows = inMemory(insertion.rows(), tables);
+            if (rows == null) {
+                Plan values = Plans.rename(Plans.constants(Plans.fields(scan), deleted.rows()), scan.columns());
+                transaction.insert(insertion.table(), Plans.replaceScans(insertion.rows(), any -> values));
+            } else if (rows.size() > 0) {
+                transaction.insertLater(insertion.table(), rows);
+            }
+            return Optional.ofNullable(rows);
+        };
+        if (isConsumed()) {
+            insert.apply(logging(scan, scan));
+        }
+        Optional<Batch> added = successors == null
+                ? Optional.of(Batch.nulls(0, old.width()))
+                : insert.apply(new Transaction.Insertion(table.scan(), successors.apply(scan)));
+        finish.accept(deleted.size());
+        added.ifPresent(rows -> capture.moved(scan, old, rows));
     }
 
     private void log(Plan.Scan scan, Plan rows) {

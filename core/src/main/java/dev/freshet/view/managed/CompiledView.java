@@ -20,18 +20,22 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Fingerprint;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.rewrite.Outline;
 import dev.freshet.storage.commit.StoredForms;
+import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A managed view as one schema defines it. */
 public final class CompiledView {
@@ -47,6 +51,10 @@ public final class CompiledView {
     private final boolean usesClock;
     private final boolean readsOnlyChanges;
     private final String fingerprint;
+    private final @Nullable Outline outline;
+
+    /** The last schema in which it was found valid. It is weak, as a schema may be large. */
+    private volatile WeakReference<Schema> validIn = new WeakReference<>(null);
     private final PastRuns reads = PastRuns.ofReads();
     private final PastRuns refreshes = PastRuns.ofRefreshes();
 
@@ -83,6 +91,7 @@ public final class CompiledView {
                 .collect(Collectors.toSet());
         exposed = staged.exposed();
         usesClock = staged.usesClock();
+        outline = Outline.of(staged).orElse(null);
         readsOnlyChanges = staged.readsOnlyChanges();
         // A plan names tables and columns by id, so it changes with a swap, a retyped column or a new planner. The
         // remainder counts too: with another, the stored history would mean other rows to a stream.
@@ -202,8 +211,19 @@ public final class CompiledView {
         return refreshes;
     }
 
+    public Optional<Outline> outline() {
+        return Optional.ofNullable(outline);
+    }
+
     public boolean isValidIn(Schema schema) {
-        return definitions.stream().allMatch(schema::holds);
+        if (validIn.refersTo(schema)) {
+            return true;
+        }
+        boolean isValid = definitions.stream().allMatch(schema::holds);
+        if (isValid) {
+            validIn = new WeakReference<>(schema);
+        }
+        return isValid;
     }
 
     /** The sources' versions in a state. */

@@ -12,7 +12,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -68,7 +67,7 @@ public final class SqlPrinter {
 /** The steps read the deleted rows from {@code moved}. All but the last are insertions, and the last one gives the result. */
     public static String move(Plan.Scan table, @Nullable Plan using, Expression condition, Plan.Scan moved, List<String> steps, ByteFlow flow) {
         StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s)"
-                .formatted(moved.table(), String.join(", ", moved.stored().values()), delete(table, using, condition, table.columns(), flow)));
+                .formatted(moved.table(), String.join(", ", moved.stored().values()), delete(table, using, condition, moved, flow)));
         String last = steps.get(steps.size() - 1);
         // The driver gives a query's rows only if every statement inside it returns some too.
         String returning = last.startsWith("INSERT") ? "" : " RETURNING true";
@@ -82,16 +81,16 @@ public final class SqlPrinter {
     public static String returning(Plan.Scan table, Plan result, ByteFlow flow) {
         Map<Expression, Printed> names = new HashMap<>();
         table.stored().forEach((column, name) -> names.put(column, Printed.name(name)));
-        return " RETURNING " + new ExpressionPrinter(new SqlPrinter(flow, result), names).list(result instanceof Plan.Project ? result.expressions() : result.columns());
+        return returning(result, new ExpressionPrinter(new SqlPrinter(flow, result), names));
     }
 
-    public static String insertParameters(Plan.Scan table, int rows) {
-        String row = "(" + String.join(", ", Collections.nCopies(table.stored().size(), "?")) + ")";
-        return "INSERT INTO %s (%s) VALUES %s"
-                .formatted(
-                        table.table(),
-                        String.join(", ", table.stored().values()),
-                        String.join(", ", Collections.nCopies(rows, row)));
+    private static String returning(Plan result, ExpressionPrinter expressions) {
+        return " RETURNING " + expressions.list(result instanceof Plan.Project ? result.expressions() : result.columns());
+    }
+
+/** Inserts the rows of one parameter, which is a JSON document of the given type. */
+    public static String insertDocument(Plan.Scan table, Type document) {
+        return "INSERT INTO %s (%s) SELECT unnest(?::VARCHAR::JSON::%s, max_depth := 2)".formatted(table.table(), String.join(", ", table.stored().values()), SqlTypes.of(document));
     }
 
     public static String copyToParquet(Plan rows, String path, List<String> options, ByteFlow flow) {
@@ -106,10 +105,10 @@ public final class SqlPrinter {
     }
 
     public static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, ByteFlow flow) {
-        return delete(table, using, condition, List.of(), flow);
-    }
+        return delete(table, using, condition, null, flow); }
 
-    private static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, List<Column> returned, ByteFlow flow) {
+    /** @param returned is a scan of the table or a projection of one, if the deleted rows are wanted */
+    public static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, @Nullable Plan returned, ByteFlow flow) {
         SqlPrinter printer = new SqlPrinter(
                 flow,
                 using == null
@@ -125,7 +124,7 @@ public final class SqlPrinter {
         }
         ExpressionPrinter expressions = new ExpressionPrinter(printer, target.values);
         return printer.withShared("DELETE FROM " + target.from + other + " WHERE " + expressions.test(condition)
-                + (returned.isEmpty() ? "" : " RETURNING " + expressions.list(returned)));
+                + (returned == null ? "" : returning(returned, expressions)));
     }
 
     private String withShared(String statement) {

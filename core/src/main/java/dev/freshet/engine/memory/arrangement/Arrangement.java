@@ -13,8 +13,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One version of a relation in memory. It never changes: a change makes a new version, which shares nearly all with this one, so a
@@ -182,26 +182,38 @@ public final class Arrangement {
         }
     }
 
+/** The rows of a chunk that are not removed. Which those are is worked out only if one is read. */
     private Batch read(int index, List<Integer> columns) {
-        return read(index, chunks[index].liveRows(index < PLAIN_CHUNKS), columns);
+        Chunk chunk = chunks[index];
+        int count = chunk.liveCount();
+        List<int[]> known = new ArrayList<>(1);
+        Supplier<int[]> live = () -> {
+            if (known.isEmpty()) {
+                known.add(chunk.liveRows(index < PLAIN_CHUNKS));
+            }
+            return known.get(0);
+        };
+        return new Batch(
+                count,
+                columns.size(),
+                place -> columns.get(place) < 0
+                        ? read(index, live.get(), columns).column(place)
+                        : chunk.readLive(columns.get(place), count, live).in(lineage.codes[columns.get(place)]),
+                some -> read(index, count == chunk.size || some.length == 0 ? some : Batch.take(live.get(), some), columns));
     }
 
-    private Batch read(int index, int @Nullable [] rows, List<Integer> columns) {
-        Chunk chunk = chunks[index];
+private Batch read(int index, int[] rows, List<Integer> columns) {
         IntFunction<LongVector> column = place -> {
             int own = columns.get(place);
-            if (own < 0) {
-                LongVector all = LongVector.sequence((long) index << Chunk.BITS, chunk.size);
-                return rows == null ? all : all.take(rows);
-            }
-            Segment segment = chunk.columns[own];
-            return (rows == null ? segment.read(chunk.size) : segment.read(rows)).in(lineage.codes[own]);
+            return own < 0
+                    ? LongVector.sequence((long) index << Chunk.BITS, Chunk.ROWS).take(rows)
+                    : chunks[index].columns[own].read(rows).in(lineage.codes[own]);
         };
-        return new Batch(rows == null ? chunk.size : rows.length, columns.size(), column, some -> read(index, rows == null ? some : Batch.take(rows, some), columns));
+        return new Batch(rows.length, columns.size(), column, some -> read(index, Batch.take(rows, some), columns));
     }
 
-    /** The rows at these positions. */
-    Batch at(int[] wanted, List<Integer> columns) {
+    /** The rows at these positions, with the columns at these places. */
+    public Batch at(int[] wanted, List<Integer> columns) {
         return new Batch(wanted.length, columns.size(), place -> gather(wanted, columns.get(place)), some -> at(Batch.take(wanted, some), columns));
     }
 

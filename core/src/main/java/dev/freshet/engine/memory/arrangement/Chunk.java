@@ -3,6 +3,8 @@ package dev.freshet.engine.memory.arrangement;
 import dev.freshet.engine.memory.vector.LongVector;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A run of an arrangement's rows, in one version. A removed row keeps its place and is marked. */
@@ -16,10 +18,14 @@ final class Chunk {
     private final long @Nullable [] removed;
     private volatile int @Nullable [] live;
 
+    /** Each column without the removed rows, for the chunks that keep such copies. */
+    private final AtomicReferenceArray<long @Nullable []> copies;
+
     Chunk(Segment[] columns, int size, long @Nullable [] removed) {
         this.columns = columns;
         this.size = size;
         this.removed = removed;
+        this.copies = new AtomicReferenceArray<>(removed == null ? 0 : columns.length);
     }
 
     static Chunk empty(int width) {
@@ -31,8 +37,7 @@ final class Chunk {
     long bytes() {
         long bytes = 0;
         for (Segment column : columns) {
-            bytes += column.bytes();
-        }
+            bytes += column.bytes() * (removed != null && column.bits() == Long.SIZE ? 2 : 1); }
         return bytes + (removed == null ? 0 : ROWS / Byte.SIZE);
     }
 
@@ -40,20 +45,46 @@ final class Chunk {
         return removed != null && (removed[row >>> 6] >>> row & 1) != 0;
     }
 
-    /** The rows that are not removed, or null for all. With {@code keeps}, the list stays for the next reader. */
-    int @Nullable [] liveRows(boolean keeps) {
+/** The number of rows that are not removed. */
+    int liveCount() {
+        int count = size;
+        for (int word = 0; removed != null && word < removed.length; word++) {
+            count -= Long.bitCount(removed[word]);
+        }
+        return count;
+    }
+
+    /** The rows that are not removed. With {@code keeps}, the list stays for the next reader. */
+    int[] liveRows(boolean keeps) {
         int[] rows = live;
-        if (rows == null && removed != null) {
-            rows = new int[size];
-            int count = 0;
-            for (int row = 0; row < size; row++) {
+        if (rows == null) {
+            rows = new int[liveCount()];
+            for (int row = 0, count = 0; count < rows.length; row++) {
                 rows[count] = row;
-                count += (int) (~removed[row >>> 6] >>> row & 1);
+                count += isRemoved(row) ? 0 : 1;
             }
-            rows = Arrays.copyOf(rows, count);
             live = keeps ? rows : null;
         }
         return rows;
+    }
+
+/**
+     * A column of the rows that are not removed, of which there are so many. A plain one is copied once for all readers, who would each spend
+     * most of their time on that.
+     */
+    LongVector readLive(int column, int count, Supplier<int[]> rows) {
+        Segment segment = columns[column];
+        if (count == size) {
+            return segment.read(size);
+        }
+        return LongVector.lazy(count, segment.nulls() == null ? null : LongVector.take(segment.nulls(), rows.get()), segment.min(), segment.max(), () -> {
+            long[] values = copies.get(column);
+            if (values == null) {
+                values = segment.read(rows.get()).values();
+                copies.set(column, segment.bits() == Long.SIZE ? values : null);
+            }
+            return values;
+        });
     }
 
     /** This chunk without the rows at some of the positions. */

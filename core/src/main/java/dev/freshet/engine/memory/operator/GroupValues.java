@@ -78,20 +78,43 @@ abstract class GroupValues {
         }
     }
 
-    private static final class Sums extends GroupValues {
+private static final class Sums extends GroupValues {
+        /** No total is further from zero than this, by the bounds of what was added. */
+        private double bound;
+
         @Override
         void add(Batch inputs, int[] groups) {
-            long[] addends = inputs.column(0).values();
-            boolean[] nulls = inputs.column(0).nulls();
-            long[] totals = values;
-            boolean[] any = seen;
+            LongVector input = inputs.column(0);
+            long[] addends = input.values();
+            boolean[] nulls = input.nulls();
+            bound += groups.length * Math.max(Math.abs((double) input.min()), Math.abs((double) input.max()));
+            if (nulls == null && bound < 0x1p62) {
+                addAll(addends, groups, values, seen);
+                return;
+            }
             for (int row = 0; row < groups.length; row++) {
                 if (nulls == null || !nulls[row]) {
-                    int group = groups[row];
-                    totals[group] = Math.addExact(totals[group], addends[row]);
-                    any[group] = true;
+                    values[groups[row]] = Math.addExact(values[groups[row]], addends[row]);
+                    seen[groups[row]] = true;
                 }
             }
+        }
+
+        /** Rows that are stored in order come in runs of one group, and a run's total stays in a register. */
+        private static void addAll(long[] addends, int[] groups, long[] totals, boolean[] seen) {
+            int group = groups[0];
+            long total = 0;
+            for (int row = 0; row < groups.length; row++) {
+                if (groups[row] != group) {
+                    totals[group] += total;
+                    seen[group] = true;
+                    group = groups[row];
+                    total = 0;
+                }
+                total += addends[row];
+            }
+            totals[group] += total;
+            seen[group] = true;
         }
     }
 

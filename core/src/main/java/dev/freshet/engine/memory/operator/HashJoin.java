@@ -121,8 +121,8 @@ final class HashJoin implements Producer {
         } else if (kind == INNER) {
             JoinTable table = new JoinTable(left, run.collect(left.rows(), forLeft));
             meet(run, table, right, forRight, rows -> table.pair(Scalar.project(right.keys(), rows), (probed, held) -> {
-                run.scan(probed.length);
-                Batch pairs = table.rows().take(held).beside(rows.take(probed));
+                run.scan(held.length);
+                Batch pairs = table.rows().take(held).beside(probed == null ? rows : rows.take(probed));
                 Producer.emit(rest == null ? pairs : pairs.where(rest.on(pairs)), sink);
             }));
         } else {
@@ -172,10 +172,10 @@ final class HashJoin implements Producer {
         } else {
             long[] marks = new long[kind == INNER ? 0 : rows.size()];
             table.pair(Scalar.project(left.keys(), rows), (probed, held) -> {
-                run.scan(probed.length);
-                Batch pairs = rows.take(probed).beside(table.rows().take(held));
+                run.scan(held.length);
+                Batch pairs = (probed == null ? rows : rows.take(probed)).beside(table.rows().take(held));
                 int[] passing = rest == null ? null : rest.on(pairs).rowsWhere(true);
-                mark(marks, probed, passing);
+                if (kind != INNER) { mark(marks, probed == null ? Batch.range(0, marks.length) : probed, passing); }
                 mark(rightMatched, held, passing);
                 if (givesPairs()) {
                     Producer.emit(passing == null ? pairs : pairs.take(passing), sink);
@@ -191,7 +191,7 @@ final class HashJoin implements Producer {
 
     /** Marks the rows of the pairs that pass. Without a list, all do. */
     private static void mark(long @Nullable [] marks, int[] rows, int @Nullable [] passing) {
-        if (marks != null && marks.length > 0) {
+        if (marks != null) {
             for (int i = 0; i < (passing == null ? rows : passing).length; i++) {
                 marks[rows[passing == null ? i : passing[i]]] = 1;
             }

@@ -5,14 +5,15 @@ import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.KeyTable;
 import dev.freshet.engine.memory.vector.LongVector;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of one side of a join, by their keys. */
 final class JoinTable {
     private static final int MAX_PAIRS = 1 << 14;
 
-    /** Takes some pairs of rows, by their numbers on the two sides. */
+    /** Takes some pairs of rows, by their numbers on the two sides. Without a list for the probing side, each of its rows is in one pair. */
     interface Pairs {
-        void accept(int[] probed, int[] held);
+        void accept(int @Nullable [] probed, int[] held);
     }
 
     private final Batch rows;
@@ -22,6 +23,9 @@ final class JoinTable {
     private final int[] first;
 
     private final int[] next;
+
+    /** Whether every key has exactly one row, as in most joins to a small table. */
+    private final boolean isUnique;
 
     JoinTable(JoinSide side, Batch rows) {
         this.rows = rows;
@@ -33,9 +37,8 @@ final class JoinTable {
         for (int row = ids.length - 1; row >= 0; row--) {
             if (side.canMatch(own, row)) {
                 next[row] = first[ids[row]];
-                first[ids[row]] = row + 1;
-            }
-        }
+                first[ids[row]] = row + 1; } }
+        isUnique = keys.size() == ids.length && Arrays.stream(first).allMatch(link -> link != 0);
     }
 
     Batch rows() {
@@ -59,6 +62,11 @@ final class JoinTable {
     /** Pairs each of the keys with the rows here that have it. */
     void pair(Batch sought, Pairs sink) {
         int[] ids = keys.find(sought);
+        if (isUnique && areAllFound(ids)) {
+            // The keys were numbered in the order of their rows.
+            sink.accept(null, ids);
+            return;
+        }
         int[] probed = new int[Math.min(ids.length, MAX_PAIRS)];
         int[] held = new int[probed.length];
         int count = 0;
@@ -80,5 +88,13 @@ final class JoinTable {
         if (count > 0) {
             sink.accept(count == probed.length ? probed : Arrays.copyOf(probed, count), count == held.length ? held : Arrays.copyOf(held, count));
         }
+    }
+
+    private static boolean areAllFound(int[] ids) {
+        int signs = 0;
+        for (int id : ids) {
+            signs |= id;
+        }
+        return signs >= 0;
     }
 }

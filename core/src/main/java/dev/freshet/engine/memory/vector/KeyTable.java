@@ -89,9 +89,11 @@ public final class KeyTable {
             }
             return ids;
         }
-        for (LongVector column : columns) {
-            combine(column, ids);
+        if (width == 1 && columns[0].nulls() == null && !columns[0].isConstant()) {
+            numberValues(columns, ids, new int[(int) combinations], adds);
+            return ids;
         }
+        for (LongVector column : columns) { combine(column, ids); }
         numberCombinations(columns, ids, new int[(int) combinations], adds);
         return ids;
     }
@@ -124,6 +126,20 @@ public final class KeyTable {
             if (number == 0) {
                 number = number(columns, row, adds) + 2;
                 known[combination] = number;
+            }
+            ids[row] = number - 2;
+        }
+    }
+
+    /** The same in one pass, for the commonest key: a single column without NULL. */
+    private void numberValues(LongVector[] columns, int[] ids, int[] known, boolean adds) {
+        long[] values = columns[0].values();
+        long min = columns[0].min();
+        for (int row = 0; row < ids.length; row++) {
+            int number = known[(int) (values[row] - min)];
+            if (number == 0) {
+                number = number(columns, row, adds) + 2;
+                known[(int) (values[row] - min)] = number;
             }
             ids[row] = number - 2;
         }
