@@ -174,6 +174,12 @@ public final class Transaction implements AutoCloseable {
 
     /** A plan of rows from the memory engine, under the given columns. It lasts until the transaction ends. */
     public Plan planOf(Batch rows, List<Column> columns) {
+        if (rows.size() <= MAX_PARAMETER_ROWS) {
+            List<List<Expression>> values = BlockConversion.toBlock(rows, columns.stream().map(Column::type).toList(), 0, rows.size()).rows().stream()
+                    .map(row -> IntStream.range(0, columns.size()).<Expression>mapToObj(i -> new Expression.Literal(columns.get(i).type(), row.get(i))).toList())
+                    .toList();
+            return new Plan.Values(columns, values);
+        }
         Path file = engine.workingFile();
         atEnd(() -> BlockSpool.delete(file));
         return BatchScan.of(rows, columns, file);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableRows(Snapshot snapshot, ResidentTable table, boolean rehearses, long writtenUpTo) implements MemoryTable {
     /** Until a table is loaded, any key is taken to be a good one. */
-    private static final double COST_OF_AN_UNKNOWN_KEY = 8;
+    private static final double COST_OF_AN_UNKNOWN_KEY = 2;
 
     public TableRows(Snapshot snapshot, ResidentTable table) {
         this(snapshot, table, false, Long.MAX_VALUE);

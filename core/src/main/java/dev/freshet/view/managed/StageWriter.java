@@ -127,8 +127,9 @@ final class StageWriter {
             Stage stage = stages.get(i);
             boolean isLarge = rows.get(i) > LEAST_ORDERED;
             log(stage, old -> change.matching(Plan.Join.Kind.SEMI, old));
-            long gone =
-                    transaction.deleteMatching(stage.scan(), change.keys(), change.touched(), change.keys(), isLarge);
+            long gone = change.touched().equals(Plans.SINGLE_ROW)
+                    ? transaction.delete(stage.scan(), Expressions.TRUE)
+                    : transaction.deleteMatching(stage.scan(), change.keys(), change.touched(), change.keys(), isLarge);
             long come = insert(stage, change.added(), isLarge);
             removed += view.exposed().contains(stage) ? gone : 0;
             rows.set(i, rows.get(i) - gone + come);

@@ -36,6 +36,11 @@ final class ResidentView extends Resident<ViewVersion> {
     /** Memory is near a state if no more than one row in so many has changed since. Beyond that the query may be quicker. */
     private static final int NEAR = 10;
 
+    private static final Duration SLOW_FAILURE = Duration.ofMillis(20);
+
+    /** The pause after a slow failure is so many times as long, which bounds the share of time that is wasted. */
+    private static final int PAUSE_FOR_FAILURE = 50;
+
     /**
      * The stages in memory that equal the stored ones, and so what a refresh must write.
      *
@@ -62,6 +67,11 @@ final class ResidentView extends Resident<ViewVersion> {
     private volatile @Nullable Checkpoint unreadableAt;
 
     private volatile boolean wantsAllStages;
+
+    /** After an advance that was slow to fail, statements try no other until this time, or until the background has found a way. */
+    private volatile long pausedUntil = System.nanoTime();
+
+    private volatile Declined lastFailure = new Declined("the view is not in memory");
 
     ResidentView(ViewLayout layout, MemoryBudget budget) {
         this.layout = layout;
@@ -220,13 +230,19 @@ final class ResidentView extends Resident<ViewVersion> {
         } else if (!last.isWhole()) {
             return null;
         }
-        try {
-            ViewVersion next = program.advance(last, snapshot);
+        long start = System.nanoTime();
+        if (start - pausedUntil < 0) {
+            throw lastFailure;
+        }
+        try { ViewVersion next = program.advance(last, snapshot);
             follows = true;
             forgetBaseUnlessShared(next);
             return kept(next);
         } catch (Declined declined) {
+            long wasted = System.nanoTime() - start;
             follows = false;
+            lastFailure = declined;
+            pausedUntil = start + (wasted > SLOW_FAILURE.toNanos() ? PAUSE_FOR_FAILURE * wasted : 0);
             throw declined;
         }
     }
@@ -316,6 +332,7 @@ final class ResidentView extends Resident<ViewVersion> {
             return false;
         }
         own.rehearse(from, snapshot);
+        pausedUntil = System.nanoTime();
         follows = true;
         stuckAt = null;
         return true;

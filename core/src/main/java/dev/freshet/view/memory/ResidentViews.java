@@ -140,7 +140,12 @@ public final class ResidentViews implements KnownChanges {
         for (ViewLayout.Part part : layout.parts) {
             Stage stage = part.stage();
             Arrangement rows = now.stage(part.table());
-            Arrangement.Difference difference = rows.since(base.stage(part.table()));
+            Arrangement stored = base.stage(part.table());
+            Arrangement.Difference difference = rows.since(stored);
+            if (difference.removed().size() == stored.size() && stored.size() > 0) {
+                changes.add(new Known(Pending.replacing(stage, write.transaction().planOf(difference.added(), stage.scan().columns())), rows.size()));
+                continue;
+            }
             Plan added = write.transaction().planOf(difference.added(), stage.scan().columns());
             // The order of the stored rows is among the keys, as DuckDB prunes by it.
             List<Column> keys = Lists.concat(stage.order(), stage.identity()).stream().distinct().toList();

@@ -7,6 +7,8 @@ import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
 import dev.freshet.engine.duckdb.Engine;
 import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.engine.duckdb.block.BatchScan;
+import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.engine.memory.operator.Program;
 import dev.freshet.engine.memory.scalar.Scalar;
 import dev.freshet.engine.memory.vector.Batch;
@@ -15,10 +17,13 @@ import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
@@ -119,7 +124,25 @@ class KernelsTest {
             });
         }
         assertThat(differences).isEmpty();
-        assertThat(covered).contains("plus", "divide", "less", "CAST", "if", "toMonday", "like", "round");
+        assertThat(covered).contains("plus", "divide", "less", "CAST", "if", "round").hasSizeGreaterThan(100);
+    }
+
+    @Test
+    void aFewRowsAreInsertedAsTheyAre(@TempDir Path folder) {
+        fill();
+        // A string that is not text would take them all another way.
+        rows.removeIf(row -> Bytes.areIn(row));
+        Plan.Scan table = Stage.scanOf(Plan.Scan.UNVERSIONED, "t", columns);
+        try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 0)) {
+            try (Transaction transaction = engine.begin(new Cancellation())) {
+                transaction.createTable(table);
+                transaction.commit();
+            }
+            try (Transaction transaction = engine.begin(new Cancellation())) {
+                transaction.insertLater(table, BlockConversion.toBatch(Block.of(Plans.types(table), rows)));
+                assertThat(transaction.rows(table)).isNotEmpty().isEqualTo(rows);
+            }
+        }
     }
 
     @Test
@@ -128,7 +151,9 @@ class KernelsTest {
         List<Type> types = columns.stream().map(Column::type).toList();
         try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 0);
                 Transaction transaction = engine.begin(new Cancellation())) {
-            Plan stored = transaction.materialize(transaction.planOf(BlockConversion.toBatch(Block.of(types, rows)), columns));
+            Batch given = BlockConversion.toBatch(Block.of(types, rows));
+            Plan.Scan stored = transaction.materialize(BatchScan.of(given, columns, folder.resolve("rows")));
+            BlockSpool.delete(folder.resolve("rows"));
             assertThat(transaction.rows(stored)).isEqualTo(rows);
             List<Batch> parts = new ArrayList<>();
             transaction.scan(stored, parts::add);

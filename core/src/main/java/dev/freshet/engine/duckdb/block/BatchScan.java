@@ -26,7 +26,7 @@ public final class BatchScan {
 
     /** A plan of the rows, under the given columns. Whoever named the working file must {@linkplain BlockSpool#delete delete} it. */
     public static Plan of(Batch rows, List<Column> columns, Path file) {
-        if (rows.size() == 0 || columns.isEmpty()) {
+        if (columns.isEmpty()) {
             return new Plan.Values(columns, Collections.nCopies(rows.size(), List.of()));
         }
         List<Type> types = columns.stream().map(column -> LongForm.of(column.type())).toList();

@@ -46,9 +46,7 @@ public final class ArrangedTable implements MemoryTable {
     }
 
     private double cost(List<Integer> key) {
-        return key.isEmpty()
-                ? Double.POSITIVE_INFINITY
-                : rows.lineage().rowsForAKey(key, rows.size()) * (rows.size() > Chunk.ROWS ? ROWS_FOR_A_LOOKUP : 1);
+        return key.isEmpty() ? Double.POSITIVE_INFINITY : rows.lineage().rowsForAKey(key, rows.size());
     }
 
     @Override
@@ -80,7 +78,7 @@ public final class ArrangedTable implements MemoryTable {
         }
         KeyTable distinct = new KeyTable(key.size());
         distinct.add(values.select(key.stream().map(columns::indexOf).toList()));
-        if (distinct.size() * cost(key) > rows.size()) {
+        if (rows.size() <= maxRows && distinct.size() * cost(key) * (rows.size() > Chunk.ROWS ? ROWS_FOR_A_LOOKUP : 1) > rows.size()) {
             return null;
         }
         HashIndex index = index(key);

@@ -37,9 +37,19 @@ final class JoinCondition {
         for (Expression conjunct : Expressions.conjuncts(join.condition())) {
             if (!conjunct.equals(Expressions.TRUE) && !addKey(conjunct)) {
                 others.add(conjunct);
+                common(conjunct).forEach(this::addKey);
             }
         }
         rest = others.isEmpty() ? null : compilers.apply(Lists.concat(leftColumns, rightColumns)).test(Expressions.and(others));
+    }
+
+    /** What all the choices of an OR demand. A key among that still finds the partners. */
+    private static List<Expression> common(Expression condition) {
+        return !Expressions.isCall(condition, "or")
+                ? List.of()
+                : Expressions.conjuncts(condition.children().get(0)).stream()
+                        .filter(part -> condition.children().stream().allMatch(choice -> Expressions.conjuncts(choice).contains(part)))
+                        .toList();
     }
 
     private boolean addKey(Expression conjunct) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public interface MemoryTable {
     long size();
 
-    /** What finding the rows of one key on these columns costs, in rows of a full scan. */
+    /** How many rows are read to find those of one key on these columns. */
     double costOfKey(List<String> columns);
 
     /** Gives the rows, in batches that are not empty. The keys are on the given columns. */
