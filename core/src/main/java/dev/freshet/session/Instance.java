@@ -90,7 +90,7 @@ public record Instance(
         Host host = new Host(store, tasks, queries, defaults, files, systemTables);
         TableKinds.all(ExternalKind.class).forEach(kind -> kind.open(host));
         Logins logins = new Logins(store.clock(), limits.get(ObjectSettings.MAX_FAILED_LOGINS));
-        Instance instance = new Instance(store, queries, tasks, background, activities, logins, new SharedCommits(), defaults, limits);
+        Instance instance = new Instance(store, queries, tasks, background, activities, logins, new SharedCommits(counters), defaults, limits);
         instance.restores().afterOpening();
         tasks.start();
         return instance;

@@ -79,6 +79,7 @@ class StatementRightsTest {
             REFRESH MATERIALIZED VIEW d.timed FULL                            | SYSTEM VIEWS ON d.timed
             SYSTEM TEST VIEW d.timed UNSET FAKE TIME                          | SYSTEM VIEWS ON d.timed
             SYSTEM STOP VIEWS                                                 | SYSTEM VIEWS ON *.*
+            SYSTEM DROP ARRANGEMENTS                                          | SYSTEM VIEWS ON *.*
             SYSTEM STOP MERGES d.u                                            | SYSTEM MERGES ON d.u
             ALTER TABLE d.timed MODIFY QUERY SELECT k FROM d.u                | ALTER VIEW MODIFY QUERY ON d.timed; SELECT ON d.u
             CREATE DATABASE e                                                 | CREATE DATABASE ON e.*

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** Many clients at once. The ClickHouse that is raced here takes one statement at a time, and does not sync. */
 record ManyClients(Rivals rivals, ProcessHandle ourProcess, ProcessHandle theirProcess) {
-    private static final int WRITERS = 16;
+    private static final List<Panel> PANELS = List.of(Panel.values()); private static final int WRITERS = 16;
     private static final int READERS = 64;
     private static final int ROWS_IN_A_CHANGE = 100;
     private static final Duration BETWEEN_CHANGES = Duration.ofMillis(100);
@@ -30,7 +30,8 @@ record ManyClients(Rivals rivals, ProcessHandle ourProcess, ProcessHandle theirP
     private static final Duration MEASURED = Duration.ofSeconds(5);
 
     /** The sorted times of the statements that were measured, and the seconds of CPU that the server took meanwhile. */
-    private record Outcome(double[] times, double cpuSeconds) {
+    @SuppressWarnings("ArrayRecordComponent")
+private record Outcome(double[] times, double cpuSeconds) {
         double perSecond() {
             return times.length / (double) MEASURED.toSeconds();
         }
@@ -39,7 +40,7 @@ record ManyClients(Rivals rivals, ProcessHandle ourProcess, ProcessHandle theirP
     void run(Report report) throws InterruptedException {
         Consumer<Database> read = database -> {
             long literal = rivals.literal();
-            database.execute(Panel.values()[(int) (literal % Panel.values().length)].sql(literal));
+            database.execute(PANELS.get((int) (literal % PANELS.size())).sql(literal));
         };
         Outcome ours = load(rivals.freshet(), ourProcess, READERS, read, true);
         Outcome theirs = load(rivals.clickHouse(), theirProcess, READERS, read, true);

@@ -8,6 +8,7 @@ import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
 import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
+import dev.freshet.system.Counters;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -42,6 +43,10 @@ public final class SharedCommits {
     /** For each table that has a leader, those who wait for it. */
     private final Map<Long, Deque<Member>> lines = new HashMap<>();
 
+private final Counters counters;
+
+public SharedCommits(Counters counters) { this.counters = counters; }
+
     /**
      * Does the work and commits it, or returns false if the caller must do so on its own. The work may run on another thread.
      *
@@ -64,7 +69,7 @@ public final class SharedCommits {
         }
     }
 
-    private static boolean commit(Write write, List<Member> members) {
+    private boolean commit(Write write, List<Member> members) {
         if (members.size() == 1) {
             members.get(0).work.accept(write);
             write.commit();
@@ -88,7 +93,7 @@ public final class SharedCommits {
             members.forEach(member -> member.turn.completeExceptionally(failure));
             throw failure;
         }
-        members.forEach(member -> member.turn.complete(Turn.COMMITTED));
+        counters.add(Counters.Event.SHARED_INSERT, members.size()); members.forEach(member -> member.turn.complete(Turn.COMMITTED));
         return true;
     }
 

@@ -333,27 +333,22 @@ public final class TableWriter {
     private void moveThroughMemory(DoomedRows doomed, @Nullable UnaryOperator<Plan> successors, ChangeCapture capture, LongConsumer finish) {
         Plan.Scan scan = doomed.table();
         Block deleted = transaction.deleteReturning(doomed);
-        Batch old = BlockConversion.toBatch(deleted);
-        Map<String, MemoryTable> tables = Map.of(scan.table(), MemoryTable.of(List.copyOf(scan.stored().values()), old));
-        Function<Transaction.Insertion, Optional<Batch>> insert = insertion -> {
-            Batch rows = inMemory(insertion.rows(), tables);
-            if (rows == null) {
-                Plan values = Plans.rename(Plans.constants(Plans.fields(scan), deleted.rows()), scan.columns());
-                transaction.insert(insertion.table(), Plans.replaceScans(insertion.rows(), any -> values));
-            } else if (rows.size() > 0) {
-                transaction.insertLater(insertion.table(), rows);
-            }
-            return Optional.ofNullable(rows);
-        };
-        if (isConsumed()) {
-            insert.apply(logging(scan, scan));
-        }
-        Optional<Batch> added = successors == null
-                ? Optional.of(Batch.nulls(0, old.width()))
-                : insert.apply(new Transaction.Insertion(table.scan(), successors.apply(scan)));
-        finish.accept(deleted.size());
-        added.ifPresent(rows -> capture.moved(scan, old, rows));
-    }
+        
+        if (isConsumed()) { insertFrom(logging(scan, scan), scan, deleted); }
+Batch added = successors == null ? Batch.nulls(0, scan.columns().size()) : insertFrom(new Transaction.Insertion(table.scan(), successors.apply(scan)), scan, deleted);
+finish.accept(deleted.size());
+capture.moved(scan, BlockConversion.toBatch(deleted), added); }
+
+/** Runs an insertion in which the scan stands for the given rows, and returns what it has inserted. */
+private Batch insertFrom(Transaction.Insertion insertion, Plan.Scan scan, Block given) {
+Batch rows = inMemory(insertion.rows(), Map.of(scan.table(), MemoryTable.of(List.copyOf(scan.stored().values()), BlockConversion.toBatch(given))));
+if (rows == null) {
+Plan values = Plans.rename(Plans.constants(Plans.fields(scan), given.rows()), scan.columns());
+return BlockConversion.toBatch(transaction.insertReturning(insertion.table(), Plans.replaceScans(insertion.rows(), any -> values), insertion.table()));
+}
+if (rows.size() > 0) { transaction.insertLater(insertion.table(), rows); }
+return rows;
+}
 
     private void log(Plan.Scan scan, Plan rows) {
         if (isConsumed()) {

@@ -104,6 +104,7 @@ class KernelsTest {
     private final List<List<@Nullable Object>> rows = new ArrayList<>();
 
     /** A call, the rows on which the memory engine evaluated it, and what it gave. */
+    @SuppressWarnings("ArrayRecordComponent")
     private record Evaluated(Expression call, int[] rows, List<@Nullable Object> values) {}
 
     @Test

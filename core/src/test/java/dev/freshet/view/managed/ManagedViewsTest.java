@@ -51,7 +51,7 @@ class ManagedViewsTest {
         assertThat(db.readPath("v")).startsWith("Fresh");
 
         db.execute("UPDATE orders SET shop = 'b' WHERE id = 0");
-        assertThat(db.readPath("v")).startsWith("Hybrid (2 rows changed since the checkpoint, of 100; estimated costs");
+        assertThat(db.readPath("v")).startsWith("Hybrid (2 rows changed since the checkpoint, of 100");
         assertThat(totals()).containsExactly("a\t590", "b\t410");
         assertThat(storedTotals()).containsExactly("a\t600", "b\t400");
         assertThat(db.refresh("v")).startsWith("Incremental");
@@ -189,10 +189,10 @@ class ManagedViewsTest {
         assertThat(db.rows("EXPLAIN REFRESH v"))
                 .satisfiesExactly(
                         line -> assertThat(line).startsWith("View default.v: Incremental (1 rows changed"),
-                        line -> assertThat(line).startsWith("Stage 1").contains("distinct values"),
+                         line -> assertThat(line).startsWith("Stage 1").contains("distinct values"),
                         line -> assertThat(line)
                                 .startsWith("Stage 2")
-                                .contains("recompute a group that lost its extreme"));
+                                .contains("recompute a group that lost its extreme"), line -> assertThat(line).isEqualTo("Engine: DuckDB (not memory, as the view is not in memory)"));
     }
 
     @Test

@@ -107,7 +107,7 @@ public final class SqlPrinter {
     public static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, ByteFlow flow) {
         return delete(table, using, condition, null, flow); }
 
-    /** @param returned is a scan of the table or a projection of one, if the deleted rows are wanted */
+    /** A DELETE that gives the deleted rows back, as a scan of the table or a projection of one has them. With null it gives none. */
     public static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, @Nullable Plan returned, ByteFlow flow) {
         SqlPrinter printer = new SqlPrinter(
                 flow,

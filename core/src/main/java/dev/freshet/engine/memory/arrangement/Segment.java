@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One column of one {@link Chunk}. A plain segment has a long for each value. A packed one has, in so many bits, how many units each value
  * lies above the least.
  */
+@SuppressWarnings("ArrayRecordComponent") // Segments are never compared, and share their arrays on purpose.
 record Segment(long[] words, int bits, long min, long max, long unit, boolean @Nullable [] nulls) {
     static final Segment EMPTY = new Segment(new long[0], Long.SIZE, Long.MAX_VALUE, Long.MIN_VALUE, 1, null);
     private static final int OVERHEAD_BYTES = 72;

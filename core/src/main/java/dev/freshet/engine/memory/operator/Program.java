@@ -12,7 +12,6 @@ import dev.freshet.plan.PruneColumns;
 import dev.freshet.type.Type;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * inputs. It is for one thread at a time.
  */
 public final class Program {
-    private final Map<Plan, Producer> compiled = new IdentityHashMap<>();
-    private final Map<Plan, Gathering> subqueries = new IdentityHashMap<>();
+    private final IdentityHashMap<Plan, Producer> compiled = new IdentityHashMap<>();
+    private final IdentityHashMap<Plan, Gathering> subqueries = new IdentityHashMap<>();
     private final Compiler compiler = new Compiler();
     private @Nullable Run current;
 

@@ -10,7 +10,6 @@ import dev.freshet.plan.Plan;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +46,7 @@ public final class Run {
     private final Inputs inputs;
     private final Limits limits;
     private final Cancellation cancellation;
-    private final Map<Object, Object> memos = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Object> memos = new IdentityHashMap<>();
     private long scanned;
     private long held;
     private int delegations;

@@ -10,7 +10,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.type.Types;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /** Subqueries as values. One that uses a column of the query around it is declined when it runs. */
@@ -41,7 +40,7 @@ final class SubqueryValues {
     }
 
     private static Scalar in(Scalar sought, Scalar member, Supplier<Batch> query) {
-        Map<Batch, KeyTable> sets = new IdentityHashMap<>(1);
+        IdentityHashMap<Batch, KeyTable> sets = new IdentityHashMap<>(1);
         return new Scalar(Types.BOOL, rows -> {
             Batch members = query.get();
             if (members.size() == 0) {

@@ -1,4 +1,4 @@
-package dev.freshet.view.managed;
+package dev.freshet.view.memory;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A small view is read in memory. Whatever the query, the answer is the one that DuckDB gives. */
+/** A small view comes into memory at its first read. Whatever the query, the answer is the one that DuckDB gives. */
 class ResidentViewsTest {
     private static final List<String> CONDITIONS = List.of(
             "day >= '2025-01-03'",
