@@ -237,7 +237,8 @@ public final class Session implements AutoCloseable {
 
         private void run(BiFunction<String, Settings, ResultSink> output) {
             Cancellation cancellation = new Cancellation();
-            cancellation.reportTo(onProgress); cancellation.tellWaitsTo(onWait);
+            cancellation.reportTo(onProgress);
+            cancellation.tellWaitsTo(onWait);
             running = cancellation;
             if (closed) {
                 throw new QueryException(ABORTED, "The session is closed");

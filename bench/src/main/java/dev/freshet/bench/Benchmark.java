@@ -63,7 +63,9 @@ public final class Benchmark implements Callable<Integer> {
     private enum Part {
         READS,
         JOIN,
-        RACE, LIVE, DUCKDB,
+        RACE,
+        LIVE,
+        DUCKDB,
         GROWTH,
         AUTO,
         GROUPS,
@@ -89,7 +91,8 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--deletes",
             paramLabel = "HOW",
-            description = "The keys of the TPC-H orders that a round deletes: scattered (the default) or range.") private TpchData.Deletes deletes = TpchData.Deletes.SCATTERED;
+            description = "The keys of the TPC-H orders that a round deletes: scattered (the default) or range.")
+    private TpchData.Deletes deletes = TpchData.Deletes.SCATTERED;
 
     @Option(names = "--rows", paramLabel = "N", description = "Rows of sales. Default: ${DEFAULT-VALUE}.")
     private long rows = 20_000_000;
@@ -97,9 +100,14 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--memory",
             paramLabel = "BYTES",
-            description = "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}. Live and tpch have none.") private long memory = 2_000_000_000;
+            description =
+                    "Freshet's max_server_memory_usage, or 0 for none. Default: ${DEFAULT-VALUE}. Live and tpch have none.")
+    private long memory = 2_000_000_000;
 
-    @Option(names = "--view-memory", paramLabel = "BYTES", description = "Freshet's max_view_memory_usage. Default: the server's own.")
+    @Option(
+            names = "--view-memory",
+            paramLabel = "BYTES",
+            description = "Freshet's max_view_memory_usage. Default: the server's own.")
     private @Nullable Long viewMemory;
 
     @Option(names = "--plot", paramLabel = "FILE", description = "Where auto draws its times, as SVG.")
@@ -225,7 +233,6 @@ public final class Benchmark implements Callable<Integer> {
         if (parts.contains(Part.SIZES)) {
             LargeInputs.run(freshet, report);
         }
-        
     }
 
     /** Loads the sales. The ad-hoc queries come first, while all three databases have the same rows. */

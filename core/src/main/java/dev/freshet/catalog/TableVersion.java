@@ -71,7 +71,10 @@ public record TableVersion(
 
     /** Whether both stand for the same rows, however much history each still has. */
     public boolean hasRowsOf(TableVersion other) {
-        return version == other.version && added == other.added && removed == other.removed && changedAt == other.changedAt;
+        return version == other.version
+                && added == other.added
+                && removed == other.removed
+                && changedAt == other.changedAt;
     }
 
     /** At least the number of rows added or removed since an earlier version. */

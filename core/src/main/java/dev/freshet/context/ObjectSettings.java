@@ -52,8 +52,11 @@ public final class ObjectSettings {
     public static final SettingGroup DATABASE = new SettingGroup("database");
     public static final Setting<Long> MAX_MEMORY = DATABASE.add(Setting.count(
             "max_server_memory_usage", 0, "Bytes that queries and caches may use; 0 is 80% of the machine's memory."));
-    public static final Setting<Long> MAX_VIEW_MEMORY = DATABASE.add(Setting.count(
-            "max_view_memory_usage", 0, "Bytes that views and their indexes may hold in memory; 0 turns the memory engine off. Unset, it is a quarter of the server's limit."));
+    public static final Setting<Long> MAX_VIEW_MEMORY = DATABASE.add(
+            Setting.count(
+                    "max_view_memory_usage",
+                    0,
+                    "Bytes that views and their indexes may hold in memory; 0 turns the memory engine off. Unset, it is a quarter of the server's limit."));
     public static final Setting<String> USER_FILES = DATABASE.add(
             Setting.text("user_files_path", "", "The folder to which file() is confined; empty allows any path."));
 

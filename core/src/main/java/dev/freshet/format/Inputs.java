@@ -156,7 +156,11 @@ public final class Inputs implements AutoCloseable {
 
     /** Whether all that the statement has received is known to be at most so many rows. */
     public boolean hasAtMost(long rows) {
-        return scratchFiles.stream().mapToDouble(file -> (double) BlockSpool.size(file.toString()).orElse(Long.MAX_VALUE)).sum() <= (double) rows;
+        return scratchFiles.stream()
+                        .mapToDouble(file ->
+                                (double) BlockSpool.size(file.toString()).orElse(Long.MAX_VALUE))
+                        .sum()
+                <= (double) rows;
     }
 
     /** A new name for a file that is deleted when the statement ends. */

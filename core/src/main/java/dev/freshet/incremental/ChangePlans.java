@@ -31,10 +31,13 @@ public final class ChangePlans {
         for (StagedView view : views) {
             // The rules for small stages read all their rows, which pays only where each statement has a fixed cost.
             List<Long> sizes = Collections.nCopies(view.stages().size(), Long.MAX_VALUE);
-            PendingStages.Purpose purpose = known.size() == views.size() - 1 ? PendingStages.Purpose.REFRESH : PendingStages.Purpose.FOLLOW;
+            PendingStages.Purpose purpose =
+                    known.size() == views.size() - 1 ? PendingStages.Purpose.REFRESH : PendingStages.Purpose.FOLLOW;
             PendingStages stages = new PendingStages(view, sizes, evaluator, purpose, scan -> {
                 PendingStages below = known.get(scan.tableId());
-                return below == null ? tables.apply(scan) : below.of(scan.table()).change(scan, evaluator);
+                return below == null
+                        ? tables.apply(scan)
+                        : below.of(scan.table()).change(scan, evaluator);
             });
             view.stages().forEach(stage -> changes.add(stages.of(stage.scan().table())));
             known.put(view.id(), stages);

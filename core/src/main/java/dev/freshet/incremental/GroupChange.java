@@ -215,7 +215,8 @@ final class GroupChange {
                         .toList());
         Plan rows = Plans.filter(changes.get(0).after(), found.sourceFilter());
         // Without a probe it is not known that even the one group of a stage without keys is stale.
-        if (!stage.keys().isEmpty() || !evaluator.prunesByRanges()) { rows = PushKeys.matching(rows, List.copyOf(feed.keys().values()), stale, stage.keys());
+        if (!stage.keys().isEmpty() || !evaluator.prunesByRanges()) {
+            rows = PushKeys.matching(rows, List.copyOf(feed.keys().values()), stale, stage.keys());
         }
         return new Plan.Aggregate(rows, feed.keys(), calls);
     }

@@ -46,13 +46,23 @@ public final class PendingStages {
         this(view, checkpoint.stageRows(), evaluator, purpose, scan -> {
             TableVersion seen = requireNonNull(checkpoint.sources().get(scan.tableId()));
             TableVersion current = now.version(scan.tableId());
-            return below.apply(scan).map(pending -> pending.since(scan, seen, current)).orElseGet(() -> evaluator.change(scan, seen, current));
+            return below.apply(scan)
+                    .map(pending -> pending.since(scan, seen, current))
+                    .orElseGet(() -> evaluator.change(scan, seen, current));
         });
     }
 
     /** The function gives the change of a table, or of a stage of another view. */
-    PendingStages(StagedView view, List<Long> stageRows, Evaluator evaluator, Purpose purpose, Function<Plan.Scan, Change> sources) {
-        this.view = view; this.stageRows = stageRows; this.evaluator = evaluator; this.sources = sources;
+    PendingStages(
+            StagedView view,
+            List<Long> stageRows,
+            Evaluator evaluator,
+            Purpose purpose,
+            Function<Plan.Scan, Change> sources) {
+        this.view = view;
+        this.stageRows = stageRows;
+        this.evaluator = evaluator;
+        this.sources = sources;
         this.purpose = purpose;
         this.changes = new ChangeRules(this::change, evaluator);
     }
@@ -102,7 +112,7 @@ public final class PendingStages {
                 && stageRows.get(place(scans.get(0).table())) <= FEW_GROUPS;
     }
 
-private Change change(Plan.Scan scan) {
+    private Change change(Plan.Scan scan) {
         return scan.tableId() == view.id() ? of(scan.table()).change(scan, evaluator) : sources.apply(scan);
     }
 }

@@ -65,9 +65,13 @@ public record StagedView(
 
     /** Whether every way of bringing the stages to the same sources gives the same rows. Ties and sums of floats do not repeat. */
     public boolean isRepeatable() {
-        return stages.stream().allMatch(stage -> stage instanceof RowStage
-                || (stage instanceof AggregateStage groups
-                        && groups.states().stream().allMatch(state -> state.subtracts() || state.maintenance() == Maintenance.EXTREME || state.maintenance() == Maintenance.WIDEN)));
+        return stages.stream()
+                .allMatch(stage -> stage instanceof RowStage
+                        || (stage instanceof AggregateStage groups
+                                && groups.states().stream()
+                                        .allMatch(state -> state.subtracts()
+                                                || state.maintenance() == Maintenance.EXTREME
+                                                || state.maintenance() == Maintenance.WIDEN)));
     }
 
     public boolean usesClock() {

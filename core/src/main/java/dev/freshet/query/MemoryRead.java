@@ -38,18 +38,23 @@ record MemoryRead(Snapshot snapshot, StatementSources sources, ResidentViews res
     Answer run(Analyzer.Result plans) {
         Collection<StatementSources.StageUse> stages = sources.stages().values();
         boolean lags = stages.stream().anyMatch(use -> use.read().route() == ViewRead.Route.HYBRID);
-        boolean isLarge = stages.stream().anyMatch(use -> requireNonNull(use.read().lag().checkpoint()).stageRows().stream().anyMatch(rows -> rows > ROWS_FOR_A_DELEGATION));
+        boolean isLarge = stages.stream()
+                .anyMatch(use -> requireNonNull(use.read().lag().checkpoint()).stageRows().stream()
+                        .anyMatch(rows -> rows > ROWS_FOR_A_DELEGATION));
         Run.Limits limits = new Run.Limits(MAX_SCANNED_ROWS, MAX_HELD_ROWS, lags ? 3 : isLarge ? 1 : 0);
         Run run = new Run(new SnapshotInputs(snapshot, this::table), limits, snapshot.cancellation());
         Program program = new Program();
         Batch rows = program.run(prepared(plans.rows()), run);
-        return new Answer(rows, plans.totals() == null ? null : program.run(prepared(plans.totals()), run), run.hasDelegated());
+        return new Answer(
+                rows, plans.totals() == null ? null : program.run(prepared(plans.totals()), run), run.hasDelegated());
     }
 
     /** A table is held with only the columns in use, so a plan that scans one is pruned. */
     private Plan prepared(Plan plan) {
         Plans.types(plan).forEach(LongForm::of);
-        return  Plans.scans(plan).stream().allMatch(scan -> sources.stages().containsKey(scan.table())) ? plan : PruneColumns.copy(plan);
+        return Plans.scans(plan).stream().allMatch(scan -> sources.stages().containsKey(scan.table()))
+                ? plan
+                : PruneColumns.copy(plan);
     }
 
     private MemoryTable table(Plan.Scan scan) {
@@ -57,7 +62,8 @@ record MemoryRead(Snapshot snapshot, StatementSources sources, ResidentViews res
         if (use != null) {
             return residents.stage(snapshot, use.read(), use.table());
         }
-        if (snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition table && table.storedName().equals(scan.table())) {
+        if (snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition table
+                && table.storedName().equals(scan.table())) {
             if (snapshot.state().version(table.id()).rows() > Effort.MAX_SCANNED_ROWS) {
                 throw new Declined("it reads a table of more than " + Effort.MAX_SCANNED_ROWS + " rows");
             }

@@ -120,15 +120,16 @@ final class QueryRewriter {
         ViewMatcher matcher = new ViewMatcher(plan);
         double own = Estimate.ofQuery(plan, id -> snapshot.state().version(id).rows());
         List<ManagedView> likely = new ArrayList<>();
-        for (ManagedView view : views) {
-            Outline outline = compiler.find(view, snapshot.schema()).flatMap(CompiledView::outline).orElse(null);
-            if (outline == null || matcher.mayMatch(outline)) {
-                likely.add(view);
-            } else {
-                unexplained.add(() -> candidate(view, matcher, own));
+        List<Optional<Outline>> outlines = compiler.outlines(views, snapshot.schema());
+        for (int i = 0; i < views.size(); i++) {
+            if (outlines.get(i).isEmpty() || matcher.mayMatch(outlines.get(i).get())) {
+                likely.add(views.get(i));
             }
         }
-        Optional<Candidate> best = likely.stream() .flatMap(view -> candidate(view, matcher, own).stream())
+        unexplained.add(() ->
+                views.stream().filter(view -> !likely.contains(view)).forEach(view -> candidate(view, matcher, own)));
+        Optional<Candidate> best = likely.stream()
+                .flatMap(view -> candidate(view, matcher, own).stream())
                 .min(Comparator.comparingDouble(Candidate::cost));
         best.ifPresent(chosen -> used.add(chosen.read));
         return best.map(chosen -> Plans.rename(sources.onStages(chosen.read, chosen.plan), plan.columns()));
@@ -139,13 +140,18 @@ final class QueryRewriter {
         List<ManagedView> views = null;
         Set<String> seen = new HashSet<>();
         for (Plan.Scan scan : Plans.scans(plan)) {
-            if (!(snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition table && table.storedName().equals(scan.table()))) {
+            if (!(snapshot.schema().find(scan.tableId()).orElse(null) instanceof TableDefinition table
+                    && table.storedName().equals(scan.table()))) {
                 return List.of();
             }
             if (seen.add(scan.table())) {
                 List<ManagedView> own = snapshot.schema().managedViewsOn(table.name());
-                Set<Long> ids = views == null ? Set.of() : own.stream().map(ManagedView::id).collect(Collectors.toSet());
-                views = views == null ? own : views.stream().filter(view -> ids.contains(view.id())).toList();
+                Set<Long> ids = views == null
+                        ? Set.of()
+                        : own.stream().map(ManagedView::id).collect(Collectors.toSet());
+                views = views == null
+                        ? own
+                        : views.stream().filter(view -> ids.contains(view.id())).toList();
             }
         }
         return views == null ? List.of() : views;

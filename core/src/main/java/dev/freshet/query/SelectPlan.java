@@ -49,13 +49,13 @@ public final class SelectPlan {
         Settings settings = planner.environment().settings().with(query.last().settings());
         rewriter = readsTables && planner.notes().takesShortcuts() && settings.get(QuerySettings.VIEW_REWRITE)
                 ? new QueryRewriter(
-                        snapshot,
-                        planner.queries().compiler(),
-                        sources, settings.get(QuerySettings.VIEW_READ_MODE)) : null;
-        result = new Analyzer.Result(rewritten(analyzed.rows()), analyzed.totals() == null ? null : rewritten(analyzed.totals()));
+                        snapshot, planner.queries().compiler(), sources, settings.get(QuerySettings.VIEW_READ_MODE))
+                : null;
+        result = new Analyzer.Result(
+                rewritten(analyzed.rows()), analyzed.totals() == null ? null : rewritten(analyzed.totals()));
     }
 
-/** Gives the rows to the sink if the query reads views, and the memory engine can run it. */
+    /** Gives the rows to the sink if the query reads views, and the memory engine can run it. */
     public boolean answerFromMemory(ResultLimit limit, ResultSink sink, Runnable onStart) {
         if (sources.stages().isEmpty()) {
             return false;
@@ -69,21 +69,25 @@ public final class SelectPlan {
         limit.check(answer.rows().size());
         snapshot.cancellation().check();
         planner.queries().counters().add(Counters.Event.MEMORY_QUERY, 1);
-        onStart.run(); sink.start(Plans.fields(result.rows()));
+        onStart.run();
+        sink.start(Plans.fields(result.rows()));
         List<Type> types = Plans.types(result.rows());
         for (int first = 0; first < answer.rows().size(); first += MAX_BLOCK_ROWS) {
-            sink.write(BlockConversion.toBlock(answer.rows(), types, first, Math.min(answer.rows().size(), first + MAX_BLOCK_ROWS)));
+            sink.write(BlockConversion.toBlock(
+                    answer.rows(), types, first, Math.min(answer.rows().size(), first + MAX_BLOCK_ROWS)));
         }
         Batch totals = answer.totals();
         if (totals != null && totals.size() > 0) {
-            sink.totals(BlockConversion.toBlock(totals, Plans.types(requireNonNull(result.totals())), 0, totals.size()));
+            sink.totals(
+                    BlockConversion.toBlock(totals, Plans.types(requireNonNull(result.totals())), 0, totals.size()));
         }
         sink.finish();
         return true;
     }
 
     private MemoryRead.Answer inMemory(Plan rows) {
-        return new MemoryRead(snapshot, sources, planner.queries().residents()).run(new Analyzer.Result(rows, result.totals()));
+        return new MemoryRead(snapshot, sources, planner.queries().residents())
+                .run(new Analyzer.Result(rows, result.totals()));
     }
 
     /** Only running the query tells whether the memory engine can, so EXPLAIN does. */
@@ -97,10 +101,14 @@ public final class SelectPlan {
 
     /** The plans for DuckDB. This works out the pending changes of the views that are read Hybrid. */
     public Analyzer.Result bound() {
-        return new Analyzer.Result(sources.bind(result.rows()), result.totals() == null ? null : sources.bind(result.totals()));
+        return new Analyzer.Result(
+                sources.bind(result.rows()), result.totals() == null ? null : sources.bind(result.totals()));
     }
 
-    private Plan rewritten(Plan plan) { if (rewriter == null) { return plan; }
+    private Plan rewritten(Plan plan) {
+        if (rewriter == null) {
+            return plan;
+        }
         Plan rewritten = null;
         try {
             rewritten = rewriter.rewrite(
@@ -141,6 +149,8 @@ public final class SelectPlan {
         Stream<String> views = Stream.concat(
                 reads().filter(read -> isShown.test(read.view().view().name())).map(ViewRead::describe),
                 rewriter == null ? Stream.empty() : rewriter.describe(isShown).stream());
-        return Lists.concat(Lists.concat(views.distinct().toList(), engine), new PlanOutline(snapshot.schema(), isShown).lines(rows));
+        return Lists.concat(
+                Lists.concat(views.distinct().toList(), engine),
+                new PlanOutline(snapshot.schema(), isShown).lines(rows));
     }
 }

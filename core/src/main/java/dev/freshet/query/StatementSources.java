@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * the plan is bound to be run.
  */
 final class StatementSources implements Sources {
-/** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
+    /** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
     record Use(ViewRead read, @Nullable Plan plan) {}
 
     /** What a scan in the query stands for: the stage with this table, as a read of its view or of one above sees it. */
@@ -100,8 +100,10 @@ final class StatementSources implements Sources {
     }
 
     ViewRead choose(CompiledView view, QuerySettings.ReadMode mode) {
-        
-        return isSelect ? planner.queries().residents().choose(view, snapshot.state(), mode) : ViewRead.choose(view, snapshot.state(), mode);
+
+        return isSelect
+                ? planner.queries().residents().choose(view, snapshot.state(), mode)
+                : ViewRead.choose(view, snapshot.state(), mode);
     }
 
     List<Use> uses() {
@@ -115,7 +117,9 @@ final class StatementSources implements Sources {
         }
         CompiledView view = planner.compile(definition, snapshot);
         if (onlyDescribes) {
-            return Optional.of(Plans.replaceScans(reader.timed(view, view.staged().result()), scan -> isStage(scan) ? withPendingChange(view, scan) : scan));
+            return Optional.of(Plans.replaceScans(
+                    reader.timed(view, view.staged().result()),
+                    scan -> isStage(scan) ? withPendingChange(view, scan) : scan));
         }
         ViewRead read = choose(view, settings.get(QuerySettings.VIEW_READ_MODE));
         Plan plan = null;
@@ -126,9 +130,7 @@ final class StatementSources implements Sources {
         return Optional.ofNullable(plan);
     }
 
-
-
-/** A plan on the view's stages, as the read sees them. This runs nothing. */
+    /** A plan on the view's stages, as the read sees them. This runs nothing. */
     Plan onStages(ViewRead read, Plan plan) {
         Plan timed = reader.timed(read.view(), plan);
         if (read.route() == ViewRead.Route.HYBRID) {

@@ -47,7 +47,10 @@ public record Outline(long keys, List<Condition> conditions, Set<Integer> sums, 
             return Optional.empty();
         }
         return node instanceof Plan.Aggregate aggregate && !Plans.has(node.input(), Plan.Aggregate.class)
-                ? of(aggregate.input(), aggregate.keys().values(), aggregate.calls().values())
+                ? of(
+                        aggregate.input(),
+                        aggregate.keys().values(),
+                        aggregate.calls().values())
                 : of(node.input());
     }
 
@@ -56,28 +59,40 @@ public record Outline(long keys, List<Condition> conditions, Set<Integer> sums, 
         // Columns that a condition makes equal can stand for each other.
         if (graph.inputs().size() != 1
                 || !(graph.inputs().get(0) instanceof Plan.Scan scan)
-                || graph.conditions().stream().anyMatch(each -> Expressions.isCall(each, "equals") && Expressions.columns(each).size() > 1)) {
+                || graph.conditions().stream()
+                        .anyMatch(each -> Expressions.isCall(each, "equals")
+                                && Expressions.columns(each).size() > 1)) {
             return Optional.empty();
         }
         return Optional.of(new Outline(
                 bits(keys.stream().map(graph::restate).toList(), scan),
-                graph.conditions().stream().map(each -> new Condition(bits(List.of(each), scan), comparison(each, scan))).toList(),
+                graph.conditions().stream()
+                        .map(each -> new Condition(bits(List.of(each), scan), comparison(each, scan)))
+                        .toList(),
                 calls.stream()
-                        .filter(call -> (call.reduction() == Reduction.EXACT_SUM || call.reduction() == Reduction.FLOAT_SUM) && !call.distinct())
+                        .filter(call ->
+                                (call.reduction() == Reduction.EXACT_SUM || call.reduction() == Reduction.FLOAT_SUM)
+                                        && !call.distinct())
                         .map(call -> hash(graph.restate(call.inputs().get(0)), scan))
                         .collect(Collectors.toSet()),
                 graph.conditions().stream().anyMatch(each -> Expressions.isCall(each, "or"))));
     }
 
     private static long bits(List<Expression> expressions, Plan.Scan scan) {
-        return Expressions.columns(expressions).stream().mapToLong(column -> 1L << hash(column, scan)).reduce(0, (all, bit) -> all | bit);
+        return Expressions.columns(expressions).stream()
+                .mapToLong(column -> 1L << hash(column, scan))
+                .reduce(0, (all, bit) -> all | bit);
     }
 
     private static int hash(Expression expression, Plan.Scan scan) {
         if (expression instanceof Expression.Literal literal) {
             return Objects.hashCode(literal.value());
         }
-        int hash = expression instanceof Expression.Call call ? call.name().hashCode() : expression instanceof Column column ? Objects.hashCode(scan.stored().get(column)) : 0;
+        int hash = expression instanceof Expression.Call call
+                ? call.name().hashCode()
+                : expression instanceof Column column
+                        ? Objects.hashCode(scan.stored().get(column))
+                        : 0;
         for (Expression child : expression.children()) {
             hash = 31 * hash + hash(child, scan);
         }
@@ -86,8 +101,12 @@ public record Outline(long keys, List<Condition> conditions, Set<Integer> sums, 
 
     private static @Nullable Comparison comparison(Expression condition, Plan.Scan scan) {
         return Comparison.of(condition)
-                .filter(each -> each.subject() instanceof Column column && scan.stored().containsKey(column))
-                .map(each -> new Comparison(Expressions.literal(requireNonNull(scan.stored().get((Column) each.subject()))), each.operator(), each.constants()))
+                .filter(each ->
+                        each.subject() instanceof Column column && scan.stored().containsKey(column))
+                .map(each -> new Comparison(
+                        Expressions.literal(requireNonNull(scan.stored().get((Column) each.subject()))),
+                        each.operator(),
+                        each.constants()))
                 .orElse(null);
     }
 
@@ -107,8 +126,11 @@ public record Outline(long keys, List<Condition> conditions, Set<Integer> sums, 
     private boolean mayImply(Condition wanted) {
         for (Condition given : conditions) {
             if ((given.columns & wanted.columns) != 0
-                    && (hasChoice || wanted.comparison == null || given.comparison == null
-                            || given.comparison.equals(wanted.comparison) || given.comparison.implies(wanted.comparison))) {
+                    && (hasChoice
+                            || wanted.comparison == null
+                            || given.comparison == null
+                            || given.comparison.equals(wanted.comparison)
+                            || given.comparison.implies(wanted.comparison))) {
                 return true;
             }
         }

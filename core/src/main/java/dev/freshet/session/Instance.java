@@ -44,7 +44,9 @@ public record Instance(
         Tasks tasks,
         Background background,
         Activities activities,
-        Logins logins, SharedCommits commits, Settings defaults,
+        Logins logins,
+        SharedCommits commits,
+        Settings defaults,
         Settings limits)
         implements AutoCloseable {
     /** The settings are those of the database, mixed with defaults for queries. */
@@ -90,7 +92,8 @@ public record Instance(
         Host host = new Host(store, tasks, queries, defaults, files, systemTables);
         TableKinds.all(ExternalKind.class).forEach(kind -> kind.open(host));
         Logins logins = new Logins(store.clock(), limits.get(ObjectSettings.MAX_FAILED_LOGINS));
-        Instance instance = new Instance(store, queries, tasks, background, activities, logins, new SharedCommits(counters), defaults, limits);
+        Instance instance = new Instance(
+                store, queries, tasks, background, activities, logins, new SharedCommits(counters), defaults, limits);
         instance.restores().afterOpening();
         tasks.start();
         return instance;

@@ -167,7 +167,13 @@ final class Statements {
                 writes(
                         Statement.Insert.class,
                         RequiredPrivileges::insert,
-                        (run, it) -> new InsertHandler(run.caller(), run.planner(), run.reply(), run.data(), run.instance().commits()).run(it)),
+                        (run, it) -> new InsertHandler(
+                                        run.caller(),
+                                        run.planner(),
+                                        run.reply(),
+                                        run.data(),
+                                        run.instance().commits())
+                                .run(it)),
                 writes(
                         Statement.Consume.class,
                         (needs, it) -> it.streams().forEach(name -> needs.on(Privilege.ALTER_DELETE, name)),
@@ -205,8 +211,10 @@ final class Statements {
                 writes(
                         Statement.DropArrangements.class,
                         (needs, it) -> needs.global(Privilege.SYSTEM_VIEWS),
-                        (run, it) -> run.instance().store().part(MemoryBudget.class).dropAll()),
-                writes( Statement.SwitchMerges.class,
+                        (run, it) ->
+                                run.instance().store().part(MemoryBudget.class).dropAll()),
+                writes(
+                        Statement.SwitchMerges.class,
                         RequiredPrivileges::switchMerges,
                         (run, it) -> run.background().merges(it)),
                 writes(

@@ -22,7 +22,8 @@ public final class Counters {
         QUERY_TIME("QueryTimeMicroseconds", "The time that they have taken."),
         INSERTED_ROWS("InsertedRows", "Rows that INSERT has added to the tables that it named."),
         MEMORY_QUERY("MemoryQuery", "Queries that the memory engine has answered."),
-        SHARED_INSERT("SharedInsert", "INSERTs that have shared their commit with others."), MERGE("Merge", "Background merges, each of one slice of a table."),
+        SHARED_INSERT("SharedInsert", "INSERTs that have shared their commit with others."),
+        MERGE("Merge", "Background merges, each of one slice of a table."),
         MERGED_ROWS("MergedRows", "Rows that those have read.");
 
         public final String title;

@@ -36,7 +36,8 @@ class CasesTest {
             Pattern.compile(";[ \\t]*(?:--\\s*\\{\\s*serverError\\s+(\\w+)\\s*})?[ \\t]*$", Pattern.MULTILINE);
     private static final AtomicInteger DATABASES = new AtomicInteger();
 
-    private static final Map<String, String> FORCED = Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental");
+    private static final Map<String, String> FORCED =
+            Map.of("view_read_mode", "hybrid", "view_refresh_mode", "incremental");
     private static Freshet freshet;
     private static Freshet withoutMemory;
 
@@ -52,7 +53,8 @@ class CasesTest {
     }
 
     @AfterAll
-    static void close() { withoutMemory.close();
+    static void close() {
+        withoutMemory.close();
         freshet.close();
     }
 
@@ -74,7 +76,9 @@ class CasesTest {
     void withoutTheMemoryEngine(String name) throws IOException {
         run(withoutMemory, name, FORCED, () -> false);
         try (Session session = withoutMemory.session()) {
-            assertThat(session.execute("SELECT value FROM system.events WHERE event = 'MemoryQuery'").toString()).isEqualTo("0\n");
+            assertThat(session.execute("SELECT value FROM system.events WHERE event = 'MemoryQuery'")
+                            .toString())
+                    .isEqualTo("0\n");
         }
     }
 
@@ -120,14 +124,16 @@ class CasesTest {
     }
 
     /** Before each statement, the supplier says whether to drop what is in memory. */
-    private static void run(Freshet db, String name, Map<String, String> settings, BooleanSupplier drops) throws IOException {
+    private static void run(Freshet db, String name, Map<String, String> settings, BooleanSupplier drops)
+            throws IOException {
 
         String script = COMMENT_LINE
                 .matcher(Files.readString(root().resolve(name + ".sql")))
                 .replaceAll("");
         String database = "case_" + DATABASES.incrementAndGet();
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        try (Session session = db.session()) { session.execute("CREATE DATABASE " + database);
+        try (Session session = db.session()) {
+            session.execute("CREATE DATABASE " + database);
             session.execute("USE " + database);
             Matcher end = STATEMENT_END.matcher(script);
             for (int start = 0; end.find(); start = end.end()) {

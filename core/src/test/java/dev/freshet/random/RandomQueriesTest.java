@@ -21,6 +21,7 @@ class RandomQueriesTest {
             assertThat(tally.get("memory " + memory + ", Engine: memory")).isPositive();
             assertThat(tally.get("memory " + memory + ", refreshes from it")).isPositive();
         }
-        assertThat(tally.get("memory OFF, Engine: memory") + tally.get("memory OFF, refreshes from it")).isZero();
+        assertThat(tally.get("memory OFF, Engine: memory") + tally.get("memory OFF, refreshes from it"))
+                .isZero();
     }
 }

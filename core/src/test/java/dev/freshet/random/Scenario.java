@@ -6,10 +6,15 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Several queries that share one history, which spreads its cost. The settings hold for every statement. */
-record Scenario(Memory memory, List<String> settings, List<Step> steps) { static final int QUERIES = 10;
+record Scenario(Memory memory, List<String> settings, List<Step> steps) {
+    static final int QUERIES = 10;
 
     /** What becomes of the arrangements. */
-    enum Memory { ON, OFF, DROPPED }
+    enum Memory {
+        ON,
+        OFF,
+        DROPPED
+    }
 
     static Scenario generate(long seed, Tally tally) {
         Dice dice = new Dice(seed);
@@ -34,8 +39,10 @@ record Scenario(Memory memory, List<String> settings, List<Step> steps) { static
         }
         steps.addAll(writes.round());
         queries.forEach(query -> atLast(query, dice, steps));
-        Memory memory = List.of(Memory.OFF, Memory.ON, Memory.DROPPED, Memory.ON).get((int) (seed % 4));
-        return new Scenario(memory, settings.stream().map(setting -> setting + " = 1").toList(), withMemory(steps, memory, dice));
+        Memory memory =
+                List.of(Memory.OFF, Memory.ON, Memory.DROPPED, Memory.ON).get((int) (seed % 4));
+        return new Scenario(
+                memory, settings.stream().map(setting -> setting + " = 1").toList(), withMemory(steps, memory, dice));
     }
 
     /** A read brings a view into memory, so that it follows the history there. */

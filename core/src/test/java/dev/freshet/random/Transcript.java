@@ -20,9 +20,10 @@ final class Transcript implements AutoCloseable {
     private final List<String> statements = new ArrayList<>();
 
     Transcript(Scenario.Memory memory) {
-        freshet = Freshet.temporary(memory == Scenario.Memory.OFF
-                ? Map.of("max_server_memory_usage", MEMORY, "max_view_memory_usage", "0")
-                : Map.of("max_server_memory_usage", MEMORY));
+        freshet = Freshet.temporary(
+                memory == Scenario.Memory.OFF
+                        ? Map.of("max_server_memory_usage", MEMORY, "max_view_memory_usage", "0")
+                        : Map.of("max_server_memory_usage", MEMORY));
         session = freshet.session();
     }
 

@@ -29,7 +29,8 @@ final class Trial {
 
     private final Set<Named> refreshed = new HashSet<>();
 
-    private Trial(Transcript db, Tally tally, Scenario.Memory memory) { this.memory = memory;
+    private Trial(Transcript db, Tally tally, Scenario.Memory memory) {
+        this.memory = memory;
         this.db = db;
         this.tally = tally;
     }
@@ -127,7 +128,9 @@ final class Trial {
             return;
         }
         String plan = db.ask("EXPLAIN " + query);
-        plan.lines().filter(line -> line.startsWith("Engine: ")).forEach(line -> tally.count("memory " + memory + ", " + line));
+        plan.lines()
+                .filter(line -> line.startsWith("Engine: "))
+                .forEach(line -> tally.count("memory " + memory + ", " + line));
         String path = plan.lines()
                 .filter(line -> line.contains("." + view.name() + ": "))
                 .findFirst()
@@ -143,7 +146,8 @@ final class Trial {
         if (db.ask("EXPLAIN REFRESH MATERIALIZED VIEW " + view.name()).contains("Engine: memory")) {
             tally.count("memory " + memory + ", refreshes from it");
         }
-        db.run("REFRESH MATERIALIZED VIEW " + view.name()); String question =
+        db.run("REFRESH MATERIALIZED VIEW " + view.name());
+        String question =
                 "SELECT strategy, reason FROM system.view_refresh_log WHERE view = '%s' ORDER BY start_time DESC LIMIT 1"
                         .formatted(view.name());
         String entry = db.ask(question);

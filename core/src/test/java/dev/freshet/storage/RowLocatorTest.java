@@ -19,7 +19,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** UPDATE and DELETE by a key that the table is not sorted by. An index in memory finds the rows, and changes no result. */
 class RowLocatorTest {
     private static final int ROWS = 250_000;
-    private static final String CREATE = "CREATE TABLE t ORDER BY at AS SELECT number AS at, number * 7919 % 250007 AS id, concat('k', toString(number % 50000)) AS name, toInt64(0) AS n FROM numbers(" + ROWS + ")";
+    private static final String CREATE =
+            "CREATE TABLE t ORDER BY at AS SELECT number AS at, number * 7919 % 250007 AS id, concat('k', toString(number % 50000)) AS name, toInt64(0) AS n FROM numbers("
+                    + ROWS + ")";
 
     private TestDatabase db;
 
@@ -94,10 +96,12 @@ class RowLocatorTest {
         db.execute("DELETE FROM t WHERE at < 1000");
         db.execute("UPDATE t SET n = 1 WHERE id = " + 5000L * 7919 % 250007, "OPTIMIZE TABLE t");
 
-        db.execute("UPDATE t SET n = n + 2 WHERE id IN (%d, %d)".formatted(5000L * 7919 % 250007, 6000L * 7919 % 250007));
+        db.execute(
+                "UPDATE t SET n = n + 2 WHERE id IN (%d, %d)".formatted(5000L * 7919 % 250007, 6000L * 7919 % 250007));
         db.execute("DELETE FROM t WHERE id = " + 7000L * 7919 % 250007);
 
-        assertThat(db.rows("SELECT at, n FROM t WHERE n > 0 OR at = 7000 ORDER BY at")).containsExactly("5000\t3", "6000\t2");
+        assertThat(db.rows("SELECT at, n FROM t WHERE n > 0 OR at = 7000 ORDER BY at"))
+                .containsExactly("5000\t3", "6000\t2");
         assertThat(db.rows("SELECT count() FROM t")).containsExactly(Integer.toString(ROWS - 1001));
     }
 
@@ -105,7 +109,9 @@ class RowLocatorTest {
     void aStatementThatFailsLeavesNoTraceInTheIndex() {
         earnIndex("id", "0");
 
-        assertThat(db.failure("UPDATE t SET id = 300000, n = intDiv(1, n) WHERE id = 7919").code()).isEqualTo(ILLEGAL_DIVISION);
+        assertThat(db.failure("UPDATE t SET id = 300000, n = intDiv(1, n) WHERE id = 7919")
+                        .code())
+                .isEqualTo(ILLEGAL_DIVISION);
         db.execute("UPDATE t SET n = 5 WHERE id = 300000", "UPDATE t SET n = 6 WHERE id = 7919");
 
         assertThat(db.rows("SELECT at, id, n FROM t WHERE n > 0")).containsExactly("1\t7919\t6");

@@ -64,7 +64,10 @@ class SharedCommitsTest {
     private CompletableFuture<Result> lineUp(Session session, String sql) {
         CompletableFuture<Thread> waiter = new CompletableFuture<>();
         CompletableFuture<Result> result = CompletableFuture.supplyAsync(
-                () -> session.request(sql).onWait(() -> waiter.complete(Thread.currentThread())).fetch(), task -> new Thread(task).start());
+                () -> session.request(sql)
+                        .onWait(() -> waiter.complete(Thread.currentThread()))
+                        .fetch(),
+                task -> new Thread(task).start());
         TestDatabase.await("the INSERT to wait", () -> waiter.join().getState() == Thread.State.TIMED_WAITING);
         return result;
     }
@@ -78,7 +81,10 @@ class SharedCommitsTest {
         holder.cancel();
         assertThatThrownBy(holding::join).hasMessageContaining("QUERY_WAS_CANCELLED");
         return inserts.stream()
-                .map(insert -> insert.handle((result, failure) -> failure == null ? "ok" : QueryException.of(failure.getCause()).code().name()).join())
+                .map(insert -> insert.handle((result, failure) -> failure == null
+                                ? "ok"
+                                : QueryException.of(failure.getCause()).code().name())
+                        .join())
                 .toList();
     }
 
@@ -92,7 +98,10 @@ class SharedCommitsTest {
 
     @Test
     void eachIsABlockOfItsOwnForTriggeredViews() {
-        assertThat(release(lineUp("INSERT INTO t VALUES (1, 10)", "INSERT INTO t VALUES (2, 20), (3, 25)", "INSERT INTO t FORMAT CSV 4,50")))
+        assertThat(release(lineUp(
+                        "INSERT INTO t VALUES (1, 10)",
+                        "INSERT INTO t VALUES (2, 20), (3, 25)",
+                        "INSERT INTO t FORMAT CSV 4,50")))
                 .containsOnly("ok");
 
         assertThat(db.events("SharedInsert")).isEqualTo(3);
@@ -119,7 +128,10 @@ class SharedCommitsTest {
     void aRetryIsDroppedEvenInTheCommitOfTheOriginal() {
         String withToken = "INSERT INTO t SETTINGS insert_deduplication_token = 'once' VALUES (%d, 1)";
         assertThat(release(lineUp(
-                        "INSERT INTO t VALUES (1, 10)", withToken.formatted(2), "INSERT INTO t VALUES (1, 10)", withToken.formatted(3))))
+                        "INSERT INTO t VALUES (1, 10)",
+                        withToken.formatted(2),
+                        "INSERT INTO t VALUES (1, 10)",
+                        withToken.formatted(3))))
                 .containsOnly("ok");
 
         assertThat(db.events("SharedInsert")).isEqualTo(4);

@@ -95,14 +95,20 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     /** Which engine runs a query on views, such as {@code memory}. It is empty if the query reads no view. */
-public String engine(String query) {
-return rows("EXPLAIN " + query).stream().filter(line -> line.startsWith("Engine: ")).map(line -> line.substring("Engine: ".length())).findFirst().orElse("");
-}
+    public String engine(String query) {
+        return rows("EXPLAIN " + query).stream()
+                .filter(line -> line.startsWith("Engine: "))
+                .map(line -> line.substring("Engine: ".length()))
+                .findFirst()
+                .orElse("");
+    }
 
-/** A counter of system.events. */
-public long events(String name) { return ((Number) value("SELECT value FROM system.events WHERE event = '" + name + "'")).longValue(); }
+    /** A counter of system.events. */
+    public long events(String name) {
+        return ((Number) value("SELECT value FROM system.events WHERE event = '" + name + "'")).longValue();
+    }
 
-/** Refreshes the view, and returns what the log says of it, such as {@code Full (FULL was asked for)}. */
+    /** Refreshes the view, and returns what the log says of it, such as {@code Full (FULL was asked for)}. */
     public String refresh(String view) {
         execute("REFRESH MATERIALIZED VIEW " + view);
         Result last = session.execute(

@@ -36,7 +36,8 @@ public final class Servers implements Closeable {
     public HttpDatabase startFreshet(List<String> options) throws IOException, InterruptedException {
         InetSocketAddress address = freeAddress();
         String launcher = checkout.resolve("freshet").toString();
-        List<String> command = new ArrayList<>(List.of(launcher, "server", "--path", data("freshet"), "--http-port", port(address)));
+        List<String> command =
+                new ArrayList<>(List.of(launcher, "server", "--path", data("freshet"), "--http-port", port(address)));
         command.addAll(options);
         return start("Freshet", address, command.toArray(String[]::new));
     }

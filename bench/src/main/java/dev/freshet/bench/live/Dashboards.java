@@ -29,7 +29,10 @@ final class Dashboards {
 
     void run(Report report) {
         report(report, "Dashboard panels", Timing.medians(1, Rivals.ROUNDS, round -> round(sql -> sql)));
-        report(report, "The panels as queries on the table", Timing.medians(1, Rivals.ROUNDS, round -> round(Dashboards::onTable)));
+        report(
+                report,
+                "The panels as queries on the table",
+                Timing.medians(1, Rivals.ROUNDS, round -> round(Dashboards::onTable)));
         report(report, "The panels after " + NEW_ROWS + " new rows", Timing.medians(1, Rivals.ROUNDS, round -> {
             byte[] sales = rivals.shop().newSales(NEW_ROWS);
             Shop.insert(rivals.clickHouse(), sales);
@@ -40,12 +43,14 @@ final class Dashboards {
 
     /** The same question put to the sales, which Freshet answers from the cube by itself. */
     private static String onTable(String sql) {
-        return sql.contains("JOIN") ? sql : sql.replace("sum(orders)", "count()")
-                .replace("sumIf(orders, ", "countIf(")
-                .replace("revenue", "price")
-                .replace("day ", "toDate(time) ")
-                .replace("(day)", "(toDate(time))")
-                .replace("FROM cube", "FROM sales");
+        return sql.contains("JOIN")
+                ? sql
+                : sql.replace("sum(orders)", "count()")
+                        .replace("sumIf(orders, ", "countIf(")
+                        .replace("revenue", "price")
+                        .replace("day ", "toDate(time) ")
+                        .replace("(day)", "(toDate(time))")
+                        .replace("FROM cube", "FROM sales");
     }
 
     private double[] round(UnaryOperator<String> forFreshet) {

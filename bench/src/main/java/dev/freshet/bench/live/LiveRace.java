@@ -10,7 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class LiveRace {
     private LiveRace() {}
 
-    public static void run(Servers ours, HttpDatabase freshet, Servers theirs, long rows, Report report) throws IOException, InterruptedException {
+    public static void run(Servers ours, HttpDatabase freshet, Servers theirs, long rows, Report report)
+            throws IOException, InterruptedException {
         Shop shop = new Shop(rows);
         shop.loadFreshet(freshet);
         try (HttpDatabase clickHouse = theirs.startClickHouse()) {
@@ -23,7 +24,9 @@ public final class LiveRace {
             new ManyClients(rivals, ours.process(), theirs.process()).run(report);
         }
         theirs.close();
-        report.heading("Size and number, with " + freshet.execute("SELECT formatReadableSize(sum(bytes)) FROM system.arrangements").strip() + " of arrangements");
+        report.heading("Size and number, with "
+                + freshet.execute("SELECT formatReadableSize(sum(bytes)) FROM system.arrangements")
+                        .strip() + " of arrangements");
         freshet.execute("CREATE DATABASE tenth");
         try (HttpDatabase small = freshet.connectTo("tenth")) {
             Shop tenth = new Shop(rows / 10);

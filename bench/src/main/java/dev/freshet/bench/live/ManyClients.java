@@ -22,16 +22,17 @@ import java.util.stream.Stream;
 
 /** Many clients at once. The ClickHouse that is raced here takes one statement at a time, and does not sync. */
 record ManyClients(Rivals rivals, ProcessHandle ourProcess, ProcessHandle theirProcess) {
-    private static final List<Panel> PANELS = List.of(Panel.values()); private static final int WRITERS = 16;
+    private static final List<Panel> PANELS = List.of(Panel.values());
+    private static final int WRITERS = 16;
     private static final int READERS = 64;
     private static final int ROWS_IN_A_CHANGE = 100;
     private static final Duration BETWEEN_CHANGES = Duration.ofMillis(100);
     private static final Duration WARM_UP = Duration.ofSeconds(5);
     private static final Duration MEASURED = Duration.ofSeconds(5);
 
-    /** The sorted times of the statements that were measured, and the seconds of CPU that the server took meanwhile. */
+    /** The sorted times of the statements that were measured, the CPU that the server took meanwhile, and the changes that it found time for. */
     @SuppressWarnings("ArrayRecordComponent")
-private record Outcome(double[] times, double cpuSeconds) {
+    private record Outcome(double[] times, double cpuSeconds, long changedRowsInASecond) {
         double perSecond() {
             return times.length / (double) MEASURED.toSeconds();
         }
@@ -46,32 +47,63 @@ private record Outcome(double[] times, double cpuSeconds) {
         Outcome theirs = load(rivals.clickHouse(), theirProcess, READERS, read, true);
         double ourCost = 1000 * ours.cpuSeconds / ours.times.length;
         double theirCost = 1000 * theirs.cpuSeconds / theirs.times.length;
-        report.atLeast(String.format(Locale.ROOT, "%d readers beside changes, CPU for a read (%.0f a second)", READERS, ours.perSecond()), ourCost, theirCost, theirCost / ourCost, 5);
+        report.atLeast(
+                String.format(
+                        Locale.ROOT,
+                        "%d readers, CPU a read (%.0f reads, %d new rows a second)",
+                        READERS,
+                        ours.perSecond(),
+                        ours.changedRowsInASecond),
+                ourCost,
+                theirCost,
+                theirCost / ourCost,
+                5);
         double slow = ours.times[(int) (ours.times.length * 0.99)];
-        report.atMost("  their 99th percentile, median", slow, Timing.median(ours.times), slow / Timing.median(ours.times), 5);
+        report.atMost(
+                "  their 99th percentile, median",
+                slow,
+                Timing.median(ours.times),
+                slow / Timing.median(ours.times),
+                5);
 
-        Consumer<Database> insert = database -> Shop.insert(database, rivals.shop().newSales(1));
-        double ourRate = load(rivals.freshet(), ourProcess, WRITERS, insert, false).perSecond();
-        double theirRate = load(rivals.clickHouse(), theirProcess, WRITERS, insert, false).perSecond();
-        report.atLeast(String.format(Locale.ROOT, "%d clients insert single rows (%.0f a second)", WRITERS, ourRate), 1000 / ourRate, 1000 / theirRate, ourRate / theirRate, 8);
+        Consumer<Database> insert =
+                database -> Shop.insert(database, rivals.shop().newSales(1));
+        double ourRate =
+                load(rivals.freshet(), ourProcess, WRITERS, insert, false).perSecond();
+        double theirRate =
+                load(rivals.clickHouse(), theirProcess, WRITERS, insert, false).perSecond();
+        report.atLeast(
+                String.format(Locale.ROOT, "%d clients insert single rows (%.0f a second)", WRITERS, ourRate),
+                1000 / ourRate,
+                1000 / theirRate,
+                ourRate / theirRate,
+                8);
     }
 
     /** Has the clients repeat a statement without a pause. Any error ends the benchmark. */
-    private Outcome load(HttpDatabase server, ProcessHandle process, int clients, Consumer<Database> statement, boolean changes) throws InterruptedException {
+    private Outcome load(
+            HttpDatabase server, ProcessHandle process, int clients, Consumer<Database> statement, boolean changes)
+            throws InterruptedException {
         long warm = System.nanoTime() + WARM_UP.toNanos();
         long end = warm + MEASURED.toNanos();
-        ExecutorService threads = Executors.newFixedThreadPool(clients);
+        ExecutorService threads = Executors.newCachedThreadPool();
         try {
-            List<Future<double[]>> all = IntStream.range(0, clients).mapToObj(i -> threads.submit(() -> repeat(server, statement, warm, end))).toList();
-            changeUntil(server, warm, changes);
+            List<Future<double[]>> all = IntStream.range(0, clients)
+                    .mapToObj(i -> threads.submit(() -> repeat(server, statement, warm, end)))
+                    .toList();
+            Future<Long> changer = threads.submit(() -> changeUntil(server, changes ? end : warm - WARM_UP.toNanos()));
+            TimeUnit.NANOSECONDS.sleep(warm - System.nanoTime());
             Duration before = cpu(process);
-            changeUntil(server, end, changes);
+            TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
             double cpuSeconds = (double) cpu(process).minus(before).toNanos() / 1e9;
             DoubleStream.Builder times = DoubleStream.builder();
             for (Future<double[]> client : all) {
                 Arrays.stream(client.get()).forEach(times);
             }
-            return new Outcome(times.build().sorted().toArray(), cpuSeconds);
+            return new Outcome(
+                    times.build().sorted().toArray(),
+                    cpuSeconds,
+                    changer.get() / WARM_UP.plus(MEASURED).toSeconds());
         } catch (ExecutionException failure) {
             throw new BenchmarkException("A client failed: " + failure.getMessage(), failure);
         } finally {
@@ -80,20 +112,24 @@ private record Outcome(double[] times, double cpuSeconds) {
     }
 
     private static Duration cpu(ProcessHandle process) {
-        return Stream.concat(Stream.of(process), process.descendants()).map(each -> each.info().totalCpuDuration().orElse(Duration.ZERO)).reduce(Duration.ZERO, Duration::plus);
+        return Stream.concat(Stream.of(process), process.descendants())
+                .map(each -> each.info().totalCpuDuration().orElse(Duration.ZERO))
+                .reduce(Duration.ZERO, Duration::plus);
     }
 
-    private void changeUntil(Database server, long end, boolean changes) throws InterruptedException {
-        for (long next = System.nanoTime(); System.nanoTime() < end; ) {
+    /** Inserts rows at a steady rate, and returns their number. */
+    private long changeUntil(Database server, long end) throws InterruptedException {
+        long rows = 0;
+        for (long next = System.nanoTime(); System.nanoTime() < end; rows += ROWS_IN_A_CHANGE) {
             next += BETWEEN_CHANGES.toNanos();
-            if (changes) {
-                Shop.insert(server, rivals.shop().newSales(ROWS_IN_A_CHANGE));
-            }
+            Shop.insert(server, rivals.shop().newSales(ROWS_IN_A_CHANGE));
             TimeUnit.NANOSECONDS.sleep(Math.min(next, end) - System.nanoTime());
         }
+        return rows;
     }
 
-    private static double[] repeat(HttpDatabase server, Consumer<Database> statement, long warm, long end) throws IOException {
+    private static double[] repeat(HttpDatabase server, Consumer<Database> statement, long warm, long end)
+            throws IOException {
         DoubleStream.Builder times = DoubleStream.builder();
         try (HttpDatabase own = server.connectTo("default")) {
             while (System.nanoTime() < end) {

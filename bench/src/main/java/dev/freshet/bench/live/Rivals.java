@@ -24,7 +24,8 @@ record Rivals(HttpDatabase freshet, HttpDatabase clickHouse, Shop shop, AtomicLo
     double[] reads(String ours, String theirs) {
         List<String> answers = new ArrayList<>();
         double[] times = {
-            Timing.millis(() -> answers.add(freshet.execute(ours))), Timing.millis(() -> answers.add(clickHouse.execute(theirs)))
+            Timing.millis(() -> answers.add(freshet.execute(ours))),
+            Timing.millis(() -> answers.add(clickHouse.execute(theirs)))
         };
         Answers.requireSame(ours, answers.get(0), answers.get(1));
         return times;
@@ -32,7 +33,16 @@ record Rivals(HttpDatabase freshet, HttpDatabase clickHouse, Shop shop, AtomicLo
 
     /** Of some settings for a query, those with which ClickHouse is quickest. */
     String fastest(LongFunction<String> query, int trials, String... settings) {
-        double[] times = Timing.medians(0, trials, round -> Arrays.stream(settings).mapToDouble(each -> Timing.millis(clickHouse, query.apply(literal()) + each)).toArray());
-        return settings[IntStream.range(0, times.length).boxed().min(Comparator.comparingDouble(i -> times[i])).orElseThrow()];
+        double[] times = Timing.medians(
+                0,
+                trials,
+                round -> Arrays.stream(settings)
+                        .mapToDouble(each -> Timing.millis(clickHouse, query.apply(literal()) + each))
+                        .toArray());
+        return settings[
+                IntStream.range(0, times.length)
+                        .boxed()
+                        .min(Comparator.comparingDouble(i -> times[i]))
+                        .orElseThrow()];
     }
 }

@@ -22,7 +22,8 @@ final class Shop {
     static final LocalDate START = LocalDate.of(2025, 1, 1);
 
     /** About 100,000 groups. */
-    static final String CUBE = "SELECT toDate(time) AS day, shop, kind, count() AS orders, sum(price) AS revenue FROM sales GROUP BY day, shop, kind";
+    static final String CUBE =
+            "SELECT toDate(time) AS day, shop, kind, count() AS orders, sum(price) AS revenue FROM sales GROUP BY day, shop, kind";
 
     static final String BY_ZONE = """
             SELECT toStartOfMonth(time) AS month, zone, count() AS orders, sum(price) AS revenue \
@@ -34,7 +35,8 @@ final class Shop {
     private static final long ID_PRIME = 4_294_967_291L;
     private static final long SECONDS = Duration.ofDays(DAYS).toSeconds();
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT);
-    private static final String BLOCK_COLUMNS = " SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1";
+    private static final String BLOCK_COLUMNS =
+            " SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1";
 
     private final long rows;
     private final AtomicLong nextNumber;
@@ -67,16 +69,21 @@ final class Shop {
     }
 
     private void load(Database database, String settings) {
-        database.execute("CREATE TABLE sales (id UInt64, buyer UInt32, time DateTime, shop UInt16, kind LowCardinality(String), price Decimal(12, 2)) ENGINE = MergeTree ORDER BY time" + settings);
+        database.execute(
+                "CREATE TABLE sales (id UInt64, buyer UInt32, time DateTime, shop UInt16, kind LowCardinality(String), price Decimal(12, 2)) ENGINE = MergeTree ORDER BY time"
+                        + settings);
         database.execute("""
                 INSERT INTO sales SELECT number * %s %% %s, number * 7919 %% 1000003 %% %s, toDateTime(%s + intDiv(number * %s, %s)), \
                 number * 613 %% 1009 %% %s, concat('kind ', toString(number * 31 %% 997 %% 5)), \
-                toDecimal64(100 + number * 104729 %% 49999, 2) * toDecimal64('0.01', 2) FROM numbers(%s)"""
-                .formatted(ID_FACTOR, ID_PRIME, BUYERS, firstSecond(), SECONDS, rows, SHOPS, rows));
-        database.execute("CREATE TABLE buyers (id UInt32, zone LowCardinality(String)) ENGINE = MergeTree ORDER BY id" + settings);
-        database.execute("INSERT INTO buyers SELECT number, concat('zone ', toString(number * 613 % 1009 % 25)) FROM numbers(" + BUYERS + ")");
+                toDecimal64(100 + number * 104729 %% 49999, 2) * toDecimal64('0.01', 2) FROM numbers(%s)""".formatted(ID_FACTOR, ID_PRIME, BUYERS, firstSecond(), SECONDS, rows, SHOPS, rows));
+        database.execute("CREATE TABLE buyers (id UInt32, zone LowCardinality(String)) ENGINE = MergeTree ORDER BY id"
+                + settings);
+        database.execute(
+                "INSERT INTO buyers SELECT number, concat('zone ', toString(number * 613 % 1009 % 25)) FROM numbers("
+                        + BUYERS + ")");
         database.execute("CREATE TABLE shops (shop UInt16, city String) ENGINE = MergeTree ORDER BY shop");
-        database.execute("INSERT INTO shops SELECT number, concat('city ', toString(number % 12)) FROM numbers(" + SHOPS + ")");
+        database.execute(
+                "INSERT INTO shops SELECT number, concat('city ', toString(number % 12)) FROM numbers(" + SHOPS + ")");
     }
 
     private static long firstSecond() {
@@ -85,7 +92,9 @@ final class Shop {
 
     /** The ids of so many sales from anywhere among those that were loaded, as a list in SQL. */
     String someIds(int count) {
-        return random.longs(count, 0, rows).mapToObj(number -> Long.toString(number * ID_FACTOR % ID_PRIME)).collect(joining(", "));
+        return random.longs(count, 0, rows)
+                .mapToObj(number -> Long.toString(number * ID_FACTOR % ID_PRIME))
+                .collect(joining(", "));
     }
 
     int someBuyer() {
@@ -100,7 +109,9 @@ final class Shop {
             text.append(ID_PRIME + number).append(',').append(number * 7919 % BUYERS);
             TIME.formatTo(START.atStartOfDay().plusSeconds(number * 1_299_709 % SECONDS), text.append(','));
             text.append(',').append(number * 613 % SHOPS).append(",kind ").append(number % 997 % 5);
-            text.append(',').append(BigDecimal.valueOf(100 + number * 104_729 % 49_999, 2)).append('\n');
+            text.append(',')
+                    .append(BigDecimal.valueOf(100 + number * 104_729 % 49_999, 2))
+                    .append('\n');
         }
         return text.toString().getBytes(UTF_8);
     }

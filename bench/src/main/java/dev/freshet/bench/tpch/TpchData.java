@@ -71,7 +71,8 @@ public record TpchData(double scale, Deletes deletes) {
         return Stream.<TpchTable<?>>of(TpchTable.ORDERS, TpchTable.LINE_ITEM)
                 .map(table -> round % 2 == 0
                         ? copy(table, UNUSED_KEY, orderKey(table) + " = " + original)
-                        : "DELETE FROM %s WHERE %s = %s".formatted(table.getTableName(), orderKey(table), original + UNUSED_KEY))
+                        : "DELETE FROM %s WHERE %s = %s"
+                                .formatted(table.getTableName(), orderKey(table), original + UNUSED_KEY))
                 .toList();
     }
 
@@ -97,16 +98,14 @@ public record TpchData(double scale, Deletes deletes) {
         return copy(table, (2L * round + 1) * keysPerRound(), inSlice(orderKey(table), ONE_IN - 1 - round));
     }
 
-    private static String copy(TpchTable<?> table, long keyShift, String condition) { String key = orderKey(table);
+    private static String copy(TpchTable<?> table, long keyShift, String condition) {
+        String key = orderKey(table);
         String others = table.getColumns().stream()
                 .skip(1)
                 .map(TpchColumn::getColumnName)
                 .collect(joining(", "));
         return "INSERT INTO %s SELECT %s + %s, %s FROM %s WHERE %s"
-                .formatted(
-                        table.getTableName(),
-                        key,
-                        keyShift, others, table.getTableName(), condition);
+                .formatted(table.getTableName(), key, keyShift, others, table.getTableName(), condition);
     }
 
     private String delete(TpchTable<?> table, int round) {

@@ -60,7 +60,12 @@ public final class TpchRefresh {
                     rebuild[i],
                     rebuild[i] / incremental[i]);
         }
-        report.atLeast("Geometric mean of those with work", mean(incremental), mean(rebuild), mean(rebuild) / mean(incremental), 6);
+        report.atLeast(
+                "Geometric mean of those with work",
+                mean(incremental),
+                mean(rebuild),
+                mean(rebuild) / mean(incremental),
+                6);
         report.figure("Geometric mean under auto", mean(auto), mean(rebuild), mean(rebuild) / mean(auto));
         int worst = IntStream.range(0, count)
                 .boxed()
@@ -70,9 +75,14 @@ public final class TpchRefresh {
                 "The worst under auto, " + view(worst), auto[worst], rebuild[worst], auto[worst] / rebuild[worst], 1.3);
     }
 
-/** Times the read of each view that follows a commit. The views are read one after the other, as a dashboard would. */
+    /** Times the read of each view that follows a commit. The views are read one after the other, as a dashboard would. */
     private void reads(Report report) {
-        double[] query = Timing.medians(0, 3, round -> queries.stream().mapToDouble(sql -> Timing.millis(freshet, sql + WITHOUT_REWRITE)).toArray());
+        double[] query = Timing.medians(
+                0,
+                3,
+                round -> queries.stream()
+                        .mapToDouble(sql -> Timing.millis(freshet, sql + WITHOUT_REWRITE))
+                        .toArray());
         double[] many = Timing.medians(1, ROUNDS, round -> {
             change();
             return readAll();
@@ -83,19 +93,29 @@ public final class TpchRefresh {
         });
         report.heading("TPC-H, from a commit to an exact read: the view, its query");
         for (int i = 0; i < query.length; i++) {
-            report.figure(String.format(Locale.ROOT, "%s (one order %.2f)", view(i), one[i]), many[i], query[i], query[i] / many[i]);
+            report.figure(
+                    String.format(Locale.ROOT, "%s (one order %.2f)", view(i), one[i]),
+                    many[i],
+                    query[i],
+                    query[i] / many[i]);
         }
-        report.atLeast("0.1% changed, geometric mean of those with work", mean(many), mean(query), mean(query) / mean(many), 15);
+        report.atLeast(
+                "0.1% changed, geometric mean of those with work",
+                mean(many), mean(query), mean(query) / mean(many), 15);
         report.atLeast("One order changed", mean(one), mean(query), mean(query) / mean(one), 40);
         compareAnswers();
     }
 
     private double[] readAll() {
-        return IntStream.range(0, queries.size()).mapToDouble(i -> Timing.millis(freshet, "SELECT * FROM " + view(i))).toArray();
+        return IntStream.range(0, queries.size())
+                .mapToDouble(i -> Timing.millis(freshet, "SELECT * FROM " + view(i)))
+                .toArray();
     }
 
     private static double mean(double[] times) {
-        return Timing.geometricMean(IntStream.range(0, times.length).filter(i -> !IDLE.contains(i + 1)).mapToDouble(i -> times[i]));
+        return Timing.geometricMean(IntStream.range(0, times.length)
+                .filter(i -> !IDLE.contains(i + 1))
+                .mapToDouble(i -> times[i]));
     }
 
     private static String view(int index) {

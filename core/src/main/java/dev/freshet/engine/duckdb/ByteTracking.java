@@ -26,7 +26,9 @@ final class ByteTracking {
     }
 
     /** Rows that wait to be inserted go in first, since they may make a column binary. */
-    ByteFlow newFlow() { transaction.flush(); return new ByteFlow(this::isBinary);
+    ByteFlow newFlow() {
+        transaction.flush();
+        return new ByteFlow(this::isBinary);
     }
 
     /** Runs a statement that puts each plan's rows into its table, and notes the columns that may have got bytes. */

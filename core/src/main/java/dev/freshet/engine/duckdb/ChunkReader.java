@@ -27,7 +27,15 @@ final class ChunkReader {
     private final List<Type> types;
 
     ChunkReader(Plan plan) {
-        types = Plans.types(plan).stream().map(LongForm::of).toList();
+        types = Plans.types(plan).stream()
+                .map(type -> isUnscaled(type) ? Types.INT64 : LongForm.of(type))
+                .toList();
+    }
+
+    /** Whether DuckDB can multiply a Decimal's scale away without leaving its 18 digits. */
+    private static boolean isUnscaled(Type type) {
+        return type.base() instanceof Type.Decimal decimal
+                && decimal.precision() + decimal.scale() <= LongForm.MAX_DIGITS;
     }
 
     /** The plan with its columns in the types that are quickest to read. */
@@ -42,8 +50,15 @@ final class ChunkReader {
                 term = Term.of(Types.INT64, "$1 - DATE '1970-01-01'");
             } else if (type instanceof Type.Int integer && integer.fitsLong()) {
                 term = Term.cast(Types.INT64, "$1");
+            } else if (type.equals(Types.UINT64)) {
+                term = Term.of(
+                        Types.INT64,
+                        "xor(CAST($1 & 9223372036854775807 AS BIGINT), CASE WHEN $1 > 9223372036854775807 THEN -9223372036854775807 - 1 ELSE 0 END)");
+            } else if (isUnscaled(column.type())) {
+                term = Term.cast(Types.INT64, "$1 * " + LongForm.powerOfTen(LongForm.scale(type)));
             } else {
-                term = Term.cast(type instanceof Type.Floating ? Types.FLOAT64 : type == Types.UUID ? Types.STRING : type, "$1");
+                term = Term.cast(
+                        type instanceof Type.Floating ? Types.FLOAT64 : type == Types.UUID ? Types.STRING : type, "$1");
             }
             outputs.put(new Column(column.name(), term.type()), Expressions.primitive("readable", term, column));
         }
@@ -73,26 +88,28 @@ final class ChunkReader {
                 nulls = nulls == null ? new boolean[size] : nulls;
                 nulls[row] = true;
             } else {
-                values[row] = cell.applyAsLong(row);
+                values[row] = cell == null ? vector.getLong(row) : cell.applyAsLong(row);
             }
         }
         return LongVector.of(values, size, nulls).in(codes);
     }
 
-    private static IntToLongFunction cell(DuckDBReadableVector vector, Type type, @Nullable StringCodes codes) {
+    /** Gives null for a column of longs, which is worth reading without a call through an interface. */
+    private static @Nullable IntToLongFunction cell(
+            DuckDBReadableVector vector, Type type, @Nullable StringCodes codes) {
         if (codes != null) {
             return row -> codes.add(vector.getString(row));
         } else if (type instanceof Type.Floating) {
             return row -> LongForm.bits(vector.getDouble(row));
         } else if (type instanceof Type.Decimal decimal) {
-            return row -> vector.getBigDecimal(row).scaleByPowerOfTen(decimal.scale()).longValueExact();
-        } else if (type.equals(Types.UINT64)) {
-            return row -> vector.getUint64(row).longValue();
+            return row ->
+                    vector.getBigDecimal(row).scaleByPowerOfTen(decimal.scale()).longValueExact();
+
         } else if (type.equals(Types.INT128)) {
             return row -> vector.getHugeInt(row).longValueExact();
         } else if (type.equals(Types.UINT128)) {
             return row -> vector.getUHugeInt(row).longValueExact();
         }
-        return vector::getLong;
+        return null;
     }
 }

@@ -46,7 +46,8 @@ final class RowReader {
     private final List<Type> types;
     private final CellReader[] readers;
 
-    RowReader(List<Type> types) { this.types = types;
+    RowReader(List<Type> types) {
+        this.types = types;
         readers = types.stream().map(type -> reader(SqlTypes.layout(type))).toArray(CellReader[]::new);
     }
 
@@ -72,7 +73,8 @@ final class RowReader {
     }
 
     /** Gives the rows of a statement that has run, in blocks of at most these sizes, none of them empty. */
-    void read(Statement statement, int maxRows, long maxBytes, Cancellation cancellation, Consumer<Block> consumer) throws SQLException {
+    void read(Statement statement, int maxRows, long maxBytes, Cancellation cancellation, Consumer<Block> consumer)
+            throws SQLException {
         BlockBuilder block = new BlockBuilder(types);
         try (ResultSet results = statement.getResultSet()) {
             for (long count = 1; results.next(); count++) {

@@ -78,7 +78,8 @@ final class Runner {
         guarded(sql, unused -> {
             PreparedStatement parsed = preparation.find().orElse(null);
             try (PreparedStatement own = parsed == null ? link.connection().prepareStatement(sql) : null) {
-                DuckDBPreparedStatement query = requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
+                DuckDBPreparedStatement query =
+                        requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
                 setRunning(query);
                 try (DuckDBChunkedResult chunks = query.query()) {
                     while (chunks.nextChunk() && consumer.test(chunks.chunk())) {

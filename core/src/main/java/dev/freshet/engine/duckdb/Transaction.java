@@ -175,9 +175,16 @@ public final class Transaction implements AutoCloseable {
     /** A plan of rows from the memory engine, under the given columns. It lasts until the transaction ends. */
     public Plan planOf(Batch rows, List<Column> columns) {
         if (rows.size() <= MAX_PARAMETER_ROWS) {
-            List<List<Expression>> values = BlockConversion.toBlock(rows, columns.stream().map(Column::type).toList(), 0, rows.size()).rows().stream()
-                    .map(row -> IntStream.range(0, columns.size()).<Expression>mapToObj(i -> new Expression.Literal(columns.get(i).type(), row.get(i))).toList())
-                    .toList();
+            List<List<Expression>> values =
+                    BlockConversion.toBlock(
+                                    rows, columns.stream().map(Column::type).toList(), 0, rows.size())
+                            .rows()
+                            .stream()
+                            .map(row -> IntStream.range(0, columns.size())
+                                    .<Expression>mapToObj(i -> new Expression.Literal(
+                                            columns.get(i).type(), row.get(i)))
+                                    .toList())
+                            .toList();
             return new Plan.Values(columns, values);
         }
         Path file = engine.workingFile();
@@ -334,13 +341,17 @@ public final class Transaction implements AutoCloseable {
     public Block insertReturning(Plan.Scan table, Plan rows, Plan.Scan returned) {
         Plan bound = virtual.bind(PushSortIntoScan.apply(rows));
         ByteFlow flow = bytes.newFlow();
-        String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow) + SqlPrinter.returning(returned, RowReader.readable(returned), flow);
-        return bytes.write(flow, List.of(new Insertion(table, bound)), false, () -> returned(sql, Plans.types(returned)));
+        String sql = SqlPrinter.insert(table.table(), table.stored().values(), bound, flow)
+                + SqlPrinter.returning(returned, RowReader.readable(returned), flow);
+        return bytes.write(
+                flow, List.of(new Insertion(table, bound)), false, () -> returned(sql, Plans.types(returned)));
     }
 
     /** Inserts the rows before the next statement runs, together with all the others that are given for the table until then. */
     public void insertLater(Plan.Scan table, Batch rows) {
-        buffers.computeIfAbsent(table.table(), name -> new Buffer(table, new ArrayList<>())).parts.add(rows);
+        buffers.computeIfAbsent(table.table(), name -> new Buffer(table, new ArrayList<>()))
+                .parts
+                .add(rows);
     }
 
     /** Does what {@link #insertLater} has put off. It must precede a commit. */
@@ -353,13 +364,16 @@ public final class Transaction implements AutoCloseable {
                 if (rows.size() > MAX_PARAMETER_ROWS) {
                     insert(each.table, planOf(rows, each.table.columns()));
                 } else {
-                    insertValues(each.table, BlockConversion.toBlock(rows, Plans.types(each.table), 0, rows.size()).rows());
+                    insertValues(
+                            each.table,
+                            BlockConversion.toBlock(rows, Plans.types(each.table), 0, rows.size())
+                                    .rows());
                 }
             }
         }
     }
 
-/** Inserts rows of values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
+    /** Inserts rows of values. For a few, DuckDB keeps its plan, as it does for no statement that reads a table. */
     public void insertValues(Plan.Scan table, List<List<@Nullable Object>> rows) {
         if (rows.size() > MAX_PARAMETER_ROWS || changesLayout || Bytes.areIn(rows)) {
             insert(table, Plans.constants(Plans.fields(table), rows));
@@ -368,12 +382,18 @@ public final class Transaction implements AutoCloseable {
         Type document = new Type.Array(new Type.Tuple(Plans.types(table)));
         String sql = SqlPrinter.insertDocument(table, document);
         String json = EngineText.json(document, rows);
-        runner.run(sql, () -> link.parsed().planned(sql, List.of(json), engine.layout()), Statement::getLargeUpdateCount);
+        runner.run(
+                sql, () -> link.parsed().planned(sql, List.of(json), engine.layout()), Statement::getLargeUpdateCount);
     }
 
     /** Deletes a few rows, and gives them back. */
     public Block deleteReturning(DoomedRows doomed) {
-        String sql = SqlPrinter.delete(doomed.numberedTable(), doomed.using(), doomed.condition(), RowReader.readable(doomed.table()), bytes.newFlow());
+        String sql = SqlPrinter.delete(
+                doomed.numberedTable(),
+                doomed.using(),
+                doomed.condition(),
+                RowReader.readable(doomed.table()),
+                bytes.newFlow());
         Block rows = returned(sql, Plans.types(doomed.table()));
         noteDeleted(rows.size());
         return rows;
@@ -382,7 +402,7 @@ public final class Transaction implements AutoCloseable {
     /** One insertion of a {@link #move}. */
     public record Insertion(Plan.Scan table, Plan rows) {}
 
-/**
+    /**
      * Deletes rows and inserts what the function makes of them, in one statement and with one scan. Nothing in it may have a subquery,
      * which would see the table half changed. Returns the number of rows in the last insertion.
      */
@@ -396,11 +416,19 @@ public final class Transaction implements AutoCloseable {
         return move(doomed, insertions, RowReader.readable(result), sql -> returned(sql, Plans.types(result)));
     }
 
-    private <T> T move(DoomedRows doomed, Function<Plan, List<Insertion>> insertions, @Nullable Plan report, Function<String, T> statement) {
-        flush(); Plan.Scan moved = doomed.table().from(MOVED); List<Insertion> all = insertions.apply(moved);
-        ByteFlow flow = new ByteFlow((name, column) -> bytes.isBinary(name.equals(MOVED) ? doomed.table().table() : name, column));
+    private <T> T move(
+            DoomedRows doomed,
+            Function<Plan, List<Insertion>> insertions,
+            @Nullable Plan report,
+            Function<String, T> statement) {
+        flush();
+        Plan.Scan moved = doomed.table().from(MOVED);
+        List<Insertion> all = insertions.apply(moved);
+        ByteFlow flow = new ByteFlow((name, column) ->
+                bytes.isBinary(name.equals(MOVED) ? doomed.table().table() : name, column));
         List<String> steps = new ArrayList<>();
-        all.forEach(each -> steps.add(SqlPrinter.insert(each.table().table(), each.table().stored().values(), each.rows(), flow)));
+        all.forEach(each -> steps.add(
+                SqlPrinter.insert(each.table().table(), each.table().stored().values(), each.rows(), flow)));
         if (report != null) {
             steps.add(SqlPrinter.query(report, flow));
         }
@@ -413,7 +441,9 @@ public final class Transaction implements AutoCloseable {
         engine.deletedRows().add(rows);
     }
 
-    public long delete(Plan.Scan table, Expression condition) { return delete(new DoomedRows(table, null, condition)); }
+    public long delete(Plan.Scan table, Expression condition) {
+        return delete(new DoomedRows(table, null, condition));
+    }
 
     public long delete(DoomedRows doomed) {
         return remove(SqlPrinter.delete(doomed.numberedTable(), doomed.using(), doomed.condition(), bytes.newFlow()));
@@ -490,7 +520,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     public void commit() {
-        if (runner.hasFailed() || !buffers.isEmpty()) { throw new IllegalStateException("The transaction cannot commit");
+        if (runner.hasFailed() || !buffers.isEmpty()) {
+            throw new IllegalStateException("The transaction cannot commit");
         }
         try {
             link.commit().execute();
@@ -548,7 +579,8 @@ public final class Transaction implements AutoCloseable {
         return run(sql, true, Statement::getLargeUpdateCount);
     }
 
-    private <T> T run(String sql, boolean mayRecur, Runner.Work<T> work) { flush();
+    private <T> T run(String sql, boolean mayRecur, Runner.Work<T> work) {
+        flush();
         return runner.run(sql, () -> mayRecur ? link.parsed().find(sql) : Optional.empty(), statement -> {
             T result = work.finish(statement);
             if (counter != null && counter.mayCount(sql)) {

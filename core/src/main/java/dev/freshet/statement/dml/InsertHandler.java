@@ -46,9 +46,8 @@ import java.util.function.Function;
 /** INSERT. Its data is received in full before any lock is taken, so a slow client holds up nobody. */
 public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, InputStream body, SharedCommits commits) {
     /** An INSERT of no more rows than this may share its commit. A larger one would hold the others up. */
-    
-
     private static final int MAX_SHARED_ROWS = 256;
+
     private interface Input {
         InputRows rows(Write write, Analyzer analyzer, List<Field> wanted);
     }
@@ -58,11 +57,17 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         List<Field> expected = wanted(schemaFor(insert.table()), insert);
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
-            write(insert, false, (write, analyzer, wanted) -> planner.inputs().select(select.query(), wanted, analyzer));
+            write(
+                    insert,
+                    false,
+                    (write, analyzer, wanted) -> planner.inputs().select(select.query(), wanted, analyzer));
         } else if (source instanceof Statement.Rows given) {
             List<List<Expr>> rows =
                     given.rows().isEmpty() ? Parser.rows(Texts.values(body, caller.settings())) : given.rows();
-            write(insert, rows.size() <= MAX_SHARED_ROWS, (write, analyzer, wanted) -> new ValuesInput(analyzer, wanted).plan(rows));
+            write(
+                    insert,
+                    rows.size() <= MAX_SHARED_ROWS,
+                    (write, analyzer, wanted) -> new ValuesInput(analyzer, wanted).plan(rows));
         } else if (source instanceof Statement.Data data) {
             InputStream stream =
                     data.inline().isBlank() ? body : new ByteArrayInputStream(ByteStrings.bytes(data.inline()));
@@ -74,7 +79,10 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         }
     }
 
-    private void store(Statement.Insert insert, boolean isSmall, ReceivedRows data) { write( insert, isSmall,
+    private void store(Statement.Insert insert, boolean isSmall, ReceivedRows data) {
+        write(
+                insert,
+                isSmall,
                 (write, analyzer, wanted) -> data.rows(write.transaction(), analyzer)
                         .fittedTo(caller.table(write.schema(), insert.table())));
     }
@@ -93,34 +101,41 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         }
     }
 
-private void write(Statement.Insert insert, boolean isSmall, Input input) {
+    private void write(Statement.Insert insert, boolean isSmall, Input input) {
         Consumption consumption = new Consumption(planner);
         Function<Schema, Collection<? extends Definition>> locks =
                 schema -> Lists.concat(locks(schema, caller.table(schema, insert.table())), consumption.locks(schema));
         TableDefinition table = caller.table(caller.schema(), insert.table());
         AtomicBoolean mayShare = new AtomicBoolean(isSmall && !table.isExternal());
-        new LiveFallback(caller, planner, reply).run(() -> consumption.run(() -> {
-            if (mayShare.getAndSet(false) && commits.run(table.id(), caller, locks, write -> insertHere(write, insert, input, consumption))) {
-                return;
-            }
-            reply.activity().wrote(0);
-            try (Write write = caller.write(locks)) {
-                consumption.prepare(write);
-                TableDefinition current = RemoteKind.current(write, caller.table(write.schema(), insert.table()));
-                if (current.isExternal()) {
-                    Analyzer analyzer = planner.analyzer(write);
-                    InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));
-                    ExternalKind.of(current).requireWritable(current, caller.settings());
-                    reply.activity().wrote(ExternalKind.of(current).insert(write, current, analyzer, rows));
-                } else {
-                    insertHere(write, insert, input, consumption);
-                    write.commit();
-                }
-            }
-        }));
+        new LiveFallback(caller, planner, reply)
+                .run(() -> consumption.run(() -> {
+                    if (mayShare.getAndSet(false)
+                            && commits.run(
+                                    table.id(),
+                                    caller,
+                                    locks,
+                                    write -> insertHere(write, insert, input, consumption))) {
+                        return;
+                    }
+                    reply.activity().wrote(0);
+                    try (Write write = caller.write(locks)) {
+                        consumption.prepare(write);
+                        TableDefinition current =
+                                RemoteKind.current(write, caller.table(write.schema(), insert.table()));
+                        if (current.isExternal()) {
+                            Analyzer analyzer = planner.analyzer(write);
+                            InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));
+                            ExternalKind.of(current).requireWritable(current, caller.settings());
+                            reply.activity().wrote(ExternalKind.of(current).insert(write, current, analyzer, rows));
+                        } else {
+                            insertHere(write, insert, input, consumption);
+                            write.commit();
+                        }
+                    }
+                }));
     }
 
-private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
+    private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
         TableDefinition table = caller.table(write.schema(), insert.table());
         Analyzer analyzer = planner.analyzer(write);
         InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));

@@ -43,16 +43,22 @@ public final class SharedCommits {
     /** For each table that has a leader, those who wait for it. */
     private final Map<Long, Deque<Member>> lines = new HashMap<>();
 
-private final Counters counters;
+    private final Counters counters;
 
-public SharedCommits(Counters counters) { this.counters = counters; }
+    public SharedCommits(Counters counters) {
+        this.counters = counters;
+    }
 
     /**
      * Does the work and commits it, or returns false if the caller must do so on its own. The work may run on another thread.
      *
      * @param locks names what the work writes, which is the same for all INSERTs into the table
      */
-    boolean run(long tableId, Caller caller, Function<Schema, Collection<? extends Definition>> locks, Consumer<Write> work) {
+    boolean run(
+            long tableId,
+            Caller caller,
+            Function<Schema, Collection<? extends Definition>> locks,
+            Consumer<Write> work) {
         Member own = new Member(caller, work, new CompletableFuture<>());
         caller.cancellation().noteWait();
         Turn turn = join(tableId, own) ? Turn.LEAD : await(tableId, own);
@@ -93,7 +99,8 @@ public SharedCommits(Counters counters) { this.counters = counters; }
             members.forEach(member -> member.turn.completeExceptionally(failure));
             throw failure;
         }
-        counters.add(Counters.Event.SHARED_INSERT, members.size()); members.forEach(member -> member.turn.complete(Turn.COMMITTED));
+        counters.add(Counters.Event.SHARED_INSERT, members.size());
+        members.forEach(member -> member.turn.complete(Turn.COMMITTED));
         return true;
     }
 

@@ -53,7 +53,9 @@ public final class SelectHandler {
         Query query = select.query();
         for (int tried = 0; ; tried++) {
             try {
-                boolean defers = tried < DEFERRED_TRIES && query instanceof Query.Select own && mayNeedNoRows(own.from(), caller.schema());
+                boolean defers = tried < DEFERRED_TRIES
+                        && query instanceof Query.Select own
+                        && mayNeedNoRows(own.from(), caller.schema());
                 runWithFallback(query, defers ? caller.readDeferred() : caller.read());
                 return;
             } catch (Snapshot.Overtaken overtaken) {
@@ -62,17 +64,23 @@ public final class SelectHandler {
         }
     }
 
-/** A view in memory answers without DuckDB, whose transactions are slow to begin while many clients read. */
+    /** A view in memory answers without DuckDB, whose transactions are slow to begin while many clients read. */
     private boolean mayNeedNoRows(@Nullable From from, Schema schema) {
         if (from instanceof From.Join join) {
-            return schema.remoteTables().isEmpty() && (mayNeedNoRows(join.left(), schema) || mayNeedNoRows(join.right(), schema));
+            return schema.remoteTables().isEmpty()
+                    && (mayNeedNoRows(join.left(), schema) || mayNeedNoRows(join.right(), schema));
         } else if (from instanceof From.Derived derived) {
-            return schema.remoteTables().isEmpty() && mayNeedNoRows(derived.query().first().from(), schema);
+            return schema.remoteTables().isEmpty()
+                    && mayNeedNoRows(derived.query().first().from(), schema);
         }
-        Definition read = from instanceof From.Table table ? schema.find(caller.qualify(table.name())).orElse(null) : null;
+        Definition read = from instanceof From.Table table
+                ? schema.find(caller.qualify(table.name())).orElse(null)
+                : null;
         return read instanceof ManagedView view
                 ? !schema.readsRemote(view)
-                : read instanceof TableDefinition && schema.remoteTables().isEmpty() && !schema.managedViewsOn(read.name()).isEmpty();
+                : read instanceof TableDefinition
+                        && schema.remoteTables().isEmpty()
+                        && !schema.managedViewsOn(read.name()).isEmpty();
     }
 
     /** A failure ends the snapshot, so a second attempt has one of its own, for which the query is planned anew. */

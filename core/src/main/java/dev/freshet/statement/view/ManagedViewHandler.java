@@ -87,8 +87,14 @@ record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner,
                 choice.strategy(),
                 choice.reason(),
                 compiled.staged().stages()));
-        if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL && view.executor() == ObjectSettings.Executor.LOCAL) {
-            lines.add("Engine: " + snapshot.store().part(KnownChanges.class).obstacle(snapshot, compiled).map(reason -> "DuckDB (not memory, as " + reason + ")").orElse("memory"));
+        if (choice.strategy() == RefreshChoice.Strategy.INCREMENTAL
+                && view.executor() == ObjectSettings.Executor.LOCAL) {
+            lines.add("Engine: "
+                    + snapshot.store()
+                            .part(KnownChanges.class)
+                            .obstacle(snapshot, compiled)
+                            .map(reason -> "DuckDB (not memory, as " + reason + ")")
+                            .orElse("memory"));
         }
         if (compiled.usesClock()) {
             lines.add("At each read: the filter on the clock, and all above it");

@@ -136,7 +136,9 @@ public final class Store implements AutoCloseable {
     }
 
     /** Keeps what a layer above needs once for each database, for {@link #part} to find from any snapshot. */
-    public <T> void addPart(Class<T> type, T part) { parts.put(type, part); }
+    public <T> void addPart(Class<T> type, T part) {
+        parts.put(type, part);
+    }
 
     public <T> T part(Class<T> type) {
         return type.cast(requireNonNull(parts.get(type)));
@@ -391,7 +393,9 @@ public final class Store implements AutoCloseable {
                 if (!engine.isUsable()) {
                     idle.closeAll();
                     engine.close();
-                    engine = open(this::refuseEmpty); listeners.reopened(); listeners.committed(state());
+                    engine = open(this::refuseEmpty);
+                    listeners.reopened();
+                    listeners.committed(state());
                 }
             }
         }

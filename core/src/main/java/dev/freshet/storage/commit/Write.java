@@ -18,7 +18,7 @@ public final class Write extends Snapshot {
     private final List<Runnable> sequels = new ArrayList<>();
     private final Set<Cancellation> admitted = new HashSet<>();
     private State changed;
-    
+
     private boolean reachedCommit;
     private boolean committed;
 
@@ -65,11 +65,9 @@ public final class Write extends Snapshot {
     }
 
     public void requireRoom() {
-        admitted.add(cancellation()); store.disk().admit(cancellation()); }
-
-
-
-
+        admitted.add(cancellation());
+        store.disk().admit(cancellation());
+    }
 
     public long now() {
         return store.clock().millis();
@@ -111,7 +109,9 @@ public final class Write extends Snapshot {
         reachedCommit = true;
     }
 
-    public void commit() { transaction().flush(); reachedCommit = true;
+    public void commit() {
+        transaction().flush();
+        reachedCommit = true;
         store.commit(transaction(), latest -> {
             store.requireSameIds(super.state().sequence(), latest.sequence());
             State result = latest;

@@ -36,12 +36,14 @@ final class ChangeLog {
     private static final int OVERHEAD_BYTES = 200;
 
     /** The columns that an entry always has. The first three identify a row as one version wrote it, and the last is 0 while it lives. */
-    static final List<String> HISTORY = Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET, HiddenColumn.WRITTEN, HiddenColumn.REMOVED)
+    static final List<String> HISTORY = Stream.of(
+                    HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET, HiddenColumn.WRITTEN, HiddenColumn.REMOVED)
             .map(HiddenColumn::storedName)
             .toList();
 
     /** Every row that was written or removed after one version and up to another. */
-    private record Entry(TableVersion from, TableVersion to, List<String> names, Batch rows, long bytes, long createdAt) {}
+    private record Entry(
+            TableVersion from, TableVersion to, List<String> names, Batch rows, long bytes, long createdAt) {}
 
     /** The entries by the versions that they start from. */
     private final NavigableMap<Long, Entry> entries = new TreeMap<>();
@@ -66,20 +68,25 @@ final class ChangeLog {
     private static Entry entry(TableVersion from, TableVersion to, List<String> names, Batch changed) {
         Batch whole = changed.computed();
         long size = whole.columns().stream()
-                .mapToLong(column -> OVERHEAD_BYTES + (long) Long.BYTES * column.size() + (column.codes() == null ? 0 : column.codes().bytes()))
+                .mapToLong(column -> OVERHEAD_BYTES
+                        + (long) Long.BYTES * column.size()
+                        + (column.codes() == null ? 0 : column.codes().bytes()))
                 .sum();
         return new Entry(from, to, names, whole, size, System.nanoTime());
     }
 
     private synchronized void add(Entry entry) {
         List.copyOf(entries.subMap(entry.from.version(), entry.to.version()).values()).stream()
-                .filter(covered -> covered.to.version() <= entry.to.version() || covered.from.version() == entry.from.version())
+                .filter(covered ->
+                        covered.to.version() <= entry.to.version() || covered.from.version() == entry.from.version())
                 .forEach(this::remove);
         entries.put(entry.from.version(), entry);
         rows += entry.rows.size();
         bytes = bytes + entry.bytes;
         while (!entries.isEmpty()
-                && (rows > MAX_ROWS || entries.size() > MAX_ENTRIES || entry.createdAt - entries.firstEntry().getValue().createdAt > MAX_AGE_NANOS)) {
+                && (rows > MAX_ROWS
+                        || entries.size() > MAX_ENTRIES
+                        || entry.createdAt - entries.firstEntry().getValue().createdAt > MAX_AGE_NANOS)) {
             remove(entries.firstEntry().getValue());
         }
     }
@@ -92,7 +99,11 @@ final class ChangeLog {
 
     private synchronized @Nullable Entry after(long version, List<String> names) {
         Map.Entry<Long, Entry> found = entries.floorEntry(version);
-        return found != null && found.getValue().to.version() > version && found.getValue().names.containsAll(names) ? found.getValue() : null;
+        return found != null
+                        && found.getValue().to.version() > version
+                        && found.getValue().names.containsAll(names)
+                ? found.getValue()
+                : null;
     }
 
     /**
@@ -100,7 +111,8 @@ final class ChangeLog {
      *
      * @param logged gives a scan of the columns to read if DuckDB must be asked, which include those
      */
-    TableChange since(Snapshot snapshot, TableVersion from, TableVersion to, List<String> names, Supplier<Plan.Scan> logged) {
+    TableChange since(
+            Snapshot snapshot, TableVersion from, TableVersion to, List<String> names, Supplier<Plan.Scan> logged) {
         List<String> wanted = Lists.concat(names, HISTORY);
         List<Batch> added = new ArrayList<>();
         List<Batch> removed = new ArrayList<>();
@@ -110,7 +122,8 @@ final class ChangeLog {
                 entry = fetch(snapshot, logged.get(), reached, to);
                 add(entry);
             }
-            Batch changed = entry.rows.select(wanted.stream().map(entry.names::indexOf).toList());
+            Batch changed =
+                    entry.rows.select(wanted.stream().map(entry.names::indexOf).toList());
             long end = Math.min(entry.to.version(), to.version());
             added.add(between(changed, wanted.size() - 2, reached.version(), end));
             removed.add(between(changed, wanted.size() - 1, reached.version(), end));
@@ -143,7 +156,9 @@ final class ChangeLog {
         KeyTable gone = new KeyTable(identity.size());
         gone.add(passing.select(identity));
         int[] found = gone.find(added.select(identity));
-        int[] staying = IntStream.range(0, found.length).filter(row -> found[row] == KeyTable.ABSENT).toArray();
+        int[] staying = IntStream.range(0, found.length)
+                .filter(row -> found[row] == KeyTable.ABSENT)
+                .toArray();
         if (staying.length != added.size() - passing.size()) {
             throw new Declined("a table's history is not whole");
         }
@@ -158,12 +173,21 @@ final class ChangeLog {
         Column removedBy = HiddenColumn.REMOVED.column();
         Plan.Scan side = live.from(TableDefinition.removedName(live.table())).with(removedBy, removedBy.name());
         Plan written = Plans.extend(
-                Plans.filter(live, Expressions.call("greater", HiddenColumn.WRITTEN.in(live), start)), Map.of(removedBy, Expressions.literal(0)));
-        Plan changed = Plans.union(side.columns(), List.of(
-                to.added() > from.added() ? written : Plans.empty(side.columns()),
-                to.removed() > from.removed() ? Plans.filter(side, Expressions.call("greater", removedBy, start)) : Plans.empty(side.columns())));
+                Plans.filter(live, Expressions.call("greater", HiddenColumn.WRITTEN.in(live), start)),
+                Map.of(removedBy, Expressions.literal(0)));
+        Plan changed = Plans.union(
+                side.columns(),
+                List.of(
+                        to.added() > from.added() ? written : Plans.empty(side.columns()),
+                        to.removed() > from.removed()
+                                ? Plans.filter(side, Expressions.call("greater", removedBy, start))
+                                : Plans.empty(side.columns())));
         List<Batch> parts = new ArrayList<>();
         snapshot.transaction().scan(changed, parts::add);
-        return entry(from, to, List.copyOf(side.stored().values()), Batch.concat(parts, side.columns().size()));
+        return entry(
+                from,
+                to,
+                List.copyOf(side.stored().values()),
+                Batch.concat(parts, side.columns().size()));
     }
 }

@@ -99,7 +99,8 @@ public final class MemoryBudget {
         if (!state.schema().equals(store.state().schema())) {
             throw new Declined("a definition has changed meanwhile");
         }
-        return type.cast(requireNonNull(residents.compute(id, (key, old) -> old != null && fits.test(type.cast(old)) ? old : maker.get())));
+        return type.cast(requireNonNull(
+                residents.compute(id, (key, old) -> old != null && fits.test(type.cast(old)) ? old : maker.get())));
     }
 
     private void forgetAll() {
@@ -140,10 +141,14 @@ public final class MemoryBudget {
         residents.values().forEach(each -> lastUses.put(each, each.lastNeeded()));
         long now = System.nanoTime();
         lastUses.values().removeIf(time -> now - time < minIdleTime.toNanos());
-        if (!minIdleTime.isZero() && lastUses.keySet().stream().mapToLong(Resident::bytes).sum() < excess) {
+        if (!minIdleTime.isZero()
+                && lastUses.keySet().stream().mapToLong(Resident::bytes).sum() < excess) {
             return false;
         }
-        for (Resident<?> resident : lastUses.entrySet().stream().sorted(Map.Entry.comparingByValue()).map(Map.Entry::getKey).toList()) {
+        for (Resident<?> resident : lastUses.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .toList()) {
             if (excess > 0) {
                 excess -= resident.bytes();
                 resident.drop();

@@ -76,7 +76,7 @@ public abstract class Resident<V> {
         return Duration.ofNanos(System.nanoTime() - lastUsed);
     }
 
-final long lastNeeded() {
+    final long lastNeeded() {
         return lastNeeded;
     }
 
@@ -103,7 +103,8 @@ final long lastNeeded() {
     }
 
     protected final V keep(V version) {
-        versions.updateAndGet(all -> Lists.concat(List.of(version), all.subList(0, Math.min(all.size(), VERSIONS_KEPT - 1))));
+        versions.updateAndGet(all ->
+                Lists.concat(List.of(version), all.subList(0, Math.min(all.size(), VERSIONS_KEPT - 1))));
         return version;
     }
 

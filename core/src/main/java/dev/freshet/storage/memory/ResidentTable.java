@@ -38,7 +38,8 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
     private static final String WRITTEN = HiddenColumn.WRITTEN.storedName();
 
     /** The table's rows at a version. They always have the version that wrote each. A compaction loses their numbers in DuckDB. */
-    record Version(TableVersion at, Arrangement rows, @Nullable RowIds rowIds) {}
+    record Version(
+            TableVersion at, Arrangement rows, @Nullable RowIds rowIds) {}
 
     private final MemoryBudget budget;
     private final TableDefinition table;
@@ -62,11 +63,17 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
             throw new Declined("it reads a table of another system");
         }
         // A writer's own changes may yet be rolled back, and their versions then given to others.
-        if (snapshot.state().version(table.id()).version() > snapshot.store().state().version(table.id()).version()) {
+        if (snapshot.state().version(table.id()).version()
+                > snapshot.store().state().version(table.id()).version()) {
             throw new Declined("a table has changes that are not committed");
         }
         MemoryBudget budget = snapshot.store().part(MemoryBudget.class);
-        return budget.entry(snapshot.state(), table.id(), ResidentTable.class, known -> known.table.equals(table), () -> new ResidentTable(budget, table));
+        return budget.entry(
+                snapshot.state(),
+                table.id(),
+                ResidentTable.class,
+                known -> known.table.equals(table),
+                () -> new ResidentTable(budget, table));
     }
 
     @Override
@@ -83,7 +90,11 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
     @Override
     public long bytes() {
         Version version = newest();
-        return super.bytes() + log.bytes() + (version == null || version.rowIds == null ? 0 : version.rowIds.gaps().bytes());
+        return super.bytes()
+                + log.bytes()
+                + (version == null || version.rowIds == null
+                        ? 0
+                        : version.rowIds.gaps().bytes());
     }
 
     @Override
@@ -166,9 +177,14 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
         return any(names).orElseThrow(MemoryBudget::full);
     }
 
+    /** Has the next load bring these columns too, whoever causes it. */
+    void want(Collection<String> names) {
+        follow(scanOf(Set.copyOf(names)), true);
+    }
+
     private void require(Collection<String> names) {
         if (!arranged.containsAll(names)) {
-            follow(scanOf(Set.copyOf(names)), true);
+            want(names);
             if (!arranged.containsAll(names)) {
                 throw new Declined("it uses an array, a tuple, a map or an aggregate's state");
             }
@@ -179,7 +195,8 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
     Version at(Snapshot snapshot, Collection<String> names) {
         use();
         TableVersion now = snapshot.state().version(table.id());
-        Predicate<Version> fits = version -> version.at.hasRowsOf(now) && version.rows.names().containsAll(names);
+        Predicate<Version> fits =
+                version -> version.at.hasRowsOf(now) && version.rows.names().containsAll(names);
         Version known = find(fits);
         if (known != null) {
             return known;
@@ -216,7 +233,7 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
         return loaded;
     }
 
-/** Whether the rows are here with these columns and their numbers in DuckDB. */
+    /** Whether the rows are here with these columns and their numbers in DuckDB. */
     boolean canLocate(Collection<String> names) {
         Version version = newestWith(names);
         return version != null && version.rowIds != null;
@@ -229,7 +246,9 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
                 require(names);
                 load(store, cancellation);
             }
-            any(names).ifPresent(rows -> new ArrangedTable(rows, budget.indexes(Effort.BACKGROUND), 0).prepare(names.subList(0, 1)));
+            any(names)
+                    .ifPresent(rows ->
+                            new ArrangedTable(rows, budget.indexes(Effort.BACKGROUND), 0).prepare(names.subList(0, 1)));
         });
     }
 
@@ -239,9 +258,14 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
         List<Integer> own = IntStream.range(0, names.size()).boxed().toList();
         int[] removed = change.removed().size() == 0
                 ? new int[0]
-                : new ArrangedTable(last.rows, budget.indexes(effort), Math.max(Effort.MAX_SCANNED_ROWS, effort.indexedRows())).positionsOf(change.removed().select(own));
+                : new ArrangedTable(
+                                last.rows,
+                                budget.indexes(effort),
+                                Math.max(Effort.MAX_SCANNED_ROWS, effort.indexedRows()))
+                        .positionsOf(change.removed().select(own));
         Arrangement rows = last.rows.changed(removed, change.added().select(own));
-        Version next = keep(new Version(snapshot.state().version(table.id()), rows, rows.follows(last.rows) ? last.rowIds : null));
+        Version next = keep(
+                new Version(snapshot.state().version(table.id()), rows, rows.follows(last.rows) ? last.rowIds : null));
         budget.grew();
         return next;
     }
@@ -250,12 +274,19 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
         TableVersion now = snapshot.state().version(table.id());
         Plan.Scan scan = scanOf(arranged);
         int width = scan.columns().size();
-        Arrangement[] gaps = {Arrangement.empty(new Plan.Scan(scan.tableId(), scan.table(), Map.of(DoomedRows.ROW_ID, DoomedRows.ROW_ID.name())))};
-        Arrangement rows = budget.load(scan, now.rows(), sink -> snapshot.transaction().scan(DoomedRows.withRowId(scan, DoomedRows.ROW_ID), batch -> {
-            LongVector gap = batch.column(width).zip(LongVector.sequence(gaps[0].size(), batch.size()), (id, position) -> id - position);
-            gaps[0] = gaps[0].appending(Batch.of(batch.size(), List.of(gap)));
-            sink.accept(batch.derive(width, Batch::column));
-        }));
+        Arrangement[] gaps = {
+            Arrangement.empty(
+                    new Plan.Scan(scan.tableId(), scan.table(), Map.of(DoomedRows.ROW_ID, DoomedRows.ROW_ID.name())))
+        };
+        Arrangement rows = budget.load(
+                scan,
+                now.rows(),
+                sink -> snapshot.transaction().scan(DoomedRows.withRowId(scan, DoomedRows.ROW_ID), batch -> {
+                    LongVector gap = batch.column(width)
+                            .zip(LongVector.sequence(gaps[0].size(), batch.size()), (id, position) -> id - position);
+                    gaps[0] = gaps[0].appending(Batch.of(batch.size(), List.of(gap)));
+                    sink.accept(batch.derive(width, Batch::column));
+                }));
         if (rows.size() != now.rows()) {
             snapshot.transaction().requireSound();
             throw new IllegalStateException(table.name() + " has other rows than its version counts");
@@ -265,7 +296,8 @@ public final class ResidentTable extends Resident<ResidentTable.Version> {
 
     /** An arrangement that lacks a column goes first, so that both need not fit. The new one gets its indexes again. */
     private void load(Store store, Cancellation cancellation) {
-        List<List<String>> keys = held().stream().flatMap(old -> old.rows().keys().stream()).toList();
+        List<List<String>> keys =
+                held().stream().flatMap(old -> old.rows().keys().stream()).toList();
         try (Snapshot snapshot = store.read(cancellation)) {
             if (!snapshot.schema().holds(table)) {
                 throw new Declined("a definition has changed meanwhile");

@@ -63,10 +63,15 @@ public final class RowLocator {
 
     /** Whether DuckDB can prune by the table's order. Then no index is built, though one that is there still tells how many rows will change. */
     private boolean isSorted;
+
     private OptionalInt expected = OptionalInt.empty();
 
+    /** The rows by their numbers alone, where that is a good way to find them. */
+    private @Nullable DoomedRows numbered;
+
     /** @param order gives the columns of the scan by which the table is sorted */
-    public RowLocator(Write write, TableDefinition table, Plan.Scan scan, Expression condition, Supplier<List<Column>> order) {
+    public RowLocator(
+            Write write, TableDefinition table, Plan.Scan scan, Expression condition, Supplier<List<Column>> order) {
         this.write = write;
         this.table = table;
         this.scan = scan;
@@ -82,31 +87,81 @@ public final class RowLocator {
 
     private void findKey(@Nullable Column leading) {
         ExpressionCompiler compiler = new Program().expressions(scan.columns());
-        List<Keys> all = Expressions.conjuncts(condition).stream().flatMap(conjunct -> Keys.of(conjunct, compiler).stream()).toList();
-        List<Column> compared = all.stream().map(each -> scan.columns().get(each.columns().get(0))).toList();
+        List<Keys> all = Expressions.conjuncts(condition).stream()
+                .flatMap(conjunct -> Keys.of(conjunct, compiler).stream())
+                .toList();
+        List<Column> compared = all.stream()
+                .map(each -> scan.columns().get(each.columns().get(0)))
+                .toList();
         isSorted = leading != null && compared.contains(leading);
         if (!all.isEmpty()) {
             keys = all.get(0);
-            Stream.concat(Stream.of(compared.get(0), HiddenColumn.WRITTEN.in(scan)), Expressions.columns(condition).stream()).distinct().forEach(columns::add);
+            Stream.concat(
+                            Stream.of(compared.get(0), HiddenColumn.WRITTEN.in(scan)),
+                            Expressions.columns(condition).stream())
+                    .distinct()
+                    .forEach(columns::add);
         }
     }
 
     private List<String> names() {
-        return columns.stream().map(column -> requireNonNull(scan.stored().get(column))).toList();
+        return columns.stream()
+                .map(column -> requireNonNull(scan.stored().get(column)))
+                .toList();
     }
 
     /** The rows that meet the condition, in the form in which DuckDB finds them most quickly. */
     public DoomedRows rows() {
         try {
-            ResidentTable resident = keys == null || (isSorted && write.store().part(MemoryBudget.class).find(table.id(), ResidentTable.class) == null) ? null : ResidentTable.of(write, table);
-            ResidentTable.Version version = resident != null && resident.canLocate(names()) ? resident.at(write, names()) : null;
+            ResidentTable resident = keys == null
+                            || (isSorted
+                                    && write.store().part(MemoryBudget.class).find(table.id(), ResidentTable.class)
+                                            == null)
+                    ? null
+                    : ResidentTable.of(write, table);
+            ResidentTable.Version version =
+                    resident != null && resident.canLocate(names()) ? resident.at(write, names()) : null;
             if (version != null && version.rowIds() != null) {
                 return at(find(version.rows()), version.rowIds());
             }
         } catch (Declined declined) {
-            System.getLogger(RowLocator.class.getName()).log(System.Logger.Level.DEBUG, "A table is scanned, as " + declined.reason());
+            System.getLogger(RowLocator.class.getName())
+                    .log(System.Logger.Level.DEBUG, "A table is scanned, as " + declined.reason());
         }
         return new DoomedRows(scan, null, condition);
+    }
+
+    /** The rows that {@link #rows} gave, in a form for which DuckDB may read no column. The caller must {@link #verify} what it then finds. */
+    public Optional<DoomedRows> unverified() {
+        return Optional.ofNullable(numbered);
+    }
+
+    /** If as many rows meet the condition as the index found, they are the very same. They have the columns of the scan. */
+    public void verify(Batch found) {
+        if (numbered != null && (found.size() != expected.orElseThrow() || !allMeetTheCondition(found))) {
+            throw outdated();
+        }
+    }
+
+    /** The condition did not fail on the right rows, so a failure means other rows. */
+    private boolean allMeetTheCondition(Batch rows) {
+        try {
+            return new Program()
+                            .expressions(scan.columns())
+                            .test(condition)
+                            .on(rows)
+                            .rowsWhere(false)
+                            .length
+                    == 0;
+        } catch (Declined | ArithmeticException failure) {
+            return false;
+        }
+    }
+
+    private Outdated outdated() {
+        Optional.ofNullable(write.store().part(MemoryBudget.class).find(table.id(), ResidentTable.class))
+                .ifPresent(ResidentTable::drop);
+        return new Outdated();
     }
 
     /** How many rows meet the condition, if {@link #rows} has found that out. */
@@ -120,43 +175,74 @@ public final class RowLocator {
         List<Integer> wanted = List.of(columns.indexOf(HiddenColumn.WRITTEN.in(scan)), columns.size());
         List<Batch> found = new ArrayList<>();
         new ArrangedTable(rows, write.store().part(MemoryBudget.class).indexes(Effort.STATEMENT), MAX_FOUND_ROWS)
-                .read(Lists.concat(names(), List.of(Arrangement.POSITION)), new Keys(List.of(0), requireNonNull(keys).values()),
-                        candidates -> found.add(candidates.where(test.on(candidates)).select(wanted)));
+                .read(
+                        Lists.concat(names(), List.of(Arrangement.POSITION)),
+                        new Keys(List.of(0), requireNonNull(keys).values()),
+                        candidates ->
+                                found.add(candidates.where(test.on(candidates)).select(wanted)));
         return Batch.concat(found, wanted.size()).computed();
     }
 
     /** A row that came after the load has no known number, but its version narrows it down to a part of the table's end. */
     private DoomedRows at(Batch found, RowIds ids) {
-        int[] loaded = IntStream.range(0, found.size()).map(row -> (int) found.column(1).get(row)).filter(ids::has).toArray();
-        long[] versions = IntStream.range(0, found.size()).filter(row -> !ids.has((int) found.column(1).get(row))).mapToLong(found.column(0)::get).distinct().toArray();
+        int[] loaded = IntStream.range(0, found.size())
+                .map(row -> (int) found.column(1).get(row))
+                .filter(ids::has)
+                .toArray();
+        long[] versions = IntStream.range(0, found.size())
+                .filter(row -> !ids.has((int) found.column(1).get(row)))
+                .mapToLong(found.column(0)::get)
+                .distinct()
+                .toArray();
         Column written = HiddenColumn.WRITTEN.in(scan);
         expected = OptionalInt.of(found.size());
         if (found.size() == 0) {
             return new DoomedRows(scan, null, Expressions.FALSE);
-        } else if (loaded.length == 0 || versions.length == 0) {
-            return versions.length == 0 ? among(DoomedRows.ROW_ID, ids.of(loaded)) : among(written, versions);
+        } else if (loaded.length == 0) {
+            return among(written, versions, condition);
+        } else if (versions.length == 0) {
+            numbered = among(DoomedRows.ROW_ID, ids.of(loaded), Expressions.TRUE);
+            return among(DoomedRows.ROW_ID, ids.of(loaded), condition);
         }
         Plan numbers = constants(ids.of(loaded));
         Column rowId = DoomedRows.ROW_ID.copy();
         Plan wanted = constants(versions);
-        Plan newer = Plans.filter(Plans.matching(Plan.Join.Kind.SEMI, DoomedRows.withRowId(scan, rowId), List.of(written), wanted, wanted.columns()), condition);
+        Plan newer = Plans.filter(
+                Plans.matching(
+                        Plan.Join.Kind.SEMI,
+                        DoomedRows.withRowId(scan, rowId),
+                        List.of(written),
+                        wanted,
+                        wanted.columns()),
+                condition);
         Plan both = new Plan.Union(numbers.columns(), List.of(numbers, Plans.select(newer, List.of(rowId))));
-        return joined(DoomedRows.ROW_ID, Plans.distinct(both));
+        numbered = joined(DoomedRows.ROW_ID, Plans.distinct(both), Expressions.TRUE);
+        return joined(DoomedRows.ROW_ID, Plans.distinct(both), condition);
     }
 
     /** DuckDB passes over row groups for a literal, and for a join on a single integer, but hardly for a list or for a join on more. */
-    private DoomedRows among(Column column, long[] values) {
+    private DoomedRows among(Column column, long[] values, Expression test) {
         return values.length > 1
-                ? joined(column, constants(values))
-                : new DoomedRows(scan, null, Expressions.and(List.of(Expressions.plainlyEqual(column, Expressions.literal(values[0])), condition)));
+                ? joined(column, constants(values), test)
+                : new DoomedRows(
+                        scan,
+                        null,
+                        Expressions.and(
+                                List.of(Expressions.plainlyEqual(column, Expressions.literal(values[0])), test)));
     }
 
-    private DoomedRows joined(Column column, Plan values) {
-        return new DoomedRows(scan, values, Expressions.and(List.of(Expressions.plainlyEqual(column, values.columns().get(0)), condition)));
+    private DoomedRows joined(Column column, Plan values, Expression test) {
+        return new DoomedRows(
+                scan,
+                values,
+                Expressions.and(List.of(
+                        Expressions.plainlyEqual(column, values.columns().get(0)), test)));
     }
 
     private static Plan constants(long[] values) {
-        return Plans.constants(List.of(new Field("value", Types.INT64)), Arrays.stream(values).mapToObj(List::of).toList());
+        return Plans.constants(
+                List.of(new Field("value", Types.INT64)),
+                Arrays.stream(values).mapToObj(List::of).toList());
     }
 
     /** Is told how many rows the statement has changed. If a key picked a few, later such statements should find an index. */
@@ -166,11 +252,14 @@ public final class RowLocator {
         }
         ResidentTable resident = write.store().part(MemoryBudget.class).find(table.id(), ResidentTable.class);
         if (expected.isPresent() && expected.getAsInt() != count) {
-            Optional.ofNullable(resident).ifPresent(ResidentTable::drop);
-            throw new Outdated();
+            throw outdated();
         }
-        if (expected.isEmpty() && !isSorted && resident != null && resident.definition().equals(table)) {
+        if (expected.isEmpty()
+                && !isSorted
+                && resident != null
+                && resident.definition().equals(table)) {
             resident.use();
+            resident.want(names());
             if (resident.uses() > 1) {
                 write.afterCommit(() -> resident.prepareToLocate(write.store(), names()));
             }

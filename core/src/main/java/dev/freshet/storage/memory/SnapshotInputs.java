@@ -33,8 +33,11 @@ public record SnapshotInputs(Snapshot snapshot, Function<Plan.Scan, MemoryTable>
     @Override
     public Optional<LongVector> delegate(Expression expression, List<Column> columns, Batch rows) {
         try (Snapshot own = snapshot.store().read(snapshot.cancellation())) {
-            Plan values = new Plan.Project(own.transaction().planOf(rows, columns), Map.of(new Column("value", expression.type()), expression));
-            return Optional.of(BlockConversion.toBatch(own.transaction().block(values)).column(0));
+            Plan values = new Plan.Project(
+                    own.transaction().planOf(rows, columns),
+                    Map.of(new Column("value", expression.type()), expression));
+            return Optional.of(
+                    BlockConversion.toBatch(own.transaction().block(values)).column(0));
         } catch (QueryException failure) {
             snapshot.cancellation().check();
             return Optional.empty();

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param rehearses says that the rows need not be the snapshot's, as the plan runs only to have built what it needs
  * @param writtenUpTo leaves out the rows that later versions wrote
  */
-public record TableRows(Snapshot snapshot, ResidentTable table, boolean rehearses, long writtenUpTo) implements MemoryTable {
+public record TableRows(Snapshot snapshot, ResidentTable table, boolean rehearses, long writtenUpTo)
+        implements MemoryTable {
     /** Until a table is loaded, any key is taken to be a good one. */
     private static final double COST_OF_AN_UNKNOWN_KEY = 2;
 
@@ -36,7 +37,8 @@ public record TableRows(Snapshot snapshot, ResidentTable table, boolean rehearse
 
     private ArrangedTable over(Arrangement rows) {
         Effort effort = rehearses ? Effort.BACKGROUND : Effort.STATEMENT;
-        return new ArrangedTable(rows, snapshot.store().part(MemoryBudget.class).indexes(effort), Effort.MAX_SCANNED_ROWS);
+        return new ArrangedTable(
+                rows, snapshot.store().part(MemoryBudget.class).indexes(effort), Effort.MAX_SCANNED_ROWS);
     }
 
     @Override
@@ -52,10 +54,14 @@ public record TableRows(Snapshot snapshot, ResidentTable table, boolean rehearse
         if (keys == null && size() > Effort.MAX_SCANNED_ROWS) {
             throw new Declined("it would scan more than " + Effort.MAX_SCANNED_ROWS + " rows");
         }
-        Arrangement rows = rehearses ? table.anyOrLoad(snapshot.store(), columns, snapshot.cancellation()) : table.at(snapshot, columns).rows();
+        Arrangement rows = rehearses
+                ? table.anyOrLoad(snapshot.store(), columns, snapshot.cancellation())
+                : table.at(snapshot, columns).rows();
         over(rows).read(Lists.concat(columns, List.of(HiddenColumn.WRITTEN.storedName())), keys, all -> {
             LongVector written = all.column(columns.size());
-            Batch kept = written.max() <= writtenUpTo ? all : all.where(written.map(version -> version <= writtenUpTo ? 1 : 0));
+            Batch kept = written.max() <= writtenUpTo
+                    ? all
+                    : all.where(written.map(version -> version <= writtenUpTo ? 1 : 0));
             if (kept.size() > 0) {
                 sink.accept(kept.derive(columns.size(), Batch::column));
             }

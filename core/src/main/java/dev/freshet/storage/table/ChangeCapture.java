@@ -58,8 +58,11 @@ final class ChangeCapture {
     /** A capture for the table's next version, if one is wanted. */
     static Optional<ChangeCapture> of(Write write, TableDefinition table) {
         ResidentTable resident = write.store().part(MemoryBudget.class).find(table.id(), ResidentTable.class);
-        Set<String> names = resident != null && resident.definition().equals(table) ? resident.wantedOfAWrite() : Set.of();
-        return resident == null || names.isEmpty() ? Optional.empty() : Optional.of(new ChangeCapture(write, resident, names));
+        Set<String> names =
+                resident != null && resident.definition().equals(table) ? resident.wantedOfAWrite() : Set.of();
+        return resident == null || names.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new ChangeCapture(write, resident, names));
     }
 
     /** Whether the plan is known to have so few rows that an INSERT of them can be captured. */
@@ -77,9 +80,14 @@ final class ChangeCapture {
         } else if (plan instanceof Plan.Limit limit) {
             return Math.min((double) limit.count(), maxRows(limit.input()));
         }
-        boolean canGrow = plan instanceof Plan.Scan || plan instanceof Plan.Join || plan instanceof Plan.Unnest
-                || (plan instanceof Plan.Aggregate aggregate && !aggregate.groupingSets().isEmpty());
-        return canGrow ? Double.POSITIVE_INFINITY : plan.inputs().stream().mapToDouble(ChangeCapture::maxRows).sum();
+        boolean canGrow = plan instanceof Plan.Scan
+                || plan instanceof Plan.Join
+                || plan instanceof Plan.Unnest
+                || (plan instanceof Plan.Aggregate aggregate
+                        && !aggregate.groupingSets().isEmpty());
+        return canGrow
+                ? Double.POSITIVE_INFINITY
+                : plan.inputs().stream().mapToDouble(ChangeCapture::maxRows).sum();
     }
 
     /** The wanted columns of a scan of the whole table. */
@@ -91,17 +99,21 @@ final class ChangeCapture {
 
     /** Takes the rows that were inserted, which have the columns of the scan. This must follow the table's new version. */
     void inserted(Plan.Scan scan, Batch rows) {
-        moved(scan, Batch.nulls(0, rows.width()), rows); }
+        moved(scan, Batch.nulls(0, rows.width()), rows);
+    }
 
     /** The same for rows that were removed, and those that took their place. */
     void moved(Plan.Scan scan, Batch removed, Batch added) {
         List<String> all = List.copyOf(scan.stored().values());
         List<String> kept = all.stream().filter(names::contains).toList();
         List<Integer> places = kept.stream().map(all::indexOf).toList();
-        Batch rows = Batch.concat(List.of(removedBy(removed.select(places), before.version() + 1), removedBy(added.select(places), 0)), kept.size() + 1);
+        Batch rows = Batch.concat(
+                List.of(removedBy(removed.select(places), before.version() + 1), removedBy(added.select(places), 0)),
+                kept.size() + 1);
         TableVersion after = write.state().version(resident.definition().id());
         if (rows.size() > 0) {
-            write.afterCommit(() -> resident.committed(before, after, Lists.concat(kept, List.of(HiddenColumn.REMOVED.storedName())), rows));
+            write.afterCommit(() -> resident.committed(
+                    before, after, Lists.concat(kept, List.of(HiddenColumn.REMOVED.storedName())), rows));
         }
     }
 
@@ -111,7 +123,11 @@ final class ChangeCapture {
      * @param successors gives the rows that take the place of deleted ones, with the scan's columns, or is null if none do
      * @param advance is told the number of deleted rows, and publishes the table's new version
      */
-    void move(DoomedRows doomed, Function<Plan, List<Transaction.Insertion>> insertions, @Nullable UnaryOperator<Plan> successors, LongConsumer advance) {
+    void move(
+            DoomedRows doomed,
+            Function<Plan, List<Transaction.Insertion>> insertions,
+            @Nullable UnaryOperator<Plan> successors,
+            LongConsumer advance) {
         Plan.Scan scan = wanted(doomed.table());
         int width = scan.columns().size();
         Block report = write.transaction().move(doomed, insertions, moved -> {
@@ -135,7 +151,9 @@ final class ChangeCapture {
         advance.accept(count);
         if (count == report.size() - 1) {
             Batch rows = all.where(totals.areNull());
-            Batch updated = successors == null ? Batch.nulls(0, width) : rows.derive(width, (both, column) -> both.column(width + column));
+            Batch updated = successors == null
+                    ? Batch.nulls(0, width)
+                    : rows.derive(width, (both, column) -> both.column(width + column));
             moved(scan, rows.derive(width, Batch::column), updated);
         }
     }
@@ -143,6 +161,4 @@ final class ChangeCapture {
     private static Batch removedBy(Batch rows, long version) {
         return rows.beside(Batch.of(rows.size(), List.of(LongVector.constant(version, rows.size(), null))));
     }
-
-
 }

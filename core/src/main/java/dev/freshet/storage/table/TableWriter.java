@@ -141,7 +141,7 @@ public final class TableWriter {
         return added;
     }
 
-/**
+    /**
      * Computes a few rows in the memory engine, if it can. DuckDB then has no INSERT to plan, and statements that share a commit share one too.
      *
      * @param tables are those that the plan may scan, by their names
@@ -150,9 +150,15 @@ public final class TableWriter {
         if (!write.store().part(MemoryBudget.class).isOn()) {
             return null;
         }
-        Run.Inputs inputs = new SnapshotInputs(write, scan -> Optional.ofNullable(tables.get(scan.table())).orElseThrow(() -> new Declined("it reads a table")));
+        Run.Inputs inputs = new SnapshotInputs(
+                write,
+                scan -> Optional.ofNullable(tables.get(scan.table()))
+                        .orElseThrow(() -> new Declined("it reads a table")));
         try {
-            return new Program().run(rows, new Run(inputs, new Run.Limits(Long.MAX_VALUE, Long.MAX_VALUE, 0), write.cancellation()));
+            return new Program()
+                    .run(
+                            rows,
+                            new Run(inputs, new Run.Limits(Long.MAX_VALUE, Long.MAX_VALUE, 0), write.cancellation()));
         } catch (Declined declined) {
             return null;
         }
@@ -233,7 +239,9 @@ public final class TableWriter {
 
     private List<Expression> sortingKey(Plan rows) {
         Scope scope = analyzer.scope(table, rows);
-        return table.sortingKey().stream().map(part -> analyzer.scalar(part, scope)).toList();
+        return table.sortingKey().stream()
+                .map(part -> analyzer.scalar(part, scope))
+                .toList();
     }
 
     public static List<Column> identity(Plan rows) {
@@ -259,7 +267,8 @@ public final class TableWriter {
             return;
         }
         Plan doomed = Plans.filter(scan, condition);
-        advance(0, remove(scan, condition, transaction.materialize(doomed))); }
+        advance(0, remove(scan, condition, transaction.materialize(doomed)));
+    }
 
     /**
      * Removes the rows that meet a condition without subqueries, and adds their successors, all in one statement.
@@ -268,21 +277,29 @@ public final class TableWriter {
      * @param repeats says that it gives the same values when it is evaluated again
      */
     private void move(Plan.Scan scan, Expression condition, @Nullable UnaryOperator<Plan> successors, boolean repeats) {
-        Optional<RowLocator> locator = Optional.of(scan).filter(any -> locates)
-                .map(any -> new RowLocator(write, table, scan, condition, () -> List.copyOf(Expressions.columns(sortingKey(scan)))));
+        Optional<RowLocator> locator = Optional.of(scan)
+                .filter(any -> locates)
+                .map(any -> new RowLocator(
+                        write, table, scan, condition, () -> List.copyOf(Expressions.columns(sortingKey(scan)))));
         DoomedRows doomed = locator.map(RowLocator::rows).orElseGet(() -> new DoomedRows(scan, null, condition));
         Function<Plan, List<Transaction.Insertion>> insertions = rows -> Stream.concat(
                         Stream.ofNullable(isConsumed() ? logging(scan, rows) : null),
-                        Stream.ofNullable(successors).map(each -> new Transaction.Insertion(table.scan(), each.apply(rows))))
+                        Stream.ofNullable(successors)
+                                .map(each -> new Transaction.Insertion(table.scan(), each.apply(rows))))
                 .toList();
         LongConsumer finish = count -> {
-            locator.ifPresent(each -> each.changed(count)); advance(successors == null ? 0 : count, count);
+            locator.ifPresent(each -> each.changed(count));
+            advance(successors == null ? 0 : count, count);
         };
         Optional<ChangeCapture> capture = repeats ? ChangeCapture.of(write, table) : Optional.empty();
-        boolean areFew = locator.isPresent() && locator.get().expected().orElse(Integer.MAX_VALUE) <= ChangeCapture.MAX_INSERTED_ROWS;
-        if (capture.isPresent() && areFew && scan.columns().stream().allMatch(column -> LongForm.holds(column.type()))) {
-            moveThroughMemory(doomed, successors, capture.get(), finish);
-        } else if (capture.isPresent()) { capture.get().move(doomed, insertions, successors, finish);
+        boolean areFew = locator.isPresent()
+                && locator.get().expected().orElse(Integer.MAX_VALUE) <= ChangeCapture.MAX_INSERTED_ROWS;
+        if (capture.isPresent()
+                && areFew
+                && scan.columns().stream().allMatch(column -> LongForm.holds(column.type()))) {
+            moveThroughMemory(locator.get(), doomed, successors, capture.get(), finish);
+        } else if (capture.isPresent()) {
+            capture.get().move(doomed, insertions, successors, finish);
         } else if (successors != null || isConsumed()) {
             finish.accept(transaction.move(doomed, insertions));
         } else {
@@ -330,25 +347,43 @@ public final class TableWriter {
     }
 
     /** A few rows come back from their deletion and go out again as values, since DuckDB takes longer to plan the one statement than to run three. */
-    private void moveThroughMemory(DoomedRows doomed, @Nullable UnaryOperator<Plan> successors, ChangeCapture capture, LongConsumer finish) {
+    private void moveThroughMemory(
+            RowLocator locator,
+            DoomedRows doomed,
+            @Nullable UnaryOperator<Plan> successors,
+            ChangeCapture capture,
+            LongConsumer finish) {
         Plan.Scan scan = doomed.table();
-        Block deleted = transaction.deleteReturning(doomed);
-        
-        if (isConsumed()) { insertFrom(logging(scan, scan), scan, deleted); }
-Batch added = successors == null ? Batch.nulls(0, scan.columns().size()) : insertFrom(new Transaction.Insertion(table.scan(), successors.apply(scan)), scan, deleted);
-finish.accept(deleted.size());
-capture.moved(scan, BlockConversion.toBatch(deleted), added); }
+        Block deleted = transaction.deleteReturning(locator.unverified().orElse(doomed));
+        locator.verify(BlockConversion.toBatch(deleted));
 
-/** Runs an insertion in which the scan stands for the given rows, and returns what it has inserted. */
-private Batch insertFrom(Transaction.Insertion insertion, Plan.Scan scan, Block given) {
-Batch rows = inMemory(insertion.rows(), Map.of(scan.table(), MemoryTable.of(List.copyOf(scan.stored().values()), BlockConversion.toBatch(given))));
-if (rows == null) {
-Plan values = Plans.rename(Plans.constants(Plans.fields(scan), given.rows()), scan.columns());
-return BlockConversion.toBatch(transaction.insertReturning(insertion.table(), Plans.replaceScans(insertion.rows(), any -> values), insertion.table()));
-}
-if (rows.size() > 0) { transaction.insertLater(insertion.table(), rows); }
-return rows;
-}
+        if (isConsumed()) {
+            insertFrom(logging(scan, scan), scan, deleted);
+        }
+        Batch added = successors == null
+                ? Batch.nulls(0, scan.columns().size())
+                : insertFrom(new Transaction.Insertion(table.scan(), successors.apply(scan)), scan, deleted);
+        finish.accept(deleted.size());
+        capture.moved(scan, BlockConversion.toBatch(deleted), added);
+    }
+
+    /** Runs an insertion in which the scan stands for the given rows, and returns what it has inserted. */
+    private Batch insertFrom(Transaction.Insertion insertion, Plan.Scan scan, Block given) {
+        Batch rows = inMemory(
+                insertion.rows(),
+                Map.of(
+                        scan.table(),
+                        MemoryTable.of(List.copyOf(scan.stored().values()), BlockConversion.toBatch(given))));
+        if (rows == null) {
+            Plan values = Plans.rename(Plans.constants(Plans.fields(scan), given.rows()), scan.columns());
+            return BlockConversion.toBatch(transaction.insertReturning(
+                    insertion.table(), Plans.replaceScans(insertion.rows(), any -> values), insertion.table()));
+        }
+        if (rows.size() > 0) {
+            transaction.insertLater(insertion.table(), rows);
+        }
+        return rows;
+    }
 
     private void log(Plan.Scan scan, Plan rows) {
         if (isConsumed()) {

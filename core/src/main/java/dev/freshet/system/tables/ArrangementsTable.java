@@ -27,22 +27,32 @@ final class ArrangementsTable {
                 "database String, table String, stage UInt32, views Array(String), keys Array(Array(String)), rows UInt64, bytes UInt64, uses UInt64",
                 memory.residents().stream()
                         .filter(resident -> schema.holds(resident.definition()))
-                        .flatMap(resident -> resident.held().stream().map(held -> row(resident, held, schema, reader))));
+                        .flatMap(
+                                resident -> resident.held().stream().map(held -> row(resident, held, schema, reader))));
     }
 
-    private static List<@Nullable Object> row(Resident<?> resident, Resident.Held held, Schema schema, Authority reader) {
+    private static List<@Nullable Object> row(
+            Resident<?> resident, Resident.Held held, Schema schema, Authority reader) {
         Definition owner = resident.definition();
         Map<String, String> names = new HashMap<>();
         if (owner instanceof TableDefinition table) {
             table.storedColumns().forEach(column -> names.put(column.storedName(), column.name()));
         }
-        Stream<QualifiedName> views = owner instanceof TableDefinition ? schema.managedViewsOn(owner.name()).stream().map(ManagedView::name) : Stream.of(owner.name());
+        Stream<QualifiedName> views = owner instanceof TableDefinition
+                ? schema.managedViewsOn(owner.name()).stream().map(ManagedView::name)
+                : Stream.of(owner.name());
         return Rows.row(
                 owner.name().database(),
                 owner.name().table(),
                 (long) held.stage(),
-                views.filter(name -> reader.has(Privilege.SHOW_TABLES, name.place())).map(QualifiedName::toString).toList(),
-                held.rows().keys().stream().map(key -> key.stream().map(name -> names.getOrDefault(name, name)).toList()).toList(),
+                views.filter(name -> reader.has(Privilege.SHOW_TABLES, name.place()))
+                        .map(QualifiedName::toString)
+                        .toList(),
+                held.rows().keys().stream()
+                        .map(key -> key.stream()
+                                .map(name -> names.getOrDefault(name, name))
+                                .toList())
+                        .toList(),
                 BigInteger.valueOf(held.rows().size()),
                 BigInteger.valueOf(held.rows().bytes()),
                 BigInteger.valueOf(resident.uses()));

@@ -55,7 +55,11 @@ public final class SystemTables {
                 OF_VIEWS,
                 read -> ViewRefreshesTable.plan(
                         read.state(), background.refreshable().statuses()));
-        catalog.add("arrangements", Visibility.ofStates("table"), read -> ArrangementsTable.plan(queries.store().part(MemoryBudget.class), read.state().schema(), read.reader()));
+        catalog.add(
+                "arrangements",
+                Visibility.ofStates("table"),
+                read -> ArrangementsTable.plan(
+                        queries.store().part(MemoryBudget.class), read.state().schema(), read.reader()));
         catalog.add("view_refresh_log", OF_VIEWS, read -> RefreshLog.rows(read.state()));
         catalog.add("view_watermarks", OF_VIEWS, read -> MonitorTables.watermarks(monitor.look()));
         catalog.add("view_alerts", OF_VIEWS, read -> MonitorTables.alerts(monitor.look()));

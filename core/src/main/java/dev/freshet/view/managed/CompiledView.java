@@ -55,6 +55,7 @@ public final class CompiledView {
 
     /** The last schema in which it was found valid. It is weak, as a schema may be large. */
     private volatile WeakReference<Schema> validIn = new WeakReference<>(null);
+
     private final PastRuns reads = PastRuns.ofReads();
     private final PastRuns refreshes = PastRuns.ofRefreshes();
 

@@ -40,7 +40,8 @@ final class LocalStages implements StageStore {
     public Work applyChange(Write write, CompiledView view, Lag lag, Instant start) {
         StageWriter writer = new StageWriter(write, view);
         Checkpoint checkpoint = requireNonNull(lag.checkpoint());
-        Optional<List<KnownChanges.Known>> known = write.store().part(KnownChanges.class).of(write, view);
+        Optional<List<KnownChanges.Known>> known =
+                write.store().part(KnownChanges.class).of(write, view);
         if (known.isPresent()) {
             writer.applyKnown(checkpoint, known.get(), start);
             return new Work(lag.pendingRows(), writer.writtenRows());

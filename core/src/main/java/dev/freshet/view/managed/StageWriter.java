@@ -107,14 +107,19 @@ final class StageWriter {
                 new TransactionEvaluator(write),
                 scan -> Optional.empty(),
                 PendingStages.Purpose.REFRESH);
-        apply(checkpoint, stages.stream().map(stage -> pending.of(stage.scan().table())).toList(), start);
+        apply(
+                checkpoint,
+                stages.stream().map(stage -> pending.of(stage.scan().table())).toList(),
+                start);
     }
 
     /** Writes down what memory has worked out. If the stages then have other sizes than there, the refresh fails, and so rebuilds. */
     void applyKnown(Checkpoint checkpoint, List<KnownChanges.Known> known, Instant start) {
-        List<Long> rows = apply(checkpoint, known.stream().map(KnownChanges.Known::change).toList(), start);
+        List<Long> rows =
+                apply(checkpoint, known.stream().map(KnownChanges.Known::change).toList(), start);
         if (!rows.equals(known.stream().map(KnownChanges.Known::rows).toList())) {
-            throw new QueryException(LOGICAL_ERROR, "The stored rows of " + view.view().name() + " differ from those in memory");
+            throw new QueryException(
+                    LOGICAL_ERROR, "The stored rows of " + view.view().name() + " differ from those in memory");
         }
     }
 

@@ -3,6 +3,8 @@ package dev.freshet.view.managed;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
 import dev.freshet.analyze.names.Scope;
@@ -20,6 +22,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.rewrite.Outline;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.storage.commit.Snapshot;
 import java.util.List;
@@ -35,6 +38,10 @@ public final class ViewCompiler {
     private static final int MAX_NESTED_VIEWS = 100;
 
     private final Map<Long, CompiledView> compiled = new ConcurrentHashMap<>();
+
+    /** The outlines of the lists of views that schemas have, by the identity of each list, and for as long as it lives. */
+    private final Cache<List<ManagedView>, List<Optional<Outline>>> outlines =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
     /** Compiles the view and looks at the remote tables under it, so the snapshot's state must be asked for afterwards. */
     public CompiledView compile(RefreshingView view, Snapshot snapshot) {
@@ -64,6 +71,21 @@ public final class ViewCompiler {
     /** The compiled view, if that needs no work. */
     public Optional<CompiledView> find(RefreshingView view, Schema schema) {
         return Optional.ofNullable(compiled.get(view.id())).filter(known -> known.isValidIn(schema));
+    }
+
+    /** The outline of each of the schema's views in the list, where it has one and has been compiled. */
+    public List<Optional<Outline>> outlines(List<ManagedView> views, Schema schema) {
+        List<Optional<Outline>> known = outlines.getIfPresent(views);
+        if (known != null) {
+            return known;
+        }
+        List<Optional<CompiledView>> found =
+                views.stream().map(view -> find(view, schema)).toList();
+        known = found.stream().map(view -> view.flatMap(CompiledView::outline)).toList();
+        if (found.stream().allMatch(Optional::isPresent)) {
+            outlines.put(views, known);
+        }
+        return known;
     }
 
     public void retain(Set<Long> viewIds) {

@@ -66,7 +66,8 @@ final class ChangeProgram {
     /** The version for the snapshot. */
     ViewVersion advance(ViewVersion from, Snapshot snapshot) {
         Map<String, Arrangement> stages = new HashMap<>(from.stages());
-        // Every change is known before any stage gets its own, so that a step that is declined leaves nothing half done.
+        // Every change is known before any stage gets its own, so that a step that is declined leaves nothing half
+        // done.
         evaluate(from, snapshot, false).forEach((table, change) -> {
             int[] positions = new int[change.removed().size()];
             Arrays.setAll(positions, row -> (int) change.removed().column(0).get(row));
@@ -85,7 +86,8 @@ final class ChangeProgram {
         boolean mayLookUp = !layout.views.stream().allMatch(CompiledView::readsOnlyChanges);
         Map<Long, ResidentTable> tables = new HashMap<>();
         layout.scans.forEach((id, scans) -> {
-            ResidentTable table = ResidentTable.of(snapshot, (TableDefinition) snapshot.schema().find(id).orElseThrow());
+            ResidentTable table = ResidentTable.of(
+                    snapshot, (TableDefinition) snapshot.schema().find(id).orElseThrow());
             scans.forEach(scan -> table.follow(scan, mayLookUp));
             tables.put(id, table);
         });
@@ -101,7 +103,9 @@ final class ChangeProgram {
         Map<Long, TableChange> changes = new HashMap<>();
         from.tables().forEach((id, seen) -> {
             if (!seen.hasRowsOf(snapshot.state().version(id))) {
-                changes.put(id, requireNonNull(tables.get(id)).change(snapshot, seen, layout.columnsOf(id), Effort.STATEMENT));
+                changes.put(
+                        id,
+                        requireNonNull(tables.get(id)).change(snapshot, seen, layout.columnsOf(id), Effort.STATEMENT));
             }
         });
         return changes;
@@ -120,36 +124,49 @@ final class ChangeProgram {
             }
         });
         ArrangedTable.IndexPolicy indexes = budget.indexes(rehearses ? Effort.BACKGROUND : Effort.STATEMENT);
-        Run run = new Run(new SnapshotInputs(snapshot, scan -> {
-            ResidentTable table = tables.get(scan.tableId());
-            if (table == null) {
-                return new ArrangedTable(from.stage(scan.table()), indexes, Effort.MAX_SCANNED_ROWS);
-            }
-            if (scan.table().equals(ADDED) || scan.table().equals(REMOVED)) {
-                TableChange change = requireNonNull(changes.get(scan.tableId()));
-                return MemoryTable.of(change.names(), scan.table().equals(ADDED) ? change.added() : change.removed());
-            }
-            long upTo = scan.table().equals(KEPT) ? requireNonNull(from.tables().get(scan.tableId())).version() : Long.MAX_VALUE;
-            return new TableRows(snapshot, table, rehearses, upTo);
-        }), LIMITS, snapshot.cancellation());
+        Run run = new Run(
+                new SnapshotInputs(snapshot, scan -> {
+                    ResidentTable table = tables.get(scan.tableId());
+                    if (table == null) {
+                        return new ArrangedTable(from.stage(scan.table()), indexes, Effort.MAX_SCANNED_ROWS);
+                    }
+                    if (scan.table().equals(ADDED) || scan.table().equals(REMOVED)) {
+                        TableChange change = requireNonNull(changes.get(scan.tableId()));
+                        return MemoryTable.of(
+                                change.names(), scan.table().equals(ADDED) ? change.added() : change.removed());
+                    }
+                    long upTo = scan.table().equals(KEPT)
+                            ? requireNonNull(from.tables().get(scan.tableId())).version()
+                            : Long.MAX_VALUE;
+                    return new TableRows(snapshot, table, rehearses, upTo);
+                }),
+                LIMITS,
+                snapshot.cancellation());
         if (compiled.size() >= PATTERNS_KEPT && !compiled.containsKey(shape)) {
             compiled.clear();
         }
         Compiled plans = compiled.computeIfAbsent(shape, this::compile);
         Map<String, Arrangement.Difference> differences = new HashMap<>();
         for (Step step : plans.steps) {
-            differences.put(step.table, new Arrangement.Difference(plans.program.run(step.removed, run), plans.program.run(step.added, run)));
+            differences.put(
+                    step.table,
+                    new Arrangement.Difference(
+                            plans.program.run(step.removed, run), plans.program.run(step.added, run)));
         }
         return differences;
     }
 
     private Compiled compile(Shape shape) {
         List<Step> steps = new ArrayList<>();
-        for (Pending change : ChangePlans.of(layout.views.stream().map(CompiledView::staged).toList(), scan -> change(scan, shape))) {
+        for (Pending change :
+                ChangePlans.of(layout.views.stream().map(CompiledView::staged).toList(), scan -> change(scan, shape))) {
             if (!change.isEmpty()) {
                 Column position = new Column("position", Types.INT64);
                 Plan.Scan stored = change.stage().scan().with(position, Arrangement.POSITION);
-                steps.add(new Step(stored.table(), Plans.select(change.matching(Plan.Join.Kind.SEMI, stored), List.of(position)), change.added()));
+                steps.add(new Step(
+                        stored.table(),
+                        Plans.select(change.matching(Plan.Join.Kind.SEMI, stored), List.of(position)),
+                        change.added()));
             }
         }
         return new Compiled(new Program(), steps);
@@ -161,7 +178,11 @@ final class ChangeProgram {
         Function<String, Plan> part = name -> new Plan.Scan(scan.tableId(), name, scan.stored());
         Plan none = Plans.empty(scan.columns());
         return gains || loses
-                ? Change.ofParts(scan, gains ? part.apply(KEPT) : scan, loses ? part.apply(REMOVED) : none, gains ? part.apply(ADDED) : none)
+                ? Change.ofParts(
+                        scan,
+                        gains ? part.apply(KEPT) : scan,
+                        loses ? part.apply(REMOVED) : none,
+                        gains ? part.apply(ADDED) : none)
                 : Change.none(scan);
     }
 }

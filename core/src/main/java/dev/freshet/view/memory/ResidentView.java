@@ -48,7 +48,10 @@ final class ResidentView extends Resident<ViewVersion> {
      */
     record Base(Checkpoint checkpoint, long version, ViewVersion rows) {
         boolean isStoredIn(State state, long viewId) {
-            return checkpoint.sources().equals(state.checkpoint(viewId).orElseThrow().sources()) && version == state.version(viewId).version();
+            return checkpoint
+                            .sources()
+                            .equals(state.checkpoint(viewId).orElseThrow().sources())
+                    && version == state.version(viewId).version();
         }
     }
 
@@ -119,7 +122,11 @@ final class ResidentView extends Resident<ViewVersion> {
             return false;
         }
         long lag = last.lagBehind(state);
-        return lag <= Effort.STATEMENT.changedRows() && lag * NEAR <= last.tables().values().stream().mapToLong(TableVersion::rows).sum();
+        return lag <= Effort.STATEMENT.changedRows()
+                && lag * NEAR
+                        <= last.tables().values().stream()
+                                .mapToLong(TableVersion::rows)
+                                .sum();
     }
 
     /** One stage as of the snapshot, for a read that is Fresh or Hybrid. */
@@ -138,7 +145,10 @@ final class ResidentView extends Resident<ViewVersion> {
         State state = snapshot.state();
         Checkpoint checkpoint = requireNonNull(read.lag().checkpoint());
         boolean isFresh = read.route() == ViewRead.Route.FRESH;
-        Declined reason = new Declined(layout.canAdvance || isFresh ? "the view is not in memory yet" : "its stages have an array, a tuple, a map or an aggregate's state");
+        Declined reason = new Declined(
+                layout.canAdvance || isFresh
+                        ? "the view is not in memory yet"
+                        : "its stages have an array, a tuple, a map or an aggregate's state");
         try {
             ViewVersion advanced = advance(snapshot);
             if (advanced != null) {
@@ -157,7 +167,8 @@ final class ResidentView extends Resident<ViewVersion> {
         boolean isSmall = ViewLayout.storedRows(layout.parts, state) <= few;
         try {
             if (isSmall && (isFresh || (layout.canAdvance && !checkpoint.equals(stuckAt)))) {
-                ViewVersion loaded = loading(checkpoint, () -> loadStored(snapshot, layout.canAdvance ? layout.parts : layout.exposed));
+                ViewVersion loaded = loading(
+                        checkpoint, () -> loadStored(snapshot, layout.canAdvance ? layout.parts : layout.exposed));
                 stuckAt = checkpoint;
                 ViewVersion advanced = isFresh ? loaded : requireNonNullElse(advance(snapshot), loaded);
                 if (advanced.isAt(state, id())) {
@@ -178,14 +189,19 @@ final class ResidentView extends Resident<ViewVersion> {
         }
         long start = System.nanoTime();
         StageLoader loader = new StageLoader(snapshot, layout, budget);
-        ViewVersion loaded = loading(checkpoint, () -> kept(isFresh ? loader.stored(layout.exposed) : loader.current(layout.exposed, 2 * few)));
+        ViewVersion loaded = loading(
+                checkpoint,
+                () -> kept(isFresh ? loader.stored(layout.exposed) : loader.current(layout.exposed, 2 * few)));
         read.took(Duration.ofNanos(System.nanoTime() - start));
         return loaded;
     }
 
     /** Where auto would run the query, a forced Hybrid read keeps nothing of DuckDB's work either, so that the two can be compared. */
     private boolean pays(ViewRead read, State state) {
-        return read.cost() > 0 || ViewRead.choose(layout.view, state, QuerySettings.ReadMode.AUTO).route() == ViewRead.Route.HYBRID;
+        return read.cost() > 0
+                || ViewRead.choose(layout.view, state, QuerySettings.ReadMode.AUTO)
+                                .route()
+                        == ViewRead.Route.HYBRID;
     }
 
     private ViewVersion loading(Checkpoint checkpoint, Supplier<ViewVersion> load) {
@@ -196,7 +212,9 @@ final class ResidentView extends Resident<ViewVersion> {
             throw failure;
         } catch (QueryException failure) {
             // A column of a stage may fail on a changed row, where a query that leaves it out does not.
-            unreadableAt = failure.code() == QUERY_WAS_CANCELLED || failure.code() == TIMEOUT_EXCEEDED ? unreadableAt : checkpoint;
+            unreadableAt = failure.code() == QUERY_WAS_CANCELLED || failure.code() == TIMEOUT_EXCEEDED
+                    ? unreadableAt
+                    : checkpoint;
             throw failure;
         }
     }
@@ -234,7 +252,8 @@ final class ResidentView extends Resident<ViewVersion> {
         if (start - pausedUntil < 0) {
             throw lastFailure;
         }
-        try { ViewVersion next = program.advance(last, snapshot);
+        try {
+            ViewVersion next = program.advance(last, snapshot);
             follows = true;
             forgetBaseUnlessShared(next);
             return kept(next);
@@ -249,7 +268,8 @@ final class ResidentView extends Resident<ViewVersion> {
 
     /** The whole version for the snapshot, without loading any stage. */
     ViewVersion advanced(Snapshot snapshot) {
-        ViewVersion version = exclusively(() -> Optional.ofNullable(advance(snapshot))).orElse(null);
+        ViewVersion version =
+                exclusively(() -> Optional.ofNullable(advance(snapshot))).orElse(null);
         if (version == null || !version.isWhole()) {
             throw new Declined("the view is not in memory");
         }
@@ -260,8 +280,9 @@ final class ResidentView extends Resident<ViewVersion> {
     private void forgetBaseUnlessShared(ViewVersion next) {
         Base known = base;
         if (known != null
-                && known.rows.stages().entrySet().stream().anyMatch(old -> old.getValue().size() > Effort.STATEMENT.loadedRows()
-                        && !next.stage(old.getKey()).follows(old.getValue()))) {
+                && known.rows.stages().entrySet().stream()
+                        .anyMatch(old -> old.getValue().size() > Effort.STATEMENT.loadedRows()
+                                && !next.stage(old.getKey()).follows(old.getValue()))) {
             base = null;
         }
     }
@@ -272,13 +293,19 @@ final class ResidentView extends Resident<ViewVersion> {
         boolean isStored = checkpoint != null
                 && rows.isWhole()
                 && !layout.isStack()
-                && rows.tables().entrySet().stream().allMatch(table -> table.getValue().hasRowsOf(requireNonNull(checkpoint.sources().get(table.getKey()))));
-        base = checkpoint != null && isStored ? new Base(checkpoint, state.version(id()).version(), rows) : null;
+                && rows.tables().entrySet().stream()
+                        .allMatch(table -> table.getValue()
+                                .hasRowsOf(requireNonNull(checkpoint.sources().get(table.getKey()))));
+        base = checkpoint != null && isStored
+                ? new Base(checkpoint, state.version(id()).version(), rows)
+                : null;
     }
 
     /** The version that has the rows that are stored in the state, if one is known. */
     Optional<ViewVersion> base(State state) {
-        return Optional.ofNullable(base).filter(known -> known.isStoredIn(state, id())).map(Base::rows);
+        return Optional.ofNullable(base)
+                .filter(known -> known.isStoredIn(state, id()))
+                .map(Base::rows);
     }
 
     void warmUpWhole(Store store) {
@@ -296,16 +323,20 @@ final class ResidentView extends Resident<ViewVersion> {
     private void warmUp(Store store, Cancellation cancellation) {
         try (Snapshot snapshot = store.read(cancellation)) {
             State state = snapshot.state();
-            if (!layout.view.isValidIn(state.schema()) || Lag.of(layout.view, state).kind() == Lag.Kind.NEEDS_REBUILD) {
+            if (!layout.view.isValidIn(state.schema())
+                    || Lag.of(layout.view, state).kind() == Lag.Kind.NEEDS_REBUILD) {
                 return;
             }
             ViewVersion last = newest();
             if (last != null && last.isWhole() && (last.isAheadOf(state) || rehearse(last, snapshot))) {
-                if (layout.isStack() || layout.view.staged().isRepeatable() || base(state).isPresent()) {
+                if (layout.isStack()
+                        || layout.view.staged().isRepeatable()
+                        || base(state).isPresent()) {
                     return;
                 }
             }
-            boolean wantsAll = wantsAllStages || ViewLayout.storedRows(layout.parts, state) <= 2 * ViewLayout.storedRows(layout.exposed, state);
+            boolean wantsAll = wantsAllStages
+                    || ViewLayout.storedRows(layout.parts, state) <= 2 * ViewLayout.storedRows(layout.exposed, state);
             if (!wantsAll && findAt(state) != null) {
                 return;
             }

@@ -59,7 +59,11 @@ public final class ResidentViews implements KnownChanges {
     }
 
     private ResidentView entry(CompiledView view, State state) {
-        return budget.entry(state, view.id(), ResidentView.class, known -> known.layout.view.equals(view),
+        return budget.entry(
+                state,
+                view.id(),
+                ResidentView.class,
+                known -> known.layout.view.equals(view),
                 () -> new ResidentView(new ViewLayout(view, state.schema()), budget));
     }
 
@@ -71,16 +75,22 @@ public final class ResidentViews implements KnownChanges {
     /** Chooses as {@link ViewRead#choose} does. But where memory has kept up with the tables, it does not matter how far the storage lags. */
     public ViewRead choose(CompiledView view, State state, QuerySettings.ReadMode mode) {
         ResidentView resident = mode == QuerySettings.ReadMode.AUTO ? find(view) : null;
-        return ViewRead.choose(view, state, resident != null && resident.isNear(state) ? QuerySettings.ReadMode.HYBRID : mode);
+        return ViewRead.choose(
+                view, state, resident != null && resident.isNear(state) ? QuerySettings.ReadMode.HYBRID : mode);
     }
 
     /** A stage of the view or of one below it, as of the snapshot. */
     public MemoryTable stage(Snapshot snapshot, ViewRead read, String table) {
         ResidentView resident = entry(read.view(), snapshot.state());
-        if (read.route() == ViewRead.Route.STORED || (resident.layout.isRemote && read.route() != ViewRead.Route.FRESH)) {
-            throw new Declined(read.route() == ViewRead.Route.STORED ? "it asks for stale rows" : "it reads a table of another system");
+        if (read.route() == ViewRead.Route.STORED
+                || (resident.layout.isRemote && read.route() != ViewRead.Route.FRESH)) {
+            throw new Declined(
+                    read.route() == ViewRead.Route.STORED
+                            ? "it asks for stale rows"
+                            : "it reads a table of another system");
         }
-        return new ArrangedTable(resident.stage(snapshot, read, table), budget.indexes(Effort.STATEMENT), MAX_SCANNED_ROWS);
+        return new ArrangedTable(
+                resident.stage(snapshot, read, table), budget.indexes(Effort.STATEMENT), MAX_SCANNED_ROWS);
     }
 
     private void follow(Cancellation cancellation) {
@@ -107,8 +117,12 @@ public final class ResidentViews implements KnownChanges {
         State state = write.state();
         Lag lag = Lag.of(view, state);
         boolean isWorthIt = lag.sourceRows() >= MIN_SOURCE_ROWS
-                && (!view.readsOnlyChanges() || requireNonNull(lag.checkpoint()).stageRows().stream().anyMatch(rows -> rows > Effort.STATEMENT.loadedRows()));
-        if (!view.below().isEmpty() || !(view.view() instanceof ManagedView) || (find(view) == null && !(isWorthIt && budget.isOn()))) {
+                && (!view.readsOnlyChanges()
+                        || requireNonNull(lag.checkpoint()).stageRows().stream()
+                                .anyMatch(rows -> rows > Effort.STATEMENT.loadedRows()));
+        if (!view.below().isEmpty()
+                || !(view.view() instanceof ManagedView)
+                || (find(view) == null && !(isWorthIt && budget.isOn()))) {
             return Optional.empty();
         }
         ResidentView resident;
@@ -127,7 +141,8 @@ public final class ResidentViews implements KnownChanges {
                 return known;
             }
         } catch (Declined declined) {
-            System.getLogger(ResidentViews.class.getName()).log(System.Logger.Level.DEBUG, "A refresh runs in DuckDB, as " + declined.reason());
+            System.getLogger(ResidentViews.class.getName())
+                    .log(System.Logger.Level.DEBUG, "A refresh runs in DuckDB, as " + declined.reason());
         }
         if (isWorthIt && resident.layout.canAdvance && lag.pendingRows() <= Effort.STATEMENT.changedRows()) {
             write.afterCommit(() -> resident.warmUpWhole(store));
@@ -143,14 +158,25 @@ public final class ResidentViews implements KnownChanges {
             Arrangement stored = base.stage(part.table());
             Arrangement.Difference difference = rows.since(stored);
             if (difference.removed().size() == stored.size() && stored.size() > 0) {
-                changes.add(new Known(Pending.replacing(stage, write.transaction().planOf(difference.added(), stage.scan().columns())), rows.size()));
+                changes.add(new Known(
+                        Pending.replacing(
+                                stage,
+                                write.transaction()
+                                        .planOf(difference.added(), stage.scan().columns())),
+                        rows.size()));
                 continue;
             }
-            Plan added = write.transaction().planOf(difference.added(), stage.scan().columns());
+            Plan added =
+                    write.transaction().planOf(difference.added(), stage.scan().columns());
             // The order of the stored rows is among the keys, as DuckDB prunes by it.
-            List<Column> keys = Lists.concat(stage.order(), stage.identity()).stream().distinct().toList();
-            Batch removed = difference.removed().select(keys.stream().map(stage.scan().columns()::indexOf).toList());
-            changes.add(new Known(Pending.of(stage, keys, write.transaction().planOf(removed, keys), added), rows.size()));
+            List<Column> keys = Lists.concat(stage.order(), stage.identity()).stream()
+                    .distinct()
+                    .toList();
+            Batch removed = difference
+                    .removed()
+                    .select(keys.stream().map(stage.scan().columns()::indexOf).toList());
+            changes.add(
+                    new Known(Pending.of(stage, keys, write.transaction().planOf(removed, keys), added), rows.size()));
         }
         return changes;
     }
@@ -158,8 +184,10 @@ public final class ResidentViews implements KnownChanges {
     @Override
     public void rebuilding(Write write, CompiledView view) {
         write.afterCommit(() -> budget.residents().forEach(resident -> {
-            if (resident instanceof ResidentView held && held.layout.views.stream().anyMatch(each -> each.id() == view.id())) {
-                boolean wasLarge = held.held().stream().anyMatch(each -> each.rows().size() > Effort.STATEMENT.loadedRows());
+            if (resident instanceof ResidentView held
+                    && held.layout.views.stream().anyMatch(each -> each.id() == view.id())) {
+                boolean wasLarge =
+                        held.held().stream().anyMatch(each -> each.rows().size() > Effort.STATEMENT.loadedRows());
                 boolean wasUsed = held.newest() != null;
                 held.drop();
                 if (wasUsed && (wasLarge || Lag.of(view, write.state()).sourceRows() >= MIN_SOURCE_ROWS)) {
@@ -177,7 +205,9 @@ public final class ResidentViews implements KnownChanges {
                 return Optional.of("it reads another managed view");
             }
             resident.advanced(snapshot);
-            return resident.base(snapshot.state()).isPresent() ? Optional.empty() : Optional.of("memory does not know which of its rows are stored");
+            return resident.base(snapshot.state()).isPresent()
+                    ? Optional.empty()
+                    : Optional.of("memory does not know which of its rows are stored");
         } catch (Declined declined) {
             return Optional.of(declined.reason());
         }

@@ -33,14 +33,16 @@ record StageLoader(Snapshot snapshot, ViewLayout layout, MemoryBudget budget) {
         Map<String, Arrangement> stages = new HashMap<>();
         for (ViewLayout.Part part : parts) {
             Plan.Scan scan = part.heldColumns();
-            Arrangement rows = budget.load(scan, part.storedRows(state), sink -> snapshot.transaction().scan(scan, sink));
+            Arrangement rows = budget.load(
+                    scan, part.storedRows(state), sink -> snapshot.transaction().scan(scan, sink));
             if (rows.size() != part.storedRows(state)) {
                 snapshot.transaction().requireSound();
                 throw new Declined("a stage has other rows than its checkpoint counts");
             }
             stages.put(part.table(), rows);
         }
-        Map<Long, TableVersion> seen = state.checkpoint(layout.view.id()).orElseThrow().sources();
+        Map<Long, TableVersion> seen =
+                state.checkpoint(layout.view.id()).orElseThrow().sources();
         return version(layout.isStack() ? state::version : id -> requireNonNull(seen.get(id)), stages);
     }
 
@@ -51,7 +53,9 @@ record StageLoader(Snapshot snapshot, ViewLayout layout, MemoryBudget budget) {
         for (ViewLayout.Part part : parts) {
             Plan.Scan scan = part.heldColumns();
             Plan plan = reader.after(part.owner(), scan);
-            stages.put(part.table(), budget.load(scan, part.storedRows(snapshot.state()), sink -> read(plan, maxRows, sink)));
+            stages.put(
+                    part.table(),
+                    budget.load(scan, part.storedRows(snapshot.state()), sink -> read(plan, maxRows, sink)));
         }
         return version(snapshot.state()::version, stages);
     }
@@ -60,17 +64,23 @@ record StageLoader(Snapshot snapshot, ViewLayout layout, MemoryBudget budget) {
     private void read(Plan plan, int maxRows, Consumer<Batch> sink) {
         List<Declined> declined = new ArrayList<>();
         AtomicLong rows = new AtomicLong();
-        snapshot.transaction().query(Evaluator.withAColumn(maxRows == Integer.MAX_VALUE ? plan : new Plan.Limit(plan, maxRows + 1L, 0)), block -> {
-            try {
-                if (rows.addAndGet(block.size()) > maxRows) {
-                    throw new Declined("the view has outgrown what a statement loads");
-                } else if (declined.isEmpty()) {
-                    sink.accept(BlockConversion.toBatch(block).derive(plan.columns().size(), Batch::column).computed());
-                }
-            } catch (Declined | ArithmeticException failure) {
-                declined.add(failure instanceof Declined reason ? reason : Declined.outOfRange());
-            }
-        });
+        snapshot.transaction()
+                .query(
+                        Evaluator.withAColumn(
+                                maxRows == Integer.MAX_VALUE ? plan : new Plan.Limit(plan, maxRows + 1L, 0)),
+                        block -> {
+                            try {
+                                if (rows.addAndGet(block.size()) > maxRows) {
+                                    throw new Declined("the view has outgrown what a statement loads");
+                                } else if (declined.isEmpty()) {
+                                    sink.accept(BlockConversion.toBatch(block)
+                                            .derive(plan.columns().size(), Batch::column)
+                                            .computed());
+                                }
+                            } catch (Declined | ArithmeticException failure) {
+                                declined.add(failure instanceof Declined reason ? reason : Declined.outOfRange());
+                            }
+                        });
         if (!declined.isEmpty()) {
             throw declined.get(0);
         }

@@ -68,18 +68,23 @@ final class ViewLayout {
             List<Stage> stages = each.staged().stages();
             stages.forEach(stage -> parts.add(new Part(each, stage, stages.indexOf(stage))));
         }
-        Set<String> read = Plans.scans(view.staged().result()).stream().map(Plan.Scan::table).collect(Collectors.toSet());
+        Set<String> read = Plans.scans(view.staged().result()).stream()
+                .map(Plan.Scan::table)
+                .collect(Collectors.toSet());
         exposed = parts.stream().filter(part -> read.contains(part.table())).toList();
         for (Part part : parts) {
             for (Plan.Scan scan : Plans.scans(part.stage.build())) {
                 if (views.stream().noneMatch(each -> each.id() == scan.tableId())) {
-                    scans.computeIfAbsent(scan.tableId(), id -> new ArrayList<>()).add(scan);
+                    scans.computeIfAbsent(scan.tableId(), id -> new ArrayList<>())
+                            .add(scan);
                 }
             }
         }
         isRemote = schema.readsRemote(view.view());
         canAdvance = !isRemote
-                && Stream.concat(parts.stream().map(part -> part.stage.scan()), scans.values().stream().flatMap(List::stream))
+                && Stream.concat(
+                                parts.stream().map(part -> part.stage.scan()),
+                                scans.values().stream().flatMap(List::stream))
                         .flatMap(scan -> scan.columns().stream())
                         .allMatch(column -> LongForm.holds(column.type()));
     }
@@ -94,7 +99,10 @@ final class ViewLayout {
 
     /** The stored names of a table's columns that the view reads. */
     List<String> columnsOf(long tableId) {
-        return requireNonNull(scans.get(tableId)).stream().flatMap(scan -> scan.stored().values().stream()).distinct().toList();
+        return requireNonNull(scans.get(tableId)).stream()
+                .flatMap(scan -> scan.stored().values().stream())
+                .distinct()
+                .toList();
     }
 
     /** The tables' versions, as the function has them. */

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param isWhole says that it has every stage, and can be advanced
  * @param pinned is there for a view on remote tables, and is the checkpoint that alone tells what the stages stand for
  */
-record ViewVersion(Map<Long, TableVersion> tables, Map<String, Arrangement> stages, boolean isWhole, @Nullable Checkpoint pinned) {
+record ViewVersion(
+        Map<Long, TableVersion> tables,
+        Map<String, Arrangement> stages,
+        boolean isWhole,
+        @Nullable Checkpoint pinned) {
     boolean isAt(State state, long viewId) {
         if (pinned != null) {
             return pinned.equals(state.checkpoints().get(viewId));
@@ -29,7 +33,10 @@ record ViewVersion(Map<Long, TableVersion> tables, Map<String, Arrangement> stag
     }
 
     boolean isAheadOf(State state) {
-        return pinned == null && tables.entrySet().stream().anyMatch(table -> table.getValue().version() > state.version(table.getKey()).version());
+        return pinned == null
+                && tables.entrySet().stream()
+                        .anyMatch(table -> table.getValue().version()
+                                > state.version(table.getKey()).version());
     }
 
     /** The rows that were added to the tables or removed from them between this version and the state. */

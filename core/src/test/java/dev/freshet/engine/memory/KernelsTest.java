@@ -66,7 +66,9 @@ class KernelsTest {
             Map.entry("Int128", "0 1 -1 150 9223372036854775807 -9223372036854775807 9007199254740993"),
             Map.entry("UInt128", "0 1 35 9223372036854775807"),
             Map.entry("Float32", "0 -0 1.5 -2.5 0.1 3.4e38 1e-40 nan inf -inf 16777216"),
-            Map.entry("Nullable(Float64)", "0 -0 1 0.5 2.5 -3.5 3.4999999999999996 0.49999999999999994 0.1 -7.25 1e308 5e-324 9007199254740992 nan inf -inf NULL"),
+            Map.entry(
+                    "Nullable(Float64)",
+                    "0 -0 1 0.5 2.5 -3.5 3.4999999999999996 0.49999999999999994 0.1 -7.25 1e308 5e-324 9007199254740992 nan inf -inf NULL"),
             Map.entry("Decimal(9, 2)", "0 0.01 -0.05 2.5 -2.55 9999999.99 -9999999.99 19.99"),
             Map.entry("Nullable(Decimal(18, 6))", "0 1 -0.000001 0.333333 2.5 999999999999.999999 -123456.654321 NULL"),
             Map.entry("Decimal(18, 18)", "0 0.5 -0.999999999999999999 0.000000000000000001"),
@@ -75,12 +77,16 @@ class KernelsTest {
             Map.entry("Nullable(Date32)", "1900-01-01 1969-12-31 2000-03-31 2299-12-31 NULL"),
             Map.entry("DateTime", "1970-01-01T00:00:00 2024-02-29T23:59:59 2025-01-31T12:30:05 2106-02-07T06:28:15"),
             Map.entry("DateTime('America/Santiago')", "2024-09-08T01:00:00 2024-04-06T23:30:00 2025-01-01T00:00:00"),
-            Map.entry("DateTime64(3)", "1969-12-31T23:59:59.999 2025-01-01T00:00:00.5 1900-01-01T00:00:00 2024-12-30T07:08:09.001"),
+            Map.entry(
+                    "DateTime64(3)",
+                    "1969-12-31T23:59:59.999 2025-01-01T00:00:00.5 1900-01-01T00:00:00 2024-12-30T07:08:09.001"),
             Map.entry("DateTime64(9, 'Asia/Kathmandu')", "1969-12-31T23:59:59.999999999 2025-01-01T00:00:00.000000001"),
             Map.entry("Nullable(String)", "~ a A ab abab b% é 😀 ｚ 12 nan a_b \udc80 x\udcff NULL"),
             Map.entry("FixedString(2)", "a ab é"),
             Map.entry("Enum8('b' = 1, 'a' = 2)", "a b"),
-            Map.entry("UUID", "00000000-0000-0000-0000-000000000000 80000000-0000-0000-0000-000000000001 00000000-0000-0001-ffff-ffffffffffff"));
+            Map.entry(
+                    "UUID",
+                    "00000000-0000-0000-0000-000000000000 80000000-0000-0000-0000-000000000001 00000000-0000-0001-ffff-ffffffffffff"));
 
     private static final List<Expression> CONSTANTS = List.of(
             new Expression.Literal(Types.UINT8, 0L),
@@ -110,22 +116,29 @@ class KernelsTest {
     @Test
     void agreeWithDuckDb(@TempDir Path folder) {
         fill();
-        Batch all = BlockConversion.toBatch(Block.of(columns.stream().map(Column::type).toList(), rows)).computed();
+        Batch all = BlockConversion.toBatch(
+                        Block.of(columns.stream().map(Column::type).toList(), rows))
+                .computed();
         List<Expression> calls = calls();
         Collections.shuffle(calls, random);
         List<String> differences = new ArrayList<>();
         Set<String> covered = new TreeSet<>();
         try (Engine engine = new Engine(folder.resolve("data"), folder.resolve("spill"), 0)) {
-            calls.stream().flatMap(call -> evaluate(call, all).stream()).limit(CALLS).forEach(own -> {
-                covered.add(((Expression.Call) own.call).name());
-                Object theirs = inDuckDb(engine, own);
-                if (!theirs.equals(own.values)) {
-                    differences.add(describe(own, theirs));
-                }
-            });
+            calls.stream()
+                    .flatMap(call -> evaluate(call, all).stream())
+                    .limit(CALLS)
+                    .forEach(own -> {
+                        covered.add(((Expression.Call) own.call).name());
+                        Object theirs = inDuckDb(engine, own);
+                        if (!theirs.equals(own.values)) {
+                            differences.add(describe(own, theirs));
+                        }
+                    });
         }
         assertThat(differences).isEmpty();
-        assertThat(covered).contains("plus", "divide", "less", "CAST", "if", "round").hasSizeGreaterThan(100);
+        assertThat(covered)
+                .contains("plus", "divide", "less", "CAST", "if", "round")
+                .hasSizeGreaterThan(100);
     }
 
     @Test
@@ -158,7 +171,9 @@ class KernelsTest {
             assertThat(transaction.rows(stored)).isEqualTo(rows);
             List<Batch> parts = new ArrayList<>();
             transaction.scan(stored, parts::add);
-            assertThat(BlockConversion.toBlock(Batch.concat(parts, types.size()), types, 0, ROWS).rows()).isEqualTo(rows);
+            assertThat(BlockConversion.toBlock(Batch.concat(parts, types.size()), types, 0, ROWS)
+                            .rows())
+                    .isEqualTo(rows);
         }
     }
 
@@ -175,7 +190,11 @@ class KernelsTest {
             List<@Nullable Object> values = new ArrayList<>();
             for (List<String> own : choices) {
                 String text = own.get(random.nextInt(own.size()));
-                values.add(text.equals("NULL") ? null : ValueParser.parse(columns.get(values.size()).type().base(), text.replace("~", "")));
+                values.add(
+                        text.equals("NULL")
+                                ? null
+                                : ValueParser.parse(
+                                        columns.get(values.size()).type().base(), text.replace("~", "")));
             }
             rows.add(values);
         }
@@ -188,7 +207,8 @@ class KernelsTest {
             Column first = columns.get(i);
             columns.forEach(other -> add(calls, () -> Expressions.cast(first, other.type())));
             for (String name : Functions.names()) {
-                if (!Aggregates.isAggregate(name) && Functions.declaredName(name).equals(name)) {
+                if (!Aggregates.isAggregate(name)
+                        && Functions.declaredName(name).equals(name)) {
                     add(calls, () -> Expressions.call(name, first));
                     for (int tries = 0; tries < Math.max(2, CALLS / 1000); tries++) {
                         add(calls, () -> Expressions.call(name, first, pick(operands)));
@@ -197,7 +217,18 @@ class KernelsTest {
                 }
             }
             for (Expression other : operands) {
-                String name = pick(List.of("plus", "minus", "multiply", "divide", "intDiv", "modulo", "equals", "less", "greaterOrEquals", "round", "like"));
+                String name = pick(List.of(
+                        "plus",
+                        "minus",
+                        "multiply",
+                        "divide",
+                        "intDiv",
+                        "modulo",
+                        "equals",
+                        "less",
+                        "greaterOrEquals",
+                        "round",
+                        "like"));
                 add(calls, () -> Expressions.call(name, first, other));
                 add(calls, () -> Expressions.call("if", Expressions.call(name, first, other), first, pick(operands)));
             }
@@ -221,8 +252,13 @@ class KernelsTest {
     private Optional<Evaluated> evaluate(Expression call, Batch all) {
         try {
             Scalar compiled = new Program().expressions(columns).value(call);
-            int[] accepted = IntStream.range(0, ROWS).filter(row -> values(call, compiled, all.take(new int[] {row})).isPresent()).toArray();
-            return accepted.length == 0 ? Optional.empty() : values(call, compiled, all.take(accepted)).map(values -> new Evaluated(call, accepted, values));
+            int[] accepted = IntStream.range(0, ROWS)
+                    .filter(row ->
+                            values(call, compiled, all.take(new int[] {row})).isPresent())
+                    .toArray();
+            return accepted.length == 0
+                    ? Optional.empty()
+                    : values(call, compiled, all.take(accepted)).map(values -> new Evaluated(call, accepted, values));
         } catch (Declined declined) {
             return Optional.empty();
         }
@@ -230,7 +266,8 @@ class KernelsTest {
 
     private static Optional<List<@Nullable Object>> values(Expression call, Scalar compiled, Batch input) {
         try {
-            return Optional.of(firstColumn(BlockConversion.toBlock(Scalar.project(List.of(compiled), input), List.of(call.type()), 0, input.size())));
+            return Optional.of(firstColumn(BlockConversion.toBlock(
+                    Scalar.project(List.of(compiled), input), List.of(call.type()), 0, input.size())));
         } catch (Declined declined) {
             return Optional.empty();
         }
@@ -243,22 +280,35 @@ class KernelsTest {
     private Object inDuckDb(Engine engine, Evaluated own) {
         List<Column> used = List.copyOf(Expressions.columns(own.call));
         List<List<Expression>> given = Arrays.stream(own.rows)
-                .mapToObj(row -> used.stream().<Expression>map(column -> new Expression.Literal(column.type(), rows.get(row).get(columns.indexOf(column)))).toList())
+                .mapToObj(row -> used.stream()
+                        .<Expression>map(column -> new Expression.Literal(
+                                column.type(), rows.get(row).get(columns.indexOf(column))))
+                        .toList())
                 .toList();
         try (Transaction transaction = engine.begin(new Cancellation())) {
-            return firstColumn(transaction.block(new Plan.Project(new Plan.Values(used, given), Map.of(new Column("value", own.call.type()), own.call))));
+            return firstColumn(transaction.block(new Plan.Project(
+                    new Plan.Values(used, given), Map.of(new Column("value", own.call.type()), own.call))));
         } catch (QueryException failure) {
             return failure.reason();
         }
     }
 
     private String describe(Evaluated own, Object theirs) {
-        String call = ((Expression.Call) own.call).name() + own.call.children().stream().map(child -> child instanceof Expression.Call inner ? inner.name() + inner.children() : child).toList() + " -> " + own.call.type();
+        String call = ((Expression.Call) own.call).name()
+                + own.call.children().stream()
+                        .map(child -> child instanceof Expression.Call inner ? inner.name() + inner.children() : child)
+                        .toList()
+                + " -> " + own.call.type();
         if (!(theirs instanceof List<?> values)) {
             return call + " fails in DuckDB: " + theirs;
         }
-        int row = IntStream.range(0, values.size()).filter(i -> !Objects.equals(values.get(i), own.values.get(i))).findFirst().orElseThrow();
-        List<@Nullable Object> inputs = Expressions.columns(own.call).stream().<@Nullable Object>map(column -> rows.get(own.rows[row]).get(columns.indexOf(column))).toList();
+        int row = IntStream.range(0, values.size())
+                .filter(i -> !Objects.equals(values.get(i), own.values.get(i)))
+                .findFirst()
+                .orElseThrow();
+        List<@Nullable Object> inputs = Expressions.columns(own.call).stream()
+                .<@Nullable Object>map(column -> rows.get(own.rows[row]).get(columns.indexOf(column)))
+                .toList();
         return "%s on %s is %s, and in DuckDB %s".formatted(call, inputs, own.values.get(row), values.get(row));
     }
 }

@@ -189,10 +189,12 @@ class ManagedViewsTest {
         assertThat(db.rows("EXPLAIN REFRESH v"))
                 .satisfiesExactly(
                         line -> assertThat(line).startsWith("View default.v: Incremental (1 rows changed"),
-                         line -> assertThat(line).startsWith("Stage 1").contains("distinct values"),
+                                line -> assertThat(line).startsWith("Stage 1").contains("distinct values"),
                         line -> assertThat(line)
-                                .startsWith("Stage 2")
-                                .contains("recompute a group that lost its extreme"), line -> assertThat(line).isEqualTo("Engine: DuckDB (not memory, as the view is not in memory)"));
+                                        .startsWith("Stage 2")
+                                        .contains("recompute a group that lost its extreme"),
+                                line -> assertThat(line)
+                                        .isEqualTo("Engine: DuckDB (not memory, as the view is not in memory)"));
     }
 
     @Test

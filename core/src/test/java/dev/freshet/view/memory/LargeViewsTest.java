@@ -14,7 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 class LargeViewsTest {
     private static final Map<String, String> VIEWS = Map.of(
             "cube", "SELECT at % 4000 AS slot, kind, count() AS n, sum(price) AS total FROM sales GROUP BY slot, kind",
-            "by_zone", "SELECT zone, count() AS n, sum(price) AS total FROM sales JOIN buyers USING buyer GROUP BY zone",
+            "by_zone",
+                    "SELECT zone, count() AS n, sum(price) AS total FROM sales JOIN buyers USING buyer GROUP BY zone",
             "by_buyer", "SELECT buyer, sum(price) AS spent, max(price) AS most FROM sales GROUP BY buyer");
 
     private static final String BYTES = "SELECT sum(bytes) FROM system.arrangements";
@@ -49,7 +50,8 @@ class LargeViewsTest {
     }
 
     private static boolean areInMemory(TestDatabase db) {
-        return VIEWS.keySet().stream().map(view -> db.engine("SELECT * FROM " + view)).toList().stream().allMatch("memory"::equals);
+        return VIEWS.keySet().stream().map(view -> db.engine("SELECT * FROM " + view)).toList().stream()
+                .allMatch("memory"::equals);
     }
 
     private void warmUp(TestDatabase db) {
@@ -61,7 +63,9 @@ class LargeViewsTest {
     void theyFollowScatteredChangesAndRefreshFromMemory() {
         try (TestDatabase db = open(Map.of())) {
             warmUp(db);
-            assertThat(db.rows("SELECT views, keys FROM system.arrangements WHERE table = 'sales'")).singleElement().asString()
+            assertThat(db.rows("SELECT views, keys FROM system.arrangements WHERE table = 'sales'"))
+                    .singleElement()
+                    .asString()
                     .contains("default.by_zone", "default.by_buyer", "['buyer']");
 
             for (int round = 0; round < 3; round++) {
@@ -112,7 +116,8 @@ class LargeViewsTest {
             warmUp(db);
 
             db.execute("DROP VIEW by_zone", "DROP TABLE buyers");
-            assertThat(db.rows("SELECT DISTINCT table FROM system.arrangements")).containsExactlyInAnyOrder("sales", "cube", "by_buyer");
+            assertThat(db.rows("SELECT DISTINCT table FROM system.arrangements"))
+                    .containsExactlyInAnyOrder("sales", "cube", "by_buyer");
         }
     }
 
@@ -123,7 +128,8 @@ class LargeViewsTest {
             db.execute("CREATE USER ann IDENTIFIED WITH no_password", "GRANT SELECT ON cube TO ann");
 
             try (Session ann = db.login("ann", "")) {
-                assertThat(ann.execute("SELECT DISTINCT table FROM system.arrangements")).hasToString("cube\n");
+                assertThat(ann.execute("SELECT DISTINCT table FROM system.arrangements"))
+                        .hasToString("cube\n");
             }
         }
     }

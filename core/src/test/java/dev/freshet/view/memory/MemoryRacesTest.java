@@ -33,8 +33,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class MemoryRacesTest {
     private static final int ROUNDS = Integer.getInteger("freshet.rounds", 60);
-    private static final String BY_ZONE = "SELECT zone, count() AS n, sum(amount) AS total FROM moves JOIN accounts USING account GROUP BY zone";
-    private static final String BY_ACCOUNT = "SELECT account, count() AS n, sum(amount) AS total, max(amount) AS most FROM moves GROUP BY account";
+    private static final String BY_ZONE =
+            "SELECT zone, count() AS n, sum(amount) AS total FROM moves JOIN accounts USING account GROUP BY zone";
+    private static final String BY_ACCOUNT =
+            "SELECT account, count() AS n, sum(amount) AS total, max(amount) AS most FROM moves GROUP BY account";
 
     /** Both views and a small table are read in one snapshot, so their counts must agree. */
     private static final String BALANCE = """
@@ -53,16 +55,20 @@ class MemoryRacesTest {
                     "CREATE TABLE accounts ORDER BY account AS SELECT number AS account, toString(number % 5) AS zone FROM numbers(200)",
                     "CREATE MATERIALIZED VIEW by_zone SETTINGS target_lag = 0 AS " + BY_ZONE);
             db.stoppedView("by_account", "AS " + BY_ACCOUNT);
-            Function<Consumer<Session>, CompletableFuture<Void>> start = job -> CompletableFuture.runAsync(() -> {
-                try (Session session = db.newSession()) {
-                    job.accept(session);
-                }
-            }, threads);
+            Function<Consumer<Session>, CompletableFuture<Void>> start = job -> CompletableFuture.runAsync(
+                    () -> {
+                        try (Session session = db.newSession()) {
+                            job.accept(session);
+                        }
+                    },
+                    threads);
 
-            CompletableFuture<Void> writers = CompletableFuture.allOf(
-                    IntStream.range(0, 3).mapToObj(seed -> start.apply(session -> write(session, new Random(seed)))).toArray(CompletableFuture<?>[]::new));
+            CompletableFuture<Void> writers = CompletableFuture.allOf(IntStream.range(0, 3)
+                    .mapToObj(seed -> start.apply(session -> write(session, new Random(seed))))
+                    .toArray(CompletableFuture<?>[]::new));
             Random random = new Random(budget);
-            List<CompletableFuture<Void>> others = Stream.<Consumer<Session>>of(this::read, this::read, this::read, session -> disturb(session, random))
+            List<CompletableFuture<Void>> others = Stream.<Consumer<Session>>of(
+                            this::read, this::read, this::read, session -> disturb(session, random))
                     .map(job -> start.apply(session -> {
                         do {
                             job.accept(session);
@@ -78,7 +84,8 @@ class MemoryRacesTest {
             db.restart();
             db.assertEqualsQuery("by_zone", BY_ZONE);
             db.assertEqualsQuery("by_account", BY_ACCOUNT);
-            assertThat(db.rows("SELECT exception FROM system.view_refresh_log WHERE exception LIKE '%LOGICAL_ERROR%'")).isEmpty();
+            assertThat(db.rows("SELECT exception FROM system.view_refresh_log WHERE exception LIKE '%LOGICAL_ERROR%'"))
+                    .isEmpty();
         } finally {
             threads.shutdownNow();
         }
@@ -87,12 +94,18 @@ class MemoryRacesTest {
     private void write(Session session, Random random) {
         for (int round = 0; round < ROUNDS; round++) {
             int amount = 1 + random.nextInt(99);
-            session.execute("INSERT INTO moves (pair, account, amount) VALUES (%1$d, %2$d, %3$d), (%1$d, %4$d, -%3$d)".formatted(random.nextInt(2000), random.nextInt(200), amount, random.nextInt(200)));
+            session.execute("INSERT INTO moves (pair, account, amount) VALUES (%1$d, %2$d, %3$d), (%1$d, %4$d, -%3$d)"
+                    .formatted(random.nextInt(2000), random.nextInt(200), amount, random.nextInt(200)));
             acknowledged.addAndGet(2);
-            session.execute(round % 2 == 0
-                    ? "UPDATE moves SET amount = -amount, account = (account + 1) % 200 WHERE pair = " + random.nextInt(2000)
-                    : "UPDATE accounts SET zone = '%d' WHERE account = %d".formatted(random.nextInt(9), random.nextInt(200)));
-            assertThatThrownBy(() -> session.execute("UPDATE moves SET amount = intDiv(5, amount + 1) WHERE amount = -1")).hasMessageContaining("ILLEGAL_DIVISION");
+            session.execute(
+                    round % 2 == 0
+                            ? "UPDATE moves SET amount = -amount, account = (account + 1) % 200 WHERE pair = "
+                                    + random.nextInt(2000)
+                            : "UPDATE accounts SET zone = '%d' WHERE account = %d"
+                                    .formatted(random.nextInt(9), random.nextInt(200)));
+            assertThatThrownBy(
+                            () -> session.execute("UPDATE moves SET amount = intDiv(5, amount + 1) WHERE amount = -1"))
+                    .hasMessageContaining("ILLEGAL_DIVISION");
         }
     }
 
@@ -111,7 +124,9 @@ class MemoryRacesTest {
                 List.of("REFRESH MATERIALIZED VIEW by_zone FULL"),
                 List.of("OPTIMIZE TABLE moves"),
                 List.of("ALTER TABLE moves ADD COLUMN note String", "ALTER TABLE moves DROP COLUMN note"),
-                List.of("CREATE OR REPLACE MATERIALIZED VIEW by_account AS " + BY_ACCOUNT, "REFRESH MATERIALIZED VIEW by_account"));
+                List.of(
+                        "CREATE OR REPLACE MATERIALIZED VIEW by_account AS " + BY_ACCOUNT,
+                        "REFRESH MATERIALIZED VIEW by_account"));
         choices.get(random.nextInt(choices.size())).forEach(session::execute);
         LockSupport.parkNanos(Duration.ofMillis(random.nextInt(100)).toNanos());
     }

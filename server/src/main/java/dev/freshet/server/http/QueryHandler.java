@@ -72,7 +72,10 @@ final class QueryHandler implements Handler {
         }
     }
 
-    private void answer(HttpServletRequest http, HttpServletResponse response, Reply reply, AdmissionQueue.Permit permit) throws IOException { boolean readOnly = !http.getMethod().equals("POST");
+    private void answer(
+            HttpServletRequest http, HttpServletResponse response, Reply reply, AdmissionQueue.Permit permit)
+            throws IOException {
+        boolean readOnly = !http.getMethod().equals("POST");
         if (readOnly && Objects.requireNonNullElse(http.getQueryString(), "").isEmpty()) {
             reply.write(OK.getBytes(UTF_8));
             return;

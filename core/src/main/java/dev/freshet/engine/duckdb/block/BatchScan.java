@@ -29,9 +29,12 @@ public final class BatchScan {
         if (columns.isEmpty()) {
             return new Plan.Values(columns, Collections.nCopies(rows.size(), List.of()));
         }
-        List<Type> types = columns.stream().map(column -> LongForm.of(column.type())).toList();
+        List<Type> types =
+                columns.stream().map(column -> LongForm.of(column.type())).toList();
         List<Type> carriers = types.stream()
-                .map(type -> LongForm.isCoded(type) ? Types.STRING : type instanceof Type.Floating ? Types.FLOAT64 : Types.INT64)
+                .map(type -> LongForm.isCoded(type)
+                        ? Types.STRING
+                        : type instanceof Type.Floating ? Types.FLOAT64 : Types.INT64)
                 .toList();
         List<LongVector> vectors = rows.columns();
         try (BlockSpool spool = new BlockSpool(file, carriers)) {
@@ -41,7 +44,12 @@ public final class BatchScan {
             }
             Map<Column, Expression> outputs = new LinkedHashMap<>();
             for (int i = 0; i < columns.size(); i++) {
-                outputs.put(columns.get(i), Expressions.primitive("typed", Term.of(columns.get(i).type(), typed(types.get(i))), spool.columns().get(i)));
+                outputs.put(
+                        columns.get(i),
+                        Expressions.primitive(
+                                "typed",
+                                Term.of(columns.get(i).type(), typed(types.get(i))),
+                                spool.columns().get(i)));
             }
             return Plans.project(spool.finish(), outputs);
         }
@@ -56,9 +64,14 @@ public final class BatchScan {
             Type whole = new Type.Decimal(decimal.precision(), 0);
             Term unit = Term.constant(decimal, BigDecimal.valueOf(1, decimal.scale()));
             // DuckDB multiplies within 64 bits only below the greatest scale.
-            return Primitive.of("($1::%s * %s)::%s", decimal.scale() < LongForm.MAX_DIGITS ? whole : new Type.Decimal(Type.Decimal.MAX_PRECISION, 0), unit, type);
+            return Primitive.of(
+                    "($1::%s * %s)::%s",
+                    decimal.scale() < LongForm.MAX_DIGITS ? whole : new Type.Decimal(Type.Decimal.MAX_PRECISION, 0),
+                    unit,
+                    type);
         } else if (type.equals(Types.UINT64)) {
-            return Primitive.of("($1 & %1)::UBIGINT + CASE WHEN $1 < 0 THEN %1::UBIGINT + 1 ELSE 0 END", Long.MAX_VALUE);
+            return Primitive.of(
+                    "($1 & %1)::UBIGINT + CASE WHEN $1 < 0 THEN %1::UBIGINT + 1 ELSE 0 END", Long.MAX_VALUE);
         }
         return Primitive.of("$1::%s", type);
     }

@@ -177,11 +177,12 @@ public final class BlockSpool implements AutoCloseable {
     /** Forgets the spool of this path, and deletes its file if it has one. A file that stays goes with the working folder. */
     public static void delete(Path path) {
         if (!discard(path) && !path.toFile().delete()) {
-            System.getLogger(BlockSpool.class.getName()).log(System.Logger.Level.DEBUG, "A working file was not deleted");
+            System.getLogger(BlockSpool.class.getName())
+                    .log(System.Logger.Level.DEBUG, "A working file was not deleted");
         }
     }
 
-/** The number of rows in the spool of this path, if there is one. */
+    /** The number of rows in the spool of this path, if there is one. */
     public static OptionalLong size(String path) {
         BlockSpool spool = FINISHED.get(path);
         return spool == null ? OptionalLong.empty() : OptionalLong.of(spool.rows);
@@ -189,8 +190,11 @@ public final class BlockSpool implements AutoCloseable {
 
     /** The rows of a scan of a spool, if they are in memory and the scan reads the spool's own columns in their order. */
     public static Optional<Block> held(Plan.FileScan scan) {
-        return scan.layout() instanceof FileLayout.Blocks blocks && blocks.order().isEmpty()
-                ? Optional.of(named(scan.paths().get(0))).filter(spool -> spool.columns.equals(scan.columns())).map(spool -> spool.held)
+        return scan.layout() instanceof FileLayout.Blocks blocks
+                        && blocks.order().isEmpty()
+                ? Optional.of(named(scan.paths().get(0)))
+                        .filter(spool -> spool.columns.equals(scan.columns()))
+                        .map(spool -> spool.held)
                 : Optional.empty();
     }
 

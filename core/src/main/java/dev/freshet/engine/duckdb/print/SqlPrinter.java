@@ -64,10 +64,19 @@ public final class SqlPrinter {
         return "INSERT INTO %s (%s) %s".formatted(table, String.join(", ", columns), query(rows, flow));
     }
 
-/** The steps read the deleted rows from {@code moved}. All but the last are insertions, and the last one gives the result. */
-    public static String move(Plan.Scan table, @Nullable Plan using, Expression condition, Plan.Scan moved, List<String> steps, ByteFlow flow) {
+    /** The steps read the deleted rows from {@code moved}. All but the last are insertions, and the last one gives the result. */
+    public static String move(
+            Plan.Scan table,
+            @Nullable Plan using,
+            Expression condition,
+            Plan.Scan moved,
+            List<String> steps,
+            ByteFlow flow) {
         StringBuilder sql = new StringBuilder("WITH %s(%s) AS MATERIALIZED (%s)"
-                .formatted(moved.table(), String.join(", ", moved.stored().values()), delete(table, using, condition, moved, flow)));
+                .formatted(
+                        moved.table(),
+                        String.join(", ", moved.stored().values()),
+                        delete(table, using, condition, moved, flow)));
         String last = steps.get(steps.size() - 1);
         // The driver gives a query's rows only if every statement inside it returns some too.
         String returning = last.startsWith("INSERT") ? "" : " RETURNING true";
@@ -85,12 +94,14 @@ public final class SqlPrinter {
     }
 
     private static String returning(Plan result, ExpressionPrinter expressions) {
-        return " RETURNING " + expressions.list(result instanceof Plan.Project ? result.expressions() : result.columns());
+        return " RETURNING "
+                + expressions.list(result instanceof Plan.Project ? result.expressions() : result.columns());
     }
 
-/** Inserts the rows of one parameter, which is a JSON document of the given type. */
+    /** Inserts the rows of one parameter, which is a JSON document of the given type. */
     public static String insertDocument(Plan.Scan table, Type document) {
-        return "INSERT INTO %s (%s) SELECT unnest(?::VARCHAR::JSON::%s, max_depth := 2)".formatted(table.table(), String.join(", ", table.stored().values()), SqlTypes.of(document));
+        return "INSERT INTO %s (%s) SELECT unnest(?::VARCHAR::JSON::%s, max_depth := 2)"
+                .formatted(table.table(), String.join(", ", table.stored().values()), SqlTypes.of(document));
     }
 
     public static String copyToParquet(Plan rows, String path, List<String> options, ByteFlow flow) {
@@ -105,10 +116,12 @@ public final class SqlPrinter {
     }
 
     public static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, ByteFlow flow) {
-        return delete(table, using, condition, null, flow); }
+        return delete(table, using, condition, null, flow);
+    }
 
     /** A DELETE that gives the deleted rows back, as a scan of the table or a projection of one has them. With null it gives none. */
-    public static String delete(Plan.Scan table, @Nullable Plan using, Expression condition, @Nullable Plan returned, ByteFlow flow) {
+    public static String delete(
+            Plan.Scan table, @Nullable Plan using, Expression condition, @Nullable Plan returned, ByteFlow flow) {
         SqlPrinter printer = new SqlPrinter(
                 flow,
                 using == null

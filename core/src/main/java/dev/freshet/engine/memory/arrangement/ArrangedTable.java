@@ -57,7 +57,9 @@ public final class ArrangedTable implements MemoryTable {
                 throw new Declined("it uses a column that is not in memory");
             }
         }
-        int[] found = keys == null ? null : find(keys.columns().stream().map(places::get).toList(), keys.values());
+        int[] found = keys == null
+                ? null
+                : find(keys.columns().stream().map(places::get).toList(), keys.values());
         if (found == null && rows.size() > maxRows) {
             throw new Declined("it would scan more than " + maxRows + " rows");
         } else if (found == null) {
@@ -78,7 +80,8 @@ public final class ArrangedTable implements MemoryTable {
         }
         KeyTable distinct = new KeyTable(key.size());
         distinct.add(values.select(key.stream().map(columns::indexOf).toList()));
-        if (rows.size() <= maxRows && distinct.size() * cost(key) * (rows.size() > Chunk.ROWS ? ROWS_FOR_A_LOOKUP : 1) > rows.size()) {
+        if (rows.size() <= maxRows
+                && distinct.size() * cost(key) * (rows.size() > Chunk.ROWS ? ROWS_FOR_A_LOOKUP : 1) > rows.size()) {
             return null;
         }
         HashIndex index = index(key);
@@ -95,7 +98,8 @@ public final class ArrangedTable implements MemoryTable {
 
     private @Nullable HashIndex index(List<Integer> key) {
         if (!rows.lineage().indexes.containsKey(key)) {
-            policy.request(List.of(rows.lineage(), key), rows.size(), HashIndex.bytesFor(rows.size()), () -> rows.index(key));
+            policy.request(
+                    List.of(rows.lineage(), key), rows.size(), HashIndex.bytesFor(rows.size()), () -> rows.index(key));
         }
         return rows.lineage().indexes.get(key);
     }

@@ -48,7 +48,9 @@ public final class Arrangement {
 
     /** An arrangement without rows, for the columns of the scan. */
     public static Arrangement empty(Plan.Scan scan) {
-        return empty(List.copyOf(scan.stored().values()), Plans.types(scan).stream().map(LongForm::of).toList());
+        return empty(
+                List.copyOf(scan.stored().values()),
+                Plans.types(scan).stream().map(LongForm::of).toList());
     }
 
     private static Arrangement empty(List<String> names, List<Type> types) {
@@ -87,7 +89,9 @@ public final class Arrangement {
 
     /** The columns of each index. */
     public List<List<String>> keys() {
-        return lineage.indexes.keySet().stream().map(key -> key.stream().map(names()::get).toList()).toList();
+        return lineage.indexes.keySet().stream()
+                .map(key -> key.stream().map(names()::get).toList())
+                .toList();
     }
 
     /** The places of the named columns, in which {@link #POSITION} is -1. */
@@ -122,7 +126,8 @@ public final class Arrangement {
         int remaining = size - removed.length;
         boolean isWasteful = positions - remaining > remaining / 4 + Chunk.ROWS / 16;
         if (isWasteful || !lineage.newest.compareAndSet(version, version + 1)) {
-            return new Arrangement(lineage, version, Arrays.copyOf(next, chunks.length), positions, remaining, bytes).compactedWith(added);
+            return new Arrangement(lineage, version, Arrays.copyOf(next, chunks.length), positions, remaining, bytes)
+                    .compactedWith(added);
         }
         List<LongVector> values = added.size() == 0 ? List.of() : inOwnCodes(added);
         for (int from = 0; from < added.size(); ) {
@@ -182,7 +187,7 @@ public final class Arrangement {
         }
     }
 
-/** The rows of a chunk that are not removed. Which those are is worked out only if one is read. */
+    /** The rows of a chunk that are not removed. Which those are is worked out only if one is read. */
     private Batch read(int index, List<Integer> columns) {
         Chunk chunk = chunks[index];
         int count = chunk.liveCount();
@@ -199,14 +204,16 @@ public final class Arrangement {
                 place -> columns.get(place) < 0
                         ? read(index, live.get(), columns).column(place)
                         : chunk.readLive(columns.get(place), count, live).in(lineage.codes[columns.get(place)]),
-                some -> read(index, count == chunk.size || some.length == 0 ? some : Batch.take(live.get(), some), columns));
+                some -> read(
+                        index, count == chunk.size || some.length == 0 ? some : Batch.take(live.get(), some), columns));
     }
 
-private Batch read(int index, int[] rows, List<Integer> columns) {
+    private Batch read(int index, int[] rows, List<Integer> columns) {
         IntFunction<LongVector> column = place -> {
             int own = columns.get(place);
             return own < 0
-                    ? LongVector.sequence((long) index << Chunk.BITS, Chunk.ROWS).take(rows)
+                    ? LongVector.sequence((long) index << Chunk.BITS, Chunk.ROWS)
+                            .take(rows)
                     : chunks[index].columns[own].read(rows).in(lineage.codes[own]);
         };
         return new Batch(rows.length, columns.size(), column, some -> read(index, Batch.take(rows, some), columns));
@@ -214,7 +221,11 @@ private Batch read(int index, int[] rows, List<Integer> columns) {
 
     /** The rows at these positions, with the columns at these places. */
     public Batch at(int[] wanted, List<Integer> columns) {
-        return new Batch(wanted.length, columns.size(), place -> gather(wanted, columns.get(place)), some -> at(Batch.take(wanted, some), columns));
+        return new Batch(
+                wanted.length,
+                columns.size(),
+                place -> gather(wanted, columns.get(place)),
+                some -> at(Batch.take(wanted, some), columns));
     }
 
     private LongVector gather(int[] wanted, int column) {
@@ -252,7 +263,9 @@ private Batch read(int index, int[] rows, List<Integer> columns) {
                 }
             }
         }
-        int[] added = IntStream.range(shared, positions).filter(position -> !chunk(position).isRemoved(position & Chunk.MASK)).toArray();
+        int[] added = IntStream.range(shared, positions)
+                .filter(position -> !chunk(position).isRemoved(position & Chunk.MASK))
+                .toArray();
         return new Difference(earlier.at(removed.build().toArray(), places(names())), at(added, places(names())));
     }
 }

@@ -37,7 +37,8 @@ final class Chunk {
     long bytes() {
         long bytes = 0;
         for (Segment column : columns) {
-            bytes += column.bytes() * (removed != null && column.bits() == Long.SIZE ? 2 : 1); }
+            bytes += column.bytes() * (removed != null && column.bits() == Long.SIZE ? 2 : 1);
+        }
         return bytes + (removed == null ? 0 : ROWS / Byte.SIZE);
     }
 
@@ -45,7 +46,7 @@ final class Chunk {
         return removed != null && (removed[row >>> 6] >>> row & 1) != 0;
     }
 
-/** The number of rows that are not removed. */
+    /** The number of rows that are not removed. */
     int liveCount() {
         int count = size;
         for (int word = 0; removed != null && word < removed.length; word++) {
@@ -68,7 +69,7 @@ final class Chunk {
         return rows;
     }
 
-/**
+    /**
      * A column of the rows that are not removed, of which there are so many. A plain one is copied once for all readers, who would each spend
      * most of their time on that.
      */
@@ -77,14 +78,19 @@ final class Chunk {
         if (count == size) {
             return segment.read(size);
         }
-        return LongVector.lazy(count, segment.nulls() == null ? null : LongVector.take(segment.nulls(), rows.get()), segment.min(), segment.max(), () -> {
-            long[] values = copies.get(column);
-            if (values == null) {
-                values = segment.read(rows.get()).values();
-                copies.set(column, segment.bits() == Long.SIZE ? values : null);
-            }
-            return values;
-        });
+        return LongVector.lazy(
+                count,
+                segment.nulls() == null ? null : LongVector.take(segment.nulls(), rows.get()),
+                segment.min(),
+                segment.max(),
+                () -> {
+                    long[] values = copies.get(column);
+                    if (values == null) {
+                        values = segment.read(rows.get()).values();
+                        copies.set(column, segment.bits() == Long.SIZE ? values : null);
+                    }
+                    return values;
+                });
     }
 
     /** This chunk without the rows at some of the positions. */

@@ -66,7 +66,8 @@ final class HashIndex {
             addChunk(rows.chunk(covered));
         }
         if (rebuilds) {
-            long empty = Math.max(1, Arrays.stream(heads).filter(head -> head == 0).count());
+            long empty =
+                    Math.max(1, Arrays.stream(heads).filter(head -> head == 0).count());
             // The share of empty buckets tells how many keys there are.
             double keys = heads.length * Math.log((double) heads.length / (double) empty);
             rowsForAKey = Math.max(1, end / Math.max(1, keys));
@@ -144,7 +145,9 @@ final class HashIndex {
         for (int i = 0; i < key.length; i++) {
             Segment segment = chunk.columns[key[i]];
             LongVector wanted = keys.get(i);
-            if (wanted.isNull(sought) ? !segment.isNull(row) : segment.isNull(row) || segment.get(row) != wanted.get(sought)) {
+            if (wanted.isNull(sought)
+                    ? !segment.isNull(row)
+                    : segment.isNull(row) || segment.get(row) != wanted.get(sought)) {
                 return false;
             }
         }

@@ -32,7 +32,9 @@ final class Lineage {
     Lineage(List<String> names, List<Type> types) {
         this.names = names;
         this.types = types;
-        codes = types.stream().map(type -> LongForm.isCoded(type) ? new StringCodes() : null).toArray(StringCodes[]::new);
+        codes = types.stream()
+                .map(type -> LongForm.isCoded(type) ? new StringCodes() : null)
+                .toArray(StringCodes[]::new);
         least = new long[names.size()];
         greatest = new long[names.size()];
         Arrays.fill(least, Long.MAX_VALUE);

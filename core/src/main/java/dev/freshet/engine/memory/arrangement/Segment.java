@@ -88,7 +88,7 @@ record Segment(long[] words, int bits, long min, long max, long unit, boolean @N
         }
         long common = 0;
         for (int row = 0; row < Chunk.ROWS && common != 1; row++) {
-            for (long other = words[row] - min; other != 0; ) {
+            for (long other = common == 0 ? words[row] - min : (words[row] - min) % common; other != 0; ) {
                 long remainder = common % other;
                 common = other;
                 other = remainder;

@@ -30,7 +30,9 @@ record Concatenation(int width, List<Producer> inputs) implements Producer {
         double cost = 0;
         for (Producer input : inputs) {
             double own = input.cost(run);
-            cost += 2 * own < whole && Double.isInfinite(input.costOfKey(run, columns)) ? 1 : input.costOfKey(run, columns);
+            cost += 2 * own < whole && Double.isInfinite(input.costOfKey(run, columns))
+                    ? 1
+                    : input.costOfKey(run, columns);
         }
         return cost;
     }

@@ -13,11 +13,13 @@ import org.jspecify.annotations.Nullable;
  */
 record Gathering(int width, @Nullable Producer input, boolean isShared, Function<Run, Batch> rows) implements Producer {
     Batch all(Run run) {
-        return isShared ? run.keep(this, Batch.class, () -> {
-            Batch whole = rows.apply(run);
-            // Each user takes its rows from the computed columns, and does not compute them again.
-            return new Batch(whole.size(), width, whole::column, null);
-        }) : rows.apply(run);
+        return isShared
+                ? run.keep(this, Batch.class, () -> {
+                    Batch whole = rows.apply(run);
+                    // Each user takes its rows from the computed columns, and does not compute them again.
+                    return new Batch(whole.size(), width, whole::column, null);
+                })
+                : rows.apply(run);
     }
 
     @Override

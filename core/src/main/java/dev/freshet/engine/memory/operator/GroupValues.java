@@ -33,7 +33,8 @@ abstract class GroupValues {
             case COUNT -> Counts::new;
             case EXACT_SUM, COUNT_SUM -> Sums::new;
             case FLOAT_SUM, BIT_OR, BIT_XOR -> () -> new Folds(requireNonNull(FOLDS.get(reduction)));
-            case MIN, MAX, ARG_MIN, ARG_MAX, FIRST, LAST, ANY_VALUE -> () -> new Picks(reduction, inputs.get(inputs.size() - 1));
+            case MIN, MAX, ARG_MIN, ARG_MAX, FIRST, LAST, ANY_VALUE ->
+                () -> new Picks(reduction, inputs.get(inputs.size() - 1));
             default -> throw new Declined("it has no kernel for the aggregate " + reduction.sqlName());
         };
     }
@@ -78,7 +79,7 @@ abstract class GroupValues {
         }
     }
 
-private static final class Sums extends GroupValues {
+    private static final class Sums extends GroupValues {
         /** No total is further from zero than this, by the bounds of what was added. */
         private double bound;
 
@@ -176,10 +177,12 @@ private static final class Sums extends GroupValues {
             long[] keys = (byText ? strings.adding(order) : Collation.keys(orderType, order)).values();
             long[] given = (value.codes() == null ? value : strings.adding(value)).values();
             isCoded |= value.codes() != null;
-            boolean[] skipped = reduction == Reduction.FIRST || reduction == Reduction.LAST ? null : value.nullsWith(order);
+            boolean[] skipped =
+                    reduction == Reduction.FIRST || reduction == Reduction.LAST ? null : value.nullsWith(order);
             for (int row = 0; row < groups.length; row++) {
                 int group = groups[row];
-                if ((skipped == null || !skipped[row]) && (!taken[group] || isBetter(keys[row], orders[group], byText))) {
+                if ((skipped == null || !skipped[row])
+                        && (!taken[group] || isBetter(keys[row], orders[group], byText))) {
                     taken[group] = true;
                     orders[group] = keys[row];
                     values[group] = given[row];
@@ -192,7 +195,12 @@ private static final class Sums extends GroupValues {
             if (direction == 0) {
                 return reduction == Reduction.LAST;
             }
-            return direction * Integer.signum(byText ? Collation.compare(strings.get(key), strings.get(best)) : Long.compare(key, best)) > 0;
+            return direction
+                            * Integer.signum(
+                                    byText
+                                            ? Collation.compare(strings.get(key), strings.get(best))
+                                            : Long.compare(key, best))
+                    > 0;
         }
 
         @Override

@@ -17,8 +17,12 @@ final class HashAggregate {
 
     HashAggregate(Plan.Aggregate aggregate, Producer input, ExpressionCompiler compiler) {
         this.input = input;
-        keys = aggregate.keys().values().stream().map(key -> compiler.value(key).asKey()).toList();
-        calls = aggregate.calls().values().stream().map(call -> new Reducer(call, compiler)).toList();
+        keys = aggregate.keys().values().stream()
+                .map(key -> compiler.value(key).asKey())
+                .toList();
+        calls = aggregate.calls().values().stream()
+                .map(call -> new Reducer(call, compiler))
+                .toList();
     }
 
     Batch rows(Run run) {
@@ -47,7 +51,9 @@ final class HashAggregate {
         return new Batch(
                 count,
                 keys.size() + calls.size(),
-                column -> column < keys.size() ? distinct.column(column) : totals.get(column - keys.size()).result(count),
+                column -> column < keys.size()
+                        ? distinct.column(column)
+                        : totals.get(column - keys.size()).result(count),
                 null);
     }
 }

@@ -37,7 +37,11 @@ final class HashJoin implements Producer {
     private final @Nullable Scalar rest;
 
     /** The function makes a compiler for expressions on the given columns. */
-    HashJoin(Plan.Join join, Producer leftRows, Producer rightRows, Function<List<Column>, ExpressionCompiler> compilers) {
+    HashJoin(
+            Plan.Join join,
+            Producer leftRows,
+            Producer rightRows,
+            Function<List<Column>, ExpressionCompiler> compilers) {
         if (join.isAsOf()) {
             throw new Declined("it has an ASOF join");
         }
@@ -94,7 +98,9 @@ final class HashJoin implements Producer {
 
     private static double start(Run run, JoinSide side, List<Integer> columns, IntUnaryOperator place) {
         List<Integer> own = Keys.mapped(columns, place);
-        return columns.isEmpty() ? side.rows().cost(run) : own.isEmpty() ? Double.POSITIVE_INFINITY : side.rows().costOfKey(run, own);
+        return columns.isEmpty()
+                ? side.rows().cost(run)
+                : own.isEmpty() ? Double.POSITIVE_INFINITY : side.rows().costOfKey(run, own);
     }
 
     private double fromLeft(Run run, double first) {
@@ -120,11 +126,16 @@ final class HashJoin implements Producer {
             meet(run, table, left, forLeft, rows -> probe(run, rows, table, null, sink));
         } else if (kind == INNER) {
             JoinTable table = new JoinTable(left, run.collect(left.rows(), forLeft));
-            meet(run, table, right, forRight, rows -> table.pair(Scalar.project(right.keys(), rows), (probed, held) -> {
-                run.scan(held.length);
-                Batch pairs = table.rows().take(held).beside(probed == null ? rows : rows.take(probed));
-                Producer.emit(rest == null ? pairs : pairs.where(rest.on(pairs)), sink);
-            }));
+            meet(
+                    run,
+                    table,
+                    right,
+                    forRight,
+                    rows -> table.pair(Scalar.project(right.keys(), rows), (probed, held) -> {
+                        run.scan(held.length);
+                        Batch pairs = table.rows().take(held).beside(probed == null ? rows : rows.take(probed));
+                        Producer.emit(rest == null ? pairs : pairs.where(rest.on(pairs)), sink);
+                    }));
         } else {
             produceFromLeft(run, forLeft, sink);
         }
@@ -134,7 +145,11 @@ final class HashJoin implements Producer {
     private static void meet(Run run, JoinTable table, JoinSide other, @Nullable Keys given, Consumer<Batch> sink) {
         if (table.rows().size() > 0) {
             Keys partners = other.partnersOf(table.distinctKeys());
-            other.rows().produce(run, other.rows().cost(run, given) < other.rows().cost(run, partners) ? given : partners, sink);
+            other.rows()
+                    .produce(
+                            run,
+                            other.rows().cost(run, given) < other.rows().cost(run, partners) ? given : partners,
+                            sink);
         }
     }
 
@@ -148,7 +163,8 @@ final class HashJoin implements Producer {
                 whole.add(new JoinTable(right, run.collect(right.rows(), null)));
             }
             JoinTable table = whole.isEmpty()
-                    ? new JoinTable(right, run.collect(right.rows(), right.partnersOf(Scalar.project(left.keys(), rows))))
+                    ? new JoinTable(
+                            right, run.collect(right.rows(), right.partnersOf(Scalar.project(left.keys(), rows))))
                     : whole.get(0);
             probe(run, rows, table, null, sink);
         });
@@ -158,7 +174,8 @@ final class HashJoin implements Producer {
         JoinTable table = new JoinTable(right, run.collect(right.rows(), null));
         long[] matched = new long[table.rows().size()];
         left.rows().produce(run, null, rows -> probe(run, rows, table, matched, sink));
-        Batch lonely = table.rows().take(LongVector.of(matched, matched.length, null).rowsWhere(false));
+        Batch lonely =
+                table.rows().take(LongVector.of(matched, matched.length, null).rowsWhere(false));
         Producer.emit(Batch.nulls(lonely.size(), leftWidth).beside(lonely), sink);
     }
 
@@ -173,9 +190,12 @@ final class HashJoin implements Producer {
             long[] marks = new long[kind == INNER ? 0 : rows.size()];
             table.pair(Scalar.project(left.keys(), rows), (probed, held) -> {
                 run.scan(held.length);
-                Batch pairs = (probed == null ? rows : rows.take(probed)).beside(table.rows().take(held));
+                Batch pairs = (probed == null ? rows : rows.take(probed))
+                        .beside(table.rows().take(held));
                 int[] passing = rest == null ? null : rest.on(pairs).rowsWhere(true);
-                if (kind != INNER) { mark(marks, probed == null ? Batch.range(0, marks.length) : probed, passing); }
+                if (kind != INNER) {
+                    mark(marks, probed == null ? Batch.range(0, marks.length) : probed, passing);
+                }
                 mark(rightMatched, held, passing);
                 if (givesPairs()) {
                     Producer.emit(passing == null ? pairs : pairs.take(passing), sink);
@@ -185,7 +205,12 @@ final class HashJoin implements Producer {
         }
         if (kind != INNER) {
             Batch chosen = rows.take(matched.rowsWhere(kind == SEMI));
-            Producer.emit(givesPairs() ? chosen.beside(Batch.nulls(chosen.size(), right.rows().width())) : chosen, sink);
+            Producer.emit(
+                    givesPairs()
+                            ? chosen.beside(
+                                    Batch.nulls(chosen.size(), right.rows().width()))
+                            : chosen,
+                    sink);
         }
     }
 

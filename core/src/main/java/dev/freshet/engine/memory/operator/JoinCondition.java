@@ -40,7 +40,9 @@ final class JoinCondition {
                 common(conjunct).forEach(this::addKey);
             }
         }
-        rest = others.isEmpty() ? null : compilers.apply(Lists.concat(leftColumns, rightColumns)).test(Expressions.and(others));
+        rest = others.isEmpty()
+                ? null
+                : compilers.apply(Lists.concat(leftColumns, rightColumns)).test(Expressions.and(others));
     }
 
     /** What all the choices of an OR demand. A key among that still finds the partners. */
@@ -48,7 +50,9 @@ final class JoinCondition {
         return !Expressions.isCall(condition, "or")
                 ? List.of()
                 : Expressions.conjuncts(condition.children().get(0)).stream()
-                        .filter(part -> condition.children().stream().allMatch(choice -> Expressions.conjuncts(choice).contains(part)))
+                        .filter(part -> condition.children().stream()
+                                .allMatch(
+                                        choice -> Expressions.conjuncts(choice).contains(part)))
                         .toList();
     }
 
@@ -68,7 +72,9 @@ final class JoinCondition {
                     && !onRight.isEmpty()
                     && rightColumns.containsAll(onRight)
                     && Collections.disjoint(leftColumns, onRight)) {
-                List<Scalar> sides = Coercions.unify(List.of(compilers.apply(leftColumns).part(call, one), compilers.apply(rightColumns).part(call, other)));
+                List<Scalar> sides = Coercions.unify(List.of(
+                        compilers.apply(leftColumns).part(call, one),
+                        compilers.apply(rightColumns).part(call, other)));
                 leftKeys.add(sides.get(0).asKey());
                 rightKeys.add(sides.get(1).asKey());
                 matchesNull.add(test.operator() == Operator.NOT_DISTINCT);
@@ -80,7 +86,8 @@ final class JoinCondition {
 
     private static Set<Column> columns(Expression.Call call, Primitive part) {
         return Expressions.columns(IntStream.range(0, call.children().size())
-                .filter(i -> part.contains(node -> node instanceof Primitive.Argument argument && argument.index() == i))
+                .filter(i ->
+                        part.contains(node -> node instanceof Primitive.Argument argument && argument.index() == i))
                 .mapToObj(call.children()::get)
                 .toList());
     }

@@ -14,18 +14,23 @@ import org.jspecify.annotations.Nullable;
 record JoinSide(Producer rows, List<Scalar> keys, List<Boolean> matchesNull) {
     /** The keys that are columns as they stand, by which the input can look its rows up. */
     List<Integer> columns() {
-        return Keys.mapped(IntStream.range(0, keys.size()).boxed().toList(), key -> keys.get(key).column());
+        return Keys.mapped(
+                IntStream.range(0, keys.size()).boxed().toList(),
+                key -> keys.get(key).column());
     }
 
     /** Asks this side for the partners of rows that have these keys. */
-    @Nullable Keys partnersOf(Batch otherKeys) {
+    @Nullable
+    Keys partnersOf(Batch otherKeys) {
         Batch usable = otherKeys;
         for (int key = 0; key < keys.size(); key++) {
             if (!matchesNull.get(key) && usable.column(key).nulls() != null) {
                 usable = usable.take(usable.column(key).areNull().rowsWhere(false));
             }
         }
-        return Keys.mapped(new Keys(IntStream.range(0, keys.size()).boxed().toList(), usable), key -> keys.get(key).column());
+        return Keys.mapped(
+                new Keys(IntStream.range(0, keys.size()).boxed().toList(), usable),
+                key -> keys.get(key).column());
     }
 
     /** Whether the row's keys can equal any. */

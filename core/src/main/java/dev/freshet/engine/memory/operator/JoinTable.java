@@ -37,7 +37,9 @@ final class JoinTable {
         for (int row = ids.length - 1; row >= 0; row--) {
             if (side.canMatch(own, row)) {
                 next[row] = first[ids[row]];
-                first[ids[row]] = row + 1; } }
+                first[ids[row]] = row + 1;
+            }
+        }
         isUnique = keys.size() == ids.length && Arrays.stream(first).allMatch(link -> link != 0);
     }
 
@@ -86,7 +88,9 @@ final class JoinTable {
             }
         }
         if (count > 0) {
-            sink.accept(count == probed.length ? probed : Arrays.copyOf(probed, count), count == held.length ? held : Arrays.copyOf(held, count));
+            sink.accept(
+                    count == probed.length ? probed : Arrays.copyOf(probed, count),
+                    count == held.length ? held : Arrays.copyOf(held, count));
         }
     }
 

@@ -60,11 +60,20 @@ public record Keys(List<Integer> columns, Batch values) {
             return Optional.empty();
         }
         try {
-            List<Scalar> sides = Coercions.unify(test.operands().stream().map(operand -> compiler.part(call, operand)).toList());
-            List<LongVector> values = sides.stream().skip(1).flatMap(side -> Stream.ofNullable(side.known())).toList();
-            return sides.get(0).asKey().column() < 0 || values.size() < sides.size() - 1 || values.stream().anyMatch(value -> value.isNull(0))
+            List<Scalar> sides = Coercions.unify(test.operands().stream()
+                    .map(operand -> compiler.part(call, operand))
+                    .toList());
+            List<LongVector> values = sides.stream()
+                    .skip(1)
+                    .flatMap(side -> Stream.ofNullable(side.known()))
+                    .toList();
+            return sides.get(0).asKey().column() < 0
+                            || values.size() < sides.size() - 1
+                            || values.stream().anyMatch(value -> value.isNull(0))
                     ? Optional.empty()
-                    : Optional.of(new Keys(List.of(sides.get(0).column()), Batch.of(values.size(), List.of(LongVector.concat(values)))));
+                    : Optional.of(new Keys(
+                            List.of(sides.get(0).column()),
+                            Batch.of(values.size(), List.of(LongVector.concat(values)))));
         } catch (Declined declined) {
             return Optional.empty();
         }

@@ -29,7 +29,9 @@ interface Producer {
     }
 
     default double cost(Run run, @Nullable Keys keys) {
-        return keys == null ? cost(run) : cost(run, keys.columns(), keys.values().size());
+        return keys == null
+                ? cost(run)
+                : cost(run, keys.columns(), keys.values().size());
     }
 
     static void emit(Batch rows, Consumer<Batch> sink) {

@@ -49,9 +49,13 @@ public final class Program {
                 producer = plan.accept(compiler);
             } catch (Declined declined) {
                 // A change may never need this part, as when no group has lost its maximum.
-                producer = new Gathering(plan.columns().size(), plan.inputs().isEmpty() ? null : compile(plan.inputs().get(0)), false, run -> {
-                    throw declined;
-                });
+                producer = new Gathering(
+                        plan.columns().size(),
+                        plan.inputs().isEmpty() ? null : compile(plan.inputs().get(0)),
+                        false,
+                        run -> {
+                            throw declined;
+                        });
             }
             compiled.put(plan, producer);
         }
@@ -96,14 +100,19 @@ public final class Program {
 
         @Override
         public Producer fileScan(Plan.FileScan scan) {
-            return new Gathering(scan.columns().size(), null, false, run -> run.inputs().file(scan));
+            return new Gathering(
+                    scan.columns().size(), null, false, run -> run.inputs().file(scan));
         }
 
         @Override
         public Producer values(Plan.Values values) {
             ExpressionCompiler constants = expressions(List.of());
             List<Producer> rows = values.rows().stream()
-                    .<Producer>map(row -> new Projection(new Gathering(0, null, false, run -> Batch.of(1, List.of())), values.columns(), row, constants))
+                    .<Producer>map(row -> new Projection(
+                            new Gathering(0, null, false, run -> Batch.of(1, List.of())),
+                            values.columns(),
+                            row,
+                            constants))
                     .toList();
             Producer all = new Concatenation(values.columns().size(), rows);
             return new Gathering(all.width(), all, false, run -> run.collect(all, null));
@@ -142,9 +151,17 @@ public final class Program {
         public Producer union(Plan.Union union) {
             List<Type> types = Plans.types(union);
             // A projection converts the columns of a branch whose types are not quite the union's.
-            return new Concatenation(types.size(), union.inputs().stream().map(input -> Plans.types(input).equals(types)
-                            ? compile(input)
-                            : new Projection(compile(input), union.columns(), List.copyOf(input.columns()), expressions(input.columns()))).toList());
+            return new Concatenation(
+                    types.size(),
+                    union.inputs().stream()
+                            .map(input -> Plans.types(input).equals(types)
+                                    ? compile(input)
+                                    : new Projection(
+                                            compile(input),
+                                            union.columns(),
+                                            List.copyOf(input.columns()),
+                                            expressions(input.columns())))
+                            .toList());
         }
 
         @Override
@@ -155,7 +172,8 @@ public final class Program {
         /** A producer for the plan that may leave out the rows after the first so many. */
         private Producer first(Plan plan, long count) {
             if (plan instanceof Plan.Project project) {
-                return new Projection(first(project.input(), count), project.columns(), project.expressions(), below(project));
+                return new Projection(
+                        first(project.input(), count), project.columns(), project.expressions(), below(project));
             }
             if (plan instanceof Plan.Sort sort) {
                 Sorter sorter = new Sorter(sort.keys(), below(sort));
@@ -166,16 +184,20 @@ public final class Program {
 
         @Override
         public Producer limit(Plan.Limit limit) {
-            long end = limit.count() > Plan.Limit.ALL - limit.offset() ? Plan.Limit.ALL : limit.offset() + limit.count();
+            long end =
+                    limit.count() > Plan.Limit.ALL - limit.offset() ? Plan.Limit.ALL : limit.offset() + limit.count();
             return new RowRange(first(limit.input(), end), limit.offset(), end);
         }
 
         @Override
         public Producer window(Plan.Windowed window) {
-            List<WindowColumn> calls = window.calls().values().stream().map(call -> new WindowColumn(call, below(window))).toList();
+            List<WindowColumn> calls = window.calls().values().stream()
+                    .map(call -> new WindowColumn(call, below(window)))
+                    .toList();
             return above(window, (run, input) -> {
                 Batch rows = run.collect(input, null);
-                return rows.beside(new Batch(rows.size(), calls.size(), call -> calls.get(call).on(run, rows), null));
+                return rows.beside(new Batch(
+                        rows.size(), calls.size(), call -> calls.get(call).on(run, rows), null));
             });
         }
 

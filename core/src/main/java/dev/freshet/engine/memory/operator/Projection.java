@@ -19,7 +19,9 @@ final class Projection implements Producer {
     private final ExpressionCompiler compiler;
     private final @Nullable Scalar[] compiled;
 
-    Projection(Producer input, List<Column> columns, List<Expression> outputs, ExpressionCompiler compiler) { this.input = input; this.columns = columns;
+    Projection(Producer input, List<Column> columns, List<Expression> outputs, ExpressionCompiler compiler) {
+        this.input = input;
+        this.columns = columns;
         this.outputs = outputs;
         this.compiler = compiler;
         this.compiled = new Scalar[outputs.size()];
@@ -28,7 +30,9 @@ final class Projection implements Producer {
     private Scalar output(int column) {
         Scalar scalar = compiled[column];
         if (scalar == null) {
-            scalar = Coercions.cast(compiler.value(outputs.get(column)), LongForm.of(columns.get(column).type()));
+            scalar = Coercions.cast(
+                    compiler.value(outputs.get(column)),
+                    LongForm.of(columns.get(column).type()));
             compiled[column] = scalar;
         }
         return scalar;

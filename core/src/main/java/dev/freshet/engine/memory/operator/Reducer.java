@@ -27,7 +27,8 @@ final class Reducer {
         inputs = call.inputs().stream().map(compiler::value).map(this::asInput).toList();
         filter = call.filter() == null ? null : compiler.test(call.filter());
         order = new Sorter(call.orderBy(), compiler);
-        values = GroupValues.of(call.reduction(), inputs.stream().map(Scalar::type).toList());
+        values = GroupValues.of(
+                call.reduction(), inputs.stream().map(Scalar::type).toList());
     }
 
     private Scalar asInput(Scalar input) {
@@ -89,7 +90,8 @@ final class Reducer {
         /** The rows whose values their group has not had before. */
         private int[] newPairs(Batch given, int[] groups) {
             int known = distinct.size();
-            LongVector numbers = LongVector.of(Arrays.stream(groups).asLongStream().toArray(), groups.length, null);
+            LongVector numbers =
+                    LongVector.of(Arrays.stream(groups).asLongStream().toArray(), groups.length, null);
             int[] ids = distinct.add(Batch.of(groups.length, List.of(numbers)).beside(given));
             int[] firsts = new int[distinct.size() - known];
             run.hold(firsts.length);
@@ -106,6 +108,4 @@ final class Reducer {
             return results.result(groupCount);
         }
     }
-
-
 }

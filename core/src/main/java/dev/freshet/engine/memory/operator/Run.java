@@ -39,8 +39,6 @@ public final class Run {
      */
     public record Limits(long scannedRows, long heldRows, int delegations) {}
 
-
-
     private static final int MAX_DELEGATED_ROWS = 1 << 16;
 
     private final Inputs inputs;

@@ -53,7 +53,9 @@ final class Selection implements Producer {
         return equalities.stream()
                 .reduce((one, other) -> other.values().size() > 1
                         ? one
-                        : new Keys(Lists.concat(one.columns(), other.columns()), one.values().beside(other.values())))
+                        : new Keys(
+                                Lists.concat(one.columns(), other.columns()),
+                                one.values().beside(other.values())))
                 .orElse(null);
     }
 

@@ -28,7 +28,11 @@ final class Sorter {
 
     /** For each key, longs that are equal just where its values are, and order as they do. */
     Batch ranks(Batch rows) {
-        return new Batch(rows.size(), keys.size(), key -> Collation.keys(values.get(key).type(), values.get(key).on(rows)), null);
+        return new Batch(
+                rows.size(),
+                keys.size(),
+                key -> Collation.keys(values.get(key).type(), values.get(key).on(rows)),
+                null);
     }
 
     /** The numbers of the rows, in order. */
@@ -39,7 +43,11 @@ final class Sorter {
     int[] sort(Batch ranks) {
         int[] order = Batch.range(0, ranks.size());
         for (int i = keys.size() - 1; i >= 0 && order.length > 0; i--) {
-            order = Collation.sort(order, ranks.column(i), keys.get(i).descending(), keys.get(i).nullsFirst());
+            order = Collation.sort(
+                    order,
+                    ranks.column(i),
+                    keys.get(i).descending(),
+                    keys.get(i).nullsFirst());
         }
         return order;
     }
@@ -52,10 +60,13 @@ final class Sorter {
         } else {
             Candidates candidates = new Candidates((int) count);
             List<Batch> parts = new ArrayList<>();
-            input.produce(run, null, batch -> Producer.emit(candidates.among(batch), part -> {
-                run.hold(part.size());
-                parts.add(part);
-            }));
+            input.produce(
+                    run,
+                    null,
+                    batch -> Producer.emit(candidates.among(batch), part -> {
+                        run.hold(part.size());
+                        parts.add(part);
+                    }));
             rows = Batch.concat(parts, input.width());
             rows = rows.size() == 0 ? rows : candidates.within(rows, firstKey(rows));
         }

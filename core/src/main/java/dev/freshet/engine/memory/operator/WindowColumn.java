@@ -23,9 +23,12 @@ final class WindowColumn {
 
     WindowColumn(WindowCall window, ExpressionCompiler compiler) {
         reduction = window.call().reduction();
-        partitionBy = window.partitionBy().stream().map(key -> compiler.value(key).asKey()).toList();
+        partitionBy = window.partitionBy().stream()
+                .map(key -> compiler.value(key).asKey())
+                .toList();
         order = new Sorter(window.orderBy(), compiler);
-        if (!NUMBERINGS.contains(reduction) && !(reduction.isBasic() && window.orderBy().isEmpty() && window.frame() == null)) {
+        if (!NUMBERINGS.contains(reduction)
+                && !(reduction.isBasic() && window.orderBy().isEmpty() && window.frame() == null)) {
             throw new Declined("it has no kernel for a window with a frame or an offset");
         }
         total = NUMBERINGS.contains(reduction) ? null : new Reducer(window.call(), compiler);
@@ -41,7 +44,8 @@ final class WindowColumn {
         }
         Batch ranks = order.ranks(rows);
         // Rows with equal ranks are peers.
-        int[] peers = reduction == Reduction.ROW_NUMBER ? Batch.range(0, ids.length) : new KeyTable(ranks.width()).add(ranks);
+        int[] peers =
+                reduction == Reduction.ROW_NUMBER ? Batch.range(0, ids.length) : new KeyTable(ranks.width()).add(ranks);
         long[] numbers = new long[ids.length];
         int[] counts = new int[partitions.size()];
         int[] lastRows = new int[partitions.size()];

@@ -27,11 +27,15 @@ final class Arithmetic {
             return ofFloats(operator, Coercions.cast(left, type), Coercions.cast(right, type));
         }
         if (operator == Operator.MULTIPLY && type instanceof Type.Decimal) {
-            Type product = Coercions.decimal(left.type(), right.type(), LongForm.scale(left.type()) + LongForm.scale(right.type()));
-            return Coercions.signed(left).zip(product, Coercions.signed(right), Math::multiplyExact).within(product);
+            Type product = Coercions.decimal(
+                    left.type(), right.type(), LongForm.scale(left.type()) + LongForm.scale(right.type()));
+            return Coercions.signed(left)
+                    .zip(product, Coercions.signed(right), Math::multiplyExact)
+                    .within(product);
         }
         Scalar first = Coercions.signed(Coercions.cast(left, type));
-        return first.zip(type, Coercions.signed(Coercions.cast(right, type)), exact(operator, type)).within(type);
+        return first.zip(type, Coercions.signed(Coercions.cast(right, type)), exact(operator, type))
+                .within(type);
     }
 
     private static LongBinaryOperator exact(Operator operator, Type type) {

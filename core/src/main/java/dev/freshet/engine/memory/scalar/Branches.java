@@ -47,7 +47,9 @@ final class Branches {
             LongVector areNull = values.areNull();
             int[] present = areNull.rowsWhere(false);
             int[] absent = areNull.rowsWhere(true);
-            return absent.length == 0 ? values.take(present) : merge(present, values.take(present), absent, otherwise.on(rows.take(absent)));
+            return absent.length == 0
+                    ? values.take(present)
+                    : merge(present, values.take(present), absent, otherwise.on(rows.take(absent)));
         });
     }
 

@@ -45,8 +45,12 @@ final class Calls {
         DateCalls.declare(calls);
         TextCalls.declare(calls);
         for (JavaFunction function : Functions.callbacks()) {
-            if (function.result() == Long.class && function.parameters().stream().allMatch(Long.class::equals)) {
-                calls.put(function.name(), operands -> callback(function, operands.stream().map(Calls::bigint).toList()));
+            if (function.result() == Long.class
+                    && function.parameters().stream().allMatch(Long.class::equals)) {
+                calls.put(
+                        function.name(),
+                        operands -> callback(
+                                function, operands.stream().map(Calls::bigint).toList()));
             }
         }
         return Map.copyOf(calls);
@@ -105,7 +109,9 @@ final class Calls {
 
     private static Scalar abs(Scalar number) {
         Type type = number.type();
-        return type instanceof Type.Floating ? ofFloat(number, Math::abs) : exact(number).map(type, Math::absExact).within(type);
+        return type instanceof Type.Floating
+                ? ofFloat(number, Math::abs)
+                : exact(number).map(type, Math::absExact).within(type);
     }
 
     private static Scalar truncate(List<Scalar> operands) {
@@ -151,7 +157,9 @@ final class Calls {
         }
         Scalar best = Scalar.column(type, 0);
         Scalar next = Scalar.column(type, 1);
-        Scalar pick = Branches.choice(List.of(Comparisons.compare(better, next, best)), List.of(next, Branches.coalesce(List.of(best, next))));
+        Scalar pick = Branches.choice(
+                List.of(Comparisons.compare(better, next, best)),
+                List.of(next, Branches.coalesce(List.of(best, next))));
         return new Scalar(type, rows -> {
             LongVector result = unified.get(0).on(rows);
             for (Scalar operand : unified.subList(1, unified.size())) {

@@ -23,7 +23,8 @@ public final class Coercions {
     private static final long EXACT_IN_DOUBLES = 1L << 53;
 
     private static final long EXACT_IN_FLOATS = 1L << 24;
-    private static final Map<String, Double> NAMED_FLOATS = Map.of("nan", Double.NaN, "inf", Double.POSITIVE_INFINITY, "-inf", Double.NEGATIVE_INFINITY);
+    private static final Map<String, Double> NAMED_FLOATS =
+            Map.of("nan", Double.NaN, "inf", Double.POSITIVE_INFINITY, "-inf", Double.NEGATIVE_INFINITY);
 
     private Coercions() {}
 
@@ -55,7 +56,10 @@ public final class Coercions {
     /** An integer literal takes any integer type that holds it. */
     private static boolean adapts(Scalar literal, Type other) {
         long value = requireNonNull(literal.known()).get(0);
-        return literal.type() instanceof Type.Int && other instanceof Type.Int && value >= LongForm.least(other) && value <= LongForm.greatest(other);
+        return literal.type() instanceof Type.Int
+                && other instanceof Type.Int
+                && value >= LongForm.least(other)
+                && value <= LongForm.greatest(other);
     }
 
     private static Type common(Type left, Type right) {
@@ -79,7 +83,8 @@ public final class Coercions {
         if (one.signed() == other.signed()) {
             return one.bits() > other.bits() ? one : other;
         }
-        int bits = Math.max(one.signed() ? one.bits() : 2 * one.bits(), other.signed() ? other.bits() : 2 * other.bits());
+        int bits =
+                Math.max(one.signed() ? one.bits() : 2 * one.bits(), other.signed() ? other.bits() : 2 * other.bits());
         // DuckDB takes DOUBLE where no integer holds both.
         if (bits > Types.INT128.bits()) {
             throw unsupported(one + " beside " + other);
@@ -92,11 +97,14 @@ public final class Coercions {
         if (scale > LongForm.MAX_DIGITS || left.equals(Types.UINT128) || right.equals(Types.UINT128)) {
             throw Declined.outOfRange();
         }
-        return new Type.Decimal(isWide(left) || isWide(right) ? Type.Decimal.MAX_PRECISION : LongForm.MAX_DIGITS, scale);
+        return new Type.Decimal(
+                isWide(left) || isWide(right) ? Type.Decimal.MAX_PRECISION : LongForm.MAX_DIGITS, scale);
     }
 
     private static boolean isWide(Type exact) {
-        return exact instanceof Type.Decimal decimal ? decimal.precision() > LongForm.MAX_DIGITS : ((Type.Int) exact).bits() >= Long.SIZE;
+        return exact instanceof Type.Decimal decimal
+                ? decimal.precision() > LongForm.MAX_DIGITS
+                : ((Type.Int) exact).bits() >= Long.SIZE;
     }
 
     static boolean isNumber(Type type) {
@@ -123,7 +131,10 @@ public final class Coercions {
         } else if (from instanceof Type.Int && to == Types.STRING) {
             return signed(value).then(to, numbers -> TextCalls.strings(numbers, Long::toString));
         } else if (from == Types.STRING && to instanceof Type.Floating) {
-            return value.then(to, texts -> texts.map(code -> named(requireNonNull(texts.codes()).get(code))));
+            return value.then(
+                    to,
+                    texts -> texts.map(
+                            code -> named(requireNonNull(texts.codes()).get(code))));
         }
         throw unsupported("a cast from " + from + " to " + to);
     }

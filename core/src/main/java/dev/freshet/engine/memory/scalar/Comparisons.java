@@ -33,20 +33,32 @@ final class Comparisons {
         };
         List<Scalar> sides = Coercions.unify(List.of(left, right));
         Type type = sides.get(0).type();
-        return new Scalar(Types.BOOL, rows -> compare(type, accepted, sides.get(0).on(rows), sides.get(1).on(rows)));
+        return new Scalar(
+                Types.BOOL,
+                rows -> compare(
+                        type, accepted, sides.get(0).on(rows), sides.get(1).on(rows)));
     }
 
     private static LongVector compare(Type type, int accepted, LongVector left, LongVector right) {
         boolean orders = accepted != EQUAL && accepted != (LESS | GREATER);
         StringCodes codes = left.codes();
         if (codes != null && orders) {
-            return left.zip(right, (one, other) -> accepts(accepted, Collation.compare(codes.get(one), requireNonNull(right.codes()).get(other))));
+            return left.zip(
+                    right,
+                    (one, other) -> accepts(
+                            accepted,
+                            Collation.compare(
+                                    codes.get(one),
+                                    requireNonNull(right.codes()).get(other))));
         }
         if (codes != null) {
             return ofLongs(accepted, left, codes.finding(right));
         }
-        boolean needsKeys = type instanceof Type.Floating || (orders && type.equals(Types.UINT64) && (left.min() < 0 || right.min() < 0));
-        return needsKeys ? ofLongs(accepted, Collation.keys(type, left), Collation.keys(type, right)) : ofLongs(accepted, left, right);
+        boolean needsKeys = type instanceof Type.Floating
+                || (orders && type.equals(Types.UINT64) && (left.min() < 0 || right.min() < 0));
+        return needsKeys
+                ? ofLongs(accepted, Collation.keys(type, left), Collation.keys(type, right))
+                : ofLongs(accepted, left, right);
     }
 
     private static long accepts(int accepted, int order) {
@@ -84,21 +96,32 @@ final class Comparisons {
             LongVector other = sides.get(1).on(rows);
             LongVector equal = compare(sides.get(0).type(), EQUAL, one, other);
             long[] truths = new long[rows.size()];
-            Arrays.setAll(truths, row -> !equal.isNull(row) ? equal.get(row) : one.isNull(row) && other.isNull(row) ? 1 : 0);
+            Arrays.setAll(
+                    truths, row -> !equal.isNull(row) ? equal.get(row) : one.isNull(row) && other.isNull(row) ? 1 : 0);
             return LongVector.of(truths, truths.length, null);
         });
     }
 
     /** The first operand is looked for among the others. */
     static Scalar in(List<Scalar> operands) {
-        List<Scalar> unified = Coercions.unify(operands).stream().map(Scalar::asKey).toList();
+        List<Scalar> unified =
+                Coercions.unify(operands).stream().map(Scalar::asKey).toList();
         Scalar sought = unified.get(0);
         List<Scalar> members = unified.subList(1, unified.size());
-        if (members.stream().anyMatch(member -> member.known() == null || member.known().isNull(0))) {
-            return logic(false, members.stream().map(member -> compare(Operator.EQUAL, sought, member)).toList());
+        if (members.stream()
+                .anyMatch(member -> member.known() == null || member.known().isNull(0))) {
+            return logic(
+                    false,
+                    members.stream()
+                            .map(member -> compare(Operator.EQUAL, sought, member))
+                            .toList());
         }
         KeyTable set = new KeyTable(1);
-        set.add(Batch.of(members.size(), List.of(LongVector.concat(members.stream().map(member -> requireNonNull(member.known())).toList()))));
+        set.add(Batch.of(
+                members.size(),
+                List.of(LongVector.concat(members.stream()
+                        .map(member -> requireNonNull(member.known()))
+                        .toList()))));
         return sought.then(Types.BOOL, values -> isIn(values, set));
     }
 
@@ -155,7 +178,8 @@ final class Comparisons {
         }
         boolean[] nulls = new boolean[truths.length];
         for (int row = 0; row < truths.length; row++) {
-            boolean decides = (!left.isNull(row) && one[row] == deciding) || (!right.isNull(row) && other[row] == deciding);
+            boolean decides =
+                    (!left.isNull(row) && one[row] == deciding) || (!right.isNull(row) && other[row] == deciding);
             truths[row] = decides ? deciding : 1 - deciding;
             nulls[row] = !decides && (left.isNull(row) || right.isNull(row));
         }

@@ -50,20 +50,34 @@ final class DateCalls {
     private DateCalls() {}
 
     static void declare(Map<String, Function<List<Scalar>, Scalar>> calls) {
-        DATE_PARTS.forEach((name, part) -> calls.put(name, operands -> days(Calls.only(operands)).map(Types.INT64, day -> part.applyAsLong(date(day)))));
-        TIME_PARTS.forEach((name, part) -> calls.put(name, operands -> micros(Calls.only(operands)).map(Types.INT64, part)));
+        DATE_PARTS.forEach((name, part) -> calls.put(
+                name, operands -> days(Calls.only(operands)).map(Types.INT64, day -> part.applyAsLong(date(day)))));
+        TIME_PARTS.forEach((name, part) ->
+                calls.put(name, operands -> micros(Calls.only(operands)).map(Types.INT64, part)));
         calls.put("epoch_us", operands -> micros(Calls.only(operands)).as(Types.INT64));
-        calls.put("epoch_ns", operands -> Calls.only(operands, LongForm.NANOSECONDS).as(Types.INT64));
-        calls.put("make_timestamp", operands -> Calls.bigint(Calls.only(operands)).map(LongForm.MICROSECONDS, DateCalls::checked));
+        calls.put(
+                "epoch_ns",
+                operands -> Calls.only(operands, LongForm.NANOSECONDS).as(Types.INT64));
+        calls.put(
+                "make_timestamp",
+                operands -> Calls.bigint(Calls.only(operands)).map(LongForm.MICROSECONDS, DateCalls::checked));
         calls.put("to_days", operands -> Calls.only(operands, Types.INT32).as(DAYS));
         calls.put("to_months", operands -> Calls.only(operands, Types.INT32).as(MONTHS));
-        calls.put("last_day", operands -> days(Calls.only(operands)).map(Types.DATE32, day -> date(day).with(TemporalAdjusters.lastDayOfMonth()).toEpochDay()));
+        calls.put(
+                "last_day",
+                operands -> days(Calls.only(operands))
+                        .map(
+                                Types.DATE32,
+                                day -> date(day)
+                                        .with(TemporalAdjusters.lastDayOfMonth())
+                                        .toEpochDay()));
         calls.put("date_trunc", operands -> {
             UnaryOperator<LocalDate> start = STARTS.get(TextCalls.constant(operands.get(0)));
             if (start == null) {
                 throw Coercions.unsupported("this unit of date_trunc");
             }
-            return days(operands.get(1)).map(LongForm.MICROSECONDS, day -> start.apply(date(day)).toEpochDay() * Coercions.MICROS_IN_A_DAY);
+            return days(operands.get(1))
+                    .map(LongForm.MICROSECONDS, day -> start.apply(date(day)).toEpochDay() * Coercions.MICROS_IN_A_DAY);
         });
     }
 
@@ -104,7 +118,8 @@ final class DateCalls {
                 return micros(time).zip(LongForm.MICROSECONDS, amount, (micros, count) -> {
                     LocalDate day = date(Math.floorDiv(micros, Coercions.MICROS_IN_A_DAY));
                     LocalDate moved = unit.equals(DAYS) ? day.plusDays(sign * count) : day.plusMonths(sign * count);
-                    return checkedDay(moved.toEpochDay()) * Coercions.MICROS_IN_A_DAY + Math.floorMod(micros, Coercions.MICROS_IN_A_DAY);
+                    return checkedDay(moved.toEpochDay()) * Coercions.MICROS_IN_A_DAY
+                            + Math.floorMod(micros, Coercions.MICROS_IN_A_DAY);
                 });
             }
         }

@@ -99,10 +99,13 @@ public final class ExpressionCompiler {
     }
 
     private static Scalar asked(Scalar value, boolean truth) {
-        return truth ? Comparisons.compare(Operator.NOT_EQUAL, value, PrimitiveCompiler.literal(Types.UINT8, 0L)) : value;
+        return truth
+                ? Comparisons.compare(Operator.NOT_EQUAL, value, PrimitiveCompiler.literal(Types.UINT8, 0L))
+                : value;
     }
 
-    private Scalar.Kernel orDelegated(Scalar own, Expression expression, boolean truth, List<Column> used, List<Integer> places) {
+    private Scalar.Kernel orDelegated(
+            Scalar own, Expression expression, boolean truth, List<Column> used, List<Integer> places) {
         return rows -> {
             try {
                 return own.on(rows);
@@ -111,8 +114,10 @@ public final class ExpressionCompiler {
                 if (Expressions.hasSubquery(expression) || Expressions.has(expression, Stability.VOLATILE)) {
                     throw reason;
                 }
-                LongVector values = services.delegate(expression, used, rows.select(places).computed(), reason);
-                return asked(Scalar.column(LongForm.of(expression.type()), 0), truth).on(Batch.of(rows.size(), List.of(values)));
+                LongVector values =
+                        services.delegate(expression, used, rows.select(places).computed(), reason);
+                return asked(Scalar.column(LongForm.of(expression.type()), 0), truth)
+                        .on(Batch.of(rows.size(), List.of(values)));
             }
         };
     }
@@ -136,10 +141,13 @@ public final class ExpressionCompiler {
     private static Scalar.Kernel byValue(Scalar.Kernel kernel, int column) {
         return rows -> {
             LongVector values = rows.column(column);
-            if (values.nulls() != null || values.span() > rows.size() / ROWS_FOR_A_VALUE || !values.hasCodesThroughout()) {
+            if (values.nulls() != null
+                    || values.span() > rows.size() / ROWS_FOR_A_VALUE
+                    || !values.hasCodesThroughout()) {
                 return kernel.on(rows);
             }
-            LongVector domain = LongVector.sequence(values.min(), (int) values.span()).in(values.codes());
+            LongVector domain =
+                    LongVector.sequence(values.min(), (int) values.span()).in(values.codes());
             LongVector results;
             try {
                 results = kernel.on(new Batch(domain.size(), column + 1, index -> domain, null));
@@ -154,7 +162,8 @@ public final class ExpressionCompiler {
     private Scalar inMemory(Expression expression, boolean truth, int columns) {
         if (expression instanceof Expression.Subquery subquery) {
             List<Scalar> sought = subquery.children().stream().map(this::value).toList();
-            return asked(Coercions.cast(SubqueryValues.of(subquery, sought, services), LongForm.of(subquery.type())), truth);
+            return asked(
+                    Coercions.cast(SubqueryValues.of(subquery, sought, services), LongForm.of(subquery.type())), truth);
         }
         if (!(expression instanceof Expression.Call call)) {
             throw Coercions.unsupported("lists and structures");
@@ -163,11 +172,14 @@ public final class ExpressionCompiler {
             throw new Declined("it has a function whose value differs from row to row");
         }
         Term term = call.term().onText();
-        Scalar tree = tree(call, truth ? term.test() : term.value(), columns, call.term().textOnly() != null);
+        Scalar tree = tree(
+                call, truth ? term.test() : term.value(), columns, call.term().textOnly() != null);
         Type type = truth ? Types.BOOL : LongForm.of(call.type());
         boolean isAsDeclared = tree.type().equals(type)
                 || tree.type() == Types.NOTHING
-                || (LongForm.isExact(tree.type()) && LongForm.isExact(type) && LongForm.scale(tree.type()) == LongForm.scale(type));
+                || (LongForm.isExact(tree.type())
+                        && LongForm.isExact(type)
+                        && LongForm.scale(tree.type()) == LongForm.scale(type));
         if (!isAsDeclared) {
             throw Coercions.unsupported(call.name());
         }
@@ -198,7 +210,9 @@ public final class ExpressionCompiler {
         }
         Function<Primitive.Argument, Scalar> arguments = argument -> {
             Scalar known = shared[argument.index()];
-            return known != null ? asked(known, argument.truth()) : compile(children.get(argument.index()), argument.truth(), columns);
+            return known != null
+                    ? asked(known, argument.truth())
+                    : compile(children.get(argument.index()), argument.truth(), columns);
         };
         Scalar result = new PrimitiveCompiler(arguments, Map.of(), input.size() + bound.size()).compile(tree);
         for (int i = bound.size() - 1; i >= 0; i--) {

@@ -44,7 +44,9 @@ record PrimitiveCompiler(Function<Primitive.Argument, Scalar> arguments, Map<Str
         } else if (node instanceof Primitive.Operation operation) {
             return operation(operation.operator(), operation.operands());
         } else if (node instanceof Primitive.Call call) {
-            return call.function().equals("coalesce") ? Branches.coalesce(branches(call.operands())) : Calls.named(call.function()).apply(all(call.operands()));
+            return call.function().equals("coalesce")
+                    ? Branches.coalesce(branches(call.operands()))
+                    : Calls.named(call.function()).apply(all(call.operands()));
         } else if (node instanceof Primitive.Cast cast) {
             return cast(cast);
         } else if (node instanceof Primitive.Case) {
@@ -90,10 +92,13 @@ record PrimitiveCompiler(Function<Primitive.Argument, Scalar> arguments, Map<Str
         BigDecimal number = (BigDecimal) value;
         int scale = Math.max(0, number.scale());
         BigInteger unscaled = number.setScale(scale).unscaledValue();
-        if (unscaled.bitLength() >= Long.SIZE || (scale > 0 && Math.max(number.precision(), scale + 1) > LongForm.MAX_DIGITS)) {
+        if (unscaled.bitLength() >= Long.SIZE
+                || (scale > 0 && Math.max(number.precision(), scale + 1) > LongForm.MAX_DIGITS)) {
             throw Declined.outOfRange();
         }
-        Type type = scale > 0 ? new Type.Decimal(LongForm.MAX_DIGITS, scale) : unscaled.bitLength() < Integer.SIZE ? Types.INT32 : Types.INT64;
+        Type type = scale > 0
+                ? new Type.Decimal(LongForm.MAX_DIGITS, scale)
+                : unscaled.bitLength() < Integer.SIZE ? Types.INT32 : Types.INT64;
         return Scalar.constant(type, LongVector.constant(unscaled.longValue(), 1, null), true);
     }
 
@@ -150,24 +155,30 @@ record PrimitiveCompiler(Function<Primitive.Argument, Scalar> arguments, Map<Str
         return switch (operator) {
             case AND, OR -> Comparisons.logic(operator == Operator.AND, operands);
             case NOT -> Comparisons.not(first);
-            case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> Comparisons.compare(operator, first, operands.get(1));
+            case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL ->
+                Comparisons.compare(operator, first, operands.get(1));
             case IS_NULL -> first.then(Types.BOOL, LongVector::areNull);
             case IS_NOT_NULL -> Comparisons.not(first.then(Types.BOOL, LongVector::areNull));
             case NOT_DISTINCT -> Comparisons.notDistinct(first, operands.get(1));
             case DISTINCT -> Comparisons.not(Comparisons.notDistinct(first, operands.get(1)));
             case BETWEEN -> {
                 List<Scalar> unified = Coercions.unify(operands);
-                yield Comparisons.logic(true, List.of(
-                        Comparisons.compare(Operator.GREATER_OR_EQUAL, unified.get(0), unified.get(1)),
-                        Comparisons.compare(Operator.LESS_OR_EQUAL, unified.get(0), unified.get(2))));
+                yield Comparisons.logic(
+                        true,
+                        List.of(
+                                Comparisons.compare(Operator.GREATER_OR_EQUAL, unified.get(0), unified.get(1)),
+                                Comparisons.compare(Operator.LESS_OR_EQUAL, unified.get(0), unified.get(2))));
             }
             case IN -> Comparisons.in(operands);
             case LIKE -> TextCalls.like(operands);
             case CONCAT -> operands.stream().reduce(TextCalls::concat).orElseThrow();
             case NEGATE -> Arithmetic.negate(first);
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, INTEGER_DIVIDE, MODULO, BIT_AND, BIT_OR ->
-                operands.stream().reduce((left, right) -> Arithmetic.binary(operator, left, right)).orElseThrow();
-            case ILIKE, SHIFT_LEFT, SHIFT_RIGHT, JSON_TEXT, BIT_NOT, SWITCH -> throw Coercions.unsupported(operator.symbol());
+                operands.stream()
+                        .reduce((left, right) -> Arithmetic.binary(operator, left, right))
+                        .orElseThrow();
+            case ILIKE, SHIFT_LEFT, SHIFT_RIGHT, JSON_TEXT, BIT_NOT, SWITCH ->
+                throw Coercions.unsupported(operator.symbol());
         };
     }
 }

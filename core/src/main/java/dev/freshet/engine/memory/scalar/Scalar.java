@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param known is its one value, if it is a constant
  * @param isUntyped says that it is a constant that takes its type from its place
  */
-public record Scalar(Type type, Kernel kernel, int column, @Nullable LongVector known, boolean isUntyped) {
+public record Scalar(
+        Type type, Kernel kernel, int column, @Nullable LongVector known, boolean isUntyped) {
     public interface Kernel {
         LongVector on(Batch rows);
     }
@@ -97,6 +98,7 @@ public record Scalar(Type type, Kernel kernel, int column, @Nullable LongVector 
 
     /** A batch of the values that the expressions have for the rows. */
     public static Batch project(List<Scalar> scalars, Batch rows) {
-        return rows.derive(scalars.size(), (input, column) -> scalars.get(column).on(input));
+        return rows.derive(
+                scalars.size(), (input, column) -> scalars.get(column).on(input));
     }
 }

@@ -20,7 +20,10 @@ final class SubqueryValues {
     static Scalar of(Expression.Subquery subquery, List<Scalar> sought, ExpressionCompiler.Services services) {
         Plan query = subquery.query();
         if (subquery.kind() == Expression.Subquery.Kind.EXISTS) {
-            return new Scalar(Types.BOOL, rows -> LongVector.constant(Math.min(1, services.subquery(query).size()), rows.size(), null));
+            return new Scalar(
+                    Types.BOOL,
+                    rows -> LongVector.constant(
+                            Math.min(1, services.subquery(query).size()), rows.size(), null));
         }
         if (query.columns().size() != 1) {
             throw Coercions.unsupported("a subquery of several columns");
@@ -35,7 +38,9 @@ final class SubqueryValues {
             if (found.size() > 1) {
                 throw new Declined("a subquery has several rows");
             }
-            return found.size() == 0 ? LongVector.nulls(rows.size()) : found.column(0).repeat(rows.size());
+            return found.size() == 0
+                    ? LongVector.nulls(rows.size())
+                    : found.column(0).repeat(rows.size());
         });
     }
 

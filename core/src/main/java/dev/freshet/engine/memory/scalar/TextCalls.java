@@ -24,7 +24,8 @@ final class TextCalls {
         calls.put("strlen", operands -> measure(operands, text -> text.getBytes(UTF_8).length));
         calls.put("length", operands -> measure(operands, text -> text.codePointCount(0, text.length())));
         calls.put("contains", operands -> test(operands, String::contains));
-        Stream.of("starts_with", "prefix").forEach(name -> calls.put(name, operands -> test(operands, String::startsWith)));
+        Stream.of("starts_with", "prefix")
+                .forEach(name -> calls.put(name, operands -> test(operands, String::startsWith)));
         Stream.of("ends_with", "suffix").forEach(name -> calls.put(name, operands -> test(operands, String::endsWith)));
         calls.put("lower", operands -> ofAscii(operands, text -> text.toLowerCase(Locale.ROOT)));
         calls.put("upper", operands -> ofAscii(operands, text -> text.toUpperCase(Locale.ROOT)));
@@ -54,7 +55,8 @@ final class TextCalls {
     }
 
     private static Scalar measure(List<Scalar> operands, ToLongFunction<String> measure) {
-        return Calls.only(operands, Types.STRING).then(Types.INT64, texts -> texts.map(code -> measure.applyAsLong(text(texts, code))));
+        return Calls.only(operands, Types.STRING)
+                .then(Types.INT64, texts -> texts.map(code -> measure.applyAsLong(text(texts, code))));
     }
 
     private static Scalar change(Scalar value, UnaryOperator<String> change) {
@@ -88,7 +90,8 @@ final class TextCalls {
             LongVector texts = left.on(rows);
             LongVector others = right.on(rows);
             StringCodes codes = new StringCodes();
-            return texts.zip(others, (one, other) -> codes.add(text(texts, one) + text(others, other))).in(codes);
+            return texts.zip(others, (one, other) -> codes.add(text(texts, one) + text(others, other)))
+                    .in(codes);
         });
     }
 
@@ -118,7 +121,8 @@ final class TextCalls {
             throw Coercions.unsupported("LIKE with an underscore or an escape");
         }
         String[] parts = pattern.split("%", -1);
-        return string(operands.get(0)).then(Types.BOOL, texts -> texts.map(code -> matches(text(texts, code), parts) ? 1 : 0));
+        return string(operands.get(0))
+                .then(Types.BOOL, texts -> texts.map(code -> matches(text(texts, code), parts) ? 1 : 0));
     }
 
     private static boolean matches(String text, String[] parts) {

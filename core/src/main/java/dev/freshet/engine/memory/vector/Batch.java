@@ -45,13 +45,17 @@ public final class Batch {
         for (Batch part : parts) {
             size += part.size;
         }
-        return new Batch(size, width, column -> {
-            List<LongVector> vectors = new ArrayList<>(parts.size());
-            for (Batch part : parts) {
-                vectors.add(part.column(column));
-            }
-            return LongVector.concat(vectors);
-        }, null);
+        return new Batch(
+                size,
+                width,
+                column -> {
+                    List<LongVector> vectors = new ArrayList<>(parts.size());
+                    for (Batch part : parts) {
+                        vectors.add(part.column(column));
+                    }
+                    return LongVector.concat(vectors);
+                },
+                null);
     }
 
     public int size() {
@@ -125,7 +129,11 @@ public final class Batch {
 
     /** A batch with a row for each of these, whose columns the rule computes. */
     public Batch derive(int width, Rule rule) {
-        return new Batch(size, width, column -> rule.column(this, column), rows -> take(rows).derive(width, rule));
+        return new Batch(
+                size,
+                width,
+                column -> rule.column(this, column),
+                rows -> take(rows).derive(width, rule));
     }
 
     /** Just these columns, in this order. */

@@ -19,7 +19,8 @@ public final class BlockConversion {
 
     /** Each column is converted when it is used. */
     public static Batch toBatch(Block block) {
-        return new Batch(block.size(), block.columns().size(), column -> toVector(block.column(column), block.size()), null);
+        return new Batch(
+                block.size(), block.columns().size(), column -> toVector(block.column(column), block.size()), null);
     }
 
     private static LongVector toVector(ColumnVector column, int size) {
@@ -43,7 +44,9 @@ public final class BlockConversion {
     /** The rows from the first up to, and without, the end, as a block of the given ClickHouse types. */
     public static Block toBlock(Batch rows, List<Type> types, int first, int end) {
         List<LongVector> vectors = rows.columns();
-        List<Type> storage = types.stream().map(type -> type.base() == Types.NOTHING ? Types.NOTHING : LongForm.of(type)).toList();
+        List<Type> storage = types.stream()
+                .map(type -> type.base() == Types.NOTHING ? Types.NOTHING : LongForm.of(type))
+                .toList();
         BlockBuilder block = new BlockBuilder(types);
         for (int row = first; row < end; row++) {
             setRow(block, storage, vectors, row);

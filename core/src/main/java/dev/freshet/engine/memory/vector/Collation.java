@@ -29,11 +29,7 @@ public final class Collation {
             return values.map(bits -> bits ^ Long.MIN_VALUE);
         }
         return LongVector.lazy(
-                values.size(),
-                values.nulls(),
-                values.min() ^ Long.MIN_VALUE,
-                values.max() ^ Long.MIN_VALUE,
-                () -> {
+                values.size(), values.nulls(), values.min() ^ Long.MIN_VALUE, values.max() ^ Long.MIN_VALUE, () -> {
                     long[] flipped = Arrays.copyOf(values.values(), values.size());
                     for (int row = 0; row < flipped.length; row++) {
                         flipped[row] ^= Long.MIN_VALUE;

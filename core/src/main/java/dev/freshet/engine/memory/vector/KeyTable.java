@@ -93,7 +93,9 @@ public final class KeyTable {
             numberValues(columns, ids, new int[(int) combinations], adds);
             return ids;
         }
-        for (LongVector column : columns) { combine(column, ids); }
+        for (LongVector column : columns) {
+            combine(column, ids);
+        }
         numberCombinations(columns, ids, new int[(int) combinations], adds);
         return ids;
     }

@@ -21,13 +21,17 @@ public final class LongForm {
     public static final Type NANOSECONDS = new Type.DateTime64(9, null);
     public static final int MAX_DIGITS = 18;
 
-    private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> 10 * power).limit(MAX_DIGITS + 1).toArray();
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> 10 * power).limit(MAX_DIGITS + 1).toArray();
 
     private LongForm() {}
 
     public static boolean holds(Type type) {
         Type base = type.base();
-        return !(base instanceof Type.Array || base instanceof Type.Tuple || base instanceof Type.Mapping || base instanceof Type.AggregateState);
+        return !(base instanceof Type.Array
+                || base instanceof Type.Tuple
+                || base instanceof Type.Mapping
+                || base instanceof Type.AggregateState);
     }
 
     /** The storage type of a ClickHouse type. */
@@ -63,7 +67,9 @@ public final class LongForm {
             return decimal.precision() > MAX_DIGITS ? Long.MAX_VALUE : powerOfTen(decimal.precision()) - 1;
         }
         Type.Int integer = (Type.Int) exact;
-        return integer.bits() >= Long.SIZE ? Long.MAX_VALUE : (1L << (integer.signed() ? integer.bits() - 1 : integer.bits())) - 1;
+        return integer.bits() >= Long.SIZE
+                ? Long.MAX_VALUE
+                : (1L << (integer.signed() ? integer.bits() - 1 : integer.bits())) - 1;
     }
 
     public static long least(Type exact) {
@@ -94,7 +100,8 @@ public final class LongForm {
         if (codes != null) {
             return codes.add(EngineStrings.encode(value.toString()));
         }
-        if (storage instanceof Type.Floating floating && (floating.bits() == 64 ? value instanceof Double : value instanceof Float)) {
+        if (storage instanceof Type.Floating floating
+                && (floating.bits() == 64 ? value instanceof Double : value instanceof Float)) {
             return bits(((Number) value).doubleValue());
         }
         if (value instanceof LocalDate date && storage == Types.DATE32) {
@@ -103,10 +110,15 @@ public final class LongForm {
         if (value instanceof Instant time && storage instanceof Type.Moment moment) {
             long nanosInATick = powerOfTen(9 - moment.precision());
             if (time.getNano() % nanosInATick == 0) {
-                return Math.addExact(Math.multiplyExact(time.getEpochSecond(), powerOfTen(moment.precision())), time.getNano() / nanosInATick);
+                return Math.addExact(
+                        Math.multiplyExact(time.getEpochSecond(), powerOfTen(moment.precision())),
+                        time.getNano() / nanosInATick);
             }
         }
-        if (value instanceof BigInteger number && storage.equals(Types.UINT64) && number.signum() >= 0 && number.bitLength() <= Long.SIZE) {
+        if (value instanceof BigInteger number
+                && storage.equals(Types.UINT64)
+                && number.signum() >= 0
+                && number.bitLength() <= Long.SIZE) {
             return number.longValue();
         }
         if (!isExact(storage)) {

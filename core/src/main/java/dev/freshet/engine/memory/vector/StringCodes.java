@@ -104,6 +104,8 @@ public final class StringCodes {
     private LongVector recode(LongVector vector, ToIntFunction<String> coder) {
         return this.equals(vector.codes())
                 ? vector
-                : vector.map(code -> coder.applyAsInt(requireNonNull(vector.codes()).get(code))).in(this);
+                : vector.map(code ->
+                                coder.applyAsInt(requireNonNull(vector.codes()).get(code)))
+                        .in(this);
     }
 }
