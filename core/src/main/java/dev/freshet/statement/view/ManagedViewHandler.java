@@ -81,7 +81,7 @@ record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner,
     public List<String> explainRefresh(Snapshot snapshot) {
         CompiledView compiled = planner.compile(view, snapshot);
         RefreshChoice choice = RefreshChoice.of(
-                compiled, snapshot.state(), caller.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);
+                compiled, snapshot, caller.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);
         List<String> lines = new ArrayList<>(RefreshChoice.explain(
                 view.name(),
                 choice.strategy(),

@@ -1,4 +1,5 @@
 package dev.freshet.view.managed;
+import dev.freshet.catalog.State;
 
 import dev.freshet.incremental.Pending;
 import dev.freshet.storage.commit.Snapshot;
@@ -13,6 +14,9 @@ public interface KnownChanges {
 
     /** The change of each stage since the write's checkpoint, if memory knows it. The refresh then has only to write it down. */
     Optional<List<Known>> of(Write write, CompiledView view);
+
+    /** Whether memory holds so much of the view, and is so near to the state, that a rebuild would cost its readers more than it saves. */
+    boolean isWorthKeeping(CompiledView view, State state);
 
     /** Says that the write rebuilds the view, after which nothing from before may be trusted. */
     void rebuilding(Write write, CompiledView view);

@@ -1,4 +1,5 @@
 package dev.freshet.view.managed;
+import dev.freshet.storage.commit.Snapshot;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
@@ -51,6 +52,18 @@ public record RefreshChoice(Strategy strategy, String reason, Lag lag) {
         return verdict.prefersChange()
                 ? new RefreshChoice(Strategy.INCREMENTAL, reason, lag)
                 : new RefreshChoice(Strategy.FULL, "a rebuild is cheaper than the change: " + reason, lag);
+    }
+
+    /** The same for a managed view, which is not rebuilt for the sake of its cost while its readers depend on memory. */
+    public static RefreshChoice of(
+            CompiledView view, Snapshot snapshot, QuerySettings.RefreshMode mode, @Nullable String rebuild) {
+        State state = snapshot.state();
+        RefreshChoice choice = of(view, state, mode, rebuild);
+        return choice.strategy == Strategy.FULL
+                        && mode == QuerySettings.RefreshMode.AUTO
+                        && snapshot.store().part(KnownChanges.class).isWorthKeeping(view, state)
+                ? of(view, state, QuerySettings.RefreshMode.INCREMENTAL, rebuild)
+                : choice;
     }
 
     /** The lines with which EXPLAIN REFRESH starts, for a managed or a refreshable view. */

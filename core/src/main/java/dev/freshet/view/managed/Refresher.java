@@ -145,7 +145,7 @@ public final class Refresher {
         QualifiedName name = view.view().name();
         RefreshLog.Attempt own = new RefreshLog.Attempt(name, store.clock().instant());
         attempt = own;
-        RefreshChoice choice = RefreshChoice.of(view, write.state(), mode, rebuilds.get(name));
+        RefreshChoice choice = RefreshChoice.of(view, write, mode, rebuilds.get(name));
         own.chose(choice, view, write.state());
         new ViewRights(write.schema())
                 .requireRun(Authority.background(write.state().accounts()), view.view());

@@ -107,6 +107,11 @@ final class ResidentView extends Resident<ViewVersion> {
         stuckAt = null;
     }
 
+    /** Whether it has a stage that only the background could load again. */
+    boolean isLarge() {
+        return held().stream().anyMatch(each -> each.rows().size() > Effort.STATEMENT.loadedRows());
+    }
+
     private long id() {
         return layout.view.id();
     }

@@ -182,12 +182,18 @@ public final class ResidentViews implements KnownChanges {
     }
 
     @Override
+    public boolean isWorthKeeping(CompiledView view, State state) {
+        ResidentView resident = find(view);
+        return resident != null && resident.isLarge() && resident.isNear(state);
+    }
+
+    @Override
     public void rebuilding(Write write, CompiledView view) {
         write.afterCommit(() -> budget.residents().forEach(resident -> {
             if (resident instanceof ResidentView held
                     && held.layout.views.stream().anyMatch(each -> each.id() == view.id())) {
                 boolean wasLarge =
-                        held.held().stream().anyMatch(each -> each.rows().size() > Effort.STATEMENT.loadedRows());
+                        held.isLarge();
                 boolean wasUsed = held.newest() != null;
                 held.drop();
                 if (wasUsed && (wasLarge || Lag.of(view, write.state()).sourceRows() >= MIN_SOURCE_ROWS)) {

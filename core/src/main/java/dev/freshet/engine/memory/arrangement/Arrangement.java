@@ -190,7 +190,7 @@ public final class Arrangement {
     /** The rows of a chunk that are not removed. Which those are is worked out only if one is read. */
     private Batch read(int index, List<Integer> columns) {
         Chunk chunk = chunks[index];
-        int count = chunk.liveCount();
+        int count = chunk.liveCount;
         List<int[]> known = new ArrayList<>(1);
         Supplier<int[]> live = () -> {
             if (known.isEmpty()) {

@@ -1,4 +1,5 @@
 package dev.freshet.engine.memory.arrangement;
+import java.util.BitSet;
 
 import dev.freshet.engine.memory.vector.LongVector;
 import java.util.Arrays;
@@ -16,6 +17,9 @@ final class Chunk {
     final Segment[] columns;
     final int size;
     private final long @Nullable [] removed;
+
+    /** The number of rows that are not removed. */
+    final int liveCount;
     private volatile int @Nullable [] live;
 
     /** Each column without the removed rows, for the chunks that keep such copies. */
@@ -25,6 +29,7 @@ final class Chunk {
         this.columns = columns;
         this.size = size;
         this.removed = removed;
+        this.liveCount = size - (removed == null ? 0 : BitSet.valueOf(removed).cardinality());
         this.copies = new AtomicReferenceArray<>(removed == null ? 0 : columns.length);
     }
 
@@ -46,20 +51,13 @@ final class Chunk {
         return removed != null && (removed[row >>> 6] >>> row & 1) != 0;
     }
 
-    /** The number of rows that are not removed. */
-    int liveCount() {
-        int count = size;
-        for (int word = 0; removed != null && word < removed.length; word++) {
-            count -= Long.bitCount(removed[word]);
-        }
-        return count;
-    }
+    
 
     /** The rows that are not removed. With {@code keeps}, the list stays for the next reader. */
     int[] liveRows(boolean keeps) {
         int[] rows = live;
         if (rows == null) {
-            rows = new int[liveCount()];
+            rows = new int[liveCount];
             for (int row = 0, count = 0; count < rows.length; row++) {
                 rows[count] = row;
                 count += isRemoved(row) ? 0 : 1;

@@ -50,6 +50,11 @@ abstract class GroupValues {
     /** Adds rows of the reduction's inputs, each to the group of that number. */
     abstract void add(Batch inputs, int[] groups);
 
+    /** Adds just the rows whose truth is 1, if that can be done without gathering them first, and returns whether it was. */
+    boolean addWhere(long[] truths, Batch inputs, int[] groups) {
+        return false;
+    }
+
     LongVector result(int groups) {
         boolean[] nulls = null;
         for (int group = 0; group < groups; group++) {
@@ -74,8 +79,19 @@ abstract class GroupValues {
         }
 
         @Override
-        LongVector result(int groups) {
-            return LongVector.of(values, groups, null);
+        boolean addWhere(long[] truths, Batch inputs, int[] groups) {
+            if (inputs.width() > 0 && inputs.column(0).nulls() != null) {
+                return false;
+            }
+            long[] counts = values;
+            for (int row = 0; row < groups.length; row++) {
+                counts[groups[row]] += truths[row];
+            }
+            return true;
+        }
+
+        @Override
+        LongVector result(int groups) { return LongVector.of(values, groups, null);
         }
     }
 
@@ -88,8 +104,7 @@ abstract class GroupValues {
             LongVector input = inputs.column(0);
             long[] addends = input.values();
             boolean[] nulls = input.nulls();
-            bound += groups.length * Math.max(Math.abs((double) input.min()), Math.abs((double) input.max()));
-            if (nulls == null && bound < 0x1p62) {
+            if (isPlain(input)) {
                 addAll(addends, groups, values, seen);
                 return;
             }
@@ -99,6 +114,27 @@ abstract class GroupValues {
                     seen[groups[row]] = true;
                 }
             }
+        }
+
+        /** Whether the values need no test for NULL or for an overflow. From here on they count towards the bound. */
+        private boolean isPlain(LongVector input) {
+            bound += input.size() * Math.max(Math.abs((double) input.min()), Math.abs((double) input.max()));
+            return input.nulls() == null && bound < 0x1p62;
+        }
+
+        @Override
+        boolean addWhere(long[] truths, Batch inputs, int[] groups) {
+            if (!isPlain(inputs.column(0))) {
+                return false;
+            }
+            long[] addends = inputs.column(0).values();
+            long[] totals = values;
+            boolean[] marks = seen;
+            for (int row = 0; row < groups.length; row++) {
+                totals[groups[row]] += addends[row] & -truths[row];
+                marks[groups[row]] |= truths[row] != 0;
+            }
+            return true;
         }
 
         /** Rows that are stored in order come in runs of one group, and a run's total stays in a register. */

@@ -63,8 +63,9 @@ final class JoinTable {
 
     /** Pairs each of the keys with the rows here that have it. */
     void pair(Batch sought, Pairs sink) {
+        long missed = keys.misses();
         int[] ids = keys.find(sought);
-        if (isUnique && areAllFound(ids)) {
+        if (isUnique && keys.misses() == missed) {
             // The keys were numbered in the order of their rows.
             sink.accept(null, ids);
             return;
@@ -94,11 +95,5 @@ final class JoinTable {
         }
     }
 
-    private static boolean areAllFound(int[] ids) {
-        int signs = 0;
-        for (int id : ids) {
-            signs |= id;
-        }
-        return signs >= 0;
-    }
+    
 }

@@ -22,11 +22,15 @@ final class Reducer {
     private final Sorter order;
     private final Supplier<GroupValues> values;
 
+    /** Whether the rows that the filter leaves out may be looked at, as no input is computed and so none can fail on them. */
+    private final boolean takesTruths;
+
     Reducer(AggregateCall call, ExpressionCompiler compiler) {
         this.call = call;
         inputs = call.inputs().stream().map(compiler::value).map(this::asInput).toList();
         filter = call.filter() == null ? null : compiler.test(call.filter());
         order = new Sorter(call.orderBy(), compiler);
+        takesTruths = !call.distinct() && inputs.stream().allMatch(input -> input.column() >= 0);
         values = GroupValues.of(
                 call.reduction(), inputs.stream().map(Scalar::type).toList());
     }
@@ -66,6 +70,12 @@ final class Reducer {
             int[] groups = allGroups;
             LongVector passes = filter == null ? null : filter.on(rows);
             if (passes != null && !passes.isAllTrue()) {
+                if (takesTruths
+                        && passes.nulls() == null
+                        && !passes.isConstant()
+                        && results.addWhere(passes.values(), Scalar.project(inputs, rows), groups)) {
+                    return;
+                }
                 int[] passing = passes.rowsWhere(true);
                 rows = rows.take(passing);
                 groups = Batch.take(groups, passing);

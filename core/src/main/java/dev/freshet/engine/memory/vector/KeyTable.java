@@ -23,6 +23,7 @@ public final class KeyTable {
     private long[] keys;
     private int[] slots = new int[16];
     private int size;
+    private long misses;
 
     public KeyTable(int width) {
         if (width >= Long.SIZE) {
@@ -56,6 +57,11 @@ public final class KeyTable {
     /** The number of each row's key, or {@link #ABSENT}. */
     public int[] find(Batch rows) {
         return number(rows, false);
+    }
+
+    /** A count that grows whenever {@link #find} meets a key that is absent. */
+    public long misses() {
+        return misses;
     }
 
     /** The distinct keys, each in the row of its number. */
@@ -165,8 +171,7 @@ public final class KeyTable {
                 return slots[slot] - 1;
             }
         }
-        if (!adds) {
-            return ABSENT;
+        if (!adds) { misses++; return ABSENT;
         }
         System.arraycopy(sought, 0, keys, size * sought.length, sought.length);
         slots[slot] = ++size;
