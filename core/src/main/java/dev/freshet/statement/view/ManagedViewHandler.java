@@ -80,8 +80,8 @@ record ManagedViewHandler(ManagedView view, Caller caller, QueryPlanner planner,
     @Override
     public List<String> explainRefresh(Snapshot snapshot) {
         CompiledView compiled = planner.compile(view, snapshot);
-        RefreshChoice choice = RefreshChoice.of(
-                compiled, snapshot, caller.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);
+        RefreshChoice choice =
+                RefreshChoice.of(compiled, snapshot, caller.settings().get(QuerySettings.VIEW_REFRESH_MODE), null);
         List<String> lines = new ArrayList<>(RefreshChoice.explain(
                 view.name(),
                 choice.strategy(),

@@ -1,6 +1,6 @@
 package dev.freshet.view.managed;
-import dev.freshet.catalog.State;
 
+import dev.freshet.catalog.State;
 import dev.freshet.incremental.Pending;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Write;

@@ -1,11 +1,11 @@
 package dev.freshet.view.managed;
-import dev.freshet.storage.commit.Snapshot;
 
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.incremental.Estimate;
 import dev.freshet.incremental.Stage;
+import dev.freshet.storage.commit.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -192,8 +192,7 @@ public final class ResidentViews implements KnownChanges {
         write.afterCommit(() -> budget.residents().forEach(resident -> {
             if (resident instanceof ResidentView held
                     && held.layout.views.stream().anyMatch(each -> each.id() == view.id())) {
-                boolean wasLarge =
-                        held.isLarge();
+                boolean wasLarge = held.isLarge();
                 boolean wasUsed = held.newest() != null;
                 held.drop();
                 if (wasUsed && (wasLarge || Lag.of(view, write.state()).sourceRows() >= MIN_SOURCE_ROWS)) {

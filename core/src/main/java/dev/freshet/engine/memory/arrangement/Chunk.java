@@ -1,8 +1,8 @@
 package dev.freshet.engine.memory.arrangement;
-import java.util.BitSet;
 
 import dev.freshet.engine.memory.vector.LongVector;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
@@ -20,6 +20,7 @@ final class Chunk {
 
     /** The number of rows that are not removed. */
     final int liveCount;
+
     private volatile int @Nullable [] live;
 
     /** Each column without the removed rows, for the chunks that keep such copies. */
@@ -50,8 +51,6 @@ final class Chunk {
     boolean isRemoved(int row) {
         return removed != null && (removed[row >>> 6] >>> row & 1) != 0;
     }
-
-    
 
     /** The rows that are not removed. With {@code keeps}, the list stays for the next reader. */
     int[] liveRows(boolean keeps) {

@@ -91,7 +91,8 @@ abstract class GroupValues {
         }
 
         @Override
-        LongVector result(int groups) { return LongVector.of(values, groups, null);
+        LongVector result(int groups) {
+            return LongVector.of(values, groups, null);
         }
     }
 

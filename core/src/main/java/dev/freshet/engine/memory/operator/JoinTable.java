@@ -94,6 +94,4 @@ final class JoinTable {
                     count == held.length ? held : Arrays.copyOf(held, count));
         }
     }
-
-    
 }

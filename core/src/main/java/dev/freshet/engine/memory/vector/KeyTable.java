@@ -171,7 +171,9 @@ public final class KeyTable {
                 return slots[slot] - 1;
             }
         }
-        if (!adds) { misses++; return ABSENT;
+        if (!adds) {
+            misses++;
+            return ABSENT;
         }
         System.arraycopy(sought, 0, keys, size * sought.length, sought.length);
         slots[slot] = ++size;
