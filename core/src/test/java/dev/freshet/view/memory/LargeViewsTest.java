@@ -86,6 +86,21 @@ class LargeViewsTest {
     }
 
     @Test
+    void aRefreshDoesNotRebuildWhatReadersHaveInMemory() {
+        try (TestDatabase db = open(Map.of())) {
+            warmUp(db);
+            // Each change is small enough for memory to follow, and together they cost more than a rebuild.
+            for (int round = 0; round < 12; round++) {
+                db.execute("UPDATE sales SET price = price + 1 WHERE buyer % 25 = " + round);
+                TestDatabase.await("memory", () -> "memory".equals(db.engine("SELECT max(spent) FROM by_buyer")));
+            }
+            assertThat(db.rows("EXPLAIN REFRESH by_buyer").get(0)).contains("Incremental");
+            db.execute("SYSTEM DROP ARRANGEMENTS");
+            assertThat(db.rows("EXPLAIN REFRESH by_buyer").get(0)).contains("a rebuild is cheaper");
+        }
+    }
+
+    @Test
     void aQueryOnTheTableIsAnsweredThereToo() {
         try (TestDatabase db = open(Map.of())) {
             warmUp(db);

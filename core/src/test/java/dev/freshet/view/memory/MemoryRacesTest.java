@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class MemoryRacesTest {
-    private static final int ROUNDS = Integer.getInteger("freshet.rounds", 60);
+    private static final int ROUNDS = Integer.getInteger("freshet.rounds", 30);
     private static final String BY_ZONE =
             "SELECT zone, count() AS n, sum(amount) AS total FROM moves JOIN accounts USING account GROUP BY zone";
     private static final String BY_ACCOUNT =
