@@ -111,7 +111,11 @@ final class GroupChange {
                         Plans.select(stale, sound),
                         recomputed(stale, found)),
                 false);
-        return pending(merged, evaluator.share(repaired));
+        // An aggregate without keys gives a row even of nothing, and the change may not have touched the stored one.
+        return pending(
+                merged,
+                evaluator.share(
+                        keys.isEmpty() ? Plans.matching(Plan.Join.Kind.SEMI, repaired, keys, merged, keys) : repaired));
     }
 
     private Pending pending(Plan merged, Plan added) {

@@ -130,6 +130,32 @@ class ResidentViewsTest {
     }
 
     @Test
+    void aChangeThatTheFilterLeavesOutAddsNoRowToAViewWithoutKeys() {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute("CREATE TABLE t ORDER BY () AS SELECT number AS x FROM numbers(1000)");
+            db.stoppedView("v", "AS SELECT max(x) FROM t WHERE x < 50");
+            assertThat(db.engine("SELECT * FROM v")).isEqualTo("memory");
+            db.execute("UPDATE t SET x = 600 WHERE x = 500");
+            assertThat(db.engine("SELECT * FROM v")).isEqualTo("memory");
+            assertThat(db.rows("SELECT * FROM v")).containsExactly("49");
+            db.refresh("v");
+            db.restart();
+            assertThat(db.rows("SELECT * FROM v")).containsExactly("49");
+        }
+    }
+
+    @Test
+    void aDistinctSumTakesABatchWithNothingNew() {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute("CREATE TABLE t ORDER BY () AS SELECT 7 AS x");
+            db.stoppedView("v", "AS SELECT x FROM t GROUP BY x");
+            String query = "SELECT sum(DISTINCT x) FROM (SELECT x FROM v UNION ALL SELECT x FROM v)";
+            assertThat(db.engine(query)).isEqualTo("memory");
+            assertThat(db.rows(query)).containsExactly("7");
+        }
+    }
+
+    @Test
     void aLaggingSumThatLeavesItsTypeGivesWhatTheQueryGives() {
         try (TestDatabase db = new TestDatabase(folder)) {
             db.execute("CREATE TABLE t (k UInt8, x UInt64)", "INSERT INTO t SELECT 1, 1 FROM numbers(1000)");

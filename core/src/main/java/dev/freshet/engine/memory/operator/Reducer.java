@@ -94,7 +94,9 @@ final class Reducer {
                 given = given.take(firsts);
                 groups = Batch.take(groups, firsts);
             }
-            results.add(given, groups);
+            if (groups.length > 0) {
+                results.add(given, groups);
+            }
         }
 
         /** The rows whose values their group has not had before. */
