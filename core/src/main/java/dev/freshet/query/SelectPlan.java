@@ -144,7 +144,9 @@ public final class SelectPlan {
 
     /** The lines of EXPLAIN, which name only the objects that its reader may know of. */
     public List<String> explain(Predicate<QualifiedName> isShown) {
-        List<String> engine = sources.stages().isEmpty() ? List.of() : List.of("Engine: " + engine());
+        // How the query fares in memory depends on the rows that a view leaves out, and would tell the reader of them.
+        List<String> engine =
+                sources.stages().isEmpty() || planner.notes().isShielded() ? List.of() : List.of("Engine: " + engine());
         Plan rows = sources.bind(result.rows());
         Stream<String> views = Stream.concat(
                 reads().filter(read -> isShown.test(read.view().view().name())).map(ViewRead::describe),

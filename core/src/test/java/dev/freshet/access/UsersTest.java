@@ -114,6 +114,19 @@ class UsersTest extends AccessTestBase {
     }
 
     @Test
+    void explainTellsNothingOfTheRowsThatAViewLeavesOut() {
+        db.execute(
+                "CREATE TABLE notes (id UInt32, word String, open Bool) ORDER BY id",
+                "INSERT INTO notes SELECT number, if(number = 50, 'hush', 'plain'), number != 50 FROM numbers(100)");
+        db.stoppedView("all_notes", "AS SELECT * FROM notes");
+        db.execute("CREATE VIEW open_notes AS SELECT word FROM all_notes WHERE open");
+        db.execute("GRANT SELECT ON open_notes TO ann");
+        String guess = "EXPLAIN SELECT if(word = '%s', hex(word), '') FROM open_notes";
+
+        assertThat(rows(ann, guess.formatted("hush"))).isEqualTo(rows(ann, guess.formatted("other")));
+    }
+
+    @Test
     void aSecretIsNeverShownOrStored(@TempDir Path folder) throws IOException {
         try (TestDatabase other = new TestDatabase(folder)) {
             other.execute(
