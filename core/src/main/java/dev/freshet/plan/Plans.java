@@ -82,6 +82,19 @@ public final class Plans {
                         input instanceof Plan.Numbers numbers ? bounded(numbers, predicate) : input, predicate);
     }
 
+    /** Leaves out the rows that have a string of more than so many bytes. */
+    public static Plan withShortStrings(Plan rows, int maxBytes) {
+        Plan kept = rows;
+        for (Column column : rows.columns()) {
+            if (Types.isString(column.type().base())) {
+                Expression isShort = Expressions.call(
+                        "lessOrEquals", Expressions.call("length", column), Expressions.literal(maxBytes));
+                kept = filter(kept, Expressions.call("or", Expressions.call("isNull", column), isShort));
+            }
+        }
+        return kept;
+    }
+
     public static Plan project(Plan input, Map<Column, Expression> outputs) {
         return isEmpty(input) ? empty(List.copyOf(outputs.keySet())) : new Plan.Project(input, outputs);
     }

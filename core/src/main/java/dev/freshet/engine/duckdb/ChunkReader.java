@@ -98,7 +98,7 @@ final class ChunkReader {
     private static @Nullable IntToLongFunction cell(
             DuckDBReadableVector vector, Type type, @Nullable StringCodes codes) {
         if (codes != null) {
-            return row -> codes.add(vector.getString(row));
+            return row -> codes.addWithin(vector.getString(row), StringCodes.MAX_BATCH_BYTES);
         } else if (type instanceof Type.Floating) {
             return row -> LongForm.bits(vector.getDouble(row));
         } else if (type instanceof Type.Decimal decimal) {

@@ -8,6 +8,7 @@ import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.engine.memory.vector.KeyTable;
 import dev.freshet.engine.memory.vector.LongVector;
+import dev.freshet.engine.memory.vector.StringCodes;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
@@ -183,7 +184,15 @@ final class ChangeLog {
                                 ? Plans.filter(side, Expressions.call("greater", removedBy, start))
                                 : Plans.empty(side.columns())));
         List<Batch> parts = new ArrayList<>();
-        snapshot.transaction().scan(changed, parts::add);
+        MemoryBudget budget = snapshot.store().part(MemoryBudget.class);
+        long[] bytes = {0};
+        snapshot.transaction().scan(changed, part -> {
+            bytes[0] += part.stringBytes();
+            if (bytes[0] > StringCodes.MAX_BATCH_BYTES && !budget.makeRoom(bytes[0])) {
+                throw MemoryBudget.full();
+            }
+            parts.add(part);
+        });
         return entry(
                 from,
                 to,

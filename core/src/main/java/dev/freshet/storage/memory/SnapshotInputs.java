@@ -1,5 +1,6 @@
 package dev.freshet.storage.memory;
 
+import dev.freshet.block.Block;
 import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.engine.memory.operator.MemoryTable;
 import dev.freshet.engine.memory.operator.Run;
@@ -7,10 +8,12 @@ import dev.freshet.engine.memory.vector.Batch;
 import dev.freshet.engine.memory.vector.BlockConversion;
 import dev.freshet.engine.memory.vector.Declined;
 import dev.freshet.engine.memory.vector.LongVector;
+import dev.freshet.engine.memory.vector.StringCodes;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Snapshot;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +39,12 @@ public record SnapshotInputs(Snapshot snapshot, Function<Plan.Scan, MemoryTable>
             Plan values = new Plan.Project(
                     own.transaction().planOf(rows, columns),
                     Map.of(new Column("value", expression.type()), expression));
-            return Optional.of(
-                    BlockConversion.toBatch(own.transaction().block(values)).column(0));
+            // The driver copies a whole chunk onto the heap, so it is DuckDB that must leave long strings out.
+            int maxBytes = StringCodes.MAX_BATCH_BYTES / Math.max(1, rows.size());
+            Block found = own.transaction().block(Plans.withShortStrings(values, maxBytes));
+            return found.size() == rows.size()
+                    ? Optional.of(BlockConversion.toBatch(found).column(0))
+                    : Optional.empty();
         } catch (QueryException failure) {
             snapshot.cancellation().check();
             return Optional.empty();

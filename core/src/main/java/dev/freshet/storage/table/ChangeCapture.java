@@ -43,6 +43,9 @@ final class ChangeCapture {
     /** Removed rows may be kept nowhere else. */
     private static final int MAX_REMOVED_ROWS = 8192;
 
+    /** A row with a longer string is left out of the report, and so its change is not captured. */
+    private static final int MAX_STRING_BYTES = 4096;
+
     private final Write write;
     private final ResidentTable resident;
     private final Set<String> names;
@@ -142,7 +145,8 @@ final class ChangeCapture {
             }
             // The report has the rows if they are few, and in any case one more with their number.
             List<Column> columns = Lists.concat(rows.columns(), List.of(total));
-            return Plans.union(columns, List.of(Plans.padded(rows, columns), Plans.padded(counted, columns)));
+            Plan reported = Plans.withShortStrings(rows, MAX_STRING_BYTES);
+            return Plans.union(columns, List.of(Plans.padded(reported, columns), Plans.padded(counted, columns)));
         });
         Batch all = BlockConversion.toBatch(report);
         LongVector totals = all.column(all.width() - 1);

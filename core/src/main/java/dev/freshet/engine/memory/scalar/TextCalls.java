@@ -18,6 +18,9 @@ import java.util.stream.Stream;
 
 /** DuckDB's functions of strings. They see a string in the form in which DuckDB holds it, which is always text. */
 final class TextCalls {
+    /** A run's limits count rows, so the strings that it builds may take only about this much for each. */
+    private static final int MAX_CONCATENATED_BYTES = 512;
+
     private TextCalls() {}
 
     static void declare(Map<String, Function<List<Scalar>, Scalar>> calls) {
@@ -90,7 +93,8 @@ final class TextCalls {
             LongVector texts = left.on(rows);
             LongVector others = right.on(rows);
             StringCodes codes = new StringCodes();
-            return texts.zip(others, (one, other) -> codes.add(text(texts, one) + text(others, other)))
+            long maxBytes = MAX_CONCATENATED_BYTES * (rows.size() + 64L);
+            return texts.zip(others, (one, other) -> codes.addWithin(text(texts, one) + text(others, other), maxBytes))
                     .in(codes);
         });
     }

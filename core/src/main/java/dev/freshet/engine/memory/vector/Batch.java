@@ -95,6 +95,13 @@ public final class Batch {
         return whole;
     }
 
+    /** The memory that the strings of all the columns take. */
+    public long stringBytes() {
+        return columns().stream()
+                .mapToLong(column -> column.codes() == null ? 0 : column.codes().bytes())
+                .sum();
+    }
+
     /** The given rows, in the order given. */
     public Batch take(int[] rows) {
         if (rows.length == size && isEveryRow(rows)) {

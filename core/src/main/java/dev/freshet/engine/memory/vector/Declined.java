@@ -13,6 +13,10 @@ public final class Declined extends RuntimeException {
         return new Declined("a value is out of range");
     }
 
+    public static Declined longStrings() {
+        return new Declined("its strings are too long");
+    }
+
     public String reason() {
         return String.valueOf(getMessage());
     }

@@ -12,6 +12,10 @@ import java.util.function.ToIntFunction;
  */
 public final class StringCodes {
     public static final int ABSENT = -1;
+
+    /** No more bytes of strings than this are taken onto the heap without asking the memory budget. */
+    public static final int MAX_BATCH_BYTES = 1 << 24;
+
     private static final int BYTES_FOR_A_STRING = 56;
 
     private volatile String[] values = new String[4];
@@ -76,6 +80,15 @@ public final class StringCodes {
         }
         bytes += BYTES_FOR_A_STRING + value.length();
         size = code + 1;
+        return code;
+    }
+
+    /** Adds the string, and declines once all of them together take more than so many bytes. */
+    public int addWithin(String value, long maxBytes) {
+        int code = add(value);
+        if (bytes > maxBytes) {
+            throw Declined.longStrings();
+        }
         return code;
     }
 
