@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,21 @@ public final class Cancellation {
 
     private volatile @Nullable DoubleConsumer progress;
     private volatile Runnable onWait = () -> {};
+
+    private final List<Cancellation> parts;
+
+    public Cancellation() {
+        this(List.of());
+    }
+
+    private Cancellation(List<Cancellation> parts) {
+        this.parts = parts;
+    }
+
+    /** A cancellation for work that several statements share, which is also due as soon as any of theirs is. */
+    public static Cancellation anyOf(List<Cancellation> parts) {
+        return new Cancellation(List.copyOf(parts));
+    }
 
     /** Who wants to know how far the work has come, from 0 to 1. Measuring that takes time, so mostly nobody does. */
     public Optional<DoubleConsumer> progress() {
@@ -61,12 +77,18 @@ public final class Cancellation {
     }
 
     public boolean isDue() {
+        for (Cancellation part : parts) {
+            if (part.isDue()) {
+                return true;
+            }
+        }
         return cancelled
                 || (!limit.isZero()
                         && Duration.ofNanos(System.nanoTime() - startedAt).compareTo(limit) > 0);
     }
 
     public void check() {
+        parts.forEach(Cancellation::check);
         if (isDue()) {
             throw cancelled
                     ? new QueryException(code, reason)

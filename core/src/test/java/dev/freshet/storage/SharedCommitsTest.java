@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -153,6 +154,31 @@ class SharedCommitsTest {
         assertThat(release(inserts)).containsOnlyOnce("QUERY_WAS_CANCELLED");
         assertThat(db.events("SharedInsert")).isEqualTo(3);
         assertStored(Integer.toString(3 - cancelled), "3", "4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aCancelIsHeededWhileAnotherStatementOfTheCommitIsSlow(int cancelled) {
+        List<Session> sessions = Stream.generate(db::newSession).limit(3).toList();
+        List<CompletableFuture<Result>> inserts = List.of(
+                lineUp(sessions.get(0), "INSERT INTO t VALUES (0, 1)"),
+                lineUp(sessions.get(1), "INSERT INTO t VALUES (1, (SELECT max(number % 7) FROM system.numbers))"),
+                lineUp(sessions.get(2), "INSERT INTO t VALUES (2, 1)"));
+        release(List.of());
+        // The leader takes the whole line as soon as it has the lock.
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
+
+        sessions.get(cancelled).cancel();
+
+        try {
+            assertThatThrownBy(() -> inserts.get(cancelled).get(30, TimeUnit.SECONDS))
+                    .hasMessageContaining("QUERY_WAS_CANCELLED");
+        } finally {
+            sessions.get(1).cancel();
+        }
+        inserts.get(2 - cancelled).join();
+        assertThatThrownBy(inserts.get(1)::join).hasMessageContaining("QUERY_WAS_CANCELLED");
+        assertStored(Integer.toString(2 - cancelled));
     }
 
     @Test

@@ -82,9 +82,12 @@ public final class SharedCommits {
             return true;
         }
         try {
+            // A member that is cancelled must not have to wait for another's work, so it stops them all.
+            Cancellation any = Cancellation.anyOf(
+                    members.stream().map(member -> member.caller.cancellation()).toList());
+            write.transaction().serve(any);
             for (Member member : members) {
-                member.caller.cancellation().check();
-                write.transaction().serve(member.caller.cancellation());
+                any.check();
                 member.work.accept(write);
             }
             // From here on it is too late for any one of them to be cancelled.
