@@ -8,6 +8,8 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -153,6 +155,20 @@ class ResidentViewsTest {
                 assertThat(db.rows("SELECT k FROM counts")).hasSize(5001);
                 assertThat(db.rows("SELECT k FROM shares ORDER BY k")).containsExactly("0", "1");
             }
+        }
+    }
+
+    @Test
+    void aCaseWithThousandsOfBranchesDoesNotOverflowTheStack() {
+        try (TestDatabase db = new TestDatabase(folder)) {
+            db.execute("CREATE TABLE t ORDER BY k AS SELECT number AS k FROM numbers(6000)");
+            db.stoppedView("v", "AS SELECT k FROM t");
+            String branches = IntStream.range(0, 5000)
+                    .mapToObj(k -> "WHEN " + k + " THEN " + k % 7)
+                    .collect(Collectors.joining(" "));
+
+            assertThat(db.rows("SELECT sum(CASE k " + branches + " ELSE 0 END) FROM v"))
+                    .containsExactly("14995");
         }
     }
 

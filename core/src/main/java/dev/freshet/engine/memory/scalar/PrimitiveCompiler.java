@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param width is the number of columns that the rows have here. A named value becomes one more.
  */
 record PrimitiveCompiler(Function<Primitive.Argument, Scalar> arguments, Map<String, Scalar> variables, int width) {
+    /** Each operand of a CASE or a chain takes a further level of the stack when it is evaluated. */
+    private static final int MAX_OPERANDS = 2000;
+
     /** Evaluates the body on rows that have the value as the column with this index. The value is computed at most once, and only if it is used. */
     static Scalar binding(int index, Scalar value, Scalar body) {
         Batch.Rule extended = (input, column) -> column < index ? input.column(column) : value.on(input);
@@ -33,7 +36,9 @@ record PrimitiveCompiler(Function<Primitive.Argument, Scalar> arguments, Map<Str
     }
 
     Scalar compile(Primitive node) {
-        if (node instanceof Primitive.Argument argument) {
+        if (node.operands().size() > MAX_OPERANDS) {
+            throw new Declined("an expression has more than " + MAX_OPERANDS + " operands");
+        } else if (node instanceof Primitive.Argument argument) {
             return arguments.apply(argument);
         } else if (node instanceof Primitive.Literal literal) {
             return literal(literal.type(), literal.value());
