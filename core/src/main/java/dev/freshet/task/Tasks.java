@@ -17,13 +17,13 @@ public final class Tasks implements Executor, AutoCloseable {
     /** The delay of a task that only tidies or observes. */
     public static final Duration LEISURELY = Duration.ofSeconds(1);
 
-    private static final long STACK_BYTES = 16L << 20;
+    
 
     private final Cancellation closing = new Cancellation();
     private final List<Task> tasks = new ArrayList<>();
     private final List<Runnable> interrupts = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(null, work, "freshet-background", STACK_BYTES);
+        Thread thread = new DeepThread("freshet-background", work);
         thread.setDaemon(true);
         return thread;
     });

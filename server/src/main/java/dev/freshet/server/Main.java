@@ -2,8 +2,8 @@ package dev.freshet.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.task.DeepThread;
 import dev.freshet.error.QueryException;
-import dev.freshet.server.http.QueryThreads;
 import dev.freshet.server.shell.Streams;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -33,7 +33,7 @@ public final class Main {
         System.getProperties()
                 .putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT.%1$tL %4$s %3$s - %5$s%6$s%n");
         AtomicInteger status = new AtomicInteger(CommandLine.ExitCode.SOFTWARE);
-        Thread runner = QueryThreads.create("freshet", () -> status.set(run(Streams.standard(), arguments)));
+        Thread runner = new DeepThread("freshet", () -> status.set(run(Streams.standard(), arguments)));
         runner.start();
         runner.join();
         System.exit(status.get());

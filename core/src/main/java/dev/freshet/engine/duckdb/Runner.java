@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.QueryException;
+import dev.freshet.task.DeepThread;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Predicate;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBDataChunkReader;
@@ -20,6 +23,13 @@ import org.jspecify.annotations.Nullable;
 final class Runner {
 
     private static final System.Logger LOG = System.getLogger(Runner.class.getName());
+
+    /** Shorter SQL cannot nest deeply enough to fill an ordinary thread's stack. */
+    private static final int MIN_DEEP_LENGTH = 1500;
+
+    private interface Step<T> {
+        T take() throws SQLException;
+    }
 
     interface Preparation {
         /** The statement with its parameters set, if it is kept prepared. */
@@ -58,16 +68,43 @@ final class Runner {
     }
 
     <T> T run(String sql, Preparation preparation, Work<T> work) {
-        return guarded(sql, statement -> {
-            PreparedStatement parsed = preparation.find().orElse(null);
-            setRunning(parsed == null ? statement : parsed);
-            if (parsed == null) {
-                statement.execute(sql);
-            } else {
-                parsed.execute();
+        return guarded(sql, statement -> work.finish(withRoom(sql, () -> execute(sql, preparation, statement))));
+    }
+
+    private Statement execute(String sql, Preparation preparation, Statement statement) throws SQLException {
+        PreparedStatement parsed = preparation.find().orElse(null);
+        setRunning(parsed == null ? statement : parsed);
+        if (parsed == null) {
+            statement.execute(sql);
+            return statement;
+        }
+        parsed.execute();
+        return parsed;
+    }
+
+    /** An overflow of the stack inside DuckDB ends the process, and the threads of a program that embeds Freshet have small ones. */
+    private static <T> T withRoom(String sql, Step<T> step) throws SQLException {
+        if (sql.length() < MIN_DEEP_LENGTH || Thread.currentThread() instanceof DeepThread) {
+            return step.take();
+        }
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        new DeepThread("freshet-planning", () -> {
+            try {
+                outcome.complete(step.take());
+            } catch (SQLException | RuntimeException | Error failure) {
+                outcome.completeExceptionally(failure);
             }
-            return work.finish(parsed == null ? statement : parsed);
-        });
+        }).start();
+        try {
+            return outcome.join();
+        } catch (CompletionException wrapper) {
+            if (wrapper.getCause() instanceof SQLException failure) {
+                throw failure;
+            } else if (wrapper.getCause() instanceof Error failure) {
+                throw failure;
+            }
+            throw wrapper.getCause() instanceof RuntimeException failure ? failure : wrapper;
+        }
     }
 
     /**
@@ -76,12 +113,12 @@ final class Runner {
      */
     void stream(String sql, Preparation preparation, Predicate<DuckDBDataChunkReader> consumer) {
         guarded(sql, unused -> {
-            PreparedStatement parsed = preparation.find().orElse(null);
-            try (PreparedStatement own = parsed == null ? link.connection().prepareStatement(sql) : null) {
+            PreparedStatement parsed = withRoom(sql, preparation::find).orElse(null);
+            try (PreparedStatement own = parsed == null ? withRoom(sql, () -> link.connection().prepareStatement(sql)) : null) {
                 DuckDBPreparedStatement query =
                         requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
                 setRunning(query);
-                try (DuckDBChunkedResult chunks = query.query()) {
+                try (DuckDBChunkedResult chunks = withRoom(sql, query::query)) {
                     while (chunks.nextChunk() && consumer.test(chunks.chunk())) {
                         check();
                     }
@@ -145,9 +182,9 @@ final class Runner {
             link.rollback().execute();
             link.begin().execute();
             try (DuckDBPreparedStatement again =
-                    link.connection().prepareStatement(query).unwrap(DuckDBPreparedStatement.class)) {
+                    withRoom(query, () -> link.connection().prepareStatement(query)).unwrap(DuckDBPreparedStatement.class)) {
                 setRunning(again);
-                again.query().close();
+                withRoom(query, again::query).close();
                 return Optional.empty();
             }
         } catch (SQLException failure) {

@@ -3,6 +3,7 @@ package dev.freshet.server.http;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
 
+import dev.freshet.task.DeepThread;
 import dev.freshet.Freshet;
 import dev.freshet.error.QueryException;
 import dev.freshet.server.console.ConsoleFiles;
@@ -103,7 +104,7 @@ public final class HttpServer implements AutoCloseable {
         config.jetty.threadPool = new QueuedThreadPool(MAX_THREADS, MIN_THREADS) {
             @Override
             public Thread newThread(Runnable work) {
-                return QueryThreads.create("freshet-http", work);
+                return new DeepThread("freshet-http", work);
             }
         };
     }

@@ -78,7 +78,8 @@ public final class StringCodes {
         if (value.endsWith(EngineStrings.MARK)) {
             isText = false;
         }
-        bytes += BYTES_FOR_A_STRING + value.length();
+        // Java keeps a string in one byte a character only if all of them are Latin.
+        bytes += BYTES_FOR_A_STRING + (long) value.length() * (isLatin(value) ? 1 : 2);
         size = code + 1;
         return code;
     }
@@ -90,6 +91,15 @@ public final class StringCodes {
             throw Declined.longStrings();
         }
         return code;
+    }
+
+    private static boolean isLatin(String value) {
+        for (int i = 0; i < value.length(); i++) {
+            if (value.charAt(i) > 0xFF) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void enter(int code, int[] table) {
