@@ -17,8 +17,6 @@ public final class Tasks implements Executor, AutoCloseable {
     /** The delay of a task that only tidies or observes. */
     public static final Duration LEISURELY = Duration.ofSeconds(1);
 
-    
-
     private final Cancellation closing = new Cancellation();
     private final List<Task> tasks = new ArrayList<>();
     private final List<Runnable> interrupts = new ArrayList<>();

@@ -2,9 +2,9 @@ package dev.freshet.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.freshet.task.DeepThread;
 import dev.freshet.error.QueryException;
 import dev.freshet.server.shell.Streams;
+import dev.freshet.task.DeepThread;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Objects;

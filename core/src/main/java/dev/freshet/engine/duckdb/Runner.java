@@ -89,12 +89,13 @@ final class Runner {
         }
         CompletableFuture<T> outcome = new CompletableFuture<>();
         new DeepThread("freshet-planning", () -> {
-            try {
-                outcome.complete(step.take());
-            } catch (SQLException | RuntimeException | Error failure) {
-                outcome.completeExceptionally(failure);
-            }
-        }).start();
+                    try {
+                        outcome.complete(step.take());
+                    } catch (SQLException | RuntimeException | Error failure) {
+                        outcome.completeExceptionally(failure);
+                    }
+                })
+                .start();
         try {
             return outcome.join();
         } catch (CompletionException wrapper) {
@@ -114,7 +115,8 @@ final class Runner {
     void stream(String sql, Preparation preparation, Predicate<DuckDBDataChunkReader> consumer) {
         guarded(sql, unused -> {
             PreparedStatement parsed = withRoom(sql, preparation::find).orElse(null);
-            try (PreparedStatement own = parsed == null ? withRoom(sql, () -> link.connection().prepareStatement(sql)) : null) {
+            try (PreparedStatement own =
+                    parsed == null ? withRoom(sql, () -> link.connection().prepareStatement(sql)) : null) {
                 DuckDBPreparedStatement query =
                         requireNonNull(parsed == null ? own : parsed).unwrap(DuckDBPreparedStatement.class);
                 setRunning(query);
@@ -181,8 +183,9 @@ final class Runner {
         try {
             link.rollback().execute();
             link.begin().execute();
-            try (DuckDBPreparedStatement again =
-                    withRoom(query, () -> link.connection().prepareStatement(query)).unwrap(DuckDBPreparedStatement.class)) {
+            try (DuckDBPreparedStatement again = withRoom(
+                            query, () -> link.connection().prepareStatement(query))
+                    .unwrap(DuckDBPreparedStatement.class)) {
                 setRunning(again);
                 withRoom(query, again::query).close();
                 return Optional.empty();

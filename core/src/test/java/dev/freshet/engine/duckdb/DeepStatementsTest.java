@@ -1,11 +1,9 @@
 package dev.freshet.engine.duckdb;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.testing.TestDatabase;
 import java.nio.file.Path;
-
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -17,7 +15,6 @@ class DeepStatementsTest {
             db.execute("CREATE TABLE t ORDER BY k AS SELECT number AS k, 'x' AS s FROM numbers(3)");
             assertThat(db.rows("SELECT max(length(concat(s" + ", s".repeat(899) + "))) FROM t"))
                     .containsExactly("900");
-            
         }
     }
 }

@@ -3,10 +3,10 @@ package dev.freshet.server.http;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
 
-import dev.freshet.task.DeepThread;
 import dev.freshet.Freshet;
 import dev.freshet.error.QueryException;
 import dev.freshet.server.console.ConsoleFiles;
+import dev.freshet.task.DeepThread;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
