@@ -17,6 +17,7 @@ import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
+import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
@@ -97,9 +98,24 @@ public final class Analyzer {
 
     /** A plan whose columns carry the result's names. */
     public Plan query(Query query) {
-        return query instanceof Query.Select select
-                ? new SelectAnalyzer(select, new QueryContext(this), depth == 0, false).analyze()
-                : QueryAnalyzer.analyze(query, new QueryContext(this));
+        return limited(
+                query instanceof Query.Select select
+                        ? new SelectAnalyzer(select, new QueryContext(this), depth == 0, false).analyze()
+                        : QueryAnalyzer.analyze(query, new QueryContext(this)),
+                query);
+    }
+
+    /** Applies the settings limit and offset, which hold for a statement's own query and for none that a view has. */
+    private Plan limited(Plan rows, Query query) {
+        Settings settings = environment.settings().with(query.last().settings());
+        long limit = settings.get(QuerySettings.LIMIT);
+        long offset = settings.get(QuerySettings.OFFSET);
+        if (depth > 0 || limit + offset == 0) {
+            return rows;
+        }
+        Plan some = new Plan.Limit(rows, limit == 0 ? Plan.Limit.ALL : limit, offset);
+        sources.limited(rows, some);
+        return some;
     }
 
     /** What a client gets. The second plan gives the one extra row of WITH TOTALS. */
@@ -107,9 +123,10 @@ public final class Analyzer {
 
     /** As {@link #query}, with exactly the names that ClickHouse gives a client. A view's columns keep plainer ones. */
     public Result result(Query query) {
-        return query instanceof Query.Select select
+        Result all = query instanceof Query.Select select
                 ? new SelectAnalyzer(select, new QueryContext(this), true, true).analyzeWithTotals()
                 : new Result(QueryAnalyzer.analyze(query, new QueryContext(this), true), null);
+        return new Result(limited(all.rows(), query), all.totals());
     }
 
     /** The columns of a table, a view, a table function or a subquery, as {@code SELECT *} gives them. */
@@ -118,7 +135,7 @@ public final class Analyzer {
     }
 
     public Plan relation(QualifiedName name) {
-        return relation(new From.Table(name.syntax(), null, false));
+        return relation(new From.Table(name.syntax()));
     }
 
     /** The query of a plain or a managed view, under the view's own column names. */
@@ -251,6 +268,16 @@ public final class Analyzer {
                                 UNKNOWN_QUERY_PARAMETER,
                                 "The parameter " + Quoting.backQuoted(parameter.name()) + " has no value")),
                 parameter.type());
+    }
+
+    /** Whether an inserted block stands for the table. */
+    boolean hasBlockOf(TableDefinition table) {
+        return substitutions.blocks().containsKey(table.name());
+    }
+
+    /** For a table that the query reaches through another, where no inserted block stands for it. */
+    Analyzer withoutBlocks() {
+        return new Analyzer(schema, environment, sources, authority, Substitutions.NONE, named, depth, owner);
     }
 
     Plan rowsOf(TableDefinition table) {

@@ -160,8 +160,8 @@ final class InAnalyzer {
         }
         Name name =
                 new Name(parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1), identifier.position());
-        return Optional.of(FromAnalyzer.star(new FromAnalyzer(expressions.context(), Aliases.NONE, List.of())
-                .analyze(new From.Table(name, null, false))));
+        return Optional.of(FromAnalyzer.star(
+                new FromAnalyzer(expressions.context(), Aliases.NONE, List.of()).analyze(new From.Table(name))));
     }
 
     /** The members of a list. A tuple is a list unless it is nested no deeper than the value; an array column has none. */

@@ -5,6 +5,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.collect.Maps;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
@@ -38,6 +39,14 @@ final class SelectAnalyzer {
         this.namesResult = namesResult;
         this.select = select;
         this.context = outer.withSettings(select.settings()).with(select.with());
+        if (!outermost
+                && Stream.of(QuerySettings.LIMIT, QuerySettings.OFFSET)
+                        .anyMatch(each -> select.settings().containsKey(each.name()) && context.setting(each) > 0)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    select.position(),
+                    "The settings limit and offset are not supported in a subquery, a union or a view. Use LIMIT");
+        }
     }
 
     /** Plans a correlated scalar subquery. */

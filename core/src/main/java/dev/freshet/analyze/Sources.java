@@ -8,6 +8,7 @@ import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.context.Cluster;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
@@ -43,6 +44,8 @@ public interface Sources {
     default Plan texts(List<String> values) {
         return Plans.texts(values);
     }
+
+    Cluster cluster();
 
     /** Fails if the statement should stop. An analysis that may take long calls it now and then. */
     default void checkCancelled() {}

@@ -2,10 +2,12 @@ package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
+import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.PlainView;
@@ -19,14 +21,18 @@ import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
+import dev.freshet.type.Quoting;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Analyzes a name in FROM: a WITH query, a system table, a table or a view. */
 record TableAnalyzer(QueryContext context) {
@@ -41,6 +47,9 @@ record TableAnalyzer(QueryContext context) {
         Plan plan;
         if (named != null) {
             plan = QueryAnalyzer.analyze(named.query(), named.context());
+        } else if (InformationSchema.isNamed(name.database())
+                && !analyzer.schema().hasDatabase(name.database())) {
+            plan = InformationSchema.table(name, analyzer);
         } else if (name.database().equals(Schema.SYSTEM)) {
             analyzer.note(name);
             if (name.table().equals("one")) {
@@ -54,15 +63,16 @@ record TableAnalyzer(QueryContext context) {
             Definition definition = analyzer.schema().get(name);
             analyzer.note(name);
             if (definition instanceof TableDefinition stored) {
-                return stored(stored, table.isFinal(), qualifiers);
+                return stored(stored, table, qualifiers);
             }
             if (definition instanceof StreamDefinition stream) {
+                refuseSample(table, name);
                 new ViewRights(analyzer.schema()).requireRows(analyzer.authority(), stream.source());
                 return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
             }
             ViewDefinition view = (ViewDefinition) definition;
             if (view instanceof TargetView) {
-                return target(view, table.isFinal(), qualifiers);
+                return target(view, table, qualifiers);
             }
             plan = fenced(
                     view,
@@ -70,7 +80,14 @@ record TableAnalyzer(QueryContext context) {
                             ? Plans.fresh(analyzer.managedView(managed))
                             : analyzer.inlined(view));
         }
+        refuseSample(table, name);
         return new Relation(plan, Scope.of(plan.columns(), qualifiers));
+    }
+
+    private static void refuseSample(From.Table table, QualifiedName name) {
+        if (table.sample() != null) {
+            throw Sampling.unsupported(name);
+        }
     }
 
     /** The engine may try a reader's conditions on rows that the view leaves out, and an error would quote them. */
@@ -86,9 +103,48 @@ record TableAnalyzer(QueryContext context) {
         return needsFence ? Plans.fenced(rows) : rows;
     }
 
-    private Relation stored(TableDefinition known, boolean isFinal, List<List<String>> qualifiers) {
+    private Relation stored(TableDefinition known, From.Table syntax, List<List<String>> qualifiers) {
         Analyzer analyzer = context.analyzer();
         TableDefinition table = analyzer.sources().current(known);
+        Optional<QualifiedName> local = table.forwardsTo();
+        return local.isPresent() && !analyzer.hasBlockOf(table)
+                ? distributed(table, local.get(), syntax, qualifiers)
+                : Sampling.apply(
+                        analyzer, table, whole(table, syntax.isFinal(), qualifiers), syntax.sample(), qualifiers);
+    }
+
+    /** A Distributed table reads as its local table, under its own columns. The reader must be allowed both. */
+    private Relation distributed(
+            TableDefinition table, QualifiedName name, From.Table syntax, List<List<String>> qualifiers) {
+        Analyzer analyzer = context.analyzer();
+        analyzer.schema().requireNoChain(table);
+        Relation local = new TableAnalyzer(new QueryContext(analyzer.withoutBlocks()))
+                .analyze(new From.Table(name.syntax(), null, syntax.isFinal(), syntax.sample()));
+        Set<String> unseen = analyzer.unseen(table);
+        List<Scope.Entry> entries = new ArrayList<>();
+        for (ColumnDefinition column : table.columns()) {
+            Scope.Entry entry = local.scope().find(column.name()).orElse(null);
+            if (entry != null) {
+                entries.add(new Scope.Entry(
+                        column.name(),
+                        Expressions.cast(entry.value(), column.type()),
+                        qualifiers,
+                        column.isOrdinary()));
+            } else if (column.isOrdinary() && !unseen.contains(column.name())) {
+                throw new QueryException(
+                        NO_SUCH_COLUMN_IN_TABLE,
+                        "%s has the column %s, which its local table %s lacks"
+                                .formatted(table.name(), Quoting.backQuoted(column.name()), name));
+            }
+        }
+        local.scope()
+                .find(Sampling.FACTOR)
+                .ifPresent(factor -> entries.add(new Scope.Entry(factor.name(), factor.value(), qualifiers, false)));
+        return new Relation(local.plan(), new Scope(entries).without(unseen), local.prefiltered(), local.order());
+    }
+
+    private Relation whole(TableDefinition table, boolean isFinal, List<List<String>> qualifiers) {
+        Analyzer analyzer = context.analyzer();
         boolean merges = table.tableEngine().merges();
         if (isFinal && !merges) {
             throw new QueryException(ILLEGAL_FINAL, "The engine " + table.engine() + " does not support FINAL");
@@ -106,8 +162,8 @@ record TableAnalyzer(QueryContext context) {
     }
 
     /** A triggered view reads as its target, with {@code *} standing for the view's own columns. */
-    private Relation target(ViewDefinition view, boolean isFinal, List<List<String>> qualifiers) {
-        Relation target = stored(context.analyzer().schema().writable(view.name()), isFinal, qualifiers);
+    private Relation target(ViewDefinition view, From.Table syntax, List<List<String>> qualifiers) {
+        Relation target = stored(context.analyzer().schema().writable(view.name()), syntax, qualifiers);
         Scope own = new Scope(view.columnNames().stream()
                 .flatMap(name -> target.scope().find(name).stream())
                 .map(entry -> new Scope.Entry(entry.name(), entry.value(), entry.qualifiers(), true))

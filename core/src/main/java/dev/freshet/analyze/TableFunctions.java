@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.error.QueryException;
@@ -37,6 +38,7 @@ final class TableFunctions {
             case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "file" -> file(call);
+            case "cluster", "clusterallreplicas" -> onCluster(call);
             default ->
                 TableKinds.function(call.name())
                         .map(engine -> remote(engine.name(), call))
@@ -67,6 +69,23 @@ final class TableFunctions {
             throw new QueryException(BAD_ARGUMENTS, "numbers() needs a step above 0, and ends below 2^63");
         }
         return new Plan.Numbers(new Column("number", Types.UINT64), start, start + length, step);
+    }
+
+    /** {@code cluster(name, database.table)} or {@code cluster(name, database, table)}, which is that table here. */
+    private Plan onCluster(Expr.Call call) {
+        requireCount(call, 2, 3);
+        List<String> words = call.arguments().stream()
+                .map(argument -> argument instanceof Expr.Identifier name
+                        ? String.join(".", name.parts())
+                        : String.valueOf(expressions.constant(argument).value()))
+                .toList();
+        Analyzer analyzer = expressions.context().analyzer();
+        analyzer.sources().cluster().require(words.get(0));
+        List<String> parts =
+                words.size() == 3 ? words.subList(1, 3) : List.of(words.get(1).split("\\.", 2));
+        String database =
+                parts.size() == 2 ? parts.get(0) : analyzer.environment().database();
+        return analyzer.withoutBlocks().relation(new QualifiedName(database, parts.get(parts.size() - 1)));
     }
 
     private Plan remote(String engine, Expr.Call call) {

@@ -34,7 +34,8 @@ final class TableScopes {
         table.storedColumns().forEach(column -> values.put(column.name(), stored.next()));
         ColumnDefaults.complete(analyzer, table, values, Map.of());
         List<Scope.Entry> entries = new ArrayList<>();
-        table.columns()
+        table.columns().stream()
+                .filter(column -> !column.isEphemeral())
                 .forEach(column -> entries.add(new Scope.Entry(
                         column.name(), requireNonNull(values.get(column.name())), qualifiers, column.isOrdinary())));
         if (table.isQueue()) {

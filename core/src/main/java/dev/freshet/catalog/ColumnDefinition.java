@@ -32,7 +32,17 @@ public record ColumnDefinition(long id, ColumnDeclaration declaration) {
     }
 
     public boolean isStored() {
-        return kind() != ColumnDeclaration.Kind.ALIAS;
+        return kind() != ColumnDeclaration.Kind.ALIAS && !isEphemeral();
+    }
+
+    /** Whether an INSERT gives it only for the defaults of other columns, after which it is forgotten. */
+    public boolean isEphemeral() {
+        return kind() == ColumnDeclaration.Kind.EPHEMERAL;
+    }
+
+    /** Whether an INSERT may name it. */
+    public boolean isInsertable() {
+        return isOrdinary() || isEphemeral();
     }
 
     /** Whether it is part of {@code SELECT *}, and of an INSERT that names no columns. */

@@ -1,6 +1,7 @@
 package dev.freshet.catalog;
 
 import dev.freshet.sql.tree.Statement;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A table, a view or a stream. Its id is never used again, so a new object under an old name cannot pass for the old one. */
@@ -19,4 +20,9 @@ public sealed interface Definition permits StreamDefinition, TableDefinition, Vi
     String comment();
 
     Definition renamed(QualifiedName other);
+
+    /** The id in the form that ClickHouse's tools expect. */
+    static UUID uuid(Definition definition) {
+        return new UUID(0, definition.id());
+    }
 }

@@ -31,7 +31,7 @@ public record ManagedView(Header header, List<Expr> clusterBy, Map<String, Strin
 
     @Override
     public Statement syntax() {
-        TableLayout layout = new TableLayout(null, null, null, null, List.of(), givenSettings);
+        TableLayout layout = TableLayout.NONE.withSettings(givenSettings);
         return new Statement.CreateMaterializedView(
                 name().syntax(),
                 Statement.OnExists.FAIL,

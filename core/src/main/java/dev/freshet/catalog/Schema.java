@@ -190,12 +190,43 @@ public final class Schema {
                         .toList());
     }
 
-    private boolean reads(ViewDefinition view, QualifiedName source, Set<QualifiedName> seen) {
-        return view.reads().contains(source)
-                || view.reads().stream()
-                        .anyMatch(name -> seen.add(name)
-                                && definitions.get(name) instanceof ViewDefinition inner
-                                && reads(inner, source, seen));
+    private boolean reads(Definition reader, QualifiedName source, Set<QualifiedName> seen) {
+        Collection<QualifiedName> names = readBy(reader);
+        return names.contains(source)
+                || names.stream()
+                        .filter(seen::add)
+                        .flatMap(name -> find(name).stream())
+                        .anyMatch(inner -> reads(inner, source, seen));
+    }
+
+    /** The names from which a read of the definition gets its rows directly. */
+    private static Collection<QualifiedName> readBy(Definition reader) {
+        if (reader instanceof TableDefinition table) {
+            return table.forwardsTo().stream().toList();
+        }
+        return reader instanceof ViewDefinition view ? view.reads() : List.of();
+    }
+
+    /** The table that stores what is inserted into this one. */
+    public TableDefinition storing(TableDefinition table) {
+        requireNoChain(table);
+        return table.forwardsTo().map(this::writable).orElse(table);
+    }
+
+    /** Fails if a Distributed table leads to another, or to itself. */
+    public void requireNoChain(TableDefinition table) {
+        if (table.forwardsTo()
+                .flatMap(this::tableBehind)
+                .flatMap(TableDefinition::forwardsTo)
+                .isPresent()) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "The Distributed table " + table.name() + " cannot lead to a Distributed table");
+        }
+    }
+
+    /** The table of this name, or the target of the view of this name. */
+    private Optional<TableDefinition> tableBehind(QualifiedName name) {
+        return find(definitions.get(name) instanceof TargetView view ? view.target() : name, TableDefinition.class);
     }
 
     /** The definition, and all from which a read of it gets its rows, directly or not. */
@@ -203,12 +234,10 @@ public final class Schema {
         List<Definition> found = new ArrayList<>(List.of(definition));
         Set<QualifiedName> seen = new HashSet<>(Set.of(definition.name()));
         for (int i = 0; i < found.size(); i++) {
-            if (found.get(i) instanceof ViewDefinition view) {
-                view.reads().stream()
-                        .filter(seen::add)
-                        .flatMap(name -> find(name).stream())
-                        .forEach(found::add);
-            }
+            readBy(found.get(i)).stream()
+                    .filter(seen::add)
+                    .flatMap(name -> find(name).stream())
+                    .forEach(found::add);
         }
         return found;
     }
@@ -238,10 +267,15 @@ public final class Schema {
                         .toList());
     }
 
-    /** The table, and every table that an insert into it can reach through triggered views. */
+    /** The table, and every table that an insert into it can reach through triggered views and Distributed tables. */
     public List<TableDefinition> cascade(TableDefinition table) {
         List<TableDefinition> reached = new ArrayList<>(List.of(table));
         for (int i = 0; i < reached.size(); i++) {
+            reached.get(i)
+                    .forwardsTo()
+                    .flatMap(this::tableBehind)
+                    .filter(local -> !reached.contains(local))
+                    .ifPresent(reached::add);
             for (TriggeredView view : triggeredBy(reached.get(i).name())) {
                 if (definitions.get(view.target()) instanceof TableDefinition target && !reached.contains(target)) {
                     reached.add(target);

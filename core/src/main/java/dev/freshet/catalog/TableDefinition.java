@@ -107,7 +107,7 @@ public record TableDefinition(
 
     /** Fails unless DuckDB has the rows, as it must for a statement that changes or reorders them. */
     public void requireOwnRows() {
-        if (isExternal()) {
+        if (isExternal() || forwardsTo().isPresent()) {
             throw new QueryException(
                     NOT_IMPLEMENTED, "The engine %s of %s does not support this statement".formatted(engine(), name));
         }
@@ -115,6 +115,23 @@ public record TableDefinition(
 
     public TableDefinition withColumns(List<ColumnDefinition> others) {
         return new TableDefinition(id, name, others, constraints, layout, comment);
+    }
+
+    /** The local table that has the rows, if this one is Distributed. */
+    public Optional<QualifiedName> forwardsTo() {
+        if (!engine().equals(TableEngine.DISTRIBUTED)) {
+            return Optional.empty();
+        }
+        List<String> arguments = tableEngine().arguments();
+        return Optional.of(new QualifiedName(arguments.get(1), arguments.get(2)));
+    }
+
+    public TableDefinition withConstraints(List<Constraint> others) {
+        return new TableDefinition(id, name, columns, others, layout, comment);
+    }
+
+    public TableDefinition withComment(@Nullable String other) {
+        return new TableDefinition(id, name, columns, constraints, layout, other);
     }
 
     public TableDefinition withLayout(TableLayout other) {
@@ -194,6 +211,7 @@ public record TableDefinition(
                 layout,
                 null,
                 null,
+                Statement.Contents.USUAL,
                 comment);
     }
 

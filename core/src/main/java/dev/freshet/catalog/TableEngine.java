@@ -10,13 +10,17 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a table does with its rows.
  *
- * @param arguments are the columns that the ENGINE clause names, or for an external table its texts
+ * @param arguments are the columns that the ENGINE clause names, or for a Distributed or an external table its texts
  */
 public record TableEngine(String name, Family family, List<String> arguments) {
+    public static final String DISTRIBUTED = "Distributed";
+    private static final String REPLICATED = "Replicated";
+
     /** How a local engine treats rows. All the engines of other systems are EXTERNAL. */
     public enum Family {
         MERGE_TREE("MergeTree", 0, 0),
@@ -26,6 +30,10 @@ public record TableEngine(String name, Family family, List<String> arguments) {
         COLLAPSING("CollapsingMergeTree", 1, 1),
         VERSIONED_COLLAPSING("VersionedCollapsingMergeTree", 2, 2),
         MEMORY("Memory", 0, 0),
+        LOG("Log", 0, 0),
+        TINY_LOG("TinyLog", 0, 0),
+        STRIPE_LOG("StripeLog", 0, 0),
+        DISTRIBUTED(TableEngine.DISTRIBUTED, 3, 5),
         NULL("Null", 0, 0),
         EXTERNAL("", 0, 0);
 
@@ -39,10 +47,20 @@ public record TableEngine(String name, Family family, List<String> arguments) {
             this.maxArguments = maxArguments;
         }
 
+        private boolean isMergeTree() {
+            return spelling.endsWith("MergeTree");
+        }
+
         static List<TableKind.Engine> enginesOf(TableKind local) {
             return EnumSet.range(MERGE_TREE, NULL).stream()
-                    .map(each -> new TableKind.Engine(
-                            local, List.of(each.spelling), each.minArguments, each.maxArguments, List.of(), false))
+                    .flatMap(each -> (each.isMergeTree() ? Stream.of("", REPLICATED) : Stream.of(""))
+                            .map(prefix -> new TableKind.Engine(
+                                    local,
+                                    List.of(prefix + each.spelling),
+                                    each.minArguments,
+                                    each.maxArguments,
+                                    List.of(),
+                                    false)))
                     .toList();
         }
     }
@@ -56,14 +74,20 @@ public record TableEngine(String name, Family family, List<String> arguments) {
             // The table's connector is not installed, so nothing is known of its arguments.
             return new TableEngine(clause.name(), Family.EXTERNAL, List.of());
         }
-        Family family = FAMILIES.getOrDefault(engine.name(), Family.EXTERNAL);
-        boolean isExternal = family == Family.EXTERNAL;
+        boolean isReplicated = engine.name().startsWith(REPLICATED);
+        Family family =
+                FAMILIES.getOrDefault(engine.name().substring(isReplicated ? REPLICATED.length() : 0), Family.EXTERNAL);
+        boolean isExternal = family == Family.EXTERNAL || family == Family.DISTRIBUTED;
+        List<Expr> own = clause.arguments()
+                .subList(
+                        isReplicated && Replica.isStated(clause.arguments()) ? 2 : 0,
+                        clause.arguments().size());
         List<Expr> given = family == Family.SUMMING
-                        && clause.arguments().size() == 1
-                        && clause.arguments().get(0) instanceof Expr.Call tuple
+                        && own.size() == 1
+                        && own.get(0) instanceof Expr.Call tuple
                         && tuple.name().equals("tuple")
                 ? tuple.arguments()
-                : clause.arguments();
+                : own;
         if (given.size() < engine.minArguments() || given.size() > engine.maxArguments()) {
             throw new QueryException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
@@ -79,6 +103,8 @@ public record TableEngine(String name, Family family, List<String> arguments) {
                 engine.name(),
                 family,
                 given.stream()
+                        // With one shard, a sharding key decides nothing.
+                        .limit(family == Family.DISTRIBUTED ? 3 : given.size())
                         .map(argument -> {
                             if (argument instanceof Expr.Identifier column) {
                                 return String.join(".", column.parts());
@@ -98,7 +124,16 @@ public record TableEngine(String name, Family family, List<String> arguments) {
     }
 
     public boolean isMergeTree() {
-        return family != Family.MEMORY && family != Family.NULL && family != Family.EXTERNAL;
+        return family.isMergeTree();
+    }
+
+    public boolean isReplicated() {
+        return name.startsWith(REPLICATED);
+    }
+
+    /** Whether inserted rows only pass through the table, to its views or to another table. */
+    public boolean keepsNoRows() {
+        return family == Family.NULL || family == Family.DISTRIBUTED;
     }
 
     @Override
@@ -120,7 +155,7 @@ public record TableEngine(String name, Family family, List<String> arguments) {
     /** The version and sign columns, which decide a merge and so are as fixed as a key. */
     public List<String> fixedColumns() {
         return arguments.stream()
-                .limit(family == Family.SUMMING || family == Family.EXTERNAL ? 0 : family == Family.REPLACING ? 1 : 2)
+                .limit(family == Family.SUMMING || !isMergeTree() ? 0 : family == Family.REPLACING ? 1 : 2)
                 .toList();
     }
 }

@@ -18,6 +18,12 @@ public record ViewRights(Schema schema) {
         if (schema.find(name).orElse(null) instanceof ViewDefinition view) {
             requireOnTarget(caller, view, privilege);
         }
+        if (privilege == Privilege.SELECT) {
+            schema.find(name, TableDefinition.class)
+                    .flatMap(TableDefinition::forwardsTo)
+                    .filter(local -> !local.database().equals(Schema.SYSTEM))
+                    .ifPresent(local -> caller.require(privilege, local.place()));
+        }
     }
 
     /** A view may do anything with its own inner table. */

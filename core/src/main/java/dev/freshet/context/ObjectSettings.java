@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 
 /** The settings of a table, of a managed view and of the whole database. */
 public final class ObjectSettings {
-    public static final SettingGroup TABLE = new SettingGroup("table");
+    public static final SettingGroup TABLE = new SettingGroup("table", "table-settings.tsv");
     public static final Setting<Duration> CHANGE_RETENTION = TABLE.add(
             Setting.seconds("change_retention", 86_400, "Seconds for which removed rows are kept for a lagging view."));
     public static final Setting<Boolean> ALLOW_NULLABLE_KEY =
@@ -15,6 +15,12 @@ public final class ObjectSettings {
             "non_replicated_deduplication_window",
             0,
             "How many inserted blocks are remembered, so that a retry is dropped."));
+    public static final Setting<Long> REPLICATED_WINDOW =
+            TABLE.add(Setting.count("replicated_deduplication_window", 10_000, "The same for a Replicated table."));
+    public static final Setting<Duration> REPLICATED_WINDOW_TIME = TABLE.add(Setting.seconds(
+            "replicated_deduplication_window_seconds",
+            3600,
+            "Seconds by which a remembered block may be older than a Replicated table's newest."));
     public static final Setting<Duration> TTL_PAUSE = TABLE.add(
             Setting.seconds("merge_with_ttl_timeout", 14_400, "Seconds between background removals of expired rows."));
     public static final Setting<Boolean> ALLOW_DIMENSIONS = TABLE.add(Setting.flag(
@@ -76,14 +82,14 @@ public final class ObjectSettings {
             100,
             "Different wrong passwords that one address may try in a minute; 0 is no limit."));
 
-    static {
-        TABLE.addHints("""
-                index_granularity index_granularity_bytes min_bytes_for_wide_part min_rows_for_wide_part
-                enable_block_number_column enable_block_offset_column add_minmax_index_for_block_number_column
-                add_minmax_index_for_block_offset_column part_minmax_index_columns parts_to_throw_insert parts_to_delay_insert
-                old_parts_lifetime ttl_only_drop_parts max_suspicious_broken_parts min_age_to_force_merge_seconds
-                """);
-    }
+    public static final Setting<String> CLUSTERS = DATABASE.add(Setting.text(
+            "clusters",
+            "default",
+            "The names, with commas between them, of the clusters that consist of this server."));
+    public static final Setting<String> MACROS = DATABASE.add(Setting.text(
+            "macros",
+            "cluster=default,shard=1,replica=1",
+            "What stands for {name} in a cluster's name and in a Replicated table's path."));
 
     private ObjectSettings() {}
 }

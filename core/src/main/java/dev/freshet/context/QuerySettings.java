@@ -59,7 +59,7 @@ public final class QuerySettings {
         UNIX_TIMESTAMP
     }
 
-    public static final SettingGroup GROUP = new SettingGroup("query");
+    public static final SettingGroup GROUP = new SettingGroup("query", "query-settings.tsv");
 
     public static final Setting<ReadMode> VIEW_READ_MODE =
             GROUP.add(Setting.choice("view_read_mode", ReadMode.AUTO, "How a lagging managed view is read."));
@@ -83,6 +83,12 @@ public final class QuerySettings {
             Setting.seconds("max_execution_time", 0, "Seconds after which a statement fails; 0 is no limit."));
     public static final Setting<Long> MAX_RESULT_ROWS =
             GROUP.add(Setting.count("max_result_rows", 0, "Rows that a SELECT may return; 0 is no limit."));
+    public static final Setting<Long> LIMIT =
+            GROUP.add(Setting.count("limit", 0, "A further LIMIT on the statement's whole query; 0 is none."));
+    public static final Setting<Long> OFFSET =
+            GROUP.add(Setting.count("offset", 0, "A further OFFSET on the statement's whole query."));
+    public static final Setting<Boolean> APPLY_NEW_TTL =
+            GROUP.add(Setting.flag("materialize_ttl_after_modify", true, "MODIFY TTL applies the TTL at once."));
     public static final Setting<Overflow> RESULT_OVERFLOW = GROUP.add(
             Setting.choice("result_overflow_mode", Overflow.THROW, "Whether a longer result fails or is cut off."));
     public static final Setting<String> CSV_DELIMITER =
@@ -214,19 +220,6 @@ public final class QuerySettings {
         addAlwaysOn("input_format_native_allow_types_conversion", "Native input is converted to the columns' types.");
         GROUP.add(Setting.flag(
                 "enable_http_compression", false, "As a URL parameter, lets Accept-Encoding compress the reply."));
-        GROUP.addHints("""
-                mutations_sync lightweight_deletes_sync alter_sync max_threads max_insert_threads max_block_size
-                max_insert_block_size min_insert_block_size_rows min_insert_block_size_bytes async_insert
-                wait_for_async_insert join_algorithm use_query_cache use_query_condition_cache use_uncompressed_cache
-                optimize_read_in_order optimize_aggregation_in_order optimize_move_to_prewhere log_comment
-                max_bytes_before_external_distinct max_bytes_ratio_before_external_distinct max_bytes_before_external_group_by
-                max_bytes_ratio_before_external_group_by max_bytes_before_external_sort max_bytes_ratio_before_external_sort
-                parallel_view_processing allow_experimental_alter_materialized_view_structure
-                allow_experimental_lightweight_update enable_lightweight_update allow_suspicious_low_cardinality_types
-                wait_for_async_insert_timeout send_progress_in_http_headers http_headers_progress_interval_ms
-                http_response_buffer_size http_write_exception_in_output_format http_zlib_compression_level
-                network_compression_method network_zstd_compression_level cancel_http_readonly_queries_on_client_close
-                """);
     }
 
     public static final Settings DEFAULTS = GROUP.of(Map.of());

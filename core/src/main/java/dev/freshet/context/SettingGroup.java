@@ -2,19 +2,40 @@ package dev.freshet.context;
 
 import static dev.freshet.error.ErrorCode.UNKNOWN_SETTING;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that one kind of owner (a statement, a table, a view, the database) accepts. */
 public final class SettingGroup {
     private final String owner;
     private final Map<String, Setting<?>> settings = new LinkedHashMap<>();
 
+    /** The file that classes ClickHouse's other names. It is read on first use, as most programs give none of them. */
+    private final @Nullable String othersFile;
+
+    private volatile @Nullable Map<String, Setting<?>> others;
+
     public SettingGroup(String owner) {
+        this(owner, null);
+    }
+
+    SettingGroup(String owner, @Nullable String othersFile) {
         this.owner = owner;
+        this.othersFile = othersFile;
+    }
+
+    private Map<String, Setting<?>> others() {
+        Map<String, Setting<?>> known = others;
+        if (known == null) {
+            known = othersFile == null ? Map.of() : ClickHouseSettings.read(othersFile);
+            others = known;
+        }
+        return known;
     }
 
     public <T> Setting<T> add(Setting<T> setting) {
@@ -26,18 +47,24 @@ public final class SettingGroup {
         Pattern.compile("\\s+").splitAsStream(names.strip()).map(Setting::hint).forEach(this::add);
     }
 
-    public List<Setting<?>> all() {
+    /** The settings that Freshet's own code declares. */
+    public List<Setting<?>> declared() {
         return List.copyOf(settings.values());
     }
 
+    /** The declared settings, and then those that only ClickHouse has. */
+    public List<Setting<?>> all() {
+        return Lists.concat(settings.values(), others().values());
+    }
+
     public boolean has(String name) {
-        return settings.containsKey(name);
+        return settings.containsKey(name) || others().containsKey(name);
     }
 
     Setting<?> find(String name) {
         Setting<?> setting = this == QuerySettings.GROUP && name.startsWith(QuerySettings.PARAMETER)
                 ? Setting.text(name, "", "A query parameter.")
-                : settings.get(name);
+                : settings.containsKey(name) ? settings.get(name) : others().get(name);
         if (setting == null) {
             throw new QueryException(UNKNOWN_SETTING, "Unknown " + owner + " setting " + name);
         }

@@ -12,6 +12,7 @@ import dev.freshet.catalog.TableKinds;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.connector.QueueKind;
 import dev.freshet.connector.RemoteKind;
+import dev.freshet.context.Cluster;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.VirtualTables;
@@ -233,6 +234,11 @@ final class StatementSources implements Sources {
         StatementSources listing = describing(planner, snapshot);
         listing.isListingColumns = true;
         return Plans.fields(listing.analyzer().unchecked().relation(view.name()));
+    }
+
+    @Override
+    public Cluster cluster() {
+        return snapshot.store().part(Cluster.class);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.connector.ExternalKind;
 import dev.freshet.connector.Host;
+import dev.freshet.context.Cluster;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
@@ -58,6 +59,7 @@ public record Instance(
         Settings database = ObjectSettings.DATABASE.of(own);
         Settings defaults = QuerySettings.GROUP.of(forQueries);
         String userFiles = database.get(ObjectSettings.USER_FILES);
+        Cluster cluster = Cluster.of(database);
         FileAccess files = new FileAccess(userFiles.isEmpty() ? null : Path.of(userFiles));
         Store store = new Store(
                 folder,
@@ -67,6 +69,7 @@ public record Instance(
                 transaction -> Stream.of(RefreshLog.scan(), Warnings.scan(), DeduplicationLog.LOG)
                         .forEach(transaction::createTable));
         try {
+            store.addPart(Cluster.class, cluster);
             return assemble(store, files, defaults, database);
         } catch (RuntimeException failure) {
             store.close();

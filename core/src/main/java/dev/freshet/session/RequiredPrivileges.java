@@ -20,16 +20,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The privileges that statements need on what they name. What their queries read, the analyzer checks. */
 final class RequiredPrivileges {
-    private static final Map<Class<? extends Alteration>, Privilege> FOR_ALTERATION = Map.of(
-            Alteration.Update.class, Privilege.ALTER_UPDATE,
-            Alteration.Delete.class, Privilege.ALTER_DELETE,
-            Alteration.AddColumn.class, Privilege.ALTER_ADD_COLUMN,
-            Alteration.DropColumn.class, Privilege.ALTER_DROP_COLUMN,
-            Alteration.RenameColumn.class, Privilege.ALTER_RENAME_COLUMN,
-            Alteration.ModifyColumn.class, Privilege.ALTER_MODIFY_COLUMN,
-            Alteration.ModifyOrderBy.class, Privilege.ALTER_ORDER_BY,
-            Alteration.ModifyTtl.class, Privilege.ALTER_TTL,
-            Alteration.ModifySettings.class, Privilege.ALTER_SETTINGS);
+    private static final Map<Class<? extends Alteration>, Privilege> FOR_ALTERATION = Map.ofEntries(
+            Map.entry(Alteration.Update.class, Privilege.ALTER_UPDATE),
+            Map.entry(Alteration.ResetColumn.class, Privilege.ALTER_UPDATE),
+            Map.entry(Alteration.Delete.class, Privilege.ALTER_DELETE),
+            Map.entry(Alteration.AddColumn.class, Privilege.ALTER_ADD_COLUMN),
+            Map.entry(Alteration.DropColumn.class, Privilege.ALTER_DROP_COLUMN),
+            Map.entry(Alteration.RenameColumn.class, Privilege.ALTER_RENAME_COLUMN),
+            Map.entry(Alteration.ModifyColumn.class, Privilege.ALTER_MODIFY_COLUMN),
+            Map.entry(Alteration.RemoveProperty.class, Privilege.ALTER_MODIFY_COLUMN),
+            Map.entry(Alteration.ModifyOrderBy.class, Privilege.ALTER_ORDER_BY),
+            Map.entry(Alteration.ModifySampleBy.class, Privilege.ALTER_ORDER_BY),
+            Map.entry(Alteration.ModifyTtl.class, Privilege.ALTER_TTL),
+            Map.entry(Alteration.MaterializeTtl.class, Privilege.ALTER_TTL),
+            Map.entry(Alteration.AddConstraint.class, Privilege.ALTER_TABLE),
+            Map.entry(Alteration.DropConstraint.class, Privilege.ALTER_TABLE),
+            Map.entry(Alteration.ModifyComment.class, Privilege.ALTER_SETTINGS),
+            Map.entry(Alteration.ModifySettings.class, Privilege.ALTER_SETTINGS));
 
     private final Caller caller;
     private final Schema schema;
@@ -94,6 +101,10 @@ final class RequiredPrivileges {
         create(create.name(), create.onExists(), false);
         if (create.like() != null) {
             on(Privilege.SHOW_COLUMNS, create.like());
+        }
+        if (create.contents() == Statement.Contents.CLONED) {
+            onRows(Privilege.SELECT, requireNonNull(create.like()));
+            on(Privilege.INSERT, create.name());
         }
         if (create.query() != null) {
             on(Privilege.INSERT, create.name());

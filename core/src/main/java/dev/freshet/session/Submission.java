@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.freshet.access.Authority;
 import dev.freshet.access.Login;
 import dev.freshet.context.Cancellation;
+import dev.freshet.context.Cluster;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
@@ -118,7 +119,8 @@ public final class Submission {
     public static ParseOptions parseOptions(Instance instance, Supplier<Settings> settings) {
         return new ParseOptions(
                 name -> settings.get().changed().get(QuerySettings.PARAMETER + name),
-                limit(instance, settings.get(), QuerySettings.MAX_PARSER_DEPTH));
+                limit(instance, settings.get(), QuerySettings.MAX_PARSER_DEPTH),
+                instance.store().part(Cluster.class)::require);
     }
 
     /** The database's default is the most that a request can ask for. */

@@ -19,7 +19,7 @@ public final class TargetColumns {
     public static InputRows byName(Plan rows, TableDefinition target) {
         Map<String, Expression> values = new LinkedHashMap<>();
         for (Column column : rows.columns()) {
-            target.find(column.name()).filter(ColumnDefinition::isOrdinary).ifPresent(to -> {
+            target.find(column.name()).filter(ColumnDefinition::isInsertable).ifPresent(to -> {
                 Expression value = InputRows.valueOf(rows, column);
                 values.put(
                         to.name(),
@@ -38,7 +38,7 @@ public final class TargetColumns {
         Map<String, Expression> missing = new LinkedHashMap<>();
         for (Column column : rows.columns()) {
             target.find(column.name())
-                    .filter(to -> to.isOrdinary()
+                    .filter(to -> to.isInsertable()
                             && column.type().isNullable()
                             && !to.type().isNullable())
                     .ifPresent(to -> {

@@ -84,7 +84,14 @@ class ReferenceTest {
                 ```sql
                 SELECT number FROM numbers(5) SETTINGS max_result_rows = 1, result_overflow_mode = 'break';
                 -- → 0
-                ```
+                        ```
+
+                        ClickHouse has some 2,000 more names for queries and tables, and each is in one of two classes. `system.settings` lists those of a query.
+
+                        - A setting that cannot change a result, such as `max_threads` or `index_granularity`, is accepted and ignored.
+                        - Any other is accepted at its default, and refused by name at another value.
+
+                        A name that neither system has is an error.
                 """
                         + section(
                                 "a query",
@@ -114,8 +121,8 @@ class ReferenceTest {
 
     private static String section(String owner, String place, SettingGroup group) {
         Predicate<Setting<?>> isHint = setting -> setting.description().equals("Accepted and ignored.");
-        String hints = code(group.all().stream().filter(isHint).map(Setting::name));
-        return group.all().stream()
+        String hints = code(group.declared().stream().filter(isHint).map(Setting::name));
+        return group.declared().stream()
                 .filter(isHint.negate())
                 .sorted(Comparator.comparing(Setting::name))
                 .map(setting -> {

@@ -30,6 +30,12 @@ public final class Identifiers {
                 .collect(Collectors.toSet());
     }
 
+    /** Whether the column's expression needs a value that only an INSERT has. */
+    public static boolean usesEphemeral(ColumnDefinition column, TableDefinition table) {
+        Expr expression = column.declaration().expression();
+        return expression != null && columns(expression, table).stream().anyMatch(ColumnDefinition::isEphemeral);
+    }
+
     /** The expression with a column under a new name. */
     public static Expr rename(Expr expression, String from, String to) {
         if (expression instanceof Expr.Identifier name) {

@@ -64,6 +64,17 @@ final class ArrayFunctions {
                         "list_filter(%s, lambda x, i: i = 1 OR x IS DISTINCT FROM $1[i - 1])",
                         call.array(0)));
         table.scalar("arrayIntersect", 1, MANY).is(ArrayFunctions::intersect);
+        table.scalar("arrayUnion", 1, MANY).is(call -> firstCopies(concat(call.each(call::array))));
+        table.scalar("arrayRemove", 2)
+                .seesNulls()
+                .is(call -> Term.of(
+                        call.array(0).type(),
+                        "list_filter($1, lambda x: NOT coalesce(%s, x IS NULL AND $2 IS NULL))",
+                        call.call("equals", Term.of(call.element(0), "x"), call.get(1))
+                                .test()));
+        table.scalar("initializeAggregation", 2)
+                .seesNulls()
+                .is(call -> Aggregates.ofArray(call.constantString(0), call.call("array", call.get(1))));
         table.scalar("arrayResize", 2, 3).seesNulls().is(ArrayFunctions::resize);
         table.scalar("arrayWithConstant", 2)
                 .seesNulls()

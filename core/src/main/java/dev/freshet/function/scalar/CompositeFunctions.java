@@ -40,6 +40,10 @@ public final class CompositeFunctions {
         table.scalar("finalizeAggregation", 1)
                 .is(call -> Aggregates.finalValue(
                         call.get(0, Type.AggregateState.class::isInstance, "an AggregateFunction")));
+        table.scalar("tupleConcat", 1, MANY)
+                .is(call -> Term.tuple(call.each(i -> call.get(i, Type.Tuple.class::isInstance, "a Tuple")).stream()
+                        .flatMap(tuple -> tuple.fields().stream())
+                        .toList()));
         table.scalar("tupleElement", 2).is(CompositeFunctions::tupleElement);
     }
 

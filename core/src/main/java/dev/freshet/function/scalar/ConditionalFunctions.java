@@ -65,6 +65,16 @@ final class ConditionalFunctions {
 
         table.scalar("isNull", 1).anyCase().seesNulls().is(call -> Term.condition("%s IS NULL", call.get(0)));
         table.scalar("isNotNull", 1).seesNulls().is(call -> Term.condition("%s IS NOT NULL", call.get(0)));
+        table.scalar("isZeroOrNull", 1)
+                .seesNulls()
+                .is(call ->
+                        Term.condition("NOT coalesce(%s, false)", call.truth(0).test()));
+        table.scalar("isNullable", 1)
+                .seesNulls()
+                .is(call -> Term.constant(Types.UINT8, call.type(0).isNullable() ? 1L : 0L));
+        table.scalar("isDistinctFrom", 2)
+                .seesNulls()
+                .is(call -> call.call("not", call.call("isNotDistinctFrom", call.arguments())));
         table.scalar("coalesce", 1, MANY).anyCase().seesNulls().is(ConditionalFunctions::coalesce);
         table.scalar("ifNull", 2).anyCase().seesNulls().is(ConditionalFunctions::coalesce);
         table.scalar("nullIf", 2).anyCase().seesNulls().is(call -> {

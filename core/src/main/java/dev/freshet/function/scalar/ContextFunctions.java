@@ -10,6 +10,8 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.function.time.CalendarFunctions;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;
@@ -74,8 +76,12 @@ final class ContextFunctions {
         random(table, "rand64", Types.UINT64, "hash(uuid())");
         random(table, "randCanonical", Types.FLOAT64, "random()");
         random(table, "generateUUIDv4", Types.UUID, "uuid()");
+        random(table, "generateUUIDv7", Types.UUID, "uuidv7()");
 
         table.scalar("ignore", 0, Invocation.MANY).seesNulls().is(call -> Term.of(Types.UINT8, "0::UTINYINT"));
+        table.scalar("identity", 1).seesNulls().is(call -> call.get(0));
+        table.scalar("defaultValueOfArgumentType", 1).seesNulls().is(call -> Term.defaultOf(call.type(0)));
+        table.scalar("defaultValueOfTypeName", 1).is(call -> Term.defaultOf(Parser.type(call.constantString(0))));
         table.scalar("toTypeName", 1)
                 .seesNulls()
                 .is(call -> Term.constant(Types.STRING, Types.prettyName(call.type(0))));

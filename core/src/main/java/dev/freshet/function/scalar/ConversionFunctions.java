@@ -10,15 +10,18 @@ import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.function.time.CalendarFunctions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** CAST, and toT with its -OrNull and -OrZero forms for each type T. */
+/** CAST, and toT with its -OrNull, -OrZero and -OrDefault forms for each type T. */
 final class ConversionFunctions {
     private ConversionFunctions() {}
 
@@ -31,6 +34,9 @@ final class ConversionFunctions {
                 .seesNulls()
                 .is(call -> accurate(
                         call.get(0), Parser.type(call.constantString(1)).base()));
+        table.scalar("accurateCastOrDefault", 2, 3)
+                .seesNulls()
+                .is(call -> orDefault(call, Parser.type(call.constantString(1)), 2));
         table.scalar("accurateCast", 2).is(call -> {
             Type type = Parser.type(call.constantString(1));
             return Term.of(
@@ -53,6 +59,15 @@ final class ConversionFunctions {
                         table, "toDecimal" + bits, 2, 2, call -> new Type.Decimal(digits, (int) call.constantLong(1))));
         family(table, "toDate", 1, 2, call -> Types.DATE).anyCase("date");
         family(table, "toDate32", 1, 2, call -> Types.DATE32);
+        Stream.of(Types.DATE, Types.DATE32)
+                .forEach(type -> table.scalar("to" + type + "OrDefault", 1, 2)
+                        .seesNulls()
+                        .is(call -> orDefault(call, type, 1)));
+        table.scalar("toDateTimeOrDefault", 1, 3).seesNulls().is(call -> {
+            boolean hasZone = call.size() > 1 && Types.isString(call.type(1));
+            return orDefault(
+                    call, new Type.DateTime(hasZone ? CalendarFunctions.zone(call, 1) : null), hasZone ? 2 : 1);
+        });
         family(table, "toDateTime", 1, 2, call -> new Type.DateTime(CalendarFunctions.zone(call, 1)));
         family(
                 table,
@@ -79,6 +94,17 @@ final class ConversionFunctions {
 
     private static void simple(Functions.Registry table, Type type) {
         family(table, "to" + type, 1, 1, call -> type);
+        if (type != Types.BOOL) {
+            table.scalar("to" + type + "OrDefault", 1, 2).seesNulls().is(call -> orDefault(call, type, 1));
+        }
+    }
+
+    /** The value if the type can hold it, and otherwise the argument at the index or, without one, the type's default. */
+    private static Term orDefault(Invocation call, Type type, int index) {
+        Term fallback = call.size() > index
+                ? call.get(index, type::equals, "the type " + type)
+                : type == Types.DATE32 ? Term.constant(type, LocalDate.of(1900, 1, 1)) : Term.defaultOf(type);
+        return Term.of(type, "coalesce(%s, %s)", accurate(call.get(0), type.base()), fallback);
     }
 
     private static ScalarFunction family(

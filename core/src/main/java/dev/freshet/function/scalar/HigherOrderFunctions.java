@@ -58,6 +58,18 @@ final class HigherOrderFunctions {
                             truths(call),
                             index));
         });
+        // An element whose condition is false takes the value of the nearest one before it, or after it, whose
+        // condition is true.
+        table.scalar("arrayFill", 1, MANY).needsLambda().is(call -> fill(call, source(call), truths(call)));
+        table.scalar("arrayReverseFill", 1, MANY).needsLambda().is(call -> {
+            Term reversed = Term.of(source(call).type(), "list_reverse(%s)", source(call));
+            return Term.of(
+                    reversed.type(),
+                    "list_reverse(%s)",
+                    fill(call, reversed, Primitive.call("list_reverse", truths(call))));
+        });
+        table.scalar("arraySplit", 1, MANY).needsLambda().is(call -> split(call, 0));
+        table.scalar("arrayReverseSplit", 1, MANY).needsLambda().is(call -> split(call, 1));
         table.scalar("arraySort", 1, MANY).takesLambda().is(call -> sort(call, "ASC"));
         table.scalar("arrayReverseSort", 1, MANY).takesLambda().is(call -> sort(call, "DESC"));
         for (String function : List.of("Sum", "Min", "Max")) {
@@ -115,6 +127,31 @@ final class HigherOrderFunctions {
             sums.add(floats ? Double.toString(rounded) : exact.toPlainString());
         }
         return sums.toString();
+    }
+
+    /** The places at which runs start: the first, and each that lies so far after a true condition. */
+    private static Primitive runStarts(Primitive truths, int shift) {
+        return Primitive.of(
+                "let(marks, %s, list_filter(range(1, len(marks) + 1), lambda i: i = 1 OR marks[i - %s]))",
+                truths, shift);
+    }
+
+    private static Term fill(Invocation call, Term array, Primitive truths) {
+        return Term.of(
+                source(call).type(),
+                "let(items, %s, let(starts, %s, list_select(items, flatten(list_transform(starts, lambda place, i: "
+                        + "list_resize([place], coalesce(starts[i + 1], len(items) + 1) - place, place))))))",
+                array,
+                runStarts(truths, 0));
+    }
+
+    private static Term split(Invocation call, int shift) {
+        return Term.of(
+                new Type.Array(source(call).type()),
+                "let(items, %s, let(starts, %s, list_transform(starts, lambda place, i: "
+                        + "list_slice(items, place, coalesce(starts[i + 1] - 1, len(items))))))",
+                source(call),
+                runStarts(truths(call), shift));
     }
 
     static Term source(Invocation call) {

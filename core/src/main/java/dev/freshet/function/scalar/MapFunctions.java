@@ -13,6 +13,8 @@ import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Functions on maps, which are arrays of pairs underneath. */
@@ -52,6 +54,19 @@ final class MapFunctions {
         table.scalar("mapContainsValue", 2)
                 .seesNulls()
                 .is(call -> call.call("has", call.call("mapValues", call.get(0)), call.get(1)));
+        Map.of("Key", 0, "Value", 1).forEach((part, field) -> {
+            Function<Invocation, Term> like = call -> Term.of(
+                    map(call, 0),
+                    "list_filter($1, lambda entry: %s)",
+                    call.call(
+                                    "like",
+                                    Term.of(map(call, 0).entries().element(), "entry")
+                                            .field(field),
+                                    call.string(1))
+                            .test());
+            table.scalar("mapExtract" + part + "Like", 2).is(like);
+            table.scalar("mapContains" + part + "Like", 2).is(call -> Term.condition("len(%s) > 0", like.apply(call)));
+        });
         table.scalar("mapConcat", 1, MANY)
                 .is(call -> asMap(
                         call,

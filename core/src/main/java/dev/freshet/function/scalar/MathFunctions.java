@@ -7,6 +7,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
+import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
@@ -21,7 +22,7 @@ final class MathFunctions {
     static void declare(Functions.Registry table) {
         for (String name : List.of(
                 "sqrt", "cbrt", "exp", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
-                "tanh", "degrees", "radians")) {
+                "tanh", "asinh", "degrees", "radians")) {
             real(table, name, 1, name + "(%s)");
         }
         real(table, "log", 1, "ln(%s)").anyCase("ln");
@@ -38,6 +39,9 @@ final class MathFunctions {
                         .keepingNull());
         real(table, "pow", 2, "pow(%s, %s)").anyCase("power");
         real(table, "atan2", 2, "atan2(%s, %s)");
+        real(table, "sigmoid", 1, "1 / (1 + exp(-%s))");
+        real(table, "min2", 2, "CASE WHEN %1 < %2 AND NOT isnan(%2) THEN %1 ELSE %2 END");
+        real(table, "max2", 2, "CASE WHEN %1 > %2 AND NOT isnan(%1) THEN %1 ELSE %2 END");
         table.scalar("pi", 0).anyCase().is(call -> Term.constant(Types.FLOAT64, Math.PI));
         table.scalar("e", 0).is(call -> Term.constant(Types.FLOAT64, Math.E));
         table.scalar("sign", 1)
@@ -65,6 +69,13 @@ final class MathFunctions {
         table.scalar("bitTest", 2)
                 .is(call -> Term.cast(Types.UINT8, "(%s::HUGEINT >> %s::HUGEINT) & 1", call.integer(0), call.integer(1))
                         .keepingNull());
+        Map.of("bitTestAll", Operator.AND, "bitTestAny", Operator.OR)
+                .forEach((name, operator) -> table.scalar(name, 2, Invocation.MANY)
+                        .is(call -> Term.condition(operator.of(call.arguments().stream()
+                                .skip(1)
+                                .map(bit ->
+                                        call.call("bitTest", call.get(0), bit).test())
+                                .toList()))));
         table.scalar("bitShiftLeft", 2).is(call -> shift(call, true));
         table.scalar("bitShiftRight", 2).is(call -> shift(call, false));
     }

@@ -1,6 +1,13 @@
 package dev.freshet.function.scalar;
 
 import dev.freshet.function.Functions;
+import dev.freshet.function.hash.HashFunctions;
+import dev.freshet.function.time.BucketFunctions;
+import dev.freshet.function.time.CalendarFunctions;
+import dev.freshet.function.time.DateArithmeticFunctions;
+import dev.freshet.function.time.DateParsingFunctions;
+import dev.freshet.function.time.DateTextFunctions;
+import dev.freshet.function.time.WeekFunctions;
 
 /** Lists the families of scalar functions. */
 public final class ScalarLibrary implements Functions.Library {
@@ -28,5 +35,12 @@ public final class ScalarLibrary implements Functions.Library {
         table.family("Tuples and arrays", ArrayFunctions::declare);
         table.family("Lambdas", HigherOrderFunctions::declare);
         table.family("Maps", MapFunctions::declare);
+        table.family("Hashes", HashFunctions::declare);
+        table.family("Dates and times", WeekFunctions::declare);
+        table.family("Dates and times", DateParsingFunctions::declare);
+        table.family("Searching text", MultiSearchFunctions::declare);
+        table.family("Searching text", GroupExtractionFunctions::declare);
+        table.family("Tuples and arrays", ArrayReorderingFunctions::declare);
+        table.family("Distances", DistanceFunctions::declare);
     }
 }

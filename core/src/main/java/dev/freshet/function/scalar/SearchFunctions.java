@@ -134,13 +134,17 @@ final class SearchFunctions {
 
     /** The first group if the pattern has one, and else the whole match. */
     private static int firstGroup(Invocation call) {
+        return Math.min(1, groups(call));
+    }
+
+    /** The number of groups that the second argument captures. */
+    static int groups(Invocation call) {
         String withoutEscapesAndClasses =
                 call.constantString(1).replaceAll("\\\\.", "").replaceAll("\\[\\^?]?[^]]*]", "");
-        return Pattern.compile("\\((?!\\?)|\\(\\?P?<")
-                        .matcher(withoutEscapesAndClasses)
-                        .find()
-                ? 1
-                : 0;
+        return (int) Pattern.compile("\\((?!\\?)|\\(\\?P?<")
+                .matcher(withoutEscapesAndClasses)
+                .results()
+                .count();
     }
 
     private static Term replace(Invocation call, String flags) {

@@ -48,6 +48,12 @@ final class StringFunctions {
                     .onBytes(call -> call.spread(SearchFunctions.unit(call), rule))
                     .is(rule);
         }
+        table.scalar("basename", 1)
+                .readsBytes()
+                .is(call -> Term.of(Types.STRING, "regexp_extract(%s, %s)", call.string(0), "[^/\\\\]*$"));
+        table.scalar("firstLine", 1)
+                .readsBytes()
+                .is(call -> Term.of(Types.STRING, "regexp_extract(%s, %s)", call.string(0), "^[^\\r\\n]*"));
         JavaFunction isText = table.register(JavaFunction.ofTest("is_text", ByteStrings::isText));
         table.scalar("isValidUTF8", 1)
                 .onBytes(call -> isText.on(Types.UINT8, call.get(0)))

@@ -11,6 +11,7 @@ import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Alteration.Partition;
 import dev.freshet.sql.tree.Alteration.PartitionAction;
 import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
@@ -85,28 +86,41 @@ final class AlterParser {
     private static List<Alteration> enclosedCommand(Tokens in) {
         boolean enclosed = in.accept("(");
         List<Alteration> commands =
-                in.accept("ADD", "COLUMN") ? addColumn(in) : skipIndexCommand(in) ? List.of() : List.of(command(in));
+                in.accept("ADD", "COLUMN") ? addColumn(in) : skipHintCommand(in) ? List.of() : List.of(command(in));
         if (enclosed) {
             in.expect(")");
         }
         return commands;
     }
 
-    private static boolean skipIndexCommand(Tokens in) {
-        if (in.accept("ADD", "INDEX")) {
-            in.accept("IF", "NOT", "EXISTS");
-            ColumnParser.skipIndex(in);
-            if (!in.accept("FIRST")) {
-                after(in);
-            }
-            return true;
+    /** Passes over a command on a skip index or a projection, neither of which is kept. */
+    private static boolean skipHintCommand(Tokens in) {
+        boolean isIndex = in.peek(1).is("INDEX");
+        if (!(isIndex || in.peek(1).is("PROJECTION")) || !in.peek().key().matches("ADD|DROP|MATERIALIZE|CLEAR")) {
+            return false;
         }
-        if (in.accept("DROP", "INDEX") || in.accept("MATERIALIZE", "INDEX") || in.accept("CLEAR", "INDEX")) {
+        boolean adds = in.take().is("ADD");
+        in.take();
+        if (!adds) {
             in.accept("IF", "EXISTS");
             in.name();
+            inPartition(in);
             return true;
         }
-        return false;
+        in.accept("IF", "NOT", "EXISTS");
+        if (isIndex) {
+            ColumnParser.skipIndex(in);
+        } else {
+            ColumnParser.skipProjection(in);
+        }
+        if (!in.accept("FIRST")) {
+            after(in);
+        }
+        return true;
+    }
+
+    private static Partition inPartition(Tokens in) {
+        return in.accept("IN", "PARTITION") ? partition(in) : new Partition(null, null);
     }
 
     private static Alteration command(Tokens in) {
@@ -131,7 +145,13 @@ final class AlterParser {
             case "MODIFY COLUMN" -> modifyColumn(in.accept("IF", "EXISTS"), in);
             case "COMMENT COLUMN" -> commentColumn(in.accept("IF", "EXISTS"), in);
             case "MODIFY ORDER" -> modifyOrderBy(in);
-            case "MODIFY TTL" -> new Alteration.ModifyTtl(listWithinCommand(LayoutParser::ttl, in));
+            case "MODIFY TTL" -> new Alteration.ModifyTtl(LayoutParser.kept(listWithinCommand(LayoutParser::ttl, in)));
+            case "MATERIALIZE TTL" -> new Alteration.MaterializeTtl(inPartition(in));
+            case "CLEAR COLUMN", "MATERIALIZE COLUMN" -> resetColumn(verb.is("CLEAR"), in.accept("IF", "EXISTS"), in);
+            case "ADD CONSTRAINT" -> addConstraint(in.accept("IF", "NOT", "EXISTS"), in);
+            case "DROP CONSTRAINT" -> dropConstraint(in.accept("IF", "EXISTS"), in);
+            case "MODIFY COMMENT" -> new Alteration.ModifyComment(in.string());
+            case "MODIFY SAMPLE", "REMOVE SAMPLE" -> modifySampleBy(verb.is("MODIFY"), in);
             case "REMOVE TTL" -> new Alteration.ModifyTtl(List.of());
             case "MODIFY SETTING" -> new Alteration.ModifySettings(SettingsParser.assignments(in), List.of());
             case "RESET SETTING" -> new Alteration.ModifySettings(Map.of(), listWithinCommand(Tokens::name, in));
@@ -179,6 +199,26 @@ final class AlterParser {
         return commands;
     }
 
+    private static Alteration resetColumn(boolean clears, boolean ifExists, Tokens in) {
+        return new Alteration.ResetColumn(in.columnName(), clears, ifExists, inPartition(in));
+    }
+
+    private static Alteration addConstraint(boolean ifNotExists, Tokens in) {
+        String name = in.name();
+        in.refuse("ASSUME");
+        in.expect("CHECK");
+        return new Alteration.AddConstraint(new Constraint(name, ExpressionParser.expression(in)), ifNotExists);
+    }
+
+    private static Alteration dropConstraint(boolean ifExists, Tokens in) {
+        return new Alteration.DropConstraint(in.name(), ifExists);
+    }
+
+    private static Alteration modifySampleBy(boolean hasKey, Tokens in) {
+        in.expect("BY");
+        return new Alteration.ModifySampleBy(hasKey ? ExpressionParser.expression(in) : null);
+    }
+
     private static Alteration dropColumn(boolean ifExists, Tokens in) {
         return new Alteration.DropColumn(in.columnName(), ifExists);
     }
@@ -192,7 +232,13 @@ final class AlterParser {
     private static Alteration modifyColumn(boolean ifExists, Tokens in) {
         Position position = in.position();
         ColumnDeclaration column = ColumnParser.column(in.columnName(), position, in);
-        in.refuseAny("MODIFY COLUMN ..", Set.of("REMOVE", "MODIFY", "RESET"));
+        in.refuseAny("MODIFY COLUMN ..", Set.of("MODIFY", "RESET"));
+        if (column.type() == null && in.accept("REMOVE")) {
+            if (!in.peek().key().matches("DEFAULT|MATERIALIZED|ALIAS|COMMENT|TTL|CODEC|SETTINGS")) {
+                throw in.expected("a property such as DEFAULT, COMMENT or TTL");
+            }
+            return new Alteration.RemoveProperty(column.name(), in.take().key(), ifExists);
+        }
         boolean first = in.accept("FIRST");
         return new Alteration.ModifyColumn(column, ifExists, first, first ? null : after(in));
     }

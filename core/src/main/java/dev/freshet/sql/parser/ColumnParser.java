@@ -6,10 +6,12 @@ import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.ColumnDeclaration.Kind;
 import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The parenthesized list in a CREATE, and single columns for ALTER. */
 final class ColumnParser {
@@ -17,7 +19,10 @@ final class ColumnParser {
     private static final Set<String> NOT_TYPES = Keywords.words(
             "DEFAULT MATERIALIZED ALIAS EPHEMERAL COMMENT CODEC TTL FIRST AFTER SETTINGS FORMAT REMOVE MODIFY RESET");
 
-    private static final Set<String> UNSUPPORTED = Keywords.words("EPHEMERAL STATISTICS COLLATE AUTO_INCREMENT");
+    /** The words that may follow EPHEMERAL in place of an expression. */
+    private static final Set<String> AFTER_DEFAULT = Keywords.words("COMMENT CODEC TTL FIRST AFTER SETTINGS");
+
+    private static final Set<String> UNSUPPORTED = Keywords.words("COLLATE AUTO_INCREMENT");
 
     /** The primary key is empty unless the list declares one. */
     record Elements(List<ColumnDeclaration> columns, List<Constraint> constraints, List<Expr> primaryKey) {
@@ -38,6 +43,10 @@ final class ColumnParser {
             if (in.at("INDEX") && in.itemContains("TYPE")) {
                 in.take();
                 skipIndex(in);
+            } else if (in.at("PROJECTION")
+                    && (QueryParser.atSubquery(in, 2) || in.peek(2).is("INDEX"))) {
+                in.take();
+                skipProjection(in);
             } else if (in.at("CONSTRAINT") && in.peek(2).is("CHECK")) {
                 in.take();
                 String name = in.name();
@@ -52,7 +61,7 @@ final class ColumnParser {
                     declared.forEach(
                             column -> primaryKey.add(new Expr.Identifier(List.of(column.name()), column.position())));
                 }
-                in.refuse("SETTINGS");
+                skipColumnSettings(in);
             }
         } while (in.accept(",") && !in.at(")"));
         if (!in.accept(")")) {
@@ -68,14 +77,16 @@ final class ColumnParser {
         if (!in.accept("NESTED")) {
             return List.of(column(name, position, in));
         }
-        return in.parenthesized(TypeParser::field).stream()
+        List<Field> fields = in.parenthesized(TypeParser::field);
+        ColumnDeclaration shared = clauses(name, null, Kind.PLAIN, null, position, in);
+        return fields.stream()
                 .map(field -> new ColumnDeclaration(
                         name + "." + field.name(),
                         new Type.Array(field.type()),
                         Kind.PLAIN,
                         null,
-                        null,
-                        null,
+                        shared.comment(),
+                        shared.ttl(),
                         position))
                 .toList();
     }
@@ -84,13 +95,20 @@ final class ColumnParser {
     static ColumnDeclaration column(String name, Position position, Tokens in) {
         boolean typed = in.peek().isName() && !NOT_TYPES.contains(in.peek().key());
         Type type = typed ? nullability(TypeParser.type(in), in) : null;
-        Kind kind = in.at("DEFAULT") || in.at("MATERIALIZED") || in.at("ALIAS")
+        Kind kind = in.at("DEFAULT") || in.at("MATERIALIZED") || in.at("ALIAS") || in.at("EPHEMERAL")
                 ? Kind.valueOf(in.take().key())
                 : Kind.PLAIN;
-        Expr expression = kind == Kind.PLAIN ? null : ExpressionParser.expression(in);
-        if (type != null) {
-            type = nullability(type, in);
-        }
+        boolean isBare = kind == Kind.EPHEMERAL
+                && (in.peek().endsItem()
+                        || in.peek().endsStatement()
+                        || AFTER_DEFAULT.contains(in.peek().key()));
+        Expr expression = kind == Kind.PLAIN || isBare ? null : ExpressionParser.expression(in);
+        return clauses(name, type == null ? null : nullability(type, in), kind, expression, position, in);
+    }
+
+    /** Reads the clauses that end a declaration. Codecs and statistics cannot change a result, and are not kept. */
+    private static ColumnDeclaration clauses(
+            String name, @Nullable Type type, Kind kind, @Nullable Expr expression, Position position, Tokens in) {
         String comment = null;
         Expr ttl = null;
         while (true) {
@@ -99,7 +117,7 @@ final class ColumnParser {
                 comment = in.string();
             } else if (ttl == null && in.accept("TTL")) {
                 ttl = ExpressionParser.expression(in);
-            } else if (in.accept("CODEC")) {
+            } else if (in.accept("CODEC") || in.accept("STATISTICS")) {
                 in.parenthesized(ExpressionParser::expression);
             } else {
                 return new ColumnDeclaration(name, type, kind, expression, comment, ttl, position);
@@ -123,10 +141,26 @@ final class ColumnParser {
         }
     }
 
-    private static void refuseOtherElements(Tokens in) {
-        if (in.at("PROJECTION") && (QueryParser.atSubquery(in, 2) || in.peek(2).is("INDEX"))) {
-            throw in.unsupported("PROJECTION");
+    /** Reads {@code name (query)} or {@code name INDEX key TYPE kind}. A projection only saves time, and is not kept. */
+    static void skipProjection(Tokens in) {
+        in.name();
+        if (in.accept("INDEX")) {
+            in.list(ExpressionParser::expression);
+            in.expect("TYPE");
+            in.name();
+        } else {
+            QueryParser.parenthesized(in);
         }
+    }
+
+    /** A column's own settings are the sizes of its compressed blocks. */
+    private static void skipColumnSettings(Tokens in) {
+        if (in.accept("SETTINGS", "(")) {
+            in.closed(SettingsParser.assignments(in));
+        }
+    }
+
+    private static void refuseOtherElements(Tokens in) {
         if (in.at("CONSTRAINT") && in.peek(2).is("ASSUME")) {
             throw in.unsupported("CONSTRAINT .. ASSUME");
         }

@@ -2,6 +2,8 @@ package dev.freshet.sql.parser;
 
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
+import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.parser.ColumnParser.Elements;
@@ -14,7 +16,10 @@ import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.Statement.OnExists;
 import dev.freshet.sql.tree.TableLayout;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -74,11 +79,11 @@ final class CreateParser {
     private static Statement database(Tokens in) {
         boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
         String name = in.name();
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         // Atomic is ClickHouse's default, and what every database here is.
         if (in.accept("ENGINE")) {
             in.accept("=");
-            if (!in.accept("ATOMIC")) {
+            if (!in.accept("ATOMIC") && !in.accept("ORDINARY")) {
                 throw in.unsupported("The database engine " + in.name());
             }
         }
@@ -94,14 +99,51 @@ final class CreateParser {
         Name like = atLike(in) ? like(in) : null;
         TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
         String comment = comment(null, in);
-        in.refuse("EMPTY");
-        in.refuse("CLONE");
+        Statement.Contents contents = in.accept("EMPTY")
+                ? Statement.Contents.EMPTY
+                : in.accept("CLONE") ? Statement.Contents.CLONED : Statement.Contents.USUAL;
+        if (contents == Statement.Contents.CLONED && (like != null || !atLike(in))) {
+            throw in.expected("AS and a table");
+        }
         if (like == null && atLike(in)) {
             like = like(in);
+            layout = layout.equals(TableLayout.NONE) ? LayoutParser.layout(List.of(), in) : layout;
         }
         Query query = like == null && in.accept("AS") ? QueryParser.query(in) : null;
         return new Statement.CreateTable(
-                name, onExists, elements.columns(), elements.constraints(), layout, like, query, comment(comment, in));
+                name,
+                onExists,
+                elements.columns(),
+                elements.constraints(),
+                layout,
+                like,
+                query,
+                contents,
+                comment(comment, in));
+    }
+
+    /** A MergeTree's SETTINGS may also hold those of the statement itself, which this moves to the given map. */
+    static Statement withoutQuerySettings(Statement.CreateTable create, Map<String, String> ofStatement) {
+        TableLayout layout = create.layout();
+        if (layout.engine() != null && !layout.engine().name().endsWith("MergeTree")) {
+            return create;
+        }
+        Map<String, String> own = new LinkedHashMap<>();
+        layout.settings()
+                .forEach((name, value) -> (ObjectSettings.TABLE.has(name) || !QuerySettings.GROUP.has(name)
+                                ? own
+                                : ofStatement)
+                        .put(name, value));
+        return new Statement.CreateTable(
+                create.name(),
+                create.onExists(),
+                create.columns(),
+                create.constraints(),
+                layout.withSettings(Collections.unmodifiableMap(own)),
+                create.like(),
+                create.query(),
+                create.contents(),
+                create.comment());
     }
 
     private static boolean atLike(Tokens in) {

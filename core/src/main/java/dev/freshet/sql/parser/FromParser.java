@@ -1,6 +1,7 @@
 package dev.freshet.sql.parser;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
+import static dev.freshet.error.ErrorCode.SAMPLING_NOT_SUPPORTED;
 
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
@@ -11,6 +12,7 @@ import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.From.Side;
 import dev.freshet.sql.tree.From.Strictness;
 import dev.freshet.sql.tree.Name;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -40,8 +42,31 @@ final class FromParser {
         if (in.at("FINAL") && !(table instanceof From.Table)) {
             throw new QueryException(ILLEGAL_FINAL, in.position(), "FINAL applies only to a table");
         }
-        in.refuse("SAMPLE");
+        if (in.at("SAMPLE")) {
+            throw new QueryException(SAMPLING_NOT_SUPPORTED, in.position(), "SAMPLE applies only to a table");
+        }
         return table;
+    }
+
+    private static From.@Nullable Sample sample(Tokens in) {
+        return in.accept("SAMPLE")
+                ? new From.Sample(ratio(in), in.accept("OFFSET") ? ratio(in) : From.Ratio.ZERO)
+                : null;
+    }
+
+    private static From.Ratio ratio(Tokens in) {
+        From.Ratio ratio = new From.Ratio(decimal(in), in.accept("/") ? decimal(in) : BigDecimal.ONE);
+        if (ratio.denominator().signum() == 0) {
+            throw in.syntaxError("a sample's ratio cannot be divided by 0");
+        }
+        return ratio;
+    }
+
+    private static BigDecimal decimal(Tokens in) {
+        if (!in.at(Token.Kind.NUMBER) || !in.peek().text().matches("(?i)[\\d.]{1,60}(e[+-]?\\d{1,2})?")) {
+            throw in.expected("a decimal number");
+        }
+        return new BigDecimal(in.take().text());
     }
 
     private static From source(Tokens in) {
@@ -62,7 +87,7 @@ final class FromParser {
             throw in.unsupported("A database name before a view with parameters");
         }
         StreamParser.options(name, in);
-        From table = new From.Table(name, alias(in), in.accept("FINAL"));
+        From table = new From.Table(name, alias(in), in.accept("FINAL"), sample(in));
         StreamParser.options(name, in);
         return table;
     }

@@ -19,7 +19,7 @@ final class GrantParser {
     private GrantParser() {}
 
     static Statement grant(Tokens in) {
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         in.refuse("CURRENT", "GRANTS");
         boolean ofPrivileges = hasOnBefore("TO", in);
         List<Permission> permissions = ofPrivileges ? permissions(in) : List.of();
@@ -35,7 +35,7 @@ final class GrantParser {
     }
 
     static Statement revoke(Tokens in) {
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         in.refuse("ADMIN", "OPTION");
         boolean option = in.accept("GRANT", "OPTION", "FOR");
         if (option || hasOnBefore("FROM", in)) {

@@ -7,6 +7,7 @@ import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.TableLayout;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The clauses from ENGINE to SETTINGS. */
@@ -19,9 +20,9 @@ final class LayoutParser {
         List<Expr> orderBy = null;
         List<Expr> primaryKey = declaredKey.isEmpty() ? null : declaredKey;
         Expr partitionBy = null;
+        Expr sampleBy = null;
         List<TableLayout.Ttl> ttl = List.of();
         while (true) {
-            in.refuse("SAMPLE", "BY");
             if (engine == null && in.accept("ENGINE")) {
                 engine = engine(in);
             } else if (orderBy == null && in.accept("ORDER", "BY")) {
@@ -30,10 +31,13 @@ final class LayoutParser {
                 primaryKey = key(in);
             } else if (partitionBy == null && in.accept("PARTITION", "BY")) {
                 partitionBy = ExpressionParser.expression(in);
+            } else if (sampleBy == null && in.accept("SAMPLE", "BY")) {
+                sampleBy = ExpressionParser.expression(in);
             } else if (ttl.isEmpty() && in.accept("TTL")) {
-                ttl = in.list(LayoutParser::ttl);
+                ttl = kept(in.list(LayoutParser::ttl));
             } else {
-                return new TableLayout(engine, orderBy, primaryKey, partitionBy, ttl, SettingsParser.clause(in));
+                return new TableLayout(
+                        engine, orderBy, primaryKey, partitionBy, sampleBy, ttl, SettingsParser.clause(in));
             }
         }
     }
@@ -49,11 +53,25 @@ final class LayoutParser {
         return key;
     }
 
-    static TableLayout.Ttl ttl(Tokens in) {
+    /** Gives nothing for a rule that only moves or recompresses rows, which changes no result. */
+    static Optional<TableLayout.Ttl> ttl(Tokens in) {
         Expr expiry = ExpressionParser.expression(in);
-        in.refuseAny("TTL ..", Set.of("RECOMPRESS", "GROUP", "TO"));
+        in.refuseAny("TTL ..", Set.of("GROUP"));
+        if (in.accept("RECOMPRESS", "CODEC")) {
+            in.parenthesized(ExpressionParser::expression);
+            return Optional.empty();
+        }
+        if (in.accept("TO", "DISK") || in.accept("TO", "VOLUME")) {
+            in.accept("IF", "EXISTS");
+            in.string();
+            return Optional.empty();
+        }
         in.accept("DELETE");
-        return new TableLayout.Ttl(expiry, in.accept("WHERE") ? ExpressionParser.expression(in) : null);
+        return Optional.of(new TableLayout.Ttl(expiry, in.accept("WHERE") ? ExpressionParser.expression(in) : null));
+    }
+
+    static List<TableLayout.Ttl> kept(List<Optional<TableLayout.Ttl>> rules) {
+        return rules.stream().flatMap(Optional::stream).toList();
     }
 
     /** Looks ahead for {@code (a, b DESC)}, which would otherwise be reported as a syntax error in a tuple. */

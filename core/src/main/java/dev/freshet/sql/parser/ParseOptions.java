@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parameters gives the value of a query parameter in its escaped text, or null
  * @param maxDepth is in links of a chain: see {@link DepthLimiter}
+ * @param requireCluster fails unless ON CLUSTER may have this name
  */
-public record ParseOptions(Function<String, @Nullable String> parameters, long maxDepth) {
-    public static final ParseOptions DEFAULT = new ParseOptions(name -> null, DepthLimiter.MAX_DEPTH);
+public record ParseOptions(
+        Function<String, @Nullable String> parameters, long maxDepth, Consumer<String> requireCluster) {
+    public static final ParseOptions DEFAULT = new ParseOptions(name -> null, DepthLimiter.MAX_DEPTH, name -> {});
 }

@@ -8,6 +8,7 @@ import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,9 @@ final class StatementParser {
         Statement statement = StreamParser.consuming(statement(in), in);
         Command.Outfile outfile = in.accept("INTO", "OUTFILE") ? outfile(in) : null;
         Map<String, String> settings = new LinkedHashMap<>(SettingsParser.clause(in));
+        if (statement instanceof Statement.CreateTable create) {
+            statement = CreateParser.withoutQuerySettings(create, settings);
+        }
         String format = in.accept("FORMAT") ? in.name() : null;
         settings.putAll(SettingsParser.clause(in));
         in.refuse("PARALLEL", "WITH");
@@ -39,7 +43,7 @@ final class StatementParser {
     /** A table's name in a place where ClickHouse allows ON CLUSTER after it. */
     static Name localName(Tokens in) {
         Name name = in.tableName();
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         return name;
     }
 
@@ -125,7 +129,7 @@ final class StatementParser {
         Statement drop = database
                 ? new Statement.DropDatabase(in.name(), ifExists)
                 : new Statement.Drop(in.list(Tokens::tableName), viewOnly, ifExists);
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         skipSync(in);
         return drop;
     }
@@ -183,12 +187,17 @@ final class StatementParser {
     private static Statement pairs(String link, Tokens in) {
         List<Name> from = new ArrayList<>();
         List<Name> to = new ArrayList<>();
+        Set<Name> optional = new HashSet<>();
         do {
+            boolean ifExists = link.equals("TO") && in.accept("IF", "EXISTS");
             from.add(in.tableName());
+            if (ifExists) {
+                optional.add(from.get(from.size() - 1));
+            }
             in.expect(link);
             to.add(localName(in));
         } while (in.accept(","));
-        return new Statement.Rename(List.copyOf(from), List.copyOf(to), link.equals("AND"));
+        return new Statement.Rename(List.copyOf(from), List.copyOf(to), link.equals("AND"), Set.copyOf(optional));
     }
 
     private static Name attached(String verb, Tokens in) {

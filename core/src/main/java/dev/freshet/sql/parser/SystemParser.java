@@ -12,6 +12,8 @@ import java.util.Set;
 final class SystemParser {
     private static final Set<String> SWITCHES = Set.of("START", "STOP", "PAUSE");
 
+    private static final Statement NOTHING = new Statement.Assign(Map.of(), List.of());
+
     private SystemParser() {}
 
     static Statement system(Tokens in) {
@@ -20,7 +22,7 @@ final class SystemParser {
         }
         String verb = in.take().key();
         if (verb.matches("START|STOP") && in.accept("MERGES")) {
-            in.refuse("ON", "CLUSTER");
+            in.skipCluster();
             in.refuse("ON", "VOLUME");
             return new Statement.SwitchMerges(atName(in) ? StatementParser.localName(in) : null, verb.equals("START"));
         }
@@ -32,7 +34,17 @@ final class SystemParser {
         }
         if (verb.equals("FLUSH") && in.accept("LOGS")) {
             // The logs are always up to date.
-            return new Statement.Assign(Map.of(), List.of());
+            in.skipCluster();
+            return NOTHING;
+        }
+        if ((verb.equals("SYNC") && in.accept("REPLICA")) || (verb.equals("FLUSH") && in.accept("DISTRIBUTED"))) {
+            // There is one copy of each table, and an insert has reached it when it returns.
+            in.skipCluster();
+            StatementParser.localName(in);
+            if (in.peek().key().matches("STRICT|LIGHTWEIGHT|PULL")) {
+                in.take();
+            }
+            return NOTHING;
         }
         if (verb.equals("TEST") && in.accept("VIEW")) {
             Name view = in.tableName();
@@ -68,7 +80,7 @@ final class SystemParser {
     static Statement kill(Tokens in) {
         in.refuseAny("KILL", Set.of("MUTATION", "TRANSACTION"));
         in.expect("QUERY");
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         in.expect("WHERE");
         Expr where = ExpressionParser.expression(in);
         return new Statement.Kill(

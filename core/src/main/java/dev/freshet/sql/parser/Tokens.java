@@ -292,6 +292,19 @@ final class Tokens {
         };
     }
 
+    /** Takes an ON CLUSTER clause. Every cluster is this server alone, so only its name matters. */
+    void skipCluster() {
+        if (at("ON", "CLUSTER") && (peek(2).isName() || peek(2).is(Kind.STRING))) {
+            expect("ON", "CLUSTER");
+            Token name = take();
+            try {
+                options.requireCluster().accept(name.value());
+            } catch (QueryException failure) {
+                throw failure.at(name.position());
+            }
+        }
+    }
+
     /** Fails if this sequence comes next: it is ClickHouse's syntax, but has no meaning here. */
     void refuse(String... keys) {
         if (at(keys)) {

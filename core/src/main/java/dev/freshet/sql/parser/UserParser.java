@@ -76,12 +76,12 @@ final class UserParser {
     static Statement drop(boolean roles, Tokens in) {
         boolean ifExists = in.accept("IF", "EXISTS");
         List<String> names = in.list(UserParser::name);
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         return new Statement.DropAccounts(names, roles, ifExists);
     }
 
     static Statement createToken(Tokens in) {
-        in.refuse("ON", "CLUSTER");
+        in.skipCluster();
         UserOptions.Deadline deadline = deadline(in);
         List<Permission> grants = grants(in);
         return new Statement.CreateToken(deadline == null ? deadline(in) : deadline, grants);

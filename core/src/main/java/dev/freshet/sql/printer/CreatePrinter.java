@@ -37,8 +37,9 @@ final class CreatePrinter {
     void table(Statement.CreateTable table) {
         head("TABLE", table.onExists(), table.name());
         elements(table.columns(), table.constraints());
-        out.optional(" AS ", table.like(), out::name);
+        out.addIf(table.contents() == Statement.Contents.CLONED, " CLONE").optional(" AS ", table.like(), out::name);
         layout(table.layout());
+        out.addIf(table.contents() == Statement.Contents.EMPTY, " EMPTY");
         tail(table.comment(), table.query());
     }
 
@@ -155,12 +156,13 @@ final class CreatePrinter {
 
     private void column(ColumnDeclaration column) {
         out.add(Quoting.backQuoted(column.name())).addIf(column.type() != null, " " + column.type());
-        optional(" " + column.kind() + " ", column.expression());
+        out.addIf(column.kind() != ColumnDeclaration.Kind.PLAIN, " " + column.kind());
+        optional(" ", column.expression());
         out.optional(" COMMENT ", column.comment(), this::text);
         optional(" TTL ", column.ttl());
     }
 
-    private void layout(TableLayout layout) {
+    void layout(TableLayout layout) {
         Expr.Call engine = layout.engine();
         if (engine != null) {
             out.line().add("ENGINE = " + Quoting.identifier(engine.name()));
@@ -179,6 +181,10 @@ final class CreatePrinter {
         if (layout.orderBy() != null) {
             out.line().add("ORDER BY ");
             key(layout.orderBy());
+        }
+        if (layout.sampleBy() != null) {
+            out.line();
+            optional("SAMPLE BY ", layout.sampleBy());
         }
         if (!layout.ttl().isEmpty()) {
             out.line().add("TTL ").join(layout.ttl(), ", ", rule -> {

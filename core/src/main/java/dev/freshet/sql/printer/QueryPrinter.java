@@ -139,6 +139,11 @@ final class QueryPrinter {
             out.add(" ").name(table.name());
             out.optional(" AS ", table.alias(), out::name);
             out.addIf(table.isFinal(), " FINAL");
+            out.optional(
+                    " SAMPLE ",
+                    table.sample(),
+                    sample -> out.add(sample.size().toString())
+                            .addIf(sample.offset().numerator().signum() > 0, " OFFSET " + sample.offset()));
         } else if (from instanceof From.TableFunction function) {
             out.add(" ");
             expressions.function(function.call());

@@ -3,6 +3,7 @@ package dev.freshet.sql.printer;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableLayout;
 
 /** Prints syntax trees as SQL. Definitions are stored in this form, so parsing it gives the same tree but for positions. */
 public final class SqlText {
@@ -19,6 +20,13 @@ public final class SqlText {
         SqlWriter out = SqlWriter.multiline();
         new QueryPrinter(out).print(query);
         return out.toString();
+    }
+
+    /** Prints what follows {@code ENGINE =} on one line. */
+    public static String of(TableLayout layout) {
+        SqlWriter out = SqlWriter.oneLine();
+        new CreatePrinter(out).layout(layout);
+        return out.toString().replaceFirst("^ ENGINE = ", "");
     }
 
     /** Prints a SELECT or a CREATE statement. No other kind is stored or shown. */

@@ -28,6 +28,23 @@ public sealed interface Alteration {
             boolean first,
             @Nullable String after) implements Alteration {}
 
+    /** MODIFY COLUMN .. REMOVE. The property is COMMENT, TTL or a kind of default. */
+    record RemoveProperty(String column, String property, boolean ifExists) implements Alteration {}
+
+    /** CLEAR COLUMN gives each row the column's default. MATERIALIZE COLUMN does so only if that is MATERIALIZED. */
+    record ResetColumn(String column, boolean clears, boolean ifExists, Partition partition) implements Alteration {}
+
+    record AddConstraint(Constraint constraint, boolean ifNotExists) implements Alteration {}
+
+    record DropConstraint(String name, boolean ifExists) implements Alteration {}
+
+    record ModifyComment(String comment) implements Alteration {}
+
+    /** REMOVE SAMPLE BY has no key. */
+    record ModifySampleBy(@Nullable Expr key) implements Alteration {}
+
+    record MaterializeTtl(Partition partition) implements Alteration {}
+
     record ModifyOrderBy(List<Expr> key) implements Alteration {}
 
     /** REMOVE TTL is an empty list. */

@@ -13,11 +13,16 @@ public record ColumnDeclaration(
         @Nullable String comment,
         @Nullable Expr ttl,
         Position position) {
-    /** What the expression is for. PLAIN has none. */
+
+    public ColumnDeclaration withTtl(@Nullable Expr other) {
+        return new ColumnDeclaration(name, type, kind, expression, comment, other, position);
+    }
+    /** What the expression is for. PLAIN has none, and EPHEMERAL need not have one. */
     public enum Kind {
         PLAIN,
         DEFAULT,
         MATERIALIZED,
-        ALIAS
+        ALIAS,
+        EPHEMERAL
     }
 }

@@ -2,6 +2,7 @@ package dev.freshet.sql.tree;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A statement as written. A setting's value is its literal's text, without quotes. */
@@ -35,7 +36,7 @@ public sealed interface Statement {
 
     record CreateDatabase(String name, boolean ifNotExists) implements Statement {}
 
-    /** {@code like} is the table of {@code AS other}. Skip indexes are hints, and are not kept. */
+    /** {@code like} is the table of {@code AS other}. Skip indexes and projections are hints, and are not kept. */
     record CreateTable(
             Name name,
             OnExists onExists,
@@ -44,8 +45,16 @@ public sealed interface Statement {
             TableLayout layout,
             @Nullable Name like,
             @Nullable Query query,
+            Contents contents,
             @Nullable String comment)
             implements Statement {}
+
+    /** A new table usually gets its query's rows. EMPTY leaves them out, and CLONE takes those of the table that it is like. */
+    enum Contents {
+        USUAL,
+        EMPTY,
+        CLONED
+    }
 
     record CreateView(
             Name name,
@@ -126,7 +135,7 @@ public sealed interface Statement {
             implements Statement {}
 
     /** RENAME TABLE a TO b, c TO d; or EXCHANGE TABLES a AND b. */
-    record Rename(List<Name> from, List<Name> to, boolean exchange) implements Statement {}
+    record Rename(List<Name> from, List<Name> to, boolean exchange, Set<Name> ifExists) implements Statement {}
 
     /** DETACH TABLE and ATTACH TABLE. */
     record Attach(Name name, boolean attach) implements Statement {}
@@ -140,9 +149,9 @@ public sealed interface Statement {
         FULL_DISCARD
     }
 
-    /** SYSTEM START or STOP MERGES; without a name, of all tables. */
     record DropArrangements() implements Statement {}
 
+    /** SYSTEM START or STOP MERGES; without a name, of all tables. */
     record SwitchMerges(@Nullable Name table, boolean start) implements Statement {}
 
     /** SYSTEM START or STOP EXTERNAL WRITES. */

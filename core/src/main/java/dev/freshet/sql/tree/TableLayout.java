@@ -10,10 +10,32 @@ public record TableLayout(
         @Nullable List<Expr> orderBy,
         @Nullable List<Expr> primaryKey,
         @Nullable Expr partitionBy,
+        @Nullable Expr sampleBy,
         List<Ttl> ttl,
         Map<String, String> settings) {
-    public static final TableLayout NONE = new TableLayout(null, null, null, null, List.of(), Map.of());
+
+    public static final TableLayout NONE = new TableLayout(null, null, null, null, null, List.of(), Map.of());
 
     /** {@code expiry [DELETE] [WHERE condition]}. */
     public record Ttl(Expr expiry, @Nullable Expr where) {}
+
+    public TableLayout withEngine(Expr.Call other) {
+        return new TableLayout(other, orderBy, primaryKey, partitionBy, sampleBy, ttl, settings);
+    }
+
+    public TableLayout withKeys(@Nullable List<Expr> sorting, @Nullable List<Expr> primary) {
+        return new TableLayout(engine, sorting, primary, partitionBy, sampleBy, ttl, settings);
+    }
+
+    public TableLayout withSampleBy(@Nullable Expr key) {
+        return new TableLayout(engine, orderBy, primaryKey, partitionBy, key, ttl, settings);
+    }
+
+    public TableLayout withTtl(List<Ttl> rules) {
+        return new TableLayout(engine, orderBy, primaryKey, partitionBy, sampleBy, rules, settings);
+    }
+
+    public TableLayout withSettings(Map<String, String> others) {
+        return new TableLayout(engine, orderBy, primaryKey, partitionBy, sampleBy, ttl, others);
+    }
 }

@@ -1,8 +1,12 @@
 package dev.freshet.statement.ddl;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
+import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Name;
@@ -14,6 +18,7 @@ import dev.freshet.statement.dml.PartitionChanges;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.memory.RowLocator;
 import dev.freshet.storage.table.Attachments;
+import dev.freshet.storage.table.Merges;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -49,12 +54,18 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
                 involvesReaders ? Attachments.readers(schema, caller.table(schema, alter.table())) : List.of()))) {
             names.forEach(name -> caller.table(write.schema(), name)
                     .refuseIfQueue("cannot be altered. Use CREATE OR REPLACE TABLE, which keeps its offsets"));
-            names.forEach(name -> caller.table(write.schema(), name).requireOwnRows());
+            // A Distributed table has columns to change, and its rows are refused where they are reached.
+            names.stream()
+                    .map(name -> caller.table(write.schema(), name))
+                    .filter(TableDefinition::isExternal)
+                    .forEach(TableDefinition::requireOwnRows);
             // DuckDB's own ALTER cannot follow other changes to a table in one transaction.
             boolean inPlace = commands.stream()
                     .noneMatch(command -> command instanceof Alteration.Update
                             || command instanceof Alteration.Delete
                             || command instanceof Alteration.OnPartition
+                            || command instanceof Alteration.ResetColumn
+                            || command instanceof Alteration.MaterializeTtl
                             || command instanceof Alteration.ModifyTtl);
             DefinitionChanges changes = new DefinitionChanges(caller, planner, write, inPlace);
             for (Alteration command : commands) {
@@ -63,6 +74,16 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
                     new Mutations(planner.analyzer(write), reply, write, table).update(update);
                 } else if (command instanceof Alteration.Delete delete) {
                     new Mutations(planner.analyzer(write), reply, write, table).delete(delete.where());
+                } else if (command instanceof Alteration.ResetColumn reset) {
+                    new Mutations(planner.analyzer(write), reply, write, table).reset(reset);
+                } else if (command instanceof Alteration.MaterializeTtl ttl) {
+                    Merges merges = new Merges(table, planner.analyzer(write));
+                    merges.expireAll(
+                            write,
+                            new Partitions(planner.analyzer(write), table, merges.scan()).matches(ttl.partition()));
+                } else if (command instanceof Alteration.ModifyComment
+                        && !(caller.get(write.schema(), alter.table()) instanceof TableDefinition)) {
+                    throw new QueryException(NOT_IMPLEMENTED, "MODIFY COMMENT is not supported on a view");
                 } else if (command instanceof Alteration.OnPartition partition) {
                     new PartitionChanges(caller, planner.analyzer(write), write, table).apply(partition);
                 } else {

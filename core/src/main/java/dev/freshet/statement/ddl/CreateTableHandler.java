@@ -2,20 +2,26 @@ package dev.freshet.statement.ddl;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ExternalEngines;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableKind;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.connector.ExternalKind;
+import dev.freshet.context.Cluster;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.read.InputRows;
+import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Constraint;
@@ -28,7 +34,9 @@ import dev.freshet.statement.Consumption;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.view.triggered.InsertCascade;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -52,7 +60,8 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
     /** Makes the table and fills it. The action is told what its query reads, before that is run. */
     public TableDefinition build(Write write, Statement.CreateTable create, Consumer<Set<QualifiedName>> onRead) {
         Analyzer analyzer = planner.analyzer(write);
-        Plan rows = create.query() == null ? null : analyzer.query(create.query());
+        Plan selected = create.query() == null ? null : analyzer.query(create.query());
+        Plan rows = create.contents() == Statement.Contents.EMPTY ? null : selected;
         if (create.layout().engine() != null
                 && TableKinds.ofEngine(create.layout().engine().name()).rows() != TableKind.Rows.LOCAL) {
             List<StreamDefinition> streams = write.schema().streamsAmong(analyzer.named());
@@ -62,7 +71,8 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
                         "The stream " + streams.get(0).name() + " cannot be consumed into another system");
             }
         }
-        onRead.accept(analyzer.named());
+        onRead.accept(rows == null ? Set.of() : analyzer.named());
+        ClusterEngines cluster = new ClusterEngines(write.store().part(Cluster.class));
         List<ColumnDeclaration> columns = create.columns();
         List<Constraint> constraints = create.constraints();
         TableLayout layout = create.layout();
@@ -79,9 +89,14 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
             constraints = model.constraints();
             layout = layout.equals(TableLayout.NONE) ? model.layout() : layout;
         } else if (create.like() != null) {
-            columns = declarations(planner.describer(write).relation(new From.Table(create.like(), null, false)));
-        } else if (columns.isEmpty() && rows != null) {
-            columns = declarations(rows);
+            columns = declarations(planner.describer(write).relation(new From.Table(create.like())));
+        } else if (columns.isEmpty() && selected != null) {
+            columns = declarations(selected);
+        }
+        if (layout.engine() != null && layout.engine().name().equals(TableEngine.DISTRIBUTED)) {
+            layout = layout.withEngine(cluster.settle(layout.engine(), analyzer));
+            // The local table applies its own TTL.
+            columns = columns.stream().map(column -> column.withTtl(null)).toList();
         }
         TableDefinition table = new TableDefinition(
                 write.newId(),
@@ -100,8 +115,24 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
             return ExternalKind.of(table)
                     .create(write, table, analyzer, rows, create.onExists() == Statement.OnExists.SKIP);
         }
+        cluster.requireOnlyReplica(write.schema(), table);
         TableWriter.create(write, table);
+        if (create.contents() == Statement.Contents.CLONED) {
+            TableDefinition model = caller.table(write.schema(), requireNonNull(create.like()));
+            model.requireOwnRows();
+            table.requireOwnRows();
+            Plan.Scan scan = model.scan();
+            Map<String, Expression> values = new LinkedHashMap<>();
+            scan.columns().stream()
+                    .limit(model.storedColumns().size())
+                    .forEach(column -> values.put(column.name(), column));
+            Plan oldestFirst =
+                    Plans.sort(scan, List.of(HiddenColumn.BLOCK_NUMBER.in(scan), HiddenColumn.BLOCK_OFFSET.in(scan)));
+            new InsertCascade(write, analyzer, caller.settings())
+                    .fill(table, new InputRows(oldestFirst, values, Map.of()));
+        }
         if (rows != null) {
+            table.requireOwnRows();
             // The rows go to the new table alone: views on one that it replaces are not fired.
             new InsertCascade(write, analyzer, caller.settings())
                     .fill(table, InputRows.byPosition(rows, table.ordinaryFields()));
@@ -123,12 +154,6 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
         boolean unordered = layout.orderBy() == null
                 && layout.primaryKey() == null
                 && engine.name().endsWith("MergeTree");
-        return new TableLayout(
-                engine,
-                unordered ? List.of() : layout.orderBy(),
-                layout.primaryKey(),
-                layout.partitionBy(),
-                layout.ttl(),
-                layout.settings());
+        return layout.withEngine(engine).withKeys(unordered ? List.of() : layout.orderBy(), layout.primaryKey());
     }
 }

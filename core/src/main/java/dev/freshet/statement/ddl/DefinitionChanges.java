@@ -13,6 +13,7 @@ import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expressions;
 import dev.freshet.query.QueryPlanner;
@@ -83,26 +84,31 @@ final class DefinitionChanges {
         } else if (command instanceof Alteration.ModifyOrderBy order) {
             next = reorder(table, order.key());
         } else if (command instanceof Alteration.ModifyTtl ttl) {
-            next = table.withLayout(new TableLayout(
-                    old.engine(), old.orderBy(), old.primaryKey(), old.partitionBy(), ttl.ttl(), old.settings()));
+            next = table.withLayout(old.withTtl(ttl.ttl()));
+        } else if (command instanceof Alteration.ModifySampleBy sample) {
+            next = table.withLayout(old.withSampleBy(sample.key()));
+        } else if (command instanceof Alteration.ModifyComment comment) {
+            next = table.withComment(comment.comment().isEmpty() ? null : comment.comment());
+        } else if (command instanceof Alteration.RemoveProperty remove) {
+            next = find(table, remove.column(), remove.ifExists())
+                    .map(column -> without(table, column, remove.property()))
+                    .orElse(table);
+        } else if (command instanceof Alteration.AddConstraint add) {
+            next = ConstraintChanges.add(table, add);
+        } else if (command instanceof Alteration.DropConstraint drop) {
+            next = ConstraintChanges.drop(table, drop);
         } else if (command instanceof Alteration.ModifySettings settings) {
-            next = table.withLayout(new TableLayout(
-                    old.engine(),
-                    old.orderBy(),
-                    old.primaryKey(),
-                    old.partitionBy(),
-                    old.ttl(),
-                    table.settings()
-                            .without(settings.reset())
-                            .with(settings.changed())
-                            .changed()));
+            next = table.withLayout(old.withSettings(table.settings()
+                    .without(settings.reset())
+                    .with(settings.changed())
+                    .changed()));
         } else {
             throw new QueryException(NOT_IMPLEMENTED, "MODIFY QUERY must be the only command of its ALTER");
         }
         Analyzer analyzer = planner.analyzer(write);
         ColumnStorage.alter(write, table, next, analyzer, inPlace);
         publish(next);
-        if (command instanceof Alteration.ModifyTtl) {
+        if (command instanceof Alteration.ModifyTtl && caller.settings().get(QuerySettings.APPLY_NEW_TTL)) {
             new Merges(next, analyzer).expireAll(write, Expressions.TRUE);
         }
     }
@@ -135,7 +141,8 @@ final class DefinitionChanges {
 
     private static void requireUnfixed(TableDefinition table, ColumnDefinition column, String verb) {
         if (Identifiers.keyColumns(table).contains(column)
-                || table.tableEngine().arguments().contains(column.name())) {
+                || (table.tableEngine().merges()
+                        && table.tableEngine().arguments().contains(column.name()))) {
             throw new QueryException(
                     ALTER_OF_COLUMN_IS_FORBIDDEN,
                     "Cannot %s column %s: a key or the engine uses it"
@@ -209,7 +216,7 @@ final class DefinitionChanges {
         ColumnDeclaration old = column.declaration();
         ColumnDeclaration given = modify.column();
         Type type = Objects.requireNonNullElse(given.type(), column.type());
-        ColumnDeclaration source = given.expression() == null ? old : given;
+        ColumnDeclaration source = given.kind() == ColumnDeclaration.Kind.PLAIN ? old : given;
         boolean sameValues = type.plain().equals(column.type().plain())
                 || (type.base() instanceof Type.Enumeration now
                         && column.type().base() instanceof Type.Enumeration before
@@ -232,12 +239,31 @@ final class DefinitionChanges {
                     table,
                     "the column %s of %s changed its type".formatted(Quoting.backQuoted(old.name()), table.name()));
         }
-        boolean keepsId = sameValues && (source.kind() == ColumnDeclaration.Kind.ALIAS) == !column.isStored();
+        boolean keepsId = sameValues && new ColumnDefinition(column.id(), declaration).isStored() == column.isStored();
         return table.withColumns(placed(
                 table,
                 new ColumnDefinition(keepsId ? column.id() : write.newId(), declaration),
                 modify.first(),
                 modify.after()));
+    }
+
+    private TableDefinition without(TableDefinition table, ColumnDefinition column, String property) {
+        ColumnDeclaration old = column.declaration();
+        boolean isDefault = property.equals(old.kind().name());
+        if (!isDefault && property.matches("DEFAULT|MATERIALIZED|ALIAS")) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "Column %s has no %s to remove".formatted(Quoting.backQuoted(old.name()), property));
+        }
+        ColumnDeclaration declaration = new ColumnDeclaration(
+                old.name(),
+                old.type(),
+                isDefault ? ColumnDeclaration.Kind.PLAIN : old.kind(),
+                isDefault ? null : old.expression(),
+                property.equals("COMMENT") ? null : old.comment(),
+                property.equals("TTL") ? null : old.ttl(),
+                old.position());
+        long id = isDefault && !column.isStored() ? write.newId() : column.id();
+        return table.withColumns(placed(table, new ColumnDefinition(id, declaration), false, null));
     }
 
     private static TableDefinition rename(TableDefinition table, ColumnDefinition column, String name) {
@@ -265,17 +291,10 @@ final class DefinitionChanges {
                 table.constraints().stream()
                         .map(each -> new Constraint(each.name(), renamed.apply(each.condition())))
                         .toList(),
-                new TableLayout(
-                        old.engine(),
-                        old.orderBy(),
-                        old.primaryKey(),
-                        old.partitionBy(),
-                        old.ttl().stream()
-                                .map(ttl -> new TableLayout.Ttl(
-                                        renamed.apply(ttl.expiry()),
-                                        ttl.where() == null ? null : renamed.apply(ttl.where())))
-                                .toList(),
-                        old.settings()),
+                old.withTtl(old.ttl().stream()
+                        .map(ttl -> new TableLayout.Ttl(
+                                renamed.apply(ttl.expiry()), ttl.where() == null ? null : renamed.apply(ttl.where())))
+                        .toList()),
                 table.comment());
     }
 
@@ -293,12 +312,6 @@ final class DefinitionChanges {
             }
         }
         TableLayout old = table.layout();
-        return table.withLayout(new TableLayout(
-                old.engine(),
-                key,
-                Objects.requireNonNullElse(old.primaryKey(), table.sortingKey()),
-                old.partitionBy(),
-                old.ttl(),
-                old.settings()));
+        return table.withLayout(old.withKeys(key, Objects.requireNonNullElse(old.primaryKey(), table.sortingKey())));
     }
 }

@@ -12,6 +12,7 @@ import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.schedule.Background;
+import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
@@ -31,6 +32,11 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
                 schema,
                 names.stream().flatMap(name -> schema.find(name).stream()).toList()))) {
             for (int i = 0; i < rename.from().size(); i++) {
+                Name from = rename.from().get(i);
+                if (rename.ifExists().contains(from)
+                        && write.schema().find(caller.qualify(from)).isEmpty()) {
+                    continue;
+                }
                 Definition first = caller.get(write.schema(), rename.from().get(i));
                 QualifiedName to = caller.qualify(rename.to().get(i));
                 Definition second = rename.exchange()

@@ -3,6 +3,7 @@ package dev.freshet.statement.ddl;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 import static java.util.Objects.requireNonNull;
 
@@ -82,6 +83,13 @@ final class TableChecks {
         ColumnDefinition.requireDistinct(
                 table.columns().stream().map(ColumnDefinition::name).toList(), Position.NONE);
         table.columns().forEach(TableChecks::checkColumn);
+        for (ColumnDefinition column : table.columns()) {
+            if (column.kind() == ColumnDeclaration.Kind.ALIAS && Identifiers.usesEphemeral(column, table)) {
+                throw new QueryException(
+                        ILLEGAL_COLUMN,
+                        "The ALIAS " + Quoting.backQuoted(column.name()) + " cannot use an EPHEMERAL column");
+            }
+        }
         Settings settings = table.settings();
         EngineChecks.check(table);
         ColumnDefaults.complete(analyzer, table, new HashMap<>(), Map.of());
@@ -102,6 +110,7 @@ final class TableChecks {
                                 + " is in a key, so it can be neither an ALIAS nor have a TTL");
             }
         }
+        checkSampling(table, analyzer, scope);
         for (Expr key : table.keys()) {
             Expression value = analyzer.scalar(key, scope);
             if (!Expressions.dependsOnRowAlone(value)) {
@@ -113,6 +122,23 @@ final class TableChecks {
                         key.position(),
                         "The key " + SqlText.of(key) + " is Nullable, which needs SETTINGS allow_nullable_key = 1");
             }
+        }
+    }
+
+    private static void checkSampling(TableDefinition table, Analyzer analyzer, Scope scope) {
+        Expr key = table.layout().sampleBy();
+        if (key == null) {
+            return;
+        }
+        if (table.primaryKey().stream().map(SqlText::of).noneMatch(SqlText.of(key)::equals)) {
+            throw new QueryException(BAD_ARGUMENTS, key.position(), "SAMPLE BY must be a part of the primary key");
+        }
+        Type type = analyzer.scalar(key, scope).type();
+        if (!(type instanceof Type.Int integer) || integer.signed() || integer.bits() > Long.SIZE) {
+            throw new QueryException(
+                    ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER,
+                    key.position(),
+                    "SAMPLE BY must be an unsigned integer, not " + type);
         }
     }
 

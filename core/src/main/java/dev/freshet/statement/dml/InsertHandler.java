@@ -143,9 +143,10 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
                 ? new InsertCascade.Identity.None()
                 : identity(caller.settings(), insert, rows);
-        long before = write.state().version(table.id()).added();
+        long stored = write.schema().storing(table).id();
+        long before = write.state().version(stored).added();
         new InsertCascade(write, planner.analyzer(write), caller.settings()).insert(table, rows, identity);
-        reply.activity().wrote(write.state().version(table.id()).added() - before);
+        reply.activity().wrote(write.state().version(stored).added() - before);
     }
 
     /** An INSERT into a queue changes nothing here, as the views get its rows only when they are consumed. */
@@ -195,7 +196,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
     private static ColumnDefinition insertable(TableDefinition table, Expr.Identifier name) {
         try {
             ColumnDefinition column = table.column(String.join(".", name.parts()));
-            if (column.isOrdinary()) {
+            if (column.isInsertable()) {
                 return column;
             }
             throw new QueryException(

@@ -8,6 +8,7 @@ import dev.freshet.analyze.ColumnDefaults;
 import dev.freshet.analyze.Literals;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
@@ -33,6 +34,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Plans UPDATE and DELETE on one table. */
 public final class Mutations {
@@ -95,9 +97,33 @@ public final class Mutations {
         // A MATERIALIZED column must see the random value that is stored, and not draw its own.
         values.replaceAll(
                 (name, value) -> Expressions.has(value, Stability.VOLATILE) ? Plans.name(value, drawn) : value);
+        assign(changed, values, drawn, () -> analyzer.condition(update.where(), scope));
+    }
+
+    /** CLEAR COLUMN and MATERIALIZE COLUMN. Any column that is not MATERIALIZED has had its values since it was added. */
+    public void reset(Alteration.ResetColumn reset) {
+        if (reset.ifExists() && table.find(reset.column()).isEmpty()) {
+            return;
+        }
+        ColumnDefinition column = table.column(reset.column());
+        if (column.isStored() && (reset.clears() || !column.isOrdinary())) {
+            assign(
+                    new HashSet<>(Set.of(column)),
+                    new HashMap<>(),
+                    new LinkedHashMap<>(),
+                    () -> new Partitions(analyzer, table, scan).matches(reset.partition()));
+        }
+    }
+
+    /** A changed column that has no value gets its default. */
+    private void assign(
+            Set<ColumnDefinition> changed,
+            Map<String, Expression> values,
+            Map<Column, Expression> drawn,
+            Supplier<Expression> condition) {
         for (boolean grew = true; grew; ) {
             grew = changed.addAll(table.columns().stream()
-                    .filter(column -> !column.isOrdinary()
+                    .filter(column -> !column.isInsertable()
                             && !Collections.disjoint(
                                     Identifiers.columns(
                                             requireNonNull(column.declaration().expression()), table),
@@ -112,6 +138,14 @@ public final class Mutations {
                 throw new QueryException(
                         CANNOT_UPDATE_COLUMN,
                         "Cannot update the key column %s. Delete the rows and insert them again"
+                                .formatted(Quoting.backQuoted(column.name())));
+            }
+            if (changed.contains(column)
+                    && !values.containsKey(column.name())
+                    && Identifiers.usesEphemeral(column, table)) {
+                throw new QueryException(
+                        CANNOT_UPDATE_COLUMN,
+                        "Cannot compute %s again, as it needs an EPHEMERAL column"
                                 .formatted(Quoting.backQuoted(column.name())));
             }
         }
@@ -130,8 +164,7 @@ public final class Mutations {
                         requireNonNull(values.get(stored.get(i).name())));
             }
         }
-        warnIfChanged(
-                "UPDATE", () -> writer.update(scan, analyzer.condition(update.where(), scope), drawn, assignments));
+        warnIfChanged("UPDATE", () -> writer.update(scan, condition.get(), drawn, assignments));
     }
 
     /** NULL is an error for a column that cannot hold it, and text that does not parse is an error for one that can. */

@@ -3,6 +3,7 @@ package dev.freshet.statement.view;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.freshet.analyze.StreamAnalyzer;
@@ -118,6 +119,9 @@ record TriggeredViewHandler(
     private void fill(Write write, TriggeredView view, TableDefinition source, boolean populate) {
         if (populate) {
             source.refuseIfQueue("keeps no rows to POPULATE a view with");
+            if (source.forwardsTo().isPresent()) {
+                throw new QueryException(NOT_IMPLEMENTED, "POPULATE from a Distributed table is not supported");
+            }
         }
         long rows = write.state().version(source.id()).rows();
         if (rows > 0 && populate) {

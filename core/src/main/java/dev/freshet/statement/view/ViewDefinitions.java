@@ -1,11 +1,13 @@
 package dev.freshet.statement.view;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StoredQuery;
@@ -64,7 +66,7 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
         ViewDefinition.Header header = header(write, draft, analyzed.query);
         draft.with(header).innerTable().ifPresent(name -> {
             TableLayout layout = create.layout().equals(TableLayout.NONE)
-                    ? new TableLayout(null, List.of(), null, null, List.of(), Map.of())
+                    ? TableLayout.NONE.withKeys(List.of(), null)
                     : create.layout();
             List<ColumnDeclaration> columns =
                     create.columns().isEmpty() ? CreateTableHandler.declarations(analyzed.plan) : create.columns();
@@ -79,6 +81,7 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
                                     layout,
                                     null,
                                     null,
+                                    Statement.Contents.USUAL,
                                     null),
                             read -> {});
             write.change(state -> state.with(inner));
@@ -123,6 +126,11 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
     static TableDefinition target(Schema schema, TargetView view) {
         if (schema.get(view.target()) instanceof TableDefinition table) {
             table.refuseIfQueue("cannot be a view's target: its messages could not commit with the view's progress");
+            if (view instanceof RefreshableView && table.forwardsTo().isPresent()) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED,
+                        "A refreshable view cannot write to a Distributed table. Name its local table");
+            }
             return table;
         }
         throw new QueryException(BAD_ARGUMENTS, "The target " + view.target() + " must be a table, not a view");
@@ -130,7 +138,7 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
 
     static void requireColumns(StoredQuery query, TargetView view, TableDefinition target, ErrorCode code) {
         for (String column : query.columns()) {
-            if (target.find(column).filter(ColumnDefinition::isOrdinary).isEmpty()) {
+            if (target.find(column).filter(ColumnDefinition::isInsertable).isEmpty()) {
                 throw new QueryException(
                         code,
                         "The query gives the column %s, which %s cannot take. Columns go to the target by name: give it one with AS"

@@ -1,8 +1,12 @@
 package dev.freshet.storage.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.ObjectSettings;
+import dev.freshet.context.Setting;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
@@ -35,19 +39,27 @@ public final class DeduplicationLog {
                     List.of(TABLE, NUMBER, PARTITION, IDENTITY),
                     List.of("table_id", "number", "partition_id", "identity")));
 
+    /** A Replicated table's blocks are numbered by the clock, so that their numbers also tell their age. */
+    private static final long NUMBERS_FOR_A_MILLISECOND = 1000;
+
+    private final long now;
     private final Transaction transaction;
     private final TableDefinition table;
     private final Expression ofTable;
 
     public DeduplicationLog(Write write, TableDefinition table) {
         write.requireLocked(table);
+        this.now = write.now();
         this.transaction = write.transaction();
         this.table = table;
         this.ofTable = Expressions.call("equals", TABLE, Expressions.literal(table.id()));
     }
 
     public static long window(TableDefinition table) {
-        return table.tableEngine().isMergeTree() ? table.settings().get(ObjectSettings.DEDUPLICATION_WINDOW) : 0;
+        TableEngine engine = table.tableEngine();
+        Setting<Long> size =
+                engine.isReplicated() ? ObjectSettings.REPLICATED_WINDOW : ObjectSettings.DEDUPLICATION_WINDOW;
+        return engine.isMergeTree() ? table.settings().get(size) : 0;
     }
 
     /** Takes an identity for each partition id, remembers the new ones, and returns the partitions that were seen before. */
@@ -64,16 +76,18 @@ public final class DeduplicationLog {
             fresh.remove(seen.get(0), seen.get(1));
         }
         if (!fresh.isEmpty()) {
-            long last = transaction.aggregate(Plans.filter(LOG, ofTable), AggregateCall.of(Accumulator::max, NUMBER))
+            long newest = transaction.aggregate(Plans.filter(LOG, ofTable), AggregateCall.of(Accumulator::max, NUMBER))
                             instanceof Long number
                     ? number
                     : 0;
+            boolean isTimed = table.tableEngine().isReplicated();
+            long last = isTimed ? Math.max(newest, now * NUMBERS_FOR_A_MILLISECOND) : newest;
             List<List<Object>> rows = new ArrayList<>();
             fresh.forEach((partition, identity) ->
                     rows.add(List.of(table.id(), last + rows.size() + 1, partition, identity)));
             transaction.insert(LOG, Plans.constants(Plans.fields(LOG), rows));
             // The whole of the latest block stays, even if it has more partitions than the window has places.
-            long outdated = Math.min(last, last + rows.size() - window(table));
+            long outdated = Math.min(last, isTimed ? lastOutdated() : last + rows.size() - window(table));
             if (outdated > 0) {
                 forget(Expressions.call("lessOrEquals", NUMBER, Expressions.literal(outdated)));
             }
@@ -81,6 +95,20 @@ public final class DeduplicationLog {
         return identities.keySet().stream()
                 .filter(partition -> !fresh.containsKey(partition))
                 .collect(Collectors.toSet());
+    }
+
+    /** The greatest number that has left a Replicated table's window, by its age or by its place. */
+    private long lastOutdated() {
+        long byAge = (now
+                        - table.settings()
+                                .get(ObjectSettings.REPLICATED_WINDOW_TIME)
+                                .toMillis())
+                * NUMBERS_FOR_A_MILLISECOND;
+        Plan newestFirst = Plans.sort(
+                Plans.select(Plans.filter(LOG, ofTable), List.of(NUMBER)), List.of(Expressions.call("negate", NUMBER)));
+        return transaction.rows(new Plan.Limit(newestFirst, 1, window(table))).stream()
+                .mapToLong(row -> (Long) requireNonNull(row.get(0)))
+                .reduce(byAge, Math::max);
     }
 
     public void clear() {

@@ -70,7 +70,9 @@ public final class ColumnsTable {
         return List.of(
                 column.name(),
                 column.type().toString(),
-                declared.expression() == null ? "" : declared.kind().name(),
+                declared.kind() == ColumnDeclaration.Kind.PLAIN
+                        ? ""
+                        : declared.kind().name(),
                 declared.expression() == null ? "" : SqlText.of(declared.expression()),
                 Objects.requireNonNullElse(declared.comment(), ""),
                 "",

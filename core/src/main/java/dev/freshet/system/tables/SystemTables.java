@@ -1,19 +1,13 @@
 package dev.freshet.system.tables;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.access.Accounts;
-import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
-import dev.freshet.catalog.State;
-import dev.freshet.catalog.TableDefinition;
+import dev.freshet.context.Cluster;
 import dev.freshet.monitor.Monitor;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.query.Queries;
 import dev.freshet.schedule.Background;
-import dev.freshet.sql.printer.SqlText;
-import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.storage.memory.MemoryBudget;
@@ -28,12 +22,8 @@ import dev.freshet.view.Warnings;
 import dev.freshet.view.managed.RefreshLog;
 import dev.freshet.view.managed.ViewCompiler;
 import dev.freshet.view.managed.ViewReader;
-import java.math.BigInteger;
 import java.time.Instant;
-import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Declares the built-in system tables: for each its name, who may see which of its rows, and what makes them. */
 public final class SystemTables {
@@ -46,6 +36,7 @@ public final class SystemTables {
         addFeatures(catalog);
         addDefinitions(catalog, queries.compiler());
         addAccounts(catalog);
+        ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
         catalog.add(
                 "materialized_views",
                 OF_VIEWS,
@@ -93,7 +84,7 @@ public final class SystemTables {
 
     private static void addDefinitions(SystemCatalog catalog, ViewCompiler compiler) {
         catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
-        catalog.add("tables", shown("name"), read -> tables(read.state(), catalog));
+        catalog.add("tables", shown("name"), read -> TablesTable.plan(read.state(), catalog));
         catalog.add(
                 "columns",
                 Visibility.ofDefinitions("table", Privilege.SHOW_COLUMNS),
@@ -136,39 +127,9 @@ public final class SystemTables {
 
     private static Plan databases(Schema schema) {
         return Rows.table(
-                "name String, engine String",
+                "name String, engine String, comment String",
                 Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
                         .sorted()
-                        .map(name -> Rows.row(name, "Atomic")));
-    }
-
-    private static Plan tables(State state, SystemCatalog catalog) {
-        Stream<List<@Nullable Object>> own = catalog.names().stream()
-                .map(name -> Rows.row(Schema.SYSTEM, name, "System", "", "", "", null, "", "", Rows.flag(false)));
-        return Rows.table(
-                "database String, name String, engine String, create_table_query String, sorting_key String, partition_key String, total_rows Nullable(UInt64), comment String, primary_key String, is_temporary UInt8",
-                Stream.concat(state.schema().definitions().stream().map(each -> tableRow(each, state)), own));
-    }
-
-    private static List<@Nullable Object> tableRow(Definition definition, State state) {
-        TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
-        Expr partition = table == null ? null : table.layout().partitionBy();
-        return Rows.row(
-                definition.name().database(),
-                definition.name().table(),
-                definition.engine(),
-                SqlText.of(definition.syntax()),
-                table == null ? "" : keyText(table.sortingKey()),
-                partition == null ? "" : SqlText.of(partition),
-                table == null || table.isExternal()
-                        ? null
-                        : BigInteger.valueOf(state.version(table.id()).rows()),
-                Objects.requireNonNullElse(definition.comment(), ""),
-                table == null ? "" : keyText(table.primaryKey()),
-                Rows.flag(false));
-    }
-
-    private static String keyText(List<Expr> key) {
-        return key.stream().map(SqlText::of).collect(joining(", "));
+                        .map(name -> Rows.row(name, "Atomic", "")));
     }
 }

@@ -9,7 +9,6 @@ import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.TriggeredView;
@@ -82,7 +81,7 @@ public final class TargetCheck {
                 results.add(rows);
                 // No insert fires a view without rows, although count() would give a row for none.
                 if (snapshot.state().version(source.id()).rows() > 0
-                        && target.tableEngine().family() != TableEngine.Family.NULL) {
+                        && !target.tableEngine().keepsNoRows()) {
                     Plan block = TableWriter.stamp(
                             TargetColumns.byName(rows, target).complete(target, analyzer),
                             Expressions.literal(blocks.size()));
@@ -106,7 +105,7 @@ public final class TargetCheck {
 
     private TableDefinition source(ViewDefinition view, Trigger trigger) {
         if (snapshot.schema().get(trigger.source()) instanceof TableDefinition table
-                && table.tableEngine().family() != TableEngine.Family.NULL) {
+                && !table.tableEngine().keepsNoRows()) {
             table.refuseIfQueue("keeps no rows to check a view against");
             return table;
         }

@@ -9,6 +9,7 @@ import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.connector.RemoteKind;
+import dev.freshet.context.Cluster;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
@@ -47,6 +48,11 @@ public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional
     @Override
     public Optional<Plan> systemTable(String name, Authority reader) {
         throw unversioned("system." + name);
+    }
+
+    @Override
+    public Cluster cluster() {
+        return snapshot.store().part(Cluster.class);
     }
 
     @Override

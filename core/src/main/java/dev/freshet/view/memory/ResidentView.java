@@ -120,6 +120,10 @@ final class ResidentView extends Resident<ViewVersion> {
         return find(version -> version.isAt(state, id()));
     }
 
+    boolean isAt(State state) {
+        return findAt(state) != null;
+    }
+
     /** Whether a read in the state would find the view here, or little to add. */
     boolean isNear(State state) {
         ViewVersion last = newest();

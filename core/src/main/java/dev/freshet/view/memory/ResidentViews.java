@@ -76,7 +76,11 @@ public final class ResidentViews implements KnownChanges {
     public ViewRead choose(CompiledView view, State state, QuerySettings.ReadMode mode) {
         ResidentView resident = mode == QuerySettings.ReadMode.AUTO ? find(view) : null;
         return ViewRead.choose(
-                view, state, resident != null && resident.isNear(state) ? QuerySettings.ReadMode.HYBRID : mode);
+                view,
+                state,
+                resident != null && (resident.isAt(state) || resident.isNear(state))
+                        ? QuerySettings.ReadMode.HYBRID
+                        : mode);
     }
 
     /** A stage of the view or of one below it, as of the snapshot. */

@@ -6,7 +6,6 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -45,7 +44,7 @@ public final class IncrementalSource {
                     "the rows of the %s table %s have no order of arrival that survives a compaction. Use a managed view"
                             .formatted(table.kind().name(), table.name()));
         }
-        if (table.tableEngine().merges() || table.tableEngine().family() == TableEngine.Family.NULL) {
+        if (table.tableEngine().merges() || table.tableEngine().keepsNoRows()) {
             throw refusal("the engine %s of %s does not keep rows as they were inserted"
                     .formatted(table.engine(), table.name()));
         }

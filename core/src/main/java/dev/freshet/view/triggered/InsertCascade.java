@@ -2,6 +2,7 @@ package dev.freshet.view.triggered;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.table.Partitions;
@@ -9,7 +10,6 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.TriggeredView;
 import dev.freshet.catalog.ViewErrors;
@@ -75,11 +75,11 @@ public final class InsertCascade {
 
     /** Fires no view, as the rows are those of a new table, or take the place of others. */
     public void fill(TableDefinition table, InputRows input) {
-        insert(table, input, new Identity.None(), List.of(), null);
+        insert(table, input, new Identity.None(), List.of(), null, analyzer.authority());
     }
 
     public void insert(TableDefinition table, InputRows input, Identity identity) {
-        insert(table, input, identity, write.schema().triggeredBy(table.name()), null);
+        insert(table, input, identity, write.schema().triggeredBy(table.name()), null, analyzer.authority());
     }
 
     /** The origin is the source of the triggered view that gives the rows, if one does. */
@@ -88,15 +88,32 @@ public final class InsertCascade {
             InputRows input,
             Identity identity,
             List<TriggeredView> views,
-            @Nullable QualifiedName origin) {
-        TableWriter writer = new TableWriter(write, table, analyzer);
-        Plan block = new RowChecks(analyzer).checked(table, writer.stamp(input.complete(table, analyzer)));
+            @Nullable QualifiedName origin,
+            Authority inserter) {
+        Optional<QualifiedName> local = table.forwardsTo();
+        TableWriter writer = local.isPresent() ? null : new TableWriter(write, table, analyzer);
+        Plan complete = input.complete(table, analyzer);
+        Plan block = new RowChecks(analyzer)
+                .checked(
+                        table,
+                        writer == null ? TableWriter.stamp(complete, Expressions.literal(0)) : writer.stamp(complete));
 
         boolean deduplicates = !(identity instanceof Identity.None)
                 && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
-        boolean stores = table.tableEngine().family() != TableEngine.Family.NULL;
+        boolean stores = !table.tableEngine().keepsNoRows();
         if (!views.isEmpty() || deduplicates || !stores) {
             block = write.transaction().materialize(block);
+        }
+        if (local.isPresent()) {
+            new ViewRights(write.schema()).require(inserter, Privilege.INSERT, local.get());
+            TableDefinition next = write.schema().storing(table);
+            insert(
+                    next,
+                    forwarded(table, block, next),
+                    identity,
+                    write.schema().triggeredBy(next.name()),
+                    origin,
+                    inserter);
         }
         Optional<String> token = Optional.empty();
         if (deduplicates) {
@@ -122,7 +139,8 @@ public final class InsertCascade {
         }
         boolean merges = table.tableEngine().merges() && settings.get(QuerySettings.OPTIMIZE_ON_INSERT);
         boolean wasEmpty = write.state().version(table.id()).rows() == 0;
-        long stored = stores ? writer.append(merges ? MergeRules.stored(analyzer, table, block) : block) : 0;
+        long stored =
+                stores ? requireNonNull(writer).append(merges ? MergeRules.stored(analyzer, table, block) : block) : 0;
         if (stored > 0 && origin == null) {
             Origins.noteDirect(write, table);
         } else if (stored > 0 && origin != null) {
@@ -133,6 +151,16 @@ public final class InsertCascade {
                 push(view, table, block, token);
             }
         }
+    }
+
+    /** A Distributed table passes its ordinary columns on, and the local table computes the others itself. */
+    private static InputRows forwarded(TableDefinition table, Plan block, TableDefinition local) {
+        List<Column> ordinary = block.columns().stream()
+                .filter(column -> table.find(column.name())
+                        .filter(ColumnDefinition::isOrdinary)
+                        .isPresent())
+                .toList();
+        return TargetColumns.byName(Plans.select(block, ordinary), local);
     }
 
     private boolean isEmpty(Plan block) {
@@ -154,7 +182,8 @@ public final class InsertCascade {
                             token.<Identity>map(text -> new Identity.Token(branch + text))
                                     .orElse(new Identity.None()),
                             write.schema().triggeredBy(target.name()),
-                            source.name());
+                            source.name(),
+                            analyzer.authority().inside(view.query().definer()));
                 }
             }
         } catch (QueryException failure) {
@@ -172,8 +201,12 @@ public final class InsertCascade {
                     HiddenColumn.BLOCK_OFFSET.in(block),
                     Expressions.literal(new TreeSet<>(content.columns()).toString())));
             List<ColumnDefinition> stored = table.storedColumns();
+            // What was given for a column that is not stored shows only in the columns that are computed from it.
+            boolean takesAll =
+                    !stored.stream().map(ColumnDefinition::name).toList().containsAll(content.columns());
             IntStream.range(0, stored.size())
-                    .filter(i -> content.columns().contains(stored.get(i).name()))
+                    .filter(i ->
+                            takesAll || content.columns().contains(stored.get(i).name()))
                     .forEach(i -> parts.add(block.columns().get(i)));
             AggregateCall digest = AggregateCall.folding(
                     Reduction.BIT_XOR, Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));

@@ -137,8 +137,8 @@ public final class TargetRepair {
             throw refusal("its source %s is not a table".formatted(name));
         }
         table.refuseIfQueue("keeps no rows to rebuild a view from");
-        if (table.tableEngine().family() == TableEngine.Family.NULL) {
-            throw refusal("its source %s has the engine Null, which keeps no rows".formatted(name));
+        if (table.tableEngine().keepsNoRows()) {
+            throw refusal("its source %s has the engine %s, which keeps no rows".formatted(name, table.engine()));
         }
         if (table.tableEngine().merges()) {
             throw refusal("its source %s is a %s, which does not keep rows as they were inserted"

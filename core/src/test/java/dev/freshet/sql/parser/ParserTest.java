@@ -64,12 +64,8 @@ class ParserTest {
             SELECT a::Array(Int256)                         | NOT_IMPLEMENTED          | Int256
             SELECT a::Nullable(Array(Int8))                 | ILLEGAL_TYPE_OF_ARGUMENT | inside Nullable
             SELECT a::Enum8('a' = 200)                      | ARGUMENT_OUT_OF_BOUND    | Enum8
-            SELECT a FROM t SAMPLE 0.1                      | NOT_IMPLEMENTED          | SAMPLE
             SELECT a ORDER BY a COLLATE 'en'                | NOT_IMPLEMENTED          | COLLATE
-            DROP TABLE t ON CLUSTER c                       | NOT_IMPLEMENTED          | ON CLUSTER
             CREATE QUOTA q                                  | NOT_IMPLEMENTED          | CREATE QUOTA
-            CREATE TABLE t (a Int8 EPHEMERAL)               | NOT_IMPLEMENTED          | EPHEMERAL
-            CREATE TABLE t (a Int8, PROJECTION p (SELECT a))| NOT_IMPLEMENTED          | PROJECTION
             CREATE TABLE t (a Int8) ORDER BY (a DESC, b)    | NOT_IMPLEMENTED          | DESC
             CREATE MATERIALIZED VIEW v REFRESH TO t         | SYNTAX_ERROR             | EVERY
             ALTER TABLE t UPDATE a = 1 IN PARTITION 2 WHERE 1 | NOT_IMPLEMENTED        | IN PARTITION

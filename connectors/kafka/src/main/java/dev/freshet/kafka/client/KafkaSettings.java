@@ -83,7 +83,7 @@ public final class KafkaSettings {
             QuerySettings.SKIP_BLANK_ROWS.name(), "0");
 
     static {
-        QuerySettings.GROUP.all().stream()
+        QuerySettings.GROUP.declared().stream()
                 .filter(setting -> OF_FORMATS.matcher(setting.name()).matches())
                 .forEach(setting -> GROUP.add(setting));
         GROUP.addHints("""

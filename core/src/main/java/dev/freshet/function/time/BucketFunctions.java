@@ -1,6 +1,9 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.time;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
@@ -18,10 +21,10 @@ import java.time.LocalDate;
 import java.util.Map;
 
 /** The start of the minute, day, month or other bucket that a date or an instant lies in, by its zone's wall clock. */
-final class BucketFunctions {
+public final class BucketFunctions {
     private BucketFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         table.scalar("toMonday", 1, 2).is(call -> dayOfWeek(CalendarFunctions.local(call, 1), 0, 0));
         CalendarFunctions.part(table, "toStartOfMonth", Types.DATE, "date_trunc('month', %s)");
         CalendarFunctions.part(table, "toStartOfQuarter", Types.DATE, "date_trunc('quarter', %s)");
@@ -61,12 +64,17 @@ final class BucketFunctions {
                             Casts.to(time, new Type.DateTime64(precision, own.zone())),
                             new Type.DateTime64(Math.max(precision, own.precision()), own.zone()));
                 }));
-        table.scalar("toStartOfInterval", 2, 3).is(call -> {
+        table.scalar("timeSlots", 2, 3).is(BucketFunctions::slots);
+        table.scalar("toStartOfInterval", 2, 4).is(call -> {
             Type.Interval interval = (Type.Interval)
                     call.get(1, Type.Interval.class::isInstance, "an INTERVAL").type();
             if (call.constantLong(1) < 1) {
                 throw new QueryException(ARGUMENT_OUT_OF_BOUND, "The interval of toStartOfInterval must be positive");
             }
+            if (call.size() > 2 && Types.isTemporal(call.type(2))) {
+                return fromOrigin(call, interval.unit(), call.constantLong(1));
+            }
+            call.requireCount(2, 3);
             return start(call, 2, interval.unit(), call.constantLong(1));
         });
         table.scalar("dateTrunc", 2, 3).anyCase("date_trunc").is(call -> {
@@ -152,6 +160,65 @@ final class BucketFunctions {
             case YEAR -> Term.of(Types.DATE, "make_date(%s, 1, 1)", multiple(Primitive.call("year", local), count));
         };
         return start.keepingNull();
+    }
+
+    /** The starts of the slots, half an hour long unless a size is given, that a span of seconds touches. */
+    private static Term slots(Invocation call) {
+        Term start = call.get(0, Type.DateTime.class::isInstance, "a DateTime");
+        long size = call.size() > 2 ? call.constantLong(2) : 1800;
+        if (size < 1) {
+            throw new QueryException(ILLEGAL_COLUMN, "The slots of timeSlots must be longer than 0");
+        }
+        Primitive seconds = TimeConversions.ticks(start, 0);
+        return Term.of(
+                new Type.Array(start.type()),
+                "list_transform(range(%1 // %2, (%1 + %3) // %2 + 1), lambda slot: %4)",
+                seconds,
+                size,
+                Casts.to(Casts.to(call.integer(1), Types.UINT32), Types.INT64),
+                TimeConversions.fromTicks(Primitive.of("(slot * %s)", size), (Type.Moment) start.type()));
+    }
+
+    /** Buckets that follow each other from an origin. Those of days and less have a fixed length, whatever the clocks do. */
+    private static Term fromOrigin(Invocation call, TimeUnitName unit, long count) {
+        Term time = CalendarFunctions.inZone(call, 3);
+        Term origin = call.get(2, type -> type.getClass() == time.type().getClass(), "the type of the first argument")
+                .as(time.type());
+        if (time.type() instanceof Type.DateTime64 || unit.precision() > 0) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "toStartOfInterval takes an origin only for a Date or a DateTime");
+        }
+        if (unit.compareTo(TimeUnitName.DAY) < 0) {
+            call.get(0, Types::isMoment, "a DateTime");
+        }
+        Term start;
+        if (unit == TimeUnitName.MONTH || unit == TimeUnitName.QUARTER || unit == TimeUnitName.YEAR) {
+            long months = count * (unit == TimeUnitName.YEAR ? 12 : unit == TimeUnitName.QUARTER ? 3 : 1);
+            Term whole = call.call("age", Term.constant(Types.STRING, "month"), origin, time);
+            start = call.call("addMonths", origin, Term.of(Types.INT64, multiple(whole.value(), months)));
+        } else {
+            long seconds = count
+                    * switch (unit) {
+                        case WEEK -> 604_800;
+                        case DAY -> 86_400;
+                        case HOUR -> 3600;
+                        case MINUTE -> 60;
+                        default -> 1;
+                    };
+            Type.DateTime clock = new Type.DateTime(CalendarFunctions.zone(call, 3));
+            Primitive from = TimeConversions.ticks(Casts.to(origin, clock), 0);
+            Primitive passed = Primitive.of("(%s - %s)", TimeConversions.ticks(Casts.to(time, clock), 0), from);
+            start = Casts.to(
+                    TimeConversions.fromTicks(Primitive.of("(%s + %s)", from, multiple(passed, seconds)), clock),
+                    time.type());
+        }
+        return Term.of(
+                start.type(),
+                "CASE WHEN %s > %s THEN %s ELSE %s END",
+                origin,
+                time,
+                Primitive.failure(BAD_ARGUMENTS, "The origin of toStartOfInterval must not be after the time"),
+                start);
     }
 
     private static Primitive multiple(Primitive bigint, long of) {

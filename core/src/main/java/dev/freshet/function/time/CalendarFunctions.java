@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.time;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -8,6 +8,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.cast.Zones;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Ranges;
@@ -21,10 +22,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a date or an instant. Each function takes a time zone as its last argument. */
-final class CalendarFunctions {
+public final class CalendarFunctions {
     private CalendarFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         part(table, "toYear", Types.UINT16, "year(%s)").anyCase("year");
         part(table, "toQuarter", Types.UINT8, "quarter(%s)").anyCase("quarter");
         part(table, "toMonth", Types.UINT8, "month(%s)").anyCase("month");
@@ -49,13 +50,15 @@ final class CalendarFunctions {
                                         .get(mode(call) & 3),
                                 local(call, 2))
                         .keepingNull());
-        table.scalar("toWeek", 1, 3).anyCase("week").is(call -> {
-            if (mode(call) != 0 && mode(call) != 3) {
-                throw new QueryException(NOT_IMPLEMENTED, "toWeek supports the modes 0 and 3");
-            }
-            return Term.cast(Types.UINT8, mode(call) == 3 ? "week(%s)" : "strftime(%s, '%U')", local(call, 2))
-                    .keepingNull();
-        });
+        part(table, "toRelativeYearNum", Types.UINT16, "year(%s)");
+        part(table, "toRelativeQuarterNum", Types.UINT32, "year(%1) * 4 + quarter(%1) - 1");
+        part(table, "toRelativeMonthNum", Types.UINT32, "year(%1) * 12 + month(%1)");
+        part(table, "toRelativeWeekNum", Types.UINT32, "(CAST(%1 AS DATE) - DATE '1970-01-01' + 8 - isodow(%1)) // 7");
+        part(table, "toRelativeDayNum", Types.UINT32, "CAST(%s AS DATE) - DATE '1970-01-01'");
+        Map.of("Second", 1, "Minute", 60, "Hour", 3600)
+                .forEach((unit, seconds) ->
+                        table.scalar("toRelative" + unit + "Num", 1, 2).is(call -> periods(call, seconds)));
+        part(table, "toDaysInMonth", Types.UINT8, "day(last_day(%s))");
 
         table.scalar("toTimeZone", 2).alias("toTimezone").is(call -> {
             call.get(0, Types::isMoment, "a DateTime");
@@ -105,6 +108,18 @@ final class CalendarFunctions {
         table.scalar("makeDateTime", 6, 7).is(CalendarFunctions::makeDateTime);
     }
 
+    /** The whole periods since 1970. Where a zone's hours do not start with those of UTC, ClickHouse counts them from its midnight. */
+    private static Term periods(Invocation call, int seconds) {
+        Type.DateTime type = new Type.DateTime(zone(call, 1));
+        if (seconds == 3600 && !Zones.isAligned(type.effectiveZone(), seconds)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "toRelativeHourNum is not supported in a zone whose offset is not in whole hours");
+        }
+        call.temporal(0);
+        return Term.cast(Types.UINT32, "%s // %s", TimeConversions.ticks(Casts.to(inZone(call, 1), type), 0), seconds)
+                .keepingNull();
+    }
+
     /** A time outside the type's range saturates, and a part outside its own gives the first time. */
     private static Term makeDateTime(Invocation call) {
         Object[] parts = numbers(call, 6);
@@ -132,7 +147,7 @@ final class CalendarFunctions {
     }
 
     /** The zone that an optional argument names, or else that of the first argument. */
-    static @Nullable ZoneId zone(Invocation call, int index) {
+    public static @Nullable ZoneId zone(Invocation call, int index) {
         if (call.size() > index && !call.constantString(index).isEmpty()) {
             return Types.zone(call.constantString(index));
         }
@@ -140,7 +155,7 @@ final class CalendarFunctions {
     }
 
     /** The first argument, seen in the zone that an optional later argument names. */
-    static Term inZone(Invocation call, int zoneIndex) {
+    public static Term inZone(Invocation call, int zoneIndex) {
         ZoneId zone = zone(call, zoneIndex);
         return call.type(0) instanceof Type.Moment moment ? call.get(0).as(moment.withZone(zone)) : call.get(0);
     }

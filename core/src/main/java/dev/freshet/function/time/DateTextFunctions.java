@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.time;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Dates and instants as text in any layout, and back. */
-final class DateTextFunctions {
+public final class DateTextFunctions {
     /** MySQL's specifiers, as ClickHouse has them, in terms of strftime. */
     private static final Map<Character, String> SPECIFIERS = Pattern.compile(";")
             .splitAsStream(
@@ -56,7 +56,7 @@ final class DateTextFunctions {
 
     private DateTextFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         table.scalar("formatDateTime", 2, 3)
                 .anyCase("date_format")
                 .readsCharacters()

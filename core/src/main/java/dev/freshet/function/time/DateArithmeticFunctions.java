@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.time;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -19,10 +19,10 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** Adding units to dates and instants, and counting the units between two. */
-final class DateArithmeticFunctions {
+public final class DateArithmeticFunctions {
     private DateArithmeticFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         for (TimeUnitName unit : TimeUnitName.values()) {
             table.scalar("add" + unit.title() + "s", 2)
                     .is(call -> shift(call.get(0), unit, call.number(1), false, call));

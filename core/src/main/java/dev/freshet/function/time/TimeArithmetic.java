@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.time;
 
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
@@ -15,10 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Adding to dates and instants. Days and longer units follow the wall clock; shorter ones are exact durations. */
-final class TimeArithmetic {
+public final class TimeArithmetic {
     private TimeArithmetic() {}
 
-    static boolean applies(Invocation call) {
+    public static boolean applies(Invocation call) {
         return call.types().stream().anyMatch(Types::isTemporal)
                 || call.types().stream().allMatch(TimeArithmetic::isIntervals);
     }
@@ -48,7 +48,7 @@ final class TimeArithmetic {
         return term.type() instanceof Type.Tuple ? term.fields() : List.of(term);
     }
 
-    static Term add(Invocation call, boolean subtract) {
+    public static Term add(Invocation call, boolean subtract) {
         if (isIntervals(call.type(0)) && isIntervals(call.type(1))) {
             return joinIntervals(call, subtract);
         }

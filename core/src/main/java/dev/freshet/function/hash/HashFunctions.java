@@ -1,0 +1,238 @@
+package dev.freshet.function.hash;
+
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.function.Invocation.MANY;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Composites;
+import dev.freshet.function.cast.TimeConversions;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.SqlTypes;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** Hashes. A value is hashed by the bytes that it has in ClickHouse's memory, and a tuple by its fields. */
+public final class HashFunctions {
+    /** The hash of no values at all. */
+    private static final long OF_NOTHING = 0xe28dbde7fe22e41cL;
+
+    /** The hash of a NULL inside a tuple or an array. */
+    private static final long OF_NULL = 0xc58ad2da03d9a871L;
+
+    private static final List<ValueHash> HASHES = List.of(ValueHash.values());
+
+    private static final JavaFunction OF_BYTES = JavaFunction.of(
+            "hash_bytes", Long.class, List.of(Long.class, String.class), a -> hash(a).ofBytes(bytes(a[1])));
+    private static final JavaFunction OF_NUMBER = JavaFunction.of(
+            "hash_number",
+            Long.class,
+            List.of(Long.class, Long.class, Long.class),
+            a -> hash(a).ofNumber((Long) a[1], ((Long) a[2]).intValue()));
+    private static final JavaFunction COMBINE = JavaFunction.of(
+            "hash_pair",
+            Long.class,
+            List.of(Long.class, Long.class, Long.class),
+            a -> hash(a).combine((Long) a[1], (Long) a[2]));
+    private static final JavaFunction OF_INTEGER = JavaFunction.of(
+            "hash_integer",
+            Long.class,
+            List.of(Long.class, Long.class),
+            a -> (Long) a[0] == Integer.SIZE ? ValueHash.intHash32((Long) a[1]) : ValueHash.intHash64((Long) a[1]));
+    private static final JavaFunction FLOAT_BITS = JavaFunction.of(
+            "float_bits",
+            Long.class,
+            List.of(Double.class, Long.class),
+            a -> (Long) a[1] == Long.BYTES
+                    ? Double.doubleToLongBits((Double) a[0])
+                    : Float.floatToIntBits(((Double) a[0]).floatValue()));
+    private static final JavaFunction LITTLE_ENDIAN = JavaFunction.of(
+            "little_endian",
+            String.class,
+            List.of(String.class, Long.class),
+            a -> littleEndian((String) a[0], ((Long) a[1]).intValue()));
+    private static final JavaFunction DIGEST = JavaFunction.of(
+            "digest",
+            String.class,
+            List.of(Long.class, String.class),
+            a -> ByteStrings.of(Digest.values()[((Long) a[0]).intValue()].of(bytes(a[1]))));
+    private static final JavaFunction CHECKSUM = JavaFunction.of("crc32", Long.class, List.of(String.class), a -> {
+        CRC32 checksum = new CRC32();
+        checksum.update(bytes(a[0]));
+        return checksum.getValue();
+    });
+
+    private HashFunctions() {}
+
+    public static void declare(Functions.Registry table) {
+        Stream.of(OF_BYTES, OF_NUMBER, COMBINE, OF_INTEGER, FLOAT_BITS, LITTLE_ENDIAN, DIGEST, CHECKSUM)
+                .forEach(table::register);
+        for (ValueHash hash : HASHES) {
+            table.scalar(hash.function(), 0, MANY).is(call -> {
+                Term result = fold(call, hash, null, call.arguments());
+                return Casts.to(
+                        result == null ? number(OF_NOTHING) : result, hash.isNarrow() ? Types.UINT32 : Types.UINT64);
+            });
+        }
+        for (Digest digest : Digest.values()) {
+            table.scalar(digest.function(), 1, digest.takesValues() ? MANY : 1).is(call -> digest(call, digest));
+        }
+        Stream.of(Types.UINT32, Types.UINT64)
+                .forEach(type -> table.scalar("intHash" + type.bits(), 1)
+                        .is(call -> Casts.to(
+                                OF_INTEGER.on(
+                                        Types.INT64,
+                                        number(type.bits()),
+                                        Casts.to(call.get(0, HashFunctions::isWhole, "an integer"), Types.INT64)),
+                                type)));
+        table.scalar("CRC32", 1).anyCase().is(call -> CHECKSUM.on(Types.UINT32, call.string(0)));
+    }
+
+    private static ValueHash hash(Object[] arguments) {
+        return HASHES.get(((Long) arguments[0]).intValue());
+    }
+
+    private static byte[] bytes(Object string) {
+        return ByteStrings.bytes((String) string);
+    }
+
+    private static Term number(long value) {
+        return Term.constant(Types.INT64, value);
+    }
+
+    /** Adds the values to the hash of those before them, which is null if there were none. */
+    private static @Nullable Term fold(Invocation call, ValueHash hash, @Nullable Term start, List<Term> values) {
+        Term id = number(HASHES.indexOf(hash));
+        BinaryOperator<Term> combine = (earlier, next) -> COMBINE.on(Types.INT64, id, earlier, next);
+        Term result = start;
+        for (Term value : values) {
+            Type type = value.type().plain();
+            if (type instanceof Type.Tuple) {
+                result = fold(call, hash, result, value.fields());
+            } else if (SqlTypes.layout(type) instanceof Type.Array array && !(type instanceof Type.AggregateState)) {
+                Term length = OF_INTEGER.on(
+                        Types.INT64, number(hash.isNarrow() ? Integer.SIZE : Long.SIZE), Primitive.call("len", value));
+                Term elements = Composites.map(
+                        value,
+                        array.element(),
+                        "element",
+                        element -> requireNonNullElse(fold(call, hash, null, List.of(element)), number(OF_NOTHING)));
+                result = Term.of(
+                        Types.INT64,
+                        "list_reduce(list_prepend(%s, %s), lambda earlier, next: %s)",
+                        result == null ? length : combine.apply(result, length),
+                        elements,
+                        combine.apply(Term.of(Types.INT64, "earlier"), Term.of(Types.INT64, "next")));
+            } else {
+                Term plain = value.as(type.base());
+                Term ofNull = number(hash.isNarrow() ? OF_NULL & 0xFFFFFFFFL : OF_NULL);
+                Term own = plain.type() == Types.NOTHING
+                        ? ofNull
+                        : width(plain.type()) > 0
+                                ? OF_NUMBER.on(Types.INT64, id, bits(plain), number(width(plain.type())))
+                                : OF_BYTES.on(Types.INT64, id, asBytes(call, plain));
+                own = type.isNullable() ? Term.of(Types.INT64, "coalesce(%s, %s)", own, ofNull) : own;
+                result = result == null ? own : combine.apply(result, own);
+            }
+        }
+        return result;
+    }
+
+    private static Term digest(Invocation call, Digest digest) {
+        Type type = new Type.FixedString(digest.length());
+        UnaryOperator<Term> hash =
+                bytes -> DIGEST.on(type, number(List.of(Digest.values()).indexOf(digest)), bytes);
+        if (!digest.takesValues()) {
+            return hash.apply(call.string(0));
+        }
+        return call.arguments().stream()
+                .map(value -> hash.apply(asBytes(call, value)))
+                .reduce((earlier, next) -> hash.apply(
+                        Bytes.fromBlob(Term.of(Types.STRING, "(%s || %s)", Bytes.toBlob(earlier), Bytes.toBlob(next)))))
+                .orElseThrow();
+    }
+
+    private static boolean isWhole(Type type) {
+        return width(type) > 0 && !Types.isFloat(type);
+    }
+
+    /** The bytes of a type that is hashed as one number, and 0 for any other. */
+    private static int width(Type type) {
+        if (type instanceof Type.Int integer) {
+            return integer.bits() > Long.SIZE ? 0 : integer.bits() / Byte.SIZE;
+        } else if (type instanceof Type.Enumeration enumeration) {
+            return enumeration.bits() / Byte.SIZE;
+        } else if (type == Types.DATE32
+                || type == Types.IPV4
+                || type.equals(Types.FLOAT32)
+                || type instanceof Type.DateTime) {
+            return Integer.BYTES;
+        }
+        return type == Types.BOOL ? 1 : type == Types.DATE ? Short.BYTES : type.equals(Types.FLOAT64) ? Long.BYTES : 0;
+    }
+
+    private static Term bits(Term value) {
+        return Types.isFloat(value.type())
+                ? FLOAT_BITS.on(Types.INT64, Casts.to(value, Types.FLOAT64), number(width(value.type())))
+                : Casts.to(value, Types.INT64);
+    }
+
+    /** The value's bytes as a String. */
+    private static Term asBytes(Invocation call, Term value) {
+        Type type = value.type();
+        Function<Object, Primitive> digits = number -> Primitive.of("replace(CAST(%s AS VARCHAR), '.', '')", number);
+        if (Types.isString(type)) {
+            return value;
+        } else if (width(type) > 0) {
+            return LITTLE_ENDIAN.on(Types.STRING, digits.apply(bits(value)), number(width(type)));
+        } else if (type instanceof Type.Int || type == Types.UUID) {
+            return LITTLE_ENDIAN.on(
+                    Types.STRING,
+                    type == Types.UUID ? Casts.to(value, Types.STRING) : digits.apply(value),
+                    number(2 * Long.BYTES));
+        } else if (type instanceof Type.Decimal decimal) {
+            return LITTLE_ENDIAN.on(
+                    Types.STRING,
+                    digits.apply(value),
+                    number(decimal.width() <= 9 ? 4 : decimal.width() <= 18 ? 8 : 16));
+        } else if (type instanceof Type.DateTime64 moment) {
+            return LITTLE_ENDIAN.on(
+                    Types.STRING, digits.apply(TimeConversions.ticks(value, moment.precision())), number(Long.BYTES));
+        }
+        throw new QueryException(
+                NOT_IMPLEMENTED, "Function %s cannot hash a value of the type %s".formatted(call.name(), type));
+    }
+
+    /** Takes the text of an integer or of a UUID, which is two numbers with the high one first. */
+    private static String littleEndian(String text, int width) {
+        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        if (text.lastIndexOf('-') > 0) {
+            UUID id = UUID.fromString(text);
+            bytes.putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits());
+        } else {
+            BigInteger number = new BigInteger(text);
+            bytes.putLong(number.longValue())
+                    .putLong(number.shiftRight(Long.SIZE).longValue());
+        }
+        return ByteStrings.of(Arrays.copyOf(bytes.array(), width));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.freshet.function.hash;
+
+import static java.lang.Long.rotateLeft;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** SipHash-2-4 with a key of zeros. ClickHouse's 128 bits are the two halves of the 64-bit result, which no library gives. */
+final class SipHash {
+    private long v0 = 0x736f6d6570736575L;
+    private long v1 = 0x646f72616e646f6dL;
+    private long v2 = 0x6c7967656e657261L;
+    private long v3 = 0x7465646279746573L;
+
+    SipHash(byte[] data) {
+        ByteBuffer words = ByteBuffer.allocate(data.length / 8 * 8 + 8).order(ByteOrder.LITTLE_ENDIAN);
+        words.put(0, data).put(words.capacity() - 1, (byte) data.length);
+        while (words.hasRemaining()) {
+            long word = words.getLong();
+            v3 ^= word;
+            rounds(2);
+            v0 ^= word;
+        }
+        v2 ^= 0xFF;
+        rounds(4);
+    }
+
+    long low() {
+        return v0 ^ v1;
+    }
+
+    long high() {
+        return v2 ^ v3;
+    }
+
+    private void rounds(int count) {
+        for (int round = 0; round < count; round++) {
+            v0 += v1;
+            v1 = rotateLeft(v1, 13) ^ v0;
+            v2 += v3;
+            v3 = rotateLeft(v3, 16) ^ v2;
+            v0 = rotateLeft(v0, 32) + v3;
+            v3 = rotateLeft(v3, 21) ^ v0;
+            v2 += v1;
+            v1 = rotateLeft(v1, 17) ^ v2;
+            v2 = rotateLeft(v2, 32);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.freshet.function.scalar;
+
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.Composites;
+import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.List;
+import java.util.function.Function;
+
+/** Searching a string for each of an array of needles or patterns. */
+final class MultiSearchFunctions {
+    private MultiSearchFunctions() {}
+
+    static void declare(Functions.Registry table) {
+        for (String variant : List.of("", "CaseInsensitive", "UTF8", "CaseInsensitiveUTF8")) {
+            Function<Invocation, Term> places = call -> each(call, "position" + variant);
+            table.scalar("multiSearchAllPositions" + variant, 2).is(places);
+            table.scalar("multiSearchFirstPosition" + variant, 2)
+                    .is(call -> Term.cast(
+                            Types.UINT64,
+                            "coalesce(list_min(list_filter(%s, lambda x: x > 0)), 0)",
+                            places.apply(call)));
+            table.scalar("multiSearchFirstIndex" + variant, 2).is(call -> firstHit(places.apply(call)));
+        }
+        table.scalar("multiMatchAny", 2).is(call -> Term.condition("list_contains(%s, 1)", each(call, "match")));
+        table.scalar("multiMatchAnyIndex", 2).is(call -> firstHit(each(call, "match")));
+        table.scalar("multiMatchAllIndices", 2)
+                .is(call -> Term.cast(new Type.Array(Types.UINT64), hits(each(call, "match"))));
+    }
+
+    /** The function's result for the string and each element. */
+    private static Term each(Invocation call, String function) {
+        Term needles = Casts.to(call.array(1), new Type.Array(Types.STRING));
+        return Composites.map(needles, Types.STRING, "needle", needle -> call.call(function, call.string(0), needle));
+    }
+
+    private static Primitive hits(Term results) {
+        return Primitive.of(
+                "list_filter(list_transform(%s, lambda x, i: CASE WHEN x > 0 THEN i ELSE 0 END), lambda i: i > 0)",
+                results);
+    }
+
+    private static Term firstHit(Term results) {
+        return Term.cast(Types.UINT64, "coalesce(%s[1], 0)", hits(results));
+    }
+}

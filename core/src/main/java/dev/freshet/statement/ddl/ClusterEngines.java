@@ -1,0 +1,58 @@
+package dev.freshet.statement.ddl;
+
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.analyze.Analyzer;
+import dev.freshet.catalog.Replica;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.context.Cluster;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Expr;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Checks the engines that ClickHouse has for clusters, Distributed and the Replicated ones, when a table is created. */
+record ClusterEngines(Cluster cluster) {
+    /** Turns the cluster, the database and the table of Distributed into strings. */
+    Expr.Call settle(Expr.Call engine, Analyzer analyzer) {
+        if (engine.arguments().size() < 3) {
+            return engine;
+        }
+        List<Expr> arguments = new ArrayList<>(engine.arguments());
+        for (int i = 0; i < 3; i++) {
+            Expr argument = arguments.get(i);
+            Object value = argument instanceof Expr.Identifier word
+                    ? String.join(".", word.parts())
+                    : analyzer.constant(argument).value();
+            if (!(value instanceof String given)) {
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        argument.position(),
+                        "Distributed starts with a cluster, a database and a table");
+            }
+            if (i == 0) {
+                cluster.require(given);
+            }
+            String text = i == 1 && given.isEmpty() ? analyzer.environment().database() : given;
+            arguments.set(i, new Expr.Literal(text, text, argument.position()));
+        }
+        return new Expr.Call(engine.name(), List.copyOf(arguments), engine.position());
+    }
+
+    /** Two tables with one path would have to get each other's rows. */
+    void requireOnlyReplica(Schema schema, TableDefinition table) {
+        if (!table.tableEngine().isReplicated()) {
+            return;
+        }
+        String path = Replica.of(table, cluster).path();
+        if (schema.tables().stream()
+                .filter(other ->
+                        other.tableEngine().isReplicated() && !other.name().equals(table.name()))
+                .anyMatch(other -> Replica.of(other, cluster).path().equals(path))) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "Another table has the path " + path + ", and a second replica is not supported");
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.freshet.system.tables;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.system.Rows;
+import dev.freshet.system.SystemCatalog;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** system.tables. */
+final class TablesTable {
+    private static final String STRUCTURE = """
+            database String, name String, engine String, create_table_query String, sorting_key String, partition_key String,
+            total_rows Nullable(UInt64), comment String, primary_key String, is_temporary UInt8, sampling_key String,
+            engine_full String, as_select String, uuid UUID, has_own_data UInt8, total_bytes Nullable(UInt64)""";
+
+    private TablesTable() {}
+
+    static Plan plan(State state, SystemCatalog catalog) {
+        Stream<List<@Nullable Object>> own = catalog.names().stream()
+                .map(name -> Rows.row(
+                        Schema.SYSTEM,
+                        name,
+                        "System",
+                        "",
+                        "",
+                        "",
+                        null,
+                        "",
+                        "",
+                        0L,
+                        "",
+                        "System",
+                        "",
+                        new UUID(0, 0),
+                        0L,
+                        null));
+        return Rows.table(
+                STRUCTURE, Stream.concat(state.schema().definitions().stream().map(each -> row(each, state)), own));
+    }
+
+    private static List<@Nullable Object> row(Definition definition, State state) {
+        TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
+        TableLayout layout = table == null ? TableLayout.NONE : table.layout();
+        boolean hasRows =
+                table != null && !table.isExternal() && table.forwardsTo().isEmpty();
+        return Rows.row(
+                definition.name().database(),
+                definition.name().table(),
+                definition.engine(),
+                SqlText.of(definition.syntax()),
+                table == null ? "" : text(table.sortingKey().stream()),
+                text(Stream.ofNullable(layout.partitionBy())),
+                hasRows ? BigInteger.valueOf(state.version(definition.id()).rows()) : null,
+                Objects.requireNonNullElse(definition.comment(), ""),
+                table == null ? "" : text(table.primaryKey().stream()),
+                Rows.flag(false),
+                text(Stream.ofNullable(layout.sampleBy())),
+                table == null ? "" : SqlText.of(layout),
+                definition instanceof ViewDefinition view
+                        ? SqlText.of(view.query().syntax())
+                        : "",
+                Definition.uuid(definition),
+                Rows.flag(hasRows),
+                null);
+    }
+
+    private static String text(Stream<Expr> key) {
+        return key.map(SqlText::of).collect(joining(", "));
+    }
+}

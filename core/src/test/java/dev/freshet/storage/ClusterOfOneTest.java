@@ -1,0 +1,182 @@
+package dev.freshet.storage;
+
+import static dev.freshet.error.ErrorCode.CLUSTER_DOESNT_EXIST;
+import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.NO_ELEMENTS_IN_CONFIG;
+import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.Session;
+import dev.freshet.testing.FrozenClock;
+import dev.freshet.testing.TestDatabase;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** ON CLUSTER, Replicated and Distributed tables, where the cluster is this server alone. */
+class ClusterOfOneTest {
+    private final FrozenClock clock = new FrozenClock("2026-01-01T00:00:00Z");
+    private TestDatabase db;
+
+    @BeforeEach
+    void open(@TempDir Path folder) {
+        db = new TestDatabase(folder, Map.of("clusters", "main", "macros", "cluster=main,shard=07,replica=a"), clock);
+        db.execute(
+                "CREATE TABLE own ON CLUSTER '{cluster}' (k UInt8, n UInt32, twice UInt64 MATERIALIZED n * 2) ENGINE = ReplicatedSummingMergeTree('/t/{shard}/{table}', '{replica}', n) ORDER BY k SAMPLE BY k",
+                "CREATE TABLE every ON CLUSTER main AS own ENGINE = Distributed(main, currentDatabase(), own, rand())",
+                "SYSTEM STOP MERGES");
+    }
+
+    @AfterEach
+    void close() {
+        db.close();
+    }
+
+    @Test
+    void onlyTheConfiguredNamesAreKnown() {
+        for (String statement : List.of(
+                "DROP TABLE own ON CLUSTER other",
+                "CREATE TABLE d AS own ENGINE = Distributed(other, default, own)",
+                "SELECT * FROM cluster(other, default.own)")) {
+            assertThat(db.failure(statement).code()).as(statement).isEqualTo(CLUSTER_DOESNT_EXIST);
+        }
+        assertThat(db.failure("CREATE TABLE r (x UInt8) ENGINE = ReplicatedMergeTree('/{layer}', 'a') ORDER BY x")
+                        .code())
+                .isEqualTo(NO_ELEMENTS_IN_CONFIG);
+        assertThat(db.rows("SELECT cluster, is_local FROM clusterAllReplicas(main, system.clusters)"))
+                .containsExactly("main\t1");
+        assertThat(db.rows("SELECT table, zookeeper_path, replica_name, total_replicas FROM system.replicas"))
+                .containsExactly("own\t/t/07/own\ta\t1");
+    }
+
+    @Test
+    void whatNeedsASecondCopyIsRefused() {
+        assertThat(db.failure("CREATE TABLE r (k UInt8) ENGINE = ReplicatedMergeTree('/t/07/own', 'b') ORDER BY k"))
+                .hasMessageContaining("second replica");
+        assertThat(db.failure("INSERT INTO own SETTINGS insert_quorum = 2 VALUES (1, 1)")
+                        .code())
+                .isEqualTo(NOT_IMPLEMENTED);
+    }
+
+    @Test
+    void aDistributedTableReadsAndWritesItsLocalOne() {
+        db.execute("INSERT INTO every VALUES (1, 5), (200, 1)", "INSERT INTO own VALUES (1, 2)");
+        db.restart();
+        assertThat(db.rows("SELECT *, twice FROM every ORDER BY ALL"))
+                .containsExactly("1\t2\t4", "1\t5\t10", "200\t1\t2");
+        assertThat(db.rows("SELECT k, n, _sample_factor FROM every FINAL SAMPLE 0.5"))
+                .containsExactly("1\t7\t2");
+        for (String statement :
+                List.of("DELETE FROM every WHERE 1", "TRUNCATE every", "CREATE STREAM s ON TABLE every")) {
+            assertThat(db.failure(statement)).as(statement).hasMessageContaining("Distributed");
+        }
+        db.execute("ALTER TABLE own ADD COLUMN note String", "ALTER TABLE every ADD COLUMN note String DEFAULT 'new'");
+        db.execute("INSERT INTO every (k, n) VALUES (9, 9)");
+        assertThat(db.rows("SELECT note FROM own WHERE k = 9")).containsExactly("new");
+    }
+
+    @Test
+    void aRetryIsDroppedUntilItsBlockIsTooOld() {
+        db.execute(
+                "INSERT INTO every VALUES (1, 5)", "INSERT INTO every VALUES (1, 5)", "INSERT INTO own VALUES (1, 5)");
+        assertThat(db.rows("SELECT sum(n) FROM own")).containsExactly("5");
+        clock.advance(Duration.ofHours(2));
+        db.execute("INSERT INTO own VALUES (2, 1)", "INSERT INTO own VALUES (1, 5)");
+        assertThat(db.rows("SELECT sum(n) FROM own")).containsExactly("11");
+        db.execute("ALTER TABLE own MODIFY SETTING replicated_deduplication_window = 1");
+        db.execute(
+                "INSERT INTO own VALUES (3, 100)", "INSERT INTO own VALUES (3, 100)", "INSERT INTO own VALUES (1, 5)");
+        assertThat(db.rows("SELECT sum(n) FROM own")).containsExactly("116");
+    }
+
+    @Test
+    void insertsThatDifferOnlyInAnEphemeralColumnAreNoRetry() {
+        db.execute(
+                "CREATE TABLE r (raw String EPHEMERAL, word String DEFAULT upper(raw)) ENGINE = ReplicatedMergeTree ORDER BY ()",
+                "INSERT INTO r (raw) VALUES ('a')",
+                "INSERT INTO r (raw) VALUES ('b')",
+                "INSERT INTO r (raw) VALUES ('b')");
+        assertThat(db.rows("SELECT * FROM r ORDER BY word")).containsExactly("A", "B");
+    }
+
+    @Test
+    void triggeredViewsFireOnEitherSide() {
+        db.execute(
+                "CREATE TABLE seen (origin String, n UInt32) ORDER BY ()",
+                "CREATE TABLE inbox (k UInt8, n UInt32) ENGINE = Null",
+                "CREATE MATERIALIZED VIEW feed TO every AS SELECT * FROM inbox",
+                "CREATE MATERIALIZED VIEW outer_view TO seen AS SELECT 'every' AS origin, n FROM every",
+                "CREATE MATERIALIZED VIEW inner_view TO seen AS SELECT 'own' AS origin, n FROM own",
+                "INSERT INTO own VALUES (1, 1)",
+                "INSERT INTO inbox VALUES (2, 2)");
+        assertThat(db.rows("SELECT * FROM seen ORDER BY ALL")).containsExactly("every\t2", "own\t1", "own\t2");
+        assertThat(db.failure("CREATE MATERIALIZED VIEW back TO every AS SELECT k, n FROM own")
+                        .code())
+                .isEqualTo(TOO_DEEP_RECURSION);
+    }
+
+    @Test
+    void aManagedViewFollowsWhicheverTableIsBehind() {
+        String query = "SELECT k, sum(n) FROM every GROUP BY k";
+        db.stoppedView("totals", "AS " + query);
+        db.execute("INSERT INTO every VALUES (1, 5), (2, 3)", "DELETE FROM own WHERE k = 2");
+        assertThat(db.rows("SELECT * FROM totals")).containsExactly("1\t5");
+        db.execute(
+                "CREATE TABLE next ORDER BY k AS SELECT toUInt8(number) AS k, toUInt32(1) AS n FROM numbers(99)",
+                "CREATE OR REPLACE TABLE every AS next ENGINE = Distributed(main, default, next)");
+        db.assertEqualsQuery("totals", query);
+        db.refresh("totals");
+        clock.advance(Duration.ofSeconds(1));
+        db.execute("DELETE FROM next WHERE k = 4");
+        db.assertEqualsQuery("totals", query);
+        assertThat(db.refresh("totals")).startsWith("Incremental");
+        assertThat(db.failure("DROP TABLE next").code()).isEqualTo(HAVE_DEPENDENT_OBJECTS);
+    }
+
+    @Test
+    void aRefreshableViewReadsThroughItButCannotWriteToIt() {
+        db.execute(
+                "CREATE MATERIALIZED VIEW copy REFRESH EVERY 1 YEAR ORDER BY k AS SELECT k, n FROM every",
+                "SYSTEM WAIT VIEW copy");
+        db.execute("INSERT INTO own VALUES (1, 5)", "SYSTEM REFRESH VIEW copy", "SYSTEM WAIT VIEW copy");
+        assertThat(db.rows("SELECT * FROM copy")).containsExactly("1\t5");
+        assertThat(db.failure("CREATE MATERIALIZED VIEW r REFRESH EVERY 1 YEAR APPEND TO every AS SELECT 1 AS k"))
+                .hasMessageContaining("Distributed");
+    }
+
+    @Test
+    void aChainIsRefused() {
+        db.execute("CREATE TABLE loop (k UInt8) ENGINE = Distributed(main, default, loop)");
+        assertThat(db.failure("SELECT * FROM loop").code()).isEqualTo(NOT_IMPLEMENTED);
+        assertThat(db.failure("INSERT INTO loop VALUES (1)").code()).isEqualTo(NOT_IMPLEMENTED);
+    }
+
+    @Test
+    void itOpensNoWayAroundTheRightsOnTheLocalTable() {
+        db.execute(
+                "CREATE USER ann IDENTIFIED WITH no_password",
+                "GRANT SELECT, INSERT ON every TO ann",
+                "GRANT SHOW ON own TO ann",
+                "GRANT ALL ON mine TO ann");
+        try (Session ann = db.login("ann", "")) {
+            for (String statement : List.of(
+                    "SELECT * FROM every",
+                    "INSERT INTO every VALUES (1, 1)",
+                    "SELECT * FROM cluster(main, default, own)",
+                    "CREATE TABLE mine ENGINE = Log CLONE AS own")) {
+                assertThatThrownBy(() -> ann.execute(statement)).as(statement).hasMessageContaining("ACCESS_DENIED");
+            }
+            assertThat(
+                            ann.execute(
+                                    "SELECT table_name FROM information_schema.tables WHERE table_schema = 'default' ORDER BY 1"))
+                    .hasToString("every\nown\n");
+        }
+    }
+}
