@@ -11,6 +11,7 @@ import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.function.time.TimeArithmetic;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
