@@ -131,3 +131,4 @@ SELECT hex(sipHash128(toLowCardinality('a'))), hex(murmurHash3_128(toLowCardinal
 SELECT hex(sipHash128(toNullable('a'))), hex(murmurHash3_128(toNullable('a')));
 SELECT hex(sipHash128(NULL)), hex(murmurHash3_128(NULL));
 SELECT hex(sipHash128('a','b',3)), hex(murmurHash3_128('a','b',3));
+SELECT sipHash64((), 1), murmurHash3_32((), 1, ()), xxHash32([()]), cityHash64(1, ());

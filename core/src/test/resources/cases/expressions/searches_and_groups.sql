@@ -36,3 +36,7 @@ SELECT firstLine('a\r\nb') AS x, toTypeName(x);
 SELECT arrayMap(x -> arrayRotateLeft([x, 2, 3], x), [1, 2]), arrayMap(needle -> multiMatchAny(needle, ['a']), ['a', 'b']), arrayMap(i -> arrayFill(x -> x > i, [1, 2, 0]), [0, 1]);
 SELECT multiMatchAny(unhex('80') || 'a', ['a']), tokens(unhex('8020') || 'a') = [unhex('80'), 'a'], hex(basename('a/' || unhex('80')));
 SELECT extractAllGroups('ax', '(x*)'), extractAllGroupsHorizontal('a', '(x*)');
+SELECT multiSearchFirstIndex('', ['']);
+SELECT multiSearchFirstIndex('a', ['x','']);
+SELECT multiSearchFirstPosition('', ['']);
+SELECT multiSearchAllPositions('', ['']);

@@ -1,5 +1,11 @@
 package dev.freshet.analyze;
 
+import dev.freshet.plan.Expressions;
+import dev.freshet.collect.Lists;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import java.util.Optional;
+import dev.freshet.type.Quoting;
+import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
 
@@ -59,16 +65,46 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
         Scope scope = expressions.scope();
         List<Item> items = new ArrayList<>();
         for (Scope.Entry entry : scope.star(star.qualifier())) {
-            if (!star.except().contains(entry.name())) {
-                Expression value = star.replace().stream()
-                        .filter(alias -> alias.name().equals(entry.name()))
-                        .findFirst()
-                        .map(alias -> expressions.analyze(alias.expression()))
-                        .orElse(entry.value());
-                items.add(new Item(names.apply(entry), value, false, star.position()));
+            if (star.except().contains(entry.name()) || !matches(star, entry.name(), expressions)) {
+                continue;
             }
+            Optional<Expr> replacement = star.replace().stream()
+                    .filter(alias -> alias.name().equals(entry.name()))
+                    .findFirst()
+                    .map(Expr.Aliased::expression);
+            if (star.apply().isEmpty()) {
+                Expression value = replacement.map(expressions::analyze).orElse(entry.value());
+                items.add(new Item(names.apply(entry), value, false, star.position()));
+                continue;
+            }
+            Expr call = replacement.orElseGet(() -> identifier(entry, expressions, star.position()));
+            for (Expr function : star.apply()) {
+                call = Syntax.applied(function, call);
+            }
+            items.add(new Item(ColumnNames.of(call), expressions.analyze(call), false, star.position()));
         }
         return items;
+    }
+
+    /** The engine tests the pattern, so that it means what it does in {@code match}. */
+    private static boolean matches(Expr.Star star, String column, ExpressionAnalyzer expressions) {
+        if (star.pattern() == null) {
+            return true;
+        }
+        Expression test = Expressions.call("match", Expressions.literal(column), Expressions.literal(star.pattern()));
+        return expressions.context().analyzer().constant(test, star.position()).equals(Expressions.TRUE);
+    }
+
+    /** The shortest name that means the entry, which an alias or another table's column may hide. */
+    private static Expr identifier(Scope.Entry entry, ExpressionAnalyzer expressions, Position position) {
+        return Stream.concat(Stream.of(List.<String>of()), entry.qualifiers().stream())
+                .<Expr>map(qualifier -> new Expr.Identifier(Lists.concat(qualifier, List.of(entry.name())), position))
+                .filter(name -> expressions.analyze(name).equals(entry.value()))
+                .findFirst()
+                .orElseThrow(() -> new QueryException(
+                        NOT_IMPLEMENTED,
+                        position,
+                        "APPLY cannot reach the column %s, as an alias hides it".formatted(Quoting.backQuoted(entry.name()))));
     }
 
     /** What an outer query gets under the item's name. An alias wins over a column of its name, as in {@code SELECT *, a + 1 AS a}. */

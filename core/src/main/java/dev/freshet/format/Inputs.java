@@ -117,8 +117,7 @@ public final class Inputs implements AutoCloseable {
                 && select.with().isEmpty()
                 && select.items().size() == 1
                 && select.items().get(0) instanceof Expr.Star star
-                && star.except().isEmpty()
-                && star.replace().isEmpty()
+                && star.isWhole()
                 && select.from() instanceof From.TableFunction function
                 && function.call().name().equalsIgnoreCase("file")
                 && function.call().arguments().size() < 3;

@@ -1,5 +1,6 @@
 package dev.freshet.function.hash;
 
+import static java.util.Objects.requireNonNull;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.function.Invocation.MANY;
 import static java.util.Objects.requireNonNullElse;
@@ -119,6 +120,10 @@ public final class HashFunctions {
         return Term.constant(Types.INT64, value);
     }
 
+    private static Term constant(ValueHash hash, long value) {
+        return number(hash.isNarrow() ? value & 0xFFFFFFFFL : value);
+    }
+
     /** Adds the values to the hash of those before them, which is null if there were none. */
     private static @Nullable Term fold(Invocation call, ValueHash hash, @Nullable Term start, List<Term> values) {
         Term id = number(HASHES.indexOf(hash));
@@ -127,7 +132,7 @@ public final class HashFunctions {
         for (Term value : values) {
             Type type = value.type().plain();
             if (type instanceof Type.Tuple) {
-                result = fold(call, hash, result, value.fields());
+                result = requireNonNullElse(fold(call, hash, result, value.fields()), constant(hash, OF_NOTHING));
             } else if (SqlTypes.layout(type) instanceof Type.Array array && !(type instanceof Type.AggregateState)) {
                 Term length = OF_INTEGER.on(
                         Types.INT64, number(hash.isNarrow() ? Integer.SIZE : Long.SIZE), Primitive.call("len", value));
@@ -135,7 +140,7 @@ public final class HashFunctions {
                         value,
                         array.element(),
                         "element",
-                        element -> requireNonNullElse(fold(call, hash, null, List.of(element)), number(OF_NOTHING)));
+                        element -> requireNonNull(fold(call, hash, null, List.of(element))));
                 result = Term.of(
                         Types.INT64,
                         "list_reduce(list_prepend(%s, %s), lambda earlier, next: %s)",
@@ -144,7 +149,7 @@ public final class HashFunctions {
                         combine.apply(Term.of(Types.INT64, "earlier"), Term.of(Types.INT64, "next")));
             } else {
                 Term plain = value.as(type.base());
-                Term ofNull = number(hash.isNarrow() ? OF_NULL & 0xFFFFFFFFL : OF_NULL);
+                Term ofNull = constant(hash, OF_NULL);
                 Term own = plain.type() == Types.NOTHING
                         ? ofNull
                         : width(plain.type()) > 0

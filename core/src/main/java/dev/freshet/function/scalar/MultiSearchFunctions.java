@@ -17,7 +17,11 @@ final class MultiSearchFunctions {
 
     static void declare(Functions.Registry table) {
         for (String variant : List.of("", "CaseInsensitive", "UTF8", "CaseInsensitiveUTF8")) {
-            Function<Invocation, Term> places = call -> each(call, "position" + variant);
+            // Unlike position, these find not even an empty needle in an empty string.
+            Function<Invocation, Term> places = call -> Term.cast(
+                    new Type.Array(Types.UINT64),
+                    "list_transform(%s, lambda x: CASE WHEN $1 = '' THEN 0 ELSE x END)",
+                    each(call, "position" + variant));
             table.scalar("multiSearchAllPositions" + variant, 2).is(places);
             table.scalar("multiSearchFirstPosition" + variant, 2)
                     .is(call -> Term.cast(

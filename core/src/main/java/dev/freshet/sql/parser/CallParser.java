@@ -31,7 +31,9 @@ final class CallParser {
 
     /** Reads from the name, which a parenthesis follows. */
     static Call call(Tokens in) {
-        in.refuse("COLUMNS");
+        if (in.at("COLUMNS")) {
+            throw in.unsupported("COLUMNS with anything but a pattern");
+        }
         Position position = in.position();
         String name = in.name();
         in.expect("(");

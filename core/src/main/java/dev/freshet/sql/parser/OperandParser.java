@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import org.jspecify.annotations.Nullable;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.NumberLiterals;
@@ -78,7 +79,7 @@ final class OperandParser {
             return braced(in, position);
         }
         if (in.accept("*")) {
-            return star(List.of(), in, position);
+            return star(List.of(), null, in, position);
         }
         throw in.expected("an expression");
     }
@@ -124,6 +125,11 @@ final class OperandParser {
     }
 
     private static Expr named(Tokens in) {
+        if (in.at("COLUMNS", "(") && in.peek(2).is(Kind.STRING)) {
+            Position start = in.position();
+            in.expect("COLUMNS", "(");
+            return star(List.of(), in.closed(in.string()), in, start);
+        }
         if (in.peek(1).is("(")) {
             return CallParser.call(in);
         }
@@ -135,7 +141,7 @@ final class OperandParser {
             parts.add(in.name());
         }
         return in.accept(".", "*")
-                ? star(List.copyOf(parts), in, position)
+                ? star(List.copyOf(parts), null, in, position)
                 : new Expr.Identifier(List.copyOf(parts), position);
     }
 
@@ -196,12 +202,17 @@ final class OperandParser {
         return new Call(searched ? "multiIf" : "caseWithExpression", List.copyOf(arguments), position);
     }
 
-    private static Expr star(List<String> qualifier, Tokens in, Position position) {
+    private static Expr star(List<String> qualifier, @Nullable String pattern, Tokens in, Position position) {
+        List<Expr> apply = new ArrayList<>();
         List<String> except = new ArrayList<>();
         List<Expr.Aliased> replace = new ArrayList<>();
         while (true) {
-            in.refuse("APPLY");
-            if (in.at("EXCEPT") && !atSetOperand(in)) {
+            if (in.accept("APPLY")) {
+                apply.add(in.accept("(") ? in.closed(applied(in)) : applied(in));
+                if (in.at("REPLACE") || (in.at("EXCEPT") && !atSetOperand(in))) {
+                    throw in.unsupported(in.peek().key() + " after APPLY");
+                }
+            } else if (in.at("EXCEPT") && !atSetOperand(in)) {
                 in.take();
                 in.refuse("STRICT");
                 if (in.at(Kind.STRING) || (in.at("(") && in.peek(1).is(Kind.STRING))) {
@@ -209,12 +220,24 @@ final class OperandParser {
                 }
                 except.addAll(in.at("(") ? in.parenthesized(Tokens::columnName) : List.of(in.columnName()));
             } else if (in.accept("REPLACE")) {
+                
                 in.refuse("STRICT");
                 replace.addAll(in.at("(") ? in.parenthesized(OperandParser::replacement) : List.of(replacement(in)));
             } else {
-                return new Expr.Star(qualifier, List.copyOf(except), List.copyOf(replace), position);
+                return new Expr.Star(qualifier, pattern, List.copyOf(except), List.copyOf(replace), List.copyOf(apply), position);
             }
         }
+    }
+
+    private static Expr applied(Tokens in) {
+        Position position = in.position();
+        String name = in.name();
+        if (in.accept("->")) {
+            return new Expr.Lambda(List.of(name), ExpressionParser.expression(in), position);
+        }
+        return in.at("(")
+                ? new Call(name, in.parenthesized(ExpressionParser::expression), position)
+                : new Expr.Identifier(List.of(name), position);
     }
 
     private static boolean atSetOperand(Tokens in) {

@@ -200,12 +200,13 @@ final class ExpressionPrinter {
 
     private void star(Expr.Star star) {
         star.qualifier().forEach(part -> out.name(part).add("."));
-        out.add("*");
+        out.add(star.pattern() == null ? "*" : "COLUMNS(" + Quoting.string(star.pattern()) + ")");
         if (!star.except().isEmpty()) {
             out.add(" EXCEPT (").join(star.except(), ", ", out::name).add(")");
         }
         if (!star.replace().isEmpty()) {
             list(" REPLACE (", star.replace(), ")");
         }
+        star.apply().forEach(function -> list(" APPLY (", List.of(function), ")"));
     }
 }

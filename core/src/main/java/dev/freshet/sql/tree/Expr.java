@@ -40,9 +40,29 @@ public sealed interface Expr {
     /** A query in parentheses: a scalar, or the argument of {@code in} or {@code exists}. */
     record Subquery(Query query, Position position) implements Expr {}
 
-    /** {@code qualifier.* EXCEPT (names) REPLACE (expression AS name)}. */
-    record Star(List<String> qualifier, List<String> except, List<Aliased> replace, Position position)
-            implements Expr {}
+    /**
+     * {@code qualifier.* EXCEPT (names) REPLACE (expression AS name) APPLY function}.
+     *
+     * @param pattern is that of {@code COLUMNS('pattern')}, which may stand for the star
+     * @param apply has each function as a name, a call with its parameters, or a lambda
+     */
+    record Star(
+            List<String> qualifier,
+            @Nullable String pattern,
+            List<String> except,
+            List<Aliased> replace,
+            List<Expr> apply,
+            Position position)
+            implements Expr {
+        public Star(Position position) {
+            this(List.of(), null, List.of(), List.of(), List.of(), position);
+        }
+
+        /** Whether it gives all its table's columns as they are. */
+        public boolean isWhole() {
+            return pattern == null && except.isEmpty() && replace.isEmpty() && apply.isEmpty();
+        }
+    }
 
     /** <code>{name:Type}</code>. */
     record Parameter(String name, Type type, Position position) implements Expr {}

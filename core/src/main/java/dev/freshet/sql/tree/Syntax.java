@@ -64,10 +64,34 @@ public final class Syntax {
         return isTuple(expression) ? ((Expr.Call) expression).arguments() : List.of(expression);
     }
 
+    /** The call of what follows APPLY on one argument. */
+    public static Expr applied(Expr function, Expr argument) {
+        if (function instanceof Expr.Lambda lambda) {
+            return substituted(lambda.body(), lambda.parameters().get(0), argument);
+        }
+        return function instanceof Expr.Call call
+                ? new Expr.Call(call.name(), call.arguments(), List.of(argument), false, null, call.position())
+                : new Expr.Call(((Expr.Identifier) function).parts().get(0), List.of(argument), function.position());
+    }
+
+    private static Expr substituted(Expr expression, String name, Expr value) {
+        if (expression instanceof Expr.Call call) {
+            List<Expr> arguments = call.arguments().stream()
+                    .map(argument -> substituted(argument, name, value))
+                    .toList();
+            return new Expr.Call(
+                    call.name(), call.parameters(), arguments, call.distinct(), call.window(), call.position());
+        } else if (expression instanceof Expr.Lambda inner && !inner.parameters().contains(name)) {
+            return new Expr.Lambda(inner.parameters(), substituted(inner.body(), name, value), inner.position());
+        }
+        return expression instanceof Expr.Identifier identifier && identifier.parts().equals(List.of(name))
+                ? value
+                : expression;
+    }
+
     public static boolean isBareStar(Expr expression) {
         return expression instanceof Expr.Star star
                 && star.qualifier().isEmpty()
-                && star.except().isEmpty()
-                && star.replace().isEmpty();
+                && star.isWhole();
     }
 }
