@@ -179,4 +179,28 @@ class ClusterOfOneTest {
                     .hasToString("every\nown\n");
         }
     }
+
+    @Test
+    void insertsThatAgreeOnlyInOnePartitionAreNoRetry() {
+        db.execute(
+                "CREATE TABLE r (k UInt8) ENGINE = ReplicatedMergeTree PARTITION BY k ORDER BY ()",
+                "INSERT INTO r VALUES (1), (2)",
+                "INSERT INTO r VALUES (1), (3)",
+                "INSERT INTO r VALUES (1), (3)");
+        assertThat(db.rows("SELECT * FROM r ORDER BY k")).containsExactly("1", "1", "2", "3");
+    }
+
+    @Test
+    void aRetryIsKnownByItsEphemeralValuesAndNotByWhatIsComputed() {
+        db.execute(
+                "CREATE TABLE r (raw String EPHEMERAL, size UInt8 DEFAULT length(raw)) ENGINE = ReplicatedMergeTree ORDER BY ()",
+                "INSERT INTO r (raw) VALUES ('a')",
+                "INSERT INTO r (raw) FORMAT TSV b");
+        assertThat(db.rows("SELECT * FROM r")).containsExactly("1", "1");
+        db.execute(
+                "ALTER TABLE r ADD COLUMN id UUID DEFAULT generateUUIDv4()",
+                "INSERT INTO r (raw) VALUES ('cc')",
+                "INSERT INTO r (raw) VALUES ('cc')");
+        assertThat(db.rows("SELECT size FROM r ORDER BY size")).containsExactly("1", "1", "2");
+    }
 }

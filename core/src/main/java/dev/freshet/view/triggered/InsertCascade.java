@@ -35,6 +35,7 @@ import dev.freshet.storage.table.Origins;
 import dev.freshet.storage.table.TableWriter;
 import dev.freshet.type.Types;
 import dev.freshet.view.TargetColumns;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +46,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +81,13 @@ public final class InsertCascade {
     }
 
     public void insert(TableDefinition table, InputRows input, Identity identity) {
-        insert(table, input, identity, write.schema().triggeredBy(table.name()), null, analyzer.authority());
+        insert(
+                table,
+                input,
+                withEphemeral(table, input, identity),
+                write.schema().triggeredBy(table.name()),
+                null,
+                analyzer.authority());
     }
 
     /** The origin is the source of the triggered view that gives the rows, if one does. */
@@ -98,8 +106,7 @@ public final class InsertCascade {
                         table,
                         writer == null ? TableWriter.stamp(complete, Expressions.literal(0)) : writer.stamp(complete));
 
-        boolean deduplicates = !(identity instanceof Identity.None)
-                && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
+        boolean deduplicates = !(identity instanceof Identity.None) && hasWindow(table);
         boolean stores = !table.tableEngine().keepsNoRows();
         if (!views.isEmpty() || deduplicates || !stores) {
             block = write.transaction().materialize(block);
@@ -193,31 +200,62 @@ public final class InsertCascade {
         }
     }
 
+    /** Each partition's part is known by the whole block, as two different inserts may agree in one partition. */
     private SortedMap<String, String> identities(
             TableDefinition table, Plan block, Expression partition, Identity identity) {
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         if (identity instanceof Identity.Content content) {
-            List<Expression> parts = new ArrayList<>(List.of(
-                    HiddenColumn.BLOCK_OFFSET.in(block),
-                    Expressions.literal(new TreeSet<>(content.columns()).toString())));
             List<ColumnDefinition> stored = table.storedColumns();
-            // What was given for a column that is not stored shows only in the columns that are computed from it.
-            boolean takesAll =
-                    !stored.stream().map(ColumnDefinition::name).toList().containsAll(content.columns());
-            IntStream.range(0, stored.size())
-                    .filter(i ->
-                            takesAll || content.columns().contains(stored.get(i).name()))
-                    .forEach(i -> parts.add(block.columns().get(i)));
-            AggregateCall digest = AggregateCall.folding(
-                    Reduction.BIT_XOR, Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
+            AggregateCall digest = digest(
+                    block,
+                    content,
+                    IntStream.range(0, stored.size())
+                            .filter(i ->
+                                    content.columns().contains(stored.get(i).name()))
+                            .mapToObj(block.columns()::get)
+                            .toList());
             calls.put(new Column("digest", digest.type()), digest);
         }
+        List<List<@Nullable Object>> parts = write.transaction()
+                .rows(new Plan.Aggregate(block, Map.of(new Column("partition", Types.STRING), partition), calls));
+        String text = identity instanceof Identity.Token token
+                ? "token " + token.text()
+                : "content "
+                        + parts.stream()
+                                .map(part -> new BigInteger(String.valueOf(part.get(1))))
+                                .reduce(BigInteger.ZERO, BigInteger::xor);
         SortedMap<String, String> identities = new TreeMap<>();
-        for (List<@Nullable Object> row : write.transaction()
-                .rows(new Plan.Aggregate(block, Map.of(new Column("partition", Types.STRING), partition), calls))) {
-            String text = identity instanceof Identity.Token token ? "token " + token.text() : "content " + row.get(1);
-            identities.put((String) requireNonNull(row.get(0)), StoredForms.digest(text));
-        }
+        parts.forEach(part -> identities.put((String) requireNonNull(part.get(0)), StoredForms.digest(text)));
         return identities;
+    }
+
+    /** The block has no EPHEMERAL columns, so an input that gives one is identified before it becomes a block. */
+    private Identity withEphemeral(TableDefinition table, InputRows input, Identity identity) {
+        if (!(identity instanceof Identity.Content content)
+                || content.columns().stream().map(table::column).noneMatch(ColumnDefinition::isEphemeral)
+                || !hasWindow(table)) {
+            return identity;
+        }
+        Map<Column, Expression> given = new LinkedHashMap<>();
+        Stream.of(input.values(), input.missing())
+                .flatMap(each -> new TreeMap<>(each).values().stream())
+                .forEach(value -> given.put(new Column("given", value.type()), value));
+        Plan rows = TableWriter.stamp(Plans.project(input.plan(), given), Expressions.literal(0));
+        return new Identity.Token("content "
+                + write.transaction()
+                        .aggregate(rows, digest(rows, content, rows.columns().subList(0, given.size()))));
+    }
+
+    private static AggregateCall digest(Plan block, Identity.Content content, List<Column> values) {
+        List<Expression> parts = new ArrayList<>(List.of(
+                HiddenColumn.BLOCK_OFFSET.in(block), Expressions.literal(new TreeSet<>(content.columns()).toString())));
+        parts.addAll(values);
+        return AggregateCall.folding(
+                Reduction.BIT_XOR, Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
+    }
+
+    /** Whether any table that an insert into this one reaches remembers its blocks. */
+    private boolean hasWindow(TableDefinition table) {
+        return write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
     }
 }
