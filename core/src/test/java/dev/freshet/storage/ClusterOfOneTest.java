@@ -203,4 +203,16 @@ class ClusterOfOneTest {
                 "INSERT INTO r (raw) VALUES ('cc')");
         assertThat(db.rows("SELECT size FROM r ORDER BY size")).containsExactly("1", "1", "2");
     }
+
+    @Test
+    void aValueThatTheLocalTableCannotGetFailsTheInsert() {
+        db.execute(
+                "CREATE TABLE wide (k UInt8, extra String) ENGINE = Distributed(main, default, own)",
+                "CREATE TABLE r (raw String EPHEMERAL, k UInt8, word String MATERIALIZED upper(raw)) ORDER BY k",
+                "CREATE TABLE d AS r ENGINE = Distributed(main, default, r)",
+                "INSERT INTO wide (k) VALUES (1)");
+        assertThat(db.failure("INSERT INTO wide VALUES (2, 'lost')")).hasMessageContaining("`extra`");
+        assertThat(db.failure("INSERT INTO d (raw, k) VALUES ('lost', 1)")).hasMessageContaining("`raw`");
+        assertThat(db.rows("SELECT k FROM own")).containsExactly("1");
+    }
 }

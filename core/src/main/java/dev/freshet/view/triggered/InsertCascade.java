@@ -1,10 +1,12 @@
 package dev.freshet.view.triggered;
 
+import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
@@ -33,6 +35,7 @@ import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.DeduplicationLog;
 import dev.freshet.storage.table.Origins;
 import dev.freshet.storage.table.TableWriter;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import dev.freshet.view.TargetColumns;
 import java.math.BigInteger;
@@ -114,10 +117,11 @@ public final class InsertCascade {
         if (local.isPresent()) {
             new ViewRights(write.schema()).require(inserter, Privilege.INSERT, local.get());
             TableDefinition next = write.schema().storing(table);
+            InputRows passed = forwarded(table, input.values().keySet(), block, next);
             insert(
                     next,
-                    forwarded(table, block, next),
-                    identity,
+                    passed,
+                    withEphemeral(next, passed, identity),
                     write.schema().triggeredBy(next.name()),
                     origin,
                     inserter);
@@ -160,13 +164,28 @@ public final class InsertCascade {
         }
     }
 
-    /** A Distributed table passes its ordinary columns on, and the local table computes the others itself. */
-    private static InputRows forwarded(TableDefinition table, Plan block, TableDefinition local) {
+    /**
+     * A Distributed table passes its ordinary columns on, and the local table computes the others itself. A given value that
+     * would be lost on the way fails the insert.
+     */
+    private static InputRows forwarded(TableDefinition table, Set<String> given, Plan block, TableDefinition local) {
         List<Column> ordinary = block.columns().stream()
                 .filter(column -> table.find(column.name())
                         .filter(ColumnDefinition::isOrdinary)
                         .isPresent())
                 .toList();
+        for (String name : given) {
+            boolean arrives = table.column(name).isOrdinary()
+                    ? local.find(name).filter(ColumnDefinition::isInsertable).isPresent()
+                    : local.columns().stream()
+                            .noneMatch(column -> !column.isInsertable() && Identifiers.usesEphemeral(column, local));
+            if (!arrives) {
+                throw new QueryException(
+                        NO_SUCH_COLUMN_IN_TABLE,
+                        "%s cannot pass the column %s on to its local table %s"
+                                .formatted(table.name(), Quoting.backQuoted(name), local.name()));
+            }
+        }
         return TargetColumns.byName(Plans.select(block, ordinary), local);
     }
 
