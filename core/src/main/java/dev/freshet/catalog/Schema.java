@@ -225,7 +225,7 @@ public final class Schema {
     }
 
     /** The table of this name, or the target of the view of this name. */
-    private Optional<TableDefinition> tableBehind(QualifiedName name) {
+    Optional<TableDefinition> tableBehind(QualifiedName name) {
         return find(definitions.get(name) instanceof TargetView view ? view.target() : name, TableDefinition.class);
     }
 

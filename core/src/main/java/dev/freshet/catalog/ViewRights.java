@@ -55,12 +55,20 @@ public record ViewRights(Schema schema) {
             return;
         }
         for (QualifiedName source : view.sources()) {
-            if (!source.database().equals(Schema.SYSTEM)) {
-                require(definer, Privilege.SELECT, source);
-            }
-            if (schema.find(source).orElse(null) instanceof ViewDefinition inner && !(inner instanceof TargetView)) {
-                requireQuery(definer, inner, seen);
-            }
+            requireSource(definer, source, seen);
+            // A Distributed table may lead elsewhere than it did when the view noted its sources.
+            schema.tableBehind(source)
+                    .flatMap(TableDefinition::forwardsTo)
+                    .ifPresent(local -> requireSource(definer, local, seen));
+        }
+    }
+
+    private void requireSource(Authority reader, QualifiedName source, Set<List<Object>> seen) {
+        if (!source.database().equals(Schema.SYSTEM)) {
+            require(reader, Privilege.SELECT, source);
+        }
+        if (schema.find(source).orElse(null) instanceof ViewDefinition inner && !(inner instanceof TargetView)) {
+            requireQuery(reader, inner, seen);
         }
     }
 

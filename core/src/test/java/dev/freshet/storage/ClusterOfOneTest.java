@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -207,12 +208,41 @@ class ClusterOfOneTest {
     @Test
     void aValueThatTheLocalTableCannotGetFailsTheInsert() {
         db.execute(
-                "CREATE TABLE wide (k UInt8, extra String) ENGINE = Distributed(main, default, own)",
+                "CREATE TABLE wide (k UInt8, n UInt32, extra String) ENGINE = Distributed(main, default, own)",
                 "CREATE TABLE r (raw String EPHEMERAL, k UInt8, word String MATERIALIZED upper(raw)) ORDER BY k",
                 "CREATE TABLE d AS r ENGINE = Distributed(main, default, r)",
-                "INSERT INTO wide (k) VALUES (1)");
-        assertThat(db.failure("INSERT INTO wide VALUES (2, 'lost')")).hasMessageContaining("`extra`");
+                "INSERT INTO wide (k, n) VALUES (1, 1)");
+        assertThat(db.failure("INSERT INTO wide VALUES (2, 2, 'lost')")).hasMessageContaining("`extra`");
         assertThat(db.failure("INSERT INTO d (raw, k) VALUES ('lost', 1)")).hasMessageContaining("`raw`");
         assertThat(db.rows("SELECT k FROM own")).containsExactly("1");
+    }
+
+    @Test
+    void aKeptViewDoesNotShowWhatAReplacedDistributedTableLeadsTo() {
+        db.execute(
+                "INSERT INTO own VALUES (1, 5)",
+                "CREATE DATABASE home",
+                "CREATE USER ann IDENTIFIED WITH no_password",
+                "GRANT ALL ON home.* TO ann");
+        try (Session ann = db.login("ann", "")) {
+            Stream.of(
+                            "CREATE TABLE home.t (n UInt32) ORDER BY n",
+                            "CREATE TABLE home.inbox (n UInt32) ENGINE = Null",
+                            "CREATE TABLE home.d (n UInt32) ENGINE = Distributed(main, home, t)",
+                            "CREATE TABLE home.e (n UInt32) ENGINE = Distributed(main, home, t)",
+                            "CREATE MATERIALIZED VIEW home.feed TO home.d AS SELECT n FROM home.inbox",
+                            "CREATE VIEW home.plain AS SELECT n FROM home.d",
+                            "CREATE MATERIALIZED VIEW home.by_target AS SELECT n FROM home.feed",
+                            "CREATE MATERIALIZED VIEW home.by_view AS SELECT n FROM home.e",
+                            "CREATE OR REPLACE TABLE home.e (n UInt32) ENGINE = Distributed(main, home, plain)",
+                            "CREATE OR REPLACE TABLE home.d (n UInt32) ENGINE = Distributed(main, default, own)")
+                    .forEach(ann::execute);
+            for (String view : List.of("home.by_target", "home.by_view")) {
+                db.execute("REFRESH MATERIALIZED VIEW " + view);
+                assertThatThrownBy(() -> ann.execute("SELECT * FROM " + view))
+                        .as(view)
+                        .hasMessageContaining("ACCESS_DENIED");
+            }
+        }
     }
 }
