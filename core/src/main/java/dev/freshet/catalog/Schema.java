@@ -213,6 +213,16 @@ public final class Schema {
         return table.forwardsTo().map(this::writable).orElse(table);
     }
 
+    /** Whether the view's rows end up in the table, directly or through a Distributed table. */
+    public boolean writesTo(TargetView view, TableDefinition table) {
+        return view.target().equals(table.name())
+                || find(view.target(), TableDefinition.class)
+                        .flatMap(TableDefinition::forwardsTo)
+                        .flatMap(this::tableBehind)
+                        .filter(local -> local.id() == table.id())
+                        .isPresent();
+    }
+
     /** Fails if a Distributed table leads to another, or to itself. */
     public void requireNoChain(TableDefinition table) {
         if (table.forwardsTo()

@@ -245,4 +245,21 @@ class ClusterOfOneTest {
             }
         }
     }
+
+    @Test
+    void aViewThatWritesThroughItIsNeitherCheckedNorRebuiltNorOverlooked() {
+        db.execute(
+                "CREATE TABLE source (n UInt32) ORDER BY n",
+                "CREATE TABLE kept (n UInt32) ORDER BY n",
+                "CREATE TABLE d AS kept ENGINE = Distributed(main, default, kept)",
+                "CREATE MATERIALIZED VIEW through TO d AS SELECT n + 100 AS n FROM source",
+                "CREATE MATERIALIZED VIEW direct TO kept AS SELECT n FROM source",
+                "INSERT INTO source VALUES (1)");
+        assertThat(db.failure("REFRESH MATERIALIZED VIEW direct FULL")).hasMessageContaining("default.through");
+        for (String statement :
+                List.of("CHECK VIEW through", "CHECK VIEW direct", "REFRESH MATERIALIZED VIEW through FULL")) {
+            assertThat(db.failure(statement)).as(statement).hasMessageContaining("Distributed");
+        }
+        assertThat(db.rows("SELECT * FROM kept ORDER BY n")).containsExactly("1", "101");
+    }
 }

@@ -51,8 +51,15 @@ public final class TargetCheck {
     public static Comparison ofTriggered(Snapshot snapshot, Analyzer analyzer, TriggeredView view) {
         TableDefinition target = snapshot.schema().writable(view.name());
         List<TriggeredView> writers = snapshot.schema().all(TriggeredView.class).stream()
-                .filter(each -> each.target().equals(target.name()))
+                .filter(each -> snapshot.schema().writesTo(each, target))
                 .toList();
+        if (target.forwardsTo().isPresent()
+                || writers.stream().anyMatch(each -> !each.target().equals(target.name()))) {
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "View %s cannot be checked: rows reach its target through a Distributed table"
+                            .formatted(view.name()));
+        }
         return new TargetCheck(snapshot, analyzer, target, writers).againstSources(writers);
     }
 

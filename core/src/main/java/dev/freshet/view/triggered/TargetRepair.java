@@ -15,7 +15,6 @@ import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.TriggeredView;
-import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
@@ -181,6 +180,9 @@ public final class TargetRepair {
 
     /** All that the table holds must come back, and nothing may take it twice. */
     private void requireRebuildable(TableDefinition target) {
+        if (target.forwardsTo().isPresent()) {
+            throw refusal("its rows go through the Distributed table %s".formatted(target.name()));
+        }
         Schema schema = write.schema();
         Set<QualifiedName> rebuilt = targets.stream().map(TableDefinition::name).collect(Collectors.toSet());
         for (TargetView writer : writers(target).toList()) {
@@ -220,8 +222,9 @@ public final class TargetRepair {
 
     private boolean leadsTo(QualifiedName name, Set<QualifiedName> tables) {
         return tables.contains(name)
-                || (write.schema().find(name).orElse(null) instanceof ViewDefinition inner
-                        && inner.reads().stream().anyMatch(read -> leadsTo(read, tables)));
+                || write.schema().find(name).stream()
+                        .flatMap(each -> write.schema().under(each).stream())
+                        .anyMatch(each -> tables.contains(each.name()));
     }
 
     /** Detached views are among them, as their rows are still there. */
@@ -229,7 +232,7 @@ public final class TargetRepair {
         return write.schema().withDetached().stream()
                 .filter(TargetView.class::isInstance)
                 .map(TargetView.class::cast)
-                .filter(each -> each.target().equals(table.name()));
+                .filter(each -> write.schema().writesTo(each, table));
     }
 
     private static List<QualifiedName> firedBy(TargetView writer) {
