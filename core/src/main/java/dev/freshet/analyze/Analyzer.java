@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
@@ -112,6 +113,14 @@ public final class Analyzer {
         long offset = settings.get(QuerySettings.OFFSET);
         if (depth > 0 || limit + offset == 0) {
             return rows;
+        }
+        // ClickHouse limits each SELECT of a union by itself, and lets ties pass the limit.
+        if (!(query instanceof Query.Select select)
+                || (select.limit() != null && select.limit().withTies())) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    query.position(),
+                    "The settings limit and offset are not supported with a union or WITH TIES. Use LIMIT");
         }
         Plan some = new Plan.Limit(rows, limit == 0 ? Plan.Limit.ALL : limit, offset);
         sources.limited(rows, some);

@@ -262,4 +262,15 @@ class ClusterOfOneTest {
         }
         assertThat(db.rows("SELECT * FROM kept ORDER BY n")).containsExactly("1", "101");
     }
+
+    @Test
+    void whatWouldAnswerDifferentlyThanClickHouseIsRefused() {
+        assertThat(db.failure("SELECT * FROM own SAMPLE 0.5 OFFSET 2")).hasMessageContaining("OFFSET");
+        assertThat(db.failure("SELECT * FROM own FINAL SETTINGS defer_partition_pruning_after_final = 0"))
+                .hasMessageContaining("supported only");
+        db.execute("SET limit = 1");
+        for (String query : List.of("SELECT 1 UNION ALL SELECT 2", "SELECT k FROM own ORDER BY k LIMIT 2 WITH TIES")) {
+            assertThat(db.failure(query).code()).as(query).isEqualTo(NOT_IMPLEMENTED);
+        }
+    }
 }
