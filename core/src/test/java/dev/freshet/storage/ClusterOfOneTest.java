@@ -238,7 +238,7 @@ class ClusterOfOneTest {
                             "CREATE OR REPLACE TABLE home.d (n UInt32) ENGINE = Distributed(main, default, own)")
                     .forEach(ann::execute);
             for (String view : List.of("home.by_target", "home.by_view")) {
-                db.execute("REFRESH MATERIALIZED VIEW " + view);
+                assertThat(db.failure("REFRESH MATERIALIZED VIEW " + view)).hasMessageContaining("ACCESS_DENIED");
                 assertThatThrownBy(() -> ann.execute("SELECT * FROM " + view))
                         .as(view)
                         .hasMessageContaining("ACCESS_DENIED");
@@ -272,5 +272,32 @@ class ClusterOfOneTest {
         for (String query : List.of("SELECT 1 UNION ALL SELECT 2", "SELECT k FROM own ORDER BY k LIMIT 2 WITH TIES")) {
             assertThat(db.failure(query).code()).as(query).isEqualTo(NOT_IMPLEMENTED);
         }
+    }
+
+    @Test
+    void definitionsAndViewsOutliveARestart() {
+        String query = "SELECT k, sum(size) FROM t SAMPLE 1/3 OFFSET 0.25 GROUP BY k";
+        db.execute(
+                "CREATE TABLE t (k UInt8, raw String EPHEMERAL COMMENT 'c', one UInt8 EPHEMERAL 1, size UInt64 DEFAULT length(raw) + one, d Date) ENGINE = ReplicatedMergeTree ORDER BY k SAMPLE BY k TTL d + INTERVAL 1 DAY TO DISK 'cold' SETTINGS storage_policy = 'tiers' COMMENT 'first'",
+                "CREATE TABLE d AS t ENGINE = Distributed('{cluster}', '', t, cityHash64(k), 'policy') SETTINGS fsync_after_insert = 1",
+                "INSERT INTO d (k, raw) SELECT number, 'ab' FROM numbers(256)");
+        db.stoppedView("totals", "AS " + query);
+        for (String command : List.of(
+                "CLEAR COLUMN d",
+                "ADD COLUMN other UInt8 EPHEMERAL",
+                "MODIFY COLUMN size REMOVE DEFAULT",
+                "ADD CONSTRAINT small CHECK k < 300, MODIFY COMMENT 'it''s'",
+                "UPDATE size = 7 WHERE k < 100",
+                "MODIFY COLUMN size UInt64 MATERIALIZED k, MATERIALIZE COLUMN size",
+                "CLEAR COLUMN size, MATERIALIZE TTL")) {
+            db.execute("ALTER TABLE t " + command);
+            db.assertEqualsQuery("totals", query);
+            List<String> before = db.rows("SELECT create_table_query FROM system.tables ORDER BY 1");
+            db.restart();
+            assertThat(db.rows("SELECT create_table_query FROM system.tables ORDER BY 1"))
+                    .isEqualTo(before);
+            db.assertEqualsQuery("totals", query);
+        }
+        assertThat(db.failure("ALTER TABLE t REMOVE SAMPLE BY")).hasMessageContaining("totals");
     }
 }
