@@ -20,7 +20,7 @@ final class DistanceFunctions {
             "L1", "coalesce(list_sum(%s), 0)",
             "L2", "sqrt(coalesce(list_sum(list_transform(%s, lambda x: x * x)), 0))",
             "L2Squared", "coalesce(list_sum(list_transform(%s, lambda x: x * x)), 0)",
-            "Linf", "coalesce(list_max(%s), 0)");
+            "Linf", "coalesce(list_max(list_filter(%s, lambda x: NOT isnan(x))), 0)");
 
     private DistanceFunctions() {}
 

@@ -12,6 +12,7 @@ import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** The functions that give what the groups of a regular expression matched, and those that cut a string into words. */
@@ -33,14 +34,17 @@ final class GroupExtractionFunctions {
                 });
         table.scalar("extractGroups", 2)
                 .readsCharacters()
-                .is(call -> Term.of(STRINGS, "coalesce(%s[1], [])", byMatch(call)));
+                .is(call -> Term.of(
+                        STRINGS,
+                        "coalesce(%s[1], [])",
+                        byMatch(eachGroup(call, group -> matches(call, group)))));
         table.scalar("extractAllGroupsHorizontal", 2)
                 .readsCharacters()
                 .is(call -> Term.of(new Type.Array(STRINGS), byGroup(call)));
         table.scalar("extractAllGroupsVertical", 2)
                 .alias("extractAllGroups")
                 .readsCharacters()
-                .is(call -> Term.of(new Type.Array(STRINGS), byMatch(call)));
+                .is(call -> Term.of(new Type.Array(STRINGS), byMatch(byGroup(call))));
         Map.of("countMatches", "", "countMatchesCaseInsensitive", "(?i)")
                 .forEach((name, flags) -> table.scalar(name, 2)
                         .readsCharacters()
@@ -69,24 +73,25 @@ final class GroupExtractionFunctions {
 
     /** For each group, what it was in each match. */
     private static Primitive byGroup(Invocation call) {
-        int count = SearchFunctions.groups(call);
-        if (count == 0) {
-            throw new QueryException(BAD_ARGUMENTS, "The regular expression of " + call.name() + " has no groups");
-        }
         // A pattern that matches nothing also does so at the text's end, where ClickHouse does not look.
         Primitive end = Primitive.of(
                 "CASE WHEN regexp_full_match('', %1) AND regexp_extract_all($1, %1)[-1] = '' THEN -2 ELSE -1 END",
                 SearchFunctions.pattern(call, 1));
-        return Primitive.of(
-                "[%s]",
-                IntStream.rangeClosed(1, count)
-                        .mapToObj(group -> Primitive.of("list_slice(%s, 1, %s)", matches(call, group), end))
-                        .toList());
+        return eachGroup(call, group -> Primitive.of("list_slice(%s, 1, %s)", matches(call, group), end));
     }
 
-    private static Primitive byMatch(Invocation call) {
+    private static Primitive eachGroup(Invocation call, IntFunction<Primitive> found) {
+        int count = SearchFunctions.groups(call);
+        if (count == 0) {
+            throw new QueryException(BAD_ARGUMENTS, "The regular expression of " + call.name() + " has no groups");
+        }
+        return Primitive.of(
+                "[%s]", IntStream.rangeClosed(1, count).mapToObj(found).toList());
+    }
+
+    private static Primitive byMatch(Primitive byGroup) {
         return Primitive.of(
                 "let(found, %s, list_transform(found[1], lambda x, i: list_transform(found, lambda part: part[i])))",
-                byGroup(call));
+                byGroup);
     }
 }

@@ -40,8 +40,8 @@ final class MathFunctions {
         real(table, "pow", 2, "pow(%s, %s)").anyCase("power");
         real(table, "atan2", 2, "atan2(%s, %s)");
         real(table, "sigmoid", 1, "1 / (1 + exp(-%s))");
-        real(table, "min2", 2, "CASE WHEN %1 < %2 AND NOT isnan(%2) THEN %1 ELSE %2 END");
-        real(table, "max2", 2, "CASE WHEN %1 > %2 AND NOT isnan(%1) THEN %1 ELSE %2 END");
+        real(table, "min2", 2, "CASE WHEN %1 IS NULL OR (%1 < %2 AND NOT isnan(%2)) THEN %1 ELSE %2 END");
+        real(table, "max2", 2, "CASE WHEN %1 IS NULL OR (%1 > %2 AND NOT isnan(%1)) THEN %1 ELSE %2 END");
         table.scalar("pi", 0).anyCase().is(call -> Term.constant(Types.FLOAT64, Math.PI));
         table.scalar("e", 0).is(call -> Term.constant(Types.FLOAT64, Math.E));
         table.scalar("sign", 1)

@@ -139,8 +139,9 @@ final class SearchFunctions {
 
     /** The number of groups that the second argument captures. */
     static int groups(Invocation call) {
-        String withoutEscapesAndClasses =
-                call.constantString(1).replaceAll("\\\\.", "").replaceAll("\\[\\^?]?[^]]*]", "");
+        String withoutEscapesAndClasses = call.constantString(1)
+                .replaceAll("(?s)\\\\Q.*?(\\\\E|\\z)|\\\\.", "x")
+                .replaceAll("\\[\\^?]?(?:\\[:\\^?\\w+:]|[^]])*+]", "x");
         return (int) Pattern.compile("\\((?!\\?)|\\(\\?P?<")
                 .matcher(withoutEscapesAndClasses)
                 .results()
