@@ -300,4 +300,19 @@ class ClusterOfOneTest {
         }
         assertThat(db.failure("ALTER TABLE t REMOVE SAMPLE BY")).hasMessageContaining("totals");
     }
+
+    @Test
+    void droppingAnEmptiedPartitionForgetsItsBlocks() {
+        String insert = "INSERT INTO r VALUES ('2026-01-02', 'a', 1)";
+        db.execute(
+                "CREATE TABLE r (day Date, word String, k UInt8) ENGINE = ReplicatedMergeTree PARTITION BY (day, word, k) ORDER BY ()",
+                insert,
+                "ALTER TABLE r DROP PARTITION ('2026-01-02', 'a', 257)",
+                insert);
+        for (String partition : List.of("('2026-01-02', 'a', 1)", "ALL")) {
+            assertThat(db.rows("SELECT count() FROM r")).containsExactly("1");
+            db.execute("DELETE FROM r WHERE 1", "ALTER TABLE r DROP PARTITION " + partition, insert);
+        }
+        assertThat(db.rows("SELECT count() FROM r")).containsExactly("1");
+    }
 }

@@ -32,6 +32,11 @@ public final class Partitions {
                         .toList();
     }
 
+    private Partitions(Analyzer analyzer, List<Expression> parts) {
+        this.analyzer = analyzer;
+        this.parts = parts;
+    }
+
     private static List<Expr> fields(Expr value) {
         return value instanceof Expr.Call tuple && tuple.name().equals("tuple") ? tuple.arguments() : List.of(value);
     }
@@ -77,6 +82,25 @@ public final class Partitions {
         return Expressions.cast(
                 Expressions.call("ifNull", Expressions.call("toString", value), Expressions.literal("NULL")),
                 Types.STRING);
+    }
+
+    /** True if the id is that of the named partition, which need not have any rows. */
+    public Expression isIdOf(Expression id, Alteration.Partition partition) {
+        if (partition.id() != null) {
+            return Expressions.call("equals", id, Expressions.literal(partition.id()));
+        }
+        if (partition.value() == null) {
+            return Expressions.TRUE;
+        }
+        List<Expr> given = fields(partition.value());
+        Partitions named = new Partitions(
+                analyzer,
+                IntStream.range(0, parts.size())
+                        .mapToObj(i -> Expressions.cast(
+                                analyzer.constant(given.get(i)), parts.get(i).type()))
+                        .toList());
+        // A value that the cast has changed names no partition.
+        return Expressions.and(List.of(named.matches(partition), Expressions.call("equals", id, named.id())));
     }
 
     /** True for the rows of the named partition. */

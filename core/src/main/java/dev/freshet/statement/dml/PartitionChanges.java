@@ -110,9 +110,7 @@ public final class PartitionChanges {
         Partitions partitions = new Partitions(analyzer, table, scan);
         Expression matches = partitions.matches(partition);
         if (DeduplicationLog.window(table) > 0) {
-            new DeduplicationLog(write, table)
-                    .clear(Plans.distinct(Plans.project(
-                            Plans.filter(scan, matches), Map.of(new Column("id", Types.STRING), partitions.id()))));
+            new DeduplicationLog(write, table).clear(id -> partitions.isIdOf(id, partition));
         }
         return matches;
     }

@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,10 +116,9 @@ public final class DeduplicationLog {
         forget(Expressions.TRUE);
     }
 
-    /** Forgets the partitions whose ids the plan gives. */
-    public void clear(Plan partitionIds) {
-        Plan keys = Plans.extend(partitionIds, Map.of(TABLE.copy(), Expressions.literal(table.id())));
-        transaction.deleteMatching(LOG, List.of(PARTITION, TABLE), keys, keys.columns());
+    /** Forgets the partitions whose ids meet the condition. */
+    public void clear(UnaryOperator<Expression> condition) {
+        forget(condition.apply(PARTITION));
     }
 
     private void forget(Expression condition) {
