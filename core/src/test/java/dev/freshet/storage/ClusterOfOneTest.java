@@ -315,4 +315,18 @@ class ClusterOfOneTest {
         }
         assertThat(db.rows("SELECT count() FROM r")).containsExactly("1");
     }
+
+    @Test
+    void rowsThatDifferOnlyInADefaultThatTheirDataGetsAreNoRetry() {
+        db.execute(
+                "CREATE TABLE r (k UInt8, id UUID DEFAULT generateUUIDv4()) ENGINE = ReplicatedMergeTree ORDER BY ()",
+                "CREATE TABLE d AS r ENGINE = Distributed(main, default, r)");
+        for (String insert : List.of(
+                "INSERT INTO r FORMAT JSONEachRow {\"k\": 1}",
+                "INSERT INTO d (k) VALUES (2)",
+                "INSERT INTO r (k) VALUES (3)")) {
+            db.execute(insert, insert);
+        }
+        assertThat(db.rows("SELECT k FROM r ORDER BY k")).containsExactly("1", "1", "2", "2", "3");
+    }
 }

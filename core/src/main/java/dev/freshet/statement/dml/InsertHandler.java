@@ -42,6 +42,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** INSERT. Its data is received in full before any lock is taken, so a slow client holds up nobody. */
 public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, InputStream body, SharedCommits commits) {
@@ -138,11 +139,12 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
     private void insertHere(Write write, Statement.Insert insert, Input input, Consumption consumption) {
         TableDefinition table = caller.table(write.schema(), insert.table());
         Analyzer analyzer = planner.analyzer(write);
-        InputRows rows = input.rows(write, analyzer, wanted(write.schema(), insert));
+        List<Field> wanted = wanted(write.schema(), insert);
+        InputRows rows = input.rows(write, analyzer, wanted);
         // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
         InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
                 ? new InsertCascade.Identity.None()
-                : identity(caller.settings(), insert, rows);
+                : identity(caller.settings(), insert, wanted);
         long stored = write.schema().storing(table).id();
         long before = write.state().version(stored).added();
         new InsertCascade(write, planner.analyzer(write), caller.settings()).insert(table, rows, identity);
@@ -155,7 +157,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
     }
 
     /** A query's rows can come in another order when it is retried, so they identify it only under ORDER BY ALL. */
-    private static InsertCascade.Identity identity(Settings settings, Statement.Insert insert, InputRows rows) {
+    private static InsertCascade.Identity identity(Settings settings, Statement.Insert insert, List<Field> wanted) {
         String token = settings.get(QuerySettings.DEDUPLICATION_TOKEN);
         boolean enabled = settings.get(QuerySettings.INSERT_DEDUPLICATE)
                 && settings.get(QuerySettings.DEDUPLICATE_INSERT) == QuerySettings.Deduplication.ENABLE;
@@ -166,7 +168,8 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
                 || (source.query() instanceof Query.Select select
                         && select.orderBy().stream().anyMatch(item -> item.expression() instanceof Expr.Star));
         return enabled && repeatable
-                ? new InsertCascade.Identity.Content(rows.values().keySet())
+                ? new InsertCascade.Identity.Content(
+                        wanted.stream().map(Field::name).collect(Collectors.toSet()))
                 : new InsertCascade.Identity.None();
     }
 

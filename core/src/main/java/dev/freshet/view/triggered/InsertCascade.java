@@ -62,7 +62,10 @@ public final class InsertCascade {
         /** The block is never recognised, so a retry inserts it again. */
         record None() implements Identity {}
 
-        /** By the values given for these columns, in their order. Defaults are left out, as now() differs on a retry. */
+        /**
+         * By the values of the columns that the INSERT names, or else of all the ordinary ones, in their order. As in ClickHouse, a
+         * default counts where the data leaves out such a column.
+         */
         record Content(Set<String> columns) implements Identity {}
 
         record Token(String text) implements Identity {}
@@ -118,10 +121,14 @@ public final class InsertCascade {
             new ViewRights(write.schema()).require(inserter, Privilege.INSERT, local.get());
             TableDefinition next = write.schema().storing(table);
             InputRows passed = forwarded(table, input.values().keySet(), block, next);
+            // The local table cannot tell a default of the Distributed one from a given value.
+            Identity onward = identity instanceof Identity.Content
+                    ? new Identity.Content(passed.values().keySet())
+                    : identity;
             insert(
                     next,
                     passed,
-                    withEphemeral(next, passed, identity),
+                    withEphemeral(next, passed, onward),
                     write.schema().triggeredBy(next.name()),
                     origin,
                     inserter);
