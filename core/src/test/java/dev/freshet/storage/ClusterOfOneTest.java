@@ -74,8 +74,11 @@ class ClusterOfOneTest {
                 .containsExactly("1\t2\t4", "1\t5\t10", "200\t1\t2");
         assertThat(db.rows("SELECT k, n, _sample_factor FROM every FINAL SAMPLE 0.5"))
                 .containsExactly("1\t7\t2");
-        for (String statement :
-                List.of("DELETE FROM every WHERE 1", "TRUNCATE every", "CREATE STREAM s ON TABLE every")) {
+        for (String statement : List.of(
+                "DELETE FROM every WHERE 1",
+                "TRUNCATE every",
+                "CREATE STREAM s ON TABLE every",
+                "ALTER TABLE every MATERIALIZE TTL")) {
             assertThat(db.failure(statement)).as(statement).hasMessageContaining("Distributed");
         }
         db.execute("ALTER TABLE own ADD COLUMN note String", "ALTER TABLE every ADD COLUMN note String DEFAULT 'new'");

@@ -77,6 +77,7 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
                 } else if (command instanceof Alteration.ResetColumn reset) {
                     new Mutations(planner.analyzer(write), reply, write, table).reset(reset);
                 } else if (command instanceof Alteration.MaterializeTtl ttl) {
+                    table.requireOwnRows();
                     Merges merges = new Merges(table, planner.analyzer(write));
                     merges.expireAll(
                             write,
