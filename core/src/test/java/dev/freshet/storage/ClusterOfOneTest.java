@@ -237,9 +237,9 @@ class ClusterOfOneTest {
                             "CREATE VIEW home.plain AS SELECT n FROM home.d",
                             "CREATE MATERIALIZED VIEW home.by_target AS SELECT n FROM home.feed",
                             "CREATE MATERIALIZED VIEW home.by_view AS SELECT n FROM home.e",
-                            "CREATE OR REPLACE TABLE home.e (n UInt32) ENGINE = Distributed(main, home, plain)",
-                            "CREATE OR REPLACE TABLE home.d (n UInt32) ENGINE = Distributed(main, default, own)")
+                            "CREATE OR REPLACE TABLE home.e (n UInt32) ENGINE = Distributed(main, home, plain)")
                     .forEach(ann::execute);
+            db.execute("CREATE OR REPLACE TABLE home.d (n UInt32) ENGINE = Distributed(main, default, own)");
             for (String view : List.of("home.by_target", "home.by_view")) {
                 assertThat(db.failure("REFRESH MATERIALIZED VIEW " + view)).hasMessageContaining("ACCESS_DENIED");
                 assertThatThrownBy(() -> ann.execute("SELECT * FROM " + view))
@@ -331,5 +331,29 @@ class ClusterOfOneTest {
             db.execute(insert, insert);
         }
         assertThat(db.rows("SELECT k FROM r ORDER BY k")).containsExactly("1", "1", "2", "2", "3");
+    }
+
+    @Test
+    void nobodyPointsADefinersViewAtATableThatIsNotTheirs() {
+        db.execute(
+                "INSERT INTO own VALUES (1, 5)",
+                "CREATE TABLE mine (n UInt32) ORDER BY n",
+                "CREATE VIEW report SQL SECURITY DEFINER AS SELECT n FROM mine",
+                "CREATE USER ann IDENTIFIED WITH no_password",
+                "GRANT ALL ON mine TO ann",
+                "GRANT SELECT ON report TO ann");
+        String replace = "CREATE OR REPLACE TABLE mine (n UInt32) ENGINE = Distributed(main, %s)";
+        try (Session ann = db.login("ann", "")) {
+            assertThatThrownBy(() -> {
+                        ann.execute(replace.formatted("default, own"));
+                        ann.execute("SELECT * FROM report");
+                    })
+                    .hasMessageContaining("SELECT ON default.own");
+            assertThatThrownBy(() -> ann.execute(replace.formatted("system, users")))
+                    .hasMessageContaining("ACCESS_DENIED");
+            db.execute("GRANT SELECT ON own TO ann");
+            assertThatThrownBy(() -> ann.execute(replace.formatted("default, own")))
+                    .hasMessageContaining("INSERT ON default.own");
+        }
     }
 }

@@ -7,9 +7,11 @@ import dev.freshet.analyze.Analyzer;
 import dev.freshet.catalog.Replica;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.ViewRights;
 import dev.freshet.context.Cluster;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Privilege;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -39,6 +41,20 @@ record ClusterEngines(Cluster cluster) {
             arguments.set(i, new Expr.Literal(text, text, argument.position()));
         }
         return new Expr.Call(engine.name(), List.copyOf(arguments), engine.position());
+    }
+
+    /** The views of other definers may read and write a Distributed table, so its creator must be allowed both on the local one. */
+    static void requireLocalRights(Schema schema, TableDefinition table, Analyzer analyzer) {
+        table.forwardsTo().ifPresent(local -> {
+            if (local.database().equals(Schema.SYSTEM)) {
+                // Each system table checks its reader for itself.
+                analyzer.relation(local);
+            } else {
+                ViewRights rights = new ViewRights(schema);
+                rights.requireRows(analyzer.authority(), local);
+                rights.require(analyzer.authority(), Privilege.INSERT, local);
+            }
+        });
     }
 
     /** Two tables with one path would have to get each other's rows. */

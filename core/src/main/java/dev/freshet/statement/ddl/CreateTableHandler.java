@@ -116,6 +116,7 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
                     .create(write, table, analyzer, rows, create.onExists() == Statement.OnExists.SKIP);
         }
         cluster.requireOnlyReplica(write.schema(), table);
+        ClusterEngines.requireLocalRights(write.schema(), table, planner.describer(write));
         TableWriter.create(write, table);
         if (create.contents() == Statement.Contents.CLONED) {
             TableDefinition model = caller.table(write.schema(), requireNonNull(create.like()));
