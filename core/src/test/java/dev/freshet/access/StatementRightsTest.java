@@ -70,6 +70,11 @@ class StatementRightsTest {
             ALTER TABLE d.u MODIFY COLUMN y UInt16, RENAME COLUMN x TO z      | ALTER MODIFY COLUMN ON d.u; ALTER RENAME COLUMN ON d.u
             ALTER TABLE d.u MODIFY TTL z + 1, DROP COLUMN y                   | ALTER TTL ON d.u; ALTER DROP COLUMN ON d.u
             ALTER TABLE d.u MODIFY ORDER BY k                                 | ALTER ORDER BY ON d.u
+            ALTER TABLE d.u MODIFY SAMPLE BY k                                | ALTER ORDER BY ON d.u
+            ALTER TABLE d.u CLEAR COLUMN v, MATERIALIZE TTL                   | ALTER UPDATE ON d.u; ALTER TTL ON d.u
+            ALTER TABLE d.u MODIFY COLUMN v REMOVE COMMENT                    | ALTER MODIFY COLUMN ON d.u
+            ALTER TABLE d.u ADD CONSTRAINT c CHECK v < 9, DROP CONSTRAINT c   | ALTER TABLE ON d.u
+            ALTER TABLE d.u MODIFY COMMENT 'new'                              | ALTER SETTINGS ON d.u
             ALTER TABLE d.u MODIFY SETTING change_retention = 9               | ALTER SETTINGS ON d.u
             ALTER TABLE d.timed MODIFY REFRESH EVERY 2 YEAR                   | ALTER VIEW MODIFY REFRESH ON d.timed
             ALTER MATERIALIZED VIEW d.managed RECLUSTER                       | ALTER ORDER BY ON d.managed
