@@ -1,10 +1,12 @@
 package dev.freshet.view.triggered;
 
+import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
@@ -33,8 +35,10 @@ import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.DeduplicationLog;
 import dev.freshet.storage.table.Origins;
 import dev.freshet.storage.table.TableWriter;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import dev.freshet.view.TargetColumns;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +49,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +62,10 @@ public final class InsertCascade {
         /** The block is never recognised, so a retry inserts it again. */
         record None() implements Identity {}
 
-        /** By the values given for these columns, in their order. Defaults are left out, as now() differs on a retry. */
+        /**
+         * By the values of the columns that the INSERT names, or else of all the ordinary ones, in their order. As in ClickHouse, a
+         * default counts where the data leaves out such a column.
+         */
         record Content(Set<String> columns) implements Identity {}
 
         record Token(String text) implements Identity {}
@@ -79,7 +87,13 @@ public final class InsertCascade {
     }
 
     public void insert(TableDefinition table, InputRows input, Identity identity) {
-        insert(table, input, identity, write.schema().triggeredBy(table.name()), null, analyzer.authority());
+        insert(
+                table,
+                input,
+                withEphemeral(table, input, identity),
+                write.schema().triggeredBy(table.name()),
+                null,
+                analyzer.authority());
     }
 
     /** The origin is the source of the triggered view that gives the rows, if one does. */
@@ -98,8 +112,7 @@ public final class InsertCascade {
                         table,
                         writer == null ? TableWriter.stamp(complete, Expressions.literal(0)) : writer.stamp(complete));
 
-        boolean deduplicates = !(identity instanceof Identity.None)
-                && write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
+        boolean deduplicates = !(identity instanceof Identity.None) && hasWindow(table);
         boolean stores = !table.tableEngine().keepsNoRows();
         if (!views.isEmpty() || deduplicates || !stores) {
             block = write.transaction().materialize(block);
@@ -107,10 +120,15 @@ public final class InsertCascade {
         if (local.isPresent()) {
             new ViewRights(write.schema()).require(inserter, Privilege.INSERT, local.get());
             TableDefinition next = write.schema().storing(table);
+            InputRows passed = forwarded(table, input.values().keySet(), block, next);
+            // The local table cannot tell a default of the Distributed one from a given value.
+            Identity onward = identity instanceof Identity.Content
+                    ? new Identity.Content(passed.values().keySet())
+                    : identity;
             insert(
                     next,
-                    forwarded(table, block, next),
-                    identity,
+                    passed,
+                    withEphemeral(next, passed, onward),
                     write.schema().triggeredBy(next.name()),
                     origin,
                     inserter);
@@ -153,13 +171,28 @@ public final class InsertCascade {
         }
     }
 
-    /** A Distributed table passes its ordinary columns on, and the local table computes the others itself. */
-    private static InputRows forwarded(TableDefinition table, Plan block, TableDefinition local) {
+    /**
+     * A Distributed table passes its ordinary columns on, and the local table computes the others itself. A given value that
+     * would be lost on the way fails the insert.
+     */
+    private static InputRows forwarded(TableDefinition table, Set<String> given, Plan block, TableDefinition local) {
         List<Column> ordinary = block.columns().stream()
                 .filter(column -> table.find(column.name())
                         .filter(ColumnDefinition::isOrdinary)
                         .isPresent())
                 .toList();
+        for (String name : given) {
+            boolean arrives = table.column(name).isOrdinary()
+                    ? local.find(name).filter(ColumnDefinition::isInsertable).isPresent()
+                    : local.columns().stream()
+                            .noneMatch(column -> !column.isInsertable() && Identifiers.usesEphemeral(column, local));
+            if (!arrives) {
+                throw new QueryException(
+                        NO_SUCH_COLUMN_IN_TABLE,
+                        "%s cannot pass the column %s on to its local table %s"
+                                .formatted(table.name(), Quoting.backQuoted(name), local.name()));
+            }
+        }
         return TargetColumns.byName(Plans.select(block, ordinary), local);
     }
 
@@ -193,31 +226,62 @@ public final class InsertCascade {
         }
     }
 
+    /** Each partition's part is known by the whole block, as two different inserts may agree in one partition. */
     private SortedMap<String, String> identities(
             TableDefinition table, Plan block, Expression partition, Identity identity) {
         Map<Column, AggregateCall> calls = new LinkedHashMap<>();
         if (identity instanceof Identity.Content content) {
-            List<Expression> parts = new ArrayList<>(List.of(
-                    HiddenColumn.BLOCK_OFFSET.in(block),
-                    Expressions.literal(new TreeSet<>(content.columns()).toString())));
             List<ColumnDefinition> stored = table.storedColumns();
-            // What was given for a column that is not stored shows only in the columns that are computed from it.
-            boolean takesAll =
-                    !stored.stream().map(ColumnDefinition::name).toList().containsAll(content.columns());
-            IntStream.range(0, stored.size())
-                    .filter(i ->
-                            takesAll || content.columns().contains(stored.get(i).name()))
-                    .forEach(i -> parts.add(block.columns().get(i)));
-            AggregateCall digest = AggregateCall.folding(
-                    Reduction.BIT_XOR, Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
+            AggregateCall digest = digest(
+                    block,
+                    content,
+                    IntStream.range(0, stored.size())
+                            .filter(i ->
+                                    content.columns().contains(stored.get(i).name()))
+                            .mapToObj(block.columns()::get)
+                            .toList());
             calls.put(new Column("digest", digest.type()), digest);
         }
+        List<List<@Nullable Object>> parts = write.transaction()
+                .rows(new Plan.Aggregate(block, Map.of(new Column("partition", Types.STRING), partition), calls));
+        String text = identity instanceof Identity.Token token
+                ? "token " + token.text()
+                : "content "
+                        + parts.stream()
+                                .map(part -> new BigInteger(String.valueOf(part.get(1))))
+                                .reduce(BigInteger.ZERO, BigInteger::xor);
         SortedMap<String, String> identities = new TreeMap<>();
-        for (List<@Nullable Object> row : write.transaction()
-                .rows(new Plan.Aggregate(block, Map.of(new Column("partition", Types.STRING), partition), calls))) {
-            String text = identity instanceof Identity.Token token ? "token " + token.text() : "content " + row.get(1);
-            identities.put((String) requireNonNull(row.get(0)), StoredForms.digest(text));
-        }
+        parts.forEach(part -> identities.put((String) requireNonNull(part.get(0)), StoredForms.digest(text)));
         return identities;
+    }
+
+    /** The block has no EPHEMERAL columns, so an input that gives one is identified before it becomes a block. */
+    private Identity withEphemeral(TableDefinition table, InputRows input, Identity identity) {
+        if (!(identity instanceof Identity.Content content)
+                || content.columns().stream().map(table::column).noneMatch(ColumnDefinition::isEphemeral)
+                || !hasWindow(table)) {
+            return identity;
+        }
+        Map<Column, Expression> given = new LinkedHashMap<>();
+        Stream.of(input.values(), input.missing())
+                .flatMap(each -> new TreeMap<>(each).values().stream())
+                .forEach(value -> given.put(new Column("given", value.type()), value));
+        Plan rows = TableWriter.stamp(Plans.project(input.plan(), given), Expressions.literal(0));
+        return new Identity.Token("content "
+                + write.transaction()
+                        .aggregate(rows, digest(rows, content, rows.columns().subList(0, given.size()))));
+    }
+
+    private static AggregateCall digest(Plan block, Identity.Content content, List<Column> values) {
+        List<Expression> parts = new ArrayList<>(List.of(
+                HiddenColumn.BLOCK_OFFSET.in(block), Expressions.literal(new TreeSet<>(content.columns()).toString())));
+        parts.addAll(values);
+        return AggregateCall.folding(
+                Reduction.BIT_XOR, Expressions.apply("digest", Expressions.call("tuple", parts), Guards::digest));
+    }
+
+    /** Whether any table that an insert into this one reaches remembers its blocks. */
+    private boolean hasWindow(TableDefinition table) {
+        return write.schema().cascade(table).stream().anyMatch(each -> DeduplicationLog.window(each) > 0);
     }
 }
