@@ -49,8 +49,7 @@ final class Sampling {
         if (sample != null && taken == null && sample.offset().numerator().signum() > 0) {
             throw new QueryException(ARGUMENT_OUT_OF_BOUND, "A sample with an OFFSET needs a size between 0 and 1");
         }
-        if (taken != null
-                && taken.offset().numerator().compareTo(taken.offset().denominator()) > 0) {
+        if (taken != null && taken.offset().numerator().compareTo(taken.offset().denominator()) > 0) {
             throw new QueryException(ARGUMENT_OUT_OF_BOUND, "A sample's OFFSET must be between 0 and 1");
         }
         double factor = taken == null

@@ -1,23 +1,23 @@
 package dev.freshet.analyze;
 
-import dev.freshet.plan.Expressions;
-import dev.freshet.collect.Lists;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import java.util.Optional;
-import dev.freshet.type.Quoting;
-import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.collect.Lists;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import dev.freshet.sql.printer.ColumnNames;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Syntax;
+import dev.freshet.type.Quoting;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -104,7 +104,8 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
                 .orElseThrow(() -> new QueryException(
                         NOT_IMPLEMENTED,
                         position,
-                        "APPLY cannot reach the column %s, as an alias hides it".formatted(Quoting.backQuoted(entry.name()))));
+                        "APPLY cannot reach the column %s, as an alias hides it"
+                                .formatted(Quoting.backQuoted(entry.name()))));
     }
 
     /** What an outer query gets under the item's name. An alias wins over a column of its name, as in {@code SELECT *, a + 1 AS a}. */

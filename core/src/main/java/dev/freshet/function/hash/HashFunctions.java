@@ -1,8 +1,8 @@
 package dev.freshet.function.hash;
 
-import static java.util.Objects.requireNonNull;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.function.Invocation.MANY;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.freshet.error.QueryException;

@@ -35,9 +35,7 @@ final class GroupExtractionFunctions {
         table.scalar("extractGroups", 2)
                 .readsCharacters()
                 .is(call -> Term.of(
-                        STRINGS,
-                        "coalesce(%s[1], [])",
-                        byMatch(eachGroup(call, group -> matches(call, group)))));
+                        STRINGS, "coalesce(%s[1], [])", byMatch(eachGroup(call, group -> matches(call, group)))));
         table.scalar("extractAllGroupsHorizontal", 2)
                 .readsCharacters()
                 .is(call -> Term.of(new Type.Array(STRINGS), byGroup(call)));

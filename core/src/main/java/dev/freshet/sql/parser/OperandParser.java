@@ -1,6 +1,5 @@
 package dev.freshet.sql.parser;
 
-import org.jspecify.annotations.Nullable;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.NumberLiterals;
@@ -12,6 +11,7 @@ import dev.freshet.sql.tree.Expr.Literal;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What operators work on: literals, names, brackets and CASE, each with any {@code [i]}, {@code .n} or {@code ::T}. */
 final class OperandParser {
@@ -220,11 +220,12 @@ final class OperandParser {
                 }
                 except.addAll(in.at("(") ? in.parenthesized(Tokens::columnName) : List.of(in.columnName()));
             } else if (in.accept("REPLACE")) {
-                
+
                 in.refuse("STRICT");
                 replace.addAll(in.at("(") ? in.parenthesized(OperandParser::replacement) : List.of(replacement(in)));
             } else {
-                return new Expr.Star(qualifier, pattern, List.copyOf(except), List.copyOf(replace), List.copyOf(apply), position);
+                return new Expr.Star(
+                        qualifier, pattern, List.copyOf(except), List.copyOf(replace), List.copyOf(apply), position);
             }
         }
     }

@@ -44,9 +44,7 @@ final class WindowParser {
 
     private static OrderItem orderItem(Tokens in) {
         Position position = in.position();
-        Expr key = QueryParser.acceptAll(in)
-                ? new Expr.Star(position)
-                : ExpressionParser.aliased(in);
+        Expr key = QueryParser.acceptAll(in) ? new Expr.Star(position) : ExpressionParser.aliased(in);
         boolean descending = in.accept("DESC") || in.accept("DESCENDING");
         if (!descending && !in.accept("ASC")) {
             in.accept("ASCENDING");

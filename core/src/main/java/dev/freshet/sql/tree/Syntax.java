@@ -81,17 +81,17 @@ public final class Syntax {
                     .toList();
             return new Expr.Call(
                     call.name(), call.parameters(), arguments, call.distinct(), call.window(), call.position());
-        } else if (expression instanceof Expr.Lambda inner && !inner.parameters().contains(name)) {
+        } else if (expression instanceof Expr.Lambda inner
+                && !inner.parameters().contains(name)) {
             return new Expr.Lambda(inner.parameters(), substituted(inner.body(), name, value), inner.position());
         }
-        return expression instanceof Expr.Identifier identifier && identifier.parts().equals(List.of(name))
+        return expression instanceof Expr.Identifier identifier
+                        && identifier.parts().equals(List.of(name))
                 ? value
                 : expression;
     }
 
     public static boolean isBareStar(Expr expression) {
-        return expression instanceof Expr.Star star
-                && star.qualifier().isEmpty()
-                && star.isWhole();
+        return expression instanceof Expr.Star star && star.qualifier().isEmpty() && star.isWhole();
     }
 }

@@ -8,6 +8,7 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.connector.ExternalKind;
@@ -40,6 +41,7 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -144,7 +146,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         // A stream never gives a row twice, and rows dropped as a retry would be lost for good.
         InsertCascade.Identity identity = consumption.consume(write, analyzer.named())
                 ? new InsertCascade.Identity.None()
-                : identity(caller.settings(), insert, wanted);
+                : identity(caller.settings(), insert, identifying(write.schema(), table, wanted, rows));
         long stored = write.schema().storing(table).id();
         long before = write.state().version(stored).added();
         new InsertCascade(write, planner.analyzer(write), caller.settings()).insert(table, rows, identity);
@@ -156,8 +158,18 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         return table.isQueue() ? List.of() : schema.cascade(table);
     }
 
+    /**
+     * A default such as now() differs on a retry, so only the given columns count. But a Replicated table drops blocks without being
+     * asked to, and must drop no more than ClickHouse does, which also counts the defaults of columns that the data leaves out.
+     */
+    private static Set<String> identifying(Schema schema, TableDefinition table, List<Field> wanted, InputRows rows) {
+        return schema.cascade(table).stream().anyMatch(each -> each.engine().startsWith(TableEngine.REPLICATED))
+                ? wanted.stream().map(Field::name).collect(Collectors.toSet())
+                : rows.values().keySet();
+    }
+
     /** A query's rows can come in another order when it is retried, so they identify it only under ORDER BY ALL. */
-    private static InsertCascade.Identity identity(Settings settings, Statement.Insert insert, List<Field> wanted) {
+    private static InsertCascade.Identity identity(Settings settings, Statement.Insert insert, Set<String> columns) {
         String token = settings.get(QuerySettings.DEDUPLICATION_TOKEN);
         boolean enabled = settings.get(QuerySettings.INSERT_DEDUPLICATE)
                 && settings.get(QuerySettings.DEDUPLICATE_INSERT) == QuerySettings.Deduplication.ENABLE;
@@ -167,10 +179,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         boolean repeatable = !(insert.source() instanceof Statement.FromQuery source)
                 || (source.query() instanceof Query.Select select
                         && select.orderBy().stream().anyMatch(item -> item.expression() instanceof Expr.Star));
-        return enabled && repeatable
-                ? new InsertCascade.Identity.Content(
-                        wanted.stream().map(Field::name).collect(Collectors.toSet()))
-                : new InsertCascade.Identity.None();
+        return enabled && repeatable ? new InsertCascade.Identity.Content(columns) : new InsertCascade.Identity.None();
     }
 
     /** Without a list, an INSERT into a triggered view gives the view's columns, not all its target's. */

@@ -62,10 +62,7 @@ public final class InsertCascade {
         /** The block is never recognised, so a retry inserts it again. */
         record None() implements Identity {}
 
-        /**
-         * By the values of the columns that the INSERT names, or else of all the ordinary ones, in their order. As in ClickHouse, a
-         * default counts where the data leaves out such a column.
-         */
+        /** By the values of these columns, in their order. */
         record Content(Set<String> columns) implements Identity {}
 
         record Token(String text) implements Identity {}
