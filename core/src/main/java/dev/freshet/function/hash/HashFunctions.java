@@ -41,6 +41,7 @@ public final class HashFunctions {
     private static final long OF_NULL = 0xc58ad2da03d9a871L;
 
     private static final List<ValueHash> HASHES = List.of(ValueHash.values());
+    private static final List<Digest> DIGESTS = List.of(Digest.values());
 
     private static final JavaFunction OF_BYTES = JavaFunction.of(
             "hash_bytes", Long.class, List.of(Long.class, String.class), a -> hash(a).ofBytes(bytes(a[1])));
@@ -75,7 +76,7 @@ public final class HashFunctions {
             "digest",
             String.class,
             List.of(Long.class, String.class),
-            a -> ByteStrings.of(Digest.values()[((Long) a[0]).intValue()].of(bytes(a[1]))));
+            a -> ByteStrings.of(DIGESTS.get(((Long) a[0]).intValue()).of(bytes(a[1]))));
     private static final JavaFunction CHECKSUM = JavaFunction.of("crc32", Long.class, List.of(String.class), a -> {
         CRC32 checksum = new CRC32();
         checksum.update(bytes(a[0]));
@@ -94,7 +95,7 @@ public final class HashFunctions {
                         result == null ? number(OF_NOTHING) : result, hash.isNarrow() ? Types.UINT32 : Types.UINT64);
             });
         }
-        for (Digest digest : Digest.values()) {
+        for (Digest digest : DIGESTS) {
             table.scalar(digest.function(), 1, digest.takesValues() ? MANY : 1).is(call -> digest(call, digest));
         }
         Stream.of(Types.UINT32, Types.UINT64)
@@ -164,8 +165,7 @@ public final class HashFunctions {
 
     private static Term digest(Invocation call, Digest digest) {
         Type type = new Type.FixedString(digest.length());
-        UnaryOperator<Term> hash =
-                bytes -> DIGEST.on(type, number(List.of(Digest.values()).indexOf(digest)), bytes);
+        UnaryOperator<Term> hash = bytes -> DIGEST.on(type, number(DIGESTS.indexOf(digest)), bytes);
         if (!digest.takesValues()) {
             return hash.apply(call.string(0));
         }

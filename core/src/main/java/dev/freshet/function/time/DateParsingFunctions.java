@@ -56,7 +56,8 @@ public final class DateParsingFunctions {
                 a -> seconds((String) a[0], (String) a[1], ZoneId.of((String) a[2]))));
         Function<Invocation, Term> orNull = call -> {
             String pattern = call.size() > 1 ? call.constantString(1) : USUAL_PATTERN;
-            FORMATS.get(pattern, DateParsingFunctions::format);
+            // A bad pattern fails here, even if there are no rows.
+            FORMATS.put(pattern, format(pattern));
             Type.DateTime type = new Type.DateTime(
                     Objects.requireNonNullElse(CalendarFunctions.zone(call, 2), Types.zone(Server.TIME_ZONE)));
             Term seconds = parse.on(
