@@ -217,18 +217,19 @@ public final class Schema {
     public boolean writesTo(TargetView view, TableDefinition table) {
         return view.target().equals(table.name())
                 || find(view.target(), TableDefinition.class)
-                        .flatMap(TableDefinition::forwardsTo)
-                        .flatMap(this::tableBehind)
+                        .flatMap(this::localTable)
                         .filter(local -> local.id() == table.id())
                         .isPresent();
     }
 
+    /** The table to which a Distributed table passes its rows, if that exists. */
+    private Optional<TableDefinition> localTable(TableDefinition table) {
+        return table.forwardsTo().flatMap(this::tableBehind);
+    }
+
     /** Fails if a Distributed table leads to another, or to itself. */
     public void requireNoChain(TableDefinition table) {
-        if (table.forwardsTo()
-                .flatMap(this::tableBehind)
-                .flatMap(TableDefinition::forwardsTo)
-                .isPresent()) {
+        if (localTable(table).flatMap(TableDefinition::forwardsTo).isPresent()) {
             throw new QueryException(
                     NOT_IMPLEMENTED, "The Distributed table " + table.name() + " cannot lead to a Distributed table");
         }
@@ -281,11 +282,7 @@ public final class Schema {
     public List<TableDefinition> cascade(TableDefinition table) {
         List<TableDefinition> reached = new ArrayList<>(List.of(table));
         for (int i = 0; i < reached.size(); i++) {
-            reached.get(i)
-                    .forwardsTo()
-                    .flatMap(this::tableBehind)
-                    .filter(local -> !reached.contains(local))
-                    .ifPresent(reached::add);
+            localTable(reached.get(i)).filter(local -> !reached.contains(local)).ifPresent(reached::add);
             for (TriggeredView view : triggeredBy(reached.get(i).name())) {
                 if (definitions.get(view.target()) instanceof TableDefinition target && !reached.contains(target)) {
                     reached.add(target);

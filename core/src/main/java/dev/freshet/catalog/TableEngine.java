@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  */
 public record TableEngine(String name, Family family, List<String> arguments) {
     public static final String DISTRIBUTED = "Distributed";
-    public static final String REPLICATED = "Replicated";
+    private static final String REPLICATED = "Replicated";
 
     /** How a local engine treats rows. All the engines of other systems are EXTERNAL. */
     public enum Family {

@@ -37,7 +37,7 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
                         && write.schema().find(caller.qualify(from)).isEmpty()) {
                     continue;
                 }
-                Definition first = caller.get(write.schema(), rename.from().get(i));
+                Definition first = caller.get(write.schema(), from);
                 QualifiedName to = caller.qualify(rename.to().get(i));
                 Definition second = rename.exchange()
                         ? caller.get(write.schema(), rename.to().get(i))

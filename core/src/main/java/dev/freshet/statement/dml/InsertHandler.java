@@ -8,7 +8,6 @@ import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.connector.ExternalKind;
@@ -163,7 +162,8 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
      * asked to, and must drop no more than ClickHouse does, which also counts the defaults of columns that the data leaves out.
      */
     private static Set<String> identifying(Schema schema, TableDefinition table, List<Field> wanted, InputRows rows) {
-        return schema.cascade(table).stream().anyMatch(each -> each.engine().startsWith(TableEngine.REPLICATED))
+        return schema.cascade(table).stream()
+                        .anyMatch(each -> each.tableEngine().isReplicated())
                 ? wanted.stream().map(Field::name).collect(Collectors.toSet())
                 : rows.values().keySet();
     }

@@ -355,25 +355,24 @@ public final class TableWriter {
             LongConsumer finish) {
         Plan.Scan scan = doomed.table();
         Block deleted = transaction.deleteReturning(locator.unverified().orElse(doomed));
-        locator.verify(BlockConversion.toBatch(deleted));
+        Batch old = BlockConversion.toBatch(deleted);
+        locator.verify(old);
 
         if (isConsumed()) {
-            insertFrom(logging(scan, scan), scan, deleted);
+            insertFrom(logging(scan, scan), scan, deleted, old);
         }
         Batch added = successors == null
                 ? Batch.nulls(0, scan.columns().size())
-                : insertFrom(new Transaction.Insertion(table.scan(), successors.apply(scan)), scan, deleted);
+                : insertFrom(new Transaction.Insertion(table.scan(), successors.apply(scan)), scan, deleted, old);
         finish.accept(deleted.size());
-        capture.moved(scan, BlockConversion.toBatch(deleted), added);
+        capture.moved(scan, old, added);
     }
 
-    /** Runs an insertion in which the scan stands for the given rows, and returns what it has inserted. */
-    private Batch insertFrom(Transaction.Insertion insertion, Plan.Scan scan, Block given) {
+    /** Runs an insertion in which the scan stands for the given rows, which come in both forms, and returns what it has inserted. */
+    private Batch insertFrom(Transaction.Insertion insertion, Plan.Scan scan, Block given, Batch converted) {
         Batch rows = inMemory(
                 insertion.rows(),
-                Map.of(
-                        scan.table(),
-                        MemoryTable.of(List.copyOf(scan.stored().values()), BlockConversion.toBatch(given))));
+                Map.of(scan.table(), MemoryTable.of(List.copyOf(scan.stored().values()), converted)));
         if (rows == null) {
             Plan values = Plans.rename(Plans.constants(Plans.fields(scan), given.rows()), scan.columns());
             return BlockConversion.toBatch(transaction.insertReturning(
