@@ -72,19 +72,11 @@ final class KafkaBroker {
 
     private KafkaBroker() throws Exception {
         folder = Files.createTempDirectory("freshet-kafka-");
-        String controller;
-        try (ServerSocket first = reserve();
-                ServerSocket second = reserve();
-                ServerSocket third = reserve();
-                ServerSocket fourth = reserve();
-                ServerSocket fifth = reserve()) {
-            old = new OldBroker(fifth.getLocalPort());
-            address = HOST + ":" + first.getLocalPort();
-            saslAddress = HOST + ":" + second.getLocalPort();
-            controller = HOST + ":" + third.getLocalPort();
-            tlsAddress = HOST + ":" + fourth.getLocalPort();
-        }
-        configure(controller);
+        old = new OldBroker(Program.freePort());
+        address = HOST + ":" + Program.freePort();
+        saslAddress = HOST + ":" + Program.freePort();
+        tlsAddress = HOST + ":" + Program.freePort();
+        configure(HOST + ":" + Program.freePort());
         createCertificate();
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
