@@ -19,9 +19,9 @@ import org.apache.commons.io.IOUtils;
 final class ClickHouseSettings {
     private ClickHouseSettings() {}
 
-    static Map<String, Setting<?>> read(String file) {
+    static Map<String, Setting<?>> read(List<String> files) {
         Map<String, Setting<?>> settings = new LinkedHashMap<>();
-        lines(file).forEach(fields -> {
+        files.stream().flatMap(file -> lines(file).stream()).forEach(fields -> {
             String name = fields.get(0);
             if (fields.get(1).equals("ignored")) {
                 settings.put(name, Setting.hint(name));

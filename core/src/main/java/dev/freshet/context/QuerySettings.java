@@ -1,13 +1,8 @@
 package dev.freshet.context;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-
-import dev.freshet.error.QueryException;
-import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The settings of a session or a statement. */
@@ -35,31 +30,7 @@ public final class QuerySettings {
         BREAK
     }
 
-    public enum TimeInput {
-        BASIC,
-        BEST_EFFORT,
-        BEST_EFFORT_US
-    }
-
-    public enum DateOrder {
-        AUTO,
-        DMY,
-        MDY
-    }
-
-    public enum TsvQuotes {
-        AUTO,
-        ENCLOSE,
-        TEXT
-    }
-
-    public enum TimeOutput {
-        SIMPLE,
-        ISO,
-        UNIX_TIMESTAMP
-    }
-
-    public static final SettingGroup GROUP = new SettingGroup("query", "query-settings.tsv");
+    public static final SettingGroup GROUP = new SettingGroup("query", "query-settings.tsv", "format-settings.tsv");
 
     public static final Setting<ReadMode> VIEW_READ_MODE =
             GROUP.add(Setting.choice("view_read_mode", ReadMode.AUTO, "How a lagging managed view is read."));
@@ -91,79 +62,6 @@ public final class QuerySettings {
             GROUP.add(Setting.flag("materialize_ttl_after_modify", true, "MODIFY TTL applies the TTL at once."));
     public static final Setting<Overflow> RESULT_OVERFLOW = GROUP.add(
             Setting.choice("result_overflow_mode", Overflow.THROW, "Whether a longer result fails or is cut off."));
-    public static final Setting<String> CSV_DELIMITER =
-            GROUP.add(Setting.text("format_csv_delimiter", ",", "The character between CSV fields."));
-    public static final Setting<Long> CSV_SKIP_LINES =
-            GROUP.add(Setting.count("input_format_csv_skip_first_lines", 0, "Lines to skip at the start of CSV."));
-    public static final Setting<Long> TSV_SKIP_LINES =
-            GROUP.add(Setting.count("input_format_tsv_skip_first_lines", 0, "Lines to skip at the start of TSV."));
-    public static final Setting<Boolean> CSV_DETECT_HEADER =
-            GROUP.add(Setting.flag("input_format_csv_detect_header", true, "Plain CSV may start with a header."));
-    public static final Setting<Boolean> TSV_DETECT_HEADER =
-            GROUP.add(Setting.flag("input_format_tsv_detect_header", true, "Plain TSV may start with a header."));
-    public static final Setting<Boolean> USE_HEADER = GROUP.add(Setting.flag(
-            "input_format_with_names_use_header",
-            true,
-            "Fields are matched to columns by the header, not by position."));
-    public static final Setting<Boolean> SKIP_UNKNOWN_FIELDS = GROUP.add(
-            Setting.flag(
-                    "input_format_skip_unknown_fields",
-                    true,
-                    "A field that matches no column is skipped. In CSV and TSV, unless this is set, only if no column is missing."));
-    public static final Setting<Boolean> SKIP_BLANK_ROWS = GROUP.add(
-            Setting.flag(
-                    "input_format_skip_blank_rows",
-                    true,
-                    "CSV, TSV and TSKV rows of nothing but delimiters are skipped. Unless this is set, TSV keeps those that are rows of empty strings."));
-    public static final Setting<String> INPUT_ENCODING = GROUP.add(Setting.text(
-            "input_format_encoding",
-            "UTF-8",
-            name -> name.equalsIgnoreCase("binary")
-                    || (name.matches("[A-Za-z0-9][-\\w.:+]*") && Charset.isSupported(name)),
-            "an encoding such as 'windows-1252', or 'binary'",
-            "The encoding of text input, or binary to take its bytes as they are."));
-    public static final Setting<String> DECIMAL_SEPARATOR = GROUP.add(Setting.text(
-            "input_format_decimal_separator",
-            "auto",
-            List.of("auto", ".", ",")::contains,
-            "'.', ',' or 'auto'",
-            "What stands before a number's fraction in text input. With auto, the file's values must settle it."));
-    public static final Setting<DateOrder> DATE_ORDER = GROUP.add(Setting.choice(
-            "input_format_date_order",
-            DateOrder.AUTO,
-            "The order in dates that end in their year. With auto, the file's values must settle it."));
-    public static final Setting<TsvQuotes> TSV_QUOTES = GROUP.add(Setting.choice(
-            "input_format_tsv_quotes", TsvQuotes.AUTO, "Whether double quotes in TSV enclose fields or are text."));
-    public static final Setting<Boolean> QUOTE_64_BIT_INTEGERS = GROUP.add(Setting.flag(
-            "output_format_json_quote_64bit_integers", false, "JSON output writes 64-bit integers as strings."));
-    public static final Setting<Boolean> JSON_QUOTE_64_BIT_FLOATS = GROUP.add(
-            Setting.flag("output_format_json_quote_64bit_floats", false, "JSON output writes Float64 as strings."));
-    public static final Setting<Boolean> JSON_QUOTE_DECIMALS = GROUP.add(
-            Setting.flag("output_format_json_quote_decimals", false, "JSON output writes decimals as strings."));
-    public static final Setting<Boolean> JSON_QUOTE_DENORMALS = GROUP.add(Setting.flag(
-            "output_format_json_quote_denormals", false, "JSON output writes nan and inf as strings, not as null."));
-    public static final Setting<Boolean> JSON_TUPLES_AS_OBJECTS = GROUP.add(Setting.flag(
-            "output_format_json_named_tuples_as_objects", true, "JSON output writes named tuples as objects."));
-    public static final Setting<Boolean> JSON_ESCAPE_SLASHES =
-            GROUP.add(Setting.flag("output_format_json_escape_forward_slashes", true, "JSON output escapes slashes."));
-    public static final Setting<Boolean> JSON_VALIDATE_UTF8 = GROUP.add(Setting.flag(
-            "output_format_json_validate_utf8", false, "JSON output replaces bytes that are not UTF-8 with U+FFFD."));
-    public static final Setting<Boolean> JSON_PRETTY_PRINT =
-            GROUP.add(Setting.flag("output_format_json_pretty_print", true, "The format JSON indents nested values."));
-    public static final Setting<Boolean> WRITE_STATISTICS = GROUP.add(
-            Setting.flag("output_format_write_statistics", true, "A JSON document ends with the time that it took."));
-    public static final Setting<Boolean> JSON_VALIDATE_TYPES = GROUP.add(Setting.flag(
-            "input_format_json_validate_types_from_metadata",
-            true,
-            "The types in a JSON document must be the columns'."));
-    public static final Setting<Boolean> USE_HEADER_TYPES = GROUP.add(Setting.flag(
-            "input_format_with_types_use_header", true, "The types in a RowBinary header must be the columns'."));
-    public static final Setting<TimeInput> TIME_INPUT = GROUP.add(
-            Setting.choice("date_time_input_format", TimeInput.BASIC, "Which layouts of a time text input may have."));
-    public static final Setting<TimeOutput> TIME_OUTPUT =
-            GROUP.add(Setting.choice("date_time_output_format", TimeOutput.SIMPLE, "How text output writes times."));
-    public static final Setting<Long> CLIENT_PROTOCOL_VERSION = GROUP.add(
-            Setting.count("client_protocol_version", 0, "The revision of Native output that the client reads."));
 
     public static final Setting<Boolean> GROUP_BY_USE_NULLS = GROUP.add(Setting.flag(
             "group_by_use_nulls",
@@ -215,26 +113,10 @@ public final class QuerySettings {
             .toList();
 
     static {
-        addAlwaysOn("input_format_null_as_default", "NULL gives the default of a column that is not Nullable.");
-        addAlwaysOn("input_format_defaults_for_omitted_fields", "An omitted field gives the column's default.");
-        addAlwaysOn("input_format_native_allow_types_conversion", "Native input is converted to the columns' types.");
-        GROUP.add(Setting.flag(
-                "enable_http_compression", false, "As a URL parameter, lets Accept-Encoding compress the reply."));
+        FormatSettings.DECLARED.forEach(GROUP::add);
     }
 
     public static final Settings DEFAULTS = GROUP.of(Map.of());
 
     private QuerySettings() {}
-
-    /** A flag that clients set to what is the only behavior here. */
-    private static void addAlwaysOn(String name, String description) {
-        Function<String, Boolean> flag = Setting.flag(name, true, description).parser();
-        Function<String, Boolean> parser = text -> {
-            if (!flag.apply(text)) {
-                throw new QueryException(NOT_IMPLEMENTED, "Setting " + name + " = 0 is not supported");
-            }
-            return true;
-        };
-        GROUP.add(new Setting<>(name, Boolean.class, true, parser, description));
-    }
 }

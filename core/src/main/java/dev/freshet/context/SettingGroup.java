@@ -15,24 +15,20 @@ public final class SettingGroup {
     private final String owner;
     private final Map<String, Setting<?>> settings = new LinkedHashMap<>();
 
-    /** The file that classes ClickHouse's other names. It is read on first use, as most programs give none of them. */
-    private final @Nullable String othersFile;
+    /** The files that class ClickHouse's other names. They are read on first use, as most programs give none of them. */
+    private final List<String> othersFiles;
 
     private volatile @Nullable Map<String, Setting<?>> others;
 
-    public SettingGroup(String owner) {
-        this(owner, null);
-    }
-
-    SettingGroup(String owner, @Nullable String othersFile) {
+    public SettingGroup(String owner, String... othersFiles) {
         this.owner = owner;
-        this.othersFile = othersFile;
+        this.othersFiles = List.of(othersFiles);
     }
 
     private Map<String, Setting<?>> others() {
         Map<String, Setting<?>> known = others;
         if (known == null) {
-            known = othersFile == null ? Map.of() : ClickHouseSettings.read(othersFile);
+            known = ClickHouseSettings.read(othersFiles);
             others = known;
         }
         return known;

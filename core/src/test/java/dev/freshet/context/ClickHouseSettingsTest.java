@@ -14,7 +14,13 @@ import org.junit.jupiter.api.io.TempDir;
 class ClickHouseSettingsTest {
     @Test
     void justTheDeclaredSettingsAreListedAsHonoured() {
-        Map.of("query-settings.tsv", QuerySettings.GROUP, "table-settings.tsv", ObjectSettings.TABLE)
+        Map.of(
+                        "query-settings.tsv",
+                        QuerySettings.GROUP,
+                        "format-settings.tsv",
+                        QuerySettings.GROUP,
+                        "table-settings.tsv",
+                        ObjectSettings.TABLE)
                 .forEach((file, group) -> {
                     List<String> declared =
                             group.declared().stream().map(Setting::name).toList();

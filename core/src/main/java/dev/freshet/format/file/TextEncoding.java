@@ -2,7 +2,7 @@ package dev.freshet.format.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import java.io.FilterReader;
 import java.io.IOException;
@@ -20,7 +20,7 @@ public record TextEncoding(Charset charset, boolean isBinary) {
             "Set input_format_encoding to its encoding, such as 'windows-1252' or 'UTF-16', or to 'binary' to take its bytes as they are";
 
     public static TextEncoding of(Settings settings) {
-        String name = settings.get(QuerySettings.INPUT_ENCODING);
+        String name = settings.get(FormatSettings.INPUT_ENCODING);
         boolean isBinary = name.equalsIgnoreCase("binary");
         return new TextEncoding(isBinary ? UTF_8 : Charset.forName(name), isBinary);
     }

@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATE;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.file.Source;
@@ -44,12 +44,12 @@ public final class FileNotation {
     /** The notation that a setting names, of this one and its rival. */
     public static Optional<Notation> given(Settings settings, Notation first) {
         if (first == Notation.DECIMAL_POINT) {
-            String separator = settings.get(QuerySettings.DECIMAL_SEPARATOR);
+            String separator = settings.get(FormatSettings.DECIMAL_SEPARATOR);
             return separator.equals("auto")
                     ? Optional.empty()
                     : Optional.of(separator.equals(".") ? first : first.rival());
         }
-        return switch (settings.get(QuerySettings.DATE_ORDER)) {
+        return switch (settings.get(FormatSettings.DATE_ORDER)) {
             case AUTO -> Optional.empty();
             case DMY -> Optional.of(Notation.DAY_FIRST);
             case MDY -> Optional.of(Notation.MONTH_FIRST);
@@ -77,7 +77,7 @@ public final class FileNotation {
         Optional<Notation> given = given(format.settings(), first);
         if (given.isEmpty()
                 && type.base() instanceof Type.Moment
-                && format.settings().get(QuerySettings.TIME_INPUT) != QuerySettings.TimeInput.BASIC) {
+                && format.settings().get(FormatSettings.TIME_INPUT) != FormatSettings.TimeInput.BASIC) {
             return Optional.empty();
         }
         given.ifPresentOrElse(notation -> requireFit(column, seen, notation), () -> requireAgreement(column, seen));

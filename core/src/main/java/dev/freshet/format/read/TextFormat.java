@@ -1,7 +1,7 @@
 package dev.freshet.format.read;
 
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.Header;
@@ -30,16 +30,16 @@ public record TextFormat(
     }
 
     public Setting<Long> skipLines() {
-        return syntax == TextSyntax.CSV ? QuerySettings.CSV_SKIP_LINES : QuerySettings.TSV_SKIP_LINES;
+        return syntax == TextSyntax.CSV ? FormatSettings.CSV_SKIP_LINES : FormatSettings.TSV_SKIP_LINES;
     }
 
     public boolean usesHeader() {
-        return settings.get(QuerySettings.USE_HEADER);
+        return settings.get(FormatSettings.USE_HEADER);
     }
 
     /** In CSV and TSV, an unknown name beside a missing column is more often a misspelling than an extra. */
     public boolean skipsUnknown(boolean hasAllColumns) {
-        Setting<Boolean> skip = QuerySettings.SKIP_UNKNOWN_FIELDS;
+        Setting<Boolean> skip = FormatSettings.SKIP_UNKNOWN_FIELDS;
         return settings.get(skip)
                 && (!syntax.isDelimited() || hasAllColumns || settings.changed().containsKey(skip.name()));
     }

@@ -2,7 +2,7 @@ package dev.freshet.format.write;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Header;
@@ -19,7 +19,7 @@ public final class CsvWriter extends DelimitedWriter {
     private static final String NULL = "\\N";
 
     public CsvWriter(TextOutput output, Header header) {
-        this(output, header, output.settings().get(QuerySettings.CSV_DELIMITER));
+        this(output, header, output.settings().get(FormatSettings.CSV_DELIMITER));
     }
 
     private CsvWriter(TextOutput output, Header header, String delimiter) {
@@ -28,7 +28,7 @@ public final class CsvWriter extends DelimitedWriter {
             throw new QueryException(
                     BAD_ARGUMENTS,
                     "Setting %s must be one character, not %s"
-                            .formatted(QuerySettings.CSV_DELIMITER.name(), Quoting.string(delimiter)));
+                            .formatted(FormatSettings.CSV_DELIMITER.name(), Quoting.string(delimiter)));
         }
     }
 

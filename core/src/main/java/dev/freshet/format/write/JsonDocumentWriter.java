@@ -1,7 +1,7 @@
 package dev.freshet.format.write;
 
 import dev.freshet.block.Block;
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.type.Field;
 import java.util.List;
 
@@ -19,7 +19,7 @@ public final class JsonDocumentWriter implements RowWriter {
     public JsonDocumentWriter(TextOutput output, JsonPrinters json, boolean compact) {
         this.output = output;
         this.compact = compact;
-        this.deep = output.settings().get(QuerySettings.JSON_PRETTY_PRINT);
+        this.deep = output.settings().get(FormatSettings.JSON_PRETTY_PRINT);
         this.ending = new JsonEnding(output.settings());
         this.layout = new JsonLayout(json.inDocument(), output, List.of());
     }

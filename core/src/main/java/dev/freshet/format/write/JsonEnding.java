@@ -1,7 +1,7 @@
 package dev.freshet.format.write;
 
 import dev.freshet.block.Block;
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.type.ValuePrinter;
 
@@ -12,7 +12,7 @@ final class JsonEnding {
     private final StringBuilder totals = new StringBuilder();
 
     JsonEnding(Settings settings) {
-        statistics = settings.get(QuerySettings.WRITE_STATISTICS);
+        statistics = settings.get(FormatSettings.WRITE_STATISTICS);
     }
 
     void totals(JsonLayout layout, boolean compact, Block row) {

@@ -1,6 +1,6 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.DisplayText;
 import dev.freshet.type.ByteStrings;
@@ -31,10 +31,10 @@ public final class JsonPrinters {
 
     private JsonPrinters(Settings settings, boolean allStrings, boolean escapesBytes) {
         this.escapesBytes = escapesBytes;
-        this.replacesBytes = settings.get(QuerySettings.JSON_VALIDATE_UTF8);
+        this.replacesBytes = settings.get(FormatSettings.JSON_VALIDATE_UTF8);
         this.settings = settings;
         this.allStrings = allStrings;
-        this.escapesSlashes = settings.get(QuerySettings.JSON_ESCAPE_SLASHES);
+        this.escapesSlashes = settings.get(FormatSettings.JSON_ESCAPE_SLASHES);
     }
 
     public static JsonPrinters typed(TextOutput output) {
@@ -81,8 +81,8 @@ public final class JsonPrinters {
         }
         boolean wide = base instanceof Type.Interval || (base instanceof Type.Int integer && integer.bits() >= 64);
         boolean quoted = !ValuePrinter.isBare(base)
-                || (wide && settings.get(QuerySettings.QUOTE_64_BIT_INTEGERS))
-                || (Types.isDecimal(base) && settings.get(QuerySettings.JSON_QUOTE_DECIMALS));
+                || (wide && settings.get(FormatSettings.QUOTE_64_BIT_INTEGERS))
+                || (Types.isDecimal(base) && settings.get(FormatSettings.JSON_QUOTE_DECIMALS));
         return quoted ? plain.between('"') : plain;
     }
 
@@ -131,7 +131,7 @@ public final class JsonPrinters {
     }
 
     private boolean isObject(Type.Tuple tuple) {
-        return !tuple.names().isEmpty() && settings.get(QuerySettings.JSON_TUPLES_AS_OBJECTS);
+        return !tuple.names().isEmpty() && settings.get(FormatSettings.JSON_TUPLES_AS_OBJECTS);
     }
 
     /** A printer for each field, which in an object puts the key before it. */
@@ -157,8 +157,8 @@ public final class JsonPrinters {
 
     private Printer floatPrinter(Type.Floating type, Printer plain) {
         Printer quoted = plain.between('"');
-        Printer finite = type.bits() == 64 && settings.get(QuerySettings.JSON_QUOTE_64_BIT_FLOATS) ? quoted : plain;
-        Printer other = settings.get(QuerySettings.JSON_QUOTE_DENORMALS) ? quoted : (value, out) -> out.append(NULL);
+        Printer finite = type.bits() == 64 && settings.get(FormatSettings.JSON_QUOTE_64_BIT_FLOATS) ? quoted : plain;
+        Printer other = settings.get(FormatSettings.JSON_QUOTE_DENORMALS) ? quoted : (value, out) -> out.append(NULL);
         return (value, out) -> (Double.isFinite(((Number) value).doubleValue()) ? finite : other).print(value, out);
     }
 

@@ -3,7 +3,7 @@ package dev.freshet.format.write;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.block.Block;
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryOutput;
@@ -29,7 +29,7 @@ public final class NativeWriter implements RowWriter {
 
     public NativeWriter(OutputStream stream, Settings settings) {
         this.stream = stream;
-        this.revision = settings.get(QuerySettings.CLIENT_PROTOCOL_VERSION);
+        this.revision = settings.get(FormatSettings.CLIENT_PROTOCOL_VERSION);
         if (revision != 0 && revision < REVISION_WITH_LOW_CARDINALITY) {
             throw new QueryException(
                     NOT_IMPLEMENTED,

@@ -1,6 +1,6 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.type.ByteStrings;
@@ -19,7 +19,7 @@ public final class TextOutput {
     private final StringBuilder buffer = new StringBuilder(1024);
 
     TextOutput(OutputStream stream, Settings settings) {
-        this.times = new TimeStyle(settings.get(QuerySettings.TIME_OUTPUT));
+        this.times = new TimeStyle(settings.get(FormatSettings.TIME_OUTPUT));
         this.stream = stream;
         this.settings = settings;
     }

@@ -1,6 +1,6 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.QuerySettings.TimeOutput;
+import dev.freshet.context.FormatSettings.TimeOutput;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -2,7 +2,7 @@ package dev.freshet.function.cast;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
@@ -43,15 +43,15 @@ public final class FieldConversions {
      * @param json says that arrays, tuples and maps are written in JSON
      */
     public static Term parse(
-            Term text, Type target, Term line, String column, boolean json, QuerySettings.TimeInput times) {
+            Term text, Type target, Term line, String column, boolean json, FormatSettings.TimeInput times) {
 
         Type base = target.base();
         if (base == Types.STRING) {
             return text.as(target);
         }
         JavaFunction reader = json && !base.canBeNull() ? READ_JSON : READ_TEXT;
-        if (base instanceof Type.Moment && times != QuerySettings.TimeInput.BASIC) {
-            reader = times == QuerySettings.TimeInput.BEST_EFFORT ? READ_TIME : READ_US_TIME;
+        if (base instanceof Type.Moment && times != FormatSettings.TimeInput.BASIC) {
+            reader = times == FormatSettings.TimeInput.BEST_EFFORT ? READ_TIME : READ_US_TIME;
         }
         Primitive exact = Primitive.call(reader.name(), text, base.toString(), line, column);
         return TextConversions.parse(text, base, exact).as(target);
@@ -59,7 +59,7 @@ public final class FieldConversions {
 
     /** Parses a text that has no line in a file. An error starts with the given place. */
     static Term parse(Term text, Type target, String place) {
-        return parse(text, target, Term.defaultOf(Types.STRING), place, false, QuerySettings.TimeInput.BASIC);
+        return parse(text, target, Term.defaultOf(Types.STRING), place, false, FormatSettings.TimeInput.BASIC);
     }
 
     /** The text in the usual notation. The second term is the name of the {@link Notation} that it is in, or is empty. */
@@ -68,9 +68,9 @@ public final class FieldConversions {
     }
 
     /** What {@link #parse} makes of a text, worked out in Java, as {@link EngineText}. */
-    public static @Nullable String toEngineText(String text, Type base, boolean json, QuerySettings.TimeInput times) {
-        if (base instanceof Type.Moment && times != QuerySettings.TimeInput.BASIC) {
-            return EngineText.of(base, anyTime(base, text, times == QuerySettings.TimeInput.BEST_EFFORT_US));
+    public static @Nullable String toEngineText(String text, Type base, boolean json, FormatSettings.TimeInput times) {
+        if (base instanceof Type.Moment && times != FormatSettings.TimeInput.BASIC) {
+            return EngineText.of(base, anyTime(base, text, times == FormatSettings.TimeInput.BEST_EFFORT_US));
         }
         return EngineText.of(
                 base, json && !base.canBeNull() ? JsonFieldParser.parse(base, text) : FieldParser.parse(base, text));

@@ -1,5 +1,6 @@
 package dev.freshet.kafka.client;
 
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Setting;
 import dev.freshet.context.SettingGroup;
@@ -78,9 +79,9 @@ public final class KafkaSettings {
 
     /** What helps with a spreadsheet would, message by message, take a row for a header or for nothing. */
     private static final Map<String, String> NO_GUESSING = Map.of(
-            QuerySettings.CSV_DETECT_HEADER.name(), "0",
-            QuerySettings.TSV_DETECT_HEADER.name(), "0",
-            QuerySettings.SKIP_BLANK_ROWS.name(), "0");
+            FormatSettings.CSV_DETECT_HEADER.name(), "0",
+            FormatSettings.TSV_DETECT_HEADER.name(), "0",
+            FormatSettings.SKIP_BLANK_ROWS.name(), "0");
 
     static {
         QuerySettings.GROUP.declared().stream()
@@ -102,7 +103,7 @@ public final class KafkaSettings {
     /** The query settings with which a table's messages are read and written. They are the same for every session. */
     public static Settings ofFormat(Settings table) {
         Map<String, String> own = new HashMap<>(NO_GUESSING);
-        own.put(QuerySettings.CSV_DELIMITER.name(), QuerySettings.CSV_DELIMITER.defaultValue());
+        own.put(FormatSettings.CSV_DELIMITER.name(), FormatSettings.CSV_DELIMITER.defaultValue());
         own.putAll(table.changed());
         own.keySet().removeIf(name -> !OF_FORMATS.matcher(name).matches());
         return QuerySettings.GROUP.of(own);

@@ -2,7 +2,7 @@ package dev.freshet.format.read.binary;
 
 import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryInput;
@@ -34,7 +34,7 @@ public interface BinaryTable {
     /** The cell that holds each wanted column, or {@link ColumnMatcher#NONE}. */
     default int[] cellsOf(List<Field> wanted, Settings settings) {
         return HeaderColumns.places(
-                columns().stream().map(Field::name).toList(), wanted, settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS));
+                columns().stream().map(Field::name).toList(), wanted, settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS));
     }
 
     /** Adds a place, such as "row 3", to an error. */

@@ -8,7 +8,7 @@ import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.file.Source;
@@ -44,7 +44,7 @@ public final class ParquetRows {
         @Override
         public ReceivedRows receive(List<Source> sources, List<Field> wanted, ReadContext context) {
             Map<Source, Path> files = files(sources, context);
-            boolean skipsUnknown = context.settings().get(QuerySettings.SKIP_UNKNOWN_FIELDS);
+            boolean skipsUnknown = context.settings().get(FormatSettings.SKIP_UNKNOWN_FIELDS);
             return (transaction, analyzer) -> new ParquetRows(files, transaction).rows(wanted, skipsUnknown);
         }
 

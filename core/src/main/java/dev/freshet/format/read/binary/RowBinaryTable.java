@@ -2,7 +2,7 @@ package dev.freshet.format.read.binary;
 
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryDecoder;
@@ -63,13 +63,13 @@ public final class RowBinaryTable implements BinaryTable {
         int count = BinaryTable.columnCount(in);
         List<String> names = texts(count);
         List<String> types = texts(header == Header.NAMES_AND_TYPES ? count : 0);
-        boolean byName = wanted.isEmpty() || settings.get(QuerySettings.USE_HEADER);
+        boolean byName = wanted.isEmpty() || settings.get(FormatSettings.USE_HEADER);
         if (!byName && count != wanted.size()) {
             throw new QueryException(
                     INCORRECT_DATA, "Expected %d columns, but found %d".formatted(wanted.size(), count));
         }
         // Without its type, there is no telling where an unknown column's value ends.
-        boolean skipsUnknown = !types.isEmpty() && settings.get(QuerySettings.SKIP_UNKNOWN_FIELDS);
+        boolean skipsUnknown = !types.isEmpty() && settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS);
         int[] places = byName && !wanted.isEmpty()
                 ? HeaderColumns.places(names, wanted, skipsUnknown)
                 : IntStream.range(0, wanted.size()).toArray();
@@ -78,7 +78,7 @@ public final class RowBinaryTable implements BinaryTable {
         List<Field> fields = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             Field column = known.get(i);
-            if (column != null && !types.isEmpty() && settings.get(QuerySettings.USE_HEADER_TYPES)) {
+            if (column != null && !types.isEmpty() && settings.get(FormatSettings.USE_HEADER_TYPES)) {
                 HeaderColumns.requireType(column, HeaderColumns.type(types.get(i)));
             }
             fields.add(column != null ? column : new Field(names.get(i), HeaderColumns.type(types.get(i))));

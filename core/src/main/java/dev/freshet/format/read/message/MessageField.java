@@ -1,6 +1,6 @@
 package dev.freshet.format.read.message;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
@@ -24,7 +24,7 @@ final class MessageField {
     private final Field field;
     private final Type type;
     private final TextSyntax syntax;
-    private final QuerySettings.TimeInput times;
+    private final FormatSettings.TimeInput times;
     private final boolean takesEmptyText;
 
     /** A message is too short to settle a notation, so only a setting gives one. */
@@ -44,7 +44,7 @@ final class MessageField {
         this.field = field;
         this.type = field.type().base();
         this.syntax = syntax;
-        this.times = settings.get(QuerySettings.TIME_INPUT);
+        this.times = settings.get(FormatSettings.TIME_INPUT);
         notation = Notation.firstOf(type)
                 .flatMap(first -> FileNotation.given(settings, first))
                 .orElse(null);

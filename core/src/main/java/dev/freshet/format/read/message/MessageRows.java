@@ -5,7 +5,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Formats;
@@ -97,7 +97,7 @@ public final class MessageRows implements AutoCloseable {
         if (format instanceof TextReader text && text.syntax() == TextSyntax.LINES && columns.size() != 1) {
             throw new QueryException(BAD_ARGUMENTS, "The format LineAsString needs a table of one column");
         }
-        CsvDelimiter.given(settings.get(QuerySettings.CSV_DELIMITER));
+        CsvDelimiter.given(settings.get(FormatSettings.CSV_DELIMITER));
     }
 
     /** Whether messages need not be text. */

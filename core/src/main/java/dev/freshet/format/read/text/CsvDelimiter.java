@@ -3,7 +3,7 @@ package dev.freshet.format.read.text;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.read.TextInput;
@@ -76,7 +76,7 @@ public final class CsvDelimiter {
     /** Guesses the delimiter from the lines that start at this place. In case of doubt it takes the comma. */
     static char likeliest(Settings settings, CharSequence text, int start, int width) {
         if (isGiven(settings)) {
-            return given(settings.get(QuerySettings.CSV_DELIMITER));
+            return given(settings.get(FormatSettings.CSV_DELIMITER));
         }
         List<String> lines = width == 1 ? List.of() : sample(text, start);
         Fit comma = fit(lines, ',');
@@ -91,7 +91,7 @@ public final class CsvDelimiter {
     }
 
     static boolean isGiven(Settings settings) {
-        return settings.changed().containsKey(QuerySettings.CSV_DELIMITER.name());
+        return settings.changed().containsKey(FormatSettings.CSV_DELIMITER.name());
     }
 
     private static boolean isRival(Fit fit, Fit comma, List<String> lines) {

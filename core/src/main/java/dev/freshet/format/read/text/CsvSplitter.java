@@ -3,7 +3,7 @@ package dev.freshet.format.read.text;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.RowSplitter;
@@ -36,7 +36,7 @@ public final class CsvSplitter implements RowSplitter {
         if (!input.isMessage()) {
             Optional<String> declared = CsvDelimiter.declared(input);
             if (declared.isPresent() && !CsvDelimiter.isGiven(settings)) {
-                settings = settings.with(Map.of(QuerySettings.CSV_DELIMITER.name(), declared.get()));
+                settings = settings.with(Map.of(FormatSettings.CSV_DELIMITER.name(), declared.get()));
             }
             input.skipLines(new Preamble(format.with(settings), input.ahead().toString(), columns).titleLines());
         }

@@ -3,7 +3,7 @@ package dev.freshet.format.read.text;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
@@ -135,7 +135,7 @@ public final class JsonDocumentSplitter implements RowSplitter {
                 return;
             }
             if (key.equals("meta")) {
-                readMeta(settings.get(QuerySettings.JSON_VALIDATE_TYPES));
+                readMeta(settings.get(FormatSettings.JSON_VALIDATE_TYPES));
             } else {
                 scanner.value();
             }

@@ -2,7 +2,7 @@ package dev.freshet.format.read.text;
 
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.TextInput;
 import java.util.function.IntPredicate;
@@ -27,7 +27,7 @@ final class TabQuotes {
     private long doubtfulLine;
 
     /** @param isFromWindows says that the file has a byte-order mark or CRLF, as ours never do */
-    TabQuotes(QuerySettings.TsvQuotes setting, boolean hasQuotedHeader, boolean isFromWindows) {
+    TabQuotes(FormatSettings.TsvQuotes setting, boolean hasQuotedHeader, boolean isFromWindows) {
         this.isFromWindows = isFromWindows;
         reading = switch (setting) {
             case AUTO -> hasQuotedHeader ? Reading.QUOTES : Reading.OPEN;

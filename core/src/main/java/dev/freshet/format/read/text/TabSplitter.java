@@ -2,7 +2,7 @@ package dev.freshet.format.read.text;
 
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextFormat;
@@ -44,9 +44,9 @@ public final class TabSplitter implements RowSplitter {
             input.skipLines(preamble.titleLines());
             hasQuotedHeader = preamble.hasQuotedHeader();
         }
-        QuerySettings.TsvQuotes setting = format.settings().get(QuerySettings.TSV_QUOTES);
+        FormatSettings.TsvQuotes setting = format.settings().get(FormatSettings.TSV_QUOTES);
         boolean isRaw = format.syntax() == TextSyntax.TSV_RAW;
-        TabQuotes quotes = setting == QuerySettings.TsvQuotes.ENCLOSE || !(input.isMessage() || isRaw)
+        TabQuotes quotes = setting == FormatSettings.TsvQuotes.ENCLOSE || !(input.isMessage() || isRaw)
                 ? new TabQuotes(setting, hasQuotedHeader, input.isFromWindows())
                 : null;
         return new TabSplitter(input, isRaw, cell -> false, quotes);

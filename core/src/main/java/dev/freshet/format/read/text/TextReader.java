@@ -1,7 +1,7 @@
 package dev.freshet.format.read.text;
 
 import dev.freshet.context.Cancellation;
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.format.codec.Header;
@@ -23,7 +23,7 @@ public record TextReader(TextSyntax syntax, Header header, RowSplitter.Factory s
         boolean detectsHeader = header == Header.NONE
                 && syntax.isDelimited()
                 && settings.get(
-                        syntax == TextSyntax.CSV ? QuerySettings.CSV_DETECT_HEADER : QuerySettings.TSV_DETECT_HEADER);
+                        syntax == TextSyntax.CSV ? FormatSettings.CSV_DETECT_HEADER : FormatSettings.TSV_DETECT_HEADER);
         return new TextFormat(syntax, splitter, header, detectsHeader, false, settings, cancellation);
     }
 

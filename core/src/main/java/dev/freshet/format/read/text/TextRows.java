@@ -1,6 +1,6 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
@@ -176,7 +176,7 @@ public final class TextRows {
                 terms.get(1),
                 origin + ", column " + Quoting.backQuoted(fields.get(field).name()),
                 format.syntax().isJson(),
-                format.settings().get(QuerySettings.TIME_INPUT));
+                format.settings().get(FormatSettings.TIME_INPUT));
         return Expressions.apply("CAST", arguments, value, Stability.IMMUTABLE);
     }
 }

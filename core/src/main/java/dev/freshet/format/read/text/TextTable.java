@@ -4,7 +4,7 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.context.QuerySettings;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
@@ -44,7 +44,7 @@ final class TextTable implements AutoCloseable {
     TextTable(TextFormat format, Source source, List<Field> columns) {
         this.format = format;
         this.skipsBlanks = (format.syntax().isDelimited() || format.syntax() == TextSyntax.TSKV)
-                && format.settings().get(QuerySettings.SKIP_BLANK_ROWS);
+                && format.settings().get(FormatSettings.SKIP_BLANK_ROWS);
         this.input = new TextInput(source, TextEncoding.of(format.settings()), format.cancellation());
         this.row = input.newRow();
         try {
@@ -92,7 +92,7 @@ final class TextTable implements AutoCloseable {
         splitter.expect(width, compositeCells, cellsOf(columns, cells, type -> !ValuePrinter.isText(type)));
         // CSV has quotes around an empty string, but in TSV a row of them is nothing but delimiters.
         boolean holdsBlanks = format.syntax() != TextSyntax.CSV
-                && !format.settings().changed().containsKey(QuerySettings.SKIP_BLANK_ROWS.name())
+                && !format.settings().changed().containsKey(FormatSettings.SKIP_BLANK_ROWS.name())
                 && cellsOf(columns, cells, type -> !StagedRows.takesEmptyText(type))
                         .isEmpty();
         blankWidth = holdsBlanks ? width : 0;
