@@ -1,9 +1,11 @@
 package dev.freshet.type;
 
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.freshet.error.QueryException;
@@ -41,6 +43,21 @@ public final class JsonFieldParser {
         return FieldParser.parse(type, text);
     }
 
+    /** Reads a value of the type JSON. */
+    static Object object(Type.Json type, String text) {
+        try (JsonParser parser = JSON.createParser(text)) {
+            if (parser.nextToken() == JsonToken.START_OBJECT) {
+                Object value = new JsonReader(type, parser, new JsonFieldParser(text, parser)::value).read();
+                if (parser.nextToken() == null) {
+                    return value;
+                }
+            }
+            throw ValueParser.failure(INCORRECT_DATA, type, text, "expected one object");
+        } catch (IOException broken) {
+            throw ValueParser.failure(INCORRECT_DATA, type, text, broken instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : "it is not JSON");
+        }
+    }
+
     private @Nullable Object value(Type type) throws IOException {
         JsonToken token = parser.currentToken();
         Type base = type.base();
@@ -53,8 +70,10 @@ public final class JsonFieldParser {
                     base, isWhole ? Notation.DECIMAL_POINT.rewrite(parser.getText()) : parser.getText());
         }
         boolean object = token == JsonToken.START_OBJECT;
-        if (base instanceof Type.Tuple tuple) {
-            return object ? byName(tuple) : byPosition(tuple);
+        if (base instanceof Type.Json json && object) {
+return new JsonReader(json, parser, this::value).read();
+}
+if (base instanceof Type.Tuple tuple) { return object ? byName(tuple) : byPosition(tuple);
         }
         List<@Nullable Object> values = new ArrayList<>();
         if (base instanceof Type.Array array && !object) {

@@ -1,5 +1,8 @@
 package dev.freshet.type;
 
+import java.util.ArrayList;
+import dev.freshet.collect.Lists;
+import java.util.UUID;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
@@ -101,6 +104,10 @@ public sealed interface Type {
         UUID("UUID"),
         /** Long. */
         IPV4("IPv4"),
+        /** BigInteger. */
+        IPV6("IPv6"),
+        /** String, as {@link JsonValues} has it. It occurs only inside {@link Types#DYNAMIC}. */
+        DYNAMIC("Dynamic"),
         /** No values: the type inside NULL and the empty array. */
         NOTHING("Nothing");
 
@@ -222,7 +229,7 @@ public sealed interface Type {
     record OrNull(Type inner) implements Type {
         @Override
         public String toString() {
-            return "Nullable(" + inner + ")";
+            return inner == Simple.DYNAMIC ? inner.toString() : "Nullable(" + inner + ")";
         }
     }
 
@@ -280,6 +287,32 @@ public sealed interface Type {
         }
     }
 
+    /**
+     * List of the values of the declared paths, and last one String with all others, as {@link JsonValues} has it.
+     *
+     * @param limits are ClickHouse's settings for how it stores the column, which only show in the name
+     */
+    record Json(List<String> limits, SortedMap<String, Type> paths, List<String> skippedPaths, List<String> skippedPatterns) implements Type {
+        public static final Json PLAIN = new Json(List.of(), new TreeMap<>(), List.of(), List.of());
+
+        public Json {
+            paths = Collections.unmodifiableSortedMap(new TreeMap<>(paths));
+        }
+
+        public Tuple layout() {
+            return new Tuple(Lists.concat(paths.values(), List.of(Simple.STRING)));
+        }
+
+        @Override
+        public String toString() {
+            List<String> parts = new ArrayList<>(limits);
+            paths.forEach((path, type) -> parts.add((path.equalsIgnoreCase("SKIP") ? Quoting.backQuoted(path) : Quoting.identifier(path)) + " " + type));
+            skippedPaths.forEach(path -> parts.add("SKIP " + Quoting.identifier(path)));
+            skippedPatterns.forEach(pattern -> parts.add("SKIP REGEXP " + Quoting.string(pattern)));
+            return parts.isEmpty() ? "JSON" : "JSON(" + String.join(", ", parts) + ")";
+        }
+    }
+
     /** AggregateFunction(f(parameters), arguments): a partial result. Parameters are kept as SQL literals. */
     record AggregateState(String function, List<String> parameters, List<Type> arguments) implements Type {
         public AggregateState {
@@ -325,7 +358,7 @@ public sealed interface Type {
         Type base = base();
         return !(base instanceof Array
                 || base instanceof Tuple
-                || base instanceof Mapping
+                || base instanceof Mapping || base instanceof Json
                 || base instanceof AggregateState);
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.type;
 
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.stream.Collectors.joining;
 
@@ -36,6 +37,9 @@ public final class Types {
     public static final Type.DateTime DATE_TIME = new Type.DateTime(null);
     public static final Type UUID = Type.Simple.UUID;
     public static final Type IPV4 = Type.Simple.IPV4;
+    public static final Type IPV6 = Type.Simple.IPV6;
+    /** The type of a path in a JSON column that has no declared one. It can always be NULL. */
+    public static final Type DYNAMIC = new Type.OrNull(Type.Simple.DYNAMIC);
     public static final Type NOTHING = Type.Simple.NOTHING;
     public static final Type NULL = new Type.OrNull(NOTHING);
 
@@ -71,6 +75,10 @@ public final class Types {
 
     public static boolean isTemporal(Type type) {
         return isDate(type) || isMoment(type);
+    }
+
+    public static boolean isDynamic(Type type) {
+        return type.base() == Type.Simple.DYNAMIC;
     }
 
     /** An Array, a Tuple or a Map. */
@@ -143,6 +151,9 @@ public final class Types {
         if (plain instanceof Type.Tuple tuple) {
             return tuple.fields().stream().map(Types::defaultValue).toList();
         }
+        if (plain instanceof Type.Json json) {
+            return Stream.concat(json.paths().values().stream().map(Types::defaultValue), Stream.of("{}")).toList();
+        }
         if (plain instanceof Type.Simple simple) {
             return switch (simple) {
                 case BOOL -> false;
@@ -150,7 +161,8 @@ public final class Types {
                 case DATE, DATE32 -> LocalDate.EPOCH;
                 case UUID -> new java.util.UUID(0, 0);
                 case IPV4 -> 0L;
-                case NOTHING -> null;
+                case IPV6 -> BigInteger.ZERO;
+case NOTHING, DYNAMIC -> null;
             };
         }
         return null;
@@ -173,6 +185,8 @@ public final class Types {
             parts = tuple.fields();
         } else if (base instanceof Type.AggregateState state) {
             parts = state.arguments();
+} else if (base instanceof Type.Json json) {
+parts = json.layout().fields();
         }
         return test.test(base) || parts.stream().anyMatch(part -> holds(part, test));
     }

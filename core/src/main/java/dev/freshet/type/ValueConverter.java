@@ -33,7 +33,10 @@ public final class ValueConverter {
             return value;
         }
         boolean byName = source instanceof Type.Enumeration && target instanceof Type.Enumeration;
-        if (Types.isString(source) || Types.isString(target) || byName) {
+        if (target == Types.IPV6 && source.equals(new Type.FixedString(Addresses.BYTES))) {
+return new BigInteger(1, ByteStrings.bytes((String) value));
+}
+if (Types.isString(source) || Types.isString(target) || byName || (source == Types.IPV4 && target == Types.IPV6)) {
             return ValueParser.parse(target, ValuePrinter.plain(source, value));
         }
         if (ValuePrinter.isComposite(source) || ValuePrinter.isComposite(target)) {
@@ -42,7 +45,7 @@ public final class ValueConverter {
         if (Types.isTemporal(source) && Types.isTemporal(target)) {
             return time(value, source, target);
         }
-        if (source == Types.UUID) {
+        if (source == Types.UUID || source == Types.IPV6 || Types.isDynamic(source)) {
             throw mismatch(value, source, target);
         }
         if (target instanceof Type.Floating floating) {

@@ -1,5 +1,6 @@
 package dev.freshet.type;
 
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV6;
 import static dev.freshet.error.ErrorCode.ATTEMPT_TO_READ_AFTER_EOF;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_BOOL;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV4;
@@ -31,8 +32,7 @@ public final class ValueParser {
     private static final Pattern NOT_FINITE = Pattern.compile("(?i)([-+]?)(?:(nan)|inf|infinity)");
     private static final Pattern UUID_TEXT =
             Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\p{XDigit}{32}");
-    private static final Pattern IPV4_TEXT =
-            Pattern.compile(String.join("\\.", Collections.nCopies(4, "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)")));
+    
 
     private ValueParser() {}
 
@@ -77,11 +77,16 @@ public final class ValueParser {
                 case BOOL -> bool(text);
                 case DATE, DATE32 -> TimeParser.date(simple, text);
                 case UUID -> uuid(text);
-                case IPV4 -> address(text);
+                case IPV4 -> Addresses.version4(text).orElseThrow(() -> failure(CANNOT_PARSE_IPV4, base, text, "expected four numbers from 0 to 255"));
+case IPV6 -> Addresses.version6(text).orElseThrow(() -> failure(CANNOT_PARSE_IPV6, base, text, "expected an address such as 2001:db8::1"));
+case DYNAMIC -> throw failure(NOT_IMPLEMENTED, base, text, "only a path of a JSON column has this type");
                 case NOTHING -> null;
             };
         }
-        if (base instanceof Type.AggregateState) {
+        if (base instanceof Type.Json json) {
+return JsonFieldParser.object(json, text);
+}
+if (base instanceof Type.AggregateState) {
             throw failure(NOT_IMPLEMENTED, base, text, "aggregate states cannot be read from text");
         }
         return new CompositeParser(base, text, ValueParser::parse).parse();
@@ -168,15 +173,5 @@ public final class ValueParser {
         return new UUID(HexFormat.fromHexDigitsToLong(digits, 0, 16), HexFormat.fromHexDigitsToLong(digits, 16, 32));
     }
 
-    private static long address(String text) {
-        Matcher parts = IPV4_TEXT.matcher(text);
-        if (!parts.matches()) {
-            throw failure(CANNOT_PARSE_IPV4, Types.IPV4, text, "expected four numbers from 0 to 255");
-        }
-        long address = 0;
-        for (int part = 1; part <= 4; part++) {
-            address = address << 8 | Integer.parseInt(parts.group(part));
-        }
-        return address;
-    }
+    
 }

@@ -126,13 +126,20 @@ public final class ValuePrinter {
             return new TimePrinter(moment);
         }
         if (base == Types.IPV4) {
-            return (value, out) -> address((Long) value, out);
-        }
+            return (value, out) -> Addresses.print((Long) value, out); }
+if (base == Types.IPV6) {
+return (value, out) -> Addresses.print((BigInteger) value, out); }
+if (base instanceof Type.Json) {
+return JsonValues.printer(base); }
+if (Types.isDynamic(base)) {
+return JsonValues.dynamicPrinter(ValuePrinter::plainPrinter); }
         return isComposite(base) ? compositePrinter(base) : (value, out) -> out.append(value);
     }
 
     public static Printer quotedPrinter(Type type) {
-        if (isText(type)) {
+if (Types.isDynamic(type)) {
+return JsonValues.dynamicPrinter(ValuePrinter::quotedPrinter); }
+if (isText(type) || type.base() instanceof Type.Json) {
             Function<Object, String> text = text(type);
             Printer escaped = (value, out) -> Quoting.escape(text.apply(value), '\'', out);
             return escaped.between('\'');
@@ -217,10 +224,7 @@ public final class ValuePrinter {
         out.append(text, 0, end);
     }
 
-    private static void address(long value, StringBuilder out) {
-        out.append(value >> 24 & 255).append('.').append(value >> 16 & 255).append('.');
-        out.append(value >> 8 & 255).append('.').append(value & 255);
-    }
+    
 
     private static String notFinite(double value) {
         return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";

@@ -140,7 +140,7 @@ final class RowReader {
             }
             return value instanceof BigInteger ? value : BigInteger.valueOf(((Number) value).longValue());
         }
-        if (Types.isString(type)) {
+        if (Types.isString(type) || Types.isDynamic(type)) {
             return EngineStrings.decode((String) value);
         }
         if (type == Types.BOOL) {

@@ -1,5 +1,6 @@
 package dev.freshet.format.codec;
 
+import dev.freshet.type.Addresses;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static java.util.Objects.requireNonNull;
 
@@ -71,7 +72,10 @@ public interface RowBinaryEncoder {
         if (type instanceof Type.FixedString) {
             return (value, out) -> out.append(Arrays.copyOf(ByteStrings.bytes((String) value), width), width);
         }
-        if (type == Types.UUID) {
+        if (type == Types.IPV6) {
+return (value, out) -> out.append(Addresses.bytes((BigInteger) value), width);
+}
+if (type == Types.UUID) {
             return (value, out) -> {
                 out.fixed(((UUID) value).getMostSignificantBits(), Long.BYTES);
                 out.fixed(((UUID) value).getLeastSignificantBits(), Long.BYTES);

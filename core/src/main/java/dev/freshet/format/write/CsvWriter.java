@@ -1,5 +1,7 @@
 package dev.freshet.format.write;
 
+import dev.freshet.type.JsonValues;
+import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.context.FormatSettings;
@@ -43,7 +45,10 @@ public final class CsvWriter extends DelimitedWriter {
                 }
             };
         }
-        if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
+        if (Types.isDynamic(type)) {
+return JsonValues.dynamicPrinter(own -> printer(own, delimiter));
+}
+if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
             Function<Object, String> text = ValuePrinter.text(type);
             return (value, out) -> out.append('"')
                     .append(text.apply(value).replace("\"", "\"\""))

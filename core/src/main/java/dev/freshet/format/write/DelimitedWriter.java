@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import dev.freshet.type.JsonValues;
 import dev.freshet.block.Block;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.codec.Header;
@@ -44,7 +45,10 @@ public class DelimitedWriter implements RowWriter {
 
     /** Prints values with the escapes of TabSeparated. */
     static Printer escapingPrinter(Type type) {
-        if (!ValuePrinter.isText(type)) {
+        if (Types.isDynamic(type)) {
+return JsonValues.dynamicPrinter(DelimitedWriter::escapingPrinter);
+}
+if (!ValuePrinter.isText(type) && !(type.base() instanceof Type.Json)) {
             return ValuePrinter.plainPrinter(type);
         }
         Function<Object, String> text = ValuePrinter.text(type);

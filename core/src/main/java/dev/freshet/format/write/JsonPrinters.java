@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import dev.freshet.type.JsonValues;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.DisplayText;
@@ -63,8 +64,13 @@ public final class JsonPrinters {
         if (allStrings || ValuePrinter.isText(base) || base instanceof Type.AggregateState) {
             return stringPrinter(base);
         }
-        if (base instanceof Type.Array array) {
-            Printer element = printer(array.element());
+        if (base instanceof Type.Json json) {
+return JsonValues.objectPrinter(json, this::printer);
+}
+if (Types.isDynamic(base)) {
+return JsonValues.dynamicPrinter(this::printer);
+}
+if (base instanceof Type.Array array) { Printer element = printer(array.element());
             return ValuePrinter.listPrinter("[", index -> element, NULL, "]");
         }
         if (base instanceof Type.Tuple tuple) {

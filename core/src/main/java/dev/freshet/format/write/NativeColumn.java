@@ -1,5 +1,7 @@
 package dev.freshet.format.write;
 
+import java.util.function.Function;
+import dev.freshet.type.ValuePrinter;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.format.codec.BinaryOutput;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers one column of a Native block. */
 public interface NativeColumn {
-    /** Stands before a column's data, once for each LowCardinality in its type. */
+    /** Stands before a column's data, once for each LowCardinality and each JSON in its type. For JSON, it says that the values are text. */
     long DICTIONARY_VERSION = 1;
 
     /** The flag beside the width of the indexes which says that the block brings its own dictionary. */
@@ -47,7 +49,11 @@ public interface NativeColumn {
                     ? of(Types.NOTHING)
                     : new Tuples(tuple.fields().stream().map(NativeColumn::of).toList());
         }
-        return new Scalars(RowBinaryEncoder.of(type), new BinaryOutput());
+        if (type instanceof Type.Json) {
+Function<Object, String> text = ValuePrinter.text(type);
+return new Scalars((value, out) -> out.string(text.apply(requireNonNull(value))), new BinaryOutput());
+}
+return new Scalars(RowBinaryEncoder.of(type), new BinaryOutput());
     }
 
     static int dictionaries(Type given) {
@@ -58,7 +64,7 @@ public interface NativeColumn {
         if (type instanceof Type.Tuple tuple) {
             return tuple.fields().stream().mapToInt(NativeColumn::dictionaries).sum();
         }
-        return type instanceof Type.LowCardinality ? 1 : 0;
+        return type instanceof Type.LowCardinality || type instanceof Type.Json ? 1 : 0;
     }
 
     record Scalars(RowBinaryEncoder encoder, BinaryOutput values) implements NativeColumn {

@@ -1,5 +1,6 @@
 package dev.freshet.function.cast;
 
+import java.util.stream.Stream;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.freshet.collect.Lists;
@@ -41,7 +42,7 @@ public final class CastCallbacks {
             JavaFunction.of("parse_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, ValueParser::parse)));
 
     public static final List<JavaFunction> ALL =
-            Lists.concat(OWN, Lists.concat(FieldConversions.READERS, Bytes.CALLBACKS));
+            Stream.of(OWN, FieldConversions.READERS, Bytes.CALLBACKS, AddressConversions.CALLBACKS, JsonConversions.CALLBACKS).flatMap(List::stream).toList();
 
     private CastCallbacks() {}
 

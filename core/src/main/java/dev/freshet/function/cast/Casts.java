@@ -1,5 +1,6 @@
 package dev.freshet.function.cast;
 
+import java.util.Optional;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.freshet.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
@@ -29,7 +30,13 @@ public final class Casts {
         if (from.plain().equals(target.plain())) {
             return term.as(target);
         }
-        if (term.constant() != null) {
+        if (Types.isDynamic(from)) {
+return JsonConversions.fromDynamic(term, target, 0);
+}
+if (Types.isDynamic(target) && from.base() != Types.NOTHING) {
+return JsonConversions.toDynamic(term);
+}
+if (term.constant() != null) {
             Object value = term.constant().value();
             if (value == null && target.isNullable()) {
                 return Term.constant(target, null);
@@ -47,7 +54,7 @@ public final class Casts {
                     CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "Cannot convert NULL to the type " + target);
             return to(Term.of(from.base(), "coalesce(%s, %s)", term, failure), target);
         }
-        if (Types.isString(from) && target.isNullable() && !Types.isString(target)) {
+        if (isParsed(from, target)) {
             return TextConversions.parse(term, target.base(), true).as(target);
         }
         Term result = betweenBases(term.as(from.base()), target.base());
@@ -71,7 +78,7 @@ public final class Casts {
 
     /** Converts as an INSERT does: NULL becomes the default of a type that cannot hold it, and bad text is an error. */
     public static Term forStorage(Term term, Type target) {
-        if (Types.isString(term.type()) && target.isNullable() && !Types.isString(target)) {
+        if (isParsed(term.type(), target)) {
             return TextConversions.parse(term, target.base(), false).as(target);
         }
         if (!term.type().isNullable() || target.isNullable()) {
@@ -88,7 +95,12 @@ public final class Casts {
                 to(Term.of(value.type().base(), value.value()), target)));
     }
 
-    /** The conversions of constants that are done at once, so that errors have a place and ranges can prune. */
+    /** Whether text is parsed into a Nullable type. Sixteen bytes are an IPv6 address as they stand. */
+private static boolean isParsed(Type from, Type target) {
+return Types.isString(from) && target.isNullable() && !Types.isString(target) && !(from.base().equals(AddressConversions.BYTES) && target.base() == Types.IPV6);
+}
+
+/** The conversions of constants that are done at once, so that errors have a place and ranges can prune. */
     private static boolean folds(Type from, Type target) {
         Type to = target.base();
         if (from == Types.STRING) {
@@ -115,7 +127,11 @@ public final class Casts {
             }
             throw impossible(from, to);
         }
-        if (to == Types.STRING) {
+        Optional<Term> address = AddressConversions.between(term, to);
+if (address.isPresent()) {
+return address.get();
+}
+if (to == Types.STRING) {
             return TextConversions.print(term);
         }
         if (to instanceof Type.FixedString fixed) {
@@ -124,8 +140,13 @@ public final class Casts {
         if (Types.isString(from)) {
             return TextConversions.parse(term, to, false);
         }
-        if (to instanceof Type.Enumeration enumeration) {
-            return toEnum(term, enumeration);
+        if (to instanceof Type.Json json) {
+return JsonConversions.toObject(term, json);
+}
+if (from instanceof Type.Json) {
+throw impossible(from, to);
+}
+if (to instanceof Type.Enumeration enumeration) { return toEnum(term, enumeration);
         }
         if (Types.isTemporal(to)) {
             return TimeConversions.to(term, to);

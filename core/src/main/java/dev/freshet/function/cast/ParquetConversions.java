@@ -104,9 +104,10 @@ public final class ParquetConversions {
                 || (base instanceof Type.Tuple tuple && tuple.fields().isEmpty())) {
             throw new QueryException(NOT_IMPLEMENTED, "The type " + base + " cannot be written to Parquet");
         }
-        if (SqlTypes.layout(base) instanceof Type.Array array) {
-            Term list = Composites.map(
-                            value, array.element(), "p" + depth, element -> write(element, strings, depth + 1))
+        if (base == Types.IPV6 || base instanceof Type.Json || Types.isDynamic(base)) {
+return strings.apply(TextConversions.print(value)).as(type);
+}
+if (SqlTypes.layout(base) instanceof Type.Array array) { Term list = Composites.map( value, array.element(), "p" + depth, element -> write(element, strings, depth + 1))
                     .as(type);
             return base instanceof Type.Mapping ? map(list) : list;
         }

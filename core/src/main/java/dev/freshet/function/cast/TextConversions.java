@@ -115,8 +115,13 @@ public final class TextConversions {
         if (type == Types.STRING) {
             return term;
         }
-        if (!type.canBeNull()) {
-            // Quoting spreads each string, so that the pieces can be joined as text.
+        if (type instanceof Type.Json) {
+return JsonConversions.toJson(term);
+}
+if (Types.isDynamic(type)) {
+return Casts.to(term.as(Types.DYNAMIC), Types.STRING.orNull()).as(Types.STRING);
+}
+if (!type.canBeNull()) { // Quoting spreads each string, so that the pieces can be joined as text.
             return Types.holdsStrings(type) ? Bytes.gather(printComposite(term)) : printComposite(term);
         }
         return term.let(x -> Term.of(Types.STRING, printScalar(x, type))).keepingNull();
@@ -150,7 +155,10 @@ public final class TextConversions {
         if (type instanceof Type.Enumeration enumeration) {
             return byMember(x, enumeration, (number, name) -> Stream.of(number, name));
         }
-        if (type == Types.IPV4) {
+        if (type == Types.IPV6) {
+return AddressConversions.print(x).value();
+}
+if (type == Types.IPV4) {
             IntFunction<Primitive> octet = shift -> Primitive.of("(%s >> %s) & 255", x, shift);
             return Operator.CONCAT.of(octet.apply(24), ".", octet.apply(16), ".", octet.apply(8), ".", octet.apply(0));
         }
@@ -177,7 +185,10 @@ public final class TextConversions {
 
     private static Term printQuoted(Term term) {
         Type type = term.type().base();
-        Term text = type instanceof Type.FixedString ? term : type.canBeNull() ? print(term) : printComposite(term);
+        if (Types.isDynamic(type) || type instanceof Type.Json) {
+return term.let(x -> Term.of(Types.STRING, "coalesce(CASE WHEN %2 THEN freshet_quote(%1) ELSE %1 END, 'NULL')", print(x), type instanceof Type.Json ? true : Primitive.of("json_type(%s) IN ('VARCHAR', 'OBJECT')", x)));
+}
+Term text = type instanceof Type.FixedString ? term : type.canBeNull() ? print(term) : printComposite(term);
         boolean bare = ValuePrinter.isBare(type) || ValuePrinter.isComposite(type) || type == Types.NOTHING;
         return Term.of(Types.STRING, bare ? "coalesce(%s, 'NULL')" : "coalesce(freshet_quote(%s), 'NULL')", text);
     }

@@ -1,5 +1,6 @@
 package dev.freshet.function.hash;
 
+import dev.freshet.function.cast.AddressConversions;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.function.Invocation.MANY;
 import static java.util.Objects.requireNonNull;
@@ -209,7 +210,9 @@ public final class HashFunctions {
             return value;
         } else if (width(type) > 0) {
             return LITTLE_ENDIAN.on(Types.STRING, digits.apply(bits(value)), number(width(type)));
-        } else if (type instanceof Type.Int || type == Types.UUID) {
+        } else if (type == Types.IPV6) {
+return AddressConversions.toBytes(value);
+} else if (type instanceof Type.Int || type == Types.UUID) {
             return LITTLE_ENDIAN.on(
                     Types.STRING,
                     type == Types.UUID ? Casts.to(value, Types.STRING) : digits.apply(value),

@@ -52,13 +52,16 @@ public final class SqlTypes {
         return "f" + (index + 1);
     }
 
-    /** Maps are lists of pairs, and an aggregate's state is the tuple of its accumulators. */
+    /** Maps are lists of pairs, JSON is a tuple, and an aggregate's state is the tuple of its accumulators. */
     public static Type layout(Type type) {
         Type base = type.base();
         if (base instanceof Type.Mapping map) {
             return map.entries();
         }
-        return base instanceof Type.AggregateState state ? AggregateStates.DECLARED.layout(state) : base;
+        if (base instanceof Type.Json json) {
+return json.layout();
+}
+return base instanceof Type.AggregateState state ? AggregateStates.DECLARED.layout(state) : base;
     }
 
     /** The one ClickHouse type that stands for all those with the same DuckDB type. */
@@ -84,9 +87,8 @@ public final class SqlTypes {
         } else if (base == Types.DATE) {
             return Types.DATE32;
         } else if (base == Types.IPV4) {
-            return Types.UINT32;
-        }
-        return Types.isString(base) ? Types.STRING : Types.mapParts(base, SqlTypes::storage);
+            return Types.UINT32; } else if (base == Types.IPV6) { return Types.UINT128; }
+return Types.isString(base) || Types.isDynamic(base) ? Types.STRING : Types.mapParts(base, SqlTypes::storage);
     }
 
     /** DuckDB's name for a storage type. A Decimal keeps its exact precision. */

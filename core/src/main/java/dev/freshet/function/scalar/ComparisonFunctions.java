@@ -1,5 +1,7 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.cast.AddressConversions;
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
 import static dev.freshet.function.Invocation.MANY;
@@ -62,6 +64,9 @@ public final class ComparisonFunctions {
 
     /** The type in which values of two types are compared. */
     public static Type commonType(Type left, Type right) {
+if (Types.isDynamic(left) || Types.isDynamic(right)) {
+throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "A JSON path without a type cannot be compared here. Cast it, as in path::UInt64");
+}
         return Supertypes.lossless(List.of(left, right)).orElseGet(() -> {
             if (!Types.isNumber(left) || !Types.isNumber(right)) {
                 return Supertypes.of(List.of(left, right));
@@ -172,7 +177,7 @@ public final class ComparisonFunctions {
         b = adapt(b, a.type().base());
         boolean integers = Types.isInteger(a.type()) && Types.isInteger(b.type());
         boolean intervals = a.type().base() instanceof Type.Interval && b.type().base() instanceof Type.Interval;
-        if (integers || (!intervals && SqlTypes.areSame(a.type(), b.type()))) {
+        if (integers || (!intervals && !Types.isDynamic(a.type()) && !Types.isDynamic(b.type()) && SqlTypes.areSame(a.type(), b.type()))) {
             return List.of(a, b);
         }
         Type common = commonType(a.type(), b.type());
@@ -193,7 +198,10 @@ public final class ComparisonFunctions {
                 && integer.holds(BigInteger.valueOf(number))) {
             return Casts.to(term, other);
         }
-        if (type instanceof Type.Enumeration || type instanceof Type.FixedString) {
+        if (type.equals(AddressConversions.BYTES) && other == Types.IPV6) {
+return Casts.to(term, other.orNullIf(term.type().isNullable()));
+}
+if (type instanceof Type.Enumeration || type instanceof Type.FixedString) {
             return type.equals(other) || (Types.isNumber(other) && type instanceof Type.Enumeration)
                     ? term.as(Types.isNumber(other) ? Types.INT16 : type)
                     : TextConversions.print(term)

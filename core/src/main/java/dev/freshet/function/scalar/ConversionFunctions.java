@@ -52,7 +52,7 @@ final class ConversionFunctions {
             simple(table, new Type.Int(bits, true));
             simple(table, new Type.Int(bits, false));
         }
-        List.of(Types.FLOAT32, Types.FLOAT64, Types.BOOL, Types.UUID, Types.IPV4)
+        List.of(Types.FLOAT32, Types.FLOAT64, Types.BOOL, Types.UUID, Types.IPV4, Types.IPV6)
                 .forEach(type -> simple(table, type));
         Map.of(32, 9, 64, 18, 128, 38)
                 .forEach((bits, digits) -> family(

@@ -1,5 +1,6 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.cast.JsonText;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.function.Invocation.MANY;
 
@@ -298,3 +299,4 @@ final class JsonFunctions {
                         number, type);
     }
 }
+

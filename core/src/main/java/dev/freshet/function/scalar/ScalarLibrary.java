@@ -29,7 +29,8 @@ public final class ScalarLibrary implements Functions.Library {
         table.family("Strings", SubstringFunctions::declare);
         table.family("Searching text", SearchFunctions::declare);
         table.family("Encoding", EncodingFunctions::declare);
-        table.family("Encoding", AddressFunctions::declare);
+        table.family("IP addresses", AddressFunctions::declare);
+table.family("JSON", JsonPathFunctions::declare);
         table.family("URLs", UrlFunctions::declare);
         table.family("JSON", JsonFunctions::declare);
         table.family("Tuples and arrays", ArrayFunctions::declare);

@@ -9,7 +9,7 @@ public final class Lexer {
     /** Longer symbols come before their prefixes, and the commonest come first. */
     private static final String[] SYMBOLS = {
         ",", "(", ")", ".", "==", "=", "*", "+", "->", "-", "/", "%", ";", "[", "]", "{", "}", "::", ":", "?", "||",
-        "<=>", "<=", "<>", "<", ">=", ">", "!="
+        "<=>", "<=", "<>", "<", ">=", ">", "!=", "^"
     };
 
     private static final char BYTE_ORDER_MARK = '\uFEFF';

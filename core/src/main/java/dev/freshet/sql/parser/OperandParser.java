@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import java.util.Optional;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.NumberLiterals;
@@ -136,16 +137,27 @@ final class OperandParser {
         Position position = in.position();
         List<String> parts = new ArrayList<>();
         parts.add(in.name());
-        while (in.at(".") && in.peek(1).isName()) {
-            in.take();
-            parts.add(in.name());
-        }
+        for (Optional<String> part = nextPart(in); part.isPresent(); part = nextPart(in)) {
+parts.add(part.get());
+}
         return in.accept(".", "*")
                 ? star(List.copyOf(parts), null, in, position)
                 : new Expr.Identifier(List.copyOf(parts), position);
     }
 
-    private static Expr parenthesized(Tokens in) {
+    /** In a path of JSON, {@code .^name} is an object, and {@code .:Type} and {@code []} pick the values of one type. */
+private static Optional<String> nextPart(Tokens in) {
+if (in.accept("[", "]")) {
+return Optional.of(":Array(JSON)");
+} else if (in.accept(".", "^")) {
+return Optional.of("^" + in.name());
+} else if (in.accept(".", ":")) {
+return Optional.of(":" + (in.at(Kind.QUOTED_NAME) ? in.name() : TypeParser.type(in)));
+}
+return in.at(".") && in.peek(1).isName() && in.accept(".") ? Optional.of(in.name()) : Optional.empty();
+}
+
+private static Expr parenthesized(Tokens in) {
         Position position = in.position();
         if (QueryParser.atSubquery(in, 0)) {
             return new Expr.Subquery(QueryParser.parenthesized(in), position);

@@ -57,13 +57,13 @@ public final class TypeNames {
             Time64: TIME64""");
 
     private static final Set<String> UNSUPPORTED = Keywords.words("""
-            Int256 UInt256 Decimal256 BFloat16 IPv6 JSON Object Variant Dynamic Time Time64 QBit Nested
+            Int256 UInt256 Decimal256 BFloat16 Object Variant Dynamic Time Time64 QBit Nested
             Point Ring LineString MultiLineString Polygon MultiPolygon Geometry""");
 
     /** The names that take arguments. */
     private static final Set<String> CONSTRUCTORS = Keywords.words("""
             Nullable LowCardinality Array Map Tuple Nested Decimal Decimal32 Decimal64 Decimal128 FixedString DateTime DateTime64
-            Enum Enum8 Enum16 AggregateFunction SimpleAggregateFunction""");
+            Enum Enum8 Enum16 AggregateFunction SimpleAggregateFunction JSON""");
 
     private TypeNames() {}
 
@@ -106,7 +106,8 @@ public final class TypeNames {
 
     private static Map<String, Type> plainTypes() {
         List<Type> types = new ArrayList<>(List.of(Type.Simple.values()));
-        types.add(Types.FLOAT32);
+        types.remove(Type.Simple.DYNAMIC);
+types.add(Types.FLOAT32);
         types.add(Types.FLOAT64);
         for (int bits = 8; bits <= 128; bits *= 2) {
             types.add(new Type.Int(bits, true));

@@ -1,5 +1,6 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
@@ -159,7 +160,10 @@ final class TableChecks {
                     position,
                     "The name " + column.name() + " is taken by a column that every table has");
         }
-        if (column.type().toString().matches(".*\\bNothing\\b(\\).*)?")
+        if (Types.holds(column.type(), Types::isDynamic)) {
+throw new QueryException(ILLEGAL_COLUMN, position, "Column %s is a JSON path without a type. Cast it, as in path::String".formatted(Quoting.backQuoted(column.name())));
+}
+if (column.type().toString().matches(".*\\bNothing\\b(\\).*)?")
                 || column.type().base() instanceof Type.Interval) {
             throw new QueryException(
                     ILLEGAL_COLUMN,

@@ -27,17 +27,13 @@ public final class LongForm {
     private LongForm() {}
 
     public static boolean holds(Type type) {
-        Type base = type.base();
-        return !(base instanceof Type.Array
-                || base instanceof Type.Tuple
-                || base instanceof Type.Mapping
-                || base instanceof Type.AggregateState);
+        return type.canBeNull() && !Types.isDynamic(type);
     }
 
     /** The storage type of a ClickHouse type. */
     public static Type of(Type type) {
         if (!holds(type)) {
-            throw new Declined("it uses an array, a tuple, a map or an aggregate's state");
+            throw new Declined("it uses an array, a tuple, a map, JSON or an aggregate's state");
         }
         return SqlTypes.storage(type);
     }

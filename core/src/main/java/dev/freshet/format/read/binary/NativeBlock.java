@@ -1,5 +1,9 @@
 package dev.freshet.format.read.binary;
 
+import dev.freshet.type.ByteStrings;
+import dev.freshet.function.cast.EngineText;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.freshet.type.ValueParser;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
@@ -43,7 +47,7 @@ final class NativeBlock {
     BinaryDecoder column(Type type, long rows) {
         for (int left = rows == 0 ? 0 : NativeColumn.dictionaries(type); left > 0; left--) {
             if (in.signed(Long.BYTES) != NativeColumn.DICTIONARY_VERSION) {
-                throw in.failure(INCORRECT_DATA, "The version of LowCardinality's layout must be 1");
+                throw in.failure(INCORRECT_DATA, "The version of LowCardinality's layout must be 1, and JSON must be sent as text");
             }
         }
         return values(type, rows, false);
@@ -68,10 +72,24 @@ final class NativeBlock {
             tuple.fields().forEach(field -> fields.add(values(field, count, true)));
             return BinaryDecoder.tuple(fields);
         }
-        return ScalarDecoders.of(type, scalars(type, count), nested);
+        if (type instanceof Type.Json) {
+return objects(type, scalars(Types.STRING, count));
+}
+return ScalarDecoders.of(type, scalars(type, count), nested);
     }
 
-    /** Reads a Nullable column. The bytes in a NULL's place are skipped, as they need not be a value of the type. */
+    private static BinaryDecoder objects(Type type, BinaryInput texts) {
+BinaryDecoder strings = ScalarDecoders.of(Types.STRING, texts, false);
+Row text = Row.binary(); return row -> {
+text.reset(1);
+strings.read(text);
+byte[] value = EngineText.json(type, ValueParser.parse(type, ByteStrings.of(text.bytes(), 0, text.length()))).getBytes(UTF_8);
+row.append(value, 0, value.length);
+return true;
+};
+}
+
+/** Reads a Nullable column. The bytes in a NULL's place are skipped, as they need not be a value of the type. */
     private BinaryDecoder masked(Type type, long count, boolean nested) {
         BinaryInput nulls = scalars(Types.UINT8, count);
         BinaryInput values = scalars(type, count);

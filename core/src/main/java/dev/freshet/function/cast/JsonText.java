@@ -1,8 +1,5 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.cast;
 
-import dev.freshet.function.cast.Casts;
-import dev.freshet.function.cast.Composites;
-import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
@@ -13,16 +10,19 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Prints a value of any type as JSON, as toJSONString does. */
-final class JsonText {
+public final class JsonText {
     private JsonText() {}
 
-    static Term of(Term value) {
+    public static Term of(Term value) {
         return print(value, 0);
     }
 
     private static Term print(Term term, int depth) {
         Type type = term.type().base();
         String name = "j" + depth;
+if (type instanceof Type.Json || Types.isDynamic(type)) {
+return JsonConversions.toJson(term);
+}
         if (type instanceof Type.Array array) {
             return Composites.joined(
                     Composites.map(term, array.element(), name, each -> print(each, depth + 1)), "[", "]");
