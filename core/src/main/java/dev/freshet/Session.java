@@ -1,5 +1,6 @@
 package dev.freshet;
 
+import dev.freshet.session.TemporaryTables;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
@@ -41,18 +42,11 @@ public final class Session implements AutoCloseable {
     Session(Instance instance, Login login) {
         this.instance = instance;
         this.login = login;
-        Profile profile = login.equals(Login.OWNER)
-                ? Profile.NEW
-                : Authority.of(
-                                instance.store().state().accounts(),
-                                login,
-                                instance.store().clock().instant())
-                        .user()
-                        .user();
-        this.state = new SessionState(instance.defaults().with(profile.settings()));
-        if (!profile.database().isEmpty()) {
-            state.use(profile.database());
-        }
+        Authority user = login.equals(Login.OWNER) ? Authority.UNCHECKED : Authority.of(instance.store().state().accounts(), login, instance.store().clock().instant());
+this.state = new SessionState(instance.defaults().with(user.settings().values()));
+if (!user.user().user().database().isEmpty()) {
+state.use(user.user().user().database());
+}
     }
 
     /** Runs one statement and returns all its rows. */
@@ -101,8 +95,8 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        closed = true;
-        cancel();
+        closed = true; cancel();
+TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
     }
 
     /** A statement and its options, which hold for it alone. It runs on {@link #fetch} or {@link #writeTo}. */

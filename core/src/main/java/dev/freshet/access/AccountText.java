@@ -1,5 +1,7 @@
 package dev.freshet.access;
 
+import java.util.Optional;
+import dev.freshet.sql.tree.SettingRule;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.type.Quoting;
@@ -39,9 +41,8 @@ public final class AccountText {
     public static String create(Accounts accounts, Account account) {
         Profile user = account.profile();
         String name = Quoting.identifier(account.name());
-        if (user == null) {
-            return "CREATE ROLE " + name;
-        }
+        String rules = settings(Optional.ofNullable(accounts.profiles().get(account.id())).map(SettingsProfile::rules).orElse(List.of()));
+if (user == null) { return "CREATE ROLE " + name + rules; }
         StringBuilder text = new StringBuilder("CREATE USER " + name);
         if (!user.credentials().isEmpty()) {
             text.append(user.credentials().stream()
@@ -71,8 +72,25 @@ public final class AccountText {
                     .map(each -> each.getKey() + " = " + Quoting.string(each.getValue()))
                     .collect(joining(", ", " SETTINGS ", "")));
         }
-        return text.toString();
-    }
+        return text + rules;
+}
+
+public static String create(Accounts accounts, RowPolicy policy) {
+return "CREATE ROW POLICY " + policy.title() + (policy.restrictive() ? " AS restrictive" : "") + (policy.condition() == null ? "" : " FOR SELECT USING " + policy.condition()) + holders(accounts, policy.holders());
+}
+
+public static String create(Accounts accounts, SettingsProfile profile) {
+return "CREATE SETTINGS PROFILE " + Quoting.identifier(String.valueOf(profile.name())) + settings(profile.rules()) + holders(accounts, profile.holders());
+}
+
+private static String settings(List<SettingRule> rules) {
+return rules.isEmpty() ? "" : rules.stream().map(SettingRule::toString).collect(joining(", ", " SETTINGS ", ""));
+}
+
+private static String holders(Accounts accounts, Holders holders) {
+String names = roleNames(accounts, holders.ids());
+return holders.allBut() ? " TO ALL" + (names.isEmpty() ? "" : " EXCEPT " + names) : names.isEmpty() ? "" : " TO " + names;
+}
 
     private static String method(Credential credential) {
         return credential.method()
@@ -86,10 +104,6 @@ public final class AccountText {
     }
 
     private static String roleNames(Accounts accounts, Set<Long> ids) {
-        return ids.stream()
-                .flatMap(id -> accounts.find(id).stream())
-                .map(role -> Quoting.identifier(role.name()))
-                .sorted()
-                .collect(joining(", "));
+        return accounts.names(ids).stream().map(Quoting::identifier).collect(joining(", "));
     }
 }

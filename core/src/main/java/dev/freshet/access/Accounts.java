@@ -1,5 +1,8 @@
 package dev.freshet.access;
 
+import dev.freshet.collect.Maps;
+import org.jspecify.annotations.Nullable;
+import dev.freshet.sql.tree.Place;
 import static dev.freshet.error.ErrorCode.ACCESS_ENTITY_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.ACCESS_STORAGE_READONLY;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ROLE;
@@ -17,9 +20,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** All users and roles at one moment. The map, by id, lacks the user {@code default} until that is changed. */
-public record Accounts(Map<Long, Account> stored) {
-    public static final Accounts NONE = new Accounts(Map.of());
+/** All users, roles, row policies and settings profiles at one moment, each by its id. The user {@code default} is stored only once it is changed. */
+public record Accounts(Map<Long, Account> stored, Map<Long, RowPolicy> policies, Map<Long, SettingsProfile> profiles) {
+public static final Accounts NONE = new Accounts(Map.of(), Map.of(), Map.of());
 
     public enum Kind {
         USER("user"),
@@ -96,9 +99,7 @@ public record Accounts(Map<Long, Account> stored) {
                         && account.grantable().equals(Rights.ALL))) {
             throw administratorStays();
         }
-        Map<Long, Account> changed = new HashMap<>(stored);
-        changed.put(account.id(), account);
-        return new Accounts(Map.copyOf(changed));
+        return new Accounts(Maps.with(stored, account.id(), account), policies, profiles);
     }
 
     /** Ids are never used again, so what still names a dropped role gets nothing from it. */
@@ -106,10 +107,31 @@ public record Accounts(Map<Long, Account> stored) {
         if (account.id() == Account.DEFAULT.id()) {
             throw administratorStays();
         }
-        Map<Long, Account> changed = new HashMap<>(stored);
-        changed.remove(account.id());
-        return new Accounts(Map.copyOf(changed));
-    }
+        return new Accounts(Maps.with(stored, account.id(), null), policies, Maps.with(profiles, account.id(), null));
+}
+
+/** The names of those accounts that still exist, in order. */
+public List<String> names(Set<Long> ids) {
+return ids.stream().flatMap(id -> find(id).stream()).map(Account::name).sorted().toList();
+}
+
+public Optional<RowPolicy> policy(String name, Place place) {
+return policies.values().stream().filter(each -> each.name().equals(name) && each.place().equals(place)).findFirst();
+}
+
+public Optional<SettingsProfile> profile(String name) {
+return profiles.values().stream().filter(each -> name.equals(each.name())).findFirst();
+}
+
+/** Null removes it. */
+public Accounts withPolicy(long id, @Nullable RowPolicy policy) {
+return new Accounts(stored, Maps.with(policies, id, policy), profiles);
+}
+
+/** Null removes it. */
+public Accounts withProfile(long id, @Nullable SettingsProfile profile) {
+return new Accounts(stored, policies, Maps.with(profiles, id, profile));
+}
 
     private static QueryException administratorStays() {
         return new QueryException(

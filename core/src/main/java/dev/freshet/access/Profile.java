@@ -26,7 +26,16 @@ public record Profile(
         return new Profile(others, hosts, roles, allRolesBut, database, settings);
     }
 
-    public List<Credential> tokens() {
+    public Profile withSettings(Map<String, String> others) {
+return new Profile(credentials, hosts, roles, allRolesBut, database, others);
+}
+
+/** The profile with just these roles counting. */
+Profile withRoles(Set<Long> chosen) {
+return new Profile(credentials, hosts, chosen, false, database, settings);
+}
+
+public List<Credential> tokens() {
         return credentials.stream().filter(Credential::token).toList();
     }
 

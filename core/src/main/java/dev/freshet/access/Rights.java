@@ -18,20 +18,21 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A set of permissions. A table has what its database has, and that what is held everywhere, unless it has an entry. */
+/** A set of permissions. Each place has what the one around it has, unless it has an entry. */
 public final class Rights {
     /** One GRANT, or a REVOKE that cuts a place out of a wider one. The components' names are the stored format. */
     public record Step(boolean grants, List<Privilege> privileges, Place place) {
         @Override
         public String toString() {
-            return privileges.stream().map(Privilege::toString).collect(joining(", ")) + " ON " + place;
+            return privileges.stream().map(place::qualify).collect(joining(", ")) + " ON " + place;
         }
     }
 
     /** Each place comes after those that contain it. */
     private static final Comparator<Place> ORDER = Comparator.<Place, @Nullable String>comparing(
                     Place::database, Comparator.nullsFirst(Comparator.naturalOrder()))
-            .thenComparing(Place::table, Comparator.nullsFirst(Comparator.naturalOrder()));
+            .thenComparing(Place::table, Comparator.nullsFirst(Comparator.naturalOrder()))
+.thenComparing(Place::column, Comparator.nullsFirst(Comparator.naturalOrder()));
 
     public static final Rights NONE = new Rights(new TreeMap<>(ORDER));
     public static final Rights ALL = of(List.of(new Permission(Privilege.ALL, Place.EVERYWHERE)));
@@ -103,10 +104,9 @@ public final class Rights {
     }
 
     private Stream<Place> within(Place place) {
-        return Stream.concat(
-                Stream.of(place),
-                place.table() != null ? Stream.empty() : held.keySet().stream().filter(place::contains));
-    }
+        // The places inside this one follow it directly.
+return Stream.concat(Stream.of(place), held.tailMap(place).keySet().stream().takeWhile(place::contains));
+}
 
     /** Whether it holds throughout the place. */
     public boolean has(Permission permission) {
@@ -114,7 +114,12 @@ public final class Rights {
         return within(permission.place()).allMatch(place -> at(place).containsAll(parts));
     }
 
-    /** Whether anything but the given privilege is held on some part of a database, or on a table. */
+    /** Whether the privilege is held on some part of the place. */
+boolean hasSomewhere(Privilege privilege, Place place) {
+return within(place).anyMatch(part -> at(part).contains(privilege));
+}
+
+/** Whether anything but the given privilege is held on some part of a database, or on a table. */
     boolean hasAny(Place place, @Nullable Privilege besides) {
         return within(place)
                 .anyMatch(part -> Privilege.ALL.parts(part.level()).stream()

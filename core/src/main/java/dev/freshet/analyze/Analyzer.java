@@ -1,5 +1,8 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.dictionary.DictionaryRows;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.Projections;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
@@ -71,7 +74,7 @@ public final class Analyzer {
 
     /** Makes an analyzer that checks no rights, for plans that the system builds. */
     public Analyzer(Schema schema, Environment environment, Sources sources) {
-        this(schema, environment, sources, Authority.UNCHECKED);
+        this(schema, environment, sources, Authority.unchecked(schema.policies()));
     }
 
     public Analyzer(Schema schema, Environment environment, Sources sources, Authority authority) {
@@ -157,12 +160,36 @@ public final class Analyzer {
         return inside(view, Substitutions.NONE).analyzer().query(query);
     }
 
-    /** Analyzes a view with this analyzer's parameters, which fails if it reads itself. */
+    /** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
+Analyzer forPolicyOn(QualifiedName table) {
+return new Analyzer(schema, environment.with(QuerySettings.DEFAULTS, table.database()), sources, Authority.unchecked(schema.policies()), Substitutions.NONE, new TreeSet<>(), depth + 1, null);
+}
+
+/** Analyzes a view with this analyzer's parameters, which fails if it reads itself. */
     public void check(ViewDefinition view) {
         inside(view, substitutions).definition();
     }
 
-    /** The query of a view with parameters. */
+    DictionaryRows dictionary(DictionaryView view) {
+authority.requireUnfiltered(view.name().place(), "lookups in it");
+if (new ViewRights(schema).shields(authority, view)) {
+sources.shielded(view);
+}
+return inside(view, Substitutions.NONE).dictionary(view);
+}
+
+/** The text of an argument that is a name, with or without quotes, or a constant such as {@code currentDatabase()}. */
+public String word(Expr argument) {
+if (argument instanceof Expr.Identifier name) {
+return String.join(".", name.parts());
+}
+if (constant(argument).value() instanceof String text) {
+return text;
+}
+throw new QueryException(BAD_ARGUMENTS, argument.position(), "A name or a string is needed here");
+}
+
+/** The query of a view with parameters. */
     Plan definition(ViewDefinition view, Map<String, Expression> arguments) {
         return inside(
                         view,
@@ -188,11 +215,7 @@ public final class Analyzer {
         return new ViewAnalyzer(
                 view,
                 new Analyzer(
-                        schema,
-                        stored,
-                        sources,
-                        authority.inside(query.definer()),
-                        own,
+                        schema, stored, sources, view instanceof DictionaryView ? authority.insideDictionary(query.definer()) : authority.inside(query.definer()), own,
                         new TreeSet<>(),
                         depth + 1,
                         view));
@@ -202,9 +225,7 @@ public final class Analyzer {
     public Analyzer inDatabaseOf(QualifiedName table) {
         return new Analyzer(
                 schema,
-                environment.with(environment.settings(), table.database()),
-                sources,
-                authority,
+                environment.with(environment.settings(), table.database()), sources, authority.withoutSession(),
                 substitutions,
                 named,
                 depth,
@@ -289,7 +310,12 @@ public final class Analyzer {
         return new Analyzer(schema, environment, sources, authority, Substitutions.NONE, named, depth, owner);
     }
 
-    Plan rowsOf(TableDefinition table) {
+    /** For the tables that a query finds by a pattern, which are not among those that it names. */
+Analyzer withoutNotes() {
+return new Analyzer(schema, environment, sources, authority, substitutions, new TreeSet<>(), depth, owner);
+}
+
+Plan rowsOf(TableDefinition table) {
         Plan block = substitutions.blocks().get(table.name());
         if (block == null && table.isQueue()) {
             if (isInsideView()) {
@@ -304,7 +330,18 @@ public final class Analyzer {
         return authority;
     }
 
-    /** Fails unless the query may read the table or the view. A view may read its own inner table. */
+    /** As {@link #requireReading}, where a right to some columns will do. Returns whether that is all that the reader has. */
+boolean requireColumns(QualifiedName name) {
+boolean isPartial = authority.hasOnlyOnColumns(Privilege.SELECT, name.place()) && !Projections.isView(name);
+if (isPartial) {
+new ViewRights(schema).requireBehind(authority, Privilege.SELECT, name);
+} else {
+requireReading(name);
+}
+return isPartial;
+}
+
+/** Fails unless the query may read the table or the view. A view may read its own inner table. */
     void requireReading(QualifiedName name) {
         if (owner == null || !owner.innerTable().equals(Optional.of(name))) {
             new ViewRights(schema).require(authority, Privilege.SELECT, name);
@@ -340,6 +377,7 @@ public final class Analyzer {
     }
 
     Analyzer withSettings(Map<String, String> changes) {
+authority.requireSettings(changes);
         return changes.isEmpty()
                 ? this
                 : new Analyzer(

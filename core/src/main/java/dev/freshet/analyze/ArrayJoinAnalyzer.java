@@ -78,7 +78,7 @@ final class ArrayJoinAnalyzer {
             String prefix = String.join(".", identifier.parts());
             scope.entries().stream()
                     .filter(entry -> entry.name().startsWith(prefix + "."))
-                    .forEach(entry -> members.put(name + entry.name().substring(prefix.length()), entry.value()));
+                    .forEach(entry -> members.put(name + entry.name().substring(prefix.length()), entry.allowed().value()));
         }
         return members;
     }

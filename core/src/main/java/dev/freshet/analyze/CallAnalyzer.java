@@ -1,5 +1,7 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.dictionary.LambdaLookups;
+import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
@@ -33,14 +35,23 @@ final class CallAnalyzer {
     private final ExpressionAnalyzer expressions;
     // Lambdas that read alike share their element, so that GROUP BY recognises a repeated one.
     private final Map<List<Object>, Column> elements = new HashMap<>();
-    private int lambdaDepth;
+    private final Map<Expression.Transform, Expression> lifted = new HashMap<>();
+private final LookupAnalyzer lookups;
+private int lambdaDepth;
 
     CallAnalyzer(ExpressionAnalyzer expressions) {
-        this.expressions = expressions;
-    }
+        this.expressions = expressions; this.lookups = new LookupAnalyzer(expressions); }
 
     Expression analyze(Expr.Call call) {
         String name = call.name();
+Sources sources = expressions.context().analyzer().sources();
+Optional<UserFunction> own = sources.function(name);
+if (own.isPresent()) {
+return expressions.analyze(own.get().expand(call, sources::function));
+}
+if (LookupAnalyzer.handles(name)) {
+return lookups.analyze(call);
+}
         if (call.window() != null
                 || Aggregates.isAggregate(name)
                 || WindowFunctions.exists(name)
@@ -184,7 +195,8 @@ final class CallAnalyzer {
         }
         lambdaDepth++;
         try {
-            return new Expression.Transform(element, array, expressions.with(parameters, lambda.body()));
+            Expression.Transform each = new Expression.Transform(element, array, expressions.with(parameters, lambda.body()));
+return Expressions.hasSubquery(each.body()) ? lifted.computeIfAbsent(each, LambdaLookups::lifted) : each;
         } finally {
             lambdaDepth--;
         }

@@ -41,14 +41,14 @@ final class FromAnalyzer {
         relation.scope()
                 .star(List.of())
                 .forEach(entry ->
-                        outputs.put(new Column(entry.name(), entry.value().type()), entry.value()));
+                        outputs.put(new Column(entry.name(), entry.value().type()), entry.allowed().value()));
         return Plans.project(relation.plan(), outputs);
     }
 
     Relation analyze(From from) {
         if (from instanceof From.Table table) {
             try {
-                return new TableAnalyzer(context).analyze(table);
+                return new TableAnalyzer(context, laterClauses).analyze(table);
             } catch (QueryException failure) {
                 throw failure.at(table.name().position());
             }
@@ -58,7 +58,13 @@ final class FromAnalyzer {
         }
         if (from instanceof From.TableFunction function) {
             try {
-                return named(new TableFunctions(expressions(Scope.EMPTY)).analyze(function.call()), function.alias());
+                if (function.call().name().equalsIgnoreCase("merge")) {
+return MergedTables.function(function.call(), expressions(Scope.EMPTY), function.alias() == null ? List.of() : List.of(List.of(function.alias())));
+}
+if (function.call().name().equalsIgnoreCase("dictionary") && function.call().arguments().size() == 1) {
+return analyze(new From.Table(LookupAnalyzer.name(function.call().arguments().get(0), expressions(Scope.EMPTY)).syntax(), function.alias(), false, null));
+}
+return named(new TableFunctions(expressions(Scope.EMPTY)).analyze(function.call()), function.alias());
             } catch (QueryException failure) {
                 throw failure.at(function.call().position());
             }

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
@@ -228,7 +229,7 @@ final class JoinAnalyzer {
     private boolean isUsed(Relation side) {
         Scope both = left.scope().plus(right.scope());
         return from.laterClauses().stream()
-                .flatMap(Identifiers::parts)
+                .flatMap(Syntax::parts)
                 .anyMatch(part -> part instanceof Expr.Star
                         || (part instanceof Expr.Identifier identifier
                                 && both.resolve(identifier.parts())

@@ -68,7 +68,8 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
             if (star.except().contains(entry.name()) || !matches(star, entry.name(), expressions)) {
                 continue;
             }
-            Optional<Expr> replacement = star.replace().stream()
+            entry.allowed();
+Optional<Expr> replacement = star.replace().stream()
                     .filter(alias -> alias.name().equals(entry.name()))
                     .findFirst()
                     .map(Expr.Aliased::expression);

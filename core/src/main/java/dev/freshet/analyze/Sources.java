@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
@@ -46,6 +47,14 @@ public interface Sources {
     }
 
     Cluster cluster();
+
+/** Finds a function that CREATE FUNCTION made. A stored definition calls none, as it has their bodies. */
+default Optional<UserFunction> function(String name) {
+return Optional.empty();
+}
+
+/** Is told that the query reads whichever tables match a pattern. */
+default void listsTables() {}
 
     /** Fails if the statement should stop. An analysis that may take long calls it now and then. */
     default void checkCancelled() {}

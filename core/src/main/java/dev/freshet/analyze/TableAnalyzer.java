@@ -1,5 +1,9 @@
 package dev.freshet.analyze;
 
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.plan.SortKey;
+import java.util.stream.Stream;
+import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -35,54 +39,60 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Analyzes a name in FROM: a WITH query, a system table, a table or a view. */
-record TableAnalyzer(QueryContext context) {
+record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
+TableAnalyzer(QueryContext context) {
+this(context, List.of());
+}
+
 
     Relation analyze(From.Table table) {
         Analyzer analyzer = context.analyzer();
-        QualifiedName name =
-                QualifiedName.of(table.name(), analyzer.environment().database());
+        QualifiedName name = analyzer.schema().resolve(table.name(), analyzer.environment().database(), analyzer.authority());
         List<List<String>> qualifiers = TableScopes.qualifiers(name, table.alias());
         QueryContext.NamedQuery named =
                 table.name().database() == null ? context.queries().get(name.table()) : null;
-        Plan plan;
         if (named != null) {
-            plan = QueryAnalyzer.analyze(named.query(), named.context());
-        } else if (InformationSchema.isNamed(name.database())
-                && !analyzer.schema().hasDatabase(name.database())) {
-            plan = InformationSchema.table(name, analyzer);
-        } else if (name.database().equals(Schema.SYSTEM)) {
-            analyzer.note(name);
-            if (name.table().equals("one")) {
-                return FromAnalyzer.one();
-            }
-            plan = analyzer.sources()
-                    .systemTable(name.table(), analyzer.authority())
-                    .orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
-        } else {
-            analyzer.requireReading(name);
-            Definition definition = analyzer.schema().get(name);
-            analyzer.note(name);
-            if (definition instanceof TableDefinition stored) {
-                return stored(stored, table, qualifiers);
-            }
-            if (definition instanceof StreamDefinition stream) {
-                refuseSample(table, name);
-                new ViewRights(analyzer.schema()).requireRows(analyzer.authority(), stream.source());
-                return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
-            }
-            ViewDefinition view = (ViewDefinition) definition;
-            if (view instanceof TargetView) {
-                return target(view, table, qualifiers);
-            }
-            plan = fenced(
-                    view,
-                    view instanceof ManagedView managed
-                            ? Plans.fresh(analyzer.managedView(managed))
-                            : analyzer.inlined(view));
-        }
-        refuseSample(table, name);
-        return new Relation(plan, Scope.of(plan.columns(), qualifiers));
-    }
+return plain(QueryAnalyzer.analyze(named.query(), named.context()), table, name, qualifiers);
+} else if (InformationSchema.isNamed(name.database()) && !analyzer.schema().hasDatabase(name.database())) {
+return plain(InformationSchema.table(name, analyzer), table, name, qualifiers);
+} else if (name.database().equals(Schema.SYSTEM)) {
+analyzer.note(name);
+if (name.table().equals("one")) {
+return FromAnalyzer.one();
+}
+Plan rows = analyzer.sources().systemTable(name.table(), analyzer.authority()).orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
+return Restrictions.rows(analyzer, name, plain(rows, table, name, qualifiers));
+}
+boolean hasSomeColumns = analyzer.requireColumns(name);
+Definition definition = analyzer.schema().get(name);
+analyzer.note(name);
+Relation rows = Restrictions.rows(analyzer, name, defined(definition, table, qualifiers));
+return hasSomeColumns ? Restrictions.columns(analyzer, name, rows) : rows;
+}
+
+private Relation defined(Definition definition, From.Table table, List<List<String>> qualifiers) {
+Analyzer analyzer = context.analyzer();
+if (definition instanceof TableDefinition stored) {
+return stored(stored, table, qualifiers);
+}
+if (definition instanceof StreamDefinition stream) {
+refuseSample(table, stream.name());
+ViewRights rights = new ViewRights(analyzer.schema());
+rights.requireRows(analyzer.authority(), stream.source());
+rights.requireUnfiltered(analyzer.authority(), stream.source(), "reading a stream on it");
+return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
+}
+ViewDefinition view = (ViewDefinition) definition;
+if (view instanceof TargetView) {
+return target(view, table, qualifiers);
+}
+return plain(fenced(view, view instanceof ManagedView managed ? Plans.fresh(analyzer.managedView(managed)) : analyzer.inlined(view)), table, view.name(), qualifiers);
+}
+
+private static Relation plain(Plan rows, From.Table table, QualifiedName name, List<List<String>> qualifiers) {
+refuseSample(table, name);
+return new Relation(rows, Scope.of(rows.columns(), qualifiers));
+}
 
     private static void refuseSample(From.Table table, QualifiedName name) {
         if (table.sample() != null) {
@@ -106,19 +116,31 @@ record TableAnalyzer(QueryContext context) {
     private Relation stored(TableDefinition known, From.Table syntax, List<List<String>> qualifiers) {
         Analyzer analyzer = context.analyzer();
         TableDefinition table = analyzer.sources().current(known);
-        Optional<QualifiedName> local = table.forwardsTo();
-        return local.isPresent() && !analyzer.hasBlockOf(table)
+        if (table.engine().equals(TableEngine.MERGE)) {
+return merged(table, syntax, qualifiers);
+}
+Optional<QualifiedName> local = table.forwardsTo(); return local.isPresent() && !analyzer.hasBlockOf(table)
                 ? distributed(table, local.get(), syntax, qualifiers)
                 : Sampling.apply(
                         analyzer, table, whole(table, syntax.isFinal(), qualifiers), syntax.sample(), qualifiers);
     }
 
-    /** A Distributed table reads as its local table, under its own columns. The reader must be allowed both. */
+    private Relation merged(TableDefinition table, From.Table syntax, List<List<String>> qualifiers) {
+Analyzer analyzer = context.analyzer();
+analyzer.schema().requireNoChain(table);
+List<String> words = table.tableEngine().arguments();
+List<ColumnDefinition> own = table.columns().stream().filter(column -> !column.isEphemeral()).toList();
+Plan rows = MergedTables.matching(analyzer, words.get(0), words.get(1)).rows(own.stream().map(ColumnDefinition::field).toList(), syntax.isFinal(), syntax.sample());
+Scope scope = Scope.of(rows.columns(), qualifiers).map(entry -> table.find(entry.name()).filter(ColumnDefinition::isOrdinary).isPresent() ? entry : entry.hidden());
+return new Relation(rows, scope.without(analyzer.unseen(table)));
+}
+
+/** A Distributed table reads as its local table, under its own columns. The reader must be allowed both. */
     private Relation distributed(
             TableDefinition table, QualifiedName name, From.Table syntax, List<List<String>> qualifiers) {
         Analyzer analyzer = context.analyzer();
         analyzer.schema().requireNoChain(table);
-        Relation local = new TableAnalyzer(new QueryContext(analyzer.withoutBlocks()))
+        Relation local = new TableAnalyzer(new QueryContext(analyzer.withoutBlocks()), laterClauses)
                 .analyze(new From.Table(name.syntax(), null, syntax.isFinal(), syntax.sample()));
         Set<String> unseen = analyzer.unseen(table);
         List<Scope.Entry> entries = new ArrayList<>();
@@ -137,9 +159,9 @@ record TableAnalyzer(QueryContext context) {
                                 .formatted(table.name(), Quoting.backQuoted(column.name()), name));
             }
         }
-        local.scope()
-                .find(Sampling.FACTOR)
-                .ifPresent(factor -> entries.add(new Scope.Entry(factor.name(), factor.value(), qualifiers, false)));
+        Stream.concat(Stream.of(Sampling.FACTOR), TableScopes.VIRTUAL.stream())
+.flatMap(virtual -> local.scope().find(virtual).stream())
+.forEach(virtual -> entries.add(new Scope.Entry(virtual.name(), virtual.value(), qualifiers, false)));
         return new Relation(local.plan(), new Scope(entries).without(unseen), local.prefiltered(), local.order());
     }
 
@@ -150,7 +172,11 @@ record TableAnalyzer(QueryContext context) {
             throw new QueryException(ILLEGAL_FINAL, "The engine " + table.engine() + " does not support FINAL");
         }
         Plan rows = analyzer.rowsOf(table);
-        Scope scope = TableScopes.of(analyzer, table, rows, qualifiers).without(analyzer.unseen(table));
+        Scope scope = TableScopes.of(analyzer, table, rows, qualifiers).without(analyzer.unseen(table)).plus(TableScopes.virtual(analyzer, table, rows, qualifiers, laterClauses));
+if (table.tableEngine().family() == TableEngine.Family.JOIN && table.tableEngine().arguments().get(0).equalsIgnoreCase("ANY")) {
+List<Expression> keys = table.tableEngine().joinKeys().stream().map(key -> scope.find(key).orElseThrow().value()).toList();
+return new Relation(Plans.firstOfEach(rows, keys, Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET).map(hidden -> SortKey.ascending(hidden.in(rows))).toList()), scope);
+}
         if (!merges || !(isFinal || context.setting(QuerySettings.FINAL))) {
             return new Relation(rows, scope);
         }
@@ -163,7 +189,8 @@ record TableAnalyzer(QueryContext context) {
 
     /** A triggered view reads as its target, with {@code *} standing for the view's own columns. */
     private Relation target(ViewDefinition view, From.Table syntax, List<List<String>> qualifiers) {
-        Relation target = stored(context.analyzer().schema().writable(view.name()), syntax, qualifiers);
+        TableDefinition table = context.analyzer().schema().writable(view.name());
+Relation target = Restrictions.rows(context.analyzer(), table.name(), stored(table, syntax, qualifiers));
         Scope own = new Scope(view.columnNames().stream()
                 .flatMap(name -> target.scope().find(name).stream())
                 .map(entry -> new Scope.Entry(entry.name(), entry.value(), entry.qualifiers(), true))
@@ -202,6 +229,7 @@ record TableAnalyzer(QueryContext context) {
                     expressions.analyze(pair.arguments().get(1)));
         }
         analyzer.note(view.name());
-        return Optional.of(fenced(view, analyzer.definition(view, arguments)));
+        Plan rows = fenced(view, analyzer.definition(view, arguments));
+return Optional.of(Restrictions.rows(analyzer, view.name(), new Relation(rows, Scope.of(rows.columns()))).plan());
     }
 }

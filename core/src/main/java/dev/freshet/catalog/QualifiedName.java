@@ -12,7 +12,12 @@ public record QualifiedName(String database, String table) implements Comparable
         return new QualifiedName(Objects.requireNonNullElse(name.database(), currentDatabase), name.table());
     }
 
-    public Place place() {
+    /** A temporary table is listed without a database. */
+public String shownDatabase() {
+return Place.isTemporary(database) ? "" : database;
+}
+
+public Place place() {
         return new Place(database, table);
     }
 
@@ -27,6 +32,6 @@ public record QualifiedName(String database, String table) implements Comparable
 
     @Override
     public String toString() {
-        return Quoting.identifier(database) + "." + Quoting.identifier(table);
+        return (Place.isTemporary(database) ? "" : Quoting.identifier(database) + ".") + Quoting.identifier(table);
     }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.catalog;
 
+import dev.freshet.collect.Maps;
+import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
@@ -35,7 +37,7 @@ public record State(
         Map<Long, Runs> runs,
         Map<String, Workload> workloads,
         Accounts accounts,
-        Map<Long, Map<String, String>> marks) {
+        Map<Long, Map<String, String>> marks, Map<String, UserFunction> functions) {
     public static final State EMPTY = new State(
             0,
             Schema.EMPTY,
@@ -46,8 +48,19 @@ public record State(
             Map.of(),
             Map.of(),
             Map.of(),
-            Accounts.NONE,
-            Map.of());
+            Accounts.NONE, Map.of(), Map.of());
+
+public State {
+schema = schema.withPolicies(accounts);
+}
+
+public Optional<UserFunction> function(String name) {
+return Optional.ofNullable(functions.get(name));
+}
+
+public State withFunction(String name, @Nullable UserFunction function) {
+return change(copy -> copy.functions = Maps.with(functions, name, function));
+}
 
     public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
@@ -98,11 +111,11 @@ public record State(
     }
 
     public State withVersion(long tableId, @Nullable TableVersion version) {
-        return change(copy -> copy.versions = put(versions, tableId, version));
+        return change(copy -> copy.versions = Maps.with(versions, tableId, version));
     }
 
     public State withCheckpoint(long viewId, @Nullable Checkpoint checkpoint) {
-        return change(copy -> copy.checkpoints = put(checkpoints, viewId, checkpoint));
+        return change(copy -> copy.checkpoints = Maps.with(checkpoints, viewId, checkpoint));
     }
 
     /** Forgets the checkpoint and the version of a view whose stages are gone. */
@@ -111,7 +124,7 @@ public record State(
     }
 
     public State withOffset(long streamId, @Nullable StreamOffset offset) {
-        return change(copy -> copy.offsets = put(offsets, streamId, offset));
+        return change(copy -> copy.offsets = Maps.with(offsets, streamId, offset));
     }
 
     public State withStopped(long id, boolean isStopped) {
@@ -123,7 +136,7 @@ public record State(
     public State withRefresh(RefreshRecord refresh) {
         long number =
                 refreshes.keySet().stream().mapToLong(Long::longValue).max().orElse(0) + 1;
-        return change(copy -> copy.refreshes = put(refreshes, number, refresh));
+        return change(copy -> copy.refreshes = Maps.with(refreshes, number, refresh));
     }
 
     public State withoutRefreshes(Set<Long> numbers) {
@@ -133,11 +146,11 @@ public record State(
     }
 
     public State withRuns(long viewId, @Nullable Runs other) {
-        return change(copy -> copy.runs = put(runs, viewId, other));
+        return change(copy -> copy.runs = Maps.with(runs, viewId, other));
     }
 
     public State withWorkload(String name, @Nullable Workload workload) {
-        return change(copy -> copy.workloads = put(workloads, name, workload));
+        return change(copy -> copy.workloads = Maps.with(workloads, name, workload));
     }
 
     public State withAccounts(Accounts others) {
@@ -149,7 +162,7 @@ public record State(
     }
 
     public State withMarks(long id, @Nullable Map<String, String> others) {
-        return change(copy -> copy.marks = put(marks, id, others));
+        return change(copy -> copy.marks = Maps.with(marks, id, others));
     }
 
     /** Changes one of the object's marks. Null removes it. */
@@ -157,7 +170,7 @@ public record State(
         if (Objects.equals(marks(id).get(name), value)) {
             return this;
         }
-        Map<String, String> changed = put(marks(id), name, value);
+        Map<String, String> changed = Maps.with(marks(id), name, value);
         return withMarks(id, changed.isEmpty() ? null : changed);
     }
 
@@ -183,6 +196,7 @@ public record State(
         Map<String, Workload> workloads = State.this.workloads;
         Accounts accounts = State.this.accounts;
         Map<Long, Map<String, String>> marks = State.this.marks;
+Map<String, UserFunction> functions = State.this.functions;
     }
 
     private State change(Consumer<Copy> edit) {
@@ -198,18 +212,8 @@ public record State(
                 copy.refreshes,
                 copy.runs,
                 copy.workloads,
-                copy.accounts,
-                copy.marks);
+                copy.accounts, copy.marks, copy.functions);
     }
 
-    /** Returns a copy of the map with the key set, or removed if the value is null. */
-    private static <K, V> Map<K, V> put(Map<K, V> map, K key, @Nullable V value) {
-        Map<K, V> changed = new HashMap<>(map);
-        if (value == null) {
-            changed.remove(key);
-        } else {
-            changed.put(key, value);
-        }
-        return Collections.unmodifiableMap(changed);
-    }
+    
 }

@@ -1,5 +1,6 @@
 package dev.freshet.catalog;
 
+import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
@@ -8,7 +9,6 @@ import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TableLayout;
@@ -27,13 +27,13 @@ public record TableDefinition(
         long id,
         QualifiedName name,
         List<ColumnDefinition> columns,
-        List<Constraint> constraints,
+        List<TableElement> elements,
         TableLayout layout,
         @Nullable String comment)
         implements Definition {
     public TableDefinition {
         columns = List.copyOf(columns);
-        constraints = List.copyOf(constraints);
+        elements = List.copyOf(elements);
     }
 
     /** The DuckDB table of the live rows. */
@@ -107,35 +107,43 @@ public record TableDefinition(
 
     /** Fails unless DuckDB has the rows, as it must for a statement that changes or reorders them. */
     public void requireOwnRows() {
-        if (isExternal() || forwardsTo().isPresent()) {
+        if (isExternal() || TableEngine.namesTables(engine())) {
             throw new QueryException(
                     NOT_IMPLEMENTED, "The engine %s of %s does not support this statement".formatted(engine(), name));
         }
     }
 
     public TableDefinition withColumns(List<ColumnDefinition> others) {
-        return new TableDefinition(id, name, others, constraints, layout, comment);
+        return new TableDefinition(id, name, others, elements, layout, comment);
     }
 
-    /** The local table that has the rows, if this one is Distributed. */
-    public Optional<QualifiedName> forwardsTo() {
-        if (!engine().equals(TableEngine.DISTRIBUTED)) {
-            return Optional.empty();
-        }
-        List<String> arguments = tableEngine().arguments();
-        return Optional.of(new QualifiedName(arguments.get(1), arguments.get(2)));
-    }
+    /** The local table that has the rows, if this one is Distributed or a Buffer. */
+public Optional<QualifiedName> forwardsTo() {
+if (!TableEngine.namesTables(engine()) || engine().equals(TableEngine.MERGE)) {
+return Optional.empty();
+}
+List<String> arguments = tableEngine().arguments();
+return Optional.of(new QualifiedName(arguments.get(arguments.size() - 2), arguments.get(arguments.size() - 1)));
+}
 
-    public TableDefinition withConstraints(List<Constraint> others) {
+public <E extends TableElement> List<E> elements(Class<E> kind) {
+return elements.stream().filter(kind::isInstance).map(kind::cast).toList();
+}
+
+public List<TableElement.Constraint> constraints() {
+return elements(TableElement.Constraint.class);
+}
+
+    public TableDefinition withElements(List<TableElement> others) {
         return new TableDefinition(id, name, columns, others, layout, comment);
     }
 
     public TableDefinition withComment(@Nullable String other) {
-        return new TableDefinition(id, name, columns, constraints, layout, other);
+        return new TableDefinition(id, name, columns, elements, layout, other);
     }
 
     public TableDefinition withLayout(TableLayout other) {
-        return new TableDefinition(id, name, columns, constraints, other, comment);
+        return new TableDefinition(id, name, columns, elements, other, comment);
     }
 
     public List<ColumnDefinition> storedColumns() {
@@ -207,7 +215,7 @@ public record TableDefinition(
                 name.syntax(),
                 Statement.OnExists.FAIL,
                 columns.stream().map(ColumnDefinition::declaration).toList(),
-                constraints,
+                elements,
                 layout,
                 null,
                 null,
@@ -217,6 +225,6 @@ public record TableDefinition(
 
     @Override
     public TableDefinition renamed(QualifiedName other) {
-        return new TableDefinition(id, other, columns, constraints, layout, comment);
+        return new TableDefinition(id, other, columns, elements, layout, comment);
     }
 }

@@ -19,7 +19,8 @@ import java.util.stream.Stream;
  */
 public record TableEngine(String name, Family family, List<String> arguments) {
     public static final String DISTRIBUTED = "Distributed";
-    private static final String REPLICATED = "Replicated";
+    public static final String MERGE = "Merge";
+private static final String REPLICATED = "Replicated";
 
     /** How a local engine treats rows. All the engines of other systems are EXTERNAL. */
     public enum Family {
@@ -34,7 +35,11 @@ public record TableEngine(String name, Family family, List<String> arguments) {
         TINY_LOG("TinyLog", 0, 0),
         STRIPE_LOG("StripeLog", 0, 0),
         DISTRIBUTED(TableEngine.DISTRIBUTED, 3, 5),
-        NULL("Null", 0, 0),
+        BUFFER("Buffer", 9, 12),
+MERGE(TableEngine.MERGE, 2, 2),
+SET("Set", 0, 0),
+JOIN("Join", 3, Integer.MAX_VALUE),
+NULL("Null", 0, 0),
         EXTERNAL("", 0, 0);
 
         private final String spelling;
@@ -77,7 +82,7 @@ public record TableEngine(String name, Family family, List<String> arguments) {
         boolean isReplicated = engine.name().startsWith(REPLICATED);
         Family family =
                 FAMILIES.getOrDefault(engine.name().substring(isReplicated ? REPLICATED.length() : 0), Family.EXTERNAL);
-        boolean isExternal = family == Family.EXTERNAL || family == Family.DISTRIBUTED;
+        boolean isExternal = family == Family.EXTERNAL || namesTables(engine.name());
         List<Expr> own = clause.arguments()
                 .subList(
                         isReplicated && Replica.isStated(clause.arguments()) ? 2 : 0,
@@ -103,8 +108,8 @@ public record TableEngine(String name, Family family, List<String> arguments) {
                 engine.name(),
                 family,
                 given.stream()
-                        // With one shard, a sharding key decides nothing.
-                        .limit(family == Family.DISTRIBUTED ? 3 : given.size())
+                        // With one shard a sharding key decides nothing, and a Buffer's limits do not as it passes rows on at once.
+.limit(family == Family.DISTRIBUTED ? 3 : family == Family.BUFFER ? 2 : given.size())
                         .map(argument -> {
                             if (argument instanceof Expr.Identifier column) {
                                 return String.join(".", column.parts());
@@ -123,8 +128,17 @@ public record TableEngine(String name, Family family, List<String> arguments) {
                         .toList());
     }
 
-    public boolean isMergeTree() {
-        return family.isMergeTree();
+    /** Whether the engine stands for other tables, which its first arguments name. */
+public static boolean namesTables(String engine) {
+return engine.equals(DISTRIBUTED) || engine.equals(MERGE) || engine.equals(Family.BUFFER.spelling);
+}
+
+/** The keys of {@code Join(strictness, kind, keys..)}. */
+public List<String> joinKeys() {
+return arguments.subList(2, arguments.size());
+}
+
+public boolean isMergeTree() { return family.isMergeTree();
     }
 
     public boolean isReplicated() {
@@ -133,7 +147,7 @@ public record TableEngine(String name, Family family, List<String> arguments) {
 
     /** Whether inserted rows only pass through the table, to its views or to another table. */
     public boolean keepsNoRows() {
-        return family == Family.NULL || family == Family.DISTRIBUTED;
+        return family == Family.NULL || namesTables(name);
     }
 
     @Override

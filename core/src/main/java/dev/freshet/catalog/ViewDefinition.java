@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A view of any kind. Each kind is a record with a {@link Header} and the fields that only it has. */
-public sealed interface ViewDefinition extends Definition permits PlainView, RefreshingView, TargetView {
+public sealed interface ViewDefinition extends Definition permits DictionaryView, PlainView, RefreshingView, TargetView {
     /** Starts the name of the table that a view with ENGINE owns. */
     String INNER_PREFIX = ".inner_id.";
 
@@ -25,7 +25,7 @@ public sealed interface ViewDefinition extends Definition permits PlainView, Ref
             List<ColumnDeclaration> columns,
             @Nullable String comment) {}
 
-    /** The view that a CREATE VIEW or a CREATE MATERIALIZED VIEW describes. The function completes its query. */
+    /** The view that a CREATE VIEW, MATERIALIZED VIEW or DICTIONARY describes. The function completes its query. */
     static ViewDefinition of(long id, Statement create, String database, Function<Query, StoredQuery> stored) {
         if (create instanceof Statement.CreateView plain) {
             return new PlainView(new Header(
@@ -35,7 +35,10 @@ public sealed interface ViewDefinition extends Definition permits PlainView, Ref
                     plain.columns(),
                     plain.comment()));
         }
-        Statement.CreateMaterializedView view = (Statement.CreateMaterializedView) create;
+        if (create instanceof Statement.CreateDictionary dictionary) {
+return new DictionaryView(new Header(id, QualifiedName.of(dictionary.name(), database), stored.apply(DictionaryView.queryOf(dictionary.dictionary())), List.of(), dictionary.comment()), dictionary.dictionary());
+}
+Statement.CreateMaterializedView view = (Statement.CreateMaterializedView) create;
         Header header = new Header(
                 id,
                 QualifiedName.of(view.name(), database),

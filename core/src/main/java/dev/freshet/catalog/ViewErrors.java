@@ -40,7 +40,7 @@ public final class ViewErrors {
                         .map(Definition::name)
                         .allMatch(name -> given.contains(name)
                                 || name.table().startsWith(ViewDefinition.INNER_PREFIX)
-                                || user.has(Privilege.SELECT, name.place()));
+                                || user.seesAllOf(name.place()));
     }
 
     /** A failure that has no cause comes from analysis or from a limit, and has seen no row. Nor has a lack of resources. */

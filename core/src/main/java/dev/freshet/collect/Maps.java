@@ -1,5 +1,8 @@
 package dev.freshet.collect;
 
+import java.util.Collections;
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,5 +25,16 @@ public final class Maps {
         Map<K, V> changed = new LinkedHashMap<>(map);
         changed.replaceAll((key, value) -> change.apply(value));
         return changed;
+    }
+
+    /** Returns a copy of the map with the key set, or removed if the value is null. */
+    public static <K, V> Map<K, V> with(Map<K, V> map, K key, @Nullable V value) {
+        Map<K, V> changed = new HashMap<>(map);
+        if (value == null) {
+            changed.remove(key);
+        } else {
+            changed.put(key, value);
+        }
+        return Collections.unmodifiableMap(changed);
     }
 }

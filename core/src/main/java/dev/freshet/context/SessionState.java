@@ -1,17 +1,25 @@
 package dev.freshet.context;
 
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.error.QueryException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
-/** What USE and SET change. */
+/** What USE, SET and SET ROLE change. */
 public final class SessionState {
-    private final Settings defaults;
+    private static final AtomicLong SESSIONS = new AtomicLong();
+
+private final Settings defaults;
     private String database = "default";
     private Settings settings;
+private @Nullable Set<Long> roles;
+private final String key = Long.toHexString(ThreadLocalRandom.current().nextLong()) + SESSIONS.incrementAndGet();
 
     public SessionState(Settings defaults) {
         this.defaults = defaults;
@@ -26,7 +34,21 @@ public final class SessionState {
         return settings;
     }
 
-    public void use(String other) {
+    /** Tells the session from all others, those before a restart included. */
+public String key() {
+return key;
+}
+
+/** The ids of the roles that SET ROLE chose, or null for the user's default ones. */
+public @Nullable Set<Long> roles() {
+return roles;
+}
+
+public void setRoles(@Nullable Set<Long> chosen) {
+roles = chosen;
+}
+
+public void use(String other) {
         database = other;
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.query;
 
+import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.ViewDefinition;
@@ -38,9 +39,8 @@ final class SharedViews {
                 .anyMatch(name -> state.schema().find(name).orElse(null) instanceof ViewDefinition inner
                         && !(inner instanceof TargetView));
         Key key = new Key(view.id(), settings.changed());
-        // The rows of an invoker's view depend on who reads it.
-        if (!isOnViews
-                || view.query().definer().security() == SqlSecurity.Kind.INVOKER
+        // The rows of a dictionary or of an invoker's view depend on who reads it.
+        if (!isOnViews || view instanceof DictionaryView || view.query().definer().security() == SqlSecurity.Kind.INVOKER
                 || uses.merge(key, 1, Integer::sum) <= MAX_INLINED) {
             return query.get();
         }

@@ -1,5 +1,6 @@
 package dev.freshet.query;
 
+import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
@@ -237,7 +238,11 @@ final class StatementSources implements Sources {
     }
 
     @Override
-    public Cluster cluster() {
+public Optional<UserFunction> function(String name) {
+return snapshot.state().function(name);
+}
+
+@Override public Cluster cluster() {
         return snapshot.store().part(Cluster.class);
     }
 

@@ -1,5 +1,7 @@
 package dev.freshet.session;
 
+import dev.freshet.sql.tree.Place;
+import dev.freshet.statement.account.PolicyHandler;
 import dev.freshet.context.SessionState;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.Statement;
@@ -63,11 +65,23 @@ record Execution(
         return new ShowAccessHandler(caller, reply);
     }
 
-    private Creation creation() {
+    PolicyHandler policies() {
+return new PolicyHandler(caller, planner);
+}
+
+void assign(Statement.Assign assign) {
+caller.authority().requireSettings(assign.changed());
+session.set(assign.changed(), assign.reset());
+}
+
+private Creation creation() {
         return new Creation(caller, planner, instance.background());
     }
 
     void createTable(Statement.CreateTable create) {
+if (Place.TEMPORARY.equals(create.name().database())) {
+TemporaryTables.prepare(caller, caller.qualifyNew(create.name()).database());
+}
         new LiveFallback(caller, planner, reply)
                 .run(() -> new CreateTableHandler(caller, planner, creation()).run(create));
     }

@@ -98,6 +98,7 @@ public record Instance(
         Instance instance = new Instance(
                 store, queries, tasks, background, activities, logins, new SharedCommits(counters), defaults, limits);
         instance.restores().afterOpening();
+TemporaryTables.dropAll(instance);
         tasks.start();
         return instance;
     }

@@ -1,5 +1,7 @@
 package dev.freshet.session;
 
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.QualifiedName;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Rights;
@@ -33,8 +35,8 @@ final class RequiredPrivileges {
             Map.entry(Alteration.ModifySampleBy.class, Privilege.ALTER_ORDER_BY),
             Map.entry(Alteration.ModifyTtl.class, Privilege.ALTER_TTL),
             Map.entry(Alteration.MaterializeTtl.class, Privilege.ALTER_TTL),
-            Map.entry(Alteration.AddConstraint.class, Privilege.ALTER_TABLE),
-            Map.entry(Alteration.DropConstraint.class, Privilege.ALTER_TABLE),
+            Map.entry(Alteration.AddElement.class, Privilege.ALTER_TABLE),
+            Map.entry(Alteration.DropElement.class, Privilege.ALTER_TABLE),
             Map.entry(Alteration.ModifyComment.class, Privilege.ALTER_SETTINGS),
             Map.entry(Alteration.ModifySettings.class, Privilege.ALTER_SETTINGS));
 
@@ -79,41 +81,44 @@ final class RequiredPrivileges {
         new ViewRights(schema).require(caller.authority(), privilege, caller.qualify(name));
     }
 
-    private boolean isView(Name name, boolean ifAbsent) {
-        return schema.find(caller.qualify(name))
-                .or(() -> schema.findDetached(caller.qualify(name)))
-                .map(ViewDefinition.class::isInstance)
-                .orElse(ifAbsent);
-    }
+    /** For an action that reaches every row, whatever the user's policies say. */
+private void onAllRows(Privilege privilege, Name name, String action) {
+onRows(privilege, name);
+new ViewRights(schema).requireUnfiltered(caller.authority(), caller.qualify(name), action);
+}
 
-    void create(Name name, Statement.OnExists onExists, boolean view) {
-        on(view ? Privilege.CREATE_VIEW : Privilege.CREATE_TABLE, name);
-        if (onExists == Statement.OnExists.REPLACE) {
-            drop(name, view);
-        }
-    }
+private Statement.Kind kindOf(QualifiedName name, Statement.Kind ifAbsent) {
+return schema.find(name).or(() -> schema.findDetached(name))
+.map(found -> found instanceof DictionaryView ? Statement.Kind.DICTIONARY : found instanceof ViewDefinition ? Statement.Kind.VIEW : Statement.Kind.TABLE)
+.orElse(ifAbsent);
+}
 
-    void drop(Name name, boolean viewIfAbsent) {
-        on(isView(name, viewIfAbsent) ? Privilege.DROP_VIEW : Privilege.DROP_TABLE, name);
-    }
+void create(Name name, Statement.OnExists onExists, Statement.Kind kind) {
+Name created = caller.qualifyNew(name).syntax();
+if (Place.isTemporary(created.database())) {
+global(Privilege.CREATE_TEMPORARY_TABLE);
+}
+on(Privilege.valueOf("CREATE_" + kind), created);
+if (onExists == Statement.OnExists.REPLACE) {
+drop(created, kind);
+}
+}
+
+void drop(Name name, Statement.Kind ifAbsent) {
+on(Privilege.valueOf("DROP_" + kindOf(caller.qualify(name), ifAbsent)), name);
+}
 
     void createTable(Statement.CreateTable create) {
-        create(create.name(), create.onExists(), false);
-        if (create.like() != null) {
+        create(create.name(), create.onExists(), Statement.Kind.TABLE); if (create.like() != null) {
             on(Privilege.SHOW_COLUMNS, create.like());
         }
         if (create.contents() == Statement.Contents.CLONED) {
-            onRows(Privilege.SELECT, requireNonNull(create.like()));
-            on(Privilege.INSERT, create.name());
-        }
-        if (create.query() != null) {
-            on(Privilege.INSERT, create.name());
-        }
+            onAllRows(Privilege.SELECT, requireNonNull(create.like()), "cloning it");
+            } if (create.query() != null || create.contents() == Statement.Contents.CLONED) { on(Privilege.INSERT, caller.qualifyNew(create.name()).syntax()); }
     }
 
     void createStream(Statement.CreateStream create) {
-        create(create.name(), create.onExists(), false);
-        new ViewRights(schema).requireRows(caller.authority(), caller.qualify(create.source()));
+        create(create.name(), create.onExists(), Statement.Kind.TABLE); new ViewRights(schema).requireRows(caller.authority(), caller.qualify(create.source()));
         if (create.at() != null) {
             on(Privilege.SELECT, create.at());
         }
@@ -126,7 +131,13 @@ final class RequiredPrivileges {
     }
 
     void insert(Statement.Insert insert) {
-        onRows(Privilege.INSERT, insert.table());
+        QualifiedName table = caller.qualify(insert.table());
+if (!insert.columns().isEmpty() && caller.authority().hasOnlyOnColumns(Privilege.INSERT, table.place())) {
+insert.columns().forEach(column -> caller.authority().require(Privilege.INSERT, table.place().column(String.join(".", column.parts()))));
+new ViewRights(schema).requireBehind(caller.authority(), Privilege.INSERT, table);
+} else {
+onRows(Privilege.INSERT, insert.table());
+}
         if (insert.source() instanceof Statement.Infile) {
             global(Privilege.FILE);
         }
@@ -134,9 +145,7 @@ final class RequiredPrivileges {
 
     void attach(Statement.Attach command) {
         if (command.attach()) {
-            create(command.name(), Statement.OnExists.FAIL, isView(command.name(), false));
-        } else {
-            drop(command.name(), false);
+            create(command.name(), Statement.OnExists.FAIL, kindOf(caller.qualify(command.name()), Statement.Kind.TABLE)); } else { drop(command.name(), Statement.Kind.TABLE);
         }
     }
 
@@ -152,8 +161,8 @@ final class RequiredPrivileges {
     /** Grants go by name, so under its new name a table may be open to users who could not read it before. */
     private void move(Name from, Name to) {
         on(Privilege.SELECT, from);
-        drop(from, false);
-        create(to, Statement.OnExists.FAIL, isView(from, false));
+caller.authority().requireUnfiltered(caller.qualify(from).place(), "renaming it");
+        drop(from, Statement.Kind.TABLE); create(to, Statement.OnExists.FAIL, kindOf(caller.qualify(from), Statement.Kind.TABLE));
         on(Privilege.INSERT, to);
     }
 
@@ -166,7 +175,7 @@ final class RequiredPrivileges {
             } else if (command instanceof Alteration.ModifyRefresh) {
                 on(Privilege.ALTER_VIEW_MODIFY_REFRESH, alter.table());
             } else {
-                onRows(requireNonNull(FOR_ALTERATION.get(command.getClass())), alter.table());
+                onAllRows(requireNonNull(FOR_ALTERATION.get(command.getClass())), alter.table(), "changing it");
             }
         }
     }
@@ -178,12 +187,10 @@ final class RequiredPrivileges {
             case REPLACE -> List.of(Privilege.ALTER_DELETE, Privilege.INSERT);
             case MOVE -> List.of(Privilege.ALTER_DELETE, Privilege.SELECT);
         };
-        own.forEach(privilege -> onRows(privilege, table));
-        if (command.other() != null) {
-            onRows(
-                    command.action() == Alteration.PartitionAction.MOVE ? Privilege.INSERT : Privilege.SELECT,
-                    command.other());
-        }
+        own.forEach(privilege -> onAllRows(privilege, table, "changing its partitions"));
+if (command.other() != null) {
+onAllRows(command.action() == Alteration.PartitionAction.MOVE ? Privilege.INSERT : Privilege.SELECT, command.other(), "copying its partitions");
+}
     }
 
     void switchMerges(Statement.SwitchMerges command) {
@@ -214,7 +221,15 @@ final class RequiredPrivileges {
         }
     }
 
-    /** Requires the privilege unless the account is the user's own. */
+    void define(Statement.Defining mode, Privilege create, Privilege alter, Privilege drop) {
+if (mode.alters()) {
+global(alter);
+} else {
+createGlobal(create, drop, Statement.OnExists.valueOf(mode.name()));
+}
+}
+
+/** Requires the privilege unless the account is the user's own. */
     void seeAccount(String name, Privilege privilege) {
         if (!name.isEmpty() && !name.equals(caller.authority().user().name())) {
             global(privilege);

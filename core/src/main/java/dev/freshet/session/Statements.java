@@ -1,5 +1,6 @@
 package dev.freshet.session;
 
+import dev.freshet.statement.ddl.FunctionHandler;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.sql.tree.Privilege;
@@ -31,7 +32,7 @@ final class Statements {
         }
     }
 
-    private static final Map<Class<?>, Handler<?>> HANDLERS = Stream.of(reading(), definitions(), changes(), access())
+    private static final Map<Class<?>, Handler<?>> HANDLERS = Stream.of(reading(), definitions(), changes(), access(), policies())
             .flatMap(List::stream)
             .collect(Collectors.toMap(Handler::type, handler -> handler));
 
@@ -91,7 +92,7 @@ final class Statements {
                 reads(
                         Statement.Assign.class,
                         RequiredPrivileges::nothing,
-                        (run, it) -> run.session().set(it.changed(), it.reset())),
+                        Execution::assign),
                 reads(
                         Statement.Kill.class,
                         RequiredPrivileges::nothing,
@@ -114,13 +115,15 @@ final class Statements {
                         (needs, it) -> needs.onDatabase(Privilege.DROP_DATABASE, it.name()),
                         (run, it) -> run.databases().drop(it)),
                 writes(Statement.CreateTable.class, RequiredPrivileges::createTable, Execution::createTable),
-                writes(
-                        Statement.CreateView.class,
-                        (needs, it) -> needs.create(it.name(), it.onExists(), true),
+                writes(Statement.CreateDictionary.class, (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.DICTIONARY), (run, it) -> run.views().create(it)),
+reads(Statement.ReloadDictionary.class, (needs, it) -> needs.on(Privilege.SHOW_TABLES, it.name()), (run, it) -> run.views().reload(it)),
+writes(Statement.CreateFunction.class, (needs, it) -> needs.createGlobal(Privilege.CREATE_FUNCTION, Privilege.DROP_FUNCTION, it.onExists()), (run, it) -> new FunctionHandler(run.caller()).create(it)),
+writes(Statement.DropFunction.class, (needs, it) -> needs.global(Privilege.DROP_FUNCTION), (run, it) -> new FunctionHandler(run.caller()).drop(it)),
+writes( Statement.CreateView.class, (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.VIEW),
                         (run, it) -> run.views().create(it)),
                 writes(
                         Statement.CreateMaterializedView.class,
-                        (needs, it) -> needs.create(it.name(), it.onExists(), true),
+                        (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.VIEW),
                         (run, it) -> run.views().create(it)),
                 writes(
                         Statement.CreateStream.class,
@@ -128,7 +131,7 @@ final class Statements {
                         (run, it) -> run.streams().create(it)),
                 writes(
                         Statement.DropStream.class,
-                        (needs, it) -> needs.drop(it.name(), false),
+                        (needs, it) -> needs.drop(it.name(), Statement.Kind.TABLE),
                         (run, it) -> run.streams().drop(it)),
                 writes(
                         Statement.ClusterView.class,
@@ -140,7 +143,7 @@ final class Statements {
                         (run, it) -> new AlterViewHandler(run.caller(), run.planner()).configure(it)),
                 writes(
                         Statement.Drop.class,
-                        (needs, it) -> it.names().forEach(name -> needs.drop(name, it.viewOnly())),
+                        (needs, it) -> it.names().forEach(name -> needs.drop(name, it.kind())),
                         (run, it) ->
                                 new DropHandler(run.caller(), run.instance().background()).run(it)),
                 writes(
@@ -242,9 +245,10 @@ final class Statements {
                         (needs, it) -> needs.createGlobal(Privilege.CREATE_ROLE, Privilege.DROP_ROLE, it.onExists()),
                         (run, it) -> new UserHandler(run.caller()).createRole(it)),
                 writes(
-                        Statement.RenameRole.class,
+                        Statement.AlterRole.class,
                         (needs, it) -> needs.global(Privilege.ALTER_ROLE),
-                        (run, it) -> new UserHandler(run.caller()).renameRole(it)),
+                        (run, it) -> new UserHandler(run.caller()).alterRole(it)),
+reads(Statement.SetRole.class, RequiredPrivileges::nothing, (run, it) -> run.session().setRoles(new UserHandler(run.caller()).chosenRoles(it))),
                 writes(
                         Statement.DropAccounts.class,
                         (needs, it) -> needs.global(it.roles() ? Privilege.DROP_ROLE : Privilege.DROP_USER),
@@ -284,7 +288,17 @@ final class Statements {
                         (run, it) -> run.accounts().create(it)));
     }
 
-    private static <S extends Statement> Handler<S> reads(
+    private static List<Handler<?>> policies() {
+return List.of(
+writes(Statement.DefinePolicy.class, (needs, it) -> needs.define(it.mode(), Privilege.CREATE_ROW_POLICY, Privilege.ALTER_ROW_POLICY, Privilege.DROP_ROW_POLICY), (run, it) -> run.policies().definePolicy(it)),
+writes(Statement.DropPolicies.class, (needs, it) -> needs.global(Privilege.DROP_ROW_POLICY), (run, it) -> run.policies().dropPolicies(it)),
+reads(Statement.ShowCreatePolicy.class, (needs, it) -> needs.global(Privilege.SHOW_ROW_POLICIES), (run, it) -> run.accounts().policy(it)),
+writes(Statement.DefineProfile.class, (needs, it) -> needs.define(it.mode(), Privilege.CREATE_SETTINGS_PROFILE, Privilege.ALTER_SETTINGS_PROFILE, Privilege.DROP_SETTINGS_PROFILE), (run, it) -> run.policies().defineProfile(it)),
+writes(Statement.DropProfiles.class, (needs, it) -> needs.global(Privilege.DROP_SETTINGS_PROFILE), (run, it) -> run.policies().dropProfiles(it)),
+reads(Statement.ShowCreateProfile.class, (needs, it) -> needs.global(Privilege.SHOW_SETTINGS_PROFILES), (run, it) -> run.accounts().profile(it)));
+}
+
+private static <S extends Statement> Handler<S> reads(
             Class<S> type, BiConsumer<RequiredPrivileges, S> needs, BiConsumer<Execution, S> action) {
         return new Handler<>(type, false, needs, action);
     }

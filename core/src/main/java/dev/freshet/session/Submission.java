@@ -97,7 +97,7 @@ public final class Submission {
         Instant now = instance.store().clock().instant();
         this.activity = new Activity(
                 options.queryId(),
-                Authority.of(instance.store().state().accounts(), login, now),
+                Authority.of(instance.store().state().accounts(), login, now).in(session),
                 database(),
                 now,
                 cancellation);
@@ -120,7 +120,7 @@ public final class Submission {
         return new ParseOptions(
                 name -> settings.get().changed().get(QuerySettings.PARAMETER + name),
                 limit(instance, settings.get(), QuerySettings.MAX_PARSER_DEPTH),
-                instance.store().part(Cluster.class)::require);
+                instance.store().part(Cluster.class)::require, name -> instance.store().state().function(name));
     }
 
     /** The database's default is the most that a request can ask for. */
@@ -195,6 +195,10 @@ public final class Submission {
         owesRows = command.statement() instanceof Statement.CreateToken;
         instance.activities().admit(activity, command.statement());
         Settings settings = given().with(command.allSettings());
+// The folder's owner has no profile, and so can always undo one.
+if (!isOwner) {
+Stream.of(options.settings(), command.allSettings()).forEach(activity.authority()::requireSettings);
+}
         logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
         Cancellation cancellation = activity.cancellation();
         cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);
@@ -260,7 +264,7 @@ public final class Submission {
         // The folder's owner must be able to undo a readonly on the user default.
         Settings own = isOwner
                 ? QuerySettings.DEFAULTS
-                : QuerySettings.GROUP.of(activity.authority().user().user().settings());
+                : QuerySettings.GROUP.of(activity.authority().settings().values());
         if (Stream.of(own, session.settings(), given(), settings)
                 .anyMatch(each -> each.get(QuerySettings.READONLY) > 0)) {
             throw new QueryException(READONLY, "Cannot change anything while the setting readonly is on");

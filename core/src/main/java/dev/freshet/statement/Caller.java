@@ -81,9 +81,15 @@ public final class Caller {
         return authority.has(Privilege.SHOW_TABLES, name.place());
     }
 
-    public QualifiedName qualify(Name name) {
-        return QualifiedName.of(name, database());
-    }
+    /** A bare name means the session's temporary table, if it has one of that name. */
+public QualifiedName qualify(Name name) {
+return schema().resolve(name, database(), authority);
+}
+
+/** The name of what is to be created, which a temporary table does not hide. */
+public QualifiedName qualifyNew(Name name) {
+return name.database() == null ? QualifiedName.of(name, database()) : qualify(name);
+}
 
     public Definition get(Schema schema, Name name) {
         try {

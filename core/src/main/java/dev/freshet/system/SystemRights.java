@@ -34,7 +34,7 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
     }
 
     public Plan onlyDatabases(Plan rows) {
-        Stream<String> names = Stream.concat(snapshot.schema().databases().stream(), Stream.of(Schema.SYSTEM));
+        Stream<String> names = snapshot.schema().listedDatabases();
         return only(
                 rows,
                 List.of("name"),
@@ -86,11 +86,10 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
                         own,
                         snapshot.schema().definitions().stream()
                                 .map(Definition::name)
-                                .filter(name -> authority.has(privilege, name.place()))
-                                .map(name -> Rows.row(name.database(), name.table()))));
-    }
+                                .filter(name -> privilege == Privilege.SELECT ? authority.seesAllOf(name.place()) : authority.has(privilege, name.place()))
+                                .map(name -> Rows.row(name.shownDatabase(), name.table())))); }
 
-    /** Evaluated at once, or the engine might run the reader's conditions first, and quote a hidden row in an error. */
+/** Evaluated at once, or the engine might run the reader's conditions first, and quote a hidden row in an error. */
     private Plan only(Plan rows, List<String> columns, Stream<List<@Nullable Object>> shown) {
         Plan keys = Plans.constants(
                 columns.stream().map(name -> new Field(name, Types.STRING)).toList(), shown.toList());

@@ -1,5 +1,7 @@
 package dev.freshet.system;
 
+import dev.freshet.analyze.LookupAnalyzer;
+import dev.freshet.function.aggregate.WindowFunctions;
 import dev.freshet.catalog.TableKind;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.context.ObjectSettings;
@@ -37,8 +39,12 @@ public final class Vocabulary {
 
     private Vocabulary() {}
 
-    public static boolean has(String name) {
-        return CALLED.contains(name.toLowerCase(Locale.ROOT))
+    /** Whether a function of this name is built in. */
+public static boolean isFunction(String name) {
+return Functions.names().contains(name) || Aggregates.isAggregate(name) || LookupAnalyzer.handles(name) || WindowFunctions.exists(name) || name.matches("arrayJoin|exists|grouping");
+}
+
+public static boolean has(String name) { return LookupAnalyzer.handles(name) || CALLED.contains(name.toLowerCase(Locale.ROOT))
                 || Aggregates.isAggregate(name)
                 || SETTINGS.stream().anyMatch(group -> group.has(name));
     }

@@ -1,6 +1,9 @@
 package dev.freshet.type;
 
+import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
+import dev.freshet.error.QueryException;
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 
 /** Strings and names as ClickHouse's SQL writes them. */
 public final class Quoting {
@@ -20,7 +23,16 @@ public final class Quoting {
         return string(text.length() > MAX_EXCERPT_LENGTH ? text.substring(0, MAX_EXCERPT_LENGTH) + "..." : text);
     }
 
-    /** Back-quotes a name unless it is a plain word. */
+    /** A regular expression that a definition applies to names. */
+public static Pattern pattern(String text) {
+try {
+return Pattern.compile(text);
+} catch (PatternSyntaxException broken) {
+throw new QueryException(CANNOT_COMPILE_REGEXP, "Cannot compile " + string(text) + ": " + broken.getDescription());
+}
+}
+
+/** Back-quotes a name unless it is a plain word. */
     public static String identifier(String name) {
         return BARE.matcher(name).matches() ? name : backQuoted(name);
     }

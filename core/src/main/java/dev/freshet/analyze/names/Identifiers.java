@@ -18,10 +18,7 @@ import java.util.stream.Stream;
 public final class Identifiers {
     private Identifiers() {}
 
-    public static Stream<Expr> parts(Expr expression) {
-        return Stream.concat(
-                Stream.of(expression), Syntax.children(expression).stream().flatMap(Identifiers::parts));
-    }
+    
 
     /** The columns that the sorting and partition keys use. */
     public static Set<ColumnDefinition> keyColumns(TableDefinition table) {
@@ -47,19 +44,9 @@ public final class Identifiers {
                     ? new Expr.Identifier(Lists.concat(List.of(to), parts.subList(1, parts.size())), name.position())
                     : name;
         }
-        if (expression instanceof Expr.Call call) {
-            return new Expr.Call(
-                    call.name(),
-                    call.parameters(),
-                    call.arguments().stream()
-                            .map(argument -> rename(argument, from, to))
-                            .toList(),
-                    call.distinct(),
-                    call.window(),
-                    call.position());
-        }
-        if (expression instanceof Expr.Lambda lambda && !lambda.parameters().contains(from)) {
-            Expr body = rename(lambda.body(), from, to);
+        
+        if (expression instanceof Expr.Lambda lambda) {
+Expr body = lambda.parameters().contains(from) ? lambda.body() : rename(lambda.body(), from, to);
             if (lambda.parameters().contains(to) && !body.equals(lambda.body())) {
                 throw new QueryException(
                         ILLEGAL_COLUMN,
@@ -68,14 +55,12 @@ public final class Identifiers {
             }
             return new Expr.Lambda(lambda.parameters(), body, lambda.position());
         }
-        return expression instanceof Expr.Aliased aliased
-                ? new Expr.Aliased(rename(aliased.expression(), from, to), aliased.name(), aliased.position())
-                : expression;
+        return Syntax.mapChildren(expression, child -> rename(child, from, to));
     }
 
     /** The table's columns that the expression may use. */
     public static List<ColumnDefinition> columns(Expr expression, TableDefinition table) {
-        return parts(expression)
+        return Syntax.parts(expression)
                 .filter(Expr.Identifier.class::isInstance)
                 .map(part -> ((Expr.Identifier) part).parts())
                 .flatMap(parts -> table.find(String.join(".", parts)).or(() -> table.find(parts.get(0))).stream())

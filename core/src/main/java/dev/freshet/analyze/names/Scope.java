@@ -1,5 +1,8 @@
 package dev.freshet.analyze.names;
 
+import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
+import dev.freshet.plan.Expressions;
+import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
 import dev.freshet.collect.Lists;
@@ -22,25 +25,39 @@ public final class Scope {
      * One name and its value.
      *
      * @param qualifiers are the prefixes under which it is known too: {@code [t]}, {@code [db, t]}, {@code [alias]}
+     * @param denial says why the reader may not use it, if that is so
      */
     public record Entry(
-            String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar) {
-        public Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
-            this(name, value, qualifiers, inStar, inStar);
-        }
+            String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar, @Nullable String denial) {
+public Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
+this(name, value, qualifiers, inStar, inStar, null);
+}
 
-        public Entry withValue(Expression other) {
-            return new Entry(name, other, qualifiers, inStar, inOwnStar);
-        }
+public Entry withValue(Expression other) {
+return new Entry(name, other, qualifiers, inStar, inOwnStar, denial);
+}
 
-        public Entry hidden() {
-            return new Entry(name, value, qualifiers, false);
-        }
+public Entry hidden() {
+return new Entry(name, value, qualifiers, false, false, denial);
+}
 
-        /** Left out of {@code *} but not of {@code table.*}, as each side's own copy of a USING column is. */
-        public Entry mergedAway() {
-            return new Entry(name, value, qualifiers, false, inOwnStar);
-        }
+/** Left out of {@code *} but not of {@code table.*}, as each side's own copy of a USING column is. */
+public Entry mergedAway() {
+return new Entry(name, value, qualifiers, false, inOwnStar, denial);
+}
+
+/** The entry for a column that may not be read. It keeps its name and its type, but not its value. */
+public Entry denied(String reason) {
+return new Entry(name, Expressions.defaultOf(value.type()), qualifiers, inStar, inOwnStar, reason);
+}
+
+/** Fails if the column may not be read. */
+public Entry allowed() {
+if (denial != null) {
+throw new QueryException(ACCESS_DENIED, denial);
+}
+return this;
+}
     }
 
     /** An entry, and the parts of the identifier after its name, which pick fields of a tuple. */
@@ -97,8 +114,7 @@ public final class Scope {
 
     private Optional<Entry> find(List<String> qualifier, String name) {
         return byName.getOrDefault(name, List.of()).stream()
-                .filter(entry -> qualifier.isEmpty() || entry.qualifiers().contains(qualifier))
-                .findFirst();
+                .filter(entry -> qualifier.isEmpty() || entry.qualifiers().contains(qualifier)) .findFirst().map(Entry::allowed);
     }
 
     /** Reads {@code a.b.c} as an optional qualifier, then a name that may itself hold dots, then tuple fields. */

@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -11,7 +12,6 @@ import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Alteration.Partition;
 import dev.freshet.sql.tree.Alteration.PartitionAction;
 import dev.freshet.sql.tree.ColumnDeclaration;
-import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
@@ -39,7 +39,13 @@ final class AlterParser {
         if (in.accept("ROLE")) {
             return UserParser.alterRole(in);
         }
-        in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
+        if (PolicyParser.acceptPolicy(in)) {
+return PolicyParser.policy(null, in);
+}
+if (PolicyParser.acceptProfile(in)) {
+return PolicyParser.profile(null, in);
+}
+in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
         in.refuseAny("ALTER", Set.of("DATABASE"));
         if (in.accept("MATERIALIZED", "VIEW")) {
             return ViewAlterParser.alter(in);
@@ -47,9 +53,11 @@ final class AlterParser {
         if (in.accept("STREAM")) {
             return StreamParser.alter(in);
         }
-        in.expect("TABLE");
-        Name table = StatementParser.localName(in);
-        List<List<Alteration>> commands = in.list(AlterParser::enclosedCommand);
+        boolean isTemporary = in.accept("TEMPORARY");
+in.expect("TABLE");
+Name table = StatementParser.temporaryIf(isTemporary, StatementParser.localName(in));
+in.inlineFunctions();
+List<List<Alteration>> commands = in.list(AlterParser::enclosedCommand);
         return new Statement.Alter(
                 table, commands.stream().flatMap(List::stream).toList());
     }
@@ -93,33 +101,20 @@ final class AlterParser {
         return commands;
     }
 
-    /** Passes over a command on a skip index or a projection, neither of which is kept. */
-    private static boolean skipHintCommand(Tokens in) {
-        boolean isIndex = in.peek(1).is("INDEX");
-        if (!(isIndex || in.peek(1).is("PROJECTION")) || !in.peek().key().matches("ADD|DROP|MATERIALIZE|CLEAR")) {
-            return false;
-        }
-        boolean adds = in.take().is("ADD");
-        in.take();
-        if (!adds) {
-            in.accept("IF", "EXISTS");
-            in.name();
-            inPartition(in);
-            return true;
-        }
-        in.accept("IF", "NOT", "EXISTS");
-        if (isIndex) {
-            ColumnParser.skipIndex(in);
-        } else {
-            ColumnParser.skipProjection(in);
-        }
-        if (!in.accept("FIRST")) {
-            after(in);
-        }
-        return true;
-    }
+    /** Passes over MATERIALIZE and CLEAR of an index or a projection. Neither can change a result, and a projection keeps itself whole. */
+private static boolean skipHintCommand(Tokens in) {
+if (!(in.peek(1).is("INDEX") || in.peek(1).is("PROJECTION")) || !in.peek().key().matches("MATERIALIZE|CLEAR")) {
+return false;
+}
+in.take();
+in.take();
+in.accept("IF", "EXISTS");
+in.name();
+inPartition(in);
+return true;
+}
 
-    private static Partition inPartition(Tokens in) {
+private static Partition inPartition(Tokens in) {
         return in.accept("IN", "PARTITION") ? partition(in) : new Partition(null, null);
     }
 
@@ -142,14 +137,18 @@ final class AlterParser {
         return switch (command) {
             case "DROP COLUMN" -> dropColumn(in.accept("IF", "EXISTS"), in);
             case "RENAME COLUMN" -> renameColumn(in.accept("IF", "EXISTS"), in);
-            case "MODIFY COLUMN" -> modifyColumn(in.accept("IF", "EXISTS"), in);
+            case "MODIFY COLUMN", "ALTER COLUMN" -> modifyColumn(in.accept("IF", "EXISTS"), in);
             case "COMMENT COLUMN" -> commentColumn(in.accept("IF", "EXISTS"), in);
             case "MODIFY ORDER" -> modifyOrderBy(in);
             case "MODIFY TTL" -> new Alteration.ModifyTtl(LayoutParser.kept(listWithinCommand(LayoutParser::ttl, in)));
             case "MATERIALIZE TTL" -> new Alteration.MaterializeTtl(inPartition(in));
             case "CLEAR COLUMN", "MATERIALIZE COLUMN" -> resetColumn(verb.is("CLEAR"), in.accept("IF", "EXISTS"), in);
-            case "ADD CONSTRAINT" -> addConstraint(in.accept("IF", "NOT", "EXISTS"), in);
-            case "DROP CONSTRAINT" -> dropConstraint(in.accept("IF", "EXISTS"), in);
+            case "ADD CONSTRAINT" -> addElement(ElementParser::constraint, in);
+case "ADD INDEX" -> addElement(ElementParser::index, in);
+case "ADD PROJECTION" -> addElement(ElementParser::projection, in);
+case "DROP CONSTRAINT" -> dropElement(TableElement.Constraint.class, in);
+case "DROP INDEX" -> dropElement(TableElement.SkipIndex.class, in);
+case "DROP PROJECTION" -> dropElement(TableElement.Projection.class, in);
             case "MODIFY COMMENT" -> new Alteration.ModifyComment(in.string());
             case "MODIFY SAMPLE", "REMOVE SAMPLE" -> modifySampleBy(verb.is("MODIFY"), in);
             case "REMOVE TTL" -> new Alteration.ModifyTtl(List.of());
@@ -203,16 +202,20 @@ final class AlterParser {
         return new Alteration.ResetColumn(in.columnName(), clears, ifExists, inPartition(in));
     }
 
-    private static Alteration addConstraint(boolean ifNotExists, Tokens in) {
-        String name = in.name();
-        in.refuse("ASSUME");
-        in.expect("CHECK");
-        return new Alteration.AddConstraint(new Constraint(name, ExpressionParser.expression(in)), ifNotExists);
-    }
+    /** The order of indexes and projections means nothing, so a new one comes last. */
+private static Alteration addElement(Function<Tokens, TableElement> parser, Tokens in) {
+boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+TableElement element = parser.apply(in);
+if (!in.accept("FIRST")) {
+after(in);
+}
+return new Alteration.AddElement(element, ifNotExists);
+}
 
-    private static Alteration dropConstraint(boolean ifExists, Tokens in) {
-        return new Alteration.DropConstraint(in.name(), ifExists);
-    }
+private static Alteration dropElement(Class<? extends TableElement> kind, Tokens in) {
+boolean ifExists = in.accept("IF", "EXISTS");
+return new Alteration.DropElement(kind, in.name(), ifExists);
+}
 
     private static Alteration modifySampleBy(boolean hasKey, Tokens in) {
         in.expect("BY");
@@ -231,7 +234,9 @@ final class AlterParser {
 
     private static Alteration modifyColumn(boolean ifExists, Tokens in) {
         Position position = in.position();
-        ColumnDeclaration column = ColumnParser.column(in.columnName(), position, in);
+        String name = in.columnName();
+in.acceptBeforeName("TYPE");
+ColumnDeclaration column = ColumnParser.column(name, position, in);
         in.refuseAny("MODIFY COLUMN ..", Set.of("MODIFY", "RESET"));
         if (column.type() == null && in.accept("REMOVE")) {
             if (!in.peek().key().matches("DEFAULT|MATERIALIZED|ALIAS|COMMENT|TTL|CODEC|SETTINGS")) {

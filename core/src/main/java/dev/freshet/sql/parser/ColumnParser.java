@@ -1,10 +1,10 @@
 package dev.freshet.sql.parser;
 
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.ColumnDeclaration.Kind;
-import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
@@ -25,7 +25,7 @@ final class ColumnParser {
     private static final Set<String> UNSUPPORTED = Keywords.words("COLLATE AUTO_INCREMENT");
 
     /** The primary key is empty unless the list declares one. */
-    record Elements(List<ColumnDeclaration> columns, List<Constraint> constraints, List<Expr> primaryKey) {
+    record Elements(List<ColumnDeclaration> columns, List<TableElement> others, List<Expr> primaryKey) {
         static final Elements NONE = new Elements(List.of(), List.of(), List.of());
     }
 
@@ -36,22 +36,19 @@ final class ColumnParser {
             return Elements.NONE;
         }
         List<ColumnDeclaration> columns = new ArrayList<>();
-        List<Constraint> constraints = new ArrayList<>();
+        List<TableElement> others = new ArrayList<>();
         List<Expr> primaryKey = new ArrayList<>();
         do {
-            refuseOtherElements(in);
+            in.refuse("FOREIGN", "KEY");
             if (in.at("INDEX") && in.itemContains("TYPE")) {
                 in.take();
-                skipIndex(in);
-            } else if (in.at("PROJECTION")
+                others.add(ElementParser.index(in)); } else if (in.at("PROJECTION")
                     && (QueryParser.atSubquery(in, 2) || in.peek(2).is("INDEX"))) {
                 in.take();
-                skipProjection(in);
-            } else if (in.at("CONSTRAINT") && in.peek(2).is("CHECK")) {
-                in.take();
-                String name = in.name();
-                in.take();
-                constraints.add(new Constraint(name, ExpressionParser.expression(in)));
+                others.add(ElementParser.projection(in));
+} else if (in.at("CONSTRAINT") && (in.peek(2).is("CHECK") || in.peek(2).is("ASSUME"))) {
+in.take();
+others.add(ElementParser.constraint(in));
             } else if (in.accept("PRIMARY", "KEY")) {
                 primaryKey.addAll(LayoutParser.key(in));
             } else {
@@ -67,7 +64,7 @@ final class ColumnParser {
         if (!in.accept(")")) {
             throw in.expected("',' or ')'");
         }
-        return new Elements(List.copyOf(columns), List.copyOf(constraints), List.copyOf(primaryKey));
+        return new Elements(List.copyOf(columns), List.copyOf(others), List.copyOf(primaryKey));
     }
 
     /** Reads one declaration, which gives several columns if it is Nested. */
@@ -125,34 +122,6 @@ final class ColumnParser {
         }
     }
 
-    /** Reads {@code name key TYPE kind [GRANULARITY n]}. */
-    static void skipIndex(Tokens in) {
-        in.name();
-        ExpressionParser.expression(in);
-        in.expect("TYPE");
-        int start = in.offset();
-        ExpressionParser.expression(in);
-        // Any other index only saves time, but this one changes what a search finds.
-        if (in.textFrom(start).contains("preprocessor")) {
-            throw in.unsupported("A text index with a preprocessor");
-        }
-        if (in.accept("GRANULARITY")) {
-            ExpressionParser.expression(in);
-        }
-    }
-
-    /** Reads {@code name (query)} or {@code name INDEX key TYPE kind}. A projection only saves time, and is not kept. */
-    static void skipProjection(Tokens in) {
-        in.name();
-        if (in.accept("INDEX")) {
-            in.list(ExpressionParser::expression);
-            in.expect("TYPE");
-            in.name();
-        } else {
-            QueryParser.parenthesized(in);
-        }
-    }
-
     /** A column's own settings are the sizes of its compressed blocks. */
     private static void skipColumnSettings(Tokens in) {
         if (in.accept("SETTINGS", "(")) {
@@ -160,12 +129,7 @@ final class ColumnParser {
         }
     }
 
-    private static void refuseOtherElements(Tokens in) {
-        if (in.at("CONSTRAINT") && in.peek(2).is("ASSUME")) {
-            throw in.unsupported("CONSTRAINT .. ASSUME");
-        }
-        in.refuse("FOREIGN", "KEY");
-    }
+    
 
     private static Type nullability(Type type, Tokens in) {
         if (in.at("NOT", "NULL") && type.isNullable()) {

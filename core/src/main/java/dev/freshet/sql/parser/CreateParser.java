@@ -1,5 +1,8 @@
 package dev.freshet.sql.parser;
 
+import dev.freshet.sql.tree.Alteration;
+import dev.freshet.sql.tree.TableElement;
+import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.context.ObjectSettings;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class CreateParser {
     /** ClickHouse's other kinds of object. A statement refuses them once it has looked for those that it supports. */
     static final Set<String> OTHER_OBJECTS = Keywords.words("""
-            TEMPORARY DICTIONARY FUNCTION USER ROLE ROW POLICY MASKING QUOTA SETTINGS PROFILE NAMED LIVE WINDOW
+            USER ROLE MASKING QUOTA NAMED LIVE WINDOW
             TOKEN WORKLOAD RESOURCE INDEX UNIQUE""");
 
     private CreateParser() {}
@@ -37,9 +40,27 @@ final class CreateParser {
             return database(in);
         }
         boolean replace = in.accept("OR", "REPLACE");
-        if (in.accept("TABLE")) {
-            return table(onExists(replace, in), in);
-        }
+        if (PolicyParser.acceptPolicy(in)) {
+return PolicyParser.policy(replace, in);
+}
+if (PolicyParser.acceptProfile(in)) {
+return PolicyParser.profile(replace, in);
+}
+if (in.accept("FUNCTION")) {
+return function(onExists(replace, in), in);
+}
+in.inlineFunctions();
+boolean isTemporary = in.accept("TEMPORARY", "TABLE");
+if (isTemporary || in.accept("TABLE")) {
+return table(onExists(replace, in), isTemporary, in);
+}
+if (in.accept("DICTIONARY")) {
+return DictionaryParser.create(onExists(replace, in), in);
+}
+if (in.accept("INDEX")) {
+return index(in);
+}
+in.refuseAny("CREATE", Set.of("TEMPORARY"));
         if (in.accept("WORKLOAD")) {
             OnExists onExists = onExists(replace, in);
             String name = in.name();
@@ -83,9 +104,13 @@ final class CreateParser {
         // Atomic is ClickHouse's default, and what every database here is.
         if (in.accept("ENGINE")) {
             in.accept("=");
-            if (!in.accept("ATOMIC") && !in.accept("ORDINARY")) {
-                throw in.unsupported("The database engine " + in.name());
-            }
+            if (in.accept("REPLICATED")) {
+// Its arguments name this server's place in a cluster that has no other.
+if (in.accept("(")) {
+in.listUntil(")", Tokens::string);
+}
+} else if (!in.accept("ATOMIC") && !in.accept("ORDINARY")) { throw in.unsupported("The database engine " + in.name()); }
+in.accept("(", ")");
         }
         if (in.at("COMMENT")) {
             throw in.unsupported("COMMENT on a database");
@@ -93,8 +118,27 @@ final class CreateParser {
         return new Statement.CreateDatabase(name, ifNotExists);
     }
 
-    private static Statement table(OnExists onExists, Tokens in) {
-        Name name = name(in);
+    private static Statement function(OnExists onExists, Tokens in) {
+String name = in.name();
+in.skipCluster();
+in.expect("AS");
+if (!(ExpressionParser.aliased(in) instanceof Expr.Lambda lambda)) {
+throw in.syntaxError("a function is a lambda, such as (x, y) -> x + y");
+}
+return new Statement.CreateFunction(new UserFunction(name, lambda), onExists);
+}
+
+/** {@code CREATE INDEX name ON table (key) TYPE ..} is an ALTER. */
+private static Statement index(Tokens in) {
+boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+String name = in.name();
+in.expect("ON");
+Name table = StatementParser.localName(in);
+return new Statement.Alter(table, List.of(new Alteration.AddElement(ElementParser.index(name, in), ifNotExists)));
+}
+
+static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
+Name name = StatementParser.temporaryIf(isTemporary, name(in));
         Elements elements = ColumnParser.elements(in);
         Name like = atLike(in) ? like(in) : null;
         TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
@@ -110,11 +154,14 @@ final class CreateParser {
             layout = layout.equals(TableLayout.NONE) ? LayoutParser.layout(List.of(), in) : layout;
         }
         Query query = like == null && in.accept("AS") ? QueryParser.query(in) : null;
+if (isTemporary && layout.equals(TableLayout.NONE)) {
+layout = layout.withEngine(new Expr.Call("Memory", List.of(), name.position()));
+}
         return new Statement.CreateTable(
                 name,
                 onExists,
                 elements.columns(),
-                elements.constraints(),
+                elements.others(),
                 layout,
                 like,
                 query,
@@ -138,7 +185,7 @@ final class CreateParser {
                 create.name(),
                 create.onExists(),
                 create.columns(),
-                create.constraints(),
+                create.elements(),
                 layout.withSettings(Collections.unmodifiableMap(own)),
                 create.like(),
                 create.query(),
@@ -146,9 +193,9 @@ final class CreateParser {
                 create.comment());
     }
 
-    private static boolean atLike(Tokens in) {
-        return in.at("AS") && in.peek(1).isName() && !QueryParser.atQuery(in, 1);
-    }
+    
+
+private static boolean atLike(Tokens in) { return in.at("AS") && in.peek(1).isName() && !QueryParser.atQuery(in, 1); }
 
     private static Name like(Tokens in) {
         in.take();
@@ -220,7 +267,7 @@ final class CreateParser {
 
     private static Elements viewElements(Tokens in) {
         Elements elements = ColumnParser.elements(in);
-        if (!elements.constraints().isEmpty()) {
+        if (elements.others().stream().anyMatch(TableElement.Constraint.class::isInstance)) {
             throw in.unsupported("A CONSTRAINT on a view");
         }
         return elements;

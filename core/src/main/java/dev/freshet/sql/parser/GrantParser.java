@@ -1,5 +1,8 @@
 package dev.freshet.sql.parser;
 
+import java.util.function.Function;
+import java.util.Set;
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.INVALID_GRANT;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -63,26 +66,27 @@ final class GrantParser {
 
     private static List<Permission> onOnePlace(Tokens in) {
         Position position = in.position();
-        List<Privilege> privileges =
-                in.accept("NONE") || in.accept("USAGE") ? List.of() : in.list(GrantParser::privilege);
-        in.expect("ON");
-        Place place = in.accept("*", ".", "*") ? Place.EVERYWHERE : place(in);
-        List<Permission> permissions = privileges.stream()
-                .map(privilege -> new Permission(privilege, place))
-                .toList();
-        for (Permission permission : permissions) {
-            if (permission.parts().isEmpty()) {
-                throw new QueryException(
-                        INVALID_GRANT,
-                        position,
-                        "%s cannot be granted on a %s"
-                                .formatted(permission.privilege(), place.table() == null ? "database" : "table"));
-            }
-        }
+        List<Function<Place, List<Permission>>> privileges = in.accept("NONE") || in.accept("USAGE") ? List.of() : in.list(GrantParser::withColumns);
+in.expect("ON");
+Place place = in.accept("*", ".", "*") ? Place.EVERYWHERE : place(in);
+List<Permission> permissions = privileges.stream().flatMap(privilege -> privilege.apply(place).stream()).toList();
+for (Permission permission : permissions) {
+            if (permission.place().column() != null && (place.table() == null || !Set.of(Privilege.SELECT, Privilege.INSERT).contains(permission.privilege()))) {
+throw new QueryException(NOT_IMPLEMENTED, position, "Only SELECT and INSERT on a table can be granted on columns");
+}
+if (permission.parts().isEmpty()) {
+throw new QueryException(INVALID_GRANT, position, "%s cannot be granted on a %s".formatted(permission.privilege(), place.table() == null ? "database" : "table"));
+} }
         return permissions;
     }
 
-    private static Place place(Tokens in) {
+    private static Function<Place, List<Permission>> withColumns(Tokens in) {
+Privilege privilege = privilege(in);
+List<String> columns = in.at("(") ? in.parenthesized(Tokens::columnName) : List.of();
+return place -> (columns.isEmpty() ? Stream.of(place) : columns.stream().map(place::column)).map(each -> new Permission(privilege, each)).toList();
+}
+
+static Place place(Tokens in) {
         if (in.accept("*")) {
             return new Place(Place.CURRENT, null);
         }
@@ -104,9 +108,7 @@ final class GrantParser {
         if (words.isEmpty()) {
             throw in.expected("a privilege such as SELECT");
         }
-        if (in.at("(")) {
-            throw in.unsupported("A grant on single columns, for which a view can stand in,");
-        }
+        
         String name = String.join(" ", words);
         return Privilege.find(name)
                 .orElseThrow(() ->

@@ -132,7 +132,7 @@ final class OperandParser {
             return star(List.of(), in.closed(in.string()), in, start);
         }
         if (in.peek(1).is("(")) {
-            return CallParser.call(in);
+            return in.inlined(CallParser.call(in));
         }
         Position position = in.position();
         List<String> parts = new ArrayList<>();

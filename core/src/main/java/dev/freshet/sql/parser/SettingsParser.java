@@ -36,8 +36,10 @@ final class SettingsParser {
         if (in.accept("DEFAULT", "ROLE")) {
             return UserParser.setDefaultRole(in);
         }
-        if (in.peek(1).isName()) {
-            in.refuseAny("SET", Set.of("ROLE", "DEFAULT", "TRANSACTION", "TIME"));
+        if (in.at("ROLE") && !in.peek(1).is("=") && in.accept("ROLE")) {
+return new Statement.SetRole(in.accept("DEFAULT") ? null : GrantParser.names(in));
+}
+if (in.peek(1).isName()) { in.refuseAny("SET", Set.of("DEFAULT", "TRANSACTION", "TIME"));
         }
         Map<String, String> changed = new LinkedHashMap<>();
         List<String> reset = new ArrayList<>();
@@ -56,7 +58,7 @@ final class SettingsParser {
     }
 
     /** Arrays and tuples are for query parameters, which read them from text again. */
-    private static String value(Tokens in) {
+    static String value(Tokens in) {
         if (in.at(Token.Kind.WORD) && !in.at("TRUE") && !in.at("FALSE")) {
             return in.name();
         }

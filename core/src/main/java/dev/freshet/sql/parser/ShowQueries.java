@@ -14,7 +14,11 @@ final class ShowQueries {
         return select("* FROM system.processes", null, "elapsed DESC");
     }
 
-    static Statement engines() {
+    static Statement column(String column, String table) {
+return select(column + " FROM system." + table, null, column);
+}
+
+static Statement engines() {
         return select("* FROM system.table_engines", null, "name");
     }
 
@@ -30,7 +34,7 @@ final class ShowQueries {
                 "name");
     }
 
-    /** There are no temporary tables, but drivers ask for them. */
+    
     static Statement temporaryTables(boolean full, @Nullable Expr filter) {
         return select(
                 (full ? "name, engine" : "name") + " FROM (SELECT * FROM system.tables WHERE is_temporary)",

@@ -1,5 +1,9 @@
 package dev.freshet.sql.parser;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.lexer.InlineData;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.tree.Alteration;
@@ -18,7 +22,7 @@ import java.util.function.Function;
 /** Picks the parser by a statement's first word, and reads the short statements and the closing clauses. */
 final class StatementParser {
     private static final Set<String> OTHER_STATEMENTS = Keywords.words("""
-            CHECK BEGIN START COMMIT ROLLBACK UNDROP WATCH REPLACE MOVE EXECUTE""");
+            CHECK BEGIN START COMMIT ROLLBACK UNDROP WATCH MOVE EXECUTE""");
 
     private StatementParser() {}
 
@@ -47,7 +51,24 @@ final class StatementParser {
         return name;
     }
 
-    /** Takes an optional TABLE, unless that is the table's name. */
+    static Name temporaryIf(boolean isTemporary, Name name) {
+if (isTemporary && name.database() != null) {
+throw new QueryException(BAD_ARGUMENTS, name.position(), "A temporary table is in no database");
+}
+return isTemporary ? new Name(Place.TEMPORARY, name.table(), name.position()) : name;
+}
+
+private static Statement replace(Tokens in) {
+in.inlineFunctions();
+if (in.accept("DICTIONARY")) {
+return DictionaryParser.create(Statement.OnExists.REPLACE, in);
+}
+boolean isTemporary = in.accept("TEMPORARY");
+in.expect("TABLE");
+return CreateParser.table(Statement.OnExists.REPLACE, isTemporary, in);
+}
+
+/** Takes an optional TABLE, unless that is the table's name. */
     static void skipTableKeyword(Tokens in) {
         if (in.at("TABLE") && in.peek(1).isName()) {
             in.take();
@@ -64,7 +85,8 @@ final class StatementParser {
         in.refuseAny("", OTHER_STATEMENTS);
         Function<Tokens, Statement> rest = switch (in.peek().key()) {
             case "CREATE" -> CreateParser::create;
-            case "ALTER" -> AlterParser::alter;
+            case "REPLACE" -> StatementParser::replace;
+case "ALTER" -> AlterParser::alter;
             case "UPDATE" -> AlterParser::update;
             case "DELETE" -> AlterParser::delete;
             case "SHOW" -> InspectionParser::show;
@@ -114,21 +136,44 @@ final class StatementParser {
         if (in.accept("TOKEN")) {
             return UserParser.dropToken(in);
         }
-        in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
+        if (PolicyParser.acceptPolicy(in)) {
+boolean ifExists = in.accept("IF", "EXISTS");
+return new Statement.DropPolicies(PolicyParser.policyNames(in), ifExists);
+}
+if (PolicyParser.acceptProfile(in)) {
+boolean ifExists = in.accept("IF", "EXISTS");
+List<String> names = in.list(UserParser::name);
+in.skipCluster();
+return new Statement.DropProfiles(names, ifExists);
+}
+if (in.accept("FUNCTION")) {
+boolean ifExists = in.accept("IF", "EXISTS");
+String name = in.name();
+in.skipCluster();
+return new Statement.DropFunction(name, ifExists);
+}
+if (in.accept("INDEX")) {
+boolean ifExists = in.accept("IF", "EXISTS");
+Alteration drop = new Alteration.DropElement(TableElement.SkipIndex.class, in.name(), ifExists);
+in.expect("ON");
+return new Statement.Alter(localName(in), List.of(drop));
+}
+in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
         if (in.accept("STREAM")) {
             boolean ifExists = in.accept("IF", "EXISTS");
             return new Statement.DropStream(localName(in), ifExists);
         }
         boolean database = in.accept("DATABASE");
-        boolean viewOnly = !database && (in.accept("VIEW") || in.accept("MATERIALIZED", "VIEW"));
-        if (!database && !viewOnly && !in.accept("TABLE")) {
+        boolean isTemporary = !database && in.accept("TEMPORARY");
+Statement.Kind kind = database || isTemporary ? Statement.Kind.TABLE : in.accept("VIEW") || in.accept("MATERIALIZED", "VIEW") ? Statement.Kind.VIEW : in.accept("DICTIONARY") ? Statement.Kind.DICTIONARY : Statement.Kind.TABLE;
+if (!database && kind == Statement.Kind.TABLE && !in.accept("TABLE")) {
             throw in.expected("TABLE, VIEW or DATABASE");
         }
         boolean ifExists = in.accept("IF", "EXISTS");
         in.refuse("IF", "EMPTY");
         Statement drop = database
                 ? new Statement.DropDatabase(in.name(), ifExists)
-                : new Statement.Drop(in.list(Tokens::tableName), viewOnly, ifExists);
+                : new Statement.Drop(in.list(tokens -> temporaryIf(isTemporary, tokens.tableName())), kind, ifExists);
         in.skipCluster();
         skipSync(in);
         return drop;
@@ -136,11 +181,9 @@ final class StatementParser {
 
     private static Statement truncate(Tokens in) {
         if (in.peek(1).isName()) {
-            in.refuseAny("TRUNCATE", Set.of("DATABASE", "ALL", "TABLES", "TEMPORARY"));
-        }
-        skipTableKeyword(in);
-        boolean ifExists = in.accept("IF", "EXISTS");
-        Name table = localName(in);
+            in.refuseAny("TRUNCATE", Set.of("DATABASE", "ALL", "TABLES")); }
+boolean isTemporary = in.accept("TEMPORARY", "TABLE");
+skipTableKeyword(in); boolean ifExists = in.accept("IF", "EXISTS"); Name table = temporaryIf(isTemporary, localName(in));
         skipSync(in);
         return new Statement.Truncate(table, ifExists);
     }
@@ -173,14 +216,14 @@ final class StatementParser {
     }
 
     private static Statement rename(Tokens in) {
-        in.refuseAny("RENAME", Set.of("DATABASE", "DICTIONARY"));
+        in.refuseAny("RENAME", Set.of("DATABASE"));
+in.acceptBeforeName("DICTIONARY");
         skipTableKeyword(in);
         return pairs("TO", in);
     }
 
     private static Statement exchange(Tokens in) {
-        in.refuseAny("EXCHANGE", Set.of("DICTIONARIES"));
-        in.expect("TABLES");
+        if (!in.accept("DICTIONARIES")) { in.expect("TABLES"); }
         return pairs("AND", in);
     }
 
@@ -201,13 +244,14 @@ final class StatementParser {
     }
 
     private static Name attached(String verb, Tokens in) {
-        in.refuseAny(verb, Set.of("DATABASE", "DICTIONARY"));
-        if (!in.accept("VIEW") && !in.accept("MATERIALIZED", "VIEW")) {
+        in.refuseAny(verb, Set.of("DATABASE")); if (!in.accept("VIEW") && !in.accept("DICTIONARY") && !in.accept("MATERIALIZED", "VIEW")) {
             in.expect("TABLE");
         }
         in.refuseAny(verb + " with", Set.of("IF"));
         Name name = localName(in);
-        in.refuseAny(verb + " with", Set.of("PERMANENTLY", "UUID", "FROM", "AS", "ENGINE", "("));
+        // What is detached here always stays so through a restart.
+in.accept("PERMANENTLY");
+in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "("));
         skipSync(in);
         return name;
     }

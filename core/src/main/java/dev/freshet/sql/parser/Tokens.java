@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 
@@ -35,6 +36,7 @@ final class Tokens {
     private int offset;
 
     private boolean hidesSecrets;
+private boolean inlinesFunctions;
 
     Tokens(String text) {
         this(text, ParseOptions.DEFAULT);
@@ -75,6 +77,7 @@ final class Tokens {
     int startStatement() {
         marked.clear();
         hidesSecrets = false;
+inlinesFunctions = false;
         return Math.max(offset, peek().end() - peek().text().length());
     }
 
@@ -87,7 +90,16 @@ final class Tokens {
         hidesSecrets = true;
     }
 
-    DepthLimiter nesting() {
+    /** From here to the statement's end, a user's function becomes its body. What is stored then keeps its meaning, as in ClickHouse. */
+void inlineFunctions() {
+inlinesFunctions = true;
+}
+
+Expr inlined(Expr.Call call) {
+return inlinesFunctions ? options.functions().apply(call.name()).map(function -> function.expand(call, options.functions())).orElse(call) : call;
+}
+
+DepthLimiter nesting() {
         return nesting;
     }
 

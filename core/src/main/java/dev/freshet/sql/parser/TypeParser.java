@@ -162,7 +162,7 @@ String name = in.name();
 in.take();
 limits.add(name + "=" + number(in));
 } else if (in.accept("SKIP", "REGEXP")) {
-patterns.add(pattern(in.string()));
+patterns.add(Quoting.pattern(in.string()).pattern());
 } else if (in.accept("SKIP")) {
 skipped.add(in.columnName());
 } else if (paths.put(in.columnName(), type(in)) != null) {
@@ -177,13 +177,7 @@ limits.sort(Comparator.reverseOrder());
 return new Type.Json(List.copyOf(limits), paths, List.copyOf(skipped), List.copyOf(patterns));
 }
 
-private static String pattern(String text) {
-try {
-return Pattern.compile(text).pattern();
-} catch (PatternSyntaxException broken) {
-throw new QueryException(CANNOT_COMPILE_REGEXP, "Cannot compile " + Quoting.string(text) + ": " + broken.getDescription());
-}
-}
+
 
 private static Type decimal(Tokens in) {
         if (!in.accept("(")) {
@@ -274,7 +268,7 @@ private static Type decimal(Tokens in) {
     }
 
     /** Numbers beyond an int are clamped, so that the range check of each type reports them. */
-    private static int number(Tokens in) {
+    static int number(Tokens in) {
         boolean negative = in.accept("-");
         if (!NumberLiterals.isLong(in.peek().text())) {
             throw in.expected("a whole number");

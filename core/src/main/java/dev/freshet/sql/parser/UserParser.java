@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import dev.freshet.sql.tree.SettingRule;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 
@@ -61,16 +62,18 @@ final class UserParser {
     static Statement createRole(boolean replace, Tokens in) {
         Statement.OnExists onExists = CreateParser.onExists(replace || in.accept("OR", "REPLACE"), in);
         List<String> names = in.list(UserParser::name);
-        in.refuseAny("A role with", Set.of("SETTINGS", "ON", "IN"));
-        return new Statement.CreateRole(names, onExists);
+        in.skipCluster();
+in.refuseAny("A role with", Set.of("IN"));
+return new Statement.CreateRole(names, onExists, in.accept("SETTINGS") ? PolicyParser.rules(in) : null);
     }
 
     static Statement alterRole(Tokens in) {
         boolean ifExists = in.accept("IF", "EXISTS");
         String name = name(in);
-        in.refuseAny("A role with", Set.of("SETTINGS", "ON", "ADD", "MODIFY", "DROP"));
-        in.expect("RENAME", "TO");
-        return new Statement.RenameRole(name, ifExists, name(in));
+        in.skipCluster();
+in.refuseAny("A role with", Set.of("ADD", "MODIFY", "DROP"));
+String newName = in.accept("RENAME", "TO") ? name(in) : null;
+return new Statement.AlterRole(name, ifExists, newName, in.accept("SETTINGS") ? PolicyParser.rules(in) : null);
     }
 
     static Statement drop(boolean roles, Tokens in) {
@@ -110,8 +113,8 @@ final class UserParser {
         List<String> hosts = null;
         UserOptions.Names roles = null;
         String database = null;
-        Map<String, String> settings = null;
-        while (true) {
+        List<SettingRule> settings = null; while (true) {
+in.skipCluster();
             boolean isOpen = change == UserOptions.MethodChange.NONE;
             if (isOpen && in.accept("NOT", "IDENTIFIED")) {
                 change = UserOptions.MethodChange.REPLACE;
@@ -131,11 +134,9 @@ final class UserParser {
             } else if (database == null && in.accept("DEFAULT", "DATABASE")) {
                 database = in.accept("NONE") ? "" : in.name();
             } else if (settings == null && in.accept("SETTINGS")) {
-                in.refuseAny("SETTINGS", Set.of("PROFILE"));
-                settings = in.accept("NONE") ? Map.of() : SettingsParser.assignments(in);
-                in.refuseAny("A setting with", Set.of("MIN", "MAX", "READONLY", "CONST", "WRITABLE"));
+                settings = PolicyParser.rules(in);
             } else {
-                in.refuseAny("A user with", Set.of("GRANTEES", "ON", "IN"));
+                in.refuseAny("A user with", Set.of("GRANTEES", "IN"));
                 return new UserOptions(change, methods, deadline, hosts, roles, database, settings);
             }
         }

@@ -22,7 +22,13 @@ public final class SqlText {
         return out.toString();
     }
 
-    /** Prints what follows {@code ENGINE =} on one line. */
+    public static String onOneLine(Query query) {
+SqlWriter out = SqlWriter.oneLine();
+new QueryPrinter(out).print(query);
+return out.toString();
+}
+
+/** Prints what follows {@code ENGINE =} on one line. */
     public static String of(TableLayout layout) {
         SqlWriter out = SqlWriter.oneLine();
         new CreatePrinter(out).layout(layout);
@@ -47,7 +53,12 @@ public final class SqlText {
             printer.view(view);
         } else if (statement instanceof Statement.CreateMaterializedView view) {
             printer.materializedView(view);
-        } else if (statement instanceof Statement.CreateStream stream) {
+        } else if (statement instanceof Statement.CreateDictionary dictionary) {
+printer.dictionary(dictionary);
+} else if (statement instanceof Statement.CreateFunction create) {
+out.add("CREATE FUNCTION ").name(create.function().name()).add(" AS ");
+new ExpressionPrinter(out).print(create.function().definition());
+} else if (statement instanceof Statement.CreateStream stream) {
             printer.stream(stream);
         } else if (statement instanceof Statement.CreateDatabase database) {
             printer.database(database);

@@ -31,7 +31,12 @@ final class SqlWriter {
         return this;
     }
 
-    boolean showsSecrets() {
+    /** A writer of one line, for text that goes into a string. */
+SqlWriter another() {
+return showsSecrets ? oneLine().showingSecrets() : oneLine();
+}
+
+boolean showsSecrets() {
         return showsSecrets;
     }
 

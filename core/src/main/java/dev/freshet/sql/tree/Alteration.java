@@ -34,9 +34,9 @@ public sealed interface Alteration {
     /** CLEAR COLUMN gives each row the column's default. MATERIALIZE COLUMN does so only if that is MATERIALIZED. */
     record ResetColumn(String column, boolean clears, boolean ifExists, Partition partition) implements Alteration {}
 
-    record AddConstraint(Constraint constraint, boolean ifNotExists) implements Alteration {}
+    record AddElement(TableElement element, boolean ifNotExists) implements Alteration {}
 
-    record DropConstraint(String name, boolean ifExists) implements Alteration {}
+record DropElement(Class<? extends TableElement> kind, String name, boolean ifExists) implements Alteration {}
 
     record ModifyComment(String comment) implements Alteration {}
 

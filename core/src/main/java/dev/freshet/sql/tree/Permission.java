@@ -14,6 +14,6 @@ public record Permission(Privilege privilege, Place place) {
 
     @Override
     public String toString() {
-        return privilege + " ON " + place;
+        return place.qualify(privilege) + " ON " + place;
     }
 }

@@ -36,12 +36,12 @@ public sealed interface Statement {
 
     record CreateDatabase(String name, boolean ifNotExists) implements Statement {}
 
-    /** {@code like} is the table of {@code AS other}. Skip indexes and projections are hints, and are not kept. */
+    /** {@code like} is the table of {@code AS other}. A temporary table's database is {@link Place#TEMPORARY}. */
     record CreateTable(
             Name name,
             OnExists onExists,
             List<ColumnDeclaration> columns,
-            List<Constraint> constraints,
+            List<TableElement> elements,
             TableLayout layout,
             @Nullable Name like,
             @Nullable Query query,
@@ -82,7 +82,16 @@ public sealed interface Statement {
             @Nullable String comment)
             implements Statement {}
 
-    /** {@code at} is the stream of {@code AT (STREAM => s)}. */
+    record CreateDictionary(Name name, OnExists onExists, Dictionary dictionary, @Nullable String comment) implements Statement {}
+
+/** SYSTEM RELOAD DICTIONARY. */
+record ReloadDictionary(Name name) implements Statement {}
+
+record CreateFunction(UserFunction function, OnExists onExists) implements Statement {}
+
+record DropFunction(String name, boolean ifExists) implements Statement {}
+
+/** {@code at} is the stream of {@code AT (STREAM => s)}. */
     record CreateStream(
             Name name,
             OnExists onExists,
@@ -120,8 +129,10 @@ public sealed interface Statement {
 
     record DropDatabase(String name, boolean ifExists) implements Statement {}
 
-    /** DROP TABLE drops anything; DROP [MATERIALIZED] VIEW only a view. */
-    record Drop(List<Name> names, boolean viewOnly, boolean ifExists) implements Statement {}
+    /** DROP TABLE drops anything. */
+record Drop(List<Name> names, Kind kind, boolean ifExists) implements Statement {}
+
+enum Kind { TABLE, VIEW, DICTIONARY }
 
     record Truncate(Name table, boolean ifExists) implements Statement {}
 
@@ -183,9 +194,34 @@ public sealed interface Statement {
     record AlterUser(
             List<String> names, boolean ifExists, @Nullable String newName, UserOptions options) implements Statement {}
 
-    record CreateRole(List<String> names, OnExists onExists) implements Statement {}
+    record CreateRole(List<String> names, OnExists onExists, @Nullable List<SettingRule> settings) implements Statement {}
 
-    record RenameRole(String name, boolean ifExists, String newName) implements Statement {}
+/** Whatever is null stays as it is. */
+record AlterRole(String name, boolean ifExists, @Nullable String newName, @Nullable List<SettingRule> settings) implements Statement {}
+
+/** Without roles, it is SET ROLE DEFAULT. */
+record SetRole(UserOptions.@Nullable Names roles) implements Statement {}
+
+/** The forms of CREATE, as {@link OnExists} has them, and those of ALTER. */
+enum Defining { FAIL, SKIP, REPLACE, ALTER, ALTER_IF_EXISTS;
+
+public boolean alters() { return this == ALTER || this == ALTER_IF_EXISTS; }
+}
+
+record PolicyName(String name, Place place) {}
+
+/** CREATE or ALTER of row policies. Here and for profiles, a clause that was left out is null. */
+record DefinePolicy(List<PolicyName> names, Defining mode, @Nullable String newName, @Nullable Expr condition, @Nullable Boolean restrictive, UserOptions.@Nullable Names holders) implements Statement {}
+
+record DropPolicies(List<PolicyName> names, boolean ifExists) implements Statement {}
+
+record ShowCreatePolicy(PolicyName name) implements Statement {}
+
+record DefineProfile(List<String> names, Defining mode, @Nullable List<SettingRule> rules, UserOptions.@Nullable Names holders) implements Statement {}
+
+record DropProfiles(List<String> names, boolean ifExists) implements Statement {}
+
+record ShowCreateProfile(String name) implements Statement {}
 
     record DropAccounts(List<String> names, boolean roles, boolean ifExists) implements Statement {}
 
@@ -252,8 +288,7 @@ public sealed interface Statement {
         DATABASES,
         TABLES,
         /** SHOW FULL TABLES lists the tables with their engines. */
-        FULL_TABLES,
-        MATERIALIZED_VIEWS
+        FULL_TABLES, MATERIALIZED_VIEWS, DICTIONARIES
     }
 
     record ShowCreate(Name name) implements Statement {}

@@ -19,7 +19,7 @@ public record UserOptions(
         @Nullable List<String> hosts,
         @Nullable Names defaultRoles,
         @Nullable String defaultDatabase,
-        @Nullable Map<String, String> settings) {
+        @Nullable List<SettingRule> settings) {
 
     public enum MethodChange {
         NONE,

@@ -1,5 +1,8 @@
 package dev.freshet.statement.account;
 
+import dev.freshet.error.QueryException;
+import static dev.freshet.error.ErrorCode.THERE_IS_NO_PROFILE;
+import static dev.freshet.error.ErrorCode.UNKNOWN_ROW_POLICY;
 import dev.freshet.access.Account;
 import dev.freshet.access.AccountText;
 import dev.freshet.access.Accounts;
@@ -31,7 +34,15 @@ public record ShowAccessHandler(Caller caller, Reply reply) {
                         accounts, AccountChanges.get(caller, accounts, kind(show.role()), show.name()))));
     }
 
-    public void list(Statement.ShowAccounts show) {
+    public void policy(Statement.ShowCreatePolicy show) {
+lines("statement", accounts -> Stream.of(AccountText.create(accounts, accounts.policy(show.name().name(), show.name().place().in(caller.database())).orElseThrow(() -> new QueryException(UNKNOWN_ROW_POLICY, "There is no such row policy")))));
+}
+
+public void profile(Statement.ShowCreateProfile show) {
+lines("statement", accounts -> Stream.of(AccountText.create(accounts, accounts.profile(show.name()).orElseThrow(() -> new QueryException(THERE_IS_NO_PROFILE, "There is no such settings profile")))));
+}
+
+public void list(Statement.ShowAccounts show) {
         lines("name", accounts -> accounts.all(kind(show.roles())).stream().map(Account::name));
     }
 

@@ -1,5 +1,12 @@
 package dev.freshet.statement.account;
 
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import static dev.freshet.error.ErrorCode.SET_NON_GRANTED_ROLE;
+import java.util.Set;
+import dev.freshet.sql.tree.SettingRule;
+import dev.freshet.access.SettingRules;
+import dev.freshet.access.SettingsProfile;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.access.Account;
@@ -40,25 +47,20 @@ public record UserHandler(Caller caller) {
         create(create.names(), create.onExists(), (write, name) -> {
             Account user = Account.of(write.newId(), name, Profile.NEW);
             List<Credential> given = credentials(write, options);
-            return accounts -> changed(
-                    accounts,
-                    user.withRoles(AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, granted)),
-                    options,
-                    given);
-        });
-    }
+            return accounts -> changed(accounts, user.withRoles(AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, granted)), options, given);
+}, options.settings());
+}
 
     public void createRole(Statement.CreateRole create) {
         create(create.names(), create.onExists(), (write, name) -> {
             Account role = Account.of(write.newId(), name, null);
-            return accounts -> role;
-        });
+            return accounts -> role; }, create.settings());
     }
 
     private void create(
             List<String> names,
             Statement.OnExists onExists,
-            BiFunction<Write, String, Function<Accounts, Account>> maker) {
+            BiFunction<Write, String, Function<Accounts, Account>> maker, @Nullable List<SettingRule> settings) {
         AccountChanges.commit(caller, write -> {
             List<Function<Accounts, Account>> makers =
                     names.stream().map(name -> maker.apply(write, name)).toList();
@@ -70,10 +72,7 @@ public record UserHandler(Caller caller) {
                                     account.profile() == null ? Accounts.Kind.ROLE : Accounts.Kind.USER, account.name())
                             .orElse(null);
                     if (old == null || onExists != Statement.OnExists.SKIP) {
-                        accounts = (old != null && onExists == Statement.OnExists.REPLACE
-                                        ? accounts.without(old)
-                                        : accounts)
-                                .with(account);
+                        accounts = withSettings(old != null && onExists == Statement.OnExists.REPLACE ? accounts.without(old) : accounts, account, settings);
                     }
                 }
                 return accounts;
@@ -92,8 +91,7 @@ public record UserHandler(Caller caller) {
                             || each.getKey().isEmpty()
                             || accounts.find(Accounts.Kind.USER, each.getKey()).isPresent()) {
                         Account user = AccountChanges.get(caller, accounts, Accounts.Kind.USER, each.getKey());
-                        accounts = accounts.with(changed(accounts, user, alter.options(), each.getValue())
-                                .renamed(Objects.requireNonNullElse(alter.newName(), user.name())));
+                        accounts = withSettings(accounts, changed(accounts, user, alter.options(), each.getValue()).renamed(Objects.requireNonNullElse(alter.newName(), user.name())), alter.options().settings());
                     }
                 }
                 return accounts;
@@ -101,16 +99,37 @@ public record UserHandler(Caller caller) {
         });
     }
 
-    public void renameRole(Statement.RenameRole rename) {
-        AccountChanges.commit(
-                caller,
-                write -> accounts -> rename.ifExists()
-                                && accounts.find(Accounts.Kind.ROLE, rename.name())
-                                        .isEmpty()
-                        ? accounts
-                        : accounts.with(
-                                accounts.get(Accounts.Kind.ROLE, rename.name()).renamed(rename.newName())));
-    }
+    public void alterRole(Statement.AlterRole alter) {
+AccountChanges.commit(caller, write -> accounts -> alter.ifExists() && accounts.find(Accounts.Kind.ROLE, alter.name()).isEmpty()
+? accounts
+: withSettings(accounts, accounts.get(Accounts.Kind.ROLE, alter.name()).renamed(Objects.requireNonNullElse(alter.newName(), alter.name())), alter.settings()));
+}
+
+/** The ids of the roles that SET ROLE chooses, which must all have been granted. */
+public @Nullable Set<Long> chosenRoles(Statement.SetRole set) {
+UserOptions.Names names = set.roles();
+if (names == null) {
+return null;
+}
+Set<Long> granted = caller.authority().user().roles();
+Accounts accounts = caller.authority().accounts();
+if (!Set.copyOf(accounts.names(granted)).containsAll(names.names())) {
+throw new QueryException(SET_NON_GRANTED_ROLE, "A role must be granted before it can be set");
+}
+Set<Long> listed = AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, names.names());
+return granted.stream().filter(id -> listed.contains(id) != names.allBut()).collect(Collectors.toUnmodifiableSet());
+}
+
+/** Stores the account. A user's plain values stand in its {@link Profile}, and any other rules in a profile of its own. */
+private static Accounts withSettings(Accounts accounts, Account account, @Nullable List<SettingRule> rules) {
+if (rules == null) {
+return accounts.with(account);
+}
+SettingRules.check(accounts, rules);
+boolean arePlain = rules.isEmpty() || (account.profile() != null && rules.stream().allMatch(SettingRule::onlySets));
+return accounts.with(account.profile() == null ? account : account.with(account.user().withSettings(arePlain ? new SettingRules(rules).values() : Map.of())))
+.withProfile(account.id(), arePlain ? null : SettingsProfile.ownedBy(account, rules));
+}
 
     public void drop(Statement.DropAccounts drop) {
         Accounts.Kind kind = drop.roles() ? Accounts.Kind.ROLE : Accounts.Kind.USER;
@@ -157,8 +176,7 @@ public record UserHandler(Caller caller) {
         UserOptions.Deadline deadline = options.deadline();
         List<String> hosts = Objects.requireNonNullElse(options.hosts(), old.hosts());
         hosts.forEach(host -> Networks.contains(host, InetAddress.getLoopbackAddress()));
-        Map<String, String> settings = Objects.requireNonNullElse(options.settings(), old.settings());
-        QuerySettings.GROUP.of(settings);
+        
         UserOptions.Names roles = options.defaultRoles();
         return user.with(new Profile(
                 checked(credentials.stream()
@@ -167,8 +185,7 @@ public record UserHandler(Caller caller) {
                 hosts,
                 roles == null ? old.roles() : AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, roles.names()),
                 roles == null ? old.allRolesBut() : roles.allBut(),
-                Objects.requireNonNullElse(options.defaultDatabase(), old.database()),
-                settings));
+                Objects.requireNonNullElse(options.defaultDatabase(), old.database()), old.settings()));
     }
 
     static List<Credential> checked(List<Credential> credentials) {

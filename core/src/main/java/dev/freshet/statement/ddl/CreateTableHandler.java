@@ -1,5 +1,7 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.analyze.MergedTables;
+import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
@@ -24,7 +26,6 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.ColumnDeclaration;
-import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Statement;
@@ -74,7 +75,7 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
         onRead.accept(rows == null ? Set.of() : analyzer.named());
         ClusterEngines cluster = new ClusterEngines(write.store().part(Cluster.class));
         List<ColumnDeclaration> columns = create.columns();
-        List<Constraint> constraints = create.constraints();
+        List<TableElement> elements = create.elements();
         TableLayout layout = create.layout();
         if (create.like() != null && caller.get(write.schema(), create.like()) instanceof TableDefinition model) {
             if (model.isExternal() && layout.engine() == null) {
@@ -86,25 +87,33 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
             }
             columns =
                     model.columns().stream().map(ColumnDefinition::declaration).toList();
-            constraints = model.constraints();
+            elements = model.elements();
             layout = layout.equals(TableLayout.NONE) ? model.layout() : layout;
         } else if (create.like() != null) {
             columns = declarations(planner.describer(write).relation(new From.Table(create.like())));
         } else if (columns.isEmpty() && selected != null) {
             columns = declarations(selected);
         }
-        if (layout.engine() != null && layout.engine().name().equals(TableEngine.DISTRIBUTED)) {
-            layout = layout.withEngine(cluster.settle(layout.engine(), analyzer));
-            // The local table applies its own TTL.
-            columns = columns.stream().map(column -> column.withTtl(null)).toList();
-        }
+        Expr.Call engine = layout.engine();
+if (engine != null && TableEngine.namesTables(engine.name())) {
+layout = layout.withEngine(cluster.settle(engine, analyzer));
+// The tables behind it apply their own TTLs, and have their own projections.
+columns = columns.stream().map(column -> column.withTtl(null)).toList();
+elements = elements.stream().filter(TableElement.Constraint.class::isInstance).toList();
+List<String> words = TableEngine.of(requireNonNull(layout.engine())).arguments();
+if (columns.isEmpty() && engine.name().equals(TableEngine.MERGE)) {
+columns = declarations(Plans.constants(MergedTables.matching(planner.describer(write), words.get(0), words.get(1)).fields(), List.of()));
+} else if (columns.isEmpty()) {
+columns = declarations(planner.describer(write).relation(new QualifiedName(words.get(words.size() - 2), words.get(words.size() - 1))));
+}
+} else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) {
+elements = elements.stream().filter(TableElement.Constraint.class::isInstance).toList();
+}
         TableDefinition table = new TableDefinition(
-                write.newId(),
-                caller.qualify(create.name()),
-                TableChecks.typed(columns, analyzer.inDatabaseOf(caller.qualify(create.name()))).stream()
+                write.newId(), caller.qualifyNew(create.name()), TableChecks.typed(columns, analyzer.inDatabaseOf(caller.qualifyNew(create.name()))).stream()
                         .map(column -> new ColumnDefinition(write.newId(), column))
                         .toList(),
-                constraints,
+                elements,
                 withEngine(layout, analyzer),
                 create.comment());
         if (!table.isRemote()) {

@@ -1,5 +1,6 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.catalog.TableDefinition;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
@@ -39,7 +40,7 @@ public record Creation(Caller caller, QueryPlanner planner, Background backgroun
             Function<Schema, Collection<? extends Definition>> alsoLocked,
             Function<Write, D> build,
             BiConsumer<Write, D> check) {
-        QualifiedName name = caller.qualify(syntax);
+        QualifiedName name = caller.qualifyNew(syntax);
         Function<Schema, Collection<? extends Definition>> replaced = schema -> onExists == Statement.OnExists.REPLACE
                 ? schema.find(name).stream().toList()
                 : List.of();
@@ -70,7 +71,10 @@ public record Creation(Caller caller, QueryPlanner planner, Background backgroun
                 next.schema().requireNoCycle();
                 return next;
             });
-            check.accept(write, created);
+            if (created instanceof TableDefinition table) {
+ProjectionViews.add(planner, write, table);
+}
+check.accept(write, created);
             Dependents.requireReadable(planner, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         } catch (QueryException failure) {
@@ -82,7 +86,7 @@ public record Creation(Caller caller, QueryPlanner planner, Background backgroun
 
     static void requireOrdinaryName(QualifiedName name) {
         if (name.table().startsWith(ViewDefinition.INNER_PREFIX)) {
-            throw new QueryException(
+throw new QueryException(
                     BAD_ARGUMENTS,
                     "The name " + name + " is that of a view's inner table, which comes and goes with its view");
         }

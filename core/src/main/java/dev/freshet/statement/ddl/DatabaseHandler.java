@@ -1,5 +1,7 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.sql.tree.Place;
+import dev.freshet.catalog.Projections;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
@@ -19,6 +21,9 @@ import java.util.function.Function;
 public record DatabaseHandler(Caller caller, Background background) {
 
     public void create(Statement.CreateDatabase create) {
+if (Place.isTemporary(create.name())) {
+throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
+}
         caller.commit(state -> {
             if (!state.schema().hasDatabase(create.name())) {
                 return state.withSchema(state.schema().withDatabase(create.name()));
@@ -44,7 +49,7 @@ public record DatabaseHandler(Caller caller, Background background) {
                 return;
             }
             write.schema().requireDatabase(name);
-            DropHandler.drop(write, contents.apply(write.schema()));
+            DropHandler.drop(write, contents.apply(write.schema()).stream().filter(each -> !Projections.isView(each.name())).toList());
             write.change(state -> {
                 if (!contents.apply(state.schema()).isEmpty()) {
                     throw new QueryException(

@@ -1,5 +1,7 @@
 package dev.freshet.statement.ddl;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import static dev.freshet.error.ErrorCode.ALTER_OF_COLUMN_IS_FORBIDDEN;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
@@ -20,7 +22,6 @@ import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.ColumnDeclaration;
-import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.statement.Caller;
@@ -93,10 +94,11 @@ final class DefinitionChanges {
             next = find(table, remove.column(), remove.ifExists())
                     .map(column -> without(table, column, remove.property()))
                     .orElse(table);
-        } else if (command instanceof Alteration.AddConstraint add) {
-            next = ConstraintChanges.add(table, add);
-        } else if (command instanceof Alteration.DropConstraint drop) {
-            next = ConstraintChanges.drop(table, drop);
+        } else if (command instanceof Alteration.AddElement add) {
+next = ElementChanges.add(table, add);
+} else if (command instanceof Alteration.DropElement drop) {
+next = ElementChanges.drop(table, drop);
+ProjectionViews.remove(write, table, next);
         } else if (command instanceof Alteration.ModifySettings settings) {
             next = table.withLayout(old.withSettings(table.settings()
                     .without(settings.reset())
@@ -123,7 +125,8 @@ final class DefinitionChanges {
         if (changed) {
             TableChecks.check(table, planner.describer(write));
             TableChecks.defineTtl(caller, planner.describer(write), write, table);
-            Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+            ProjectionViews.add(planner, write, table);
+Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
             if (droppedColumn) {
                 Dependents.requireFirable(planner, write, table);
             }
@@ -207,8 +210,7 @@ final class DefinitionChanges {
             }
         }
         droppedColumn = true;
-        return table.withColumns(
-                table.columns().stream().filter(other -> !other.equals(column)).toList());
+        return ElementChanges.withoutIndexesOn(table, column).withColumns( table.columns().stream().filter(other -> !other.equals(column)).toList());
     }
 
     /** What the command leaves out stays. New values need a new id, which tells the views above to rebuild. */
@@ -288,17 +290,22 @@ final class DefinitionChanges {
                                             was.position()));
                         })
                         .toList(),
-                table.constraints().stream()
-                        .map(each -> new Constraint(each.name(), renamed.apply(each.condition())))
+                table.elements().stream().map(each -> ElementChanges.renamed(each, renamed))
                         .toList(),
                 old.withTtl(old.ttl().stream()
                         .map(ttl -> new TableLayout.Ttl(
-                                renamed.apply(ttl.expiry()), ttl.where() == null ? null : renamed.apply(ttl.where())))
+                                renamed.apply(ttl.expiry()), ttl.where() == null ? null : renamed.apply(ttl.where()), ttl.groupBy(), renamedAssignments(ttl, column.name(), name)))
                         .toList()),
                 table.comment());
     }
 
-    private TableDefinition reorder(TableDefinition table, List<Expr> key) {
+    private static Map<String, Expr> renamedAssignments(TableLayout.Ttl rule, String from, String to) {
+Map<String, Expr> assignments = new LinkedHashMap<>();
+rule.assignments().forEach((column, value) -> assignments.put(column.equals(from) ? to : column, Identifiers.rename(value, from, to)));
+return assignments;
+}
+
+private TableDefinition reorder(TableDefinition table, List<Expr> key) {
         List<String> before = table.sortingKey().stream().map(SqlText::of).toList();
         for (Expr part : key) {
             if (!before.contains(SqlText.of(part))

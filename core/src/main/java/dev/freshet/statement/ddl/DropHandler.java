@@ -1,5 +1,8 @@
 package dev.freshet.statement.ddl;
 
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.Projections;
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.Definition;
@@ -37,11 +40,9 @@ public record DropHandler(Caller caller, Background background) {
             Collection<? extends Definition> doomed = named.apply(write.schema());
             for (Definition definition : doomed) {
                 Creation.requireOrdinaryName(definition.name());
-                if (drop.viewOnly() && !(definition instanceof ViewDefinition)) {
-                    throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view");
-                }
-            }
-            drop(write, doomed);
+                if (drop.kind() == Statement.Kind.VIEW && !(definition instanceof ViewDefinition)) { throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view"); }
+if (drop.kind() == Statement.Kind.DICTIONARY && !(definition instanceof DictionaryView)) { throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a dictionary"); }
+} drop(write, doomed);
             if (!doomed.isEmpty()) {
                 write.commit();
             }
@@ -50,7 +51,7 @@ public record DropHandler(Caller caller, Background background) {
 
     /** Locks objects that are about to go, without waiting for a background refresh of them to finish. */
     Write lock(Function<Schema, Collection<? extends Definition>> objects) {
-        objects.apply(caller.schema()).forEach(each -> background.interrupt(each.id()));
+        withInnerTables(caller.schema(), objects.apply(caller.schema())).forEach(each -> background.interrupt(each.id()));
         return caller.write(schema -> withInnerTables(schema, objects.apply(schema)));
     }
 
@@ -58,7 +59,7 @@ public record DropHandler(Caller caller, Background background) {
         return Lists.concat(
                 definitions,
                 definitions.stream()
-                        .flatMap(each -> innerTable(schema, each).stream())
+                        .flatMap(each -> Stream.concat(innerTable(schema, each).stream(), Stream.concat(Stream.of(each), innerTable(schema, each).stream()).flatMap(table -> Projections.views(schema, table).stream())))
                         .toList());
     }
 
@@ -76,7 +77,8 @@ public record DropHandler(Caller caller, Background background) {
     /** Removes the object and what it stores, whatever depends on it. */
     static void remove(Write write, Definition definition) {
         if (definition instanceof TableDefinition table) {
-            TableWriter.drop(write, table);
+Projections.views(write.schema(), table).forEach(view -> remove(write, view));
+TableWriter.drop(write, table);
             if (table.isQueue()) {
                 Warnings.clear(write, table);
             }

@@ -1,5 +1,6 @@
 package dev.freshet.statement.view;
 
+import dev.freshet.sql.tree.Place;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -107,7 +108,10 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
 
     private Analyzed stored(Write write, Analyzer analyzer, Query query, SqlSecurity security) {
         Plan plan = analyzer.query(query);
-        List<String> columns = plan.columns().stream().map(Column::name).toList();
+        if (analyzer.named().stream().anyMatch(name -> Place.isTemporary(name.database()))) {
+throw new QueryException(BAD_ARGUMENTS, query.position(), "A view cannot read a temporary table, which goes with its session");
+}
+List<String> columns = plan.columns().stream().map(Column::name).toList();
         ColumnDefinition.requireDistinct(columns, query.position());
         Map<String, String> settings = new TreeMap<>(caller.settings().changed());
         settings.keySet().retainAll(QuerySettings.SEMANTIC);

@@ -1,5 +1,7 @@
 package dev.freshet.statement.view;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import dev.freshet.catalog.DictionaryView;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.access.Definer;
@@ -37,7 +39,9 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
         ViewDefinitions definitions = new ViewDefinitions(caller, planner, new Creation(caller, planner, background));
         if (definition instanceof PlainView view) {
             return new PlainViewHandler(view, planner, definitions);
-        } else if (definition instanceof ManagedView view) {
+        } else if (definition instanceof DictionaryView view) {
+return new DictionaryHandler(view, planner, definitions);
+} else if (definition instanceof ManagedView view) {
             return new ManagedViewHandler(view, caller, planner, definitions);
         } else if (definition instanceof TriggeredView view) {
             return new TriggeredViewHandler(view, caller, planner, reply, definitions);
@@ -47,7 +51,17 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
         return () -> definition;
     }
 
-    /** CREATE VIEW and CREATE MATERIALIZED VIEW. */
+    /** A dictionary is always current, so this only checks that its source can be read. */
+public void reload(Statement.ReloadDictionary reload) {
+try (Snapshot snapshot = caller.read()) {
+if (!(caller.get(snapshot.schema(), reload.name()) instanceof DictionaryView view)) {
+throw new QueryException(BAD_ARGUMENTS, caller.qualify(reload.name()) + " is not a dictionary");
+}
+planner.describer(snapshot).check(view);
+}
+}
+
+/** CREATE VIEW, CREATE MATERIALIZED VIEW and CREATE DICTIONARY. */
     public void create(Statement create) {
         handler(ViewDefinition.of(
                         0,

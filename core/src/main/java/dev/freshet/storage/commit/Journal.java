@@ -1,5 +1,8 @@
 package dev.freshet.storage.commit;
 
+import dev.freshet.access.RowPolicy;
+import dev.freshet.access.SettingsProfile;
+import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
@@ -87,7 +90,10 @@ public final class Journal {
         difference(before.marks(), after.marks(), "marks/", entries);
         difference(before.workloads(), after.workloads(), "workload/", entries);
         difference(before.accounts().stored(), after.accounts().stored(), "account/", entries);
-        difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
+        difference(before.functions(), after.functions(), "function/", entries);
+difference(before.accounts().policies(), after.accounts().policies(), "policy/", entries);
+difference(before.accounts().profiles(), after.accounts().profiles(), "profile/", entries);
+difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insertValues(
                 TABLE,
                 entries.entrySet().stream()
@@ -144,7 +150,10 @@ public final class Journal {
         Map<String, Workload> workloads = new HashMap<>();
         Map<Long, Account> accounts = new HashMap<>();
         Map<Long, Map<String, String>> marks = new HashMap<>();
-        Set<Long> stopped = new HashSet<>();
+        Map<String, UserFunction> functions = new HashMap<>();
+Map<Long, RowPolicy> policies = new HashMap<>();
+Map<Long, SettingsProfile> profiles = new HashMap<>();
+Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
         long lastId = 0;
@@ -164,7 +173,10 @@ public final class Journal {
                 case "marks" -> marks.put(Long.valueOf(subject), StoredForms.marks(value));
                 case "workload" -> workloads.put(subject, StoredForms.read(value, Workload.class));
                 case "account" -> accounts.put(Long.valueOf(subject), StoredForms.read(value, Account.class));
-                case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
+                case "function" -> functions.put(subject, StoredForms.function(value));
+case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
+case "profile" -> profiles.put(Long.valueOf(subject), StoredForms.read(value, SettingsProfile.class));
+case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
                 case "detached" -> detachedIds.add(Long.valueOf(subject));
                 case "commit" -> {
@@ -189,8 +201,7 @@ public final class Journal {
                         refreshes,
                         runs,
                         workloads,
-                        new Accounts(accounts),
-                        marks),
+                        new Accounts(accounts, policies, profiles), marks, functions),
                 lastId);
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.storage.commit;
 
+import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -42,7 +43,7 @@ public final class StoredForms {
             Map<Long, List<String>> knownColumns,
             Definer definer) {}
 
-    private record StoredStream(String sql) {}
+    private record Plain(String sql) {}
 
     // Loaded on first use: a query that stores nothing need not wait for it.
     private static final class Json {
@@ -58,7 +59,9 @@ public final class StoredForms {
                     SqlText.toStore(table.syntax()),
                     table.columns().stream().map(ColumnDefinition::id).toList());
         } else if (value instanceof StreamDefinition stream) {
-            form = new StoredStream(SqlText.of(stream.syntax()));
+            form = new Plain(SqlText.of(stream.syntax()));
+} else if (value instanceof UserFunction function) {
+form = new Plain(SqlText.toStore(new Statement.CreateFunction(function, Statement.OnExists.FAIL)));
         } else if (value instanceof ViewDefinition view) {
             form = new View(
                     SqlText.toStore(view.syntax()),
@@ -106,7 +109,7 @@ public final class StoredForms {
                         stored.columnIds().get(i), create.columns().get(i)))
                 .toList();
         return new TableDefinition(
-                id, name(create.name()), columns, create.constraints(), create.layout(), create.comment());
+                id, name(create.name()), columns, create.elements(), create.layout(), create.comment());
     }
 
     static ViewDefinition view(long id, String json) {
@@ -127,11 +130,15 @@ public final class StoredForms {
 
     static StreamDefinition stream(long id, String json) {
         Statement.CreateStream create = (Statement.CreateStream)
-                Parser.command(read(json, StoredStream.class).sql()).statement();
+                Parser.command(read(json, Plain.class).sql()).statement();
         return StreamDefinition.of(id, create, name(create.name()).database());
     }
 
-    private static QualifiedName name(Name name) {
+    static UserFunction function(String json) {
+return ((Statement.CreateFunction) Parser.command(read(json, Plain.class).sql()).statement()).function();
+}
+
+private static QualifiedName name(Name name) {
         return new QualifiedName(requireNonNull(name.database()), name.table());
     }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.storage.table;
 
+import dev.freshet.analyze.table.Rollup;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
@@ -164,11 +166,16 @@ public final class Merges {
 
     public boolean hasExpired(Transaction transaction) {
         Expiry expiry = new Expiry(analyzer, table, scan);
-        Plan due = Plans.filter(scan, isDue(expiry));
-        return !transaction
-                .rows(new Plan.Limit(Plans.select(due, TableWriter.identity(scan)), 1, 0))
-                .isEmpty();
-    }
+        return Stream.concat(Stream.of(Plans.filter(scan, isDue(expiry))), expiry.rollups().stream().map(rollup -> unfolded(rollup, Expressions.TRUE)))
+.anyMatch(due -> !transaction.rows(new Plan.Limit(Plans.select(due, TableWriter.identity(scan)), 1, 0)).isEmpty());
+}
+
+/** The expired rows of the groups that have several. */
+private Plan unfolded(Rollup rollup, Expression partition) {
+Plan expired = Plans.filter(scan, Expressions.and(List.of(partition, rollup.isDue())));
+Plan groups = repeatedKeys(expired, rollup.keys());
+return Plans.matching(Plan.Join.Kind.SEMI, expired, rollup.keys(), groups, groups.columns().subList(0, rollup.keys().size()));
+}
 
     /** Returns whether more rows may be due. */
     public boolean expireSlice(Write write) {
@@ -187,10 +194,11 @@ public final class Merges {
         Plan due = Plans.filter(scan, Expressions.and(List.of(partition, isDue(expiry))));
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         outputs.putAll(expiry.values());
-        return new TableWriter(write, table, analyzer)
-                .rewrite(
-                        scan,
-                        new Plan.Limit(due, mostRows, 0),
-                        old -> Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs));
-    }
+        long rows = new TableWriter(write, table, analyzer).rewrite(scan, new Plan.Limit(due, mostRows, 0), old -> Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs));
+// A group is folded whole, and only once the rows that are to be deleted have gone.
+if (rows < mostRows) {
+expiry.rollups().forEach(rollup -> new TableWriter(write, table, analyzer).rewrite(scan, unfolded(rollup, partition), rollup::folded));
+}
+return rows;
+}
 }

@@ -53,7 +53,7 @@ public final class AccessTables {
         return Rows.table(
                 """
                 user_name Nullable(String), role_name Nullable(String), access_type String, database Nullable(String),
-                table Nullable(String), is_partial_revoke UInt8, grant_option UInt8""",
+                table Nullable(String), column Nullable(String), is_partial_revoke UInt8, grant_option UInt8""",
                 accounts.all(Accounts.Kind.EITHER).stream()
                         .flatMap(account -> account.rights().steps().stream()
                                 .flatMap(step -> step.privileges().stream()
@@ -62,7 +62,7 @@ public final class AccessTables {
                                                 nameIf(Accounts.Kind.ROLE, account),
                                                 privilege.toString(),
                                                 step.place().database(),
-                                                step.place().table(),
+                                                step.place().table(), step.place().column(),
                                                 Rows.flag(!step.grants()),
                                                 Rows.flag(account.grantable()
                                                         .has(new Permission(privilege, step.place()))))))));

@@ -38,7 +38,7 @@ public final class ColumnsTable {
 
     static Plan plan(SystemCatalog.Request read, SystemCatalog catalog) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
-        for (Definition definition : read.schema().definitions()) {
+        for (Definition definition : read.schema().listed(read.reader())) {
             if (definition instanceof TableDefinition table) {
                 long position = 0;
                 for (ColumnDefinition column : table.columns()) {
@@ -96,7 +96,7 @@ public final class ColumnsTable {
             QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type) {
         String name = described.get(0);
         List<@Nullable Object> row = new ArrayList<>(Rows.row(
-                owner.database(),
+                owner.shownDatabase(),
                 owner.table(),
                 name,
                 described.get(1),

@@ -1,5 +1,10 @@
 package dev.freshet.system.tables;
 
+import java.util.Collection;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Statement;
+import java.util.stream.Stream;
+import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.system.Rows.flag;
 import static dev.freshet.system.Rows.row;
 import static dev.freshet.system.Rows.table;
@@ -26,11 +31,12 @@ final class FeatureTables {
     private FeatureTables() {}
 
     /** Editors select the columns of documentation, which are empty. */
-    static Plan functions() {
+    static Plan functions(Collection<UserFunction> own) {
         return table("""
                 name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, origin String, description String,
-                syntax String, arguments String, returned_value String, examples String, categories String""", Functions.names().stream().map(FeatureTables::function));
-    }
+                syntax String, arguments String, returned_value String, examples String, categories String, create_query String""",
+Stream.concat(Functions.names().stream().map(FeatureTables::function), own.stream().map(function -> row(function.name(), 0L, 0L, "", "SQLUserDefined", "", "", "", "", "", "", SqlText.of(new Statement.CreateFunction(function, Statement.OnExists.FAIL))))));
+}
 
     private static List<@Nullable Object> function(String name) {
         String declared = Functions.declaredName(name);
@@ -41,7 +47,7 @@ final class FeatureTables {
                 declared.equals(name) ? "" : declared,
                 "System"));
         row.addAll(Collections.nCopies(5, ""));
-        row.add(Functions.family(name));
+        row.addAll(List.of(Functions.family(name), ""));
         return row;
     }
 

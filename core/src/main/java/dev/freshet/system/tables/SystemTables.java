@@ -36,7 +36,9 @@ public final class SystemTables {
         addFeatures(catalog);
         addDefinitions(catalog, queries.compiler());
         addAccounts(catalog);
-        ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
+PolicyTables.addTo(catalog);
+ElementTables.addTo(catalog);
+ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
         catalog.add(
                 "materialized_views",
                 OF_VIEWS,
@@ -69,7 +71,7 @@ public final class SystemTables {
     }
 
     private static void addFeatures(SystemCatalog catalog) {
-        catalog.add("functions", Visibility.OPEN, read -> FeatureTables.functions());
+        catalog.add("functions", Visibility.OPEN, read -> FeatureTables.functions(read.state().functions().values()));
         catalog.add("data_type_families", Visibility.OPEN, read -> FeatureTables.typeFamilies());
         catalog.add("formats", Visibility.OPEN, read -> FeatureTables.formats());
         catalog.add("table_engines", Visibility.OPEN, read -> FeatureTables.tableEngines());
@@ -84,7 +86,7 @@ public final class SystemTables {
 
     private static void addDefinitions(SystemCatalog catalog, ViewCompiler compiler) {
         catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
-        catalog.add("tables", shown("name"), read -> TablesTable.plan(read.state(), catalog));
+        catalog.add("tables", shown("name"), read -> TablesTable.plan(read, catalog));
         catalog.add(
                 "columns",
                 Visibility.ofDefinitions("table", Privilege.SHOW_COLUMNS),
@@ -128,8 +130,7 @@ public final class SystemTables {
     private static Plan databases(Schema schema) {
         return Rows.table(
                 "name String, engine String, comment String",
-                Stream.concat(schema.databases().stream(), Stream.of(Schema.SYSTEM))
-                        .sorted()
+                schema.listedDatabases()
                         .map(name -> Rows.row(name, "Atomic", "")));
     }
 }

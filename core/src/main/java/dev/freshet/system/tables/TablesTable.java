@@ -1,5 +1,7 @@
 package dev.freshet.system.tables;
 
+import dev.freshet.sql.tree.Place;
+import dev.freshet.catalog.TableEngine;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.Definition;
@@ -29,7 +31,8 @@ final class TablesTable {
 
     private TablesTable() {}
 
-    static Plan plan(State state, SystemCatalog catalog) {
+    static Plan plan(SystemCatalog.Request read, SystemCatalog catalog) {
+State state = read.state();
         Stream<List<@Nullable Object>> own = catalog.names().stream()
                 .map(name -> Rows.row(
                         Schema.SYSTEM,
@@ -49,16 +52,16 @@ final class TablesTable {
                         0L,
                         null));
         return Rows.table(
-                STRUCTURE, Stream.concat(state.schema().definitions().stream().map(each -> row(each, state)), own));
+                STRUCTURE, Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state)), own));
     }
 
     private static List<@Nullable Object> row(Definition definition, State state) {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         TableLayout layout = table == null ? TableLayout.NONE : table.layout();
         boolean hasRows =
-                table != null && !table.isExternal() && table.forwardsTo().isEmpty();
+                table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
         return Rows.row(
-                definition.name().database(),
+                definition.name().shownDatabase(),
                 definition.name().table(),
                 definition.engine(),
                 SqlText.of(definition.syntax()),
@@ -67,7 +70,7 @@ final class TablesTable {
                 hasRows ? BigInteger.valueOf(state.version(definition.id()).rows()) : null,
                 Objects.requireNonNullElse(definition.comment(), ""),
                 table == null ? "" : text(table.primaryKey().stream()),
-                Rows.flag(false),
+                Rows.flag(Place.isTemporary(definition.name().database())),
                 text(Stream.ofNullable(layout.sampleBy())),
                 table == null ? "" : SqlText.of(layout),
                 definition instanceof ViewDefinition view

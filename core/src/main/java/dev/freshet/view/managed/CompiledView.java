@@ -1,5 +1,8 @@
 package dev.freshet.view.managed;
 
+import dev.freshet.access.Accounts;
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+import dev.freshet.error.QueryException;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.Definition;
@@ -45,6 +48,7 @@ public final class CompiledView {
     private final List<CompiledView> below;
     private final List<Expression> order;
     private final List<Definition> definitions;
+private final Accounts policies;
     private final SortedMap<Long, QualifiedName> sources = new TreeMap<>();
     private final Set<Long> identified;
     private final List<Stage> exposed;
@@ -62,7 +66,7 @@ public final class CompiledView {
     /**
      * @param named are the managed views that the query reads, directly or not
      * @param order is that of the exposed stage's rows, or empty for its own
-     * @param definitions are the view and all that it names, directly or not: while they stand, this stays valid
+     * @param schema has the view, all that it names and the row policies. While those stand, this stays valid
      */
     CompiledView(
             RefreshingView view,
@@ -70,12 +74,13 @@ public final class CompiledView {
             StagedView staged,
             Collection<CompiledView> named,
             List<Expression> order,
-            List<Definition> definitions) {
+            Schema schema) {
         this.view = view;
         this.query = query;
         this.staged = staged;
         this.order = order;
-        this.definitions = definitions;
+        this.definitions = schema.underQuery(view);
+this.policies = schema.policies();
         Set<Long> scanned = Stream.concat(staged.stages().stream().map(Stage::build), Stream.of(staged.result()))
                 .flatMap(plan -> Plans.scans(plan).stream())
                 .map(Plan.Scan::tableId)
@@ -84,7 +89,10 @@ public final class CompiledView {
         definitions.stream()
                 .filter(each -> scanned.contains(each.id()))
                 .forEach(source -> sources.put(source.id(), source.name()));
-        below = named.stream().filter(each -> scanned.contains(each.id())).toList();
+        if (scanned.stream().anyMatch(id -> id != Plan.Scan.UNVERSIONED && !sources.containsKey(id))) {
+throw new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "View %s cannot follow a table that only a row policy, or a column that has changed since, reads".formatted(view.name()));
+}
+below = named.stream().filter(each -> scanned.contains(each.id())).toList();
         identified = staged.stages().stream()
                 .flatMap(stage -> Plans.scans(stage.build()).stream())
                 .filter(HiddenColumn::identifies)
@@ -220,7 +228,8 @@ public final class CompiledView {
         if (validIn.refersTo(schema)) {
             return true;
         }
-        boolean isValid = definitions.stream().allMatch(schema::holds);
+        // A Merge table may have found another table, or a row policy another holder.
+boolean isValid = schema.holds(view) && definitions.equals(schema.underQuery(view)) && policies.equals(schema.policies());
         if (isValid) {
             validIn = new WeakReference<>(schema);
         }

@@ -115,7 +115,7 @@ public final class ViewCompiler {
                 .filter(Expressions::dependsOnRowAlone)
                 .toList();
         return new CompiledView(
-                view, plan, staged, named.values(), order, snapshot.schema().underQuery(view));
+                view, plan, staged, named.values(), order, snapshot.schema());
     }
 
     /** Only a condition may use the clock. Any other changing function is refused. */

@@ -1,5 +1,6 @@
 package dev.freshet.view.triggered;
 
+import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.VIOLATED_CONSTRAINT;
 
@@ -20,7 +21,6 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.printer.SqlText;
-import dev.freshet.sql.tree.Constraint;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ record RowChecks(Analyzer analyzer) {
         }
         Scope scope = analyzer.scope(table, rows);
         List<Expression> guards = new ArrayList<>();
-        for (Constraint constraint : table.constraints()) {
+        for (TableElement.Constraint constraint : table.constraints()) {
             List<ColumnDefinition> used = Identifiers.columns(constraint.condition(), table);
             guards.add(guard(
                     analyzer.inDatabaseOf(table.name()).condition(constraint.condition(), scope),

@@ -1,0 +1,48 @@
+package dev.freshet.catalog;
+
+import dev.freshet.sql.tree.Dictionary;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.From;
+import dev.freshet.format.codec.Header;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Objects;
+import dev.freshet.error.Position;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.Statement;
+import static java.util.Objects.requireNonNull;
+/** A dictionary is a view with a key. It stores nothing, so it is always current, and a lookup in it is a join. */
+public record DictionaryView(Header header, Dictionary dictionary) implements ViewDefinition {
+    /** The query that gives a dictionary's columns. */
+    static Query queryOf(Dictionary dictionary) {
+        Dictionary.Source source = dictionary.source();
+        if (source.query() != null) {
+            return source.query();
+        }
+        List<Expr> items = dictionary.inOrder().stream()
+                .map(column -> Objects.requireNonNullElse(column.expression(), new Expr.Identifier(List.of(column.name()), Position.NONE)))
+                .toList();
+        List<Expr> named = IntStream.range(0, items.size()).<Expr>mapToObj(i -> new Expr.Aliased(items.get(i), ".column" + i, Position.NONE)).toList();
+        return Query.Select.of(named, new From.Table(requireNonNull(source.table())), source.where());
+    }
+
+    @Override
+    public DictionaryView with(Header other) {
+        return new DictionaryView(other, dictionary);
+    }
+
+    @Override
+    public String engine() {
+        return "Dictionary";
+    }
+
+    @Override
+    public List<String> columnNames() {
+        return dictionary.inOrder().stream().map(Dictionary.Attribute::name).toList();
+    }
+
+    @Override
+    public Statement syntax() {
+        return new Statement.CreateDictionary(name().syntax(), Statement.OnExists.FAIL, dictionary, comment());
+    }
+}
