@@ -28,6 +28,11 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Arrow needs this in the tests named *IT. -->
+    <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
+    <arrow.version>18.3.0</arrow.version>
+    <!-- A connector finds core's copy of a library first, so the two must have one version. -->
+    <aws.version>2.59.7</aws.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
     <!-- The compiler stops at the first file with a warning. To list them all: -Dwarnings=-g -->
     <warnings>-Werror</warnings>
@@ -89,7 +94,7 @@
         <version>3.6.1</version>
         <configuration>
           <!-- A test JVM lives for minutes and mostly waits for DuckDB, so the optimizing compiler costs more than it saves. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Xms256m</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Xms256m --add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
           <forkCount>2</forkCount>
         </configuration>
       </plugin>

@@ -11,7 +11,7 @@
 
   <artifactId>freshet-server</artifactId>
   <name>Freshet server</name>
-  <description>The HTTP server and the command line.</description>
+  <description>The server and the command line.</description>
 
   <dependencies>
     <dependency>
@@ -72,16 +72,6 @@
       <artifactId>javalin</artifactId>
       <version>7.3.0</version>
     </dependency>
-    <dependency>
-      <groupId>at.yawk.lz4</groupId>
-      <artifactId>lz4-java</artifactId>
-      <version>1.11.4</version>
-    </dependency>
-    <dependency>
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-23</version>
-    </dependency>
     <!-- For the checksum of compressed frames, an old CityHash that general libraries lack. -->
     <dependency>
       <groupId>com.clickhouse</groupId>
@@ -122,7 +112,7 @@
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
             <manifestEntries>
-              <!-- For Spark's client. -->
+              <!-- For Arrow, and for Spark's client. -->
               <Add-Opens>java.base/java.nio</Add-Opens>
             </manifestEntries>
           </archive>

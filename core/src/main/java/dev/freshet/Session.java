@@ -1,5 +1,8 @@
 package dev.freshet;
 
+import dev.freshet.format.ClientData;
+import java.nio.file.Path;
+import dev.freshet.format.Upload;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
@@ -94,7 +97,13 @@ public final class Session implements AutoCloseable {
         return Parser.isComplete(text);
     }
 
-    /** Stops the running statement, if there is one. Any thread may call it. */
+    /** Makes this the database of bare names, as {@link Request#database} does for one statement. */
+public void use(String database) {
+instance.store().state().schema().requireDatabase(database);
+state.use(database);
+}
+
+/** Stops the running statement, if there is one. Any thread may call it. */
     public void cancel() {
         running.cancel();
     }
@@ -109,7 +118,8 @@ public final class Session implements AutoCloseable {
     public final class Request {
         private final Function<Submission, Command> reader;
         private final Map<String, String> settings = new LinkedHashMap<>();
-        private InputStream data = InputStream.nullInputStream();
+        private final Map<String, ClientData.Table> tables = new LinkedHashMap<>();
+private InputStream data = InputStream.nullInputStream();
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
         private boolean readOnly;
@@ -135,7 +145,13 @@ public final class Session implements AutoCloseable {
             return this;
         }
 
-        /** The most bytes to which gzipped data may grow. 0 is no limit. */
+        /** Lets the query read a file's rows as a table. The structure lists its columns, or is {@code auto}. */
+public Request externalTable(String name, Path file, String format, String structure) {
+tables.put(name, new ClientData.Table(file, format, structure));
+return this;
+}
+
+/** The most bytes to which compressed data may grow. 0 is no limit. */
         public Request maxDecompressedSize(long bytes) {
             mostUnzippedBytes = bytes;
             return this;
@@ -173,7 +189,7 @@ public final class Session implements AutoCloseable {
         public Summary summary() {
             Activity started = activity;
             return started == null
-                    ? new Summary(0, 0, Duration.ZERO)
+                    ? Summary.NONE
                     : new Summary(started.writtenRows(), started.resultRows(), started.elapsed());
         }
 
@@ -222,20 +238,30 @@ public final class Session implements AutoCloseable {
         /** Runs the statement and holds its rows in memory. */
         public Result fetch() {
             Result.Collector collector = new Result.Collector();
-            run((format, effective) -> collector);
+            run(reader, null, (format, effective) -> collector);
             return collector.result();
         }
 
         /** Runs the statement and streams its rows. The stream is flushed and left open. */
         public void writeTo(OutputStream out) {
-            run((format, effective) -> {
-                onFormat.accept(format);
+            run(reader, null, (format, effective) -> {
+onFormat.accept(format);
                 contentType.accept(Formats.output(format).contentType());
                 return Formats.writer(format, out, effective);
             });
         }
 
-        private void run(BiFunction<String, Settings, ResultSink> output) {
+        /** Runs the statement for a client that takes blocks. FORMAT, INTO OUTFILE and FROM INFILE are that client's business. */
+public void exchange(BlockClient client) {
+Function<Submission, Command> withoutOutput = submission -> {
+Command command = reader.apply(submission);
+client.begin(Submission.writes(command), submission.uploads(command));
+return new Command(command.statement(), null, null, command.settings(), command.text());
+};
+run(withoutOutput, client, (format, effective) -> client.results(effective));
+}
+
+private void run(Function<Submission, Command> command, @Nullable Upload upload, BiFunction<String, Settings, ResultSink> output) {
             Cancellation cancellation = new Cancellation();
             cancellation.reportTo(onProgress);
             cancellation.tellWaitsTo(onWait);
@@ -253,12 +279,10 @@ public final class Session implements AutoCloseable {
                             settings,
                             defaultFormat,
                             readOnly,
-                            data,
-                            mostUnzippedBytes,
-                            deliver),
+                            data, new ClientData(mostUnzippedBytes, upload, tables), deliver),
                     cancellation);
             activity = started.activity();
-            started.run(reader, output).forEach(onWarning);
+            started.run(command, output).forEach(onWarning);
         }
     }
 }

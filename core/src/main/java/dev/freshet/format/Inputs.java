@@ -1,115 +1,207 @@
 package dev.freshet.format;
 
-import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.analyze.Analyzer;
-import dev.freshet.context.Cancellation;
-import dev.freshet.context.Settings;
-import dev.freshet.engine.duckdb.Transaction;
+import java.util.ArrayList;
 import dev.freshet.engine.duckdb.block.BlockSpool;
-import dev.freshet.error.QueryException;
+import java.io.BufferedOutputStream;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.context.Cancellation;
+import java.util.stream.Collectors;
+import dev.freshet.plan.Column;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.format.file.Compression;
+import dev.freshet.analyze.data.DataCalls;
+import dev.freshet.analyze.data.DataRequest;
+import dev.freshet.format.remote.Downloads;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.type.Field;
 import dev.freshet.format.file.FileAccess;
-import dev.freshet.format.file.Source;
+import dev.freshet.error.FileErrors;
+import java.nio.file.Files;
+import dev.freshet.sql.tree.From;
+import java.util.HashMap;
+import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
+import java.io.IOException;
 import dev.freshet.format.read.InferredColumns;
-import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.InputRows;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
 import dev.freshet.format.read.ReadContext;
 import dev.freshet.format.read.ReceivedRows;
-import dev.freshet.plan.Column;
-import dev.freshet.plan.Plan;
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.sql.tree.From;
-import dev.freshet.sql.tree.Query;
-import dev.freshet.type.Field;
-import dev.freshet.type.Type;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
+import dev.freshet.context.Settings;
+import dev.freshet.format.file.Source;
+import dev.freshet.engine.duckdb.Transaction;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-
+import static java.util.Objects.requireNonNull;
+import org.apache.commons.io.output.ProxyOutputStream;
+import org.apache.commons.io.FileUtils;
 /** Plans the reading of one statement's data and files. The plans read working copies, which last until it is closed. */
 public final class Inputs implements AutoCloseable {
-
-    private static final String AUTO = "auto";
+    private record Input(List<Field> columns, ReceivedRows rows) {}
 
     private final FileAccess access;
     private final Path scratchFolder;
     private final Cancellation cancellation;
-    private final long maxUnzippedBytes;
+    private final ClientData sent;
+    private final Downloads downloads;
     private final List<Path> scratchFiles = new ArrayList<>();
     private final InferredColumns inferred = new InferredColumns();
+
+    /** A statement may be planned more than once, and must then read the same data without fetching it again. */
+    private final Map<DataRequest.Origin, List<Source>> fetched = new HashMap<>();
+
+    /** The columns of an INSERT's table, until a table function takes them for its structure. */
     private @Nullable List<Field> offered;
 
+    private @Nullable Input input;
+
+    /** Inputs that reach no other host. */
     public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation) {
-        this(access, scratchFolder, cancellation, 0);
+        this(access, scratchFolder, cancellation, ClientData.NONE, new Downloads(AllowedHosts.NONE, () -> 0, cancellation));
     }
 
-    /** The limit is on the data sent with the statement, and 0 is none. */
-    public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation, long maxUnzippedBytes) {
-        this.maxUnzippedBytes = maxUnzippedBytes;
+    public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation, ClientData sent, Downloads downloads) {
         this.access = access;
         this.scratchFolder = scratchFolder;
         this.cancellation = cancellation;
+        this.sent = sent;
+        this.downloads = downloads;
     }
 
     /** The data of INSERT .. FORMAT. */
     public ReceivedRows data(String format, InputStream data, List<Field> wanted, Settings settings) {
-        return Formats.reader(format).receive(List.of(Source.of(data, maxUnzippedBytes)), wanted, context(settings));
+        return Formats.reader(format).receive(List.of(Source.of(data, sent.maxUnzippedBytes())), wanted, context(settings));
     }
 
     /** The data of INSERT .. FROM INFILE. */
     public ReceivedRows infile(String pattern, @Nullable String format, List<Field> wanted, Settings settings) {
-        List<Source> sources = access.matching(pattern);
-        return format(Objects.requireNonNullElse(format, AUTO), sources).receive(sources, wanted, context(settings));
+        List<Source> sources = access.matching(pattern, DataRequest.AUTO);
+        return Formats.reader(Objects.requireNonNullElse(format, DataRequest.AUTO), sources).receive(sources, wanted, context(settings));
+    }
+
+    public boolean takesUploads() {
+        return sent.upload() != null;
+    }
+
+    /** Asks the client for an INSERT's rows. */
+    public ReceivedRows upload(List<Field> wanted, List<ColumnDeclaration> declared, Settings settings) {
+        Path file = newFile();
+        try {
+            try (OutputStream out = new ProxyOutputStream(new BufferedOutputStream(Files.newOutputStream(file))) {
+                @Override
+                protected void beforeWrite(int count) {
+                    cancellation.check();
+                }
+            }) {
+                requireNonNull(sent.upload()).upload(wanted, declared, out);
+            }
+            return Formats.reader("Native").receive(List.of(Source.of("", file)), wanted, context(settings));
+        } catch (IOException failure) {
+            throw new QueryException(NOT_ENOUGH_SPACE, "Cannot keep a working copy of the data: " + FileErrors.describe(failure), failure);
+        } finally {
+            FileUtils.deleteQuietly(file.toFile());
+        }
+    }
+
+    /** Makes these the rows of {@code input()}. */
+    public void offerInput(List<Field> columns, ReceivedRows rows) {
+        input = new Input(columns, rows);
     }
 
     private ReadContext context(Settings settings) {
         return new ReadContext(settings, cancellation, this::scratchFile, inferred);
     }
 
-    /** The table function {@code file(path[, format[, structure]])}. */
-    public Plan file(List<String> arguments, Settings settings, Transaction transaction, Analyzer analyzer) {
-        List<Source> sources = access.matching(arguments.get(0));
-        InputFormat format = format(arguments.size() > 1 ? arguments.get(1) : AUTO, sources);
-        List<Field> table = offered;
-        offered = null;
-        if (arguments.size() > 2 && !arguments.get(2).equalsIgnoreCase(AUTO)) {
-            List<Field> columns = structure(arguments.get(2));
-            return format.receive(sources, columns, context(settings))
-                    .rows(transaction, analyzer)
-                    .withTypeDefaults(columns);
+    /** The rows of a table function such as {@code file()} or {@code url()}. */
+    public Plan read(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {
+        DataTable table = new DataTable(context(settings), transaction, analyzer);
+        if (request.origin() instanceof DataRequest.Sent named) {
+            return named.name().equals(DataRequest.Sent.INPUT) ? input(transaction, analyzer) : external(named.name(), table);
         }
-        if (table != null) {
-            return format.receive(sources, table, context(settings))
-                    .rows(transaction, analyzer)
-                    .withNullForMissing(table);
+        // A misspelt format or structure is reported before anything is fetched.
+        List<Field> columns = DataRequest.isAuto(request.structure()) ? null : DataRequest.columns(request.structure());
+        if (!DataRequest.isAuto(request.format())) {
+            Formats.reader(request.format());
         }
-        return format.infer(sources, context(settings), transaction);
+        List<Field> target = columns == null ? offered : null;
+        offered = columns == null ? null : offered;
+        List<Source> sources = sources(request, settings);
+        if (target != null && !request.namesFiles()) {
+            return table.forInsert(sources, request.format(), target);
+        }
+        return request.namesFiles()
+                ? table.withFileNames(sources, request, columns)
+                : table.read(sources, request.format(), columns);
+    }
+
+    private List<Source> sources(DataRequest request, Settings settings) {
+        if (request.origin() instanceof DataRequest.Local files) {
+            return access.matching(files.pattern(), request.compression());
+        }
+        if (request.origin() instanceof DataRequest.Text text) {
+            // Inference reads the data twice, so it cannot be a stream.
+            Path file = scratchFile();
+            Source source = Source.of("", file, Compression.NONE, sent.maxUnzippedBytes());
+            try {
+                Files.write(file, ByteStrings.bytes(text.data()));
+            } catch (IOException failure) {
+                throw source.unreadable(failure);
+            }
+            return List.of(source);
+        }
+        return fetched.computeIfAbsent(request.origin(), origin -> downloads.fetch(origin, settings, this::scratchFile)).stream()
+                .map(source -> source.compression() != Compression.NONE
+                        ? source
+                        : source.with(Compression.of(request.compression(), source.name())))
+                .toList();
+    }
+
+    private Plan input(Transaction transaction, Analyzer analyzer) {
+        if (input == null) {
+            throw new QueryException(INVALID_USAGE_OF_INPUT, "input() can stand only in the FROM of an INSERT .. SELECT .. FORMAT");
+        }
+        return input.rows().rows(transaction, analyzer).withTypeDefaults(input.columns());
+    }
+
+    private Plan external(String name, DataTable table) {
+        ClientData.Table given = sent.tables().get(name);
+        if (given == null) {
+            throw new QueryException(UNKNOWN_TABLE, "No external table " + Quoting.backQuoted(name) + " came with the query");
+        }
+        return table.read(
+                List.of(Source.of(name, given.file(), Compression.NONE, sent.maxUnzippedBytes())),
+                given.format(),
+                DataRequest.isAuto(given.structure()) ? null : DataRequest.columns(given.structure()));
     }
 
     /**
-     * Plans the query of an INSERT .. SELECT. As in ClickHouse, {@code SELECT * FROM file(..)} takes the table's
-     * columns for its structure, so that they are matched by name.
+     * Plans the query of an INSERT .. SELECT. As in ClickHouse, {@code SELECT * FROM file(..)} without a structure takes the
+     * table's columns for it, so that they are matched by name.
      */
     public InputRows select(Query query, List<Field> wanted, Analyzer analyzer) {
-        if (!isWholeFile(query)) {
-            return InputRows.byPosition(inferred.retype(analyzer.query(query), wanted), wanted);
-        }
-        offered = wanted;
+        boolean offers = isWholeFile(query);
+        offered = offers ? wanted : null;
         Plan plan = analyzer.query(query);
+        boolean wasTaken = offers && offered == null;
+        offered = null;
+        if (!wasTaken) {
+            return InputRows.byPosition(inferred.retype(plan, wanted), wanted);
+        }
         Set<String> given = plan.columns().stream().map(Column::name).collect(Collectors.toSet());
-        return InputRows.byPosition(
-                plan,
-                wanted.stream().filter(column -> given.contains(column.name())).toList());
+        return InputRows.byPosition(plan, wanted.stream().filter(column -> given.contains(column.name())).toList());
     }
 
     private static boolean isWholeFile(Query query) {
@@ -119,52 +211,21 @@ public final class Inputs implements AutoCloseable {
                 && select.items().get(0) instanceof Expr.Star star
                 && star.isWhole()
                 && select.from() instanceof From.TableFunction function
-                && function.call().name().equalsIgnoreCase("file")
-                && function.call().arguments().size() < 3;
-    }
-
-    private static InputFormat format(String name, List<Source> sources) {
-        if (!name.equalsIgnoreCase(AUTO)) {
-            return Formats.reader(name);
-        }
-        Set<String> formats = sources.stream()
-                .map(source -> Formats.ofFile(source.name())
-                        .orElseThrow(() -> new QueryException(
-                                BAD_ARGUMENTS,
-                                source.title() + " has no extension that tells its format. Name the format")))
-                .collect(Collectors.toCollection(TreeSet::new));
-        if (formats.size() > 1) {
-            throw new QueryException(
-                    BAD_ARGUMENTS, "The pattern matches files of several formats: " + String.join(", ", formats));
-        }
-        return Formats.reader(formats.iterator().next());
-    }
-
-    private static List<Field> structure(String text) {
-        try {
-            if (Parser.type("Tuple(" + text + ")") instanceof Type.Tuple tuple
-                    && !tuple.names().isEmpty()) {
-                return tuple.namedFields();
-            }
-        } catch (QueryException failure) {
-            throw failure.within("in the structure of file()");
-        }
-        throw new QueryException(
-                BAD_ARGUMENTS, "The structure of file() lists names with types, such as 'id UInt32, name String'");
+                && DataCalls.readsFiles(function.call());
     }
 
     /** Whether all that the statement has received is known to be at most so many rows. */
     public boolean hasAtMost(long rows) {
-        return scratchFiles.stream()
-                        .mapToDouble(file ->
-                                (double) BlockSpool.size(file.toString()).orElse(Long.MAX_VALUE))
-                        .sum()
-                <= (double) rows;
+        return scratchFiles.stream().mapToDouble(file -> (double) BlockSpool.size(file.toString()).orElse(Long.MAX_VALUE)).sum() <= (double) rows;
+    }
+
+    private Path newFile() {
+        return scratchFolder.resolve("data-" + UUID.randomUUID());
     }
 
     /** A new name for a file that is deleted when the statement ends. */
     public Path scratchFile() {
-        Path file = scratchFolder.resolve("data-" + UUID.randomUUID());
+        Path file = newFile();
         scratchFiles.add(file);
         return file;
     }
@@ -178,8 +239,7 @@ public final class Inputs implements AutoCloseable {
                 }
             } catch (IOException failure) {
                 // The statement may have committed, so it must not fail. The folder is emptied at the next start.
-                System.getLogger(Inputs.class.getName())
-                        .log(System.Logger.Level.WARNING, "Cannot delete " + file, failure);
+                System.getLogger(Inputs.class.getName()).log(System.Logger.Level.WARNING, "Cannot delete " + file, failure);
             }
         }
     }

@@ -1,5 +1,7 @@
 package dev.freshet.format;
 
+import dev.freshet.format.file.Compression;
+import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -32,21 +34,21 @@ public final class Outfile implements AutoCloseable {
     public Outfile(Command.Outfile clause, String format, FileAccess access, Path scratch) {
         this.clause = clause;
         this.target = access.resolve(clause.path());
-        FileNames.refuseOtherCompression(clause.path());
+        Compression compression = Compression.ofFile(clause.path());
         if (Files.exists(target) && !Files.isRegularFile(target)) {
             throw failure("it is not a regular file");
         }
         if (Files.exists(target) && !clause.append() && !clause.truncate()) {
             throw failure("it exists. Add APPEND or TRUNCATE after its name");
         }
-        if (clause.append() && ParquetWriter.isFormat(format)) {
-            throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for Parquet");
+        if (clause.append() && Stream.of("Parquet", "Arrow", "ArrowStream", "Avro").anyMatch(format::equalsIgnoreCase)) {
+throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for " + format);
         }
         try {
             draft = new Draft(scratch, target);
             partial = draft.path();
             OutputStream file = Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW);
-            this.stream = FileNames.isGzip(clause.path()) ? new GZIPOutputStream(file, 1 << 16) : file;
+            this.stream = compression.encode(file);
         } catch (IOException cause) {
             throw failure(FileErrors.describe(cause));
         }

@@ -1,5 +1,7 @@
 package dev.freshet.query;
 
+import dev.freshet.format.ClientData;
+import dev.freshet.format.remote.Downloads;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.connector.Analyzers;
@@ -28,7 +30,7 @@ public record Queries(
     @Override
     public <T> T lend(
             Environment environment, Cancellation cancellation, Function<Function<Snapshot, Analyzer>, T> work) {
-        try (Inputs inputs = new Inputs(files, store.scratchFolder(), cancellation)) {
+        try (Inputs inputs = new Inputs(files, store.scratchFolder(), cancellation, ClientData.NONE, Downloads.of(store, cancellation))) {
             Authority authority = Authority.background(store.state().accounts());
             return work.apply(new QueryPlanner(this, environment, authority, inputs, new ReadNotes())::analyzer);
         }

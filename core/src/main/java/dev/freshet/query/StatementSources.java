@@ -1,5 +1,9 @@
 package dev.freshet.query;
 
+import dev.freshet.analyze.data.DataCalls;
+import dev.freshet.analyze.data.DataRequest;
+import dev.freshet.analyze.data.DataSources;
+import dev.freshet.format.Formats;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
@@ -43,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * that is evaluated once and a queue's messages each become a scan of a virtual table, so the work is done only if and when
  * the plan is bound to be run.
  */
-final class StatementSources implements Sources {
+final class StatementSources implements Sources, DataSources {
     /** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
     record Use(ViewRead read, @Nullable Plan plan) {}
 
@@ -243,11 +247,21 @@ final class StatementSources implements Sources {
 
     @Override
     public Plan file(List<String> arguments, Settings settings) {
-        return planner.inputs().file(arguments, settings, snapshot.transaction(), analyzer());
+        return data(DataCalls.file(arguments), settings);
     }
 
     @Override
-    public TableDefinition current(TableDefinition table) {
+public Plan data(DataRequest request, Settings settings) {
+return planner.inputs().read(request, settings, snapshot.transaction(), analyzer());
+}
+
+@Override
+public boolean isFormat(String name) {
+return Formats.exists(name);
+}
+
+@Override
+public TableDefinition current(TableDefinition table) {
         return isListingColumns ? table : RemoteKind.current(snapshot, table);
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.session;
 
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.access.Logins;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.connector.ExternalKind;
@@ -60,6 +61,7 @@ public record Instance(
         Settings defaults = QuerySettings.GROUP.of(forQueries);
         String userFiles = database.get(ObjectSettings.USER_FILES);
         Cluster cluster = Cluster.of(database);
+AllowedHosts hosts = AllowedHosts.of(database);
         FileAccess files = new FileAccess(userFiles.isEmpty() ? null : Path.of(userFiles));
         Store store = new Store(
                 folder,
@@ -70,6 +72,7 @@ public record Instance(
                         .forEach(transaction::createTable));
         try {
             store.addPart(Cluster.class, cluster);
+store.addPart(AllowedHosts.class, hosts);
             return assemble(store, files, defaults, database);
         } catch (RuntimeException failure) {
             store.close();

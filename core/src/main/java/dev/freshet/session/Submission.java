@@ -1,5 +1,8 @@
 package dev.freshet.session;
 
+import dev.freshet.format.ClientData;
+import dev.freshet.format.remote.Downloads;
+import dev.freshet.statement.dml.InsertHandler;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -68,7 +71,7 @@ public final class Submission {
             String defaultFormat,
             boolean readOnly,
             InputStream data,
-            long mostUnzippedBytes,
+            ClientData sent,
             Runnable deliver) {}
 
     private final Instance instance;
@@ -81,7 +84,8 @@ public final class Submission {
     private @Nullable Caller caller;
 
     private InputStream data;
-    private boolean logged = true;
+private ClientData sent;
+private boolean logged = true;
 
     /** Whether it has a result to give after its commit. */
     private boolean owesRows;
@@ -94,6 +98,7 @@ public final class Submission {
         this.isOwner = login.equals(Login.OWNER);
         this.options = options;
         this.data = options.data();
+this.sent = options.sent();
         Instant now = instance.store().clock().instant();
         this.activity = new Activity(
                 options.queryId(),
@@ -164,11 +169,23 @@ public final class Submission {
         }
         int bytes =
                 Math.min(head.length, text.substring(0, dataOffset.getAsInt()).getBytes(UTF_8).length);
-        data = new SequenceInputStream(new ByteArrayInputStream(head, bytes, head.length - bytes), sqlAndData);
+        if (!text.substring(dataOffset.getAsInt()).isBlank()) {
+sent = sent.withoutUpload();
+}
+data = new SequenceInputStream(new ByteArrayInputStream(head, bytes, head.length - bytes), sqlAndData);
         return parse(Texts.read(InputStream.nullInputStream(), Arrays.copyOf(head, bytes), mostBytes));
     }
 
-    /** Returns the warnings. The output is given the format's name and the statement's settings. */
+    public static boolean writes(Command command) {
+return Statements.writes(command.statement());
+}
+
+/** Whether the statement will ask the client for its rows. */
+public boolean uploads(Command command) {
+return sent.upload() != null && command.statement() instanceof Statement.Insert insert && InsertHandler.lacksRows(insert);
+}
+
+/** Returns the warnings. The output is given the format's name and the statement's settings. */
     public List<String> run(Function<Submission, Command> reader, BiFunction<String, Settings, ResultSink> output) {
         QueryException failure = null;
         try {
@@ -223,7 +240,7 @@ public final class Submission {
         caller = own;
         FileAccess files = instance.queries().files();
         try (Inputs inputs =
-                new Inputs(files, instance.store().scratchFolder(), cancellation, options.mostUnzippedBytes())) {
+                new Inputs(files, instance.store().scratchFolder(), cancellation, sent, Downloads.of(instance.store(), cancellation))) {
             QueryPlanner planner =
                     new QueryPlanner(instance.queries(), environment, activity.authority(), inputs, notes);
             Consumer<ResultSink> statement = sink -> {
@@ -233,7 +250,7 @@ public final class Submission {
                         inputs::scratchFile,
                         warnings,
                         options.deliver());
-                Statements.run(new Execution(instance, session, own, planner, reply, data), command.statement());
+                Statements.run(new Execution(instance, session, own, planner, reply, data), ExternalTables.declare(command.statement(), sent.tables().keySet()));
             };
             if (outfile == null) {
                 statement.accept(output.apply(format, settings));

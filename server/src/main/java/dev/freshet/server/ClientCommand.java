@@ -3,7 +3,7 @@ package dev.freshet.server;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.freshet.server.http.Tls;
+import dev.freshet.server.serving.Tls;
 import dev.freshet.server.shell.Remote;
 import dev.freshet.server.shell.RemoteBackend;
 import dev.freshet.server.shell.Script;

@@ -1,11 +1,12 @@
 package dev.freshet.server;
 
+import dev.freshet.server.tcp.NativeServer;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Freshet;
 import dev.freshet.server.http.HttpServer;
-import dev.freshet.server.http.ServerOptions;
-import dev.freshet.server.http.Tls;
+import dev.freshet.server.serving.ServerOptions;
+import dev.freshet.server.serving.Tls;
 import dev.freshet.server.shell.Streams;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,10 +23,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Serves a database over HTTP until a signal stops the JVM. */
+/** Serves a database until a signal stops the JVM. */
 @Command(
         name = "server",
-        description = {"Serve ClickHouse's HTTP protocol.", "file() reads only from DIR/user_files."},
+        description = {"Serve ClickHouse's HTTP protocol, and on request its native one.", "file() reads only from DIR/user_files."},
         footer = SettingOptions.HELP,
         sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
@@ -43,13 +44,16 @@ final class ServerCommand implements Callable<Integer> {
     @Option(names = "--http-port", paramLabel = "PORT", description = "Default: 8123. 0 picks a free port.")
     private int port = 8123;
 
+@Option(names = "--tcp-port", paramLabel = "PORT", description = "Also serve the native protocol, usually on 9000. Default: off.")
+private @Nullable Integer tcpPort;
+
     @Option(
             names = "--listen",
             paramLabel = "ADDRESS",
             description = "Default: 127.0.0.1. Beyond loopback, the user default must have a password.")
     private InetAddress listen = InetAddress.getLoopbackAddress();
 
-    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve HTTPS with this certificate chain, in PEM.")
+    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve TLS on all ports with this certificate chain, in PEM.")
     private @Nullable Path certificate;
 
     @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, in PEM.")
@@ -70,7 +74,7 @@ final class ServerCommand implements Callable<Integer> {
     @Option(
             names = "--max_sessions_for_user",
             paramLabel = "N",
-            description = "The named sessions that a user may have. Default: 10000.")
+            description = "The named sessions and native connections that a user may have. Default: 10000.")
     private long maxSessionsForUser = ServerOptions.DEFAULT_MAX_SESSIONS_FOR_USER;
 
     ServerCommand(Streams streams) {
@@ -93,7 +97,12 @@ final class ServerCommand implements Callable<Integer> {
             Freshet database = cleanup.open(() -> Freshet.open(folder, settings), Freshet::close);
             Files.createDirectories(Path.of(userFiles));
             HttpServer server = cleanup.open(() -> new HttpServer(database, options), HttpServer::close);
-            streams.err().println("Freshet is listening on " + server.uri());
+            if (tcpPort != null) {
+int asked = tcpPort;
+NativeServer second = cleanup.open(() -> new NativeServer(server.service(), asked), NativeServer::close);
+streams.err().println("The native protocol is on port " + second.port());
+}
+streams.err().println("Freshet is listening on " + server.uri());
             server.awaitClose();
         }
         return 0;
@@ -103,7 +112,10 @@ final class ServerCommand implements Callable<Integer> {
         if (port < 0 || port > LAST_PORT) {
             throw new ParameterException(command.commandLine(), "--http-port must be from 0 to " + LAST_PORT);
         }
-        if ((certificate == null) != (key == null)) {
+        if (tcpPort != null && (tcpPort < 0 || tcpPort > LAST_PORT)) {
+throw new ParameterException(command.commandLine(), "--tcp-port must be from 0 to " + LAST_PORT);
+}
+if ((certificate == null) != (key == null)) {
             throw new ParameterException(command.commandLine(), "Give both --tls-cert and --tls-key");
         }
         if (maxDecompressedBodySize < 0 || maxBufferedResultSize < 0 || maxSessionsForUser < 0) {

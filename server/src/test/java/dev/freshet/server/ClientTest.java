@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.server.http.ServerOptions;
+import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.server.http.TestServer;
-import dev.freshet.server.http.Tls;
+import dev.freshet.server.serving.Tls;
 import dev.freshet.server.shell.Backend;
 import dev.freshet.server.shell.Remote;
 import dev.freshet.server.shell.RemoteBackend;

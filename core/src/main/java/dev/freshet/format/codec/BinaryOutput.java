@@ -28,7 +28,7 @@ public final class BinaryOutput {
         }
     }
 
-    void wide(BigInteger value) {
+    public void wide(BigInteger value) {
         fixed(value.longValue(), Long.BYTES);
         fixed(
                 value.bitLength() < Long.SIZE
@@ -96,7 +96,15 @@ public final class BinaryOutput {
         }
     }
 
-    public InputStream contents() {
+    public void clear() {
+size = 0;
+}
+
+public byte[] toArray() {
+return Arrays.copyOf(bytes, size);
+}
+
+public InputStream contents() {
         return new ByteArrayInputStream(bytes, 0, size);
     }
 

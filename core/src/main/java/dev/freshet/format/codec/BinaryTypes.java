@@ -1,5 +1,8 @@
 package dev.freshet.format.codec;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
@@ -46,7 +49,16 @@ public final class BinaryTypes {
         return type instanceof Type.DateTime ? 4 : 8;
     }
 
-    static long ticksPerSecond(Type.Moment type) {
+    /** The value for a format that declares a Decimal's precision, beyond which arithmetic can take it. */
+public static BigDecimal fitted(BigDecimal value, Type.Decimal type) {
+BigDecimal scaled = value.setScale(type.scale(), RoundingMode.DOWN);
+if (scaled.precision() > type.precision()) {
+throw new QueryException(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The value %s has more digits than %s. Cast it to a wider type".formatted(value.toPlainString(), type));
+}
+return scaled;
+}
+
+static long ticksPerSecond(Type.Moment type) {
         return BigInteger.TEN.pow(type.precision()).longValue();
     }
 

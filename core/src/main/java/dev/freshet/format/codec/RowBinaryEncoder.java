@@ -26,7 +26,13 @@ import org.jspecify.annotations.Nullable;
 public interface RowBinaryEncoder {
     void write(@Nullable Object value, BinaryOutput out);
 
-    static RowBinaryEncoder of(Type given) {
+    default byte[] bytes(Object value) {
+BinaryOutput out = new BinaryOutput();
+write(value, out);
+return out.toArray();
+}
+
+static RowBinaryEncoder of(Type given) {
         Type type = BinaryTypes.layout(given.plain());
         if (type instanceof Type.OrNull nullable) {
             RowBinaryEncoder inner = of(nullable.inner());
@@ -88,7 +94,8 @@ public interface RowBinaryEncoder {
         return (value, out) -> out.fixed(bits.applyAsLong(value), width);
     }
 
-    private static ToLongFunction<Object> bits(Type type) {
+    /** The bits of a value of at most eight bytes. */
+static ToLongFunction<Object> bits(Type type) {
         if (type instanceof Type.Floating floating) {
             return floating.bits() == 32
                     ? value -> Float.floatToIntBits(((Number) value).floatValue())

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record FileAccess(@Nullable Path confinedTo) {
     private static final int MAX_FILES = 100_000;
 
-    /** The files that a path or a pattern names, in the order of their names. There is at least one. */
-    public List<Source> matching(String pattern) {
+    /** The files that a path or a pattern names, in the order of their names. There is at least one. The compression may be auto. */
+public List<Source> matching(String pattern, String compression) {
         Map<Path, Source> files = new LinkedHashMap<>();
         // A file may have a pattern's signs in its own name.
         List<String> names =
@@ -34,8 +34,7 @@ public record FileAccess(@Nullable Path confinedTo) {
         for (String name : names) {
             Path path = resolve(name);
             if (Files.isRegularFile(path)) {
-                FileNames.refuseOtherCompression(name);
-                files.putIfAbsent(path, Source.of(name, path));
+                files.putIfAbsent(path, Source.of(name, path, Compression.of(compression, name), 0));
             }
         }
         if (files.isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.freshet.format.file;
 
+import java.util.BitSet;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
@@ -9,19 +10,19 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** ClickHouse's patterns for paths: {@code *}, {@code ?}, {@code {a,b}} and {@code {01..12}}. */
-final class Globs {
+public final class Globs {
     private static final Pattern BRACES = Pattern.compile("\\{([^{}]*)}");
     private static final Pattern RANGE = Pattern.compile("(\\d{1,9})\\.\\.(\\d{1,9})");
     private static final int MAX_ALTERNATIVES = 10_000;
 
     private Globs() {}
 
-    static boolean isPattern(String path) {
+    public static boolean isPattern(String path) {
         return path.contains("*") || path.contains("?") || BRACES.matcher(path).find();
     }
 
     /** The patterns without braces that this one stands for. */
-    static List<String> alternatives(String pattern) {
+    public static List<String> alternatives(String pattern) {
         List<String> starts = List.of("");
         Matcher braces = BRACES.matcher(pattern);
         int from = 0;
@@ -56,7 +57,26 @@ final class Globs {
                 .toList();
     }
 
-    /** Matches one name. Only the last star is ever retried, so the time is at most quadratic. */
+    /** Matches a path, in which only a part {@code **} stands for any number of folders. */
+public static boolean matchesPath(String pattern, String path) {
+// In ClickHouse, **.csv means the same as a folder of any depth and then *.csv.
+String[] parts = pattern.replaceAll("(^|/)\\*\\*(?!/)", "$1**/*").split("/", -1);
+String[] names = path.split("/", -1);
+BitSet reached = new BitSet();
+reached.set(0);
+for (String part : parts) {
+BitSet next = new BitSet();
+if (part.equals("**") && !reached.isEmpty()) {
+next.set(reached.nextSetBit(0), names.length + 1);
+} else {
+reached.stream().filter(i -> i < names.length && matches(part, names[i])).forEach(i -> next.set(i + 1));
+}
+reached = next;
+}
+return reached.get(names.length);
+}
+
+/** Matches one name. Only the last star is ever retried, so the time is at most quadratic. */
     static boolean matches(String pattern, String name) {
         int at = 0;
         int afterStar = -1;

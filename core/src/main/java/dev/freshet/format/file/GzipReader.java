@@ -10,17 +10,15 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads all the members of gzipped data, up to a limit. As for gzip itself, zeros may pad the last member. */
+/** Reads all the members of gzipped data. As for gzip itself, zeros may pad the last member. */
 final class GzipReader extends InputStream {
     private final InputStream zipped;
-    private final long maxBytes;
+    
     private @Nullable InputStream member;
-    private long count;
-
-    /** The limit is on the unzipped bytes, and 0 is none. */
-    GzipReader(InputStream source, long maxBytes) throws IOException {
+    
+GzipReader(InputStream source) throws IOException {
         this.zipped = new BufferedInputStream(source, 1 << 16);
-        this.maxBytes = maxBytes;
+        
         member = nextMember();
     }
 
@@ -50,11 +48,6 @@ final class GzipReader extends InputStream {
     public int read(byte[] bytes, int offset, int length) throws IOException {
         for (; member != null; member = nextMember()) {
             int read = member.read(bytes, offset, length);
-            count += Math.max(0, read);
-            if (maxBytes > 0 && count > maxBytes) {
-                throw new QueryException(
-                        LIMIT_EXCEEDED, "The data is larger than max_decompressed_body_size, " + maxBytes + " bytes");
-            }
             if (read >= 0) {
                 return read;
             }

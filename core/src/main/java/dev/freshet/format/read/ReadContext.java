@@ -1,5 +1,6 @@
 package dev.freshet.format.read;
 
+import dev.freshet.format.file.Compression;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryInput;
@@ -22,7 +23,7 @@ public record ReadContext(
     /** A file with the source's uncompressed bytes, for formats that are not read from start to end. */
     public Path seekable(Source source, boolean mayBeGzip) throws IOException {
         Path path = source.path();
-        if (path != null && !FileNames.isGzip(source.name())) {
+        if (path != null && source.compression() == Compression.NONE) {
             return path;
         }
         Path copy = scratchFiles.get();

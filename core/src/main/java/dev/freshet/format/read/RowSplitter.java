@@ -15,7 +15,12 @@ public interface RowSplitter {
     /** Fills the row, or returns false at the end of the input. */
     boolean next(Row row);
 
-    /** The columns that the data declares apart from its rows, if any. */
+    /** Moves to the next row after {@link #next} has failed. Returns false if there is no telling where that starts. */
+default boolean recover(Row row) {
+return false;
+}
+
+/** The columns that the data declares apart from its rows, if any. */
     default List<Field> declared() {
         return List.of();
     }

@@ -1,5 +1,6 @@
 package dev.freshet.format.read;
 
+import java.util.Optional;
 /** How the rows of a text format give their cells and spell their values. Formats that differ only in their punctuation share one. */
 public enum TextSyntax {
     CSV,
@@ -9,12 +10,17 @@ public enum TextSyntax {
     TSKV,
     /** Each row is one string. */
     LINES,
-    JSON_ARRAYS,
-    JSON_OBJECTS,
-    JSON_STRING_ARRAYS,
+    /** Each row is one string, which is the text of a JSON object. */
+JSON_TEXTS,
+JSON_ARRAYS, JSON_OBJECTS, JSON_STRING_ARRAYS,
     JSON_STRING_OBJECTS;
 
-    public boolean isDelimited() {
+    /** The name of the one column, if rows have only one. */
+public Optional<String> onlyColumn() {
+return this == LINES ? Optional.of("line") : this == JSON_TEXTS ? Optional.of("json") : Optional.empty();
+}
+
+public boolean isDelimited() {
         return this == CSV || this == TSV || this == TSV_RAW;
     }
 

@@ -16,14 +16,14 @@ import java.util.function.Function;
 
 /** CSV. Everything but numbers is quoted, and each field of a tuple is a column of its own. */
 public final class CsvWriter extends DelimitedWriter {
-    private static final String NULL = "\\N";
+    
 
     public CsvWriter(TextOutput output, Header header) {
-        this(output, header, output.settings().get(FormatSettings.CSV_DELIMITER));
-    }
+        this(output, header, output.settings().get(FormatSettings.CSV_DELIMITER), output.settings().get(FormatSettings.CSV_NULL));
+}
 
-    private CsvWriter(TextOutput output, Header header, String delimiter) {
-        super(output, header, new Punctuation("", delimiter, "\n", NULL, true), type -> printer(type, delimiter));
+private CsvWriter(TextOutput output, Header header, String delimiter, String nullText) {
+super(output, header, new Punctuation("", delimiter, lineEnd(output, FormatSettings.CSV_CRLF), nullText, true), type -> printer(type, delimiter, nullText));
         if (delimiter.length() != 1) {
             throw new QueryException(
                     BAD_ARGUMENTS,
@@ -32,14 +32,14 @@ public final class CsvWriter extends DelimitedWriter {
         }
     }
 
-    private static Printer printer(Type type, String delimiter) {
+    private static Printer printer(Type type, String delimiter, String nullText) {
         if (type.base() instanceof Type.Tuple tuple) {
             List<Printer> fields = tuple.fields().stream()
-                    .map(field -> printer(field, delimiter))
+                    .map(field -> printer(field, delimiter, nullText))
                     .toList();
             return (value, out) -> {
                 for (int i = 0; i < fields.size(); i++) {
-                    fields.get(i).printOr(NULL, ((List<?>) value).get(i), i > 0 ? out.append(delimiter) : out);
+                    fields.get(i).printOr(nullText, ((List<?>) value).get(i), i > 0 ? out.append(delimiter) : out);
                 }
             };
         }

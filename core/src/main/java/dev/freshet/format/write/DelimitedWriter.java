@@ -1,5 +1,7 @@
 package dev.freshet.format.write;
 
+import dev.freshet.context.FormatSettings;
+import dev.freshet.context.Setting;
 import dev.freshet.block.Block;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.codec.Header;
@@ -33,8 +35,12 @@ public class DelimitedWriter implements RowWriter {
 
     public static ResultSink tabSeparated(TextOutput output, Header header, boolean isRaw) {
         Function<Type, Printer> printers = isRaw ? ValuePrinter::plainPrinter : DelimitedWriter::escapingPrinter;
-        return new DelimitedWriter(output, header, new Punctuation("", "\t", "\n", "\\N", true), printers);
-    }
+        return new DelimitedWriter(output, header, new Punctuation("", "\t", lineEnd(output, FormatSettings.TSV_CRLF), output.settings().get(FormatSettings.TSV_NULL), true), printers);
+}
+
+static String lineEnd(TextOutput output, Setting<Boolean> isCrLf) {
+return output.settings().get(isCrLf) ? "\r\n" : "\n";
+}
 
     /** JSONCompactEachRow has an array on each line. */
     public static ResultSink jsonArrays(TextOutput output, Header header, JsonPrinters json) {

@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import java.util.function.Consumer;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.block.Block;
@@ -17,9 +18,10 @@ public final class NativeWriter implements RowWriter {
     private static final int BLOCK_ROWS = 65_409;
     private static final int BLOCK_BYTES = 4 << 20;
     private static final long REVISION_WITH_LOW_CARDINALITY = 54_405;
-    private static final long REVISION_WITH_SERIALIZATION_KIND = 54_454;
+    public static final long REVISION_WITH_SERIALIZATION_KIND = 54_454;
 
-    private final OutputStream stream;
+    private final Consumer<BinaryOutput> blocks;
+private final Runnable onFinish;
     private final long revision;
     private final BinaryOutput out = new BinaryOutput();
     private List<Field> fields = List.of();
@@ -28,7 +30,8 @@ public final class NativeWriter implements RowWriter {
     private long bytes;
 
     public NativeWriter(OutputStream stream, Settings settings) {
-        this.stream = stream;
+        this.blocks = block -> block.send(stream, false);
+this.onFinish = () -> out.send(stream, true);
         this.revision = settings.get(FormatSettings.CLIENT_PROTOCOL_VERSION);
         if (revision != 0 && revision < REVISION_WITH_LOW_CARDINALITY) {
             throw new QueryException(
@@ -37,8 +40,20 @@ public final class NativeWriter implements RowWriter {
         }
     }
 
-    @Override
-    public void start(List<Field> given) {
+    /** Hands each block to a consumer, which must send it and so empty the buffer. */
+public NativeWriter(long revision, Consumer<BinaryOutput> blocks) {
+this.revision = revision;
+this.blocks = blocks;
+this.onFinish = () -> {};
+}
+
+/** Writes a block without rows, which tells a client the columns. */
+public void header() {
+block();
+}
+
+@Override
+public void start(List<Field> given) {
         fields = given;
         columns = given.stream().map(field -> NativeColumn.of(field.type())).toArray(NativeColumn[]::new);
     }
@@ -58,10 +73,10 @@ public final class NativeWriter implements RowWriter {
         if (rows > 0) {
             block();
         }
-        out.send(stream, true);
-    }
+        onFinish.run();
+}
 
-    private void block() {
+private void block() {
         if (revision > 0) {
             blockInfo();
         }
@@ -75,13 +90,13 @@ public final class NativeWriter implements RowWriter {
             if (revision >= REVISION_WITH_SERIALIZATION_KIND) {
                 out.fixed(0, 1);
             }
-            for (int left = NativeColumn.dictionaries(type); left > 0; left--) {
+            for (int left = rows == 0 ? 0 : NativeColumn.dictionaries(type); left > 0; left--) {
                 out.fixed(NativeColumn.DICTIONARY_VERSION, Long.BYTES);
             }
             columns[i].moveTo(out);
         }
-        out.send(stream, false);
-        rows = 0;
+        blocks.accept(out);
+rows = 0;
         bytes = 0;
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.format.write;
 
+import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
@@ -11,7 +12,7 @@ public final class TskvWriter extends DelimitedWriter {
     private final List<String> labels = new ArrayList<>();
 
     public TskvWriter(TextOutput output) {
-        super(output, Header.NONE, new Punctuation("", "\t", "\n", "\\N", false), DelimitedWriter::escapingPrinter);
+        super(output, Header.NONE, new Punctuation("", "\t", "\n", output.settings().get(FormatSettings.TSV_NULL), false), DelimitedWriter::escapingPrinter);
     }
 
     @Override

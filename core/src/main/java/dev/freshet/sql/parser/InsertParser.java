@@ -1,5 +1,6 @@
 package dev.freshet.sql.parser;
 
+import java.util.regex.Pattern;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.InlineData;
 import dev.freshet.sql.lexer.Token;
@@ -21,7 +22,9 @@ final class InsertParser {
     /** All that comes before the rows. */
     private record Header(Name table, List<Expr.Identifier> columns, Map<String, String> settings) {}
 
-    private InsertParser() {}
+    private static final Pattern INPUT = Pattern.compile("(?i)\\binput\\s*\\(");
+
+private InsertParser() {}
 
     static Command insert(InlineData inline, int start, Tokens in) {
         Header header = header(in);
@@ -34,7 +37,10 @@ final class InsertParser {
     /** Finds where the data starts. There is no answer while more of the format's name, or the line break after it, could still come. */
     static OptionalInt dataOffset(Tokens in) {
         header(in);
-        if (!in.accept("FORMAT") || in.at("VALUES")) {
+if (QueryParser.atQuery(in, 0) && INPUT.matcher(in.text()).find()) {
+QueryParser.query(in);
+}
+if (!in.accept("FORMAT") || in.at("VALUES")) {
             return OptionalInt.empty();
         }
         in.name();
@@ -96,13 +102,7 @@ final class InsertParser {
             return new Statement.Rows(rows(in));
         }
         if (in.accept("FORMAT")) {
-            String format = in.name();
-            int start = inline == InlineData.TO_END_OF_TEXT
-                    ? InlineData.startOfRest(in.text(), in.offset())
-                    : InlineData.start(in.text(), in.offset());
-            int end = inline.end(in.text(), start);
-            in.skipTo(end);
-            return new Statement.Data(format, in.text().substring(start, end));
+            return data(inline, in);
         }
         if (in.accept("FROM", "INFILE")) {
             String path = in.string();
@@ -116,9 +116,14 @@ final class InsertParser {
             throw in.expected("VALUES, FORMAT, SELECT or FROM INFILE");
         }
         Query query = QueryParser.query(in);
-        if (in.at("FORMAT")) {
-            throw in.unsupported("INSERT .. SELECT .. FORMAT");
-        }
-        return new Statement.FromQuery(query);
-    }
+        return new Statement.FromQuery(query, in.accept("FORMAT") ? data(inline, in) : null);
+}
+
+private static Statement.Data data(InlineData inline, Tokens in) {
+String format = in.name();
+int start = inline == InlineData.TO_END_OF_TEXT ? InlineData.startOfRest(in.text(), in.offset()) : InlineData.start(in.text(), in.offset());
+int end = inline.end(in.text(), start);
+in.skipTo(end);
+return new Statement.Data(format, in.text().substring(start, end));
+}
 }

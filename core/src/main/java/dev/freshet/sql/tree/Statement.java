@@ -17,7 +17,8 @@ public sealed interface Statement {
     /** {@code VALUES (..), (..)} or {@code FORMAT Values (..)}. With no rows, they follow as data. */
     record Rows(List<List<Expr>> rows) implements Source {}
 
-    record FromQuery(Query query) implements Source {}
+    /** With {@code FORMAT name} after the query, the data is what its {@code input()} reads. */
+record FromQuery(Query query, @Nullable Data data) implements Source {}
 
     /** {@code FORMAT name}. The inline text is what followed in the statement, or empty. */
     record Data(String format, String inline) implements Source {}

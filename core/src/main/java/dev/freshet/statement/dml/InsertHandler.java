@@ -1,5 +1,10 @@
 package dev.freshet.statement.dml;
 
+import dev.freshet.sql.tree.ColumnDeclaration;
+import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
+import dev.freshet.analyze.data.InputCall;
+import dev.freshet.format.Inputs;
+import java.util.Optional;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 
@@ -56,14 +61,20 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
 
     public void run(Statement.Insert insert) {
         // Fails before a large body is read.
-        List<Field> expected = wanted(schemaFor(insert.table()), insert);
+        Schema schema = schemaFor(insert.table());
+List<Field> expected = wanted(schema, insert);
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
-            write(
+receiveInput(select, expected);
+write(
                     insert,
                     false,
                     (write, analyzer, wanted) -> planner.inputs().select(select.query(), wanted, analyzer));
-        } else if (source instanceof Statement.Rows given) {
+        } else if (planner.inputs().takesUploads() && lacksRows(insert)) {
+List<ColumnDeclaration> declared = caller.table(schema, insert.table()).columns().stream().map(ColumnDefinition::declaration).toList();
+ReceivedRows rows = planner.inputs().upload(expected, declared, caller.settings());
+store(insert, planner.inputs().hasAtMost(MAX_SHARED_ROWS), rows);
+} else if (source instanceof Statement.Rows given) {
             List<List<Expr>> rows =
                     given.rows().isEmpty() ? Parser.rows(Texts.values(body, caller.settings())) : given.rows();
             write(
@@ -71,9 +82,7 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
                     rows.size() <= MAX_SHARED_ROWS,
                     (write, analyzer, wanted) -> new ValuesInput(analyzer, wanted).plan(rows));
         } else if (source instanceof Statement.Data data) {
-            InputStream stream =
-                    data.inline().isBlank() ? body : new ByteArrayInputStream(ByteStrings.bytes(data.inline()));
-            ReceivedRows rows = planner.inputs().data(data.format(), stream, expected, caller.settings());
+            ReceivedRows rows = planner.inputs().data(data.format(), stream(data), expected, caller.settings());
             store(insert, planner.inputs().hasAtMost(MAX_SHARED_ROWS), rows);
         } else {
             Statement.Infile file = (Statement.Infile) source;
@@ -81,7 +90,42 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
         }
     }
 
-    private void store(Statement.Insert insert, boolean isSmall, ReceivedRows data) {
+    /** Whether the statement's text leaves out the rows, or those that its {@code input()} reads. */
+public static boolean lacksRows(Statement.Insert insert) {
+Statement.Source source = insert.source();
+if (source instanceof Statement.FromQuery select) {
+return InputCall.in(select.query()).isPresent() && (select.data() == null || select.data().inline().isBlank());
+}
+return source instanceof Statement.Rows given ? given.rows().isEmpty() : !(source instanceof Statement.Data data) || data.inline().isBlank();
+}
+
+private InputStream stream(Statement.Data data) {
+return data.inline().isBlank() ? body : new ByteArrayInputStream(ByteStrings.bytes(data.inline()));
+}
+
+/** Takes in the data that the query reads as {@code input()}. */
+private void receiveInput(Statement.FromQuery select, List<Field> expected) {
+Statement.Data data = select.data();
+Optional<InputCall> call = InputCall.in(select.query());
+boolean isInline = data != null && !data.inline().isBlank();
+if (call.isEmpty()) {
+if (isInline) {
+throw new QueryException(INVALID_USAGE_OF_INPUT, "Text follows the FORMAT, but the query has no input() to read it");
+}
+return;
+}
+Inputs inputs = planner.inputs();
+List<Field> columns = call.get().columns().orElse(expected);
+if (inputs.takesUploads() && !isInline) {
+inputs.offerInput(columns, inputs.upload(columns, List.of(), caller.settings()));
+} else if (data != null) {
+inputs.offerInput(columns, inputs.data(data.format(), stream(data), columns, caller.settings()));
+} else {
+throw new QueryException(INVALID_USAGE_OF_INPUT, "input() needs a FORMAT after the query");
+}
+}
+
+private void store(Statement.Insert insert, boolean isSmall, ReceivedRows data) {
         write(
                 insert,
                 isSmall,

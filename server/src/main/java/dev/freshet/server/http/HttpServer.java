@@ -1,8 +1,10 @@
 package dev.freshet.server.http;
 
+import dev.freshet.server.serving.Service;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
 
+import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.Freshet;
 import dev.freshet.error.QueryException;
 import dev.freshet.server.console.ConsoleFiles;
@@ -43,7 +45,7 @@ public final class HttpServer implements AutoCloseable {
 
     private final ServerOptions options;
     private final DisconnectMonitor disconnects = new DisconnectMonitor();
-    private final Sessions sessions;
+    private final Service service;
     private final Javalin javalin;
     private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -52,15 +54,10 @@ public final class HttpServer implements AutoCloseable {
     }
 
     public HttpServer(Freshet database, ServerOptions options) {
-        if (!options.address().getAddress().isLoopbackAddress() && !database.hasPassword()) {
-            throw new QueryException(REQUIRED_PASSWORD, """
-                    Beyond a loopback address, the user default needs a password. Set one with: \
-                    freshet local --path DIR --query "ALTER USER default IDENTIFIED BY '..'\"""");
-        }
         this.options = options;
-        sessions = new Sessions(database, options.maxSessionsForUser());
+service = Service.of(database, options);
         Authenticator authenticator = new Authenticator(database);
-        QueryHandler queries = new QueryHandler(authenticator, sessions, disconnects, options);
+        QueryHandler queries = new QueryHandler(authenticator, service, disconnects);
         javalin = Javalin.start(config -> {
             tune(config);
             config.jetty.addConnector((server, http) -> bind(server, http, options));
@@ -74,7 +71,12 @@ public final class HttpServer implements AutoCloseable {
         disconnects.start();
     }
 
-    public URI uri() {
+    /** What another port needs to serve the same database under the same limits. */
+public Service service() {
+return service;
+}
+
+public URI uri() {
         return URI.create(
                 (options.tls() == null ? "http://" : "https://") + describe(options.address(), javalin.port()) + "/");
     }
@@ -88,7 +90,7 @@ public final class HttpServer implements AutoCloseable {
     public void close() {
         try {
             disconnects.close();
-            sessions.close();
+            service.sessions().close();
             javalin.stop();
         } finally {
             closed.countDown();

@@ -1,5 +1,7 @@
 package dev.freshet.server.http;
 
+import dev.freshet.server.serving.NamedSession;
+import dev.freshet.server.serving.Service;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_SESSION_TIMEOUT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -20,9 +22,9 @@ import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request asks for in its URL and its headers. The body is never a form, whatever its Content-Type says.
+ * What a request asks for in its URL and its headers. Only a body of multipart/form-data adds to them.
  *
- * @param compress and {@code decompress} are for ClickHouse's own frames, in the reply and in the request
+ * @param compress asks for a reply in ClickHouse's own frames
  */
 record Parameters(
         String query,
@@ -31,18 +33,16 @@ record Parameters(
         String queryId,
         @Nullable NamedSession session,
         boolean compress,
-        boolean decompress,
         boolean httpCompression,
         boolean waitForEnd,
         Map<String, String> settings) {
     private static final String NOT_UTF8 = "The URL's parameters are not percent-encoded UTF-8";
 
-    /** With {@code mustExist}, a session that has expired is an error, and does not start afresh. */
-    record NamedSession(String id, Duration timeout, boolean mustExist) {}
+    
 
     private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(60);
     private static final int MAX_SESSION_SECONDS = 3600;
-    private static final int MAX_ID_LENGTH = 1000;
+    
 
     /** The login, which has been used by now, and what cannot change a result. */
     private static final List<String> SKIPPED = List.of("user", "password", "quota_key", "stacktrace", "buffer_size");
@@ -58,7 +58,7 @@ record Parameters(
                 queryId(first(take(values, "query_id"), Headers.read(request, "X-ClickHouse-Query-Id"))),
                 session(values),
                 flag(values, "compress"),
-                flag(values, "decompress"),
+                
                 flag(values, "enable_http_compression"),
                 flag(values, "http_wait_end_of_query") || waitForEnd,
                 values);
@@ -95,7 +95,7 @@ record Parameters(
         return preferred != null ? preferred : other;
     }
 
-    private static boolean flag(Map<String, String> values, String name) {
+    static boolean flag(Map<String, String> values, String name) {
         String value = Objects.requireNonNullElse(take(values, name), "0");
         return switch (value.toLowerCase(Locale.ROOT)) {
             case "1", "true" -> true;
@@ -109,8 +109,8 @@ record Parameters(
     }
 
     private static String bounded(String name, String id) {
-        if (id.length() > MAX_ID_LENGTH) {
-            throw new QueryException(BAD_ARGUMENTS, name + " may have at most " + MAX_ID_LENGTH + " characters");
+        if (id.length() > Service.MAX_ID_LENGTH) {
+throw new QueryException(BAD_ARGUMENTS, name + " may have at most " + Service.MAX_ID_LENGTH + " characters");
         }
         return id;
     }

@@ -1,10 +1,16 @@
 package dev.freshet.server.http;
 
+import dev.freshet.server.serving.AdmissionQueue;
+import java.util.function.Consumer;
+import dev.freshet.server.serving.ExternalFiles;
+import dev.freshet.server.serving.Service;
+import dev.freshet.server.serving.Sessions;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.Session;
 import dev.freshet.access.Login;
 import dev.freshet.context.Server;
@@ -33,13 +39,14 @@ final class QueryHandler implements Handler {
     private final Sessions sessions;
     private final DisconnectMonitor disconnects;
     private final ServerOptions options;
-    private final AdmissionQueue admission = new AdmissionQueue();
+    private final AdmissionQueue admission;
 
-    QueryHandler(Authenticator authenticator, Sessions sessions, DisconnectMonitor disconnects, ServerOptions options) {
-        this.authenticator = authenticator;
-        this.sessions = sessions;
-        this.disconnects = disconnects;
-        this.options = options;
+QueryHandler(Authenticator authenticator, Service service, DisconnectMonitor disconnects) {
+this.authenticator = authenticator;
+this.sessions = service.sessions();
+this.disconnects = disconnects;
+this.options = service.options();
+this.admission = service.admission();
     }
 
     @Override
@@ -82,13 +89,19 @@ final class QueryHandler implements Handler {
         }
         Map<String, String> given = Parameters.decode(http);
         Login login = authenticator.authenticate(http, given);
-        Parameters parameters = Parameters.parse(http, given);
+        RequestBody body = new RequestBody(http, Parameters.flag(given, "decompress"), options.maxDecompressedBodySize());
+try (ExternalFiles tables = new ExternalFiles(options.maxDecompressedBodySize())) {
+if (Form.isSent(http)) {
+Form.read(http, body, given, tables);
+}
+Consumer<Session.Request> addTables = Form.describe(tables, given);
+Parameters parameters = Parameters.parse(http, given);
         response.setHeader("X-ClickHouse-Query-Id", Headers.value(parameters.queryId()));
         response.setHeader("X-ClickHouse-Server-Display-Name", Server.hostName());
         response.setHeader("X-ClickHouse-Timezone", Server.TIME_ZONE);
         reply.configure(parameters, options.maxBufferedResultSize());
 
-        RequestBody body = new RequestBody(http, parameters.decompress(), options.maxDecompressedBodySize());
+        
         // The lease ends before the reply does, or the client's next request could find its session locked.
         try (Sessions.Lease lease = sessions.lease(login, parameters.session())) {
             Session session = lease.session();
@@ -96,7 +109,7 @@ final class QueryHandler implements Handler {
                     ? session.request(
                             new ByteArrayInputStream(parameters.query().getBytes(UTF_8)))
                     : session.request(sqlAndData(parameters.query(), body));
-            request.onWait(permit::close);
+            addTables.accept(request.onWait(permit::close));
             if (readOnly) {
                 request.readOnly();
             }
@@ -107,8 +120,8 @@ final class QueryHandler implements Handler {
             try (watch) {
                 prepare(request, parameters, response).writeTo(reply);
             }
-        } finally {
-            body.release();
+        }
+} finally { body.release();
         }
     }
 

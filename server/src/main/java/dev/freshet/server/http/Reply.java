@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Summary;
 import dev.freshet.error.QueryException;
-import dev.freshet.server.http.compression.ContentEncoding;
-import dev.freshet.server.http.compression.FrameWriter;
+import dev.freshet.server.compression.ContentEncoding;
+import dev.freshet.server.compression.FrameWriter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;

@@ -7,8 +7,8 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.server.http.compression.ContentEncoding;
-import dev.freshet.server.http.compression.FrameReader;
+import dev.freshet.server.compression.ContentEncoding;
+import dev.freshet.server.compression.FrameReader;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,11 +30,6 @@ final class RequestBody extends InputStream {
 
     /** The limit is on a compressed body, and 0 is none. */
     RequestBody(HttpServletRequest request, boolean framed, long maxBytes) {
-        String type = requireNonNullElse(request.getHeader("Content-Type"), "");
-        if (type.toLowerCase(Locale.ROOT).startsWith("multipart/form-data")) {
-            throw new QueryException(
-                    NOT_IMPLEMENTED, "External data and parameters in multipart/form-data are not supported");
-        }
         this.request = request;
         this.encoding = ContentEncoding.named(Headers.read(request, "Content-Encoding"));
         this.framed = framed;

@@ -4,6 +4,7 @@ import static dev.freshet.server.http.TestServer.encode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.server.serving.ServerOptions;
 import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.Base64;

@@ -12,7 +12,7 @@ import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.file.FileAccess;
-import dev.freshet.server.http.compression.FrameReader;
+import dev.freshet.server.compression.FrameReader;
 import dev.freshet.sql.parser.ParseOptions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.printer.LoggedText;

@@ -3,6 +3,7 @@ package dev.freshet.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.Freshet;
 import dev.freshet.Session;
 import java.io.ByteArrayOutputStream;

@@ -1,5 +1,7 @@
 package dev.freshet.format.read.binary;
 
+import java.io.InputStream;
+import java.util.function.LongFunction;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
@@ -29,12 +31,14 @@ final class NativeBlock {
     private static final int BYTES_AROUND_A_KEY = 24;
     private static final long SHARES_KEYS = 1 << 8;
 
-    private final FileChannel file;
+    /** Opens the block's bytes again, from an offset. */
+private final LongFunction<InputStream> file;
+
     private final BinaryInput in;
     private final Cancellation cancellation;
     private long dictionaryBytes;
 
-    NativeBlock(FileChannel file, BinaryInput in, Cancellation cancellation) {
+    NativeBlock(LongFunction<InputStream> file, BinaryInput in, Cancellation cancellation) {
         this.file = file;
         this.in = in;
         this.cancellation = cancellation;
@@ -184,6 +188,6 @@ final class NativeBlock {
 
     private BinaryInput since(long start) {
         return new BinaryInput(
-                new FilePart(file, start), start, (int) Math.min(READER_BYTES, in.offset() - start), cancellation);
+                file.apply(start), start, (int) Math.min(READER_BYTES, in.offset() - start), cancellation);
     }
 }

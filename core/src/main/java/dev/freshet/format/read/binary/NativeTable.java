@@ -84,7 +84,7 @@ public final class NativeTable implements BinaryTable {
             if (count == 0 && rowsLeft > 0) {
                 throw in.failure(INCORRECT_DATA, "The block has rows but no columns");
             }
-            NativeBlock block = new NativeBlock(file, in, cancellation);
+            NativeBlock block = new NativeBlock(start -> new FilePart(file, start), in, cancellation);
             Row names = Row.binary();
             Row types = Row.binary();
             List<Field> own = new ArrayList<>();

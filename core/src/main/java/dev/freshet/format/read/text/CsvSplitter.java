@@ -81,7 +81,12 @@ public final class CsvSplitter implements RowSplitter {
         return true;
     }
 
-    /** Takes most lines in one pass: those with no space around a field, and no quote or line end inside one. */
+    @Override
+public boolean recover(Row row) {
+return input.skipRestOf(row);
+}
+
+/** Takes most lines in one pass: those with no space around a field, and no quote or line end inside one. */
     private int splitPlain(byte[] text, int start, int limit, Row row) {
         for (int at = start; at < limit; at++) {
             boolean isQuoted = text[at] == '"';

@@ -28,13 +28,30 @@ final class JsonScanner {
     private final TextInput input;
     private final Row text;
     private final FlatJson flat = new FlatJson();
+private int rowStart = -2;
 
     JsonScanner(TextInput input) {
         this.input = input;
         this.text = input.newRow();
     }
 
-    /** The next character that is not blank. */
+    /** Takes this character at the start of a line for a new row, so that a row which is cut short does not swallow those after it. */
+void endRowsAtUnindented(char open) {
+rowStart = open;
+}
+
+/** Reads an object's text into one cell. */
+void wholeObject(Row row) {
+if (peek() != '{') {
+throw expected("a JSON object");
+}
+row.reset(input.line());
+Row object = value();
+row.append(object.bytes(), 0, object.end(0));
+row.endCell(Row.Kind.QUOTED);
+}
+
+/** The next character that is not blank. */
     int peek() {
         int next = input.peek();
         for (; next == ' ' || next == '\n' || next == '\r' || next == '\t'; next = input.peek()) {
@@ -113,14 +130,15 @@ final class JsonScanner {
     private void enclosed() {
         int depth = 0;
         boolean inString = false;
-        do {
-            if (input.copyUntil(inString ? IN_STRING : STRUCTURE, text) == TextInput.END) {
+int next = 0;
+do {
+if ((next == '\n' && input.peek() == rowStart) || input.copyUntil(inString ? IN_STRING : STRUCTURE, text) == TextInput.END) {
                 throw text.failure(
                         CANNOT_PARSE_INPUT_ASSERTION_FAILED,
                         "The row is never closed. A quote or a bracket is missing");
             }
-            int next = input.read();
-            text.append(next);
+            next = input.read();
+text.append(next);
             switch (next) {
                 case '"' -> inString = !inString;
                 case '\\' -> text.append(input.read());

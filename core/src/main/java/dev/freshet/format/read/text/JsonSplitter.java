@@ -1,5 +1,7 @@
 package dev.freshet.format.read.text;
 
+import dev.freshet.context.FormatSettings;
+import dev.freshet.format.read.TextSyntax;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
 import dev.freshet.format.codec.Row;
@@ -16,11 +18,16 @@ import java.util.List;
 public final class JsonSplitter implements RowSplitter {
     private final JsonScanner scanner;
     private final boolean objects;
-    private boolean inArray;
+    private final boolean keepsText;
+private boolean inArray;
 
     public JsonSplitter(TextFormat format, TextInput input, List<Field> columns) {
         this.scanner = new JsonScanner(input);
-        this.objects = format.syntax().isKeyed();
+this.keepsText = format.syntax() == TextSyntax.JSON_TEXTS;
+this.objects = format.syntax().isKeyed() || keepsText;
+if (FormatSettings.allowsErrors(format.settings())) {
+scanner.endRowsAtUnindented(objects ? '{' : '[');
+}
     }
 
     @Override
@@ -32,9 +39,19 @@ public final class JsonSplitter implements RowSplitter {
             }
             return false;
         }
-        scanner.row(row, objects ? '{' : '[');
-        return true;
-    }
+        if (keepsText) {
+scanner.wholeObject(row);
+} else {
+scanner.row(row, objects ? '{' : '[');
+}
+return true;
+}
+
+/** The scanner has passed whatever it failed on. An array that is never closed may have lost any number of rows. */
+@Override
+public boolean recover(Row row) {
+return !inArray || scanner.peek() != TextInput.END;
+}
 
     private void skipSeparators() {
         while (true) {

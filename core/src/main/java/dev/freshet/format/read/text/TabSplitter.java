@@ -77,7 +77,12 @@ public final class TabSplitter implements RowSplitter {
         return true;
     }
 
-    private void quoted(Row row) {
+    @Override
+public boolean recover(Row row) {
+return input.skipRestOf(row);
+}
+
+private void quoted(Row row) {
         input.read();
         CsvSplitter.quoted(input, row);
         int next = input.peek();

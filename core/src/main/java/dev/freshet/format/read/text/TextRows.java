@@ -72,11 +72,15 @@ public final class TextRows {
                 String own = sources.size() == 1 ? "" : source.origin();
                 FileNotation notation = notations.computeIfAbsent(own, key -> new FileNotation(format, source, fields));
                 rows.observe(notation);
-                notation.setDelimiter(RowArranger.read(format, source, fields, (row, cells) -> {
+                BadRows badRows = BadRows.allowedBy(format);
+String place = source.origin();
+notation.setDelimiter(RowArranger.read(format, source, fields, badRows, (row, cells) -> {
                     if (format.syntax().isJsonStrings()) {
                         recognizeNulls(fields, row, cells);
                     }
-                    rows.add(row, cells, own);
+                    if (badRows.admits(row, cells, fields, place)) {
+rows.add(row, cells, own);
+}
                 }));
             }
             scan = rows.finish();

@@ -39,8 +39,8 @@ public record TextStructure(TextFormat format, List<Field> columns) {
     }
 
     public static TextStructure infer(TextFormat given, List<Source> sources) {
-        if (given.syntax() == TextSyntax.LINES) {
-            return new TextStructure(given, List.of(new Field("line", Types.STRING)));
+        if (given.syntax().onlyColumn().isPresent()) {
+return new TextStructure(given, List.of(new Field(given.syntax().onlyColumn().get(), Types.STRING)));
         }
         TextFormat format = given.inferred(given.detectsHeader() ? detectHeader(given, sources) : given.header());
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();

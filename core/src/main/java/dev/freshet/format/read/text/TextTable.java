@@ -1,5 +1,7 @@
 package dev.freshet.format.read.text;
 
+import dev.freshet.type.ByteStrings;
+import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
@@ -35,14 +37,27 @@ final class TextTable implements AutoCloseable {
     private final RowSplitter splitter;
     private final Row row;
     private final boolean skipsBlanks;
-    private Set<Integer> compositeCells = Set.of();
+    private final BadRows badRows;
+
+/** How NULL is spelled, unless that is the usual way. */
+private final byte @Nullable [] nullSpelling;
+
+private Set<Integer> compositeCells = Set.of();
 
     /** The number of fields in a blank row that our own writer could have produced, or 0. */
     private int blankWidth;
 
     /** @param columns are the expected ones, or none if they are not known yet */
     TextTable(TextFormat format, Source source, List<Field> columns) {
-        this.format = format;
+this(format, source, columns, BadRows.none(format));
+}
+
+TextTable(TextFormat format, Source source, List<Field> columns, BadRows badRows) {
+this.format = format;
+this.badRows = badRows;
+String spelling = format.settings().get(format.syntax() == TextSyntax.CSV ? FormatSettings.CSV_NULL : FormatSettings.TSV_NULL);
+boolean isSpelled = format.syntax().isDelimited() || format.syntax() == TextSyntax.TSKV;
+this.nullSpelling = isSpelled && !spelling.equals(FormatSettings.CSV_NULL.defaultValue()) ? ByteStrings.bytes(spelling) : null;
         this.skipsBlanks = (format.syntax().isDelimited() || format.syntax() == TextSyntax.TSKV)
                 && format.settings().get(FormatSettings.SKIP_BLANK_ROWS);
         this.input = new TextInput(source, TextEncoding.of(format.settings()), format.cancellation());
@@ -72,14 +87,31 @@ final class TextTable implements AutoCloseable {
     }
 
     boolean next() {
-        while (splitter.next(row)) {
-            boolean couldBeOurs = !row.keys().isEmpty() || (row.size() == blankWidth && blankWidth > 0);
-            if (!skipsBlanks || couldBeOurs || !row.isBlank()) {
-                return true;
-            }
-        }
-        return false;
-    }
+        while (split()) {
+// Where NULL is spelled as nothing, a blank row is one of NULLs.
+boolean couldBeOurs = !row.keys().isEmpty() || (row.size() == blankWidth && blankWidth > 0);
+if (!skipsBlanks || couldBeOurs || !row.isBlank()) {
+if (nullSpelling != null) {
+row.respellNulls(nullSpelling, format.syntax() != TextSyntax.CSV);
+}
+return true;
+}
+}
+return false;
+}
+
+private boolean split() {
+while (true) {
+try {
+return splitter.next(row);
+} catch (QueryException failure) {
+if (failure.code() != CANNOT_PARSE_INPUT_ASSERTION_FAILED || !FormatSettings.allowsErrors(format.settings()) || !splitter.recover(row)) {
+throw failure;
+}
+badRows.skip(failure);
+}
+}
+}
 
     /** Tells how many cells a row has, from the next row on. */
     void expect(int width) {
@@ -95,7 +127,7 @@ final class TextTable implements AutoCloseable {
                 && !format.settings().changed().containsKey(FormatSettings.SKIP_BLANK_ROWS.name())
                 && cellsOf(columns, cells, type -> !StagedRows.takesEmptyText(type))
                         .isEmpty();
-        blankWidth = holdsBlanks ? width : 0;
+        blankWidth = holdsBlanks || (nullSpelling != null && nullSpelling.length == 0) ? width : 0;
     }
 
     private static Set<Integer> cellsOf(List<Field> columns, int[] cells, Predicate<Type> test) {

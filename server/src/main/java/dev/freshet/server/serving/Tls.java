@@ -1,4 +1,4 @@
-package dev.freshet.server.http;
+package dev.freshet.server.serving;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;

@@ -1,4 +1,4 @@
-package dev.freshet.server.http;
+package dev.freshet.server.serving;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -11,7 +11,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * Starts requests in their order of arrival, one for each core. Left to the operating system, a few of many short requests would
  * wait ten times as long as the rest. A permit lapses after a few milliseconds, so a long request delays the next by no more than that.
  */
-final class AdmissionQueue {
+public final class AdmissionQueue {
     private static final Duration MAX_HOLD_TIME = Duration.ofMillis(5);
 
     private final int cores = Runtime.getRuntime().availableProcessors();
@@ -20,7 +20,7 @@ final class AdmissionQueue {
     /** The permits that are held, oldest first. */
     private final Deque<Permit> taken = new ArrayDeque<>();
 
-    final class Permit implements AutoCloseable {
+    public final class Permit implements AutoCloseable {
         private final long end = System.nanoTime() + MAX_HOLD_TIME.toNanos();
 
         @Override
@@ -32,7 +32,7 @@ final class AdmissionQueue {
         }
     }
 
-    Permit take() throws InterruptedException {
+    public Permit take() throws InterruptedException {
         line.lockInterruptibly();
         try {
             synchronized (taken) {

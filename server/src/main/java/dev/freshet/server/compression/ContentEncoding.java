@@ -1,4 +1,4 @@
-package dev.freshet.server.http.compression;
+package dev.freshet.server.compression;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 

@@ -1,4 +1,4 @@
-package dev.freshet.server.http;
+package dev.freshet.server.serving;
 
 import java.net.InetSocketAddress;
 import javax.net.ssl.SSLContext;

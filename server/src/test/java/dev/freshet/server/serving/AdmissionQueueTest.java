@@ -1,4 +1,4 @@
-package dev.freshet.server.http;
+package dev.freshet.server.serving;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,5 @@
 /** Compresses and decompresses bodies, by HTTP's encodings or in ClickHouse's frames. */
 @NullMarked
-package dev.freshet.server.http.compression;
+package dev.freshet.server.compression;
 
 import org.jspecify.annotations.NullMarked;

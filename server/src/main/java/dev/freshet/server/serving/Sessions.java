@@ -1,4 +1,4 @@
-package dev.freshet.server.http;
+package dev.freshet.server.serving;
 
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.SESSION_IS_LOCKED;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lends each request a session: a new one, or the one that its {@code session_id} names. */
-final class Sessions implements AutoCloseable {
+public final class Sessions implements AutoCloseable {
     /** With the login in it, a token never gets the session of a wider login, nor learns that there is one. */
     private record Key(Login login, String id) {}
 
@@ -47,7 +47,7 @@ final class Sessions implements AutoCloseable {
     }
 
     /** A named session lives on for the timeout after the lease ends. */
-    synchronized Lease lease(Login login, Parameters.@Nullable NamedSession asked) {
+    public synchronized Lease lease(Login login, @Nullable NamedSession asked) {
         Key id = asked == null ? null : new Key(login, asked.id());
         if (closed) {
             throw new QueryException(ABORTED, "The server is shutting down");
@@ -88,7 +88,7 @@ final class Sessions implements AutoCloseable {
                         >= maxForUser) {
             throw new QueryException(
                     USER_SESSION_LIMIT_EXCEEDED,
-                    "The user has too many named sessions: max_sessions_for_user is " + maxForUser);
+                    "The user has too many named sessions and native connections: max_sessions_for_user is " + maxForUser);
         }
     }
 
@@ -120,7 +120,7 @@ final class Sessions implements AutoCloseable {
         }
     }
 
-    final class Lease implements AutoCloseable {
+    public final class Lease implements AutoCloseable {
         private final @Nullable Key id;
         private final Session session;
         private final Duration timeout;
@@ -131,7 +131,7 @@ final class Sessions implements AutoCloseable {
             this.timeout = timeout;
         }
 
-        Session session() {
+        public Session session() {
             return session;
         }
 

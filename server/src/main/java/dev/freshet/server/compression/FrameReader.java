@@ -1,4 +1,4 @@
-package dev.freshet.server.http.compression;
+package dev.freshet.server.compression;
 
 import static dev.freshet.error.ErrorCode.CANNOT_DECOMPRESS;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
@@ -30,7 +30,7 @@ public final class FrameReader extends InputStream {
     public static final byte LZ4 = (byte) 0x82;
 
     private static final byte STORED = 0x02;
-    private static final byte ZSTD = (byte) 0x90;
+    static final byte ZSTD = (byte) 0x90;
 
     /** A frame is held in memory. Clients send about a megabyte in each. */
     private static final int MAX_BYTES = 128 << 20;
@@ -57,8 +57,14 @@ public final class FrameReader extends InputStream {
         return count;
     }
 
-    @Override
-    public void close() throws IOException {
+    /** What is left of the current frame. */
+@Override
+public int available() {
+return block.remaining();
+}
+
+@Override
+public void close() throws IOException {
         in.close();
     }
 
@@ -89,7 +95,7 @@ public final class FrameReader extends InputStream {
         if (method != LZ4 && method != ZSTD && method != STORED) {
             throw new QueryException(
                     UNKNOWN_COMPRESSION_METHOD,
-                    "With decompress=1 the body must be frames of LZ4, ZSTD or NONE, not of method 0x%02x"
+                    "Compressed data must be frames of LZ4, ZSTD or NONE, not of method 0x%02x"
                             .formatted(method));
         }
         if (size < HEADER_BYTES || size > MAX_BYTES || decompressedSize < 0 || decompressedSize > MAX_BYTES) {
@@ -125,7 +131,7 @@ public final class FrameReader extends InputStream {
 
     private static void requireWhole(boolean whole) {
         if (!whole) {
-            throw new QueryException(CANNOT_READ_ALL_DATA, "The body ends inside a compressed frame");
+            throw new QueryException(CANNOT_READ_ALL_DATA, "The data ends inside a compressed frame");
         }
     }
 }

@@ -1,0 +1,44 @@
+package dev.freshet.format.arrow;
+
+import java.io.ByteArrayOutputStream;
+import dev.freshet.format.file.Compression;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import org.apache.arrow.compression.CommonsCompressionFactory;
+import org.apache.arrow.compression.Lz4CompressionCodec;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.compression.CompressionCodec;
+import org.apache.arrow.vector.compression.CompressionUtil;
+/** The codecs for writing. The library's own for LZ4 takes minutes over a few megabytes. */
+final class ArrowCodecs implements CompressionCodec.Factory {
+    private static final class FastLz4 extends Lz4CompressionCodec {
+        @Override
+        protected ArrowBuf doCompress(BufferAllocator allocator, ArrowBuf plain) {
+            ByteArrayOutputStream frame = new ByteArrayOutputStream();
+            try (OutputStream out = Compression.LZ4.encode(frame)) {
+                plain.getBytes(0, out, Math.toIntExact(plain.writerIndex()));
+            } catch (IOException impossible) {
+                throw new UncheckedIOException(impossible);
+            }
+            ArrowBuf compressed = allocator.buffer(CompressionUtil.SIZE_OF_UNCOMPRESSED_LENGTH + frame.size());
+            compressed.setBytes(CompressionUtil.SIZE_OF_UNCOMPRESSED_LENGTH, frame.toByteArray());
+            return compressed.writerIndex(CompressionUtil.SIZE_OF_UNCOMPRESSED_LENGTH + frame.size());
+        }
+    }
+
+    @Override
+    public CompressionCodec createCodec(CompressionUtil.CodecType type) {
+        return switch (type) {
+            case NO_COMPRESSION -> org.apache.arrow.vector.compression.NoCompressionCodec.INSTANCE;
+            case LZ4_FRAME -> new FastLz4();
+            case ZSTD -> CommonsCompressionFactory.INSTANCE.createCodec(type);
+        };
+    }
+
+    @Override
+    public CompressionCodec createCodec(CompressionUtil.CodecType type, int level) {
+        return createCodec(type);
+    }
+}

@@ -1,0 +1,164 @@
+package dev.freshet.format.arrow;
+
+import java.math.BigDecimal;
+import dev.freshet.format.codec.BinaryTypes;
+import java.nio.ByteBuffer;
+import dev.freshet.type.ByteStrings;
+import org.apache.arrow.vector.FieldVector;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.freshet.format.codec.RowBinaryEncoder;
+import dev.freshet.type.TimeUnitName;
+import java.util.function.ToLongFunction;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import java.util.UUID;
+import org.apache.arrow.vector.*;
+import org.apache.arrow.vector.complex.*;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+/** Gives ClickHouse's types the Arrow types that ClickHouse gives them, and puts values into such vectors. */
+final class ArrowEncoder {
+    /** Each unit is a thousandth of the one before. */
+    static final List<TimeUnit> UNITS = List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
+
+    static final List<TimeUnitName> INTERVALS =
+            List.of(TimeUnitName.SECOND, TimeUnitName.MILLISECOND, TimeUnitName.MICROSECOND, TimeUnitName.NANOSECOND);
+    static final String EXTENSION = "ARROW:extension:name";
+    static final String UUID_EXTENSION = "arrow.uuid";
+
+    interface Setter {
+        void set(int index, Object value);
+
+        /** A place in a vector is NULL until it is set. */
+        default void setUnlessNull(int index, @Nullable Object value) {
+            if (value != null) {
+                set(index, value);
+            }
+        }
+    }
+
+    private final boolean stringsAreText;
+
+    ArrowEncoder(boolean stringsAreText) {
+        this.stringsAreText = stringsAreText;
+    }
+
+    Field field(String name, Type declared) {
+        Type type = declared.base();
+        List<Field> children = List.of();
+        if (type instanceof Type.Array array) {
+            children = List.of(field("item", array.element()));
+        } else if (type instanceof Type.Mapping map) {
+            children = List.of(field("entries", new Type.Tuple(List.of(map.key(), map.value()), List.of("key", "value"))));
+        } else if (type instanceof Type.Tuple tuple) {
+            children = IntStream.range(0, tuple.fields().size())
+                    .mapToObj(i -> field(tuple.names().isEmpty() ? String.valueOf(i + 1) : tuple.names().get(i), tuple.fields().get(i)))
+                    .toList();
+        }
+        Map<String, String> metadata = type == Types.UUID ? Map.of(EXTENSION, UUID_EXTENSION, "ARROW:extension:metadata", "") : null;
+        return new Field(name, new FieldType(declared.isNullable() || type == Types.NOTHING, type(type), null, metadata), children);
+    }
+
+    private ArrowType type(Type type) {
+        if (Types.isContainer(type)) {
+            return type instanceof Type.Mapping ? new ArrowType.Map(false) : type instanceof Type.Array ? ArrowType.List.INSTANCE : ArrowType.Struct.INSTANCE;
+        }
+        if (type == Types.STRING) {
+            return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
+        }
+        if (type == Types.BOOL || type == Types.NOTHING) {
+            return type == Types.BOOL ? ArrowType.Bool.INSTANCE : ArrowType.Null.INSTANCE;
+        }
+        if (type instanceof Type.Floating floating) {
+            return new ArrowType.FloatingPoint(floating.bits() == Float.SIZE ? FloatingPointPrecision.SINGLE : FloatingPointPrecision.DOUBLE);
+        }
+        if (type instanceof Type.Decimal decimal) {
+            return new ArrowType.Decimal(decimal.precision(), decimal.scale(), 2 * Long.SIZE);
+        }
+        if (Types.isDate(type)) {
+            return new ArrowType.Date(DateUnit.DAY);
+        }
+        if (type instanceof Type.DateTime64 moment) {
+            return new ArrowType.Timestamp(UNITS.get((moment.precision() + 2) / 3), moment.zone() == null ? "UTC" : moment.effectiveZone().getId());
+        }
+        if (type instanceof Type.Interval interval && INTERVALS.contains(interval.unit())) {
+            return new ArrowType.Duration(UNITS.get(INTERVALS.indexOf(interval.unit())));
+        }
+        int width = BinaryTypes.width(type);
+        boolean isUnsigned = type instanceof Type.DateTime || type == Types.IPV4 || (type instanceof Type.Int integer && !integer.signed());
+        return type instanceof Type.FixedString || width > Long.BYTES
+                ? new ArrowType.FixedSizeBinary(width)
+                : new ArrowType.Int(Byte.SIZE * width, !isUnsigned);
+    }
+
+    /** The vector must be that of the type's {@link #field}. */
+    static Setter setter(Type declared, FieldVector vector) {
+        Type type = BinaryTypes.layout(declared.base());
+        if (type instanceof Type.Array array) {
+            ListVector list = (ListVector) vector;
+            Setter element = setter(array.element(), list.getDataVector());
+            return (index, value) -> {
+                int place = list.startNewValue(index);
+                for (Object item : (List<?>) value) {
+                    element.setUnlessNull(place++, item);
+                }
+                list.endValue(index, ((List<?>) value).size());
+            };
+        }
+        if (type instanceof Type.Tuple tuple) {
+            List<Setter> fields = IntStream.range(0, tuple.fields().size())
+                    .mapToObj(i -> setter(tuple.fields().get(i), vector.getChildrenFromFields().get(i)))
+                    .toList();
+            return (index, value) -> {
+                ((StructVector) vector).setIndexDefined(index);
+                for (int i = 0; i < fields.size(); i++) {
+                    fields.get(i).setUnlessNull(index, ((List<?>) value).get(i));
+                }
+            };
+        }
+        return scalar(type, vector);
+    }
+
+    private static Setter scalar(Type type, FieldVector vector) {
+        if (vector instanceof BaseVariableWidthVector strings) {
+            return (index, value) -> strings.setSafe(index, ByteStrings.bytes((String) value));
+        }
+        if (vector instanceof FixedSizeBinaryVector fixed) {
+            RowBinaryEncoder encoder = RowBinaryEncoder.of(type);
+            return (index, value) -> fixed.setSafe(index, value instanceof UUID id
+                    ? ByteBuffer.allocate(2 * Long.BYTES).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array()
+                    : encoder.bytes(value));
+        }
+        if (vector instanceof Float4Vector floats) {
+            return (index, value) -> floats.setSafe(index, ((Number) value).floatValue());
+        }
+        if (vector instanceof Float8Vector doubles) {
+            return (index, value) -> doubles.setSafe(index, ((Number) value).doubleValue());
+        }
+        if (vector instanceof DecimalVector decimals) {
+            return (index, value) -> decimals.setSafe(index, BinaryTypes.fitted((BigDecimal) value, (Type.Decimal) type));
+        }
+        // The rest are whole numbers. An instant counts in the vector's unit, which may be finer than its own.
+        ToLongFunction<Object> bits = RowBinaryEncoder.bits(
+                type instanceof Type.DateTime64 moment ? new Type.DateTime64((moment.precision() + 2) / 3 * 3, null) : type);
+        if (vector instanceof BitVector flags) {
+            return (index, value) -> flags.setSafe(index, (int) bits.applyAsLong(value));
+        }
+        if (vector instanceof DateDayVector days) {
+            return (index, value) -> days.setSafe(index, (int) bits.applyAsLong(value));
+        }
+        if (vector instanceof TimeStampVector instants) {
+            return (index, value) -> instants.setSafe(index, bits.applyAsLong(value));
+        }
+        return vector instanceof DurationVector durations
+                ? (index, value) -> durations.setSafe(index, bits.applyAsLong(value))
+                : (index, value) -> ((BaseIntVector) vector).setWithPossibleTruncate(index, bits.applyAsLong(value));
+    }
+}

@@ -1,0 +1,134 @@
+package dev.freshet.format.arrow;
+
+import java.util.ArrayList;
+import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.block.Block;
+import java.io.BufferedOutputStream;
+import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.type.Field;
+import dev.freshet.context.FormatSettings;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.context.ResultSink;
+import dev.freshet.context.Settings;
+import static java.util.Objects.requireNonNull;
+import java.nio.channels.Channels;
+import java.nio.channels.WritableByteChannel;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.compression.CompressionUtil;
+import org.apache.arrow.vector.ipc.ArrowFileWriter;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.ipc.ArrowWriter;
+import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.types.pojo.Schema;
+/**
+ * Writes Arrow or ArrowStream. A sink is not told when its statement fails, so rows wait on the heap, and Arrow's own
+ * memory is held only while one batch is written.
+ */
+public final class ArrowSink implements ResultSink {
+    private static final int MAX_BATCH_ROWS = 65_409;
+    private static final long BATCH_BYTES = 8 << 20;
+
+    private final OutputStream out;
+    private final Settings settings;
+    private final boolean isStream;
+    private final BufferAllocator memory = ArrowMemory.allocator();
+    private final List<Block> waiting = new ArrayList<>();
+    private List<Field> columns = List.of();
+    private @Nullable VectorSchemaRoot vectors;
+    private @Nullable ArrowWriter writer;
+    private int waitingRows;
+
+    /** It follows from the width of the rows so far. */
+    private long batchRows = 4096;
+
+    public ArrowSink(OutputStream out, Settings settings, boolean isStream) {
+        this.out = new BufferedOutputStream(out, BinaryInput.BUFFER_BYTES);
+        this.settings = settings;
+        this.isStream = isStream;
+    }
+
+    @Override
+    public void start(List<Field> given) {
+        columns = given;
+        ColumnDefinition.requireDistinct(given.stream().map(Field::name).toList(), Position.NONE);
+        ArrowEncoder encoder = new ArrowEncoder(settings.get(FormatSettings.ARROW_STRING_AS_STRING));
+        vectors = VectorSchemaRoot.create(new Schema(given.stream().map(column -> encoder.field(column.name(), column.type())).toList()), memory);
+        CompressionUtil.CodecType codec = switch (settings.get(FormatSettings.ARROW_COMPRESSION)) {
+            case NONE -> CompressionUtil.CodecType.NO_COMPRESSION;
+            case LZ4_FRAME -> CompressionUtil.CodecType.LZ4_FRAME;
+            case ZSTD -> CompressionUtil.CodecType.ZSTD;
+        };
+        WritableByteChannel channel = Channels.newChannel(out);
+        writer = isStream
+                ? new ArrowStreamWriter(vectors, null, channel, IpcOption.DEFAULT, new ArrowCodecs(), codec)
+                : new ArrowFileWriter(vectors, null, channel, Map.of(), IpcOption.DEFAULT, new ArrowCodecs(), codec);
+    }
+
+    @Override
+    public void write(Block rows) {
+        waiting.add(rows);
+        waitingRows += rows.size();
+        if (waitingRows >= batchRows) {
+            writeBatch();
+        }
+    }
+
+    private void writeBatch() {
+        VectorSchemaRoot batch = requireNonNull(vectors);
+        try {
+            for (int column = 0; column < columns.size(); column++) {
+                fill(batch.getVector(column), column);
+            }
+            batch.setRowCount(waitingRows);
+            batchRows = Math.min(MAX_BATCH_ROWS, BATCH_BYTES * waitingRows / Math.max(1, memory.getAllocatedMemory()));
+            requireNonNull(writer).writeBatch();
+        } catch (IOException failure) {
+            throw unwritable(failure);
+        } catch (OutOfMemoryException failure) {
+            throw ArrowMemory.exhausted(failure);
+        } finally {
+            batch.clear();
+        }
+        waiting.clear();
+        waitingRows = 0;
+    }
+
+    private void fill(FieldVector vector, int column) {
+        vector.setInitialCapacity(waitingRows);
+        vector.allocateNew();
+        ArrowEncoder.Setter setter = ArrowEncoder.setter(columns.get(column).type(), vector);
+        int index = 0;
+        for (Block block : waiting) {
+            for (int row = 0; row < block.size(); row++) {
+                setter.setUnlessNull(index++, block.get(row, column));
+            }
+        }
+    }
+
+    @Override
+    public void finish() {
+        if (waitingRows > 0) {
+            writeBatch();
+        }
+        try {
+            requireNonNull(writer).end();
+            out.flush();
+        } catch (IOException failure) {
+            throw unwritable(failure);
+        }
+    }
+
+    private static QueryException unwritable(IOException failure) {
+        return new QueryException(CANNOT_WRITE_TO_OSTREAM, "Cannot write the result: " + failure.getMessage(), failure);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.freshet.format.arrow;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.read.binary.BinaryTable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import dev.freshet.context.Cancellation;
+import dev.freshet.format.read.ColumnMatcher;
+import java.util.function.Consumer;
+import dev.freshet.type.Field;
+import java.nio.channels.FileChannel;
+import dev.freshet.format.file.FilePart;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.read.ReadContext;
+import dev.freshet.format.file.Source;
+import dev.freshet.format.read.binary.TranscodedTable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.arrow.compression.CommonsCompressionFactory;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowFileReader;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.ipc.ReadChannel;
+import org.apache.arrow.vector.ipc.message.MessageChannelReader;
+import org.apache.arrow.vector.ipc.message.MessageResult;
+/** Reads Arrow's file format and its stream format, which their first bytes tell apart. */
+public final class ArrowTable extends TranscodedTable {
+    private static final byte[] FILE_MAGIC = "ARROW1".getBytes(UTF_8);
+    private static final int MAX_METADATA_BYTES = 16 << 20;
+
+    private final ArrowReader reader;
+    private final VectorSchemaRoot batch;
+    private final Cancellation cancellation;
+    private final List<ArrowDecoder> values = new ArrayList<>();
+    private int row = -1;
+
+    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer) throws IOException {
+        BufferAllocator memory = ArrowMemory.allocator();
+        try (FileChannel file = FileChannel.open(context.seekable(source, true))) {
+            if (file.size() > 0) {
+                try (ArrowReader reader = reader(file, memory)) {
+                    consumer.accept(new ArrowTable(source, reader, wanted, context.cancellation()));
+                } catch (IOException | RuntimeException failure) {
+                    throw damaged(source, "Arrow", failure);
+                }
+            }
+        }
+    }
+
+    private static ArrowReader reader(FileChannel file, BufferAllocator memory) throws IOException {
+        if (Arrays.equals(new FilePart(file, 0).readNBytes(FILE_MAGIC.length), FILE_MAGIC)) {
+            return new ArrowFileReader(file, memory, CommonsCompressionFactory.INSTANCE);
+        }
+        MessageChannelReader messages = new MessageChannelReader(new ReadChannel(file), memory) {
+            /** The library allocates whatever length it reads, and takes a length that is cut short for the end. */
+            @Override
+            public @Nullable MessageResult readNext() throws IOException {
+                ByteBuffer start = ByteBuffer.wrap(new FilePart(file, file.position()).readNBytes(Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+                if (start.hasRemaining()) {
+                    int first = start.getInt();
+                    int length = first == -1 ? start.getInt() : first;
+                    if (length < 0 || length > MAX_METADATA_BYTES) {
+                        throw new IOException("A message's length is out of range");
+                    }
+                    if (length == 0 && file.size() - file.position() > start.position()) {
+                        throw new IOException("More follows the end of the stream");
+                    }
+                }
+                return super.readNext();
+            }
+        };
+        return new ArrowStreamReader(messages, memory, CommonsCompressionFactory.INSTANCE);
+    }
+
+    private ArrowTable(Source source, ArrowReader reader, List<Field> wanted, Cancellation cancellation) throws IOException {
+        super(source, cancellation);
+        this.reader = reader;
+        this.cancellation = cancellation;
+        batch = reader.getVectorSchemaRoot();
+        ColumnMatcher matcher = new ColumnMatcher(wanted);
+        for (FieldVector vector : batch.getFieldVectors()) {
+            int place = matcher.find(vector.getName());
+            try {
+                // A column that nobody reads may have any type.
+                ArrowDecoder decoder = place == ColumnMatcher.NONE && !wanted.isEmpty()
+                        ? ArrowDecoder.NULLS
+                        : ArrowDecoder.of(vector, place == ColumnMatcher.NONE ? null : wanted.get(place).type(), reader);
+                values.add(decoder);
+                addColumn(vector.getName(), decoder.type());
+            } catch (QueryException failure) {
+                throw BinaryTable.at("the schema", source, vector.getName(), failure);
+            }
+        }
+    }
+
+    @Override
+    protected boolean advance() throws IOException {
+        try {
+            for (row++; row >= batch.getRowCount(); row = 0) {
+                cancellation.check();
+                if (values.isEmpty() || !reader.loadNextBatch()) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (OutOfMemoryException failure) {
+            throw ArrowMemory.exhausted(failure);
+        }
+    }
+
+    @Override
+    protected void write(int column, BinaryOutput out) {
+        values.get(column).writer().write(row, out);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.freshet.format.read.binary;
+
+import java.util.ArrayList;
+import java.math.BigInteger;
+import dev.freshet.format.codec.BinaryDecoder;
+import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.codec.BinaryTypes;
+import dev.freshet.context.Cancellation;
+import dev.freshet.type.Field;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.Row;
+import dev.freshet.format.file.Source;
+import dev.freshet.type.Type;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+/** The rows of a format that a library parses. Each is turned into RowBinary, whose decoders check that a value fits its type. */
+public abstract class TranscodedTable implements BinaryTable {
+    private final Source source;
+    private final BinaryOutput encoded = new BinaryOutput();
+    private final BinaryInput in;
+    private final List<Field> columns = new ArrayList<>();
+    private final List<BinaryDecoder> decoders = new ArrayList<>();
+    private InputStream current = InputStream.nullInputStream();
+
+    protected TranscodedTable(Source source, Cancellation cancellation) {
+        this.source = source;
+        InputStream rows = new InputStream() {
+            @Override
+            public int read() throws IOException {
+                return current.read();
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                return current.read(into, offset, length);
+            }
+        };
+        in = new BinaryInput(rows, 0, BinaryInput.BUFFER_BYTES, cancellation);
+    }
+
+    /** Moves to the next row, or returns false at the end. */
+    protected abstract boolean advance() throws IOException;
+
+    /** Writes a value of the current row. It is called for each column in turn. */
+    protected abstract void write(int column, BinaryOutput out) throws IOException;
+
+    protected final void addColumn(String name, Type type) {
+        columns.add(new Field(name, type));
+        decoders.add(BinaryDecoder.rowBinary(type, in, false));
+    }
+
+    /** Fails if so many more bytes would take a row beyond its limit. Writers ask before they trust a length in the data. */
+    public static int requireRoom(long bytes, BinaryOutput out) {
+        if (bytes < 0 || bytes > Row.MAX_BYTES - out.size()) {
+            throw new QueryException(INCORRECT_DATA, "The row is longer than the limit of 16 MiB, or has a negative length");
+        }
+        return (int) bytes;
+    }
+
+    /** Writes the digits of a Decimal, without its point. */
+    public static void decimal(BigInteger digits, Type.Decimal type, BinaryOutput out) {
+        int width = BinaryTypes.width(type);
+        if (digits.bitLength() >= Byte.SIZE * width) {
+            throw new QueryException(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A value has more digits than " + type + " holds");
+        }
+        if (width > Long.BYTES) {
+            out.wide(digits);
+        } else {
+            out.fixed(digits.longValue(), width);
+        }
+    }
+
+    /** The type of so many bytes. ClickHouse writes its widest values as such, so they are read as the wanted type if they fit that. */
+    public static Type fixedBytes(int width, @Nullable Type wanted) {
+        Type base = wanted == null ? null : wanted.base();
+        return base instanceof Type.Int && width == 2 * Long.BYTES && BinaryTypes.width(base) == width ? base : new Type.FixedString(width);
+    }
+
+    /** The part of the wanted type that a part of a value will be read as, if there is one. */
+    public static @Nullable Type part(@Nullable Type wanted, int index, String name) {
+        Type layout = wanted == null ? null : BinaryTypes.layout(wanted.base());
+        if (layout instanceof Type.Tuple tuple) {
+            int place = tuple.names().contains(name) ? tuple.names().indexOf(name) : index;
+            return place < tuple.fields().size() ? tuple.fields().get(place) : null;
+        }
+        return layout instanceof Type.Array array ? array.element() : null;
+    }
+
+    /** A library reports damage in exceptions of many kinds. */
+    public static QueryException damaged(Source source, String format, Exception failure) {
+        return failure instanceof QueryException coded
+                ? coded
+                : new QueryException(INCORRECT_DATA, "%s is not %s, or is cut short or damaged".formatted(source.title(), format), failure);
+    }
+
+    @Override
+    public List<Field> columns() {
+        return columns;
+    }
+
+    @Override
+    public boolean next(Row row) {
+        String column = null;
+        try {
+            if (!advance()) {
+                return false;
+            }
+            for (int i = 0; i < columns.size(); i++) {
+                column = columns.get(i).name();
+                encoded.clear();
+                write(i, encoded);
+                current = encoded.contents();
+                decoders.get(i).readCell(row);
+            }
+            return true;
+        } catch (QueryException failure) {
+            // A decoder's offset counts the bytes of RowBinary, which the user never saw.
+            String reason = failure.reason().replaceFirst(" \\(at byte \\d+\\)$", "");
+            throw BinaryTable.at("row " + row.line(), source, column, new QueryException(failure.code(), reason, failure));
+        } catch (IOException | RuntimeException failure) {
+            throw BinaryTable.at("row " + row.line(), source, column, new QueryException(INCORRECT_DATA, "The data is cut short or damaged", failure));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** ClickHouse's native protocol. */
+@NullMarked
+package dev.freshet.server.tcp;
+
+import org.jspecify.annotations.NullMarked;
