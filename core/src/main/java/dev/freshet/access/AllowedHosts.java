@@ -77,7 +77,12 @@ public final class AllowedHosts {
         }
     }
 
-    /** The rule itself, for a host that has been looked up. It asks nobody. */
+    /** Whether any host but those with link-local addresses is refused. */
+public boolean isRestricted() {
+return !entries.contains(new Entry("*", ANY_PORT));
+}
+
+/** The rule itself, for a host that has been looked up. It asks nobody. */
     public boolean permits(String host, int port, InetAddress address) {
         return entries.stream().filter(entry -> entry.hasPort(port)).anyMatch(entry -> entry.isName()
                 ? entry.hasName(normal(host)) && !address.isLinkLocalAddress()
@@ -122,10 +127,7 @@ public final class AllowedHosts {
         require(Objects.requireNonNullElse(parts.group(1), parts.group(2)), parts.group(3) == null ? defaultPort : Integer.parseInt(parts.group(3)));
     }
 
-    /** Checks the host of an HTTP or HTTPS URL. */
-    public void require(URI url) {
-        requireAuthority(Objects.requireNonNullElse(url.getRawAuthority(), ""), "https".equalsIgnoreCase(url.getScheme()) ? 443 : 80);
-    }
+    
 
     private static QueryException refusal(String host, int port, boolean isLinkLocal) {
         return new QueryException(

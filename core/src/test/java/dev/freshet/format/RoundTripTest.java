@@ -121,7 +121,9 @@ class RoundTripTest extends FormatTestBase {
         boolean isText = ByteStrings.isText(ByteStrings.of(output("SELECT * FROM original FORMAT TSV")));
 
         SoftAssertions.assertSoftly(softly -> formats()
-                .filter(format -> canHold(Formats.reader(format), structure, rows, columns.size()))
+                // Avro has no type for the upper half of UInt64.
+.filter(format -> !(format.equals("Avro") && rows.contains("18446744073709551615")))
+.filter(format -> canHold(Formats.reader(format), structure, rows, columns.size()))
                 .forEach(format -> softly.assertThatCode(() -> {
                             byte[] written = output(
                                     "SELECT * FROM original SETTINGS output_format_json_quote_denormals = 1 FORMAT "

@@ -1,7 +1,11 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.access.AllowedHosts;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.Context;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
 import java.io.IOException;
@@ -50,7 +54,7 @@ final class BucketStorage implements Storage {
     private final S3Client client;
     private final Copies copies;
 
-    BucketStorage(BucketAccess access, Copies copies) {
+    BucketStorage(BucketAccess access, Copies copies, AllowedHosts hosts) {
         this.access = access;
         this.copies = copies;
         // With all of this stated, the SDK never asks the machine's metadata service for it.
@@ -66,6 +70,13 @@ final class BucketStorage implements Storage {
                                                 : AwsSessionCredentials.create(
                                                         access.key(), access.secret(), access.token())))
                 .httpClientBuilder(UrlConnectionHttpClient.builder())
+// Only the SDK knows which host a bucket has in which region.
+.overrideConfiguration(config -> config.addExecutionInterceptor(new ExecutionInterceptor() {
+@Override
+public void beforeTransmission(Context.BeforeTransmission context, ExecutionAttributes attributes) {
+hosts.require(context.httpRequest().host(), context.httpRequest().port());
+}
+}))
                 // Other services than Amazon's stumble over the newer checksums.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);

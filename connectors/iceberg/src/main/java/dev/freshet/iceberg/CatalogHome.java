@@ -54,10 +54,7 @@ final class CatalogHome implements Home {
                         .toString(),
                 "rest-metrics-reporting-enabled",
                 "false",
-                "rest.client.connection-timeout-ms",
-                "10000",
-                "rest.client.socket-timeout-ms",
-                "60000",
+                
                 "rest.client.max-retries",
                 "2",
                 "header.X-Iceberg-Access-Delegation",
@@ -101,10 +98,7 @@ final class CatalogHome implements Home {
 
     private static RESTSessionCatalog connect(Map<String, String> properties, Settings settings, Storages storages) {
         RESTSessionCatalog catalog = new RESTSessionCatalog(
-                config -> HTTPClient.builder(config)
-                        .uri(config.get(CatalogProperties.URI))
-                        .withHeaders(RESTUtil.configHeaders(config))
-                        .build(),
+                config -> CatalogClients.of(config, storages.hosts()),
                 (session, config) -> new TableFiles(
                         (location, handedOut) ->
                                 storage(location, settings, withCredentials(config, handedOut), storages),

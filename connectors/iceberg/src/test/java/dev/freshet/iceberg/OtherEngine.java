@@ -1,5 +1,6 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.access.AllowedHosts;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -78,7 +79,7 @@ final class OtherEngine {
         this.root = root;
         home = new FolderHome(
                 new IcebergAddress(IcebergAddress.Home.ICEBERG_LOCAL, List.of(root.toString()), Map.of()),
-                new Storages(Path::of, root, () -> Long.MAX_VALUE));
+                new Storages(Path::of, root, () -> Long.MAX_VALUE, AllowedHosts.parse("*")));
     }
 
     OtherEngine create(Schema schema, PartitionSpec spec, int formatVersion) {

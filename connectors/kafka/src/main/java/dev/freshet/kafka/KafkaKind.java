@@ -78,12 +78,12 @@ public final class KafkaKind implements QueueKind {
         // The query runs to its end before a message is sent, so the Kafka transaction holds up readers only briefly.
         Plan stored = write.transaction().materializeUnlessEmpty(complete);
         write.commitElsewhere();
-        return MessageProducer.send(new KafkaTable(table), write.transaction(), stored, write.cancellation());
+        return MessageProducer.send(new KafkaTable(table), write, stored);
     }
 
     @Override
     public Plan pending(Snapshot snapshot, TableDefinition table, Settings settings, Path scratchFile) {
-        return PendingMessages.read(table, snapshot.state(), settings, scratchFile, snapshot.cancellation());
+        return PendingMessages.read(table, snapshot, settings, scratchFile);
     }
 
     @Override

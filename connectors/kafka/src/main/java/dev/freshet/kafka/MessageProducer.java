@@ -1,5 +1,6 @@
 package dev.freshet.kafka;
 
+import dev.freshet.storage.commit.Write;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.block.Block;
@@ -57,7 +58,7 @@ final class MessageProducer {
     }
 
     /** Returns the number of rows. They have the table's stored columns. */
-    static long send(KafkaTable table, Transaction transaction, Plan rows, Cancellation cancellation) {
+    static long send(KafkaTable table, Write write, Plan rows) {
         if (table.topics().size() > 1) {
             table.definition().refuseIfQueue("has several topics, so it takes no INSERT");
         }
@@ -66,9 +67,9 @@ final class MessageProducer {
             return 0;
         }
         try (KafkaWriter writer =
-                KafkaConnector.get().writer(table.settings(), table.topics().get(0), cancellation)) {
+                KafkaConnector.get(write.store()).writer(table.settings(), table.topics().get(0), write.cancellation())) {
             MessageProducer producer = new MessageProducer(table, writer);
-            transaction.query(rows, block -> IntStream.range(0, block.size()).forEach(row -> producer.add(block, row)));
+            write.transaction().query(rows, block -> IntStream.range(0, block.size()).forEach(row -> producer.add(block, row)));
             producer.endMessage();
             writer.commit();
             return producer.rows;

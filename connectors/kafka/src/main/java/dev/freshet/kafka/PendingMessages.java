@@ -1,5 +1,6 @@
 package dev.freshet.kafka;
 
+import dev.freshet.storage.commit.Snapshot;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.QUERY_NOT_ALLOWED;
@@ -27,7 +28,8 @@ final class PendingMessages {
     private PendingMessages() {}
 
     /** Fetches the messages into the file, and returns a plan that reads it. */
-    static Plan read(TableDefinition definition, State state, Settings query, Path file, Cancellation cancellation) {
+    static Plan read(TableDefinition definition, Snapshot snapshot, Settings query, Path file) {
+Cancellation cancellation = snapshot.cancellation();
         if (!query.get(QuerySettings.DIRECT_SELECT)) {
             throw new QueryException(
                     QUERY_NOT_ALLOWED,
@@ -35,7 +37,7 @@ final class PendingMessages {
                             .formatted(definition.name(), QuerySettings.DIRECT_SELECT.name()));
         }
         KafkaTable table = new KafkaTable(definition);
-        try (KafkaReader reader = KafkaConnector.get().reader(table.settings(), "freshet-select", cancellation);
+        try (KafkaReader reader = KafkaConnector.get(snapshot.store()).reader(table.settings(), "freshet-select", cancellation);
                 MessageBlock block = new MessageBlock(table, file, cancellation)) {
             List<Partition> partitions = reader.partitions(table.topics());
             for (String topic : table.topics()) {
@@ -44,7 +46,7 @@ final class PendingMessages {
                 }
             }
             Map<Partition, Long> ends = reader.ends(partitions);
-            Map<String, String> marks = Offsets.fitted(state, table, reader.cluster(), partitions);
+            Map<String, String> marks = Offsets.fitted(snapshot.state(), table, reader.cluster(), partitions);
             Map<Partition, Long> offsets = Offsets.starts(marks, partitions, reader);
             reader.assign(offsets, Offsets.epochs(marks, partitions));
             while (partitions.stream().anyMatch(each -> offsets.getOrDefault(each, 0L) < ends.getOrDefault(each, 0L))) {

@@ -93,7 +93,7 @@ final class TableConsumer implements Runnable {
     public void run() {
         try {
             for (retries.drainPermits(); !cancellation.isDue(); retries.drainPermits()) {
-                try (KafkaReader reader = KafkaConnector.get().reader(table.settings(), id, cancellation)) {
+                try (KafkaReader reader = KafkaConnector.get(store).reader(table.settings(), id, cancellation)) {
                     consume(reader);
                 } catch (QueryException failure) {
                     if (failure.code() != QUERY_WAS_CANCELLED) {

@@ -1,5 +1,6 @@
 package dev.freshet.kafka;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -39,7 +40,17 @@ class KafkaTablesTest {
         port.close();
     }
 
-    private String engine(String format) {
+    @Test
+void aBrokerThatIsNotAllowedIsRefused(@TempDir Path other) {
+try (Freshet strict = Freshet.open(other, Map.of("allowed_hosts", "")); Session own = strict.session()) {
+own.execute("CREATE TABLE queue (n UInt32) " + engine("CSV"));
+for (String statement : List.of("INSERT INTO queue VALUES (1)", "SELECT * FROM queue SETTINGS stream_like_engine_allow_direct_select = 1")) {
+assertThatExceptionOfType(QueryException.class).isThrownBy(() -> own.execute(statement)).withMessageContaining("is not in allowed_hosts");
+}
+}
+}
+
+private String engine(String format) {
         return "ENGINE = Kafka('" + broker + "', 'topic', 'group', '" + format + "')";
     }
 

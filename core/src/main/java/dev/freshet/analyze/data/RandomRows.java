@@ -22,7 +22,9 @@ import java.util.SplittableRandom;
 public final class RandomRows {
     private static final int MAX_LENGTH = 1 << 16;
 
-    private final SplittableRandom salts;
+    private static final String PRINTABLE = IntStream.rangeClosed(' ', '~').mapToObj(Character::toString).collect(joining());
+
+private final SplittableRandom salts;
     private final long maxStringLength;
     private final long maxArrayLength;
     private int lambdas;
@@ -70,7 +72,7 @@ public final class RandomRows {
         }
         if (Types.isString(type)) {
             String length = type instanceof Type.FixedString fixed ? String.valueOf(fixed.length()) : below(maxStringLength + 1, key);
-            return "arrayStringConcat(" + list(length, key, inner -> "char(32 + " + below(95, inner) + ")") + ")";
+            return "arrayStringConcat(" + list(length, key, inner -> "substring(%s, 1 + %s, 1)".formatted(Quoting.string(PRINTABLE), below(PRINTABLE.length(), inner))) + ")";
         }
         if (type instanceof Type.Enumeration members) {
             return members.members().keySet() + "[1 + " + below(members.members().size(), key) + "]";

@@ -48,10 +48,7 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.Timeout;
-/**
- * Sends one statement's GET requests. It connects only to the addresses that allowed_hosts has just passed, so a name
- * cannot point somewhere else between the check and the connection.
- */
+/** Sends one statement's GET requests, to the hosts that are allowed. */
 final class WebClient implements AutoCloseable {
     static final int NOT_FOUND = 404;
 
@@ -78,26 +75,15 @@ final class WebClient implements AutoCloseable {
     private final long maxRedirects;
     private final Supplier<Path> files;
     private final CloseableHttpClient client;
-    private volatile List<InetAddress> checked = List.of();
+    
 
     WebClient(Downloads limits, Settings settings, Supplier<Path> files) {
         this.limits = limits;
         this.maxRedirects = Math.min(settings.get(FormatSettings.MAX_REDIRECTS), MAX_REDIRECTS);
         this.files = files;
-        DnsResolver resolver = new DnsResolver() {
-            @Override
-            public InetAddress[] resolve(String host) {
-                return checked.toArray(InetAddress[]::new);
-            }
-
-            @Override
-            public String resolveCanonicalHostname(String host) {
-                return host;
-            }
-        };
         client = HttpClients.custom()
                 .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
-                        .setDnsResolver(resolver)
+                        .setDnsResolver(new CheckedResolver(limits.hosts()))
                         .setDefaultConnectionConfig(ConnectionConfig.custom()
                                 .setConnectTimeout(CONNECT_TIMEOUT)
                                 .setSocketTimeout(Timeout.of(settings.get(FormatSettings.HTTP_RECEIVE_TIMEOUT)))
@@ -185,7 +171,7 @@ final class WebClient implements AutoCloseable {
 
     private Response send(WebAddress address, HttpGet request, Path file) throws IOException {
         limits.cancellation().check();
-        checked = limits.hosts().resolve(address.host(), address.port());
+        
         HttpHost host = new HttpHost(
                 address.scheme(), address.host().replaceAll("[\\[\\]]", ""), address.authority().equals(address.host()) ? -1 : address.port());
         return client.execute(host, request, response -> receive(address, request, response, file));

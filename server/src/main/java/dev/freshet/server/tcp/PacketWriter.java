@@ -122,10 +122,11 @@ final class PacketWriter {
             packet.varying(rows);
             packet.varying(blocks);
             packet.varying(bytes);
-            // The rows before a LIMIT are not counted, which these three fields say.
-            packet.fixed(0, 1);
-            packet.varying(0);
-            packet.fixed(0, 1);
+            // The rows before a LIMIT are not counted, so none is said to have applied.
+packet.fixed(0, 1);
+packet.varying(0);
+// This says that the two fields above are final. An old clickhouse-client crashes without it.
+packet.fixed(1, 1);
         });
     }
 

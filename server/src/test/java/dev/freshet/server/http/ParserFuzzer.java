@@ -1,5 +1,7 @@
 package dev.freshet.server.http;
 
+import dev.freshet.server.tcp.ClientPackets;
+import dev.freshet.server.compression.FrameWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
@@ -40,9 +42,7 @@ public final class ParserFuzzer {
     enum Target {
         SQL,
         ROWBINARY,
-        NATIVE,
-        FRAMES
-    }
+        NATIVE, FRAMES, TCP, ARROW, AVRO }
 
     private static final String COLUMNS =
             "a UInt64, b Nullable(String), c Array(Nullable(Int16)), d Map(String, Float32), e Tuple(Date, Decimal(20, 3)), f LowCardinality(Nullable(String)), g DateTime64(3, 'Asia/Tokyo'), h Enum8('x' = 1, 'y' = 2), i FixedString(3), j UUID, k Bool, l IPv4";
@@ -83,7 +83,9 @@ public final class ParserFuzzer {
                             ROW_FORMATS.get(bytes.length == 0 ? 0 : Math.floorMod(bytes[0], ROW_FORMATS.size())),
                             new ByteArrayInputStream(bytes, 1, bytes.length),
                             folder);
-                case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
+                case TCP -> ClientPackets.parse(bytes);
+case ARROW, AVRO -> stage(parser.name(), new ByteArrayInputStream(bytes), folder);
+case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
                 case FRAMES ->
                     new FrameReader(new ByteArrayInputStream(withFirstChecksum(bytes)))
                             .transferTo(OutputStream.nullOutputStream());
@@ -129,6 +131,9 @@ public final class ParserFuzzer {
                         })
                         .toList();
             case NATIVE -> List.of(rows("Native"));
+case ARROW -> List.of(rows("Arrow"), rows("ArrowStream"));
+case AVRO -> List.of(rows("Avro SETTINGS output_format_avro_codec = 'null'"), rows("Avro"));
+case TCP -> Stream.of(null, FrameWriter.Method.LZ4).map(ParserFuzzer::conversation).toList();
             case FRAMES -> {
                 byte[] text = "SELECT 1, ".repeat(30).getBytes(UTF_8);
                 yield List.of(
@@ -142,7 +147,14 @@ public final class ParserFuzzer {
         };
     }
 
-    private static List<byte[]> statements() throws IOException {
+    private static byte[] conversation(FrameWriter.Method compression) {
+List<Object> row = List.of("low", List.of(List.of("k", 1L)), 2L);
+return new ClientPackets(compression).hello("db", "user", "password").query("INSERT INTO t VALUES", "max_threads", "1", "param_p", "x")
+.data("ids", "id UInt8", List.of(List.of(1L))).end()
+.data("", "a LowCardinality(Nullable(String)), b Map(String, Int8), c Nullable(Int32)", List.of(row, row)).end().bytes();
+}
+
+private static List<byte[]> statements() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("../core/src/test/resources/cases"))) {
             List<byte[]> statements = new ArrayList<>();
             for (Path file : files.filter(each -> each.toString().endsWith(".sql"))

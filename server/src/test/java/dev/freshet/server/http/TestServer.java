@@ -1,5 +1,6 @@
 package dev.freshet.server.http;
 
+import dev.freshet.server.tcp.NativeServer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,6 +39,7 @@ public final class TestServer implements AutoCloseable {
 
     private final Freshet database;
     private final HttpServer server;
+private NativeServer second;
 
     public TestServer() {
         this(Map.of(), new ServerOptions(ANY_PORT));
@@ -48,7 +50,15 @@ public final class TestServer implements AutoCloseable {
         server = new HttpServer(database, options);
     }
 
-    public URI uri() {
+    /** The native protocol is served from the first call on. */
+public int nativePort() {
+if (second == null) {
+second = new NativeServer(server.service(), 0);
+}
+return second.port();
+}
+
+public URI uri() {
         return server.uri();
     }
 
@@ -100,7 +110,10 @@ public final class TestServer implements AutoCloseable {
 
     @Override
     public void close() {
-        server.close();
+        if (second != null) {
+second.close();
+}
+server.close();
         database.close();
     }
 }

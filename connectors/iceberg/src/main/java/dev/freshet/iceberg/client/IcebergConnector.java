@@ -1,5 +1,6 @@
 package dev.freshet.iceberg.client;
 
+import dev.freshet.access.AllowedHosts;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -13,5 +14,5 @@ public interface IcebergConnector {
      * @param scratch is a folder for working files
      * @param spareBytes tells how much may still be written there
      */
-    IcebergClient connect(Function<String, Path> localFiles, Path scratch, LongSupplier spareBytes);
+    IcebergClient connect(Function<String, Path> localFiles, Path scratch, LongSupplier spareBytes, AllowedHosts hosts);
 }

@@ -1,5 +1,6 @@
 package dev.freshet.iceberg.kind;
 
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
@@ -52,7 +53,7 @@ final class IcebergVersions {
         if (client == null) {
             Store store = host.store();
             client = Connectors.within(IcebergConnector.class, new ApacheIceberg())
-                    .connect(host.files()::resolve, store.scratchFolder(), store.disk()::spareBytes);
+                    .connect(host.files()::resolve, store.scratchFolder(), store.disk()::spareBytes, store.part(AllowedHosts.class));
             // Copies of files give way to rows.
             store.listeners().onDiskShort(client::freeDisk);
         }

@@ -59,7 +59,8 @@ public final class SparkStages implements StageStore {
             throw new QueryException(
                     BAD_ARGUMENTS, "executor = 'spark' needs the setting spark_remote, such as 'sc://host:15002'");
         }
-        if (view.view() instanceof ManagedView managed && !managed.clusterBy().isEmpty()) {
+        SparkWriter.allowedRemote(snapshot, view);
+if (view.view() instanceof ManagedView managed && !managed.clusterBy().isEmpty()) {
             throw new QueryException(NOT_IMPLEMENTED, "A view with executor = 'spark' takes no CLUSTER BY");
         }
         SparkWriter.sources(snapshot, view)

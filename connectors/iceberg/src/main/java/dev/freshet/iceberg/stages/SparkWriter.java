@@ -1,5 +1,9 @@
 package dev.freshet.iceberg.stages;
 
+import dev.freshet.access.AllowedHosts;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -52,7 +56,10 @@ import org.jspecify.annotations.Nullable;
  * tables or branches of its own, so a job that outlives its attempt can spoil nothing.
  */
 final class SparkWriter implements Evaluator, AutoCloseable {
-    private final Write write;
+    private static final Pattern REMOTE = Pattern.compile("(?s)sc://([\\w.:\\[\\]-]+)(/.*)?");
+private static final int DEFAULT_PORT = 15_002;
+
+private final Write write;
     private final CompiledView view;
     private final List<Stage> stages;
     private final IcebergClient client;
@@ -79,9 +86,19 @@ final class SparkWriter implements Evaluator, AutoCloseable {
         inUse.addAll(stored.tables());
         cluster = connector()
                 .connect(
-                        view.view().settings().get(QuerySettings.SPARK_REMOTE),
-                        write.transaction().cancellation());
-    }
+                        allowedRemote(write, view), write.transaction().cancellation());
+}
+
+/** The address of the view's cluster, once allowed_hosts has passed it. */
+static String allowedRemote(Snapshot snapshot, CompiledView view) {
+String remote = view.view().settings().get(QuerySettings.SPARK_REMOTE);
+Matcher address = REMOTE.matcher(remote);
+if (!address.matches()) {
+throw new QueryException(BAD_ARGUMENTS, "spark_remote has the form sc://host:port, which parameters may follow after /;");
+}
+snapshot.store().part(AllowedHosts.class).requireAuthority(address.group(1), DEFAULT_PORT);
+return remote;
+}
 
     static SparkConnector connector() {
         return Connectors.within(
