@@ -19,7 +19,6 @@ import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Header;
-import dev.freshet.format.file.FileNames;
 import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextSyntax;
@@ -148,6 +147,7 @@ add("RowBinaryWithDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.N
                 new TextReader(TextSyntax.JSON_STRING_OBJECTS, Header.NONE, JsonSplitter::new),
                 rows(JSON_LINES, JsonPrinters::strings, Style.LINES));
         add("JSONAsString", new TextReader(TextSyntax.JSON_TEXTS, Header.NONE, JsonSplitter::new), null);
+add("JSONAsObject", new TextReader(TextSyntax.JSON_WHOLE, Header.NONE, JsonSplitter::new), null);
 add("JSON", json(Shape.DOCUMENT), document(JsonPrinters::typed, false));
         add("JSONCompact", json(Shape.COMPACT_DOCUMENT), document(JsonPrinters::typed, true));
         add("JSONStrings", null, document(JsonPrinters::strings, false));

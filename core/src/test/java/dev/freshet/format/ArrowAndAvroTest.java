@@ -35,8 +35,16 @@ class ArrowAndAvroTest extends FormatTestBase {
         assertThat(insert("FORMAT Avro", output(ROW + " FORMAT Avro"))).isEqualTo("('b',4294967295,7)");
     }
 
-    @Test
-    void aValueThatDoesNotFitFailsOnEitherWay() {
+    @ParameterizedTest
+@ValueSource(strings = {"Arrow", "Avro"})
+void addressesAndDocumentsComeBack(String format) {
+table("a Array(IPv6), j JSON(n UInt8)");
+String row = "SELECT [toIPv6('2001:db8::1')] AS a, CAST('{\"n\": 1, \"s\": \"x\"}' AS JSON(n UInt8)) AS j";
+assertThat(insert("FORMAT " + format, output(row + " FORMAT " + format))).isEqualTo(query(row));
+}
+
+@Test
+void aValueThatDoesNotFitFailsOnEitherWay() {
         assertFails(() -> output("SELECT 18446744073709551615 AS n FORMAT Avro"), ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "Decimal(20, 0)");
         table("u UInt8");
         assertThatThrownBy(() -> insert("FORMAT Arrow", output(ROW + " FORMAT Arrow"))).hasMessageContainingAll("4294967295", "`u`");

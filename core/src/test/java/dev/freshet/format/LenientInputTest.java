@@ -11,7 +11,7 @@ class LenientInputTest extends FormatTestBase {
     void badRowsOfCsvAreLeftOutUpToTheLimit() {
         String data = "0,z,extra\n1,a\nx,b\n3\n4,\"d\"d\n5,\"two\nlines\"\n300,f\n7,g\n";
         table("n UInt8, s String");
-        assertFails(() -> insert(ALLOW + "4 FORMAT CSV", data), ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED, "line 8", "5 bad rows of 7");
+        assertFails(() -> insert(ALLOW + "4 FORMAT CSV", data), ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "line 8", "5 bad rows of 7");
         assertThat(insert(ALLOW + "5 FORMAT CSV", data)).isEqualTo("(1,'a'),(5,'two\\nlines'),(7,'g')");
     }
 
@@ -64,5 +64,6 @@ class LenientInputTest extends FormatTestBase {
         table("json String");
         assertThat(insert("FORMAT JSONAsString", "[{\"a\": \"}\"} ,\n{\"b\":[2]}]")).isEqualTo("('{\"a\": \"}\"}'),('{\"b\":[2]}')");
         assertFails(() -> insert("FORMAT JSONAsString", "{}\n5"), ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED, "line 2", "a JSON object");
+assertThat(query("SELECT toTypeName(json), json.a.b::UInt8 FROM format(JSONAsObject, '{\"a\": {\"b\": 2}}')")).isEqualTo("('JSON',2)");
     }
 }

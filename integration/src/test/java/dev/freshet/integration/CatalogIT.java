@@ -1,6 +1,7 @@
 package dev.freshet.integration;
 
 import dev.freshet.access.AllowedHosts;
+import dev.freshet.access.AllowedHosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.iceberg.ApacheIceberg;

@@ -1,5 +1,6 @@
 package dev.freshet.iceberg;
 
+import dev.freshet.access.AllowedHosts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -54,7 +55,7 @@ class BucketStorageTest {
         server.start();
         storage = new BucketStorage(
                 new BucketAccess("http://127.0.0.1:" + server.getAddress().getPort(), "", "", "", ""),
-                new Copies(scratch, () -> 5L * FILE_BYTES / 2 - usedBytes()));
+                new Copies(scratch, () -> 5L * FILE_BYTES / 2 - usedBytes()), AllowedHosts.parse("*"));
     }
 
     @AfterEach

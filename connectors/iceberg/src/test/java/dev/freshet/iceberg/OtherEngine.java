@@ -1,6 +1,7 @@
 package dev.freshet.iceberg;
 
 import dev.freshet.access.AllowedHosts;
+import dev.freshet.access.AllowedHosts;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 

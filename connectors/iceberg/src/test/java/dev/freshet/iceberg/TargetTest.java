@@ -1,6 +1,7 @@
 package dev.freshet.iceberg;
 
 import dev.freshet.access.AllowedHosts;
+import dev.freshet.access.AllowedHosts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -112,7 +112,10 @@ private final SplittableRandom salts;
         if (type instanceof Type.DateTime || type == Types.IPV4) {
             return "toUInt32(" + draw(key) + ")";
         }
-        if (type == Types.UUID) {
+        if (type == Types.IPV6) {
+return IntStream.range(0, 8).mapToObj(group -> hex(4, key)).collect(joining(", ':', ", "concat(", ")"));
+}
+if (type == Types.UUID) {
             return IntStream.of(8, 4, 4, 4, 12).mapToObj(digits -> hex(digits, key)).collect(joining(", '-', ", "concat(", ")"));
         }
         throw new QueryException(NOT_IMPLEMENTED, "generateRandom() does not support the type " + type);

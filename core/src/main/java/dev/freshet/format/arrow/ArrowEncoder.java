@@ -1,5 +1,7 @@
 package dev.freshet.format.arrow;
 
+import java.util.function.Function;
+import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
 import dev.freshet.format.codec.BinaryTypes;
 import java.nio.ByteBuffer;
@@ -70,8 +72,8 @@ final class ArrowEncoder {
         if (Types.isContainer(type)) {
             return type instanceof Type.Mapping ? new ArrowType.Map(false) : type instanceof Type.Array ? ArrowType.List.INSTANCE : ArrowType.Struct.INSTANCE;
         }
-        if (type == Types.STRING) {
-            return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
+        if (type == Types.STRING || type instanceof Type.Json) {
+return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
         }
         if (type == Types.BOOL || type == Types.NOTHING) {
             return type == Types.BOOL ? ArrowType.Bool.INSTANCE : ArrowType.Null.INSTANCE;
@@ -128,7 +130,8 @@ final class ArrowEncoder {
 
     private static Setter scalar(Type type, FieldVector vector) {
         if (vector instanceof BaseVariableWidthVector strings) {
-            return (index, value) -> strings.setSafe(index, ByteStrings.bytes((String) value));
+            Function<Object, String> text = ValuePrinter.text(type);
+return (index, value) -> strings.setSafe(index, ByteStrings.bytes(text.apply(value)));
         }
         if (vector instanceof FixedSizeBinaryVector fixed) {
             RowBinaryEncoder encoder = RowBinaryEncoder.of(type);

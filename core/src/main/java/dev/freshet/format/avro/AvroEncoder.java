@@ -1,5 +1,6 @@
 package dev.freshet.format.avro;
 
+import java.util.function.Function;
 import java.math.BigDecimal;
 import dev.freshet.format.codec.BinaryTypes;
 import dev.freshet.type.ByteStrings;
@@ -99,10 +100,11 @@ record AvroEncoder(Object schema, Writer writer) {
     }
 
     private static AvroEncoder scalar(Type type, Supplier<String> names) {
-        if (type == Types.STRING || type == Types.UUID) {
+        if (type == Types.STRING || type == Types.UUID || type instanceof Type.Json) {
+Function<Object, String> text = ValuePrinter.text(type);
             return new AvroEncoder(
                     type == Types.UUID ? object("type", "string", "logicalType", "uuid") : "string",
-                    (value, out) -> out.writeBytes(ByteStrings.bytes(value.toString())));
+                    (value, out) -> out.writeBytes(ByteStrings.bytes(text.apply(value))));
         }
         if (type == Types.BOOL) {
             return new AvroEncoder("boolean", (value, out) -> out.writeBoolean((Boolean) value));

@@ -4,7 +4,6 @@ import dev.freshet.format.file.Compression;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryInput;
-import dev.freshet.format.file.FileNames;
 import dev.freshet.format.file.Source;
 import java.io.IOException;
 import java.io.InputStream;

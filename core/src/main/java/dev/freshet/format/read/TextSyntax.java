@@ -1,5 +1,8 @@
 package dev.freshet.format.read;
 
+import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.util.Optional;
 /** How the rows of a text format give their cells and spell their values. Formats that differ only in their punctuation share one. */
 public enum TextSyntax {
@@ -12,12 +15,19 @@ public enum TextSyntax {
     LINES,
     /** Each row is one string, which is the text of a JSON object. */
 JSON_TEXTS,
+/** The same, but the column's type is JSON. */
+JSON_WHOLE,
 JSON_ARRAYS, JSON_OBJECTS, JSON_STRING_ARRAYS,
     JSON_STRING_OBJECTS;
 
-    /** The name of the one column, if rows have only one. */
-public Optional<String> onlyColumn() {
-return this == LINES ? Optional.of("line") : this == JSON_TEXTS ? Optional.of("json") : Optional.empty();
+    /** The one column, if rows have only one. */
+public Optional<Field> onlyColumn() {
+return switch (this) {
+case LINES -> Optional.of(new Field("line", Types.STRING));
+case JSON_TEXTS -> Optional.of(new Field("json", Types.STRING));
+case JSON_WHOLE -> Optional.of(new Field("json", Type.Json.PLAIN));
+default -> Optional.empty();
+};
 }
 
 public boolean isDelimited() {

@@ -177,7 +177,7 @@ final class BucketReader {
                 .host(address.host())
                 .port(address.port())
                 .encodedPath(parts[0])
-                .rawQueryParameters(SdkHttpUtils.uriParams(address.uri()));
+                .rawQueryParameters(parts.length == 1 ? Map.of() : SdkHttpUtils.uriParams(address.uri()));
         call.headers().forEach(request::putHeader);
         AwsCredentialsIdentity identity = call.token().isEmpty()
                 ? AwsCredentialsIdentity.create(call.key(), call.secret())

@@ -2,6 +2,7 @@ package dev.freshet.format.write;
 
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Setting;
+import dev.freshet.type.JsonValues;
 import dev.freshet.block.Block;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.codec.Header;
@@ -50,7 +51,10 @@ return output.settings().get(isCrLf) ? "\r\n" : "\n";
 
     /** Prints values with the escapes of TabSeparated. */
     static Printer escapingPrinter(Type type) {
-        if (!ValuePrinter.isText(type)) {
+        if (Types.isDynamic(type)) {
+return JsonValues.dynamicPrinter(DelimitedWriter::escapingPrinter);
+}
+if (!ValuePrinter.isText(type) && !(type.base() instanceof Type.Json)) {
             return ValuePrinter.plainPrinter(type);
         }
         Function<Object, String> text = ValuePrinter.text(type);

@@ -1,5 +1,6 @@
 package dev.freshet.format.read.binary;
 
+import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.math.BigInteger;
 import dev.freshet.format.codec.BinaryDecoder;
@@ -78,7 +79,8 @@ public abstract class TranscodedTable implements BinaryTable {
     /** The type of so many bytes. ClickHouse writes its widest values as such, so they are read as the wanted type if they fit that. */
     public static Type fixedBytes(int width, @Nullable Type wanted) {
         Type base = wanted == null ? null : wanted.base();
-        return base instanceof Type.Int && width == 2 * Long.BYTES && BinaryTypes.width(base) == width ? base : new Type.FixedString(width);
+        boolean isWide = base == Types.IPV6 || (base instanceof Type.Int integer && integer.bits() > Long.SIZE);
+return base != null && isWide && BinaryTypes.width(base) == width ? base : new Type.FixedString(width);
     }
 
     /** The part of the wanted type that a part of a value will be read as, if there is one. */

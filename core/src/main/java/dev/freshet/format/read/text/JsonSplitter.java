@@ -23,7 +23,7 @@ private boolean inArray;
 
     public JsonSplitter(TextFormat format, TextInput input, List<Field> columns) {
         this.scanner = new JsonScanner(input);
-this.keepsText = format.syntax() == TextSyntax.JSON_TEXTS;
+this.keepsText = format.syntax().onlyColumn().isPresent();
 this.objects = format.syntax().isKeyed() || keepsText;
 if (FormatSettings.allowsErrors(format.settings())) {
 scanner.endRowsAtUnindented(objects ? '{' : '[');

@@ -40,7 +40,7 @@ public record TextStructure(TextFormat format, List<Field> columns) {
 
     public static TextStructure infer(TextFormat given, List<Source> sources) {
         if (given.syntax().onlyColumn().isPresent()) {
-return new TextStructure(given, List.of(new Field(given.syntax().onlyColumn().get(), Types.STRING)));
+return new TextStructure(given, List.of(given.syntax().onlyColumn().get()));
         }
         TextFormat format = given.inferred(given.detectsHeader() ? detectHeader(given, sources) : given.header());
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
