@@ -1,5 +1,7 @@
 package dev.freshet.server;
 
+import dev.freshet.server.tcp.ClientPackets;
+import dev.freshet.context.Server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -163,6 +165,13 @@ class ClientTest {
                     .as("%s", err)
                     .isZero();
             assertThat(Main.run(streams("SELECT 2"), "client", "--url", url)).isEqualTo(1);
+try (java.net.Socket socket = Tls.trusting(certificate).getSocketFactory().createSocket("localhost", secure.nativePort())) {
+socket.getOutputStream().write(new ClientPackets(null).hello("", "", "").query(TestServer.ENDLESS).end().bytes());
+assertThat(socket.getInputStream().readNBytes(12)).asString().endsWith("ClickHouse");
+// Each Progress packet follows a look for a Cancel packet, which must leave the TLS session whole.
+assertThat(socket.getInputStream().readNBytes(Server.hostName().length() + 50)).hasSize(Server.hostName().length() + 50);
+secure.awaitEndless();
+}
         }
         assertThat(out.toString(UTF_8)).isEqualTo("1\n");
         assertThat(err.toString()).contains("SSLHandshakeException");
