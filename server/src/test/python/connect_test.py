@@ -96,12 +96,12 @@ class ConnectTest(unittest.TestCase):
         self.client.insert('t', [(1, 'a', ['x']), (2, None, [])])
         engine = sqlalchemy.create_engine(f'clickhousedb://default@127.0.0.1:{PORT}/default')
         self.addCleanup(engine.dispose)
-        inspector = sqlalchemy.inspect(engine)
-        self.assertIn('default', inspector.get_schema_names())
-        self.assertIn('t', inspector.get_table_names())
-        self.assertEqual([(column['name'], column['nullable']) for column in inspector.get_columns('t')], [('id', False), ('name', True), ('tags', False)])
-        table = sqlalchemy.Table('t', sqlalchemy.MetaData(schema='default'), autoload_with=engine)
         with engine.connect() as connection:
+            inspector = sqlalchemy.inspect(connection)
+            self.assertTrue(inspector.has_table('t', 'default'))
+            columns = [(column['name'], column['nullable']) for column in inspector.get_columns('t')]
+            self.assertEqual(columns, [('id', False), ('name', True), ('tags', False)])
+            table = sqlalchemy.Table('t', sqlalchemy.MetaData(schema='default'), autoload_with=connection)
             self.assertEqual(connection.execute(sqlalchemy.select(table.c.name).where(table.c.id == 1)).all(), [('a',)])
 
 

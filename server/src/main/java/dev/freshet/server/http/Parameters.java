@@ -34,8 +34,7 @@ record Parameters(
         @Nullable NamedSession session,
         boolean compress,
         boolean httpCompression,
-        boolean waitForEnd,
-        Map<String, String> settings) {
+        boolean waitForEnd, boolean reportsProgress, Map<String, String> settings) {
     private static final String NOT_UTF8 = "The URL's parameters are not percent-encoded UTF-8";
 
     
@@ -60,7 +59,7 @@ record Parameters(
                 flag(values, "compress"),
                 
                 flag(values, "enable_http_compression"),
-                flag(values, "http_wait_end_of_query") || waitForEnd,
+                flag(values, "http_wait_end_of_query") || waitForEnd, flag(values, "send_progress_in_http_headers"),
                 values);
     }
 

@@ -21,6 +21,7 @@ final class Reply extends OutputStream {
     private final Transfer transfer;
 
     private boolean framed;
+private boolean reportsProgress;
     private boolean rowsEnded;
     private @Nullable ContentEncoding encoding;
     private @Nullable Supplier<Summary> summary;
@@ -40,6 +41,7 @@ final class Reply extends OutputStream {
 
     void configure(Parameters parameters, long maxBufferedBytes) {
         framed = parameters.compress();
+reportsProgress = parameters.reportsProgress();
         encoding = parameters.httpCompression() ? ContentEncoding.accepted(request.getHeader("Accept-Encoding")) : null;
         // HTTP/1.0 has no chunks, so only a length can tell a whole reply from one that was cut short.
         if (parameters.waitForEnd() || !request.getProtocol().equals("HTTP/1.1")) {
@@ -105,6 +107,7 @@ final class Reply extends OutputStream {
             // Outside the frames, where a driver would read it as rows. The encoder's end is never sent.
             layers.encoder().write(trailer.write(failure));
             layers.encoder().flush();
+transfer.sendLatest();
             response.flushBuffer();
             abort();
             return;
@@ -142,10 +145,12 @@ final class Reply extends OutputStream {
         }
         if (summary != null) {
             Summary done = summary.get();
-            response.setHeader(
-                    "X-ClickHouse-Summary",
-                    "{\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows()
-                            + "\",\"elapsed_ns\":\"" + done.elapsed().toNanos() + "\"}");
+            String counts = "{\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows() + "\",\"elapsed_ns\":\"" + done.elapsed().toNanos() + "\"}";
+response.setHeader("X-ClickHouse-Summary", counts);
+// Jetty sends all headers at once, so there is only this one report.
+if (reportsProgress) {
+response.setHeader("X-ClickHouse-Progress", counts);
+}
         }
     }
 

@@ -32,6 +32,12 @@ final class Transfer extends OutputStream {
     private long maxInFile;
     private boolean streaming;
 
+/**
+* A stream's latest byte, or -1. A format such as Arrow marks its own end, and a client that saw that before the statement
+* had ended would send its next request into a locked session.
+*/
+private int latest = -1;
+
     Transfer(HttpServletResponse response, Runnable beforeStreaming) {
         this.response = response;
         this.beforeStreaming = beforeStreaming;
@@ -64,8 +70,21 @@ final class Transfer extends OutputStream {
             target = maxInFile > 0 ? openFile() : startStreaming();
             held.writeTo(target);
         }
-        target.write(bytes, offset, count);
-    }
+        if (streaming && count > 0) {
+sendLatest();
+target.write(bytes, offset, count - 1);
+latest = bytes[offset + count - 1] & 0xFF;
+} else {
+target.write(bytes, offset, count);
+}
+}
+
+void sendLatest() throws IOException {
+if (latest >= 0) {
+target.write(latest);
+latest = -1;
+}
+}
 
     /** Keeps back the last byte, or the chunk that ends a stream. */
     void sendAllButEnd() throws IOException {
@@ -79,8 +98,9 @@ final class Transfer extends OutputStream {
 
     private void sendHeld(long end) throws IOException {
         if (streaming) {
-            return;
-        }
+sendLatest();
+return;
+}
         if (sent == 0) {
             response.setContentLengthLong(length);
         }
