@@ -1,8 +1,5 @@
 package dev.freshet;
 
-import dev.freshet.format.ClientData;
-import java.nio.file.Path;
-import dev.freshet.format.Upload;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
@@ -14,7 +11,9 @@ import dev.freshet.context.ResultSink;
 import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.ClientData;
 import dev.freshet.format.Formats;
+import dev.freshet.format.Upload;
 import dev.freshet.session.Instance;
 import dev.freshet.session.Submission;
 import dev.freshet.sql.parser.Parser;
@@ -22,7 +21,7 @@ import dev.freshet.sql.tree.Command;
 import dev.freshet.system.Activity;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Duration;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -98,12 +97,12 @@ public final class Session implements AutoCloseable {
     }
 
     /** Makes this the database of bare names, as {@link Request#database} does for one statement. */
-public void use(String database) {
-instance.store().state().schema().requireDatabase(database);
-state.use(database);
-}
+    public void use(String database) {
+        instance.store().state().schema().requireDatabase(database);
+        state.use(database);
+    }
 
-/** Stops the running statement, if there is one. Any thread may call it. */
+    /** Stops the running statement, if there is one. Any thread may call it. */
     public void cancel() {
         running.cancel();
     }
@@ -119,7 +118,7 @@ state.use(database);
         private final Function<Submission, Command> reader;
         private final Map<String, String> settings = new LinkedHashMap<>();
         private final Map<String, ClientData.Table> tables = new LinkedHashMap<>();
-private InputStream data = InputStream.nullInputStream();
+        private InputStream data = InputStream.nullInputStream();
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
         private boolean readOnly;
@@ -146,12 +145,12 @@ private InputStream data = InputStream.nullInputStream();
         }
 
         /** Lets the query read a file's rows as a table. The structure lists its columns, or is {@code auto}. */
-public Request externalTable(String name, Path file, String format, String structure) {
-tables.put(name, new ClientData.Table(file, format, structure));
-return this;
-}
+        public Request externalTable(String name, Path file, String format, String structure) {
+            tables.put(name, new ClientData.Table(file, format, structure));
+            return this;
+        }
 
-/** The most bytes to which compressed data may grow. 0 is no limit. */
+        /** The most bytes to which compressed data may grow. 0 is no limit. */
         public Request maxDecompressedSize(long bytes) {
             mostUnzippedBytes = bytes;
             return this;
@@ -245,23 +244,26 @@ return this;
         /** Runs the statement and streams its rows. The stream is flushed and left open. */
         public void writeTo(OutputStream out) {
             run(reader, null, (format, effective) -> {
-onFormat.accept(format);
+                onFormat.accept(format);
                 contentType.accept(Formats.output(format).contentType());
                 return Formats.writer(format, out, effective);
             });
         }
 
         /** Runs the statement for a client that takes blocks. FORMAT, INTO OUTFILE and FROM INFILE are that client's business. */
-public void exchange(BlockClient client) {
-Function<Submission, Command> withoutOutput = submission -> {
-Command command = reader.apply(submission);
-client.begin(Submission.writes(command), submission.uploads(command));
-return new Command(command.statement(), null, null, command.settings(), command.text());
-};
-run(withoutOutput, client, (format, effective) -> client.results(effective));
-}
+        public void exchange(BlockClient client) {
+            Function<Submission, Command> withoutOutput = submission -> {
+                Command command = reader.apply(submission);
+                client.begin(Submission.writes(command), submission.uploads(command));
+                return new Command(command.statement(), null, null, command.settings(), command.text());
+            };
+            run(withoutOutput, client, (format, effective) -> client.results(effective));
+        }
 
-private void run(Function<Submission, Command> command, @Nullable Upload upload, BiFunction<String, Settings, ResultSink> output) {
+        private void run(
+                Function<Submission, Command> command,
+                @Nullable Upload upload,
+                BiFunction<String, Settings, ResultSink> output) {
             Cancellation cancellation = new Cancellation();
             cancellation.reportTo(onProgress);
             cancellation.tellWaitsTo(onWait);
@@ -279,7 +281,9 @@ private void run(Function<Submission, Command> command, @Nullable Upload upload,
                             settings,
                             defaultFormat,
                             readOnly,
-                            data, new ClientData(mostUnzippedBytes, upload, tables), deliver),
+                            data,
+                            new ClientData(mostUnzippedBytes, upload, tables),
+                            deliver),
                     cancellation);
             activity = started.activity();
             started.run(command, output).forEach(onWarning);

@@ -8,5 +8,5 @@ import java.time.Duration;
  * @param writtenRows are those that an INSERT added to its table, or that an UPDATE or a DELETE changed
  */
 public record Summary(long writtenRows, long resultRows, Duration elapsed) {
-public static final Summary NONE = new Summary(0, 0, Duration.ZERO);
+    public static final Summary NONE = new Summary(0, 0, Duration.ZERO);
 }

@@ -1,80 +1,87 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
+import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
+
 import dev.freshet.analyze.data.DataCalls;
 import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.analyze.data.DataSources;
-import dev.freshet.plan.Expression;
-import dev.freshet.sql.tree.From;
-import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import dev.freshet.analyze.data.InputCall;
-import java.util.Map;
-import java.util.regex.Pattern;
-import dev.freshet.plan.Plans;
-import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
-import dev.freshet.sql.tree.Query;
 import dev.freshet.analyze.data.RandomRows;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
-import dev.freshet.sql.printer.SqlText;
-import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
-import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
-
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Supertypes;
 import dev.freshet.plan.Column;
+import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
 import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Analyzes the table functions: those that make rows up, those that read data in a format, and those of other systems' tables. */
 final class TableFunctions {
-    private static final Pattern FILE_COLUMN = Pattern.compile("\\b(" + String.join("|", DataRequest.FILE_COLUMNS) + ")\\b");
-private static final long DEFAULT_RANDOM_LENGTH = 10;
+    private static final Pattern FILE_COLUMN =
+            Pattern.compile("\\b(" + String.join("|", DataRequest.FILE_COLUMNS) + ")\\b");
+    private static final long DEFAULT_RANDOM_LENGTH = 10;
 
-private final ExpressionAnalyzer expressions;
+    private final ExpressionAnalyzer expressions;
 
     TableFunctions(ExpressionAnalyzer expressions) {
         this.expressions = expressions;
     }
 
     /** The function's rows under their names. A function that reads files also has the hidden columns that the query mentions. */
-Relation relation(From.TableFunction function, List<Expr> laterClauses) {
-Expr.Call call = function.call();
-boolean namesFiles = DataCalls.readsFiles(call) && laterClauses.stream().map(SqlText::of).anyMatch(FILE_COLUMN.asPredicate());
-Plan plan = namesFiles ? read(request(call).withFileNames(), call) : analyze(call);
-List<List<String>> qualifiers = function.alias() == null ? List.of() : List.of(List.of(function.alias()));
-List<Column> columns = plan.columns();
-int own = columns.size() - (namesFiles ? DataRequest.FILE_COLUMNS.size() : 0);
-return new Relation(plan, Scope.of(columns.subList(0, own), qualifiers).plus(Scope.of(columns.subList(own, columns.size()), qualifiers).map(Scope.Entry::hidden)));
-}
+    Relation relation(From.TableFunction function, List<Expr> laterClauses) {
+        Expr.Call call = function.call();
+        boolean namesFiles = DataCalls.readsFiles(call)
+                && laterClauses.stream().map(SqlText::of).anyMatch(FILE_COLUMN.asPredicate());
+        Plan plan = namesFiles ? read(request(call).withFileNames(), call) : analyze(call);
+        List<List<String>> qualifiers = function.alias() == null ? List.of() : List.of(List.of(function.alias()));
+        List<Column> columns = plan.columns();
+        int own = columns.size() - (namesFiles ? DataRequest.FILE_COLUMNS.size() : 0);
+        return new Relation(
+                plan,
+                Scope.of(columns.subList(0, own), qualifiers)
+                        .plus(Scope.of(columns.subList(own, columns.size()), qualifiers)
+                                .map(Scope.Entry::hidden)));
+    }
 
-Plan analyze(Expr.Call call) {
-return switch (call.name().toLowerCase(Locale.ROOT)) {
+    Plan analyze(Expr.Call call) {
+        return switch (call.name().toLowerCase(Locale.ROOT)) {
             case "numbers", "numbers_mt" -> numbers(call);
             case "values" -> values(call);
             case "zeros", "zeros_mt" -> zeros(call);
-case "generate_series", "generateseries" -> series(call);
-case "generaterandom" -> random(call);
-case "null" -> Plans.constants(DataRequest.columns(onlyText(call)), List.of());
-case "view" -> view(call);
-case "file", "url", "s3", "format", "filecluster", "urlcluster", "s3cluster" -> read(request(call), call);
-case "input" -> input(call);
-case "externaltable" -> sent(onlyText(call), call);
+            case "generate_series", "generateseries" -> series(call);
+            case "generaterandom" -> random(call);
+            case "null" -> Plans.constants(DataRequest.columns(onlyText(call)), List.of());
+            case "view" -> view(call);
+            case "file", "url", "s3", "format", "filecluster", "urlcluster", "s3cluster" -> read(request(call), call);
+            case "input" -> input(call);
+            case "externaltable" -> sent(onlyText(call), call);
             case "cluster", "clusterallreplicas" -> onCluster(call);
             default ->
                 TableKinds.function(call.name())
@@ -133,107 +140,141 @@ case "externaltable" -> sent(onlyText(call), call);
     }
 
     private Plan zeros(Expr.Call call) {
-requireCount(call, 0, 1);
-return Plans.project(numbers(call), Map.of(new Column("zero", Types.UINT8), Expressions.FALSE));
-}
+        requireCount(call, 0, 1);
+        return Plans.project(numbers(call), Map.of(new Column("zero", Types.UINT8), Expressions.FALSE));
+    }
 
-/** {@code generate_series(first, last [, step])}. Unlike numbers(), it includes its end, and may count down. */
-private Plan series(Expr.Call call) {
-requireCount(call, 2, 3);
-List<Expr> arguments = call.arguments();
-long first = expressions.count(arguments.get(0), "generate_series()");
-long last = expressions.count(arguments.get(1), "generate_series()");
-Object given = arguments.size() == 2 ? Long.valueOf(1) : expressions.constant(arguments.get(2)).value();
-if (!(given instanceof Long step) || step == 0 || Math.max(first, last) == Long.MAX_VALUE) {
-throw new QueryException(BAD_ARGUMENTS, "generate_series() needs a whole step other than 0, and ends below 2^63");
-}
-long count = (step > 0 ? last < first : last > first) ? 0 : (last - first) / step + 1;
-Column place = new Column("number", Types.UINT64);
-Expression value = Expressions.call("plus", Expressions.literal(first), Expressions.call("multiply", Expressions.cast(place, Types.INT64), Expressions.literal(step)));
-return Plans.project(new Plan.Numbers(place, 0, count, 1), Map.of(new Column("generate_series", Types.UINT64), Expressions.cast(value, Types.UINT64)));
-}
+    /** {@code generate_series(first, last [, step])}. Unlike numbers(), it includes its end, and may count down. */
+    private Plan series(Expr.Call call) {
+        requireCount(call, 2, 3);
+        List<Expr> arguments = call.arguments();
+        long first = expressions.count(arguments.get(0), "generate_series()");
+        long last = expressions.count(arguments.get(1), "generate_series()");
+        Object given = arguments.size() == 2
+                ? Long.valueOf(1)
+                : expressions.constant(arguments.get(2)).value();
+        if (!(given instanceof Long step) || step == 0 || Math.max(first, last) == Long.MAX_VALUE) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "generate_series() needs a whole step other than 0, and ends below 2^63");
+        }
+        long count = (step > 0 ? last < first : last > first) ? 0 : (last - first) / step + 1;
+        Column place = new Column("number", Types.UINT64);
+        Expression value = Expressions.call(
+                "plus",
+                Expressions.literal(first),
+                Expressions.call("multiply", Expressions.cast(place, Types.INT64), Expressions.literal(step)));
+        return Plans.project(
+                new Plan.Numbers(place, 0, count, 1),
+                Map.of(new Column("generate_series", Types.UINT64), Expressions.cast(value, Types.UINT64)));
+    }
 
-/** {@code generateRandom(structure [, seed [, longest string [, longest array]]])}. */
-private Plan random(Expr.Call call) {
-requireCount(call, 1, 4);
-List<Expr> arguments = call.arguments();
-List<Field> columns = DataRequest.columns(text(arguments.get(0)));
-Object seed = arguments.size() > 1 ? expressions.constant(arguments.get(1)).value() : null;
-if (seed == null) {
-requireStatement(call);
-} else if (!(seed instanceof Number)) {
-throw new QueryException(BAD_ARGUMENTS, arguments.get(1).position(), "The seed of generateRandom() is a number");
-}
-long[] lengths = IntStream.of(2, 3).mapToLong(i -> i < arguments.size() ? expressions.count(arguments.get(i), "generateRandom()") : DEFAULT_RANDOM_LENGTH).toArray();
-Query query = new RandomRows(seed instanceof Number number ? number.longValue() : java.util.concurrent.ThreadLocalRandom.current().nextLong(), lengths[0], lengths[1]).query(columns);
-return Plans.rename(QueryAnalyzer.analyze(query, new QueryContext(expressions.context().analyzer())), columns.stream().map(column -> new Column(column.name(), column.type())).toList());
-}
+    /** {@code generateRandom(structure [, seed [, longest string [, longest array]]])}. */
+    private Plan random(Expr.Call call) {
+        requireCount(call, 1, 4);
+        List<Expr> arguments = call.arguments();
+        List<Field> columns = DataRequest.columns(text(arguments.get(0)));
+        Object seed =
+                arguments.size() > 1 ? expressions.constant(arguments.get(1)).value() : null;
+        if (seed == null) {
+            requireStatement(call);
+        } else if (!(seed instanceof Number)) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, arguments.get(1).position(), "The seed of generateRandom() is a number");
+        }
+        long[] lengths = IntStream.of(2, 3)
+                .mapToLong(i -> i < arguments.size()
+                        ? expressions.count(arguments.get(i), "generateRandom()")
+                        : DEFAULT_RANDOM_LENGTH)
+                .toArray();
+        Query query = new RandomRows(
+                        seed instanceof Number number
+                                ? number.longValue()
+                                : ThreadLocalRandom.current().nextLong(),
+                        lengths[0],
+                        lengths[1])
+                .query(columns);
+        return Plans.rename(
+                QueryAnalyzer.analyze(
+                        query, new QueryContext(expressions.context().analyzer())),
+                columns.stream()
+                        .map(column -> new Column(column.name(), column.type()))
+                        .toList());
+    }
 
-private Plan view(Expr.Call call) {
-if (call.arguments().size() == 1 && call.arguments().get(0) instanceof Expr.Subquery subquery) {
-return QueryAnalyzer.analyze(subquery.query(), expressions.context());
-}
-throw new QueryException(BAD_ARGUMENTS, "view() takes one query");
-}
+    private Plan view(Expr.Call call) {
+        if (call.arguments().size() == 1 && call.arguments().get(0) instanceof Expr.Subquery subquery) {
+            return QueryAnalyzer.analyze(subquery.query(), expressions.context());
+        }
+        throw new QueryException(BAD_ARGUMENTS, "view() takes one query");
+    }
 
-/** Checks the right to the data, and works the arguments out. A function for a cluster is the plain one on this server. */
-private DataRequest request(Expr.Call call) {
-Analyzer analyzer = expressions.context().analyzer();
-String name = call.name().toLowerCase(Locale.ROOT).replace("cluster", "");
-if (!name.equals("format")) {
-analyzer.authority().require(Privilege.valueOf(name.toUpperCase(Locale.ROOT)), Place.EVERYWHERE);
-}
-List<Expr> arguments = call.arguments();
-if (!name.equalsIgnoreCase(call.name()) && !arguments.isEmpty()) {
-analyzer.sources().cluster().require(text(arguments.get(0)));
-arguments = arguments.subList(1, arguments.size());
-}
-return new DataCalls(name, arguments, this::text).request(requireStatement(call)::isFormat);
-}
+    /** Checks the right to the data, and works the arguments out. A function for a cluster is the plain one on this server. */
+    private DataRequest request(Expr.Call call) {
+        Analyzer analyzer = expressions.context().analyzer();
+        String name = call.name().toLowerCase(Locale.ROOT).replace("cluster", "");
+        if (!name.equals("format")) {
+            analyzer.authority().require(Privilege.valueOf(name.toUpperCase(Locale.ROOT)), Place.EVERYWHERE);
+        }
+        List<Expr> arguments = call.arguments();
+        if (!name.equalsIgnoreCase(call.name()) && !arguments.isEmpty()) {
+            analyzer.sources().cluster().require(text(arguments.get(0)));
+            arguments = arguments.subList(1, arguments.size());
+        }
+        return new DataCalls(name, arguments, this::text).request(requireStatement(call)::isFormat);
+    }
 
-private Plan input(Expr.Call call) {
-Plan rows = sent(DataRequest.Sent.INPUT, call);
-if (!new InputCall(call).columns().map(Plans.fields(rows)::equals).orElse(true)) {
-throw new QueryException(INVALID_USAGE_OF_INPUT, "Each input() in a query must have the same structure");
-}
-return rows;
-}
+    private Plan input(Expr.Call call) {
+        Plan rows = sent(DataRequest.Sent.INPUT, call);
+        if (!new InputCall(call).columns().map(Plans.fields(rows)::equals).orElse(true)) {
+            throw new QueryException(INVALID_USAGE_OF_INPUT, "Each input() in a query must have the same structure");
+        }
+        return rows;
+    }
 
-/** A view's query has no right to what came with the statement that reads it. */
-private Plan sent(String name, Expr.Call call) {
-if (expressions.context().analyzer().isInsideView()) {
-throw new QueryException(INVALID_USAGE_OF_INPUT, "A view cannot use " + call.name() + "()");
-}
-return read(new DataRequest(new DataRequest.Sent(name), DataRequest.AUTO, DataRequest.AUTO, DataRequest.AUTO, false), call);
-}
+    /** A view's query has no right to what came with the statement that reads it. */
+    private Plan sent(String name, Expr.Call call) {
+        if (expressions.context().analyzer().isInsideView()) {
+            throw new QueryException(INVALID_USAGE_OF_INPUT, "A view cannot use " + call.name() + "()");
+        }
+        return read(
+                new DataRequest(
+                        new DataRequest.Sent(name), DataRequest.AUTO, DataRequest.AUTO, DataRequest.AUTO, false),
+                call);
+    }
 
-private Plan read(DataRequest request, Expr.Call call) {
-return requireStatement(call).data(request, expressions.context().analyzer().environment().settings());
-}
+    private Plan read(DataRequest request, Expr.Call call) {
+        return requireStatement(call)
+                .data(request, expressions.context().analyzer().environment().settings());
+    }
 
-/** Fails in a query whose changes must be tracked. */
-private DataSources requireStatement(Expr.Call call) {
-if (expressions.context().analyzer().sources() instanceof DataSources sources) {
-return sources;
-}
-throw new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "Changes are not tracked for %s(), so a managed view or a stream cannot read it. Load its rows into a table, or use a refreshable view".formatted(call.name()));
-}
+    /** Fails in a query whose changes must be tracked. */
+    private DataSources requireStatement(Expr.Call call) {
+        if (expressions.context().analyzer().sources() instanceof DataSources sources) {
+            return sources;
+        }
+        throw new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                "Changes are not tracked for %s(), so a managed view or a stream cannot read it. Load its rows into a table, or use a refreshable view"
+                        .formatted(call.name()));
+    }
 
-private String onlyText(Expr.Call call) {
-requireCount(call, 1, 1);
-return text(call.arguments().get(0));
-}
+    private String onlyText(Expr.Call call) {
+        requireCount(call, 1, 1);
+        return text(call.arguments().get(0));
+    }
 
-/** A constant string, or a bare word such as a format's name. */
-private String text(Expr argument) {
-if (argument instanceof Expr.Identifier word && expressions.find(word.parts()).isEmpty()) {
-return word.parts().get(0);
-}
-if (expressions.constant(argument).value() instanceof String text) {
-return text;
-}
-throw new QueryException(BAD_ARGUMENTS, argument.position(), "This argument of the table function must be a string");
-}
+    /** A constant string, or a bare word such as a format's name. */
+    private String text(Expr argument) {
+        if (argument instanceof Expr.Identifier word
+                && expressions.find(word.parts()).isEmpty()) {
+            return word.parts().get(0);
+        }
+        if (expressions.constant(argument).value() instanceof String text) {
+            return text;
+        }
+        throw new QueryException(
+                BAD_ARGUMENTS, argument.position(), "This argument of the table function must be a string");
+    }
 
     /** {@code values(['name Type, ..',] row, ..)}. Without a structure, the columns are c1, c2 and so on. */
     private Plan values(Expr.Call call) {

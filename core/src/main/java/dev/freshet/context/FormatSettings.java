@@ -1,10 +1,10 @@
 package dev.freshet.context;
 
-import java.time.Duration;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
 import java.nio.charset.Charset;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -35,9 +35,13 @@ public final class FormatSettings {
         UNIX_TIMESTAMP
     }
 
-    public enum ArrowCompression { NONE, LZ4_FRAME, ZSTD }
+    public enum ArrowCompression {
+        NONE,
+        LZ4_FRAME,
+        ZSTD
+    }
 
-static final List<Setting<?>> DECLARED = new ArrayList<>();
+    static final List<Setting<?>> DECLARED = new ArrayList<>();
 
     public static final Setting<String> CSV_DELIMITER =
             add(Setting.text("format_csv_delimiter", ",", "The character between CSV fields."));
@@ -113,24 +117,51 @@ static final List<Setting<?>> DECLARED = new ArrayList<>();
     public static final Setting<Long> CLIENT_PROTOCOL_VERSION =
             add(Setting.count("client_protocol_version", 0, "The revision of Native output that the client reads."));
 
-    public static final Setting<String> CSV_NULL = add(Setting.text("format_csv_null_representation", "\\N", "How CSV spells NULL, without quotes."));
-public static final Setting<String> TSV_NULL = add(Setting.text("format_tsv_null_representation", "\\N", "How TSV and TSKV spell NULL."));
-public static final Setting<Boolean> CSV_CRLF = add(Setting.flag("output_format_csv_crlf_end_of_line", false, "CSV output ends its lines with CRLF."));
-public static final Setting<Boolean> TSV_CRLF = add(Setting.flag("output_format_tsv_crlf_end_of_line", false, "TSV output ends its lines with CRLF."));
-public static final Setting<Boolean> CSV_ANY_WIDTH = add(Setting.flag("input_format_csv_allow_variable_number_of_columns", false, "In CSV, extra fields are dropped, and missing ones take their defaults."));
-public static final Setting<Boolean> TSV_ANY_WIDTH = add(Setting.flag("input_format_tsv_allow_variable_number_of_columns", false, "The same for TSV."));
-public static final Setting<Boolean> JSON_ANY_WIDTH = add(Setting.flag("input_format_json_compact_allow_variable_number_of_columns", false, "The same for JSONCompactEachRow."));
-public static final Setting<Long> ALLOW_ERRORS = add(Setting.count("input_format_allow_errors_num", 0, "How many bad rows of a text file are left out before it fails."));
-public static final Setting<String> ALLOW_ERRORS_RATIO = add(Setting.text("input_format_allow_errors_ratio", "0", text -> text.matches("(\\d+\\.?\\d*|\\.\\d+)([eE]-?\\d{1,2})?"), "a number from 0 to 1", "The share of the rows so far that may be bad. A file fails once it is beyond both limits."));
-public static final Setting<Boolean> ARROW_STRING_AS_STRING = add(Setting.flag("output_format_arrow_string_as_string", true, "Arrow output has String as utf8, not as binary."));
-public static final Setting<ArrowCompression> ARROW_COMPRESSION = add(Setting.choice("output_format_arrow_compression_method", ArrowCompression.NONE, "How Arrow output compresses its buffers."));
-public static final Setting<String> AVRO_CODEC = add(Setting.text("output_format_avro_codec", "", List.of("", "null", "deflate", "snappy", "zstd")::contains, "'null', 'deflate', 'snappy' or 'zstd'", "How Avro output is compressed. Empty means snappy."));
-public static final Setting<Long> MAX_REDIRECTS = add(Setting.count("max_http_get_redirects", 0, "How many redirects url() and s3() follow, up to 20."));
-public static final Setting<Duration> HTTP_RECEIVE_TIMEOUT = add(Setting.seconds("http_receive_timeout", 30, "Seconds for which url() and s3() wait for a silent server."));
-public static final Setting<Boolean> S3_NEEDS_MATCH = add(Setting.flag("s3_throw_on_zero_files_match", false, "A pattern in s3() that matches nothing is an error."));
+    public static final Setting<String> CSV_NULL =
+            add(Setting.text("format_csv_null_representation", "\\N", "How CSV spells NULL, without quotes."));
+    public static final Setting<String> TSV_NULL =
+            add(Setting.text("format_tsv_null_representation", "\\N", "How TSV and TSKV spell NULL."));
+    public static final Setting<Boolean> CSV_CRLF =
+            add(Setting.flag("output_format_csv_crlf_end_of_line", false, "CSV output ends its lines with CRLF."));
+    public static final Setting<Boolean> TSV_CRLF =
+            add(Setting.flag("output_format_tsv_crlf_end_of_line", false, "TSV output ends its lines with CRLF."));
+    public static final Setting<Boolean> CSV_ANY_WIDTH = add(Setting.flag(
+            "input_format_csv_allow_variable_number_of_columns",
+            false,
+            "In CSV, extra fields are dropped, and missing ones take their defaults."));
+    public static final Setting<Boolean> TSV_ANY_WIDTH =
+            add(Setting.flag("input_format_tsv_allow_variable_number_of_columns", false, "The same for TSV."));
+    public static final Setting<Boolean> JSON_ANY_WIDTH = add(Setting.flag(
+            "input_format_json_compact_allow_variable_number_of_columns", false, "The same for JSONCompactEachRow."));
+    public static final Setting<Long> ALLOW_ERRORS = add(Setting.count(
+            "input_format_allow_errors_num", 0, "How many bad rows of a text file are left out before it fails."));
+    public static final Setting<String> ALLOW_ERRORS_RATIO = add(Setting.text(
+            "input_format_allow_errors_ratio",
+            "0",
+            text -> text.matches("(\\d+\\.?\\d*|\\.\\d+)([eE]-?\\d{1,2})?"),
+            "a number from 0 to 1",
+            "The share of the rows so far that may be bad. A file fails once it is beyond both limits."));
+    public static final Setting<Boolean> ARROW_STRING_AS_STRING = add(Setting.flag(
+            "output_format_arrow_string_as_string", true, "Arrow output has String as utf8, not as binary."));
+    public static final Setting<ArrowCompression> ARROW_COMPRESSION = add(Setting.choice(
+            "output_format_arrow_compression_method",
+            ArrowCompression.NONE,
+            "How Arrow output compresses its buffers."));
+    public static final Setting<String> AVRO_CODEC = add(Setting.text(
+            "output_format_avro_codec",
+            "",
+            List.of("", "null", "deflate", "snappy", "zstd")::contains,
+            "'null', 'deflate', 'snappy' or 'zstd'",
+            "How Avro output is compressed. Empty means snappy."));
+    public static final Setting<Long> MAX_REDIRECTS =
+            add(Setting.count("max_http_get_redirects", 0, "How many redirects url() and s3() follow, up to 20."));
+    public static final Setting<Duration> HTTP_RECEIVE_TIMEOUT = add(
+            Setting.seconds("http_receive_timeout", 30, "Seconds for which url() and s3() wait for a silent server."));
+    public static final Setting<Boolean> S3_NEEDS_MATCH = add(
+            Setting.flag("s3_throw_on_zero_files_match", false, "A pattern in s3() that matches nothing is an error."));
 
-static {
-addAlwaysOn("input_format_null_as_default", "NULL gives the default of a column that is not Nullable.");
+    static {
+        addAlwaysOn("input_format_null_as_default", "NULL gives the default of a column that is not Nullable.");
         addAlwaysOn("input_format_defaults_for_omitted_fields", "An omitted field gives the column's default.");
         addAlwaysOn("input_format_native_allow_types_conversion", "Native input is converted to the columns' types.");
         add(Setting.flag(
@@ -139,9 +170,9 @@ addAlwaysOn("input_format_null_as_default", "NULL gives the default of a column 
 
     private FormatSettings() {}
 
-public static boolean allowsErrors(Settings settings) {
-return settings.get(ALLOW_ERRORS) > 0 || Double.parseDouble(settings.get(ALLOW_ERRORS_RATIO)) > 0;
-}
+    public static boolean allowsErrors(Settings settings) {
+        return settings.get(ALLOW_ERRORS) > 0 || Double.parseDouble(settings.get(ALLOW_ERRORS_RATIO)) > 0;
+    }
 
     private static <T> Setting<T> add(Setting<T> setting) {
         DECLARED.add(setting);

@@ -66,8 +66,12 @@ public final class ObjectSettings {
     public static final Setting<String> USER_FILES = DATABASE.add(
             Setting.text("user_files_path", "", "The folder to which file() is confined; empty allows any path."));
 
-    public static final Setting<String> ALLOWED_HOSTS = DATABASE.add(Setting.text("allowed_hosts", "*", "The hosts that statements may make the server reach, with commas between them. * is any but link-local addresses."));
-public static final Setting<Long> ACCEPT_LOST_COMMITS = DATABASE.add(Setting.count(
+    public static final Setting<String> ALLOWED_HOSTS = DATABASE.add(
+            Setting.text(
+                    "allowed_hosts",
+                    "*",
+                    "The hosts that statements may make the server reach, with commas between them. * is any but link-local addresses."));
+    public static final Setting<Long> ACCEPT_LOST_COMMITS = DATABASE.add(Setting.count(
             "accept_lost_commits",
             0,
             "Opens a database whose files lack its last commits. The value is the number that the refusal gives."));

@@ -107,8 +107,9 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
 
     /** A setting that tunes ClickHouse's execution and cannot change a result: accepted, and ignored. */
     static Setting<String> hint(String name) {
-        // Drivers read these in system.settings. They parse them as numbers, and take any value but 0 for a feature that is on.
-return text(name, "0", "Accepted and ignored.");
+        // Drivers read these in system.settings. They parse them as numbers, and take any value but 0 for a feature
+        // that is on.
+        return text(name, "0", "Accepted and ignored.");
     }
 
     private static QueryException invalid(String name, String text, String expected) {

@@ -1,8 +1,9 @@
 package dev.freshet.format;
 
+import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+
 /**
  * What a client sends with a statement, besides the stream that follows its text.
  *

@@ -1,24 +1,21 @@
 package dev.freshet.format;
 
-import dev.freshet.format.arrow.ArrowSink;
-import dev.freshet.format.arrow.ArrowTable;
-import dev.freshet.format.avro.AvroSink;
-import dev.freshet.format.avro.AvroTable;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import java.util.stream.Collectors;
-import dev.freshet.format.file.Compression;
-import dev.freshet.analyze.data.DataRequest;
-import java.util.Set;
-import dev.freshet.format.file.Source;
-import java.util.TreeSet;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FORMAT;
 import static dev.freshet.format.write.OutputFormat.binary;
 import static dev.freshet.format.write.OutputFormat.text;
 
+import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.arrow.ArrowSink;
+import dev.freshet.format.arrow.ArrowTable;
+import dev.freshet.format.avro.AvroSink;
+import dev.freshet.format.avro.AvroTable;
 import dev.freshet.format.codec.Header;
+import dev.freshet.format.file.Compression;
+import dev.freshet.format.file.Source;
 import dev.freshet.format.read.InputFormat;
 import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextSyntax;
@@ -57,8 +54,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,11 +82,15 @@ public final class Formats {
         add("Native .native", new BinaryReader(NativeTable::open), binary(NativeWriter::new));
         add("Parquet .parquet", new ParquetRows.Reader(), binary((out, settings) -> new ParquetWriter(out)));
         // These are lambdas, since a reference to a method would load its library at once.
-InputFormat arrow = new BinaryReader((source, wanted, context, reader) -> ArrowTable.open(source, wanted, context, reader));
-add("Arrow .arrow .feather", arrow, binary((out, settings) -> new ArrowSink(out, settings, false)));
-add("ArrowStream .arrows .arrowstream", arrow, binary((out, settings) -> new ArrowSink(out, settings, true)));
-add("Avro .avro", new BinaryReader((source, wanted, context, reader) -> AvroTable.open(source, wanted, context, reader)), binary((out, settings) -> new AvroSink(out, settings)));
-add("RowBinaryWithDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.NONE, true)), null);
+        InputFormat arrow =
+                new BinaryReader((source, wanted, context, reader) -> ArrowTable.open(source, wanted, context, reader));
+        add("Arrow .arrow .feather", arrow, binary((out, settings) -> new ArrowSink(out, settings, false)));
+        add("ArrowStream .arrows .arrowstream", arrow, binary((out, settings) -> new ArrowSink(out, settings, true)));
+        add(
+                "Avro .avro",
+                new BinaryReader((source, wanted, context, reader) -> AvroTable.open(source, wanted, context, reader)),
+                binary((out, settings) -> new AvroSink(out, settings)));
+        add("RowBinaryWithDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.NONE, true)), null);
         add(
                 "RowBinaryWithNamesAndTypesAndDefaults",
                 new BinaryReader(new RowBinaryTable.Layout(Header.NAMES_AND_TYPES, true)),
@@ -147,8 +151,8 @@ add("RowBinaryWithDefaults", new BinaryReader(new RowBinaryTable.Layout(Header.N
                 new TextReader(TextSyntax.JSON_STRING_OBJECTS, Header.NONE, JsonSplitter::new),
                 rows(JSON_LINES, JsonPrinters::strings, Style.LINES));
         add("JSONAsString", new TextReader(TextSyntax.JSON_TEXTS, Header.NONE, JsonSplitter::new), null);
-add("JSONAsObject", new TextReader(TextSyntax.JSON_WHOLE, Header.NONE, JsonSplitter::new), null);
-add("JSON", json(Shape.DOCUMENT), document(JsonPrinters::typed, false));
+        add("JSONAsObject", new TextReader(TextSyntax.JSON_WHOLE, Header.NONE, JsonSplitter::new), null);
+        add("JSON", json(Shape.DOCUMENT), document(JsonPrinters::typed, false));
         add("JSONCompact", json(Shape.COMPACT_DOCUMENT), document(JsonPrinters::typed, true));
         add("JSONStrings", null, document(JsonPrinters::strings, false));
         add("JSONCompactStrings", null, document(JsonPrinters::strings, true));
@@ -215,24 +219,28 @@ add("JSON", json(Shape.DOCUMENT), document(JsonPrinters::typed, false));
     }
 
     /** The named format, or for {@code auto} the one that the files' extensions tell. */
-static InputFormat reader(String name, List<Source> sources) {
-if (!DataRequest.isAuto(name)) {
-return reader(name);
-}
-Set<String> formats = sources.stream()
-.map(source -> ofFile(source.name()).orElseThrow(() -> new QueryException(BAD_ARGUMENTS, source.title() + " has no extension that tells its format. Name the format")))
-.collect(Collectors.toCollection(TreeSet::new));
-if (formats.size() > 1) {
-throw new QueryException(BAD_ARGUMENTS, "The pattern matches files of several formats: " + String.join(", ", formats));
-}
-return reader(formats.iterator().next());
-}
+    static InputFormat reader(String name, List<Source> sources) {
+        if (!DataRequest.isAuto(name)) {
+            return reader(name);
+        }
+        Set<String> formats = sources.stream()
+                .map(source -> ofFile(source.name())
+                        .orElseThrow(() -> new QueryException(
+                                BAD_ARGUMENTS,
+                                source.title() + " has no extension that tells its format. Name the format")))
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (formats.size() > 1) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "The pattern matches files of several formats: " + String.join(", ", formats));
+        }
+        return reader(formats.iterator().next());
+    }
 
-public static boolean exists(String name) {
-return READERS.containsKey(name) || WRITERS.containsKey(name);
-}
+    public static boolean exists(String name) {
+        return READERS.containsKey(name) || WRITERS.containsKey(name);
+    }
 
-/** Fails with UNKNOWN_FORMAT unless there is such an output format. */
+    /** Fails with UNKNOWN_FORMAT unless there is such an output format. */
     public static OutputFormat output(String name) {
         OutputFormat format = WRITERS.get(name);
         if (format == null) {

@@ -1,53 +1,55 @@
 package dev.freshet.format;
 
+import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
+import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.access.AllowedHosts;
 import dev.freshet.analyze.Analyzer;
-import java.util.ArrayList;
-import dev.freshet.engine.duckdb.block.BlockSpool;
-import java.io.BufferedOutputStream;
-import dev.freshet.type.ByteStrings;
-import dev.freshet.context.Cancellation;
-import java.util.stream.Collectors;
-import dev.freshet.plan.Column;
-import dev.freshet.sql.tree.ColumnDeclaration;
-import dev.freshet.format.file.Compression;
 import dev.freshet.analyze.data.DataCalls;
 import dev.freshet.analyze.data.DataRequest;
-import dev.freshet.format.remote.Downloads;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.type.Field;
-import dev.freshet.format.file.FileAccess;
+import dev.freshet.context.Cancellation;
+import dev.freshet.context.Settings;
+import dev.freshet.engine.duckdb.Transaction;
+import dev.freshet.engine.duckdb.block.BlockSpool;
 import dev.freshet.error.FileErrors;
-import java.nio.file.Files;
-import dev.freshet.sql.tree.From;
-import java.util.HashMap;
-import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
-import java.io.IOException;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.file.Compression;
+import dev.freshet.format.file.FileAccess;
+import dev.freshet.format.file.Source;
 import dev.freshet.format.read.InferredColumns;
 import dev.freshet.format.read.InputRows;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import dev.freshet.plan.Plan;
-import dev.freshet.sql.tree.Query;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
 import dev.freshet.format.read.ReadContext;
 import dev.freshet.format.read.ReceivedRows;
+import dev.freshet.format.remote.Downloads;
+import dev.freshet.plan.Column;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import dev.freshet.context.Settings;
-import dev.freshet.format.file.Source;
-import dev.freshet.engine.duckdb.Transaction;
-import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import org.apache.commons.io.output.ProxyOutputStream;
+import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.output.ProxyOutputStream;
+import org.jspecify.annotations.Nullable;
+
 /** Plans the reading of one statement's data and files. The plans read working copies, which last until it is closed. */
 public final class Inputs implements AutoCloseable {
     private record Input(List<Field> columns, ReceivedRows rows) {}
@@ -70,10 +72,16 @@ public final class Inputs implements AutoCloseable {
 
     /** Inputs that reach no other host. */
     public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation) {
-        this(access, scratchFolder, cancellation, ClientData.NONE, new Downloads(AllowedHosts.NONE, () -> 0, cancellation));
+        this(
+                access,
+                scratchFolder,
+                cancellation,
+                ClientData.NONE,
+                new Downloads(AllowedHosts.NONE, () -> 0, cancellation));
     }
 
-    public Inputs(FileAccess access, Path scratchFolder, Cancellation cancellation, ClientData sent, Downloads downloads) {
+    public Inputs(
+            FileAccess access, Path scratchFolder, Cancellation cancellation, ClientData sent, Downloads downloads) {
         this.access = access;
         this.scratchFolder = scratchFolder;
         this.cancellation = cancellation;
@@ -83,13 +91,15 @@ public final class Inputs implements AutoCloseable {
 
     /** The data of INSERT .. FORMAT. */
     public ReceivedRows data(String format, InputStream data, List<Field> wanted, Settings settings) {
-        return Formats.reader(format).receive(List.of(Source.of(data, sent.maxUnzippedBytes())), wanted, context(settings));
+        return Formats.reader(format)
+                .receive(List.of(Source.of(data, sent.maxUnzippedBytes())), wanted, context(settings));
     }
 
     /** The data of INSERT .. FROM INFILE. */
     public ReceivedRows infile(String pattern, @Nullable String format, List<Field> wanted, Settings settings) {
         List<Source> sources = access.matching(pattern, DataRequest.AUTO);
-        return Formats.reader(Objects.requireNonNullElse(format, DataRequest.AUTO), sources).receive(sources, wanted, context(settings));
+        return Formats.reader(Objects.requireNonNullElse(format, DataRequest.AUTO), sources)
+                .receive(sources, wanted, context(settings));
     }
 
     public boolean takesUploads() {
@@ -110,7 +120,10 @@ public final class Inputs implements AutoCloseable {
             }
             return Formats.reader("Native").receive(List.of(Source.of("", file)), wanted, context(settings));
         } catch (IOException failure) {
-            throw new QueryException(NOT_ENOUGH_SPACE, "Cannot keep a working copy of the data: " + FileErrors.describe(failure), failure);
+            throw new QueryException(
+                    NOT_ENOUGH_SPACE,
+                    "Cannot keep a working copy of the data: " + FileErrors.describe(failure),
+                    failure);
         } finally {
             FileUtils.deleteQuietly(file.toFile());
         }
@@ -129,7 +142,9 @@ public final class Inputs implements AutoCloseable {
     public Plan read(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {
         DataTable table = new DataTable(context(settings), transaction, analyzer);
         if (request.origin() instanceof DataRequest.Sent named) {
-            return named.name().equals(DataRequest.Sent.INPUT) ? input(transaction, analyzer) : external(named.name(), table);
+            return named.name().equals(DataRequest.Sent.INPUT)
+                    ? input(transaction, analyzer)
+                    : external(named.name(), table);
         }
         // A misspelt format or structure is reported before anything is fetched.
         List<Field> columns = DataRequest.isAuto(request.structure()) ? null : DataRequest.columns(request.structure());
@@ -162,7 +177,9 @@ public final class Inputs implements AutoCloseable {
             }
             return List.of(source);
         }
-        return fetched.computeIfAbsent(request.origin(), origin -> downloads.fetch(origin, settings, this::scratchFile)).stream()
+        return fetched
+                .computeIfAbsent(request.origin(), origin -> downloads.fetch(origin, settings, this::scratchFile))
+                .stream()
                 .map(source -> source.compression() != Compression.NONE
                         ? source
                         : source.with(Compression.of(request.compression(), source.name())))
@@ -171,7 +188,8 @@ public final class Inputs implements AutoCloseable {
 
     private Plan input(Transaction transaction, Analyzer analyzer) {
         if (input == null) {
-            throw new QueryException(INVALID_USAGE_OF_INPUT, "input() can stand only in the FROM of an INSERT .. SELECT .. FORMAT");
+            throw new QueryException(
+                    INVALID_USAGE_OF_INPUT, "input() can stand only in the FROM of an INSERT .. SELECT .. FORMAT");
         }
         return input.rows().rows(transaction, analyzer).withTypeDefaults(input.columns());
     }
@@ -179,7 +197,8 @@ public final class Inputs implements AutoCloseable {
     private Plan external(String name, DataTable table) {
         ClientData.Table given = sent.tables().get(name);
         if (given == null) {
-            throw new QueryException(UNKNOWN_TABLE, "No external table " + Quoting.backQuoted(name) + " came with the query");
+            throw new QueryException(
+                    UNKNOWN_TABLE, "No external table " + Quoting.backQuoted(name) + " came with the query");
         }
         return table.read(
                 List.of(Source.of(name, given.file(), Compression.NONE, sent.maxUnzippedBytes())),
@@ -201,7 +220,9 @@ public final class Inputs implements AutoCloseable {
             return InputRows.byPosition(inferred.retype(plan, wanted), wanted);
         }
         Set<String> given = plan.columns().stream().map(Column::name).collect(Collectors.toSet());
-        return InputRows.byPosition(plan, wanted.stream().filter(column -> given.contains(column.name())).toList());
+        return InputRows.byPosition(
+                plan,
+                wanted.stream().filter(column -> given.contains(column.name())).toList());
     }
 
     private static boolean isWholeFile(Query query) {
@@ -216,7 +237,11 @@ public final class Inputs implements AutoCloseable {
 
     /** Whether all that the statement has received is known to be at most so many rows. */
     public boolean hasAtMost(long rows) {
-        return scratchFiles.stream().mapToDouble(file -> (double) BlockSpool.size(file.toString()).orElse(Long.MAX_VALUE)).sum() <= (double) rows;
+        return scratchFiles.stream()
+                        .mapToDouble(file ->
+                                (double) BlockSpool.size(file.toString()).orElse(Long.MAX_VALUE))
+                        .sum()
+                <= (double) rows;
     }
 
     private Path newFile() {
@@ -239,7 +264,8 @@ public final class Inputs implements AutoCloseable {
                 }
             } catch (IOException failure) {
                 // The statement may have committed, so it must not fail. The folder is emptied at the next start.
-                System.getLogger(Inputs.class.getName()).log(System.Logger.Level.WARNING, "Cannot delete " + file, failure);
+                System.getLogger(Inputs.class.getName())
+                        .log(System.Logger.Level.WARNING, "Cannot delete " + file, failure);
             }
         }
     }

@@ -1,14 +1,12 @@
 package dev.freshet.format;
 
-import dev.freshet.format.file.Compression;
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.CANNOT_OPEN_FILE;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.file.Compression;
 import dev.freshet.format.file.FileAccess;
-import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.sql.tree.Command;
 import dev.freshet.storage.folder.Draft;
 import dev.freshet.type.Quoting;
@@ -20,7 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.zip.GZIPOutputStream;
+import java.util.stream.Stream;
 
 /** The target of INTO OUTFILE. Rows go to a hidden file beside it, and reach the target only when all are there. */
 public final class Outfile implements AutoCloseable {
@@ -40,8 +38,9 @@ public final class Outfile implements AutoCloseable {
         if (Files.exists(target) && !clause.append() && !clause.truncate()) {
             throw failure("it exists. Add APPEND or TRUNCATE after its name");
         }
-        if (clause.append() && Stream.of("Parquet", "Arrow", "ArrowStream", "Avro").anyMatch(format::equalsIgnoreCase)) {
-throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for " + format);
+        if (clause.append()
+                && Stream.of("Parquet", "Arrow", "ArrowStream", "Avro").anyMatch(format::equalsIgnoreCase)) {
+            throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for " + format);
         }
         try {
             draft = new Draft(scratch, target);

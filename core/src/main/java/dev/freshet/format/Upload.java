@@ -2,8 +2,9 @@ package dev.freshet.format;
 
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.type.Field;
-import java.util.List;
 import java.io.OutputStream;
+import java.util.List;
+
 /** A client that is asked for an INSERT's rows once their columns are known, as in the native protocol. */
 public interface Upload {
     /**

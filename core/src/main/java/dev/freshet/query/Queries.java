@@ -1,13 +1,13 @@
 package dev.freshet.query;
 
-import dev.freshet.format.ClientData;
-import dev.freshet.format.remote.Downloads;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.connector.Analyzers;
 import dev.freshet.context.Cancellation;
+import dev.freshet.format.ClientData;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.file.FileAccess;
+import dev.freshet.format.remote.Downloads;
 import dev.freshet.function.Environment;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
@@ -30,7 +30,8 @@ public record Queries(
     @Override
     public <T> T lend(
             Environment environment, Cancellation cancellation, Function<Function<Snapshot, Analyzer>, T> work) {
-        try (Inputs inputs = new Inputs(files, store.scratchFolder(), cancellation, ClientData.NONE, Downloads.of(store, cancellation))) {
+        try (Inputs inputs = new Inputs(
+                files, store.scratchFolder(), cancellation, ClientData.NONE, Downloads.of(store, cancellation))) {
             Authority authority = Authority.background(store.state().accounts());
             return work.apply(new QueryPlanner(this, environment, authority, inputs, new ReadNotes())::analyzer);
         }

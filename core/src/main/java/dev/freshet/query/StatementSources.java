@@ -1,12 +1,11 @@
 package dev.freshet.query;
 
-import dev.freshet.analyze.data.DataCalls;
-import dev.freshet.analyze.data.DataRequest;
-import dev.freshet.analyze.data.DataSources;
-import dev.freshet.format.Formats;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
+import dev.freshet.analyze.data.DataCalls;
+import dev.freshet.analyze.data.DataRequest;
+import dev.freshet.analyze.data.DataSources;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
@@ -21,6 +20,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.VirtualTables;
 import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.format.Formats;
 import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -251,17 +251,17 @@ final class StatementSources implements Sources, DataSources {
     }
 
     @Override
-public Plan data(DataRequest request, Settings settings) {
-return planner.inputs().read(request, settings, snapshot.transaction(), analyzer());
-}
+    public Plan data(DataRequest request, Settings settings) {
+        return planner.inputs().read(request, settings, snapshot.transaction(), analyzer());
+    }
 
-@Override
-public boolean isFormat(String name) {
-return Formats.exists(name);
-}
+    @Override
+    public boolean isFormat(String name) {
+        return Formats.exists(name);
+    }
 
-@Override
-public TableDefinition current(TableDefinition table) {
+    @Override
+    public TableDefinition current(TableDefinition table) {
         return isListingColumns ? table : RemoteKind.current(snapshot, table);
     }
 

@@ -61,7 +61,7 @@ public record Instance(
         Settings defaults = QuerySettings.GROUP.of(forQueries);
         String userFiles = database.get(ObjectSettings.USER_FILES);
         Cluster cluster = Cluster.of(database);
-AllowedHosts hosts = AllowedHosts.of(database);
+        AllowedHosts hosts = AllowedHosts.of(database);
         FileAccess files = new FileAccess(userFiles.isEmpty() ? null : Path.of(userFiles));
         Store store = new Store(
                 folder,
@@ -72,7 +72,7 @@ AllowedHosts hosts = AllowedHosts.of(database);
                         .forEach(transaction::createTable));
         try {
             store.addPart(Cluster.class, cluster);
-store.addPart(AllowedHosts.class, hosts);
+            store.addPart(AllowedHosts.class, hosts);
             return assemble(store, files, defaults, database);
         } catch (RuntimeException failure) {
             store.close();

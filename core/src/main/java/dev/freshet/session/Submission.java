@@ -1,8 +1,5 @@
 package dev.freshet.session;
 
-import dev.freshet.format.ClientData;
-import dev.freshet.format.remote.Downloads;
-import dev.freshet.statement.dml.InsertHandler;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -19,11 +16,13 @@ import dev.freshet.context.Setting;
 import dev.freshet.context.Settings;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.ClientData;
 import dev.freshet.format.Formats;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.Outfile;
 import dev.freshet.format.file.FileAccess;
 import dev.freshet.format.file.Texts;
+import dev.freshet.format.remote.Downloads;
 import dev.freshet.function.Environment;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.query.ReadNotes;
@@ -35,6 +34,7 @@ import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
+import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.storage.commit.Write;
 import dev.freshet.system.Activity;
 import java.io.ByteArrayInputStream;
@@ -84,8 +84,8 @@ public final class Submission {
     private @Nullable Caller caller;
 
     private InputStream data;
-private ClientData sent;
-private boolean logged = true;
+    private ClientData sent;
+    private boolean logged = true;
 
     /** Whether it has a result to give after its commit. */
     private boolean owesRows;
@@ -98,7 +98,7 @@ private boolean logged = true;
         this.isOwner = login.equals(Login.OWNER);
         this.options = options;
         this.data = options.data();
-this.sent = options.sent();
+        this.sent = options.sent();
         Instant now = instance.store().clock().instant();
         this.activity = new Activity(
                 options.queryId(),
@@ -170,22 +170,24 @@ this.sent = options.sent();
         int bytes =
                 Math.min(head.length, text.substring(0, dataOffset.getAsInt()).getBytes(UTF_8).length);
         if (!text.substring(dataOffset.getAsInt()).isBlank()) {
-sent = sent.withoutUpload();
-}
-data = new SequenceInputStream(new ByteArrayInputStream(head, bytes, head.length - bytes), sqlAndData);
+            sent = sent.withoutUpload();
+        }
+        data = new SequenceInputStream(new ByteArrayInputStream(head, bytes, head.length - bytes), sqlAndData);
         return parse(Texts.read(InputStream.nullInputStream(), Arrays.copyOf(head, bytes), mostBytes));
     }
 
     public static boolean writes(Command command) {
-return Statements.writes(command.statement());
-}
+        return Statements.writes(command.statement());
+    }
 
-/** Whether the statement will ask the client for its rows. */
-public boolean uploads(Command command) {
-return sent.upload() != null && command.statement() instanceof Statement.Insert insert && InsertHandler.lacksRows(insert);
-}
+    /** Whether the statement will ask the client for its rows. */
+    public boolean uploads(Command command) {
+        return sent.upload() != null
+                && command.statement() instanceof Statement.Insert insert
+                && InsertHandler.lacksRows(insert);
+    }
 
-/** Returns the warnings. The output is given the format's name and the statement's settings. */
+    /** Returns the warnings. The output is given the format's name and the statement's settings. */
     public List<String> run(Function<Submission, Command> reader, BiFunction<String, Settings, ResultSink> output) {
         QueryException failure = null;
         try {
@@ -239,8 +241,12 @@ return sent.upload() != null && command.statement() instanceof Statement.Insert 
                 instance.store(), instance.queries().systemTables(), environment, activity.authority(), cancellation);
         caller = own;
         FileAccess files = instance.queries().files();
-        try (Inputs inputs =
-                new Inputs(files, instance.store().scratchFolder(), cancellation, sent, Downloads.of(instance.store(), cancellation))) {
+        try (Inputs inputs = new Inputs(
+                files,
+                instance.store().scratchFolder(),
+                cancellation,
+                sent,
+                Downloads.of(instance.store(), cancellation))) {
             QueryPlanner planner =
                     new QueryPlanner(instance.queries(), environment, activity.authority(), inputs, notes);
             Consumer<ResultSink> statement = sink -> {
@@ -250,7 +256,10 @@ return sent.upload() != null && command.statement() instanceof Statement.Insert 
                         inputs::scratchFile,
                         warnings,
                         options.deliver());
-                Statements.run(new Execution(instance, session, own, planner, reply, data), ExternalTables.declare(command.statement(), sent.tables().keySet()));
+                Statements.run(
+                        new Execution(instance, session, own, planner, reply, data),
+                        ExternalTables.declare(
+                                command.statement(), sent.tables().keySet()));
             };
             if (outfile == null) {
                 statement.accept(output.apply(format, settings));

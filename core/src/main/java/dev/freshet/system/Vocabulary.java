@@ -21,7 +21,16 @@ public final class Vocabulary {
                     Functions.names().stream(),
                     TypeNames.families().stream().map(TypeNames.Family::name),
                     TableKinds.engines().stream().map(TableKind.Engine::name),
-                    Stream.of("numbers", "numbers_mt", "file", "view", "input", "zeros", "generate_series", "generateSeries", "generateRandom"))
+                    Stream.of(
+                            "numbers",
+                            "numbers_mt",
+                            "file",
+                            "view",
+                            "input",
+                            "zeros",
+                            "generate_series",
+                            "generateSeries",
+                            "generateRandom"))
             .flatMap(names -> names)
             .map(name -> name.toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());

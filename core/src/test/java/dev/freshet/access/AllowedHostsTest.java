@@ -1,13 +1,15 @@
 package dev.freshet.access;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.net.InetAddress;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.*;
 import java.net.UnknownHostException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.*;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The rule as a function. Every address is a literal, so nothing is looked up and nothing is connected to. */
 class AllowedHostsTest {
     @ParameterizedTest
@@ -39,18 +41,22 @@ class AllowedHostsTest {
             2001:db8::/32            | files.test       | 80   | 2001:db8::7        | true
             ::/0                     | files.test       | 80   | fe80::1            | false
             """)
-    void decidesByNamePortAndAddress(String list, String host, int port, String address, boolean expected) throws UnknownHostException {
-        assertThat(AllowedHosts.parse(list).permits(host, port, InetAddress.getByName(address))).isEqualTo(expected);
+    void decidesByNamePortAndAddress(String list, String host, int port, String address, boolean expected)
+            throws UnknownHostException {
+        assertThat(AllowedHosts.parse(list).permits(host, port, InetAddress.getByName(address)))
+                .isEqualTo(expected);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"http://files.test", "files.test/path", "10.0.0.0/33", "a b", "10.0.0.256", "files.*", "*.2.1"})
+    @ValueSource(
+            strings = {"http://files.test", "files.test/path", "10.0.0.0/33", "a b", "10.0.0.256", "files.*", "*.2.1"})
     void aMalformedItemIsRefused(String list) {
         assertThatThrownBy(() -> AllowedHosts.parse(list)).hasMessageContaining("Setting allowed_hosts lists");
     }
 
     @Test
     void anAuthorityCannotHideItsHostBehindALogin() {
-        assertThatThrownBy(() -> AllowedHosts.parse("localhost").requireAuthority("localhost@127.0.0.1", 80)).hasMessageContaining("host or host:port");
+        assertThatThrownBy(() -> AllowedHosts.parse("localhost").requireAuthority("localhost@127.0.0.1", 80))
+                .hasMessageContaining("host or host:port");
     }
 }

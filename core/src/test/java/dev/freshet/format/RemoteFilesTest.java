@@ -1,25 +1,26 @@
 package dev.freshet.format;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.freshet.error.ErrorCode;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.freshet.Session;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.*;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.freshet.Session;
+import dev.freshet.error.ErrorCode;
 import dev.freshet.testing.TestDatabase;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.concurrent.*;
-import org.junit.jupiter.api.*;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+
 /** url() and s3() against two mocks on loopback, of which allowed_hosts names only the first. */
 class RemoteFilesTest {
     private static final class Mock {
@@ -87,7 +88,10 @@ class RemoteFilesTest {
     @Test
     void readsAFileByItsExtensionsAndFetchesItOnce() throws IOException {
         allowed.answer("/sales.csv.gz", 200, FormatTestBase.gzip("id,name\n1,a\n2,b\n"));
-        assertThat(db.rows(sql("SELECT name FROM url('http://HOST/sales.csv.gz?v=1') WHERE id IN (SELECT max(id) FROM url('http://HOST/sales.csv.gz?v=1'))")))
+        assertThat(
+                        db.rows(
+                                sql(
+                                        "SELECT name FROM url('http://HOST/sales.csv.gz?v=1') WHERE id IN (SELECT max(id) FROM url('http://HOST/sales.csv.gz?v=1'))")))
                 .containsExactly("b");
         assertThat(allowed.requests).hasSize(1);
     }
@@ -96,7 +100,9 @@ class RemoteFilesTest {
     void anInsertMatchesColumnsByNameAndSkipsWhatAPatternLacks() {
         allowed.answer("/1.jsonl", "{\"b\": \"x\", \"a\": 1}");
         allowed.answer("/3.jsonl", "{\"a\": 3}");
-        db.execute("CREATE TABLE t (a UInt8, b String DEFAULT 'none') ORDER BY a", sql("INSERT INTO t SELECT * FROM urlCluster('default', 'http://HOST/{1..3}.jsonl')"));
+        db.execute(
+                "CREATE TABLE t (a UInt8, b String DEFAULT 'none') ORDER BY a",
+                sql("INSERT INTO t SELECT * FROM urlCluster('default', 'http://HOST/{1..3}.jsonl')"));
         assertThat(db.rows("SELECT * FROM t ORDER BY a")).containsExactly("1\tx", "3\tnone");
         assertThat(failure("SELECT * FROM url('http://HOST/2.jsonl')")).contains("status 404");
     }
@@ -104,11 +110,14 @@ class RemoteFilesTest {
     @Test
     void sendsTheLoginTheHeadersAndAnEncodedQuery() {
         allowed.answer("/", "1\n");
-        db.rows(sql("SELECT * FROM url('http://me:p%40ss@HOST?query=SELECT \"é\" > 1', TSV, 'n UInt8', headers('X-Token' = 'abc'))"));
+        db.rows(
+                sql(
+                        "SELECT * FROM url('http://me:p%40ss@HOST?query=SELECT \"é\" > 1', TSV, 'n UInt8', headers('X-Token' = 'abc'))"));
         assertThat(allowed.requests.get(0).getRequestURI().getQuery()).isEqualTo("query=SELECT \"é\" > 1");
         assertThat(allowed.header(0, "Authorization")).isEqualTo("Basic bWU6cEBzcw==");
         assertThat(allowed.header(0, "X-Token")).isEqualTo("abc");
-        assertThat(failure("SELECT * FROM url('http://HOST/', TSV, headers('X' = 'a\\r\\nHost: b'))")).contains("control character");
+        assertThat(failure("SELECT * FROM url('http://HOST/', TSV, headers('X' = 'a\\r\\nHost: b'))"))
+                .contains("control character");
         assertThat(failure("SELECT * FROM url('file:///etc/hostname', TSV)")).contains("must start with http");
     }
 
@@ -117,8 +126,11 @@ class RemoteFilesTest {
         other.answer("/", "1\n");
         allowed.answer("/moved", 302, new byte[0], "Location", "http://" + other.authority + "/b/a.csv");
         for (String function : List.of("url", "s3")) {
-            assertThat(failure("SELECT * FROM " + function + "('http://" + other.authority + "/b/a.csv')")).contains("is not in allowed_hosts");
-            assertThat(failure("SELECT * FROM " + function + "('http://HOST/moved/a.csv') SETTINGS max_http_get_redirects = 5")).contains("is not in allowed_hosts");
+            assertThat(failure("SELECT * FROM " + function + "('http://" + other.authority + "/b/a.csv')"))
+                    .contains("is not in allowed_hosts");
+            assertThat(failure("SELECT * FROM " + function
+                            + "('http://HOST/moved/a.csv') SETTINGS max_http_get_redirects = 5"))
+                    .contains("is not in allowed_hosts");
         }
         assertThat(other.requests).isEmpty();
     }
@@ -128,7 +140,8 @@ class RemoteFilesTest {
         other.answer("/a.csv", "7\n");
         allowed.answer("/first", 302, new byte[0], "Location", "second");
         allowed.answer("/second", 307, new byte[0], "Location", "http://" + other.authority + "/a.csv");
-        String query = sql("SELECT * FROM url('http://me:pass@HOST/first', CSV, headers('X-Token' = 'abc')) SETTINGS max_http_get_redirects = ");
+        String query = sql(
+                "SELECT * FROM url('http://me:pass@HOST/first', CSV, headers('X-Token' = 'abc')) SETTINGS max_http_get_redirects = ");
         try (TestDatabase open = new TestDatabase(folder)) {
             assertThat(open.rows(query + 2)).containsExactly("7");
             assertThat(open.failure(query + 1).code()).isEqualTo(ErrorCode.TOO_MANY_REDIRECTS);
@@ -147,7 +160,8 @@ class RemoteFilesTest {
             throw new IOException("The mock drops the connection");
         });
         db.execute("CREATE TABLE t (a UInt8) ORDER BY a");
-        assertThat(failure("INSERT INTO t SELECT * FROM url('http://HOST/a.csv')")).contains("Cannot fetch");
+        assertThat(failure("INSERT INTO t SELECT * FROM url('http://HOST/a.csv')"))
+                .contains("Cannot fetch");
         assertThat(db.rows("SELECT * FROM t")).isEmpty();
     }
 
@@ -155,7 +169,8 @@ class RemoteFilesTest {
     void aSilentServerDoesNotHoldUpACancel() {
         try (Session session = db.newSession()) {
             allowed.server.createContext("/", exchange -> session.cancel());
-            assertThatThrownBy(() -> session.execute(sql("SELECT * FROM url('http://HOST/a.csv') SETTINGS http_receive_timeout = 3600")))
+            assertThatThrownBy(() -> session.execute(
+                            sql("SELECT * FROM url('http://HOST/a.csv') SETTINGS http_receive_timeout = 3600")))
                     .hasMessageContaining("QUERY_WAS_CANCELLED");
         }
     }
@@ -165,10 +180,14 @@ class RemoteFilesTest {
         allowed.answer("/", "1\n");
         db.execute("CREATE USER reader IDENTIFIED BY 'a long password'", "GRANT URL ON *.* TO reader");
         try (Session reader = db.login("reader", "a long password")) {
-            assertThatThrownBy(() -> reader.execute(sql("SELECT * FROM s3('http://HOST/b/a.csv')"))).hasMessageContaining("ACCESS_DENIED");
-            assertThat(reader.execute(sql("SELECT * FROM url('http://HOST/a.csv')")).size()).isOne();
+            assertThatThrownBy(() -> reader.execute(sql("SELECT * FROM s3('http://HOST/b/a.csv')")))
+                    .hasMessageContaining("ACCESS_DENIED");
+            assertThat(reader.execute(sql("SELECT * FROM url('http://HOST/a.csv')"))
+                            .size())
+                    .isOne();
             db.execute("REVOKE URL ON *.* FROM reader");
-            assertThatThrownBy(() -> reader.execute(sql("DESCRIBE url('http://HOST/a.csv')"))).hasMessageContaining("ACCESS_DENIED");
+            assertThatThrownBy(() -> reader.execute(sql("DESCRIBE url('http://HOST/a.csv')")))
+                    .hasMessageContaining("ACCESS_DENIED");
         }
         assertThat(allowed.requests).hasSize(1);
     }
@@ -176,16 +195,27 @@ class RemoteFilesTest {
     @Test
     void secretsStayOutOfErrorsTheLogAndDefinitions() {
         allowed.answer("/b/a.csv", "1\n");
-        allowed.answer("/b/denied.csv", 403, "<Error><Code>AccessDenied</Code><Token>hush5</Token></Error>".getBytes(UTF_8));
+        allowed.answer(
+                "/b/denied.csv", 403, "<Error><Code>AccessDenied</Code><Token>hush5</Token></Error>".getBytes(UTF_8));
         db.execute(
-                sql("CREATE VIEW a AS SELECT * FROM url('http://me:hush1@HOST/b/a.csv', CSV, headers('X-Token' = 'hush2'))"),
-                sql("CREATE VIEW b AS SELECT * FROM s3Cluster('default', 'http://HOST/b/a.csv', 'key', 'hush3', 'hush4', 'CSV')"));
-        assertThat(failure("SELECT * FROM s3('http://HOST/b/denied.csv', 'key', 'hush3', 'hush5')")).contains("AccessDenied").doesNotContain("hush");
-        assertThat(failure("SELECT * FROM url('http://me:hush1@HOST/missing.csv?key=hush6')")).doesNotContain("hush");
+                sql(
+                        "CREATE VIEW a AS SELECT * FROM url('http://me:hush1@HOST/b/a.csv', CSV, headers('X-Token' = 'hush2'))"),
+                sql(
+                        "CREATE VIEW b AS SELECT * FROM s3Cluster('default', 'http://HOST/b/a.csv', 'key', 'hush3', 'hush4', 'CSV')"));
+        assertThat(failure("SELECT * FROM s3('http://HOST/b/denied.csv', 'key', 'hush3', 'hush5')"))
+                .contains("AccessDenied")
+                .doesNotContain("hush");
+        assertThat(failure("SELECT * FROM url('http://me:hush1@HOST/missing.csv?key=hush6')"))
+                .doesNotContain("hush");
         db.restart();
         assertThat(db.rows("SELECT * FROM a UNION ALL SELECT * FROM b")).containsExactly("1", "1");
         db.rows(sql("SELECT * FROM url('http://HOST/b/a.csv?key=hush6', CSV, headers('X-Token' = 'hush2'))"));
-        for (String query : List.of("SHOW CREATE a", "SHOW CREATE b", "SELECT * FROM system.tables", "SELECT * FROM system.query_log", "EXPLAIN SELECT * FROM a")) {
+        for (String query : List.of(
+                "SHOW CREATE a",
+                "SHOW CREATE b",
+                "SELECT * FROM system.tables",
+                "SELECT * FROM system.query_log",
+                "EXPLAIN SELECT * FROM a")) {
             assertThat(db.rows(query)).isNotEmpty().noneMatch(row -> row.contains("hush"));
         }
     }
@@ -197,15 +227,25 @@ class RemoteFilesTest {
         allowed.server.createContext("/b/", exchange -> {
             boolean isFirst = !exchange.getRequestURI().getQuery().contains("continuation-token=a+b");
             String page = isFirst
-                    ? "<IsTruncated>true</IsTruncated><NextContinuationToken>a+b</NextContinuationToken>" + object("logs/a b/1.csv", 2) + object("logs/a.txt", 2)
+                    ? "<IsTruncated>true</IsTruncated><NextContinuationToken>a+b</NextContinuationToken>"
+                            + object("logs/a b/1.csv", 2) + object("logs/a.txt", 2)
                     : "<IsTruncated>false</IsTruncated>" + object("logs/2.csv", 2) + object("logs/empty.csv", 0);
             exchange.getResponseHeaders().add("x-amz-bucket-region", "eu-west-1");
-            boolean isSigned = exchange.getRequestHeaders().getFirst("Authorization").contains("/eu-west-1/s3/");
-            allowed.reply(exchange, isSigned ? 200 : 400, ("<ListBucketResult>" + page + "</ListBucketResult>").getBytes(UTF_8));
+            boolean isSigned =
+                    exchange.getRequestHeaders().getFirst("Authorization").contains("/eu-west-1/s3/");
+            allowed.reply(
+                    exchange,
+                    isSigned ? 200 : 400,
+                    ("<ListBucketResult>" + page + "</ListBucketResult>").getBytes(UTF_8));
         });
-        assertThat(db.rows(sql("SELECT sum(n) FROM s3('http://HOST/b/logs/**/*.csv', 'key', 'secret', 'CSV', 'n UInt8')"))).containsExactly("3");
-        assertThat(db.rows(sql("SELECT sum(n) FROM s3('http://HOST/b/logs/*.csv', 'key', 'secret', 'CSV', 'n UInt8')"))).containsExactly("2");
-        assertThat(db.rows(sql("SELECT count() FROM s3('http://HOST/b/logs/*.tsv', 'key', 'secret', 'TSV', 'n UInt8')"))).containsExactly("0");
+        assertThat(db.rows(
+                        sql("SELECT sum(n) FROM s3('http://HOST/b/logs/**/*.csv', 'key', 'secret', 'CSV', 'n UInt8')")))
+                .containsExactly("3");
+        assertThat(db.rows(sql("SELECT sum(n) FROM s3('http://HOST/b/logs/*.csv', 'key', 'secret', 'CSV', 'n UInt8')")))
+                .containsExactly("2");
+        assertThat(db.rows(
+                        sql("SELECT count() FROM s3('http://HOST/b/logs/*.tsv', 'key', 'secret', 'TSV', 'n UInt8')")))
+                .containsExactly("0");
     }
 
     private static String object(String key, int size) {

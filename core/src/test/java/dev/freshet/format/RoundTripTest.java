@@ -122,8 +122,8 @@ class RoundTripTest extends FormatTestBase {
 
         SoftAssertions.assertSoftly(softly -> formats()
                 // Avro has no type for the upper half of UInt64.
-.filter(format -> !(format.equals("Avro") && rows.contains("18446744073709551615")))
-.filter(format -> canHold(Formats.reader(format), structure, rows, columns.size()))
+                .filter(format -> !(format.equals("Avro") && rows.contains("18446744073709551615")))
+                .filter(format -> canHold(Formats.reader(format), structure, rows, columns.size()))
                 .forEach(format -> softly.assertThatCode(() -> {
                             byte[] written = output(
                                     "SELECT * FROM original SETTINGS output_format_json_quote_denormals = 1 FORMAT "

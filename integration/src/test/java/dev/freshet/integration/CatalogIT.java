@@ -1,9 +1,8 @@
 package dev.freshet.integration;
 
-import dev.freshet.access.AllowedHosts;
-import dev.freshet.access.AllowedHosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.iceberg.ApacheIceberg;
 import dev.freshet.iceberg.client.IcebergAddress;
 import dev.freshet.iceberg.client.IcebergClient;
@@ -51,7 +50,8 @@ class CatalogIT extends LakeTest {
         Map<String, String> options =
                 Map.of("auth_token", RestCatalog.TOKEN, "storage_endpoint", S3Server.SHARED.endpoint());
 
-        try (IcebergClient client = new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE, AllowedHosts.parse("*"))) {
+        try (IcebergClient client =
+                new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE, AllowedHosts.parse("*"))) {
             client.drop(new IcebergAddress(
                     IcebergAddress.Home.ICEBERG_REST, List.of(CATALOG.uri(), "strict.stage"), options));
         }

@@ -1,8 +1,5 @@
 package dev.freshet.integration;
 
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,12 +9,15 @@ import dev.freshet.type.Quoting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Reaching the brokers, or failing to. */
 class KafkaConnectionIT extends KafkaTestBase {
@@ -30,21 +30,23 @@ class KafkaConnectionIT extends KafkaTestBase {
     }
 
     @Test
-void theBrokersThatAClusterNamesMustBeAllowedToo(@TempDir Path folder) {
-// The broker is listed under one name for loopback, and names itself by its address.
-String listed = broker.address().replace("127.0.0.1", "localhost");
-String create = "CREATE TABLE queue (n UInt32)" + engine("CSV", "").replace(broker.address(), listed);
-try (Database strict = new Database(folder.resolve("strict"), Map.of("allowed_hosts", listed));
-Database wider = new Database(folder.resolve("wider"), Map.of("allowed_hosts", listed + "," + broker.address()))) {
-strict.execute(create);
-assertThat(strict.failure("INSERT INTO queue VALUES (1)")).hasMessageContaining(broker.address() + " is not in allowed_hosts");
-wider.execute(create + "; INSERT INTO queue VALUES (2)");
-assertThat(wider.rows("SELECT n FROM queue" + DIRECT)).containsExactly("2");
-}
-}
+    void theBrokersThatAClusterNamesMustBeAllowedToo(@TempDir Path folder) {
+        // The broker is listed under one name for loopback, and names itself by its address.
+        String listed = broker.address().replace("127.0.0.1", "localhost");
+        String create = "CREATE TABLE queue (n UInt32)" + engine("CSV", "").replace(broker.address(), listed);
+        try (Database strict = new Database(folder.resolve("strict"), Map.of("allowed_hosts", listed));
+                Database wider = new Database(
+                        folder.resolve("wider"), Map.of("allowed_hosts", listed + "," + broker.address()))) {
+            strict.execute(create);
+            assertThat(strict.failure("INSERT INTO queue VALUES (1)"))
+                    .hasMessageContaining(broker.address() + " is not in allowed_hosts");
+            wider.execute(create + "; INSERT INTO queue VALUES (2)");
+            assertThat(wider.rows("SELECT n FROM queue" + DIRECT)).containsExactly("2");
+        }
+    }
 
-@Test
-void saslNeedsTheRightPasswordAndNeverShowsIt() {
+    @Test
+    void saslNeedsTheRightPasswordAndNeverShowsIt() {
         KafkaBroker.get(broker.admin()
                 .alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(
                         KafkaBroker.USER, new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096), "salted")))

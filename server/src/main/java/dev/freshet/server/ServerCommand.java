@@ -1,6 +1,5 @@
 package dev.freshet.server;
 
-import dev.freshet.server.tcp.NativeServer;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Freshet;
@@ -8,6 +7,7 @@ import dev.freshet.server.http.HttpServer;
 import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.server.serving.Tls;
 import dev.freshet.server.shell.Streams;
+import dev.freshet.server.tcp.NativeServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -26,7 +26,10 @@ import picocli.CommandLine.Spec;
 /** Serves a database until a signal stops the JVM. */
 @Command(
         name = "server",
-        description = {"Serve ClickHouse's HTTP protocol, and on request its native one.", "file() reads only from DIR/user_files."},
+        description = {
+            "Serve ClickHouse's HTTP protocol, and on request its native one.",
+            "file() reads only from DIR/user_files."
+        },
         footer = SettingOptions.HELP,
         sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
@@ -44,8 +47,11 @@ final class ServerCommand implements Callable<Integer> {
     @Option(names = "--http-port", paramLabel = "PORT", description = "Default: 8123. 0 picks a free port.")
     private int port = 8123;
 
-@Option(names = "--tcp-port", paramLabel = "PORT", description = "Also serve the native protocol, usually on 9000. Default: off.")
-private @Nullable Integer tcpPort;
+    @Option(
+            names = "--tcp-port",
+            paramLabel = "PORT",
+            description = "Also serve the native protocol, usually on 9000. Default: off.")
+    private @Nullable Integer tcpPort;
 
     @Option(
             names = "--listen",
@@ -53,7 +59,10 @@ private @Nullable Integer tcpPort;
             description = "Default: 127.0.0.1. Beyond loopback, the user default must have a password.")
     private InetAddress listen = InetAddress.getLoopbackAddress();
 
-    @Option(names = "--tls-cert", paramLabel = "FILE", description = "Serve TLS on all ports with this certificate chain, in PEM.")
+    @Option(
+            names = "--tls-cert",
+            paramLabel = "FILE",
+            description = "Serve TLS on all ports with this certificate chain, in PEM.")
     private @Nullable Path certificate;
 
     @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, in PEM.")
@@ -98,11 +107,12 @@ private @Nullable Integer tcpPort;
             Files.createDirectories(Path.of(userFiles));
             HttpServer server = cleanup.open(() -> new HttpServer(database, options), HttpServer::close);
             if (tcpPort != null) {
-int asked = tcpPort;
-NativeServer second = cleanup.open(() -> new NativeServer(server.service(), asked), NativeServer::close);
-streams.err().println("The native protocol is on port " + second.port());
-}
-streams.err().println("Freshet is listening on " + server.uri());
+                int asked = tcpPort;
+                NativeServer second =
+                        cleanup.open(() -> new NativeServer(server.service(), asked), NativeServer::close);
+                streams.err().println("The native protocol is on port " + second.port());
+            }
+            streams.err().println("Freshet is listening on " + server.uri());
             server.awaitClose();
         }
         return 0;
@@ -113,9 +123,9 @@ streams.err().println("Freshet is listening on " + server.uri());
             throw new ParameterException(command.commandLine(), "--http-port must be from 0 to " + LAST_PORT);
         }
         if (tcpPort != null && (tcpPort < 0 || tcpPort > LAST_PORT)) {
-throw new ParameterException(command.commandLine(), "--tcp-port must be from 0 to " + LAST_PORT);
-}
-if ((certificate == null) != (key == null)) {
+            throw new ParameterException(command.commandLine(), "--tcp-port must be from 0 to " + LAST_PORT);
+        }
+        if ((certificate == null) != (key == null)) {
             throw new ParameterException(command.commandLine(), "Give both --tls-cert and --tls-key");
         }
         if (maxDecompressedBodySize < 0 || maxBufferedResultSize < 0 || maxSessionsForUser < 0) {

@@ -1,19 +1,19 @@
 package dev.freshet.server;
 
-import dev.freshet.server.tcp.ClientPackets;
-import dev.freshet.context.Server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.server.serving.ServerOptions;
+import dev.freshet.context.Server;
 import dev.freshet.server.http.TestServer;
+import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.server.serving.Tls;
 import dev.freshet.server.shell.Backend;
 import dev.freshet.server.shell.Remote;
 import dev.freshet.server.shell.RemoteBackend;
 import dev.freshet.server.shell.Shell;
 import dev.freshet.server.shell.Streams;
+import dev.freshet.server.tcp.ClientPackets;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,6 +22,7 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.math.BigInteger;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -165,13 +166,20 @@ class ClientTest {
                     .as("%s", err)
                     .isZero();
             assertThat(Main.run(streams("SELECT 2"), "client", "--url", url)).isEqualTo(1);
-try (java.net.Socket socket = Tls.trusting(certificate).getSocketFactory().createSocket("localhost", secure.nativePort())) {
-socket.getOutputStream().write(new ClientPackets(null).hello("", "", "").query(TestServer.ENDLESS).end().bytes());
-assertThat(socket.getInputStream().readNBytes(12)).asString().endsWith("ClickHouse");
-// Each Progress packet follows a look for a Cancel packet, which must leave the TLS session whole.
-assertThat(socket.getInputStream().readNBytes(Server.hostName().length() + 50)).hasSize(Server.hostName().length() + 50);
-secure.awaitEndless();
-}
+            try (Socket socket =
+                    Tls.trusting(certificate).getSocketFactory().createSocket("localhost", secure.nativePort())) {
+                socket.getOutputStream()
+                        .write(new ClientPackets(null)
+                                .hello("", "", "")
+                                .query(TestServer.ENDLESS)
+                                .end()
+                                .bytes());
+                assertThat(socket.getInputStream().readNBytes(12)).asString().endsWith("ClickHouse");
+                // Each Progress packet follows a look for a Cancel packet, which must leave the TLS session whole.
+                assertThat(socket.getInputStream().readNBytes(Server.hostName().length() + 50))
+                        .hasSize(Server.hostName().length() + 50);
+                secure.awaitEndless();
+            }
         }
         assertThat(out.toString(UTF_8)).isEqualTo("1\n");
         assertThat(err.toString()).contains("SSLHandshakeException");

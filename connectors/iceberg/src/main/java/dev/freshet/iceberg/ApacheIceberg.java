@@ -10,7 +10,8 @@ import java.util.function.LongSupplier;
 /** The way into Iceberg's library. */
 public final class ApacheIceberg implements IcebergConnector {
     @Override
-    public IcebergClient connect(Function<String, Path> localFiles, Path scratch, LongSupplier spareBytes, AllowedHosts hosts) {
+    public IcebergClient connect(
+            Function<String, Path> localFiles, Path scratch, LongSupplier spareBytes, AllowedHosts hosts) {
         return new ApacheIcebergClient(new Storages(localFiles, scratch, spareBytes, hosts));
     }
 }

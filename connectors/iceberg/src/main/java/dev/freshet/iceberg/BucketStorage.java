@@ -1,11 +1,8 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.access.AllowedHosts;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
-import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
-import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
-import software.amazon.awssdk.core.interceptor.Context;
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
 import java.io.IOException;
@@ -29,6 +26,9 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
@@ -70,13 +70,15 @@ final class BucketStorage implements Storage {
                                                 : AwsSessionCredentials.create(
                                                         access.key(), access.secret(), access.token())))
                 .httpClientBuilder(UrlConnectionHttpClient.builder())
-// Only the SDK knows which host a bucket has in which region.
-.overrideConfiguration(config -> config.addExecutionInterceptor(new ExecutionInterceptor() {
-@Override
-public void beforeTransmission(Context.BeforeTransmission context, ExecutionAttributes attributes) {
-hosts.require(context.httpRequest().host(), context.httpRequest().port());
-}
-}))
+                // Only the SDK knows which host a bucket has in which region.
+                .overrideConfiguration(config -> config.addExecutionInterceptor(new ExecutionInterceptor() {
+                    @Override
+                    public void beforeTransmission(Context.BeforeTransmission context, ExecutionAttributes attributes) {
+                        hosts.require(
+                                context.httpRequest().host(),
+                                context.httpRequest().port());
+                    }
+                }))
                 // Other services than Amazon's stumble over the newer checksums.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);

@@ -27,9 +27,7 @@ import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
-import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.RESTSessionCatalog;
-import org.apache.iceberg.rest.RESTUtil;
 
 /** A table in a REST catalog. */
 final class CatalogHome implements Home {
@@ -54,7 +52,6 @@ final class CatalogHome implements Home {
                         .toString(),
                 "rest-metrics-reporting-enabled",
                 "false",
-                
                 "rest.client.max-retries",
                 "2",
                 "header.X-Iceberg-Access-Delegation",

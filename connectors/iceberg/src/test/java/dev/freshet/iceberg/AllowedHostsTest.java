@@ -1,17 +1,18 @@
 package dev.freshet.iceberg;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
 import dev.freshet.Freshet;
+import dev.freshet.Session;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.Map;
-import dev.freshet.Session;
-import static org.assertj.core.api.Assertions.*;
-import com.sun.net.httpserver.HttpServer;
 import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.*;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -49,15 +50,18 @@ class AllowedHostsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "IcebergS3('http://OTHER/bucket/table', NOSIGN)",
-        "IcebergREST('http://OTHER', 'space.table')",
-        "IcebergREST('http://ALLOWED', 'space.table')",
-        "IcebergREST('http://ALLOWED', 'space.table') SETTINGS catalog_credential = 'id:secret', oauth_server_uri = 'http://OTHER/token'"
-    })
+    @ValueSource(
+            strings = {
+                "IcebergS3('http://OTHER/bucket/table', NOSIGN)",
+                "IcebergREST('http://OTHER', 'space.table')",
+                "IcebergREST('http://ALLOWED', 'space.table')",
+                "IcebergREST('http://ALLOWED', 'space.table') SETTINGS catalog_credential = 'id:secret', oauth_server_uri = 'http://OTHER/token'"
+            })
     void noRequestReachesAHostThatIsNotAllowed(String engine) {
-        try (Freshet freshet = Freshet.temporary(Map.of("allowed_hosts", authority(allowed))); Session session = freshet.session()) {
-            assertThatThrownBy(() -> session.execute("CREATE TABLE t ENGINE = " + engine.replace("OTHER", authority(other)).replace("ALLOWED", authority(allowed))))
+        try (Freshet freshet = Freshet.temporary(Map.of("allowed_hosts", authority(allowed)));
+                Session session = freshet.session()) {
+            assertThatThrownBy(() -> session.execute("CREATE TABLE t ENGINE = "
+                            + engine.replace("OTHER", authority(other)).replace("ALLOWED", authority(allowed))))
                     .hasMessageContaining(authority(other) + " is not in allowed_hosts");
         }
         assertThat(reached).hasValue(0);

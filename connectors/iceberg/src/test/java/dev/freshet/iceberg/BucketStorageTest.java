@@ -1,10 +1,10 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.access.AllowedHosts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.freshet.access.AllowedHosts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -55,7 +55,8 @@ class BucketStorageTest {
         server.start();
         storage = new BucketStorage(
                 new BucketAccess("http://127.0.0.1:" + server.getAddress().getPort(), "", "", "", ""),
-                new Copies(scratch, () -> 5L * FILE_BYTES / 2 - usedBytes()), AllowedHosts.parse("*"));
+                new Copies(scratch, () -> 5L * FILE_BYTES / 2 - usedBytes()),
+                AllowedHosts.parse("*"));
     }
 
     @AfterEach

@@ -1,13 +1,12 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.access.AllowedHosts;
-import dev.freshet.access.AllowedHosts;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.iceberg.client.IcebergAddress;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,11 +1,10 @@
 package dev.freshet.iceberg;
 
-import dev.freshet.access.AllowedHosts;
-import dev.freshet.access.AllowedHosts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.iceberg.client.IcebergAddress;
 import dev.freshet.iceberg.client.IcebergClient;
 import dev.freshet.storage.folder.Folders;
@@ -220,11 +219,13 @@ class TargetTest extends LakeFixture {
 
     @Test
     void aRunLosesToOneThatMovedTheCursorFirst() {
-        try (IcebergClient client = new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE, AllowedHosts.parse("*"))) {
+        try (IcebergClient client =
+                new ApacheIceberg().connect(Path::of, folder, () -> Long.MAX_VALUE, AllowedHosts.parse("*"))) {
             IcebergAddress address = new IcebergAddress(
                     IcebergAddress.Home.ICEBERG_LOCAL, List.of(lake("target").toString()), Map.of());
             LoadedTable lake = (LoadedTable) client.open(address);
-            Home home = new FolderHome(address, new Storages(Path::of, folder, () -> Long.MAX_VALUE, AllowedHosts.parse("*")));
+            Home home = new FolderHome(
+                    address, new Storages(Path::of, folder, () -> Long.MAX_VALUE, AllowedHosts.parse("*")));
             StagedFiles files = new StagedFiles(address, home, home.load().current(), lake::describe, List.of());
             List<Integer> seen = new ArrayList<>();
 

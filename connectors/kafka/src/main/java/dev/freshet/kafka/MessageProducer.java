@@ -1,13 +1,10 @@
 package dev.freshet.kafka;
 
-import dev.freshet.storage.commit.Write;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import dev.freshet.block.Block;
-import dev.freshet.context.Cancellation;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
-import dev.freshet.engine.duckdb.Transaction;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Formats;
 import dev.freshet.format.read.message.MessageRows;
@@ -16,6 +13,7 @@ import dev.freshet.kafka.client.KafkaSettings;
 import dev.freshet.kafka.client.KafkaWriter;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.storage.commit.Write;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Types;
@@ -66,10 +64,11 @@ final class MessageProducer {
         if (Plans.isEmpty(rows)) {
             return 0;
         }
-        try (KafkaWriter writer =
-                KafkaConnector.get(write.store()).writer(table.settings(), table.topics().get(0), write.cancellation())) {
+        try (KafkaWriter writer = KafkaConnector.get(write.store())
+                .writer(table.settings(), table.topics().get(0), write.cancellation())) {
             MessageProducer producer = new MessageProducer(table, writer);
-            write.transaction().query(rows, block -> IntStream.range(0, block.size()).forEach(row -> producer.add(block, row)));
+            write.transaction()
+                    .query(rows, block -> IntStream.range(0, block.size()).forEach(row -> producer.add(block, row)));
             producer.endMessage();
             writer.commit();
             return producer.rows;

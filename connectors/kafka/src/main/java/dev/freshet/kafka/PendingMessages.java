@@ -1,11 +1,9 @@
 package dev.freshet.kafka;
 
-import dev.freshet.storage.commit.Snapshot;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.QUERY_NOT_ALLOWED;
 
-import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
@@ -16,6 +14,7 @@ import dev.freshet.kafka.client.KafkaReader;
 import dev.freshet.kafka.client.KafkaReader.Batch;
 import dev.freshet.kafka.client.KafkaReader.Partition;
 import dev.freshet.plan.Plan;
+import dev.freshet.storage.commit.Snapshot;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +28,7 @@ final class PendingMessages {
 
     /** Fetches the messages into the file, and returns a plan that reads it. */
     static Plan read(TableDefinition definition, Snapshot snapshot, Settings query, Path file) {
-Cancellation cancellation = snapshot.cancellation();
+        Cancellation cancellation = snapshot.cancellation();
         if (!query.get(QuerySettings.DIRECT_SELECT)) {
             throw new QueryException(
                     QUERY_NOT_ALLOWED,
@@ -37,7 +36,8 @@ Cancellation cancellation = snapshot.cancellation();
                             .formatted(definition.name(), QuerySettings.DIRECT_SELECT.name()));
         }
         KafkaTable table = new KafkaTable(definition);
-        try (KafkaReader reader = KafkaConnector.get(snapshot.store()).reader(table.settings(), "freshet-select", cancellation);
+        try (KafkaReader reader =
+                        KafkaConnector.get(snapshot.store()).reader(table.settings(), "freshet-select", cancellation);
                 MessageBlock block = new MessageBlock(table, file, cancellation)) {
             List<Partition> partitions = reader.partitions(table.topics());
             for (String topic : table.topics()) {

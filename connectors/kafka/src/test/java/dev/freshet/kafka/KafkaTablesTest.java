@@ -1,6 +1,5 @@
 package dev.freshet.kafka;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -12,6 +11,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,16 +41,21 @@ class KafkaTablesTest {
     }
 
     @Test
-void aBrokerThatIsNotAllowedIsRefused(@TempDir Path other) {
-try (Freshet strict = Freshet.open(other, Map.of("allowed_hosts", "")); Session own = strict.session()) {
-own.execute("CREATE TABLE queue (n UInt32) " + engine("CSV"));
-for (String statement : List.of("INSERT INTO queue VALUES (1)", "SELECT * FROM queue SETTINGS stream_like_engine_allow_direct_select = 1")) {
-assertThatExceptionOfType(QueryException.class).isThrownBy(() -> own.execute(statement)).withMessageContaining("is not in allowed_hosts");
-}
-}
-}
+    void aBrokerThatIsNotAllowedIsRefused(@TempDir Path other) {
+        try (Freshet strict = Freshet.open(other, Map.of("allowed_hosts", ""));
+                Session own = strict.session()) {
+            own.execute("CREATE TABLE queue (n UInt32) " + engine("CSV"));
+            for (String statement : List.of(
+                    "INSERT INTO queue VALUES (1)",
+                    "SELECT * FROM queue SETTINGS stream_like_engine_allow_direct_select = 1")) {
+                assertThatExceptionOfType(QueryException.class)
+                        .isThrownBy(() -> own.execute(statement))
+                        .withMessageContaining("is not in allowed_hosts");
+            }
+        }
+    }
 
-private String engine(String format) {
+    private String engine(String format) {
         return "ENGINE = Kafka('" + broker + "', 'topic', 'group', '" + format + "')";
     }
 

@@ -1,22 +1,25 @@
 package dev.freshet.analyze.data;
 
-import java.util.ArrayList;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Expr;
-import java.util.function.Function;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
-import java.util.function.Predicate;
-import dev.freshet.error.QueryException;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
 /** Works out what the arguments of {@code file()}, {@code url()}, {@code s3()} and {@code format()} mean. */
 public final class DataCalls {
-    private static final Set<String> READ_FILES = Set.of("file", "url", "s3", "filecluster", "urlcluster", "s3cluster", "format");
+    private static final Set<String> READ_FILES =
+            Set.of("file", "url", "s3", "filecluster", "urlcluster", "s3cluster", "format");
     private static final List<String> OPTIONS = List.of("format", "structure", "compression");
 
     private final String function;
@@ -28,12 +31,19 @@ public final class DataCalls {
     public DataCalls(String name, List<Expr> arguments, Function<Expr, String> text) {
         this.function = name;
         for (Expr argument : arguments) {
-            if (argument instanceof Expr.Call call && call.name().equals("headers") && (name.equals("url") || name.equals("s3"))) {
-                call.arguments().stream().map(DataCalls::pair).forEach(pair -> headers.put(text.apply(pair.get(0)), text.apply(pair.get(1))));
+            if (argument instanceof Expr.Call call
+                    && call.name().equals("headers")
+                    && (name.equals("url") || name.equals("s3"))) {
+                call.arguments().stream()
+                        .map(DataCalls::pair)
+                        .forEach(pair -> headers.put(text.apply(pair.get(0)), text.apply(pair.get(1))));
             } else if (argument instanceof Expr.Call call && call.name().equals("equals")) {
                 String option = text.apply(call.arguments().get(0)).replaceFirst("^compression_method$", "compression");
                 if (!OPTIONS.contains(option)) {
-                    throw new QueryException(BAD_ARGUMENTS, argument.position(), "Only these arguments can be given by name: " + String.join(", ", OPTIONS));
+                    throw new QueryException(
+                            BAD_ARGUMENTS,
+                            argument.position(),
+                            "Only these arguments can be given by name: " + String.join(", ", OPTIONS));
                 }
                 named.put(option, text.apply(call.arguments().get(1)));
             } else {
@@ -51,7 +61,8 @@ public final class DataCalls {
         if (header instanceof Expr.Call call && call.name().equals("equals")) {
             return call.arguments();
         }
-        throw new QueryException(BAD_ARGUMENTS, header.position(), "headers() takes pairs such as 'Accept' = 'text/csv'");
+        throw new QueryException(
+                BAD_ARGUMENTS, header.position(), "headers() takes pairs such as 'Accept' = 'text/csv'");
     }
 
     /** The request of {@code file(path [, format [, structure [, compression]]])}. */
@@ -79,14 +90,22 @@ public final class DataCalls {
         int count = positional.size();
         if (count == 1 || isFormat.test(positional.get(1)) || positional.get(1).equalsIgnoreCase("NOSIGN")) {
             return withOptions(
-                    new DataRequest.Bucket(positional.get(0), "", "", "", headers), count == 1 || isFormat.test(positional.get(1)) ? 1 : 2);
+                    new DataRequest.Bucket(positional.get(0), "", "", "", headers),
+                    count == 1 || isFormat.test(positional.get(1)) ? 1 : 2);
         }
         if (count == 2) {
-            throw new QueryException(BAD_ARGUMENTS, "The second argument of s3() is neither a format, nor NOSIGN, nor a key with its secret");
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "The second argument of s3() is neither a format, nor NOSIGN, nor a key with its secret");
         }
         boolean hasToken = count > 3 && !isFormat.test(positional.get(3));
         return withOptions(
-                new DataRequest.Bucket(positional.get(0), positional.get(1), positional.get(2), hasToken ? positional.get(3) : "", headers),
+                new DataRequest.Bucket(
+                        positional.get(0),
+                        positional.get(1),
+                        positional.get(2),
+                        hasToken ? positional.get(3) : "",
+                        headers),
                 hasToken ? 4 : 3);
     }
 
@@ -96,7 +115,11 @@ public final class DataCalls {
             throw wrongCount();
         }
         return new DataRequest(
-                new DataRequest.Text(positional.get(count - 1)), positional.get(0), count == 3 ? positional.get(1) : DataRequest.AUTO, DataRequest.AUTO, false);
+                new DataRequest.Text(positional.get(count - 1)),
+                positional.get(0),
+                count == 3 ? positional.get(1) : DataRequest.AUTO,
+                DataRequest.AUTO,
+                false);
     }
 
     private DataRequest withOptions(DataRequest.Origin origin, int taken) {
@@ -104,7 +127,8 @@ public final class DataCalls {
             throw wrongCount();
         }
         List<String> values = IntStream.range(0, OPTIONS.size())
-                .mapToObj(i -> named.getOrDefault(OPTIONS.get(i), taken + i < positional.size() ? positional.get(taken + i) : DataRequest.AUTO))
+                .mapToObj(i -> named.getOrDefault(
+                        OPTIONS.get(i), taken + i < positional.size() ? positional.get(taken + i) : DataRequest.AUTO))
                 .toList();
         return new DataRequest(origin, values.get(0), values.get(1), values.get(2), false);
     }
@@ -117,6 +141,7 @@ public final class DataCalls {
             case "s3" -> "url [, NOSIGN | key, secret [, token]]" + options;
             default -> "format [, structure], data";
         };
-        return new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function %s takes (%s)".formatted(function, form));
+        return new QueryException(
+                NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function %s takes (%s)".formatted(function, form));
     }
 }

@@ -1,12 +1,14 @@
 package dev.freshet.analyze.data;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Field;
+import dev.freshet.type.Type;
 import java.util.List;
 import java.util.Map;
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Type;
+
 /**
  * The data that a table function reads. The format, the structure and the compression may each be {@link #AUTO}.
  *
@@ -38,7 +40,8 @@ public record DataRequest(Origin origin, String format, String structure, String
     }
 
     /** Objects in S3. Without a key, requests are not signed. */
-    public record Bucket(String pattern, String key, String secret, String token, Map<String, String> headers) implements Origin {
+    public record Bucket(String pattern, String key, String secret, String token, Map<String, String> headers)
+            implements Origin {
         @Override
         public String toString() {
             return "s3()";
@@ -46,17 +49,18 @@ public record DataRequest(Origin origin, String format, String structure, String
     }
 
     public static boolean isAuto(String option) {
-return option.equalsIgnoreCase(AUTO);
-}
+        return option.equalsIgnoreCase(AUTO);
+    }
 
-public DataRequest withFileNames() {
+    public DataRequest withFileNames() {
         return new DataRequest(origin, format, structure, compression, true);
     }
 
     /** The columns that a structure such as {@code id UInt32, name String} lists. */
     public static List<Field> columns(String structure) {
         try {
-            if (Parser.type("Tuple(" + structure + ")") instanceof Type.Tuple tuple && !tuple.names().isEmpty()) {
+            if (Parser.type("Tuple(" + structure + ")") instanceof Type.Tuple tuple
+                    && !tuple.names().isEmpty()) {
                 return tuple.namedFields();
             }
         } catch (QueryException failure) {

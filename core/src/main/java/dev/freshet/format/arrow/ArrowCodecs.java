@@ -1,7 +1,7 @@
 package dev.freshet.format.arrow;
 
-import java.io.ByteArrayOutputStream;
 import dev.freshet.format.file.Compression;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -11,6 +11,8 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.compression.CompressionCodec;
 import org.apache.arrow.vector.compression.CompressionUtil;
+import org.apache.arrow.vector.compression.NoCompressionCodec;
+
 /** The codecs for writing. The library's own for LZ4 takes minutes over a few megabytes. */
 final class ArrowCodecs implements CompressionCodec.Factory {
     private static final class FastLz4 extends Lz4CompressionCodec {
@@ -31,7 +33,7 @@ final class ArrowCodecs implements CompressionCodec.Factory {
     @Override
     public CompressionCodec createCodec(CompressionUtil.CodecType type) {
         return switch (type) {
-            case NO_COMPRESSION -> org.apache.arrow.vector.compression.NoCompressionCodec.INSTANCE;
+            case NO_COMPRESSION -> NoCompressionCodec.INSTANCE;
             case LZ4_FRAME -> new FastLz4();
             case ZSTD -> CommonsCompressionFactory.INSTANCE.createCodec(type);
         };

@@ -1,34 +1,46 @@
 package dev.freshet.format.arrow;
 
-import java.util.function.Function;
-import dev.freshet.type.ValuePrinter;
-import java.math.BigDecimal;
 import dev.freshet.format.codec.BinaryTypes;
-import java.nio.ByteBuffer;
-import dev.freshet.type.ByteStrings;
-import org.apache.arrow.vector.FieldVector;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.format.codec.RowBinaryEncoder;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.TimeUnitName;
-import java.util.function.ToLongFunction;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
-import org.apache.arrow.vector.*;
-import org.apache.arrow.vector.complex.*;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.DurationVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
+import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.TimeStampVector;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.jspecify.annotations.Nullable;
+
 /** Gives ClickHouse's types the Arrow types that ClickHouse gives them, and puts values into such vectors. */
 final class ArrowEncoder {
     /** Each unit is a thousandth of the one before. */
-    static final List<TimeUnit> UNITS = List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
+    static final List<TimeUnit> UNITS =
+            List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
 
     static final List<TimeUnitName> INTERVALS =
             List.of(TimeUnitName.SECOND, TimeUnitName.MILLISECOND, TimeUnitName.MICROSECOND, TimeUnitName.NANOSECOND);
@@ -58,28 +70,40 @@ final class ArrowEncoder {
         if (type instanceof Type.Array array) {
             children = List.of(field("item", array.element()));
         } else if (type instanceof Type.Mapping map) {
-            children = List.of(field("entries", new Type.Tuple(List.of(map.key(), map.value()), List.of("key", "value"))));
+            children =
+                    List.of(field("entries", new Type.Tuple(List.of(map.key(), map.value()), List.of("key", "value"))));
         } else if (type instanceof Type.Tuple tuple) {
             children = IntStream.range(0, tuple.fields().size())
-                    .mapToObj(i -> field(tuple.names().isEmpty() ? String.valueOf(i + 1) : tuple.names().get(i), tuple.fields().get(i)))
+                    .mapToObj(i -> field(
+                            tuple.names().isEmpty()
+                                    ? String.valueOf(i + 1)
+                                    : tuple.names().get(i),
+                            tuple.fields().get(i)))
                     .toList();
         }
-        Map<String, String> metadata = type == Types.UUID ? Map.of(EXTENSION, UUID_EXTENSION, "ARROW:extension:metadata", "") : null;
-        return new Field(name, new FieldType(declared.isNullable() || type == Types.NOTHING, type(type), null, metadata), children);
+        Map<String, String> metadata =
+                type == Types.UUID ? Map.of(EXTENSION, UUID_EXTENSION, "ARROW:extension:metadata", "") : null;
+        return new Field(
+                name,
+                new FieldType(declared.isNullable() || type == Types.NOTHING, type(type), null, metadata),
+                children);
     }
 
     private ArrowType type(Type type) {
         if (Types.isContainer(type)) {
-            return type instanceof Type.Mapping ? new ArrowType.Map(false) : type instanceof Type.Array ? ArrowType.List.INSTANCE : ArrowType.Struct.INSTANCE;
+            return type instanceof Type.Mapping
+                    ? new ArrowType.Map(false)
+                    : type instanceof Type.Array ? ArrowType.List.INSTANCE : ArrowType.Struct.INSTANCE;
         }
         if (type == Types.STRING || type instanceof Type.Json) {
-return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
+            return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
         }
         if (type == Types.BOOL || type == Types.NOTHING) {
             return type == Types.BOOL ? ArrowType.Bool.INSTANCE : ArrowType.Null.INSTANCE;
         }
         if (type instanceof Type.Floating floating) {
-            return new ArrowType.FloatingPoint(floating.bits() == Float.SIZE ? FloatingPointPrecision.SINGLE : FloatingPointPrecision.DOUBLE);
+            return new ArrowType.FloatingPoint(
+                    floating.bits() == Float.SIZE ? FloatingPointPrecision.SINGLE : FloatingPointPrecision.DOUBLE);
         }
         if (type instanceof Type.Decimal decimal) {
             return new ArrowType.Decimal(decimal.precision(), decimal.scale(), 2 * Long.SIZE);
@@ -88,13 +112,17 @@ return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
             return new ArrowType.Date(DateUnit.DAY);
         }
         if (type instanceof Type.DateTime64 moment) {
-            return new ArrowType.Timestamp(UNITS.get((moment.precision() + 2) / 3), moment.zone() == null ? "UTC" : moment.effectiveZone().getId());
+            return new ArrowType.Timestamp(
+                    UNITS.get((moment.precision() + 2) / 3),
+                    moment.zone() == null ? "UTC" : moment.effectiveZone().getId());
         }
         if (type instanceof Type.Interval interval && INTERVALS.contains(interval.unit())) {
             return new ArrowType.Duration(UNITS.get(INTERVALS.indexOf(interval.unit())));
         }
         int width = BinaryTypes.width(type);
-        boolean isUnsigned = type instanceof Type.DateTime || type == Types.IPV4 || (type instanceof Type.Int integer && !integer.signed());
+        boolean isUnsigned = type instanceof Type.DateTime
+                || type == Types.IPV4
+                || (type instanceof Type.Int integer && !integer.signed());
         return type instanceof Type.FixedString || width > Long.BYTES
                 ? new ArrowType.FixedSizeBinary(width)
                 : new ArrowType.Int(Byte.SIZE * width, !isUnsigned);
@@ -116,7 +144,9 @@ return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
         }
         if (type instanceof Type.Tuple tuple) {
             List<Setter> fields = IntStream.range(0, tuple.fields().size())
-                    .mapToObj(i -> setter(tuple.fields().get(i), vector.getChildrenFromFields().get(i)))
+                    .mapToObj(i -> setter(
+                            tuple.fields().get(i),
+                            vector.getChildrenFromFields().get(i)))
                     .toList();
             return (index, value) -> {
                 ((StructVector) vector).setIndexDefined(index);
@@ -131,13 +161,18 @@ return stringsAreText ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
     private static Setter scalar(Type type, FieldVector vector) {
         if (vector instanceof BaseVariableWidthVector strings) {
             Function<Object, String> text = ValuePrinter.text(type);
-return (index, value) -> strings.setSafe(index, ByteStrings.bytes(text.apply(value)));
+            return (index, value) -> strings.setSafe(index, ByteStrings.bytes(text.apply(value)));
         }
         if (vector instanceof FixedSizeBinaryVector fixed) {
             RowBinaryEncoder encoder = RowBinaryEncoder.of(type);
-            return (index, value) -> fixed.setSafe(index, value instanceof UUID id
-                    ? ByteBuffer.allocate(2 * Long.BYTES).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array()
-                    : encoder.bytes(value));
+            return (index, value) -> fixed.setSafe(
+                    index,
+                    value instanceof UUID id
+                            ? ByteBuffer.allocate(2 * Long.BYTES)
+                                    .putLong(id.getMostSignificantBits())
+                                    .putLong(id.getLeastSignificantBits())
+                                    .array()
+                            : encoder.bytes(value));
         }
         if (vector instanceof Float4Vector floats) {
             return (index, value) -> floats.setSafe(index, ((Number) value).floatValue());
@@ -146,11 +181,14 @@ return (index, value) -> strings.setSafe(index, ByteStrings.bytes(text.apply(val
             return (index, value) -> doubles.setSafe(index, ((Number) value).doubleValue());
         }
         if (vector instanceof DecimalVector decimals) {
-            return (index, value) -> decimals.setSafe(index, BinaryTypes.fitted((BigDecimal) value, (Type.Decimal) type));
+            return (index, value) ->
+                    decimals.setSafe(index, BinaryTypes.fitted((BigDecimal) value, (Type.Decimal) type));
         }
         // The rest are whole numbers. An instant counts in the vector's unit, which may be finer than its own.
         ToLongFunction<Object> bits = RowBinaryEncoder.bits(
-                type instanceof Type.DateTime64 moment ? new Type.DateTime64((moment.precision() + 2) / 3 * 3, null) : type);
+                type instanceof Type.DateTime64 moment
+                        ? new Type.DateTime64((moment.precision() + 2) / 3 * 3, null)
+                        : type);
         if (vector instanceof BitVector flags) {
             return (index, value) -> flags.setSafe(index, (int) bits.applyAsLong(value));
         }

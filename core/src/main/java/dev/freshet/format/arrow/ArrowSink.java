@@ -1,25 +1,25 @@
 package dev.freshet.format.arrow;
 
-import java.util.ArrayList;
-import dev.freshet.format.codec.BinaryInput;
-import dev.freshet.block.Block;
-import java.io.BufferedOutputStream;
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.block.Block;
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.type.Field;
 import dev.freshet.context.FormatSettings;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import dev.freshet.error.Position;
-import dev.freshet.error.QueryException;
 import dev.freshet.context.ResultSink;
 import dev.freshet.context.Settings;
-import static java.util.Objects.requireNonNull;
+import dev.freshet.error.Position;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.type.Field;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.WritableByteChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.FieldVector;
@@ -30,6 +30,8 @@ import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.ipc.ArrowWriter;
 import org.apache.arrow.vector.ipc.message.IpcOption;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes Arrow or ArrowStream. A sink is not told when its statement fails, so rows wait on the heap, and Arrow's own
  * memory is held only while one batch is written.
@@ -62,7 +64,11 @@ public final class ArrowSink implements ResultSink {
         columns = given;
         ColumnDefinition.requireDistinct(given.stream().map(Field::name).toList(), Position.NONE);
         ArrowEncoder encoder = new ArrowEncoder(settings.get(FormatSettings.ARROW_STRING_AS_STRING));
-        vectors = VectorSchemaRoot.create(new Schema(given.stream().map(column -> encoder.field(column.name(), column.type())).toList()), memory);
+        vectors = VectorSchemaRoot.create(
+                new Schema(given.stream()
+                        .map(column -> encoder.field(column.name(), column.type()))
+                        .toList()),
+                memory);
         CompressionUtil.CodecType codec = switch (settings.get(FormatSettings.ARROW_COMPRESSION)) {
             case NONE -> CompressionUtil.CodecType.NO_COMPRESSION;
             case LZ4_FRAME -> CompressionUtil.CodecType.LZ4_FRAME;

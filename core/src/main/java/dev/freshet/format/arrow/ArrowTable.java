@@ -1,25 +1,25 @@
 package dev.freshet.format.arrow;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.file.FilePart;
+import dev.freshet.format.file.Source;
+import dev.freshet.format.read.ColumnMatcher;
+import dev.freshet.format.read.ReadContext;
 import dev.freshet.format.read.binary.BinaryTable;
+import dev.freshet.format.read.binary.TranscodedTable;
+import dev.freshet.type.Field;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import dev.freshet.context.Cancellation;
-import dev.freshet.format.read.ColumnMatcher;
-import java.util.function.Consumer;
-import dev.freshet.type.Field;
 import java.nio.channels.FileChannel;
-import dev.freshet.format.file.FilePart;
-import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.error.QueryException;
-import dev.freshet.format.read.ReadContext;
-import dev.freshet.format.file.Source;
-import dev.freshet.format.read.binary.TranscodedTable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Consumer;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -31,6 +31,8 @@ import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.message.MessageChannelReader;
 import org.apache.arrow.vector.ipc.message.MessageResult;
+import org.jspecify.annotations.Nullable;
+
 /** Reads Arrow's file format and its stream format, which their first bytes tell apart. */
 public final class ArrowTable extends TranscodedTable {
     private static final byte[] FILE_MAGIC = "ARROW1".getBytes(UTF_8);
@@ -42,7 +44,8 @@ public final class ArrowTable extends TranscodedTable {
     private final List<ArrowDecoder> values = new ArrayList<>();
     private int row = -1;
 
-    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer) throws IOException {
+    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer)
+            throws IOException {
         BufferAllocator memory = ArrowMemory.allocator();
         try (FileChannel file = FileChannel.open(context.seekable(source, true))) {
             if (file.size() > 0) {
@@ -63,7 +66,8 @@ public final class ArrowTable extends TranscodedTable {
             /** The library allocates whatever length it reads, and takes a length that is cut short for the end. */
             @Override
             public @Nullable MessageResult readNext() throws IOException {
-                ByteBuffer start = ByteBuffer.wrap(new FilePart(file, file.position()).readNBytes(Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+                ByteBuffer start = ByteBuffer.wrap(new FilePart(file, file.position()).readNBytes(Long.BYTES))
+                        .order(ByteOrder.LITTLE_ENDIAN);
                 if (start.hasRemaining()) {
                     int first = start.getInt();
                     int length = first == -1 ? start.getInt() : first;
@@ -80,7 +84,8 @@ public final class ArrowTable extends TranscodedTable {
         return new ArrowStreamReader(messages, memory, CommonsCompressionFactory.INSTANCE);
     }
 
-    private ArrowTable(Source source, ArrowReader reader, List<Field> wanted, Cancellation cancellation) throws IOException {
+    private ArrowTable(Source source, ArrowReader reader, List<Field> wanted, Cancellation cancellation)
+            throws IOException {
         super(source, cancellation);
         this.reader = reader;
         this.cancellation = cancellation;
@@ -92,7 +97,12 @@ public final class ArrowTable extends TranscodedTable {
                 // A column that nobody reads may have any type.
                 ArrowDecoder decoder = place == ColumnMatcher.NONE && !wanted.isEmpty()
                         ? ArrowDecoder.NULLS
-                        : ArrowDecoder.of(vector, place == ColumnMatcher.NONE ? null : wanted.get(place).type(), reader);
+                        : ArrowDecoder.of(
+                                vector,
+                                place == ColumnMatcher.NONE
+                                        ? null
+                                        : wanted.get(place).type(),
+                                reader);
                 values.add(decoder);
                 addColumn(vector.getName(), decoder.type());
             } catch (QueryException failure) {

@@ -1,26 +1,28 @@
 package dev.freshet.format.avro;
 
-import java.util.function.Function;
-import java.math.BigDecimal;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryTypes;
+import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.ByteStrings;
-import java.util.Collections;
 import dev.freshet.type.Field;
+import dev.freshet.type.Type;
+import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.error.QueryException;
-import dev.freshet.format.codec.RowBinaryEncoder;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import dev.freshet.type.Type;
-import dev.freshet.type.Types;
-import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
-import dev.freshet.type.ValuePrinter;
+import java.util.stream.IntStream;
 import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The Avro schema of a ClickHouse type, as the value of its JSON, and the writer of its values. The schemas are ClickHouse's,
  * but where that would write another number than the value, as for a UInt32 in an int.
@@ -55,7 +57,8 @@ record AvroEncoder(Object schema, Writer writer) {
     }
 
     static AvroEncoder record(String name, List<Field> fields, Supplier<String> names) {
-        List<AvroEncoder> parts = fields.stream().map(field -> of(field.type(), names)).toList();
+        List<AvroEncoder> parts =
+                fields.stream().map(field -> of(field.type(), names)).toList();
         List<Map<String, Object>> schemas = IntStream.range(0, parts.size())
                 .mapToObj(i -> object("name", fields.get(i).name(), "type", parts.get(i).schema))
                 .toList();
@@ -71,7 +74,11 @@ record AvroEncoder(Object schema, Writer writer) {
             return record(
                     names.get(),
                     IntStream.range(0, tuple.fields().size())
-                            .mapToObj(i -> new Field(tuple.names().isEmpty() ? "field_" + (i + 1) : tuple.names().get(i), tuple.fields().get(i)))
+                            .mapToObj(i -> new Field(
+                                    tuple.names().isEmpty()
+                                            ? "field_" + (i + 1)
+                                            : tuple.names().get(i),
+                                    tuple.fields().get(i)))
                             .toList(),
                     names);
         }
@@ -101,7 +108,7 @@ record AvroEncoder(Object schema, Writer writer) {
 
     private static AvroEncoder scalar(Type type, Supplier<String> names) {
         if (type == Types.STRING || type == Types.UUID || type instanceof Type.Json) {
-Function<Object, String> text = ValuePrinter.text(type);
+            Function<Object, String> text = ValuePrinter.text(type);
             return new AvroEncoder(
                     type == Types.UUID ? object("type", "string", "logicalType", "uuid") : "string",
                     (value, out) -> out.writeBytes(ByteStrings.bytes(text.apply(value))));
@@ -116,19 +123,37 @@ Function<Object, String> text = ValuePrinter.text(type);
         }
         if (type instanceof Type.Decimal decimal) {
             return new AvroEncoder(
-                    object("type", "bytes", "logicalType", "decimal", "precision", decimal.precision(), "scale", decimal.scale()),
-                    (value, out) -> out.writeBytes(BinaryTypes.fitted((BigDecimal) value, decimal).unscaledValue().toByteArray()));
+                    object(
+                            "type",
+                            "bytes",
+                            "logicalType",
+                            "decimal",
+                            "precision",
+                            decimal.precision(),
+                            "scale",
+                            decimal.scale()),
+                    (value, out) -> out.writeBytes(BinaryTypes.fitted((BigDecimal) value, decimal)
+                            .unscaledValue()
+                            .toByteArray()));
         }
         if (type instanceof Type.Enumeration members) {
             List<Long> numbers = List.copyOf(members.members().keySet());
             return new AvroEncoder(
-                    object("type", "enum", "name", names.get(), "symbols", List.copyOf(members.members().values())),
+                    object(
+                            "type",
+                            "enum",
+                            "name",
+                            names.get(),
+                            "symbols",
+                            List.copyOf(members.members().values())),
                     (value, out) -> out.writeEnum(Collections.binarySearch(numbers, (Long) value)));
         }
         int width = BinaryTypes.width(type);
         if (type instanceof Type.FixedString || width > Long.BYTES) {
             RowBinaryEncoder encoder = RowBinaryEncoder.of(type);
-            return new AvroEncoder(object("type", "fixed", "name", names.get(), "size", width), (value, out) -> out.writeFixed(encoder.bytes(value)));
+            return new AvroEncoder(
+                    object("type", "fixed", "name", names.get(), "size", width),
+                    (value, out) -> out.writeFixed(encoder.bytes(value)));
         }
         return whole(type, width);
     }
@@ -141,7 +166,11 @@ Function<Object, String> text = ValuePrinter.text(type);
             schema = object("type", "int", "logicalType", "date");
         } else if (type instanceof Type.DateTime64 moment) {
             int unit = Math.max(0, (moment.precision() - 1) / 3);
-            schema = object("type", "long", "logicalType", "timestamp-" + List.of("millis", "micros", "nanos").get(unit));
+            schema = object(
+                    "type",
+                    "long",
+                    "logicalType",
+                    "timestamp-" + List.of("millis", "micros", "nanos").get(unit));
             counted = new Type.DateTime64(3 + 3 * unit, null);
         }
         ToLongFunction<Object> bits = RowBinaryEncoder.bits(counted);
@@ -150,7 +179,8 @@ Function<Object, String> text = ValuePrinter.text(type);
             long number = bits.applyAsLong(value);
             if (mayOverflow && number < 0) {
                 throw new QueryException(
-                        VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "Avro's long cannot hold " + value + ". Cast the column to Decimal(20, 0) or String");
+                        VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                        "Avro's long cannot hold " + value + ". Cast the column to Decimal(20, 0) or String");
             }
             out.writeLong(number);
         });

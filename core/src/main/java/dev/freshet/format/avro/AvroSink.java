@@ -1,22 +1,23 @@
 package dev.freshet.format.avro;
 
-import dev.freshet.block.Block;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
 import static dev.freshet.error.ErrorCode.CANNOT_WRITE_TO_OSTREAM;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.freshet.block.Block;
 import dev.freshet.catalog.ColumnDefinition;
-import dev.freshet.type.Field;
 import dev.freshet.context.FormatSettings;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
+import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.write.RowWriter;
-import dev.freshet.context.Settings;
-import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.freshet.type.Field;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
@@ -24,7 +25,8 @@ import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
 /** Writes an Avro container file. As in ClickHouse, a column keeps its name even if Avro's rules for names forbid it. */
 public final class AvroSink implements RowWriter {
     private final OutputStream out;
@@ -46,7 +48,10 @@ public final class AvroSink implements RowWriter {
         AtomicInteger names = new AtomicInteger();
         rows = AvroEncoder.record("row", columns, () -> "type_" + names.incrementAndGet());
         try {
-            file.create(new Schema.Parser(NameValidator.NO_VALIDATION).parse(new ObjectMapper().writeValueAsString(rows.schema())), out);
+            file.create(
+                    new Schema.Parser(NameValidator.NO_VALIDATION)
+                            .parse(new ObjectMapper().writeValueAsString(rows.schema())),
+                    out);
         } catch (IOException failure) {
             throw unwritable(failure);
         }
@@ -56,7 +61,12 @@ public final class AvroSink implements RowWriter {
     public void row(Block block, int row) {
         try {
             encoded.reset();
-            requireNonNull(rows).write(block.columns().stream().<@Nullable Object>map(column -> column.get(row)).toList(), encoder);
+            requireNonNull(rows)
+                    .write(
+                            block.columns().stream()
+                                    .<@Nullable Object>map(column -> column.get(row))
+                                    .toList(),
+                            encoder);
             file.appendEncoded(ByteBuffer.wrap(encoded.toByteArray()));
         } catch (IOException failure) {
             throw unwritable(failure);

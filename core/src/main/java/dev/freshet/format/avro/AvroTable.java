@@ -1,32 +1,33 @@
 package dev.freshet.format.avro;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.freshet.format.codec.BinaryOutput;
-import dev.freshet.format.read.binary.BinaryTable;
-import java.io.BufferedInputStream;
-import java.nio.ByteBuffer;
-import dev.freshet.context.Cancellation;
-import dev.freshet.format.read.ColumnMatcher;
-import java.util.function.Consumer;
-import dev.freshet.type.Field;
-import java.nio.channels.FileChannel;
-import dev.freshet.format.file.FilePart;
-import java.nio.file.Files;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.file.FilePart;
+import dev.freshet.format.file.Source;
+import dev.freshet.format.read.ColumnMatcher;
+import dev.freshet.format.read.ReadContext;
+import dev.freshet.format.read.binary.BinaryTable;
+import dev.freshet.format.read.binary.TranscodedTable;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import java.util.Objects;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
-import dev.freshet.format.read.ReadContext;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import dev.freshet.format.file.Source;
-import dev.freshet.format.read.binary.TranscodedTable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Consumer;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
@@ -34,6 +35,7 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
+
 /** Reads Avro's container files. The library unpacks the blocks, and their values are read without being made into objects. */
 public final class AvroTable extends TranscodedTable {
     private static final int MAX_BLOCK_BYTES = 256 << 20;
@@ -44,7 +46,8 @@ public final class AvroTable extends TranscodedTable {
     private BinaryDecoder block = DecoderFactory.get().binaryDecoder(new byte[0], null);
     private long rowsLeft;
 
-    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer) throws IOException {
+    public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer)
+            throws IOException {
         Path path = context.seekable(source, true);
         if (Files.size(path) == 0) {
             return;
@@ -70,7 +73,8 @@ public final class AvroTable extends TranscodedTable {
             String key = new String(stream.readNBytes(length(in)), UTF_8);
             String value = new String(stream.readNBytes(length(in)), UTF_8);
             if (key.equals(DataFileConstants.CODEC) && !CODECS.contains(value)) {
-                throw new QueryException(NOT_IMPLEMENTED, "Avro's codec " + Quoting.excerpt(value) + " is not supported");
+                throw new QueryException(
+                        NOT_IMPLEMENTED, "Avro's codec " + Quoting.excerpt(value) + " is not supported");
             }
         }
         in.skipFixed(DataFileConstants.SYNC_SIZE);
@@ -91,8 +95,12 @@ public final class AvroTable extends TranscodedTable {
     private AvroTable(Source source, DataFileReader<?> reader, List<Field> wanted, Cancellation cancellation) {
         super(source, cancellation);
         this.reader = reader;
-        if (reader.getSchema().getType() != Schema.Type.RECORD || reader.getSchema().getFields().isEmpty()) {
-            throw new QueryException(INCORRECT_DATA, source.title() + " must hold records with fields, not " + reader.getSchema().getName());
+        if (reader.getSchema().getType() != Schema.Type.RECORD
+                || reader.getSchema().getFields().isEmpty()) {
+            throw new QueryException(
+                    INCORRECT_DATA,
+                    source.title() + " must hold records with fields, not "
+                            + reader.getSchema().getName());
         }
         ColumnMatcher matcher = new ColumnMatcher(wanted);
         for (Schema.Field field : reader.getSchema().getFields()) {
@@ -101,7 +109,12 @@ public final class AvroTable extends TranscodedTable {
                 // A column that nobody reads may have any type.
                 AvroDecoder decoder = place == ColumnMatcher.NONE && !wanted.isEmpty()
                         ? AvroDecoder.skipping(field.schema())
-                        : AvroDecoder.of(field.schema(), place == ColumnMatcher.NONE ? null : wanted.get(place).type(), Set.of());
+                        : AvroDecoder.of(
+                                field.schema(),
+                                place == ColumnMatcher.NONE
+                                        ? null
+                                        : wanted.get(place).type(),
+                                Set.of());
                 values.add(decoder);
                 addColumn(field.name(), decoder.type());
             } catch (QueryException failure) {
@@ -121,7 +134,8 @@ public final class AvroTable extends TranscodedTable {
             }
             rowsLeft = reader.getBlockCount();
             ByteBuffer bytes = reader.nextBlock();
-            block = DecoderFactory.get().binaryDecoder(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), block);
+            block = DecoderFactory.get()
+                    .binaryDecoder(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), block);
         }
         rowsLeft--;
         return true;

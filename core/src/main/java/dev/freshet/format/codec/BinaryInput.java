@@ -1,19 +1,19 @@
 package dev.freshet.format.codec;
 
-import java.io.ByteArrayOutputStream;
-import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads ClickHouse's binary primitives. Nothing is allocated by a length that the data gives. */
 public final class BinaryInput {
@@ -26,10 +26,10 @@ public final class BinaryInput {
     private int position;
     private int limit;
 
-/** Where the bytes that are taken also go, and the place in the buffer up to which they have gone. */
-private @Nullable OutputStream copy;
+    /** Where the bytes that are taken also go, and the place in the buffer up to which they have gone. */
+    private @Nullable OutputStream copy;
 
-private int copied;
+    private int copied;
 
     /** @param offset is where the stream starts in the data, for errors */
     public BinaryInput(InputStream stream, long offset, int bufferBytes, Cancellation cancellation) {
@@ -48,66 +48,67 @@ private int copied;
     }
 
     /** The next byte, which is not taken, or -1 at the end. */
-public int peek() {
-return atEnd() ? -1 : buffer[position] & 0xFF;
-}
+    public int peek() {
+        return atEnd() ? -1 : buffer[position] & 0xFF;
+    }
 
-/** How many bytes have been read from the stream and not yet taken. */
-public int buffered() {
-return limit - position;
-}
+    /** How many bytes have been read from the stream and not yet taken. */
+    public int buffered() {
+        return limit - position;
+    }
 
-/** Runs the reader, and writes the bytes that it takes to the stream as well. */
-public void copying(OutputStream out, Runnable reader) {
-copy = out;
-copied = position;
-try {
-reader.run();
-sendCopy();
-} finally {
-copy = null;
-}
-}
+    /** Runs the reader, and writes the bytes that it takes to the stream as well. */
+    public void copying(OutputStream out, Runnable reader) {
+        copy = out;
+        copied = position;
+        try {
+            reader.run();
+            sendCopy();
+        } finally {
+            copy = null;
+        }
+    }
 
-private void sendCopy() {
-try {
-if (copy != null) {
-copy.write(buffer, copied, position - copied);
-}
-copied = 0;
-} catch (IOException cause) {
-throw new QueryException(NOT_ENOUGH_SPACE, "Cannot keep a working copy of the data: " + FileErrors.describe(cause), cause);
-}
-}
+    private void sendCopy() {
+        try {
+            if (copy != null) {
+                copy.write(buffer, copied, position - copied);
+            }
+            copied = 0;
+        } catch (IOException cause) {
+            throw new QueryException(
+                    NOT_ENOUGH_SPACE, "Cannot keep a working copy of the data: " + FileErrors.describe(cause), cause);
+        }
+    }
 
-/** The same bytes as a stream, which takes no more of them than it is asked for. */
-public InputStream stream() {
-return new InputStream() {
-@Override
-public int read() {
-return atEnd() ? -1 : next();
-}
+    /** The same bytes as a stream, which takes no more of them than it is asked for. */
+    public InputStream stream() {
+        return new InputStream() {
+            @Override
+            public int read() {
+                return atEnd() ? -1 : next();
+            }
 
-@Override
-public int read(byte[] into, int offset, int length) {
-if (length > 0 && atEnd()) {
-return -1;
-}
-int count = Math.min(length, buffered());
-System.arraycopy(buffer, position, into, offset, count);
-position += count;
-return count;
-}
-};
-}
+            @Override
+            public int read(byte[] into, int offset, int length) {
+                if (length > 0 && atEnd()) {
+                    return -1;
+                }
+                int count = Math.min(length, buffered());
+                System.arraycopy(buffer, position, into, offset, count);
+                position += count;
+                return count;
+            }
+        };
+    }
 
-public byte[] bytes(int length) {
-ByteArrayOutputStream bytes = new ByteArrayOutputStream(Math.min(length, buffer.length));
-copying(bytes, () -> skip(length));
-return bytes.toByteArray();
-}
+    public byte[] bytes(int length) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(Math.min(length, buffer.length));
+        copying(bytes, () -> skip(length));
+        return bytes.toByteArray();
+    }
 
-public int next() {
+    public int next() {
         require();
         return buffer[position++] & 0xFF;
     }
@@ -192,16 +193,16 @@ public int next() {
     private boolean fill() {
         cancellation.check();
         sendCopy();
-bufferOffset += limit;
-position = 0;
-limit = 0;
-try {
-// One read takes what has arrived. A connection sends no more until it has had its answer.
-int count = 0;
-while (count == 0) {
-count = stream.read(buffer, 0, buffer.length);
-}
-limit = Math.max(0, count);
+        bufferOffset += limit;
+        position = 0;
+        limit = 0;
+        try {
+            // One read takes what has arrived. A connection sends no more until it has had its answer.
+            int count = 0;
+            while (count == 0) {
+                count = stream.read(buffer, 0, buffer.length);
+            }
+            limit = Math.max(0, count);
         } catch (IOException cause) {
             throw new QueryException(
                     CANNOT_READ_ALL_DATA, "The data could not be read: " + FileErrors.describe(cause), cause);

@@ -97,14 +97,14 @@ public final class BinaryOutput {
     }
 
     public void clear() {
-size = 0;
-}
+        size = 0;
+    }
 
-public byte[] toArray() {
-return Arrays.copyOf(bytes, size);
-}
+    public byte[] toArray() {
+        return Arrays.copyOf(bytes, size);
+    }
 
-public InputStream contents() {
+    public InputStream contents() {
         return new ByteArrayInputStream(bytes, 0, size);
     }
 

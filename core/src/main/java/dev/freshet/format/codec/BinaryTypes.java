@@ -1,13 +1,13 @@
 package dev.freshet.format.codec;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Type;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.UUID;
 
 /** What the binary formats need to know of a type. */
@@ -37,14 +37,18 @@ public final class BinaryTypes {
                 case DATE -> 2;
                 case DATE32, IPV4 -> 4;
                 case UUID, IPV6 -> 16;
-case DYNAMIC -> throw new QueryException(NOT_IMPLEMENTED, "The binary formats do not support a JSON path without a type. Cast it, as in path::String");
+                case DYNAMIC ->
+                    throw new QueryException(
+                            NOT_IMPLEMENTED,
+                            "The binary formats do not support a JSON path without a type. Cast it, as in path::String");
                 case STRING -> throw new IllegalArgumentException("String has no width");
             };
         }
         if (type instanceof Type.Json) {
-throw new QueryException(NOT_IMPLEMENTED, "RowBinary does not support the type JSON. Use Native, or send it as a String");
-}
-if (type instanceof Type.AggregateState) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "RowBinary does not support the type JSON. Use Native, or send it as a String");
+        }
+        if (type instanceof Type.AggregateState) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     "The binary formats do not support " + type
@@ -54,15 +58,18 @@ if (type instanceof Type.AggregateState) {
     }
 
     /** The value for a format that declares a Decimal's precision, beyond which arithmetic can take it. */
-public static BigDecimal fitted(BigDecimal value, Type.Decimal type) {
-BigDecimal scaled = value.setScale(type.scale(), RoundingMode.DOWN);
-if (scaled.precision() > type.precision()) {
-throw new QueryException(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "The value %s has more digits than %s. Cast it to a wider type".formatted(value.toPlainString(), type));
-}
-return scaled;
-}
+    public static BigDecimal fitted(BigDecimal value, Type.Decimal type) {
+        BigDecimal scaled = value.setScale(type.scale(), RoundingMode.DOWN);
+        if (scaled.precision() > type.precision()) {
+            throw new QueryException(
+                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                    "The value %s has more digits than %s. Cast it to a wider type"
+                            .formatted(value.toPlainString(), type));
+        }
+        return scaled;
+    }
 
-static long ticksPerSecond(Type.Moment type) {
+    static long ticksPerSecond(Type.Moment type) {
         return BigInteger.TEN.pow(type.precision()).longValue();
     }
 

@@ -210,17 +210,18 @@ public final class Row {
     }
 
     /** Makes NULL of the cells that have this text without quotes. Unless it is kept, {@code \N} is then text. */
-public void respellNulls(byte[] spelling, boolean keepsUsual) {
-for (int cell = 0; cell < size; cell++) {
-if (kinds[cell] != Kind.QUOTED && Arrays.equals(bytes, start(cell), end(cell), spelling, 0, spelling.length)) {
-kinds[cell] = Kind.NULL;
-} else if (kinds[cell] == Kind.NULL && !keepsUsual) {
-kinds[cell] = Kind.BARE;
-}
-}
-}
+    public void respellNulls(byte[] spelling, boolean keepsUsual) {
+        for (int cell = 0; cell < size; cell++) {
+            if (kinds[cell] != Kind.QUOTED
+                    && Arrays.equals(bytes, start(cell), end(cell), spelling, 0, spelling.length)) {
+                kinds[cell] = Kind.NULL;
+            } else if (kinds[cell] == Kind.NULL && !keepsUsual) {
+                kinds[cell] = Kind.BARE;
+            }
+        }
+    }
 
-public long line() {
+    public long line() {
         return line;
     }
 

@@ -1,10 +1,10 @@
 package dev.freshet.format.codec;
 
-import dev.freshet.type.Addresses;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.type.Addresses;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
@@ -28,12 +28,12 @@ public interface RowBinaryEncoder {
     void write(@Nullable Object value, BinaryOutput out);
 
     default byte[] bytes(Object value) {
-BinaryOutput out = new BinaryOutput();
-write(value, out);
-return out.toArray();
-}
+        BinaryOutput out = new BinaryOutput();
+        write(value, out);
+        return out.toArray();
+    }
 
-static RowBinaryEncoder of(Type given) {
+    static RowBinaryEncoder of(Type given) {
         Type type = BinaryTypes.layout(given.plain());
         if (type instanceof Type.OrNull nullable) {
             RowBinaryEncoder inner = of(nullable.inner());
@@ -79,9 +79,9 @@ static RowBinaryEncoder of(Type given) {
             return (value, out) -> out.append(Arrays.copyOf(ByteStrings.bytes((String) value), width), width);
         }
         if (type == Types.IPV6) {
-return (value, out) -> out.append(Addresses.bytes((BigInteger) value), width);
-}
-if (type == Types.UUID) {
+            return (value, out) -> out.append(Addresses.bytes((BigInteger) value), width);
+        }
+        if (type == Types.UUID) {
             return (value, out) -> {
                 out.fixed(((UUID) value).getMostSignificantBits(), Long.BYTES);
                 out.fixed(((UUID) value).getLeastSignificantBits(), Long.BYTES);
@@ -99,7 +99,7 @@ if (type == Types.UUID) {
     }
 
     /** The bits of a value of at most eight bytes. */
-static ToLongFunction<Object> bits(Type type) {
+    static ToLongFunction<Object> bits(Type type) {
         if (type instanceof Type.Floating floating) {
             return floating.bits() == 32
                     ? value -> Float.floatToIntBits(((Number) value).floatValue())

@@ -1,24 +1,27 @@
 package dev.freshet.format.file;
 
-import java.io.BufferedInputStream;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Locale;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import java.util.Optional;
-import java.io.OutputStream;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
-import java.util.Set;
-import java.util.stream.Stream;
+
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import dev.freshet.error.QueryException;
+import dev.freshet.type.Quoting;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
+
 /** How a whole file is compressed. Its names are both extensions and ClickHouse's names of the method. */
 public enum Compression {
     NONE("", "none", "identity"),
@@ -41,7 +44,9 @@ public enum Compression {
     }
 
     private static Optional<Compression> find(String name) {
-        return Stream.of(values()).filter(each -> each.names.contains(name.toLowerCase(Locale.ROOT))).findFirst();
+        return Stream.of(values())
+                .filter(each -> each.names.contains(name.toLowerCase(Locale.ROOT)))
+                .findFirst();
     }
 
     public static Compression named(String name) {
@@ -49,11 +54,11 @@ public enum Compression {
     }
 
     /** The method that is named, or for {@code auto} the one that the file's name tells. */
-public static Compression of(String method, String file) {
-return method.equalsIgnoreCase("auto") || method.isEmpty() ? ofFile(file) : named(method);
-}
+    public static Compression of(String method, String file) {
+        return method.equalsIgnoreCase("auto") || method.isEmpty() ? ofFile(file) : named(method);
+    }
 
-/** What the file's name says. */
+    /** What the file's name says. */
     public static Compression ofFile(String name) {
         if (UNSUPPORTED.contains(extension(name))) {
             throw unsupported("." + extension(name));
@@ -62,7 +67,8 @@ return method.equalsIgnoreCase("auto") || method.isEmpty() ? ofFile(file) : name
     }
 
     private static QueryException unsupported(String name) {
-        return new QueryException(NOT_IMPLEMENTED, "The compression " + name + " is not supported. Use gzip, zstd, lz4 or bz2");
+        return new QueryException(
+                NOT_IMPLEMENTED, "The compression " + name + " is not supported. Use gzip, zstd, lz4 or bz2");
     }
 
     /** The extension that tells the format, which stands before that of a compression. */
@@ -108,7 +114,7 @@ return method.equalsIgnoreCase("auto") || method.isEmpty() ? ofFile(file) : name
                 case GZIP -> new GZIPOutputStream(out, BUFFER_BYTES);
                 case ZSTD -> new ZstdOutputStreamNoFinalizer(out).setChecksum(true);
                 case LZ4 -> new LZ4FrameOutputStream(out, LZ4FrameOutputStream.BLOCKSIZE.SIZE_256KB);
-                case BZIP2 -> new BZip2CompressorOutputStream(new java.io.BufferedOutputStream(out, BUFFER_BYTES));
+                case BZIP2 -> new BZip2CompressorOutputStream(new BufferedOutputStream(out, BUFFER_BYTES));
             };
         }
     }

@@ -26,7 +26,7 @@ public record FileAccess(@Nullable Path confinedTo) {
     private static final int MAX_FILES = 100_000;
 
     /** The files that a path or a pattern names, in the order of their names. There is at least one. The compression may be auto. */
-public List<Source> matching(String pattern, String compression) {
+    public List<Source> matching(String pattern, String compression) {
         Map<Path, Source> files = new LinkedHashMap<>();
         // A file may have a pattern's signs in its own name.
         List<String> names =

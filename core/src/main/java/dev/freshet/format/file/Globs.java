@@ -1,9 +1,9 @@
 package dev.freshet.format.file;
 
-import java.util.BitSet;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.error.QueryException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -58,25 +58,27 @@ public final class Globs {
     }
 
     /** Matches a path, in which only a part {@code **} stands for any number of folders. */
-public static boolean matchesPath(String pattern, String path) {
-// In ClickHouse, **.csv means the same as a folder of any depth and then *.csv.
-String[] parts = pattern.replaceAll("(^|/)\\*\\*(?!/)", "$1**/*").split("/", -1);
-String[] names = path.split("/", -1);
-BitSet reached = new BitSet();
-reached.set(0);
-for (String part : parts) {
-BitSet next = new BitSet();
-if (part.equals("**") && !reached.isEmpty()) {
-next.set(reached.nextSetBit(0), names.length + 1);
-} else {
-reached.stream().filter(i -> i < names.length && matches(part, names[i])).forEach(i -> next.set(i + 1));
-}
-reached = next;
-}
-return reached.get(names.length);
-}
+    public static boolean matchesPath(String pattern, String path) {
+        // In ClickHouse, **.csv means the same as a folder of any depth and then *.csv.
+        String[] parts = pattern.replaceAll("(^|/)\\*\\*(?!/)", "$1**/*").split("/", -1);
+        String[] names = path.split("/", -1);
+        BitSet reached = new BitSet();
+        reached.set(0);
+        for (String part : parts) {
+            BitSet next = new BitSet();
+            if (part.equals("**") && !reached.isEmpty()) {
+                next.set(reached.nextSetBit(0), names.length + 1);
+            } else {
+                reached.stream()
+                        .filter(i -> i < names.length && matches(part, names[i]))
+                        .forEach(i -> next.set(i + 1));
+            }
+            reached = next;
+        }
+        return reached.get(names.length);
+    }
 
-/** Matches one name. Only the last star is ever retried, so the time is at most quadratic. */
+    /** Matches one name. Only the last star is ever retried, so the time is at most quadratic. */
     static boolean matches(String pattern, String name) {
         int at = 0;
         int afterStar = -1;

@@ -1,8 +1,5 @@
 package dev.freshet.format.file;
 
-import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
-
-import dev.freshet.error.QueryException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads all the members of gzipped data. As for gzip itself, zeros may pad the last member. */
 final class GzipReader extends InputStream {
     private final InputStream zipped;
-    
+
     private @Nullable InputStream member;
-    
-GzipReader(InputStream source) throws IOException {
+
+    GzipReader(InputStream source) throws IOException {
         this.zipped = new BufferedInputStream(source, 1 << 16);
-        
+
         member = nextMember();
     }
 

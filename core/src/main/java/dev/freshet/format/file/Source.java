@@ -1,21 +1,23 @@
 package dev.freshet.format.file;
 
-import java.io.ByteArrayInputStream;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import org.apache.commons.io.input.CloseShieldInputStream;
-import dev.freshet.error.FileErrors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
 import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.io.PushbackInputStream;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A file, or the data sent with a statement.
  *
@@ -26,7 +28,12 @@ import org.apache.commons.io.input.ProxyInputStream;
  * @param maxUnzippedBytes is 0 for no limit
  */
 public record Source(
-        String name, @Nullable Path path, @Nullable InputStream stream, Compression compression, int messageBytes, long maxUnzippedBytes) {
+        String name,
+        @Nullable Path path,
+        @Nullable InputStream stream,
+        Compression compression,
+        int messageBytes,
+        long maxUnzippedBytes) {
     public static Source of(String name, Path path) {
         return of(name, path, Compression.NONE, 0);
     }
@@ -58,7 +65,9 @@ public record Source(
 
     /** The uncompressed bytes. No text starts as gzip or zstd does, so those need no name. Closing leaves a statement's own stream open. */
     public InputStream open() throws IOException {
-        return messageBytes < 0 ? open(Stream.of(Compression.GZIP, Compression.ZSTD, compression)) : requireNonNull(stream);
+        return messageBytes < 0
+                ? open(Stream.of(Compression.GZIP, Compression.ZSTD, compression))
+                : requireNonNull(stream);
     }
 
     /** Binary data may start with any bytes, so only a name tells that it is compressed. */
@@ -68,11 +77,13 @@ public record Source(
 
     private InputStream open(Stream<Compression> candidates) throws IOException {
         PushbackInputStream bytes = new PushbackInputStream(
-                path == null ? CloseShieldInputStream.wrap(requireNonNull(stream)) : Files.newInputStream(path), Compression.MAGIC_BYTES);
+                path == null ? CloseShieldInputStream.wrap(requireNonNull(stream)) : Files.newInputStream(path),
+                Compression.MAGIC_BYTES);
         try {
             byte[] start = bytes.readNBytes(Compression.MAGIC_BYTES);
             bytes.unread(start);
-            // A download may have been unzipped and kept its name. Of the other methods, a frame without data may come first.
+            // A download may have been unzipped and kept its name. Of the other methods, a frame without data may come
+            // first.
             Compression found = candidates
                     .filter(each -> each.fits(start))
                     .findFirst()
@@ -93,13 +104,15 @@ public record Source(
                 total += Math.max(0, count);
                 if (maxUnzippedBytes > 0 && total > maxUnzippedBytes) {
                     throw new QueryException(
-                            LIMIT_EXCEEDED, "The data is larger than max_decompressed_body_size, " + maxUnzippedBytes + " bytes");
+                            LIMIT_EXCEEDED,
+                            "The data is larger than max_decompressed_body_size, " + maxUnzippedBytes + " bytes");
                 }
             }
         };
     }
 
     public QueryException unreadable(IOException failure) {
-        return new QueryException(CANNOT_READ_ALL_DATA, title() + " could not be read: " + FileErrors.describe(failure), failure);
+        return new QueryException(
+                CANNOT_READ_ALL_DATA, title() + " could not be read: " + FileErrors.describe(failure), failure);
     }
 }

@@ -1,9 +1,9 @@
 package dev.freshet.format.read;
 
-import dev.freshet.format.file.Compression;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.format.file.Compression;
 import dev.freshet.format.file.Source;
 import java.io.IOException;
 import java.io.InputStream;

@@ -16,11 +16,11 @@ public interface RowSplitter {
     boolean next(Row row);
 
     /** Moves to the next row after {@link #next} has failed. Returns false if there is no telling where that starts. */
-default boolean recover(Row row) {
-return false;
-}
+    default boolean recover(Row row) {
+        return false;
+    }
 
-/** The columns that the data declares apart from its rows, if any. */
+    /** The columns that the data declares apart from its rows, if any. */
     default List<Field> declared() {
         return List.of();
     }

@@ -34,16 +34,16 @@ public record TextFormat(
     }
 
     /** Whether a row may have fewer fields than there are columns, or more. */
-public boolean takesAnyWidth() {
-return switch (syntax) {
-case CSV -> settings.get(FormatSettings.CSV_ANY_WIDTH);
-case TSV, TSV_RAW -> settings.get(FormatSettings.TSV_ANY_WIDTH);
-case JSON_ARRAYS -> settings.get(FormatSettings.JSON_ANY_WIDTH);
-default -> false;
-};
-}
+    public boolean takesAnyWidth() {
+        return switch (syntax) {
+            case CSV -> settings.get(FormatSettings.CSV_ANY_WIDTH);
+            case TSV, TSV_RAW -> settings.get(FormatSettings.TSV_ANY_WIDTH);
+            case JSON_ARRAYS -> settings.get(FormatSettings.JSON_ANY_WIDTH);
+            default -> false;
+        };
+    }
 
-public boolean usesHeader() {
+    public boolean usesHeader() {
         return settings.get(FormatSettings.USE_HEADER);
     }
 

@@ -96,13 +96,13 @@ public final class TextInput implements AutoCloseable {
     }
 
     /** Passes the rest of a bad row's line. It declines if a stray quote has taken the row into later lines, which may be good rows. */
-public boolean skipRestOf(Row row) {
-boolean isOnItsLine = line == row.line();
-skipLines(isOnItsLine ? 1 : 0);
-return isOnItsLine;
-}
+    public boolean skipRestOf(Row row) {
+        boolean isOnItsLine = line == row.line();
+        skipLines(isOnItsLine ? 1 : 0);
+        return isOnItsLine;
+    }
 
-/** Whether the text has a byte-order mark, or its next line ends in CRLF. */
+    /** Whether the text has a byte-order mark, or its next line ends in CRLF. */
     public boolean isFromWindows() {
         int at = position;
         while (at < limit && buffer[at] != '\n') {

@@ -4,6 +4,7 @@ import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.Optional;
+
 /** How the rows of a text format give their cells and spell their values. Formats that differ only in their punctuation share one. */
 public enum TextSyntax {
     CSV,
@@ -14,23 +15,25 @@ public enum TextSyntax {
     /** Each row is one string. */
     LINES,
     /** Each row is one string, which is the text of a JSON object. */
-JSON_TEXTS,
-/** The same, but the column's type is JSON. */
-JSON_WHOLE,
-JSON_ARRAYS, JSON_OBJECTS, JSON_STRING_ARRAYS,
+    JSON_TEXTS,
+    /** The same, but the column's type is JSON. */
+    JSON_WHOLE,
+    JSON_ARRAYS,
+    JSON_OBJECTS,
+    JSON_STRING_ARRAYS,
     JSON_STRING_OBJECTS;
 
     /** The one column, if rows have only one. */
-public Optional<Field> onlyColumn() {
-return switch (this) {
-case LINES -> Optional.of(new Field("line", Types.STRING));
-case JSON_TEXTS -> Optional.of(new Field("json", Types.STRING));
-case JSON_WHOLE -> Optional.of(new Field("json", Type.Json.PLAIN));
-default -> Optional.empty();
-};
-}
+    public Optional<Field> onlyColumn() {
+        return switch (this) {
+            case LINES -> Optional.of(new Field("line", Types.STRING));
+            case JSON_TEXTS -> Optional.of(new Field("json", Types.STRING));
+            case JSON_WHOLE -> Optional.of(new Field("json", Type.Json.PLAIN));
+            default -> Optional.empty();
+        };
+    }
 
-public boolean isDelimited() {
+    public boolean isDelimited() {
         return this == CSV || this == TSV || this == TSV_RAW;
     }
 

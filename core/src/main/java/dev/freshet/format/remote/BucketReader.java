@@ -1,28 +1,29 @@
 package dev.freshet.format.remote;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.context.Cancellation;
-import dev.freshet.analyze.data.DataRequest;
 import static dev.freshet.error.ErrorCode.FILE_DOESNT_EXIST;
-import java.nio.file.Files;
+import static dev.freshet.error.ErrorCode.S3_ERROR;
+
+import dev.freshet.analyze.data.DataRequest;
+import dev.freshet.context.Cancellation;
 import dev.freshet.context.FormatSettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.file.Globs;
-import java.util.HashMap;
+import dev.freshet.format.file.Source;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.freshet.error.QueryException;
-import static dev.freshet.error.ErrorCode.S3_ERROR;
 import java.util.Set;
-import dev.freshet.context.Settings;
-import dev.freshet.format.file.Source;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -32,12 +33,14 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
+
 /** Lists and fetches the objects that one call of s3() names. It uses the call's own key or none, and never the machine's. */
 final class BucketReader {
     private static final int MAX_OBJECTS = 100_000;
     private static final Pattern FORM = Pattern.compile("(?is)(s3|https?)://([^/@]+)/(.+)");
     private static final Pattern BUCKET_IN_HOST = Pattern.compile("(.+)\\.(?:s3|cos|obs|oss)[.-].+");
-    private static final Pattern AMAZON = Pattern.compile("(.+\\.)?s3(?:\\.dualstack)?(?:[.-]([a-z0-9-]+))?\\.amazonaws\\.com");
+    private static final Pattern AMAZON =
+            Pattern.compile("(.+\\.)?s3(?:\\.dualstack)?(?:[.-]([a-z0-9-]+))?\\.amazonaws\\.com");
     private static final Pattern ERROR_CODE = Pattern.compile("<Code>(\\w+)</Code>");
 
     private final WebClient client;
@@ -59,9 +62,14 @@ final class BucketReader {
         if (!url.matches()) {
             throw malformed();
         }
-        root = WebAddress.parse(url.group(1).equalsIgnoreCase("s3") ? "https://" + url.group(2) + ".s3.amazonaws.com" : url.group(1) + "://" + url.group(2));
+        root = WebAddress.parse(
+                url.group(1).equalsIgnoreCase("s3")
+                        ? "https://" + url.group(2) + ".s3.amazonaws.com"
+                        : url.group(1) + "://" + url.group(2));
         Matcher inHost = BUCKET_IN_HOST.matcher(root.host());
-        String[] path = inHost.matches() ? new String[] {inHost.group(1), url.group(3)} : url.group(3).split("/", 2);
+        String[] path = inHost.matches()
+                ? new String[] {inHost.group(1), url.group(3)}
+                : url.group(3).split("/", 2);
         if (path.length < 2 || !path[0].matches("[\\w.-]+") || path[1].isEmpty()) {
             throw malformed();
         }
@@ -73,7 +81,8 @@ final class BucketReader {
     }
 
     private static QueryException malformed() {
-        return new QueryException(BAD_ARGUMENTS, "The URL of s3() has the form s3://bucket/key or https://host/bucket/key");
+        return new QueryException(
+                BAD_ARGUMENTS, "The URL of s3() has the form s3://bucket/key or https://host/bucket/key");
     }
 
     List<Source> fetch(Settings settings) {
@@ -89,7 +98,8 @@ final class BucketReader {
             throw new QueryException(FILE_DOESNT_EXIST, "No object in the bucket " + bucket + " matches");
         }
         return keys.stream()
-                .map(key -> get(SdkHttpUtils.urlEncodeIgnoreSlashes(key), "read " + name(key)).source(name(key)))
+                .map(key -> get(SdkHttpUtils.urlEncodeIgnoreSlashes(key), "read " + name(key))
+                        .source(name(key)))
                 .toList();
     }
 
@@ -102,12 +112,16 @@ final class BucketReader {
         String query = "?list-type=2&prefix=" + SdkHttpUtils.urlEncode(prefix);
         String token = "";
         do {
-            Path page = get(query + (token.isEmpty() ? "" : "&continuation-token=" + SdkHttpUtils.urlEncode(token)), "list " + name(prefix)).file();
+            Path page = get(
+                            query + (token.isEmpty() ? "" : "&continuation-token=" + SdkHttpUtils.urlEncode(token)),
+                            "list " + name(prefix))
+                    .file();
             try (InputStream in = Files.newInputStream(page)) {
                 token = readPage(in, glob, keys);
                 Files.delete(page);
             } catch (IOException | XMLStreamException | NumberFormatException failure) {
-                throw new QueryException(S3_ERROR, "The answer to a listing of " + name(prefix) + " is not a list of objects");
+                throw new QueryException(
+                        S3_ERROR, "The answer to a listing of " + name(prefix) + " is not a list of objects");
             }
         } while (!token.isEmpty());
     }
@@ -122,11 +136,16 @@ final class BucketReader {
         Map<String, String> fields = new HashMap<>();
         while (xml.hasNext()) {
             cancellation.check();
-            if (xml.next() == XMLStreamReader.START_ELEMENT && Set.of("Key", "Size", "IsTruncated", "NextContinuationToken").contains(xml.getLocalName())) {
+            if (xml.next() == XMLStreamReader.START_ELEMENT
+                    && Set.of("Key", "Size", "IsTruncated", "NextContinuationToken")
+                            .contains(xml.getLocalName())) {
                 fields.put(xml.getLocalName(), xml.getElementText());
             } else if (xml.isEndElement() && xml.getLocalName().equals("Contents")) {
                 String key = fields.getOrDefault("Key", "");
-                if (Long.parseLong(fields.getOrDefault("Size", "")) > 0 && Globs.matchesPath(glob, key) && keys.add(key) && keys.size() > MAX_OBJECTS) {
+                if (Long.parseLong(fields.getOrDefault("Size", "")) > 0
+                        && Globs.matchesPath(glob, key)
+                        && keys.add(key)
+                        && keys.size() > MAX_OBJECTS) {
                     throw new QueryException(BAD_ARGUMENTS, "A pattern may match at most " + MAX_OBJECTS + " objects");
                 }
             }
@@ -151,7 +170,10 @@ final class BucketReader {
         if (!response.isSuccess()) {
             // The rest of the answer may quote the credentials.
             Matcher code = ERROR_CODE.matcher(response.excerpt());
-            throw new QueryException(S3_ERROR, "Cannot %s: status %d%s".formatted(action, response.status(), code.find() ? ", " + code.group(1) : ""));
+            throw new QueryException(
+                    S3_ERROR,
+                    "Cannot %s: status %d%s"
+                            .formatted(action, response.status(), code.find() ? ", " + code.group(1) : ""));
         }
         return response;
     }

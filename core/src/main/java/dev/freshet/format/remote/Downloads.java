@@ -1,19 +1,21 @@
 package dev.freshet.format.remote;
 
-import dev.freshet.access.AllowedHosts;
-import java.util.ArrayList;
-import dev.freshet.context.Cancellation;
-import dev.freshet.analyze.data.DataRequest;
-import dev.freshet.format.file.Globs;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.nio.file.Path;
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.RECEIVED_ERROR_FROM_REMOTE_IO_SERVER;
+
+import dev.freshet.access.AllowedHosts;
+import dev.freshet.analyze.data.DataRequest;
+import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.file.Globs;
 import dev.freshet.format.file.Source;
 import dev.freshet.storage.commit.Store;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+
 /**
  * Copies remote files to working files, from which they are read as local ones are.
  *
@@ -53,7 +55,8 @@ public record Downloads(AllowedHosts hosts, LongSupplier spareBytes, Cancellatio
         if (!response.isSuccess()) {
             throw new QueryException(
                     RECEIVED_ERROR_FROM_REMOTE_IO_SERVER,
-                    "%s answered with status %d: %s".formatted(response.address(), response.status(), response.excerpt()));
+                    "%s answered with status %d: %s"
+                            .formatted(response.address(), response.status(), response.excerpt()));
         }
         return response.source(response.address().toString());
     }

@@ -1,18 +1,20 @@
 package dev.freshet.format.remote;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.type.ByteStrings;
-import java.util.HexFormat;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.UNACCEPTABLE_URL;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.error.QueryException;
+import dev.freshet.type.ByteStrings;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * An HTTP or HTTPS URL. Its {@code toString} leaves out the login and the parameters, so errors may show it.
  *
@@ -46,7 +48,9 @@ record WebAddress(String scheme, String login, String host, int port, String tar
     }
 
     private static String legal(String text) {
-        return ILLEGAL.matcher(text).replaceAll(found -> HexFormat.of().withPrefix("%").withUpperCase().formatHex(ByteStrings.bytes(found.group())));
+        return ILLEGAL.matcher(text)
+                .replaceAll(found ->
+                        HexFormat.of().withPrefix("%").withUpperCase().formatHex(ByteStrings.bytes(found.group())));
     }
 
     /** Undoes percent-encoding. A plus sign, and a percent sign that starts no escape, stay as they are. */
@@ -59,9 +63,14 @@ record WebAddress(String scheme, String login, String host, int port, String tar
         try {
             return FORM.matcher(location).matches()
                     ? parse(location)
-                    : parse(location.startsWith("?") ? this + location : uri().resolve(new URI(legal(location.split("#", 2)[0]))).toString());
+                    : parse(
+                            location.startsWith("?")
+                                    ? this + location
+                                    : uri().resolve(new URI(legal(location.split("#", 2)[0])))
+                                            .toString());
         } catch (URISyntaxException | QueryException malformed) {
-            throw new QueryException(UNACCEPTABLE_URL, this + " redirects to something that is not an HTTP or HTTPS URL");
+            throw new QueryException(
+                    UNACCEPTABLE_URL, this + " redirects to something that is not an HTTP or HTTPS URL");
         }
     }
 

@@ -1,42 +1,40 @@
 package dev.freshet.format.remote;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.format.file.Compression;
-import java.util.concurrent.ExecutionException;
-import java.nio.file.Files;
-import dev.freshet.context.FormatSettings;
-import java.util.HashMap;
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
-import java.net.InetAddress;
-import java.io.InputStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
-import java.util.Objects;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
-import java.util.Set;
-import dev.freshet.context.Settings;
-import dev.freshet.format.file.Source;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import static dev.freshet.error.ErrorCode.TOO_MANY_REDIRECTS;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import dev.freshet.context.FormatSettings;
+import dev.freshet.context.Settings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.file.Compression;
+import dev.freshet.format.file.Source;
+import dev.freshet.type.Quoting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
-import java.util.concurrent.*;
-import org.apache.hc.client5.http.DnsResolver;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
@@ -48,6 +46,7 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.Timeout;
+
 /** Sends one statement's GET requests, to the hosts that are allowed. */
 final class WebClient implements AutoCloseable {
     static final int NOT_FOUND = 404;
@@ -58,7 +57,8 @@ final class WebClient implements AutoCloseable {
     private static final long CHECK_MILLIS = 50;
     private static final int EXCERPT_BYTES = 2000;
     private static final long BYTES_BETWEEN_DISK_CHECKS = 8 << 20;
-    private static final Pattern HEADER_NAME = Pattern.compile("(?i)(?!(host|content-length|transfer-encoding|connection|upgrade)$)[\\w-]+");
+    private static final Pattern HEADER_NAME =
+            Pattern.compile("(?i)(?!(host|content-length|transfer-encoding|connection|upgrade)$)[\\w-]+");
 
     /** The file has the body of a success. Of any other body, the excerpt has the start. The headers' names are in lower case. */
     record Response(WebAddress address, int status, Map<String, String> headers, Path file, String excerpt) {
@@ -75,7 +75,6 @@ final class WebClient implements AutoCloseable {
     private final long maxRedirects;
     private final Supplier<Path> files;
     private final CloseableHttpClient client;
-    
 
     WebClient(Downloads limits, Settings settings, Supplier<Path> files) {
         this.limits = limits;
@@ -90,7 +89,10 @@ final class WebClient implements AutoCloseable {
                                 .build())
                         .build())
                 .setRoutePlanner(new DefaultRoutePlanner(null))
-                .setDefaultRequestConfig(RequestConfig.custom().setAuthenticationEnabled(false).setProtocolUpgradeEnabled(false).build())
+                .setDefaultRequestConfig(RequestConfig.custom()
+                        .setAuthenticationEnabled(false)
+                        .setProtocolUpgradeEnabled(false)
+                        .build())
                 .setUserAgent("Freshet")
                 .disableRedirectHandling()
                 .disableAutomaticRetries()
@@ -111,12 +113,17 @@ final class WebClient implements AutoCloseable {
 
     Response follow(WebAddress first, Response answer, Map<String, String> headers) {
         Response response = answer;
-        for (int count = 0; REDIRECTS.contains(response.status()) && response.headers().containsKey("location"); count++) {
+        for (int count = 0;
+                REDIRECTS.contains(response.status()) && response.headers().containsKey("location");
+                count++) {
             if (count == maxRedirects) {
                 throw new QueryException(
-                        TOO_MANY_REDIRECTS, "%s redirects more than %d times, which is what max_http_get_redirects allows".formatted(first, count));
+                        TOO_MANY_REDIRECTS,
+                        "%s redirects more than %d times, which is what max_http_get_redirects allows"
+                                .formatted(first, count));
             }
-            WebAddress next = response.address().resolve(requireNonNull(response.headers().get("location")));
+            WebAddress next =
+                    response.address().resolve(requireNonNull(response.headers().get("location")));
             response = get(next, next.origin().equals(first.origin()) ? headers : Map.of());
         }
         return new Response(first, response.status(), response.headers(), response.file(), response.excerpt());
@@ -128,7 +135,9 @@ final class WebClient implements AutoCloseable {
         request.setPath(address.target());
         headers.forEach((name, value) -> {
             if (!HEADER_NAME.matcher(name).matches() || value.chars().anyMatch(Character::isISOControl)) {
-                throw new QueryException(BAD_ARGUMENTS, "The header " + Quoting.excerpt(name) + " cannot be set, or has a control character");
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "The header " + Quoting.excerpt(name) + " cannot be set, or has a control character");
             }
             request.addHeader(name, value);
         });
@@ -166,24 +175,34 @@ final class WebClient implements AutoCloseable {
     private static String describe(IOException failure) {
         return failure instanceof UnknownHostException
                 ? "the host is unknown"
-                : Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+                : Objects.requireNonNullElse(
+                        failure.getMessage(), failure.getClass().getSimpleName());
     }
 
     private Response send(WebAddress address, HttpGet request, Path file) throws IOException {
         limits.cancellation().check();
-        
+
         HttpHost host = new HttpHost(
-                address.scheme(), address.host().replaceAll("[\\[\\]]", ""), address.authority().equals(address.host()) ? -1 : address.port());
+                address.scheme(),
+                address.host().replaceAll("[\\[\\]]", ""),
+                address.authority().equals(address.host()) ? -1 : address.port());
         return client.execute(host, request, response -> receive(address, request, response, file));
     }
 
-    private Response receive(WebAddress address, HttpGet request, ClassicHttpResponse response, Path file) throws IOException {
+    private Response receive(WebAddress address, HttpGet request, ClassicHttpResponse response, Path file)
+            throws IOException {
         Map<String, String> headers = new HashMap<>();
-        Stream.of(response.getHeaders()).forEach(header -> headers.put(header.getName().toLowerCase(Locale.ROOT), header.getValue()));
-        InputStream body = response.getEntity() == null ? InputStream.nullInputStream() : response.getEntity().getContent();
-        // The library would read the rest of a body that is left, which may have no end. So such a request is cancelled.
+        Stream.of(response.getHeaders())
+                .forEach(header -> headers.put(header.getName().toLowerCase(Locale.ROOT), header.getValue()));
+        InputStream body = response.getEntity() == null
+                ? InputStream.nullInputStream()
+                : response.getEntity().getContent();
+        // The library would read the rest of a body that is left, which may have no end. So such a request is
+        // cancelled.
         if (response.getCode() / 100 != 2) {
-            String excerpt = new String(body.readNBytes(EXCERPT_BYTES), UTF_8).replaceAll("\\s+", " ").strip();
+            String excerpt = new String(body.readNBytes(EXCERPT_BYTES), UTF_8)
+                    .replaceAll("\\s+", " ")
+                    .strip();
             response.setEntity(null);
             request.cancel();
             return new Response(address, response.getCode(), headers, file, excerpt);
@@ -204,7 +223,8 @@ final class WebClient implements AutoCloseable {
     private void requireRoom(WebAddress address) {
         limits.cancellation().check();
         if (limits.spareBytes().getAsLong() < BYTES_BETWEEN_DISK_CHECKS) {
-            throw new QueryException(NOT_ENOUGH_SPACE, "The database's folder has no room for a working copy of " + address);
+            throw new QueryException(
+                    NOT_ENOUGH_SPACE, "The database's folder has no room for a working copy of " + address);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.freshet.format.write;
 
-import dev.freshet.type.JsonValues;
-import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.context.FormatSettings;
@@ -9,8 +7,10 @@ import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
+import dev.freshet.type.JsonValues;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
@@ -18,14 +18,21 @@ import java.util.function.Function;
 
 /** CSV. Everything but numbers is quoted, and each field of a tuple is a column of its own. */
 public final class CsvWriter extends DelimitedWriter {
-    
 
     public CsvWriter(TextOutput output, Header header) {
-        this(output, header, output.settings().get(FormatSettings.CSV_DELIMITER), output.settings().get(FormatSettings.CSV_NULL));
-}
+        this(
+                output,
+                header,
+                output.settings().get(FormatSettings.CSV_DELIMITER),
+                output.settings().get(FormatSettings.CSV_NULL));
+    }
 
-private CsvWriter(TextOutput output, Header header, String delimiter, String nullText) {
-super(output, header, new Punctuation("", delimiter, lineEnd(output, FormatSettings.CSV_CRLF), nullText, true), type -> printer(type, delimiter, nullText));
+    private CsvWriter(TextOutput output, Header header, String delimiter, String nullText) {
+        super(
+                output,
+                header,
+                new Punctuation("", delimiter, lineEnd(output, FormatSettings.CSV_CRLF), nullText, true),
+                type -> printer(type, delimiter, nullText));
         if (delimiter.length() != 1) {
             throw new QueryException(
                     BAD_ARGUMENTS,
@@ -46,9 +53,9 @@ super(output, header, new Punctuation("", delimiter, lineEnd(output, FormatSetti
             };
         }
         if (Types.isDynamic(type)) {
-return JsonValues.dynamicPrinter(own -> printer(own, delimiter, nullText));
-}
-if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
+            return JsonValues.dynamicPrinter(own -> printer(own, delimiter, nullText));
+        }
+        if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
             Function<Object, String> text = ValuePrinter.text(type);
             return (value, out) -> out.append('"')
                     .append(text.apply(value).replace("\"", "\"\""))

@@ -1,12 +1,12 @@
 package dev.freshet.format.write;
 
-import dev.freshet.context.FormatSettings;
-import dev.freshet.context.Setting;
-import dev.freshet.type.JsonValues;
 import dev.freshet.block.Block;
+import dev.freshet.context.FormatSettings;
 import dev.freshet.context.ResultSink;
+import dev.freshet.context.Setting;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
+import dev.freshet.type.JsonValues;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -36,12 +36,21 @@ public class DelimitedWriter implements RowWriter {
 
     public static ResultSink tabSeparated(TextOutput output, Header header, boolean isRaw) {
         Function<Type, Printer> printers = isRaw ? ValuePrinter::plainPrinter : DelimitedWriter::escapingPrinter;
-        return new DelimitedWriter(output, header, new Punctuation("", "\t", lineEnd(output, FormatSettings.TSV_CRLF), output.settings().get(FormatSettings.TSV_NULL), true), printers);
-}
+        return new DelimitedWriter(
+                output,
+                header,
+                new Punctuation(
+                        "",
+                        "\t",
+                        lineEnd(output, FormatSettings.TSV_CRLF),
+                        output.settings().get(FormatSettings.TSV_NULL),
+                        true),
+                printers);
+    }
 
-static String lineEnd(TextOutput output, Setting<Boolean> isCrLf) {
-return output.settings().get(isCrLf) ? "\r\n" : "\n";
-}
+    static String lineEnd(TextOutput output, Setting<Boolean> isCrLf) {
+        return output.settings().get(isCrLf) ? "\r\n" : "\n";
+    }
 
     /** JSONCompactEachRow has an array on each line. */
     public static ResultSink jsonArrays(TextOutput output, Header header, JsonPrinters json) {
@@ -52,9 +61,9 @@ return output.settings().get(isCrLf) ? "\r\n" : "\n";
     /** Prints values with the escapes of TabSeparated. */
     static Printer escapingPrinter(Type type) {
         if (Types.isDynamic(type)) {
-return JsonValues.dynamicPrinter(DelimitedWriter::escapingPrinter);
-}
-if (!ValuePrinter.isText(type) && !(type.base() instanceof Type.Json)) {
+            return JsonValues.dynamicPrinter(DelimitedWriter::escapingPrinter);
+        }
+        if (!ValuePrinter.isText(type) && !(type.base() instanceof Type.Json)) {
             return ValuePrinter.plainPrinter(type);
         }
         Function<Object, String> text = ValuePrinter.text(type);

@@ -1,6 +1,5 @@
 package dev.freshet.format.write;
 
-import java.util.function.Consumer;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.block.Block;
@@ -12,6 +11,7 @@ import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Native: blocks of whole columns. As in ClickHouse, a result without rows has no block, and totals are left out. */
 public final class NativeWriter implements RowWriter {
@@ -21,7 +21,7 @@ public final class NativeWriter implements RowWriter {
     public static final long REVISION_WITH_SERIALIZATION_KIND = 54_454;
 
     private final Consumer<BinaryOutput> blocks;
-private final Runnable onFinish;
+    private final Runnable onFinish;
     private final long revision;
     private final BinaryOutput out = new BinaryOutput();
     private List<Field> fields = List.of();
@@ -31,7 +31,7 @@ private final Runnable onFinish;
 
     public NativeWriter(OutputStream stream, Settings settings) {
         this.blocks = block -> block.send(stream, false);
-this.onFinish = () -> out.send(stream, true);
+        this.onFinish = () -> out.send(stream, true);
         this.revision = settings.get(FormatSettings.CLIENT_PROTOCOL_VERSION);
         if (revision != 0 && revision < REVISION_WITH_LOW_CARDINALITY) {
             throw new QueryException(
@@ -41,19 +41,19 @@ this.onFinish = () -> out.send(stream, true);
     }
 
     /** Hands each block to a consumer, which must send it and so empty the buffer. */
-public NativeWriter(long revision, Consumer<BinaryOutput> blocks) {
-this.revision = revision;
-this.blocks = blocks;
-this.onFinish = () -> {};
-}
+    public NativeWriter(long revision, Consumer<BinaryOutput> blocks) {
+        this.revision = revision;
+        this.blocks = blocks;
+        this.onFinish = () -> {};
+    }
 
-/** Writes a block without rows, which tells a client the columns. */
-public void header() {
-block();
-}
+    /** Writes a block without rows, which tells a client the columns. */
+    public void header() {
+        block();
+    }
 
-@Override
-public void start(List<Field> given) {
+    @Override
+    public void start(List<Field> given) {
         fields = given;
         columns = given.stream().map(field -> NativeColumn.of(field.type())).toArray(NativeColumn[]::new);
     }
@@ -74,9 +74,9 @@ public void start(List<Field> given) {
             block();
         }
         onFinish.run();
-}
+    }
 
-private void block() {
+    private void block() {
         if (revision > 0) {
             blockInfo();
         }
@@ -96,7 +96,7 @@ private void block() {
             columns[i].moveTo(out);
         }
         blocks.accept(out);
-rows = 0;
+        rows = 0;
         bytes = 0;
     }
 

@@ -12,7 +12,11 @@ public final class TskvWriter extends DelimitedWriter {
     private final List<String> labels = new ArrayList<>();
 
     public TskvWriter(TextOutput output) {
-        super(output, Header.NONE, new Punctuation("", "\t", "\n", output.settings().get(FormatSettings.TSV_NULL), false), DelimitedWriter::escapingPrinter);
+        super(
+                output,
+                Header.NONE,
+                new Punctuation("", "\t", "\n", output.settings().get(FormatSettings.TSV_NULL), false),
+                DelimitedWriter::escapingPrinter);
     }
 
     @Override

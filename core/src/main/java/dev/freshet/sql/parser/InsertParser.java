@@ -1,6 +1,5 @@
 package dev.freshet.sql.parser;
 
-import java.util.regex.Pattern;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.InlineData;
 import dev.freshet.sql.lexer.Token;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What follows INSERT. */
 final class InsertParser {
@@ -24,7 +24,7 @@ final class InsertParser {
 
     private static final Pattern INPUT = Pattern.compile("(?i)\\binput\\s*\\(");
 
-private InsertParser() {}
+    private InsertParser() {}
 
     static Command insert(InlineData inline, int start, Tokens in) {
         Header header = header(in);
@@ -37,10 +37,10 @@ private InsertParser() {}
     /** Finds where the data starts. There is no answer while more of the format's name, or the line break after it, could still come. */
     static OptionalInt dataOffset(Tokens in) {
         header(in);
-if (QueryParser.atQuery(in, 0) && INPUT.matcher(in.text()).find()) {
-QueryParser.query(in);
-}
-if (!in.accept("FORMAT") || in.at("VALUES")) {
+        if (QueryParser.atQuery(in, 0) && INPUT.matcher(in.text()).find()) {
+            QueryParser.query(in);
+        }
+        if (!in.accept("FORMAT") || in.at("VALUES")) {
             return OptionalInt.empty();
         }
         in.name();
@@ -117,13 +117,15 @@ if (!in.accept("FORMAT") || in.at("VALUES")) {
         }
         Query query = QueryParser.query(in);
         return new Statement.FromQuery(query, in.accept("FORMAT") ? data(inline, in) : null);
-}
+    }
 
-private static Statement.Data data(InlineData inline, Tokens in) {
-String format = in.name();
-int start = inline == InlineData.TO_END_OF_TEXT ? InlineData.startOfRest(in.text(), in.offset()) : InlineData.start(in.text(), in.offset());
-int end = inline.end(in.text(), start);
-in.skipTo(end);
-return new Statement.Data(format, in.text().substring(start, end));
-}
+    private static Statement.Data data(InlineData inline, Tokens in) {
+        String format = in.name();
+        int start = inline == InlineData.TO_END_OF_TEXT
+                ? InlineData.startOfRest(in.text(), in.offset())
+                : InlineData.start(in.text(), in.offset());
+        int end = inline.end(in.text(), start);
+        in.skipTo(end);
+        return new Statement.Data(format, in.text().substring(start, end));
+    }
 }

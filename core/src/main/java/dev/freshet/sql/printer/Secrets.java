@@ -1,8 +1,8 @@
 package dev.freshet.sql.printer;
 
+import dev.freshet.sql.tree.Expr;
 import java.util.List;
 import java.util.Locale;
-import dev.freshet.sql.tree.Expr;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -18,38 +18,50 @@ final class Secrets {
             Set.of("kafka_sasl_password", "catalog_credential", "auth_token", "aws_secret_access_key");
 
     /** What is known to be no credential where one could stand. Any other format's name is hidden with them. */
-private static final Pattern HARMLESS = Pattern.compile("(?i)auto|NOSIGN|Parquet|Arrow|Avro|Native|JSONEachRow|(CSV|TSV|TabSeparated)(WithNames)?");
+    private static final Pattern HARMLESS =
+            Pattern.compile("(?i)auto|NOSIGN|Parquet|Arrow|Avro|Native|JSONEachRow|(CSV|TSV|TabSeparated)(WithNames)?");
 
-private Secrets() {}
+    private Secrets() {}
 
     static boolean isArgument(Expr.Call call, int place) {
-String name = call.name().toLowerCase(Locale.ROOT);
-return switch (name) {
-case "url", "s3" -> isOfAddress(name, call.arguments(), place);
-case "urlcluster", "s3cluster" -> place > 0 && isOfAddress(name, call.arguments().subList(1, call.arguments().size()), place - 1);
-default -> isOfTable(call, place);
-};
-}
+        String name = call.name().toLowerCase(Locale.ROOT);
+        return switch (name) {
+            case "url", "s3" -> isOfAddress(name, call.arguments(), place);
+            case "urlcluster", "s3cluster" ->
+                place > 0
+                        && isOfAddress(
+                                name,
+                                call.arguments().subList(1, call.arguments().size()),
+                                place - 1);
+            default -> isOfTable(call, place);
+        };
+    }
 
-/** A URL may hold a login or a signature, and a header a token. */
-private static boolean isOfAddress(String function, List<Expr> arguments, int place) {
-Expr argument = arguments.get(place);
-if (place == 0) {
-return !(argument instanceof Expr.Literal url && String.valueOf(url.value()).matches("[^@?]*"));
-}
-if (argument instanceof Expr.Call inner && inner.name().equals("headers")) {
-return true;
-}
-return function.startsWith("s3") && (place == 2 || place == 3) && !isHarmless(arguments.get(1)) && !(place == 3 && isHarmless(argument));
-}
+    /** A URL may hold a login or a signature, and a header a token. */
+    private static boolean isOfAddress(String function, List<Expr> arguments, int place) {
+        Expr argument = arguments.get(place);
+        if (place == 0) {
+            return !(argument instanceof Expr.Literal url
+                    && String.valueOf(url.value()).matches("[^@?]*"));
+        }
+        if (argument instanceof Expr.Call inner && inner.name().equals("headers")) {
+            return true;
+        }
+        return function.startsWith("s3")
+                && (place == 2 || place == 3)
+                && !isHarmless(arguments.get(1))
+                && !(place == 3 && isHarmless(argument));
+    }
 
-private static boolean isHarmless(Expr argument) {
-Object word = argument instanceof Expr.Identifier name ? name.parts().get(0) : argument instanceof Expr.Literal literal ? literal.value() : "";
-return HARMLESS.matcher(String.valueOf(word)).matches();
-}
+    private static boolean isHarmless(Expr argument) {
+        Object word = argument instanceof Expr.Identifier name
+                ? name.parts().get(0)
+                : argument instanceof Expr.Literal literal ? literal.value() : "";
+        return HARMLESS.matcher(String.valueOf(word)).matches();
+    }
 
-/** A bucket's URL and key are followed by the secret, perhaps a session's token, and perhaps the format. */
-private static boolean isOfTable(Expr.Call call, int place) {
+    /** A bucket's URL and key are followed by the secret, perhaps a session's token, and perhaps the format. */
+    private static boolean isOfTable(Expr.Call call, int place) {
         return (call.name().equalsIgnoreCase("icebergS3") || call.name().equalsIgnoreCase("iceberg"))
                 && place >= 2
                 && !(call.arguments().get(place) instanceof Expr.Literal literal && "Parquet".equals(literal.value()));

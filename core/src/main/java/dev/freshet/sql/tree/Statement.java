@@ -18,7 +18,7 @@ public sealed interface Statement {
     record Rows(List<List<Expr>> rows) implements Source {}
 
     /** With {@code FORMAT name} after the query, the data is what its {@code input()} reads. */
-record FromQuery(Query query, @Nullable Data data) implements Source {}
+    record FromQuery(Query query, @Nullable Data data) implements Source {}
 
     /** {@code FORMAT name}. The inline text is what followed in the statement, or empty. */
     record Data(String format, String inline) implements Source {}

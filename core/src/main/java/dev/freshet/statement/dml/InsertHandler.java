@@ -1,14 +1,11 @@
 package dev.freshet.statement.dml;
 
-import dev.freshet.sql.tree.ColumnDeclaration;
-import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
-import dev.freshet.analyze.data.InputCall;
-import dev.freshet.format.Inputs;
-import java.util.Optional;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 
 import dev.freshet.analyze.Analyzer;
+import dev.freshet.analyze.data.InputCall;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
@@ -21,12 +18,14 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.Inputs;
 import dev.freshet.format.file.Texts;
 import dev.freshet.format.read.InputRows;
 import dev.freshet.format.read.ReceivedRows;
 import dev.freshet.format.read.values.ValuesInput;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Query;
@@ -45,6 +44,7 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -62,19 +62,21 @@ public record InsertHandler(Caller caller, QueryPlanner planner, Reply reply, In
     public void run(Statement.Insert insert) {
         // Fails before a large body is read.
         Schema schema = schemaFor(insert.table());
-List<Field> expected = wanted(schema, insert);
+        List<Field> expected = wanted(schema, insert);
         Statement.Source source = insert.source();
         if (source instanceof Statement.FromQuery select) {
-receiveInput(select, expected);
-write(
+            receiveInput(select, expected);
+            write(
                     insert,
                     false,
                     (write, analyzer, wanted) -> planner.inputs().select(select.query(), wanted, analyzer));
         } else if (planner.inputs().takesUploads() && lacksRows(insert)) {
-List<ColumnDeclaration> declared = caller.table(schema, insert.table()).columns().stream().map(ColumnDefinition::declaration).toList();
-ReceivedRows rows = planner.inputs().upload(expected, declared, caller.settings());
-store(insert, planner.inputs().hasAtMost(MAX_SHARED_ROWS), rows);
-} else if (source instanceof Statement.Rows given) {
+            List<ColumnDeclaration> declared = caller.table(schema, insert.table()).columns().stream()
+                    .map(ColumnDefinition::declaration)
+                    .toList();
+            ReceivedRows rows = planner.inputs().upload(expected, declared, caller.settings());
+            store(insert, planner.inputs().hasAtMost(MAX_SHARED_ROWS), rows);
+        } else if (source instanceof Statement.Rows given) {
             List<List<Expr>> rows =
                     given.rows().isEmpty() ? Parser.rows(Texts.values(body, caller.settings())) : given.rows();
             write(
@@ -91,41 +93,45 @@ store(insert, planner.inputs().hasAtMost(MAX_SHARED_ROWS), rows);
     }
 
     /** Whether the statement's text leaves out the rows, or those that its {@code input()} reads. */
-public static boolean lacksRows(Statement.Insert insert) {
-Statement.Source source = insert.source();
-if (source instanceof Statement.FromQuery select) {
-return InputCall.in(select.query()).isPresent() && (select.data() == null || select.data().inline().isBlank());
-}
-return source instanceof Statement.Rows given ? given.rows().isEmpty() : !(source instanceof Statement.Data data) || data.inline().isBlank();
-}
+    public static boolean lacksRows(Statement.Insert insert) {
+        Statement.Source source = insert.source();
+        if (source instanceof Statement.FromQuery select) {
+            return InputCall.in(select.query()).isPresent()
+                    && (select.data() == null || select.data().inline().isBlank());
+        }
+        return source instanceof Statement.Rows given
+                ? given.rows().isEmpty()
+                : !(source instanceof Statement.Data data) || data.inline().isBlank();
+    }
 
-private InputStream stream(Statement.Data data) {
-return data.inline().isBlank() ? body : new ByteArrayInputStream(ByteStrings.bytes(data.inline()));
-}
+    private InputStream stream(Statement.Data data) {
+        return data.inline().isBlank() ? body : new ByteArrayInputStream(ByteStrings.bytes(data.inline()));
+    }
 
-/** Takes in the data that the query reads as {@code input()}. */
-private void receiveInput(Statement.FromQuery select, List<Field> expected) {
-Statement.Data data = select.data();
-Optional<InputCall> call = InputCall.in(select.query());
-boolean isInline = data != null && !data.inline().isBlank();
-if (call.isEmpty()) {
-if (isInline) {
-throw new QueryException(INVALID_USAGE_OF_INPUT, "Text follows the FORMAT, but the query has no input() to read it");
-}
-return;
-}
-Inputs inputs = planner.inputs();
-List<Field> columns = call.get().columns().orElse(expected);
-if (inputs.takesUploads() && !isInline) {
-inputs.offerInput(columns, inputs.upload(columns, List.of(), caller.settings()));
-} else if (data != null) {
-inputs.offerInput(columns, inputs.data(data.format(), stream(data), columns, caller.settings()));
-} else {
-throw new QueryException(INVALID_USAGE_OF_INPUT, "input() needs a FORMAT after the query");
-}
-}
+    /** Takes in the data that the query reads as {@code input()}. */
+    private void receiveInput(Statement.FromQuery select, List<Field> expected) {
+        Statement.Data data = select.data();
+        Optional<InputCall> call = InputCall.in(select.query());
+        boolean isInline = data != null && !data.inline().isBlank();
+        if (call.isEmpty()) {
+            if (isInline) {
+                throw new QueryException(
+                        INVALID_USAGE_OF_INPUT, "Text follows the FORMAT, but the query has no input() to read it");
+            }
+            return;
+        }
+        Inputs inputs = planner.inputs();
+        List<Field> columns = call.get().columns().orElse(expected);
+        if (inputs.takesUploads() && !isInline) {
+            inputs.offerInput(columns, inputs.upload(columns, List.of(), caller.settings()));
+        } else if (data != null) {
+            inputs.offerInput(columns, inputs.data(data.format(), stream(data), columns, caller.settings()));
+        } else {
+            throw new QueryException(INVALID_USAGE_OF_INPUT, "input() needs a FORMAT after the query");
+        }
+    }
 
-private void store(Statement.Insert insert, boolean isSmall, ReceivedRows data) {
+    private void store(Statement.Insert insert, boolean isSmall, ReceivedRows data) {
         write(
                 insert,
                 isSmall,

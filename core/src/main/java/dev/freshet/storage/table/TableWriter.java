@@ -127,9 +127,9 @@ public final class TableWriter {
         boolean isSmall = !Plans.isEmpty(block) && ChangeCapture.isSmall(block);
         Batch known = isSmall ? inMemory(rows, Map.of()) : null;
         // Without rows, the memory engine has not yet declined the types that it cannot hold.
-known = known != null && known.size() == 0 ? null : known;
-if (known != null) {
-transaction.insertLater(scan, known);
+        known = known != null && known.size() == 0 ? null : known;
+        if (known != null) {
+            transaction.insertLater(scan, known);
         } else if (isSmall && capture != null) {
             Plan.Scan wanted = capture.wanted(scan);
             known = BlockConversion.toBatch(transaction.insertReturning(scan, rows, wanted));

@@ -58,13 +58,13 @@ public final class FrameReader extends InputStream {
     }
 
     /** What is left of the current frame. */
-@Override
-public int available() {
-return block.remaining();
-}
+    @Override
+    public int available() {
+        return block.remaining();
+    }
 
-@Override
-public void close() throws IOException {
+    @Override
+    public void close() throws IOException {
         in.close();
     }
 
@@ -95,8 +95,7 @@ public void close() throws IOException {
         if (method != LZ4 && method != ZSTD && method != STORED) {
             throw new QueryException(
                     UNKNOWN_COMPRESSION_METHOD,
-                    "Compressed data must be frames of LZ4, ZSTD or NONE, not of method 0x%02x"
-                            .formatted(method));
+                    "Compressed data must be frames of LZ4, ZSTD or NONE, not of method 0x%02x".formatted(method));
         }
         if (size < HEADER_BYTES || size > MAX_BYTES || decompressedSize < 0 || decompressedSize > MAX_BYTES) {
             throw new QueryException(

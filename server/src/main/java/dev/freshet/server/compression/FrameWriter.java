@@ -14,21 +14,24 @@ import net.jpountz.lz4.LZ4Factory;
 
 /** Writes the frames that {@link FrameReader} describes. */
 public final class FrameWriter extends OutputStream {
-public enum Method { LZ4, ZSTD }
+    public enum Method {
+        LZ4,
+        ZSTD
+    }
 
     private static final int BLOCK_BYTES = 256 << 10;
     private static final LZ4Compressor COMPRESSOR = LZ4Factory.safeInstance().fastCompressor();
 
     private final OutputStream out;
-private final Method method;
+    private final Method method;
     private final ByteArrayOutputStream block = new ByteArrayOutputStream();
 
     public FrameWriter(OutputStream out) {
-this(out, Method.LZ4);
-}
+        this(out, Method.LZ4);
+    }
 
-public FrameWriter(OutputStream out, Method method) {
-this.method = method;
+    public FrameWriter(OutputStream out, Method method) {
+        this.method = method;
         this.out = out;
     }
 
@@ -58,11 +61,14 @@ this.method = method;
         block.reset();
         int start = CHECKSUM_BYTES + HEADER_BYTES;
         byte[] payload = method == Method.LZ4 ? COMPRESSOR.compress(content) : Zstd.compress(content, 1);
-byte[] frame = new byte[start + payload.length];
-System.arraycopy(payload, 0, frame, start, payload.length);
-int size = HEADER_BYTES + payload.length;
+        byte[] frame = new byte[start + payload.length];
+        System.arraycopy(payload, 0, frame, start, payload.length);
+        int size = HEADER_BYTES + payload.length;
         ByteBuffer header = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
-        header.position(CHECKSUM_BYTES).put(method == Method.LZ4 ? FrameReader.LZ4 : FrameReader.ZSTD).putInt(size).putInt(content.length);
+        header.position(CHECKSUM_BYTES)
+                .put(method == Method.LZ4 ? FrameReader.LZ4 : FrameReader.ZSTD)
+                .putInt(size)
+                .putInt(content.length);
         long[] checksum = FrameReader.checksum(frame, CHECKSUM_BYTES, size);
         header.position(0).putLong(checksum[0]).putLong(checksum[1]);
         out.write(frame, 0, CHECKSUM_BYTES + size);

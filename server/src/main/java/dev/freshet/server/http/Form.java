@@ -1,36 +1,39 @@
 package dev.freshet.server.http;
 
-import java.util.ArrayList;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.format.codec.BinaryInput;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import dev.freshet.type.ByteStrings;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
-import java.util.function.Consumer;
+import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.Session;
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.format.file.Texts;
 import dev.freshet.server.serving.ExternalFiles;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Type;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
-import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.io.OutputStream;
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.Session;
 import java.util.Set;
-import dev.freshet.format.file.Texts;
-import dev.freshet.type.Type;
-import static java.util.stream.Collectors.joining;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.commons.io.function.IORunnable;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.MultiPart;
 import org.eclipse.jetty.io.Content;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a body of multipart/form-data. As in ClickHouse, a part with a file's name is an external table, and any other a parameter. */
 final class Form extends MultiPart.AbstractPartsListener {
     private static final int MAX_PARTS = 10_000;
@@ -59,7 +62,8 @@ final class Form extends MultiPart.AbstractPartsListener {
     }
 
     /** Adds the form's fields to the parameters that the URL does not give. */
-    static void read(HttpServletRequest request, InputStream body, Map<String, String> parameters, ExternalFiles tables) throws IOException {
+    static void read(HttpServletRequest request, InputStream body, Map<String, String> parameters, ExternalFiles tables)
+            throws IOException {
         String boundary = MultiPart.extractBoundary(request.getContentType());
         if (boundary == null || boundary.isEmpty()) {
             throw new QueryException(BAD_ARGUMENTS, "The Content-Type multipart/form-data needs a boundary");
@@ -80,7 +84,10 @@ final class Form extends MultiPart.AbstractPartsListener {
         if (form.failure != null || !form.isComplete) {
             throw form.failure instanceof QueryException coded
                     ? coded
-                    : new QueryException(CANNOT_READ_ALL_DATA, "The multipart/form-data cannot be read: " + (form.failure == null ? "it is cut short" : form.failure.getMessage()));
+                    : new QueryException(
+                            CANNOT_READ_ALL_DATA,
+                            "The multipart/form-data cannot be read: "
+                                    + (form.failure == null ? "it is cut short" : form.failure.getMessage()));
         }
     }
 
@@ -89,7 +96,8 @@ final class Form extends MultiPart.AbstractPartsListener {
         List<Consumer<Session.Request>> each = new ArrayList<>();
         tables.files().forEach((name, file) -> {
             String format = Objects.requireNonNullElse(parameters.remove(name + "_format"), "TabSeparated");
-            String structure = structure(name, parameters.remove(name + "_structure"), parameters.remove(name + "_types"));
+            String structure =
+                    structure(name, parameters.remove(name + "_structure"), parameters.remove(name + "_types"));
             each.add(request -> request.externalTable(name, file, format, structure));
         });
         return request -> each.forEach(table -> table.accept(request));
@@ -100,10 +108,15 @@ final class Form extends MultiPart.AbstractPartsListener {
             return structure;
         }
         if (types == null) {
-            throw new QueryException(BAD_ARGUMENTS, "The external table %1$s needs the parameter %1$s_structure or %1$s_types".formatted(table));
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    "The external table %1$s needs the parameter %1$s_structure or %1$s_types".formatted(table));
         }
-        List<Type> fields = Parser.type("Tuple(" + types + ")") instanceof Type.Tuple tuple ? tuple.fields() : List.of();
-        return IntStream.range(0, fields.size()).mapToObj(i -> "_" + (i + 1) + " " + fields.get(i)).collect(joining(", "));
+        List<Type> fields =
+                Parser.type("Tuple(" + types + ")") instanceof Type.Tuple tuple ? tuple.fields() : List.of();
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> "_" + (i + 1) + " " + fields.get(i))
+                .collect(joining(", "));
     }
 
     @Override
@@ -111,7 +124,9 @@ final class Form extends MultiPart.AbstractPartsListener {
         guarded(() -> {
             String name = getName();
             if (name == null || name.isEmpty() || (getFileName() == null && ONLY_IN_URL.contains(name))) {
-                throw new QueryException(BAD_ARGUMENTS, "Each part of a form needs a name, and user, password and decompress belong in the URL");
+                throw new QueryException(
+                        BAD_ARGUMENTS,
+                        "Each part of a form needs a name, and user, password and decompress belong in the URL");
             }
             field.reset();
             target = getFileName() == null ? field : tables.append(name);
@@ -155,7 +170,7 @@ final class Form extends MultiPart.AbstractPartsListener {
         failure = failure == null ? cause : failure;
     }
 
-    private void guarded(org.apache.commons.io.function.IORunnable step) {
+    private void guarded(IORunnable step) {
         try {
             if (failure == null) {
                 step.run();

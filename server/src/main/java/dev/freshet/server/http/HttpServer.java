@@ -1,13 +1,12 @@
 package dev.freshet.server.http;
 
-import dev.freshet.server.serving.Service;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
-import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
 
-import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.Freshet;
 import dev.freshet.error.QueryException;
 import dev.freshet.server.console.ConsoleFiles;
+import dev.freshet.server.serving.ServerOptions;
+import dev.freshet.server.serving.Service;
 import dev.freshet.task.DeepThread;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -55,7 +54,7 @@ public final class HttpServer implements AutoCloseable {
 
     public HttpServer(Freshet database, ServerOptions options) {
         this.options = options;
-service = Service.of(database, options);
+        service = Service.of(database, options);
         Authenticator authenticator = new Authenticator(database);
         QueryHandler queries = new QueryHandler(authenticator, service, disconnects);
         javalin = Javalin.start(config -> {
@@ -72,11 +71,11 @@ service = Service.of(database, options);
     }
 
     /** What another port needs to serve the same database under the same limits. */
-public Service service() {
-return service;
-}
+    public Service service() {
+        return service;
+    }
 
-public URI uri() {
+    public URI uri() {
         return URI.create(
                 (options.tls() == null ? "http://" : "https://") + describe(options.address(), javalin.port()) + "/");
     }

@@ -1,7 +1,5 @@
 package dev.freshet.server.http;
 
-import dev.freshet.server.serving.NamedSession;
-import dev.freshet.server.serving.Service;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_SESSION_TIMEOUT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -9,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.server.serving.NamedSession;
+import dev.freshet.server.serving.Service;
 import dev.freshet.type.ByteStrings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -34,14 +34,13 @@ record Parameters(
         @Nullable NamedSession session,
         boolean compress,
         boolean httpCompression,
-        boolean waitForEnd, boolean reportsProgress, Map<String, String> settings) {
+        boolean waitForEnd,
+        boolean reportsProgress,
+        Map<String, String> settings) {
     private static final String NOT_UTF8 = "The URL's parameters are not percent-encoded UTF-8";
-
-    
 
     private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(60);
     private static final int MAX_SESSION_SECONDS = 3600;
-    
 
     /** The login, which has been used by now, and what cannot change a result. */
     private static final List<String> SKIPPED = List.of("user", "password", "quota_key", "stacktrace", "buffer_size");
@@ -57,9 +56,9 @@ record Parameters(
                 queryId(first(take(values, "query_id"), Headers.read(request, "X-ClickHouse-Query-Id"))),
                 session(values),
                 flag(values, "compress"),
-                
                 flag(values, "enable_http_compression"),
-                flag(values, "http_wait_end_of_query") || waitForEnd, flag(values, "send_progress_in_http_headers"),
+                flag(values, "http_wait_end_of_query") || waitForEnd,
+                flag(values, "send_progress_in_http_headers"),
                 values);
     }
 
@@ -109,7 +108,8 @@ record Parameters(
 
     private static String bounded(String name, String id) {
         if (id.length() > Service.MAX_ID_LENGTH) {
-throw new QueryException(BAD_ARGUMENTS, name + " may have at most " + Service.MAX_ID_LENGTH + " characters");
+            throw new QueryException(
+                    BAD_ARGUMENTS, name + " may have at most " + Service.MAX_ID_LENGTH + " characters");
         }
         return id;
     }

@@ -1,20 +1,19 @@
 package dev.freshet.server.http;
 
-import dev.freshet.server.serving.AdmissionQueue;
-import java.util.function.Consumer;
-import dev.freshet.server.serving.ExternalFiles;
-import dev.freshet.server.serving.Service;
-import dev.freshet.server.serving.Sessions;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.Session;
 import dev.freshet.access.Login;
 import dev.freshet.context.Server;
 import dev.freshet.error.QueryException;
+import dev.freshet.server.serving.AdmissionQueue;
+import dev.freshet.server.serving.ExternalFiles;
+import dev.freshet.server.serving.ServerOptions;
+import dev.freshet.server.serving.Service;
+import dev.freshet.server.serving.Sessions;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import jakarta.servlet.http.HttpServletRequest;
@@ -25,6 +24,7 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,12 +41,12 @@ final class QueryHandler implements Handler {
     private final ServerOptions options;
     private final AdmissionQueue admission;
 
-QueryHandler(Authenticator authenticator, Service service, DisconnectMonitor disconnects) {
-this.authenticator = authenticator;
-this.sessions = service.sessions();
-this.disconnects = disconnects;
-this.options = service.options();
-this.admission = service.admission();
+    QueryHandler(Authenticator authenticator, Service service, DisconnectMonitor disconnects) {
+        this.authenticator = authenticator;
+        this.sessions = service.sessions();
+        this.disconnects = disconnects;
+        this.options = service.options();
+        this.admission = service.admission();
     }
 
     @Override
@@ -89,39 +89,40 @@ this.admission = service.admission();
         }
         Map<String, String> given = Parameters.decode(http);
         Login login = authenticator.authenticate(http, given);
-        RequestBody body = new RequestBody(http, Parameters.flag(given, "decompress"), options.maxDecompressedBodySize());
-try (ExternalFiles tables = new ExternalFiles(options.maxDecompressedBodySize())) {
-if (Form.isSent(http)) {
-Form.read(http, body, given, tables);
-}
-Consumer<Session.Request> addTables = Form.describe(tables, given);
-Parameters parameters = Parameters.parse(http, given);
-        response.setHeader("X-ClickHouse-Query-Id", Headers.value(parameters.queryId()));
-        response.setHeader("X-ClickHouse-Server-Display-Name", Server.hostName());
-        response.setHeader("X-ClickHouse-Timezone", Server.TIME_ZONE);
-        reply.configure(parameters, options.maxBufferedResultSize());
+        RequestBody body =
+                new RequestBody(http, Parameters.flag(given, "decompress"), options.maxDecompressedBodySize());
+        try (ExternalFiles tables = new ExternalFiles(options.maxDecompressedBodySize())) {
+            if (Form.isSent(http)) {
+                Form.read(http, body, given, tables);
+            }
+            Consumer<Session.Request> addTables = Form.describe(tables, given);
+            Parameters parameters = Parameters.parse(http, given);
+            response.setHeader("X-ClickHouse-Query-Id", Headers.value(parameters.queryId()));
+            response.setHeader("X-ClickHouse-Server-Display-Name", Server.hostName());
+            response.setHeader("X-ClickHouse-Timezone", Server.TIME_ZONE);
+            reply.configure(parameters, options.maxBufferedResultSize());
 
-        
-        // The lease ends before the reply does, or the client's next request could find its session locked.
-        try (Sessions.Lease lease = sessions.lease(login, parameters.session())) {
-            Session session = lease.session();
-            Session.Request request = readOnly && body.isFinished()
-                    ? session.request(
-                            new ByteArrayInputStream(parameters.query().getBytes(UTF_8)))
-                    : session.request(sqlAndData(parameters.query(), body));
-            addTables.accept(request.onWait(permit::close));
-            if (readOnly) {
-                request.readOnly();
+            // The lease ends before the reply does, or the client's next request could find its session locked.
+            try (Sessions.Lease lease = sessions.lease(login, parameters.session())) {
+                Session session = lease.session();
+                Session.Request request = readOnly && body.isFinished()
+                        ? session.request(
+                                new ByteArrayInputStream(parameters.query().getBytes(UTF_8)))
+                        : session.request(sqlAndData(parameters.query(), body));
+                addTables.accept(request.onWait(permit::close));
+                if (readOnly) {
+                    request.readOnly();
+                }
+                request.maxDecompressedSize(options.maxDecompressedBodySize());
+                reply.summarize(request::summary);
+                DisconnectMonitor.Watch watch = disconnects.watch(http, body, session::cancel);
+                request.beforeConsuming(() -> deliver(reply, watch));
+                try (watch) {
+                    prepare(request, parameters, response).writeTo(reply);
+                }
             }
-            request.maxDecompressedSize(options.maxDecompressedBodySize());
-            reply.summarize(request::summary);
-            DisconnectMonitor.Watch watch = disconnects.watch(http, body, session::cancel);
-            request.beforeConsuming(() -> deliver(reply, watch));
-            try (watch) {
-                prepare(request, parameters, response).writeTo(reply);
-            }
-        }
-} finally { body.release();
+        } finally {
+            body.release();
         }
     }
 

@@ -21,7 +21,7 @@ final class Reply extends OutputStream {
     private final Transfer transfer;
 
     private boolean framed;
-private boolean reportsProgress;
+    private boolean reportsProgress;
     private boolean rowsEnded;
     private @Nullable ContentEncoding encoding;
     private @Nullable Supplier<Summary> summary;
@@ -41,7 +41,7 @@ private boolean reportsProgress;
 
     void configure(Parameters parameters, long maxBufferedBytes) {
         framed = parameters.compress();
-reportsProgress = parameters.reportsProgress();
+        reportsProgress = parameters.reportsProgress();
         encoding = parameters.httpCompression() ? ContentEncoding.accepted(request.getHeader("Accept-Encoding")) : null;
         // HTTP/1.0 has no chunks, so only a length can tell a whole reply from one that was cut short.
         if (parameters.waitForEnd() || !request.getProtocol().equals("HTTP/1.1")) {
@@ -107,7 +107,7 @@ reportsProgress = parameters.reportsProgress();
             // Outside the frames, where a driver would read it as rows. The encoder's end is never sent.
             layers.encoder().write(trailer.write(failure));
             layers.encoder().flush();
-transfer.sendLatest();
+            transfer.sendLatest();
             response.flushBuffer();
             abort();
             return;
@@ -145,12 +145,13 @@ transfer.sendLatest();
         }
         if (summary != null) {
             Summary done = summary.get();
-            String counts = "{\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows() + "\",\"elapsed_ns\":\"" + done.elapsed().toNanos() + "\"}";
-response.setHeader("X-ClickHouse-Summary", counts);
-// Jetty sends all headers at once, so there is only this one report.
-if (reportsProgress) {
-response.setHeader("X-ClickHouse-Progress", counts);
-}
+            String counts = "{\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows()
+                    + "\",\"elapsed_ns\":\"" + done.elapsed().toNanos() + "\"}";
+            response.setHeader("X-ClickHouse-Summary", counts);
+            // Jetty sends all headers at once, so there is only this one report.
+            if (reportsProgress) {
+                response.setHeader("X-ClickHouse-Progress", counts);
+            }
         }
     }
 

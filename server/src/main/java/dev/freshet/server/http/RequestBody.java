@@ -3,7 +3,6 @@ package dev.freshet.server.http;
 import static dev.freshet.error.ErrorCode.CANNOT_DECOMPRESS;
 import static dev.freshet.error.ErrorCode.CANNOT_READ_ALL_DATA;
 import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.freshet.error.QueryException;
@@ -13,7 +12,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
-import java.util.Locale;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 

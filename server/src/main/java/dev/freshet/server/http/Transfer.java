@@ -32,11 +32,11 @@ final class Transfer extends OutputStream {
     private long maxInFile;
     private boolean streaming;
 
-/**
-* A stream's latest byte, or -1. A format such as Arrow marks its own end, and a client that saw that before the statement
-* had ended would send its next request into a locked session.
-*/
-private int latest = -1;
+    /**
+     * A stream's latest byte, or -1. A format such as Arrow marks its own end, and a client that saw that before the statement
+     * had ended would send its next request into a locked session.
+     */
+    private int latest = -1;
 
     Transfer(HttpServletResponse response, Runnable beforeStreaming) {
         this.response = response;
@@ -71,20 +71,20 @@ private int latest = -1;
             held.writeTo(target);
         }
         if (streaming && count > 0) {
-sendLatest();
-target.write(bytes, offset, count - 1);
-latest = bytes[offset + count - 1] & 0xFF;
-} else {
-target.write(bytes, offset, count);
-}
-}
+            sendLatest();
+            target.write(bytes, offset, count - 1);
+            latest = bytes[offset + count - 1] & 0xFF;
+        } else {
+            target.write(bytes, offset, count);
+        }
+    }
 
-void sendLatest() throws IOException {
-if (latest >= 0) {
-target.write(latest);
-latest = -1;
-}
-}
+    void sendLatest() throws IOException {
+        if (latest >= 0) {
+            target.write(latest);
+            latest = -1;
+        }
+    }
 
     /** Keeps back the last byte, or the chunk that ends a stream. */
     void sendAllButEnd() throws IOException {
@@ -98,9 +98,9 @@ latest = -1;
 
     private void sendHeld(long end) throws IOException {
         if (streaming) {
-sendLatest();
-return;
-}
+            sendLatest();
+            return;
+        }
         if (sent == 0) {
             response.setContentLengthLong(length);
         }

@@ -1,16 +1,19 @@
 package dev.freshet.server.serving;
 
-import java.util.Collections;
-import java.nio.file.Files;
-import java.io.IOException;
 import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.io.OutputStream;
-import java.nio.file.Path;
+
 import dev.freshet.error.QueryException;
 import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+
 /** Holds the tables that a client sends along with one query, in files that are deleted when it is closed. */
 public final class ExternalFiles implements AutoCloseable {
     private static final int MAX_TABLES = 1000;
@@ -29,7 +32,8 @@ public final class ExternalFiles implements AutoCloseable {
         Path file = files.get(table);
         if (file == null) {
             if (files.size() == MAX_TABLES) {
-                throw new QueryException(LIMIT_EXCEEDED, "A query may bring at most " + MAX_TABLES + " external tables");
+                throw new QueryException(
+                        LIMIT_EXCEEDED, "A query may bring at most " + MAX_TABLES + " external tables");
             }
             file = Files.createTempFile("freshet-external-", null);
             files.put(table, file);
@@ -40,7 +44,8 @@ public final class ExternalFiles implements AutoCloseable {
                 bytes += length;
                 if (maxBytes > 0 && bytes > maxBytes) {
                     throw new QueryException(
-                            LIMIT_EXCEEDED, "The external data is larger than max_decompressed_body_size, " + maxBytes + " bytes");
+                            LIMIT_EXCEEDED,
+                            "The external data is larger than max_decompressed_body_size, " + maxBytes + " bytes");
                 }
                 out.write(from, offset, length);
             }
@@ -55,6 +60,6 @@ public final class ExternalFiles implements AutoCloseable {
     @Override
     public void close() {
         // The statement may have committed by now, so a file that stays must not fail it.
-        files.values().forEach(file -> org.apache.commons.io.FileUtils.deleteQuietly(file.toFile()));
+        files.values().forEach(file -> FileUtils.deleteQuietly(file.toFile()));
     }
 }

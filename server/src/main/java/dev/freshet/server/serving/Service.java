@@ -1,8 +1,10 @@
 package dev.freshet.server.serving;
 
+import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
+
 import dev.freshet.Freshet;
 import dev.freshet.error.QueryException;
-import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
+
 /** A database as all its ports serve it, so that one set of limits holds for them together. */
 public record Service(Freshet database, ServerOptions options, Sessions sessions, AdmissionQueue admission) {
     public static final int MAX_ID_LENGTH = 1000;
@@ -13,6 +15,7 @@ public record Service(Freshet database, ServerOptions options, Sessions sessions
                     Beyond a loopback address, the user default needs a password. Set one with: \
                     freshet local --path DIR --query "ALTER USER default IDENTIFIED BY '..'\"""");
         }
-        return new Service(database, options, new Sessions(database, options.maxSessionsForUser()), new AdmissionQueue());
+        return new Service(
+                database, options, new Sessions(database, options.maxSessionsForUser()), new AdmissionQueue());
     }
 }

@@ -88,7 +88,8 @@ public final class Sessions implements AutoCloseable {
                         >= maxForUser) {
             throw new QueryException(
                     USER_SESSION_LIMIT_EXCEEDED,
-                    "The user has too many named sessions and native connections: max_sessions_for_user is " + maxForUser);
+                    "The user has too many named sessions and native connections: max_sessions_for_user is "
+                            + maxForUser);
         }
     }
 

@@ -1,25 +1,27 @@
 package dev.freshet.server.tcp;
 
-import dev.freshet.server.serving.AdmissionQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.Duration;
-import dev.freshet.server.serving.ExternalFiles;
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
-import dev.freshet.access.Login;
-import dev.freshet.server.serving.NamedSession;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.freshet.error.QueryException;
-import dev.freshet.server.serving.Service;
-import dev.freshet.Session;
-import dev.freshet.server.serving.Sessions;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
+
+import dev.freshet.Session;
+import dev.freshet.access.Login;
+import dev.freshet.error.QueryException;
+import dev.freshet.server.serving.AdmissionQueue;
+import dev.freshet.server.serving.ExternalFiles;
+import dev.freshet.server.serving.NamedSession;
+import dev.freshet.server.serving.Service;
+import dev.freshet.server.serving.Sessions;
+import java.io.IOException;
 import java.net.Socket;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /** Serves one client: its login, and then its queries, which share a session. */
 final class Connection {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
@@ -65,9 +67,11 @@ final class Connection {
             return;
         }
         if (first == 'G' || first == 'P') {
-            link.socket().getOutputStream().write(
-                    "HTTP/1.0 400 Bad Request\r\n\r\nThis port speaks the native protocol. HTTP has a port of its own, 8123 by default.\r\n"
-                            .getBytes(UTF_8));
+            link.socket()
+                    .getOutputStream()
+                    .write(
+                            "HTTP/1.0 400 Bad Request\r\n\r\nThis port speaks the native protocol. HTTP has a port of its own, 8123 by default.\r\n"
+                                    .getBytes(UTF_8));
             link.linger();
             return;
         }

@@ -1,30 +1,32 @@
 package dev.freshet.server.tcp;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.BlockClient;
-import dev.freshet.sql.tree.ColumnDeclaration;
-import dev.freshet.error.ErrorCode;
-import dev.freshet.server.serving.ExternalFiles;
-import dev.freshet.type.Field;
-import dev.freshet.server.compression.FrameWriter;
-import java.io.IOException;
 import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
-import java.util.List;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
-import dev.freshet.format.write.NativeWriter;
-import java.io.OutputStream;
 import static dev.freshet.error.ErrorCode.QUERY_WAS_CANCELLED;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.ResultSink;
-import dev.freshet.server.serving.ServerOptions;
+
+import dev.freshet.BlockClient;
 import dev.freshet.Session;
-import dev.freshet.context.Settings;
 import dev.freshet.Summary;
-import java.util.concurrent.locks.ReentrantLock;
+import dev.freshet.context.ResultSink;
+import dev.freshet.context.Settings;
+import dev.freshet.error.ErrorCode;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.write.NativeWriter;
+import dev.freshet.server.compression.FrameWriter;
+import dev.freshet.server.serving.ExternalFiles;
+import dev.freshet.server.serving.ServerOptions;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.apache.commons.io.output.ProxyOutputStream;
+
 /** One query on a connection, from its external tables to the packet that ends it. */
 final class Exchange implements BlockClient {
     private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
@@ -54,7 +56,10 @@ final class Exchange implements BlockClient {
         this.query = query;
         this.session = session;
         this.maxBytes = options.maxDecompressedBodySize();
-        this.request = session.request(query.text()).queryId(query.id()).settings(query.settings()).maxDecompressedSize(maxBytes);
+        this.request = session.request(query.text())
+                .queryId(query.id())
+                .settings(query.settings())
+                .maxDecompressedSize(maxBytes);
     }
 
     /** Reads the blocks that follow every Query packet. Each of them names its table, and an empty one ends them. */
@@ -120,7 +125,9 @@ final class Exchange implements BlockClient {
     @Override
     public void upload(List<Field> columns, List<ColumnDeclaration> declared, OutputStream file) {
         NativeWriter header = new NativeWriter(
-                revision, block -> link.out().block(PacketWriter.DATA, block, query.compressed() ? FrameWriter.Method.LZ4 : null, true));
+                revision,
+                block -> link.out()
+                        .block(PacketWriter.DATA, block, query.compressed() ? FrameWriter.Method.LZ4 : null, true));
         header.start(columns);
         OutputStream limited = query.compressed() ? limited(file) : file;
         whileReading(() -> {
@@ -143,7 +150,9 @@ final class Exchange implements BlockClient {
             protected void beforeWrite(int count) {
                 bytes += count;
                 if (maxBytes > 0 && bytes > maxBytes) {
-                    throw new QueryException(LIMIT_EXCEEDED, "The data is larger than max_decompressed_body_size, " + maxBytes + " bytes");
+                    throw new QueryException(
+                            LIMIT_EXCEEDED,
+                            "The data is larger than max_decompressed_body_size, " + maxBytes + " bytes");
                 }
             }
         };
@@ -168,7 +177,11 @@ final class Exchange implements BlockClient {
             return;
         }
         try {
-            if (isRunning && !isCancelled && isWanted() && takesProgress && link.out().stalledFor().isZero()) {
+            if (isRunning
+                    && !isCancelled
+                    && isWanted()
+                    && takesProgress
+                    && link.out().stalledFor().isZero()) {
                 Summary now = request.summary();
                 link.out().progress(reported, now, true);
                 reported = now;
@@ -196,7 +209,8 @@ final class Exchange implements BlockClient {
             link.out().progress(reported, now, true);
             reported = now;
             if (!isWanted()) {
-                throw new QueryException(NETWORK_ERROR, "The client has cancelled or closed its connection, so nothing was consumed");
+                throw new QueryException(
+                        NETWORK_ERROR, "The client has cancelled or closed its connection, so nothing was consumed");
             }
         });
     }

@@ -1,7 +1,9 @@
 package dev.freshet.server.tcp;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.error.QueryException;
+
 /** The client's first packet. This is not a record, because a record's {@code toString} would show the password. */
 final class Hello {
     /** Nobody has logged in yet, so little may be sent. */

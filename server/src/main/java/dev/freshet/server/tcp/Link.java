@@ -1,13 +1,14 @@
 package dev.freshet.server.tcp;
 
-import java.time.Duration;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.error.QueryException;
+import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
+
 /** A client's socket, as packets in both directions. */
 record Link(Socket socket, PacketReader in, PacketWriter out) {
     private static final Duration LINGER = Duration.ofSeconds(5);

@@ -1,26 +1,27 @@
 package dev.freshet.server.tcp;
 
-import java.util.concurrent.ConcurrentHashMap;
-import dev.freshet.task.DeepThread;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
-import java.net.InetAddress;
-import java.util.concurrent.locks.LockSupport;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
-import java.util.Optional;
+
 import dev.freshet.error.QueryException;
-import java.util.concurrent.ScheduledExecutorService;
 import dev.freshet.server.serving.Service;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import dev.freshet.task.DeepThread;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.concurrent.*;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /** Listens for the native protocol from its construction until it is closed. Each connection has a thread. */
 public final class NativeServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NativeServer.class);
@@ -43,7 +44,9 @@ public final class NativeServer implements AutoCloseable {
             listener = new ServerSocket(port, MAX_CONNECTIONS, address);
         } catch (IOException failure) {
             throw new QueryException(
-                    NETWORK_ERROR, "Cannot listen on %s:%d: %s".formatted(address.getHostAddress(), port, failure.getMessage()), failure);
+                    NETWORK_ERROR,
+                    "Cannot listen on %s:%d: %s".formatted(address.getHostAddress(), port, failure.getMessage()),
+                    failure);
         }
         threads.execute(this::acceptAll);
         timer.scheduleWithFixedDelay(this::checkAll, 0, BETWEEN_CHECKS.toMillis(), TimeUnit.MILLISECONDS);

@@ -1,17 +1,19 @@
 package dev.freshet.server.tcp;
 
-import dev.freshet.format.codec.BinaryInput;
-import dev.freshet.type.ByteStrings;
-import dev.freshet.context.Cancellation;
-import dev.freshet.server.compression.FrameReader;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
-import java.io.InputStream;
-import dev.freshet.format.read.binary.NativeCopier;
-import java.io.OutputStream;
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static dev.freshet.error.ErrorCode.UNEXPECTED_PACKET_FROM_CLIENT;
 import static dev.freshet.error.ErrorCode.UNKNOWN_PACKET_FROM_CLIENT;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryInput;
+import dev.freshet.format.read.binary.NativeCopier;
+import dev.freshet.server.compression.FrameReader;
+import dev.freshet.type.ByteStrings;
+import java.io.InputStream;
+import java.io.OutputStream;
+
 /** Reads the fields of a client's packets. Each text has a limit, and memory grows only as its bytes arrive. */
 final class PacketReader {
     /** The kinds of packet, in the order of their numbers. */
@@ -49,7 +51,8 @@ final class PacketReader {
     }
 
     static QueryException unexpected(Kind found, Kind expected) {
-        return new QueryException(UNEXPECTED_PACKET_FROM_CLIENT, "Expected a %s packet, but got a %s packet".formatted(expected, found));
+        return new QueryException(
+                UNEXPECTED_PACKET_FROM_CLIENT, "Expected a %s packet, but got a %s packet".formatted(expected, found));
     }
 
     long number() {
@@ -69,7 +72,8 @@ final class PacketReader {
         long length = in.varying();
         if (length > maxBytes) {
             throw new QueryException(
-                    TOO_LARGE_STRING_SIZE, "The %s has %d bytes, and the limit is %d".formatted(name, length, maxBytes));
+                    TOO_LARGE_STRING_SIZE,
+                    "The %s has %d bytes, and the limit is %d".formatted(name, length, maxBytes));
         }
         return in.bytes((int) length);
     }

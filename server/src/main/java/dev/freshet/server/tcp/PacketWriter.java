@@ -1,30 +1,31 @@
 package dev.freshet.server.tcp;
 
-import java.math.BigInteger;
-import dev.freshet.format.codec.BinaryOutput;
-import dev.freshet.block.Block;
-import java.time.temporal.ChronoUnit;
-import dev.freshet.sql.tree.ColumnDeclaration;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.freshet.type.Field;
-import dev.freshet.server.compression.FrameWriter;
-import java.time.Instant;
-import java.util.List;
-import dev.freshet.format.write.NativeWriter;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
-import dev.freshet.context.Server;
-import dev.freshet.sql.printer.SqlText;
-import java.util.stream.Stream;
 import dev.freshet.Summary;
+import dev.freshet.block.Block;
+import dev.freshet.context.Server;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.write.NativeWriter;
+import dev.freshet.server.compression.FrameWriter;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.ColumnDeclaration;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.locks.Lock;
 import java.io.BufferedOutputStream;
+import java.io.OutputStream;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Writes the server's packets. Each goes out whole, so a second thread may report progress while the first sends rows. */
 final class PacketWriter {
     static final int DATA = 1;
@@ -69,7 +70,9 @@ final class PacketWriter {
     /** Fixes the revision of all later packets. */
     void hello(long agreed) {
         revision = agreed;
-        long[] version = Stream.of(Server.VERSION.split("\\.", -1)).mapToLong(Long::parseLong).toArray();
+        long[] version = Stream.of(Server.VERSION.split("\\.", -1))
+                .mapToLong(Long::parseLong)
+                .toArray();
         send(HELLO, true, packet -> {
             packet.string("ClickHouse");
             packet.varying(version[0]);
@@ -123,16 +126,17 @@ final class PacketWriter {
             packet.varying(blocks);
             packet.varying(bytes);
             // The rows before a LIMIT are not counted, so none is said to have applied.
-packet.fixed(0, 1);
-packet.varying(0);
-// This says that the two fields above are final. An old clickhouse-client crashes without it.
-packet.fixed(1, 1);
+            packet.fixed(0, 1);
+            packet.varying(0);
+            // This says that the two fields above are final. An old clickhouse-client crashes without it.
+            packet.fixed(1, 1);
         });
     }
 
     /** Tells a client that parses an INSERT's data itself what to put in the place of an omitted field. */
     void defaults(List<ColumnDeclaration> columns) {
-        if (revision < Revision.TABLE_COLUMNS || columns.stream().noneMatch(column -> column.kind() == ColumnDeclaration.Kind.DEFAULT)) {
+        if (revision < Revision.TABLE_COLUMNS
+                || columns.stream().noneMatch(column -> column.kind() == ColumnDeclaration.Kind.DEFAULT)) {
             return;
         }
         StringBuilder text = new StringBuilder("columns format version: 1\n" + columns.size() + " columns:\n");
@@ -167,7 +171,14 @@ packet.fixed(1, 1);
             writer.write(Block.of(
                     LOG_COLUMNS.stream().map(Field::type).toList(),
                     List.of(List.of(
-                            Instant.now().truncatedTo(ChronoUnit.SECONDS), 0L, Server.hostName(), queryId, BigInteger.ZERO, WARNING, "Freshet", text))));
+                            Instant.now().truncatedTo(ChronoUnit.SECONDS),
+                            0L,
+                            Server.hostName(),
+                            queryId,
+                            BigInteger.ZERO,
+                            WARNING,
+                            "Freshet",
+                            text))));
             writer.finish();
         }
     }

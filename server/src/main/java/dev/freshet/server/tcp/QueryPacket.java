@@ -1,22 +1,24 @@
 package dev.freshet.server.tcp;
 
 import static dev.freshet.error.ErrorCode.BAD_QUERY_PARAMETER;
-import java.io.ByteArrayInputStream;
-import dev.freshet.type.ByteStrings;
-import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.context.QuerySettings;
+import dev.freshet.error.QueryException;
+import dev.freshet.format.file.Texts;
+import dev.freshet.server.serving.Service;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.type.ByteStrings;
+import dev.freshet.type.Quoting;
+import java.io.ByteArrayInputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.sql.parser.Parser;
-import java.util.regex.Pattern;
-import dev.freshet.error.QueryException;
-import dev.freshet.context.QuerySettings;
-import dev.freshet.type.Quoting;
-import dev.freshet.server.serving.Service;
-import dev.freshet.format.file.Texts;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.UUID;
+import java.util.regex.Pattern;
+
 /**
  * A client's Query packet.
  *
@@ -30,8 +32,8 @@ record QueryPacket(String id, Map<String, String> settings, boolean compressed, 
     private static final int OVER_TCP = 1;
 
     /** Old clients send each setting in the binary form of its type. These are the ones that are not whole numbers. */
-    private static final Pattern SENT_AS_TEXT = Pattern.compile(
-            ".*_(mode|ratio|format|method|delimiter|strictness|implementation|probability)"
+    private static final Pattern SENT_AS_TEXT =
+            Pattern.compile(".*_(mode|ratio|format|method|delimiter|strictness|implementation|probability)"
                     + "|load_balancing|send_logs_level|totals_auto_threshold|format_schema");
 
     /** Reads what follows the packet's kind. */
@@ -44,14 +46,16 @@ record QueryPacket(String id, Map<String, String> settings, boolean compressed, 
             skipTexts(in, 1);
         }
         if (in.number() != STAGE_COMPLETE) {
-            throw new QueryException(NOT_IMPLEMENTED, "A query that stops at an earlier stage, as a shard's does, is not supported");
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "A query that stops at an earlier stage, as a shard's does, is not supported");
         }
         boolean compressed = in.number() != 0;
         byte[] text = in.bytes("query", Texts.MAX_BYTES);
         if (revision >= Revision.PARAMETERS) {
             readSettings(in, revision, QuerySettings.PARAMETER, settings);
         }
-        return new QueryPacket(id.isEmpty() ? UUID.randomUUID().toString() : id, settings, compressed, new ByteArrayInputStream(text));
+        return new QueryPacket(
+                id.isEmpty() ? UUID.randomUUID().toString() : id, settings, compressed, new ByteArrayInputStream(text));
     }
 
     /** The client describes itself, which nothing here relies on. */
@@ -100,14 +104,16 @@ record QueryPacket(String id, Map<String, String> settings, boolean compressed, 
                 return;
             }
             boolean isCustom = revision >= Revision.SETTINGS_AS_TEXT && (in.number() & CUSTOM) != 0;
-            byte[] value = revision >= Revision.SETTINGS_AS_TEXT || SENT_AS_TEXT.matcher(name).matches()
+            byte[] value = revision >= Revision.SETTINGS_AS_TEXT
+                            || SENT_AS_TEXT.matcher(name).matches()
                     ? in.bytes("value of " + name, bytesLeft)
                     : Long.toString(in.number()).getBytes(UTF_8);
             bytesLeft -= value.length;
             String text = ByteStrings.of(value);
             settings.put(prefix + name, isCustom ? unquoted(name, text) : text);
         }
-        throw new QueryException(LIMIT_EXCEEDED, "A query may have at most " + MAX_SETTINGS + " settings or parameters");
+        throw new QueryException(
+                LIMIT_EXCEEDED, "A query may have at most " + MAX_SETTINGS + " settings or parameters");
     }
 
     /** A custom value is a string in quotes, or a number after its type's name. */
@@ -118,6 +124,7 @@ record QueryPacket(String id, Map<String, String> settings, boolean compressed, 
         if (Parser.expression(value) instanceof Expr.Literal literal && literal.value() instanceof String text) {
             return text;
         }
-        throw new QueryException(BAD_QUERY_PARAMETER, "The value of " + Quoting.backQuoted(name) + " is not one quoted string");
+        throw new QueryException(
+                BAD_QUERY_PARAMETER, "The value of " + Quoting.backQuoted(name) + " is not one quoted string");
     }
 }

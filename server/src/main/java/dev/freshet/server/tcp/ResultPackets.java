@@ -1,13 +1,14 @@
 package dev.freshet.server.tcp;
 
-import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.block.Block;
-import dev.freshet.type.Field;
-import dev.freshet.server.compression.FrameWriter;
-import java.util.List;
-import dev.freshet.format.write.NativeWriter;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.context.ResultSink;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.write.NativeWriter;
+import dev.freshet.server.compression.FrameWriter;
+import dev.freshet.type.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Sends a result as Data packets. The first has no rows, and gives the columns. */
 final class ResultPackets implements ResultSink {
     private final PacketWriter out;

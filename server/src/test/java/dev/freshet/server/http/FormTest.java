@@ -1,12 +1,13 @@
 package dev.freshet.server.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.server.serving.ServerOptions;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import java.util.Map;
-import dev.freshet.server.serving.ServerOptions;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.*;
-import org.junit.jupiter.api.*;
+
 /** External tables and parameters in multipart/form-data. */
 class FormTest {
     private static final String END = "--edge--\r\n";
@@ -32,7 +33,8 @@ class FormTest {
     }
 
     private static String post(String parameters, String body) throws Exception {
-        return server.post(parameters, body, "Content-Type", "multipart/form-data; boundary=edge").body();
+        return server.post(parameters, body, "Content-Type", "multipart/form-data; boundary=edge")
+                .body();
     }
 
     @Test
@@ -40,7 +42,11 @@ class FormTest {
         String query = "SELECT name, count() FROM ids JOIN names ON _1 = id WHERE name != {skip:String} GROUP BY name";
         assertThat(post(
                         "ids_types=UInt8&names_format=CSV&names_structure=id+UInt8,name+String",
-                        file("ids", "1\n2\n".repeat(40_000)) + file("names", "1,a\n2,b") + field("query", query) + field("param_skip", "a") + END))
+                        file("ids", "1\n2\n".repeat(40_000))
+                                + file("names", "1,a\n2,b")
+                                + field("query", query)
+                                + field("param_skip", "a")
+                                + END))
                 .isEqualTo("b\t40000\n");
     }
 

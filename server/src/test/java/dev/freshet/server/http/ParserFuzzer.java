@@ -1,7 +1,5 @@
 package dev.freshet.server.http;
 
-import dev.freshet.server.tcp.ClientPackets;
-import dev.freshet.server.compression.FrameWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
@@ -15,6 +13,8 @@ import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.file.FileAccess;
 import dev.freshet.server.compression.FrameReader;
+import dev.freshet.server.compression.FrameWriter;
+import dev.freshet.server.tcp.ClientPackets;
 import dev.freshet.sql.parser.ParseOptions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.printer.LoggedText;
@@ -42,7 +42,12 @@ public final class ParserFuzzer {
     enum Target {
         SQL,
         ROWBINARY,
-        NATIVE, FRAMES, TCP, ARROW, AVRO }
+        NATIVE,
+        FRAMES,
+        TCP,
+        ARROW,
+        AVRO
+    }
 
     private static final String COLUMNS =
             "a UInt64, b Nullable(String), c Array(Nullable(Int16)), d Map(String, Float32), e Tuple(Date, Decimal(20, 3)), f LowCardinality(Nullable(String)), g DateTime64(3, 'Asia/Tokyo'), h Enum8('x' = 1, 'y' = 2), i FixedString(3), j UUID, k Bool, l IPv4";
@@ -84,8 +89,8 @@ public final class ParserFuzzer {
                             new ByteArrayInputStream(bytes, 1, bytes.length),
                             folder);
                 case TCP -> ClientPackets.parse(bytes);
-case ARROW, AVRO -> stage(parser.name(), new ByteArrayInputStream(bytes), folder);
-case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
+                case ARROW, AVRO -> stage(parser.name(), new ByteArrayInputStream(bytes), folder);
+                case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
                 case FRAMES ->
                     new FrameReader(new ByteArrayInputStream(withFirstChecksum(bytes)))
                             .transferTo(OutputStream.nullOutputStream());
@@ -131,9 +136,12 @@ case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
                         })
                         .toList();
             case NATIVE -> List.of(rows("Native"));
-case ARROW -> List.of(rows("Arrow"), rows("ArrowStream"));
-case AVRO -> List.of(rows("Avro SETTINGS output_format_avro_codec = 'null'"), rows("Avro"));
-case TCP -> Stream.of(null, FrameWriter.Method.LZ4).map(ParserFuzzer::conversation).toList();
+            case ARROW -> List.of(rows("Arrow"), rows("ArrowStream"));
+            case AVRO -> List.of(rows("Avro SETTINGS output_format_avro_codec = 'null'"), rows("Avro"));
+            case TCP ->
+                Stream.of(null, FrameWriter.Method.LZ4)
+                        .map(ParserFuzzer::conversation)
+                        .toList();
             case FRAMES -> {
                 byte[] text = "SELECT 1, ".repeat(30).getBytes(UTF_8);
                 yield List.of(
@@ -148,13 +156,21 @@ case TCP -> Stream.of(null, FrameWriter.Method.LZ4).map(ParserFuzzer::conversati
     }
 
     private static byte[] conversation(FrameWriter.Method compression) {
-List<Object> row = List.of("low", List.of(List.of("k", 1L)), 2L);
-return new ClientPackets(compression).hello("db", "user", "password").query("INSERT INTO t VALUES", "max_threads", "1", "param_p", "x")
-.data("ids", "id UInt8", List.of(List.of(1L))).end()
-.data("", "a LowCardinality(Nullable(String)), b Map(String, Int8), c Nullable(Int32)", List.of(row, row)).end().bytes();
-}
+        List<Object> row = List.of("low", List.of(List.of("k", 1L)), 2L);
+        return new ClientPackets(compression)
+                .hello("db", "user", "password")
+                .query("INSERT INTO t VALUES", "max_threads", "1", "param_p", "x")
+                .data("ids", "id UInt8", List.of(List.of(1L)))
+                .end()
+                .data(
+                        "",
+                        "a LowCardinality(Nullable(String)), b Map(String, Int8), c Nullable(Int32)",
+                        List.of(row, row))
+                .end()
+                .bytes();
+    }
 
-private static List<byte[]> statements() throws IOException {
+    private static List<byte[]> statements() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("../core/src/test/resources/cases"))) {
             List<byte[]> statements = new ArrayList<>();
             for (Path file : files.filter(each -> each.toString().endsWith(".sql"))

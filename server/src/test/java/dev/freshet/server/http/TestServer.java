@@ -1,12 +1,12 @@
 package dev.freshet.server.http;
 
-import dev.freshet.server.tcp.NativeServer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.server.serving.ServerOptions;
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.server.serving.ServerOptions;
+import dev.freshet.server.tcp.NativeServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -39,7 +39,7 @@ public final class TestServer implements AutoCloseable {
 
     private final Freshet database;
     private final HttpServer server;
-private NativeServer second;
+    private NativeServer second;
 
     public TestServer() {
         this(Map.of(), new ServerOptions(ANY_PORT));
@@ -51,14 +51,14 @@ private NativeServer second;
     }
 
     /** The native protocol is served from the first call on. */
-public int nativePort() {
-if (second == null) {
-second = new NativeServer(server.service(), 0);
-}
-return second.port();
-}
+    public int nativePort() {
+        if (second == null) {
+            second = new NativeServer(server.service(), 0);
+        }
+        return second.port();
+    }
 
-public URI uri() {
+    public URI uri() {
         return server.uri();
     }
 
@@ -111,9 +111,9 @@ public URI uri() {
     @Override
     public void close() {
         if (second != null) {
-second.close();
-}
-server.close();
+            second.close();
+        }
+        server.close();
         database.close();
     }
 }

@@ -1,18 +1,19 @@
 package dev.freshet.server.tcp;
 
-import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.analyze.data.DataRequest;
 import dev.freshet.block.Block;
+import dev.freshet.format.codec.BinaryOutput;
+import dev.freshet.format.write.NativeWriter;
+import dev.freshet.server.compression.FrameWriter;
+import dev.freshet.type.Field;
+import dev.freshet.type.Quoting;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import dev.freshet.analyze.data.DataRequest;
-import dev.freshet.type.Field;
-import dev.freshet.server.compression.FrameWriter;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.LongStream;
-import dev.freshet.format.write.NativeWriter;
-import java.io.OutputStream;
-import dev.freshet.type.Quoting;
 import java.util.stream.Stream;
+
 /** Builds what a client of the newest revision sends. */
 public final class ClientPackets {
     private final BinaryOutput out = new BinaryOutput();
@@ -42,15 +43,24 @@ public final class ClientPackets {
     public ClientPackets query(String sql, String... settings) {
         numbers(1).texts("").numbers(1).texts("", "", "0.0.0.0:0");
         out.fixed(0, Long.BYTES);
-        numbers(1).texts("user", "host", "test").numbers(1, 0, Revision.OWN).texts("").numbers(0, 0, 0, 0, 0, 0);
-        settings(settings, false).texts("").numbers(2, compression == null ? 0 : 1).texts(sql);
+        numbers(1)
+                .texts("user", "host", "test")
+                .numbers(1, 0, Revision.OWN)
+                .texts("")
+                .numbers(0, 0, 0, 0, 0, 0);
+        settings(settings, false)
+                .texts("")
+                .numbers(2, compression == null ? 0 : 1)
+                .texts(sql);
         return settings(settings, true);
     }
 
     private ClientPackets settings(String[] pairs, boolean areParameters) {
         for (int i = 0; i < pairs.length; i += 2) {
             if (pairs[i].startsWith("param_") == areParameters) {
-                texts(pairs[i].replace("param_", "")).numbers(areParameters ? 2 : 1).texts(areParameters ? Quoting.string(pairs[i + 1]) : pairs[i + 1]);
+                texts(pairs[i].replace("param_", ""))
+                        .numbers(areParameters ? 2 : 1)
+                        .texts(areParameters ? Quoting.string(pairs[i + 1]) : pairs[i + 1]);
             }
         }
         return texts("");

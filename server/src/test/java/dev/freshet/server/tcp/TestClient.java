@@ -1,15 +1,16 @@
 package dev.freshet.server.tcp;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import dev.freshet.server.compression.FrameWriter;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import java.util.stream.LongStream;
 import dev.freshet.Session;
-import java.util.function.UnaryOperator;
+import dev.freshet.server.compression.FrameWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.net.Socket;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+
 /** A connection that describes each packet from the server in a line of text. */
 final class TestClient implements AutoCloseable {
     private final Socket socket;
@@ -26,7 +27,8 @@ final class TestClient implements AutoCloseable {
     }
 
     void send(UnaryOperator<ClientPackets> packets) throws IOException {
-        socket.getOutputStream().write(packets.apply(new ClientPackets(compression)).bytes());
+        socket.getOutputStream()
+                .write(packets.apply(new ClientPackets(compression)).bytes());
     }
 
     String login(String database, String user, String password) throws IOException {
@@ -99,7 +101,9 @@ final class TestClient implements AutoCloseable {
         text();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         in.block(Revision.OWN, compressed, bytes);
-        String rows = reader.execute("SELECT * FROM format(Native, unhex('" + HexFormat.of().formatHex(bytes.toByteArray()) + "'))").toString();
+        String rows = reader.execute(
+                        "SELECT * FROM format(Native, unhex('" + HexFormat.of().formatHex(bytes.toByteArray()) + "'))")
+                .toString();
         return rows.isEmpty() ? "header" : prefix + rows.strip();
     }
 

@@ -53,7 +53,11 @@ final class IcebergVersions {
         if (client == null) {
             Store store = host.store();
             client = Connectors.within(IcebergConnector.class, new ApacheIceberg())
-                    .connect(host.files()::resolve, store.scratchFolder(), store.disk()::spareBytes, store.part(AllowedHosts.class));
+                    .connect(
+                            host.files()::resolve,
+                            store.scratchFolder(),
+                            store.disk()::spareBytes,
+                            store.part(AllowedHosts.class));
             // Copies of files give way to rows.
             store.listeners().onDiskShort(client::freeDisk);
         }

@@ -60,7 +60,7 @@ public final class SparkStages implements StageStore {
                     BAD_ARGUMENTS, "executor = 'spark' needs the setting spark_remote, such as 'sc://host:15002'");
         }
         SparkWriter.allowedRemote(snapshot, view);
-if (view.view() instanceof ManagedView managed && !managed.clusterBy().isEmpty()) {
+        if (view.view() instanceof ManagedView managed && !managed.clusterBy().isEmpty()) {
             throw new QueryException(NOT_IMPLEMENTED, "A view with executor = 'spark' takes no CLUSTER BY");
         }
         SparkWriter.sources(snapshot, view)

@@ -1,12 +1,10 @@
 package dev.freshet.iceberg.stages;
 
-import dev.freshet.access.AllowedHosts;
-import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static dev.freshet.error.ErrorCode.ABORTED;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableVersion;
@@ -48,6 +46,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -57,9 +57,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class SparkWriter implements Evaluator, AutoCloseable {
     private static final Pattern REMOTE = Pattern.compile("(?s)sc://([\\w.:\\[\\]-]+)(/.*)?");
-private static final int DEFAULT_PORT = 15_002;
+    private static final int DEFAULT_PORT = 15_002;
 
-private final Write write;
+    private final Write write;
     private final CompiledView view;
     private final List<Stage> stages;
     private final IcebergClient client;
@@ -85,20 +85,20 @@ private final Write write;
                 .orElseGet(() -> StageTables.beside(source));
         inUse.addAll(stored.tables());
         cluster = connector()
-                .connect(
-                        allowedRemote(write, view), write.transaction().cancellation());
-}
+                .connect(allowedRemote(write, view), write.transaction().cancellation());
+    }
 
-/** The address of the view's cluster, once allowed_hosts has passed it. */
-static String allowedRemote(Snapshot snapshot, CompiledView view) {
-String remote = view.view().settings().get(QuerySettings.SPARK_REMOTE);
-Matcher address = REMOTE.matcher(remote);
-if (!address.matches()) {
-throw new QueryException(BAD_ARGUMENTS, "spark_remote has the form sc://host:port, which parameters may follow after /;");
-}
-snapshot.store().part(AllowedHosts.class).requireAuthority(address.group(1), DEFAULT_PORT);
-return remote;
-}
+    /** The address of the view's cluster, once allowed_hosts has passed it. */
+    static String allowedRemote(Snapshot snapshot, CompiledView view) {
+        String remote = view.view().settings().get(QuerySettings.SPARK_REMOTE);
+        Matcher address = REMOTE.matcher(remote);
+        if (!address.matches()) {
+            throw new QueryException(
+                    BAD_ARGUMENTS, "spark_remote has the form sc://host:port, which parameters may follow after /;");
+        }
+        snapshot.store().part(AllowedHosts.class).requireAuthority(address.group(1), DEFAULT_PORT);
+        return remote;
+    }
 
     static SparkConnector connector() {
         return Connectors.within(

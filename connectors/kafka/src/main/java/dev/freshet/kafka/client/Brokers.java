@@ -1,25 +1,24 @@
 package dev.freshet.kafka.client;
 
-import dev.freshet.access.AllowedHosts;
-import java.time.Duration;
-import java.util.List;
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
 import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.context.Settings;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.SaslConfigs;
@@ -31,37 +30,46 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.security.scram.ScramLoginModule;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** How a table's brokers are reached, and how their failures are worded. */
 record Brokers(Settings settings) {
     private static final int DEFAULT_PORT = 9092;
-private static final Duration ANSWER_TIME = Duration.ofSeconds(5);
+    private static final Duration ANSWER_TIME = Duration.ofSeconds(5);
 
-private List<String> addresses() {
-return Stream.of(settings.get(KafkaSettings.BROKERS).split(",", -1)).map(String::strip).map(broker -> broker.matches(".*:\\d+") ? broker : broker + ":" + DEFAULT_PORT).toList();
-}
+    private List<String> addresses() {
+        return Stream.of(settings.get(KafkaSettings.BROKERS).split(",", -1))
+                .map(String::strip)
+                .map(broker -> broker.matches(".*:\\d+") ? broker : broker + ":" + DEFAULT_PORT)
+                .toList();
+    }
 
-/**
-* Fails unless the brokers are allowed. Those that the table lists name the ones that have the data, and the library has no hook
-* before it connects to these. So a client that goes no further asks for them first.
-*/
-Brokers checked(AllowedHosts hosts) {
-addresses().forEach(address -> hosts.requireAuthority(address.replaceFirst("^\\w+://", ""), DEFAULT_PORT));
-if (hosts.isRestricted()) {
-run("reach Kafka", () -> {
-try (KafkaConsumer<byte[], byte[]> probe = new KafkaConsumer<>(configuration("freshet-probe"), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-probe.listTopics(ANSWER_TIME).values().stream().flatMap(List::stream).flatMap(partition -> Stream.of(partition.replicas())).filter(node -> !node.isEmpty()).distinct().forEach(node -> hosts.require(node.host(), node.port()));
-}
-});
-}
-return this;
-}
+    /**
+     * Fails unless the brokers are allowed. Those that the table lists name the ones that have the data, and the library has no hook
+     * before it connects to these. So a client that goes no further asks for them first.
+     */
+    Brokers checked(AllowedHosts hosts) {
+        addresses().forEach(address -> hosts.requireAuthority(address.replaceFirst("^\\w+://", ""), DEFAULT_PORT));
+        if (hosts.isRestricted()) {
+            run("reach Kafka", () -> {
+                try (KafkaConsumer<byte[], byte[]> probe = new KafkaConsumer<>(
+                        configuration("freshet-probe"), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+                    probe.listTopics(ANSWER_TIME).values().stream()
+                            .flatMap(List::stream)
+                            .flatMap(partition -> Stream.of(partition.replicas()))
+                            .filter(node -> !node.isEmpty())
+                            .distinct()
+                            .forEach(node -> hosts.require(node.host(), node.port()));
+                }
+            });
+        }
+        return this;
+    }
 
     /** What all kinds of client need. */
     Map<String, Object> configuration(String clientId) {
         Map<String, Object> all = new HashMap<>();
-        all.put(
-                CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, addresses());
+        all.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, addresses());
         all.put(CommonClientConfigs.CLIENT_ID_CONFIG, clientId);
         all.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
         all.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");

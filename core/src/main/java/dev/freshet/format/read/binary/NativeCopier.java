@@ -1,18 +1,20 @@
 package dev.freshet.format.read.binary;
 
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryInput;
 import dev.freshet.format.codec.BinaryOutput;
-import dev.freshet.context.Cancellation;
-import dev.freshet.format.read.HeaderColumns;
-import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
-import java.io.InputStream;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.format.write.NativeWriter;
-import java.io.OutputStream;
-import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
 import dev.freshet.format.codec.Row;
+import dev.freshet.format.read.HeaderColumns;
+import dev.freshet.format.write.NativeWriter;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
+import java.io.InputStream;
+import java.io.OutputStream;
+
 /** Finds the end of a block that comes over a connection, where only the layout of its columns tells it. */
 public final class NativeCopier {
     private static final int IS_OVERFLOW = 1;
@@ -56,7 +58,10 @@ public final class NativeCopier {
             throw new QueryException(NOT_IMPLEMENTED, "Sparse and other custom serializations are not supported");
         }
         // The readers that this leaves at each run of values are never used.
-        in.copying(out, () -> new NativeBlock(start -> InputStream.nullInputStream(), in, new Cancellation()).column(type, rows));
+        in.copying(
+                out,
+                () -> new NativeBlock(start -> InputStream.nullInputStream(), in, new Cancellation())
+                        .column(type, rows));
     }
 
     private static void skipInfo(BinaryInput in) {

@@ -1,24 +1,26 @@
 package dev.freshet.format.read.binary;
 
-import dev.freshet.type.Types;
-import java.util.ArrayList;
-import java.math.BigInteger;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+
+import dev.freshet.context.Cancellation;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.BinaryDecoder;
 import dev.freshet.format.codec.BinaryInput;
 import dev.freshet.format.codec.BinaryOutput;
 import dev.freshet.format.codec.BinaryTypes;
-import dev.freshet.context.Cancellation;
-import dev.freshet.type.Field;
-import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
+import dev.freshet.type.Field;
 import dev.freshet.type.Type;
-import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
+import dev.freshet.type.Types;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The rows of a format that a library parses. Each is turned into RowBinary, whose decoders check that a value fits its type. */
 public abstract class TranscodedTable implements BinaryTable {
     private final Source source;
@@ -58,7 +60,8 @@ public abstract class TranscodedTable implements BinaryTable {
     /** Fails if so many more bytes would take a row beyond its limit. Writers ask before they trust a length in the data. */
     public static int requireRoom(long bytes, BinaryOutput out) {
         if (bytes < 0 || bytes > Row.MAX_BYTES - out.size()) {
-            throw new QueryException(INCORRECT_DATA, "The row is longer than the limit of 16 MiB, or has a negative length");
+            throw new QueryException(
+                    INCORRECT_DATA, "The row is longer than the limit of 16 MiB, or has a negative length");
         }
         return (int) bytes;
     }
@@ -67,7 +70,8 @@ public abstract class TranscodedTable implements BinaryTable {
     public static void decimal(BigInteger digits, Type.Decimal type, BinaryOutput out) {
         int width = BinaryTypes.width(type);
         if (digits.bitLength() >= Byte.SIZE * width) {
-            throw new QueryException(VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A value has more digits than " + type + " holds");
+            throw new QueryException(
+                    VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, "A value has more digits than " + type + " holds");
         }
         if (width > Long.BYTES) {
             out.wide(digits);
@@ -80,7 +84,7 @@ public abstract class TranscodedTable implements BinaryTable {
     public static Type fixedBytes(int width, @Nullable Type wanted) {
         Type base = wanted == null ? null : wanted.base();
         boolean isWide = base == Types.IPV6 || (base instanceof Type.Int integer && integer.bits() > Long.SIZE);
-return base != null && isWide && BinaryTypes.width(base) == width ? base : new Type.FixedString(width);
+        return base != null && isWide && BinaryTypes.width(base) == width ? base : new Type.FixedString(width);
     }
 
     /** The part of the wanted type that a part of a value will be read as, if there is one. */
@@ -97,7 +101,10 @@ return base != null && isWide && BinaryTypes.width(base) == width ? base : new T
     public static QueryException damaged(Source source, String format, Exception failure) {
         return failure instanceof QueryException coded
                 ? coded
-                : new QueryException(INCORRECT_DATA, "%s is not %s, or is cut short or damaged".formatted(source.title(), format), failure);
+                : new QueryException(
+                        INCORRECT_DATA,
+                        "%s is not %s, or is cut short or damaged".formatted(source.title(), format),
+                        failure);
     }
 
     @Override
@@ -123,9 +130,14 @@ return base != null && isWide && BinaryTypes.width(base) == width ? base : new T
         } catch (QueryException failure) {
             // A decoder's offset counts the bytes of RowBinary, which the user never saw.
             String reason = failure.reason().replaceFirst(" \\(at byte \\d+\\)$", "");
-            throw BinaryTable.at("row " + row.line(), source, column, new QueryException(failure.code(), reason, failure));
+            throw BinaryTable.at(
+                    "row " + row.line(), source, column, new QueryException(failure.code(), reason, failure));
         } catch (IOException | RuntimeException failure) {
-            throw BinaryTable.at("row " + row.line(), source, column, new QueryException(INCORRECT_DATA, "The data is cut short or damaged", failure));
+            throw BinaryTable.at(
+                    "row " + row.line(),
+                    source,
+                    column,
+                    new QueryException(INCORRECT_DATA, "The data is cut short or damaged", failure));
         }
     }
 }

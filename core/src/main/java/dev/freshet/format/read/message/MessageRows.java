@@ -95,11 +95,13 @@ public final class MessageRows implements AutoCloseable {
                     "Messages in the format " + formatName + " are not supported. Use a text format or RowBinary");
         }
         if (format instanceof TextReader text && text.syntax().onlyColumn().isPresent() && columns.size() != 1) {
-throw new QueryException(BAD_ARGUMENTS, "The format " + formatName + " needs a table of one column");
-}
-if (FormatSettings.allowsErrors(settings)) {
-throw new QueryException(NOT_IMPLEMENTED, "input_format_allow_errors_num and _ratio are not supported for messages, which are skipped whole");
-}
+            throw new QueryException(BAD_ARGUMENTS, "The format " + formatName + " needs a table of one column");
+        }
+        if (FormatSettings.allowsErrors(settings)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "input_format_allow_errors_num and _ratio are not supported for messages, which are skipped whole");
+        }
         CsvDelimiter.given(settings.get(FormatSettings.CSV_DELIMITER));
     }
 

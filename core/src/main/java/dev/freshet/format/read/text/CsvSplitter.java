@@ -82,11 +82,11 @@ public final class CsvSplitter implements RowSplitter {
     }
 
     @Override
-public boolean recover(Row row) {
-return input.skipRestOf(row);
-}
+    public boolean recover(Row row) {
+        return input.skipRestOf(row);
+    }
 
-/** Takes most lines in one pass: those with no space around a field, and no quote or line end inside one. */
+    /** Takes most lines in one pass: those with no space around a field, and no quote or line end inside one. */
     private int splitPlain(byte[] text, int start, int limit, Row row) {
         for (int at = start; at < limit; at++) {
             boolean isQuoted = text[at] == '"';

@@ -28,7 +28,7 @@ final class JsonScanner {
     private final TextInput input;
     private final Row text;
     private final FlatJson flat = new FlatJson();
-private int rowStart = -2;
+    private int rowStart = -2;
 
     JsonScanner(TextInput input) {
         this.input = input;
@@ -36,22 +36,22 @@ private int rowStart = -2;
     }
 
     /** Takes this character at the start of a line for a new row, so that a row which is cut short does not swallow those after it. */
-void endRowsAtUnindented(char open) {
-rowStart = open;
-}
+    void endRowsAtUnindented(char open) {
+        rowStart = open;
+    }
 
-/** Reads an object's text into one cell. */
-void wholeObject(Row row) {
-if (peek() != '{') {
-throw expected("a JSON object");
-}
-row.reset(input.line());
-Row object = value();
-row.append(object.bytes(), 0, object.end(0));
-row.endCell(Row.Kind.QUOTED);
-}
+    /** Reads an object's text into one cell. */
+    void wholeObject(Row row) {
+        if (peek() != '{') {
+            throw expected("a JSON object");
+        }
+        row.reset(input.line());
+        Row object = value();
+        row.append(object.bytes(), 0, object.end(0));
+        row.endCell(Row.Kind.QUOTED);
+    }
 
-/** The next character that is not blank. */
+    /** The next character that is not blank. */
     int peek() {
         int next = input.peek();
         for (; next == ' ' || next == '\n' || next == '\r' || next == '\t'; next = input.peek()) {
@@ -130,15 +130,16 @@ row.endCell(Row.Kind.QUOTED);
     private void enclosed() {
         int depth = 0;
         boolean inString = false;
-int next = 0;
-do {
-if ((next == '\n' && input.peek() == rowStart) || input.copyUntil(inString ? IN_STRING : STRUCTURE, text) == TextInput.END) {
+        int next = 0;
+        do {
+            if ((next == '\n' && input.peek() == rowStart)
+                    || input.copyUntil(inString ? IN_STRING : STRUCTURE, text) == TextInput.END) {
                 throw text.failure(
                         CANNOT_PARSE_INPUT_ASSERTION_FAILED,
                         "The row is never closed. A quote or a bracket is missing");
             }
             next = input.read();
-text.append(next);
+            text.append(next);
             switch (next) {
                 case '"' -> inString = !inString;
                 case '\\' -> text.append(input.read());

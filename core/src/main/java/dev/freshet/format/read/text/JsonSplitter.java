@@ -1,9 +1,8 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.context.FormatSettings;
-import dev.freshet.format.read.TextSyntax;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 
+import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.read.RowSplitter;
 import dev.freshet.format.read.TextFormat;
@@ -19,15 +18,15 @@ public final class JsonSplitter implements RowSplitter {
     private final JsonScanner scanner;
     private final boolean objects;
     private final boolean keepsText;
-private boolean inArray;
+    private boolean inArray;
 
     public JsonSplitter(TextFormat format, TextInput input, List<Field> columns) {
         this.scanner = new JsonScanner(input);
-this.keepsText = format.syntax().onlyColumn().isPresent();
-this.objects = format.syntax().isKeyed() || keepsText;
-if (FormatSettings.allowsErrors(format.settings())) {
-scanner.endRowsAtUnindented(objects ? '{' : '[');
-}
+        this.keepsText = format.syntax().onlyColumn().isPresent();
+        this.objects = format.syntax().isKeyed() || keepsText;
+        if (FormatSettings.allowsErrors(format.settings())) {
+            scanner.endRowsAtUnindented(objects ? '{' : '[');
+        }
     }
 
     @Override
@@ -40,18 +39,18 @@ scanner.endRowsAtUnindented(objects ? '{' : '[');
             return false;
         }
         if (keepsText) {
-scanner.wholeObject(row);
-} else {
-scanner.row(row, objects ? '{' : '[');
-}
-return true;
-}
+            scanner.wholeObject(row);
+        } else {
+            scanner.row(row, objects ? '{' : '[');
+        }
+        return true;
+    }
 
-/** The scanner has passed whatever it failed on. An array that is never closed may have lost any number of rows. */
-@Override
-public boolean recover(Row row) {
-return !inArray || scanner.peek() != TextInput.END;
-}
+    /** The scanner has passed whatever it failed on. An array that is never closed may have lost any number of rows. */
+    @Override
+    public boolean recover(Row row) {
+        return !inArray || scanner.peek() != TextInput.END;
+    }
 
     private void skipSeparators() {
         while (true) {

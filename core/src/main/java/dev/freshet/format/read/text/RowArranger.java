@@ -1,9 +1,9 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.context.FormatSettings;
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
+import dev.freshet.context.FormatSettings;
+import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.Header;
 import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
@@ -44,10 +44,10 @@ public final class RowArranger {
     private final ColumnMatcher matcher;
     private final TextTable table;
     private final Row row;
-private final BadRows badRows;
+    private final BadRows badRows;
 
     private RowArranger(TextFormat format, List<Field> columns, Matches known, TextTable table, BadRows badRows) {
-this.badRows = badRows;
+        this.badRows = badRows;
         this.format = format;
         this.columns = columns;
         this.known = known;
@@ -58,16 +58,17 @@ this.badRows = badRows;
 
     /** Returns the {@link TextTable#delimiter}. */
     static char read(TextFormat format, Source source, List<Field> columns, BadRows badRows, Output output) {
-return read(format, source, columns, new Matches(columns), badRows, output);
-}
+        return read(format, source, columns, new Matches(columns), badRows, output);
+    }
 
-public static char read(TextFormat format, Source source, List<Field> columns, Matches known, Output output) {
-return read(format, source, columns, known, BadRows.none(format), output);
-}
+    public static char read(TextFormat format, Source source, List<Field> columns, Matches known, Output output) {
+        return read(format, source, columns, known, BadRows.none(format), output);
+    }
 
-private static char read(TextFormat format, Source source, List<Field> columns, Matches known, BadRows badRows, Output output) {
-try (TextTable table = new TextTable(format, source, columns, badRows)) {
-RowArranger arranger = new RowArranger(format, columns, known, table, badRows);
+    private static char read(
+            TextFormat format, Source source, List<Field> columns, Matches known, BadRows badRows, Output output) {
+        try (TextTable table = new TextTable(format, source, columns, badRows)) {
+            RowArranger arranger = new RowArranger(format, columns, known, table, badRows);
             if (format.syntax().isKeyed()) {
                 arranger.readKeyed(output);
             } else {
@@ -86,12 +87,12 @@ RowArranger arranger = new RowArranger(format, columns, known, table, badRows);
         while (table.next()) {
             if (!row.keys().equals(known.keys)) {
                 try {
-known.cells = match(row.keys());
-} catch (QueryException failure) {
-badRows.skip(failure);
-continue;
-}
-known.keys = List.copyOf(row.keys());
+                    known.cells = match(row.keys());
+                } catch (QueryException failure) {
+                    badRows.skip(failure);
+                    continue;
+                }
+                known.keys = List.copyOf(row.keys());
             }
             output.accept(row, known.cells);
         }
@@ -108,9 +109,9 @@ known.keys = List.copyOf(row.keys());
         }
         boolean named = format.header() != Header.NONE || (format.detectsHeader() && matcher.isHeader(table.names()));
         // Where rows may be bad, so may the first, and it then says nothing about the others.
-boolean takesAnyWidth = format.takesAnyWidth();
-boolean trustsFirst = named || !FormatSettings.allowsErrors(format.settings());
-int width = trustsFirst ? Math.max(row.size(), columns.size()) : columns.size();
+        boolean takesAnyWidth = format.takesAnyWidth();
+        boolean trustsFirst = named || !FormatSettings.allowsErrors(format.settings());
+        int width = trustsFirst ? Math.max(row.size(), columns.size()) : columns.size();
         // Spreadsheets add empty columns, which may be dropped as long as they stay empty.
         int[] spare = IntStream.range(columns.size(), width).toArray();
         if (named && format.usesHeader()) {
@@ -142,27 +143,31 @@ int width = trustsFirst ? Math.max(row.size(), columns.size()) : columns.size();
                 throw row.failure(INCORRECT_DATA, "The header is not the first row" + format.titleAdvice());
             }
             if (takesAnyWidth) {
-output.accept(row, Arrays.stream(cells).map(cell -> cell < row.size() ? cell : ColumnMatcher.NONE).toArray());
-} else if (fits(width, spare, named, early)) {
-output.accept(row, cells);
-}
-}
-}
+                output.accept(
+                        row,
+                        Arrays.stream(cells)
+                                .map(cell -> cell < row.size() ? cell : ColumnMatcher.NONE)
+                                .toArray());
+            } else if (fits(width, spare, named, early)) {
+                output.accept(row, cells);
+            }
+        }
+    }
 
-private boolean fits(int width, int[] spare, boolean named, boolean early) {
-try {
-table.requireWidth(width, early);
-for (int cell : spare) {
-if (row.end(cell) > row.start(cell)) {
-requireNoSpare(cell, named, early);
-}
-}
-return true;
-} catch (QueryException failure) {
-badRows.skip(failure);
-return false;
-}
-}
+    private boolean fits(int width, int[] spare, boolean named, boolean early) {
+        try {
+            table.requireWidth(width, early);
+            for (int cell : spare) {
+                if (row.end(cell) > row.start(cell)) {
+                    requireNoSpare(cell, named, early);
+                }
+            }
+            return true;
+        } catch (QueryException failure) {
+            badRows.skip(failure);
+            return false;
+        }
+    }
 
     private void requireNoSpare(int cell, boolean named, boolean early) {
         if (!named || !format.usesHeader()) {

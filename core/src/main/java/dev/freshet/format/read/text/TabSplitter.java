@@ -78,11 +78,11 @@ public final class TabSplitter implements RowSplitter {
     }
 
     @Override
-public boolean recover(Row row) {
-return input.skipRestOf(row);
-}
+    public boolean recover(Row row) {
+        return input.skipRestOf(row);
+    }
 
-private void quoted(Row row) {
+    private void quoted(Row row) {
         input.read();
         CsvSplitter.quoted(input, row);
         int next = input.peek();

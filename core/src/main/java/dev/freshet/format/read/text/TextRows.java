@@ -73,14 +73,14 @@ public final class TextRows {
                 FileNotation notation = notations.computeIfAbsent(own, key -> new FileNotation(format, source, fields));
                 rows.observe(notation);
                 BadRows badRows = BadRows.allowedBy(format);
-String place = source.origin();
-notation.setDelimiter(RowArranger.read(format, source, fields, badRows, (row, cells) -> {
+                String place = source.origin();
+                notation.setDelimiter(RowArranger.read(format, source, fields, badRows, (row, cells) -> {
                     if (format.syntax().isJsonStrings()) {
                         recognizeNulls(fields, row, cells);
                     }
                     if (badRows.admits(row, cells, fields, place)) {
-rows.add(row, cells, own);
-}
+                        rows.add(row, cells, own);
+                    }
                 }));
             }
             scan = rows.finish();

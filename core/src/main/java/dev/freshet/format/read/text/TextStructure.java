@@ -9,7 +9,6 @@ import dev.freshet.format.codec.Row;
 import dev.freshet.format.file.Source;
 import dev.freshet.format.read.FileNotation;
 import dev.freshet.format.read.TextFormat;
-import dev.freshet.format.read.TextSyntax;
 import dev.freshet.type.Field;
 import dev.freshet.type.Notation;
 import dev.freshet.type.Quoting;
@@ -40,7 +39,7 @@ public record TextStructure(TextFormat format, List<Field> columns) {
 
     public static TextStructure infer(TextFormat given, List<Source> sources) {
         if (given.syntax().onlyColumn().isPresent()) {
-return new TextStructure(given, List.of(given.syntax().onlyColumn().get()));
+            return new TextStructure(given, List.of(given.syntax().onlyColumn().get()));
         }
         TextFormat format = given.inferred(given.detectsHeader() ? detectHeader(given, sources) : given.header());
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();

@@ -1,7 +1,5 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.type.ByteStrings;
-import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
@@ -18,6 +16,7 @@ import dev.freshet.format.read.TextFormat;
 import dev.freshet.format.read.TextInput;
 import dev.freshet.format.read.TextSyntax;
 import dev.freshet.sql.parser.Parser;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -29,6 +28,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of one text file, without the blank ones. */
 final class TextTable implements AutoCloseable {
@@ -39,25 +39,28 @@ final class TextTable implements AutoCloseable {
     private final boolean skipsBlanks;
     private final BadRows badRows;
 
-/** How NULL is spelled, unless that is the usual way. */
-private final byte @Nullable [] nullSpelling;
+    /** How NULL is spelled, unless that is the usual way. */
+    private final byte @Nullable [] nullSpelling;
 
-private Set<Integer> compositeCells = Set.of();
+    private Set<Integer> compositeCells = Set.of();
 
     /** The number of fields in a blank row that our own writer could have produced, or 0. */
     private int blankWidth;
 
     /** @param columns are the expected ones, or none if they are not known yet */
     TextTable(TextFormat format, Source source, List<Field> columns) {
-this(format, source, columns, BadRows.none(format));
-}
+        this(format, source, columns, BadRows.none(format));
+    }
 
-TextTable(TextFormat format, Source source, List<Field> columns, BadRows badRows) {
-this.format = format;
-this.badRows = badRows;
-String spelling = format.settings().get(format.syntax() == TextSyntax.CSV ? FormatSettings.CSV_NULL : FormatSettings.TSV_NULL);
-boolean isSpelled = format.syntax().isDelimited() || format.syntax() == TextSyntax.TSKV;
-this.nullSpelling = isSpelled && !spelling.equals(FormatSettings.CSV_NULL.defaultValue()) ? ByteStrings.bytes(spelling) : null;
+    TextTable(TextFormat format, Source source, List<Field> columns, BadRows badRows) {
+        this.format = format;
+        this.badRows = badRows;
+        String spelling = format.settings()
+                .get(format.syntax() == TextSyntax.CSV ? FormatSettings.CSV_NULL : FormatSettings.TSV_NULL);
+        boolean isSpelled = format.syntax().isDelimited() || format.syntax() == TextSyntax.TSKV;
+        this.nullSpelling = isSpelled && !spelling.equals(FormatSettings.CSV_NULL.defaultValue())
+                ? ByteStrings.bytes(spelling)
+                : null;
         this.skipsBlanks = (format.syntax().isDelimited() || format.syntax() == TextSyntax.TSKV)
                 && format.settings().get(FormatSettings.SKIP_BLANK_ROWS);
         this.input = new TextInput(source, TextEncoding.of(format.settings()), format.cancellation());
@@ -88,30 +91,32 @@ this.nullSpelling = isSpelled && !spelling.equals(FormatSettings.CSV_NULL.defaul
 
     boolean next() {
         while (split()) {
-// Where NULL is spelled as nothing, a blank row is one of NULLs.
-boolean couldBeOurs = !row.keys().isEmpty() || (row.size() == blankWidth && blankWidth > 0);
-if (!skipsBlanks || couldBeOurs || !row.isBlank()) {
-if (nullSpelling != null) {
-row.respellNulls(nullSpelling, format.syntax() != TextSyntax.CSV);
-}
-return true;
-}
-}
-return false;
-}
+            // Where NULL is spelled as nothing, a blank row is one of NULLs.
+            boolean couldBeOurs = !row.keys().isEmpty() || (row.size() == blankWidth && blankWidth > 0);
+            if (!skipsBlanks || couldBeOurs || !row.isBlank()) {
+                if (nullSpelling != null) {
+                    row.respellNulls(nullSpelling, format.syntax() != TextSyntax.CSV);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
 
-private boolean split() {
-while (true) {
-try {
-return splitter.next(row);
-} catch (QueryException failure) {
-if (failure.code() != CANNOT_PARSE_INPUT_ASSERTION_FAILED || !FormatSettings.allowsErrors(format.settings()) || !splitter.recover(row)) {
-throw failure;
-}
-badRows.skip(failure);
-}
-}
-}
+    private boolean split() {
+        while (true) {
+            try {
+                return splitter.next(row);
+            } catch (QueryException failure) {
+                if (failure.code() != CANNOT_PARSE_INPUT_ASSERTION_FAILED
+                        || !FormatSettings.allowsErrors(format.settings())
+                        || !splitter.recover(row)) {
+                    throw failure;
+                }
+                badRows.skip(failure);
+            }
+        }
+    }
 
     /** Tells how many cells a row has, from the next row on. */
     void expect(int width) {
