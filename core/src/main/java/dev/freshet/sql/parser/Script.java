@@ -33,7 +33,7 @@ final class Script implements Iterator<Command> {
         failed = true;
         Command command = StatementParser.command(InlineData.WITHIN_SCRIPT, in);
         boolean endedByData =
-                command.statement() instanceof Statement.Insert insert && insert.source() instanceof Statement.Data;
+                command.statement() instanceof Statement.Insert insert && (insert.source() instanceof Statement.Data || (insert.source() instanceof Statement.FromQuery select && select.data() != null));
         if (!endedByData && !in.at(";") && !in.at(Token.Kind.END)) {
             throw in.expected("the end of the statement");
         }

@@ -37,7 +37,7 @@ record Link(Socket socket, PacketReader in, PacketWriter out) {
             socket.setSoTimeout(1);
             try {
                 int next = in.peek();
-                return next < 0 || next == PacketReader.Kind.CANCEL.ordinal();
+                return next < 0 || PacketReader.Kind.of(next) == PacketReader.Kind.CANCEL;
             } finally {
                 socket.setSoTimeout(before);
             }

@@ -1,5 +1,6 @@
 package dev.freshet.server.tcp;
 
+import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static dev.freshet.error.ErrorCode.UNEXPECTED_PACKET_FROM_CLIENT;
@@ -22,8 +23,12 @@ final class PacketReader {
         QUERY,
         DATA,
         CANCEL,
-        PING
-    }
+        PING;
+
+static @Nullable Kind of(long number) {
+return number < values().length ? values()[(int) number] : null;
+}
+}
 
     static final int MAX_NAME_BYTES = 8 << 10;
 
@@ -44,10 +49,11 @@ final class PacketReader {
 
     Kind kind() {
         long number = in.varying();
-        if (number >= Kind.values().length) {
+        Kind kind = Kind.of(number);
+if (kind == null) {
             throw new QueryException(UNKNOWN_PACKET_FROM_CLIENT, "Packets of kind " + number + " are not supported");
         }
-        return Kind.values()[(int) number];
+        return kind;
     }
 
     static QueryException unexpected(Kind found, Kind expected) {

@@ -1,5 +1,6 @@
 package dev.freshet.format.read.text;
 
+import java.util.function.Supplier;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -78,20 +79,19 @@ final class BadRows {
 
     /** A value in a local notation is not bad. Which notation holds is settled later, for the whole file. */
     private @Nullable QueryException check(String text, Type type) {
-        QueryException failure = type == Types.STRING ? null : parse(text, type);
+        QueryException failure = type == Types.STRING ? null : parse(() -> text, type);
         Notation first = failure == null ? null : Notation.firstOf(type).orElse(null);
         if (first == null) {
             return failure;
         }
         List<Notation> notations =
                 FileNotation.given(format.settings(), first).map(List::of).orElse(List.of(first, first.rival()));
-        return notations.stream().anyMatch(notation -> parse(notation.rewrite(text), type) == null) ? null : failure;
+        return notations.stream().anyMatch(notation -> parse(() -> notation.rewrite(text), type) == null) ? null : failure;
     }
 
-    private @Nullable QueryException parse(String text, Type type) {
+    private @Nullable QueryException parse(Supplier<String> text, Type type) {
         try {
-            FieldConversions.toEngineText(
-                    text, type, format.syntax().isJson(), format.settings().get(FormatSettings.TIME_INPUT));
+            FieldConversions.toEngineText(text.get(), type, format.syntax().isJson(), format.settings().get(FormatSettings.TIME_INPUT));
             return null;
         } catch (QueryException failure) {
             return failure;
