@@ -1,5 +1,6 @@
 package dev.freshet.format;
 
+import java.util.LinkedHashSet;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -61,6 +62,7 @@ public final class Inputs implements AutoCloseable {
     private final Downloads downloads;
     private final List<Path> scratchFiles = new ArrayList<>();
     private final InferredColumns inferred = new InferredColumns();
+private final Set<String> warnings = new LinkedHashSet<>();
 
     /** A statement may be planned more than once, and must then read the same data without fetching it again. */
     private final Map<DataRequest.Origin, List<Source>> fetched = new HashMap<>();
@@ -135,8 +137,13 @@ public final class Inputs implements AutoCloseable {
     }
 
     private ReadContext context(Settings settings) {
-        return new ReadContext(settings, cancellation, this::scratchFile, inferred);
-    }
+        return new ReadContext(settings, cancellation, this::scratchFile, inferred, warnings::add);
+}
+
+/** What the user should know about the data that was read, each thing once. */
+public List<String> warnings() {
+return List.copyOf(warnings);
+}
 
     /** The rows of a table function such as {@code file()} or {@code url()}. */
     public Plan read(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {

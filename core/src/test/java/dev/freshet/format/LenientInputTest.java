@@ -1,5 +1,7 @@
 package dev.freshet.format;
 
+import java.util.ArrayList;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.error.ErrorCode;
@@ -22,7 +24,14 @@ class LenientInputTest extends FormatTestBase {
     }
 
     @Test
-    void aStrayQuoteNeverSwallowsTheRowsAfterIt() {
+void rowsThatWereLeftOutGiveAWarning() {
+List<String> warnings = new ArrayList<>();
+session.request("SELECT * FROM format(CSV, 'n UInt8', '1\\nx\\ny') " + ALLOW + 2).onWarning(warnings::add).fetch();
+assertThat(warnings).singleElement().asString().startsWith("2 of 3 rows were bad and left out. The first: At line 2");
+}
+
+@Test
+void aStrayQuoteNeverSwallowsTheRowsAfterIt() {
         table("n UInt8, s String");
         assertFails(
                 () -> insert(ALLOW + "100 FORMAT CSV", "1,\"a\n2,b\n3,c\n"),

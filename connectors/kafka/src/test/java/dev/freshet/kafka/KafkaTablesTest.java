@@ -80,7 +80,7 @@ class KafkaTablesTest {
         assertRefused(create + "ENGINE = Kafka('" + broker + "', 'topic')", "kafka_group_name is needed");
         assertRefused(create + "ENGINE = Kafka('" + broker + "/x', 't', 'g', 'CSV')", "kafka_broker_list must");
         assertRefused(create + "ENGINE = Kafka('" + broker + "', '^t.*', 'g', 'CSV')", "Patterns are not supported");
-        assertRefused(create + engine("Avro"), "Unknown input format Avro");
+        assertRefused(create + engine("Protobuf"), "Unknown input format Protobuf");
         assertRefused(create + engine("Parquet"), "format Parquet are not supported");
         assertRefused(create + engine("LineAsString"), "one column");
         assertRefused(create + engine("CSV") + " ORDER BY n", "takes no ORDER BY");

@@ -1,5 +1,6 @@
 package dev.freshet.format.read;
 
+import java.util.function.Consumer;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryInput;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
  * @param scratchFiles gives new names for files that are deleted when the statement ends
  */
 public record ReadContext(
-        Settings settings, Cancellation cancellation, Supplier<Path> scratchFiles, InferredColumns inferred) {
+        Settings settings, Cancellation cancellation, Supplier<Path> scratchFiles, InferredColumns inferred, Consumer<String> warnings) {
     /** A file with the source's uncompressed bytes, for formats that are not read from start to end. */
     public Path seekable(Source source, boolean mayBeGzip) throws IOException {
         Path path = source.path();

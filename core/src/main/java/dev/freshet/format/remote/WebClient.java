@@ -1,5 +1,6 @@
 package dev.freshet.format.remote;
 
+import java.util.regex.Matcher;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
@@ -52,7 +53,8 @@ final class WebClient implements AutoCloseable {
     static final int NOT_FOUND = 404;
 
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
-    private static final int MAX_REDIRECTS = 20;
+    private static final Pattern COMPRESSED = Pattern.compile("(?i)\\b(gzip|zstd|lz4|br|deflate|compress)\\b");
+private static final int MAX_REDIRECTS = 20;
     private static final Timeout CONNECT_TIMEOUT = Timeout.ofSeconds(10);
     private static final long CHECK_MILLIS = 50;
     private static final int EXCERPT_BYTES = 2000;
@@ -67,7 +69,9 @@ final class WebClient implements AutoCloseable {
         }
 
         Source source(String name) {
-            return Source.of(name, file, Compression.named(headers.getOrDefault("content-encoding", "none")), 0);
+            // Buckets give back whatever an upload put there, such as aws-chunked or UTF-8.
+Matcher method = COMPRESSED.matcher(headers.getOrDefault("content-encoding", ""));
+return Source.of(name, file, method.find() ? Compression.named(method.group()) : Compression.NONE, 0);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.format.read.text;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
@@ -24,6 +25,7 @@ final class BadRows {
     private final double maxRatio;
     private long good;
     private long bad;
+private @Nullable QueryException first;
 
     private BadRows(TextFormat format, long maxCount, double maxRatio) {
         this.format = format;
@@ -46,6 +48,7 @@ final class BadRows {
     /** Counts a row that is left out. As in ClickHouse, it fails once the rows so far are beyond both limits. */
     void skip(QueryException failure) {
         bad++;
+first = first == null ? failure : first;
         if (bad > maxCount && (double) bad > maxRatio * (double) (good + bad)) {
             throw maxCount == 0 && maxRatio == 0
                     ? failure
@@ -55,7 +58,11 @@ final class BadRows {
         }
     }
 
-    /** Whether all the row's values can be read. Otherwise DuckDB would find that out, and could then only fail the statement. */
+    Optional<String> warning() {
+return Optional.ofNullable(first).map(failure -> "%d of %d rows were bad and left out. The first: %s".formatted(bad, good + bad, failure.reason()));
+}
+
+/** Whether all the row's values can be read. Otherwise DuckDB would find that out, and could then only fail the statement. */
     boolean admits(Row row, int[] cells, List<Field> fields, String origin) {
         for (int i = 0; i < cells.length && (maxCount > 0 || maxRatio > 0); i++) {
             QueryException failure = cells[i] == ColumnMatcher.NONE || !row.hasValue(cells[i])

@@ -31,7 +31,7 @@ public record TextReader(TextSyntax syntax, Header header, RowSplitter.Factory s
     public ReceivedRows receive(List<Source> sources, List<Field> wanted, ReadContext context) {
         TextFormat format = with(context.settings(), context.cancellation());
         InputRows rows =
-                TextRows.read(format, sources, wanted, context.scratchFiles().get());
+                TextRows.read(format, sources, wanted, context);
         return (transaction, analyzer) -> rows;
     }
 
@@ -39,6 +39,6 @@ public record TextReader(TextSyntax syntax, Header header, RowSplitter.Factory s
     public Plan infer(List<Source> sources, ReadContext context, Transaction transaction) {
         TextStructure structure = TextStructure.infer(with(context.settings(), context.cancellation()), sources);
         return TextRows.read(
-                structure, sources, context.inferred(), context.scratchFiles().get());
+                structure, sources, context);
     }
 }

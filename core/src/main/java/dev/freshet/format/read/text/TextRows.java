@@ -1,5 +1,6 @@
 package dev.freshet.format.read.text;
 
+import dev.freshet.format.read.ReadContext;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Row;
@@ -49,22 +50,22 @@ public final class TextRows {
     /** Each file's notation, by the origin with which its rows were staged. */
     private final Map<String, FileNotation> notations = new LinkedHashMap<>();
 
-    public static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
-        return new TextRows(format, sources, wanted, scratch, false).rows();
+    public static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, ReadContext context) {
+return new TextRows(format, sources, wanted, context, false).rows();
     }
 
     /** The rows of a file whose columns were inferred. */
-    public static Plan read(TextStructure structure, List<Source> sources, InferredColumns inferred, Path scratch) {
-        return new TextRows(structure.format(), sources, structure.columns(), scratch, true).plan(inferred);
+    public static Plan read(TextStructure structure, List<Source> sources, ReadContext context) {
+return new TextRows(structure.format(), sources, structure.columns(), context, true).plan(context.inferred());
     }
 
-    private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch, boolean mayReread) {
+    private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, ReadContext context, boolean mayReread) {
         this.format = format;
         this.wanted = wanted;
         isCsv = format.syntax() == TextSyntax.CSV;
         fields = isCsv ? CsvFields.of(wanted) : wanted;
         origin = sources.size() == 1 ? sources.get(0).origin() : "";
-        try (StagedRows rows = new StagedRows(scratch, fields, !isCsv)) {
+        try (StagedRows rows = new StagedRows(context.scratchFiles().get(), fields, !isCsv)) {
             if (mayReread) {
                 rows.keepTexts();
             }
@@ -80,8 +81,9 @@ public final class TextRows {
                     }
                     if (badRows.admits(row, cells, fields, place)) {
                         rows.add(row, cells, own);
-                    }
-                }));
+}
+}));
+badRows.warning().ifPresent(context.warnings());
             }
             scan = rows.finish();
             staged = rows;
