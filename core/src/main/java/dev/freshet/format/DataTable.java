@@ -73,7 +73,8 @@ record DataTable(ReadContext context, Transaction transaction, Analyzer analyzer
         List<Column> all = files.get(0).columns().stream()
                 .map(column -> new Column(column.name(), column.type()))
                 .toList();
-        return Plans.union(all, files.stream().map(file -> Plans.rename(file, all)).toList());
+        return Plans.union(
+                all, files.stream().map(file -> Plans.rename(file, all)).toList());
     }
 
     private static String path(Source source, DataRequest request) {

@@ -1,6 +1,5 @@
 package dev.freshet.format;
 
-import java.util.LinkedHashSet;
 import static dev.freshet.error.ErrorCode.INVALID_USAGE_OF_INPUT;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
@@ -41,6 +40,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -62,7 +62,7 @@ public final class Inputs implements AutoCloseable {
     private final Downloads downloads;
     private final List<Path> scratchFiles = new ArrayList<>();
     private final InferredColumns inferred = new InferredColumns();
-private final Set<String> warnings = new LinkedHashSet<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
 
     /** A statement may be planned more than once, and must then read the same data without fetching it again. */
     private final Map<DataRequest.Origin, List<Source>> fetched = new HashMap<>();
@@ -138,12 +138,12 @@ private final Set<String> warnings = new LinkedHashSet<>();
 
     private ReadContext context(Settings settings) {
         return new ReadContext(settings, cancellation, this::scratchFile, inferred, warnings::add);
-}
+    }
 
-/** What the user should know about the data that was read, each thing once. */
-public List<String> warnings() {
-return List.copyOf(warnings);
-}
+    /** What the user should know about the data that was read, each thing once. */
+    public List<String> warnings() {
+        return List.copyOf(warnings);
+    }
 
     /** The rows of a table function such as {@code file()} or {@code url()}. */
     public Plan read(DataRequest request, Settings settings, Transaction transaction, Analyzer analyzer) {

@@ -269,9 +269,9 @@ public final class Submission {
                         new Outfile(outfile, format, files, instance.store().scratchFolder())) {
                     statement.accept(Formats.writer(format, file.stream(), settings));
                     file.publish();
-}
-}
-warnings.addAll(inputs.warnings());
+                }
+            }
+            warnings.addAll(inputs.warnings());
         }
         return warnings;
     }

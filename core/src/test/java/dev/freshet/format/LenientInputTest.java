@@ -1,10 +1,10 @@
 package dev.freshet.format;
 
-import java.util.ArrayList;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The settings that change what text input accepts. */
@@ -24,14 +24,19 @@ class LenientInputTest extends FormatTestBase {
     }
 
     @Test
-void rowsThatWereLeftOutGiveAWarning() {
-List<String> warnings = new ArrayList<>();
-session.request("SELECT * FROM format(CSV, 'n UInt8', '1\\nx\\ny') " + ALLOW + 2).onWarning(warnings::add).fetch();
-assertThat(warnings).singleElement().asString().startsWith("2 of 3 rows were bad and left out. The first: At line 2");
-}
+    void rowsThatWereLeftOutGiveAWarning() {
+        List<String> warnings = new ArrayList<>();
+        session.request("SELECT * FROM format(CSV, 'n UInt8', '1\\nx\\ny') " + ALLOW + 2)
+                .onWarning(warnings::add)
+                .fetch();
+        assertThat(warnings)
+                .singleElement()
+                .asString()
+                .startsWith("2 of 3 rows were bad and left out. The first: At line 2");
+    }
 
-@Test
-void aStrayQuoteNeverSwallowsTheRowsAfterIt() {
+    @Test
+    void aStrayQuoteNeverSwallowsTheRowsAfterIt() {
         table("n UInt8, s String");
         assertFails(
                 () -> insert(ALLOW + "100 FORMAT CSV", "1,\"a\n2,b\n3,c\n"),

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -43,6 +44,19 @@ class AllowedHostsTest {
     void stop() {
         allowed.stop(0);
         other.stop(0);
+    }
+
+    @Test
+    void aViewCannotNameAClusterThatIsNotAllowed() {
+        try (Freshet freshet = Freshet.temporary(Map.of("allowed_hosts", authority(allowed)));
+                Session session = freshet.session()) {
+            session.execute("CREATE TABLE t (n UInt8) ORDER BY n");
+            assertThatThrownBy(() -> session.execute(
+                            "CREATE MATERIALIZED VIEW v SETTINGS executor = 'spark', spark_remote = 'sc://%s/;token=hush' AS SELECT count() FROM t"
+                                    .formatted(authority(other))))
+                    .hasMessageContaining(authority(other) + " is not in allowed_hosts")
+                    .hasMessageNotContaining("hush");
+        }
     }
 
     private static String authority(HttpServer server) {

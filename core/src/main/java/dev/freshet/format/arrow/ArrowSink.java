@@ -43,7 +43,7 @@ public final class ArrowSink implements ResultSink {
     private final OutputStream out;
     private final Settings settings;
     private final boolean isStream;
-    private final BufferAllocator memory = ArrowMemory.allocator();
+    private final BufferAllocator memory = ArrowMemory.forResult();
     private final List<Block> waiting = new ArrayList<>();
     private List<Field> columns = List.of();
     private @Nullable VectorSchemaRoot vectors;

@@ -46,13 +46,17 @@ public final class ArrowTable extends TranscodedTable {
 
     public static void open(Source source, List<Field> wanted, ReadContext context, Consumer<BinaryTable> consumer)
             throws IOException {
-        BufferAllocator memory = ArrowMemory.allocator();
+
         try (FileChannel file = FileChannel.open(context.seekable(source, true))) {
             if (file.size() > 0) {
+                ArrowMemory memory = ArrowMemory.forFile(file.size());
                 try (ArrowReader reader = reader(file, memory)) {
                     consumer.accept(new ArrowTable(source, reader, wanted, context.cancellation()));
-                } catch (IOException | RuntimeException failure) {
+                } catch (IOException | RuntimeException | StackOverflowError failure) {
+                    // A damaged schema can be its own child, which the library follows without end.
                     throw damaged(source, "Arrow", failure);
+                } finally {
+                    memory.freeAll();
                 }
             }
         }

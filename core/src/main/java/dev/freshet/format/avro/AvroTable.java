@@ -57,7 +57,7 @@ public final class AvroTable extends TranscodedTable {
             try (DataFileReader<?> reader = new DataFileReader<>(path.toFile(), new GenericDatumReader<>())) {
                 consumer.accept(new AvroTable(source, reader, wanted, context.cancellation()));
             }
-        } catch (IOException | RuntimeException failure) {
+        } catch (IOException | RuntimeException | StackOverflowError failure) {
             throw damaged(source, "Avro", failure);
         }
     }

@@ -1,6 +1,5 @@
 package dev.freshet.format.read;
 
-import java.util.function.Consumer;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryInput;
@@ -11,6 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -19,7 +19,11 @@ import java.util.function.Supplier;
  * @param scratchFiles gives new names for files that are deleted when the statement ends
  */
 public record ReadContext(
-        Settings settings, Cancellation cancellation, Supplier<Path> scratchFiles, InferredColumns inferred, Consumer<String> warnings) {
+        Settings settings,
+        Cancellation cancellation,
+        Supplier<Path> scratchFiles,
+        InferredColumns inferred,
+        Consumer<String> warnings) {
     /** A file with the source's uncompressed bytes, for formats that are not read from start to end. */
     public Path seekable(Source source, boolean mayBeGzip) throws IOException {
         Path path = source.path();

@@ -1,6 +1,5 @@
 package dev.freshet.format.remote;
 
-import java.util.regex.Matcher;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NETWORK_ERROR;
 import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
@@ -33,6 +32,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
@@ -54,7 +54,7 @@ final class WebClient implements AutoCloseable {
 
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final Pattern COMPRESSED = Pattern.compile("(?i)\\b(gzip|zstd|lz4|br|deflate|compress)\\b");
-private static final int MAX_REDIRECTS = 20;
+    private static final int MAX_REDIRECTS = 20;
     private static final Timeout CONNECT_TIMEOUT = Timeout.ofSeconds(10);
     private static final long CHECK_MILLIS = 50;
     private static final int EXCERPT_BYTES = 2000;
@@ -70,8 +70,8 @@ private static final int MAX_REDIRECTS = 20;
 
         Source source(String name) {
             // Buckets give back whatever an upload put there, such as aws-chunked or UTF-8.
-Matcher method = COMPRESSED.matcher(headers.getOrDefault("content-encoding", ""));
-return Source.of(name, file, method.find() ? Compression.named(method.group()) : Compression.NONE, 0);
+            Matcher method = COMPRESSED.matcher(headers.getOrDefault("content-encoding", ""));
+            return Source.of(name, file, method.find() ? Compression.named(method.group()) : Compression.NONE, 0);
         }
     }
 

@@ -32,8 +32,9 @@ final class Script implements Iterator<Command> {
         // Stays set if the parser throws, as there is no telling where the next statement starts.
         failed = true;
         Command command = StatementParser.command(InlineData.WITHIN_SCRIPT, in);
-        boolean endedByData =
-                command.statement() instanceof Statement.Insert insert && (insert.source() instanceof Statement.Data || (insert.source() instanceof Statement.FromQuery select && select.data() != null));
+        boolean endedByData = command.statement() instanceof Statement.Insert insert
+                && (insert.source() instanceof Statement.Data
+                        || (insert.source() instanceof Statement.FromQuery select && select.data() != null));
         if (!endedByData && !in.at(";") && !in.at(Token.Kind.END)) {
             throw in.expected("the end of the statement");
         }

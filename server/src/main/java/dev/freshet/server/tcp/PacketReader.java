@@ -1,6 +1,5 @@
 package dev.freshet.server.tcp;
 
-import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static dev.freshet.error.ErrorCode.UNEXPECTED_PACKET_FROM_CLIENT;
@@ -14,6 +13,7 @@ import dev.freshet.server.compression.FrameReader;
 import dev.freshet.type.ByteStrings;
 import java.io.InputStream;
 import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of a client's packets. Each text has a limit, and memory grows only as its bytes arrive. */
 final class PacketReader {
@@ -25,10 +25,10 @@ final class PacketReader {
         CANCEL,
         PING;
 
-static @Nullable Kind of(long number) {
-return number < values().length ? values()[(int) number] : null;
-}
-}
+        static @Nullable Kind of(long number) {
+            return number < values().length ? values()[(int) number] : null;
+        }
+    }
 
     static final int MAX_NAME_BYTES = 8 << 10;
 
@@ -50,7 +50,7 @@ return number < values().length ? values()[(int) number] : null;
     Kind kind() {
         long number = in.varying();
         Kind kind = Kind.of(number);
-if (kind == null) {
+        if (kind == null) {
             throw new QueryException(UNKNOWN_PACKET_FROM_CLIENT, "Packets of kind " + number + " are not supported");
         }
         return kind;

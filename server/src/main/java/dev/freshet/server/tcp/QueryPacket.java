@@ -30,6 +30,7 @@ record QueryPacket(String id, Map<String, String> settings, boolean compressed, 
     private static final int STAGE_COMPLETE = 2;
     private static final int INITIAL_QUERY = 1;
     private static final int OVER_TCP = 1;
+    private static final Pattern CLIENTS_OWN = Pattern.compile("output_format_(?!native_).*");
 
     /** Old clients send each setting in the binary form of its type. These are the ones that are not whole numbers. */
     private static final Pattern SENT_AS_TEXT =
@@ -42,6 +43,8 @@ record QueryPacket(String id, Map<String, String> settings, boolean compressed, 
         skipClientInfo(in, revision);
         Map<String, String> settings = new LinkedHashMap<>();
         readSettings(in, revision, "", settings);
+        // The client prints the rows, so it alone follows these, and may use any that ClickHouse has.
+        settings.keySet().removeIf(name -> CLIENTS_OWN.matcher(name).matches() && QuerySettings.GROUP.has(name));
         if (revision >= Revision.INTERSERVER_SECRET) {
             skipTexts(in, 1);
         }

@@ -114,6 +114,8 @@ class NativeServerTest {
                     .singleElement()
                     .asString()
                     .contains("UNKNOWN_TABLE");
+            assertThat(client.query("SELECT 1", "output_format_pretty_max_rows", "5"))
+                    .containsExactly("1", "end");
             client.send(packets -> packets.numbers(3, 4));
             assertThat(client.next()).isEqualTo("pong");
             assertThat(client.query("SELECT hex({s:String}), {a:Array(String)}", "param_s", "'\\t", "param_a", "['x']"))

@@ -98,7 +98,7 @@ public abstract class TranscodedTable implements BinaryTable {
     }
 
     /** A library reports damage in exceptions of many kinds. */
-    public static QueryException damaged(Source source, String format, Exception failure) {
+    public static QueryException damaged(Source source, String format, Throwable failure) {
         return failure instanceof QueryException coded
                 ? coded
                 : new QueryException(

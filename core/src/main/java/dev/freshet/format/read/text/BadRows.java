@@ -1,7 +1,5 @@
 package dev.freshet.format.read.text;
 
-import java.util.Optional;
-import java.util.function.Supplier;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
@@ -16,6 +14,8 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which rows of one text file are left out under input_format_allow_errors_num and _ratio. */
@@ -25,7 +25,7 @@ final class BadRows {
     private final double maxRatio;
     private long good;
     private long bad;
-private @Nullable QueryException first;
+    private @Nullable QueryException first;
 
     private BadRows(TextFormat format, long maxCount, double maxRatio) {
         this.format = format;
@@ -48,7 +48,7 @@ private @Nullable QueryException first;
     /** Counts a row that is left out. As in ClickHouse, it fails once the rows so far are beyond both limits. */
     void skip(QueryException failure) {
         bad++;
-first = first == null ? failure : first;
+        first = first == null ? failure : first;
         if (bad > maxCount && (double) bad > maxRatio * (double) (good + bad)) {
             throw maxCount == 0 && maxRatio == 0
                     ? failure
@@ -59,10 +59,12 @@ first = first == null ? failure : first;
     }
 
     Optional<String> warning() {
-return Optional.ofNullable(first).map(failure -> "%d of %d rows were bad and left out. The first: %s".formatted(bad, good + bad, failure.reason()));
-}
+        return Optional.ofNullable(first)
+                .map(failure -> "%d of %d rows were bad and left out. The first: %s"
+                        .formatted(bad, good + bad, failure.reason()));
+    }
 
-/** Whether all the row's values can be read. Otherwise DuckDB would find that out, and could then only fail the statement. */
+    /** Whether all the row's values can be read. Otherwise DuckDB would find that out, and could then only fail the statement. */
     boolean admits(Row row, int[] cells, List<Field> fields, String origin) {
         for (int i = 0; i < cells.length && (maxCount > 0 || maxRatio > 0); i++) {
             QueryException failure = cells[i] == ColumnMatcher.NONE || !row.hasValue(cells[i])
@@ -93,12 +95,18 @@ return Optional.ofNullable(first).map(failure -> "%d of %d rows were bad and lef
         }
         List<Notation> notations =
                 FileNotation.given(format.settings(), first).map(List::of).orElse(List.of(first, first.rival()));
-        return notations.stream().anyMatch(notation -> parse(() -> notation.rewrite(text), type) == null) ? null : failure;
+        return notations.stream().anyMatch(notation -> parse(() -> notation.rewrite(text), type) == null)
+                ? null
+                : failure;
     }
 
     private @Nullable QueryException parse(Supplier<String> text, Type type) {
         try {
-            FieldConversions.toEngineText(text.get(), type, format.syntax().isJson(), format.settings().get(FormatSettings.TIME_INPUT));
+            FieldConversions.toEngineText(
+                    text.get(),
+                    type,
+                    format.syntax().isJson(),
+                    format.settings().get(FormatSettings.TIME_INPUT));
             return null;
         } catch (QueryException failure) {
             return failure;

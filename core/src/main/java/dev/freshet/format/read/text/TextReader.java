@@ -30,15 +30,13 @@ public record TextReader(TextSyntax syntax, Header header, RowSplitter.Factory s
     @Override
     public ReceivedRows receive(List<Source> sources, List<Field> wanted, ReadContext context) {
         TextFormat format = with(context.settings(), context.cancellation());
-        InputRows rows =
-                TextRows.read(format, sources, wanted, context);
+        InputRows rows = TextRows.read(format, sources, wanted, context);
         return (transaction, analyzer) -> rows;
     }
 
     @Override
     public Plan infer(List<Source> sources, ReadContext context, Transaction transaction) {
         TextStructure structure = TextStructure.infer(with(context.settings(), context.cancellation()), sources);
-        return TextRows.read(
-                structure, sources, context);
+        return TextRows.read(structure, sources, context);
     }
 }

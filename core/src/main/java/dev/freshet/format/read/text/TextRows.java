@@ -1,6 +1,5 @@
 package dev.freshet.format.read.text;
 
-import dev.freshet.format.read.ReadContext;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Row;
@@ -9,6 +8,7 @@ import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.FileNotation;
 import dev.freshet.format.read.InferredColumns;
 import dev.freshet.format.read.InputRows;
+import dev.freshet.format.read.ReadContext;
 import dev.freshet.format.read.StagedRows;
 import dev.freshet.format.read.TextFormat;
 import dev.freshet.format.read.TextSyntax;
@@ -24,7 +24,6 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -51,15 +50,16 @@ public final class TextRows {
     private final Map<String, FileNotation> notations = new LinkedHashMap<>();
 
     public static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, ReadContext context) {
-return new TextRows(format, sources, wanted, context, false).rows();
+        return new TextRows(format, sources, wanted, context, false).rows();
     }
 
     /** The rows of a file whose columns were inferred. */
     public static Plan read(TextStructure structure, List<Source> sources, ReadContext context) {
-return new TextRows(structure.format(), sources, structure.columns(), context, true).plan(context.inferred());
+        return new TextRows(structure.format(), sources, structure.columns(), context, true).plan(context.inferred());
     }
 
-    private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, ReadContext context, boolean mayReread) {
+    private TextRows(
+            TextFormat format, List<Source> sources, List<Field> wanted, ReadContext context, boolean mayReread) {
         this.format = format;
         this.wanted = wanted;
         isCsv = format.syntax() == TextSyntax.CSV;
@@ -81,9 +81,9 @@ return new TextRows(structure.format(), sources, structure.columns(), context, t
                     }
                     if (badRows.admits(row, cells, fields, place)) {
                         rows.add(row, cells, own);
-}
-}));
-badRows.warning().ifPresent(context.warnings());
+                    }
+                }));
+                badRows.warning().ifPresent(context.warnings());
             }
             scan = rows.finish();
             staged = rows;
