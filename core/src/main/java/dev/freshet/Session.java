@@ -12,7 +12,9 @@ import dev.freshet.context.ResultSink;
 import dev.freshet.context.SessionState;
 import dev.freshet.context.Settings;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.ClientData;
 import dev.freshet.format.Formats;
+import dev.freshet.format.Upload;
 import dev.freshet.session.Instance;
 import dev.freshet.session.Submission;
 import dev.freshet.sql.parser.Parser;
@@ -20,7 +22,7 @@ import dev.freshet.sql.tree.Command;
 import dev.freshet.system.Activity;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Duration;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -88,6 +90,12 @@ state.use(user.user().user().database());
         return Parser.isComplete(text);
     }
 
+    /** Makes this the database of bare names, as {@link Request#database} does for one statement. */
+    public void use(String database) {
+        instance.store().state().schema().requireDatabase(database);
+        state.use(database);
+    }
+
     /** Stops the running statement, if there is one. Any thread may call it. */
     public void cancel() {
         running.cancel();
@@ -103,6 +111,7 @@ TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
     public final class Request {
         private final Function<Submission, Command> reader;
         private final Map<String, String> settings = new LinkedHashMap<>();
+        private final Map<String, ClientData.Table> tables = new LinkedHashMap<>();
         private InputStream data = InputStream.nullInputStream();
         private @Nullable String database;
         private String defaultFormat = "TabSeparated";
@@ -129,7 +138,13 @@ TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
             return this;
         }
 
-        /** The most bytes to which gzipped data may grow. 0 is no limit. */
+        /** Lets the query read a file's rows as a table. The structure lists its columns, or is {@code auto}. */
+        public Request externalTable(String name, Path file, String format, String structure) {
+            tables.put(name, new ClientData.Table(file, format, structure));
+            return this;
+        }
+
+        /** The most bytes to which compressed data may grow. 0 is no limit. */
         public Request maxDecompressedSize(long bytes) {
             mostUnzippedBytes = bytes;
             return this;
@@ -167,7 +182,7 @@ TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
         public Summary summary() {
             Activity started = activity;
             return started == null
-                    ? new Summary(0, 0, Duration.ZERO)
+                    ? Summary.NONE
                     : new Summary(started.writtenRows(), started.resultRows(), started.elapsed());
         }
 
@@ -216,20 +231,33 @@ TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
         /** Runs the statement and holds its rows in memory. */
         public Result fetch() {
             Result.Collector collector = new Result.Collector();
-            run((format, effective) -> collector);
+            run(reader, null, (format, effective) -> collector);
             return collector.result();
         }
 
         /** Runs the statement and streams its rows. The stream is flushed and left open. */
         public void writeTo(OutputStream out) {
-            run((format, effective) -> {
+            run(reader, null, (format, effective) -> {
                 onFormat.accept(format);
                 contentType.accept(Formats.output(format).contentType());
                 return Formats.writer(format, out, effective);
             });
         }
 
-        private void run(BiFunction<String, Settings, ResultSink> output) {
+        /** Runs the statement for a client that takes blocks. FORMAT, INTO OUTFILE and FROM INFILE are that client's business. */
+        public void exchange(BlockClient client) {
+            Function<Submission, Command> withoutOutput = submission -> {
+                Command command = reader.apply(submission);
+                client.begin(Submission.writes(command), submission.uploads(command));
+                return new Command(command.statement(), null, null, command.settings(), command.text());
+            };
+            run(withoutOutput, client, (format, effective) -> client.results(effective));
+        }
+
+        private void run(
+                Function<Submission, Command> command,
+                @Nullable Upload upload,
+                BiFunction<String, Settings, ResultSink> output) {
             Cancellation cancellation = new Cancellation();
             cancellation.reportTo(onProgress);
             cancellation.tellWaitsTo(onWait);
@@ -248,11 +276,11 @@ TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
                             defaultFormat,
                             readOnly,
                             data,
-                            mostUnzippedBytes,
+                            new ClientData(mostUnzippedBytes, upload, tables),
                             deliver),
                     cancellation);
             activity = started.activity();
-            started.run(reader, output).forEach(onWarning);
+            started.run(command, output).forEach(onWarning);
         }
     }
 }

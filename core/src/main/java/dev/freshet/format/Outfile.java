@@ -5,9 +5,8 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.FileErrors;
 import dev.freshet.error.QueryException;
+import dev.freshet.format.file.Compression;
 import dev.freshet.format.file.FileAccess;
-import dev.freshet.format.file.FileNames;
-import dev.freshet.format.write.ParquetWriter;
 import dev.freshet.sql.tree.Command;
 import dev.freshet.storage.folder.Draft;
 import dev.freshet.type.Quoting;
@@ -19,7 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.zip.GZIPOutputStream;
+import java.util.stream.Stream;
 
 /** The target of INTO OUTFILE. Rows go to a hidden file beside it, and reach the target only when all are there. */
 public final class Outfile implements AutoCloseable {
@@ -32,21 +31,22 @@ public final class Outfile implements AutoCloseable {
     public Outfile(Command.Outfile clause, String format, FileAccess access, Path scratch) {
         this.clause = clause;
         this.target = access.resolve(clause.path());
-        FileNames.refuseOtherCompression(clause.path());
+        Compression compression = Compression.ofFile(clause.path());
         if (Files.exists(target) && !Files.isRegularFile(target)) {
             throw failure("it is not a regular file");
         }
         if (Files.exists(target) && !clause.append() && !clause.truncate()) {
             throw failure("it exists. Add APPEND or TRUNCATE after its name");
         }
-        if (clause.append() && ParquetWriter.isFormat(format)) {
-            throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for Parquet");
+        if (clause.append()
+                && Stream.of("Parquet", "Arrow", "ArrowStream", "Avro").anyMatch(format::equalsIgnoreCase)) {
+            throw new QueryException(NOT_IMPLEMENTED, "APPEND is not supported for " + format);
         }
         try {
             draft = new Draft(scratch, target);
             partial = draft.path();
             OutputStream file = Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW);
-            this.stream = FileNames.isGzip(clause.path()) ? new GZIPOutputStream(file, 1 << 16) : file;
+            this.stream = compression.encode(file);
         } catch (IOException cause) {
             throw failure(FileErrors.describe(cause));
         }

@@ -4,6 +4,9 @@ import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
+import dev.freshet.analyze.data.DataCalls;
+import dev.freshet.analyze.data.DataRequest;
+import dev.freshet.analyze.data.DataSources;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.StreamDefinition;
@@ -18,6 +21,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import dev.freshet.engine.duckdb.VirtualTables;
 import dev.freshet.engine.duckdb.block.BlockSpool;
+import dev.freshet.format.Formats;
 import dev.freshet.incremental.Stage;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -44,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * that is evaluated once and a queue's messages each become a scan of a virtual table, so the work is done only if and when
  * the plan is bound to be run.
  */
-final class StatementSources implements Sources {
+final class StatementSources implements Sources, DataSources {
     /** One use of a managed view. The plan is what stands for it in the query, unless its own query does. */
     record Use(ViewRead read, @Nullable Plan plan) {}
 
@@ -248,7 +252,17 @@ return snapshot.state().function(name);
 
     @Override
     public Plan file(List<String> arguments, Settings settings) {
-        return planner.inputs().file(arguments, settings, snapshot.transaction(), analyzer());
+        return data(DataCalls.file(arguments), settings);
+    }
+
+    @Override
+    public Plan data(DataRequest request, Settings settings) {
+        return planner.inputs().read(request, settings, snapshot.transaction(), analyzer());
+    }
+
+    @Override
+    public boolean isFormat(String name) {
+        return Formats.exists(name);
     }
 
     @Override

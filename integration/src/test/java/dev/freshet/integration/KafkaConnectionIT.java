@@ -9,12 +9,15 @@ import dev.freshet.type.Quoting;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Reaching the brokers, or failing to. */
 class KafkaConnectionIT extends KafkaTestBase {
@@ -24,6 +27,22 @@ class KafkaConnectionIT extends KafkaTestBase {
                     kafka_group_name = '%s', kafka_format = 'CSV', kafka_security_protocol = 'sasl_plaintext',
                     kafka_sasl_mechanism = '%s', kafka_sasl_username = '%s', kafka_sasl_password = %s""".formatted(
                         broker.saslAddress(), topic, topic, mechanism, KafkaBroker.USER, Quoting.string(password)));
+    }
+
+    @Test
+    void theBrokersThatAClusterNamesMustBeAllowedToo(@TempDir Path folder) {
+        // The broker is listed under one name for loopback, and names itself by its address.
+        String listed = broker.address().replace("127.0.0.1", "localhost");
+        String create = "CREATE TABLE queue (n UInt32)" + engine("CSV", "").replace(broker.address(), listed);
+        try (Database strict = new Database(folder.resolve("strict"), Map.of("allowed_hosts", listed));
+                Database wider = new Database(
+                        folder.resolve("wider"), Map.of("allowed_hosts", listed + "," + broker.address()))) {
+            strict.execute(create);
+            assertThat(strict.failure("INSERT INTO queue VALUES (1)"))
+                    .hasMessageContaining(broker.address() + " is not in allowed_hosts");
+            wider.execute(create + "; INSERT INTO queue VALUES (2)");
+            assertThat(wider.rows("SELECT n FROM queue" + DIRECT)).containsExactly("2");
+        }
     }
 
     @Test

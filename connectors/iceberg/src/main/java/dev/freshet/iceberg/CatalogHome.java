@@ -27,9 +27,7 @@ import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
-import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.RESTSessionCatalog;
-import org.apache.iceberg.rest.RESTUtil;
 
 /** A table in a REST catalog. */
 final class CatalogHome implements Home {
@@ -54,10 +52,6 @@ final class CatalogHome implements Home {
                         .toString(),
                 "rest-metrics-reporting-enabled",
                 "false",
-                "rest.client.connection-timeout-ms",
-                "10000",
-                "rest.client.socket-timeout-ms",
-                "60000",
                 "rest.client.max-retries",
                 "2",
                 "header.X-Iceberg-Access-Delegation",
@@ -101,10 +95,7 @@ final class CatalogHome implements Home {
 
     private static RESTSessionCatalog connect(Map<String, String> properties, Settings settings, Storages storages) {
         RESTSessionCatalog catalog = new RESTSessionCatalog(
-                config -> HTTPClient.builder(config)
-                        .uri(config.get(CatalogProperties.URI))
-                        .withHeaders(RESTUtil.configHeaders(config))
-                        .build(),
+                config -> CatalogClients.of(config, storages.hosts()),
                 (session, config) -> new TableFiles(
                         (location, handedOut) ->
                                 storage(location, settings, withCredentials(config, handedOut), storages),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.freshet.access.AllowedHosts;
 import dev.freshet.iceberg.client.IcebergAddress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -78,7 +79,7 @@ final class OtherEngine {
         this.root = root;
         home = new FolderHome(
                 new IcebergAddress(IcebergAddress.Home.ICEBERG_LOCAL, List.of(root.toString()), Map.of()),
-                new Storages(Path::of, root, () -> Long.MAX_VALUE));
+                new Storages(Path::of, root, () -> Long.MAX_VALUE, AllowedHosts.parse("*")));
     }
 
     OtherEngine create(Schema schema, PartitionSpec spec, int formatVersion) {

@@ -4,7 +4,6 @@ import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.QUERY_NOT_ALLOWED;
 
-import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
@@ -15,6 +14,7 @@ import dev.freshet.kafka.client.KafkaReader;
 import dev.freshet.kafka.client.KafkaReader.Batch;
 import dev.freshet.kafka.client.KafkaReader.Partition;
 import dev.freshet.plan.Plan;
+import dev.freshet.storage.commit.Snapshot;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +27,8 @@ final class PendingMessages {
     private PendingMessages() {}
 
     /** Fetches the messages into the file, and returns a plan that reads it. */
-    static Plan read(TableDefinition definition, State state, Settings query, Path file, Cancellation cancellation) {
+    static Plan read(TableDefinition definition, Snapshot snapshot, Settings query, Path file) {
+        Cancellation cancellation = snapshot.cancellation();
         if (!query.get(QuerySettings.DIRECT_SELECT)) {
             throw new QueryException(
                     QUERY_NOT_ALLOWED,
@@ -35,7 +36,8 @@ final class PendingMessages {
                             .formatted(definition.name(), QuerySettings.DIRECT_SELECT.name()));
         }
         KafkaTable table = new KafkaTable(definition);
-        try (KafkaReader reader = KafkaConnector.get().reader(table.settings(), "freshet-select", cancellation);
+        try (KafkaReader reader =
+                        KafkaConnector.get(snapshot.store()).reader(table.settings(), "freshet-select", cancellation);
                 MessageBlock block = new MessageBlock(table, file, cancellation)) {
             List<Partition> partitions = reader.partitions(table.topics());
             for (String topic : table.topics()) {
@@ -44,7 +46,7 @@ final class PendingMessages {
                 }
             }
             Map<Partition, Long> ends = reader.ends(partitions);
-            Map<String, String> marks = Offsets.fitted(state, table, reader.cluster(), partitions);
+            Map<String, String> marks = Offsets.fitted(snapshot.state(), table, reader.cluster(), partitions);
             Map<Partition, Long> offsets = Offsets.starts(marks, partitions, reader);
             reader.assign(offsets, Offsets.epochs(marks, partitions));
             while (partitions.stream().anyMatch(each -> offsets.getOrDefault(each, 0L) < ends.getOrDefault(each, 0L))) {

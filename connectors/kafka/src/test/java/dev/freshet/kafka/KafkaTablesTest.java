@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -39,6 +40,21 @@ class KafkaTablesTest {
         port.close();
     }
 
+    @Test
+    void aBrokerThatIsNotAllowedIsRefused(@TempDir Path other) {
+        try (Freshet strict = Freshet.open(other, Map.of("allowed_hosts", ""));
+                Session own = strict.session()) {
+            own.execute("CREATE TABLE queue (n UInt32) " + engine("CSV"));
+            for (String statement : List.of(
+                    "INSERT INTO queue VALUES (1)",
+                    "SELECT * FROM queue SETTINGS stream_like_engine_allow_direct_select = 1")) {
+                assertThatExceptionOfType(QueryException.class)
+                        .isThrownBy(() -> own.execute(statement))
+                        .withMessageContaining("is not in allowed_hosts");
+            }
+        }
+    }
+
     private String engine(String format) {
         return "ENGINE = Kafka('" + broker + "', 'topic', 'group', '" + format + "')";
     }
@@ -64,7 +80,7 @@ class KafkaTablesTest {
         assertRefused(create + "ENGINE = Kafka('" + broker + "', 'topic')", "kafka_group_name is needed");
         assertRefused(create + "ENGINE = Kafka('" + broker + "/x', 't', 'g', 'CSV')", "kafka_broker_list must");
         assertRefused(create + "ENGINE = Kafka('" + broker + "', '^t.*', 'g', 'CSV')", "Patterns are not supported");
-        assertRefused(create + engine("Avro"), "Unknown input format Avro");
+        assertRefused(create + engine("Protobuf"), "Unknown input format Protobuf");
         assertRefused(create + engine("Parquet"), "format Parquet are not supported");
         assertRefused(create + engine("LineAsString"), "one column");
         assertRefused(create + engine("CSV") + " ORDER BY n", "takes no ORDER BY");

@@ -28,7 +28,7 @@ public final class BinaryOutput {
         }
     }
 
-    void wide(BigInteger value) {
+    public void wide(BigInteger value) {
         fixed(value.longValue(), Long.BYTES);
         fixed(
                 value.bitLength() < Long.SIZE
@@ -94,6 +94,14 @@ public final class BinaryOutput {
         } catch (IOException cause) {
             throw new QueryException(CANNOT_WRITE_TO_OSTREAM, "Cannot write the result: " + cause.getMessage(), cause);
         }
+    }
+
+    public void clear() {
+        size = 0;
+    }
+
+    public byte[] toArray() {
+        return Arrays.copyOf(bytes, size);
     }
 
     public InputStream contents() {

@@ -3,13 +3,14 @@ package dev.freshet.format.read;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.BinaryInput;
-import dev.freshet.format.file.FileNames;
+import dev.freshet.format.file.Compression;
 import dev.freshet.format.file.Source;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -18,11 +19,15 @@ import java.util.function.Supplier;
  * @param scratchFiles gives new names for files that are deleted when the statement ends
  */
 public record ReadContext(
-        Settings settings, Cancellation cancellation, Supplier<Path> scratchFiles, InferredColumns inferred) {
+        Settings settings,
+        Cancellation cancellation,
+        Supplier<Path> scratchFiles,
+        InferredColumns inferred,
+        Consumer<String> warnings) {
     /** A file with the source's uncompressed bytes, for formats that are not read from start to end. */
     public Path seekable(Source source, boolean mayBeGzip) throws IOException {
         Path path = source.path();
-        if (path != null && !FileNames.isGzip(source.name())) {
+        if (path != null && source.compression() == Compression.NONE) {
             return path;
         }
         Path copy = scratchFiles.get();

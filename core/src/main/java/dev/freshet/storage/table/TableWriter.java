@@ -126,6 +126,8 @@ public final class TableWriter {
         ChangeCapture capture = ChangeCapture.of(write, table).orElse(null);
         boolean isSmall = !Plans.isEmpty(block) && ChangeCapture.isSmall(block);
         Batch known = isSmall ? inMemory(rows, Map.of()) : null;
+        // Without rows, the memory engine has not yet declined the types that it cannot hold.
+        known = known != null && known.size() == 0 ? null : known;
         if (known != null) {
             transaction.insertLater(scan, known);
         } else if (isSmall && capture != null) {

@@ -12,7 +12,9 @@ import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.Inputs;
 import dev.freshet.format.file.FileAccess;
-import dev.freshet.server.http.compression.FrameReader;
+import dev.freshet.server.compression.FrameReader;
+import dev.freshet.server.compression.FrameWriter;
+import dev.freshet.server.tcp.ClientPackets;
 import dev.freshet.sql.parser.ParseOptions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.printer.LoggedText;
@@ -41,7 +43,10 @@ public final class ParserFuzzer {
         SQL,
         ROWBINARY,
         NATIVE,
-        FRAMES
+        FRAMES,
+        TCP,
+        ARROW,
+        AVRO
     }
 
     private static final String COLUMNS =
@@ -83,6 +88,8 @@ public final class ParserFuzzer {
                             ROW_FORMATS.get(bytes.length == 0 ? 0 : Math.floorMod(bytes[0], ROW_FORMATS.size())),
                             new ByteArrayInputStream(bytes, 1, bytes.length),
                             folder);
+                case TCP -> ClientPackets.parse(bytes);
+                case ARROW, AVRO -> stage(parser.name(), new ByteArrayInputStream(bytes), folder);
                 case NATIVE -> stage("Native", new ByteArrayInputStream(bytes), folder);
                 case FRAMES ->
                     new FrameReader(new ByteArrayInputStream(withFirstChecksum(bytes)))
@@ -129,6 +136,12 @@ public final class ParserFuzzer {
                         })
                         .toList();
             case NATIVE -> List.of(rows("Native"));
+            case ARROW -> List.of(rows("Arrow"), rows("ArrowStream"));
+            case AVRO -> List.of(rows("Avro SETTINGS output_format_avro_codec = 'null'"), rows("Avro"));
+            case TCP ->
+                Stream.of(null, FrameWriter.Method.LZ4)
+                        .map(ParserFuzzer::conversation)
+                        .toList();
             case FRAMES -> {
                 byte[] text = "SELECT 1, ".repeat(30).getBytes(UTF_8);
                 yield List.of(
@@ -140,6 +153,21 @@ public final class ParserFuzzer {
                         frame((byte) 2, text, text));
             }
         };
+    }
+
+    private static byte[] conversation(FrameWriter.Method compression) {
+        List<Object> row = List.of("low", List.of(List.of("k", 1L)), 2L);
+        return new ClientPackets(compression)
+                .hello("db", "user", "password")
+                .query("INSERT INTO t VALUES", "max_threads", "1", "param_p", "x")
+                .data("ids", "id UInt8", List.of(List.of(1L)))
+                .end()
+                .data(
+                        "",
+                        "a LowCardinality(Nullable(String)), b Map(String, Int8), c Nullable(Int32)",
+                        List.of(row, row))
+                .end()
+                .bytes();
     }
 
     private static List<byte[]> statements() throws IOException {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Freshet;
 import dev.freshet.Session;
+import dev.freshet.server.serving.ServerOptions;
+import dev.freshet.server.tcp.NativeServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -37,6 +39,7 @@ public final class TestServer implements AutoCloseable {
 
     private final Freshet database;
     private final HttpServer server;
+    private NativeServer second;
 
     public TestServer() {
         this(Map.of(), new ServerOptions(ANY_PORT));
@@ -45,6 +48,14 @@ public final class TestServer implements AutoCloseable {
     public TestServer(Map<String, String> settings, ServerOptions options) {
         database = Freshet.temporary(settings);
         server = new HttpServer(database, options);
+    }
+
+    /** The native protocol is served from the first call on. */
+    public int nativePort() {
+        if (second == null) {
+            second = new NativeServer(server.service(), 0);
+        }
+        return second.port();
     }
 
     public URI uri() {
@@ -99,6 +110,9 @@ public final class TestServer implements AutoCloseable {
 
     @Override
     public void close() {
+        if (second != null) {
+            second.close();
+        }
         server.close();
         database.close();
     }

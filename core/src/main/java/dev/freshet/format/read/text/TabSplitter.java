@@ -77,6 +77,11 @@ public final class TabSplitter implements RowSplitter {
         return true;
     }
 
+    @Override
+    public boolean recover(Row row) {
+        return input.skipRestOf(row);
+    }
+
     private void quoted(Row row) {
         input.read();
         CsvSplitter.quoted(input, row);

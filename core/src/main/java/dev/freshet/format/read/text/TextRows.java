@@ -8,6 +8,7 @@ import dev.freshet.format.read.ColumnMatcher;
 import dev.freshet.format.read.FileNotation;
 import dev.freshet.format.read.InferredColumns;
 import dev.freshet.format.read.InputRows;
+import dev.freshet.format.read.ReadContext;
 import dev.freshet.format.read.StagedRows;
 import dev.freshet.format.read.TextFormat;
 import dev.freshet.format.read.TextSyntax;
@@ -23,7 +24,6 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -49,22 +49,23 @@ public final class TextRows {
     /** Each file's notation, by the origin with which its rows were staged. */
     private final Map<String, FileNotation> notations = new LinkedHashMap<>();
 
-    public static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch) {
-        return new TextRows(format, sources, wanted, scratch, false).rows();
+    public static InputRows read(TextFormat format, List<Source> sources, List<Field> wanted, ReadContext context) {
+        return new TextRows(format, sources, wanted, context, false).rows();
     }
 
     /** The rows of a file whose columns were inferred. */
-    public static Plan read(TextStructure structure, List<Source> sources, InferredColumns inferred, Path scratch) {
-        return new TextRows(structure.format(), sources, structure.columns(), scratch, true).plan(inferred);
+    public static Plan read(TextStructure structure, List<Source> sources, ReadContext context) {
+        return new TextRows(structure.format(), sources, structure.columns(), context, true).plan(context.inferred());
     }
 
-    private TextRows(TextFormat format, List<Source> sources, List<Field> wanted, Path scratch, boolean mayReread) {
+    private TextRows(
+            TextFormat format, List<Source> sources, List<Field> wanted, ReadContext context, boolean mayReread) {
         this.format = format;
         this.wanted = wanted;
         isCsv = format.syntax() == TextSyntax.CSV;
         fields = isCsv ? CsvFields.of(wanted) : wanted;
         origin = sources.size() == 1 ? sources.get(0).origin() : "";
-        try (StagedRows rows = new StagedRows(scratch, fields, !isCsv)) {
+        try (StagedRows rows = new StagedRows(context.scratchFiles().get(), fields, !isCsv)) {
             if (mayReread) {
                 rows.keepTexts();
             }
@@ -72,12 +73,17 @@ public final class TextRows {
                 String own = sources.size() == 1 ? "" : source.origin();
                 FileNotation notation = notations.computeIfAbsent(own, key -> new FileNotation(format, source, fields));
                 rows.observe(notation);
-                notation.setDelimiter(RowArranger.read(format, source, fields, (row, cells) -> {
+                BadRows badRows = BadRows.allowedBy(format);
+                String place = source.origin();
+                notation.setDelimiter(RowArranger.read(format, source, fields, badRows, (row, cells) -> {
                     if (format.syntax().isJsonStrings()) {
                         recognizeNulls(fields, row, cells);
                     }
-                    rows.add(row, cells, own);
+                    if (badRows.admits(row, cells, fields, place)) {
+                        rows.add(row, cells, own);
+                    }
                 }));
+                badRows.warning().ifPresent(context.warnings());
             }
             scan = rows.finish();
             staged = rows;
