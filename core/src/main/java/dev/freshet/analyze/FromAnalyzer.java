@@ -64,7 +64,7 @@ return MergedTables.function(function.call(), expressions(Scope.EMPTY), function
 if (function.call().name().equalsIgnoreCase("dictionary") && function.call().arguments().size() == 1) {
 return analyze(new From.Table(LookupAnalyzer.name(function.call().arguments().get(0), expressions(Scope.EMPTY)).syntax(), function.alias(), false, null));
 }
-return named(new TableFunctions(expressions(Scope.EMPTY)).analyze(function.call()), function.alias());
+return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClauses);
             } catch (QueryException failure) {
                 throw failure.at(function.call().position());
             }

@@ -21,6 +21,21 @@ class TableFunctionsTest extends FormatTestBase {
     }
 
     @Test
+    void rowsKnowTheirFileWithoutShowingItInTheStar() throws IOException {
+        file("parts/a.csv", "n,s\n1,x\n2,y\n");
+        file("parts/b.csv", "s,n\nz,3\n");
+        assertThat(query("SELECT *, _file FROM file('parts/*.csv') ORDER BY n"))
+                .isEqualTo("(1,'x','a.csv'),(2,'y','a.csv'),(3,'z','b.csv')");
+        assertThat(query("SELECT * FROM file('parts/*.csv', CSV, 'n UInt8') AS f WHERE f._path LIKE '/%/parts/b.csv'"))
+                .isEqualTo("(3)");
+        assertThat(query("SELECT count() FROM file('parts/*.csv') GROUP BY _file ORDER BY _file DESC"))
+                .isEqualTo("(1),(2)");
+        table("n UInt8, origin String");
+        session.execute("INSERT INTO t SELECT n, _file FROM file('parts/b.csv')");
+        assertThat(query("SELECT * FROM t")).isEqualTo("(3,'b.csv')");
+    }
+
+    @Test
     void zerosNullAndView() {
         assertThat(query("SELECT zero FROM zeros(2)")).isEqualTo("(0),(0)");
         assertThat(query("SELECT count(), toTypeName(any(a)) FROM null('a Date')"))
