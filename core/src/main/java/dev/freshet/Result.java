@@ -77,9 +77,9 @@ public final class Result {
     private static @Nullable Object export(Type declared, @Nullable Object value) {
         Type type = declared.base();
         if (value != null && (type instanceof Type.Json || type == Types.IPV6 || Types.isDynamic(type))) {
-return ValuePrinter.plain(type, value);
-}
-if (!(value instanceof List<?> list)) {
+            return ValuePrinter.plain(type, value);
+        }
+        if (!(value instanceof List<?> list)) {
             return value != null && (type instanceof Type.Enumeration || type == Types.IPV4)
                     ? ValuePrinter.plain(type, value)
                     : value;

@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.names.JsonPaths;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CYCLIC_ALIASES;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER;
@@ -8,6 +7,7 @@ import static dev.freshet.error.ErrorCode.INVALID_LIMIT_EXPRESSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
 import dev.freshet.analyze.names.Aliases;
+import dev.freshet.analyze.names.JsonPaths;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
@@ -213,7 +213,8 @@ final class ExpressionAnalyzer {
                         .flatMap(outer -> outer.resolve(parts).stream())
                         .findFirst())
                 .filter(match -> match.fields().isEmpty()
-                        || !match.entry().value().type().canBeNull() || Types.isDynamic(match.entry().value().type()))
+                        || !match.entry().value().type().canBeNull()
+                        || Types.isDynamic(match.entry().value().type()))
                 .map(match -> fields(match.entry().value(), match.fields()));
     }
 
@@ -226,11 +227,11 @@ final class ExpressionAnalyzer {
     private static Expression fields(Expression tuple, List<String> names) {
         Expression result = tuple;
         for (int i = 0; i < names.size(); i++) {
-String name = names.get(i);
-Optional<JsonPaths.Step> inJson = JsonPaths.step(result, names.subList(i, names.size()));
-if (inJson.isPresent()) {
-return fields(inJson.get().value(), inJson.get().rest());
-}
+            String name = names.get(i);
+            Optional<JsonPaths.Step> inJson = JsonPaths.step(result, names.subList(i, names.size()));
+            if (inJson.isPresent()) {
+                return fields(inJson.get().value(), inJson.get().rest());
+            }
             String function = result.type().plain() instanceof Type.Mapping ? MAP_PARTS.get(name) : null;
             result = function != null
                     ? Expressions.call(function, result)

@@ -1,8 +1,5 @@
 package dev.freshet.function;
 
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-
-import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Term;
@@ -94,9 +91,9 @@ public record Accumulator(
     }
 
     /** Gathers the elements of arrays into one list, which is tidied as in {@link #collecting}. */
-    public static Accumulator concatenating(Term array, Primitive tidy) {
+    public static Accumulator concatenating(Reduction reduction, Term array, Primitive tidy) {
         Merge merge = collecting(Reduction.BAG, array, tidy).merge;
-        return new Accumulator(Reduction.BAG, array.type(), List.of(array), false, null, merge.tidy, merge);
+        return new Accumulator(reduction, array.type(), List.of(array), false, null, merge.tidy, merge);
     }
 
     public static Accumulator of(Reduction reduction, Type type, List<Term> inputs) {
@@ -143,13 +140,12 @@ public record Accumulator(
         Primitive values = distinct ? Primitive.call("list_distinct", input.apply(0)) : input.apply(0);
         Primitive result = switch (reduction) {
             case LIST, BAG, SET -> values;
-            case ARG_MIN, ARG_MAX ->
+            case ARG_MIN, MIN_BY_KEY -> Primitive.of("%s[list_grade_up(%s, 'ASC')[1]]", values, input.apply(1));
+            case ARG_MAX, MAX_BY_KEY -> Primitive.of("%s[list_grade_up(%s, 'DESC')[1]]", values, input.apply(1));
+            case MIN_PAIR, MAX_PAIR ->
                 Primitive.of(
-                        "%s[list_grade_up(%s, %s)[1]]",
-                        values, input.apply(1), reduction == Reduction.ARG_MAX ? "DESC" : "ASC");
-            case MIN_PAIR, MAX_PAIR, MIN_BY_KEY, MAX_BY_KEY ->
-                throw new QueryException(
-                        NOT_IMPLEMENTED, "This aggregate function cannot run over the elements of an array");
+                        "%1[list_grade_up(list_transform(%1, lambda item: item.f2), %2)[1]]",
+                        values, reduction == Reduction.MAX_PAIR ? "DESC" : "ASC");
             default -> Primitive.call("list_aggregate", values, reduction.sqlName());
         };
         return Term.of(type, tidy.on(List.of(Term.of(type, result))));

@@ -1,13 +1,14 @@
 package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.cast.Composites;
 import dev.freshet.function.primitive.AggregateStates;
 import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.Signature;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.sql.parser.Parser;
@@ -23,8 +24,20 @@ import java.util.stream.IntStream;
 
 /** Finds aggregate functions by name, applying combinators such as -If and -State from the last to the first. */
 public final class Aggregates {
-    private static final List<String> COMBINATORS =
-            List.of("If", "Distinct", "OrNull", "OrDefault", "SimpleState", "State", "Merge", "Array");
+    private static final List<String> COMBINATORS = List.of(
+            "If",
+            "Distinct",
+            "OrNull",
+            "OrDefault",
+            "SimpleState",
+            "State",
+            "Merge",
+            "Array",
+            "Map",
+            "ForEach",
+            "Resample",
+            "ArgMin",
+            "ArgMax");
 
     /** The provider of {@link AggregateStates}. */
     public static final class States implements AggregateStates {
@@ -65,7 +78,7 @@ public final class Aggregates {
         return name.substring(0, name.length() - suffix.length());
     }
 
-    private static Aggregation bind(String name, AggregateFunction.Call call) {
+    static Aggregation bind(String name, AggregateFunction.Call call) {
         Optional<AggregateFunction> function = Functions.aggregate(name);
         if (function.isPresent()) {
             return function.get().bind(call);
@@ -82,6 +95,11 @@ public final class Aggregates {
             case "State" -> state(inner, call);
             case "SimpleState" -> simpleState(inner, call);
             case "Array" -> overArrays(inner, call);
+            case "Map" -> KeyedCombinators.map(inner, call);
+            case "ForEach" -> KeyedCombinators.forEach(inner, call);
+            case "Resample" -> KeyedCombinators.resample(inner, call);
+            case "ArgMin" -> KeyedCombinators.atExtreme(inner, call, false);
+            case "ArgMax" -> KeyedCombinators.atExtreme(inner, call, true);
             default -> merge(inner, call);
         };
     }
@@ -100,13 +118,41 @@ public final class Aggregates {
         }
         // DISTINCT is written among the arguments, so it comes last in the name but applies first.
         Optional<String> outer = Functions.aggregate(inner).isPresent() ? Optional.empty() : combinator(inner);
-        if (outer.isPresent() && !outer.get().matches("Array|Merge|Distinct")) {
+        if (outer.isPresent() && outer.get().matches("If|OrNull|OrDefault|SimpleState|State")) {
             return bind(inner(inner, outer.get()) + "Distinct" + outer.get(), call);
         }
-        if (call.arguments().size() != 1) {
-            throw new QueryException(NOT_IMPLEMENTED, "DISTINCT in " + inner + " is supported for one argument only");
+        Invocation arguments = call.arguments();
+        arguments.requireCount(1, Invocation.MANY);
+        if (arguments.size() == 1 && !call.needsState()) {
+            Aggregation plain = bind(inner, call);
+            // An accumulator may be told to skip repeats only if its input tells different arguments apart.
+            if (plain.accumulators().stream()
+                    .allMatch(part -> part.inputs().stream()
+                                    .allMatch(input -> input.value()
+                                            .equals(arguments.get(0).value()))
+                            && !part.inputs().isEmpty())) {
+                return plain.map(Accumulator::onlyDistinct);
+            }
         }
-        return bind(inner, call).map(Accumulator::onlyDistinct);
+        Aggregation ofRows = ofTuples(inner, call, arguments.types());
+        Accumulator rows = Accumulator.collecting(
+                Reduction.SET, Term.tuple(arguments.arguments()), Primitive.of("list_sort(list_distinct($1))"));
+        return Aggregation.of(rows, all -> overElements(ofRows, all));
+    }
+
+    /** The function for arguments of these types that come as the fields of one tuple. */
+    static Aggregation ofTuples(String name, AggregateFunction.Call call, List<Type> types) {
+        Term tuple = Term.argument(1, new Type.Tuple(types), null);
+        return bind(
+                name,
+                new AggregateFunction.Call(
+                        Invocation.of(name, tuple.fields(), call.arguments().environment()), call.parameters(), true));
+    }
+
+    private static Term overElements(Aggregation aggregation, Term array) {
+        return array.let(all -> finish(
+                aggregation,
+                aggregation.accumulators().stream().map(part -> part.over(all)).toList()));
     }
 
     /** Makes the result NULL over no rows. Unlike with -OrNull, rows that a condition passes over count too. */
@@ -145,40 +191,40 @@ public final class Aggregates {
 
     /** Each row's array gives a state, and the states are merged. */
     private static Aggregation overArrays(String inner, AggregateFunction.Call call) {
-        call.arguments().requireCount(1, 1);
-        Term array = call.arguments().array(0);
-        Aggregation ofElements = bind(
-                inner,
-                call.with(Term.arguments(List.of(call.arguments().element(0)))).asState());
-        return ofElements.map(part -> {
-            if (part.distinct()) {
-                throw new QueryException(NOT_IMPLEMENTED, "-Distinct cannot come before -Array");
-            }
-            return part.merging(part.over(array));
-        });
+        Invocation arguments = call.arguments();
+        arguments.requireCount(1, Invocation.MANY);
+        List<Type> elements = arguments.each(arguments::element);
+        Term array = arguments.size() == 1 ? arguments.array(0) : Composites.zip(arguments.each(arguments::array));
+        Aggregation ofElements = arguments.size() == 1
+                ? bind(inner, call.with(Term.arguments(elements)).asState())
+                : ofTuples(inner, call, elements);
+        return ofElements.map(part -> part.merging(part.over(array)));
     }
 
-    /** A function over the elements of one array. The name may have parameters, as in {@code quantile(0.9)}. */
-    public static Term ofArray(String function, Term array) {
+    /** A function over the elements of arrays that go in step. The name may have parameters, as in {@code quantile(0.9)}. */
+    public static Term ofArray(String function, Term... arrays) {
         Expr parsed = Parser.expression(function);
         String name = parsed instanceof Expr.Call call ? call.name() : function;
         List<String> parameters = parsed instanceof Expr.Call call
                 ? call.arguments().stream().map(SqlText::of).toList()
                 : List.of();
-        Type element = ((Type.Array) array.type()).element();
+        Term array = arrays.length == 1 ? arrays[0] : Composites.zip(List.of(arrays));
+        Term element = Term.argument(1, Composites.element(array), null);
         Aggregation aggregation = bind(
                 name,
-                Invocation.internal(name, List.of(Term.argument(1, element, null))),
+                Invocation.internal(name, arrays.length == 1 ? List.of(element) : element.fields()),
                 parameters(new Type.AggregateState(name, parameters, List.of())));
-        return array.let(all -> finish(
-                aggregation,
-                aggregation.accumulators().stream().map(part -> part.over(all)).toList()));
+        return overElements(aggregation, array);
     }
 
     /** The value that a state stands for. */
     public static Term finalValue(Term state) {
         Type.AggregateState type = (Type.AggregateState) state.type();
-        Aggregation stored = ofState(type, parameters(type));
+        return finishStored(ofState(type, parameters(type)), state);
+    }
+
+    /** Finishes a tuple of accumulators. */
+    static Term finishStored(Aggregation stored, Term state) {
         // The default of a state column is NULL, which stands for no rows.
         return finish(
                 stored,
@@ -196,9 +242,6 @@ public final class Aggregates {
     /** The accumulators themselves, as one value. That of -MergeState has the type of the states that it merged. */
     private static Aggregation state(String inner, AggregateFunction.Call call) {
         Aggregation parts = bind(inner, call.asState());
-        if (parts.accumulators().stream().anyMatch(Accumulator::distinct)) {
-            throw new QueryException(NOT_IMPLEMENTED, "The state of " + inner + " cannot be stored");
-        }
         Invocation parameters = call.parameters();
         Type type = inner.endsWith("Merge")
                 ? call.arguments().type(0)
@@ -219,10 +262,17 @@ public final class Aggregates {
         Invocation arguments = call.arguments();
         arguments.requireCount(1, 1);
         if (!(arguments.type(0) instanceof Type.AggregateState state
-                && withoutRowCombinators(state.function()).equals(withoutRowCombinators(inner)))) {
+                && singular(withoutRowCombinators(state.function())).equals(singular(withoutRowCombinators(inner))))) {
             throw arguments.illegal(0, "the state of " + inner);
         }
-        Aggregation stored = ofState(state, call.parameters().size() > 0 ? call.parameters() : parameters(state));
+        // One quantile and several have the same state.
+        String function = singular(state.function())
+                .replaceFirst("^quantile", canonical(inner).startsWith("quantiles") ? "quantiles" : "quantile");
+        Aggregation stored = ofState(
+                new Type.AggregateState(function, state.parameters(), state.arguments()),
+                call.parameters().size() > 0 || !function.equals(state.function())
+                        ? call.parameters()
+                        : parameters(state));
         return new Aggregation(
                 IntStream.range(0, stored.accumulators().size())
                         .mapToObj(i -> stored.accumulators()
@@ -230,6 +280,10 @@ public final class Aggregates {
                                 .merging(arguments.get(0).field(i)))
                         .toList(),
                 stored.finish());
+    }
+
+    private static String singular(String name) {
+        return name.replaceFirst("^quantiles", "quantile");
     }
 
     /** The name with its function spelled as declared, whatever case or alias was used. */
@@ -245,18 +299,24 @@ public final class Aggregates {
         return Invocation.internal(
                 state.function(),
                 state.parameters().stream()
-                        .map(text -> {
-                            if (!(Parser.expression(text) instanceof Expr.Literal literal)) {
-                                throw new QueryException(BAD_ARGUMENTS, "A parameter must be a literal, not " + text);
-                            }
-                            Object value = literal.value();
-                            return Term.constant(
-                                    value instanceof BigInteger
-                                            ? Types.INT128
-                                            : value instanceof Double ? Types.FLOAT64 : Types.STRING,
-                                    value);
-                        })
+                        .map(text -> parameter(Parser.expression(text)))
                         .toList());
+    }
+
+    private static Term parameter(Expr written) {
+        if (written instanceof Expr.Call call && call.name().equals("array")) {
+            return Functions.scalar("array")
+                    .bind(Invocation.internal(
+                            "array",
+                            call.arguments().stream().map(Aggregates::parameter).toList()));
+        }
+        if (!(written instanceof Expr.Literal literal)) {
+            throw new QueryException(BAD_ARGUMENTS, "A parameter must be a literal, not " + SqlText.of(written));
+        }
+        Object value = literal.value();
+        return Term.constant(
+                value instanceof BigInteger ? Types.INT128 : value instanceof Double ? Types.FLOAT64 : Types.STRING,
+                value);
     }
 
     private static Aggregation ofState(Type.AggregateState state, Invocation parameters) {
@@ -307,7 +367,8 @@ public final class Aggregates {
     public static boolean isCount(String name) {
         return name.equalsIgnoreCase("count")
                 || combinator(name)
-                        .filter(suffix -> !suffix.matches("Distinct|Array|Merge") && isCount(inner(name, suffix)))
+                        .filter(suffix ->
+                                suffix.matches("If|OrNull|OrDefault|SimpleState|State") && isCount(inner(name, suffix)))
                         .isPresent();
     }
 }

@@ -107,9 +107,9 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
             throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name() + " does not take a lambda");
         }
         if (!seesNulls && DynamicArguments.areIn(call)) {
-return DynamicArguments.bind(call, this::bind).signed(signature(call.arguments()));
-}
-Function<Invocation, Term> onBytes = bytesRule;
+            return DynamicArguments.bind(call, this::bind).signed(signature(call.arguments()));
+        }
+        Function<Invocation, Term> onBytes = bytesRule;
         Term onText = bind(call, rule);
         Term term = onBytes == null
                 ? onText

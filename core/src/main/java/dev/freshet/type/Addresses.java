@@ -1,14 +1,15 @@
 package dev.freshet.type;
 
+import dev.freshet.collect.Lists;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.Collections;
 import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** The text of IP addresses. An IPv4 address is a long, and an IPv6 address is a number of 128 bits. */
 public final class Addresses {
     /** The IPv6 address ::ffff:0.0.0.0, after which the IPv4 addresses follow. */
@@ -43,7 +44,8 @@ public final class Addresses {
         if (lastColon < 0 || text.length() > MAX_LENGTH) {
             return tail.filter(any -> lastColon < 0).map(address -> BigInteger.valueOf(MAPPED | address));
         }
-        String hex = tail.map(address -> text.substring(0, lastColon + 1) + Long.toHexString(address >> 16) + ":" + Long.toHexString(address & 0xFFFF))
+        String hex = tail.map(address -> text.substring(0, lastColon + 1) + Long.toHexString(address >> 16) + ":"
+                        + Long.toHexString(address & 0xFFFF))
                 .orElse(text);
         int gap = hex.indexOf("::");
         List<String> before = groups(gap < 0 ? hex : hex.substring(0, gap));
@@ -68,7 +70,10 @@ public final class Addresses {
 
     /** The sixteen bytes of an IPv6 address, in the order of the network. */
     public static byte[] bytes(BigInteger address) {
-        return ByteBuffer.allocate(BYTES).putLong(address.shiftRight(Long.SIZE).longValue()).putLong(address.longValue()).array();
+        return ByteBuffer.allocate(BYTES)
+                .putLong(address.shiftRight(Long.SIZE).longValue())
+                .putLong(address.longValue())
+                .array();
     }
 
     static void print(long address, StringBuilder out) {
@@ -96,7 +101,8 @@ public final class Addresses {
             if (i == gap) {
                 out.append("::");
             } else {
-                out.append(i == 0 || (gap >= 0 && i == gap + longest) ? "" : ":").append(Integer.toHexString(groups.get(i)));
+                out.append(i == 0 || (gap >= 0 && i == gap + longest) ? "" : ":")
+                        .append(Integer.toHexString(groups.get(i)));
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.freshet.type;
 
-import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -54,7 +54,11 @@ public final class JsonFieldParser {
             }
             throw ValueParser.failure(INCORRECT_DATA, type, text, "expected one object");
         } catch (IOException broken) {
-            throw ValueParser.failure(INCORRECT_DATA, type, text, broken instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : "it is not JSON");
+            throw ValueParser.failure(
+                    INCORRECT_DATA,
+                    type,
+                    text,
+                    broken instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : "it is not JSON");
         }
     }
 
@@ -71,9 +75,10 @@ public final class JsonFieldParser {
         }
         boolean object = token == JsonToken.START_OBJECT;
         if (base instanceof Type.Json json && object) {
-return new JsonReader(json, parser, this::value).read();
-}
-if (base instanceof Type.Tuple tuple) { return object ? byName(tuple) : byPosition(tuple);
+            return new JsonReader(json, parser, this::value).read();
+        }
+        if (base instanceof Type.Tuple tuple) {
+            return object ? byName(tuple) : byPosition(tuple);
         }
         List<@Nullable Object> values = new ArrayList<>();
         if (base instanceof Type.Array array && !object) {

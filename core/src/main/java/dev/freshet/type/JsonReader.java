@@ -1,20 +1,21 @@
 package dev.freshet.type;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
-import java.util.HashMap;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.freshet.error.QueryException;
 import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import dev.freshet.error.QueryException;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import com.fasterxml.jackson.core.JsonParser;
 import java.util.StringJoiner;
-import com.fasterxml.jackson.core.JsonToken;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads an object into a value of {@link Type.Json}. */
 final class JsonReader {
@@ -42,7 +43,8 @@ final class JsonReader {
     List<@Nullable Object> read() throws IOException {
         members("");
         List<@Nullable Object> value = new ArrayList<>();
-        type.paths().forEach((path, own) -> value.add(typed.containsKey(path) ? typed.get(path) : Types.defaultValue(own)));
+        type.paths()
+                .forEach((path, own) -> value.add(typed.containsKey(path) ? typed.get(path) : Types.defaultValue(own)));
         value.add(JsonValues.object(others));
         return value;
     }
@@ -57,7 +59,8 @@ final class JsonReader {
             } else if (declared == null && token == JsonToken.START_OBJECT) {
                 members(path + ".");
             } else if (typed.containsKey(path) || others.containsKey(path)) {
-                throw new QueryException(INCORRECT_DATA, "A JSON object has the path " + Quoting.excerpt(path) + " twice");
+                throw new QueryException(
+                        INCORRECT_DATA, "A JSON object has the path " + Quoting.excerpt(path) + " twice");
             } else if (declared != null) {
                 typed.put(path, values.read(declared));
             } else {
@@ -77,7 +80,9 @@ final class JsonReader {
             case VALUE_STRING -> JsonValues.string(text(parser.getText()));
             case VALUE_NUMBER_INT -> integer(parser.getBigIntegerValue());
             case VALUE_NUMBER_FLOAT -> floating(parser.getDoubleValue());
-            case START_OBJECT -> String.valueOf(new JsonReader(Type.Json.PLAIN, parser, values).read().get(0));
+            case START_OBJECT ->
+                String.valueOf(
+                        new JsonReader(Type.Json.PLAIN, parser, values).read().get(0));
             case START_ARRAY -> array();
             default -> parser.getText();
         };
@@ -100,14 +105,18 @@ final class JsonReader {
 
     private static String integer(BigInteger number) {
         if (!Types.INT64.holds(number) && !Types.UINT64.holds(number)) {
-            throw new QueryException(INCORRECT_DATA, "The number %s in a JSON object has more than 64 bits. Give its path a type".formatted(number));
+            throw new QueryException(
+                    INCORRECT_DATA,
+                    "The number %s in a JSON object has more than 64 bits. Give its path a type".formatted(number));
         }
         return number.toString();
     }
 
     private String floating(double number) throws IOException {
         if (!Double.isFinite(number)) {
-            throw new QueryException(INCORRECT_DATA, "The number %s in a JSON object is not a finite Float64".formatted(parser.getText()));
+            throw new QueryException(
+                    INCORRECT_DATA,
+                    "The number %s in a JSON object is not a finite Float64".formatted(parser.getText()));
         }
         String text = ValuePrinter.floating(number);
         return text.contains(".") || text.contains("e") ? text : text + ".0";

@@ -1,26 +1,27 @@
 package dev.freshet.type;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.io.UncheckedIOException;
 import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.freshet.type.ValuePrinter.Printer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The values under the paths of a JSON column that have no declared type. Each is held as JSON text, and this is part of the
@@ -38,11 +39,16 @@ public final class JsonValues {
 
     static String string(String text) {
         // The last character of Unicode is DuckDB's mark for other bytes, and as an escape it needs no conversion.
-        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)).replace(EngineStrings.MARK, "\\uDBFF\\uDFFF") + '"';
+        return '"'
+                + new String(JsonStringEncoder.getInstance().quoteAsString(text))
+                        .replace(EngineStrings.MARK, "\\uDBFF\\uDFFF")
+                + '"';
     }
 
     static String object(SortedMap<String, String> members) {
-        return members.entrySet().stream().map(member -> string(member.getKey()) + ":" + member.getValue()).collect(joining(",", "{", "}"));
+        return members.entrySet().stream()
+                .map(member -> string(member.getKey()) + ":" + member.getValue())
+                .collect(joining(",", "{", "}"));
     }
 
     /** The text of each value in an object, by its path, or in an array, by a key that keeps its order. */
@@ -57,7 +63,8 @@ public final class JsonValues {
                 }
                 int start = (int) parser.currentTokenLocation().getCharOffset();
                 parser.skipChildren().finishToken();
-                parts.put(key, text.substring(start, (int) parser.currentLocation().getCharOffset()));
+                parts.put(key, text.substring(start, (int)
+                        parser.currentLocation().getCharOffset()));
             }
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
@@ -79,7 +86,12 @@ public final class JsonValues {
     public static Resolved resolve(String text) {
         return switch (text.charAt(0)) {
             case '{' -> new Resolved(Type.Json.PLAIN, List.of(text));
-            case '[' -> new Resolved(ARRAY, parts(text).values().stream().<@Nullable String>map(each -> each.equals("null") ? null : each).toList());
+            case '[' ->
+                new Resolved(
+                        ARRAY,
+                        parts(text).values().stream()
+                                .<@Nullable String>map(each -> each.equals("null") ? null : each)
+                                .toList());
             case '"' -> new Resolved(Types.STRING, unquoted(text));
             case 't', 'f' -> new Resolved(Types.BOOL, Boolean.valueOf(text));
             case 'n' -> new Resolved(Types.NULL, null);
@@ -110,16 +122,23 @@ public final class JsonValues {
     }
 
     private static Type common(List<String> texts) {
-        Set<Type> types = texts.stream().map(text -> resolve(text).type()).filter(type -> !type.equals(Types.NULL)).collect(Collectors.toSet());
+        Set<Type> types = texts.stream()
+                .map(text -> resolve(text).type())
+                .filter(type -> !type.equals(Types.NULL))
+                .collect(Collectors.toSet());
         if (types.equals(Set.of(ARRAY))) {
-            Type element = common(texts.stream().filter(text -> text.startsWith("[")).flatMap(text -> parts(text).values().stream()).toList());
+            Type element = common(texts.stream()
+                    .filter(text -> text.startsWith("["))
+                    .flatMap(text -> parts(text).values().stream())
+                    .toList());
             return new Type.Array(element.orNull());
         } else if (types.size() <= 1) {
             return types.stream().findFirst().orElse(Types.STRING);
         } else if (types.contains(Types.FLOAT64) && types.stream().allMatch(Types::isNumber)) {
             return Types.FLOAT64;
         }
-        boolean isUnsigned = types.equals(Set.of(Types.INT64, Types.UINT64)) && texts.stream().noneMatch(text -> text.startsWith("-"));
+        boolean isUnsigned = types.equals(Set.of(Types.INT64, Types.UINT64))
+                && texts.stream().noneMatch(text -> text.startsWith("-"));
         return isUnsigned ? Types.UINT64 : Types.DYNAMIC;
     }
 
@@ -141,8 +160,11 @@ public final class JsonValues {
         return (value, out) -> {
             List<?> fields = (List<?>) value;
             SortedMap<String, Runnable> members = new TreeMap<>(ByteStrings::compare);
-            IntStream.range(0, typed.size()).forEach(i -> members.put(typedPaths.get(i), () -> typed.get(i).printOr("null", fields.get(i), out)));
-            parts((String) fields.get(typed.size())).forEach((path, text) -> members.put(path, () -> dynamic.print(text, out)));
+            IntStream.range(0, typed.size())
+                    .forEach(i ->
+                            members.put(typedPaths.get(i), () -> typed.get(i).printOr("null", fields.get(i), out)));
+            parts((String) fields.get(typed.size()))
+                    .forEach((path, text) -> members.put(path, () -> dynamic.print(text, out)));
             nest(members, keys, out);
         };
     }
@@ -154,7 +176,8 @@ public final class JsonValues {
         for (Map.Entry<String, Runnable> member : members.entrySet()) {
             String[] steps = member.getKey().split("\\.", -1);
             int shared = 0;
-            while (shared < Math.min(open.size(), steps.length - 1) && open.get(shared).equals(steps[shared])) {
+            while (shared < Math.min(open.size(), steps.length - 1)
+                    && open.get(shared).equals(steps[shared])) {
                 shared++;
             }
             out.append("}".repeat(open.size() - shared)).append(separator);
@@ -192,19 +215,24 @@ public final class JsonValues {
         } else if (base instanceof Type.Mapping map) {
             return ValuePrinter.mapPrinter(quoted(map.key()), printer(map.value()), "null");
         } else if (base instanceof Type.Tuple tuple && !tuple.names().isEmpty()) {
-            List<Printer> printers = tuple.fields().stream().map(JsonValues::printer).toList();
+            List<Printer> printers =
+                    tuple.fields().stream().map(JsonValues::printer).toList();
             return (value, out) -> {
                 for (int i = 0; i < printers.size(); i++) {
-                    out.append(i == 0 ? '{' : ',').append(string(tuple.names().get(i))).append(':');
+                    out.append(i == 0 ? '{' : ',')
+                            .append(string(tuple.names().get(i)))
+                            .append(':');
                     printers.get(i).printOr("null", ((List<?>) value).get(i), out);
                 }
                 out.append('}');
             };
         } else if (base instanceof Type.Tuple tuple) {
-            return ValuePrinter.listPrinter("[", tuple.fields().stream().map(JsonValues::printer).toList()::get, "null", "]");
+            return ValuePrinter.listPrinter(
+                    "[", tuple.fields().stream().map(JsonValues::printer).toList()::get, "null", "]");
         }
         Printer plain = ValuePrinter.isBare(base) ? ValuePrinter.plainPrinter(base) : quoted(base);
-        return (value, out) -> plain.printOr("null", Types.isFloat(base) && !Double.isFinite(((Number) value).doubleValue()) ? null : value, out);
+        return (value, out) -> plain.printOr(
+                "null", Types.isFloat(base) && !Double.isFinite(((Number) value).doubleValue()) ? null : value, out);
     }
 
     private static Printer quoted(Type type) {

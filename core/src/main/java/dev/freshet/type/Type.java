@@ -1,16 +1,15 @@
 package dev.freshet.type;
 
-import java.util.ArrayList;
-import dev.freshet.collect.Lists;
-import java.util.UUID;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import java.math.BigInteger;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -292,7 +291,9 @@ public sealed interface Type {
      *
      * @param limits are ClickHouse's settings for how it stores the column, which only show in the name
      */
-    record Json(List<String> limits, SortedMap<String, Type> paths, List<String> skippedPaths, List<String> skippedPatterns) implements Type {
+    record Json(
+            List<String> limits, SortedMap<String, Type> paths, List<String> skippedPaths, List<String> skippedPatterns)
+            implements Type {
         public static final Json PLAIN = new Json(List.of(), new TreeMap<>(), List.of(), List.of());
 
         public Json {
@@ -306,7 +307,9 @@ public sealed interface Type {
         @Override
         public String toString() {
             List<String> parts = new ArrayList<>(limits);
-            paths.forEach((path, type) -> parts.add((path.equalsIgnoreCase("SKIP") ? Quoting.backQuoted(path) : Quoting.identifier(path)) + " " + type));
+            paths.forEach((path, type) ->
+                    parts.add((path.equalsIgnoreCase("SKIP") ? Quoting.backQuoted(path) : Quoting.identifier(path))
+                            + " " + type));
             skippedPaths.forEach(path -> parts.add("SKIP " + Quoting.identifier(path)));
             skippedPatterns.forEach(pattern -> parts.add("SKIP REGEXP " + Quoting.string(pattern)));
             return parts.isEmpty() ? "JSON" : "JSON(" + String.join(", ", parts) + ")";
@@ -358,7 +361,8 @@ public sealed interface Type {
         Type base = base();
         return !(base instanceof Array
                 || base instanceof Tuple
-                || base instanceof Mapping || base instanceof Json
+                || base instanceof Mapping
+                || base instanceof Json
                 || base instanceof AggregateState);
     }
 

@@ -1,6 +1,5 @@
 package dev.freshet.type;
 
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.stream.Collectors.joining;
 
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The common types by name, and tests of a type's family. The tests look through Nullable and LowCardinality. */
@@ -40,6 +40,7 @@ public final class Types {
     public static final Type IPV6 = Type.Simple.IPV6;
     /** The type of a path in a JSON column that has no declared one. It can always be NULL. */
     public static final Type DYNAMIC = new Type.OrNull(Type.Simple.DYNAMIC);
+
     public static final Type NOTHING = Type.Simple.NOTHING;
     public static final Type NULL = new Type.OrNull(NOTHING);
 
@@ -152,7 +153,8 @@ public final class Types {
             return tuple.fields().stream().map(Types::defaultValue).toList();
         }
         if (plain instanceof Type.Json json) {
-            return Stream.concat(json.paths().values().stream().map(Types::defaultValue), Stream.of("{}")).toList();
+            return Stream.concat(json.paths().values().stream().map(Types::defaultValue), Stream.of("{}"))
+                    .toList();
         }
         if (plain instanceof Type.Simple simple) {
             return switch (simple) {
@@ -162,7 +164,7 @@ public final class Types {
                 case UUID -> new java.util.UUID(0, 0);
                 case IPV4 -> 0L;
                 case IPV6 -> BigInteger.ZERO;
-case NOTHING, DYNAMIC -> null;
+                case NOTHING, DYNAMIC -> null;
             };
         }
         return null;
@@ -185,8 +187,8 @@ case NOTHING, DYNAMIC -> null;
             parts = tuple.fields();
         } else if (base instanceof Type.AggregateState state) {
             parts = state.arguments();
-} else if (base instanceof Type.Json json) {
-parts = json.layout().fields();
+        } else if (base instanceof Type.Json json) {
+            parts = json.layout().fields();
         }
         return test.test(base) || parts.stream().anyMatch(part -> holds(part, test));
     }

@@ -34,9 +34,12 @@ public final class ValueConverter {
         }
         boolean byName = source instanceof Type.Enumeration && target instanceof Type.Enumeration;
         if (target == Types.IPV6 && source.equals(new Type.FixedString(Addresses.BYTES))) {
-return new BigInteger(1, ByteStrings.bytes((String) value));
-}
-if (Types.isString(source) || Types.isString(target) || byName || (source == Types.IPV4 && target == Types.IPV6)) {
+            return new BigInteger(1, ByteStrings.bytes((String) value));
+        }
+        if (Types.isString(source)
+                || Types.isString(target)
+                || byName
+                || (source == Types.IPV4 && target == Types.IPV6)) {
             return ValueParser.parse(target, ValuePrinter.plain(source, value));
         }
         if (ValuePrinter.isComposite(source) || ValuePrinter.isComposite(target)) {

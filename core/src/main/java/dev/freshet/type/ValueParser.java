@@ -1,9 +1,9 @@
 package dev.freshet.type;
 
-import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV6;
 import static dev.freshet.error.ErrorCode.ATTEMPT_TO_READ_AFTER_EOF;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_BOOL;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV4;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV6;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_NUMBER;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_UUID;
@@ -16,7 +16,6 @@ import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Collections;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
@@ -32,7 +31,6 @@ public final class ValueParser {
     private static final Pattern NOT_FINITE = Pattern.compile("(?i)([-+]?)(?:(nan)|inf|infinity)");
     private static final Pattern UUID_TEXT =
             Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|\\p{XDigit}{32}");
-    
 
     private ValueParser() {}
 
@@ -77,16 +75,23 @@ public final class ValueParser {
                 case BOOL -> bool(text);
                 case DATE, DATE32 -> TimeParser.date(simple, text);
                 case UUID -> uuid(text);
-                case IPV4 -> Addresses.version4(text).orElseThrow(() -> failure(CANNOT_PARSE_IPV4, base, text, "expected four numbers from 0 to 255"));
-case IPV6 -> Addresses.version6(text).orElseThrow(() -> failure(CANNOT_PARSE_IPV6, base, text, "expected an address such as 2001:db8::1"));
-case DYNAMIC -> throw failure(NOT_IMPLEMENTED, base, text, "only a path of a JSON column has this type");
+                case IPV4 ->
+                    Addresses.version4(text)
+                            .orElseThrow(() ->
+                                    failure(CANNOT_PARSE_IPV4, base, text, "expected four numbers from 0 to 255"));
+                case IPV6 ->
+                    Addresses.version6(text)
+                            .orElseThrow(() ->
+                                    failure(CANNOT_PARSE_IPV6, base, text, "expected an address such as 2001:db8::1"));
+                case DYNAMIC ->
+                    throw failure(NOT_IMPLEMENTED, base, text, "only a path of a JSON column has this type");
                 case NOTHING -> null;
             };
         }
         if (base instanceof Type.Json json) {
-return JsonFieldParser.object(json, text);
-}
-if (base instanceof Type.AggregateState) {
+            return JsonFieldParser.object(json, text);
+        }
+        if (base instanceof Type.AggregateState) {
             throw failure(NOT_IMPLEMENTED, base, text, "aggregate states cannot be read from text");
         }
         return new CompositeParser(base, text, ValueParser::parse).parse();
@@ -172,6 +177,4 @@ if (base instanceof Type.AggregateState) {
         String digits = text.replace("-", "");
         return new UUID(HexFormat.fromHexDigitsToLong(digits, 0, 16), HexFormat.fromHexDigitsToLong(digits, 16, 32));
     }
-
-    
 }

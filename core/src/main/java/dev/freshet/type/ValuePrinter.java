@@ -126,20 +126,25 @@ public final class ValuePrinter {
             return new TimePrinter(moment);
         }
         if (base == Types.IPV4) {
-            return (value, out) -> Addresses.print((Long) value, out); }
-if (base == Types.IPV6) {
-return (value, out) -> Addresses.print((BigInteger) value, out); }
-if (base instanceof Type.Json) {
-return JsonValues.printer(base); }
-if (Types.isDynamic(base)) {
-return JsonValues.dynamicPrinter(ValuePrinter::plainPrinter); }
+            return (value, out) -> Addresses.print((Long) value, out);
+        }
+        if (base == Types.IPV6) {
+            return (value, out) -> Addresses.print((BigInteger) value, out);
+        }
+        if (base instanceof Type.Json) {
+            return JsonValues.printer(base);
+        }
+        if (Types.isDynamic(base)) {
+            return JsonValues.dynamicPrinter(ValuePrinter::plainPrinter);
+        }
         return isComposite(base) ? compositePrinter(base) : (value, out) -> out.append(value);
     }
 
     public static Printer quotedPrinter(Type type) {
-if (Types.isDynamic(type)) {
-return JsonValues.dynamicPrinter(ValuePrinter::quotedPrinter); }
-if (isText(type) || type.base() instanceof Type.Json) {
+        if (Types.isDynamic(type)) {
+            return JsonValues.dynamicPrinter(ValuePrinter::quotedPrinter);
+        }
+        if (isText(type) || type.base() instanceof Type.Json) {
             Function<Object, String> text = text(type);
             Printer escaped = (value, out) -> Quoting.escape(text.apply(value), '\'', out);
             return escaped.between('\'');
@@ -223,8 +228,6 @@ if (isText(type) || type.base() instanceof Type.Json) {
         }
         out.append(text, 0, end);
     }
-
-    
 
     private static String notFinite(double value) {
         return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";

@@ -3,11 +3,12 @@ package dev.freshet.analyze.names;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /** Reads the parts of an identifier that follow a JSON column, as in {@code detail.size.bytes}, {@code detail.^size} and {@code detail.port.:Int64}. */
 public final class JsonPaths {
     /** A value, and the parts that are still to be applied to it. */
@@ -19,7 +20,9 @@ public final class JsonPaths {
     public static Optional<Step> step(Expression value, List<String> parts) {
         String first = parts.get(0);
         if (Types.isDynamic(value.type()) && first.startsWith(":")) {
-            return Optional.of(new Step(Expressions.call("dynamicElement", value, Expressions.literal(first.substring(1))), parts.subList(1, parts.size())));
+            return Optional.of(new Step(
+                    Expressions.call("dynamicElement", value, Expressions.literal(first.substring(1))),
+                    parts.subList(1, parts.size())));
         }
         Type inner = value.type().base() instanceof Type.Array array ? array.element() : value.type();
         if (!(inner.base() instanceof Type.Json type) || (first.equals("size0") && !inner.equals(value.type()))) {
@@ -27,18 +30,30 @@ public final class JsonPaths {
         }
         int end = (int) parts.stream().takeWhile(part -> !part.startsWith(":")).count();
         if (first.startsWith("^")) {
-            return Optional.of(new Step(Expressions.call("JSONSubObject", value, Expressions.literal(String.join(".", parts).substring(1))), List.of()));
+            return Optional.of(new Step(
+                    Expressions.call(
+                            "JSONSubObject",
+                            value,
+                            Expressions.literal(String.join(".", parts).substring(1))),
+                    List.of()));
         }
         // A declared path that holds a container has parts of its own.
         int taken = IntStream.iterate(end, count -> count > 0, count -> count - 1)
-                .filter(count -> Optional.ofNullable(type.paths().get(String.join(".", parts.subList(0, count)))).filter(own -> count == end || !own.canBeNull()).isPresent())
+                .filter(count -> Optional.ofNullable(type.paths().get(String.join(".", parts.subList(0, count))))
+                        .filter(own -> count == end || !own.canBeNull())
+                        .isPresent())
                 .findFirst()
                 .orElse(Math.max(end, 1));
-        Expression found = Expressions.call("getSubcolumn", value, Expressions.literal(String.join(".", parts.subList(0, taken))));
+        Expression found =
+                Expressions.call("getSubcolumn", value, Expressions.literal(String.join(".", parts.subList(0, taken))));
         List<String> rest = parts.subList(taken, parts.size());
-        if (!rest.isEmpty() && rest.get(0).startsWith(":") && found.type() instanceof Type.Array array && Types.isDynamic(array.element())) {
+        if (!rest.isEmpty()
+                && rest.get(0).startsWith(":")
+                && found.type() instanceof Type.Array array
+                && Types.isDynamic(array.element())) {
             Column element = new Column("element", array.element());
-            return step(element, rest).map(each -> new Step(new Expression.Transform(element, found, each.value()), each.rest()));
+            return step(element, rest)
+                    .map(each -> new Step(new Expression.Transform(element, found, each.value()), each.rest()));
         }
         return Optional.of(new Step(found, rest));
     }

@@ -34,14 +34,18 @@ public final class BinaryTypes {
                 case DATE -> 2;
                 case DATE32, IPV4 -> 4;
                 case UUID, IPV6 -> 16;
-case DYNAMIC -> throw new QueryException(NOT_IMPLEMENTED, "The binary formats do not support a JSON path without a type. Cast it, as in path::String");
+                case DYNAMIC ->
+                    throw new QueryException(
+                            NOT_IMPLEMENTED,
+                            "The binary formats do not support a JSON path without a type. Cast it, as in path::String");
                 case STRING -> throw new IllegalArgumentException("String has no width");
             };
         }
         if (type instanceof Type.Json) {
-throw new QueryException(NOT_IMPLEMENTED, "RowBinary does not support the type JSON. Use Native, or send it as a String");
-}
-if (type instanceof Type.AggregateState) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "RowBinary does not support the type JSON. Use Native, or send it as a String");
+        }
+        if (type instanceof Type.AggregateState) {
             throw new QueryException(
                     NOT_IMPLEMENTED,
                     "The binary formats do not support " + type

@@ -1,10 +1,10 @@
 package dev.freshet.format.codec;
 
-import dev.freshet.type.Addresses;
 import static dev.freshet.error.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.error.QueryException;
+import dev.freshet.type.Addresses;
 import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Ranges;
 import dev.freshet.type.Type;
@@ -73,9 +73,9 @@ public interface RowBinaryEncoder {
             return (value, out) -> out.append(Arrays.copyOf(ByteStrings.bytes((String) value), width), width);
         }
         if (type == Types.IPV6) {
-return (value, out) -> out.append(Addresses.bytes((BigInteger) value), width);
-}
-if (type == Types.UUID) {
+            return (value, out) -> out.append(Addresses.bytes((BigInteger) value), width);
+        }
+        if (type == Types.UUID) {
             return (value, out) -> {
                 out.fixed(((UUID) value).getMostSignificantBits(), Long.BYTES);
                 out.fixed(((UUID) value).getLeastSignificantBits(), Long.BYTES);

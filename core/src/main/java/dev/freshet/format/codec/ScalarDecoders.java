@@ -108,9 +108,14 @@ public final class ScalarDecoders {
             return type instanceof Type.Moment moment ? moment(moment, in) : date(type, in);
         }
         if (type == Types.IPV6) {
-return out -> out.append(new BigInteger(1, ByteBuffer.allocate(width).putLong(Long.reverseBytes(in.signed(Long.BYTES))).putLong(Long.reverseBytes(in.signed(Long.BYTES))).array()));
-}
-if (type == Types.UUID) {
+            return out -> out.append(new BigInteger(
+                    1,
+                    ByteBuffer.allocate(width)
+                            .putLong(Long.reverseBytes(in.signed(Long.BYTES)))
+                            .putLong(Long.reverseBytes(in.signed(Long.BYTES)))
+                            .array()));
+        }
+        if (type == Types.UUID) {
             return out -> out.append(new UUID(in.signed(Long.BYTES), in.signed(Long.BYTES)));
         }
         return type == Types.BOOL ? out -> out.append(in.next() == 0 ? '0' : '1') : out -> out.append(in.signed(width));

@@ -1,7 +1,5 @@
 package dev.freshet.format.write;
 
-import dev.freshet.type.JsonValues;
-import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.context.FormatSettings;
@@ -9,8 +7,10 @@ import dev.freshet.error.QueryException;
 import dev.freshet.format.codec.CsvFields;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
+import dev.freshet.type.JsonValues;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
 import dev.freshet.type.ValuePrinter.Printer;
 import java.util.List;
@@ -46,9 +46,9 @@ public final class CsvWriter extends DelimitedWriter {
             };
         }
         if (Types.isDynamic(type)) {
-return JsonValues.dynamicPrinter(own -> printer(own, delimiter));
-}
-if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
+            return JsonValues.dynamicPrinter(own -> printer(own, delimiter));
+        }
+        if (ValuePrinter.isText(type) || ValuePrinter.isComposite(type)) {
             Function<Object, String> text = ValuePrinter.text(type);
             return (value, out) -> out.append('"')
                     .append(text.apply(value).replace("\"", "\"\""))

@@ -1,10 +1,10 @@
 package dev.freshet.format.write;
 
-import dev.freshet.type.JsonValues;
 import dev.freshet.block.Block;
 import dev.freshet.context.ResultSink;
 import dev.freshet.format.codec.Header;
 import dev.freshet.type.Field;
+import dev.freshet.type.JsonValues;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -46,9 +46,9 @@ public class DelimitedWriter implements RowWriter {
     /** Prints values with the escapes of TabSeparated. */
     static Printer escapingPrinter(Type type) {
         if (Types.isDynamic(type)) {
-return JsonValues.dynamicPrinter(DelimitedWriter::escapingPrinter);
-}
-if (!ValuePrinter.isText(type) && !(type.base() instanceof Type.Json)) {
+            return JsonValues.dynamicPrinter(DelimitedWriter::escapingPrinter);
+        }
+        if (!ValuePrinter.isText(type) && !(type.base() instanceof Type.Json)) {
             return ValuePrinter.plainPrinter(type);
         }
         Function<Object, String> text = ValuePrinter.text(type);

@@ -1,10 +1,10 @@
 package dev.freshet.format.write;
 
-import dev.freshet.type.JsonValues;
 import dev.freshet.context.FormatSettings;
 import dev.freshet.context.Settings;
 import dev.freshet.format.codec.DisplayText;
 import dev.freshet.type.ByteStrings;
+import dev.freshet.type.JsonValues;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
@@ -65,12 +65,13 @@ public final class JsonPrinters {
             return stringPrinter(base);
         }
         if (base instanceof Type.Json json) {
-return JsonValues.objectPrinter(json, this::printer);
-}
-if (Types.isDynamic(base)) {
-return JsonValues.dynamicPrinter(this::printer);
-}
-if (base instanceof Type.Array array) { Printer element = printer(array.element());
+            return JsonValues.objectPrinter(json, this::printer);
+        }
+        if (Types.isDynamic(base)) {
+            return JsonValues.dynamicPrinter(this::printer);
+        }
+        if (base instanceof Type.Array array) {
+            Printer element = printer(array.element());
             return ValuePrinter.listPrinter("[", index -> element, NULL, "]");
         }
         if (base instanceof Type.Tuple tuple) {

@@ -1,7 +1,5 @@
 package dev.freshet.format.write;
 
-import java.util.function.Function;
-import dev.freshet.type.ValuePrinter;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.format.codec.BinaryOutput;
@@ -9,10 +7,12 @@ import dev.freshet.format.codec.BinaryTypes;
 import dev.freshet.format.codec.RowBinaryEncoder;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValuePrinter;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one column of a Native block. */
@@ -50,10 +50,10 @@ public interface NativeColumn {
                     : new Tuples(tuple.fields().stream().map(NativeColumn::of).toList());
         }
         if (type instanceof Type.Json) {
-Function<Object, String> text = ValuePrinter.text(type);
-return new Scalars((value, out) -> out.string(text.apply(requireNonNull(value))), new BinaryOutput());
-}
-return new Scalars(RowBinaryEncoder.of(type), new BinaryOutput());
+            Function<Object, String> text = ValuePrinter.text(type);
+            return new Scalars((value, out) -> out.string(text.apply(requireNonNull(value))), new BinaryOutput());
+        }
+        return new Scalars(RowBinaryEncoder.of(type), new BinaryOutput());
     }
 
     static int dictionaries(Type given) {

@@ -12,5 +12,11 @@ public final class AggregateLibrary implements Functions.Library {
         table.family("Aggregates", QuantileAggregates::declare);
         table.family("Aggregates", CollectionAggregates::declare);
         table.family("Aggregates", FunnelAggregates::declare);
+        table.family("Aggregates", WeightedQuantiles::declare);
+        table.family("Aggregates", FrequencyAggregates::declare);
+        table.family("Aggregates", OrderedAggregates::declare);
+        table.family("Aggregates", PairAggregates::declare);
+        table.family("Aggregates", BitmapFunctions::declareAggregates);
+        table.family("Bitmaps", BitmapFunctions::declare);
     }
 }

@@ -15,6 +15,7 @@ import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.Map;
 
 /** Counts, sums, averages, extremes and picks of one row. */
 final class BasicAggregates {
@@ -64,8 +65,24 @@ final class BasicAggregates {
                 .anyCase("any_value_respect_nulls", "first_value_respect_nulls", "anyRespectNulls");
         pickRespectingNulls(table, "anyLast_respect_nulls", Reduction.LAST)
                 .anyCase("last_value_respect_nulls", "anyLastRespectNulls");
-        table.aggregate("argMin", 2, 2).is(call -> valueAtExtreme(call, false));
-        table.aggregate("argMax", 2, 2).is(call -> valueAtExtreme(call, true));
+        Map.of("Min", false, "Max", true).forEach((end, greatest) -> {
+            table.aggregate("arg" + end, 2, 2).anyCase(end + "_by").is(call -> valueAtExtreme(call, greatest));
+            table.aggregate("argAnd" + end, 2, 2)
+                    .is(call -> valueAtExtreme(
+                            call.with(List.of(
+                                    Term.tuple(call.arguments().arguments()),
+                                    call.arguments().get(1))),
+                            greatest));
+        });
+        table.aggregate("sumKahan").is(call -> sum(Casts.to(call.arguments().number(0), Types.FLOAT64), Types.FLOAT64));
+        table.aggregate("sumCount").isNeverNull().is(call -> {
+            Term value = call.arguments().number(0);
+            Type type = Accumulator.sumType(value.type());
+            return Aggregation.of(
+                    List.of(Accumulator.sum(value), Accumulator.count(List.of(value))),
+                    parts -> Term.tuple(
+                            List.of(NumberConversions.to(parts.get(0), type).orDefault(type), asCount(parts.get(1)))));
+        });
         table.aggregate("groupBitOr").anyCase("bit_or").is(call -> bits(call, Reduction.BIT_OR));
         table.aggregate("groupBitXor").anyCase("bit_xor").is(call -> bits(call, Reduction.BIT_XOR));
         table.aggregate("groupBitAnd")

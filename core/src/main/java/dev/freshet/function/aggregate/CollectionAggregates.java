@@ -23,6 +23,8 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Aggregates that give arrays and maps. */
 final class CollectionAggregates {
@@ -56,9 +58,37 @@ final class CollectionAggregates {
             for (String suffix : List.of("Map", "MappedArrays")) {
                 table.aggregate(function + suffix, 1, Invocation.MANY)
                         .isNeverNull()
-                        .is(call -> byKey(call.arguments(), function));
+                        .is(call -> byKey(call.arguments(), function, true, entries -> entries));
             }
         }
+        table.aggregate("sumMapWithOverflow", 1, Invocation.MANY)
+                .isNeverNull()
+                .is(call -> byKey(call.arguments(), "sum", false, entries -> entries));
+        Map.of("sumMapFiltered", true, "sumMapFilteredWithOverflow", false)
+                .forEach((name, widens) -> table.aggregate(name, 1, Invocation.MANY)
+                        .takesParameters()
+                        .isNeverNull()
+                        .is(call -> {
+                            call.parameters().requireCount(1, 1);
+                            Term keys = Term.constant(
+                                    call.parameters().array(0).type(),
+                                    call.parameters().constant(0));
+                            return byKey(
+                                    call.arguments(),
+                                    "sum",
+                                    widens,
+                                    entries -> Term.of(
+                                            entries.type(),
+                                            "list_filter(%s, lambda entry: %s)",
+                                            entries,
+                                            call.arguments()
+                                                    .call(
+                                                            "has",
+                                                            keys,
+                                                            Term.of(Composites.element(entries), "entry")
+                                                                    .field(0))
+                                                    .test()));
+                        }));
     }
 
     /** The list {@code $1} in ClickHouse's order. */
@@ -69,7 +99,7 @@ final class CollectionAggregates {
                 : Primitive.of("list_select($1, list_grade_up(%s))", keys);
     }
 
-    private static long size(AggregateFunction.Call call, long absent) {
+    static long size(AggregateFunction.Call call, long absent) {
         call.parameters().requireCount(0, 2);
         long size = call.parameters().size() == 0 ? absent : call.parameters().constantLong(0);
         if (size < 1) {
@@ -90,7 +120,7 @@ final class CollectionAggregates {
     }
 
     /** Turns a list of tuples, {@code $1}, into one tuple for each first field, in that field's order. */
-    private static Primitive grouped(Type.Tuple entry, String function) {
+    static Primitive grouped(Type.Tuple entry, String function) {
         List<Primitive> fields = new ArrayList<>(List.of(Primitive.of("run[1].f1")));
         for (Term field : Term.of(entry, "e").fields().subList(1, entry.fields().size())) {
             Primitive reduced = Primitive.of("list_" + function + "(list_transform(run, lambda e: %s))", field);
@@ -122,7 +152,8 @@ final class CollectionAggregates {
     }
 
     /** Takes a Map; or arrays of keys and of values, as such or in a tuple, in which case keys that sum to zero are left out. */
-    private static Aggregation byKey(Invocation arguments, String function) {
+    private static Aggregation byKey(
+            Invocation arguments, String function, boolean widens, UnaryOperator<Term> wanted) {
         boolean isMap = arguments.size() == 1 && arguments.type(0) instanceof Type.Mapping;
         List<Term> arrays =
                 arguments.type(0) instanceof Type.Tuple ? arguments.get(0).fields() : arguments.arguments();
@@ -137,11 +168,15 @@ final class CollectionAggregates {
                 throw arguments.illegalTypes();
             }
             fields.set(
-                    i, Accumulator.sumType(fields.get(i)).orNullIf(fields.get(i).isNullable()));
+                    i,
+                    widens
+                            ? Accumulator.sumType(fields.get(i))
+                                    .orNullIf(fields.get(i).isNullable())
+                            : fields.get(i));
         }
         Type.Tuple entry = new Type.Tuple(fields);
-        Accumulator accumulator =
-                Accumulator.concatenating(Casts.to(given, new Type.Array(entry)), grouped(entry, function));
+        Accumulator accumulator = Accumulator.concatenating(
+                Reduction.BAG, Casts.to(wanted.apply(given), new Type.Array(entry)), grouped(entry, function));
         return Aggregation.of(accumulator, entries -> {
             if (isMap) {
                 return entries.as(new Type.Mapping(fields.get(0), fields.get(1)));

@@ -74,7 +74,7 @@ final class DistinctAggregates {
                 count, all, few.apply(1.25), few.apply(20));
     }
 
-    private static Term value(AggregateFunction.Call call) {
+    static Term value(AggregateFunction.Call call) {
         Invocation arguments = call.arguments();
         return arguments.size() == 1 ? arguments.get(0) : arguments.call("tuple", arguments.arguments());
     }

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -27,6 +28,9 @@ import java.util.stream.IntStream;
 final class FunnelAggregates {
     private static final int MAX_STEPS = 32;
     private static final List<String> MODES = List.of("strict_deduplication", "strict_order", "strict_increase");
+
+    private static final String EVENTS_AS_TEXT =
+            "coalesce(array_to_string(list_transform(list_sort($1), lambda e: e.f1 || ' ' || e.f2), ' '), '')";
 
     private FunnelAggregates() {}
 
@@ -52,6 +56,35 @@ final class FunnelAggregates {
                 .takesParameters()
                 .isNeverNull()
                 .is(call -> funnel(call, depth));
+        JavaFunction matches = table.register(JavaFunction.of(
+                "sequences",
+                Long.class,
+                List.of(String.class, String.class),
+                a -> new SequencePattern((String) a[1], MAX_STEPS).count(numbers((String) a[0]))));
+        table.aggregate("sequenceCount", 2, MAX_STEPS + 1)
+                .takesParameters()
+                .is(call -> sequences(call, matches, (count, pattern) -> count));
+        table.aggregate("sequenceMatch", 2, MAX_STEPS + 1)
+                .takesParameters()
+                .is(call -> sequences(
+                        call,
+                        matches,
+                        (count, pattern) -> Term.condition("%s > 0 OR %s", count, pattern.matchesNoEvents())));
+    }
+
+    private static Aggregation sequences(
+            AggregateFunction.Call call, JavaFunction matches, BiFunction<Term, SequencePattern, Term> result) {
+        call.parameters().requireCount(1, 1);
+        String text = call.parameters().constantString(0);
+        SequencePattern pattern = new SequencePattern(text, call.arguments().size() - 1);
+        Accumulator events = events(call.arguments())
+                .onlyIf(Term.condition(steps(call.arguments()).test()));
+        // Rows that meet no condition are no events, but they do make the result something other than NULL.
+        return Aggregation.of(List.of(Accumulator.count(List.of()), events), parts -> {
+            Term found = result.apply(
+                    matches.on(Types.UINT64, Primitive.of(EVENTS_AS_TEXT).on(List.of(parts.get(1))), text), pattern);
+            return Term.of(found.type(), "CASE WHEN %s > 0 THEN %s END", parts.get(0), found);
+        });
     }
 
     private static Aggregation funnel(AggregateFunction.Call call, JavaFunction depth) {
@@ -65,27 +98,46 @@ final class FunnelAggregates {
             }
             modes |= 1L << MODES.indexOf(parameters.constantString(i));
         }
+        Term steps = steps(arguments);
+        Accumulator events = events(arguments);
+        Term window = Term.constant(Types.INT64, parameters.constantLong(0));
+        Term options = Term.constant(Types.INT64, modes | (long) (arguments.size() - 1) << MODES.size());
+
+        return Aggregation.of(
+                isOn(modes, "strict_order") ? events : events.onlyIf(Term.condition(steps.test())),
+                list -> depth.on(Types.UINT8, Primitive.of(EVENTS_AS_TEXT), window, options));
+    }
+
+    /** Gathers each row's time and {@link #steps}. */
+    private static Accumulator events(Invocation arguments) {
         Term time = Casts.to(
                 arguments.get(
                         0,
                         type -> Types.isInteger(type) || Types.isDate(type) || type instanceof Type.DateTime,
                         "an integer, a Date or a DateTime"),
                 Types.INT64);
-        List<Primitive> bits = IntStream.range(1, arguments.size())
-                .mapToObj(i -> Primitive.of(
-                        "CASE WHEN %s THEN %s::BIGINT ELSE 0 END",
-                        arguments.truth(i).test(), 1L << (i - 1)))
-                .toList();
-        Term steps = Term.cast(Types.INT64, Operator.ADD.of(bits));
-        Accumulator events =
-                Accumulator.collecting(Reduction.LIST, arguments.call("tuple", time, steps), Primitive.Argument.FIRST);
-        Term window = Term.constant(Types.INT64, parameters.constantLong(0));
-        Term options = Term.constant(Types.INT64, modes | (long) (arguments.size() - 1) << MODES.size());
-        String text =
-                "coalesce(array_to_string(list_transform(list_sort($1), lambda e: e.f1 || ' ' || e.f2), ' '), '')";
-        return Aggregation.of(
-                isOn(modes, "strict_order") ? events : events.onlyIf(Term.condition(steps.test())),
-                list -> depth.on(Types.UINT8, Primitive.of(text), window, options));
+        return Accumulator.collecting(
+                Reduction.LIST, arguments.call("tuple", time, steps(arguments)), Primitive.Argument.FIRST);
+    }
+
+    /** A number with a bit for each condition that the row meets. */
+    private static Term steps(Invocation arguments) {
+        return Term.cast(
+                Types.INT64,
+                Operator.ADD.of(IntStream.range(1, arguments.size())
+                        .mapToObj(i -> Primitive.of(
+                                "CASE WHEN %s THEN %s::BIGINT ELSE 0 END",
+                                arguments.truth(i).test(), 1L << (i - 1)))
+                        .toList()));
+    }
+
+    private static long[] numbers(String text) {
+        return text.isEmpty()
+                ? new long[0]
+                : Pattern.compile(" ")
+                        .splitAsStream(text)
+                        .mapToLong(Long::parseLong)
+                        .toArray();
     }
 
     private static boolean isOn(long options, String mode) {
@@ -118,12 +170,7 @@ final class FunnelAggregates {
 
     /** Pairs of a time and a step, in that order. An event that meets no step has step -1. */
     private static List<long[]> events(String text, int steps) {
-        long[] numbers = text.isEmpty()
-                ? new long[0]
-                : Pattern.compile(" ")
-                        .splitAsStream(text)
-                        .mapToLong(Long::parseLong)
-                        .toArray();
+        long[] numbers = numbers(text);
         List<long[]> events = new ArrayList<>();
         for (int i = 0; i < numbers.length; i += 2) {
             for (int step = -1; step < steps; step++) {

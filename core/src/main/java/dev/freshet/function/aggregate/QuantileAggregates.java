@@ -1,5 +1,6 @@
 package dev.freshet.function.aggregate;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.PARAMETER_OUT_OF_BOUND;
 
 import dev.freshet.error.QueryException;
@@ -28,6 +29,7 @@ final class QuantileAggregates {
     /** How a level, {@code %1}, picks a place in the sorted list v. */
     private enum Rule {
         INTERPOLATE(""),
+        EXCLUSIVE(""),
         EXACT("least(floor(%1 * len(v))::BIGINT + 1, len(v))"),
         LOW("CASE WHEN %1 = 0.5 THEN (len(v) + 1) // 2 ELSE least(floor(%1 * len(v))::BIGINT + 1, len(v)) END"),
         NEAREST("greatest(ceil(%1 * len(v))::BIGINT, 1)");
@@ -49,6 +51,10 @@ final class QuantileAggregates {
                         new Family(Rule.INTERPOLATE, false, false),
                         "ExactInclusive",
                         new Family(Rule.INTERPOLATE, true, false),
+                        "ExactExclusive",
+                        new Family(Rule.EXCLUSIVE, true, false),
+                        "Deterministic",
+                        new Family(Rule.INTERPOLATE, true, false),
                         "Exact",
                         new Family(Rule.EXACT, true, false),
                         "ExactHigh",
@@ -60,31 +66,36 @@ final class QuantileAggregates {
                         "Timing",
                         new Family(Rule.EXACT, false, true))
                 .forEach((suffix, family) -> {
-                    table.aggregate("quantile" + suffix)
+                    // The second argument only picks the values of a sample, and none is taken here.
+                    int arguments = suffix.equals("Deterministic") ? 2 : 1;
+                    table.aggregate("quantile" + suffix, arguments, arguments)
                             .anyCase("median" + suffix)
                             .takesParameters()
                             .isNanWhenEmpty()
                             .is(call -> {
                                 call.parameters().requireCount(0, 1);
-                                return quantiles(
-                                        call,
-                                        family,
-                                        call.parameters().size() == 0 ? List.of(0.5) : levels(call),
-                                        values -> values.get(0));
+                                return quantiles(call, family, levels(call.parameters()), values -> values.get(0));
                             });
-                    table.aggregate("quantiles" + suffix)
+                    table.aggregate("quantiles" + suffix, arguments, arguments)
                             .takesParameters()
                             .isNeverNull()
                             .is(call -> {
                                 call.parameters().requireCount(1, Invocation.MANY);
-                                return quantiles(call, family, levels(call), values -> array(family, values));
+                                return quantiles(
+                                        call,
+                                        family,
+                                        levels(call.parameters()),
+                                        values -> array(
+                                                family.exact() && family.rule() != Rule.EXCLUSIVE && arguments == 1,
+                                                values));
                             });
                 });
     }
 
-    private static Term array(Family family, List<Term> values) {
+    /** The quantiles as an array. Over no rows each is its type's default, or else nan. */
+    static Term array(boolean defaults, List<Term> values) {
         Type type = values.get(0).type();
-        Term ifEmpty = family.exact() ? Term.defaultOf(type) : AggregateFunction.nanOrDefault(type);
+        Term ifEmpty = defaults ? Term.defaultOf(type) : AggregateFunction.nanOrDefault(type);
         return Term.of(
                 new Type.Array(type),
                 "[%s]",
@@ -93,28 +104,34 @@ final class QuantileAggregates {
                         .toList());
     }
 
-    private static List<Double> levels(AggregateFunction.Call call) {
-        Invocation parameters = call.parameters();
-        return parameters.each(i -> {
-            if (parameters.constant(i) instanceof Number level
-                    && level.doubleValue() >= 0
-                    && level.doubleValue() <= 1) {
-                return level.doubleValue();
-            }
-            throw new QueryException(PARAMETER_OUT_OF_BOUND, "The level of a quantile must be a number from 0 to 1");
-        });
+    static Term value(AggregateFunction.Call call) {
+        return call.arguments()
+                .get(0, type -> Types.isNumber(type) || Types.isTemporal(type), "a number, a Date or a DateTime");
+    }
+
+    static List<Double> levels(Invocation parameters) {
+        return parameters.size() == 0
+                ? List.of(0.5)
+                : parameters.each(i -> {
+                    if (parameters.constant(i) instanceof Number level
+                            && level.doubleValue() >= 0
+                            && level.doubleValue() <= 1) {
+                        return level.doubleValue();
+                    }
+                    throw new QueryException(
+                            PARAMETER_OUT_OF_BOUND, "The level of a quantile must be a number from 0 to 1");
+                });
     }
 
     private static Aggregation quantiles(
             AggregateFunction.Call call, Family family, List<Double> levels, Function<List<Term>, Term> result) {
-        Term value = call.arguments()
-                .get(0, type -> Types.isNumber(type) || Types.isTemporal(type), "a number, a Date or a DateTime");
+        Term value = value(call);
         Type own = value.type();
         Type type = Types.isTemporal(own)
                 ? own
                 : family.givesFloat32()
                         ? Types.FLOAT32
-                        : family.rule() == Rule.INTERPOLATE && !Types.isDecimal(own) ? Types.FLOAT64 : own;
+                        : family.rule().place.isEmpty() && !Types.isDecimal(own) ? Types.FLOAT64 : own;
         boolean sampled = call.needsState() && !family.exact();
         // Each value draws a random priority, and those with the lowest stay: merged samples are then a sample of the
         // whole.
@@ -140,16 +157,31 @@ final class QuantileAggregates {
 
     /** One quantile of the sorted list v, or NULL if that is empty. */
     private static Term pick(Rule rule, Term level, Type own, Type type) {
-        if (rule != Rule.INTERPOLATE) {
+        if (!rule.place.isEmpty()) {
             Term value = Term.of(own.orNull(), "v[%s]", Primitive.of(rule.place, level));
             return Casts.to(value, type.orNull()).as(type);
         }
-        Primitive index = Primitive.of("%s * (len(v) - 1)", level);
+        if (rule == Rule.EXCLUSIVE && (level.known() instanceof Double bound) && (bound == 0 || bound == 1)) {
+            throw new QueryException(BAD_ARGUMENTS, "An exclusive quantile cannot have the level 0 or 1");
+        }
+        Primitive index = Primitive.of(
+                rule == Rule.EXCLUSIVE
+                        ? "least(greatest(%s * (len(v) + 1), 1), greatest(len(v), 1)) - 1"
+                        : "%s * (len(v) - 1)",
+                level);
         Primitive below = Primitive.of("floor(%s)::BIGINT", index);
         Function<String, Primitive> at = element -> Primitive.of("%s::DOUBLE", ticks(Term.of(own, element, below)));
         Primitive mixed = Primitive.of(
                 "CASE WHEN %1 = len(v) - 1 THEN %3 ELSE %4 * (%1 + 1 - %2) + %5 * (%2 - %1) END",
                 below, index, at.apply("v[-1]"), at.apply("v[%s + 1]"), at.apply("v[%s + 2]"));
+        return fromTicks(mixed, type);
+    }
+
+    /** The reverse of {@link #ticks}, for a DOUBLE. */
+    static Term fromTicks(Primitive mixed, Type type) {
+        if (Types.isInteger(type)) {
+            return Term.cast(type, "trunc(%s)", mixed);
+        }
         if (type instanceof Type.Decimal decimal) {
             return NumberConversions.fromUnscaled(Primitive.of("trunc(%s)::HUGEINT", mixed), decimal);
         }
@@ -158,11 +190,11 @@ final class QuantileAggregates {
         }
         return Types.isDate(type)
                 ? Term.of(type, "(DATE '1970-01-01' + trunc(%s)::INTEGER)", mixed)
-                : Term.of(type, mixed);
+                : type.equals(Types.FLOAT32) ? Term.cast(type, mixed) : Term.of(type, mixed);
     }
 
     /** The value as a number of its type's smallest steps. */
-    private static Primitive ticks(Term value) {
+    static Primitive ticks(Term value) {
         if (value.type() instanceof Type.Decimal decimal) {
             return NumberConversions.unscaled(value, decimal.scale());
         }

@@ -23,17 +23,44 @@ final class StatisticalAggregates {
     static void declare(Functions.Registry table) {
         declare(table, "Pop", 0, Reduction.VAR_POP, Reduction.STDDEV_POP);
         declare(table, "Samp", 1, Reduction.VAR_SAMP, Reduction.STDDEV_SAMP);
-        table.aggregate("corr", 2, 2)
-                .anyCase()
-                .isNanWhenEmpty()
-                .is(call -> moments(
-                        call,
-                        Primitive.of("%s / sqrt(%s * %s)", centred(3, 1, 2), centred(4, 1, 1), centred(5, 2, 2)),
-                        "%1",
-                        "%2",
-                        "%1 * %2",
-                        "%1 * %1",
-                        "%2 * %2"));
+        for (String name : List.of("corr", "corrStable")) {
+            table.aggregate(name, 2, 2)
+                    .anyCase()
+                    .isNanWhenEmpty()
+                    .is(call -> moments(
+                            call,
+                            Primitive.of("%s / sqrt(%s * %s)", centred(3, 1, 2), centred(4, 1, 1), centred(5, 2, 2)),
+                            "%1",
+                            "%2",
+                            "%1 * %2",
+                            "%1 * %1",
+                            "%2 * %2"));
+        }
+        table.aggregate("simpleLinearRegression", 2, 2).isNeverNull().is(call -> {
+            Aggregation sums = moments(call, Primitive.of("0"), "%1", "%2", "%1 * %1", "%1 * %2");
+            Primitive slope = Primitive.of(
+                    "coalesce(CASE WHEN $4 * $1 <> $2 * $2 THEN ($5 * $1 - $2 * $3) / ($4 * $1 - $2 * $2) END, 'nan'::DOUBLE)");
+            return new Aggregation(
+                    sums.accumulators(),
+                    Term.of(
+                            new Type.Tuple(List.of(Types.FLOAT64, Types.FLOAT64), List.of("k", "b")),
+                            Primitive.tuple(List.of(
+                                    slope, Primitive.of("coalesce(($3 - %s * $2) / $1, 'nan'::DOUBLE)", slope)))));
+        });
+    }
+
+    /** A central moment over a power of the variance. Each is nan where the variance is 0. */
+    private static void declareShape(
+            Functions.Registry table,
+            String name,
+            Primitive variance,
+            Primitive moment,
+            double power,
+            String... products) {
+        Primitive ratio = Primitive.of(
+                "CASE WHEN %1 > 0 AND NOT isnan(%1) THEN %2 / pow(%1, %3) WHEN $1 > 0 THEN 'nan'::DOUBLE END",
+                variance, moment, power);
+        table.aggregate(name).isNanWhenEmpty().is(call -> moments(call, ratio, products));
     }
 
     /** @param lost is the number of degrees of freedom that the estimate loses */
@@ -47,12 +74,37 @@ final class StatisticalAggregates {
                 .anyCase("covar_" + kind)
                 .isNanWhenEmpty()
                 .is(call -> moments(call, covariance, "%1", "%2", "%1 * %2"));
+        table.aggregate("covar" + kind + "Stable", 2, 2)
+                .isNanWhenEmpty()
+                .is(call -> moments(call, covariance, "%1", "%2", "%1 * %2"));
+        declareShape(
+                table,
+                "skew" + kind,
+                variance,
+                Primitive.of("($4 - (3 * $3 - 2 * $2 * $2 / $1) * $2 / $1) / $1"),
+                1.5,
+                "%1",
+                "%1 * %1",
+                "%1 * %1 * %1");
+        declareShape(
+                table,
+                "kurt" + kind,
+                variance,
+                Primitive.of("($5 - (4 * $4 - (6 * $3 - 3 * $2 * $2 / $1) * $2 / $1) * $2 / $1) / $1"),
+                2,
+                "%1",
+                "%1 * %1",
+                "%1 * %1 * %1",
+                "%1 * %1 * %1 * %1");
     }
 
     private static void declareSpread(
             Functions.Registry table, String name, String kind, Primitive finish, Reduction stable) {
         Function<AggregateFunction.Call, Aggregation> fromSums = call -> moments(call, finish, "%1", "%1 * %1");
-        table.aggregate(name + kind).anyCase(name + "_" + kind).isNanWhenEmpty().is(fromSums);
+        table.aggregate(name + kind)
+                .anyCase(name + "_" + kind, name.equals("var") ? name + kind : kind.equals("Pop") ? "std" : "stddev")
+                .isNanWhenEmpty()
+                .is(fromSums);
         table.aggregate(name + kind + "Stable")
                 .isNanWhenEmpty()
                 .is(call -> call.needsState()

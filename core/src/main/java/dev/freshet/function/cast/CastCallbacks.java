@@ -1,9 +1,7 @@
 package dev.freshet.function.cast;
 
-import java.util.stream.Stream;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.sql.parser.Parser;
@@ -13,6 +11,7 @@ import dev.freshet.type.ValueParser;
 import dev.freshet.type.ValuePrinter;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link JavaFunction}s that casts use. Those of single functions are declared beside them. */
@@ -41,8 +40,14 @@ public final class CastCallbacks {
             JavaFunction.of("cast_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, Casts::parse)),
             JavaFunction.of("parse_or_null", String.class, TWO_STRINGS, a -> parseOrNull(a, ValueParser::parse)));
 
-    public static final List<JavaFunction> ALL =
-            Stream.of(OWN, FieldConversions.READERS, Bytes.CALLBACKS, AddressConversions.CALLBACKS, JsonConversions.CALLBACKS).flatMap(List::stream).toList();
+    public static final List<JavaFunction> ALL = Stream.of(
+                    OWN,
+                    FieldConversions.READERS,
+                    Bytes.CALLBACKS,
+                    AddressConversions.CALLBACKS,
+                    JsonConversions.CALLBACKS)
+            .flatMap(List::stream)
+            .toList();
 
     private CastCallbacks() {}
 

@@ -1,6 +1,5 @@
 package dev.freshet.function.cast;
 
-import java.util.Optional;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.freshet.error.ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
@@ -16,6 +15,7 @@ import dev.freshet.type.Types;
 import dev.freshet.type.ValueConverter;
 import dev.freshet.type.ValueParser;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -31,12 +31,12 @@ public final class Casts {
             return term.as(target);
         }
         if (Types.isDynamic(from)) {
-return JsonConversions.fromDynamic(term, target, 0);
-}
-if (Types.isDynamic(target) && from.base() != Types.NOTHING) {
-return JsonConversions.toDynamic(term);
-}
-if (term.constant() != null) {
+            return JsonConversions.fromDynamic(term, target, 0);
+        }
+        if (Types.isDynamic(target) && from.base() != Types.NOTHING) {
+            return JsonConversions.toDynamic(term);
+        }
+        if (term.constant() != null) {
             Object value = term.constant().value();
             if (value == null && target.isNullable()) {
                 return Term.constant(target, null);
@@ -96,11 +96,14 @@ if (term.constant() != null) {
     }
 
     /** Whether text is parsed into a Nullable type. Sixteen bytes are an IPv6 address as they stand. */
-private static boolean isParsed(Type from, Type target) {
-return Types.isString(from) && target.isNullable() && !Types.isString(target) && !(from.base().equals(AddressConversions.BYTES) && target.base() == Types.IPV6);
-}
+    private static boolean isParsed(Type from, Type target) {
+        return Types.isString(from)
+                && target.isNullable()
+                && !Types.isString(target)
+                && !(from.base().equals(AddressConversions.BYTES) && target.base() == Types.IPV6);
+    }
 
-/** The conversions of constants that are done at once, so that errors have a place and ranges can prune. */
+    /** The conversions of constants that are done at once, so that errors have a place and ranges can prune. */
     private static boolean folds(Type from, Type target) {
         Type to = target.base();
         if (from == Types.STRING) {
@@ -128,10 +131,10 @@ return Types.isString(from) && target.isNullable() && !Types.isString(target) &&
             throw impossible(from, to);
         }
         Optional<Term> address = AddressConversions.between(term, to);
-if (address.isPresent()) {
-return address.get();
-}
-if (to == Types.STRING) {
+        if (address.isPresent()) {
+            return address.get();
+        }
+        if (to == Types.STRING) {
             return TextConversions.print(term);
         }
         if (to instanceof Type.FixedString fixed) {
@@ -141,12 +144,13 @@ if (to == Types.STRING) {
             return TextConversions.parse(term, to, false);
         }
         if (to instanceof Type.Json json) {
-return JsonConversions.toObject(term, json);
-}
-if (from instanceof Type.Json) {
-throw impossible(from, to);
-}
-if (to instanceof Type.Enumeration enumeration) { return toEnum(term, enumeration);
+            return JsonConversions.toObject(term, json);
+        }
+        if (from instanceof Type.Json) {
+            throw impossible(from, to);
+        }
+        if (to instanceof Type.Enumeration enumeration) {
+            return toEnum(term, enumeration);
         }
         if (Types.isTemporal(to)) {
             return TimeConversions.to(term, to);

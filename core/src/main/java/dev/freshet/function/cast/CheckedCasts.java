@@ -51,9 +51,9 @@ public final class CheckedCasts {
 
     private Term convert(Term value, Type target, int depth) {
         if (target.base() instanceof Type.Json && !Types.isString(value.type())) {
-return Casts.to(value, target);
-}
-Type from = SqlTypes.layout(value.type().base());
+            return Casts.to(value, target);
+        }
+        Type from = SqlTypes.layout(value.type().base());
         Type to = SqlTypes.layout(target.base());
         if (from instanceof Type.Array source && to instanceof Type.Array array) {
             return Composites.map(

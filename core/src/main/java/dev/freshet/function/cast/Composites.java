@@ -27,6 +27,11 @@ public final class Composites {
                 : Term.of(type, "list_transform(%s, lambda %s: %s)", array, parameter, result);
     }
 
+    /** The type of an array's elements. */
+    public static Type element(Term array) {
+        return ((Type.Array) array.type().plain()).element();
+    }
+
     /** One array of tuples from arrays that must have the same size. */
     public static Term zip(List<Term> arrays) {
         List<Type> elements = new ArrayList<>();

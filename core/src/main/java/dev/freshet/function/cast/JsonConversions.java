@@ -1,32 +1,37 @@
 package dev.freshet.function.cast;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.JavaFunction;
-import dev.freshet.type.JsonFieldParser;
-import dev.freshet.type.JsonValues;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
-import dev.freshet.error.QueryException;
-import java.util.function.Supplier;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.type.JsonFieldParser;
+import dev.freshet.type.JsonValues;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Casts to and from JSON, and Dynamic, which is the type of a path in it that was not declared. */
 public final class JsonConversions {
-    private static final JavaFunction PRINT_OBJECT = JavaFunction.of("json_object_text", String.class, List.of(String.class, String.class, String.class), arguments -> {
-        Type.Json type = (Type.Json) CastCallbacks.type((String) arguments[2]);
-        List<@Nullable Object> value = new ArrayList<>((List<?>) requireNonNull(JsonFieldParser.parse(new Type.Tuple(List.copyOf(type.paths().values())), (String) arguments[0])));
-        value.add(arguments[1]);
-        return ValuePrinter.plain(type, value);
-    });
-    private static final JavaFunction PRINT_DYNAMIC = JavaFunction.ofText("dynamic_text", text -> ValuePrinter.plain(Types.DYNAMIC, text));
+    private static final JavaFunction PRINT_OBJECT = JavaFunction.of(
+            "json_object_text", String.class, List.of(String.class, String.class, String.class), arguments -> {
+                Type.Json type = (Type.Json) CastCallbacks.type((String) arguments[2]);
+                List<@Nullable Object> value = new ArrayList<>((List<?>) requireNonNull(JsonFieldParser.parse(
+                        new Type.Tuple(List.copyOf(type.paths().values())), (String) arguments[0])));
+                value.add(arguments[1]);
+                return ValuePrinter.plain(type, value);
+            });
+    private static final JavaFunction PRINT_DYNAMIC =
+            JavaFunction.ofText("dynamic_text", text -> ValuePrinter.plain(Types.DYNAMIC, text));
     private static final JavaFunction DYNAMIC_JSON = JavaFunction.ofText("dynamic_json", JsonValues::toJson);
 
     static final List<JavaFunction> CALLBACKS = List.of(PRINT_OBJECT, PRINT_DYNAMIC, DYNAMIC_JSON);
@@ -46,7 +51,11 @@ public final class JsonConversions {
     static Term toJson(Term value) {
         return Types.isDynamic(value.type())
                 ? Term.of(Types.STRING, "coalesce(%s, 'null')", DYNAMIC_JSON.on(Types.STRING, value))
-                : value.let(json -> PRINT_OBJECT.on(Types.STRING, Composites.joined(typed(json).stream().map(JsonText::of).toList(), "[", "]"), others(json), json.type().base().toString()));
+                : value.let(json -> PRINT_OBJECT.on(
+                        Types.STRING,
+                        Composites.joined(typed(json).stream().map(JsonText::of).toList(), "[", "]"),
+                        others(json),
+                        json.type().base().toString()));
     }
 
     static Term toObject(Term value, Type.Json target) {
@@ -56,12 +65,17 @@ public final class JsonConversions {
             List<String> paths = List.copyOf(source.paths().keySet());
             return value.let(json -> {
                 List<Object> members = new ArrayList<>();
-                paths.forEach(path -> members.add(Operator.CONCAT.of(JsonText.of(Term.constant(Types.STRING, path)), ":", JsonText.of(json.field(paths.indexOf(path))))));
+                paths.forEach(path -> members.add(Operator.CONCAT.of(
+                        JsonText.of(Term.constant(Types.STRING, path)),
+                        ":",
+                        JsonText.of(json.field(paths.indexOf(path))))));
                 members.add(Primitive.of("nullif(left(substring(%s, 2), -1), '')", others(json)));
-                return TextConversions.parse(Term.of(Types.STRING, "'{' || concat_ws(',', %s) || '}'", members), target, false);
+                return TextConversions.parse(
+                        Term.of(Types.STRING, "'{' || concat_ws(',', %s) || '}'", members), target, false);
             });
         }
-        if (!(from instanceof Type.Mapping || (from instanceof Type.Tuple tuple && !tuple.names().isEmpty()))) {
+        if (!(from instanceof Type.Mapping
+                || (from instanceof Type.Tuple tuple && !tuple.names().isEmpty()))) {
             throw Casts.impossible(from, target);
         }
         return TextConversions.parse(JsonText.of(value), target, false);
@@ -69,20 +83,29 @@ public final class JsonConversions {
 
     /** Whether the values of the type can meet a Dynamic one in one column, as in {@code ifNull(path, 'none')}. */
     static boolean fitsDynamic(Type type) {
-        return Types.isDynamic(type) || type.base() == Types.STRING || Types.isFloat(type) || (Types.isInteger(type) && Types.asInt(type).bits() <= Long.SIZE);
+        return Types.isDynamic(type)
+                || type.base() == Types.STRING
+                || Types.isFloat(type)
+                || (Types.isInteger(type) && Types.asInt(type).bits() <= Long.SIZE);
     }
 
     static Term toDynamic(Term value) {
         if (!fitsDynamic(value.type())) {
             throw Casts.impossible(value.type(), Types.DYNAMIC);
         }
-        return value.let(x -> Term.of(Types.DYNAMIC, "nullif(%s, 'null')", Types.isFloat(x.type()) ? Primitive.of("regexp_replace(%s, '^-?\\d+$', '\\0.0')", JsonText.of(x)) : JsonText.of(x)));
+        return value.let(x -> Term.of(
+                Types.DYNAMIC,
+                "nullif(%s, 'null')",
+                Types.isFloat(x.type())
+                        ? Primitive.of("regexp_replace(%s, '^-?\\d+$', '\\0.0')", JsonText.of(x))
+                        : JsonText.of(x)));
     }
 
     /** Converts each value as one of its own type would be. NULL gives the default of a type that cannot hold it. */
     static Term fromDynamic(Term value, Type target, int depth) {
         return value.let(x -> {
-            List<Primitive> cases = new ArrayList<>(List.of(Operator.IS_NULL.of(x), Term.defaultOf(target).value()));
+            List<Primitive> cases = new ArrayList<>(
+                    List.of(Operator.IS_NULL.of(x), Term.defaultOf(target).value()));
             BiConsumer<Primitive, Supplier<Term>> when = (test, converted) -> {
                 try {
                     cases.addAll(List.of(test, converted.get().value()));
@@ -98,12 +121,27 @@ public final class JsonConversions {
             if (Types.isString(target)) {
                 when.accept(Primitive.of("true"), () -> Casts.to(PRINT_DYNAMIC.on(Types.STRING, x), target));
             } else if (target.base() instanceof Type.Array array) {
-                Term elements = Term.of(new Type.Array(Types.DYNAMIC), "list_transform(json_extract(%s, '$[*]'), lambda item: nullif(item::VARCHAR, 'null'))", x);
-                when.accept(is(x, "ARRAY"), () -> Composites.map(elements, Types.DYNAMIC, "d" + depth, each -> Types.isDynamic(array.element()) ? each : fromDynamic(each, array.element(), depth + 1)));
+                Term elements = Term.of(
+                        new Type.Array(Types.DYNAMIC),
+                        "list_transform(json_extract(%s, '$[*]'), lambda item: nullif(item::VARCHAR, 'null'))",
+                        x);
+                when.accept(
+                        is(x, "ARRAY"),
+                        () -> Composites.map(
+                                elements,
+                                Types.DYNAMIC,
+                                "d" + depth,
+                                each -> Types.isDynamic(array.element())
+                                        ? each
+                                        : fromDynamic(each, array.element(), depth + 1)));
             } else if (target.base() instanceof Type.Json) {
                 when.accept(is(x, "OBJECT"), () -> Casts.to(Bytes.fromText(x.as(Types.STRING)), target));
             }
-            cases.add(target.isNullable() ? Primitive.Untyped.NULL : Primitive.failure(CANNOT_CONVERT_TYPE, "Cannot convert to " + target + " the JSON value ", x));
+            cases.add(
+                    target.isNullable()
+                            ? Primitive.Untyped.NULL
+                            : Primitive.failure(
+                                    CANNOT_CONVERT_TYPE, "Cannot convert to " + target + " the JSON value ", x));
             return Term.of(target, new Primitive.Case(cases));
         });
     }
@@ -125,10 +163,28 @@ public final class JsonConversions {
     public static Term asArgument(Term dynamic, boolean isString) {
         Type type = (isString ? Types.STRING : Types.FLOAT64).orNull();
         return dynamic.let(x -> {
-            Primitive failure = Primitive.failure(ILLEGAL_TYPE_OF_ARGUMENT, "A JSON path is used as %s, and needs a cast, as it has the value ".formatted(isString ? "a string" : "a Float64"), x);
+            Primitive failure = Primitive.failure(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "A JSON path is used as %s, and needs a cast, as it has the value "
+                            .formatted(isString ? "a string" : "a Float64"),
+                    x);
             return isString
-                    ? Term.of(type, "CASE WHEN %s THEN %s WHEN %s IS NOT NULL THEN %s END", is(x, "VARCHAR"), string(x), x, failure)
-                    : Term.of(type, "CASE WHEN %2 OR abs(TRY_CAST(%1 AS HUGEINT)) <= %3 THEN %1::DOUBLE WHEN %4 THEN %5::DOUBLE WHEN %1 IS NOT NULL THEN %6 END", x, is(x, "DOUBLE"), 1L << 53, is(x, "BOOLEAN"), truth(x), failure);
+                    ? Term.of(
+                            type,
+                            "CASE WHEN %s THEN %s WHEN %s IS NOT NULL THEN %s END",
+                            is(x, "VARCHAR"),
+                            string(x),
+                            x,
+                            failure)
+                    : Term.of(
+                            type,
+                            "CASE WHEN %2 OR abs(TRY_CAST(%1 AS HUGEINT)) <= %3 THEN %1::DOUBLE WHEN %4 THEN %5::DOUBLE WHEN %1 IS NOT NULL THEN %6 END",
+                            x,
+                            is(x, "DOUBLE"),
+                            1L << 53,
+                            is(x, "BOOLEAN"),
+                            truth(x),
+                            failure);
         });
     }
 }

@@ -20,9 +20,9 @@ public final class JsonText {
     private static Term print(Term term, int depth) {
         Type type = term.type().base();
         String name = "j" + depth;
-if (type instanceof Type.Json || Types.isDynamic(type)) {
-return JsonConversions.toJson(term);
-}
+        if (type instanceof Type.Json || Types.isDynamic(type)) {
+            return JsonConversions.toJson(term);
+        }
         if (type instanceof Type.Array array) {
             return Composites.joined(
                     Composites.map(term, array.element(), name, each -> print(each, depth + 1)), "[", "]");

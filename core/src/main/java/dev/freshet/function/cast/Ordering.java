@@ -1,6 +1,7 @@
 package dev.freshet.function.cast;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+
 import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
@@ -25,9 +26,10 @@ public final class Ordering {
      */
     public static Term key(Term value, boolean nullsLow) {
         if (Types.holds(value.type(), Types::isDynamic)) {
-throw new QueryException(ILLEGAL_COLUMN, "A JSON path without a type has no order. Cast it, as in path::UInt64");
-}
-return needsKey(value.type(), nullsLow, false) ? key(value, nullsLow, false) : value;
+            throw new QueryException(
+                    ILLEGAL_COLUMN, "A JSON path without a type has no order. Cast it, as in path::UInt64");
+        }
+        return needsKey(value.type(), nullsLow, false) ? key(value, nullsLow, false) : value;
     }
 
     private static boolean needsKey(Type type, boolean nullsLow, boolean inside) {

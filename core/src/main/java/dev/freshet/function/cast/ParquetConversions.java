@@ -105,9 +105,11 @@ public final class ParquetConversions {
             throw new QueryException(NOT_IMPLEMENTED, "The type " + base + " cannot be written to Parquet");
         }
         if (base == Types.IPV6 || base instanceof Type.Json || Types.isDynamic(base)) {
-return strings.apply(TextConversions.print(value)).as(type);
-}
-if (SqlTypes.layout(base) instanceof Type.Array array) { Term list = Composites.map( value, array.element(), "p" + depth, element -> write(element, strings, depth + 1))
+            return strings.apply(TextConversions.print(value)).as(type);
+        }
+        if (SqlTypes.layout(base) instanceof Type.Array array) {
+            Term list = Composites.map(
+                            value, array.element(), "p" + depth, element -> write(element, strings, depth + 1))
                     .as(type);
             return base instanceof Type.Mapping ? map(list) : list;
         }

@@ -67,12 +67,12 @@ public final class Supertypes {
             return Optional.of(types.isEmpty() ? Types.NOTHING : types.get(0));
         }
         if (types.stream().anyMatch(Types::isDynamic)) {
-return Optional.of(Types.DYNAMIC).filter(dynamic -> types.stream().allMatch(JsonConversions::fitsDynamic));
-}
-if (types.stream().allMatch(type -> type == Types.IPV4 || type == Types.IPV6)) {
-return Optional.of(Types.IPV6);
-}
-if (types.stream().allMatch(Types::isNumber)) {
+            return Optional.of(Types.DYNAMIC).filter(dynamic -> types.stream().allMatch(JsonConversions::fitsDynamic));
+        }
+        if (types.stream().allMatch(type -> type == Types.IPV4 || type == Types.IPV6)) {
+            return Optional.of(Types.IPV6);
+        }
+        if (types.stream().allMatch(Types::isNumber)) {
             return ofNumbers(types);
         }
         if (types.stream().allMatch(Types::isTemporal)) {

@@ -116,12 +116,12 @@ public final class TextConversions {
             return term;
         }
         if (type instanceof Type.Json) {
-return JsonConversions.toJson(term);
-}
-if (Types.isDynamic(type)) {
-return Casts.to(term.as(Types.DYNAMIC), Types.STRING.orNull()).as(Types.STRING);
-}
-if (!type.canBeNull()) { // Quoting spreads each string, so that the pieces can be joined as text.
+            return JsonConversions.toJson(term);
+        }
+        if (Types.isDynamic(type)) {
+            return Casts.to(term.as(Types.DYNAMIC), Types.STRING.orNull()).as(Types.STRING);
+        }
+        if (!type.canBeNull()) { // Quoting spreads each string, so that the pieces can be joined as text.
             return Types.holdsStrings(type) ? Bytes.gather(printComposite(term)) : printComposite(term);
         }
         return term.let(x -> Term.of(Types.STRING, printScalar(x, type))).keepingNull();
@@ -156,9 +156,9 @@ if (!type.canBeNull()) { // Quoting spreads each string, so that the pieces can 
             return byMember(x, enumeration, (number, name) -> Stream.of(number, name));
         }
         if (type == Types.IPV6) {
-return AddressConversions.print(x).value();
-}
-if (type == Types.IPV4) {
+            return AddressConversions.print(x).value();
+        }
+        if (type == Types.IPV4) {
             IntFunction<Primitive> octet = shift -> Primitive.of("(%s >> %s) & 255", x, shift);
             return Operator.CONCAT.of(octet.apply(24), ".", octet.apply(16), ".", octet.apply(8), ".", octet.apply(0));
         }
@@ -186,9 +186,13 @@ if (type == Types.IPV4) {
     private static Term printQuoted(Term term) {
         Type type = term.type().base();
         if (Types.isDynamic(type) || type instanceof Type.Json) {
-return term.let(x -> Term.of(Types.STRING, "coalesce(CASE WHEN %2 THEN freshet_quote(%1) ELSE %1 END, 'NULL')", print(x), type instanceof Type.Json ? true : Primitive.of("json_type(%s) IN ('VARCHAR', 'OBJECT')", x)));
-}
-Term text = type instanceof Type.FixedString ? term : type.canBeNull() ? print(term) : printComposite(term);
+            return term.let(x -> Term.of(
+                    Types.STRING,
+                    "coalesce(CASE WHEN %2 THEN freshet_quote(%1) ELSE %1 END, 'NULL')",
+                    print(x),
+                    type instanceof Type.Json ? true : Primitive.of("json_type(%s) IN ('VARCHAR', 'OBJECT')", x)));
+        }
+        Term text = type instanceof Type.FixedString ? term : type.canBeNull() ? print(term) : printComposite(term);
         boolean bare = ValuePrinter.isBare(type) || ValuePrinter.isComposite(type) || type == Types.NOTHING;
         return Term.of(Types.STRING, bare ? "coalesce(%s, 'NULL')" : "coalesce(freshet_quote(%s), 'NULL')", text);
     }

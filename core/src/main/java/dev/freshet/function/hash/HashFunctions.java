@@ -1,6 +1,5 @@
 package dev.freshet.function.hash;
 
-import dev.freshet.function.cast.AddressConversions;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.function.Invocation.MANY;
 import static java.util.Objects.requireNonNull;
@@ -9,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.AddressConversions;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
@@ -211,8 +211,8 @@ public final class HashFunctions {
         } else if (width(type) > 0) {
             return LITTLE_ENDIAN.on(Types.STRING, digits.apply(bits(value)), number(width(type)));
         } else if (type == Types.IPV6) {
-return AddressConversions.toBytes(value);
-} else if (type instanceof Type.Int || type == Types.UUID) {
+            return AddressConversions.toBytes(value);
+        } else if (type instanceof Type.Int || type == Types.UUID) {
             return LITTLE_ENDIAN.on(
                     Types.STRING,
                     type == Types.UUID ? Casts.to(value, Types.STRING) : digits.apply(value),

@@ -59,9 +59,9 @@ public final class SqlTypes {
             return map.entries();
         }
         if (base instanceof Type.Json json) {
-return json.layout();
-}
-return base instanceof Type.AggregateState state ? AggregateStates.DECLARED.layout(state) : base;
+            return json.layout();
+        }
+        return base instanceof Type.AggregateState state ? AggregateStates.DECLARED.layout(state) : base;
     }
 
     /** The one ClickHouse type that stands for all those with the same DuckDB type. */
@@ -87,8 +87,11 @@ return base instanceof Type.AggregateState state ? AggregateStates.DECLARED.layo
         } else if (base == Types.DATE) {
             return Types.DATE32;
         } else if (base == Types.IPV4) {
-            return Types.UINT32; } else if (base == Types.IPV6) { return Types.UINT128; }
-return Types.isString(base) || Types.isDynamic(base) ? Types.STRING : Types.mapParts(base, SqlTypes::storage);
+            return Types.UINT32;
+        } else if (base == Types.IPV6) {
+            return Types.UINT128;
+        }
+        return Types.isString(base) || Types.isDynamic(base) ? Types.STRING : Types.mapParts(base, SqlTypes::storage);
     }
 
     /** DuckDB's name for a storage type. A Decimal keeps its exact precision. */

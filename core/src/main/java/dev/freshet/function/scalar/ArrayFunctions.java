@@ -16,6 +16,7 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Functions on arrays that take no lambda. An index out of range gives the element type's default. */
@@ -72,9 +73,14 @@ final class ArrayFunctions {
                         "list_filter($1, lambda x: NOT coalesce(%s, x IS NULL AND $2 IS NULL))",
                         call.call("equals", Term.of(call.element(0), "x"), call.get(1))
                                 .test()));
-        table.scalar("initializeAggregation", 2)
+        table.scalar("initializeAggregation", 2, MANY)
                 .seesNulls()
-                .is(call -> Aggregates.ofArray(call.constantString(0), call.call("array", call.get(1))));
+                .is(call -> Aggregates.ofArray(
+                        call.constantString(0),
+                        call.arguments().stream()
+                                .skip(1)
+                                .map(value -> call.call("array", value))
+                                .toArray(Term[]::new)));
         table.scalar("arrayResize", 2, 3).seesNulls().is(ArrayFunctions::resize);
         table.scalar("arrayWithConstant", 2)
                 .seesNulls()
@@ -92,7 +98,10 @@ final class ArrayFunctions {
                         "coalesce(array_to_string(%s, %s), '')",
                         Casts.to(call.array(0), new Type.Array(Types.STRING.orNull())),
                         call.size() > 1 ? call.constantString(1) : ""));
-        table.scalar("arrayReduce", 2).is(call -> Aggregates.ofArray(call.constantString(0), call.array(1)));
+        table.scalar("arrayReduce", 2, MANY)
+                .is(call -> Aggregates.ofArray(
+                        call.constantString(0),
+                        IntStream.range(1, call.size()).mapToObj(call::array).toArray(Term[]::new)));
         Stream.of(
                         Types.INT8,
                         Types.INT16,

@@ -1,14 +1,14 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.cast.AddressConversions;
-import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
+import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
 import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.AddressConversions;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Ordering;
 import dev.freshet.function.cast.Supertypes;
@@ -64,9 +64,11 @@ public final class ComparisonFunctions {
 
     /** The type in which values of two types are compared. */
     public static Type commonType(Type left, Type right) {
-if (Types.isDynamic(left) || Types.isDynamic(right)) {
-throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "A JSON path without a type cannot be compared here. Cast it, as in path::UInt64");
-}
+        if (Types.isDynamic(left) || Types.isDynamic(right)) {
+            throw new QueryException(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "A JSON path without a type cannot be compared here. Cast it, as in path::UInt64");
+        }
         return Supertypes.lossless(List.of(left, right)).orElseGet(() -> {
             if (!Types.isNumber(left) || !Types.isNumber(right)) {
                 return Supertypes.of(List.of(left, right));
@@ -177,7 +179,11 @@ throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "A JSON path without a type c
         b = adapt(b, a.type().base());
         boolean integers = Types.isInteger(a.type()) && Types.isInteger(b.type());
         boolean intervals = a.type().base() instanceof Type.Interval && b.type().base() instanceof Type.Interval;
-        if (integers || (!intervals && !Types.isDynamic(a.type()) && !Types.isDynamic(b.type()) && SqlTypes.areSame(a.type(), b.type()))) {
+        if (integers
+                || (!intervals
+                        && !Types.isDynamic(a.type())
+                        && !Types.isDynamic(b.type())
+                        && SqlTypes.areSame(a.type(), b.type()))) {
             return List.of(a, b);
         }
         Type common = commonType(a.type(), b.type());
@@ -199,9 +205,9 @@ throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "A JSON path without a type c
             return Casts.to(term, other);
         }
         if (type.equals(AddressConversions.BYTES) && other == Types.IPV6) {
-return Casts.to(term, other.orNullIf(term.type().isNullable()));
-}
-if (type instanceof Type.Enumeration || type instanceof Type.FixedString) {
+            return Casts.to(term, other.orNullIf(term.type().isNullable()));
+        }
+        if (type instanceof Type.Enumeration || type instanceof Type.FixedString) {
             return type.equals(other) || (Types.isNumber(other) && type instanceof Type.Enumeration)
                     ? term.as(Types.isNumber(other) ? Types.INT16 : type)
                     : TextConversions.print(term)

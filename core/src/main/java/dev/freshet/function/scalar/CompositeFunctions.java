@@ -78,9 +78,10 @@ public final class CompositeFunctions {
                     call.get(0), array.element(), "e", each -> tupleElement(call.with(List.of(each, call.get(1)))));
         }
         if (call.type(0) instanceof Type.Json) {
-return JsonPathFunctions.subcolumn(call.get(0), call.constantString(1)).orElseThrow();
-}
-if (!(call.type(0) instanceof Type.Tuple tuple)) {
+            return JsonPathFunctions.subcolumn(call.get(0), call.constantString(1))
+                    .orElseThrow();
+        }
+        if (!(call.type(0) instanceof Type.Tuple tuple)) {
             throw call.illegal(0, "a Tuple");
         }
         long index =

@@ -86,9 +86,9 @@ final class EncodingFunctions {
             return Term.of(Types.STRING, "hex($1)");
         }
         if (call.type(0) == Types.IPV6) {
-return Term.of(Types.STRING, "lpad(hex($1), 32, '0')");
-}
-Type.Int own = Types.asInt(call.integer(0).type());
+            return Term.of(Types.STRING, "lpad(hex($1), 32, '0')");
+        }
+        Type.Int own = Types.asInt(call.integer(0).type());
         return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
                 .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%1) % 2) || %1)", digits));
     }

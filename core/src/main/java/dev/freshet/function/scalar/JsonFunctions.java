@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.cast.JsonText;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.function.Invocation.MANY;
 
@@ -11,6 +10,7 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
+import dev.freshet.function.cast.JsonText;
 import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
@@ -299,4 +299,3 @@ final class JsonFunctions {
                         number, type);
     }
 }
-

@@ -30,7 +30,7 @@ public final class ScalarLibrary implements Functions.Library {
         table.family("Searching text", SearchFunctions::declare);
         table.family("Encoding", EncodingFunctions::declare);
         table.family("IP addresses", AddressFunctions::declare);
-table.family("JSON", JsonPathFunctions::declare);
+        table.family("JSON", JsonPathFunctions::declare);
         table.family("URLs", UrlFunctions::declare);
         table.family("JSON", JsonFunctions::declare);
         table.family("Tuples and arrays", ArrayFunctions::declare);

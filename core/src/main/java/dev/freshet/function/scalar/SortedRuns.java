@@ -36,7 +36,7 @@ public final class SortedRuns {
     }
 
     /** The elements of the first list whose keys are among the other keys, or else those whose keys are not. */
-    static Term matching(Term list, Term keys, Term others, boolean wanted) {
+    public static Term matching(Term list, Term keys, Term others, boolean wanted) {
         return others.named(known -> Term.of(
                 list.type(),
                 "list_where(%s, list_transform(array_slice(%s, len(%s) + 1, -1), lambda x: %s))",

@@ -88,7 +88,11 @@ final class StringFunctions {
     /** A FixedString of zeros, and the UUID and the address of zeros, count as empty. */
     private static Term emptiness(Invocation call, boolean isEmpty) {
         Type type = call.type(0);
-        return (type instanceof Type.FixedString || type == Types.UUID || type == Types.IPV4 || type == Types.IPV6 || type instanceof Type.Json
+        return (type instanceof Type.FixedString
+                                || type == Types.UUID
+                                || type == Types.IPV4
+                                || type == Types.IPV6
+                                || type instanceof Type.Json
                         ? Term.condition(isEmpty ? "$1 = %s" : "$1 <> %s", Term.defaultOf(type))
                         : Term.condition(isEmpty ? "%s = 0" : "%s > 0", size(call)))
                 .keepingNull();

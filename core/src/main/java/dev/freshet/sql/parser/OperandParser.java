@@ -1,6 +1,5 @@
 package dev.freshet.sql.parser;
 
-import java.util.Optional;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.NumberLiterals;
@@ -12,6 +11,7 @@ import dev.freshet.sql.tree.Expr.Literal;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What operators work on: literals, names, brackets and CASE, each with any {@code [i]}, {@code .n} or {@code ::T}. */
@@ -138,26 +138,26 @@ final class OperandParser {
         List<String> parts = new ArrayList<>();
         parts.add(in.name());
         for (Optional<String> part = nextPart(in); part.isPresent(); part = nextPart(in)) {
-parts.add(part.get());
-}
+            parts.add(part.get());
+        }
         return in.accept(".", "*")
                 ? star(List.copyOf(parts), null, in, position)
                 : new Expr.Identifier(List.copyOf(parts), position);
     }
 
     /** In a path of JSON, {@code .^name} is an object, and {@code .:Type} and {@code []} pick the values of one type. */
-private static Optional<String> nextPart(Tokens in) {
-if (in.accept("[", "]")) {
-return Optional.of(":Array(JSON)");
-} else if (in.accept(".", "^")) {
-return Optional.of("^" + in.name());
-} else if (in.accept(".", ":")) {
-return Optional.of(":" + (in.at(Kind.QUOTED_NAME) ? in.name() : TypeParser.type(in)));
-}
-return in.at(".") && in.peek(1).isName() && in.accept(".") ? Optional.of(in.name()) : Optional.empty();
-}
+    private static Optional<String> nextPart(Tokens in) {
+        if (in.accept("[", "]")) {
+            return Optional.of(":Array(JSON)");
+        } else if (in.accept(".", "^")) {
+            return Optional.of("^" + in.name());
+        } else if (in.accept(".", ":")) {
+            return Optional.of(":" + (in.at(Kind.QUOTED_NAME) ? in.name() : TypeParser.type(in)));
+        }
+        return in.at(".") && in.peek(1).isName() && in.accept(".") ? Optional.of(in.name()) : Optional.empty();
+    }
 
-private static Expr parenthesized(Tokens in) {
+    private static Expr parenthesized(Tokens in) {
         Position position = in.position();
         if (QueryParser.atSubquery(in, 0)) {
             return new Expr.Subquery(QueryParser.parenthesized(in), position);

@@ -107,7 +107,7 @@ public final class TypeNames {
     private static Map<String, Type> plainTypes() {
         List<Type> types = new ArrayList<>(List.of(Type.Simple.values()));
         types.remove(Type.Simple.DYNAMIC);
-types.add(Types.FLOAT32);
+        types.add(Types.FLOAT32);
         types.add(Types.FLOAT64);
         for (int bits = 8; bits <= 128; bits *= 2) {
             types.add(new Type.Int(bits, true));

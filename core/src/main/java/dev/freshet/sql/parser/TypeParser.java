@@ -1,12 +1,8 @@
 package dev.freshet.sql.parser;
 
-import java.util.ArrayList;
-import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
-import java.util.Comparator;
-import java.util.regex.Pattern;
-import java.util.TreeSet;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
@@ -25,12 +21,16 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.math.BigInteger;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.PatternSyntaxException;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 
 /** Data types, with ClickHouse's rules on which may hold which. */
 final class TypeParser {
@@ -76,7 +76,7 @@ final class TypeParser {
             case "Array" -> new Type.Array(arguments(name, 1, in).get(0));
             case "Map" -> mapping(arguments(name, 2, in));
             case "Tuple" -> tuple(in);
-case "JSON" -> json(in);
+            case "JSON" -> json(in);
             case "Decimal" -> decimal(in);
             case "Decimal32" -> new Type.Decimal(9, soleNumber(in));
             case "Decimal64" -> new Type.Decimal(18, soleNumber(in));
@@ -151,41 +151,43 @@ case "JSON" -> json(in);
     }
 
     private static Type json(Tokens in) {
-List<String> limits = new ArrayList<>();
-SortedMap<String, Type> paths = new TreeMap<>();
-Set<String> skipped = new TreeSet<>();
-List<String> patterns = new ArrayList<>();
-if (in.accept("(")) {
-in.forEachUntil(")", () -> {
-if (in.peek().text().matches("max_dynamic_(paths|types)") && in.peek(1).is("=")) {
-String name = in.name();
-in.take();
-limits.add(name + "=" + number(in));
-} else if (in.accept("SKIP", "REGEXP")) {
-patterns.add(pattern(in.string()));
-} else if (in.accept("SKIP")) {
-skipped.add(in.columnName());
-} else if (paths.put(in.columnName(), type(in)) != null) {
-throw new QueryException(BAD_ARGUMENTS, "A path of JSON has two types");
-}
-});
-}
-if (paths.values().stream().anyMatch(type -> Types.holds(type, Type.AggregateState.class::isInstance))) {
-throw in.unsupported("An aggregate's state in JSON");
-}
-limits.sort(Comparator.reverseOrder());
-return new Type.Json(List.copyOf(limits), paths, List.copyOf(skipped), List.copyOf(patterns));
-}
+        List<String> limits = new ArrayList<>();
+        SortedMap<String, Type> paths = new TreeMap<>();
+        Set<String> skipped = new TreeSet<>();
+        List<String> patterns = new ArrayList<>();
+        if (in.accept("(")) {
+            in.forEachUntil(")", () -> {
+                if (in.peek().text().matches("max_dynamic_(paths|types)")
+                        && in.peek(1).is("=")) {
+                    String name = in.name();
+                    in.take();
+                    limits.add(name + "=" + number(in));
+                } else if (in.accept("SKIP", "REGEXP")) {
+                    patterns.add(pattern(in.string()));
+                } else if (in.accept("SKIP")) {
+                    skipped.add(in.columnName());
+                } else if (paths.put(in.columnName(), type(in)) != null) {
+                    throw new QueryException(BAD_ARGUMENTS, "A path of JSON has two types");
+                }
+            });
+        }
+        if (paths.values().stream().anyMatch(type -> Types.holds(type, Type.AggregateState.class::isInstance))) {
+            throw in.unsupported("An aggregate's state in JSON");
+        }
+        limits.sort(Comparator.reverseOrder());
+        return new Type.Json(List.copyOf(limits), paths, List.copyOf(skipped), List.copyOf(patterns));
+    }
 
-private static String pattern(String text) {
-try {
-return Pattern.compile(text).pattern();
-} catch (PatternSyntaxException broken) {
-throw new QueryException(CANNOT_COMPILE_REGEXP, "Cannot compile " + Quoting.string(text) + ": " + broken.getDescription());
-}
-}
+    private static String pattern(String text) {
+        try {
+            return Pattern.compile(text).pattern();
+        } catch (PatternSyntaxException broken) {
+            throw new QueryException(
+                    CANNOT_COMPILE_REGEXP, "Cannot compile " + Quoting.string(text) + ": " + broken.getDescription());
+        }
+    }
 
-private static Type decimal(Tokens in) {
+    private static Type decimal(Tokens in) {
         if (!in.accept("(")) {
             return new Type.Decimal(DEFAULT_DECIMAL_PRECISION, 0);
         }

@@ -1,6 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.type.Types;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
@@ -33,6 +32,7 @@ import dev.freshet.storage.commit.Write;
 import dev.freshet.storage.table.TtlDefiners;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -161,9 +161,13 @@ final class TableChecks {
                     "The name " + column.name() + " is taken by a column that every table has");
         }
         if (Types.holds(column.type(), Types::isDynamic)) {
-throw new QueryException(ILLEGAL_COLUMN, position, "Column %s is a JSON path without a type. Cast it, as in path::String".formatted(Quoting.backQuoted(column.name())));
-}
-if (column.type().toString().matches(".*\\bNothing\\b(\\).*)?")
+            throw new QueryException(
+                    ILLEGAL_COLUMN,
+                    position,
+                    "Column %s is a JSON path without a type. Cast it, as in path::String"
+                            .formatted(Quoting.backQuoted(column.name())));
+        }
+        if (column.type().toString().matches(".*\\bNothing\\b(\\).*)?")
                 || column.type().base() instanceof Type.Interval) {
             throw new QueryException(
                     ILLEGAL_COLUMN,

@@ -1,11 +1,8 @@
 package dev.freshet.format.read.binary;
 
-import dev.freshet.type.ByteStrings;
-import dev.freshet.function.cast.EngineText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.freshet.type.ValueParser;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.MEMORY_LIMIT_EXCEEDED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.context.Cancellation;
 import dev.freshet.format.codec.BinaryDecoder;
@@ -15,8 +12,11 @@ import dev.freshet.format.codec.Row;
 import dev.freshet.format.codec.ScalarDecoders;
 import dev.freshet.format.file.FilePart;
 import dev.freshet.format.write.NativeColumn;
+import dev.freshet.function.cast.EngineText;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import dev.freshet.type.ValueParser;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,7 +47,9 @@ final class NativeBlock {
     BinaryDecoder column(Type type, long rows) {
         for (int left = rows == 0 ? 0 : NativeColumn.dictionaries(type); left > 0; left--) {
             if (in.signed(Long.BYTES) != NativeColumn.DICTIONARY_VERSION) {
-                throw in.failure(INCORRECT_DATA, "The version of LowCardinality's layout must be 1, and JSON must be sent as text");
+                throw in.failure(
+                        INCORRECT_DATA,
+                        "The version of LowCardinality's layout must be 1, and JSON must be sent as text");
             }
         }
         return values(type, rows, false);
@@ -73,23 +75,26 @@ final class NativeBlock {
             return BinaryDecoder.tuple(fields);
         }
         if (type instanceof Type.Json) {
-return objects(type, scalars(Types.STRING, count));
-}
-return ScalarDecoders.of(type, scalars(type, count), nested);
+            return objects(type, scalars(Types.STRING, count));
+        }
+        return ScalarDecoders.of(type, scalars(type, count), nested);
     }
 
     private static BinaryDecoder objects(Type type, BinaryInput texts) {
-BinaryDecoder strings = ScalarDecoders.of(Types.STRING, texts, false);
-Row text = Row.binary(); return row -> {
-text.reset(1);
-strings.read(text);
-byte[] value = EngineText.json(type, ValueParser.parse(type, ByteStrings.of(text.bytes(), 0, text.length()))).getBytes(UTF_8);
-row.append(value, 0, value.length);
-return true;
-};
-}
+        BinaryDecoder strings = ScalarDecoders.of(Types.STRING, texts, false);
+        Row text = Row.binary();
+        return row -> {
+            text.reset(1);
+            strings.read(text);
+            byte[] value = EngineText.json(
+                            type, ValueParser.parse(type, ByteStrings.of(text.bytes(), 0, text.length())))
+                    .getBytes(UTF_8);
+            row.append(value, 0, value.length);
+            return true;
+        };
+    }
 
-/** Reads a Nullable column. The bytes in a NULL's place are skipped, as they need not be a value of the type. */
+    /** Reads a Nullable column. The bytes in a NULL's place are skipped, as they need not be a value of the type. */
     private BinaryDecoder masked(Type type, long count, boolean nested) {
         BinaryInput nulls = scalars(Types.UINT8, count);
         BinaryInput values = scalars(type, count);
