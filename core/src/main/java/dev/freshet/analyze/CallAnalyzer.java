@@ -72,12 +72,12 @@ final class CallAnalyzer {
                     FUNCTION_CANNOT_HAVE_PARAMETERS,
                     "Function " + name + " is not an aggregate: it takes neither parameters nor DISTINCT");
         }
-        if (!call.arguments().isEmpty() && lambdaOrSelf(call.arguments().get(0)) instanceof Expr.Lambda lambda) {
-            List<Expression> arrays = expressions.analyze(
-                    call.arguments().subList(1, call.arguments().size()));
+        List<Expr> written = function.hasCountFirst() ? withoutCount(call) : call.arguments();
+if (!written.isEmpty() && lambdaOrSelf(written.get(0)) instanceof Expr.Lambda lambda) {
+List<Expression> arrays = expressions.analyze(written.subList(1, written.size()));
             return bind(function, Lists.concat(List.of(transform(lambda, arrays)), arrays), true);
         }
-        List<Expression> arguments = arguments(call.arguments());
+        List<Expression> arguments = arguments(written);
         Expression result = bind(function, arguments, false);
         if (function.name().equals("CAST")
                 || function.name().startsWith("toDecimal")
@@ -98,7 +98,18 @@ final class CallAnalyzer {
                 : result;
     }
 
-    /** A lambda may be given by the name that WITH gave it. */
+    /** Checks the count that comes first or after the lambda, and gives the other arguments. */
+private List<Expr> withoutCount(Expr.Call call) {
+List<Expr> rest = new ArrayList<>(call.arguments());
+int place = !rest.isEmpty() && lambdaOrSelf(rest.get(0)) instanceof Expr.Lambda ? 1 : 0;
+if (rest.size() < place + 2) {
+throw new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function " + call.name() + " needs a count and what to sort");
+}
+invocation(call.name(), List.of(expressions.analyze(rest.remove(place))), false).integer(0);
+return rest;
+}
+
+/** A lambda may be given by the name that WITH gave it. */
     private Expr lambdaOrSelf(Expr argument) {
         return argument instanceof Expr.Identifier name && name.parts().size() == 1
                 ? expressions

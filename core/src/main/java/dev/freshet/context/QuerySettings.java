@@ -1,5 +1,8 @@
 package dev.freshet.context;
 
+import org.jspecify.annotations.Nullable;
+import static dev.freshet.error.ErrorCode.READONLY;
+import java.time.ZoneId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +106,10 @@ public final class QuerySettings {
             500,
             "The longest chain of operators, and four times the deepest nesting. It can only be lowered."));
 
-    /** A setting whose name starts with this is the value of a query parameter. */
+    public static final Setting<String> SESSION_TIMEZONE = GROUP.add(Setting.text("session_timezone", "",
+name -> name.isEmpty() || ZoneId.getAvailableZoneIds().contains(name), "the name of a time zone", "The zone of times whose types name none, in place of UTC."));
+
+/** A setting whose name starts with this is the value of a query parameter. */
     public static final String PARAMETER = "param_";
 
     /** The settings that change what a query means, which a view therefore keeps from its CREATE. */
@@ -119,4 +125,10 @@ public final class QuerySettings {
     public static final Settings DEFAULTS = GROUP.of(Map.of());
 
     private QuerySettings() {}
+
+/** The zone that session_timezone names, or null if that is UTC. */
+public static @Nullable ZoneId sessionZone(Settings settings) {
+String name = settings.get(SESSION_TIMEZONE);
+return name.matches("|UTC|Etc/UTC") ? null : ZoneId.of(name);
+}
 }

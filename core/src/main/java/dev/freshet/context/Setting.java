@@ -14,7 +14,8 @@ import java.util.function.Predicate;
 
 /** The declaration of one setting. */
 public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser, String description) {
-    static final String FIXED = "Only the behavior of its default is supported.";
+    static final String IGNORED = "Accepted and ignored.";
+static final String FIXED = "Only the behavior of its default is supported.";
 
     public static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
         return new Setting<>(
@@ -107,7 +108,7 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
 
     /** A setting that tunes ClickHouse's execution and cannot change a result: accepted, and ignored. */
     static Setting<String> hint(String name) {
-        return text(name, "", "Accepted and ignored.");
+        return text(name, "", IGNORED);
     }
 
     private static QueryException invalid(String name, String text, String expected) {

@@ -1,5 +1,7 @@
 package dev.freshet.context;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import dev.freshet.error.QueryException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -22,7 +24,16 @@ public final class Settings {
         return setting.type().cast(values.getOrDefault(setting.name(), setting.defaultValue()));
     }
 
-    /** The settings that were given, as they were written. */
+    /** The value of a setting that Freshet declares, or that was given. */
+public Object value(String name) {
+Setting<?> setting = group.find(name);
+if (!values.containsKey(name) && setting.description().equals(Setting.IGNORED)) {
+throw new QueryException(NOT_IMPLEMENTED, "Setting " + name + " has no effect here, and so no default");
+}
+return get(setting);
+}
+
+/** The settings that were given, as they were written. */
     public Map<String, String> changed() {
         return texts;
     }

@@ -1,5 +1,6 @@
 package dev.freshet.function;
 
+import java.time.ZoneId;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import java.time.Instant;
@@ -26,7 +27,12 @@ public record Environment(
         this(settings, database, now, refresh, "default");
     }
 
-    public Environment with(Settings others, String otherDatabase) {
+    /** The zone of a time whose type names none. It is null for the server's own, UTC. */
+public @Nullable ZoneId zone() {
+return QuerySettings.sessionZone(settings);
+}
+
+public Environment with(Settings others, String otherDatabase) {
         return new Environment(others, otherDatabase, now, refresh, user);
     }
 }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class ScalarFunction extends Declaration<ScalarFunction> {
     private boolean takesLambda;
     private boolean needsLambda;
+private boolean countsFirst;
     private boolean decodesEscapes;
     private Stability stability = Stability.IMMUTABLE;
     private Function<Invocation, Term> rule = call -> {
@@ -51,7 +52,17 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
         return this;
     }
 
-    public ScalarFunction needsLambda() {
+    /** A count comes before the arrays, and the result does not depend on it. The rule does not see it. */
+public ScalarFunction takesCountFirst() {
+countsFirst = true;
+return this;
+}
+
+public boolean hasCountFirst() {
+return countsFirst;
+}
+
+public ScalarFunction needsLambda() {
         needsLambda = true;
         return takesLambda();
     }
@@ -102,7 +113,9 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
     }
 
     public Term bind(Invocation call) {
-        checkCount(call);
+        if (!countsFirst) {
+checkCount(call);
+}
         if (call.lambda() && !takesLambda) {
             throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name() + " does not take a lambda");
         }

@@ -50,7 +50,11 @@ public final class Types {
         return type.base() instanceof Type.Int || type.base() == BOOL;
     }
 
-    public static boolean isFloat(Type type) {
+    public static boolean isUnsigned(Type type) {
+return isInteger(type) && !asInt(type).signed();
+}
+
+public static boolean isFloat(Type type) {
         return type.base() instanceof Type.Floating;
     }
 

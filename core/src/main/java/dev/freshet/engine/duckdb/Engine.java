@@ -113,7 +113,7 @@ public final class Engine implements AutoCloseable {
             run("PRAGMA disable_checkpoint_on_shutdown");
             NativeLibrary.sweep();
             connections.briefly(connection -> {
-                JavaCallbacks.register(connection);
+                JavaCallbacks.register(connection, memoryLimit);
                 BlockScan.register(connection);
                 return true;
             });

@@ -134,7 +134,7 @@ final class OrderedAggregates {
         parameters.requireCount(0, 2);
         Term value = call.arguments().get(0);
         Term position = call.arguments()
-                .get(1, type -> Types.isInteger(type) && !Types.asInt(type).signed(), "an integer without a sign");
+                .get(1, Types::isUnsigned, "an integer without a sign");
         Term filler = parameters.size() == 0
                 ? Term.defaultOf(value.type())
                 : Casts.to(Term.constant(parameters.type(0), parameters.constant(0)), value.type());

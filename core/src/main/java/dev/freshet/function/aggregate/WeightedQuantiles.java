@@ -104,8 +104,7 @@ final class WeightedQuantiles {
                 : call.arguments()
                         .get(
                                 1,
-                                type -> Types.isInteger(type)
-                                        && !Types.asInt(type).signed(),
+                                Types::isUnsigned,
                                 "an integer without a sign");
     }
 

@@ -27,7 +27,7 @@ public final class ValueCallback {
         Object apply(List<?> arguments);
     }
 
-    private static final Map<String, Type> TYPES = new ConcurrentHashMap<>();
+    
 
     private final JavaFunction function;
 
@@ -41,10 +41,10 @@ public final class ValueCallback {
     }
 
     private static Type type(Object name) {
-        return TYPES.computeIfAbsent((String) name, Parser::type);
+        return CastCallbacks.type((String) name);
     }
 
-    /** A call of the function. Its types should come from a small set, as each is remembered. */
+    /** A call of the function, whose result is of the given type. */
     public Term on(Type result, Term... arguments) {
         Term all = Term.tuple(List.of(arguments));
         Term text =

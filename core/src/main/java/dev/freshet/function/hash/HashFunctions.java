@@ -107,7 +107,12 @@ public final class HashFunctions {
                                         number(type.bits()),
                                         Casts.to(call.get(0, HashFunctions::isWhole, "an integer"), Types.INT64)),
                                 type)));
-        table.scalar("CRC32", 1).anyCase().is(call -> CHECKSUM.on(Types.UINT32, call.string(0)));
+        table.scalar("URLHash", 1, 2).is(call -> {
+Term url = call.size() == 1 ? call.string(0) : call.call("arrayElement", call.call("URLHierarchy", call.string(0)),
+Term.of(Types.INT64, "%s + 1", Casts.to(call.integer(1), Types.INT64)));
+return call.call("cityHash64", call.call("replaceRegexpOne", url, Term.constant(Types.STRING, "[/?#]$"), Term.constant(Types.STRING, "")));
+});
+table.scalar("CRC32", 1).anyCase().is(call -> CHECKSUM.on(Types.UINT32, call.string(0)));
     }
 
     private static ValueHash hash(Object[] arguments) {
@@ -182,7 +187,7 @@ public final class HashFunctions {
     }
 
     /** The bytes of a type that is hashed as one number, and 0 for any other. */
-    private static int width(Type type) {
+    public static int width(Type type) {
         if (type instanceof Type.Int integer) {
             return integer.bits() > Long.SIZE ? 0 : integer.bits() / Byte.SIZE;
         } else if (type instanceof Type.Enumeration enumeration) {
@@ -203,7 +208,7 @@ public final class HashFunctions {
     }
 
     /** The value's bytes as a String. */
-    private static Term asBytes(Invocation call, Term value) {
+    public static Term asBytes(Invocation call, Term value) {
         Type type = value.type();
         Function<Object, Primitive> digits = number -> Primitive.of("replace(CAST(%s AS VARCHAR), '.', '')", number);
         if (Types.isString(type)) {

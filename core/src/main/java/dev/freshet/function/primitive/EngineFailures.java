@@ -19,7 +19,7 @@ public final class EngineFailures {
         return "[freshet " + code.number() + ": ";
     }
 
-    static RuntimeException wrap(QueryException failure) {
+    public static RuntimeException wrap(QueryException failure) {
         return new IllegalArgumentException(open(failure.code()) + failure.reason() + CLOSE);
     }
 

@@ -1,5 +1,7 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.cast.Bytes;
+import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 
 import dev.freshet.function.Functions;
@@ -27,8 +29,7 @@ final class ConversionFunctions {
 
     static void declare(Functions.Registry table) {
         table.scalar("CAST", 2)
-                .anyCase()
-                .seesNulls()
+                .anyCase("_cast").seesNulls()
                 .is(call -> Casts.to(call.get(0), Parser.type(call.constantString(1))));
         table.scalar("accurateCastOrNull", 2)
                 .seesNulls()
@@ -66,9 +67,20 @@ final class ConversionFunctions {
         table.scalar("toDateTimeOrDefault", 1, 3).seesNulls().is(call -> {
             boolean hasZone = call.size() > 1 && Types.isString(call.type(1));
             return orDefault(
-                    call, new Type.DateTime(hasZone ? CalendarFunctions.zone(call, 1) : null), hasZone ? 2 : 1);
+                    call, new Type.DateTime(hasZone ? CalendarFunctions.zone(call, 1) : call.environment().zone()), hasZone ? 2 : 1);
         });
-        family(table, "toDateTime", 1, 2, call -> new Type.DateTime(CalendarFunctions.zone(call, 1)));
+        family(table, "toDateTime", 1, 3, call -> {
+boolean hasPrecision = call.size() > 1 && Types.isInteger(call.type(1));
+call.requireCount(1, hasPrecision ? 3 : 2);
+ZoneId zone = CalendarFunctions.zone(call, hasPrecision ? 2 : 1);
+return hasPrecision && call.constantLong(1) != 0 ? new Type.DateTime64((int) call.constantLong(1), zone) : new Type.DateTime(zone);
+}).alias("toDateTime32");
+Map.of(32, 9, 64, 18, 128, 38).forEach((bits, digits) -> table.scalar("toDecimal" + bits + "OrDefault", 2, 3).seesNulls()
+.is(call -> orDefault(call, new Type.Decimal(digits, (int) call.constantLong(1)), 2)));
+table.scalar("toDateTime64OrDefault", 2, 4).seesNulls().is(call -> {
+boolean hasZone = call.size() > 2 && Types.isString(call.type(2));
+return orDefault(call, new Type.DateTime64((int) call.constantLong(1), CalendarFunctions.zone(call, hasZone ? 2 : call.size())), hasZone ? 3 : 2);
+});
         family(
                 table,
                 "toDateTime64",
@@ -129,8 +141,10 @@ final class ConversionFunctions {
     /** NULL where CAST would wrap, cut or fail. */
     private static Term accurate(Term value, Type target) {
         Type from = value.type().base();
-        if (Types.isString(from)) {
-            return target instanceof Type.Int integer && integer.bits() < 128
+        if (Types.isString(from) && target instanceof Type.FixedString fixed) {
+return value.let(x -> Term.of(target.orNull(), "CASE WHEN octet_length(%s) <= %s THEN %s END", Bytes.toBlob(x), fixed.length(), Casts.to(x.as(from), target)));
+}
+if (Types.isString(from)) { return target instanceof Type.Int integer && integer.bits() < 128
                     ? accurate(TextConversions.parse(value, Types.INT128, true), target)
                     : Casts.to(value, target.orNull());
         }
@@ -144,8 +158,7 @@ final class ConversionFunctions {
                 target.orNull(),
                 "CASE WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s END",
                 Primitive.of(target instanceof Type.Int && Types.isFloat(from) ? "trunc(%1) = %1" : "true", x),
-                x,
-                target,
-                Casts.to(x.as(from), target)));
-    }
+                x, target,
+// As a constant, a value that does not fit would fail at once.
+Casts.to(target instanceof Type.Decimal && Types.isInteger(from) ? Term.of(from, x.value()) : x.as(from), target))); }
 }

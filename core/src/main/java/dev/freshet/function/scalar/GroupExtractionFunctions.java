@@ -1,5 +1,6 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.cast.Casts;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -23,7 +24,7 @@ final class GroupExtractionFunctions {
 
     static void declare(Functions.Registry table) {
         table.scalar("regexpExtract", 2, 3)
-                .anyCase("regexp_extract")
+                .anyCase("regexp_extract", "regexp_substr")
                 .readsCharacters()
                 .is(call -> {
                     long group = call.size() > 2 ? call.constantLong(2) : 1;
@@ -52,15 +53,22 @@ final class GroupExtractionFunctions {
                                 call.string(0),
                                 flags,
                                 SearchFunctions.pattern(call, 1))));
-        words(table, "alphaTokens", "[A-Za-z]+").alias("splitByAlpha");
+        // These take the words of the default tokenizer, which is what ClickHouse does for a column without a text index.
+Map.of("All", "hasAll", "Any", "hasAny").forEach((quantifier, test) -> table.scalar("has" + quantifier + "Tokens", 2).alias("has" + quantifier + "Token").is(call -> {
+Term sought = Types.isString(call.type(1)) ? call.call("tokens", call.get(1)) : Casts.to(call.array(1), STRINGS);
+return Term.condition("len(%s) > 0 AND %s", sought, call.call(test, call.call("tokens", call.string(0)), sought).test());
+}));
+words(table, "alphaTokens", "[A-Za-z]+").alias("splitByAlpha");
         words(table, "splitByNonAlpha", "[^\\t-\\r !-/:-@\\[-`{-~]+");
         words(table, "tokens", "[0-9A-Za-z\\x{80}-\\x{10FFFF}]+");
     }
 
     private static ScalarFunction words(Functions.Registry table, String name, String word) {
-        return table.scalar(name, 1)
-                .readsBytes()
-                .is(call -> Term.of(STRINGS, "regexp_extract_all(%s, %s)", call.string(0), word));
+        boolean takesLimit = !name.equals("tokens");
+return table.scalar(name, 1, takesLimit ? 2 : 1).readsBytes().is(call -> {
+Term all = Term.of(STRINGS, "regexp_extract_all(%s, %s)", call.string(0), word);
+return call.size() > 1 && call.constantLong(1) > 0 ? Term.of(STRINGS, "array_slice(%s, 1, %s)", all, call.constantLong(1)) : all;
+});
     }
 
     private static Primitive matches(Invocation call, int group) {

@@ -1,5 +1,7 @@
 package dev.freshet.function.scalar;
 
+import java.util.function.DoubleUnaryOperator;
+import dev.freshet.function.primitive.JavaFunction;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 
 import dev.freshet.function.Functions;
@@ -17,16 +19,28 @@ import java.util.Map;
 
 /** Powers, logarithms, angles and bits. */
 final class MathFunctions {
-    private MathFunctions() {}
+    /** From here on the error function is computed from its complement. */
+private static final double SERIES_END = 1;
+
+private MathFunctions() {}
 
     static void declare(Functions.Registry table) {
         for (String name : List.of(
                 "sqrt", "cbrt", "exp", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
-                "tanh", "asinh", "degrees", "radians")) {
+                "tanh", "asinh", "acosh", "degrees", "radians")) {
             real(table, name, 1, name + "(%s)");
         }
         real(table, "log", 1, "ln(%s)").anyCase("ln");
-        real(table, "log1p", 1, "ln(1 + %s)");
+        real(table, "atanh", 1, "CASE WHEN abs(%1) > 1 THEN 'nan'::DOUBLE ELSE atanh(%1) END");
+real(table, "hypot", 2, "sqrt(%1 * %1 + %2 * %2)");
+real(table, "lgamma", 1, "lgamma(%s)");
+real(table, "tgamma", 1, "gamma(%s)");
+Map.<String, DoubleUnaryOperator>of("erf", x -> Math.abs(x) < SERIES_END ? erfSeries(x) : Math.signum(x) * (1 - erfcFraction(Math.abs(x))),
+"erfc", x -> Math.abs(x) < SERIES_END ? 1 - erfSeries(x) : x > 0 ? erfcFraction(x) : 2 - erfcFraction(-x)).forEach((name, body) -> {
+JavaFunction function = table.register(JavaFunction.of(name, Double.class, List.of(Double.class), a -> body.applyAsDouble((Double) a[0])));
+table.scalar(name, 1).is(call -> function.on(Types.FLOAT64, Casts.to(call.number(0), Types.FLOAT64)));
+});
+real(table, "log1p", 1, "ln(1 + %s)");
         real(table, "exp2", 1, "pow(2, %s)");
         // A whole power is read as a number, since pow can miss its last digit.
         table.scalar("exp10", 1)
@@ -80,7 +94,25 @@ final class MathFunctions {
         table.scalar("bitShiftRight", 2).is(call -> shift(call, false));
     }
 
-    private static ScalarFunction real(Functions.Registry table, String name, int arguments, String pattern) {
+    /** The error function by its Taylor series. */
+private static double erfSeries(double x) {
+double sum = 0;
+for (int n = 25; n > 0; n--) {
+sum = -x * x / n * (sum + 1.0 / (2 * n + 1));
+}
+return 2 / Math.sqrt(Math.PI) * x * (1 + sum);
+}
+
+/** The complement of the error function by Laplace's continued fraction, which converges quicker the greater x is. */
+private static double erfcFraction(double x) {
+double tail = x;
+for (int n = 250; n > 0; n--) {
+tail = x + n / 2.0 / tail;
+}
+return StrictMath.exp(-x * x) / Math.sqrt(Math.PI) / tail;
+}
+
+private static ScalarFunction real(Functions.Registry table, String name, int arguments, String pattern) {
         return table.scalar(name, arguments)
                 .anyCase()
                 .is(call -> Term.of(

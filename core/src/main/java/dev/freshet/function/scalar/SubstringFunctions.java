@@ -1,5 +1,6 @@
 package dev.freshet.function.scalar;
 
+import dev.freshet.function.primitive.Allocations;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 
@@ -47,7 +48,7 @@ final class SubstringFunctions {
             ScalarFunction bytes = table.scalar(name, 2, name.equals("substring") ? 3 : 2);
             ScalarFunction characters = table.scalar(name + "UTF8", 2, name.equals("substring") ? 3 : 2);
             if (name.equals("substring")) {
-                bytes.anyCase("substr", "mid");
+                bytes.anyCase("substr", "mid", "byteSlice");
             } else {
                 bytes.anyCase();
                 characters.anyCase();
@@ -99,10 +100,10 @@ final class SubstringFunctions {
         table.scalar("repeat", 2)
                 .anyCase()
                 .readsCharacters()
-                .is(call -> Term.of(Types.STRING, "repeat(%s, %s)", call.string(0), limited(call.integer(1))));
+                .is(call -> Term.of(Types.STRING, "repeat(%s, %s)", call.string(0), limited(call.integer(1), Primitive.of("strlen($1)"))));
         table.scalar("space", 1)
                 .anyCase()
-                .is(call -> Term.of(Types.STRING, "repeat(' ', %s)", limited(call.integer(0))));
+                .is(call -> Term.of(Types.STRING, "repeat(' ', %s)", limited(call.integer(0), 1)));
         table.scalar("splitByChar", 2, 3)
                 .onBytes(call -> call.spread(Bytes.Unit.BYTE, each -> split(each, "string_split($2, $1)")))
                 .is(call -> {
@@ -135,7 +136,7 @@ final class SubstringFunctions {
                         Casts.to(call.integer(2), Types.INT64),
                         call.constantString(1)));
         table.scalar("concatWithSeparator", 1, Invocation.MANY)
-                .anyCase("concat_ws")
+                .anyCase("concat_ws", "concatWithSeparatorAssumeInjective")
                 .readsCharacters()
                 .is(SubstringFunctions::joined);
     }
@@ -230,17 +231,15 @@ final class SubstringFunctions {
                 bounds);
     }
 
-    private static Primitive limited(Term count) {
-        return Primitive.of(
-                "CASE WHEN %1 > %2 THEN %3 ELSE greatest(%1::BIGINT, 0) END",
+    private static Primitive limited(Term count, Object bytesEach) { return Primitive.of( "CASE WHEN %1 > %2 THEN %3 ELSE greatest(%4, 0) END",
                 count,
                 MAX_REPEATS,
                 Primitive.failure(
-                        TOO_LARGE_STRING_SIZE, "A string can be repeated or padded at most " + MAX_REPEATS + " times"));
+                        TOO_LARGE_STRING_SIZE, "A string can be repeated or padded at most " + MAX_REPEATS + " times"), Allocations.of(count, bytesEach));
     }
 
     private static Term pad(Invocation call, boolean left) {
-        Primitive length = limited(call.integer(1));
+        Primitive length = limited(call.integer(1), 1);
         Object filler = call.size() > 2 && !call.constantString(2).isEmpty() ? call.get(2) : " ";
         Primitive missing = Primitive.of("greatest(%s - length($1), 0)", length);
         Term padding = between(

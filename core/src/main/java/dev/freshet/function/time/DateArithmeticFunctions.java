@@ -24,10 +24,8 @@ public final class DateArithmeticFunctions {
 
     public static void declare(Functions.Registry table) {
         for (TimeUnitName unit : TimeUnitName.values()) {
-            table.scalar("add" + unit.title() + "s", 2)
-                    .is(call -> shift(call.get(0), unit, call.number(1), false, call));
-            table.scalar("subtract" + unit.title() + "s", 2)
-                    .is(call -> shift(call.get(0), unit, call.number(1), true, call));
+            table.scalar("add" + unit.title() + "s", 2, 3).is(call -> shift(start(call), unit, call.number(1), false, call));
+            table.scalar("subtract" + unit.title() + "s", 2, 3).is(call -> shift(start(call), unit, call.number(1), true, call));
         }
         Map.of("Add", false, "Sub", true)
                 .forEach((verb, subtract) -> table.scalar("date" + verb, 2, 3)
@@ -41,7 +39,15 @@ public final class DateArithmeticFunctions {
         table.scalar("age", 3, 4).is(call -> age(unit(call), side(call, 1), side(call, 2)));
     }
 
-    static TimeUnitName unit(Invocation call) {
+    /** The first argument, in the zone that a third names. */
+private static Term start(Invocation call) {
+if (call.size() > 2) {
+call.get(0, Types::isMoment, "a DateTime, as a zone follows");
+}
+return CalendarFunctions.inZone(call, 2);
+}
+
+static TimeUnitName unit(Invocation call) {
         String word = call.constantString(0);
         return TimeUnitName.find(
                         switch (word.toLowerCase(Locale.ROOT)) {

@@ -64,13 +64,7 @@ public final class DateTextFunctions {
         table.scalar("fromUnixTimestamp", 1, 3)
                 .anyCase("from_unixtime")
                 .readsCharacters()
-                .is(call -> {
-                    List<Term> arguments = new ArrayList<>(call.arguments());
-                    arguments.set(
-                            0,
-                            Types.isTemporal(call.type(0)) ? call.get(0) : Casts.to(call.integer(0), Types.DATE_TIME));
-                    return call.size() == 1 ? arguments.get(0) : format(call.with(arguments));
-                });
+                .is(call -> call.size() == 1 ? fromNumber(call).get(0) : format(fromNumber(call)));
         table.scalar("dateName", 2, 3).anyCase().is(call -> {
             String pattern = NAMES.get(call.constantString(0).toLowerCase(Locale.ROOT));
             if (pattern == null) {
@@ -98,7 +92,14 @@ public final class DateTextFunctions {
         }
     }
 
-    private static Term bestEffort(
+    /** The call with a Unix time in its first argument as a DateTime. */
+static Invocation fromNumber(Invocation call) {
+List<Term> arguments = new ArrayList<>(call.arguments());
+arguments.set(0, Types.isTemporal(call.type(0)) ? call.get(0) : Casts.to(call.integer(0), new Type.DateTime(call.environment().zone())));
+return call.with(arguments);
+}
+
+private static Term bestEffort(
             Invocation call, JavaFunction parser, boolean isWide, boolean monthFirst, String ending) {
         Type.Moment type = isWide
                 ? new Type.DateTime64(call.size() > 1 ? (int) call.constantLong(1) : 3, CalendarFunctions.zone(call, 2))

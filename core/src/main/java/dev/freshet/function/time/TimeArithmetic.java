@@ -19,11 +19,15 @@ public final class TimeArithmetic {
     private TimeArithmetic() {}
 
     public static boolean applies(Invocation call) {
-        return call.types().stream().anyMatch(Types::isTemporal)
+        return call.types().stream().anyMatch(Types::isTemporal) || isTextAndInterval(call)
                 || call.types().stream().allMatch(TimeArithmetic::isIntervals);
     }
 
-    private static boolean isIntervals(Type type) {
+    private static boolean isTextAndInterval(Invocation call) {
+return Types.isString(call.type(0)) && call.type(1) instanceof Type.Interval;
+}
+
+private static boolean isIntervals(Type type) {
         return type instanceof Type.Interval
                 || (type instanceof Type.Tuple tuple
                         && tuple.fields().stream().allMatch(Type.Interval.class::isInstance));
@@ -52,7 +56,10 @@ public final class TimeArithmetic {
         if (isIntervals(call.type(0)) && isIntervals(call.type(1))) {
             return joinIntervals(call, subtract);
         }
-        if (call.type(1) instanceof Type.Tuple) {
+        if (isTextAndInterval(call)) {
+return add(call.with(List.of(Casts.to(call.get(0), new Type.DateTime64(3, call.environment().zone())), call.get(1))), subtract);
+}
+if (call.type(1) instanceof Type.Tuple) {
             Term time = call.get(0);
             for (Term interval : call.get(1).fields()) {
                 time = add(call.with(List.of(time, interval)), subtract);
