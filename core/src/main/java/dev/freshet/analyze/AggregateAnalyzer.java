@@ -3,6 +3,7 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Aggregation;
@@ -13,8 +14,10 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
+import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.function.Function;
 
 /** Splits an aggregate call into its accumulators, which are deferred, and the expression that finishes them. */
 final class AggregateAnalyzer {
@@ -47,10 +50,17 @@ final class AggregateAnalyzer {
             }
             return window.windowFunction(calls.invocation(name, arguments, false), arguments);
         }
-        Aggregation aggregation = Aggregates.bind(
-                name,
+        Function<String, Aggregation> bind = function -> Aggregates.bind(
+                function,
                 calls.invocation(name, arguments, false),
                 calls.invocation(name, expressions.analyze(call.parameters()), false));
+        Aggregation aggregation = bind.apply(name);
+        Type type = aggregation.finish().type();
+        if (expressions.context().setting(QuerySettings.NULL_FOR_EMPTY)
+                && type.canBeNull()
+                && !name.matches("(?i)count.*|uniq.*|.*(OrNull|SimpleState).*")) {
+            aggregation = bind.apply(name + "OrNull");
+        }
         if (window != null) {
             return window.analyze(name, aggregation, arguments);
         }

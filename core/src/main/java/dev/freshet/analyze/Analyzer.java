@@ -109,6 +109,9 @@ public final class Analyzer {
     /** Applies the settings limit and offset, which hold for a statement's own query and for none that a view has. */
     private Plan limited(Plan rows, Query query) {
         Settings settings = environment.settings().with(query.last().settings());
+        if (depth == 0) {
+            sources.checkReading(rows, settings);
+        }
         long limit = settings.get(QuerySettings.LIMIT);
         long offset = settings.get(QuerySettings.OFFSET);
         if (depth > 0 || limit + offset == 0) {
@@ -229,14 +232,39 @@ public final class Analyzer {
         return new Analyzer(schema, environment, sources, authority, samples, named, depth, owner);
     }
 
-    /** An expression on one row at a time, such as a default, a key or the condition of a DELETE. */
+    /** An expression on one row at a time, such as a default or a key. If it can use columns, it is a table's own, and the session's settings do not change its meaning. */
     public Expression scalar(Expr expression, Scope scope) {
+        return (scope.entries().isEmpty() ? this : without(QuerySettings.SEMANTIC)).stated(expression, scope);
+    }
+
+    /** An expression on one row at a time that the statement itself gives, such as a value of an UPDATE. */
+    public Expression stated(Expr expression, Scope scope) {
         return new ExpressionAnalyzer(new QueryContext(this), Aliases.of(List.of(expression)), scope, null)
                 .analyze(expression);
     }
 
     public Expression condition(Expr expression, Scope scope) {
         return ExpressionAnalyzer.requireCondition(scalar(expression, scope), expression);
+    }
+
+    public Expression statedCondition(Expr expression, Scope scope) {
+        return ExpressionAnalyzer.requireCondition(stated(expression, scope), expression);
+    }
+
+    /** This analyzer with some settings at their defaults. */
+    Analyzer without(List<String> names) {
+        Settings settings = environment.settings();
+        return Collections.disjoint(names, settings.changed().keySet())
+                ? this
+                : new Analyzer(
+                        schema,
+                        environment.with(settings.without(names), environment.database()),
+                        sources,
+                        authority,
+                        substitutions,
+                        named,
+                        depth,
+                        owner);
     }
 
     /** The value of an expression that must be constant. */
@@ -276,7 +304,7 @@ public final class Analyzer {
                         .orElseThrow(() -> new QueryException(
                                 UNKNOWN_QUERY_PARAMETER,
                                 "The parameter " + Quoting.backQuoted(parameter.name()) + " has no value")),
-                parameter.type());
+                Types.inZone(parameter.type(), environment.zone()));
     }
 
     /** Whether an inserted block stands for the table. */

@@ -5,9 +5,11 @@ import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
+import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
 
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
@@ -20,16 +22,24 @@ import dev.freshet.function.primitive.Constant;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.sql.printer.ColumnNames;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Window;
 import dev.freshet.type.Type;
+import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Analyzes calls: scalar functions, lambdas, and the calls that {@link Deferred} turns into plan nodes. */
 final class CallAnalyzer {
+    /** IN, with NOT in group 1 and the form in which NULL equals NULL in group 2. GLOBAL changes no result. */
+    private static final Pattern IN = Pattern.compile("(?:global)?([nN]ot)?([nN]ull)?[iI]n");
+
     private final ExpressionAnalyzer expressions;
     // Lambdas that read alike share their element, so that GROUP BY recognises a repeated one.
     private final Map<List<Object>, Column> elements = new HashMap<>();
@@ -52,12 +62,29 @@ final class CallAnalyzer {
                 && call.arguments().get(0) instanceof Expr.Subquery subquery) {
             return expressions.subqueries().exists(subquery.query());
         }
-        if ((name.equals("in") || name.equals("notIn")) && call.arguments().size() == 2) {
-            return new InAnalyzer(expressions)
-                    .in(call.arguments().get(0), call.arguments().get(1), name.equals("notIn"));
+        Matcher membership = IN.matcher(name);
+        if (membership.matches() && call.arguments().size() == 2) {
+            return new InAnalyzer(
+                            expressions,
+                            membership.group(2) != null || expressions.context().setting(QuerySettings.NULL_IN))
+                    .in(call.arguments().get(0), call.arguments().get(1), membership.group(1) != null);
+        }
+        if (name.equals("arrayFold")) {
+            return fold(call.arguments());
+        }
+        if (name.equals("rowNumberInAllBlocks") && call.arguments().isEmpty()) {
+            Expr number = new Expr.Call(
+                    "row_number",
+                    List.of(),
+                    List.of(),
+                    false,
+                    new Window(null, List.of(), List.of(), null),
+                    call.position());
+            return Expressions.cast(
+                    Expressions.call("minus", expressions.analyze(number), Expressions.TRUE), Types.UINT64);
         }
         Optional<Expression> inSet = name.equals("has") && call.arguments().size() == 2
-                ? new InAnalyzer(expressions)
+                ? new InAnalyzer(expressions, false)
                         .has(call.arguments().get(0), call.arguments().get(1))
                 : Optional.empty();
         if (inSet.isPresent()) {
@@ -73,12 +100,16 @@ final class CallAnalyzer {
                     "Function " + name + " is not an aggregate: it takes neither parameters nor DISTINCT");
         }
         List<Expr> written = function.hasCountFirst() ? withoutCount(call) : call.arguments();
-if (!written.isEmpty() && lambdaOrSelf(written.get(0)) instanceof Expr.Lambda lambda) {
-List<Expression> arrays = expressions.analyze(written.subList(1, written.size()));
+        if (!written.isEmpty() && lambdaOrSelf(written.get(0)) instanceof Expr.Lambda lambda) {
+            List<Expression> arrays = expressions.analyze(written.subList(1, written.size()));
             return bind(function, Lists.concat(List.of(transform(lambda, arrays)), arrays), true);
         }
         List<Expression> arguments = arguments(written);
         Expression result = bind(function, arguments, false);
+        if (function.name().equals("tuple") && expressions.context().setting(QuerySettings.NAMED_TUPLES)) {
+            return SubqueryAnalyzer.withNames(
+                    result, written.stream().map(ColumnNames::of).toList());
+        }
         if (function.name().equals("CAST")
                 || function.name().startsWith("toDecimal")
                 || function.name().endsWith("Int128")) {
@@ -99,17 +130,19 @@ List<Expression> arrays = expressions.analyze(written.subList(1, written.size())
     }
 
     /** Checks the count that comes first or after the lambda, and gives the other arguments. */
-private List<Expr> withoutCount(Expr.Call call) {
-List<Expr> rest = new ArrayList<>(call.arguments());
-int place = !rest.isEmpty() && lambdaOrSelf(rest.get(0)) instanceof Expr.Lambda ? 1 : 0;
-if (rest.size() < place + 2) {
-throw new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function " + call.name() + " needs a count and what to sort");
-}
-invocation(call.name(), List.of(expressions.analyze(rest.remove(place))), false).integer(0);
-return rest;
-}
+    private List<Expr> withoutCount(Expr.Call call) {
+        List<Expr> rest = new ArrayList<>(call.arguments());
+        int place = !rest.isEmpty() && lambdaOrSelf(rest.get(0)) instanceof Expr.Lambda ? 1 : 0;
+        if (rest.size() < place + 2) {
+            throw new QueryException(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function " + call.name() + " needs a count and what to sort");
+        }
+        invocation(call.name(), List.of(expressions.analyze(rest.remove(place))), false)
+                .integer(0);
+        return rest;
+    }
 
-/** A lambda may be given by the name that WITH gave it. */
+    /** A lambda may be given by the name that WITH gave it. */
     private Expr lambdaOrSelf(Expr argument) {
         return argument instanceof Expr.Identifier name && name.parts().size() == 1
                 ? expressions
@@ -125,6 +158,8 @@ return rest;
         for (Expr argument : written) {
             if (argument instanceof Expr.Star star) {
                 SelectList.expand(star, expressions, Scope.Entry::name).forEach(item -> arguments.add(item.value()));
+            } else if (SelectList.isUntuple(argument)) {
+                SelectList.untuple(argument, expressions).forEach(item -> arguments.add(item.value()));
             } else {
                 arguments.add(expressions.analyze(argument));
             }
@@ -174,6 +209,42 @@ return rest;
         throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, user + " needs an Array or a Map, not " + collection.type());
     }
 
+    /** {@code arrayFold((previous, elements..) -> next, arrays.., initial)}. */
+    private Expression fold(List<Expr> written) {
+        if (written.size() < 3
+                || !(lambdaOrSelf(written.get(0)) instanceof Expr.Lambda lambda)
+                || lambda.parameters().size() != written.size() - 1) {
+            throw new QueryException(
+                    ILLEGAL_TYPE_OF_ARGUMENT,
+                    "Function arrayFold takes a lambda, an array for each of its parameters but the first, and an initial value");
+        }
+        Expression rows = Expressions.call("arrayZip", expressions.analyze(written.subList(1, written.size() - 1)));
+        Expression initial = expressions.analyze(written.get(written.size() - 1));
+        Column previous = new Column("previous", initial.type().plain());
+        Column row = new Column("element", elementOf(rows, "arrayFold"));
+        Map<String, Expression> parameters = new HashMap<>();
+        for (int i = 0; i < lambda.parameters().size(); i++) {
+            parameters.put(lambda.parameters().get(i), i == 0 ? previous : Expressions.field(row, i - 1));
+        }
+        Expression step = inLambda(parameters, lambda.body());
+        if (!step.type().plain().equals(previous.type())) {
+            throw new QueryException(
+                    TYPE_MISMATCH,
+                    "The lambda of arrayFold gives %s, but the initial value is %s"
+                            .formatted(step.type(), initial.type()));
+        }
+        return Fold.of(rows, initial, previous, row, step, lambdaDepth);
+    }
+
+    private Expression inLambda(Map<String, Expression> parameters, Expr body) {
+        lambdaDepth++;
+        try {
+            return expressions.with(parameters, body);
+        } finally {
+            lambdaDepth--;
+        }
+    }
+
     /** A lambda with several parameters runs over its arrays zipped, or over one array of tuples, such as a Map. */
     private Expression transform(Expr.Lambda lambda, List<Expression> arrays) {
         if (arrays.isEmpty()) {
@@ -193,11 +264,6 @@ return rest;
         for (int i = 0; i < count; i++) {
             parameters.put(lambda.parameters().get(i), whole ? element : Expressions.field(element, i));
         }
-        lambdaDepth++;
-        try {
-            return new Expression.Transform(element, array, expressions.with(parameters, lambda.body()));
-        } finally {
-            lambdaDepth--;
-        }
+        return new Expression.Transform(element, array, inLambda(parameters, lambda.body()));
     }
 }

@@ -9,7 +9,9 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.JsonPaths;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.scalar.CompositeFunctions;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.sql.tree.Expr;
@@ -28,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves the names in expressions. An alias wins over a column of its name, except inside its own expression. */
 final class ExpressionAnalyzer {
-    private static final Map<String, String> MAP_PARTS = Map.of("keys", "mapKeys", "values", "mapValues");
 
     private final QueryContext context;
     private final Aliases aliases;
@@ -82,10 +83,17 @@ final class ExpressionAnalyzer {
 
     Expression analyze(Expr expression) {
         try {
-            return dispatch(expression);
+            return inSessionZone(dispatch(expression));
         } catch (QueryException failure) {
             throw failure.at(expression.position());
         }
+    }
+
+    /** Under session_timezone, each time whose type names no zone is given the session's. */
+    Expression inSessionZone(Expression value) {
+        return Expressions.cast(
+                value,
+                Types.inZone(value.type(), context.analyzer().environment().zone()));
     }
 
     List<Expression> analyze(List<Expr> expressions) {
@@ -202,7 +210,10 @@ final class ExpressionAnalyzer {
             return Optional.of(fields(parameter, rest));
         }
         Optional<Scope.Match> column = scope.resolve(parts);
-        Expr alias = expanding.contains(first) ? null : aliases.byName().get(first);
+        Expr alias =
+                expanding.contains(first) || (column.isPresent() && context.setting(QuerySettings.COLUMN_BEFORE_ALIAS))
+                        ? null
+                        : aliases.byName().get(first);
         if (alias == null && column.isEmpty() && !expanding.contains(first)) {
             alias = context.aliases().get(first);
         }
@@ -214,6 +225,8 @@ final class ExpressionAnalyzer {
                         .findFirst())
                 .filter(match -> match.fields().isEmpty()
                         || !match.entry().value().type().canBeNull()
+                        || CompositeFunctions.isSubcolumn(
+                                match.entry().value().type(), match.fields().get(0))
                         || Types.isDynamic(match.entry().value().type()))
                 .map(match -> fields(match.entry().value(), match.fields()));
     }
@@ -232,10 +245,10 @@ final class ExpressionAnalyzer {
             if (inJson.isPresent()) {
                 return fields(inJson.get().value(), inJson.get().rest());
             }
-            String function = result.type().plain() instanceof Type.Mapping ? MAP_PARTS.get(name) : null;
-            result = function != null
-                    ? Expressions.call(function, result)
-                    : Expressions.call("tupleElement", result, Expressions.literal(name));
+            result = Expressions.call(
+                    CompositeFunctions.isSubcolumn(result.type(), name) ? "getSubcolumn" : "tupleElement",
+                    result,
+                    Expressions.literal(name));
         }
         return result;
     }

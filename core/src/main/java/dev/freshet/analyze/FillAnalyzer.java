@@ -6,6 +6,9 @@ import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.names.Aliases;
+import dev.freshet.analyze.names.Scope;
+import dev.freshet.collect.Lists;
 import dev.freshet.collect.Maps;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
@@ -30,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * ORDER BY .. WITH FILL. For each value of the keys before the filled one, a series runs from FROM (or the first value) up
@@ -89,11 +93,12 @@ final class FillAnalyzer {
         Plan gaps = Plans.project(
                 Plans.matching(Plan.Join.Kind.ANTI, series(rows, keyColumns), keyColumns, rows, keyColumns), padded);
         Plan all = Plans.union(gaps.columns(), List.of(Plans.extend(rows, Map.of(isOriginal, Expressions.TRUE)), gaps));
-        List<Column> carried = interpolated(builder).stream()
-                .map(value -> requireNonNull(names.get(value)))
-                .filter(column -> !keyColumns.contains(column))
-                .toList();
-        builder.add(input -> carry(all, carried, keyColumns, isOriginal));
+        Map<String, Column> selected = new LinkedHashMap<>();
+        list.items()
+                .forEach(each ->
+                        selected.putIfAbsent(each.name(), requireNonNull(names.get(builder.restate(each.value())))));
+        Map<Column, Expression> rules = interpolated(selected, keyColumns);
+        builder.add(input -> carry(all, rules, keyColumns, isOriginal));
         builder.grouped(new LinkedHashMap<>(names));
     }
 
@@ -171,56 +176,107 @@ final class FillAnalyzer {
                 INVALID_WITH_FILL_EXPRESSION, item.expression().position(), message);
     }
 
-    private List<Expression> interpolated(PlanBuilder builder) {
+    /** For each interpolated column, its value in a filled row as an expression on the row before. */
+    private Map<Column, Expression> interpolated(Map<String, Column> selected, List<Column> keys) {
         List<Expr.Aliased> named = select.interpolate();
-        if (named == null) {
-            return List.of();
+        Map<Column, Expression> rules =
+                named != null && named.isEmpty() ? Plans.identity(selected.values()) : new LinkedHashMap<>();
+        for (Expr.Aliased each : named == null ? List.<Expr.Aliased>of() : named) {
+            Column column = selected.get(each.name());
+            if (column == null) {
+                throw new QueryException(
+                        UNKNOWN_IDENTIFIER,
+                        each.position(),
+                        "INTERPOLATE needs a selected column, not " + Quoting.backQuoted(each.name()));
+            }
+            Expression value = new ExpressionAnalyzer(
+                            list.expressions().context(), Aliases.NONE, Scope.of(selected), null)
+                    .analyze(each.expression());
+            if (keys.contains(column) && !value.equals(column)) {
+                throw invalid("A key of ORDER BY cannot be interpolated");
+            }
+            rules.put(column, Expressions.cast(value, column.type()));
         }
-        if (named.isEmpty()) {
-            return list.values().stream().map(builder::restate).toList();
-        }
-        return named.stream()
-                .map(each -> {
-                    if (!(each.expression() instanceof Expr.Identifier name
-                            && String.join(".", name.parts()).equals(each.name()))) {
-                        throw new QueryException(
-                                NOT_IMPLEMENTED,
-                                each.position(),
-                                "INTERPOLATE repeats a column's last value, and takes no other expression");
-                    }
-                    return builder.restate(list.items().stream()
-                            .filter(column -> column.name().equals(each.name()))
-                            .findFirst()
-                            .orElseThrow(() -> new QueryException(
-                                    UNKNOWN_IDENTIFIER,
-                                    each.position(),
-                                    "INTERPOLATE needs a selected column, not " + Quoting.backQuoted(each.name())))
-                            .value());
-                })
-                .toList();
+        keys.forEach(rules::remove);
+        return rules;
     }
 
-    /** A filled row takes these columns from the last original row before it. */
-    private Plan carry(Plan all, List<Column> carried, List<Column> keys, Column isOriginal) {
-        if (carried.isEmpty()) {
+    /** A filled row starts from the last original row before it, and applies the rules once for each filled row since. */
+    private Plan carry(Plan all, Map<Column, Expression> rules, List<Column> keys, Column isOriginal) {
+        if (rules.isEmpty()) {
             return all;
         }
-        Expression values = Expressions.call("tuple", carried);
-        Column last = new Column("last", values.type());
-        WindowCall call = new WindowCall(
-                AggregateCall.folding(Reduction.LAST, values).onlyIf(isOriginal).forWindow(),
-                List.copyOf(keys.subList(0, place)),
-                List.of(new SortKey(keys.get(place), item.descending(), item.nullsFirst())),
-                null);
+        List<Column> carried =
+                List.copyOf(Expressions.columns(Lists.<Expression>concat(rules.keySet(), rules.values())));
+        Expression own = Expressions.call("tuple", carried);
+        Column last = new Column("last", own.type());
+        Column gap = new Column("gap", Types.INT64);
+        Column key = keys.get(place);
+        List<Expression> prefix = List.copyOf(keys.subList(0, place));
+        List<SortKey> order = List.of(new SortKey(key, item.descending(), item.nullsFirst()));
+        Plan rows = new Plan.Windowed(
+                all,
+                Maps.zip(
+                        List.of(last, gap),
+                        List.of(
+                                new WindowCall(
+                                        AggregateCall.folding(Reduction.LAST, own)
+                                                .onlyIf(isOriginal)
+                                                .forWindow(),
+                                        prefix,
+                                        order,
+                                        null),
+                                new WindowCall(
+                                        AggregateCall.countRows()
+                                                .onlyIf(isOriginal)
+                                                .forWindow(),
+                                        prefix,
+                                        order,
+                                        null))));
+        // Before the first original row, the row before is one of defaults.
+        Expression start = Expressions.call("assumeNotNull", last);
+        Expression result = start;
+        if (!rules.equals(Plans.identity(rules.keySet()))) {
+            Column since = new Column("since", new Type.Array(key.type()));
+            AggregateCall filled = new AggregateCall(Reduction.LIST, since.type(), List.of(key))
+                    .onlyIf(Expressions.call("not", isOriginal));
+            rows = new Plan.Windowed(
+                    rows,
+                    Map.of(since, new WindowCall(filled.forWindow(), Lists.concat(prefix, List.of(gap)), order, null)));
+            Column values = last.copy();
+            rows = Plans.extend(rows, Map.of(values, stepped(since, start, carried, rules, keys)));
+            result = values;
+        }
         Map<Column, Expression> outputs = Plans.identity(all.columns());
-        Expression keepsOwn = Expressions.or(List.of(isOriginal, Expressions.call("isNull", last)));
-        for (int i = 0; i < carried.size(); i++) {
-            Column column = carried.get(i);
+        for (Column column : rules.keySet()) {
             outputs.put(
                     column,
                     Expressions.cast(
-                            Expressions.call("if", keepsOwn, column, Expressions.field(last, i)), column.type()));
+                            Expressions.call(
+                                    "if", isOriginal, column, Expressions.field(result, carried.indexOf(column))),
+                            column.type()));
         }
-        return Plans.project(new Plan.Windowed(all, Map.of(last, call)), outputs);
+        return Plans.project(rows, outputs);
+    }
+
+    /** The carried columns of a filled row, from those of the last original row and the filled keys since. */
+    private Expression stepped(
+            Column since, Expression last, List<Column> carried, Map<Column, Expression> rules, List<Column> keys) {
+        Column previous = new Column("previous", last.type());
+        Column key = keys.get(place).copy();
+        Map<Column, Expression> before = Maps.zip(
+                carried,
+                IntStream.range(0, carried.size())
+                        .mapToObj(i -> Expressions.field(previous, i))
+                        .toList());
+        List<Expression> next = carried.stream()
+                .map(column -> column.equals(keys.get(place))
+                        ? key
+                        : Expressions.substitute(
+                                rules.getOrDefault(
+                                        column, keys.contains(column) ? column : Expressions.defaultOf(column.type())),
+                                before))
+                .toList();
+        return Fold.of(since, last, previous, key, Expressions.call("tuple", next), 0);
     }
 }

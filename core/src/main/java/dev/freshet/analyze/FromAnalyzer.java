@@ -1,5 +1,8 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
@@ -10,8 +13,12 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +53,22 @@ final class FromAnalyzer {
     }
 
     Relation analyze(From from) {
+        Relation rows = unfiltered(from);
+        if (from instanceof From.TableFunction
+                && context.analyzer().environment().zone() != null
+                && Plans.types(rows.plan()).stream().anyMatch(Types::lacksZone)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Setting session_timezone is supported for a table function only if its DateTime columns all name their zones");
+        }
+        return from instanceof From.Table table ? TableFilters.apply(context, table, rows) : rows;
+    }
+
+    private Relation unfiltered(From from) {
+        if (from instanceof From.TableFunction function
+                && function.call().name().equals(ExplainOptions.FUNCTION)) {
+            return named(explanation(function.call().arguments()), function.alias());
+        }
         if (from instanceof From.Table table) {
             try {
                 return new TableAnalyzer(context).analyze(table);
@@ -74,6 +97,20 @@ final class FromAnalyzer {
                         .<Expr>map(name -> new Expr.Identifier(List.of(name), join.position()))
                         .toList();
         return new JoinAnalyzer(join, this, before(keys).analyze(join.left()), analyze(join.right())).analyze();
+    }
+
+    private Plan explanation(List<Expr> arguments) {
+        if (!(arguments.size() == 2
+                && arguments.get(0) instanceof Expr.Literal words
+                && arguments.get(1) instanceof Expr.Subquery subquery)) {
+            throw new QueryException(BAD_ARGUMENTS, "Write FROM (EXPLAIN ..)");
+        }
+        if (context.analyzer().isInsideView()) {
+            throw new QueryException(NOT_IMPLEMENTED, "EXPLAIN is not supported in a view");
+        }
+        return context.analyzer()
+                .sources()
+                .explanation(new Statement.Explain(subquery.query(), Parser.explainOptions(words.text())));
     }
 
     private FromAnalyzer before(List<Expr> expressions) {

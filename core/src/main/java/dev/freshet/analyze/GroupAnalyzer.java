@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +22,8 @@ import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +36,14 @@ final class GroupAnalyzer {
     private final Deferred deferred;
     private final List<List<Expression>> sets;
     private final boolean useNulls;
+    private final boolean dropsEmpty;
     private Plan.@Nullable Aggregate grouping;
 
     GroupAnalyzer(Query.Select select, SelectList list, Deferred deferred) {
         this.select = select;
         this.deferred = deferred;
         this.useNulls = list.expressions().context().setting(QuerySettings.GROUP_BY_USE_NULLS);
+        this.dropsEmpty = list.expressions().context().setting(QuerySettings.NO_ROW_FOR_EMPTY);
         Query.GroupBy clause = select.groupBy();
         if (clause == null) {
             sets = List.of(List.of());
@@ -118,6 +123,14 @@ final class GroupAnalyzer {
         if (select.groupBy() == null && deferred.aggregates.isEmpty()) {
             return;
         }
+        Set<Expression> written = sets.stream().flatMap(List::stream).collect(Collectors.toSet());
+        if (deferred.aggregates.values().stream()
+                .anyMatch(call -> call.reduction() == Reduction.GROUPING && !written.containsAll(call.inputs()))) {
+            throw new QueryException(
+                    select.groupBy() == null ? ILLEGAL_AGGREGATION : BAD_ARGUMENTS,
+                    select.position(),
+                    "Each argument of grouping must be a key of GROUP BY");
+        }
         Position position = select.position();
         Map<Column, Expression> keys = new LinkedHashMap<>();
         Map<Expression, Expression> names = new LinkedHashMap<>();
@@ -137,13 +150,21 @@ final class GroupAnalyzer {
         });
         if (sets.size() == 1) {
             grouping = new Plan.Aggregate(builder.plan(), keys, calls);
-            builder.add(input -> requireNonNull(grouping));
+            builder.add(input ->
+                    keys.isEmpty() && dropsEmpty ? unlessEmpty(requireNonNull(grouping)) : requireNonNull(grouping));
         } else {
             planSets(builder, keys, calls, names);
         }
         // A constant key leaves other uses of that constant alone.
         names.keySet().removeIf(GroupAnalyzer::isConstant);
         builder.grouped(names);
+    }
+
+    private static Plan unlessEmpty(Plan.Aggregate totals) {
+        Column rows = new Column("rows", Types.INT64);
+        Map<Column, AggregateCall> calls = new LinkedHashMap<>(totals.calls());
+        calls.put(rows, AggregateCall.countRows());
+        return Plans.filter(new Plan.Aggregate(totals.input(), Map.of(), calls), Expressions.isPositive(rows));
     }
 
     /** In place of the groups, one row over all the rows of those that passed HAVING, with defaults for the keys. */

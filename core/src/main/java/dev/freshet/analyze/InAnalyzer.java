@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.collect.Lists;
@@ -24,6 +25,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +41,11 @@ final class InAnalyzer {
 
     private final ExpressionAnalyzer expressions;
 
-    InAnalyzer(ExpressionAnalyzer expressions) {
+    private final boolean findsNull;
+
+    /** @param findsNull says that NULL is a value like any other */
+    InAnalyzer(ExpressionAnalyzer expressions, boolean findsNull) {
+        this.findsNull = findsNull;
         this.expressions = expressions;
     }
 
@@ -47,6 +54,10 @@ final class InAnalyzer {
         Optional<Plan> rows = rows(right);
         if (rows.isPresent()) {
             return inRows(value, rows.get(), negated);
+        }
+        if (findsNull) {
+            Expression found = amongValues(value, expressions.analyze(right));
+            return negated ? Expressions.call("not", found) : found;
         }
         Optional<List<Expr>> written = longList(value, right);
         if (written.isPresent()) {
@@ -61,6 +72,41 @@ final class InAnalyzer {
         }
         Expression found = Expressions.call("has", set, value);
         return unlessNull(value, negated ? Expressions.call("not", found) : found);
+    }
+
+    /** IN where NULL equals NULL. Only the members that can hold one are compared one by one. */
+    private Expression amongValues(Expression value, Expression set) {
+        List<Expression> members = members(value, set).orElse(null);
+        if (members == null) {
+            return Expressions.call("has", set, value);
+        }
+        Map<Boolean, List<Expression>> byNull =
+                members.stream().collect(Collectors.partitioningBy(member -> holdsNull(member.type())));
+        List<Expression> plain = requireNonNull(byNull.get(false));
+        Expression inPlain =
+                isLong(value, plain.size()) ? inLongList(value, plain.stream(), false) : inList(value, plain, false);
+        return Expressions.or(Lists.concat(
+                List.of(Expressions.call("ifNull", inPlain, Expressions.FALSE)),
+                requireNonNull(byNull.get(true)).stream()
+                        .map(member -> member.type().equals(Types.NULL)
+                                ? Expressions.call("isNull", value)
+                                : Expressions.call("isNotDistinctFrom", value, member))
+                        .toList()));
+    }
+
+    private static boolean holdsNull(Type type) {
+        return type.isNullable()
+                || (type.plain() instanceof Type.Tuple tuple
+                        && tuple.fields().stream().anyMatch(InAnalyzer::holdsNull));
+    }
+
+    /** A value as parts that are never NULL, and are all equal just if the values are the same. */
+    private static List<Expression> withoutNull(Expression value) {
+        return value.type().isNullable()
+                ? List.of(
+                        Expressions.call("isNull", value),
+                        value.type().equals(Types.NULL) ? Expressions.FALSE : Expressions.call("assumeNotNull", value))
+                : List.of(value);
     }
 
     /** {@code has(array, value)} as IN, if the array is long and NULL and nan, which only {@code has} finds, cannot be sought. */
@@ -209,7 +255,7 @@ final class InAnalyzer {
     }
 
     /** NULLs in the subquery match nothing. A NULL value gives NULL, but a tuple that holds one is simply not found. */
-    private static Expression inRows(Expression value, Plan rows, boolean negated) {
+    private Expression inRows(Expression value, Plan rows, boolean negated) {
         int width = rows.columns().size();
         if (width == 1
                 && rows.columns().get(0).type().plain() instanceof Type.Array array
@@ -235,8 +281,15 @@ final class InAnalyzer {
             Column column = rows.columns().get(i);
             Type common = ComparisonFunctions.commonType(values.get(i).type(), column.type())
                     .plain();
-            sought.add(Expressions.cast(values.get(i), common));
-            offered.put(new Column(column.name(), common), Expressions.cast(column, common));
+            Function<Expression, List<Expression>> parts = side ->
+                    findsNull ? withoutNull(Expressions.cast(side, common)) : List.of(Expressions.cast(side, common));
+            sought.addAll(parts.apply(values.get(i)));
+            parts.apply(column).forEach(part -> offered.put(new Column(column.name(), part.type()), part));
+        }
+        if (findsNull) {
+            Expression found = new Expression.Subquery(
+                    Expression.Subquery.Kind.IN, sought, Plans.project(rows, offered), Types.UINT8);
+            return negated ? Expressions.call("not", found) : found;
         }
         Plan set = Plans.project(Plans.filter(rows, Expressions.and(notNull(rows.columns()))), offered);
         Expression found = new Expression.Subquery(Expression.Subquery.Kind.IN, sought, set, Types.UINT8);

@@ -203,6 +203,14 @@ final class JoinAnalyzer {
                         ? new Plan.Join(Plan.Join.Kind.INNER, kept, oneForEachKey(other, kept, condition), condition)
                         : new Plan.Join(Plan.Join.Kind.SEMI, kept, other, condition);
             case ANY -> {
+                if (from.context().setting(QuerySettings.OLD_ANY_JOIN)) {
+                    if (kind == Plan.Join.Kind.FULL || mirrored) {
+                        throw new QueryException(
+                                NOT_IMPLEMENTED,
+                                "RIGHT and FULL ANY JOIN are not supported under any_join_distinct_right_table_keys");
+                    }
+                    yield new Plan.Join(kind, kept, oneForEachKey(other, kept, condition), condition);
+                }
                 if (kind == Plan.Join.Kind.FULL) {
                     throw new QueryException(NOT_IMPLEMENTED, "FULL ANY JOIN is not supported");
                 }

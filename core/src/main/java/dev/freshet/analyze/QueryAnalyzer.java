@@ -71,7 +71,19 @@ final class QueryAnalyzer {
         return Plans.select(Plans.matching(kind, numbered.get(0), keys, numbered.get(1), keys), columns);
     }
 
-    private static List<Query> branches(Query.SetOperation operation) {
+    /** The input under other columns, whose types its values are cast to. */
+    static Plan converted(Plan input, List<Column> columns) {
+        return Plans.project(
+                input,
+                Maps.zip(
+                        columns,
+                        IntStream.range(0, columns.size())
+                                .mapToObj(i -> Expressions.cast(
+                                        input.columns().get(i), columns.get(i).type()))
+                                .toList()));
+    }
+
+    static List<Query> branches(Query.SetOperation operation) {
         boolean continues = operation.left() instanceof Query.SetOperation left
                 && operation.operator() == Query.Operator.UNION
                 && left.operator() == Query.Operator.UNION
@@ -81,7 +93,7 @@ final class QueryAnalyzer {
                 List.of(operation.right()));
     }
 
-    private static List<Column> commonColumns(List<Plan> inputs, Query.SetOperation operation) {
+    static List<Column> commonColumns(List<Plan> inputs, Query.SetOperation operation) {
         List<Column> first = inputs.get(0).columns();
         for (Plan input : inputs) {
             if (input.columns().size() != first.size()) {

@@ -3,11 +3,13 @@ package dev.freshet.analyze;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.Setting;
+import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * What a query inherits from those around it.
@@ -17,7 +19,7 @@ import java.util.Map;
  */
 record QueryContext(Analyzer analyzer, Map<String, NamedQuery> queries, Map<String, Expr> aliases, List<Scope> outer) {
     /** A WITH query is analyzed anew at each use, in the context where it was written. */
-    record NamedQuery(Query query, QueryContext context) {}
+    record NamedQuery(Supplier<Plan> rows, boolean isPreviousStep) {}
 
     QueryContext(Analyzer analyzer) {
         this(analyzer, Map.of(), Map.of(), List.of());
@@ -33,13 +35,23 @@ record QueryContext(Analyzer analyzer, Map<String, NamedQuery> queries, Map<Stri
         for (Query.With entry : entries) {
             if (entry instanceof Query.NamedQuery named) {
                 Map<String, NamedQuery> more = new HashMap<>(context.queries);
-                more.put(
-                        named.name(),
-                        new NamedQuery(named.query(), new QueryContext(analyzer, context.queries, moreAliases, outer)));
+                QueryContext own = new QueryContext(analyzer, context.queries, moreAliases, outer);
+                more.put(named.name(), new NamedQuery(() -> NamedQueries.analyze(named, own), false));
                 context = new QueryContext(analyzer, more, aliases, outer);
             }
         }
         return new QueryContext(analyzer, context.queries, moreAliases, outer);
+    }
+
+    /** The context for the step of a recursive query, in which its name means the rows of the step before. */
+    QueryContext withRows(String name, Supplier<Plan> previous) {
+        Map<String, NamedQuery> more = new HashMap<>(queries);
+        more.put(name, new NamedQuery(previous, true));
+        return new QueryContext(analyzer, more, aliases, outer);
+    }
+
+    boolean isInRecursion() {
+        return queries.values().stream().anyMatch(NamedQuery::isPreviousStep);
     }
 
     QueryContext withSettings(Map<String, String> changes) {

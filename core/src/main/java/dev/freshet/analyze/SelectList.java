@@ -3,9 +3,11 @@ package dev.freshet.analyze;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.EMPTY_LIST_OF_COLUMNS_PASSED;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.UNSUPPORTED_METHOD;
 
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
@@ -14,6 +16,7 @@ import dev.freshet.sql.printer.ColumnNames;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Quoting;
+import dev.freshet.type.Type;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A SELECT's result columns, with {@code *} expanded. */
@@ -43,6 +47,8 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
         for (Expr expression : syntax) {
             if (expression instanceof Expr.Star star) {
                 items.addAll(expand(star, expressions, names));
+            } else if (isUntuple(expression)) {
+                items.addAll(untuple(expression, expressions));
             } else {
                 String name = forClient || expression instanceof Expr.Identifier
                         ? ColumnNames.of(expression, identifiers)
@@ -62,9 +68,8 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
     }
 
     static List<Item> expand(Expr.Star star, ExpressionAnalyzer expressions, Function<Scope.Entry, String> names) {
-        Scope scope = expressions.scope();
         List<Item> items = new ArrayList<>();
-        for (Scope.Entry entry : scope.star(star.qualifier())) {
+        for (Scope.Entry entry : entries(star, expressions)) {
             if (star.except().contains(entry.name()) || !matches(star, entry.name(), expressions)) {
                 continue;
             }
@@ -73,7 +78,8 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
                     .findFirst()
                     .map(Expr.Aliased::expression);
             if (star.apply().isEmpty()) {
-                Expression value = replacement.map(expressions::analyze).orElse(entry.value());
+                Expression value =
+                        replacement.map(expressions::analyze).orElseGet(() -> expressions.inSessionZone(entry.value()));
                 items.add(new Item(names.apply(entry), value, false, star.position()));
                 continue;
             }
@@ -84,6 +90,59 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
             items.add(new Item(ColumnNames.of(call), expressions.analyze(call), false, star.position()));
         }
         return items;
+    }
+
+    /** The columns of a table, or the fields of a named tuple, as in {@code place.*}. */
+    private static List<Scope.Entry> entries(Expr.Star star, ExpressionAnalyzer expressions) {
+        Scope scope = expressions.scope();
+        List<String> qualifier = star.qualifier();
+        boolean isTable = qualifier.isEmpty()
+                || scope.entries().stream().anyMatch(entry -> entry.qualifiers().contains(qualifier));
+        Expression whole = isTable ? null : expressions.find(qualifier).orElse(null);
+        if (whole == null || !(whole.type().plain() instanceof Type.Tuple tuple)) {
+            return scope.star(qualifier);
+        }
+        return IntStream.range(0, tuple.fields().size())
+                .mapToObj(i -> new Scope.Entry(
+                        String.join(".", qualifier) + "." + fieldName(tuple, i),
+                        Expressions.field(whole, i),
+                        List.of(),
+                        true))
+                .toList();
+    }
+
+    private static String fieldName(Type.Tuple tuple, int index) {
+        return tuple.names().isEmpty()
+                ? Integer.toString(index + 1)
+                : tuple.names().get(index);
+    }
+
+    static boolean isUntuple(Expr item) {
+        return (item instanceof Expr.Aliased aliased ? aliased.expression() : item) instanceof Expr.Call call
+                && call.name().equals("untuple");
+    }
+
+    /** An item for each field of the argument of untuple. */
+    static List<Item> untuple(Expr item, ExpressionAnalyzer expressions) {
+        Expr.Call call = (Expr.Call) (item instanceof Expr.Aliased aliased ? aliased.expression() : item);
+        Expression whole = call.arguments().size() == 1
+                ? expressions.analyze(call.arguments().get(0))
+                : null;
+        if (whole == null || !(whole.type().plain() instanceof Type.Tuple tuple)) {
+            throw new QueryException(UNSUPPORTED_METHOD, call.position(), "Function untuple takes one tuple");
+        }
+        return IntStream.range(0, tuple.fields().size())
+                .mapToObj(i -> new Item(
+                        item instanceof Expr.Aliased aliased
+                                ? aliased.name() + "." + fieldName(tuple, i)
+                                : "tupleElement(%s, %s)"
+                                        .formatted(
+                                                ColumnNames.of(call.arguments().get(0)),
+                                                Quoting.string(fieldName(tuple, i))),
+                        Expressions.field(whole, i),
+                        false,
+                        call.position()))
+                .toList();
     }
 
     /** The engine tests the pattern, so that it means what it does in {@code match}. */
@@ -99,7 +158,7 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
     private static Expr identifier(Scope.Entry entry, ExpressionAnalyzer expressions, Position position) {
         return Stream.concat(Stream.of(List.<String>of()), entry.qualifiers().stream())
                 .<Expr>map(qualifier -> new Expr.Identifier(Lists.concat(qualifier, List.of(entry.name())), position))
-                .filter(name -> expressions.analyze(name).equals(entry.value()))
+                .filter(name -> expressions.analyze(name).equals(expressions.inSessionZone(entry.value())))
                 .findFirst()
                 .orElseThrow(() -> new QueryException(
                         NOT_IMPLEMENTED,
@@ -110,7 +169,7 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
 
     /** What an outer query gets under the item's name. An alias wins over a column of its name, as in {@code SELECT *, a + 1 AS a}. */
     Expression valueOf(Item item) {
-        return item.isAlias()
+        return item.isAlias() || expressions.context().setting(QuerySettings.COLUMN_BEFORE_ALIAS)
                 ? item.value()
                 : items.stream()
                         .filter(other -> other.isAlias() && other.name().equals(item.name()))
@@ -125,7 +184,8 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
 
     /** A key of GROUP BY, ORDER BY or LIMIT BY, where a whole number is a position in this list. */
     Expression key(Expr expression) {
-        if (!(expression instanceof Expr.Literal literal && literal.value() instanceof BigInteger position)) {
+        if (!(expression instanceof Expr.Literal literal && literal.value() instanceof BigInteger position)
+                || !expressions.context().setting(QuerySettings.POSITIONAL_KEYS)) {
             return expressions.analyze(expression);
         }
         if (position.signum() == 0 || position.abs().compareTo(BigInteger.valueOf(items.size())) > 0) {

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.access.Authority;
@@ -14,9 +15,11 @@ import dev.freshet.error.QueryException;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +64,20 @@ public interface Sources {
     default Plan stream(StreamDefinition stream) {
         throw StreamAnalyzer.notInViews(stream.name());
     }
+
+    /** The rows of a recursive query: the first ones, and what the step makes of its last rows until that is nothing. */
+    default Plan recursion(Plan first, UnaryOperator<Plan> step, long maxDepth) {
+        throw new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                "A managed view cannot be recursive. Use a plain view, or a schedule (REFRESH EVERY)");
+    }
+
+    default Plan explanation(Statement.Explain explain) {
+        throw new QueryException(NOT_IMPLEMENTED, "EXPLAIN is not supported here");
+    }
+
+    /** Fails if a statement's whole query would read more than the settings allow. */
+    default void checkReading(Plan query, Settings settings) {}
 
     /** Is told of each LIMIT, with the rows before and after it. */
     default void limited(Plan before, Plan after) {}

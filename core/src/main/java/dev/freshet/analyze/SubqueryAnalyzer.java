@@ -58,18 +58,22 @@ final class SubqueryAnalyzer {
         return type.isNullable() ? result : Expressions.call("assumeNotNull", result);
     }
 
-    /** Its fields have the columns' names, if those are distinct plain words. */
     private static Expression tupleOf(List<Column> columns) {
-        Expression tuple = Expressions.call("tuple", columns);
-        List<String> names = columns.stream()
-                .map(Column::name)
-                .filter(name -> Quoting.identifier(name).equals(name))
-                .distinct()
-                .toList();
-        return names.size() < columns.size()
+        return withNames(
+                Expressions.call("tuple", columns),
+                columns.stream().map(Column::name).toList());
+    }
+
+    /** The tuple with names for its fields, if those are distinct plain words. */
+    static Expression withNames(Expression tuple, List<String> names) {
+        List<Type> fields = ((Type.Tuple) tuple.type()).fields();
+        return names.stream()
+                                .filter(name -> Quoting.identifier(name).equals(name))
+                                .distinct()
+                                .count()
+                        != fields.size()
                 ? tuple
-                : Expressions.apply(
-                        "CAST", tuple, term -> term.as(new Type.Tuple(((Type.Tuple) term.type()).fields(), names)));
+                : Expressions.apply("CAST", tuple, term -> term.as(new Type.Tuple(fields, names)));
     }
 
     Expression exists(Query query) {

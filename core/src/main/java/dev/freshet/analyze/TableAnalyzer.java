@@ -46,7 +46,7 @@ record TableAnalyzer(QueryContext context) {
                 table.name().database() == null ? context.queries().get(name.table()) : null;
         Plan plan;
         if (named != null) {
-            plan = QueryAnalyzer.analyze(named.query(), named.context());
+            plan = named.rows().get();
         } else if (InformationSchema.isNamed(name.database())
                 && !analyzer.schema().hasDatabase(name.database())) {
             plan = InformationSchema.table(name, analyzer);

@@ -1,12 +1,11 @@
 package dev.freshet.context;
 
-import org.jspecify.annotations.Nullable;
-import static dev.freshet.error.ErrorCode.READONLY;
-import java.time.ZoneId;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The settings of a session or a statement. */
 public final class QuerySettings {
@@ -106,15 +105,65 @@ public final class QuerySettings {
             500,
             "The longest chain of operators, and four times the deepest nesting. It can only be lowered."));
 
-    public static final Setting<String> SESSION_TIMEZONE = GROUP.add(Setting.text("session_timezone", "",
-name -> name.isEmpty() || ZoneId.getAvailableZoneIds().contains(name), "the name of a time zone", "The zone of times whose types name none, in place of UTC."));
+    public static final Setting<String> SESSION_TIMEZONE = GROUP.add(Setting.text(
+            "session_timezone",
+            "",
+            name -> name.isEmpty() || ZoneId.getAvailableZoneIds().contains(name),
+            "the name of a time zone",
+            "The zone of times whose types name none, in place of UTC."));
 
-/** A setting whose name starts with this is the value of a query parameter. */
+    public static final Setting<String> TABLE_FILTERS = GROUP.add(
+            Setting.text("additional_table_filters", "{}", "A map from names of tables to conditions on their rows."));
+    public static final Setting<Boolean> NULL_IN =
+            GROUP.add(Setting.flag("transform_null_in", false, "In IN, NULL equals NULL."));
+    public static final Setting<Boolean> COLUMN_BEFORE_ALIAS =
+            GROUP.add(Setting.flag("prefer_column_name_to_alias", false, "A column wins over an alias of its name."));
+    public static final Setting<Boolean> NULL_FOR_EMPTY = GROUP.add(Setting.flag(
+            "aggregate_functions_null_for_empty", false, "An aggregate of no rows is NULL, unless it counts."));
+    public static final Setting<Boolean> NO_ROW_FOR_EMPTY = GROUP.add(Setting.flag(
+            "empty_result_for_aggregation_by_empty_set", false, "Aggregating no rows without GROUP BY gives no row."));
+    public static final Setting<Boolean> OLD_ANY_JOIN = GROUP.add(Setting.flag(
+            "any_join_distinct_right_table_keys",
+            false,
+            "Every ANY JOIN keeps one right row for each key, and all left rows."));
+    public static final Setting<Boolean> POSITIONAL_KEYS = GROUP.add(Setting.flag(
+            "enable_positional_arguments",
+            true,
+            "A number in GROUP BY, ORDER BY or LIMIT BY is a position in the result."));
+    public static final Setting<Boolean> NAMED_TUPLES = GROUP.add(Setting.flag(
+            "enable_named_columns_in_function_tuple", false, "tuple() names its fields after its arguments."));
+    public static final Setting<Boolean> CAST_KEEPS_NULLABLE =
+            GROUP.add(Setting.flag("cast_keep_nullable", false, "CAST of a Nullable value gives a Nullable."));
+    public static final Setting<Long> MAX_RECURSION_DEPTH = GROUP.add(
+            Setting.count("max_recursive_cte_evaluation_depth", 1000, "Steps that a recursive query may take."));
+    public static final Setting<Long> MAX_ROWS_TO_READ =
+            GROUP.add(Setting.count("max_rows_to_read", 0, "Rows that a query may read; 0 is no limit."));
+    public static final Setting<Long> MAX_BYTES_TO_READ = GROUP.add(
+            Setting.count("max_bytes_to_read", 0, "Uncompressed bytes that a query may read; 0 is no limit."));
+    public static final Setting<Long> MAX_RESULT_BYTES = GROUP.add(
+            Setting.count("max_result_bytes", 0, "Uncompressed bytes that a SELECT may return; 0 is no limit."));
+    public static final Setting<Long> MAX_MEMORY_USAGE = GROUP.add(Setting.count(
+            "max_memory_usage", 0, "Bytes that a statement may use. It cannot be below max_server_memory_usage."));
+
+    /** A setting whose name starts with this is the value of a query parameter. */
     public static final String PARAMETER = "param_";
 
     /** The settings that change what a query means, which a view therefore keeps from its CREATE. */
     public static final List<String> SEMANTIC = Stream.of(
-                    JOIN_USE_NULLS, GROUP_BY_USE_NULLS, FINAL, FINAL_WITHIN_PARTITIONS)
+                    JOIN_USE_NULLS,
+                    GROUP_BY_USE_NULLS,
+                    FINAL,
+                    FINAL_WITHIN_PARTITIONS,
+                    SESSION_TIMEZONE,
+                    TABLE_FILTERS,
+                    NULL_IN,
+                    COLUMN_BEFORE_ALIAS,
+                    NULL_FOR_EMPTY,
+                    NO_ROW_FOR_EMPTY,
+                    OLD_ANY_JOIN,
+                    POSITIONAL_KEYS,
+                    NAMED_TUPLES,
+                    CAST_KEEPS_NULLABLE)
             .map(Setting::name)
             .toList();
 
@@ -126,9 +175,9 @@ name -> name.isEmpty() || ZoneId.getAvailableZoneIds().contains(name), "the name
 
     private QuerySettings() {}
 
-/** The zone that session_timezone names, or null if that is UTC. */
-public static @Nullable ZoneId sessionZone(Settings settings) {
-String name = settings.get(SESSION_TIMEZONE);
-return name.matches("|UTC|Etc/UTC") ? null : ZoneId.of(name);
-}
+    /** The zone that session_timezone names, or null if that is UTC. */
+    public static @Nullable ZoneId sessionZone(Settings settings) {
+        String name = settings.get(SESSION_TIMEZONE);
+        return name.matches("|UTC|Etc/UTC") ? null : ZoneId.of(name);
+    }
 }

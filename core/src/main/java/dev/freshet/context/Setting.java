@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 /** The declaration of one setting. */
 public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser, String description) {
     static final String IGNORED = "Accepted and ignored.";
-static final String FIXED = "Only the behavior of its default is supported.";
+    static final String FIXED = "Only the behavior of its default is supported.";
 
     public static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
         return new Setting<>(

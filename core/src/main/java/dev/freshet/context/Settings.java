@@ -1,6 +1,7 @@
 package dev.freshet.context;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.error.QueryException;
 import java.util.Collection;
 import java.util.Collections;
@@ -25,15 +26,15 @@ public final class Settings {
     }
 
     /** The value of a setting that Freshet declares, or that was given. */
-public Object value(String name) {
-Setting<?> setting = group.find(name);
-if (!values.containsKey(name) && setting.description().equals(Setting.IGNORED)) {
-throw new QueryException(NOT_IMPLEMENTED, "Setting " + name + " has no effect here, and so no default");
-}
-return get(setting);
-}
+    public Object value(String name) {
+        Setting<?> setting = group.find(name);
+        if (!values.containsKey(name) && setting.description().equals(Setting.IGNORED)) {
+            throw new QueryException(NOT_IMPLEMENTED, "Setting " + name + " has no effect here, and so no default");
+        }
+        return get(setting);
+    }
 
-/** The settings that were given, as they were written. */
+    /** The settings that were given, as they were written. */
     public Map<String, String> changed() {
         return texts;
     }

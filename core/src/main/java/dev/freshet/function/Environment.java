@@ -1,9 +1,9 @@
 package dev.freshet.function;
 
-import java.time.ZoneId;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import java.time.Instant;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /** What a function may know of the statement that calls it. */
@@ -28,11 +28,11 @@ public record Environment(
     }
 
     /** The zone of a time whose type names none. It is null for the server's own, UTC. */
-public @Nullable ZoneId zone() {
-return QuerySettings.sessionZone(settings);
-}
+    public @Nullable ZoneId zone() {
+        return QuerySettings.sessionZone(settings);
+    }
 
-public Environment with(Settings others, String otherDatabase) {
+    public Environment with(Settings others, String otherDatabase) {
         return new Environment(others, otherDatabase, now, refresh, user);
     }
 }

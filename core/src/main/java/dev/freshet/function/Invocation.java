@@ -9,6 +9,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.primitive.Constant;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
@@ -122,6 +123,11 @@ public record Invocation(
     public String constantString(int index) {
         string(index);
         return (String) constant(index);
+    }
+
+    /** The type that an argument names, with its times in the session's zone unless they have their own. */
+    public Type typeNamed(int index) {
+        return Types.inZone(Parser.type(constantString(index)), environment.zone());
     }
 
     public long constantLong(int index) {

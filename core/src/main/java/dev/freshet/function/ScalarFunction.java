@@ -11,6 +11,7 @@ import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class ScalarFunction extends Declaration<ScalarFunction> {
     private boolean takesLambda;
     private boolean needsLambda;
-private boolean countsFirst;
+    private boolean countsFirst;
     private boolean decodesEscapes;
     private Stability stability = Stability.IMMUTABLE;
     private Function<Invocation, Term> rule = call -> {
@@ -53,16 +54,16 @@ private boolean countsFirst;
     }
 
     /** A count comes before the arrays, and the result does not depend on it. The rule does not see it. */
-public ScalarFunction takesCountFirst() {
-countsFirst = true;
-return this;
-}
+    public ScalarFunction takesCountFirst() {
+        countsFirst = true;
+        return this;
+    }
 
-public boolean hasCountFirst() {
-return countsFirst;
-}
+    public boolean hasCountFirst() {
+        return countsFirst;
+    }
 
-public ScalarFunction needsLambda() {
+    public ScalarFunction needsLambda() {
         needsLambda = true;
         return takesLambda();
     }
@@ -114,8 +115,8 @@ public ScalarFunction needsLambda() {
 
     public Term bind(Invocation call) {
         if (!countsFirst) {
-checkCount(call);
-}
+            checkCount(call);
+        }
         if (call.lambda() && !takesLambda) {
             throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name() + " does not take a lambda");
         }
@@ -127,7 +128,12 @@ checkCount(call);
         Term term = onBytes == null
                 ? onText
                 : bind(call, each -> guarded(each, onBytes)).withTextOnly(onText);
-        return term.signed(signature(call.arguments()));
+        // The session's zone may change the result without showing in any type.
+        ZoneId zone = call.environment().zone();
+        return term.signed(signature(
+                zone == null
+                        ? call.arguments()
+                        : Lists.concat(call.arguments(), List.of(Term.constant(Types.STRING, zone.getId())))));
     }
 
     private Term guarded(Invocation call, Function<Invocation, Term> onBytes) {

@@ -36,9 +36,22 @@ public final class SelectPlan {
     private final @Nullable QueryRewriter rewriter;
 
     public SelectPlan(QueryPlanner planner, Snapshot snapshot, Query query) {
+        this(planner, snapshot, query, StatementSources.ofSelect(planner, snapshot));
+    }
+
+    /** A plan that is only looked at, and so may be one that would read too much. */
+    static SelectPlan toExplain(QueryPlanner planner, Snapshot snapshot, Query query) {
+        return new SelectPlan(
+                planner,
+                snapshot,
+                query,
+                StatementSources.ofSelect(planner, snapshot).unlimited());
+    }
+
+    private SelectPlan(QueryPlanner planner, Snapshot snapshot, Query query, StatementSources sources) {
         this.planner = planner;
         this.snapshot = snapshot;
-        sources = StatementSources.ofSelect(planner, snapshot);
+        this.sources = sources;
         Analyzer analyzer = sources.analyzer();
         Analyzer.Result analyzed = analyzer.result(query);
         // A plain view, or a managed one that is read Live, may name the tables for the query.
@@ -143,7 +156,7 @@ public final class SelectPlan {
     }
 
     /** The lines of EXPLAIN, which name only the objects that its reader may know of. */
-    public List<String> explain(Predicate<QualifiedName> isShown) {
+    List<String> explain(Predicate<QualifiedName> isShown, PlanOutline outline) {
         // How the query fares in memory depends on the rows that a view leaves out, and would tell the reader of them.
         List<String> engine =
                 sources.stages().isEmpty() || planner.notes().isShielded() ? List.of() : List.of("Engine: " + engine());
@@ -151,8 +164,6 @@ public final class SelectPlan {
         Stream<String> views = Stream.concat(
                 reads().filter(read -> isShown.test(read.view().view().name())).map(ViewRead::describe),
                 rewriter == null ? Stream.empty() : rewriter.describe(isShown).stream());
-        return Lists.concat(
-                Lists.concat(views.distinct().toList(), engine),
-                new PlanOutline(snapshot.schema(), isShown).lines(rows));
+        return Lists.concat(Lists.concat(views.distinct().toList(), engine), outline.lines(rows));
     }
 }

@@ -23,6 +23,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.tree.Statement;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.SystemCatalog;
 import dev.freshet.type.Field;
@@ -36,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +68,8 @@ final class StatementSources implements Sources {
     /** Whether the plans are those of a SELECT, which alone can be answered from memory. */
     private boolean isSelect;
 
+    private boolean isUnlimited;
+
     /** A plain view over system.columns would otherwise describe itself without end. */
     private boolean isListingColumns;
 
@@ -89,6 +93,12 @@ final class StatementSources implements Sources {
         StatementSources sources = new StatementSources(planner, snapshot, new VirtualTables());
         sources.isSelect = true;
         return sources;
+    }
+
+    /** Lifts the limits on what the plans may read. */
+    StatementSources unlimited() {
+        isUnlimited = true;
+        return this;
     }
 
     Analyzer analyzer() {
@@ -194,6 +204,25 @@ final class StatementSources implements Sources {
                 table.scan().columns(),
                 () -> ((QueueKind) table.kind())
                         .pending(snapshot, table, settings, planner.inputs().scratchFile()));
+    }
+
+    @Override
+    public Plan recursion(Plan first, UnaryOperator<Plan> step, long maxDepth) {
+        return defer(
+                first.columns(),
+                () -> Recursion.run(snapshot.transaction(), bind(first), rows -> bind(step.apply(rows)), maxDepth));
+    }
+
+    @Override
+    public Plan explanation(Statement.Explain explain) {
+        return Explanations.of(planner, snapshot, explain.query(), explain.options());
+    }
+
+    @Override
+    public void checkReading(Plan query, Settings settings) {
+        if (!onlyDescribes && !isUnlimited && ReadRows.areLimited(settings)) {
+            new ReadRows(snapshot, snapshot.transaction().virtualTables().bind(bind(query))).check(settings);
+        }
     }
 
     /** A scan whose rows are asked of the supplier once, when a plan that has it is first bound. */

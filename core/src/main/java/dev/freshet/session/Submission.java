@@ -24,6 +24,7 @@ import dev.freshet.format.file.Texts;
 import dev.freshet.function.Environment;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.query.ReadNotes;
+import dev.freshet.query.SettingChecks;
 import dev.freshet.sql.parser.ParseOptions;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Command;
@@ -217,6 +218,8 @@ public final class Submission {
                 instance.store().clock().instant(),
                 null,
                 activity.authority().user().name());
+        SettingChecks.check(
+                command.statement(), environment, instance.store().state().schema(), instance.limits());
         List<String> warnings = new ArrayList<>();
         Caller own = new Caller(
                 instance.store(), instance.queries().systemTables(), environment, activity.authority(), cancellation);

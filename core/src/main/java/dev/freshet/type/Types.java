@@ -51,10 +51,10 @@ public final class Types {
     }
 
     public static boolean isUnsigned(Type type) {
-return isInteger(type) && !asInt(type).signed();
-}
+        return isInteger(type) && !asInt(type).signed();
+    }
 
-public static boolean isFloat(Type type) {
+    public static boolean isFloat(Type type) {
         return type.base() instanceof Type.Floating;
     }
 
@@ -117,6 +117,19 @@ public static boolean isFloat(Type type) {
         return type instanceof Type.Tuple tuple
                 ? new Type.Tuple(tuple.fields().stream().map(change).toList(), tuple.names())
                 : type;
+    }
+
+    /** Whether a value may have a time in it whose type names no zone. */
+    public static boolean lacksZone(Type type) {
+        return holds(type, part -> part instanceof Type.Moment moment && moment.zone() == null);
+    }
+
+    /** The type with the zone, if one is given, for each time that names none. */
+    public static Type inZone(Type type, @Nullable ZoneId zone) {
+        if (type instanceof Type.Moment moment) {
+            return moment.zone() == null ? moment.withZone(zone) : moment;
+        }
+        return zone == null ? type : mapParts(type, part -> inZone(part, zone));
     }
 
     public static ZoneId zone(String name) {

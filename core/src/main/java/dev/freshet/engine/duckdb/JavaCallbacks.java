@@ -1,11 +1,12 @@
 package dev.freshet.engine.duckdb;
 
-import dev.freshet.function.primitive.Allocations;
-import dev.freshet.function.primitive.EngineFailures;
+import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
+
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
-import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 import dev.freshet.function.Functions;
+import dev.freshet.function.primitive.Allocations;
+import dev.freshet.function.primitive.EngineFailures;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.type.EngineStrings;
 import java.sql.Connection;
@@ -25,9 +26,9 @@ final class JavaCallbacks {
     private static final LongAdder BINARY_RESULTS = new LongAdder();
 
     /** The most that one function may build for one chunk of rows. */
-private static final long MAX_CHUNK_BYTES = 1L << 30;
+    private static final long MAX_CHUNK_BYTES = 1L << 30;
 
-private JavaCallbacks() {}
+    private JavaCallbacks() {}
 
     /** How many strings that are not text the functions have given, to any statement in this process. */
     static long binaryResults() {
@@ -35,38 +36,40 @@ private JavaCallbacks() {}
     }
 
     /** @param memoryLimit is the database's, in bytes, or 0 if DuckDB chooses it */
-static void register(Connection connection, long memoryLimit) throws SQLException {
-long room = memoryLimit > 0 ? Math.min(MAX_CHUNK_BYTES, memoryLimit / 4) : MAX_CHUNK_BYTES;
-for (JavaFunction function : Lists.concat(Functions.callbacks(), List.of(Allocations.ANNOUNCE))) {
+    static void register(Connection connection, long memoryLimit) throws SQLException {
+        long room = memoryLimit > 0 ? Math.min(MAX_CHUNK_BYTES, memoryLimit / 4) : MAX_CHUNK_BYTES;
+        for (JavaFunction function : Lists.concat(Functions.callbacks(), List.of(Allocations.ANNOUNCE))) {
             try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
                 builder.withName(function.name())
                         .withParameters(function.parameters().toArray(Class<?>[]::new))
                         .withReturnType(function.result())
                         .withVectorizedFunction((input, output) -> {
-if (function.equals(Allocations.ANNOUNCE)) {
-requireRoom(input, room);
-}
-apply(function, input, output);
-})
+                            if (function.equals(Allocations.ANNOUNCE)) {
+                                requireRoom(input, room);
+                            }
+                            apply(function, input, output);
+                        })
                         .register(connection);
             }
         }
     }
 
     private static void requireRoom(DuckDBDataChunkReader announced, long room) {
-DuckDBReadableVector counts = announced.vector(0);
-DuckDBReadableVector sizes = announced.vector(1);
-double bytes = 0;
-for (long row = 0; row < announced.rowCount(); row++) {
-bytes += counts.isNull(row) || sizes.isNull(row) ? 0 : (double) counts.getLong(row) * sizes.getLong(row);
-}
-if (bytes > room) {
-throw EngineFailures.wrap(new QueryException(TOO_LARGE_ARRAY_SIZE,
-"A function would build %.0f bytes of arrays or strings at once, and the limit is %d".formatted(bytes, room)));
-}
-}
+        DuckDBReadableVector counts = announced.vector(0);
+        DuckDBReadableVector sizes = announced.vector(1);
+        double bytes = 0;
+        for (long row = 0; row < announced.rowCount(); row++) {
+            bytes += counts.isNull(row) || sizes.isNull(row) ? 0 : (double) counts.getLong(row) * sizes.getLong(row);
+        }
+        if (bytes > room) {
+            throw EngineFailures.wrap(new QueryException(
+                    TOO_LARGE_ARRAY_SIZE,
+                    "A function would build %.0f bytes of arrays or strings at once, and the limit is %d"
+                            .formatted(bytes, room)));
+        }
+    }
 
-private static void apply(JavaFunction function, DuckDBDataChunkReader input, DuckDBWritableVector output) {
+    private static void apply(JavaFunction function, DuckDBDataChunkReader input, DuckDBWritableVector output) {
         int count = function.parameters().size();
         List<DuckDBReadableVector> vectors =
                 IntStream.range(0, count).mapToObj(input::vector).toList();

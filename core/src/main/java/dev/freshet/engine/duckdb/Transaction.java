@@ -235,6 +235,17 @@ public final class Transaction implements AutoCloseable {
         return JavaCallbacks.binaryResults() == before ? OptionalLong.of(count) : OptionalLong.empty();
     }
 
+    /** The operators that DuckDB would run for the plan, as indented lines. */
+    public List<String> operators(Plan plan) {
+        return run(
+                "EXPLAIN (FORMAT JSON) " + SqlPrinter.query(virtual.bind(plan), bytes.newFlow()), false, statement -> {
+                    try (ResultSet results = statement.getResultSet()) {
+                        results.next();
+                        return PhysicalPlans.lines(results.getString(2));
+                    }
+                });
+    }
+
     public boolean hasTable(String table) {
         String sql = "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
                 + SqlLiterals.string(table);

@@ -133,8 +133,7 @@ final class OrderedAggregates {
         Invocation parameters = call.parameters();
         parameters.requireCount(0, 2);
         Term value = call.arguments().get(0);
-        Term position = call.arguments()
-                .get(1, Types::isUnsigned, "an integer without a sign");
+        Term position = call.arguments().get(1, Types::isUnsigned, "an integer without a sign");
         Term filler = parameters.size() == 0
                 ? Term.defaultOf(value.type())
                 : Casts.to(Term.constant(parameters.type(0), parameters.constant(0)), value.type());

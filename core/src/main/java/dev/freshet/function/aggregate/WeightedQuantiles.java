@@ -101,11 +101,7 @@ final class WeightedQuantiles {
     private static Term weight(AggregateFunction.Call call) {
         return call.arguments().size() == 1
                 ? Tallies.ONE
-                : call.arguments()
-                        .get(
-                                1,
-                                Types::isUnsigned,
-                                "an integer without a sign");
+                : call.arguments().get(1, Types::isUnsigned, "an integer without a sign");
     }
 
     /** The value that stands for all those in a bucket. The buckets' bounds are the powers of (1 + accuracy) / (1 - accuracy). */

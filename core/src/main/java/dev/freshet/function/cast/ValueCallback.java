@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.function.Functions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueParser;
 import dev.freshet.type.ValuePrinter;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +23,6 @@ public final class ValueCallback {
         @Nullable
         Object apply(List<?> arguments);
     }
-
-    
 
     private final JavaFunction function;
 

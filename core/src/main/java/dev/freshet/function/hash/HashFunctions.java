@@ -108,11 +108,21 @@ public final class HashFunctions {
                                         Casts.to(call.get(0, HashFunctions::isWhole, "an integer"), Types.INT64)),
                                 type)));
         table.scalar("URLHash", 1, 2).is(call -> {
-Term url = call.size() == 1 ? call.string(0) : call.call("arrayElement", call.call("URLHierarchy", call.string(0)),
-Term.of(Types.INT64, "%s + 1", Casts.to(call.integer(1), Types.INT64)));
-return call.call("cityHash64", call.call("replaceRegexpOne", url, Term.constant(Types.STRING, "[/?#]$"), Term.constant(Types.STRING, "")));
-});
-table.scalar("CRC32", 1).anyCase().is(call -> CHECKSUM.on(Types.UINT32, call.string(0)));
+            Term url = call.size() == 1
+                    ? call.string(0)
+                    : call.call(
+                            "arrayElement",
+                            call.call("URLHierarchy", call.string(0)),
+                            Term.of(Types.INT64, "%s + 1", Casts.to(call.integer(1), Types.INT64)));
+            return call.call(
+                    "cityHash64",
+                    call.call(
+                            "replaceRegexpOne",
+                            url,
+                            Term.constant(Types.STRING, "[/?#]$"),
+                            Term.constant(Types.STRING, "")));
+        });
+        table.scalar("CRC32", 1).anyCase().is(call -> CHECKSUM.on(Types.UINT32, call.string(0)));
     }
 
     private static ValueHash hash(Object[] arguments) {

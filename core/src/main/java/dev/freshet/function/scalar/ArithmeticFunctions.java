@@ -1,11 +1,10 @@
 package dev.freshet.function.scalar;
 
-import java.util.function.Function;
-import dev.freshet.function.ScalarFunction;
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.Supertypes;
@@ -17,6 +16,7 @@ import dev.freshet.function.time.TimeArithmetic;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The arithmetic operators. Integer results widen until they cannot overflow, up to 64 bits. */
@@ -24,39 +24,54 @@ final class ArithmeticFunctions {
     private ArithmeticFunctions() {}
 
     static void declare(Functions.Registry table) {
-        operator(table, "plus", call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, Operator.ADD));
-operator(table, "minus", call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, true) : widening(call, Operator.SUBTRACT));
-operator(table, "multiply", call -> widening(call, Operator.MULTIPLY));
-operator(table, "divide", ArithmeticFunctions::divide);
-operator(table, "intDiv", ArithmeticFunctions::intDiv);
-operator(table, "modulo", ArithmeticFunctions::modulo).anyCase("mod");
-operator(table, "positiveModulo", ArithmeticFunctions::positiveModulo).anyCase("positive_modulo", "pmod");
-for (String name : List.of("divide", "intDiv", "modulo", "positiveModulo")) {
-table.scalar(name + "OrNull", 2).anyCase(name.replace("modulo", "mod").replace("positiveModulo", "pmod") + "OrNull").is(call -> {
-Term result = call.call(name, call.number(0), call.number(1));
-return Term.of(result.type().orNull(), "CASE WHEN $2 <> 0 THEN %s END", result);
-});
-}
-table.scalar("sqr", 1).is(call -> call.call("multiply", call.number(0), call.number(0)));
-table.scalar("intDivOrZero", 2).is(call -> zeroForZeroDivisor(call, intDiv(call)));
+        operator(
+                table,
+                "plus",
+                call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, Operator.ADD));
+        operator(
+                table,
+                "minus",
+                call -> TimeArithmetic.applies(call)
+                        ? TimeArithmetic.add(call, true)
+                        : widening(call, Operator.SUBTRACT));
+        operator(table, "multiply", call -> widening(call, Operator.MULTIPLY));
+        operator(table, "divide", ArithmeticFunctions::divide);
+        operator(table, "intDiv", ArithmeticFunctions::intDiv);
+        operator(table, "modulo", ArithmeticFunctions::modulo).anyCase("mod");
+        operator(table, "positiveModulo", ArithmeticFunctions::positiveModulo).anyCase("positive_modulo", "pmod");
+        for (String name : List.of("divide", "intDiv", "modulo", "positiveModulo")) {
+            table.scalar(name + "OrNull", 2)
+                    .anyCase(name.replace("modulo", "mod").replace("positiveModulo", "pmod") + "OrNull")
+                    .is(call -> {
+                        Term result = call.call(name, call.number(0), call.number(1));
+                        return Term.of(result.type().orNull(), "CASE WHEN $2 <> 0 THEN %s END", result);
+                    });
+        }
+        table.scalar("sqr", 1).is(call -> call.call("multiply", call.number(0), call.number(0)));
+        table.scalar("intDivOrZero", 2).is(call -> zeroForZeroDivisor(call, intDiv(call)));
         table.scalar("moduloOrZero", 2)
                 .is(call -> any(call, Types::isFloat) ? modulo(call) : zeroForZeroDivisor(call, modulo(call)));
-        table.scalar("negate", 1).is(call -> call.type(0) instanceof Type.Tuple ? call.call("tupleNegate", call.get(0)) : negate(call));
+        table.scalar("negate", 1)
+                .is(call -> call.type(0) instanceof Type.Tuple ? call.call("tupleNegate", call.get(0)) : negate(call));
         table.scalar("abs", 1).anyCase().is(ArithmeticFunctions::abs);
     }
 
     private static ScalarFunction operator(Functions.Registry table, String name, Function<Invocation, Term> rule) {
-return table.scalar(name, 2).is(call -> TupleFunctions.applies(call) ? TupleFunctions.operate(call, name) : rule.apply(call));
-}
+        return table.scalar(name, 2)
+                .is(call -> TupleFunctions.applies(call) ? TupleFunctions.operate(call, name) : rule.apply(call));
+    }
 
-private static Term positiveModulo(Invocation call) {
-Term remainder = modulo(call);
-Type type = remainder.type() instanceof Type.Int ? new Type.Int(bits(call.type(1)), false) : remainder.type();
-return remainder.let(x -> Term.cast(type, "CASE WHEN %1 < 0 THEN %1 + %2 ELSE %1 END",
-x, Term.cast(type instanceof Type.Int ? Types.INT128 : type, "%s", call.call("abs", call.get(1)))));
-}
+    private static Term positiveModulo(Invocation call) {
+        Term remainder = modulo(call);
+        Type type = remainder.type() instanceof Type.Int ? new Type.Int(bits(call.type(1)), false) : remainder.type();
+        return remainder.let(x -> Term.cast(
+                type,
+                "CASE WHEN %1 < 0 THEN %1 + %2 ELSE %1 END",
+                x,
+                Term.cast(type instanceof Type.Int ? Types.INT128 : type, "%s", call.call("abs", call.get(1)))));
+    }
 
-private static int bits(Type type) {
+    private static int bits(Type type) {
         return type instanceof Type.Floating floating
                 ? floating.bits()
                 : Types.asInt(type).bits();

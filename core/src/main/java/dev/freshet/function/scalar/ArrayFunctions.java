@@ -1,8 +1,7 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.primitive.Allocations;
-import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.function.Aggregates;
@@ -11,6 +10,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.primitive.Allocations;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
@@ -26,9 +26,9 @@ final class ArrayFunctions {
     private static final long MAX_RANGE_SIZE = 500_000_000;
 
     /** DuckDB plans a chain of || in more than quadratic time. */
-private static final int MAX_CHAINED_ARRAYS = 8;
+    private static final int MAX_CHAINED_ARRAYS = 8;
 
-private ArrayFunctions() {}
+    private ArrayFunctions() {}
 
     static void declare(Functions.Registry table) {
         table.scalar("arrayElement", 2).seesNulls().is(call -> element(call, false));
@@ -71,7 +71,8 @@ private ArrayFunctions() {}
                         call.array(0)));
         table.scalar("arrayIntersect", 1, MANY).is(ArrayFunctions::intersect);
         table.scalar("arrayUnion", 1, MANY).is(call -> firstCopies(concat(call.each(call::array))));
-        table.scalar("arrayRemove", 2).anyCase("array_remove")
+        table.scalar("arrayRemove", 2)
+                .anyCase("array_remove")
                 .seesNulls()
                 .is(call -> Term.of(
                         call.array(0).type(),
@@ -91,9 +92,11 @@ private ArrayFunctions() {}
                 .seesNulls()
                 .is(call -> Term.of(
                         new Type.Array(call.type(1).plain()),
-                        "CASE WHEN %s < 0 THEN %s ELSE list_transform(range(%s), lambda x: $2) END", call.integer(0),
-Primitive.failure(TOO_LARGE_ARRAY_SIZE, "The size of an array cannot be negative"),
-Allocations.of(Primitive.of("least($1, 9223372036854775807)"), Allocations.sizeOf(call.get(1)))));
+                        "CASE WHEN %s < 0 THEN %s ELSE list_transform(range(%s), lambda x: $2) END",
+                        call.integer(0),
+                        Primitive.failure(TOO_LARGE_ARRAY_SIZE, "The size of an array cannot be negative"),
+                        Allocations.of(
+                                Primitive.of("least($1, 9223372036854775807)"), Allocations.sizeOf(call.get(1)))));
         table.scalar("range", 1, 3).is(ArrayFunctions::range);
         table.scalar("arrayStringConcat", 1, 2)
                 .anyCase("array_to_string")
@@ -193,7 +196,9 @@ Allocations.of(Primitive.of("least($1, 9223372036854775807)"), Allocations.sizeO
     static Term concat(List<Term> arrays) {
         Type type = Supertypes.of(arrays.stream().map(Term::type).toList());
         List<Term> parts = arrays.stream().map(array -> Casts.to(array, type)).toList();
-return parts.size() > MAX_CHAINED_ARRAYS ? Term.of(type, "flatten([%s])", parts) : Term.of(type, Operator.CONCAT.of(parts));
+        return parts.size() > MAX_CHAINED_ARRAYS
+                ? Term.of(type, "flatten([%s])", parts)
+                : Term.of(type, Operator.CONCAT.of(parts));
     }
 
     /** The array's distinct elements in the order of their first occurrence, without NULL. */
@@ -247,7 +252,8 @@ return parts.size() > MAX_CHAINED_ARRAYS ? Term.of(type, "flatten([%s])", parts)
         Term filler = call.size() > 2 ? call.get(2) : Term.defaultOf(call.element(0));
         Type element = Supertypes.of(List.of(call.element(0), filler.type()));
         Term wanted = Casts.to(call.integer(1), Types.INT64);
-Primitive size = Primitive.of("(sign(%s) * %s)", wanted, Allocations.of(Primitive.call("abs", wanted), Allocations.sizeOf(filler)));
+        Primitive size = Primitive.of(
+                "(sign(%s) * %s)", wanted, Allocations.of(Primitive.call("abs", wanted), Allocations.sizeOf(filler)));
         return Term.of(
                 new Type.Array(element),
                 "list_transform(CASE WHEN %1 < 0 THEN range(len($1) + %1 + 1, len($1) + 1) ELSE range(1, %1 + 1) END, "
@@ -258,7 +264,8 @@ Primitive size = Primitive.of("(sign(%s) * %s)", wanted, Allocations.of(Primitiv
     }
 
     private static Term range(Invocation call) {
-        List<Term> given = call.each(i -> call.type(i) == Types.IPV4 ? call.get(i).as(Types.UINT32) : call.integer(i));
+        List<Term> given =
+                call.each(i -> call.type(i) == Types.IPV4 ? call.get(i).as(Types.UINT32) : call.integer(i));
         Primitive start = Primitive.of(call.size() > 1 ? "$1::BIGINT" : "0");
         Primitive end = Primitive.of(call.size() > 1 ? "$2::BIGINT" : "$1::BIGINT");
         Primitive step = Primitive.of(call.size() > 2 ? "$3::BIGINT" : "1");
@@ -272,6 +279,10 @@ Primitive size = Primitive.of("(sign(%s) * %s)", wanted, Allocations.of(Primitiv
                 Primitive.failure(
                         ARGUMENT_OUT_OF_BOUND,
                         "range() needs a step other than 0, and makes at most " + MAX_RANGE_SIZE + " elements"),
-Allocations.of(Primitive.of("coalesce(CASE WHEN (%1::DOUBLE - %2) / %3 BETWEEN 0 AND %4 THEN (%1::DOUBLE - %2) / %3 END, 0)", end, start, step, MAX_RANGE_SIZE), 16));
+                Allocations.of(
+                        Primitive.of(
+                                "coalesce(CASE WHEN (%1::DOUBLE - %2) / %3 BETWEEN 0 AND %4 THEN (%1::DOUBLE - %2) / %3 END, 0)",
+                                end, start, step, MAX_RANGE_SIZE),
+                        16));
     }
 }

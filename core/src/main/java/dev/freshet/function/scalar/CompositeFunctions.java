@@ -1,9 +1,9 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.collect.Lists;
 import static dev.freshet.error.ErrorCode.NOT_FOUND_COLUMN_IN_BLOCK;
 import static dev.freshet.function.Invocation.MANY;
 
+import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
@@ -46,13 +46,17 @@ public final class CompositeFunctions {
                         .flatMap(tuple -> tuple.fields().stream())
                         .toList()));
         table.scalar("tupleElement", 2, 3).seesNulls().is(CompositeFunctions::tupleElement);
-table.scalar("getSubcolumn", 2).seesNulls().is(call -> {
-Term result = call.get(0);
-for (String name : call.constantString(1).split("\\.", -1)) {
-result = subcolumn(call, result, name);
-}
-return result;
-});
+        table.scalar("getSubcolumn", 2).seesNulls().is(call -> {
+            if (call.type(0).base() instanceof Type.Json || Types.isDynamic(call.type(0))) {
+                return JsonPathFunctions.subcolumn(call.get(0), call.constantString(1))
+                        .orElseThrow(() -> call.illegal(0, "JSON"));
+            }
+            Term result = call.get(0);
+            for (String name : call.constantString(1).split("\\.", -1)) {
+                result = subcolumn(call, result, name);
+            }
+            return result;
+        });
     }
 
     private static Type withoutAggregate(Type type) {
@@ -81,44 +85,50 @@ return result;
     }
 
     /** Whether a name after a dot picks a part of such a value that is no field of a tuple. */
-public static boolean isSubcolumn(Type type, String name) {
-Type plain = type.plain();
-if (plain instanceof Type.Mapping) {
-return name.matches("keys|values|size0");
-} else if (plain instanceof Type.Array array) {
-Type element = array.element();
-return name.equals("size0") || isSubcolumn(element, inElement(name));
-}
-return (name.equals("null") && type.isNullable()) || (name.equals("size") && type.base() == Types.STRING);
-}
+    public static boolean isSubcolumn(Type type, String name) {
+        Type plain = type.plain();
+        if (plain instanceof Type.Mapping) {
+            return name.matches("keys|values|size0");
+        } else if (plain instanceof Type.Array array) {
+            Type element = array.element();
+            return name.equals("size0") || isSubcolumn(element, inElement(name));
+        }
+        return (name.equals("null") && type.isNullable()) || (name.equals("size") && type.base() == Types.STRING);
+    }
 
-/** The sizes of an array's elements are its size1, and their own size0. */
-private static String inElement(String name) {
-return name.matches("size[1-9]") ? "size" + (Integer.parseInt(name.substring(4)) - 1) : name;
-}
+    /** The sizes of an array's elements are its size1, and their own size0. */
+    private static String inElement(String name) {
+        return name.matches("size[1-9]") ? "size" + (Integer.parseInt(name.substring(4)) - 1) : name;
+    }
 
-private static Term subcolumn(Invocation call, Term value, String name) {
-if (!isSubcolumn(value.type(), name)) {
-return call.call("tupleElement", value, Term.constant(Types.STRING, name));
-}
-if (value.type().plain() instanceof Type.Array array && !name.equals("size0")) {
-return Composites.map(value, array.element(), "part", each -> subcolumn(call, each, inElement(name)));
-}
-return call.call(switch (name) {
-case "keys" -> "mapKeys";
-case "values" -> "mapValues";
-case "null" -> "isNull";
-default -> "length";
-}, value);
-}
+    private static Term subcolumn(Invocation call, Term value, String name) {
+        if (!isSubcolumn(value.type(), name)) {
+            return call.call("tupleElement", value, Term.constant(Types.STRING, name));
+        }
+        if (value.type().plain() instanceof Type.Array array && !name.equals("size0")) {
+            return Composites.map(value, array.element(), "part", each -> subcolumn(call, each, inElement(name)));
+        }
+        return call.call(
+                switch (name) {
+                    case "keys" -> "mapKeys";
+                    case "values" -> "mapValues";
+                    case "null" -> "isNull";
+                    default -> "length";
+                },
+                value);
+    }
 
-private static Term tupleElement(Invocation call) {
-if (call.type(0).base() == Types.NOTHING) {
-return Term.constant(call.type(0), null);
-}
+    private static Term tupleElement(Invocation call) {
+        if (call.type(0).base() == Types.NOTHING) {
+            return Term.constant(call.type(0), null);
+        }
         if (call.type(0) instanceof Type.Array array) {
             return Composites.map(
-                    call.get(0), array.element(), "e", each -> tupleElement(call.with(Lists.concat(List.of(each), call.arguments().subList(1, call.size())))));
+                    call.get(0),
+                    array.element(),
+                    "e",
+                    each -> tupleElement(call.with(
+                            Lists.concat(List.of(each), call.arguments().subList(1, call.size())))));
         }
         if (call.type(0) instanceof Type.Json) {
             return JsonPathFunctions.subcolumn(call.get(0), call.constantString(1))
@@ -130,9 +140,9 @@ return Term.constant(call.type(0), null);
         long index =
                 Types.isString(call.type(1)) ? tuple.names().indexOf(call.constantString(1)) : call.constantLong(1) - 1;
         if (index < 0 || index >= tuple.fields().size()) {
-if (call.size() > 2) {
-return call.get(2);
-}
+            if (call.size() > 2) {
+                return call.get(2);
+            }
             throw new QueryException(NOT_FOUND_COLUMN_IN_BLOCK, tuple + " has no element " + call.constant(1));
         }
         return call.get(0).field((int) index);

@@ -39,8 +39,12 @@ final class ConditionalFunctions {
                         .as(logicType(call))
                         .keepingNull());
         table.scalar("if", 3).anyCase().seesNulls().is(ConditionalFunctions::branches);
-        table.scalar("multiIf", 3, MANY).alias("caseWithoutExpr", "caseWithoutExpression").seesNulls().is(ConditionalFunctions::branches);
-        table.scalar("caseWithExpression", 4, MANY).alias("caseWithExpr")
+        table.scalar("multiIf", 3, MANY)
+                .alias("caseWithoutExpr", "caseWithoutExpression")
+                .seesNulls()
+                .is(ConditionalFunctions::branches);
+        table.scalar("caseWithExpression", 4, MANY)
+                .alias("caseWithExpr")
                 .seesNulls()
                 .is(call -> branches(call.with(IntStream.range(1, call.size())
                         .mapToObj(i -> i % 2 == 1 && i < call.size() - 1
@@ -94,18 +98,26 @@ final class ConditionalFunctions {
             return call.get(0).orDefault(type);
         });
         table.scalar("firstNonDefault", 1, MANY).seesNulls().is(call -> {
-Type type = Supertypes.ofTerms(call.arguments());
-return Term.of(type, "coalesce(%s, %s)", call.each(i -> Primitive.of("CASE WHEN %s IS DISTINCT FROM %s THEN %s END",
-call.get(i), Term.defaultOf(call.type(i)), Casts.to(call.get(i), type))), Term.defaultOf(type));
-});
-table.scalar("clamp", 3).is(call -> {
-Type type = Supertypes.ofTerms(call.arguments());
-Object[] values = call.each(i -> Casts.to(call.get(i), type)).toArray();
-return Term.of(type, "CASE WHEN %s THEN %s ELSE %s END", call.call("greater", call.get(1), call.get(2)).test(),
-Primitive.failure(BAD_ARGUMENTS, "The minimum of clamp cannot exceed its maximum"),
-Primitive.of("CASE WHEN %1 < %2 THEN %2 WHEN %1 > %3 THEN %3 ELSE %1 END", values));
-});
-table.scalar("greatest", 1, MANY).anyCase().seesNulls().is(call -> extreme(call, "greatest"));
+            Type type = Supertypes.ofTerms(call.arguments());
+            return Term.of(
+                    type,
+                    "coalesce(%s, %s)",
+                    call.each(i -> Primitive.of(
+                            "CASE WHEN %s IS DISTINCT FROM %s THEN %s END",
+                            call.get(i), Term.defaultOf(call.type(i)), Casts.to(call.get(i), type))),
+                    Term.defaultOf(type));
+        });
+        table.scalar("clamp", 3).is(call -> {
+            Type type = Supertypes.ofTerms(call.arguments());
+            Object[] values = call.each(i -> Casts.to(call.get(i), type)).toArray();
+            return Term.of(
+                    type,
+                    "CASE WHEN %s THEN %s ELSE %s END",
+                    call.call("greater", call.get(1), call.get(2)).test(),
+                    Primitive.failure(BAD_ARGUMENTS, "The minimum of clamp cannot exceed its maximum"),
+                    Primitive.of("CASE WHEN %1 < %2 THEN %2 WHEN %1 > %3 THEN %3 ELSE %1 END", values));
+        });
+        table.scalar("greatest", 1, MANY).anyCase().seesNulls().is(call -> extreme(call, "greatest"));
         table.scalar("least", 1, MANY).anyCase().seesNulls().is(call -> extreme(call, "least"));
     }
 

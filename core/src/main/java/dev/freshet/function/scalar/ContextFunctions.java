@@ -1,10 +1,9 @@
 package dev.freshet.function.scalar;
 
-import java.util.Objects;
-import dev.freshet.context.Setting;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.context.Server;
+import dev.freshet.context.Setting;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.function.Functions;
@@ -21,6 +20,7 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.Objects;
 import java.util.function.Function;
 
 /** Functions of the statement, the clock or chance, and not of the data. */
@@ -32,7 +32,8 @@ final class ContextFunctions {
                 .anyCase("current_timestamp", "localtimestamp")
                 .changes(Stability.STATEMENT)
                 .is(call -> Term.constant(
-                        new Type.DateTime(call.size() == 0 ? call.environment().zone() : Types.zone(call.constantString(0))),
+                        new Type.DateTime(
+                                call.size() == 0 ? call.environment().zone() : Types.zone(call.constantString(0))),
                         wholeSeconds(call.environment().now())));
         table.scalar("now64", 0, 2).anyCase().changes(Stability.STATEMENT).is(call -> {
             Type type = new Type.DateTime64(
@@ -40,8 +41,13 @@ final class ContextFunctions {
             return Term.constant(
                     type, ValueConverter.convert(call.environment().now(), new Type.DateTime64(9, null), type));
         });
-        ofStatement(table, "UTCTimestamp", new Type.DateTime(Types.zone("UTC")), call -> wholeSeconds(call.environment().now())).anyCase("UTC_timestamp");
-ofStatement(table, "today", Types.DATE, ContextFunctions::today).anyCase("current_date", "curdate");
+        ofStatement(
+                        table,
+                        "UTCTimestamp",
+                        new Type.DateTime(Types.zone("UTC")),
+                        call -> wholeSeconds(call.environment().now()))
+                .anyCase("UTC_timestamp");
+        ofStatement(table, "today", Types.DATE, ContextFunctions::today).anyCase("current_date", "curdate");
         ofStatement(table, "yesterday", Types.DATE, call -> today(call).minusDays(1));
         ofStatement(
                 table,
@@ -65,20 +71,33 @@ ofStatement(table, "today", Types.DATE, ContextFunctions::today).anyCase("curren
         ofServer(table, "uptime", Types.UINT32, call -> Server.uptime().toSeconds());
         ofServer(table, "currentUser", Types.STRING, call -> call.environment().user())
                 .anyCase("user", "current_user", "session_user");
-        constant(table, "timezone", Types.STRING, call -> Objects.toString(call.environment().zone(), Server.TIME_ZONE)).alias("timeZone");
-constant(table, "serverTimezone", Types.STRING, call -> Server.TIME_ZONE).alias("serverTimeZone");
+        constant(
+                        table,
+                        "timezone",
+                        Types.STRING,
+                        call -> Objects.toString(call.environment().zone(), Server.TIME_ZONE))
+                .alias("timeZone");
+        constant(table, "serverTimezone", Types.STRING, call -> Server.TIME_ZONE)
+                .alias("serverTimeZone");
         constant(
                         table,
                         "currentDatabase",
                         Types.STRING,
                         call -> call.environment().database())
                 .anyCase("database", "schema", "current_database");
-table.scalar("getSetting", 1).changes(Stability.VOLATILE).is(call -> setting(call.environment().settings().value(call.constantString(0))));
-table.scalar("isConstant", 1).seesNulls().is(call -> Term.constant(Types.UINT8, call.get(0).constant() != null ? 1L : 0L));
-table.scalar("getSizeOfEnumType", 1).is(call -> {
-long size = ((Type.Enumeration) call.get(0, Type.Enumeration.class::isInstance, "an Enum").type()).members().size();
-return Term.constant(new Type.Int(((Type.Enumeration) call.type(0)).bits(), false), size);
-});
+        table.scalar("getSetting", 1)
+                .changes(Stability.VOLATILE)
+                .is(call -> setting(call.environment().settings().value(call.constantString(0))));
+        table.scalar("isConstant", 1)
+                .seesNulls()
+                .is(call -> Term.constant(Types.UINT8, call.get(0).constant() != null ? 1L : 0L));
+        table.scalar("getSizeOfEnumType", 1).is(call -> {
+            long size = ((Type.Enumeration) call.get(0, Type.Enumeration.class::isInstance, "an Enum")
+                            .type())
+                    .members()
+                    .size();
+            return Term.constant(new Type.Int(((Type.Enumeration) call.type(0)).bits(), false), size);
+        });
 
         random(table, "rand", Types.UINT32, "floor(random() * 4294967296)::UINTEGER")
                 .anyCase()
@@ -134,13 +153,18 @@ return Term.constant(new Type.Int(((Type.Enumeration) call.type(0)).bits(), fals
     }
 
     private static LocalDate today(Invocation call) {
-        return LocalDate.ofInstant(call.environment().now(), Objects.requireNonNullElse(call.environment().zone(), ZoneOffset.UTC)); }
+        return LocalDate.ofInstant(
+                call.environment().now(),
+                Objects.requireNonNullElse(call.environment().zone(), ZoneOffset.UTC));
+    }
 
-private static Term setting(Object value) {
-if (value instanceof Boolean) {
-return Term.constant(Types.BOOL, value);
-}
-String text = Setting.shown(value);
-return text.matches("\\d{1,18}") ? Term.constant(Types.UINT64, new BigInteger(text)) : Term.constant(Types.STRING, text);
-}
+    private static Term setting(Object value) {
+        if (value instanceof Boolean) {
+            return Term.constant(Types.BOOL, value);
+        }
+        String text = Setting.shown(value);
+        return text.matches("\\d{1,18}")
+                ? Term.constant(Types.UINT64, new BigInteger(text))
+                : Term.constant(Types.STRING, text);
+    }
 }

@@ -1,23 +1,23 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.cast.Bytes;
-import java.time.ZoneId;
 import static dev.freshet.error.ErrorCode.CANNOT_CONVERT_TYPE;
 
+import dev.freshet.context.QuerySettings;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.function.time.CalendarFunctions;
-import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -29,17 +29,19 @@ final class ConversionFunctions {
 
     static void declare(Functions.Registry table) {
         table.scalar("CAST", 2)
-                .anyCase("_cast").seesNulls()
-                .is(call -> Casts.to(call.get(0), Parser.type(call.constantString(1))));
+                .anyCase("_cast")
+                .seesNulls()
+                .is(call -> Casts.to(
+                        call.get(0),
+                        call.typeNamed(1)
+                                .orNullIf(call.type(0).isNullable()
+                                        && call.environment().settings().get(QuerySettings.CAST_KEEPS_NULLABLE))));
         table.scalar("accurateCastOrNull", 2)
                 .seesNulls()
-                .is(call -> accurate(
-                        call.get(0), Parser.type(call.constantString(1)).base()));
-        table.scalar("accurateCastOrDefault", 2, 3)
-                .seesNulls()
-                .is(call -> orDefault(call, Parser.type(call.constantString(1)), 2));
+                .is(call -> accurate(call.get(0), call.typeNamed(1).base()));
+        table.scalar("accurateCastOrDefault", 2, 3).seesNulls().is(call -> orDefault(call, call.typeNamed(1), 2));
         table.scalar("accurateCast", 2).is(call -> {
-            Type type = Parser.type(call.constantString(1));
+            Type type = call.typeNamed(1);
             return Term.of(
                     type,
                     "coalesce(%s, %s)",
@@ -67,20 +69,34 @@ final class ConversionFunctions {
         table.scalar("toDateTimeOrDefault", 1, 3).seesNulls().is(call -> {
             boolean hasZone = call.size() > 1 && Types.isString(call.type(1));
             return orDefault(
-                    call, new Type.DateTime(hasZone ? CalendarFunctions.zone(call, 1) : call.environment().zone()), hasZone ? 2 : 1);
+                    call,
+                    new Type.DateTime(
+                            hasZone
+                                    ? CalendarFunctions.zone(call, 1)
+                                    : call.environment().zone()),
+                    hasZone ? 2 : 1);
         });
         family(table, "toDateTime", 1, 3, call -> {
-boolean hasPrecision = call.size() > 1 && Types.isInteger(call.type(1));
-call.requireCount(1, hasPrecision ? 3 : 2);
-ZoneId zone = CalendarFunctions.zone(call, hasPrecision ? 2 : 1);
-return hasPrecision && call.constantLong(1) != 0 ? new Type.DateTime64((int) call.constantLong(1), zone) : new Type.DateTime(zone);
-}).alias("toDateTime32");
-Map.of(32, 9, 64, 18, 128, 38).forEach((bits, digits) -> table.scalar("toDecimal" + bits + "OrDefault", 2, 3).seesNulls()
-.is(call -> orDefault(call, new Type.Decimal(digits, (int) call.constantLong(1)), 2)));
-table.scalar("toDateTime64OrDefault", 2, 4).seesNulls().is(call -> {
-boolean hasZone = call.size() > 2 && Types.isString(call.type(2));
-return orDefault(call, new Type.DateTime64((int) call.constantLong(1), CalendarFunctions.zone(call, hasZone ? 2 : call.size())), hasZone ? 3 : 2);
-});
+                    boolean hasPrecision = call.size() > 1 && Types.isInteger(call.type(1));
+                    call.requireCount(1, hasPrecision ? 3 : 2);
+                    ZoneId zone = CalendarFunctions.zone(call, hasPrecision ? 2 : 1);
+                    return hasPrecision && call.constantLong(1) != 0
+                            ? new Type.DateTime64((int) call.constantLong(1), zone)
+                            : new Type.DateTime(zone);
+                })
+                .alias("toDateTime32");
+        Map.of(32, 9, 64, 18, 128, 38)
+                .forEach((bits, digits) -> table.scalar("toDecimal" + bits + "OrDefault", 2, 3)
+                        .seesNulls()
+                        .is(call -> orDefault(call, new Type.Decimal(digits, (int) call.constantLong(1)), 2)));
+        table.scalar("toDateTime64OrDefault", 2, 4).seesNulls().is(call -> {
+            boolean hasZone = call.size() > 2 && Types.isString(call.type(2));
+            return orDefault(
+                    call,
+                    new Type.DateTime64(
+                            (int) call.constantLong(1), CalendarFunctions.zone(call, hasZone ? 2 : call.size())),
+                    hasZone ? 3 : 2);
+        });
         family(
                 table,
                 "toDateTime64",
@@ -132,7 +148,7 @@ return orDefault(call, new Type.DateTime64((int) call.constantLong(1), CalendarF
             if (!Types.isDate(type)) {
                 return Casts.to(call.get(0), type);
             }
-            return call.size() > 1 && Types.isNumber(call.type(0))
+            return (call.size() > 1 || call.environment().zone() != null) && Types.isNumber(call.type(0))
                     ? TimeConversions.fromNumber(call.get(0), type, CalendarFunctions.zone(call, 1))
                     : Casts.to(CalendarFunctions.inZone(call, 1), type);
         });
@@ -142,9 +158,15 @@ return orDefault(call, new Type.DateTime64((int) call.constantLong(1), CalendarF
     private static Term accurate(Term value, Type target) {
         Type from = value.type().base();
         if (Types.isString(from) && target instanceof Type.FixedString fixed) {
-return value.let(x -> Term.of(target.orNull(), "CASE WHEN octet_length(%s) <= %s THEN %s END", Bytes.toBlob(x), fixed.length(), Casts.to(x.as(from), target)));
-}
-if (Types.isString(from)) { return target instanceof Type.Int integer && integer.bits() < 128
+            return value.let(x -> Term.of(
+                    target.orNull(),
+                    "CASE WHEN octet_length(%s) <= %s THEN %s END",
+                    Bytes.toBlob(x),
+                    fixed.length(),
+                    Casts.to(Term.of(from, x.value()), target)));
+        }
+        if (Types.isString(from)) {
+            return target instanceof Type.Int integer && integer.bits() < 128
                     ? accurate(TextConversions.parse(value, Types.INT128, true), target)
                     : Casts.to(value, target.orNull());
         }
@@ -158,7 +180,11 @@ if (Types.isString(from)) { return target instanceof Type.Int integer && integer
                 target.orNull(),
                 "CASE WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s END",
                 Primitive.of(target instanceof Type.Int && Types.isFloat(from) ? "trunc(%1) = %1" : "true", x),
-                x, target,
-// As a constant, a value that does not fit would fail at once.
-Casts.to(target instanceof Type.Decimal && Types.isInteger(from) ? Term.of(from, x.value()) : x.as(from), target))); }
+                x,
+                target,
+                // As a constant, a value that does not fit would fail at once.
+                Casts.to(
+                        target instanceof Type.Decimal && Types.isInteger(from) ? Term.of(from, x.value()) : x.as(from),
+                        target)));
+    }
 }

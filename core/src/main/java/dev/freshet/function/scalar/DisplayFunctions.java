@@ -1,24 +1,26 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
-import java.util.ArrayList;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import dev.freshet.function.cast.Casts;
-import java.util.Collections;
-import dev.freshet.function.Functions;
-import java.util.stream.IntStream;
-import dev.freshet.function.Invocation;
-import dev.freshet.function.primitive.JavaFunction;
-import java.util.List;
-import java.util.Map;
+
 import dev.freshet.error.QueryException;
-import dev.freshet.type.Quoting;
-import java.math.RoundingMode;
+import dev.freshet.function.Functions;
+import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
 /** Bars and durations for people to read. */
 final class DisplayFunctions {
     private static final int MAX_BAR_WIDTH = 1000;
@@ -26,30 +28,58 @@ final class DisplayFunctions {
 
     /** A year has 365 days, and a month 30.5. */
     private static final List<Map.Entry<String, Double>> UNITS = List.of(
-            Map.entry("year", 31_536_000.0), Map.entry("month", 2_635_200.0), Map.entry("day", 86_400.0), Map.entry("hour", 3600.0),
-            Map.entry("minute", 60.0), Map.entry("second", 1.0), Map.entry("millisecond", 1e-3), Map.entry("microsecond", 1e-6), Map.entry("nanosecond", 1e-9));
+            Map.entry("year", 31_536_000.0),
+            Map.entry("month", 2_635_200.0),
+            Map.entry("day", 86_400.0),
+            Map.entry("hour", 3600.0),
+            Map.entry("minute", 60.0),
+            Map.entry("second", 1.0),
+            Map.entry("millisecond", 1e-3),
+            Map.entry("microsecond", 1e-6),
+            Map.entry("nanosecond", 1e-9));
 
     private static final int SECONDS = 5;
 
     private DisplayFunctions() {}
 
     static void declare(Functions.Registry table) {
-        JavaFunction bar = table.register(JavaFunction.of("bar", String.class, Collections.nCopies(4, Double.class),
+        JavaFunction bar = table.register(JavaFunction.of(
+                "bar",
+                String.class,
+                Collections.nCopies(4, Double.class),
                 a -> bar((Double) a[0], (Double) a[1], (Double) a[2], (Double) a[3])));
-        table.scalar("bar", 3, 4).is(call -> bar.on(Types.STRING, IntStream.range(0, 4)
-                .mapToObj(i -> i < call.size() ? Casts.to(call.number(i), Types.FLOAT64) : Term.constant(Types.FLOAT64, 80.0)).toArray()));
-        JavaFunction duration = table.register(JavaFunction.of("duration", String.class, List.of(Double.class, Long.class, Long.class),
+        table.scalar("bar", 3, 4)
+                .is(call -> bar.on(
+                        Types.STRING,
+                        IntStream.range(0, 4)
+                                .mapToObj(i -> i < call.size()
+                                        ? Casts.to(call.number(i), Types.FLOAT64)
+                                        : Term.constant(Types.FLOAT64, 80.0))
+                                .toArray()));
+        JavaFunction duration = table.register(JavaFunction.of(
+                "duration",
+                String.class,
+                List.of(Double.class, Long.class, Long.class),
                 a -> duration((Double) a[0], ((Long) a[1]).intValue(), ((Long) a[2]).intValue())));
         table.scalar("formatReadableTimeDelta", 1, 3).is(call -> {
             long greatest = unit(call, 1, 0);
             long least = unit(call, 2, greatest > SECONDS ? UNITS.size() - 1 : SECONDS);
             if (least < greatest) {
-                throw new QueryException(BAD_ARGUMENTS, "The least unit of formatReadableTimeDelta cannot exceed the greatest");
+                throw new QueryException(
+                        BAD_ARGUMENTS, "The least unit of formatReadableTimeDelta cannot exceed the greatest");
             }
-            return duration.on(Types.STRING, Casts.to(call.number(0), Types.FLOAT64), Term.constant(Types.INT64, greatest), Term.constant(Types.INT64, least));
+            return duration.on(
+                    Types.STRING,
+                    Casts.to(call.number(0), Types.FLOAT64),
+                    Term.constant(Types.INT64, greatest),
+                    Term.constant(Types.INT64, least));
         });
-        table.scalar("visibleWidth", 1).seesNulls().is(call -> Term.cast(Types.UINT64, "coalesce(%s, 4)",
-                call.call("lengthUTF8", Casts.to(call.get(0), Types.STRING.orNull()))));
+        table.scalar("visibleWidth", 1)
+                .seesNulls()
+                .is(call -> Term.cast(
+                        Types.UINT64,
+                        "coalesce(%s, 4)",
+                        call.call("lengthUTF8", Casts.to(call.get(0), Types.STRING.orNull()))));
     }
 
     private static String bar(double value, double least, double greatest, double width) {
@@ -65,8 +95,12 @@ final class DisplayFunctions {
         if (call.size() <= index || call.constantString(index).isEmpty()) {
             return absent;
         }
-        return IntStream.range(0, UNITS.size()).filter(i -> call.constantString(index).equals(UNITS.get(i).getKey() + "s")).findFirst()
-                .orElseThrow(() -> new QueryException(BAD_ARGUMENTS, "formatReadableTimeDelta knows no unit " + Quoting.string(call.constantString(index))));
+        return IntStream.range(0, UNITS.size())
+                .filter(i -> call.constantString(index).equals(UNITS.get(i).getKey() + "s"))
+                .findFirst()
+                .orElseThrow(() -> new QueryException(
+                        BAD_ARGUMENTS,
+                        "formatReadableTimeDelta knows no unit " + Quoting.string(call.constantString(index))));
     }
 
     private static String duration(double seconds, int greatest, int least) {

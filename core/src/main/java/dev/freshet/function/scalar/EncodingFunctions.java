@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.hash.HashFunctions;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 
@@ -9,6 +8,7 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.hash.HashFunctions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
@@ -90,15 +90,15 @@ final class EncodingFunctions {
             return Term.of(Types.STRING, "lpad(hex($1), 32, '0')");
         }
         if (Types.isDate(call.type(0)) || call.type(0) instanceof Type.DateTime) {
-return hex(call.with(List.of(Casts.to(call.get(0), Types.UINT32))));
-}
-if (call.type(0) == Types.UUID) {
-return Term.of(Types.STRING, "upper(replace($1::VARCHAR, '-', ''))");
-}
-if (Types.isFloat(call.type(0)) || Types.isDecimal(call.type(0)) || call.type(0) instanceof Type.DateTime64) {
-return Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(HashFunctions.asBytes(call, call.get(0))));
-}
-Type.Int own = Types.asInt(call.integer(0).type());
+            return hex(call.with(List.of(Casts.to(call.get(0), Types.UINT32))));
+        }
+        if (call.type(0) == Types.UUID) {
+            return Term.of(Types.STRING, "upper(replace($1::VARCHAR, '-', ''))");
+        }
+        if (Types.isFloat(call.type(0)) || Types.isDecimal(call.type(0)) || call.type(0) instanceof Type.DateTime64) {
+            return Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(HashFunctions.asBytes(call, call.get(0))));
+        }
+        Type.Int own = Types.asInt(call.integer(0).type());
         return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
                 .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%1) % 2) || %1)", digits));
     }

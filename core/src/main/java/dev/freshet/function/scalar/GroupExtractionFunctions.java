@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.cast.Casts;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -8,6 +7,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
+import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
@@ -53,22 +53,34 @@ final class GroupExtractionFunctions {
                                 call.string(0),
                                 flags,
                                 SearchFunctions.pattern(call, 1))));
-        // These take the words of the default tokenizer, which is what ClickHouse does for a column without a text index.
-Map.of("All", "hasAll", "Any", "hasAny").forEach((quantifier, test) -> table.scalar("has" + quantifier + "Tokens", 2).alias("has" + quantifier + "Token").is(call -> {
-Term sought = Types.isString(call.type(1)) ? call.call("tokens", call.get(1)) : Casts.to(call.array(1), STRINGS);
-return Term.condition("len(%s) > 0 AND %s", sought, call.call(test, call.call("tokens", call.string(0)), sought).test());
-}));
-words(table, "alphaTokens", "[A-Za-z]+").alias("splitByAlpha");
+        // These take the words of the default tokenizer, which is what ClickHouse does for a column without a text
+        // index.
+        Map.of("All", "hasAll", "Any", "hasAny")
+                .forEach((quantifier, test) -> table.scalar("has" + quantifier + "Tokens", 2)
+                        .alias("has" + quantifier + "Token")
+                        .is(call -> {
+                            Term sought = Types.isString(call.type(1))
+                                    ? call.call("tokens", call.get(1))
+                                    : Casts.to(call.array(1), STRINGS);
+                            return Term.condition(
+                                    "len(%s) > 0 AND %s",
+                                    sought,
+                                    call.call(test, call.call("tokens", call.string(0)), sought)
+                                            .test());
+                        }));
+        words(table, "alphaTokens", "[A-Za-z]+").alias("splitByAlpha");
         words(table, "splitByNonAlpha", "[^\\t-\\r !-/:-@\\[-`{-~]+");
         words(table, "tokens", "[0-9A-Za-z\\x{80}-\\x{10FFFF}]+");
     }
 
     private static ScalarFunction words(Functions.Registry table, String name, String word) {
         boolean takesLimit = !name.equals("tokens");
-return table.scalar(name, 1, takesLimit ? 2 : 1).readsBytes().is(call -> {
-Term all = Term.of(STRINGS, "regexp_extract_all(%s, %s)", call.string(0), word);
-return call.size() > 1 && call.constantLong(1) > 0 ? Term.of(STRINGS, "array_slice(%s, 1, %s)", all, call.constantLong(1)) : all;
-});
+        return table.scalar(name, 1, takesLimit ? 2 : 1).readsBytes().is(call -> {
+            Term all = Term.of(STRINGS, "regexp_extract_all(%s, %s)", call.string(0), word);
+            return call.size() > 1 && call.constantLong(1) > 0
+                    ? Term.of(STRINGS, "array_slice(%s, 1, %s)", all, call.constantLong(1))
+                    : all;
+        });
     }
 
     private static Primitive matches(Invocation call, int group) {

@@ -73,14 +73,21 @@ final class HigherOrderFunctions {
         table.scalar("arraySort", 1, MANY).takesLambda().is(call -> sort(call, "ASC"));
         table.scalar("arrayReverseSort", 1, MANY).takesLambda().is(call -> sort(call, "DESC"));
         // The order beyond the limit is not defined, so the whole array may be sorted.
-Map.of("", "ASC", "Reverse", "DESC").forEach((reverse, direction) -> table.scalar("arrayPartial" + reverse + "Sort", 2, MANY)
-.takesLambda().takesCountFirst().is(call -> sort(call, direction)));
-table.scalar("arrayCumSumNonNegative", 1, MANY).takesLambda().is(call -> {
-Term sums = call.call("arrayCumSum", numbers(call));
-Type type = Composites.element(sums);
-return Term.of(sums.type(), "list_reduce($1, lambda done, x: done || [greatest(coalesce(done[-1], 0) + x, 0)::%s], %s)", type, Term.defaultOf(sums.type()));
-});
-for (String function : List.of("Sum", "Min", "Max")) {
+        Map.of("", "ASC", "Reverse", "DESC")
+                .forEach((reverse, direction) -> table.scalar("arrayPartial" + reverse + "Sort", 2, MANY)
+                        .takesLambda()
+                        .takesCountFirst()
+                        .is(call -> sort(call, direction)));
+        table.scalar("arrayCumSumNonNegative", 1, MANY).takesLambda().is(call -> {
+            Term sums = call.call("arrayCumSum", numbers(call));
+            Type type = Composites.element(sums);
+            return Term.of(
+                    sums.type(),
+                    "list_reduce($1, lambda done, x: done || [greatest(coalesce(done[-1], 0) + x, 0)::%s], %s)",
+                    type,
+                    Term.defaultOf(sums.type()));
+        });
+        for (String function : List.of("Sum", "Min", "Max")) {
             table.scalar("array" + function, 1, MANY)
                     .takesLambda()
                     .is(call -> Aggregates.ofArray(function.toLowerCase(Locale.ROOT), call.array(0)));
@@ -190,7 +197,8 @@ for (String function : List.of("Sum", "Min", "Max")) {
     }
 
     /** NaN and then NULL come last, in both directions. */
-    static Term sort(Invocation call, String direction) { Term source = call.lambda() ? call.array(1) : call.array(0);
+    static Term sort(Invocation call, String direction) {
+        Term source = call.lambda() ? call.array(1) : call.array(0);
         boolean descending = direction.equals("DESC");
         boolean negates = descending && Types.isFloat(call.element(0));
         Term keys = Composites.map(

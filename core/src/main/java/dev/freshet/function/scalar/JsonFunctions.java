@@ -15,7 +15,6 @@ import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.io.IOException;
@@ -98,15 +97,31 @@ final class JsonFunctions {
                 .anyCase()
                 .readsCharacters()
                 .is(call -> Term.condition("%s IS NOT NULL", atPath(call)));
-        table.scalar("JSON_QUERY", 2).anyCase().readsJson().is(call -> Term.of(Types.STRING, "coalesce('[' || %s || ']', '')", raw(atPath(call))));
-table.scalar("JSONArrayLength", 1).anyCase("json_array_length").readsCharacters().is(call -> find(call, 0)
-.let(value -> Term.cast(Types.UINT64.orNull(), "CASE WHEN json_type(%1) = 'ARRAY' THEN json_array_length(%1) END", value)));
-table.scalar("JSONKey", 2, MANY).readsJson().is(call -> {
-Term last = call.get(call.size() - 1);
-return Types.isString(last.type()) ? Term.of(Types.STRING, "CASE WHEN %s IS NULL THEN '' ELSE %s END", find(call, 0), last)
-: find(call, 1).let(parent -> Term.of(Types.STRING, "coalesce(%s[%s].f1, '')", members(parent), Casts.to(call.integer(call.size() - 1), Types.INT64)));
-});
-declareSimple(table); table.scalar("toJSONString", 1).readsCharacters().is(call -> JsonText.of(call.get(0)));
+        table.scalar("JSON_QUERY", 2)
+                .anyCase()
+                .readsJson()
+                .is(call -> Term.of(Types.STRING, "coalesce('[' || %s || ']', '')", raw(atPath(call))));
+        table.scalar("JSONArrayLength", 1)
+                .anyCase("json_array_length")
+                .readsCharacters()
+                .is(call -> find(call, 0)
+                        .let(value -> Term.cast(
+                                Types.UINT64.orNull(),
+                                "CASE WHEN json_type(%1) = 'ARRAY' THEN json_array_length(%1) END",
+                                value)));
+        table.scalar("JSONKey", 2, MANY).readsJson().is(call -> {
+            Term last = call.get(call.size() - 1);
+            return Types.isString(last.type())
+                    ? Term.of(Types.STRING, "CASE WHEN %s IS NULL THEN '' ELSE %s END", find(call, 0), last)
+                    : find(call, 1)
+                            .let(parent -> Term.of(
+                                    Types.STRING,
+                                    "coalesce(%s[%s].f1, '')",
+                                    members(parent),
+                                    Casts.to(call.integer(call.size() - 1), Types.INT64)));
+        });
+        declareSimple(table);
+        table.scalar("toJSONString", 1).readsCharacters().is(call -> JsonText.of(call.get(0)));
     }
 
     /** The simpleJSON functions find the first {@code "name":} at any depth, and need no valid document. */
@@ -118,8 +133,8 @@ declareSimple(table); table.scalar("toJSONString", 1).readsCharacters().is(call 
                         "regexp_extract(%s, '(?s)\"' || regexp_escape(%s) || '\":(.+)', 1)",
                         call.string(0), call.string(1))));
         JavaFunction firstValue = table.register(JavaFunction.ofText("first_json_value", JsonFunctions::firstValue));
-simple.accept("ExtractRaw", rest -> firstValue.on(Types.STRING, rest));
-simple.accept("Has", rest -> Term.condition("%s <> ''", rest));
+        simple.accept("ExtractRaw", rest -> firstValue.on(Types.STRING, rest));
+        simple.accept("Has", rest -> Term.condition("%s <> ''", rest));
         simple.accept("ExtractBool", rest -> Term.condition("starts_with(%s, 'true')", rest));
         simple.accept(
                 "ExtractString",
@@ -140,25 +155,25 @@ simple.accept("Has", rest -> Term.condition("%s <> ''", rest));
     }
 
     /** The text up to the first comma or brace that is in no string and no brackets. It is empty if one of those is left open. */
-private static String firstValue(String text) {
-int depth = 0;
-boolean inString = false;
-for (int i = 0; i < text.length(); i++) {
-char next = text.charAt(i);
-if (inString) {
-i += next == '\\' ? 1 : 0;
-inString = next != '"';
-} else if (depth == 0 && (next == ',' || next == '}')) {
-return text.substring(0, i);
-} else {
-inString = next == '"';
-depth += next == '[' || next == '{' ? 1 : next == ']' || next == '}' ? -1 : 0;
-}
-}
-return depth == 0 && !inString ? text : "";
-}
+    private static String firstValue(String text) {
+        int depth = 0;
+        boolean inString = false;
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            if (inString) {
+                i += next == '\\' ? 1 : 0;
+                inString = next != '"';
+            } else if (depth == 0 && (next == ',' || next == '}')) {
+                return text.substring(0, i);
+            } else {
+                inString = next == '"';
+                depth += next == '[' || next == '{' ? 1 : next == ']' || next == '}' ? -1 : 0;
+            }
+        }
+        return depth == 0 && !inString ? text : "";
+    }
 
-/** The members whose values are of the type. */
+    /** The members whose values are of the type. */
     private static Term keysAndValues(Term object, Type type) {
         List<String> kinds = type instanceof Type.Array
                 ? List.of("ARRAY")
@@ -186,7 +201,7 @@ return depth == 0 && !inString ? text : "";
     }
 
     private static Type lastType(Invocation call) {
-        return Parser.type(call.constantString(call.size() - 1));
+        return call.typeNamed(call.size() - 1);
     }
 
     /** DuckDB's reader also takes a trailing comma, nan and inf. Only a text that may hold one gets the slow, exact test. */

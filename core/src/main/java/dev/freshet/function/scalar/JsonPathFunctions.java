@@ -40,8 +40,7 @@ final class JsonPathFunctions {
     static void declare(Functions.Registry table) {
         table.register(TYPE_OF);
         table.register(BELOW);
-        table.scalar("getSubcolumn", 2)
-                .is(call -> subcolumn(call.get(0), call.constantString(1)).orElseThrow(() -> call.illegal(0, "JSON")));
+
         table.scalar("JSONSubObject", 2).is(call -> below(json(call), call.constantString(1) + "."));
         table.scalar("JSONAllPaths", 1)
                 .is(call -> json(call)

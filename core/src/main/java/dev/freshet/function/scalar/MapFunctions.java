@@ -83,13 +83,20 @@ final class MapFunctions {
                     given);
         });
         Map.of("", "ASC", "Reverse", "DESC").forEach((reverse, direction) -> {
-Function<Invocation, Term> rule = call -> {
-Type.Mapping type = map(call, call.size() - 1);
-return HigherOrderFunctions.sort(call.with(call.each(i -> i == call.size() - 1 ? call.get(i).as(type.entries()) : call.get(i))), direction).as(type);
-};
-table.scalar("map" + reverse + "Sort", 1, 2).takesLambda().is(rule);
-table.scalar("mapPartial" + reverse + "Sort", 2, 3).takesLambda().takesCountFirst().is(rule);
-});
+            Function<Invocation, Term> rule = call -> {
+                Type.Mapping type = map(call, call.size() - 1);
+                return HigherOrderFunctions.sort(
+                                call.with(call.each(
+                                        i -> i == call.size() - 1 ? call.get(i).as(type.entries()) : call.get(i))),
+                                direction)
+                        .as(type);
+            };
+            table.scalar("map" + reverse + "Sort", 1, 2).takesLambda().is(rule);
+            table.scalar("mapPartial" + reverse + "Sort", 2, 3)
+                    .takesLambda()
+                    .takesCountFirst()
+                    .is(rule);
+        });
         table.scalar("mapFilter", 1, MANY)
                 .needsLambda()
                 .is(call -> HigherOrderFunctions.filter(call).as(map(call, 1)));

@@ -1,7 +1,5 @@
 package dev.freshet.function.scalar;
 
-import java.util.function.DoubleUnaryOperator;
-import dev.freshet.function.primitive.JavaFunction;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 
 import dev.freshet.function.Functions;
@@ -9,6 +7,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
+import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
@@ -16,13 +15,14 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
 
 /** Powers, logarithms, angles and bits. */
 final class MathFunctions {
     /** From here on the error function is computed from its complement. */
-private static final double SERIES_END = 1;
+    private static final double SERIES_END = 1;
 
-private MathFunctions() {}
+    private MathFunctions() {}
 
     static void declare(Functions.Registry table) {
         for (String name : List.of(
@@ -32,15 +32,23 @@ private MathFunctions() {}
         }
         real(table, "log", 1, "ln(%s)").anyCase("ln");
         real(table, "atanh", 1, "CASE WHEN abs(%1) > 1 THEN 'nan'::DOUBLE ELSE atanh(%1) END");
-real(table, "hypot", 2, "sqrt(%1 * %1 + %2 * %2)");
-real(table, "lgamma", 1, "lgamma(%s)");
-real(table, "tgamma", 1, "gamma(%s)");
-Map.<String, DoubleUnaryOperator>of("erf", x -> Math.abs(x) < SERIES_END ? erfSeries(x) : Math.signum(x) * (1 - erfcFraction(Math.abs(x))),
-"erfc", x -> Math.abs(x) < SERIES_END ? 1 - erfSeries(x) : x > 0 ? erfcFraction(x) : 2 - erfcFraction(-x)).forEach((name, body) -> {
-JavaFunction function = table.register(JavaFunction.of(name, Double.class, List.of(Double.class), a -> body.applyAsDouble((Double) a[0])));
-table.scalar(name, 1).is(call -> function.on(Types.FLOAT64, Casts.to(call.number(0), Types.FLOAT64)));
-});
-real(table, "log1p", 1, "ln(1 + %s)");
+        real(table, "hypot", 2, "sqrt(%1 * %1 + %2 * %2)");
+        real(table, "lgamma", 1, "lgamma(%s)");
+        real(table, "tgamma", 1, "gamma(%s)");
+        Map.<String, DoubleUnaryOperator>of(
+                        "erf",
+                        x -> Math.abs(x) < SERIES_END ? erfSeries(x) : Math.signum(x) * (1 - erfcFraction(Math.abs(x))),
+                        "erfc",
+                        x -> Math.abs(x) < SERIES_END
+                                ? 1 - erfSeries(x)
+                                : x > 0 ? erfcFraction(x) : 2 - erfcFraction(-x))
+                .forEach((name, body) -> {
+                    JavaFunction function = table.register(JavaFunction.of(
+                            name, Double.class, List.of(Double.class), a -> body.applyAsDouble((Double) a[0])));
+                    table.scalar(name, 1)
+                            .is(call -> function.on(Types.FLOAT64, Casts.to(call.number(0), Types.FLOAT64)));
+                });
+        real(table, "log1p", 1, "ln(1 + %s)");
         real(table, "exp2", 1, "pow(2, %s)");
         // A whole power is read as a number, since pow can miss its last digit.
         table.scalar("exp10", 1)
@@ -95,24 +103,24 @@ real(table, "log1p", 1, "ln(1 + %s)");
     }
 
     /** The error function by its Taylor series. */
-private static double erfSeries(double x) {
-double sum = 0;
-for (int n = 25; n > 0; n--) {
-sum = -x * x / n * (sum + 1.0 / (2 * n + 1));
-}
-return 2 / Math.sqrt(Math.PI) * x * (1 + sum);
-}
+    private static double erfSeries(double x) {
+        double sum = 0;
+        for (int n = 25; n > 0; n--) {
+            sum = -x * x / n * (sum + 1.0 / (2 * n + 1));
+        }
+        return 2 / Math.sqrt(Math.PI) * x * (1 + sum);
+    }
 
-/** The complement of the error function by Laplace's continued fraction, which converges quicker the greater x is. */
-private static double erfcFraction(double x) {
-double tail = x;
-for (int n = 250; n > 0; n--) {
-tail = x + n / 2.0 / tail;
-}
-return StrictMath.exp(-x * x) / Math.sqrt(Math.PI) / tail;
-}
+    /** The complement of the error function by Laplace's continued fraction, which converges quicker the greater x is. */
+    private static double erfcFraction(double x) {
+        double tail = x;
+        for (int n = 250; n > 0; n--) {
+            tail = x + n / 2.0 / tail;
+        }
+        return StrictMath.exp(-x * x) / Math.sqrt(Math.PI) / tail;
+    }
 
-private static ScalarFunction real(Functions.Registry table, String name, int arguments, String pattern) {
+    private static ScalarFunction real(Functions.Registry table, String name, int arguments, String pattern) {
         return table.scalar(name, arguments)
                 .anyCase()
                 .is(call -> Term.of(

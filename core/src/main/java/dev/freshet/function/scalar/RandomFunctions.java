@@ -1,17 +1,19 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.primitive.Allocations;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.function.cast.Casts;
+
 import dev.freshet.function.Functions;
-import java.util.stream.IntStream;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.Stability;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.Allocations;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
-import java.util.concurrent.ThreadLocalRandom;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+
 /** Random numbers of given distributions, and random strings. A last argument beyond those is ignored, as that of rand is. */
 final class RandomFunctions {
     private static final String NORMAL = "(%1 + %2 * sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))";
@@ -24,27 +26,48 @@ final class RandomFunctions {
         distribution(table, "randLogNormal", 2, Types.FLOAT64, "exp" + NORMAL, "%2 >= 0");
         distribution(table, "randExponential", 1, Types.FLOAT64, "-ln(1 - random()) / %1", "%1 > 0");
         distribution(table, "randBernoulli", 1, Types.UINT8, "random() < %1", "%1 BETWEEN 0 AND 1");
-        table.scalar("randConstant", 0, 1).seesNulls().changes(Stability.VOLATILE)
-                .is(call -> Term.constant(Types.UINT32, Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt())));
-        table.scalar("randomPrintableASCII", 1, 2).changes(Stability.VOLATILE).is(call -> joined(call, "chr(32 + floor(random() * 95)::INTEGER)"));
+        table.scalar("randConstant", 0, 1)
+                .seesNulls()
+                .changes(Stability.VOLATILE)
+                .is(call -> Term.constant(
+                        Types.UINT32,
+                        Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt())));
+        table.scalar("randomPrintableASCII", 1, 2)
+                .changes(Stability.VOLATILE)
+                .is(call -> joined(call, "chr(32 + floor(random() * 95)::INTEGER)"));
         table.scalar("randomString", 1, 2).changes(Stability.VOLATILE).is(RandomFunctions::bytes);
-        table.scalar("randomFixedString", 1).changes(Stability.VOLATILE).is(call -> bytes(call).as(new Type.FixedString((int) call.constantLong(0))));
+        table.scalar("randomFixedString", 1)
+                .changes(Stability.VOLATILE)
+                .is(call -> bytes(call).as(new Type.FixedString((int) call.constantLong(0))));
     }
 
-    private static void distribution(Functions.Registry table, String name, int parameters, Type type, String pattern, String isValid) {
-        table.scalar(name, parameters, parameters + 1).changes(Stability.VOLATILE).is(call -> {
-            Object[] reals = IntStream.range(0, parameters).mapToObj(i -> Casts.to(call.number(i), Types.FLOAT64)).toArray();
-            return Term.cast(type, "CASE WHEN %s THEN %s ELSE %s END", Primitive.of(isValid, reals), Primitive.of(pattern, reals),
-                    Primitive.failure(BAD_ARGUMENTS, "A parameter of " + name + " is out of its range"));
-        });
+    private static void distribution(
+            Functions.Registry table, String name, int parameters, Type type, String pattern, String isValid) {
+        table.scalar(name, parameters, parameters + 1)
+                .changes(Stability.VOLATILE)
+                .is(call -> {
+                    Object[] reals = IntStream.range(0, parameters)
+                            .mapToObj(i -> Casts.to(call.number(i), Types.FLOAT64))
+                            .toArray();
+                    return Term.cast(
+                            type,
+                            "CASE WHEN %s THEN %s ELSE %s END",
+                            Primitive.of(isValid, reals),
+                            Primitive.of(pattern, reals),
+                            Primitive.failure(BAD_ARGUMENTS, "A parameter of " + name + " is out of its range"));
+                });
     }
 
     private static Term bytes(Invocation call) {
-        return Term.of(Types.STRING, "freshet_from_hex(%s)", joined(call, "printf('%02x', floor(random() * 256)::INTEGER)"));
+        return Term.of(
+                Types.STRING, "freshet_from_hex(%s)", joined(call, "printf('%02x', floor(random() * 256)::INTEGER)"));
     }
 
     private static Term joined(Invocation call, String piece) {
-        return Term.of(Types.STRING, "coalesce(array_to_string(list_transform(range(%s), lambda i: %s), ''), '')",
-                Allocations.of(Casts.to(call.number(0), Types.INT64), 32), Primitive.of(piece));
+        return Term.of(
+                Types.STRING,
+                "coalesce(array_to_string(list_transform(range(%s), lambda i: %s), ''), '')",
+                Allocations.of(Casts.to(call.number(0), Types.INT64), 32),
+                Primitive.of(piece));
     }
 }

@@ -20,9 +20,12 @@ final class RoundingFunctions {
         table.scalar("round", 1, 2)
                 .anyCase()
                 .is(call -> round(call, "round_even(%s, 0)", "(%1 + sign(%1) * (%2 // 2)) // %2"));
-        table.scalar("roundBankers", 1, 2).is(call -> round(call, "round_even(%s, 0)",
-"(%1 + sign(%1) * (%2 // 2 - CASE WHEN %1 // %2 % 2 = 0 THEN 1 ELSE 0 END)) // %2"));
-table.scalar("floor", 1, 2)
+        table.scalar("roundBankers", 1, 2)
+                .is(call -> round(
+                        call,
+                        "round_even(%s, 0)",
+                        "(%1 + sign(%1) * (%2 // 2 - CASE WHEN %1 // %2 % 2 = 0 THEN 1 ELSE 0 END)) // %2"));
+        table.scalar("floor", 1, 2)
                 .anyCase()
                 .is(call -> round(call, "floor(%s)", "(%1 - CASE WHEN %1 < 0 THEN %2 - 1 ELSE 0 END) // %2"));
         table.scalar("ceil", 1, 2)

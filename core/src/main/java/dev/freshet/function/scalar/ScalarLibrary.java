@@ -1,14 +1,14 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.time.DateNumberFunctions;
-import dev.freshet.function.time.JodaFunctions;
 import dev.freshet.function.Functions;
 import dev.freshet.function.hash.HashFunctions;
 import dev.freshet.function.time.BucketFunctions;
 import dev.freshet.function.time.CalendarFunctions;
 import dev.freshet.function.time.DateArithmeticFunctions;
+import dev.freshet.function.time.DateNumberFunctions;
 import dev.freshet.function.time.DateParsingFunctions;
 import dev.freshet.function.time.DateTextFunctions;
+import dev.freshet.function.time.JodaFunctions;
 import dev.freshet.function.time.WeekFunctions;
 
 /** Lists the families of scalar functions. */
@@ -45,17 +45,17 @@ public final class ScalarLibrary implements Functions.Library {
         table.family("Searching text", GroupExtractionFunctions::declare);
         table.family("Tuples and arrays", ArrayReorderingFunctions::declare);
         table.family("Distances", DistanceFunctions::declare);
-table.family("Distances", TextDistanceFunctions::declare);
-table.family("Tuples and arrays", ArrayComparisonFunctions::declare);
-table.family("Tuples and arrays", ArrayShapeFunctions::declare);
-table.family("Tuples and arrays", TupleFunctions::declare);
-table.family("Maps", MapArithmeticFunctions::declare);
-table.family("Mathematics", IntegerFunctions::declare);
-table.family("Random values", RandomFunctions::declare);
-table.family("Strings", TextEditingFunctions::declare);
-table.family("Encoding", BinaryFunctions::declare);
-table.family("Encoding", DisplayFunctions::declare);
-table.family("Dates and times", DateNumberFunctions::declare);
-table.family("Dates and times", JodaFunctions::declare);
+        table.family("Distances", TextDistanceFunctions::declare);
+        table.family("Tuples and arrays", ArrayComparisonFunctions::declare);
+        table.family("Tuples and arrays", ArrayShapeFunctions::declare);
+        table.family("Tuples and arrays", TupleFunctions::declare);
+        table.family("Maps", MapArithmeticFunctions::declare);
+        table.family("Mathematics", IntegerFunctions::declare);
+        table.family("Random values", RandomFunctions::declare);
+        table.family("Strings", TextEditingFunctions::declare);
+        table.family("Encoding", BinaryFunctions::declare);
+        table.family("Encoding", DisplayFunctions::declare);
+        table.family("Dates and times", DateNumberFunctions::declare);
+        table.family("Dates and times", JodaFunctions::declare);
     }
 }

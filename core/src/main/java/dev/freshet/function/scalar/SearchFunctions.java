@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -20,12 +19,13 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Searching and replacing in strings. Both systems use RE2; in ClickHouse a dot also matches a line break. */
 final class SearchFunctions {
     private static final String TOKEN = "[\\p{Alnum}\\P{ASCII}]*";
 
-private SearchFunctions() {}
+    private SearchFunctions() {}
 
     static void declare(Functions.Registry table) {
         for (String suffix : List.of("", "UTF8")) {
@@ -61,16 +61,24 @@ private SearchFunctions() {}
             Map.of("startsWith", "starts_with", "endsWith", "ends_with")
                     .forEach((name, function) -> table.scalar(name + suffix, 2)
                             .reads(unit)
-                            .is(call -> call.type(0) instanceof Type.Array ? ArrayComparisonFunctions.hasEnd(call, name.equals("startsWith")) : Term.condition(Primitive.call(function, call.string(0), call.string(1)))
-                                    .keepingNull()));
+                            .is(call -> call.type(0) instanceof Type.Array
+                                    ? ArrayComparisonFunctions.hasEnd(call, name.equals("startsWith"))
+                                    : Term.condition(Primitive.call(function, call.string(0), call.string(1)))
+                                            .keepingNull()));
         }
         Map.of("hasToken", "", "hasTokenCaseInsensitive", "(?i)")
                 .forEach((name, flags) -> table.scalar(name, 2).readsBytes().is(call -> hasToken(call, flags)));
-        Stream.of("hasToken", "hasTokenCaseInsensitive").forEach(name -> table.scalar(name + "OrNull", 2).is(call -> call.constantString(1).matches(TOKEN)
-? call.call(name, call.get(0), Term.constant(Types.STRING, call.constantString(1))).as(Types.UINT8.orNull()) : Term.constant(Types.UINT8.orNull(), null)));
-table.scalar("instr", 2, 3).anyCase().is(call -> call.call("positionCaseInsensitive", call.arguments()));
-table.scalar("locate", 2, 3).anyCase().is(call -> call.call("position", call.each(i -> call.get(i < 2 ? 1 - i : i))));
-table.scalar("match", 2)
+        Stream.of("hasToken", "hasTokenCaseInsensitive")
+                .forEach(name -> table.scalar(name + "OrNull", 2)
+                        .is(call -> call.constantString(1).matches(TOKEN)
+                                ? call.call(name, call.get(0), Term.constant(Types.STRING, call.constantString(1)))
+                                        .as(Types.UINT8.orNull())
+                                : Term.constant(Types.UINT8.orNull(), null)));
+        table.scalar("instr", 2, 3).anyCase().is(call -> call.call("positionCaseInsensitive", call.arguments()));
+        table.scalar("locate", 2, 3)
+                .anyCase()
+                .is(call -> call.call("position", call.each(i -> call.get(i < 2 ? 1 - i : i))));
+        table.scalar("match", 2)
                 .anyCase("regexp_matches")
                 .readsCharacters()
                 .is(call -> Term.condition("regexp_matches(%s, %s)", call.string(0), pattern(call, 1))

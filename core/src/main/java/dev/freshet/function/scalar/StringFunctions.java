@@ -27,7 +27,8 @@ final class StringFunctions {
 
     static void declare(Functions.Registry table) {
         // ClickHouse measures strings in bytes; DuckDB's own length() counts characters.
-        table.scalar("length", 1).anyCase("octet_length", "cardinality")
+        table.scalar("length", 1)
+                .anyCase("octet_length", "cardinality")
                 .onBytes(call -> Term.cast(
                                 Types.UINT64,
                                 Types.isString(call.type(0))
@@ -39,7 +40,10 @@ final class StringFunctions {
         table.scalar("notEmpty", 1).is(call -> emptiness(call, false));
         table.scalar("lower", 1).anyCase("lcase").readsBytes().is(call -> asciiCase(call.string(0), false));
         table.scalar("upper", 1).anyCase("ucase").readsBytes().is(call -> asciiCase(call.string(0), true));
-        table.scalar("concat", 1, Invocation.MANY).anyCase("concatAssumeInjective").readsCharacters().is(StringFunctions::concat);
+        table.scalar("concat", 1, Invocation.MANY)
+                .anyCase("concatAssumeInjective")
+                .readsCharacters()
+                .is(StringFunctions::concat);
         for (String name : List.of("like", "notLike", "ilike", "notILike")) {
             Function<Invocation, Term> rule = call ->
                     like(call, name.matches("ilike|notILike") ? Operator.ILIKE : Operator.LIKE, name.startsWith("not"));

@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.primitive.Allocations;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 
@@ -10,6 +9,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.Allocations;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
@@ -100,7 +100,11 @@ final class SubstringFunctions {
         table.scalar("repeat", 2)
                 .anyCase()
                 .readsCharacters()
-                .is(call -> Term.of(Types.STRING, "repeat(%s, %s)", call.string(0), limited(call.integer(1), Primitive.of("strlen($1)"))));
+                .is(call -> Term.of(
+                        Types.STRING,
+                        "repeat(%s, %s)",
+                        call.string(0),
+                        limited(call.integer(1), Primitive.of("strlen($1)"))));
         table.scalar("space", 1)
                 .anyCase()
                 .is(call -> Term.of(Types.STRING, "repeat(' ', %s)", limited(call.integer(0), 1)));
@@ -231,11 +235,14 @@ final class SubstringFunctions {
                 bounds);
     }
 
-    private static Primitive limited(Term count, Object bytesEach) { return Primitive.of( "CASE WHEN %1 > %2 THEN %3 ELSE greatest(%4, 0) END",
+    private static Primitive limited(Term count, Object bytesEach) {
+        return Primitive.of(
+                "CASE WHEN %1 > %2 THEN %3 ELSE greatest(%4, 0) END",
                 count,
                 MAX_REPEATS,
                 Primitive.failure(
-                        TOO_LARGE_STRING_SIZE, "A string can be repeated or padded at most " + MAX_REPEATS + " times"), Allocations.of(count, bytesEach));
+                        TOO_LARGE_STRING_SIZE, "A string can be repeated or padded at most " + MAX_REPEATS + " times"),
+                Allocations.of(count, bytesEach));
     }
 
     private static Term pad(Invocation call, boolean left) {

@@ -1,33 +1,37 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.function.cast.Bytes;
-import dev.freshet.function.cast.Casts;
-import java.util.function.Function;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
-import dev.freshet.function.primitive.JavaFunction;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import java.util.regex.Pattern;
-import dev.freshet.function.primitive.Primitive;
-import dev.freshet.error.QueryException;
 import dev.freshet.function.ScalarFunction;
-import java.util.stream.Stream;
+import dev.freshet.function.cast.Bytes;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.JavaFunction;
+import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
 import java.text.Normalizer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** Functions that change the characters of a string, or look for them one by one. */
 final class TextEditingFunctions {
-    private static final Pattern XML_ENTITY = Pattern.compile("&(?:(lt|gt|amp|quot|apos)|#(\\d{1,7})|#[xX](\\p{XDigit}{1,6}));");
-    private static final Map<String, String> XML_NAMES = Map.of("lt", "<", "gt", ">", "amp", "&", "quot", "\"", "apos", "'");
+    private static final Pattern XML_ENTITY =
+            Pattern.compile("&(?:(lt|gt|amp|quot|apos)|#(\\d{1,7})|#[xX](\\p{XDigit}{1,6}));");
+    private static final Map<String, String> XML_NAMES =
+            Map.of("lt", "<", "gt", ">", "amp", "&", "quot", "\"", "apos", "'");
 
     private TextEditingFunctions() {}
 
@@ -41,20 +45,45 @@ final class TextEditingFunctions {
         table.scalar("translateUTF8", 3).readsCharacters().is(TextEditingFunctions::translate);
         table.scalar("appendTrailingCharIfAbsent", 2).readsBytes().is(call -> {
             if (call.constantString(1).codePoints().count() != 1) {
-                throw new QueryException(BAD_ARGUMENTS, "The second argument of appendTrailingCharIfAbsent must be one byte");
+                throw new QueryException(
+                        BAD_ARGUMENTS, "The second argument of appendTrailingCharIfAbsent must be one byte");
             }
-            return Term.of(Types.STRING, "CASE WHEN $1 = '' OR suffix(%s, $2) THEN $1 ELSE $1 || $2 END", call.string(0));
+            return Term.of(
+                    Types.STRING, "CASE WHEN $1 = '' OR suffix(%s, $2) THEN $1 ELSE $1 || $2 END", call.string(0));
         });
-        table.scalar("overlay", 3, 4).anyCase().readsBytes().is(call -> SubstringFunctions.bytewise(call, TextEditingFunctions::overlay));
+        table.scalar("overlay", 3, 4)
+                .anyCase()
+                .readsBytes()
+                .is(call -> SubstringFunctions.bytewise(call, TextEditingFunctions::overlay));
         table.scalar("overlayUTF8", 3, 4).readsCharacters().is(TextEditingFunctions::overlay);
-        table.scalar("toStringCutToZero", 1).readsBytes().is(call -> Term.of(Types.STRING, "split_part(%s, chr(0), 1)", call.string(0)));
-        table.scalar("regexpQuoteMeta", 1).readsBytes().is(call -> Term.of(Types.STRING, "regexp_replace(%s, %s, %s, 'g')",
-                call.string(0), "[\\x00\\\\|()^$.\\[\\]?*+{:-]", "\\\\\\0"));
-        table.scalar("isValidASCII", 1).anyCase("isASCII").is(call -> Term.condition("strlen(%s) = length($1)", call.string(0)));
+        table.scalar("toStringCutToZero", 1)
+                .readsBytes()
+                .is(call -> Term.of(Types.STRING, "split_part(%s, chr(0), 1)", call.string(0)));
+        table.scalar("regexpQuoteMeta", 1)
+                .readsBytes()
+                .is(call -> Term.of(
+                        Types.STRING,
+                        "regexp_replace(%s, %s, %s, 'g')",
+                        call.string(0),
+                        "[\\x00\\\\|()^$.\\[\\]?*+{:-]",
+                        "\\\\\\0"));
+        table.scalar("isValidASCII", 1)
+                .anyCase("isASCII")
+                .is(call -> Term.condition("strlen(%s) = length($1)", call.string(0)));
         inJava(table, "initcap", text -> capitalized(text, true)).anyCase();
         inJava(table, "initcapUTF8", text -> capitalized(text, false));
-        inJava(table, "encodeXMLComponent", text -> text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\"", "&quot;").replace("'", "&apos;"));
-        inJava(table, "decodeXMLComponent", text -> XML_ENTITY.matcher(text).replaceAll(entity -> Matcher.quoteReplacement(decoded(entity))));
+        inJava(
+                table,
+                "encodeXMLComponent",
+                text -> text.replace("&", "&amp;")
+                        .replace("<", "&lt;")
+                        .replace(">", "&gt;")
+                        .replace("\"", "&quot;")
+                        .replace("'", "&apos;"));
+        inJava(
+                table,
+                "decodeXMLComponent",
+                text -> XML_ENTITY.matcher(text).replaceAll(entity -> Matcher.quoteReplacement(decoded(entity))));
         for (Normalizer.Form form : Normalizer.Form.values()) {
             inJava(table, "normalizeUTF8" + form, text -> Normalizer.normalize(text, form));
         }
@@ -62,17 +91,32 @@ final class TextEditingFunctions {
             if (call.constantLong(1) < 1) {
                 throw new QueryException(BAD_ARGUMENTS, "An n-gram has at least one character");
             }
-            return Term.of(new Type.Array(Types.STRING), "list_transform(range(length(%1) - %2 + 1), lambda i: substr(%1, i + 1, %2))", call.string(0), call.constantLong(1));
+            return Term.of(
+                    new Type.Array(Types.STRING),
+                    "list_transform(range(length(%1) - %2 + 1), lambda i: substr(%1, i + 1, %2))",
+                    call.string(0),
+                    call.constantLong(1));
         });
-        JavaFunction subsequence = table.register(JavaFunction.of("has_subsequence", Long.class, List.of(String.class, String.class),
+        JavaFunction subsequence = table.register(JavaFunction.of(
+                "has_subsequence",
+                Long.class,
+                List.of(String.class, String.class),
                 a -> hasSubsequence((String) a[0], (String) a[1]) ? 1L : 0L));
         for (String suffix : List.of("", "UTF8")) {
             Map.of("", "identity", "CaseInsensitive", "lower" + suffix).forEach((mode, fold) -> {
                 Function<Invocation, List<Term>> folded = call -> call.each(i -> call.call(fold, call.string(i)));
-                table.scalar("hasSubsequence" + mode + suffix, 2).anyCase().is(call -> subsequence.on(Types.UINT8,
-                        folded.apply(call).stream().map(text -> Bytes.spread(text, suffix.isEmpty() ? Bytes.Unit.BYTE : Bytes.Unit.CHARACTER)).toArray()));
+                table.scalar("hasSubsequence" + mode + suffix, 2)
+                        .anyCase()
+                        .is(call -> subsequence.on(
+                                Types.UINT8,
+                                folded.apply(call).stream()
+                                        .map(text -> Bytes.spread(
+                                                text, suffix.isEmpty() ? Bytes.Unit.BYTE : Bytes.Unit.CHARACTER))
+                                        .toArray()));
                 if (!mode.isEmpty()) {
-                    Stream.of("startsWith", "endsWith").forEach(name -> table.scalar(name + mode + suffix, 2).is(call -> call.call(name + suffix, folded.apply(call))));
+                    Stream.of("startsWith", "endsWith")
+                            .forEach(name -> table.scalar(name + mode + suffix, 2)
+                                    .is(call -> call.call(name + suffix, folded.apply(call))));
                 }
             });
         }
@@ -88,22 +132,38 @@ final class TextEditingFunctions {
         int[] from = call.constantString(1).codePoints().toArray();
         int[] to = call.constantString(2).codePoints().toArray();
         if (to.length > from.length) {
-            throw new QueryException(BAD_ARGUMENTS, "The third argument of " + call.name() + " cannot be longer than the second");
+            throw new QueryException(
+                    BAD_ARGUMENTS, "The third argument of " + call.name() + " cannot be longer than the second");
         }
         if (to.length < from.length && call.type(0) instanceof Type.FixedString) {
-            throw new QueryException(NOT_IMPLEMENTED, "Function " + call.name() + " cannot remove characters from a FixedString");
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "Function " + call.name() + " cannot remove characters from a FixedString");
         }
         String removed = new String(from, to.length, from.length - to.length);
-        return Term.of(call.type(0), "translate(translate(%s, %s, ''), %s, %s)", call.string(0), removed,
+        return Term.of(
+                call.type(0),
+                "translate(translate(%s, %s, ''), %s, %s)",
+                call.string(0),
+                removed,
                 new StringBuilder(new String(from, 0, to.length)).reverse().toString(),
                 new StringBuilder(call.constantString(2)).reverse().toString());
     }
 
     private static Term overlay(Invocation call) {
-        Primitive start = Primitive.of("CASE WHEN %1 > 0 THEN least(%1 - 1, length($1)) ELSE greatest(length($1) + %1, 0) END", Casts.to(call.integer(2), Types.INT64));
-        Primitive length = call.size() < 4 ? Primitive.of("length($2)")
-                : Primitive.of("CASE WHEN $4 < 0 THEN length($2) ELSE least(%s, length($1))::BIGINT END", call.integer(3));
-        return Term.of(Types.STRING, "left(%1, %3) || %2 || substr(%1, %3 + %4 + 1)", call.string(0), call.string(1), start, length);
+        Primitive start = Primitive.of(
+                "CASE WHEN %1 > 0 THEN least(%1 - 1, length($1)) ELSE greatest(length($1) + %1, 0) END",
+                Casts.to(call.integer(2), Types.INT64));
+        Primitive length = call.size() < 4
+                ? Primitive.of("length($2)")
+                : Primitive.of(
+                        "CASE WHEN $4 < 0 THEN length($2) ELSE least(%s, length($1))::BIGINT END", call.integer(3));
+        return Term.of(
+                Types.STRING,
+                "left(%1, %3) || %2 || substr(%1, %3 + %4 + 1)",
+                call.string(0),
+                call.string(1),
+                start,
+                length);
     }
 
     private static String capitalized(String text, boolean onlyAscii) {
@@ -111,7 +171,8 @@ final class TextEditingFunctions {
         boolean inWord = false;
         for (int character : text.codePoints().toArray()) {
             boolean isPart = Character.isLetterOrDigit(character) && !(onlyAscii && character > Byte.MAX_VALUE);
-            out.appendCodePoint(!isPart ? character : inWord ? Character.toLowerCase(character) : Character.toUpperCase(character));
+            out.appendCodePoint(
+                    !isPart ? character : inWord ? Character.toLowerCase(character) : Character.toUpperCase(character));
             inWord = isPart;
         }
         return out.toString();
@@ -121,8 +182,11 @@ final class TextEditingFunctions {
         if (entity.group(1) != null) {
             return requireNonNull(XML_NAMES.get(entity.group(1)));
         }
-        int character = entity.group(2) != null ? Integer.parseInt(entity.group(2)) : Integer.parseInt(entity.group(3), 16);
-        return Character.isValidCodePoint(character) && Character.getType(character) != Character.SURROGATE ? Character.toString(character) : entity.group();
+        int character =
+                entity.group(2) != null ? Integer.parseInt(entity.group(2)) : Integer.parseInt(entity.group(3), 16);
+        return Character.isValidCodePoint(character) && Character.getType(character) != Character.SURROGATE
+                ? Character.toString(character)
+                : entity.group();
     }
 
     private static boolean hasSubsequence(String text, String wanted) {

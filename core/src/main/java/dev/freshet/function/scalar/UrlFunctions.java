@@ -67,15 +67,21 @@ final class UrlFunctions {
                         call.string(1)));
 
         part(table, "netloc", "^(?:(?:[A-Za-z]" + SCHEME + "*:)?//)?((?:[^?#@]*@)?[^/?# \\t<>%{}|\\\\^~\\[\\];=&]*)");
-table.scalar("URLHierarchy", 1).readsBytes().is(call -> hierarchy(call, true));
-table.scalar("URLPathHierarchy", 1).readsBytes().is(call -> hierarchy(call, false));
-table.scalar("cutURLParameter", 2).readsBytes().is(call -> {
-Term names = Types.isString(call.type(1)) ? call.call("array", call.get(1)) : Casts.to(call.array(1), strings(call));
-// The parameter goes with the & after it, or else with the one before it.
-return Term.of(Types.STRING, "list_reduce(%s, lambda url, name: regexp_replace(url, '(?s)^([^?#]*[?#](?:.*?[?&#])??)' || regexp_escape(name) || '=[^&#]*&|^([^?#]*[?#].*?)&' || regexp_escape(name) "
-+ "|| '=[^&#]*|^([^?#]*[?#](?:.*?[?#])??)' || regexp_escape(name) || '=[^&#]*', '\\1\\2\\3'), %s)", names, call.string(0));
-});
-JavaFunction decode = table.register(JavaFunction.ofText("url_decode", UrlFunctions::decode));
+        table.scalar("URLHierarchy", 1).readsBytes().is(call -> hierarchy(call, true));
+        table.scalar("URLPathHierarchy", 1).readsBytes().is(call -> hierarchy(call, false));
+        table.scalar("cutURLParameter", 2).readsBytes().is(call -> {
+            Term names = Types.isString(call.type(1))
+                    ? call.call("array", call.get(1))
+                    : Casts.to(call.array(1), strings(call));
+            // The parameter goes with the & after it, or else with the one before it.
+            return Term.of(
+                    Types.STRING,
+                    "list_reduce(%s, lambda url, name: regexp_replace(url, '(?s)^([^?#]*[?#](?:.*?[?&#])??)' || regexp_escape(name) || '=[^&#]*&|^([^?#]*[?#].*?)&' || regexp_escape(name) "
+                            + "|| '=[^&#]*|^([^?#]*[?#](?:.*?[?#])??)' || regexp_escape(name) || '=[^&#]*', '\\1\\2\\3'), %s)",
+                    names,
+                    call.string(0));
+        });
+        JavaFunction decode = table.register(JavaFunction.ofText("url_decode", UrlFunctions::decode));
         JavaFunction decodeForm =
                 table.register(JavaFunction.ofText("form_decode", text -> decode(text.replace('+', ' '))));
         table.scalar("decodeURLComponent", 1).is(call -> decode.on(Types.STRING, call.string(0)));
@@ -90,17 +96,22 @@ JavaFunction decode = table.register(JavaFunction.ofText("url_decode", UrlFuncti
     }
 
     /** The URL up to each separator that ends a part of it, or the same without the scheme and the host. */
-private static Term hierarchy(Invocation call, boolean withHost) {
-String start = "^[a-z]+://[^/?#]*";
-Primitive steps = Primitive.of("regexp_extract_all(substr($1, length(host) + 1), '[/?#]*[^/?#]+[/?#]?')");
-Primitive prefixes = Primitive.of("let(steps, %s, list_transform(steps, lambda x, i: %s || array_to_string(array_slice(steps, 1, i), '')))",
-steps, Primitive.of(withHost ? "host" : "''"));
-return Term.of(strings(call), withHost
-? "let(host, regexp_extract($1, %s), CASE WHEN $1 = '' THEN [] WHEN host = '' THEN [$1] ELSE [left($1, length(host) + 1)] || %s END)"
-: "let(host, regexp_extract($1, %s), CASE WHEN host = '' THEN [] ELSE %s END)", start, prefixes);
-}
+    private static Term hierarchy(Invocation call, boolean withHost) {
+        String start = "^[a-z]+://[^/?#]*";
+        Primitive steps = Primitive.of("regexp_extract_all(substr($1, length(host) + 1), '[/?#]*[^/?#]+[/?#]?')");
+        Primitive prefixes = Primitive.of(
+                "let(steps, %s, list_transform(steps, lambda x, i: %s || array_to_string(array_slice(steps, 1, i), '')))",
+                steps, Primitive.of(withHost ? "host" : "''"));
+        return Term.of(
+                strings(call),
+                withHost
+                        ? "let(host, regexp_extract($1, %s), CASE WHEN $1 = '' THEN [] WHEN host = '' THEN [$1] ELSE [left($1, length(host) + 1)] || %s END)"
+                        : "let(host, regexp_extract($1, %s), CASE WHEN host = '' THEN [] ELSE %s END)",
+                start,
+                prefixes);
+    }
 
-private static Type strings(Invocation call) {
+    private static Type strings(Invocation call) {
         call.string(0);
         return new Type.Array(Types.STRING);
     }

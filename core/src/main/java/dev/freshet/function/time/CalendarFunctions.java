@@ -151,7 +151,11 @@ public final class CalendarFunctions {
         if (call.size() > index && !call.constantString(index).isEmpty()) {
             return Types.zone(call.constantString(index));
         }
-        return call.size() > 0 && call.type(0) instanceof Type.Moment moment && moment.zone() != null ? moment.zone() : call.environment().zone(); } /** The first argument, seen in the zone that an optional later argument names. */
+        return call.size() > 0 && call.type(0) instanceof Type.Moment moment && moment.zone() != null
+                ? moment.zone()
+                : call.environment().zone();
+    }
+    /** The first argument, seen in the zone that an optional later argument names. */
     public static Term inZone(Invocation call, int zoneIndex) {
         ZoneId zone = zone(call, zoneIndex);
         return call.type(0) instanceof Type.Moment moment ? call.get(0).as(moment.withZone(zone)) : call.get(0);

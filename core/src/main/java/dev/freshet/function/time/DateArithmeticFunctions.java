@@ -24,8 +24,10 @@ public final class DateArithmeticFunctions {
 
     public static void declare(Functions.Registry table) {
         for (TimeUnitName unit : TimeUnitName.values()) {
-            table.scalar("add" + unit.title() + "s", 2, 3).is(call -> shift(start(call), unit, call.number(1), false, call));
-            table.scalar("subtract" + unit.title() + "s", 2, 3).is(call -> shift(start(call), unit, call.number(1), true, call));
+            table.scalar("add" + unit.title() + "s", 2, 3)
+                    .is(call -> shift(start(call), unit, call.number(1), false, call));
+            table.scalar("subtract" + unit.title() + "s", 2, 3)
+                    .is(call -> shift(start(call), unit, call.number(1), true, call));
         }
         Map.of("Add", false, "Sub", true)
                 .forEach((verb, subtract) -> table.scalar("date" + verb, 2, 3)
@@ -40,14 +42,14 @@ public final class DateArithmeticFunctions {
     }
 
     /** The first argument, in the zone that a third names. */
-private static Term start(Invocation call) {
-if (call.size() > 2) {
-call.get(0, Types::isMoment, "a DateTime, as a zone follows");
-}
-return CalendarFunctions.inZone(call, 2);
-}
+    private static Term start(Invocation call) {
+        if (call.size() > 2) {
+            call.get(0, Types::isMoment, "a DateTime, as a zone follows");
+        }
+        return CalendarFunctions.inZone(call, 2);
+    }
 
-static TimeUnitName unit(Invocation call) {
+    static TimeUnitName unit(Invocation call) {
         String word = call.constantString(0);
         return TimeUnitName.find(
                         switch (word.toLowerCase(Locale.ROOT)) {
@@ -69,11 +71,14 @@ static TimeUnitName unit(Invocation call) {
     }
 
     private static Term shift(Term time, TimeUnitName unit, Term count, boolean subtract, Invocation call) {
-        Term start = Types.isString(time.type()) ? Casts.to(time, new Type.DateTime64(3, null)) : time;
+        Term start = Types.isString(time.type())
+                ? Casts.to(time, new Type.DateTime64(3, call.environment().zone()))
+                : time;
         if (!Types.isTemporal(start.type())) {
             throw call.illegalTypes();
         }
-        return TimeArithmetic.shift(start, unit, count, subtract);
+        return TimeArithmetic.shift(
+                start, unit, count, subtract, call.environment().zone());
     }
 
     /** An argument as an instant in its zone. A date is its midnight. */
@@ -81,7 +86,9 @@ static TimeUnitName unit(Invocation call) {
         Term time = call.temporal(index);
         ZoneId zone = call.size() > 3
                 ? Types.zone(call.constantString(3))
-                : time.type() instanceof Type.Moment moment ? moment.zone() : null;
+                : time.type() instanceof Type.Moment moment
+                        ? moment.zone()
+                        : call.environment().zone();
         return time.type() instanceof Type.Moment moment
                 ? time.as(moment.withZone(zone))
                 : Casts.to(time, new Type.DateTime64(0, zone));

@@ -93,13 +93,19 @@ public final class DateTextFunctions {
     }
 
     /** The call with a Unix time in its first argument as a DateTime. */
-static Invocation fromNumber(Invocation call) {
-List<Term> arguments = new ArrayList<>(call.arguments());
-arguments.set(0, Types.isTemporal(call.type(0)) ? call.get(0) : Casts.to(call.integer(0), new Type.DateTime(call.environment().zone())));
-return call.with(arguments);
-}
+    static Invocation fromNumber(Invocation call) {
+        List<Term> arguments = new ArrayList<>(call.arguments());
+        arguments.set(
+                0,
+                Types.isTemporal(call.type(0))
+                        ? call.get(0)
+                        : Casts.to(
+                                call.integer(0),
+                                new Type.DateTime(call.environment().zone())));
+        return call.with(arguments);
+    }
 
-private static Term bestEffort(
+    private static Term bestEffort(
             Invocation call, JavaFunction parser, boolean isWide, boolean monthFirst, String ending) {
         Type.Moment type = isWide
                 ? new Type.DateTime64(call.size() > 1 ? (int) call.constantLong(1) : 3, CalendarFunctions.zone(call, 2))

@@ -11,23 +11,26 @@ import dev.freshet.function.primitive.Term;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Adding to dates and instants. Days and longer units follow the wall clock; shorter ones are exact durations. */
 public final class TimeArithmetic {
     private TimeArithmetic() {}
 
     public static boolean applies(Invocation call) {
-        return call.types().stream().anyMatch(Types::isTemporal) || isTextAndInterval(call)
+        return call.types().stream().anyMatch(Types::isTemporal)
+                || isTextAndInterval(call)
                 || call.types().stream().allMatch(TimeArithmetic::isIntervals);
     }
 
     private static boolean isTextAndInterval(Invocation call) {
-return Types.isString(call.type(0)) && call.type(1) instanceof Type.Interval;
-}
+        return Types.isString(call.type(0)) && call.type(1) instanceof Type.Interval;
+    }
 
-private static boolean isIntervals(Type type) {
+    private static boolean isIntervals(Type type) {
         return type instanceof Type.Interval
                 || (type instanceof Type.Tuple tuple
                         && tuple.fields().stream().allMatch(Type.Interval.class::isInstance));
@@ -57,9 +60,15 @@ private static boolean isIntervals(Type type) {
             return joinIntervals(call, subtract);
         }
         if (isTextAndInterval(call)) {
-return add(call.with(List.of(Casts.to(call.get(0), new Type.DateTime64(3, call.environment().zone())), call.get(1))), subtract);
-}
-if (call.type(1) instanceof Type.Tuple) {
+            return add(
+                    call.with(List.of(
+                            Casts.to(
+                                    call.get(0),
+                                    new Type.DateTime64(3, call.environment().zone())),
+                            call.get(1))),
+                    subtract);
+        }
+        if (call.type(1) instanceof Type.Tuple) {
             Term time = call.get(0);
             for (Term interval : call.get(1).fields()) {
                 time = add(call.with(List.of(time, interval)), subtract);
@@ -78,7 +87,7 @@ if (call.type(1) instanceof Type.Tuple) {
         TimeUnitName unit = amount.type() instanceof Type.Interval interval
                 ? interval.unit()
                 : Types.isDate(time.type()) ? TimeUnitName.DAY : TimeUnitName.SECOND;
-        return shift(time, unit, amount, subtract);
+        return shift(time, unit, amount, subtract, call.environment().zone());
     }
 
     private static Term difference(Invocation call) {
@@ -89,8 +98,11 @@ if (call.type(1) instanceof Type.Tuple) {
         return NumberConversions.to(Term.of(left.type(), "%s - %s", left, right), type);
     }
 
-    /** Moves a date or an instant forward or back by a number of units. */
-    static Term shift(Term time, TimeUnitName unit, Term amount, boolean subtract) {
+    /** Moves a date or an instant forward or back by a number of units. A date starts at midnight in the zone. */
+    static Term shift(Term start, TimeUnitName unit, Term amount, boolean subtract, @Nullable ZoneId zone) {
+        Term time = Types.isDate(start.type()) && unit.compareTo(TimeUnitName.DAY) < 0
+                ? Casts.to(start, start.type() == Types.DATE32 ? new Type.DateTime64(3, zone) : new Type.DateTime(zone))
+                : start;
         Primitive count = Primitive.of(subtract ? "-%s" : "%s", Casts.to(amount, Types.INT64));
         return switch (unit) {
             case NANOSECOND, MICROSECOND, MILLISECOND, SECOND -> shiftExactly(time, unit.precision(), count);
@@ -105,9 +117,7 @@ if (call.type(1) instanceof Type.Tuple) {
     }
 
     private static Term shiftExactly(Term time, int precision, Primitive count) {
-        Type.Moment type = time.type() instanceof Type.Moment moment
-                ? moment
-                : time.type() == Types.DATE32 ? new Type.DateTime64(3, null) : Types.DATE_TIME;
+        Type.Moment type = (Type.Moment) time.type();
         if (precision > type.precision()) {
             type = new Type.DateTime64(precision, type.zone());
         }

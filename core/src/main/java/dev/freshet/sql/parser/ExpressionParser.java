@@ -6,6 +6,7 @@ import dev.freshet.sql.lexer.NumberLiterals;
 import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Expr.Call;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Syntax;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,7 +161,7 @@ final class ExpressionParser {
             throw in.unsupported("IN PARTITION");
         }
         if (level == Level.COMPARISON && (in.at("ANY") || in.at("ALL")) && QueryParser.atSubquery(in, 1)) {
-            function = quantified(function, in);
+            return quantified(function, left, in, operator.position());
         }
         Expr right = above(level, in);
         if (in.at("ESCAPE") && in.peek(1).is(Token.Kind.STRING)) {
@@ -169,14 +170,23 @@ final class ExpressionParser {
         return new Call(function, List.of(left, right), operator.position());
     }
 
-    private static String quantified(String comparison, Tokens in) {
-        if (comparison.equals("equals") && in.accept("ANY")) {
-            return "in";
+    /** A comparison with all the rows of a query, or with any, is one with their least, their greatest or their only value. */
+    private static Expr quantified(String comparison, Expr left, Tokens in, Position position) {
+        boolean all = in.take().is("ALL");
+        Query rows = QueryParser.parenthesized(in);
+        boolean isEquality = comparison.matches("equals|notEquals");
+        if (!isEquality && !comparison.matches("(less|greater).*")) {
+            throw in.unsupported("ANY or ALL after anything but a comparison");
         }
-        if (comparison.equals("notEquals") && in.accept("ALL")) {
-            return "notIn";
+        if (isEquality && all == comparison.equals("equals")) {
+            rows = QueryParser.aggregated("singleValueOrNull", rows, position);
+        } else if (!isEquality) {
+            rows = QueryParser.aggregated(all == comparison.startsWith("greater") ? "max" : "min", rows, position);
         }
-        throw in.unsupported("A comparison with ANY or ALL, other than = ANY and != ALL,");
+        return new Call(
+                !isEquality ? comparison : comparison.equals("equals") ? "in" : "notIn",
+                List.of(left, new Expr.Subquery(rows, position)),
+                position);
     }
 
     private static Expr chain(String function, Level level, Expr first, Tokens in) {

@@ -7,6 +7,7 @@ import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.From.Side;
@@ -72,6 +73,15 @@ final class FromParser {
     private static From source(Tokens in) {
         if (in.at("(", "VALUES")) {
             throw in.unsupported("FROM (VALUES ..)");
+        }
+        if (in.at("(", "EXPLAIN")) {
+            Position position = in.position();
+            in.expect("(", "EXPLAIN");
+            Expr words =
+                    OperandParser.string(InspectionParser.explainOptions(in).words(), position);
+            Expr query = in.closed(new Expr.Subquery(QueryParser.query(in), position));
+            return new From.TableFunction(
+                    new Expr.Call(ExplainOptions.FUNCTION, List.of(words, query), position), alias(in));
         }
         if (in.at(Token.Kind.STRING)) {
             throw in.unsupported("A file name without file()");

@@ -3,6 +3,7 @@ package dev.freshet.sql.parser;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Name;
@@ -10,12 +11,14 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.Statement.Listing;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SHOW, DESCRIBE, EXISTS and EXPLAIN. Each reads what follows its first word. */
 final class InspectionParser {
-    private static final Set<String> OTHER_EXPLAINS =
-            Keywords.words("AST SYNTAX QUERY PIPELINE ESTIMATE TABLE CURRENT ANALYZE INSERT");
+    private static final Set<String> OTHER_EXPLAINS = Keywords.words("TABLE CURRENT ANALYZE INSERT CREATE ALTER DROP");
 
     private InspectionParser() {}
 
@@ -99,12 +102,25 @@ final class InspectionParser {
             in.accept("MATERIALIZED", "VIEW");
             return new Statement.ExplainRefresh(in.tableName());
         }
-        in.refuseAny("EXPLAIN", OTHER_EXPLAINS);
-        in.accept("PLAN");
+        ExplainOptions options = explainOptions(in);
+        return new Statement.Explain(QueryParser.query(in), options);
+    }
+
+    static ExplainOptions explainOptions(Tokens in) {
+        ExplainOptions.Kind kind = Stream.of(ExplainOptions.Kind.values())
+                .filter(each -> in.accept(each.words().split(" ")))
+                .findFirst()
+                .orElse(ExplainOptions.Kind.PLAN);
+        SortedSet<String> flags = new TreeSet<>();
         if (in.peek().isName() && in.peek(1).is("=")) {
-            throw in.unsupported("The EXPLAIN option " + in.peek().text());
+            SettingsParser.assignments(in).forEach((name, value) -> {
+                if (!value.matches("0|false") && flags.add(name) && !kind.takes(name)) {
+                    throw in.unsupported("The option " + name + " of EXPLAIN " + kind.words());
+                }
+            });
         }
-        return new Statement.Explain(QueryParser.query(in));
+        in.refuseAny("EXPLAIN", OTHER_EXPLAINS);
+        return new ExplainOptions(kind, flags);
     }
 
     private static Statement columns(Tokens in) {

@@ -5,6 +5,7 @@ import dev.freshet.sql.lexer.InlineData;
 import dev.freshet.sql.lexer.Lexer;
 import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Command;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Type;
@@ -74,6 +75,11 @@ public final class Parser {
 
     public static Expr expression(String text) {
         return whole(new Tokens(text), ExpressionParser::aliased, Tokens::expectEnd);
+    }
+
+    /** Parses the words between EXPLAIN and its query. */
+    public static ExplainOptions explainOptions(String text) {
+        return whole(new Tokens(text), InspectionParser::explainOptions, Tokens::expectEnd);
     }
 
     public static Type type(String text) {

@@ -142,23 +142,55 @@ final class QueryParser {
     }
 
     private static List<Query.With> with(Tokens in) {
-        if (in.at("RECURSIVE") && !in.peek(1).is("AS")) {
-            throw in.unsupported("WITH RECURSIVE");
-        }
-        return in.list(QueryParser::withEntry);
+        boolean recursive = in.at("RECURSIVE") && !in.peek(1).is("AS") && in.accept("RECURSIVE");
+        return in.list(tokens -> withEntry(tokens, recursive));
     }
 
-    private static Query.With withEntry(Tokens in) {
-        if (in.peek().isName() && in.peek(1).is("AS") && in.peek(2).is("(")) {
+    /** Whether a name comes next with a list of names, AS and a query. Only the last tells it from a call with an alias. */
+    private static boolean atColumnNames(Tokens in) {
+        int next = 1;
+        while (in.peek(next).is(next == 1 ? "(" : ",") && in.peek(next + 1).isName()) {
+            next += 2;
+        }
+        return next > 1
+                && in.peek(next).is(")")
+                && in.peek(next + 1).is("AS")
+                && in.peek(next + 2).is("(");
+    }
+
+    /** {@code SELECT function(*) FROM (query)}. */
+    static Query aggregated(String function, Query query, Position position) {
+        Expr item = new Expr.Call(function, List.of(new Expr.Star(position)), position);
+        return new Query.Select(
+                List.of(),
+                false,
+                List.of(item),
+                new From.Derived(query, null),
+                null,
+                null,
+                null,
+                false,
+                null,
+                Map.of(),
+                null,
+                List.of(),
+                null,
+                null,
+                null,
+                Map.of(),
+                position);
+    }
+
+    private static Query.With withEntry(Tokens in, boolean recursive) {
+        if (in.peek().isName() && ((in.peek(1).is("AS") && in.peek(2).is("(")) || atColumnNames(in))) {
             String name = in.name();
+            List<String> columns = in.at("(") ? in.parenthesized(Tokens::name) : List.of();
             in.take();
-            return new Query.NamedQuery(name, parenthesized(in));
+            return new Query.NamedQuery(name, columns, parenthesized(in), recursive);
         }
         Expr expression = ExpressionParser.expression(in);
         in.expect("AS");
-        if (in.at("(")) {
-            throw in.unsupported("A list of column names in WITH");
-        }
+
         if (in.at("MATERIALIZED", "(")) {
             throw in.unsupported("WITH .. AS MATERIALIZED");
         }

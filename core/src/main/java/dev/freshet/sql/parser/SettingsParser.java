@@ -60,8 +60,8 @@ final class SettingsParser {
         if (in.at(Token.Kind.WORD) && !in.at("TRUE") && !in.at("FALSE")) {
             return in.name();
         }
-        if (in.at("{")) {
-            throw in.unsupported("A map or a parameter as a setting's value");
+        if (in.at("{") && in.peek(1).isName()) {
+            throw in.unsupported("A parameter as a setting's value");
         }
         Expr value = OperandParser.operand(in);
         return value instanceof Expr.Literal literal ? literal.text() : SqlText.of(value);

@@ -78,7 +78,9 @@ final class QueryPrinter {
 
     private void select(Query.Select select) {
         if (!select.with().isEmpty()) {
-            items("WITH", select.with(), this::with);
+            boolean recursive = select.with().stream()
+                    .anyMatch(entry -> entry instanceof Query.NamedQuery named && named.recursive());
+            items(recursive ? "WITH RECURSIVE" : "WITH", select.with(), this::with);
             out.line();
         }
         items(select.distinct() ? "SELECT DISTINCT" : "SELECT", select.items(), expressions::print);
@@ -121,7 +123,11 @@ final class QueryPrinter {
 
     private void with(Query.With entry) {
         if (entry instanceof Query.NamedQuery named) {
-            out.name(named.name()).add(" AS").line();
+            out.name(named.name());
+            if (!named.columns().isEmpty()) {
+                out.add(" (").join(named.columns(), ", ", out::name).add(")");
+            }
+            out.add(" AS").line();
             parenthesized(named.query());
         } else {
             expressions.print(((Query.NamedExpr) entry).alias());

@@ -22,6 +22,12 @@ public final class SqlText {
         return out.toString();
     }
 
+    public static String oneLine(Query query) {
+        SqlWriter out = SqlWriter.oneLine();
+        new QueryPrinter(out).print(query);
+        return out.toString();
+    }
+
     /** Prints what follows {@code ENGINE =} on one line. */
     public static String of(TableLayout layout) {
         SqlWriter out = SqlWriter.oneLine();

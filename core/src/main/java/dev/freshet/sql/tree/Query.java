@@ -76,8 +76,8 @@ public sealed interface Query {
     /** An entry of the WITH clause. */
     sealed interface With {}
 
-    /** {@code WITH name AS (query)}. */
-    record NamedQuery(String name, Query query) implements With {}
+    /** {@code WITH RECURSIVE name (columns) AS (query)}. Without columns, the query's own names hold. */
+    record NamedQuery(String name, List<String> columns, Query query, boolean recursive) implements With {}
 
     /** {@code WITH expression AS name}. */
     record NamedExpr(Expr.Aliased alias) implements With {}

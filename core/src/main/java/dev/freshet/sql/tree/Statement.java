@@ -233,7 +233,7 @@ public sealed interface Statement {
 
     record CheckView(Name view) implements Statement {}
 
-    record Explain(Query query) implements Statement {}
+    record Explain(Query query, ExplainOptions options) implements Statement {}
 
     record ExplainRefresh(Name view) implements Statement {}
 

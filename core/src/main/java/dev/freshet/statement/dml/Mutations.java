@@ -57,7 +57,7 @@ public final class Mutations {
     }
 
     public void delete(Expr where) {
-        warnIfChanged("DELETE", () -> writer.delete(scan, analyzer.condition(where, scope)));
+        warnIfChanged("DELETE", () -> writer.delete(scan, analyzer.statedCondition(where, scope)));
     }
 
     private void warnIfChanged(String statement, Runnable change) {
@@ -89,7 +89,7 @@ public final class Mutations {
                         name,
                         Literals.exactly(value, column.type())
                                 .map(Expression.class::cast)
-                                .orElseGet(() -> converted(analyzer.scalar(value, scope), column.type())));
+                                .orElseGet(() -> converted(analyzer.stated(value, scope), column.type())));
             } catch (QueryException failure) {
                 throw failure.at(value.position());
             }
@@ -97,7 +97,7 @@ public final class Mutations {
         // A MATERIALIZED column must see the random value that is stored, and not draw its own.
         values.replaceAll(
                 (name, value) -> Expressions.has(value, Stability.VOLATILE) ? Plans.name(value, drawn) : value);
-        assign(changed, values, drawn, () -> analyzer.condition(update.where(), scope));
+        assign(changed, values, drawn, () -> analyzer.statedCondition(update.where(), scope));
     }
 
     /** CLEAR COLUMN and MATERIALIZE COLUMN. Any column that is not MATERIALIZED has had its values since it was added. */

@@ -7,6 +7,7 @@ import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.error.QueryException;
 import dev.freshet.format.write.ParquetWriter;
+import dev.freshet.query.Explanations;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.query.ResultLimit;
 import dev.freshet.query.SelectPlan;
@@ -16,7 +17,6 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Reply;
 import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.system.Rows;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +41,7 @@ public final class SelectHandler {
 
     public void explain(Statement.Explain explain) {
         try (Snapshot snapshot = caller.read()) {
-            reply.emit(
-                    snapshot,
-                    Rows.lines(
-                            "explain",
-                            new SelectPlan(planner, snapshot, explain.query()).explain(caller::shows).stream()));
+            reply.emit(snapshot, Explanations.of(planner, snapshot, explain.query(), explain.options()));
         }
     }
 

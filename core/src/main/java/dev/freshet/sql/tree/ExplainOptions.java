@@ -1,0 +1,50 @@
+package dev.freshet.sql.tree;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.SortedSet;
+
+/**
+ * What an EXPLAIN shows.
+ *
+ * @param flags are the options that are switched on
+ */
+public record ExplainOptions(Kind kind, SortedSet<String> flags) {
+    /** Each kind lists the options that it takes. Those that only tune ClickHouse's own text change nothing. */
+    public enum Kind {
+        AST("optimize"),
+        SYNTAX("oneline run_query_tree_passes query_tree_passes"),
+        QUERY_TREE("run_passes passes dump_tree dump_ast"),
+        PLAN(
+                "header actions indexes json description optimize sorting projections distributed keep_logical_steps compact pretty"),
+        PIPELINE("compact header"),
+        ESTIMATE("");
+
+        private final List<String> options;
+
+        Kind(String options) {
+            this.options = List.of(options.split(" "));
+        }
+
+        public boolean takes(String option) {
+            return options.contains(option);
+        }
+
+        public String words() {
+            return name().replace('_', ' ');
+        }
+    }
+
+    /** The table function that stands for {@code FROM (EXPLAIN ..)}. It takes the words before the query, and the query. */
+    public static final String FUNCTION = "viewExplain";
+
+    public boolean has(String flag) {
+        return flags.contains(flag);
+    }
+
+    /** The words between EXPLAIN and the query. */
+    public String words() {
+        return kind.words() + flags.stream().map(flag -> " " + flag + " = 1").collect(joining(","));
+    }
+}
