@@ -16,7 +16,7 @@ CREATE MATERIALIZED VIEW folded AS SELECT arrayFold((acc, x) -> acc * 2 + x, ran
 INSERT INTO tree (id, name) VALUES (5, 'new');
 SELECT * FROM folded ORDER BY k;
 SELECT n, v, s, k FROM (SELECT toUInt8(arrayJoin([2, 5, 6])) AS n, toUInt64(n * 10) AS v, 'x' AS s, 7 AS k) ORDER BY n WITH FILL FROM 0 TO 9 INTERPOLATE (v AS v + n + k, s AS concat(s, '!'));
-SELECT g, n, v FROM (SELECT arrayJoin(['a', 'b']) AS g, toUInt8(arrayJoin([1, 4])) AS n, toNullable(toUInt64(1)) AS v) ORDER BY g, n WITH FILL FROM 0 INTERPOLATE (v AS coalesce(v, 10) * 2);
+SELECT g, n, v FROM (SELECT arrayJoin(['a', 'b']) AS g, toUInt8(arrayJoin([1, 4])) AS n, toNullable(toUInt64(1)) AS v) ORDER BY g, n WITH FILL INTERPOLATE (v AS coalesce(v, 10) * 2);
 SELECT untuple(place), untuple((id, name)) AS p, place.* FROM tree WHERE id = 1 FORMAT TSVWithNames;
 SELECT concat(untuple((name, name))) FROM tree WHERE id = 1;
 SELECT tags.size0, tags.null, parent.null, name.size, m.size0, m.keys, m.values FROM tree WHERE NOT parent.null OR id = 1 ORDER BY id;
