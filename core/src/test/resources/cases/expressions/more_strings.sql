@@ -11,3 +11,7 @@ SELECT bar(3.3, 0, 10, 10), bar(11, 0, 10, 3), bar(-1, 0, 10), formatReadableTim
 SELECT URLHierarchy(u), URLPathHierarchy(u), cutURLParameter(u, 'a'), cutURLParameter(u, ['a', 'b']), URLHash(u), URLHash(u, 1) FROM (SELECT arrayJoin(['https://u:p@a.example:80/x/y?a=1&b=2#f', 'a.example/x//y/', 'https://a.example', 'https://a.example/', '', '/a/b?b=2&a=1#f', 'http://a.example//x//y//', 'x?ba=1&a=2&a=3', 'x?a=1']) AS u);
 SELECT JSON_QUERY('{"a":{"b":[1,2]}}', '$.a.b'), JSON_QUERY('{}', '$.a'), JSONArrayLength('[1,[2]]'), JSONArrayLength('{}'), JSONArrayLength('['), JSONKey('{"a":1,"b":2}', -1), JSONKey('{"a":1}', 5), simpleJSONExtractRaw('{"a":{"b":"}"},"c":1}', 'a'), visitParamExtractRaw('{"a":"x,y"}', 'a'), simpleJSONExtractRaw('{"a":[1', 'a');
 SELECT netloc('https://u:p@a.example:80/x/y'), netloc('a.example/x'), netloc('//a.example?x'), netloc('');
+SELECT CRC32IEEE('abc'), CRC64('abc'), hiveHash('é long text'), javaHash('é long text'), javaHash(toInt64(-5000000000)), javaHash(toInt8(-1)), toUInt128(toUUID('f0112233-4455-6677-8899-aabbccddeeff')), parseReadableSize('1.5 KiB'), parseReadableSize('3kb'), parseReadableSizeOrNull('1'), parseReadableSizeOrZero('-1 B'), parseTimeDelta('1 day, 2h, 0.5 min'), parseTimeDelta('11s+22min');
+SELECT groupArray(s) FROM (SELECT arrayJoin(['b', 'Ä', 'a', 'Z', 'ab', NULL]) AS s ORDER BY s COLLATE 'de');
+SELECT groupArray(s) FROM (SELECT arrayJoin(['b', 'Ä', 'a', 'Z', 'ab']) AS s ORDER BY s DESC COLLATE 'sv');
+SELECT format('{} {0}', 'a'); -- { serverError BAD_ARGUMENTS }

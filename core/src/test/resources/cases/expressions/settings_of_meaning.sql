@@ -30,3 +30,4 @@ SELECT sum(number) FROM numbers(100) SETTINGS max_bytes_to_read = 1000;
 SELECT repeat('x', 100) || toString(id) FROM t SETTINGS max_result_bytes = 150; -- { serverError TOO_MANY_ROWS_OR_BYTES }
 SELECT id FROM t ORDER BY id DESC SETTINGS max_result_bytes = 100000;
 SELECT byteSize(id), byteSize(n), byteSize('abc', fine), byteSize((day, [['a']])) FROM t ORDER BY id;
+SELECT sum(number) FROM numbers(1001) SETTINGS max_rows_to_read = '1K'; -- { serverError TOO_MANY_ROWS }

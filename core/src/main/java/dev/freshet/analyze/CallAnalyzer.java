@@ -22,8 +22,10 @@ import dev.freshet.function.primitive.Constant;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Fold;
 import dev.freshet.sql.printer.ColumnNames;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.Window;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -63,12 +65,22 @@ final class CallAnalyzer {
             return expressions.subqueries().exists(subquery.query());
         }
         Matcher membership = IN.matcher(name);
-        if (membership.matches() && call.arguments().size() == 2) {
+        if (membership.matches()) {
+            if (call.arguments().size() != 2) {
+                throw new QueryException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function " + name + " takes 2 arguments");
+            }
             return new InAnalyzer(
                             expressions,
                             membership.group(2) != null || expressions.context().setting(QuerySettings.NULL_IN))
                     .in(call.arguments().get(0), call.arguments().get(1), membership.group(1) != null);
         }
+        if (name.equals("isConstant") && call.arguments().size() == 1) {
+            Expression value = expressions.analyze(call.arguments().get(0));
+            return GroupAnalyzer.isConstant(value) && !Expressions.has(value, Stability.VOLATILE)
+                    ? Expressions.TRUE
+                    : Expressions.FALSE;
+        }
+
         if (name.equals("arrayFold")) {
             return fold(call.arguments());
         }
@@ -108,7 +120,10 @@ final class CallAnalyzer {
         Expression result = bind(function, arguments, false);
         if (function.name().equals("tuple") && expressions.context().setting(QuerySettings.NAMED_TUPLES)) {
             return SubqueryAnalyzer.withNames(
-                    result, written.stream().map(ColumnNames::of).toList());
+                    result,
+                    written.stream()
+                            .map(each -> each instanceof Expr.Literal ? "" : ColumnNames.of(each))
+                            .toList());
         }
         if (function.name().equals("CAST")
                 || function.name().startsWith("toDecimal")
@@ -142,8 +157,19 @@ final class CallAnalyzer {
         return rest;
     }
 
-    /** A lambda may be given by the name that WITH gave it. */
+    /** A lambda may be given by the name that WITH gave it, or as the call {@code lambda((parameters), body)}. */
     private Expr lambdaOrSelf(Expr argument) {
+        if (argument instanceof Expr.Call call
+                && call.name().equals("lambda")
+                && call.arguments().size() == 2
+                && Syntax.tupleElements(call.arguments().get(0)).stream().allMatch(Expr.Identifier.class::isInstance)) {
+            return new Expr.Lambda(
+                    Syntax.tupleElements(call.arguments().get(0)).stream()
+                            .map(ColumnNames::of)
+                            .toList(),
+                    call.arguments().get(1),
+                    call.position());
+        }
         return argument instanceof Expr.Identifier name && name.parts().size() == 1
                 ? expressions
                         .aliasSyntax(name.parts().get(0))

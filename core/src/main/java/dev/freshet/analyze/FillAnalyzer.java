@@ -18,6 +18,7 @@ import dev.freshet.plan.AggregateCall;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Fold;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
@@ -192,7 +193,11 @@ final class FillAnalyzer {
             Expression value = new ExpressionAnalyzer(
                             list.expressions().context(), Aliases.NONE, Scope.of(selected), null)
                     .analyze(each.expression());
-            if (keys.contains(column) && !value.equals(column)) {
+            if (!value.equals(column)
+                    && select.orderBy().stream()
+                            .anyMatch(key -> list.items().stream()
+                                    .anyMatch(own -> own.name().equals(each.name())
+                                            && own.value().equals(list.key(key.expression()))))) {
                 throw invalid("A key of ORDER BY cannot be interpolated");
             }
             rules.put(column, Expressions.cast(value, column.type()));

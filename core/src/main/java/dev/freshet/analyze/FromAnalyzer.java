@@ -6,7 +6,9 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.analyze.names.TableFilters;
 import dev.freshet.collect.Lists;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -61,7 +63,20 @@ final class FromAnalyzer {
                     NOT_IMPLEMENTED,
                     "Setting session_timezone is supported for a table function only if its DateTime columns all name their zones");
         }
-        return from instanceof From.Table table ? TableFilters.apply(context, table, rows) : rows;
+        if (!(from instanceof From.Table table)
+                || (table.name().database() == null
+                        && context.queries().containsKey(table.name().table()))) {
+            return rows;
+        }
+        Analyzer analyzer = context.analyzer();
+        // A filter's own subqueries are not filtered, or one on the same table would never end.
+        return TableFilters.apply(
+                analyzer.environment(),
+                analyzer.schema(),
+                table,
+                rows,
+                filter -> analyzer.without(List.of(QuerySettings.TABLE_FILTERS.name()))
+                        .statedCondition(filter, rows.scope()));
     }
 
     private Relation unfiltered(From from) {
@@ -100,9 +115,10 @@ final class FromAnalyzer {
     }
 
     private Plan explanation(List<Expr> arguments) {
-        if (!(arguments.size() == 2
-                && arguments.get(0) instanceof Expr.Literal words
-                && arguments.get(1) instanceof Expr.Subquery subquery)) {
+        if (!(arguments.size() == 3
+                && arguments.get(0) instanceof Expr.Literal kind
+                && arguments.get(1) instanceof Expr.Literal options
+                && arguments.get(2) instanceof Expr.Subquery subquery)) {
             throw new QueryException(BAD_ARGUMENTS, "Write FROM (EXPLAIN ..)");
         }
         if (context.analyzer().isInsideView()) {
@@ -110,7 +126,9 @@ final class FromAnalyzer {
         }
         return context.analyzer()
                 .sources()
-                .explanation(new Statement.Explain(subquery.query(), Parser.explainOptions(words.text())));
+                .explanation(new Statement.Explain(
+                        subquery.query(),
+                        Parser.explainOptions(kind.text().replaceFirst("^EXPLAIN", "") + " " + options.text())));
     }
 
     private FromAnalyzer before(List<Expr> expressions) {

@@ -77,7 +77,7 @@ final class GroupAnalyzer {
         return kept.isEmpty() && deferred.aggregates.isEmpty() ? keys : kept;
     }
 
-    private static boolean isConstant(Expression key) {
+    static boolean isConstant(Expression key) {
         return Expressions.columns(key).isEmpty()
                 && !Expressions.contains(
                         key,

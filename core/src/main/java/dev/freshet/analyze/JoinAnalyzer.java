@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
@@ -176,6 +177,9 @@ final class JoinAnalyzer {
             return from.expressions(left.scope().plus(right.scope())).condition(join.on());
         }
         List<String> names = join.using();
+        if (names.stream().distinct().count() < names.size()) {
+            throw new QueryException(BAD_ARGUMENTS, "USING names a column twice");
+        }
         return Expressions.and(IntStream.range(0, names.size())
                 .mapToObj(i -> Expressions.call(
                         join.strictness() == From.Strictness.ASOF && i == names.size() - 1
@@ -211,6 +215,7 @@ final class JoinAnalyzer {
                     }
                     yield new Plan.Join(kind, kept, oneForEachKey(other, kept, condition), condition);
                 }
+
                 if (kind == Plan.Join.Kind.FULL) {
                     throw new QueryException(NOT_IMPLEMENTED, "FULL ANY JOIN is not supported");
                 }

@@ -36,7 +36,7 @@ record QueryContext(Analyzer analyzer, Map<String, NamedQuery> queries, Map<Stri
             if (entry instanceof Query.NamedQuery named) {
                 Map<String, NamedQuery> more = new HashMap<>(context.queries);
                 QueryContext own = new QueryContext(analyzer, context.queries, moreAliases, outer);
-                more.put(named.name(), new NamedQuery(() -> NamedQueries.analyze(named, own), false));
+                more.put(named.name(), new NamedQuery(() -> QueryAnalyzer.named(named, own), false));
                 context = new QueryContext(analyzer, more, aliases, outer);
             }
         }

@@ -5,15 +5,24 @@ import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import dev.freshet.error.QueryException;
 import dev.freshet.type.Quoting;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The declaration of one setting. */
 public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser, String description) {
+    /** A number with an optional factor, as in 500M or 4Gi. */
+    private static final Pattern COUNT = Pattern.compile("(\\d{1,18})(?:([kKMGT])(i?))?");
+
+    /** Two counts can be added without overflow. */
+    private static final BigInteger LARGEST_COUNT = BigInteger.TEN.pow(18);
+
     static final String IGNORED = "Accepted and ignored.";
     static final String FIXED = "Only the behavior of its default is supported.";
 
@@ -36,10 +45,19 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
                 Long.class,
                 defaultValue,
                 text -> {
-                    if (!text.matches("\\d{1,18}")) {
+                    Matcher count = COUNT.matcher(text);
+                    if (!count.matches()) {
                         throw invalid(name, text, "a whole number from 0");
                     }
-                    return Long.parseLong(text);
+                    int power = count.group(2) == null
+                            ? 0
+                            : "KMGT".indexOf(count.group(2).toUpperCase(Locale.ROOT)) + 1;
+                    BigInteger unit = BigInteger.valueOf("i".equals(count.group(3)) ? 1024 : 1000)
+                            .pow(power);
+                    return new BigInteger(count.group(1))
+                            .multiply(unit)
+                            .min(LARGEST_COUNT)
+                            .longValue();
                 },
                 description);
     }

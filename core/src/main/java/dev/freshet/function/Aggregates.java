@@ -1,6 +1,7 @@
 package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 
 import dev.freshet.collect.Lists;
@@ -87,6 +88,9 @@ public final class Aggregates {
                 .orElseThrow(
                         () -> new QueryException(UNKNOWN_FUNCTION, "Aggregate function " + name + " does not exist"));
         String inner = inner(name, suffix);
+        if (suffix.equals("If") && inner.endsWith(suffix)) {
+            throw new QueryException(ILLEGAL_AGGREGATION, "The combinator -If cannot follow itself");
+        }
         return switch (suffix) {
             case "If" -> conditional(inner, call);
             case "Distinct" -> distinct(inner, call);

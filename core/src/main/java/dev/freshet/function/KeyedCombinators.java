@@ -1,14 +1,15 @@
 package dev.freshet.function;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
+import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.SortedRuns;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ final class KeyedCombinators {
                 type.entries().element(),
                 "pair",
                 pair -> Term.tuple(List.of(pair.field(0), Term.tuple(List.of(pair.field(1))))));
-        Aggregation each = Aggregates.ofTuples(inner, call, List.of(type.value()));
+        Aggregation each = forOneKey(inner, call, List.of(type.value()));
         return Aggregation.of(
                 states(each, entries, "%s"),
                 states -> Composites.map(
@@ -48,7 +49,7 @@ final class KeyedCombinators {
         Term rows = Composites.zip(arguments.each(arguments::array));
         Term entry = Term.tuple(List.of(Term.of(Types.INT64, "place"), Term.of(Composites.element(rows), "pair")));
         Term entries = Term.of(new Type.Array(entry.type()), "list_transform(%s, lambda pair, place: %s)", rows, entry);
-        Aggregation each = Aggregates.ofTuples(inner, call, arguments.each(arguments::element));
+        Aggregation each = forOneKey(inner, call, arguments.each(arguments::element));
         return Aggregation.of(
                 states(each, entries, "%s"),
                 states -> Composites.map(states, Composites.element(states), "keyed", state -> value(each, state)));
@@ -62,7 +63,7 @@ final class KeyedCombinators {
         Term key = arguments.get(last);
         Term row = Term.tuple(arguments.arguments().subList(0, last));
         Term entry = Term.tuple(List.of(key.as(key.type().base()), row));
-        Aggregation each = Aggregates.ofTuples(inner, call, arguments.types().subList(0, last));
+        Aggregation each = forOneKey(inner, call, arguments.types().subList(0, last));
         Accumulator best = states(
                 each,
                 Term.of(new Type.Array(entry.type()), "[%s]", entry),
@@ -72,6 +73,20 @@ final class KeyedCombinators {
             Term result = Term.of(Composites.element(states), "%s[1]", states).named(state -> value(each, state));
             return result.as(result.type().orNullIf(key.type().isNullable()));
         });
+    }
+
+    /** DuckDB's time to plan lambdas multiplies with their depth, and more levels of keys would take it minutes. */
+    private static void refuseNesting(String inner) {
+        if (inner.matches(".*(Map|ForEach|ArgMin|ArgMax|Resample).*")) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Only one of -Map, -ForEach, -ArgMin, -ArgMax and -Resample is supported in a function");
+        }
+    }
+
+    private static Aggregation forOneKey(String inner, AggregateFunction.Call call, List<Type> arguments) {
+        refuseNesting(inner);
+        return Aggregates.ofTuples(inner, call, arguments);
     }
 
     private static Term value(Aggregation each, Term entry) {
@@ -120,6 +135,7 @@ final class KeyedCombinators {
         Invocation arguments = call.arguments();
         parameters.requireCount(3, Invocation.MANY);
         arguments.requireCount(1, Invocation.MANY);
+        refuseNesting(inner);
         int own = parameters.size() - 3;
         long start = parameters.constantLong(own);
         long end = parameters.constantLong(own + 1);

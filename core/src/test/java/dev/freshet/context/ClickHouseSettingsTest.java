@@ -35,15 +35,15 @@ class ClickHouseSettingsTest {
     @Test
     void aSettingThatCouldChangeAResultIsTakenOnlyAtItsDefault(@TempDir Path folder) {
         try (TestDatabase db = new TestDatabase(folder)) {
-            db.execute("SET cast_keep_nullable = false, insert_quorum = 1, max_threads = 3");
-            for (String setting : List.of("cast_keep_nullable = 1", "insert_quorum = 2", "max_rows_to_read = 5")) {
+            db.execute("SET extremes = false, insert_quorum = 1, max_threads = 3");
+            for (String setting : List.of("extremes = 1", "insert_quorum = 2", "max_memory_usage = 5")) {
                 assertThat(db.failure("SET " + setting))
                         .hasMessageContaining(setting.split(" ", -1)[0])
                         .returns(NOT_IMPLEMENTED, failure -> failure.code());
             }
             assertThat(db.failure("SET max_treads = 3").code()).isEqualTo(UNKNOWN_SETTING);
             assertThat(db.rows("SELECT name, value FROM system.settings WHERE changed ORDER BY name"))
-                    .containsExactly("cast_keep_nullable\t0", "insert_quorum\t1", "max_threads\t3");
+                    .containsExactly("extremes\t0", "insert_quorum\t1", "max_threads\t3");
         }
     }
 

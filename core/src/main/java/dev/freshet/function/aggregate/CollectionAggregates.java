@@ -16,9 +16,9 @@ import dev.freshet.function.cast.SignedZeros;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
+import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.function.scalar.SortedRuns;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
@@ -41,6 +41,13 @@ final class CollectionAggregates {
                 .takesParameters()
                 .isNeverNull()
                 .is(call -> collect(call, Reduction.LIST, Primitive.Argument.FIRST));
+        table.aggregate("array_concat_agg")
+                .anyCase()
+                .isNeverNull()
+                .is(call -> Aggregation.of(
+                        Accumulator.concatenating(
+                                Reduction.LIST, call.arguments().array(0), Primitive.Argument.FIRST),
+                        values -> values));
         table.aggregate("groupUniqArray")
                 .takesParameters()
                 .isNeverNull()

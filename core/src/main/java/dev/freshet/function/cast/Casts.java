@@ -192,6 +192,12 @@ public final class Casts {
         if (from == Types.IPV4) {
             return term.as(Types.UINT32);
         }
+        if (from == Types.UUID && to.equals(Types.UINT128)) {
+            return Term.of(
+                    to,
+                    "let(digits, replace(%s::VARCHAR, '-', ''), (('0x' || left(digits, 16))::UBIGINT::UHUGEINT << 64::UHUGEINT) | ('0x' || right(digits, 16))::UBIGINT::UHUGEINT)",
+                    term);
+        }
         throw impossible(from, to);
     }
 

@@ -5,10 +5,11 @@ import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.ValueCallback;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
-import dev.freshet.function.cast.ValueCallback;
 import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -13,6 +13,7 @@ import dev.freshet.function.cast.Supertypes;
 import dev.freshet.function.primitive.Allocations;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -64,10 +65,12 @@ final class ArrayFunctions {
         table.scalar("arrayEnumerateUniq", 1, MANY).is(call -> SortedRuns.repeats(zip(call)));
         table.scalar("arrayZip", 1, MANY).is(ArrayFunctions::zip);
         table.scalar("arrayFlatten", 1).anyCase("flatten").is(call -> flatten(call.array(0)));
-        table.scalar("arrayCompact", 1)
+        table.scalar("arrayCompact", 1, MANY)
+                .takesLambda()
                 .is(call -> Term.of(
-                        call.type(0),
-                        "list_filter(%s, lambda x, i: i = 1 OR x IS DISTINCT FROM $1[i - 1])",
+                        HigherOrderFunctions.source(call).type(),
+                        "list_filter(%s, lambda x, i: i = 1 OR %2[i] IS DISTINCT FROM %2[i - 1])",
+                        HigherOrderFunctions.source(call),
                         call.array(0)));
         table.scalar("arrayIntersect", 1, MANY).is(ArrayFunctions::intersect);
         table.scalar("arrayUnion", 1, MANY).is(call -> firstCopies(concat(call.each(call::array))));

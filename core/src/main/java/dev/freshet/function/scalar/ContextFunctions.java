@@ -88,9 +88,7 @@ final class ContextFunctions {
         table.scalar("getSetting", 1)
                 .changes(Stability.VOLATILE)
                 .is(call -> setting(call.environment().settings().value(call.constantString(0))));
-        table.scalar("isConstant", 1)
-                .seesNulls()
-                .is(call -> Term.constant(Types.UINT8, call.get(0).constant() != null ? 1L : 0L));
+
         table.scalar("getSizeOfEnumType", 1).is(call -> {
             long size = ((Type.Enumeration) call.get(0, Type.Enumeration.class::isInstance, "an Enum")
                             .type())

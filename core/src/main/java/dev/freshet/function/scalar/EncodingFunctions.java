@@ -19,7 +19,9 @@ import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -118,7 +120,11 @@ final class EncodingFunctions {
         Matcher matcher = Pattern.compile("\\{\\{|}}|\\{(\\d{0,6})}|[^{}]+|.", Pattern.DOTALL)
                 .matcher(call.constantString(0));
         List<Object> parts = new ArrayList<>(List.of(""));
+        Set<Boolean> numbered = new HashSet<>();
         for (int next = 0; matcher.find(); ) {
+            if (matcher.group(1) != null && numbered.add(matcher.group(1).isEmpty()) && numbered.size() > 1) {
+                throw new QueryException(BAD_ARGUMENTS, "The pattern of format must number all its places, or none");
+            }
             String text = matcher.group();
             int index = matcher.group(1) == null
                     ? -1

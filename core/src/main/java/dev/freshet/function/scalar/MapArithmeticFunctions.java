@@ -9,6 +9,7 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
 import dev.freshet.function.primitive.Allocations;
 import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

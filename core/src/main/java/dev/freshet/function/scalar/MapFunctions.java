@@ -9,6 +9,7 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -1,7 +1,15 @@
 package dev.freshet.function.scalar;
 
 import dev.freshet.function.Functions;
+import dev.freshet.function.hash.Checksums;
 import dev.freshet.function.hash.HashFunctions;
+import dev.freshet.function.number.IntegerFunctions;
+import dev.freshet.function.number.RandomFunctions;
+import dev.freshet.function.text.BinaryFunctions;
+import dev.freshet.function.text.DisplayFunctions;
+import dev.freshet.function.text.QuantityFunctions;
+import dev.freshet.function.text.TextDistanceFunctions;
+import dev.freshet.function.text.TextEditingFunctions;
 import dev.freshet.function.time.BucketFunctions;
 import dev.freshet.function.time.CalendarFunctions;
 import dev.freshet.function.time.DateArithmeticFunctions;
@@ -55,6 +63,8 @@ public final class ScalarLibrary implements Functions.Library {
         table.family("Strings", TextEditingFunctions::declare);
         table.family("Encoding", BinaryFunctions::declare);
         table.family("Encoding", DisplayFunctions::declare);
+        table.family("Encoding", QuantityFunctions::declare);
+        table.family("Hashes", Checksums::declare);
         table.family("Dates and times", DateNumberFunctions::declare);
         table.family("Dates and times", JodaFunctions::declare);
     }

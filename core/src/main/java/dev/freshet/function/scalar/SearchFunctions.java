@@ -84,6 +84,7 @@ final class SearchFunctions {
                 .is(call -> Term.condition("regexp_matches(%s, %s)", call.string(0), pattern(call, 1))
                         .keepingNull());
         table.scalar("extract", 2)
+                .anyCase()
                 .readsCharacters()
                 .is(call -> Term.of(
                                 Types.STRING,

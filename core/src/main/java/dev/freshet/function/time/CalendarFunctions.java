@@ -34,7 +34,11 @@ public final class CalendarFunctions {
         part(table, "toHour", Types.UINT8, "hour(%s)").anyCase("hour");
         part(table, "toMinute", Types.UINT8, "minute(%s)").anyCase("minute");
         part(table, "toSecond", Types.UINT8, "second(%s)").anyCase("second");
-        part(table, "toMillisecond", Types.UINT16, "millisecond(%s) % 1000").anyCase("millisecond");
+        table.scalar("toMillisecond", 1, 2).anyCase("millisecond").is(call -> {
+            call.get(0, Types::isMoment, "a DateTime");
+            return Term.cast(Types.UINT16, "millisecond(%s) % 1000", local(call, 1))
+                    .keepingNull();
+        });
         part(table, "toISOWeek", Types.UINT8, "week(%s)");
         part(table, "toISOYear", Types.UINT16, "isoyear(%s)");
         part(table, "toYYYYMM", Types.UINT32, "year(%1) * 100 + month(%1)");
@@ -98,6 +102,7 @@ public final class CalendarFunctions {
                             new Type.DateTime64(precision, zone(call, 1))));
         });
         table.scalar("makeDate", 3)
+                .anyCase()
                 .is(call -> makeDate(call, Types.DATE, 1970, 2149)
                         .let(date -> Term.of(
                                 Types.DATE,

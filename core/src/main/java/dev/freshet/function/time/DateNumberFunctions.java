@@ -2,6 +2,7 @@ package dev.freshet.function.time;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATE;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.function.Functions;
@@ -75,11 +76,20 @@ public final class DateNumberFunctions {
                 .is(call -> call.call("makeDateTime", Lists.concat(digits(call, 6), zoneName(call, 1))));
         table.scalar("timeDiff", 2)
                 .is(call -> call.call("dateDiff", Term.constant(Types.STRING, "second"), call.get(0), call.get(1)));
-        table.scalar("timestamp", 1)
-                .anyCase()
-                .is(call -> Casts.to(
-                        call.string(0),
-                        new Type.DateTime64(6, call.environment().zone())));
+        table.scalar("timestamp", 1, 2).anyCase().is(call -> {
+            Term time = Casts.to(
+                    call.string(0), new Type.DateTime64(6, call.environment().zone()));
+            return call.size() == 1
+                    ? time
+                    : Term.of(
+                            time.type(),
+                            "CASE WHEN regexp_full_match(%s, %s) THEN %s + %s ELSE %s END",
+                            call.string(1),
+                            "-?\\d{1,3}:\\d\\d:\\d\\d(\\.\\d{1,6})?",
+                            time,
+                            new Primitive.ForeignCast(call.get(1).value(), "INTERVAL"),
+                            Primitive.failure(CANNOT_PARSE_DATETIME, "Cannot read a time from ", call.get(1)));
+        });
         table.scalar("toTimeWithFixedDate", 1, 2).is(call -> {
             call.get(0, Types::isMoment, "a DateTime");
             return TimeConversions.fromLocal(

@@ -77,11 +77,18 @@ final class FromParser {
         if (in.at("(", "EXPLAIN")) {
             Position position = in.position();
             in.expect("(", "EXPLAIN");
-            Expr words =
-                    OperandParser.string(InspectionParser.explainOptions(in).words(), position);
+            ExplainOptions options = InspectionParser.explainOptions(in);
             Expr query = in.closed(new Expr.Subquery(QueryParser.query(in), position));
             return new From.TableFunction(
-                    new Expr.Call(ExplainOptions.FUNCTION, List.of(words, query), position), alias(in));
+                    new Expr.Call(
+                            ExplainOptions.FUNCTION,
+                            List.of(
+                                    OperandParser.string(
+                                            "EXPLAIN " + options.kind().words(), position),
+                                    OperandParser.string(options.assignments(), position),
+                                    query),
+                            position),
+                    alias(in));
         }
         if (in.at(Token.Kind.STRING)) {
             throw in.unsupported("A file name without file()");

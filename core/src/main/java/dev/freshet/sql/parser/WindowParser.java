@@ -53,7 +53,14 @@ final class WindowParser {
         if (!nullsFirst) {
             in.accept("NULLS", "LAST");
         }
-        in.refuse("COLLATE");
+        if (in.accept("COLLATE")) {
+            if (key instanceof Expr.Star
+                    || key instanceof Expr.Literal
+                    || in.peek(1).is("WITH")) {
+                throw in.unsupported("COLLATE with ALL, a position or WITH FILL");
+            }
+            key = new Expr.Call("collationKey", List.of(key, OperandParser.string(in.string(), position)), position);
+        }
         return new OrderItem(key, descending, nullsFirst, in.accept("WITH", "FILL") ? fill(in) : null);
     }
 

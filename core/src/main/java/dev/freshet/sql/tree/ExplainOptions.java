@@ -17,7 +17,7 @@ public record ExplainOptions(Kind kind, SortedSet<String> flags) {
         SYNTAX("oneline run_query_tree_passes query_tree_passes"),
         QUERY_TREE("run_passes passes dump_tree dump_ast"),
         PLAN(
-                "header actions indexes json description optimize sorting projections distributed keep_logical_steps compact pretty"),
+                "header input_headers actions indexes json description optimize sorting projections distributed keep_logical_steps compact pretty"),
         PIPELINE("compact header"),
         ESTIMATE("");
 
@@ -36,15 +36,14 @@ public record ExplainOptions(Kind kind, SortedSet<String> flags) {
         }
     }
 
-    /** The table function that stands for {@code FROM (EXPLAIN ..)}. It takes the words before the query, and the query. */
+    /** The table function that stands for {@code FROM (EXPLAIN ..)}. It takes the kind and the options as text, and the query. */
     public static final String FUNCTION = "viewExplain";
 
     public boolean has(String flag) {
         return flags.contains(flag);
     }
 
-    /** The words between EXPLAIN and the query. */
-    public String words() {
-        return kind.words() + flags.stream().map(flag -> " " + flag + " = 1").collect(joining(","));
+    public String assignments() {
+        return flags.stream().map(flag -> flag + " = 1").collect(joining(", "));
     }
 }

@@ -180,10 +180,11 @@ public record StreamHandler(Caller caller, QueryPlanner planner, Reply reply, Cr
         // A result that was cut short would lose the rest, so it fails whatever result_overflow_mode says.
         long most = ResultLimit.of(caller.settings()).mostRows();
         if (most > 0) {
-            new ResultLimit(most, true).check((Long)
+            new ResultLimit(most, 0, true).check((Long)
                     requireNonNull(snapshot.transaction().aggregate(result.rows(), AggregateCall.countRows())));
         }
-        reply.emit(snapshot, result, rows -> {}, () -> {});
+        ResultLimit bytes = new ResultLimit(0, ResultLimit.of(caller.settings()).mostBytes(), true);
+        reply.emit(snapshot, new Analyzer.Result(bytes.on(result.rows()), result.totals()), rows -> {}, () -> {});
     }
 
     public void acknowledge(Statement.Acknowledge command) {

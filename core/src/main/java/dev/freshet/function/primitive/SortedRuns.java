@@ -1,8 +1,5 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.primitive;
 
-import dev.freshet.function.primitive.Operator;
-import dev.freshet.function.primitive.Primitive;
-import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.function.UnaryOperator;
@@ -20,7 +17,7 @@ public final class SortedRuns {
     private SortedRuns() {}
 
     /** For each element, the place of the first that equals it. NULL equals NULL. */
-    static Term firstPlaces(Term list) {
+    public static Term firstPlaces(Term list) {
         return list.named(all -> Term.cast(
                 new Type.Array(Types.INT64),
                 "CASE WHEN len(%1) <= %2 THEN list_transform(%1, lambda x: list_position(%1, x)) ELSE %3 END",
@@ -30,7 +27,7 @@ public final class SortedRuns {
     }
 
     /** For each element, how many up to it are equal to it. */
-    static Term repeats(Term list) {
+    public static Term repeats(Term list) {
         return list.named(all -> Term.cast(
                 new Type.Array(Types.UINT32), "%s", forEachElement(all, Primitive.of("range(1, %s - b + 1)", END))));
     }

@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.number;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -7,20 +7,24 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.Stability;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.Allocations;
+import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.type.ByteStrings;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Random numbers of given distributions, and random strings. A last argument beyond those is ignored, as that of rand is. */
-final class RandomFunctions {
+public final class RandomFunctions {
     private static final String NORMAL = "(%1 + %2 * sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()))";
 
     private RandomFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         distribution(table, "randUniform", 2, Types.FLOAT64, "%1 + random() * (%2 - %1)", "%1 <= %2");
         distribution(table, "randNormal", 2, Types.FLOAT64, NORMAL, "%2 >= 0");
         distribution(table, "randLogNormal", 2, Types.FLOAT64, "exp" + NORMAL, "%2 >= 0");
@@ -32,13 +36,23 @@ final class RandomFunctions {
                 .is(call -> Term.constant(
                         Types.UINT32,
                         Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt())));
-        table.scalar("randomPrintableASCII", 1, 2)
-                .changes(Stability.VOLATILE)
-                .is(call -> joined(call, "chr(32 + floor(random() * 95)::INTEGER)"));
-        table.scalar("randomString", 1, 2).changes(Stability.VOLATILE).is(RandomFunctions::bytes);
+        JavaFunction text = table.register(JavaFunction.of(
+                "random_text",
+                String.class,
+                List.of(Long.class, Long.class, Long.class, Double.class),
+                a -> text(((Long) a[0]).intValue(), ((Long) a[1]).intValue(), ((Long) a[2]).intValue())));
+        // The last argument keeps DuckDB from taking the call for a constant.
+        BiFunction<Invocation, Boolean, Term> draw = (call, printable) -> text.on(
+                Types.STRING,
+                Allocations.of(Casts.to(call.number(0), Types.UINT32), 4),
+                Primitive.of("%s::BIGINT", printable ? (int) ' ' : 0),
+                Primitive.of("%s::BIGINT", printable ? '~' + 1 : 256),
+                Primitive.of("random()"));
+        table.scalar("randomPrintableASCII", 1, 2).changes(Stability.VOLATILE).is(call -> draw.apply(call, true));
+        table.scalar("randomString", 1, 2).changes(Stability.VOLATILE).is(call -> draw.apply(call, false));
         table.scalar("randomFixedString", 1)
                 .changes(Stability.VOLATILE)
-                .is(call -> bytes(call).as(new Type.FixedString((int) call.constantLong(0))));
+                .is(call -> draw.apply(call, false).as(new Type.FixedString((int) call.constantLong(0))));
     }
 
     private static void distribution(
@@ -58,16 +72,11 @@ final class RandomFunctions {
                 });
     }
 
-    private static Term bytes(Invocation call) {
-        return Term.of(
-                Types.STRING, "freshet_from_hex(%s)", joined(call, "printf('%02x', floor(random() * 256)::INTEGER)"));
-    }
-
-    private static Term joined(Invocation call, String piece) {
-        return Term.of(
-                Types.STRING,
-                "coalesce(array_to_string(list_transform(range(%s), lambda i: %s), ''), '')",
-                Allocations.of(Casts.to(call.number(0), Types.INT64), 32),
-                Primitive.of(piece));
+    private static String text(int length, int least, int bound) {
+        byte[] bytes = new byte[length];
+        for (int i = 0; i < length; i++) {
+            bytes[i] = (byte) ThreadLocalRandom.current().nextInt(least, bound);
+        }
+        return ByteStrings.of(bytes);
     }
 }

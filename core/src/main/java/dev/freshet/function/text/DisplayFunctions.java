@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.text;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Bars and durations for people to read. */
-final class DisplayFunctions {
+public final class DisplayFunctions {
     private static final int MAX_BAR_WIDTH = 1000;
     private static final String EIGHTHS = "▏▎▍▌▋▊▉";
 
@@ -42,7 +42,7 @@ final class DisplayFunctions {
 
     private DisplayFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         JavaFunction bar = table.register(JavaFunction.of(
                 "bar",
                 String.class,
@@ -117,7 +117,9 @@ final class DisplayFunctions {
             }
             rest = split[1];
         }
-        String last = parts.isEmpty() ? "0 " + UNITS.get(least).getKey() + "s" : parts.remove(parts.size() - 1);
+        String last = parts.isEmpty()
+                ? "0 " + UNITS.get(Math.min(least, Math.max(greatest, SECONDS))).getKey() + "s"
+                : parts.remove(parts.size() - 1);
         return (seconds < 0 ? "-" : "") + (parts.isEmpty() ? "" : String.join(", ", parts) + " and ") + last;
     }
 }

@@ -1,8 +1,10 @@
-package dev.freshet.function.cast;
+package dev.freshet.function;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.function.Functions;
+import dev.freshet.function.cast.CastCallbacks;
+import dev.freshet.function.cast.Casts;
+import dev.freshet.function.cast.TextConversions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;

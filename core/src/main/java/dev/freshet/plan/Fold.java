@@ -1,4 +1,4 @@
-package dev.freshet.analyze;
+package dev.freshet.plan;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
@@ -7,9 +7,6 @@ import dev.freshet.error.QueryException;
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.plan.Column;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,7 +17,7 @@ import java.util.Map;
  * Applies a step to each element of an array in turn, with the result of the step before. A plan has no node for that, so
  * the step's expression becomes one tree of primitives. Its parts that use neither of the two values become that tree's arguments.
  */
-final class Fold {
+public final class Fold {
     private final List<Expression> arguments = new ArrayList<>();
     private final String suffix;
     private Stability stability = Stability.IMMUTABLE;
@@ -33,7 +30,7 @@ final class Fold {
      * @param step gives the next value, and has the type of the initial one
      * @param depth is the number of lambdas around this one, which keeps the names of their parameters apart
      */
-    static Expression of(
+    public static Expression of(
             Expression array, Expression initial, Column previous, Column element, Expression step, int depth) {
         Fold fold = new Fold(depth);
         Term elements = fold.argument(array);

@@ -1,40 +1,44 @@
-package dev.freshet.analyze;
+package dev.freshet.analyze.names;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
-import dev.freshet.analyze.names.Relation;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
+import dev.freshet.function.Environment;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Applies the setting additional_table_filters, which gives a condition for each of some names of tables. */
-final class TableFilters {
+public final class TableFilters {
     private TableFilters() {}
 
-    static Relation apply(QueryContext context, From.Table table, Relation rows) {
-        Map<String, String> filters = parse(context.setting(QuerySettings.TABLE_FILTERS));
-        if (filters.isEmpty()
-                || (table.name().database() == null
-                        && context.queries().containsKey(table.name().table()))) {
+    /** @param condition analyzes a filter on the table's columns */
+    public static Relation apply(
+            Environment environment,
+            Schema schema,
+            From.Table table,
+            Relation rows,
+            Function<Expr, Expression> condition) {
+        Map<String, String> filters = parse(environment.settings().get(QuerySettings.TABLE_FILTERS));
+        if (filters.isEmpty()) {
             return rows;
         }
-        Analyzer analyzer = context.analyzer();
-        String database = analyzer.environment().database();
+        String database = environment.database();
         QualifiedName name = QualifiedName.of(table.name(), database);
-        if (analyzer.schema().find(name).orElse(null) instanceof ViewDefinition view && !(view instanceof TargetView)) {
-            for (Definition source : analyzer.schema().underQuery(view)) {
+        if (schema.find(name).orElse(null) instanceof ViewDefinition view && !(view instanceof TargetView)) {
+            for (Definition source : schema.underQuery(view)) {
                 if (source.id() != view.id()
                         && filters.keySet().stream().anyMatch(key -> names(key, source.name(), database))) {
                     throw new QueryException(
@@ -48,7 +52,7 @@ final class TableFilters {
                 .filter(filter -> filter.getKey().equals(table.alias()) || names(filter.getKey(), name, database))
                 .findFirst()
                 .filter(filter -> !filter.getValue().isEmpty())
-                .map(filter -> filtered(analyzer, rows, Parser.expression(filter.getValue())))
+                .map(filter -> filtered(rows, condition.apply(Parser.expression(filter.getValue()))))
                 .orElse(rows);
     }
 
@@ -57,10 +61,7 @@ final class TableFilters {
                 || (name.database().equals(database) && key.equals(name.table()));
     }
 
-    /** The condition's own subqueries are not filtered, or one on the same table would never end. */
-    private static Relation filtered(Analyzer analyzer, Relation rows, Expr syntax) {
-        Expression condition =
-                analyzer.without(List.of(QuerySettings.TABLE_FILTERS.name())).statedCondition(syntax, rows.scope());
+    private static Relation filtered(Relation rows, Expression condition) {
         return new Relation(
                 Plans.filter(rows.plan(), condition),
                 rows.scope(),

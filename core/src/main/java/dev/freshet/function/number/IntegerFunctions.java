@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.number;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
@@ -16,14 +16,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Divisors, powers, digits and bits of integers, and rounding to a set of values. */
-final class IntegerFunctions {
+public final class IntegerFunctions {
     private static final List<Long> AGES = List.of(0L, 1L, 18L, 25L, 35L, 45L, 55L);
     private static final List<Long> DURATIONS =
             List.of(0L, 1L, 10L, 30L, 60L, 120L, 180L, 240L, 300L, 600L, 1200L, 1800L, 3600L, 7200L, 18000L, 36000L);
 
     private IntegerFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         for (String name : List.of("gcd", "lcm")) {
             table.scalar(name, 2)
                     .is(call -> NumberConversions.to(
@@ -48,9 +48,10 @@ final class IntegerFunctions {
                 .is(call -> Term.cast(Types.UINT8, "length(ltrim(%s::VARCHAR, '-'))", units(call)));
         table.scalar("isDecimalOverflow", 1, 2)
                 .is(call -> Term.condition(
-                        "%s > %s",
+                        "$1 <> 0 AND %s > %s",
                         call.call("countDigits", call.get(0, Types::isDecimal, "a Decimal")),
                         call.size() > 1 ? call.constantLong(1) : ((Type.Decimal) call.type(0)).precision()));
+
         table.scalar("roundAge", 1)
                 .is(call -> Term.cast(Types.UINT8, "CASE WHEN %1 = 1 THEN 17 ELSE %1 END", greatestUpTo(call, AGES)));
         table.scalar("roundDuration", 1).is(call -> Term.cast(Types.UINT16, greatestUpTo(call, DURATIONS)));

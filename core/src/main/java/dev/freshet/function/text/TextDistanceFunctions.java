@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.text;
 
 import static dev.freshet.error.ErrorCode.TOO_LARGE_STRING_SIZE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** How far apart two strings are. Each function counts bytes unless its name says UTF8. */
-final class TextDistanceFunctions {
+public final class TextDistanceFunctions {
     /** The work grows with the product of the lengths, and cannot be interrupted. */
     private static final int MAX_LENGTH = 1 << 15;
 
@@ -26,7 +26,7 @@ final class TextDistanceFunctions {
 
     private TextDistanceFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         for (String suffix : List.of("", "UTF8")) {
             declare(table, "editDistance" + suffix, Types.UINT64, (left, right) -> edits(left, right, false))
                     .alias("levenshteinDistance" + suffix);

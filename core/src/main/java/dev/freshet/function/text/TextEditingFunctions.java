@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.text;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -27,15 +27,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Functions that change the characters of a string, or look for them one by one. */
-final class TextEditingFunctions {
+public final class TextEditingFunctions {
     private static final Pattern XML_ENTITY =
             Pattern.compile("&(?:(lt|gt|amp|quot|apos)|#(\\d{1,7})|#[xX](\\p{XDigit}{1,6}));");
     private static final Map<String, String> XML_NAMES =
             Map.of("lt", "<", "gt", ">", "amp", "&", "quot", "\"", "apos", "'");
 
+    /** The languages whose order DuckDB knows, of those that are commonly asked for. */
+    private static final List<String> COLLATIONS = List.of(
+            "ar bg ca cs da de el en en_us es et fa fi fr fr_ca he hi hr hu id is it ja ko lt lv nb nl pl pt ro ru sk sl sr sv th tr uk vi zh zh_cn zh_tw"
+                    .split(" "));
+
     private TextEditingFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         table.scalar("translate", 3).readsBytes().is(call -> {
             if (!(call.constantString(1) + call.constantString(2)).matches("\\p{ASCII}*")) {
                 throw new QueryException(BAD_ARGUMENTS, "The second and the third argument of translate must be ASCII");
@@ -51,10 +56,7 @@ final class TextEditingFunctions {
             return Term.of(
                     Types.STRING, "CASE WHEN $1 = '' OR suffix(%s, $2) THEN $1 ELSE $1 || $2 END", call.string(0));
         });
-        table.scalar("overlay", 3, 4)
-                .anyCase()
-                .readsBytes()
-                .is(call -> SubstringFunctions.bytewise(call, TextEditingFunctions::overlay));
+        table.scalar("overlay", 3, 4).anyCase().is(call -> call.spread(Bytes.Unit.BYTE, TextEditingFunctions::overlay));
         table.scalar("overlayUTF8", 3, 4).readsCharacters().is(TextEditingFunctions::overlay);
         table.scalar("toStringCutToZero", 1)
                 .readsBytes()
@@ -87,6 +89,16 @@ final class TextEditingFunctions {
         for (Normalizer.Form form : Normalizer.Form.values()) {
             inJava(table, "normalizeUTF8" + form, text -> Normalizer.normalize(text, form));
         }
+        table.scalar("collationKey", 2).readsCharacters().is(call -> {
+            String language = call.constantString(1).toLowerCase(Locale.ROOT);
+            String function = COLLATIONS.stream()
+                    .filter(known -> known.equals(language))
+                    .findFirst()
+                    .orElseThrow(() ->
+                            new QueryException(NOT_IMPLEMENTED, "The collations are " + String.join(", ", COLLATIONS)));
+            return Term.of(Types.STRING, "hex(%s)", Primitive.call("collate_" + function, call.string(0)))
+                    .keepingNull();
+        });
         table.scalar("ngrams", 2).readsCharacters().is(call -> {
             if (call.constantLong(1) < 1) {
                 throw new QueryException(BAD_ARGUMENTS, "An n-gram has at least one character");

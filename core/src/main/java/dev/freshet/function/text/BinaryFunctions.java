@@ -1,4 +1,4 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.text;
 
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
@@ -35,7 +35,7 @@ import org.apache.commons.codec.binary.Base32;
 import org.jspecify.annotations.Nullable;
 
 /** Functions of the bytes that a value has in ClickHouse's memory, and further ways to spell bytes as text. */
-final class BinaryFunctions {
+public final class BinaryFunctions {
     private static final String BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 
     /** Base 58 takes quadratic time. */
@@ -49,7 +49,7 @@ final class BinaryFunctions {
 
     private BinaryFunctions() {}
 
-    static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) {
         table.register(FROM_BYTES);
         table.scalar("reinterpret", 2).is(call -> reinterpret(call, Parser.type(call.constantString(1))));
         Stream.concat(
