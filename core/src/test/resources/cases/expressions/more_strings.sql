@@ -15,3 +15,5 @@ SELECT CRC32IEEE('abc'), CRC64('abc'), hiveHash('é long text'), javaHash('é lo
 SELECT groupArray(s) FROM (SELECT arrayJoin(['b', 'Ä', 'a', 'Z', 'ab', NULL]) AS s ORDER BY s COLLATE 'de');
 SELECT groupArray(s) FROM (SELECT arrayJoin(['b', 'Ä', 'a', 'Z', 'ab']) AS s ORDER BY s DESC COLLATE 'sv');
 SELECT format('{} {0}', 'a'); -- { serverError BAD_ARGUMENTS }
+SELECT firstSignificantSubdomain(u), cutToFirstSignificantSubdomain(u), cutToFirstSignificantSubdomainWithWWW(u) FROM (SELECT arrayJoin(['https://www.example.com/x', 'www.com', 'https://a.b.example.co.uk', 'co.uk', 'www.co.uk', 'https://example', '', 'a.com.example', NULL]) AS u);
+SELECT hex(sipHash128Reference('abc')), hex(sipHash128Reference('a longer text', 1)), overlay('abc', 'X', arrayJoin([NULL, 2]));

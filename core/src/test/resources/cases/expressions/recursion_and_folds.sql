@@ -23,3 +23,4 @@ SELECT tags.size0, tags.null, parent.null, name.size, m.size0, m.keys, m.values 
 SELECT 3 > ALL (SELECT id FROM tree), 3 > ANY (SELECT id FROM tree), 1 <= ALL (SELECT id FROM tree), 1 = ALL (SELECT 1 FROM tree), 1 != ANY (SELECT id FROM tree), 4 = ANY (SELECT id FROM tree), globalIn(1, (1, 2)), notNullIn(parent, (1, 2)) FROM tree WHERE id = 1;
 SELECT rowNumberInAllBlocks(), name FROM (SELECT name FROM tree ORDER BY name);
 SELECT grouping(id) FROM tree; -- { serverError ILLEGAL_AGGREGATION }
+SELECT * FROM (SELECT name FROM tree ORDER BY name DESC) AS l PASTE JOIN (SELECT number FROM numbers(3)) AS r;

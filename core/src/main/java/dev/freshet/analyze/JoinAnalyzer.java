@@ -191,11 +191,21 @@ final class JoinAnalyzer {
     }
 
     private Plan rows(Expression condition) {
+        if (join.side() == From.Side.PASTE) {
+            Column place = new Column("place", Types.INT64);
+            Column same = place.copy();
+            Plan pairs = new Plan.Join(
+                    Plan.Join.Kind.INNER,
+                    numbered(left.plan(), place),
+                    numbered(right.plan(), same),
+                    Expressions.call("equals", place, same));
+            return Plans.sort(pairs, List.of(place));
+        }
         boolean mirrored = join.side() == From.Side.RIGHT;
         Plan kept = mirrored ? right.plan() : left.plan();
         Plan other = mirrored ? left.plan() : right.plan();
         Plan.Join.Kind kind = switch (join.side()) {
-            case INNER, CROSS -> Plan.Join.Kind.INNER;
+            case INNER, CROSS, PASTE -> Plan.Join.Kind.INNER;
             case LEFT, RIGHT -> Plan.Join.Kind.LEFT;
             case FULL -> Plan.Join.Kind.FULL;
         };
@@ -236,6 +246,11 @@ final class JoinAnalyzer {
                         condition);
             }
         };
+    }
+
+    private static Plan numbered(Plan side, Column place) {
+        Column arrival = new Column("arrival", Types.INT64);
+        return Plans.numbered(new Plan.Arrival(side, arrival), place, List.of(), List.of(SortKey.ascending(arrival)));
     }
 
     private boolean isUsed(Relation side) {

@@ -25,6 +25,7 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
     private boolean takesLambda;
     private boolean needsLambda;
     private boolean countsFirst;
+    private boolean takesDefaults = true;
     private boolean decodesEscapes;
     private Stability stability = Stability.IMMUTABLE;
     private Function<Invocation, Term> rule = call -> {
@@ -61,6 +62,12 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
 
     public boolean hasCountFirst() {
         return countsFirst;
+    }
+
+    /** Where the result is an array or a tuple, which cannot be NULL, the defaults must not stand in for NULL arguments. */
+    public ScalarFunction takesNoDefaults() {
+        takesDefaults = false;
+        return this;
     }
 
     public ScalarFunction needsLambda() {
@@ -163,6 +170,9 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
                         .toList()),
                 meaning);
         if (call.types().stream().anyMatch(Type::isNullable)) {
+            if (!takesDefaults && !result.type().canBeNull()) {
+                throw call.illegalTypes();
+            }
             // A result that cannot be NULL, such as an array, is that for the arguments' defaults.
             result = result.type().canBeNull()
                     ? nullIfAnyIsNull(call.arguments(), result)

@@ -13,7 +13,8 @@ enum Digest {
     SHA_512("SHA512", 64),
     SHA_512_256("SHA512_256", 32),
     SIP_128("sipHash128", 16),
-    MURMUR3_128("murmurHash3_128", 16);
+    MURMUR3_128("murmurHash3_128", 16),
+    SIP_128_REFERENCE("sipHash128Reference", 16);
 
     private final String function;
     private final int length;
@@ -33,7 +34,7 @@ enum Digest {
 
     /** Whether it takes several values, and numbers too. */
     boolean takesValues() {
-        return this == SIP_128 || this == MURMUR3_128;
+        return this == SIP_128 || this == SIP_128_REFERENCE || this == MURMUR3_128;
     }
 
     byte[] of(byte[] data) {
@@ -42,6 +43,7 @@ enum Digest {
                 SipHash halves = new SipHash(data);
                 yield ValueHash.bytes(halves.low(), halves.high());
             }
+            case SIP_128_REFERENCE -> SipHash.reference(data);
             case MURMUR3_128 -> {
                 long[] halves = MurmurHash3.hash128x64(data);
                 yield ValueHash.bytes(halves[0], halves[1]);

@@ -13,6 +13,12 @@ final class SipHash {
     private long v3 = 0x7465646279746573L;
 
     SipHash(byte[] data) {
+        this(data, false);
+    }
+
+    /** @param isWide asks for the first half of the algorithm's own 128-bit result */
+    private SipHash(byte[] data, boolean isWide) {
+        v1 ^= isWide ? 0xEE : 0;
         ByteBuffer words = ByteBuffer.allocate(data.length / 8 * 8 + 8).order(ByteOrder.LITTLE_ENDIAN);
         words.put(0, data).put(words.capacity() - 1, (byte) data.length);
         while (words.hasRemaining()) {
@@ -21,8 +27,17 @@ final class SipHash {
             rounds(2);
             v0 ^= word;
         }
-        v2 ^= 0xFF;
+        v2 ^= isWide ? 0xEE : 0xFF;
         rounds(4);
+    }
+
+    /** The 128 bits that the algorithm's authors define. */
+    static byte[] reference(byte[] data) {
+        SipHash state = new SipHash(data, true);
+        long first = state.low() ^ state.high();
+        state.v1 ^= 0xDD;
+        state.rounds(4);
+        return ValueHash.bytes(first, state.low() ^ state.high());
     }
 
     long low() {

@@ -58,6 +58,7 @@ final class ArithmeticFunctions {
 
     private static ScalarFunction operator(Functions.Registry table, String name, Function<Invocation, Term> rule) {
         return table.scalar(name, 2)
+                .takesNoDefaults()
                 .is(call -> TupleFunctions.applies(call) ? TupleFunctions.operate(call, name) : rule.apply(call));
     }
 

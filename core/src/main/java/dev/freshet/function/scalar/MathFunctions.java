@@ -33,7 +33,7 @@ final class MathFunctions {
         real(table, "log", 1, "ln(%s)").anyCase("ln");
         real(table, "atanh", 1, "CASE WHEN abs(%1) > 1 THEN 'nan'::DOUBLE ELSE atanh(%1) END");
         real(table, "hypot", 2, "sqrt(%1 * %1 + %2 * %2)");
-        real(table, "lgamma", 1, "lgamma(%s)");
+        real(table, "lgamma", 1, "CASE WHEN %1 < 0 AND %1 = trunc(%1) THEN 'nan'::DOUBLE ELSE lgamma(%1) END");
         real(table, "tgamma", 1, "gamma(%s)");
         Map.<String, DoubleUnaryOperator>of(
                         "erf",

@@ -4,10 +4,12 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.hash.Checksums;
 import dev.freshet.function.hash.HashFunctions;
 import dev.freshet.function.number.IntegerFunctions;
+import dev.freshet.function.number.PolygonFunctions;
 import dev.freshet.function.number.RandomFunctions;
 import dev.freshet.function.text.BinaryFunctions;
 import dev.freshet.function.text.DisplayFunctions;
 import dev.freshet.function.text.QuantityFunctions;
+import dev.freshet.function.text.SubdomainFunctions;
 import dev.freshet.function.text.TextDistanceFunctions;
 import dev.freshet.function.text.TextEditingFunctions;
 import dev.freshet.function.time.BucketFunctions;
@@ -65,6 +67,8 @@ public final class ScalarLibrary implements Functions.Library {
         table.family("Encoding", DisplayFunctions::declare);
         table.family("Encoding", QuantityFunctions::declare);
         table.family("Hashes", Checksums::declare);
+        table.family("URLs", SubdomainFunctions::declare);
+        table.family("Distances", PolygonFunctions::declare);
         table.family("Dates and times", DateNumberFunctions::declare);
         table.family("Dates and times", JodaFunctions::declare);
     }

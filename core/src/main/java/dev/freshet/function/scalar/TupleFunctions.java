@@ -24,6 +24,7 @@ final class TupleFunctions {
             }
             if (!operation.matches("plus|minus")) {
                 table.scalar(name + "ByNumber", 2)
+                        .takesNoDefaults()
                         .is(call -> eachField(tuple(call, 0), field -> call.call(operation, field, call.number(1))));
             }
         }

@@ -56,7 +56,12 @@ public final class TextEditingFunctions {
             return Term.of(
                     Types.STRING, "CASE WHEN $1 = '' OR suffix(%s, $2) THEN $1 ELSE $1 || $2 END", call.string(0));
         });
-        table.scalar("overlay", 3, 4).anyCase().is(call -> call.spread(Bytes.Unit.BYTE, TextEditingFunctions::overlay));
+        table.scalar("overlay", 3, 4)
+                .anyCase()
+                .is(call -> Term.of(
+                        Types.STRING,
+                        call.spread(Bytes.Unit.BYTE, TextEditingFunctions::overlay)
+                                .value()));
         table.scalar("overlayUTF8", 3, 4).readsCharacters().is(TextEditingFunctions::overlay);
         table.scalar("toStringCutToZero", 1)
                 .readsBytes()

@@ -17,6 +17,7 @@ import dev.freshet.type.Types;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -28,6 +29,8 @@ public final class DateNumberFunctions {
 
     /** A Snowflake ID has the milliseconds above this many bits. */
     private static final int SNOWFLAKE_SHIFT = 22;
+
+    private static final List<String> PARTS = List.of("Year", "Month", "Day", "Hour", "Minute", "Second");
 
     private DateNumberFunctions() {}
 
@@ -115,7 +118,36 @@ public final class DateNumberFunctions {
         table.scalar("subtractInterval", 2)
                 .alias("subtractTupleOfIntervals")
                 .is(call -> TimeArithmetic.add(call, true));
+        for (int i = 0; i < PARTS.size(); i++) {
+            int place = i;
+            table.scalar("change" + PARTS.get(i), 2).is(call -> withPart(call, place));
+        }
         declareIds(table);
+    }
+
+    /** Makes the value again from its parts, so one that is out of range has the effect that it has in makeDate and makeDateTime. */
+    private static Term withPart(Invocation call, int place) {
+        Term time = call.get(0, type -> type == Types.DATE || type instanceof Type.DateTime, "a Date or a DateTime");
+        boolean isDate = time.type() == Types.DATE && place < 3;
+        List<Term> parts = IntStream.range(0, isDate ? 3 : PARTS.size())
+                .mapToObj(i ->
+                        i == place ? call.integer(1) : call.call(i == 2 ? "toDayOfMonth" : "to" + PARTS.get(i), time))
+                .toList();
+        if (isDate) {
+            return call.call("makeDate", parts);
+        }
+        Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, 2));
+        Term made = call.call(
+                "makeDateTime",
+                Lists.concat(parts, List.of(Term.constant(Types.STRING, Objects.toString(type.zone(), "")))));
+        return Term.of(
+                type,
+                "CASE WHEN %s < 24 AND %s < 60 AND %s < 60 THEN %s ELSE %s END",
+                parts.get(3),
+                parts.get(4),
+                parts.get(5),
+                made,
+                Term.defaultOf(type));
     }
 
     private static void declareIds(Functions.Registry table) {
@@ -141,7 +173,7 @@ public final class DateNumberFunctions {
         table.scalar("UUIDv7ToDateTime", 1, 2)
                 .is(call -> TimeConversions.fromAnyTicks(
                         Primitive.of(
-                                "CASE WHEN substr(%1::VARCHAR, 15, 1) = '7' THEN ('0x' || replace(left(%1::VARCHAR, 13), '-', ''))::BIGINT ELSE 0 END",
+                                "CASE WHEN substr(%1::VARCHAR, 15, 1) <> '7' THEN 0 ELSE ('0x' || replace(left(%1::VARCHAR, 13), '-', ''))::BIGINT END",
                                 call.get(0, Types.UUID::equals, "a UUID")),
                         MILLISECONDS.withZone(CalendarFunctions.zone(call, 1))));
     }

@@ -140,8 +140,11 @@ final class FromParser {
         }
         // GLOBAL says where a distributed join runs, which changes no result.
         in.accept("GLOBAL");
-        if (in.at("NATURAL") || in.at("PASTE")) {
-            throw in.unsupported(in.peek().key() + " JOIN");
+        if (in.accept("PASTE", "JOIN")) {
+            return new From.Join(Side.PASTE, Strictness.ALL, left, table(in), null, List.of(), position);
+        }
+        if (in.at("NATURAL")) {
+            throw in.unsupported("NATURAL JOIN");
         }
         Strictness before = strictness(in);
         Side written = SIDES.contains(in.peek().key()) ? Side.valueOf(in.take().key()) : null;

@@ -60,7 +60,8 @@ public sealed interface From {
         LEFT,
         RIGHT,
         FULL,
-        CROSS
+        CROSS,
+        PASTE
     }
 
     enum Strictness {
