@@ -27,6 +27,8 @@ public final class Fold {
     }
 
     /**
+     * The value after the last step, or the initial one for an empty array.
+     *
      * @param step gives the next value, and has the type of the initial one
      * @param depth is the number of lambdas around this one, which keeps the names of their parameters apart
      */

@@ -32,7 +32,7 @@ public final class SettingChecks {
                                 .getTotalMemorySize());
     }
 
-    /** @param database are the settings of the whole database */
+    /** Fails if the statement's settings ask for too much. The last argument has those of the whole database. */
     public static void check(Statement statement, Environment environment, Schema schema, Settings database) {
         Settings settings = statement instanceof Statement.Assign assign
                 ? environment.settings().without(assign.reset()).with(assign.changed())

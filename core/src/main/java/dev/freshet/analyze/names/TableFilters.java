@@ -24,7 +24,7 @@ import java.util.function.Function;
 public final class TableFilters {
     private TableFilters() {}
 
-    /** @param condition analyzes a filter on the table's columns */
+    /** The rows that pass the table's filter, if it has one. The function analyzes a filter on the table's columns. */
     public static Relation apply(
             Environment environment,
             Schema schema,

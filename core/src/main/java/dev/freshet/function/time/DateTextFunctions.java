@@ -101,10 +101,7 @@ public final class DateTextFunctions {
                         ? call.get(0)
                         : Casts.to(
                                 call.integer(0),
-                                call.size() > 1 && !Types.isUnsigned(call.type(0))
-                                        ? new Type.DateTime64(
-                                                0, call.environment().zone())
-                                        : new Type.DateTime(call.environment().zone())));
+                                new Type.DateTime(call.environment().zone())));
         return call.with(arguments);
     }
 

@@ -21,14 +21,14 @@ public record ExplainOptions(Kind kind, SortedSet<String> flags) {
         PIPELINE("compact header"),
         ESTIMATE("");
 
-        private final List<String> options;
+        private final String options;
 
         Kind(String options) {
-            this.options = List.of(options.split(" "));
+            this.options = options;
         }
 
         public boolean takes(String option) {
-            return options.contains(option);
+            return List.of(options.split(" ")).contains(option);
         }
 
         public String words() {
