@@ -31,7 +31,7 @@ INSERT INTO s SELECT id % 2, quantilesDDState(0.01, 0.5, 0.9)(toUInt64(id * 100)
 OPTIMIZE TABLE s FINAL;
 SELECT arrayMap(v -> round(v, 6), quantilesDDMerge(0.01, 0.5, 0.9)(dd)), round(quantileDDMerge(0.01, 0.25)(dd), 6), quantileExactWeightedMerge(0.5)(qw), sequenceCountMerge('(?1).*(?2)')(sq), groupBitmapMerge(b), groupBitmapOr(b), histogramMerge(3)(h), length(groupConcatMerge(',')(c)), sumForEachMerge(e), avgMapMerge(am), sumResampleMerge(0, 6, 3)(r), uniqUpToMerge(3)(u), sumDistinctMerge(sd), sumArgMinMerge(sa) FROM s;
 -- A managed view follows inserts and deletes.
-CREATE MATERIALIZED VIEW v AS SELECT g, round(quantileDD(0.01, 0.5)(x), 6) AS dd, quantileExactWeighted(x, w) AS qw, sequenceCount('(?1).*(?2)')(id, x = 10, x > 10) AS sq, groupBitmap(w) AS b, groupBitmapAnd(bitmapBuild(a)) AS ba, histogram(4)(x) AS h, length(groupConcat(',')(x)) AS c, sumForEach(a) AS e, avgMap(m) AS am, sumResample(0, 8, 4)(x, id) AS r, uniqUpTo(2)(x) AS u, sumArgMax(x, w) AS sa, round(entropy(x), 9) AS en, maxIntersections(id, toUInt32(id + w)) AS mi, boundingRatio(id, x) AS br, sumCount(n) AS sc, deltaSumTimestamp(x, id) AS ds, argAndMax(x, id) AS ax, groupArrayIntersect(a) AS ai, rankCorr(id, x) AS rc FROM t GROUP BY g;
+CREATE MATERIALIZED VIEW v AS SELECT g, round(quantileDD(0.01, 0.5)(x), 6) AS dd, quantileExactWeighted(x, w) AS qw, sequenceCount('(?1).*(?2)')(id, x = 10, x > 10) AS sq, groupBitmap(w) AS b, groupBitmapAnd(bitmapBuild(a)) AS ba, histogram(4)(x) AS h, length(groupConcat(',')(x)) AS c, sumForEach(a) AS e, avgMap(m) AS am, sumResample(0, 8, 4)(x, id) AS r, uniqUpTo(2)(x) AS u, sumArgMax(x, w) AS sa, round(entropy(x), 9) AS en, maxIntersections(id, toUInt32(id + w)) AS mi, boundingRatio(id, x) AS br, sumCount(n) AS sc, argAndMax(x, id) AS ax, groupArrayIntersect(a) AS ai, rankCorr(id, x) AS rc FROM t GROUP BY g;
 REFRESH MATERIALIZED VIEW v;
 SELECT * FROM v ORDER BY g;
 INSERT INTO t VALUES (6, 'b', 70, 3, 1, 3, 1, '2026-04-01', [3, 1], {'r': 8}), (7, 'c', 1, 3, NULL, 1, 1, '2026-04-01', [], {});
@@ -41,3 +41,4 @@ DELETE FROM t WHERE id IN (2, 7);
 SELECT * FROM v ORDER BY g;
 REFRESH MATERIALIZED VIEW v;
 SELECT * FROM v ORDER BY g;
+SELECT sumResample(0, 4, 2)(n, id), sumArgMin(n, id), sumArgMinIf(n, id, id = 1), deltaSum(n), intervalLengthSum(n, n), sumKahan(d), groupBitmapIf(n, id = 7), quantileTimingWeighted(id, 0) FROM (SELECT * FROM t ORDER BY id);

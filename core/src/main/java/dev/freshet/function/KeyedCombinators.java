@@ -6,6 +6,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
+import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Reduction;
 import dev.freshet.function.primitive.SortedRuns;
@@ -61,17 +62,20 @@ final class KeyedCombinators {
         arguments.requireCount(1, Invocation.MANY);
         int last = arguments.size() - 1;
         Term key = arguments.get(last);
-        Term row = Term.tuple(arguments.arguments().subList(0, last));
+        Term row = Term.tuple(withoutNull(arguments).subList(0, last));
         Term entry = Term.tuple(List.of(key.as(key.type().base()), row));
-        Aggregation each = forOneKey(inner, call, arguments.types().subList(0, last));
+        Aggregation each = forOneKey(inner, call, ((Type.Tuple) row.type()).fields());
         Accumulator best = states(
                 each,
                 Term.of(new Type.Array(entry.type()), "[%s]", entry),
                 greatest ? "array_slice(%s, -1, -1)" : "array_slice(%s, 1, 1)");
-        Term counts = Term.condition(Types.isFloat(key.type()) ? "NOT isnan(%s)" : "%s IS NOT NULL", key);
+        Term counts = Term.condition(
+                "%s AND %s",
+                hasNoNull(arguments).test(), Primitive.of(Types.isFloat(key.type()) ? "NOT isnan(%s)" : "true", key));
         return Aggregation.of(best.onlyIf(counts), states -> {
             Term result = Term.of(Composites.element(states), "%s[1]", states).named(state -> value(each, state));
-            return result.as(result.type().orNullIf(key.type().isNullable()));
+            Type type = result.type().orNullIf(arguments.types().stream().anyMatch(Type::isNullable));
+            return type.isNullable() ? Term.of(type, "CASE WHEN len(%s) > 0 THEN %s END", states, result) : result;
         });
     }
 
@@ -87,6 +91,20 @@ final class KeyedCombinators {
     private static Aggregation forOneKey(String inner, AggregateFunction.Call call, List<Type> arguments) {
         refuseNesting(inner);
         return Aggregates.ofTuples(inner, call, arguments);
+    }
+
+    /** The arguments for an inner function that is given only the rows for which {@link #hasNoNull} is true. */
+    private static List<Term> withoutNull(Invocation arguments) {
+        return arguments.each(i -> arguments
+                .get(i)
+                .as(
+                        arguments.type(i).equals(Types.NULL)
+                                ? Types.NULL
+                                : arguments.type(i).base()));
+    }
+
+    private static Term hasNoNull(Invocation arguments) {
+        return Term.condition(Operator.AND.of(arguments.each(i -> Operator.IS_NOT_NULL.of(arguments.get(i)))));
     }
 
     private static Term value(Aggregation each, Term entry) {
@@ -152,13 +170,13 @@ final class KeyedCombinators {
         Aggregation each = Aggregates.bind(
                 inner,
                 new AggregateFunction.Call(
-                        arguments.with(arguments.arguments().subList(0, last)),
+                        arguments.with(withoutNull(arguments).subList(0, last)),
                         parameters.with(parameters.arguments().subList(0, own)),
                         call.needsState()));
         List<Accumulator> parts = new ArrayList<>();
         for (long low = start; low < end; low += Math.min(step, end - low)) {
             Term inBucket = Term.condition("%1 >= %2 AND %1 < %3", key, low, low + Math.min(step, end - low));
-            each.accumulators().forEach(part -> parts.add(part.onlyIf(inBucket)));
+            each.accumulators().forEach(part -> parts.add(part.onlyIf(inBucket).onlyIf(hasNoNull(arguments))));
         }
         Type type = new Type.Array(each.finish().type());
         if (parts.isEmpty()) {

@@ -74,7 +74,12 @@ final class BasicAggregates {
                                     call.arguments().get(1))),
                             greatest));
         });
-        table.aggregate("sumKahan").is(call -> sum(Casts.to(call.arguments().number(0), Types.FLOAT64), Types.FLOAT64));
+        table.aggregate("sumKahan")
+                .is(call -> Types.isDecimal(call.arguments().type(0))
+                        ? sum(
+                                call.arguments().get(0),
+                                Accumulator.sumType(call.arguments().type(0)))
+                        : sum(Casts.to(call.arguments().number(0), Types.FLOAT64), Types.FLOAT64));
         table.aggregate("sumCount").isNeverNull().is(call -> {
             Term value = call.arguments().number(0);
             Type type = Accumulator.sumType(value.type());

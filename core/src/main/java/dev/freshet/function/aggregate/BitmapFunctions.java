@@ -26,10 +26,9 @@ public final class BitmapFunctions {
 
     static void declareAggregates(Functions.Registry table) {
         table.aggregate("groupBitmap")
-                .isNeverNull()
                 .is(call -> Aggregation.of(
                         Accumulator.collecting(Reduction.SET, call.arguments().integer(0), AS_SET),
-                        BitmapFunctions::size));
+                        numbers -> Term.cast(Types.UINT64, "nullif(len(%s), 0)", numbers)));
         combining(table, "Or", "true");
         combining(table, "And", "e.f2 = $2");
         combining(table, "Xor", "e.f2 % 2 = 1");

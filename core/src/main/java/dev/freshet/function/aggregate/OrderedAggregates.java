@@ -50,7 +50,9 @@ final class OrderedAggregates {
                             "total",
                             total -> call.arguments().call("divide", total, size));
                 }));
-        table.aggregate("deltaSum").is(call -> Aggregation.of(inOrder(integerOrFloat(call)), OrderedAggregates::rises));
+        table.aggregate("deltaSum")
+                .isNeverNull()
+                .is(call -> Aggregation.of(inOrder(integerOrFloat(call)), OrderedAggregates::rises));
         table.aggregate("deltaSumTimestamp", 2, 2).is(call -> {
             Term time = call.arguments()
                     .get(1, type -> Types.isNumber(type) || Types.isTemporal(type), "a number, a Date or a DateTime");
@@ -125,7 +127,7 @@ final class OrderedAggregates {
                 "list_sum(list_transform(%1, lambda x, i: CASE WHEN i > 1 AND x > %1[i - 1] THEN x::%2 - %1[i - 1]::%2 ELSE 0 END))",
                 values,
                 wide);
-        return sum.let(total -> Casts.to(total, type.orNull())).as(type);
+        return sum.let(total -> Casts.to(total, type.orNull())).orDefault(type);
     }
 
     /** The first value for a position wins. The parameters are the value for the other positions, and the length. */

@@ -36,7 +36,7 @@ final class PairAggregates {
                                 "CASE WHEN list_max(depths) > 0 THEN %1[list_position(depths, list_max(depths))].f1 WHEN len(depths) > 0 THEN %2 END",
                                 ends,
                                 Term.defaultOf(call.arguments().type(0)))));
-        table.aggregate("intervalLengthSum", 2, 2).is(PairAggregates::coveredLength);
+        table.aggregate("intervalLengthSum", 2, 2).isNeverNull().is(PairAggregates::coveredLength);
         table.aggregate("boundingRatio", 2, 2).isNanWhenEmpty().is(call -> {
             Term point = point(call);
             return Aggregation.of(
@@ -103,7 +103,7 @@ final class PairAggregates {
                 bounds(Term.of(wide, "least(%s, %s)", ends), Term.of(wide, "greatest(%s, %s)", ends)),
                 all -> Term.cast(
                         isFloat ? Types.FLOAT64 : Types.UINT64,
-                        "list_sum(list_transform(depths, lambda depth, i: CASE WHEN depth > 0 THEN %1[i + 1].f1 - %1[i].f1 ELSE 0 END))",
+                        "coalesce(list_sum(list_transform(depths, lambda depth, i: CASE WHEN depth > 0 THEN %1[i + 1].f1 - %1[i].f1 ELSE 0 END)), 0)",
                         all));
     }
 

@@ -56,7 +56,12 @@ final class WeightedQuantiles {
                         "TDigestWeighted", new Family(2, 0, weighted, NEAREST, float32, true),
                         "TimingWeighted",
                                 new Family(
-                                        2, 0, weighted, atWeight("least(floor(%s * c[-1]) + 1, c[-1])"), float32, true),
+                                        2,
+                                        0,
+                                        weighted,
+                                        atWeight("greatest(least(floor(%s * c[-1]) + 1, c[-1]), 1)"),
+                                        float32,
+                                        true),
                         "ExactWeightedInterpolated",
                                 new Family(2, 0, weighted, WeightedQuantiles::betweenRanks, float64, false),
                         "InterpolatedWeighted",

@@ -81,7 +81,9 @@ public final class TimeArithmetic {
         if (subtract && timeFirst && Types.isTemporal(amount.type())) {
             return difference(call);
         }
-        if ((subtract && !timeFirst) || !(amount.type() instanceof Type.Interval || Types.isNumber(amount.type()))) {
+        if ((subtract && !timeFirst)
+                || !Types.isTemporal(time.type())
+                || !(amount.type() instanceof Type.Interval || Types.isNumber(amount.type()))) {
             throw call.illegalTypes();
         }
         TimeUnitName unit = amount.type() instanceof Type.Interval interval
