@@ -31,3 +31,7 @@ SELECT repeat('x', 100) || toString(id) FROM t SETTINGS max_result_bytes = 150; 
 SELECT id FROM t ORDER BY id DESC SETTINGS max_result_bytes = 100000;
 SELECT byteSize(id), byteSize(n), byteSize('abc', fine), byteSize((day, [['a']])) FROM t ORDER BY id;
 SELECT sum(number) FROM numbers(1001) SETTINGS max_rows_to_read = '1K'; -- { serverError TOO_MANY_ROWS }
+SELECT k, count() FROM (SELECT id % 2 AS k FROM t) AS l ANY FULL JOIN (SELECT toUInt8(arrayJoin([1, 1, 5, 5])) AS k) AS r USING (k) GROUP BY k ORDER BY k SETTINGS any_join_distinct_right_table_keys = 1;
+SELECT k, count() FROM (SELECT id % 2 AS k FROM t) AS l ANY RIGHT JOIN (SELECT toUInt8(arrayJoin([1, 1, 5, 5])) AS k) AS r USING (k) GROUP BY k ORDER BY k SETTINGS any_join_distinct_right_table_keys = 1;
+SET enable_unaligned_array_join;
+SELECT a, b FROM system.one ARRAY JOIN [1, 2, 3] AS a, ['x'] AS b SETTINGS max_rows_to_read = 1e3;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
@@ -47,7 +48,11 @@ final class ArrayJoinAnalyzer {
         } catch (QueryException failure) {
             throw new QueryException(TYPE_MISMATCH, join.position(), failure.reason());
         }
-        Expression array = values.size() == 1 ? values.get(0) : Expressions.call("arrayZip", values);
+        Expression array = values.size() == 1
+                ? values.get(0)
+                : Expressions.call(
+                        "arrayZip",
+                        expressions.context().setting(QuerySettings.UNALIGNED_ARRAY_JOIN) ? padded(values) : values);
         Column element = new Column("element", CallAnalyzer.elementOf(array, "ARRAY JOIN"));
         Plan plan = new Plan.Unnest(input.plan(), element, join.outer() ? orOneDefault(array, element.type()) : array);
 
@@ -60,6 +65,16 @@ final class ArrayJoinAnalyzer {
                         ? entry.withValue(requireNonNull(elements.get(entry.name())))
                         : entry);
         return new Relation(plan, Scope.of(elements).map(Scope.Entry::hidden).plus(kept));
+    }
+
+    /** The arrays with defaults added, so that all are as long as the longest. */
+    private static List<Expression> padded(List<Expression> arrays) {
+        Expression size = Expressions.call(
+                "greatest",
+                arrays.stream().map(array -> Expressions.call("length", array)).toList());
+        return arrays.stream()
+                .map(array -> Expressions.call("arrayResize", array, size))
+                .toList();
     }
 
     private static String nameOf(Expr array, Scope scope) {

@@ -172,7 +172,9 @@ final class GroupAnalyzer {
         Plan.Aggregate groups = grouping;
         if (groups == null) {
             throw new QueryException(
-                    NOT_IMPLEMENTED, select.position(), "WITH TOTALS needs a plain GROUP BY or an aggregate");
+                    NOT_IMPLEMENTED,
+                    select.position(),
+                    "WITH TOTALS needs an aggregate or a plain GROUP BY, or ROLLUP or CUBE without HAVING, grouping() and group_by_use_nulls");
         }
         List<Column> keys = List.copyOf(groups.keys().keySet());
         Plan rows = select.having() == null
@@ -205,6 +207,8 @@ final class GroupAnalyzer {
         Map<Column, AggregateCall> onKeys =
                 Maps.mapValues(calls, call -> call.map(part -> Expressions.replace(part, names)));
         // Over no rows, ROLLUP and CUBE give no grand total.
+        Plan all = builder.plan();
+        Map<Column, Expression> totalKeys = new LinkedHashMap<>();
         Column rows = new Column("rows", Types.INT64);
         onKeys.put(rows, AggregateCall.countRows());
         Expression exists = requireNonNull(select.groupBy()).kind() == Query.Grouping.SETS
@@ -217,8 +221,15 @@ final class GroupAnalyzer {
             Expression value = JoinAnalyzer.padded(column, useNulls);
             Column result = new Column(((Column) column).name(), value.type());
             padded.put(result, value);
+            totalKeys.put(result, requireNonNull(keys.get(column)));
             return result;
         });
         builder.add(input -> Plans.project(input, padded));
+        if (select.having() == null
+                && !useNulls
+                && requireNonNull(select.groupBy()).kind() != Query.Grouping.SETS
+                && calls.values().stream().noneMatch(call -> call.reduction() == Reduction.GROUPING)) {
+            grouping = new Plan.Aggregate(all, totalKeys, calls);
+        }
     }
 }

@@ -8,6 +8,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Supertypes;
@@ -218,12 +219,9 @@ final class JoinAnalyzer {
                         : new Plan.Join(Plan.Join.Kind.SEMI, kept, other, condition);
             case ANY -> {
                 if (from.context().setting(QuerySettings.OLD_ANY_JOIN)) {
-                    if (kind == Plan.Join.Kind.FULL || mirrored) {
-                        throw new QueryException(
-                                NOT_IMPLEMENTED,
-                                "RIGHT and FULL ANY JOIN are not supported under any_join_distinct_right_table_keys");
-                    }
-                    yield new Plan.Join(kind, kept, oneForEachKey(other, kept, condition), condition);
+                    yield kind == Plan.Join.Kind.FULL || mirrored
+                            ? withFirstRightRows(kind, mirrored, condition)
+                            : new Plan.Join(kind, kept, oneForEachKey(other, kept, condition), condition);
                 }
 
                 if (kind == Plan.Join.Kind.FULL) {
@@ -264,8 +262,37 @@ final class JoinAnalyzer {
                                         .isPresent()));
     }
 
+    /** A left row meets only the first right row of its key, but all the right rows without a match stay. */
+    private Plan withFirstRightRows(Plan.Join.Kind kind, boolean mirrored, Expression condition) {
+        SideCondition own = onSide(right.plan(), left.plan(), condition);
+        Column arrival = new Column("arrival", Types.INT64);
+        Column place = new Column("place", Types.INT64.orNull());
+        Column matched = new Column("matched", Types.UINT8.orNull());
+        Plan rights = Plans.numbered(
+                new Plan.Arrival(right.plan(), arrival),
+                place,
+                Lists.concat(own.keys(), own.filters()),
+                List.of(SortKey.ascending(arrival)));
+        Plan lefts = Plans.extend(left.plan(), Map.of(matched, Expressions.cast(Expressions.TRUE, matched.type())));
+        Expression isRepeat =
+                Expressions.and(List.of(matched, Expressions.call("greater", place, Expressions.literal(1))));
+        return Plans.filter(
+                new Plan.Join(kind, mirrored ? rights : lefts, mirrored ? lefts : rights, condition),
+                Expressions.isNotTrue(isRepeat));
+    }
+
     /** Keeps the first of the side's rows for each join key, among those that could match. */
     private Plan oneForEachKey(Plan side, Plan opposite, Expression condition) {
+        SideCondition own = onSide(side, opposite, condition);
+        Column arrival = new Column("arrival", Types.INT64);
+        Plan numbered = new Plan.Arrival(Plans.filter(side, Expressions.and(own.filters())), arrival);
+        return Plans.firstOfEach(numbered, own.keys(), List.of(SortKey.ascending(arrival)));
+    }
+
+    /** What a join's condition asks of one side: the values that must equal the other side's, and the tests of its own rows. */
+    private record SideCondition(List<Expression> keys, List<Expression> filters) {}
+
+    private SideCondition onSide(Plan side, Plan opposite, Expression condition) {
         List<Expression> keys = new ArrayList<>();
         List<Expression> filters = new ArrayList<>();
         for (Expression conjunct : Expressions.conjuncts(condition)) {
@@ -285,8 +312,6 @@ final class JoinAnalyzer {
                                 join.strictness() + " JOIN can compare the two sides only with =")));
             }
         }
-        Column arrival = new Column("arrival", Types.INT64);
-        Plan numbered = new Plan.Arrival(Plans.filter(side, Expressions.and(filters)), arrival);
-        return Plans.firstOfEach(numbered, keys, List.of(SortKey.ascending(arrival)));
+        return new SideCondition(keys, filters);
     }
 }

@@ -126,6 +126,8 @@ public final class QuerySettings {
             "any_join_distinct_right_table_keys",
             false,
             "Every ANY JOIN keeps one right row for each key, and all left rows."));
+    public static final Setting<Boolean> UNALIGNED_ARRAY_JOIN = GROUP.add(Setting.flag(
+            "enable_unaligned_array_join", false, "ARRAY JOIN pads arrays of different sizes with defaults."));
     public static final Setting<Boolean> POSITIONAL_KEYS = GROUP.add(Setting.flag(
             "enable_positional_arguments",
             true,
@@ -161,6 +163,7 @@ public final class QuerySettings {
                     NULL_FOR_EMPTY,
                     NO_ROW_FOR_EMPTY,
                     OLD_ANY_JOIN,
+                    UNALIGNED_ARRAY_JOIN,
                     POSITIONAL_KEYS,
                     NAMED_TUPLES,
                     CAST_KEEPS_NULLABLE)

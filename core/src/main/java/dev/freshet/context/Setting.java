@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /** The declaration of one setting. */
 public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser, String description) {
     /** A number with an optional factor, as in 500M or 4Gi. */
-    private static final Pattern COUNT = Pattern.compile("(\\d{1,18})(?:([kKMGT])(i?))?");
+    private static final Pattern COUNT = Pattern.compile("(\\d{1,18}|\\d{1,3}e\\d{1,2})(?:([kKMGT])(i?))?");
 
     /** Two counts can be added without overflow. */
     private static final BigInteger LARGEST_COUNT = BigInteger.TEN.pow(18);
@@ -54,7 +54,8 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
                             : "KMGT".indexOf(count.group(2).toUpperCase(Locale.ROOT)) + 1;
                     BigInteger unit = BigInteger.valueOf("i".equals(count.group(3)) ? 1024 : 1000)
                             .pow(power);
-                    return new BigInteger(count.group(1))
+                    return new BigDecimal(count.group(1))
+                            .toBigInteger()
                             .multiply(unit)
                             .min(LARGEST_COUNT)
                             .longValue();

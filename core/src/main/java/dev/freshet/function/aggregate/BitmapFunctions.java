@@ -1,5 +1,8 @@
 package dev.freshet.function.aggregate;
 
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Accumulator;
 import dev.freshet.function.Aggregation;
 import dev.freshet.function.Functions;
@@ -12,7 +15,6 @@ import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
-import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
@@ -55,8 +57,13 @@ public final class BitmapFunctions {
         });
         table.scalar("bitmapToArray", 1).is(call -> numbers(call, 0));
         table.scalar("bitmapCardinality", 1).is(call -> size(numbers(call, 0)));
-        table.scalar("bitmapMin", 1).is(call -> end(call, 1, Types.UINT32.max()));
-        table.scalar("bitmapMax", 1).is(call -> end(call, -1, BigInteger.ZERO));
+        table.scalar("bitmapMin", 1)
+                .is(call -> Term.cast(
+                        Types.UINT64,
+                        "coalesce(list_min(%s)::UBIGINT, %s::UBIGINT)",
+                        unsigned(call),
+                        (Composites.element(unsigned(call)).equals(Types.UINT64) ? Types.UINT64 : Types.UINT32).max()));
+        table.scalar("bitmapMax", 1).is(call -> Term.cast(Types.UINT64, "coalesce(list_max(%s), 0)", unsigned(call)));
         table.scalar("bitmapContains", 2).is(call -> call.call("has", numbers(call, 0), call.integer(1)));
         table.scalar("bitmapHasAny", 2)
                 .is(call -> Term.condition("list_has_any(%s, %s)", numbers(call, 0), other(call)));
@@ -98,9 +105,14 @@ public final class BitmapFunctions {
     }
 
     private static void subset(Functions.Registry table, String name, String pattern) {
-        table.scalar(name, 3)
-                .is(call -> bitmap(
-                        Term.of(numbers(call, 0).type(), pattern, numbers(call, 0), call.integer(1), call.integer(2))));
+        table.scalar(name, 3).is(call -> {
+            Term numbers = numbers(call, 0);
+            if (!Types.isUnsigned(Composites.element(numbers))) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED, "Function " + name + " is supported only for integers without a sign");
+            }
+            return bitmap(Term.of(numbers.type(), pattern, numbers, call.integer(1), call.integer(2)));
+        });
     }
 
     private static Term without(Term left, Term right) {
@@ -111,15 +123,13 @@ public final class BitmapFunctions {
         return Term.of(left.type(), AS_SET.on(List.of(Term.of(left.type(), "%s || %s", left, right))));
     }
 
-    private static Term end(Invocation call, int place, BigInteger absent) {
+    /** ClickHouse orders the numbers by their bits, so a negative one counts as a great one. */
+    private static Term unsigned(Invocation call) {
         Term numbers = numbers(call, 0);
-        Type.Int own = Types.asInt(Composites.element(numbers));
-        Term found = Term.of(own.orNull(), "%s[%s]", numbers, place);
-        return Term.cast(
-                Types.UINT64,
-                "coalesce(%s, %s::UBIGINT)",
-                Casts.to(found, Types.UINT64.orNull()),
-                own.bits() == 64 && place == 1 ? Types.UINT64.max() : absent);
+        return Casts.to(
+                numbers,
+                new Type.Array(
+                        new Type.Int(Types.asInt(Composites.element(numbers)).bits(), false)));
     }
 
     private static Term other(Invocation call) {

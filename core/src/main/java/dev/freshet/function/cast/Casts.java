@@ -216,6 +216,9 @@ public final class Casts {
             return TextConversions.parse(
                     TextConversions.print(term.as(new Type.Enumeration(from.bits(), names))), to, false);
         }
+        if (Types.isFloat(term.type())) {
+            return toEnum(NumberConversions.to(term, Types.INT64), to);
+        }
         if (!Types.isInteger(term.type())) {
             throw impossible(term.type(), to);
         }

@@ -2,6 +2,7 @@ package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 
+import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.ScalarFunction;
@@ -57,9 +58,26 @@ final class ArithmeticFunctions {
     }
 
     private static ScalarFunction operator(Functions.Registry table, String name, Function<Invocation, Term> rule) {
-        return table.scalar(name, 2)
-                .takesNoDefaults()
-                .is(call -> TupleFunctions.applies(call) ? TupleFunctions.operate(call, name) : rule.apply(call));
+        return table.scalar(name, 2).takesNoDefaults().is(call -> {
+            if (call.types().stream().anyMatch(Type.AggregateState.class::isInstance)) {
+                return ofStates(call, name);
+            }
+            return TupleFunctions.applies(call) ? TupleFunctions.operate(call, name) : rule.apply(call);
+        });
+    }
+
+    /** A sum of states merges them, and a multiple merges so many copies. */
+    private static Term ofStates(Invocation call, String name) {
+        int first = call.type(0) instanceof Type.AggregateState ? 0 : 1;
+        boolean adds = name.equals("plus") && call.type(0).equals(call.type(1));
+        if (!adds && !(name.equals("multiply") && Types.isUnsigned(call.type(1 - first)))) {
+            throw call.illegalTypes();
+        }
+        return Aggregates.ofArray(
+                ((Type.AggregateState) call.type(first)).function() + "MergeState",
+                adds
+                        ? call.call("array", call.arguments())
+                        : call.call("arrayWithConstant", call.get(1 - first), call.get(first)));
     }
 
     private static Term positiveModulo(Invocation call) {
@@ -210,8 +228,14 @@ final class ArithmeticFunctions {
     private static Term zeroForZeroDivisor(Invocation call, Term result) {
         return Term.of(
                 result.type(),
-                "CASE WHEN %s = 0 THEN %s ELSE %s END",
-                call.get(1),
+                "CASE WHEN %s THEN %s ELSE %s END",
+                // The least integer of a type has no negation in it.
+                call.type(0) instanceof Type.Int own
+                                && own.signed()
+                                && call.type(1) instanceof Type.Int divisor
+                                && divisor.signed()
+                        ? Primitive.of("$2 = 0 OR ($2 = -1 AND $1 = %s)", Term.constant(own, own.box(own.min())))
+                        : Primitive.of("$2 = 0"),
                 Term.defaultOf(result.type()),
                 result);
     }

@@ -123,12 +123,12 @@ public final class CompositeFunctions {
             return Term.constant(call.type(0), null);
         }
         if (call.type(0) instanceof Type.Array array) {
-            return Composites.map(
-                    call.get(0),
-                    array.element(),
-                    "e",
-                    each -> tupleElement(call.with(
-                            Lists.concat(List.of(each), call.arguments().subList(1, call.size())))));
+            Term each = tupleElement(call.with(Lists.concat(
+                    List.of(Term.of(array.element(), "e")), call.arguments().subList(1, call.size()))));
+            // The default stands for the whole array.
+            return call.size() > 2 && each.equals(call.get(2))
+                    ? each
+                    : Composites.map(call.get(0), array.element(), "e", element -> each);
         }
         if (call.type(0) instanceof Type.Json) {
             return JsonPathFunctions.subcolumn(call.get(0), call.constantString(1))

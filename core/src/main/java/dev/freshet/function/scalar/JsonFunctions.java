@@ -12,6 +12,7 @@ import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.JsonText;
 import dev.freshet.function.cast.TextConversions;
+import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
@@ -327,6 +328,14 @@ final class JsonFunctions {
             return Primitive.of(
                     "(CASE %1 WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE TRY_CAST(%1 AS BIGINT) <> 0 END)::UTINYINT",
                     text);
+        }
+        if (type instanceof Type.DateTime64 fine) {
+            // A whole number counts the type's smallest steps.
+            return Primitive.of(
+                    "CASE WHEN json_type(%s) IN ('BIGINT', 'UBIGINT') THEN %s ELSE %s END",
+                    value,
+                    TimeConversions.fromAnyTicks(Primitive.of("TRY_CAST(%s AS BIGINT)", text), fine),
+                    TextConversions.parse(text, type, true));
         }
         if (!(type instanceof Type.Int || type instanceof Type.Floating)) {
             return TextConversions.parse(text, type, true).value();

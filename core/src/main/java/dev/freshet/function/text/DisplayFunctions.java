@@ -107,6 +107,11 @@ public final class DisplayFunctions {
         if (!Double.isFinite(seconds)) {
             return ValuePrinter.floating(seconds);
         }
+        if (Math.abs(seconds) + 1 == Math.abs(seconds)) {
+            // A float of this size has no smaller parts.
+            return ValuePrinter.floating(seconds / UNITS.get(greatest).getValue()) + " "
+                    + UNITS.get(greatest).getKey() + "s";
+        }
         BigDecimal rest = BigDecimal.valueOf(Math.abs(seconds)).setScale(9, RoundingMode.HALF_UP);
         List<String> parts = new ArrayList<>();
         for (Map.Entry<String, Double> unit : UNITS.subList(greatest, least + 1)) {

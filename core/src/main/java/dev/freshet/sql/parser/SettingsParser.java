@@ -43,13 +43,17 @@ final class SettingsParser {
         List<String> reset = new ArrayList<>();
         do {
             String name = in.name();
-            in.expect("=");
+            // A name alone switches a setting on.
+            boolean isBare = in.peek().endsStatement() || in.at(",");
+            if (!isBare) {
+                in.expect("=");
+            }
             if (in.accept("DEFAULT")) {
                 changed.remove(name);
                 reset.add(name);
             } else {
                 reset.remove(name);
-                changed.put(name, value(in));
+                changed.put(name, isBare ? "1" : value(in));
             }
         } while (in.accept(","));
         return new Statement.Assign(Collections.unmodifiableMap(changed), List.copyOf(reset));
