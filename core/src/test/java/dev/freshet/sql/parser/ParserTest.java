@@ -64,7 +64,7 @@ class ParserTest {
             SELECT a::Array(Int256)                         | NOT_IMPLEMENTED          | Int256
             SELECT a::Nullable(Array(Int8))                 | ILLEGAL_TYPE_OF_ARGUMENT | inside Nullable
             SELECT a::Enum8('a' = 200)                      | ARGUMENT_OUT_OF_BOUND    | Enum8
-            SELECT a ORDER BY a COLLATE 'en'                | NOT_IMPLEMENTED          | COLLATE
+            SELECT a ORDER BY 1 COLLATE 'en'                | NOT_IMPLEMENTED          | COLLATE
             CREATE QUOTA q                                  | NOT_IMPLEMENTED          | CREATE QUOTA
             CREATE TABLE t (a Int8) ORDER BY (a DESC, b)    | NOT_IMPLEMENTED          | DESC
             CREATE MATERIALIZED VIEW v REFRESH TO t         | SYNTAX_ERROR             | EVERY
