@@ -1,17 +1,26 @@
 package dev.freshet.analyze;
 
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.analyze.names.TableFilters;
 import dev.freshet.collect.Lists;
+import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.type.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +55,35 @@ final class FromAnalyzer {
     }
 
     Relation analyze(From from) {
+        Relation rows = unfiltered(from);
+        if (from instanceof From.TableFunction
+                && context.analyzer().environment().zone() != null
+                && Plans.types(rows.plan()).stream().anyMatch(Types::lacksZone)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    "Setting session_timezone is supported for a table function only if its DateTime columns all name their zones");
+        }
+        if (!(from instanceof From.Table table)
+                || (table.name().database() == null
+                        && context.queries().containsKey(table.name().table()))) {
+            return rows;
+        }
+        Analyzer analyzer = context.analyzer();
+        // A filter's own subqueries are not filtered, or one on the same table would never end.
+        return TableFilters.apply(
+                analyzer.environment(),
+                analyzer.schema(),
+                table,
+                rows,
+                filter -> analyzer.without(List.of(QuerySettings.TABLE_FILTERS.name()))
+                        .statedCondition(filter, rows.scope()));
+    }
+
+    private Relation unfiltered(From from) {
+        if (from instanceof From.TableFunction function
+                && function.call().name().equals(ExplainOptions.FUNCTION)) {
+            return named(explanation(function.call().arguments()), function.alias());
+        }
         if (from instanceof From.Table table) {
             try {
                 return new TableAnalyzer(context, laterClauses).analyze(table);
@@ -80,6 +118,23 @@ return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClau
                         .<Expr>map(name -> new Expr.Identifier(List.of(name), join.position()))
                         .toList();
         return new JoinAnalyzer(join, this, before(keys).analyze(join.left()), analyze(join.right())).analyze();
+    }
+
+    private Plan explanation(List<Expr> arguments) {
+        if (!(arguments.size() == 3
+                && arguments.get(0) instanceof Expr.Literal kind
+                && arguments.get(1) instanceof Expr.Literal options
+                && arguments.get(2) instanceof Expr.Subquery subquery)) {
+            throw new QueryException(BAD_ARGUMENTS, "Write FROM (EXPLAIN ..)");
+        }
+        if (context.analyzer().isInsideView()) {
+            throw new QueryException(NOT_IMPLEMENTED, "EXPLAIN is not supported in a view");
+        }
+        return context.analyzer()
+                .sources()
+                .explanation(new Statement.Explain(
+                        subquery.query(),
+                        Parser.explainOptions(kind.text().replaceFirst("^EXPLAIN", "") + " " + options.text())));
     }
 
     private FromAnalyzer before(List<Expr> expressions) {

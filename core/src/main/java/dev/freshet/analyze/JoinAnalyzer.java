@@ -1,6 +1,7 @@
 package dev.freshet.analyze;
 
 import dev.freshet.sql.tree.Syntax;
+import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
@@ -8,6 +9,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Supertypes;
@@ -177,6 +179,9 @@ final class JoinAnalyzer {
             return from.expressions(left.scope().plus(right.scope())).condition(join.on());
         }
         List<String> names = join.using();
+        if (names.stream().distinct().count() < names.size()) {
+            throw new QueryException(BAD_ARGUMENTS, "USING names a column twice");
+        }
         return Expressions.and(IntStream.range(0, names.size())
                 .mapToObj(i -> Expressions.call(
                         join.strictness() == From.Strictness.ASOF && i == names.size() - 1
@@ -188,11 +193,21 @@ final class JoinAnalyzer {
     }
 
     private Plan rows(Expression condition) {
+        if (join.side() == From.Side.PASTE) {
+            Column place = new Column("place", Types.INT64);
+            Column same = place.copy();
+            Plan pairs = new Plan.Join(
+                    Plan.Join.Kind.INNER,
+                    numbered(left.plan(), place),
+                    numbered(right.plan(), same),
+                    Expressions.call("equals", place, same));
+            return Plans.sort(pairs, List.of(place));
+        }
         boolean mirrored = join.side() == From.Side.RIGHT;
         Plan kept = mirrored ? right.plan() : left.plan();
         Plan other = mirrored ? left.plan() : right.plan();
         Plan.Join.Kind kind = switch (join.side()) {
-            case INNER, CROSS -> Plan.Join.Kind.INNER;
+            case INNER, CROSS, PASTE -> Plan.Join.Kind.INNER;
             case LEFT, RIGHT -> Plan.Join.Kind.LEFT;
             case FULL -> Plan.Join.Kind.FULL;
         };
@@ -204,6 +219,12 @@ final class JoinAnalyzer {
                         ? new Plan.Join(Plan.Join.Kind.INNER, kept, oneForEachKey(other, kept, condition), condition)
                         : new Plan.Join(Plan.Join.Kind.SEMI, kept, other, condition);
             case ANY -> {
+                if (from.context().setting(QuerySettings.OLD_ANY_JOIN)) {
+                    yield kind == Plan.Join.Kind.FULL || mirrored
+                            ? withFirstRightRows(kind, mirrored, condition)
+                            : new Plan.Join(kind, kept, oneForEachKey(other, kept, condition), condition);
+                }
+
                 if (kind == Plan.Join.Kind.FULL) {
                     throw new QueryException(NOT_IMPLEMENTED, "FULL ANY JOIN is not supported");
                 }
@@ -226,6 +247,11 @@ final class JoinAnalyzer {
         };
     }
 
+    private static Plan numbered(Plan side, Column place) {
+        Column arrival = new Column("arrival", Types.INT64);
+        return Plans.numbered(new Plan.Arrival(side, arrival), place, List.of(), List.of(SortKey.ascending(arrival)));
+    }
+
     private boolean isUsed(Relation side) {
         Scope both = left.scope().plus(right.scope());
         return from.laterClauses().stream()
@@ -237,8 +263,37 @@ final class JoinAnalyzer {
                                         .isPresent()));
     }
 
+    /** A left row meets only the first right row of its key, but all the right rows without a match stay. */
+    private Plan withFirstRightRows(Plan.Join.Kind kind, boolean mirrored, Expression condition) {
+        SideCondition own = onSide(right.plan(), left.plan(), condition);
+        Column arrival = new Column("arrival", Types.INT64);
+        Column place = new Column("place", Types.INT64.orNull());
+        Column matched = new Column("matched", Types.UINT8.orNull());
+        Plan rights = Plans.numbered(
+                new Plan.Arrival(right.plan(), arrival),
+                place,
+                Lists.concat(own.keys(), own.filters()),
+                List.of(SortKey.ascending(arrival)));
+        Plan lefts = Plans.extend(left.plan(), Map.of(matched, Expressions.cast(Expressions.TRUE, matched.type())));
+        Expression isRepeat =
+                Expressions.and(List.of(matched, Expressions.call("greater", place, Expressions.literal(1))));
+        return Plans.filter(
+                new Plan.Join(kind, mirrored ? rights : lefts, mirrored ? lefts : rights, condition),
+                Expressions.isNotTrue(isRepeat));
+    }
+
     /** Keeps the first of the side's rows for each join key, among those that could match. */
     private Plan oneForEachKey(Plan side, Plan opposite, Expression condition) {
+        SideCondition own = onSide(side, opposite, condition);
+        Column arrival = new Column("arrival", Types.INT64);
+        Plan numbered = new Plan.Arrival(Plans.filter(side, Expressions.and(own.filters())), arrival);
+        return Plans.firstOfEach(numbered, own.keys(), List.of(SortKey.ascending(arrival)));
+    }
+
+    /** What a join's condition asks of one side: the values that must equal the other side's, and the tests of its own rows. */
+    private record SideCondition(List<Expression> keys, List<Expression> filters) {}
+
+    private SideCondition onSide(Plan side, Plan opposite, Expression condition) {
         List<Expression> keys = new ArrayList<>();
         List<Expression> filters = new ArrayList<>();
         for (Expression conjunct : Expressions.conjuncts(condition)) {
@@ -258,8 +313,6 @@ final class JoinAnalyzer {
                                 join.strictness() + " JOIN can compare the two sides only with =")));
             }
         }
-        Column arrival = new Column("arrival", Types.INT64);
-        Plan numbered = new Plan.Arrival(Plans.filter(side, Expressions.and(filters)), arrival);
-        return Plans.firstOfEach(numbered, keys, List.of(SortKey.ascending(arrival)));
+        return new SideCondition(keys, filters);
     }
 }

@@ -52,7 +52,7 @@ this(context, List.of());
         QueryContext.NamedQuery named =
                 table.name().database() == null ? context.queries().get(name.table()) : null;
         if (named != null) {
-return plain(QueryAnalyzer.analyze(named.query(), named.context()), table, name, qualifiers);
+return plain(named.rows().get(), table, name, qualifiers);
 } else if (InformationSchema.isNamed(name.database()) && !analyzer.schema().hasDatabase(name.database())) {
 return plain(InformationSchema.table(name, analyzer), table, name, qualifiers);
 } else if (name.database().equals(Schema.SYSTEM)) {

@@ -3,6 +3,7 @@ package dev.freshet.function;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.Settings;
 import java.time.Instant;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /** What a function may know of the statement that calls it. */
@@ -24,6 +25,11 @@ public record Environment(
 
     public Environment(Settings settings, String database, Instant now, @Nullable Refresh refresh) {
         this(settings, database, now, refresh, "default");
+    }
+
+    /** The zone of a time whose type names none. It is null for the server's own, UTC. */
+    public @Nullable ZoneId zone() {
+        return QuerySettings.sessionZone(settings);
     }
 
     public Environment with(Settings others, String otherDatabase) {

@@ -11,6 +11,7 @@ import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class ScalarFunction extends Declaration<ScalarFunction> {
     private boolean takesLambda;
     private boolean needsLambda;
+    private boolean countsFirst;
+    private boolean takesDefaults = true;
     private boolean decodesEscapes;
     private Stability stability = Stability.IMMUTABLE;
     private Function<Invocation, Term> rule = call -> {
@@ -48,6 +51,22 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
     /** The first argument may be a lambda: see {@link Invocation#lambda}. Without one, there is a single argument. */
     public ScalarFunction takesLambda() {
         takesLambda = true;
+        return this;
+    }
+
+    /** A count comes before the arrays, and the result does not depend on it. The rule does not see it. */
+    public ScalarFunction takesCountFirst() {
+        countsFirst = true;
+        return this;
+    }
+
+    public boolean hasCountFirst() {
+        return countsFirst;
+    }
+
+    /** Where the result is an array or a tuple, which cannot be NULL, the defaults must not stand in for NULL arguments. */
+    public ScalarFunction takesNoDefaults() {
+        takesDefaults = false;
         return this;
     }
 
@@ -102,19 +121,26 @@ public final class ScalarFunction extends Declaration<ScalarFunction> {
     }
 
     public Term bind(Invocation call) {
-        checkCount(call);
+        if (!countsFirst) {
+            checkCount(call);
+        }
         if (call.lambda() && !takesLambda) {
             throw new QueryException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name() + " does not take a lambda");
         }
         if (!seesNulls && DynamicArguments.areIn(call)) {
-return DynamicArguments.bind(call, this::bind).signed(signature(call.arguments()));
-}
-Function<Invocation, Term> onBytes = bytesRule;
+            return DynamicArguments.bind(call, this::bind).signed(signature(call.arguments()));
+        }
+        Function<Invocation, Term> onBytes = bytesRule;
         Term onText = bind(call, rule);
         Term term = onBytes == null
                 ? onText
                 : bind(call, each -> guarded(each, onBytes)).withTextOnly(onText);
-        return term.signed(signature(call.arguments()));
+        // The session's zone may change the result without showing in any type.
+        ZoneId zone = call.environment().zone();
+        return term.signed(signature(
+                zone == null
+                        ? call.arguments()
+                        : Lists.concat(call.arguments(), List.of(Term.constant(Types.STRING, zone.getId())))));
     }
 
     private Term guarded(Invocation call, Function<Invocation, Term> onBytes) {
@@ -144,6 +170,9 @@ Function<Invocation, Term> onBytes = bytesRule;
                         .toList()),
                 meaning);
         if (call.types().stream().anyMatch(Type::isNullable)) {
+            if (!takesDefaults && !result.type().canBeNull()) {
+                throw call.illegalTypes();
+            }
             // A result that cannot be NULL, such as an array, is that for the arguments' defaults.
             result = result.type().canBeNull()
                     ? nullIfAnyIsNull(call.arguments(), result)

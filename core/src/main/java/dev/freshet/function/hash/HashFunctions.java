@@ -1,6 +1,5 @@
 package dev.freshet.function.hash;
 
-import dev.freshet.function.cast.AddressConversions;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.function.Invocation.MANY;
 import static java.util.Objects.requireNonNull;
@@ -9,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.freshet.error.QueryException;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.cast.AddressConversions;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
@@ -107,6 +107,21 @@ public final class HashFunctions {
                                         number(type.bits()),
                                         Casts.to(call.get(0, HashFunctions::isWhole, "an integer"), Types.INT64)),
                                 type)));
+        table.scalar("URLHash", 1, 2).is(call -> {
+            Term url = call.size() == 1
+                    ? call.string(0)
+                    : call.call(
+                            "arrayElement",
+                            call.call("URLHierarchy", call.string(0)),
+                            Term.of(Types.INT64, "%s + 1", Casts.to(call.integer(1), Types.INT64)));
+            return call.call(
+                    "cityHash64",
+                    call.call(
+                            "replaceRegexpOne",
+                            url,
+                            Term.constant(Types.STRING, "[/?#]$"),
+                            Term.constant(Types.STRING, "")));
+        });
         table.scalar("CRC32", 1).anyCase().is(call -> CHECKSUM.on(Types.UINT32, call.string(0)));
     }
 
@@ -182,7 +197,7 @@ public final class HashFunctions {
     }
 
     /** The bytes of a type that is hashed as one number, and 0 for any other. */
-    private static int width(Type type) {
+    public static int width(Type type) {
         if (type instanceof Type.Int integer) {
             return integer.bits() > Long.SIZE ? 0 : integer.bits() / Byte.SIZE;
         } else if (type instanceof Type.Enumeration enumeration) {
@@ -203,7 +218,7 @@ public final class HashFunctions {
     }
 
     /** The value's bytes as a String. */
-    private static Term asBytes(Invocation call, Term value) {
+    public static Term asBytes(Invocation call, Term value) {
         Type type = value.type();
         Function<Object, Primitive> digits = number -> Primitive.of("replace(CAST(%s AS VARCHAR), '.', '')", number);
         if (Types.isString(type)) {
@@ -211,8 +226,8 @@ public final class HashFunctions {
         } else if (width(type) > 0) {
             return LITTLE_ENDIAN.on(Types.STRING, digits.apply(bits(value)), number(width(type)));
         } else if (type == Types.IPV6) {
-return AddressConversions.toBytes(value);
-} else if (type instanceof Type.Int || type == Types.UUID) {
+            return AddressConversions.toBytes(value);
+        } else if (type instanceof Type.Int || type == Types.UUID) {
             return LITTLE_ENDIAN.on(
                     Types.STRING,
                     type == Types.UUID ? Casts.to(value, Types.STRING) : digits.apply(value),

@@ -2,8 +2,10 @@ package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_DIVISION;
 
+import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
+import dev.freshet.function.ScalarFunction;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.NumberConversions;
 import dev.freshet.function.cast.Supertypes;
@@ -15,6 +17,7 @@ import dev.freshet.function.time.TimeArithmetic;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The arithmetic operators. Integer results widen until they cannot overflow, up to 64 bits. */
@@ -22,22 +25,69 @@ final class ArithmeticFunctions {
     private ArithmeticFunctions() {}
 
     static void declare(Functions.Registry table) {
-        table.scalar("plus", 2)
-                .is(call ->
-                        TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, Operator.ADD));
-        table.scalar("minus", 2)
-                .is(call -> TimeArithmetic.applies(call)
+        operator(
+                table,
+                "plus",
+                call -> TimeArithmetic.applies(call) ? TimeArithmetic.add(call, false) : widening(call, Operator.ADD));
+        operator(
+                table,
+                "minus",
+                call -> TimeArithmetic.applies(call)
                         ? TimeArithmetic.add(call, true)
                         : widening(call, Operator.SUBTRACT));
-        table.scalar("multiply", 2).is(call -> widening(call, Operator.MULTIPLY));
-        table.scalar("divide", 2).is(ArithmeticFunctions::divide);
-        table.scalar("intDiv", 2).is(ArithmeticFunctions::intDiv);
-        table.scalar("modulo", 2).anyCase("mod").is(ArithmeticFunctions::modulo);
+        operator(table, "multiply", call -> widening(call, Operator.MULTIPLY));
+        operator(table, "divide", ArithmeticFunctions::divide);
+        operator(table, "intDiv", ArithmeticFunctions::intDiv);
+        operator(table, "modulo", ArithmeticFunctions::modulo).anyCase("mod");
+        operator(table, "positiveModulo", ArithmeticFunctions::positiveModulo).anyCase("positive_modulo", "pmod");
+        for (String name : List.of("divide", "intDiv", "modulo", "positiveModulo")) {
+            table.scalar(name + "OrNull", 2)
+                    .anyCase(name.replace("modulo", "mod").replace("positiveModulo", "pmod") + "OrNull")
+                    .is(call -> {
+                        Term result = call.call(name, call.number(0), call.number(1));
+                        return Term.of(result.type().orNull(), "CASE WHEN $2 <> 0 THEN %s END", result);
+                    });
+        }
+        table.scalar("sqr", 1).is(call -> call.call("multiply", call.number(0), call.number(0)));
         table.scalar("intDivOrZero", 2).is(call -> zeroForZeroDivisor(call, intDiv(call)));
         table.scalar("moduloOrZero", 2)
                 .is(call -> any(call, Types::isFloat) ? modulo(call) : zeroForZeroDivisor(call, modulo(call)));
-        table.scalar("negate", 1).is(ArithmeticFunctions::negate);
+        table.scalar("negate", 1)
+                .is(call -> call.type(0) instanceof Type.Tuple ? call.call("tupleNegate", call.get(0)) : negate(call));
         table.scalar("abs", 1).anyCase().is(ArithmeticFunctions::abs);
+    }
+
+    private static ScalarFunction operator(Functions.Registry table, String name, Function<Invocation, Term> rule) {
+        return table.scalar(name, 2).takesNoDefaults().is(call -> {
+            if (call.types().stream().anyMatch(Type.AggregateState.class::isInstance)) {
+                return ofStates(call, name);
+            }
+            return TupleFunctions.applies(call) ? TupleFunctions.operate(call, name) : rule.apply(call);
+        });
+    }
+
+    /** A sum of states merges them, and a multiple merges so many copies. */
+    private static Term ofStates(Invocation call, String name) {
+        int first = call.type(0) instanceof Type.AggregateState ? 0 : 1;
+        boolean adds = name.equals("plus") && call.type(0).equals(call.type(1));
+        if (!adds && !(name.equals("multiply") && Types.isUnsigned(call.type(1 - first)))) {
+            throw call.illegalTypes();
+        }
+        return Aggregates.ofArray(
+                ((Type.AggregateState) call.type(first)).function() + "MergeState",
+                adds
+                        ? call.call("array", call.arguments())
+                        : call.call("arrayWithConstant", call.get(1 - first), call.get(first)));
+    }
+
+    private static Term positiveModulo(Invocation call) {
+        Term remainder = modulo(call);
+        Type type = remainder.type() instanceof Type.Int ? new Type.Int(bits(call.type(1)), false) : remainder.type();
+        return remainder.let(x -> Term.cast(
+                type,
+                "CASE WHEN %1 < 0 THEN %1 + %2 ELSE %1 END",
+                x,
+                Term.cast(type instanceof Type.Int ? Types.INT128 : type, "%s", call.call("abs", call.get(1)))));
     }
 
     private static int bits(Type type) {
@@ -178,8 +228,14 @@ final class ArithmeticFunctions {
     private static Term zeroForZeroDivisor(Invocation call, Term result) {
         return Term.of(
                 result.type(),
-                "CASE WHEN %s = 0 THEN %s ELSE %s END",
-                call.get(1),
+                "CASE WHEN %s THEN %s ELSE %s END",
+                // The least integer of a type has no negation in it.
+                call.type(0) instanceof Type.Int own
+                                && own.signed()
+                                && call.type(1) instanceof Type.Int divisor
+                                && divisor.signed()
+                        ? Primitive.of("$2 = 0 OR ($2 = -1 AND $1 = %s)", Term.constant(own, own.box(own.min())))
+                        : Primitive.of("$2 = 0"),
                 Term.defaultOf(result.type()),
                 result);
     }

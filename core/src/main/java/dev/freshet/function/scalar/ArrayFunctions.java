@@ -1,6 +1,7 @@
 package dev.freshet.function.scalar;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.freshet.error.ErrorCode.TOO_LARGE_ARRAY_SIZE;
 import static dev.freshet.function.Invocation.MANY;
 
 import dev.freshet.function.Aggregates;
@@ -9,18 +10,24 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
 import dev.freshet.function.cast.Supertypes;
+import dev.freshet.function.primitive.Allocations;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
+import dev.freshet.function.primitive.SortedRuns;
 import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Functions on arrays that take no lambda. An index out of range gives the element type's default. */
 final class ArrayFunctions {
     private static final long MAX_RANGE_SIZE = 500_000_000;
+
+    /** DuckDB plans a chain of || in more than quadratic time. */
+    private static final int MAX_CHAINED_ARRAYS = 8;
 
     private ArrayFunctions() {}
 
@@ -58,31 +65,41 @@ final class ArrayFunctions {
         table.scalar("arrayEnumerateUniq", 1, MANY).is(call -> SortedRuns.repeats(zip(call)));
         table.scalar("arrayZip", 1, MANY).is(ArrayFunctions::zip);
         table.scalar("arrayFlatten", 1).anyCase("flatten").is(call -> flatten(call.array(0)));
-        table.scalar("arrayCompact", 1)
+        table.scalar("arrayCompact", 1, MANY)
+                .takesLambda()
                 .is(call -> Term.of(
-                        call.type(0),
-                        "list_filter(%s, lambda x, i: i = 1 OR x IS DISTINCT FROM $1[i - 1])",
+                        HigherOrderFunctions.source(call).type(),
+                        "list_filter(%s, lambda x, i: i = 1 OR %2[i] IS DISTINCT FROM %2[i - 1])",
+                        HigherOrderFunctions.source(call),
                         call.array(0)));
         table.scalar("arrayIntersect", 1, MANY).is(ArrayFunctions::intersect);
         table.scalar("arrayUnion", 1, MANY).is(call -> firstCopies(concat(call.each(call::array))));
         table.scalar("arrayRemove", 2)
+                .anyCase("array_remove")
                 .seesNulls()
                 .is(call -> Term.of(
                         call.array(0).type(),
                         "list_filter($1, lambda x: NOT coalesce(%s, x IS NULL AND $2 IS NULL))",
                         call.call("equals", Term.of(call.element(0), "x"), call.get(1))
                                 .test()));
-        table.scalar("initializeAggregation", 2)
+        table.scalar("initializeAggregation", 2, MANY)
                 .seesNulls()
-                .is(call -> Aggregates.ofArray(call.constantString(0), call.call("array", call.get(1))));
+                .is(call -> Aggregates.ofArray(
+                        call.constantString(0),
+                        call.arguments().stream()
+                                .skip(1)
+                                .map(value -> call.call("array", value))
+                                .toArray(Term[]::new)));
         table.scalar("arrayResize", 2, 3).seesNulls().is(ArrayFunctions::resize);
         table.scalar("arrayWithConstant", 2)
                 .seesNulls()
                 .is(call -> Term.of(
                         new Type.Array(call.type(1).plain()),
-                        "list_transform(%s, lambda x: %s)",
-                        call.call("range", call.integer(0)),
-                        call.get(1)));
+                        "CASE WHEN %s < 0 THEN %s ELSE list_transform(range(%s), lambda x: $2) END",
+                        call.integer(0),
+                        Primitive.failure(TOO_LARGE_ARRAY_SIZE, "The size of an array cannot be negative"),
+                        Allocations.of(
+                                Primitive.of("least($1, 9223372036854775807)"), Allocations.sizeOf(call.get(1)))));
         table.scalar("range", 1, 3).is(ArrayFunctions::range);
         table.scalar("arrayStringConcat", 1, 2)
                 .anyCase("array_to_string")
@@ -92,7 +109,10 @@ final class ArrayFunctions {
                         "coalesce(array_to_string(%s, %s), '')",
                         Casts.to(call.array(0), new Type.Array(Types.STRING.orNull())),
                         call.size() > 1 ? call.constantString(1) : ""));
-        table.scalar("arrayReduce", 2).is(call -> Aggregates.ofArray(call.constantString(0), call.array(1)));
+        table.scalar("arrayReduce", 2, MANY)
+                .is(call -> Aggregates.ofArray(
+                        call.constantString(0),
+                        IntStream.range(1, call.size()).mapToObj(call::array).toArray(Term[]::new)));
         Stream.of(
                         Types.INT8,
                         Types.INT16,
@@ -178,10 +198,10 @@ final class ArrayFunctions {
 
     static Term concat(List<Term> arrays) {
         Type type = Supertypes.of(arrays.stream().map(Term::type).toList());
-        return Term.of(
-                type,
-                Operator.CONCAT.of(
-                        arrays.stream().map(array -> Casts.to(array, type)).toList()));
+        List<Term> parts = arrays.stream().map(array -> Casts.to(array, type)).toList();
+        return parts.size() > MAX_CHAINED_ARRAYS
+                ? Term.of(type, "flatten([%s])", parts)
+                : Term.of(type, Operator.CONCAT.of(parts));
     }
 
     /** The array's distinct elements in the order of their first occurrence, without NULL. */
@@ -234,7 +254,9 @@ final class ArrayFunctions {
     private static Term resize(Invocation call) {
         Term filler = call.size() > 2 ? call.get(2) : Term.defaultOf(call.element(0));
         Type element = Supertypes.of(List.of(call.element(0), filler.type()));
-        Term size = Casts.to(call.integer(1), Types.INT64);
+        Term wanted = Casts.to(call.integer(1), Types.INT64);
+        Primitive size = Primitive.of(
+                "(sign(%s) * %s)", wanted, Allocations.of(Primitive.call("abs", wanted), Allocations.sizeOf(filler)));
         return Term.of(
                 new Type.Array(element),
                 "list_transform(CASE WHEN %1 < 0 THEN range(len($1) + %1 + 1, len($1) + 1) ELSE range(1, %1 + 1) END, "
@@ -245,19 +267,25 @@ final class ArrayFunctions {
     }
 
     private static Term range(Invocation call) {
-        List<Term> given = call.each(call::integer);
+        List<Term> given =
+                call.each(i -> call.type(i) == Types.IPV4 ? call.get(i).as(Types.UINT32) : call.integer(i));
         Primitive start = Primitive.of(call.size() > 1 ? "$1::BIGINT" : "0");
         Primitive end = Primitive.of(call.size() > 1 ? "$2::BIGINT" : "$1::BIGINT");
         Primitive step = Primitive.of(call.size() > 2 ? "$3::BIGINT" : "1");
         return Term.cast(
                 new Type.Array(Supertypes.ofTerms(given)),
-                "CASE WHEN (%1::DOUBLE - %2) / %3 <= %4 THEN range(%2, %1, %3) ELSE %5 END",
+                "CASE WHEN (%1::DOUBLE - %2) / %3 <= %4 AND %6 IS NOT NULL THEN range(%2, %1, %3) ELSE %5 END",
                 end,
                 start,
                 step,
                 MAX_RANGE_SIZE,
                 Primitive.failure(
                         ARGUMENT_OUT_OF_BOUND,
-                        "range() needs a step other than 0, and makes at most " + MAX_RANGE_SIZE + " elements"));
+                        "range() needs a step other than 0, and makes at most " + MAX_RANGE_SIZE + " elements"),
+                Allocations.of(
+                        Primitive.of(
+                                "coalesce(CASE WHEN (%1::DOUBLE - %2) / %3 BETWEEN 0 AND %4 THEN (%1::DOUBLE - %2) / %3 END, 0)",
+                                end, start, step, MAX_RANGE_SIZE),
+                        16));
     }
 }

@@ -8,6 +8,7 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Bytes;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.hash.HashFunctions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Operator;
 import dev.freshet.function.primitive.Primitive;
@@ -18,7 +19,9 @@ import dev.freshet.type.ValuePrinter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -86,9 +89,18 @@ final class EncodingFunctions {
             return Term.of(Types.STRING, "hex($1)");
         }
         if (call.type(0) == Types.IPV6) {
-return Term.of(Types.STRING, "lpad(hex($1), 32, '0')");
-}
-Type.Int own = Types.asInt(call.integer(0).type());
+            return Term.of(Types.STRING, "lpad(hex($1), 32, '0')");
+        }
+        if (Types.isDate(call.type(0)) || call.type(0) instanceof Type.DateTime) {
+            return hex(call.with(List.of(Casts.to(call.get(0), Types.UINT32))));
+        }
+        if (call.type(0) == Types.UUID) {
+            return Term.of(Types.STRING, "upper(replace($1::VARCHAR, '-', ''))");
+        }
+        if (Types.isFloat(call.type(0)) || Types.isDecimal(call.type(0)) || call.type(0) instanceof Type.DateTime64) {
+            return Term.of(Types.STRING, "hex(%s)", Bytes.toBlob(HashFunctions.asBytes(call, call.get(0))));
+        }
+        Type.Int own = Types.asInt(call.integer(0).type());
         return Term.of(Types.STRING, "hex(%s)", Casts.to(call.get(0), new Type.Int(own.bits(), false)))
                 .let(digits -> Term.of(Types.STRING, "(repeat('0', length(%1) % 2) || %1)", digits));
     }
@@ -108,7 +120,11 @@ Type.Int own = Types.asInt(call.integer(0).type());
         Matcher matcher = Pattern.compile("\\{\\{|}}|\\{(\\d{0,6})}|[^{}]+|.", Pattern.DOTALL)
                 .matcher(call.constantString(0));
         List<Object> parts = new ArrayList<>(List.of(""));
+        Set<Boolean> numbered = new HashSet<>();
         for (int next = 0; matcher.find(); ) {
+            if (matcher.group(1) != null && numbered.add(matcher.group(1).isEmpty()) && numbered.size() > 1) {
+                throw new QueryException(BAD_ARGUMENTS, "The pattern of format must number all its places, or none");
+            }
             String text = matcher.group();
             int index = matcher.group(1) == null
                     ? -1

@@ -1,6 +1,5 @@
 package dev.freshet.function.scalar;
 
-import dev.freshet.function.cast.JsonText;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.function.Invocation.MANY;
 
@@ -11,11 +10,12 @@ import dev.freshet.function.Functions;
 import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.cast.Composites;
+import dev.freshet.function.cast.JsonText;
 import dev.freshet.function.cast.TextConversions;
+import dev.freshet.function.cast.TimeConversions;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Primitive;
 import dev.freshet.function.primitive.Term;
-import dev.freshet.sql.parser.Parser;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.io.IOException;
@@ -98,6 +98,29 @@ final class JsonFunctions {
                 .anyCase()
                 .readsCharacters()
                 .is(call -> Term.condition("%s IS NOT NULL", atPath(call)));
+        table.scalar("JSON_QUERY", 2)
+                .anyCase()
+                .readsJson()
+                .is(call -> Term.of(Types.STRING, "coalesce('[' || %s || ']', '')", raw(atPath(call))));
+        table.scalar("JSONArrayLength", 1)
+                .anyCase("json_array_length")
+                .readsCharacters()
+                .is(call -> find(call, 0)
+                        .let(value -> Term.cast(
+                                Types.UINT64.orNull(),
+                                "CASE WHEN json_type(%1) = 'ARRAY' THEN json_array_length(%1) END",
+                                value)));
+        table.scalar("JSONKey", 2, MANY).readsJson().is(call -> {
+            Term last = call.get(call.size() - 1);
+            return Types.isString(last.type())
+                    ? Term.of(Types.STRING, "CASE WHEN %s IS NULL THEN '' ELSE %s END", find(call, 0), last)
+                    : find(call, 1)
+                            .let(parent -> Term.of(
+                                    Types.STRING,
+                                    "coalesce(%s[%s].f1, '')",
+                                    members(parent),
+                                    Casts.to(call.integer(call.size() - 1), Types.INT64)));
+        });
         declareSimple(table);
         table.scalar("toJSONString", 1).readsCharacters().is(call -> JsonText.of(call.get(0)));
     }
@@ -110,6 +133,8 @@ final class JsonFunctions {
                 .is(call -> rule.apply(Primitive.of(
                         "regexp_extract(%s, '(?s)\"' || regexp_escape(%s) || '\":(.+)', 1)",
                         call.string(0), call.string(1))));
+        JavaFunction firstValue = table.register(JavaFunction.ofText("first_json_value", JsonFunctions::firstValue));
+        simple.accept("ExtractRaw", rest -> firstValue.on(Types.STRING, rest));
         simple.accept("Has", rest -> Term.condition("%s <> ''", rest));
         simple.accept("ExtractBool", rest -> Term.condition("starts_with(%s, 'true')", rest));
         simple.accept(
@@ -128,6 +153,25 @@ final class JsonFunctions {
                                 rest,
                                 "^\"?([-+]?\\d+" + (Types.isFloat(type) ? "(?:\\.\\d*)?(?:[eE][-+]?\\d+)?)" : ")"),
                                 type)));
+    }
+
+    /** The text up to the first comma or brace that is in no string and no brackets. It is empty if one of those is left open. */
+    private static String firstValue(String text) {
+        int depth = 0;
+        boolean inString = false;
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            if (inString) {
+                i += next == '\\' ? 1 : 0;
+                inString = next != '"';
+            } else if (depth == 0 && (next == ',' || next == '}')) {
+                return text.substring(0, i);
+            } else {
+                inString = next == '"';
+                depth += next == '[' || next == '{' ? 1 : next == ']' || next == '}' ? -1 : 0;
+            }
+        }
+        return depth == 0 && !inString ? text : "";
     }
 
     /** The members whose values are of the type. */
@@ -158,7 +202,7 @@ final class JsonFunctions {
     }
 
     private static Type lastType(Invocation call) {
-        return Parser.type(call.constantString(call.size() - 1));
+        return call.typeNamed(call.size() - 1);
     }
 
     /** DuckDB's reader also takes a trailing comma, nan and inf. Only a text that may hold one gets the slow, exact test. */
@@ -285,6 +329,14 @@ final class JsonFunctions {
                     "(CASE %1 WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE TRY_CAST(%1 AS BIGINT) <> 0 END)::UTINYINT",
                     text);
         }
+        if (type instanceof Type.DateTime64 fine) {
+            // A whole number counts the type's smallest steps.
+            return Primitive.of(
+                    "CASE WHEN json_type(%s) IN ('BIGINT', 'UBIGINT') THEN %s ELSE %s END",
+                    value,
+                    TimeConversions.fromAnyTicks(Primitive.of("TRY_CAST(%s AS BIGINT)", text), fine),
+                    TextConversions.parse(text, type, true));
+        }
         if (!(type instanceof Type.Int || type instanceof Type.Floating)) {
             return TextConversions.parse(text, type, true).value();
         }
@@ -299,4 +351,3 @@ final class JsonFunctions {
                         number, type);
     }
 }
-

@@ -19,9 +19,12 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Searching and replacing in strings. Both systems use RE2; in ClickHouse a dot also matches a line break. */
 final class SearchFunctions {
+    private static final String TOKEN = "[\\p{Alnum}\\P{ASCII}]*";
+
     private SearchFunctions() {}
 
     static void declare(Functions.Registry table) {
@@ -58,17 +61,30 @@ final class SearchFunctions {
             Map.of("startsWith", "starts_with", "endsWith", "ends_with")
                     .forEach((name, function) -> table.scalar(name + suffix, 2)
                             .reads(unit)
-                            .is(call -> Term.condition(Primitive.call(function, call.string(0), call.string(1)))
-                                    .keepingNull()));
+                            .is(call -> call.type(0) instanceof Type.Array
+                                    ? ArrayComparisonFunctions.hasEnd(call, name.equals("startsWith"))
+                                    : Term.condition(Primitive.call(function, call.string(0), call.string(1)))
+                                            .keepingNull()));
         }
         Map.of("hasToken", "", "hasTokenCaseInsensitive", "(?i)")
                 .forEach((name, flags) -> table.scalar(name, 2).readsBytes().is(call -> hasToken(call, flags)));
+        Stream.of("hasToken", "hasTokenCaseInsensitive")
+                .forEach(name -> table.scalar(name + "OrNull", 2)
+                        .is(call -> call.constantString(1).matches(TOKEN)
+                                ? call.call(name, call.get(0), Term.constant(Types.STRING, call.constantString(1)))
+                                        .as(Types.UINT8.orNull())
+                                : Term.constant(Types.UINT8.orNull(), null)));
+        table.scalar("instr", 2, 3).anyCase().is(call -> call.call("positionCaseInsensitive", call.arguments()));
+        table.scalar("locate", 2, 3)
+                .anyCase()
+                .is(call -> call.call("position", call.each(i -> call.get(i < 2 ? 1 - i : i))));
         table.scalar("match", 2)
                 .anyCase("regexp_matches")
                 .readsCharacters()
                 .is(call -> Term.condition("regexp_matches(%s, %s)", call.string(0), pattern(call, 1))
                         .keepingNull());
         table.scalar("extract", 2)
+                .anyCase()
                 .readsCharacters()
                 .is(call -> Term.of(
                                 Types.STRING,
@@ -107,7 +123,7 @@ final class SearchFunctions {
 
     private static Term hasToken(Invocation call, String flags) {
         String token = call.constantString(1);
-        if (!token.matches("[\\p{Alnum}\\P{ASCII}]*")) {
+        if (!token.matches(TOKEN)) {
             throw new QueryException(BAD_ARGUMENTS, "A token cannot hold spaces or separators");
         }
         String separator = "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]";

@@ -28,7 +28,7 @@ final class StringFunctions {
     static void declare(Functions.Registry table) {
         // ClickHouse measures strings in bytes; DuckDB's own length() counts characters.
         table.scalar("length", 1)
-                .anyCase()
+                .anyCase("octet_length", "cardinality")
                 .onBytes(call -> Term.cast(
                                 Types.UINT64,
                                 Types.isString(call.type(0))
@@ -40,7 +40,10 @@ final class StringFunctions {
         table.scalar("notEmpty", 1).is(call -> emptiness(call, false));
         table.scalar("lower", 1).anyCase("lcase").readsBytes().is(call -> asciiCase(call.string(0), false));
         table.scalar("upper", 1).anyCase("ucase").readsBytes().is(call -> asciiCase(call.string(0), true));
-        table.scalar("concat", 1, Invocation.MANY).anyCase().readsCharacters().is(StringFunctions::concat);
+        table.scalar("concat", 1, Invocation.MANY)
+                .anyCase("concatAssumeInjective")
+                .readsCharacters()
+                .is(StringFunctions::concat);
         for (String name : List.of("like", "notLike", "ilike", "notILike")) {
             Function<Invocation, Term> rule = call ->
                     like(call, name.matches("ilike|notILike") ? Operator.ILIKE : Operator.LIKE, name.startsWith("not"));
@@ -88,7 +91,11 @@ final class StringFunctions {
     /** A FixedString of zeros, and the UUID and the address of zeros, count as empty. */
     private static Term emptiness(Invocation call, boolean isEmpty) {
         Type type = call.type(0);
-        return (type instanceof Type.FixedString || type == Types.UUID || type == Types.IPV4 || type == Types.IPV6 || type instanceof Type.Json
+        return (type instanceof Type.FixedString
+                                || type == Types.UUID
+                                || type == Types.IPV4
+                                || type == Types.IPV6
+                                || type instanceof Type.Json
                         ? Term.condition(isEmpty ? "$1 = %s" : "$1 <> %s", Term.defaultOf(type))
                         : Term.condition(isEmpty ? "%s = 0" : "%s > 0", size(call)))
                 .keepingNull();

@@ -7,6 +7,7 @@ import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.ExplainOptions;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.From.Side;
@@ -73,6 +74,22 @@ final class FromParser {
         if (in.at("(", "VALUES")) {
             throw in.unsupported("FROM (VALUES ..)");
         }
+        if (in.at("(", "EXPLAIN")) {
+            Position position = in.position();
+            in.expect("(", "EXPLAIN");
+            ExplainOptions options = InspectionParser.explainOptions(in);
+            Expr query = in.closed(new Expr.Subquery(QueryParser.query(in), position));
+            return new From.TableFunction(
+                    new Expr.Call(
+                            ExplainOptions.FUNCTION,
+                            List.of(
+                                    OperandParser.string(
+                                            "EXPLAIN " + options.kind().words(), position),
+                                    OperandParser.string(options.assignments(), position),
+                                    query),
+                            position),
+                    alias(in));
+        }
         if (in.at(Token.Kind.STRING)) {
             throw in.unsupported("A file name without file()");
         }
@@ -123,8 +140,11 @@ final class FromParser {
         }
         // GLOBAL says where a distributed join runs, which changes no result.
         in.accept("GLOBAL");
-        if (in.at("NATURAL") || in.at("PASTE")) {
-            throw in.unsupported(in.peek().key() + " JOIN");
+        if (in.accept("PASTE", "JOIN")) {
+            return new From.Join(Side.PASTE, Strictness.ALL, left, table(in), null, List.of(), position);
+        }
+        if (in.at("NATURAL")) {
+            throw in.unsupported("NATURAL JOIN");
         }
         Strictness before = strictness(in);
         Side written = SIDES.contains(in.peek().key()) ? Side.valueOf(in.take().key()) : null;

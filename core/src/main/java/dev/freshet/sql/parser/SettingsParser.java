@@ -45,13 +45,17 @@ if (in.peek(1).isName()) { in.refuseAny("SET", Set.of("DEFAULT", "TRANSACTION", 
         List<String> reset = new ArrayList<>();
         do {
             String name = in.name();
-            in.expect("=");
+            // A name alone switches a setting on.
+            boolean isBare = in.peek().endsStatement() || in.at(",");
+            if (!isBare) {
+                in.expect("=");
+            }
             if (in.accept("DEFAULT")) {
                 changed.remove(name);
                 reset.add(name);
             } else {
                 reset.remove(name);
-                changed.put(name, value(in));
+                changed.put(name, isBare ? "1" : value(in));
             }
         } while (in.accept(","));
         return new Statement.Assign(Collections.unmodifiableMap(changed), List.copyOf(reset));
@@ -62,8 +66,8 @@ if (in.peek(1).isName()) { in.refuseAny("SET", Set.of("DEFAULT", "TRANSACTION", 
         if (in.at(Token.Kind.WORD) && !in.at("TRUE") && !in.at("FALSE")) {
             return in.name();
         }
-        if (in.at("{")) {
-            throw in.unsupported("A map or a parameter as a setting's value");
+        if (in.at("{") && in.peek(1).isName()) {
+            throw in.unsupported("A parameter as a setting's value");
         }
         Expr value = OperandParser.operand(in);
         return value instanceof Expr.Literal literal ? literal.text() : SqlText.of(value);

@@ -270,7 +270,7 @@ record ShowCreateProfile(String name) implements Statement {}
 
     record CheckView(Name view) implements Statement {}
 
-    record Explain(Query query) implements Statement {}
+    record Explain(Query query, ExplainOptions options) implements Statement {}
 
     record ExplainRefresh(Name view) implements Statement {}
 

@@ -83,7 +83,7 @@ final class ElementTables {
                             table.name().database(), table.name().table(), projection.name(),
                             read.schema().find(Projections.viewName(table, projection.name())).isPresent() ? "Aggregate" : "Normal",
                             key.flatMap(part -> Syntax.tupleElements(part).stream()).map(SqlText::of).toList(),
-                            SqlText.onOneLine(query));
+                            SqlText.oneLine(query));
                 })));
     }
 }

@@ -1,8 +1,5 @@
-package dev.freshet.function.scalar;
+package dev.freshet.function.primitive;
 
-import dev.freshet.function.primitive.Operator;
-import dev.freshet.function.primitive.Primitive;
-import dev.freshet.function.primitive.Term;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.function.UnaryOperator;
@@ -20,7 +17,7 @@ public final class SortedRuns {
     private SortedRuns() {}
 
     /** For each element, the place of the first that equals it. NULL equals NULL. */
-    static Term firstPlaces(Term list) {
+    public static Term firstPlaces(Term list) {
         return list.named(all -> Term.cast(
                 new Type.Array(Types.INT64),
                 "CASE WHEN len(%1) <= %2 THEN list_transform(%1, lambda x: list_position(%1, x)) ELSE %3 END",
@@ -30,13 +27,13 @@ public final class SortedRuns {
     }
 
     /** For each element, how many up to it are equal to it. */
-    static Term repeats(Term list) {
+    public static Term repeats(Term list) {
         return list.named(all -> Term.cast(
                 new Type.Array(Types.UINT32), "%s", forEachElement(all, Primitive.of("range(1, %s - b + 1)", END))));
     }
 
     /** The elements of the first list whose keys are among the other keys, or else those whose keys are not. */
-    static Term matching(Term list, Term keys, Term others, boolean wanted) {
+    public static Term matching(Term list, Term keys, Term others, boolean wanted) {
         return others.named(known -> Term.of(
                 list.type(),
                 "list_where(%s, list_transform(array_slice(%s, len(%s) + 1, -1), lambda x: %s))",
