@@ -1,11 +1,9 @@
 package dev.freshet;
 
-import dev.freshet.session.TemporaryTables;
 import static dev.freshet.error.ErrorCode.ABORTED;
 
 import dev.freshet.access.Authority;
 import dev.freshet.access.Login;
-import dev.freshet.access.Profile;
 import dev.freshet.context.Cancellation;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.context.ResultSink;
@@ -17,6 +15,7 @@ import dev.freshet.format.Formats;
 import dev.freshet.format.Upload;
 import dev.freshet.session.Instance;
 import dev.freshet.session.Submission;
+import dev.freshet.session.TemporaryTables;
 import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.tree.Command;
 import dev.freshet.system.Activity;
@@ -44,11 +43,16 @@ public final class Session implements AutoCloseable {
     Session(Instance instance, Login login) {
         this.instance = instance;
         this.login = login;
-        Authority user = login.equals(Login.OWNER) ? Authority.UNCHECKED : Authority.of(instance.store().state().accounts(), login, instance.store().clock().instant());
-this.state = new SessionState(instance.defaults().with(user.settings().values()));
-if (!user.user().user().database().isEmpty()) {
-state.use(user.user().user().database());
-}
+        Authority user = login.equals(Login.OWNER)
+                ? Authority.UNCHECKED
+                : Authority.of(
+                        instance.store().state().accounts(),
+                        login,
+                        instance.store().clock().instant());
+        this.state = new SessionState(instance.defaults().with(user.settings().values()));
+        if (!user.user().user().database().isEmpty()) {
+            state.use(user.user().user().database());
+        }
     }
 
     /** Runs one statement and returns all its rows. */
@@ -103,8 +107,9 @@ state.use(user.user().user().database());
 
     @Override
     public void close() {
-        closed = true; cancel();
-TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
+        closed = true;
+        cancel();
+        TemporaryTables.drop(instance, Authority.temporaryDatabase(state));
     }
 
     /** A statement and its options, which hold for it alone. It runs on {@link #fetch} or {@link #writeTo}. */

@@ -1,14 +1,14 @@
 package dev.freshet.access;
 
-import java.util.Optional;
-import dev.freshet.sql.tree.SettingRule;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.sql.tree.SettingRule;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.ValuePrinter;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -41,8 +41,12 @@ public final class AccountText {
     public static String create(Accounts accounts, Account account) {
         Profile user = account.profile();
         String name = Quoting.identifier(account.name());
-        String rules = settings(Optional.ofNullable(accounts.profiles().get(account.id())).map(SettingsProfile::rules).orElse(List.of()));
-if (user == null) { return "CREATE ROLE " + name + rules; }
+        String rules = settings(Optional.ofNullable(accounts.profiles().get(account.id()))
+                .map(SettingsProfile::rules)
+                .orElse(List.of()));
+        if (user == null) {
+            return "CREATE ROLE " + name + rules;
+        }
         StringBuilder text = new StringBuilder("CREATE USER " + name);
         if (!user.credentials().isEmpty()) {
             text.append(user.credentials().stream()
@@ -73,24 +77,31 @@ if (user == null) { return "CREATE ROLE " + name + rules; }
                     .collect(joining(", ", " SETTINGS ", "")));
         }
         return text + rules;
-}
+    }
 
-public static String create(Accounts accounts, RowPolicy policy) {
-return "CREATE ROW POLICY " + policy.title() + (policy.restrictive() ? " AS restrictive" : "") + (policy.condition() == null ? "" : " FOR SELECT USING " + policy.condition()) + holders(accounts, policy.holders());
-}
+    public static String create(Accounts accounts, RowPolicy policy) {
+        return "CREATE ROW POLICY " + policy.title() + (policy.restrictive() ? " AS restrictive" : "")
+                + (policy.condition() == null ? "" : " FOR SELECT USING " + policy.condition())
+                + holders(accounts, policy.holders());
+    }
 
-public static String create(Accounts accounts, SettingsProfile profile) {
-return "CREATE SETTINGS PROFILE " + Quoting.identifier(String.valueOf(profile.name())) + settings(profile.rules()) + holders(accounts, profile.holders());
-}
+    public static String create(Accounts accounts, SettingsProfile profile) {
+        return "CREATE SETTINGS PROFILE " + Quoting.identifier(String.valueOf(profile.name()))
+                + settings(profile.rules()) + holders(accounts, profile.holders());
+    }
 
-private static String settings(List<SettingRule> rules) {
-return rules.isEmpty() ? "" : rules.stream().map(SettingRule::toString).collect(joining(", ", " SETTINGS ", ""));
-}
+    private static String settings(List<SettingRule> rules) {
+        return rules.isEmpty()
+                ? ""
+                : rules.stream().map(SettingRule::toString).collect(joining(", ", " SETTINGS ", ""));
+    }
 
-private static String holders(Accounts accounts, Holders holders) {
-String names = roleNames(accounts, holders.ids());
-return holders.allBut() ? " TO ALL" + (names.isEmpty() ? "" : " EXCEPT " + names) : names.isEmpty() ? "" : " TO " + names;
-}
+    private static String holders(Accounts accounts, Holders holders) {
+        String names = roleNames(accounts, holders.ids());
+        return holders.allBut()
+                ? " TO ALL" + (names.isEmpty() ? "" : " EXCEPT " + names)
+                : names.isEmpty() ? "" : " TO " + names;
+    }
 
     private static String method(Credential credential) {
         return credential.method()

@@ -1,28 +1,27 @@
 package dev.freshet.access;
 
-import dev.freshet.collect.Maps;
-import org.jspecify.annotations.Nullable;
-import dev.freshet.sql.tree.Place;
 import static dev.freshet.error.ErrorCode.ACCESS_ENTITY_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.ACCESS_STORAGE_READONLY;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ROLE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_USER;
 
+import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All users, roles, row policies and settings profiles at one moment, each by its id. The user {@code default} is stored only once it is changed. */
 public record Accounts(Map<Long, Account> stored, Map<Long, RowPolicy> policies, Map<Long, SettingsProfile> profiles) {
-public static final Accounts NONE = new Accounts(Map.of(), Map.of(), Map.of());
+    public static final Accounts NONE = new Accounts(Map.of(), Map.of(), Map.of());
 
     public enum Kind {
         USER("user"),
@@ -108,30 +107,38 @@ public static final Accounts NONE = new Accounts(Map.of(), Map.of(), Map.of());
             throw administratorStays();
         }
         return new Accounts(Maps.with(stored, account.id(), null), policies, Maps.with(profiles, account.id(), null));
-}
+    }
 
-/** The names of those accounts that still exist, in order. */
-public List<String> names(Set<Long> ids) {
-return ids.stream().flatMap(id -> find(id).stream()).map(Account::name).sorted().toList();
-}
+    /** The names of those accounts that still exist, in order. */
+    public List<String> names(Set<Long> ids) {
+        return ids.stream()
+                .flatMap(id -> find(id).stream())
+                .map(Account::name)
+                .sorted()
+                .toList();
+    }
 
-public Optional<RowPolicy> policy(String name, Place place) {
-return policies.values().stream().filter(each -> each.name().equals(name) && each.place().equals(place)).findFirst();
-}
+    public Optional<RowPolicy> policy(String name, Place place) {
+        return policies.values().stream()
+                .filter(each -> each.name().equals(name) && each.place().equals(place))
+                .findFirst();
+    }
 
-public Optional<SettingsProfile> profile(String name) {
-return profiles.values().stream().filter(each -> name.equals(each.name())).findFirst();
-}
+    public Optional<SettingsProfile> profile(String name) {
+        return profiles.values().stream()
+                .filter(each -> name.equals(each.name()))
+                .findFirst();
+    }
 
-/** Null removes it. */
-public Accounts withPolicy(long id, @Nullable RowPolicy policy) {
-return new Accounts(stored, Maps.with(policies, id, policy), profiles);
-}
+    /** Null removes it. */
+    public Accounts withPolicy(long id, @Nullable RowPolicy policy) {
+        return new Accounts(stored, Maps.with(policies, id, policy), profiles);
+    }
 
-/** Null removes it. */
-public Accounts withProfile(long id, @Nullable SettingsProfile profile) {
-return new Accounts(stored, policies, Maps.with(profiles, id, profile));
-}
+    /** Null removes it. */
+    public Accounts withProfile(long id, @Nullable SettingsProfile profile) {
+        return new Accounts(stored, policies, Maps.with(profiles, id, profile));
+    }
 
     private static QueryException administratorStays() {
         return new QueryException(

@@ -27,15 +27,15 @@ public record Profile(
     }
 
     public Profile withSettings(Map<String, String> others) {
-return new Profile(credentials, hosts, roles, allRolesBut, database, others);
-}
+        return new Profile(credentials, hosts, roles, allRolesBut, database, others);
+    }
 
-/** The profile with just these roles counting. */
-Profile withRoles(Set<Long> chosen) {
-return new Profile(credentials, hosts, chosen, false, database, settings);
-}
+    /** The profile with just these roles counting. */
+    Profile withRoles(Set<Long> chosen) {
+        return new Profile(credentials, hosts, chosen, false, database, settings);
+    }
 
-public List<Credential> tokens() {
+    public List<Credential> tokens() {
         return credentials.stream().filter(Credential::token).toList();
     }
 

@@ -32,7 +32,7 @@ public final class Rights {
     private static final Comparator<Place> ORDER = Comparator.<Place, @Nullable String>comparing(
                     Place::database, Comparator.nullsFirst(Comparator.naturalOrder()))
             .thenComparing(Place::table, Comparator.nullsFirst(Comparator.naturalOrder()))
-.thenComparing(Place::column, Comparator.nullsFirst(Comparator.naturalOrder()));
+            .thenComparing(Place::column, Comparator.nullsFirst(Comparator.naturalOrder()));
 
     public static final Rights NONE = new Rights(new TreeMap<>(ORDER));
     public static final Rights ALL = of(List.of(new Permission(Privilege.ALL, Place.EVERYWHERE)));
@@ -105,8 +105,9 @@ public final class Rights {
 
     private Stream<Place> within(Place place) {
         // The places inside this one follow it directly.
-return Stream.concat(Stream.of(place), held.tailMap(place).keySet().stream().takeWhile(place::contains));
-}
+        return Stream.concat(
+                Stream.of(place), held.tailMap(place).keySet().stream().takeWhile(place::contains));
+    }
 
     /** Whether it holds throughout the place. */
     public boolean has(Permission permission) {
@@ -115,11 +116,11 @@ return Stream.concat(Stream.of(place), held.tailMap(place).keySet().stream().tak
     }
 
     /** Whether the privilege is held on some part of the place. */
-boolean hasSomewhere(Privilege privilege, Place place) {
-return within(place).anyMatch(part -> at(part).contains(privilege));
-}
+    boolean hasSomewhere(Privilege privilege, Place place) {
+        return within(place).anyMatch(part -> at(part).contains(privilege));
+    }
 
-/** Whether anything but the given privilege is held on some part of a database, or on a table. */
+    /** Whether anything but the given privilege is held on some part of a database, or on a table. */
     boolean hasAny(Place place, @Nullable Privilege besides) {
         return within(place)
                 .anyMatch(part -> Privilege.ALL.parts(part.level()).stream()

@@ -1,9 +1,10 @@
 package dev.freshet.access;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.freshet.sql.tree.SettingRule;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Settings and their bounds, for some users. The components' names are the stored format.
  *

@@ -1,18 +1,18 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.dictionary.DictionaryRows;
-import dev.freshet.catalog.DictionaryView;
-import dev.freshet.catalog.Projections;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.freshet.access.Authority;
+import dev.freshet.analyze.dictionary.DictionaryRows;
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.ManagedView;
+import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StoredQuery;
@@ -164,35 +164,43 @@ public final class Analyzer {
     }
 
     /** For the condition of a row policy, which neither the reader's rights nor the reader's settings may change. */
-Analyzer forPolicyOn(QualifiedName table) {
-return new Analyzer(schema, environment.with(QuerySettings.DEFAULTS, table.database()), sources, Authority.unchecked(schema.policies()), Substitutions.NONE, new TreeSet<>(), depth + 1, null);
-}
+    Analyzer forPolicyOn(QualifiedName table) {
+        return new Analyzer(
+                schema,
+                environment.with(QuerySettings.DEFAULTS, table.database()),
+                sources,
+                Authority.unchecked(schema.policies()),
+                Substitutions.NONE,
+                new TreeSet<>(),
+                depth + 1,
+                null);
+    }
 
-/** Analyzes a view with this analyzer's parameters, which fails if it reads itself. */
+    /** Analyzes a view with this analyzer's parameters, which fails if it reads itself. */
     public void check(ViewDefinition view) {
         inside(view, substitutions).definition();
     }
 
     DictionaryRows dictionary(DictionaryView view) {
-authority.requireUnfiltered(view.name().place(), "lookups in it");
-if (new ViewRights(schema).shields(authority, view)) {
-sources.shielded(view);
-}
-return inside(view, Substitutions.NONE).dictionary(view);
-}
+        authority.requireUnfiltered(view.name().place(), "lookups in it");
+        if (new ViewRights(schema).shields(authority, view)) {
+            sources.shielded(view);
+        }
+        return inside(view, Substitutions.NONE).dictionary(view);
+    }
 
-/** The text of an argument that is a name, with or without quotes, or a constant such as {@code currentDatabase()}. */
-public String word(Expr argument) {
-if (argument instanceof Expr.Identifier name) {
-return String.join(".", name.parts());
-}
-if (constant(argument).value() instanceof String text) {
-return text;
-}
-throw new QueryException(BAD_ARGUMENTS, argument.position(), "A name or a string is needed here");
-}
+    /** The text of an argument that is a name, with or without quotes, or a constant such as {@code currentDatabase()}. */
+    public String word(Expr argument) {
+        if (argument instanceof Expr.Identifier name) {
+            return String.join(".", name.parts());
+        }
+        if (constant(argument).value() instanceof String text) {
+            return text;
+        }
+        throw new QueryException(BAD_ARGUMENTS, argument.position(), "A name or a string is needed here");
+    }
 
-/** The query of a view with parameters. */
+    /** The query of a view with parameters. */
     Plan definition(ViewDefinition view, Map<String, Expression> arguments) {
         return inside(
                         view,
@@ -218,7 +226,13 @@ throw new QueryException(BAD_ARGUMENTS, argument.position(), "A name or a string
         return new ViewAnalyzer(
                 view,
                 new Analyzer(
-                        schema, stored, sources, view instanceof DictionaryView ? authority.insideDictionary(query.definer()) : authority.inside(query.definer()), own,
+                        schema,
+                        stored,
+                        sources,
+                        view instanceof DictionaryView
+                                ? authority.insideDictionary(query.definer())
+                                : authority.inside(query.definer()),
+                        own,
                         new TreeSet<>(),
                         depth + 1,
                         view));
@@ -228,7 +242,9 @@ throw new QueryException(BAD_ARGUMENTS, argument.position(), "A name or a string
     public Analyzer inDatabaseOf(QualifiedName table) {
         return new Analyzer(
                 schema,
-                environment.with(environment.settings(), table.database()), sources, authority.withoutSession(),
+                environment.with(environment.settings(), table.database()),
+                sources,
+                authority.withoutSession(),
                 substitutions,
                 named,
                 depth,
@@ -339,11 +355,11 @@ throw new QueryException(BAD_ARGUMENTS, argument.position(), "A name or a string
     }
 
     /** For the tables that a query finds by a pattern, which are not among those that it names. */
-Analyzer withoutNotes() {
-return new Analyzer(schema, environment, sources, authority, substitutions, new TreeSet<>(), depth, owner);
-}
+    Analyzer withoutNotes() {
+        return new Analyzer(schema, environment, sources, authority, substitutions, new TreeSet<>(), depth, owner);
+    }
 
-Plan rowsOf(TableDefinition table) {
+    Plan rowsOf(TableDefinition table) {
         Plan block = substitutions.blocks().get(table.name());
         if (block == null && table.isQueue()) {
             if (isInsideView()) {
@@ -359,17 +375,17 @@ Plan rowsOf(TableDefinition table) {
     }
 
     /** As {@link #requireReading}, where a right to some columns will do. Returns whether that is all that the reader has. */
-boolean requireColumns(QualifiedName name) {
-boolean isPartial = authority.hasOnlyOnColumns(Privilege.SELECT, name.place()) && !Projections.isView(name);
-if (isPartial) {
-new ViewRights(schema).requireBehind(authority, Privilege.SELECT, name);
-} else {
-requireReading(name);
-}
-return isPartial;
-}
+    boolean requireColumns(QualifiedName name) {
+        boolean isPartial = authority.hasOnlyOnColumns(Privilege.SELECT, name.place()) && !Projections.isView(name);
+        if (isPartial) {
+            new ViewRights(schema).requireBehind(authority, Privilege.SELECT, name);
+        } else {
+            requireReading(name);
+        }
+        return isPartial;
+    }
 
-/** Fails unless the query may read the table or the view. A view may read its own inner table. */
+    /** Fails unless the query may read the table or the view. A view may read its own inner table. */
     void requireReading(QualifiedName name) {
         if (owner == null || !owner.innerTable().equals(Optional.of(name))) {
             new ViewRights(schema).require(authority, Privilege.SELECT, name);
@@ -405,7 +421,7 @@ return isPartial;
     }
 
     Analyzer withSettings(Map<String, String> changes) {
-authority.requireSettings(changes);
+        authority.requireSettings(changes);
         return changes.isEmpty()
                 ? this
                 : new Analyzer(

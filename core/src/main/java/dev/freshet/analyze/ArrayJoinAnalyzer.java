@@ -93,7 +93,9 @@ final class ArrayJoinAnalyzer {
             String prefix = String.join(".", identifier.parts());
             scope.entries().stream()
                     .filter(entry -> entry.name().startsWith(prefix + "."))
-                    .forEach(entry -> members.put(name + entry.name().substring(prefix.length()), entry.allowed().value()));
+                    .forEach(entry -> members.put(
+                            name + entry.name().substring(prefix.length()),
+                            entry.allowed().value()));
         }
         return members;
     }

@@ -1,7 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.dictionary.LambdaLookups;
-import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
@@ -9,6 +7,7 @@ import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
 
+import dev.freshet.analyze.dictionary.LambdaLookups;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
 import dev.freshet.context.QuerySettings;
@@ -28,6 +27,7 @@ import dev.freshet.plan.Fold;
 import dev.freshet.sql.printer.ColumnNames;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
+import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.sql.tree.Window;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -48,22 +48,24 @@ final class CallAnalyzer {
     // Lambdas that read alike share their element, so that GROUP BY recognises a repeated one.
     private final Map<List<Object>, Column> elements = new HashMap<>();
     private final Map<Expression.Transform, Expression> lifted = new HashMap<>();
-private final LookupAnalyzer lookups;
-private int lambdaDepth;
+    private final LookupAnalyzer lookups;
+    private int lambdaDepth;
 
     CallAnalyzer(ExpressionAnalyzer expressions) {
-        this.expressions = expressions; this.lookups = new LookupAnalyzer(expressions); }
+        this.expressions = expressions;
+        this.lookups = new LookupAnalyzer(expressions);
+    }
 
     Expression analyze(Expr.Call call) {
         String name = call.name();
-Sources sources = expressions.context().analyzer().sources();
-Optional<UserFunction> own = sources.function(name);
-if (own.isPresent()) {
-return expressions.analyze(own.get().expand(call, sources::function));
-}
-if (LookupAnalyzer.handles(name)) {
-return lookups.analyze(call);
-}
+        Sources sources = expressions.context().analyzer().sources();
+        Optional<UserFunction> own = sources.function(name);
+        if (own.isPresent()) {
+            return expressions.analyze(own.get().expand(call, sources::function));
+        }
+        if (LookupAnalyzer.handles(name)) {
+            return lookups.analyze(call);
+        }
         if (call.window() != null
                 || Aggregates.isAggregate(name)
                 || WindowFunctions.exists(name)
@@ -301,7 +303,7 @@ return lookups.analyze(call);
         for (int i = 0; i < count; i++) {
             parameters.put(lambda.parameters().get(i), whole ? element : Expressions.field(element, i));
         }
-Expression.Transform each = new Expression.Transform(element, array, inLambda(parameters, lambda.body()));
-return Expressions.hasSubquery(each.body()) ? lifted.computeIfAbsent(each, LambdaLookups::lifted) : each;
+        Expression.Transform each = new Expression.Transform(element, array, inLambda(parameters, lambda.body()));
+        return Expressions.hasSubquery(each.body()) ? lifted.computeIfAbsent(each, LambdaLookups::lifted) : each;
     }
 }

@@ -49,8 +49,9 @@ final class FromAnalyzer {
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         relation.scope()
                 .star(List.of())
-                .forEach(entry ->
-                        outputs.put(new Column(entry.name(), entry.value().type()), entry.allowed().value()));
+                .forEach(entry -> outputs.put(
+                        new Column(entry.name(), entry.value().type()),
+                        entry.allowed().value()));
         return Plans.project(relation.plan(), outputs);
     }
 
@@ -97,12 +98,21 @@ final class FromAnalyzer {
         if (from instanceof From.TableFunction function) {
             try {
                 if (function.call().name().equalsIgnoreCase("merge")) {
-return MergedTables.function(function.call(), expressions(Scope.EMPTY), function.alias() == null ? List.of() : List.of(List.of(function.alias())));
-}
-if (function.call().name().equalsIgnoreCase("dictionary") && function.call().arguments().size() == 1) {
-return analyze(new From.Table(LookupAnalyzer.name(function.call().arguments().get(0), expressions(Scope.EMPTY)).syntax(), function.alias(), false, null));
-}
-return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClauses);
+                    return MergedTables.function(
+                            function.call(),
+                            expressions(Scope.EMPTY),
+                            function.alias() == null ? List.of() : List.of(List.of(function.alias())));
+                }
+                if (function.call().name().equalsIgnoreCase("dictionary")
+                        && function.call().arguments().size() == 1) {
+                    return analyze(new From.Table(
+                            LookupAnalyzer.name(function.call().arguments().get(0), expressions(Scope.EMPTY))
+                                    .syntax(),
+                            function.alias(),
+                            false,
+                            null));
+                }
+                return new TableFunctions(expressions(Scope.EMPTY)).relation(function, laterClauses);
             } catch (QueryException failure) {
                 throw failure.at(function.call().position());
             }

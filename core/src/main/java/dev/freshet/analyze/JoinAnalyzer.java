@@ -1,12 +1,10 @@
 package dev.freshet.analyze;
 
-import dev.freshet.sql.tree.Syntax;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.INVALID_JOIN_ON_EXPRESSION;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
-import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.collect.Lists;
@@ -22,6 +20,7 @@ import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
+import dev.freshet.sql.tree.Syntax;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;

@@ -125,7 +125,8 @@ public final class MergeRules {
                                 newestFirst()));
             case COLLAPSING, VERSIONED_COLLAPSING -> collapse();
             case SUMMING, AGGREGATING -> new ColumnMerges(table, rows, keys, oldestFirst).plan();
-            case MERGE_TREE, MEMORY, LOG, TINY_LOG, STRIPE_LOG, DISTRIBUTED, BUFFER, MERGE, SET, JOIN, NULL, EXTERNAL -> rows;
+            case MERGE_TREE, MEMORY, LOG, TINY_LOG, STRIPE_LOG, DISTRIBUTED, BUFFER, MERGE, SET, JOIN, NULL, EXTERNAL ->
+                rows;
         };
     }
 

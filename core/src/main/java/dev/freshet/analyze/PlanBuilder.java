@@ -101,19 +101,24 @@ final class PlanBuilder {
         Expression result = expression;
         for (Map<Expression, Expression> keys : groupings) {
             result = Expressions.replace(result, keys);
-if (Expressions.hasSubquery(result)) {
-result = Expressions.mapSubqueries(result, query -> restate(query, keys));
-}
+            if (Expressions.hasSubquery(result)) {
+                result = Expressions.mapSubqueries(result, query -> restate(query, keys));
+            }
         }
         return result;
     }
 
     /** A correlated subquery may use a key too, as a lookup in a dictionary does. */
-private static Plan restate(Plan query, Map<Expression, Expression> keys) {
-return Plans.outerColumns(query).isEmpty() ? query : query.map(input -> restate(input, keys), value -> Expressions.mapSubqueries(Expressions.replace(value, keys), inner -> restate(inner, keys)));
-}
+    private static Plan restate(Plan query, Map<Expression, Expression> keys) {
+        return Plans.outerColumns(query).isEmpty()
+                ? query
+                : query.map(
+                        input -> restate(input, keys),
+                        value -> Expressions.mapSubqueries(
+                                Expressions.replace(value, keys), inner -> restate(inner, keys)));
+    }
 
-private void compute(Column column, Position position, String clause) {
+    private void compute(Column column, Position position, String clause) {
         if (computed.contains(column)) {
             throw new QueryException(
                     NOT_AN_AGGREGATE,

@@ -1,21 +1,22 @@
 package dev.freshet.analyze;
 
 import dev.freshet.access.Authority;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.plan.Expression;
-import dev.freshet.plan.Expressions;
-import java.util.List;
-import dev.freshet.sql.parser.Parser;
-import dev.freshet.sql.tree.Permission;
-import dev.freshet.sql.tree.Place;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
-import dev.freshet.sql.tree.Privilege;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.error.QueryException;
 import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.error.QueryException;
+import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import dev.freshet.sql.parser.Parser;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Permission;
+import dev.freshet.sql.tree.Place;
+import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.Syntax;
+import java.util.List;
+
 /** Narrows a table or a view to the rows that its reader's policies pass, and to the columns that are granted. */
 final class Restrictions {
     private Restrictions() {}
@@ -29,7 +30,8 @@ final class Restrictions {
         Expression passes = Expressions.and(filters.stream()
                 .map(filter -> {
                     try {
-                        return own.condition(withUser(Parser.expression(filter.condition()), filter.user()), all.scope());
+                        return own.condition(
+                                withUser(Parser.expression(filter.condition()), filter.user()), all.scope());
                     } catch (QueryException failure) {
                         throw failure.within("in a row policy on " + name);
                     }
@@ -42,7 +44,9 @@ final class Restrictions {
 
     /** A policy's user is a constant, even inside a managed view. */
     private static Expr withUser(Expr expression, String user) {
-        return expression instanceof Expr.Call call && call.arguments().isEmpty() && call.name().matches("(?i)currentUser|current_user|user")
+        return expression instanceof Expr.Call call
+                        && call.arguments().isEmpty()
+                        && call.name().matches("(?i)currentUser|current_user|user")
                 ? new Expr.Literal(user, user, call.position())
                 : Syntax.mapChildren(expression, child -> withUser(child, user));
     }
@@ -53,7 +57,10 @@ final class Restrictions {
         Scope scope = all.scope().map(entry -> {
             Place column = name.place().column(entry.name());
             boolean isGranted = reader.has(Privilege.SELECT, column) && !TableScopes.VIRTUAL.contains(entry.name());
-            return isGranted ? entry : entry.denied(reader.denial(new Permission(Privilege.SELECT, column).toString()).reason());
+            return isGranted
+                    ? entry
+                    : entry.denied(reader.denial(new Permission(Privilege.SELECT, column).toString())
+                            .reason());
         });
         return new Relation(all.plan(), scope, all.prefiltered(), List.of());
     }

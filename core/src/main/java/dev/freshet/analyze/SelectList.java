@@ -74,7 +74,7 @@ record SelectList(List<Item> items, ExpressionAnalyzer expressions) {
                 continue;
             }
             entry.allowed();
-Optional<Expr> replacement = star.replace().stream()
+            Optional<Expr> replacement = star.replace().stream()
                     .filter(alias -> alias.name().equals(entry.name()))
                     .findFirst()
                     .map(Expr.Aliased::expression);

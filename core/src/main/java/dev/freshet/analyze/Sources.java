@@ -1,6 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
@@ -17,6 +16,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.UserFunction;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -51,13 +51,13 @@ public interface Sources {
 
     Cluster cluster();
 
-/** Finds a function that CREATE FUNCTION made. A stored definition calls none, as it has their bodies. */
-default Optional<UserFunction> function(String name) {
-return Optional.empty();
-}
+    /** Finds a function that CREATE FUNCTION made. A stored definition calls none, as it has their bodies. */
+    default Optional<UserFunction> function(String name) {
+        return Optional.empty();
+    }
 
-/** Is told that the query reads whichever tables match a pattern. */
-default void listsTables() {}
+    /** Is told that the query reads whichever tables match a pattern. */
+    default void listsTables() {}
 
     /** Fails if the statement should stop. An analysis that may take long calls it now and then. */
     default void checkCancelled() {}

@@ -1,9 +1,5 @@
 package dev.freshet.analyze;
 
-import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.plan.SortKey;
-import java.util.stream.Stream;
-import dev.freshet.catalog.TableEngine;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_FINAL;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -13,12 +9,14 @@ import dev.freshet.analyze.names.Relation;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.PlainView;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.StreamDefinition;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
@@ -28,6 +26,7 @@ import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
+import dev.freshet.plan.SortKey;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.type.Quoting;
@@ -37,62 +36,74 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Analyzes a name in FROM: a WITH query, a system table, a table or a view. */
 record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
-TableAnalyzer(QueryContext context) {
-this(context, List.of());
-}
-
+    TableAnalyzer(QueryContext context) {
+        this(context, List.of());
+    }
 
     Relation analyze(From.Table table) {
         Analyzer analyzer = context.analyzer();
-        QualifiedName name = analyzer.schema().resolve(table.name(), analyzer.environment().database(), analyzer.authority());
+        QualifiedName name =
+                analyzer.schema().resolve(table.name(), analyzer.environment().database(), analyzer.authority());
         List<List<String>> qualifiers = TableScopes.qualifiers(name, table.alias());
         QueryContext.NamedQuery named =
                 table.name().database() == null ? context.queries().get(name.table()) : null;
         if (named != null) {
-return plain(named.rows().get(), table, name, qualifiers);
-} else if (InformationSchema.isNamed(name.database()) && !analyzer.schema().hasDatabase(name.database())) {
-return plain(InformationSchema.table(name, analyzer), table, name, qualifiers);
-} else if (name.database().equals(Schema.SYSTEM)) {
-analyzer.note(name);
-if (name.table().equals("one")) {
-return FromAnalyzer.one();
-}
-Plan rows = analyzer.sources().systemTable(name.table(), analyzer.authority()).orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
-return Restrictions.rows(analyzer, name, plain(rows, table, name, qualifiers));
-}
-boolean hasSomeColumns = analyzer.requireColumns(name);
-Definition definition = analyzer.schema().get(name);
-analyzer.note(name);
-Relation rows = Restrictions.rows(analyzer, name, defined(definition, table, qualifiers));
-return hasSomeColumns ? Restrictions.columns(analyzer, name, rows) : rows;
-}
+            return plain(named.rows().get(), table, name, qualifiers);
+        } else if (InformationSchema.isNamed(name.database())
+                && !analyzer.schema().hasDatabase(name.database())) {
+            return plain(InformationSchema.table(name, analyzer), table, name, qualifiers);
+        } else if (name.database().equals(Schema.SYSTEM)) {
+            analyzer.note(name);
+            if (name.table().equals("one")) {
+                return FromAnalyzer.one();
+            }
+            Plan rows = analyzer.sources()
+                    .systemTable(name.table(), analyzer.authority())
+                    .orElseThrow(() -> new QueryException(UNKNOWN_TABLE, "Table " + name + " does not exist"));
+            return Restrictions.rows(analyzer, name, plain(rows, table, name, qualifiers));
+        }
+        boolean hasSomeColumns = analyzer.requireColumns(name);
+        Definition definition = analyzer.schema().get(name);
+        analyzer.note(name);
+        Relation rows = Restrictions.rows(analyzer, name, defined(definition, table, qualifiers));
+        return hasSomeColumns ? Restrictions.columns(analyzer, name, rows) : rows;
+    }
 
-private Relation defined(Definition definition, From.Table table, List<List<String>> qualifiers) {
-Analyzer analyzer = context.analyzer();
-if (definition instanceof TableDefinition stored) {
-return stored(stored, table, qualifiers);
-}
-if (definition instanceof StreamDefinition stream) {
-refuseSample(table, stream.name());
-ViewRights rights = new ViewRights(analyzer.schema());
-rights.requireRows(analyzer.authority(), stream.source());
-rights.requireUnfiltered(analyzer.authority(), stream.source(), "reading a stream on it");
-return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
-}
-ViewDefinition view = (ViewDefinition) definition;
-if (view instanceof TargetView) {
-return target(view, table, qualifiers);
-}
-return plain(fenced(view, view instanceof ManagedView managed ? Plans.fresh(analyzer.managedView(managed)) : analyzer.inlined(view)), table, view.name(), qualifiers);
-}
+    private Relation defined(Definition definition, From.Table table, List<List<String>> qualifiers) {
+        Analyzer analyzer = context.analyzer();
+        if (definition instanceof TableDefinition stored) {
+            return stored(stored, table, qualifiers);
+        }
+        if (definition instanceof StreamDefinition stream) {
+            refuseSample(table, stream.name());
+            ViewRights rights = new ViewRights(analyzer.schema());
+            rights.requireRows(analyzer.authority(), stream.source());
+            rights.requireUnfiltered(analyzer.authority(), stream.source(), "reading a stream on it");
+            return StreamAnalyzer.analyze(analyzer, stream, table.isFinal(), qualifiers);
+        }
+        ViewDefinition view = (ViewDefinition) definition;
+        if (view instanceof TargetView) {
+            return target(view, table, qualifiers);
+        }
+        return plain(
+                fenced(
+                        view,
+                        view instanceof ManagedView managed
+                                ? Plans.fresh(analyzer.managedView(managed))
+                                : analyzer.inlined(view)),
+                table,
+                view.name(),
+                qualifiers);
+    }
 
-private static Relation plain(Plan rows, From.Table table, QualifiedName name, List<List<String>> qualifiers) {
-refuseSample(table, name);
-return new Relation(rows, Scope.of(rows.columns(), qualifiers));
-}
+    private static Relation plain(Plan rows, From.Table table, QualifiedName name, List<List<String>> qualifiers) {
+        refuseSample(table, name);
+        return new Relation(rows, Scope.of(rows.columns(), qualifiers));
+    }
 
     private static void refuseSample(From.Table table, QualifiedName name) {
         if (table.sample() != null) {
@@ -117,25 +128,33 @@ return new Relation(rows, Scope.of(rows.columns(), qualifiers));
         Analyzer analyzer = context.analyzer();
         TableDefinition table = analyzer.sources().current(known);
         if (table.engine().equals(TableEngine.MERGE)) {
-return merged(table, syntax, qualifiers);
-}
-Optional<QualifiedName> local = table.forwardsTo(); return local.isPresent() && !analyzer.hasBlockOf(table)
+            return merged(table, syntax, qualifiers);
+        }
+        Optional<QualifiedName> local = table.forwardsTo();
+        return local.isPresent() && !analyzer.hasBlockOf(table)
                 ? distributed(table, local.get(), syntax, qualifiers)
                 : Sampling.apply(
                         analyzer, table, whole(table, syntax.isFinal(), qualifiers), syntax.sample(), qualifiers);
     }
 
     private Relation merged(TableDefinition table, From.Table syntax, List<List<String>> qualifiers) {
-Analyzer analyzer = context.analyzer();
-analyzer.schema().requireNoChain(table);
-List<String> words = table.tableEngine().arguments();
-List<ColumnDefinition> own = table.columns().stream().filter(column -> !column.isEphemeral()).toList();
-Plan rows = MergedTables.matching(analyzer, words.get(0), words.get(1)).rows(own.stream().map(ColumnDefinition::field).toList(), syntax.isFinal(), syntax.sample());
-Scope scope = Scope.of(rows.columns(), qualifiers).map(entry -> table.find(entry.name()).filter(ColumnDefinition::isOrdinary).isPresent() ? entry : entry.hidden());
-return new Relation(rows, scope.without(analyzer.unseen(table)));
-}
+        Analyzer analyzer = context.analyzer();
+        analyzer.schema().requireNoChain(table);
+        List<String> words = table.tableEngine().arguments();
+        List<ColumnDefinition> own =
+                table.columns().stream().filter(column -> !column.isEphemeral()).toList();
+        Plan rows = MergedTables.matching(analyzer, words.get(0), words.get(1))
+                .rows(own.stream().map(ColumnDefinition::field).toList(), syntax.isFinal(), syntax.sample());
+        Scope scope = Scope.of(rows.columns(), qualifiers)
+                .map(entry -> table.find(entry.name())
+                                .filter(ColumnDefinition::isOrdinary)
+                                .isPresent()
+                        ? entry
+                        : entry.hidden());
+        return new Relation(rows, scope.without(analyzer.unseen(table)));
+    }
 
-/** A Distributed table reads as its local table, under its own columns. The reader must be allowed both. */
+    /** A Distributed table reads as its local table, under its own columns. The reader must be allowed both. */
     private Relation distributed(
             TableDefinition table, QualifiedName name, From.Table syntax, List<List<String>> qualifiers) {
         Analyzer analyzer = context.analyzer();
@@ -160,8 +179,8 @@ return new Relation(rows, scope.without(analyzer.unseen(table)));
             }
         }
         Stream.concat(Stream.of(Sampling.FACTOR), TableScopes.VIRTUAL.stream())
-.flatMap(virtual -> local.scope().find(virtual).stream())
-.forEach(virtual -> entries.add(new Scope.Entry(virtual.name(), virtual.value(), qualifiers, false)));
+                .flatMap(virtual -> local.scope().find(virtual).stream())
+                .forEach(virtual -> entries.add(new Scope.Entry(virtual.name(), virtual.value(), qualifiers, false)));
         return new Relation(local.plan(), new Scope(entries).without(unseen), local.prefiltered(), local.order());
     }
 
@@ -172,11 +191,23 @@ return new Relation(rows, scope.without(analyzer.unseen(table)));
             throw new QueryException(ILLEGAL_FINAL, "The engine " + table.engine() + " does not support FINAL");
         }
         Plan rows = analyzer.rowsOf(table);
-        Scope scope = TableScopes.of(analyzer, table, rows, qualifiers).without(analyzer.unseen(table)).plus(TableScopes.virtual(analyzer, table, rows, qualifiers, laterClauses));
-if (table.tableEngine().family() == TableEngine.Family.JOIN && table.tableEngine().arguments().get(0).equalsIgnoreCase("ANY")) {
-List<Expression> keys = table.tableEngine().joinKeys().stream().map(key -> scope.find(key).orElseThrow().value()).toList();
-return new Relation(Plans.firstOfEach(rows, keys, Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET).map(hidden -> SortKey.ascending(hidden.in(rows))).toList()), scope);
-}
+        Scope scope = TableScopes.of(analyzer, table, rows, qualifiers)
+                .without(analyzer.unseen(table))
+                .plus(TableScopes.virtual(analyzer, table, rows, qualifiers, laterClauses));
+        if (table.tableEngine().family() == TableEngine.Family.JOIN
+                && table.tableEngine().arguments().get(0).equalsIgnoreCase("ANY")) {
+            List<Expression> keys = table.tableEngine().joinKeys().stream()
+                    .map(key -> scope.find(key).orElseThrow().value())
+                    .toList();
+            return new Relation(
+                    Plans.firstOfEach(
+                            rows,
+                            keys,
+                            Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET)
+                                    .map(hidden -> SortKey.ascending(hidden.in(rows)))
+                                    .toList()),
+                    scope);
+        }
         if (!merges || !(isFinal || context.setting(QuerySettings.FINAL))) {
             return new Relation(rows, scope);
         }
@@ -190,7 +221,7 @@ return new Relation(Plans.firstOfEach(rows, keys, Stream.of(HiddenColumn.BLOCK_N
     /** A triggered view reads as its target, with {@code *} standing for the view's own columns. */
     private Relation target(ViewDefinition view, From.Table syntax, List<List<String>> qualifiers) {
         TableDefinition table = context.analyzer().schema().writable(view.name());
-Relation target = Restrictions.rows(context.analyzer(), table.name(), stored(table, syntax, qualifiers));
+        Relation target = Restrictions.rows(context.analyzer(), table.name(), stored(table, syntax, qualifiers));
         Scope own = new Scope(view.columnNames().stream()
                 .flatMap(name -> target.scope().find(name).stream())
                 .map(entry -> new Scope.Entry(entry.name(), entry.value(), entry.qualifiers(), true))
@@ -230,6 +261,7 @@ Relation target = Restrictions.rows(context.analyzer(), table.name(), stored(tab
         }
         analyzer.note(view.name());
         Plan rows = fenced(view, analyzer.definition(view, arguments));
-return Optional.of(Restrictions.rows(analyzer, view.name(), new Relation(rows, Scope.of(rows.columns()))).plan());
+        return Optional.of(Restrictions.rows(analyzer, view.name(), new Relation(rows, Scope.of(rows.columns())))
+                .plan());
     }
 }

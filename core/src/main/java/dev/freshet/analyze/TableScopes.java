@@ -1,14 +1,9 @@
 package dev.freshet.analyze;
 
-import dev.freshet.sql.tree.Expr;
-import java.util.HashSet;
-import dev.freshet.analyze.table.Partitions;
-import java.util.Set;
-import dev.freshet.sql.tree.Syntax;
-import dev.freshet.type.Type;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.names.Scope;
+import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
@@ -17,46 +12,63 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Syntax;
+import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The names of a table's columns: stored ones, ALIAS ones, and the two that identify a row. */
 final class TableScopes {
     static final Type NAME = new Type.LowCardinality(Types.STRING);
 
-/** A table has one part for each partition, under the partition's id. */
-static final List<String> VIRTUAL = List.of("_part", "_partition_id", "_partition_value", "_table", "_database", "_shard_num");
+    /** A table has one part for each partition, under the partition's id. */
+    static final List<String> VIRTUAL =
+            List.of("_part", "_partition_id", "_partition_value", "_table", "_database", "_shard_num");
 
-private TableScopes() {}
+    private TableScopes() {}
 
-static Expression name(String text) {
-return new Expression.Literal(NAME, text);
-}
+    static Expression name(String text) {
+        return new Expression.Literal(NAME, text);
+    }
 
-/** Those of the virtual columns that the clauses name, as most queries would not repay the work of the others. */
-static Scope virtual(Analyzer analyzer, TableDefinition table, Plan rows, List<List<String>> qualifiers, List<Expr> clauses) {
-Set<String> named = new HashSet<>();
-clauses.forEach(clause -> collectVirtual(clause, named));
-return named.isEmpty() || table.isExternal() ? Scope.EMPTY : new Scope(VIRTUAL.stream().filter(named::contains).map(name -> new Scope.Entry(name, switch (name) {
-case "_table" -> name(table.name().table());
-case "_database" -> name(table.name().database());
-case "_shard_num" -> new Expression.Literal(Types.UINT32, 1L);
-case "_partition_value" -> Expressions.call("tuple", new Partitions(analyzer, table, rows).key());
-default -> Expressions.cast(new Partitions(analyzer, table, rows).id(), NAME);
-}, qualifiers, false)).toList());
-}
+    /** Those of the virtual columns that the clauses name, as most queries would not repay the work of the others. */
+    static Scope virtual(
+            Analyzer analyzer, TableDefinition table, Plan rows, List<List<String>> qualifiers, List<Expr> clauses) {
+        Set<String> named = new HashSet<>();
+        clauses.forEach(clause -> collectVirtual(clause, named));
+        return named.isEmpty() || table.isExternal()
+                ? Scope.EMPTY
+                : new Scope(VIRTUAL.stream()
+                        .filter(named::contains)
+                        .map(name -> new Scope.Entry(
+                                name,
+                                switch (name) {
+                                    case "_table" -> name(table.name().table());
+                                    case "_database" -> name(table.name().database());
+                                    case "_shard_num" -> new Expression.Literal(Types.UINT32, 1L);
+                                    case "_partition_value" ->
+                                        Expressions.call("tuple", new Partitions(analyzer, table, rows).key());
+                                    default -> Expressions.cast(new Partitions(analyzer, table, rows).id(), NAME);
+                                },
+                                qualifiers,
+                                false))
+                        .toList());
+    }
 
-private static void collectVirtual(Expr expression, Set<String> names) {
-if (expression instanceof Expr.Identifier name) {
-name.parts().stream().filter(VIRTUAL::contains).forEach(names::add);
-}
-Syntax.children(expression).forEach(child -> collectVirtual(child, names));
-}
+    private static void collectVirtual(Expr expression, Set<String> names) {
+        if (expression instanceof Expr.Identifier name) {
+            name.parts().stream().filter(VIRTUAL::contains).forEach(names::add);
+        }
+        Syntax.children(expression).forEach(child -> collectVirtual(child, names));
+    }
 
     static List<List<String>> qualifiers(QualifiedName name, @Nullable String alias) {
         List<List<String>> own = List.of(List.of(name.table()), List.of(name.database(), name.table()));

@@ -1,34 +1,34 @@
 package dev.freshet.analyze;
 
-import dev.freshet.analyze.dictionary.DictionaryRows;
-import dev.freshet.catalog.DictionaryView;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.catalog.HiddenColumn;
-import dev.freshet.collect.Lists;
-import dev.freshet.sql.tree.Name;
-import dev.freshet.error.Position;
-import dev.freshet.catalog.QualifiedName;
-import java.util.stream.Stream;
-import dev.freshet.catalog.TableDefinition;
-import static java.util.Objects.requireNonNull;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
+import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.dictionary.DictionaryRows;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.HiddenColumn;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.catalog.Trigger;
 import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.collect.Lists;
+import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Analyzes a view's stored query, with the database and the settings that it was created with. */
 final class ViewAnalyzer {
@@ -47,10 +47,10 @@ final class ViewAnalyzer {
 
     /** The query of a plain or a managed view, under the view's own column names. */
     Plan definition() {
-if (view instanceof DictionaryView dictionary) {
-return dictionary(dictionary).table();
-}
-Plan plan = query(view.query().syntax());
+        if (view instanceof DictionaryView dictionary) {
+            return dictionary(dictionary).table();
+        }
+        Plan plan = query(view.query().syntax());
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (int i = 0; i < view.query().columns().size(); i++) {
             Column column = column(plan, view.query().columns().get(i));
@@ -69,15 +69,26 @@ Plan plan = query(view.query().syntax());
     }
 
     DictionaryRows dictionary(DictionaryView own) {
-Name source = own.dictionary().source().table();
-boolean isOrdered = source != null && analyzer.schema().find(QualifiedName.of(source, view.query().database()), TableDefinition.class).filter(table -> !table.isExternal() && !table.tableEngine().keepsNoRows()).isPresent();
-Query.Select select = view.query().syntax().first();
-List<Expr> order = Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET).<Expr>map(hidden -> new Expr.Identifier(List.of(hidden.storedName()), Position.NONE)).toList();
-Plan rows = query(isOrdered ? Query.Select.of(Lists.concat(select.items(), order), requireNonNull(select.from()), select.where()) : view.query().syntax());
-return DictionaryRows.of(own.dictionary(), rows, isOrdered);
-}
+        Name source = own.dictionary().source().table();
+        boolean isOrdered = source != null
+                && analyzer.schema()
+                        .find(QualifiedName.of(source, view.query().database()), TableDefinition.class)
+                        .filter(table ->
+                                !table.isExternal() && !table.tableEngine().keepsNoRows())
+                        .isPresent();
+        Query.Select select = view.query().syntax().first();
+        List<Expr> order = Stream.of(HiddenColumn.BLOCK_NUMBER, HiddenColumn.BLOCK_OFFSET)
+                .<Expr>map(hidden -> new Expr.Identifier(List.of(hidden.storedName()), Position.NONE))
+                .toList();
+        Plan rows = query(
+                isOrdered
+                        ? Query.Select.of(
+                                Lists.concat(select.items(), order), requireNonNull(select.from()), select.where())
+                        : view.query().syntax());
+        return DictionaryRows.of(own.dictionary(), rows, isOrdered);
+    }
 
-/** One trigger's rows, under the names by which they go to the target. Later branches of a UNION ALL go by position. */
+    /** One trigger's rows, under the names by which they go to the target. Later branches of a UNION ALL go by position. */
     Plan rows(Trigger trigger) {
         Plan plan = query(trigger.query());
         List<String> names = view.query().columns();

@@ -1,16 +1,18 @@
 package dev.freshet.catalog;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.error.Position;
+import dev.freshet.format.codec.Header;
 import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
-import dev.freshet.format.codec.Header;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Objects;
-import dev.freshet.error.Position;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.Statement;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
 /** A dictionary is a view with a key. It stores nothing, so it is always current, and a lookup in it is a join. */
 public record DictionaryView(Header header, Dictionary dictionary) implements ViewDefinition {
     /** The query that gives a dictionary's columns. */
@@ -20,9 +22,12 @@ public record DictionaryView(Header header, Dictionary dictionary) implements Vi
             return source.query();
         }
         List<Expr> items = dictionary.inOrder().stream()
-                .map(column -> Objects.requireNonNullElse(column.expression(), new Expr.Identifier(List.of(column.name()), Position.NONE)))
+                .map(column -> Objects.requireNonNullElse(
+                        column.expression(), new Expr.Identifier(List.of(column.name()), Position.NONE)))
                 .toList();
-        List<Expr> named = IntStream.range(0, items.size()).<Expr>mapToObj(i -> new Expr.Aliased(items.get(i), ".column" + i, Position.NONE)).toList();
+        List<Expr> named = IntStream.range(0, items.size())
+                .<Expr>mapToObj(i -> new Expr.Aliased(items.get(i), ".column" + i, Position.NONE))
+                .toList();
         return Query.Select.of(named, new From.Table(requireNonNull(source.table())), source.where());
     }
 

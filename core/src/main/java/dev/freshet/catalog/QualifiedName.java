@@ -13,11 +13,11 @@ public record QualifiedName(String database, String table) implements Comparable
     }
 
     /** A temporary table is listed without a database. */
-public String shownDatabase() {
-return Place.isTemporary(database) ? "" : database;
-}
+    public String shownDatabase() {
+        return Place.isTemporary(database) ? "" : database;
+    }
 
-public Place place() {
+    public Place place() {
         return new Place(database, table);
     }
 

@@ -1,18 +1,17 @@
 package dev.freshet.catalog;
 
-import dev.freshet.access.Accounts;
-import dev.freshet.access.Authority;
-import dev.freshet.sql.tree.Name;
-import dev.freshet.sql.tree.Place;
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.READONLY;
 import static dev.freshet.error.ErrorCode.TOO_DEEP_RECURSION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
+import dev.freshet.access.Accounts;
+import dev.freshet.access.Authority;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,6 +30,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** All definitions at one moment. Only DDL, or a change of accounts under row policies, makes a new Schema, so what is derived from one may be kept by its identity. */
 public final class Schema {
@@ -48,8 +48,12 @@ public final class Schema {
 
     private final Accounts policies;
 
-private Schema(Collection<String> databases, Collection<Definition> attached, Collection<Definition> detached, Accounts policies) {
-this.policies = policies;
+    private Schema(
+            Collection<String> databases,
+            Collection<Definition> attached,
+            Collection<Definition> detached,
+            Accounts policies) {
+        this.policies = policies;
         this.databases = Collections.unmodifiableSortedSet(new TreeSet<>(databases));
         attached.forEach(definition -> definitions.put(definition.name(), definition));
         definitions.values().forEach(definition -> byId.put(definition.id(), definition));
@@ -61,18 +65,18 @@ this.policies = policies;
     public static Schema of(
             Collection<String> databases, Collection<Definition> attached, Collection<Definition> detached) {
         return new Schema(databases, attached, detached, Accounts.NONE);
-}
+    }
 
-/** The accounts if there are row policies, and otherwise none. What a view means depends on its definer's policies. */
-public Accounts policies() {
-return policies;
-}
+    /** The accounts if there are row policies, and otherwise none. What a view means depends on its definer's policies. */
+    public Accounts policies() {
+        return policies;
+    }
 
-@SuppressWarnings("ReferenceEquality") // Each change makes new Accounts.
-Schema withPolicies(Accounts accounts) {
-Accounts relevant = accounts.policies().isEmpty() ? Accounts.NONE : accounts;
-return relevant == policies ? this : new Schema(databases, definitions(), detached, relevant);
-}
+    @SuppressWarnings("ReferenceEquality") // Each change makes new Accounts.
+    Schema withPolicies(Accounts accounts) {
+        Accounts relevant = accounts.policies().isEmpty() ? Accounts.NONE : accounts;
+        return relevant == policies ? this : new Schema(databases, definitions(), detached, relevant);
+    }
 
     /** Users' databases: {@code system} is not among them. */
     public SortedSet<String> databases() {
@@ -220,43 +224,58 @@ return relevant == policies ? this : new Schema(databases, definitions(), detach
 
     /** The names from which a read of the definition gets its rows directly. */
     public Collection<QualifiedName> readBy(Definition reader) {
-if (reader instanceof TableDefinition table && table.engine().equals(TableEngine.MERGE)) {
-return matching(table.tableEngine().arguments().get(0), table.tableEngine().arguments().get(1));
-}
-if (reader instanceof TableDefinition table) { return table.forwardsTo().stream().toList(); }
+        if (reader instanceof TableDefinition table && table.engine().equals(TableEngine.MERGE)) {
+            return matching(
+                    table.tableEngine().arguments().get(0),
+                    table.tableEngine().arguments().get(1));
+        }
+        if (reader instanceof TableDefinition table) {
+            return table.forwardsTo().stream().toList();
+        }
         return reader instanceof ViewDefinition view ? view.reads() : List.of();
     }
 
     /** The tables and views of a database whose names hold the pattern. Merge tables are left out, so that none can read itself. */
-public List<QualifiedName> matching(String database, String pattern) {
-Predicate<String> matches = Quoting.pattern(pattern).asPredicate();
-return definitions.values().stream()
-.filter(each -> !(each instanceof StreamDefinition) && !each.engine().equals(TableEngine.MERGE))
-.map(Definition::name)
-.filter(name -> name.database().equals(database) && !name.table().startsWith(ViewDefinition.INNER_PREFIX) && matches.test(name.table()))
-.toList();
-}
+    public List<QualifiedName> matching(String database, String pattern) {
+        Predicate<String> matches = Quoting.pattern(pattern).asPredicate();
+        return definitions.values().stream()
+                .filter(each ->
+                        !(each instanceof StreamDefinition) && !each.engine().equals(TableEngine.MERGE))
+                .map(Definition::name)
+                .filter(name -> name.database().equals(database)
+                        && !name.table().startsWith(ViewDefinition.INNER_PREFIX)
+                        && matches.test(name.table()))
+                .toList();
+    }
 
-/** What a name means to a session. Its temporary tables hide those of its database. */
-public QualifiedName resolve(Name name, String database, Authority session) {
-String temporary = session.temporaryDatabase();
-boolean isTemporary = temporary != null && (name.database() == null ? definitions.containsKey(new QualifiedName(temporary, name.table())) : name.database().equals(Place.TEMPORARY));
-return temporary != null && isTemporary ? new QualifiedName(temporary, name.table()) : QualifiedName.of(name, database);
-}
+    /** What a name means to a session. Its temporary tables hide those of its database. */
+    public QualifiedName resolve(Name name, String database, Authority session) {
+        String temporary = session.temporaryDatabase();
+        boolean isTemporary = temporary != null
+                && (name.database() == null
+                        ? definitions.containsKey(new QualifiedName(temporary, name.table()))
+                        : name.database().equals(Place.TEMPORARY));
+        return temporary != null && isTemporary
+                ? new QualifiedName(temporary, name.table())
+                : QualifiedName.of(name, database);
+    }
 
-/** What listings show: all but the views of projections and other sessions' temporary tables. */
-public List<Definition> listed(Authority reader) {
-return definitions.values().stream()
-.filter(each -> !Projections.isView(each.name()) && (!Place.isTemporary(each.name().database()) || each.name().database().equals(reader.temporaryDatabase())))
-.toList();
-}
+    /** What listings show: all but the views of projections and other sessions' temporary tables. */
+    public List<Definition> listed(Authority reader) {
+        return definitions.values().stream()
+                .filter(each -> !Projections.isView(each.name())
+                        && (!Place.isTemporary(each.name().database())
+                                || each.name().database().equals(reader.temporaryDatabase())))
+                .toList();
+    }
 
-/** The databases that listings show, {@code system} included. */
-public Stream<String> listedDatabases() {
-return Stream.concat(databases.stream().filter(name -> !Place.isTemporary(name)), Stream.of(SYSTEM)).sorted();
-}
+    /** The databases that listings show, {@code system} included. */
+    public Stream<String> listedDatabases() {
+        return Stream.concat(databases.stream().filter(name -> !Place.isTemporary(name)), Stream.of(SYSTEM))
+                .sorted();
+    }
 
-/** The table that stores what is inserted into this one. */
+    /** The table that stores what is inserted into this one. */
     public TableDefinition storing(TableDefinition table) {
         requireNoChain(table);
         return table.forwardsTo().map(this::writable).orElse(table);
@@ -266,7 +285,9 @@ return Stream.concat(databases.stream().filter(name -> !Place.isTemporary(name))
     public boolean writesTo(TargetView view, TableDefinition table) {
         return view.target().equals(table.name())
                 || find(view.target(), TableDefinition.class)
-                        .filter(target -> target.forwardsTo().isPresent() && under(target).contains(table)).isPresent();
+                        .filter(target ->
+                                target.forwardsTo().isPresent() && under(target).contains(table))
+                        .isPresent();
     }
 
     /** The table to which a Distributed table passes its rows, if that exists. */
@@ -275,10 +296,14 @@ return Stream.concat(databases.stream().filter(name -> !Place.isTemporary(name))
     }
 
     /** Fails if the table stands for others, and is among them. */
-public void requireNoChain(TableDefinition table) {
-if (readBy(table).stream().flatMap(name -> find(name).stream()).anyMatch(next -> under(next).contains(table))) {
+    public void requireNoChain(TableDefinition table) {
+        if (readBy(table).stream()
+                .flatMap(name -> find(name).stream())
+                .anyMatch(next -> under(next).contains(table))) {
             throw new QueryException(
-                    NOT_IMPLEMENTED, "The %s table %s cannot lead to a table that leads back to it".formatted(table.engine(), table.name()));
+                    NOT_IMPLEMENTED,
+                    "The %s table %s cannot lead to a table that leads back to it"
+                            .formatted(table.engine(), table.name()));
         }
     }
 

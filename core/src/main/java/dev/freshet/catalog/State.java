@@ -1,12 +1,12 @@
 package dev.freshet.catalog;
 
-import dev.freshet.collect.Maps;
-import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Accounts;
+import dev.freshet.collect.Maps;
 import dev.freshet.error.QueryException;
+import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.type.Quoting;
 import java.util.Collections;
 import java.util.HashMap;
@@ -37,7 +37,8 @@ public record State(
         Map<Long, Runs> runs,
         Map<String, Workload> workloads,
         Accounts accounts,
-        Map<Long, Map<String, String>> marks, Map<String, UserFunction> functions) {
+        Map<Long, Map<String, String>> marks,
+        Map<String, UserFunction> functions) {
     public static final State EMPTY = new State(
             0,
             Schema.EMPTY,
@@ -48,19 +49,21 @@ public record State(
             Map.of(),
             Map.of(),
             Map.of(),
-            Accounts.NONE, Map.of(), Map.of());
+            Accounts.NONE,
+            Map.of(),
+            Map.of());
 
-public State {
-schema = schema.withPolicies(accounts);
-}
+    public State {
+        schema = schema.withPolicies(accounts);
+    }
 
-public Optional<UserFunction> function(String name) {
-return Optional.ofNullable(functions.get(name));
-}
+    public Optional<UserFunction> function(String name) {
+        return Optional.ofNullable(functions.get(name));
+    }
 
-public State withFunction(String name, @Nullable UserFunction function) {
-return change(copy -> copy.functions = Maps.with(functions, name, function));
-}
+    public State withFunction(String name, @Nullable UserFunction function) {
+        return change(copy -> copy.functions = Maps.with(functions, name, function));
+    }
 
     public TableVersion version(long tableId) {
         return versions.getOrDefault(tableId, TableVersion.NEW);
@@ -196,7 +199,7 @@ return change(copy -> copy.functions = Maps.with(functions, name, function));
         Map<String, Workload> workloads = State.this.workloads;
         Accounts accounts = State.this.accounts;
         Map<Long, Map<String, String>> marks = State.this.marks;
-Map<String, UserFunction> functions = State.this.functions;
+        Map<String, UserFunction> functions = State.this.functions;
     }
 
     private State change(Consumer<Copy> edit) {
@@ -212,8 +215,8 @@ Map<String, UserFunction> functions = State.this.functions;
                 copy.refreshes,
                 copy.runs,
                 copy.workloads,
-                copy.accounts, copy.marks, copy.functions);
+                copy.accounts,
+                copy.marks,
+                copy.functions);
     }
-
-    
 }

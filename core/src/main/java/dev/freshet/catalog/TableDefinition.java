@@ -1,6 +1,5 @@
 package dev.freshet.catalog;
 
-import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +10,7 @@ import dev.freshet.plan.Column;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.type.Field;
 import dev.freshet.type.Quoting;
@@ -118,21 +118,21 @@ public record TableDefinition(
     }
 
     /** The local table that has the rows, if this one is Distributed or a Buffer. */
-public Optional<QualifiedName> forwardsTo() {
-if (!TableEngine.namesTables(engine()) || engine().equals(TableEngine.MERGE)) {
-return Optional.empty();
-}
-List<String> arguments = tableEngine().arguments();
-return Optional.of(new QualifiedName(arguments.get(arguments.size() - 2), arguments.get(arguments.size() - 1)));
-}
+    public Optional<QualifiedName> forwardsTo() {
+        if (!TableEngine.namesTables(engine()) || engine().equals(TableEngine.MERGE)) {
+            return Optional.empty();
+        }
+        List<String> arguments = tableEngine().arguments();
+        return Optional.of(new QualifiedName(arguments.get(arguments.size() - 2), arguments.get(arguments.size() - 1)));
+    }
 
-public <E extends TableElement> List<E> elements(Class<E> kind) {
-return elements.stream().filter(kind::isInstance).map(kind::cast).toList();
-}
+    public <E extends TableElement> List<E> elements(Class<E> kind) {
+        return elements.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
 
-public List<TableElement.Constraint> constraints() {
-return elements(TableElement.Constraint.class);
-}
+    public List<TableElement.Constraint> constraints() {
+        return elements(TableElement.Constraint.class);
+    }
 
     public TableDefinition withElements(List<TableElement> others) {
         return new TableDefinition(id, name, columns, others, layout, comment);

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 public record TableEngine(String name, Family family, List<String> arguments) {
     public static final String DISTRIBUTED = "Distributed";
     public static final String MERGE = "Merge";
-private static final String REPLICATED = "Replicated";
+    private static final String REPLICATED = "Replicated";
 
     /** How a local engine treats rows. All the engines of other systems are EXTERNAL. */
     public enum Family {
@@ -36,10 +36,10 @@ private static final String REPLICATED = "Replicated";
         STRIPE_LOG("StripeLog", 0, 0),
         DISTRIBUTED(TableEngine.DISTRIBUTED, 3, 5),
         BUFFER("Buffer", 9, 12),
-MERGE(TableEngine.MERGE, 2, 2),
-SET("Set", 0, 0),
-JOIN("Join", 3, Integer.MAX_VALUE),
-NULL("Null", 0, 0),
+        MERGE(TableEngine.MERGE, 2, 2),
+        SET("Set", 0, 0),
+        JOIN("Join", 3, Integer.MAX_VALUE),
+        NULL("Null", 0, 0),
         EXTERNAL("", 0, 0);
 
         private final String spelling;
@@ -108,8 +108,9 @@ NULL("Null", 0, 0),
                 engine.name(),
                 family,
                 given.stream()
-                        // With one shard a sharding key decides nothing, and a Buffer's limits do not as it passes rows on at once.
-.limit(family == Family.DISTRIBUTED ? 3 : family == Family.BUFFER ? 2 : given.size())
+                        // With one shard a sharding key decides nothing, and a Buffer's limits do not as it passes rows
+                        // on at once.
+                        .limit(family == Family.DISTRIBUTED ? 3 : family == Family.BUFFER ? 2 : given.size())
                         .map(argument -> {
                             if (argument instanceof Expr.Identifier column) {
                                 return String.join(".", column.parts());
@@ -129,16 +130,17 @@ NULL("Null", 0, 0),
     }
 
     /** Whether the engine stands for other tables, which its first arguments name. */
-public static boolean namesTables(String engine) {
-return engine.equals(DISTRIBUTED) || engine.equals(MERGE) || engine.equals(Family.BUFFER.spelling);
-}
+    public static boolean namesTables(String engine) {
+        return engine.equals(DISTRIBUTED) || engine.equals(MERGE) || engine.equals(Family.BUFFER.spelling);
+    }
 
-/** The keys of {@code Join(strictness, kind, keys..)}. */
-public List<String> joinKeys() {
-return arguments.subList(2, arguments.size());
-}
+    /** The keys of {@code Join(strictness, kind, keys..)}. */
+    public List<String> joinKeys() {
+        return arguments.subList(2, arguments.size());
+    }
 
-public boolean isMergeTree() { return family.isMergeTree();
+    public boolean isMergeTree() {
+        return family.isMergeTree();
     }
 
     public boolean isReplicated() {

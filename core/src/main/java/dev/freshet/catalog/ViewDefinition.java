@@ -13,7 +13,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A view of any kind. Each kind is a record with a {@link Header} and the fields that only it has. */
-public sealed interface ViewDefinition extends Definition permits DictionaryView, PlainView, RefreshingView, TargetView {
+public sealed interface ViewDefinition extends Definition
+        permits DictionaryView, PlainView, RefreshingView, TargetView {
     /** Starts the name of the table that a view with ENGINE owns. */
     String INNER_PREFIX = ".inner_id.";
 
@@ -36,9 +37,16 @@ public sealed interface ViewDefinition extends Definition permits DictionaryView
                     plain.comment()));
         }
         if (create instanceof Statement.CreateDictionary dictionary) {
-return new DictionaryView(new Header(id, QualifiedName.of(dictionary.name(), database), stored.apply(DictionaryView.queryOf(dictionary.dictionary())), List.of(), dictionary.comment()), dictionary.dictionary());
-}
-Statement.CreateMaterializedView view = (Statement.CreateMaterializedView) create;
+            return new DictionaryView(
+                    new Header(
+                            id,
+                            QualifiedName.of(dictionary.name(), database),
+                            stored.apply(DictionaryView.queryOf(dictionary.dictionary())),
+                            List.of(),
+                            dictionary.comment()),
+                    dictionary.dictionary());
+        }
+        Statement.CreateMaterializedView view = (Statement.CreateMaterializedView) create;
         Header header = new Header(
                 id,
                 QualifiedName.of(view.name(), database),

@@ -6,7 +6,6 @@ import static dev.freshet.error.ErrorCode.NOT_ENOUGH_SPACE;
 
 import dev.freshet.access.Authority;
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.tree.Privilege;
 import java.util.Set;
 import java.util.stream.Stream;
 

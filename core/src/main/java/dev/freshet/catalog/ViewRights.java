@@ -1,9 +1,10 @@
 package dev.freshet.catalog;
 
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
-import dev.freshet.error.QueryException;
+
 import dev.freshet.access.Authority;
 import dev.freshet.context.ObjectSettings;
+import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
 import dev.freshet.sql.tree.SqlSecurity;
@@ -17,18 +18,21 @@ public record ViewRights(Schema schema) {
     /** The privilege on a name. A view with TO passes it on to its target, in its definer's name. */
     public void require(Authority caller, Privilege privilege, QualifiedName name) {
         if (Projections.isView(name) && !caller.hasAll()) {
-throw new QueryException(ACCESS_DENIED, "A projection is read only through its table");
-}
-if (privilege == Privilege.SELECT && !caller.has(privilege, name.place()) && schema.find(name, DictionaryView.class).isPresent()) {
-caller.require(Privilege.DICTGET, name.place());
-} else {
-caller.require(privilege, name.place()); }
-requireBehind(caller, privilege, name);
-}
+            throw new QueryException(ACCESS_DENIED, "A projection is read only through its table");
+        }
+        if (privilege == Privilege.SELECT
+                && !caller.has(privilege, name.place())
+                && schema.find(name, DictionaryView.class).isPresent()) {
+            caller.require(Privilege.DICTGET, name.place());
+        } else {
+            caller.require(privilege, name.place());
+        }
+        requireBehind(caller, privilege, name);
+    }
 
-/** The privilege on what the name stands for. */
-public void requireBehind(Authority caller, Privilege privilege, QualifiedName name) {
-if (schema.find(name).orElse(null) instanceof ViewDefinition view) {
+    /** The privilege on what the name stands for. */
+    public void requireBehind(Authority caller, Privilege privilege, QualifiedName name) {
+        if (schema.find(name).orElse(null) instanceof ViewDefinition view) {
             requireOnTarget(caller, view, privilege);
         }
         if (privilege == Privilege.SELECT) {
@@ -69,14 +73,17 @@ if (schema.find(name).orElse(null) instanceof ViewDefinition view) {
         }
         for (QualifiedName source : view.sources()) {
             requireSource(definer, source, seen);
-            
         }
     }
 
     private void requireSource(Authority reader, QualifiedName source, Set<List<Object>> seen) {
-        if (!source.database().equals(Schema.SYSTEM)) { require(reader, Privilege.SELECT, source); }
-// A table that stands for others may lead elsewhere than it did when the view noted its sources.
-schema.tableBehind(source).filter(table -> seen.add(List.of(table.id(), reader.definer(SqlSecurity.UNSTATED)))).ifPresent(table -> schema.readBy(table).forEach(next -> requireSource(reader, next, seen)));
+        if (!source.database().equals(Schema.SYSTEM)) {
+            require(reader, Privilege.SELECT, source);
+        }
+        // A table that stands for others may lead elsewhere than it did when the view noted its sources.
+        schema.tableBehind(source)
+                .filter(table -> seen.add(List.of(table.id(), reader.definer(SqlSecurity.UNSTATED))))
+                .ifPresent(table -> schema.readBy(table).forEach(next -> requireSource(reader, next, seen)));
         if (schema.find(source).orElse(null) instanceof ViewDefinition inner && !(inner instanceof TargetView)) {
             requireQuery(reader, inner, seen);
         }
@@ -96,24 +103,29 @@ schema.tableBehind(source).filter(table -> seen.add(List.of(table.id(), reader.d
     }
 
     /** The rows of a table or a view, for a stream. */
-    public void requireRows(Authority caller, QualifiedName name) { require(caller, Privilege.SELECT, name);
+    public void requireRows(Authority caller, QualifiedName name) {
+        require(caller, Privilege.SELECT, name);
         if (schema.find(name).orElse(null) instanceof ViewDefinition view && !(view instanceof TargetView)) {
             requireQuery(caller, view);
         }
     }
 
     /** Fails if the caller's row policies would narrow a read of what has this name, for an action that cannot apply them. */
-public void requireUnfiltered(Authority caller, QualifiedName name, String action) {
-caller.requireUnfiltered(name.place(), action);
-if (!schema.policies().policies().isEmpty()) {
-schema.find(name).stream().flatMap(found -> schema.under(found).stream())
-.filter(each -> !(each instanceof ViewDefinition view) || each instanceof TargetView || each instanceof DictionaryView || view.query().definer().security() == SqlSecurity.Kind.INVOKER)
-.flatMap(each -> schema.readBy(each).stream())
-.forEach(read -> caller.requireUnfiltered(read.place(), action));
-}
-}
+    public void requireUnfiltered(Authority caller, QualifiedName name, String action) {
+        caller.requireUnfiltered(name.place(), action);
+        if (!schema.policies().policies().isEmpty()) {
+            schema.find(name).stream()
+                    .flatMap(found -> schema.under(found).stream())
+                    .filter(each -> !(each instanceof ViewDefinition view)
+                            || each instanceof TargetView
+                            || each instanceof DictionaryView
+                            || view.query().definer().security() == SqlSecurity.Kind.INVOKER)
+                    .flatMap(each -> schema.readBy(each).stream())
+                    .forEach(read -> caller.requireUnfiltered(read.place(), action));
+        }
+    }
 
-/** Whether the view may stand between the caller and rows that are not the caller's to see. */
+    /** Whether the view may stand between the caller and rows that are not the caller's to see. */
     public boolean shields(Authority caller, ViewDefinition view) {
         return !caller.hasAll()
                 && schema.under(view).stream()

@@ -2,11 +2,11 @@ package dev.freshet.collect;
 
 import java.util.Collections;
 import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Builds maps that iterate in the order of their keys' insertion. */
 public final class Maps {

@@ -1,25 +1,25 @@
 package dev.freshet.context;
 
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import static dev.freshet.error.ErrorCode.READONLY;
 
 import dev.freshet.error.QueryException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** What USE, SET and SET ROLE change. */
 public final class SessionState {
     private static final AtomicLong SESSIONS = new AtomicLong();
 
-private final Settings defaults;
+    private final Settings defaults;
     private String database = "default";
     private Settings settings;
-private @Nullable Set<Long> roles;
-private final String key = Long.toHexString(ThreadLocalRandom.current().nextLong()) + SESSIONS.incrementAndGet();
+    private @Nullable Set<Long> roles;
+    private final String key = Long.toHexString(ThreadLocalRandom.current().nextLong()) + SESSIONS.incrementAndGet();
 
     public SessionState(Settings defaults) {
         this.defaults = defaults;
@@ -35,20 +35,20 @@ private final String key = Long.toHexString(ThreadLocalRandom.current().nextLong
     }
 
     /** Tells the session from all others, those before a restart included. */
-public String key() {
-return key;
-}
+    public String key() {
+        return key;
+    }
 
-/** The ids of the roles that SET ROLE chose, or null for the user's default ones. */
-public @Nullable Set<Long> roles() {
-return roles;
-}
+    /** The ids of the roles that SET ROLE chose, or null for the user's default ones. */
+    public @Nullable Set<Long> roles() {
+        return roles;
+    }
 
-public void setRoles(@Nullable Set<Long> chosen) {
-roles = chosen;
-}
+    public void setRoles(@Nullable Set<Long> chosen) {
+        roles = chosen;
+    }
 
-public void use(String other) {
+    public void use(String other) {
         database = other;
     }
 

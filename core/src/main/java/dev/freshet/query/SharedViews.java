@@ -40,7 +40,9 @@ final class SharedViews {
                         && !(inner instanceof TargetView));
         Key key = new Key(view.id(), settings.changed());
         // The rows of a dictionary or of an invoker's view depend on who reads it.
-        if (!isOnViews || view instanceof DictionaryView || view.query().definer().security() == SqlSecurity.Kind.INVOKER
+        if (!isOnViews
+                || view instanceof DictionaryView
+                || view.query().definer().security() == SqlSecurity.Kind.INVOKER
                 || uses.merge(key, 1, Integer::sum) <= MAX_INLINED) {
             return query.get();
         }

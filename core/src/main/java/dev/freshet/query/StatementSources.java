@@ -1,6 +1,5 @@
 package dev.freshet.query;
 
-import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.Sources;
@@ -29,6 +28,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.system.SystemCatalog;
 import dev.freshet.type.Field;
@@ -271,11 +271,12 @@ final class StatementSources implements Sources, DataSources {
     }
 
     @Override
-public Optional<UserFunction> function(String name) {
-return snapshot.state().function(name);
-}
+    public Optional<UserFunction> function(String name) {
+        return snapshot.state().function(name);
+    }
 
-@Override public Cluster cluster() {
+    @Override
+    public Cluster cluster() {
         return snapshot.store().part(Cluster.class);
     }
 

@@ -1,13 +1,13 @@
 package dev.freshet.session;
 
-import dev.freshet.sql.tree.Place;
-import dev.freshet.statement.account.PolicyHandler;
 import dev.freshet.context.SessionState;
 import dev.freshet.query.QueryPlanner;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.LiveFallback;
 import dev.freshet.statement.Reply;
+import dev.freshet.statement.account.PolicyHandler;
 import dev.freshet.statement.account.ShowAccessHandler;
 import dev.freshet.statement.admin.BackupHandler;
 import dev.freshet.statement.admin.SystemHandler;
@@ -66,22 +66,22 @@ record Execution(
     }
 
     PolicyHandler policies() {
-return new PolicyHandler(caller, planner);
-}
+        return new PolicyHandler(caller, planner);
+    }
 
-void assign(Statement.Assign assign) {
-caller.authority().requireSettings(assign.changed());
-session.set(assign.changed(), assign.reset());
-}
+    void assign(Statement.Assign assign) {
+        caller.authority().requireSettings(assign.changed());
+        session.set(assign.changed(), assign.reset());
+    }
 
-private Creation creation() {
+    private Creation creation() {
         return new Creation(caller, planner, instance.background());
     }
 
     void createTable(Statement.CreateTable create) {
-if (Place.TEMPORARY.equals(create.name().database())) {
-TemporaryTables.prepare(caller, caller.qualifyNew(create.name()).database());
-}
+        if (Place.TEMPORARY.equals(create.name().database())) {
+            TemporaryTables.prepare(caller, caller.qualifyNew(create.name()).database());
+        }
         new LiveFallback(caller, planner, reply)
                 .run(() -> new CreateTableHandler(caller, planner, creation()).run(create));
     }

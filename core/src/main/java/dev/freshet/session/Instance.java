@@ -101,7 +101,7 @@ public record Instance(
         Instance instance = new Instance(
                 store, queries, tasks, background, activities, logins, new SharedCommits(counters), defaults, limits);
         instance.restores().afterOpening();
-TemporaryTables.dropAll(instance);
+        TemporaryTables.dropAll(instance);
         tasks.start();
         return instance;
     }

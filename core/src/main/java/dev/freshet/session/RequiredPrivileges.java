@@ -1,10 +1,10 @@
 package dev.freshet.session;
 
-import dev.freshet.catalog.DictionaryView;
-import dev.freshet.catalog.QualifiedName;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Rights;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.catalog.ViewRights;
@@ -82,43 +82,51 @@ final class RequiredPrivileges {
     }
 
     /** For an action that reaches every row, whatever the user's policies say. */
-private void onAllRows(Privilege privilege, Name name, String action) {
-onRows(privilege, name);
-new ViewRights(schema).requireUnfiltered(caller.authority(), caller.qualify(name), action);
-}
+    private void onAllRows(Privilege privilege, Name name, String action) {
+        onRows(privilege, name);
+        new ViewRights(schema).requireUnfiltered(caller.authority(), caller.qualify(name), action);
+    }
 
-private Statement.Kind kindOf(QualifiedName name, Statement.Kind ifAbsent) {
-return schema.find(name).or(() -> schema.findDetached(name))
-.map(found -> found instanceof DictionaryView ? Statement.Kind.DICTIONARY : found instanceof ViewDefinition ? Statement.Kind.VIEW : Statement.Kind.TABLE)
-.orElse(ifAbsent);
-}
+    private Statement.Kind kindOf(QualifiedName name, Statement.Kind ifAbsent) {
+        return schema.find(name)
+                .or(() -> schema.findDetached(name))
+                .map(found -> found instanceof DictionaryView
+                        ? Statement.Kind.DICTIONARY
+                        : found instanceof ViewDefinition ? Statement.Kind.VIEW : Statement.Kind.TABLE)
+                .orElse(ifAbsent);
+    }
 
-void create(Name name, Statement.OnExists onExists, Statement.Kind kind) {
-Name created = caller.qualifyNew(name).syntax();
-if (Place.isTemporary(created.database())) {
-global(Privilege.CREATE_TEMPORARY_TABLE);
-}
-on(Privilege.valueOf("CREATE_" + kind), created);
-if (onExists == Statement.OnExists.REPLACE) {
-drop(created, kind);
-}
-}
+    void create(Name name, Statement.OnExists onExists, Statement.Kind kind) {
+        Name created = caller.qualifyNew(name).syntax();
+        if (Place.isTemporary(created.database())) {
+            global(Privilege.CREATE_TEMPORARY_TABLE);
+        }
+        on(Privilege.valueOf("CREATE_" + kind), created);
+        if (onExists == Statement.OnExists.REPLACE) {
+            drop(created, kind);
+        }
+    }
 
-void drop(Name name, Statement.Kind ifAbsent) {
-on(Privilege.valueOf("DROP_" + kindOf(caller.qualify(name), ifAbsent)), name);
-}
+    void drop(Name name, Statement.Kind ifAbsent) {
+        on(Privilege.valueOf("DROP_" + kindOf(caller.qualify(name), ifAbsent)), name);
+    }
 
     void createTable(Statement.CreateTable create) {
-        create(create.name(), create.onExists(), Statement.Kind.TABLE); if (create.like() != null) {
+        create(create.name(), create.onExists(), Statement.Kind.TABLE);
+        if (create.like() != null) {
             on(Privilege.SHOW_COLUMNS, create.like());
         }
         if (create.contents() == Statement.Contents.CLONED) {
             onAllRows(Privilege.SELECT, requireNonNull(create.like()), "cloning it");
-            } if (create.query() != null || create.contents() == Statement.Contents.CLONED) { on(Privilege.INSERT, caller.qualifyNew(create.name()).syntax()); }
+        }
+        if (create.query() != null || create.contents() == Statement.Contents.CLONED) {
+            on(Privilege.INSERT, caller.qualifyNew(create.name()).syntax());
+        }
     }
 
     void createStream(Statement.CreateStream create) {
-        create(create.name(), create.onExists(), Statement.Kind.TABLE); new ViewRights(schema).requireRows(caller.authority(), caller.qualify(create.source()));
+        create(create.name(), create.onExists(), Statement.Kind.TABLE);
+        new ViewRights(schema).requireRows(caller.authority(), caller.qualify(create.source()));
         if (create.at() != null) {
             on(Privilege.SELECT, create.at());
         }
@@ -132,12 +140,14 @@ on(Privilege.valueOf("DROP_" + kindOf(caller.qualify(name), ifAbsent)), name);
 
     void insert(Statement.Insert insert) {
         QualifiedName table = caller.qualify(insert.table());
-if (!insert.columns().isEmpty() && caller.authority().hasOnlyOnColumns(Privilege.INSERT, table.place())) {
-insert.columns().forEach(column -> caller.authority().require(Privilege.INSERT, table.place().column(String.join(".", column.parts()))));
-new ViewRights(schema).requireBehind(caller.authority(), Privilege.INSERT, table);
-} else {
-onRows(Privilege.INSERT, insert.table());
-}
+        if (!insert.columns().isEmpty() && caller.authority().hasOnlyOnColumns(Privilege.INSERT, table.place())) {
+            insert.columns()
+                    .forEach(column -> caller.authority()
+                            .require(Privilege.INSERT, table.place().column(String.join(".", column.parts()))));
+            new ViewRights(schema).requireBehind(caller.authority(), Privilege.INSERT, table);
+        } else {
+            onRows(Privilege.INSERT, insert.table());
+        }
         if (insert.source() instanceof Statement.Infile) {
             global(Privilege.FILE);
         }
@@ -145,7 +155,12 @@ onRows(Privilege.INSERT, insert.table());
 
     void attach(Statement.Attach command) {
         if (command.attach()) {
-            create(command.name(), Statement.OnExists.FAIL, kindOf(caller.qualify(command.name()), Statement.Kind.TABLE)); } else { drop(command.name(), Statement.Kind.TABLE);
+            create(
+                    command.name(),
+                    Statement.OnExists.FAIL,
+                    kindOf(caller.qualify(command.name()), Statement.Kind.TABLE));
+        } else {
+            drop(command.name(), Statement.Kind.TABLE);
         }
     }
 
@@ -161,8 +176,9 @@ onRows(Privilege.INSERT, insert.table());
     /** Grants go by name, so under its new name a table may be open to users who could not read it before. */
     private void move(Name from, Name to) {
         on(Privilege.SELECT, from);
-caller.authority().requireUnfiltered(caller.qualify(from).place(), "renaming it");
-        drop(from, Statement.Kind.TABLE); create(to, Statement.OnExists.FAIL, kindOf(caller.qualify(from), Statement.Kind.TABLE));
+        caller.authority().requireUnfiltered(caller.qualify(from).place(), "renaming it");
+        drop(from, Statement.Kind.TABLE);
+        create(to, Statement.OnExists.FAIL, kindOf(caller.qualify(from), Statement.Kind.TABLE));
         on(Privilege.INSERT, to);
     }
 
@@ -188,9 +204,12 @@ caller.authority().requireUnfiltered(caller.qualify(from).place(), "renaming it"
             case MOVE -> List.of(Privilege.ALTER_DELETE, Privilege.SELECT);
         };
         own.forEach(privilege -> onAllRows(privilege, table, "changing its partitions"));
-if (command.other() != null) {
-onAllRows(command.action() == Alteration.PartitionAction.MOVE ? Privilege.INSERT : Privilege.SELECT, command.other(), "copying its partitions");
-}
+        if (command.other() != null) {
+            onAllRows(
+                    command.action() == Alteration.PartitionAction.MOVE ? Privilege.INSERT : Privilege.SELECT,
+                    command.other(),
+                    "copying its partitions");
+        }
     }
 
     void switchMerges(Statement.SwitchMerges command) {
@@ -222,14 +241,14 @@ onAllRows(command.action() == Alteration.PartitionAction.MOVE ? Privilege.INSERT
     }
 
     void define(Statement.Defining mode, Privilege create, Privilege alter, Privilege drop) {
-if (mode.alters()) {
-global(alter);
-} else {
-createGlobal(create, drop, Statement.OnExists.valueOf(mode.name()));
-}
-}
+        if (mode.alters()) {
+            global(alter);
+        } else {
+            createGlobal(create, drop, Statement.OnExists.valueOf(mode.name()));
+        }
+    }
 
-/** Requires the privilege unless the account is the user's own. */
+    /** Requires the privilege unless the account is the user's own. */
     void seeAccount(String name, Privilege privilege) {
         if (!name.isEmpty() && !name.equals(caller.authority().user().name())) {
             global(privilege);

@@ -1,6 +1,5 @@
 package dev.freshet.session;
 
-import dev.freshet.statement.ddl.FunctionHandler;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.sql.tree.Privilege;
@@ -11,6 +10,7 @@ import dev.freshet.statement.account.UserHandler;
 import dev.freshet.statement.admin.KillHandler;
 import dev.freshet.statement.admin.WorkloadHandler;
 import dev.freshet.statement.ddl.DropHandler;
+import dev.freshet.statement.ddl.FunctionHandler;
 import dev.freshet.statement.dml.InsertHandler;
 import dev.freshet.statement.dml.OptimizeHandler;
 import dev.freshet.statement.dml.TruncateHandler;
@@ -32,7 +32,8 @@ final class Statements {
         }
     }
 
-    private static final Map<Class<?>, Handler<?>> HANDLERS = Stream.of(reading(), definitions(), changes(), access(), policies())
+    private static final Map<Class<?>, Handler<?>> HANDLERS = Stream.of(
+                    reading(), definitions(), changes(), access(), policies())
             .flatMap(List::stream)
             .collect(Collectors.toMap(Handler::type, handler -> handler));
 
@@ -89,10 +90,7 @@ final class Statements {
                         (needs, it) -> needs.seeDatabase(it.name()),
                         (run, it) -> run.shows().existsDatabase(it)),
                 reads(Statement.Use.class, (needs, it) -> needs.seeDatabase(it.database()), Execution::use),
-                reads(
-                        Statement.Assign.class,
-                        RequiredPrivileges::nothing,
-                        Execution::assign),
+                reads(Statement.Assign.class, RequiredPrivileges::nothing, Execution::assign),
                 reads(
                         Statement.Kill.class,
                         RequiredPrivileges::nothing,
@@ -115,11 +113,26 @@ final class Statements {
                         (needs, it) -> needs.onDatabase(Privilege.DROP_DATABASE, it.name()),
                         (run, it) -> run.databases().drop(it)),
                 writes(Statement.CreateTable.class, RequiredPrivileges::createTable, Execution::createTable),
-                writes(Statement.CreateDictionary.class, (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.DICTIONARY), (run, it) -> run.views().create(it)),
-reads(Statement.ReloadDictionary.class, (needs, it) -> needs.on(Privilege.SHOW_TABLES, it.name()), (run, it) -> run.views().reload(it)),
-writes(Statement.CreateFunction.class, (needs, it) -> needs.createGlobal(Privilege.CREATE_FUNCTION, Privilege.DROP_FUNCTION, it.onExists()), (run, it) -> new FunctionHandler(run.caller()).create(it)),
-writes(Statement.DropFunction.class, (needs, it) -> needs.global(Privilege.DROP_FUNCTION), (run, it) -> new FunctionHandler(run.caller()).drop(it)),
-writes( Statement.CreateView.class, (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.VIEW),
+                writes(
+                        Statement.CreateDictionary.class,
+                        (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.DICTIONARY),
+                        (run, it) -> run.views().create(it)),
+                reads(
+                        Statement.ReloadDictionary.class,
+                        (needs, it) -> needs.on(Privilege.SHOW_TABLES, it.name()),
+                        (run, it) -> run.views().reload(it)),
+                writes(
+                        Statement.CreateFunction.class,
+                        (needs, it) ->
+                                needs.createGlobal(Privilege.CREATE_FUNCTION, Privilege.DROP_FUNCTION, it.onExists()),
+                        (run, it) -> new FunctionHandler(run.caller()).create(it)),
+                writes(
+                        Statement.DropFunction.class,
+                        (needs, it) -> needs.global(Privilege.DROP_FUNCTION),
+                        (run, it) -> new FunctionHandler(run.caller()).drop(it)),
+                writes(
+                        Statement.CreateView.class,
+                        (needs, it) -> needs.create(it.name(), it.onExists(), Statement.Kind.VIEW),
                         (run, it) -> run.views().create(it)),
                 writes(
                         Statement.CreateMaterializedView.class,
@@ -248,7 +261,10 @@ writes( Statement.CreateView.class, (needs, it) -> needs.create(it.name(), it.on
                         Statement.AlterRole.class,
                         (needs, it) -> needs.global(Privilege.ALTER_ROLE),
                         (run, it) -> new UserHandler(run.caller()).alterRole(it)),
-reads(Statement.SetRole.class, RequiredPrivileges::nothing, (run, it) -> run.session().setRoles(new UserHandler(run.caller()).chosenRoles(it))),
+                reads(
+                        Statement.SetRole.class,
+                        RequiredPrivileges::nothing,
+                        (run, it) -> run.session().setRoles(new UserHandler(run.caller()).chosenRoles(it))),
                 writes(
                         Statement.DropAccounts.class,
                         (needs, it) -> needs.global(it.roles() ? Privilege.DROP_ROLE : Privilege.DROP_USER),
@@ -289,16 +305,42 @@ reads(Statement.SetRole.class, RequiredPrivileges::nothing, (run, it) -> run.ses
     }
 
     private static List<Handler<?>> policies() {
-return List.of(
-writes(Statement.DefinePolicy.class, (needs, it) -> needs.define(it.mode(), Privilege.CREATE_ROW_POLICY, Privilege.ALTER_ROW_POLICY, Privilege.DROP_ROW_POLICY), (run, it) -> run.policies().definePolicy(it)),
-writes(Statement.DropPolicies.class, (needs, it) -> needs.global(Privilege.DROP_ROW_POLICY), (run, it) -> run.policies().dropPolicies(it)),
-reads(Statement.ShowCreatePolicy.class, (needs, it) -> needs.global(Privilege.SHOW_ROW_POLICIES), (run, it) -> run.accounts().policy(it)),
-writes(Statement.DefineProfile.class, (needs, it) -> needs.define(it.mode(), Privilege.CREATE_SETTINGS_PROFILE, Privilege.ALTER_SETTINGS_PROFILE, Privilege.DROP_SETTINGS_PROFILE), (run, it) -> run.policies().defineProfile(it)),
-writes(Statement.DropProfiles.class, (needs, it) -> needs.global(Privilege.DROP_SETTINGS_PROFILE), (run, it) -> run.policies().dropProfiles(it)),
-reads(Statement.ShowCreateProfile.class, (needs, it) -> needs.global(Privilege.SHOW_SETTINGS_PROFILES), (run, it) -> run.accounts().profile(it)));
-}
+        return List.of(
+                writes(
+                        Statement.DefinePolicy.class,
+                        (needs, it) -> needs.define(
+                                it.mode(),
+                                Privilege.CREATE_ROW_POLICY,
+                                Privilege.ALTER_ROW_POLICY,
+                                Privilege.DROP_ROW_POLICY),
+                        (run, it) -> run.policies().definePolicy(it)),
+                writes(
+                        Statement.DropPolicies.class,
+                        (needs, it) -> needs.global(Privilege.DROP_ROW_POLICY),
+                        (run, it) -> run.policies().dropPolicies(it)),
+                reads(
+                        Statement.ShowCreatePolicy.class,
+                        (needs, it) -> needs.global(Privilege.SHOW_ROW_POLICIES),
+                        (run, it) -> run.accounts().policy(it)),
+                writes(
+                        Statement.DefineProfile.class,
+                        (needs, it) -> needs.define(
+                                it.mode(),
+                                Privilege.CREATE_SETTINGS_PROFILE,
+                                Privilege.ALTER_SETTINGS_PROFILE,
+                                Privilege.DROP_SETTINGS_PROFILE),
+                        (run, it) -> run.policies().defineProfile(it)),
+                writes(
+                        Statement.DropProfiles.class,
+                        (needs, it) -> needs.global(Privilege.DROP_SETTINGS_PROFILE),
+                        (run, it) -> run.policies().dropProfiles(it)),
+                reads(
+                        Statement.ShowCreateProfile.class,
+                        (needs, it) -> needs.global(Privilege.SHOW_SETTINGS_PROFILES),
+                        (run, it) -> run.accounts().profile(it)));
+    }
 
-private static <S extends Statement> Handler<S> reads(
+    private static <S extends Statement> Handler<S> reads(
             Class<S> type, BiConsumer<RequiredPrivileges, S> needs, BiConsumer<Execution, S> action) {
         return new Handler<>(type, false, needs, action);
     }

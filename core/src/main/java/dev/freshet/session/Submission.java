@@ -126,7 +126,8 @@ public final class Submission {
         return new ParseOptions(
                 name -> settings.get().changed().get(QuerySettings.PARAMETER + name),
                 limit(instance, settings.get(), QuerySettings.MAX_PARSER_DEPTH),
-                instance.store().part(Cluster.class)::require, name -> instance.store().state().function(name));
+                instance.store().part(Cluster.class)::require,
+                name -> instance.store().state().function(name));
     }
 
     /** The database's default is the most that a request can ask for. */
@@ -215,10 +216,10 @@ public final class Submission {
         owesRows = command.statement() instanceof Statement.CreateToken;
         instance.activities().admit(activity, command.statement());
         Settings settings = given().with(command.allSettings());
-// The folder's owner has no profile, and so can always undo one.
-if (!isOwner) {
-Stream.of(options.settings(), command.allSettings()).forEach(activity.authority()::requireSettings);
-}
+        // The folder's owner has no profile, and so can always undo one.
+        if (!isOwner) {
+            Stream.of(options.settings(), command.allSettings()).forEach(activity.authority()::requireSettings);
+        }
         logged = settings.get(QuerySettings.LOG_QUERIES) || Statements.writes(command.statement());
         Cancellation cancellation = activity.cancellation();
         cancellation.limitTo(settings, QuerySettings.MAX_EXECUTION_TIME);

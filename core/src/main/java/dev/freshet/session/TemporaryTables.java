@@ -1,14 +1,15 @@
 package dev.freshet.session;
 
 import dev.freshet.access.Authority;
-import dev.freshet.statement.Caller;
 import dev.freshet.context.Cancellation;
-import dev.freshet.statement.ddl.DatabaseHandler;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.Environment;
 import dev.freshet.sql.tree.Place;
-import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.statement.Caller;
+import dev.freshet.statement.ddl.DatabaseHandler;
 import dev.freshet.storage.commit.Store;
+
 /** A session's temporary tables lie in a database of their own, which nobody else is shown. */
 public final class TemporaryTables {
     private TemporaryTables() {}
@@ -24,15 +25,23 @@ public final class TemporaryTables {
         Store store = instance.store();
         try {
             if (store.state().schema().hasDatabase(database)) {
-                Caller caller = new Caller(store, instance.queries().systemTables(), Environment.INTERNAL, Authority.UNCHECKED, new Cancellation());
+                Caller caller = new Caller(
+                        store,
+                        instance.queries().systemTables(),
+                        Environment.INTERNAL,
+                        Authority.UNCHECKED,
+                        new Cancellation());
                 new DatabaseHandler(caller, instance.background()).drop(new Statement.DropDatabase(database, true));
             }
         } catch (QueryException failure) {
-            System.getLogger(TemporaryTables.class.getName()).log(System.Logger.Level.DEBUG, "Temporary tables were left for the next start", failure);
+            System.getLogger(TemporaryTables.class.getName())
+                    .log(System.Logger.Level.DEBUG, "Temporary tables were left for the next start", failure);
         }
     }
 
     static void dropAll(Instance instance) {
-        instance.store().state().schema().databases().stream().filter(Place::isTemporary).forEach(database -> drop(instance, database));
+        instance.store().state().schema().databases().stream()
+                .filter(Place::isTemporary)
+                .forEach(database -> drop(instance, database));
     }
 }

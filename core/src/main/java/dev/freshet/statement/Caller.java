@@ -82,14 +82,14 @@ public final class Caller {
     }
 
     /** A bare name means the session's temporary table, if it has one of that name. */
-public QualifiedName qualify(Name name) {
-return schema().resolve(name, database(), authority);
-}
+    public QualifiedName qualify(Name name) {
+        return schema().resolve(name, database(), authority);
+    }
 
-/** The name of what is to be created, which a temporary table does not hide. */
-public QualifiedName qualifyNew(Name name) {
-return name.database() == null ? QualifiedName.of(name, database()) : qualify(name);
-}
+    /** The name of what is to be created, which a temporary table does not hide. */
+    public QualifiedName qualifyNew(Name name) {
+        return name.database() == null ? QualifiedName.of(name, database()) : qualify(name);
+    }
 
     public Definition get(Schema schema, Name name) {
         try {

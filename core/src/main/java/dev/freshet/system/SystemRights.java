@@ -86,10 +86,13 @@ public record SystemRights(Snapshot snapshot, Authority authority, String table,
                         own,
                         snapshot.schema().definitions().stream()
                                 .map(Definition::name)
-                                .filter(name -> privilege == Privilege.SELECT ? authority.seesAllOf(name.place()) : authority.has(privilege, name.place()))
-                                .map(name -> Rows.row(name.shownDatabase(), name.table())))); }
+                                .filter(name -> privilege == Privilege.SELECT
+                                        ? authority.seesAllOf(name.place())
+                                        : authority.has(privilege, name.place()))
+                                .map(name -> Rows.row(name.shownDatabase(), name.table()))));
+    }
 
-/** Evaluated at once, or the engine might run the reader's conditions first, and quote a hidden row in an error. */
+    /** Evaluated at once, or the engine might run the reader's conditions first, and quote a hidden row in an error. */
     private Plan only(Plan rows, List<String> columns, Stream<List<@Nullable Object>> shown) {
         Plan keys = Plans.constants(
                 columns.stream().map(name -> new Field(name, Types.STRING)).toList(), shown.toList());

@@ -1,7 +1,6 @@
 package dev.freshet.system;
 
 import dev.freshet.analyze.LookupAnalyzer;
-import dev.freshet.function.aggregate.WindowFunctions;
 import dev.freshet.catalog.TableKind;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.context.ObjectSettings;
@@ -10,6 +9,7 @@ import dev.freshet.context.ScheduleSettings;
 import dev.freshet.context.SettingGroup;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
+import dev.freshet.function.aggregate.WindowFunctions;
 import dev.freshet.sql.parser.TypeNames;
 import java.util.List;
 import java.util.Locale;
@@ -49,11 +49,17 @@ public final class Vocabulary {
     private Vocabulary() {}
 
     /** Whether a function of this name is built in. */
-public static boolean isFunction(String name) {
-return Functions.names().contains(name) || Aggregates.isAggregate(name) || LookupAnalyzer.handles(name) || WindowFunctions.exists(name) || name.matches("arrayJoin|exists|grouping");
-}
+    public static boolean isFunction(String name) {
+        return Functions.names().contains(name)
+                || Aggregates.isAggregate(name)
+                || LookupAnalyzer.handles(name)
+                || WindowFunctions.exists(name)
+                || name.matches("arrayJoin|exists|grouping");
+    }
 
-public static boolean has(String name) { return LookupAnalyzer.handles(name) || CALLED.contains(name.toLowerCase(Locale.ROOT))
+    public static boolean has(String name) {
+        return LookupAnalyzer.handles(name)
+                || CALLED.contains(name.toLowerCase(Locale.ROOT))
                 || Aggregates.isAggregate(name)
                 || SETTINGS.stream().anyMatch(group -> group.has(name));
     }

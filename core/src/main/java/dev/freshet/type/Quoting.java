@@ -1,6 +1,7 @@
 package dev.freshet.type;
 
 import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
+
 import dev.freshet.error.QueryException;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -24,15 +25,16 @@ public final class Quoting {
     }
 
     /** A regular expression that a definition applies to names. */
-public static Pattern pattern(String text) {
-try {
-return Pattern.compile(text);
-} catch (PatternSyntaxException broken) {
-throw new QueryException(CANNOT_COMPILE_REGEXP, "Cannot compile " + string(text) + ": " + broken.getDescription());
-}
-}
+    public static Pattern pattern(String text) {
+        try {
+            return Pattern.compile(text);
+        } catch (PatternSyntaxException broken) {
+            throw new QueryException(
+                    CANNOT_COMPILE_REGEXP, "Cannot compile " + string(text) + ": " + broken.getDescription());
+        }
+    }
 
-/** Back-quotes a name unless it is a plain word. */
+    /** Back-quotes a name unless it is a plain word. */
     public static String identifier(String name) {
         return BARE.matcher(name).matches() ? name : backQuoted(name);
     }

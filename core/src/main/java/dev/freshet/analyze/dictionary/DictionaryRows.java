@@ -1,22 +1,24 @@
 package dev.freshet.analyze.dictionary;
 
+import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
+
+import dev.freshet.collect.Lists;
+import dev.freshet.collect.Maps;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.cast.Casts;
+import dev.freshet.function.primitive.Term;
 import dev.freshet.plan.Column;
-import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.plan.Expression;
 import dev.freshet.plan.Expressions;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.Map;
-import dev.freshet.collect.Maps;
-import static dev.freshet.error.ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
-import dev.freshet.error.QueryException;
-import dev.freshet.function.primitive.Term;
+import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Gives the rows of a dictionary's source its columns and its key. */
 public record DictionaryRows(List<Column> columns, KeyedRows keyed) {
     /**
@@ -30,28 +32,41 @@ public record DictionaryRows(List<Column> columns, KeyedRows keyed) {
         List<String> names = given.stream().map(Column::name).toList();
         boolean byName = declared.stream().allMatch(column -> names.contains(column.name()));
         if (!byName && given.size() != declared.size()) {
-            throw new QueryException(NUMBER_OF_COLUMNS_DOESNT_MATCH, "The dictionary has %d columns, but its query gives %d".formatted(declared.size(), given.size()));
+            throw new QueryException(
+                    NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "The dictionary has %d columns, but its query gives %d".formatted(declared.size(), given.size()));
         }
         Map<Column, Expression> outputs = new LinkedHashMap<>();
         for (Dictionary.Attribute column : declared) {
             Type type = dictionary.typeOf(column);
             Column value = given.get(byName ? names.indexOf(column.name()) : outputs.size());
-            outputs.put(new Column(column.name(), type), Expressions.apply("CAST", value, term -> Casts.forStorage(term, type)));
+            outputs.put(
+                    new Column(column.name(), type),
+                    Expressions.apply("CAST", value, term -> Casts.forStorage(term, type)));
         }
         List<Column> columns = List.copyOf(outputs.keySet());
-        List<Column> order = source.columns().subList(given.size(), source.columns().size());
+        List<Column> order =
+                source.columns().subList(given.size(), source.columns().size());
         outputs.putAll(Plans.identity(order));
         Plan rows = Plans.project(source, outputs);
         List<Expression> ties = List.copyOf(isOrdered ? order : columns);
         List<Column> keys = columns.subList(0, dictionary.keys().size());
-        List<Expression> range = List.copyOf(columns.subList(keys.size(), keys.size() + dictionary.range().size()));
+        List<Expression> range = List.copyOf(
+                columns.subList(keys.size(), keys.size() + dictionary.range().size()));
         if (dictionary.isByPrefix()) {
             return new DictionaryRows(columns, byPrefix(rows, keys.get(0), ties));
         }
         // An open start comes before all others, and an open end after them.
-        List<Expression> rank = Lists.concat(range.isEmpty() ? List.of() : List.of(Expressions.call("isNotNull", range.get(0)), range.get(0), range.get(1)), ties);
-        boolean greatestWins = range.isEmpty() ? dictionary.layout().name().equals("FLAT") : "max".equals(dictionary.layout().options().get("range_lookup_strategy"));
-        return new DictionaryRows(columns, new KeyedRows(rows, keys, range, Expressions.call("tuple", rank), greatestWins));
+        List<Expression> rank = Lists.concat(
+                range.isEmpty()
+                        ? List.of()
+                        : List.of(Expressions.call("isNotNull", range.get(0)), range.get(0), range.get(1)),
+                ties);
+        boolean greatestWins = range.isEmpty()
+                ? dictionary.layout().name().equals("FLAT")
+                : "max".equals(dictionary.layout().options().get("range_lookup_strategy"));
+        return new DictionaryRows(
+                columns, new KeyedRows(rows, keys, range, Expressions.call("tuple", rank), greatestWins));
     }
 
     /** The narrowest network wins. */
@@ -59,13 +74,23 @@ public record DictionaryRows(List<Column> columns, KeyedRows keyed) {
         Expression bounds = Expressions.call("CIDRToIPv6Range", prefix);
         Column first = new Column("first", Types.IPV6);
         Column last = first.copy();
-        Plan networks = Plans.extend(rows, Maps.zip(List.of(first, last), List.of(Expressions.field(bounds, 0), Expressions.field(bounds, 1))));
+        Plan networks = Plans.extend(
+                rows,
+                Maps.zip(List.of(first, last), List.of(Expressions.field(bounds, 0), Expressions.field(bounds, 1))));
         Expression size = Expressions.primitive("networkSize", Term.of(Types.UINT128, "$2 - $1"), first, last);
-        return new KeyedRows(networks, List.of(), List.of(first, last), Expressions.call("tuple", Lists.concat(List.of(size), ties)), false);
+        return new KeyedRows(
+                networks,
+                List.of(),
+                List.of(first, last),
+                Expressions.call("tuple", Lists.concat(List.of(size), ties)),
+                false);
     }
 
     public Column column(String name) {
-        return columns.stream().filter(column -> column.name().equals(name)).findFirst().orElseThrow();
+        return columns.stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** The dictionary as a table. */

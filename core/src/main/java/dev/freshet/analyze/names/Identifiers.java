@@ -12,13 +12,10 @@ import dev.freshet.type.Quoting;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds the names that an expression mentions, without analyzing it. Subqueries are not entered. */
 public final class Identifiers {
     private Identifiers() {}
-
-    
 
     /** The columns that the sorting and partition keys use. */
     public static Set<ColumnDefinition> keyColumns(TableDefinition table) {
@@ -44,9 +41,9 @@ public final class Identifiers {
                     ? new Expr.Identifier(Lists.concat(List.of(to), parts.subList(1, parts.size())), name.position())
                     : name;
         }
-        
+
         if (expression instanceof Expr.Lambda lambda) {
-Expr body = lambda.parameters().contains(from) ? lambda.body() : rename(lambda.body(), from, to);
+            Expr body = lambda.parameters().contains(from) ? lambda.body() : rename(lambda.body(), from, to);
             if (lambda.parameters().contains(to) && !body.equals(lambda.body())) {
                 throw new QueryException(
                         ILLEGAL_COLUMN,

@@ -1,14 +1,13 @@
 package dev.freshet.analyze.names;
 
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
-import dev.freshet.plan.Expressions;
-import org.jspecify.annotations.Nullable;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Column;
 import dev.freshet.plan.Expression;
+import dev.freshet.plan.Expressions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The columns that names can refer to. Where several have one name, the leftmost table's wins, as in ClickHouse. */
 public final class Scope {
@@ -28,36 +28,41 @@ public final class Scope {
      * @param denial says why the reader may not use it, if that is so
      */
     public record Entry(
-            String name, Expression value, List<List<String>> qualifiers, boolean inStar, boolean inOwnStar, @Nullable String denial) {
-public Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
-this(name, value, qualifiers, inStar, inStar, null);
-}
+            String name,
+            Expression value,
+            List<List<String>> qualifiers,
+            boolean inStar,
+            boolean inOwnStar,
+            @Nullable String denial) {
+        public Entry(String name, Expression value, List<List<String>> qualifiers, boolean inStar) {
+            this(name, value, qualifiers, inStar, inStar, null);
+        }
 
-public Entry withValue(Expression other) {
-return new Entry(name, other, qualifiers, inStar, inOwnStar, denial);
-}
+        public Entry withValue(Expression other) {
+            return new Entry(name, other, qualifiers, inStar, inOwnStar, denial);
+        }
 
-public Entry hidden() {
-return new Entry(name, value, qualifiers, false, false, denial);
-}
+        public Entry hidden() {
+            return new Entry(name, value, qualifiers, false, false, denial);
+        }
 
-/** Left out of {@code *} but not of {@code table.*}, as each side's own copy of a USING column is. */
-public Entry mergedAway() {
-return new Entry(name, value, qualifiers, false, inOwnStar, denial);
-}
+        /** Left out of {@code *} but not of {@code table.*}, as each side's own copy of a USING column is. */
+        public Entry mergedAway() {
+            return new Entry(name, value, qualifiers, false, inOwnStar, denial);
+        }
 
-/** The entry for a column that may not be read. It keeps its name and its type, but not its value. */
-public Entry denied(String reason) {
-return new Entry(name, Expressions.defaultOf(value.type()), qualifiers, inStar, inOwnStar, reason);
-}
+        /** The entry for a column that may not be read. It keeps its name and its type, but not its value. */
+        public Entry denied(String reason) {
+            return new Entry(name, Expressions.defaultOf(value.type()), qualifiers, inStar, inOwnStar, reason);
+        }
 
-/** Fails if the column may not be read. */
-public Entry allowed() {
-if (denial != null) {
-throw new QueryException(ACCESS_DENIED, denial);
-}
-return this;
-}
+        /** Fails if the column may not be read. */
+        public Entry allowed() {
+            if (denial != null) {
+                throw new QueryException(ACCESS_DENIED, denial);
+            }
+            return this;
+        }
     }
 
     /** An entry, and the parts of the identifier after its name, which pick fields of a tuple. */
@@ -114,7 +119,9 @@ return this;
 
     private Optional<Entry> find(List<String> qualifier, String name) {
         return byName.getOrDefault(name, List.of()).stream()
-                .filter(entry -> qualifier.isEmpty() || entry.qualifiers().contains(qualifier)) .findFirst().map(Entry::allowed);
+                .filter(entry -> qualifier.isEmpty() || entry.qualifiers().contains(qualifier))
+                .findFirst()
+                .map(Entry::allowed);
     }
 
     /** Reads {@code a.b.c} as an optional qualifier, then a name that may itself hold dots, then tuple fields. */

@@ -1,6 +1,5 @@
 package dev.freshet.analyze.table;
 
-import dev.freshet.sql.tree.TableLayout;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.BAD_TTL_EXPRESSION;
 
@@ -16,6 +15,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.type.Types;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -44,16 +44,24 @@ public final class Expiry {
 
     /** True for the rows that are to go. */
     public Expression rowsDue() {
-        return Expressions.or(table.layout().ttl().stream().filter(ttl -> ttl.groupBy().isEmpty()).map(this::isDue).toList());
-}
+        return Expressions.or(table.layout().ttl().stream()
+                .filter(ttl -> ttl.groupBy().isEmpty())
+                .map(this::isDue)
+                .toList());
+    }
 
-public List<Rollup> rollups() {
-return table.layout().ttl().stream().filter(ttl -> !ttl.groupBy().isEmpty()).map(ttl -> new Rollup(analyzer, table, ttl, rows, scope, isDue(ttl))).toList();
-}
+    public List<Rollup> rollups() {
+        return table.layout().ttl().stream()
+                .filter(ttl -> !ttl.groupBy().isEmpty())
+                .map(ttl -> new Rollup(analyzer, table, ttl, rows, scope, isDue(ttl)))
+                .toList();
+    }
 
-private Expression isDue(TableLayout.Ttl ttl) {
-return Expressions.and(List.of(hasPassed(ttl.expiry()), ttl.where() == null ? Expressions.TRUE : analyzer.condition(ttl.where(), scope)));
-}
+    private Expression isDue(TableLayout.Ttl ttl) {
+        return Expressions.and(List.of(
+                hasPassed(ttl.expiry()),
+                ttl.where() == null ? Expressions.TRUE : analyzer.condition(ttl.where(), scope)));
+    }
 
     /** The new value of each column that has a TTL: its default, once the time has passed. */
     public Map<Column, Expression> values() {

@@ -1,6 +1,5 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -15,6 +14,7 @@ import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -40,12 +40,12 @@ final class AlterParser {
             return UserParser.alterRole(in);
         }
         if (PolicyParser.acceptPolicy(in)) {
-return PolicyParser.policy(null, in);
-}
-if (PolicyParser.acceptProfile(in)) {
-return PolicyParser.profile(null, in);
-}
-in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
+            return PolicyParser.policy(null, in);
+        }
+        if (PolicyParser.acceptProfile(in)) {
+            return PolicyParser.profile(null, in);
+        }
+        in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
         in.refuseAny("ALTER", Set.of("DATABASE"));
         if (in.accept("MATERIALIZED", "VIEW")) {
             return ViewAlterParser.alter(in);
@@ -54,10 +54,10 @@ in.refuseAny("ALTER", CreateParser.OTHER_OBJECTS);
             return StreamParser.alter(in);
         }
         boolean isTemporary = in.accept("TEMPORARY");
-in.expect("TABLE");
-Name table = StatementParser.temporaryIf(isTemporary, StatementParser.localName(in));
-in.inlineFunctions();
-List<List<Alteration>> commands = in.list(AlterParser::enclosedCommand);
+        in.expect("TABLE");
+        Name table = StatementParser.temporaryIf(isTemporary, StatementParser.localName(in));
+        in.inlineFunctions();
+        List<List<Alteration>> commands = in.list(AlterParser::enclosedCommand);
         return new Statement.Alter(
                 table, commands.stream().flatMap(List::stream).toList());
     }
@@ -102,19 +102,20 @@ List<List<Alteration>> commands = in.list(AlterParser::enclosedCommand);
     }
 
     /** Passes over MATERIALIZE and CLEAR of an index or a projection. Neither can change a result, and a projection keeps itself whole. */
-private static boolean skipHintCommand(Tokens in) {
-if (!(in.peek(1).is("INDEX") || in.peek(1).is("PROJECTION")) || !in.peek().key().matches("MATERIALIZE|CLEAR")) {
-return false;
-}
-in.take();
-in.take();
-in.accept("IF", "EXISTS");
-in.name();
-inPartition(in);
-return true;
-}
+    private static boolean skipHintCommand(Tokens in) {
+        if (!(in.peek(1).is("INDEX") || in.peek(1).is("PROJECTION"))
+                || !in.peek().key().matches("MATERIALIZE|CLEAR")) {
+            return false;
+        }
+        in.take();
+        in.take();
+        in.accept("IF", "EXISTS");
+        in.name();
+        inPartition(in);
+        return true;
+    }
 
-private static Partition inPartition(Tokens in) {
+    private static Partition inPartition(Tokens in) {
         return in.accept("IN", "PARTITION") ? partition(in) : new Partition(null, null);
     }
 
@@ -144,11 +145,11 @@ private static Partition inPartition(Tokens in) {
             case "MATERIALIZE TTL" -> new Alteration.MaterializeTtl(inPartition(in));
             case "CLEAR COLUMN", "MATERIALIZE COLUMN" -> resetColumn(verb.is("CLEAR"), in.accept("IF", "EXISTS"), in);
             case "ADD CONSTRAINT" -> addElement(ElementParser::constraint, in);
-case "ADD INDEX" -> addElement(ElementParser::index, in);
-case "ADD PROJECTION" -> addElement(ElementParser::projection, in);
-case "DROP CONSTRAINT" -> dropElement(TableElement.Constraint.class, in);
-case "DROP INDEX" -> dropElement(TableElement.SkipIndex.class, in);
-case "DROP PROJECTION" -> dropElement(TableElement.Projection.class, in);
+            case "ADD INDEX" -> addElement(ElementParser::index, in);
+            case "ADD PROJECTION" -> addElement(ElementParser::projection, in);
+            case "DROP CONSTRAINT" -> dropElement(TableElement.Constraint.class, in);
+            case "DROP INDEX" -> dropElement(TableElement.SkipIndex.class, in);
+            case "DROP PROJECTION" -> dropElement(TableElement.Projection.class, in);
             case "MODIFY COMMENT" -> new Alteration.ModifyComment(in.string());
             case "MODIFY SAMPLE", "REMOVE SAMPLE" -> modifySampleBy(verb.is("MODIFY"), in);
             case "REMOVE TTL" -> new Alteration.ModifyTtl(List.of());
@@ -203,19 +204,19 @@ case "DROP PROJECTION" -> dropElement(TableElement.Projection.class, in);
     }
 
     /** The order of indexes and projections means nothing, so a new one comes last. */
-private static Alteration addElement(Function<Tokens, TableElement> parser, Tokens in) {
-boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
-TableElement element = parser.apply(in);
-if (!in.accept("FIRST")) {
-after(in);
-}
-return new Alteration.AddElement(element, ifNotExists);
-}
+    private static Alteration addElement(Function<Tokens, TableElement> parser, Tokens in) {
+        boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+        TableElement element = parser.apply(in);
+        if (!in.accept("FIRST")) {
+            after(in);
+        }
+        return new Alteration.AddElement(element, ifNotExists);
+    }
 
-private static Alteration dropElement(Class<? extends TableElement> kind, Tokens in) {
-boolean ifExists = in.accept("IF", "EXISTS");
-return new Alteration.DropElement(kind, in.name(), ifExists);
-}
+    private static Alteration dropElement(Class<? extends TableElement> kind, Tokens in) {
+        boolean ifExists = in.accept("IF", "EXISTS");
+        return new Alteration.DropElement(kind, in.name(), ifExists);
+    }
 
     private static Alteration modifySampleBy(boolean hasKey, Tokens in) {
         in.expect("BY");
@@ -235,8 +236,8 @@ return new Alteration.DropElement(kind, in.name(), ifExists);
     private static Alteration modifyColumn(boolean ifExists, Tokens in) {
         Position position = in.position();
         String name = in.columnName();
-in.acceptBeforeName("TYPE");
-ColumnDeclaration column = ColumnParser.column(name, position, in);
+        in.acceptBeforeName("TYPE");
+        ColumnDeclaration column = ColumnParser.column(name, position, in);
         in.refuseAny("MODIFY COLUMN ..", Set.of("MODIFY", "RESET"));
         if (column.type() == null && in.accept("REMOVE")) {
             if (!in.peek().key().matches("DEFAULT|MATERIALIZED|ALIAS|COMMENT|TTL|CODEC|SETTINGS")) {

@@ -1,11 +1,11 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.TableElement;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.ColumnDeclaration.Kind;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.type.Field;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
@@ -42,13 +42,15 @@ final class ColumnParser {
             in.refuse("FOREIGN", "KEY");
             if (in.at("INDEX") && in.itemContains("TYPE")) {
                 in.take();
-                others.add(ElementParser.index(in)); } else if (in.at("PROJECTION")
+                others.add(ElementParser.index(in));
+            } else if (in.at("PROJECTION")
                     && (QueryParser.atSubquery(in, 2) || in.peek(2).is("INDEX"))) {
                 in.take();
                 others.add(ElementParser.projection(in));
-} else if (in.at("CONSTRAINT") && (in.peek(2).is("CHECK") || in.peek(2).is("ASSUME"))) {
-in.take();
-others.add(ElementParser.constraint(in));
+            } else if (in.at("CONSTRAINT")
+                    && (in.peek(2).is("CHECK") || in.peek(2).is("ASSUME"))) {
+                in.take();
+                others.add(ElementParser.constraint(in));
             } else if (in.accept("PRIMARY", "KEY")) {
                 primaryKey.addAll(LayoutParser.key(in));
             } else {
@@ -128,8 +130,6 @@ others.add(ElementParser.constraint(in));
             in.closed(SettingsParser.assignments(in));
         }
     }
-
-    
 
     private static Type nullability(Type type, Tokens in) {
         if (in.at("NOT", "NULL") && type.isNullable()) {

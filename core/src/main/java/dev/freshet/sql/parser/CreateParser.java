@@ -1,8 +1,5 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.Alteration;
-import dev.freshet.sql.tree.TableElement;
-import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.freshet.context.ObjectSettings;
@@ -10,6 +7,7 @@ import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.parser.ColumnParser.Elements;
+import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
@@ -18,7 +16,9 @@ import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.Statement.OnExists;
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.tree.TableLayout;
+import dev.freshet.sql.tree.UserFunction;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,26 +41,26 @@ final class CreateParser {
         }
         boolean replace = in.accept("OR", "REPLACE");
         if (PolicyParser.acceptPolicy(in)) {
-return PolicyParser.policy(replace, in);
-}
-if (PolicyParser.acceptProfile(in)) {
-return PolicyParser.profile(replace, in);
-}
-if (in.accept("FUNCTION")) {
-return function(onExists(replace, in), in);
-}
-in.inlineFunctions();
-boolean isTemporary = in.accept("TEMPORARY", "TABLE");
-if (isTemporary || in.accept("TABLE")) {
-return table(onExists(replace, in), isTemporary, in);
-}
-if (in.accept("DICTIONARY")) {
-return DictionaryParser.create(onExists(replace, in), in);
-}
-if (in.accept("INDEX")) {
-return index(in);
-}
-in.refuseAny("CREATE", Set.of("TEMPORARY"));
+            return PolicyParser.policy(replace, in);
+        }
+        if (PolicyParser.acceptProfile(in)) {
+            return PolicyParser.profile(replace, in);
+        }
+        if (in.accept("FUNCTION")) {
+            return function(onExists(replace, in), in);
+        }
+        in.inlineFunctions();
+        boolean isTemporary = in.accept("TEMPORARY", "TABLE");
+        if (isTemporary || in.accept("TABLE")) {
+            return table(onExists(replace, in), isTemporary, in);
+        }
+        if (in.accept("DICTIONARY")) {
+            return DictionaryParser.create(onExists(replace, in), in);
+        }
+        if (in.accept("INDEX")) {
+            return index(in);
+        }
+        in.refuseAny("CREATE", Set.of("TEMPORARY"));
         if (in.accept("WORKLOAD")) {
             OnExists onExists = onExists(replace, in);
             String name = in.name();
@@ -105,12 +105,14 @@ in.refuseAny("CREATE", Set.of("TEMPORARY"));
         if (in.accept("ENGINE")) {
             in.accept("=");
             if (in.accept("REPLICATED")) {
-// Its arguments name this server's place in a cluster that has no other.
-if (in.accept("(")) {
-in.listUntil(")", Tokens::string);
-}
-} else if (!in.accept("ATOMIC") && !in.accept("ORDINARY")) { throw in.unsupported("The database engine " + in.name()); }
-in.accept("(", ")");
+                // Its arguments name this server's place in a cluster that has no other.
+                if (in.accept("(")) {
+                    in.listUntil(")", Tokens::string);
+                }
+            } else if (!in.accept("ATOMIC") && !in.accept("ORDINARY")) {
+                throw in.unsupported("The database engine " + in.name());
+            }
+            in.accept("(", ")");
         }
         if (in.at("COMMENT")) {
             throw in.unsupported("COMMENT on a database");
@@ -119,26 +121,27 @@ in.accept("(", ")");
     }
 
     private static Statement function(OnExists onExists, Tokens in) {
-String name = in.name();
-in.skipCluster();
-in.expect("AS");
-if (!(ExpressionParser.aliased(in) instanceof Expr.Lambda lambda)) {
-throw in.syntaxError("a function is a lambda, such as (x, y) -> x + y");
-}
-return new Statement.CreateFunction(new UserFunction(name, lambda), onExists);
-}
+        String name = in.name();
+        in.skipCluster();
+        in.expect("AS");
+        if (!(ExpressionParser.aliased(in) instanceof Expr.Lambda lambda)) {
+            throw in.syntaxError("a function is a lambda, such as (x, y) -> x + y");
+        }
+        return new Statement.CreateFunction(new UserFunction(name, lambda), onExists);
+    }
 
-/** {@code CREATE INDEX name ON table (key) TYPE ..} is an ALTER. */
-private static Statement index(Tokens in) {
-boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
-String name = in.name();
-in.expect("ON");
-Name table = StatementParser.localName(in);
-return new Statement.Alter(table, List.of(new Alteration.AddElement(ElementParser.index(name, in), ifNotExists)));
-}
+    /** {@code CREATE INDEX name ON table (key) TYPE ..} is an ALTER. */
+    private static Statement index(Tokens in) {
+        boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+        String name = in.name();
+        in.expect("ON");
+        Name table = StatementParser.localName(in);
+        return new Statement.Alter(
+                table, List.of(new Alteration.AddElement(ElementParser.index(name, in), ifNotExists)));
+    }
 
-static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
-Name name = StatementParser.temporaryIf(isTemporary, name(in));
+    static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
+        Name name = StatementParser.temporaryIf(isTemporary, name(in));
         Elements elements = ColumnParser.elements(in);
         Name like = atLike(in) ? like(in) : null;
         TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
@@ -154,9 +157,9 @@ Name name = StatementParser.temporaryIf(isTemporary, name(in));
             layout = layout.equals(TableLayout.NONE) ? LayoutParser.layout(List.of(), in) : layout;
         }
         Query query = like == null && in.accept("AS") ? QueryParser.query(in) : null;
-if (isTemporary && layout.equals(TableLayout.NONE)) {
-layout = layout.withEngine(new Expr.Call("Memory", List.of(), name.position()));
-}
+        if (isTemporary && layout.equals(TableLayout.NONE)) {
+            layout = layout.withEngine(new Expr.Call("Memory", List.of(), name.position()));
+        }
         return new Statement.CreateTable(
                 name,
                 onExists,
@@ -193,9 +196,9 @@ layout = layout.withEngine(new Expr.Call("Memory", List.of(), name.position()));
                 create.comment());
     }
 
-    
-
-private static boolean atLike(Tokens in) { return in.at("AS") && in.peek(1).isName() && !QueryParser.atQuery(in, 1); }
+    private static boolean atLike(Tokens in) {
+        return in.at("AS") && in.peek(1).isName() && !QueryParser.atQuery(in, 1);
+    }
 
     private static Name like(Tokens in) {
         in.take();

@@ -1,32 +1,36 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.Dictionary;
-import dev.freshet.sql.tree.Expr;
-import dev.freshet.type.Field;
 import static dev.freshet.error.ErrorCode.INCORRECT_DICTIONARY_DEFINITION;
-import dev.freshet.sql.lexer.Keywords;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.freshet.collect.Lists;
-import java.util.Locale;
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import dev.freshet.sql.tree.Name;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
+
+import dev.freshet.collect.Lists;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
-import java.util.Set;
-import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Token;
+import dev.freshet.sql.tree.Dictionary;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.type.Field;
 import dev.freshet.type.Types;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** What follows CREATE DICTIONARY. */
 final class DictionaryParser {
-    private static final Pattern LAYOUTS = Pattern.compile("FLAT|IP_TRIE|(COMPLEX_KEY_)?((SPARSE_|RANGE_)?HASHED|HASHED_ARRAY|(SSD_)?CACHE|DIRECT)");
+    private static final Pattern LAYOUTS =
+            Pattern.compile("FLAT|IP_TRIE|(COMPLEX_KEY_)?((SPARSE_|RANGE_)?HASHED|HASHED_ARRAY|(SSD_)?CACHE|DIRECT)");
 
     /** These tell ClickHouse how to reach the source, or when to read it again. */
-    private static final Set<String> IGNORED = Keywords.words("password port secure invalidate_query update_field update_lag");
+    private static final Set<String> IGNORED =
+            Keywords.words("password port secure invalidate_query update_field update_lag");
 
     private DictionaryParser() {}
 
@@ -52,7 +56,9 @@ final class DictionaryParser {
                 in.expect("MAX");
                 range = List.of(first, in.closed(in.name()));
             } else if (lifetime == null && in.accept("LIFETIME", "(")) {
-                Map<String, String> bounds = in.at(Token.Kind.NUMBER) ? Map.of("max", in.closed(in.take().text())) : options(in);
+                Map<String, String> bounds = in.at(Token.Kind.NUMBER)
+                        ? Map.of("max", in.closed(in.take().text()))
+                        : options(in);
                 lifetime = "MIN %s MAX %s".formatted(seconds(bounds.get("min"), in), seconds(bounds.get("max"), in));
             } else if (comment == null && in.accept("COMMENT")) {
                 comment = in.string();
@@ -61,7 +67,11 @@ final class DictionaryParser {
             } else if (keys.isEmpty() || source == null || layout == null) {
                 throw in.expected(keys.isEmpty() ? "PRIMARY KEY" : source == null ? "SOURCE" : "LAYOUT");
             } else {
-                return new Statement.CreateDictionary(name, onExists, checked(new Dictionary(columns, keys, source, layout, range, lifetime), name), comment);
+                return new Statement.CreateDictionary(
+                        name,
+                        onExists,
+                        checked(new Dictionary(columns, keys, source, layout, range, lifetime), name),
+                        comment);
             }
         }
     }
@@ -75,13 +85,17 @@ final class DictionaryParser {
 
     private static Dictionary checked(Dictionary dictionary, Name name) {
         String fault = null;
-        if (!Lists.concat(dictionary.keys(), dictionary.range()).stream().allMatch(each -> dictionary.find(each).isPresent())) {
+        if (!Lists.concat(dictionary.keys(), dictionary.range()).stream()
+                .allMatch(each -> dictionary.find(each).isPresent())) {
             fault = "PRIMARY KEY and RANGE must name the dictionary's columns";
         } else if (dictionary.range().isEmpty() == dictionary.layout().name().contains("RANGE")) {
             fault = "RANGE goes with the layouts RANGE_HASHED and COMPLEX_KEY_RANGE_HASHED";
-        } else if (dictionary.isByPrefix() && !(dictionary.keys().size() == 1 && dictionary.inOrder().get(0).type() == Types.STRING)) {
+        } else if (dictionary.isByPrefix()
+                && !(dictionary.keys().size() == 1
+                        && dictionary.inOrder().get(0).type() == Types.STRING)) {
             fault = "The key of IP_TRIE is one String";
-        } else if (dictionary.source().query() != null && dictionary.columns().stream().anyMatch(column -> column.expression() != null)) {
+        } else if (dictionary.source().query() != null
+                && dictionary.columns().stream().anyMatch(column -> column.expression() != null)) {
             fault = "EXPRESSION needs a TABLE as the source. Compute the column in the QUERY";
         }
         if (fault != null) {
@@ -119,7 +133,11 @@ final class DictionaryParser {
             if (in.accept("CURRENTDATABASE", "(", ")")) {
                 options.put(name, "");
             } else {
-                options.put(name, in.at(Token.Kind.NUMBER) ? in.take().text() : in.at(Token.Kind.STRING) ? in.string() : in.columnName());
+                options.put(
+                        name,
+                        in.at(Token.Kind.NUMBER)
+                                ? in.take().text()
+                                : in.at(Token.Kind.STRING) ? in.string() : in.columnName());
             }
             in.accept(",");
         }
@@ -132,7 +150,8 @@ final class DictionaryParser {
         }
         String name = in.take().key();
         Map<String, String> options = in.accept("(") ? options(in) : Map.of();
-        if (!options.getOrDefault("convert_null_range_bound_to_open", "1").matches("(?i)1|true") || !options.getOrDefault("range_lookup_strategy", "min").matches("min|max")) {
+        if (!options.getOrDefault("convert_null_range_bound_to_open", "1").matches("(?i)1|true")
+                || !options.getOrDefault("range_lookup_strategy", "min").matches("min|max")) {
             throw in.unsupported("This value of convert_null_range_bound_to_open or range_lookup_strategy");
         }
         return new Dictionary.Layout(name, options);
@@ -140,7 +159,11 @@ final class DictionaryParser {
 
     private static Dictionary.Source source(Tokens in) {
         if (!in.accept("CLICKHOUSE", "(")) {
-            throw new QueryException(NOT_IMPLEMENTED, in.position(), "The source %s is not supported. Load its rows into a table, as a refreshable view can, and name that in SOURCE(CLICKHOUSE(TABLE ..))".formatted(in.peek().key()));
+            throw new QueryException(
+                    NOT_IMPLEMENTED,
+                    in.position(),
+                    "The source %s is not supported. Load its rows into a table, as a refreshable view can, and name that in SOURCE(CLICKHOUSE(TABLE ..))"
+                            .formatted(in.peek().key()));
         }
         Map<String, String> options = options(in);
         String host = options.remove("host");
@@ -157,10 +180,15 @@ final class DictionaryParser {
             throw in.unsupported("The option " + options.keySet().iterator().next() + " of a source");
         }
         if ((table == null) == (query == null) || (query != null && where != null)) {
-            throw new QueryException(INCORRECT_DICTIONARY_DEFINITION, in.position(), "A source needs either a TABLE, perhaps with WHERE, or a QUERY");
+            throw new QueryException(
+                    INCORRECT_DICTIONARY_DEFINITION,
+                    in.position(),
+                    "A source needs either a TABLE, perhaps with WHERE, or a QUERY");
         }
         return new Dictionary.Source(
-                table == null ? null : new Name(database == null || database.isEmpty() ? null : database, table, Position.NONE),
+                table == null
+                        ? null
+                        : new Name(database == null || database.isEmpty() ? null : database, table, Position.NONE),
                 where == null ? null : Parser.expression(where),
                 query == null ? null : Parser.query(query),
                 user);

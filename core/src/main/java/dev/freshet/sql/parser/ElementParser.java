@@ -1,13 +1,15 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.ILLEGAL_PROJECTION;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.error.Position;
-import dev.freshet.sql.tree.Query;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.TableElement;
-import static java.util.stream.Collectors.joining;
+
 /** Indexes, projections and constraints, in a table's list and in ALTER. Each reads what follows the word for its kind. */
 final class ElementParser {
     private ElementParser() {}
@@ -22,10 +24,10 @@ final class ElementParser {
     }
 
     static TableElement index(Tokens in) {
-return index(in.name(), in);
-}
+        return index(in.name(), in);
+    }
 
-static TableElement index(String name, Tokens in) {
+    static TableElement index(String name, Tokens in) {
         Expr key = ExpressionParser.expression(in);
         in.expect("TYPE");
         int start = in.offset();
@@ -41,10 +43,13 @@ static TableElement index(String name, Tokens in) {
     static TableElement projection(Tokens in) {
         String name = in.name();
         if (in.accept("INDEX")) {
-            String key = in.list(ExpressionParser::expression).stream().map(SqlText::of).collect(joining(", "));
+            String key = in.list(ExpressionParser::expression).stream()
+                    .map(SqlText::of)
+                    .collect(joining(", "));
             in.expect("TYPE");
             in.name();
-            return new TableElement.Projection(name, Parser.query("SELECT _part_offset ORDER BY " + key).first());
+            return new TableElement.Projection(
+                    name, Parser.query("SELECT _part_offset ORDER BY " + key).first());
         }
         Position position = in.position();
         if (!(QueryParser.parenthesized(in) instanceof Query.Select query) || query.from() != null) {

@@ -1,8 +1,5 @@
 package dev.freshet.sql.parser;
 
-import java.util.function.Function;
-import java.util.Set;
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.INVALID_GRANT;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
@@ -16,6 +13,9 @@ import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.UserOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** GRANT and REVOKE, after their first word. */
 final class GrantParser {
@@ -66,27 +66,40 @@ final class GrantParser {
 
     private static List<Permission> onOnePlace(Tokens in) {
         Position position = in.position();
-        List<Function<Place, List<Permission>>> privileges = in.accept("NONE") || in.accept("USAGE") ? List.of() : in.list(GrantParser::withColumns);
-in.expect("ON");
-Place place = in.accept("*", ".", "*") ? Place.EVERYWHERE : place(in);
-List<Permission> permissions = privileges.stream().flatMap(privilege -> privilege.apply(place).stream()).toList();
-for (Permission permission : permissions) {
-            if (permission.place().column() != null && (place.table() == null || !Set.of(Privilege.SELECT, Privilege.INSERT).contains(permission.privilege()))) {
-throw new QueryException(NOT_IMPLEMENTED, position, "Only SELECT and INSERT on a table can be granted on columns");
-}
-if (permission.parts().isEmpty()) {
-throw new QueryException(INVALID_GRANT, position, "%s cannot be granted on a %s".formatted(permission.privilege(), place.table() == null ? "database" : "table"));
-} }
+        List<Function<Place, List<Permission>>> privileges =
+                in.accept("NONE") || in.accept("USAGE") ? List.of() : in.list(GrantParser::withColumns);
+        in.expect("ON");
+        Place place = in.accept("*", ".", "*") ? Place.EVERYWHERE : place(in);
+        List<Permission> permissions = privileges.stream()
+                .flatMap(privilege -> privilege.apply(place).stream())
+                .toList();
+        for (Permission permission : permissions) {
+            if (permission.place().column() != null
+                    && (place.table() == null
+                            || !Set.of(Privilege.SELECT, Privilege.INSERT).contains(permission.privilege()))) {
+                throw new QueryException(
+                        NOT_IMPLEMENTED, position, "Only SELECT and INSERT on a table can be granted on columns");
+            }
+            if (permission.parts().isEmpty()) {
+                throw new QueryException(
+                        INVALID_GRANT,
+                        position,
+                        "%s cannot be granted on a %s"
+                                .formatted(permission.privilege(), place.table() == null ? "database" : "table"));
+            }
+        }
         return permissions;
     }
 
     private static Function<Place, List<Permission>> withColumns(Tokens in) {
-Privilege privilege = privilege(in);
-List<String> columns = in.at("(") ? in.parenthesized(Tokens::columnName) : List.of();
-return place -> (columns.isEmpty() ? Stream.of(place) : columns.stream().map(place::column)).map(each -> new Permission(privilege, each)).toList();
-}
+        Privilege privilege = privilege(in);
+        List<String> columns = in.at("(") ? in.parenthesized(Tokens::columnName) : List.of();
+        return place -> (columns.isEmpty() ? Stream.of(place) : columns.stream().map(place::column))
+                .map(each -> new Permission(privilege, each))
+                .toList();
+    }
 
-static Place place(Tokens in) {
+    static Place place(Tokens in) {
         if (in.accept("*")) {
             return new Place(Place.CURRENT, null);
         }
@@ -108,7 +121,7 @@ static Place place(Tokens in) {
         if (words.isEmpty()) {
             throw in.expected("a privilege such as SELECT");
         }
-        
+
         String name = String.join(" ", words);
         return Privilege.find(name)
                 .orElseThrow(() ->

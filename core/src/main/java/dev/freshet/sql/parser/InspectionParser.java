@@ -23,7 +23,11 @@ final class InspectionParser {
     private InspectionParser() {}
 
     static Statement show(Tokens in) {
-        if (in.accept("CREATE") || (in.peek().key().matches("TABLE|VIEW|DATABASE|DICTIONARY") && in.peek(1).isName())) { return showCreate(in); }
+        if (in.accept("CREATE")
+                || (in.peek().key().matches("TABLE|VIEW|DATABASE|DICTIONARY")
+                        && in.peek(1).isName())) {
+            return showCreate(in);
+        }
         if (in.accept("GRANTS")) {
             return new Statement.ShowGrants(in.accept("FOR") ? GrantParser.grantee(in) : "");
         }
@@ -34,20 +38,20 @@ final class InspectionParser {
             return new Statement.ShowAccounts(in.take().is("ROLES"));
         }
         if (in.accept("ROW", "POLICIES") || in.accept("POLICIES")) {
-return ShowQueries.column("name", "row_policies");
-}
-if (in.accept("SETTINGS", "PROFILES") || in.accept("PROFILES")) {
-return ShowQueries.column("name", "settings_profiles");
-}
-if (in.at("CURRENT", "ROLES") || in.at("ENABLED", "ROLES")) {
-String table = in.take().is("CURRENT") ? "current_roles" : "enabled_roles";
-in.take();
-return ShowQueries.column("role_name", table);
-}
-if (in.accept("CLUSTERS")) {
-return ShowQueries.column("cluster", "clusters");
-}
-if (in.accept("PROCESSLIST")) {
+            return ShowQueries.column("name", "row_policies");
+        }
+        if (in.accept("SETTINGS", "PROFILES") || in.accept("PROFILES")) {
+            return ShowQueries.column("name", "settings_profiles");
+        }
+        if (in.at("CURRENT", "ROLES") || in.at("ENABLED", "ROLES")) {
+            String table = in.take().is("CURRENT") ? "current_roles" : "enabled_roles";
+            in.take();
+            return ShowQueries.column("role_name", table);
+        }
+        if (in.accept("CLUSTERS")) {
+            return ShowQueries.column("cluster", "clusters");
+        }
+        if (in.accept("PROCESSLIST")) {
             return ShowQueries.processes();
         }
         if (in.accept("ENGINES")) {
@@ -59,7 +63,7 @@ if (in.accept("PROCESSLIST")) {
         if (in.at("SETTINGS") || in.at("CHANGED", "SETTINGS")) {
             boolean changedOnly = in.accept("CHANGED");
             in.take();
-            
+
             return ShowQueries.settings(changedOnly, filter(in));
         }
         if (in.accept("COLUMNS") || in.accept("FIELDS")) {
@@ -85,9 +89,9 @@ if (in.accept("PROCESSLIST")) {
             return listing(Listing.TABLES, in);
         }
         if (in.accept("DICTIONARIES")) {
-return listing(Listing.DICTIONARIES, in);
-}
-if (in.accept("MATERIALIZED", "VIEWS")) {
+            return listing(Listing.DICTIONARIES, in);
+        }
+        if (in.accept("MATERIALIZED", "VIEWS")) {
             return listing(Listing.MATERIALIZED_VIEWS, in);
         }
         throw in.at(Token.Kind.WORD)
@@ -149,12 +153,12 @@ if (in.accept("MATERIALIZED", "VIEWS")) {
 
     private static Statement showCreate(Tokens in) {
         if (PolicyParser.acceptPolicy(in)) {
-return new Statement.ShowCreatePolicy(PolicyParser.policyNames(in).get(0));
-}
-if (PolicyParser.acceptProfile(in)) {
-return new Statement.ShowCreateProfile(UserParser.name(in));
-}
-boolean role = in.at("ROLE");
+            return new Statement.ShowCreatePolicy(PolicyParser.policyNames(in).get(0));
+        }
+        if (PolicyParser.acceptProfile(in)) {
+            return new Statement.ShowCreateProfile(UserParser.name(in));
+        }
+        boolean role = in.at("ROLE");
         // Alone, either word is a table's name.
         if ((role || in.at("USER"))
                 && (in.peek(1).is(Token.Kind.STRING) || (in.peek(1).isName() && !Keywords.isFollower(in.peek(1))))) {
@@ -170,9 +174,15 @@ boolean role = in.at("ROLE");
         if (in.peek(1).isName() && !Keywords.isFollower(in.peek(1))) {
             in.refuseAny(statement, CreateParser.OTHER_OBJECTS);
         }
-        boolean isTemporary = in.acceptBeforeName("TEMPORARY") || (in.at("TEMPORARY", "TABLE") && in.accept("TEMPORARY"));
-if (!in.accept("MATERIALIZED", "VIEW") && !in.acceptBeforeName("VIEW") && !in.acceptBeforeName("STREAM") && !in.acceptBeforeName("DICTIONARY")) { StatementParser.skipTableKeyword(in); }
-return StatementParser.temporaryIf(isTemporary, in.tableName());
+        boolean isTemporary =
+                in.acceptBeforeName("TEMPORARY") || (in.at("TEMPORARY", "TABLE") && in.accept("TEMPORARY"));
+        if (!in.accept("MATERIALIZED", "VIEW")
+                && !in.acceptBeforeName("VIEW")
+                && !in.acceptBeforeName("STREAM")
+                && !in.acceptBeforeName("DICTIONARY")) {
+            StatementParser.skipTableKeyword(in);
+        }
+        return StatementParser.temporaryIf(isTemporary, in.tableName());
     }
 
     private static Statement listing(Listing listing, Tokens in) {

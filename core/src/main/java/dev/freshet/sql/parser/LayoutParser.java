@@ -1,19 +1,18 @@
 package dev.freshet.sql.parser;
 
-import java.util.Collections;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
 import dev.freshet.collect.Lists;
-import java.util.Map;
 import dev.freshet.error.Position;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.TableLayout;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The clauses from ENGINE to SETTINGS. */
 final class LayoutParser {
@@ -41,28 +40,40 @@ final class LayoutParser {
             } else if (ttl.isEmpty() && in.accept("TTL")) {
                 ttl = kept(in.list(LayoutParser::ttl));
             } else {
-                TableLayout layout = new TableLayout(engine, orderBy, primaryKey, partitionBy, sampleBy, ttl, SettingsParser.clause(in));
-return engine != null && orderBy == null && primaryKey == null && partitionBy == null ? withKeysFromEngine(layout, engine) : layout;
+                TableLayout layout = new TableLayout(
+                        engine, orderBy, primaryKey, partitionBy, sampleBy, ttl, SettingsParser.clause(in));
+                return engine != null && orderBy == null && primaryKey == null && partitionBy == null
+                        ? withKeysFromEngine(layout, engine)
+                        : layout;
             }
         }
     }
 
     /** ClickHouse's first syntax has the keys among the arguments, as in {@code MergeTree(date, [sample,] key, 8192)}. */
-private static TableLayout withKeysFromEngine(TableLayout layout, Expr.Call engine) {
-List<Expr> all = engine.arguments();
-int first = engine.name().startsWith("Replicated") ? 2 : 0;
-int granularity = IntStream.range(first + 2, Math.min(first + 4, all.size())).filter(i -> all.get(i) instanceof Expr.Literal).findFirst().orElse(-1);
-if (!engine.name().endsWith("MergeTree") || granularity < 0) {
-return layout;
-}
-return new TableLayout(
-new Expr.Call(engine.name(), Lists.concat(all.subList(0, first), all.subList(granularity + 1, all.size())), engine.position()),
-Syntax.tupleElements(all.get(granularity - 1)), null,
-new Expr.Call("toYYYYMM", List.of(all.get(first)), engine.position()),
-granularity == first + 3 ? all.get(first + 1) : null, layout.ttl(), layout.settings());
-}
+    private static TableLayout withKeysFromEngine(TableLayout layout, Expr.Call engine) {
+        List<Expr> all = engine.arguments();
+        int first = engine.name().startsWith("Replicated") ? 2 : 0;
+        int granularity = IntStream.range(first + 2, Math.min(first + 4, all.size()))
+                .filter(i -> all.get(i) instanceof Expr.Literal)
+                .findFirst()
+                .orElse(-1);
+        if (!engine.name().endsWith("MergeTree") || granularity < 0) {
+            return layout;
+        }
+        return new TableLayout(
+                new Expr.Call(
+                        engine.name(),
+                        Lists.concat(all.subList(0, first), all.subList(granularity + 1, all.size())),
+                        engine.position()),
+                Syntax.tupleElements(all.get(granularity - 1)),
+                null,
+                new Expr.Call("toYYYYMM", List.of(all.get(first)), engine.position()),
+                granularity == first + 3 ? all.get(first + 1) : null,
+                layout.ttl(),
+                layout.settings());
+    }
 
-/** Reads a key, which is one expression or a tuple of them. */
+    /** Reads a key, which is one expression or a tuple of them. */
     static List<Expr> key(Tokens in) {
         refuseDirections(in);
         List<Expr> key = Syntax.tupleElements(ExpressionParser.expression(in));
@@ -76,7 +87,7 @@ granularity == first + 3 ? all.get(first + 1) : null, layout.ttl(), layout.setti
     /** Gives nothing for a rule that only moves or recompresses rows, which changes no result. */
     static Optional<TableLayout.Ttl> ttl(Tokens in) {
         Expr expiry = ExpressionParser.expression(in);
-        
+
         if (in.accept("RECOMPRESS", "CODEC")) {
             in.parenthesized(ExpressionParser::expression);
             return Optional.empty();
@@ -88,16 +99,20 @@ granularity == first + 3 ? all.get(first + 1) : null, layout.ttl(), layout.setti
         }
         in.accept("DELETE");
         Expr where = in.accept("WHERE") ? ExpressionParser.expression(in) : null;
-List<Expr> keys = in.accept("GROUP", "BY") ? in.list(ExpressionParser::expression).stream().flatMap(key -> Syntax.tupleElements(key).stream()).toList() : List.of();
-Map<String, Expr> assignments = new LinkedHashMap<>();
-if (!keys.isEmpty() && in.accept("SET")) {
-do {
-String column = in.columnName();
-in.expect("=");
-assignments.put(column, ExpressionParser.expression(in));
-} while (in.at(",") && in.peek(2).is("=") && in.accept(","));
-}
-return Optional.of(new TableLayout.Ttl(expiry, where, keys, Collections.unmodifiableMap(assignments)));
+        List<Expr> keys = in.accept("GROUP", "BY")
+                ? in.list(ExpressionParser::expression).stream()
+                        .flatMap(key -> Syntax.tupleElements(key).stream())
+                        .toList()
+                : List.of();
+        Map<String, Expr> assignments = new LinkedHashMap<>();
+        if (!keys.isEmpty() && in.accept("SET")) {
+            do {
+                String column = in.columnName();
+                in.expect("=");
+                assignments.put(column, ExpressionParser.expression(in));
+            } while (in.at(",") && in.peek(2).is("=") && in.accept(","));
+        }
+        return Optional.of(new TableLayout.Ttl(expiry, where, keys, Collections.unmodifiableMap(assignments)));
     }
 
     static List<TableLayout.Ttl> kept(List<Optional<TableLayout.Ttl>> rules) {

@@ -1,7 +1,7 @@
 package dev.freshet.sql.parser;
 
-import java.util.Optional;
 import dev.freshet.sql.tree.UserFunction;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param functions finds those that CREATE FUNCTION has made
  */
 public record ParseOptions(
-        Function<String, @Nullable String> parameters, long maxDepth, Consumer<String> requireCluster, Function<String, Optional<UserFunction>> functions) {
-    public static final ParseOptions DEFAULT = new ParseOptions(name -> null, DepthLimiter.MAX_DEPTH, name -> {}, name -> Optional.empty());
+        Function<String, @Nullable String> parameters,
+        long maxDepth,
+        Consumer<String> requireCluster,
+        Function<String, Optional<UserFunction>> functions) {
+    public static final ParseOptions DEFAULT =
+            new ParseOptions(name -> null, DepthLimiter.MAX_DEPTH, name -> {}, name -> Optional.empty());
 }

@@ -1,15 +1,16 @@
 package dev.freshet.sql.parser;
 
-import java.util.ArrayList;
+import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Expr;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.freshet.sql.tree.Place;
-import java.util.Set;
 import dev.freshet.sql.tree.SettingRule;
 import dev.freshet.sql.tree.Statement;
-import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.UserOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The statements on row policies and settings profiles, after CREATE, ALTER, DROP or SHOW CREATE. */
 final class PolicyParser {
     private PolicyParser() {}
@@ -19,14 +20,18 @@ final class PolicyParser {
     }
 
     static boolean acceptProfile(Tokens in) {
-        return in.accept("SETTINGS", "PROFILE") || (in.at("PROFILE") && (in.peek(1).isName() || in.peek(1).is(Token.Kind.STRING)) && in.accept("PROFILE"));
+        return in.accept("SETTINGS", "PROFILE")
+                || (in.at("PROFILE")
+                        && (in.peek(1).isName() || in.peek(1).is(Token.Kind.STRING))
+                        && in.accept("PROFILE"));
     }
 
     private static Statement.Defining mode(@Nullable Boolean replace, Tokens in) {
         if (replace == null) {
             return in.accept("IF", "EXISTS") ? Statement.Defining.ALTER_IF_EXISTS : Statement.Defining.ALTER;
         }
-        return Statement.Defining.valueOf(CreateParser.onExists(replace || in.accept("OR", "REPLACE"), in).name());
+        return Statement.Defining.valueOf(
+                CreateParser.onExists(replace || in.accept("OR", "REPLACE"), in).name());
     }
 
     /** @param replace is null for ALTER */

@@ -37,9 +37,10 @@ final class SettingsParser {
             return UserParser.setDefaultRole(in);
         }
         if (in.at("ROLE") && !in.peek(1).is("=") && in.accept("ROLE")) {
-return new Statement.SetRole(in.accept("DEFAULT") ? null : GrantParser.names(in));
-}
-if (in.peek(1).isName()) { in.refuseAny("SET", Set.of("DEFAULT", "TRANSACTION", "TIME"));
+            return new Statement.SetRole(in.accept("DEFAULT") ? null : GrantParser.names(in));
+        }
+        if (in.peek(1).isName()) {
+            in.refuseAny("SET", Set.of("DEFAULT", "TRANSACTION", "TIME"));
         }
         Map<String, String> changed = new LinkedHashMap<>();
         List<String> reset = new ArrayList<>();

@@ -15,10 +15,10 @@ final class ShowQueries {
     }
 
     static Statement column(String column, String table) {
-return select(column + " FROM system." + table, null, column);
-}
+        return select(column + " FROM system." + table, null, column);
+    }
 
-static Statement engines() {
+    static Statement engines() {
         return select("* FROM system.table_engines", null, "name");
     }
 
@@ -34,7 +34,6 @@ static Statement engines() {
                 "name");
     }
 
-    
     static Statement temporaryTables(boolean full, @Nullable Expr filter) {
         return select(
                 (full ? "name, engine" : "name") + " FROM (SELECT * FROM system.tables WHERE is_temporary)",

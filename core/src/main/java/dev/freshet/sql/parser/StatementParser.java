@@ -1,15 +1,16 @@
 package dev.freshet.sql.parser;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.sql.tree.Place;
+
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.lexer.InlineData;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.tree.Alteration;
 import dev.freshet.sql.tree.Command;
 import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -52,23 +53,23 @@ final class StatementParser {
     }
 
     static Name temporaryIf(boolean isTemporary, Name name) {
-if (isTemporary && name.database() != null) {
-throw new QueryException(BAD_ARGUMENTS, name.position(), "A temporary table is in no database");
-}
-return isTemporary ? new Name(Place.TEMPORARY, name.table(), name.position()) : name;
-}
+        if (isTemporary && name.database() != null) {
+            throw new QueryException(BAD_ARGUMENTS, name.position(), "A temporary table is in no database");
+        }
+        return isTemporary ? new Name(Place.TEMPORARY, name.table(), name.position()) : name;
+    }
 
-private static Statement replace(Tokens in) {
-in.inlineFunctions();
-if (in.accept("DICTIONARY")) {
-return DictionaryParser.create(Statement.OnExists.REPLACE, in);
-}
-boolean isTemporary = in.accept("TEMPORARY");
-in.expect("TABLE");
-return CreateParser.table(Statement.OnExists.REPLACE, isTemporary, in);
-}
+    private static Statement replace(Tokens in) {
+        in.inlineFunctions();
+        if (in.accept("DICTIONARY")) {
+            return DictionaryParser.create(Statement.OnExists.REPLACE, in);
+        }
+        boolean isTemporary = in.accept("TEMPORARY");
+        in.expect("TABLE");
+        return CreateParser.table(Statement.OnExists.REPLACE, isTemporary, in);
+    }
 
-/** Takes an optional TABLE, unless that is the table's name. */
+    /** Takes an optional TABLE, unless that is the table's name. */
     static void skipTableKeyword(Tokens in) {
         if (in.at("TABLE") && in.peek(1).isName()) {
             in.take();
@@ -86,7 +87,7 @@ return CreateParser.table(Statement.OnExists.REPLACE, isTemporary, in);
         Function<Tokens, Statement> rest = switch (in.peek().key()) {
             case "CREATE" -> CreateParser::create;
             case "REPLACE" -> StatementParser::replace;
-case "ALTER" -> AlterParser::alter;
+            case "ALTER" -> AlterParser::alter;
             case "UPDATE" -> AlterParser::update;
             case "DELETE" -> AlterParser::delete;
             case "SHOW" -> InspectionParser::show;
@@ -137,36 +138,40 @@ case "ALTER" -> AlterParser::alter;
             return UserParser.dropToken(in);
         }
         if (PolicyParser.acceptPolicy(in)) {
-boolean ifExists = in.accept("IF", "EXISTS");
-return new Statement.DropPolicies(PolicyParser.policyNames(in), ifExists);
-}
-if (PolicyParser.acceptProfile(in)) {
-boolean ifExists = in.accept("IF", "EXISTS");
-List<String> names = in.list(UserParser::name);
-in.skipCluster();
-return new Statement.DropProfiles(names, ifExists);
-}
-if (in.accept("FUNCTION")) {
-boolean ifExists = in.accept("IF", "EXISTS");
-String name = in.name();
-in.skipCluster();
-return new Statement.DropFunction(name, ifExists);
-}
-if (in.accept("INDEX")) {
-boolean ifExists = in.accept("IF", "EXISTS");
-Alteration drop = new Alteration.DropElement(TableElement.SkipIndex.class, in.name(), ifExists);
-in.expect("ON");
-return new Statement.Alter(localName(in), List.of(drop));
-}
-in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
+            boolean ifExists = in.accept("IF", "EXISTS");
+            return new Statement.DropPolicies(PolicyParser.policyNames(in), ifExists);
+        }
+        if (PolicyParser.acceptProfile(in)) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            List<String> names = in.list(UserParser::name);
+            in.skipCluster();
+            return new Statement.DropProfiles(names, ifExists);
+        }
+        if (in.accept("FUNCTION")) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            String name = in.name();
+            in.skipCluster();
+            return new Statement.DropFunction(name, ifExists);
+        }
+        if (in.accept("INDEX")) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            Alteration drop = new Alteration.DropElement(TableElement.SkipIndex.class, in.name(), ifExists);
+            in.expect("ON");
+            return new Statement.Alter(localName(in), List.of(drop));
+        }
+        in.refuseAny("DROP", CreateParser.OTHER_OBJECTS);
         if (in.accept("STREAM")) {
             boolean ifExists = in.accept("IF", "EXISTS");
             return new Statement.DropStream(localName(in), ifExists);
         }
         boolean database = in.accept("DATABASE");
         boolean isTemporary = !database && in.accept("TEMPORARY");
-Statement.Kind kind = database || isTemporary ? Statement.Kind.TABLE : in.accept("VIEW") || in.accept("MATERIALIZED", "VIEW") ? Statement.Kind.VIEW : in.accept("DICTIONARY") ? Statement.Kind.DICTIONARY : Statement.Kind.TABLE;
-if (!database && kind == Statement.Kind.TABLE && !in.accept("TABLE")) {
+        Statement.Kind kind = database || isTemporary
+                ? Statement.Kind.TABLE
+                : in.accept("VIEW") || in.accept("MATERIALIZED", "VIEW")
+                        ? Statement.Kind.VIEW
+                        : in.accept("DICTIONARY") ? Statement.Kind.DICTIONARY : Statement.Kind.TABLE;
+        if (!database && kind == Statement.Kind.TABLE && !in.accept("TABLE")) {
             throw in.expected("TABLE, VIEW or DATABASE");
         }
         boolean ifExists = in.accept("IF", "EXISTS");
@@ -181,9 +186,12 @@ if (!database && kind == Statement.Kind.TABLE && !in.accept("TABLE")) {
 
     private static Statement truncate(Tokens in) {
         if (in.peek(1).isName()) {
-            in.refuseAny("TRUNCATE", Set.of("DATABASE", "ALL", "TABLES")); }
-boolean isTemporary = in.accept("TEMPORARY", "TABLE");
-skipTableKeyword(in); boolean ifExists = in.accept("IF", "EXISTS"); Name table = temporaryIf(isTemporary, localName(in));
+            in.refuseAny("TRUNCATE", Set.of("DATABASE", "ALL", "TABLES"));
+        }
+        boolean isTemporary = in.accept("TEMPORARY", "TABLE");
+        skipTableKeyword(in);
+        boolean ifExists = in.accept("IF", "EXISTS");
+        Name table = temporaryIf(isTemporary, localName(in));
         skipSync(in);
         return new Statement.Truncate(table, ifExists);
     }
@@ -217,13 +225,15 @@ skipTableKeyword(in); boolean ifExists = in.accept("IF", "EXISTS"); Name table =
 
     private static Statement rename(Tokens in) {
         in.refuseAny("RENAME", Set.of("DATABASE"));
-in.acceptBeforeName("DICTIONARY");
+        in.acceptBeforeName("DICTIONARY");
         skipTableKeyword(in);
         return pairs("TO", in);
     }
 
     private static Statement exchange(Tokens in) {
-        if (!in.accept("DICTIONARIES")) { in.expect("TABLES"); }
+        if (!in.accept("DICTIONARIES")) {
+            in.expect("TABLES");
+        }
         return pairs("AND", in);
     }
 
@@ -244,14 +254,15 @@ in.acceptBeforeName("DICTIONARY");
     }
 
     private static Name attached(String verb, Tokens in) {
-        in.refuseAny(verb, Set.of("DATABASE")); if (!in.accept("VIEW") && !in.accept("DICTIONARY") && !in.accept("MATERIALIZED", "VIEW")) {
+        in.refuseAny(verb, Set.of("DATABASE"));
+        if (!in.accept("VIEW") && !in.accept("DICTIONARY") && !in.accept("MATERIALIZED", "VIEW")) {
             in.expect("TABLE");
         }
         in.refuseAny(verb + " with", Set.of("IF"));
         Name name = localName(in);
         // What is detached here always stays so through a restart.
-in.accept("PERMANENTLY");
-in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "("));
+        in.accept("PERMANENTLY");
+        in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "("));
         skipSync(in);
         return name;
     }

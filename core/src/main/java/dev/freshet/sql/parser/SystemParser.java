@@ -33,29 +33,30 @@ final class SystemParser {
             return new Statement.DropArrangements();
         }
         if (verb.equals("FLUSH") && (in.accept("LOGS") || in.accept("ASYNC", "INSERT", "QUEUE"))) {
-// The logs are always up to date, and no insert waits in a queue.
-in.skipCluster();
-if (atName(in)) {
-in.list(Tokens::tableName);
-}
-return NOTHING;
-}
-if (verb.equals("RELOAD") && (in.accept("DICTIONARIES") || in.accept("EMBEDDED", "DICTIONARIES"))) {
-in.skipCluster();
-return NOTHING;
-}
-if (verb.equals("RELOAD") && in.accept("DICTIONARY")) {
-in.skipCluster();
-return new Statement.ReloadDictionary(in.at(Token.Kind.STRING) ? new Tokens(in.string()).tableName() : StatementParser.localName(in));
-}
-if (verb.matches("DROP|CLEAR") && in.itemContains("CACHE")) {
-// ClickHouse's caches do not exist here, and none of them can change a result.
-while (!in.take().is("CACHE")) {
-in.nesting().wrap(in.position());
-}
-in.skipCluster();
-return NOTHING;
-}
+            // The logs are always up to date, and no insert waits in a queue.
+            in.skipCluster();
+            if (atName(in)) {
+                in.list(Tokens::tableName);
+            }
+            return NOTHING;
+        }
+        if (verb.equals("RELOAD") && (in.accept("DICTIONARIES") || in.accept("EMBEDDED", "DICTIONARIES"))) {
+            in.skipCluster();
+            return NOTHING;
+        }
+        if (verb.equals("RELOAD") && in.accept("DICTIONARY")) {
+            in.skipCluster();
+            return new Statement.ReloadDictionary(
+                    in.at(Token.Kind.STRING) ? new Tokens(in.string()).tableName() : StatementParser.localName(in));
+        }
+        if (verb.matches("DROP|CLEAR") && in.itemContains("CACHE")) {
+            // ClickHouse's caches do not exist here, and none of them can change a result.
+            while (!in.take().is("CACHE")) {
+                in.nesting().wrap(in.position());
+            }
+            in.skipCluster();
+            return NOTHING;
+        }
         if ((verb.equals("SYNC") && in.accept("REPLICA")) || (verb.equals("FLUSH") && in.accept("DISTRIBUTED"))) {
             // There is one copy of each table, and an insert has reached it when it returns.
             in.skipCluster();

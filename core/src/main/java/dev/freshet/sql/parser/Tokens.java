@@ -1,6 +1,5 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.Expr;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 
@@ -10,6 +9,7 @@ import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Lexer;
 import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.lexer.Token.Kind;
+import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class Tokens {
     private int offset;
 
     private boolean hidesSecrets;
-private boolean inlinesFunctions;
+    private boolean inlinesFunctions;
 
     Tokens(String text) {
         this(text, ParseOptions.DEFAULT);
@@ -77,7 +77,7 @@ private boolean inlinesFunctions;
     int startStatement() {
         marked.clear();
         hidesSecrets = false;
-inlinesFunctions = false;
+        inlinesFunctions = false;
         return Math.max(offset, peek().end() - peek().text().length());
     }
 
@@ -91,15 +91,20 @@ inlinesFunctions = false;
     }
 
     /** From here to the statement's end, a user's function becomes its body. What is stored then keeps its meaning, as in ClickHouse. */
-void inlineFunctions() {
-inlinesFunctions = true;
-}
+    void inlineFunctions() {
+        inlinesFunctions = true;
+    }
 
-Expr inlined(Expr.Call call) {
-return inlinesFunctions ? options.functions().apply(call.name()).map(function -> function.expand(call, options.functions())).orElse(call) : call;
-}
+    Expr inlined(Expr.Call call) {
+        return inlinesFunctions
+                ? options.functions()
+                        .apply(call.name())
+                        .map(function -> function.expand(call, options.functions()))
+                        .orElse(call)
+                : call;
+    }
 
-DepthLimiter nesting() {
+    DepthLimiter nesting() {
         return nesting;
     }
 

@@ -2,7 +2,6 @@ package dev.freshet.sql.parser;
 
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
@@ -29,8 +28,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 
 /** Data types, with ClickHouse's rules on which may hold which. */
 final class TypeParser {
@@ -151,33 +148,32 @@ final class TypeParser {
     }
 
     private static Type json(Tokens in) {
-List<String> limits = new ArrayList<>();
-SortedMap<String, Type> paths = new TreeMap<>();
-Set<String> skipped = new TreeSet<>();
-List<String> patterns = new ArrayList<>();
-if (in.accept("(")) {
-in.forEachUntil(")", () -> {
-if (in.peek().text().matches("max_dynamic_(paths|types)") && in.peek(1).is("=")) {
-String name = in.name();
-in.take();
-limits.add(name + "=" + number(in));
-} else if (in.accept("SKIP", "REGEXP")) {
-patterns.add(Quoting.pattern(in.string()).pattern());
-} else if (in.accept("SKIP")) {
-skipped.add(in.columnName());
-} else if (paths.put(in.columnName(), type(in)) != null) {
-throw new QueryException(BAD_ARGUMENTS, "A path of JSON has two types");
-}
-});
-}
-if (paths.values().stream().anyMatch(type -> Types.holds(type, Type.AggregateState.class::isInstance))) {
-throw in.unsupported("An aggregate's state in JSON");
-}
-limits.sort(Comparator.reverseOrder());
-return new Type.Json(List.copyOf(limits), paths, List.copyOf(skipped), List.copyOf(patterns));
-}
-
-
+        List<String> limits = new ArrayList<>();
+        SortedMap<String, Type> paths = new TreeMap<>();
+        Set<String> skipped = new TreeSet<>();
+        List<String> patterns = new ArrayList<>();
+        if (in.accept("(")) {
+            in.forEachUntil(")", () -> {
+                if (in.peek().text().matches("max_dynamic_(paths|types)")
+                        && in.peek(1).is("=")) {
+                    String name = in.name();
+                    in.take();
+                    limits.add(name + "=" + number(in));
+                } else if (in.accept("SKIP", "REGEXP")) {
+                    patterns.add(Quoting.pattern(in.string()).pattern());
+                } else if (in.accept("SKIP")) {
+                    skipped.add(in.columnName());
+                } else if (paths.put(in.columnName(), type(in)) != null) {
+                    throw new QueryException(BAD_ARGUMENTS, "A path of JSON has two types");
+                }
+            });
+        }
+        if (paths.values().stream().anyMatch(type -> Types.holds(type, Type.AggregateState.class::isInstance))) {
+            throw in.unsupported("An aggregate's state in JSON");
+        }
+        limits.sort(Comparator.reverseOrder());
+        return new Type.Json(List.copyOf(limits), paths, List.copyOf(skipped), List.copyOf(patterns));
+    }
 
     private static Type decimal(Tokens in) {
         if (!in.accept("(")) {

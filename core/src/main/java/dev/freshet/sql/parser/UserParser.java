@@ -1,6 +1,5 @@
 package dev.freshet.sql.parser;
 
-import dev.freshet.sql.tree.SettingRule;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 
@@ -9,6 +8,7 @@ import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.sql.lexer.Token;
 import dev.freshet.sql.tree.Permission;
+import dev.freshet.sql.tree.SettingRule;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.TimeSpan;
 import dev.freshet.sql.tree.UserOptions;
@@ -63,17 +63,17 @@ final class UserParser {
         Statement.OnExists onExists = CreateParser.onExists(replace || in.accept("OR", "REPLACE"), in);
         List<String> names = in.list(UserParser::name);
         in.skipCluster();
-in.refuseAny("A role with", Set.of("IN"));
-return new Statement.CreateRole(names, onExists, in.accept("SETTINGS") ? PolicyParser.rules(in) : null);
+        in.refuseAny("A role with", Set.of("IN"));
+        return new Statement.CreateRole(names, onExists, in.accept("SETTINGS") ? PolicyParser.rules(in) : null);
     }
 
     static Statement alterRole(Tokens in) {
         boolean ifExists = in.accept("IF", "EXISTS");
         String name = name(in);
         in.skipCluster();
-in.refuseAny("A role with", Set.of("ADD", "MODIFY", "DROP"));
-String newName = in.accept("RENAME", "TO") ? name(in) : null;
-return new Statement.AlterRole(name, ifExists, newName, in.accept("SETTINGS") ? PolicyParser.rules(in) : null);
+        in.refuseAny("A role with", Set.of("ADD", "MODIFY", "DROP"));
+        String newName = in.accept("RENAME", "TO") ? name(in) : null;
+        return new Statement.AlterRole(name, ifExists, newName, in.accept("SETTINGS") ? PolicyParser.rules(in) : null);
     }
 
     static Statement drop(boolean roles, Tokens in) {
@@ -113,8 +113,9 @@ return new Statement.AlterRole(name, ifExists, newName, in.accept("SETTINGS") ? 
         List<String> hosts = null;
         UserOptions.Names roles = null;
         String database = null;
-        List<SettingRule> settings = null; while (true) {
-in.skipCluster();
+        List<SettingRule> settings = null;
+        while (true) {
+            in.skipCluster();
             boolean isOpen = change == UserOptions.MethodChange.NONE;
             if (isOpen && in.accept("NOT", "IDENTIFIED")) {
                 change = UserOptions.MethodChange.REPLACE;

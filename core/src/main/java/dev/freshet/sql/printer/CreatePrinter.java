@@ -1,17 +1,17 @@
 package dev.freshet.sql.printer;
 
-import dev.freshet.sql.tree.Place;
-import dev.freshet.sql.tree.TableElement;
 import dev.freshet.error.Position;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.RefreshClause;
 import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.Statement.OnExists;
 import dev.freshet.sql.tree.Syntax;
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.type.Quoting;
 import java.util.List;
@@ -37,7 +37,10 @@ final class CreatePrinter {
 
     void table(Statement.CreateTable table) {
         boolean isTemporary = Place.isTemporary(table.name().database()) && !out.showsSecrets();
-head(isTemporary ? "TEMPORARY TABLE" : "TABLE", table.onExists(), isTemporary ? new Name(null, table.name().table(), Position.NONE) : table.name());
+        head(
+                isTemporary ? "TEMPORARY TABLE" : "TABLE",
+                table.onExists(),
+                isTemporary ? new Name(null, table.name().table(), Position.NONE) : table.name());
         elements(table.columns(), table.elements());
         out.addIf(table.contents() == Statement.Contents.CLONED, " CLONE").optional(" AS ", table.like(), out::name);
         layout(table.layout());
@@ -46,12 +49,12 @@ head(isTemporary ? "TEMPORARY TABLE" : "TABLE", table.onExists(), isTemporary ? 
     }
 
     void dictionary(Statement.CreateDictionary dictionary) {
-head("DICTIONARY", dictionary.onExists(), dictionary.name());
-DictionaryPrinter.print(dictionary.dictionary(), out);
-tail(dictionary.comment(), null);
-}
+        head("DICTIONARY", dictionary.onExists(), dictionary.name());
+        DictionaryPrinter.print(dictionary.dictionary(), out);
+        tail(dictionary.comment(), null);
+    }
 
-void view(Statement.CreateView view) {
+    void view(Statement.CreateView view) {
         head("VIEW", view.onExists(), view.name());
         elements(view.columns(), List.of());
         security(view.security());
@@ -141,7 +144,8 @@ void view(Statement.CreateView view) {
         }
     }
 
-    private void elements(List<ColumnDeclaration> columns, List<TableElement> others) { if (others.isEmpty() && columns.stream().allMatch(CreatePrinter::isNameOnly)) {
+    private void elements(List<ColumnDeclaration> columns, List<TableElement> others) {
+        if (others.isEmpty() && columns.stream().allMatch(CreatePrinter::isNameOnly)) {
             out.addIf(!columns.isEmpty(), " (")
                     .join(columns, ", ", column -> out.name(column.name()))
                     .addIf(!columns.isEmpty(), ")");
@@ -150,26 +154,26 @@ void view(Statement.CreateView view) {
         out.line().add("(");
         out.column(columns, this::column);
         out.addIf(!columns.isEmpty() && !others.isEmpty(), ",");
-out.column(others, this::element);
-out.line().add(")");
-}
+        out.column(others, this::element);
+        out.line().add(")");
+    }
 
-private void element(TableElement element) {
-if (element instanceof TableElement.Constraint constraint) {
-out.add("CONSTRAINT ").name(constraint.name());
-optional(" CHECK ", constraint.condition());
-} else if (element instanceof TableElement.SkipIndex index) {
-out.add("INDEX ").name(index.name());
+    private void element(TableElement element) {
+        if (element instanceof TableElement.Constraint constraint) {
+            out.add("CONSTRAINT ").name(constraint.name());
+            optional(" CHECK ", constraint.condition());
+        } else if (element instanceof TableElement.SkipIndex index) {
+            out.add("INDEX ").name(index.name());
 
-optional(" ", index.key());
-optional(" TYPE ", index.type());
-out.add(" GRANULARITY " + index.granularity());
-} else {
-out.add("PROJECTION ").name(element.name()).line().open();
-queries.print(((TableElement.Projection) element).query());
-out.close();
-}
-}
+            optional(" ", index.key());
+            optional(" TYPE ", index.type());
+            out.add(" GRANULARITY " + index.granularity());
+        } else {
+            out.add("PROJECTION ").name(element.name()).line().open();
+            queries.print(((TableElement.Projection) element).query());
+            out.close();
+        }
+    }
 
     private static boolean isNameOnly(ColumnDeclaration column) {
         return column.type() == null && column.expression() == null && column.comment() == null && column.ttl() == null;
@@ -211,11 +215,12 @@ out.close();
             out.line().add("TTL ").join(layout.ttl(), ", ", rule -> {
                 expressions.unaliased(rule.expiry());
                 optional(" WHERE ", rule.where());
-out.addIf(!rule.groupBy().isEmpty(), " GROUP BY ").join(rule.groupBy(), ", ", expressions::unaliased);
-out.addIf(!rule.assignments().isEmpty(), " SET ").join(rule.assignments().entrySet(), ", ", each -> {
-out.name(each.getKey());
-optional(" = ", each.getValue());
-});
+                out.addIf(!rule.groupBy().isEmpty(), " GROUP BY ").join(rule.groupBy(), ", ", expressions::unaliased);
+                out.addIf(!rule.assignments().isEmpty(), " SET ")
+                        .join(rule.assignments().entrySet(), ", ", each -> {
+                            out.name(each.getKey());
+                            optional(" = ", each.getValue());
+                        });
             });
         }
         queries.settings(layout.settings());

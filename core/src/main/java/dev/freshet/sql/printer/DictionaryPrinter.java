@@ -1,13 +1,15 @@
 package dev.freshet.sql.printer;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.sql.tree.Dictionary;
+import dev.freshet.sql.tree.Name;
+import dev.freshet.type.Quoting;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import dev.freshet.sql.tree.Name;
 import java.util.Optional;
-import dev.freshet.type.Quoting;
-import static java.util.stream.Collectors.joining;
+
 /** Prints CREATE DICTIONARY after its name. A source's password is never kept. */
 final class DictionaryPrinter {
     private DictionaryPrinter() {}
@@ -26,9 +28,14 @@ final class DictionaryPrinter {
         if (dictionary.lifetime() != null) {
             out.line().add("LIFETIME(" + dictionary.lifetime() + ")");
         }
-        out.line().add("LAYOUT(" + dictionary.layout().name() + "(" + options(dictionary.layout().options()) + "))");
+        out.line()
+                .add("LAYOUT(" + dictionary.layout().name() + "("
+                        + options(dictionary.layout().options()) + "))");
         if (!dictionary.range().isEmpty()) {
-            out.line().add("RANGE(MIN ").join(dictionary.range(), " MAX ", out::name).add(")");
+            out.line()
+                    .add("RANGE(MIN ")
+                    .join(dictionary.range(), " MAX ", out::name)
+                    .add(")");
         }
     }
 
@@ -53,7 +60,8 @@ final class DictionaryPrinter {
 
     private static String options(Map<String, String> options) {
         return options.entrySet().stream()
-                .map(option -> Quoting.identifier(option.getKey().toUpperCase(Locale.ROOT)) + " " + Quoting.string(option.getValue()))
+                .map(option -> Quoting.identifier(option.getKey().toUpperCase(Locale.ROOT)) + " "
+                        + Quoting.string(option.getValue()))
                 .collect(joining(" "));
     }
 }

@@ -54,11 +54,11 @@ public final class SqlText {
         } else if (statement instanceof Statement.CreateMaterializedView view) {
             printer.materializedView(view);
         } else if (statement instanceof Statement.CreateDictionary dictionary) {
-printer.dictionary(dictionary);
-} else if (statement instanceof Statement.CreateFunction create) {
-out.add("CREATE FUNCTION ").name(create.function().name()).add(" AS ");
-new ExpressionPrinter(out).print(create.function().definition());
-} else if (statement instanceof Statement.CreateStream stream) {
+            printer.dictionary(dictionary);
+        } else if (statement instanceof Statement.CreateFunction create) {
+            out.add("CREATE FUNCTION ").name(create.function().name()).add(" AS ");
+            new ExpressionPrinter(out).print(create.function().definition());
+        } else if (statement instanceof Statement.CreateStream stream) {
             printer.stream(stream);
         } else if (statement instanceof Statement.CreateDatabase database) {
             printer.database(database);

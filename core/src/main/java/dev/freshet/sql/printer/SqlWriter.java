@@ -32,11 +32,11 @@ final class SqlWriter {
     }
 
     /** A writer of one line, for text that goes into a string. */
-SqlWriter another() {
-return showsSecrets ? oneLine().showingSecrets() : oneLine();
-}
+    SqlWriter another() {
+        return showsSecrets ? oneLine().showingSecrets() : oneLine();
+    }
 
-boolean showsSecrets() {
+    boolean showsSecrets() {
         return showsSecrets;
     }
 

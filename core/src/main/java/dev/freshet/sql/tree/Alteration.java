@@ -36,7 +36,7 @@ public sealed interface Alteration {
 
     record AddElement(TableElement element, boolean ifNotExists) implements Alteration {}
 
-record DropElement(Class<? extends TableElement> kind, String name, boolean ifExists) implements Alteration {}
+    record DropElement(Class<? extends TableElement> kind, String name, boolean ifExists) implements Alteration {}
 
     record ModifyComment(String comment) implements Alteration {}
 

@@ -1,6 +1,5 @@
 package dev.freshet.sql.tree;
 
-import java.net.URL;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
@@ -15,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** What GRANT can give. A privilege that has others under it stands for all of them. The names are the stored format. */
 public enum Privilege {
     ALL(null, Level.TABLE, "ALL PRIVILEGES"),
-    SELECT(ALL, Level.COLUMN), INSERT(ALL, Level.COLUMN),
-DICTGET(ALL, Level.TABLE, "DICTHAS"),
+    SELECT(ALL, Level.COLUMN),
+    INSERT(ALL, Level.COLUMN),
+    DICTGET(ALL, Level.TABLE, "DICTHAS"),
     ALTER(ALL, Level.TABLE),
     ALTER_TABLE(ALTER, Level.TABLE),
     ALTER_UPDATE(ALTER_TABLE, Level.TABLE, "UPDATE"),
@@ -36,15 +36,15 @@ DICTGET(ALL, Level.TABLE, "DICTHAS"),
     CREATE_DATABASE(CREATE, Level.DATABASE),
     CREATE_TABLE(CREATE, Level.TABLE),
     CREATE_VIEW(CREATE, Level.TABLE),
-CREATE_DICTIONARY(CREATE, Level.TABLE),
-CREATE_TEMPORARY_TABLE(CREATE, Level.GLOBAL),
-CREATE_FUNCTION(CREATE, Level.GLOBAL),
+    CREATE_DICTIONARY(CREATE, Level.TABLE),
+    CREATE_TEMPORARY_TABLE(CREATE, Level.GLOBAL),
+    CREATE_FUNCTION(CREATE, Level.GLOBAL),
     DROP(ALL, Level.TABLE),
     DROP_DATABASE(DROP, Level.DATABASE),
     DROP_TABLE(DROP, Level.TABLE),
     DROP_VIEW(DROP, Level.TABLE),
-DROP_DICTIONARY(DROP, Level.TABLE),
-DROP_FUNCTION(DROP, Level.GLOBAL),
+    DROP_DICTIONARY(DROP, Level.TABLE),
+    DROP_FUNCTION(DROP, Level.GLOBAL),
     TRUNCATE(ALL, Level.TABLE, "TRUNCATE TABLE"),
     OPTIMIZE(ALL, Level.TABLE, "OPTIMIZE TABLE"),
     SHOW(ALL, Level.TABLE),
@@ -73,24 +73,27 @@ DROP_FUNCTION(DROP, Level.GLOBAL),
     DROP_ROLE(ACCESS_MANAGEMENT, Level.GLOBAL),
     ROLE_ADMIN(ACCESS_MANAGEMENT, Level.GLOBAL),
     CREATE_ROW_POLICY(ACCESS_MANAGEMENT, Level.GLOBAL, "CREATE POLICY"),
-ALTER_ROW_POLICY(ACCESS_MANAGEMENT, Level.GLOBAL, "ALTER POLICY"),
-DROP_ROW_POLICY(ACCESS_MANAGEMENT, Level.GLOBAL, "DROP POLICY"),
-CREATE_SETTINGS_PROFILE(ACCESS_MANAGEMENT, Level.GLOBAL, "CREATE PROFILE"),
-ALTER_SETTINGS_PROFILE(ACCESS_MANAGEMENT, Level.GLOBAL, "ALTER PROFILE"),
-DROP_SETTINGS_PROFILE(ACCESS_MANAGEMENT, Level.GLOBAL, "DROP PROFILE"),
-CREATE_TOKEN(ACCESS_MANAGEMENT, Level.GLOBAL),
+    ALTER_ROW_POLICY(ACCESS_MANAGEMENT, Level.GLOBAL, "ALTER POLICY"),
+    DROP_ROW_POLICY(ACCESS_MANAGEMENT, Level.GLOBAL, "DROP POLICY"),
+    CREATE_SETTINGS_PROFILE(ACCESS_MANAGEMENT, Level.GLOBAL, "CREATE PROFILE"),
+    ALTER_SETTINGS_PROFILE(ACCESS_MANAGEMENT, Level.GLOBAL, "ALTER PROFILE"),
+    DROP_SETTINGS_PROFILE(ACCESS_MANAGEMENT, Level.GLOBAL, "DROP PROFILE"),
+    CREATE_TOKEN(ACCESS_MANAGEMENT, Level.GLOBAL),
     SET_DEFINER(ACCESS_MANAGEMENT, Level.GLOBAL),
     ALLOW_SQL_SECURITY_NONE(ACCESS_MANAGEMENT, Level.GLOBAL),
     SHOW_ACCESS(ACCESS_MANAGEMENT, Level.GLOBAL),
     SHOW_USERS(SHOW_ACCESS, Level.GLOBAL),
     SHOW_ROLES(SHOW_ACCESS, Level.GLOBAL),
-SHOW_ROW_POLICIES(SHOW_ACCESS, Level.GLOBAL, "SHOW POLICIES"),
-SHOW_SETTINGS_PROFILES(SHOW_ACCESS, Level.GLOBAL, "SHOW PROFILES");
+    SHOW_ROW_POLICIES(SHOW_ACCESS, Level.GLOBAL, "SHOW POLICIES"),
+    SHOW_SETTINGS_PROFILES(SHOW_ACCESS, Level.GLOBAL, "SHOW PROFILES");
 
     /** The places at which a privilege can be granted, from the widest to the narrowest. */
     public enum Level {
         GLOBAL,
-        DATABASE, TABLE, COLUMN }
+        DATABASE,
+        TABLE,
+        COLUMN
+    }
 
     private static final Map<Privilege, Set<Privilege>> PARTS = findParts();
 
@@ -139,8 +142,8 @@ SHOW_SETTINGS_PROFILES(SHOW_ACCESS, Level.GLOBAL, "SHOW PROFILES");
     /** The shortest list that stands for those of the single privileges that are under this one. */
     public List<Privilege> summarize(Set<Privilege> singles, Level level) {
         Set<Privilege> parts = parts(level);
-// ALL on a column would take in whatever a later release allows there.
-return !parts.isEmpty() && !(this == ALL && level == Level.COLUMN) && singles.containsAll(parts)
+        // ALL on a column would take in whatever a later release allows there.
+        return !parts.isEmpty() && !(this == ALL && level == Level.COLUMN) && singles.containsAll(parts)
                 ? List.of(this)
                 : members().stream()
                         .flatMap(member -> member.summarize(singles, level).stream())

@@ -42,15 +42,34 @@ public sealed interface Query {
             Position position)
             implements Query {
         public static Select of(List<Expr> items, From from, @Nullable Expr where) {
-return new Select(List.of(), false, items, from, null, where, null, false, null, Map.of(), null, List.of(), null, null, null, Map.of(), Position.NONE);
-}
+            return new Select(
+                    List.of(),
+                    false,
+                    items,
+                    from,
+                    null,
+                    where,
+                    null,
+                    false,
+                    null,
+                    Map.of(),
+                    null,
+                    List.of(),
+                    null,
+                    null,
+                    null,
+                    Map.of(),
+                    Position.NONE);
+        }
 
-/** The same query on a table, without its ORDER BY. */
-public Select unorderedOn(From table) {
-return new Select(with, distinct, items, table, prewhere, where, groupBy, totals, having, windows, qualify, List.of(), null, limitBy, limit, settings, position);
-}
+        /** The same query on a table, without its ORDER BY. */
+        public Select unorderedOn(From table) {
+            return new Select(
+                    with, distinct, items, table, prewhere, where, groupBy, totals, having, windows, qualify, List.of(),
+                    null, limitBy, limit, settings, position);
+        }
 
-public Select withEntries(List<With> entries) {
+        public Select withEntries(List<With> entries) {
             return new Select(
                     entries,
                     distinct,

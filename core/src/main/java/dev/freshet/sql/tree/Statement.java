@@ -83,16 +83,20 @@ public sealed interface Statement {
             @Nullable String comment)
             implements Statement {}
 
-    record CreateDictionary(Name name, OnExists onExists, Dictionary dictionary, @Nullable String comment) implements Statement {}
+    record CreateDictionary(
+            Name name,
+            OnExists onExists,
+            Dictionary dictionary,
+            @Nullable String comment) implements Statement {}
 
-/** SYSTEM RELOAD DICTIONARY. */
-record ReloadDictionary(Name name) implements Statement {}
+    /** SYSTEM RELOAD DICTIONARY. */
+    record ReloadDictionary(Name name) implements Statement {}
 
-record CreateFunction(UserFunction function, OnExists onExists) implements Statement {}
+    record CreateFunction(UserFunction function, OnExists onExists) implements Statement {}
 
-record DropFunction(String name, boolean ifExists) implements Statement {}
+    record DropFunction(String name, boolean ifExists) implements Statement {}
 
-/** {@code at} is the stream of {@code AT (STREAM => s)}. */
+    /** {@code at} is the stream of {@code AT (STREAM => s)}. */
     record CreateStream(
             Name name,
             OnExists onExists,
@@ -131,9 +135,13 @@ record DropFunction(String name, boolean ifExists) implements Statement {}
     record DropDatabase(String name, boolean ifExists) implements Statement {}
 
     /** DROP TABLE drops anything. */
-record Drop(List<Name> names, Kind kind, boolean ifExists) implements Statement {}
+    record Drop(List<Name> names, Kind kind, boolean ifExists) implements Statement {}
 
-enum Kind { TABLE, VIEW, DICTIONARY }
+    enum Kind {
+        TABLE,
+        VIEW,
+        DICTIONARY
+    }
 
     record Truncate(Name table, boolean ifExists) implements Statement {}
 
@@ -195,34 +203,55 @@ enum Kind { TABLE, VIEW, DICTIONARY }
     record AlterUser(
             List<String> names, boolean ifExists, @Nullable String newName, UserOptions options) implements Statement {}
 
-    record CreateRole(List<String> names, OnExists onExists, @Nullable List<SettingRule> settings) implements Statement {}
+    record CreateRole(
+            List<String> names, OnExists onExists, @Nullable List<SettingRule> settings) implements Statement {}
 
-/** Whatever is null stays as it is. */
-record AlterRole(String name, boolean ifExists, @Nullable String newName, @Nullable List<SettingRule> settings) implements Statement {}
+    /** Whatever is null stays as it is. */
+    record AlterRole(
+            String name,
+            boolean ifExists,
+            @Nullable String newName,
+            @Nullable List<SettingRule> settings) implements Statement {}
 
-/** Without roles, it is SET ROLE DEFAULT. */
-record SetRole(UserOptions.@Nullable Names roles) implements Statement {}
+    /** Without roles, it is SET ROLE DEFAULT. */
+    record SetRole(UserOptions.@Nullable Names roles) implements Statement {}
 
-/** The forms of CREATE, as {@link OnExists} has them, and those of ALTER. */
-enum Defining { FAIL, SKIP, REPLACE, ALTER, ALTER_IF_EXISTS;
+    /** The forms of CREATE, as {@link OnExists} has them, and those of ALTER. */
+    enum Defining {
+        FAIL,
+        SKIP,
+        REPLACE,
+        ALTER,
+        ALTER_IF_EXISTS;
 
-public boolean alters() { return this == ALTER || this == ALTER_IF_EXISTS; }
-}
+        public boolean alters() {
+            return this == ALTER || this == ALTER_IF_EXISTS;
+        }
+    }
 
-record PolicyName(String name, Place place) {}
+    record PolicyName(String name, Place place) {}
 
-/** CREATE or ALTER of row policies. Here and for profiles, a clause that was left out is null. */
-record DefinePolicy(List<PolicyName> names, Defining mode, @Nullable String newName, @Nullable Expr condition, @Nullable Boolean restrictive, UserOptions.@Nullable Names holders) implements Statement {}
+    /** CREATE or ALTER of row policies. Here and for profiles, a clause that was left out is null. */
+    record DefinePolicy(
+            List<PolicyName> names,
+            Defining mode,
+            @Nullable String newName,
+            @Nullable Expr condition,
+            @Nullable Boolean restrictive,
+            UserOptions.@Nullable Names holders)
+            implements Statement {}
 
-record DropPolicies(List<PolicyName> names, boolean ifExists) implements Statement {}
+    record DropPolicies(List<PolicyName> names, boolean ifExists) implements Statement {}
 
-record ShowCreatePolicy(PolicyName name) implements Statement {}
+    record ShowCreatePolicy(PolicyName name) implements Statement {}
 
-record DefineProfile(List<String> names, Defining mode, @Nullable List<SettingRule> rules, UserOptions.@Nullable Names holders) implements Statement {}
+    record DefineProfile(
+            List<String> names, Defining mode, @Nullable List<SettingRule> rules, UserOptions.@Nullable Names holders)
+            implements Statement {}
 
-record DropProfiles(List<String> names, boolean ifExists) implements Statement {}
+    record DropProfiles(List<String> names, boolean ifExists) implements Statement {}
 
-record ShowCreateProfile(String name) implements Statement {}
+    record ShowCreateProfile(String name) implements Statement {}
 
     record DropAccounts(List<String> names, boolean roles, boolean ifExists) implements Statement {}
 
@@ -289,7 +318,9 @@ record ShowCreateProfile(String name) implements Statement {}
         DATABASES,
         TABLES,
         /** SHOW FULL TABLES lists the tables with their engines. */
-        FULL_TABLES, MATERIALIZED_VIEWS, DICTIONARIES
+        FULL_TABLES,
+        MATERIALIZED_VIEWS,
+        DICTIONARIES
     }
 
     record ShowCreate(Name name) implements Statement {}

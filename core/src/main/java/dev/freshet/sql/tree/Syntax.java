@@ -1,15 +1,16 @@
 package dev.freshet.sql.tree;
 
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Questions about the shape of expressions. */
@@ -82,56 +83,75 @@ public final class Syntax {
     }
 
     /** The expression and all that is in it, outside subqueries. */
-public static Stream<Expr> parts(Expr expression) {
-return Stream.concat(Stream.of(expression), children(expression).stream().flatMap(Syntax::parts));
-}
+    public static Stream<Expr> parts(Expr expression) {
+        return Stream.concat(
+                Stream.of(expression), children(expression).stream().flatMap(Syntax::parts));
+    }
 
-/** The expression with other arguments, or another body. */
-public static Expr mapChildren(Expr expression, UnaryOperator<Expr> change) {
-if (expression instanceof Expr.Call call) {
-return new Expr.Call(call.name(), call.parameters().stream().map(change).toList(), call.arguments().stream().map(change).toList(), call.distinct(), call.window(), call.position());
-} else if (expression instanceof Expr.Lambda lambda) {
-return new Expr.Lambda(lambda.parameters(), change.apply(lambda.body()), lambda.position());
-}
-return expression instanceof Expr.Aliased aliased ? new Expr.Aliased(change.apply(aliased.expression()), aliased.name(), aliased.position()) : expression;
-}
+    /** The expression with other arguments, or another body. */
+    public static Expr mapChildren(Expr expression, UnaryOperator<Expr> change) {
+        if (expression instanceof Expr.Call call) {
+            return new Expr.Call(
+                    call.name(),
+                    call.parameters().stream().map(change).toList(),
+                    call.arguments().stream().map(change).toList(),
+                    call.distinct(),
+                    call.window(),
+                    call.position());
+        } else if (expression instanceof Expr.Lambda lambda) {
+            return new Expr.Lambda(lambda.parameters(), change.apply(lambda.body()), lambda.position());
+        }
+        return expression instanceof Expr.Aliased aliased
+                ? new Expr.Aliased(change.apply(aliased.expression()), aliased.name(), aliased.position())
+                : expression;
+    }
 
-/** Puts values in place of names. */
-static Expr substituted(Expr expression, Map<String, Expr> values) {
-if (expression instanceof Expr.Identifier name && values.containsKey(name.parts().get(0))) {
-Expr value = requireNonNull(values.get(name.parts().get(0)));
-for (String field : name.parts().subList(1, name.parts().size())) {
-value = new Expr.Call("tupleElement", List.of(value, new Expr.Literal(field, field, name.position())), name.position());
-}
-return value;
-}
-return expression instanceof Expr.Lambda lambda ? substitutedIn(lambda, values) : mapChildren(expression, child -> substituted(child, values));
-}
+    /** Puts values in place of names. */
+    static Expr substituted(Expr expression, Map<String, Expr> values) {
+        if (expression instanceof Expr.Identifier name
+                && values.containsKey(name.parts().get(0))) {
+            Expr value = requireNonNull(values.get(name.parts().get(0)));
+            for (String field : name.parts().subList(1, name.parts().size())) {
+                value = new Expr.Call(
+                        "tupleElement",
+                        List.of(value, new Expr.Literal(field, field, name.position())),
+                        name.position());
+            }
+            return value;
+        }
+        return expression instanceof Expr.Lambda lambda
+                ? substitutedIn(lambda, values)
+                : mapChildren(expression, child -> substituted(child, values));
+    }
 
-/** A parameter is renamed where it would capture a name in one of the values. */
-private static Expr substitutedIn(Expr.Lambda lambda, Map<String, Expr> values) {
-Map<String, Expr> inner = new HashMap<>(values);
-inner.keySet().removeAll(lambda.parameters());
-Set<String> captured = names(inner.values().stream());
-Set<String> taken = names(Stream.concat(inner.values().stream(), Stream.of(lambda)));
-taken.addAll(lambda.parameters());
-List<String> parameters = new ArrayList<>();
-for (String parameter : lambda.parameters()) {
-String free = parameter;
-if (captured.contains(parameter)) {
-while (!taken.add(free)) {
-free += "_";
-}
-inner.put(parameter, new Expr.Identifier(List.of(free), lambda.position()));
-}
-parameters.add(free);
-}
-return new Expr.Lambda(List.copyOf(parameters), substituted(lambda.body(), inner), lambda.position());
-}
+    /** A parameter is renamed where it would capture a name in one of the values. */
+    private static Expr substitutedIn(Expr.Lambda lambda, Map<String, Expr> values) {
+        Map<String, Expr> inner = new HashMap<>(values);
+        inner.keySet().removeAll(lambda.parameters());
+        Set<String> captured = names(inner.values().stream());
+        Set<String> taken = names(Stream.concat(inner.values().stream(), Stream.of(lambda)));
+        taken.addAll(lambda.parameters());
+        List<String> parameters = new ArrayList<>();
+        for (String parameter : lambda.parameters()) {
+            String free = parameter;
+            if (captured.contains(parameter)) {
+                while (!taken.add(free)) {
+                    free += "_";
+                }
+                inner.put(parameter, new Expr.Identifier(List.of(free), lambda.position()));
+            }
+            parameters.add(free);
+        }
+        return new Expr.Lambda(List.copyOf(parameters), substituted(lambda.body(), inner), lambda.position());
+    }
 
-private static Set<String> names(Stream<Expr> expressions) {
-return expressions.flatMap(Syntax::parts).filter(Expr.Identifier.class::isInstance).map(part -> ((Expr.Identifier) part).parts().get(0)).collect(Collectors.toCollection(HashSet::new));
-}
+    private static Set<String> names(Stream<Expr> expressions) {
+        return expressions
+                .flatMap(Syntax::parts)
+                .filter(Expr.Identifier.class::isInstance)
+                .map(part -> ((Expr.Identifier) part).parts().get(0))
+                .collect(Collectors.toCollection(HashSet::new));
+    }
 
     public static boolean isBareStar(Expr expression) {
         return expression instanceof Expr.Star star && star.qualifier().isEmpty() && star.isWhole();

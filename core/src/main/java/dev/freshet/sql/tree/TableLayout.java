@@ -17,7 +17,7 @@ public record TableLayout(
     public static final TableLayout NONE = new TableLayout(null, null, null, null, null, List.of(), Map.of());
 
     /** {@code expiry [DELETE] [WHERE condition] [GROUP BY keys [SET assignments]]}. With keys, rows are folded and not deleted. */
-public record Ttl(Expr expiry, @Nullable Expr where, List<Expr> groupBy, Map<String, Expr> assignments) {}
+    public record Ttl(Expr expiry, @Nullable Expr where, List<Expr> groupBy, Map<String, Expr> assignments) {}
 
     public TableLayout withEngine(Expr.Call other) {
         return new TableLayout(other, orderBy, primaryKey, partitionBy, sampleBy, ttl, settings);

@@ -2,7 +2,6 @@ package dev.freshet.sql.tree;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**

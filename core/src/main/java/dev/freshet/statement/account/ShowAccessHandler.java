@@ -1,11 +1,12 @@
 package dev.freshet.statement.account;
 
-import dev.freshet.error.QueryException;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_PROFILE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_ROW_POLICY;
+
 import dev.freshet.access.Account;
 import dev.freshet.access.AccountText;
 import dev.freshet.access.Accounts;
+import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
@@ -35,14 +36,26 @@ public record ShowAccessHandler(Caller caller, Reply reply) {
     }
 
     public void policy(Statement.ShowCreatePolicy show) {
-lines("statement", accounts -> Stream.of(AccountText.create(accounts, accounts.policy(show.name().name(), show.name().place().in(caller.database())).orElseThrow(() -> new QueryException(UNKNOWN_ROW_POLICY, "There is no such row policy")))));
-}
+        lines(
+                "statement",
+                accounts -> Stream.of(AccountText.create(
+                        accounts,
+                        accounts.policy(show.name().name(), show.name().place().in(caller.database()))
+                                .orElseThrow(
+                                        () -> new QueryException(UNKNOWN_ROW_POLICY, "There is no such row policy")))));
+    }
 
-public void profile(Statement.ShowCreateProfile show) {
-lines("statement", accounts -> Stream.of(AccountText.create(accounts, accounts.profile(show.name()).orElseThrow(() -> new QueryException(THERE_IS_NO_PROFILE, "There is no such settings profile")))));
-}
+    public void profile(Statement.ShowCreateProfile show) {
+        lines(
+                "statement",
+                accounts -> Stream.of(AccountText.create(
+                        accounts,
+                        accounts.profile(show.name())
+                                .orElseThrow(() -> new QueryException(
+                                        THERE_IS_NO_PROFILE, "There is no such settings profile")))));
+    }
 
-public void list(Statement.ShowAccounts show) {
+    public void list(Statement.ShowAccounts show) {
         lines("name", accounts -> accounts.all(kind(show.roles())).stream().map(Account::name));
     }
 

@@ -1,13 +1,7 @@
 package dev.freshet.statement.account;
 
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import static dev.freshet.error.ErrorCode.SET_NON_GRANTED_ROLE;
-import java.util.Set;
-import dev.freshet.sql.tree.SettingRule;
-import dev.freshet.access.SettingRules;
-import dev.freshet.access.SettingsProfile;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
+import static dev.freshet.error.ErrorCode.SET_NON_GRANTED_ROLE;
 
 import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
@@ -15,11 +9,13 @@ import dev.freshet.access.Credential;
 import dev.freshet.access.Networks;
 import dev.freshet.access.Profile;
 import dev.freshet.access.Secret;
+import dev.freshet.access.SettingRules;
+import dev.freshet.access.SettingsProfile;
 import dev.freshet.collect.Lists;
-import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.SettingRule;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.sql.tree.UserOptions;
 import dev.freshet.statement.Caller;
@@ -30,8 +26,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** CREATE, ALTER and DROP of users and roles. */
 public record UserHandler(Caller caller) {
@@ -44,23 +43,37 @@ public record UserHandler(Caller caller) {
         if (!granted.isEmpty()) {
             caller.authority().require(Privilege.ROLE_ADMIN, Place.EVERYWHERE);
         }
-        create(create.names(), create.onExists(), (write, name) -> {
-            Account user = Account.of(write.newId(), name, Profile.NEW);
-            List<Credential> given = credentials(write, options);
-            return accounts -> changed(accounts, user.withRoles(AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, granted)), options, given);
-}, options.settings());
-}
+        create(
+                create.names(),
+                create.onExists(),
+                (write, name) -> {
+                    Account user = Account.of(write.newId(), name, Profile.NEW);
+                    List<Credential> given = credentials(write, options);
+                    return accounts -> changed(
+                            accounts,
+                            user.withRoles(AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, granted)),
+                            options,
+                            given);
+                },
+                options.settings());
+    }
 
     public void createRole(Statement.CreateRole create) {
-        create(create.names(), create.onExists(), (write, name) -> {
-            Account role = Account.of(write.newId(), name, null);
-            return accounts -> role; }, create.settings());
+        create(
+                create.names(),
+                create.onExists(),
+                (write, name) -> {
+                    Account role = Account.of(write.newId(), name, null);
+                    return accounts -> role;
+                },
+                create.settings());
     }
 
     private void create(
             List<String> names,
             Statement.OnExists onExists,
-            BiFunction<Write, String, Function<Accounts, Account>> maker, @Nullable List<SettingRule> settings) {
+            BiFunction<Write, String, Function<Accounts, Account>> maker,
+            @Nullable List<SettingRule> settings) {
         AccountChanges.commit(caller, write -> {
             List<Function<Accounts, Account>> makers =
                     names.stream().map(name -> maker.apply(write, name)).toList();
@@ -72,7 +85,12 @@ public record UserHandler(Caller caller) {
                                     account.profile() == null ? Accounts.Kind.ROLE : Accounts.Kind.USER, account.name())
                             .orElse(null);
                     if (old == null || onExists != Statement.OnExists.SKIP) {
-                        accounts = withSettings(old != null && onExists == Statement.OnExists.REPLACE ? accounts.without(old) : accounts, account, settings);
+                        accounts = withSettings(
+                                old != null && onExists == Statement.OnExists.REPLACE
+                                        ? accounts.without(old)
+                                        : accounts,
+                                account,
+                                settings);
                     }
                 }
                 return accounts;
@@ -91,7 +109,11 @@ public record UserHandler(Caller caller) {
                             || each.getKey().isEmpty()
                             || accounts.find(Accounts.Kind.USER, each.getKey()).isPresent()) {
                         Account user = AccountChanges.get(caller, accounts, Accounts.Kind.USER, each.getKey());
-                        accounts = withSettings(accounts, changed(accounts, user, alter.options(), each.getValue()).renamed(Objects.requireNonNullElse(alter.newName(), user.name())), alter.options().settings());
+                        accounts = withSettings(
+                                accounts,
+                                changed(accounts, user, alter.options(), each.getValue())
+                                        .renamed(Objects.requireNonNullElse(alter.newName(), user.name())),
+                                alter.options().settings());
                     }
                 }
                 return accounts;
@@ -100,36 +122,51 @@ public record UserHandler(Caller caller) {
     }
 
     public void alterRole(Statement.AlterRole alter) {
-AccountChanges.commit(caller, write -> accounts -> alter.ifExists() && accounts.find(Accounts.Kind.ROLE, alter.name()).isEmpty()
-? accounts
-: withSettings(accounts, accounts.get(Accounts.Kind.ROLE, alter.name()).renamed(Objects.requireNonNullElse(alter.newName(), alter.name())), alter.settings()));
-}
+        AccountChanges.commit(
+                caller,
+                write -> accounts -> alter.ifExists()
+                                && accounts.find(Accounts.Kind.ROLE, alter.name())
+                                        .isEmpty()
+                        ? accounts
+                        : withSettings(
+                                accounts,
+                                accounts.get(Accounts.Kind.ROLE, alter.name())
+                                        .renamed(Objects.requireNonNullElse(alter.newName(), alter.name())),
+                                alter.settings()));
+    }
 
-/** The ids of the roles that SET ROLE chooses, which must all have been granted. */
-public @Nullable Set<Long> chosenRoles(Statement.SetRole set) {
-UserOptions.Names names = set.roles();
-if (names == null) {
-return null;
-}
-Set<Long> granted = caller.authority().user().roles();
-Accounts accounts = caller.authority().accounts();
-if (!Set.copyOf(accounts.names(granted)).containsAll(names.names())) {
-throw new QueryException(SET_NON_GRANTED_ROLE, "A role must be granted before it can be set");
-}
-Set<Long> listed = AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, names.names());
-return granted.stream().filter(id -> listed.contains(id) != names.allBut()).collect(Collectors.toUnmodifiableSet());
-}
+    /** The ids of the roles that SET ROLE chooses, which must all have been granted. */
+    public @Nullable Set<Long> chosenRoles(Statement.SetRole set) {
+        UserOptions.Names names = set.roles();
+        if (names == null) {
+            return null;
+        }
+        Set<Long> granted = caller.authority().user().roles();
+        Accounts accounts = caller.authority().accounts();
+        if (!Set.copyOf(accounts.names(granted)).containsAll(names.names())) {
+            throw new QueryException(SET_NON_GRANTED_ROLE, "A role must be granted before it can be set");
+        }
+        Set<Long> listed = AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, names.names());
+        return granted.stream()
+                .filter(id -> listed.contains(id) != names.allBut())
+                .collect(Collectors.toUnmodifiableSet());
+    }
 
-/** Stores the account. A user's plain values stand in its {@link Profile}, and any other rules in a profile of its own. */
-private static Accounts withSettings(Accounts accounts, Account account, @Nullable List<SettingRule> rules) {
-if (rules == null) {
-return accounts.with(account);
-}
-SettingRules.check(accounts, rules);
-boolean arePlain = rules.isEmpty() || (account.profile() != null && rules.stream().allMatch(SettingRule::onlySets));
-return accounts.with(account.profile() == null ? account : account.with(account.user().withSettings(arePlain ? new SettingRules(rules).values() : Map.of())))
-.withProfile(account.id(), arePlain ? null : SettingsProfile.ownedBy(account, rules));
-}
+    /** Stores the account. A user's plain values stand in its {@link Profile}, and any other rules in a profile of its own. */
+    private static Accounts withSettings(Accounts accounts, Account account, @Nullable List<SettingRule> rules) {
+        if (rules == null) {
+            return accounts.with(account);
+        }
+        SettingRules.check(accounts, rules);
+        boolean arePlain =
+                rules.isEmpty() || (account.profile() != null && rules.stream().allMatch(SettingRule::onlySets));
+        return accounts.with(
+                        account.profile() == null
+                                ? account
+                                : account.with(account.user()
+                                        .withSettings(arePlain ? new SettingRules(rules).values() : Map.of())))
+                .withProfile(account.id(), arePlain ? null : SettingsProfile.ownedBy(account, rules));
+    }
 
     public void drop(Statement.DropAccounts drop) {
         Accounts.Kind kind = drop.roles() ? Accounts.Kind.ROLE : Accounts.Kind.USER;
@@ -176,7 +213,7 @@ return accounts.with(account.profile() == null ? account : account.with(account.
         UserOptions.Deadline deadline = options.deadline();
         List<String> hosts = Objects.requireNonNullElse(options.hosts(), old.hosts());
         hosts.forEach(host -> Networks.contains(host, InetAddress.getLoopbackAddress()));
-        
+
         UserOptions.Names roles = options.defaultRoles();
         return user.with(new Profile(
                 checked(credentials.stream()
@@ -185,7 +222,8 @@ return accounts.with(account.profile() == null ? account : account.with(account.
                 hosts,
                 roles == null ? old.roles() : AccountChanges.ids(caller, accounts, Accounts.Kind.ROLE, roles.names()),
                 roles == null ? old.allRolesBut() : roles.allBut(),
-                Objects.requireNonNullElse(options.defaultDatabase(), old.database()), old.settings()));
+                Objects.requireNonNullElse(options.defaultDatabase(), old.database()),
+                old.settings()));
     }
 
     static List<Credential> checked(List<Credential> credentials) {

@@ -1,10 +1,10 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.catalog.Projections;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
@@ -52,8 +52,11 @@ public record AlterHandler(Caller caller, QueryPlanner planner, Reply reply) {
                                 || (on.action() == Alteration.PartitionAction.ATTACH && on.other() == null)));
         try (Write write = caller.write(schema -> Lists.<Definition>concat(
                 names.stream().map(name -> caller.table(schema, name)).toList(),
-                Lists.<Definition>concat(involvesReaders ? Attachments.readers(schema, caller.table(schema, alter.table())) : List.of(),
-commands.stream().anyMatch(Alteration.DropElement.class::isInstance) ? Projections.views(schema, caller.table(schema, alter.table())) : List.of())))) {
+                Lists.<Definition>concat(
+                        involvesReaders ? Attachments.readers(schema, caller.table(schema, alter.table())) : List.of(),
+                        commands.stream().anyMatch(Alteration.DropElement.class::isInstance)
+                                ? Projections.views(schema, caller.table(schema, alter.table()))
+                                : List.of())))) {
             names.forEach(name -> caller.table(write.schema(), name)
                     .refuseIfQueue("cannot be altered. Use CREATE OR REPLACE TABLE, which keeps its offsets"));
             // A Distributed table has columns to change, and its rows are refused where they are reached.

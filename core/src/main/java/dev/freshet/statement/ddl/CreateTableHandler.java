@@ -1,13 +1,12 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.analyze.MergedTables;
-import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ExternalEngines;
+import dev.freshet.analyze.MergedTables;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
@@ -29,6 +28,7 @@ import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.sql.tree.From;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.statement.Caller;
 import dev.freshet.statement.Consumption;
@@ -95,22 +95,32 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
             columns = declarations(selected);
         }
         Expr.Call engine = layout.engine();
-if (engine != null && TableEngine.namesTables(engine.name())) {
-layout = layout.withEngine(cluster.settle(engine, analyzer));
-// The tables behind it apply their own TTLs, and have their own projections.
-columns = columns.stream().map(column -> column.withTtl(null)).toList();
-elements = elements.stream().filter(TableElement.Constraint.class::isInstance).toList();
-List<String> words = TableEngine.of(requireNonNull(layout.engine())).arguments();
-if (columns.isEmpty() && engine.name().equals(TableEngine.MERGE)) {
-columns = declarations(Plans.constants(MergedTables.matching(planner.describer(write), words.get(0), words.get(1)).fields(), List.of()));
-} else if (columns.isEmpty()) {
-columns = declarations(planner.describer(write).relation(new QualifiedName(words.get(words.size() - 2), words.get(words.size() - 1))));
-}
-} else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) {
-elements = elements.stream().filter(TableElement.Constraint.class::isInstance).toList();
-}
+        if (engine != null && TableEngine.namesTables(engine.name())) {
+            layout = layout.withEngine(cluster.settle(engine, analyzer));
+            // The tables behind it apply their own TTLs, and have their own projections.
+            columns = columns.stream().map(column -> column.withTtl(null)).toList();
+            elements = elements.stream()
+                    .filter(TableElement.Constraint.class::isInstance)
+                    .toList();
+            List<String> words = TableEngine.of(requireNonNull(layout.engine())).arguments();
+            if (columns.isEmpty() && engine.name().equals(TableEngine.MERGE)) {
+                columns = declarations(Plans.constants(
+                        MergedTables.matching(planner.describer(write), words.get(0), words.get(1))
+                                .fields(),
+                        List.of()));
+            } else if (columns.isEmpty()) {
+                columns = declarations(planner.describer(write)
+                        .relation(new QualifiedName(words.get(words.size() - 2), words.get(words.size() - 1))));
+            }
+        } else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) {
+            elements = elements.stream()
+                    .filter(TableElement.Constraint.class::isInstance)
+                    .toList();
+        }
         TableDefinition table = new TableDefinition(
-                write.newId(), caller.qualifyNew(create.name()), TableChecks.typed(columns, analyzer.inDatabaseOf(caller.qualifyNew(create.name()))).stream()
+                write.newId(),
+                caller.qualifyNew(create.name()),
+                TableChecks.typed(columns, analyzer.inDatabaseOf(caller.qualifyNew(create.name()))).stream()
                         .map(column -> new ColumnDefinition(write.newId(), column))
                         .toList(),
                 elements,

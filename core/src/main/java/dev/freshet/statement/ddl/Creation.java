@@ -1,6 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.catalog.TableDefinition;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
@@ -10,6 +9,7 @@ import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.RefreshableView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
@@ -72,9 +72,9 @@ public record Creation(Caller caller, QueryPlanner planner, Background backgroun
                 return next;
             });
             if (created instanceof TableDefinition table) {
-ProjectionViews.add(planner, write, table);
-}
-check.accept(write, created);
+                ProjectionViews.add(planner, write, table);
+            }
+            check.accept(write, created);
             Dependents.requireReadable(planner, write, List.of(name), HAVE_DEPENDENT_OBJECTS);
             write.commit();
         } catch (QueryException failure) {
@@ -86,7 +86,7 @@ check.accept(write, created);
 
     static void requireOrdinaryName(QualifiedName name) {
         if (name.table().startsWith(ViewDefinition.INNER_PREFIX)) {
-throw new QueryException(
+            throw new QueryException(
                     BAD_ARGUMENTS,
                     "The name " + name + " is that of a view's inner table, which comes and goes with its view");
         }

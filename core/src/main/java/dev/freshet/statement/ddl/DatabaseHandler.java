@@ -1,15 +1,15 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.sql.tree.Place;
-import dev.freshet.catalog.Projections;
 import static dev.freshet.error.ErrorCode.ABORTED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DATABASE_ALREADY_EXISTS;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.Schema;
 import dev.freshet.error.QueryException;
 import dev.freshet.schedule.Background;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Statement;
 import dev.freshet.statement.Caller;
 import dev.freshet.storage.commit.Write;
@@ -21,9 +21,9 @@ import java.util.function.Function;
 public record DatabaseHandler(Caller caller, Background background) {
 
     public void create(Statement.CreateDatabase create) {
-if (Place.isTemporary(create.name())) {
-throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
-}
+        if (Place.isTemporary(create.name())) {
+            throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " + Place.TEMPORARY);
+        }
         caller.commit(state -> {
             if (!state.schema().hasDatabase(create.name())) {
                 return state.withSchema(state.schema().withDatabase(create.name()));
@@ -49,7 +49,11 @@ throw new QueryException(BAD_ARGUMENTS, "A database's name cannot start with " +
                 return;
             }
             write.schema().requireDatabase(name);
-            DropHandler.drop(write, contents.apply(write.schema()).stream().filter(each -> !Projections.isView(each.name())).toList());
+            DropHandler.drop(
+                    write,
+                    contents.apply(write.schema()).stream()
+                            .filter(each -> !Projections.isView(each.name()))
+                            .toList());
             write.change(state -> {
                 if (!contents.apply(state.schema()).isEmpty()) {
                     throw new QueryException(

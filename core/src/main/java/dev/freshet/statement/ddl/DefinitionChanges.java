@@ -1,7 +1,5 @@
 package dev.freshet.statement.ddl;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static dev.freshet.error.ErrorCode.ALTER_OF_COLUMN_IS_FORBIDDEN;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
@@ -33,7 +31,9 @@ import dev.freshet.type.Quoting;
 import dev.freshet.type.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -95,10 +95,10 @@ final class DefinitionChanges {
                     .map(column -> without(table, column, remove.property()))
                     .orElse(table);
         } else if (command instanceof Alteration.AddElement add) {
-next = ElementChanges.add(table, add);
-} else if (command instanceof Alteration.DropElement drop) {
-next = ElementChanges.drop(table, drop);
-ProjectionViews.remove(write, table, next);
+            next = ElementChanges.add(table, add);
+        } else if (command instanceof Alteration.DropElement drop) {
+            next = ElementChanges.drop(table, drop);
+            ProjectionViews.remove(write, table, next);
         } else if (command instanceof Alteration.ModifySettings settings) {
             next = table.withLayout(old.withSettings(table.settings()
                     .without(settings.reset())
@@ -126,7 +126,7 @@ ProjectionViews.remove(write, table, next);
             TableChecks.check(table, planner.describer(write));
             TableChecks.defineTtl(caller, planner.describer(write), write, table);
             ProjectionViews.add(planner, write, table);
-Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
+            Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUMN_IS_FORBIDDEN);
             if (droppedColumn) {
                 Dependents.requireFirable(planner, write, table);
             }
@@ -210,7 +210,10 @@ Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUM
             }
         }
         droppedColumn = true;
-        return ElementChanges.withoutIndexesOn(table, column).withColumns( table.columns().stream().filter(other -> !other.equals(column)).toList());
+        return ElementChanges.withoutIndexesOn(table, column)
+                .withColumns(table.columns().stream()
+                        .filter(other -> !other.equals(column))
+                        .toList());
     }
 
     /** What the command leaves out stays. New values need a new id, which tells the views above to rebuild. */
@@ -290,22 +293,28 @@ Dependents.requireReadable(planner, write, List.of(table.name()), ALTER_OF_COLUM
                                             was.position()));
                         })
                         .toList(),
-                table.elements().stream().map(each -> ElementChanges.renamed(each, renamed))
+                table.elements().stream()
+                        .map(each -> ElementChanges.renamed(each, renamed))
                         .toList(),
                 old.withTtl(old.ttl().stream()
                         .map(ttl -> new TableLayout.Ttl(
-                                renamed.apply(ttl.expiry()), ttl.where() == null ? null : renamed.apply(ttl.where()), ttl.groupBy(), renamedAssignments(ttl, column.name(), name)))
+                                renamed.apply(ttl.expiry()),
+                                ttl.where() == null ? null : renamed.apply(ttl.where()),
+                                ttl.groupBy(),
+                                renamedAssignments(ttl, column.name(), name)))
                         .toList()),
                 table.comment());
     }
 
     private static Map<String, Expr> renamedAssignments(TableLayout.Ttl rule, String from, String to) {
-Map<String, Expr> assignments = new LinkedHashMap<>();
-rule.assignments().forEach((column, value) -> assignments.put(column.equals(from) ? to : column, Identifiers.rename(value, from, to)));
-return assignments;
-}
+        Map<String, Expr> assignments = new LinkedHashMap<>();
+        rule.assignments()
+                .forEach((column, value) ->
+                        assignments.put(column.equals(from) ? to : column, Identifiers.rename(value, from, to)));
+        return assignments;
+    }
 
-private TableDefinition reorder(TableDefinition table, List<Expr> key) {
+    private TableDefinition reorder(TableDefinition table, List<Expr> key) {
         List<String> before = table.sortingKey().stream().map(SqlText::of).toList();
         for (Expr part : key) {
             if (!before.contains(SqlText.of(part))

@@ -1,11 +1,10 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.catalog.DictionaryView;
-import dev.freshet.catalog.Projections;
-import java.util.stream.Stream;
 import static dev.freshet.error.ErrorCode.INCORRECT_QUERY;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
@@ -25,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** DROP TABLE and DROP VIEW. */
 public record DropHandler(Caller caller, Background background) {
@@ -40,9 +40,14 @@ public record DropHandler(Caller caller, Background background) {
             Collection<? extends Definition> doomed = named.apply(write.schema());
             for (Definition definition : doomed) {
                 Creation.requireOrdinaryName(definition.name());
-                if (drop.kind() == Statement.Kind.VIEW && !(definition instanceof ViewDefinition)) { throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view"); }
-if (drop.kind() == Statement.Kind.DICTIONARY && !(definition instanceof DictionaryView)) { throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a dictionary"); }
-} drop(write, doomed);
+                if (drop.kind() == Statement.Kind.VIEW && !(definition instanceof ViewDefinition)) {
+                    throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a view");
+                }
+                if (drop.kind() == Statement.Kind.DICTIONARY && !(definition instanceof DictionaryView)) {
+                    throw new QueryException(INCORRECT_QUERY, definition.name() + " is not a dictionary");
+                }
+            }
+            drop(write, doomed);
             if (!doomed.isEmpty()) {
                 write.commit();
             }
@@ -51,7 +56,8 @@ if (drop.kind() == Statement.Kind.DICTIONARY && !(definition instanceof Dictiona
 
     /** Locks objects that are about to go, without waiting for a background refresh of them to finish. */
     Write lock(Function<Schema, Collection<? extends Definition>> objects) {
-        withInnerTables(caller.schema(), objects.apply(caller.schema())).forEach(each -> background.interrupt(each.id()));
+        withInnerTables(caller.schema(), objects.apply(caller.schema()))
+                .forEach(each -> background.interrupt(each.id()));
         return caller.write(schema -> withInnerTables(schema, objects.apply(schema)));
     }
 
@@ -59,7 +65,10 @@ if (drop.kind() == Statement.Kind.DICTIONARY && !(definition instanceof Dictiona
         return Lists.concat(
                 definitions,
                 definitions.stream()
-                        .flatMap(each -> Stream.concat(innerTable(schema, each).stream(), Stream.concat(Stream.of(each), innerTable(schema, each).stream()).flatMap(table -> Projections.views(schema, table).stream())))
+                        .flatMap(each -> Stream.concat(
+                                innerTable(schema, each).stream(),
+                                Stream.concat(Stream.of(each), innerTable(schema, each).stream())
+                                        .flatMap(table -> Projections.views(schema, table).stream())))
                         .toList());
     }
 
@@ -77,8 +86,8 @@ if (drop.kind() == Statement.Kind.DICTIONARY && !(definition instanceof Dictiona
     /** Removes the object and what it stores, whatever depends on it. */
     static void remove(Write write, Definition definition) {
         if (definition instanceof TableDefinition table) {
-Projections.views(write.schema(), table).forEach(view -> remove(write, view));
-TableWriter.drop(write, table);
+            Projections.views(write.schema(), table).forEach(view -> remove(write, view));
+            TableWriter.drop(write, table);
             if (table.isQueue()) {
                 Warnings.clear(write, table);
             }

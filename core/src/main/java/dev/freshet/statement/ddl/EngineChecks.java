@@ -72,12 +72,14 @@ final class EngineChecks {
         switch (engine.family()) {
             case SUMMING -> arguments.forEach(name -> checkSummed(table, name));
             case AGGREGATING -> checkDimensions(table);
-case JOIN -> {
-if (!(arguments.get(0) + " " + arguments.get(1)).matches("(?i)(ANY|ALL|SEMI|ANTI) (LEFT|INNER|RIGHT|FULL)")) {
-throw new QueryException(BAD_ARGUMENTS, "Join starts with a strictness and a kind, as in Join(ANY, LEFT, key)");
-}
-engine.joinKeys().forEach(table::column);
-}
+            case JOIN -> {
+                if (!(arguments.get(0) + " " + arguments.get(1))
+                        .matches("(?i)(ANY|ALL|SEMI|ANTI) (LEFT|INNER|RIGHT|FULL)")) {
+                    throw new QueryException(
+                            BAD_ARGUMENTS, "Join starts with a strictness and a kind, as in Join(ANY, LEFT, key)");
+                }
+                engine.joinKeys().forEach(table::column);
+            }
             case REPLACING -> {
                 if (!arguments.isEmpty()) {
                     require(table, arguments.get(0), version, "an integer, a Date or a DateTime");

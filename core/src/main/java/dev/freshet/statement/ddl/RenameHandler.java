@@ -1,14 +1,14 @@
 package dev.freshet.statement.ddl;
 
-import dev.freshet.catalog.Projections;
-import dev.freshet.catalog.TableDefinition;
 import static dev.freshet.error.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.freshet.error.ErrorCode.TABLE_ALREADY_EXISTS;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.Projections;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TargetView;
 import dev.freshet.collect.Lists;
 import dev.freshet.error.QueryException;
@@ -71,9 +71,9 @@ public record RenameHandler(Caller caller, QueryPlanner planner, Background back
         Creation.requireFree(schema, to);
         Definition moved = definition.renamed(to);
         Schema result = schema.without(definition).with(moved);
-if (definition instanceof TableDefinition table) {
-result = Projections.moved(result, table, (TableDefinition) moved);
-}
+        if (definition instanceof TableDefinition table) {
+            result = Projections.moved(result, table, (TableDefinition) moved);
+        }
         if (definition instanceof TargetView view && view.to() == null) {
             Definition inner = schema.get(view.target());
             result = result.without(inner).with(inner.renamed(((TargetView) moved).target()));
@@ -94,19 +94,20 @@ result = Projections.moved(result, table, (TableDefinition) moved);
                                         "There is no detached table " + name));
         try (Write write = new DropHandler(caller, background).lock(schema -> List.of(named.apply(schema)))) {
             Definition definition = named.apply(write.schema());
-Projections.views(write.schema(), definition).forEach(view -> DropHandler.remove(write, view));
-write.change(state -> {
+            Projections.views(write.schema(), definition).forEach(view -> DropHandler.remove(write, view));
+            write.change(state -> {
                 if (!command.attach()) {
                     Dependents.requireUnused(state.schema(), name, Set.of());
                     return state.withSchema(state.schema().detaching(definition));
                 }
                 Schema schema = state.schema().without(definition).with(definition);
                 schema.requireNoCycle();
-                return state.withSchema(schema); });
-if (command.attach() && definition instanceof TableDefinition table) {
-ProjectionViews.add(planner, write, table);
-}
-write.commit();
+                return state.withSchema(schema);
+            });
+            if (command.attach() && definition instanceof TableDefinition table) {
+                ProjectionViews.add(planner, write, table);
+            }
+            write.commit();
         }
     }
 }

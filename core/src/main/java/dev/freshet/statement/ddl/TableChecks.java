@@ -98,12 +98,17 @@ final class TableChecks {
         table.constraints()
                 .forEach(constraint -> analyzer.inDatabaseOf(table.name()).condition(constraint.condition(), scope));
         Expiry expiry = new Expiry(analyzer, table, table.scan());
-        expiry.rowsDue(); expiry.values();
-expiry.rollups().forEach(rollup -> rollup.folded(table.scan()));
-if (table.elements().stream().map(each -> List.of(each.getClass(), each.name())).distinct().count() < table.elements().size()) {
-throw new QueryException(BAD_ARGUMENTS, "Two indexes, projections or constraints have one name");
-}
-if (table.tableEngine().merges()) {
+        expiry.rowsDue();
+        expiry.values();
+        expiry.rollups().forEach(rollup -> rollup.folded(table.scan()));
+        if (table.elements().stream()
+                        .map(each -> List.of(each.getClass(), each.name()))
+                        .distinct()
+                        .count()
+                < table.elements().size()) {
+            throw new QueryException(BAD_ARGUMENTS, "Two indexes, projections or constraints have one name");
+        }
+        if (table.tableEngine().merges()) {
             MergeRules.stored(analyzer, table, table.scan());
         }
         for (ColumnDefinition column : Identifiers.keyColumns(table)) {
@@ -149,7 +154,10 @@ if (table.tableEngine().merges()) {
     /** Makes the statement's user the definer of the table's TTL, if that reads other tables. */
     static void defineTtl(Caller caller, Analyzer analyzer, Write write, TableDefinition table) {
         Expiry expiry = new Expiry(analyzer, table, table.scan());
-        expiry.rowsDue(); expiry.values(); expiry.rollups(); TtlDefiners.set(write, table, analyzer.named().isEmpty() ? null : caller.definer(write, SqlSecurity.UNSTATED));
+        expiry.rowsDue();
+        expiry.values();
+        expiry.rollups();
+        TtlDefiners.set(write, table, analyzer.named().isEmpty() ? null : caller.definer(write, SqlSecurity.UNSTATED));
     }
 
     private static void checkColumn(ColumnDefinition column) {

@@ -1,15 +1,13 @@
 package dev.freshet.statement.query;
 
-import dev.freshet.catalog.DictionaryView;
-import dev.freshet.catalog.RefreshingView;
-import dev.freshet.catalog.TargetView;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.Definition;
-import dev.freshet.catalog.PlainView;
+import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.RefreshingView;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.TableDefinition;
-import dev.freshet.catalog.ViewDefinition;
+import dev.freshet.catalog.TargetView;
 import dev.freshet.connector.RemoteKind;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
@@ -38,7 +36,8 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
             Schema schema = snapshot.schema();
             String database = Objects.requireNonNullElse(show.database(), caller.database());
             schema.requireDatabase(database);
-            List<Definition> inDatabase = schema.listed(caller.authority()).stream() .filter(each -> each.name().database().equals(database) && caller.shows(each.name()))
+            List<Definition> inDatabase = schema.listed(caller.authority()).stream()
+                    .filter(each -> each.name().database().equals(database) && caller.shows(each.name()))
                     .toList();
             Stream<List<@Nullable Object>> tables = database.equals(Schema.SYSTEM)
                     ? planner.queries().systemTables().names().stream().map(name -> Rows.row(name, "System"))
@@ -51,8 +50,13 @@ public record ShowHandler(Caller caller, QueryPlanner planner, Reply reply) {
                                     .filter(name -> SystemRights.showsDatabase(caller.authority(), name)));
                 case TABLES -> Rows.table("name String", tables.map(row -> row.subList(0, 1)));
                 case FULL_TABLES -> Rows.table("name String, engine String", tables);
-                case DICTIONARIES -> Rows.lines("name", inDatabase.stream().filter(DictionaryView.class::isInstance).map(each -> each.name().table()));
-case MATERIALIZED_VIEWS ->
+                case DICTIONARIES ->
+                    Rows.lines(
+                            "name",
+                            inDatabase.stream()
+                                    .filter(DictionaryView.class::isInstance)
+                                    .map(each -> each.name().table()));
+                case MATERIALIZED_VIEWS ->
                     Rows.lines(
                             "name",
                             inDatabase.stream()

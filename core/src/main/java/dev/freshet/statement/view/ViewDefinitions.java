@@ -1,6 +1,5 @@
 package dev.freshet.statement.view;
 
-import dev.freshet.sql.tree.Place;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
@@ -24,6 +23,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.query.QueryPlanner;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Name;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Query;
 import dev.freshet.sql.tree.SqlSecurity;
 import dev.freshet.sql.tree.Statement;
@@ -109,9 +109,12 @@ record ViewDefinitions(Caller caller, QueryPlanner planner, Creation creation) {
     private Analyzed stored(Write write, Analyzer analyzer, Query query, SqlSecurity security) {
         Plan plan = analyzer.query(query);
         if (analyzer.named().stream().anyMatch(name -> Place.isTemporary(name.database()))) {
-throw new QueryException(BAD_ARGUMENTS, query.position(), "A view cannot read a temporary table, which goes with its session");
-}
-List<String> columns = plan.columns().stream().map(Column::name).toList();
+            throw new QueryException(
+                    BAD_ARGUMENTS,
+                    query.position(),
+                    "A view cannot read a temporary table, which goes with its session");
+        }
+        List<String> columns = plan.columns().stream().map(Column::name).toList();
         ColumnDefinition.requireDistinct(columns, query.position());
         Map<String, String> settings = new TreeMap<>(caller.settings().changed());
         settings.keySet().retainAll(QuerySettings.SEMANTIC);

@@ -1,11 +1,11 @@
 package dev.freshet.statement.view;
 
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
-import dev.freshet.catalog.DictionaryView;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.access.Definer;
 import dev.freshet.catalog.Definition;
+import dev.freshet.catalog.DictionaryView;
 import dev.freshet.catalog.ManagedView;
 import dev.freshet.catalog.PlainView;
 import dev.freshet.catalog.RefreshableView;
@@ -40,8 +40,8 @@ public record ViewStatements(Caller caller, QueryPlanner planner, Reply reply, B
         if (definition instanceof PlainView view) {
             return new PlainViewHandler(view, planner, definitions);
         } else if (definition instanceof DictionaryView view) {
-return new DictionaryHandler(view, planner, definitions);
-} else if (definition instanceof ManagedView view) {
+            return new DictionaryHandler(view, planner, definitions);
+        } else if (definition instanceof ManagedView view) {
             return new ManagedViewHandler(view, caller, planner, definitions);
         } else if (definition instanceof TriggeredView view) {
             return new TriggeredViewHandler(view, caller, planner, reply, definitions);
@@ -52,16 +52,16 @@ return new DictionaryHandler(view, planner, definitions);
     }
 
     /** A dictionary is always current, so this only checks that its source can be read. */
-public void reload(Statement.ReloadDictionary reload) {
-try (Snapshot snapshot = caller.read()) {
-if (!(caller.get(snapshot.schema(), reload.name()) instanceof DictionaryView view)) {
-throw new QueryException(BAD_ARGUMENTS, caller.qualify(reload.name()) + " is not a dictionary");
-}
-planner.describer(snapshot).check(view);
-}
-}
+    public void reload(Statement.ReloadDictionary reload) {
+        try (Snapshot snapshot = caller.read()) {
+            if (!(caller.get(snapshot.schema(), reload.name()) instanceof DictionaryView view)) {
+                throw new QueryException(BAD_ARGUMENTS, caller.qualify(reload.name()) + " is not a dictionary");
+            }
+            planner.describer(snapshot).check(view);
+        }
+    }
 
-/** CREATE VIEW, CREATE MATERIALIZED VIEW and CREATE DICTIONARY. */
+    /** CREATE VIEW, CREATE MATERIALIZED VIEW and CREATE DICTIONARY. */
     public void create(Statement create) {
         handler(ViewDefinition.of(
                         0,

@@ -1,13 +1,12 @@
 package dev.freshet.storage.commit;
 
-import dev.freshet.access.RowPolicy;
-import dev.freshet.access.SettingsProfile;
-import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.access.Account;
 import dev.freshet.access.Accounts;
+import dev.freshet.access.RowPolicy;
+import dev.freshet.access.SettingsProfile;
 import dev.freshet.catalog.Checkpoint;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.RefreshRecord;
@@ -29,6 +28,7 @@ import dev.freshet.plan.Expressions;
 import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.plan.SortKey;
+import dev.freshet.sql.tree.UserFunction;
 import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,9 +91,9 @@ public final class Journal {
         difference(before.workloads(), after.workloads(), "workload/", entries);
         difference(before.accounts().stored(), after.accounts().stored(), "account/", entries);
         difference(before.functions(), after.functions(), "function/", entries);
-difference(before.accounts().policies(), after.accounts().policies(), "policy/", entries);
-difference(before.accounts().profiles(), after.accounts().profiles(), "profile/", entries);
-difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
+        difference(before.accounts().policies(), after.accounts().policies(), "policy/", entries);
+        difference(before.accounts().profiles(), after.accounts().profiles(), "profile/", entries);
+        difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries);
         transaction.insertValues(
                 TABLE,
                 entries.entrySet().stream()
@@ -151,9 +151,9 @@ difference(flags(before.stopped()), flags(after.stopped()), "stopped/", entries)
         Map<Long, Account> accounts = new HashMap<>();
         Map<Long, Map<String, String>> marks = new HashMap<>();
         Map<String, UserFunction> functions = new HashMap<>();
-Map<Long, RowPolicy> policies = new HashMap<>();
-Map<Long, SettingsProfile> profiles = new HashMap<>();
-Set<Long> stopped = new HashSet<>();
+        Map<Long, RowPolicy> policies = new HashMap<>();
+        Map<Long, SettingsProfile> profiles = new HashMap<>();
+        Set<Long> stopped = new HashSet<>();
         Set<Long> detachedIds = new HashSet<>();
         long sequence = 0;
         long lastId = 0;
@@ -174,9 +174,9 @@ Set<Long> stopped = new HashSet<>();
                 case "workload" -> workloads.put(subject, StoredForms.read(value, Workload.class));
                 case "account" -> accounts.put(Long.valueOf(subject), StoredForms.read(value, Account.class));
                 case "function" -> functions.put(subject, StoredForms.function(value));
-case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
-case "profile" -> profiles.put(Long.valueOf(subject), StoredForms.read(value, SettingsProfile.class));
-case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
+                case "policy" -> policies.put(Long.valueOf(subject), StoredForms.read(value, RowPolicy.class));
+                case "profile" -> profiles.put(Long.valueOf(subject), StoredForms.read(value, SettingsProfile.class));
+                case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, StreamOffset.class));
                 case "stopped" -> stopped.add(Long.valueOf(subject));
                 case "detached" -> detachedIds.add(Long.valueOf(subject));
                 case "commit" -> {
@@ -201,7 +201,9 @@ case "offset" -> offsets.put(Long.valueOf(subject), StoredForms.read(value, Stre
                         refreshes,
                         runs,
                         workloads,
-                        new Accounts(accounts, policies, profiles), marks, functions),
+                        new Accounts(accounts, policies, profiles),
+                        marks,
+                        functions),
                 lastId);
     }
 

@@ -1,6 +1,5 @@
 package dev.freshet.storage.commit;
 
-import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.error.ErrorCode.CORRUPTED_DATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -19,6 +18,7 @@ import dev.freshet.sql.parser.Parser;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Name;
 import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.UserFunction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
@@ -60,8 +60,8 @@ public final class StoredForms {
                     table.columns().stream().map(ColumnDefinition::id).toList());
         } else if (value instanceof StreamDefinition stream) {
             form = new Plain(SqlText.of(stream.syntax()));
-} else if (value instanceof UserFunction function) {
-form = new Plain(SqlText.toStore(new Statement.CreateFunction(function, Statement.OnExists.FAIL)));
+        } else if (value instanceof UserFunction function) {
+            form = new Plain(SqlText.toStore(new Statement.CreateFunction(function, Statement.OnExists.FAIL)));
         } else if (value instanceof ViewDefinition view) {
             form = new View(
                     SqlText.toStore(view.syntax()),
@@ -135,10 +135,12 @@ form = new Plain(SqlText.toStore(new Statement.CreateFunction(function, Statemen
     }
 
     static UserFunction function(String json) {
-return ((Statement.CreateFunction) Parser.command(read(json, Plain.class).sql()).statement()).function();
-}
+        return ((Statement.CreateFunction)
+                        Parser.command(read(json, Plain.class).sql()).statement())
+                .function();
+    }
 
-private static QualifiedName name(Name name) {
+    private static QualifiedName name(Name name) {
         return new QualifiedName(requireNonNull(name.database()), name.table());
     }
 }

@@ -1,7 +1,5 @@
 package dev.freshet.storage.table;
 
-import dev.freshet.analyze.table.Rollup;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
@@ -9,6 +7,7 @@ import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.analyze.MergeRules;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.analyze.table.Partitions;
+import dev.freshet.analyze.table.Rollup;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.catalog.TableEngine;
@@ -27,6 +26,7 @@ import dev.freshet.type.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Merges and expires one table's rows, whole for OPTIMIZE or a slice at a time in the background. Both are changes. */
@@ -166,16 +166,25 @@ public final class Merges {
 
     public boolean hasExpired(Transaction transaction) {
         Expiry expiry = new Expiry(analyzer, table, scan);
-        return Stream.concat(Stream.of(Plans.filter(scan, isDue(expiry))), expiry.rollups().stream().map(rollup -> unfolded(rollup, Expressions.TRUE)))
-.anyMatch(due -> !transaction.rows(new Plan.Limit(Plans.select(due, TableWriter.identity(scan)), 1, 0)).isEmpty());
-}
+        return Stream.concat(
+                        Stream.of(Plans.filter(scan, isDue(expiry))),
+                        expiry.rollups().stream().map(rollup -> unfolded(rollup, Expressions.TRUE)))
+                .anyMatch(due -> !transaction
+                        .rows(new Plan.Limit(Plans.select(due, TableWriter.identity(scan)), 1, 0))
+                        .isEmpty());
+    }
 
-/** The expired rows of the groups that have several. */
-private Plan unfolded(Rollup rollup, Expression partition) {
-Plan expired = Plans.filter(scan, Expressions.and(List.of(partition, rollup.isDue())));
-Plan groups = repeatedKeys(expired, rollup.keys());
-return Plans.matching(Plan.Join.Kind.SEMI, expired, rollup.keys(), groups, groups.columns().subList(0, rollup.keys().size()));
-}
+    /** The expired rows of the groups that have several. */
+    private Plan unfolded(Rollup rollup, Expression partition) {
+        Plan expired = Plans.filter(scan, Expressions.and(List.of(partition, rollup.isDue())));
+        Plan groups = repeatedKeys(expired, rollup.keys());
+        return Plans.matching(
+                Plan.Join.Kind.SEMI,
+                expired,
+                rollup.keys(),
+                groups,
+                groups.columns().subList(0, rollup.keys().size()));
+    }
 
     /** Returns whether more rows may be due. */
     public boolean expireSlice(Write write) {
@@ -194,11 +203,17 @@ return Plans.matching(Plan.Join.Kind.SEMI, expired, rollup.keys(), groups, group
         Plan due = Plans.filter(scan, Expressions.and(List.of(partition, isDue(expiry))));
         Map<Column, Expression> outputs = Plans.identity(scan.columns());
         outputs.putAll(expiry.values());
-        long rows = new TableWriter(write, table, analyzer).rewrite(scan, new Plan.Limit(due, mostRows, 0), old -> Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs));
-// A group is folded whole, and only once the rows that are to be deleted have gone.
-if (rows < mostRows) {
-expiry.rollups().forEach(rollup -> new TableWriter(write, table, analyzer).rewrite(scan, unfolded(rollup, partition), rollup::folded));
-}
-return rows;
-}
+        long rows = new TableWriter(write, table, analyzer)
+                .rewrite(
+                        scan,
+                        new Plan.Limit(due, mostRows, 0),
+                        old -> Plans.project(Plans.filter(old, Expressions.isNotTrue(expiry.rowsDue())), outputs));
+        // A group is folded whole, and only once the rows that are to be deleted have gone.
+        if (rows < mostRows) {
+            expiry.rollups()
+                    .forEach(rollup -> new TableWriter(write, table, analyzer)
+                            .rewrite(scan, unfolded(rollup, partition), rollup::folded));
+        }
+        return rows;
+    }
 }

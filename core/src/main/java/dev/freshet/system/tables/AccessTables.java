@@ -62,7 +62,8 @@ public final class AccessTables {
                                                 nameIf(Accounts.Kind.ROLE, account),
                                                 privilege.toString(),
                                                 step.place().database(),
-                                                step.place().table(), step.place().column(),
+                                                step.place().table(),
+                                                step.place().column(),
                                                 Rows.flag(!step.grants()),
                                                 Rows.flag(account.grantable()
                                                         .has(new Permission(privilege, step.place()))))))));

@@ -1,63 +1,84 @@
 package dev.freshet.system.tables;
 
-import java.math.BigInteger;
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.catalog.Definition;
-import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.catalog.DictionaryView;
+import dev.freshet.catalog.Projections;
+import dev.freshet.catalog.QualifiedName;
+import dev.freshet.catalog.Schema;
+import dev.freshet.catalog.TableDefinition;
+import dev.freshet.plan.Plan;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Dictionary;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.OrderItem;
+import dev.freshet.sql.tree.Privilege;
+import dev.freshet.sql.tree.Query;
+import dev.freshet.sql.tree.Syntax;
+import dev.freshet.sql.tree.TableElement;
+import dev.freshet.system.Rows;
+import dev.freshet.system.SystemCatalog;
+import dev.freshet.system.Visibility;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import dev.freshet.sql.tree.OrderItem;
-import dev.freshet.plan.Plan;
-import dev.freshet.sql.tree.Privilege;
-import dev.freshet.catalog.Projections;
-import dev.freshet.catalog.QualifiedName;
-import dev.freshet.sql.tree.Query;
-import dev.freshet.system.Rows;
-import dev.freshet.catalog.Schema;
-import dev.freshet.sql.printer.SqlText;
 import java.util.stream.Stream;
-import dev.freshet.sql.tree.Syntax;
-import dev.freshet.system.SystemCatalog;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.sql.tree.TableElement;
-import dev.freshet.system.Visibility;
-import static java.util.stream.Collectors.joining;
+
 /** The system tables of dictionaries, and of tables' indexes and projections. */
 final class ElementTables {
     private ElementTables() {}
 
     static void addTo(SystemCatalog catalog) {
         Visibility ofTables = Visibility.ofDefinitions("table", Privilege.SHOW_COLUMNS);
-        catalog.add("dictionaries", Visibility.ofDefinitions("name", Privilege.SHOW_COLUMNS), read -> dictionaries(read.schema()));
+        catalog.add(
+                "dictionaries",
+                Visibility.ofDefinitions("name", Privilege.SHOW_COLUMNS),
+                read -> dictionaries(read.schema()));
         catalog.add("data_skipping_indices", ofTables, ElementTables::indexes);
         catalog.add("projections", ofTables, ElementTables::projections);
     }
 
     private static Plan dictionaries(Schema schema) {
-        return Rows.table(
-                """
+        return Rows.table("""
                 database String, name String, uuid UUID, status String, origin String, type String, `key.names` Array(String), `key.types` Array(String),
-                `attribute.names` Array(String), `attribute.types` Array(String), bytes_allocated UInt64, source String, last_exception String, comment String""",
-                schema.all(DictionaryView.class).stream().map(view -> {
-                    Dictionary dictionary = view.dictionary();
-                    return Rows.row(
-                            view.name().database(), view.name().table(), Definition.uuid(view), "LOADED", Definition.uuid(view).toString(),
-                            Stream.of(dictionary.layout().name().replace("IP_", "").split("_")).map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT)).collect(joining()),
-                            dictionary.keys(),
-                            dictionary.inOrder().stream().limit(dictionary.keys().size()).map(key -> dictionary.typeOf(key).toString()).toList(),
-                            dictionary.attributes().stream().map(Dictionary.Attribute::name).toList(),
-                            dictionary.attributes().stream().map(column -> column.type().toString()).toList(),
-                            BigInteger.ZERO,
-                            "ClickHouse: " + view.sources().stream().map(QualifiedName::toString).collect(joining(", ")),
-                            "",
-                            Objects.requireNonNullElse(view.comment(), ""));
-                }));
+                `attribute.names` Array(String), `attribute.types` Array(String), bytes_allocated UInt64, source String, last_exception String, comment String""", schema.all(DictionaryView.class).stream().map(view -> {
+            Dictionary dictionary = view.dictionary();
+            return Rows.row(
+                    view.name().database(),
+                    view.name().table(),
+                    Definition.uuid(view),
+                    "LOADED",
+                    Definition.uuid(view).toString(),
+                    Stream.of(dictionary.layout().name().replace("IP_", "").split("_"))
+                            .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
+                            .collect(joining()),
+                    dictionary.keys(),
+                    dictionary.inOrder().stream()
+                            .limit(dictionary.keys().size())
+                            .map(key -> dictionary.typeOf(key).toString())
+                            .toList(),
+                    dictionary.attributes().stream()
+                            .map(Dictionary.Attribute::name)
+                            .toList(),
+                    dictionary.attributes().stream()
+                            .map(column -> column.type().toString())
+                            .toList(),
+                    BigInteger.ZERO,
+                    "ClickHouse: "
+                            + view.sources().stream()
+                                    .map(QualifiedName::toString)
+                                    .collect(joining(", ")),
+                    "",
+                    Objects.requireNonNullElse(view.comment(), ""));
+        }));
     }
 
     private static Stream<TableDefinition> tables(SystemCatalog.Request read) {
-        return read.schema().listed(read.reader()).stream().filter(TableDefinition.class::isInstance).map(TableDefinition.class::cast);
+        return read.schema().listed(read.reader()).stream()
+                .filter(TableDefinition.class::isInstance)
+                .map(TableDefinition.class::cast);
     }
 
     private static Plan indexes(SystemCatalog.Request read) {
@@ -65,25 +86,46 @@ final class ElementTables {
                 """
                 database String, table String, name String, type String, type_full String, expr String, granularity UInt64,
                 data_compressed_bytes UInt64, data_uncompressed_bytes UInt64, marks_bytes UInt64""",
-                tables(read).flatMap(table -> table.elements(TableElement.SkipIndex.class).stream().map(index -> Rows.row(
-                        table.name().database(), table.name().table(), index.name(),
-                        index.type() instanceof Expr.Call call ? call.name() : SqlText.of(index.type()),
-                        SqlText.of(index.type()),
-                        Syntax.tupleElements(index.key()).stream().map(SqlText::of).collect(joining(", ")),
-                        BigInteger.valueOf(index.granularity()), BigInteger.ZERO, BigInteger.ZERO, BigInteger.ZERO))));
+                tables(read)
+                        .flatMap(table -> table.elements(TableElement.SkipIndex.class).stream()
+                                .map(index -> Rows.row(
+                                        table.name().database(),
+                                        table.name().table(),
+                                        index.name(),
+                                        index.type() instanceof Expr.Call call ? call.name() : SqlText.of(index.type()),
+                                        SqlText.of(index.type()),
+                                        Syntax.tupleElements(index.key()).stream()
+                                                .map(SqlText::of)
+                                                .collect(joining(", ")),
+                                        BigInteger.valueOf(index.granularity()),
+                                        BigInteger.ZERO,
+                                        BigInteger.ZERO,
+                                        BigInteger.ZERO))));
     }
 
     private static Plan projections(SystemCatalog.Request read) {
         return Rows.table(
                 "database String, table String, name String, type String, sorting_key Array(String), query String",
-                tables(read).flatMap(table -> table.elements(TableElement.Projection.class).stream().map(projection -> {
-                    Query.Select query = projection.query();
-                    Stream<Expr> key = query.groupBy() != null ? query.groupBy().sets().stream().flatMap(List::stream) : query.orderBy().stream().map(OrderItem::expression);
-                    return Rows.row(
-                            table.name().database(), table.name().table(), projection.name(),
-                            read.schema().find(Projections.viewName(table, projection.name())).isPresent() ? "Aggregate" : "Normal",
-                            key.flatMap(part -> Syntax.tupleElements(part).stream()).map(SqlText::of).toList(),
-                            SqlText.oneLine(query));
-                })));
+                tables(read)
+                        .flatMap(table -> table.elements(TableElement.Projection.class).stream()
+                                .map(projection -> {
+                                    Query.Select query = projection.query();
+                                    Stream<Expr> key = query.groupBy() != null
+                                            ? query.groupBy().sets().stream().flatMap(List::stream)
+                                            : query.orderBy().stream().map(OrderItem::expression);
+                                    return Rows.row(
+                                            table.name().database(),
+                                            table.name().table(),
+                                            projection.name(),
+                                            read.schema()
+                                                            .find(Projections.viewName(table, projection.name()))
+                                                            .isPresent()
+                                                    ? "Aggregate"
+                                                    : "Normal",
+                                            key.flatMap(part -> Syntax.tupleElements(part).stream())
+                                                    .map(SqlText::of)
+                                                    .toList(),
+                                            SqlText.oneLine(query));
+                                })));
     }
 }

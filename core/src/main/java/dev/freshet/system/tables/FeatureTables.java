@@ -1,10 +1,5 @@
 package dev.freshet.system.tables;
 
-import java.util.Collection;
-import dev.freshet.sql.printer.SqlText;
-import dev.freshet.sql.tree.Statement;
-import java.util.stream.Stream;
-import dev.freshet.sql.tree.UserFunction;
 import static dev.freshet.system.Rows.flag;
 import static dev.freshet.system.Rows.row;
 import static dev.freshet.system.Rows.table;
@@ -19,11 +14,16 @@ import dev.freshet.function.Functions;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.parser.TypeNames;
 import dev.freshet.sql.printer.LoggedText;
+import dev.freshet.sql.printer.SqlText;
+import dev.freshet.sql.tree.Statement;
+import dev.freshet.sql.tree.UserFunction;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The system tables from which drivers and editors learn what the database offers. */
@@ -32,11 +32,27 @@ final class FeatureTables {
 
     /** Editors select the columns of documentation, which are empty. */
     static Plan functions(Collection<UserFunction> own) {
-        return table("""
+        return table(
+                """
                 name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, origin String, description String,
                 syntax String, arguments String, returned_value String, examples String, categories String, create_query String""",
-Stream.concat(Functions.names().stream().map(FeatureTables::function), own.stream().map(function -> row(function.name(), 0L, 0L, "", "SQLUserDefined", "", "", "", "", "", "", SqlText.of(new Statement.CreateFunction(function, Statement.OnExists.FAIL))))));
-}
+                Stream.concat(
+                        Functions.names().stream().map(FeatureTables::function),
+                        own.stream()
+                                .map(function -> row(
+                                        function.name(),
+                                        0L,
+                                        0L,
+                                        "",
+                                        "SQLUserDefined",
+                                        "",
+                                        "",
+                                        "",
+                                        "",
+                                        "",
+                                        "",
+                                        SqlText.of(new Statement.CreateFunction(function, Statement.OnExists.FAIL))))));
+    }
 
     private static List<@Nullable Object> function(String name) {
         String declared = Functions.declaredName(name);

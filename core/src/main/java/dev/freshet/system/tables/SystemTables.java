@@ -36,9 +36,9 @@ public final class SystemTables {
         addFeatures(catalog);
         addDefinitions(catalog, queries.compiler());
         addAccounts(catalog);
-PolicyTables.addTo(catalog);
-ElementTables.addTo(catalog);
-ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
+        PolicyTables.addTo(catalog);
+        ElementTables.addTo(catalog);
+        ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
         catalog.add(
                 "materialized_views",
                 OF_VIEWS,
@@ -71,7 +71,10 @@ ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
     }
 
     private static void addFeatures(SystemCatalog catalog) {
-        catalog.add("functions", Visibility.OPEN, read -> FeatureTables.functions(read.state().functions().values()));
+        catalog.add(
+                "functions",
+                Visibility.OPEN,
+                read -> FeatureTables.functions(read.state().functions().values()));
         catalog.add("data_type_families", Visibility.OPEN, read -> FeatureTables.typeFamilies());
         catalog.add("formats", Visibility.OPEN, read -> FeatureTables.formats());
         catalog.add("table_engines", Visibility.OPEN, read -> FeatureTables.tableEngines());
@@ -130,7 +133,6 @@ ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
     private static Plan databases(Schema schema) {
         return Rows.table(
                 "name String, engine String, comment String",
-                schema.listedDatabases()
-                        .map(name -> Rows.row(name, "Atomic", "")));
+                schema.listedDatabases().map(name -> Rows.row(name, "Atomic", "")));
     }
 }

@@ -1,17 +1,17 @@
 package dev.freshet.system.tables;
 
-import dev.freshet.sql.tree.Place;
-import dev.freshet.catalog.TableEngine;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.Schema;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.ViewDefinition;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.system.Rows;
 import dev.freshet.system.SystemCatalog;
@@ -32,7 +32,7 @@ final class TablesTable {
     private TablesTable() {}
 
     static Plan plan(SystemCatalog.Request read, SystemCatalog catalog) {
-State state = read.state();
+        State state = read.state();
         Stream<List<@Nullable Object>> own = catalog.names().stream()
                 .map(name -> Rows.row(
                         Schema.SYSTEM,
@@ -52,14 +52,14 @@ State state = read.state();
                         0L,
                         null));
         return Rows.table(
-                STRUCTURE, Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state)), own));
+                STRUCTURE,
+                Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state)), own));
     }
 
     private static List<@Nullable Object> row(Definition definition, State state) {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         TableLayout layout = table == null ? TableLayout.NONE : table.layout();
-        boolean hasRows =
-                table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
+        boolean hasRows = table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
         return Rows.row(
                 definition.name().shownDatabase(),
                 definition.name().table(),

@@ -1,10 +1,9 @@
 package dev.freshet.view.managed;
 
-import dev.freshet.access.Accounts;
 import static dev.freshet.error.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
-import dev.freshet.error.QueryException;
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.access.Accounts;
 import dev.freshet.catalog.Definition;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
@@ -16,6 +15,7 @@ import dev.freshet.catalog.TableEngine;
 import dev.freshet.catalog.TableVersion;
 import dev.freshet.context.ObjectSettings;
 import dev.freshet.context.Setting;
+import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.SqlTypes;
 import dev.freshet.incremental.Stage;
 import dev.freshet.incremental.StagedView;
@@ -48,7 +48,7 @@ public final class CompiledView {
     private final List<CompiledView> below;
     private final List<Expression> order;
     private final List<Definition> definitions;
-private final Accounts policies;
+    private final Accounts policies;
     private final SortedMap<Long, QualifiedName> sources = new TreeMap<>();
     private final Set<Long> identified;
     private final List<Stage> exposed;
@@ -80,7 +80,7 @@ private final Accounts policies;
         this.staged = staged;
         this.order = order;
         this.definitions = schema.underQuery(view);
-this.policies = schema.policies();
+        this.policies = schema.policies();
         Set<Long> scanned = Stream.concat(staged.stages().stream().map(Stage::build), Stream.of(staged.result()))
                 .flatMap(plan -> Plans.scans(plan).stream())
                 .map(Plan.Scan::tableId)
@@ -90,9 +90,12 @@ this.policies = schema.policies();
                 .filter(each -> scanned.contains(each.id()))
                 .forEach(source -> sources.put(source.id(), source.name()));
         if (scanned.stream().anyMatch(id -> id != Plan.Scan.UNVERSIONED && !sources.containsKey(id))) {
-throw new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "View %s cannot follow a table that only a row policy, or a column that has changed since, reads".formatted(view.name()));
-}
-below = named.stream().filter(each -> scanned.contains(each.id())).toList();
+            throw new QueryException(
+                    QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                    "View %s cannot follow a table that only a row policy, or a column that has changed since, reads"
+                            .formatted(view.name()));
+        }
+        below = named.stream().filter(each -> scanned.contains(each.id())).toList();
         identified = staged.stages().stream()
                 .flatMap(stage -> Plans.scans(stage.build()).stream())
                 .filter(HiddenColumn::identifies)
@@ -229,7 +232,8 @@ below = named.stream().filter(each -> scanned.contains(each.id())).toList();
             return true;
         }
         // A Merge table may have found another table, or a row policy another holder.
-boolean isValid = schema.holds(view) && definitions.equals(schema.underQuery(view)) && policies.equals(schema.policies());
+        boolean isValid =
+                schema.holds(view) && definitions.equals(schema.underQuery(view)) && policies.equals(schema.policies());
         if (isValid) {
             validIn = new WeakReference<>(schema);
         }

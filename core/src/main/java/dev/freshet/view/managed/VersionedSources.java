@@ -51,11 +51,14 @@ public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional
     }
 
     @Override
-public void listsTables() {
-throw new QueryException(QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW, "A view cannot follow which tables merge() finds. Create a table with ENGINE = Merge");
-}
+    public void listsTables() {
+        throw new QueryException(
+                QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                "A view cannot follow which tables merge() finds. Create a table with ENGINE = Merge");
+    }
 
-@Override public Cluster cluster() {
+    @Override
+    public Cluster cluster() {
         return snapshot.store().part(Cluster.class);
     }
 

@@ -114,8 +114,7 @@ public final class ViewCompiler {
                 .flatMap(key -> staged.onLastStage(analyzer.scalar(key, Scope.of(plan.columns()))).stream())
                 .filter(Expressions::dependsOnRowAlone)
                 .toList();
-        return new CompiledView(
-                view, plan, staged, named.values(), order, snapshot.schema());
+        return new CompiledView(view, plan, staged, named.values(), order, snapshot.schema());
     }
 
     /** Only a condition may use the clock. Any other changing function is refused. */

@@ -1,6 +1,5 @@
 package dev.freshet.view.triggered;
 
-import dev.freshet.sql.tree.TableElement;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
 import static dev.freshet.error.ErrorCode.VIOLATED_CONSTRAINT;
 
@@ -22,6 +21,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
+import dev.freshet.sql.tree.TableElement;
 import dev.freshet.type.Quoting;
 import java.util.ArrayList;
 import java.util.List;

@@ -17,7 +17,6 @@ import dev.freshet.type.Type;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValueParser;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
