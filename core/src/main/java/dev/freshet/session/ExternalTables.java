@@ -26,8 +26,9 @@ final class ExternalTables {
         List<Query.With> entries = names.stream()
                 .<Query.With>map(name -> new Query.NamedQuery(
                         name,
-                        Parser.query(
-                                "SELECT * FROM %s(%s)".formatted(DataRequest.Sent.FUNCTION, Quoting.string(name)))))
+                        List.of(),
+                        Parser.query("SELECT * FROM %s(%s)".formatted(DataRequest.Sent.FUNCTION, Quoting.string(name))),
+                        false))
                 .toList();
         if (statement instanceof Statement.Select select) {
             return new Statement.Select(with(entries, select.query()));
