@@ -1,5 +1,6 @@
 package dev.freshet.query;
 
+import dev.freshet.system.Reads;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.connector.Analyzers;
@@ -33,7 +34,7 @@ public record Queries(
         try (Inputs inputs = new Inputs(
                 files, store.scratchFolder(), cancellation, ClientData.NONE, Downloads.of(store, cancellation))) {
             Authority authority = Authority.background(store.state().accounts());
-            return work.apply(new QueryPlanner(this, environment, authority, inputs, new ReadNotes())::analyzer);
+            return work.apply(new QueryPlanner(this, environment, authority, inputs, new ReadNotes(new Reads()))::analyzer);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.query;
 
+import dev.freshet.system.Reads;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.catalog.QualifiedName;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReadNotes {
     private record Limit(Snapshot snapshot, Plan before, Plan after) {}
 
-    private final List<Limit> limits = new ArrayList<>();
+    private final Reads reads; private final List<Limit> limits = new ArrayList<>();
     private Collection<QualifiedName> withReceipts = List.of();
     private @Nullable QualifiedName shielded;
     private int virtualTables;
@@ -31,7 +32,11 @@ public final class ReadNotes {
     private boolean takesShortcuts = true;
     private boolean sharesViews = true;
 
-    /** Whether Hybrid reads and rewrites may be used. */
+    public ReadNotes(Reads reads) { this.reads = reads; }
+
+Reads reads() { return reads; }
+
+/** Whether Hybrid reads and rewrites may be used. */
     boolean takesShortcuts() {
         return takesShortcuts;
     }

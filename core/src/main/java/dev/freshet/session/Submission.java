@@ -81,7 +81,7 @@ public final class Submission {
     private final Options options;
     private final Activity activity;
 
-    private final ReadNotes notes = new ReadNotes();
+    private final ReadNotes notes;
     private @Nullable Caller caller;
 
     private InputStream data;
@@ -105,9 +105,7 @@ public final class Submission {
                 options.queryId(),
                 Authority.of(instance.store().state().accounts(), login, now).in(session),
                 database(),
-                now,
-                cancellation);
-    }
+                now, cancellation); this.notes = new ReadNotes(activity.reads()); }
 
     public Activity activity() {
         return activity;

@@ -1,5 +1,7 @@
 package dev.freshet.system;
 
+import dev.freshet.sql.printer.NormalizedText;
+import dev.freshet.catalog.QualifiedName;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
@@ -51,8 +53,7 @@ public final class Activities {
     private record Entry(
             String type,
             Instant start,
-            Duration elapsed,
-            long writtenRows,
+            Duration elapsed, long readRows, List<QualifiedName> tables, long writtenRows,
             long resultRows,
             String database,
             String text,
@@ -124,8 +125,7 @@ public final class Activities {
         Entry entry = new Entry(
                 failure == null ? "QueryFinish" : started ? "ExceptionWhileProcessing" : "ExceptionBeforeStart",
                 activity.start,
-                activity.elapsed(),
-                failure == null ? activity.writtenRows() : 0,
+                activity.elapsed(), activity.reads().rows(), activity.reads().tables(), failure == null ? activity.writtenRows() : 0,
                 activity.resultRows(),
                 activity.database,
                 activity.text,
@@ -160,7 +160,7 @@ public final class Activities {
 
     public static Plan processes(List<Activity> activities) {
         return Rows.table(
-                "query_id String, user String, query String, query_kind String, current_database String, elapsed Float64, is_cancelled UInt8, result_rows UInt64",
+                "query_id String, user String, query String, query_kind String, current_database String, elapsed Float64, is_cancelled UInt8, result_rows UInt64, read_rows UInt64",
                 activities.stream()
                         .map(each -> Rows.row(
                                 each.id,
@@ -170,7 +170,7 @@ public final class Activities {
                                 each.database,
                                 (double) each.elapsed().toNanos() / 1e9,
                                 Rows.flag(each.cancellation.isDue()),
-                                BigInteger.valueOf(each.resultRows()))));
+                                BigInteger.valueOf(each.resultRows()), BigInteger.valueOf(each.reads().rows()))));
     }
 
     public Plan queryLog() {
@@ -181,7 +181,8 @@ public final class Activities {
         return Rows.table("""
                 type String, event_date Date, event_time DateTime, event_time_microseconds DateTime64(6), query_start_time DateTime,
                 query_duration_ms UInt64, written_rows UInt64, result_rows UInt64, current_database String, query String,
-                query_kind String, exception_code Int32, exception String, user String, query_id String""", entries.stream().map(Activities::row));
+                query_kind String, exception_code Int32, exception String, user String, query_id String, read_rows UInt64, databases Array(String),
+                tables Array(String), normalized_query_hash UInt64, initial_user String, initial_query_id String, is_initial_query UInt8""", entries.stream().map(Activities::row));
     }
 
     private static List<@Nullable Object> row(Entry entry) {
@@ -205,7 +206,6 @@ public final class Activities {
                 entry.kind,
                 failure == null ? 0L : (long) failure.code.number(),
                 failure == null ? "" : text.error(failure.code, failure.position, failure.reason),
-                entry.user,
-                entry.id);
+                entry.user, entry.id, BigInteger.valueOf(entry.readRows), entry.tables.stream().map(QualifiedName::shownDatabase).distinct().sorted().toList(), entry.tables.stream().map(name -> name.shownDatabase() + "." + name.table()).sorted().toList(), NormalizedText.hash(text.text()), entry.user, entry.id, 1L);
     }
 }

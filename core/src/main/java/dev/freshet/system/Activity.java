@@ -19,7 +19,7 @@ public final class Activity {
     volatile String text = "";
 
     volatile String kind = "";
-    private final AtomicLong writtenRows = new AtomicLong();
+    private final Reads reads = new Reads(); private final AtomicLong writtenRows = new AtomicLong();
     private final AtomicLong resultRows = new AtomicLong();
 
     public Activity(String id, Authority authority, String database, Instant start, Cancellation cancellation) {
@@ -34,7 +34,9 @@ public final class Activity {
         return authority;
     }
 
-    public Cancellation cancellation() {
+    public Reads reads() { return reads; }
+
+public Cancellation cancellation() {
         return cancellation;
     }
 

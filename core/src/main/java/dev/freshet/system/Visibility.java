@@ -1,5 +1,6 @@
 package dev.freshet.system;
 
+import java.util.stream.Stream;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.tree.Place;
 import dev.freshet.sql.tree.Privilege;
@@ -18,9 +19,9 @@ public interface Visibility {
     /** Fails, or leaves out the rows that the reader may not see. */
     Plan restrict(SystemRights rights, Plan rows);
 
-    static Visibility needing(Privilege privilege) {
+    static Visibility needing(Privilege... privileges) {
         return (rights, rows) -> {
-            rights.authority().require(privilege, Place.EVERYWHERE);
+            Stream.of(privileges).forEach(privilege -> rights.authority().require(privilege, Place.EVERYWHERE));
             return rows;
         };
     }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class StatementRightsTest {
     /** They touch nothing but the session or the user's own statements, but for those that need ALL or a receipt, which have tests of their own. */
     private static final Set<Class<?>> OPEN = Set.of(
-            Statement.Assign.class,
+            Statement.Assign.class, Statement.SetRole.class,
             Statement.Kill.class,
             Statement.Restore.class,
             Statement.SwitchExternalWrites.class,
@@ -102,6 +102,20 @@ class StatementRightsTest {
             DETACH TABLE e.b                                                  | DROP TABLE ON e.b
             ATTACH TABLE e.b                                                  | CREATE TABLE ON e.b
             DROP TABLE e.b, e.p                                               | DROP TABLE ON e.b; DROP VIEW ON e.p
+            CREATE DICTIONARY e.i (k UInt64, v UInt8) PRIMARY KEY k SOURCE(CLICKHOUSE(DB d TABLE t)) LAYOUT(FLAT()) LIFETIME(0) | CREATE DICTIONARY ON e.i; SELECT ON d.t
+            SELECT dictGet('e.i', 'v', 1)                                     | dictGet ON e.i; SELECT ON d.t
+            SYSTEM RELOAD DICTIONARY e.i                                      | SHOW TABLES ON e.i
+            DROP DICTIONARY e.i                                               | DROP DICTIONARY ON e.i
+            CREATE TEMPORARY TABLE scratch (a UInt8)                          | CREATE TEMPORARY TABLE ON *.*
+            CREATE FUNCTION twice AS x -> 2 * x                               | CREATE FUNCTION ON *.*
+            DROP FUNCTION twice                                               | DROP FUNCTION ON *.*
+            CREATE ROW POLICY p ON d.t USING k = 1 TO NONE                    | CREATE ROW POLICY ON *.*
+            ALTER ROW POLICY p ON d.t USING k = 2                             | ALTER ROW POLICY ON *.*
+            SHOW CREATE ROW POLICY p ON d.t                                   | SHOW ROW POLICIES ON *.*
+            DROP ROW POLICY p ON d.t                                          | DROP ROW POLICY ON *.*
+            CREATE SETTINGS PROFILE f SETTINGS max_result_rows = 9            | CREATE SETTINGS PROFILE ON *.*
+            SHOW CREATE SETTINGS PROFILE f                                    | SHOW SETTINGS PROFILES ON *.*
+            DROP SETTINGS PROFILE f                                           | DROP SETTINGS PROFILE ON *.*
             DROP DATABASE e                                                   | DROP DATABASE ON e.*
             CREATE WORKLOAD w                                                 | CREATE WORKLOAD ON *.*
             DROP WORKLOAD w                                                   | DROP WORKLOAD ON *.*

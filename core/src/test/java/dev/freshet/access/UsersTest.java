@@ -222,8 +222,6 @@ class UsersTest extends AccessTestBase {
             UNKNOWN_USER                 | DROP USER ann, nobody
             UNKNOWN_ROLE                 | GRANT SELECT ON orders TO nobody
             INVALID_GRANT                | GRANT CREATE TOKEN ON default.* TO ann
-            NOT_IMPLEMENTED              | GRANT SELECT(id) ON orders TO ann
-            NOT_IMPLEMENTED              | GRANT dictGet ON *.* TO ann
             NOT_IMPLEMENTED              | CREATE USER bob IDENTIFIED WITH ldap SERVER 'x'
             BAD_ARGUMENTS                | ALTER USER ann HOST IP 'example.org'
             BAD_ARGUMENTS                | ALTER USER ann ADD IDENTIFIED BY 'x'

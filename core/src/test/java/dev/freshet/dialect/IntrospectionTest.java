@@ -44,7 +44,7 @@ class IntrospectionTest {
             SELECT name FROM system.tables EXCEPT SELECT table FROM system.columns                 | ""
             SELECT value, changed, readonly FROM system.settings WHERE name = 'join_use_nulls'     | 0,0,0
             SELECT alias_to, case_insensitive FROM system.functions WHERE name = 'rand32'          | rand,0
-            SELECT alias_to FROM system.data_type_families WHERE name IN ('BIGINT', 'INET6')       | Int64
+            SELECT alias_to FROM system.data_type_families WHERE name IN ('BIGINT', 'INET6')       | Int64; IPv6
             SELECT is_input, is_output FROM system.formats WHERE name = 'Pretty'                   | 0,1
             SELECT count() FROM system.table_engines WHERE name = 'SummingMergeTree'               | 1
             SELECT count() FROM system.time_zones WHERE time_zone = 'Asia/Tokyo'                   | 1

@@ -1,5 +1,6 @@
 package dev.freshet.function.text;
 
+import dev.freshet.sql.printer.NormalizedText;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -42,7 +43,7 @@ public final class DisplayFunctions {
 
     private DisplayFunctions() {}
 
-    public static void declare(Functions.Registry table) {
+    public static void declare(Functions.Registry table) { JavaFunction normalize = table.register(JavaFunction.of("normalize_query", String.class, List.of(String.class), a -> NormalizedText.of((String) a[0]))); table.scalar("normalizeQuery", 1).is(call -> normalize.on(Types.STRING, call.string(0)));
         JavaFunction bar = table.register(JavaFunction.of(
                 "bar",
                 String.class,

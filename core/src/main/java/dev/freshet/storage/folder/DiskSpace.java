@@ -33,7 +33,14 @@ public final class DiskSpace {
         reserve = Math.min(MAX_RESERVED_BYTES, this.folder.getTotalSpace() / 10);
     }
 
-    public boolean isShort() {
+    public File folder() { return folder; }
+
+public long reserve() { return reserve; }
+
+/** The size of the data file and of its log. */
+public long usedBytes() { Path data = Folder.dataFile(folder.toPath()); return data.toFile().length() + new File(data + ".wal").length(); }
+
+public boolean isShort() {
         return folder.getUsableSpace() + freeInFile < reserve;
     }
 

@@ -32,17 +32,19 @@ public final class ColumnsTable {
                 database String, table String, name String, type String, position UInt64, default_kind String,
                 default_expression String, comment String, is_in_partition_key UInt8, is_in_sorting_key UInt8,
                 is_in_primary_key UInt8, character_octet_length Nullable(UInt64), numeric_precision Nullable(UInt64),
-                numeric_precision_radix Nullable(UInt64), numeric_scale Nullable(UInt64), datetime_precision Nullable(UInt64)""";
+                numeric_precision_radix Nullable(UInt64), numeric_scale Nullable(UInt64), datetime_precision Nullable(UInt64),
+            is_in_sampling_key UInt8, compression_codec String, data_compressed_bytes UInt64, data_uncompressed_bytes UInt64,
+            marks_bytes UInt64""";
 
     private ColumnsTable() {}
 
-    static Plan plan(SystemCatalog.Request read, SystemCatalog catalog) {
+    static Plan plan(SystemCatalog.Request read, SystemCatalog catalog, TableSizes.Measure sizes) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Definition definition : read.schema().listed(read.reader())) {
             if (definition instanceof TableDefinition table) {
                 long position = 0;
                 for (ColumnDefinition column : table.columns()) {
-                    rows.add(row(table.name(), table, ++position, describe(column), column.type()));
+                    long bytes = sizes.columnBytes(table, column); rows.add(row(table.name(), table, ++position, describe(column), column.type(), sizes.onDisk(bytes), bytes));
                 }
             } else {
                 addRows(definition.name(), viewColumns(definition, read.columnsOf()), rows);
@@ -60,7 +62,7 @@ public final class ColumnsTable {
     private static void addRows(QualifiedName owner, List<Field> fields, List<List<@Nullable Object>> rows) {
         long position = 0;
         for (Field field : fields) {
-            rows.add(row(owner, null, ++position, describe(field), field.type()));
+            rows.add(row(owner, null, ++position, describe(field), field.type(), BigInteger.ZERO, 0));
         }
     }
 
@@ -93,7 +95,7 @@ public final class ColumnsTable {
     }
 
     private static List<@Nullable Object> row(
-            QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type) {
+            QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type, BigInteger onDisk, long bytes) {
         String name = described.get(0);
         List<@Nullable Object> row = new ArrayList<>(Rows.row(
                 owner.shownDatabase(),
@@ -109,8 +111,7 @@ public final class ColumnsTable {
                 Rows.flag(table != null && uses(table.sortingKey(), name)),
                 Rows.flag(table != null && uses(table.primaryKey(), name))));
         sizes(type).forEach(size -> row.add(size == null ? null : BigInteger.valueOf(size)));
-        return row;
-    }
+        row.addAll(Rows.row(Rows.flag(table != null && uses(Stream.ofNullable(table.layout().sampleBy()).toList(), name)), described.get(5), onDisk, BigInteger.valueOf(bytes), BigInteger.ZERO)); return row; }
 
     private static boolean uses(List<Expr> key, String column) {
         return key.stream()
@@ -119,7 +120,7 @@ public final class ColumnsTable {
                         : uses(Syntax.children(part), column));
     }
 
-    /** Returns the type's length, precision, radix, scale and precision of time, which are the last five columns. */
+    /** Returns the type's length, precision, radix, scale and precision of time. */
     private static List<@Nullable Integer> sizes(Type declared) {
         Type type = declared instanceof Type.OrNull nullable ? nullable.inner() : declared;
         if (type instanceof Type.FixedString text) {

@@ -1,5 +1,6 @@
 package dev.freshet.system.tables;
 
+import dev.freshet.sql.tree.Place;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.TableDefinition;
@@ -23,23 +24,26 @@ import java.util.stream.Stream;
 /** system.parts. There are no parts here, so it has one active row for each partition that holds rows. */
 final class PartsTable {
     private static final String STRUCTURE =
-            "database String, table String, partition String, partition_id String, name String, active UInt8, rows UInt64, engine String";
+            """
+ database String, table String, partition String, partition_id String, name String, active UInt8, rows UInt64, engine String,
+ bytes_on_disk UInt64, bytes UInt64, data_compressed_bytes UInt64, data_uncompressed_bytes UInt64, modification_time DateTime,
+ disk_name String, primary_key_bytes_in_memory UInt64, marks_bytes UInt64""";
 
     private PartsTable() {}
 
-    static Plan plan(Snapshot snapshot) {
+    static Plan plan(Snapshot snapshot, TableSizes.Measure sizes) {
         Analyzer analyzer = VersionedSources.analyzer(snapshot);
         List<Column> columns = Rows.table(STRUCTURE, Stream.empty()).columns();
         return Plans.union(
                 columns,
                 snapshot.schema().tables().stream()
-                        .filter(table -> table.tableEngine().isMergeTree()
+                        .filter(table -> table.tableEngine().isMergeTree() && !Place.isTemporary(table.name().database())
                                 && snapshot.state().version(table.id()).rows() > 0)
-                        .map(table -> partitions(table, analyzer, columns))
+                        .map(table -> partitions(table, analyzer, columns, sizes, snapshot.state().version(table.id()).changedAt()))
                         .toList());
     }
 
-    private static Plan partitions(TableDefinition table, Analyzer analyzer, List<Column> columns) {
+    private static Plan partitions(TableDefinition table, Analyzer analyzer, List<Column> columns, TableSizes.Measure sizes, long changedAt) {
         Plan scan = table.scan();
         Partitions partitions = new Partitions(analyzer, table, scan);
         List<Column> keys = partitions.key().stream()
@@ -50,7 +54,7 @@ final class PartsTable {
                 .forEach(i -> grouped.put(partitions.key().get(i), keys.get(i)));
         Column count = new Column("count", Types.INT64);
         Expression id = Expressions.replace(partitions.id(), grouped);
-        return Plans.project(
+        Expression onDisk = times(count, sizes.rowBytes(table) * sizes.compression()); Expression none = Expressions.cast(Expressions.literal(0), Types.UINT64); return Plans.project(
                 new Plan.Aggregate(scan, Maps.zip(keys, partitions.key()), Map.of(count, AggregateCall.countRows())),
                 Maps.zip(
                         columns,
@@ -62,6 +66,7 @@ final class PartsTable {
                                 id,
                                 Expressions.TRUE,
                                 Expressions.cast(count, Types.UINT64),
-                                Expressions.literal(table.engine()))));
-    }
+                                Expressions.literal(table.engine()), onDisk, onDisk, onDisk, times(count, sizes.rowBytes(table)), Expressions.call("toDateTime", Expressions.literal(changedAt / 1000)), Expressions.literal("default"), none, none))); }
+
+private static Expression times(Column count, double bytes) { return Expressions.cast(Expressions.call("ceil", Expressions.call("multiply", count, Expressions.cast(Expressions.literal(Double.toString(bytes)), Types.FLOAT64))), Types.UINT64); }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.system.tables;
 
+import java.util.List;
 import dev.freshet.access.Accounts;
 import dev.freshet.catalog.Schema;
 import dev.freshet.context.Cluster;
@@ -37,7 +38,7 @@ public final class SystemTables {
         addDefinitions(catalog, queries.compiler());
         addAccounts(catalog);
         PolicyTables.addTo(catalog);
-        ElementTables.addTo(catalog);
+        ElementTables.addTo(catalog); MachineTables.addTo(catalog, queries.store().disk(), activities);
         ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
         catalog.add(
                 "materialized_views",
@@ -81,20 +82,17 @@ public final class SystemTables {
         catalog.add("time_zones", Visibility.OPEN, read -> FeatureTables.timeZones());
         catalog.add("settings", Visibility.OPEN, read -> FeatureTables.settings(read.settings()));
         catalog.add("one", Visibility.OPEN, read -> Rows.table("dummy UInt8", Stream.of(Rows.row(0L))));
-        catalog.add(
-                "numbers",
-                Visibility.OPEN,
-                read -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1));
+        for (String name : List.of("numbers", "numbers_mt")) { catalog.add(name, Visibility.OPEN, read -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1)); }
     }
 
     private static void addDefinitions(SystemCatalog catalog, ViewCompiler compiler) {
-        catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
-        catalog.add("tables", shown("name"), read -> TablesTable.plan(read, catalog));
+        TableSizes sizes = new TableSizes(); catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
+        catalog.add("tables", shown("name"), read -> TablesTable.plan(read, catalog, sizes.measure(read.snapshot())));
         catalog.add(
                 "columns",
                 Visibility.ofDefinitions("table", Privilege.SHOW_COLUMNS),
-                read -> ColumnsTable.plan(read, catalog));
-        catalog.add("parts", Visibility.ofStates("table"), read -> PartsTable.plan(read.snapshot()));
+                read -> ColumnsTable.plan(read, catalog, sizes.measure(read.snapshot())));
+        catalog.add("parts", Visibility.ofStates("table"), read -> PartsTable.plan(read.snapshot(), sizes.measure(read.snapshot())));
         catalog.add(
                 "streams",
                 shown("name"),
@@ -107,7 +105,7 @@ public final class SystemTables {
 
     private static void addAccounts(SystemCatalog catalog) {
         Visibility ofUsers = Visibility.needing(Privilege.SHOW_USERS);
-        Visibility ofGrants = Visibility.needing(Privilege.SHOW_ACCESS);
+        Visibility ofGrants = Visibility.needing(Privilege.SHOW_USERS, Privilege.SHOW_ROLES);
         catalog.add("users", ofUsers, read -> AccessTables.users(read.state().accounts()));
         catalog.add(
                 "tokens",

@@ -27,11 +27,12 @@ final class TablesTable {
     private static final String STRUCTURE = """
             database String, name String, engine String, create_table_query String, sorting_key String, partition_key String,
             total_rows Nullable(UInt64), comment String, primary_key String, is_temporary UInt8, sampling_key String,
-            engine_full String, as_select String, uuid UUID, has_own_data UInt8, total_bytes Nullable(UInt64)""";
+            engine_full String, as_select String, uuid UUID, has_own_data UInt8, total_bytes Nullable(UInt64),
+            total_bytes_uncompressed Nullable(UInt64), storage_policy String""";
 
     private TablesTable() {}
 
-    static Plan plan(SystemCatalog.Request read, SystemCatalog catalog) {
+    static Plan plan(SystemCatalog.Request read, SystemCatalog catalog, TableSizes.Measure sizes) {
         State state = read.state();
         Stream<List<@Nullable Object>> own = catalog.names().stream()
                 .map(name -> Rows.row(
@@ -48,20 +49,17 @@ final class TablesTable {
                         "",
                         "System",
                         "",
-                        new UUID(0, 0),
-                        0L,
-                        null));
+                        new UUID(0, 0), 0L, null, null, ""));
         return Rows.table(
                 STRUCTURE,
-                Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state)), own));
+                Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state, sizes)), own));
     }
 
-    private static List<@Nullable Object> row(Definition definition, State state) {
+    private static List<@Nullable Object> row(Definition definition, State state, TableSizes.Measure sizes) {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         TableLayout layout = table == null ? TableLayout.NONE : table.layout();
         boolean hasRows = table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
-        return Rows.row(
-                definition.name().shownDatabase(),
+        double bytes = table == null ? 0 : sizes.rowBytes(table) * sizes.rows(table); return Rows.row( definition.name().shownDatabase(),
                 definition.name().table(),
                 definition.engine(),
                 SqlText.of(definition.syntax()),
@@ -77,8 +75,7 @@ final class TablesTable {
                         ? SqlText.of(view.query().syntax())
                         : "",
                 Definition.uuid(definition),
-                Rows.flag(hasRows),
-                null);
+                Rows.flag(hasRows), hasRows ? sizes.onDisk(bytes) : null, hasRows ? BigInteger.valueOf(Math.round(bytes)) : null, hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
     }
 
     private static String text(Stream<Expr> key) {

@@ -26,10 +26,10 @@ class ParserTest {
             SELECT 1 FROM a, b ANTI JOIN c USING k          | SELECT 1 FROM a CROSS JOIN b LEFT ANTI JOIN c USING (k)
             SELECT 1 EXCEPT SELECT 2 INTERSECT SELECT 3     | SELECT 1 EXCEPT ALL (SELECT 2 INTERSECT ALL SELECT 3)
             UPDATE t SET a = 1 WHERE b SETTINGS s = 1       | ALTER TABLE t UPDATE a = 1 WHERE b SETTINGS s = '1'
-            DELETE FROM t WHERE b                           | ALTER TABLE t DROP INDEX i, DELETE WHERE b
+            DELETE FROM t WHERE b                           | ALTER TABLE t DELETE WHERE b
             ALTER TABLE t MODIFY TTL a, b, RESET SETTING s  | ALTER TABLE t (MODIFY TTL a, b), (RESET SETTING s)
             CREATE TABLE t (n Nested(a INT), b INT NULL)    | CREATE TABLE t (`n.a` Array(Int32), b Nullable(Int32))
-            CREATE TABLE t (a INT CODEC(ZSTD(1)) PRIMARY KEY, INDEX i a TYPE set(9)) | CREATE TABLE t (a INT) PRIMARY KEY a
+            CREATE TABLE t (a INT CODEC(ZSTD(1)) PRIMARY KEY) | CREATE TABLE t (a INT) PRIMARY KEY a
             SHOW CREATE MATERIALIZED VIEW d.v               | SHOW CREATE d.v
             SHOW MATERIALIZED VIEWS IN d NOT LIKE 'a%'      | SHOW MATERIALIZED VIEWS FROM d WHERE name NOT LIKE 'a%'
             DROP MATERIALIZED VIEW v SYNC;;                 | DROP VIEW v

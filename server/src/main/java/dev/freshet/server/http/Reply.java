@@ -145,7 +145,7 @@ final class Reply extends OutputStream {
         }
         if (summary != null) {
             Summary done = summary.get();
-            String counts = "{\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows()
+            String counts = "{\"read_rows\":\"" + done.readRows() + "\",\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows()
                     + "\",\"elapsed_ns\":\"" + done.elapsed().toNanos() + "\"}";
             response.setHeader("X-ClickHouse-Summary", counts);
             // Jetty sends all headers at once, so there is only this one report.

@@ -107,7 +107,7 @@ final class PacketWriter {
     /** Clients add up what they are told, so this sends what has happened between the two summaries. */
     void progress(Summary before, Summary now, boolean flushes) {
         send(PROGRESS, flushes, packet -> {
-            packet.varying(0); // The rows that were read.
+            packet.varying(Math.max(0, now.readRows() - before.readRows()));
             packet.varying(0); // Their bytes.
             packet.varying(0); // The rows that are to be read.
             if (revision >= Revision.WRITTEN_ROWS) {

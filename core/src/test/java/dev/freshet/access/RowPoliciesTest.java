@@ -1,0 +1,109 @@
+package dev.freshet.access;
+
+import dev.freshet.testing.AccessTestBase;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+/** No way of reading a table shows a user a row that their policies hide. */
+class RowPoliciesTest extends AccessTestBase {
+    @BeforeEach
+    void limitAnnToOneShop() {
+        db.execute("GRANT SELECT ON default.* TO ann", "CREATE ROW POLICY own ON orders USING shop = 'a' TO ann");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "SELECT count() FROM orders",
+        "SELECT count() FROM orders PREWHERE id < 9",
+        "SELECT count() FROM numbers(9) WHERE number IN (SELECT id FROM orders)",
+        "SELECT count() FROM merge('^orders$')",
+        "SELECT count() FROM view(SELECT * FROM orders)",
+        "SELECT count() FROM orders WHERE throwIf(shop = 'b') = 0",
+        "SELECT count() FROM orders SETTINGS additional_table_filters = {'orders': '1'}",
+        "SELECT count() FROM (SELECT 'a' AS shop, id FROM orders WHERE shop = 'a')"
+    })
+    void everyReadIsFiltered(String query) {
+        assertThat(rows(ann, query)).containsExactly("2");
+    }
+
+    @Test
+    void aRewriteAndAProjectionDoNotBypassIt() {
+        String query = "SELECT shop, count() FROM orders GROUP BY shop";
+        db.stoppedView("totals", "AS SELECT shop, count() AS n FROM orders GROUP BY shop");
+        db.execute("ALTER TABLE orders ADD PROJECTION p (SELECT shop, count() GROUP BY shop)", "ALTER TABLE orders MATERIALIZE PROJECTION p");
+
+        assertThat(rows(ann, query)).containsExactly("a\t2");
+        assertThat(db.rows(query)).containsExactlyInAnyOrder("a\t2", "b\t1");
+    }
+
+    @Test
+    void enginesThatStandForTheTableAreFiltered() {
+        db.execute("CREATE TABLE merged AS orders ENGINE = Merge(default, '^orders$')",
+            "CREATE TABLE buffered AS orders ENGINE = Buffer(default, orders, 1, 1, 1, 1, 1, 1, 1)",
+            "CREATE VIEW plain SQL SECURITY INVOKER AS SELECT * FROM orders");
+
+        for (String table : List.of("merged", "buffered", "plain")) {
+            assertThat(rows(ann, "SELECT count() FROM " + table)).as(table).containsExactly("2");
+        }
+    }
+
+    @Test
+    void aDictionaryAndAStreamDoNotBypassIt() {
+        db.execute("CREATE DICTIONARY shops (id UInt64, shop String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE orders)) LAYOUT(FLAT()) LIFETIME(0)",
+            "CREATE STREAM changes ON TABLE orders", "GRANT dictGet ON shops TO ann");
+
+        assertThat(rows(ann, "SELECT dictGet(shops, 'shop', 1), dictHas(shops, 2)")).containsExactly("a\t0");
+        assertThat(rows(ann, "SELECT count() FROM shops")).containsExactly("2");
+        assertThat(denied(ann, "SELECT * FROM changes")).contains("row policy");
+    }
+
+    @Test
+    void aViewFollowsThePoliciesOfItsDefinerAsTheyChange() {
+        db.execute("GRANT CREATE VIEW ON default.* TO ann");
+        ann.execute("CREATE MATERIALIZED VIEW seen AS SELECT sum(id) AS total FROM orders");
+        db.execute("REFRESH MATERIALIZED VIEW seen");
+        assertThat(db.rows("SELECT * FROM seen")).containsExactly("1");
+        assertThat(db.rows("SELECT sum(id) FROM orders")).containsExactly("3");
+
+        db.execute("ALTER ROW POLICY own ON orders USING shop = 'b'");
+        assertThat(db.rows("SELECT * FROM seen")).containsExactly("2");
+
+        db.execute("REFRESH MATERIALIZED VIEW seen", "DROP ROW POLICY own ON orders");
+        db.restart();
+        assertThat(db.rows("SELECT * FROM seen")).containsExactly("3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "CREATE TABLE copy CLONE AS orders",
+        "RENAME TABLE orders TO free",
+        "DELETE FROM orders WHERE throwIf(shop = 'b')",
+        "ALTER TABLE orders UPDATE shop = 'a' WHERE 1"
+    })
+    void statementsThatWouldExposeHiddenRowsAreRefused(String statement) {
+        db.execute("GRANT CREATE, DROP, ALTER, INSERT ON default.* TO ann");
+
+        assertThat(denied(ann, statement)).contains("row policy");
+    }
+
+    @Test
+    void permissivePoliciesAddRowsAndRestrictiveOnesTakeThemAway() {
+        db.execute("CREATE ROW POLICY more ON orders USING id = 2 TO ALL EXCEPT default",
+            "CREATE ROW POLICY fewer ON default.* AS RESTRICTIVE USING id > 0 TO ann");
+        db.restart();
+
+        assertThat(rows(db.login("ann", ""), "SELECT id FROM orders ORDER BY id")).containsExactly("1", "2");
+        assertThat(db.rows("SELECT short_name FROM system.row_policies ORDER BY 1")).containsExactly("fewer", "more", "own");
+    }
+
+    @Test
+    void settingARoleEscapesNoPolicy() {
+        db.execute("CREATE ROLE clerk", "GRANT clerk TO ann", "ALTER ROW POLICY own ON orders TO clerk");
+        ann.execute("SET ROLE NONE");
+
+        assertThat(rows(ann, "SELECT count() FROM orders")).containsExactly("2");
+    }
+}

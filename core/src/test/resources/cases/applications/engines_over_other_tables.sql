@@ -1,0 +1,24 @@
+-- Merge, Buffer, Set and Join, and the old way to declare a MergeTree.
+CREATE TABLE m1 (a UInt32, b String) ENGINE = MergeTree PARTITION BY a % 2 ORDER BY a;
+CREATE TABLE m2 AS m1;
+INSERT INTO m1 VALUES (1,'a'),(2,'b');
+INSERT INTO m2 VALUES (3,'c');
+CREATE TABLE mm AS m1 ENGINE = Merge(currentDatabase(), '^m[12]$');
+SELECT *, _table FROM mm ORDER BY a;
+SELECT * FROM merge(currentDatabase(), '^m[12]$') WHERE _table = 'm2';
+SELECT a, _partition_id, _partition_value FROM m1 ORDER BY a;
+CREATE TABLE bf AS m1 ENGINE = Buffer(currentDatabase(), m1, 1, 10, 100, 1000, 10000, 100000, 1000000);
+INSERT INTO bf VALUES (9,'z');
+SELECT * FROM bf ORDER BY a;
+CREATE TABLE st (a UInt32) ENGINE = Set;
+INSERT INTO st VALUES (1),(9);
+SELECT a FROM bf WHERE a IN st ORDER BY a;
+CREATE TABLE jn (a UInt32, s String) ENGINE = Join(ANY, LEFT, a);
+INSERT INTO jn VALUES (1,'one'),(1,'uno'),(2,'two');
+SELECT joinGet('jn','s',toUInt32(1)), joinGet(jn,'s',toUInt32(5)), joinGetOrNull(jn,'s',toUInt32(5));
+SELECT * FROM m2 ANY LEFT JOIN jn USING a;
+SELECT * FROM jn ORDER BY a;
+SET allow_deprecated_syntax_for_merge_tree = 1;
+CREATE TABLE old (d Date, k UInt32) ENGINE = MergeTree(d, (k, d), 8192);
+INSERT INTO old VALUES ('2020-01-01', 1);
+SELECT * FROM old;

@@ -1,0 +1,13 @@
+-- What a script defines for its own use.
+CREATE FUNCTION lin AS (x, k) -> k*x + 1;
+SELECT lin(number, 2) FROM numbers(2);
+CREATE VIEW vv AS SELECT lin(number,3) AS z FROM numbers(2);
+DROP FUNCTION lin;
+SELECT * FROM vv;
+CREATE TEMPORARY TABLE tt (a UInt8);
+INSERT INTO tt VALUES (1),(2);
+SELECT tt.a FROM tt WHERE a IN tt ORDER BY a;
+SHOW CREATE TEMPORARY TABLE tt;
+EXISTS TEMPORARY TABLE tt;
+SHOW TEMPORARY TABLES;
+DROP TEMPORARY TABLE tt;

@@ -1,0 +1,26 @@
+-- The paths of a JSON column, and IPv6 addresses.
+CREATE TABLE j (id UInt8, d JSON(port UInt16, a.b Array(String), SKIP x.y, SKIP REGEXP 'tmp.*', max_dynamic_paths=10, n Nullable(Int8), o JSON(k UInt8))) ORDER BY id;
+INSERT INTO j FORMAT JSONEachRow {"id":1,"d":{"z":1.0,"big":18446744073709551615,"f":1.5e3,"s":"a/b\u00e9\n","nul":null,"e":{},"ea":[],"arr":[1,2.5,null],"mix":[1,"a"],"objs":[{"b":1,"a":{"c":null}},{"c":2}],"dt":"2020-01-01","ts":"2020-01-01 10:00:00","iso":"2020-01-01T10:00:00.123Z","num":"12","t":true,"q.r":1,"q":{"s":2},"x":{"y":{"z":1},"w":2,"yy":1},"tmp1":3,"atmp":1,"a-b":1,"a":5, "nest":[[1],[2,3]], "bm":[true,1], "neg":[-1,18446744073709551615], "ds":["2020-01-01","x"], "om":[{"a":1},2],"i":1,"ee":[[],[null]]}};
+SELECT [d.o] FROM j;
+SELECT d.z::UInt64, d.nope::UInt64, d.nope::String, d.nope::Nullable(String), d.s::String, d.num::UInt8, d.t::String, d.arr::String, d.objs::String, d.f::String, d.f::UInt8, d.mix::String FROM j;
+SELECT ifNull(d.nope, 1), toTypeName(coalesce(d.s,'a')), toTypeName(if(1, d.s, 'a')), toTypeName(assumeNotNull(d.s)), toTypeName([d.s]) FROM j;
+SELECT d.t = true, d.t = 1 FROM j;
+SELECT d.s::Nullable(UInt8) FROM j;
+SELECT toUInt8OrNull(d.num) FROM j;
+SELECT JSONExtractString(d, 's'), JSONHas(d, 'z'), toJSONString(d.z), toJSONString(d.o), empty(d),  getSubcolumn(d, 's'), JSONExtractInt(d,'q','s') FROM j;
+SELECT j.d.port, tupleElement(d, 'port') FROM j;
+SELECT accurateCastOrNull(d.s,'UInt8') FROM j;
+SELECT toIPv6('1.2.3.4'), toIPv6('::1.2.3.4'), toIPv6('1:0:0:2:0:0:0:3'), toIPv6('1:0:2:3:4:5:6:7'), toIPv6('::0.0.1.0'), toIPv6('::1'), toIPv6(toIPv4('1.2.3.4')),toIPv6('::ffff:0:1'), toIPv6('::fffe:0:1');
+SELECT toUInt128(toIPv6('::1'));
+SELECT toIPv6(1::UInt128);
+SELECT hex(toIPv6('1::2'));
+SELECT toIPv4(toIPv6('::ffff:1.2.3.4')), toIPv6('::ffff:1.2.3.4') = toIPv4('1.2.3.4');
+SELECT cityHash64(toIPv6('1::2')), cityHash64(IPv6StringToNum('1::2')), sipHash64(toIPv6('1::2')), sipHash64(IPv6StringToNum('1::2'));
+SELECT toIPv6('1:2:3:4:5:6:7::');
+SELECT toIPv6(IPv6StringToNum('1::2'));
+SELECT empty(toIPv6('::'));
+SELECT toIPv6('1::2') = IPv6StringToNum('1::2');
+SELECT d.objs[].b.:Int64, d.arr::Array(Nullable(Float64)), d.nest::Array(Array(UInt8)), d.i.:Int64, d.s.:String, d.t.:Bool, d.ds.:`Array(Nullable(String))`, d.big.:UInt64 FROM j;
+SELECT IPv6CIDRToRange(toIPv6('2001:db8:1::5'), 48), IPv6CIDRToRange(toIPv6('2001:db8:1::5'), 0), IPv6CIDRToRange(toIPv6('2001:db8:1::5'), 200), IPv4CIDRToRange(toIPv4('10.1.2.3'), 12), IPv4CIDRToRange(toIPv4('10.1.2.3'), 0), cutIPv6(IPv6StringToNum('2001:db8:1::5:6'), 2, 1), cutIPv6(IPv6StringToNum('::ffff:1.2.3.4'), 2, 1), IPv4NumToStringClassC(16909060), IPv6NumToString(IPv4ToIPv6(16909060)), toTypeName(IPv4ToIPv6(toIPv4('1.2.3.4')));
+SELECT s, toIPv6OrNull(s), isIPv6String(s), hex(IPv6StringToNumOrDefault(s)), IPv6StringToNumOrNull(s) IS NULL, IPv4StringToNumOrNull(s), toIPv6OrDefault(s) FROM (SELECT arrayJoin(['', '::', ':::', '1::2::3', '1.2.3.4', '::1.2.3', 'FFFF::', '1:2:3:4:5:6:7:8', '1:2:3:4:5:6:1.2.3.4', '12345::', ':1', '1:2:3:4:5:6:7', 'fe80::1%eth0']) s);
+SELECT a, a > toIPv6('1::'), a = '::1', a IN ('::1', '2::'), toString(a), [a] FROM (SELECT toIPv6(arrayJoin(['ffff::', '::1', '2::'])) a) ORDER BY a;

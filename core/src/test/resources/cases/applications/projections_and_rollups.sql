@@ -1,0 +1,21 @@
+-- Projections, indexes and TTL .. GROUP BY.
+CREATE TABLE pj (k String, v UInt64, INDEX i v TYPE minmax GRANULARITY 2, PROJECTION p (SELECT k, sum(v) GROUP BY k), PROJECTION o (SELECT * ORDER BY v), CONSTRAINT c CHECK v < 100) ENGINE = MergeTree ORDER BY k;
+INSERT INTO pj VALUES ('a',1),('a',2),('b',3);
+SELECT k, sum(v) FROM pj GROUP BY k ORDER BY k;
+ALTER TABLE pj ADD PROJECTION q (SELECT count());
+ALTER TABLE pj MATERIALIZE PROJECTION q;
+ALTER TABLE pj DROP PROJECTION p;
+ALTER TABLE pj DROP INDEX i;
+CREATE INDEX j ON pj (k) TYPE bloom_filter GRANULARITY 1;
+SELECT name, type, expr, granularity FROM system.data_skipping_indices WHERE database = currentDatabase();
+SELECT name, type FROM system.projections WHERE database = currentDatabase() ORDER BY name;
+RENAME TABLE pj TO pk;
+SHOW TABLES;
+SELECT count() FROM pk;
+DROP TABLE pk;
+CREATE TABLE tg (d Date, k UInt32, v UInt64, w UInt64) ENGINE = MergeTree ORDER BY (k, d) TTL d + INTERVAL 1 DAY GROUP BY k SET v = sum(v), w = max(w), d = min(d);
+INSERT INTO tg VALUES ('2020-01-01',1,1,1),('2020-01-02',1,2,5),('2100-01-01',1,4,4),('2020-01-01',2,8,8);
+OPTIMIZE TABLE tg FINAL;
+SELECT * FROM tg ORDER BY k, d;
+REPLACE TABLE tg (x UInt8) ENGINE = Memory;
+DESC tg;
