@@ -1,5 +1,6 @@
 package dev.freshet.sql.printer;
 
+import java.util.Comparator;
 import dev.freshet.error.Position;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
@@ -154,7 +155,9 @@ final class CreatePrinter {
         out.line().add("(");
         out.column(columns, this::column);
         out.addIf(!columns.isEmpty() && !others.isEmpty(), ",");
-        out.column(others, this::element);
+        // ClickHouse lists them by their kind, and tools compare the texts.
+List<Class<?>> kinds = List.of(TableElement.SkipIndex.class, TableElement.Constraint.class, TableElement.Projection.class);
+out.column(others.stream().sorted(Comparator.comparing(each -> kinds.indexOf(each.getClass()))).toList(), this::element);
         out.line().add(")");
     }
 
