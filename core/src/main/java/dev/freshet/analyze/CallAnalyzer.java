@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.names.Shorthands;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.FUNCTION_CANNOT_HAVE_PARAMETERS;
 import static dev.freshet.error.ErrorCode.ILLEGAL_AGGREGATION;
@@ -59,7 +60,7 @@ final class CallAnalyzer {
     Expression analyze(Expr.Call call) {
         String name = call.name();
         Sources sources = expressions.context().analyzer().sources();
-        Optional<UserFunction> own = sources.function(name);
+        Optional<UserFunction> own = sources.function(name).or(() -> Shorthands.find(name));
         if (own.isPresent()) {
             return expressions.analyze(own.get().expand(call, sources::function));
         }

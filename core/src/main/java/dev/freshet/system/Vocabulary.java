@@ -1,5 +1,6 @@
 package dev.freshet.system;
 
+import dev.freshet.analyze.names.Shorthands;
 import dev.freshet.analyze.LookupAnalyzer;
 import dev.freshet.catalog.TableKind;
 import dev.freshet.catalog.TableKinds;
@@ -52,8 +53,7 @@ public final class Vocabulary {
     public static boolean isFunction(String name) {
         return Functions.names().contains(name)
                 || Aggregates.isAggregate(name)
-                || LookupAnalyzer.handles(name)
-                || WindowFunctions.exists(name)
+                || LookupAnalyzer.handles(name) || Shorthands.find(name).isPresent() || WindowFunctions.exists(name)
                 || name.matches("arrayJoin|exists|grouping");
     }
 

@@ -104,7 +104,7 @@ class StatementRightsTest {
             DROP TABLE e.b, e.p                                               | DROP TABLE ON e.b; DROP VIEW ON e.p
             CREATE DICTIONARY e.i (k UInt64, v UInt8) PRIMARY KEY k SOURCE(CLICKHOUSE(DB d TABLE t)) LAYOUT(FLAT()) LIFETIME(0) | CREATE DICTIONARY ON e.i; SELECT ON d.t
             SELECT dictGet('e.i', 'v', 1)                                     | dictGet ON e.i; SELECT ON d.t
-            SYSTEM RELOAD DICTIONARY e.i                                      | SHOW TABLES ON e.i
+            SYSTEM RELOAD DICTIONARY e.i                                      | SHOW TABLES ON e.i; SELECT ON d.t
             DROP DICTIONARY e.i                                               | DROP DICTIONARY ON e.i
             CREATE TEMPORARY TABLE scratch (a UInt8)                          | CREATE TEMPORARY TABLE ON *.*
             CREATE FUNCTION twice AS x -> 2 * x                               | CREATE FUNCTION ON *.*

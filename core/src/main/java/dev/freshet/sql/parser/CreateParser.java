@@ -109,7 +109,7 @@ final class CreateParser {
                 if (in.accept("(")) {
                     in.listUntil(")", Tokens::string);
                 }
-            } else if (!in.accept("ATOMIC") && !in.accept("ORDINARY")) {
+            } else if (!in.accept("ATOMIC") && !in.accept("ORDINARY") && !in.accept("MEMORY")) {
                 throw in.unsupported("The database engine " + in.name());
             }
             in.accept("(", ")");
@@ -143,7 +143,12 @@ final class CreateParser {
     static Statement table(OnExists onExists, boolean isTemporary, Tokens in) {
         Name name = StatementParser.temporaryIf(isTemporary, name(in));
         Elements elements = ColumnParser.elements(in);
-        Name like = atLike(in) ? like(in) : null;
+        if (!isTemporary && atLike(in) && in.peek(2).is("(")) {
+// Such a table stores nothing, and calls the function at each read.
+in.take();
+Query.Select rows = Query.Select.of(List.of(new Expr.Star(in.position())), FromParser.from(in), null);
+return new Statement.CreateView(name, onExists, elements.columns(), SqlSecurity.UNSTATED, rows, comment(null, in)); }
+Name like = atLike(in) ? like(in) : null;
         TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
         String comment = comment(null, in);
         Statement.Contents contents = in.accept("EMPTY")
@@ -204,7 +209,7 @@ final class CreateParser {
         in.take();
         Name like = in.tableName();
         if (in.at("(")) {
-            throw in.unsupported("CREATE TABLE AS a table function");
+            throw in.unsupported("A table function after ENGINE or in a temporary table");
         }
         return like;
     }
