@@ -44,3 +44,4 @@ SELECT * FROM v ORDER BY g;
 SELECT sumResample(0, 4, 2)(n, id), sumArgMin(n, id), sumArgMinIf(n, id, id = 1), deltaSum(n), intervalLengthSum(n, n), sumKahan(d), groupBitmapIf(n, id = 7), quantileTimingWeighted(id, 0) FROM (SELECT * FROM t ORDER BY id);
 SELECT finalizeAggregation(sumState(x) + sumState(x)), finalizeAggregation(3 * countState()), finalizeAggregation(quantileExactState(0.9)(x) * 2), finalizeAggregation(sumState(x) * 0), bitmapMin(groupBitmapState(toInt8(x))), bitmapMax(groupBitmapState(toInt8(x))) FROM t;
 SELECT g, w > 2 AS heavy, sum(x) AS total FROM t GROUP BY ROLLUP (g, heavy) WITH TOTALS ORDER BY ALL;
+SELECT quantileExactWeighted(1)(number, 9223372036854775807), intExp2(63.5) FROM numbers(6);

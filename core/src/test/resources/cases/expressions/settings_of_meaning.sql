@@ -35,3 +35,4 @@ SELECT k, count() FROM (SELECT id % 2 AS k FROM t) AS l ANY FULL JOIN (SELECT to
 SELECT k, count() FROM (SELECT id % 2 AS k FROM t) AS l ANY RIGHT JOIN (SELECT toUInt8(arrayJoin([1, 1, 5, 5])) AS k) AS r USING (k) GROUP BY k ORDER BY k SETTINGS any_join_distinct_right_table_keys = 1;
 SET enable_unaligned_array_join;
 SELECT a, b FROM system.one ARRAY JOIN [1, 2, 3] AS a, ['x'] AS b SETTINGS max_rows_to_read = 1e3;
+SELECT sumMerge(s) FROM (SELECT sumState(id) AS s FROM t WHERE id = 0) SETTINGS aggregate_functions_null_for_empty = 1;

@@ -54,13 +54,9 @@ final class AggregateAnalyzer {
                 function,
                 calls.invocation(name, arguments, false),
                 calls.invocation(name, expressions.analyze(call.parameters()), false));
-        Aggregation aggregation = bind.apply(name);
-        Type type = aggregation.finish().type();
-        if (expressions.context().setting(QuerySettings.NULL_FOR_EMPTY)
-                && type.canBeNull()
-                && !name.matches("(?i)count.*|uniq.*|.*(OrNull|SimpleState).*")) {
-            aggregation = bind.apply(name + "OrNull");
-        }
+        Aggregation aggregation = expressions.context().setting(QuerySettings.NULL_FOR_EMPTY)
+                ? nullForEmpty(name, arguments, bind)
+                : bind.apply(name);
         if (window != null) {
             return window.analyze(name, aggregation, arguments);
         }
@@ -71,6 +67,24 @@ final class AggregateAnalyzer {
             aggregation = Aggregates.orNull(aggregation);
         }
         return AggregateCall.finish(name, aggregation, arguments, part -> deferred.aggregate(name, part));
+    }
+
+    /** Adds -OrNull to a function that does not count. A state must remember that it saw no rows, so there it comes before -State and -Merge. */
+    private static Aggregation nullForEmpty(
+            String name, List<Expression> arguments, Function<String, Aggregation> bind) {
+        if (name.matches("(?i)count.*|uniq.*|.*(OrNull|SimpleState).*")) {
+            return bind.apply(name);
+        }
+        if (arguments.stream()
+                .anyMatch(each -> each.type() instanceof Type.AggregateState state
+                        && state.function().contains("OrNull"))) {
+            return bind.apply(name.replaceFirst("Merge", "OrNullMerge"));
+        }
+        Aggregation plain = bind.apply(name);
+        if (name.contains("State") && !name.contains("Merge")) {
+            return bind.apply(name.replaceFirst("State", "OrNullState"));
+        }
+        return plain.finish().type().canBeNull() ? bind.apply(name + "OrNull") : plain;
     }
 
     private Expression grouping(List<Expression> keys) {

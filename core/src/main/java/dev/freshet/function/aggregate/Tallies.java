@@ -18,7 +18,7 @@ final class Tallies {
     private Tallies() {}
 
     static Accumulator of(Term value, Term weight) {
-        Term entry = Term.tuple(List.of(SignedZeros.unsigned(value), Casts.to(weight, Types.INT64)));
+        Term entry = Term.tuple(List.of(SignedZeros.unsigned(value), Casts.to(weight, Types.INT128)));
         return Accumulator.collecting(
                 Reduction.BAG, entry, CollectionAggregates.grouped((Type.Tuple) entry.type(), "sum"));
     }

@@ -142,7 +142,7 @@ public final class IntegerFunctions {
     private static Term power(Invocation call, int greatest, String pattern) {
         return Term.of(
                 Types.UINT64,
-                "CASE WHEN $1 < 0 THEN 0::UBIGINT WHEN $1 > %s THEN %s::UBIGINT ELSE %s END",
+                "CASE WHEN $1 < 0 THEN 0::UBIGINT WHEN $1 >= %s + 1 THEN %s::UBIGINT ELSE %s END",
                 greatest,
                 Types.UINT64.max(),
                 Primitive.of(pattern, Casts.to(call.number(0), Types.INT32)));

@@ -157,8 +157,8 @@ final class ContextFunctions {
     }
 
     private static Term setting(Object value) {
-        if (value instanceof Boolean) {
-            return Term.constant(Types.BOOL, value);
+        if (value.toString().matches("true|false")) {
+            return Term.constant(Types.BOOL, Boolean.valueOf(value.toString()));
         }
         String text = Setting.shown(value);
         return text.matches("\\d{1,18}")
