@@ -188,7 +188,8 @@ public final class Session implements AutoCloseable {
             Activity started = activity;
             return started == null
                     ? Summary.NONE
-                    : new Summary(started.reads().rows(), started.writtenRows(), started.resultRows(), started.elapsed());
+                    : new Summary(
+                            started.reads().rows(), started.writtenRows(), started.resultRows(), started.elapsed());
         }
 
         /** The format for {@link #writeTo} if the statement names none. */

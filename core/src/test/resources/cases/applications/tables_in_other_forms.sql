@@ -9,3 +9,7 @@ CREATE TABLE documents (doc JSON) ENGINE = Memory;
 INSERT INTO documents VALUES ('{"b": 1, "a": {"x": "y"}}'), ('{"b": "one"}');
 SELECT distinctJSONPaths(doc), distinctJSONPathsAndTypes(doc) FROM documents;
 SELECT arrayJoin(distinctJSONPathsAndTypes(doc)) FROM documents;
+SELECT notEmpty('{}'::JSON(a UInt8)), notEmpty('{}'::JSON), changeYear(toDate('2000-01-01'), 2500);
+SELECT a.dummy, b.dummy FROM system.one AS a JOIN system.one AS b ON a.dummy = b.dummy;
+CREATE TABLE joined (k UInt8, v UInt8) ENGINE = Join(ANY, LEFT, k);
+SELECT engine_full FROM system.tables WHERE database = currentDatabase() AND name = 'joined';

@@ -8,6 +8,7 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
 
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.JsonPaths;
+import dev.freshet.analyze.names.Literals;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.QueryException;

@@ -40,8 +40,9 @@ final class FromAnalyzer {
     }
 
     /** The table system.one, which a query without FROM reads. */
-    static Relation one() {
-        return new Relation(Plans.SINGLE_ROW, Scope.of(Map.of("dummy", Expressions.FALSE)));
+    static Relation one(List<List<String>> qualifiers) {
+        return new Relation(
+                Plans.SINGLE_ROW, new Scope(List.of(new Scope.Entry("dummy", Expressions.FALSE, qualifiers, true))));
     }
 
     /** The columns that {@code SELECT *} gives. */

@@ -1,5 +1,6 @@
 package dev.freshet.analyze;
 
+import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;

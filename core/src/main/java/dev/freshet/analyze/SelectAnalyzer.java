@@ -4,6 +4,7 @@ import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.analyze.names.Aliases;
 import dev.freshet.analyze.names.Relation;
+import dev.freshet.catalog.Schema;
 import dev.freshet.collect.Maps;
 import dev.freshet.context.QuerySettings;
 import dev.freshet.error.Position;
@@ -72,7 +73,7 @@ final class SelectAnalyzer {
         List<Expr> clauses = clauses();
         Aliases aliases = Aliases.of(clauses);
         Relation from = select.from() == null
-                ? FromAnalyzer.one()
+                ? FromAnalyzer.one(List.of(List.of("one"), List.of(Schema.SYSTEM, "one")))
                 : new FromAnalyzer(context, aliases, clauses).analyze(select.from());
         Deferred deferred = new Deferred(select.windows(), nullOverNoRows);
         ExpressionAnalyzer expressions = new ExpressionAnalyzer(context, aliases, from.scope(), deferred);

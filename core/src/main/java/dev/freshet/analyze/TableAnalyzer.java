@@ -59,7 +59,7 @@ record TableAnalyzer(QueryContext context, List<Expr> laterClauses) {
         } else if (name.database().equals(Schema.SYSTEM)) {
             analyzer.note(name);
             if (name.table().equals("one")) {
-                return FromAnalyzer.one();
+                return FromAnalyzer.one(qualifiers);
             }
             Plan rows = analyzer.sources()
                     .systemTable(name.table(), analyzer.authority())

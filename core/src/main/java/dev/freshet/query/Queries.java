@@ -1,6 +1,5 @@
 package dev.freshet.query;
 
-import dev.freshet.system.Reads;
 import dev.freshet.access.Authority;
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.connector.Analyzers;
@@ -13,6 +12,7 @@ import dev.freshet.function.Environment;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.storage.commit.Store;
 import dev.freshet.system.Counters;
+import dev.freshet.system.Reads;
 import dev.freshet.system.SystemCatalog;
 import dev.freshet.view.managed.ViewCompiler;
 import dev.freshet.view.memory.ResidentViews;
@@ -34,7 +34,8 @@ public record Queries(
         try (Inputs inputs = new Inputs(
                 files, store.scratchFolder(), cancellation, ClientData.NONE, Downloads.of(store, cancellation))) {
             Authority authority = Authority.background(store.state().accounts());
-            return work.apply(new QueryPlanner(this, environment, authority, inputs, new ReadNotes(new Reads()))::analyzer);
+            return work.apply(
+                    new QueryPlanner(this, environment, authority, inputs, new ReadNotes(new Reads()))::analyzer);
         }
     }
 }

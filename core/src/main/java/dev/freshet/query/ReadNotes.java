@@ -1,6 +1,5 @@
 package dev.freshet.query;
 
-import dev.freshet.system.Reads;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.catalog.QualifiedName;
@@ -13,6 +12,7 @@ import dev.freshet.plan.Plan;
 import dev.freshet.plan.Plans;
 import dev.freshet.storage.commit.Snapshot;
 import dev.freshet.stream.Streams;
+import dev.freshet.system.Reads;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class ReadNotes {
     private record Limit(Snapshot snapshot, Plan before, Plan after) {}
 
-    private final Reads reads; private final List<Limit> limits = new ArrayList<>();
+    private final Reads reads;
+    private final List<Limit> limits = new ArrayList<>();
     private Collection<QualifiedName> withReceipts = List.of();
     private @Nullable QualifiedName shielded;
     private int virtualTables;
@@ -32,11 +33,15 @@ public final class ReadNotes {
     private boolean takesShortcuts = true;
     private boolean sharesViews = true;
 
-    public ReadNotes(Reads reads) { this.reads = reads; }
+    public ReadNotes(Reads reads) {
+        this.reads = reads;
+    }
 
-Reads reads() { return reads; }
+    Reads reads() {
+        return reads;
+    }
 
-/** Whether Hybrid reads and rewrites may be used. */
+    /** Whether Hybrid reads and rewrites may be used. */
     boolean takesShortcuts() {
         return takesShortcuts;
     }

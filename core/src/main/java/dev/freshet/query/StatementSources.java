@@ -224,7 +224,10 @@ final class StatementSources implements Sources, DataSources {
     }
 
     @Override
-    public void checkReading(Plan query, Settings settings) { if (!onlyDescribes) { notes.reads().add(query, snapshot.state()); }
+    public void checkReading(Plan query, Settings settings) {
+        if (!onlyDescribes) {
+            notes.reads().add(query, snapshot.state());
+        }
         if (!onlyDescribes && !isUnlimited && ReadRows.areLimited(settings)) {
             new ReadRows(snapshot, snapshot.transaction().virtualTables().bind(bind(query))).check(settings);
         }

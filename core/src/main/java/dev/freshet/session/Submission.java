@@ -105,7 +105,10 @@ public final class Submission {
                 options.queryId(),
                 Authority.of(instance.store().state().accounts(), login, now).in(session),
                 database(),
-                now, cancellation); this.notes = new ReadNotes(activity.reads()); }
+                now,
+                cancellation);
+        this.notes = new ReadNotes(activity.reads());
+    }
 
     public Activity activity() {
         return activity;

@@ -1,7 +1,5 @@
 package dev.freshet.system;
 
-import dev.freshet.sql.printer.NormalizedText;
-import dev.freshet.catalog.QualifiedName;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
@@ -12,11 +10,13 @@ import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TABLE;
 
 import dev.freshet.access.Authority;
+import dev.freshet.catalog.QualifiedName;
 import dev.freshet.error.ErrorCode;
 import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.plan.Plan;
 import dev.freshet.sql.printer.LoggedText;
+import dev.freshet.sql.printer.NormalizedText;
 import dev.freshet.sql.tree.Statement;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -53,7 +53,10 @@ public final class Activities {
     private record Entry(
             String type,
             Instant start,
-            Duration elapsed, long readRows, List<QualifiedName> tables, long writtenRows,
+            Duration elapsed,
+            long readRows,
+            List<QualifiedName> tables,
+            long writtenRows,
             long resultRows,
             String database,
             String text,
@@ -125,7 +128,10 @@ public final class Activities {
         Entry entry = new Entry(
                 failure == null ? "QueryFinish" : started ? "ExceptionWhileProcessing" : "ExceptionBeforeStart",
                 activity.start,
-                activity.elapsed(), activity.reads().rows(), activity.reads().tables(), failure == null ? activity.writtenRows() : 0,
+                activity.elapsed(),
+                activity.reads().rows(),
+                activity.reads().tables(),
+                failure == null ? activity.writtenRows() : 0,
                 activity.resultRows(),
                 activity.database,
                 activity.text,
@@ -170,7 +176,8 @@ public final class Activities {
                                 each.database,
                                 (double) each.elapsed().toNanos() / 1e9,
                                 Rows.flag(each.cancellation.isDue()),
-                                BigInteger.valueOf(each.resultRows()), BigInteger.valueOf(each.reads().rows()))));
+                                BigInteger.valueOf(each.resultRows()),
+                                BigInteger.valueOf(each.reads().rows()))));
     }
 
     public Plan queryLog() {
@@ -206,6 +213,21 @@ public final class Activities {
                 entry.kind,
                 failure == null ? 0L : (long) failure.code.number(),
                 failure == null ? "" : text.error(failure.code, failure.position, failure.reason),
-                entry.user, entry.id, BigInteger.valueOf(entry.readRows), entry.tables.stream().map(QualifiedName::shownDatabase).distinct().sorted().toList(), entry.tables.stream().map(name -> name.shownDatabase() + "." + name.table()).sorted().toList(), NormalizedText.hash(text.text()), entry.user, entry.id, 1L);
+                entry.user,
+                entry.id,
+                BigInteger.valueOf(entry.readRows),
+                entry.tables.stream()
+                        .map(QualifiedName::shownDatabase)
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                entry.tables.stream()
+                        .map(name -> name.shownDatabase() + "." + name.table())
+                        .sorted()
+                        .toList(),
+                NormalizedText.hash(text.text()),
+                entry.user,
+                entry.id,
+                1L);
     }
 }

@@ -19,7 +19,8 @@ public final class Activity {
     volatile String text = "";
 
     volatile String kind = "";
-    private final Reads reads = new Reads(); private final AtomicLong writtenRows = new AtomicLong();
+    private final Reads reads = new Reads();
+    private final AtomicLong writtenRows = new AtomicLong();
     private final AtomicLong resultRows = new AtomicLong();
 
     public Activity(String id, Authority authority, String database, Instant start, Cancellation cancellation) {
@@ -34,9 +35,11 @@ public final class Activity {
         return authority;
     }
 
-    public Reads reads() { return reads; }
+    public Reads reads() {
+        return reads;
+    }
 
-public Cancellation cancellation() {
+    public Cancellation cancellation() {
         return cancellation;
     }
 

@@ -1,13 +1,14 @@
 package dev.freshet.system;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.freshet.plan.Plan;
-import dev.freshet.plan.Plans;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.State;
 import dev.freshet.catalog.TableDefinition;
+import dev.freshet.plan.Plan;
+import dev.freshet.plan.Plans;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * What one statement's plans scan. DuckDB does not tell how many rows it skips, so a table counts with all that it holds. The
  * statement's own thread writes to this, and any may read.
@@ -17,8 +18,13 @@ public final class Reads {
 
     public void add(Plan plan, State state) {
         for (Plan.Scan scan : Plans.scans(plan)) {
-            state.schema().find(scan.tableId()).ifPresent(read -> rows.put(
-                read.name(), read instanceof TableDefinition ? state.version(read.id()).rows() : 0));
+            state.schema()
+                    .find(scan.tableId())
+                    .ifPresent(read -> rows.put(
+                            read.name(),
+                            read instanceof TableDefinition
+                                    ? state.version(read.id()).rows()
+                                    : 0));
         }
     }
 

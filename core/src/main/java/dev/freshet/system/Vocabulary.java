@@ -1,7 +1,7 @@
 package dev.freshet.system;
 
-import dev.freshet.analyze.names.Shorthands;
 import dev.freshet.analyze.LookupAnalyzer;
+import dev.freshet.analyze.names.Shorthands;
 import dev.freshet.catalog.TableKind;
 import dev.freshet.catalog.TableKinds;
 import dev.freshet.context.ObjectSettings;
@@ -11,7 +11,7 @@ import dev.freshet.context.SettingGroup;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.function.aggregate.WindowFunctions;
-import dev.freshet.sql.parser.TypeNames;
+import dev.freshet.sql.lexer.TypeNames;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -53,7 +53,9 @@ public final class Vocabulary {
     public static boolean isFunction(String name) {
         return Functions.names().contains(name)
                 || Aggregates.isAggregate(name)
-                || LookupAnalyzer.handles(name) || Shorthands.find(name).isPresent() || WindowFunctions.exists(name)
+                || LookupAnalyzer.handles(name)
+                || Shorthands.find(name).isPresent()
+                || WindowFunctions.exists(name)
                 || name.matches("arrayJoin|exists|grouping");
     }
 

@@ -1,4 +1,4 @@
-/** The names that a query can use: columns in scope, and aliases. */
+/** What the leaves of an expression stand for: columns in scope, aliases and literals. */
 @NullMarked
 package dev.freshet.analyze.names;
 

@@ -1,6 +1,7 @@
 package dev.freshet.function.cast;
 
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.freshet.error.QueryException;
 import dev.freshet.function.primitive.SqlTypes;
@@ -28,6 +29,10 @@ public final class Ordering {
         if (Types.holds(value.type(), Types::isDynamic)) {
             throw new QueryException(
                     ILLEGAL_COLUMN, "A JSON path without a type has no order. Cast it, as in path::UInt64");
+        }
+        if (Types.holds(value.type(), Type.Json.class::isInstance)) {
+            throw new QueryException(
+                    NOT_IMPLEMENTED, "Ordering whole JSON documents is not supported. Order by a path");
         }
         return needsKey(value.type(), nullsLow, false) ? key(value, nullsLow, false) : value;
     }

@@ -91,6 +91,10 @@ final class StringFunctions {
     /** A FixedString of zeros, and the UUID and the address of zeros, count as empty. */
     private static Term emptiness(Invocation call, boolean isEmpty) {
         Type type = call.type(0);
+        if (type instanceof Type.Json json && !json.paths().isEmpty()) {
+            // A typed path is always there, if only with its default.
+            return Term.condition(isEmpty ? "FALSE" : "TRUE");
+        }
         return (type instanceof Type.FixedString
                                 || type == Types.UUID
                                 || type == Types.IPV4

@@ -1,6 +1,5 @@
 package dev.freshet.function.text;
 
-import dev.freshet.sql.printer.NormalizedText;
 import static dev.freshet.error.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
@@ -10,6 +9,7 @@ import dev.freshet.function.Invocation;
 import dev.freshet.function.cast.Casts;
 import dev.freshet.function.primitive.JavaFunction;
 import dev.freshet.function.primitive.Term;
+import dev.freshet.sql.printer.NormalizedText;
 import dev.freshet.type.Quoting;
 import dev.freshet.type.Types;
 import dev.freshet.type.ValuePrinter;
@@ -43,7 +43,10 @@ public final class DisplayFunctions {
 
     private DisplayFunctions() {}
 
-    public static void declare(Functions.Registry table) { JavaFunction normalize = table.register(JavaFunction.of("normalize_query", String.class, List.of(String.class), a -> NormalizedText.of((String) a[0]))); table.scalar("normalizeQuery", 1).is(call -> normalize.on(Types.STRING, call.string(0)));
+    public static void declare(Functions.Registry table) {
+        JavaFunction normalize = table.register(JavaFunction.of(
+                "normalize_query", String.class, List.of(String.class), a -> NormalizedText.of((String) a[0])));
+        table.scalar("normalizeQuery", 1).is(call -> normalize.on(Types.STRING, call.string(0)));
         JavaFunction bar = table.register(JavaFunction.of(
                 "bar",
                 String.class,

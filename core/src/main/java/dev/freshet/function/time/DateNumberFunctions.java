@@ -134,7 +134,12 @@ public final class DateNumberFunctions {
                         i == place ? call.integer(1) : call.call(i == 2 ? "toDayOfMonth" : "to" + PARTS.get(i), time))
                 .toList();
         if (isDate) {
-            return call.call("makeDate", parts);
+            // Past the last year that a Date has, ClickHouse gives the last day.
+            return Term.of(
+                    Types.DATE,
+                    "CASE WHEN %s > 2149 THEN DATE '2149-06-06' ELSE %s END",
+                    parts.get(0),
+                    call.call("makeDate", parts));
         }
         Type.DateTime type = new Type.DateTime(CalendarFunctions.zone(call, 2));
         Term made = call.call(

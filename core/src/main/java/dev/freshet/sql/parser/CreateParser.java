@@ -144,11 +144,13 @@ final class CreateParser {
         Name name = StatementParser.temporaryIf(isTemporary, name(in));
         Elements elements = ColumnParser.elements(in);
         if (!isTemporary && atLike(in) && in.peek(2).is("(")) {
-// Such a table stores nothing, and calls the function at each read.
-in.take();
-Query.Select rows = Query.Select.of(List.of(new Expr.Star(in.position())), FromParser.from(in), null);
-return new Statement.CreateView(name, onExists, elements.columns(), SqlSecurity.UNSTATED, rows, comment(null, in)); }
-Name like = atLike(in) ? like(in) : null;
+            // Such a table stores nothing, and calls the function at each read.
+            in.take();
+            Query.Select rows = Query.Select.of(List.of(new Expr.Star(in.position())), FromParser.from(in), null);
+            return new Statement.CreateView(
+                    name, onExists, elements.columns(), SqlSecurity.UNSTATED, rows, comment(null, in));
+        }
+        Name like = atLike(in) ? like(in) : null;
         TableLayout layout = LayoutParser.layout(elements.primaryKey(), in);
         String comment = comment(null, in);
         Statement.Contents contents = in.accept("EMPTY")

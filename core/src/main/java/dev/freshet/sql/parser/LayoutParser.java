@@ -75,10 +75,20 @@ final class LayoutParser {
 
     /** Reads a key, which is one expression or a tuple of them. */
     static List<Expr> key(Tokens in) {
-        if (hasDirections(in)) { return in.parenthesized(LayoutParser::directed); } return Syntax.tupleElements(directed(in)); }
+        if (hasDirections(in)) {
+            return in.parenthesized(LayoutParser::directed);
+        }
+        return Syntax.tupleElements(directed(in));
+    }
 
-/** A direction only says how ClickHouse would store the rows, and is not kept. */
-private static Expr directed(Tokens in) { Expr part = ExpressionParser.expression(in); if (!in.accept("ASC")) { in.accept("DESC"); } return part; }
+    /** A direction only says how ClickHouse would store the rows, and is not kept. */
+    private static Expr directed(Tokens in) {
+        Expr part = ExpressionParser.expression(in);
+        if (!in.accept("ASC")) {
+            in.accept("DESC");
+        }
+        return part;
+    }
 
     /** Gives nothing for a rule that only moves or recompresses rows, which changes no result. */
     static Optional<TableLayout.Ttl> ttl(Tokens in) {
@@ -115,13 +125,18 @@ private static Expr directed(Tokens in) { Expr part = ExpressionParser.expressio
         return rules.stream().flatMap(Optional::stream).toList();
     }
 
-    /** Looks ahead for {@code (a, b DESC)}, which is no tuple. */ private static boolean hasDirections(Tokens in) {
+    /** Looks ahead for {@code (a, b DESC)}, which is no tuple. */
+    private static boolean hasDirections(Tokens in) {
         int open = in.at("(") ? 1 : 0;
         for (int i = 1; open > 0 && !in.peek(i).endsStatement(); i++) {
             Token before = in.peek(i - 1);
             if ((in.peek(i).is("DESC") || in.peek(i).is("ASC"))
                     && (before.is(")") || (before.isName() && !Keywords.isFollower(before)))) {
-                return true; } open += Tokens.bracketChange(in.peek(i)); } return false;
+                return true;
+            }
+            open += Tokens.bracketChange(in.peek(i));
+        }
+        return false;
     }
 
     private static Expr.Call engine(Tokens in) {

@@ -11,6 +11,7 @@ import dev.freshet.error.Position;
 import dev.freshet.error.QueryException;
 import dev.freshet.sql.lexer.NumberLiterals;
 import dev.freshet.sql.lexer.Token.Kind;
+import dev.freshet.sql.lexer.TypeNames;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.ByteStrings;

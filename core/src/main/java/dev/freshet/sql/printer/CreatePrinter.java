@@ -1,6 +1,5 @@
 package dev.freshet.sql.printer;
 
-import java.util.Comparator;
 import dev.freshet.error.Position;
 import dev.freshet.sql.tree.ColumnDeclaration;
 import dev.freshet.sql.tree.Expr;
@@ -15,7 +14,9 @@ import dev.freshet.sql.tree.Syntax;
 import dev.freshet.sql.tree.TableElement;
 import dev.freshet.sql.tree.TableLayout;
 import dev.freshet.type.Quoting;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints CREATE statements in the layout of ClickHouse's SHOW CREATE. */
@@ -156,8 +157,13 @@ final class CreatePrinter {
         out.column(columns, this::column);
         out.addIf(!columns.isEmpty() && !others.isEmpty(), ",");
         // ClickHouse lists them by their kind, and tools compare the texts.
-List<Class<?>> kinds = List.of(TableElement.SkipIndex.class, TableElement.Constraint.class, TableElement.Projection.class);
-out.column(others.stream().sorted(Comparator.comparing(each -> kinds.indexOf(each.getClass()))).toList(), this::element);
+        List<Class<?>> kinds =
+                List.of(TableElement.SkipIndex.class, TableElement.Constraint.class, TableElement.Projection.class);
+        out.column(
+                others.stream()
+                        .sorted(Comparator.comparing(each -> kinds.indexOf(each.getClass())))
+                        .toList(),
+                this::element);
         out.line().add(")");
     }
 
@@ -194,7 +200,21 @@ out.column(others.stream().sorted(Comparator.comparing(each -> kinds.indexOf(eac
         Expr.Call engine = layout.engine();
         if (engine != null) {
             out.line().add("ENGINE = " + Quoting.identifier(engine.name()));
-            if (!engine.arguments().isEmpty()) {
+            if (engine.name().equals("Join")) {
+                // Its first two arguments are keywords, which quotes would disguise.
+                List<Expr> all = engine.arguments();
+                out.add("(")
+                        .join(IntStream.range(0, all.size()).boxed().toList(), ", ", i -> {
+                            if (i < 2
+                                    && all.get(i) instanceof Expr.Identifier word
+                                    && word.parts().get(0).matches("[a-zA-Z]+")) {
+                                out.add(word.parts().get(0));
+                            } else {
+                                expressions.print(all.get(i));
+                            }
+                        })
+                        .add(")");
+            } else if (!engine.arguments().isEmpty()) {
                 expressions.arguments(engine);
             }
         }

@@ -1,11 +1,12 @@
 package dev.freshet.sql.printer;
 
-import java.util.Arrays;
-import java.math.BigInteger;
-import org.apache.commons.codec.digest.DigestUtils;
 import dev.freshet.sql.lexer.Lexer;
-import java.util.regex.Pattern;
 import dev.freshet.sql.lexer.Token;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
+
 /** A statement without its literals, comments and layout, by which the runs of one query can be grouped. */
 public final class NormalizedText {
     private static final Pattern LIST = Pattern.compile("\\?(?: ?, ?\\?)++");
@@ -16,7 +17,9 @@ public final class NormalizedText {
         Lexer lexer = new Lexer(statement);
         StringBuilder out = new StringBuilder();
         int end = 0;
-        for (Token token = lexer.next(); !token.is(Token.Kind.END) && !token.is(Token.Kind.ERROR); token = lexer.next()) {
+        for (Token token = lexer.next();
+                !token.is(Token.Kind.END) && !token.is(Token.Kind.ERROR);
+                token = lexer.next()) {
             if (!out.isEmpty() && token.end() - token.text().length() > end) {
                 out.append(' ');
             }

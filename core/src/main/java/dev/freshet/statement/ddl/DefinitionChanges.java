@@ -166,10 +166,19 @@ final class DefinitionChanges {
                         ? 0
                         : stays
                                 ? (old >= 0 ? old : columns.size())
-                                : columns.indexOf(lastOf(table, requireNonNull(after))) + 1, column); return columns; }
+                                : columns.indexOf(lastOf(table, requireNonNull(after))) + 1,
+                column);
+        return columns;
+    }
 
-/** The name may be that of a Nested, which stands for several columns. */
-private static ColumnDefinition lastOf(TableDefinition table, String name) { return table.find(name).or(() -> table.columns().stream().filter(column -> column.name().startsWith(name + ".")).reduce((earlier, later) -> later)).orElseGet(() -> table.column(name)); }
+    /** The name may be that of a Nested, which stands for several columns. */
+    private static ColumnDefinition lastOf(TableDefinition table, String name) {
+        return table.find(name)
+                .or(() -> table.columns().stream()
+                        .filter(column -> column.name().startsWith(name + "."))
+                        .reduce((earlier, later) -> later))
+                .orElseGet(() -> table.column(name));
+    }
 
     private TableDefinition add(TableDefinition table, Alteration.AddColumn add) {
         String name = add.column().name();

@@ -3,7 +3,7 @@ package dev.freshet.statement.ddl;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.BAD_TYPE_OF_FIELD;
 
-import dev.freshet.analyze.ColumnMerges;
+import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.ColumnDefinition;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
 import dev.freshet.analyze.ColumnDefaults;
-import dev.freshet.analyze.Literals;
 import dev.freshet.analyze.names.Identifiers;
+import dev.freshet.analyze.names.Literals;
 import dev.freshet.analyze.names.Scope;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.ColumnDefinition;

@@ -33,14 +33,21 @@ public final class DiskSpace {
         reserve = Math.min(MAX_RESERVED_BYTES, this.folder.getTotalSpace() / 10);
     }
 
-    public File folder() { return folder; }
+    public File folder() {
+        return folder;
+    }
 
-public long reserve() { return reserve; }
+    public long reserve() {
+        return reserve;
+    }
 
-/** The size of the data file and of its log. */
-public long usedBytes() { Path data = Folder.dataFile(folder.toPath()); return data.toFile().length() + new File(data + ".wal").length(); }
+    /** The size of the data file and of its log. */
+    public long usedBytes() {
+        Path data = Folder.dataFile(folder.toPath());
+        return data.toFile().length() + new File(data + ".wal").length();
+    }
 
-public boolean isShort() {
+    public boolean isShort() {
         return folder.getUsableSpace() + freeInFile < reserve;
     }
 

@@ -1,6 +1,6 @@
 package dev.freshet.storage.table;
 
-import dev.freshet.analyze.ColumnMerges;
+import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.TableDefinition;
 import dev.freshet.collect.Maps;

@@ -3,8 +3,8 @@ package dev.freshet.storage.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.analyze.Analyzer;
-import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.analyze.table.Partitions;
 import dev.freshet.analyze.table.Rollup;

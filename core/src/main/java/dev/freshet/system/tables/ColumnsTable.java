@@ -44,7 +44,15 @@ public final class ColumnsTable {
             if (definition instanceof TableDefinition table) {
                 long position = 0;
                 for (ColumnDefinition column : table.columns()) {
-                    long bytes = sizes.columnBytes(table, column); rows.add(row(table.name(), table, ++position, describe(column), column.type(), sizes.onDisk(bytes), bytes));
+                    long bytes = sizes.columnBytes(table, column);
+                    rows.add(row(
+                            table.name(),
+                            table,
+                            ++position,
+                            describe(column),
+                            column.type(),
+                            sizes.onDisk(bytes),
+                            bytes));
                 }
             } else {
                 addRows(definition.name(), viewColumns(definition, read.columnsOf()), rows);
@@ -95,7 +103,13 @@ public final class ColumnsTable {
     }
 
     private static List<@Nullable Object> row(
-            QualifiedName owner, @Nullable TableDefinition table, long position, List<String> described, Type type, BigInteger onDisk, long bytes) {
+            QualifiedName owner,
+            @Nullable TableDefinition table,
+            long position,
+            List<String> described,
+            Type type,
+            BigInteger onDisk,
+            long bytes) {
         String name = described.get(0);
         List<@Nullable Object> row = new ArrayList<>(Rows.row(
                 owner.shownDatabase(),
@@ -111,7 +125,15 @@ public final class ColumnsTable {
                 Rows.flag(table != null && uses(table.sortingKey(), name)),
                 Rows.flag(table != null && uses(table.primaryKey(), name))));
         sizes(type).forEach(size -> row.add(size == null ? null : BigInteger.valueOf(size)));
-        row.addAll(Rows.row(Rows.flag(table != null && uses(Stream.ofNullable(table.layout().sampleBy()).toList(), name)), described.get(5), onDisk, BigInteger.valueOf(bytes), BigInteger.ZERO)); return row; }
+        row.addAll(Rows.row(
+                Rows.flag(table != null
+                        && uses(Stream.ofNullable(table.layout().sampleBy()).toList(), name)),
+                described.get(5),
+                onDisk,
+                BigInteger.valueOf(bytes),
+                BigInteger.ZERO));
+        return row;
+    }
 
     private static boolean uses(List<Expr> key, String column) {
         return key.stream()

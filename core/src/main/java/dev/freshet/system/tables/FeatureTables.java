@@ -12,7 +12,7 @@ import dev.freshet.format.Formats;
 import dev.freshet.function.Aggregates;
 import dev.freshet.function.Functions;
 import dev.freshet.plan.Plan;
-import dev.freshet.sql.parser.TypeNames;
+import dev.freshet.sql.lexer.TypeNames;
 import dev.freshet.sql.printer.LoggedText;
 import dev.freshet.sql.printer.SqlText;
 import dev.freshet.sql.tree.Statement;

@@ -1,15 +1,16 @@
 package dev.freshet.system.tables;
 
-import dev.freshet.system.Activities;
-import java.math.BigInteger;
-import dev.freshet.storage.folder.DiskSpace;
-import java.io.File;
-import java.util.List;
 import dev.freshet.plan.Plan;
+import dev.freshet.storage.folder.DiskSpace;
+import dev.freshet.system.Activities;
 import dev.freshet.system.Rows;
-import java.util.stream.Stream;
 import dev.freshet.system.SystemCatalog;
 import dev.freshet.system.Visibility;
+import java.io.File;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** The system tables from which monitoring tools learn of the disk and the load. */
 final class MachineTables {
     /** Merges take a fraction of a second and keep no state that could be shown. */
@@ -20,9 +21,12 @@ final class MachineTables {
 
     static void addTo(SystemCatalog catalog, DiskSpace disk, Activities activities) {
         catalog.add("disks", Visibility.GRANTED, read -> disks(disk));
-        catalog.add("storage_policies", Visibility.OPEN, read -> Rows.table(
-            "policy_name String, volume_name String, volume_priority UInt64, disks Array(String)",
-            Stream.of(Rows.row("default", "default", BigInteger.ONE, List.of("default")))));
+        catalog.add(
+                "storage_policies",
+                Visibility.OPEN,
+                read -> Rows.table(
+                        "policy_name String, volume_name String, volume_priority UInt64, disks Array(String)",
+                        Stream.of(Rows.row("default", "default", BigInteger.ONE, List.of("default")))));
         catalog.add("merges", Visibility.OPEN, read -> Rows.table(MERGES, Stream.empty()));
         catalog.add("metrics", Visibility.GRANTED, read -> metrics(read, activities));
     }
@@ -30,19 +34,41 @@ final class MachineTables {
     private static Plan disks(DiskSpace disk) {
         File folder = disk.folder();
         return Rows.table(
-            "name String, path String, free_space UInt64, total_space UInt64, unreserved_space UInt64, keep_free_space UInt64, type String",
-            Stream.of(Rows.row("default", folder.getAbsolutePath() + File.separator,
-                BigInteger.valueOf(folder.getUsableSpace()), BigInteger.valueOf(folder.getTotalSpace()),
-                BigInteger.valueOf(Math.max(0, disk.spareBytes())), BigInteger.valueOf(disk.reserve()), "Local")));
+                "name String, path String, free_space UInt64, total_space UInt64, unreserved_space UInt64, keep_free_space UInt64, type String",
+                Stream.of(Rows.row(
+                        "default",
+                        folder.getAbsolutePath() + File.separator,
+                        BigInteger.valueOf(folder.getUsableSpace()),
+                        BigInteger.valueOf(folder.getTotalSpace()),
+                        BigInteger.valueOf(Math.max(0, disk.spareBytes())),
+                        BigInteger.valueOf(disk.reserve()),
+                        "Local")));
     }
 
     private static Plan metrics(SystemCatalog.Request read, Activities activities) {
         Runtime java = Runtime.getRuntime();
-        return Rows.table("metric String, value Int64, description String", Stream.of(
-            Rows.row("Query", (long) activities.running(read.reader(), true).size(), "Statements that are running."),
-            Rows.row("AttachedDatabase", read.schema().listedDatabases().count(), "Databases."),
-            Rows.row("AttachedTable", (long) read.schema().tables().size(), "Tables, with those that views keep."),
-            Rows.row("HeapBytes", java.totalMemory() - java.freeMemory(), "Java's heap in use, without DuckDB's memory."),
-            Rows.row("DataBytes", read.snapshot().store().disk().usedBytes(), "The size of the data file and its log.")));
+        return Rows.table(
+                "metric String, value Int64, description String",
+                Stream.of(
+                        Rows.row(
+                                "Query",
+                                (long) activities.running(read.reader(), true).size(),
+                                "Statements that are running."),
+                        Rows.row(
+                                "AttachedDatabase",
+                                read.schema().listedDatabases().count(),
+                                "Databases."),
+                        Rows.row(
+                                "AttachedTable",
+                                (long) read.schema().tables().size(),
+                                "Tables, with those that views keep."),
+                        Rows.row(
+                                "HeapBytes",
+                                java.totalMemory() - java.freeMemory(),
+                                "Java's heap in use, without DuckDB's memory."),
+                        Rows.row(
+                                "DataBytes",
+                                read.snapshot().store().disk().usedBytes(),
+                                "The size of the data file and its log.")));
     }
 }

@@ -1,6 +1,5 @@
 package dev.freshet.system.tables;
 
-import java.util.List;
 import dev.freshet.access.Accounts;
 import dev.freshet.catalog.Schema;
 import dev.freshet.context.Cluster;
@@ -24,6 +23,7 @@ import dev.freshet.view.managed.RefreshLog;
 import dev.freshet.view.managed.ViewCompiler;
 import dev.freshet.view.managed.ViewReader;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Declares the built-in system tables: for each its name, who may see which of its rows, and what makes them. */
@@ -38,7 +38,8 @@ public final class SystemTables {
         addDefinitions(catalog, queries.compiler());
         addAccounts(catalog);
         PolicyTables.addTo(catalog);
-        ElementTables.addTo(catalog); MachineTables.addTo(catalog, queries.store().disk(), activities);
+        ElementTables.addTo(catalog);
+        MachineTables.addTo(catalog, queries.store().disk(), activities);
         ClusterTables.addTo(catalog, queries.store().part(Cluster.class));
         catalog.add(
                 "materialized_views",
@@ -82,17 +83,26 @@ public final class SystemTables {
         catalog.add("time_zones", Visibility.OPEN, read -> FeatureTables.timeZones());
         catalog.add("settings", Visibility.OPEN, read -> FeatureTables.settings(read.settings()));
         catalog.add("one", Visibility.OPEN, read -> Rows.table("dummy UInt8", Stream.of(Rows.row(0L))));
-        for (String name : List.of("numbers", "numbers_mt")) { catalog.add(name, Visibility.OPEN, read -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1)); }
+        for (String name : List.of("numbers", "numbers_mt")) {
+            catalog.add(
+                    name,
+                    Visibility.OPEN,
+                    read -> new Plan.Numbers(new Column("number", Types.UINT64), 0, Long.MAX_VALUE, 1));
+        }
     }
 
     private static void addDefinitions(SystemCatalog catalog, ViewCompiler compiler) {
-        TableSizes sizes = new TableSizes(); catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
+        TableSizes sizes = new TableSizes();
+        catalog.add("databases", SystemRights::onlyDatabases, read -> databases(read.schema()));
         catalog.add("tables", shown("name"), read -> TablesTable.plan(read, catalog, sizes.measure(read.snapshot())));
         catalog.add(
                 "columns",
                 Visibility.ofDefinitions("table", Privilege.SHOW_COLUMNS),
                 read -> ColumnsTable.plan(read, catalog, sizes.measure(read.snapshot())));
-        catalog.add("parts", Visibility.ofStates("table"), read -> PartsTable.plan(read.snapshot(), sizes.measure(read.snapshot())));
+        catalog.add(
+                "parts",
+                Visibility.ofStates("table"),
+                read -> PartsTable.plan(read.snapshot(), sizes.measure(read.snapshot())));
         catalog.add(
                 "streams",
                 shown("name"),

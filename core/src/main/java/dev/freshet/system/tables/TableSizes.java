@@ -1,22 +1,24 @@
 package dev.freshet.system.tables;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.catalog.ColumnDefinition;
+import dev.freshet.catalog.TableDefinition;
 import dev.freshet.function.Accumulator;
 import dev.freshet.plan.AggregateCall;
-import java.math.BigInteger;
 import dev.freshet.plan.Column;
-import dev.freshet.catalog.ColumnDefinition;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.freshet.plan.Expressions;
+import dev.freshet.plan.Plan;
+import dev.freshet.storage.commit.Snapshot;
+import dev.freshet.type.Types;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import dev.freshet.plan.Plan;
-import dev.freshet.storage.commit.Snapshot;
-import dev.freshet.catalog.TableDefinition;
-import dev.freshet.type.Types;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Estimates the bytes of tables. All share one compressed file, so the width of each column is measured on a sample, and a table's
  * size on disk is its share of that file.
@@ -36,7 +38,9 @@ final class TableSizes {
 
         private Measure(Snapshot snapshot) {
             this.snapshot = snapshot;
-            double plain = snapshot.schema().tables().stream().mapToDouble(table -> rowBytes(table) * rows(table)).sum();
+            double plain = snapshot.schema().tables().stream()
+                    .mapToDouble(table -> rowBytes(table) * rows(table))
+                    .sum();
             compression = Math.min(1, (double) snapshot.store().disk().usedBytes() / Math.max(1, plain));
         }
 
@@ -45,7 +49,10 @@ final class TableSizes {
         }
 
         double rowBytes(TableDefinition table) {
-            Map<String, Double> widths = widths(table); return table.columns().stream().mapToDouble(column -> widths.getOrDefault(column.storedName(), 0.0)).sum();
+            Map<String, Double> widths = widths(table);
+            return table.columns().stream()
+                    .mapToDouble(column -> widths.getOrDefault(column.storedName(), 0.0))
+                    .sum();
         }
 
         long columnBytes(TableDefinition table, ColumnDefinition column) {
@@ -67,7 +74,9 @@ final class TableSizes {
             }
             long magnitude = Long.highestOneBit(rows(table));
             Sample known = samples.get(table.id());
-            if (known == null || known.magnitude() != magnitude || !known.columns().equals(table.columns())) {
+            if (known == null
+                    || known.magnitude() != magnitude
+                    || !known.columns().equals(table.columns())) {
                 known = new Sample(table.columns(), magnitude, sample(table.scan()));
                 samples.put(table.id(), known);
             }
@@ -87,7 +96,9 @@ final class TableSizes {
             double rows = Math.max(1, (Long) requireNonNull(row.get(row.size() - 1)));
             Map<String, Double> widths = new HashMap<>();
             for (int i = 0; i < row.size() - 1; i++) {
-                widths.put(totals.columns().get(i).name(), row.get(i) instanceof Number sum ? sum.doubleValue() / rows : 0.0);
+                widths.put(
+                        totals.columns().get(i).name(),
+                        row.get(i) instanceof Number sum ? sum.doubleValue() / rows : 0.0);
             }
             return widths;
         }

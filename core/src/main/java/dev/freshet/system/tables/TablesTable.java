@@ -49,7 +49,11 @@ final class TablesTable {
                         "",
                         "System",
                         "",
-                        new UUID(0, 0), 0L, null, null, ""));
+                        new UUID(0, 0),
+                        0L,
+                        null,
+                        null,
+                        ""));
         return Rows.table(
                 STRUCTURE,
                 Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state, sizes)), own));
@@ -59,7 +63,9 @@ final class TablesTable {
         TableDefinition table = definition instanceof TableDefinition stored ? stored : null;
         TableLayout layout = table == null ? TableLayout.NONE : table.layout();
         boolean hasRows = table != null && !table.isExternal() && !TableEngine.namesTables(table.engine());
-        double bytes = table == null ? 0 : sizes.rowBytes(table) * sizes.rows(table); return Rows.row( definition.name().shownDatabase(),
+        double bytes = table == null ? 0 : sizes.rowBytes(table) * sizes.rows(table);
+        return Rows.row(
+                definition.name().shownDatabase(),
                 definition.name().table(),
                 definition.engine(),
                 SqlText.of(definition.syntax()),
@@ -75,7 +81,10 @@ final class TablesTable {
                         ? SqlText.of(view.query().syntax())
                         : "",
                 Definition.uuid(definition),
-                Rows.flag(hasRows), hasRows ? sizes.onDisk(bytes) : null, hasRows ? BigInteger.valueOf(Math.round(bytes)) : null, hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
+                Rows.flag(hasRows),
+                hasRows ? sizes.onDisk(bytes) : null,
+                hasRows ? BigInteger.valueOf(Math.round(bytes)) : null,
+                hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
     }
 
     private static String text(Stream<Expr> key) {

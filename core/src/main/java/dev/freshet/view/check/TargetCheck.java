@@ -3,8 +3,8 @@ package dev.freshet.view.check;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 
 import dev.freshet.analyze.Analyzer;
-import dev.freshet.analyze.ColumnMerges;
 import dev.freshet.analyze.MergeRules;
+import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.analyze.table.Expiry;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.RefreshableView;

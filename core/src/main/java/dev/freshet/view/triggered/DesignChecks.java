@@ -1,6 +1,6 @@
 package dev.freshet.view.triggered;
 
-import dev.freshet.analyze.ColumnMerges;
+import dev.freshet.analyze.merge.ColumnMerges;
 import dev.freshet.analyze.names.Identifiers;
 import dev.freshet.catalog.ColumnDefinition;
 import dev.freshet.catalog.QualifiedName;

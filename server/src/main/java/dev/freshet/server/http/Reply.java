@@ -145,8 +145,9 @@ final class Reply extends OutputStream {
         }
         if (summary != null) {
             Summary done = summary.get();
-            String counts = "{\"read_rows\":\"" + done.readRows() + "\",\"written_rows\":\"" + done.writtenRows() + "\",\"result_rows\":\"" + done.resultRows()
-                    + "\",\"elapsed_ns\":\"" + done.elapsed().toNanos() + "\"}";
+            String counts = "{\"read_rows\":\"" + done.readRows() + "\",\"written_rows\":\"" + done.writtenRows()
+                    + "\",\"result_rows\":\"" + done.resultRows() + "\",\"elapsed_ns\":\""
+                    + done.elapsed().toNanos() + "\"}";
             response.setHeader("X-ClickHouse-Summary", counts);
             // Jetty sends all headers at once, so there is only this one report.
             if (reportsProgress) {

@@ -1,20 +1,14 @@
 package dev.freshet.server.http;
 
 import static dev.freshet.error.ErrorCode.ACCESS_DENIED;
-import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV4;
-import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV6;
-import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
-import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
-import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
-import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
-import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
-import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
 import static dev.freshet.error.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.freshet.error.ErrorCode.BAD_ARGUMENTS;
 import static dev.freshet.error.ErrorCode.CANNOT_COMPILE_REGEXP;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATE;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_DATETIME;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV4;
+import static dev.freshet.error.ErrorCode.CANNOT_PARSE_IPV6;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_NUMBER;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
 import static dev.freshet.error.ErrorCode.CANNOT_PARSE_TEXT;
@@ -22,9 +16,15 @@ import static dev.freshet.error.ErrorCode.CANNOT_PARSE_UUID;
 import static dev.freshet.error.ErrorCode.DUPLICATE_COLUMN;
 import static dev.freshet.error.ErrorCode.ILLEGAL_COLUMN;
 import static dev.freshet.error.ErrorCode.INCORRECT_DATA;
+import static dev.freshet.error.ErrorCode.LIMIT_EXCEEDED;
+import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
+import static dev.freshet.error.ErrorCode.REQUIRED_PASSWORD;
+import static dev.freshet.error.ErrorCode.SYNTAX_ERROR;
 import static dev.freshet.error.ErrorCode.THERE_IS_NO_COLUMN;
+import static dev.freshet.error.ErrorCode.TIMEOUT_EXCEEDED;
 import static dev.freshet.error.ErrorCode.TOO_BIG_AST;
 import static dev.freshet.error.ErrorCode.TYPE_MISMATCH;
+import static dev.freshet.error.ErrorCode.UNKNOWN_DATABASE;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FORMAT;
 import static dev.freshet.error.ErrorCode.UNKNOWN_FUNCTION;
 import static dev.freshet.error.ErrorCode.UNKNOWN_IDENTIFIER;
@@ -85,7 +85,8 @@ final class Statuses {
                     CANNOT_PARSE_DATE,
                     CANNOT_PARSE_DATETIME,
                     CANNOT_PARSE_UUID,
-                    CANNOT_PARSE_IPV4, CANNOT_PARSE_IPV6 -> HttpStatus.BAD_REQUEST_400;
+                    CANNOT_PARSE_IPV4,
+                    CANNOT_PARSE_IPV6 -> HttpStatus.BAD_REQUEST_400;
             case REQUIRED_PASSWORD -> HttpStatus.UNAUTHORIZED_401;
             case ACCESS_DENIED, AUTHENTICATION_FAILED, UNKNOWN_USER -> HttpStatus.FORBIDDEN_403;
             case LIMIT_EXCEEDED -> HttpStatus.PAYLOAD_TOO_LARGE_413;

@@ -2,7 +2,7 @@ package dev.freshet.format.read.values;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.analyze.Literals;
+import dev.freshet.analyze.names.Literals;
 import dev.freshet.plan.Expression;
 import dev.freshet.sql.tree.Expr;
 import dev.freshet.type.Type;

@@ -1,4 +1,4 @@
-package dev.freshet.analyze;
+package dev.freshet.analyze.merge;
 
 import static java.util.Objects.requireNonNull;
 
@@ -40,7 +40,7 @@ public final class ColumnMerges {
     private final Map<String, Column> columns = new LinkedHashMap<>();
     private final Set<Column> mapKeys = new HashSet<>();
 
-    ColumnMerges(TableDefinition table, Plan rows, List<Expression> keys, List<SortKey> oldestFirst) {
+    public ColumnMerges(TableDefinition table, Plan rows, List<Expression> keys, List<SortKey> oldestFirst) {
         this.table = table;
         this.rows = rows;
         this.keys = keys;
@@ -84,7 +84,7 @@ public final class ColumnMerges {
                 .toList();
     }
 
-    Plan plan() {
+    public Plan plan() {
         Map<Column, Expression> groups = new LinkedHashMap<>();
         keys.forEach(key -> groups.put(key instanceof Column plain ? plain : new Column("key", key.type()), key));
         Map<Column, Expression> outputs = new LinkedHashMap<>();

@@ -1,10 +1,9 @@
-package dev.freshet.sql.parser;
+package dev.freshet.sql.lexer;
 
 import static dev.freshet.error.ErrorCode.NOT_IMPLEMENTED;
 import static dev.freshet.error.ErrorCode.UNKNOWN_TYPE;
 
 import dev.freshet.error.QueryException;
-import dev.freshet.sql.lexer.Keywords;
 import dev.freshet.type.TimeUnitName;
 import dev.freshet.type.Type;
 import dev.freshet.type.Types;
@@ -84,11 +83,11 @@ public final class TypeNames {
     }
 
     /** ClickHouse's own name for the word, or the word itself. */
-    static String canonical(String word) {
+    public static String canonical(String word) {
         return ALIASES.getOrDefault(word.toUpperCase(Locale.ROOT), word);
     }
 
-    static Type plain(String name) {
+    public static Type plain(String name) {
         Type type = PLAIN.get(name);
         if (type != null) {
             return type;

@@ -1,4 +1,4 @@
-package dev.freshet.analyze;
+package dev.freshet.analyze.names;
 
 import dev.freshet.plan.Expression;
 import dev.freshet.sql.tree.Expr;

@@ -1,4 +1,4 @@
-package dev.freshet.analyze;
+package dev.freshet.analyze.merge;
 
 import dev.freshet.function.Stability;
 import dev.freshet.function.primitive.Primitive;
@@ -18,7 +18,7 @@ import java.util.List;
  * Spreads a key's sums over several rows where a Decimal's total does not fit its column. Each row but the last is full, so n rows never
  * become more than n, and their sum stays exact. ClickHouse wraps such a sum around.
  */
-final class OverflowRows {
+public final class OverflowRows {
     /** The rows of a key have the identity of its oldest, with offsets this far apart. No block is as long. */
     static final long OFFSET_STEP = 1L << 36;
 
