@@ -2,8 +2,8 @@ package dev.freshet.analyze;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.analyze.names.PartitionName;
 import dev.freshet.analyze.names.Scope;
-import dev.freshet.analyze.table.Partitions;
 import dev.freshet.catalog.HiddenColumn;
 import dev.freshet.catalog.QualifiedName;
 import dev.freshet.catalog.TableDefinition;
@@ -26,7 +26,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The names of a table's columns: stored ones, ALIAS ones, and the two that identify a row. */
-final class TableScopes {
+public final class TableScopes {
     static final Type NAME = new Type.LowCardinality(Types.STRING);
 
     /** A table has one part for each partition, under the partition's id. */
@@ -55,8 +55,10 @@ final class TableScopes {
                                     case "_database" -> name(table.name().database());
                                     case "_shard_num" -> new Expression.Literal(Types.UINT32, 1L);
                                     case "_partition_value" ->
-                                        Expressions.call("tuple", new Partitions(analyzer, table, rows).key());
-                                    default -> Expressions.cast(new Partitions(analyzer, table, rows).id(), NAME);
+                                        Expressions.call("tuple", partitionKey(analyzer, table, rows));
+                                    default ->
+                                        Expressions.cast(
+                                                new PartitionName(partitionKey(analyzer, table, rows)).id(), NAME);
                                 },
                                 qualifiers,
                                 false))
@@ -95,5 +97,15 @@ final class TableScopes {
             entries.add(new Scope.Entry(hidden.storedName(), value, qualifiers, false));
         }
         return new Scope(entries);
+    }
+
+    /** The parts of the table's partition key, stated on rows that have the columns of its scan. */
+    public static List<Expression> partitionKey(Analyzer analyzer, TableDefinition table, Plan rows) {
+        Expr key = table.layout().partitionBy();
+        return key == null
+                ? List.of()
+                : Syntax.tupleElements(key).stream()
+                        .map(part -> analyzer.scalar(part, analyzer.scope(table, rows)))
+                        .toList();
     }
 }
