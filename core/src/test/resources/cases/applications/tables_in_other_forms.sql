@@ -13,3 +13,12 @@ SELECT notEmpty('{}'::JSON(a UInt8)), notEmpty('{}'::JSON), changeYear(toDate('2
 SELECT a.dummy, b.dummy FROM system.one AS a JOIN system.one AS b ON a.dummy = b.dummy;
 CREATE TABLE joined (k UInt8, v UInt8) ENGINE = Join(ANY, LEFT, k);
 SELECT engine_full FROM system.tables WHERE database = currentDatabase() AND name = 'joined';
+DETACH TABLE IF EXISTS absent;
+DETACH TABLE IF EXISTS latest;
+ATTACH TABLE IF NOT EXISTS latest;
+ATTACH TABLE IF NOT EXISTS latest;
+SELECT *, count() FROM (SELECT site, at > 6 AS late FROM latest FINAL) GROUP BY * ORDER BY late;
+SELECT * FROM (SELECT arrayJoin(*) AS n FROM (SELECT [1, 1, 2])) ORDER BY n LIMIT 1 BY *;
+CREATE TABLE fading (day Date, note String TTL day + 1) ENGINE = MergeTree ORDER BY day;
+CREATE TABLE sink AS fading ENGINE = Null;
+SELECT table FROM system.tables WHERE database = currentDatabase() AND engine = 'Null';

@@ -51,7 +51,7 @@ final class GroupAnalyzer {
         }
         List<List<Expression>> written = clause.sets().stream()
                 .map(set -> set.stream()
-                        .map(list::key)
+                        .flatMap(list::keys)
                         .flatMap(key -> useNulls ? Stream.of(key) : fields(key))
                         .toList())
                 .toList();

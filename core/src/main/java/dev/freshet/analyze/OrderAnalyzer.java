@@ -43,7 +43,7 @@ final class OrderAnalyzer {
         }
         limitKeys = select.limitBy() == null
                 ? List.of()
-                : select.limitBy().keys().stream().map(list::key).toList();
+                : select.limitBy().keys().stream().flatMap(list::keys).toList();
         range = LimitRange.of(select.limit(), list.expressions());
     }
 

@@ -33,8 +33,7 @@ public interface Sources {
 
     Optional<Plan> systemTable(String name, Authority reader);
 
-    /** The table function {@code file}. */
-    Plan file(List<String> arguments, Settings settings);
+    
 
     /** The table as it is now: others can change a remote table's columns. Its scan can be run only after this call. */
     default TableDefinition current(TableDefinition table) {

@@ -283,10 +283,7 @@ final class StatementSources implements Sources, DataSources {
         return snapshot.store().part(Cluster.class);
     }
 
-    @Override
-    public Plan file(List<String> arguments, Settings settings) {
-        return data(DataCalls.file(arguments), settings);
-    }
+    
 
     @Override
     public Plan data(DataRequest request, Settings settings) {

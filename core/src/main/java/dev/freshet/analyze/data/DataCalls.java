@@ -65,12 +65,7 @@ public final class DataCalls {
                 BAD_ARGUMENTS, header.position(), "headers() takes pairs such as 'Accept' = 'text/csv'");
     }
 
-    /** The request of {@code file(path [, format [, structure [, compression]]])}. */
-    public static DataRequest file(List<String> arguments) {
-        DataCalls call = new DataCalls("file", List.of(), argument -> "");
-        call.positional.addAll(arguments);
-        return call.request(name -> false);
-    }
+    
 
     public DataRequest request(Predicate<String> isFormat) {
         if (positional.isEmpty()) {

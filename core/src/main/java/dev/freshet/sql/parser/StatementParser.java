@@ -100,8 +100,8 @@ final class StatementParser {
             case "OPTIMIZE" -> StatementParser::optimize;
             case "RENAME" -> StatementParser::rename;
             case "EXCHANGE" -> StatementParser::exchange;
-            case "ATTACH" -> tokens -> new Statement.Attach(attached("ATTACH", tokens), true);
-            case "DETACH" -> tokens -> new Statement.Attach(attached("DETACH", tokens), false);
+            case "ATTACH" -> tokens -> attach(true, tokens);
+            case "DETACH" -> tokens -> attach(false, tokens);
             case "REFRESH" -> StatementParser::refresh;
             case "SYSTEM" -> SystemParser::system;
             case "USE" -> StatementParser::use;
@@ -253,18 +253,16 @@ final class StatementParser {
         return new Statement.Rename(List.copyOf(from), List.copyOf(to), link.equals("AND"), Set.copyOf(optional));
     }
 
-    private static Name attached(String verb, Tokens in) {
+    private static Statement attach(boolean attaches, Tokens in) { String verb = attaches ? "ATTACH" : "DETACH";
         in.refuseAny(verb, Set.of("DATABASE"));
         if (!in.accept("VIEW") && !in.accept("DICTIONARY") && !in.accept("MATERIALIZED", "VIEW")) {
             in.expect("TABLE");
         }
-        in.refuseAny(verb + " with", Set.of("IF"));
+        boolean ifNeeded = attaches ? in.accept("IF", "NOT", "EXISTS") : in.accept("IF", "EXISTS");
         Name name = localName(in);
         // What is detached here always stays so through a restart.
         in.accept("PERMANENTLY");
-        in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "("));
-        skipSync(in);
-        return name;
+        in.refuseAny(verb + " with", Set.of("UUID", "FROM", "AS", "ENGINE", "(")); skipSync(in); return new Statement.Attach(name, attaches, ifNeeded);
     }
 
     private static Statement refresh(Tokens in) {

@@ -112,8 +112,7 @@ public record CreateTableHandler(Caller caller, QueryPlanner planner, Creation c
                 columns = declarations(planner.describer(write)
                         .relation(new QualifiedName(words.get(words.size() - 2), words.get(words.size() - 1))));
             }
-        } else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) {
-            elements = elements.stream()
+        } else if (engine != null && !engine.name().endsWith("MergeTree") && create.like() != null) { columns = columns.stream().map(column -> column.withTtl(null)).toList(); elements = elements.stream()
                     .filter(TableElement.Constraint.class::isInstance)
                     .toList();
         }

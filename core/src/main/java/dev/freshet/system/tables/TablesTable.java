@@ -28,7 +28,7 @@ final class TablesTable {
             database String, name String, engine String, create_table_query String, sorting_key String, partition_key String,
             total_rows Nullable(UInt64), comment String, primary_key String, is_temporary UInt8, sampling_key String,
             engine_full String, as_select String, uuid UUID, has_own_data UInt8, total_bytes Nullable(UInt64),
-            total_bytes_uncompressed Nullable(UInt64), storage_policy String""";
+            total_bytes_uncompressed Nullable(UInt64), storage_policy String, table String""";
 
     private TablesTable() {}
 
@@ -51,9 +51,7 @@ final class TablesTable {
                         "",
                         new UUID(0, 0),
                         0L,
-                        null,
-                        null,
-                        ""));
+                        null, null, "", name));
         return Rows.table(
                 STRUCTURE,
                 Stream.concat(state.schema().listed(read.reader()).stream().map(each -> row(each, state, sizes)), own));
@@ -84,7 +82,7 @@ final class TablesTable {
                 Rows.flag(hasRows),
                 hasRows ? sizes.onDisk(bytes) : null,
                 hasRows ? BigInteger.valueOf(Math.round(bytes)) : null,
-                hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "");
+                hasRows && table != null && table.tableEngine().isMergeTree() ? "default" : "", definition.name().table());
     }
 
     private static String text(Stream<Expr> key) {

@@ -62,10 +62,7 @@ public record VersionedSources(Snapshot snapshot, Function<ManagedView, Optional
         return snapshot.store().part(Cluster.class);
     }
 
-    @Override
-    public Plan file(List<String> arguments, Settings settings) {
-        throw unversioned("file()");
-    }
+    
 
     @Override
     public TableDefinition current(TableDefinition table) {
