@@ -16,7 +16,7 @@ final class ClusterTables {
     /** A statement is done when it returns, so these queues never have a row. */
     private static final Map<String, String> QUEUES = Map.of(
             "mutations",
-            "database String, table String, mutation_id String, command String, create_time DateTime, parts_to_do Int64, is_done UInt8, is_killed UInt8, latest_failed_part String, latest_fail_time DateTime, latest_fail_reason String",
+            "database String, table String, mutation_id String, command String, create_time DateTime, parts_to_do_names Array(String), parts_to_do Int64, is_done UInt8, is_killed UInt8, latest_failed_part String, latest_fail_time DateTime, latest_fail_reason String",
             "distributed_ddl_queue",
             "entry String, cluster String, query String, query_create_time DateTime, host Nullable(String), port Nullable(UInt16), status Nullable(String), exception_code Nullable(UInt16), exception_text Nullable(String)",
             "distribution_queue",
@@ -47,7 +47,7 @@ final class ClusterTables {
 
     private static Plan replicas(Schema schema, Cluster cluster) {
         return Rows.table(
-                "database String, table String, engine String, zookeeper_path String, replica_name String, is_leader UInt8, is_readonly UInt8, is_session_expired UInt8, queue_size UInt32, absolute_delay UInt64, total_replicas UInt32, active_replicas UInt32",
+                "database String, table String, engine String, zookeeper_path String, replica_name String, is_leader UInt8, is_readonly UInt8, is_session_expired UInt8, queue_size UInt32, absolute_delay UInt64, total_replicas UInt32, active_replicas UInt32, inserts_in_queue UInt32, merges_in_queue UInt32",
                 schema.tables().stream()
                         .filter(table -> table.tableEngine().isReplicated())
                         .map(table -> {
@@ -62,9 +62,7 @@ final class ClusterTables {
                                     0L,
                                     0L,
                                     0L,
-                                    BigInteger.ZERO,
-                                    1L,
-                                    1L);
+                                    BigInteger.ZERO, 1L, 1L, 0L, 0L);
                         }));
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class MachineTables {
     /** Merges take a fraction of a second and keep no state that could be shown. */
     private static final String MERGES =
-            "database String, table String, elapsed Float64, progress Float64, num_parts UInt64, result_part_name String, partition_id String, is_mutation UInt8, total_size_bytes_compressed UInt64, bytes_read_uncompressed UInt64, bytes_written_uncompressed UInt64, rows_read UInt64, rows_written UInt64, memory_usage UInt64";
+            "database String, table String, elapsed Float64, progress Float64, num_parts UInt64, result_part_name String, result_part_path String, source_part_names Array(String), source_part_paths Array(String), merge_type String, columns_written UInt64, thread_id UInt64, total_size_marks UInt64, partition_id String, is_mutation UInt8, total_size_bytes_compressed UInt64, bytes_read_uncompressed UInt64, bytes_written_uncompressed UInt64, rows_read UInt64, rows_written UInt64, memory_usage UInt64";
 
     private MachineTables() {}
 
