@@ -215,7 +215,7 @@ public record TableDefinition(
                 name.syntax(),
                 Statement.OnExists.FAIL,
                 columns.stream().map(ColumnDefinition::declaration).toList(),
-                elements,
+                TableElement.byKind(elements),
                 layout,
                 null,
                 null,

@@ -156,14 +156,7 @@ final class CreatePrinter {
         out.line().add("(");
         out.column(columns, this::column);
         out.addIf(!columns.isEmpty() && !others.isEmpty(), ",");
-        // ClickHouse lists them by their kind, and tools compare the texts.
-        List<Class<?>> kinds =
-                List.of(TableElement.SkipIndex.class, TableElement.Constraint.class, TableElement.Projection.class);
-        out.column(
-                others.stream()
-                        .sorted(Comparator.comparing(each -> kinds.indexOf(each.getClass())))
-                        .toList(),
-                this::element);
+        out.column(others, this::element);
         out.line().add(")");
     }
 

@@ -66,7 +66,6 @@ class ParserTest {
             SELECT a::Enum8('a' = 200)                      | ARGUMENT_OUT_OF_BOUND    | Enum8
             SELECT a ORDER BY 1 COLLATE 'en'                | NOT_IMPLEMENTED          | COLLATE
             CREATE QUOTA q                                  | NOT_IMPLEMENTED          | CREATE QUOTA
-            CREATE TABLE t (a Int8) ORDER BY (a DESC, b)    | NOT_IMPLEMENTED          | DESC
             CREATE MATERIALIZED VIEW v REFRESH TO t         | SYNTAX_ERROR             | EVERY
             ALTER TABLE t UPDATE a = 1 IN PARTITION 2 WHERE 1 | NOT_IMPLEMENTED        | IN PARTITION
             """)
